@@ -1,0 +1,107 @@
+/* Convex hulls that stand for a mesh, within a verified error.
+ *
+ * excess   The radius of the largest ball that can come from outside, never touch the mesh, and
+ *          reach a hull with its centre: how far the collider stands proud, or half the width of an
+ *          opening that it closes. Filling a sealed cavity costs nothing.
+ * missing  The largest distance from a reachable point of the mesh to the collider. */
+#ifndef DUNNAGE_COLLIDER_H
+#define DUNNAGE_COLLIDER_H
+
+#include <dunnage/mesh.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dn_collider dn_collider;
+
+/* The value of a length that the library is to derive. */
+#define DN_AUTO (-1.0)
+
+typedef enum dn_zone_kind {
+    DN_ZONE_BOX = 0,
+    DN_ZONE_SPHERE = 1,
+    DN_ZONE_TRIANGLES = 2 /* some of the mesh's triangles, and the space nearer to them than to the rest */
+} dn_zone_kind;
+
+/* A place with its own tolerances, finer or coarser than the rest. Where zones overlap the finer wins. */
+typedef struct dn_zone_def {
+    size_t size;
+    dn_zone_kind kind;
+    double centre[3];          /* box and sphere, m */
+    double sides[3];           /* box, m */
+    double rotation[4];        /* box, w x y z */
+    double radius;             /* sphere, m */
+    const uint32_t *triangles; /* indices into dn_mesh_info's triangles */
+    size_t triangle_count;
+    double tolerance; /* m; default DN_AUTO: that of the rest */
+    double inward;    /* m; default DN_AUTO: a quarter of the zone's tolerance */
+} dn_zone_def;
+
+typedef struct dn_collide_def {
+    size_t size;
+    double tolerance; /* bound on excess, m; default DN_AUTO: 2% of the longest side */
+    double inward;    /* bound on missing, m; default DN_AUTO: a quarter of the tolerance */
+    /* Default 0: no limit. With a tolerance, the fewest hulls that keep it, or else the best cover of
+     * this size. With DN_AUTO, the best cover of this size. */
+    int max_hulls;
+    int max_vertices;  /* a hull, 8 to 255; default 32 */
+    double effort;     /* scales the length of the search, 0 to 100; default 1 */
+    bool keep_parts;   /* each hull stands for one named part; default false */
+    bool split_oblong; /* split hulls too oblong for PhysX on a GPU; default false */
+    const dn_zone_def *const *zones;
+    size_t zone_count;
+} dn_collide_def;
+
+/* The pointers live as long as the collider. */
+typedef struct dn_hull_info {
+    size_t size;
+    const double *vertices; /* x y z a vertex, m; "%.15g" prints those of dn_collide exactly */
+    size_t vertex_count;
+    const uint32_t *triangles; /* counter-clockwise from outside; none if the points have no volume */
+    size_t triangle_count;
+    int part;         /* the mesh part it stands for under keep_parts, or -1 */
+    double volume;    /* m3 */
+    double thickened; /* the thickness given to a hull that was too flat for an engine, m, or 0 */
+    bool oblong;      /* longer than 100 times its inner radius: PhysX collides it on the CPU */
+} dn_hull_info;
+
+/* `excess` and `missing` are the largest values found, at the points given. The true ones are proved
+ * to be at most `excess_bound` and `missing_bound`. */
+typedef struct dn_grade {
+    size_t size;
+    bool passed;      /* both errors are proved within their tolerances everywhere, zones included */
+    double tolerance; /* outside the zones, m */
+    double inward;
+    double excess; /* m */
+    double excess_bound;
+    double excess_at[3];
+    double missing; /* m */
+    double missing_bound;
+    double missing_at[3];
+} dn_grade;
+
+DN_API void dn_zone_def_init(dn_zone_def *def, size_t size);
+DN_API void dn_collide_def_init(dn_collide_def *def, size_t size);
+
+/* Finds the hulls and grades them as dn_collider_check does. `def` and `grade` may be NULL. */
+DN_API dn_status dn_collide(const dn_mesh *mesh, const dn_collide_def *def, const dn_run_def *run,
+                            dn_collider **collider, dn_grade *grade, dn_error *error);
+
+/* Wraps any tool's hulls: hull i is the convex hull of the next point_counts[i] points. */
+DN_API dn_status dn_collider_create(const double *points, const size_t *point_counts, size_t hull_count,
+                                    const dn_run_def *run, dn_collider **collider, dn_error *error);
+
+/* Grades the hulls against the tolerances and zones of `def`. Hulls without volume are left out. */
+DN_API dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, const dn_collide_def *def,
+                                   const dn_run_def *run, dn_grade *grade, dn_error *error);
+
+DN_API size_t dn_collider_hull_count(const dn_collider *collider);
+DN_API void dn_collider_get_hull(const dn_collider *collider, size_t index, dn_hull_info *info);
+DN_API void dn_collider_destroy(dn_collider *collider);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

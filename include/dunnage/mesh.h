@@ -1,0 +1,62 @@
+/* A triangle mesh, taken as it is: it may be open, non-manifold, inside out or overlapping. */
+#ifndef DUNNAGE_MESH_H
+#define DUNNAGE_MESH_H
+
+#include <dunnage/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dn_mesh dn_mesh;
+
+/* The arrays are copied. */
+typedef struct dn_mesh_def {
+    size_t size;
+    const double *vertices; /* x y z a vertex, m */
+    size_t vertex_count;
+    const uint32_t *triangles; /* three vertex indices a triangle */
+    size_t triangle_count;
+    const uint32_t *triangle_parts; /* an index into part_names a triangle; NULL for one unnamed part */
+    const char *const *part_names;  /* UTF-8 */
+    size_t part_count;
+} dn_mesh_def;
+
+/* The mesh with equal vertices joined and repeated or collapsed triangles left out. The pointers
+ * live as long as the mesh. */
+typedef struct dn_mesh_info {
+    size_t size;
+    const double *vertices;
+    size_t vertex_count;
+    const uint32_t *triangles;
+    size_t triangle_count;
+    const uint32_t *triangle_parts;
+    const char *const *part_names; /* "" for an unnamed part */
+    size_t part_count;
+    double low[3]; /* bounding box, m */
+    double high[3];
+    size_t open_edges; /* edges with a triangle on one side only */
+} dn_mesh_info;
+
+/* Of the solid at 1 kg/m3, with overlaps counted once and sealed cavities left empty. */
+typedef struct dn_mass_properties {
+    size_t size;
+    double volume;     /* m3 */
+    double centre[3];  /* m */
+    double inertia[9]; /* tensor about the centre, row by row, m5 */
+    bool has_sheets;   /* some surfaces enclose nothing, and count as `sheet_thickness` thick */
+} dn_mass_properties;
+
+DN_API void dn_mesh_def_init(dn_mesh_def *def, size_t size);
+DN_API dn_status dn_mesh_create(const dn_mesh_def *def, const dn_run_def *run, dn_mesh **mesh,
+                                dn_error *error);
+DN_API void dn_mesh_destroy(dn_mesh *mesh);
+DN_API void dn_mesh_get_info(const dn_mesh *mesh, dn_mesh_info *info);
+DN_API dn_status dn_mesh_mass_properties(const dn_mesh *mesh, double sheet_thickness, const dn_run_def *run,
+                                         dn_mass_properties *properties, dn_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
