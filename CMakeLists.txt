@@ -1,0 +1,87 @@
+cmake_minimum_required(VERSION 3.21)
+project(Dunnage VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Verified convex colliders for robot simulation")
+
+option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp and Jansson" ON)
+option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
+option(DUNNAGE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DUNNAGE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(CheckLinkerFlag)
+find_package(Threads REQUIRED)
+
+# Contraction is off so that results do not depend on which multiplications a compiler fuses.
+add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
+add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)
+include_directories(include src)
+if(DUNNAGE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(DUNNAGE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Compiles folders of src/ once, into a shared library and into NAME-static. The command and the
+# tests link the static one, where the internal functions are within reach.
+function(dunnage_library name)
+    list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    add_library(${name}-objects OBJECT ${sources})
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+        list(FILTER sources INCLUDE REGEX "_avx2\\.c$")
+        set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mbmi")
+    endif()
+    add_library(${name}-static STATIC $<TARGET_OBJECTS:${name}-objects>)
+    add_library(${name} SHARED $<TARGET_OBJECTS:${name}-objects>)
+    add_library(Dunnage::${name} ALIAS ${name})
+    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endfunction()
+
+dunnage_library(dunnage base math geometry collider task body carton suction shell world)
+set_source_files_properties(src/base/version.c PROPERTIES COMPILE_DEFINITIONS DN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(dunnage PRIVATE Threads::Threads m)
+target_link_libraries(dunnage-static PUBLIC Threads::Threads m)
+
+if(DUNNAGE_TOOLS)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 jansson)
+
+    dunnage_library(dunnage-tools study io report)
+    target_link_libraries(dunnage-tools-objects PRIVATE PkgConfig::TOOL_LIBRARIES)
+    target_link_libraries(dunnage-tools-static PUBLIC dunnage-static PkgConfig::TOOL_LIBRARIES)
+
+    # libdunnage hides its internals, so the tools carry a private copy of those that they call.
+    target_link_libraries(dunnage-tools PUBLIC dunnage PRIVATE dunnage-static PkgConfig::TOOL_LIBRARIES)
+    check_linker_flag(C "LINKER:--exclude-libs,ALL" DUNNAGE_CAN_EXCLUDE_LIBS)
+    if(DUNNAGE_CAN_EXCLUDE_LIBS)
+        target_link_options(dunnage-tools PRIVATE "LINKER:--exclude-libs,ALL")
+    endif()
+
+    file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+    if(command_sources)
+        add_executable(dunnage-command ${command_sources})
+        set_target_properties(dunnage-command PROPERTIES OUTPUT_NAME dunnage)
+        target_link_libraries(dunnage-command PRIVATE dunnage-tools-static)
+    endif()
+endif()
+
+if(DUNNAGE_TESTS)
+    enable_testing()
+    add_subdirectory(tests/c)
+endif()

@@ -1,0 +1,22 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_library(QHULL_LIBRARY qhull_r REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support*.c)
+add_library(test-support STATIC ${support_sources})
+target_link_libraries(test-support PUBLIC dunnage-tools-static PkgConfig::CMOCKA)
+target_compile_definitions(test-support PUBLIC DN_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+
+add_custom_target(c-tests)
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test-support)
+    add_dependencies(c-tests ${name})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+if(TARGET test_hull)
+    target_link_libraries(test_hull PRIVATE ${QHULL_LIBRARY})
+endif()
