@@ -1,0 +1,22 @@
+/* The closed surface whose inside has the mesh's mass. */
+#ifndef DN_GEOMETRY_MASS_SOLID_H
+#define DN_GEOMETRY_MASS_SOLID_H
+
+#include "geometry/mass_moments.h"
+#include "geometry/mesh.h"
+#include "geometry/shell_crossings.h"
+
+typedef struct dn_mass_solid {
+    /* About the centre of the mesh's box, with holes capped and cavities facing inward. It starts with
+     * the mesh's own vertices, and has no triangles if all is sheet. */
+    dn_surface_view surface;
+    bool *is_sheet; /* for each body */
+} dn_mass_solid;
+
+dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh);
+
+/* What to add to the surface's summed moments, of volume `volume`, so that each point with a positive
+ * winding number counts once and no other counts. */
+dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, double volume);
+
+#endif
