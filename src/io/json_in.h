@@ -1,0 +1,51 @@
+/* Reads JSON against parameter tables. Every failure names the file, the place and the remedy. */
+#ifndef DN_IO_JSON_IN_H
+#define DN_IO_JSON_IN_H
+
+#include "base/context.h"
+#include "base/parameter.h"
+
+/* Holds what a context cannot, so it must live outside dn_run and be given to dn_json_unload after it. */
+typedef struct dn_json_file {
+    const char *path;
+    void *stream;
+    struct json_t *root;
+} dn_json_file;
+
+typedef struct dn_json_node {
+    dn_context *context;
+    const char *path;
+    const char *place;    /* as in interactions[0].region */
+    struct json_t *value; /* NULL if absent or null */
+} dn_json_node;
+
+/* The keys that an object may have. */
+typedef DN_LIST(const char *) dn_json_keys;
+
+/* Takes UTF-8 and UTF-16, with or without a byte-order mark, and Latin-1. */
+dn_json_node dn_json_load(dn_context *context, dn_json_file *file);
+void dn_json_unload(dn_json_file *file);
+
+_Noreturn void dn_json_fail(dn_json_node node, const char *format, ...) DN_PRINTF(2);
+
+dn_json_node dn_json_member(dn_json_node object, const char *key);
+dn_json_node dn_json_element(dn_json_node array, int index);
+
+/* An absent array is empty. */
+int dn_json_length(dn_json_node array);
+
+/* A copy, in the context. */
+const char *dn_json_text(dn_json_node node);
+
+/* The index of the node's text among `words`. */
+int dn_json_choose(dn_json_node node, const char *const *words, int count);
+
+void dn_json_allow(dn_context *context, dn_json_keys *keys, dn_table table);
+void dn_json_refuse_other_keys(dn_json_node object, const dn_json_keys *keys);
+
+/* An absent version means the first. */
+void dn_json_check_version(dn_json_node root, int newest);
+
+void dn_json_read_settings(dn_json_node object, dn_table table, dn_settings *settings);
+
+#endif

@@ -1,0 +1,283 @@
+#include "io/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define STAGE ".dunnage-partial"
+#define OBJ_MARK_FORMAT "# %s, " DN_MARK
+
+enum {
+    HEAD_BYTES = 400,
+    STAGED_NAME_SIZE = 48
+};
+
+static _Noreturn void fail_with_errno(dn_context *context, const char *action, const char *path)
+{
+    dn_fail(context, DN_IO_ERROR, "cannot %s %s: %s; choose another output folder", action, path,
+            strerror(errno));
+}
+
+static void make_folders(dn_context *context, dn_output *output)
+{
+    char *path = dn_format(context, "%s", output->folder);
+    size_t length = strlen(path);
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && path[end] != '/')
+            continue;
+        path[end] = '\0';
+        struct stat status;
+        if (mkdir(path, 0777) == 0) {
+            if (output->created_length == 0)
+                output->created_length = end;
+        } else if (errno != EEXIST) {
+            int reason = errno;
+            if (stat(path, &status) != 0) {
+                errno = reason;
+                fail_with_errno(context, "create the folder", path);
+            }
+        }
+        path[end] = output->folder[end];
+    }
+}
+
+/* rmdir leaves those that hold anything. */
+static void remove_new_folders(const dn_output *output)
+{
+    char path[PATH_MAX];
+    size_t length = strlen(output->folder);
+    if (output->created_length == 0 || length >= sizeof path)
+        return;
+    memcpy(path, output->folder, length + 1);
+    for (size_t end = length; end >= output->created_length; end--) {
+        if (end == length || path[end] == '/') {
+            path[end] = '\0';
+            rmdir(path);
+        }
+    }
+}
+
+static DIR *open_subfolder(const dn_output *output, const char *name, int flags)
+{
+    int descriptor = openat(output->descriptor, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (descriptor >= 0 && !folder)
+        close(descriptor);
+    return folder;
+}
+
+static void remove_stage(const dn_output *output)
+{
+    DIR *stage = open_subfolder(output, STAGE, O_NOFOLLOW);
+    if (!stage)
+        return;
+    for (const struct dirent *entry = readdir(stage); entry; entry = readdir(stage))
+        if (entry->d_name[0] != '.')
+            unlinkat(dirfd(stage), entry->d_name, 0);
+    closedir(stage);
+    unlinkat(output->descriptor, STAGE, AT_REMOVEDIR);
+}
+
+void dn_output_open(dn_context *context, dn_output *output)
+{
+    make_folders(context, output);
+    output->descriptor = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (output->descriptor < 0)
+        fail_with_errno(context, "open the folder", output->folder);
+    output->is_open = true;
+    output->writer = dn_writer_in_memory(context);
+    /* Some network file systems have no locks; there we go on without one. */
+    while (flock(output->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+        dn_poll(context);
+    }
+    remove_stage(output); /* left by a run that was killed */
+    if (mkdirat(output->descriptor, STAGE, 0777) != 0)
+        fail_with_errno(context, "write in", output->folder);
+    output->is_staging = true;
+}
+
+/* Empty if it is not a regular file that can be read. */
+static void read_head(const dn_output *output, const char *name, char head[HEAD_BYTES])
+{
+    memset(head, 0, HEAD_BYTES);
+    int descriptor = openat(output->descriptor, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    if (read(descriptor, head, HEAD_BYTES - 1) < 0)
+        head[0] = '\0';
+    close(descriptor);
+}
+
+static bool has_mark(const dn_output *output, const char *name)
+{
+    char head[HEAD_BYTES];
+    read_head(output, name, head);
+    return strstr(head, DN_MARK) || strstr(head, DN_JSON_MARK);
+}
+
+static void refuse_if_input(dn_context *context, const dn_output *output, const char *name)
+{
+    struct stat file, input;
+    if (fstatat(output->descriptor, name, &file, 0) != 0)
+        return;
+    for (int i = 0; i < output->input_count; i++)
+        if (stat(output->inputs[i], &input) == 0 && input.st_dev == file.st_dev &&
+            input.st_ino == file.st_ino)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "the output would replace the input %s; choose another output folder", output->inputs[i]);
+}
+
+static bool exists(const dn_output *output, const char *name)
+{
+    struct stat status;
+    return fstatat(output->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+void dn_output_check(dn_context *context, dn_output *output, const char *name)
+{
+    if (!exists(output, name))
+        return;
+    refuse_if_input(context, output, name);
+    /* Users are meant to edit task.json, and may lose its mark in doing so. */
+    if (has_mark(output, name) || (strcmp(name, "task.json") == 0 && has_mark(output, "report.json")))
+        return;
+    dn_fail(context, DN_INVALID_INPUT,
+            "%s/%s is in the way and was not written by Dunnage; move it, or choose another output folder",
+            output->folder, name);
+}
+
+static void staged_name(char name[STAGED_NAME_SIZE], const char *age, int index)
+{
+    snprintf(name, STAGED_NAME_SIZE, STAGE "/%s-%d", age, index);
+}
+
+static void end_file(dn_context *context, dn_writer *writer)
+{
+    if (writer->descriptor < 0)
+        return;
+    dn_writer_flush(writer);
+    int descriptor = writer->descriptor;
+    writer->descriptor = -1;
+    if (close(descriptor) != 0)
+        fail_with_errno(context, "write", writer->path);
+}
+
+dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name)
+{
+    dn_writer *writer = &output->writer;
+    end_file(context, writer);
+    dn_output_check(context, output, name);
+    char staged[STAGED_NAME_SIZE];
+    staged_name(staged, "new", output->new_files.count);
+    DN_PUSH(context, output->new_files, name);
+    DN_PUSH(context, output->old_files, name);
+    writer->path = dn_format(context, "%s/%s", output->folder, name);
+    writer->descriptor = openat(output->descriptor, staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (writer->descriptor < 0)
+        fail_with_errno(context, "write", writer->path);
+    return writer;
+}
+
+void dn_put_obj_mark(dn_writer *writer, const char *name)
+{
+    dn_put_format(writer, OBJ_MARK_FORMAT "; metres, z up\n", name);
+}
+
+void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
+{
+    output->listing = open_subfolder(output, subfolder, 0);
+    if (!output->listing)
+        return;
+    for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing)) {
+        const char *name = dn_format(context, "%s/%s", subfolder, entry->d_name);
+        const char *mark = dn_format(context, OBJ_MARK_FORMAT, name);
+        char head[HEAD_BYTES];
+        read_head(output, name, head);
+        if (strncmp(head, mark, strlen(mark)) == 0) {
+            refuse_if_input(context, output, name);
+            DN_PUSH(context, output->old_files, name);
+        }
+    }
+    closedir(output->listing);
+    output->listing = NULL;
+}
+
+/* Each is false, with errno set, on failure. */
+static bool move_in(const dn_output *output, const char *age, int index, const char *name)
+{
+    char staged[STAGED_NAME_SIZE];
+    staged_name(staged, age, index);
+    return renameat(output->descriptor, staged, output->descriptor, name) == 0;
+}
+
+static bool move_out(const dn_output *output, const char *age, int index, const char *name)
+{
+    char staged[STAGED_NAME_SIZE];
+    staged_name(staged, age, index);
+    return renameat(output->descriptor, name, output->descriptor, staged) == 0 || errno == ENOENT;
+}
+
+/* Makes the subfolder that a name lies in, or removes it if it is empty. */
+static void set_subfolder(const dn_output *output, const char *name, bool wanted)
+{
+    const char *slash = strchr(name, '/');
+    if (!slash)
+        return;
+    char subfolder[NAME_MAX + 1];
+    snprintf(subfolder, sizeof subfolder, "%.*s", (int)(slash - name), name);
+    if (wanted)
+        mkdirat(output->descriptor, subfolder, 0777);
+    else
+        unlinkat(output->descriptor, subfolder, AT_REMOVEDIR);
+}
+
+/* Nothing between the first rename and the last can unwind, so a cancellation cannot split the set. */
+void dn_output_commit(dn_context *context, dn_output *output)
+{
+    end_file(context, &output->writer);
+    const char **old_files = output->old_files.items, **new_files = output->new_files.items;
+    const char *stuck = NULL;
+    int removed = 0, placed = 0;
+    for (; !stuck && removed < output->old_files.count; removed += !stuck)
+        if (!move_out(output, "old", removed, old_files[removed]))
+            stuck = old_files[removed];
+    for (; !stuck && placed < output->new_files.count; placed += !stuck) {
+        set_subfolder(output, new_files[placed], true);
+        if (!move_in(output, "new", placed, new_files[placed]))
+            stuck = new_files[placed];
+    }
+    int reason = errno;
+    while (stuck && placed-- > 0)
+        move_out(output, "new", placed, new_files[placed]);
+    while (stuck && removed-- > 0)
+        move_in(output, "old", removed, old_files[removed]);
+    for (int i = 0; i < output->old_files.count; i++)
+        set_subfolder(output, old_files[i], false);
+    if (stuck)
+        dn_fail(context, DN_IO_ERROR, "cannot write %s/%s: %s; earlier output is unchanged", output->folder,
+                stuck, strerror(reason));
+}
+
+void dn_output_close(dn_output *output)
+{
+    if (output->listing)
+        closedir(output->listing);
+    if (output->is_open && output->writer.descriptor >= 0)
+        close(output->writer.descriptor);
+    if (output->is_staging)
+        remove_stage(output);
+    if (output->folder)
+        remove_new_folders(output);
+    if (output->is_open)
+        close(output->descriptor);
+    *output =
+        (dn_output){.folder = output->folder, .inputs = output->inputs, .input_count = output->input_count};
+}

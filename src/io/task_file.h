@@ -1,0 +1,13 @@
+/* task.json. What is written reads back as the same task, bit for bit. */
+#ifndef DN_IO_TASK_FILE_H
+#define DN_IO_TASK_FILE_H
+
+#include "io/json_in.h"
+#include "io/writer.h"
+#include "task/task.h"
+
+/* The task lives in the context. */
+dn_task dn_task_from_json(dn_json_node root);
+void dn_put_task(dn_writer *out, const dn_task *task);
+
+#endif
