@@ -1,0 +1,139 @@
+#include "cli/job.h"
+#include "io/names.h"
+#include "io/task_file.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* Finds out before the search, not after it, that the folder cannot take the files. */
+static void try_output(dn_context *context, dn_output *output)
+{
+    set_writing(true);
+    dn_output_open(context, output);
+    dn_asset_check_output(context, output);
+    dn_output_check(context, output, "task.json");
+    dn_output_check(context, output, "report.json");
+    dn_output_close(output);
+    set_writing(false);
+}
+
+static void warn_about_asset(dn_context *context, dn_report *report)
+{
+    const dn_asset *asset = report->asset;
+    if (asset->inertia.sheet_thickness > 0)
+        add_warning(context, report,
+                    "Surfaces that enclose nothing count as %.3g mm thick for mass and inertia.%s",
+                    1000 * asset->inertia.sheet_thickness,
+                    dn_task_states(report->task, DN_TASK_MASS, "mass") ? "" : " --mass sets the real mass.");
+    if (asset->is_far)
+        add_warning(
+            context, report,
+            "The mesh is %.0f m from its origin, and stays there. Engines hold vertices as floats, so "
+            "their files use the copies in local/, placed at (%.9g, %.9g, %.9g).",
+            v3_length(asset->origin), asset->origin.x, asset->origin.y, asset->origin.z);
+}
+
+static void collide_one(dn_context *context, void *argument)
+{
+    mesh_job *job = argument;
+    dn_report *report = &job->report;
+    const dn_task *task = &job->call->task;
+    read_job_mesh(context, job);
+    try_output(context, &job->output);
+
+    dn_error error;
+    require(context,
+            dn_collide(report->file.mesh, &job->def, &job->run, &job->collider, &report->grade, &error),
+            &error);
+    conclude_job(context, job, true);
+    dn_asset *asset = DN_NEW(context, dn_asset, 1);
+    *asset = dn_asset_describe(context, job->collider, report->file.mesh,
+                               dn_path_stem(context, job->mesh_path), dn_task_mass(task), &job->run);
+    report->asset = asset;
+    warn_about_asset(context, report);
+
+    set_writing(true);
+    dn_output_open(context, &job->output);
+    dn_asset_write(context, asset, &job->output);
+    dn_put_task(dn_output_add(context, &job->output, "task.json"), task);
+    stop_clocks(job);
+    dn_put_report(dn_output_add(context, &job->output, "report.json"), report);
+    dn_output_commit(context, &job->output);
+    dn_output_close(&job->output); /* before printing, which a closed pipe would end */
+    print_job(context, job);
+}
+
+static bool is_among(const char *name, const char *const *names, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strcasecmp(name, names[i]) == 0) /* some file systems ignore case */
+            return true;
+    return false;
+}
+
+/* Each mesh's stem. A repeated one gains a number that no other mesh's stem has. */
+static const char **folder_names(dn_context *context, const char *const *paths, int count)
+{
+    const char **names = DN_NEW(context, const char *, count);
+    for (int i = 0; i < count; i++) {
+        const char *stem = dn_path_stem(context, paths[i]);
+        names[i] = stem[strspn(stem, ".")] == '\0' ? "object" : stem;
+    }
+    for (int i = 1; i < count; i++) {
+        if (!is_among(names[i], names, i))
+            continue;
+        const char *name = names[i];
+        for (int number = 2; is_among(name, names, count); number++)
+            name = dn_format(context, "%s_%d", names[i], number);
+        names[i] = name;
+    }
+    return names;
+}
+
+exit_status collide_meshes(dn_context *context, const invocation *call, const char *folder)
+{
+    const char *const *paths = call->operands.items;
+    int count = call->operands.count;
+    const char **names = folder_names(context, paths, count);
+    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    bool prints_list = count > 1 && call->common.json;
+    exit_status worst = EXIT_DONE;
+    for (int i = 0; i < count && (i == 0 || !stop_signal()); i++) {
+        if (prints_list)
+            puts(i == 0 ? "[" : ",");
+        mesh_job job = {.call = call,
+                        .mesh_path = paths[i],
+                        .is_one_of_several = count > 1,
+                        .output = {.folder = count > 1
+                                                 ? dn_format(context, "%s%s%s", folder, separator, names[i])
+                                                 : folder,
+                                   .inputs = paths,
+                                   .input_count = count}};
+        exit_status status = run_job(context, &job, collide_one);
+        worst = status > worst ? status : worst;
+    }
+    if (prints_list)
+        puts("]");
+    return worst;
+}
+
+static exit_status run_collide(dn_context *context, const invocation *call)
+{
+    if (!call->output_folder)
+        dn_fail(context, DN_INVALID_INPUT, "collide needs a folder to write in; add -o DIR");
+    return collide_meshes(context, call, call->output_folder);
+}
+
+const command collide_command = {
+    .name = "collide",
+    .operands = "MESH... -o DIR",
+    .summary = "Make verified convex colliders, with files for MuJoCo, URDF, SDFormat and USD",
+    .details = "Reads OBJ, STL, PLY, glTF, GLB, DAE, FBX and 3MF. Writes metres, z up.",
+    .least_operands = 1,
+    .most_operands = INT_MAX,
+    .output_help = "Where to write; several meshes get a folder each",
+    .takes_task = true,
+    .run = run_collide,
+};

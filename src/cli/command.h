@@ -1,0 +1,44 @@
+/* What the commands share: their description, their parsed arguments and their exit statuses. */
+#ifndef DN_CLI_COMMAND_H
+#define DN_CLI_COMMAND_H
+
+#include "base/context.h"
+#include "task/task.h"
+
+typedef enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_CHECK_FAILED = 1,
+    EXIT_BAD_INPUT = 2
+} exit_status;
+
+typedef struct common_options {
+    int threads;
+    bool json, quiet, help;
+} common_options;
+
+typedef struct invocation {
+    const char *program; /* as it was typed */
+    DN_LIST(const char *) operands;
+    const char *output_folder; /* NULL if not given */
+    common_options common;
+    dn_task task; /* that of --task, with the flags laid over it */
+    bool has_task_file;
+    dn_settings own_settings; /* of the command's own table */
+} invocation;
+
+typedef struct command {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    const char *summary;
+    const char *details;
+    int least_operands, most_operands;
+    const char *output_help;       /* NULL if it takes no -o */
+    bool takes_task;               /* --task, and the task's settings as flags */
+    const char *const *task_flags; /* which of those settings, ending with NULL; NULL for all */
+    dn_table own_table;
+    exit_status (*run)(dn_context *context, const invocation *call);
+} command;
+
+extern const command collide_command, check_command, demo_command;
+
+#endif

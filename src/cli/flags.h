@@ -1,0 +1,14 @@
+/* Flags and their help, both drawn from parameter tables. */
+#ifndef DN_CLI_FLAGS_H
+#define DN_CLI_FLAGS_H
+
+#include "cli/command.h"
+#include "io/json_in.h"
+
+/* Reads the words after the command's name, and the task file if one is named. */
+invocation parse_arguments(dn_context *context, const command *chosen, int count, char **words,
+                           dn_json_file *task_file);
+
+void print_command_help(dn_context *context, const command *chosen);
+
+#endif

@@ -1,0 +1,146 @@
+#include "cli/job.h"
+
+#include "io/json_out.h"
+#include "io/names.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void print_failure_as_json(dn_context *context, const mesh_job *job, const char *message)
+{
+    dn_writer text = dn_writer_in_memory(context);
+    dn_json_out json = {.writer = &text};
+    dn_json_open_file(&json, DN_REPORT_VERSION);
+    dn_json_bool(&json, "passed", false);
+    dn_json_string(&json, "error", message);
+    dn_json_open(&json, "mesh", '{');
+    dn_json_string(&json, "path", job->mesh_path);
+    dn_json_close(&json, '}');
+    dn_json_close(&json, '}');
+    fputs(dn_writer_text(&text), stdout);
+}
+
+exit_status run_job(dn_context *context, mesh_job *job, void (*body)(dn_context *context, void *job))
+{
+    const char *title = dn_name_as_label(context, dn_path_stem(context, job->mesh_path));
+    job->run = watched_run(&job->progress, title, &job->call->common);
+    job->cpu_start = cpu_seconds();
+    job->wall_start = wall_seconds();
+    dn_error error;
+    dn_status status = dn_run(&job->run, body, job, &error);
+    dn_output_close(&job->output);
+    set_writing(false);
+    erase_progress(&job->progress);
+    dn_collider_destroy(job->collider);
+    dn_mesh_file_destroy(job->file);
+    if (status == DN_OK)
+        return job->passed ? EXIT_DONE : EXIT_CHECK_FAILED;
+    if (!stop_signal())
+        print_error(job->mesh_path, error.message);
+    if (job->is_one_of_several && job->call->common.json)
+        print_failure_as_json(context, job, error.message);
+    return EXIT_BAD_INPUT;
+}
+
+void require(dn_context *context, dn_status status, const dn_error *error)
+{
+    if (status != DN_OK)
+        dn_fail(context, status, "%s", error->message);
+}
+
+void add_warning(dn_context *context, dn_report *report, const char *format, ...)
+{
+    dn_writer text = dn_writer_in_memory(context);
+    va_list arguments;
+    va_start(arguments, format);
+    dn_put_format_list(&text, format, arguments);
+    va_end(arguments);
+    DN_PUSH(context, report->warnings, dn_writer_text(&text));
+}
+
+dn_read_def read_def_for(dn_source_def source)
+{
+    dn_read_def def;
+    dn_read_def_init(&def, sizeof def);
+    if (source.units > 0)
+        def.unit = dn_length_in_metres(1, (dn_length_unit)(source.units - 1), 0);
+    def.up = (dn_up_axis)source.up;
+    return def;
+}
+
+void read_job_mesh(dn_context *context, mesh_job *job)
+{
+    const dn_task *task = &job->call->task;
+    dn_read_def def = read_def_for(dn_task_source(task));
+    dn_error error;
+    require(context, dn_mesh_file_read(job->mesh_path, &def, &job->run, &job->file, &error), &error);
+
+    dn_report *report = &job->report;
+    *report = (dn_report){.mesh_path = job->mesh_path,
+                          .file.size = sizeof report->file,
+                          .task = task,
+                          .grade.size = sizeof report->grade};
+    dn_mesh_file_get_info(job->file, &report->file);
+    for (size_t i = 0; i < report->file.warning_count; i++)
+        add_warning(context, report, "%s", report->file.warnings[i]);
+
+    job->def = dn_task_collide_def(context, task, report->file.mesh);
+    double longest_side = dn_box_longest_side(report->file.mesh->box);
+    if (job->def.tolerance > longest_side)
+        add_warning(
+            context, report,
+            "The tolerance, %g m, is larger than the mesh, %g m. A bare number is in metres; write 2mm "
+            "or 2%% for others.",
+            job->def.tolerance, longest_side);
+}
+
+static void warn_about_hulls(dn_context *context, mesh_job *job)
+{
+    dn_report *report = &job->report;
+    dn_hull_tally tally = dn_tally_hulls(job->collider);
+    size_t total = tally.solid + tally.flat;
+    if (tally.thickened > 0) {
+        const char *least = dn_format(context, "%.3g", 1000 * tally.least_thickness);
+        const char *most = dn_format(context, "%.3g", 1000 * tally.most_thickness);
+        add_warning(context, report, "Too flat for an engine, and thickened to %s mm: %zu of %zu hulls.",
+                    strcmp(least, most) == 0 ? most : dn_format(context, "%s-%s", least, most),
+                    tally.thickened, total);
+    }
+    if (tally.flat > 0)
+        add_warning(context, report,
+                    "Flat, so refused by MuJoCo and left out of the grade: %zu of %zu hulls.", tally.flat,
+                    total);
+    if (tally.oblong > 0)
+        add_warning(context, report,
+                    "Too oblong for PhysX on a GPU, which collides them on the CPU: %zu of %zu hulls. %s",
+                    tally.oblong, total,
+                    job->def.split_oblong ? "--split-oblong could not split them within the limits given."
+                                          : "dunnage collide --split-oblong splits them.");
+}
+
+void conclude_job(dn_context *context, mesh_job *job, bool promises_default)
+{
+    dn_report *report = &job->report;
+    const dn_grade *grade = &report->grade;
+    const dn_collide_def *def = &job->def;
+    report->collider = job->collider;
+    report->excess_promised = def->tolerance != DN_AUTO || (promises_default && def->max_hulls == 0);
+    report->missing_promised = report->excess_promised || def->inward != DN_AUTO;
+    report->passed = report->excess_promised ? grade->passed
+                                             : grade->passed || !report->missing_promised ||
+                                                   grade->missing_bound <= grade->inward;
+    report->interactions_passed = DN_NEW(context, bool, def->zone_count);
+    for (size_t i = 0; i < def->zone_count; i++) {
+        report->interactions_passed[i] =
+            dn_zone_is_kept(context, job->collider, report->file.mesh, def->zones[i], grade, &job->run);
+        report->passed = report->passed && report->interactions_passed[i];
+    }
+    job->passed = report->passed;
+    warn_about_hulls(context, job);
+}
+
+void stop_clocks(mesh_job *job)
+{
+    job->report.cpu_seconds = cpu_seconds() - job->cpu_start;
+    job->report.wall_seconds = wall_seconds() - job->wall_start;
+}

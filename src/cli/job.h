@@ -1,0 +1,49 @@
+/* The work on one mesh, as far as `collide` and `check` share it. A job fails alone. */
+#ifndef DN_CLI_JOB_H
+#define DN_CLI_JOB_H
+
+#include "cli/terminal.h"
+#include "io/report_file.h"
+
+typedef struct mesh_job {
+    const invocation *call;
+    const char *mesh_path;
+    bool is_one_of_several; /* then its JSON is an element of a list, even if it fails */
+
+    /* What outlives a failure, for run_job to release. */
+    dn_output output;
+    dn_mesh_file *file;
+    dn_collider *collider;
+
+    dn_run_def run;
+    progress_line progress;
+    double cpu_start, wall_start;
+    dn_collide_def def;
+    dn_report report;
+    bool passed;
+} mesh_job;
+
+/* `body` is given the job. Prints any error. */
+exit_status run_job(dn_context *context, mesh_job *job, void (*body)(dn_context *context, void *job));
+
+/* Passes on the failure of a public call. */
+void require(dn_context *context, dn_status status, const dn_error *error);
+
+dn_read_def read_def_for(dn_source_def source);
+
+/* Reads the mesh, and sizes the task to it. */
+void read_job_mesh(dn_context *context, mesh_job *job);
+
+/* Completes the report from its grade. The default tolerance binds only if `promises_default`. */
+void conclude_job(dn_context *context, mesh_job *job, bool promises_default);
+
+void add_warning(dn_context *context, dn_report *report, const char *format, ...) DN_PRINTF(3);
+void stop_clocks(mesh_job *job);
+
+/* Prints the report as the options ask, with its warnings and failed checks. */
+void print_job(dn_context *context, mesh_job *job);
+
+/* Several meshes get a folder each, within `folder`. */
+exit_status collide_meshes(dn_context *context, const invocation *call, const char *folder);
+
+#endif

@@ -1,0 +1,141 @@
+/* A job's report, for people. */
+#include "cli/job.h"
+
+#include <stdio.h>
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_error_measure(const char *name, double value, bool is_promised, const char *limit_name,
+                                double limit)
+{
+    printf("  %-8s %.3f mm", name, 1000 * value);
+    if (is_promised)
+        printf(" (%s %.3f mm)", limit_name, 1000 * limit);
+    printf("\n");
+}
+
+static void print_mass(const dn_report *report)
+{
+    const dn_inertia *inertia = &report->asset->inertia;
+    bool is_default = !dn_task_states(report->task, DN_TASK_MASS, "mass") &&
+                      !dn_task_states(report->task, DN_TASK_MASS, "density");
+    printf("  mass     %.4g %s at %.5g kg/m3%s\n", inertia->mass * (inertia->mass < 1 ? 1000 : 1),
+           inertia->mass < 1 ? "g" : "kg", inertia->density,
+           is_default ? " (the default; set --mass or --density)" : "");
+}
+
+static const char *unit_text(dn_context *context, double metres)
+{
+    return dn_unit_name(metres) ? dn_unit_name(metres) : dn_format(context, "units of %g m", metres);
+}
+
+static void print_frame(dn_context *context, const dn_report *report)
+{
+    static const char *const sources[] = {"assumed", "by its format", "by the file", "as asked"};
+    const dn_mesh_file_info *file = &report->file;
+    vec3 sides = v3_scale(dn_box_sides(file->mesh->box), 1000);
+    printf("  mesh     %.1f x %.1f x %.1f mm; read in %s (%s), %s up (%s)%s\n", sides.x, sides.y, sides.z,
+           unit_text(context, file->unit), sources[file->unit_source], dn_up_name(file->up),
+           sources[file->up_source], file->up == DN_UP_Z ? "" : ", turned to z up");
+    const dn_read_def *hulls = report->hull_frame;
+    if (hulls)
+        printf("  hulls    read in %s, %s\n",
+               hulls->unit == DN_AUTO ? "their own unit" : unit_text(context, hulls->unit),
+               hulls->up == DN_UP_AUTO ? "with their own up axis"
+                                       : dn_format(context, "%s up", dn_up_name(hulls->up)));
+}
+
+static void print_summary(dn_context *context, const mesh_job *job)
+{
+    const dn_report *report = &job->report;
+    dn_hull_tally tally = dn_tally_hulls(report->collider);
+    printf("%s: %zu hull%s, %zu vertices (at most %zu in one), %.2f s\n", job->mesh_path, tally.solid,
+           plural(tally.solid), tally.vertices, tally.most_vertices, report->wall_seconds);
+    print_error_measure("excess", report->grade.excess, report->excess_promised, "tolerance",
+                        report->grade.tolerance);
+    print_error_measure("missing", report->grade.missing, report->missing_promised, "inward",
+                        report->grade.inward);
+    int count = report->task->interaction_count, kept = 0;
+    for (int i = 0; i < count; i++)
+        kept += report->interactions_passed[i];
+    if (count > 0)
+        printf("  task     %d of %d interaction%s kept, each to its own tolerance\n", kept, count,
+               plural((size_t)count));
+    if (report->asset)
+        print_mass(report);
+    else
+        printf("  shapes   %zu flat, %zu oblong\n", tally.flat, tally.oblong);
+    print_frame(context, report);
+    if (report->asset)
+        printf("  written  %s\n", job->output.folder);
+}
+
+/* Returns whether the limit is broken. */
+static bool print_if_broken(dn_context *context, const mesh_job *job, const char *name, double found,
+                            double bound, const double at[3], double limit)
+{
+    if (bound <= limit)
+        return false;
+    print_error(
+        job->mesh_path,
+        found > limit
+            ? dn_format(context, "%s is %.4g mm at (%.6g, %.6g, %.6g) m, over its tolerance of %.4g mm", name,
+                        1000 * found, at[0], at[1], at[2], 1000 * limit)
+            : dn_format(context,
+                        "%s is between %.4g and %.4g mm, so not proved within its tolerance of %.4g mm", name,
+                        1000 * found, 1000 * bound, 1000 * limit));
+    return true;
+}
+
+static void print_failed_checks(dn_context *context, const mesh_job *job)
+{
+    const dn_report *report = &job->report;
+    const dn_grade *grade = &report->grade;
+    int told = 0;
+    for (int i = 0; i < report->task->interaction_count; i++) {
+        if (report->interactions_passed[i])
+            continue;
+        print_error(job->mesh_path, dn_format(context, "interactions[%d] does not keep its tolerance", i));
+        told++;
+    }
+    /* The largest error may lie in a coarser region, where it is allowed. */
+    bool in_one_field = report->task->interaction_count == 0;
+    if (in_one_field && report->excess_promised)
+        told += print_if_broken(context, job, "excess", grade->excess, grade->excess_bound, grade->excess_at,
+                                grade->tolerance);
+    if (in_one_field && report->missing_promised)
+        told += print_if_broken(context, job, "missing", grade->missing, grade->missing_bound,
+                                grade->missing_at, grade->inward);
+    if (told == 0)
+        print_error(
+            job->mesh_path,
+            dn_format(context,
+                      "the tolerance is not kept everywhere; excess reaches %.4g mm and missing %.4g mm",
+                      1000 * grade->excess, 1000 * grade->missing));
+    if (report->asset)
+        print_error(
+            job->mesh_path,
+            job->def.max_hulls > 0
+                ? "the files hold the best cover found; raise --max-hulls or --tolerance"
+                : "the files hold the best cover found; raise --tolerance, --inward or --max-vertices");
+}
+
+void print_job(dn_context *context, mesh_job *job)
+{
+    const common_options *options = &job->call->common;
+    erase_progress(&job->progress);
+    if (options->json) {
+        dn_writer text = dn_writer_in_memory(context);
+        dn_put_report(&text, &job->report);
+        fputs(dn_writer_text(&text), stdout);
+    } else if (!options->quiet) {
+        print_summary(context, job);
+    }
+    for (int i = 0; !options->quiet && i < job->report.warnings.count; i++)
+        print_error(job->mesh_path, dn_format(context, "warning: %s", job->report.warnings.items[i]));
+    if (!job->report.passed)
+        print_failed_checks(context, job);
+}

@@ -1,0 +1,91 @@
+#include "cli/flags.h"
+#include "cli/terminal.h"
+#include "io/names.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const command *const commands[] = {&collide_command, &check_command, &demo_command};
+
+enum {
+    COMMAND_COUNT = sizeof commands / sizeof commands[0]
+};
+
+typedef struct program {
+    int count;
+    char **words;
+    dn_json_file task_file;
+    exit_status status;
+} program;
+
+static void print_overview(FILE *stream)
+{
+    fputs("usage: dunnage COMMAND [options]\n\n", stream);
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs(
+        "\n\"dunnage COMMAND --help\" lists a command's options; \"dunnage --version\" prints the version.\n"
+        "Exit status: 0 done, 1 a check failed, 2 bad usage or input.\n",
+        stream);
+}
+
+static const command *find_command(dn_context *context, const char *name)
+{
+    const char *names[COMMAND_COUNT + 2] = {[COMMAND_COUNT] = "--help", "--version"};
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+        names[i] = commands[i]->name;
+    }
+    dn_fail(context, DN_INVALID_INPUT, "there is no command \"%.60s\"; %s", name,
+            dn_suggest(context, name, names, COMMAND_COUNT + 2));
+}
+
+static void run_program(dn_context *context, void *argument)
+{
+    program *self = argument;
+    const char *first = self->words[1];
+    if (strcmp(first, "--version") == 0) {
+        printf("dunnage %s\n", dn_version());
+    } else if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+        if (self->count > 2)
+            print_command_help(context, find_command(context, self->words[2]));
+        else
+            print_overview(stdout);
+    } else {
+        const command *chosen = find_command(context, first);
+        invocation call =
+            parse_arguments(context, chosen, self->count - 2, self->words + 2, &self->task_file);
+        call.program = self->words[0];
+        if (call.common.help)
+            print_command_help(context, chosen);
+        else
+            self->status = chosen->run(context, &call);
+    }
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    catch_signals();
+    program self = {.count = count, .words = words};
+    dn_error error;
+    dn_status status = dn_run(NULL, run_program, &self, &error);
+    dn_json_unload(&self.task_file);
+    if (stop_signal()) {
+        print_error(NULL, "interrupted; no file is half-written");
+        return 128 + stop_signal();
+    }
+    if (status != DN_OK) {
+        print_error(NULL, error.message);
+        return EXIT_BAD_INPUT;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        print_error(NULL, "cannot write to standard output");
+        return EXIT_BAD_INPUT;
+    }
+    return (int)self.status;
+}
