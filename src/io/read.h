@@ -1,0 +1,114 @@
+/* What the readers of all mesh formats share. */
+#ifndef DN_IO_READ_H
+#define DN_IO_READ_H
+
+#include <dunnage/mesh_file.h>
+
+#include "geometry/mesh.h"
+
+#include <stdio.h>
+
+typedef enum dn_format {
+    DN_FORMAT_OBJ,
+    DN_FORMAT_STL,
+    DN_FORMAT_PLY,
+    DN_FORMAT_GLTF,
+    DN_FORMAT_GLB,
+    DN_FORMAT_DAE,
+    DN_FORMAT_FBX,
+    DN_FORMAT_3MF,
+    DN_FORMAT_UNKNOWN
+} dn_format;
+
+/* The vertices and triangles from these on, up to those of the next object. */
+typedef struct dn_soup_object {
+    char *name; /* UTF-8 */
+    int first_vertex, first_triangle;
+} dn_soup_object;
+
+typedef DN_LIST(dn_soup_object) dn_soup_objects;
+
+typedef struct dn_soup_triangle {
+    uint32_t corners[3];
+} dn_soup_triangle;
+
+/* What a call holds outside its context. dn_read_run closes whatever is left here. */
+typedef struct dn_read_handles {
+    FILE *stream;
+    void *folder;
+    struct json_t *json;
+    const struct aiScene *scene;
+    char member[260]; /* "/name" of the file in hand, when the path is a folder */
+} dn_read_handles;
+
+/* One file, as it is being read. */
+typedef struct dn_reader {
+    dn_context *context;
+    dn_read_handles *handles;
+    const char *path;
+    char *bytes; /* followed by a zero */
+    size_t byte_count;
+    dn_format format;
+
+    DN_LIST(vec3) vertices;
+    DN_LIST(dn_soup_triangle) triangles;
+    dn_soup_objects objects;
+    bool names_resume; /* objects with one name are one part */
+    DN_LIST(char *) warnings;
+
+    double unit;
+    dn_up_axis up;
+    bool upside_down; /* the file's up axis is a negative one */
+    dn_frame_source unit_source, up_source;
+} dn_reader;
+
+/* dn_run, which then closes the handles. An error message gains `path` as its start. */
+dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, void *argument),
+                      void *argument, dn_read_handles *handles, const char *path, dn_error *error);
+
+/* Reads the file into metres with z up. It may have no triangles, but has at least one object. */
+void dn_read_soup(dn_reader *reader, const dn_read_def *def);
+void dn_reader_release(dn_reader *reader);
+
+/* Without the file's name, which dn_read_run adds. */
+#define DN_REFUSE(reader, ...) dn_fail((reader)->context, DN_INVALID_INPUT, __VA_ARGS__)
+void dn_reader_warn(dn_reader *reader, const char *format, ...) DN_PRINTF(2);
+
+/* Bytes that are not UTF-8 are taken for Latin-1. */
+char *dn_reader_copy_text(dn_reader *reader, const char *text, size_t length);
+void dn_reader_start_object(dn_reader *reader, dn_soup_objects *objects, const char *name, size_t length);
+
+/* The polygon may be concave. Its corners index `vertices`. */
+void dn_reader_add_polygon(dn_reader *reader, const uint32_t *corners, int count);
+
+/* Fills `bytes`, as UTF-8 if the file is text, and `format`. */
+void dn_reader_load(dn_reader *reader);
+const char *dn_format_name(dn_format format);
+dn_format dn_format_of_extension(const char *path);
+bool dn_is_binary_stl(const dn_reader *reader);
+
+/* The first `word` in `length` bytes, or NULL. */
+const char *dn_find_bytes(const char *bytes, size_t length, const char *word);
+
+static inline uint32_t dn_little_endian(const char *bytes, int count)
+{
+    uint32_t value = 0;
+    for (int i = 0; i < count; i++)
+        value |= (uint32_t)(unsigned char)bytes[i] << 8 * i;
+    return value;
+}
+
+void dn_read_obj(dn_reader *reader);
+void dn_read_stl(dn_reader *reader);
+void dn_read_ply(dn_reader *reader);
+void dn_read_with_assimp(dn_reader *reader);
+
+/* What assimp leaves unchecked or unread. dn_check_gltf returns how many triangles the scene has. */
+size_t dn_check_gltf(dn_reader *reader);
+void dn_read_dae_frame(dn_reader *reader);
+void dn_read_3mf_frame(dn_reader *reader);
+
+/* Turns a URI's %20 and the like into bytes, in place. */
+void dn_decode_uri(char *uri);
+
+#endif
