@@ -1,0 +1,147 @@
+#include "collider/cover.h"
+
+void dn_cover_init(dn_context *context, dn_cover *cover, dn_problem *problem)
+{
+    *cover = (dn_cover){.problem = problem};
+    for (int i = 0; i < problem->patches.count; i++)
+        DN_PUSH(context, cover->demands, (dn_demand){.weight = 1, .origin = i});
+}
+
+void dn_regions_release(dn_context *context, dn_regions *regions)
+{
+    for (int i = 0; i < regions->count; i++)
+        dn_region_release(context, &regions->items[i]);
+    dn_release(context, regions->items);
+    *regions = (dn_regions){0};
+}
+
+void dn_cover_release(dn_context *context, dn_cover *cover)
+{
+    dn_regions_release(context, &cover->regions);
+    dn_release(context, cover->demands.items);
+    dn_release(context, cover->bare.items);
+}
+
+static void count_holder(dn_cover *cover, const dn_region *region, int change)
+{
+    for (int i = 0; i < region->members.count; i++)
+        cover->demands.items[region->members.items[i]].holders += change;
+}
+
+void dn_cover_swap(dn_context *context, dn_cover *cover, int index, dn_region *region)
+{
+    if (index == cover->regions.count)
+        DN_PUSH(context, cover->regions, (dn_region){0});
+    dn_region old = cover->regions.items[index];
+    count_holder(cover, &old, -1);
+    count_holder(cover, region, 1);
+    cover->regions.items[index] = *region;
+    *region = old;
+}
+
+void dn_cover_remove(dn_context *context, dn_cover *cover, int index)
+{
+    count_holder(cover, &cover->regions.items[index], -1);
+    dn_region_release(context, &cover->regions.items[index]);
+    cover->regions.items[index] = cover->regions.items[--cover->regions.count];
+}
+
+static double weight_with_holders(const dn_cover *cover, const dn_region *region, int holders)
+{
+    double weight = 0;
+    for (int i = 0; i < region->members.count; i++) {
+        const dn_demand *demand = &cover->demands.items[region->members.items[i]];
+        weight += demand->weight * (float)(demand->holders == holders);
+    }
+    return weight;
+}
+
+double dn_cover_worth(const dn_cover *cover, int index)
+{
+    return weight_with_holders(cover, &cover->regions.items[index], 1);
+}
+
+double dn_cover_gain(dn_cover *cover, int index, const dn_region *region)
+{
+    const dn_region *old = &cover->regions.items[index];
+    count_holder(cover, old, -1);
+    double gain = weight_with_holders(cover, region, 0) - weight_with_holders(cover, old, 0);
+    count_holder(cover, old, 1);
+    return gain;
+}
+
+void dn_cover_remove_worthless(dn_context *context, dn_cover *cover)
+{
+    for (int index = cover->regions.count - 1; index >= 0; index--) {
+        const dn_indices *members = &cover->regions.items[index].members;
+        int shared = 0;
+        while (shared < members->count && cover->demands.items[members->items[shared]].holders > 1)
+            shared++;
+        if (shared == members->count)
+            dn_cover_remove(context, cover, index);
+    }
+}
+
+void dn_cover_list_bare(dn_context *context, dn_cover *cover)
+{
+    cover->bare.count = 0;
+    for (int i = 0; i < cover->demands.count; i++)
+        if (cover->demands.items[i].holders == 0)
+            DN_PUSH(context, cover->bare, i);
+}
+
+bool dn_cover_divide(dn_context *context, dn_cover *cover, int patch)
+{
+    dn_demand demand = cover->demands.items[patch];
+    cover->demands.items[patch].bare_rounds = 0;
+    if (!dn_problem_divide(context, cover->problem, patch, demand.divisions % 2 == 0))
+        return false;
+    demand.bare_rounds = 0;
+    demand.divisions++;
+    demand.weight *= (float)TUNE(HALF, 0.6);
+    cover->demands.items[patch] = demand;
+    demand.origin = patch;
+    DN_PUSH(context, cover->demands, demand);
+    const int halves[2] = {patch, cover->demands.count - 1};
+    for (int i = 0; i < cover->regions.count; i++) {
+        for (int k = 0; k < 2; k++) {
+            if (dn_region_holds(cover->problem, &cover->regions.items[i], halves[k])) {
+                DN_PUSH(context, cover->regions.items[i].members, halves[k]);
+                cover->demands.items[halves[k]].holders++;
+            }
+        }
+    }
+    return true;
+}
+
+void dn_cover_save(dn_context *context, const dn_cover *cover, dn_snapshot *snapshot)
+{
+    dn_regions_release(context, &snapshot->regions);
+    for (int i = 0; i < cover->regions.count; i++) {
+        DN_PUSH(context, snapshot->regions, (dn_region){0});
+        dn_region_copy(context, &snapshot->regions.items[i], &cover->regions.items[i]);
+    }
+    snapshot->patch_count = cover->demands.count;
+}
+
+void dn_cover_restore(dn_context *context, dn_cover *cover, const dn_snapshot *snapshot)
+{
+    while (cover->regions.count > 0)
+        dn_cover_remove(context, cover, 0);
+    int *held_by = DN_NEW(context, int, cover->demands.count);
+    for (int index = 0; index < snapshot->regions.count; index++) {
+        dn_region region = {0};
+        dn_region_copy(context, &region, &snapshot->regions.items[index]);
+        for (int i = 0; i < region.members.count; i++)
+            held_by[region.members.items[i]] = index + 1;
+        for (int patch = snapshot->patch_count; patch < cover->demands.count; patch++) {
+            if (held_by[cover->demands.items[patch].origin] == index + 1) {
+                held_by[patch] = index + 1;
+                DN_PUSH(context, region.members, patch);
+            }
+        }
+        dn_cover_swap(context, cover, index, &region);
+    }
+    dn_release(context, held_by);
+    dn_cover_list_bare(context, cover);
+}

@@ -1,0 +1,148 @@
+#include "collider/decompose.h"
+
+#include "collider/search.h"
+#include "collider/shape.h"
+
+#include <string.h>
+
+enum {
+    MOST_REPAIRS = 6
+};
+
+typedef struct finishing {
+    const dn_problem *problem;
+    DN_LIST(dn_shape) shapes; /* one a region */
+    dn_indices waiting;       /* those not built yet, the largest first */
+    bool insist;
+} finishing;
+
+/* A patch that several regions hold goes to the one that it is deepest in, which keeps hulls tight and
+ * their overlaps small. */
+static int *choose_owners(dn_context *context, const dn_cover *cover)
+{
+    const dn_problem *problem = cover->problem;
+    int *owners = DN_NEW(context, int, problem->patches.count);
+    float *heights = DN_NEW(context, float, problem->patches.count);
+    for (int i = 0; i < problem->patches.count; i++)
+        heights[i] = INFINITY;
+    for (int index = 0; index < cover->regions.count; index++) {
+        const dn_region *region = &cover->regions.items[index];
+        for (int i = 0; i < region->members.count; i++) {
+            int patch = region->members.items[i];
+            float height = problem->job->kernels->height(region->planes.groups, dn_lane_groups(region->planes.count),
+                                                         problem->patches.items[patch].bound);
+            if (height < heights[patch])
+                heights[patch] = height, owners[patch] = index;
+        }
+    }
+    dn_release(context, heights);
+    return owners;
+}
+
+static bool same_patches(const dn_indices *a, const dn_indices *b)
+{
+    return a->count == b->count && memcmp(a->items, b->items, (size_t)a->count * sizeof(int)) == 0;
+}
+
+static void release_shapes(dn_context *context, finishing *work)
+{
+    for (int i = 0; i < work->shapes.count; i++)
+        dn_shape_release(context, &work->shapes.items[i]);
+    dn_release(context, work->shapes.items);
+    dn_release(context, work->waiting.items);
+}
+
+/* Deals the patches out anew. A shape with the patches of an earlier one takes over its pieces. */
+static void deal_patches(dn_context *context, const dn_cover *cover, finishing *work)
+{
+    finishing old = *work;
+    *work = (finishing){.problem = cover->problem};
+    int *owners = choose_owners(context, cover);
+    for (int i = 0; i < cover->regions.count; i++)
+        DN_PUSH(context, work->shapes, (dn_shape){0});
+    for (int patch = 0; patch < cover->problem->patches.count; patch++)
+        DN_PUSH(context, work->shapes.items[owners[patch]].patches, patch);
+    for (int i = 0; i < work->shapes.count; i++) {
+        dn_shape *shape = &work->shapes.items[i];
+        for (int k = 0; k < old.shapes.count && shape->patches.count > 0; k++)
+            if (same_patches(&shape->patches, &old.shapes.items[k].patches))
+                dn_pieces_move(context, &shape->pieces, &old.shapes.items[k].pieces);
+        if (shape->pieces.count > 0 || shape->patches.count == 0)
+            continue;
+        int place = work->waiting.count;
+        DN_PUSH(context, work->waiting, i);
+        for (int *order = work->waiting.items; place > 0 && work->shapes.items[order[place - 1]].patches.count < shape->patches.count; place--)
+            order[place] = order[place - 1], order[place - 1] = i;
+    }
+    release_shapes(context, &old);
+    dn_release(context, owners);
+}
+
+static void build_shape(dn_context *context, int index, void *argument)
+{
+    finishing *work = argument;
+    dn_shape_build(context, work->problem, &work->shapes.items[work->waiting.items[index]], work->insist);
+}
+
+/* Builds the hulls. Where verification finds a leak, its balls join the problem and the search goes on. */
+static dn_pieces finish(dn_context *context, dn_search *search, long repair_work)
+{
+    dn_cover *cover = &search->cover;
+    finishing work = {0};
+    dn_indices leaking = {0};
+    for (int repairs = 0;; repairs++) {
+        deal_patches(context, cover, &work);
+        work.insist = repairs == MOST_REPAIRS;
+        dn_parallel_for(context, work.waiting.count, build_shape, &work);
+        leaking.count = 0;
+        for (int i = 0; i < work.waiting.count; i++) {
+            const dn_shape *shape = &work.shapes.items[work.waiting.items[i]];
+            for (int k = 0; k < shape->balls.count; k++)
+                dn_balls_add(context, &cover->problem->balls, shape->balls.items[k]);
+            if (shape->pieces.count == 0)
+                DN_PUSH(context, leaking, work.waiting.items[i]);
+        }
+        LOG("built %d of %d, leaking %d", work.waiting.count, work.shapes.count, leaking.count);
+        if (leaking.count == 0)
+            break;
+        dn_search_refit(context, search, &leaking);
+        if (!dn_search_settle(context, search, repair_work))
+            dn_search_complete(context, search);
+        dn_cover_remove_worthless(context, cover);
+    }
+    dn_pieces pieces = {0};
+    for (int i = 0; i < work.shapes.count; i++)
+        dn_pieces_move(context, &pieces, &work.shapes.items[i].pieces);
+    release_shapes(context, &work);
+    dn_release(context, leaking.items);
+    return pieces;
+}
+
+static dn_pieces search_for_pieces(dn_context *context, const dn_job *job)
+{
+    dn_problem problem;
+    dn_search search;
+    dn_job_progress(context, job, "finding the free space", 0);
+    dn_problem_build(context, &problem, job);
+    dn_search_init(context, &search, &problem);
+    dn_job_progress(context, job, "searching", 0.1);
+    dn_search_complete(context, &search);
+    LOG("greedy %d work %ld", search.cover.regions.count, search.work);
+    long work = (long)(job->effort * TUNE(WORK, 5e6) * (search.cover.regions.count + 2));
+    dn_search_reduce(context, &search, work);
+    dn_job_progress(context, job, "tightening", 0.75);
+    dn_search_tighten(context, &search, (long)(TUNE(TIGHT, 0.15) * (double)work));
+    dn_job_progress(context, job, "building hulls", 0.85);
+    dn_pieces pieces = finish(context, &search, work / 4);
+    dn_search_release(context, &search);
+    dn_problem_release(context, &problem);
+    return pieces;
+}
+
+dn_pieces dn_decompose(dn_context *context, const dn_job *job)
+{
+    dn_pieces pieces = search_for_pieces(context, job);
+    if (job->split_oblong)
+        dn_split_oblong(context, job, &pieces);
+    return pieces;
+}

@@ -1,0 +1,59 @@
+/* Grows one convex region over patches, without letting a ball in.
+ *
+ * No hull is built. Each ball in the way has a plane that parts it from the patches taken so far. A
+ * patch behind all of them is taken at once; otherwise GJK turns the plane, or shows that none will do. */
+#ifndef DN_COLLIDER_GROW_H
+#define DN_COLLIDER_GROW_H
+
+#include "collider/problem.h"
+
+typedef struct dn_region {
+    dn_quads planes;     /* they shut out every ball */
+    dn_indices members;  /* every patch behind them */
+    dn_indices blockers; /* the balls that stopped it */
+    vec3 centre;         /* of the patches that it was grown over */
+} dn_region;
+
+typedef struct dn_blocker {
+    int ball;
+    int turned_for; /* the attempt that last turned its plane */
+    bool has_blocked;
+    dn_simplex simplex;
+} dn_blocker;
+
+typedef struct dn_taken {
+    int place; /* in the order */
+    int cloud_end;
+} dn_taken;
+
+/* Scratch memory. Zero is a new one. */
+typedef struct dn_grower {
+    const dn_problem *problem;
+    const dn_indices *order;
+    DN_LIST(dn_points8) cloud;
+    DN_LIST(dn_taken) taken;
+    DN_LIST(dn_blocker) blockers;
+    dn_quads planes; /* one a blocker */
+    dn_lane_sets sets;
+    int attempt;
+    long work; /* grows with the time spent, and is the same on every machine */
+} dn_grower;
+
+/* Takes the patches of `order` in turn, each if it fits with those before. `hints` may be NULL, or the
+ * blockers of a region like it. False if the first patch does not fit even alone. */
+bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, const dn_indices *order,
+             const dn_indices *hints, dn_region *region);
+
+void dn_grower_release(dn_context *context, dn_grower *grower);
+
+static inline bool dn_region_holds(const dn_problem *problem, const dn_region *region, int index)
+{
+    const dn_patch *patch = &problem->patches.items[index];
+    return problem->job->kernels->crossed_plane(region->planes.groups, dn_lane_groups(region->planes.count),
+                                                patch->outline, patch->outline_groups, patch->bound) < 0;
+}
+
+void dn_region_copy(dn_context *context, dn_region *target, const dn_region *source);
+void dn_region_release(dn_context *context, dn_region *region);
+
+#endif

@@ -1,0 +1,29 @@
+/* What every stage of making a collider reads. */
+#ifndef DN_COLLIDER_JOB_H
+#define DN_COLLIDER_JOB_H
+
+#include "collider/field.h"
+
+typedef struct dn_job {
+    const dn_kernels *kernels;
+    const dn_space *space;
+    const dn_field *field;
+    int max_vertices;
+    double effort;
+    bool split_oblong;
+    double progress_from, progress_span; /* this job's share of the whole call */
+} dn_job;
+
+/* How the outward tolerance is spent, in shares of it. The search keeps its hulls within the first; each
+ * later stage may use the room up to the next. */
+#define DN_SHARE_SEARCH 0.93  /* then the error of the patches' outlines */
+#define DN_SHARE_BALLS 0.955  /* then the gaps between the balls */
+#define DN_SHARE_VERIFIED 0.99 /* then rounding, and the proof's own slack */
+#define DN_SHARE_OUTLINE 0.015
+
+static inline void dn_job_progress(dn_context *context, const dn_job *job, const char *stage, double fraction)
+{
+    dn_progress(context, stage, job->progress_from + job->progress_span * fraction);
+}
+
+#endif

@@ -1,0 +1,167 @@
+#include "collider/verify.h"
+
+#include "geometry/gjk.h"
+
+enum {
+    MOST_TASKS = 256
+};
+
+typedef struct packed_hull {
+    dn_quads planes;
+    dn_points8 *points;
+    int groups;
+    dn_box box;
+} packed_hull;
+
+typedef struct measuring {
+    const dn_job *job;
+    DN_LIST(packed_hull) hulls;
+    int tasks;
+    bool glancing; /* at corners only, for a quick lower bound */
+    dn_measure measures[MOST_TASKS];
+} measuring;
+
+static packed_hull pack(dn_context *context, const dn_polytope *hull)
+{
+    packed_hull packed = {.points = dn_points_pack(context, hull->vertices, hull->vertex_count),
+                          .groups = dn_lane_groups(hull->vertex_count),
+                          .box = dn_box_of(hull->vertices, hull->vertex_count)};
+    for (int i = 0; i < hull->triangle_count; i++) {
+        dn_triangle t = dn_polytope_triangle(hull, i);
+        dn_planes_append(context, &packed.planes, dn_triangle_plane(&t));
+    }
+    return packed;
+}
+
+/* Infinite if it is plainly over `limit`. */
+static double distance_to(const dn_kernels *kernels, const packed_hull *hull, vec3 point, double limit)
+{
+    if (dn_box_distance2(hull->box, point) > limit * limit)
+        return INFINITY;
+    double height = kernels->height(hull->planes.groups, dn_lane_groups(hull->planes.count), dn_quad_of(point, 0));
+    if (height <= 0)
+        return 0;
+    return height > limit ? INFINITY : dn_cloud_distance(kernels, (dn_cloud){hull->points, hull->groups}, point);
+}
+
+/* Starts from the hull at `*nearest`, and stops at one within `enough`. */
+static double distance_to_any(const measuring *work, vec3 point, double enough, int *nearest)
+{
+    double least = distance_to(work->job->kernels, &work->hulls.items[*nearest], point, INFINITY);
+    for (int i = 0, first = *nearest; i < work->hulls.count && least > enough; i++) {
+        double distance = i == first ? INFINITY : distance_to(work->job->kernels, &work->hulls.items[i], point, least);
+        if (distance < least)
+            least = distance, *nearest = i;
+    }
+    return least;
+}
+
+/* Near the outside, or beside a gap that the grid cannot see. */
+static bool can_be_touched(const dn_space *space, vec3 point, vec3 normal, double step)
+{
+    if (dn_reach_is_near_outside(&space->reach, point))
+        return true;
+    for (int side = -1; space->narrow_ways_count && side <= 1; side += 2) {
+        vec3 beside = v3_step(point, normal, side * step);
+        dn_nearest nearest = dn_space_nearest(space, beside);
+        if (dn_space_is_open(space, beside, &nearest))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the point's distance, or -1 if it would count but cannot be touched. */
+static double note_point(const measuring *work, dn_measure *measure, vec3 point, vec3 normal, double tolerance,
+                         int *hull)
+{
+    double harmless = measure->broken ? measure->found : dn_min(measure->found, tolerance);
+    double distance = distance_to_any(work, point, work->glancing ? harmless : 0, hull);
+    if (distance <= harmless)
+        return distance;
+    if (!can_be_touched(work->job->space, point, normal, dn_min(tolerance, DN_REACH_PITCH)))
+        return -1;
+    dn_measure_note(measure, distance, point);
+    measure->broken |= distance > tolerance && distance > dn_field_least(work->job->field, point, 0).inward;
+    return distance;
+}
+
+/* The distance to one hull is convex, so over a triangle it is greatest at a corner. */
+static double corner_bound(const measuring *work, const dn_triangle *t, int hull, double goal)
+{
+    double bound = 0;
+    for (int i = 0; i < 3 && bound <= goal; i++)
+        bound = dn_max(bound, distance_to(work->job->kernels, &work->hulls.items[hull], t->corner[i], goal));
+    return bound;
+}
+
+static void measure_triangle(const measuring *work, dn_triangle whole, dn_measure *measure, int *hull)
+{
+    dn_triangle stack[DN_MEASURE_STACK];
+    stack[0] = whole;
+    vec3 normal = v3_unit(dn_triangle_normal(&whole));
+    for (int depth = 1; depth > 0;) {
+        dn_triangle t = stack[--depth];
+        vec3 centre = dn_triangle_middle(&t);
+        double radius = dn_triangle_radius(&t, centre);
+        dn_tolerance tolerance = dn_field_least(work->job->field, centre, radius);
+        if (work->glancing) {
+            note_point(work, measure, t.corner[0], normal, tolerance.inward, hull);
+            return;
+        }
+        double goal = dn_measure_goal(measure, tolerance.inward), bound = corner_bound(work, &t, *hull, goal);
+        if (bound > goal) {
+            double distance = note_point(work, measure, centre, normal, tolerance.inward, hull);
+            if (distance < 0 && radius < DN_REACH_PITCH)
+                continue;
+            goal = dn_measure_goal(measure, tolerance.inward);
+            bound = dn_min(corner_bound(work, &t, *hull, goal), distance < 0 ? INFINITY : distance + radius);
+        }
+        if (bound > goal && radius > DN_MEASURE_SMALLEST * tolerance.outward && depth + 2 <= DN_MEASURE_STACK) {
+            dn_triangle_bisect(&t, stack + depth);
+            depth += 2;
+        } else if (bound < INFINITY) {
+            measure->bound = dn_max(measure->bound, bound);
+        }
+    }
+}
+
+/* In the tree's order, where the hull of one triangle is likely that of the next. */
+static void measure_triangles(dn_context *context, int task, void *argument)
+{
+    measuring *work = argument;
+    const dn_bvh *bvh = &work->job->space->bvh;
+    int per_task = (bvh->slot_count + work->tasks - 1) / work->tasks, hull = 0;
+    dn_measure measure = work->measures[task];
+    for (int slot = task * per_task; slot < (task + 1) * per_task && slot < bvh->slot_count;
+         slot += work->glancing ? 1 + per_task / 16 : 1) {
+        if (slot % 64 == 0)
+            dn_poll(context);
+        measure_triangle(work, dn_bvh_triangle(bvh, bvh->slots[slot]), &measure, &hull);
+    }
+    work->measures[task] = measure;
+}
+
+dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count)
+{
+    measuring work = {.job = job, .tasks = (int)dn_min(job->space->bvh.slot_count, MOST_TASKS)};
+    for (int i = 0; i < count; i++)
+        if (hulls[i].triangle_count > 0)
+            DN_PUSH(context, work.hulls, pack(context, &hulls[i]));
+    if (work.hulls.count == 0)
+        dn_fail(context, DN_INVALID_INPUT, "no hull has a volume; each needs four points that are not in one plane");
+    dn_measure total = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        work.glancing = pass == 0;
+        for (int i = 0; i < work.tasks; i++)
+            work.measures[i] = total;
+        dn_parallel_for(context, work.tasks, measure_triangles, &work);
+        for (int i = 0; i < work.tasks; i++)
+            dn_measure_merge(&total, &work.measures[i]);
+    }
+    for (int i = 0; i < work.hulls.count; i++) {
+        dn_release(context, work.hulls.items[i].planes.groups);
+        dn_release(context, work.hulls.items[i].points);
+    }
+    dn_release(context, work.hulls.items);
+    return total;
+}

@@ -1,0 +1,161 @@
+#include "collider/piece.h"
+
+#include "collider/verify.h"
+#include "geometry/cap.h"
+
+#define OBLONG_RATIO 100.0
+
+/* m. A cube of this side has several times the least volume that MuJoCo takes. */
+#define SMALLEST_SIDE 3e-5
+
+enum {
+    MOST_SLICING_LEVELS = 14
+};
+
+static void span_along(const dn_point_list *points, vec3 axis, double *low, double *high)
+{
+    *low = INFINITY, *high = -INFINITY;
+    for (int i = 0; i < points->count; i++) {
+        double along = v3_dot(points->items[i], axis);
+        *low = dn_min(*low, along), *high = dn_max(*high, along);
+    }
+}
+
+/* Along each principal axis where the points span less than `trigger`, makes that `thickness`. */
+static bool spread(dn_context *context, dn_point_list *points, double trigger, double thickness)
+{
+    mat3 axes = dn_principal_axes(points->items, points->count);
+    bool changed = false;
+    for (int k = 0; k < 3; k++) {
+        double low = 0, high = 0;
+        span_along(points, axes.axis[k], &low, &high);
+        if (high - low >= trigger)
+            continue;
+        double middle = (low + high) / 2;
+        for (int i = 0, count = points->count; i < count; i++) {
+            vec3 level = v3_step(points->items[i], axes.axis[k], middle - v3_dot(points->items[i], axes.axis[k]));
+            points->items[i] = v3_step(level, axes.axis[k], -thickness / 2);
+            DN_PUSH(context, *points, v3_step(level, axes.axis[k], thickness / 2));
+        }
+        changed = true;
+    }
+    return changed;
+}
+
+double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points)
+{
+    double thickness = dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(SMALLEST_SIDE / job->space->frame.unit, tolerance / 2));
+    thickness = dn_max(thickness, 8 * DN_CAP_SLACK);
+    return spread(context, points, thickness / 2, thickness) ? thickness : 0;
+}
+
+bool dn_is_oblong(const dn_polytope *hull)
+{
+    vec3 centre;
+    if (dn_polytope_volume(hull, &centre) <= 0)
+        return false;
+    double extent = dn_box_longest_side(dn_box_of(hull->vertices, hull->vertex_count));
+    return extent > OBLONG_RATIO * dn_polytope_depth(hull, centre);
+}
+
+static double least_tolerance(const dn_job *job, const dn_point_list *points)
+{
+    dn_box box = dn_box_of(points->items, points->count);
+    return dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
+}
+
+bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points, dn_pieces *pieces)
+{
+    double tolerance = least_tolerance(job, points);
+    dn_piece piece = {.thickened = dn_thicken(context, job, tolerance, points)};
+    dn_point_list vertices = {0}, faults = {0};
+    if (dn_cap_hull(context, points, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, tolerance}, &vertices)) {
+        piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
+        dn_find_excess(context, job, &piece.hull, DN_SHARE_VERIFIED, &faults);
+    }
+    bool kept = piece.hull.triangle_count > 0 && faults.count == 0;
+    if (kept)
+        DN_PUSH(context, *pieces, piece);
+    else
+        dn_polytope_release(context, &piece.hull);
+    dn_release(context, vertices.items);
+    dn_release(context, faults.items);
+    return kept;
+}
+
+/* A flat hull would need thousands of slices, so it is first made as thick as the tolerance allows. */
+static void fatten(dn_context *context, const dn_job *job, dn_piece *piece)
+{
+    int count = piece->hull.vertex_count;
+    dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count, count};
+    double length = dn_box_longest_side(dn_box_of(points.items, count));
+    double thickness = dn_min(least_tolerance(job, &points), 2.1 * length / OBLONG_RATIO);
+    dn_pieces thicker = {0};
+    if (spread(context, &points, thickness / 2, thickness) && dn_try_piece(context, job, &points, &thicker)) {
+        dn_polytope_release(context, &piece->hull);
+        piece->hull = thicker.items[0].hull;
+        piece->thickened = thickness;
+    }
+    dn_release(context, thicker.items);
+    dn_release(context, points.items);
+}
+
+static void slice(dn_context *context, const dn_job *job, dn_piece piece, int level, dn_pieces *slices)
+{
+    dn_pieces halves = {0};
+    if (level < MOST_SLICING_LEVELS && dn_is_oblong(&piece.hull)) {
+        vec3 centre;
+        dn_polytope_volume(&piece.hull, &centre);
+        dn_box box = dn_box_of(piece.hull.vertices, piece.hull.vertex_count);
+        double count = ceil(dn_box_longest_side(box) / (0.9 * OBLONG_RATIO * dn_polytope_depth(&piece.hull, centre)));
+        vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
+        double low = 0, high = 0;
+        span_along(&(dn_point_list){piece.hull.vertices, piece.hull.vertex_count, 0}, axis, &low, &high);
+        dn_plane cut = {axis, low + (high - low) * floor(count / 2) / count};
+        for (int side = 0; side < 2; side++, cut = dn_plane_flipped(cut)) {
+            dn_point_list corners = {0};
+            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_CAP_SLACK}, &corners);
+            dn_try_piece(context, job, &corners, &halves);
+            dn_release(context, corners.items);
+        }
+    }
+    if (halves.count < 2) {
+        dn_pieces_release(context, &halves);
+        DN_PUSH(context, *slices, piece);
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        halves.items[side].thickened = dn_max(halves.items[side].thickened, piece.thickened);
+        slice(context, job, halves.items[side], level + 1, slices);
+    }
+    dn_release(context, halves.items);
+    dn_polytope_release(context, &piece.hull);
+}
+
+void dn_split_oblong(dn_context *context, const dn_job *job, dn_pieces *pieces)
+{
+    dn_pieces slices = {0};
+    for (int i = 0; i < pieces->count; i++) {
+        if (dn_is_oblong(&pieces->items[i].hull))
+            fatten(context, job, &pieces->items[i]);
+        slice(context, job, pieces->items[i], 0, &slices);
+    }
+    dn_release(context, pieces->items);
+    *pieces = slices;
+}
+
+void dn_pieces_move(dn_context *context, dn_pieces *target, dn_pieces *source)
+{
+    for (int i = 0; i < source->count; i++)
+        DN_PUSH(context, *target, source->items[i]);
+    dn_release(context, source->items);
+    *source = (dn_pieces){0};
+}
+
+void dn_pieces_release(dn_context *context, dn_pieces *pieces)
+{
+    for (int i = 0; i < pieces->count; i++)
+        dn_polytope_release(context, &pieces->items[i].hull);
+    dn_release(context, pieces->items);
+    *pieces = (dn_pieces){0};
+}

@@ -1,0 +1,32 @@
+/* A hull of the result, and what makes one fit for an engine. Coordinates are a dn_space's. */
+#ifndef DN_COLLIDER_PIECE_H
+#define DN_COLLIDER_PIECE_H
+
+#include "collider/job.h"
+#include "geometry/polytope.h"
+
+typedef struct dn_piece {
+    dn_polytope hull;
+    double thickened; /* the thickness that it was given, or 0 */
+    int part;
+} dn_piece;
+
+typedef DN_LIST(dn_piece) dn_pieces;
+
+/* Spreads points that are too flat or too thin for an engine. Returns the thickness given, or 0. */
+double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points);
+
+/* PhysX's test: longer than 100 times the distance from its centre of mass to the nearest face. */
+bool dn_is_oblong(const dn_polytope *hull);
+
+/* Replaces each oblong piece by slices, where the tolerance lets those be thick enough. */
+void dn_split_oblong(dn_context *context, const dn_job *job, dn_pieces *pieces);
+
+/* Appends the piece round some points if one is found that keeps the outward tolerance. */
+bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points, dn_pieces *pieces);
+
+/* Moves the pieces of `source` over, and releases it. */
+void dn_pieces_move(dn_context *context, dn_pieces *target, dn_pieces *source);
+void dn_pieces_release(dn_context *context, dn_pieces *pieces);
+
+#endif

@@ -1,0 +1,210 @@
+#include "collider/shape.h"
+
+#include "collider/verify.h"
+#include "geometry/cap.h"
+
+#include <string.h>
+
+enum {
+    TRIES_UNSHIFTED = 4, /* then the inward tolerance is spent everywhere, to leave the cap more room */
+    TRIES = 8,
+    MOST_CUTS = 40
+};
+
+typedef struct shaping {
+    const dn_problem *problem;
+    dn_shape *shape;
+    const dn_patch *patch; /* all the polygons */
+    dn_point_list shifted;
+    dn_cloud cloud;
+    double tolerance;
+    dn_quads fence;       /* parts the shifted points from every ball */
+    dn_quads inner_fence; /* a little inside it, but still outside those points */
+} shaping;
+
+typedef enum outcome {
+    SHAPED,
+    LEAKS,
+    TOO_FEW_VERTICES
+} outcome;
+
+static bool add_fence(dn_context *context, shaping *s, const dn_ball *ball)
+{
+    dn_gap_query query = {
+        .cloud = s->cloud, .centre = ball->centre, .needed = dn_ball_radius(ball, 0.98), .accuracy = 0.02};
+    dn_gap gap = dn_gjk(s->problem->job->kernels, &query, &(dn_simplex){0});
+    if (gap.width < query.needed)
+        return false;
+    double room = gap.width - dn_ball_radius(ball, DN_SHARE_BALLS - 0.005);
+    dn_plane plane = {gap.plane.normal, gap.plane.offset + dn_max(room, 0.003 * ball->tolerance)};
+    dn_planes_append(context, &s->fence, plane);
+    plane.offset = gap.plane.offset + dn_max(room - 0.1 * ball->tolerance, 0);
+    dn_planes_append(context, &s->inner_fence, plane);
+    return true;
+}
+
+static void cull_by_last_fence(const shaping *s, dn_lane_sets *sets)
+{
+    sets->count = s->problem->job->kernels->cull(s->problem->balls.spheres.groups, sets->items, sets->count,
+                                                 dn_quad_at(s->fence.groups, (unsigned)s->fence.count - 1), 1);
+}
+
+static bool build_fence(dn_context *context, shaping *s)
+{
+    const dn_balls *balls = &s->problem->balls;
+    dn_lane_sets sets = {0};
+    dn_lane_sets_fill(context, &sets, balls->all.count);
+    dn_box box = dn_patch_box(s->patch);
+    double margin = dn_min(s->problem->job->field->coarsest * s->problem->job->field->scale.outward, 1);
+    for (int side = 0; side < 6; side++) {
+        vec3 normal = v3_scale(m3_identity().axis[side % 3], side < 3 ? 1 : -1);
+        dn_planes_append(context, &s->fence, (dn_plane){normal, v3_dot(normal, side < 3 ? box.high : box.low) + margin});
+        cull_by_last_fence(s, &sets);
+    }
+    bool parted = true;
+    while (parted && sets.count > 0) {
+        int ball = s->problem->job->kernels->nearest_sphere(balls->spheres.groups, sets.items, sets.count,
+                                                            dn_quad_of(dn_box_centre(box), 0));
+        dn_lane_sets_remove(&sets, ball);
+        parted = add_fence(context, s, &balls->all.items[ball]);
+        cull_by_last_fence(s, &sets);
+    }
+    dn_release(context, sets.items);
+    return parted;
+}
+
+/* The shifted points, and each corner as near its true place as the inner fence allows. */
+static void gather_points(dn_context *context, const shaping *s, bool unshift, dn_point_list *points)
+{
+    const dn_kernels *kernels = s->problem->job->kernels;
+    int groups = dn_lane_groups(s->inner_fence.count);
+    points->count = 0;
+    for (int i = 0; i < s->patch->corner_count; i++) {
+        vec3 shifted = s->shifted.items[i], point = dn_corner_at(&s->patch->corners[i]);
+        DN_PUSH(context, *points, shifted);
+        if (!unshift || v3_distance2(point, shifted) == 0)
+            continue;
+        /* The greatest height is convex, so it is no more than its chord. */
+        double above = kernels->height(s->inner_fence.groups, groups, dn_quad_of(point, 0));
+        double below = above > 0 ? kernels->height(s->inner_fence.groups, groups, dn_quad_of(shifted, 0)) : 0;
+        if (above <= 0)
+            DN_PUSH(context, *points, point);
+        else if (below < 0)
+            DN_PUSH(context, *points, v3_mix(shifted, point, below / (below - above)));
+    }
+}
+
+/* Fences off the faults. False if the shifted points themselves are at fault. */
+static bool learn(dn_context *context, shaping *s, const dn_point_list *faults)
+{
+    dn_ball_list *balls = &s->shape->balls;
+    bool parted = true;
+    for (int i = 0; i < faults->count; i++) {
+        int first = balls->count;
+        dn_balls_around(context, s->problem->job, faults->items[i], balls);
+        for (int k = first; k < balls->count; k++)
+            parted &= add_fence(context, s, &balls->items[k]);
+    }
+    return parted;
+}
+
+static outcome fit_hull(dn_context *context, shaping *s)
+{
+    const dn_job *job = s->problem->job;
+    dn_point_list points = {0}, vertices = {0}, faults = {0};
+    outcome result = TOO_FEW_VERTICES;
+    for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES; try++) {
+        gather_points(context, s, try < TRIES_UNSHIFTED, &points);
+        dn_piece piece = {.thickened = dn_thicken(context, job, s->tolerance, &points)};
+        if (!dn_cap_hull(context, &points, &(dn_cap_limits){job->max_vertices, &s->fence, s->tolerance}, &vertices)) {
+            LOG("  cap failed at try %d", try);
+            try = try < TRIES_UNSHIFTED ? TRIES_UNSHIFTED - 1 : TRIES;
+            continue;
+        }
+        piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
+        faults.count = 0;
+        dn_find_excess(context, job, &piece.hull, DN_SHARE_VERIFIED, &faults);
+        if (faults.count == 0 && piece.hull.triangle_count > 0) {
+            DN_PUSH(context, s->shape->pieces, piece);
+            result = SHAPED;
+        } else {
+            LOG("  %d faults at try %d", faults.count, try);
+            dn_polytope_release(context, &piece.hull);
+            result = learn(context, s, &faults) ? TOO_FEW_VERTICES : LEAKS;
+        }
+    }
+    dn_release(context, points.items);
+    dn_release(context, vertices.items);
+    dn_release(context, faults.items);
+    return result;
+}
+
+static outcome shape_whole(dn_context *context, shaping *s, dn_plane *cut)
+{
+    for (int i = 0; i < s->patch->corner_count; i++)
+        DN_PUSH(context, s->shifted, dn_corner_shifted(&s->patch->corners[i]));
+    dn_points8 *packed = dn_points_pack(context, s->shifted.items, s->shifted.count);
+    s->cloud = (dn_cloud){packed, dn_lane_groups(s->shifted.count)};
+    outcome result = build_fence(context, s) ? fit_hull(context, s) : LEAKS;
+    if (result != SHAPED) {
+        const dn_kernels *kernels = s->problem->job->kernels;
+        vec3 axis = dn_principal_axes(s->shifted.items, s->shifted.count).axis[0];
+        vec3 ends[2] = {dn_cloud_support(kernels, s->cloud, axis), dn_cloud_support(kernels, s->cloud, v3_scale(axis, -1))};
+        *cut = dn_plane_through(v3_mix(ends[0], ends[1], 0.5), axis);
+    }
+    dn_release(context, packed);
+    dn_release(context, s->shifted.items);
+    dn_release(context, s->fence.groups);
+    dn_release(context, s->inner_fence.groups);
+    return result;
+}
+
+/* Releases the patch. False if it leaks, and may not be cut for that. */
+static bool shape_or_cut(dn_context *context, const dn_problem *problem, dn_shape *shape, dn_patch *patch,
+                         bool insist, int cuts)
+{
+    dn_plane cut = {0};
+    shaping s = {.problem = problem, .shape = shape, .patch = patch, .tolerance = patch->tolerance};
+    outcome result = shape_whole(context, &s, &cut);
+    bool done = result == SHAPED;
+    if (result == TOO_FEW_VERTICES || (result == LEAKS && insist)) {
+        LOG("  cut for %s", result == LEAKS ? "leak" : "vertices");
+        if (cuts == MOST_CUTS)
+            dn_fail(context, DN_INTERNAL_ERROR, "no hull keeps the tolerance near one point of the mesh; try another tolerance");
+        dn_patch halves[2];
+        dn_patch_cut(context, patch, cut, 0, halves);
+        done = true;
+        for (int side = 0; side < 2; side++) {
+            halves[side].tolerance = patch->tolerance;
+            if (done && halves[side].corner_count > 0)
+                done = shape_or_cut(context, problem, shape, &halves[side], insist, cuts + 1);
+            dn_patch_release(context, &halves[side]);
+        }
+    }
+    dn_patch_release(context, patch);
+    return done;
+}
+
+void dn_shape_build(dn_context *context, const dn_problem *problem, dn_shape *shape, bool insist)
+{
+    dn_patch whole = {.tolerance = INFINITY};
+    int count = 0;
+    for (int i = 0; i < shape->patches.count; i++)
+        count += problem->patches.items[shape->patches.items[i]].corner_count;
+    whole.corners = DN_NEW(context, dn_corner, count);
+    for (int i = 0; i < shape->patches.count; i++) {
+        const dn_patch *patch = &problem->patches.items[shape->patches.items[i]];
+        memcpy(whole.corners + whole.corner_count, patch->corners, (size_t)patch->corner_count * sizeof(dn_corner));
+        whole.corner_count += patch->corner_count;
+        whole.tolerance = dn_min(whole.tolerance, patch->tolerance);
+    }
+    if (!shape_or_cut(context, problem, shape, &whole, insist, 0))
+        dn_pieces_release(context, &shape->pieces);
+}
+
+void dn_shape_release(dn_context *context, dn_shape *shape)
+{
+    dn_release(context, shape->patches.items);
+    dn_release(context, shape->balls.items);
+    dn_pieces_release(context, &shape->pieces);
+}
