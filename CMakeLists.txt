@@ -74,12 +74,12 @@ if(DUNNAGE_TOOLS)
     endif()
 
     file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-    if(command_sources)
-        add_executable(dunnage-command ${command_sources})
-        set_target_properties(dunnage-command PROPERTIES OUTPUT_NAME dunnage)
-        target_link_libraries(dunnage-command PRIVATE dunnage-tools-static)
-    endif()
+    add_executable(dunnage-command ${command_sources})
+    set_target_properties(dunnage-command PROPERTIES OUTPUT_NAME dunnage)
+    target_link_libraries(dunnage-command PRIVATE dunnage-tools-static)
 endif()
+
+include(cmake/Install.cmake)
 
 if(DUNNAGE_TESTS)
     enable_testing()

@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Run Dunnage's benchmarks on a folder of meshes, and print a Markdown table for each.
+
+speed    CPU time and hull count on one thread, beside CoACD, at the error that CoACD reached
+threads  two threads against one, and whether the bytes are the same
+pile     MuJoCo's step time and contacts for a pile of the meshes, beside CoACD's hulls
+scale    time and peak memory for one concave shape at 100,000 and 1,000,000 triangles
+
+If the folder has a COACD.tsv, its columns file, units and excess_percent give each mesh's unit and
+CoACD's error. Otherwise `dunnage check` measures that error. CoACD takes minutes, so its hulls are
+kept in the output folder: `speed` always runs it afresh, and the others reuse them.
+"""
+
+import argparse
+import json
+import os
+import platform
+from pathlib import Path
+
+import pile
+import scale
+import speed
+import threads
+from corpus import Bench, read_corpus
+
+BENCHMARKS = {"speed": speed.measure, "threads": threads.measure, "pile": pile.measure, "scale": scale.measure}
+BUILD = Path(__file__).resolve().parents[1] / "build"
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
+    return f"{names[0].split(': ')[1] if names else platform.machine()}, {os.cpu_count()} processors"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="a folder of meshes")
+    parser.add_argument("benchmarks", nargs="*", help="which to run (default: all)")
+    parser.add_argument("--dunnage", type=Path, default=BUILD / "dunnage", help="the command to measure")
+    parser.add_argument("--output", type=Path, default=BUILD / "bench", help="for hulls and results")
+    parser.add_argument("--only", action="append", default=[], metavar="FILE", help="use this mesh; may be repeated")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of Dunnage and MuJoCo to take the median of")
+    args = parser.parse_intermixed_args()
+    if unknown := set(args.benchmarks) - set(BENCHMARKS):
+        parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(BENCHMARKS)}")
+    if not args.dunnage.is_file():
+        parser.error(f"{args.dunnage} is missing; run make first")
+    if args.repeats < 1:
+        parser.error("--repeats must be 1 or more")
+    entries = read_corpus(args.corpus) if args.corpus.is_dir() else []
+    entries = [entry for entry in entries if not args.only or entry.path.name in args.only]
+    if not entries or len(entries) < len(set(args.only)):
+        parser.error(f"{args.corpus} does not hold {', '.join(args.only) or 'any mesh'}")
+
+    args.output.mkdir(parents=True, exist_ok=True)
+    bench = Bench(args.dunnage.resolve(), args.output.resolve(), entries, args.repeats)
+    print(processor())
+    for name in args.benchmarks or BENCHMARKS:
+        print(f"\n## {name}\n", flush=True)
+        table = BENCHMARKS[name](bench)
+        print(f"\n{table.conclusion}", flush=True)
+        results = {"processor": processor(), "rows": table.rows, "conclusion": table.conclusion}
+        (args.output / f"{name}.json").write_text(json.dumps(results, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+include(CMakePackageConfigHelpers)
+
+# Paths are relative to the .pc file, so that `cmake --install --prefix` and a moved tree both work.
+function(dunnage_install library description requires)
+    install(TARGETS ${library} EXPORT Dunnage)
+    set(pc_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+    file(RELATIVE_PATH pc_to_prefix ${pc_folder} ${CMAKE_INSTALL_PREFIX})
+    file(RELATIVE_PATH pc_to_include ${pc_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+    configure_file(cmake/library.pc.in ${library}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+dunnage_install(dunnage "${PROJECT_DESCRIPTION}" "")
+if(DUNNAGE_TOOLS)
+    set_target_properties(dunnage-tools PROPERTIES INSTALL_RPATH "$ORIGIN")
+    dunnage_install(dunnage-tools "Mesh readers and engine formats for Dunnage" "dunnage = ${PROJECT_VERSION}")
+    install(TARGETS dunnage-command)
+endif()
+install(DIRECTORY include/dunnage TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Dunnage)
+install(EXPORT Dunnage NAMESPACE Dunnage:: FILE DunnageConfig.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(DunnageConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/DunnageConfigVersion.cmake DESTINATION ${package_folder})

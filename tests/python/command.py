@@ -1,0 +1,99 @@
+"""Runs the command, and reads what it wrote."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from measure import Collider
+from shapes import Mesh, read_obj
+
+ROOT = Path(__file__).resolve().parents[2]
+DUNNAGE = Path(os.environ.get("DUNNAGE", ROOT / "build" / "dunnage")).resolve()
+AWKWARD = ROOT / "tests" / "data" / "awkward"
+CHANNEL = AWKWARD / "clean.obj"
+PATIENCE = 600  # seconds; only ends a hang
+
+
+def run(*words: object, status: int = 0, **options: Any) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run(
+        [DUNNAGE, *map(str, words)],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=PATIENCE,
+        check=False,
+        **options,
+    )
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def refusal(*words: object, **options: Any) -> str:
+    """Return the message of a run that must end as bad usage or input."""
+    result = run(*words, status=2, **options)
+    assert result.stdout == ""
+    return result.stderr
+
+
+@dataclass
+class Output:
+    folder: Path
+    stdout: str = ""
+    stderr: str = ""
+
+    @cached_property
+    def report(self) -> Any:
+        return json.loads((self.folder / "report.json").read_text(encoding="utf-8"))
+
+    @cached_property
+    def task(self) -> Any:
+        return json.loads((self.folder / "task.json").read_text(encoding="utf-8"))
+
+    @cached_property
+    def hulls(self) -> dict[str, Mesh]:
+        return read_obj(self.folder / "hulls.obj")
+
+    @cached_property
+    def collider(self) -> Collider:
+        return Collider([hull.vertices for hull in self.hulls.values()])
+
+    @property
+    def bounds(self) -> Any:
+        points = np.vstack([hull.vertices for hull in self.hulls.values()])
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+    @property
+    def warnings(self) -> str:
+        return "\n".join(self.report["warnings"])
+
+
+def collide(mesh: Path, folder: Path, *options: object, status: int = 0) -> Output:
+    result = run("collide", mesh, "-o", folder, *options, status=status)
+    return Output(folder, result.stdout, result.stderr)
+
+
+def check(mesh: Path, hulls: Path, *options: object, status: int = 0) -> Any:
+    return json.loads(run("check", mesh, hulls, "--json", *options, status=status).stdout)
+
+
+def write_task(folder: Path, **task: object) -> Path:
+    path = folder / "given.json"
+    path.write_text(json.dumps({"version": 1, **task}))
+    return path
+
+
+def snapshot(folder: Path) -> dict[str, bytes | None]:
+    """Return everything under a folder, hidden files too, less the report's timings."""
+    return {
+        str(path.relative_to(folder)): (
+            None
+            if path.is_dir()
+            else b"\n".join(line for line in path.read_bytes().split(b"\n") if b'_seconds": ' not in line)
+        )
+        for path in folder.rglob("*")
+    }
