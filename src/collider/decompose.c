@@ -1,5 +1,6 @@
 #include "collider/decompose.h"
 
+#include "collider/natural.h"
 #include "collider/search.h"
 #include "collider/shape.h"
 
@@ -141,7 +142,17 @@ static dn_pieces search_for_pieces(dn_context *context, const dn_job *job)
 
 dn_pieces dn_decompose(dn_context *context, const dn_job *job)
 {
-    dn_pieces pieces = search_for_pieces(context, job);
+    dn_pieces pieces = dn_cover_whole(context, job);
+    LOG("whole");
+    if (pieces.count == 0) {
+        pieces = search_for_pieces(context, job);
+        dn_pieces natural = dn_cover_shells(context, job, pieces.count);
+        LOG("natural %d", natural.count);
+        if (natural.count > 0) {
+            dn_pieces_release(context, &pieces);
+            pieces = natural;
+        }
+    }
     if (job->split_oblong)
         dn_split_oblong(context, job, &pieces);
     return pieces;

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_CORE_STEPS = 8
+};
+
 /* Keeps rounding from putting a patch above the plane that was made for it. */
 #define ROUNDING 5e-7
 
@@ -13,17 +17,17 @@ static double search_radius(const dn_problem *problem, int ball)
     return dn_ball_radius(&problem->balls.all.items[ball], DN_SHARE_SEARCH * problem->balls.tightness);
 }
 
-/* The gap between the first groups of the cloud and the ball itself. Negative if they meet. */
-static dn_gap gap_to_ball(dn_grower *grower, int groups, int ball, double accuracy, dn_simplex *simplex)
+/* The gap between some points and the ball itself. Negative if they meet. */
+static dn_gap gap_to_ball(dn_grower *grower, dn_cloud cloud, int ball, double accuracy, dn_simplex *simplex)
 {
     const dn_problem *problem = grower->problem;
-    dn_gap_query query = {.cloud = {grower->cloud.items, groups},
+    dn_gap_query query = {.cloud = cloud,
                           .centre = problem->balls.all.items[ball].centre,
                           .needed = search_radius(problem, ball) + ROUNDING,
                           .accuracy = accuracy};
     dn_gap gap = dn_gjk(problem->job->kernels, &query, simplex);
     gap.width -= query.needed;
-    grower->work += 64 + groups;
+    grower->work += 64 + cloud.groups;
     return gap;
 }
 
@@ -38,6 +42,48 @@ static void add_blocker(dn_context *context, dn_grower *grower, int ball)
     dn_quads_append(context, &grower->planes, UNSET_PLANE, DN_NO_PLANE);
 }
 
+static void forget_cloud(dn_blocker *blocker)
+{
+    blocker->simplex.count = 0;
+    blocker->core_count = 0;
+}
+
+static void remember_point(dn_blocker *blocker, vec3 point)
+{
+    unsigned place = (unsigned)blocker->core_count++ % (DN_CORE_GROUPS * DN_LANES);
+    if (blocker->core_count <= DN_CORE_GROUPS * DN_LANES) {
+        dn_point_append(blocker->core, place, point);
+    } else {
+        dn_points8 *group = &blocker->core[place / DN_LANES];
+        place %= DN_LANES;
+        group->x[place] = (float)point.x, group->y[place] = (float)point.y, group->z[place] = (float)point.z;
+    }
+}
+
+/* The gap to the ball of the cloud, whose last groups from `before` on are the patch on trial. GJK sees
+ * only that patch and the blocker's core, which is enough to refuse most patches. The whole cloud is
+ * scanned just to confirm a plane. */
+static dn_gap gap_with_patch(dn_grower *grower, dn_blocker *blocker, int before, dn_simplex *simplex)
+{
+    const dn_kernels *kernels = grower->problem->job->kernels;
+    dn_points8 *cloud = grower->cloud.items;
+    int end = grower->cloud.count;
+    for (int step = 0; before > 2 * DN_CORE_GROUPS && step < MOST_CORE_STEPS; step++) {
+        int core_groups = (int)dn_min(dn_lane_groups(blocker->core_count), DN_CORE_GROUPS);
+        memcpy(cloud + end, blocker->core, sizeof blocker->core);
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups}, blocker->ball, TUNE(ACC, 0.3), simplex);
+        if (gap.width < 0)
+            return gap;
+        vec3 farthest = dn_cloud_support(kernels, (dn_cloud){cloud, before}, gap.plane.normal);
+        double past = dn_max(dn_plane_height(gap.plane, farthest), 0);
+        grower->work += before / 2;
+        if (past <= TUNE(PAST, 0.7) * gap.width)
+            return (dn_gap){gap.width - past, {gap.plane.normal, gap.plane.offset + past}};
+        remember_point(blocker, farthest);
+    }
+    return gap_to_ball(grower, (dn_cloud){cloud, end}, blocker->ball, TUNE(ACC, 0.3), simplex);
+}
+
 static bool turn_plane(dn_grower *grower, int index, const dn_patch *patch)
 {
     const dn_problem *problem = grower->problem;
@@ -46,7 +92,7 @@ static bool turn_plane(dn_grower *grower, int index, const dn_patch *patch)
     dn_simplex simplex = blocker->simplex;
     dn_simplex_add(&simplex, v3_sub(dn_cloud_support(problem->job->kernels, dn_patch_cloud(patch), normal),
                                     problem->balls.all.items[blocker->ball].centre));
-    dn_gap gap = gap_to_ball(grower, grower->cloud.count, blocker->ball, TUNE(ACC, 0.3), &simplex);
+    dn_gap gap = gap_with_patch(grower, blocker, grower->cloud.count - patch->outline_groups, &simplex);
     if (gap.width < 0) {
         blocker->has_blocked = true;
         return false;
@@ -57,19 +103,29 @@ static bool turn_plane(dn_grower *grower, int index, const dn_patch *patch)
     return true;
 }
 
+/* The plane that the patch's centre is highest above is the likeliest to refuse it. */
+static int plane_to_turn(const dn_grower *grower, const dn_patch *patch)
+{
+    const dn_kernels *kernels = grower->problem->job->kernels;
+    int groups = dn_lane_groups(grower->planes.count);
+    int crossed = kernels->crossed_plane(grower->planes.groups, groups, patch->outline, patch->outline_groups, patch->bound);
+    if (crossed < 0 || !TUNE(HIGH, 1))
+        return crossed;
+    int highest = kernels->highest_plane(grower->planes.groups, groups, patch->bound);
+    return highest >= 0 ? highest : crossed;
+}
+
 static bool take(dn_context *context, dn_grower *grower, int place)
 {
     const dn_patch *patch = &grower->problem->patches.items[grower->order->items[place]];
     int before = grower->cloud.count;
-    DN_RESERVE(context, grower->cloud, before + patch->outline_groups);
+    DN_RESERVE(context, grower->cloud, before + patch->outline_groups + DN_CORE_GROUPS);
     for (int i = 0; i < patch->outline_groups; i++)
         grower->cloud.items[grower->cloud.count++] = patch->outline[i];
     grower->attempt++;
     grower->work += 16;
     for (int turns = 0; turns <= grower->blockers.count; turns++) {
-        int crossed = grower->problem->job->kernels->crossed_plane(
-            grower->planes.groups, dn_lane_groups(grower->planes.count), patch->outline, patch->outline_groups,
-            patch->bound);
+        int crossed = plane_to_turn(grower, patch);
         if (crossed < 0) {
             DN_PUSH(context, grower->taken, (dn_taken){place, grower->cloud.count});
             return true;
@@ -135,7 +191,7 @@ static int seal(dn_context *context, dn_grower *grower, dn_region *region)
             add_plane(context, grower, region, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)known)));
             continue;
         }
-        dn_gap gap = gap_to_ball(grower, grower->cloud.count, ball, TUNE(ACC2, 0.3), &(dn_simplex){0});
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball, TUNE(ACC2, 0.3), &(dn_simplex){0});
         if (gap.width < 0)
             return ball;
         add_plane(context, grower, region, plane_in_gap(gap, TUNE(GAP, 0.8)));
@@ -153,14 +209,14 @@ static int retreat(dn_context *context, dn_grower *grower, int ball)
     while (fails - fits > 1) {
         int middle = (fits + fails) / 2;
         dn_simplex trial = simplex;
-        dn_gap gap = gap_to_ball(grower, grower->taken.items[middle - 1].cloud_end, ball, 1, &trial);
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->taken.items[middle - 1].cloud_end}, ball, 1, &trial);
         if (gap.width < 0)
             fails = middle;
         else
             fits = middle, simplex = trial, plane = dn_quad_of_plane(plane_in_gap(gap, 1));
     }
     for (int i = 0; i < grower->blockers.count; i++)
-        grower->blockers.items[i].simplex.count = 0;
+        forget_cloud(&grower->blockers.items[i]);
     add_blocker(context, grower, ball);
     grower->blockers.items[grower->blockers.count - 1].simplex = simplex;
     dn_quad_set(grower->planes.groups, (unsigned)grower->blockers.count - 1, plane);
@@ -198,9 +254,14 @@ bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, 
     /* Balls that are not blockers yet are looked at only now and then, and at the end. */
     int next_look = hints ? order->count : 16;
     for (int place = 0;;) {
-        for (; place < order->count && grower->taken.count < next_look; place++)
-            if (!take(context, grower, place) && place == 0)
+        for (; place < order->count && grower->taken.count < next_look; place++) {
+            if (take(context, grower, place))
+                continue;
+            if (place == 0)
                 return false;
+            if (place - grower->taken.items[grower->taken.count - 1].place > TUNE(PATIENCE, 300))
+                place = order->count - 1;
+        }
         int ball = seal(context, grower, region);
         if (ball >= 0)
             place = retreat(context, grower, ball);

@@ -14,7 +14,13 @@ typedef struct dn_region {
     vec3 centre;         /* of the patches that it was grown over */
 } dn_region;
 
+enum {
+    DN_CORE_GROUPS = 2
+};
+
 typedef struct dn_blocker {
+    dn_points8 core[DN_CORE_GROUPS]; /* the cloud's points that last decided its plane */
+    int core_count;
     int ball;
     int turned_for; /* the attempt that last turned its plane */
     bool has_blocked;

@@ -71,7 +71,8 @@ bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points,
     dn_point_list vertices = {0}, faults = {0};
     if (dn_cap_hull(context, points, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, tolerance}, &vertices)) {
         piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
-        dn_find_excess(context, job, &piece.hull, DN_SHARE_VERIFIED, &faults);
+        /* A hull that was not searched for may use all of the tolerance that rounding leaves. */
+        dn_find_excess(context, job, &piece.hull, 0.997 - DN_CAP_SLACK / tolerance, &faults);
     }
     bool kept = piece.hull.triangle_count > 0 && faults.count == 0;
     if (kept)

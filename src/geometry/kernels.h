@@ -47,6 +47,8 @@ typedef struct dn_kernels {
     int (*overlapping)(const dn_quads8 *spheres, int groups, dn_quad probe, dn_lane_set *sets, int most);
     /* The slot of the nearest triangle, or -1 if none is nearer than point.w. */
     int (*nearest_triangle)(const struct dn_bvh *bvh, dn_quad point);
+    /* The plane that the point is highest above, or -1 if it is clearly above none. */
+    int (*highest_plane)(const dn_quads8 *planes, int groups, dn_quad point);
 } dn_kernels;
 
 const dn_kernels *dn_kernels_plain(void);

@@ -39,6 +39,20 @@ static float height(const dn_quads8 *planes, int groups, dn_quad point)
     return -lanes_least(depth);
 }
 
+static int highest_plane(const dn_quads8 *planes, int groups, dn_quad point)
+{
+    float least = -1e-6F;
+    int highest = -1;
+    for (int i = 0; i < groups; i++) {
+        lanes depth = planes[i].w - dot_quads(planes + i, point);
+        if (lanes_less(depth, lanes_all(least))) {
+            least = lanes_least(depth);
+            highest = i * DN_LANES + lanes_find_least(depth, least);
+        }
+    }
+    return highest;
+}
+
 static int crossed_plane(const dn_quads8 *planes, int groups, const dn_points8 *points, int point_groups,
                          dn_quad bound)
 {
@@ -171,4 +185,4 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
 }
 
 static const dn_kernels kernels = {support,        height,      crossed_plane,   cull,
-                                   nearest_sphere, overlapping, nearest_triangle};
+                                   nearest_sphere, overlapping, nearest_triangle, highest_plane};
