@@ -15,6 +15,7 @@
 #define OBJ_MARK_FORMAT "# %s, " DN_MARK
 
 enum {
+    MOST_OPEN_TRIES = 100,
     HEAD_BYTES = 400,
     STAGED_NAME_SIZE = 48
 };
@@ -25,7 +26,8 @@ static _Noreturn void fail_with_errno(dn_context *context, const char *action, c
             strerror(errno));
 }
 
-static void make_folders(dn_context *context, dn_output *output)
+/* False, with errno set, on failure. */
+static bool make_folders(dn_context *context, dn_output *output)
 {
     char *path = dn_format(context, "%s", output->folder);
     size_t length = strlen(path);
@@ -35,17 +37,18 @@ static void make_folders(dn_context *context, dn_output *output)
         path[end] = '\0';
         struct stat status;
         if (mkdir(path, 0777) == 0) {
-            if (output->created_length == 0)
+            if (output->created_length == 0 || end < output->created_length)
                 output->created_length = end;
         } else if (errno != EEXIST) {
             int reason = errno;
             if (stat(path, &status) != 0) {
                 errno = reason;
-                fail_with_errno(context, "create the folder", path);
+                return false;
             }
         }
         path[end] = output->folder[end];
     }
+    return true;
 }
 
 /* rmdir leaves those that hold anything. */
@@ -85,19 +88,35 @@ static void remove_stage(const dn_output *output)
     unlinkat(output->descriptor, STAGE, AT_REMOVEDIR);
 }
 
-void dn_output_open(dn_context *context, dn_output *output)
+/* False, with errno set, on failure. */
+static bool lock_folder(dn_context *context, dn_output *output)
 {
-    make_folders(context, output);
     output->descriptor = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (output->descriptor < 0)
-        fail_with_errno(context, "open the folder", output->folder);
+        return false;
     output->is_open = true;
-    output->writer = dn_writer_in_memory(context);
     /* Some network file systems have no locks; there we go on without one. */
     while (flock(output->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
         dn_poll(context);
     }
+    struct stat held, named;
+    if (fstat(output->descriptor, &held) == 0 && stat(output->folder, &named) == 0 &&
+        held.st_dev == named.st_dev && held.st_ino == named.st_ino)
+        return true;
+    output->is_open = false;
+    close(output->descriptor);
+    errno = ENOENT;
+    return false;
+}
+
+void dn_output_open(dn_context *context, dn_output *output)
+{
+    output->writer = dn_writer_in_memory(context);
+    /* Another run removes the folders that it made and left empty, perhaps while this one waits for them. */
+    for (int tries = 1; !make_folders(context, output) || !lock_folder(context, output); tries++)
+        if (errno != ENOENT || tries == MOST_OPEN_TRIES)
+            fail_with_errno(context, "create or open the folder", output->folder);
     remove_stage(output); /* left by a run that was killed */
     if (mkdirat(output->descriptor, STAGE, 0777) != 0)
         fail_with_errno(context, "write in", output->folder);
@@ -244,26 +263,26 @@ void dn_output_commit(dn_context *context, dn_output *output)
 {
     end_file(context, &output->writer);
     const char **old_files = output->old_files.items, **new_files = output->new_files.items;
-    const char *stuck = NULL;
     int removed = 0, placed = 0;
-    for (; !stuck && removed < output->old_files.count; removed += !stuck)
-        if (!move_out(output, "old", removed, old_files[removed]))
-            stuck = old_files[removed];
-    for (; !stuck && placed < output->new_files.count; placed += !stuck) {
+    while (removed < output->old_files.count && move_out(output, "old", removed, old_files[removed]))
+        removed++;
+    bool cleared = removed == output->old_files.count;
+    for (; cleared && placed < output->new_files.count; placed++) {
         set_subfolder(output, new_files[placed], true);
         if (!move_in(output, "new", placed, new_files[placed]))
-            stuck = new_files[placed];
+            break;
     }
     int reason = errno;
-    while (stuck && placed-- > 0)
-        move_out(output, "new", placed, new_files[placed]);
-    while (stuck && removed-- > 0)
-        move_in(output, "old", removed, old_files[removed]);
+    bool stuck = !cleared || placed < output->new_files.count;
+    for (int i = placed - 1; stuck && i >= 0; i--)
+        move_out(output, "new", i, new_files[i]);
+    for (int i = removed - 1; stuck && i >= 0; i--)
+        move_in(output, "old", i, old_files[i]);
     for (int i = 0; i < output->old_files.count; i++)
         set_subfolder(output, old_files[i], false);
     if (stuck)
         dn_fail(context, DN_IO_ERROR, "cannot write %s/%s: %s; earlier output is unchanged", output->folder,
-                stuck, strerror(reason));
+                cleared ? new_files[placed] : old_files[removed], strerror(reason));
 }
 
 void dn_output_close(dn_output *output)
