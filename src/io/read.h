@@ -107,8 +107,12 @@ void dn_read_with_assimp(dn_reader *reader);
 size_t dn_check_gltf(dn_reader *reader);
 void dn_read_dae_frame(dn_reader *reader);
 void dn_read_3mf_frame(dn_reader *reader);
+void dn_read_3mf_names(dn_reader *reader); /* once the objects are read */
 
 /* Turns a URI's %20 and the like into bytes, in place. */
 void dn_decode_uri(char *uri);
+
+/* Returns the bytes written, at most four. */
+size_t dn_encode_utf8(char *target, uint32_t code);
 
 #endif

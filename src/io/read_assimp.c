@@ -248,6 +248,8 @@ void dn_read_with_assimp(dn_reader *reader)
     add_node(reader, root, &place);
     aiReleaseImport(reader->handles->scene);
     reader->handles->scene = NULL;
+    if (reader->format == DN_FORMAT_3MF)
+        dn_read_3mf_names(reader);
     if ((size_t)reader->triangles.count < promised)
         DN_REFUSE(reader,
                   "index out of range: only %d of its %zu triangles name vertices that exist; export the "

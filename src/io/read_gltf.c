@@ -57,9 +57,11 @@ static void parse_json(dn_reader *reader)
     if (!reader->handles->json && json_error_code(&error) == json_error_invalid_utf8)
         reader->handles->json = json_loads(valid, flags, &error);
     dn_release(reader->context, valid);
-    if (!reader->handles->json)
-        DN_REFUSE(reader, "line %d, column %d: %s JSON (%s); copy or export the file again", error.line,
-                  error.column, (size_t)error.position >= length ? "truncated" : "invalid", error.text);
+    if (reader->handles->json)
+        return;
+    bool cut_short = (size_t)error.position >= length && text[length - (length > 0)] != '}';
+    DN_REFUSE(reader, "line %d, column %d: %s JSON (%s); copy or export the file again", error.line,
+              error.column, cut_short ? "truncated" : "invalid", error.text);
 }
 
 static void check_buffer(dn_reader *reader, const json_t *buffer)
@@ -91,6 +93,8 @@ static void check_buffer(dn_reader *reader, const json_t *buffer)
 static const json_t *look_up(dn_reader *reader, const char *list, const json_t *index)
 {
     const json_t *items = json_object_get(reader->handles->json, list);
+    if (index && !json_is_number(index))
+        DN_REFUSE(reader, "an index into \"%s\" is not a number; export the file again", list);
     double number = json_number_value(index);
     if (!(number >= 0 && number < (double)json_array_size(items)))
         DN_REFUSE(reader,
@@ -106,8 +110,10 @@ static double primitive_triangles(dn_reader *reader, const json_t *primitive)
                  *stated_mode = json_object_get(primitive, "mode");
     if (!positions)
         return 0;
-    if (json_number_value(json_object_get(look_up(reader, "accessors", positions), "componentType")) !=
-        COMPONENT_FLOAT)
+    const json_t *type = json_object_get(look_up(reader, "accessors", positions), "componentType");
+    if (!json_is_number(type))
+        DN_REFUSE(reader, "the componentType of its positions is not a number; export the file again");
+    if (json_number_value(type) != COMPONENT_FLOAT)
         DN_REFUSE(reader,
                   "its positions are quantized (KHR_mesh_quantization); export it without that compression");
     double count = json_number_value(

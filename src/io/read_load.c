@@ -119,10 +119,7 @@ static void decode_utf16(dn_reader *reader, bool big_endian)
             code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
             i++;
         }
-        int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        text[length++] = (char)(tail == 0 ? code : 0xFF80u >> tail | code >> 6 * tail);
-        while (tail-- > 0)
-            text[length++] = (char)(0x80 | (code >> 6 * tail & 0x3F));
+        length += dn_encode_utf8(text + length, code);
     }
     dn_release(reader->context, reader->bytes);
     reader->bytes = text;

@@ -72,8 +72,13 @@ static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, c
         dn_fail(context, DN_INVALID_INPUT,
                 "%s asks for part \"%s\", but the mesh has no named parts; use a box or a sphere", place,
                 pattern);
-    dn_fail(context, DN_INVALID_INPUT, "%s asks for part \"%s\", but the mesh's parts are %s%s", place,
-            pattern, names, used >= sizeof names ? "..." : "");
+    const char *hint = "";
+    for (const char *at = pattern; *at; at++)
+        if ((unsigned char)*at >= 0x80)
+            hint =
+                "; letters that look alike may be encoded differently, so try * in place of an accented one";
+    dn_fail(context, DN_INVALID_INPUT, "%s asks for part \"%s\", but the mesh's parts are %s%s%s", place,
+            pattern, names, used >= sizeof names ? "..." : "", hint);
 }
 
 static void select_part(dn_context *context, const char *pattern, const dn_mesh *mesh, const char *place,
