@@ -1,10 +1,8 @@
 #include "support_allocator.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
+#include "support_check.h"
 
-#include <cmocka.h>
+#include <stdlib.h>
 
 static void *counted_allocate(size_t bytes, void *user)
 {

@@ -1,10 +1,9 @@
 #include "support_soup.h"
 
-#include <setjmp.h>
+#include "support_check.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 void soup_add_triangle(soup *s, vec3 a, vec3 b, vec3 c)
 {

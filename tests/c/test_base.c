@@ -1,11 +1,9 @@
 #include "base/context.h"
 #include "base/sized.h"
 #include "support_allocator.h"
+#include "support_check.h"
 
 #include <pthread.h>
-#include <setjmp.h>
-
-#include <cmocka.h>
 
 enum {
     TASK_COUNT = 200

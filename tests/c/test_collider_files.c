@@ -2,16 +2,13 @@
 #include <dunnage/mesh_file.h>
 
 #include "support_allocator.h"
+#include "support_check.h"
 
 #include <ftw.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 typedef struct fixture {
     char scratch[32], folder[48];

@@ -1,8 +1,5 @@
+#include "support_check.h"
 #include "support_soup.h"
-
-#include <setjmp.h>
-
-#include <cmocka.h>
 
 #define THICKNESS 0.001
 #define SAMPLED 3e-4 /* the relative error allowed where solids overlap */

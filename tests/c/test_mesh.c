@@ -1,10 +1,8 @@
 #include "support_allocator.h"
+#include "support_check.h"
 #include "support_soup.h"
 
-#include <setjmp.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 static double shell_volume(const dn_mesh *mesh, int shell)
 {

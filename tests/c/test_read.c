@@ -1,13 +1,11 @@
 /* The values that tests/data/awkward/EXPECTED.tsv gives for reading each file. */
 #include "io/read_text.h"
 #include "support_allocator.h"
+#include "support_check.h"
 #include "support_soup.h"
 
-#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #define AWKWARD DN_TEST_DATA "/awkward/"
 

@@ -1,10 +1,8 @@
 #include "io/writer.h"
+#include "support_check.h"
 
 #include <math.h>
-#include <setjmp.h>
 #include <stdio.h>
-
-#include <cmocka.h>
 
 static void assert_prints_as_printf(double value)
 {
