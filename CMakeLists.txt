@@ -24,6 +24,8 @@ find_package(Threads REQUIRED)
 
 # Contraction is off so that results do not depend on which multiplications a compiler fuses.
 add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
+# Vectors pass only between static functions, so their calling convention is no part of any ABI.
+add_compile_options(-Wno-psabi)
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)
 include_directories(include src)
 if(DUNNAGE_WERROR)
@@ -84,4 +86,7 @@ include(cmake/Install.cmake)
 if(DUNNAGE_TESTS)
     enable_testing()
     add_subdirectory(tests/c)
+    # Compiled here too, so that the linter finds their flags.
+    file(GLOB example_sources CONFIGURE_DEPENDS examples/*.c)
+    add_library(example-objects OBJECT ${example_sources})
 endif()

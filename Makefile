@@ -29,7 +29,8 @@ lint: test-build .venv/installed
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	if [ -d python ]; then .venv/bin/mypy --strict python; fi
-	find src -name '*.c' | xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build
+	@echo clang-tidy
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build
 
 format: .venv/installed
 	@.venv/bin/clang-format -i $(C_FILES)

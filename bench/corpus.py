@@ -51,7 +51,9 @@ class Bench:
         wall_seconds = time.perf_counter() - start
         if process.returncode != 0:
             raise SystemExit(f"dunnage {' '.join(map(str, words))} ended with status {process.returncode}")
-        return Run(json.loads(text), usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss * 1024 / 1e6)
+        return Run(
+            json.loads(text), usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss * 1024 / 1e6
+        )
 
     def median_run(self, *words: str | Path) -> Run:
         runs = sorted((self.run(*words) for _ in range(self.repeats)), key=lambda run: run.wall_seconds)
@@ -64,6 +66,10 @@ def read_corpus(folder: Path) -> list[Entry]:
         return [Entry(path) for path in sorted(folder.iterdir()) if path.suffix.lower() in MESH_SUFFIXES]
     rows = csv.DictReader(baseline.read_text(encoding="utf-8-sig").splitlines(), delimiter="\t")
     return [
-        Entry(folder / row["file"], row["units"], float(row["excess_percent"]) if row.get("excess_percent") else None)
+        Entry(
+            folder / row["file"],
+            row["units"],
+            float(row["excess_percent"]) if row.get("excess_percent") else None,
+        )
         for row in rows
     ]

@@ -58,13 +58,19 @@ def build(items: list[Item]) -> Any:
     assets, bodies = [], []
     for index, item in enumerate(items):
         names = [f"hull_{index}_{number}" for number in range(len(item.hulls))]
-        assets += [f'<mesh name="{name}" vertex="{numbers(hull)}"/>' for name, hull in zip(names, item.hulls, strict=True)]
+        assets += [
+            f'<mesh name="{name}" vertex="{numbers(hull)}"/>'
+            for name, hull in zip(names, item.hulls, strict=True)
+        ]
         tensor = numbers(item.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
-        inertial = f'<inertial pos="{numbers(item.centre_of_mass)}" mass="{OBJECT_MASS}" fullinertia="{tensor}"/>'
+        inertial = (
+            f'<inertial pos="{numbers(item.centre_of_mass)}" mass="{OBJECT_MASS}" fullinertia="{tensor}"/>'
+        )
         geoms = "".join(f'<geom type="mesh" mesh="{name}"/>' for name in names)
         bodies.append(f"<body><freejoint/>{inertial}{geoms}</body>")
     planes = [
-        f'<geom type="plane" size="1 1 1" pos="{-x * BIN_HALF_WIDTH} {-y * BIN_HALF_WIDTH} 0" zaxis="{x} {y} {z}"/>'
+        f'<geom type="plane" size="1 1 1" '
+        f'pos="{-x * BIN_HALF_WIDTH} {-y * BIN_HALF_WIDTH} 0" zaxis="{x} {y} {z}"/>'
         for x, y, z in [(0, 0, 1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]
     ]
     return mujoco.MjModel.from_xml_string(
@@ -125,8 +131,9 @@ def measure(bench: Bench) -> Table:
         table.add(row)
     step, their_step = table.total("step, us") / SEEDS, table.total("CoACD step, us") / SEEDS
     table.conclusion = (
-        f"MuJoCo {mujoco.__version__}, {len(ours) * copies} objects: {step:.0f} us a step against {their_step:.0f} "
-        f"({their_step / step:.2f} times faster), with {table.total('contacts') / SEEDS:.0f} contacts against "
+        f"MuJoCo {mujoco.__version__}, {len(ours) * copies} objects: "
+        f"{step:.0f} us a step against {their_step:.0f} ({their_step / step:.2f} times faster), "
+        f"with {table.total('contacts') / SEEDS:.0f} contacts against "
         f"{table.total('CoACD contacts') / SEEDS:.0f}."
     )
     return table

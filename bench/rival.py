@@ -19,7 +19,7 @@ def hulls_path(bench: Bench, entry: Entry) -> Path:
 def decompose(bench: Bench, entry: Entry) -> float:
     """Write the hulls in metres, and return the CPU seconds of the decomposition alone."""
     os.environ["OMP_NUM_THREADS"] = "1"  # read when the library loads
-    import coacd  # noqa: PLC0415
+    import coacd
 
     coacd.set_log_level("error")
     loaded = trimesh.load_mesh(entry.path, skip_materials=True)
@@ -50,14 +50,24 @@ def excess_percent(bench: Bench, entry: Entry) -> float:
     if entry.coacd_excess_percent is not None:
         return entry.coacd_excess_percent
     hulls = kept_hulls(bench, entry)
-    report = bench.run("check", entry.path, hulls, *entry.frame_options, "--hull-units", "m", "--hull-up", "z").report
+    report = bench.run(
+        "check", entry.path, hulls, *entry.frame_options, "--hull-units", "m", "--hull-up", "z"
+    ).report
     # CoACD is exact on some convex meshes, and a tolerance cannot be zero.
     return max(round(100 * float(report["excess"] / report["mesh"]["longest_side"]), 2), 0.01)
 
 
 def matching_words(bench: Bench, entry: Entry, folder: Path) -> list[str | Path]:
     """The command that makes our hulls at the error that CoACD reached."""
-    return ["collide", entry.path, "-o", folder, *entry.frame_options, "--tolerance", f"{excess_percent(bench, entry)}%"]
+    return [
+        "collide",
+        entry.path,
+        "-o",
+        folder,
+        *entry.frame_options,
+        "--tolerance",
+        f"{excess_percent(bench, entry)}%",
+    ]
 
 
 def read_point_sets(path: Path) -> list[np.ndarray]:

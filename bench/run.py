@@ -23,24 +23,39 @@ import speed
 import threads
 from corpus import Bench, read_corpus
 
-BENCHMARKS = {"speed": speed.measure, "threads": threads.measure, "pile": pile.measure, "scale": scale.measure}
+BENCHMARKS = {
+    "speed": speed.measure,
+    "threads": threads.measure,
+    "pile": pile.measure,
+    "scale": scale.measure,
+}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
 def processor() -> str:
     info = Path("/proc/cpuinfo")
-    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
+    names = (
+        [line for line in info.read_text().splitlines() if line.startswith("model name")]
+        if info.exists()
+        else []
+    )
     return f"{names[0].split(': ')[1] if names else platform.machine()}, {os.cpu_count()} processors"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("corpus", type=Path, help="a folder of meshes")
     parser.add_argument("benchmarks", nargs="*", help="which to run (default: all)")
     parser.add_argument("--dunnage", type=Path, default=BUILD / "dunnage", help="the command to measure")
     parser.add_argument("--output", type=Path, default=BUILD / "bench", help="for hulls and results")
-    parser.add_argument("--only", action="append", default=[], metavar="FILE", help="use this mesh; may be repeated")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of Dunnage and MuJoCo to take the median of")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="FILE", help="use this mesh; may be repeated"
+    )
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="runs of Dunnage and MuJoCo to take the median of"
+    )
     args = parser.parse_intermixed_args()
     if unknown := set(args.benchmarks) - set(BENCHMARKS):
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(BENCHMARKS)}")

@@ -16,10 +16,14 @@ def write_wavy_ring(path: Path, triangle_count: int) -> None:
     """A ring that rises, falls and swells, so that no two of its triangles share a plane."""
     across = round((triangle_count / 4) ** 0.5)
     along = round(triangle_count / 2 / across)
-    u, v = np.meshgrid(*(np.linspace(0, 2 * np.pi, n, endpoint=False) for n in (along, across)), indexing="ij")
+    u, v = np.meshgrid(
+        *(np.linspace(0, 2 * np.pi, n, endpoint=False) for n in (along, across)), indexing="ij"
+    )
     thickness = 0.015 + 0.004 * np.sin(5 * u)
     radius = 0.06 + thickness * np.cos(v)
-    vertices = np.stack([radius * np.cos(u), radius * np.sin(u), 0.012 * np.sin(3 * u) + thickness * np.sin(v)], axis=-1)
+    vertices = np.stack(
+        [radius * np.cos(u), radius * np.sin(u), 0.012 * np.sin(3 * u) + thickness * np.sin(v)], axis=-1
+    )
     a = 1 + np.arange(along * across).reshape(along, across)
     b, c, d = np.roll(a, -1, axis=0), np.roll(a, (-1, -1), axis=(0, 1)), np.roll(a, -1, axis=1)
     with path.open("w") as file:

@@ -10,7 +10,9 @@ from table import Table
 def contents(folder: Path) -> dict[Path, list[bytes]]:
     """Every file's lines, less the report's timings."""
     return {
-        path.relative_to(folder): [line for line in path.read_bytes().split(b"\n") if b'_seconds": ' not in line]
+        path.relative_to(folder): [
+            line for line in path.read_bytes().split(b"\n") if b'_seconds": ' not in line
+        ]
         for path in folder.rglob("*")
         if path.is_file()
     }

@@ -93,8 +93,9 @@ DN_API dn_status dn_collider_create(const double *points, const size_t *point_co
                                     const dn_run_def *run, dn_collider **collider, dn_error *error);
 
 /* Grades the hulls against the tolerances and zones of `def`. Hulls without volume are left out. */
-DN_API dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, const dn_collide_def *def,
-                                   const dn_run_def *run, dn_grade *grade, dn_error *error);
+DN_API dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh,
+                                   const dn_collide_def *def, const dn_run_def *run, dn_grade *grade,
+                                   dn_error *error);
 
 DN_API size_t dn_collider_hull_count(const dn_collider *collider);
 DN_API void dn_collider_get_hull(const dn_collider *collider, size_t index, dn_hull_info *info);

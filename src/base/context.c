@@ -52,8 +52,8 @@ dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *
     dn_run_def_init(&shared.run, sizeof shared.run);
     dn_sized_copy(&shared.run, run);
     if (shared.run.threads < 0)
-        return dn_error_set(error, DN_INVALID_INPUT, "threads is %d; give 1 or more, or 0 for one a processor",
-                            shared.run.threads);
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "threads is %d; give 1 or more, or 0 for one a processor", shared.run.threads);
     if (shared.run.threads == 0)
         shared.run.threads = dn_processor_count();
     if (shared.run.threads > DN_MAX_THREADS)
@@ -83,7 +83,8 @@ void dn_fail(dn_context *context, dn_status status, const char *format, ...)
 }
 
 /* A new block that starts with `filled` bytes of `contents`. */
-static void *new_block(dn_context *context, size_t count, size_t item_size, const void *contents, size_t filled)
+static void *new_block(dn_context *context, size_t count, size_t item_size, const void *contents,
+                       size_t filled)
 {
     size_t bytes = item_size != 0 && count > SIZE_MAX / item_size ? SIZE_MAX : count * item_size;
     char *block = dn_heap_allocate(&context->shared->heap, bytes);

@@ -69,12 +69,12 @@ static void scan_row(dn_context *context, const lattice *l, const dn_scan_triang
     int64_t first = first_line(l, 0, left.x), end = first_line(l, 0, right.x);
     if (first >= end)
         return;
-    DN_RESERVE(context, *hits, hits->count + (end - first));
     double slope = (right.z - left.z) / (right.x - left.x);
     uint64_t row_start = (uint64_t)(row % l->rows_a_band * l->columns);
     for (int64_t column = first; column < end; column++)
-        hits->items[hits->count++] = (hit){row_start + (uint64_t)column, entering,
-                                           left.z + slope * (line_place(l, 0, column) - left.x)};
+        DN_PUSH(context, *hits,
+                (hit){row_start + (uint64_t)column, entering,
+                      left.z + slope * (line_place(l, 0, column) - left.x)});
 }
 
 /* A radix sort. Returns whichever of the two arrays ends up sorted. */

@@ -55,7 +55,7 @@ static void find_holes(builder *b)
     b->side_holes = dn_mesh_find_rims(b->context, mesh);
     for (int i = 0; i < mesh->rim_side_count; i++) {
         uint32_t side = mesh->rim_sides[i];
-        if (b->side_holes[i] == (uint32_t)i) {
+        if (i == 0 || b->side_holes[i] == (uint32_t)i) { /* the first side of its rim */
             b->side_holes[i] = (uint32_t)b->holes.count;
             DN_PUSH(b->context, b->holes, (hole){.body = mesh->shells[mesh->triangle_shells[side / 3]].body});
         } else {

@@ -2,11 +2,18 @@ from pathlib import Path
 
 import pytest
 from command import Output, collide
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from shapes import cup, write_obj
 
+# No shrinking: it would run the command hundreds of times on a failure.
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=10, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=10,
+    phases=[Phase.explicit, Phase.generate],
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

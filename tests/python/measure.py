@@ -43,7 +43,9 @@ def inside_solid(points: Floats, triangles: Floats) -> Flags:
 def spread_over(triangles: Floats, count: int) -> Floats:
     """Return the corners, the middles of the edges, and seeded points spread by area."""
     random = np.random.default_rng(0)
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
+    areas = np.linalg.norm(
+        np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1
+    )
     chosen = triangles[random.choice(len(triangles), count, p=areas / areas.sum())]
     inner = np.einsum("nc,nci->ni", random.dirichlet([1, 1, 1], count), chosen)
     middles = (triangles + np.roll(triangles, 1, axis=1)) / 2
@@ -52,10 +54,17 @@ def spread_over(triangles: Floats, count: int) -> Floats:
 
 def common_volume(planes: Floats) -> float:
     """Return the volume behind all the planes, given in millimetres about a near origin."""
-    ball = linprog([0, 0, 0, -1], np.column_stack([planes[:, :3], np.ones(len(planes))]), -planes[:, 3], bounds=(None, None))
+    ball = linprog(
+        [0, 0, 0, -1],
+        np.column_stack([planes[:, :3], np.ones(len(planes))]),
+        -planes[:, 3],
+        bounds=(None, None),
+    )
     if ball.x[3] < 1e-5:
         return 0.0
-    return float(ConvexHull(HalfspaceIntersection(planes, ball.x[:3]).intersections, qhull_options="QJ").volume)
+    return float(
+        ConvexHull(HalfspaceIntersection(planes, ball.x[:3]).intersections, qhull_options="QJ").volume
+    )
 
 
 class Collider:
@@ -65,7 +74,9 @@ class Collider:
         self.triangles = np.vstack([hull.points[hull.simplices] for hull in self.hulls])
 
     def contains(self, points: Floats) -> Flags:
-        depths = [(points @ hull.equations[:, :3].T + hull.equations[:, 3]).max(axis=1) for hull in self.hulls]
+        depths = [
+            (points @ hull.equations[:, :3].T + hull.equations[:, 3]).max(axis=1) for hull in self.hulls
+        ]
         return np.asarray(np.min(depths, axis=0) <= 0)
 
     def distance(self, points: ArrayLike) -> Floats:
@@ -90,13 +101,17 @@ class Collider:
         groups = [group for size in range(1, len(planes) + 1) for group in combinations(planes, size)]
         return 1e-9 * sum((-1) ** (len(group) + 1) * common_volume(np.vstack(group)) for group in groups)
 
-    def excess(self, mesh: Mesh, within: ArrayLike = ((-np.inf,) * 3, (np.inf,) * 3), count: int = 4000) -> float:
+    def excess(
+        self, mesh: Mesh, within: ArrayLike = ((-np.inf,) * 3, (np.inf,) * 3), count: int = 4000
+    ) -> float:
         """For a closed mesh with no chamber wider than its mouth, where any ball that fits can get in."""
         triangles = mesh.vertices[mesh.faces]
         points = spread_over(self.triangles, count)
         low, high = np.asarray(within)
         points = points[np.all((points >= low) & (points <= high), axis=1)]
-        return float(distance_to_triangles(points[~inside_solid(points, triangles)], triangles).max(initial=0))
+        return float(
+            distance_to_triangles(points[~inside_solid(points, triangles)], triangles).max(initial=0)
+        )
 
     def missing(self, mesh: Mesh, count: int = 4000) -> float:
         points = spread_over(mesh.vertices[mesh.faces], count)

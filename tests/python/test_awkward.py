@@ -62,7 +62,9 @@ def assert_thickness_is_stated(output: Output) -> None:
         assert entry["thickened"] == pytest.approx(np.ptp(hull.vertices, axis=0).min(), rel=0.01)
     stated = re.search(r"thickened to (?:[\d.e-]+-)?([\d.]+) mm", output.warnings)
     assert stated
-    assert float(stated[1]) * MM == pytest.approx(max(e["thickened"] for e in output.report["hull_list"]), rel=0.01)
+    assert float(stated[1]) * MM == pytest.approx(
+        max(e["thickened"] for e in output.report["hull_list"]), rel=0.01
+    )
 
 
 @pytest.mark.parametrize("name", SAME_AS_CLEAN)
@@ -162,7 +164,9 @@ def test_tube(tmp_path: Path) -> None:
 def test_flat_sheet(tmp_path: Path) -> None:
     output = collide(AWKWARD / "flat_sheet.obj", tmp_path)
     assert output.report["hulls"] == 1
-    np.testing.assert_allclose(np.sort(np.ptp(output.bounds, axis=0))[1:], [60 * MM, 100 * MM], atol=0.01 * MM)
+    np.testing.assert_allclose(
+        np.sort(np.ptp(output.bounds, axis=0))[1:], [60 * MM, 100 * MM], atol=0.01 * MM
+    )
     assert_thickness_is_stated(output)
     assert output.report["mass"] == pytest.approx(1000 * 0.06 * 0.1 * output.report["sheet_thickness"])
     assert "--mass" in output.warnings

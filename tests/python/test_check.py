@@ -37,7 +37,9 @@ def test_a_lost_wall_is_missing(tmp_path: Path) -> None:
 
 def test_flat_and_oblong_hulls_are_counted(tmp_path: Path) -> None:
     flat = Mesh(np.array([[0, 0, 0], [0.01, 0, 0], [0, 0.01, 0]]), np.array([[0, 1, 2]]))
-    report = check(CHANNEL, write_obj(tmp_path / "hulls.obj", *WALLS, FLOOR, flat, box((0, 0, 0), (0.001, 0.1, 0.001))))
+    report = check(
+        CHANNEL, write_obj(tmp_path / "hulls.obj", *WALLS, FLOOR, flat, box((0, 0, 0), (0.001, 0.1, 0.001)))
+    )
     assert (report["hulls"], report["flat_hulls"], report["oblong_hulls"]) == (4, 1, 1)
 
 
@@ -54,7 +56,9 @@ def test_check_agrees_with_collide(hulls: str, cup_file: Path, cup_output: Outpu
     ("name", "options", "pose"),
     [("millimetres.stl", ["--units", "mm"], {"scale": 1000}), ("y_up.glb", [], {"degrees": (-90, 0, 0)})],
 )
-def test_hulls_may_be_in_our_frame_or_the_files(name: str, options: list[str], pose: dict, tmp_path: Path) -> None:
+def test_hulls_may_be_in_our_frame_or_the_files(
+    name: str, options: list[str], pose: dict, tmp_path: Path
+) -> None:
     ours = collide(AWKWARD / name, tmp_path / "out", *options).folder / "hulls.obj"
     theirs = write_obj(tmp_path / "theirs.obj", *[hull.posed(**pose) for hull in [*WALLS, FLOOR]])
     assert check(AWKWARD / name, ours, "--tolerance", "0.1mm", *options)["passed"]

@@ -69,7 +69,14 @@ def test_bad_usage_names_the_remedy(words: str, part: str, tmp_path: Path) -> No
 
 def test_the_summary_states_errors_mass_and_frame(tmp_path: Path) -> None:
     output = collide(CHANNEL, tmp_path)
-    for part in ("3 hulls", "tolerance 2.000 mm", "inward 0.500 mm", "65 g at 1000 kg/m3", "read in m", "z up"):
+    for part in (
+        "3 hulls",
+        "tolerance 2.000 mm",
+        "inward 0.500 mm",
+        "65 g at 1000 kg/m3",
+        "read in m",
+        "z up",
+    ):
         assert part in output.stdout
     assert output.stderr == ""
 
@@ -112,7 +119,9 @@ def test_progress_on_a_terminal_and_a_clean_stop(stop: signal.Signals, tmp_path:
     mesh = write_obj(tmp_path / "bowl.obj", bowl(96, 24))
     ours, theirs = pty.openpty()
     words = [DUNNAGE, "collide", mesh, "-o", tmp_path / "out", "--tolerance", "0.1mm", "--effort", "100"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ) as process:
         os.close(theirs)
         try:
             assert re.search(rb"\r *\d+% bowl: ", read_terminal(ours, until=b"\033[K"))

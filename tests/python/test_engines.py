@@ -111,8 +111,14 @@ def test_every_engine_gets_the_solids_inertia(shift: Floats, tmp_path: Path) -> 
 
     (link,) = ET.parse(output.folder / "model.sdf").iter("link")
     (inertial,) = link.iter("inertial")
-    entries = [[float(inertial.findtext(f"inertia/i{min(a, b)}{max(a, b)}", "")) for a in "xyz"] for b in "xyz"]
-    found["sdf"] = (float(inertial.findtext("mass", "")), sdf_position(link) + sdf_position(inertial), entries)
+    entries = [
+        [float(inertial.findtext(f"inertia/i{min(a, b)}{max(a, b)}", "")) for a in "xyz"] for b in "xyz"
+    ]
+    found["sdf"] = (
+        float(inertial.findtext("mass", "")),
+        sdf_position(link) + sdf_position(inertial),
+        entries,
+    )
 
     for engine, (its_mass, centre, its_tensor) in found.items():
         assert its_mass == pytest.approx(mass), engine
@@ -170,7 +176,9 @@ def test_two_models_share_a_mujoco_scene(cup_output: Output, tmp_path: Path) -> 
     "mesh",
     [
         Mesh(np.array([[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0]]), np.array([[0, 1, 2]])),
-        Mesh(np.array([[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0], [0.1, 0.1, 0]]), np.array([[0, 1, 2], [1, 3, 2]])).posed((9, 50, 7)),
+        Mesh(
+            np.array([[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0], [0.1, 0.1, 0]]), np.array([[0, 1, 2], [1, 3, 2]])
+        ).posed((9, 50, 7)),
         box((0, 0, 0), (0.0003, 0.0003, 0.0003)),
         box((0, 0, 0), (1, 0.0002, 0.0002)).posed((9, 50, 7)),
         box((0, 0, 0), (0.3, 0.2, 1e-6)).posed((9, 50, 7)),
@@ -219,9 +227,14 @@ def test_a_far_asset_stays_in_place_and_precise_in_every_engine(tmp_path: Path) 
     meshes = [read_obj(tmp_path / str(uri.text)).popitem()[1] for uri in link.findall("collision//uri")]
     assert_are_the_hulls([mesh.vertices + sdf_position(link) for mesh in meshes], output)
 
-    pybullet.loadURDF(str(tmp_path / "model.urdf"), useFixedBase=True)
-    (hit,) = pybullet.rayTest(FAR + np.array([0.03, 0.05, 0.03]), FAR + np.array([-0.03, 0.05, 0.03]))
-    assert hit[3][0] - FAR[0] == pytest.approx(0.005 + BULLET_MARGIN, abs=2e-4)
+    body = pybullet.loadURDF(str(tmp_path / "model.urdf"), useFixedBase=True)
+    ball, centre = (
+        pybullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=0.002),
+        FAR + np.array([0.02, 0.05, 0.03]),
+    )
+    nearest = pybullet.getClosestPoints(body, -1, 1, collisionShapeB=ball, collisionShapePositionB=centre)
+    gap = output.collider.distance(centre)[0] - 0.002 - BULLET_MARGIN
+    assert min(point[8] for point in nearest) == pytest.approx(gap, abs=1e-5)
 
 
 @pytest.mark.parametrize("stem", ['<a> "b" & 杯\\', "world", "3", "line\nbreak", "caf\udce9"])
@@ -238,10 +251,14 @@ def test_names_stay_text(stem: str, tmp_path: Path) -> None:
     assert all(hull["name"].startswith(hull["part"][:100]) for hull in output.report["hull_list"])
     assert list(output.hulls) == labels
     model = mujoco_model(output)
-    assert [model.geom(i + 1).name for i in range(len(labels))] == [f"{model.body(1).name}_{name}" for name in labels]
+    assert [model.geom(i + 1).name for i in range(len(labels))] == [
+        f"{model.body(1).name}_{name}" for name in labels
+    ]
     stage = Usd.Stage.Open(str(output.folder / "model.usda"))
     assert [prim.GetMetadata("displayName") for prim in usd_hulls(stage)] == labels
     assert [shape.get("name") for shape in ET.parse(output.folder / "model.urdf").iter("collision")] == labels
     sdf_names = [shape.get("name") for shape in ET.parse(output.folder / "model.sdf").iter("collision")]
     assert sdf_names == [label.replace("::", ":_") for label in labels]
-    assert len(pybullet.getCollisionShapeData(pybullet.loadURDF(str(output.folder / "model.urdf")), -1)) == len(labels)
+    assert len(
+        pybullet.getCollisionShapeData(pybullet.loadURDF(str(output.folder / "model.urdf")), -1)
+    ) == len(labels)

@@ -7,11 +7,12 @@ import pytest
 from command import Output, collide, snapshot, write_task
 from hypothesis import given
 from hypothesis import strategies as st
-from measure import dot
+from measure import distance_to_triangles, dot
 from scipy.spatial import ConvexHull
 from shapes import Mesh, bowl, box, cup, read_obj, turned, write_obj
 
 ROUNDING = 1e-9
+FINEST_INWARD = 4e-6  # of the longest side: what an inward tolerance of zero stands for
 poses = st.tuples(*[st.integers(-180, 180)] * 3)
 
 
@@ -28,8 +29,13 @@ def test_cup_keeps_its_tolerances(cup_output: Output) -> None:
 
 
 def test_reported_errors_are_the_measured_ones(cup_output: Output) -> None:
-    assert cup_output.report["excess"] == pytest.approx(cup_output.collider.excess(cup(), count=20000), abs=2e-4)
-    assert cup_output.report["missing"] == pytest.approx(cup_output.collider.missing(cup(), count=20000), abs=1e-4)
+    report, collider, mesh = cup_output.report, cup_output.collider, cup()
+    assert report["excess"] == pytest.approx(collider.excess(mesh, count=20000), abs=2e-4)
+    # The worst point may be a narrow tip that sampling misses, so it is measured where the report puts it.
+    worst = np.array([report["missing_at"]])
+    assert distance_to_triangles(worst, mesh.vertices[mesh.faces])[0] < 1e-7
+    assert collider.distance(worst)[0] == pytest.approx(report["missing"], abs=1e-6)
+    assert collider.missing(mesh, count=20000) <= report["missing"] + 1e-4
 
 
 @pytest.mark.parametrize(("tolerance", "inward"), [(0.003, 0.0001), (0.002, 0.002), (0.004, 0)])
@@ -37,7 +43,7 @@ def test_bowl_keeps_both_tolerances(tolerance: float, inward: float, tmp_path: P
     mesh = bowl().posed((25, -40, 10))
     path = write_obj(tmp_path / "bowl.obj", mesh)
     output = collide(path, tmp_path / "out", "--tolerance", tolerance, "--inward", inward)
-    assert_keeps(output, mesh, tolerance, inward)
+    assert_keeps(output, mesh, tolerance, max(inward, FINEST_INWARD * np.ptp(mesh.vertices, axis=0).max()))
 
 
 @given(
@@ -47,7 +53,11 @@ def test_bowl_keeps_both_tolerances(tolerance: float, inward: float, tmp_path: P
     percent=st.sampled_from([1, 2, 5]),
 )
 def test_any_star_prism_keeps_its_tolerances(
-    radii: list[int], pose: tuple[int, ...], scale: float, percent: int, tmp_path_factory: pytest.TempPathFactory
+    radii: list[int],
+    pose: tuple[int, ...],
+    scale: float,
+    percent: int,
+    tmp_path_factory: pytest.TempPathFactory,
 ) -> None:
     folder = tmp_path_factory.mktemp("star")
     outline = np.array(radii) / 1000
@@ -65,7 +75,9 @@ def test_a_union_of_two_boxes_is_exact_in_any_pose(
 ) -> None:
     folder = tmp_path_factory.mktemp("bracket")
     parts = [box((0, 0, 0), (arm, 40, wall)), box((0, 0, 0), (wall, 40, 60))]
-    output = collide(write_obj(folder / "l.obj", *[part.posed(pose, scale=0.001) for part in parts]), folder / "out")
+    output = collide(
+        write_obj(folder / "l.obj", *[part.posed(pose, scale=0.001) for part in parts]), folder / "out"
+    )
     volume = 1e-9 * 40 * wall * (arm + 60 - wall)
     assert output.report["hulls"] == 2
     assert output.collider.union_volume() == pytest.approx(volume, rel=1e-3)
@@ -88,7 +100,9 @@ def test_hulls_are_convex_outward_and_capped(cap: int, cup_file: Path, tmp_path:
 
 def test_no_ray_slips_through_a_cup(cup_output: Output) -> None:
     """Horizontal rays include those through the mesh's own edges, where seams are likeliest."""
-    angles, heights = np.meshgrid(np.linspace(0, 2 * np.pi, 1440, endpoint=False), np.linspace(0.002, 0.058, 29))
+    angles, heights = np.meshgrid(
+        np.linspace(0, 2 * np.pi, 1440, endpoint=False), np.linspace(0.002, 0.058, 29)
+    )
     ends = np.column_stack([0.1 * np.cos(angles.ravel()), 0.1 * np.sin(angles.ravel()), heights.ravel()])
     assert cup_output.collider.blocks(ends * (0, 0, 1), ends).all()
     floor = np.random.default_rng(0).uniform(-0.027, 0.027, (20000, 3)) * (1, 1, 0)
@@ -123,7 +137,9 @@ def test_a_tolerance_out_of_reach_writes_the_files_and_fails(cup_file: Path, tmp
 
 def test_a_region_keeps_a_finer_tolerance(cup_file: Path, tmp_path: Path) -> None:
     region = {"box": {"centre": [0.035, 0, 0.05], "size": [0.02, 0.02, 0.03]}}
-    task = write_task(tmp_path, tolerance="5mm", interactions=[{"kind": "region", "region": region, "tolerance": "0.05mm"}])
+    task = write_task(
+        tmp_path, tolerance="5mm", interactions=[{"kind": "region", "region": region, "tolerance": "0.05mm"}]
+    )
     output = collide(cup_file, tmp_path / "out", "--task", task)
     assert output.report["interactions"] == [{"kind": "region", "passed": True}]
     assert output.collider.excess(cup(), [(0.025, -0.01, 0.035), (0.045, 0.01, 0.065)], 100000) <= 5e-5
@@ -131,9 +147,13 @@ def test_a_region_keeps_a_finer_tolerance(cup_file: Path, tmp_path: Path) -> Non
 
 
 def test_a_part_keeps_a_coarser_tolerance(tmp_path: Path) -> None:
-    mesh = write_obj(tmp_path / "pair.obj", cup(), cup().posed(shift=(0.3, 0, 0)), names=["fine", "coarse_cup"])
+    mesh = write_obj(
+        tmp_path / "pair.obj", cup(), cup().posed(shift=(0.3, 0, 0)), names=["fine", "coarse_cup"]
+    )
     interaction = {"kind": "region", "region": {"part": "c*_cup"}, "tolerance": "40mm"}
-    output = collide(mesh, tmp_path / "out", "--task", write_task(tmp_path, tolerance="3mm", interactions=[interaction]))
+    output = collide(
+        mesh, tmp_path / "out", "--task", write_task(tmp_path, tolerance="3mm", interactions=[interaction])
+    )
     assert sum(hull.vertices[:, 0].max() > 0.2 for hull in output.hulls.values()) == 1
     assert output.collider.excess(cup(), [(-1, -1, -1), (0.1, 1, 1)]) <= 3e-3
 

@@ -10,19 +10,39 @@ import pytest
 from command import AWKWARD, CHANNEL, DUNNAGE, PATIENCE, Output, collide, refusal, run, snapshot
 
 BOX = AWKWARD / "convex_box.obj"
-FILES = {"hulls.obj", "visual.obj", "model.xml", "model.urdf", "model.sdf", "model.usda", "task.json", "report.json"}
+FILES = {
+    "hulls.obj",
+    "visual.obj",
+    "model.xml",
+    "model.urdf",
+    "model.sdf",
+    "model.usda",
+    "task.json",
+    "report.json",
+}
 
 
 def test_exactly_these_files_are_written(tmp_path: Path) -> None:
     output = collide(BOX, tmp_path / "new" / "deep")
     assert set(snapshot(output.folder)) == FILES | {"hulls", "hulls/hull_000.obj"}
     assert output.report["version"] == 1
-    assert {"hulls", "vertices", "excess", "missing", "mass", "cpu_seconds", "warnings", "interactions"} <= set(output.report)
+    assert {
+        "hulls",
+        "vertices",
+        "excess",
+        "missing",
+        "mass",
+        "cpu_seconds",
+        "warnings",
+        "interactions",
+    } <= set(output.report)
 
 
 def test_a_rerun_leaves_nothing_stale(tmp_path: Path) -> None:
     collide(AWKWARD / "far_from_origin.obj", tmp_path / "reused")
-    assert snapshot(collide(BOX, tmp_path / "reused").folder) == snapshot(collide(BOX, tmp_path / "fresh").folder)
+    assert snapshot(collide(BOX, tmp_path / "reused").folder) == snapshot(
+        collide(BOX, tmp_path / "fresh").folder
+    )
 
 
 def test_a_rerun_keeps_the_users_files(tmp_path: Path) -> None:
@@ -31,7 +51,11 @@ def test_a_rerun_keeps_the_users_files(tmp_path: Path) -> None:
     (tmp_path / "hulls" / "hull_001.obj").write_text("mine now")
     (tmp_path / "notes.txt").write_text("mine")
     collide(BOX, tmp_path)
-    assert {path.name for path in (tmp_path / "hulls").iterdir()} == {"hull_000.obj", "hull_001.obj", "kept_002.obj"}
+    assert {path.name for path in (tmp_path / "hulls").iterdir()} == {
+        "hull_000.obj",
+        "hull_001.obj",
+        "kept_002.obj",
+    }
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
@@ -83,13 +107,22 @@ def test_the_output_folder_cannot_be_a_file(tmp_path: Path) -> None:
 
 def test_runs_at_once_do_not_mix_their_files(tmp_path: Path) -> None:
     meshes = [BOX, CHANNEL] * 3
-    runs = [subprocess.Popen([DUNNAGE, "collide", mesh, "-o", tmp_path / "shared", "--quiet"]) for mesh in meshes]
+    runs = [
+        subprocess.Popen([DUNNAGE, "collide", mesh, "-o", tmp_path / "shared", "--quiet"]) for mesh in meshes
+    ]
     assert [process.wait(PATIENCE) for process in runs] == [0] * len(meshes)
-    assert snapshot(tmp_path / "shared") in [snapshot(collide(mesh, tmp_path / mesh.stem).folder) for mesh in meshes[:2]]
+    assert snapshot(tmp_path / "shared") in [
+        snapshot(collide(mesh, tmp_path / mesh.stem).folder) for mesh in meshes[:2]
+    ]
 
 
 def test_several_meshes_get_a_folder_each_and_fail_alone(tmp_path: Path) -> None:
-    sources = {"a/part.obj": CHANNEL, "a/bad.obj": AWKWARD / "bad_index.obj", "b/PART.obj": BOX, "b/part_2.obj": CHANNEL}
+    sources = {
+        "a/part.obj": CHANNEL,
+        "a/bad.obj": AWKWARD / "bad_index.obj",
+        "b/PART.obj": BOX,
+        "b/part_2.obj": CHANNEL,
+    }
     for name, source in sources.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(source, tmp_path / name)
@@ -97,5 +130,7 @@ def test_several_meshes_get_a_folder_each_and_fail_alone(tmp_path: Path) -> None
     counts = {folder.name: Output(folder).report["hulls"] for folder in (tmp_path / "out").iterdir()}
     assert counts == {"part": 3, "PART_3": 1, "part_2": 3}
     reports = json.loads(result.stdout)
-    assert [(report["mesh"]["path"], "error" in report) for report in reports] == [(n, "bad" in n) for n in sources]
+    assert [(report["mesh"]["path"], "error" in report) for report in reports] == [
+        (n, "bad" in n) for n in sources
+    ]
     assert "bad.obj" in result.stderr

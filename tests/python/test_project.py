@@ -87,7 +87,17 @@ def test_the_core_needs_only_the_c_library_and_opens_no_files():
 @needs_elf
 @pytest.mark.parametrize("library", ["libdunnage.so", "libdunnage-tools.so"])
 def test_a_library_never_prints_exits_or_aborts(library):
-    banned = {"printf", "__printf_chk", "puts", "perror", "stdout", "stderr", "exit", "abort", "__assert_fail"}
+    banned = {
+        "printf",
+        "__printf_chk",
+        "puts",
+        "perror",
+        "stdout",
+        "stderr",
+        "exit",
+        "abort",
+        "__assert_fail",
+    }
     assert not symbols(library, "--undefined-only") & banned
 
 
@@ -118,3 +128,11 @@ def test_the_example_links_through_pkg_config(prefix, tmp_path):
 
 def test_the_installed_command_runs(prefix):
     assert "collide" in run(prefix / "bin/dunnage", "--help")
+
+
+def test_the_manuals_c_program_runs(prefix, tmp_path):
+    (tmp_path / "app.c").write_text((ROOT / "docs/c-api.md").read_text().split("```c\n")[1].split("```")[0])
+    libraries = next(prefix.rglob("dunnage.pc")).parents[1]
+    flags = ["-Wall", "-Werror", f"-I{prefix}/include", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
+    run("cc", tmp_path / "app.c", *flags, "-ldunnage", "-o", tmp_path / "app")
+    assert run(tmp_path / "app") == "hull 0: 4 vertices\n"
