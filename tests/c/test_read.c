@@ -169,7 +169,7 @@ static void any_allocation_may_fail(void **state)
 {
     (void)state;
     char *paths[] = {AWKWARD "concave_ngon.obj", AWKWARD "ascii.stl", AWKWARD "millimetres.stl",
-                     AWKWARD "instanced.glb"};
+                     AWKWARD "instanced.glb", DN_TEST_DATA "/blocks.3mf"};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         assert_survives_allocation_failures(read_and_destroy, paths[i]);
 }

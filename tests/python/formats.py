@@ -150,6 +150,7 @@ def write_3mf(path: Path, mesh: Mesh, unit: str | None, compression: int = zipfi
         archive.writestr(
             "3D/3dmodel.model",
             f'<model {stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>'
+            f"{' ' * 40000}"  # so that the model is unpacked in several steps
             f'<object id="1" name="a&amp;b &#x676F;" type="model"><mesh><vertices>{vertices}</vertices>'
             f"<triangles>{triangles}</triangles></mesh></object></resources><build>{items}</build></model>",
         )
