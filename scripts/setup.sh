@@ -68,4 +68,5 @@ fi
 echo "Installing with ${as_root:+sudo }apt-get:$missing"
 $as_root apt-get update -qq || echo "The package lists could not all be updated; trying with those at hand." >&2
 # shellcheck disable=SC2086
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    -o DPkg::Lock::Timeout=120 $missing
