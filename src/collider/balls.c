@@ -107,6 +107,23 @@ static bool is_wanted(const dn_job *job, const dn_balls *known, vec3 witness)
            job->kernels->overlapping(known->spheres.groups, dn_lane_groups(known->spheres.count), point, &hit, 1) == 0;
 }
 
+/* A ball that has grown through a leak into the solid shrinks until its centre is out again. */
+static bool keep_in_open(const dn_space *space, standing_ball *b, double least)
+{
+    dn_ball *ball = &b->ball;
+    while (ball->clearance > DN_SHARE_BALLS * ball->tolerance) {
+        if (dn_space_is_open(space, ball->centre, &(dn_nearest){.distance = ball->clearance}))
+            return true;
+        double radius = v3_distance(ball->centre, b->foot), smaller = dn_max(0.8 * radius, least);
+        if (radius < 1.001 * least)
+            break;
+        ball->centre = v3_step(b->foot, b->up, smaller);
+        ball->clearance = dn_min(ball->clearance, smaller);
+        b->stop = b->foot;
+    }
+    return false;
+}
+
 typedef struct finding {
     dn_ball ball;
     vec3 witness;
@@ -124,7 +141,7 @@ static bool find_ball(const dn_job *job, const dn_balls *known, vec3 point, stan
     if (!is_wanted(job, known, *witness) || dn_space_excess(job->space, point, &nearest) < dn_min(nearest.distance, WITNESS_SHARE * tolerance))
         return false;
     *found = stand_ball(job, nearest.point, up, nearest.distance, tolerance);
-    return found->ball.clearance > DN_SHARE_BALLS * tolerance;
+    return keep_in_open(job->space, found, nearest.distance);
 }
 
 /* Between two walls that meet, forbidden space ends in a tip that probes would seldom hit. */
@@ -222,10 +239,8 @@ void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, con
     dn_release(context, order);
 }
 
-bool dn_balls_admit(dn_context *context, const dn_balls *balls, const dn_job *job, const dn_patch *patch,
-                    double share)
+bool dn_balls_admit(const dn_balls *balls, const dn_job *job, const dn_patch *patch, double share)
 {
-    (void)context;
     dn_quad probe = patch->bound;
     probe.w += (float)((DN_SHARE_BALLS * balls->tightness - share) * patch->tolerance);
     int groups = dn_lane_groups(balls->spheres.count);

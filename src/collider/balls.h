@@ -38,8 +38,7 @@ void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, con
 /* Appends the balls that shut out an open point, and the tip of the crevice that it may be in. */
 void dn_balls_around(dn_context *context, const dn_job *job, vec3 point, dn_ball_list *found);
 
-/* Whether the cloud keeps out of every ball shrunk by `share`, which is less than DN_SHARE_BALLS. */
-bool dn_balls_admit(dn_context *context, const dn_balls *balls, const dn_job *job, const dn_patch *patch,
-                    double share);
+/* Whether the patch keeps out of every ball shrunk by `share`, which is less than DN_SHARE_BALLS. */
+bool dn_balls_admit(const dn_balls *balls, const dn_job *job, const dn_patch *patch, double share);
 
 #endif

@@ -9,7 +9,7 @@ enum {
 };
 
 /* Necks narrower than the tolerance are looked for only where the reach grid can tell them. */
-#define PASSAGE_TOLERANCE (5 * DN_REACH_PITCH)
+#define PASSAGE_TOLERANCE (TUNE(PASS, 5) * DN_REACH_PITCH)
 
 typedef struct colliding {
     const dn_mesh *mesh;

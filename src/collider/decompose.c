@@ -25,7 +25,7 @@ static int *choose_owners(dn_context *context, const dn_cover *cover)
     int *owners = DN_NEW(context, int, problem->patches.count);
     float *heights = DN_NEW(context, float, problem->patches.count);
     for (int i = 0; i < problem->patches.count; i++)
-        heights[i] = INFINITY;
+        heights[i] = INFINITY, owners[i] = -1;
     for (int index = 0; index < cover->regions.count; index++) {
         const dn_region *region = &cover->regions.items[index];
         for (int i = 0; i < region->members.count; i++) {
@@ -62,7 +62,8 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
     for (int i = 0; i < cover->regions.count; i++)
         DN_PUSH(context, work->shapes, (dn_shape){0});
     for (int patch = 0; patch < cover->problem->patches.count; patch++)
-        DN_PUSH(context, work->shapes.items[owners[patch]].patches, patch);
+        if (owners[patch] >= 0)
+            DN_PUSH(context, work->shapes.items[owners[patch]].patches, patch);
     for (int i = 0; i < work->shapes.count; i++) {
         dn_shape *shape = &work->shapes.items[i];
         for (int k = 0; k < old.shapes.count && shape->patches.count > 0; k++)
@@ -143,6 +144,8 @@ static dn_pieces search_for_pieces(dn_context *context, const dn_job *job)
 dn_pieces dn_decompose(dn_context *context, const dn_job *job)
 {
     dn_pieces pieces = dn_cover_whole(context, job);
+    if (pieces.count == 0)
+        pieces = dn_cover_shells(context, job, 2);
     LOG("whole");
     if (pieces.count == 0) {
         pieces = search_for_pieces(context, job);

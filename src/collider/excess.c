@@ -31,6 +31,10 @@ static cell look_at(const dn_space *space, const dn_triangle *t, double goal)
 static double settle_side(const dn_space *space, cell *c)
 {
     double excess = dn_space_excess(space, c->centre, &c->nearest);
+    /* In a solid that leaks, the way out to open space crosses no surface. */
+    if (excess == 0 && c->radius > c->nearest.distance / 2 &&
+        dn_reach_joined_node(&space->reach, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
+        return 0;
     if (excess == 0)
         c->bound = dn_min(c->bound, dn_max(c->radius - c->nearest.distance, 0));
     else if (excess < c->nearest.distance && c->radius < DN_REACH_PITCH)

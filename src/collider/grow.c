@@ -74,12 +74,13 @@ static dn_gap gap_with_patch(dn_grower *grower, dn_blocker *blocker, int before,
         dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups}, blocker->ball, TUNE(ACC, 0.3), simplex);
         if (gap.width < 0)
             return gap;
-        vec3 farthest = dn_cloud_support(kernels, (dn_cloud){cloud, before}, gap.plane.normal);
-        double past = dn_max(dn_plane_height(gap.plane, farthest), 0);
-        grower->work += before / 2;
+        int farthest = 0;
+        double past = kernels->farthest_past(cloud, grower->starts.items, grower->bounds.groups, grower->taken.count,
+                                             dn_quad_of_plane(gap.plane), &farthest);
+        grower->work += before / 4;
         if (past <= TUNE(PAST, 0.7) * gap.width)
             return (dn_gap){gap.width - past, {gap.plane.normal, gap.plane.offset + past}};
-        remember_point(blocker, farthest);
+        remember_point(blocker, dn_point_at(cloud, (unsigned)farthest));
     }
     return gap_to_ball(grower, (dn_cloud){cloud, end}, blocker->ball, TUNE(ACC, 0.3), simplex);
 }
@@ -127,7 +128,9 @@ static bool take(dn_context *context, dn_grower *grower, int place)
     for (int turns = 0; turns <= grower->blockers.count; turns++) {
         int crossed = plane_to_turn(grower, patch);
         if (crossed < 0) {
-            DN_PUSH(context, grower->taken, (dn_taken){place, grower->cloud.count});
+            DN_PUSH(context, grower->taken, place);
+            DN_PUSH(context, grower->starts, grower->cloud.count);
+            dn_quads_append(context, &grower->bounds, patch->bound, DN_NO_SPHERE);
             return true;
         }
         if (turn_plane(grower, crossed, patch))
@@ -156,7 +159,7 @@ static void add_box(dn_context *context, dn_grower *grower, dn_region *region)
     dn_box box = dn_box_empty();
     region->centre = v3(0, 0, 0);
     for (int i = 0; i < grower->taken.count; i++) {
-        dn_quad bound = grower->problem->patches.items[grower->order->items[grower->taken.items[i].place]].bound;
+        dn_quad bound = dn_quad_at(grower->bounds.groups, (unsigned)i);
         vec3 centre = dn_quad_xyz(bound), ones = v3(1, 1, 1);
         box = (dn_box){v3_min(box.low, v3_step(centre, ones, -bound.w)), v3_max(box.high, v3_step(centre, ones, bound.w))};
         region->centre = v3_step(region->centre, centre, 1.0 / grower->taken.count);
@@ -199,6 +202,13 @@ static int seal(dn_context *context, dn_grower *grower, dn_region *region)
     return -1;
 }
 
+static void keep_first_patches(dn_grower *grower, int count)
+{
+    grower->taken.count = grower->bounds.count = count;
+    grower->starts.count = count + 1;
+    grower->cloud.count = grower->starts.items[count];
+}
+
 /* Gives back patches until the rest keep out of the ball, which becomes a blocker. Returns the place in
  * the order to go on from. */
 static int retreat(dn_context *context, dn_grower *grower, int ball)
@@ -209,7 +219,7 @@ static int retreat(dn_context *context, dn_grower *grower, int ball)
     while (fails - fits > 1) {
         int middle = (fits + fails) / 2;
         dn_simplex trial = simplex;
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->taken.items[middle - 1].cloud_end}, ball, 1, &trial);
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->starts.items[middle]}, ball, 1, &trial);
         if (gap.width < 0)
             fails = middle;
         else
@@ -220,9 +230,8 @@ static int retreat(dn_context *context, dn_grower *grower, int ball)
     add_blocker(context, grower, ball);
     grower->blockers.items[grower->blockers.count - 1].simplex = simplex;
     dn_quad_set(grower->planes.groups, (unsigned)grower->blockers.count - 1, plane);
-    grower->taken.count = fits;
-    grower->cloud.count = fits > 0 ? grower->taken.items[fits - 1].cloud_end : 0;
-    return grower->taken.items[fits].place;
+    keep_first_patches(grower, fits);
+    return grower->taken.items[fits];
 }
 
 static void list_members(dn_context *context, dn_grower *grower, dn_region *region)
@@ -247,7 +256,9 @@ bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, 
 {
     grower->problem = problem;
     grower->order = order;
-    grower->cloud.count = grower->taken.count = grower->blockers.count = grower->planes.count = 0;
+    grower->blockers.count = grower->planes.count = 0;
+    DN_RESERVE(context, grower->starts, 1);
+    keep_first_patches(grower, 0);
     for (int i = 0; hints && i < hints->count; i++)
         add_blocker(context, grower, hints->items[i]);
 
@@ -259,7 +270,7 @@ bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, 
                 continue;
             if (place == 0)
                 return false;
-            if (place - grower->taken.items[grower->taken.count - 1].place > TUNE(PATIENCE, 300))
+            if (place - grower->taken.items[grower->taken.count - 1] > TUNE(PATIENCE, 300))
                 place = order->count - 1;
         }
         int ball = seal(context, grower, region);
@@ -281,6 +292,8 @@ void dn_grower_release(dn_context *context, dn_grower *grower)
 {
     dn_release(context, grower->cloud.items);
     dn_release(context, grower->taken.items);
+    dn_release(context, grower->starts.items);
+    dn_release(context, grower->bounds.groups);
     dn_release(context, grower->blockers.items);
     dn_release(context, grower->planes.groups);
     dn_release(context, grower->sets.items);

@@ -27,17 +27,14 @@ typedef struct dn_blocker {
     dn_simplex simplex;
 } dn_blocker;
 
-typedef struct dn_taken {
-    int place; /* in the order */
-    int cloud_end;
-} dn_taken;
-
 /* Scratch memory. Zero is a new one. */
 typedef struct dn_grower {
     const dn_problem *problem;
     const dn_indices *order;
     DN_LIST(dn_points8) cloud;
-    DN_LIST(dn_taken) taken;
+    dn_indices taken;  /* places in the order */
+    dn_indices starts; /* of each taken patch in the cloud, and then the end */
+    dn_quads bounds;   /* of the taken patches */
     DN_LIST(dn_blocker) blockers;
     dn_quads planes; /* one a blocker */
     dn_lane_sets sets;

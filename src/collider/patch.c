@@ -109,7 +109,7 @@ static vec3 most_unlike_facing(const dn_job *job, const dn_patch *patch, vec3 no
 
 static bool divide_by_facing(dn_context *context, const dn_job *job, const dn_patch *patch, dn_patch halves[2])
 {
-    if (patch->corners[0].triangle < 0)
+    if (dn_patch_is_filling(patch))
         return false;
     vec3 first = most_unlike_facing(job, patch, facing(job, patch->corners));
     vec3 second = most_unlike_facing(job, patch, first);

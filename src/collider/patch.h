@@ -40,6 +40,12 @@ static inline dn_cloud dn_patch_cloud(const dn_patch *patch)
     return (dn_cloud){patch->outline, patch->outline_groups};
 }
 
+/* Inside the solid, where no measure needs a hull. It is there so that colliders are not hollow. */
+static inline bool dn_patch_is_filling(const dn_patch *patch)
+{
+    return patch->corners[0].triangle < 0;
+}
+
 dn_box dn_patch_box(const dn_patch *patch);
 
 /* The halves below and above the plane, without outlines. Either may be empty. A polygon that is

@@ -20,9 +20,17 @@ static void refine_patches(dn_context *context, int task, void *argument)
 {
     const refining *work = argument;
     const dn_job *job = work->problem->job;
-    for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count; i++)
-        if (!dn_balls_admit(context, &work->problem->balls, job, &work->patches->items[i], TUNE(ADMIT, 0.4)))
-            dn_patch_divide(context, job, &work->patches->items[i], work->by_facing, work->halves[i]);
+    for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count; i++) {
+        dn_patch *patch = &work->patches->items[i];
+        /* A small patch cannot be bent by much, so it must have been shifted there. */
+        double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : TUNE(ADMIT, 0.4);
+        if (dn_balls_admit(&work->problem->balls, job, patch, share))
+            continue;
+        if (dn_patch_is_filling(patch))
+            dn_patch_release(context, patch);
+        else
+            dn_patch_divide(context, job, patch, work->by_facing, work->halves[i]);
+    }
 }
 
 static void check_size(dn_context *context, int count)
@@ -34,7 +42,8 @@ static void check_size(dn_context *context, int count)
                 MOST_PATCHES);
 }
 
-/* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves. */
+/* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves.
+ * Filling that is in a ball's way is dropped: in a leaky mesh, inside and outside overlap. */
 static void refine(dn_context *context, dn_problem *problem, dn_patches *open, bool by_facing)
 {
     refining work = {problem, open, by_facing, dn_allocate(context, (size_t)open->count, sizeof *work.halves)};
@@ -42,7 +51,8 @@ static void refine(dn_context *context, dn_problem *problem, dn_patches *open, b
     dn_patches next = {0};
     for (int i = 0; i < open->count; i++) {
         if (work.halves[i][0].corner_count == 0) {
-            DN_PUSH(context, problem->patches, open->items[i]);
+            if (open->items[i].corner_count > 0)
+                DN_PUSH(context, problem->patches, open->items[i]);
             continue;
         }
         dn_patch_release(context, &open->items[i]);

@@ -173,10 +173,16 @@ static double bare_weight(const dn_cover *cover, const dn_region *region)
 }
 
 /* A seed that fits no region is halved. If it is too small for that, it lies on the surface and only
- * rounding can be at fault, so it becomes a region by itself. */
+ * rounding can be at fault, so it becomes a region by itself. Filling is excused instead. */
 static void make_room_for(dn_context *context, dn_cover *cover, int patch)
 {
-    if (cover->demands.items[patch].holders > 0 || dn_cover_divide(context, cover, patch))
+    if (cover->demands.items[patch].holders > 0)
+        return;
+    if (dn_patch_is_filling(&cover->problem->patches.items[patch])) {
+        cover->demands.items[patch].holders = 1;
+        return;
+    }
+    if (dn_cover_divide(context, cover, patch))
         return;
     dn_region alone = {.centre = patch_centre(cover, patch)};
     dn_planes_append(context, &alone.planes, (dn_plane){v3(0, 0, 0), -1});

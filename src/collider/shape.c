@@ -1,13 +1,14 @@
 #include "collider/shape.h"
 
+#include "collider/relax.h"
 #include "collider/verify.h"
 #include "geometry/cap.h"
 
 #include <string.h>
 
 enum {
-    TRIES_UNSHIFTED = 4, /* then the inward tolerance is spent everywhere, to leave the cap more room */
-    TRIES = 8,
+    TRIES_UNSHIFTED = 3, /* then the inward tolerance is spent everywhere, to leave the cap more room */
+    TRIES = 6,
     MOST_CUTS = 40
 };
 
@@ -108,34 +109,58 @@ static bool learn(dn_context *context, shaping *s, const dn_point_list *faults)
     return parted;
 }
 
+/* Keeps the hull of the vertices if it is within the tolerance. */
+static outcome verify(dn_context *context, shaping *s, const dn_point_list *vertices, double thickened)
+{
+    dn_point_list faults = {0};
+    dn_piece piece = {dn_polytope_of(context, vertices->items, vertices->count), thickened, 0};
+    dn_find_excess(context, s->problem->job, &piece.hull, DN_SHARE_VERIFIED, &faults);
+    outcome result = SHAPED;
+    if (faults.count == 0 && piece.hull.triangle_count > 0) {
+        DN_PUSH(context, s->shape->pieces, piece);
+    } else {
+        LOG("  %d faults", faults.count);
+        dn_polytope_release(context, &piece.hull);
+        result = learn(context, s, &faults) ? TOO_FEW_VERTICES : LEAKS;
+    }
+    dn_release(context, faults.items);
+    return result;
+}
+
+static outcome fit_round_hull(dn_context *context, shaping *s, dn_point_list *vertices)
+{
+    const dn_job *job = s->problem->job;
+    dn_polytope exact = dn_polytope_of(context, s->shifted.items, s->shifted.count);
+    dn_point_list corners = {exact.vertices, exact.vertex_count, exact.vertex_count};
+    dn_points8 *packed = dn_points_pack(context, corners.items, corners.count);
+    dn_cloud cloud = {packed, dn_lane_groups(corners.count)};
+    outcome result = TOO_FEW_VERTICES;
+    if (dn_cap_hull(context, &corners, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, s->tolerance}, vertices))
+        for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES && dn_relax_vertices(context, job, cloud, &s->fence, s->tolerance, vertices); try++)
+            result = verify(context, s, vertices, 0);
+    dn_release(context, packed);
+    dn_polytope_release(context, &exact);
+    return result;
+}
+
 static outcome fit_hull(dn_context *context, shaping *s)
 {
     const dn_job *job = s->problem->job;
-    dn_point_list points = {0}, vertices = {0}, faults = {0};
+    dn_point_list points = {0}, vertices = {0};
+    dn_cap_limits limits = {job->max_vertices, &s->fence, s->tolerance};
     outcome result = TOO_FEW_VERTICES;
     for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES; try++) {
         gather_points(context, s, try < TRIES_UNSHIFTED, &points);
-        dn_piece piece = {.thickened = dn_thicken(context, job, s->tolerance, &points)};
-        if (!dn_cap_hull(context, &points, &(dn_cap_limits){job->max_vertices, &s->fence, s->tolerance}, &vertices)) {
-            LOG("  cap failed at try %d", try);
+        double thickened = dn_thicken(context, job, s->tolerance, &points);
+        if (dn_cap_hull(context, &points, &limits, &vertices))
+            result = verify(context, s, &vertices, thickened);
+        else
             try = try < TRIES_UNSHIFTED ? TRIES_UNSHIFTED - 1 : TRIES;
-            continue;
-        }
-        piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
-        faults.count = 0;
-        dn_find_excess(context, job, &piece.hull, DN_SHARE_VERIFIED, &faults);
-        if (faults.count == 0 && piece.hull.triangle_count > 0) {
-            DN_PUSH(context, s->shape->pieces, piece);
-            result = SHAPED;
-        } else {
-            LOG("  %d faults at try %d", faults.count, try);
-            dn_polytope_release(context, &piece.hull);
-            result = learn(context, s, &faults) ? TOO_FEW_VERTICES : LEAKS;
-        }
     }
+    if (result == TOO_FEW_VERTICES)
+        result = fit_round_hull(context, s, &vertices);
     dn_release(context, points.items);
     dn_release(context, vertices.items);
-    dn_release(context, faults.items);
     return result;
 }
 

@@ -109,7 +109,7 @@ static void fill_solid(dn_context *context, const dn_job *job, double size, dn_p
         vec3 centre = dn_box_centre(space->box);
         for (int axis = 0, rest = cell; axis < 3; rest /= counts[axis++])
             centre.at[axis] += size * (rest % counts[axis] - (counts[axis] - 1) / 2.0);
-        if (dn_reach_joins_outside(&space->reach, centre, DN_REACH_PITCH / 2))
+        if (dn_reach_joined_node(&space->reach, centre, DN_REACH_PITCH / 2) == DN_NODE_OUTSIDE)
             continue;
         dn_nearest nearest = dn_space_nearest(space, centre);
         double half = dn_min(size / 2, (nearest.distance - dn_field_least(job->field, centre, 0).inward) / sqrt(3));

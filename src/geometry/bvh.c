@@ -216,7 +216,8 @@ static double leaf_solid_angle(const dn_bvh *bvh, int leaf, vec3 point)
     return angle;
 }
 
-double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
+/* A child is opened unless it is `far` times its radius away. */
+static double winding(const dn_bvh *bvh, vec3 point, double far)
 {
     int stack[DN_BVH_STACK] = {0}, depth = 1;
     double angle = 0;
@@ -227,7 +228,7 @@ double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
             int child = bvh->nodes[node].children[lane];
             vec3 offset = v3_sub(dn_quad_xyz(dipole->sphere), point);
             double distance2 = v3_dot(offset, offset);
-            if (distance2 > 4.0 * dipole->sphere.w * dipole->sphere.w)
+            if (distance2 > far * far * dipole->sphere.w * dipole->sphere.w)
                 angle += v3_dot(offset, dn_quad_xyz(dipole->area)) / (distance2 * sqrt(distance2));
             else if (child < 0)
                 angle += leaf_solid_angle(bvh, ~child, point);
@@ -236,4 +237,15 @@ double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
         }
     }
     return angle / (4 * DN_PI);
+}
+
+double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
+{
+    return winding(bvh, point, 2);
+}
+
+bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double least)
+{
+    double rough = fabs(winding(bvh, point, 2));
+    return (fabs(rough - least) > 0.07 ? rough : fabs(winding(bvh, point, 4))) > least;
 }

@@ -55,6 +55,9 @@ dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound);
 /* Good to a few hundredths (Barill et al. 2018, Fast Winding Numbers for Soups and Clouds). */
 double dn_bvh_winding(const dn_bvh *bvh, vec3 point);
 
+/* In size, and good to under a hundredth. */
+bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double least);
+
 static inline dn_triangle dn_bvh_triangle(const dn_bvh *bvh, int index)
 {
     const uint32_t *corners = bvh->triangles[index];

@@ -49,6 +49,10 @@ typedef struct dn_kernels {
     int (*nearest_triangle)(const struct dn_bvh *bvh, dn_quad point);
     /* The plane that the point is highest above, or -1 if it is clearly above none. */
     int (*highest_plane)(const dn_quads8 *planes, int groups, dn_quad point);
+    /* The greatest height above the plane of points in runs, or 0, and the index of that point. Run i has
+     * the groups from starts[i] up to starts[i + 1], and lies in sphere i. */
+    float (*farthest_past)(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
+                           dn_quad plane, int *index);
 } dn_kernels;
 
 const dn_kernels *dn_kernels_plain(void);

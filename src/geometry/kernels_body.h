@@ -71,6 +71,26 @@ static int crossed_plane(const dn_quads8 *planes, int groups, const dn_points8 *
     return -1;
 }
 
+static float farthest_past(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
+                           dn_quad plane, int *index)
+{
+    float top = plane.w;
+    for (int first = 0; first < runs; first += DN_LANES, spheres++) {
+        unsigned near = lanes_less(lanes_all(top), dot_quads(spheres, plane) + spheres->w);
+        for (near &= runs - first < DN_LANES ? (1U << (runs - first)) - 1 : ~0U; near; near &= near - 1) {
+            const int *start = starts + first + __builtin_ctz(near);
+            for (int group = start[0]; group < start[1]; group++) {
+                lanes along = dot_points(points + group, plane);
+                if (lanes_less(lanes_all(top), along)) {
+                    top = -lanes_least(-along);
+                    *index = group * DN_LANES + lanes_find_least(-along, -top);
+                }
+            }
+        }
+    }
+    return top - plane.w;
+}
+
 static int cull(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_quad plane, float share)
 {
     int kept = 0;
@@ -185,4 +205,4 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
 }
 
 static const dn_kernels kernels = {support,        height,      crossed_plane,   cull,
-                                   nearest_sphere, overlapping, nearest_triangle, highest_plane};
+                                   nearest_sphere, overlapping, nearest_triangle, highest_plane, farthest_past};

@@ -67,6 +67,12 @@ static int level_of(uint16_t distance2)
     return (int)dn_min(STEPS_PER_PITCH * sqrt(distance2) + 1, LEVELS - 1);
 }
 
+static bool is_on_border(const dn_reach *reach, int node)
+{
+    int x = node % reach->size[0], row = node / reach->size[0], y = row % reach->size[1], z = row / reach->size[1];
+    return x == 0 || x == reach->size[0] - 1 || y == 0 || y == reach->size[1] - 1 || z == 0 || z == reach->size[2] - 1;
+}
+
 void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
 {
     if (reach->passages)
@@ -77,8 +83,7 @@ void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
     uint8_t *passages = DN_NEW(context, uint8_t, total);
     dn_indices queues[LEVELS] = {0};
     for (int i = 0; i < total; i++) {
-        int x = i % row, y = i % layer / row, z = i / layer;
-        if (x > 0 && x < row - 1 && y > 0 && y < reach->size[1] - 1 && z > 0 && z < reach->size[2] - 1)
+        if (!is_on_border(reach, i))
             continue;
         passages[i] = (uint8_t)level_of(distance2[i]);
         DN_PUSH(context, queues[passages[i]], i);
@@ -99,6 +104,36 @@ void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
     }
     dn_release(context, distance2);
     reach->passages = passages;
+}
+
+/* Spreads from the ball's centres to the far corner of a cube round it, a node a step. */
+void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius)
+{
+    dn_reach_measure_passages(context, reach);
+    int row = reach->size[0], layer = row * reach->size[1], total = layer * reach->size[2];
+    int wide = (int)(STEPS_PER_PITCH * radius / DN_REACH_PITCH);
+    const int steps[6] = {-1, 1, -row, row, -layer, layer};
+    dn_indices queue = {0};
+    for (int i = 0; i < total; i++) {
+        if (reach->nodes[i] != DN_NODE_OUTSIDE)
+            continue;
+        if (reach->passages[i] >= wide || is_on_border(reach, i))
+            DN_PUSH(context, queue, i);
+        else
+            reach->nodes[i] = DN_NODE_SHELTERED;
+    }
+    for (int round = 0, head = 0; round < 3 * radius / DN_REACH_PITCH; round++) {
+        for (int end = queue.count; head < end; head++) {
+            for (int i = 0; i < 6; i++) {
+                int next = queue.items[head] + steps[i];
+                if (next >= 0 && next < total && reach->nodes[next] == DN_NODE_SHELTERED) {
+                    reach->nodes[next] = DN_NODE_OUTSIDE;
+                    DN_PUSH(context, queue, next);
+                }
+            }
+        }
+    }
+    dn_release(context, queue.items);
 }
 
 double dn_reach_widest_passage(const dn_reach *reach, vec3 point)

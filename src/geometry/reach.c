@@ -123,19 +123,19 @@ void dn_reach_release(dn_context *context, dn_reach *reach)
     dn_release(context, reach->passages);
 }
 
-bool dn_reach_joins_outside(const dn_reach *reach, vec3 point, double clearance)
+int dn_reach_joined_node(const dn_reach *reach, vec3 point, double clearance)
 {
     vec3 place = dn_reach_place(reach, point);
     if (!dn_reach_holds(reach, place, BORDER - 1))
-        return true;
+        return DN_NODE_OUTSIDE;
     double joined = clearance / DN_REACH_PITCH + 0.5;
     for (int corner = 0; corner < 8; corner++) {
         int x = (int)place.x + corner % 2, y = (int)place.y + corner / 2 % 2, z = (int)place.z + corner / 4;
-        if (reach->nodes[dn_reach_index(reach, x, y, z)] == DN_NODE_OUTSIDE &&
-            v3_distance2(place, v3(x, y, z)) < joined * joined)
-            return true;
+        int node = reach->nodes[dn_reach_index(reach, x, y, z)];
+        if (node >= DN_NODE_OUTSIDE && v3_distance2(place, v3(x, y, z)) < joined * joined)
+            return node;
     }
-    return false;
+    return DN_NODE_ENCLOSED;
 }
 
 bool dn_reach_is_near_outside(const dn_reach *reach, vec3 point)
@@ -145,7 +145,8 @@ bool dn_reach_is_near_outside(const dn_reach *reach, vec3 point)
         return true;
     for (int z = (int)place.z - 2; z <= (int)place.z + 2; z++)
         for (int y = (int)place.y - 2; y <= (int)place.y + 2; y++)
-            if (memchr(reach->nodes + dn_reach_index(reach, (int)place.x - 2, y, z), DN_NODE_OUTSIDE, 5))
-                return true;
+            for (int x = (int)place.x - 2; x <= (int)place.x + 2; x++)
+                if (reach->nodes[dn_reach_index(reach, x, y, z)] >= DN_NODE_OUTSIDE)
+                    return true;
     return false;
 }

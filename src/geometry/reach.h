@@ -13,7 +13,8 @@
 enum {
     DN_NODE_ENCLOSED,
     DN_NODE_BLOCKED,
-    DN_NODE_OUTSIDE
+    DN_NODE_OUTSIDE,
+    DN_NODE_SHELTERED /* outside, but only by a narrow way; see dn_reach_mark_sheltered */
 };
 
 typedef struct dn_reach {
@@ -26,13 +27,17 @@ typedef struct dn_reach {
 void dn_reach_build(dn_context *context, dn_reach *reach, const dn_bvh *bvh, dn_box box);
 void dn_reach_release(dn_context *context, dn_reach *reach);
 
-/* Whether a point that is `clearance` from the surface is sure to be joined to an outside node. */
-bool dn_reach_joins_outside(const dn_reach *reach, vec3 point, double clearance);
+/* DN_NODE_OUTSIDE or DN_NODE_SHELTERED if a point that is `clearance` from the surface is sure to be joined
+ * to such a node, or else DN_NODE_ENCLOSED. */
+int dn_reach_joined_node(const dn_reach *reach, vec3 point, double clearance);
 
 /* Whether an outside node is within two pitches along each axis. */
 bool dn_reach_is_near_outside(const dn_reach *reach, vec3 point);
 
 void dn_reach_measure_passages(dn_context *context, dn_reach *reach);
+
+/* Marks the outside nodes that no ball of `radius` comes near. */
+void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius);
 
 /* No larger ball gets its centre from outside to the point. Infinite until passages are measured. */
 double dn_reach_widest_passage(const dn_reach *reach, vec3 point);

@@ -1,5 +1,28 @@
 #include "geometry/space.h"
 
+/* Behind a hole too narrow for a ball of this radius, what the surface all but surrounds is solid. */
+#define LEAK_RADIUS 0.05
+#define SURROUNDED 0.94
+
+enum {
+    LEAK_STRIDE = 9 /* nodes between the places where a leak is looked for */
+};
+
+static bool has_leak(const dn_space *space)
+{
+    const dn_reach *reach = &space->reach;
+    for (int z = LEAK_STRIDE / 2; z < reach->size[2]; z += LEAK_STRIDE) {
+        for (int y = LEAK_STRIDE / 2; y < reach->size[1]; y += LEAK_STRIDE) {
+            /* Staggered, so that walls along the axes are not missed. */
+            for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < reach->size[0]; x += LEAK_STRIDE)
+                if (reach->nodes[dn_reach_index(reach, x, y, z)] == DN_NODE_OUTSIDE &&
+                    dn_bvh_winding_exceeds(&space->bvh, v3_step(reach->origin, v3(x, y, z), DN_REACH_PITCH), SURROUNDED))
+                    return true;
+        }
+    }
+    return false;
+}
+
 void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, dn_frame frame)
 {
     *space = (dn_space){.mesh = mesh, .frame = frame, .vertices = DN_NEW(context, vec3, mesh->vertex_count)};
@@ -9,6 +32,8 @@ void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, d
     dn_bvh_build(context, &space->bvh, space->vertices, (const uint32_t(*)[3])mesh->triangles, NULL,
                  mesh->triangle_count);
     dn_reach_build(context, &space->reach, &space->bvh, space->box);
+    if (mesh->open_edges > 0 && has_leak(space))
+        dn_reach_mark_sheltered(context, &space->reach, LEAK_RADIUS);
 }
 
 void dn_space_release(dn_context *context, dn_space *space)
@@ -28,8 +53,9 @@ static bool behind_closed_face(const dn_space *space, vec3 point, const dn_neare
 
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest)
 {
-    if (dn_reach_joins_outside(&space->reach, point, nearest->distance))
-        return true;
+    int node = dn_reach_joined_node(&space->reach, point, nearest->distance);
+    if (node != DN_NODE_ENCLOSED)
+        return node == DN_NODE_OUTSIDE || !dn_bvh_winding_exceeds(&space->bvh, point, SURROUNDED);
     if ((nearest->distance > DN_REACH_SURE_RADIUS && !space->narrow_ways_count) ||
         behind_closed_face(space, point, nearest))
         return false;

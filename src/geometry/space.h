@@ -41,7 +41,8 @@ void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, d
 void dn_space_release(dn_context *context, dn_space *space);
 
 /* Whether a ball could come from outside to `point`, which `nearest` was found for. In a gap too narrow
- * for the reach grid, whatever is not solid counts as open. */
+ * for the reach grid, whatever is not solid counts as open. The inside of a solid with small holes in its
+ * surface does not. */
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest);
 
 /* The radius of the largest ball that can bring its centre from outside to the point, or a little more.
