@@ -23,7 +23,7 @@ include(CheckLinkerFlag)
 find_package(Threads REQUIRED)
 
 # Contraction is off so that results do not depend on which multiplications a compiler fuses.
-add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
+add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow -Wno-psabi)
 # Vectors pass only between static functions, so their calling convention is no part of any ABI.
 add_compile_options(-Wno-psabi)
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)

@@ -4,6 +4,7 @@
 #include "math/random.h"
 
 enum {
+    PROBES_PER_PATCH = 2,
     PROBES_PER_TASK = 16,
     TASKS_PER_BATCH = 16
 };
@@ -211,7 +212,7 @@ static void probe_patches(dn_context *context, int task, void *argument)
 void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, const dn_patch *patches, int count)
 {
     /* In a shuffled order the probes of one batch seldom find the same ball. */
-    int total = (int)TUNE(PROBES, 2) * count, *order = DN_NEW(context, int, total);
+    int total = PROBES_PER_PATCH * count, *order = DN_NEW(context, int, total);
     uint64_t random = (uint64_t)balls->all.count;
     for (int i = 0; i < total; i++) {
         int other = dn_random_below(&random, i + 1);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* Necks narrower than the tolerance are looked for only where the reach grid can tell them. */
-#define PASSAGE_TOLERANCE (TUNE(PASS, 5) * DN_REACH_PITCH)
+#define PASSAGE_TOLERANCE (5 * DN_REACH_PITCH)
 
 typedef struct colliding {
     const dn_mesh *mesh;
@@ -151,7 +151,6 @@ static void collide(dn_context *context, void *argument)
 {
     colliding *call = argument;
     call->job = dn_job_prepare(context, call->mesh, &call->def, &call->space, &call->field);
-    LOG("prepared");
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     collider->pieces =
         call->def.max_hulls > 0 ? decompose_within_limit(context, call) : decompose_parts(context, call, call->job);

@@ -143,9 +143,7 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider, con
         }
     }
     dn_measure missing = dn_measure_missing(context, job, hulls, count);
-    LOG("missing");
     dn_measure excess = dn_measure_excess(context, job, hulls, count);
-    LOG("excess");
     for (int i = 0; i < count; i++)
         dn_release(context, hulls[i].vertices);
     dn_release(context, hulls);

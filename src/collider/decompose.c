@@ -10,14 +10,18 @@ enum {
     MOST_REPAIRS = 6
 };
 
+/* In the units of dn_grower. Twice as much saves about one hull in thirty. */
+#define WORK_PER_CELL 5e6
+#define TIGHTENING_SHARE 0.12
+
 typedef struct finishing {
     const dn_problem *problem;
-    DN_LIST(dn_shape) shapes; /* one a region */
+    DN_LIST(dn_shape) shapes; /* one a cell */
     dn_indices waiting;       /* those not built yet, the largest first */
     bool insist;
 } finishing;
 
-/* A patch that several regions hold goes to the one that it is deepest in, which keeps hulls tight and
+/* A patch that several cells hold goes to the one that it is deepest in, which keeps hulls tight and
  * their overlaps small. */
 static int *choose_owners(dn_context *context, const dn_cover *cover)
 {
@@ -26,11 +30,11 @@ static int *choose_owners(dn_context *context, const dn_cover *cover)
     float *heights = DN_NEW(context, float, problem->patches.count);
     for (int i = 0; i < problem->patches.count; i++)
         heights[i] = INFINITY, owners[i] = -1;
-    for (int index = 0; index < cover->regions.count; index++) {
-        const dn_region *region = &cover->regions.items[index];
-        for (int i = 0; i < region->members.count; i++) {
-            int patch = region->members.items[i];
-            float height = problem->job->kernels->height(region->planes.groups, dn_lane_groups(region->planes.count),
+    for (int index = 0; index < cover->cells.count; index++) {
+        const dn_cell *cell = &cover->cells.items[index];
+        for (int i = 0; i < cell->members.count; i++) {
+            int patch = cell->members.items[i];
+            float height = problem->job->kernels->height(cell->planes.groups, dn_lane_groups(cell->planes.count),
                                                          problem->patches.items[patch].bound);
             if (height < heights[patch])
                 heights[patch] = height, owners[patch] = index;
@@ -59,7 +63,7 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
     finishing old = *work;
     *work = (finishing){.problem = cover->problem};
     int *owners = choose_owners(context, cover);
-    for (int i = 0; i < cover->regions.count; i++)
+    for (int i = 0; i < cover->cells.count; i++)
         DN_PUSH(context, work->shapes, (dn_shape){0});
     for (int patch = 0; patch < cover->problem->patches.count; patch++)
         if (owners[patch] >= 0)
@@ -104,7 +108,6 @@ static dn_pieces finish(dn_context *context, dn_search *search, long repair_work
             if (shape->pieces.count == 0)
                 DN_PUSH(context, leaking, work.waiting.items[i]);
         }
-        LOG("built %d of %d, leaking %d", work.waiting.count, work.shapes.count, leaking.count);
         if (leaking.count == 0)
             break;
         dn_search_refit(context, search, &leaking);
@@ -129,11 +132,10 @@ static dn_pieces search_for_pieces(dn_context *context, const dn_job *job)
     dn_search_init(context, &search, &problem);
     dn_job_progress(context, job, "searching", 0.1);
     dn_search_complete(context, &search);
-    LOG("greedy %d work %ld", search.cover.regions.count, search.work);
-    long work = (long)(job->effort * TUNE(WORK, 5e6) * (search.cover.regions.count + 2));
+    long work = (long)(job->effort * WORK_PER_CELL * (search.cover.cells.count + 2));
     dn_search_reduce(context, &search, work);
     dn_job_progress(context, job, "tightening", 0.75);
-    dn_search_tighten(context, &search, (long)(TUNE(TIGHT, 0.15) * (double)work));
+    dn_search_tighten(context, &search, (long)(TIGHTENING_SHARE * (double)work));
     dn_job_progress(context, job, "building hulls", 0.85);
     dn_pieces pieces = finish(context, &search, work / 4);
     dn_search_release(context, &search);
@@ -146,11 +148,9 @@ dn_pieces dn_decompose(dn_context *context, const dn_job *job)
     dn_pieces pieces = dn_cover_whole(context, job);
     if (pieces.count == 0)
         pieces = dn_cover_shells(context, job, 2);
-    LOG("whole");
     if (pieces.count == 0) {
         pieces = search_for_pieces(context, job);
         dn_pieces natural = dn_cover_shells(context, job, pieces.count);
-        LOG("natural %d", natural.count);
         if (natural.count > 0) {
             dn_pieces_release(context, &pieces);
             pieces = natural;

@@ -6,7 +6,6 @@
 
 #include "geometry/space.h"
 #include "math/mat3.h"
-#include "base/tune.h"
 
 typedef struct dn_tolerance {
     double outward, inward;

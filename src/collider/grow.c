@@ -9,6 +9,9 @@ enum {
 /* Keeps rounding from putting a patch above the plane that was made for it. */
 #define ROUNDING 5e-7
 
+/* A plane need only be good enough to refuse or to take a patch, not the best one. */
+#define GAP_ACCURACY 0.3
+
 /* Every patch is above it, so the first one makes the true plane. */
 #define UNSET_PLANE ((dn_quad){0, 0, 0, -1})
 
@@ -71,18 +74,18 @@ static dn_gap gap_with_patch(dn_grower *grower, dn_blocker *blocker, int before,
     for (int step = 0; before > 2 * DN_CORE_GROUPS && step < MOST_CORE_STEPS; step++) {
         int core_groups = (int)dn_min(dn_lane_groups(blocker->core_count), DN_CORE_GROUPS);
         memcpy(cloud + end, blocker->core, sizeof blocker->core);
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups}, blocker->ball, TUNE(ACC, 0.3), simplex);
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups}, blocker->ball, GAP_ACCURACY, simplex);
         if (gap.width < 0)
             return gap;
         int farthest = 0;
         double past = kernels->farthest_past(cloud, grower->starts.items, grower->bounds.groups, grower->taken.count,
                                              dn_quad_of_plane(gap.plane), &farthest);
         grower->work += before / 4;
-        if (past <= TUNE(PAST, 0.7) * gap.width)
+        if (past <= 0.7 * gap.width)
             return (dn_gap){gap.width - past, {gap.plane.normal, gap.plane.offset + past}};
         remember_point(blocker, dn_point_at(cloud, (unsigned)farthest));
     }
-    return gap_to_ball(grower, (dn_cloud){cloud, end}, blocker->ball, TUNE(ACC, 0.3), simplex);
+    return gap_to_ball(grower, (dn_cloud){cloud, end}, blocker->ball, GAP_ACCURACY, simplex);
 }
 
 static bool turn_plane(dn_grower *grower, int index, const dn_patch *patch)
@@ -110,7 +113,7 @@ static int plane_to_turn(const dn_grower *grower, const dn_patch *patch)
     const dn_kernels *kernels = grower->problem->job->kernels;
     int groups = dn_lane_groups(grower->planes.count);
     int crossed = kernels->crossed_plane(grower->planes.groups, groups, patch->outline, patch->outline_groups, patch->bound);
-    if (crossed < 0 || !TUNE(HIGH, 1))
+    if (crossed < 0)
         return crossed;
     int highest = kernels->highest_plane(grower->planes.groups, groups, patch->bound);
     return highest >= 0 ? highest : crossed;
@@ -145,59 +148,59 @@ static bool take(dn_context *context, dn_grower *grower, int place)
     return false;
 }
 
-static void add_plane(dn_context *context, dn_grower *grower, dn_region *region, dn_plane plane)
+static void add_plane(dn_context *context, dn_grower *grower, dn_cell *cell, dn_plane plane)
 {
-    dn_planes_append(context, &region->planes, plane);
+    dn_planes_append(context, &cell->planes, plane);
     grower->work += grower->sets.count;
     grower->sets.count = grower->problem->job->kernels->cull(grower->problem->balls.spheres.groups, grower->sets.items,
                                                              grower->sets.count, dn_quad_of_plane(plane), 1);
 }
 
 /* A roomy box, which spares far balls a plane each. */
-static void add_box(dn_context *context, dn_grower *grower, dn_region *region)
+static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
     dn_box box = dn_box_empty();
-    region->centre = v3(0, 0, 0);
+    cell->centre = v3(0, 0, 0);
     for (int i = 0; i < grower->taken.count; i++) {
         dn_quad bound = dn_quad_at(grower->bounds.groups, (unsigned)i);
         vec3 centre = dn_quad_xyz(bound), ones = v3(1, 1, 1);
         box = (dn_box){v3_min(box.low, v3_step(centre, ones, -bound.w)), v3_max(box.high, v3_step(centre, ones, bound.w))};
-        region->centre = v3_step(region->centre, centre, 1.0 / grower->taken.count);
+        cell->centre = v3_step(cell->centre, centre, 1.0 / grower->taken.count);
     }
-    double margin = TUNE(MARGIN, 0.2) * dn_box_longest_side(box) + 0.02;
+    double margin = 0.2 * dn_box_longest_side(box) + 0.02;
     for (int axis = 0; axis < 3; axis++) {
         vec3 normal = m3_identity().axis[axis];
-        add_plane(context, grower, region, (dn_plane){normal, box.high.at[axis] + margin});
-        add_plane(context, grower, region, (dn_plane){v3_scale(normal, -1), margin - box.low.at[axis]});
+        add_plane(context, grower, cell, (dn_plane){normal, box.high.at[axis] + margin});
+        add_plane(context, grower, cell, (dn_plane){v3_scale(normal, -1), margin - box.low.at[axis]});
     }
 }
 
-/* Gives the region planes until no ball is left, nearest first as in IRIS (Deits and Tedrake 2015).
+/* Gives the cell planes until no ball is left, nearest first as in IRIS (Deits and Tedrake 2015).
  * Returns a ball that the cloud has run into, or -1. */
-static int seal(dn_context *context, dn_grower *grower, dn_region *region)
+static int seal(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
     const dn_problem *problem = grower->problem;
-    region->planes.count = 0;
+    cell->planes.count = 0;
     dn_lane_sets_fill(context, &grower->sets, problem->balls.all.count);
     for (int i = 0; i < grower->blockers.count; i++)
         if (grower->blockers.items[i].has_blocked)
-            add_plane(context, grower, region, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
-    add_box(context, grower, region);
+            add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
+    add_box(context, grower, cell);
     while (grower->sets.count > 0) {
         int ball = problem->job->kernels->nearest_sphere(problem->balls.spheres.groups, grower->sets.items,
-                                                         grower->sets.count, dn_quad_of(region->centre, 0));
+                                                         grower->sets.count, dn_quad_of(cell->centre, 0));
         int known = 0;
         while (known < grower->blockers.count && grower->blockers.items[known].ball != ball)
             known++;
         dn_lane_sets_remove(&grower->sets, ball);
         if (known < grower->blockers.count) {
-            add_plane(context, grower, region, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)known)));
+            add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)known)));
             continue;
         }
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball, TUNE(ACC2, 0.3), &(dn_simplex){0});
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball, GAP_ACCURACY, &(dn_simplex){0});
         if (gap.width < 0)
             return ball;
-        add_plane(context, grower, region, plane_in_gap(gap, TUNE(GAP, 0.8)));
+        add_plane(context, grower, cell, plane_in_gap(gap, 0.8));
     }
     return -1;
 }
@@ -234,25 +237,25 @@ static int retreat(dn_context *context, dn_grower *grower, int ball)
     return grower->taken.items[fits];
 }
 
-static void list_members(dn_context *context, dn_grower *grower, dn_region *region)
+static void list_members(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
     const dn_problem *problem = grower->problem;
     dn_lane_sets *sets = &grower->sets;
     dn_lane_sets_fill(context, sets, problem->patches.count);
-    for (int i = 0; i < region->planes.count; i++) {
+    for (int i = 0; i < cell->planes.count; i++) {
         grower->work += sets->count;
         sets->count = problem->job->kernels->cull(problem->bounds.groups, sets->items, sets->count,
-                                                  dn_quad_at(region->planes.groups, (unsigned)i), 0);
+                                                  dn_quad_at(cell->planes.groups, (unsigned)i), 0);
     }
-    region->members.count = 0;
+    cell->members.count = 0;
     for (int index = dn_lane_sets_pop(sets); index >= 0; index = dn_lane_sets_pop(sets))
-        if (dn_region_holds(problem, region, index))
-            DN_PUSH(context, region->members, index);
-    grower->work += 8L * region->members.count;
+        if (dn_cell_holds(problem, cell, index))
+            DN_PUSH(context, cell->members, index);
+    grower->work += 8L * cell->members.count;
 }
 
 bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, const dn_indices *order,
-             const dn_indices *hints, dn_region *region)
+             const dn_indices *hints, dn_cell *cell)
 {
     grower->problem = problem;
     grower->order = order;
@@ -265,26 +268,21 @@ bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, 
     /* Balls that are not blockers yet are looked at only now and then, and at the end. */
     int next_look = hints ? order->count : 16;
     for (int place = 0;;) {
-        for (; place < order->count && grower->taken.count < next_look; place++) {
-            if (take(context, grower, place))
-                continue;
-            if (place == 0)
+        for (; place < order->count && grower->taken.count < next_look; place++)
+            if (!take(context, grower, place) && place == 0)
                 return false;
-            if (place - grower->taken.items[grower->taken.count - 1] > TUNE(PATIENCE, 300))
-                place = order->count - 1;
-        }
-        int ball = seal(context, grower, region);
+        int ball = seal(context, grower, cell);
         if (ball >= 0)
             place = retreat(context, grower, ball);
         else if (place == order->count)
             break;
-        next_look = (int)TUNE(LOOK, 3) * grower->taken.count + 16;
+        next_look = 3 * grower->taken.count + 16;
     }
-    region->blockers.count = 0;
+    cell->blockers.count = 0;
     for (int i = 0; i < grower->blockers.count; i++)
-        if (grower->blockers.items[i].has_blocked || (i < TUNE(KEEP, 0)))
-            DN_PUSH(context, region->blockers, grower->blockers.items[i].ball);
-    list_members(context, grower, region);
+        if (grower->blockers.items[i].has_blocked)
+            DN_PUSH(context, cell->blockers, grower->blockers.items[i].ball);
+    list_members(context, grower, cell);
     return true;
 }
 
@@ -299,7 +297,7 @@ void dn_grower_release(dn_context *context, dn_grower *grower)
     dn_release(context, grower->sets.items);
 }
 
-void dn_region_copy(dn_context *context, dn_region *target, const dn_region *source)
+void dn_cell_copy(dn_context *context, dn_cell *target, const dn_cell *source)
 {
     dn_quads_copy(context, &target->planes, &source->planes);
     dn_indices_copy(context, &target->members, &source->members);
@@ -307,10 +305,10 @@ void dn_region_copy(dn_context *context, dn_region *target, const dn_region *sou
     target->centre = source->centre;
 }
 
-void dn_region_release(dn_context *context, dn_region *region)
+void dn_cell_release(dn_context *context, dn_cell *cell)
 {
-    dn_release(context, region->planes.groups);
-    dn_release(context, region->members.items);
-    dn_release(context, region->blockers.items);
-    *region = (dn_region){0};
+    dn_release(context, cell->planes.groups);
+    dn_release(context, cell->members.items);
+    dn_release(context, cell->blockers.items);
+    *cell = (dn_cell){0};
 }

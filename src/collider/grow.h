@@ -1,4 +1,4 @@
-/* Grows one convex region over patches, without letting a ball in.
+/* Grows one convex cell over patches, without letting a ball in.
  *
  * No hull is built. Each ball in the way has a plane that parts it from the patches taken so far. A
  * patch behind all of them is taken at once; otherwise GJK turns the plane, or shows that none will do. */
@@ -7,12 +7,12 @@
 
 #include "collider/problem.h"
 
-typedef struct dn_region {
+typedef struct dn_cell {
     dn_quads planes;     /* they shut out every ball */
     dn_indices members;  /* every patch behind them */
     dn_indices blockers; /* the balls that stopped it */
     vec3 centre;         /* of the patches that it was grown over */
-} dn_region;
+} dn_cell;
 
 enum {
     DN_CORE_GROUPS = 2
@@ -43,20 +43,20 @@ typedef struct dn_grower {
 } dn_grower;
 
 /* Takes the patches of `order` in turn, each if it fits with those before. `hints` may be NULL, or the
- * blockers of a region like it. False if the first patch does not fit even alone. */
+ * blockers of a cell like it. False if the first patch does not fit even alone. */
 bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, const dn_indices *order,
-             const dn_indices *hints, dn_region *region);
+             const dn_indices *hints, dn_cell *cell);
 
 void dn_grower_release(dn_context *context, dn_grower *grower);
 
-static inline bool dn_region_holds(const dn_problem *problem, const dn_region *region, int index)
+static inline bool dn_cell_holds(const dn_problem *problem, const dn_cell *cell, int index)
 {
     const dn_patch *patch = &problem->patches.items[index];
-    return problem->job->kernels->crossed_plane(region->planes.groups, dn_lane_groups(region->planes.count),
+    return problem->job->kernels->crossed_plane(cell->planes.groups, dn_lane_groups(cell->planes.count),
                                                 patch->outline, patch->outline_groups, patch->bound) < 0;
 }
 
-void dn_region_copy(dn_context *context, dn_region *target, const dn_region *source);
-void dn_region_release(dn_context *context, dn_region *region);
+void dn_cell_copy(dn_context *context, dn_cell *target, const dn_cell *source);
+void dn_cell_release(dn_context *context, dn_cell *cell);
 
 #endif

@@ -23,7 +23,7 @@ static void refine_patches(dn_context *context, int task, void *argument)
     for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count; i++) {
         dn_patch *patch = &work->patches->items[i];
         /* A small patch cannot be bent by much, so it must have been shifted there. */
-        double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : TUNE(ADMIT, 0.4);
+        double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : 0.4;
         if (dn_balls_admit(&work->problem->balls, job, patch, share))
             continue;
         if (dn_patch_is_filling(patch))
@@ -104,7 +104,6 @@ void dn_problem_build(dn_context *context, dn_problem *problem, const dn_job *jo
 {
     *problem = (dn_problem){.job = job};
     dn_patches open = dn_tile(context, job);
-    LOG("tiles %d", open.count);
     dn_balls_init(context, &problem->balls, job);
     for (int round = 0; open.count > 0; round++) {
         check_size(context, problem->patches.count + open.count);
@@ -114,7 +113,6 @@ void dn_problem_build(dn_context *context, dn_problem *problem, const dn_job *jo
     sort_balls(context, &problem->balls);
     for (int i = 0; i < problem->patches.count; i++)
         dn_quads_append(context, &problem->bounds, problem->patches.items[i].bound, DN_NO_SPHERE);
-    LOG("patches %d balls %d", problem->patches.count, problem->balls.all.count);
 }
 
 void dn_problem_release(dn_context *context, dn_problem *problem)

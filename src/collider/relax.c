@@ -4,7 +4,9 @@
 
 enum {
     MOST_VERTICES = 255,
-    MOST_PROJECTIONS = 8
+    MOST_PROJECTIONS = 8,
+    MOST_STEPS = 400,
+    STEPS_PER_JUMP = 40
 };
 
 typedef struct relaxing {
@@ -83,18 +85,20 @@ bool dn_relax_vertices(dn_context *context, const dn_job *job, dn_cloud points, 
     double best = INFINITY;
     for (int i = 0; i < vertices->count; i++)
         vertices->items[i] = confine(&r, vertices->items[i]);
-    for (int step = 1; step <= TUNE(RSTEPS, 400); step++) {
+    for (int step = 1; step <= MOST_STEPS; step++) {
         dn_polytope hull = dn_polytope_of(context, vertices->items, vertices->count);
         if (hull.triangle_count == 0) {
             dn_polytope_release(context, &hull);
             break;
         }
-        measure_strain(&r, &hull, TUNE(RMARGIN, 0.03) * tolerance, &s);
+        measure_strain(&r, &hull, 0.03 * tolerance, &s);
         best = dn_min(best, s.worst);
+        /* Most of a push is lost to the confinement, so it is made several times too long. */
+        double boldness = 6 - 4.8 * (step % STEPS_PER_JUMP) / STEPS_PER_JUMP;
         vertices->count = 0;
         for (int i = 0; i < hull.vertex_count; i++) {
             vec3 vertex = hull.vertices[i];
-            double gain = dn_min(TUNE(RGAIN, 6) * (1 - 0.8 * (step % 40) / 40), TUNE(RCAP, 2) * tolerance / (s.loads[i] + 1e-30));
+            double gain = dn_min(boldness, 2 * tolerance / (s.loads[i] + 1e-30));
             if (s.worst > 0 && s.loads[i] > 0)
                 vertex = confine(&r, v3_step(vertex, s.pushes[i], gain));
             DN_PUSH(context, *vertices, vertex);
@@ -105,11 +109,10 @@ bool dn_relax_vertices(dn_context *context, const dn_job *job, dn_cloud points, 
         /* Sliding cannot carry a vertex past its neighbours, so now and then an idle one jumps. */
         if (vertices->count < job->max_vertices)
             DN_PUSH(context, *vertices, s.worst_at);
-        else if (step % (int)TUNE(RJUMP, 40) == 0)
+        else if (step % STEPS_PER_JUMP == 0)
             vertices->items[least_loaded(&s, vertices->count)] = s.worst_at;
-        if (step >= 60 && best > TUNE(RHOPE, 0.5) * tolerance)
+        if (step > STEPS_PER_JUMP && best > 0.5 * tolerance)
             break;
     }
-    LOG("  relax failed %g", best / tolerance);
     return false;
 }

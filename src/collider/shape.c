@@ -119,7 +119,6 @@ static outcome verify(dn_context *context, shaping *s, const dn_point_list *vert
     if (faults.count == 0 && piece.hull.triangle_count > 0) {
         DN_PUSH(context, s->shape->pieces, piece);
     } else {
-        LOG("  %d faults", faults.count);
         dn_polytope_release(context, &piece.hull);
         result = learn(context, s, &faults) ? TOO_FEW_VERTICES : LEAKS;
     }
@@ -193,7 +192,6 @@ static bool shape_or_cut(dn_context *context, const dn_problem *problem, dn_shap
     outcome result = shape_whole(context, &s, &cut);
     bool done = result == SHAPED;
     if (result == TOO_FEW_VERTICES || (result == LEAKS && insist)) {
-        LOG("  cut for %s", result == LEAKS ? "leak" : "vertices");
         if (cuts == MOST_CUTS)
             dn_fail(context, DN_INTERNAL_ERROR, "no hull keeps the tolerance near one point of the mesh; try another tolerance");
         dn_patch halves[2];

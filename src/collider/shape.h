@@ -1,4 +1,4 @@
-/* Turns a region's patches into verified hulls with few vertices. */
+/* Turns a cell's patches into verified hulls with few vertices. */
 #ifndef DN_COLLIDER_SHAPE_H
 #define DN_COLLIDER_SHAPE_H
 

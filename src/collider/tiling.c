@@ -3,6 +3,7 @@
 #include "collider/shift.h"
 
 enum {
+    TILES = 2200,
     SHARED_LEVELS = 6 /* of cuts, before each piece is a task of its own */
 };
 
@@ -123,7 +124,7 @@ dn_patches dn_tile(dn_context *context, const dn_job *job)
     double area = 0;
     dn_patches pieces[2 << SHARED_LEVELS] = {0}, tiles = {0};
     DN_PUSH(context, pieces[1], whole_surface(context, job, &area));
-    tiling work = {job, dn_clamp(sqrt(area / TUNE(TILES, 3000)), TUNE(MINTILE, 0.015), 0.08), pieces, 1};
+    tiling work = {job, dn_clamp(sqrt(area / TILES), 0.017, 0.08), pieces, 1};
     for (; work.level_start < 1 << SHARED_LEVELS; work.level_start *= 2)
         dn_parallel_for(context, work.level_start, cut_once, &work);
     dn_parallel_for(context, work.level_start, finish_piece, &work);

@@ -3,7 +3,6 @@
 #include "geometry/gjk.h"
 #include "geometry/polytope.h"
 #include "math/linear_program.h"
-#include "base/tune.h"
 
 enum {
     MOST_PLANES = 64, /* round one edge */
@@ -76,7 +75,7 @@ static void consider(dn_context *context, capping *cap, collapse *c, vec3 point)
         return;
     double protrusion = dn_cloud_distance(cap->kernels, cap->original, point) / cap->limits->protrusion;
     double squared = protrusion * protrusion;
-    double cost = (volume + TUNE(SPIKE, 1) * squared * squared * pow(cap->limits->protrusion, 3)) * (1 + TUNE(PROT, 8) * squared);
+    double cost = (volume + squared * squared * pow(cap->limits->protrusion, 3)) * (1 + 8 * squared);
     if (cost < c->cost)
         c->cost = cost, c->point = point;
 }
@@ -211,7 +210,7 @@ bool dn_cap_hull(dn_context *context, const dn_point_list *points, const dn_cap_
     bool capped = false;
     if (dn_hull_start(context, &cap.hull, points->items, points->count, DN_CAP_SLACK)) {
         /* The points that do not fit go on waiting above the hull, and most are swallowed as it grows. */
-        capped = dn_hull_expand(context, &cap.hull, (int)(TUNE(FIRST, 3) * limits->most_vertices), 0);
+        capped = dn_hull_expand(context, &cap.hull, 3 * limits->most_vertices, 0);
         dn_hull_vertices(context, &cap.hull, vertices);
         original = dn_points_pack(context, vertices->items, vertices->count);
         cap.original = (dn_cloud){original, dn_lane_groups(vertices->count)};
