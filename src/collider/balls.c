@@ -25,7 +25,7 @@ void dn_balls_init(dn_context *context, dn_balls *balls, const dn_job *job)
     *balls = (dn_balls){.tightness = 1};
     dn_hull hull = {0};
     if (dn_hull_start(context, &hull, job->space->vertices, job->space->mesh->vertex_count, 1e-3)) {
-        dn_hull_expand(context, &hull, 100, 0);
+        dn_hull_expand(context, &hull, 100);
         double left_out = 1e-3;
         for (int i = 0; i < hull.faces.count; i++)
             if (hull.faces.items[i].alive && hull.faces.items[i].waiting >= 0)
@@ -77,7 +77,7 @@ static double radius_to_touch(const standing_ball *b, vec3 point, double gap)
 static standing_ball stand_ball(const dn_job *job, vec3 foot, vec3 up, double least, double tolerance)
 {
     standing_ball b = {.foot = foot, .up = up, .stop = foot};
-    double radius = LARGEST_CLEARANCE, clearance = radius, slack = 0.005 * tolerance;
+    double radius = LARGEST_CLEARANCE, clearance = 0, slack = 0.005 * tolerance;
     for (int step = 0;; step++) {
         dn_nearest nearest = dn_bvh_nearest(&job->space->bvh, v3_step(foot, up, radius), radius - slack);
         clearance = nearest.distance;
@@ -105,7 +105,8 @@ static bool is_wanted(const dn_job *job, const dn_balls *known, vec3 witness)
     dn_quad point = dn_quad_of(witness, 0);
     dn_lane_set hit;
     return job->kernels->height(known->outer.groups, dn_lane_groups(known->outer.count), point) <= 0 &&
-           job->kernels->overlapping(known->spheres.groups, dn_lane_groups(known->spheres.count), point, &hit, 1) == 0;
+           job->kernels->overlapping(known->spheres.groups, dn_lane_groups(known->spheres.count), point, &hit,
+                                     1) == 0;
 }
 
 /* A ball that has grown through a leak into the solid shrinks until its centre is out again. */
@@ -131,7 +132,8 @@ typedef struct finding {
 } finding;
 
 /* The ball on the line from the surface through `point`, if there is forbidden space on it. */
-static bool find_ball(const dn_job *job, const dn_balls *known, vec3 point, standing_ball *found, vec3 *witness)
+static bool find_ball(const dn_job *job, const dn_balls *known, vec3 point, standing_ball *found,
+                      vec3 *witness)
 {
     dn_nearest nearest = dn_space_nearest(job->space, point);
     double tolerance = dn_field_outward(job->field, point);
@@ -139,7 +141,8 @@ static bool find_ball(const dn_job *job, const dn_balls *known, vec3 point, stan
         return false;
     vec3 up = v3_scale(v3_sub(point, nearest.point), 1 / nearest.distance);
     *witness = v3_step(nearest.point, up, WITNESS_SHARE * tolerance);
-    if (!is_wanted(job, known, *witness) || dn_space_excess(job->space, point, &nearest) < dn_min(nearest.distance, WITNESS_SHARE * tolerance))
+    if (!is_wanted(job, known, *witness) ||
+        dn_space_excess(job->space, point, &nearest) < dn_min(nearest.distance, WITNESS_SHARE * tolerance))
         return false;
     *found = stand_ball(job, nearest.point, up, nearest.distance, tolerance);
     return keep_in_open(job->space, found, nearest.distance);
@@ -149,7 +152,8 @@ static bool find_ball(const dn_job *job, const dn_balls *known, vec3 point, stan
 static bool find_tip(const standing_ball *b, vec3 *tip)
 {
     vec3 inward = v3_sub(v3_unit(v3_sub(b->stop, b->ball.centre)), b->up);
-    double cosine = v3_length(inward) / 2, way = (b->ball.clearance - b->ball.tolerance) / dn_max(cosine, 1e-9);
+    double cosine = v3_length(inward) / 2,
+           way = (b->ball.clearance - b->ball.tolerance) / dn_max(cosine, 1e-9);
     *tip = v3_step(b->ball.centre, v3_unit(inward), way);
     return cosine < 0.98 && way < dn_max(8 * b->ball.tolerance, 0.1) && way > 0.02 * b->ball.tolerance;
 }
@@ -209,7 +213,8 @@ static void probe_patches(dn_context *context, int task, void *argument)
     work->found_counts[task] = found;
 }
 
-void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, const dn_patch *patches, int count)
+void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, const dn_patch *patches,
+                    int count)
 {
     /* In a shuffled order the probes of one batch seldom find the same ball. */
     int total = PROBES_PER_PATCH * count, *order = DN_NEW(context, int, total);
@@ -230,7 +235,8 @@ void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, con
                 const finding *f = &work->found[task][i];
                 dn_lane_set hit;
                 if (balls->spheres.count == 0 ||
-                    job->kernels->overlapping(balls->spheres.groups + fresh, dn_lane_groups(balls->spheres.count) - fresh,
+                    job->kernels->overlapping(balls->spheres.groups + fresh,
+                                              dn_lane_groups(balls->spheres.count) - fresh,
                                               dn_quad_of(f->witness, 0), &hit, 1) == 0)
                     dn_balls_add(context, balls, f->ball);
             }
@@ -246,12 +252,16 @@ bool dn_balls_admit(const dn_balls *balls, const dn_job *job, const dn_patch *pa
     probe.w += (float)((DN_SHARE_BALLS * balls->tightness - share) * patch->tolerance);
     int groups = dn_lane_groups(balls->spheres.count);
     dn_lane_set near;
-    for (int first = 0; first < groups && job->kernels->overlapping(balls->spheres.groups + first, groups - first, probe, &near, 1) > 0; first++) {
+    for (int first = 0; first < groups && job->kernels->overlapping(balls->spheres.groups + first,
+                                                                    groups - first, probe, &near, 1) > 0;
+         first++) {
         first += near.group;
         for (; near.bits; near.bits &= near.bits - 1) {
             const dn_ball *ball = &balls->all.items[first * DN_LANES + __builtin_ctz(near.bits)];
-            dn_gap_query query = {
-                .cloud = dn_patch_cloud(patch), .centre = ball->centre, .needed = dn_ball_radius(ball, share), .accuracy = 1};
+            dn_gap_query query = {.cloud = dn_patch_cloud(patch),
+                                  .centre = ball->centre,
+                                  .needed = dn_ball_radius(ball, share),
+                                  .accuracy = 1};
             if (dn_gjk(job->kernels, &query, &(dn_simplex){0}).width < query.needed)
                 return false;
         }

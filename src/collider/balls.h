@@ -33,7 +33,8 @@ void dn_balls_set_tightness(dn_balls *balls, double tightness);
 void dn_balls_release(dn_context *context, dn_balls *balls);
 
 /* Adds balls for the forbidden space next to the patches that is in none yet. */
-void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, const dn_patch *patches, int count);
+void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_job *job, const dn_patch *patches,
+                    int count);
 
 /* Appends the balls that shut out an open point, and the tip of the crevice that it may be in. */
 void dn_balls_around(dn_context *context, const dn_job *job, vec3 point, dn_ball_list *found);

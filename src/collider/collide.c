@@ -30,7 +30,8 @@ static dn_mesh *mesh_of_part(dn_context *context, const dn_mesh *mesh, uint32_t 
         const uint32_t *t = mesh->triangles[i];
         if (mesh->triangle_parts[i] != part)
             continue;
-        has_area |= v3_length(dn_triangle_cross(mesh->vertices[t[0]], mesh->vertices[t[1]], mesh->vertices[t[2]])) > 0;
+        has_area |= v3_length(dn_triangle_cross(mesh->vertices[t[0]], mesh->vertices[t[1]],
+                                                mesh->vertices[t[2]])) > 0;
         for (int k = 0; k < 3; k++)
             DN_PUSH(context, corners, t[k]);
     }
@@ -64,7 +65,7 @@ static dn_pieces decompose_parts(dn_context *context, colliding *call, dn_job jo
     }
     job.progress_span /= call->mesh->part_count;
     for (int part = 0; part < call->mesh->part_count; part++, job.progress_from += job.progress_span) {
-        dn_mesh *mesh = mesh_of_part(context, call->mesh, (uint32_t)part);
+        dn_mesh *mesh = mesh_of_part(context, call->space.mesh, (uint32_t)part);
         if (!mesh)
             continue;
         dn_space space;
@@ -115,7 +116,9 @@ static dn_pieces decompose_within_limit(dn_context *context, colliding *call)
         if (too_fine > 0 && enough < INFINITY)
             scale = sqrt(too_fine * enough);
         else
-            scale = dn_max(scale * (ratio > 1 ? dn_clamp(1.1 * ratio, 1.3, 4) : dn_clamp(0.9 * ratio, 0.25, 0.7)), finest);
+            scale =
+                dn_max(scale * (ratio > 1 ? dn_clamp(1.1 * ratio, 1.3, 4) : dn_clamp(0.9 * ratio, 0.25, 0.7)),
+                       finest);
     }
     call->field.scale = (dn_tolerance){1, 1};
     if (call->def.tolerance == DN_AUTO && enough > 1)
@@ -152,8 +155,8 @@ static void collide(dn_context *context, void *argument)
     colliding *call = argument;
     call->job = dn_job_prepare(context, call->mesh, &call->def, &call->space, &call->field);
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
-    collider->pieces =
-        call->def.max_hulls > 0 ? decompose_within_limit(context, call) : decompose_parts(context, call, call->job);
+    collider->pieces = call->def.max_hulls > 0 ? decompose_within_limit(context, call)
+                                               : decompose_parts(context, call, call->job);
     for (int i = 0; i < collider->pieces.count; i++)
         leave_frame(context, &collider->pieces.items[i], call->space.frame, steps_per_metre(call->mesh));
     dn_progress(context, "verifying", 0.95);

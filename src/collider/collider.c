@@ -4,6 +4,7 @@
 #include "base/sized.h"
 #include "collider/parameters.h"
 #include "collider/verify.h"
+#include "geometry/mend.h"
 
 enum {
     MOST_POINTS = 50000000
@@ -78,10 +79,12 @@ static void wrap(dn_context *context, void *argument)
         points.count = 0;
         for (size_t i = 0; i < call->point_counts[hull]; i++, next += 3) {
             if (!(v3_length(v3_load(next)) < 1e30))
-                dn_fail(context, DN_INVALID_INPUT, "point %zu of hull %zu is not finite; repair or remove it", i, hull);
+                dn_fail(context, DN_INVALID_INPUT, "point %zu of hull %zu is not finite; repair or remove it",
+                        i, hull);
             DN_PUSH(context, points, v3_load(next));
         }
-        DN_PUSH(context, collider->pieces, (dn_piece){dn_polytope_of(context, points.items, points.count), 0, -1});
+        DN_PUSH(context, collider->pieces,
+                (dn_piece){dn_polytope_of(context, points.items, points.count), 0, -1});
         dn_poll(context);
     }
     dn_collider_keep(context, collider);
@@ -94,7 +97,8 @@ dn_status dn_collider_create(const double *points, const size_t *point_counts, s
     if (collider)
         *collider = NULL;
     if (!points || !point_counts || hull_count == 0 || !collider)
-        return dn_error_set(error, DN_INVALID_INPUT, "dn_collider_create needs at least one hull, and a place for the result");
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "dn_collider_create needs at least one hull, and a place for the result");
     wrapping call = {points, point_counts, hull_count, NULL};
     dn_status status = dn_run(run, wrap, &call, error);
     *collider = call.collider;
@@ -112,7 +116,7 @@ dn_job dn_job_prepare(dn_context *context, const dn_mesh *mesh, const dn_collide
                       dn_field *field)
 {
     dn_progress(context, "indexing the mesh", 0);
-    dn_space_build(context, space, mesh, dn_frame_of(mesh->box));
+    dn_space_build(context, space, dn_mesh_mended(context, mesh), dn_frame_of(mesh->box));
     dn_field_build(context, field, space, def);
     space->narrow_ways_count = field->finest < DN_REACH_SURE_RADIUS;
     return (dn_job){.kernels = dn_kernels_best(),
@@ -138,7 +142,8 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider, con
             hulls[i].vertices[k] = dn_frame_enter(frame, stored->vertices[k]);
             if (v3_length(hulls[i].vertices[k]) > FARTHEST_HULL)
                 dn_fail(context, DN_INVALID_INPUT,
-                        "hull %d lies over %g times the mesh's size away from it; give both in the same unit and frame",
+                        "hull %d lies over %g times the mesh's size away from it; give both in the same unit "
+                        "and frame",
                         i, FARTHEST_HULL);
         }
     }
@@ -184,7 +189,8 @@ dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, co
                             const dn_run_def *run, dn_grade *grade, dn_error *error)
 {
     if (!collider || !mesh || !grade)
-        return dn_error_set(error, DN_INVALID_INPUT, "dn_collider_check needs a collider, a mesh and a place for the grade");
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "dn_collider_check needs a collider, a mesh and a place for the grade");
     checking call = {.collider = collider, .mesh = mesh, .grade = grade};
     dn_status status = dn_collide_def_adopt(&call.def, def, error);
     return status == DN_OK ? dn_run(run, check, &call, error) : status;

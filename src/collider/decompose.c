@@ -34,8 +34,8 @@ static int *choose_owners(dn_context *context, const dn_cover *cover)
         const dn_cell *cell = &cover->cells.items[index];
         for (int i = 0; i < cell->members.count; i++) {
             int patch = cell->members.items[i];
-            float height = problem->job->kernels->height(cell->planes.groups, dn_lane_groups(cell->planes.count),
-                                                         problem->patches.items[patch].bound);
+            float height = problem->job->kernels->height(
+                cell->planes.groups, dn_lane_groups(cell->planes.count), problem->patches.items[patch].bound);
             if (height < heights[patch])
                 heights[patch] = height, owners[patch] = index;
         }
@@ -46,7 +46,8 @@ static int *choose_owners(dn_context *context, const dn_cover *cover)
 
 static bool same_patches(const dn_indices *a, const dn_indices *b)
 {
-    return a->count == b->count && memcmp(a->items, b->items, (size_t)a->count * sizeof(int)) == 0;
+    return a->count == b->count && a->items && b->items &&
+           memcmp(a->items, b->items, (size_t)a->count * sizeof(int)) == 0;
 }
 
 static void release_shapes(dn_context *context, finishing *work)
@@ -77,7 +78,8 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
             continue;
         int place = work->waiting.count;
         DN_PUSH(context, work->waiting, i);
-        for (int *order = work->waiting.items; place > 0 && work->shapes.items[order[place - 1]].patches.count < shape->patches.count; place--)
+        for (int *order = work->waiting.items;
+             place > 0 && work->shapes.items[order[place - 1]].patches.count < shape->patches.count; place--)
             order[place] = order[place - 1], order[place - 1] = i;
     }
     release_shapes(context, &old);

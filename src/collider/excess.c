@@ -132,7 +132,8 @@ static void glance_at_faces(dn_context *context, int index, void *argument)
         for (int k = 0; k < 5; k++) {
             dn_nearest nearest = dn_space_nearest(work->job->space, points[k]);
             if (nearest.distance > run->measure.found)
-                note_excess(work->job, &run->measure, dn_space_excess(work->job->space, points[k], &nearest), points[k]);
+                note_excess(work->job, &run->measure, dn_space_excess(work->job->space, points[k], &nearest),
+                            points[k]);
         }
     }
 }

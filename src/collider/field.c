@@ -17,7 +17,8 @@ static dn_tolerance resolve(dn_context *context, double outward, double inward, 
     dn_tolerance tolerance = {outward == DN_AUTO ? otherwise : outward / unit, inward / unit};
     if (tolerance.outward < FINEST_TOLERANCE)
         dn_fail(context, DN_LIMIT_EXCEEDED,
-                "a tolerance of %g mm is too fine for a mesh %g mm long; give at least %.3g mm, or check the units",
+                "a tolerance of %g mm is too fine for a mesh %g mm long; give at least %.3g mm, or check the "
+                "units",
                 outward * 1e3, unit * 1e3, 1.01 * FINEST_TOLERANCE * unit * 1e3);
     if (inward == DN_AUTO)
         tolerance.inward = DEFAULT_INWARD_SHARE * tolerance.outward;
@@ -39,8 +40,9 @@ static const dn_tolerance NO_ZONE = {INFINITY, INFINITY};
 
 static dn_solid_zone solid_zone(const dn_zone_def *zone, dn_frame frame, dn_tolerance tolerance)
 {
-    dn_solid_zone solid = {
-        .centre = dn_frame_enter(frame, v3_load(zone->centre)), .rotation = m3_identity(), .tolerance = tolerance};
+    dn_solid_zone solid = {.centre = dn_frame_enter(frame, v3_load(zone->centre)),
+                           .rotation = m3_identity(),
+                           .tolerance = tolerance};
     if (zone->kind == DN_ZONE_BOX) {
         solid.half_sides = v3_scale(v3_load(zone->sides), 0.5 / frame.unit);
         solid.rotation = m3_from_quaternion(zone->rotation);
@@ -57,8 +59,8 @@ static void mark_triangles(dn_context *context, const dn_zone_def *zone, dn_tole
         uint32_t index = zone->triangles[i];
         if (index >= (uint32_t)triangle_count)
             dn_fail(context, DN_INVALID_INPUT,
-                    "a zone names triangle %u, but the mesh has %d; number them as dn_mesh_get_info does", index,
-                    triangle_count);
+                    "a zone names triangle %u, but the mesh has %d; number them as dn_mesh_get_info does",
+                    index, triangle_count);
         marks[index] = finer(marks[index], tolerance);
     }
 }
@@ -93,8 +95,11 @@ void dn_field_build(dn_context *context, dn_field *field, const dn_space *space,
 {
     double unit = space->frame.unit;
     dn_tolerance rest = resolve(context, def->tolerance, def->inward, DEFAULT_TOLERANCE, unit);
-    *field = (dn_field){
-        .rest = rest, .finest = rest.outward, .coarsest = rest.outward, .scale = {1, 1}, .whole = &space->bvh};
+    *field = (dn_field){.rest = rest,
+                        .finest = rest.outward,
+                        .coarsest = rest.outward,
+                        .scale = {1, 1},
+                        .whole = &space->bvh};
     if (def->zone_count == 0)
         return;
     int count = space->mesh->triangle_count;

@@ -74,12 +74,13 @@ static dn_gap gap_with_patch(dn_grower *grower, dn_blocker *blocker, int before,
     for (int step = 0; before > 2 * DN_CORE_GROUPS && step < MOST_CORE_STEPS; step++) {
         int core_groups = (int)dn_min(dn_lane_groups(blocker->core_count), DN_CORE_GROUPS);
         memcpy(cloud + end, blocker->core, sizeof blocker->core);
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups}, blocker->ball, GAP_ACCURACY, simplex);
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups},
+                                 blocker->ball, GAP_ACCURACY, simplex);
         if (gap.width < 0)
             return gap;
         int farthest = 0;
-        double past = kernels->farthest_past(cloud, grower->starts.items, grower->bounds.groups, grower->taken.count,
-                                             dn_quad_of_plane(gap.plane), &farthest);
+        double past = kernels->farthest_past(cloud, grower->starts.items, grower->bounds.groups,
+                                             grower->taken.count, dn_quad_of_plane(gap.plane), &farthest);
         grower->work += before / 4;
         if (past <= 0.7 * gap.width)
             return (dn_gap){gap.width - past, {gap.plane.normal, gap.plane.offset + past}};
@@ -112,7 +113,8 @@ static int plane_to_turn(const dn_grower *grower, const dn_patch *patch)
 {
     const dn_kernels *kernels = grower->problem->job->kernels;
     int groups = dn_lane_groups(grower->planes.count);
-    int crossed = kernels->crossed_plane(grower->planes.groups, groups, patch->outline, patch->outline_groups, patch->bound);
+    int crossed = kernels->crossed_plane(grower->planes.groups, groups, patch->outline, patch->outline_groups,
+                                         patch->bound);
     if (crossed < 0)
         return crossed;
     int highest = kernels->highest_plane(grower->planes.groups, groups, patch->bound);
@@ -152,8 +154,9 @@ static void add_plane(dn_context *context, dn_grower *grower, dn_cell *cell, dn_
 {
     dn_planes_append(context, &cell->planes, plane);
     grower->work += grower->sets.count;
-    grower->sets.count = grower->problem->job->kernels->cull(grower->problem->balls.spheres.groups, grower->sets.items,
-                                                             grower->sets.count, dn_quad_of_plane(plane), 1);
+    grower->sets.count =
+        grower->problem->job->kernels->cull(grower->problem->balls.spheres.groups, grower->sets.items,
+                                            grower->sets.count, dn_quad_of_plane(plane), 1);
 }
 
 /* A roomy box, which spares far balls a plane each. */
@@ -164,7 +167,8 @@ static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
     for (int i = 0; i < grower->taken.count; i++) {
         dn_quad bound = dn_quad_at(grower->bounds.groups, (unsigned)i);
         vec3 centre = dn_quad_xyz(bound), ones = v3(1, 1, 1);
-        box = (dn_box){v3_min(box.low, v3_step(centre, ones, -bound.w)), v3_max(box.high, v3_step(centre, ones, bound.w))};
+        box = (dn_box){v3_min(box.low, v3_step(centre, ones, -bound.w)),
+                       v3_max(box.high, v3_step(centre, ones, bound.w))};
         cell->centre = v3_step(cell->centre, centre, 1.0 / grower->taken.count);
     }
     double margin = 0.2 * dn_box_longest_side(box) + 0.02;
@@ -194,10 +198,12 @@ static int seal(dn_context *context, dn_grower *grower, dn_cell *cell)
             known++;
         dn_lane_sets_remove(&grower->sets, ball);
         if (known < grower->blockers.count) {
-            add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)known)));
+            add_plane(context, grower, cell,
+                      dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)known)));
             continue;
         }
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball, GAP_ACCURACY, &(dn_simplex){0});
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball,
+                                 GAP_ACCURACY, &(dn_simplex){0});
         if (gap.width < 0)
             return ball;
         add_plane(context, grower, cell, plane_in_gap(gap, 0.8));
@@ -222,7 +228,8 @@ static int retreat(dn_context *context, dn_grower *grower, int ball)
     while (fails - fits > 1) {
         int middle = (fits + fails) / 2;
         dn_simplex trial = simplex;
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->starts.items[middle]}, ball, 1, &trial);
+        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->starts.items[middle]}, ball,
+                                 1, &trial);
         if (gap.width < 0)
             fails = middle;
         else

@@ -16,8 +16,8 @@ typedef struct dn_job {
 
 /* How the outward tolerance is spent, in shares of it. The search keeps its hulls within the first; each
  * later stage may use the room up to the next. */
-#define DN_SHARE_SEARCH 0.93  /* then the error of the patches' outlines */
-#define DN_SHARE_BALLS 0.955  /* then the gaps between the balls */
+#define DN_SHARE_SEARCH 0.93   /* then the error of the patches' outlines */
+#define DN_SHARE_BALLS 0.955   /* then the gaps between the balls */
 #define DN_SHARE_VERIFIED 0.99 /* then rounding, and the proof's own slack */
 #define DN_SHARE_OUTLINE 0.015
 

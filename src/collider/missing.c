@@ -1,10 +1,15 @@
 #include "collider/verify.h"
 
 #include "geometry/gjk.h"
+#include "geometry/polygon.h"
 
 enum {
-    MOST_TASKS = 256
+    MOST_TASKS = 256,
+    MOST_SEAM_CUTS = 12
 };
+
+/* Of the outward tolerance: triangles this small are cut along the seams instead of halved. */
+#define SEAM_SHARE 0.05
 
 typedef struct packed_hull {
     dn_quads planes;
@@ -38,10 +43,12 @@ static double distance_to(const dn_kernels *kernels, const packed_hull *hull, ve
 {
     if (dn_box_distance2(hull->box, point) > limit * limit)
         return INFINITY;
-    double height = kernels->height(hull->planes.groups, dn_lane_groups(hull->planes.count), dn_quad_of(point, 0));
+    double height =
+        kernels->height(hull->planes.groups, dn_lane_groups(hull->planes.count), dn_quad_of(point, 0));
     if (height <= 0)
         return 0;
-    return height > limit ? INFINITY : dn_cloud_distance(kernels, (dn_cloud){hull->points, hull->groups}, point);
+    return height > limit ? INFINITY
+                          : dn_cloud_distance(kernels, (dn_cloud){hull->points, hull->groups}, point);
 }
 
 /* Starts from the hull at `*nearest`, and stops at one within `enough`. */
@@ -49,7 +56,8 @@ static double distance_to_any(const measuring *work, vec3 point, double enough, 
 {
     double least = distance_to(work->job->kernels, &work->hulls.items[*nearest], point, INFINITY);
     for (int i = 0, first = *nearest; i < work->hulls.count && least > enough; i++) {
-        double distance = i == first ? INFINITY : distance_to(work->job->kernels, &work->hulls.items[i], point, least);
+        double distance =
+            i == first ? INFINITY : distance_to(work->job->kernels, &work->hulls.items[i], point, least);
         if (distance < least)
             least = distance, *nearest = i;
     }
@@ -71,8 +79,8 @@ static bool can_be_touched(const dn_space *space, vec3 point, vec3 normal, doubl
 }
 
 /* Returns the point's distance, or -1 if it would count but cannot be touched. */
-static double note_point(const measuring *work, dn_measure *measure, vec3 point, vec3 normal, double tolerance,
-                         int *hull)
+static double note_point(const measuring *work, dn_measure *measure, vec3 point, vec3 normal,
+                         double tolerance, int *hull)
 {
     double harmless = measure->broken ? measure->found : dn_min(measure->found, tolerance);
     double distance = distance_to_any(work, point, work->glancing ? harmless : 0, hull);
@@ -91,6 +99,28 @@ static double corner_bound(const measuring *work, const dn_triangle *t, int hull
     double bound = 0;
     for (int i = 0; i < 3 && bound <= goal; i++)
         bound = dn_max(bound, distance_to(work->job->kernels, &work->hulls.items[hull], t->corner[i], goal));
+    return bound;
+}
+
+/* For a scrap of surface across a seam between hulls: the part in the hull nearest to its middle is
+ * bounded by that hull, and each other part likewise. */
+static double seam_bound(const measuring *work, dn_polygon *scrap, double goal, int hull, int *cuts_left)
+{
+    if (distance_to_any(work, dn_polygon_middle(scrap), 0, &hull) > goal)
+        return INFINITY;
+    const packed_hull *near = &work->hulls.items[hull];
+    double bound = 0;
+    for (int i = 0; i < near->planes.count && bound <= goal; i++) {
+        dn_plane plane = dn_quad_plane(dn_quad_at(near->planes.groups, (unsigned)i));
+        dn_polygon outside = *scrap;
+        if (dn_polygon_clip(&outside, dn_plane_flipped(plane), -goal / 2)) {
+            bound = (*cuts_left)-- > 0 ? dn_max(bound, seam_bound(work, &outside, goal, hull, cuts_left))
+                                       : INFINITY;
+            dn_polygon_clip(scrap, plane, goal / 2);
+        }
+    }
+    for (int i = 0; i < scrap->count; i++)
+        bound = dn_max(bound, distance_to(work->job->kernels, near, scrap->corner[i], goal));
     return bound;
 }
 
@@ -116,7 +146,14 @@ static void measure_triangle(const measuring *work, dn_triangle whole, dn_measur
             goal = dn_measure_goal(measure, tolerance.inward);
             bound = dn_min(corner_bound(work, &t, *hull, goal), distance < 0 ? INFINITY : distance + radius);
         }
-        if (bound > goal && radius > DN_MEASURE_SMALLEST * tolerance.outward && depth + 2 <= DN_MEASURE_STACK) {
+        if (bound > goal && radius < SEAM_SHARE * tolerance.outward && !measure->broken) {
+            dn_polygon scrap;
+            dn_polygon_from_triangle(&scrap, &t);
+            bound = dn_min(bound, seam_bound(work, &scrap, goal, *hull, &(int){MOST_SEAM_CUTS}));
+        }
+        double smallest = measure->broken ? DN_MEASURE_SMALLEST * tolerance.outward
+                                          : dn_min(DN_MEASURE_SMALLEST * tolerance.outward, goal / 4);
+        if (bound > goal && radius > smallest && depth + 2 <= DN_MEASURE_STACK) {
             dn_triangle_bisect(&t, stack + depth);
             depth += 2;
         } else if (bound < INFINITY) {
@@ -148,7 +185,8 @@ dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_p
         if (hulls[i].triangle_count > 0)
             DN_PUSH(context, work.hulls, pack(context, &hulls[i]));
     if (work.hulls.count == 0)
-        dn_fail(context, DN_INVALID_INPUT, "no hull has a volume; each needs four points that are not in one plane");
+        dn_fail(context, DN_INVALID_INPUT,
+                "no hull has a volume; each needs four points that are not in one plane");
     dn_measure total = {0};
     for (int pass = 0; pass < 2; pass++) {
         work.glancing = pass == 0;

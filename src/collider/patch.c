@@ -40,12 +40,14 @@ static void cut_polygon(const dn_corner *polygon, dn_plane plane, dn_patch halve
     const int first[2] = {halves[0].corner_count, halves[1].corner_count};
     for (int i = 0; i < polygon->sides; i++) {
         const dn_corner *from = polygon + i, *to = polygon + (i + 1) % polygon->sides;
-        double here = dn_plane_height(plane, dn_corner_at(from)), next = dn_plane_height(plane, dn_corner_at(to));
+        double here = dn_plane_height(plane, dn_corner_at(from)),
+               next = dn_plane_height(plane, dn_corner_at(to));
         dn_patch *side = &halves[here > 0];
         side->corners[side->corner_count++] = *from;
         if ((here > 0) != (next > 0)) {
             dn_corner corner = here > 0 ? crossing(to, from, next, here) : crossing(from, to, here, next);
-            halves[0].corners[halves[0].corner_count++] = halves[1].corners[halves[1].corner_count++] = corner;
+            halves[0].corners[halves[0].corner_count++] = halves[1].corners[halves[1].corner_count++] =
+                corner;
         }
     }
     for (int side = 0; side < 2; side++)
@@ -75,7 +77,8 @@ static void deal(dn_context *context, const dn_patch *patch, const uint8_t *side
     }
 }
 
-void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, double uncut, dn_patch halves[2])
+void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, double uncut,
+                  dn_patch halves[2])
 {
     uint8_t *sides = DN_NEW(context, uint8_t, patch->corner_count);
     for (int i = 0; i < patch->corner_count; i += patch->corners[i].sides) {
@@ -107,7 +110,8 @@ static vec3 most_unlike_facing(const dn_job *job, const dn_patch *patch, vec3 no
     return best;
 }
 
-static bool divide_by_facing(dn_context *context, const dn_job *job, const dn_patch *patch, dn_patch halves[2])
+static bool divide_by_facing(dn_context *context, const dn_job *job, const dn_patch *patch,
+                             dn_patch halves[2])
 {
     if (dn_patch_is_filling(patch))
         return false;
@@ -140,18 +144,21 @@ bool dn_patch_divide(dn_context *context, const dn_job *job, const dn_patch *pat
 }
 
 /* Adds, for each corner that lies too far out, the corner that is farthest its way. */
-static int choose_outline(const dn_kernels *kernels, dn_cloud all, int count, double slack, dn_points8 *chosen)
+static int choose_outline(const dn_kernels *kernels, dn_cloud all, int count, double slack,
+                          dn_points8 *chosen)
 {
     int chosen_count = 0;
     dn_point_append(chosen, chosen_count++, dn_cloud_support(kernels, all, v3(0.8, 0.5, 0.3)));
     for (int i = 0; i < count; i++) {
-        dn_gap_query query = {.centre = dn_point_at(all.points, (unsigned)i), .needed = slack, .accuracy = 0.5};
+        dn_gap_query query = {
+            .centre = dn_point_at(all.points, (unsigned)i), .needed = slack, .accuracy = 0.5};
         for (dn_simplex simplex = {0}; chosen_count < MOST_OUTLINE_POINTS;) {
             query.cloud = (dn_cloud){chosen, dn_lane_groups(chosen_count)};
             dn_gap gap = dn_gjk(kernels, &query, &simplex);
             if (gap.width < slack)
                 break;
-            dn_point_append(chosen, (unsigned)chosen_count++, dn_cloud_support(kernels, all, gap.plane.normal));
+            dn_point_append(chosen, (unsigned)chosen_count++,
+                            dn_cloud_support(kernels, all, gap.plane.normal));
         }
     }
     return chosen_count;
@@ -166,7 +173,8 @@ static int pack_distinct_corners(const dn_patch *patch, dn_points8 *packed)
         const dn_corner *corner = &patch->corners[i];
         uint32_t bits[3];
         memcpy(bits, corner->at, sizeof bits);
-        const dn_corner **seen = &recent[(bits[0] * 0x9e3779b1U + bits[1] * 0x85ebca6bU + bits[2] * 0xc2b2ae35U) >> 24];
+        const dn_corner **seen =
+            &recent[(bits[0] * 0x9e3779b1U + bits[1] * 0x85ebca6bU + bits[2] * 0xc2b2ae35U) >> 24];
         if (!*seen || v3_distance2(dn_corner_shifted(*seen), dn_corner_shifted(corner)) > 0)
             dn_point_append(packed, (unsigned)count++, dn_corner_shifted(corner));
         *seen = corner;
@@ -177,7 +185,8 @@ static int pack_distinct_corners(const dn_patch *patch, dn_points8 *packed)
 void dn_patch_outline(dn_context *context, const dn_job *job, dn_patch *patch)
 {
     dn_box box = dn_patch_box(patch);
-    patch->tolerance = dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
+    patch->tolerance =
+        dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
     dn_points8 *all = DN_NEW(context, dn_points8, dn_lane_groups(patch->corner_count));
     int count = pack_distinct_corners(patch, all);
     dn_points8 chosen[MOST_OUTLINE_POINTS / DN_LANES];

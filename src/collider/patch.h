@@ -50,7 +50,8 @@ dn_box dn_patch_box(const dn_patch *patch);
 
 /* The halves below and above the plane, without outlines. Either may be empty. A polygon that is
  * thinner across the plane than `uncut` goes whole to one side. */
-void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, double uncut, dn_patch halves[2]);
+void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, double uncut,
+                  dn_patch halves[2]);
 
 /* Two halves with outlines: the walls of a crease if `by_facing` and there is one, or else the two ends.
  * False if the patch is too small to divide. */

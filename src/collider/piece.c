@@ -33,7 +33,8 @@ static bool spread(dn_context *context, dn_point_list *points, double trigger, d
             continue;
         double middle = (low + high) / 2;
         for (int i = 0, count = points->count; i < count; i++) {
-            vec3 level = v3_step(points->items[i], axes.axis[k], middle - v3_dot(points->items[i], axes.axis[k]));
+            vec3 level =
+                v3_step(points->items[i], axes.axis[k], middle - v3_dot(points->items[i], axes.axis[k]));
             points->items[i] = v3_step(level, axes.axis[k], -thickness / 2);
             DN_PUSH(context, *points, v3_step(level, axes.axis[k], thickness / 2));
         }
@@ -44,7 +45,8 @@ static bool spread(dn_context *context, dn_point_list *points, double trigger, d
 
 double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points)
 {
-    double thickness = dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(SMALLEST_SIDE / job->space->frame.unit, tolerance / 2));
+    double thickness =
+        dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(SMALLEST_SIDE / job->space->frame.unit, tolerance / 2));
     thickness = dn_max(thickness, 8 * DN_CAP_SLACK);
     return spread(context, points, thickness / 2, thickness) ? thickness : 0;
 }
@@ -69,7 +71,8 @@ bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points,
     double tolerance = least_tolerance(job, points);
     dn_piece piece = {.thickened = dn_thicken(context, job, tolerance, points)};
     dn_point_list vertices = {0}, faults = {0};
-    if (dn_cap_hull(context, points, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, tolerance}, &vertices)) {
+    if (dn_cap_hull(context, points, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, tolerance},
+                    &vertices)) {
         piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
         /* A hull that was not searched for may use all of the tolerance that rounding leaves. */
         dn_find_excess(context, job, &piece.hull, 0.997 - DN_CAP_SLACK / tolerance, &faults);
@@ -88,7 +91,8 @@ bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points,
 static void fatten(dn_context *context, const dn_job *job, dn_piece *piece)
 {
     int count = piece->hull.vertex_count;
-    dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count, count};
+    dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count,
+                            count};
     double length = dn_box_longest_side(dn_box_of(points.items, count));
     double thickness = dn_min(least_tolerance(job, &points), 2.1 * length / OBLONG_RATIO);
     dn_pieces thicker = {0};
@@ -108,14 +112,16 @@ static void slice(dn_context *context, const dn_job *job, dn_piece piece, int le
         vec3 centre;
         dn_polytope_volume(&piece.hull, &centre);
         dn_box box = dn_box_of(piece.hull.vertices, piece.hull.vertex_count);
-        double count = ceil(dn_box_longest_side(box) / (0.9 * OBLONG_RATIO * dn_polytope_depth(&piece.hull, centre)));
+        double count =
+            ceil(dn_box_longest_side(box) / (0.9 * OBLONG_RATIO * dn_polytope_depth(&piece.hull, centre)));
         vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
         double low = 0, high = 0;
         span_along(&(dn_point_list){piece.hull.vertices, piece.hull.vertex_count, 0}, axis, &low, &high);
         dn_plane cut = {axis, low + (high - low) * floor(count / 2) / count};
         for (int side = 0; side < 2; side++, cut = dn_plane_flipped(cut)) {
             dn_point_list corners = {0};
-            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_CAP_SLACK}, &corners);
+            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_CAP_SLACK},
+                             &corners);
             dn_try_piece(context, job, &corners, &halves);
             dn_release(context, corners.items);
         }

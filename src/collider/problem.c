@@ -20,7 +20,8 @@ static void refine_patches(dn_context *context, int task, void *argument)
 {
     const refining *work = argument;
     const dn_job *job = work->problem->job;
-    for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count; i++) {
+    for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count;
+         i++) {
         dn_patch *patch = &work->patches->items[i];
         /* A small patch cannot be bent by much, so it must have been shifted there. */
         double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : 0.4;
@@ -46,7 +47,8 @@ static void check_size(dn_context *context, int count)
  * Filling that is in a ball's way is dropped: in a leaky mesh, inside and outside overlap. */
 static void refine(dn_context *context, dn_problem *problem, dn_patches *open, bool by_facing)
 {
-    refining work = {problem, open, by_facing, dn_allocate(context, (size_t)open->count, sizeof *work.halves)};
+    refining work = {problem, open, by_facing,
+                     dn_allocate(context, (size_t)open->count, sizeof *work.halves)};
     dn_parallel_for(context, (open->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK, refine_patches, &work);
     dn_patches next = {0};
     for (int i = 0; i < open->count; i++) {

@@ -25,7 +25,8 @@ static vec3 confine(const relaxing *r, vec3 point)
     if (nearest.distance > allowed && dn_space_is_open(r->job->space, point, &nearest))
         point = v3_mix(nearest.point, point, allowed / nearest.distance);
     for (int i = 0; i < MOST_PROJECTIONS; i++) {
-        int index = kernels->highest_plane(r->fence->groups, dn_lane_groups(r->fence->count), dn_quad_of(point, 0));
+        int index =
+            kernels->highest_plane(r->fence->groups, dn_lane_groups(r->fence->count), dn_quad_of(point, 0));
         if (index < 0)
             break;
         dn_plane plane = dn_quad_plane(dn_quad_at(r->fence->groups, (unsigned)index));

@@ -125,7 +125,8 @@ static int pick_cell(const dn_cover *cover, int patch, uint64_t *random)
     int best = 0;
     for (int i = 0; i < cover->cells.count; i++) {
         const dn_quads *planes = &cover->cells.items[i].planes;
-        double height = cover->problem->job->kernels->height(planes->groups, dn_lane_groups(planes->count), bound);
+        double height =
+            cover->problem->job->kernels->height(planes->groups, dn_lane_groups(planes->count), bound);
         double score = (dn_max(height, 0) + 0.5 * bound.w) * (0.1 + dn_random_share(random));
         if (score < least)
             least = score, best = i;
@@ -245,7 +246,8 @@ static void press_bare_patches(dn_context *context, dn_cover *cover)
     for (int i = 0; i < count; i++) {
         dn_demand *demand = &cover->demands.items[cover->bare.items[i]];
         demand->weight += 0.3F + 0.1F * (float)dn_min(demand->weight, 100);
-        if (++demand->bare_rounds >= ROUNDS_BEFORE_DIVIDING && count <= MOST_BARE_TO_DIVIDE && demand->divisions < MOST_DIVISIONS)
+        if (++demand->bare_rounds >= ROUNDS_BEFORE_DIVIDING && count <= MOST_BARE_TO_DIVIDE &&
+            demand->divisions < MOST_DIVISIONS)
             divided += dn_cover_divide(context, cover, cover->bare.items[i]);
     }
     if (divided > 0)
@@ -256,7 +258,8 @@ bool dn_search_settle(dn_context *context, dn_search *search, long work)
 {
     dn_cover *cover = &search->cover;
     dn_cover_list_bare(context, cover);
-    for (long end = search->work + work; cover->bare.count > 0 && cover->cells.count > 0 && search->work < end;) {
+    for (long end = search->work + work;
+         cover->bare.count > 0 && cover->cells.count > 0 && search->work < end;) {
         run_moves(context, search, DN_MOVES_PER_ROUND, try_regrowing);
         keep_good_moves(context, search);
         press_bare_patches(context, cover);
@@ -275,7 +278,8 @@ static void try_refitting(dn_context *context, int index, void *argument)
     move->seed = 0;
     for (int i = 0; i < cell->members.count; i++) {
         int patch = cell->members.items[i];
-        double score = v3_distance2(patch_centre(cover, patch), cell->centre) + 10 * cover->demands.items[patch].holders;
+        double score =
+            v3_distance2(patch_centre(cover, patch), cell->centre) + 10 * cover->demands.items[patch].holders;
         if (score < least)
             least = score, move->seed = patch;
     }
@@ -325,9 +329,11 @@ void dn_search_reduce(dn_context *context, dn_search *search, long work)
     dn_snapshot best = {0};
     dn_cover_save(context, cover, &best);
     for (long start = search->work, end = start + work; best.cells.count > 1 && search->work < end;) {
-        dn_job_progress(context, cover->problem->job, "searching", 0.15 + 0.6 * (double)(search->work - start) / (double)work);
+        dn_job_progress(context, cover->problem->job, "searching",
+                        0.15 + 0.6 * (double)(search->work - start) / (double)work);
         remove_least_needed(context, search);
-        if (!dn_search_settle(context, search, (long)dn_min((double)(end - search->work), (double)work / TRIES_AT_ONE_FEWER)))
+        if (!dn_search_settle(context, search,
+                              (long)dn_min((double)(end - search->work), (double)work / TRIES_AT_ONE_FEWER)))
             dn_search_complete(context, search);
         dn_cover_remove_worthless(context, cover);
         if (cover->cells.count < best.cells.count)

@@ -46,8 +46,9 @@ static bool add_fence(dn_context *context, shaping *s, const dn_ball *ball)
 
 static void cull_by_last_fence(const shaping *s, dn_lane_sets *sets)
 {
-    sets->count = s->problem->job->kernels->cull(s->problem->balls.spheres.groups, sets->items, sets->count,
-                                                 dn_quad_at(s->fence.groups, (unsigned)s->fence.count - 1), 1);
+    sets->count =
+        s->problem->job->kernels->cull(s->problem->balls.spheres.groups, sets->items, sets->count,
+                                       dn_quad_at(s->fence.groups, (unsigned)s->fence.count - 1), 1);
 }
 
 static bool build_fence(dn_context *context, shaping *s)
@@ -59,7 +60,8 @@ static bool build_fence(dn_context *context, shaping *s)
     double margin = dn_min(s->problem->job->field->coarsest * s->problem->job->field->scale.outward, 1);
     for (int side = 0; side < 6; side++) {
         vec3 normal = v3_scale(m3_identity().axis[side % 3], side < 3 ? 1 : -1);
-        dn_planes_append(context, &s->fence, (dn_plane){normal, v3_dot(normal, side < 3 ? box.high : box.low) + margin});
+        dn_planes_append(context, &s->fence,
+                         (dn_plane){normal, v3_dot(normal, side < 3 ? box.high : box.low) + margin});
         cull_by_last_fence(s, &sets);
     }
     bool parted = true;
@@ -134,8 +136,11 @@ static outcome fit_round_hull(dn_context *context, shaping *s, dn_point_list *ve
     dn_points8 *packed = dn_points_pack(context, corners.items, corners.count);
     dn_cloud cloud = {packed, dn_lane_groups(corners.count)};
     outcome result = TOO_FEW_VERTICES;
-    if (dn_cap_hull(context, &corners, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, s->tolerance}, vertices))
-        for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES && dn_relax_vertices(context, job, cloud, &s->fence, s->tolerance, vertices); try++)
+    if (dn_cap_hull(context, &corners, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, s->tolerance},
+                    vertices))
+        for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES &&
+                          dn_relax_vertices(context, job, cloud, &s->fence, s->tolerance, vertices);
+             try++)
             result = verify(context, s, vertices, 0);
     dn_release(context, packed);
     dn_polytope_release(context, &exact);
@@ -173,7 +178,8 @@ static outcome shape_whole(dn_context *context, shaping *s, dn_plane *cut)
     if (result != SHAPED) {
         const dn_kernels *kernels = s->problem->job->kernels;
         vec3 axis = dn_principal_axes(s->shifted.items, s->shifted.count).axis[0];
-        vec3 ends[2] = {dn_cloud_support(kernels, s->cloud, axis), dn_cloud_support(kernels, s->cloud, v3_scale(axis, -1))};
+        vec3 ends[2] = {dn_cloud_support(kernels, s->cloud, axis),
+                        dn_cloud_support(kernels, s->cloud, v3_scale(axis, -1))};
         *cut = dn_plane_through(v3_mix(ends[0], ends[1], 0.5), axis);
     }
     dn_release(context, packed);
@@ -193,7 +199,8 @@ static bool shape_or_cut(dn_context *context, const dn_problem *problem, dn_shap
     bool done = result == SHAPED;
     if (result == TOO_FEW_VERTICES || (result == LEAKS && insist)) {
         if (cuts == MOST_CUTS)
-            dn_fail(context, DN_INTERNAL_ERROR, "no hull keeps the tolerance near one point of the mesh; try another tolerance");
+            dn_fail(context, DN_INTERNAL_ERROR,
+                    "no hull keeps the tolerance near one point of the mesh; try another tolerance");
         dn_patch halves[2];
         dn_patch_cut(context, patch, cut, 0, halves);
         done = true;
@@ -217,7 +224,8 @@ void dn_shape_build(dn_context *context, const dn_problem *problem, dn_shape *sh
     whole.corners = DN_NEW(context, dn_corner, count);
     for (int i = 0; i < shape->patches.count; i++) {
         const dn_patch *patch = &problem->patches.items[shape->patches.items[i]];
-        memcpy(whole.corners + whole.corner_count, patch->corners, (size_t)patch->corner_count * sizeof(dn_corner));
+        memcpy(whole.corners + whole.corner_count, patch->corners,
+               (size_t)patch->corner_count * sizeof(dn_corner));
         whole.corner_count += patch->corner_count;
         whole.tolerance = dn_min(whole.tolerance, patch->tolerance);
     }

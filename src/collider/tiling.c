@@ -31,7 +31,8 @@ static dn_patch whole_surface(dn_context *context, const dn_job *job, double *ar
         dn_triangle t = dn_bvh_triangle(&space->bvh, i);
         *area += v3_length(dn_triangle_normal(&t)) / 2;
         for (int k = 0; k < 3; k++)
-            whole.corners[whole.corner_count++] = corner_of(t.corner[k], shifts[space->mesh->triangles[i][k]], 3, i);
+            whole.corners[whole.corner_count++] =
+                corner_of(t.corner[k], shifts[space->mesh->triangles[i][k]], 3, i);
     }
     dn_release(context, shifts);
     return whole;
@@ -113,7 +114,8 @@ static void fill_solid(dn_context *context, const dn_job *job, double size, dn_p
         if (dn_reach_joined_node(&space->reach, centre, DN_REACH_PITCH / 2) == DN_NODE_OUTSIDE)
             continue;
         dn_nearest nearest = dn_space_nearest(space, centre);
-        double half = dn_min(size / 2, (nearest.distance - dn_field_least(job->field, centre, 0).inward) / sqrt(3));
+        double half =
+            dn_min(size / 2, (nearest.distance - dn_field_least(job->field, centre, 0).inward) / sqrt(3));
         if (half > size / 20 && !dn_space_is_open(space, centre, &nearest))
             DN_PUSH(context, *tiles, cube(context, job, centre, half));
     }

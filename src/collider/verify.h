@@ -13,7 +13,8 @@ typedef struct dn_measure {
     bool broken;  /* somewhere it is over the tolerance, or too near it to tell */
 } dn_measure;
 
-/* Triangles are halved until `bound` is within this share of `found`, or under this share of the tolerance. */
+/* Triangles are halved until `bound` is within this share of `found`, or under this share of the tolerance.
+ */
 #define DN_MEASURE_PRECISION 0.03
 #define DN_MEASURE_FLOOR 0.2
 

@@ -103,8 +103,8 @@ static summary build_leaf(dn_bvh *bvh, const item *items, int first, int count)
         vec3 area_vector = v3_scale(dn_triangle_normal(&t), 0.5);
         double area = v3_length(area_vector);
         if (lane < count)
-            include(&total,
-                    &(summary){dn_box_of(t.corner, 3), area_vector, v3_scale(dn_triangle_middle(&t), area), area});
+            include(&total, &(summary){dn_box_of(t.corner, 3), area_vector,
+                                       v3_scale(dn_triangle_middle(&t), area), area});
     }
     return total;
 }
@@ -168,7 +168,8 @@ void dn_bvh_build(dn_context *context, dn_bvh *bvh, const vec3 *vertices, const 
     while (root.capacity < count)
         root.capacity *= DN_LANES;
     int nodes = nodes_needed(count, root.capacity);
-    *bvh = (dn_bvh){.kernels = dn_kernels_best(), .vertices = vertices, .triangles = triangles, .slot_count = count};
+    *bvh = (dn_bvh){
+        .kernels = dn_kernels_best(), .vertices = vertices, .triangles = triangles, .slot_count = count};
     bvh->slots = DN_NEW(context, int, count + DN_LANES);
     bvh->nodes = DN_NEW(context, dn_bvh_node, nodes);
     bvh->dipoles = dn_allocate(context, (size_t)nodes, sizeof *bvh->dipoles);
@@ -198,7 +199,8 @@ dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound)
         return (dn_nearest){.triangle = -1, .distance = bound};
     dn_triangle t = dn_bvh_triangle(bvh, bvh->slots[slot]);
     dn_closest closest = dn_triangle_closest_to(&t, point);
-    return (dn_nearest){bvh->slots[slot], closest.used == 7, v3_add(point, closest.point), v3_length(closest.point)};
+    return (dn_nearest){bvh->slots[slot], closest.used == 7, v3_add(point, closest.point),
+                        v3_length(closest.point)};
 }
 
 /* Van Oosterom and Strackee 1983. */

@@ -29,7 +29,8 @@ typedef struct capping {
 } capping;
 
 /* Lists the planes that a point must be above to swallow the vertex, flipped. False if too many. */
-static bool add_ring(const dn_hull *hull, int vertex, int shared, dn_plane *planes, int *count, vec3 *area_normal)
+static bool add_ring(const dn_hull *hull, int vertex, int shared, dn_plane *planes, int *count,
+                     vec3 *area_normal)
 {
     int first = hull->points.items[vertex].face, face = first;
     do {
@@ -113,7 +114,8 @@ static collapse plan_collapse(dn_context *context, capping *cap, int from, int t
     dn_plane planes[MOST_PLANES];
     int count = 0;
     vec3 area_normal = v3(0, 0, 0);
-    if (!add_ring(hull, from, -1, planes, &count, &area_normal) || !add_ring(hull, to, from, planes, &count, &area_normal))
+    if (!add_ring(hull, from, -1, planes, &count, &area_normal) ||
+        !add_ring(hull, to, from, planes, &count, &area_normal))
         return c;
     vec3 a = hull->points.items[from].at, b = hull->points.items[to].at, middle = v3_mix(a, b, 0.5), point;
     double reach = 2 * cap->limits->protrusion + 0.25 * v3_distance(a, b);
@@ -141,7 +143,8 @@ static void plan_new_edges(dn_context *context, capping *cap, int first_face)
         const dn_hull_face *face = &cap->hull.faces.items[i];
         for (int side = 0; face->alive && side < 3; side++)
             if (face->neighbour[side] > i)
-                DN_PUSH(context, cap->collapses, plan_collapse(context, cap, face->vertex[side], face->vertex[(side + 1) % 3]));
+                DN_PUSH(context, cap->collapses,
+                        plan_collapse(context, cap, face->vertex[side], face->vertex[(side + 1) % 3]));
     }
 }
 
@@ -158,7 +161,8 @@ static bool ring_is_older_than(const dn_hull *hull, int vertex, int face_count)
 
 static bool is_current(const capping *cap, const collapse *c)
 {
-    return ring_is_older_than(&cap->hull, c->from, c->known_faces) && ring_is_older_than(&cap->hull, c->to, c->known_faces);
+    return ring_is_older_than(&cap->hull, c->from, c->known_faces) &&
+           ring_is_older_than(&cap->hull, c->to, c->known_faces);
 }
 
 /* A plan is worked out again only when it is the cheapest, or when none is left. */
@@ -190,7 +194,8 @@ static collapse *cheapest_collapse(dn_context *context, capping *cap)
 static bool collapse_to_limit(dn_context *context, capping *cap)
 {
     cap->collapses.count = 0;
-    for (int steps = 2 * cap->hull.vertex_count; cap->hull.vertex_count > cap->limits->most_vertices; steps--) {
+    for (int steps = 2 * cap->hull.vertex_count; cap->hull.vertex_count > cap->limits->most_vertices;
+         steps--) {
         collapse *c = cheapest_collapse(context, cap);
         if (!c || steps == 0)
             return false;
@@ -210,7 +215,7 @@ bool dn_cap_hull(dn_context *context, const dn_point_list *points, const dn_cap_
     bool capped = false;
     if (dn_hull_start(context, &cap.hull, points->items, points->count, DN_CAP_SLACK)) {
         /* The points that do not fit go on waiting above the hull, and most are swallowed as it grows. */
-        capped = dn_hull_expand(context, &cap.hull, 3 * limits->most_vertices, 0);
+        capped = dn_hull_expand(context, &cap.hull, 3 * limits->most_vertices);
         dn_hull_vertices(context, &cap.hull, vertices);
         original = dn_points_pack(context, vertices->items, vertices->count);
         cap.original = (dn_cloud){original, dn_lane_groups(vertices->count)};
@@ -220,7 +225,7 @@ bool dn_cap_hull(dn_context *context, const dn_point_list *points, const dn_cap_
                 capped = collapsed;
                 break;
             }
-            capped = dn_hull_expand(context, &cap.hull, 2 * limits->most_vertices, 0.005 * limits->protrusion);
+            capped = dn_hull_expand(context, &cap.hull, 2 * limits->most_vertices);
         }
         dn_hull_vertices(context, &cap.hull, vertices);
     }

@@ -58,7 +58,8 @@ static bool lies_in(const dn_triangle *t, dn_plane plane)
 }
 
 /* The largest triangle of each face gives its plane, since rounding tilts that one least. */
-static bool find_planes(dn_context *context, shell *s, const dn_triangle *triangles, int count, bool two_sided)
+static bool find_planes(dn_context *context, shell *s, const dn_triangle *triangles, int count,
+                        bool two_sided)
 {
     if (count > MOST_TRIANGLES)
         return false;
@@ -256,7 +257,8 @@ bool dn_find_convex_parts(dn_context *context, const dn_triangle *triangles, int
         list_faces(context, &s, &bare);
     while (found && bare.count > 0) {
         dn_poll(context);
-        found = s.parts.count < 2 * most && bare.count < MOST_SCRAPS && add_part(context, &s, &bare, &scratch);
+        found =
+            s.parts.count < 2 * most && bare.count < MOST_SCRAPS && add_part(context, &s, &bare, &scratch);
     }
     if (found)
         drop_needless_parts(context, &s, &scratch);
@@ -278,7 +280,8 @@ bool dn_find_flat_parts(dn_context *context, const dn_triangle *triangles, int c
     for (int i = 0; found && i < s.plane_count; i++)
         DN_PUSH(context, *parts, (dn_point_list){0});
     for (int i = 0; found && i < 3 * s.faces.count; i++)
-        DN_PUSH(context, parts->items[first + s.faces.items[i / 3].plane], s.faces.items[i / 3].triangle.corner[i % 3]);
+        DN_PUSH(context, parts->items[first + s.faces.items[i / 3].plane],
+                s.faces.items[i / 3].triangle.corner[i % 3]);
     release_shell(context, &s);
     return found;
 }

@@ -226,7 +226,7 @@ void dn_hull_insert(dn_context *context, dn_hull *hull, vec3 point, int face)
     add_vertex(context, hull, hull->points.count - 1, face);
 }
 
-bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices, double overshoot)
+bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices)
 {
     for (int first = 0;;) {
         const dn_hull_face *faces = hull->faces.items;
@@ -238,14 +238,10 @@ bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices, doubl
             return false;
         int best = first;
         for (int i = first + 1; most_vertices > 0 && i < hull->faces.count; i++)
-            if (faces[i].alive && faces[i].waiting >= 0 && faces[i].waiting_height > faces[best].waiting_height)
+            if (faces[i].alive && faces[i].waiting >= 0 &&
+                faces[i].waiting_height > faces[best].waiting_height)
                 best = i;
-        vec3 point = hull->points.items[faces[best].waiting].at;
-        double raise = dn_min(overshoot, faces[best].waiting_height);
-        if (raise > 1000 * SURE_HEIGHT)
-            dn_hull_insert(context, hull, v3_step(point, faces[best].plane.normal, raise), best);
-        else
-            add_vertex(context, hull, faces[best].waiting, best);
+        add_vertex(context, hull, faces[best].waiting, best);
     }
 }
 

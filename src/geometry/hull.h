@@ -40,8 +40,8 @@ typedef struct dn_hull {
 bool dn_hull_start(dn_context *context, dn_hull *hull, const vec3 *points, int count, double slack);
 
 /* Takes in waiting points until none is left, which returns true, or the hull has `most_vertices`. Under
- * such a limit the highest go first; 0 means none. Each is first raised by up to `overshoot`. */
-bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices, double overshoot);
+ * such a limit the highest go first; 0 means none. */
+bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices);
 
 /* Adds a point that is above `face`. */
 void dn_hull_insert(dn_context *context, dn_hull *hull, vec3 point, int face);

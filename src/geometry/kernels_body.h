@@ -204,5 +204,5 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
     }
 }
 
-static const dn_kernels kernels = {support,        height,      crossed_plane,   cull,
-                                   nearest_sphere, overlapping, nearest_triangle, highest_plane, farthest_past};
+static const dn_kernels kernels = {support,     height,           crossed_plane, cull,         nearest_sphere,
+                                   overlapping, nearest_triangle, highest_plane, farthest_past};

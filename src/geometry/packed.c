@@ -6,7 +6,8 @@ void dn_quads_copy(dn_context *context, dn_quads *target, const dn_quads *source
 {
     size_t groups = (size_t)dn_lane_groups(source->count);
     if (groups > (size_t)target->group_capacity)
-        target->groups = dn_list_grow(context, target->groups, &target->group_capacity, groups, sizeof(dn_quads8));
+        target->groups =
+            dn_list_grow(context, target->groups, &target->group_capacity, groups, sizeof(dn_quads8));
     if (groups > 0)
         memcpy(target->groups, source->groups, groups * sizeof(dn_quads8));
     target->count = source->count;

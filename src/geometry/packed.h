@@ -15,8 +15,8 @@ static inline void dn_quads_append(dn_context *context, dn_quads *quads, dn_quad
     int group = quads->count / DN_LANES;
     if (quads->count % DN_LANES == 0) {
         if (group >= quads->group_capacity)
-            quads->groups =
-                dn_list_grow(context, quads->groups, &quads->group_capacity, (size_t)group + 1, sizeof(dn_quads8));
+            quads->groups = dn_list_grow(context, quads->groups, &quads->group_capacity, (size_t)group + 1,
+                                         sizeof(dn_quads8));
         quads->groups[group] =
             (dn_quads8){lanes_all(spare.x), lanes_all(spare.y), lanes_all(spare.z), lanes_all(spare.w)};
     }

@@ -69,8 +69,10 @@ static int level_of(uint16_t distance2)
 
 static bool is_on_border(const dn_reach *reach, int node)
 {
-    int x = node % reach->size[0], row = node / reach->size[0], y = row % reach->size[1], z = row / reach->size[1];
-    return x == 0 || x == reach->size[0] - 1 || y == 0 || y == reach->size[1] - 1 || z == 0 || z == reach->size[2] - 1;
+    int x = node % reach->size[0], row = node / reach->size[0], y = row % reach->size[1],
+        z = row / reach->size[1];
+    return x == 0 || x == reach->size[0] - 1 || y == 0 || y == reach->size[1] - 1 || z == 0 ||
+           z == reach->size[2] - 1;
 }
 
 void dn_reach_measure_passages(dn_context *context, dn_reach *reach)

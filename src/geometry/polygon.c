@@ -13,7 +13,8 @@ void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side
     vec3 u = v3_unit(v3_perpendicular(plane.normal)), v = v3_cross(plane.normal, u);
     polygon->count = 4;
     for (int i = 0; i < 4; i++) {
-        vec3 corner = v3_step(v3_scale(plane.normal, plane.offset), u, i == 0 || i == 3 ? half_side : -half_side);
+        vec3 corner =
+            v3_step(v3_scale(plane.normal, plane.offset), u, i == 0 || i == 3 ? half_side : -half_side);
         polygon->corner[i] = v3_step(corner, v, i < 2 ? half_side : -half_side);
     }
 }
@@ -36,7 +37,8 @@ bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double lift)
         if (heights[i] <= 0)
             kept[count++] = polygon->corner[i];
         if ((heights[i] > 0) != (heights[next] > 0))
-            kept[count++] = v3_mix(polygon->corner[i], polygon->corner[next], heights[i] / (heights[i] - heights[next]));
+            kept[count++] =
+                v3_mix(polygon->corner[i], polygon->corner[next], heights[i] / (heights[i] - heights[next]));
     }
     if (count <= DN_POLYGON_CORNERS) {
         polygon->count = count;

@@ -32,7 +32,7 @@ dn_polytope dn_polytope_of(dn_context *context, const vec3 *points, int count)
         scaled[i] = v3_scale(v3_sub(points[i], dn_box_centre(box)), 1 / side);
     dn_hull hull = {0};
     dn_polytope polytope = {.vertex_count = count};
-    if (dn_hull_start(context, &hull, scaled, count, 0) && dn_hull_expand(context, &hull, 0, 0))
+    if (dn_hull_start(context, &hull, scaled, count, 0) && dn_hull_expand(context, &hull, 0))
         polytope = extract(context, &hull, points);
     else
         polytope.vertices = dn_duplicate(context, points, (size_t)count, sizeof(vec3));
@@ -73,7 +73,8 @@ double dn_polytope_depth(const dn_polytope *polytope, vec3 point)
     return depth;
 }
 
-void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane, dn_point_list *corners)
+void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane,
+                      dn_point_list *corners)
 {
     for (int i = 0; i < polytope->vertex_count; i++)
         if (dn_plane_height(plane, polytope->vertices[i]) <= 0)

@@ -22,7 +22,8 @@ double dn_polytope_volume(const dn_polytope *polytope, vec3 *centre);
 double dn_polytope_depth(const dn_polytope *polytope, vec3 point);
 
 /* Appends the corners of the part below the plane. */
-void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane, dn_point_list *corners);
+void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane,
+                      dn_point_list *corners);
 
 /* Removes, one by one, the points within `slack` of the hull of the rest. They are of about unit size. */
 void dn_drop_needless_points(dn_context *context, dn_point_list *points, double slack);

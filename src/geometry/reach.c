@@ -35,13 +35,14 @@ static void block_near(dn_reach *reach, const dn_triangle *t)
     dn_plane plane = dn_plane_through(t->corner[0], v3_unit(normal));
     dn_plane rims[3];
     for (int i = 0; i < 3; i++)
-        rims[i] = dn_plane_through(t->corner[i],
-                                   v3_unit(v3_cross(v3_sub(t->corner[(i + 1) % 3], t->corner[i]), plane.normal)));
+        rims[i] = dn_plane_through(
+            t->corner[i], v3_unit(v3_cross(v3_sub(t->corner[(i + 1) % 3], t->corner[i]), plane.normal)));
     int w = v3_largest_axis(normal), u = (w + 1) % 3, v = (w + 2) % 3, node[3];
     double steepness = 1 / plane.normal.at[w], half = BLOCK_RADIUS * fabs(steepness);
     for (node[u] = low[u]; node[u] <= high[u]; node[u]++) {
         for (node[v] = low[v]; node[v] <= high[v]; node[v]++) {
-            double level = (plane.offset - plane.normal.at[u] * node[u] - plane.normal.at[v] * node[v]) * steepness;
+            double level =
+                (plane.offset - plane.normal.at[u] * node[u] - plane.normal.at[v] * node[v]) * steepness;
             int top = (int)dn_min(level + half, high[w]);
             for (node[w] = (int)dn_max(level - half + 1, low[w]); node[w] <= top; node[w]++) {
                 vec3 point = v3(node[0], node[1], node[2]);
@@ -49,7 +50,8 @@ static void block_near(dn_reach *reach, const dn_triangle *t)
                                      dn_plane_height(rims[2], point));
                 _Atomic uint8_t *label =
                     (_Atomic uint8_t *)&reach->nodes[dn_reach_index(reach, node[0], node[1], node[2])];
-                if (past <= BLOCK_RADIUS && atomic_load_explicit(label, memory_order_relaxed) != DN_NODE_BLOCKED &&
+                if (past <= BLOCK_RADIUS &&
+                    atomic_load_explicit(label, memory_order_relaxed) != DN_NODE_BLOCKED &&
                     (past < 0 || dn_triangle_distance(t, point) <= BLOCK_RADIUS))
                     atomic_store_explicit(label, DN_NODE_BLOCKED, memory_order_relaxed);
             }

@@ -16,7 +16,8 @@ static bool has_leak(const dn_space *space)
             /* Staggered, so that walls along the axes are not missed. */
             for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < reach->size[0]; x += LEAK_STRIDE)
                 if (reach->nodes[dn_reach_index(reach, x, y, z)] == DN_NODE_OUTSIDE &&
-                    dn_bvh_winding_exceeds(&space->bvh, v3_step(reach->origin, v3(x, y, z), DN_REACH_PITCH), SURROUNDED))
+                    dn_bvh_winding_exceeds(&space->bvh, v3_step(reach->origin, v3(x, y, z), DN_REACH_PITCH),
+                                           SURROUNDED))
                     return true;
         }
     }

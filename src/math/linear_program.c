@@ -47,7 +47,8 @@ bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_box box
         vec3 slopes = m3_unapply(&edges, plane.normal), rises = m3_unapply(&edges, cost);
         int taken = -1;
         for (int i = 0; i < 3; i++)
-            if (slopes.at[i] < -1e-11 && (taken < 0 || rises.at[i] * slopes.at[taken] > rises.at[taken] * slopes.at[i]))
+            if (slopes.at[i] < -1e-11 &&
+                (taken < 0 || rises.at[i] * slopes.at[taken] > rises.at[taken] * slopes.at[i]))
                 taken = i;
         if (taken < 0)
             return false;

@@ -128,10 +128,10 @@ static void expansion_stops_at_a_vertex_limit_and_resumes(dn_context *context)
     dn_point_list points = random_points(context, &seed, POINTS_ON_SPHERE, 200), vertices = {0};
     dn_hull hull = {0};
     assert_true(dn_hull_start(context, &hull, points.items, points.count, 0));
-    assert_false(dn_hull_expand(context, &hull, 20, 0));
+    assert_false(dn_hull_expand(context, &hull, 20));
     dn_hull_vertices(context, &hull, &vertices);
     assert_int_equal(vertices.count, 20);
-    assert_true(dn_hull_expand(context, &hull, 0, 0));
+    assert_true(dn_hull_expand(context, &hull, 0));
     assert_int_equal(hull.vertex_count, 200);
 }
 
