@@ -92,10 +92,9 @@ static void check_one(dn_context *context, void *argument)
     dn_read_def *frame = DN_NEW(context, dn_read_def, 1);
     *frame = read_fitting_hulls(context, job, hulls_path(context, job->call->operands.items[1]));
     report->hull_frame = frame;
-    dn_error error;
-    require(context,
-            dn_collider_check(job->collider, report->file.mesh, &job->def, &job->run, &report->grade, &error),
-            &error);
+    draw_up_task(context, job);
+    dn_reach_measure_passages(context, &job->contract.site->space->reach);
+    dn_reach_measure_passages(context, &job->subject.space->reach);
     conclude_job(context, job, job->call->has_task_file);
     stop_clocks(job);
     print_job(context, job);

@@ -39,14 +39,14 @@ static void collide_one(dn_context *context, void *argument)
 {
     mesh_job *job = argument;
     dn_report *report = &job->report;
-    const dn_task *task = &job->call->task;
+    const dn_task *task = &job->task;
     read_job_mesh(context, job);
     try_output(context, &job->output);
+    draw_up_task(context, job);
 
-    dn_error error;
-    require(context,
-            dn_collide(report->file.mesh, &job->def, &job->run, &job->collider, &report->grade, &error),
-            &error);
+    dn_collider *collider = dn_site_collide(context, job->contract.site);
+    dn_collider_keep(context, collider);
+    job->collider = collider;
     conclude_job(context, job, true);
     dn_asset *asset = DN_NEW(context, dn_asset, 1);
     *asset = dn_asset_describe(context, job->collider, report->file.mesh,
@@ -135,5 +135,6 @@ const command collide_command = {
     .most_operands = INT_MAX,
     .output_help = "Where to write; several meshes get a folder each",
     .takes_task = true,
+    .takes_plans = true,
     .run = run_collide,
 };

@@ -23,6 +23,8 @@ typedef struct invocation {
     common_options common;
     dn_task task; /* that of --task, with the flags laid over it */
     bool has_task_file;
+    const char *prompt; /* NULL if not given */
+    dn_texts images;
     dn_settings own_settings; /* of the command's own table */
 } invocation;
 
@@ -34,6 +36,7 @@ typedef struct command {
     int least_operands, most_operands;
     const char *output_help;       /* NULL if it takes no -o */
     bool takes_task;               /* --task, and the task's settings as flags */
+    bool takes_plans;              /* --prompt and --image */
     const char *const *task_flags; /* which of those settings, ending with NULL; NULL for all */
     dn_table own_table;
     exit_status (*run)(dn_context *context, const invocation *call);

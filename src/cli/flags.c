@@ -28,6 +28,7 @@ typedef struct flag {
     dn_setting *setting;
     const char **path;
     const char *path_kind, *path_help;
+    dn_texts *paths; /* instead of `path`, for a flag that may be repeated */
 } flag;
 
 typedef struct parser {
@@ -68,14 +69,24 @@ static void list_flags(parser *self)
     const command *chosen = self->chosen;
     if (chosen->output_help)
         DN_PUSH(self->context, self->flags,
-                (flag){"--output", "-o", NULL, NULL, &self->call.output_folder, "DIR", chosen->output_help});
+                (flag){"--output", "-o", NULL, NULL, &self->call.output_folder, "DIR", chosen->output_help,
+                       NULL});
     for (int section = 0; chosen->takes_task && section < DN_TASK_SECTIONS; section++)
         add_table(self, dn_task_table((dn_task_section)section), &self->overrides.sections[section],
                   chosen->task_flags);
     if (chosen->takes_task)
         DN_PUSH(self->context, self->flags,
                 (flag){"--task", NULL, NULL, NULL, &self->task_path, "FILE",
-                       "Settings and regions from a task.json; flags override it"});
+                       "Settings and interactions from a task.json; flags override it", NULL});
+    if (chosen->takes_plans) {
+        DN_PUSH(self->context, self->flags,
+                (flag){"--prompt", NULL, NULL, NULL, &self->call.prompt, "TEXT",
+                       "What the robot does with the object, in English", NULL});
+        DN_PUSH(self->context, self->flags,
+                (flag){"--image", NULL, NULL, NULL, NULL, "FILE",
+                       "A picture of it, painted over where detail matters; may be repeated",
+                       &self->call.images});
+    }
     add_table(self, chosen->own_table, &self->call.own_settings, NULL);
     add_table(self, DN_TABLE(common_rows), &self->common, NULL);
 }
@@ -104,11 +115,17 @@ static int take_flag(parser *self, const char *word, const char *next)
     const char *value = is_joined ? word + name_length + 1 : is_switch ? "true" : next;
     if (!value || !*value || (!is_joined && strncmp(value, "--", 2) == 0))
         dn_fail(context, DN_INVALID_INPUT, "%.*s needs a value: %s", (int)name_length, word,
-                found->parameter ? dn_parameter_expectation(context, found->parameter) : "a path");
+                found->parameter                    ? dn_parameter_expectation(context, found->parameter)
+                : found->path == &self->call.prompt ? "some words, in quotes"
+                                                    : "a path");
     if (found->parameter) {
         const char *fault = dn_setting_from_text(context, found->parameter, value, 0, found->setting);
         if (fault)
             dn_fail(context, DN_INVALID_INPUT, "%s: %s", found->name, fault);
+    } else if (found->paths) {
+        DN_PUSH(context, *found->paths, value);
+    } else if (found->path == &self->call.prompt && self->call.prompt) {
+        self->call.prompt = dn_format(context, "%s. %s", self->call.prompt, value);
     } else {
         *found->path = value;
     }

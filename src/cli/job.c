@@ -33,6 +33,7 @@ exit_status run_job(dn_context *context, mesh_job *job, void (*body)(dn_context 
     erase_progress(&job->progress);
     dn_collider_destroy(job->collider);
     dn_mesh_file_destroy(job->file);
+    dn_mesh_file_destroy(job->partner_file);
     if (status == DN_OK)
         return job->passed ? EXIT_DONE : EXIT_CHECK_FAILED;
     if (!stop_signal())
@@ -50,12 +51,11 @@ void require(dn_context *context, dn_status status, const dn_error *error)
 
 void add_warning(dn_context *context, dn_report *report, const char *format, ...)
 {
-    dn_writer text = dn_writer_in_memory(context);
     va_list arguments;
     va_start(arguments, format);
-    dn_put_format_list(&text, format, arguments);
+    const char *text = dn_format_list(context, format, arguments);
     va_end(arguments);
-    DN_PUSH(context, report->warnings, dn_writer_text(&text));
+    DN_PUSH(context, report->warnings, text);
 }
 
 dn_read_def read_def_for(dn_source_def source)
@@ -78,13 +78,13 @@ void read_job_mesh(dn_context *context, mesh_job *job)
     dn_report *report = &job->report;
     *report = (dn_report){.mesh_path = job->mesh_path,
                           .file.size = sizeof report->file,
-                          .task = task,
+                          .task = &job->task,
                           .grade.size = sizeof report->grade};
     dn_mesh_file_get_info(job->file, &report->file);
     for (size_t i = 0; i < report->file.warning_count; i++)
         add_warning(context, report, "%s", report->file.warnings[i]);
 
-    job->def = dn_task_collide_def(context, task, report->file.mesh);
+    job->def = dn_task_collide_def(task, report->file.mesh);
     double longest_side = dn_box_longest_side(report->file.mesh->box);
     if (job->def.tolerance > longest_side)
         add_warning(
@@ -123,18 +123,19 @@ void conclude_job(dn_context *context, mesh_job *job, bool promises_default)
     dn_report *report = &job->report;
     const dn_grade *grade = &report->grade;
     const dn_collide_def *def = &job->def;
+    dn_judgement judgement = dn_contract_judge(context, &job->contract, job->collider);
+    report->grade = judgement.grade;
+    report->whole_grade = judgement.whole_grade;
+    report->verdicts = judgement.verdicts;
+    report->has_envelopes = job->contract.has_envelopes;
     report->collider = job->collider;
     report->excess_promised = def->tolerance != DN_AUTO || (promises_default && def->max_hulls == 0);
     report->missing_promised = report->excess_promised || def->inward != DN_AUTO;
     report->passed = report->excess_promised ? grade->passed
                                              : grade->passed || !report->missing_promised ||
                                                    grade->missing_bound <= grade->inward;
-    report->interactions_passed = DN_NEW(context, bool, def->zone_count);
-    for (size_t i = 0; i < def->zone_count; i++) {
-        report->interactions_passed[i] =
-            dn_zone_is_kept(context, job->collider, report->file.mesh, def->zones[i], grade, &job->run);
-        report->passed = report->passed && report->interactions_passed[i];
-    }
+    for (int i = 0; i < job->task.interactions.count; i++)
+        report->passed = report->passed && report->verdicts[i].passed;
     job->passed = report->passed;
     warn_about_hulls(context, job);
 }

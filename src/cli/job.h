@@ -12,13 +12,16 @@ typedef struct mesh_job {
 
     /* What outlives a failure, for run_job to release. */
     dn_output output;
-    dn_mesh_file *file;
+    dn_mesh_file *file, *partner_file;
     dn_collider *collider;
 
     dn_run_def run;
     progress_line progress;
     double cpu_start, wall_start;
-    dn_collide_def def;
+    dn_task task;
+    dn_subject subject;
+    dn_contract contract;
+    dn_collide_def def; /* without the interactions */
     dn_report report;
     bool passed;
 } mesh_job;
@@ -31,10 +34,13 @@ void require(dn_context *context, dn_status status, const dn_error *error);
 
 dn_read_def read_def_for(dn_source_def source);
 
-/* Reads the mesh, and sizes the task to it. */
+/* Reads the mesh, and sizes the settings to it. */
 void read_job_mesh(dn_context *context, mesh_job *job);
 
-/* Completes the report from its grade. The default tolerance binds only if `promises_default`. */
+/* Sets the task, the subject and the contract. */
+void draw_up_task(dn_context *context, mesh_job *job);
+
+/* Judges the collider, and completes the report. The default tolerance binds only if `promises_default`. */
 void conclude_job(dn_context *context, mesh_job *job, bool promises_default);
 
 void add_warning(dn_context *context, dn_report *report, const char *format, ...) DN_PRINTF(3);

@@ -1,5 +1,6 @@
 /* A job's report, for people. */
 #include "cli/job.h"
+#include "io/names.h"
 
 #include <stdio.h>
 
@@ -48,6 +49,43 @@ static void print_frame(dn_context *context, const dn_report *report)
                                        : dn_format(context, "%s up", dn_up_name(hulls->up)));
 }
 
+/* As in: grasp "handle". */
+static const char *describe(dn_context *context, const dn_interaction *interaction)
+{
+    const dn_region *region = &interaction->region;
+    const char *object =
+        region->kind == DN_REGION_PART ? dn_format(context, "\"%s\"", dn_name_as_label(context, region->part))
+        : region->kind != DN_REGION_NONE               ? dn_region_name(region->kind)
+        : interaction->kind == DN_INTERACTION_ENVELOPE ? "of the rest"
+                                                       : dn_task_shape_name(interaction->shape.kind);
+    return dn_format(context, "%s%s%s", dn_interaction_name(interaction->kind), *object ? " " : "", object);
+}
+
+/* Users' text must not drive the terminal. */
+static void print_line(const char *text)
+{
+    for (; *text; text++)
+        putchar((unsigned char)*text < ' ' || *text == 0x7f ? ' ' : *text);
+    putchar('\n');
+}
+
+static void print_task(dn_context *context, const dn_report *report)
+{
+    for (int i = 0; i < report->task->interactions.count; i++) {
+        const dn_interaction *interaction = &report->task->interactions.items[i];
+        printf("  %-8s %s%s", report->verdicts[i].passed ? "kept" : "FAILED", describe(context, interaction),
+               interaction->why ? ": " : "");
+        print_line(interaction->why ? interaction->why : "");
+    }
+    for (int i = 0; i < report->notes.count; i++)
+        print_line(dn_format(context, "  note     %s", report->notes.items[i]));
+    dn_writer words = dn_writer_in_memory(context);
+    for (int i = 0; i < report->unused_words.count; i++)
+        dn_put_format(&words, "%s%s", i == 0 ? "  unused   " : ", ", report->unused_words.items[i]);
+    if (report->unused_words.count > 0)
+        print_line(dn_writer_text(&words));
+}
+
 static void print_summary(dn_context *context, const mesh_job *job)
 {
     const dn_report *report = &job->report;
@@ -58,12 +96,10 @@ static void print_summary(dn_context *context, const mesh_job *job)
                         report->grade.tolerance);
     print_error_measure("missing", report->grade.missing, report->missing_promised, "inward",
                         report->grade.inward);
-    int count = report->task->interaction_count, kept = 0;
-    for (int i = 0; i < count; i++)
-        kept += report->interactions_passed[i];
-    if (count > 0)
-        printf("  task     %d of %d interaction%s kept, each to its own tolerance\n", kept, count,
-               plural((size_t)count));
+    if (report->has_envelopes)
+        printf("           with each envelope taken as solid; inside them excess reaches %.3f mm\n",
+               1000 * report->whole_grade.excess);
+    print_task(context, report);
     if (report->asset)
         print_mass(report);
     else
@@ -94,15 +130,21 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
 {
     const dn_report *report = &job->report;
     const dn_grade *grade = &report->grade;
-    int told = 0;
-    for (int i = 0; i < report->task->interaction_count; i++) {
-        if (report->interactions_passed[i])
+    int told = 0, the_meshes = 0;
+    for (int i = 0; i < report->task->interactions.count; i++) {
+        const dn_verdict *verdict = &report->verdicts[i];
+        if (verdict->passed)
             continue;
-        print_error(job->mesh_path, dn_format(context, "interactions[%d] does not keep its tolerance", i));
+        print_error(job->mesh_path,
+                    dn_format(context, "interactions[%d], %s: %s%s", i,
+                              describe(context, &report->task->interactions.items[i]),
+                              verdict->mesh_at_fault ? "the visual mesh itself cannot keep this: " : "",
+                              verdict->message));
         told++;
+        the_meshes += verdict->mesh_at_fault;
     }
     /* The largest error may lie in a coarser region, where it is allowed. */
-    bool in_one_field = report->task->interaction_count == 0;
+    bool in_one_field = job->contract.site->def.zone_count == 0;
     if (in_one_field && report->excess_promised)
         told += print_if_broken(context, job, "excess", grade->excess, grade->excess_bound, grade->excess_at,
                                 grade->tolerance);
@@ -115,7 +157,7 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
             dn_format(context,
                       "the tolerance is not kept everywhere; excess reaches %.4g mm and missing %.4g mm",
                       1000 * grade->excess, 1000 * grade->missing));
-    if (report->asset)
+    if (report->asset && (told == 0 || told > the_meshes))
         print_error(
             job->mesh_path,
             job->def.max_hulls > 0

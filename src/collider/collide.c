@@ -11,16 +11,6 @@ enum {
 /* Necks narrower than the tolerance are looked for only where the reach grid can tell them. */
 #define PASSAGE_TOLERANCE (5 * DN_REACH_PITCH)
 
-typedef struct colliding {
-    const dn_mesh *mesh;
-    dn_collide_def def;
-    dn_grade *grade;
-    dn_collider *collider;
-    dn_space space;
-    dn_field field;
-    dn_job job;
-} colliding;
-
 /* NULL if the part has no triangle with an area. */
 static dn_mesh *mesh_of_part(dn_context *context, const dn_mesh *mesh, uint32_t part)
 {
@@ -53,24 +43,24 @@ static void append_pieces(dn_context *context, const dn_job *job, int part, dn_p
     dn_pieces_move(context, pieces, &found);
 }
 
-static dn_pieces decompose_parts(dn_context *context, colliding *call, dn_job job)
+static dn_pieces decompose_parts(dn_context *context, dn_site *site, dn_job job)
 {
     dn_pieces pieces = {0};
-    call->space.narrow_ways_count = call->field.finest * call->field.scale.outward < DN_REACH_SURE_RADIUS;
-    if (!call->def.keep_parts || call->mesh->part_count == 1) {
-        if (call->field.finest * call->field.scale.outward > PASSAGE_TOLERANCE)
-            dn_reach_measure_passages(context, &call->space.reach);
-        append_pieces(context, &job, call->def.keep_parts ? 0 : -1, &pieces);
+    site->space->narrow_ways_count = site->field.finest * site->field.scale.outward < DN_REACH_SURE_RADIUS;
+    if (!site->def.keep_parts || site->space->mesh->part_count == 1) {
+        if (site->field.finest * site->field.scale.outward > PASSAGE_TOLERANCE)
+            dn_reach_measure_passages(context, &site->space->reach);
+        append_pieces(context, &job, site->def.keep_parts ? 0 : -1, &pieces);
         return pieces;
     }
-    job.progress_span /= call->mesh->part_count;
-    for (int part = 0; part < call->mesh->part_count; part++, job.progress_from += job.progress_span) {
-        dn_mesh *mesh = mesh_of_part(context, call->space.mesh, (uint32_t)part);
+    job.progress_span /= site->space->mesh->part_count;
+    for (int part = 0; part < site->space->mesh->part_count; part++, job.progress_from += job.progress_span) {
+        dn_mesh *mesh = mesh_of_part(context, site->space->mesh, (uint32_t)part);
         if (!mesh)
             continue;
         dn_space space;
-        dn_space_build(context, &space, mesh, call->space.frame);
-        space.narrow_ways_count = call->space.narrow_ways_count;
+        dn_space_build(context, &space, mesh, site->space->frame);
+        space.narrow_ways_count = site->space->narrow_ways_count;
         job.space = &space;
         append_pieces(context, &job, part, &pieces);
         dn_space_release(context, &space);
@@ -79,34 +69,39 @@ static dn_pieces decompose_parts(dn_context *context, colliding *call, dn_job jo
     return pieces;
 }
 
-static dn_pieces decompose_at_scale(dn_context *context, colliding *call, double scale, int try)
+static dn_pieces decompose_at_scale(dn_context *context, dn_site *site, double scale, int try)
 {
     /* An inward tolerance that the caller gave holds at any scale. */
-    call->field.scale = (dn_tolerance){scale, call->def.inward == DN_AUTO ? scale : dn_min(scale, 1)};
-    dn_job job = call->job;
+    site->field.scale = (dn_tolerance){scale, site->def.inward == DN_AUTO ? scale : dn_min(scale, 1)};
+    dn_job job = site->job;
     job.progress_from += job.progress_span * (1 - pow(0.7, try));
     job.progress_span *= 0.3 * pow(0.7, try);
-    return decompose_parts(context, call, job);
+    return decompose_parts(context, site, job);
 }
 
 /* The least multiple of the tolerances at which the hulls are few enough. Their count falls about as the
  * scale rises, which guides the search until it has a bracket to halve. */
-static dn_pieces decompose_within_limit(dn_context *context, colliding *call)
+static dn_pieces decompose_within_limit(dn_context *context, dn_site *site)
 {
-    const int most = call->def.max_hulls;
-    double scale = 1, too_fine = 0, enough = INFINITY, finest = 2e-4 / call->field.finest;
+    const int most = site->def.max_hulls;
+    double scale = 1, too_fine = 0, enough = INFINITY, finest = 2e-4 / site->field.finest;
     dn_pieces best = {0};
     for (int try = 0; try < MOST_SCALE_TRIES || best.count == 0; try++) {
-        dn_pieces pieces = decompose_at_scale(context, call, scale, try);
+        dn_pieces pieces = decompose_at_scale(context, site, scale, try);
         double ratio = (double)pieces.count / most;
         if (pieces.count <= most) {
             dn_pieces_release(context, &best);
             best = pieces, enough = scale;
-            if ((try == 0 && call->def.tolerance != DN_AUTO) || scale <= finest)
+            if ((try == 0 && site->def.tolerance != DN_AUTO) || scale <= finest)
                 break;
-        } else if (scale * call->field.finest > 4) {
+        } else if (scale * site->field.coarsest > 4 && site->job.constraints.keep_outs.count > 0) {
+            /* No cover this small keeps them, which the caller's check of the best one will show. */
+            dn_pieces_release(context, &pieces);
+            site->job.constraints.keep_outs.count = 0;
+            return decompose_within_limit(context, site);
+        } else if (scale * site->field.finest > 4) {
             dn_fail(context, DN_INVALID_INPUT, "max_hulls is %d, but %s need %d hulls; raise it", most,
-                    call->def.keep_parts ? "the parts kept" : "the other limits", pieces.count);
+                    site->def.keep_parts ? "the parts kept" : "the other limits", pieces.count);
         } else {
             dn_pieces_release(context, &pieces);
             too_fine = scale;
@@ -120,9 +115,9 @@ static dn_pieces decompose_within_limit(dn_context *context, colliding *call)
                 dn_max(scale * (ratio > 1 ? dn_clamp(1.1 * ratio, 1.3, 4) : dn_clamp(0.9 * ratio, 0.25, 0.7)),
                        finest);
     }
-    call->field.scale = (dn_tolerance){1, 1};
-    if (call->def.tolerance == DN_AUTO && enough > 1)
-        call->field.scale = (dn_tolerance){enough, call->def.inward == DN_AUTO ? enough : 1};
+    site->field.scale = (dn_tolerance){1, 1};
+    if (site->def.tolerance == DN_AUTO && enough > 1)
+        site->field.scale = (dn_tolerance){enough, site->def.inward == DN_AUTO ? enough : 1};
     return best;
 }
 
@@ -150,17 +145,31 @@ static void leave_frame(dn_context *context, dn_piece *piece, dn_frame frame, do
     dn_polytope_release(context, &old);
 }
 
+dn_collider *dn_site_collide(dn_context *context, dn_site *site)
+{
+    dn_collider *collider = DN_NEW(context, dn_collider, 1);
+    collider->pieces = site->def.max_hulls > 0 ? decompose_within_limit(context, site)
+                                               : decompose_parts(context, site, site->job);
+    for (int i = 0; i < collider->pieces.count; i++)
+        leave_frame(context, &collider->pieces.items[i], site->space->frame,
+                    steps_per_metre(site->space->mesh));
+    dn_progress(context, "verifying", 0.95);
+    return collider;
+}
+
+typedef struct colliding {
+    const dn_mesh *mesh;
+    dn_collide_def def;
+    dn_grade *grade;
+    dn_collider *collider;
+} colliding;
+
 static void collide(dn_context *context, void *argument)
 {
     colliding *call = argument;
-    call->job = dn_job_prepare(context, call->mesh, &call->def, &call->space, &call->field);
-    dn_collider *collider = DN_NEW(context, dn_collider, 1);
-    collider->pieces = call->def.max_hulls > 0 ? decompose_within_limit(context, call)
-                                               : decompose_parts(context, call, call->job);
-    for (int i = 0; i < collider->pieces.count; i++)
-        leave_frame(context, &collider->pieces.items[i], call->space.frame, steps_per_metre(call->mesh));
-    dn_progress(context, "verifying", 0.95);
-    dn_grade grade = dn_collider_grade(context, collider, &call->job);
+    dn_site *site = dn_site_prepare(context, dn_site_space(context, call->mesh), &call->def);
+    dn_collider *collider = dn_site_collide(context, site);
+    dn_grade grade = dn_collider_grade(context, collider, &site->job);
     dn_progress(context, "verifying", 1);
     dn_collider_keep(context, collider);
     dn_sized_copy(call->grade, &grade);

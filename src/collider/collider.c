@@ -6,6 +6,8 @@
 #include "collider/verify.h"
 #include "geometry/mend.h"
 
+#include <limits.h>
+
 enum {
     MOST_POINTS = 50000000
 };
@@ -112,26 +114,35 @@ dn_status dn_collide_def_adopt(dn_collide_def *ours, const dn_collide_def *their
     return dn_collide_def_validate(ours, error);
 }
 
-dn_job dn_job_prepare(dn_context *context, const dn_mesh *mesh, const dn_collide_def *def, dn_space *space,
-                      dn_field *field)
+dn_space *dn_site_space(dn_context *context, const dn_mesh *mesh)
 {
     dn_progress(context, "indexing the mesh", 0);
+    dn_space *space = DN_NEW(context, dn_space, 1);
     dn_space_build(context, space, dn_mesh_mended(context, mesh), dn_frame_of(mesh->box));
-    dn_field_build(context, field, space, def);
-    space->narrow_ways_count = field->finest < DN_REACH_SURE_RADIUS;
-    return (dn_job){.kernels = dn_kernels_best(),
-                    .space = space,
-                    .field = field,
-                    .max_vertices = def->max_vertices,
-                    .effort = def->effort,
-                    .split_oblong = def->split_oblong,
-                    .progress_from = 0.02,
-                    .progress_span = 0.93};
+    return space;
 }
 
-dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider, const dn_job *job)
+dn_site *dn_site_prepare(dn_context *context, dn_space *space, const dn_collide_def *def)
 {
-    dn_frame frame = job->space->frame;
+    dn_site *site = DN_NEW(context, dn_site, 1);
+    site->def = *def;
+    site->space = space;
+    dn_field_build(context, &site->field, space, def);
+    space->narrow_ways_count = site->field.finest < DN_REACH_SURE_RADIUS;
+    site->job = (dn_job){.kernels = dn_kernels_best(),
+                         .space = space,
+                         .field = &site->field,
+                         .required_triangles = INT_MAX,
+                         .max_vertices = def->max_vertices,
+                         .effort = def->effort,
+                         .split_oblong = def->split_oblong,
+                         .progress_from = 0.02,
+                         .progress_span = 0.93};
+    return site;
+}
+
+dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collider, dn_frame frame)
+{
     int count = collider->pieces.count;
     dn_polytope *hulls = DN_NEW(context, dn_polytope, count);
     for (int i = 0; i < count; i++) {
@@ -147,6 +158,14 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider, con
                         i, FARTHEST_HULL);
         }
     }
+    return hulls;
+}
+
+dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider, const dn_job *job)
+{
+    dn_frame frame = job->space->frame;
+    int count = collider->pieces.count;
+    dn_polytope *hulls = dn_collider_in_frame(context, collider, frame);
     dn_measure missing = dn_measure_missing(context, job, hulls, count);
     dn_measure excess = dn_measure_excess(context, job, hulls, count);
     for (int i = 0; i < count; i++)
@@ -176,12 +195,10 @@ typedef struct checking {
 static void check(dn_context *context, void *argument)
 {
     checking *call = argument;
-    dn_space space;
-    dn_field field;
-    dn_job job = dn_job_prepare(context, call->mesh, &call->def, &space, &field);
-    dn_reach_measure_passages(context, &space.reach);
+    dn_site *site = dn_site_prepare(context, dn_site_space(context, call->mesh), &call->def);
+    dn_reach_measure_passages(context, &site->space->reach);
     dn_progress(context, "verifying", 0.3);
-    dn_grade grade = dn_collider_grade(context, call->collider, &job);
+    dn_grade grade = dn_collider_grade(context, call->collider, &site->job);
     dn_sized_copy(call->grade, &grade);
 }
 

@@ -84,6 +84,8 @@ void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *h
 
 static void note_excess(const dn_job *job, dn_measure *measure, double excess, vec3 point)
 {
+    if (excess == 0 || !dn_is_measured(job, point))
+        return;
     dn_measure_note(measure, excess, point);
     if (!measure->broken && excess > job->field->finest * job->field->scale.outward)
         measure->broken = excess > dn_field_outward(job->field, point);

@@ -3,7 +3,6 @@
 #include "base/sized.h"
 #include "geometry/packed.h"
 
-#define DEFAULT_TOLERANCE 0.02
 #define DEFAULT_INWARD_SHARE 0.25
 
 /* Single precision leaves no room for the search's margins below this. */
@@ -94,7 +93,7 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
 void dn_field_build(dn_context *context, dn_field *field, const dn_space *space, const dn_collide_def *def)
 {
     double unit = space->frame.unit;
-    dn_tolerance rest = resolve(context, def->tolerance, def->inward, DEFAULT_TOLERANCE, unit);
+    dn_tolerance rest = resolve(context, def->tolerance, def->inward, DN_DEFAULT_TOLERANCE, unit);
     *field = (dn_field){.rest = rest,
                         .finest = rest.outward,
                         .coarsest = rest.outward,

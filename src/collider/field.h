@@ -7,6 +7,8 @@
 #include "geometry/space.h"
 #include "math/mat3.h"
 
+#define DN_DEFAULT_TOLERANCE 0.02
+
 typedef struct dn_tolerance {
     double outward, inward;
 } dn_tolerance;

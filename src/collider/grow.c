@@ -1,9 +1,11 @@
 #include "collider/grow.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum {
-    MOST_CORE_STEPS = 8
+    MOST_CORE_STEPS = 8,
+    NO_BALL = INT_MAX
 };
 
 /* Keeps rounding from putting a patch above the plane that was made for it. */
@@ -15,22 +17,28 @@ enum {
 /* Every patch is above it, so the first one makes the true plane. */
 #define UNSET_PLANE ((dn_quad){0, 0, 0, -1})
 
-static double search_radius(const dn_problem *problem, int ball)
+/* A ball, or for a negative index the keep-out whose complement it is. */
+static dn_gap_query query_of(const dn_problem *problem, int ball)
 {
-    return dn_ball_radius(&problem->balls.all.items[ball], DN_SHARE_SEARCH * problem->balls.tightness);
+    if (ball < 0) {
+        const dn_keep_out *keep_out = &problem->job->constraints.keep_outs.items[~ball];
+        return (dn_gap_query){.other = dn_solid_core(&keep_out->solid),
+                              .needed = keep_out->solid.radius + keep_out->margin + ROUNDING};
+    }
+    const dn_ball *b = &problem->balls.all.items[ball];
+    return (dn_gap_query){.centre = b->centre,
+                          .needed = dn_ball_radius(b, DN_SHARE_SEARCH * problem->balls.tightness) + ROUNDING};
 }
 
 /* The gap between some points and the ball itself. Negative if they meet. */
 static dn_gap gap_to_ball(dn_grower *grower, dn_cloud cloud, int ball, double accuracy, dn_simplex *simplex)
 {
-    const dn_problem *problem = grower->problem;
-    dn_gap_query query = {.cloud = cloud,
-                          .centre = problem->balls.all.items[ball].centre,
-                          .needed = search_radius(problem, ball) + ROUNDING,
-                          .accuracy = accuracy};
-    dn_gap gap = dn_gjk(problem->job->kernels, &query, simplex);
+    dn_gap_query query = query_of(grower->problem, ball);
+    query.cloud = cloud;
+    query.accuracy = accuracy;
+    dn_gap gap = dn_gjk(grower->problem->job->kernels, &query, simplex);
     gap.width -= query.needed;
-    grower->work += 64 + cloud.groups;
+    grower->work += 64 + cloud.groups + query.other.groups;
     return gap;
 }
 
@@ -95,8 +103,10 @@ static bool turn_plane(dn_grower *grower, int index, const dn_patch *patch)
     dn_blocker *blocker = &grower->blockers.items[index];
     vec3 normal = dn_quad_xyz(dn_quad_at(grower->planes.groups, (unsigned)index));
     dn_simplex simplex = blocker->simplex;
-    dn_simplex_add(&simplex, v3_sub(dn_cloud_support(problem->job->kernels, dn_patch_cloud(patch), normal),
-                                    problem->balls.all.items[blocker->ball].centre));
+    if (blocker->ball >= 0)
+        dn_simplex_add(&simplex,
+                       v3_sub(dn_cloud_support(problem->job->kernels, dn_patch_cloud(patch), normal),
+                              problem->balls.all.items[blocker->ball].centre));
     dn_gap gap = gap_with_patch(grower, blocker, grower->cloud.count - patch->outline_groups, &simplex);
     if (gap.width < 0) {
         blocker->has_blocked = true;
@@ -179,8 +189,23 @@ static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
     }
 }
 
+static bool shut_out(dn_context *context, dn_grower *grower, dn_cell *cell, int ball)
+{
+    for (int i = 0; i < grower->blockers.count; i++) {
+        if (grower->blockers.items[i].ball == ball) {
+            add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
+            return true;
+        }
+    }
+    dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball, GAP_ACCURACY,
+                             &(dn_simplex){0});
+    if (gap.width >= 0)
+        add_plane(context, grower, cell, plane_in_gap(gap, 0.8));
+    return gap.width >= 0;
+}
+
 /* Gives the cell planes until no ball is left, nearest first as in IRIS (Deits and Tedrake 2015).
- * Returns a ball that the cloud has run into, or -1. */
+ * Returns a ball that the cloud has run into, or NO_BALL. */
 static int seal(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
     const dn_problem *problem = grower->problem;
@@ -190,25 +215,22 @@ static int seal(dn_context *context, dn_grower *grower, dn_cell *cell)
         if (grower->blockers.items[i].has_blocked)
             add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
     add_box(context, grower, cell);
+    for (int i = 0; i < problem->job->constraints.keep_outs.count; i++) {
+        const dn_keep_out *keep_out = &problem->job->constraints.keep_outs.items[i];
+        grower->work += 4L * cell->planes.count;
+        if (!dn_keep_out_is_shut_out(keep_out, problem->job->kernels, &cell->planes,
+                                     0.9 * keep_out->margin) &&
+            !shut_out(context, grower, cell, ~i))
+            return ~i;
+    }
     while (grower->sets.count > 0) {
         int ball = problem->job->kernels->nearest_sphere(problem->balls.spheres.groups, grower->sets.items,
                                                          grower->sets.count, dn_quad_of(cell->centre, 0));
-        int known = 0;
-        while (known < grower->blockers.count && grower->blockers.items[known].ball != ball)
-            known++;
         dn_lane_sets_remove(&grower->sets, ball);
-        if (known < grower->blockers.count) {
-            add_plane(context, grower, cell,
-                      dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)known)));
-            continue;
-        }
-        dn_gap gap = gap_to_ball(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, ball,
-                                 GAP_ACCURACY, &(dn_simplex){0});
-        if (gap.width < 0)
+        if (!shut_out(context, grower, cell, ball))
             return ball;
-        add_plane(context, grower, cell, plane_in_gap(gap, 0.8));
     }
-    return -1;
+    return NO_BALL;
 }
 
 static void keep_first_patches(dn_grower *grower, int count)
@@ -279,7 +301,7 @@ bool dn_grow(dn_context *context, dn_grower *grower, const dn_problem *problem, 
             if (!take(context, grower, place) && place == 0)
                 return false;
         int ball = seal(context, grower, cell);
-        if (ball >= 0)
+        if (ball != NO_BALL)
             place = retreat(context, grower, ball);
         else if (place == order->count)
             break;

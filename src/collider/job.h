@@ -2,12 +2,16 @@
 #ifndef DN_COLLIDER_JOB_H
 #define DN_COLLIDER_JOB_H
 
+#include "collider/constraints.h"
 #include "collider/field.h"
 
 typedef struct dn_job {
     const dn_kernels *kernels;
     const dn_space *space;
     const dn_field *field;
+    dn_constraints constraints;
+    int required_triangles; /* the later ones only mark space that hulls may fill */
+    bool zones_only;        /* errors elsewhere are not measured */
     int max_vertices;
     double effort;
     bool split_oblong;

@@ -84,7 +84,7 @@ static double note_point(const measuring *work, dn_measure *measure, vec3 point,
 {
     double harmless = measure->broken ? measure->found : dn_min(measure->found, tolerance);
     double distance = distance_to_any(work, point, work->glancing ? harmless : 0, hull);
-    if (distance <= harmless)
+    if (distance <= harmless || !dn_is_measured(work->job, point))
         return distance;
     if (!can_be_touched(work->job->space, point, normal, dn_min(tolerance, DN_REACH_PITCH)))
         return -1;
@@ -173,7 +173,8 @@ static void measure_triangles(dn_context *context, int task, void *argument)
          slot += work->glancing ? 1 + per_task / 16 : 1) {
         if (slot % 64 == 0)
             dn_poll(context);
-        measure_triangle(work, dn_bvh_triangle(bvh, bvh->slots[slot]), &measure, &hull);
+        if (bvh->slots[slot] < work->job->required_triangles)
+            measure_triangle(work, dn_bvh_triangle(bvh, bvh->slots[slot]), &measure, &hull);
     }
     work->measures[task] = measure;
 }

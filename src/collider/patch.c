@@ -132,7 +132,7 @@ bool dn_patch_divide(dn_context *context, const dn_job *job, const dn_patch *pat
 {
     dn_box box = dn_patch_box(patch);
     double side = dn_box_longest_side(box);
-    if (side < 0.1 * patch->tolerance)
+    if (side < 0.1 * patch->detail)
         return false;
     if (!by_facing || !divide_by_facing(context, job, patch, halves)) {
         vec3 normal = m3_identity().axis[v3_largest_axis(dn_box_sides(box))];
@@ -187,13 +187,16 @@ void dn_patch_outline(dn_context *context, const dn_job *job, dn_patch *patch)
     dn_box box = dn_patch_box(patch);
     patch->tolerance =
         dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
+    double margin = dn_constraints_margin(&job->constraints, job->kernels, dn_box_centre(box),
+                                          v3_length(dn_box_sides(box)) / 2 + patch->tolerance);
+    patch->detail = dn_min(patch->tolerance, margin / (2 * DN_SHARE_OUTLINE));
     dn_points8 *all = DN_NEW(context, dn_points8, dn_lane_groups(patch->corner_count));
     int count = pack_distinct_corners(patch, all);
     dn_points8 chosen[MOST_OUTLINE_POINTS / DN_LANES];
     const dn_points8 *outline = all;
     if (count > 2 * DN_LANES) {
         count = choose_outline(job->kernels, (dn_cloud){all, dn_lane_groups(count)}, count,
-                               DN_SHARE_OUTLINE * patch->tolerance, chosen);
+                               DN_SHARE_OUTLINE * patch->detail, chosen);
         outline = chosen;
     }
     patch->outline_groups = dn_lane_groups(count);

@@ -20,6 +20,7 @@ typedef struct dn_patch {
     dn_points8 *outline; /* the few shifted corners that span all but DN_SHARE_OUTLINE of it */
     dn_quad bound;       /* a sphere round the outline, with its centre inside */
     double tolerance;    /* the least outward one */
+    double detail;       /* the same, or less near a keep-out */
 } dn_patch;
 
 typedef DN_LIST(dn_patch) dn_patches;

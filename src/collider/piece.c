@@ -9,6 +9,7 @@
 #define SMALLEST_SIDE 3e-5
 
 enum {
+    ROUGH_VERTICES = 12,
     MOST_SLICING_LEVELS = 14
 };
 
@@ -66,8 +67,29 @@ static double least_tolerance(const dn_job *job, const dn_point_list *points)
     return dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
 }
 
+/* A few of the points span part of the hull, which is enough to refuse most. */
+static bool is_hopeless(dn_context *context, const dn_job *job, const dn_point_list *points)
+{
+    dn_hull hull = {0};
+    bool hopeless = false;
+    if (points->count > ROUGH_VERTICES && dn_hull_start(context, &hull, points->items, points->count, 1e-3)) {
+        dn_hull_expand(context, &hull, ROUGH_VERTICES);
+        for (int i = 0; i < hull.faces.count && !hopeless; i++) {
+            const int *v = hull.faces.items[i].vertex;
+            vec3 middle = dn_triangle_centre(hull.points.items[v[0]].at, hull.points.items[v[1]].at,
+                                             hull.points.items[v[2]].at);
+            dn_nearest nearest = dn_space_nearest(job->space, middle);
+            hopeless = dn_space_excess(job->space, middle, &nearest) > dn_field_outward(job->field, middle);
+        }
+    }
+    dn_hull_release(context, &hull);
+    return hopeless;
+}
+
 bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points, dn_pieces *pieces)
 {
+    if (is_hopeless(context, job, points))
+        return false;
     double tolerance = least_tolerance(job, points);
     dn_piece piece = {.thickened = dn_thicken(context, job, tolerance, points)};
     dn_point_list vertices = {0}, faults = {0};
@@ -77,7 +99,8 @@ bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points,
         /* A hull that was not searched for may use all of the tolerance that rounding leaves. */
         dn_find_excess(context, job, &piece.hull, 0.997 - DN_CAP_SLACK / tolerance, &faults);
     }
-    bool kept = piece.hull.triangle_count > 0 && faults.count == 0;
+    bool kept = piece.hull.triangle_count > 0 && faults.count == 0 &&
+                dn_constraints_admit_points(context, &job->constraints, vertices.items, vertices.count);
     if (kept)
         DN_PUSH(context, *pieces, piece);
     else

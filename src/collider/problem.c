@@ -25,7 +25,8 @@ static void refine_patches(dn_context *context, int task, void *argument)
         dn_patch *patch = &work->patches->items[i];
         /* A small patch cannot be bent by much, so it must have been shifted there. */
         double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : 0.4;
-        if (dn_balls_admit(&work->problem->balls, job, patch, share))
+        if (dn_balls_admit(&work->problem->balls, job, patch, share) &&
+            dn_constraints_admit(&job->constraints, job->kernels, dn_patch_cloud(patch), 1.5))
             continue;
         if (dn_patch_is_filling(patch))
             dn_patch_release(context, patch);

@@ -144,14 +144,28 @@ static void try_new_cell(dn_context *context, int index, void *argument)
     make_move(context, search, move, (ranking){patch_centre(&search->cover, move->seed), 0}, false);
 }
 
+/* The largest cells go first, so that the threads end a round together. */
+static void choose_regrowing(dn_search *search)
+{
+    const dn_cover *cover = &search->cover;
+    uint64_t random = move_seed(search, -2);
+    for (int i = 0; i < DN_MOVES_PER_ROUND; i++) {
+        int seed = pick_bare(cover, &random), replaces = pick_cell(cover, seed, &random);
+        dn_move *move = search->moves + i;
+        for (; move > search->moves && cover->cells.items[move[-1].replaces].members.count <
+                                           cover->cells.items[replaces].members.count;
+             move--)
+            move->seed = move[-1].seed, move->replaces = move[-1].replaces;
+        move->seed = seed, move->replaces = replaces;
+    }
+}
+
 static void try_regrowing(dn_context *context, int index, void *argument)
 {
     dn_search *search = argument;
     const dn_cover *cover = &search->cover;
     dn_move *move = &search->moves[index];
     uint64_t random = move_seed(search, index);
-    move->seed = pick_bare(cover, &random);
-    move->replaces = pick_cell(cover, move->seed, &random);
     double pull = dn_random_share(&random);
     ranking by = {v3_mix(cover->cells.items[move->replaces].centre, patch_centre(cover, move->seed), pull),
                   dn_random_below(&random, WEIGHT_POWERS)};
@@ -260,6 +274,7 @@ bool dn_search_settle(dn_context *context, dn_search *search, long work)
     dn_cover_list_bare(context, cover);
     for (long end = search->work + work;
          cover->bare.count > 0 && cover->cells.count > 0 && search->work < end;) {
+        choose_regrowing(search);
         run_moves(context, search, DN_MOVES_PER_ROUND, try_regrowing);
         keep_good_moves(context, search);
         press_bare_patches(context, cover);

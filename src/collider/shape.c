@@ -9,6 +9,7 @@
 enum {
     TRIES_UNSHIFTED = 3, /* then the inward tolerance is spent everywhere, to leave the cap more room */
     TRIES = 6,
+    CUTS_FOR_KEEP_OUTS = 6,
     MOST_CUTS = 40
 };
 
@@ -19,8 +20,9 @@ typedef struct shaping {
     dn_point_list shifted;
     dn_cloud cloud;
     double tolerance;
-    dn_quads fence;       /* parts the shifted points from every ball */
-    dn_quads inner_fence; /* a little inside it, but still outside those points */
+    bool overlooks_keep_outs; /* the last resort: the caller's own check will then say where */
+    dn_quads fence;           /* parts the shifted points from every ball */
+    dn_quads inner_fence;     /* a little inside it, but still outside those points */
 } shaping;
 
 typedef enum outcome {
@@ -51,6 +53,26 @@ static void cull_by_last_fence(const shaping *s, dn_lane_sets *sets)
                                        dn_quad_at(s->fence.groups, (unsigned)s->fence.count - 1), 1);
 }
 
+static bool fence_keep_out(dn_context *context, shaping *s, const dn_keep_out *keep_out)
+{
+    const dn_kernels *kernels = s->problem->job->kernels;
+    if (dn_keep_out_is_shut_out(keep_out, kernels, &s->fence, keep_out->margin / 8))
+        return true;
+    dn_gap_query query = {.cloud = s->cloud,
+                          .other = dn_solid_core(&keep_out->solid),
+                          .needed = keep_out->solid.radius + keep_out->margin / 4,
+                          .accuracy = 0.01};
+    dn_gap gap = dn_gjk(kernels, &query, &(dn_simplex){0});
+    double room = gap.width - query.needed;
+    if (room < 0)
+        return s->overlooks_keep_outs;
+    dn_planes_append(context, &s->fence,
+                     (dn_plane){gap.plane.normal, gap.plane.offset + room + keep_out->margin / 16});
+    dn_planes_append(context, &s->inner_fence,
+                     (dn_plane){gap.plane.normal, gap.plane.offset + dn_max(room - keep_out->margin, 0)});
+    return true;
+}
+
 static bool build_fence(dn_context *context, shaping *s)
 {
     const dn_balls *balls = &s->problem->balls;
@@ -72,6 +94,9 @@ static bool build_fence(dn_context *context, shaping *s)
         parted = add_fence(context, s, &balls->all.items[ball]);
         cull_by_last_fence(s, &sets);
     }
+    const dn_constraints *constraints = &s->problem->job->constraints;
+    for (int i = 0; parted && i < constraints->keep_outs.count; i++)
+        parted = fence_keep_out(context, s, &constraints->keep_outs.items[i]);
     dn_release(context, sets.items);
     return parted;
 }
@@ -118,7 +143,9 @@ static outcome verify(dn_context *context, shaping *s, const dn_point_list *vert
     dn_piece piece = {dn_polytope_of(context, vertices->items, vertices->count), thickened, 0};
     dn_find_excess(context, s->problem->job, &piece.hull, DN_SHARE_VERIFIED, &faults);
     outcome result = SHAPED;
-    if (faults.count == 0 && piece.hull.triangle_count > 0) {
+    if (faults.count == 0 && piece.hull.triangle_count > 0 &&
+        (s->overlooks_keep_outs || dn_constraints_admit_points(context, &s->problem->job->constraints,
+                                                               vertices->items, vertices->count))) {
         DN_PUSH(context, s->shape->pieces, piece);
     } else {
         dn_polytope_release(context, &piece.hull);
@@ -194,7 +221,11 @@ static bool shape_or_cut(dn_context *context, const dn_problem *problem, dn_shap
                          bool insist, int cuts)
 {
     dn_plane cut = {0};
-    shaping s = {.problem = problem, .shape = shape, .patch = patch, .tolerance = patch->tolerance};
+    shaping s = {.problem = problem,
+                 .shape = shape,
+                 .patch = patch,
+                 .tolerance = patch->tolerance,
+                 .overlooks_keep_outs = cuts >= CUTS_FOR_KEEP_OUTS};
     outcome result = shape_whole(context, &s, &cut);
     bool done = result == SHAPED;
     if (result == TOO_FEW_VERTICES || (result == LEAKS && insist)) {

@@ -121,6 +121,20 @@ static void fill_solid(dn_context *context, const dn_job *job, double size, dn_p
     }
 }
 
+static void add_anchors(dn_context *context, const dn_job *job, dn_patches *tiles)
+{
+    for (int i = 0; i < job->constraints.anchors.count; i++) {
+        /* Under keep_parts it may be another part's. */
+        dn_nearest nearest = dn_bvh_nearest(&job->space->bvh, job->constraints.anchors.items[i], 1e-5);
+        if (nearest.triangle < 0)
+            continue;
+        dn_patch patch = {.corners = DN_NEW(context, dn_corner, 1), .corner_count = 1};
+        patch.corners[0] = corner_of(nearest.point, v3(0, 0, 0), 1, nearest.triangle);
+        dn_patch_outline(context, job, &patch);
+        DN_PUSH(context, *tiles, patch);
+    }
+}
+
 dn_patches dn_tile(dn_context *context, const dn_job *job)
 {
     double area = 0;
@@ -135,6 +149,7 @@ dn_patches dn_tile(dn_context *context, const dn_job *job)
             DN_PUSH(context, tiles, pieces[node].items[i]);
         dn_release(context, pieces[node].items);
     }
+    add_anchors(context, job, &tiles);
     fill_solid(context, job, dn_max(2 * work.size, 0.05), &tiles);
     return tiles;
 }

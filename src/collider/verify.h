@@ -38,6 +38,11 @@ static inline void dn_measure_merge(dn_measure *total, const dn_measure *part)
     total->broken |= part->broken;
 }
 
+static inline bool dn_is_measured(const dn_job *job, vec3 point)
+{
+    return !job->zones_only || dn_field_outward(job->field, point) < job->field->rest.outward;
+}
+
 /* The bound that ends the halving of a triangle. */
 static inline double dn_measure_goal(const dn_measure *measure, double tolerance)
 {

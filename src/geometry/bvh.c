@@ -203,21 +203,6 @@ dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound)
                         v3_length(closest.point)};
 }
 
-/* Van Oosterom and Strackee 1983. */
-static double leaf_solid_angle(const dn_bvh *bvh, int leaf, vec3 point)
-{
-    double angle = 0;
-    for (int slot = leaf * DN_LANES; slot < (leaf + 1) * DN_LANES && slot < bvh->slot_count; slot++) {
-        dn_triangle t = dn_bvh_triangle(bvh, bvh->slots[slot]);
-        vec3 a = v3_sub(t.corner[0], point), b = v3_sub(t.corner[1], point), c = v3_sub(t.corner[2], point);
-        double la = v3_length(a), lb = v3_length(b), lc = v3_length(c);
-        double rise = v3_dot(a, v3_cross(b, c));
-        double run = la * lb * lc + v3_dot(a, b) * lc + v3_dot(b, c) * la + v3_dot(c, a) * lb;
-        angle += 2 * (fabs(rise) < 0.05 * run ? rise / run : atan2(rise, run));
-    }
-    return angle;
-}
-
 /* A child is opened unless it is `far` times its radius away. */
 static double winding(const dn_bvh *bvh, vec3 point, double far)
 {
@@ -233,7 +218,7 @@ static double winding(const dn_bvh *bvh, vec3 point, double far)
             if (distance2 > far * far * dipole->sphere.w * dipole->sphere.w)
                 angle += v3_dot(offset, dn_quad_xyz(dipole->area)) / (distance2 * sqrt(distance2));
             else if (child < 0)
-                angle += leaf_solid_angle(bvh, ~child, point);
+                angle += bvh->kernels->solid_angle(bvh, ~child, dn_quad_of(point, 0));
             else
                 stack[depth++] = child;
         }

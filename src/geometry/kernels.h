@@ -53,6 +53,8 @@ typedef struct dn_kernels {
      * the groups from starts[i] up to starts[i + 1], and lies in sphere i. */
     float (*farthest_past)(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
                            dn_quad plane, int *index);
+    /* Of the triangles of one leaf, positive from behind them. Good to 0.01%. */
+    float (*solid_angle)(const struct dn_bvh *bvh, int leaf, dn_quad point);
 } dn_kernels;
 
 const dn_kernels *dn_kernels_plain(void);

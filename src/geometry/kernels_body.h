@@ -204,5 +204,38 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
     }
 }
 
-static const dn_kernels kernels = {support,     height,           crossed_plane, cull,         nearest_sphere,
-                                   overlapping, nearest_triangle, highest_plane, farthest_past};
+/* Abramowitz and Stegun 4.4.47, on the smaller of the two ratios. Zero where `rise` is. */
+static inline lanes arc_tangent(lanes rise, lanes run)
+{
+    const lanes zero = lanes_all(0);
+    lanes y = lanes_max(rise, -rise), x = lanes_max(run, -run);
+    lanes t = lanes_min(x, y) / (lanes_max(x, y) + 1e-37F), t2 = t * t;
+    lanes angle =
+        t * (0.999866F + t2 * (-0.3302995F + t2 * (0.180141F + t2 * (-0.085133F + t2 * 0.0208351F))));
+    angle = lanes_if_less(x, y, (float)(DN_PI / 2) - angle, angle);
+    angle = lanes_if_less(run, zero, (float)DN_PI - angle, angle);
+    return lanes_if_less(rise, zero, -angle, lanes_if_less(zero, rise, angle, zero));
+}
+
+/* Van Oosterom and Strackee 1983, in each triangle's own frame. */
+static float solid_angle(const dn_bvh *bvh, int index, dn_quad p)
+{
+    const dn_bvh_leaf *leaf = bvh->leaves + index;
+    lanes dx = leaf->origin.x - p.x, dy = leaf->origin.y - p.y, dz = leaf->origin.z - p.z;
+    lanes x = dx * leaf->along.x + dy * leaf->along.y + dz * leaf->along.z;
+    lanes y = dx * leaf->across.x + dy * leaf->across.y + dz * leaf->across.z;
+    lanes z = dx * leaf->normal.x + dy * leaf->normal.y + dz * leaf->normal.z;
+    lanes bx = x + leaf->base, cx = x + leaf->apex_x, cy = y + leaf->apex_y, yy = y * y + z * z,
+          yc = y * cy + z * z;
+    lanes a = lanes_sqrt(x * x + yy), b = lanes_sqrt(bx * bx + yy), c = lanes_sqrt(cx * cx + cy * cy + z * z);
+    lanes run = a * b * c + (x * bx + yy) * c + (bx * cx + yc) * a + (cx * x + yc) * b;
+    lanes angles = arc_tangent(z * leaf->base * leaf->apex_y, run);
+    float sum = 0;
+    for (int lane = 0; lane < DN_LANES && index * DN_LANES + lane < bvh->slot_count; lane++)
+        sum += angles[lane];
+    return 2 * sum;
+}
+
+static const dn_kernels kernels = {support,        height,      crossed_plane,    cull,
+                                   nearest_sphere, overlapping, nearest_triangle, highest_plane,
+                                   farthest_past,  solid_angle};

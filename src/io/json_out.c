@@ -55,6 +55,14 @@ static void put_number(dn_writer *writer, double value)
         dn_put(writer, "null");
 }
 
+void dn_json_strings(dn_json_out *json, const char *key, const char *const *texts, int count)
+{
+    dn_json_open(json, key, '[');
+    for (int i = 0; i < count; i++)
+        dn_json_string(json, NULL, texts[i]);
+    dn_json_close(json, ']');
+}
+
 void dn_json_number(dn_json_out *json, const char *key, double value)
 {
     start_value(json, key);

@@ -20,6 +20,7 @@ void dn_json_open_file(dn_json_out *json, int version);
 
 /* NULL, NaN and infinity become null. */
 void dn_json_string(dn_json_out *json, const char *key, const char *text);
+void dn_json_strings(dn_json_out *json, const char *key, const char *const *texts, int count);
 void dn_json_number(dn_json_out *json, const char *key, double value);
 void dn_json_numbers(dn_json_out *json, const char *key, const double *values, int count);
 void dn_json_bool(dn_json_out *json, const char *key, bool value);

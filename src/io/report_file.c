@@ -47,25 +47,48 @@ const char *dn_up_name(dn_up_axis up)
     return names[up];
 }
 
-static void put_grade(dn_json_out *json, const dn_report *report)
+static void put_errors(dn_json_out *json, const dn_grade *grade)
 {
-    const dn_grade *grade = &report->grade;
-    dn_json_number(json, "tolerance", report->excess_promised ? grade->tolerance : NAN);
     dn_json_number(json, "excess", grade->excess);
     dn_json_number(json, "excess_bound", grade->excess_bound);
     dn_json_numbers(json, "excess_at", grade->excess_at, 3);
-    dn_json_number(json, "inward", report->missing_promised ? grade->inward : NAN);
     dn_json_number(json, "missing", grade->missing);
     dn_json_number(json, "missing_bound", grade->missing_bound);
     dn_json_numbers(json, "missing_at", grade->missing_at, 3);
-    dn_json_open(json, "interactions", '[');
-    for (int i = 0; i < report->task->interaction_count; i++) {
-        dn_json_open(json, NULL, '{');
-        dn_json_string(json, "kind", dn_interaction_name(report->task->interactions[i].kind));
-        dn_json_bool(json, "passed", report->interactions_passed[i]);
+}
+
+static void put_verdict(dn_json_out *json, const dn_interaction *interaction, const dn_verdict *verdict)
+{
+    dn_json_open(json, NULL, '{');
+    dn_json_string(json, "kind", dn_interaction_name(interaction->kind));
+    dn_json_bool(json, "passed", verdict->passed);
+    if (interaction->why)
+        dn_json_string(json, "why", interaction->why);
+    if (!verdict->passed) {
+        dn_json_string(json, "fault", verdict->mesh_at_fault ? "mesh" : "hulls");
+        dn_json_string(json, "message", verdict->message);
+        dn_json_numbers(json, "at", verdict->at.at, 3);
+        dn_json_number(json, "by", verdict->by);
+    }
+    dn_json_close(json, '}');
+}
+
+static void put_grade(dn_json_out *json, const dn_report *report)
+{
+    dn_json_number(json, "tolerance", report->excess_promised ? report->grade.tolerance : NAN);
+    dn_json_number(json, "inward", report->missing_promised ? report->grade.inward : NAN);
+    put_errors(json, &report->whole_grade);
+    if (report->has_envelopes) {
+        dn_json_open(json, "with_envelopes", '{');
+        put_errors(json, &report->grade);
         dn_json_close(json, '}');
     }
+    dn_json_open(json, "interactions", '[');
+    for (int i = 0; i < report->task->interactions.count; i++)
+        put_verdict(json, &report->task->interactions.items[i], &report->verdicts[i]);
     dn_json_close(json, ']');
+    dn_json_strings(json, "notes", report->notes.items, report->notes.count);
+    dn_json_strings(json, "unused_words", report->unused_words.items, report->unused_words.count);
 }
 
 static void put_inertia(dn_json_out *json, const dn_inertia *inertia)
@@ -137,10 +160,7 @@ void dn_put_report(dn_writer *out, const dn_report *report)
         put_inertia(&json, &report->asset->inertia);
         dn_json_numbers(&json, "engine_origin", report->asset->origin.at, 3);
     }
-    dn_json_open(&json, "warnings", '[');
-    for (int i = 0; i < report->warnings.count; i++)
-        dn_json_string(&json, NULL, report->warnings.items[i]);
-    dn_json_close(&json, ']');
+    dn_json_strings(&json, "warnings", report->warnings.items, report->warnings.count);
     put_mesh(&json, report);
     if (report->hull_frame) {
         double unit = report->hull_frame->unit;

@@ -5,6 +5,7 @@
 #include <dunnage/mesh_file.h>
 
 #include "io/asset.h"
+#include "task/contract.h"
 
 enum {
     DN_REPORT_VERSION = 1
@@ -23,11 +24,13 @@ typedef struct dn_report {
     const dn_collider *collider;
     const dn_asset *asset;         /* NULL unless files are written */
     const dn_read_def *hull_frame; /* NULL unless the hulls were read */
-    dn_grade grade;
+    dn_grade grade;                /* with each envelope taken as solid */
+    dn_grade whole_grade;          /* against the visual mesh alone */
+    bool has_envelopes;
     bool excess_promised, missing_promised; /* otherwise the error is only measured */
-    bool *interactions_passed;
+    const dn_verdict *verdicts;             /* one an interaction */
     bool passed;
-    DN_LIST(const char *) warnings;
+    dn_texts warnings, notes, unused_words;
     double cpu_seconds, wall_seconds;
 } dn_report;
 

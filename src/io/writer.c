@@ -99,16 +99,6 @@ void dn_put_format(dn_writer *writer, const char *format, ...)
     va_end(arguments);
 }
 
-char *dn_format(dn_context *context, const char *format, ...)
-{
-    dn_writer writer = dn_writer_in_memory(context);
-    va_list arguments;
-    va_start(arguments, format);
-    dn_put_format_list(&writer, format, arguments);
-    va_end(arguments);
-    return dn_writer_text(&writer);
-}
-
 /* The locale's decimal point may be a comma, or several bytes long. */
 static size_t format_slowly(char *text, double value, int digits)
 {

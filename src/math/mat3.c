@@ -51,3 +51,37 @@ mat3 dn_principal_axes(const vec3 *points, int count)
     }
     return axes;
 }
+
+void dn_quaternion_from_degrees(vec3 angles, double quaternion[4])
+{
+    double c[3], s[3];
+    for (int i = 0; i < 3; i++) {
+        c[i] = cos(angles.at[i] * DN_PI / 360);
+        s[i] = sin(angles.at[i] * DN_PI / 360);
+    }
+    quaternion[0] = c[0] * c[1] * c[2] + s[0] * s[1] * s[2];
+    quaternion[1] = s[0] * c[1] * c[2] - c[0] * s[1] * s[2];
+    quaternion[2] = c[0] * s[1] * c[2] + s[0] * c[1] * s[2];
+    quaternion[3] = c[0] * c[1] * s[2] - s[0] * s[1] * c[2];
+}
+
+mat3 m3_from_degrees(vec3 angles)
+{
+    double quaternion[4];
+    dn_quaternion_from_degrees(angles, quaternion);
+    return m3_from_quaternion(quaternion);
+}
+
+vec3 m3_to_degrees(const mat3 *rotation)
+{
+    vec3 x = rotation->axis[0], y = rotation->axis[1], z = rotation->axis[2];
+    double level = hypot(x.x, x.y), pitch = atan2(-x.z, level);
+    vec3 angles = level > 1e-7 ? v3(atan2(y.z, z.z), pitch, atan2(x.y, x.x)) : v3(0, pitch, atan2(-y.x, y.y));
+    return v3_scale(angles, 180 / DN_PI);
+}
+
+mat3 m3_with_z(vec3 direction)
+{
+    vec3 z = v3_unit(direction), x = v3_unit(v3_perpendicular(z));
+    return (mat3){{x, v3_cross(z, x), z}};
+}

@@ -27,6 +27,14 @@ static inline vec3 m3_unapply(const mat3 *m, vec3 v)
 /* The quaternion is w x y z, of any length but zero. */
 mat3 m3_from_quaternion(const double quaternion[4]);
 
+/* Roll, pitch and yaw about the fixed axes. */
+void dn_quaternion_from_degrees(vec3 angles, double quaternion[4]);
+mat3 m3_from_degrees(vec3 angles);
+vec3 m3_to_degrees(const mat3 *rotation);
+
+/* Some rotation that turns z to the direction. */
+mat3 m3_with_z(vec3 direction);
+
 /* The axes of the points' spread, the widest first. */
 mat3 dn_principal_axes(const vec3 *points, int count);
 

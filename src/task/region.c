@@ -1,9 +1,10 @@
 #include "task/region.h"
 
-#include "geometry/mesh.h"
+#include "task/rows.h"
 
 #include <float.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct shape_def {
     double centre[3], size[3], rotation[3], diameter;
@@ -14,8 +15,7 @@ static const dn_parameter box_rows[] = {
      .required = true, .meaning = "The middle of the box"},
     {DN_FIELD(shape_def, size, LENGTH), .components = 3, .unit = "m", .low = 1e-9, .high = DBL_MAX,
      .required = true, .meaning = "The whole length of each side"},
-    {DN_FIELD(shape_def, rotation, NUMBER), .components = 3, .unit = "degrees", .low = -360, .high = 360,
-     .meaning = "Roll, pitch and yaw about the fixed axes"},
+    DN_ROTATION_ROW(shape_def),
 };
 
 static const dn_parameter sphere_rows[] = {
@@ -27,13 +27,14 @@ static const dn_parameter sphere_rows[] = {
 
 const char *dn_region_name(dn_region_kind kind)
 {
-    static const char *const names[DN_REGION_KINDS] = {"part", "box", "sphere"};
+    static const char *const names[DN_REGION_KINDS] = {"", "part", "box", "sphere"};
     return names[kind];
 }
 
 dn_table dn_region_table(dn_region_kind kind)
 {
-    const dn_table tables[DN_REGION_KINDS] = {{NULL, 0}, DN_TABLE(box_rows), DN_TABLE(sphere_rows)};
+    const dn_table tables[DN_REGION_KINDS] = {
+        {NULL, 0}, {NULL, 0}, DN_TABLE(box_rows), DN_TABLE(sphere_rows)};
     return tables[kind];
 }
 
@@ -59,20 +60,24 @@ static bool matches(const char *pattern, const char *name)
     return *pattern == '\0';
 }
 
-static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, const dn_mesh *mesh,
+static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, dn_subject *subject,
                                      const char *place)
 {
+    const dn_mesh *mesh = subject->mesh;
+    const dn_parts *found = dn_subject_parts(context, subject);
     char names[500];
     size_t used = 0;
-    for (int i = 0; i < mesh->part_count && used < sizeof names; i++)
-        if (*mesh->part_names[i])
-            used += (size_t)snprintf(names + used, sizeof names - used, "%s\"%s\"", used ? ", " : "",
-                                     mesh->part_names[i]);
+    for (int i = 0; i < mesh->part_count + found->count && used < sizeof names; i++) {
+        const char *name =
+            i < mesh->part_count ? mesh->part_names[i] : found->items[i - mesh->part_count].name;
+        if (*name)
+            used += (size_t)snprintf(names + used, sizeof names - used, "%s\"%s\"", used ? ", " : "", name);
+    }
     if (used == 0)
         dn_fail(context, DN_INVALID_INPUT,
                 "%s asks for part \"%s\", but the mesh has no named parts; use a box or a sphere", place,
                 pattern);
-    const char *hint = "";
+    const char *hint = "; use one of those, a box or a sphere";
     for (const char *at = pattern; *at; at++)
         if ((unsigned char)*at >= 0x80)
             hint =
@@ -81,52 +86,61 @@ static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, c
             pattern, names, used >= sizeof names ? "..." : "", hint);
 }
 
-static void select_part(dn_context *context, const char *pattern, const dn_mesh *mesh, const char *place,
-                        dn_zone_def *zone)
+static bool mark_named(dn_context *context, const char *pattern, const dn_mesh *mesh, bool *marks)
 {
-    bool *wanted = DN_NEW(context, bool, mesh->part_count);
+    bool *wanted = DN_NEW(context, bool, mesh->part_count), any = false;
     for (int i = 0; i < mesh->part_count; i++)
         wanted[i] = matches(pattern, mesh->part_names[i]);
+    for (int i = 0; i < mesh->triangle_count; i++)
+        any |= marks[i] = wanted[mesh->triangle_parts[i]];
+    dn_release(context, wanted);
+    return any;
+}
+
+static void mark_found(const char *pattern, const dn_parts *parts, bool *marks)
+{
+    for (const dn_part *part = parts->items; part && part < parts->items + parts->count; part++)
+        for (int i = 0, count = matches(pattern, part->name) ? part->triangles.count : 0; i < count; i++)
+            marks[part->triangles.items[i]] = true;
+}
+
+static void select_part(dn_context *context, const char *pattern, dn_subject *subject, const char *place,
+                        dn_zone_def *zone)
+{
+    const dn_mesh *mesh = subject->mesh;
+    bool *marks = DN_NEW(context, bool, mesh->triangle_count);
+    size_t prefix = strlen(DN_FOUND_PREFIX);
+    if (!mark_named(context, pattern, mesh, marks))
+        mark_found(pattern + (strncmp(pattern, DN_FOUND_PREFIX, prefix) == 0 ? prefix : 0),
+                   dn_subject_parts(context, subject), marks);
     DN_LIST(uint32_t) triangles = {0};
     for (int i = 0; i < mesh->triangle_count; i++)
-        if (wanted[mesh->triangle_parts[i]])
+        if (marks[i])
             DN_PUSH(context, triangles, (uint32_t)i);
-    dn_release(context, wanted);
+    dn_release(context, marks);
     if (triangles.count == 0)
-        fail_unmatched(context, pattern, mesh, place);
+        fail_unmatched(context, pattern, subject, place);
     zone->kind = DN_ZONE_TRIANGLES;
     zone->triangles = triangles.items;
     zone->triangle_count = (size_t)triangles.count;
 }
 
-static void quaternion_from_degrees(const double angles[3], double quaternion[4])
-{
-    double c[3], s[3];
-    for (int i = 0; i < 3; i++) {
-        c[i] = cos(angles[i] * DN_PI / 360);
-        s[i] = sin(angles[i] * DN_PI / 360);
-    }
-    quaternion[0] = c[0] * c[1] * c[2] + s[0] * s[1] * s[2];
-    quaternion[1] = s[0] * c[1] * c[2] - c[0] * s[1] * s[2];
-    quaternion[2] = c[0] * s[1] * c[2] + s[0] * c[1] * s[2];
-    quaternion[3] = c[0] * c[1] * s[2] - s[0] * s[1] * c[2];
-}
-
-dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, const dn_mesh *mesh,
+dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_subject *subject,
                             const char *place)
 {
     dn_zone_def *zone = DN_NEW(context, dn_zone_def, 1);
     dn_zone_def_init(zone, sizeof *zone);
     if (region->kind == DN_REGION_PART) {
-        select_part(context, region->part, mesh, place, zone);
+        select_part(context, region->part, subject, place, zone);
         return zone;
     }
     shape_def shape = {0};
-    dn_table_apply(dn_region_table(region->kind), &region->shape, dn_box_longest_side(mesh->box), &shape);
+    dn_table_apply(dn_region_table(region->kind), &region->shape, dn_box_longest_side(subject->mesh->box),
+                   &shape);
     zone->kind = region->kind == DN_REGION_BOX ? DN_ZONE_BOX : DN_ZONE_SPHERE;
     v3_store(zone->centre, v3_load(shape.centre));
     v3_store(zone->sides, v3_load(shape.size));
-    quaternion_from_degrees(shape.rotation, zone->rotation);
+    dn_quaternion_from_degrees(v3_load(shape.rotation), zone->rotation);
     zone->radius = shape.diameter / 2;
     return zone;
 }

@@ -4,10 +4,14 @@
 
 #include <dunnage/collider.h>
 
-#include "base/context.h"
 #include "base/parameter.h"
+#include "task/subject.h"
+
+/* Before a pattern, picks the parts found by analysis where the file has the same names. */
+#define DN_FOUND_PREFIX "found:"
 
 typedef enum dn_region_kind {
+    DN_REGION_NONE,
     DN_REGION_PART,
     DN_REGION_BOX,
     DN_REGION_SPHERE,
@@ -16,7 +20,7 @@ typedef enum dn_region_kind {
 
 typedef struct dn_region {
     dn_region_kind kind;
-    const char *part;  /* a name in which * matches anything */
+    const char *part;  /* a name in which * matches anything: the file's, or else a found part's */
     dn_settings shape; /* of dn_region_table */
 } dn_region;
 
@@ -26,7 +30,7 @@ const char *dn_region_name(dn_region_kind kind);
 dn_table dn_region_table(dn_region_kind kind);
 
 /* A zone with default tolerances. If no part matches, the failure's message starts with `place`. */
-dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, const dn_mesh *mesh,
+dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_subject *subject,
                             const char *place);
 
 #endif

@@ -1,18 +1,11 @@
 #include "task/task.h"
 
-#include "geometry/mesh.h"
+#include "task/rows.h"
 
-#include <stdio.h>
+const char *const dn_unit_choices[] = {"auto", "m", "cm", "mm", "in", NULL};
+const char *const dn_up_choices[] = {"auto", "x", "y", "z", NULL};
 
-static const char *const unit_names[] = {"auto", "m", "cm", "mm", "in", NULL};
-static const char *const axis_names[] = {"auto", "x", "y", "z", NULL};
-
-static const dn_parameter source_rows[] = {
-    {DN_FIELD(dn_source_def, units, CHOICE), .choices = unit_names, .automatic = "the format's own, or m",
-     .meaning = "The unit of the mesh file"},
-    {DN_FIELD(dn_source_def, up, CHOICE), .choices = axis_names, .automatic = "the format's own, or z",
-     .meaning = "The file's axis to turn to z; z leaves the axes as they are"},
-};
+static const dn_parameter source_rows[] = {DN_SOURCE_ROWS(dn_source_def)};
 
 static const dn_parameter mass_rows[] = {
     {DN_FIELD(dn_mass_def, mass, NUMBER), .unit = "kg", .initial = {DN_AUTO}, .low = 1e-12, .high = 1e12,
@@ -26,18 +19,6 @@ dn_table dn_task_table(dn_task_section section)
     const dn_table tables[DN_TASK_SECTIONS] = {dn_collide_table(), DN_TABLE(source_rows),
                                                DN_TABLE(mass_rows)};
     return tables[section];
-}
-
-dn_table dn_interaction_table(dn_interaction_kind kind)
-{
-    const dn_table tables[DN_INTERACTION_KINDS] = {dn_zone_table()};
-    return tables[kind];
-}
-
-const char *dn_interaction_name(dn_interaction_kind kind)
-{
-    static const char *const names[DN_INTERACTION_KINDS] = {"region"};
-    return names[kind];
 }
 
 bool dn_task_states(const dn_task *task, dn_task_section section, const char *name)
@@ -79,44 +60,10 @@ dn_mass_def dn_task_mass(const dn_task *task)
     return def;
 }
 
-dn_collide_def dn_task_collide_def(dn_context *context, const dn_task *task, const dn_mesh *mesh)
+dn_collide_def dn_task_collide_def(const dn_task *task, const dn_mesh *mesh)
 {
-    double longest_side = dn_box_longest_side(mesh->box);
     dn_collide_def def;
     dn_collide_def_init(&def, sizeof def);
-    fill(task, DN_TASK_COLLIDE, longest_side, &def);
-
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, task->interaction_count);
-    for (int i = 0; i < task->interaction_count; i++) {
-        const dn_interaction *interaction = &task->interactions[i];
-        char place[48];
-        snprintf(place, sizeof place, "the task's interactions[%d]", i);
-        dn_zone_def *zone = dn_region_zone(context, &interaction->region, mesh, place);
-        dn_table_apply(dn_zone_table(), &interaction->settings, longest_side, zone);
-        zones[i] = zone;
-    }
-    def.zones = zones;
-    def.zone_count = (size_t)task->interaction_count;
+    fill(task, DN_TASK_COLLIDE, dn_box_longest_side(mesh->box), &def);
     return def;
-}
-
-bool dn_zone_is_kept(dn_context *context, const dn_collider *collider, const dn_mesh *mesh,
-                     const dn_zone_def *zone, const dn_grade *whole, const dn_run_def *run)
-{
-    if (whole->passed)
-        return true;
-    dn_zone_def alone = *zone;
-    if (alone.tolerance == DN_AUTO)
-        alone.tolerance = whole->tolerance;
-    dn_collide_def def;
-    dn_collide_def_init(&def, sizeof def);
-    /* Outside the zone, allow more than any error that there is. */
-    def.tolerance = def.inward = dn_box_longest_side(mesh->box) + 2 * (whole->excess + whole->missing);
-    def.zones = (const dn_zone_def *[]){&alone};
-    def.zone_count = 1;
-    dn_grade grade = {.size = sizeof grade};
-    dn_error error;
-    if (dn_collider_check(collider, mesh, &def, run, &grade, &error) != DN_OK)
-        dn_fail(context, error.status, "%s", error.message);
-    return grade.passed;
 }

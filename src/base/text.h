@@ -1,0 +1,14 @@
+#ifndef DN_BASE_TEXT_H
+#define DN_BASE_TEXT_H
+
+#include "base/context.h"
+
+#include <stdarg.h>
+
+typedef DN_LIST(const char *) dn_texts;
+
+/* As sprintf, into the context. For people only: numbers follow the locale. */
+char *dn_format(dn_context *context, const char *format, ...) DN_PRINTF(2);
+char *dn_format_list(dn_context *context, const char *format, va_list arguments);
+
+#endif

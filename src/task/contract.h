@@ -1,0 +1,29 @@
+/* A task worked out on one mesh: what the hulls must do, and whether given hulls do it. */
+#ifndef DN_TASK_CONTRACT_H
+#define DN_TASK_CONTRACT_H
+
+#include "collider/collider.h"
+#include "task/promise.h"
+#include "task/task.h"
+
+/* All of it lives in the context. */
+typedef struct dn_contract {
+    dn_subject *subject;
+    dn_site *site;        /* its mesh has the envelopes' hulls after the subject's triangles */
+    dn_promise *promises; /* one an interaction */
+    int promise_count;
+    bool has_envelopes;
+    dn_texts warnings;
+} dn_contract;
+
+dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subject *subject);
+
+typedef struct dn_judgement {
+    dn_grade grade;       /* against the tolerances, with each envelope taken as solid */
+    dn_grade whole_grade; /* against the visual mesh alone; its errors are only measured */
+    dn_verdict *verdicts; /* one an interaction */
+} dn_judgement;
+
+dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract, const dn_collider *collider);
+
+#endif

@@ -1,0 +1,16 @@
+/* Where a round finger can come straight from outside and touch a region. Coordinates are a dn_space's. */
+#ifndef DN_TASK_FINGERS_H
+#define DN_TASK_FINGERS_H
+
+#include "geometry/solid.h"
+#include "task/samples.h"
+
+/* Capsules that touch the mesh, spread over the samples. Each sample has room for a ball of `radius`. */
+dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_samples *samples,
+                          double radius);
+
+/* Appends the triangles that face the samples across a gap that a few fingers would fill. */
+void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_samples *samples,
+                          double radius, dn_indices *triangles);
+
+#endif
