@@ -29,6 +29,7 @@ TIMED_STEPS = 500
 @dataclass(frozen=True)
 class Item:
     hulls: list[np.ndarray]
+    mass: float
     centre_of_mass: np.ndarray
     inertia: np.ndarray
 
@@ -45,6 +46,7 @@ def resized(hulls: list[np.ndarray], report: dict[str, Any]) -> Item:
     scale = OBJECT_SIZE / report["mesh"]["longest_side"]
     return Item(
         list(filter(has_volume, ((points - centre) * scale for points in hulls))),
+        OBJECT_MASS,
         (report["centre_of_mass"] - centre) * scale,
         np.array(report["inertia"]) * scale**2 * OBJECT_MASS / report["mass"],
     )
@@ -54,20 +56,22 @@ def numbers(values: Any) -> str:
     return " ".join(map(repr, np.ravel(values).tolist()))
 
 
+def mesh_xml(name: str, hulls: list[np.ndarray]) -> str:
+    return "".join(
+        f'<mesh name="{name}_{number}" vertex="{numbers(hull)}"/>' for number, hull in enumerate(hulls)
+    )
+
+
+def body_xml(name: str, item: Item) -> str:
+    tensor = numbers(item.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
+    inertial = f'<inertial pos="{numbers(item.centre_of_mass)}" mass="{item.mass}" fullinertia="{tensor}"/>'
+    geoms = "".join(f'<geom type="mesh" mesh="{name}_{number}"/>' for number in range(len(item.hulls)))
+    return f"<body><freejoint/>{inertial}{geoms}</body>"
+
+
 def build(items: list[Item]) -> Any:
-    assets, bodies = [], []
-    for index, item in enumerate(items):
-        names = [f"hull_{index}_{number}" for number in range(len(item.hulls))]
-        assets += [
-            f'<mesh name="{name}" vertex="{numbers(hull)}"/>'
-            for name, hull in zip(names, item.hulls, strict=True)
-        ]
-        tensor = numbers(item.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
-        inertial = (
-            f'<inertial pos="{numbers(item.centre_of_mass)}" mass="{OBJECT_MASS}" fullinertia="{tensor}"/>'
-        )
-        geoms = "".join(f'<geom type="mesh" mesh="{name}"/>' for name in names)
-        bodies.append(f"<body><freejoint/>{inertial}{geoms}</body>")
+    assets = [mesh_xml(f"hull_{index}", item.hulls) for index, item in enumerate(items)]
+    bodies = [body_xml(f"hull_{index}", item) for index, item in enumerate(items)]
     planes = [
         f'<geom type="plane" size="1 1 1" '
         f'pos="{-x * BIN_HALF_WIDTH} {-y * BIN_HALF_WIDTH} 0" zaxis="{x} {y} {z}"/>'
@@ -107,7 +111,7 @@ def time_steps(model: Any, settled: Any) -> tuple[float, float]:
         contacts += data.ncon
     microseconds = 1e6 * (time.process_time() - start) / TIMED_STEPS
     if any(warning.number for warning in data.warning):
-        raise SystemExit("MuJoCo warned while stepping the pile, so its time means nothing")
+        raise SystemExit("MuJoCo warned while stepping, so its time means nothing")
     return microseconds, contacts / TIMED_STEPS
 
 

@@ -5,10 +5,12 @@ speed    CPU time and hull count on one thread, beside CoACD, at the error that 
 threads  two threads against one, and whether the bytes are the same
 pile     MuJoCo's step time and contacts for a pile of the meshes, beside CoACD's hulls
 scale    time and peak memory for one concave shape at 100,000 and 1,000,000 triangles
+tasks    hulls and CPU time for the example tasks and for prompts, beside CoACD
+whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's hulls
 
 If the folder has a COACD.tsv, its columns file, units and excess_percent give each mesh's unit and
 CoACD's error. Otherwise `dunnage check` measures that error. CoACD takes minutes, so its hulls are
-kept in the output folder: `speed` always runs it afresh, and the others reuse them.
+kept in the output folder: `speed` and `tasks` always run it afresh, and the others reuse them.
 """
 
 import argparse
@@ -20,7 +22,9 @@ from pathlib import Path
 import pile
 import scale
 import speed
+import tasks
 import threads
+import whisks
 from corpus import Bench, read_corpus
 
 BENCHMARKS = {
@@ -28,6 +32,8 @@ BENCHMARKS = {
     "threads": threads.measure,
     "pile": pile.measure,
     "scale": scale.measure,
+    "tasks": tasks.measure,
+    "whisks": whisks.measure,
 }
 BUILD = Path(__file__).resolve().parents[1] / "build"
 

@@ -8,6 +8,7 @@
 typedef struct dn_keep_out {
     dn_solid solid;
     double margin;
+    bool is_passage; /* the mesh closes in on it from several sides */
 } dn_keep_out;
 
 typedef struct dn_constraints {

@@ -97,7 +97,7 @@ static void measure_face(const dn_job *job, dn_triangle face, dn_measure *measur
     stack[0] = face;
     for (int depth = 1; depth > 0;) {
         dn_triangle t = stack[--depth];
-        double tolerance = least_tolerance(job, &t), goal = dn_measure_goal(measure, tolerance);
+        double tolerance = least_tolerance(job, &t), goal = dn_measure_goal(job, measure, tolerance);
         cell c = look_at(job->space, &t, goal);
         if (c.bound > goal || c.nearest.distance > measure->found)
             note_excess(job, measure, settle_side(job->space, &c), c.centre);

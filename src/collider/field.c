@@ -11,6 +11,9 @@
 /* Stands in for an inward tolerance of zero, which rounding alone would break. */
 #define FINEST_INWARD 4e-6
 
+/* Surfaces whose distances differ by less are both nearest. */
+#define TIE 5e-5
+
 static dn_tolerance resolve(dn_context *context, double outward, double inward, double otherwise, double unit)
 {
     dn_tolerance tolerance = {outward == DN_AUTO ? otherwise : outward / unit, inward / unit};
@@ -135,7 +138,7 @@ dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius)
     bool meets_rest = field->surfaces.count == 0;
     if (field->surfaces.count > 0) {
         /* Where two zones' triangles meet, both are nearest over a whole wedge of space. */
-        double bound = dn_bvh_nearest(field->whole, point, INFINITY).distance + 2 * radius + 1e-6;
+        double bound = dn_bvh_nearest(field->whole, point, INFINITY).distance + 2 * radius + TIE;
         for (int i = 0; i < field->surfaces.count; i++) {
             const dn_surface_zone *zone = &field->surfaces.items[i];
             if (dn_bvh_nearest(&zone->bvh, point, bound).triangle >= 0) {

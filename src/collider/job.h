@@ -11,7 +11,7 @@ typedef struct dn_job {
     const dn_field *field;
     dn_constraints constraints;
     int required_triangles; /* the later ones only mark space that hulls may fill */
-    bool zones_only;        /* errors elsewhere are not measured */
+    bool zones_only;        /* asks only whether the zones are kept, and if not by how much */
     int max_vertices;
     double effort;
     bool split_oblong;

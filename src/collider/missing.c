@@ -138,12 +138,13 @@ static void measure_triangle(const measuring *work, dn_triangle whole, dn_measur
             note_point(work, measure, t.corner[0], normal, tolerance.inward, hull);
             return;
         }
-        double goal = dn_measure_goal(measure, tolerance.inward), bound = corner_bound(work, &t, *hull, goal);
+        double goal = dn_measure_goal(work->job, measure, tolerance.inward),
+               bound = corner_bound(work, &t, *hull, goal);
         if (bound > goal) {
             double distance = note_point(work, measure, centre, normal, tolerance.inward, hull);
             if (distance < 0 && radius < DN_REACH_PITCH)
                 continue;
-            goal = dn_measure_goal(measure, tolerance.inward);
+            goal = dn_measure_goal(work->job, measure, tolerance.inward);
             bound = dn_min(corner_bound(work, &t, *hull, goal), distance < 0 ? INFINITY : distance + radius);
         }
         if (bound > goal && radius < SEAM_SHARE * tolerance.outward && !measure->broken) {

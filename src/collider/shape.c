@@ -9,6 +9,7 @@
 enum {
     TRIES_UNSHIFTED = 3, /* then the inward tolerance is spent everywhere, to leave the cap more room */
     TRIES = 6,
+    CUTS_CHOSEN = 3,
     CUTS_FOR_KEEP_OUTS = 6,
     MOST_CUTS = 40
 };
@@ -195,54 +196,99 @@ static outcome fit_hull(dn_context *context, shaping *s)
     return result;
 }
 
-static outcome shape_whole(dn_context *context, shaping *s, dn_plane *cut)
+static outcome shape_whole(dn_context *context, const dn_problem *problem, dn_shape *shape,
+                           const dn_patch *patch, int cuts)
 {
-    for (int i = 0; i < s->patch->corner_count; i++)
-        DN_PUSH(context, s->shifted, dn_corner_shifted(&s->patch->corners[i]));
-    dn_points8 *packed = dn_points_pack(context, s->shifted.items, s->shifted.count);
-    s->cloud = (dn_cloud){packed, dn_lane_groups(s->shifted.count)};
-    outcome result = build_fence(context, s) ? fit_hull(context, s) : LEAKS;
-    if (result != SHAPED) {
-        const dn_kernels *kernels = s->problem->job->kernels;
-        vec3 axis = dn_principal_axes(s->shifted.items, s->shifted.count).axis[0];
-        vec3 ends[2] = {dn_cloud_support(kernels, s->cloud, axis),
-                        dn_cloud_support(kernels, s->cloud, v3_scale(axis, -1))};
-        *cut = dn_plane_through(v3_mix(ends[0], ends[1], 0.5), axis);
-    }
-    dn_release(context, packed);
-    dn_release(context, s->shifted.items);
-    dn_release(context, s->fence.groups);
-    dn_release(context, s->inner_fence.groups);
-    return result;
-}
-
-/* Releases the patch. False if it leaks, and may not be cut for that. */
-static bool shape_or_cut(dn_context *context, const dn_problem *problem, dn_shape *shape, dn_patch *patch,
-                         bool insist, int cuts)
-{
-    dn_plane cut = {0};
     shaping s = {.problem = problem,
                  .shape = shape,
                  .patch = patch,
                  .tolerance = patch->tolerance,
                  .overlooks_keep_outs = cuts >= CUTS_FOR_KEEP_OUTS};
-    outcome result = shape_whole(context, &s, &cut);
-    bool done = result == SHAPED;
-    if (result == TOO_FEW_VERTICES || (result == LEAKS && insist)) {
-        if (cuts == MOST_CUTS)
-            dn_fail(context, DN_INTERNAL_ERROR,
-                    "no hull keeps the tolerance near one point of the mesh; try another tolerance");
-        dn_patch halves[2];
-        dn_patch_cut(context, patch, cut, 0, halves);
-        done = true;
+    if (patch->corner_count == 0)
+        return SHAPED;
+    for (int i = 0; i < patch->corner_count; i++)
+        DN_PUSH(context, s.shifted, dn_corner_shifted(&patch->corners[i]));
+    dn_points8 *packed = dn_points_pack(context, s.shifted.items, s.shifted.count);
+    s.cloud = (dn_cloud){packed, dn_lane_groups(s.shifted.count)};
+    outcome result = build_fence(context, &s) ? fit_hull(context, &s) : LEAKS;
+    dn_release(context, packed);
+    dn_release(context, s.shifted.items);
+    dn_release(context, s.fence.groups);
+    dn_release(context, s.inner_fence.groups);
+    return result;
+}
+
+/* Through the middle, at right angles to each principal axis, the longest first. */
+static void list_cuts(dn_context *context, const dn_patch *patch, dn_plane cuts[3])
+{
+    vec3 *points = DN_NEW(context, vec3, patch->corner_count);
+    for (int i = 0; i < patch->corner_count; i++)
+        points[i] = dn_corner_at(&patch->corners[i]);
+    mat3 axes = dn_principal_axes(points, patch->corner_count);
+    for (int k = 0; k < 3; k++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int i = 0; i < patch->corner_count; i++)
+            low = dn_min(low, v3_dot(points[i], axes.axis[k])),
+            high = dn_max(high, v3_dot(points[i], axes.axis[k]));
+        cuts[k] = (dn_plane){axes.axis[k], (low + high) / 2};
+    }
+    dn_release(context, points);
+}
+
+typedef struct halving {
+    dn_patch halves[2];
+    outcome results[2];
+    dn_shape shape; /* of the halves that were shaped */
+} halving;
+
+static void release_halving(dn_context *context, halving *h)
+{
+    dn_patch_release(context, &h->halves[0]);
+    dn_patch_release(context, &h->halves[1]);
+    dn_shape_release(context, &h->shape);
+}
+
+/* A rod with rounded ends is best split lengthwise, and most other shapes across. Releases the patch. */
+static halving halve(dn_context *context, const dn_problem *problem, dn_patch *patch, int cuts)
+{
+    dn_plane planes[3];
+    list_cuts(context, patch, planes);
+    halving best = {0};
+    for (int k = 0; k < (cuts < CUTS_CHOSEN ? 3 : 1) && best.shape.pieces.count < 2; k++) {
+        halving trial = {0};
+        dn_patch_cut(context, patch, planes[k], 0, trial.halves);
         for (int side = 0; side < 2; side++) {
-            halves[side].tolerance = patch->tolerance;
-            if (done && halves[side].corner_count > 0)
-                done = shape_or_cut(context, problem, shape, &halves[side], insist, cuts + 1);
-            dn_patch_release(context, &halves[side]);
+            trial.halves[side].tolerance = patch->tolerance;
+            trial.results[side] = shape_whole(context, problem, &trial.shape, &trial.halves[side], cuts + 1);
         }
+        bool is_better = k == 0 || trial.shape.pieces.count == 2;
+        release_halving(context, is_better ? &best : &trial);
+        best = is_better ? trial : best;
     }
     dn_patch_release(context, patch);
+    return best;
+}
+
+/* For a patch that could not be shaped whole, and which is released. False if it leaks, and may not be cut
+ * for that. */
+static bool cut_up(dn_context *context, const dn_problem *problem, dn_shape *shape, dn_patch *patch,
+                   outcome result, bool insist, int cuts)
+{
+    if (result == SHAPED || (result == LEAKS && !insist)) {
+        dn_patch_release(context, patch);
+        return result == SHAPED;
+    }
+    if (cuts == MOST_CUTS)
+        dn_fail(context, DN_INTERNAL_ERROR,
+                "no hull keeps the tolerance near one point of the mesh; try another tolerance");
+    halving h = halve(context, problem, patch, cuts);
+    dn_pieces_move(context, &shape->pieces, &h.shape.pieces);
+    for (int i = 0; i < h.shape.balls.count; i++)
+        DN_PUSH(context, shape->balls, h.shape.balls.items[i]);
+    bool done = true;
+    for (int side = 0; done && side < 2; side++)
+        done = cut_up(context, problem, shape, &h.halves[side], h.results[side], insist, cuts + 1);
+    release_halving(context, &h);
     return done;
 }
 
@@ -260,7 +306,7 @@ void dn_shape_build(dn_context *context, const dn_problem *problem, dn_shape *sh
         whole.corner_count += patch->corner_count;
         whole.tolerance = dn_min(whole.tolerance, patch->tolerance);
     }
-    if (!shape_or_cut(context, problem, shape, &whole, insist, 0))
+    if (!cut_up(context, problem, shape, &whole, shape_whole(context, problem, shape, &whole, 0), insist, 0))
         dn_pieces_release(context, &shape->pieces);
 }
 

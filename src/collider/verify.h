@@ -44,8 +44,10 @@ static inline bool dn_is_measured(const dn_job *job, vec3 point)
 }
 
 /* The bound that ends the halving of a triangle. */
-static inline double dn_measure_goal(const dn_measure *measure, double tolerance)
+static inline double dn_measure_goal(const dn_job *job, const dn_measure *measure, double tolerance)
 {
+    if (job->zones_only && !measure->broken)
+        return tolerance;
     double goal = dn_max((1 + DN_MEASURE_PRECISION) * measure->found, DN_MEASURE_FLOOR * tolerance);
     return measure->broken ? goal : dn_min(goal, tolerance);
 }

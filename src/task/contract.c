@@ -11,7 +11,7 @@ enum {
 #define ONE_HULL_SHARE 0.04  /* of its longest side: 32 vertices hold even a sphere within that */
 
 /* An envelope's hull is made this much smaller, so that it shares no vertex with the mesh or another. */
-#define ENVELOPE_INSET 2e-5
+#define ENVELOPE_INSET 1e-5
 
 static bool is_kind(const dn_promise *promise, dn_interaction_kind kind)
 {
@@ -140,8 +140,15 @@ static dn_zone_def *wrap_region(dn_context *context, dn_contract *contract, cons
                                       dn_box_longest_side(dn_box_of(hull->vertices, hull->vertex_count)));
     }
     /* A triangle that a box or sphere cuts keeps the tolerance of its other half. */
-    if (promise->zone && promise->zone->kind != DN_ZONE_TRIANGLES)
-        envelope.triangles.count = 0;
+    int whole = 0;
+    for (int i = 0; i < envelope.triangles.count; i++) {
+        dn_polygon inside;
+        dn_triangle t = dn_bvh_triangle(&space->bvh, envelope.triangles.items[i]);
+        dn_facet_polygon(promise->zone, space, envelope.triangles.items[i], &inside);
+        if (dn_polygon_area(&inside) >= 0.499 * v3_length(dn_triangle_normal(&t)))
+            envelope.triangles.items[whole++] = envelope.triangles.items[i];
+    }
+    envelope.triangles.count = whole;
     for (int i = first; i < space->mesh->triangle_count + added->count; i++)
         DN_PUSH(context, envelope.triangles, i);
     if (promise->def.tolerance == DN_AUTO)

@@ -47,10 +47,10 @@ dn_zone_def *dn_triangle_zone(dn_context *context, const dn_indices *triangles, 
 }
 
 static void keep_out(dn_context *context, const dn_ground *ground, dn_solid solid, double clearance,
-                     double share)
+                     double share, bool is_passage)
 {
     solid.radius += share * clearance;
-    DN_PUSH(context, ground->constraints->keep_outs, (dn_keep_out){solid, share * clearance / 2});
+    DN_PUSH(context, ground->constraints->keep_outs, (dn_keep_out){solid, share * clearance / 2, is_passage});
 }
 
 static void keep_out_of_solids(dn_context *context, const dn_ground *ground, const dn_solids *solids)
@@ -58,7 +58,7 @@ static void keep_out_of_solids(dn_context *context, const dn_ground *ground, con
     for (int i = 0; i < solids->count; i++) {
         double clearance = dn_solid_gap(&solids->items[i], &ground->space->bvh,
                                         ground->tolerance / ground->space->frame.unit);
-        keep_out(context, ground, solids->items[i], dn_max(clearance, 0), KEPT_CLEARANCE);
+        keep_out(context, ground, solids->items[i], dn_max(clearance, 0), KEPT_CLEARANCE, true);
     }
 }
 
@@ -82,7 +82,7 @@ void dn_promise_grasp(dn_context *context, const dn_ground *ground, dn_promise *
         double clearance = dn_min(tolerance, finger.radius);
         finger.radius -= clearance;
         DN_PUSH(context, promise->solids, finger);
-        keep_out(context, ground, finger, clearance, 0.04);
+        keep_out(context, ground, finger, clearance, 0.04, false);
     }
     if (promise->zone->kind != DN_ZONE_TRIANGLES)
         return;
@@ -226,6 +226,51 @@ void dn_promise_insert(dn_context *context, const dn_ground *ground, dn_promise 
         promise_to_block(context, ground, promise);
 }
 
+/* Of the points within `depth` of the lowest, with z down. */
+static dn_box box_of_underside(const dn_mover *mover, const mat3 *axes, double depth)
+{
+    double lowest = -INFINITY;
+    dn_box box = dn_box_empty();
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < mover->pieces.count; i++) {
+            for (int k = 0; k < mover->pieces.items[i].count; k++) {
+                vec3 point = m3_unapply(axes, mover->pieces.items[i].items[k]);
+                lowest = dn_max(lowest, point.z);
+                if (pass == 1 && point.z >= lowest - depth)
+                    box = dn_box_with(box, point);
+            }
+        }
+    }
+    return box;
+}
+
+/* The least box round where the shape lies on its floor. */
+static dn_zone_def *footprint(dn_context *context, const dn_promise *promise, dn_frame frame, vec3 down)
+{
+    const dn_mover *mover = &promise->mover;
+    double depth = 2 * promise->def.tolerance / frame.unit, least = INFINITY;
+    double round = sqrt(mover->radius * dn_min(depth, mover->radius)) + depth;
+    dn_zone_def *zone = DN_NEW(context, dn_zone_def, 1);
+    dn_zone_def_init(zone, sizeof *zone);
+    zone->tolerance = zone->inward = promise->def.tolerance;
+    mat3 upright = m3_with_z(down);
+    for (int degrees = 0; degrees < 90; degrees++) {
+        mat3 turn = m3_from_degrees(v3(0, 0, degrees));
+        mat3 axes = {{m3_apply(&upright, turn.axis[0]), m3_apply(&upright, turn.axis[1]), down}};
+        dn_box box = box_of_underside(mover, &axes, depth);
+        vec3 sides = dn_box_sides(box), centre = dn_box_centre(box);
+        if (sides.x + sides.y > least - 1e-9)
+            continue;
+        least = sides.x + sides.y;
+        centre.z = box.high.z + mover->radius;
+        sides = v3(dn_max(sides.x - 2 * depth, 0), dn_max(sides.y - 2 * depth, 0), 0);
+        v3_store(zone->centre, dn_frame_leave(frame, v3_add(promise->end, m3_apply(&axes, centre))));
+        v3_store(zone->sides, v3_scale(v3_add(sides, v3(round, round, 2 * depth)), frame.unit));
+        dn_quaternion_from_degrees(m3_to_degrees(&axes), zone->rotation);
+    }
+    return zone;
+}
+
 /* The floor is the nearer of what lies straight below, and what lies farther along the way in. */
 static void promise_floor(dn_context *context, const dn_ground *ground, dn_promise *promise, vec3 way_in)
 {
@@ -250,19 +295,7 @@ static void promise_floor(dn_context *context, const dn_ground *ground, dn_promi
     anchor_contacts(context, ground, &promise->mover, promise->end,
                     v3_step(promise->end, down, tolerance / 8), 4);
 
-    dn_solids sunk = {0};
-    dn_indices touching = {0}, floor = {0};
-    dn_mover_sweep(context, &promise->mover, promise->end, v3_step(promise->end, down, 2 * tolerance), &sunk);
-    for (int i = 0; i < sunk.count; i++)
-        dn_solid_touching(context, &sunk.items[i], &space->bvh, 0, &touching);
-    for (int i = 0; i < touching.count; i++) {
-        dn_triangle t = dn_bvh_triangle(&space->bvh, touching.items[i]);
-        if (touching.items[i] < ground->triangle_count &&
-            fabs(v3_dot(v3_unit(dn_triangle_normal(&t)), down)) > 0.7)
-            DN_PUSH(context, floor, touching.items[i]);
-    }
-    if (floor.count > 0)
-        promise->zone = dn_triangle_zone(context, &floor, promise->def.tolerance, promise->def.tolerance);
+    promise->zone = footprint(context, promise, space->frame, down);
 }
 
 void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise *promise)
@@ -320,6 +353,6 @@ void dn_promise_rest(dn_context *context, const dn_ground *ground, dn_promise *p
         for (int i = 0; i < 8; i++)
             corners[i] = m3_apply(&axes, v3(i & 1 ? 2 : -2, i & 2 ? 2 : -2,
                                             v3_dot(lowest, axes.axis[2]) + clearance + (i >> 2)));
-        keep_out(context, ground, dn_solid_of(context, corners, 8, 0), clearance, 0.1);
+        keep_out(context, ground, dn_solid_of(context, corners, 8, 0), clearance, 0.1, false);
     }
 }
