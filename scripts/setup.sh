@@ -3,8 +3,8 @@
 #     scripts/setup.sh build|test|lint
 set -eu
 
-packages="build-essential cmake pkg-config libassimp-dev libjansson-dev zlib1g-dev"
-needs="a C11 compiler, CMake 3.21, pkg-config, assimp 5.2, Jansson and zlib"
+packages="build-essential cmake pkg-config libassimp-dev libjansson-dev libstb-dev zlib1g-dev"
+needs="a C11 compiler, CMake 3.21, pkg-config, assimp 5.2, Jansson, stb_image.h and zlib"
 modules="assimp jansson zlib"
 programs="cc cmake pkg-config"
 case "${1:-}" in
@@ -44,9 +44,10 @@ if ! has apt-get || ! has dpkg-query; then
 Missing:$missing
 This step needs $needs. Install them, then run it again:
   Fedora: sudo dnf install gcc gcc-c++ cmake pkgconf assimp-devel jansson-devel zlib-devel \\
-              libcmocka-devel qhull-devel python3-devel libasan libubsan clang-tools-extra
-  Arch:   sudo pacman -S base-devel cmake assimp jansson zlib cmocka qhull python clang
+              stb_image-devel libcmocka-devel qhull-devel python3-devel libasan libubsan clang-tools-extra
+  Arch:   sudo pacman -S base-devel cmake assimp jansson stb zlib cmocka qhull python clang
   macOS:  brew install cmake pkg-config assimp jansson cmocka qhull python llvm
+          and put stb_image.h, from github.com/nothings/stb, in Homebrew's include folder
 END
     exit 1
 fi

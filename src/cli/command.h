@@ -42,6 +42,6 @@ typedef struct command {
     exit_status (*run)(dn_context *context, const invocation *call);
 } command;
 
-extern const command collide_command, check_command, demo_command;
+extern const command collide_command, check_command, parts_command, demo_command;
 
 #endif

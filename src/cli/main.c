@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&collide_command, &check_command, &demo_command};
+static const command *const commands[] = {&collide_command, &check_command, &parts_command, &demo_command};
 
 enum {
     COMMAND_COUNT = sizeof commands / sizeof commands[0]
