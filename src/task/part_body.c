@@ -19,7 +19,7 @@ static int *pick_by_length(dn_context *context, const dn_point_list *votes, int 
     double total = 0;
     for (int i = 0; i < votes->count; i++)
         total += v3_length(votes->items[i]);
-    if (!(total > 0))
+    if (!votes->items || !(total > 0))
         return NULL;
     int *picks = DN_NEW(context, int, count), at = 0;
     double passed = v3_length(votes->items[0]);
@@ -42,7 +42,7 @@ static double agreement(vec3 a, vec3 b, bool is_signed)
 dn_point_list dn_common_directions(dn_context *context, const dn_point_list *votes, dn_vote_def def)
 {
     dn_point_list common = {0};
-    int *picks = pick_by_length(context, votes, BALLOTS);
+    int *picks = votes->items ? pick_by_length(context, votes, BALLOTS) : NULL;
     if (!picks)
         return common;
     vec3 ballots[BALLOTS];

@@ -57,6 +57,8 @@ typedef struct dn_finding {
 
 typedef DN_LIST(dn_finding) dn_findings;
 
+#define DN_STICK_RANK 10.0 /* stick handles rank from here up, loop handles and knobs below */
+
 /* How many of `some` are also in `others`, as a share. Both ascend. */
 double dn_shared_triangles(const dn_indices *some, const dn_indices *others);
 

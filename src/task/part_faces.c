@@ -103,7 +103,9 @@ void dn_find_faces(dn_context *context, const dn_body *body, dn_findings *found)
         dn_part part = {.kind = DN_PART_FACE, .direction = ground.normal};
         /* A made base is flat, where a chance one bears on a few points. */
         double rank = support + 3 * list_contact(context, body, ground, &part.triangles);
-        rank *= v3_dot(ground.normal, file_down) > 0.996 ? 1.5 : 1;
+        /* The side that is down in the file counts as flat, so that a table stays on its legs. */
+        if (v3_dot(ground.normal, file_down) > 0.9998)
+            rank = 1.5 * dn_max(rank, 13 * support);
         DN_PUSH(context, *found, (dn_finding){part, under_container ? 100 + rank : rank});
         count++;
     }

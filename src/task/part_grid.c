@@ -10,8 +10,8 @@ enum {
 void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, dn_indices *blob)
 {
     int next = blob->count, size = dn_grid_size(grid);
+    DN_PUSH(context, *blob, seed);
     DN_RESERVE(context, *blob, blob->count + size);
-    blob->items[blob->count++] = seed;
     mask[seed] = false;
     for (; next < blob->count; next++) {
         /* A step off one side lands on the other. Both are margin, so they are alike. */

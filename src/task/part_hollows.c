@@ -7,6 +7,7 @@ enum {
 };
 
 #define LEAST_DEPTH 0.008
+#define NARROWEST_NECK 0.03  /* of a container; less may be a flaw in the mesh */
 #define CONTAINER_SHARE 0.12 /* of the volume that the body and its pools fill in the view */
 
 typedef struct terrain {
@@ -105,8 +106,10 @@ static void measure(dn_context *context, const dn_body *body, const terrain *lan
         return;
     if (part.opening.depth < 0.4 * p.depth || (!large && part.opening.depth < 0.3 * part.opening.width))
         return;
-    if (large || has_belly(body, &part))
+    if (part.opening.width > NARROWEST_NECK && (large || has_belly(body, &part)))
         part.kind = DN_PART_CONTAINER;
+    else if (large)
+        return;
     else if (round && part.opening.width > 1.7 * ring.least)
         part.kind = DN_PART_HOLE, part.opening.length = part.opening.width;
     else if (ring.most < outline.length && part.opening.width > 1.5 * outline.radius)
@@ -116,9 +119,11 @@ static void measure(dn_context *context, const dn_body *body, const terrain *lan
     if (dn_opening_is_known(found, &part))
         return;
     dn_line_opening(context, body, &part, part.kind == DN_PART_CONTAINER ? DN_CLEAR_OF_BODY : outline.length);
-    double rank = part.kind == DN_PART_CONTAINER ? p.volume * pixel * pixel
-                                                 : 0.5 * part.opening.width * part.opening.length;
-    DN_PUSH(context, *found, (dn_finding){part, rank});
+    double rank = part.opening.width * part.opening.length *
+                  (part.kind == DN_PART_CONTAINER ? part.opening.depth : 0.5);
+    /* A slanting view may slip a larger ball past a bail, but it does not tell which way is up. */
+    bool slants = part.kind == DN_PART_CONTAINER && fabs(up.at[v3_largest_axis(up)]) < 0.999;
+    DN_PUSH(context, *found, (dn_finding){part, slants ? rank / 2 : rank});
 }
 
 void dn_find_hollows(dn_context *context, const dn_body *body, const dn_view *view, int side,

@@ -1,6 +1,9 @@
 /* Stick handles, knobs and clusters, from how the body's sections change along an axis. */
 #include "task/part_sections.h"
 
+#include <stdlib.h>
+
+#define LEAST_BARS 7        /* in a frame; fewer are the walls of slots */
 #define STOUTEST_STICK 0.22 /* the width of a stick, over the body's length */
 #define SHORTEST_STICK 0.2
 #define LEAST_SLENDERNESS 2.4
@@ -16,9 +19,10 @@ static double run_length(const dn_sections *s, run r)
     return (r.last - r.first + 1) * s->step;
 }
 
+/* A skin with holes in it falls into pieces too, but one of them spans most of the section. */
 static bool is_strands(const dn_section *section)
 {
-    return section->pieces >= 3;
+    return section->pieces >= 3 && section->piece_width < 0.6 * section->width;
 }
 
 static double ratio(double a, double b)
@@ -103,7 +107,8 @@ static run best_stick(const dn_sections *s)
     double length = s->step * DN_SECTIONS, width = 0;
     for (int seed = 0; seed < DN_SECTIONS; seed++) {
         const dn_section *section = &s->at[seed];
-        if (section->pieces != 1 || section->width > STOUTEST_STICK * length)
+        if (section->pieces == 0 || section->piece_width < 0.6 * section->width ||
+            section->width > STOUTEST_STICK * length)
             continue;
         run r = {stick_end(s, seed, -1), stick_end(s, seed, 1), 0};
         double mean_width = 0;
@@ -111,16 +116,19 @@ static run best_stick(const dn_sections *s)
             mean_width += s->at[i].width / (r.last - r.first + 1);
             r.rank += dn_min(s->at[i].thickness, section->thickness) * s->step;
         }
-        if (run_length(s, r) > dn_max(SHORTEST_STICK, LEAST_SLENDERNESS * mean_width) && r.rank > best.rank)
+        bool typical = ratio(mean_width, section->width) < 1.15; /* a seed on a flare would let in too much */
+        if (typical && mean_width < STOUTEST_STICK * length &&
+            run_length(s, r) > dn_max(SHORTEST_STICK, LEAST_SLENDERNESS * mean_width) && r.rank > best.rank)
             best = r, width = mean_width;
     }
     if (best.rank == 0)
         return best;
-    run whole = {with_butt(s, best.first, -1, width), with_butt(s, best.last, 1, width), 1 + best.rank};
+    run whole = {with_butt(s, best.first, -1, width), with_butt(s, best.last, 1, width),
+                 DN_STICK_RANK + best.rank};
     return run_length(s, whole) > 0.93 * length ? (run){0} : whole; /* a plain rod has no handle */
 }
 
-/* A knob is a small head on a neck, at one end of a much wider body. */
+/* A knob is a small head on a neck, or a short straight peg, at one end of a much wider body. */
 static run knob_at(const dn_sections *s, int tip, int way)
 {
     double head = 0, neck = INFINITY, widest = 0;
@@ -138,10 +146,39 @@ static run knob_at(const dn_sections *s, int tip, int way)
     }
     run r = way > 0 ? (run){tip, at - 1, 0} : (run){at + 1, tip, 0};
     double length = run_length(s, r);
-    if (neck < 0.8 * head && head > 0.02 && length > 0.15 * head && length < 2.5 * head &&
+    bool on_panel = s->at[at].piece_width > 6 * head && s->at[at].thickness > 2.5 * head;
+    bool peg = on_panel && length > 0.7 * head && s->at[tip].pieces <= 2 &&
+               s->at[tip + way].piece_width > 0.9 * head;
+    if ((neck < 0.8 * head || peg) && head > 0.02 && length > 0.15 * head && length < 2.5 * head &&
         s->at[at].piece_width > head)
         r.rank = 0.1 * head * length;
     return r;
+}
+
+/* Strands run side by side for several times their width. The webs between rows of holes do not. */
+static bool has_slender_strands(const dn_sections *s, run r)
+{
+    double length = run_length(s, r);
+    int slender = 0, longest = 0;
+    for (int i = r.first, steady = 0; i <= r.last; i++) {
+        const dn_section *section = &s->at[i];
+        slender +=
+            is_strands(section) && section->piece_width < 0.4 * length && section->spacing < 0.7 * length;
+        steady = i > r.first && is_strands(section) && ratio(section->pieces, section[-1].pieces) < 1.3
+                     ? steady + 1
+                     : 0;
+        longest = steady > longest ? steady : longest;
+    }
+    return length > 0.05 && slender > 0.6 * (r.last - r.first + 1) && longest * s->step > 0.2 * length;
+}
+
+/* Strands end freely, or meet at the tip as a whisk's do. Bars in a frame do neither. */
+static bool reaches_tip(const dn_sections *s, run r, int end, int tip)
+{
+    double widest = 0;
+    for (int i = r.first; i <= r.last; i++)
+        widest = dn_max(widest, s->at[i].width);
+    return abs(tip - end) <= 1 || (abs(tip - end) < DN_SECTIONS / 8 && s->at[tip].width < 0.6 * widest);
 }
 
 static void add_strands(dn_context *context, const dn_body *body, const dn_sections *s, dn_findings *found)
@@ -151,26 +188,14 @@ static void add_strands(dn_context *context, const dn_body *body, const dn_secti
             continue;
         run r = {first, first, 0};
         for (int i = first; i < DN_SECTIONS && i <= r.last + 4; i++) /* a crossbar does not end it */
-            r.last = is_strands(&s->at[i]) ? i : r.last;
+            if (is_strands(&s->at[i]))
+                r.last = i, r.rank += s->at[i].pieces * s->step;
         first = r.last;
-        double length = run_length(s, r);
-        int slender = 0;
-        for (int i = r.first; i <= r.last; i++) {
-            const dn_section *section = &s->at[i];
-            slender +=
-                is_strands(section) && section->piece_width < 0.4 * length && section->spacing < 0.7 * length;
-            r.rank += section->pieces * s->step;
-        }
-        if (length < 0.05 || slender < 0.6 * (r.last - r.first + 1))
+        bool at_start = reaches_tip(s, r, r.first, 0), at_end = reaches_tip(s, r, r.last, DN_SECTIONS - 1);
+        if (!has_slender_strands(s, r) || (!at_start && !at_end && r.rank < LEAST_BARS * run_length(s, r)))
             continue;
-        /* Wires may meet at the tip. */
-        r.first = r.first < DN_SECTIONS / 16 && s->at[0].width < 0.5 * s->at[(r.first + r.last) / 2].width
-                      ? 0
-                      : r.first;
-        r.last = r.last >= DN_SECTIONS - DN_SECTIONS / 16 &&
-                         s->at[DN_SECTIONS - 1].width < 0.5 * s->at[(r.first + r.last) / 2].width
-                     ? DN_SECTIONS - 1
-                     : r.last;
+        r.first = at_start ? 0 : r.first;
+        r.last = at_end ? DN_SECTIONS - 1 : r.last;
         dn_part part = {.kind = DN_PART_CLUSTER,
                         .triangles = run_triangles(context, body, s, r),
                         .direction = v3_scale(s->axis, r.first + r.last < DN_SECTIONS ? -1 : 1)};

@@ -1,7 +1,7 @@
 #include "task/part_openings.h"
 
 enum {
-    MOST_VIEWS = 10,
+    MOST_VIEWS = 12,
     HALVINGS = 14,
     LOOKOUTS = 3
 };
@@ -163,7 +163,11 @@ void dn_find_openings(dn_context *context, const dn_body *body, dn_findings *fou
         add_direction(directions, &count, body->flats.items[i], 0.99);
     for (int i = 0; i < count; i++) {
         dn_view view = dn_view_draw(context, body, directions[i]);
-        dn_find_passages(context, body, &view, found);
+        dn_point_list better_views = {0};
+        dn_find_passages(context, body, &view, found, &better_views);
+        for (int k = 0; k < better_views.count && i < 3; k++)
+            add_direction(directions, &count, better_views.items[k], 0.99);
+        dn_release(context, better_views.items);
         dn_find_hollows(context, body, &view, 1, found);
         dn_find_hollows(context, body, &view, -1, found);
         if (i < 3)

@@ -40,8 +40,10 @@ void dn_line_opening(dn_context *context, const dn_body *body, dn_part *part, do
 /* Whether an opening of this kind, and about as wide or wider, is known there. */
 bool dn_opening_is_known(const dn_findings *found, const dn_part *part);
 
-/* Loops with their handles, through holes and closed slots. */
-void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found);
+/* Loops with their handles, through holes and closed slots. Appends to `better_views` the axes of the rings
+ * that this view sees at a slant. */
+void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found,
+                      dn_point_list *better_views);
 
 /* Containers, blind holes and grooves that open towards `side`, 1 or -1, of the view. */
 void dn_find_hollows(dn_context *context, const dn_body *body, const dn_view *view, int side,

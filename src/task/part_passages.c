@@ -20,6 +20,7 @@ typedef struct passage {
     double low, high;  /* the heights between which it is walled all round */
     double thin_share; /* of its rim */
     double thickness;  /* of that share, pixels */
+    vec3 rim_axis;     /* of the plane that fits its thin rim; zero if there is none */
 } passage;
 
 static dn_ring ring_at(const passage *p, double height)
@@ -39,6 +40,7 @@ static double survey_rim(dn_context *context, passage *p)
 {
     const dn_view *view = p->view;
     DN_LIST(float) thin = {0};
+    dn_point_list middles = {0};
     double shallowest = INFINITY, height = 0;
     int rim = 0, steps[4] = {-1, 1, -view->grid.columns, view->grid.columns};
     for (int i = 0; i < p->blob->count; i++)
@@ -52,6 +54,8 @@ static double survey_rim(dn_context *context, passage *p)
             /* The very edge of a bore may show only one end of its wall. */
             at += view->solid[at + steps[k]] ? steps[k] : 0;
             double span = view->top[at] - view->bottom[at];
+            if (span < 3 * p->outline.radius)
+                DN_PUSH(context, middles, dn_view_point(view, at, view->bottom[at] + span / 2));
             if (span < shallowest)
                 shallowest = span, height = view->bottom[at] + span / 2;
             p->low = dn_min(p->low, view->bottom[at]);
@@ -62,6 +66,9 @@ static double survey_rim(dn_context *context, passage *p)
         qsort(thin.items, (size_t)thin.count, sizeof(float), compare_floats);
         p->thickness = thin.items[thin.count / 2];
     }
+    if (middles.count > 16 && p->thin_share > LOOP_SHARE)
+        p->rim_axis = dn_principal_axes(middles.items, middles.count).axis[2];
+    dn_release(context, middles.items);
     dn_release(context, thin.items);
     return height;
 }
@@ -200,9 +207,7 @@ static void measure(dn_context *context, passage *p, int *loops_left, dn_finding
         return;
     double length = round ? width : dn_max(width, p->outline.length);
     dn_part part = {.direction = axis, .opening = {mouth, p->outline.along, width, length, depth, true}};
-    if (axis.at[0] * p->body->axes.axis[0].z + axis.at[1] * p->body->axes.axis[1].z +
-            axis.at[2] * p->body->axes.axis[2].z <
-        0) {
+    if (m3_apply(&p->body->axes, axis).z < 0) {
         /* Either end is a mouth. The one that is uppermost in the file is the likelier way in. */
         part.direction = v3_scale(axis, -1);
         part.opening.mouth = v3_step(mouth, axis, -depth);
@@ -229,7 +234,8 @@ static int larger_first(const void *a, const void *b)
     return x->count != y->count ? y->count - x->count : x->first - y->first;
 }
 
-void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found)
+void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found,
+                      dn_point_list *better_views)
 {
     int size = dn_grid_size(view->grid), loops_left = MOST_HANDLES_A_VIEW;
     bool *ringed = DN_NEW(context, bool, size);
@@ -258,6 +264,8 @@ void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *v
                          .low = INFINITY,
                          .high = -INFINITY};
             measure(context, &p, &loops_left, found);
+            if (i < 2 && fabs(v3_dot(p.rim_axis, view->axes.axis[2])) > 0.4)
+                DN_PUSH(context, *better_views, p.rim_axis);
         }
         dn_release(context, room);
         dn_release(context, inset);

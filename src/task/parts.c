@@ -43,7 +43,7 @@ static void settle_clusters(dn_findings *found)
             bool yields = other->kind == DN_PART_CLUSTER
                               ? found->items[k].rank <= cluster->rank
                               : other->kind != DN_PART_CONTAINER &&
-                                    (other->kind != DN_PART_HANDLE || found->items[k].rank < 1);
+                                    (other->kind != DN_PART_HANDLE || found->items[k].rank < DN_STICK_RANK);
             if (k != i && yields && dn_shared_triangles(&other->triangles, &cluster->part.triangles) > 0.5)
                 strike(other);
         }
@@ -63,6 +63,27 @@ static void unite(dn_context *context, dn_indices *target, const dn_indices *sou
     *target = both;
 }
 
+static void subtract(dn_indices *target, const dn_indices *others)
+{
+    int kept = 0;
+    for (int i = 0, k = 0; i < target->count; i++) {
+        while (k < others->count && others->items[k] < target->items[i])
+            k++;
+        if (k == others->count || others->items[k] != target->items[i])
+            target->items[kept++] = target->items[i];
+    }
+    target->count = kept;
+}
+
+/* A grip and the wires that leave it share no triangle. */
+static void part_grips_from_clusters(dn_findings *found)
+{
+    for (int i = 0; i < found->count; i++)
+        for (int k = 0; k < found->count && is_kind(&found->items[i].part, DN_PART_CLUSTER); k++)
+            if (is_kind(&found->items[k].part, DN_PART_HANDLE))
+                subtract(&found->items[i].part.triangles, &found->items[k].part.triangles);
+}
+
 static double area_of(const dn_body *body, const dn_indices *triangles)
 {
     double area = 0;
@@ -80,7 +101,7 @@ static void settle_loop_handles(dn_context *context, const dn_body *body, dn_fin
         has_container = has_container || is_kind(&found->items[i].part, DN_PART_CONTAINER);
     for (int i = 0; i < found->count; i++) {
         dn_part *loop = &found->items[i].part;
-        if (is_loop_handle(loop) && area_of(body, &loop->triangles) > 0.85 * body->area)
+        if (is_loop_handle(loop) && area_of(body, &loop->triangles) > 0.6 * body->area)
             strike(loop); /* a bare ring is the handle of nothing */
         for (int k = 0; k < found->count && is_loop_handle(loop); k++) {
             dn_part *other = &found->items[k].part;
@@ -94,9 +115,9 @@ static void settle_loop_handles(dn_context *context, const dn_body *body, dn_fin
                     found->items[i].rank += found->items[k].rank;
                     strike(other);
                 }
-            } else if (found->items[k].rank >= 1 && loop->opening.length < FINGER_LOOP) {
+            } else if (found->items[k].rank >= DN_STICK_RANK && loop->opening.length < FINGER_LOOP) {
                 strike(loop); /* an eye for hanging, or a spanner's ring */
-            } else if (found->items[k].rank >= 1
+            } else if (found->items[k].rank >= DN_STICK_RANK
                            ? !has_container
                            : dn_shared_triangles(&other->triangles, &loop->triangles) > 0.3) {
                 strike(other); /* a blade, or a bar that was taken for a knob */
@@ -194,6 +215,7 @@ dn_parts dn_find_parts(dn_context *context, const dn_mesh *mesh)
     settle_clusters(&found);
     settle_repeats(&found);
     settle_loop_handles(context, &body, &found);
+    part_grips_from_clusters(&found);
     dn_find_faces(context, &body, &found);
     for (int kind = 0; kind < DN_PART_KINDS; kind++)
         list_kind(context, &body, &found, (dn_part_kind)kind, &parts);
