@@ -106,7 +106,7 @@ static int anchor_of(dn_context *context, const drawing *self, const dn_raster *
         vec3 seen = dn_camera_project(camera, dn_frame_enter(self->figure.frame, mouth));
         int at = dn_raster_pixel(raster, seen);
         double facing = v3_dot(part->direction, camera->axes.axis[2]) * (end ? 1 : -1);
-        if (at >= 0 && facing > 0.2 && seen.z < raster->depths[at] + EDGE_STEP / 4)
+        if (at >= 0 && facing > 0.33 && seen.z < raster->depths[at] + EDGE_STEP / 4)
             return at / FINE_SIDE / OVERSAMPLING * SIDE + at % FINE_SIDE / OVERSAMPLING;
     }
     if (part->kind == DN_PART_LOOP)

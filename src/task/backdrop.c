@@ -10,6 +10,7 @@ enum {
     FIT_GRID = 64,
     OPAQUE = 128,
     NEARLY_OPAQUE = 224,
+    BLEED = 5, /* pixels */
     LEAST_SPECK = 12
 };
 
@@ -19,6 +20,7 @@ enum {
 #define LEAST_EDGE 7.0   /* across two pixels */
 
 #define BLURRED_EDGE 0.35 /* a pixel with less than this share of the contrast beside it is outside */
+#define BLED_EDGE 0.2
 #define DARKEST_SHADOW 0.3
 #define STRAY_SHARE 0.02 /* of the largest piece: captions and dust */
 
@@ -95,6 +97,33 @@ static void trim_blur(dn_context *context, dn_mask mask, const float *contrasts)
     dn_release(context, before.at);
 }
 
+/* JPEG bleeds the object's colour into its shadow. A pixel goes if it is much more like what is outside it
+ * than the object nearby is. */
+static void trim_bleed(dn_context *context, const dn_image *image, dn_mask mask)
+{
+    int width = mask.width, side = 2 * BLEED + 1, margin = BLEED * (width + 1);
+    dn_mask before = dn_mask_create(context, width, mask.height);
+    for (int pass = 0; pass < BLEED; pass++) {
+        memcpy(before.at, mask.at, (size_t)dn_mask_size(mask));
+        for (int i = margin; i < dn_mask_size(mask) - margin; i++) {
+            if (!before.at[i] || dn_mask_surrounds(before, i, 1))
+                continue;
+            int step = !before.at[i - 1]       ? -1
+                       : !before.at[i + 1]     ? 1
+                       : !before.at[i - width] ? -width
+                                               : width;
+            vec3 outside = dn_image_colour(image, i + step);
+            double most = 0;
+            for (int k = 0; k < side * side; k++)
+                most = dn_max(
+                    most,
+                    v3_distance2(outside, dn_image_colour(image, i - margin + k / side * width + k % side)));
+            mask.at[i] = v3_distance(outside, dn_image_colour(image, i)) >= BLED_EDGE * sqrt(most);
+        }
+    }
+    dn_release(context, before.at);
+}
+
 static void tidy(dn_context *context, dn_mask mask)
 {
     dn_mask_drop_specks(context, mask, LEAST_SPECK, STRAY_SHARE);
@@ -147,6 +176,17 @@ static void remove_shadows(dn_context *context, const dn_image *image, dn_mask m
     dn_islands_release(context, &islands);
 }
 
+/* Shadow that is seen through a gap in the object cannot be reached from the background. */
+static void doubt_shadow_colours(dn_foreground *found, dn_mask darkened, const float *contrasts)
+{
+    double deepest = 0;
+    for (int i = 0; i < dn_mask_size(darkened); i++)
+        if (darkened.at[i] && !found->unshadowed.at[i])
+            deepest = dn_max(deepest, contrasts[i]);
+    for (int i = 0; i < dn_mask_size(darkened); i++)
+        found->doubtful.at[i] = darkened.at[i] && contrasts[i] < 1.25 * deepest;
+}
+
 static void split_by_colour(dn_context *context, const dn_image *image, dn_foreground *found)
 {
     backdrop self = fit_backdrop(image);
@@ -167,7 +207,9 @@ static void split_by_colour(dn_context *context, const dn_image *image, dn_foreg
     }
     found->backdrop = v3(self.weights[0][0], self.weights[1][0], self.weights[2][0]);
     remove_shadows(context, image, found->unshadowed, darkened, self.noise);
+    doubt_shadow_colours(found, darkened, contrasts);
     trim_blur(context, found->mask, contrasts);
+    trim_bleed(context, image, found->unshadowed);
     trim_blur(context, found->unshadowed, contrasts);
     dn_release(context, contrasts);
     dn_release(context, darkened.at);
@@ -199,7 +241,8 @@ static bool is_transparent(const dn_image *image)
 dn_foreground dn_find_foreground(dn_context *context, const dn_image *image)
 {
     dn_foreground found = {.mask = dn_mask_create(context, image->width, image->height),
-                           .unshadowed = dn_mask_create(context, image->width, image->height)};
+                           .unshadowed = dn_mask_create(context, image->width, image->height),
+                           .doubtful = dn_mask_create(context, image->width, image->height)};
     if (is_transparent(image))
         split_by_alpha(image, &found);
     else
@@ -212,5 +255,6 @@ dn_foreground dn_find_foreground(dn_context *context, const dn_image *image)
 void dn_foreground_release(dn_context *context, dn_foreground *foreground)
 {
     dn_release(context, foreground->mask.at);
+    dn_release(context, foreground->doubtful.at);
     dn_release(context, foreground->unshadowed.at);
 }

@@ -9,6 +9,7 @@
 typedef struct dn_foreground {
     dn_mask mask;
     dn_mask unshadowed; /* less what may be a soft shadow */
+    dn_mask doubtful;   /* of the colour of that shadow, wherever it is */
     vec3 backdrop;      /* its colour in the middle, 0 to 255; black if it is transparent */
 } dn_foreground;
 

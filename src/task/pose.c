@@ -7,11 +7,12 @@ enum {
     GUESSES = 48,
     DRAWN = 16,
     POLISHED = 6,
-    TURNS = 18 /* tried round an axis of revolution */
+    PRODUCTS = 8,
+    TURNS = 20 /* tried round an axis of revolution */
 };
 
 #define SAME_ANGLE 0.12
-#define MOST_STRAY 0.08
+#define MOST_STRAY 0.12
 #define MOST_ERROR 0.003 /* of the object's size, beyond half a pixel */
 
 typedef struct search {
@@ -48,18 +49,18 @@ bool dn_pose_matches(const dn_pose *pose, const dn_silhouette *silhouette)
 
 bool dn_pose_is_close(const dn_pose *pose)
 {
-    return pose->stray <= MOST_STRAY / 8 && pose->error <= 0.5;
+    return pose->stray <= MOST_STRAY / 12 && pose->error <= 0.5 && pose->mismatch < 0.4;
 }
 
-/* Lower is better. The floors stand for what pixels and real lighting leave even at the true pose. */
-static double doubt(const dn_pose *pose)
+/* The floors stand for what pixels and real lighting leave even at the true pose. */
+double dn_pose_doubt(const dn_pose *pose)
 {
     return (pose->error + 0.4) * sqrt(pose->mismatch + 0.05);
 }
 
 static bool is_tied(const dn_pose *pose, const dn_pose *best)
 {
-    return doubt(pose) <= 1.15 * doubt(best);
+    return dn_pose_doubt(pose) <= 1.15 * dn_pose_doubt(best);
 }
 
 static void rank(dn_poses *poses, int most)
@@ -67,7 +68,7 @@ static void rank(dn_poses *poses, int most)
     for (int i = 1; i < poses->count; i++) {
         dn_pose pose = poses->items[i];
         int place = i;
-        for (; place > 0 && doubt(&pose) < doubt(&poses->items[place - 1]); place--)
+        for (; place > 0 && dn_pose_doubt(&pose) < dn_pose_doubt(&poses->items[place - 1]); place--)
             poses->items[place] = poses->items[place - 1];
         poses->items[place] = pose;
     }
@@ -103,21 +104,61 @@ static void add_twins(dn_context *context, search *self, const mat3 *axes, dn_po
     fit_outlines(context, self, poses->items + first, poses->count - first, 3);
 }
 
-static void add_revolutions(dn_context *context, search *self, const mat3 *axes, dn_poses *poses)
+/* Two symmetries, one after the other, make a third that the search may have missed. */
+static void add_products(dn_context *context, search *self, dn_poses *ties)
 {
-    dn_pose best = poses->items[0];
-    for (int i = 0; i < 3; i += 2) {
-        dn_pose probe = turned(best, axes->axis[i], DN_PI / 2);
-        fit_outlines(context, self, &probe, 1, 2);
-        if (!is_tied(&probe, &best))
+    int count = ties->count;
+    for (int i = count; i < count * count; i++) {
+        if (i % count == 0)
             continue;
-        DN_PUSH(context, *poses, probe);
-        DN_PUSH(context, *poses, turned(probe, axes->axis[i], DN_PI));
-        int first = poses->count - 1;
-        for (int turn = 1; turn < TURNS; turn++)
-            DN_PUSH(context, *poses, turned(best, axes->axis[i], 2 * DN_PI * turn / TURNS));
-        fit_outlines(context, self, poses->items + first, poses->count - first, 1);
+        dn_pose pose = ties->items[i / count];
+        for (vec3 *axis = pose.camera.axes.axis; axis < pose.camera.axes.axis + 3; axis++)
+            *axis =
+                m3_apply(&ties->items[i % count].camera.axes, m3_unapply(&ties->items[0].camera.axes, *axis));
+        DN_PUSH(context, *ties, pose);
     }
+    dn_poses_thin(ties, SAME_ANGLE, count + PRODUCTS);
+    fit_outlines(context, self, ties->items + count, ties->count - count, 1);
+}
+
+static void keep_ties(dn_poses *poses)
+{
+    rank(poses, poses->count);
+    while (!is_tied(&poses->items[poses->count - 1], &poses->items[0]))
+        poses->count--;
+}
+
+/* Whether poses tie that differ from the best only by a turn about the axis. */
+static bool revolves(dn_context *context, search *self, const dn_poses *ties, vec3 axis)
+{
+    const dn_pose *best = &ties->items[0];
+    int count = 0;
+    for (int i = 0; i < ties->count; i++)
+        count += v3_distance(m3_unapply(&best->camera.axes, axis),
+                             m3_unapply(&ties->items[i].camera.axes, axis)) < SAME_ANGLE;
+    if (count > 2)
+        return true;
+    dn_pose probe = turned(*best, axis, DN_PI / 2);
+    fit_outlines(context, self, &probe, 1, 2);
+    return is_tied(&probe, best);
+}
+
+/* Teeth and facets make most turns fit a little worse than the best, so these need only fit well. */
+static void add_revolutions(dn_context *context, search *self, const mat3 *axes, dn_poses *ties)
+{
+    dn_pose best = ties->items[0], turns[TURNS - 1];
+    for (int i = 0; i < 3; i++) {
+        if (!revolves(context, self, ties, axes->axis[i]))
+            continue;
+        for (int k = 0; k < TURNS - 1; k++)
+            turns[k] = turned(best, axes->axis[i], 2 * DN_PI * (k + 1) / TURNS);
+        fit_outlines(context, self, turns, TURNS - 1, 1);
+        for (int k = 0; k < TURNS - 1; k++)
+            if (dn_pose_matches(&turns[k], self->silhouette) && turns[k].stray < best.stray + MOST_STRAY / 3)
+                DN_PUSH(context, *ties, turns[k]);
+        break;
+    }
+    dn_poses_thin(ties, SAME_ANGLE, ties->count);
 }
 
 dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_figure *figure)
@@ -138,11 +179,10 @@ dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, con
     fit_outlines(context, &self, poses.items, poses.count, 3);
     rank(&poses, POLISHED);
     add_twins(context, &self, &axes, &poses);
-    rank(&poses, poses.count);
+    keep_ties(&poses);
+    add_products(context, &self, &poses);
+    keep_ties(&poses);
     if (dn_pose_matches(&poses.items[0], silhouette))
         add_revolutions(context, &self, &axes, &poses);
-    rank(&poses, poses.count);
-    while (!is_tied(&poses.items[poses.count - 1], &poses.items[0]))
-        poses.count--;
     return poses;
 }

@@ -31,6 +31,9 @@ dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, con
 
 bool dn_pose_matches(const dn_pose *pose, const dn_silhouette *silhouette);
 
+/* Of outline and shading together; lower is better. */
+double dn_pose_doubt(const dn_pose *pose);
+
 /* So close that no other reading of the image could do better. */
 bool dn_pose_is_close(const dn_pose *pose);
 

@@ -206,7 +206,7 @@ static double shading_mismatch(const dn_silhouette *silhouette, const dn_figure 
     for (int y = 0; y < raster->height; y += SHADING_STRIDE) {
         for (int x = 0; x < raster->width; x += SHADING_STRIDE) {
             int pixel = y * raster->width + x;
-            if (raster->triangles[pixel] < 0 || silhouette->distances[pixel] > -1)
+            if (raster->triangles[pixel] < 0 || !dn_mask_surrounds(silhouette->bare, pixel, 1))
                 continue;
             vec3 normal = m3_unapply(&camera->axes, dn_figure_normal(figure, raster->triangles[pixel]));
             double slant = camera->perspective / camera->scale;

@@ -167,7 +167,7 @@ void dn_plan_from_image(dn_context *context, dn_subject *subject, const dn_image
     const dn_silhouette *chosen = readings;
     for (int i = 0; i < count; i++) {
         dn_poses poses = dn_find_poses(context, &readings[i], &figure);
-        if (i == 0 || poses.items[0].error < best.items[0].error)
+        if (i == 0 || dn_pose_doubt(poses.items) < dn_pose_doubt(best.items))
             best = poses, chosen = &readings[i];
         if (dn_pose_is_close(&best.items[0]))
             break;

@@ -81,10 +81,27 @@ static void trace_outline(dn_context *context, dn_silhouette *self)
     }
 }
 
+/* The figure's outline is free to run through doubtful pixels, and beside those within the object. */
+static void excuse(dn_silhouette *self, dn_mask doubtful, int left, int top)
+{
+    for (int y = 0, i = 0; y < self->bare.height; y++) {
+        for (int x = 0; x < self->bare.width; x++, i++) {
+            int column = x + left, row = y + top;
+            if (column < 2 || row < 2 || column >= doubtful.width - 2 || row >= doubtful.height - 2)
+                continue;
+            const bool *here = doubtful.at + row * doubtful.width + column;
+            bool is_beside = here[-2] || here[2] || here[-2 * doubtful.width] || here[2 * doubtful.width];
+            if (*here || (self->bare.at[i] && is_beside))
+                self->distances[i] = 0;
+        }
+    }
+}
+
 /* False if there is too little to go on. */
-static bool read_one(dn_context *context, const dn_image *image, dn_mask foreground, vec3 backdrop,
+static bool read_one(dn_context *context, const dn_image *image, const dn_foreground *found, bool has_shadow,
                      dn_silhouette *self)
 {
+    dn_mask foreground = has_shadow ? found->unshadowed : found->mask;
     dn_box box = bounds_of(foreground);
     *self = (dn_silhouette){.size = dn_box_longest_side(box) + 1};
     if (self->size < LEAST_SIDE)
@@ -107,12 +124,14 @@ static bool read_one(dn_context *context, const dn_image *image, dn_mask foregro
     }
     self->principal[0] = (image->width - 1) / 2.0 - left;
     self->principal[1] = (image->height - 1) / 2.0 - top;
-    self->paint = dn_find_paint(context, &crop, self->bare, backdrop);
+    self->paint = dn_find_paint(context, &crop, self->bare, found->backdrop);
     dn_release(context, crop.pixels);
     for (int i = 0; i < width * height; i++)
         self->bare.at[i] = self->bare.at[i] && !self->paint.at[i];
     measure_distances(context, self);
     trace_outline(context, self);
+    if (has_shadow)
+        excuse(self, found->doubtful, left, top);
     return self->outline.count >= LEAST_OUTLINE;
 }
 
@@ -130,9 +149,9 @@ int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouett
         small = shrink(context, image, better);
         found = dn_find_foreground(context, &small);
     }
-    int count = read_one(context, &small, found.mask, found.backdrop, readings);
+    int count = read_one(context, &small, &found, false, readings);
     if (dn_mask_count(found.unshadowed) < (1 - SHADOW_SHARE) * dn_mask_count(found.mask))
-        count += read_one(context, &small, found.unshadowed, found.backdrop, readings + count);
+        count += read_one(context, &small, &found, true, readings + count);
     dn_release(context, small.pixels);
     dn_foreground_release(context, &found);
     return count;

@@ -13,7 +13,7 @@ typedef struct dn_outline_point {
 typedef struct dn_silhouette {
     dn_mask bare, paint;
     uint8_t *brightness;
-    float *distances;                  /* signed, negative on the bare object, and zero in paint */
+    float *distances; /* signed, negative on the bare object, and zero in paint or what may be shadow */
     DN_LIST(dn_outline_point) outline; /* where the bare object meets the background */
     double size;                       /* the longer side of the object and its paint, pixels */
     double principal[2];               /* the middle of the whole image */

@@ -10,12 +10,20 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 OVERSAMPLING = 2
-GREY, WHITE, RED, MAGENTA, GREEN = (185, 185, 190), (250, 250, 250), (235, 20, 20), (255, 0, 255), (0, 210, 30)
+GREY, WHITE, RED, MAGENTA, GREEN = (
+    (185, 185, 190),
+    (250, 250, 250),
+    (235, 20, 20),
+    (255, 0, 255),
+    (0, 210, 30),
+)
 
 
 def finely_cut(mesh: Any) -> Any:
     """Return the mesh with no long edges, so that sorting triangles by depth is nearly right."""
-    vertices, faces = trimesh.remesh.subdivide_to_size(mesh.vertices, mesh.faces, mesh.scale / 16, max_iter=20)
+    vertices, faces = trimesh.remesh.subdivide_to_size(
+        mesh.vertices, mesh.faces, mesh.scale / 16, max_iter=20
+    )
     return trimesh.Trimesh(vertices, faces, process=False)
 
 
@@ -52,7 +60,9 @@ class Picture:
         focal = self.fill * min(self.size) / 2 * self.distance
         return (seen[..., :2] / seen[..., 2:] * focal + np.array(self.size) / 2) * OVERSAMPLING
 
-    def paint(self, points: Any, colour: Any = RED, opacity: float = 1, grow: float = 1, ring: int = 0) -> "Picture":
+    def paint(
+        self, points: Any, colour: Any = RED, opacity: float = 1, grow: float = 1, ring: int = 0
+    ) -> "Picture":
         """Fill the outline of the points, grown about its middle, or draw it `ring` pixels wide."""
         flat = self.project(points)
         outline = flat[ConvexHull(flat).vertices]
