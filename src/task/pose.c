@@ -55,7 +55,7 @@ bool dn_pose_is_close(const dn_pose *pose)
 /* The floors stand for what pixels and real lighting leave even at the true pose. */
 double dn_pose_doubt(const dn_pose *pose)
 {
-    return (pose->error + 0.4) * sqrt(pose->mismatch + 0.05);
+    return (pose->error + 0.4) * sqrt(pose->mismatch + 0.05) * (1 + pose->adrift / 2);
 }
 
 static bool is_tied(const dn_pose *pose, const dn_pose *best)
@@ -154,7 +154,8 @@ static void add_revolutions(dn_context *context, search *self, const mat3 *axes,
             turns[k] = turned(best, axes->axis[i], 2 * DN_PI * (k + 1) / TURNS);
         fit_outlines(context, self, turns, TURNS - 1, 1);
         for (int k = 0; k < TURNS - 1; k++)
-            if (dn_pose_matches(&turns[k], self->silhouette) && turns[k].stray < best.stray + MOST_STRAY / 3)
+            if (dn_pose_matches(&turns[k], self->silhouette) &&
+                turns[k].stray < best.stray + MOST_STRAY / 3 && turns[k].adrift < best.adrift + 0.15)
                 DN_PUSH(context, *ties, turns[k]);
         break;
     }

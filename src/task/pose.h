@@ -10,6 +10,7 @@ typedef struct dn_pose {
     double error;    /* the mean distance between the outlines, pixels */
     double stray;    /* the share of one outline that is far from the other */
     double mismatch; /* the share of the image's shading that the surface's normals do not explain */
+    double adrift;   /* the share of the paint that is beside the figure */
 } dn_pose;
 
 typedef DN_LIST(dn_pose) dn_poses;
@@ -31,7 +32,7 @@ dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, con
 
 bool dn_pose_matches(const dn_pose *pose, const dn_silhouette *silhouette);
 
-/* Of outline and shading together; lower is better. */
+/* Of outline, shading and paint together; lower is better. */
 double dn_pose_doubt(const dn_pose *pose);
 
 /* So close that no other reading of the image could do better. */

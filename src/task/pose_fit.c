@@ -57,7 +57,8 @@ static int nearest_to(const fitting *self, vec3 at)
 {
     int nearest = -1;
     double least = INFINITY;
-    for (double reach = self->cell / 2; reach < self->cell * GRID / 4; reach *= 2) {
+    for (int half_cells = 1; half_cells < GRID / 2; half_cells *= 2) {
+        double reach = half_cells * self->cell / 2;
         for (int y = cell_of(self, at.y - reach), bottom = cell_of(self, at.y + reach); y <= bottom; y++) {
             for (int x = cell_of(self, at.x - reach), right = cell_of(self, at.x + reach); x <= right; x++) {
                 for (int i = self->heads[y * GRID + x]; i >= 0; i = self->next[i]) {
@@ -227,6 +228,20 @@ static double shading_mismatch(const dn_silhouette *silhouette, const dn_figure 
     return (unexplained + grain) / (squares - sums[ALL] * sums[ALL] / counts[ALL] + grain);
 }
 
+/* Paint between two drawn pixels of a row may be on an opening, so it is not adrift. */
+static double paint_adrift(dn_mask paint, const dn_raster *raster)
+{
+    int adrift = 0;
+    for (int row = 0; row < paint.height; row++) {
+        int left = row * paint.width, right = left + paint.width - 1;
+        for (; left <= right && raster->triangles[left] < 0; left++)
+            adrift += paint.at[left];
+        for (; right > left && raster->triangles[right] < 0; right--)
+            adrift += paint.at[right];
+    }
+    return adrift / (dn_mask_count(paint) + 1.0);
+}
+
 void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_figure *figure,
                          int rounds, dn_pose *pose)
 {
@@ -250,6 +265,7 @@ void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, c
         dn_release(context, self.next);
     }
     pose->mismatch = shading_mismatch(silhouette, figure, &raster, &pose->camera);
+    pose->adrift = paint_adrift(silhouette->paint, &raster);
     dn_release(context, rim.items);
     dn_raster_release(context, &raster);
 }

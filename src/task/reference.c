@@ -163,14 +163,12 @@ void dn_plan_from_image(dn_context *context, dn_subject *subject, const dn_image
     dn_figure figure = dn_figure_of(context, subject->mesh);
     if (figure.triangle_count > MOST_DRAWN_TRIANGLES)
         dn_figure_simplify(context, &figure, DRAWN_CELL);
-    dn_poses best = {0};
+    dn_poses best = dn_find_poses(context, readings, &figure);
     const dn_silhouette *chosen = readings;
-    for (int i = 0; i < count; i++) {
+    for (int i = 1; i < count && !dn_pose_is_close(best.items); i++) {
         dn_poses poses = dn_find_poses(context, &readings[i], &figure);
-        if (i == 0 || dn_pose_doubt(poses.items) < dn_pose_doubt(best.items))
+        if (dn_pose_doubt(poses.items) < dn_pose_doubt(best.items))
             best = poses, chosen = &readings[i];
-        if (dn_pose_is_close(&best.items[0]))
-            break;
     }
     if (dn_pose_matches(&best.items[0], chosen))
         plan_marks(context, &(dn_sight){.subject = subject, .figure = &figure}, &best, chosen->paint, name,

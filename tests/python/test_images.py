@@ -93,6 +93,17 @@ def test_paint_marks_both_sides_of_a_handle_and_nothing_else(tmp_path, look, col
     assert "picture." not in output.warnings
 
 
+def test_paint_that_hides_the_only_asymmetry_still_settles_the_pose(tmp_path):
+    picture = Picture(mesh_of("mug"), looking_from([0.1, -1, 0.3])).paint(
+        handle_of("mug"), opacity=0.5, grow=1.05
+    )
+    output = planned("mug", picture.image(), tmp_path, "jpg")
+    body = mesh_of("mug").vertices
+    assert kinds(output) == {"region", "insert"}
+    assert marked(output, mug_grip()).mean() > 0.97
+    assert not marked(output, body[body[:, 0] < 0]).any()
+
+
 def test_a_whisk_is_found_by_its_wires_when_its_whole_handle_is_painted(tmp_path):
     handle, whisk = handle_of("whisk"), mesh_of("whisk")
     picture = Picture(whisk, looking_from([0.5, -1, 0.4], roll=2), fill=0.9).paint(handle, grow=1.04)
