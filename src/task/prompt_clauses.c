@@ -203,6 +203,8 @@ static void close_dangling_preposition(parser *p)
     if (p->has_preposition && p->slot == DN_SLOT_GOAL && p->clause.way != DN_WORD_TO &&
         !p->clause.slots[DN_SLOT_GOAL].exists)
         p->clause.slots[DN_SLOT_GOAL] = (dn_phrase){.exists = true, .is_pronoun = true};
+    if (p->has_preposition && p->slot == DN_SLOT_SOURCE && !p->clause.slots[DN_SLOT_SOURCE].exists)
+        p->clause.slots[DN_SLOT_SOURCE] = (dn_phrase){.exists = true, .is_pronoun = true}; /* "from inside" */
     p->has_preposition = false;
 }
 
@@ -275,7 +277,7 @@ static void take_preposition(parser *p)
     dn_word_role role = p->at->is.role;
     dn_clause *clause = &p->clause;
     bool follows_another = p->has_preposition && p->at[-1].is.role == DN_WORD_FROM; /* "from inside it" */
-    if (role > DN_WORD_TO)
+    if (role > DN_WORD_TO && !follows_another)
         close_dangling_preposition(p);
     if (!follows_another)
         p->slot = role == DN_WORD_FROM   ? DN_SLOT_SOURCE

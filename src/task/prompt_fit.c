@@ -176,7 +176,8 @@ static travel find_travel(const fitting *f, const partner *p, double play)
     const dn_opening *opening = &f->part->opening;
     double margin = 0.02 * f->space->frame.unit, depth = opening->depth, middle = depth / 2;
     bool is_container = f->part->kind == DN_PART_CONTAINER;
-    travel wanted = {-margin, opening->through && !is_container ? depth + p->size.z + margin : 0.98 * depth, false};
+    travel wanted = {-margin, opening->through && !is_container ? depth + p->size.z + margin : 0.98 * depth,
+                     false};
     /* In a loop the shape starts astride the opening, since the body may stand close to either side. */
     double start = is_container ? dn_min(middle, p->size.z / 2)
                                 : middle + (opening->through ? dn_min(p->size.z, depth) / 2 : 0);

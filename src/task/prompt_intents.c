@@ -119,7 +119,8 @@ static void read_arrival(reader *r)
     const dn_phrase *place = r->goal->is_mesh ? r->goal : r->source;
     bool is_goal = place == r->goal, is_poured = clause->verb >= DN_VERB_FILL && clause->verb <= DN_VERB_STIR;
     bool is_worked = clause->verb == DN_VERB_SCOOP || clause->verb == DN_VERB_STIR;
-    const dn_phrase *partner = is_worked && r->with->head ? r->with : r->theme;
+    bool is_sized_apart = r->with->size && !r->theme->size && !dn_phrase_is(r->with, DN_THING_AGENT);
+    const dn_phrase *partner = (is_worked && r->with->head) || is_sized_apart ? r->with : r->theme;
     if (dn_spot_is_opening(place->spot) || is_poured || !is_goal || clause->way == DN_WORD_IN ||
         clause->way == DN_WORD_THROUGH || (clause->verb == DN_VERB_INSERT && clause->way == DN_WORD_TO) ||
         dn_phrase_is(partner, DN_THING_LOOSE) || place->spot == DN_SPOT_BASE)
@@ -225,6 +226,9 @@ static void read_action(reader *r)
     const dn_phrase *part = own_part(r);
     if (verb >= DN_VERB_GRASP && verb <= DN_VERB_OPEN) {
         read_holding(r);
+    } else if (dn_phrase_is(r->theme, DN_THING_AGENT) && part && !dn_spot_is_opening(part->spot) &&
+               r->clause->way != DN_WORD_THROUGH && r->clause->way != DN_WORD_IN && verb != DN_VERB_TOUCH) {
+        grasp(r, part); /* "close the fingers on the handle" */
     } else if (verb == DN_VERB_FILL || verb == DN_VERB_POUR) {
         read_pouring(r);
     } else if (verb == DN_VERB_SPILL) {
@@ -329,6 +333,8 @@ static void read_clause(reader *r, const dn_clause *clause)
     }
     for (int i = 0; i < r->found.count; i++)
         keep(r, &r->found.items[i]);
+    if (r->theme->is_mesh && !r->theme->spot)
+        use(r->theme->head);
     if (r->found.count == 0 && !(clause->is_negated && clause->verb > DN_VERB_UNKNOWN))
         return;
     if (clause->verb != DN_VERB_UNKNOWN)

@@ -4,6 +4,7 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
+/* Long lists run over several literals. NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const roles[] = {
     [DN_WORD_FILLER] =
         "please up down back away out off now first next finally also just only again there here i we you "
@@ -11,8 +12,8 @@ static const char *const roles[] = {
         "need needs want wants try tries trying able make sure ensure has have had going_to about_to very "
         "about roughly approximately exactly at_least at_most up_to no_more_than not_only dont_forget "
         "not_forget never_forget all_the_way as like than how what ever still always too aside together "
-        "in_order thanks ok okay it_is_to itself gets got getting",
-    [DN_WORD_IS] = "is are was were be been being am measures stays remains",
+        "in_order thanks ok okay step it_is_to itself gets got getting",
+    [DN_WORD_IS] = "is are was were be been being am measures measuring stays remains",
     [DN_WORD_THE] = "the my our your these those",
     [DN_WORD_A] = "a an some any several few many one two three four five six seven eight nine ten",
     [DN_WORD_EVERY] = "each every all both",
@@ -48,16 +49,19 @@ static const char *const roles[] = {
 };
 
 static const char *const verbs[] = {
-    [DN_VERB_GRASP] = "grasp grab grip pick pickup lift raise carry clutch seize pinch clamp clasp fetch "
-                      "bring brought retrieve hoist handle hand wield squeeze snatch pluck remove extract "
-                      "withdraw unload unplug unhook shake shook shaken swing swung wave rotate turn twist "
-                      "flip tilt transport give gave given collect manipulate take_hold grab_hold get_hold",
+    [DN_VERB_GRASP] =
+        "grasp grab grip pick pickup lift raise carry clutch seize pinch clamp clasp fetch "
+        "bring brought retrieve hoist handle hand wield squeeze snatch fish pluck remove extract "
+        "withdraw unload unplug unhook shake shook shaken swing swung wave rotate turn twist "
+        "flip tilt transport give gave given collect manipulate take_hold grab_hold get_hold",
     [DN_VERB_HOLD] = "hold held take took taken contain accept receive accommodate catch caught admit",
     [DN_VERB_OPEN] = "open pull tug yank draw drew drawn",
-    [DN_VERB_PUT] = "put place set drop lay laid lower deposit stow store pack position rest stand stood "
-                    "sit sat leave move transfer return park dump land fall fell fallen add dip dunk tuck "
-                    "stash pop plop stuff release settle balance relocate submerge",
-    [DN_VERB_GO] = "go goes went gone pass fit come came keep kept get run ran reach enter end_up lie",
+    [DN_VERB_PUT] =
+        "put place set drop lay laid lower deposit stow store pack position rest stand stood "
+        "sit sat leave move transfer return park dump land fall fell fallen add dip dunk tuck "
+        "stash pop plop stuff release settle balance relocate submerge sort arrange wrap slap bolt fasten",
+    [DN_VERB_GO] = "go goes went gone pass fit come came keep kept get run ran reach enter end_up lie locate "
+                   "find found look see detect approach line_up align wait",
     [DN_VERB_INSERT] = "insert plug thread feed fed stick stuck screw slot slip poke mount mate seat dock "
                        "jam wedge guide assemble install attach connect drive driven insertion",
     [DN_VERB_HANG] = "hang hung hook suspend dangle",
@@ -65,7 +69,7 @@ static const char *const verbs[] = {
     [DN_VERB_PUSH] = "push slide slid shove nudge drag sweep swept roll scoot close shut shift bump knock "
                      "topple",
     [DN_VERB_THROW] = "throw threw thrown toss chuck fling flung lob kick discard",
-    [DN_VERB_FILL] = "fill refill load top_up",
+    [DN_VERB_FILL] = "fill refill load top top_up",
     [DN_VERB_POUR] = "pour empty decant drain drink drank sip tip serve sprinkle",
     [DN_VERB_SPILL] = "spill spilt slosh",
     [DN_VERB_SCOOP] = "scoop ladle spoon shovel dig dug",
@@ -90,6 +94,8 @@ static const char *const spots[] = {
     [DN_SPOT_BODY] = "body side wall outside exterior middle centre center barrel belly",
     [DN_SPOT_OTHER] = "blade tip head spout nozzle button switch trigger lever lid cap leg flange tab hinge",
 };
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 #define BALL DN_TASK_SHAPE_SPHERE
 #define BOX DN_TASK_SHAPE_BOX

@@ -124,8 +124,10 @@ static void supply_themes(dn_clauses *clauses)
         if (clause->slots[DN_SLOT_THEME].exists || !clause->verb ||
             (clause->verb >= DN_VERB_SPILL && clause->verb <= DN_VERB_WORK))
             continue;
+        const dn_word *after = clause->verb_word + 1;
+        after += after->is.role == DN_WORD_FILLER; /* "pick up and carry" */
         bool shares = i + 1 < clauses->count && clause[1].sentence == clause->sentence &&
-                      clause[1].slots[DN_SLOT_THEME].exists && clause->verb_word->end == clause->end &&
+                      clause[1].slots[DN_SLOT_THEME].exists && dn_is_listed("and or ,", after->text) &&
                       clause->is_negated == clause[1].is_negated;
         clause->slots[DN_SLOT_THEME] =
             shares ? clause[1].slots[DN_SLOT_THEME] : (dn_phrase){.exists = true, .is_pronoun = true};
@@ -146,7 +148,7 @@ static void resolve_pronouns(dn_clause *clause, const dn_phrase *held, const dn_
     dn_phrase *theme = &clause->slots[DN_SLOT_THEME], *goal = &clause->slots[DN_SLOT_GOAL];
     if (goal->is_pronoun && opened)
         *goal = *opened;
-    bool is_held_free = held && !held->is_mesh;
+    bool is_held_free = held && !held->is_mesh && !clause->slots[DN_SLOT_SOURCE].is_pronoun;
     for (int k = 0; k < DN_SLOTS; k++) {
         dn_phrase *phrase = &clause->slots[k];
         if (!phrase->is_pronoun || phrase->is_mesh)
