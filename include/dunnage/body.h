@@ -1,0 +1,88 @@
+/* Rigid bodies, and the motions that bodies and grippers are driven along. docs/scenes.md lists the defaults.
+ *
+ * A def's `rotation` is roll, pitch and yaw about the fixed axes, in degrees, as in a scene file. */
+#ifndef DUNNAGE_BODY_H
+#define DUNNAGE_BODY_H
+
+#include <dunnage/collider.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dn_pose {
+    double position[3];    /* m */
+    double orientation[4]; /* w x y z */
+} dn_pose;
+
+/* A drive goes through its keyframes from rest to rest, starting from the object's own pose at time 0. */
+typedef struct dn_keyframe {
+    double time; /* s */
+    double position[3];
+    double rotation[3];
+} dn_keyframe;
+
+typedef enum dn_axis {
+    DN_AXIS_X = 0,
+    DN_AXIS_Y = 1,
+    DN_AXIS_Z = 2
+} dn_axis;
+
+/* A sweep added to a drive. It fades in over its first cycle and out over its last. */
+typedef struct dn_chirp_def {
+    size_t size;
+    double start;           /* s */
+    double duration;        /* s */
+    int axis;               /* a dn_axis, of the world */
+    double frequency[2];    /* Hz, at the start and the end */
+    double acceleration[2]; /* its peak, m/s2 */
+} dn_chirp_def;
+
+typedef enum dn_motion {
+    DN_MOTION_STATIC = 0,
+    DN_MOTION_KINEMATIC = 1,
+    DN_MOTION_DYNAMIC = 2
+} dn_motion;
+
+/* Each is centred on the body's position, with its axis along z. A plane faces z. */
+typedef enum dn_shape_kind {
+    DN_SHAPE_PLANE = 0,
+    DN_SHAPE_BOX = 1,
+    DN_SHAPE_SPHERE = 2,
+    DN_SHAPE_CAPSULE = 3,
+    DN_SHAPE_CYLINDER = 4,
+    DN_SHAPE_HULLS = 5 /* in their own coordinates */
+} dn_shape_kind;
+
+typedef struct dn_body_def {
+    size_t size;
+    const char *name; /* UTF-8; may be NULL */
+    int motion;       /* a dn_motion */
+    int shape;        /* a dn_shape_kind */
+    double sides[3];  /* box, m */
+    double diameter;  /* sphere, capsule and cylinder, m */
+    double length;    /* capsule, ends included, and cylinder, m */
+    const dn_collider *hulls;
+    /* NULL takes the centre and the inertia from the shape. Hulls overlap and stand proud, so give
+     * those of their mesh. */
+    const dn_mass_properties *mass_properties;
+    double position[3]; /* m */
+    double rotation[3];
+    double velocity[3];         /* dynamic, of the centre of mass, m/s */
+    double angular_velocity[3]; /* dynamic, in the world's axes, rad/s */
+    double mass;                /* kg, or DN_AUTO: from the density */
+    double density;             /* kg/m3 */
+    double friction;            /* two objects have the geometric mean of theirs */
+    const dn_keyframe *drive;   /* kinematic */
+    size_t drive_count;
+    const dn_chirp_def *chirp; /* kinematic; may be NULL */
+} dn_body_def;
+
+DN_API void dn_chirp_def_init(dn_chirp_def *def, size_t size);
+DN_API void dn_body_def_init(dn_body_def *def, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

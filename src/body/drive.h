@@ -1,0 +1,29 @@
+/* Where a driven object is at each time. */
+#ifndef DN_BODY_DRIVE_H
+#define DN_BODY_DRIVE_H
+
+#include <dunnage/body.h>
+
+#include "base/pool.h"
+#include "math/quat.h"
+
+typedef struct dn_waypoint {
+    double time;
+    dn_placement place;
+    int axis;     /* the only angle that changes on the way here, or -1 */
+    vec3 degrees; /* with one axis, a turn may go the long way or round again */
+} dn_waypoint;
+
+typedef struct dn_drive {
+    dn_waypoint *waypoints; /* the first is the start */
+    int count;
+    dn_chirp_def chirp; /* of no duration if there is none */
+} dn_drive;
+
+/* `prefix` goes before a field's name in a failure's message. */
+dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, dn_keyframe start,
+                        const dn_keyframe *keyframes, size_t count, const dn_chirp_def *chirp);
+
+dn_placement dn_drive_at(const dn_drive *drive, double time);
+
+#endif

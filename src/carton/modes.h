@@ -1,0 +1,53 @@
+/* A carton's natural modes, and what one substep makes of them.
+ *
+ * The mass matrix couples the faces' coordinates q to the rigid ones. The natural modes of the free box
+ * carry no momentum, so in their amplitudes it is diagonal and nothing is dropped. Each then also moves the
+ * frame of the edges a little: the rows of `shapes` give that shift and turn, and then q. */
+#ifndef DN_CARTON_MODES_H
+#define DN_CARTON_MODES_H
+
+#include "body/shape.h"
+#include "carton/panels.h"
+#include "math/dense.h"
+
+enum {
+    DN_RIGID = 6 /* coordinates: a shift of the centre of mass, then a turn about it */
+};
+
+typedef struct dn_modes {
+    int waves, each, count; /* along a side, on a face, and in all */
+    vec3 sides;
+    double *shapes;   /* DN_RIGID + count rows of count */
+    double *swelling; /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each mode */
+    double *weights;  /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
+    double *rates2;   /* the squares of the angular frequencies, ascending */
+    double *damping;  /* 1/s */
+    double *inertias; /* of a mode in a substep: 1, and what keeps its frequency true */
+    double *yields;   /* its change of speed for a unit impulse */
+} dn_modes;
+
+/* `def` is resolved. Also gives the mass of the whole. */
+dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def *def, double substep,
+                        dn_mass *mass);
+
+static inline const double *dn_face_shapes(const dn_modes *modes, int face)
+{
+    return modes->shapes + (DN_RIGID + (size_t)face * (size_t)modes->each) * (size_t)modes->count;
+}
+
+/* A face's q. */
+static inline void dn_face_coordinates(const dn_modes *modes, const dn_dense_kernels *dense,
+                                       const double *amplitudes, int face, double *q)
+{
+    dense->multiply(dn_face_shapes(modes, face), modes->each, modes->count, amplitudes, q);
+}
+
+/* Fills how much each of the face's modes stands out at a point of it, and returns the deflection and its
+ * gradient. */
+double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, double *shares,
+                      vec3 *gradient);
+
+/* The largest size of the deflection on a grid of twice the waves. */
+double dn_face_peak(const dn_modes *modes, const double *q);
+
+#endif

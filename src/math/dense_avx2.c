@@ -1,0 +1,16 @@
+#include "math/dense.h"
+
+#include <stddef.h>
+
+#ifdef __AVX2__
+#include "math/dense_body.h"
+#endif
+
+const dn_dense_kernels *dn_dense_avx2(void)
+{
+#ifdef __AVX2__
+    return &kernels;
+#else
+    return NULL;
+#endif
+}

@@ -1,0 +1,11 @@
+#include "suction/cups_body.h"
+
+const dn_cup_kernels *dn_cup_kernels_plain(void)
+{
+    return &kernels;
+}
+
+const dn_cup_kernels *dn_cup_kernels_best(void)
+{
+    return dn_cpu_has_avx2() && dn_cup_kernels_avx2() ? dn_cup_kernels_avx2() : dn_cup_kernels_plain();
+}

@@ -1,0 +1,16 @@
+#include "suction/cups.h"
+
+#include <stddef.h>
+
+#ifdef __AVX2__
+#include "suction/cups_body.h"
+#endif
+
+const dn_cup_kernels *dn_cup_kernels_avx2(void)
+{
+#ifdef __AVX2__
+    return &kernels;
+#else
+    return NULL;
+#endif
+}

@@ -1,0 +1,261 @@
+/* The kernels that settle the bellows and the friction of the lips, and pass their loads to the object. */
+#include "suction/cups_surface.h"
+
+enum {
+    MOST_SETTLING_STEPS = 16
+};
+
+static void displace(const dn_cups *cups, double key, const double *change, int count, double scale)
+{
+    for (int g = 0; g < cups->groups; g++) {
+        dn_cup_work *w = &cups->work[g];
+        wide_mask mask = has_key(w->key, key);
+        if (!any_lane(mask))
+            continue;
+        const wide *rows = dn_cup_rows(cups, g);
+        for (int k = 0; k < 3; k++) {
+            wide height = wide_all(0), shear = height;
+            for (int i = 0; i < count; i++)
+                height += rows[3 * i + k] * change[i];
+            for (int i = 0; i < count && i < DN_RIGID; i++)
+                shear += w->shear_rows[k][i] * change[i];
+            put(mask, &w->now_heights[k], w->heights[k] + scale * height);
+            put(mask, &w->now_shears[k], w->shears[k] + scale * shear);
+        }
+    }
+}
+
+/* Of some value over the sectors, the sums times 1, cos and sin. Opposite sectors are taken together. */
+static inline void ring_sums(const wide values[DN_SEAL_SECTORS], wide sums[3])
+{
+    wide odd[6], even = wide_all(0);
+    for (int j = 0; j < 6; j++)
+        odd[j] = values[j] - values[j + 6], even += values[j] + values[j + 6];
+    sums[0] = even;
+    sums[1] = odd[0] + DN_SECTOR_COSINE(1) * (odd[1] - odd[5]) + 0.5 * (odd[2] - odd[4]);
+    sums[2] = odd[3] + DN_SECTOR_COSINE(1) * (odd[2] + odd[4]) + 0.5 * (odd[1] + odd[5]);
+}
+
+/* The matrix of springs with these stiffnesses at the sectors. */
+static inline void ring_matrix(const wide values[DN_SEAL_SECTORS], wide matrix[6])
+{
+    wide sums[3], even[6];
+    ring_sums(values, sums);
+    for (int j = 0; j < 6; j++)
+        even[j] = values[j] + values[j + 6];
+    matrix[0] = sums[0], matrix[1] = sums[1], matrix[3] = sums[2];
+    matrix[2] = even[0] + 0.75 * (even[1] + even[5]) + 0.25 * (even[2] + even[4]);
+    matrix[4] = DN_SECTOR_COSINE(1) / 2 * ((even[1] + even[2]) - (even[4] + even[5]));
+    matrix[5] = sums[0] - matrix[2];
+}
+
+static inline void ring_values(const wide heights[3], wide values[DN_SEAL_SECTORS])
+{
+    for (int j = 0; j < 6; j++) {
+        wide tilt = heights[1] * DN_SECTOR_COSINE(j) + heights[2] * DN_SECTOR_SINE(j);
+        values[j] = heights[0] + tilt, values[j + 6] = heights[0] - tilt;
+    }
+}
+
+static inline void times(const wide m[6], const wide v[3], wide result[3])
+{
+    result[0] = m[0] * v[0] + m[1] * v[1] + m[3] * v[2];
+    result[1] = m[1] * v[0] + m[2] * v[1] + m[4] * v[2];
+    result[2] = m[3] * v[0] + m[4] * v[1] + m[5] * v[2];
+}
+
+static inline void invert(const wide m[6], wide inverse[6])
+{
+    wide c0 = m[2] * m[5] - m[4] * m[4], c1 = m[3] * m[4] - m[1] * m[5], c3 = m[1] * m[4] - m[2] * m[3];
+    wide scale = 1 / (m[0] * c0 + m[1] * c1 + m[3] * c3);
+    inverse[0] = c0 * scale, inverse[1] = c1 * scale, inverse[3] = c3 * scale;
+    inverse[2] = (m[0] * m[5] - m[3] * m[3]) * scale, inverse[4] = (m[1] * m[3] - m[0] * m[4]) * scale;
+    inverse[5] = (m[0] * m[2] - m[1] * m[1]) * scale;
+}
+
+/* The forces on the bellows and their slopes, at one guess. */
+typedef struct balance {
+    wide force[3], stiffness[6];
+    wide lip_force[3], lip_stiffness[6];
+    wide slack; /* how far any sector may move before a spring starts or stops */
+} balance;
+
+static inline void add_limits(const dn_cups *cups, const wide z[3], balance *b)
+{
+    const dn_gripper_def *def = &cups->def;
+    wide tilt = wide_sqrt(z[1] * z[1] + z[2] * z[2]), zero = wide_all(0);
+    double middle = (def->extension - def->stroke) / 2, half = (def->extension + def->stroke) / 2,
+           each = def->limit_stiffness / DN_SEAL_SECTORS;
+    wide room = half - wide_abs(z[0] - middle) - tilt;
+    if (wide_any_less(room, zero)) {
+        wide travels[DN_SEAL_SECTORS], forces[DN_SEAL_SECTORS], springs[DN_SEAL_SECTORS], sums[3], matrix[6];
+        ring_values(z, travels);
+        for (int j = 0; j < DN_SEAL_SECTORS; j++) {
+            wide past = wide_abs(travels[j] - middle) - half;
+            forces[j] = each * (wide_clamp(travels[j], -def->stroke, def->extension) - travels[j]);
+            springs[j] = wide_where_less(zero, past, wide_all(each));
+            b->slack = wide_min(b->slack, wide_abs(past));
+        }
+        ring_sums(forces, sums);
+        ring_matrix(springs, matrix);
+        for (int k = 0; k < 6; k++)
+            b->stiffness[k] += matrix[k];
+        for (int k = 0; k < 3; k++)
+            b->force[k] += sums[k];
+    } else {
+        b->slack = wide_min(b->slack, room);
+    }
+    double limit = cups->tilt_limit, stiffness = def->limit_stiffness / 2;
+    b->slack = wide_min(b->slack, wide_max(limit - tilt, wide_all(1e-6)));
+    if (wide_any_less(wide_all(limit), tilt)) {
+        wide per_tilt = 1 / (tilt + 1e-30),
+             round = wide_where_less(wide_all(limit), tilt, stiffness * (1 - limit * per_tilt));
+        wide radial =
+            wide_where_less(wide_all(limit), tilt, stiffness * limit * per_tilt * per_tilt * per_tilt);
+        b->force[1] -= round * z[1], b->force[2] -= round * z[2];
+        b->stiffness[2] += round + radial * z[1] * z[1], b->stiffness[4] += radial * z[1] * z[2],
+            b->stiffness[5] += round + radial * z[2] * z[2];
+    }
+}
+
+/* C z' + K z = pressure and lip loads, with z' taken backward. The bellows is a ring of springs. */
+static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const dn_cup_memory *memory,
+                                balance *b)
+{
+    const dn_gripper_def *def = &cups->def;
+    const wide *z = w->bellows, zero = wide_all(0);
+    wide overlap[3] = {z[0] - w->now_heights[0], z[1] - w->now_heights[1], z[2] - w->now_heights[2]};
+    wide pressed[DN_SEAL_SECTORS], springs[DN_SEAL_SECTORS];
+    ring_values(overlap, pressed);
+    b->slack = wide_all(1);
+    for (int j = 0; j < DN_SEAL_SECTORS; j++) {
+        wide depth = pressed[j] - w->offsets[j];
+        springs[j] = wide_where_less(zero, depth, w->lip_stiffness);
+        pressed[j] = springs[j] * depth;
+        b->slack = wide_min(b->slack, wide_abs(depth));
+    }
+    ring_sums(pressed, b->lip_force);
+    ring_matrix(springs, b->lip_stiffness);
+    for (int k = 0; k < 6; k++)
+        b->stiffness[k] = b->lip_stiffness[k];
+    double drag = def->bellows_damping / cups->substep;
+    for (int k = 0; k < 3; k++) {
+        double share = k == 0 ? 1 : def->bellows_area / def->lip_area / 2;
+        b->force[k] =
+            -b->lip_force[k] - share * (def->bellows_stiffness * z[k] + drag * (z[k] - memory->bellows[k]));
+        b->stiffness[k * (k + 3) / 2] += share * (def->bellows_stiffness + drag);
+    }
+    b->force[0] += memory->vacuum * (def->lip_area * w->covered - def->bellows_area);
+    add_limits(cups, z, b);
+}
+
+/* Newton's method. The springs are linear between their ends, so a step that passes none is exact. */
+static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_cup_memory *memory)
+{
+    balance b;
+    wide yield[6], step[3], extra[3];
+    for (int count = 1;; count++) {
+        find_balance(cups, w, memory, &b);
+        invert(b.stiffness, yield);
+        times(yield, b.force, step);
+        bool is_exact =
+            !wide_any_less(b.slack + 1e-9, wide_abs(step[0]) + wide_abs(step[1]) + wide_abs(step[2]));
+        /* Shorter steps break the cycles that the rule can fall into. */
+        for (int k = 0; k < 3; k++)
+            w->bellows[k] += step[k] *= is_exact || count < 4 ? 1 : 0.6;
+        if (is_exact || count == MOST_SETTLING_STEPS)
+            break;
+    }
+    const wide *lip = b.lip_stiffness;
+    times(lip, step, extra);
+    for (int k = 0; k < 3; k++)
+        w->height_forces[k] = b.lip_force[k] + extra[k];
+    w->compression = wide_max(w->height_forces[0], wide_all(0));
+    w->height_forces[0] -= memory->vacuum * cups->def.lip_area * w->covered;
+
+    /* The lip in series with the bellows. */
+    const wide columns[3][3] = {{lip[0], lip[1], lip[3]}, {lip[1], lip[2], lip[4]}, {lip[3], lip[4], lip[5]}};
+    for (int i = 0, entry = 0; i < 3; i++) {
+        times(yield, columns[i], extra);
+        for (int k = 0; k <= i; k++, entry++)
+            w->height_stiffness[entry] =
+                lip[entry] - (columns[k][0] * extra[0] + columns[k][1] * extra[1] + columns[k][2] * extra[2]);
+    }
+}
+
+/* A spring and a damper, in series with a slider that holds up to the friction limit. */
+static inline void settle_friction(const dn_cups *cups, dn_cup_work *w, const dn_cup_memory *memory)
+{
+    double drag = cups->def.lateral_damping / cups->substep, stiffness = cups->def.lateral_stiffness + drag;
+    wide *force = w->shear_forces;
+    for (int k = 0; k < 3; k++)
+        force[k] = drag * memory->shears[k] - stiffness * w->now_shears[k];
+    wide size = wide_sqrt(force[0] * force[0] + force[1] * force[1] + force[2] * force[2]),
+         limit = cups->def.friction * w->compression;
+    wide share = wide_min(limit / (size + 1e-30), wide_all(1));
+    for (int k = 0; k < 3; k++)
+        force[k] *= share;
+    w->shear_stiffness = stiffness * share;
+}
+
+static void respond(const dn_cups *cups)
+{
+    for (int g = 0; g < cups->groups; g++)
+        settle_bellows(cups, &cups->work[g], &cups->memory[g]);
+    for (int g = 0; g < cups->groups; g++)
+        settle_friction(cups, &cups->work[g], &cups->memory[g]);
+}
+
+static void gather_forces(const dn_cups *cups, double key, int count, double *forces)
+{
+    wide sums[DN_RIGID + DN_MOST_FACE_MODES];
+    for (int i = 0; i < count; i++)
+        sums[i] = wide_all(0);
+    for (int g = 0; g < cups->groups; g++) {
+        const dn_cup_work *w = &cups->work[g];
+        wide_mask mask = has_key(w->key, key);
+        if (!any_lane(mask))
+            continue;
+        const wide *rows = dn_cup_rows(cups, g), *f = w->height_forces, *t = w->shear_forces;
+        for (int i = 0; i < count; i++) {
+            wide sum = rows[3 * i] * f[0] + rows[3 * i + 1] * f[1] + rows[3 * i + 2] * f[2];
+            if (i < DN_RIGID)
+                sum += w->shear_rows[0][i] * t[0] + w->shear_rows[1][i] * t[1] + w->shear_rows[2][i] * t[2];
+            sums[i] += masked(mask, sum);
+        }
+    }
+    for (int i = 0; i < count; i++)
+        forces[i] = wide_sum(sums[i]);
+}
+
+static void add_stiffness(const dn_cups *cups, double key, int count, const int *places, double scale,
+                          double **rows)
+{
+    for (int i = 0; i < count; i++) {
+        wide sums[DN_RIGID + DN_MOST_FACE_MODES];
+        for (int j = 0; j <= i; j++)
+            sums[j] = wide_all(0);
+        for (int g = 0; g < cups->groups; g++) {
+            const dn_cup_work *w = &cups->work[g];
+            wide_mask mask = has_key(w->key, key) & (wide_mask)(w->compression > 0);
+            if (!any_lane(mask))
+                continue;
+            const wide *row = dn_cup_rows(cups, g);
+            wide f[3];
+            times(w->height_stiffness, row + 3 * i, f);
+            for (int k = 0; k < 3; k++)
+                f[k] = masked(mask, f[k]);
+            for (int j = 0; j <= i; j++)
+                sums[j] += row[3 * j] * f[0] + row[3 * j + 1] * f[1] + row[3 * j + 2] * f[2];
+            if (i >= DN_RIGID)
+                continue;
+            for (int k = 0; k < 3; k++)
+                f[k] = masked(mask, w->shear_stiffness * w->shear_rows[k][i]);
+            for (int j = 0; j <= i; j++)
+                sums[j] +=
+                    w->shear_rows[0][j] * f[0] + w->shear_rows[1][j] * f[1] + w->shear_rows[2][j] * f[2];
+        }
+        for (int j = 0; j <= i; j++)
+            rows[places[i]][places[j]] += scale * wide_sum(sums[j]);
+    }
+}

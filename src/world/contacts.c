@@ -1,0 +1,135 @@
+/* The forces of contacts: a stiff spring and damper, taken at the end of the substep, and Coulomb's
+ * friction on a spring that really sticks. */
+#include "world/world.h"
+
+/* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */
+#define FIRMEST_DEPTH 1e-3
+
+static double dot6(const double *a, const double *b)
+{
+    return (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) + (a[3] * b[3] + a[4] * b[4] + a[5] * b[5]);
+}
+
+static vec3 speeds_after(const dn_contact *contact, const double *change)
+{
+    vec3 speeds = contact->speeds;
+    for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
+        if (!side->object)
+            continue;
+        for (int k = 0; k < 3; k++)
+            speeds.at[k] += dot6(side->rows[k], change + side->object->offset);
+        const double *bending = side->face >= 0 ? change + dn_face_offset(side->object, side->face) : NULL;
+        for (int i = 0; bending && i < side->object->modes.each; i++)
+            speeds.x += side->shares[i] * bending[i];
+    }
+    return speeds;
+}
+
+static void add_to_gradient(const dn_contact *contact, double scale, double *gradient)
+{
+    vec3 f = v3_scale(contact->force, scale);
+    for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
+        if (!side->object)
+            continue;
+        for (int i = 0; i < DN_RIGID; i++)
+            gradient[side->object->offset + i] +=
+                side->rows[0][i] * f.x + side->rows[1][i] * f.y + side->rows[2][i] * f.z;
+        double *bending = side->face >= 0 ? gradient + dn_face_offset(side->object, side->face) : NULL;
+        for (int i = 0; bending && i < side->object->modes.each; i++)
+            bending[i] += side->shares[i] * f.x;
+    }
+}
+
+/* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
+void dn_contacts_respond(dn_world *world, double limit_share)
+{
+    double ahead = world->substep + DN_CONTACT_DELAY;
+    for (dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        c->now_speeds = speeds_after(c, world->solver.change);
+        c->force.x = c->stiffness * dn_max(dn_min(-c->gap, FIRMEST_DEPTH) - ahead * c->now_speeds.x, 0);
+        c->limit = limit_share == 1 ? c->friction * c->force.x
+                                    : c->limit + limit_share * (c->friction * c->force.x - c->limit);
+        double y = -c->shear_stiffness * (c->shear.y + ahead * c->now_speeds.y),
+               z = -c->shear_stiffness * (c->shear.z + ahead * c->now_speeds.z);
+        double size2 = y * y + z * z;
+        c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
+        c->force.y = c->slid_share * y, c->force.z = c->slid_share * z;
+        if (c->force.x > 0 || c->limit > 0)
+            add_to_gradient(c, -world->substep, world->solver.gradient);
+    }
+}
+
+/* Some of the solver's coordinates, and a row over them. */
+typedef struct run {
+    int offset, count;
+    const double *values;
+} run;
+
+/* Adds the row times its own transpose. The runs do not overlap. */
+static void add_square(double **rows, const run *runs, int count, double weight)
+{
+    for (const run *a = runs; a < runs + count; a++) {
+        for (const run *b = runs; b < runs + count; b++) {
+            for (int i = 0; b->offset <= a->offset && i < a->count; i++) {
+                double *restrict row = rows[a->offset + i] + b->offset, scale = weight * a->values[i];
+                for (int k = 0, end = a == b ? i + 1 : b->count; k < end; k++)
+                    row[k] += scale * b->values[k];
+            }
+        }
+    }
+}
+
+static void add_direction(const dn_contact *contact, vec3 direction, double weight, double **rows)
+{
+    run runs[4];
+    double values[2][DN_RIGID];
+    int count = 0;
+    for (int k = 0; k < 2; k++) {
+        const dn_contact_side *side = &contact->sides[k];
+        if (!side->object)
+            continue;
+        for (int i = 0; i < DN_RIGID; i++)
+            values[k][i] = direction.x * side->rows[0][i] + direction.y * side->rows[1][i] +
+                           direction.z * side->rows[2][i];
+        runs[count++] = (run){side->object->offset, DN_RIGID, values[k]};
+        if (side->face >= 0 && direction.x != 0)
+            runs[count++] =
+                (run){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares};
+    }
+    add_square(rows, runs, count, weight);
+}
+
+/* A contact that slides has no stiffness along its sliding. */
+void dn_contacts_add_stiffness(const dn_world *world)
+{
+    double scale = world->substep * (world->substep + DN_CONTACT_DELAY), **rows = world->solver.matrix.rows;
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (c->force.x > 0)
+            add_direction(c, v3(1, 0, 0), scale * c->stiffness, rows);
+        if (c->slid_share == 1) {
+            add_direction(c, v3(0, 1, 0), scale * c->shear_stiffness, rows);
+            add_direction(c, v3(0, 0, 1), scale * c->shear_stiffness, rows);
+        } else if (c->slid_share > 0) {
+            add_direction(c, v3(0, -c->force.z / c->limit, c->force.y / c->limit),
+                          scale * c->shear_stiffness * c->slid_share, rows);
+        }
+    }
+}
+
+void dn_contacts_commit(dn_world *world)
+{
+    int count = 0;
+    for (dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (c->force.x == 0)
+            continue;
+        vec3 speeds = speeds_after(c, world->solver.change), force = m3_apply(&c->axes, c->force);
+        vec3 shear = v3(0, c->shear.y + world->substep * speeds.y, c->shear.z + world->substep * speeds.z);
+        double most = c->limit / c->shear_stiffness, size = v3_length(shear);
+        c->memory.shear = m3_apply(&c->axes, v3_scale(shear, size > most ? most / size : 1));
+        world->contact_memories[count++] = c->memory;
+        for (int side = 0; side < 2; side++)
+            c->objects[side]->memory->contact_force = v3_step(c->objects[side]->memory->contact_force, force,
+                                                              (side == 0 ? -1.0 : 1.0) / world->substeps);
+    }
+    world->memory->contact_count = count;
+}

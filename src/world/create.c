@@ -1,0 +1,302 @@
+#include "base/text.h"
+#include "carton/parameters.h"
+#include "suction/parameters.h"
+#include "world/parameters.h"
+#include "world/world.h"
+
+#include <string.h>
+
+enum {
+    MOST_LOADS = 100000,
+    MOST_SUBSTEPS = 100000,
+    CONTACTS_PER_FACE = 4, /* besides one a mode */
+    CONTACTS_PER_PIECE = 24,
+    ENTRIES_PER_CONTACT = 300 /* of the solver's matrix, where it is not small enough to have them all */
+};
+
+/* How an object starts, until there is a state to put that in. */
+typedef struct start {
+    dn_placement place;
+    vec3 velocity, rate;
+} start;
+
+typedef struct building {
+    dn_world_def def;
+    dn_world *world;
+    start *starts;
+    dn_carton_def *cartons;
+} building;
+
+static dn_keyframe keyframe_of(const double position[3], const double rotation[3])
+{
+    return (dn_keyframe){0, {position[0], position[1], position[2]}, {rotation[0], rotation[1], rotation[2]}};
+}
+
+/* Returns what goes before a field's name in a message about it. */
+static const char *add_object(dn_context *context, building *b, dn_object_kind kind, const char *list,
+                              size_t index, const char *name, dn_object **added)
+{
+    dn_world *world = b->world;
+    if (name && *name && dn_world_find(world, name) >= 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%s[%zu].name is \"%s\", which another object has; give each its own", list, index, name);
+    name = name ? name : "";
+    *added = &world->objects[world->object_count++];
+    **added = (dn_object){.name = DN_POOL_COPY(context, &world->pool, name, strlen(name) + 1),
+                          .kind = kind,
+                          .impedance_faces = ~0U};
+    return *name ? dn_format(context, "%s.", name) : dn_format(context, "%s[%zu].", list, index);
+}
+
+static void set_start(building *b, const dn_object *object, dn_keyframe pose, const double velocity[3],
+                      const double rate[3])
+{
+    b->starts[dn_object_index(b->world, object)] = (start){
+        {v3_load(pose.position), q_from_degrees(v3_load(pose.rotation))}, v3_load(velocity), v3_load(rate)};
+}
+
+static void refuse_stray_motion(dn_context *context, const char *prefix, bool is_free,
+                                const double velocity[3], const double rate[3], const char *remedy)
+{
+    if (!is_free && v3_length(v3_load(velocity)) + v3_length(v3_load(rate)) > 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%svelocity or angular_velocity is given, but forces do not move it; %s", prefix, remedy);
+}
+
+static void add_body(dn_context *context, building *b, size_t index)
+{
+    dn_body_def def;
+    dn_body_def_init(&def, sizeof def);
+    dn_adopt_def(context, &def, b->def.bodies[index], dn_format(context, "bodies[%zu]: the ", index), "body");
+    dn_object *body = NULL;
+    const char *prefix = add_object(context, b, DN_OBJECT_BODY, "bodies", index, def.name, &body);
+    dn_require_valid(context, dn_body_table(), &def, prefix);
+    if (!dn_body_shape_name(def.shape))
+        dn_fail(context, DN_INVALID_INPUT, "%sshape is %d; it must be a dn_shape_kind", prefix, def.shape);
+    dn_require_valid(context, dn_body_shape_table((dn_shape_kind)def.shape), &def,
+                     dn_format(context, "%sshape.%s.", prefix, dn_body_shape_name(def.shape)));
+    if (def.shape == DN_SHAPE_PLANE && def.motion == DN_MOTION_DYNAMIC)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%smotion is dynamic, but a plane has no mass; it must be static or kinematic", prefix);
+    if ((def.drive_count > 0 || def.chirp) && def.motion != DN_MOTION_KINEMATIC)
+        dn_fail(context, DN_INVALID_INPUT, "%sdrive or chirp is given, so its motion must be kinematic",
+                prefix);
+    refuse_stray_motion(context, prefix, def.motion == DN_MOTION_DYNAMIC, def.velocity, def.angular_velocity,
+                        "make its motion dynamic, or give it a drive");
+    body->motion = (dn_motion)def.motion;
+    body->friction = def.friction;
+    body->shape = dn_body_shape_build(context, &b->world->pool, &def, prefix);
+    if (body->motion == DN_MOTION_DYNAMIC)
+        body->mass = dn_body_mass(context, &body->shape, &def, prefix);
+    if (body->motion == DN_MOTION_KINEMATIC)
+        body->drive =
+            dn_drive_build(context, &b->world->pool, prefix, keyframe_of(def.position, def.rotation),
+                           def.drive, def.drive_count, def.chirp);
+    set_start(b, body, keyframe_of(def.position, def.rotation), def.velocity, def.angular_velocity);
+}
+
+static void add_carton(dn_context *context, building *b, size_t index)
+{
+    dn_world *world = b->world;
+    dn_carton_def *def = &b->cartons[index];
+    dn_carton_def_init(def, sizeof *def);
+    dn_adopt_def(context, def, b->def.cartons[index], dn_format(context, "cartons[%zu]: the ", index),
+                 "carton");
+    dn_object *carton = NULL;
+    const char *prefix = add_object(context, b, DN_OBJECT_CARTON, "cartons", index, def->name, &carton);
+    dn_carton_def_resolve(context, def, prefix);
+    refuse_stray_motion(context, prefix, !def->fixed, def->velocity, def->angular_velocity,
+                        "set fixed to false");
+    carton->motion = def->fixed ? DN_MOTION_STATIC : DN_MOTION_DYNAMIC;
+    carton->friction = def->friction;
+    carton->porosity = def->porosity;
+    dn_body_def box = {.shape = DN_SHAPE_BOX, .sides = {def->sides[0], def->sides[1], def->sides[2]}};
+    carton->shape = dn_body_shape_build(context, &world->pool, &box, prefix);
+    carton->modes = dn_modes_build(context, &world->pool, def, world->substep, &carton->mass);
+    carton->dimples = DN_POOL_NEW(context, &world->pool, double, DN_FACES * b->def.gripper_count);
+    carton->loads = DN_POOL_NEW(context, &world->pool, double, 3 * carton->modes.count);
+    carton->q = carton->loads + carton->modes.count;
+    carton->q_rates = carton->q + carton->modes.count;
+    world->most_face_modes = (int)dn_max(world->most_face_modes, carton->modes.each);
+    set_start(b, carton, keyframe_of(def->position, def->rotation), def->velocity, def->angular_velocity);
+}
+
+static void add_gripper(dn_context *context, building *b, size_t index)
+{
+    dn_world *world = b->world;
+    dn_gripper_def def;
+    dn_gripper_def_init(&def, sizeof def);
+    dn_adopt_def(context, &def, b->def.grippers[index], dn_format(context, "grippers[%zu]: the ", index),
+                 "gripper");
+    dn_object *tool = NULL;
+    const char *prefix = add_object(context, b, DN_OBJECT_GRIPPER, "grippers", index, def.name, &tool);
+    dn_gripper_def_check(context, &def, prefix);
+    tool->motion = DN_MOTION_KINEMATIC;
+    tool->drive = dn_drive_build(context, &world->pool, prefix, keyframe_of(def.position, def.rotation),
+                                 def.drive, def.drive_count, def.chirp);
+    tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
+    *tool->gripper = dn_gripper_build(context, &world->pool, &def, world->most_face_modes, world->substep);
+    for (size_t i = 0; i < b->def.carton_count; i++) {
+        double *dimples = world->objects[b->def.body_count + i].dimples + DN_FACES * index;
+        for (int face = 0; face < DN_FACES; face += 2)
+            dimples[face] = dimples[face + 1] =
+                dn_dimple_compliance(&b->cartons[i], face, tool->gripper->cups.radius);
+    }
+}
+
+static void add_load(dn_context *context, building *b, size_t index)
+{
+    dn_load *load = &b->world->loads[b->world->load_count++];
+    const dn_load_def *def = &load->def;
+    const char *prefix = dn_format(context, "loads[%zu].", index);
+    dn_load_def_init(&load->def, sizeof load->def);
+    dn_adopt_def(context, &load->def, b->def.loads[index], dn_format(context, "loads[%zu]: the ", index),
+                 "load");
+    dn_require_valid(context, dn_load_table(), def, prefix);
+    int target = dn_world_find(b->world, def->on);
+    load->object = target >= 0 ? &b->world->objects[target] : NULL;
+    if (!load->object ||
+        !(load->object->kind == DN_OBJECT_CARTON || load->object->motion == DN_MOTION_DYNAMIC))
+        dn_fail(context, DN_INVALID_INPUT,
+                "%son is \"%s\"; it must be the name of a carton or a dynamic body", prefix,
+                def->on ? def->on : "");
+    if (def->face != -1 && (!dn_face_name(def->face) || load->object->kind != DN_OBJECT_CARTON))
+        dn_fail(context, DN_INVALID_INPUT,
+                "%sface must be one of the six of a carton; leave it out for a body", prefix);
+    if (def->face == -1 && def->pressure != 0)
+        dn_fail(context, DN_INVALID_INPUT, "%spressure is %g, but there is no face; give one, such as \"+z\"",
+                prefix, def->pressure);
+    if (def->end != DN_AUTO && def->end < def->start)
+        dn_fail(context, DN_INVALID_INPUT, "%send is %g; it must be from the start, %g s, on", prefix,
+                def->end, def->start);
+    load->def.on = NULL;
+}
+
+static void make_room(dn_context *context, building *b)
+{
+    dn_world *world = b->world;
+    dn_solver *solver = &world->solver;
+    size_t size = 0, largest = 0, contacts = 0, cups = 0, still_pieces = 0;
+    for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
+        size_t own = DN_RIGID + (size_t)object->modes.count;
+        cups += object->gripper ? (size_t)object->gripper->cups.count : 0;
+        if (!dn_object_responds(object)) {
+            still_pieces += (size_t)object->shape.count;
+            continue;
+        }
+        size += own, largest = own > largest ? own : largest;
+        contacts += object->kind == DN_OBJECT_CARTON
+                        ? DN_FACES * (size_t)(CONTACTS_PER_FACE + object->modes.each)
+                        : CONTACTS_PER_PIECE * (size_t)(object->shape.count + 1);
+        object->impedance = DN_POOL_NEW(context, &world->pool, double, own *own);
+        object->inverse_inertia = m3_inverse(&object->mass.inertia);
+    }
+    contacts += contacts > 0 ? (CONTACTS_PER_PIECE / 2) * still_pieces : 0;
+    world->contact_capacity =
+        b->def.max_contacts > 0 ? b->def.max_contacts : (int)dn_min((double)contacts, 1e6);
+    world->contacts = DN_POOL_NEW(context, &world->pool, dn_contact, world->contact_capacity + 1);
+    world->contact_shares = DN_POOL_NEW(context, &world->pool, double,
+                                        2 * (world->contact_capacity + 1) * world->most_face_modes);
+    world->seats = DN_POOL_NEW(context, &world->pool, dn_seat, cups);
+    size_t whole = size * (size + 1) / 2,
+           banded = 4 * largest * largest + ENTRIES_PER_CONTACT * (size_t)world->contact_capacity;
+    solver->capacity = whole < banded ? whole : banded;
+    /* A row's pointer stands before its first entry, so there is room in front. */
+    solver->entries = DN_POOL_NEW(context, &world->pool, double, size + solver->capacity) + size;
+    solver->order = DN_POOL_NEW(context, &world->pool, dn_object *, world->solid_count);
+    solver->matrix = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
+                                  DN_POOL_NEW(context, &world->pool, double *, size)};
+    solver->change = DN_POOL_NEW(context, &world->pool, double, 5 * size);
+    solver->free_change = solver->change + size, solver->gradient = solver->free_change + size;
+    solver->direction = solver->gradient + size, solver->start = solver->direction + size;
+}
+
+static void set_initial_state(const building *b)
+{
+    dn_world *world = b->world;
+    for (int i = 0; i < world->object_count; i++) {
+        const dn_object *object = &world->objects[i];
+        const start *s = &b->starts[i];
+        dn_placement place =
+            object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : s->place;
+        object->memory->place =
+            (dn_placement){v3_add(place.position, q_apply(place.turn, object->mass.centre)), place.turn};
+        object->memory->velocity = s->velocity;
+        object->memory->momentum =
+            q_apply(place.turn, m3_apply(&object->mass.inertia, q_apply(q_inverse(place.turn), s->rate)));
+    }
+    memcpy(world->initial_state, world->state, world->fixed_state_count * sizeof(double));
+    dn_world_reset(world);
+}
+
+static void check_def(dn_context *context, const dn_world_def *def)
+{
+    dn_require_valid(context, dn_world_table(), def, "");
+    if ((def->body_count && !def->bodies) || (def->carton_count && !def->cartons) ||
+        (def->gripper_count && !def->grippers) || (def->load_count && !def->loads))
+        dn_fail(context, DN_INVALID_INPUT, "a list of the world's def is NULL, but its count is not 0");
+    double objects = (double)def->body_count + (double)def->carton_count + (double)def->gripper_count;
+    if (objects > DN_MOST_OBJECTS || def->load_count > MOST_LOADS)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "the world has %g objects and %zu loads; the limits are %d and %d, so split it into several",
+                objects, def->load_count, DN_MOST_OBJECTS, MOST_LOADS);
+    if (def->step / def->substep > MOST_SUBSTEPS)
+        dn_fail(context, DN_LIMIT_EXCEEDED, "substep is %g; it must be at least %g s, a %dth of the step",
+                def->substep, def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
+}
+
+typedef struct creating {
+    const dn_world_def *def;
+    dn_world *world;
+} creating;
+
+static void create(dn_context *context, void *argument)
+{
+    creating *call = argument;
+    building b = {0};
+    dn_world_def_init(&b.def, sizeof b.def);
+    dn_adopt_def(context, &b.def, call->def, "the world's ", "world");
+    check_def(context, &b.def);
+    size_t objects = b.def.body_count + b.def.carton_count + b.def.gripper_count;
+    dn_world *world = b.world = DN_NEW(context, dn_world, 1);
+    dn_pool_adopt(context, &world->pool, world);
+    world->dense = dn_dense_best();
+    world->step = b.def.step;
+    world->substeps = (int)dn_max(ceil(b.def.step / b.def.substep - 1e-6), 1);
+    world->substep = world->step / world->substeps;
+    world->gravity = v3_load(b.def.gravity);
+    world->objects = DN_POOL_NEW(context, &world->pool, dn_object, objects);
+    world->loads = DN_POOL_NEW(context, &world->pool, dn_load, b.def.load_count);
+    b.starts = DN_NEW(context, start, objects);
+    b.cartons = DN_NEW(context, dn_carton_def, b.def.carton_count);
+    for (size_t i = 0; i < b.def.body_count; i++)
+        add_body(context, &b, i);
+    for (size_t i = 0; i < b.def.carton_count; i++)
+        add_carton(context, &b, i);
+    world->solid_count = world->object_count;
+    for (size_t i = 0; i < b.def.gripper_count; i++)
+        add_gripper(context, &b, i);
+    for (size_t i = 0; i < b.def.load_count; i++)
+        add_load(context, &b, i);
+    make_room(context, &b);
+    dn_state_lay_out(context, world);
+    set_initial_state(&b);
+    dn_pool_keep(context, &world->pool);
+    call->world = world;
+}
+
+dn_status dn_world_create(const dn_world_def *def, const dn_run_def *run, dn_world **world, dn_error *error)
+{
+    if (!world)
+        return dn_error_set(error, DN_INVALID_INPUT, "dn_world_create needs a place for the result");
+    creating call = {def, NULL};
+    dn_status status = dn_run(run, create, &call, error);
+    *world = call.world;
+    return status;
+}
+
+void dn_world_destroy(dn_world *world)
+{
+    if (world)
+        dn_pool_release_kept(world->pool);
+}

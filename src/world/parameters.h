@@ -1,0 +1,15 @@
+/* The tables of dn_world_def and dn_load_def. A row's name is its key in a scene file. */
+#ifndef DN_WORLD_PARAMETERS_H
+#define DN_WORLD_PARAMETERS_H
+
+#include <dunnage/world.h>
+
+#include "body/parameters.h"
+
+dn_table dn_world_table(void);
+dn_table dn_load_table(void); /* all but `on` and `face` */
+
+/* "+x", "-x" and so on; NULL past the last. */
+const char *dn_face_name(int face);
+
+#endif

@@ -1,0 +1,214 @@
+/* Newton's method on the velocities of all that contacts and cups touch.
+ *
+ * The modes of a face that nothing touches are condensed into its carton's impedance, so a carton on cups has
+ * 15 unknowns. Objects are ordered along their contacts, which keeps the matrix in a narrow skyline. */
+#include "world/world.h"
+
+#include <string.h>
+
+enum {
+    MOST_ITERATIONS = 40,
+    MOST_LINE_STEPS = 12,
+    FREE_LIMIT_ITERATIONS =
+        4, /* then the limits of friction are eased, and at last held, to be sure to end */
+    EASED_LIMIT_ITERATIONS = 16
+};
+
+/* m/s, as the mean over the mass. */
+#define CONVERGED_SPEED 2e-5
+#define UNCONVERGED_SPEED 2e-3
+
+static bool add_in_order(dn_solver *solver, dn_object *object)
+{
+    if (!object || !object->is_coupled || object->link >= 0)
+        return false;
+    object->link = solver->object_count;
+    object->offset = solver->size;
+    object->size = DN_RIGID + __builtin_popcount(object->faces) * object->modes.each;
+    solver->order[solver->object_count++] = object;
+    solver->size += object->size;
+    return true;
+}
+
+/* Breadth first (Cuthill and McKee 1969), so each object's link is the one that it was reached from. */
+static void order_objects(dn_world *world)
+{
+    dn_solver *solver = &world->solver;
+    solver->object_count = solver->size = 0;
+    for (int i = 0; i < world->solid_count; i++)
+        world->objects[i].link = -1;
+    for (int i = 0, head = 0; i < world->solid_count; i++) {
+        for (add_in_order(solver, &world->objects[i]); head < solver->object_count; head++) {
+            for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+                int side = c->sides[1].object == solver->order[head];
+                if (c->sides[side].object == solver->order[head] &&
+                    add_in_order(solver, c->sides[!side].object))
+                    c->sides[!side].object->link = head;
+            }
+        }
+    }
+}
+
+static bool lay_out_matrix(dn_solver *solver)
+{
+    size_t used = 0;
+    for (int i = 0; i < solver->object_count; i++) {
+        const dn_object *object = solver->order[i];
+        int first = solver->order[object->link]->offset;
+        for (int row = object->offset; row < object->offset + object->size; row++) {
+            if (used + (size_t)(row + 1 - first) > solver->capacity)
+                return false;
+            solver->matrix.first[row] = first;
+            solver->matrix.rows[row] = solver->entries + used - first;
+            used += (size_t)(row + 1 - first);
+        }
+    }
+    solver->matrix.count = solver->size;
+    return true;
+}
+
+/* The entries are free until the matrix is laid out. */
+static void find_impedance(dn_world *world, dn_object *object)
+{
+    dn_skyline scratch = {object->size, world->solver.matrix.first, world->solver.matrix.rows};
+    if (object->impedance_faces == object->faces)
+        return;
+    for (size_t row = 0; row < (size_t)object->size; row++)
+        scratch.first[row] = 0, scratch.rows[row] = world->solver.entries + row * (row + 1) / 2;
+    dn_object_find_impedance(object, world->dense, scratch);
+}
+
+/* The impulses that make the change differ from the free one. */
+static void find_impulses(const dn_world *world, double *impulses)
+{
+    const dn_solver *solver = &world->solver;
+    for (int i = 0; i < solver->object_count; i++) {
+        const dn_object *object = solver->order[i];
+        double difference[DN_RIGID + DN_FACES * DN_MOST_FACE_MODES];
+        for (int k = 0; k < object->size; k++)
+            difference[k] = solver->change[object->offset + k] - solver->free_change[object->offset + k];
+        world->dense->multiply(object->impedance, object->size, object->size, difference,
+                               impulses + object->offset);
+    }
+}
+
+/* Returns the gradient's part along the direction. */
+static double find_gradient(dn_world *world, double limit_share)
+{
+    const dn_solver *solver = &world->solver;
+    find_impulses(world, solver->gradient);
+    dn_contacts_respond(world, limit_share);
+    dn_seats_respond(world);
+    double slope = 0;
+    world->dense->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
+    return slope;
+}
+
+static bool factor_matrix(dn_world *world)
+{
+    const dn_solver *solver = &world->solver;
+    for (int i = 0; i < solver->object_count; i++) {
+        const dn_object *object = solver->order[i];
+        for (size_t k = 0; k < (size_t)object->size; k++) {
+            double *row = solver->matrix.rows[object->offset + k];
+            int first = solver->matrix.first[object->offset + k];
+            if (first < object->offset)
+                memset(row + first, 0, (size_t)(object->offset - first) * sizeof *row);
+            memcpy(row + object->offset, object->impedance + k * (size_t)object->size, (k + 1) * sizeof *row);
+        }
+    }
+    dn_contacts_add_stiffness(world);
+    dn_seats_add_stiffness(world);
+    return world->dense->factor(&solver->matrix);
+}
+
+/* Sets the direction to Newton's step by the last factor, and returns twice the energy that it would free. */
+static double find_direction(const dn_world *world)
+{
+    const dn_solver *solver = &world->solver;
+    for (int i = 0; i < solver->size; i++)
+        solver->direction[i] = -solver->gradient[i];
+    world->dense->solve(&solver->matrix, solver->direction);
+    double slope = 0;
+    world->dense->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
+    return -slope;
+}
+
+static void go_along(const dn_solver *solver, double length)
+{
+    for (int i = 0; i < solver->size; i++)
+        solver->change[i] = solver->start[i] + length * solver->direction[i];
+}
+
+/* The whole step, unless that overshoots. Then the Illinois rule finds where the slope is nearly zero. */
+static void search_line(dn_world *world, double drop, double limit_share)
+{
+    const dn_solver *solver = &world->solver;
+    memcpy(solver->start, solver->change, (size_t)solver->size * sizeof *solver->start);
+    go_along(solver, 1);
+    double lengths[2] = {0, 1}, slopes[2] = {-drop, find_gradient(world, limit_share)}, slope = slopes[1];
+    for (int step = 0, last = -1; step < MOST_LINE_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * drop;
+         step++) {
+        double length =
+            lengths[0] + (lengths[1] - lengths[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.1, 0.9);
+        go_along(solver, length);
+        slope = find_gradient(world, limit_share);
+        int end = slope > 0;
+        slopes[!end] /= end == last ? 2 : 1;
+        lengths[end] = length, slopes[end] = slope, last = end;
+    }
+}
+
+static void iterate(dn_world *world)
+{
+    dn_solver *solver = &world->solver;
+    double mass = 0, error = 0;
+    for (int i = 0; i < solver->object_count; i++)
+        mass += solver->order[i]->mass.mass;
+    for (int i = 0; i < solver->size; i++)
+        solver->change[i] = solver->direction[i] = 0;
+    find_gradient(world, 1);
+    for (int count = 0; solver->size > 0 && count < MOST_ITERATIONS; count++) {
+        solver->iterations++;
+        if (!factor_matrix(world)) {
+            dn_raise_flag(world, DN_FLAG_NONFINITE, solver->order[0]);
+            return;
+        }
+        error = find_direction(world);
+        if (error > 1e-4 * mass * CONVERGED_SPEED * CONVERGED_SPEED) {
+            search_line(world, error, count < FREE_LIMIT_ITERATIONS);
+            if (count >= FREE_LIMIT_ITERATIONS && count < EASED_LIMIT_ITERATIONS)
+                find_gradient(world, 0.6);
+            error = find_direction(world);
+        }
+        if (error <= mass * CONVERGED_SPEED * CONVERGED_SPEED) {
+            for (int i = 0; i < solver->size; i++)
+                solver->change[i] += solver->direction[i];
+            return;
+        }
+    }
+    if (error > mass * UNCONVERGED_SPEED * UNCONVERGED_SPEED)
+        dn_raise_flag(world, DN_FLAG_UNCONVERGED, solver->order[0]);
+}
+
+void dn_solve(dn_world *world)
+{
+    dn_solver *solver = &world->solver;
+    order_objects(world);
+    for (int i = 0; i < solver->object_count; i++)
+        find_impedance(world, solver->order[i]);
+    if (!lay_out_matrix(solver)) {
+        dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, solver->order[0]);
+        return;
+    }
+    for (dn_object *object = world->objects; object < world->objects + world->solid_count; object++)
+        if (dn_object_responds(object))
+            dn_object_move_freely(object, world->dense, world->substep,
+                                  solver->free_change + (object->is_coupled ? object->offset : 0));
+    iterate(world);
+    dn_contacts_commit(world);
+    dn_seats_commit(world);
+    find_impulses(world, solver->start);
+    for (int i = 0; i < solver->object_count; i++)
+        dn_object_take_impulse(solver->order[i], world->dense, solver->start + solver->order[i]->offset);
+}

@@ -1,0 +1,146 @@
+/* The flat state of a world, and its saved form: a header, then the doubles as the machine holds them. */
+#include "math/random.h"
+#include "world/world.h"
+
+#include <string.h>
+
+enum {
+    STATE_VERSION = 1
+};
+
+#define MAGIC 0x45544154534e5544U /* "DUNSTATE" where the low byte is first */
+
+typedef struct header {
+    uint64_t magic, version, layout, count, checksum;
+} header;
+
+/* Each part starts where a wide may. With no state yet, only counts. */
+static void *take(dn_world *world, size_t *used, size_t bytes)
+{
+    size_t start = *used;
+    *used += (bytes + sizeof(wide) - 1) / sizeof(wide) * DN_WIDE;
+    return world->state ? world->state + start : NULL;
+}
+
+static size_t point_into_state(dn_world *world)
+{
+    size_t used = 0, grippers = (size_t)(world->object_count - world->solid_count);
+    world->memory = take(world, &used, sizeof *world->memory);
+    world->layout = (uint64_t)world->object_count;
+    for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
+        size_t start = used, modes = (size_t)object->modes.count * sizeof(double);
+        object->memory = take(world, &used, sizeof *object->memory);
+        object->amplitudes = take(world, &used, modes);
+        object->rates = take(world, &used, modes);
+        if (object->gripper) {
+            object->gripper->memory = take(world, &used, sizeof *object->gripper->memory);
+            object->gripper->cups.memory =
+                take(world, &used, (size_t)object->gripper->cups.groups * sizeof(dn_cup_memory));
+        }
+        object->state_count = used - start;
+        const int counts[] = {(int)object->kind, (int)object->motion, object->modes.count,
+                              object->shape.count, object->gripper ? object->gripper->cups.count : 0};
+        for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+            world->layout = dn_hash(world->layout + (uint64_t)counts[i] + 1);
+    }
+    world->grasps = take(world, &used, grippers * (size_t)world->solid_count * sizeof *world->grasps);
+    world->fixed_state_count = used;
+    world->contact_memories =
+        take(world, &used, (size_t)world->contact_capacity * sizeof *world->contact_memories);
+    return used;
+}
+
+void dn_state_lay_out(dn_context *context, dn_world *world)
+{
+    world->state_count = point_into_state(world);
+    world->state =
+        DN_POOL_NEW(context, &world->pool, double, 2 * world->state_count + world->fixed_state_count);
+    world->good_state = world->state + world->state_count;
+    world->initial_state = world->good_state + world->state_count;
+    point_into_state(world);
+    world->memory->first_bad_step = world->memory->worst_object = -1;
+    for (int i = 0; i < (world->object_count - world->solid_count) * world->solid_count; i++)
+        world->grasps[i] = (dn_grasp_memory){0, -1, -1, -1, -1};
+}
+
+/* What never moves is not looked at again in a substep. It stays where its def put it. */
+static void settle_in(dn_world *world)
+{
+    for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
+        if (object->motion != DN_MOTION_STATIC)
+            continue;
+        memcpy(&object->memory->place,
+               world->initial_state + ((const double *)&object->memory->place - world->state),
+               sizeof object->memory->place);
+        dn_object_begin(object, world->dense, world->substep);
+    }
+}
+
+void dn_world_reset(dn_world *world)
+{
+    if (!world)
+        return;
+    memcpy(world->state, world->initial_state, world->fixed_state_count * sizeof(double));
+    settle_in(world);
+}
+
+size_t dn_world_state_size(const dn_world *world)
+{
+    return world ? sizeof(header) + world->state_count * sizeof(double) : 0;
+}
+
+static uint64_t checksum_of(const char *bytes, size_t count)
+{
+    uint64_t sum = count, word = 0;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&word, bytes + i * sizeof word, sizeof word);
+        sum = ((sum << 29 | sum >> 35) ^ word) * 0x9e3779b97f4a7c15U;
+    }
+    return sum;
+}
+
+dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_error *error)
+{
+    if (!world || !buffer || size < dn_world_state_size(world))
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "the buffer has %zu bytes; give a world, and the %zu of dn_world_state_size",
+                            buffer ? size : 0, dn_world_state_size(world));
+    size_t count = dn_used_state_count(world);
+    header head = {MAGIC, STATE_VERSION, world->layout, count,
+                   checksum_of((const char *)world->state, count)};
+    char *body = (char *)buffer + sizeof head;
+    memcpy(buffer, &head, sizeof head);
+    memcpy(body, world->state, count * sizeof(double));
+    memset(body + count * sizeof(double), 0, (world->state_count - count) * sizeof(double));
+    return DN_OK;
+}
+
+static const char *fault_of(const dn_world *world, const char *buffer, size_t size, header *head)
+{
+    if (size < sizeof *head || (memcpy(head, buffer, sizeof *head), head->magic != MAGIC))
+        return "is not one that dn_world_save wrote on a machine of this byte order";
+    if (head->version > STATE_VERSION)
+        return "is from a later release; update Dunnage";
+    if (head->layout != world->layout || head->count < world->fixed_state_count)
+        return "is of a world with other objects, cups or modes; create one like it";
+    if (head->count > (size - sizeof *head) / sizeof(double))
+        return "is cut short; pass all of it";
+    if (head->checksum != checksum_of(buffer + sizeof *head, head->count))
+        return "is damaged; restore an earlier one";
+    return head->count > world->state_count
+               ? "has more contacts than this world has room for; raise max_contacts"
+               : NULL;
+}
+
+dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_error *error)
+{
+    if (!world || !buffer)
+        return dn_error_set(error, DN_INVALID_INPUT, "dn_world_restore needs a world and a buffer");
+    header head;
+    const char *fault = fault_of(world, buffer, size, &head);
+    if (fault)
+        return dn_error_set(error, DN_INVALID_INPUT, "the saved state %s", fault);
+    memcpy(world->state, (const char *)buffer + sizeof head, head.count * sizeof(double));
+    settle_in(world);
+    return DN_OK;
+}

@@ -1,0 +1,157 @@
+#ifndef DN_WORLD_WORLD_H
+#define DN_WORLD_WORLD_H
+
+#include "world/object.h"
+
+enum {
+    DN_MOST_OBJECTS = 2000
+};
+
+/* These three are parts of a saved state, and hold doubles only. */
+typedef struct dn_world_memory {
+    double steps;
+    double flags, flags_seen, level, worst_level, worst_flag, worst_object, first_bad_step;
+    double depth, peak_depth, deep_time, very_deep_steps;
+    double contact_count;
+} dn_world_memory;
+
+typedef struct dn_grasp_memory {
+    double held, held_at, lost_at, released_at; /* a time is negative until it happens */
+    double slipped_at;                          /* when the last cup let go, while that may yet be mended */
+} dn_grasp_memory;
+
+typedef struct dn_contact_memory {
+    double key; /* of the two pieces */
+    vec3 point; /* in the second object's frame */
+    vec3 shear; /* of the spring that makes it stick */
+} dn_contact_memory;
+
+/* One end of a contact. Its rows say how the second object parts from the first and slides on it. */
+typedef struct dn_contact_side {
+    dn_object *object; /* NULL if it does not respond */
+    int face;          /* -1 unless the contact bends one */
+    double rows[3][DN_RIGID];
+    double *shares; /* the normal's row, for the face's modes */
+} dn_contact_side;
+
+typedef struct dn_contact {
+    dn_object *objects[2];
+    dn_contact_side sides[2];
+    mat3 axes; /* the normal, and two tangents */
+    double gap, friction;
+    double stiffness, shear_stiffness;
+    vec3 speeds, shear; /* along the axes, before the substep */
+    dn_contact_memory memory;
+    vec3 now_speeds, force;
+    double limit, slid_share; /* of friction; and the share of the sticking force that it allows */
+} dn_contact;
+
+/* The cups of one gripper that are on one face or body. */
+typedef struct dn_seat {
+    dn_object *tool, *object;
+    int face; /* -1 unless it bends */
+    double key;
+    double forces[DN_RIGID];
+} dn_seat;
+
+typedef struct dn_load {
+    dn_load_def def;
+    dn_object *object;
+} dn_load;
+
+typedef struct dn_solver {
+    dn_object **order;
+    int object_count, size;
+    dn_skyline matrix;
+    double *entries;
+    size_t capacity; /* of the entries */
+    double *change, *free_change, *gradient, *direction, *start;
+    int iterations; /* in the last step */
+} dn_solver;
+
+/* What the substeps of one step found. */
+typedef struct dn_findings {
+    uint32_t flags;
+    int objects[32];           /* for each flag, the first object */
+    double depth, depth_share; /* the deepest overlap, and the worst as a share of what is allowed */
+    int deepest;
+} dn_findings;
+
+struct dn_world {
+    dn_pool pool;
+    const dn_dense_kernels *dense;
+    double step, substep;
+    int substeps;
+    vec3 gravity;
+    dn_object *objects;
+    int object_count, solid_count; /* the grippers come after the solids */
+    dn_load *loads;
+    int load_count;
+
+    /* One block: all of the memories, with that of the contacts last. */
+    double *state, *initial_state, *good_state;
+    size_t state_count, fixed_state_count;
+    uint64_t layout; /* a hash of the counts that the state's shape depends on */
+    dn_world_memory *memory;
+    dn_grasp_memory *grasps; /* for each gripper, one a solid */
+    dn_contact_memory *contact_memories;
+
+    dn_contact *contacts;
+    double *contact_shares;
+    int contact_count, contact_capacity, most_face_modes;
+    dn_seat *seats;
+    int seat_count;
+    dn_solver solver;
+    dn_findings findings;
+};
+
+static inline int dn_object_index(const dn_world *world, const dn_object *object)
+{
+    return (int)(object - world->objects);
+}
+
+static inline dn_object *dn_object_at(const dn_world *world, int index)
+{
+    return world && index >= 0 && index < world->object_count ? &world->objects[index] : NULL;
+}
+
+static inline dn_grasp_memory *dn_grasp_of(const dn_world *world, int gripper, int solid)
+{
+    return &world
+                ->grasps[(size_t)(gripper - world->solid_count) * (size_t)world->solid_count + (size_t)solid];
+}
+
+static inline size_t dn_used_state_count(const dn_world *world)
+{
+    return world->fixed_state_count +
+           (size_t)world->memory->contact_count * (sizeof(dn_contact_memory) / sizeof(double));
+}
+
+/* state.c: allocates the state, and points each memory into it. */
+void dn_state_lay_out(dn_context *context, dn_world *world);
+
+/* collide.c */
+void dn_find_contacts(dn_world *world);
+
+/* contacts.c */
+void dn_contacts_respond(dn_world *world, double limit_share);
+void dn_contacts_add_stiffness(const dn_world *world);
+void dn_contacts_commit(dn_world *world);
+
+/* seats.c */
+void dn_find_seats(dn_world *world);
+void dn_seats_respond(dn_world *world);
+void dn_seats_add_stiffness(const dn_world *world);
+void dn_seats_commit(dn_world *world);
+void dn_follow_grasps(dn_world *world);
+int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held); /* -1 for none */
+
+/* solver.c: gives every object its velocities for the substep. */
+void dn_solve(dn_world *world);
+
+/* health.c */
+void dn_raise_flag(dn_world *world, dn_health_flag flag, const dn_object *object);
+void dn_note_depth(dn_world *world, double depth, double thickness, const dn_object *object);
+void dn_judge_step(dn_world *world);
+
+#endif
