@@ -139,7 +139,11 @@ static bool has_mark(const dn_output *output, const char *name)
 {
     char head[HEAD_BYTES];
     read_head(output, name, head);
-    return strstr(head, DN_MARK) || strstr(head, DN_JSON_MARK);
+    /* A binary file, such as a PNG, has zeros before its mark. */
+    for (const char *text = head; text < head + HEAD_BYTES; text += strlen(text) + 1)
+        if (strstr(text, DN_MARK) || strstr(text, DN_JSON_MARK))
+            return true;
+    return false;
 }
 
 static void refuse_if_input(dn_context *context, const dn_output *output, const char *name)

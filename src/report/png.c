@@ -1,18 +1,14 @@
 /* Written here because stb cannot add the text chunk that holds our mark. */
 #include "report/canvas.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #define SIGNATURE "\x89PNG\r\n\x1a\n"
 #define MARK_TEXT "Comment\0" DN_MARK
 
 enum {
-    HEADER_BYTES = 13,
-    MARK_OFFSET = 8 + 12 + HEADER_BYTES + 8
+    HEADER_BYTES = 13
 };
 
 static void store_number(uint8_t *bytes, uint32_t value)
@@ -55,25 +51,7 @@ static void put_png(dn_context *context, dn_writer *writer, const dn_image *imag
     dn_release(context, rows);
 }
 
-static bool is_ours(const dn_output *output, const char *name)
-{
-    char mark[sizeof MARK_TEXT - 1];
-    int descriptor = openat(output->descriptor, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool has_mark = pread(descriptor, mark, sizeof mark, MARK_OFFSET) == (ssize_t)sizeof mark &&
-                    memcmp(mark, MARK_TEXT, sizeof mark) == 0;
-    close(descriptor);
-    return has_mark;
-}
-
 void dn_output_add_png(dn_context *context, dn_output *output, const char *name, const dn_image *image)
 {
-    /* dn_output reads marks as text, and a PNG has zeros before its mark. So one of ours is replaced by
-     * adding under a free name and then claiming the real one. */
-    dn_writer *writer = dn_output_add(context, output, is_ours(output, name) ? ".dunnage-picture" : name);
-    output->new_files.items[output->new_files.count - 1] = name;
-    output->old_files.items[output->old_files.count - 1] = name;
-    writer->path = dn_format(context, "%s/%s", output->folder, name);
-    put_png(context, writer, image);
+    put_png(context, dn_output_add(context, output, name), image);
 }
