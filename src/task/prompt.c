@@ -122,6 +122,20 @@ static void plan_grasp(planner *p, const dn_intent *intent)
         dn_plan_set(grasp, "finger", dn_stated_width(intent));
 }
 
+/* The reader cannot tell whether the mesh has an opening for a stray thing, so it left the word unused. */
+static void note_precaution(planner *p, const dn_intent *intent, dn_place place)
+{
+    DN_PUSH(
+        p->context, p->plan->notes,
+        reason(p, intent, place.words, " is kept open in case something goes in. If nothing does, say so."));
+    const dn_word *thing = intent->partner.head;
+    int kept = 0;
+    for (int i = 0; i < p->plan->unused_words.count; i++)
+        if (!thing || strcmp(p->plan->unused_words.items[i], thing->text) != 0)
+            p->plan->unused_words.items[kept++] = p->plan->unused_words.items[i];
+    p->plan->unused_words.count = kept;
+}
+
 static void plan_opening(planner *p, const dn_intent *intent)
 {
     dn_part_choice choice = dn_choose_openings(p->context, p->subject, intent);
@@ -137,7 +151,14 @@ static void plan_opening(planner *p, const dn_intent *intent)
             dn_fail(p->context, DN_INVALID_INPUT,
                     "the prompt fills over %d openings, from \"%s\" on; name fewer, or use a task file",
                     MOST_ENTRIES, intent->quote);
-        if (!dn_plan_entry(p->context, p->subject, intent, choice.items[i],
+        dn_intent entry = *intent;
+        if (intent->is_precaution) {
+            note_precaution(p, intent, place);
+            if (dn_stated_width(intent) >= choice.items[i]->opening.width)
+                entry.partner.size = NULL;
+            entry.partner.length = NULL;
+        }
+        if (!dn_plan_entry(p->context, p->subject, &entry, choice.items[i],
                            reason(p, intent, place.words, ""), p->plan))
             report_missing(p, intent, dn_format(p->context, "a straight way into %s", place.words));
         add_on_place(p, DN_INTERACTION_REGION, intent, place, " stays open", 0);

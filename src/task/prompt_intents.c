@@ -107,7 +107,8 @@ static void read_journey(reader *r)
     } else {
         add(r, DN_INTENT_MOVE, NULL, NULL);
         /* The mesh may after all be the other of two things that the prompt speaks of alike. */
-        if (is_into && r->is_mesh_guessed && goal->determiner == DN_WORD_THE && !r->theme->is_pronoun)
+        if (is_into && r->is_mesh_guessed && goal->determiner == DN_WORD_THE &&
+            !dn_phrase_is(goal, DN_THING_SCENERY))
             add(r, DN_INTENT_RECEIVE, NULL, NULL)->is_implied = true;
     }
 }
@@ -123,7 +124,8 @@ static void read_arrival(reader *r)
     const dn_phrase *partner = (is_worked && r->with->head) || is_sized_apart ? r->with : r->theme;
     if (dn_spot_is_opening(place->spot) || is_poured || !is_goal || clause->way == DN_WORD_IN ||
         clause->way == DN_WORD_THROUGH || (clause->verb == DN_VERB_INSERT && clause->way == DN_WORD_TO) ||
-        dn_phrase_is(partner, DN_THING_LOOSE) || place->spot == DN_SPOT_BASE)
+        dn_phrase_is(partner, DN_THING_LOOSE) || place->spot == DN_SPOT_BASE ||
+        (clause->verb == DN_VERB_HANG && place->spot == DN_SPOT_HANDLE))
         add(r, DN_INTENT_RECEIVE, place, partner);
     else if (place->spot && place->spot != DN_SPOT_RIM)
         touch(r, place);
@@ -215,6 +217,9 @@ static void read_motion(reader *r)
         touch(r, r->with);
     } else if (clause->verb == DN_VERB_INSERT && !r->goal->exists && r->theme->head) {
         add(r, DN_INTENT_RECEIVE, NULL, r->theme); /* "insert a 6 mm pin" */
+    } else if (by->is_mesh && by->spot == DN_SPOT_BASE && r->theme->head &&
+               !dn_phrase_is(r->theme, DN_THING_AGENT)) {
+        add(r, DN_INTENT_RECEIVE, by, r->theme); /* "the ball ends up at the bottom" */
     } else if (by->is_mesh && by->spot) {
         grasp(r, by);
     }
@@ -242,6 +247,9 @@ static void read_action(reader *r)
             touch(r, part);
     } else if (verb != DN_VERB_UNKNOWN) {
         read_motion(r);
+    } else if (r->goal->is_mesh && r->theme->head && !r->theme->is_mesh &&
+               (r->clause->way == DN_WORD_IN || r->clause->way == DN_WORD_THROUGH)) {
+        read_arrival(r); /* whatever the verb, the thing goes in */
     } else if (part || r->theme->is_mesh || r->goal->is_mesh || r->source->is_mesh || r->with->is_mesh) {
         r->reading.unknown_action = quote(r, r->clause->start, r->clause->end);
         if (r->goal->is_mesh && !r->theme->is_mesh)
@@ -317,7 +325,7 @@ static void keep(reader *r, const dn_intent *intent)
     DN_PUSH(r->context, r->reading.intents, *intent);
 }
 
-static void read_clause(reader *r, const dn_clause *clause)
+static void enter_clause(reader *r, const dn_clause *clause)
 {
     r->clause = clause;
     r->theme = &clause->slots[DN_SLOT_THEME];
@@ -325,6 +333,11 @@ static void read_clause(reader *r, const dn_clause *clause)
     r->source = &clause->slots[DN_SLOT_SOURCE];
     r->with = &clause->slots[DN_SLOT_WITH];
     r->found.count = 0;
+}
+
+static void read_clause(reader *r, const dn_clause *clause)
+{
+    enter_clause(r, clause);
     const char *unknown_action = r->reading.unknown_action;
     read_action(r);
     if (clause->is_negated && clause->verb != DN_VERB_SPILL) {
@@ -345,6 +358,86 @@ static void read_clause(reader *r, const dn_clause *clause)
             use(phrase->head);
         if (phrase->spot)
             use(phrase->owner);
+    }
+}
+
+/* "It is full", "with the gripper inside it", "with one finger inside". */
+static bool hints_at_contents(const reader *r, const dn_word *word)
+{
+    dn_word_role next = word[1].is.role;
+    if (dn_is_listed("full full_of", word->text))
+        return word->is.role || next; /* but not "full speed" */
+    if (word->is.role != DN_WORD_IN || (r->goal->head && !r->goal->is_mesh))
+        return false;
+    return next == DN_WORD_IT ||
+           (next >= DN_WORD_AND && next <= DN_WORD_STOP && dn_phrase_is(r->with, DN_THING_AGENT));
+}
+
+/* Whether a word of the clause is something that could go into the mesh, and has no other place. */
+static bool is_stray(const reader *r, const dn_word *word, dn_phrase *phrase)
+{
+    int slot = 0;
+    while (slot < DN_SLOTS && r->clause->slots[slot].head != word)
+        slot++;
+    *phrase = slot < DN_SLOTS ? r->clause->slots[slot] : (dn_phrase){.exists = true, .head = (dn_word *)word};
+    if (hints_at_contents(r, word)) {
+        *phrase = (dn_phrase){0};
+        return true;
+    }
+    if (word == r->clause->verb_word) /* "unhook it", "bolt it down" */
+        return dn_phrase_is(phrase, DN_THING_HOOK) ||
+               (dn_phrase_is(phrase, DN_THING_PEG) && r->theme->is_mesh);
+    bool is_modifier = word->owns || (slot == DN_SLOTS && (word[1].is.thing || word[1].is.spot));
+    if (word->names_mesh || phrase->is_mesh || phrase->spot || is_modifier ||
+        (slot == DN_SLOTS && word->used))
+        return false;
+    if (slot == DN_SLOT_THEME &&
+        (r->clause->verb == DN_VERB_OPEN || (r->goal->head && !r->goal->is_mesh && r->goal->head->is.thing)))
+        return false;
+    if (!word->is.thing)
+        return slot == DN_SLOT_THEME && r->clause->verb && (phrase->determiner || phrase->size);
+    dn_thing_kind kind = word->is.thing->kind;
+    if (kind == DN_THING_ITEM || kind == DN_THING_FLAT)
+        return slot == DN_SLOT_GOAL ? r->clause->is_upside_down
+                                    : slot != DN_SLOT_SOURCE && slot != DN_SLOT_BY;
+    return kind == DN_THING_LOOSE || kind == DN_THING_PEG || kind == DN_THING_HOOK;
+}
+
+/* Whether the prompt has said already what becomes of the opening that such a thing would need. */
+static bool is_settled(const reader *r, const dn_phrase *thing)
+{
+    bool is_hook = dn_phrase_is(thing, DN_THING_HOOK), is_peg = dn_phrase_is(thing, DN_THING_PEG);
+    for (int i = 0; i < r->reading.intents.count; i++) {
+        const dn_intent *known = &r->reading.intents.items[i];
+        dn_spot spot = known->part.spot;
+        if (known->kind != DN_INTENT_RECEIVE && known->kind != DN_INTENT_HANG &&
+            !(known->kind == DN_INTENT_AVOID && dn_spot_is_opening(spot)))
+            continue;
+        bool is_passage = known->kind == DN_INTENT_HANG || known->goes_through || spot == DN_SPOT_HANDLE ||
+                          spot == DN_SPOT_LOOP || dn_phrase_is(&known->partner, DN_THING_HOOK);
+        const dn_word *partner = known->partner.head;
+        if (is_peg || is_hook == is_passage ||
+            (partner && thing->head && dn_is_same_noun(partner->text, thing->head->text)))
+            return true;
+    }
+    return false;
+}
+
+/* The grammar misses much: "carry a mug of tea", "open the drawer and grab the apple". An opening that is
+ * kept for nothing costs a few hulls, but one that is wrapped spoils the task, so a stray thing gets one. */
+static void take_precautions(reader *r, const dn_clause *clause, const dn_words *words)
+{
+    for (int i = 0; i + 1 < words->count && !clause->is_negated; i++) {
+        const dn_word *word = &words->items[i];
+        dn_phrase thing;
+        enter_clause(r, clause);
+        if (word->start < clause->start || word->end > clause->end || !is_stray(r, word, &thing) ||
+            is_settled(r, &thing))
+            continue;
+        dn_intent *intent = add(r, DN_INTENT_RECEIVE, NULL, &thing);
+        intent->is_implied = intent->is_precaution = true;
+        intent->goes_through = false;
+        keep(r, intent);
     }
 }
 
@@ -400,6 +493,8 @@ dn_reading dn_read_prompt(dn_context *context, const char *prompt, const dn_mesh
     reader r = {.context = context, .prompt = prompt, .is_mesh_guessed = guess != NULL};
     for (int i = 0; i < clauses.count; i++)
         read_clause(&r, &clauses.items[i]);
+    for (int i = 0; i < clauses.count && r.reading.intents.count > 0; i++)
+        take_precautions(&r, &clauses.items[i], &words);
     for (int i = 0; i < clauses.count; i++)
         spread_accuracy(&r, &clauses.items[i]);
     if (guess && r.reading.intents.count > 0)

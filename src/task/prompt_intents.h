@@ -28,6 +28,7 @@ typedef struct dn_intent {
     dn_phrase partner; /* what goes in, the hook, or the finger */
     bool goes_through, is_close_fit, is_upside_down;
     bool is_implied;        /* dropped if the mesh has no part for it */
+    bool is_precaution;     /* no words ask for it, but some might need it */
     double tolerance, play; /* m, or 0 */
     int sentence;
 } dn_intent;

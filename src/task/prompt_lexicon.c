@@ -12,7 +12,7 @@ static const char *const roles[] = {
         "need needs want wants try tries trying able make sure ensure has have had going_to about_to very "
         "about roughly approximately exactly at_least at_most up_to no_more_than not_only dont_forget "
         "not_forget never_forget all_the_way as like than how what ever still always too aside together "
-        "in_order thanks ok okay step it_is_to itself gets got getting",
+        "in_order thanks ok okay step task it_is_to itself gets got getting",
     [DN_WORD_IS] = "is are was were be been being am measures measuring stays remains",
     [DN_WORD_THE] = "the my our your these those",
     [DN_WORD_A] = "a an some any several few many one two three four five six seven eight nine ten",
@@ -56,14 +56,14 @@ static const char *const verbs[] = {
         "flip tilt transport give gave given collect manipulate take_hold grab_hold get_hold",
     [DN_VERB_HOLD] = "hold held take took taken contain accept receive accommodate catch caught admit",
     [DN_VERB_OPEN] = "open pull tug yank draw drew drawn",
-    [DN_VERB_PUT] =
-        "put place set drop lay laid lower deposit stow store pack position rest stand stood "
-        "sit sat leave move transfer return park dump land fall fell fallen add dip dunk tuck "
-        "stash pop plop stuff release settle balance relocate submerge sort arrange wrap slap bolt fasten",
+    [DN_VERB_PUT] = "put place set drop lay laid lower deposit stow store pack position rest stand stood "
+                    "sit sat leave move transfer return park dump land fall fell fallen add dip dunk tuck "
+                    "stash pop plop stuff release settle balance relocate tidy submerge sort arrange wrap "
+                    "slap bolt fasten",
     [DN_VERB_GO] = "go goes went gone pass fit come came keep kept get run ran reach enter end_up lie locate "
                    "find found look see detect approach line_up align wait",
     [DN_VERB_INSERT] = "insert plug thread feed fed stick stuck screw slot slip poke mount mate seat dock "
-                       "jam wedge guide assemble install attach connect drive driven insertion",
+                       "jam wedge guide assemble install attach connect route drive driven insertion",
     [DN_VERB_HANG] = "hang hung hook suspend dangle",
     [DN_VERB_STACK] = "stack pile nest",
     [DN_VERB_PUSH] = "push slide slid shove nudge drag sweep swept roll scoot close shut shift bump knock "
@@ -152,14 +152,16 @@ static const dn_thing things[] = {
     {"bolt screw rivet stud", DN_THING_PEG, ROD, {0}},
     {"plug cork connector key", DN_THING_PEG, ROD, {0}},
     {"cable cord rope string wire lace thread", DN_THING_PEG, ROD, {4, 100}},
-    {"hook nail hanger rail carabiner mug_tree", DN_THING_HOOK, ROD, {0}},
+    {"hook nail hanger rail carabiner mug_tree unhook", DN_THING_HOOK, ROD, {0}},
     {"coin token", DN_THING_FLAT, ROD, {24, 2}},
     {"card credit_card letter envelope", DN_THING_FLAT, BOX, {85.6, 54, 0.8}},
     {"plate dish saucer", DN_THING_FLAT, ROD, {220, 15}},
     {"toast bread", DN_THING_FLAT, BOX, {110, 100, 12}},
     {"socket outlet holder fixture chuck lock receptacle", DN_THING_SOCKET, BALL, {0}},
     {"water coffee tea milk juice soup wine beer oil liquid sauce batter cream rice sand sugar salt flour "
-     "cereal bean grain pasta powder granule pellet gravel ice soil content food dough",
+     "cereal bean grain pasta powder granule pellet gravel ice soil content food dough soda cocoa broth "
+     "syrup honey ketchup detergent "
+     "tap faucet dispenser",
      DN_THING_LOOSE,
      BALL,
      {0}},

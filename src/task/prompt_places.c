@@ -152,6 +152,12 @@ static const char *kinds_to_try(const dn_intent *intent)
         return "lh";
     if (intent->goes_through)
         return "hlsc";
+    if (intent->is_precaution && dn_phrase_is(partner, DN_THING_HOOK))
+        return "lh";
+    if (intent->is_precaution && !dn_phrase_is(partner, DN_THING_LOOSE) && partner->head)
+        return dn_phrase_is(partner, DN_THING_PEG)    ? "chs"
+               : dn_phrase_is(partner, DN_THING_FLAT) ? "cs"
+                                                      : "c";
     if (spot == DN_SPOT_INSIDE || dn_phrase_is(partner, DN_THING_LOOSE) || intent->is_implied)
         return intent->is_implied ? "c" : "chs";
     if (dn_phrase_is(partner, DN_THING_FLAT))

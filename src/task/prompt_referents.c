@@ -5,6 +5,7 @@ typedef struct reader {
     dn_texts object_words; /* any of them names the mesh */
     dn_texts part_words;
     const dn_thing *thing; /* that the mesh is, if the lexicon has it */
+    bool has_opening;      /* its name says so, as "peg_hole" does */
 } reader;
 
 static bool is_among(const dn_texts *words, const dn_word *word)
@@ -21,7 +22,8 @@ static void read_object_name(dn_context *context, reader *r, const char *name)
     dn_texts words = dn_split_name(context, name);
     for (int i = words.count - 1; i >= 0 && !r->thing; i--) {
         dn_meaning is = dn_look_up(words.items[i]);
-        if (dn_spot_is_opening(is.spot) && !is.thing)
+        r->has_opening = dn_spot_is_opening(is.spot) && !is.thing;
+        if (r->has_opening)
             return;
         if (is.thing || (!is.spot && !is.role))
             DN_PUSH(context, r->object_words, words.items[i]);
@@ -73,19 +75,25 @@ static bool mark_named(const reader *r, dn_clauses *clauses)
                 (k == DN_SLOT_THEME && !is_definite(&slots[k]) && slots[DN_SLOT_GOAL].is_pronoun);
             slots[k].is_mesh = !is_second && names_mesh(r, slots[k].spot ? slots[k].owner : slots[k].head);
             any |= slots[k].is_mesh;
+            if (names_mesh(r, slots[k].owner))
+                slots[k].owner->names_mesh = true;
         }
     }
     return any;
 }
 
-static bool could_be_mesh(const dn_phrase *phrase)
+static bool could_be_mesh(const reader *r, const dn_phrase *phrase)
 {
+    /* A file may call a cup a bowl, but not a peg a plate; and "a peg" is just any peg. */
+    if (dn_phrase_is(phrase, DN_THING_PEG) &&
+        (phrase->determiner == DN_WORD_A || r->has_opening || (r->thing && r->thing->kind != DN_THING_PEG)))
+        return false;
     return phrase->head && !phrase->spot && (phrase->determiner || phrase->head->is.thing) &&
            phrase->determiner != DN_WORD_ANOTHER && !dn_phrase_is(phrase, DN_THING_LOOSE) &&
            !dn_phrase_is(phrase, DN_THING_SCENERY) && !dn_phrase_is(phrase, DN_THING_AGENT);
 }
 
-static const dn_word *guess_mesh(const dn_clauses *clauses)
+static const dn_word *guess_mesh(const reader *r, const dn_clauses *clauses)
 {
     for (int i = 0; i < clauses->count; i++) {
         const dn_clause *clause = &clauses->items[i], *next = i + 1 < clauses->count ? clause + 1 : NULL;
@@ -109,7 +117,7 @@ static const dn_word *guess_mesh(const dn_clauses *clauses)
                                      goal, &slots[DN_SLOT_SOURCE]};
         for (int pass = 0; pass < 2; pass++)
             for (int k = 0; k < 4; k++)
-                if (could_be_mesh(ranked[k]) &&
+                if (could_be_mesh(r, ranked[k]) &&
                     (pass == 1 || is_definite(ranked[k]) || (k == 1 && slots[DN_SLOT_BY].spot)))
                     return ranked[k]->head;
     }
@@ -214,7 +222,7 @@ const dn_word *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses,
     }
     supply_themes(clauses);
     share_sizes(clauses);
-    const dn_word *guess = mark_named(&r, clauses) ? NULL : guess_mesh(clauses);
+    const dn_word *guess = mark_named(&r, clauses) ? NULL : guess_mesh(&r, clauses);
     if (guess) {
         r.object_words.count = 0;
         r.thing = NULL;

@@ -11,6 +11,7 @@ typedef struct dn_word {
     dn_meaning is;
     bool owns; /* it ended in 's */
     bool used;
+    bool names_mesh;
     double sizes[3]; /* m */
     int size_count;
 } dn_word;

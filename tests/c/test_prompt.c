@@ -99,6 +99,11 @@ static bool plan_matches(dn_context *context, const dn_plan *plan, const char *e
         matches &= dn_is_listed(expected, label);
         labels = dn_format(context, "%s %s", labels, label);
     }
+    /* Not even a known miss may wrap an opening that the task needs. */
+    static const char *const openings[] = {"contain", "insert:loop", "insert:hole"};
+    for (int i = 0; i < 3 && dn_is_listed(labels, "envelope"); i++)
+        if (strstr(expected, openings[i]) && !strstr(labels, openings[i]))
+            fail_msg("\"%s\" is planned with an envelope and no %s", prompt, openings[i]);
     /* Each label is among those expected, so the sets are equal if their lengths are. */
     matches &= strlen(labels) == strlen(expected) + (*expected != '\0');
     if (!matches)
@@ -144,6 +149,11 @@ static void development_prompts_are_planned_as_labelled(dn_context *context)
 static void fresh_prompts_are_planned_as_labelled(dn_context *context)
 {
     check_file(context, DN_TEST_DATA "/prompts/fresh.tsv", 38);
+}
+
+static void hard_prompts_are_planned_as_labelled(dn_context *context)
+{
+    check_file(context, DN_TEST_DATA "/prompts/hard.tsv", 40);
 }
 
 static dn_reading reading_of(dn_context *context, const char *prompt)
@@ -201,6 +211,18 @@ static void a_guess_shrinks_to_fit_and_says_so(dn_context *context)
     assert_non_null(strstr(contain->why, "a guess, shrunk"));
 }
 
+static void a_precaution_is_noted_and_uses_its_word(dn_context *context)
+{
+    dn_subject mug = subject_of("mug"), whisk = subject_of("whisk");
+    dn_plan plan = plan_for(context, &mug, "mug", "carry the mug of sand");
+    assert_int_equal(plan.notes.count, 1);
+    assert_non_null(strstr(plan.notes.items[0], "kept open in case"));
+    assert_int_equal(plan.unused_words.count, 0);
+    plan = plan_for(context, &whisk, "whisk", "carry the whisk of sand");
+    assert_int_equal(plan.notes.count + plan.warnings.count, 0);
+    assert_int_equal(plan.unused_words.count, 1);
+}
+
 static void read_too_long_a_prompt(dn_context *context, void *argument)
 {
     (void)argument;
@@ -245,10 +267,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         context_unit_test(development_prompts_are_planned_as_labelled),
         context_unit_test(fresh_prompts_are_planned_as_labelled),
+        context_unit_test(hard_prompts_are_planned_as_labelled),
         context_unit_test(sizes_are_read_in_each_notation),
         context_unit_test(a_tolerance_is_not_taken_for_a_size),
         context_unit_test(unused_words_are_listed_once),
         context_unit_test(a_guess_shrinks_to_fit_and_says_so),
+        context_unit_test(a_precaution_is_noted_and_uses_its_word),
         context_unit_test(a_long_prompt_is_read_up_to_the_limit),
         context_unit_test(jumbled_words_give_a_plan_or_a_reason),
     };
