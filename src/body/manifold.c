@@ -210,6 +210,21 @@ static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other
     return best;
 }
 
+/* False if the points found are not the nearest. */
+static bool touch_along(const axis_choice *choice, dn_manifold *m)
+{
+    m->count = 0;
+    m->is_outline = false;
+    m->normal = choice->normal;
+    find_feature(choice->first, m->normal, &m->features[0]);
+    find_feature(choice->second, v3_scale(m->normal, -1), &m->features[1]);
+    overlap_features(m);
+    double least = INFINITY;
+    for (int i = 0; i < m->count; i++)
+        least = dn_min(least, m->gaps[i]);
+    return least < choice->gap + (choice->is_face ? INSET : INSET / 4);
+}
+
 static bool touch_plane(dn_placed plane, dn_placed shape, double margin, dn_manifold *m)
 {
     m->normal = plane.frame->axes.axis[2];
@@ -239,21 +254,23 @@ bool dn_find_manifold(dn_placed first, dn_placed second, vec3 approach, double m
     consider(&choice, guess, false);
     if (choice.gap > margin)
         return false;
+    const axis_choice by_cores = choice;
     consider_faces(&choice, guess, !is_shallow);
     if (choice.gap > margin)
         return false;
-    m->normal = choice.normal;
-    find_feature(first, m->normal, &m->features[0]);
-    find_feature(second, v3_scale(m->normal, -1), &m->features[1]);
-    overlap_features(m);
-
-    /* Corners and edges may meet where the features, seen along the normal, just miss each other. */
-    if (m->count == 0 && (!choice.is_face || choice.gap < -2 * INSET)) {
-        vec3 point = nearest_rim_point(&m->features[1], &m->features[0]);
-        point = v3_step(point, m->normal,
-                        v3_dot(m->normal, v3_sub(support(second, v3_scale(m->normal, -1), 0), point)));
-        m->is_outline = false;
-        add_point(m, v3_step(point, m->normal, -choice.gap), point);
+    if (touch_along(&choice, m) || (choice.is_face && choice.score > -FACE_BIAS))
+        return m->count > 0;
+    if (choice.is_face && is_shallow) {
+        choice = by_cores;
+        if (touch_along(&choice, m))
+            return true;
     }
-    return m->count > 0;
+    /* Corners and edges may meet where the features, seen along the normal, just miss each other. */
+    vec3 point = nearest_rim_point(&m->features[1], &m->features[0]);
+    point = v3_step(point, m->normal,
+                    v3_dot(m->normal, v3_sub(support(second, v3_scale(m->normal, -1), 0), point)));
+    m->is_outline = false;
+    m->count -= m->count == DN_MANIFOLD_POINTS;
+    add_point(m, v3_step(point, m->normal, -choice.gap), point);
+    return true;
 }

@@ -11,6 +11,7 @@ enum {
     TRIES = 6,
     CUTS_CHOSEN = 3,
     CUTS_FOR_KEEP_OUTS = 6,
+    CUTS_SHIFTED = 8,
     MOST_CUTS = 40
 };
 
@@ -281,6 +282,9 @@ static bool cut_up(dn_context *context, const dn_problem *problem, dn_shape *sha
     if (cuts == MOST_CUTS)
         dn_fail(context, DN_INTERNAL_ERROR,
                 "no hull keeps the tolerance near one point of the mesh; try another tolerance");
+    /* What is still at fault is the shift, since the surface itself keeps any tolerance. */
+    for (int i = 0; cuts == CUTS_SHIFTED && i < patch->corner_count; i++)
+        memset(patch->corners[i].shift, 0, sizeof patch->corners[i].shift);
     halving h = halve(context, problem, patch, cuts);
     dn_pieces_move(context, &shape->pieces, &h.shape.pieces);
     for (int i = 0; i < h.shape.balls.count; i++)

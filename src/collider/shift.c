@@ -28,7 +28,9 @@ static bool is_good_step(const dn_space *space, vec3 vertex, vec3 step, bool on_
     dn_nearest nearest = dn_bvh_nearest(&space->bvh, point, 1.01 * length);
     if (nearest.triangle < 0 || nearest.distance < 0.4 * length)
         return false;
-    if (!on_open_shell && v3_dot(v3_sub(point, nearest.point), step) > 0)
+    dn_triangle t = dn_bvh_triangle(&space->bvh, nearest.triangle);
+    if (!on_open_shell &&
+        v3_dot(v3_unit(v3_sub(nearest.point, point)), v3_unit(dn_triangle_normal(&t))) > 0.5)
         return true;
     return !dn_space_is_open(space, point, &nearest);
 }

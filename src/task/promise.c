@@ -298,6 +298,19 @@ static void promise_floor(dn_context *context, const dn_ground *ground, dn_promi
     promise->zone = footprint(context, promise, space->frame, down);
 }
 
+/* A tilted container may be entered from above by a hair, but users will come along its own axis. */
+static void keep_way_off_floor(dn_context *context, const dn_space *space, dn_promise *promise, vec3 way_out)
+{
+    dn_triangle floor = dn_bvh_triangle(&space->bvh, dn_space_nearest(space, promise->start).triangle);
+    dn_plane plane = dn_triangle_plane(&floor);
+    vec3 up = dn_plane_height(plane, promise->start) > 0 ? plane.normal : v3_scale(plane.normal, -1);
+    vec3 outside =
+        v3_step(promise->start, up, v3_length(promise->start) + MESH_EXTENT + promise->mover.reach);
+    if (v3_dot(up, way_out) < 0.9999 &&
+        dn_mover_passes(context, &promise->mover, promise->start, outside, &space->bvh))
+        dn_mover_sweep(context, &promise->mover, promise->start, outside, &promise->solids);
+}
+
 void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise *promise)
 {
     const dn_space *space = ground->space;
@@ -322,8 +335,10 @@ void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise
         dn_solids_release(context, &promise->solids);
         return;
     }
+    vec3 way_out = v3_unit(v3_sub(way.items[1], way.items[0]));
+    keep_way_off_floor(context, space, promise, way_out);
     keep_out_of_solids(context, ground, &promise->solids);
-    promise_floor(context, ground, promise, v3_unit(v3_sub(way.items[0], way.items[1])));
+    promise_floor(context, ground, promise, v3_scale(way_out, -1));
 }
 
 vec3 dn_rest_direction(const dn_promise *promise, int index)

@@ -64,6 +64,10 @@ static void link_side(const meeting *m, int side, vec3 point, dn_contact *contac
     dn_contact_side *end = &contact->sides[side];
     double sign = side == 0 ? -1 : 1;
     contact->speeds = v3_step(contact->speeds, m3_unapply(&contact->axes, velocity_at(object, point)), sign);
+    /* A point of a turning body moves along a chord, or what it carries would drift outward. */
+    vec3 inward = m3_unapply(&contact->axes,
+                             v3_cross(object->rate, v3_cross(object->rate, v3_sub(point, object->centre))));
+    contact->speeds = v3_step(contact->speeds, v3(0, inward.y, inward.z), sign * m->world->substep / 2);
     end->object = object->motion == DN_MOTION_DYNAMIC || end->face >= 0 ? object : NULL;
     if (!end->object)
         return;
