@@ -1,6 +1,7 @@
 #include "task/promise.h"
 
 #include "base/text.h"
+#include "geometry/polytope.h"
 #include "math/mat3.h"
 #include "task/fingers.h"
 #include "task/way.h"
