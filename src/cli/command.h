@@ -25,6 +25,7 @@ typedef struct invocation {
     bool has_task_file;
     const char *prompt; /* NULL if not given */
     dn_texts images;
+    dn_texts sets;            /* each PATH=VALUE */
     dn_settings own_settings; /* of the command's own table */
 } invocation;
 
@@ -37,11 +38,12 @@ typedef struct command {
     const char *output_help;       /* NULL if it takes no -o */
     bool takes_task;               /* --task, and the task's settings as flags */
     bool takes_plans;              /* --prompt and --image */
+    bool takes_sets;               /* --set */
     const char *const *task_flags; /* which of those settings, ending with NULL; NULL for all */
     dn_table own_table;
     exit_status (*run)(dn_context *context, const invocation *call);
 } command;
 
-extern const command collide_command, check_command, parts_command, demo_command;
+extern const command collide_command, check_command, parts_command, run_command, demo_command;
 
 #endif

@@ -87,6 +87,11 @@ static void list_flags(parser *self)
                        "A picture of it, painted over where detail matters; may be repeated",
                        &self->call.images});
     }
+    if (chosen->takes_sets)
+        DN_PUSH(self->context, self->flags,
+                (flag){"--set", NULL, NULL, NULL, NULL, "PATH=VALUE",
+                       "Change a value of the scene, as in box.contents.mass=5; may be repeated",
+                       &self->call.sets});
     add_table(self, chosen->own_table, &self->call.own_settings, NULL);
     add_table(self, DN_TABLE(common_rows), &self->common, NULL);
 }
@@ -117,6 +122,7 @@ static int take_flag(parser *self, const char *word, const char *next)
         dn_fail(context, DN_INVALID_INPUT, "%.*s needs a value: %s", (int)name_length, word,
                 found->parameter                    ? dn_parameter_expectation(context, found->parameter)
                 : found->path == &self->call.prompt ? "some words, in quotes"
+                : found->paths == &self->call.sets  ? "PATH=VALUE"
                                                     : "a path");
     if (found->parameter) {
         const char *fault = dn_setting_from_text(context, found->parameter, value, 0, found->setting);

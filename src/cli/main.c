@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&collide_command, &check_command, &parts_command, &demo_command};
+static const command *const commands[] = {&collide_command, &check_command, &parts_command, &run_command,
+                                          &demo_command};
 
 enum {
     COMMAND_COUNT = sizeof commands / sizeof commands[0]
@@ -25,7 +26,7 @@ static void print_overview(FILE *stream)
         fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs(
         "\n\"dunnage COMMAND --help\" lists a command's options; \"dunnage --version\" prints the version.\n"
-        "Exit status: 0 done, 1 a check failed, 2 bad usage or input.\n",
+        "Exit status: 0 done, 1 a check failed or a world is INVALID, 2 bad usage or input.\n",
         stream);
 }
 

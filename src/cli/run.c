@@ -1,0 +1,190 @@
+#include "cli/run.h"
+
+#include "cli/job.h"
+#include "io/names.h"
+#include "io/setting_text.h"
+
+#include <float.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_WORLDS = 100000,
+    MOST_FRAMES = 100000, /* their names have five digits */
+    MOST_GRASPS = 1000000,
+    MOST_TRACE_CELLS = 1000000000
+};
+
+static const dn_parameter run_rows[] = {
+    {DN_FIELD(run_options, worlds, INTEGER), .initial = {1}, .low = 1, .high = MOST_WORLDS,
+     .meaning = "Copies of the scene to run; a --set of LOW..HIGH gives each its own value"},
+    {DN_FIELD(run_options, frames, NUMBER), .unit = "Hz", .low = 1e-6, .high = 1e6, .automatic = "none",
+     .meaning = "Write the first world's surfaces as OBJ files, this many a second"},
+};
+
+/* Whether the key takes the unit is for the scene to say. */
+static bool read_end(dn_context *context, const char *text, double *value)
+{
+    static const dn_parameter any = {.type = DN_PARAMETER_LENGTH, .low = -DBL_MAX, .high = DBL_MAX};
+    dn_setting setting = {0};
+    dn_setting_from_text(context, &any, text, 0, &setting);
+    *value = dn_length_in_metres(setting.numbers[0], setting.units[0], 1);
+    return setting.stated;
+}
+
+static void read_changes(dn_context *context, scene_run *self)
+{
+    self->changes = DN_NEW(context, dn_scene_change, self->sets->count);
+    for (int i = 0; i < self->sets->count; i++) {
+        self->changes[i] = dn_scene_parse_change(context, &self->file, self->sets->items[i]);
+        const char *text = self->changes[i].text, *dots = strstr(text, "..");
+        if (!dots)
+            continue;
+        spread range = {i, 0, 0, dn_format(context, "%.*s", (int)(dots - text), text), dots + 2};
+        if (!read_end(context, range.low_text, &range.low) ||
+            !read_end(context, range.high_text, &range.high))
+            continue;
+        if (self->options.worlds < 2)
+            dn_fail(context, DN_INVALID_INPUT, "--set %s is a range; add --worlds N, with N of 2 or more",
+                    dn_name_as_label(context, self->sets->items[i]));
+        DN_PUSH(context, self->spreads, range);
+    }
+}
+
+/* Tries the ends of the ranges as they were typed, so that a bad one is refused before any world runs. */
+static void try_ends(dn_context *context, scene_run *self)
+{
+    for (int end = 0; end < 2 && self->spreads.count > 0; end++) {
+        for (const spread *range = self->spreads.items; range < self->spreads.items + self->spreads.count;
+             range++)
+            self->changes[range->change].text = end == 0 ? range->low_text : range->high_text;
+        dn_error error;
+        require(context,
+                dn_scene_create_world(&self->file, self->changes, self->sets->count, &self->live[0], &error),
+                &error);
+        destroy_world(&self->live[0]);
+    }
+}
+
+static void check_limits(dn_context *context, scene_run *self, const dn_scene_world *first, double pairs)
+{
+    double duration = (double)first->steps * first->step,
+           frames = floor(duration * self->options.frames + 1e-6) + 1;
+    if (frames > MOST_FRAMES)
+        dn_fail(context, DN_LIMIT_EXCEEDED, "--frames %g makes %.0f frames in %g s; the limit is %d",
+                self->options.frames, frames, duration, MOST_FRAMES);
+    self->frame_count = self->options.frames > 0 ? (size_t)frames : 0;
+    size_t columns = dn_trace_column_count(first->world);
+    if ((double)columns * (double)first->steps > MOST_TRACE_CELLS)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "%s: the trace would have %zu rows of %zu numbers; the limit is %d numbers, so shorten the "
+                "duration or lengthen the step",
+                self->file.json.path, first->steps, columns, MOST_TRACE_CELLS);
+    if (pairs * self->options.worlds > MOST_GRASPS)
+        dn_fail(
+            context, DN_LIMIT_EXCEEDED,
+            "--worlds %d makes %.0f pairs of a gripper and a carton; the limit is %d, so run fewer at once",
+            self->options.worlds, pairs * self->options.worlds, MOST_GRASPS);
+}
+
+static void survey_scene(dn_context *context, scene_run *self)
+{
+    dn_scene_world *first = create_world(context, self, 0);
+    size_t count = dn_world_object_count(first->world);
+    double kinds[DN_OBJECT_GRIPPER + 1] = {0};
+    self->objects = DN_NEW(context, dn_object_state, count);
+    for (size_t i = 0; i < count; i++) {
+        dn_object_state *object = &self->objects[i];
+        object->size = sizeof *object;
+        dn_world_get_object(first->world, (int)i, object);
+        object->name = dn_format(context, "%s", object->name);
+        kinds[object->kind]++;
+    }
+    check_limits(context, self, first, kinds[DN_OBJECT_GRIPPER] * kinds[DN_OBJECT_CARTON]);
+    destroy_world(first);
+}
+
+static void close_trace(dn_context *context, dn_writer *trace)
+{
+    dn_writer_flush(trace);
+    int descriptor = trace->descriptor;
+    trace->descriptor = -1;
+    if (close(descriptor) != 0)
+        dn_fail(context, DN_IO_ERROR, "cannot write %s; earlier output is unchanged", trace->path);
+}
+
+static void run_and_write(dn_context *context, void *argument)
+{
+    scene_run *self = argument;
+    double cpu_start = cpu_seconds(), wall_start = wall_seconds();
+    dn_scene_file_load(context, &self->file);
+    read_changes(context, self);
+    try_ends(context, self);
+    survey_scene(context, self);
+
+    set_writing(true);
+    dn_output_open(context, &self->output);
+    dn_output_check(context, &self->output, DN_SUMMARY_FILE);
+    dn_output_sweep(context, &self->output, DN_FRAME_FOLDER);
+    self->trace = dn_trace_open(context, &self->output);
+    run_worlds(context, self);
+    close_trace(context, &self->trace);
+    self->cpu_seconds = cpu_seconds() - cpu_start;
+    self->wall_seconds = wall_seconds() - wall_start;
+    put_run_summary(dn_output_add(context, &self->output, DN_SUMMARY_FILE), self);
+    dn_output_commit(context, &self->output);
+    dn_output_close(&self->output); /* before printing, which a closed pipe would end */
+    set_writing(false);
+    erase_progress(&self->progress);
+    print_run(context, self);
+}
+
+exit_status run_scene(dn_context *context, const invocation *call, const char *path, const char *folder)
+{
+    scene_run self = {.common = &call->common,
+                      .sets = &call->sets,
+                      .file = {.json.path = path, .run = &self.run},
+                      .output = {.folder = folder, .inputs = &path, .input_count = 1},
+                      .trace.descriptor = -1};
+    dn_table_set_defaults(DN_TABLE(run_rows), &self.options);
+    dn_table_apply(DN_TABLE(run_rows), &call->own_settings, 0, &self.options);
+    self.run =
+        watched_run(&self.progress, dn_name_as_label(context, dn_path_stem(context, path)), self.common);
+    dn_error error;
+    dn_status status = dn_run(&self.run, run_and_write, &self, &error);
+    if (self.trace.descriptor >= 0)
+        close(self.trace.descriptor);
+    dn_output_close(&self.output);
+    set_writing(false);
+    erase_progress(&self.progress);
+    for (int i = 0; i < DN_MAX_THREADS; i++)
+        destroy_world(&self.live[i]);
+    dn_scene_file_close(&self.file);
+    if (status == DN_OK)
+        return self.has_invalid ? EXIT_CHECK_FAILED : EXIT_DONE;
+    if (!stop_signal())
+        print_error(NULL, error.message);
+    return EXIT_BAD_INPUT;
+}
+
+static exit_status run_run(dn_context *context, const invocation *call)
+{
+    if (!call->output_folder)
+        dn_fail(context, DN_INVALID_INPUT, "run needs a folder to write in; add -o DIR");
+    return run_scene(context, call, call->operands.items[0], call->output_folder);
+}
+
+const command run_command = {
+    .name = "run",
+    .operands = "SCENE -o DIR",
+    .summary = "Simulate a scene of cartons, suction grippers and rigid bodies",
+    .details = "Writes trace.csv, with a row a step, and summary.json. \"dunnage demo\" writes scenes to "
+               "start from.\n"
+               "A dropped carton is a result; the status is 1 only if a world becomes INVALID.",
+    .least_operands = 1,
+    .most_operands = 1,
+    .output_help = "Where to write",
+    .takes_sets = true,
+    .own_table = {run_rows, sizeof run_rows / sizeof run_rows[0]},
+    .run = run_run,
+};

@@ -1,0 +1,80 @@
+/* `dunnage run`: what its files share, and the way in for the demo. */
+#ifndef DN_CLI_RUN_H
+#define DN_CLI_RUN_H
+
+#include "base/threads.h"
+#include "cli/terminal.h"
+#include "io/scene_file.h"
+#include "io/trace_file.h"
+
+typedef struct run_options {
+    int worlds;
+    double frames; /* Hz; 0 for none */
+} run_options;
+
+/* A change whose value goes evenly from `low` in the first world to `high` in the last. */
+typedef struct spread {
+    int change;       /* its index */
+    double low, high; /* SI */
+    const char *low_text, *high_text;
+} spread;
+
+typedef struct grasp_result {
+    int gripper, object;
+    dn_grasp_state state;
+} grasp_result;
+
+typedef struct world_result {
+    double time; /* that it reached, s */
+    double step; /* s */
+    dn_health health;
+    grasp_result *grasps;
+    int grasp_count;
+} world_result;
+
+typedef struct scene_run {
+    const common_options *common;
+    run_options options;
+    const dn_texts *sets;
+
+    /* What outlives a failure, for run_scene to release. */
+    dn_scene_file file;
+    dn_output output;
+    dn_writer trace;
+    dn_scene_world live[DN_MAX_THREADS]; /* the world that each thread is stepping */
+
+    dn_run_def run;
+    progress_line progress;
+    dn_scene_change *changes; /* one a set */
+    DN_LIST(spread) spreads;
+    dn_object_state *objects; /* for their names and kinds, which all worlds share */
+    size_t frame_count;       /* planned, then written */
+    world_result *results;
+    uint64_t steps;
+    double median_step, slow_step; /* the 50th and 99th percentiles, s */
+    double cpu_seconds, wall_seconds;
+    bool has_invalid;
+} scene_run;
+
+/* Runs the scene at `path` into `folder`, and prints the summary or the error. */
+exit_status run_scene(dn_context *context, const invocation *call, const char *path, const char *folder);
+
+/* run_worlds.c */
+
+double spread_value(dn_context *context, const scene_run *self, const spread *range, int world);
+
+/* Creates one of the run's worlds in this thread's place in `live`. */
+dn_scene_world *create_world(dn_context *context, scene_run *self, int world);
+void destroy_world(dn_scene_world *live);
+
+/* Steps every world to its end, and records the first. */
+void run_worlds(dn_context *context, scene_run *self);
+
+/* run_summary.c */
+
+void put_run_summary(dn_writer *out, const scene_run *self);
+
+/* Prints the summary as the options ask, with its warnings and failures. */
+void print_run(dn_context *context, const scene_run *self);
+
+#endif

@@ -1,0 +1,212 @@
+/* The results of a run: summary.json, and a few lines for a person. */
+#include "cli/run.h"
+#include "io/json_out.h"
+#include "io/names.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    SUMMARY_VERSION = 1,
+    MOST_LINES = 8 /* of one kind; the rest are in the file */
+};
+
+static const char *const state_names[] = {"OK", "DEGRADED", "INVALID"};
+
+static dn_texts flag_names(dn_context *context, uint32_t flags)
+{
+    dn_texts names = {0};
+    for (uint32_t flag = 1; dn_health_flag_name(flag); flag <<= 1)
+        if (flags & flag)
+            DN_PUSH(context, names, dn_health_flag_name(flag));
+    return names;
+}
+
+static void put_health(dn_json_out *json, const scene_run *self, const world_result *result)
+{
+    const dn_health *health = &result->health;
+    dn_texts flags = flag_names(json->writer->context, health->flags_seen);
+    double first = health->first_bad_step < 0 ? NAN : (double)health->first_bad_step;
+    dn_json_open(json, "health", '{');
+    dn_json_string(json, "state", state_names[health->worst]);
+    dn_json_strings(json, "flags", flags.items, flags.count);
+    dn_json_number(json, "first_bad_step", first);
+    dn_json_number(json, "first_bad_time", first * result->step);
+    dn_json_string(json, "object", health->object < 0 ? NULL : self->objects[health->object].name);
+    dn_json_string(json, "fix", *health->fix ? health->fix : NULL);
+    dn_json_number(json, "peak_depth", health->peak_depth);
+    dn_json_close(json, '}');
+}
+
+static void put_grasp(dn_json_out *json, const scene_run *self, const grasp_result *grasp)
+{
+    const dn_object_state *object = &self->objects[grasp->object];
+    dn_json_open(json, NULL, '{');
+    dn_json_string(json, "gripper", self->objects[grasp->gripper].name);
+    dn_json_string(json, object->kind == DN_OBJECT_CARTON ? "carton" : "body", object->name);
+    dn_json_bool(json, "held", grasp->state.held);
+    dn_json_number(json, "held_at", grasp->state.held_at);
+    dn_json_number(json, "lost_at", grasp->state.lost_at);
+    dn_json_number(json, "released_at", grasp->state.released_at);
+    dn_json_close(json, '}');
+}
+
+static void put_world(dn_json_out *json, const scene_run *self, int index)
+{
+    dn_context *context = json->writer->context;
+    const world_result *result = &self->results[index];
+    dn_json_open(json, NULL, '{');
+    dn_json_open(json, "values", '{');
+    for (int i = 0; i < self->spreads.count; i++) {
+        const spread *range = &self->spreads.items[i];
+        dn_json_number(json, dn_escape_string(context, self->changes[range->change].path),
+                       spread_value(context, self, range, index));
+    }
+    dn_json_close(json, '}');
+    dn_json_number(json, "time", result->time);
+    put_health(json, self, result);
+    dn_json_open(json, "grasps", '[');
+    for (int i = 0; i < result->grasp_count; i++)
+        put_grasp(json, self, &result->grasps[i]);
+    dn_json_close(json, ']');
+    dn_json_close(json, '}');
+}
+
+void put_run_summary(dn_writer *out, const scene_run *self)
+{
+    dn_json_out json = {.writer = out};
+    dn_json_open_file(&json, SUMMARY_VERSION);
+    dn_json_string(&json, "scene", self->file.json.path);
+    dn_json_strings(&json, "set", self->sets->items, self->sets->count);
+    dn_json_number(&json, "steps", (double)self->steps);
+    dn_json_number(&json, "frames", (double)self->frame_count);
+    dn_json_number(&json, "cpu_seconds", round(self->cpu_seconds * 1e6) / 1e6);
+    dn_json_number(&json, "wall_seconds", round(self->wall_seconds * 1e6) / 1e6);
+    dn_json_open(&json, "step_time_us", '{');
+    dn_json_number(&json, "median", round(self->median_step * 1e8) / 100);
+    dn_json_number(&json, "p99", round(self->slow_step * 1e8) / 100);
+    dn_json_close(&json, '}');
+    dn_json_open(&json, "worlds", '[');
+    for (int i = 0; i < self->options.worlds; i++)
+        put_world(&json, self, i);
+    dn_json_close(&json, ']');
+    dn_json_close(&json, '}');
+}
+
+static const char *grasp_story(dn_context *context, const dn_grasp_state *grasp)
+{
+    if (isnan(grasp->held_at))
+        return "never held";
+    const char *held = dn_format(context, "held from %g s", grasp->held_at);
+    if (!isnan(grasp->lost_at))
+        return dn_format(context, "%s, lost at %g s%s", held, grasp->lost_at,
+                         grasp->held ? ", and held again" : "");
+    return grasp->held ? dn_format(context, "%s to the end", held)
+                       : dn_format(context, "%s, released at %g s", held, grasp->released_at);
+}
+
+/* "world 3 (box.contents.mass=5)" */
+static const char *world_title(dn_context *context, const scene_run *self, int index)
+{
+    dn_writer text = dn_writer_in_memory(context);
+    dn_put_format(&text, "world %d", index);
+    for (int i = 0; i < self->spreads.count; i++)
+        dn_put_format(&text, "%s%s=%g%s", i == 0 ? " (" : ", ",
+                      self->changes[self->spreads.items[i].change].path,
+                      spread_value(context, self, &self->spreads.items[i], index),
+                      i + 1 == self->spreads.count ? ")" : "");
+    return dn_writer_text(&text);
+}
+
+static const char *tally_story(dn_context *context, const scene_run *self, const grasp_result *pair)
+{
+    int held = 0, lost = 0, released = 0, first_lost = -1;
+    for (int world = 0; world < self->options.worlds; world++) {
+        const world_result *result = &self->results[world];
+        for (const grasp_result *grasp = result->grasps; grasp < result->grasps + result->grasp_count;
+             grasp++) {
+            if (grasp->gripper != pair->gripper || grasp->object != pair->object ||
+                isnan(grasp->state.held_at))
+                continue;
+            bool is_lost = !isnan(grasp->state.lost_at);
+            first_lost = is_lost && lost == 0 ? world : first_lost;
+            *(is_lost ? &lost : grasp->state.held ? &held : &released) += 1;
+        }
+    }
+    return dn_format(context, "held in %d, lost in %d, released in %d, never held in %d%s%s", held, lost,
+                     released, self->options.worlds - held - lost - released,
+                     lost ? "\n    first lost in " : "", lost ? world_title(context, self, first_lost) : "");
+}
+
+static void print_for_a_person(dn_context *context, const scene_run *self)
+{
+    const world_result *first = &self->results[0];
+    int worlds = self->options.worlds, states[DN_HEALTH_INVALID + 1] = {0};
+    for (int i = 0; i < worlds; i++)
+        states[self->results[i].health.worst]++;
+    if (worlds == 1)
+        printf("%s: %g s simulated, health %s\n", self->progress.title, first->time,
+               state_names[first->health.worst]);
+    else
+        printf("%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->progress.title, worlds,
+               states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
+    for (int i = 0; i < first->grasp_count && i < MOST_LINES; i++) {
+        const grasp_result *grasp = &first->grasps[i];
+        printf("  %s on %s: %s\n", self->objects[grasp->gripper].name, self->objects[grasp->object].name,
+               worlds == 1 ? grasp_story(context, &grasp->state) : tally_story(context, self, grasp));
+    }
+    if (first->grasp_count > MOST_LINES)
+        printf("  and %d more pairs\n", first->grasp_count - MOST_LINES);
+    printf("  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
+           (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step,
+           self->cpu_seconds);
+    printf("  wrote " DN_TRACE_FILE "%s and " DN_SUMMARY_FILE " in %s\n",
+           self->frame_count ? dn_format(context, ", %zu frames", self->frame_count) : "",
+           self->output.folder);
+}
+
+/* An INVALID world is frozen, so its last step's flags and its time are those of the failure. */
+static const char *health_story(dn_context *context, const scene_run *self, int index)
+{
+    const world_result *result = &self->results[index];
+    const dn_health *health = &result->health;
+    bool is_invalid = health->worst == DN_HEALTH_INVALID;
+    dn_texts flags = flag_names(context, is_invalid ? health->flags : health->flags_seen);
+    dn_writer text = dn_writer_in_memory(context);
+    dn_put_format(&text, "%s%s is %s at %g s",
+                  is_invalid ? "" : "warning: ", world_title(context, self, index),
+                  state_names[health->worst],
+                  is_invalid ? result->time : (double)health->first_bad_step * result->step);
+    for (int i = 0; i < flags.count; i++)
+        dn_put_format(&text, "%s%s", i == 0 ? ": " : ", ", flags.items[i]);
+    if (health->object >= 0)
+        dn_put_format(&text, " on %s", self->objects[health->object].name);
+    dn_put_format(&text, ". %s", health->fix);
+    return dn_writer_text(&text);
+}
+
+static void print_health(dn_context *context, const scene_run *self, dn_health_state state)
+{
+    int count = 0;
+    for (int i = 0; i < self->options.worlds; i++)
+        if (self->results[i].health.worst == state && count++ < MOST_LINES)
+            print_error(NULL,
+                        dn_format(context, "%s: %s", self->file.json.path, health_story(context, self, i)));
+    if (count > MOST_LINES)
+        print_error(NULL, dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE,
+                                    count - MOST_LINES, state_names[state]));
+}
+
+void print_run(dn_context *context, const scene_run *self)
+{
+    if (self->common->json) {
+        dn_writer text = dn_writer_in_memory(context);
+        put_run_summary(&text, self);
+        fputs(dn_writer_text(&text), stdout);
+    } else if (!self->common->quiet) {
+        print_for_a_person(context, self);
+    }
+    if (!self->common->quiet)
+        print_health(context, self, DN_HEALTH_DEGRADED);
+    print_health(context, self, DN_HEALTH_INVALID);
+}

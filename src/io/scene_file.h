@@ -1,0 +1,60 @@
+/* Scene files, read into the defs of a world. docs/scenes.md has the format. */
+#ifndef DN_IO_SCENE_FILE_H
+#define DN_IO_SCENE_FILE_H
+
+#include <dunnage/world.h>
+
+#include "io/json_in.h"
+
+enum {
+    DN_SCENE_VERSION = 1,
+    DN_MOST_SCENE_STEPS = 10000000
+};
+
+/* A loaded file, from which many scenes can be read. It holds what a context cannot, so it must live outside
+ * dn_run and be given to dn_scene_file_close after it. */
+typedef struct dn_scene_file {
+    dn_json_file json;
+    const dn_run_def *run;        /* for reading hulls; may be NULL */
+    struct dn_scene_hulls *hulls; /* all that its scenes have named so far */
+} dn_scene_file;
+
+/* One value that takes the place of the file's. */
+typedef struct dn_scene_change {
+    const char *path; /* as in box.contents.mass or tool.position[2] */
+    const char *text; /* JSON, or a bare word such as 2mm; NULL to use `number` */
+    double number;
+} dn_scene_change;
+
+typedef struct dn_scene {
+    double duration;    /* s */
+    size_t steps;       /* the fewest that last as long */
+    dn_world_def world; /* points into the context, and to the file's hulls */
+} dn_scene;
+
+typedef struct dn_scene_world {
+    dn_world *world;
+    double step; /* s */
+    size_t steps;
+} dn_scene_world;
+
+/* The top-level keys besides those of dn_world_table. */
+dn_table dn_scene_table(void);
+
+void dn_scene_file_load(dn_context *context, dn_scene_file *file);
+void dn_scene_file_close(dn_scene_file *file);
+
+/* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */
+dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *file, const char *text);
+
+/* Reads the scene with the changes, in order, and gives it to `use`, in a frame that ends when that returns.
+ * Threads may read at once if an earlier reading has named the same hulls. */
+dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count,
+                        void (*use)(dn_context *context, const dn_scene *scene, void *argument),
+                        void *argument, dn_error *error);
+
+/* The same, to create the scene's world, which the caller destroys. */
+dn_status dn_scene_create_world(dn_scene_file *file, const dn_scene_change *changes, int count,
+                                dn_scene_world *result, dn_error *error);
+
+#endif

@@ -1,0 +1,106 @@
+/* Bodies made of the hulls that `dunnage collide` wrote. Each path is read once for a scene file. */
+#include <dunnage/mesh_file.h>
+
+#include "io/scene_parts.h"
+
+#include <float.h>
+#include <jansson.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct dn_scene_hulls {
+    struct dn_scene_hulls *next;
+    bool is_read;
+    dn_collider *collider;
+    dn_json_file report; /* only while it is read */
+    double mass;         /* kg; 0 if there is no report */
+    dn_mass_properties properties;
+    char path[];
+} dn_scene_hulls;
+
+static void read_reported(dn_json_node node, int components, double low, double *values)
+{
+    if (!node.value)
+        dn_json_fail(node, "missing; run dunnage collide again");
+    dn_parameter number = {
+        .type = DN_PARAMETER_NUMBER, .components = components, .low = low, .high = DBL_MAX};
+    dn_scene_read_value(node, &number, values);
+}
+
+static void read_report(dn_context *context, dn_scene_hulls *hulls, const char *path)
+{
+    hulls->report.path = path;
+    dn_json_node root = dn_json_load(context, &hulls->report);
+    dn_mass_properties *solid = &hulls->properties;
+    solid->size = sizeof *solid;
+    read_reported(dn_json_member(root, "mass"), 0, DBL_MIN, &hulls->mass);
+    read_reported(dn_json_member(root, "volume"), 0, DBL_MIN, &solid->volume);
+    read_reported(dn_json_member(root, "centre_of_mass"), 3, -DBL_MAX, solid->centre);
+    for (int row = 0; row < 3; row++)
+        read_reported(dn_json_element(dn_json_member(root, "inertia"), row), 3, -DBL_MAX,
+                      solid->inertia + 3 * row);
+    for (int i = 0; i < 9; i++)
+        solid->inertia[i] *= solid->volume / hulls->mass;
+    dn_json_unload(&hulls->report);
+}
+
+/* Other tools' hulls have no report, and a report that lies beside them is not theirs. */
+static const char *report_path(dn_context *context, const char *hulls_path)
+{
+    const char *slash = strrchr(hulls_path, '/'), *name = slash ? slash + 1 : hulls_path;
+    const char *path = dn_format(context, "%.*sreport.json", (int)(name - hulls_path), hulls_path);
+    bool is_ours = strcmp(name, "hulls.obj") == 0 || strcmp(name, "hulls") == 0;
+    return is_ours && access(path, F_OK) == 0 ? path : NULL;
+}
+
+static const dn_scene_hulls *load(dn_scene_file *file, dn_json_node node, const char *path)
+{
+    dn_context *context = node.context;
+    for (const dn_scene_hulls *known = file->hulls; known; known = known->next)
+        if (known->is_read && strcmp(known->path, path) == 0)
+            return known;
+    dn_scene_hulls *hulls = dn_allocate(context, 1, sizeof *hulls + strlen(path) + 1);
+    memcpy(hulls->path, path, strlen(path) + 1);
+    dn_keep(context, hulls);
+    hulls->next = file->hulls;
+    file->hulls = hulls;
+
+    const char *inside = dn_format(context, "%s/hulls.obj", path);
+    path = access(inside, F_OK) == 0 ? inside : path;
+    dn_error error;
+    if (dn_collider_read(path, NULL, file->run, &hulls->collider, &error) != DN_OK)
+        dn_json_fail(node, "%s", error.message);
+    const char *report = report_path(context, path);
+    if (report)
+        read_report(context, hulls, report);
+    hulls->is_read = true;
+    return hulls;
+}
+
+void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass, dn_body_def *def)
+{
+    if (json_string_length(node.value) == 0)
+        dn_scene_refuse(node, "the path of a folder that dunnage collide wrote, or of its hulls.obj");
+    const char *given = dn_json_text(node), *slash = strrchr(file->json.path, '/');
+    int folder_length = slash && given[0] != '/' ? (int)(slash + 1 - file->json.path) : 0;
+    char *path = dn_format(node.context, "%.*s%s", folder_length, file->json.path, given);
+    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
+        path[end - 1] = '\0';
+    const dn_scene_hulls *hulls = load(file, node, path);
+    def->hulls = hulls->collider;
+    if (hulls->mass > 0)
+        def->mass_properties = &hulls->properties;
+    if (hulls->mass > 0 && takes_mass && def->motion == DN_MOTION_DYNAMIC)
+        def->mass = hulls->mass;
+}
+
+void dn_scene_release_hulls(dn_scene_file *file)
+{
+    while (file->hulls) {
+        dn_scene_hulls *hulls = file->hulls;
+        file->hulls = hulls->next;
+        dn_collider_destroy(hulls->collider);
+        dn_json_unload(&hulls->report);
+        dn_release_kept(hulls);
+    }
+}

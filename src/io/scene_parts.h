@@ -1,0 +1,52 @@
+/* What the files that read a scene share. */
+#ifndef DN_IO_SCENE_PARTS_H
+#define DN_IO_SCENE_PARTS_H
+
+#include "base/text.h"
+#include "io/scene_file.h"
+
+/* A change to one component of a vector that the file leaves out is held as an object, with this and the
+ * index as its key. The byte is not UTF-8, so no file has such a key. */
+#define DN_COMPONENT_KEY "\xFF"
+
+/* scene_value.c */
+
+/* Lays what the object states over `def`. It may have only the table's keys and `others`, which ends with
+ * NULL or is NULL. An absent object states nothing. */
+void dn_scene_read_table(dn_json_node object, dn_table table, const char *const *others, void *def);
+
+/* Lays one value or vector, if present, over its field of `def`. */
+void dn_scene_read_value(dn_json_node node, const dn_parameter *parameter, void *def);
+
+/* Fails with the node's value, and what is `wanted` instead. */
+_Noreturn void dn_scene_refuse(dn_json_node node, const char *wanted);
+
+/* An absent list is empty. */
+int dn_scene_length(dn_json_node list, int most);
+
+/* scene_object.c */
+
+/* The key of the list that holds a kind of object. */
+const char *dn_scene_list_name(dn_object_kind kind);
+const char *dn_scene_default_name(dn_context *context, dn_object_kind kind, int index);
+
+const dn_body_def *dn_scene_read_body(dn_scene_file *file, dn_json_node node, int index);
+const dn_carton_def *dn_scene_read_carton(dn_json_node node, int index);
+const dn_gripper_def *dn_scene_read_gripper(dn_json_node node, int index);
+
+/* scene_hulls.c */
+
+/* Gives the body the hulls that the node names, and the mass that their report states. */
+void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass, dn_body_def *def);
+void dn_scene_release_hulls(dn_scene_file *file);
+
+/* scene_change.c */
+
+/* A value is not in the tree at once, so `loose` holds it, for the caller to release after a failure. */
+void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, struct json_t **loose);
+
+/* scene_file.c */
+
+dn_json_keys dn_scene_top_keys(dn_context *context);
+
+#endif

@@ -1,0 +1,169 @@
+#include "io/trace_file.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FIRST_COLUMN "time [s]"
+
+enum {
+    DIGITS = 10,
+    HEAD_BYTES = 400
+};
+
+/* One walk over the columns serves the header, the rows and their count, so that they cannot disagree. */
+typedef struct walk {
+    dn_writer *out; /* NULL to count only */
+    bool is_header;
+    const char *object;
+    int cup; /* or -1 */
+    size_t count;
+} walk;
+
+static bool head_holds(const dn_output *output, const char *name, const char *mark, bool at_start)
+{
+    char head[HEAD_BYTES] = {0};
+    int descriptor = openat(output->descriptor, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const char *found = read(descriptor, head, sizeof head - 1) > 0 ? strstr(head, mark) : NULL;
+    close(descriptor);
+    return found && (found == head || !at_start);
+}
+
+/* A mark would spoil the file for CSV readers. So an earlier trace is ours if it starts as ours do and lies
+ * beside our summary; it is then staged under a free name, which passes the output's check. */
+dn_writer dn_trace_open(dn_context *context, dn_output *output)
+{
+    bool replaces_ours = head_holds(output, DN_TRACE_FILE, FIRST_COLUMN ",", true) &&
+                         head_holds(output, DN_SUMMARY_FILE, DN_JSON_MARK, false);
+    const char *path = dn_format(context, "%s/" DN_TRACE_FILE, output->folder);
+    dn_writer trace = *dn_output_add(context, output, replaces_ours ? ".dunnage-trace" : DN_TRACE_FILE);
+    output->new_files.items[output->new_files.count - 1] = DN_TRACE_FILE;
+    output->old_files.items[output->old_files.count - 1] = DN_TRACE_FILE;
+    output->writer = dn_writer_in_memory(context);
+    trace.path = path;
+    return trace;
+}
+
+/* dn_format_real is slow below 1e-4, where much of a trace lies. */
+static void put_number(dn_writer *out, double value)
+{
+    int exponent = 0;
+    if (value != 0 && fabs(value) < 1e-4) {
+        for (; fabs(value) < 1e-4; exponent += 4)
+            value *= 1e4;
+        for (; fabs(value) < 1; exponent++)
+            value *= 10;
+    }
+    char text[DN_REAL_TEXT_SIZE];
+    dn_put_bytes(out, text, dn_format_real(text, value, DIGITS));
+    if (exponent > 0) {
+        dn_put(out, "e-");
+        dn_put_count(out, (size_t)exponent);
+    }
+}
+
+/* A spreadsheet takes a cell that starts with = + - or @ for a formula, unless an apostrophe comes first. */
+static void put_heading(const walk *self, const char *column)
+{
+    const char *name = self->object ? self->object : "";
+    bool is_quoted = strpbrk(name, ",;\"") != NULL;
+    char first = name[strspn(name, " ")];
+    dn_put(self->out, is_quoted ? "\"" : "");
+    dn_put(self->out, first && strchr("=+-@'", first) ? "'" : "");
+    for (const char *c = name; *c; c++)
+        dn_put_bytes(self->out, *c == '"' ? "\"\"" : c, *c == '"' ? 2 : 1);
+    if (self->cup >= 0)
+        dn_put_format(self->out, ".cup%d", self->cup);
+    dn_put_format(self->out, "%s%s%s", *name ? "." : "", column, is_quoted ? "\"" : "");
+}
+
+static void put_cell(walk *self, const char *column, double value)
+{
+    if (self->out && self->count > 0)
+        dn_put_bytes(self->out, ",", 1);
+    if (self->is_header)
+        put_heading(self, column);
+    else if (self->out)
+        put_number(self->out, value);
+    self->count++;
+}
+
+static void put_cells(walk *self, const char *const *columns, const double *values)
+{
+    for (int i = 0; columns[i]; i++)
+        put_cell(self, columns[i], values[i]);
+}
+
+#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static void walk_object(walk *self, const dn_world *world, int index, const dn_object_state *object)
+{
+    self->object = object->name;
+    put_cells(self, COLUMNS("x [m]", "y [m]", "z [m]"), object->pose.position);
+    put_cells(self, COLUMNS("qw [-]", "qx [-]", "qy [-]", "qz [-]"), object->pose.orientation);
+    if (object->kind == DN_OBJECT_CARTON)
+        put_cell(self, "deflection [m]", object->deflection);
+    dn_gripper_state tool = {.size = sizeof tool};
+    if (!dn_world_get_gripper(world, index, &tool))
+        return;
+    put_cells(self, COLUMNS("fx [N]", "fy [N]", "fz [N]"), tool.force);
+    put_cells(self, COLUMNS("tx [N m]", "ty [N m]", "tz [N m]"), tool.torque);
+    put_cell(self, "valve [-]", tool.vacuum);
+    put_cell(self, "manifold_vacuum [Pa]", tool.manifold_vacuum);
+    put_cell(self, "slip [m]", tool.slip);
+    put_cell(self, "holding [-]", (double)tool.holding_cups);
+}
+
+static void walk_cups(walk *self, const dn_world *world, int index, const dn_object_state *object)
+{
+    self->object = object->name;
+    dn_cup_state cup = {.size = sizeof cup};
+    for (self->cup = 0; dn_world_get_cup(world, index, (size_t)self->cup, &cup); self->cup++) {
+        put_cell(self, "pressure [Pa]", -cup.vacuum);
+        put_cell(self, "seal [-]", cup.seal);
+    }
+    self->cup = -1;
+}
+
+static size_t walk_columns(dn_writer *out, bool is_header, const dn_world *world, double time)
+{
+    walk self = {.out = out, .is_header = is_header, .cup = -1};
+    put_cell(&self, FIRST_COLUMN, time);
+    int count = (int)dn_world_object_count(world), first_tool = count;
+    dn_object_state object = {.size = sizeof object};
+    while (dn_world_get_object(world, first_tool - 1, &object) && object.kind == DN_OBJECT_GRIPPER)
+        first_tool--;
+    for (int i = 0; i < count; i++) {
+        int index = (first_tool + i) % count;
+        dn_world_get_object(world, index, &object);
+        if (object.kind != DN_OBJECT_BODY || object.motion != DN_MOTION_STATIC)
+            walk_object(&self, world, index, &object);
+    }
+    for (int index = first_tool; dn_world_get_object(world, index, &object); index++)
+        walk_cups(&self, world, index, &object);
+    dn_health health = {.size = sizeof health};
+    dn_world_get_health(world, &health);
+    self.object = NULL;
+    put_cell(&self, "health [-]", health.state);
+    if (out)
+        dn_put(out, "\n");
+    return self.count;
+}
+
+size_t dn_trace_column_count(const dn_world *world)
+{
+    return walk_columns(NULL, false, world, 0);
+}
+
+void dn_put_trace_header(dn_writer *out, const dn_world *world)
+{
+    walk_columns(out, true, world, 0);
+}
+
+void dn_put_trace_row(dn_writer *out, const dn_world *world, double time)
+{
+    walk_columns(out, false, world, time);
+}

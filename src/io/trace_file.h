@@ -1,0 +1,24 @@
+/* What a run records of one world as it goes: trace.csv, and frames of its surfaces. */
+#ifndef DN_IO_TRACE_FILE_H
+#define DN_IO_TRACE_FILE_H
+
+#include <dunnage/world.h>
+
+#include "io/output.h"
+
+#define DN_TRACE_FILE "trace.csv"
+#define DN_SUMMARY_FILE "summary.json"
+#define DN_FRAME_FOLDER "frames"
+
+/* Starts the trace, and hands over its descriptor for the caller to close, so that the output can take other
+ * files meanwhile. */
+dn_writer dn_trace_open(dn_context *context, dn_output *output);
+
+size_t dn_trace_column_count(const dn_world *world);
+void dn_put_trace_header(dn_writer *out, const dn_world *world);
+void dn_put_trace_row(dn_writer *out, const dn_world *world, double time);
+
+/* Adds frames/NUMBER.obj. */
+void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world, size_t number);
+
+#endif
