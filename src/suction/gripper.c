@@ -1,7 +1,7 @@
 #include "suction/gripper.h"
 
 /* m. The lip and the bottomed bellows give this much before the cup counts as crushed. */
-#define SQUEEZE 0.005
+#define SQUEEZE 0.01
 
 /* One Piab COAX Si08-3 ejector at 0.6 MPa, from its data sheet. */
 static const double default_pump[][2] = {{0, 1.34e-3},    {10e3, 0.73e-3}, {20e3, 0.55e-3},

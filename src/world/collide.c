@@ -86,15 +86,15 @@ static void link_side(const meeting *m, int side, vec3 point, dn_contact *contac
         contact->speeds.x += end->shares[i] * rates[i];
 }
 
-static vec3 earlier_shear(const meeting *m, vec3 local)
+static void recall(const meeting *m, dn_contact *contact)
 {
     double least = SAME_POINT * SAME_POINT;
-    vec3 shear = v3(0, 0, 0);
+    dn_contact_memory nearest = {0};
     for (const dn_contact_memory *c = m->world->contact_memories + m->first_memory;
          c < m->world->contact_memories + m->end_memory; c++)
-        if (v3_distance2(c->point, local) < least)
-            least = v3_distance2(c->point, local), shear = c->shear;
-    return shear;
+        if (v3_distance2(c->point, contact->memory.point) < least)
+            least = v3_distance2(c->point, contact->memory.point), nearest = *c;
+    contact->shear = m3_unapply(&contact->axes, nearest.shear);
 }
 
 /* `point` is on the second shape, and `gap` is between the unbent shapes. */
@@ -132,7 +132,7 @@ static void add_contact(const meeting *m, vec3 point, double gap)
     contact->shear_stiffness = contact->stiffness / 4;
     contact->friction = sqrt(m->objects[0]->friction * m->objects[1]->friction);
     contact->memory = (dn_contact_memory){.key = m->key, .point = dn_to_local(&m->objects[1]->frame, point)};
-    contact->shear = m3_unapply(&contact->axes, earlier_shear(m, contact->memory.point));
+    recall(m, contact);
 }
 
 /* A bent face may touch anywhere along an edge that lies across it. */

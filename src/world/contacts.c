@@ -2,6 +2,8 @@
  * friction on a spring that really sticks. */
 #include "world/world.h"
 
+#include <string.h>
+
 /* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */
 #define FIRMEST_DEPTH 1e-3
 
@@ -25,9 +27,8 @@ static vec3 speeds_after(const dn_contact *contact, const double *change)
     return speeds;
 }
 
-static void add_to_gradient(const dn_contact *contact, double scale, double *gradient)
+static void add_to_gradient(const dn_contact *contact, vec3 f, double *gradient)
 {
-    vec3 f = v3_scale(contact->force, scale);
     for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
         if (!side->object)
             continue;
@@ -55,7 +56,7 @@ void dn_contacts_respond(dn_world *world, double limit_share)
         c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
         c->force.y = c->slid_share * y, c->force.z = c->slid_share * z;
         if (c->force.x > 0 || c->limit > 0)
-            add_to_gradient(c, -world->substep, world->solver.gradient);
+            add_to_gradient(c, v3_scale(c->force, -world->substep), world->solver.gradient);
     }
 }
 
@@ -114,6 +115,58 @@ void dn_contacts_add_stiffness(const dn_world *world)
                           scale * c->shear_stiffness * c->slid_share, rows);
         }
     }
+}
+
+/* Gauss's elimination in the given order. False if friction jams, so that a pivot is not clearly positive. */
+static bool solve_small(double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1], int count)
+{
+    for (int k = 0; k < count; k++) {
+        if (!(system[k][k] > 0.1))
+            return false;
+        for (int i = 0; i < count; i++) {
+            double share = i == k ? 0 : system[i][k] / system[k][k];
+            for (int j = k; j <= count; j++)
+                system[i][j] -= share * system[k][j];
+        }
+    }
+    return true;
+}
+
+/* A sliding contact's friction follows its normal force, which the symmetric matrix leaves out. Woodbury's
+ * identity puts that back for the most loaded ones. */
+void dn_contacts_correct_direction(const dn_world *world)
+{
+    const dn_solver *solver = &world->solver;
+    const dn_contact *sliders[DN_MOST_SLIDERS + 1];
+    int count = 0;
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (c->force.x == 0 || c->slid_share == 0 || c->slid_share == 1)
+            continue;
+        int place = count;
+        for (; place > 0 && sliders[place - 1]->force.x < c->force.x; place--)
+            sliders[place] = sliders[place - 1];
+        sliders[place] = c;
+        count += count < DN_MOST_SLIDERS;
+    }
+    double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1];
+    for (int k = 0; k < count; k++) {
+        const dn_contact *c = sliders[k];
+        double *response = solver->responses + (size_t)k * (size_t)solver->size;
+        double scale =
+            world->substep * (world->substep + DN_CONTACT_DELAY) * c->stiffness * c->friction / c->limit;
+        memset(response, 0, (size_t)solver->size * sizeof *response);
+        add_to_gradient(c, v3(0, scale * c->force.y, scale * c->force.z), response);
+        world->dense->solve(&solver->matrix, response);
+        for (int i = 0; i < count; i++)
+            system[i][k] = (i == k) + speeds_after(sliders[i], response).x - sliders[i]->speeds.x;
+        system[k][count] = speeds_after(c, solver->direction).x - c->speeds.x;
+    }
+    if (!solve_small(system, count))
+        return;
+    double weights[DN_MOST_SLIDERS];
+    for (int k = 0; k < count; k++)
+        weights[k] = -system[k][count] / system[k][k];
+    world->dense->add_transposed(solver->responses, count, solver->size, weights, solver->direction);
 }
 
 void dn_contacts_commit(dn_world *world)

@@ -206,9 +206,10 @@ static void make_room(dn_context *context, building *b)
     solver->order = DN_POOL_NEW(context, &world->pool, dn_object *, world->solid_count);
     solver->matrix = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
                                   DN_POOL_NEW(context, &world->pool, double *, size)};
-    solver->change = DN_POOL_NEW(context, &world->pool, double, 5 * size);
+    solver->change = DN_POOL_NEW(context, &world->pool, double, (5 + DN_MOST_SLIDERS) * size);
     solver->free_change = solver->change + size, solver->gradient = solver->free_change + size;
     solver->direction = solver->gradient + size, solver->start = solver->direction + size;
+    solver->responses = solver->start + size;
 }
 
 static void set_initial_state(const building *b)

@@ -10,9 +10,10 @@
 #define WARNING_BEND 0.1
 #define FAILING_BEND 0.3
 
-#define WARNING_SPIN 0.5     /* rad in a substep */
-#define FAILING_SPEED 3000.0 /* m/s; a carton that is dropped with no floor takes five minutes to get there  \
-                              */
+#define WARNING_SPIN 0.5 /* rad in a substep */
+#define FAILING_SPEED                                                                                        \
+    3000.0 /* m/s; a carton that is dropped with no floor takes five minutes to get there                    \
+            */
 
 static const struct flag_facts {
     const char *name;

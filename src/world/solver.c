@@ -10,13 +10,16 @@ enum {
     MOST_ITERATIONS = 40,
     MOST_LINE_STEPS = 12,
     FREE_LIMIT_ITERATIONS =
-        4, /* then the limits of friction are eased, and at last held, to be sure to end */
+        8, /* then the limits of friction are eased, and at last held, to be sure to end */
     EASED_LIMIT_ITERATIONS = 16
 };
 
 /* m/s, as the mean over the mass. */
 #define CONVERGED_SPEED 2e-5
 #define UNCONVERGED_SPEED 2e-3
+
+/* Of the impulses. A blow need not be solved as finely as a rest. */
+#define CONVERGED_SHARE 3e-3
 
 static bool add_in_order(dn_solver *solver, dn_object *object)
 {
@@ -79,9 +82,10 @@ static void find_impedance(dn_world *world, dn_object *object)
 }
 
 /* The impulses that make the change differ from the free one. */
-static void find_impulses(const dn_world *world, double *impulses)
+static void find_impulses(dn_world *world, double *impulses)
 {
-    const dn_solver *solver = &world->solver;
+    dn_solver *solver = &world->solver;
+    solver->effort = 0;
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
         double difference[DN_RIGID + DN_FACES * DN_MOST_FACE_MODES];
@@ -89,6 +93,9 @@ static void find_impulses(const dn_world *world, double *impulses)
             difference[k] = solver->change[object->offset + k] - solver->free_change[object->offset + k];
         world->dense->multiply(object->impedance, object->size, object->size, difference,
                                impulses + object->offset);
+        double effort = 0;
+        world->dense->multiply(difference, 1, object->size, impulses + object->offset, &effort);
+        solver->effort += effort;
     }
 }
 
@@ -176,12 +183,15 @@ static void iterate(dn_world *world)
         }
         error = find_direction(world);
         if (error > 1e-4 * mass * CONVERGED_SPEED * CONVERGED_SPEED) {
+            if (count < FREE_LIMIT_ITERATIONS)
+                dn_contacts_correct_direction(world);
             search_line(world, error, count < FREE_LIMIT_ITERATIONS);
             if (count >= FREE_LIMIT_ITERATIONS && count < EASED_LIMIT_ITERATIONS)
                 find_gradient(world, 0.6);
             error = find_direction(world);
         }
-        if (error <= mass * CONVERGED_SPEED * CONVERGED_SPEED) {
+        if (error <=
+            mass * CONVERGED_SPEED * CONVERGED_SPEED + CONVERGED_SHARE * CONVERGED_SHARE * solver->effort) {
             for (int i = 0; i < solver->size; i++)
                 solver->change[i] += solver->direction[i];
             return;

@@ -4,7 +4,8 @@
 #include "world/object.h"
 
 enum {
-    DN_MOST_OBJECTS = 2000
+    DN_MOST_OBJECTS = 2000,
+    DN_MOST_SLIDERS = 4
 };
 
 /* These three are parts of a saved state, and hold doubles only. */
@@ -66,7 +67,9 @@ typedef struct dn_solver {
     double *entries;
     size_t capacity; /* of the entries */
     double *change, *free_change, *gradient, *direction, *start;
-    int iterations; /* in the last step */
+    double *responses; /* one a slider */
+    double effort;     /* twice the energy of the present impulses by themselves */
+    int iterations;    /* in the last step */
 } dn_solver;
 
 /* What the substeps of one step found. */
@@ -136,6 +139,7 @@ void dn_find_contacts(dn_world *world);
 /* contacts.c */
 void dn_contacts_respond(dn_world *world, double limit_share);
 void dn_contacts_add_stiffness(const dn_world *world);
+void dn_contacts_correct_direction(const dn_world *world);
 void dn_contacts_commit(dn_world *world);
 
 /* seats.c */
