@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run Dunnage's benchmarks on a folder of meshes, and print a Markdown table for each.
+"""Run Dunnage's benchmarks, and print a Markdown table for each.
 
 speed    CPU time and hull count on one thread, beside CoACD, at the error that CoACD reached
 threads  two threads against one, and whether the bytes are the same
@@ -7,7 +7,10 @@ pile     MuJoCo's step time and contacts for a pile of the meshes, beside CoACD'
 scale    time and peak memory for one concave shape at 100,000 and 1,000,000 triangles
 tasks    hulls and CPU time for the example tasks and for prompts, beside CoACD
 whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's hulls
+carton   the step time of a pick, a chirp and a peel on one core, beside MuJoCo's rigid box
+worlds   the memory of each of 1,000 worlds, and two threads against one
 
+The first argument is a folder of meshes, which `carton` and `worlds` do without.
 If the folder has a COACD.tsv, its columns file, units and excess_percent give each mesh's unit and
 CoACD's error. Otherwise `dunnage check` measures that error. CoACD takes minutes, so its hulls are
 kept in the output folder: `speed` and `tasks` always run it afresh, and the others reuse them.
@@ -19,12 +22,14 @@ import os
 import platform
 from pathlib import Path
 
+import picks
 import pile
 import scale
 import speed
 import tasks
 import threads
 import whisks
+import worlds
 from corpus import Bench, read_corpus
 
 BENCHMARKS = {
@@ -34,7 +39,10 @@ BENCHMARKS = {
     "scale": scale.measure,
     "tasks": tasks.measure,
     "whisks": whisks.measure,
+    "carton": picks.measure,
+    "worlds": worlds.measure,
 }
+WITHOUT_CORPUS = {"carton", "worlds"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
@@ -52,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("corpus", type=Path, help="a folder of meshes")
+    parser.add_argument("corpus", help="a folder of meshes, or the first benchmark if none needs one")
     parser.add_argument("benchmarks", nargs="*", help="which to run (default: all)")
     parser.add_argument("--dunnage", type=Path, default=BUILD / "dunnage", help="the command to measure")
     parser.add_argument("--output", type=Path, default=BUILD / "bench", help="for hulls and results")
@@ -63,15 +71,20 @@ def main() -> None:
         "--repeats", type=int, default=3, help="runs of Dunnage and MuJoCo to take the median of"
     )
     args = parser.parse_intermixed_args()
+    corpus = None if args.corpus in BENCHMARKS and not Path(args.corpus).is_dir() else Path(args.corpus)
+    if corpus is None:
+        args.benchmarks.insert(0, args.corpus)
     if unknown := set(args.benchmarks) - set(BENCHMARKS):
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(BENCHMARKS)}")
     if not args.dunnage.is_file():
         parser.error(f"{args.dunnage} is missing; run make first")
     if args.repeats < 1:
         parser.error("--repeats must be 1 or more")
-    entries = read_corpus(args.corpus) if args.corpus.is_dir() else []
+    if corpus is None and (needy := set(args.benchmarks) - WITHOUT_CORPUS):
+        parser.error(f"give a folder of meshes first, for {', '.join(sorted(needy))}")
+    entries = read_corpus(corpus) if corpus and corpus.is_dir() else []
     entries = [entry for entry in entries if not args.only or entry.path.name in args.only]
-    if not entries or len(entries) < len(set(args.only)):
+    if corpus and (not entries or len(entries) < len(set(args.only))):
         parser.error(f"{args.corpus} does not hold {', '.join(args.only) or 'any mesh'}")
 
     args.output.mkdir(parents=True, exist_ok=True)

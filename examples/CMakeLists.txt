@@ -6,3 +6,6 @@ find_package(Dunnage 0.1 REQUIRED)
 
 add_executable(collide collide.c)
 target_link_libraries(collide PRIVATE Dunnage::dunnage-tools)
+
+add_executable(pick pick.c)
+target_link_libraries(pick PRIVATE Dunnage::dunnage)

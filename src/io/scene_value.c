@@ -26,8 +26,17 @@ static const char *shown_value(dn_json_node node)
     return dn_name_as_label(node.context, text);
 }
 
+/* Whether the node is what DN_COMPONENT_KEY describes. */
+static bool has_components(dn_json_node node)
+{
+    const char *key = json_object_iter_key(json_object_iter(node.value));
+    return key && key[0] == DN_COMPONENT_KEY[0];
+}
+
 void dn_scene_refuse(dn_json_node node, const char *wanted)
 {
+    if (has_components(node))
+        dn_json_fail(node, "it has no such item to set; give %s", wanted);
     dn_json_fail(node, "%s will not do; give %s", shown_value(node), wanted);
 }
 
@@ -78,13 +87,9 @@ static void read_component(dn_json_node node, const dn_parameter *parameter, int
     dn_table_apply((dn_table){&single, 1}, &settings, 0, def);
 }
 
-/* False if the node is not what DN_COMPONENT_KEY describes. */
-static bool read_changed_components(dn_json_node node, const dn_parameter *parameter, void *def)
+static void read_changed_components(dn_json_node node, const dn_parameter *parameter, void *def)
 {
-    void *at = json_object_iter(node.value);
-    if (!at || json_object_iter_key(at)[0] != DN_COMPONENT_KEY[0])
-        return false;
-    for (; at; at = json_object_iter_next(node.value, at)) {
+    for (void *at = json_object_iter(node.value); at; at = json_object_iter_next(node.value, at)) {
         const char *index = json_object_iter_key(at) + 1;
         dn_json_node component = {node.context, node.path,
                                   dn_format(node.context, "%s[%s]", node.place, index),
@@ -96,13 +101,16 @@ static bool read_changed_components(dn_json_node node, const dn_parameter *param
                          parameter->components - 1);
         read_component(component, parameter, index[0] - '0', def);
     }
-    return true;
 }
 
 void dn_scene_read_value(dn_json_node node, const dn_parameter *parameter, void *def)
 {
-    if (!node.value || read_changed_components(node, parameter, def))
+    if (!node.value)
         return;
+    if (has_components(node)) {
+        read_changed_components(node, parameter, def);
+        return;
+    }
     const char *text = json_string_value(node.value);
     bool is_automatic = parameter->automatic && text && strcmp(text, "auto") == 0;
     if (parameter->components == 0 || is_automatic) {
@@ -121,7 +129,7 @@ void dn_scene_read_table(dn_json_node object, dn_table table, const char *const 
 {
     if (!object.value)
         return;
-    if (!json_is_object(object.value))
+    if (!json_is_object(object.value) || has_components(object))
         dn_scene_refuse(object, "an object, in { }");
     dn_json_keys keys = {0};
     dn_json_allow(object.context, &keys, table);
