@@ -170,7 +170,8 @@ DN_API bool dn_world_get_surface(const dn_world *world, int object, dn_surface_i
                                  uint32_t *triangles);
 
 /* All that changes as the world steps, as one flat buffer. It restores into any world with the same objects,
- * cups and modes, whatever their other parameters. A refused buffer changes nothing. */
+ * cups and counts of modes, and goes on bit for bit if their parameters are the same too. A refused buffer
+ * changes nothing. */
 DN_API size_t dn_world_state_size(const dn_world *world);
 DN_API dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_error *error);
 DN_API dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_error *error);

@@ -1,6 +1,9 @@
 #include "carton/modes.h"
 
+#include "math/random.h"
+
 #include <stddef.h>
+#include <string.h>
 
 /* Gauss and Legendre's rule on [-1, 1], the upper half. It holds the products of nine waves to 0.01%. */
 enum {
@@ -203,13 +206,12 @@ static void keep_modes(dn_context *context, dn_modes *modes, const double *vecto
                 lowest = i;
         taken[lowest] = true;
         modes->rates2[index] = diagonal[lowest * (count + 1)];
-        /* The same sign for any parameters that are near, so that a saved state means the same. */
         const double *vector = vectors + lowest * count;
-        double sum = 0;
-        for (ptrdiff_t i = 0; i < count; i++)
-            sum += vector[i] / (double)(i + 1);
         for (ptrdiff_t i = 0; i < count; i++) {
-            double q = modes->shapes[(DN_RIGID + i) * count + index] = sum < 0 ? -vector[i] : vector[i];
+            double q = modes->shapes[(DN_RIGID + i) * count + index] = vector[i];
+            uint64_t bits = 0;
+            memcpy(&bits, &q, sizeof bits);
+            modes->hash = dn_hash(modes->hash + bits);
             for (int k = 0; k < 6; k++) {
                 modes->shapes[k * count + index] += recoil[k * count + i] * q;
                 modes->swelling[k * count + index] += blocks->swelling[k * count + i] * q;
@@ -258,48 +260,4 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
         dn_release(context, scratch[i]);
     return modes;
-}
-
-double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, double *shares,
-                      vec3 *gradient)
-{
-    int first = dn_face_axis(face, 0), second = dn_face_axis(face, 1), waves = modes->waves;
-    double per_first = 1 / modes->sides.at[first], per_second = 1 / modes->sides.at[second], deflection = 0,
-           du = 0, dv = 0;
-    dn_waves u, v;
-    dn_waves_at(point.at[first] * per_first + 0.5, waves, &u);
-    dn_waves_at(point.at[second] * per_second + 0.5, waves, &v);
-    for (int m = 0; m < waves; m++, q += waves, shares += waves) {
-        double row = 0, row_slope = 0;
-        for (int n = 0; n < waves; n++) {
-            shares[n] = u.sine[m] * v.sine[n];
-            row += q[n] * v.sine[n];
-            row_slope += q[n] * (n + 1) * v.cosine[n];
-        }
-        deflection += u.sine[m] * row, du += (m + 1) * u.cosine[m] * row, dv += u.sine[m] * row_slope;
-    }
-    *gradient = v3(0, 0, 0);
-    gradient->at[first] = DN_PI * per_first * du, gradient->at[second] = DN_PI * per_second * dv;
-    return deflection;
-}
-
-double dn_face_peak(const dn_modes *modes, const double *q)
-{
-    int waves = modes->waves, lines = 2 * waves - 1;
-    dn_waves at[2 * DN_MOST_WAVES];
-    for (int i = 0; i < lines; i++)
-        dn_waves_at((i + 1.0) / (lines + 1), waves, &at[i]);
-    double peak = 0;
-    for (int i = 0; i < lines; i++) {
-        double row[DN_MOST_WAVES] = {0};
-        for (int k = 0; k < modes->each; k++)
-            row[k % waves] += q[k] * at[i].sine[k / waves];
-        for (int k = 0; k < lines; k++) {
-            double deflection = 0;
-            for (int n = 0; n < waves; n++)
-                deflection += row[n] * at[k].sine[n];
-            peak = dn_max(peak, fabs(deflection));
-        }
-    }
-    return peak;
 }

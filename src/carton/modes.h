@@ -17,6 +17,7 @@ enum {
 typedef struct dn_modes {
     int waves, each, count; /* along a side, on a face, and in all */
     vec3 sides;
+    uint64_t hash;    /* of the shapes */
     double *shapes;   /* DN_RIGID + count rows of count */
     double *swelling; /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each mode */
     double *weights;  /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
@@ -41,6 +42,9 @@ static inline void dn_face_coordinates(const dn_modes *modes, const dn_dense_ker
 {
     dense->multiply(dn_face_shapes(modes, face), modes->each, modes->count, amplitudes, q);
 }
+
+/* The amplitudes that give all the faces these q. Uses up `q`. */
+void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *q, double *amplitudes);
 
 /* Fills how much each of the face's modes stands out at a point of it, and returns the deflection and its
  * gradient. */

@@ -12,7 +12,8 @@
 enum {
     DN_FACES = 6,
     DN_MOST_WAVES = 9,
-    DN_MOST_FACE_MODES = DN_MOST_WAVES * DN_MOST_WAVES
+    DN_MOST_FACE_MODES = DN_MOST_WAVES * DN_MOST_WAVES,
+    DN_MOST_MODES = DN_FACES * DN_MOST_FACE_MODES
 };
 
 static inline int dn_face_axis(int face, int which)

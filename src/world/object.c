@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    MOST_MODES = DN_FACES * DN_MOST_FACE_MODES
-};
-
 /* Stands in for the mass of a frame that is held still. */
 #define HELD_YIELD 1e-18
 
@@ -50,7 +46,7 @@ mat3 dn_object_inertia(const dn_object *object, const dn_dense_kernels *dense, d
 {
     if (object->modes.count == 0)
         return object->mass.inertia;
-    double halfway[MOST_MODES];
+    double halfway[DN_MOST_MODES];
     for (int i = 0; i < object->modes.count; i++)
         halfway[i] = object->amplitudes[i] - substep / 2 * object->rates[i];
     return inertia_at(object, dense, halfway);
@@ -204,7 +200,7 @@ static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double
         vec3 momentum = q_apply(q_inverse(object->memory->place.turn), object->memory->momentum);
         vec3 before = m3_apply(&object->bent_inverse, momentum), after = before;
         for (int look = 0; look < 2 && v3_length(before) > BRISK_SPIN; look++) {
-            double halfway[MOST_MODES];
+            double halfway[DN_MOST_MODES];
             memcpy(halfway, loads, (size_t)modes->count * sizeof *loads);
             add_spin_loads(object, dense, before, after, halfway);
             for (int i = 0; i < modes->count; i++)
@@ -275,7 +271,7 @@ void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, 
     int size = object->size;
     bool is_free = object->motion == DN_MOTION_DYNAMIC;
     for (int i = 0; i < size; i++) {
-        double *row = object->impedance + (size_t)i * (size_t)size, values[MOST_MODES];
+        double *row = object->impedance + (size_t)i * (size_t)size, values[DN_MOST_MODES];
         memset(row, 0, (size_t)size * sizeof *row);
         if (object->modes.count > 0) {
             row[i] = 1;

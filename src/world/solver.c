@@ -88,7 +88,7 @@ static void find_impulses(dn_world *world, double *impulses)
     solver->effort = 0;
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
-        double difference[DN_RIGID + DN_FACES * DN_MOST_FACE_MODES];
+        double difference[DN_RIGID + DN_MOST_MODES];
         for (int k = 0; k < object->size; k++)
             difference[k] = solver->change[object->offset + k] - solver->free_change[object->offset + k];
         world->dense->multiply(object->impedance, object->size, object->size, difference,

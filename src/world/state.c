@@ -1,4 +1,5 @@
-/* The flat state of a world, and its saved form: a header, then the doubles as the machine holds them. */
+/* The flat state of a world, and its saved form: a header, each carton's bending in its faces'
+ * coordinates, then the doubles as the machine holds them. */
 #include "math/random.h"
 #include "world/world.h"
 
@@ -84,9 +85,47 @@ void dn_world_reset(dn_world *world)
     settle_in(world);
 }
 
+/* The amplitudes mean something only beside the modes that they are of. So each carton also saves a hash of
+ * those, and q and q'. */
+static size_t bending_count(const dn_world *world)
+{
+    size_t count = 0;
+    for (int i = 0; i < world->solid_count; i++)
+        count += world->objects[i].modes.count > 0 ? 1 + 2 * (size_t)world->objects[i].modes.count : 0;
+    return count;
+}
+
+static char *put_bending(const dn_world *world, const dn_object *carton, char *place)
+{
+    const dn_modes *modes = &carton->modes;
+    memcpy(place, &modes->hash, sizeof modes->hash);
+    place += sizeof modes->hash;
+    for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
+        double q[DN_MOST_MODES];
+        world->dense->multiply(dn_face_shapes(modes, 0), modes->count, modes->count,
+                               which == 0 ? carton->amplitudes : carton->rates, q);
+        memcpy(place, q, (size_t)modes->count * sizeof(double));
+    }
+    return place;
+}
+
+static const char *take_bending(const dn_world *world, const dn_object *carton, const char *place)
+{
+    const dn_modes *modes = &carton->modes;
+    bool has_same_modes = memcmp(place, &modes->hash, sizeof modes->hash) == 0;
+    place += sizeof modes->hash;
+    for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
+        double q[DN_MOST_MODES];
+        memcpy(q, place, (size_t)modes->count * sizeof(double));
+        if (!has_same_modes)
+            dn_modes_fit(modes, world->dense, q, which == 0 ? carton->amplitudes : carton->rates);
+    }
+    return place;
+}
+
 size_t dn_world_state_size(const dn_world *world)
 {
-    return world ? sizeof(header) + world->state_count * sizeof(double) : 0;
+    return world ? sizeof(header) + (bending_count(world) + world->state_count) * sizeof(double) : 0;
 }
 
 static uint64_t checksum_of(const char *bytes, size_t count)
@@ -105,13 +144,15 @@ dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_err
         return dn_error_set(error, DN_INVALID_INPUT,
                             "the buffer has %zu bytes; give a world, and the %zu of dn_world_state_size",
                             buffer ? size : 0, dn_world_state_size(world));
-    size_t count = dn_used_state_count(world);
-    header head = {MAGIC, STATE_VERSION, world->layout, count,
-                   checksum_of((const char *)world->state, count)};
-    char *body = (char *)buffer + sizeof head;
-    memcpy(buffer, &head, sizeof head);
-    memcpy(body, world->state, count * sizeof(double));
-    memset(body + count * sizeof(double), 0, (world->state_count - count) * sizeof(double));
+    size_t used = dn_used_state_count(world), count = bending_count(world) + used;
+    char *body = (char *)buffer + sizeof(header), *place = body;
+    for (int i = 0; i < world->solid_count; i++)
+        if (world->objects[i].modes.count > 0)
+            place = put_bending(world, &world->objects[i], place);
+    memcpy(place, world->state, used * sizeof(double));
+    memset(place + used * sizeof(double), 0, (world->state_count - used) * sizeof(double));
+    memcpy(buffer, &(header){MAGIC, STATE_VERSION, world->layout, count, checksum_of(body, count)},
+           sizeof(header));
     return DN_OK;
 }
 
@@ -119,15 +160,15 @@ static const char *fault_of(const dn_world *world, const char *buffer, size_t si
 {
     if (size < sizeof *head || (memcpy(head, buffer, sizeof *head), head->magic != MAGIC))
         return "is not one that dn_world_save wrote on a machine of this byte order";
-    if (head->version > STATE_VERSION)
+    if (head->version != STATE_VERSION)
         return "is from a later release; update Dunnage";
-    if (head->layout != world->layout || head->count < world->fixed_state_count)
+    if (head->layout != world->layout || head->count < bending_count(world) + world->fixed_state_count)
         return "is of a world with other objects, cups or modes; create one like it";
     if (head->count > (size - sizeof *head) / sizeof(double))
         return "is cut short; pass all of it";
     if (head->checksum != checksum_of(buffer + sizeof *head, head->count))
         return "is damaged; restore an earlier one";
-    return head->count > world->state_count
+    return head->count > bending_count(world) + world->state_count
                ? "has more contacts than this world has room for; raise max_contacts"
                : NULL;
 }
@@ -140,7 +181,12 @@ dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_
     const char *fault = fault_of(world, buffer, size, &head);
     if (fault)
         return dn_error_set(error, DN_INVALID_INPUT, "the saved state %s", fault);
-    memcpy(world->state, (const char *)buffer + sizeof head, head.count * sizeof(double));
+    const char *place = (const char *)buffer + sizeof head;
+    size_t bending = bending_count(world);
+    memcpy(world->state, place + bending * sizeof(double), (head.count - bending) * sizeof(double));
+    for (int i = 0; i < world->solid_count; i++)
+        if (world->objects[i].modes.count > 0)
+            place = take_bending(world, &world->objects[i], place);
     settle_in(world);
     return DN_OK;
 }

@@ -5,6 +5,7 @@
 #include "support_world.h"
 #include "world/world.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,6 +58,47 @@ static void a_restored_or_reset_world_goes_on_with_the_same_bytes(void **state)
     assert_same_state(whole, other);
     dn_world_destroy(whole);
     dn_world_destroy(other);
+}
+
+static void a_carton_of_other_board_takes_over_the_same_shape(void **state)
+{
+    (void)state;
+    test_scene scene;
+    scene_pick(&scene);
+    dn_world *world = create_world(&scene);
+    run_until(world, 0.4);
+    void *buffer = saved(world);
+    scene.cartons[0].board = DN_BOARD_BC, scene.cartons[0].contents_mass = 7;
+    dn_world *other = create_world(&scene);
+    assert_int_equal(dn_world_restore(other, buffer, dn_world_state_size(world), NULL), DN_OK);
+    assert_true(deflection_of(world, PICK_CARTON, DN_FACE_PLUS_Z, 0.3, 0.6) > 1e-4);
+    for (dn_face face = 0; face <= DN_FACE_MINUS_Z; face++)
+        assert_within(deflection_of(other, PICK_CARTON, face, 0.3, 0.6),
+                      deflection_of(world, PICK_CARTON, face, 0.3, 0.6), 1e-12);
+    free(buffer);
+    dn_world_destroy(world);
+    dn_world_destroy(other);
+}
+
+/* The file is of the pick at 0.212 s, as the vacuum is building. */
+static void a_state_of_the_first_version_still_opens_and_goes_on(void **state)
+{
+    (void)state;
+    char buffer[20000];
+    FILE *file = fopen(DN_TEST_DATA "/states/pick-1.bin", "rb");
+    assert_non_null(file);
+    size_t size = fread(buffer, 1, sizeof buffer, file);
+    fclose(file);
+    test_scene scene;
+    scene_pick(&scene);
+    dn_world *world = create_world(&scene);
+    assert_int_equal(dn_world_restore(world, buffer, size, NULL), DN_OK);
+    assert_within(dn_world_time(world), 0.212, 1e-12);
+    assert_int_equal(gripper_of(world, PICK_TOOL).holding_cups, 24);
+    run_until(world, 3);
+    assert_within(position_of(world, PICK_CARTON).z, 0.3 + 0.013 - 0.0425, 0.002);
+    assert_int_equal(health_of(world).worst, DN_HEALTH_OK);
+    dn_world_destroy(world);
 }
 
 static void a_wrong_or_damaged_state_is_refused_and_changes_nothing(void **state)
@@ -385,6 +427,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_restored_or_reset_world_goes_on_with_the_same_bytes),
+        cmocka_unit_test(a_carton_of_other_board_takes_over_the_same_shape),
+        cmocka_unit_test(a_state_of_the_first_version_still_opens_and_goes_on),
         cmocka_unit_test(a_wrong_or_damaged_state_is_refused_and_changes_nothing),
         cmocka_unit_test(the_plain_kernels_give_the_same_bytes),
         cmocka_unit_test(a_batch_is_the_same_on_any_threads_and_outlives_an_invalid_world),
