@@ -64,8 +64,8 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
     finishing old = *work;
     *work = (finishing){.problem = cover->problem};
     int *owners = choose_owners(context, cover);
-    for (int i = 0; i < cover->cells.count; i++)
-        DN_PUSH(context, work->shapes, (dn_shape){0});
+    work->shapes.items = DN_NEW(context, dn_shape, cover->cells.count);
+    work->shapes.count = work->shapes.capacity = cover->cells.count;
     for (int patch = 0; patch < cover->problem->patches.count; patch++)
         if (owners[patch] >= 0)
             DN_PUSH(context, work->shapes.items[owners[patch]].patches, patch);

@@ -90,9 +90,9 @@ static bool find_planes(dn_context *context, shell *s, const dn_triangle *triang
 
 static void list_faces(dn_context *context, const shell *s, scraps *list)
 {
-    DN_RESERVE(context, *list, s->faces.count);
-    list->count = s->faces.count;
-    for (int i = 0; i < s->faces.count; i++) {
+    list->count = 0;
+    for (int i = 0; i < s->faces.count; i++, list->count++) {
+        DN_RESERVE(context, *list, i + 1);
         list->items[i].plane = s->faces.items[i].plane;
         list->items[i].area = s->faces.items[i].area;
         dn_polygon_from_triangle(&list->items[i].polygon, &s->faces.items[i].triangle);

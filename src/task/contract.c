@@ -18,7 +18,7 @@ static bool is_kind(const dn_promise *promise, dn_interaction_kind kind)
     return promise->interaction->kind == kind;
 }
 
-static void start_promise(dn_context *context, dn_subject *subject, const dn_ground *ground,
+static void start_promise(dn_context *context, dn_contract *contract, const dn_ground *ground,
                           dn_promise *promise)
 {
     const dn_interaction *interaction = promise->interaction;
@@ -30,9 +30,17 @@ static void start_promise(dn_context *context, dn_subject *subject, const dn_gro
                                      ? ground->tolerance
                                      : dn_min(dn_max(CLOSE_TOLERANCE, 1e-3 * side), ground->tolerance);
     if (interaction->region.kind != DN_REGION_NONE) {
-        promise->zone = dn_region_zone(context, &interaction->region, subject, promise->place);
+        promise->zone = dn_region_zone(context, &interaction->region, contract->subject, promise->place);
         promise->zone->tolerance = promise->def.tolerance;
         promise->zone->inward = promise->def.inward;
+        dn_facets facets = dn_zone_facets(context, promise->zone, ground->space, ground->triangle_count);
+        if (facets.count == 0)
+            DN_PUSH(context, contract->warnings,
+                    dn_format(context,
+                              "The region of %s holds none of the surface. Its coordinates are those of the "
+                              "output: metres, z up.",
+                              promise->place));
+        dn_release(context, facets.items);
     }
     if (is_kind(promise, DN_INTERACTION_INSERT))
         dn_promise_insert(context, ground, promise);
@@ -201,7 +209,7 @@ dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subjec
         dn_progress(context, "working out the task", 0.01);
         contract.promises[i].interaction = &task->interactions.items[i];
         contract.promises[i].place = dn_format(context, "the task's interactions[%d]", i);
-        start_promise(context, subject, &ground, &contract.promises[i]);
+        start_promise(context, &contract, &ground, &contract.promises[i]);
     }
     ground.space = space = wrap_envelopes(context, &contract, &ground, def.tolerance != DN_AUTO);
 

@@ -55,7 +55,7 @@ dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn
     for (int i = 0; i < facets.count; i++)
         total += facets.items[i].area;
     uint64_t random = 0;
-    for (int i = 0, index = 0; total > 0 && i < count; i++) {
+    for (int i = 0, index = 0; facets.items && total > 0 && i < count; i++) {
         double wanted = total * (i + dn_random_share(&random)) / count;
         while (index < facets.count - 1 && passed + facets.items[index].area < wanted)
             passed += facets.items[index++].area;

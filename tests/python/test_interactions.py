@@ -258,3 +258,20 @@ def test_a_bad_interaction_is_refused_with_its_place(tmp_path, interaction, word
     task = write_task(tmp_path, interactions=[interaction])
     assert words in refusal("collide", TASKS / "mug.obj", "-o", tmp_path / "out", "--task", task)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_region_that_misses_the_mesh_draws_a_warning(tmp_path):
+    region = {"sphere": {"centre": [0, 0, 0.5], "diameter": "20mm"}}
+    output = with_task(
+        tmp_path, box((0, 0, 0), (0.1, 0.1, 0.1)), interactions=[{"kind": "region", "region": region}]
+    )
+    assert "holds none of the surface" in output.warnings
+
+
+def test_a_fine_region_beside_wires_thinner_than_the_inward_tolerance(tmp_path):
+    region = {"box": {"centre": [0, 0, 0.07], "size": ["28mm", "28mm", "145mm"]}}
+    task = write_task(
+        tmp_path, tolerance="10%", interactions=[{"kind": "region", "region": region, "tolerance": "0.5mm"}]
+    )
+    output = collide(TASKS / "whisk.obj", tmp_path / "out", "--task", task, "--effort", 0.1)
+    assert output.collider.missing(read_obj(TASKS / "whisk.obj")["handle"]) <= 0.125 * MM
