@@ -6,7 +6,6 @@
 
 #include <float.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MOST_WORLDS = 100000,
@@ -104,15 +103,6 @@ static void survey_scene(dn_context *context, scene_run *self)
     destroy_world(first);
 }
 
-static void close_trace(dn_context *context, dn_writer *trace)
-{
-    dn_writer_flush(trace);
-    int descriptor = trace->descriptor;
-    trace->descriptor = -1;
-    if (close(descriptor) != 0)
-        dn_fail(context, DN_IO_ERROR, "cannot write %s; earlier output is unchanged", trace->path);
-}
-
 static void run_and_write(dn_context *context, void *argument)
 {
     scene_run *self = argument;
@@ -128,7 +118,6 @@ static void run_and_write(dn_context *context, void *argument)
     dn_output_sweep(context, &self->output, DN_FRAME_FOLDER);
     self->trace = dn_trace_open(context, &self->output);
     run_worlds(context, self);
-    close_trace(context, &self->trace);
     self->cpu_seconds = cpu_seconds() - cpu_start;
     self->wall_seconds = wall_seconds() - wall_start;
     put_run_summary(dn_output_add(context, &self->output, DN_SUMMARY_FILE), self);
@@ -144,16 +133,13 @@ exit_status run_scene(dn_context *context, const invocation *call, const char *p
     scene_run self = {.common = &call->common,
                       .sets = &call->sets,
                       .file = {.json.path = path, .run = &self.run},
-                      .output = {.folder = folder, .inputs = &path, .input_count = 1},
-                      .trace.descriptor = -1};
+                      .output = {.folder = folder, .inputs = &path, .input_count = 1}};
     dn_table_set_defaults(DN_TABLE(run_rows), &self.options);
     dn_table_apply(DN_TABLE(run_rows), &call->own_settings, 0, &self.options);
     self.run =
         watched_run(&self.progress, dn_name_as_label(context, dn_path_stem(context, path)), self.common);
     dn_error error;
     dn_status status = dn_run(&self.run, run_and_write, &self, &error);
-    if (self.trace.descriptor >= 0)
-        close(self.trace.descriptor);
     dn_output_close(&self.output);
     set_writing(false);
     erase_progress(&self.progress);

@@ -40,9 +40,9 @@ typedef struct scene_run {
     /* What outlives a failure, for run_scene to release. */
     dn_scene_file file;
     dn_output output;
-    dn_writer trace;
     dn_scene_world live[DN_MAX_THREADS]; /* the world that each thread is stepping */
 
+    dn_writer *trace;
     dn_run_def run;
     progress_line progress;
     dn_scene_change *changes; /* one a set */

@@ -75,8 +75,8 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
     uint64_t *bins = all->bins[dn_worker_index(context)];
     size_t frames = 0;
     if (records) {
-        self->trace.context = self->output.writer.context = context; /* a failure unwinds this thread */
-        dn_put_trace_header(&self->trace, live->world);
+        dn_output_hand_to(context, &self->output);
+        dn_put_trace_header(self->trace, live->world);
         frames = add_frames(context, self, live, 0, frames);
     }
     double next_poll = 0;
@@ -87,7 +87,7 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
         double end = wall_seconds();
         bins[(int)dn_clamp(BINS_AN_OCTAVE * log2(1 + 1e9 * (end - start)), 0, BIN_COUNT - 1)]++;
         if (records)
-            dn_put_trace_row(&self->trace, live->world, (double)step * live->step);
+            dn_put_trace_row(self->trace, live->world, (double)step * live->step);
         if (records && is_valid)
             frames = add_frames(context, self, live, step, frames);
         if (end < next_poll)
@@ -154,7 +154,7 @@ void run_worlds(dn_context *context, scene_run *self)
         all.bins[i] = DN_NEW(context, uint64_t, BIN_COUNT);
     self->results = DN_NEW(context, world_result, self->options.worlds);
     dn_parallel_for(context, self->options.worlds, run_world, &all);
-    self->trace.context = self->output.writer.context = context;
+    dn_output_hand_to(context, &self->output);
     for (int i = 0; i < dn_worker_count(context); i++)
         for (int bin = 0; bin < BIN_COUNT; bin++)
             bins[bin] += all.bins[i][bin], self->steps += all.bins[i][bin];

@@ -112,7 +112,7 @@ static bool lock_folder(dn_context *context, dn_output *output)
 
 void dn_output_open(dn_context *context, dn_output *output)
 {
-    output->writer = dn_writer_in_memory(context);
+    output->writer = output->log = dn_writer_in_memory(context);
     /* Another run removes the folders that it made and left empty, perhaps while this one waits for them. */
     for (int tries = 1; !make_folders(context, output) || !lock_folder(context, output); tries++)
         if (errno != ENOENT || tries == MOST_OPEN_TRIES)
@@ -133,6 +133,13 @@ static void read_head(const dn_output *output, const char *name, char head[HEAD_
     if (read(descriptor, head, HEAD_BYTES - 1) < 0)
         head[0] = '\0';
     close(descriptor);
+}
+
+static bool starts_with(const dn_output *output, const char *name, const char *start)
+{
+    char head[HEAD_BYTES];
+    read_head(output, name, head);
+    return strncmp(head, start, strlen(start)) == 0;
 }
 
 static bool has_mark(const dn_output *output, const char *name)
@@ -193,11 +200,8 @@ static void end_file(dn_context *context, dn_writer *writer)
         fail_with_errno(context, "write", writer->path);
 }
 
-dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name)
+static dn_writer *start_file(dn_context *context, dn_output *output, dn_writer *writer, const char *name)
 {
-    dn_writer *writer = &output->writer;
-    end_file(context, writer);
-    dn_output_check(context, output, name);
     char staged[STAGED_NAME_SIZE];
     staged_name(staged, "new", output->new_files.count);
     DN_PUSH(context, output->new_files, name);
@@ -207,6 +211,28 @@ dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *nam
     if (writer->descriptor < 0)
         fail_with_errno(context, "write", writer->path);
     return writer;
+}
+
+dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name)
+{
+    end_file(context, &output->writer);
+    dn_output_check(context, output, name);
+    return start_file(context, output, &output->writer, name);
+}
+
+dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
+                             const char *companion)
+{
+    if (starts_with(output, name, start) && has_mark(output, companion))
+        refuse_if_input(context, output, name);
+    else
+        dn_output_check(context, output, name);
+    return start_file(context, output, &output->log, name);
+}
+
+void dn_output_hand_to(dn_context *context, dn_output *output)
+{
+    output->writer.context = output->log.context = context;
 }
 
 void dn_put_obj_mark(dn_writer *writer, const char *name)
@@ -221,10 +247,7 @@ void dn_output_sweep(dn_context *context, dn_output *output, const char *subfold
         return;
     for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing)) {
         const char *name = dn_format(context, "%s/%s", subfolder, entry->d_name);
-        const char *mark = dn_format(context, OBJ_MARK_FORMAT, name);
-        char head[HEAD_BYTES];
-        read_head(output, name, head);
-        if (strncmp(head, mark, strlen(mark)) == 0) {
+        if (starts_with(output, name, dn_format(context, OBJ_MARK_FORMAT, name))) {
             refuse_if_input(context, output, name);
             DN_PUSH(context, output->old_files, name);
         }
@@ -266,6 +289,7 @@ static void set_subfolder(const dn_output *output, const char *name, bool wanted
 void dn_output_commit(dn_context *context, dn_output *output)
 {
     end_file(context, &output->writer);
+    end_file(context, &output->log);
     const char **old_files = output->old_files.items, **new_files = output->new_files.items;
     int removed = 0, placed = 0;
     while (removed < output->old_files.count && move_out(output, "old", removed, old_files[removed]))
@@ -295,6 +319,8 @@ void dn_output_close(dn_output *output)
         closedir(output->listing);
     if (output->is_open && output->writer.descriptor >= 0)
         close(output->writer.descriptor);
+    if (output->is_open && output->log.descriptor >= 0)
+        close(output->log.descriptor);
     if (output->is_staging)
         remove_stage(output);
     if (output->folder)

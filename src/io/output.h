@@ -22,7 +22,7 @@ typedef struct dn_output {
     int descriptor;        /* of the folder, locked */
     size_t created_length; /* of the path of the first folder that we made; 0 if none */
     DIR *listing;
-    dn_writer writer;
+    dn_writer writer, log;
     DN_LIST(const char *) new_files;
     DN_LIST(const char *) old_files;
 } dn_output;
@@ -35,6 +35,14 @@ void dn_output_check(dn_context *context, dn_output *output, const char *name);
 
 /* Starts a file, at most one folder deep, and ends the one before. The name must outlive the commit. */
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name);
+
+/* Starts the one file that stays open until the commit, while others are added. It carries no mark, so an
+ * earlier one is ours if it begins with `start` and the file named `companion` has the mark. */
+dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
+                             const char *companion);
+
+/* Makes a failure to write unwind `context`. Call it when another thread takes over the writing. */
+void dn_output_hand_to(dn_context *context, dn_output *output);
 
 /* Also removes, at the commit, our earlier files in a subfolder. A copy under another name is kept. */
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder);

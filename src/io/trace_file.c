@@ -1,15 +1,12 @@
 #include "io/trace_file.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 #define FIRST_COLUMN "time [s]"
 
 enum {
-    DIGITS = 10,
-    HEAD_BYTES = 400
+    DIGITS = 10
 };
 
 /* One walk over the columns serves the header, the rows and their count, so that they cannot disagree. */
@@ -21,30 +18,10 @@ typedef struct walk {
     size_t count;
 } walk;
 
-static bool head_holds(const dn_output *output, const char *name, const char *mark, bool at_start)
+/* A mark would spoil the file for CSV readers, so the summary beside it vouches for it. */
+dn_writer *dn_trace_open(dn_context *context, dn_output *output)
 {
-    char head[HEAD_BYTES] = {0};
-    int descriptor = openat(output->descriptor, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    const char *found = read(descriptor, head, sizeof head - 1) > 0 ? strstr(head, mark) : NULL;
-    close(descriptor);
-    return found && (found == head || !at_start);
-}
-
-/* A mark would spoil the file for CSV readers. So an earlier trace is ours if it starts as ours do and lies
- * beside our summary; it is then staged under a free name, which passes the output's check. */
-dn_writer dn_trace_open(dn_context *context, dn_output *output)
-{
-    bool replaces_ours = head_holds(output, DN_TRACE_FILE, FIRST_COLUMN ",", true) &&
-                         head_holds(output, DN_SUMMARY_FILE, DN_JSON_MARK, false);
-    const char *path = dn_format(context, "%s/" DN_TRACE_FILE, output->folder);
-    dn_writer trace = *dn_output_add(context, output, replaces_ours ? ".dunnage-trace" : DN_TRACE_FILE);
-    output->new_files.items[output->new_files.count - 1] = DN_TRACE_FILE;
-    output->old_files.items[output->old_files.count - 1] = DN_TRACE_FILE;
-    output->writer = dn_writer_in_memory(context);
-    trace.path = path;
-    return trace;
+    return dn_output_add_log(context, output, DN_TRACE_FILE, FIRST_COLUMN ",", DN_SUMMARY_FILE);
 }
 
 /* dn_format_real is slow below 1e-4, where much of a trace lies. */

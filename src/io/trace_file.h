@@ -10,9 +10,8 @@
 #define DN_SUMMARY_FILE "summary.json"
 #define DN_FRAME_FOLDER "frames"
 
-/* Starts the trace, and hands over its descriptor for the caller to close, so that the output can take other
- * files meanwhile. */
-dn_writer dn_trace_open(dn_context *context, dn_output *output);
+/* Starts the trace, which stays open while the output takes other files. */
+dn_writer *dn_trace_open(dn_context *context, dn_output *output);
 
 size_t dn_trace_column_count(const dn_world *world);
 void dn_put_trace_header(dn_writer *out, const dn_world *world);
