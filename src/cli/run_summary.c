@@ -138,6 +138,48 @@ static const char *tally_story(dn_context *context, const scene_run *self, const
                      lost ? "\n    first lost in " : "", lost ? world_title(context, self, first_lost) : "");
 }
 
+typedef struct pair_list {
+    const grasp_result *items[MOST_LINES];
+    int count;
+    bool is_cut;
+} pair_list;
+
+static void add_pair(pair_list *list, const grasp_result *pair)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->items[i]->gripper == pair->gripper && list->items[i]->object == pair->object)
+            return;
+    if (list->count < MOST_LINES)
+        list->items[list->count++] = pair;
+    else
+        list->is_cut = true;
+}
+
+/* The pairs that held in any world, and the rest if they all fit. */
+static void print_grasps(dn_context *context, const scene_run *self)
+{
+    pair_list held = {0}, all = {0};
+    for (int world = 0; world < self->options.worlds; world++) {
+        const world_result *result = &self->results[world];
+        for (int i = 0; i < result->grasp_count; i++) {
+            add_pair(&all, &result->grasps[i]);
+            if (!isnan(result->grasps[i].state.held_at))
+                add_pair(&held, &result->grasps[i]);
+        }
+    }
+    const pair_list *shown = all.is_cut ? &held : &all;
+    for (int i = 0; i < shown->count; i++) {
+        const grasp_result *pair = shown->items[i];
+        printf("  %s on %s: %s\n", self->objects[pair->gripper].name, self->objects[pair->object].name,
+               self->options.worlds == 1 ? grasp_story(context, &pair->state)
+                                         : tally_story(context, self, pair));
+    }
+    if (held.is_cut)
+        printf("  more was held; see " DN_SUMMARY_FILE "\n");
+    else if (all.is_cut)
+        printf("  nothing%s was held\n", held.count > 0 ? " else" : "");
+}
+
 static void print_for_a_person(dn_context *context, const scene_run *self)
 {
     const world_result *first = &self->results[0];
@@ -150,13 +192,7 @@ static void print_for_a_person(dn_context *context, const scene_run *self)
     else
         printf("%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->progress.title, worlds,
                states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
-    for (int i = 0; i < first->grasp_count && i < MOST_LINES; i++) {
-        const grasp_result *grasp = &first->grasps[i];
-        printf("  %s on %s: %s\n", self->objects[grasp->gripper].name, self->objects[grasp->object].name,
-               worlds == 1 ? grasp_story(context, &grasp->state) : tally_story(context, self, grasp));
-    }
-    if (first->grasp_count > MOST_LINES)
-        printf("  and %d more pairs\n", first->grasp_count - MOST_LINES);
+    print_grasps(context, self);
     printf("  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
            (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step,
            self->cpu_seconds);

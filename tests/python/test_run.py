@@ -117,6 +117,18 @@ def test_a_body_is_listed_once_it_is_held_and_can_be_blown_off(tmp_path: Path) -
     assert result.trace["gripper0.valve"][[0, -1]].tolist() == [1, 2]
 
 
+def test_the_printed_summary_finds_the_held_among_many_and_in_any_world(tmp_path: Path) -> None:
+    cartons = [{"solver": "rigid", "position": [i, 0, 0.0425]} for i in range(10)]
+    block = {"name": "block", "position": [10, 0, 0.035]}
+    tool = {"name": "tool", "cups": [1, 1], "position": [9, 0, 0.083], "vacuum": [{}]}
+    scene = write_scene(tmp_path, duration=0.1, bodies=[TABLE, block], cartons=cartons, grippers=[tool])
+    printed = simulate(scene, tmp_path).stdout
+    assert "tool on carton9: held from" in printed
+    assert "nothing else was held" in printed
+    printed = simulate(scene, tmp_path, *sets("tool.position[0]=9..10"), "--worlds", 2).stdout
+    assert "tool on block: held in 1," in printed
+
+
 def test_worlds_get_their_own_values_and_the_same_bytes_on_any_threads(tmp_path: Path) -> None:
     common = sets("duration=2.5", "tool.cups=[2,2]")
     options = [*common, *sets("box.contents.mass=1..9", "tool.cup.stroke=10mm..14mm"), "--worlds", 5]
