@@ -166,7 +166,7 @@ static void read_vacuum(dn_json_node list, dn_gripper_def *def)
     dn_vacuum_event *events = DN_NEW(list.context, dn_vacuum_event, def->vacuum_count);
     for (size_t i = 0; i < def->vacuum_count; i++) {
         dn_json_node node = dn_json_element(list, (int)i);
-        stated_event event = {.on = !json_object_get(node.value, "blow_off")};
+        stated_event event = {.on = !json_is_boolean(json_object_get(node.value, "blow_off"))};
         dn_scene_read_table(node, DN_TABLE(rows), NULL, &event);
         if (event.on && event.blow_off)
             dn_json_fail(node, "on and blow_off are both true; keep one");

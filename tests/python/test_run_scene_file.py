@@ -37,6 +37,13 @@ def test_each_shape_rests_at_its_height(shape: object, height: float, tmp_path: 
     assert simulate(scene, tmp_path).trace["body1.z"][-1] == pytest.approx(height, abs=2e-4)
 
 
+def test_each_form_of_a_vacuum_event_sets_the_valve(tmp_path: Path) -> None:
+    forms = [{}, {"blow_off": True}, {"blow_off": False}, {"blow_off": None}, {"on": False}, {"on": None}]
+    events = [{"time": i / 10, **form} for i, form in enumerate(forms)]
+    trace = simulate(write_scene(tmp_path, duration=0.6, grippers=[{"vacuum": events}]), tmp_path).trace
+    assert trace["gripper0.valve"][12::25].tolist() == [1, 2, 0, 1, 0, 1]
+
+
 def test_a_keyframe_keeps_what_it_omits(tmp_path: Path) -> None:
     drive = [{"time": 0.2, "rotation": [0, 0, 180]}, {"time": 0.4, "position": [1, 2, 4]}]
     scene = write_scene(tmp_path, bodies=[{"motion": "kinematic", "position": [1, 2, 3], "drive": drive}])
