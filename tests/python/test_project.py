@@ -112,18 +112,26 @@ def assert_example_works(program, env=None):
     assert run(program, ROOT / "tests/data/awkward/clean.obj", env=env).startswith("3 hulls")
 
 
-def test_the_example_links_through_find_package(prefix, tmp_path):
+def assert_pick_holds(program, env=None):
+    assert run(program, env=env).startswith("held by 24 cups")
+
+
+def test_the_examples_link_through_find_package(prefix, tmp_path):
     run("cmake", "-S", ROOT / "examples", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path)
     assert_example_works(tmp_path / "collide")
+    assert_pick_holds(tmp_path / "pick")
 
 
-def test_the_example_links_through_pkg_config(prefix, tmp_path):
+def test_the_examples_link_through_pkg_config(prefix, tmp_path):
     folder = next(prefix.rglob("dunnage.pc")).parent
     env = {**os.environ, "PKG_CONFIG_PATH": str(folder), "LD_LIBRARY_PATH": str(folder.parent)}
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "dunnage-tools", env=env))
     run("cc", ROOT / "examples/collide.c", *flags, "-o", tmp_path / "collide")
     assert_example_works(tmp_path / "collide", env)
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "dunnage", env=env))
+    run("cc", ROOT / "examples/pick.c", *flags, "-o", tmp_path / "pick")
+    assert_pick_holds(tmp_path / "pick", env)
 
 
 def test_the_installed_command_runs(prefix):
