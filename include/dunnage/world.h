@@ -104,9 +104,9 @@ typedef struct dn_object_state {
 typedef struct dn_grasp_state {
     size_t size;
     bool held;          /* now */
-    double held_at;     /* when a cup first held it, s */
+    double held_at;     /* when a cup first held it with the pump on, s */
     double lost_at;     /* when the last cup first let go with the vacuum on, s */
-    double released_at; /* when the vacuum was last turned off on it, s */
+    double released_at; /* when the last cup last let go with the vacuum off, s */
 } dn_grasp_state;
 
 typedef struct dn_surface_info {

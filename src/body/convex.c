@@ -273,3 +273,17 @@ double dn_convex_entry(const dn_convex *convex, vec3 origin, vec3 direction, vec
     }
     return entry;
 }
+
+double dn_convex_depth(const dn_convex *convex, vec3 point)
+{
+    double past_end = fabs(point.z) - convex->half.z, depth = INFINITY;
+    if (convex->kind == DN_CONVEX_PLANE)
+        return -point.z;
+    if (convex->kind == DN_CONVEX_ROUND)
+        return convex->radius - v3_length(v3(point.x, point.y, dn_max(past_end, 0)));
+    if (convex->kind == DN_CONVEX_CYLINDER)
+        return dn_min(convex->radius - v3_length(v3(point.x, point.y, 0)), -past_end);
+    for (int i = 0; i < convex->face_count && depth > 0; i++)
+        depth = dn_min(depth, -dn_plane_height(convex->faces[i].plane, point));
+    return depth;
+}

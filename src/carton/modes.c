@@ -251,6 +251,8 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
         def->fixed ? DN_NEW(context, double, DN_RIGID *count) : free_the_frame(context, mass, count, &blocks);
     double *stiffness = DN_NEW(context, double, count *count);
     dn_panel_stiffness(def, stiffness);
+    for (int face = 0; face < DN_FACES; face++)
+        modes.losses[face] = 2 * def->damping * sqrt(stiffness[face * modes.each * (count + 1)]);
     dn_poll(context);
     double *vectors = solve_modes(context, blocks.modal, stiffness, modes.count);
     keep_modes(context, &modes, vectors, stiffness, recoil, &blocks);

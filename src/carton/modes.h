@@ -17,8 +17,9 @@ enum {
 typedef struct dn_modes {
     int waves, each, count; /* along a side, on a face, and in all */
     vec3 sides;
-    uint64_t hash;    /* of the shapes */
-    double *shapes;   /* DN_RIGID + count rows of count */
+    double losses[DN_FACES]; /* times the root of a mass on a face, the damper that its ringing needs */
+    uint64_t hash;           /* of the shapes */
+    double *shapes;          /* DN_RIGID + count rows of count */
     double *swelling; /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each mode */
     double *weights;  /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
     double *rates2;   /* the squares of the angular frequencies, ascending */

@@ -98,6 +98,10 @@ void dn_carton_def_resolve(dn_context *context, dn_carton_def *def, const char *
     double *constants[] = {&def->d11, &def->d22, &def->d12, &def->d66, &def->areal_mass};
     for (int i = 0; i < 5; i++)
         *constants[i] = *constants[i] == DN_AUTO ? presets[def->board][i] : *constants[i];
+    if (def->d12 * def->d12 > def->d11 * def->d22)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%sboard.d12 is %g; it must be from 0 to %.4g N m, the root of d11 times d22", prefix,
+                def->d12, sqrt(def->d11 * def->d22));
     for (int axis = 0; axis < 3; axis++) {
         double room = def->sides[axis] - 2 * fabs(def->contents_centre[axis]);
         if (room < 0)

@@ -23,6 +23,9 @@
 /* m. Past its stroke by this, a cup that was not on a surface is beside it. */
 #define DN_SIDE_ENTRY 0.005
 
+/* m. Farther from the surface than this, the space under a lip is no part of its chamber. */
+#define DN_OPEN_LIFT 5e-4
+
 static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
     1,  0.8660254037844386,  0.5,  0, -0.5, -0.8660254037844386,
     -1, -0.8660254037844386, -0.5, 0, 0.5,  0.8660254037844386,
@@ -40,6 +43,8 @@ typedef struct dn_cup_memory {
     wide3 anchor, mark; /* where the lip sticks, and which way it points, in that object's frame */
     wide shears[3];
     wide slip, compression;
+    wide lift;       /* of the lip from the surface, less DN_OPEN_LIFT; never positive */
+    wide air_spring; /* the vacuum gained in a substep for each m3 that the chamber grows */
 } dn_cup_memory;
 
 /* Worked out anew in each substep. */

@@ -54,9 +54,10 @@ static inline wide move_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_
     return width * rim;
 }
 
-static inline wide chamber_volume(const dn_gripper_def *def, wide extension)
+static inline wide chamber_volume(const dn_gripper_def *def, wide extension, wide lift)
 {
-    return def->volume + def->bellows_area * wide_max(extension, wide_all(-def->stroke));
+    double least = (def->volume - def->bellows_area * def->stroke) / 4;
+    return wide_max(def->volume + def->bellows_area * extension + def->lip_area * lift, wide_all(least));
 }
 
 static inline wide without_dust(wide value)
@@ -82,8 +83,9 @@ static void commit(const dn_cups *cups, double manifold_vacuum, dn_air_balance *
                     w->porosity * w->covered * def->lip_area * (DN_ATMOSPHERE - memory->vacuum / 2);
         wide restrictor = w->is_real * (DN_PI / 4 * def->restrictor_diameter * def->restrictor_diameter) *
                           dn_orifice_conductance(memory->vacuum, wide_all(manifold_vacuum));
-        wide before = chamber_volume(def, memory->bellows[0]) * (1 / cups->substep),
-             after = chamber_volume(def, w->bellows[0]) * (1 / cups->substep);
+        wide lift = wide_min(w->now_heights[0] - w->bellows[0] - DN_OPEN_LIFT, wide_all(0));
+        wide before = chamber_volume(def, memory->bellows[0], memory->lift) * (1 / cups->substep),
+             after = chamber_volume(def, w->bellows[0], lift) * (1 / cups->substep);
         wide yield = 1 / (after + leak + restrictor);
         w->fed = without_dust((DN_ATMOSPHERE * (after - before) + memory->vacuum * before) * yield);
         w->feed = restrictor * yield;
@@ -91,6 +93,9 @@ static void commit(const dn_cups *cups, double manifold_vacuum, dn_air_balance *
         for (int k = 0; k < 3; k++)
             memory->bellows[k] = without_dust(w->bellows[k]),
             memory->shears[k] = without_dust(memory->shears[k]);
+        memory->lift = lift;
+        memory->air_spring = wide_where_less(lift, wide_all(0),
+                                             (DN_ATMOSPHERE - memory->vacuum) * yield * (1 / cups->substep));
         memory->compression = w->compression;
         memory->surface_key = w->key;
     }

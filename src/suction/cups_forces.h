@@ -77,6 +77,7 @@ static inline void invert(const wide m[6], wide inverse[6])
 typedef struct balance {
     wide force[3], stiffness[6];
     wide lip_force[3], lip_stiffness[6];
+    wide vacuum, air_spring;
     wide slack; /* how far any sector may move before a spring starts or stops */
 } balance;
 
@@ -145,7 +146,13 @@ static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const
             -b->lip_force[k] - share * (def->bellows_stiffness * z[k] + drag * (z[k] - memory->bellows[k]));
         b->stiffness[k * (k + 3) / 2] += share * (def->bellows_stiffness + drag);
     }
-    b->force[0] += memory->vacuum * (def->lip_area * w->covered - def->bellows_area);
+    /* The air in the chamber is a spring too. Left a substep behind, it would feed any ringing. */
+    wide area = def->lip_area * w->covered, ring = area - def->bellows_area;
+    b->air_spring = masked((wide_mask)(w->key == memory->surface_key), memory->air_spring);
+    b->vacuum = memory->vacuum + b->air_spring * (def->bellows_area * (z[0] - memory->bellows[0]) -
+                                                  area * (overlap[0] + DN_OPEN_LIFT + memory->lift));
+    b->force[0] += b->vacuum * ring;
+    b->stiffness[0] += b->air_spring * ring * ring;
     add_limits(cups, z, b);
 }
 
@@ -171,16 +178,20 @@ static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_
     for (int k = 0; k < 3; k++)
         w->height_forces[k] = b.lip_force[k] + extra[k];
     w->compression = wide_max(w->height_forces[0], wide_all(0));
-    w->height_forces[0] -= memory->vacuum * cups->def.lip_area * w->covered;
+    wide area = cups->def.lip_area * w->covered, ring = area - cups->def.bellows_area;
+    w->height_forces[0] -= (b.vacuum - b.air_spring * ring * step[0]) * area;
 
-    /* The lip in series with the bellows. */
-    const wide columns[3][3] = {{lip[0], lip[1], lip[3]}, {lip[1], lip[2], lip[4]}, {lip[3], lip[4], lip[5]}};
+    /* The lip and the air, in series with the bellows. */
+    const wide columns[3][3] = {{lip[0] + b.air_spring * area * ring, lip[1], lip[3]},
+                                {lip[1], lip[2], lip[4]},
+                                {lip[3], lip[4], lip[5]}};
     for (int i = 0, entry = 0; i < 3; i++) {
         times(yield, columns[i], extra);
         for (int k = 0; k <= i; k++, entry++)
             w->height_stiffness[entry] =
                 lip[entry] - (columns[k][0] * extra[0] + columns[k][1] * extra[1] + columns[k][2] * extra[2]);
     }
+    w->height_stiffness[0] += b.air_spring * area * area;
 }
 
 /* A spring and a damper, in series with a slider that holds up to the friction limit. */
@@ -237,7 +248,7 @@ static void add_stiffness(const dn_cups *cups, double key, int count, const int 
             sums[j] = wide_all(0);
         for (int g = 0; g < cups->groups; g++) {
             const dn_cup_work *w = &cups->work[g];
-            wide_mask mask = has_key(w->key, key) & (wide_mask)(w->compression > 0);
+            wide_mask mask = has_key(w->key, key) & (wide_mask)(w->height_stiffness[0] > 0);
             if (!any_lane(mask))
                 continue;
             const wide *row = dn_cup_rows(cups, g);

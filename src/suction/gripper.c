@@ -1,6 +1,7 @@
 #include "suction/gripper.h"
 
-/* m. The lip and the bottomed bellows give this much before the cup counts as crushed. */
+/* m. The lip and the bottomed bellows give this much, besides what the vacuum draws, before the cup counts as
+ * crushed. */
 #define SQUEEZE 0.01
 
 /* One Piab COAX Si08-3 ejector at 0.6 MPa, from its data sheet. */
@@ -17,7 +18,7 @@ static vec3 cup_place(const dn_gripper_def *def, int cup)
               (row - (def->cups[1] - 1) / 2.0) * def->pitch[1], 0);
 }
 
-dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def,
+dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
                             int most_face_modes, double substep)
 {
     int count = def->cup_positions ? (int)def->cup_position_count : def->cups[0] * def->cups[1],
@@ -46,6 +47,13 @@ dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper
     for (int cup = 0; cup < count; cup++) {
         dn_cup_work *w = &gripper.cups.work[cup / DN_WIDE];
         vec3 place = cup_place(def, cup);
+        for (int other = 0; other < cup; other++)
+            if (v3_distance(place, cup_place(def, other)) < 1.99 * radius)
+                dn_fail(context, DN_INVALID_INPUT,
+                        "%s%s puts two cups %g m apart, so that they overlap; it must be at least the lip's "
+                        "diameter, %.4g m",
+                        prefix, def->cup_positions ? "cups" : "pitch",
+                        v3_distance(place, cup_place(def, other)), 2 * radius);
         int lane = cup % DN_WIDE;
         w->place.x[lane] = place.x, w->place.y[lane] = place.y, w->place.z[lane] = place.z,
         w->is_real[lane] = 1;
@@ -126,8 +134,11 @@ double dn_gripper_crush(const dn_gripper *gripper)
     double crush = 0;
     for (int cup = 0; cup < gripper->cups.count; cup++) {
         const dn_cup_work *w = &gripper->cups.work[cup / DN_WIDE];
+        const dn_gripper_def *def = &gripper->cups.def;
+        double drawn = dn_max(gripper->cups.memory[cup / DN_WIDE].vacuum[cup % DN_WIDE], 0) * def->lip_area *
+                       (1 / def->limit_stiffness + 1 / def->lip_stiffness);
         if (w->compression[cup % DN_WIDE] > 0)
-            crush = dn_max(crush, -w->now_heights[0][cup % DN_WIDE] - gripper->cups.def.stroke - SQUEEZE);
+            crush = dn_max(crush, -w->now_heights[0][cup % DN_WIDE] - def->stroke - drawn - SQUEEZE);
     }
     return crush;
 }

@@ -26,7 +26,7 @@ typedef struct dn_gripper {
 } dn_gripper;
 
 /* `def` is valid. The caller sets the two memories. */
-dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def,
+dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
                             int most_face_modes, double substep);
 
 /* Applies the events after `from` and up to `to`. */

@@ -32,7 +32,7 @@ static const dn_parameter cup_rows[] = {
     ROW(extension, LENGTH, "m", 0.001, 0, 0.2, "How far it can lengthen (a guess)"),
     ROW(tilt_limit, NUMBER, "degrees", 25, 0, 60, "How far the lip can tilt (a guess)"),
     ROW(bellows_stiffness, NUMBER, "N/m", 500, 1, 1e7, "Within those limits (a guess)"),
-    ROW(bellows_damping, NUMBER, "N s/m", 10, 0.01, 1e4, "Of the bellows (a guess)"),
+    ROW(bellows_damping, NUMBER, "N s/m", 10, 0.1, 1e4, "Of the bellows (a guess)"),
     ROW(limit_stiffness, NUMBER, "N/m", 7000, 1, 1e7, "Added past a limit (a guess)"),
     ROW(lip_stiffness, NUMBER, "N/m", 30000, 1, 1e7, "Of the whole lip, pressed flat (a guess)"),
     ROW(lateral_stiffness, NUMBER, "N/m", 3000, 1, 1e7, "Sideways, while the lip sticks (a guess)"),

@@ -9,6 +9,7 @@
 
 #define NEAR 5e-4       /* m: objects at rest that are nearer have a contact ready */
 #define SAME_POINT 0.02 /* m: a contact within this of an earlier one takes over its sticking */
+#define RIDING_GAP 5e-5 /* m */
 #define ON_EDGE 1e-4    /* of a side */
 
 typedef struct meeting {
@@ -43,6 +44,7 @@ static void bend_side(const meeting *m, int side, vec3 point, dn_contact *contac
     vec3 local = dn_to_local(&object->frame, point), gradient;
     end->face =
         m->faces[side] >= 0 && is_inside_face(&object->modes, m->faces[side], local) ? m->faces[side] : -1;
+    end->drag = 0;
     if (end->face < 0)
         return;
     double deflection =
@@ -82,8 +84,10 @@ static void link_side(const meeting *m, int side, vec3 point, dn_contact *contac
         return;
     object->faces |= 1U << end->face;
     const double *rates = dn_object_q_rates(object, m->world->dense, end->face);
+    end->speed = 0;
     for (int i = 0; i < object->modes.each; i++)
-        contact->speeds.x += end->shares[i] * rates[i];
+        end->speed += end->shares[i] * rates[i];
+    contact->speeds.x += end->speed;
 }
 
 static void recall(const meeting *m, dn_contact *contact)
@@ -215,6 +219,23 @@ static void meet_pieces(meeting *m, int *cursor)
         add_contacts_along_edges(m, !finer);
 }
 
+/* A mode's damper is sized for the board's own mass. A body that rides on the face needs a larger one, for
+ * the same share of critical. */
+static void add_losses(const dn_world *world, int first)
+{
+    dn_contact *begin = world->contacts + first, *end = world->contacts + world->contact_count;
+    for (int side = 0; side < 2; side++) {
+        int count = 0;
+        for (const dn_contact *c = begin; c < end; c++)
+            count += c->sides[side].face >= 0 && c->gap < RIDING_GAP;
+        for (dn_contact *c = begin; c < end; c++)
+            if (c->sides[side].face >= 0 && c->gap < RIDING_GAP &&
+                c->objects[!side]->motion == DN_MOTION_DYNAMIC)
+                c->sides[side].drag = c->objects[side]->modes.losses[c->sides[side].face] *
+                                      sqrt(c->objects[!side]->mass.mass) / count;
+    }
+}
+
 static bool is_plane(const dn_object *object)
 {
     return object->shape.pieces->kind == DN_CONVEX_PLANE;
@@ -249,6 +270,7 @@ void dn_find_contacts(dn_world *world)
                 continue;
             m.objects[is_plane(b)] = a, m.objects[!is_plane(b)] = b;
             const dn_body_shape *first = &m.objects[0]->shape, *second = &m.objects[1]->shape;
+            int before = world->contact_count;
             for (int p = 0; p < first->count; p++) {
                 m.pieces[0] = first->pieces + p;
                 for (int q = is_near(m.objects[0], m.pieces[0], m.objects[1]) ? 0 : second->count;
@@ -258,6 +280,7 @@ void dn_find_contacts(dn_world *world)
                     meet_pieces(&m, &cursor);
                 }
             }
+            add_losses(world, before);
         }
     }
 }

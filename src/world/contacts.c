@@ -41,11 +41,23 @@ static void add_to_gradient(const dn_contact *contact, vec3 f, double *gradient)
     }
 }
 
+static void add_drag(const dn_world *world, const dn_contact_side *side)
+{
+    int first = dn_face_offset(side->object, side->face), count = side->object->modes.each;
+    double faster = 0;
+    world->dense->multiply(side->shares, 1, count, world->solver.change + first, &faster);
+    double impulse = world->substep * side->drag * (side->speed + faster);
+    world->dense->add_transposed(side->shares, 1, count, &impulse, world->solver.gradient + first);
+}
+
 /* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
 void dn_contacts_respond(dn_world *world, double limit_share)
 {
     double ahead = world->substep + DN_CONTACT_DELAY;
     for (dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        for (int side = 0; side < 2; side++)
+            if (c->sides[side].drag > 0)
+                add_drag(world, &c->sides[side]);
         c->now_speeds = speeds_after(c, world->solver.change);
         c->force.x = c->stiffness * dn_max(dn_min(-c->gap, FIRMEST_DEPTH) - ahead * c->now_speeds.x, 0);
         c->limit = limit_share == 1 ? c->friction * c->force.x
@@ -105,6 +117,12 @@ void dn_contacts_add_stiffness(const dn_world *world)
 {
     double scale = world->substep * (world->substep + DN_CONTACT_DELAY), **rows = world->solver.matrix.rows;
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        for (const dn_contact_side *side = c->sides; side < c->sides + 2; side++)
+            if (side->drag > 0)
+                add_square(
+                    rows,
+                    &(run){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares},
+                    1, world->substep * side->drag);
         if (c->force.x > 0)
             add_direction(c, v3(1, 0, 0), scale * c->stiffness, rows);
         if (c->slid_share == 1) {

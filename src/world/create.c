@@ -135,7 +135,8 @@ static void add_gripper(dn_context *context, building *b, size_t index)
     tool->drive = dn_drive_build(context, &world->pool, prefix, keyframe_of(def.position, def.rotation),
                                  def.drive, def.drive_count, def.chirp);
     tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
-    *tool->gripper = dn_gripper_build(context, &world->pool, &def, world->most_face_modes, world->substep);
+    *tool->gripper =
+        dn_gripper_build(context, &world->pool, &def, prefix, world->most_face_modes, world->substep);
     for (size_t i = 0; i < b->def.carton_count; i++) {
         double *dimples = world->objects[b->def.body_count + i].dimples + DN_FACES * index;
         for (int face = 0; face < DN_FACES; face += 2)
@@ -166,6 +167,14 @@ static void add_load(dn_context *context, building *b, size_t index)
     if (def->face == -1 && def->pressure != 0)
         dn_fail(context, DN_INVALID_INPUT, "%spressure is %g, but there is no face; give one, such as \"+z\"",
                 prefix, def->pressure);
+    for (int which = 0; def->face >= 0 && which < 2; which++) {
+        int axis = dn_face_axis(def->face, which);
+        double half = load->object->modes.sides.at[axis] / 2;
+        if (fabs(def->point[axis]) > half * (1 + 1e-9))
+            dn_fail(context, DN_INVALID_INPUT,
+                    "%spoint holds %g, which is off the face; it must be from %g to %g m", prefix,
+                    def->point[axis], -half, half);
+    }
     if (def->end != DN_AUTO && def->end < def->start)
         dn_fail(context, DN_INVALID_INPUT, "%send is %g; it must be from the start, %g s, on", prefix,
                 def->end, def->start);

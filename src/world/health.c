@@ -103,6 +103,32 @@ static void judge_bending(dn_world *world, dn_object *carton)
     }
 }
 
+/* A cup that comes from the side, or starts too deep, finds no surface to press on. */
+static double burial(const dn_world *world, const dn_object *tool)
+{
+    const dn_cups *cups = &tool->gripper->cups;
+    double deepest = 0, reach = tool->gripper->extent + cups->def.stroke;
+    for (const dn_object *object = world->objects; object < world->objects + world->solid_count; object++) {
+        const dn_body_shape *shape = &object->shape;
+        if (shape->pieces->kind == DN_CONVEX_PLANE
+                ? dn_to_local(&object->frame, tool->frame.position).z > reach
+                : dn_box_distance2(object->bounds, tool->frame.position) > reach * reach)
+            continue;
+        for (int cup = 0; cup < cups->count; cup++) {
+            const dn_cup_work *w = &cups->work[cup / DN_WIDE];
+            int lane = cup % DN_WIDE;
+            if (w->key[lane] != 0)
+                continue;
+            vec3 root = dn_to_world(
+                &tool->frame, v3(w->place.x[lane], w->place.y[lane], w->place.z[lane] + cups->def.stroke));
+            for (int i = 0; i < shape->count; i++)
+                deepest =
+                    dn_max(deepest, dn_convex_depth(&shape->pieces[i], dn_to_local(&object->frame, root)));
+        }
+    }
+    return deepest;
+}
+
 static bool is_finite(const double *values, size_t count)
 {
     wide sums[2] = {wide_all(0), wide_all(0)};
@@ -118,7 +144,8 @@ static void judge_object(dn_world *world, dn_object *object)
     if (object->modes.count > 0)
         judge_bending(world, object);
     if (object->gripper)
-        dn_note_depth(world, dn_gripper_crush(object->gripper), INFINITY, object);
+        dn_note_depth(world, dn_max(dn_gripper_crush(object->gripper), burial(world, object)), INFINITY,
+                      object);
     if (v3_length(object->rate) * world->substep > WARNING_SPIN)
         dn_raise_flag(world, DN_FLAG_SPIN, object);
     if (v3_length(object->memory->velocity) > FAILING_SPEED)

@@ -174,6 +174,8 @@ int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held)
 
 static void follow_grasp(dn_grasp_memory *grasp, bool is_held, bool is_on, double time)
 {
+    /* A bellows that is drawn out sucks by itself for a moment, which starts no grasp. */
+    is_held &= is_on || grasp->held;
     if (is_held) {
         grasp->held_at = grasp->held_at < 0 ? time : grasp->held_at;
         if (grasp->slipped_at >= 0 && grasp->lost_at == grasp->slipped_at &&
@@ -203,6 +205,7 @@ void dn_follow_grasps(dn_world *world)
         }
         for (int i = 0; i < world->solid_count; i++)
             follow_grasp(dn_grasp_of(world, index, i), world->objects[i].is_held,
-                         gripper->memory->mode == DN_VACUUM_ON, dn_world_time(world));
+                         gripper->memory->mode == DN_VACUUM_ON && gripper->cups.def.ejectors > 0,
+                         dn_world_time(world));
     }
 }

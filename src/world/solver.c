@@ -15,11 +15,12 @@ enum {
 };
 
 /* m/s, as the mean over the mass. */
-#define CONVERGED_SPEED 2e-5
+#define CONVERGED_SPEED 1e-5
 #define UNCONVERGED_SPEED 2e-3
 
-/* Of the impulses. A blow need not be solved as finely as a rest. */
+/* Of the impulses. A blow need not be solved as finely as a rest, which would never quite settle. */
 #define CONVERGED_SHARE 3e-3
+#define BLOW_SPEED 0.03 /* m/s */
 
 static bool add_in_order(dn_solver *solver, dn_object *object)
 {
@@ -190,8 +191,9 @@ static void iterate(dn_world *world)
                 find_gradient(world, 0.6);
             error = find_direction(world);
         }
-        if (error <=
-            mass * CONVERGED_SPEED * CONVERGED_SPEED + CONVERGED_SHARE * CONVERGED_SHARE * solver->effort) {
+        if (error <= mass * CONVERGED_SPEED * CONVERGED_SPEED +
+                         CONVERGED_SHARE * CONVERGED_SHARE *
+                             dn_max(solver->effort - mass * BLOW_SPEED * BLOW_SPEED, 0)) {
             for (int i = 0; i < solver->size; i++)
                 solver->change[i] += solver->direction[i];
             return;

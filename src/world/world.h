@@ -33,6 +33,8 @@ typedef struct dn_contact_side {
     int face;          /* -1 unless the contact bends one */
     double rows[3][DN_RIGID];
     double *shares; /* the normal's row, for the face's modes */
+    double speed;   /* the part of the normal's that is the face's, before the substep */
+    double drag;    /* on that, N s/m */
 } dn_contact_side;
 
 typedef struct dn_contact {

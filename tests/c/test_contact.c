@@ -127,6 +127,28 @@ static void a_ball_dents_a_face_as_a_point_load_does(void **state)
     assert_within(dents[1], dents[0], -0.01 * dents[0]);
 }
 
+static void a_ball_on_a_face_rings_down_at_the_boards_damping(void **state)
+{
+    (void)state;
+    test_scene scene;
+    slope(&scene, 0, 0.5);
+    add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, 0.135))->mass = 2;
+    dn_carton_def *box = add_carton(&scene, 0, v3(0, 0, 0.0425));
+    box->fixed = true, box->modes = 1, box->crease_stiffness = 0;
+    dn_world *world = create_world(&scene);
+    double swings[2] = {0}, times[2] = {0};
+    run_until(world, 5);
+    double rest = position_of(world, 1).z, rate = sqrt(GRAVITY / (0.135 - rest));
+    for (dn_world_reset(world); dn_world_time(world) < 1.2; dn_world_step(world)) {
+        int late = dn_world_time(world) > 0.9;
+        double swing = dn_world_time(world) > 0.2 ? fabs(position_of(world, 1).z - rest) : 0;
+        if (swing > swings[late])
+            swings[late] = swing, times[late] = dn_world_time(world);
+    }
+    assert_within(log(swings[0] / swings[1]) / (rate * (times[1] - times[0])), 0.03, 0.004);
+    dn_world_destroy(world);
+}
+
 static void a_driven_punch_bends_a_face_and_feels_its_stiffness(void **state)
 {
     (void)state;
@@ -290,6 +312,7 @@ int main(void)
         cmocka_unit_test(round_bodies_roll_as_their_inertia_says),
         cmocka_unit_test(a_stack_passes_its_weight_down_and_stays),
         cmocka_unit_test(a_ball_dents_a_face_as_a_point_load_does),
+        cmocka_unit_test(a_ball_on_a_face_rings_down_at_the_boards_damping),
         cmocka_unit_test(a_driven_punch_bends_a_face_and_feels_its_stiffness),
         cmocka_unit_test(cartons_that_collide_keep_their_momentum_and_lose_energy),
         cmocka_unit_test(a_carton_slides_over_the_seam_between_two_tables),

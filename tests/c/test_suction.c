@@ -262,6 +262,44 @@ static void a_cup_lifts_a_ball_or_a_drum_but_not_a_thin_rod(void **state)
     }
 }
 
+/* The chamber's air is stiffer here than a bellows' damper can hide over one substep. */
+static void a_large_or_lightly_damped_cup_holds_still(void **state)
+{
+    (void)state;
+    for (int is_large = 0; is_large < 2; is_large++) {
+        test_scene scene;
+        scene_pick(&scene);
+        dn_gripper_def *tool = scene.grippers;
+        tool->bellows_damping = is_large ? 10 : 0.1;
+        if (is_large) {
+            tool->cups[0] = 2, tool->cups[1] = 3, tool->pitch[0] = tool->pitch[1] = 0.08;
+            tool->lip_area = 1960e-6, tool->bellows_area = 1300e-6, tool->volume = 25e-6;
+        }
+        dn_world *world = create_world(&scene);
+        run_until(world, 6);
+        while (dn_world_time(world) < 6.2) {
+            dn_world_step(world);
+            assert_within(gripper_of(world, PICK_TOOL).force[2], -CARTON_MASS * GRAVITY,
+                          0.05 * CARTON_MASS * GRAVITY);
+        }
+        assert_int_equal(health_of(world).worst, DN_HEALTH_OK);
+        dn_world_destroy(world);
+    }
+}
+
+static void without_a_pump_nothing_is_ever_held(void **state)
+{
+    (void)state;
+    test_scene scene;
+    scene_pick(&scene);
+    scene.grippers[0].ejectors = 0;
+    dn_world *world = create_world(&scene);
+    run_until(world, 1.5);
+    assert_true(isnan(grasp_of(world, PICK_TOOL, PICK_CARTON).held_at));
+    assert_within(position_of(world, PICK_CARTON).z, 0.0425, 1e-4);
+    dn_world_destroy(world);
+}
+
 static double release_time(dn_vacuum how)
 {
     test_scene scene;
@@ -320,6 +358,8 @@ int main(void)
         cmocka_unit_test(cups_that_overhang_or_miss_leak_and_the_rest_hold),
         cmocka_unit_test(cups_hold_any_face),
         cmocka_unit_test(a_cup_lifts_a_ball_or_a_drum_but_not_a_thin_rod),
+        cmocka_unit_test(a_large_or_lightly_damped_cup_holds_still),
+        cmocka_unit_test(without_a_pump_nothing_is_ever_held),
         cmocka_unit_test(blowing_off_lets_go_sooner_than_venting),
         cmocka_unit_test(airtight_board_reaches_the_pumps_limit),
     };

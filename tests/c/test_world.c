@@ -283,6 +283,12 @@ static void each_fault_raises_its_flag(void **state)
         assert_int_equal(health.state, pascals == 6000 ? DN_HEALTH_DEGRADED : DN_HEALTH_INVALID);
     }
 
+    scene_pick(&scene);
+    scene.grippers[0].position[2] = 0.03;
+    health = outcome(&scene);
+    assert_true(health.state == DN_HEALTH_INVALID && health.flags == DN_FLAG_START_PEN &&
+                health.object == PICK_TOOL);
+
     on_table(&scene);
     scene.world.max_contacts = 3;
     assert_true(outcome(&scene).flags & DN_FLAG_CONTACT_OVERFLOW);
@@ -388,6 +394,15 @@ static void a_bad_def_is_refused_by_its_key_value_and_range(void **state)
     scene_pick(&scene);
     add_load(&scene, "crate");
     assert_refused(&scene, "loads[0].on");
+    on_table(&scene)->d12 = 50;
+    assert_refused(&scene, "box.board.d12 is 50");
+    scene_pick(&scene);
+    scene.grippers[0].pitch[1] = 0.01;
+    assert_refused(&scene, "overlap");
+    scene_pick(&scene);
+    dn_load_def *load = add_load(&scene, "box");
+    load->face = DN_FACE_PLUS_Z, load->point[0] = 3;
+    assert_refused(&scene, "off the face");
     scene_pick(&scene);
     scene.grippers[0].size = 0;
     assert_refused(&scene, "dn_gripper_def_init");
