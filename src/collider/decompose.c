@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_REPAIRS = 6
+    MOST_REPAIRS = 6,
+    SPARE_NATURAL_HULLS = 8 /* a cell may become several hulls */
 };
 
 /* In the units of dn_grower. Twice as much saves about one hull in thirty. */
@@ -19,6 +20,7 @@ typedef struct finishing {
     DN_LIST(dn_shape) shapes; /* one a cell */
     dn_indices waiting;       /* those not built yet, the largest first */
     bool insist;
+    dn_pieces *natural; /* NULL once it has been looked for */
 } finishing;
 
 /* A patch that several cells hold goes to the one that it is deepest in, which keeps hulls tight and
@@ -86,10 +88,15 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
     dn_release(context, owners);
 }
 
+/* The natural cover is one more task beside the first shapes, since it cannot be shared out itself. */
 static void build_shape(dn_context *context, int index, void *argument)
 {
     finishing *work = argument;
-    dn_shape_build(context, work->problem, &work->shapes.items[work->waiting.items[index]], work->insist);
+    if (work->natural && index-- == 0)
+        *work->natural =
+            dn_cover_shells(context, work->problem->job, work->shapes.count + SPARE_NATURAL_HULLS);
+    else
+        dn_shape_build(context, work->problem, &work->shapes.items[work->waiting.items[index]], work->insist);
 }
 
 /* Builds the hulls. Where verification finds a leak, its balls join the problem and the search goes on. */
@@ -98,10 +105,12 @@ static dn_pieces finish(dn_context *context, dn_search *search, long repair_work
     dn_cover *cover = &search->cover;
     finishing work = {0};
     dn_indices leaking = {0};
+    dn_pieces natural = {0};
     for (int repairs = 0;; repairs++) {
         deal_patches(context, cover, &work);
         work.insist = repairs == MOST_REPAIRS;
-        dn_parallel_for(context, work.waiting.count, build_shape, &work);
+        work.natural = repairs == 0 ? &natural : NULL;
+        dn_parallel_for(context, work.waiting.count + (repairs == 0), build_shape, &work);
         leaking.count = 0;
         for (int i = 0; i < work.waiting.count; i++) {
             const dn_shape *shape = &work.shapes.items[work.waiting.items[i]];
@@ -122,7 +131,9 @@ static dn_pieces finish(dn_context *context, dn_search *search, long repair_work
         dn_pieces_move(context, &pieces, &work.shapes.items[i].pieces);
     release_shapes(context, &work);
     dn_release(context, leaking.items);
-    return pieces;
+    bool is_natural = natural.count > 0 && natural.count <= pieces.count;
+    dn_pieces_release(context, is_natural ? &pieces : &natural);
+    return is_natural ? natural : pieces;
 }
 
 static dn_pieces search_for_pieces(dn_context *context, const dn_job *job)
@@ -150,14 +161,8 @@ dn_pieces dn_decompose(dn_context *context, const dn_job *job)
     dn_pieces pieces = dn_cover_whole(context, job);
     if (pieces.count == 0)
         pieces = dn_cover_shells(context, job, 2);
-    if (pieces.count == 0) {
+    if (pieces.count == 0)
         pieces = search_for_pieces(context, job);
-        dn_pieces natural = dn_cover_shells(context, job, pieces.count);
-        if (natural.count > 0) {
-            dn_pieces_release(context, &pieces);
-            pieces = natural;
-        }
-    }
     if (job->split_oblong)
         dn_split_oblong(context, job, &pieces);
     return pieces;

@@ -7,8 +7,9 @@
 enum {
     KEY_BUCKETS = 512,
     WEIGHT_POWERS = 7,
+    MOVES_PER_CELL = 2,
     NEW_CELLS_PER_ROUND = 4,
-    ROUNDS_BEFORE_DIVIDING = 10,
+    ROUNDS_BEFORE_DIVIDING = 7,
     MOST_BARE_TO_DIVIDE = 50, /* with more, coarse patches are not what is in the way */
     MOST_DIVISIONS = 4,
     TRIES_AT_ONE_FEWER = 4
@@ -145,11 +146,11 @@ static void try_new_cell(dn_context *context, int index, void *argument)
 }
 
 /* The largest cells go first, so that the threads end a round together. */
-static void choose_regrowing(dn_search *search)
+static void choose_regrowing(dn_search *search, int count)
 {
     const dn_cover *cover = &search->cover;
     uint64_t random = move_seed(search, -2);
-    for (int i = 0; i < DN_MOVES_PER_ROUND; i++) {
+    for (int i = 0; i < count; i++) {
         int seed = pick_bare(cover, &random), replaces = pick_cell(cover, seed, &random);
         dn_move *move = search->moves + i;
         for (; move > search->moves && cover->cells.items[move[-1].replaces].members.count <
@@ -234,12 +235,12 @@ void dn_search_complete(dn_context *context, dn_search *search)
 }
 
 /* Best first, each judged again after those before it. */
-static void keep_good_moves(dn_context *context, dn_search *search)
+static void keep_good_moves(dn_context *context, dn_search *search, int move_count)
 {
     dn_cover *cover = &search->cover;
     dn_move *sorted[DN_MOVES_PER_ROUND];
     int count = 0;
-    for (dn_move *move = search->moves; move < search->moves + DN_MOVES_PER_ROUND; move++) {
+    for (dn_move *move = search->moves; move < search->moves + move_count; move++) {
         move->gain = move->grown ? dn_cover_gain(cover, move->replaces, &move->cell) : -1;
         if (move->gain < 0)
             continue;
@@ -259,7 +260,7 @@ static void press_bare_patches(dn_context *context, dn_cover *cover)
     int count = cover->bare.count, divided = 0;
     for (int i = 0; i < count; i++) {
         dn_demand *demand = &cover->demands.items[cover->bare.items[i]];
-        demand->weight += 0.3F + 0.1F * (float)dn_min(demand->weight, 100);
+        demand->weight += 0.5F + 0.17F * (float)dn_min(demand->weight, 100);
         if (++demand->bare_rounds >= ROUNDS_BEFORE_DIVIDING && count <= MOST_BARE_TO_DIVIDE &&
             demand->divisions < MOST_DIVISIONS)
             divided += dn_cover_divide(context, cover, cover->bare.items[i]);
@@ -274,9 +275,10 @@ bool dn_search_settle(dn_context *context, dn_search *search, long work)
     dn_cover_list_bare(context, cover);
     for (long end = search->work + work;
          cover->bare.count > 0 && cover->cells.count > 0 && search->work < end;) {
-        choose_regrowing(search);
-        run_moves(context, search, DN_MOVES_PER_ROUND, try_regrowing);
-        keep_good_moves(context, search);
+        int count = (int)dn_min(MOVES_PER_CELL * cover->cells.count, DN_MOVES_PER_ROUND);
+        choose_regrowing(search, count);
+        run_moves(context, search, count, try_regrowing);
+        keep_good_moves(context, search, count);
         press_bare_patches(context, cover);
     }
     return cover->bare.count == 0;

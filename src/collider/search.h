@@ -9,7 +9,7 @@
 #include "collider/cover.h"
 
 enum {
-    DN_MOVES_PER_ROUND = 8
+    DN_MOVES_PER_ROUND = 16
 };
 
 typedef struct dn_move {

@@ -67,12 +67,13 @@ static int level_of(uint16_t distance2)
     return (int)dn_min(STEPS_PER_PITCH * sqrt(distance2) + 1, LEVELS - 1);
 }
 
-static bool is_on_border(const dn_reach *reach, int node)
+/* The node on the grid's border that follows this one, which is on it. */
+static int next_on_border(const dn_reach *reach, int node)
 {
     int x = node % reach->size[0], row = node / reach->size[0], y = row % reach->size[1],
         z = row / reach->size[1];
-    return x == 0 || x == reach->size[0] - 1 || y == 0 || y == reach->size[1] - 1 || z == 0 ||
-           z == reach->size[2] - 1;
+    bool is_inner_row = y > 0 && y < reach->size[1] - 1 && z > 0 && z < reach->size[2] - 1;
+    return node + (is_inner_row && x == 0 ? reach->size[0] - 1 : 1);
 }
 
 void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
@@ -84,9 +85,7 @@ void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
     uint16_t *distance2 = distances_to_blocked(context, reach, total);
     uint8_t *passages = DN_NEW(context, uint8_t, total);
     dn_indices queues[LEVELS] = {0};
-    for (int i = 0; i < total; i++) {
-        if (!is_on_border(reach, i))
-            continue;
+    for (int i = 0; i < total; i = next_on_border(reach, i)) {
         passages[i] = (uint8_t)level_of(distance2[i]);
         DN_PUSH(context, queues[passages[i]], i);
     }
@@ -115,15 +114,16 @@ void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius
     int row = reach->size[0], layer = row * reach->size[1], total = layer * reach->size[2];
     int wide = (int)(STEPS_PER_PITCH * radius / DN_REACH_PITCH);
     const int steps[6] = {-1, 1, -row, row, -layer, layer};
+    for (int i = 0; i < total; i++)
+        reach->nodes[i] = reach->nodes[i] == DN_NODE_OUTSIDE && reach->passages[i] < wide ? DN_NODE_SHELTERED
+                                                                                          : reach->nodes[i];
+    for (int i = 0; i < total; i = next_on_border(reach, i))
+        reach->nodes[i] = DN_NODE_OUTSIDE;
     dn_indices queue = {0};
-    for (int i = 0; i < total; i++) {
-        if (reach->nodes[i] != DN_NODE_OUTSIDE)
-            continue;
-        if (reach->passages[i] >= wide || is_on_border(reach, i))
-            DN_PUSH(context, queue, i);
-        else
-            reach->nodes[i] = DN_NODE_SHELTERED;
-    }
+    for (int node = 0; node < total; node++)
+        for (int i = 0; i < 6 && reach->nodes[node] == DN_NODE_SHELTERED; i++)
+            if (reach->nodes[node + steps[i]] == DN_NODE_OUTSIDE)
+                DN_PUSH(context, queue, node + steps[i]);
     for (int round = 0, head = 0; round < 3 * radius / DN_REACH_PITCH; round++) {
         for (int end = queue.count; head < end; head++) {
             for (int i = 0; i < 6; i++) {
