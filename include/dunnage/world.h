@@ -1,12 +1,13 @@
-/* Bodies, cartons and grippers that are stepped together. SI units, z up.
+/* Bodies, cartons, grippers and films that are stepped together. SI units, z up.
  *
- * An object is named by its index: the bodies come first, then the cartons, then the grippers, each in the
- * order of its def. Only dn_world_create and dn_worlds_step allocate. One thread at a time may use a world.
+ * An object is named by its index: the bodies come first, then the cartons, the grippers and the films, each in
+ * the order of its def. Only dn_world_create and dn_worlds_step allocate. One thread at a time may use a world.
  */
 #ifndef DUNNAGE_WORLD_H
 #define DUNNAGE_WORLD_H
 
 #include <dunnage/carton.h>
+#include <dunnage/film.h>
 #include <dunnage/gripper.h>
 
 #ifdef __cplusplus
@@ -44,6 +45,11 @@ typedef struct dn_world_def {
     size_t gripper_count;
     const dn_load_def *const *loads;
     size_t load_count;
+    const dn_film_def *const *films;
+    size_t film_count;
+    double film_step;      /* the longest, s; a whole number of substeps */
+    int film_iterations;   /* of Newton's method in one of those, before it is halved */
+    int max_film_contacts; /* 0: from the vertices */
 } dn_world_def;
 
 typedef enum dn_health_state {
@@ -62,7 +68,9 @@ typedef enum dn_health_flag {
     DN_FLAG_BEND_WARN = 1 << 6,
     DN_FLAG_BEND_FAIL = 1 << 7,
     DN_FLAG_SPIN = 1 << 8,
-    DN_FLAG_SPEED_FAIL = 1 << 9
+    DN_FLAG_SPEED_FAIL = 1 << 9,
+    DN_FLAG_STRETCH_WARN = 1 << 10,
+    DN_FLAG_STRETCH_FAIL = 1 << 11
 } dn_health_flag;
 
 typedef struct dn_health {
@@ -81,7 +89,8 @@ typedef struct dn_health {
 typedef enum dn_object_kind {
     DN_OBJECT_BODY = 0,
     DN_OBJECT_CARTON = 1,
-    DN_OBJECT_GRIPPER = 2
+    DN_OBJECT_GRIPPER = 2,
+    DN_OBJECT_FILM = 3
 } dn_object_kind;
 
 typedef struct dn_object_state {
@@ -89,15 +98,15 @@ typedef struct dn_object_state {
     const char *name; /* lives as long as the world */
     dn_object_kind kind;
     dn_motion motion;
-    dn_pose pose;
+    dn_pose pose; /* a film's is its centre of mass, and is never turned */
     double centre_of_mass[3];   /* m; the position of what has no mass */
     double velocity[3];         /* of that point, m/s */
     double angular_velocity[3]; /* in the world's axes, rad/s */
     double angular_momentum[3]; /* about the centre of mass, kg m2/s */
-    double mass;                /* kg; 0 unless it is dynamic or a carton */
-    double energy;              /* of motion and bending, J */
+    double mass;                /* kg; 0 unless forces move or bend it */
+    double energy;              /* of motion, bending and stretching, J */
     double deflection;          /* a carton's largest, m */
-    double contact_force[3];    /* from other bodies and cartons, the mean over the last step, N */
+    double contact_force[3];    /* from other bodies, cartons and films, the mean over the last step, N */
 } dn_object_state;
 
 /* Between one gripper and one body or carton. A time is NaN until it happens. */
@@ -156,6 +165,12 @@ DN_API bool dn_world_get_object(const dn_world *world, int object, dn_object_sta
 DN_API bool dn_world_get_gripper(const dn_world *world, int gripper, dn_gripper_state *state);
 DN_API bool dn_world_get_cup(const dn_world *world, int gripper, size_t cup, dn_cup_state *state);
 DN_API bool dn_world_get_grasp(const dn_world *world, int gripper, int object, dn_grasp_state *state);
+DN_API bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state);
+
+/* Of a film on a body, a carton or another film, by contacts and pins: the mean over the last step, in the
+ * world's axes and about that object's centre of mass. Either array may be NULL. */
+DN_API bool dn_world_get_film_wrench(const dn_world *world, int film, int object, double force[3],
+                                     double torque[3]);
 
 /* How far a face stands out at (u, v), which run from 0 to 1 along its axes in x, y, z order, m. */
 DN_API bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, double u, double v,
@@ -170,7 +185,7 @@ DN_API bool dn_world_get_surface(const dn_world *world, int object, dn_surface_i
                                  uint32_t *triangles);
 
 /* All that changes as the world steps, as one flat buffer. It restores into any world with the same objects,
- * cups and counts of modes, and goes on bit for bit if their parameters are the same too. A refused buffer
+ * cups, counts of modes and films' meshes, and goes on bit for bit if their parameters are the same too. A refused buffer
  * changes nothing. */
 DN_API size_t dn_world_state_size(const dn_world *world);
 DN_API dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_error *error);

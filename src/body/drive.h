@@ -20,6 +20,11 @@ typedef struct dn_drive {
     dn_chirp_def chirp; /* of no duration if there is none */
 } dn_drive;
 
+static inline dn_keyframe dn_keyframe_at(const double position[3], const double rotation[3])
+{
+    return (dn_keyframe){0, {position[0], position[1], position[2]}, {rotation[0], rotation[1], rotation[2]}};
+}
+
 /* `prefix` goes before a field's name in a failure's message. */
 dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, dn_keyframe start,
                         const dn_keyframe *keyframes, size_t count, const dn_chirp_def *chirp);

@@ -9,9 +9,11 @@
 #include "body/shape.h"
 #include "carton/panels.h"
 #include "math/dense.h"
+#include "math/quat.h"
 
 enum {
-    DN_RIGID = 6 /* coordinates: a shift of the centre of mass, then a turn about it */
+    DN_RIGID = 6,         /* coordinates: a shift of the centre of mass, then a turn about it */
+    DN_CELLS_PER_WAVE = 4 /* of a face that is cut into triangles */
 };
 
 typedef struct dn_modes {
@@ -42,6 +44,18 @@ static inline void dn_face_coordinates(const dn_modes *modes, const dn_dense_ker
                                        const double *amplitudes, int face, double *q)
 {
     dense->multiply(dn_face_shapes(modes, face), modes->each, modes->count, amplitudes, q);
+}
+
+/* Where the frame of a free carton's edges is, from that in which its bending carries no momentum. */
+static inline dn_placement dn_modes_recoil(const dn_modes *modes, const dn_dense_kernels *dense,
+                                           dn_placement place, const double *amplitudes)
+{
+    if (modes->count == 0)
+        return place;
+    double shift[DN_RIGID];
+    dense->multiply(modes->shapes, DN_RIGID, modes->count, amplitudes, shift);
+    return (dn_placement){v3_add(place.position, q_apply(place.turn, v3_load(shift))),
+                          q_times(place.turn, q_cayley(v3_load(shift + 3)))};
 }
 
 /* The amplitudes that give all the faces these q. Uses up `q`. */

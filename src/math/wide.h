@@ -4,6 +4,7 @@
 #define DN_MATH_WIDE_H
 
 #include "math/lanes.h"
+#include "math/vec3.h"
 
 #include <stdint.h>
 
@@ -86,6 +87,14 @@ static inline wide wide_sums(wide a, wide b, wide c, wide d)
     return (wide)_mm256_permute2f128_pd(ab, cd, 0x20) + (wide)_mm256_permute2f128_pd(ab, cd, 0x31);
 }
 
+static inline void wide_transpose(wide rows[DN_WIDE])
+{
+    wide a = _mm256_unpacklo_pd(rows[0], rows[1]), b = _mm256_unpackhi_pd(rows[0], rows[1]),
+         c = _mm256_unpacklo_pd(rows[2], rows[3]), d = _mm256_unpackhi_pd(rows[2], rows[3]);
+    rows[0] = _mm256_permute2f128_pd(a, c, 0x20), rows[1] = _mm256_permute2f128_pd(b, d, 0x20);
+    rows[2] = _mm256_permute2f128_pd(a, c, 0x31), rows[3] = _mm256_permute2f128_pd(b, d, 0x31);
+}
+
 #else
 
 static inline wide wide_min(wide a, wide b)
@@ -113,6 +122,13 @@ static inline wide wide_sums(wide a, wide b, wide c, wide d)
     return (wide){wide_sum(a), wide_sum(b), wide_sum(c), wide_sum(d)};
 }
 
+static inline void wide_transpose(wide rows[DN_WIDE])
+{
+    wide a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+    for (int k = 0; k < DN_WIDE; k++)
+        rows[k] = (wide){a[k], b[k], c[k], d[k]};
+}
+
 #endif
 
 static inline wide wide_clamp(wide a, double low, double high)
@@ -137,6 +153,53 @@ static inline wide3 wide3_cross(wide3 a, wide3 b)
 static inline wide3 wide3_step(wide3 a, wide3 b, wide s)
 {
     return (wide3){a.x + b.x * s, a.y + b.y * s, a.z + b.z * s};
+}
+
+static inline wide3 wide3_sub(wide3 a, wide3 b)
+{
+    return (wide3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline wide3 wide3_scale(wide3 a, wide s)
+{
+    return (wide3){a.x * s, a.y * s, a.z * s};
+}
+
+/* One point in one wide, whose last lane is zero. */
+static inline wide wide_of(vec3 a)
+{
+    return (wide){a.x, a.y, a.z, 0};
+}
+
+static inline vec3 v3_of(wide a)
+{
+    return v3(a[0], a[1], a[2]);
+}
+
+static inline wide3 wide3_gather(const wide *points, const int indices[DN_WIDE])
+{
+    wide rows[DN_WIDE] = {points[indices[0]], points[indices[1]], points[indices[2]], points[indices[3]]};
+    wide_transpose(rows);
+    return (wide3){rows[0], rows[1], rows[2]};
+}
+
+/* Adds to four points, which may be the same. */
+static inline void wide3_scatter(wide *points, const int indices[DN_WIDE], wide3 a)
+{
+    wide rows[DN_WIDE] = {a.x, a.y, a.z, wide_all(0)};
+    wide_transpose(rows);
+    for (int lane = 0; lane < DN_WIDE; lane++)
+        points[indices[lane]] += rows[lane];
+}
+
+static inline wide wide_gather(const double *values, const int indices[DN_WIDE])
+{
+    return (wide){values[indices[0]], values[indices[1]], values[indices[2]], values[indices[3]]};
+}
+
+static inline double wide_most(wide a)
+{
+    return dn_max(dn_max(a[0], a[1]), dn_max(a[2], a[3]));
 }
 
 #endif

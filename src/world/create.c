@@ -25,12 +25,9 @@ typedef struct building {
     dn_world *world;
     start *starts;
     dn_carton_def *cartons;
+    dn_film_def *films;
+    const char **film_prefixes;
 } building;
-
-static dn_keyframe keyframe_of(const double position[3], const double rotation[3])
-{
-    return (dn_keyframe){0, {position[0], position[1], position[2]}, {rotation[0], rotation[1], rotation[2]}};
-}
 
 /* Returns what goes before a field's name in a message about it. */
 static const char *add_object(dn_context *context, building *b, dn_object_kind kind, const char *list,
@@ -90,9 +87,9 @@ static void add_body(dn_context *context, building *b, size_t index)
         body->mass = dn_body_mass(context, &body->shape, &def, prefix);
     if (body->motion == DN_MOTION_KINEMATIC)
         body->drive =
-            dn_drive_build(context, &b->world->pool, prefix, keyframe_of(def.position, def.rotation),
+            dn_drive_build(context, &b->world->pool, prefix, dn_keyframe_at(def.position, def.rotation),
                            def.drive, def.drive_count, def.chirp);
-    set_start(b, body, keyframe_of(def.position, def.rotation), def.velocity, def.angular_velocity);
+    set_start(b, body, dn_keyframe_at(def.position, def.rotation), def.velocity, def.angular_velocity);
 }
 
 static void add_carton(dn_context *context, building *b, size_t index)
@@ -118,7 +115,7 @@ static void add_carton(dn_context *context, building *b, size_t index)
     carton->q = carton->loads + carton->modes.count;
     carton->q_rates = carton->q + carton->modes.count;
     world->most_face_modes = (int)dn_max(world->most_face_modes, carton->modes.each);
-    set_start(b, carton, keyframe_of(def->position, def->rotation), def->velocity, def->angular_velocity);
+    set_start(b, carton, dn_keyframe_at(def->position, def->rotation), def->velocity, def->angular_velocity);
 }
 
 static void add_gripper(dn_context *context, building *b, size_t index)
@@ -132,7 +129,7 @@ static void add_gripper(dn_context *context, building *b, size_t index)
     const char *prefix = add_object(context, b, DN_OBJECT_GRIPPER, "grippers", index, def.name, &tool);
     dn_gripper_def_check(context, &def, prefix);
     tool->motion = DN_MOTION_KINEMATIC;
-    tool->drive = dn_drive_build(context, &world->pool, prefix, keyframe_of(def.position, def.rotation),
+    tool->drive = dn_drive_build(context, &world->pool, prefix, dn_keyframe_at(def.position, def.rotation),
                                  def.drive, def.drive_count, def.chirp);
     tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
     *tool->gripper =
@@ -143,6 +140,16 @@ static void add_gripper(dn_context *context, building *b, size_t index)
             dimples[face] = dimples[face + 1] =
                 dn_dimple_compliance(&b->cartons[i], face, tool->gripper->cups.radius);
     }
+}
+
+static void add_film(dn_context *context, building *b, size_t index)
+{
+    dn_film_def *def = &b->films[index];
+    dn_film_def_init(def, sizeof *def);
+    dn_adopt_def(context, def, b->def.films[index], dn_format(context, "films[%zu]: the ", index), "film");
+    dn_object *film = NULL;
+    b->film_prefixes[index] = add_object(context, b, DN_OBJECT_FILM, "films", index, def->name, &film);
+    dn_film_def_resolve(context, def, b->film_prefixes[index]);
 }
 
 static void add_load(dn_context *context, building *b, size_t index)
@@ -221,16 +228,25 @@ static void make_room(dn_context *context, building *b)
     solver->responses = solver->start + size;
 }
 
-static void set_initial_state(const building *b)
+/* Of each centre of mass. */
+static dn_placement *starting_places(dn_context *context, const building *b)
+{
+    dn_placement *places = DN_NEW(context, dn_placement, b->world->rigid_count);
+    for (int i = 0; i < b->world->rigid_count; i++) {
+        const dn_object *object = &b->world->objects[i];
+        places[i] = object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : b->starts[i].place;
+        places[i].position = v3_add(places[i].position, q_apply(places[i].turn, object->mass.centre));
+    }
+    return places;
+}
+
+static void set_initial_state(const building *b, const dn_placement *places)
 {
     dn_world *world = b->world;
-    for (int i = 0; i < world->object_count; i++) {
+    for (int i = 0; i < world->rigid_count; i++) {
         const dn_object *object = &world->objects[i];
         const start *s = &b->starts[i];
-        dn_placement place =
-            object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : s->place;
-        object->memory->place =
-            (dn_placement){v3_add(place.position, q_apply(place.turn, object->mass.centre)), place.turn};
+        dn_placement place = object->memory->place = places[i];
         object->memory->velocity = s->velocity;
         object->memory->momentum =
             q_apply(place.turn, m3_apply(&object->mass.inertia, q_apply(q_inverse(place.turn), s->rate)));
@@ -239,20 +255,26 @@ static void set_initial_state(const building *b)
     dn_world_reset(world);
 }
 
+static double longest_substep(const dn_world_def *def)
+{
+    return def->film_count > 0 ? dn_min(def->substep, def->film_step) : def->substep;
+}
+
 static void check_def(dn_context *context, const dn_world_def *def)
 {
     dn_require_valid(context, dn_world_table(), def, "");
     if ((def->body_count && !def->bodies) || (def->carton_count && !def->cartons) ||
-        (def->gripper_count && !def->grippers) || (def->load_count && !def->loads))
+        (def->gripper_count && !def->grippers) || (def->load_count && !def->loads) ||
+        (def->film_count && !def->films))
         dn_fail(context, DN_INVALID_INPUT, "a list of the world's def is NULL, but its count is not 0");
-    double objects = (double)def->body_count + (double)def->carton_count + (double)def->gripper_count;
+    double objects = (double)def->body_count + (double)def->carton_count + (double)def->gripper_count + (double)def->film_count;
     if (objects > DN_MOST_OBJECTS || def->load_count > MOST_LOADS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the world has %g objects and %zu loads; the limits are %d and %d, so split it into several",
                 objects, def->load_count, DN_MOST_OBJECTS, MOST_LOADS);
-    if (def->step / def->substep > MOST_SUBSTEPS)
-        dn_fail(context, DN_LIMIT_EXCEEDED, "substep is %g; it must be at least %g s, a %dth of the step",
-                def->substep, def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
+    if (def->step / longest_substep(def) > MOST_SUBSTEPS)
+        dn_fail(context, DN_LIMIT_EXCEEDED, "%s is %g; it must be at least %g s, a %dth of the step",
+                longest_substep(def) < def->substep ? "film_step" : "substep", longest_substep(def), def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
 }
 
 typedef struct creating {
@@ -267,18 +289,22 @@ static void create(dn_context *context, void *argument)
     dn_world_def_init(&b.def, sizeof b.def);
     dn_adopt_def(context, &b.def, call->def, "the world's ", "world");
     check_def(context, &b.def);
-    size_t objects = b.def.body_count + b.def.carton_count + b.def.gripper_count;
+    size_t objects = b.def.body_count + b.def.carton_count + b.def.gripper_count + b.def.film_count;
     dn_world *world = b.world = DN_NEW(context, dn_world, 1);
     dn_pool_adopt(context, &world->pool, world);
     world->dense = dn_dense_best();
     world->step = b.def.step;
-    world->substeps = (int)dn_max(ceil(b.def.step / b.def.substep - 1e-6), 1);
+    world->substeps = (int)dn_max(ceil(b.def.step / longest_substep(&b.def) - 1e-6), 1);
     world->substep = world->step / world->substeps;
+    world->film_substeps = (int)dn_clamp(floor(b.def.film_step / world->substep + 1e-6), 1, world->substeps);
+    world->film_iterations = b.def.film_iterations;
     world->gravity = v3_load(b.def.gravity);
     world->objects = DN_POOL_NEW(context, &world->pool, dn_object, objects);
     world->loads = DN_POOL_NEW(context, &world->pool, dn_load, b.def.load_count);
     b.starts = DN_NEW(context, start, objects);
     b.cartons = DN_NEW(context, dn_carton_def, b.def.carton_count);
+    b.films = DN_NEW(context, dn_film_def, b.def.film_count);
+    b.film_prefixes = DN_NEW(context, const char *, b.def.film_count);
     for (size_t i = 0; i < b.def.body_count; i++)
         add_body(context, &b, i);
     for (size_t i = 0; i < b.def.carton_count; i++)
@@ -286,11 +312,19 @@ static void create(dn_context *context, void *argument)
     world->solid_count = world->object_count;
     for (size_t i = 0; i < b.def.gripper_count; i++)
         add_gripper(context, &b, i);
+    world->rigid_count = world->object_count;
+    for (size_t i = 0; i < b.def.film_count; i++)
+        add_film(context, &b, i);
     for (size_t i = 0; i < b.def.load_count; i++)
         add_load(context, &b, i);
     make_room(context, &b);
+    dn_placement *places = starting_places(context, &b);
+    if (b.def.film_count > 0)
+        dn_films_add(context, world, b.films, b.film_prefixes, places, b.def.max_film_contacts);
     dn_state_lay_out(context, world);
-    set_initial_state(&b);
+    if (world->films)
+        dn_films_start(context, world, b.film_prefixes);
+    set_initial_state(&b, places);
     dn_pool_keep(context, &world->pool);
     call->world = world;
 }

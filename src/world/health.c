@@ -11,9 +11,6 @@
 #define FAILING_BEND 0.3
 
 #define WARNING_SPIN 0.5 /* rad in a substep */
-#define FAILING_SPEED                                                                                        \
-    3000.0 /* m/s; a carton that is dropped with no floor takes five minutes to get there                    \
-            */
 
 static const struct flag_facts {
     const char *name;
@@ -29,9 +26,9 @@ static const struct flag_facts {
     {"PEN_FAIL", DN_HEALTH_INVALID,
      "It is crushed into another object. Stop the drive sooner, or lower the load."},
     {"UNCONVERGED", DN_HEALTH_DEGRADED,
-     "The contacts did not settle. Shorten the substep, or lower the friction."},
+     "The contacts did not settle. Shorten the substep, lower the friction, or for a film raise film_iterations."},
     {"CONTACT_OVERFLOW", DN_HEALTH_INVALID,
-     "There are more contacts than the world has room for. Raise max_contacts."},
+     "There are more contacts than the world has room for. Raise max_contacts, or for a film max_film_contacts."},
     {"BEND_WARN", DN_HEALTH_DEGRADED,
      "A face bends by over a tenth of its width, where real board creases. Use a stiffer board, or lower the "
      "load."},
@@ -40,6 +37,10 @@ static const struct flag_facts {
     {"SPIN", DN_HEALTH_DEGRADED, "It turns over half a radian in a substep. Shorten the substep."},
     {"SPEED_FAIL", DN_HEALTH_INVALID,
      "It moves at over 3 km/s. Check the units of the loads and the drive, or add a floor."},
+    {"STRETCH_WARN", DN_HEALTH_DEGRADED,
+     "A film is stretched past its yield, and real film would not spring back. Lower the load, or the friction."},
+    {"STRETCH_FAIL", DN_HEALTH_INVALID,
+     "A film is stretched to twice its length. Stop the drive sooner, or let a pin go."},
 };
 
 enum {
@@ -148,14 +149,14 @@ static void judge_object(dn_world *world, dn_object *object)
                       object);
     if (v3_length(object->rate) * world->substep > WARNING_SPIN)
         dn_raise_flag(world, DN_FLAG_SPIN, object);
-    if (v3_length(object->memory->velocity) > FAILING_SPEED)
+    if (v3_length(object->memory->velocity) > DN_FAILING_SPEED)
         dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
 }
 
 void dn_judge_step(dn_world *world)
 {
     const dn_findings *found = &world->findings;
-    for (int i = 0; i < world->object_count; i++)
+    for (int i = 0; i < world->rigid_count; i++)
         judge_object(world, &world->objects[i]);
     dn_world_memory health = *world->memory;
     health.deep_time = found->depth_share > 1 ? health.deep_time + world->step : 0;

@@ -12,14 +12,9 @@
 
 static dn_placement bent_placement(const dn_object *object, const dn_dense_kernels *dense)
 {
-    dn_placement place = object->memory->place;
-    if (object->modes.count > 0 && object->motion == DN_MOTION_DYNAMIC) {
-        double shift[DN_RIGID];
-        dense->multiply(object->modes.shapes, DN_RIGID, object->modes.count, object->amplitudes, shift);
-        place.position = v3_add(place.position, q_apply(place.turn, v3_load(shift)));
-        place.turn = q_times(place.turn, q_cayley(v3_load(shift + 3)));
-    }
-    return place;
+    return object->motion == DN_MOTION_DYNAMIC
+               ? dn_modes_recoil(&object->modes, dense, object->memory->place, object->amplitudes)
+               : object->memory->place;
 }
 
 dn_placement dn_object_placement(const dn_object *object, const dn_dense_kernels *dense)

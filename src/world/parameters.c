@@ -11,6 +11,12 @@ static const dn_parameter world_rows[] = {
      .low = -1000, .high = 1000, .meaning = "Its acceleration"},
     {DN_FIELD(dn_world_def, max_contacts, INTEGER), .low = 1, .high = 1e6, .automatic = "from the objects",
      .meaning = "The contact points that there is room for"},
+    {DN_FIELD(dn_world_def, film_step, NUMBER), .unit = "s", .initial = {0.01}, .low = 1e-6, .high = 0.05,
+     .meaning = "The longest that films take; a whole number of substeps"},
+    {DN_FIELD(dn_world_def, film_iterations, INTEGER), .initial = {30}, .low = 1, .high = 1000,
+     .meaning = "Of Newton's method in a film's step, which is then halved, down to one substep"},
+    {DN_FIELD(dn_world_def, max_film_contacts, INTEGER), .low = 1, .high = 2e6, .automatic = "from the vertices",
+     .meaning = "The contact points of films that there is room for"},
 };
 
 static const dn_parameter load_rows[] = {

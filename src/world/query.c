@@ -45,13 +45,18 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
                             .mass = found->mass.mass,
                             .energy = bending_energy(found, world->substep),
                             .deflection = memory->deflection};
+    v3_store(ours.contact_force, memory->contact_force);
+    if (found->kind == DN_OBJECT_FILM) {
+        dn_film_describe(world, object, &ours);
+        dn_sized_copy(state, &ours);
+        return true;
+    }
     dn_placement place = dn_object_placement(found, world->dense);
     v3_store(ours.pose.position, place.position);
     ours.pose.orientation[0] = place.turn.w;
     v3_store(ours.pose.orientation + 1, place.turn.v);
     v3_store(ours.centre_of_mass, memory->place.position);
     v3_store(ours.velocity, memory->velocity);
-    v3_store(ours.contact_force, memory->contact_force);
     vec3 rate = memory->momentum;
     if (found->motion == DN_MOTION_DYNAMIC) {
         mat3 inertia = dn_object_inertia(found, world->dense, world->substep), inverse = m3_inverse(&inertia);

@@ -81,7 +81,7 @@ static void add_seat(dn_world *world, dn_object *tool, double key)
 void dn_find_seats(dn_world *world)
 {
     world->seat_count = 0;
-    for (dn_object *tool = world->objects + world->solid_count; tool < world->objects + world->object_count;
+    for (dn_object *tool = world->objects + world->solid_count; tool < world->objects + world->rigid_count;
          tool++) {
         const dn_cups *cups = &tool->gripper->cups;
         dn_gripper_clear(tool->gripper);
@@ -125,7 +125,7 @@ void dn_seats_respond(dn_world *world)
                                                AVERAGING * world->substep);
     }
     for (const dn_object *tool = world->objects + world->solid_count;
-         tool < world->objects + world->object_count; tool++)
+         tool < world->objects + world->rigid_count; tool++)
         tool->gripper->kernels->respond(&tool->gripper->cups);
     for (dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
         int count = list_places(seat, places);
@@ -159,7 +159,7 @@ void dn_seats_commit(dn_world *world)
         memory->torque = v3_step(memory->torque, m3_unapply(&tool->axes, torque), -1.0 / world->substeps);
     }
     for (const dn_object *tool = world->objects + world->solid_count;
-         tool < world->objects + world->object_count; tool++)
+         tool < world->objects + world->rigid_count; tool++)
         dn_gripper_commit(tool->gripper);
 }
 
@@ -193,7 +193,7 @@ static void follow_grasp(dn_grasp_memory *grasp, bool is_held, bool is_on, doubl
 
 void dn_follow_grasps(dn_world *world)
 {
-    for (int index = world->solid_count; index < world->object_count; index++) {
+    for (int index = world->solid_count; index < world->rigid_count; index++) {
         const dn_gripper *gripper = world->objects[index].gripper;
         for (int i = 0; i < world->solid_count; i++)
             world->objects[i].is_held = false;

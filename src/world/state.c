@@ -23,9 +23,27 @@ static void *take(dn_world *world, size_t *used, size_t bytes)
     return world->state ? world->state + start : NULL;
 }
 
+static void point_films_into_state(dn_world *world, size_t *used)
+{
+    dn_films *films = world->films;
+    size_t count = (size_t)films->sheet.film_count, vertices = (size_t)films->sheet.vertex_count;
+    films->memory = take(world, used, sizeof *films->memory);
+    films->film_memories = take(world, used, count * sizeof *films->film_memories);
+    films->wrenches = take(world, used, count * (count + (size_t)films->obstacle_count) * sizeof *films->wrenches);
+    films->positions = take(world, used, vertices * sizeof(wide));
+    films->velocities = take(world, used, vertices * sizeof(wide));
+    films->tensions = take(world, used, (size_t)films->membrane.group_count * sizeof *films->tensions);
+    for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        o->load = take(world, used, (size_t)o->count * sizeof(double));
+    films->touch_memories = take(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);
+    world->layout = dn_hash(world->layout + (uint64_t)films->touches.capacity);
+    for (int i = 0; i < 3 * films->sheet.triangle_count; i++)
+        world->layout = dn_hash(world->layout + (uint64_t)films->sheet.triangles[i / 3][i % 3] + 1);
+}
+
 static size_t point_into_state(dn_world *world)
 {
-    size_t used = 0, grippers = (size_t)(world->object_count - world->solid_count);
+    size_t used = 0, grippers = (size_t)(world->rigid_count - world->solid_count);
     world->memory = take(world, &used, sizeof *world->memory);
     world->layout = (uint64_t)world->object_count;
     for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
@@ -45,6 +63,8 @@ static size_t point_into_state(dn_world *world)
             world->layout = dn_hash(world->layout + (uint64_t)counts[i] + 1);
     }
     world->grasps = take(world, &used, grippers * (size_t)world->solid_count * sizeof *world->grasps);
+    if (world->films)
+        point_films_into_state(world, &used);
     world->fixed_state_count = used;
     world->contact_memories =
         take(world, &used, (size_t)world->contact_capacity * sizeof *world->contact_memories);
@@ -58,16 +78,18 @@ void dn_state_lay_out(dn_context *context, dn_world *world)
         DN_POOL_NEW(context, &world->pool, double, 2 * world->state_count + world->fixed_state_count);
     world->good_state = world->state + world->state_count;
     world->initial_state = world->good_state + world->state_count;
+    if (world->films)
+        world->retry_state = DN_POOL_NEW(context, &world->pool, double, world->state_count);
     point_into_state(world);
     world->memory->first_bad_step = world->memory->worst_object = -1;
-    for (int i = 0; i < (world->object_count - world->solid_count) * world->solid_count; i++)
+    for (int i = 0; i < (world->rigid_count - world->solid_count) * world->solid_count; i++)
         world->grasps[i] = (dn_grasp_memory){0, -1, -1, -1, -1};
 }
 
 /* What never moves is not looked at again in a substep. It stays where its def put it. */
 static void settle_in(dn_world *world)
 {
-    for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
+    for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++) {
         if (object->motion != DN_MOTION_STATIC)
             continue;
         memcpy(&object->memory->place,
@@ -163,7 +185,7 @@ static const char *fault_of(const dn_world *world, const char *buffer, size_t si
     if (head->version != STATE_VERSION)
         return "is from a later release; update Dunnage";
     if (head->layout != world->layout || head->count < bending_count(world) + world->fixed_state_count)
-        return "is of a world with other objects, cups or modes; create one like it";
+        return "is of a world with other objects, cups, modes or films; create one like it";
     if (head->count > (size - sizeof *head) / sizeof(double))
         return "is cut short; pass all of it";
     if (head->checksum != checksum_of(buffer + sizeof *head, head->count))

@@ -45,7 +45,7 @@ static dn_placement next_placement(const dn_world *world, const dn_object *objec
 static void take_substep(dn_world *world, int substep)
 {
     double count = world->memory->steps * world->substeps + substep, h = world->substep;
-    for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
+    for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++) {
         if (object->motion == DN_MOTION_KINEMATIC)
             object->next = next_placement(world, object, substep, (count + 1) * h);
         if (object->motion != DN_MOTION_STATIC || object->modes.count > 0)
@@ -57,11 +57,19 @@ static void take_substep(dn_world *world, int substep)
     }
     for (int i = 0; i < world->load_count; i++)
         apply_load(world, &world->loads[i], (count + 1e-6) * h);
+    if (world->films)
+        dn_films_load(world);
     dn_find_contacts(world);
     dn_find_seats(world);
     dn_solve(world);
-    for (dn_object *object = world->objects; object < world->objects + world->object_count; object++)
+    for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++)
         dn_object_advance(object, world->dense, h);
+}
+
+void dn_take_substeps(dn_world *world, int first, int count)
+{
+    for (int substep = first; substep < first + count && !(world->findings.flags & DN_FLAG_NONFINITE); substep++)
+        take_substep(world, substep);
 }
 
 dn_health_state dn_world_step(dn_world *world)
@@ -77,9 +85,10 @@ dn_health_state dn_world_step(dn_world *world)
         if (object->gripper)
             object->gripper->memory->force = object->gripper->memory->torque = v3(0, 0, 0);
     }
-    for (int substep = 0; substep < world->substeps && !(world->findings.flags & DN_FLAG_NONFINITE);
-         substep++)
-        take_substep(world, substep);
+    if (world->films)
+        dn_films_step(world);
+    else
+        dn_take_substeps(world, 0, world->substeps);
     dn_judge_step(world);
     if (world->memory->level != DN_HEALTH_INVALID) {
         world->memory->steps++;

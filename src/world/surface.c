@@ -4,8 +4,7 @@
 
 enum {
     ROUND_SIDES = 32,
-    END_RINGS = 8,
-    CELLS_PER_WAVE = 4
+    END_RINGS = 8
 };
 
 typedef struct drawing {
@@ -80,7 +79,7 @@ static void draw_rod(drawing *d, const dn_convex *piece)
 static void draw_face(drawing *d, const dn_world *world, const dn_object *carton, int face)
 {
     const dn_modes *modes = &carton->modes;
-    size_t cells = modes->waves > 0 ? CELLS_PER_WAVE * (size_t)modes->waves : 2, first = d->info.vertex_count;
+    size_t cells = modes->waves > 0 ? DN_CELLS_PER_WAVE * (size_t)modes->waves : 2, first = d->info.vertex_count;
     double q[DN_MOST_FACE_MODES], shares[DN_MOST_FACE_MODES];
     if (modes->count > 0)
         dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);
@@ -130,6 +129,8 @@ bool dn_world_get_surface(const dn_world *world, int object, dn_surface_info *in
                  vertices,
                  triangles,
                  {.size = sizeof d.info}};
+    if (found->kind == DN_OBJECT_FILM)
+        dn_film_draw(world, object, &d.info, vertices, triangles);
     for (int face = 0; found->kind == DN_OBJECT_CARTON && face < DN_FACES; face++)
         draw_face(&d, world, found, face);
     for (int cup = 0; found->gripper && cup < found->gripper->cups.count; cup++)

@@ -1,7 +1,11 @@
 #ifndef DN_WORLD_WORLD_H
 #define DN_WORLD_WORLD_H
 
+#include "shell/barrier.h"
 #include "world/object.h"
+
+/* m/s. A carton that is dropped with no floor takes five minutes to get there. */
+#define DN_FAILING_SPEED 3000.0
 
 enum {
     DN_MOST_OBJECTS = 2000,
@@ -89,12 +93,12 @@ struct dn_world {
     int substeps;
     vec3 gravity;
     dn_object *objects;
-    int object_count, solid_count; /* the grippers come after the solids */
+    int solid_count, rigid_count, object_count; /* with the grippers, and then with the films */
     dn_load *loads;
     int load_count;
 
     /* One block: all of the memories, with that of the contacts last. */
-    double *state, *initial_state, *good_state;
+    double *state, *initial_state, *good_state, *retry_state;
     size_t state_count, fixed_state_count;
     uint64_t layout; /* a hash of the counts that the state's shape depends on */
     dn_world_memory *memory;
@@ -108,6 +112,11 @@ struct dn_world {
     int seat_count;
     dn_solver solver;
     dn_findings findings;
+
+    dn_films *films; /* NULL if there are none; obstacle i is object i */
+    dn_barrier *barrier;
+    int film_substeps, film_iterations;
+    bool do_films_start_pressed;
 };
 
 static inline int dn_object_index(const dn_world *world, const dn_object *object)
@@ -131,6 +140,30 @@ static inline size_t dn_used_state_count(const dn_world *world)
     return world->fixed_state_count +
            (size_t)world->memory->contact_count * (sizeof(dn_contact_memory) / sizeof(double));
 }
+
+/* The object that a film's wrench or clearance names. */
+static inline int dn_film_partner(const dn_world *world, int other)
+{
+    return other < world->solid_count ? other : other - world->solid_count + world->rigid_count;
+}
+
+/* step.c: of all but the films. */
+void dn_take_substeps(dn_world *world, int first, int count);
+
+/* film_create.c: the first is before the state is laid out, and the second after. `starts` are the solids'
+ * places. */
+void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs, const char *const *prefixes,
+                  const dn_placement *starts, int touch_capacity);
+void dn_films_start(dn_context *context, dn_world *world, const char *const *prefixes);
+
+/* film_step.c */
+void dn_films_load(const dn_world *world);
+void dn_films_step(dn_world *world);
+
+/* film_query.c */
+void dn_film_describe(const dn_world *world, int object, dn_object_state *state);
+void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices,
+                  uint32_t *triangles);
 
 /* state.c: allocates the state, and points each memory into it. */
 void dn_state_lay_out(dn_context *context, dn_world *world);

@@ -1,0 +1,87 @@
+/* A thin sheet that bends, hardly stretches, and enters nothing. docs/films.md has the model, and
+ * docs/scenes.md the defaults. */
+#ifndef DUNNAGE_FILM_H
+#define DUNNAGE_FILM_H
+
+#include <dunnage/body.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum dn_film_material {
+    DN_FILM_LDPE = 0,
+    DN_FILM_PET = 1,
+    DN_FILM_PAPER = 2
+} dn_film_material;
+
+typedef enum dn_film_solver {
+    DN_FILM_BARRIER = 0
+} dn_film_solver;
+
+/* Holds some vertices still, or carries them along a drive, or fixes them to a body or a carton. */
+typedef struct dn_pin_def {
+    size_t size;
+    const uint32_t *vertices; /* NULL takes those from `low` to `high` */
+    size_t vertex_count;
+    double low[3], high[3];   /* corners of a box in the film's own frame, m */
+    const char *to;           /* the object's name, or NULL */
+    const dn_keyframe *drive; /* of the film's own frame, if there is no object */
+    size_t drive_count;
+    double release; /* when it lets go, s, or DN_AUTO: never */
+} dn_pin_def;
+
+/* A grid lies in the x y plane of the film's frame, centred, and its vertices run along x first. */
+typedef struct dn_film_def {
+    size_t size;
+    const char *name;
+    double sides[2]; /* of the grid, m */
+    int cells[2];
+    const double *vertices; /* three numbers each, at rest in the film's frame, m; NULL for the grid */
+    size_t vertex_count;
+    const uint32_t *triangles; /* three vertices each */
+    size_t triangle_count;
+    double position[3]; /* m */
+    double rotation[3];
+    double velocity[3];         /* of the centre of mass, m/s */
+    double angular_velocity[3]; /* in the world's axes, rad/s */
+    double thickness;           /* m */
+    double friction;            /* DN_AUTO takes the material's */
+    double skin;                /* the gap from which its faces are pushed, m */
+    bool self_contact;
+    int solver; /* a dn_film_solver */
+
+    /* DN_AUTO takes the preset's value. */
+    int material;          /* a dn_film_material */
+    double youngs_modulus; /* Pa */
+    double poisson_ratio;
+    double density; /* kg/m3 */
+    double yield_strain;
+    double compression; /* stiffness, as a share of that in tension; DN_AUTO: from the cells' size */
+    double damping;     /* the time by which stress leads strain, s */
+
+    double air_density; /* kg/m3 */
+    double normal_drag, tangential_drag;
+
+    const dn_pin_def *const *pins;
+    size_t pin_count;
+} dn_film_def;
+
+/* Each is of the end of the last step. */
+typedef struct dn_film_state {
+    size_t size;
+    double stretch;       /* the largest lengthening of an edge, as a share */
+    double depth;         /* of any point of the mid-surface inside a body, a carton or a film, m */
+    size_t contact_count; /* of those that carry force */
+    size_t iterations;    /* of Newton's method in the step, for all of the world's films together */
+    double pin_force[3];  /* on the film from all of its pins, the mean over the step, N */
+} dn_film_state;
+
+DN_API void dn_pin_def_init(dn_pin_def *def, size_t size);
+DN_API void dn_film_def_init(dn_film_def *def, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

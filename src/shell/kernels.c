@@ -1,0 +1,13 @@
+#include "shell/kernels_body.h"
+
+double dn_tunes[64];
+
+const dn_shell_kernels *dn_shell_plain(void)
+{
+    return &kernels;
+}
+
+const dn_shell_kernels *dn_shell_best(void)
+{
+    return dn_cpu_has_avx2() && dn_shell_avx2() ? dn_shell_avx2() : dn_shell_plain();
+}

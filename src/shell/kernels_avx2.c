@@ -1,0 +1,14 @@
+#include "shell/kernels.h"
+
+#ifdef __AVX2__
+#include "shell/kernels_body.h"
+#endif
+
+const dn_shell_kernels *dn_shell_avx2(void)
+{
+#ifdef __AVX2__
+    return &kernels;
+#else
+    return NULL;
+#endif
+}

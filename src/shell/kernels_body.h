@@ -1,0 +1,34 @@
+#include "shell/bending_body.h"
+#include "shell/kernels.h"
+#include "shell/membrane_body.h"
+#include "shell/sweep_body.h"
+
+static void balance_blocks(const dn_sheet *sheet, const dn_blocks *blocks)
+{
+    for (int i = 0; i < sheet->edge_count; i++) {
+        const wide *block = blocks->of_edges[i];
+        wide turned[DN_WIDE] = {block[0], block[1], block[2], wide_all(0)};
+        wide_transpose(turned);
+        for (int k = 0; k < 3; k++) {
+            blocks->of_vertices[sheet->edges[i].ends[0]][k] -= block[k];
+            blocks->of_vertices[sheet->edges[i].ends[1]][k] -= turned[k];
+        }
+    }
+}
+
+static void multiply_blocks(const dn_sheet *sheet, const dn_blocks *blocks, const wide *moves, wide *result)
+{
+    for (int i = 0; i < sheet->vertex_count; i++)
+        result[i] = dn_block_apply(blocks->of_vertices[i], &moves[i]);
+    for (int i = 0; i < sheet->edge_count; i++) {
+        const wide *block = blocks->of_edges[i];
+        int first = sheet->edges[i].ends[0], second = sheet->edges[i].ends[1];
+        result[first] += dn_block_apply(block, &moves[second]);
+        result[second] +=
+            wide_sums(block[0] * moves[first], block[1] * moves[first], block[2] * moves[first], wide_all(0));
+    }
+}
+
+static const dn_shell_kernels kernels = {
+    begin_membrane,   begin_bending,  add_membrane_forces, add_bending_forces, add_membrane_stiffness, follow_tensions,
+    multiply_bending, balance_blocks, multiply_blocks,     refit,              find_pairs};

@@ -1,0 +1,38 @@
+/* Strain, and the tension that it gives. */
+#ifndef DN_SHELL_MEMBRANE_STRAIN_H
+#define DN_SHELL_MEMBRANE_STRAIN_H
+
+#include "shell/membrane.h"
+
+static inline void dn_patch_axes(const dn_patches *p, const wide *points, wide3 axes[2])
+{
+    wide3 origin = wide3_gather(points, p->corners[0]),
+          first = wide3_sub(wide3_gather(points, p->corners[1]), origin),
+          second = wide3_sub(wide3_gather(points, p->corners[2]), origin);
+    axes[0] = wide3_scale(first, p->along);
+    axes[1] = wide3_step(wide3_scale(first, p->lean), second, p->across);
+}
+
+static inline dn_plane_tensor dn_green_strain(const wide3 axes[2])
+{
+    wide first = wide3_dot(axes[0], axes[0]), second = wide3_dot(axes[1], axes[1]);
+    return (dn_plane_tensor){(first + second - 2) * 0.25, (first - second) * 0.25,
+                             wide3_dot(axes[0], axes[1]) * 0.5};
+}
+
+/* Half the difference of the principal values. Never zero. */
+static inline wide dn_tensor_radius(dn_plane_tensor t)
+{
+    return wide_sqrt(t.skew * t.skew + t.shear * t.shear + 1e-60);
+}
+
+/* Taut, wrinkled or slack. The wrinkled one's stress is E t times the larger strain. */
+static inline dn_plane_tensor dn_tension_field(const dn_patches *p, dn_plane_tensor strain)
+{
+    wide radius = dn_tensor_radius(strain), mean = p->bulk * strain.mean, spread = p->rigidity * radius;
+    wide half = p->bulk * p->rigidity / (p->bulk + p->rigidity) * wide_max(strain.mean + radius, wide_all(0));
+    wide share = wide_if_less(mean, spread, half / radius, p->rigidity);
+    return (dn_plane_tensor){wide_if_less(mean, spread, half, mean), share * strain.skew, share * strain.shear};
+}
+
+#endif

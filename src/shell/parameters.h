@@ -1,0 +1,21 @@
+/* The tables of dn_film_def and dn_pin_def. A row's name is its key in a scene file. */
+#ifndef DN_SHELL_PARAMETERS_H
+#define DN_SHELL_PARAMETERS_H
+
+#include <dunnage/film.h>
+
+#include "body/parameters.h"
+
+enum {
+    DN_MOST_FILM_VERTICES = 100000 /* in a world */
+};
+
+dn_table dn_film_table(void);
+dn_table dn_film_material_table(void); /* under "material" */
+dn_table dn_film_air_table(void);      /* under "air" */
+dn_table dn_pin_table(void);
+
+/* Validates the def, and replaces each DN_AUTO but that of the compression. */
+void dn_film_def_resolve(dn_context *context, dn_film_def *def, const char *prefix);
+
+#endif

@@ -1,0 +1,121 @@
+/* Vertices that are held. */
+#include "base/text.h"
+#include "shell/films.h"
+
+#include <string.h>
+
+enum {
+    MOST_PINS = 100000
+};
+
+#define BOX_PLAY 1e-7 /* m, so that a box's side may be given exactly on a row of vertices */
+
+/* Of the film's own stiffness. A pin gives way by this much less than the film beside it. */
+#define PIN_STIFFNESS 1e3
+
+typedef struct pinning {
+    dn_context *context;
+    dn_pool *pool;
+    dn_films *films;
+    const dn_films_def *def;
+    DN_LIST(dn_pin) pins;
+    int *taken, *holders, number;
+} pinning;
+
+static void take_vertex(pinning *p, dn_pin pin, int vertex, const char *prefix)
+{
+    const dn_film *film = dn_film_of(&p->films->sheet, vertex);
+    if (p->taken[vertex] == p->number)
+        return;
+    if (p->taken[vertex] != 0)
+        dn_fail(p->context, DN_INVALID_INPUT, "%.*s takes vertex %d, as an earlier pin does; give it to one",
+                (int)strlen(prefix) - 1, prefix, vertex - film->first_vertex);
+    p->taken[vertex] = p->number;
+    p->holders[vertex] = pin.release == INFINITY ? p->number : 0;
+    pin.vertex = vertex;
+    pin.local = pin.obstacle ? dn_to_local(&pin.obstacle->frame, v3_of(p->films->safe[vertex]))
+                             : p->films->sheet.rest[vertex];
+    pin.spring = PIN_STIFFNESS * (film->stretching + 20 * film->bending / p->films->sheet.areas[vertex]);
+    DN_PUSH(p->context, p->pins, pin);
+}
+
+static void take_vertices(pinning *p, const dn_film *film, const dn_pin_def *def, dn_pin pin, const char *prefix)
+{
+    int before = p->pins.count;
+    for (size_t i = 0; def->vertices && i < def->vertex_count; i++) {
+        if (def->vertices[i] >= (uint32_t)film->vertex_count)
+            dn_fail(p->context, DN_INVALID_INPUT, "%svertices holds %u; it must be from 0 to %d", prefix,
+                    def->vertices[i], film->vertex_count - 1);
+        take_vertex(p, pin, film->first_vertex + (int)def->vertices[i], prefix);
+    }
+    dn_box box = {v3_load(def->low), v3_load(def->high)};
+    for (int i = film->first_vertex; !def->vertices && i < film->first_vertex + film->vertex_count; i++)
+        if (dn_box_distance2(box, p->films->sheet.rest[i]) <= BOX_PLAY * BOX_PLAY && box.low.x <= box.high.x &&
+            box.low.y <= box.high.y && box.low.z <= box.high.z)
+            take_vertex(p, pin, i, prefix);
+    box = dn_box_of(p->films->sheet.rest + film->first_vertex, film->vertex_count);
+    if (p->pins.count == before)
+        dn_fail(p->context, DN_INVALID_INPUT,
+                "%s%s no vertex; in its own frame the film runs from [%g, %g, %g] to [%g, %g, %g] m", prefix,
+                def->vertices ? "vertices lists" : "low and high take in", box.low.x, box.low.y, box.low.z,
+                box.high.x, box.high.y, box.high.z);
+}
+
+static void add_pin(pinning *p, int index, size_t which)
+{
+    const dn_film_def *film = &p->def->films[index];
+    const char *prefix = dn_format(p->context, "%spins[%zu].", p->def->prefixes[index], which);
+    dn_pin_def def;
+    dn_pin_def_init(&def, sizeof def);
+    dn_adopt_def(p->context, &def, film->pins[which],
+                 dn_format(p->context, "%spins[%zu]: the ", p->def->prefixes[index], which), "pin");
+    dn_require_valid(p->context, dn_pin_table(), &def, prefix);
+    dn_pin pin = {.release = def.release == DN_AUTO ? INFINITY : def.release};
+    if (def.to) {
+        int obstacle = p->def->find_obstacle(p->def->user, def.to);
+        if (obstacle < 0)
+            dn_fail(p->context, DN_INVALID_INPUT, "%sto is \"%s\"; it must be the name of a body or a carton",
+                    prefix, def.to);
+        if (def.drive_count > 0)
+            dn_fail(p->context, DN_INVALID_INPUT, "%sto and drive are both given; leave one out", prefix);
+        pin.obstacle = &p->films->obstacles[obstacle];
+    } else {
+        dn_drive drive = dn_drive_build(p->context, p->pool, prefix, dn_keyframe_at(film->position, film->rotation),
+                                        def.drive, def.drive_count, NULL);
+        pin.drive = DN_POOL_COPY(p->context, p->pool, &drive, 1);
+    }
+    p->number++;
+    take_vertices(p, &p->films->sheet.films[index], &def, pin, prefix);
+}
+
+int *dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def)
+{
+    pinning p = {context, pool, films, def, .taken = DN_NEW(context, int, films->sheet.vertex_count),
+                 .holders = DN_NEW(context, int, films->sheet.vertex_count)};
+    for (int i = 0; i < def->film_count; i++) {
+        if (def->films[i].pin_count > MOST_PINS || (def->films[i].pin_count > 0 && !def->films[i].pins))
+            dn_fail(context, DN_INVALID_INPUT, "%spins has %zu%s; give up to %d", def->prefixes[i],
+                    def->films[i].pin_count, def->films[i].pins ? "" : " but is NULL", MOST_PINS);
+        for (size_t k = 0; k < def->films[i].pin_count; k++)
+            add_pin(&p, i, k);
+    }
+    films->pins = dn_pool_adopt(context, pool, p.pins.items), films->pin_count = p.pins.count;
+    return p.holders;
+}
+
+void dn_pins_begin(dn_films *films, double time)
+{
+    const dn_drive *drive = NULL;
+    dn_transform frame = {0};
+    for (dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++) {
+        pin->holds = time - films->step / 2 < pin->release;
+        if (pin->drive && pin->drive != drive)
+            drive = pin->drive, frame = dn_transform_of(dn_drive_at(drive, time));
+        pin->goal = dn_to_world(&frame, pin->local);
+    }
+}
+
+vec3 dn_pin_goal(const dn_pin *pin)
+{
+    return pin->obstacle ? dn_to_world(&pin->obstacle->frame, pin->local) : pin->goal;
+}

@@ -1,0 +1,72 @@
+/* The linear equations of one Newton step. A vector has a wide for each vertex, and then the obstacles'
+ * unknowns.
+ *
+ * They are solved by conjugate gradients. The preconditioner is an exact factor of all but the couplings that
+ * would spoil its sparsity: those of films that touch films, and those of bending unless it is stiff. */
+#ifndef DN_SHELL_SYSTEM_H
+#define DN_SHELL_SYSTEM_H
+
+#include "math/sparse.h"
+#include "shell/films.h"
+
+enum {
+    DN_PLATE_VERTICES = 6
+};
+
+/* A triangle and the corners that face it. */
+typedef struct dn_plate_slots {
+    int count;
+    signed char places[3][4]; /* among them, of each hinge's vertices */
+    dn_slot slots[DN_PLATE_VERTICES * (DN_PLATE_VERTICES + 1) / 2];
+} dn_plate_slots;
+
+/* The obstacles' unknowns that are eliminated exactly. */
+typedef struct dn_border {
+    int count, capacity;
+    int *unknowns;
+    double *columns; /* of their couplings to the vertices, divided by the factor */
+    double *values;
+    dn_skyline matrix;
+    double *diagonal; /* inverted, of each other unknown that is involved; else 0 */
+} dn_border;
+
+typedef struct dn_system {
+    dn_films *films;
+    const dn_sparse_kernels *sparse_kernels;
+    dn_sparse factor;
+    int length; /* of a vector, in wides */
+    dn_blocks blocks; /* of inertia, air and the membrane */
+    dn_slot *vertex_slots, *edge_slots;
+    int *first_edges;       /* of each vertex's own */
+    dn_plate_slots *plates; /* NULL unless the factor has all of the bending */
+    double *stand_ins;      /* otherwise a spring on each edge does for it */
+    double stand_in_step;
+    dn_border border;
+    wide *residual, *direction, *image, *guess;
+    double *ranked;
+    int iterations; /* of conjugate gradients, since it was built */
+} dn_system;
+
+static inline double *dn_unknowns_of(const dn_system *system, wide *vector)
+{
+    return (double *)(vector + system->films->sheet.vertex_count);
+}
+
+/* system_plan.c */
+void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step);
+void dn_system_set_stand_ins(dn_system *system, double step);
+
+/* system_factor.c: from the blocks, the bending and the touches. False if that is not positive definite. */
+bool dn_system_factor(dn_system *system);
+void dn_system_precondition(const dn_system *system, wide *residual, wide *result);
+
+/* system.c. Adds the touches' and the obstacles' part of the product, for one obstacle or, with NULL, all. */
+void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wide *moves, wide *result);
+
+/* The largest move of a vertex or of an obstacle's point along an axis, m. */
+double dn_system_largest(const dn_system *system, wide *moves);
+
+/* Uses up `residual`, which has the forces. Stops at an error of `share` of the largest move, or of `least`. */
+void dn_system_solve(dn_system *system, double share, double least, wide *moves);
+
+#endif

@@ -1,0 +1,74 @@
+/* Adds the films to a world whose other objects are there, and refuses one that starts inside something. */
+#include "base/text.h"
+#include "world/world.h"
+
+#include <string.h>
+
+enum {
+    MOST_SUPPORTS = 20000
+};
+
+/* Of the distance at which its face touches. A film that starts nearer counts as inside. */
+#define STARTING_NEARNESS 0.5
+
+static int find_solid(const void *user, const char *name)
+{
+    const dn_world *world = user;
+    int index = dn_world_find(world, name);
+    return index < world->solid_count ? index : -1;
+}
+
+void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs, const char *const *prefixes,
+                  const dn_placement *starts, int touch_capacity)
+{
+    dn_obstacle *obstacles = DN_POOL_NEW(context, &world->pool, dn_obstacle, world->solid_count);
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_object *object = &world->objects[i];
+        obstacles[i] = (dn_obstacle){.shape = &object->shape,
+                                     .modes = &object->modes,
+                                     .mass = &object->mass,
+                                     .friction = object->friction,
+                                     .motion = object->motion,
+                                     .start.place = starts[i]};
+    }
+    dn_films_def def = {defs,       prefixes, world->object_count - world->rigid_count,
+                        obstacles,  world->solid_count,
+                        find_solid, world,    touch_capacity,
+                        (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
+    world->films = dn_films_build(context, &world->pool, &def);
+    world->barrier = dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
+}
+
+static const char *name_of(dn_context *context, const dn_world *world, int film, int other)
+{
+    int index = dn_film_partner(world, other);
+    if (index == world->rigid_count + film)
+        return "itself";
+    return *world->objects[index].name ? dn_format(context, "\"%s\"", world->objects[index].name)
+                                       : dn_format(context, "object %d", index);
+}
+
+void dn_films_start(dn_context *context, dn_world *world, const char *const *prefixes)
+{
+    dn_films *films = world->films;
+    size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
+    memcpy(films->positions, films->safe, bytes);
+    memcpy(films->velocities, films->target, bytes);
+    for (int film = 0, other = 0; film < films->sheet.film_count; film++) {
+        double depth = dn_film_depth(films, film, &other);
+        if (depth > 1e-9)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "%sposition puts the film %.3g mm inside %s; move it clear, as a film is never let out",
+                    prefixes[film], 1e3 * depth, name_of(context, world, film, other));
+    }
+    films->step = world->step;
+    dn_touches_recall(films);
+    dn_clearance clearance = dn_films_search(films);
+    if (clearance.nearness < STARTING_NEARNESS)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%sposition puts the film's face inside %s; it is that of the mid-surface, so move it clear by "
+                "half the thickness, %g m, or more",
+                prefixes[clearance.film], name_of(context, world, clearance.film, clearance.other),
+                films->sheet.films[clearance.film].def.thickness / 2);
+    world->do_films_start_pressed = clearance.nearness < INFINITY;
+}

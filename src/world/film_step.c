@@ -1,0 +1,216 @@
+/* Steps the films together with the rest of the world.
+ *
+ * The bodies take their own substeps first, under the load that the films last put on them. The films' solve
+ * then corrects their places and velocities for the change of that load, with their masses and their contacts
+ * in it. So a body may be millions of times heavier than a vertex. */
+#include "world/world.h"
+#include "shell/tune.h"
+
+#include <string.h>
+#include <stdio.h>
+
+/* Of a film's thickness: the squeeze at which it is crushed. */
+#define CRUSHING_SQUEEZE 0.3
+#define TEARING_STRETCH 1.0
+
+void dn_films_load(const dn_world *world)
+{
+    for (int i = 0; i < world->solid_count; i++) {
+        dn_object *object = &world->objects[i];
+        const dn_obstacle *obstacle = &world->films->obstacles[i];
+        if (obstacle->count == 0)
+            continue;
+        object->push = v3_add(object->push, v3_load(obstacle->load));
+        object->twist = v3_add(object->twist, v3_load(obstacle->load + 3));
+        for (int k = 0; k < object->modes.count; k++)
+            object->loads[k] += obstacle->load[DN_RIGID + k];
+    }
+}
+
+static void note_starts(const dn_world *world)
+{
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_object *object = &world->objects[i];
+        dn_obstacle *obstacle = &world->films->obstacles[i];
+        obstacle->start.place = object->memory->place;
+        memcpy(obstacle->start.amplitudes, object->amplitudes, (size_t)object->modes.count * sizeof(double));
+    }
+}
+
+static void note_guesses(const dn_world *world, int contact_count)
+{
+    dn_films *films = world->films;
+    for (int i = 0; i < world->solid_count; i++)
+        films->obstacles[i].guess = (dn_obstacle_pose){world->objects[i].memory->place, world->objects[i].amplitudes};
+    films->support_count = (int)dn_min(contact_count, films->support_capacity);
+    for (int i = 0; i < films->support_count; i++) {
+        const dn_contact *c = &world->contacts[i];
+        dn_transform frame = dn_transform_of(dn_object_placement(c->objects[1], world->dense));
+        bool is_pressed = c->force.x > 0;
+        films->supports[i] = (dn_support){
+            {&films->obstacles[dn_object_index(world, c->objects[1])], &films->obstacles[dn_object_index(world, c->objects[0])]},
+            {c->sides[1].face, c->sides[0].face},
+            dn_to_world(&frame, c->memory.point),
+            c->axes.axis[0],
+            is_pressed ? m3_apply(&c->axes, c->force) : v3(0, 0, 0),
+            is_pressed && c->slid_share < 1 ? m3_apply(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z)) : v3(0, 0, 0),
+            is_pressed ? 0 : dn_max(c->gap + world->substep * c->now_speeds.x, 0),
+            c->stiffness,
+            c->friction};
+    }
+}
+
+/* `rate` is one over the step, or 0 to leave the velocities alone. */
+static void take_result(const dn_world *world, double rate)
+{
+    const dn_films *films = world->films;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        if (rate > 0)
+            films->velocities[i] = (films->safe[i] - films->positions[i]) * rate;
+        films->positions[i] = films->safe[i];
+    }
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_obstacle *obstacle = &films->obstacles[i];
+        const dn_object *object = &world->objects[i];
+        const double *own = films->unknowns + obstacle->offset;
+        if (!obstacle->is_involved)
+            continue;
+        object->memory->place = obstacle->pose.place;
+        object->memory->velocity = v3_step(object->memory->velocity, v3_load(own), rate);
+        object->memory->momentum = v3_step(object->memory->momentum, m3_apply(&obstacle->inertia, v3_load(own + 3)), rate);
+        for (int k = 0; k < object->modes.count; k++)
+            object->amplitudes[k] = obstacle->pose.amplitudes[k], object->rates[k] += rate * own[DN_RIGID + k];
+    }
+}
+
+/* Films that start within a skin are first moved out of it, or it would throw them. */
+static void ease_start(dn_world *world)
+{
+    dn_films *films = world->films;
+    size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
+    note_starts(world);
+    note_guesses(world, 0);
+    memset(films->velocities, 0, bytes);
+    double step = world->film_substeps * world->substep;
+    dn_films_begin(films, -step, step);
+    if (dn_barrier_solve(world->barrier, v3(0, 0, 0), world->film_iterations).end <= DN_BARRIER_UNCONVERGED)
+        take_result(world, 0);
+    memcpy(films->velocities, world->initial_state + ((double *)films->velocities - world->state), bytes);
+}
+
+static dn_object *film_object(const dn_world *world, int film)
+{
+    return &world->objects[world->rigid_count + film];
+}
+
+static void judge_touches(dn_world *world, double weight)
+{
+    const dn_films *films = world->films;
+    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        for (int side = 0; t->kind == DN_TOUCH_SUPPORT && side < 2; side++) {
+            vec3 *force = &world->objects[t->grips[side].obstacle - films->obstacles].memory->contact_force;
+            *force = v3_step(*force, dn_touch_force(t), side == 0 ? weight : -weight);
+        }
+        if (t->kind != DN_TOUCH_SKIN)
+            continue;
+        double squeeze = -dn_touch_rest_gap(t, t->trial->now.pressure) / t->offset;
+        if (squeeze > dn_min(dn_film_of(&films->sheet, t->vertices[0])->def.yield_strain, CRUSHING_SQUEEZE))
+            dn_raise_flag(world, squeeze > CRUSHING_SQUEEZE ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
+                          film_object(world, films->sheet.film_of[t->vertices[0]]));
+    }
+}
+
+static void finish(dn_world *world, dn_barrier_result result, double weight)
+{
+    static const dn_health_flag flags[] = {[DN_BARRIER_UNCONVERGED] = DN_FLAG_UNCONVERGED,
+                                           [DN_BARRIER_BLOCKED] = DN_FLAG_PEN_FAIL,
+                                           [DN_BARRIER_NONFINITE] = DN_FLAG_NONFINITE};
+    const dn_object *film = film_object(world, result.clearance.film);
+    if (result.end != DN_BARRIER_CONVERGED)
+        dn_raise_flag(world, flags[result.end], film);
+    if (world->films->touches.has_overflowed && result.end <= DN_BARRIER_UNCONVERGED)
+        dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, film);
+    take_result(world, 1 / world->films->step);
+    dn_films_commit(world->films, weight);
+    judge_touches(world, weight);
+}
+
+/* A stretch that does not converge is taken again in two halves. */
+static void take_stretch(dn_world *world, int first, int count)
+{
+    dn_films *films = world->films;
+    dn_findings findings = world->findings;
+    size_t bytes = dn_used_state_count(world) * sizeof(double);
+    if (findings.flags & (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL))
+        return;
+    if (count > 1)
+        memcpy(world->retry_state, world->state, bytes);
+    note_starts(world);
+    dn_take_substeps(world, first, count);
+    if (world->findings.flags & DN_FLAG_NONFINITE)
+        return;
+    note_guesses(world, world->contact_count);
+    dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, count * world->substep);
+    dn_barrier_result result = dn_barrier_solve(world->barrier, world->gravity, world->film_iterations);
+    double iterations = films->memory->iterations + result.iterations;
+    if (tune(62, 0) > 0) printf("step %g+%d/%d end %d iterations %d touches %d\n", world->memory->steps, first, count, result.end, result.iterations, films->touches.count);
+    dn_tunes[61] += result.end != DN_BARRIER_CONVERGED;
+    if (result.end == DN_BARRIER_CONVERGED || count == 1) {
+        films->memory->iterations = iterations;
+        finish(world, result, (double)count / world->substeps);
+        return;
+    }
+    memcpy(world->state, world->retry_state, bytes);
+    world->findings = findings, films->memory->iterations = iterations;
+    take_stretch(world, first, count / 2);
+    take_stretch(world, first + count / 2, count - count / 2);
+}
+
+static void judge_film(dn_world *world, int film)
+{
+    dn_films *films = world->films;
+    dn_film_memory *memory = &films->film_memories[film];
+    const dn_object *object = film_object(world, film);
+    const dn_film *own = &films->sheet.films[film];
+    int other = 0;
+    double speed2 = 0;
+    for (int i = own->first_vertex; i < own->first_vertex + own->vertex_count; i++)
+        speed2 += wide_sum(films->velocities[i] * films->velocities[i]) / own->vertex_count;
+    if (!isfinite(speed2)) {
+        dn_raise_flag(world, DN_FLAG_NONFINITE, object);
+        return;
+    }
+    if (speed2 > DN_FAILING_SPEED * DN_FAILING_SPEED)
+        dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
+    memory->stretch = dn_film_stretch(films, film), memory->depth = dn_film_depth(films, film, &other);
+    world->findings.depth = dn_max(world->findings.depth, memory->depth);
+    if (memory->depth > 0)
+        dn_raise_flag(world, DN_FLAG_PEN_FAIL, object);
+    if (memory->stretch > own->def.yield_strain)
+        dn_raise_flag(world, memory->stretch > TEARING_STRETCH ? DN_FLAG_STRETCH_FAIL : DN_FLAG_STRETCH_WARN, object);
+    for (int i = 0; i < films->obstacle_count + films->sheet.film_count; i++) {
+        vec3 force = dn_wrench_of(films, film, i)->force;
+        object->memory->contact_force = v3_sub(object->memory->contact_force, force);
+        if (i < films->obstacle_count)
+            world->objects[i].memory->contact_force = v3_add(world->objects[i].memory->contact_force, force);
+    }
+}
+
+void dn_films_step(dn_world *world)
+{
+    dn_films *films = world->films;
+    int count = films->sheet.film_count, stretches = (world->substeps + world->film_substeps - 1) / world->film_substeps;
+    films->memory->iterations = 0;
+    memset(films->wrenches, 0, (size_t)(dn_wrench_of(films, count, 0) - films->wrenches) * sizeof(dn_wrench));
+    for (int i = 0; i < count; i++)
+        films->film_memories[i].pin_force = v3(0, 0, 0);
+    if (world->memory->steps == 0 && world->do_films_start_pressed)
+        ease_start(world);
+    for (int i = 0, first = 0; i < stretches; i++) {
+        int end = (int)((int64_t)world->substeps * (i + 1) / stretches);
+        take_stretch(world, first, end - first);
+        first = end;
+    }
+    for (int i = 0; i < count && !(world->findings.flags & (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)); i++)
+        judge_film(world, i);
+}
