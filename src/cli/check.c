@@ -49,7 +49,7 @@ static dn_read_def read_fitting_hulls(dn_context *context, mesh_job *job, const 
 {
     hull_source told = {0};
     dn_table_apply(DN_TABLE(hull_rows), &job->call->own_settings, 0, &told);
-    const dn_read_def own = read_def_for((dn_source_def){told.hull_units, told.hull_up});
+    const dn_read_def own = dn_read_def_for((dn_source_def){told.hull_units, told.hull_up});
     const dn_mesh_file_info *file = &job->report.file;
     const double units[] = {own.unit, file->unit};
     const dn_up_axis axes[] = {own.up, DN_UP_Z, file->up};

@@ -23,6 +23,7 @@ static const example examples[] = {
      .prompt = "grasp the whisk by the handle and put it in a drawer"},
     {.file = "scenes/pick.json", .put = put_holding_pick, .is_scene = true},
     {.file = "scenes/peel.json", .put = put_peeling_pick, .is_scene = true},
+    {.file = "scenes/drape.json", .put = put_drape, .is_scene = true},
 };
 
 enum {
@@ -51,9 +52,10 @@ static void print_next_steps(const char *program, const char *folder)
            "  model.xml     for MuJoCo; model.urdf, model.sdf and model.usda serve other engines\n"
            "  report.json   the verified errors, the mass and the inertia\n"
            "  task.json     the settings, to edit and pass back with --task\n"
-           "The two picks are in %s/scenes, to edit. Each result's folder holds\n"
-           "  trace.csv     poses, the tool's wrench, and each cup's pressure and seal, a row a step\n"
-           "  summary.json  whether the carton was held, when it was lost, and the world's health\n"
+           "The two picks and the drape are in %s/scenes, to edit. Each result's folder holds\n"
+           "  trace.csv     poses, the tool's wrench, each cup's pressure and seal, the film's forces, a row "
+           "a step\n"
+           "  summary.json  whether the carton was held, how far the film stretched, and the world's health\n"
            "\nTry next:\n",
            folder, folder);
     printf("  %s collide %s/meshes/mug.obj -o %s/mug-fine --tolerance 1mm --mass 0.3\n", program, folder,
@@ -62,6 +64,8 @@ static void print_next_steps(const char *program, const char *folder)
     printf("  %s check %s/meshes/mug.obj %s/mug/hulls.obj\n", program, folder, folder);
     printf("  %s run %s/scenes/peel.json -o %s/peel-frames --frames 30\n", program, folder, folder);
     printf("  %s run %s/scenes/peel.json -o %s/sweep --worlds 8 --set box.contents.mass=1..8\n", program,
+           folder, folder);
+    printf("  %s run %s/scenes/drape.json -o %s/paper --frames 30 --set sheet.material=paper\n", program,
            folder, folder);
     printf("  %s collide YOUR_MESH -o DIR\n", program);
 }
@@ -113,7 +117,7 @@ static exit_status run_demo(dn_context *context, const invocation *call)
 const command demo_command = {
     .name = "demo",
     .operands = "[-o DIR]",
-    .summary = "Make colliders for a mug, a channel and a whisk, and pick two cartons",
+    .summary = "Make colliders for a mug, a channel and a whisk, pick two cartons, and drape a film",
     .details = "It needs no files, and says what to try next.",
     .output_help = "Where to write (default: dunnage-demo)",
     .run = run_demo,

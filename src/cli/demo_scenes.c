@@ -51,3 +51,31 @@ void put_peeling_pick(dn_writer *out)
     put_pick(out,
              (pick){"3.0", "6.0", "0.05", "[4, 2]", "        {\"time\": 2.2, \"position\": [0, 0, 0.20]}\n"});
 }
+
+void put_drape(dn_writer *out)
+{
+    dn_put(out, "{\n"
+                "  \"version\": 1,\n"
+                "  \"duration\": 1.0,\n"
+                "  \"step\": 0.01,\n"
+                "  \"bodies\": [\n"
+                "    {\"name\": \"floor\", \"shape\": {\"plane\": {}}},\n"
+                "    {\n"
+                "      \"name\": \"box\",\n"
+                "      \"shape\": {\"box\": {\"size\": [0.12, 0.08, 0.1]}},\n"
+                "      \"position\": [0, 0, 0.05],\n"
+                "      \"rotation\": [0, 0, 20]\n"
+                "    }\n"
+                "  ],\n"
+                "  \"films\": [\n"
+                "    {\n"
+                "      \"name\": \"sheet\",\n"
+                "      \"material\": \"film_ldpe\",\n"
+                "      \"thickness\": \"0.05mm\",\n"
+                "      \"size\": [0.3, 0.3],\n"
+                "      \"cells\": [20, 20],\n"
+                "      \"position\": [0, 0, 0.11]\n"
+                "    }\n"
+                "  ]\n"
+                "}\n");
+}

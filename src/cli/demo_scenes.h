@@ -10,4 +10,7 @@ void put_holding_pick(dn_writer *out);
 /* 8 cups lift 6 kg, 50 mm from its middle. */
 void put_peeling_pick(dn_writer *out);
 
+/* A 50 um sheet falls over a sharp box: examples/scenes/film_drape.json. */
+void put_drape(dn_writer *out);
+
 #endif

@@ -58,20 +58,10 @@ void add_warning(dn_context *context, dn_report *report, const char *format, ...
     DN_PUSH(context, report->warnings, text);
 }
 
-dn_read_def read_def_for(dn_source_def source)
-{
-    dn_read_def def;
-    dn_read_def_init(&def, sizeof def);
-    if (source.units > 0)
-        def.unit = dn_length_in_metres(1, (dn_length_unit)(source.units - 1), 0);
-    def.up = (dn_up_axis)source.up;
-    return def;
-}
-
 void read_job_mesh(dn_context *context, mesh_job *job)
 {
     const dn_task *task = &job->call->task;
-    dn_read_def def = read_def_for(dn_task_source(task));
+    dn_read_def def = dn_read_def_for(dn_task_source(task));
     dn_error error;
     require(context, dn_mesh_file_read(job->mesh_path, &def, &job->run, &job->file, &error), &error);
 

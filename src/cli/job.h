@@ -3,6 +3,7 @@
 #define DN_CLI_JOB_H
 
 #include "cli/terminal.h"
+#include "io/read.h"
 #include "io/report_file.h"
 
 typedef struct mesh_job {
@@ -31,8 +32,6 @@ exit_status run_job(dn_context *context, mesh_job *job, void (*body)(dn_context 
 
 /* Passes on the failure of a public call. */
 void require(dn_context *context, dn_status status, const dn_error *error);
-
-dn_read_def read_def_for(dn_source_def source);
 
 /* Reads the mesh, and sizes the settings to it. */
 void read_job_mesh(dn_context *context, mesh_job *job);

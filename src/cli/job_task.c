@@ -11,7 +11,7 @@ static void read_partner(dn_context *context, mesh_job *job, dn_task_shape *shap
     if (shape->kind != DN_TASK_SHAPE_MESH)
         return;
     dn_task_shape_def stated = dn_task_shape_resolve(shape, 0);
-    dn_read_def def = read_def_for((dn_source_def){stated.units, stated.up});
+    dn_read_def def = dn_read_def_for((dn_source_def){stated.units, stated.up});
     dn_error error;
     require(context, dn_mesh_file_read(shape->file, &def, &job->run, &job->partner_file, &error), &error);
     dn_mesh_file_info info = {.size = sizeof info};

@@ -217,7 +217,7 @@ static void list_parts(dn_context *context, void *argument)
     const invocation *call = job->call;
     dn_source_def source = {0};
     dn_table_apply(DN_TABLE(source_rows), &call->own_settings, 0, &source);
-    dn_read_def def = read_def_for(source);
+    dn_read_def def = dn_read_def_for(source);
     dn_error error;
     require(context, dn_mesh_file_read(job->mesh_path, &def, &job->run, &job->file, &error), &error);
 

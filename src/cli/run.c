@@ -11,6 +11,7 @@ enum {
     MOST_WORLDS = 100000,
     MOST_FRAMES = 100000, /* their names have five digits */
     MOST_GRASPS = 1000000,
+    MOST_FILM_PAIRS = 10000000,
     MOST_TRACE_CELLS = 1000000000
 };
 
@@ -84,13 +85,34 @@ static void check_limits(dn_context *context, scene_run *self, const dn_scene_wo
             context, DN_LIMIT_EXCEEDED,
             "--worlds %d makes %.0f pairs of a gripper and a carton; the limit is %d, so run fewer at once",
             self->options.worlds, pairs * self->options.worlds, MOST_GRASPS);
+    double film_pairs =
+        (double)self->options.worlds * self->film_count * (self->first_film + self->film_count);
+    if (film_pairs > MOST_FILM_PAIRS)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "--worlds %d makes %.0f pairs of a film and an object; the limit is %d, so run fewer at once",
+                self->options.worlds, film_pairs, MOST_FILM_PAIRS);
+}
+
+static void gather_warnings(dn_context *context, scene_run *self, const dn_world *world, bool has_gripper)
+{
+    self->warnings = dn_scene_file_warnings(context, &self->file);
+    if (has_gripper && self->film_count > 0)
+        DN_PUSH(context, self->warnings,
+                "a gripper's cups neither touch nor hold films, and pass through them; to carry a film, give "
+                "it a pin with a drive");
+    if (!dn_trace_has_film_pairs(world))
+        DN_PUSH(context, self->warnings,
+                dn_format(context,
+                          "there are over %d pairs of a film and an object, so the trace has only each "
+                          "film's total force; " DN_SUMMARY_FILE " has the last force on each object",
+                          DN_MOST_TRACED_PAIRS));
 }
 
 static void survey_scene(dn_context *context, scene_run *self)
 {
     dn_scene_world *first = create_world(context, self, 0);
     size_t count = dn_world_object_count(first->world);
-    double kinds[DN_OBJECT_GRIPPER + 1] = {0};
+    double kinds[DN_OBJECT_FILM + 1] = {0};
     self->objects = DN_NEW(context, dn_object_state, count);
     for (size_t i = 0; i < count; i++) {
         dn_object_state *object = &self->objects[i];
@@ -99,7 +121,10 @@ static void survey_scene(dn_context *context, scene_run *self)
         object->name = dn_format(context, "%s", object->name);
         kinds[object->kind]++;
     }
+    self->film_count = (int)kinds[DN_OBJECT_FILM];
+    self->first_film = (int)count - self->film_count;
     check_limits(context, self, first, kinds[DN_OBJECT_GRIPPER] * kinds[DN_OBJECT_CARTON]);
+    gather_warnings(context, self, first->world, kinds[DN_OBJECT_GRIPPER] > 0);
     destroy_world(first);
 }
 
@@ -163,7 +188,7 @@ static exit_status run_run(dn_context *context, const invocation *call)
 const command run_command = {
     .name = "run",
     .operands = "SCENE -o DIR",
-    .summary = "Simulate a scene of cartons, suction grippers and rigid bodies",
+    .summary = "Simulate a scene of cartons, suction grippers, films and rigid bodies",
     .details = "Writes trace.csv, with a row a step, and summary.json. \"dunnage demo\" writes scenes to "
                "start from.\n"
                "A dropped carton is a result; the status is 1 only if a world becomes INVALID.",

@@ -4,6 +4,7 @@
 
 #include "base/threads.h"
 #include "cli/terminal.h"
+#include "io/json_out.h"
 #include "io/scene_file.h"
 #include "io/trace_file.h"
 
@@ -24,12 +25,25 @@ typedef struct grasp_result {
     dn_grasp_state state;
 } grasp_result;
 
+typedef struct touched_object {
+    double force[3]; /* of the film on it in the last step, N */
+    double until;    /* the end of the last step with a force, s; 0 if there was none */
+} touched_object;
+
+/* Over the steps that did not fail. */
+typedef struct film_result {
+    double peak_stretch, peak_depth;
+    double steps, iterations, most_iterations;
+    touched_object *touched; /* one for each of the world's objects */
+} film_result;
+
 typedef struct world_result {
     double time; /* that it reached, s */
     double step; /* s */
     dn_health health;
     grasp_result *grasps;
     int grasp_count;
+    film_result *films;
 } world_result;
 
 typedef struct scene_run {
@@ -48,7 +62,9 @@ typedef struct scene_run {
     dn_scene_change *changes; /* one a set */
     DN_LIST(spread) spreads;
     dn_object_state *objects; /* for their names and kinds, which all worlds share */
-    size_t frame_count;       /* planned, then written */
+    int first_film, film_count;
+    dn_texts warnings;
+    size_t frame_count; /* planned, then written */
     world_result *results;
     uint64_t steps;
     double median_step, slow_step; /* the 50th and 99th percentiles, s */
@@ -69,6 +85,18 @@ void destroy_world(dn_scene_world *live);
 
 /* Steps every world to its end, and records the first. */
 void run_worlds(dn_context *context, scene_run *self);
+
+/* run_films.c */
+
+film_result *start_film_results(dn_context *context, const scene_run *self);
+
+/* Adds the step that the world has just taken. */
+void tally_films(const scene_run *self, const dn_world *world, film_result *films);
+
+void put_films(dn_json_out *json, const scene_run *self, const film_result *films);
+
+/* One line a film, over all worlds. */
+void print_films(const scene_run *self);
 
 /* run_summary.c */
 

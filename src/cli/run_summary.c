@@ -1,6 +1,5 @@
 /* The results of a run: summary.json, and a few lines for a person. */
 #include "cli/run.h"
-#include "io/json_out.h"
 #include "io/names.h"
 
 #include <math.h>
@@ -69,6 +68,7 @@ static void put_world(dn_json_out *json, const scene_run *self, int index)
     for (int i = 0; i < result->grasp_count; i++)
         put_grasp(json, self, &result->grasps[i]);
     dn_json_close(json, ']');
+    put_films(json, self, result->films);
     dn_json_close(json, '}');
 }
 
@@ -78,6 +78,7 @@ void put_run_summary(dn_writer *out, const scene_run *self)
     dn_json_open_file(&json, SUMMARY_VERSION);
     dn_json_string(&json, "scene", self->file.json.path);
     dn_json_strings(&json, "set", self->sets->items, self->sets->count);
+    dn_json_strings(&json, "warnings", self->warnings.items, self->warnings.count);
     dn_json_number(&json, "steps", (double)self->steps);
     dn_json_number(&json, "frames", (double)self->frame_count);
     dn_json_number(&json, "cpu_seconds", round(self->cpu_seconds * 1e6) / 1e6);
@@ -193,6 +194,7 @@ static void print_for_a_person(dn_context *context, const scene_run *self)
         printf("%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->progress.title, worlds,
                states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
     print_grasps(context, self);
+    print_films(self);
     printf("  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
            (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step,
            self->cpu_seconds);
@@ -242,6 +244,9 @@ void print_run(dn_context *context, const scene_run *self)
     } else if (!self->common->quiet) {
         print_for_a_person(context, self);
     }
+    for (int i = 0; i < self->warnings.count && !self->common->quiet; i++)
+        print_error(NULL,
+                    dn_format(context, "%s: warning: %s", self->file.json.path, self->warnings.items[i]));
     if (!self->common->quiet)
         print_health(context, self, DN_HEALTH_DEGRADED);
     print_health(context, self, DN_HEALTH_INVALID);

@@ -69,7 +69,8 @@ static size_t add_frames(dn_context *context, scene_run *self, const dn_scene_wo
     return next;
 }
 
-static void step_to_end(dn_context *context, batch *all, const dn_scene_world *live, bool records)
+static void step_to_end(dn_context *context, batch *all, const dn_scene_world *live, film_result *films,
+                        bool records)
 {
     scene_run *self = all->run;
     uint64_t *bins = all->bins[dn_worker_index(context)];
@@ -86,6 +87,8 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
         is_valid = dn_world_step(live->world) != DN_HEALTH_INVALID;
         double end = wall_seconds();
         bins[(int)dn_clamp(BINS_AN_OCTAVE * log2(1 + 1e9 * (end - start)), 0, BIN_COUNT - 1)]++;
+        if (is_valid)
+            tally_films(self, live->world, films);
         if (records)
             dn_put_trace_row(self->trace, live->world, (double)step * live->step);
         if (records && is_valid)
@@ -125,12 +128,14 @@ static void run_world(dn_context *context, int index, void *argument)
     batch *all = argument;
     scene_run *self = all->run;
     dn_scene_world *live = create_world(context, self, index);
-    step_to_end(context, all, live, index == 0);
+    film_result *films = start_film_results(context, self);
+    step_to_end(context, all, live, films, index == 0);
     world_result *result = &self->results[index];
     *result = (world_result){.time = dn_world_time(live->world),
                              .step = live->step,
                              .health.size = sizeof result->health,
-                             .grasp_count = list_grasps(self, live->world, NULL)};
+                             .grasp_count = list_grasps(self, live->world, NULL),
+                             .films = films};
     dn_world_get_health(live->world, &result->health);
     result->grasps = DN_NEW(context, grasp_result, result->grasp_count);
     list_grasps(self, live->world, result->grasps);

@@ -5,10 +5,11 @@
 #include <dunnage/mesh_file.h>
 
 #include "geometry/mesh.h"
+#include "task/task.h"
 
 #include <stdio.h>
 
-typedef enum dn_format {
+typedef enum dn_file_format {
     DN_FORMAT_OBJ,
     DN_FORMAT_STL,
     DN_FORMAT_PLY,
@@ -18,7 +19,7 @@ typedef enum dn_format {
     DN_FORMAT_FBX,
     DN_FORMAT_3MF,
     DN_FORMAT_UNKNOWN
-} dn_format;
+} dn_file_format;
 
 /* The vertices and triangles from these on, up to those of the next object. */
 typedef struct dn_soup_object {
@@ -48,7 +49,7 @@ typedef struct dn_reader {
     const char *path;
     char *bytes; /* followed by a zero */
     size_t byte_count;
-    dn_format format;
+    dn_file_format format;
 
     DN_LIST(vec3) vertices;
     DN_LIST(dn_soup_triangle) triangles;
@@ -65,6 +66,8 @@ typedef struct dn_reader {
 /* dn_run, which then closes the handles. An error message gains `path` as its start. */
 dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, void *argument),
                       void *argument, dn_read_handles *handles, const char *path, dn_error *error);
+
+dn_read_def dn_read_def_for(dn_source_def source);
 
 /* Reads the file into metres with z up. It may have no triangles, but has at least one object. */
 void dn_read_soup(dn_reader *reader, const dn_read_def *def);
@@ -83,8 +86,8 @@ void dn_reader_add_polygon(dn_reader *reader, const uint32_t *corners, int count
 
 /* Fills `bytes`, as UTF-8 if the file is text, and `format`. */
 void dn_reader_load(dn_reader *reader);
-const char *dn_format_name(dn_format format);
-dn_format dn_format_of_extension(const char *path);
+const char *dn_format_name(dn_file_format format);
+dn_file_format dn_format_of_extension(const char *path);
 bool dn_is_binary_stl(const dn_reader *reader);
 
 /* The first `word` in `length` bytes, or NULL. */

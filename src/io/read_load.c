@@ -12,18 +12,18 @@ enum {
     HEAD_BYTES = 4096
 };
 
-const char *dn_format_name(dn_format format)
+const char *dn_format_name(dn_file_format format)
 {
     static const char names[][5] = {"OBJ", "STL", "PLY", "glTF", "GLB", "DAE", "FBX", "3MF", ""};
     return names[format];
 }
 
-dn_format dn_format_of_extension(const char *path)
+dn_file_format dn_format_of_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');
     for (int format = 0; dot && format < DN_FORMAT_UNKNOWN; format++)
-        if (strcasecmp(dot + 1, dn_format_name((dn_format)format)) == 0)
-            return (dn_format)format;
+        if (strcasecmp(dot + 1, dn_format_name((dn_file_format)format)) == 0)
+            return (dn_file_format)format;
     return DN_FORMAT_UNKNOWN;
 }
 
@@ -163,7 +163,7 @@ static bool has_obj_vertex(const dn_reader *reader)
     return false;
 }
 
-static dn_format format_of_contents(dn_reader *reader)
+static dn_file_format format_of_contents(dn_reader *reader)
 {
     if (starts_with(reader->bytes, "glTF") && dn_little_endian(reader->bytes + 4, 4) < 256)
         return DN_FORMAT_GLB;
@@ -198,7 +198,7 @@ static dn_format format_of_contents(dn_reader *reader)
 void dn_reader_load(dn_reader *reader)
 {
     load_bytes(reader);
-    dn_format named = dn_format_of_extension(reader->path), found = format_of_contents(reader);
+    dn_file_format named = dn_format_of_extension(reader->path), found = format_of_contents(reader);
     reader->format = found == DN_FORMAT_UNKNOWN ? named : found;
     if (reader->format == DN_FORMAT_UNKNOWN)
         DN_REFUSE(reader, "unknown format; export the mesh as " FORMATS);

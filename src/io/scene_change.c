@@ -42,7 +42,7 @@ static json_t *find_object(dn_context *context, const json_t *root, const char *
 {
     json_t *found = NULL;
     *length = 0;
-    for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_GRIPPER; kind++) {
+    for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_FILM; kind++) {
         const json_t *list = json_object_get(root, dn_scene_list_name(kind));
         for (size_t i = 0; i < json_array_size(list); i++) {
             json_t *object = json_array_get(list, i);
@@ -154,8 +154,10 @@ static json_t *descend(const editor *self, json_t *parent, path_step step, bool 
     const char *key = key_of(self, step), *word = json_string_value(child);
     if (!child || json_is_null(child))
         return put_child(self, parent, step, key, wants_list ? json_array() : json_object());
-    if (word && strcmp(key, "board") == 0)
+    if (word && (strcmp(key, "board") == 0 || strcmp(key, "material") == 0))
         return put_child(self, parent, step, key, json_pack("{ss}", "preset", word));
+    if (word && strcmp(key, "mesh") == 0)
+        return put_child(self, parent, step, key, json_pack("{ss}", "file", word));
     if (word && strcmp(key, "shape") == 0)
         return put_child(self, parent, step, key, json_pack("{s{}}", word));
     return child;

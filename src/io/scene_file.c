@@ -1,10 +1,8 @@
-#include "io/names.h"
 #include "io/scene_parts.h"
 #include "world/parameters.h"
 
 #include <jansson.h>
 #include <math.h>
-#include <string.h>
 
 enum {
     MOST_OBJECTS = 2000, /* of one kind; the world limits their sum */
@@ -28,7 +26,7 @@ dn_json_keys dn_scene_top_keys(dn_context *context)
     DN_PUSH(context, keys, "version");
     dn_json_allow(context, &keys, dn_scene_table());
     dn_json_allow(context, &keys, dn_world_table());
-    for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_GRIPPER; kind++)
+    for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_FILM; kind++)
         DN_PUSH(context, keys, dn_scene_list_name(kind));
     DN_PUSH(context, keys, "loads");
     return keys;
@@ -43,6 +41,7 @@ void dn_scene_file_close(dn_scene_file *file)
 {
     dn_json_unload(&file->json);
     dn_scene_release_hulls(file);
+    dn_scene_release_meshes(file);
 }
 
 /* The names of what a load can act on, cartons first. */
@@ -61,19 +60,15 @@ static const char *read_target(dn_json_node node, dn_texts targets)
 {
     if (targets.count == 0)
         dn_json_fail(node, "there is nothing to load; add a carton or a dynamic body");
-    const char *name = node.value ? dn_json_text(node) : targets.items[0];
-    for (int i = 0; i < targets.count; i++)
-        if (strcmp(name, targets.items[i]) == 0)
-            return name;
-    dn_scene_refuse(node, dn_format(node.context, "the name of a carton or a dynamic body; %s",
-                                    dn_suggest(node.context, name, targets.items, targets.count)));
+    return node.value ? dn_scene_read_reference(node, targets, "a carton or a dynamic body")
+                      : targets.items[0];
 }
 
 static const dn_load_def *read_load(dn_json_node node, dn_texts targets)
 {
     dn_load_def *def = DN_NEW(node.context, dn_load_def, 1);
     dn_load_def_init(def, sizeof *def);
-    dn_scene_read_table(node, dn_load_table(), (const char *const[]){"on", "face", NULL}, def);
+    dn_scene_read_table(node, dn_load_table(), DN_OTHERS("on", "face"), def);
     def->on = read_target(dn_json_member(node, "on"), targets);
     const char *faces[FACE_COUNT + 1] = {0};
     for (int face = 0; face < FACE_COUNT; face++)
@@ -106,6 +101,13 @@ static void read_lists(dn_scene_file *file, dn_json_node root, dn_world_def *wor
     for (int i = 0; i < (int)world->gripper_count; i++)
         grippers[i] = dn_scene_read_gripper(dn_json_element(list, i), i);
     world->grippers = grippers;
+
+    list = dn_json_member(root, dn_scene_list_name(DN_OBJECT_FILM));
+    world->film_count = (size_t)dn_scene_length(list, MOST_OBJECTS);
+    const dn_film_def **films = DN_NEW(context, const dn_film_def *, world->film_count);
+    for (int i = 0; i < (int)world->film_count; i++)
+        films[i] = dn_scene_read_film(file, world, dn_json_element(list, i), i);
+    world->films = films;
 
     list = dn_json_member(root, "loads");
     world->load_count = (size_t)dn_scene_length(list, MOST_LOADS);

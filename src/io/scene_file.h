@@ -4,6 +4,7 @@
 
 #include <dunnage/world.h>
 
+#include "base/text.h"
 #include "io/json_in.h"
 
 enum {
@@ -15,8 +16,9 @@ enum {
  * dn_run and be given to dn_scene_file_close after it. */
 typedef struct dn_scene_file {
     dn_json_file json;
-    const dn_run_def *run;        /* for reading hulls; may be NULL */
+    const dn_run_def *run;        /* for reading hulls and meshes; may be NULL */
     struct dn_scene_hulls *hulls; /* all that its scenes have named so far */
+    struct dn_scene_mesh *meshes; /* likewise */
 } dn_scene_file;
 
 /* One value that takes the place of the file's. */
@@ -44,11 +46,14 @@ dn_table dn_scene_table(void);
 void dn_scene_file_load(dn_context *context, dn_scene_file *file);
 void dn_scene_file_close(dn_scene_file *file);
 
+/* From reading the meshes that its scenes have named so far. */
+dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file);
+
 /* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */
 dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *file, const char *text);
 
 /* Reads the scene with the changes, in order, and gives it to `use`, in a frame that ends when that returns.
- * Threads may read at once if an earlier reading has named the same hulls. */
+ * Threads may read at once if an earlier reading has named the same hulls and meshes. */
 dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count,
                         void (*use)(dn_context *context, const dn_scene *scene, void *argument),
                         void *argument, dn_error *error);

@@ -81,9 +81,7 @@ void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass
 {
     if (json_string_length(node.value) == 0)
         dn_scene_refuse(node, "the path of a folder that dunnage collide wrote, or of its hulls.obj");
-    const char *given = dn_json_text(node), *slash = strrchr(file->json.path, '/');
-    int folder_length = slash && given[0] != '/' ? (int)(slash + 1 - file->json.path) : 0;
-    char *path = dn_format(node.context, "%.*s%s", folder_length, file->json.path, given);
+    char *path = dn_scene_read_path(file, node);
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
         path[end - 1] = '\0';
     const dn_scene_hulls *hulls = load(file, node, path);

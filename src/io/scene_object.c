@@ -12,22 +12,19 @@ enum {
     SHAPE_COUNT = DN_SHAPE_HULLS + 1
 };
 
-#define OTHERS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 const char *dn_scene_list_name(dn_object_kind kind)
 {
-    static const char *const names[] = {"bodies", "cartons", "grippers"};
+    static const char *const names[] = {"bodies", "cartons", "grippers", "films"};
     return names[kind];
 }
 
 const char *dn_scene_default_name(dn_context *context, dn_object_kind kind, int index)
 {
-    static const char *const names[] = {"body", "carton", "gripper"};
+    static const char *const names[] = {"body", "carton", "gripper", "film"};
     return dn_format(context, "%s%d", names[kind], index);
 }
 
-/* From here on, messages give the object's keys under its name, as a change would. */
-static const char *read_name(dn_json_node *object, dn_object_kind kind, int index)
+const char *dn_scene_read_name(dn_json_node *object, dn_object_kind kind, int index)
 {
     if (!json_is_object(object->value))
         dn_scene_refuse(*object, "an object, in { }");
@@ -41,8 +38,8 @@ static const char *read_name(dn_json_node *object, dn_object_kind kind, int inde
     return name;
 }
 
-static const dn_keyframe *read_drive(dn_json_node list, const double position[3], const double rotation[3],
-                                     size_t *count)
+const dn_keyframe *dn_scene_read_drive(dn_json_node list, const double position[3], const double rotation[3],
+                                       size_t *count)
 {
     *count = (size_t)dn_scene_length(list, MOST_ITEMS);
     dn_keyframe *drive = DN_NEW(list.context, dn_keyframe, *count), last = {0};
@@ -95,10 +92,11 @@ const dn_body_def *dn_scene_read_body(dn_scene_file *file, dn_json_node node, in
 {
     dn_body_def *def = DN_NEW(node.context, dn_body_def, 1);
     dn_body_def_init(def, sizeof *def);
-    def->name = read_name(&node, DN_OBJECT_BODY, index);
-    dn_scene_read_table(node, dn_body_table(), OTHERS("name", "shape", "drive", "chirp"), def);
+    def->name = dn_scene_read_name(&node, DN_OBJECT_BODY, index);
+    dn_scene_read_table(node, dn_body_table(), DN_OTHERS("name", "shape", "drive", "chirp"), def);
     read_shape(file, node, def);
-    def->drive = read_drive(dn_json_member(node, "drive"), def->position, def->rotation, &def->drive_count);
+    def->drive =
+        dn_scene_read_drive(dn_json_member(node, "drive"), def->position, def->rotation, &def->drive_count);
     def->chirp = read_chirp(dn_json_member(node, "chirp"));
     return def;
 }
@@ -107,13 +105,9 @@ const dn_carton_def *dn_scene_read_carton(dn_json_node node, int index)
 {
     dn_carton_def *def = DN_NEW(node.context, dn_carton_def, 1);
     dn_carton_def_init(def, sizeof *def);
-    def->name = read_name(&node, DN_OBJECT_CARTON, index);
-    dn_scene_read_table(node, dn_carton_table(), OTHERS("name", "board", "contents"), def);
-    dn_json_node board = dn_json_member(node, "board");
-    if (json_is_object(board.value))
-        dn_scene_read_table(board, dn_board_table(), NULL, def);
-    else
-        dn_scene_read_value(board, &dn_board_table().rows[dn_table_find(dn_board_table(), "preset")], def);
+    def->name = dn_scene_read_name(&node, DN_OBJECT_CARTON, index);
+    dn_scene_read_table(node, dn_carton_table(), DN_OTHERS("name", "board", "contents"), def);
+    dn_scene_read_preset(dn_json_member(node, "board"), dn_board_table(), def);
     dn_scene_read_table(dn_json_member(node, "contents"), dn_contents_table(), NULL, def);
     return def;
 }
@@ -147,7 +141,7 @@ static void read_gripper_table(dn_json_node node, dn_gripper_def *def)
             rows[count++] = table.rows[row];
     dn_scene_read_table(
         node, (dn_table){rows, count},
-        OTHERS("name", "drive", "chirp", "vacuum", "cup", "seal", "air", is_list ? "cups" : NULL), def);
+        DN_OTHERS("name", "drive", "chirp", "vacuum", "cup", "seal", "air", is_list ? "cups" : NULL), def);
     if (is_list)
         read_cup_positions(cups, def);
 }
@@ -200,16 +194,17 @@ const dn_gripper_def *dn_scene_read_gripper(dn_json_node node, int index)
 {
     dn_gripper_def *def = DN_NEW(node.context, dn_gripper_def, 1);
     dn_gripper_def_init(def, sizeof *def);
-    def->name = read_name(&node, DN_OBJECT_GRIPPER, index);
+    def->name = dn_scene_read_name(&node, DN_OBJECT_GRIPPER, index);
     read_gripper_table(node, def);
     dn_scene_read_table(dn_json_member(node, "cup"), dn_cup_table(), NULL, def);
     dn_scene_read_table(dn_json_member(node, "seal"), dn_seal_table(), NULL, def);
     dn_json_node air = dn_json_member(node, "air");
-    dn_scene_read_table(air, dn_air_table(), OTHERS("pump_curve"), def);
+    dn_scene_read_table(air, dn_air_table(), DN_OTHERS("pump_curve"), def);
     if (air.value)
         read_pump_curve(dn_json_member(air, "pump_curve"), def);
     read_vacuum(dn_json_member(node, "vacuum"), def);
-    def->drive = read_drive(dn_json_member(node, "drive"), def->position, def->rotation, &def->drive_count);
+    def->drive =
+        dn_scene_read_drive(dn_json_member(node, "drive"), def->position, def->rotation, &def->drive_count);
     def->chirp = read_chirp(dn_json_member(node, "chirp"));
     return def;
 }

@@ -142,3 +142,28 @@ void dn_scene_read_table(dn_json_node object, dn_table table, const char *const 
         if (json_object_get(object.value, table.rows[row].name))
             dn_scene_read_value(dn_json_member(object, table.rows[row].name), &table.rows[row], def);
 }
+
+void dn_scene_read_preset(dn_json_node node, dn_table table, void *def)
+{
+    if (json_is_object(node.value))
+        dn_scene_read_table(node, table, NULL, def);
+    else
+        dn_scene_read_value(node, &table.rows[dn_table_find(table, "preset")], def);
+}
+
+const char *dn_scene_read_reference(dn_json_node node, dn_texts names, const char *what)
+{
+    const char *name = dn_json_text(node);
+    for (int i = 0; i < names.count; i++)
+        if (strcmp(name, names.items[i]) == 0)
+            return name;
+    dn_scene_refuse(node, dn_format(node.context, "the name of %s; %s", what,
+                                    dn_suggest(node.context, name, names.items, names.count)));
+}
+
+char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node)
+{
+    const char *given = dn_json_text(node), *slash = strrchr(file->json.path, '/');
+    int folder_length = slash && given[0] != '/' ? (int)(slash + 1 - file->json.path) : 0;
+    return dn_format(node.context, "%.*s%s", folder_length, file->json.path, given);
+}

@@ -14,7 +14,8 @@ typedef struct walk {
     dn_writer *out; /* NULL to count only */
     bool is_header;
     const char *object;
-    int cup; /* or -1 */
+    const char *other; /* what a film acts on, or NULL */
+    int cup;           /* or -1 */
     size_t count;
 } walk;
 
@@ -42,16 +43,23 @@ static void put_number(dn_writer *out, double value)
     }
 }
 
+static void put_name(dn_writer *out, const char *name)
+{
+    for (const char *c = name; *c; c++)
+        dn_put_bytes(out, *c == '"' ? "\"\"" : c, *c == '"' ? 2 : 1);
+}
+
 /* A spreadsheet takes a cell that starts with = + - or @ for a formula, unless an apostrophe comes first. */
 static void put_heading(const walk *self, const char *column)
 {
-    const char *name = self->object ? self->object : "";
-    bool is_quoted = strpbrk(name, ",;\"") != NULL;
+    const char *name = self->object ? self->object : "", *other = self->other ? self->other : "";
+    bool is_quoted = strpbrk(name, ",;\"") || strpbrk(other, ",;\"");
     char first = name[strspn(name, " ")];
     dn_put(self->out, is_quoted ? "\"" : "");
     dn_put(self->out, first && strchr("=+-@'", first) ? "'" : "");
-    for (const char *c = name; *c; c++)
-        dn_put_bytes(self->out, *c == '"' ? "\"\"" : c, *c == '"' ? 2 : 1);
+    put_name(self->out, name);
+    dn_put(self->out, *other ? ".on." : "");
+    put_name(self->out, other);
     if (self->cup >= 0)
         dn_put_format(self->out, ".cup%d", self->cup);
     dn_put_format(self->out, "%s%s%s", *name ? "." : "", column, is_quoted ? "\"" : "");
@@ -76,6 +84,12 @@ static void put_cells(walk *self, const char *const *columns, const double *valu
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+static void walk_wrench(walk *self, const double force[3], const double torque[3])
+{
+    put_cells(self, COLUMNS("fx [N]", "fy [N]", "fz [N]"), force);
+    put_cells(self, COLUMNS("tx [N m]", "ty [N m]", "tz [N m]"), torque);
+}
+
 static void walk_object(walk *self, const dn_world *world, int index, const dn_object_state *object)
 {
     self->object = object->name;
@@ -86,8 +100,7 @@ static void walk_object(walk *self, const dn_world *world, int index, const dn_o
     dn_gripper_state tool = {.size = sizeof tool};
     if (!dn_world_get_gripper(world, index, &tool))
         return;
-    put_cells(self, COLUMNS("fx [N]", "fy [N]", "fz [N]"), tool.force);
-    put_cells(self, COLUMNS("tx [N m]", "ty [N m]", "tz [N m]"), tool.torque);
+    walk_wrench(self, tool.force, tool.torque);
     put_cell(self, "valve [-]", tool.vacuum);
     put_cell(self, "manifold_vacuum [Pa]", tool.manifold_vacuum);
     put_cell(self, "slip [m]", tool.slip);
@@ -105,22 +118,72 @@ static void walk_cups(walk *self, const dn_world *world, int index, const dn_obj
     self->cup = -1;
 }
 
+/* Where the kinds begin, in the world's order. */
+typedef struct layout {
+    int first_tool, first_film, count;
+} layout;
+
+static layout layout_of(const dn_world *world)
+{
+    int count = (int)dn_world_object_count(world), first_film = count;
+    while (dn_world_get_film(world, first_film - 1, &(dn_film_state){.size = sizeof(dn_film_state)}))
+        first_film--;
+    int first_tool = first_film;
+    while (dn_world_get_gripper(world, first_tool - 1, &(dn_gripper_state){.size = sizeof(dn_gripper_state)}))
+        first_tool--;
+    return (layout){first_tool, first_film, count};
+}
+
+static bool has_room_for_pairs(layout objects)
+{
+    int films = objects.count - objects.first_film;
+    return films * (objects.first_tool + films - 1) <= DN_MOST_TRACED_PAIRS;
+}
+
+static void walk_film(walk *self, const dn_world *world, int index, layout objects)
+{
+    dn_object_state object = {.size = sizeof object};
+    dn_film_state film = {.size = sizeof film};
+    dn_world_get_object(world, index, &object);
+    dn_world_get_film(world, index, &film);
+    self->object = object.name;
+    put_cells(self, COLUMNS("x [m]", "y [m]", "z [m]"), object.centre_of_mass);
+    put_cells(self, COLUMNS("vx [m/s]", "vy [m/s]", "vz [m/s]"), object.velocity);
+    put_cell(self, "stretch [-]", film.stretch);
+    put_cell(self, "depth [m]", film.depth);
+    put_cell(self, "contacts [-]", (double)film.contact_count);
+    put_cell(self, "iterations [-]", (double)film.iterations);
+    put_cells(self, COLUMNS("pin_fx [N]", "pin_fy [N]", "pin_fz [N]"), film.pin_force);
+    put_cells(self, COLUMNS("fx [N]", "fy [N]", "fz [N]"), object.contact_force);
+    for (int other = 0; other < objects.count && has_room_for_pairs(objects); other++) {
+        double force[3], torque[3];
+        if (other == index || !dn_world_get_film_wrench(world, index, other, force, torque))
+            continue;
+        if (self->is_header && dn_world_get_object(world, other, &object))
+            self->other = object.name;
+        walk_wrench(self, force, torque);
+    }
+    self->other = NULL;
+}
+
 static size_t walk_columns(dn_writer *out, bool is_header, const dn_world *world, double time)
 {
     walk self = {.out = out, .is_header = is_header, .cup = -1};
     put_cell(&self, FIRST_COLUMN, time);
-    int count = (int)dn_world_object_count(world), first_tool = count;
+    layout objects = layout_of(world);
     dn_object_state object = {.size = sizeof object};
-    while (dn_world_get_object(world, first_tool - 1, &object) && object.kind == DN_OBJECT_GRIPPER)
-        first_tool--;
-    for (int i = 0; i < count; i++) {
-        int index = (first_tool + i) % count;
+    for (int i = 0; i < objects.first_film; i++) {
+        int index = (objects.first_tool + i) % objects.first_film;
         dn_world_get_object(world, index, &object);
         if (object.kind != DN_OBJECT_BODY || object.motion != DN_MOTION_STATIC)
             walk_object(&self, world, index, &object);
     }
-    for (int index = first_tool; dn_world_get_object(world, index, &object); index++)
+    for (int index = objects.first_film; index < objects.count; index++)
+        walk_film(&self, world, index, objects);
+    for (int index = objects.first_tool; index < objects.first_film; index++) {
+        dn_world_get_object(world, index, &object);
         walk_cups(&self, world, index, &object);
+    }
     dn_health health = {.size = sizeof health};
     dn_world_get_health(world, &health);
     self.object = NULL;
@@ -128,6 +191,11 @@ static size_t walk_columns(dn_writer *out, bool is_header, const dn_world *world
     if (out)
         dn_put(out, "\n");
     return self.count;
+}
+
+bool dn_trace_has_film_pairs(const dn_world *world)
+{
+    return has_room_for_pairs(layout_of(world));
 }
 
 size_t dn_trace_column_count(const dn_world *world)

@@ -10,8 +10,15 @@
 #define DN_SUMMARY_FILE "summary.json"
 #define DN_FRAME_FOLDER "frames"
 
+enum {
+    DN_MOST_TRACED_PAIRS = 100 /* of a film and an object that it can touch; each takes six columns */
+};
+
 /* Starts the trace, which stays open while the output takes other files. */
 dn_writer *dn_trace_open(dn_context *context, dn_output *output);
+
+/* False if there are too many pairs, and the trace leaves them all out. */
+bool dn_trace_has_film_pairs(const dn_world *world);
 
 size_t dn_trace_column_count(const dn_world *world);
 void dn_put_trace_header(dn_writer *out, const dn_world *world);

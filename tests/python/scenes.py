@@ -14,6 +14,7 @@ from shapes import Mesh, read_obj
 PICK, CHIRP, PRESSURE = (
     ROOT / "examples" / "scenes" / f"carton_{name}.json" for name in ("pick", "chirp", "pressure")
 )
+DRAPE = ROOT / "examples" / "scenes" / "film_drape.json"
 TABLE = {"name": "table", "shape": {"plane": {}}}
 
 

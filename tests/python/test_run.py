@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import DUNNAGE, PATIENCE, ROOT, Output, refusal, run, snapshot
-from scenes import CHIRP, PICK, PRESSURE, TABLE, Result, sets, simulate, write_scene
+from scenes import CHIRP, DRAPE, PICK, PRESSURE, TABLE, Result, sets, simulate, write_scene
 
 
 @pytest.fixture(scope="module")
@@ -197,11 +197,13 @@ def test_ctrl_c_leaves_earlier_output_whole(tmp_path: Path) -> None:
     assert snapshot(tmp_path) == before
 
 
-def test_the_demo_holds_one_carton_peels_another_and_keeps_edits(tmp_path: Path) -> None:
-    *_, whisk, held, peeled = json.loads(run("demo", "-o", tmp_path, "--json").stdout)
+def test_the_demo_holds_one_carton_peels_another_drapes_a_film_and_keeps_edits(tmp_path: Path) -> None:
+    *_, whisk, held, peeled, draped = json.loads(run("demo", "-o", tmp_path, "--json").stdout)
     assert [interaction["kind"] for interaction in whisk["interactions"]] == ["grasp", "envelope"]
     assert held["worlds"][0]["grasps"][0]["held"]
     assert peeled["worlds"][0]["grasps"][0]["lost_at"] > 1.5
+    assert draped["worlds"][0]["health"]["state"] == "OK"
+    assert (tmp_path / "scenes/drape.json").read_text() == DRAPE.read_text()
     scene = tmp_path / "scenes/peel.json"
     scene.write_text(scene.read_text().replace('"mass": 6.0', '"mass": 1.0'))
-    assert json.loads(run("demo", "-o", tmp_path, "--json").stdout)[-1]["worlds"][0]["grasps"][0]["held"]
+    assert json.loads(run("demo", "-o", tmp_path, "--json").stdout)[-2]["worlds"][0]["grasps"][0]["held"]

@@ -87,7 +87,7 @@ def test_a_set_is_the_same_as_an_edit(
     [
         ({"version": 2}, ["version", "update"]),
         ({"durration": 1}, ['"durration"', 'did you mean "duration"']),
-        ({"films": []}, ['unknown key "films"']),
+        ({"film": []}, ['unknown key "film"', '"films"']),
         ({"step": 0}, ["step: 0 ", "from 1e-06 to 1 s"]),
         ({"cartons": {}}, ["cartons", "a list"]),
         ({"cartons": [{"size": [0.2, -1, 0.1]}]}, ["cartons[0].size[1]: -1 ", "from 0.01 to 5 m"]),

@@ -1,0 +1,89 @@
+/* What a run gathers of each film as it steps, and says of it afterwards. */
+#include "cli/run.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    MOST_FILM_LINES = 8
+};
+
+static int object_count(const scene_run *self)
+{
+    return self->first_film + self->film_count;
+}
+
+film_result *start_film_results(dn_context *context, const scene_run *self)
+{
+    film_result *films = DN_NEW(context, film_result, self->film_count);
+    for (int i = 0; i < self->film_count; i++)
+        films[i].touched = DN_NEW(context, touched_object, object_count(self));
+    return films;
+}
+
+void tally_films(const scene_run *self, const dn_world *world, film_result *films)
+{
+    for (int i = 0; i < self->film_count; i++) {
+        film_result *film = &films[i];
+        int own = self->first_film + i;
+        dn_film_state state = {.size = sizeof state};
+        dn_world_get_film(world, own, &state);
+        film->peak_stretch = fmax(film->peak_stretch, state.stretch);
+        film->peak_depth = fmax(film->peak_depth, state.depth);
+        film->most_iterations = fmax(film->most_iterations, (double)state.iterations);
+        film->iterations += (double)state.iterations;
+        film->steps++;
+        for (int other = 0; other < object_count(self); other++) {
+            double *force = film->touched[other].force;
+            if (other != own && dn_world_get_film_wrench(world, own, other, force, NULL) &&
+                (force[0] != 0 || force[1] != 0 || force[2] != 0))
+                film->touched[other].until = dn_world_time(world);
+        }
+    }
+}
+
+void put_films(dn_json_out *json, const scene_run *self, const film_result *films)
+{
+    dn_json_open(json, "films", '[');
+    for (int i = 0; i < self->film_count; i++) {
+        const film_result *film = &films[i];
+        dn_json_open(json, NULL, '{');
+        dn_json_string(json, "name", self->objects[self->first_film + i].name);
+        dn_json_number(json, "peak_stretch", film->peak_stretch);
+        dn_json_number(json, "peak_depth", film->peak_depth);
+        dn_json_number(json, "mean_iterations", film->iterations / fmax(film->steps, 1));
+        dn_json_number(json, "most_iterations", film->most_iterations);
+        dn_json_open(json, "touched", '[');
+        for (int other = 0; other < object_count(self); other++) {
+            if (film->touched[other].until == 0)
+                continue;
+            dn_json_open(json, NULL, '{');
+            dn_json_string(json, "object", self->objects[other].name);
+            dn_json_numbers(json, "force", film->touched[other].force, 3);
+            dn_json_number(json, "last_touched_at", film->touched[other].until);
+            dn_json_close(json, '}');
+        }
+        dn_json_close(json, ']');
+        dn_json_close(json, '}');
+    }
+    dn_json_close(json, ']');
+}
+
+void print_films(const scene_run *self)
+{
+    for (int i = 0; i < self->film_count && i < MOST_FILM_LINES; i++) {
+        film_result all = {0};
+        for (int world = 0; world < self->options.worlds; world++) {
+            const film_result *film = &self->results[world].films[i];
+            all.peak_stretch = fmax(all.peak_stretch, film->peak_stretch);
+            all.peak_depth = fmax(all.peak_depth, film->peak_depth);
+            all.most_iterations = fmax(all.most_iterations, film->most_iterations);
+            all.iterations += film->iterations, all.steps += film->steps;
+        }
+        printf("  %s: peak stretch %.2g%%, peak depth %.2g mm; %.1f iterations a step, %.0f at most\n",
+               self->objects[self->first_film + i].name, 100 * all.peak_stretch, 1e3 * all.peak_depth,
+               all.iterations / fmax(all.steps, 1), all.most_iterations);
+    }
+    if (self->film_count > MOST_FILM_LINES)
+        printf("  %d more films; see " DN_SUMMARY_FILE "\n", self->film_count - MOST_FILM_LINES);
+}
