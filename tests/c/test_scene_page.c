@@ -3,6 +3,7 @@
 #include "io/scene_file.h"
 #include "io/setting_text.h"
 #include "io/writer.h"
+#include "shell/parameters.h"
 #include "suction/parameters.h"
 #include "world/parameters.h"
 
@@ -45,6 +46,10 @@ static void compare_tables(dn_context *context, void *argument)
                                dn_cup_table(),
                                dn_seal_table(),
                                dn_air_table(),
+                               dn_film_table(),
+                               dn_film_material_table(),
+                               dn_film_air_table(),
+                               dn_pin_table(),
                                dn_chirp_table(),
                                dn_load_table()};
     int missing = 0;
