@@ -9,8 +9,11 @@ tasks    hulls and CPU time for the example tasks and for prompts, beside CoACD
 whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's hulls
 carton   the step time of a pick, a chirp and a peel on one core, beside MuJoCo's rigid box
 worlds   the memory of each of 1,000 worlds, and two threads against one
+drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
+drapes   penetration, health and CPU time of 200 seeded random drapes, on all cores
+cells    the time of one Newton iteration of a film, at ten times the vertices
 
-The first argument is a folder of meshes, which `carton` and `worlds` do without.
+The first argument is a folder of meshes, which `carton` and those after it do without.
 If the folder has a COACD.tsv, its columns file, units and excess_percent give each mesh's unit and
 CoACD's error. Otherwise `dunnage check` measures that error. CoACD takes minutes, so its hulls are
 kept in the output folder: `speed` and `tasks` always run it afresh, and the others reuse them.
@@ -22,6 +25,9 @@ import os
 import platform
 from pathlib import Path
 
+import cells
+import drape
+import drapes
 import picks
 import pile
 import scale
@@ -41,8 +47,11 @@ BENCHMARKS = {
     "whisks": whisks.measure,
     "carton": picks.measure,
     "worlds": worlds.measure,
+    "drape": drape.measure,
+    "drapes": drapes.measure,
+    "cells": cells.measure,
 }
-WITHOUT_CORPUS = {"carton", "worlds"}
+WITHOUT_CORPUS = {"carton", "worlds", "drape", "drapes", "cells"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
@@ -67,9 +76,7 @@ def main() -> None:
     parser.add_argument(
         "--only", action="append", default=[], metavar="FILE", help="use this mesh; may be repeated"
     )
-    parser.add_argument(
-        "--repeats", type=int, default=3, help="runs of Dunnage and MuJoCo to take the median of"
-    )
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each engine to take the median of")
     args = parser.parse_intermixed_args()
     corpus = None if args.corpus in BENCHMARKS and not Path(args.corpus).is_dir() else Path(args.corpus)
     if corpus is None:
