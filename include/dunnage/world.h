@@ -1,7 +1,8 @@
 /* Bodies, cartons, grippers and films that are stepped together. SI units, z up.
  *
- * An object is named by its index: the bodies come first, then the cartons, the grippers and the films, each in
- * the order of its def. Only dn_world_create and dn_worlds_step allocate. One thread at a time may use a world.
+ * An object is named by its index: the bodies come first, then the cartons, the grippers and the films, each
+ * in the order of its def. Only dn_world_create and dn_worlds_step allocate. One thread at a time may use a
+ * world.
  */
 #ifndef DUNNAGE_WORLD_H
 #define DUNNAGE_WORLD_H
@@ -98,7 +99,7 @@ typedef struct dn_object_state {
     const char *name; /* lives as long as the world */
     dn_object_kind kind;
     dn_motion motion;
-    dn_pose pose; /* a film's is its centre of mass, and is never turned */
+    dn_pose pose;               /* a film's is its centre of mass, and is never turned */
     double centre_of_mass[3];   /* m; the position of what has no mass */
     double velocity[3];         /* of that point, m/s */
     double angular_velocity[3]; /* in the world's axes, rad/s */
@@ -185,8 +186,8 @@ DN_API bool dn_world_get_surface(const dn_world *world, int object, dn_surface_i
                                  uint32_t *triangles);
 
 /* All that changes as the world steps, as one flat buffer. It restores into any world with the same objects,
- * cups, counts of modes and films' meshes, and goes on bit for bit if their parameters are the same too. A refused buffer
- * changes nothing. */
+ * cups, counts of modes and films' meshes, and goes on bit for bit if their parameters are the same too. A
+ * refused buffer changes nothing. */
 DN_API size_t dn_world_state_size(const dn_world *world);
 DN_API dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_error *error);
 DN_API dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_error *error);

@@ -5,7 +5,7 @@
 
 enum {
     LEAF_NODES = 4,
-    MOST_PANEL_ENTRIES = 1 << 28
+    MOST_BYTES = 2000000000
 };
 
 typedef struct placed {
@@ -23,6 +23,8 @@ typedef struct planning {
     int *order, ordered;
     dn_sparse matrix;
     size_t tops[2], peaks[2]; /* of the two stacks of updates */
+    size_t widest;            /* panel */
+    DN_LIST(dn_block_place) blocks;
 } planning;
 
 static int compare_placed(const void *a, const void *b)
@@ -75,7 +77,7 @@ static int cut_across(planning *p, int *nodes, int count, vec3 direction, int *b
 /* Leaves the nodes as one side, the other side and the separator. */
 static void bisect(planning *p, int *nodes, int count, int sides[2])
 {
-    static const vec3 directions[] = {{{1, 0, 0}}, {{0, 1, 0}},  {{0, 0, 1}}, {{1, 1, 0}},  {{1, -1, 0}},
+    static const vec3 directions[] = {{{1, 0, 0}}, {{0, 1, 0}},  {{0, 0, 1}}, {{1, 1, 0}}, {{1, -1, 0}},
                                       {{1, 0, 1}}, {{1, 0, -1}}, {{0, 1, 1}}, {{0, 1, -1}}};
     int best = 0;
     double least = INFINITY;
@@ -181,6 +183,30 @@ static void find_runs(const planning *p, const dn_front *parent, dn_front *child
     dn_release(p->context, runs.items);
 }
 
+static int tiles_under(const dn_front *front, int column)
+{
+    return dn_wide_groups(front->rows) - (column + 3) / DN_WIDE;
+}
+
+static void list_blocks(planning *p, dn_front *front)
+{
+    front->first_block = p->blocks.count;
+    for (int column = 0; column < front->pivots; column += 3) {
+        int rank = (front->first + column) / 3, node = p->order[rank];
+        p->matrix.first_blocks[rank] = p->blocks.count;
+        p->matrix.tile_count += (size_t)tiles_under(front, column);
+        p->mark++;
+        DN_PUSH(p->context, p->blocks, (dn_block_place){column, column});
+        for (int i = p->starts[node]; i < p->starts[node + 1]; i++) {
+            int other = p->matrix.rank[p->neighbours[i]];
+            if (other > rank && p->marks[other] != p->mark)
+                DN_PUSH(p->context, p->blocks, (dn_block_place){row_in(front, 3 * other), column});
+            p->marks[other] = p->mark;
+        }
+    }
+    front->block_count = p->blocks.count - front->first_block;
+}
+
 /* Parents and children use different stacks, so a parent's update is made while theirs are read. Offsets in
  * the second are odd until its start is known. */
 static void lay_out(planning *p, int index, int stack, int *rows)
@@ -194,8 +220,9 @@ static void lay_out(planning *p, int index, int stack, int *rows)
     for (int k = 0; k < 2; k++)
         if (front->children[k] >= 0)
             find_runs(p, front, &p->matrix.fronts[front->children[k]]);
-    front->panel = p->matrix.panel_count, front->update = p->tops[stack] + (size_t)stack;
-    p->matrix.panel_count += (size_t)front->stride * (size_t)front->pivots;
+    list_blocks(p, front);
+    front->update = p->tops[stack] + (size_t)stack;
+    p->widest = (size_t)dn_max((double)p->widest, front->stride * (front->pivots + 1.0));
     p->tops[stack] += (size_t)front->update_stride * (size_t)(front->rows - front->pivots);
     p->peaks[stack] = p->tops[stack] > p->peaks[stack] ? p->tops[stack] : p->peaks[stack];
     p->tops[!stack] = children_start;
@@ -227,23 +254,25 @@ dn_sparse dn_sparse_plan(dn_context *context, dn_pool *pool, const vec3 *places,
                   .matrix = {.count = count,
                              .rank = DN_POOL_NEW(context, pool, int, count),
                              .fronts = DN_NEW(context, dn_front, 2 * count),
+                             .first_blocks = DN_POOL_NEW(context, pool, int, count),
                              .front_of = DN_POOL_NEW(context, pool, int, count)}};
     dn_sparse *matrix = &p.matrix;
     list_neighbours(&p, count, links);
-    int *nodes = DN_NEW(context, int, count), widest = 0;
+    int *nodes = DN_NEW(context, int, count);
     for (int i = 0; i < count; i++)
         nodes[i] = i;
     lay_out(&p, dissect(&p, nodes, count), 0, nodes);
-    if (matrix->panel_count + p.peaks[0] + p.peaks[1] > MOST_PANEL_ENTRIES)
+    if (matrix->tile_count * sizeof(dn_factor_tile) + (p.widest + p.peaks[0] + p.peaks[1]) * sizeof(double) >
+        MOST_BYTES)
         dn_fail(context, DN_LIMIT_EXCEEDED, "the films' equations need over 2 GB; use fewer vertices");
     matrix->fronts = DN_POOL_COPY(context, pool, matrix->fronts, matrix->front_count);
-    for (dn_front *front = matrix->fronts; front < matrix->fronts + matrix->front_count; front++) {
+    for (dn_front *front = matrix->fronts; front < matrix->fronts + matrix->front_count; front++)
         front->update += front->update % 2 ? p.peaks[0] - 1 : 0;
-        widest = front->stride > widest ? front->stride : widest;
-    }
-    matrix->panels = DN_POOL_NEW(context, pool, double, matrix->panel_count);
+    matrix->places = dn_pool_adopt(context, pool, p.blocks.items), matrix->block_count = p.blocks.count;
+    matrix->blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * (size_t)p.blocks.count);
+    matrix->tiles = DN_POOL_NEW(context, pool, dn_factor_tile, matrix->tile_count);
+    matrix->panel = DN_POOL_NEW(context, pool, double, p.widest);
     matrix->updates = DN_POOL_NEW(context, pool, double, p.peaks[0] + p.peaks[1]);
-    matrix->scratch = DN_POOL_NEW(context, pool, double, widest);
     matrix->pivots = DN_POOL_NEW(context, pool, double, PIVOT_ENTRIES *count);
     return *matrix;
 }
@@ -252,10 +281,11 @@ dn_slot dn_sparse_slot(const dn_sparse *matrix, int a, int b)
 {
     bool is_lower = matrix->rank[a] >= matrix->rank[b];
     int row = matrix->rank[is_lower ? a : b], column = matrix->rank[is_lower ? b : a];
-    const dn_front *front = &matrix->fronts[matrix->front_of[column]];
-    return (dn_slot){front->panel + (size_t)(3 * column - front->first) * (size_t)front->stride +
-                         (size_t)row_in(front, 3 * row),
-                     is_lower ? 1 : front->stride, is_lower ? front->stride : 1};
+    int block = matrix->first_blocks[column],
+        wanted = row_in(&matrix->fronts[matrix->front_of[column]], 3 * row);
+    while (matrix->places[block].row != wanted)
+        block++;
+    return (dn_slot){block, !is_lower};
 }
 
 const dn_sparse_kernels *dn_sparse_plain(void)

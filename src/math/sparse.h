@@ -1,10 +1,13 @@
 /* Cholesky's factor of a sparse matrix of 3 x 3 blocks on a fixed pattern: nested dissection (George 1973)
- * and dense fronts (Duff and Reid 1983). A node is one row of blocks. */
+ * and dense fronts (Duff and Reid 1983). A node is one row of blocks.
+ *
+ * The factor is worked out in double precision and kept in single, which halves what a solve reads. Its error
+ * is then the root of the condition number times 1e-7, which suits a preconditioner. */
 #ifndef DN_MATH_SPARSE_H
 #define DN_MATH_SPARSE_H
 
 #include "base/pool.h"
-#include "math/vec3.h"
+#include "math/wide.h"
 
 /* Rows of a child's update that lie together in its parent's front. */
 typedef struct dn_front_run {
@@ -19,29 +22,43 @@ typedef struct dn_front {
     int children[2];     /* or -1 */
     const dn_front_run *runs;
     int run_count;
-    size_t panel, update; /* offsets */
+    int first_block, block_count;
+    size_t update; /* an offset */
 } dn_front;
+
+/* Of a block in its front, in numbers. */
+typedef struct dn_block_place {
+    int row, column;
+} dn_block_place;
+
+/* Four rows of three columns. */
+typedef float dn_factor_tile[3][DN_WIDE];
 
 typedef struct dn_sparse {
     int count;
-    int *rank; /* of each node in the order of elimination */
+    int *rank;         /* of each node in the order of elimination */
+    wide (*blocks)[3]; /* the matrix, as the columns of its lower blocks */
+    int block_count;
+    dn_block_place *places;
+    int *first_blocks; /* of each rank's column; its diagonal block leads */
     dn_front *fronts;
     int front_count;
     int *front_of; /* by rank */
-    double *panels, *updates, *scratch;
+    double *panel, *updates;
     double *pivots; /* for each rank, the inverse of its diagonal block's factor */
-    size_t panel_count;
+    dn_factor_tile *tiles;
+    size_t tile_count;
     double flops; /* of one factorisation */
 } dn_sparse;
 
-/* Entry (i, j) of a block is at panels[offset + i * row_step + j * column_step]. */
+/* A block of the matrix, which may be kept as its transpose. */
 typedef struct dn_slot {
-    size_t offset;
-    int row_step, column_step;
+    int block;
+    bool is_turned;
 } dn_slot;
 
 typedef struct dn_sparse_kernels {
-    /* The panels hold the matrix, and then its factor L. False if it is not positive definite. */
+    /* Finds L. False if the matrix is not positive definite. */
     bool (*factor)(const dn_sparse *matrix);
     /* Divide by L and by its transpose. Vectors are in the order of the ranks. */
     void (*forward)(const dn_sparse *matrix, double *vector);
@@ -56,6 +73,15 @@ dn_sparse dn_sparse_plan(dn_context *context, dn_pool *pool, const vec3 *places,
 
 /* Of the block in a's rows and b's columns. They are linked, or the same. */
 dn_slot dn_sparse_slot(const dn_sparse *matrix, int a, int b);
+
+static inline void dn_sparse_add(const dn_sparse *matrix, dn_slot slot, const wide block[3], double scale)
+{
+    wide columns[DN_WIDE] = {block[0], block[1], block[2], wide_all(0)};
+    if (slot.is_turned)
+        wide_transpose(columns);
+    for (int k = 0; k < 3; k++)
+        matrix->blocks[slot.block][k] += columns[k] * scale;
+}
 
 const dn_sparse_kernels *dn_sparse_plain(void);
 const dn_sparse_kernels *dn_sparse_avx2(void); /* NULL in a build for another processor */

@@ -115,12 +115,45 @@ static inline bool eliminate(double *a, ptrdiff_t stride, int rows, double *inve
     return true;
 }
 
+typedef float narrow __attribute__((vector_size(16), aligned(16), may_alias));
+
+static inline wide widen(const float values[DN_WIDE])
+{
+#ifdef __AVX2__
+    return _mm256_cvtps_pd(*(const narrow *)values);
+#else
+    return __builtin_convertvector(*(const narrow *)values, wide);
+#endif
+}
+
+static inline void fill_panel(const dn_sparse *matrix, const dn_front *front)
+{
+    ptrdiff_t stride = front->stride;
+    memset(matrix->panel, 0, (size_t)(stride * front->pivots) * sizeof(double));
+    for (int i = front->first_block; i < front->first_block + front->block_count; i++)
+        for (int k = 0; k < 3; k++)
+            memcpy(matrix->panel + (matrix->places[i].column + k) * stride + matrix->places[i].row,
+                   &matrix->blocks[i][k], 3 * sizeof(double));
+}
+
+static inline dn_factor_tile *keep_columns(const dn_front *front, const double *panel, dn_factor_tile *tile)
+{
+    for (int j = 0; j < front->pivots; j += 3, panel += 3 * front->stride)
+        for (int i = (j + 3) / DN_WIDE * DN_WIDE; i < front->rows; i += DN_WIDE, tile++)
+            for (int c = 0; c < 3; c++)
+                *(narrow *)(*tile)[c] =
+                    __builtin_convertvector(wide_load(panel + c * front->stride + i), narrow);
+    return tile;
+}
+
 static bool factor(const dn_sparse *matrix)
 {
+    dn_factor_tile *tile = matrix->tiles;
     for (const dn_front *front = matrix->fronts; front < matrix->fronts + matrix->front_count; front++) {
-        double *panel = matrix->panels + front->panel, *update = matrix->updates + front->update;
+        double *panel = matrix->panel, *update = matrix->updates + front->update;
         ptrdiff_t stride = front->stride, update_stride = front->update_stride;
         int pivots = front->pivots, rows = front->rows;
+        fill_panel(matrix, front);
         add_children(matrix, front, 0, pivots, panel, stride);
         for (int j = 0; j < pivots; j += 3) {
             double *diagonal = panel + j * stride + j;
@@ -130,30 +163,31 @@ static bool factor(const dn_sparse *matrix)
                 return false;
         }
         for (int j = pivots; j < rows; j += 3)
-            subtract_product(
-                (product){panel + j, stride, pivots, update + (j - pivots) * (update_stride + 1), update_stride},
-                rows - j, true);
+            subtract_product((product){panel + j, stride, pivots, update + (j - pivots) * (update_stride + 1),
+                                       update_stride},
+                             rows - j, true);
         add_children(matrix, front, pivots, rows, update, update_stride);
+        tile = keep_columns(front, panel, tile);
     }
     return true;
 }
 
 static void forward(const dn_sparse *matrix, double *vector)
 {
-    double *restrict local = matrix->scratch;
+    double *restrict local = matrix->panel;
+    dn_factor_tile *tile = matrix->tiles;
     for (const dn_front *front = matrix->fronts; front < matrix->fronts + matrix->front_count; front++) {
         double *own = vector + front->first;
-        const double *a = matrix->panels + front->panel, *m = matrix->pivots + 2 * front->first;
-        ptrdiff_t stride = front->stride;
+        const double *m = matrix->pivots + 2 * front->first;
         for (int i = 0; i < front->rows; i += DN_WIDE)
             wide_store(local + i, wide_all(0));
-        for (int j = 0; j < front->pivots; j += 3, a += 3 * stride, m += PIVOT_ENTRIES) {
+        for (int j = 0; j < front->pivots; j += 3, m += PIVOT_ENTRIES) {
             double x = own[j] + local[j], y = own[j + 1] + local[j + 1], z = own[j + 2] + local[j + 2];
             z = m[3] * x + m[4] * y + m[5] * z, y = m[1] * x + m[2] * y, x *= m[0];
             own[j] = x, own[j + 1] = y, own[j + 2] = z;
-            for (int i = (j + 3) / DN_WIDE * DN_WIDE; i < front->rows; i += DN_WIDE)
-                wide_store(local + i, wide_load(local + i) - (wide_load(a + i) * x + wide_load(a + stride + i) * y +
-                                                              wide_load(a + 2 * stride + i) * z));
+            for (int i = (j + 3) / DN_WIDE * DN_WIDE; i < front->rows; i += DN_WIDE, tile++)
+                wide_store(local + i, wide_load(local + i) - (widen((*tile)[0]) * x + widen((*tile)[1]) * y +
+                                                              widen((*tile)[2]) * z));
         }
         const int *row = front->boundary;
         for (int i = front->pivots; i < front->rows; i += 3, row++)
@@ -164,11 +198,11 @@ static void forward(const dn_sparse *matrix, double *vector)
 
 static void backward(const dn_sparse *matrix, double *vector)
 {
-    double *restrict local = matrix->scratch;
+    double *restrict local = matrix->panel;
+    dn_factor_tile *tile = matrix->tiles + matrix->tile_count;
     for (int index = matrix->front_count - 1; index >= 0; index--) {
         const dn_front *front = &matrix->fronts[index];
         double *own = vector + front->first;
-        ptrdiff_t stride = front->stride;
         int last = (front->rows - 1) / DN_WIDE * DN_WIDE;
         for (int i = 0; i < front->rows; i += DN_WIDE)
             wide_store(local + i, wide_all(0));
@@ -176,13 +210,14 @@ static void backward(const dn_sparse *matrix, double *vector)
         for (int i = front->pivots; i < front->rows; i += 3, row++)
             memcpy(local + i, vector + *row, 3 * sizeof *local);
         for (int j = front->pivots - 3; j >= 0; j -= 3) {
-            const double *a = matrix->panels + front->panel + j * stride,
-                         *m = matrix->pivots + 2 * (front->first + j);
+            const double *m = matrix->pivots + 2 * (front->first + j);
             wide sums[3] = {wide_all(0), wide_all(0), wide_all(0)};
             /* From the bottom, so that the rows just solved are needed last. */
-            for (int i = last; i + DN_WIDE > j + 3; i -= DN_WIDE)
+            for (int i = last; i + DN_WIDE > j + 3; i -= DN_WIDE) {
+                tile--;
                 for (int c = 0; c < 3; c++)
-                    sums[c] += wide_load(a + c * stride + i) * wide_load(local + i);
+                    sums[c] += widen((*tile)[c]) * wide_load(local + i);
+            }
             wide known = wide_sums(sums[0], sums[1], sums[2], sums[2]);
             double x = own[j] - known[0], y = own[j + 1] - known[1], z = own[j + 2] - known[2];
             own[j] = local[j] = m[0] * x + m[1] * y + m[3] * z;

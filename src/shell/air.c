@@ -10,8 +10,9 @@ void dn_air_drag(const dn_films *films, wide (*blocks)[3])
     for (int i = 0; i < sheet->triangle_count; i++) {
         const int *corners = sheet->triangles[i];
         const dn_film_def *def = &dn_film_of(sheet, corners[0])->def;
-        vec3 cross = dn_triangle_cross(v3_of(films->positions[corners[0]]), v3_of(films->positions[corners[1]]),
-                                       v3_of(films->positions[corners[2]])),
+        vec3 cross =
+                 dn_triangle_cross(v3_of(films->positions[corners[0]]), v3_of(films->positions[corners[1]]),
+                                   v3_of(films->positions[corners[2]])),
              velocity = v3_of(films->velocities[corners[0]] + films->velocities[corners[1]] +
                               films->velocities[corners[2]]);
         /* Half the density, a third of the area, and the mean of three velocities. */

@@ -1,52 +1,80 @@
-/* Newton's iterates may go anywhere. The safe points follow them only as far as the way is clear, and the step
- * ends on the safe points, so nothing crosses however few iterations there are. */
+/* Newton's iterates may go anywhere. The safe points follow them only as far as the way is clear, and the
+ * step ends on the safe points, so nothing crosses however few iterations there are. */
 #include "shell/barrier.h"
-#include "shell/tune.h"
 
 #include <string.h>
-#include <stdio.h>
 
-/* The last move must be under this speed, m/s, plus this share of the fastest vertex's. */
-#define SETTLED_SPEED tune(14, 0.005)
-#define SETTLED_SHARE tune(15, 0.05)
-#define SETTLED_STRAIN tune(16, 1e-3) /* that no tension accounts for */
-#define SETTLED_GAP tune(17, 0.3)     /* of the distance that a touch should have */
-#define SETTLED_FORCE tune(18, 0.1)   /* the last change of the touches' forces, as a share of them and the weight */
+enum {
+    PLAIN_ITERATIONS = 3, /* before moves that swing are shortened */
+    INSISTING_ITERATIONS = 150
+};
 
-#define LINEAR_SHARE tune(19, 0.1) /* the error of a linear solve */
-#define ADVANCE_SHARE tune(20, 0.8) /* of a way that is not clear to its end */
+/* The last move must be under this speed, m/s, plus this share of the fastest vertex's. Both are for a step
+ * of USUAL_STEP, and shrink with a shorter one. Or the next move must promise to be well under that. */
+#define SETTLED_SPEED 0.005
+#define SETTLED_SHARE 0.05
+#define USUAL_STEP 0.01
+#define PROMISED_SHARE 0.3
+
+#define SETTLED_STRAIN 1e-3 /* that no tension accounts for */
+#define SETTLED_GAP 0.3     /* of the distance that a touch would have, with GAP_FORCE more on it */
+
+/* Shares of all the forces on the films. */
+#define GAP_FORCE 0.03
+#define SETTLED_CHANGE 0.1  /* of the normal forces' sum, in the last iteration */
+#define SETTLED_EXCESS 0.01 /* of the touches' forces over what their law allows */
+#define LINEAR_FORCE 3e-3   /* that a linear solve leaves */
+
+#define LINEAR_SHARE 0.1  /* the error of a linear solve's moves */
+#define ADVANCE_SHARE 0.8 /* of a way that is not clear to its end */
+#define FREE_MOVE 0.003   /* m. A move may be this much longer than the fastest vertex's so far. */
+#define NEARBY_LOAD 0.3 /* a touch is as ready as if it had this share of the largest force at its vertices  \
+                         */
+
+/* A film's play is what this acceleration covers in a step, m/s2, or this share of the fastest vertex's move
+ * if that is less. Tensions then follow faster than what hangs on them can move, and a film comes to rest. */
+#define PLAY_PULL 3.0
+#define PLAY_SHARE 0.1
+
+/* Moves at more than this cosine from the last are a swing. They are shortened, but to no less than this. */
+#define SWING_COSINE (-0.6)
+#define LEAST_LENGTH 0.3
 
 dn_barrier *dn_barrier_build(dn_context *context, dn_pool *pool, dn_films *films, double step)
 {
     dn_barrier *barrier = DN_POOL_NEW(context, pool, dn_barrier, 1);
     int count = films->sheet.vertex_count;
     dn_system_build(context, pool, &barrier->system, films, step);
+    barrier->fineness = dn_min(step / USUAL_STEP, 1);
     barrier->inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count);
     barrier->pulls = DN_POOL_NEW(context, pool, wide, count);
     barrier->moves = DN_POOL_NEW(context, pool, wide, barrier->system.length);
+    barrier->last_moves = DN_POOL_NEW(context, pool, wide, count);
     barrier->loads = DN_POOL_NEW(context, pool, double, count);
     return barrier;
 }
 
-/* A film that touches nothing but films starts from where it would fall to. Its momentum is then right from
- * the first, and no error of a linear solve can change it. */
 static void begin(dn_barrier *barrier, vec3 gravity)
 {
     dn_films *films = barrier->system.films;
-    double step = films->step;
+    double rate = 1 / films->step;
     dn_air_drag(films, barrier->inertias);
-    dn_system_set_stand_ins(&barrier->system, step);
+    dn_system_set_stand_ins(&barrier->system, films->step);
+    barrier->all_pulls = 1e-100;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         double mass = dn_vertex_mass(&films->sheet, i);
         for (int k = 0; k < 3; k++)
-            barrier->inertias[i][k] = (barrier->inertias[i][k] + wide_of(m3_identity().axis[k]) * (mass / step)) / step;
-        barrier->pulls[i] = (wide_of(gravity) + films->velocities[i] / step) * mass;
+            barrier->inertias[i][k] =
+                (barrier->inertias[i][k] + wide_of(m3_identity().axis[k]) * (mass * rate)) * rate;
+        barrier->pulls[i] = (wide_of(gravity) + films->velocities[i] * rate) * mass;
+        barrier->all_pulls += mass * (v3_length(gravity) + v3_length(v3_of(films->velocities[i])) * rate);
         barrier->loads[i] = 0;
-        films->target[i] = films->positions[i] + films->velocities[i] * step * tune(21, 1);
+        films->target[i] = films->positions[i] + films->velocities[i] * films->step;
     }
     for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
         if (pin->holds)
-            films->target[pin->vertex] = wide_of(dn_pin_goal(pin));
+            films->target[pin->vertex] =
+                films->positions[pin->vertex] + wide_of(v3_sub(dn_pin_goal(pin), pin->start));
 }
 
 static void advance(const dn_films *films, double share)
@@ -63,34 +91,43 @@ static void note_loads(const dn_barrier *barrier)
     for (const dn_touch *t = touches->items; t < touches->items + touches->count; t++)
         for (int k = 0; k < t->count; k++)
             barrier->loads[t->vertices[k]] =
-                dn_max(barrier->loads[t->vertices[k]], fabs(t->weights[k]) * t->trial->now.pressure * tune(22, 1));
+                dn_max(barrier->loads[t->vertices[k]], fabs(t->weights[k]) * t->trial->now.pressure);
 }
 
-/* Returns the worst error of a gap, as a share. */
-static double add_touch_forces(const dn_barrier *barrier, wide *forces)
+/* N: the weight and the momentum in a step, and all that presses or holds the films. */
+static double all_forces(const dn_barrier *barrier)
 {
     const dn_touches *touches = &barrier->system.films->touches;
-    double worst = 0;
+    double sum = barrier->all_pulls;
+    for (const dn_touch *t = touches->items; t < touches->items + touches->count; t++)
+        if (t->kind != DN_TOUCH_SUPPORT)
+            sum += t->kind == DN_TOUCH_PIN ? v3_length(dn_touch_force(t)) : t->trial->now.pressure;
+    return sum;
+}
+
+/* Returns whether every gap is as its force would have it. */
+static bool add_touch_forces(const dn_barrier *barrier, wide *forces)
+{
+    const dn_films *films = barrier->system.films;
+    double more = GAP_FORCE * all_forces(barrier);
+    bool are_settled = true;
     note_loads(barrier);
-    for (dn_touch *t = touches->items; t < touches->items + touches->count; t++) {
+    for (dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
         double load = 0;
         for (int k = 0; k < t->count; k++)
             load = dn_max(load, barrier->loads[t->vertices[k]]);
-        dn_touch_respond(t, load);
+        dn_touch_respond(t, NEARBY_LOAD * load, films->step);
         dn_touch_push(t, t->force, forces);
         if (t->kind != DN_TOUCH_SKIN)
             continue;
-        double rest = dn_touch_rest_gap(t, t->trial->now.pressure);
-        worst = dn_max(worst, (rest - t->gap) / (dn_max(rest, 0) + t->offset));
+        double rest = dn_touch_rest_gap(t, t->trial->now.pressure + more);
+        are_settled &= rest - t->gap <= SETTLED_GAP * (dn_max(rest, 0) + t->offset);
     }
-    return worst;
+    return are_settled;
 }
 
-typedef struct errors {
-    double strain, gap;
-} errors;
-
-static errors find_forces(dn_barrier *barrier)
+/* Leaves them in the residual. Returns whether the strains and the gaps agree with their forces. */
+static bool find_forces(dn_barrier *barrier, double fastest)
 {
     dn_system *system = &barrier->system;
     const dn_films *films = system->films;
@@ -101,7 +138,9 @@ static errors find_forces(dn_barrier *barrier)
         wide move = films->target[i] - films->positions[i];
         forces[i] = barrier->pulls[i] - dn_block_apply(barrier->inertias[i], &move);
     }
-    errors found = {films->kernels->add_membrane_forces(&films->membrane, films->target, films->tensions, forces), 0};
+    double play = dn_min(PLAY_PULL * films->step * films->step, PLAY_SHARE * fastest + 1e-15),
+           strain = films->kernels->add_membrane_forces(&films->membrane, films->target, films->tensions,
+                                                        play, forces);
     films->kernels->add_bending_forces(&films->bending, films->target, forces);
     memset(others, 0, (size_t)films->unknown_count * sizeof(double));
     for (const dn_obstacle *o = films->obstacles; o < end; o++) {
@@ -111,96 +150,108 @@ static errors find_forces(dn_barrier *barrier)
         for (int i = 0; i < o->count; i++)
             others[o->offset + i] = -others[o->offset + i] - o->load[i], o->pushes[i] = 0;
     }
-    found.gap = add_touch_forces(barrier, forces);
+    bool are_gaps_settled = add_touch_forces(barrier, forces);
     for (const dn_obstacle *o = films->obstacles; o < end; o++)
         if (o->is_involved)
             dn_obstacle_gather(o, films->dense, others + o->offset);
-    return found;
+    return are_gaps_settled && strain <= SETTLED_STRAIN;
 }
 
-static bool factor(dn_barrier *barrier)
-{
-    dn_system *system = &barrier->system;
-    const dn_films *films = system->films;
-    memcpy(system->blocks.of_vertices, barrier->inertias, (size_t)films->sheet.vertex_count * sizeof *barrier->inertias);
-    memset(system->blocks.of_edges, 0, (size_t)films->sheet.edge_count * sizeof *system->blocks.of_edges);
-    films->kernels->add_membrane_stiffness(&films->membrane, films->tensions, system->blocks.of_edges);
-    films->kernels->balance_blocks(&films->sheet, &system->blocks);
-    return dn_system_factor(system);
-}
-
-/* Returns the change of the touches' forces, as a share. */
-static double take_move(dn_barrier *barrier, double length)
+/* Returns whether the touches' forces have settled. */
+static bool take_move(dn_barrier *barrier, double length)
 {
     dn_system *system = &barrier->system;
     dn_films *films = system->films;
-    double *others = dn_unknowns_of(system, barrier->moves), change = 0, all = 0;
+    double *others = dn_unknowns_of(system, barrier->moves), change = 0, excess = 0, supported = 0;
     films->kernels->follow_tensions(&films->membrane, barrier->moves, length, films->tensions);
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
             dn_obstacle_spread(o, films->dense, others);
     for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
         double before = t->trial->now.pressure;
-        dn_touch_follow(t, dn_touch_move(t, barrier->moves), length);
-        change += fabs(t->trial->now.pressure - before), all += t->trial->now.pressure;
+        excess += dn_touch_follow(t, dn_touch_move(t, barrier->moves), length);
+        change += t->trial->now.pressure - before;
+        supported += t->kind == DN_TOUCH_SUPPORT ? t->trial->now.pressure : 0;
     }
-    for (int i = 0; i < films->sheet.vertex_count; i++) {
-        films->target[i] += barrier->moves[i] * length, barrier->loads[i] = 0;
-        all += v3_length(v3_of(barrier->pulls[i]));
-    }
+    for (int i = 0; i < films->sheet.vertex_count; i++)
+        films->target[i] += barrier->moves[i] * length, barrier->last_moves[i] = barrier->moves[i],
+                                                        barrier->loads[i] = 0;
     for (int i = 0; i < films->unknown_count; i++)
         films->unknowns[i] += length * others[i];
     note_loads(barrier);
     dn_films_place_obstacles(films);
-    return change / (all + 1e-100);
+    double all = all_forces(barrier) + supported;
+    return fabs(change) <= SETTLED_CHANGE * all && excess <= SETTLED_EXCESS * all;
 }
 
-static double settled_move(const dn_films *films)
+/* Aitken's rule, as Irons and Tuck (1969) have it. */
+static double relax(const dn_barrier *barrier, double length)
+{
+    wide along = wide_all(0), before = wide_all(0), now = wide_all(0);
+    for (int i = 0; i < barrier->system.films->sheet.vertex_count; i++) {
+        along += barrier->last_moves[i] * barrier->moves[i];
+        before += barrier->last_moves[i] * barrier->last_moves[i],
+            now += barrier->moves[i] * barrier->moves[i];
+    }
+    double both = wide_sum(along), first = wide_sum(before), second = wide_sum(now);
+    if (both >= SWING_COSINE * sqrt(first * second))
+        return dn_min(1.5 * length, 1);
+    return dn_max(length * (first - both) / (first - 2 * both + second), LEAST_LENGTH);
+}
+
+static double fastest_move(const dn_films *films)
 {
     double most2 = 0;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         wide move = films->target[i] - films->positions[i];
         most2 = dn_max(most2, wide_sum(move * move));
     }
-    return SETTLED_SPEED * films->step + SETTLED_SHARE * sqrt(most2);
+    return sqrt(most2);
+}
+
+/* By the last factor. */
+static double next_move(const dn_system *system)
+{
+    dn_system_precondition(system, system->residual, system->guess);
+    return dn_system_largest(system, system->guess);
 }
 
 static bool have_obstacles_arrived(const dn_films *films)
 {
-    size_t first = (size_t)films->sheet.vertex_count;
-    return memcmp(films->safe + first, films->target + first, ((size_t)films->point_count - first) * sizeof(wide)) == 0;
+    for (int i = films->sheet.vertex_count; i < films->point_count; i++)
+        if (wide_sum(wide_abs(films->safe[i] - films->target[i])) != 0)
+            return false;
+    return true;
 }
 
-dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations)
+dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations, bool insists)
 {
-    dn_films *films = barrier->system.films;
-    dn_barrier_result result = {DN_BARRIER_CONVERGED, 0, {0}};
-    double move = INFINITY, change = INFINITY;
+    dn_system *system = &barrier->system;
+    dn_films *films = system->films;
+    double length = 1, move = INFINITY;
+    bool are_touches_settled = false;
     begin(barrier, gravity);
-    for (;; result.iterations++) {
-        result.clearance = dn_films_search(films);
-        advance(films, result.clearance.share);
-        errors found = find_forces(barrier);
-        double enough = settled_move(films);
-        if (tune(63, 0) > 0)
-            printf("   %2d clear %.3f move %.3f/%.3f mm strain %.4f gap %.2f force %.3f touches %d cg %d\n", result.iterations, result.clearance.share, 1e3 * move, 1e3 * enough, found.strain, found.gap, change, films->touches.count, barrier->system.iterations);
-        if (result.clearance.share == 1 && move <= enough && found.strain <= SETTLED_STRAIN &&
-            found.gap <= SETTLED_GAP && change <= SETTLED_FORCE)
-            return result;
-        if (result.iterations >= most_iterations) {
-            result.end = have_obstacles_arrived(films) ? DN_BARRIER_UNCONVERGED : DN_BARRIER_BLOCKED;
-            return result;
-        }
-        if (!factor(barrier)) {
-            result.end = DN_BARRIER_NONFINITE;
-            return result;
-        }
-        dn_system_solve(&barrier->system, LINEAR_SHARE, enough * tune(23, 0.1), barrier->moves);
-        move = dn_system_largest(&barrier->system, barrier->moves);
-        if (!isfinite(move)) {
-            result.end = DN_BARRIER_NONFINITE;
-            return result;
-        }
-        change = take_move(barrier, dn_min(1, tune(24, 1) * (enough / SETTLED_SHARE + 0.002) / move));
+    for (int count = 0;; count++) {
+        dn_clearance clearance = dn_films_search(films);
+        advance(films, clearance.share);
+        double fastest = fastest_move(films),
+               enough = barrier->fineness * (SETTLED_SPEED * films->step + SETTLED_SHARE * fastest);
+        if (find_forces(barrier, fastest) && clearance.share == 1 && are_touches_settled &&
+            (move <= enough || next_move(system) <= PROMISED_SHARE * enough))
+            return (dn_barrier_result){
+                count > most_iterations ? DN_BARRIER_UNCONVERGED : DN_BARRIER_CONVERGED, count, clearance};
+        if (count >= most_iterations && have_obstacles_arrived(films))
+            return (dn_barrier_result){DN_BARRIER_UNCONVERGED, count, clearance};
+        if (count >= most_iterations + (insists ? INSISTING_ITERATIONS : 0))
+            return (dn_barrier_result){DN_BARRIER_BLOCKED, count, clearance};
+
+        dn_linear_errors allowed = {LINEAR_SHARE, LINEAR_SHARE * dn_min(enough, SETTLED_SHARE * fastest),
+                                    LINEAR_FORCE * all_forces(barrier)};
+        if (!dn_system_prepare(system, barrier->inertias) ||
+            !dn_system_solve(system, allowed, barrier->moves))
+            return (dn_barrier_result){DN_BARRIER_NONFINITE, count, clearance};
+        move = dn_system_largest(system, barrier->moves);
+        length = dn_min(count < PLAIN_ITERATIONS ? 1 : relax(barrier, length), (fastest + FREE_MOVE) / move);
+        are_touches_settled = take_move(barrier, length);
     }
 }

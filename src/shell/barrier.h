@@ -8,7 +8,9 @@ typedef struct dn_barrier {
     dn_system system;
     wide (*inertias)[3]; /* with the air's drag, per move, N/m */
     wide *pulls;         /* of weight and momentum, N */
-    wide *moves;
+    double all_pulls;
+    double fineness; /* scales the tolerances, so that they shrink with the step */
+    wide *moves, *last_moves;
     double *loads; /* the largest force of a touch on each vertex, N */
 } dn_barrier;
 
@@ -28,7 +30,8 @@ typedef struct dn_barrier_result {
 /* `step` is the longest that it will take. */
 dn_barrier *dn_barrier_build(dn_context *context, dn_pool *pool, dn_films *films, double step);
 
-/* Follows dn_films_begin. Leaves the films' new points in `safe`, and the obstacles at their new pose. */
-dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations);
+/* Follows dn_films_begin. Leaves the films' new points in `safe`, and the obstacles at their new pose. If it
+ * insists, it goes on past its iterations for as long as an obstacle has not got there. */
+dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations, bool insists);
 
 #endif

@@ -55,7 +55,9 @@ static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *
     }
     /* A free edge turns until it carries no moment. */
     for (int loose = 0; loose < 3; loose++)
-        for (int i = 0; shares[loose] == 0 && k[loose][loose] > 1e-12 * scale * v3_dot(sides[loose], sides[loose]) && i < 9; i++)
+        for (int i = 0; shares[loose] == 0 &&
+                        k[loose][loose] > 1e-12 * scale * v3_dot(sides[loose], sides[loose]) && i < 9;
+             i++)
             if (i / 3 != loose && i % 3 != loose)
                 k[i / 3][i % 3] -= k[i / 3][loose] * k[loose][i % 3] / k[loose][loose];
     for (int i = 0; i < 9; i++)
@@ -75,7 +77,8 @@ dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *
     for (int i = 0; i < sheet->vertex_count; i++)
         rest[i] = wide_of(sheet->rest[i]);
     for (int i = 0; i < DN_WIDE * hinges; i++)
-        set_hinge(&bending.hinges[i / DN_WIDE], i % DN_WIDE, sheet, &sheet->edges[i < sheet->edge_count ? i : 0]);
+        set_hinge(&bending.hinges[i / DN_WIDE], i % DN_WIDE, sheet,
+                  &sheet->edges[i < sheet->edge_count ? i : 0]);
     for (dn_hinges *h = bending.hinges; h < bending.hinges + hinges; h++)
         h->rest_angle = dn_hinge_angles(h, rest, NULL);
     for (int i = 0; i < sheet->triangle_count; i++)
@@ -87,7 +90,8 @@ dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *
 double dn_bending_energy(const dn_bending *bending, const wide *points, int first, int end)
 {
     for (int i = 0; i < bending->hinge_groups; i++)
-        bending->angles[i] = dn_hinge_angles(&bending->hinges[i], points, NULL) - bending->hinges[i].rest_angle;
+        bending->angles[i] =
+            dn_hinge_angles(&bending->hinges[i], points, NULL) - bending->hinges[i].rest_angle;
     const double *angles = (const double *)bending->angles;
     double energy = 0;
     for (int triangle = first; triangle < end; triangle++) {

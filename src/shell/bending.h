@@ -1,8 +1,8 @@
 /* The energy of bending, D / 2 times the square of the change of curvature.
  *
- * A triangle's curvature comes from the angles at its three edges (Grinspun, Gingold, Reisman and Zorin 2006),
- * so unlike that of single hinges it does not depend on how the mesh is turned. A thin sheet bends one way at
- * a time, and Poisson's ratio then enters through D alone. */
+ * A triangle's curvature comes from the angles at its three edges (Grinspun, Gingold, Reisman and Zorin
+ * 2006), so unlike that of single hinges it does not depend on how the mesh is turned. A thin sheet bends one
+ * way at a time, and Poisson's ratio then enters through D alone. */
 #ifndef DN_SHELL_BENDING_H
 #define DN_SHELL_BENDING_H
 
@@ -37,20 +37,23 @@ dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *
 /* J, of the triangles from `first` to `end`. */
 double dn_bending_energy(const dn_bending *bending, const wide *points, int first, int end);
 
-/* By halving it four times, with no trigonometry. `size` is that of the cosine and the sine. */
+/* With no trigonometry, to 1e-9: a series in the tangent of an eighth. `size` is that of the other two. */
 static inline wide dn_wide_angle(wide cosine, wide sine, wide size)
 {
-    wide is_open = wide_where_less(-cosine, size * (1 - 1e-12), wide_all(1));
-    wide run = size + cosine, rise = sine + (1 - is_open) * (size + 1e-100);
-    for (int i = 0; i < 3; i++)
+    wide run = size + cosine, rise = sine + wide_where_less(run, size * 1e-12 + 1e-200, size + 1e-100);
+    for (int i = 0; i < 2; i++)
         run += wide_sqrt(run * run + rise * rise);
-    wide t = rise / run, t2 = t * t;
-    return 16 * t * (1 - t2 * (1.0 / 3 - t2 * (1.0 / 5 - t2 * (1.0 / 7 - t2 * (1.0 / 9 - t2 / 11)))));
+    wide t = rise / run, t2 = t * t, t4 = t2 * t2, t8 = t4 * t4;
+    wide low = (1 - t2 * (1.0 / 3)) + t4 * (1.0 / 5 - t2 * (1.0 / 7)),
+         middle = (1.0 / 9 - t2 * (1.0 / 11)) + t4 * (1.0 / 13 - t2 * (1.0 / 15)),
+         high = (1.0 / 17 - t2 * (1.0 / 19)) + t4 * (1.0 / 21 - t2 * (1.0 / 23));
+    return 8 * t * (low + t8 * (middle + t8 * high));
 }
 
 /* From -pi to pi, and positive if the wings fold toward the normal of (first end, second end, first wing).
  * `gradients` may be NULL. */
-static inline wide dn_hinge_angles(const dn_hinges *h, const wide *points, wide3 gradients[4])
+static inline __attribute__((always_inline)) wide dn_hinge_angles(const dn_hinges *h, const wide *points,
+                                                                  wide3 gradients[4])
 {
     wide3 origin = wide3_gather(points, h->vertices[0]),
           edge = wide3_sub(wide3_gather(points, h->vertices[1]), origin),
@@ -65,7 +68,8 @@ static inline wide dn_hinge_angles(const dn_hinges *h, const wide *points, wide3
         wide inverse = -1 / length2;
         gradients[1] = wide3_step(wide3_scale(gradients[2], wide3_dot(left, edge) * inverse), gradients[3],
                                   wide3_dot(right, edge) * inverse);
-        gradients[0] = wide3_sub(wide3_sub(wide3_scale(gradients[1], wide_all(-1)), gradients[2]), gradients[3]);
+        gradients[0] =
+            wide3_sub(wide3_sub(wide3_scale(gradients[1], wide_all(-1)), gradients[2]), gradients[3]);
     }
     return dn_wide_angle(wide3_dot(left_normal, right_normal), length * wide3_dot(left_normal, right),
                          wide_sqrt(left2 * right2));

@@ -79,10 +79,12 @@ static bool is_near(dn_box box, vec3 centre, double radius)
     return dn_box_distance2(box, centre) <= radius * radius;
 }
 
-static double depth_in_body(const dn_films *films, const dn_film *film, dn_box bounds, const dn_obstacle *body)
+static double depth_in_body(const dn_films *films, const dn_film *film, dn_box bounds,
+                            const dn_obstacle *body)
 {
     double depth = 0;
-    for (const dn_convex *piece = body->shape->pieces; piece < body->shape->pieces + body->shape->count; piece++) {
+    for (const dn_convex *piece = body->shape->pieces; piece < body->shape->pieces + body->shape->count;
+         piece++) {
         vec3 centre = dn_to_world(&body->frame, piece->centre);
         for (int i = 0; i < film->triangle_count && is_near(bounds, centre, piece->bound); i++) {
             dn_triangle t;
@@ -111,8 +113,8 @@ static double depth_in_carton(const dn_obstacle *carton, vec3 local)
             allowance += fabs(q[i]) * waves * waves * cell * cell / 8;
         }
         vec3 gradient;
-        depth = dn_min(depth, modes->sides.at[face / 2] / 2 - dn_face_sign(face) * local.at[face / 2] - allowance +
-                                  dn_face_sample(modes, face, q, local, shares, &gradient));
+        depth = dn_min(depth, modes->sides.at[face / 2] / 2 - dn_face_sign(face) * local.at[face / 2] -
+                                  allowance + dn_face_sample(modes, face, q, local, shares, &gradient));
     }
     return depth;
 }
@@ -136,9 +138,11 @@ static double piercing(const dn_triangle *a, const dn_triangle *b)
     dn_plane plane = dn_plane_through(b->corner[0], v3_unit(dn_triangle_normal(b)));
     double depth = 0;
     for (int k = 0; k < 3; k++) {
-        double here = dn_plane_height(plane, a->corner[k]), next = dn_plane_height(plane, a->corner[(k + 1) % 3]);
+        double here = dn_plane_height(plane, a->corner[k]),
+               next = dn_plane_height(plane, a->corner[(k + 1) % 3]);
         if (here * next < 0 && dn_min(fabs(here), fabs(next)) > 1e-12 &&
-            dn_triangle_closest_to(b, v3_mix(a->corner[k], a->corner[(k + 1) % 3], here / (here - next))).used == 7)
+            dn_triangle_closest_to(b, v3_mix(a->corner[k], a->corner[(k + 1) % 3], here / (here - next)))
+                    .used == 7)
             depth = dn_max(depth, dn_min(fabs(here), fabs(next)));
     }
     return depth;
@@ -165,8 +169,8 @@ static double depth_in_surface(const dn_films *films, int film, const dn_surface
     crossing found = {films->target, 0};
     if (other != &films->surfaces.all.items[film])
         films->kernels->refit(&films->surfaces, other, films->target, films->target);
-    films->kernels->find_pairs(
-        &(dn_sweep_query){&films->surfaces, &films->surfaces.all.items[film], other, 0, true, cross_faces, &found});
+    films->kernels->find_pairs(&(dn_sweep_query){&films->surfaces, &films->surfaces.all.items[film], other, 0,
+                                                 0.01, true, cross_faces, &found});
     return found.depth;
 }
 
@@ -196,8 +200,8 @@ double dn_film_depth(dn_films *films, int index, int *other)
     for (int i = 0; i < films->surfaces.all.count; i++) {
         bool is_film = i < films->sheet.film_count;
         if (is_film ? i != index || film->def.self_contact : films->obstacles[all[i].owner].modes->count > 0)
-            keep_deeper(depth_in_surface(films, index, &all[i]), is_film ? films->obstacle_count + i : all[i].owner,
-                        &depth, other);
+            keep_deeper(depth_in_surface(films, index, &all[i]),
+                        is_film ? films->obstacle_count + i : all[i].owner, &depth, other);
     }
     return depth;
 }
@@ -209,7 +213,8 @@ double dn_film_stretch(const dn_films *films, int index)
     for (int i = film->first_edge; i < film->first_edge + film->edge_count; i++) {
         const int *ends = films->sheet.edges[i].ends;
         wide edge = films->positions[ends[0]] - films->positions[ends[1]];
-        most = dn_max(most, wide_sum(edge * edge) / v3_distance2(films->sheet.rest[ends[0]], films->sheet.rest[ends[1]]));
+        most = dn_max(most, wide_sum(edge * edge) /
+                                v3_distance2(films->sheet.rest[ends[0]], films->sheet.rest[ends[1]]));
     }
     return sqrt(most) - 1;
 }

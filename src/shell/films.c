@@ -26,9 +26,10 @@ static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films
     obstacle->first_point = films->point_count, films->point_count += obstacle->point_count;
     obstacle->count = obstacle->motion == DN_MOTION_DYNAMIC || modes > 0 ? DN_RIGID + modes : 0;
     obstacle->offset = films->unknown_count, films->unknown_count += obstacle->count;
-    obstacle->moves = DN_POOL_NEW(context, pool, double, 2 * obstacle->count + 3 * modes);
+    obstacle->moves = DN_POOL_NEW(context, pool, double, 2 * obstacle->count + 4 * modes);
     obstacle->pushes = obstacle->moves + obstacle->count, obstacle->q = obstacle->pushes + obstacle->count;
     obstacle->pose.amplitudes = obstacle->q + modes, obstacle->start.amplitudes = obstacle->q + 2 * modes;
+    obstacle->start_q = obstacle->q + 3 * modes;
 }
 
 static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
@@ -48,6 +49,8 @@ static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
         dn_surfaces_add(
             context, &films->surfaces,
             &(dn_surface_def){surface, sheet->rest + film->first_vertex, faces, NULL, film->triangle_count});
+        if (film->def.self_contact)
+            dn_surfaces_find_rectangles(context, pool, &films->surfaces, sheet->rest);
     }
     for (int i = 0; i < films->obstacle_count; i++)
         dn_obstacle_add_surfaces(context, &films->surfaces, &films->obstacles[i], i);
@@ -76,7 +79,8 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
         place_film(films, &films->sheet.films[i]);
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
         dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
-        memcpy(films->target + o->first_point, films->safe + o->first_point, (size_t)o->point_count * sizeof(wide));
+        memcpy(films->target + o->first_point, films->safe + o->first_point,
+               (size_t)o->point_count * sizeof(wide));
         o->start_frame = o->frame;
     }
     films->membrane = dn_membrane_build(context, pool, &films->sheet);
@@ -84,6 +88,26 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
     add_surfaces(context, pool, films);
     dn_touches_build(context, pool, films, def->touch_capacity);
     return films;
+}
+
+double dn_films_turning(const dn_films *films)
+{
+    double most = 0;
+    for (const dn_edge *e = films->sheet.edges; e < films->sheet.edges + films->sheet.edge_count; e++) {
+        wide rate = films->velocities[e->ends[0]] - films->velocities[e->ends[1]];
+        most = dn_max(most, wide_sum(rate * rate) /
+                                v3_distance2(films->sheet.rest[e->ends[0]], films->sheet.rest[e->ends[1]]));
+    }
+    return sqrt(most);
+}
+
+dn_box dn_films_reach(const dn_films *films, double step)
+{
+    dn_box box = dn_box_empty();
+    for (int i = 0; i < films->sheet.vertex_count; i++)
+        box = dn_box_with(dn_box_with(box, v3_of(films->positions[i])),
+                          v3_of(films->positions[i] + films->velocities[i] * step));
+    return box;
 }
 
 static bool is_loaded(const dn_obstacle *obstacle)
@@ -104,13 +128,15 @@ void dn_films_begin(dn_films *films, double time, double step)
             continue;
         dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
         o->start_frame = o->frame;
+        memcpy(o->start_q, o->q, (size_t)o->modes->count * sizeof(double));
         dn_obstacle_place(o, films->dense, o->guess, NULL, films->target);
         for (int k = 0; k < 3; k++)
-            o->inertia.axis[k] = m3_apply(
-                &o->frame.axes, m3_apply(&o->mass->inertia, m3_unapply(&o->frame.axes, m3_identity().axis[k])));
+            o->inertia.axis[k] =
+                m3_apply(&o->frame.axes,
+                         m3_apply(&o->mass->inertia, m3_unapply(&o->frame.axes, m3_identity().axis[k])));
         o->is_involved = is_loaded(o);
     }
-    dn_pins_begin(films, time + step);
+    dn_pins_begin(films, time);
     dn_touches_recall(films);
     films->kernels->begin_membrane(&films->membrane, films->positions, step);
     films->kernels->begin_bending(&films->bending, films->positions, step);
@@ -140,7 +166,8 @@ static void report(const dn_films *films, const dn_touch *touch, double weight)
     else
         memory->touch_count++;
     if (grip->obstacle)
-        add_wrench(dn_wrench_of(films, film, (int)(grip->obstacle - films->obstacles)), opposite, grip->lever);
+        add_wrench(dn_wrench_of(films, film, (int)(grip->obstacle - films->obstacles)), opposite,
+                   grip->lever);
     int other = films->sheet.film_of[touch->vertices[touch->count - 1]];
     if (other == film)
         return;
@@ -156,7 +183,8 @@ void dn_films_commit(dn_films *films, double weight)
         films->film_memories[i].touch_count = 0;
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
-            memset(o->pushes, 0, (size_t)o->count * sizeof(double)), memset(o->load, 0, (size_t)o->count * sizeof(double));
+            memset(o->pushes, 0, (size_t)o->count * sizeof(double)),
+                memset(o->load, 0, (size_t)o->count * sizeof(double));
     for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
         if (t->kind == DN_TOUCH_SUPPORT || (t->kind == DN_TOUCH_SKIN && t->trial->now.pressure == 0))
             continue;

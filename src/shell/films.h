@@ -28,7 +28,7 @@ typedef struct dn_pin {
     const dn_drive *drive; /* if there is no obstacle */
     vec3 local;            /* in the frame of either */
     double release, spring;
-    vec3 goal; /* of a driven one, at the end of the step */
+    vec3 start, goal; /* where it is at the start of the step, and a driven one at the end */
     bool holds;
 } dn_pin;
 
@@ -42,7 +42,7 @@ typedef struct dn_support {
 } dn_support;
 
 typedef struct dn_touches {
-    dn_touch *items; /* the skins, then the pins, then the supports */
+    dn_touch *items;     /* the skins, then the pins, then the supports */
     int count, capacity; /* the capacity is for skins */
     double *shares;
     int most_face_modes;
@@ -105,11 +105,18 @@ typedef struct dn_films_def {
 
 static inline dn_wrench *dn_wrench_of(const dn_films *films, int film, int other)
 {
-    return &films->wrenches[(size_t)film * (size_t)(films->obstacle_count + films->sheet.film_count) + (size_t)other];
+    return &films->wrenches[(size_t)film * (size_t)(films->obstacle_count + films->sheet.film_count) +
+                            (size_t)other];
 }
 
 /* films.c. The films' starting points are left in `safe`, and their velocities in `target`. */
 dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def *def);
+
+/* The fastest that an edge turns or stretches, 1/s. */
+double dn_films_turning(const dn_films *films);
+
+/* Round where the films are, and where they would be after a step. */
+dn_box dn_films_reach(const dn_films *films, double step);
 
 /* Puts everything at the start, and the obstacles' targets at their guess. */
 void dn_films_begin(dn_films *films, double time, double step);

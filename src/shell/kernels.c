@@ -1,7 +1,5 @@
 #include "shell/kernels_body.h"
 
-double dn_tunes[64];
-
 const dn_shell_kernels *dn_shell_plain(void)
 {
     return &kernels;

@@ -2,6 +2,7 @@
 #ifndef DN_SHELL_KERNELS_H
 #define DN_SHELL_KERNELS_H
 
+#include "math/sparse.h"
 #include "shell/bending.h"
 #include "shell/membrane.h"
 #include "shell/surfaces.h"
@@ -11,9 +12,10 @@ typedef struct dn_shell_kernels {
     void (*begin_membrane)(const dn_membrane *membrane, const wide *points, double step);
     void (*begin_bending)(const dn_bending *bending, const wide *points, double step);
 
-    /* Returns the most strain that the tensions do not account for. */
+    /* A tension doubles in an iteration if the film is too long by `play`, m. Returns the most strain that
+     * the tensions do not account for. */
     double (*add_membrane_forces)(const dn_membrane *membrane, const wide *points,
-                                  const dn_plane_tensor *tensions, wide *forces);
+                                  const dn_plane_tensor *tensions, double play, wide *forces);
     void (*add_bending_forces)(const dn_bending *bending, const wide *points, wide *forces);
 
     /* These are at the points that the forces were last found for. */
@@ -26,6 +28,11 @@ typedef struct dn_shell_kernels {
     /* Takes the edges' blocks off those of their ends, as a stiffness that a shift does not strain needs. */
     void (*balance_blocks)(const dn_sheet *sheet, const dn_blocks *blocks);
     void (*multiply_blocks)(const dn_sheet *sheet, const dn_blocks *blocks, const wide *moves, wide *result);
+
+    /* With a spring along each edge, unless `springs` is NULL. The slots are the vertices', then the edges'.
+     */
+    void (*copy_blocks)(const dn_sheet *sheet, const dn_blocks *blocks, const double *springs,
+                        const dn_slot *slots, wide (*target)[3]);
 
     void (*refit)(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to);
     void (*find_pairs)(const dn_sweep_query *query);

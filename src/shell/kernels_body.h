@@ -29,6 +29,29 @@ static void multiply_blocks(const dn_sheet *sheet, const dn_blocks *blocks, cons
     }
 }
 
+static void copy_blocks(const dn_sheet *sheet, const dn_blocks *blocks, const double *springs,
+                        const dn_slot *slots, wide (*target)[3])
+{
+    static const wide units[3] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    for (int i = 0; i < sheet->vertex_count; i++)
+        for (int k = 0; k < 3; k++)
+            target[slots[i].block][k] = blocks->of_vertices[i][k];
+    for (int i = 0; i < sheet->edge_count; i++) {
+        dn_slot slot = slots[sheet->vertex_count + i];
+        wide columns[DN_WIDE] = {blocks->of_edges[i][0], blocks->of_edges[i][1], blocks->of_edges[i][2],
+                                 wide_all(0)};
+        if (slot.is_turned)
+            wide_transpose(columns);
+        for (int k = 0; k < 3; k++) {
+            wide spring = units[k] * (springs ? springs[i] : 0);
+            target[slot.block][k] = columns[k] - spring;
+            target[slots[sheet->edges[i].ends[0]].block][k] += spring;
+            target[slots[sheet->edges[i].ends[1]].block][k] += spring;
+        }
+    }
+}
+
 static const dn_shell_kernels kernels = {
-    begin_membrane,   begin_bending,  add_membrane_forces, add_bending_forces, add_membrane_stiffness, follow_tensions,
-    multiply_bending, balance_blocks, multiply_blocks,     refit,              find_pairs};
+    begin_membrane,  begin_bending,    add_membrane_forces, add_bending_forces, add_membrane_stiffness,
+    follow_tensions, multiply_bending, balance_blocks,      multiply_blocks,    copy_blocks,
+    refit,           find_pairs};

@@ -1,8 +1,5 @@
 #include "shell/membrane_strain.h"
 
-/* m/s2. Times a film's mass over its width, the tension below which a solver need not be exact. */
-#define LEAST_PULL 3.0
-
 static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangle)
 {
     const int *given = sheet->triangles[triangle];
@@ -22,7 +19,7 @@ static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangl
     p->bulk[lane] = film->stretching / (1 - film->def.poisson_ratio);
     p->rigidity[lane] = film->stretching / (1 + film->def.poisson_ratio);
     p->compression[lane] = film->def.compression, p->damping[lane] = film->def.damping;
-    p->least_tension[lane] = LEAST_PULL * film->mass / sqrt(film->area);
+    p->areal_mass[lane] = film->mass / film->area, p->span[lane] = film->span;
 }
 
 dn_membrane dn_membrane_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet)

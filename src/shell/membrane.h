@@ -13,13 +13,13 @@ typedef struct dn_plane_tensor {
 } dn_plane_tensor;
 
 typedef struct dn_patches {
-    int corners[3][DN_WIDE]; /* rising */
-    int edges[3][DN_WIDE];   /* of corners 0 1, 0 2 and 1 2 */
+    int corners[3][DN_WIDE];  /* rising */
+    int edges[3][DN_WIDE];    /* of corners 0 1, 0 2 and 1 2 */
     wide along, lean, across; /* the plane's axes are along e1, and lean e1 + across e2, of the sides e */
     wide area;                /* 0 in a spare lane */
     wide bulk, rigidity;      /* stress per strain of the mean, and of the other two, N/m */
     wide compression, damping;
-    wide least_tension; /* a tension that is small beside the film's weight, N/m */
+    wide areal_mass, span; /* the span is that of the whole film, m */
 
     dn_plane_tensor before; /* the strain at the start of the step */
     wide lead;              /* the damping, in steps */
@@ -27,7 +27,8 @@ typedef struct dn_patches {
     /* At the last points given. */
     wide3 axes[2];
     dn_plane_tensor tension;
-    wide tangent[6]; /* of the tension by the strain: mean, skew and shear, and then the pairs 01, 02 and 12 */
+    wide
+        tangent[6]; /* of the tension by the strain: mean, skew and shear, and then the pairs 01, 02 and 12 */
 } dn_patches;
 
 typedef struct dn_membrane {

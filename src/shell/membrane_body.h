@@ -4,13 +4,12 @@
  * triangle would swamp all else. The tension is therefore an unknown of its own, as in the method of
  * multipliers: each iteration moves it toward what the strain gives, and the faster the larger it is. */
 #include "shell/membrane_strain.h"
-#include "shell/tune.h"
 
-/* The strain that doubles a tension in one iteration. */
-#define DOUBLING_STRAIN tune(0, 1e-3)
+/* m/s2. A tension counts as no less than what gives the whole film this acceleration. */
+#define LEAST_PULL 9.0
 
-/* A triangle this near to taut is given the stiffness of a taut one. */
-#define NEARLY_TAUT tune(1, 5e-4)
+/* Of the slack. A triangle this near to taut is given the stiffness of a taut one. */
+#define NEARLY_TAUT 0.5
 
 static void begin_membrane(const dn_membrane *membrane, const wide *points, double step)
 {
@@ -35,7 +34,8 @@ static inline void set_tangent(dn_patches *p, dn_plane_tensor strain, wide scale
 {
     wide radius = dn_tensor_radius(strain), inverse = 1 / radius, c = strain.skew * inverse,
          s = strain.shear * inverse, mean = p->bulk * strain.mean, spread = p->rigidity * radius;
-    wide pulled = wide_where_less(-radius, strain.mean, scale * p->bulk * p->rigidity / (p->bulk + p->rigidity)),
+    wide pulled =
+             wide_where_less(-radius, strain.mean, scale * p->bulk * p->rigidity / (p->bulk + p->rigidity)),
          turned = pulled * (strain.mean + radius) * inverse;
     p->tangent[0] = wide_if_less(mean, spread, pulled, scale * p->bulk);
     p->tangent[1] = wide_if_less(mean, spread, pulled * c * c + turned * s * s, scale * p->rigidity);
@@ -58,7 +58,7 @@ static inline void pull_corners(const dn_patches *p, dn_plane_tensor stress, wid
 }
 
 static double add_membrane_forces(const dn_membrane *membrane, const wide *points,
-                                  const dn_plane_tensor *tensions, wide *forces)
+                                  const dn_plane_tensor *tensions, double play, wide *forces)
 {
     wide worst = wide_all(0);
     for (int i = 0; i < membrane->group_count; i++) {
@@ -66,16 +66,19 @@ static double add_membrane_forces(const dn_membrane *membrane, const wide *point
         dn_patch_axes(p, points, p->axes);
         dn_plane_tensor strain = dn_green_strain(p->axes), known = tensions[i];
         strain = tensor_step(tensor_scale(strain, 1 + p->lead), p->before, -p->lead);
-        wide share = wide_min((known.mean + dn_tensor_radius(known) + tune(2, 1) * p->least_tension) /
-                                  (DOUBLING_STRAIN * p->rigidity),
+        wide slack = play / p->span;
+        wide share = wide_min((known.mean + dn_tensor_radius(known) + LEAST_PULL * p->areal_mass * p->span) /
+                                  (slack * p->rigidity),
                               wide_all(1));
         dn_plane_tensor held = {known.mean / p->bulk, known.skew / p->rigidity, known.shear / p->rigidity},
-                        excess = tensor_step(strain, held, wide_all(-1)), trial = tensor_step(held, excess, share);
+                        excess = tensor_step(strain, held, wide_all(-1)),
+                        trial = tensor_step(held, excess, share);
         worst = wide_max(worst, excess.mean + dn_tensor_radius(excess));
         p->tension = dn_tension_field(p, trial);
-        trial.mean += share * NEARLY_TAUT;
+        trial.mean += share * NEARLY_TAUT * slack;
         set_tangent(p, trial, share * (1 + p->lead));
-        dn_plane_tensor both_ways = {p->bulk * strain.mean, p->rigidity * strain.skew, p->rigidity * strain.shear};
+        dn_plane_tensor both_ways = {p->bulk * strain.mean, p->rigidity * strain.skew,
+                                     p->rigidity * strain.shear};
         pull_corners(p, tensor_step(tensor_scale(p->tension, 1 - p->compression), both_ways, p->compression),
                      forces);
     }
@@ -108,7 +111,8 @@ static inline void add_block(const dn_patches *p, const moduli *m, dn_plane_tens
     wide first = m->xx * uu + m->xx_xy * (uv + vu) + m->xy * vv,
          second = m->xy * uu + m->yy_xy * (uv + vu) + m->yy * vv, shared = m->xx_xy * uu + m->yy_xy * vv;
     wide3 left = wide3_step(wide3_scale(p->axes[0], first), p->axes[1], shared + m->xx_yy * vu + m->xy * uv),
-          right = wide3_step(wide3_scale(p->axes[1], second), p->axes[0], shared + m->xx_yy * uv + m->xy * vu);
+          right =
+              wide3_step(wide3_scale(p->axes[1], second), p->axes[0], shared + m->xx_yy * uv + m->xy * vu);
     wide taut = stress.mean * (uu + vv) + stress.skew * (uu - vv) + stress.shear * (uv + vu);
     wide3 columns[3] = {wide3_step(wide3_scale(left, p->axes[0].x), right, p->axes[1].x),
                         wide3_step(wide3_scale(left, p->axes[0].y), right, p->axes[1].y),
@@ -125,7 +129,7 @@ static void add_membrane_stiffness(const dn_membrane *membrane, const dn_plane_t
     for (int i = 0; i < membrane->group_count; i++) {
         const dn_patches *p = &membrane->groups[i];
         moduli m = moduli_of(p);
-        dn_plane_tensor stress = tensor_scale(tensor_step(tensor_scale(tensions[i], wide_all(1 - tune(3, 0))), p->tension, wide_all(tune(3, 0))), p->area);
+        dn_plane_tensor stress = tensor_scale(tensions[i], p->area);
         const wide gradients[3][2] = {
             {-p->along, -p->lean - p->across}, {p->along, p->lean}, {wide_all(0), p->across}};
         for (int k = 0; k < 3; k++)

@@ -32,7 +32,8 @@ static inline dn_plane_tensor dn_tension_field(const dn_patches *p, dn_plane_ten
     wide radius = dn_tensor_radius(strain), mean = p->bulk * strain.mean, spread = p->rigidity * radius;
     wide half = p->bulk * p->rigidity / (p->bulk + p->rigidity) * wide_max(strain.mean + radius, wide_all(0));
     wide share = wide_if_less(mean, spread, half / radius, p->rigidity);
-    return (dn_plane_tensor){wide_if_less(mean, spread, half, mean), share * strain.skew, share * strain.shear};
+    return (dn_plane_tensor){wide_if_less(mean, spread, half, mean), share * strain.skew,
+                             share * strain.shear};
 }
 
 #endif

@@ -27,8 +27,9 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
         int face = obstacle->faces ? obstacle->faces[i] : -1;
         double shares[DN_MOST_FACE_MODES];
         if (face >= 0)
-            local.at[face / 2] += dn_face_sign(face) * dn_face_sample(modes, face, obstacle->q + face * modes->each,
-                                                                      local, shares, &gradient);
+            local.at[face / 2] +=
+                dn_face_sign(face) *
+                dn_face_sample(modes, face, obstacle->q + face * modes->each, local, shares, &gradient);
         points[obstacle->first_point + i] = wide_of(dn_to_world(&obstacle->frame, local));
     }
 }
@@ -45,6 +46,15 @@ dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares)
 static vec3 face_normal(const dn_grip *grip)
 {
     return v3_scale(grip->obstacle->frame.axes.axis[grip->face / 2], dn_face_sign(grip->face));
+}
+
+vec3 dn_grip_bulge(const dn_grip *grip)
+{
+    double out = 0;
+    for (int i = 0, each = grip->obstacle->modes->each; i < each; i++)
+        out += grip->shares[i] *
+               (grip->obstacle->q[grip->face * each + i] - grip->obstacle->start_q[grip->face * each + i]);
+    return v3_scale(face_normal(grip), out);
 }
 
 vec3 dn_grip_move(const dn_grip *grip)
@@ -83,9 +93,10 @@ void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *den
     if (modes->count > 0)
         dense->multiply(modes->shapes, obstacle->count, modes->count, own + DN_RIGID, moves);
     for (int k = 0; k < DN_RIGID; k += 3)
-        v3_store(moves + k, obstacle->motion == DN_MOTION_DYNAMIC
-                                ? v3_add(v3_load(own + k), m3_apply(&obstacle->frame.axes, v3_load(moves + k)))
-                                : v3(0, 0, 0));
+        v3_store(moves + k,
+                 obstacle->motion == DN_MOTION_DYNAMIC
+                     ? v3_add(v3_load(own + k), m3_apply(&obstacle->frame.axes, v3_load(moves + k)))
+                     : v3(0, 0, 0));
 }
 
 void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own)

@@ -1,7 +1,7 @@
 /* A body or a carton, as films see it.
  *
- * The world first steps it under the load that the films last put on it. The films' solve then finds how far it
- * departs from that guess. Its unknowns are a shift, a turn in the world's axes, and its modes. */
+ * The world first steps it under the load that the films last put on it. The films' solve then finds how far
+ * it departs from that guess. Its unknowns are a shift, a turn in the world's axes, and its modes. */
 #ifndef DN_SHELL_OBSTACLE_H
 #define DN_SHELL_OBSTACLE_H
 
@@ -31,7 +31,7 @@ typedef struct dn_obstacle {
 
     dn_obstacle_pose pose;
     dn_transform start_frame, frame;
-    double *q;
+    double *q, *start_q;
     mat3 inertia;           /* in the world's axes */
     bool is_involved;       /* films load it, or something that it touches */
     double *moves, *pushes; /* of its frame, and then of its faces' coordinates */
@@ -66,10 +66,12 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
 
 /* `shares` has room for a face's modes. */
 dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares);
+vec3 dn_grip_bulge(const dn_grip *grip); /* how its face has moved there since the start */
 vec3 dn_grip_move(const dn_grip *grip);
 void dn_grip_push(const dn_grip *grip, vec3 force);
 
-/* Sets `moves` from all obstacles' unknowns, and clears `pushes`. Then adds those to the forces on its own. */
+/* Sets `moves` from all obstacles' unknowns, and clears `pushes`. Then adds those to the forces on its own.
+ */
 void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *dense, const double *unknowns);
 void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own);
 

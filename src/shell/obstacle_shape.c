@@ -87,7 +87,8 @@ static void list_carton(dn_context *context, const dn_obstacle *obstacle, face_l
     int cells = carton_cells(obstacle);
     for (int i = 0; i < DN_FACES * cells * cells; i++) {
         int face = i / (cells * cells), row = i / cells % cells, column = i % cells,
-            here = face_index(cells, face, column, row), across = face_index(cells, face, column + 1, row + 1);
+            here = face_index(cells, face, column, row),
+            across = face_index(cells, face, column + 1, row + 1);
         add_face(context, faces, (dn_span){{here, face_index(cells, face, column + 1, row), across}, 3}, 0);
         add_face(context, faces, (dn_span){{here, across, face_index(cells, face, column, row + 1)}, 3}, 0);
     }
@@ -112,11 +113,12 @@ void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const 
                               int index)
 {
     const dn_convex *piece = obstacle->shape->pieces;
-    dn_surface_def def = {{.owner = index, .first_point = obstacle->first_point, .point_count = obstacle->point_count},
-                          obstacle->locals,
-                          &(dn_span){{0, 1, 1}, 2},
-                          NULL,
-                          1};
+    dn_surface_def def = {
+        {.owner = index, .first_point = obstacle->first_point, .point_count = obstacle->point_count},
+        obstacle->locals,
+        &(dn_span){{0, 1, 1}, 2},
+        NULL,
+        1};
     if (piece->radius > 0) {
         dn_surface_def rod = def;
         rod.surface.kind = piece->kind == DN_CONVEX_CYLINDER ? DN_SURFACE_BARREL : DN_SURFACE_FACES;
@@ -136,7 +138,8 @@ void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const 
         list_carton(context, obstacle, &faces);
     else if (piece->vertices)
         list_polytopes(context, obstacle->shape, &faces);
-    def.faces = faces.spans.items, def.flat_sides = faces.flat_sides.items, def.face_count = faces.spans.count;
+    def.faces = faces.spans.items, def.flat_sides = faces.flat_sides.items,
+    def.face_count = faces.spans.count;
     if (def.face_count > 0)
         dn_surfaces_add(context, surfaces, &def);
     dn_release(context, faces.spans.items);

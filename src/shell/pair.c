@@ -14,8 +14,8 @@ static double along_line(vec3 point, vec3 a, vec3 b)
 /* False if the point is beside the face. */
 static bool weigh_over_face(vec3 point, const vec3 *face, double *weights)
 {
-    vec3 first = v3_sub(face[1], face[0]), second = v3_sub(face[2], face[0]), normal = v3_cross(first, second),
-         offset = v3_cross(v3_sub(point, face[0]), normal);
+    vec3 first = v3_sub(face[1], face[0]), second = v3_sub(face[2], face[0]),
+         normal = v3_cross(first, second), offset = v3_cross(v3_sub(point, face[0]), normal);
     double inverse = 1 / (v3_dot(normal, normal) + 1e-300);
     weights[1] = -v3_dot(offset, second) * inverse, weights[2] = v3_dot(offset, first) * inverse;
     weights[0] = 1 - weights[1] - weights[2];
@@ -106,7 +106,8 @@ static double barrel_to_line(const barrel *b, vec3 start, vec3 end, double *shar
         int side = slope > 0;
         slopes[!side] /= side == last ? 2 : 1;
         shares[side] = *share, slopes[side] = slope, last = side;
-        *share = shares[0] + (shares[1] - shares[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.02, 0.98);
+        *share =
+            shares[0] + (shares[1] - shares[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.02, 0.98);
     }
     return distance;
 }
@@ -225,8 +226,8 @@ static bool stay_apart(const dn_pair *pair, const vec3 *now, double share, doubl
     double first = v3_dot(n[0], v[2][0]), sign = copysign(1, first),
            second = (2 * v3_dot(n[1], v[2][0]) + v3_dot(n[0], v[2][1])) / 3,
            third = (2 * v3_dot(n[1], v[2][1]) + v3_dot(n[2], v[2][0])) / 3;
-    double volume =
-               dn_min(dn_min(sign * first, sign * second), dn_min(sign * third, sign * v3_dot(n[2], v[2][1]))),
+    double volume = dn_min(dn_min(sign * first, sign * second),
+                           dn_min(sign * third, sign * v3_dot(n[2], v[2][1]))),
            area2 = dn_max(dn_max(v3_dot(n[0], n[0]), v3_dot(n[1], n[1])), v3_dot(n[2], n[2]));
     least += pair->radius;
     return volume > 1e-22 && volume * volume >= least * least * area2;

@@ -1,4 +1,5 @@
-/* Two features that move in straight lines: where they are nearest, and how far they can go without meeting. */
+/* Two features that move in straight lines: where they are nearest, and how far they can go without meeting.
+ */
 #ifndef DN_SHELL_PAIR_H
 #define DN_SHELL_PAIR_H
 

@@ -36,7 +36,8 @@ static const dn_parameter material_rows[] = {
     PRESET(density, "kg/m3", 10, 2e4, "Mass of the material"),
     PRESET(yield_strain, NULL, 1e-4, 1, "The stretch beyond which the world is DEGRADED"),
     {DN_FIELD(dn_film_def, compression, NUMBER), .initial = {DN_AUTO}, .low = 1e-4, .high = 1,
-     .automatic = "from the cells' size", .meaning = "Stiffness in compression, as a share of that in tension"},
+     .automatic = "from the cells' size",
+     .meaning = "Stiffness in compression, as a share of that in tension"},
     {DN_FIELD(dn_film_def, damping, NUMBER), .unit = "s", .initial = {1e-3}, .high = 1,
      .meaning = "The time by which stress leads strain (a guess)"},
 };

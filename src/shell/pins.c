@@ -11,7 +11,7 @@ enum {
 #define BOX_PLAY 1e-7 /* m, so that a box's side may be given exactly on a row of vertices */
 
 /* Of the film's own stiffness. A pin gives way by this much less than the film beside it. */
-#define PIN_STIFFNESS 1e3
+#define PIN_STIFFNESS 100.0
 
 typedef struct pinning {
     dn_context *context;
@@ -39,7 +39,8 @@ static void take_vertex(pinning *p, dn_pin pin, int vertex, const char *prefix)
     DN_PUSH(p->context, p->pins, pin);
 }
 
-static void take_vertices(pinning *p, const dn_film *film, const dn_pin_def *def, dn_pin pin, const char *prefix)
+static void take_vertices(pinning *p, const dn_film *film, const dn_pin_def *def, dn_pin pin,
+                          const char *prefix)
 {
     int before = p->pins.count;
     for (size_t i = 0; def->vertices && i < def->vertex_count; i++) {
@@ -50,8 +51,8 @@ static void take_vertices(pinning *p, const dn_film *film, const dn_pin_def *def
     }
     dn_box box = {v3_load(def->low), v3_load(def->high)};
     for (int i = film->first_vertex; !def->vertices && i < film->first_vertex + film->vertex_count; i++)
-        if (dn_box_distance2(box, p->films->sheet.rest[i]) <= BOX_PLAY * BOX_PLAY && box.low.x <= box.high.x &&
-            box.low.y <= box.high.y && box.low.z <= box.high.z)
+        if (dn_box_distance2(box, p->films->sheet.rest[i]) <= BOX_PLAY * BOX_PLAY &&
+            box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z)
             take_vertex(p, pin, i, prefix);
     box = dn_box_of(p->films->sheet.rest + film->first_vertex, film->vertex_count);
     if (p->pins.count == before)
@@ -80,8 +81,9 @@ static void add_pin(pinning *p, int index, size_t which)
             dn_fail(p->context, DN_INVALID_INPUT, "%sto and drive are both given; leave one out", prefix);
         pin.obstacle = &p->films->obstacles[obstacle];
     } else {
-        dn_drive drive = dn_drive_build(p->context, p->pool, prefix, dn_keyframe_at(film->position, film->rotation),
-                                        def.drive, def.drive_count, NULL);
+        dn_drive drive =
+            dn_drive_build(p->context, p->pool, prefix, dn_keyframe_at(film->position, film->rotation),
+                           def.drive, def.drive_count, NULL);
         pin.drive = DN_POOL_COPY(p->context, p->pool, &drive, 1);
     }
     p->number++;
@@ -90,7 +92,11 @@ static void add_pin(pinning *p, int index, size_t which)
 
 int *dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def)
 {
-    pinning p = {context, pool, films, def, .taken = DN_NEW(context, int, films->sheet.vertex_count),
+    pinning p = {context,
+                 pool,
+                 films,
+                 def,
+                 .taken = DN_NEW(context, int, films->sheet.vertex_count),
                  .holders = DN_NEW(context, int, films->sheet.vertex_count)};
     for (int i = 0; i < def->film_count; i++) {
         if (def->films[i].pin_count > MOST_PINS || (def->films[i].pin_count > 0 && !def->films[i].pins))
@@ -106,12 +112,16 @@ int *dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn
 void dn_pins_begin(dn_films *films, double time)
 {
     const dn_drive *drive = NULL;
-    dn_transform frame = {0};
+    dn_transform before = {0}, after = {0};
     for (dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++) {
-        pin->holds = time - films->step / 2 < pin->release;
-        if (pin->drive && pin->drive != drive)
-            drive = pin->drive, frame = dn_transform_of(dn_drive_at(drive, time));
-        pin->goal = dn_to_world(&frame, pin->local);
+        pin->holds = time + films->step / 2 < pin->release;
+        if (pin->drive && pin->drive != drive) {
+            drive = pin->drive;
+            before = dn_transform_of(dn_drive_at(drive, time));
+            after = dn_transform_of(dn_drive_at(drive, time + films->step));
+        }
+        pin->start = dn_to_world(pin->obstacle ? &pin->obstacle->start_frame : &before, pin->local);
+        pin->goal = dn_to_world(&after, pin->local);
     }
 }
 

@@ -1,10 +1,9 @@
 /* Finds how much of the way from the safe points to the target is clear, and the touches at its end.
  *
- * A pair that is stopped on the way gives a touch of the place where it stopped, so the touch knows which side
- * is the right one even if the target is through to the other. */
+ * A pair that is stopped on the way gives a touch of the place where it stopped, so the touch knows which
+ * side is the right one even if the target is through to the other. */
 #include "shell/films.h"
 #include "shell/pair.h"
-#include "shell/tune.h"
 
 /* Of a pair's distance at the start, or of its distance at rest if that is less: it never comes nearer than
  * the first, and counts as stopped from the second. */
@@ -12,10 +11,16 @@
 #define STOPPED_SHARE 0.3
 #define LEAST_DISTANCE 1e-8 /* m */
 
-#define SKIN_PRESSURE tune(7, 5e3) /* Pa, that halves a skin */
-#define KEEPING_SKINS tune(8, 0.5) /* a touch that carries force is kept this far beyond its skin */
-#define LEAST_SPRING tune(9, 100.0)  /* times a vertex's inertia in a step */
-#define LEAST_FILM_SPRING tune(10, 30.0)
+/* Of their distance at rest. Two parts of one film push each other no farther apart. */
+#define NEIGHBOUR_SHARE 0.5
+
+#define SKIN_PRESSURE 3e3 /* Pa, that halves a skin */
+#define KEEPING_SKINS 1.0 /* a touch that carries force is kept this far beyond its skin */
+
+/* Times a vertex's inertia in a step: the stiffness that a new touch is solved with, on a body and on a film.
+ */
+#define LEAST_SPRING 50.0
+#define LEAST_FILM_SPRING 10.0
 
 typedef struct searching {
     dn_films *films;
@@ -52,11 +57,13 @@ typedef struct finding {
     double distance; /* at the target, along that normal */
     double scale;    /* of the offset and the skin */
     bool is_stopped;
+    double radius; /* of the second */
+    vec3 axis;
 } finding;
 
 static void link_vertices(const searching *s, const finding *f, dn_touch *touch)
 {
-    const dn_films *films = s->films;
+    dn_films *films = s->films;
     wide start = wide_all(0), end = wide_all(0), slide = wide_all(0);
     double area = 0, mass = 0;
     int face = -1;
@@ -84,9 +91,34 @@ static void link_vertices(const searching *s, const finding *f, dn_touch *touch)
     if (!s->obstacle)
         return;
     if (s->obstacle->motion != DN_MOTION_STATIC)
-        touch->slide = v3_sub(touch->point, dn_to_world(&s->obstacle->frame,
-                                                        dn_to_local(&s->obstacle->start_frame, v3_of(start))));
+        touch->slide =
+            v3_sub(touch->point,
+                   dn_to_world(&s->obstacle->frame, dn_to_local(&s->obstacle->start_frame, v3_of(start))));
     dn_touch_grip(&films->touches, touch, 1, s->obstacle, face);
+    if (face >= 0)
+        touch->slide = v3_sub(touch->slide, dn_grip_bulge(&touch->grips[1]));
+}
+
+/* An edge or a face that tilts on something round moves the touch along itself, which resists the tilt. */
+static void set_rocking(const searching *s, const finding *f, dn_touch *touch)
+{
+    vec3 sides[3];
+    for (int k = 0; k < touch->count; k++)
+        sides[k] = v3_of(s->films->target[touch->vertices[(k + 1) % touch->count]] -
+                         s->films->target[touch->vertices[k]]);
+    if (touch->count == 2) {
+        vec3 across = v3_cross(sides[0], f->axis);
+        double length2 = v3_dot(sides[0], sides[0]) + 1e-30;
+        touch->rocking[0] =
+            f->radius /
+            (v3_dot(f->axis, f->axis) > 0 ? dn_max(v3_dot(across, across), 0.1 * length2) : length2);
+    }
+    for (int k = 0; touch->count == 3 && k < 3; k++) {
+        vec3 normal = v3_cross(sides[0], sides[1]);
+        touch->rocking[k] =
+            -f->radius * v3_dot(sides[(k + 1) % 3], sides[(k + 2) % 3]) / (v3_dot(normal, normal) + 1e-60);
+    }
+    touch->is_rocking = touch->count > 1;
 }
 
 static void note(searching *s, const finding *f)
@@ -94,12 +126,13 @@ static void note(searching *s, const finding *f)
     dn_touches *touches = &s->films->touches;
     double offset = f->scale * s->offset, skin = f->scale * s->skin;
     if (f->distance < s->clearance.nearness * offset)
-        s->clearance.nearness = f->distance / offset, s->clearance.film = s->film, s->clearance.other = s->other;
-    if (!f->is_stopped && (f->approach.is_shared || f->distance > f->scale * margin_of(s)))
+        s->clearance.nearness = f->distance / offset, s->clearance.film = s->film,
+        s->clearance.other = s->other;
+    if (!f->is_stopped && (f->distance > f->scale * margin_of(s) || f->approach.is_shared))
         return;
     bool is_in_skin = f->is_stopped || f->distance < offset + skin;
-    dn_touch_trial *trial =
-        dn_touches_find_trial(touches, (double)f->parts[0] * s->films->surfaces.parts.count + f->parts[1], is_in_skin);
+    dn_touch_trial *trial = dn_touches_find_trial(
+        touches, (double)f->parts[0] * s->films->surfaces.parts.count + f->parts[1], is_in_skin);
     if (!is_in_skin && !(trial && trial->now.pressure > 0))
         return;
     dn_touch *touch = dn_touches_add(touches, DN_TOUCH_SKIN, trial);
@@ -108,6 +141,8 @@ static void note(searching *s, const finding *f)
     touch->normal = f->approach.normal, touch->gap = f->distance - offset;
     touch->offset = offset, touch->skin = skin, touch->friction = s->friction;
     link_vertices(s, f, touch);
+    if (f->radius > 0)
+        set_rocking(s, f, touch);
 }
 
 /* Neighbours in a fine mesh are within each other's skin at rest. */
@@ -120,7 +155,7 @@ static double scale_of(const searching *s, const dn_pair *pair, const finding *f
     for (int k = 0; k < DN_PAIR_POINTS; k++)
         points[k] = s->films->sheet.rest[f->points[k < f->count ? k : 0]];
     dn_pair_nearest(pair, points, &rest);
-    return dn_clamp(rest.distance / 2 / (s->offset + s->skin), 1e-3, 1);
+    return dn_clamp(NEIGHBOUR_SHARE * rest.distance / (s->offset + s->skin), 1e-3, 1);
 }
 
 static void follow_pair(searching *s, const dn_pair *pair, finding *f)
@@ -135,7 +170,8 @@ static void follow_pair(searching *s, const dn_pair *pair, finding *f)
     s->clearance.share = dn_min(s->clearance.share, share);
     f->is_stopped = true, f->approach = start, f->distance = start.distance;
     for (int k = 0; k < pair->count; k++)
-        f->distance += (1 - share) * start.weights[k] * v3_dot(start.normal, v3_sub(pair->to[k], pair->from[k]));
+        f->distance +=
+            (1 - share) * start.weights[k] * v3_dot(start.normal, v3_sub(pair->to[k], pair->from[k]));
 }
 
 static void visit(const dn_sweep_query *query, int first, int second)
@@ -162,6 +198,9 @@ static void visit(const dn_sweep_query *query, int first, int second)
     f.scale = scale_of(s, &pair, &f);
     if (!(parting > STOPPED_SHARE * f.scale * (s->offset + s->skin)) || pair.is_barrel)
         follow_pair(s, &pair, &f);
+    f.radius = pair.radius;
+    if (f.radius > 0 && f.count - f.first_count == 2)
+        f.axis = v3_unit(v3_sub(pair.to[f.count - 1], pair.to[f.count - 2]));
     note(s, &f);
 }
 
@@ -171,7 +210,8 @@ static void search_plane(searching *s)
     const dn_films *films = s->films;
     const dn_film *film = &films->sheet.films[s->film];
     int base = s->obstacle->first_point;
-    wide before = films->safe[base + 1] - films->safe[base], after = films->target[base + 1] - films->target[base];
+    wide before = films->safe[base + 1] - films->safe[base],
+         after = films->target[base + 1] - films->target[base];
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
         double end = wide_sum(after * (films->target[i] - films->target[base]));
         if (end > margin_of(s))
@@ -179,16 +219,21 @@ static void search_plane(searching *s)
         double start = wide_sum(before * (films->safe[i] - films->safe[base])),
                least = dn_max(LEAST_SHARE * dn_min(start, s->offset + s->skin), LEAST_DISTANCE);
         if (end < least)
-            s->clearance.share = dn_min(s->clearance.share, start > least ? (start - least) / (start - end) : 0);
-        note(s, &(finding){{i, base}, {i}, 1, 1, {end, v3_of(after), {1}, false}, end, 1, end < least});
+            s->clearance.share =
+                dn_min(s->clearance.share, start > least ? (start - least) / (start - end) : 0);
+        note(s,
+             &(finding){
+                 {i, base}, {i}, 1, 1, {end, v3_of(after), {1}, false}, end, 1, .is_stopped = end < least});
     }
 }
 
 static void search_surface(searching *s, const dn_surface *other)
 {
     const dn_surfaces *surfaces = &s->films->surfaces;
-    s->films->kernels->find_pairs(
-        &(dn_sweep_query){surfaces, &surfaces->all.items[s->film], other, margin_of(s), false, visit, s});
+    s->films->kernels->find_pairs(&(dn_sweep_query){
+        surfaces, &surfaces->all.items[s->film], other, margin_of(s),
+        dn_min(NEIGHBOUR_SHARE, (s->offset + s->skin) / s->films->sheet.films[s->film].least_height), false,
+        visit, s});
 }
 
 dn_clearance dn_films_search(dn_films *films)
@@ -204,7 +249,8 @@ dn_clearance dn_films_search(dn_films *films)
         for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
             if (dn_obstacle_is_plane(o))
                 meet(&s, film, o, -1), search_plane(&s);
-        for (int i = films->surfaces.all.count - 1; i >= film + !films->sheet.films[film].def.self_contact; i--) {
+        for (int i = films->surfaces.all.count - 1; i >= film + !films->sheet.films[film].def.self_contact;
+             i--) {
             meet(&s, film, i < film_count ? NULL : &films->obstacles[all[i].owner], i);
             search_surface(&s, &all[i]);
         }

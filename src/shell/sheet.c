@@ -14,7 +14,8 @@
 static void count_mesh(dn_context *context, dn_sheet *sheet, dn_film *film, const char *prefix)
 {
     const dn_film_def *def = &film->def;
-    double vertices = def->vertices ? (double)def->vertex_count : (def->cells[0] + 1.0) * (def->cells[1] + 1.0),
+    double vertices =
+               def->vertices ? (double)def->vertex_count : (def->cells[0] + 1.0) * (def->cells[1] + 1.0),
            triangles = def->vertices ? (double)def->triangle_count : 2.0 * def->cells[0] * def->cells[1];
     if (def->vertices ? !def->triangles || triangles == 0 : def->triangles != NULL)
         dn_fail(context, DN_INVALID_INPUT, "%smesh lacks its vertices or its triangles; give both", prefix);
@@ -33,7 +34,8 @@ static void count_mesh(dn_context *context, dn_sheet *sheet, dn_film *film, cons
 /* The diagonals all lean one way, since bending is then equally stiff in every direction. */
 static void lay_grid(const dn_sheet *sheet, const dn_film *film)
 {
-    int columns = film->def.cells[0], rows = film->def.cells[1], (*triangle)[3] = sheet->triangles + film->first_triangle;
+    int columns = film->def.cells[0], rows = film->def.cells[1],
+        (*triangle)[3] = sheet->triangles + film->first_triangle;
     for (int row = 0, here = film->first_vertex; row <= rows; row++) {
         for (int column = 0; column <= columns; column++, here++) {
             sheet->rest[here] = v3(film->def.sides[0] * (column - columns / 2.0) / columns,
@@ -59,7 +61,8 @@ static void copy_mesh(dn_context *context, const dn_sheet *sheet, const dn_film 
         if (film->def.triangles[i] >= (uint32_t)film->vertex_count)
             dn_fail(context, DN_INVALID_INPUT, "%smesh: triangle %d names vertex %u; it must be from 0 to %d",
                     prefix, i / 3, film->def.triangles[i], film->vertex_count - 1);
-        sheet->triangles[film->first_triangle + i / 3][i % 3] = film->first_vertex + (int)film->def.triangles[i];
+        sheet->triangles[film->first_triangle + i / 3][i % 3] =
+            film->first_vertex + (int)film->def.triangles[i];
     }
 }
 
@@ -69,27 +72,32 @@ static void share_areas(dn_context *context, const dn_sheet *sheet, dn_film *fil
         const int *corners = sheet->triangles[film->first_triangle + i];
         double area = dn_rest_area(sheet, film->first_triangle + i), longest = 0;
         for (int k = 0; k < 3; k++) {
-            longest = dn_max(longest, v3_distance(sheet->rest[corners[k]], sheet->rest[corners[(k + 1) % 3]]));
+            longest =
+                dn_max(longest, v3_distance(sheet->rest[corners[k]], sheet->rest[corners[(k + 1) % 3]]));
             sheet->areas[corners[k]] += area / 3;
         }
         if (!(2 * area > longest * dn_max(LEAST_HEIGHT * longest, LEAST_SIDE)))
             dn_fail(context, DN_INVALID_INPUT,
-                    "%s%s: triangle %d is a sliver, %.3g m long and %.3g m high; remesh it more evenly", prefix,
-                    film->def.vertices ? "mesh" : "cells", i, longest, longest > 0 ? 2 * area / longest : 0);
+                    "%s%s: triangle %d is a sliver, %.3g m long and %.3g m high; remesh it more evenly",
+                    prefix, film->def.vertices ? "mesh" : "cells", i, longest,
+                    longest > 0 ? 2 * area / longest : 0);
         film->area += area;
+        film->least_height = dn_min(i == 0 ? INFINITY : film->least_height, 2 * area / longest);
     }
     for (int i = 0; i < film->vertex_count; i++) {
         sheet->film_of[film->first_vertex + i] = (int)(film - sheet->films);
         if (sheet->areas[film->first_vertex + i] == 0)
-            dn_fail(context, DN_INVALID_INPUT, "%smesh: vertex %d is in no triangle; leave it out", prefix, i);
+            dn_fail(context, DN_INVALID_INPUT, "%smesh: vertex %d is in no triangle; leave it out", prefix,
+                    i);
     }
 }
 
-static void set_constants(dn_film *film)
+static void set_constants(const dn_sheet *sheet, dn_film *film)
 {
     dn_film_def *def = &film->def;
     double square = def->thickness * def->thickness;
     film->mass = film->area * def->thickness * def->density;
+    film->span = dn_box_longest_side(dn_box_of(sheet->rest + film->first_vertex, film->vertex_count));
     film->stretching = def->youngs_modulus * def->thickness;
     film->bending = film->stretching * square / (12 * (1 - def->poisson_ratio * def->poisson_ratio));
     if (def->compression == DN_AUTO)
@@ -98,7 +106,8 @@ static void set_constants(dn_film *film)
     def->name = NULL, def->vertices = NULL, def->triangles = NULL, def->pins = NULL;
 }
 
-/* Of three or more triangles on one edge, as at a seam, the first two are hinged and the rest swing freely. */
+/* Of three or more triangles on one edge, as at a seam, the first two are hinged and the rest swing freely.
+ */
 static void find_edges(dn_context *context, dn_pool *pool, dn_sheet *sheet)
 {
     dn_mesh mesh = {.vertex_count = sheet->vertex_count,
@@ -142,7 +151,7 @@ dn_sheet dn_sheet_build(dn_context *context, dn_pool *pool, const dn_film_def *d
         else
             lay_grid(&sheet, &sheet.films[i]);
         share_areas(context, &sheet, &sheet.films[i], prefixes[i]);
-        set_constants(&sheet.films[i]);
+        set_constants(&sheet, &sheet.films[i]);
     }
     find_edges(context, pool, &sheet);
     return sheet;

@@ -11,8 +11,10 @@ typedef struct dn_film {
     dn_film_def def; /* resolved; its pointers are not kept */
     int first_vertex, vertex_count, first_triangle, triangle_count, first_edge, edge_count;
     double mass, area;
-    double stretching; /* E t, N/m */
-    double bending;    /* D, N m */
+    double span;         /* the longest side of its box */
+    double least_height; /* of any triangle */
+    double stretching;   /* E t, N/m */
+    double bending;      /* D, N m */
 } dn_film;
 
 typedef struct dn_edge {
@@ -62,8 +64,8 @@ static inline double dn_vertex_mass(const dn_sheet *sheet, int vertex)
 static inline double dn_rest_area(const dn_sheet *sheet, int triangle)
 {
     const int *corners = sheet->triangles[triangle];
-    return v3_length(dn_triangle_cross(sheet->rest[corners[0]], sheet->rest[corners[1]],
-                                       sheet->rest[corners[2]])) /
+    return v3_length(
+               dn_triangle_cross(sheet->rest[corners[0]], sheet->rest[corners[1]], sheet->rest[corners[2]])) /
            2;
 }
 

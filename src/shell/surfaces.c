@@ -66,7 +66,7 @@ static void grow_tree(dn_context *context, dn_surfaces *surfaces, sorted_leaf *l
         box = dn_box_with(box, leaves[i].centre);
     int index = surfaces->branches.count, axis = v3_largest_axis(dn_box_sides(box)), cut = count / 2;
     DN_PUSH(context, surfaces->branches,
-            (dn_branch){~leaves->leaf, (float)(v3_length(dn_box_sides(box)) + leaf_size)});
+            (dn_branch){~leaves->leaf, (float)(v3_length(dn_box_sides(box)) + leaf_size), false});
     if (count == 1)
         return;
     for (int i = 0; i < count; i++)
@@ -88,7 +88,7 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
     dn_surface surface = def->surface;
     sorted_leaf *sorted = DN_NEW(context, sorted_leaf, def->face_count);
     bool *is_owned = DN_NEW(context, bool, surface.point_count);
-    int first_leaf = surfaces->leaves.count;
+    int first_leaf = surface.first_leaf = surfaces->leaves.count;
     double leaf_size = 0;
     for (int i = 0; i < def->face_count; i++) {
         dn_span face = def->faces[i];
@@ -112,6 +112,64 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
     DN_PUSH(context, surfaces->all, surface);
     dn_release(context, is_owned);
     dn_release(context, sorted);
+}
+
+/* Returns the area, negative if the faces look down. */
+static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3 *rest, dn_box *box)
+{
+    const dn_surface *film = &surfaces->all.items[surfaces->all.count - 1];
+    dn_branch *branch = &surfaces->branches.items[index];
+    if (branch->right < 0) {
+        const int *points = surfaces->parts.items[surfaces->leaves.items[~branch->right].face].points;
+        vec3 first = v3_sub(rest[points[1]], rest[points[0]]),
+             second = v3_sub(rest[points[2]], rest[points[0]]);
+        double twice = v3_cross(first, second).z, scale = twice == 0 ? 0 : 1 / twice;
+        for (int k = 0; k < DN_LANES; k++) {
+            film->weights[~branch->right - film->first_leaf][0][k] =
+                (float)(scale * (k < 4 ? second.y : -second.x));
+            film->weights[~branch->right - film->first_leaf][1][k] =
+                (float)(scale * (k < 4 ? -first.y : first.x));
+        }
+        *box = dn_box_with(dn_box_with(dn_box_of(&rest[points[0]], 1), rest[points[1]]), rest[points[2]]);
+        return twice / 2;
+    }
+    dn_box right;
+    double area = mark_rectangles(surfaces, index + 1, rest, box);
+    area += mark_rectangles(surfaces, branch->right, rest, &right);
+    *box = dn_box_with(dn_box_with(*box, right.low), right.high);
+    vec3 sides = dn_box_sides(*box);
+    branch->is_rectangle = sides.z == 0 && fabs(fabs(area) - sides.x * sides.y) < 1e-9 * fabs(area);
+    return area;
+}
+
+/* A slit has no area, but the way across it is not in the film. With none, the rim is that of the box. */
+static bool is_whole(const dn_surfaces *surfaces, const dn_surface *film, const vec3 *rest)
+{
+    dn_box box = dn_box_of(rest + film->first_point, film->point_count);
+    int faces = surfaces->leaves.count - film->first_leaf, edges = 0, rims = 0;
+    for (const dn_leaf *leaf = surfaces->leaves.items + film->first_leaf;
+         leaf < surfaces->leaves.items + surfaces->leaves.count; leaf++) {
+        for (int k = 0; k < leaf->edge_count; k++, edges++) {
+            const int *ends = surfaces->parts.items[leaf->edges[k]].points;
+            for (int axis = 0; axis < 2; axis++) {
+                double place = rest[ends[0]].at[axis];
+                rims += place == rest[ends[1]].at[axis] &&
+                        (place == box.low.at[axis] || place == box.high.at[axis]);
+            }
+        }
+    }
+    return box.low.z == box.high.z && 2 * edges - 3 * faces == rims;
+}
+
+void dn_surfaces_find_rectangles(dn_context *context, dn_pool *pool, dn_surfaces *surfaces, const vec3 *rest)
+{
+    dn_surface *film = &surfaces->all.items[surfaces->all.count - 1];
+    if (!is_whole(surfaces, film, rest))
+        return;
+    dn_box box;
+    film->gradients = DN_POOL_NEW(context, pool, dn_gradients, film->branch_count);
+    film->weights = (lanes(*)[2])DN_POOL_NEW(context, pool, lanes, film->branch_count + 1);
+    mark_rectangles(surfaces, film->root, rest, &box);
 }
 
 void dn_surfaces_end(dn_context *context, dn_pool *pool, dn_surfaces *surfaces, int point_count)

@@ -23,12 +23,20 @@ typedef struct dn_leaf {
 typedef struct dn_branch {
     int right; /* or, for a leaf, its index with all bits flipped */
     float size;
+    bool is_rectangle;
 } dn_branch;
 
 /* Bounds along eight directions, at the start and at the end of a straight move. */
 typedef struct dn_sweep {
     lanes low[2], high[2];
 } dn_sweep;
+
+/* For a film whose rest shape lies in the x y plane. Where a branch fills a rectangle, the straight way
+ * between two of its points stays in it. If its faces' gradients are then alike enough, no two points can
+ * come near. */
+typedef struct dn_gradients {
+    lanes low, high; /* of the moved x axis, and in the upper lanes of y, at both ends of the move */
+} dn_gradients;
 
 typedef enum dn_surface_kind {
     DN_SURFACE_FACES, /* grown by the radius; a face may be a line or a point */
@@ -42,6 +50,9 @@ typedef struct dn_surface {
     int owner; /* a film, or an obstacle */
     int first_point, point_count;
     int root, branch_count;
+    dn_gradients *gradients; /* of each branch; NULL if they are of no use */
+    lanes (*weights)[2];     /* of each face's two sides in its gradient */
+    int first_leaf;
 } dn_surface;
 
 typedef struct dn_surfaces {
@@ -68,13 +79,22 @@ typedef struct dn_sweep_query {
     const dn_surfaces *surfaces;
     const dn_surface *film, *other; /* the same, for a film with itself */
     double margin;
-    bool wants_faces; /* whole faces that share no point, instead of the features that can meet first */
+    double least_share; /* of their distance at rest: parts of one film that keep this do not count */
+    bool wants_faces;   /* whole faces that share no point, instead of the features that can meet first */
     void (*visit)(const struct dn_sweep_query *query, int first, int second);
     void *user;
 } dn_sweep_query;
 
+static inline bool dn_span_has(const dn_span *span, int point)
+{
+    return (span->points[0] == point) | (span->points[1] == point) | (span->points[2] == point);
+}
+
 void dn_surfaces_begin(dn_context *context, dn_surfaces *surfaces, int point_count, vec3 origin);
 void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surface_def *def);
+
+/* Follows the adding of a film that can touch itself. */
+void dn_surfaces_find_rectangles(dn_context *context, dn_pool *pool, dn_surfaces *surfaces, const vec3 *rest);
 void dn_surfaces_end(dn_context *context, dn_pool *pool, dn_surfaces *surfaces, int point_count);
 
 #endif

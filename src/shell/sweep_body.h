@@ -28,11 +28,59 @@ static inline dn_sweep sweep_of(lanes (*shadows)[2], const int *points, int coun
     return sweep;
 }
 
+static inline lanes side_of(const wide *points, int from, int to)
+{
+    typedef float half_lanes __attribute__((vector_size(16)));
+    half_lanes side = __builtin_convertvector(points[to] - points[from], half_lanes);
+    return (lanes){side[0], side[1], side[2], side[3], side[0], side[1], side[2], side[3]};
+}
+
+static void bound_gradients(const dn_surfaces *surfaces, const dn_surface *film, const wide *from,
+                            const wide *to)
+{
+    for (int i = film->branch_count - 1; i >= 0; i--) {
+        int right = surfaces->branches.items[film->root + i].right;
+        dn_gradients *bounds = &film->gradients[i];
+        if (right >= 0) {
+            *bounds = (dn_gradients){lanes_min(bounds[1].low, film->gradients[right - film->root].low),
+                                     lanes_max(bounds[1].high, film->gradients[right - film->root].high)};
+            continue;
+        }
+        const int *p = surfaces->parts.items[surfaces->leaves.items[~right].face].points;
+        const lanes *weights = film->weights[~right - film->first_leaf];
+        lanes start = weights[0] * side_of(from, p[0], p[1]) + weights[1] * side_of(from, p[0], p[2]),
+              end = weights[0] * side_of(to, p[0], p[1]) + weights[1] * side_of(to, p[0], p[2]);
+        *bounds = (dn_gradients){lanes_min(start, end), lanes_max(start, end)};
+    }
+}
+
+/* Whether every gradient within the bounds keeps this share of each length, seen along the middle one's axes.
+ */
+static bool keeps_lengths(const dn_gradients *bounds, double share)
+{
+    lanes middle = (bounds->low + bounds->high) / 2, spread = bounds->high - middle;
+    vec3 axes[2], spreads[2];
+    for (int k = 0; k < 2; k++) {
+        axes[k] = v3(middle[4 * k], middle[4 * k + 1], middle[4 * k + 2]);
+        spreads[k] = v3(spread[4 * k], spread[4 * k + 1], spread[4 * k + 2]);
+    }
+    double along = INFINITY, across = 0;
+    for (int k = 0; k < 2; k++) {
+        vec3 unit = v3_unit(axes[k]), sizes = v3(fabs(unit.x), fabs(unit.y), fabs(unit.z));
+        along = dn_min(along, v3_dot(unit, axes[k]) - v3_dot(sizes, spreads[k]));
+        across += (fabs(v3_dot(unit, axes[!k])) + v3_dot(sizes, spreads[!k])) / 2;
+    }
+    return along - across > share * sqrt(1 + fabs(v3_dot(v3_unit(axes[0]), v3_unit(axes[1]))));
+}
+
 static void refit(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to)
 {
     wide origin = wide_of(surfaces->origin);
     for (int i = surface->first_point; i < surface->first_point + surface->point_count; i++)
-        surfaces->shadows[i][0] = shadow_of(from[i], origin), surfaces->shadows[i][1] = shadow_of(to[i], origin);
+        surfaces->shadows[i][0] = shadow_of(from[i], origin),
+        surfaces->shadows[i][1] = shadow_of(to[i], origin);
+    if (surface->gradients)
+        bound_gradients(surfaces, surface, from, to);
     for (int i = surface->root + surface->branch_count - 1; i >= surface->root; i--) {
         int right = surfaces->branches.items[i].right;
         dn_sweep *sweep = &surfaces->sweeps[i];
@@ -65,17 +113,12 @@ static inline bool may_meet(const sweeping *s, const dn_sweep *a, const dn_sweep
     return lanes_less(s->margin, lanes_max(below, above)) == 0;
 }
 
-static inline bool has_point(const dn_span *span, int point)
-{
-    return (span->points[0] == point) | (span->points[1] == point) | (span->points[2] == point);
-}
-
 static inline void meet_points(const sweeping *s, const dn_leaf *leaf, int face, const dn_sweep *bounds,
                                bool is_point_first)
 {
     for (int i = 0; i < leaf->point_count; i++) {
         dn_sweep own = sweep_of(s->shadows, &leaf->points[i], 1);
-        if (may_meet(s, &own, bounds) & !has_point(&s->parts[face], leaf->points[i]))
+        if (may_meet(s, &own, bounds) & !dn_span_has(&s->parts[face], leaf->points[i]))
             s->query->visit(s->query, is_point_first ? leaf->points[i] : face,
                             is_point_first ? face : leaf->points[i]);
     }
@@ -88,7 +131,7 @@ static void meet_leaves(const sweeping *s, int first, int second)
     const dn_span *face = &s->parts[b->face];
     if (query->wants_faces) {
         const int *points = s->parts[a->face].points;
-        if (!(has_point(face, points[0]) | has_point(face, points[1]) | has_point(face, points[2])))
+        if (!(dn_span_has(face, points[0]) | dn_span_has(face, points[1]) | dn_span_has(face, points[2])))
             query->visit(query, a->face, b->face);
         return;
     }
@@ -104,7 +147,7 @@ static void meet_leaves(const sweeping *s, int first, int second)
         for (int k = 0; k < b->edge_count; k++) {
             const dn_span *edge = &s->parts[b->edges[k]];
             dn_sweep other = sweep_of(s->shadows, edge->points, 2);
-            if (may_meet(s, &own, &other) & !(has_point(edge, ends[0]) | has_point(edge, ends[1])))
+            if (may_meet(s, &own, &other) & !(dn_span_has(edge, ends[0]) | dn_span_has(edge, ends[1])))
                 query->visit(query, a->edges[i], b->edges[k]);
         }
     }
@@ -125,10 +168,23 @@ static void meet_branches(const sweeping *s, int first, int second)
     }
 }
 
+static void meet_within(const sweeping *s, int index)
+{
+    const dn_surface *film = s->query->film;
+    const dn_branch *branch = &s->branches[index];
+    if (branch->right < 0 ||
+        (branch->is_rectangle && keeps_lengths(&film->gradients[index - film->root], s->query->least_share)))
+        return;
+    meet_branches(s, index + 1, branch->right);
+    meet_within(s, index + 1);
+    meet_within(s, branch->right);
+}
+
 static void find_pairs(const dn_sweep_query *query)
 {
     const dn_surfaces *surfaces = query->surfaces;
-    const dn_sweep *film = &surfaces->sweeps[query->film->root], *other = &surfaces->sweeps[query->other->root];
+    const dn_sweep *film = &surfaces->sweeps[query->film->root],
+                   *other = &surfaces->sweeps[query->other->root];
     lanes extent = lanes_all(0);
     for (int end = 0; end < 2; end++)
         extent = lanes_max(lanes_max(extent, lanes_max(film->high[end], -film->low[end])),
@@ -140,11 +196,8 @@ static void find_pairs(const dn_sweep_query *query)
                   surfaces->leaves.items,
                   surfaces->parts.items,
                   surfaces->shadows};
-    if (query->film != query->other) {
+    if (query->film == query->other)
+        meet_within(&s, query->film->root);
+    else
         meet_branches(&s, query->film->root, query->other->root);
-        return;
-    }
-    for (int i = query->film->root; i < query->film->root + query->film->branch_count; i++)
-        if (s.branches[i].right >= 0)
-            meet_branches(&s, i + 1, s.branches[i].right);
 }

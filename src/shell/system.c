@@ -1,5 +1,4 @@
 #include "shell/system.h"
-#include "shell/tune.h"
 
 #include <string.h>
 
@@ -66,7 +65,22 @@ static void add_scaled(const dn_system *system, wide *target, const wide *source
                                          (double *)target);
 }
 
-void dn_system_solve(dn_system *system, double share, double least, wide *moves)
+static bool is_solved(const dn_system *system, dn_linear_errors allowed, wide *moves)
+{
+    const dn_sheet *sheet = &system->films->sheet;
+    double force = 0;
+    for (const dn_film *film = sheet->films; film < sheet->films + sheet->film_count; film++) {
+        wide net = wide_all(0);
+        for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
+            net += system->residual[i];
+        force += v3_length(v3_of(net));
+    }
+    return force <= allowed.force &&
+           dn_system_largest(system, system->guess) <=
+               dn_max(allowed.share * dn_system_largest(system, moves), allowed.move);
+}
+
+bool dn_system_solve(dn_system *system, dn_linear_errors allowed, wide *moves)
 {
     size_t bytes = (size_t)system->length * sizeof(wide);
     double before = 1;
@@ -74,10 +88,8 @@ void dn_system_solve(dn_system *system, double share, double least, wide *moves)
     for (int i = 0; i < MOST_ITERATIONS; i++) {
         dn_system_precondition(system, system->residual, system->guess);
         double now = dot(system, system->residual, system->guess);
-        if (!(now > 1e-200) || (i > 0 && dn_system_largest(system, system->guess) <=
-                               dn_max(share * dn_system_largest(system, moves), least)))
-            return;
-        system->iterations++;
+        if (!(now > 1e-200) || (i > 0 && is_solved(system, allowed, moves)))
+            return isfinite(now);
         if (i > 0)
             add_scaled(system, system->guess, system->direction, now / before);
         memcpy(system->direction, system->guess, bytes);
@@ -87,4 +99,5 @@ void dn_system_solve(dn_system *system, double share, double least, wide *moves)
         add_scaled(system, system->residual, system->image, -length);
         before = now;
     }
+    return isfinite(dot(system, moves, moves));
 }

@@ -34,9 +34,9 @@ typedef struct dn_system {
     dn_films *films;
     const dn_sparse_kernels *sparse_kernels;
     dn_sparse factor;
-    int length; /* of a vector, in wides */
-    dn_blocks blocks; /* of inertia, air and the membrane */
-    dn_slot *vertex_slots, *edge_slots;
+    int length;             /* of a vector, in wides */
+    dn_blocks blocks;       /* of inertia, air and the membrane */
+    dn_slot *slots;         /* of the vertices, and then of the edges */
     int *first_edges;       /* of each vertex's own */
     dn_plate_slots *plates; /* NULL unless the factor has all of the bending */
     double *stand_ins;      /* otherwise a spring on each edge does for it */
@@ -44,7 +44,6 @@ typedef struct dn_system {
     dn_border border;
     wide *residual, *direction, *image, *guess;
     double *ranked;
-    int iterations; /* of conjugate gradients, since it was built */
 } dn_system;
 
 static inline double *dn_unknowns_of(const dn_system *system, wide *vector)
@@ -56,8 +55,9 @@ static inline double *dn_unknowns_of(const dn_system *system, wide *vector)
 void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step);
 void dn_system_set_stand_ins(dn_system *system, double step);
 
-/* system_factor.c: from the blocks, the bending and the touches. False if that is not positive definite. */
-bool dn_system_factor(dn_system *system);
+/* system_factor.c: builds and factors the matrix, at the points that the forces were last found for. False if
+ * it is not positive definite. */
+bool dn_system_prepare(dn_system *system, wide (*inertias)[3]);
 void dn_system_precondition(const dn_system *system, wide *residual, wide *result);
 
 /* system.c. Adds the touches' and the obstacles' part of the product, for one obstacle or, with NULL, all. */
@@ -66,7 +66,13 @@ void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wid
 /* The largest move of a vertex or of an obstacle's point along an axis, m. */
 double dn_system_largest(const dn_system *system, wide *moves);
 
-/* Uses up `residual`, which has the forces. Stops at an error of `share` of the largest move, or of `least`. */
-void dn_system_solve(dn_system *system, double share, double least, wide *moves);
+/* A solve stops at either error of the moves, once each film's net force is right too. */
+typedef struct dn_linear_errors {
+    double share, move; /* of the largest move; m */
+    double force;       /* N */
+} dn_linear_errors;
+
+/* Uses up `residual`, which has the forces. False if a number overflows. */
+bool dn_system_solve(dn_system *system, dn_linear_errors allowed, wide *moves);
 
 #endif

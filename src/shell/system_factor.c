@@ -1,25 +1,13 @@
-/* The preconditioner: the vertices' sparse factor, bordered by the obstacles' unknowns. */
+/* The matrix, and its preconditioner: the vertices' sparse factor, bordered by the obstacles' unknowns. */
 #include "shell/system.h"
-#include "shell/tune.h"
 
 #include <string.h>
 
 /* Of the stiffness between two films, each gets this much as if the other were fixed. */
-#define FILM_TOUCH_SHARE tune(13, 0.3)
+#define FILM_TOUCH_SHARE 0.2
 
-static inline void add_block(const dn_system *system, dn_slot slot, const wide block[3], double scale)
-{
-    double *place = system->factor.panels + slot.offset;
-    for (int column = 0; column < 3; column++, place += slot.column_step)
-        for (int row = 0; row < 3; row++)
-            place[row * slot.row_step] += scale * block[column][row];
-}
-
-static inline void add_spring(const dn_system *system, dn_slot slot, double stiffness)
-{
-    for (size_t k = 0; k < 3; k++)
-        system->factor.panels[slot.offset + k * (size_t)(slot.row_step + slot.column_step)] += stiffness;
-}
+/* Of a stiffness. What is left of it, after the factor has taken its part, may be wrong by this. */
+#define FACTOR_ROUNDING 5e-7
 
 static void add_plate(const dn_system *system, int triangle)
 {
@@ -39,26 +27,54 @@ static void add_plate(const dn_system *system, int triangle)
     const dn_slot *slot = plate->slots;
     for (int a = 0; a < plate->count; a++) {
         for (int i = 0; i < 3; i++)
-            moments[a][i] = gradients[a][0] * group->stiffness[i][0][lane] + gradients[a][1] * group->stiffness[i][1][lane] +
+            moments[a][i] = gradients[a][0] * group->stiffness[i][0][lane] +
+                            gradients[a][1] * group->stiffness[i][1][lane] +
                             gradients[a][2] * group->stiffness[i][2][lane];
         for (int b = 0; b <= a; b++) {
             wide block[3];
             for (int k = 0; k < 3; k++)
                 block[k] = moments[a][0] * gradients[b][0][k] + moments[a][1] * gradients[b][1][k] +
                            moments[a][2] * gradients[b][2][k];
-            add_block(system, *slot++, block, 1 + lead);
+            dn_sparse_add(&system->factor, *slot++, block, 1 + lead);
         }
     }
 }
 
-static dn_slot slot_between(const dn_system *system, int a, int b)
+/* The vertices are the ends of one. */
+static int edge_between(const dn_system *system, int a, int b)
 {
-    if (a == b)
-        return system->vertex_slots[a];
     int edge = system->first_edges[a < b ? a : b];
     while (system->films->sheet.edges[edge].ends[1] != (a < b ? b : a))
         edge++;
-    return system->edge_slots[edge];
+    return edge;
+}
+
+static void add_rocking(const dn_system *system, const dn_touch *touch)
+{
+    for (int k = 0; k < (touch->count == 3 ? 3 : 1); k++) {
+        int edge = edge_between(system, touch->vertices[k], touch->vertices[(k + 1) % touch->count]);
+        for (int i = 0; i < 3; i++)
+            system->blocks.of_edges[edge][i] -=
+                wide_of(touch->normal) *
+                (touch->normal.at[i] * touch->rocking[k] * touch->trial->now.pressure);
+    }
+}
+
+static void assemble(const dn_system *system, wide (*inertias)[3])
+{
+    const dn_films *films = system->films;
+    memcpy(system->blocks.of_vertices, inertias, (size_t)films->sheet.vertex_count * sizeof *inertias);
+    memset(system->blocks.of_edges, 0, (size_t)films->sheet.edge_count * sizeof *system->blocks.of_edges);
+    films->kernels->add_membrane_stiffness(&films->membrane, films->tensions, system->blocks.of_edges);
+    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++)
+        if (t->is_rocking)
+            add_rocking(system, t);
+    films->kernels->balance_blocks(&films->sheet, &system->blocks);
+}
+
+static dn_slot slot_between(const dn_system *system, int a, int b)
+{
+    return system->slots[a == b ? a : system->factor.count + edge_between(system, a, b)];
 }
 
 /* A touch's stiffness is symmetric, so it does not matter which way an edge's block is turned. */
@@ -67,24 +83,18 @@ static void add_touch(const dn_system *system, const dn_touch *touch)
     double share = touch->count > touch->first_count ? FILM_TOUCH_SHARE : 1;
     for (int a = 0; a < touch->count; a++)
         for (int b = a < touch->first_count ? 0 : touch->first_count; b <= a; b++)
-            add_block(system, slot_between(system, touch->vertices[a], touch->vertices[b]), touch->stiffness,
-                      share * touch->weights[a] * touch->weights[b]);
+            dn_sparse_add(&system->factor, slot_between(system, touch->vertices[a], touch->vertices[b]),
+                          touch->stiffness, share * touch->weights[a] * touch->weights[b]);
 }
 
-static void fill_panels(const dn_system *system)
+static void fill_blocks(const dn_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;
     const dn_touches *touches = &system->films->touches;
-    memset(system->factor.panels, 0, system->factor.panel_count * sizeof(double));
-    for (int i = 0; i < sheet->vertex_count; i++)
-        add_block(system, system->vertex_slots[i], system->blocks.of_vertices[i], 1);
-    for (int i = 0; i < sheet->edge_count; i++) {
-        add_block(system, system->edge_slots[i], system->blocks.of_edges[i], 1);
-        for (int k = 0; system->stand_ins && k < 2; k++)
-            add_spring(system, system->vertex_slots[sheet->edges[i].ends[k]], system->stand_ins[i]);
-        if (system->stand_ins)
-            add_spring(system, system->edge_slots[i], -system->stand_ins[i]);
-    }
+    if (system->plates)
+        memset(system->factor.blocks, 0, (size_t)system->factor.block_count * sizeof *system->factor.blocks);
+    system->films->kernels->copy_blocks(sheet, &system->blocks, system->stand_ins, system->slots,
+                                        system->factor.blocks);
     for (int i = 0; system->plates && i < sheet->triangle_count; i++)
         add_plate(system, i);
     for (int i = 0; i < touches->count; i++)
@@ -112,12 +122,14 @@ static void add_unknown(dn_system *system, const dn_obstacle *obstacle, int unkn
         border->diagonal[unknown] = 1 / image[unknown];
         return;
     }
-    double *column = border->columns + (size_t)border->count * (size_t)size, *row = border->matrix.rows[border->count];
+    double *column = border->columns + (size_t)border->count * (size_t)size,
+           *row = border->matrix.rows[border->count];
     border->unknowns[border->count++] = unknown;
     divide_forward(system, system->image, column);
     dense->multiply(border->columns, border->count, size, column, row);
     for (int i = 0; i < border->count; i++)
         row[i] = image[border->unknowns[i]] - row[i];
+    row[border->count - 1] += FACTOR_ROUNDING * image[unknown];
 }
 
 /* The rigid unknowns come first, since they are the ones that the films bind most stiffly. */
@@ -130,16 +142,18 @@ static bool factor_border(dn_system *system)
     memset(system->direction, 0, (size_t)system->length * sizeof(wide));
     for (int are_modes = 0; are_modes < 2; are_modes++)
         for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-            for (int i = are_modes ? DN_RIGID : 0; o->is_involved && i < (are_modes ? o->count : DN_RIGID); i++)
+            for (int i = are_modes ? DN_RIGID : 0; o->is_involved && i < (are_modes ? o->count : DN_RIGID);
+                 i++)
                 if (are_modes || o->motion == DN_MOTION_DYNAMIC)
                     add_unknown(system, o, o->offset + i);
     border->matrix.count = border->count;
     return films->dense->factor(&border->matrix);
 }
 
-bool dn_system_factor(dn_system *system)
+bool dn_system_prepare(dn_system *system, wide (*inertias)[3])
 {
-    fill_panels(system);
+    assemble(system, inertias);
+    fill_blocks(system);
     return system->sparse_kernels->factor(&system->factor) && factor_border(system);
 }
 

@@ -1,13 +1,16 @@
 /* Chooses the pattern of the factor, and finds each block's place in it. */
 #include "shell/system.h"
-#include "shell/tune.h"
 
 enum {
     BORDER_UNKNOWNS = 72 /* a carton and two bodies */
 };
 
-/* Of a hinge's stiffness to a vertex's inertia. Beyond it, a wider factor is cheaper than more iterations. */
-#define STIFF_BENDING tune(11, 40.0)
+/* Of a hinge's stiffness to a vertex's inertia. Beyond both, a wider factor is cheaper than more iterations.
+ */
+#define STIFF_BENDING 40.0
+#define STIFF_BENDING_PER_VERTEX 0.05
+
+#define STAND_IN_SHARE 0.6 /* since a vertex has six edges, and the estimate is for four */
 
 /* Both in N/m, for the two wings of an edge. */
 static double inertia_at(const dn_sheet *sheet, int edge, double step, double *bending)
@@ -27,7 +30,8 @@ void dn_system_set_stand_ins(dn_system *system, double step)
     const dn_sheet *sheet = &system->films->sheet;
     for (int i = 0; system->stand_ins && system->stand_in_step != step && i < sheet->edge_count; i++) {
         double bending = 0, inertia = inertia_at(sheet, i, step, &bending);
-        system->stand_ins[i] = tune(12, 0.45) * sqrt(2 * sqrt(inertia * bending) * (8 * bending + inertia / 8));
+        system->stand_ins[i] =
+            STAND_IN_SHARE * sqrt(2 * sqrt(inertia * bending) * (8 * bending + inertia / 8));
     }
     system->stand_in_step = step;
 }
@@ -37,7 +41,7 @@ static bool is_bending_stiff(const dn_sheet *sheet, double step)
     int stiff = 0;
     for (int i = 0; i < sheet->edge_count; i++) {
         double bending = 0, inertia = inertia_at(sheet, i, step, &bending);
-        stiff += bending > STIFF_BENDING * inertia;
+        stiff += bending > dn_max(STIFF_BENDING, STIFF_BENDING_PER_VERTEX * sheet->vertex_count) * inertia;
     }
     return stiff > 0;
 }
@@ -93,13 +97,13 @@ static dn_sparse plan_factor(dn_context *context, dn_pool *pool, const dn_system
 static void find_slots(dn_context *context, dn_pool *pool, dn_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;
-    system->vertex_slots = DN_POOL_NEW(context, pool, dn_slot, sheet->vertex_count);
-    system->edge_slots = DN_POOL_NEW(context, pool, dn_slot, sheet->edge_count);
+    system->slots = DN_POOL_NEW(context, pool, dn_slot, sheet->vertex_count + sheet->edge_count);
     system->first_edges = DN_POOL_NEW(context, pool, int, sheet->vertex_count);
     for (int i = 0; i < sheet->vertex_count; i++)
-        system->vertex_slots[i] = dn_sparse_slot(&system->factor, i, i);
+        system->slots[i] = dn_sparse_slot(&system->factor, i, i);
     for (int i = sheet->edge_count - 1; i >= 0; i--) {
-        system->edge_slots[i] = dn_sparse_slot(&system->factor, sheet->edges[i].ends[0], sheet->edges[i].ends[1]);
+        system->slots[sheet->vertex_count + i] =
+            dn_sparse_slot(&system->factor, sheet->edges[i].ends[0], sheet->edges[i].ends[1]);
         system->first_edges[sheet->edges[i].ends[0]] = i;
     }
     for (int i = 0; system->plates && i < sheet->triangle_count; i++) {
@@ -114,13 +118,14 @@ static void find_slots(dn_context *context, dn_pool *pool, dn_system *system)
 static dn_border border_for(dn_context *context, dn_pool *pool, const dn_films *films)
 {
     size_t most = (size_t)dn_min(films->unknown_count, BORDER_UNKNOWNS);
-    dn_border border = {0,
-                        (int)most,
-                        DN_POOL_NEW(context, pool, int, most),
-                        DN_POOL_NEW(context, pool, double, 3 * most * (size_t)films->sheet.vertex_count),
-                        DN_POOL_NEW(context, pool, double, most *(most + 1)),
-                        {0, DN_POOL_NEW(context, pool, int, most), DN_POOL_NEW(context, pool, double *, most)},
-                        DN_POOL_NEW(context, pool, double, films->unknown_count)};
+    dn_border border = {
+        0,
+        (int)most,
+        DN_POOL_NEW(context, pool, int, most),
+        DN_POOL_NEW(context, pool, double, 3 * most * (size_t)films->sheet.vertex_count),
+        DN_POOL_NEW(context, pool, double, most *(most + 1)),
+        {0, DN_POOL_NEW(context, pool, int, most), DN_POOL_NEW(context, pool, double *, most)},
+        DN_POOL_NEW(context, pool, double, films->unknown_count)};
     for (size_t i = 0; i < most; i++)
         border.matrix.rows[i] = border.values + (i + 1) * most;
     return border;

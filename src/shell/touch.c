@@ -1,13 +1,15 @@
 /* A contact's forces are unknowns of their own, as in primal-dual methods. A barrier's force is too steep a
  * function of its gap to be found from that alone. */
 #include "shell/touch.h"
-#include "shell/tune.h"
 
 /* Of the distance between the mid-surfaces. The error that doubles a normal force in one iteration. */
-#define DOUBLING_GAP tune(4, 0.1)
+#define DOUBLING_GAP 0.1
+
+/* m/s2. That error is no more than this covers in a step, so that one iteration a step is stable. */
+#define DOUBLING_PULL 2.0
 
 /* m. Friction is a spring that reaches Coulomb's limit at this shear, so what sticks does not creep. */
-#define STICKING_SHEAR tune(5, 2e-5)
+#define STICKING_SHEAR 2e-5
 
 vec3 dn_touch_force(const dn_touch *touch)
 {
@@ -42,17 +44,19 @@ static vec3 rub(dn_touch *touch)
     double limit = touch->friction * trial->now.pressure, stiffness = limit / STICKING_SHEAR;
     vec3 force = flattened(v3_step(trial->anchor, touch->slide, -stiffness), touch->normal);
     double size = v3_length(force), share = size > limit ? limit / size : 1;
+    touch->is_sliding = limit == 0 ? v3_length(flattened(touch->slide, touch->normal)) > STICKING_SHEAR
+                                   : share < 1 && v3_dot(trial->now.friction, force) > 0.9 * limit * size;
     set_even_stiffness(touch, share * stiffness);
     add_stiffness(touch, touch->normal, -share * stiffness);
     if (share < 1 && limit > 0) {
         vec3 along = v3_scale(force, 1 / size);
         add_stiffness(touch, along,
-                      -share * stiffness * dn_clamp(v3_dot(trial->now.friction, along) / limit, -1, tune(6, 1)));
+                      -share * stiffness * dn_clamp(v3_dot(trial->now.friction, along) / limit, -1, 1));
     }
     return v3_scale(force, share);
 }
 
-void dn_touch_respond(dn_touch *touch, double load)
+void dn_touch_respond(dn_touch *touch, double load, double step)
 {
     if (touch->kind == DN_TOUCH_PIN) {
         set_even_stiffness(touch, touch->spring);
@@ -62,7 +66,7 @@ void dn_touch_respond(dn_touch *touch, double load)
     double pressure = touch->trial->now.pressure, stiffness = touch->spring, push = 0;
     if (touch->kind == DN_TOUCH_SKIN) {
         double rest = dn_touch_rest_gap(touch, pressure), firm = touch->firmness + pressure,
-               slack = DOUBLING_GAP * (dn_max(rest, 0) + touch->offset);
+               slack = dn_min(DOUBLING_GAP * (dn_max(rest, 0) + touch->offset), DOUBLING_PULL * step * step);
         stiffness = 1 / (touch->skin * touch->firmness / (firm * firm) + touch->softness +
                          1 / (touch->spring + dn_max(pressure, load) / slack));
         push = pressure + stiffness * (rest - touch->gap);
@@ -78,19 +82,21 @@ void dn_touch_respond(dn_touch *touch, double load)
     touch->force = wide_of(v3_sub(v3_step(friction, touch->normal, push), touch->known_force));
 }
 
-void dn_touch_follow(const dn_touch *touch, wide move, double length)
+double dn_touch_follow(const dn_touch *touch, wide move, double length)
 {
     dn_touch_memory *now = &touch->trial->now;
-    vec3 force = v3_mix(dn_touch_force(touch), v3_of(touch->force - dn_block_apply(touch->stiffness, &move)), length);
+    vec3 force =
+        v3_mix(dn_touch_force(touch), v3_of(touch->force - dn_block_apply(touch->stiffness, &move)), length);
     if (touch->kind == DN_TOUCH_PIN) {
         now->friction = force;
-        return;
+        return 0;
     }
     force = v3_add(force, touch->known_force);
-    double before = now->pressure;
     now->pressure = dn_max(v3_dot(force, touch->normal), 0);
     now->friction = flattened(force, touch->normal);
     double size = v3_length(now->friction), limit = touch->friction * now->pressure;
-    if (size > limit || (size > 0 && size >= 0.999 * touch->friction * before))
-        now->friction = v3_scale(now->friction, limit / size);
+    if (size <= limit && !touch->is_sliding)
+        return now->pressure - v3_dot(force, touch->normal);
+    now->friction = v3_scale(now->friction, size > 0 ? limit / size : 0);
+    return now->pressure - v3_dot(force, touch->normal) + fabs(limit - size);
 }

@@ -23,6 +23,7 @@ typedef struct dn_touch_trial {
     dn_touch_memory now;
     vec3 anchor; /* the friction at the start */
     int seen;    /* the last search that met it */
+    int slot;    /* in the hash table */
 } dn_touch_trial;
 
 /* The force is on the first side, and its opposite on the second. */
@@ -41,10 +42,13 @@ typedef struct dn_touch {
     double skin, offset; /* the offset is from the mid-surfaces to the faces */
     double firmness;     /* the force that halves the skin, N */
     double softness;     /* of the film itself, across its thickness, m/N */
-    double spring;       /* N/m: of a pin or a support, and the least that a solver gives a skin */
+    bool is_sliding, is_rocking;
+    double rocking[3]; /* on something round: per normal force, a spring from each vertex to the next, 1/m */
+    double spring;     /* N/m: of a pin or a support, and the least that a solver gives a skin */
 } dn_touch;
 
-/* The gap that a skin has under a force. It nears zero as the force grows, as a logarithmic barrier's does. */
+/* The gap that a skin has under a force. It nears zero as the force grows, as a logarithmic barrier's does.
+ */
 static inline double dn_touch_rest_gap(const dn_touch *touch, double pressure)
 {
     return touch->skin * touch->firmness / (touch->firmness + pressure) - touch->softness * pressure;
@@ -80,9 +84,10 @@ static inline void dn_touch_push(const dn_touch *touch, wide force, wide *forces
 vec3 dn_touch_force(const dn_touch *touch);
 
 /* Sets the force and the stiffness. `load` is the size of the other forces nearby, N. */
-void dn_touch_respond(dn_touch *touch, double load);
+void dn_touch_respond(dn_touch *touch, double load, double step);
 
-/* Takes `length` of the way to the forces that a move would leave. */
-void dn_touch_follow(const dn_touch *touch, wide move, double length);
+/* Takes `length` of the way to the forces that a move would leave. Returns how much of them the law does
+ * not allow, N. */
+double dn_touch_follow(const dn_touch *touch, wide move, double length);
 
 #endif

@@ -15,7 +15,8 @@ enum {
 void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity)
 {
     dn_touches *touches = &films->touches;
-    touches->capacity = capacity > 0 ? capacity : TOUCHES_PER_VERTEX * films->sheet.vertex_count + SPARE_TOUCHES;
+    touches->capacity =
+        capacity > 0 ? capacity : TOUCHES_PER_VERTEX * films->sheet.vertex_count + SPARE_TOUCHES;
     touches->fixed_count = films->pin_count + films->support_capacity;
     touches->trial_capacity = touches->fixed_count + 3 * touches->capacity;
     for (int i = 0; i < films->obstacle_count; i++)
@@ -42,7 +43,7 @@ dn_touch_trial *dn_touches_find_trial(dn_touches *touches, double key, bool adds
     }
     if (!adds || touches->trial_count == touches->trial_capacity)
         return NULL;
-    touches->trials[touches->trial_count] = (dn_touch_trial){.now.key = key};
+    touches->trials[touches->trial_count] = (dn_touch_trial){.now.key = key, .slot = slot};
     touches->slots[slot] = ++touches->trial_count;
     return &touches->trials[touches->trial_count - 1];
 }
@@ -50,18 +51,21 @@ dn_touch_trial *dn_touches_find_trial(dn_touches *touches, double key, bool adds
 void dn_touches_recall(dn_films *films)
 {
     dn_touches *touches = &films->touches;
-    memset(touches->slots, 0, (size_t)(touches->slot_mask + 1) * sizeof *touches->slots);
+    for (int i = touches->fixed_count; i < touches->trial_count; i++)
+        touches->slots[touches->trials[i].slot] = 0;
     memset(touches->trials, 0, (size_t)films->pin_count * sizeof *touches->trials);
     touches->trial_count = touches->fixed_count, touches->search = touches->count = 0;
     for (int i = 0; i < films->support_count; i++) {
         const dn_support *support = &films->supports[i];
         double pressure = v3_dot(support->force, support->normal);
         vec3 friction = v3_step(support->force, support->normal, -pressure);
-        touches->trials[films->pin_count + i] = (dn_touch_trial){{0, pressure, friction}, friction, 0};
+        touches->trials[films->pin_count + i] =
+            (dn_touch_trial){.now = {0, pressure, friction}, .anchor = friction};
     }
     for (int i = 0; i < (int)films->memory->touch_count; i++) {
         const dn_touch_memory *memory = &films->touch_memories[i];
-        *dn_touches_find_trial(touches, memory->key, true) = (dn_touch_trial){*memory, memory->friction, 0};
+        dn_touch_trial *trial = dn_touches_find_trial(touches, memory->key, true);
+        trial->now = *memory, trial->anchor = memory->friction;
     }
 }
 
@@ -77,6 +81,7 @@ dn_touch *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_touch_trial
     touch->first_count = touch->count = 0;
     touch->grips[0].obstacle = touch->grips[1].obstacle = NULL;
     touch->known_force = v3(0, 0, 0);
+    touch->is_rocking = false;
     return touch;
 }
 
@@ -118,7 +123,8 @@ static bool spread_involvement(const dn_films *films)
     bool has_spread = false;
     for (const dn_support *s = films->supports; s < films->supports + films->support_count; s++)
         for (int side = 0; side < 2; side++)
-            if (s->obstacles[side]->is_involved && !s->obstacles[!side]->is_involved && s->obstacles[!side]->count > 0)
+            if (s->obstacles[side]->is_involved && !s->obstacles[!side]->is_involved &&
+                s->obstacles[!side]->count > 0)
                 has_spread = s->obstacles[!side]->is_involved = true;
     return has_spread;
 }

@@ -234,7 +234,8 @@ static dn_placement *starting_places(dn_context *context, const building *b)
     dn_placement *places = DN_NEW(context, dn_placement, b->world->rigid_count);
     for (int i = 0; i < b->world->rigid_count; i++) {
         const dn_object *object = &b->world->objects[i];
-        places[i] = object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : b->starts[i].place;
+        places[i] =
+            object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : b->starts[i].place;
         places[i].position = v3_add(places[i].position, q_apply(places[i].turn, object->mass.centre));
     }
     return places;
@@ -267,14 +268,16 @@ static void check_def(dn_context *context, const dn_world_def *def)
         (def->gripper_count && !def->grippers) || (def->load_count && !def->loads) ||
         (def->film_count && !def->films))
         dn_fail(context, DN_INVALID_INPUT, "a list of the world's def is NULL, but its count is not 0");
-    double objects = (double)def->body_count + (double)def->carton_count + (double)def->gripper_count + (double)def->film_count;
+    double objects = (double)def->body_count + (double)def->carton_count + (double)def->gripper_count +
+                     (double)def->film_count;
     if (objects > DN_MOST_OBJECTS || def->load_count > MOST_LOADS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the world has %g objects and %zu loads; the limits are %d and %d, so split it into several",
                 objects, def->load_count, DN_MOST_OBJECTS, MOST_LOADS);
     if (def->step / longest_substep(def) > MOST_SUBSTEPS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "%s is %g; it must be at least %g s, a %dth of the step",
-                longest_substep(def) < def->substep ? "film_step" : "substep", longest_substep(def), def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
+                longest_substep(def) < def->substep ? "film_step" : "substep", longest_substep(def),
+                def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
 }
 
 typedef struct creating {

@@ -31,12 +31,12 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                                      .motion = object->motion,
                                      .start.place = starts[i]};
     }
-    dn_films_def def = {defs,       prefixes, world->object_count - world->rigid_count,
-                        obstacles,  world->solid_count,
-                        find_solid, world,    touch_capacity,
-                        (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
+    dn_films_def def = {defs,      prefixes,           world->object_count - world->rigid_count,
+                        obstacles, world->solid_count, find_solid,
+                        world,     touch_capacity,     (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
     world->films = dn_films_build(context, &world->pool, &def);
-    world->barrier = dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
+    world->barrier =
+        dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
 }
 
 static const char *name_of(dn_context *context, const dn_world *world, int film, int other)
@@ -65,10 +65,11 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     dn_touches_recall(films);
     dn_clearance clearance = dn_films_search(films);
     if (clearance.nearness < STARTING_NEARNESS)
-        dn_fail(context, DN_INVALID_INPUT,
-                "%sposition puts the film's face inside %s; it is that of the mid-surface, so move it clear by "
-                "half the thickness, %g m, or more",
-                prefixes[clearance.film], name_of(context, world, clearance.film, clearance.other),
-                films->sheet.films[clearance.film].def.thickness / 2);
-    world->do_films_start_pressed = clearance.nearness < INFINITY;
+        dn_fail(
+            context, DN_INVALID_INPUT,
+            "%sposition puts the film's face inside %s; it is that of the mid-surface, so move it clear by "
+            "half the thickness, %g m, or more",
+            prefixes[clearance.film], name_of(context, world, clearance.film, clearance.other),
+            films->sheet.films[clearance.film].def.thickness / 2);
+    world->do_films_start_pressed = films->touches.count > films->pin_count;
 }

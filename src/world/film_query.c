@@ -42,15 +42,16 @@ void dn_film_describe(const dn_world *world, int object, dn_object_state *state)
     v3_store(state->angular_velocity, m3_apply(&inverse, momentum));
 }
 
-void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices, uint32_t *triangles)
+void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices,
+                  uint32_t *triangles)
 {
     const dn_film *film = film_at(world, object);
     info->vertex_count = (size_t)film->vertex_count, info->triangle_count = (size_t)film->triangle_count;
     for (int i = 0; vertices && i < film->vertex_count; i++)
         v3_store(vertices + 3 * (size_t)i, v3_of(world->films->positions[film->first_vertex + i]));
     for (int i = 0; triangles && i < 3 * film->triangle_count; i++)
-        triangles[i] =
-            (uint32_t)(world->films->sheet.triangles[film->first_triangle + i / 3][i % 3] - film->first_vertex);
+        triangles[i] = (uint32_t)(world->films->sheet.triangles[film->first_triangle + i / 3][i % 3] -
+                                  film->first_vertex);
 }
 
 bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state)
@@ -58,8 +59,12 @@ bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state)
     if (!film_at(world, film))
         return false;
     const dn_film_memory *memory = &world->films->film_memories[film - world->rigid_count];
-    dn_film_state ours = {sizeof ours, memory->stretch, memory->depth, (size_t)memory->touch_count,
-                          (size_t)world->films->memory->iterations, {0}};
+    dn_film_state ours = {sizeof ours,
+                          memory->stretch,
+                          memory->depth,
+                          (size_t)memory->touch_count,
+                          (size_t)world->films->memory->iterations,
+                          {0}};
     v3_store(ours.pin_force, memory->pin_force);
     dn_sized_copy(state, &ours);
     return true;
@@ -74,8 +79,9 @@ bool dn_world_get_film_wrench(const dn_world *world, int film, int object, doubl
                                      other ? object - world->rigid_count + world->solid_count : object);
     /* A film's is kept about the origin. */
     if (other)
-        wrench.torque = v3_sub(
-            wrench.torque, v3_cross(mean_of(&world->films->sheet, other, world->films->positions), wrench.force));
+        wrench.torque =
+            v3_sub(wrench.torque,
+                   v3_cross(mean_of(&world->films->sheet, other, world->films->positions), wrench.force));
     if (force)
         v3_store(force, wrench.force);
     if (torque)

@@ -4,14 +4,26 @@
  * then corrects their places and velocities for the change of that load, with their masses and their contacts
  * in it. So a body may be millions of times heavier than a vertex. */
 #include "world/world.h"
-#include "shell/tune.h"
 
 #include <string.h>
-#include <stdio.h>
 
 /* Of a film's thickness: the squeeze at which it is crushed. */
 #define CRUSHING_SQUEEZE 0.3
+#define FAILING_DEPTH 0.25 /* of its thickness too */
 #define TEARING_STRETCH 1.0
+
+/* rad. A step in which a film's edge or a body near it turns by more is halved. */
+#define MOST_EDGE_TURN 0.5
+#define MOST_BODY_TURN 0.2
+
+enum {
+    EASING_PASSES = 2,
+    EASING_ITERATIONS = 30
+};
+
+#define EASING_STEP 0.05 /* s; long, so that a heavy body gives way too */
+
+#define ENDING_FLAGS (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)
 
 void dn_films_load(const dn_world *world)
 {
@@ -41,19 +53,22 @@ static void note_guesses(const dn_world *world, int contact_count)
 {
     dn_films *films = world->films;
     for (int i = 0; i < world->solid_count; i++)
-        films->obstacles[i].guess = (dn_obstacle_pose){world->objects[i].memory->place, world->objects[i].amplitudes};
+        films->obstacles[i].guess =
+            (dn_obstacle_pose){world->objects[i].memory->place, world->objects[i].amplitudes};
     films->support_count = (int)dn_min(contact_count, films->support_capacity);
     for (int i = 0; i < films->support_count; i++) {
         const dn_contact *c = &world->contacts[i];
         dn_transform frame = dn_transform_of(dn_object_placement(c->objects[1], world->dense));
         bool is_pressed = c->force.x > 0;
         films->supports[i] = (dn_support){
-            {&films->obstacles[dn_object_index(world, c->objects[1])], &films->obstacles[dn_object_index(world, c->objects[0])]},
+            {&films->obstacles[dn_object_index(world, c->objects[1])],
+             &films->obstacles[dn_object_index(world, c->objects[0])]},
             {c->sides[1].face, c->sides[0].face},
             dn_to_world(&frame, c->memory.point),
             c->axes.axis[0],
             is_pressed ? m3_apply(&c->axes, c->force) : v3(0, 0, 0),
-            is_pressed && c->slid_share < 1 ? m3_apply(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z)) : v3(0, 0, 0),
+            is_pressed && c->slid_share < 1 ? m3_apply(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z))
+                                            : v3(0, 0, 0),
             is_pressed ? 0 : dn_max(c->gap + world->substep * c->now_speeds.x, 0),
             c->stiffness,
             c->friction};
@@ -77,9 +92,11 @@ static void take_result(const dn_world *world, double rate)
             continue;
         object->memory->place = obstacle->pose.place;
         object->memory->velocity = v3_step(object->memory->velocity, v3_load(own), rate);
-        object->memory->momentum = v3_step(object->memory->momentum, m3_apply(&obstacle->inertia, v3_load(own + 3)), rate);
+        object->memory->momentum =
+            v3_step(object->memory->momentum, m3_apply(&obstacle->inertia, v3_load(own + 3)), rate);
         for (int k = 0; k < object->modes.count; k++)
-            object->amplitudes[k] = obstacle->pose.amplitudes[k], object->rates[k] += rate * own[DN_RIGID + k];
+            object->amplitudes[k] = obstacle->pose.amplitudes[k],
+            object->rates[k] += rate * own[DN_RIGID + k];
     }
 }
 
@@ -88,14 +105,17 @@ static void ease_start(dn_world *world)
 {
     dn_films *films = world->films;
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
-    note_starts(world);
-    note_guesses(world, 0);
+    memcpy(world->retry_state, films->velocities, bytes);
     memset(films->velocities, 0, bytes);
-    double step = world->film_substeps * world->substep;
-    dn_films_begin(films, -step, step);
-    if (dn_barrier_solve(world->barrier, v3(0, 0, 0), world->film_iterations).end <= DN_BARRIER_UNCONVERGED)
-        take_result(world, 0);
-    memcpy(films->velocities, world->initial_state + ((double *)films->velocities - world->state), bytes);
+    for (int pass = 0; pass < EASING_PASSES; pass++) {
+        note_starts(world);
+        note_guesses(world, 0);
+        dn_films_begin(films, -EASING_STEP, EASING_STEP);
+        if (dn_barrier_solve(world->barrier, v3(0, 0, 0), EASING_ITERATIONS, false).end <=
+            DN_BARRIER_UNCONVERGED)
+            take_result(world, 0);
+    }
+    memcpy(films->velocities, world->retry_state, bytes);
 }
 
 static dn_object *film_object(const dn_world *world, int film)
@@ -135,33 +155,64 @@ static void finish(dn_world *world, dn_barrier_result result, double weight)
     judge_touches(world, weight);
 }
 
-/* A stretch that does not converge is taken again in two halves. */
-static void take_stretch(dn_world *world, int first, int count)
+/* A body is swept along the chords of its points, which cut inside its path if it turns far. */
+static bool does_a_near_body_whirl(const dn_world *world, double step)
+{
+    dn_box reach = dn_box_empty();
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_object *object = &world->objects[i];
+        const dn_convex *piece = object->shape.pieces;
+        vec3 turn = piece->vertices ? object->rate : v3_cross(object->rate, object->frame.axes.axis[2]);
+        if (v3_length(turn) * step <= MOST_BODY_TURN || (piece->radius > 0 && piece->half.z == 0))
+            continue;
+        reach = reach.low.x > reach.high.x ? dn_films_reach(world->films, step) : reach;
+        const dn_box *box = &object->shape.box;
+        double room =
+            v3_length(v3_max(v3_sub(box->high, object->mass.centre), v3_sub(object->mass.centre, box->low))) +
+            v3_length(object->velocity) * step;
+        if (piece->kind == DN_CONVEX_PLANE || dn_box_distance2(reach, object->centre) < room * room)
+            return true;
+    }
+    return false;
+}
+
+/* Takes the substeps, and one step of the films. Unless it insists, it gives up and returns false where
+ * shorter steps would do better. */
+static bool try_stretch(dn_world *world, int first, int count, bool insists)
 {
     dn_films *films = world->films;
-    dn_findings findings = world->findings;
-    size_t bytes = dn_used_state_count(world) * sizeof(double);
-    if (findings.flags & (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL))
-        return;
-    if (count > 1)
-        memcpy(world->retry_state, world->state, bytes);
+    double step = count * world->substep;
+    if (!insists && dn_films_turning(films) * step > MOST_EDGE_TURN)
+        return false;
     note_starts(world);
     dn_take_substeps(world, first, count);
     if (world->findings.flags & DN_FLAG_NONFINITE)
-        return;
+        return true;
+    if (!insists && does_a_near_body_whirl(world, step))
+        return false;
     note_guesses(world, world->contact_count);
-    dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, count * world->substep);
-    dn_barrier_result result = dn_barrier_solve(world->barrier, world->gravity, world->film_iterations);
-    double iterations = films->memory->iterations + result.iterations;
-    if (tune(62, 0) > 0) printf("step %g+%d/%d end %d iterations %d touches %d\n", world->memory->steps, first, count, result.end, result.iterations, films->touches.count);
-    dn_tunes[61] += result.end != DN_BARRIER_CONVERGED;
-    if (result.end == DN_BARRIER_CONVERGED || count == 1) {
-        films->memory->iterations = iterations;
-        finish(world, result, (double)count / world->substeps);
+    dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, step);
+    dn_barrier_result result =
+        dn_barrier_solve(world->barrier, world->gravity, world->film_iterations, insists);
+    films->memory->iterations += result.iterations;
+    if (result.end != DN_BARRIER_CONVERGED && !insists)
+        return false;
+    finish(world, result, (double)count / world->substeps);
+    return true;
+}
+
+static void take_stretch(dn_world *world, int first, int count)
+{
+    dn_findings findings = world->findings;
+    if (findings.flags & ENDING_FLAGS)
         return;
-    }
-    memcpy(world->state, world->retry_state, bytes);
-    world->findings = findings, films->memory->iterations = iterations;
+    if (count > 1)
+        dn_state_copy(world, world->retry_state, world->state);
+    if (try_stretch(world, first, count, count == 1))
+        return;
+    double iterations = world->films->memory->iterations;
+    dn_state_copy(world, world->state, world->retry_state);
+    world->findings = findings, world->films->memory->iterations = iterations;
     take_stretch(world, first, count / 2);
     take_stretch(world, first + count / 2, count - count / 2);
 }
@@ -185,9 +236,12 @@ static void judge_film(dn_world *world, int film)
     memory->stretch = dn_film_stretch(films, film), memory->depth = dn_film_depth(films, film, &other);
     world->findings.depth = dn_max(world->findings.depth, memory->depth);
     if (memory->depth > 0)
-        dn_raise_flag(world, DN_FLAG_PEN_FAIL, object);
+        dn_raise_flag(
+            world, memory->depth > FAILING_DEPTH * own->def.thickness ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
+            object);
     if (memory->stretch > own->def.yield_strain)
-        dn_raise_flag(world, memory->stretch > TEARING_STRETCH ? DN_FLAG_STRETCH_FAIL : DN_FLAG_STRETCH_WARN, object);
+        dn_raise_flag(world, memory->stretch > TEARING_STRETCH ? DN_FLAG_STRETCH_FAIL : DN_FLAG_STRETCH_WARN,
+                      object);
     for (int i = 0; i < films->obstacle_count + films->sheet.film_count; i++) {
         vec3 force = dn_wrench_of(films, film, i)->force;
         object->memory->contact_force = v3_sub(object->memory->contact_force, force);
@@ -199,7 +253,8 @@ static void judge_film(dn_world *world, int film)
 void dn_films_step(dn_world *world)
 {
     dn_films *films = world->films;
-    int count = films->sheet.film_count, stretches = (world->substeps + world->film_substeps - 1) / world->film_substeps;
+    int count = films->sheet.film_count,
+        stretches = (world->substeps + world->film_substeps - 1) / world->film_substeps;
     films->memory->iterations = 0;
     memset(films->wrenches, 0, (size_t)(dn_wrench_of(films, count, 0) - films->wrenches) * sizeof(dn_wrench));
     for (int i = 0; i < count; i++)
@@ -211,6 +266,6 @@ void dn_films_step(dn_world *world)
         take_stretch(world, first, end - first);
         first = end;
     }
-    for (int i = 0; i < count && !(world->findings.flags & (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)); i++)
+    for (int i = 0; i < count && !(world->findings.flags & ENDING_FLAGS); i++)
         judge_film(world, i);
 }

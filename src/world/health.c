@@ -26,9 +26,11 @@ static const struct flag_facts {
     {"PEN_FAIL", DN_HEALTH_INVALID,
      "It is crushed into another object. Stop the drive sooner, or lower the load."},
     {"UNCONVERGED", DN_HEALTH_DEGRADED,
-     "The contacts did not settle. Shorten the substep, lower the friction, or for a film raise film_iterations."},
+     "The contacts did not settle. Shorten the substep, lower the friction, or for a film raise "
+     "film_iterations."},
     {"CONTACT_OVERFLOW", DN_HEALTH_INVALID,
-     "There are more contacts than the world has room for. Raise max_contacts, or for a film max_film_contacts."},
+     "There are more contacts than the world has room for. Raise max_contacts, or for a film "
+     "max_film_contacts."},
     {"BEND_WARN", DN_HEALTH_DEGRADED,
      "A face bends by over a tenth of its width, where real board creases. Use a stiffer board, or lower the "
      "load."},
@@ -38,7 +40,8 @@ static const struct flag_facts {
     {"SPEED_FAIL", DN_HEALTH_INVALID,
      "It moves at over 3 km/s. Check the units of the loads and the drive, or add a floor."},
     {"STRETCH_WARN", DN_HEALTH_DEGRADED,
-     "A film is stretched past its yield, and real film would not spring back. Lower the load, or the friction."},
+     "A film is stretched past its yield, and real film would not spring back. Lower the load, or the "
+     "friction."},
     {"STRETCH_FAIL", DN_HEALTH_INVALID,
      "A film is stretched to twice its length. Stop the drive sooner, or let a pin go."},
 };
@@ -179,7 +182,7 @@ void dn_judge_step(dn_world *world)
             health.worst_object = found->objects[bit];
     }
     if (health.level == DN_HEALTH_INVALID) {
-        memcpy(world->state, world->good_state, world->state_count * sizeof(double));
+        dn_state_copy(world, world->state, world->good_state);
         health.contact_count = world->memory->contact_count;
     }
     *world->memory = health;

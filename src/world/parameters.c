@@ -15,8 +15,8 @@ static const dn_parameter world_rows[] = {
      .meaning = "The longest that films take; a whole number of substeps"},
     {DN_FIELD(dn_world_def, film_iterations, INTEGER), .initial = {30}, .low = 1, .high = 1000,
      .meaning = "Of Newton's method in a film's step, which is then halved, down to one substep"},
-    {DN_FIELD(dn_world_def, max_film_contacts, INTEGER), .low = 1, .high = 2e6, .automatic = "from the vertices",
-     .meaning = "The contact points of films that there is room for"},
+    {DN_FIELD(dn_world_def, max_film_contacts, INTEGER), .low = 1, .high = 2e6,
+     .automatic = "from the vertices", .meaning = "The contact points of films that there is room for"},
 };
 
 static const dn_parameter load_rows[] = {

@@ -29,13 +29,15 @@ static void point_films_into_state(dn_world *world, size_t *used)
     size_t count = (size_t)films->sheet.film_count, vertices = (size_t)films->sheet.vertex_count;
     films->memory = take(world, used, sizeof *films->memory);
     films->film_memories = take(world, used, count * sizeof *films->film_memories);
-    films->wrenches = take(world, used, count * (count + (size_t)films->obstacle_count) * sizeof *films->wrenches);
+    films->wrenches =
+        take(world, used, count * (count + (size_t)films->obstacle_count) * sizeof *films->wrenches);
     films->positions = take(world, used, vertices * sizeof(wide));
     films->velocities = take(world, used, vertices * sizeof(wide));
     films->tensions = take(world, used, (size_t)films->membrane.group_count * sizeof *films->tensions);
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         o->load = take(world, used, (size_t)o->count * sizeof(double));
-    films->touch_memories = take(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);
+    films->touch_memories =
+        take(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);
     world->layout = dn_hash(world->layout + (uint64_t)films->touches.capacity);
     for (int i = 0; i < 3 * films->sheet.triangle_count; i++)
         world->layout = dn_hash(world->layout + (uint64_t)films->sheet.triangles[i / 3][i % 3] + 1);
@@ -84,6 +86,19 @@ void dn_state_lay_out(dn_context *context, dn_world *world)
     world->memory->first_bad_step = world->memory->worst_object = -1;
     for (int i = 0; i < (world->rigid_count - world->solid_count) * world->solid_count; i++)
         world->grasps[i] = (dn_grasp_memory){0, -1, -1, -1, -1};
+}
+
+void dn_state_copy(const dn_world *world, double *to, const double *from)
+{
+    const dn_films *films = world->films;
+    size_t fixed = world->fixed_state_count, head = fixed;
+    if (films)
+        head = (size_t)((const double *)(films->touch_memories +
+                                         (size_t)from[&films->memory->touch_count - world->state]) -
+                        world->state);
+    memcpy(to, from, head * sizeof(double));
+    memcpy(to + fixed, from + fixed,
+           (size_t)from[&world->memory->contact_count - world->state] * sizeof(dn_contact_memory));
 }
 
 /* What never moves is not looked at again in a substep. It stays where its def put it. */

@@ -3,7 +3,6 @@
 #include "world/world.h"
 
 #include <float.h>
-#include <string.h>
 
 static void apply_load(const dn_world *world, const dn_load *load, double time)
 {
@@ -68,7 +67,8 @@ static void take_substep(dn_world *world, int substep)
 
 void dn_take_substeps(dn_world *world, int first, int count)
 {
-    for (int substep = first; substep < first + count && !(world->findings.flags & DN_FLAG_NONFINITE); substep++)
+    for (int substep = first; substep < first + count && !(world->findings.flags & DN_FLAG_NONFINITE);
+         substep++)
         take_substep(world, substep);
 }
 
@@ -76,7 +76,7 @@ dn_health_state dn_world_step(dn_world *world)
 {
     if (!world || world->memory->level == DN_HEALTH_INVALID)
         return DN_HEALTH_INVALID;
-    memcpy(world->good_state, world->state, dn_used_state_count(world) * sizeof(double));
+    dn_state_copy(world, world->good_state, world->state);
     world->findings.flags = 0;
     world->findings.depth = world->findings.depth_share = 0;
     world->solver.iterations = 0;

@@ -79,7 +79,8 @@ static void draw_rod(drawing *d, const dn_convex *piece)
 static void draw_face(drawing *d, const dn_world *world, const dn_object *carton, int face)
 {
     const dn_modes *modes = &carton->modes;
-    size_t cells = modes->waves > 0 ? DN_CELLS_PER_WAVE * (size_t)modes->waves : 2, first = d->info.vertex_count;
+    size_t cells = modes->waves > 0 ? DN_CELLS_PER_WAVE * (size_t)modes->waves : 2,
+           first = d->info.vertex_count;
     double q[DN_MOST_FACE_MODES], shares[DN_MOST_FACE_MODES];
     if (modes->count > 0)
         dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);

@@ -168,6 +168,9 @@ void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, doub
 /* state.c: allocates the state, and points each memory into it. */
 void dn_state_lay_out(dn_context *context, dn_world *world);
 
+/* One of the two is the state itself. Leaves out the room for contacts that `from` does not use. */
+void dn_state_copy(const dn_world *world, double *to, const double *from);
+
 /* collide.c */
 void dn_find_contacts(dn_world *world);
 

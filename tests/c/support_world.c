@@ -2,6 +2,9 @@
 
 #include "support_check.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 void scene_init(test_scene *scene)
 {
     dn_world_def_init(&scene->world, sizeof scene->world);
@@ -47,6 +50,26 @@ dn_load_def *add_load(test_scene *scene, const char *on)
     return def;
 }
 
+dn_film_def *add_film(test_scene *scene, double length, double width, int columns, int rows, vec3 position)
+{
+    dn_film_def *def = &scene->films[scene->world.film_count++];
+    dn_film_def_init(def, sizeof *def);
+    def->name = def == scene->films ? "sheet" : NULL;
+    def->sides[0] = length, def->sides[1] = width, def->cells[0] = columns, def->cells[1] = rows;
+    v3_store(def->position, position);
+    return def;
+}
+
+dn_pin_def *add_pin(test_scene *scene, double from, double to)
+{
+    dn_film_def *film = scene->films;
+    dn_pin_def *def = &scene->pins[film->pin_count];
+    dn_pin_def_init(def, sizeof *def);
+    def->low[0] = from, def->high[0] = to;
+    scene->pin_list[film->pin_count++] = def, film->pins = scene->pin_list;
+    return def;
+}
+
 void scene_pick(test_scene *scene)
 {
     scene_init(scene);
@@ -68,7 +91,9 @@ dn_status try_to_create(const test_scene *scene, const dn_run_def *run, dn_world
     const dn_load_def *loads[] = {scene->loads, scene->loads + 1, scene->loads + 2, scene->loads + 3};
     for (int i = 0; i < MOST_OF_A_KIND; i++)
         bodies[i] = scene->bodies + i, cartons[i] = scene->cartons + i;
+    const dn_film_def *films[] = {scene->films, scene->films + 1};
     dn_world_def def = scene->world;
+    def.films = films;
     def.bodies = bodies, def.cartons = cartons, def.grippers = grippers, def.loads = loads;
     return dn_world_create(&def, run, world, error);
 }
@@ -129,6 +154,31 @@ dn_grasp_state grasp_of(const dn_world *world, int gripper, int object)
     return state;
 }
 
+dn_film_state film_of(const dn_world *world, int film)
+{
+    dn_film_state state = {.size = sizeof state};
+    assert_true(dn_world_get_film(world, film, &state));
+    return state;
+}
+
+vec3 vertex_of(const dn_world *world, int object, int vertex)
+{
+    dn_surface_info info = {.size = sizeof info};
+    assert_true(dn_world_get_surface(world, object, &info, NULL, NULL));
+    double *vertices = test_calloc(3 * info.vertex_count, sizeof *vertices);
+    dn_world_get_surface(world, object, &info, vertices, NULL);
+    vec3 found = v3_load(vertices + 3 * (size_t)vertex);
+    test_free(vertices);
+    return found;
+}
+
+vec3 film_force_on(const dn_world *world, int film, int object)
+{
+    vec3 force = v3(0, 0, 0);
+    assert_true(dn_world_get_film_wrench(world, film, object, force.at, NULL));
+    return force;
+}
+
 dn_health health_of(const dn_world *world)
 {
     dn_health health = {.size = sizeof health};
@@ -141,4 +191,28 @@ double deflection_of(const dn_world *world, int carton, dn_face face, double u, 
     double deflection = 0;
     assert_true(dn_world_get_deflection(world, carton, face, u, v, &deflection));
     return deflection;
+}
+
+void *saved(const dn_world *world)
+{
+    void *buffer = malloc(dn_world_state_size(world));
+    assert_int_equal(dn_world_save(world, buffer, dn_world_state_size(world), NULL), DN_OK);
+    return buffer;
+}
+
+void assert_same_state(const dn_world *a, const dn_world *b)
+{
+    void *first = saved(a), *second = saved(b);
+    assert_memory_equal(first, second, dn_world_state_size(a));
+    free(first);
+    free(second);
+}
+
+void assert_refused(const test_scene *scene, const char *words)
+{
+    dn_world *world = NULL;
+    dn_error error;
+    assert_int_not_equal(try_to_create(scene, NULL, &world, &error), DN_OK);
+    if (world || !strstr(error.message, words))
+        fail_msg("%s", error.message);
 }

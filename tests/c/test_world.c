@@ -9,21 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *saved(const dn_world *world)
-{
-    void *buffer = malloc(dn_world_state_size(world));
-    assert_int_equal(dn_world_save(world, buffer, dn_world_state_size(world), NULL), DN_OK);
-    return buffer;
-}
-
-static void assert_same_state(const dn_world *a, const dn_world *b)
-{
-    void *first = saved(a), *second = saved(b);
-    assert_memory_equal(first, second, dn_world_state_size(a));
-    free(first);
-    free(second);
-}
-
 /* It is picked, pulled off, and lands. */
 static void scene_drop(test_scene *scene, double contents)
 {
@@ -364,15 +349,6 @@ static void a_chirp_has_the_acceleration_that_it_states(void **state)
     assert_within(peak, 31, 1);
     assert_true(v3_length(position_of(world, 0)) == 0);
     dn_world_destroy(world);
-}
-
-static void assert_refused(const test_scene *scene, const char *words)
-{
-    dn_world *world = NULL;
-    dn_error error;
-    assert_int_not_equal(try_to_create(scene, NULL, &world, &error), DN_OK);
-    if (world || !strstr(error.message, words))
-        fail_msg("%s", error.message);
 }
 
 static void a_bad_def_is_refused_by_its_key_value_and_range(void **state)

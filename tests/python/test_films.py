@@ -231,7 +231,7 @@ def test_pins_follow_a_drive_or_a_body(holder: str, tmp_path: Path) -> None:
 )
 def test_changes_reach_the_film(changes: list[str], factor: float, tmp_path: Path) -> None:
     result = play(tmp_path, *sets(*changes), films=[HANGING | {"pins": [TOP_ROW]}])
-    assert result.trace["sheet.pin_fz"][-1] == pytest.approx(factor * WEIGHT, rel=0.05)
+    assert result.trace["sheet.pin_fz"][-1] == pytest.approx(factor * WEIGHT, rel=0.01)
 
 
 def test_worlds_give_the_same_bytes_at_any_thread_count(tmp_path: Path) -> None:
