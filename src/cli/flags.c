@@ -155,7 +155,7 @@ static void check_usage(const parser *self)
 /* "--tolerance 2 mm" would otherwise mean 2 m, and a mesh called mm. */
 static void refuse_detached_unit(const parser *self, const char *number, const char *word)
 {
-    static const char *const units[] = {"cm", "mm", "in", "%", NULL};
+    static const char *const units[] = {"cm", "mm", "um", "in", "%", NULL};
     if (*number && strspn(number, "0123456789.") == strlen(number) && is_listed(units, word))
         dn_fail(self->context, DN_INVALID_INPUT, "\"%s %s\" is two words; write %s%s", number, word, number,
                 word);

@@ -59,9 +59,9 @@ static void try_ends(dn_context *context, scene_run *self)
              range++)
             self->changes[range->change].text = end == 0 ? range->low_text : range->high_text;
         dn_error error;
-        require(context,
-                dn_scene_create_world(&self->file, self->changes, self->sets->count, &self->live[0], &error),
-                &error);
+        if (dn_scene_create_world(&self->file, self->changes, self->sets->count, &self->live[0], &error) !=
+            DN_OK)
+            dn_fail(context, error.status, "world %d: %s", end * (self->options.worlds - 1), error.message);
         destroy_world(&self->live[0]);
     }
 }

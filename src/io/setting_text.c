@@ -51,7 +51,7 @@ const char *dn_parameter_expectation(dn_context *context, const dn_parameter *pa
     dn_parameter_describe_range(parameter, range, sizeof range);
     switch (parameter->type) {
     case DN_PARAMETER_LENGTH:
-        return dn_format(context, "a length%s, such as 2mm, 0.002 or 1.5%% (units: m, cm, mm, in, %%)",
+        return dn_format(context, "a length%s, such as 2mm, 0.002 or 1.5%% (units: m, cm, mm, um, in, %%)",
                          parameter->low > 0    ? " above zero"
                          : parameter->low == 0 ? " of zero or more"
                                                : "");
@@ -129,6 +129,12 @@ static int find_unit(const dn_parameter *parameter, const char *text)
     return -1;
 }
 
+/* With a u, the micro sign or the Greek letter. */
+static bool is_micrometres(const char *text)
+{
+    return is_word(text, "um") || is_word(text, "\xC2\xB5m") || is_word(text, "\xCE\xBCm");
+}
+
 const char *dn_setting_from_text(dn_context *context, const dn_parameter *parameter, const char *text,
                                  int component, dn_setting *setting)
 {
@@ -140,6 +146,8 @@ const char *dn_setting_from_text(dn_context *context, const dn_parameter *parame
     double number;
     const char *rest = read_number(context, skip_spaces(text), &number);
     int unit = rest ? find_unit(parameter, rest) : -1;
+    if (rest && parameter->type == DN_PARAMETER_LENGTH && is_micrometres(rest))
+        number /= 1000, unit = find_unit(parameter, "mm");
     if (unit < 0 || !is_allowed(parameter, number, (dn_length_unit)unit))
         return refusal(context, parameter, text);
     return state(setting, component, number, (dn_length_unit)unit);

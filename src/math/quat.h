@@ -56,6 +56,13 @@ static inline vec3 q_difference(quat a, quat b)
     return v3_scale(between.v, copysign(2, between.w) / dn_max(fabs(between.w), 0.7));
 }
 
+/* The short way, rad. */
+static inline double q_angle_between(quat a, quat b)
+{
+    quat between = q_times(b, q_inverse(a));
+    return 2 * atan2(v3_length(between.v), fabs(between.w));
+}
+
 static inline mat3 q_axes(quat q)
 {
     double w = q.w, x = q.v.x, y = q.v.y, z = q.v.z;

@@ -28,8 +28,9 @@ enum {
 #define LINEAR_SHARE 0.1  /* the error of a linear solve's moves */
 #define ADVANCE_SHARE 0.8 /* of a way that is not clear to its end */
 #define FREE_MOVE 0.003   /* m. A move may be this much longer than the fastest vertex's so far. */
-#define NEARBY_LOAD 0.3 /* a touch is as ready as if it had this share of the largest force at its vertices  \
-                         */
+
+/* A touch is as ready as if it had this share of the largest force at its vertices. */
+#define NEARBY_LOAD 0.3
 
 /* A film's play is what this acceleration covers in a step, m/s2, or this share of the fastest vertex's move
  * if that is less. Tensions then follow faster than what hangs on them can move, and a film comes to rest. */

@@ -64,6 +64,12 @@ static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *
         p->stiffness[i / 3][i % 3][lane] = shares[i / 3] * shares[i % 3] * k[i / 3][i % 3];
 }
 
+void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders)
+{
+    for (int i = 0; i < sheet->triangle_count; i++)
+        set_plate(&bending->plates[i / DN_WIDE], i % DN_WIDE, sheet, holders, i);
+}
+
 dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet, const int *holders)
 {
     int hinges = dn_wide_groups(sheet->edge_count), plates = dn_wide_groups(sheet->triangle_count);
@@ -81,8 +87,7 @@ dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *
                   &sheet->edges[i < sheet->edge_count ? i : 0]);
     for (dn_hinges *h = bending.hinges; h < bending.hinges + hinges; h++)
         h->rest_angle = dn_hinge_angles(h, rest, NULL);
-    for (int i = 0; i < sheet->triangle_count; i++)
-        set_plate(&bending.plates[i / DN_WIDE], i % DN_WIDE, sheet, holders, i);
+    dn_bending_set_clamps(&bending, sheet, holders);
     dn_release(context, rest);
     return bending;
 }

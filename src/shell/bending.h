@@ -34,6 +34,8 @@ typedef struct dn_bending {
 /* `holders` has a number for each vertex, or 0. A triangle whose corners have the same one is a clamp. */
 dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet, const int *holders);
 
+void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders);
+
 /* J, of the triangles from `first` to `end`. */
 double dn_bending_energy(const dn_bending *bending, const wide *points, int first, int end);
 

@@ -84,7 +84,8 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
         o->start_frame = o->frame;
     }
     films->membrane = dn_membrane_build(context, pool, &films->sheet);
-    films->bending = dn_bending_build(context, pool, &films->sheet, dn_pins_build(context, pool, films, def));
+    dn_pins_build(context, pool, films, def);
+    films->bending = dn_bending_build(context, pool, &films->sheet, films->holders);
     add_surfaces(context, pool, films);
     dn_touches_build(context, pool, films, def->touch_capacity);
     return films;

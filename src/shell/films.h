@@ -27,6 +27,8 @@ typedef struct dn_pin {
     dn_obstacle *obstacle; /* or NULL */
     const dn_drive *drive; /* if there is no obstacle */
     vec3 local;            /* in the frame of either */
+    int face;              /* of a carton, that it bends with; or -1 */
+    int number;            /* of the def that took it, from 1 */
     double release, spring;
     vec3 start, goal; /* where it is at the start of the step, and a driven one at the end */
     bool holds;
@@ -64,6 +66,8 @@ typedef struct dn_films {
     int obstacle_count, unknown_count;
     dn_pin *pins;
     int pin_count;
+    int *holders;           /* for each vertex, the number of the pin that holds it now, or 0 */
+    const dn_pin **pins_of; /* each vertex; NULL if it has none */
     dn_support *supports;
     int support_count, support_capacity;
 
@@ -125,10 +129,11 @@ void dn_films_place_obstacles(dn_films *films);
 /* Keeps the forces of the touches, which count for `weight` of the world's step. */
 void dn_films_commit(dn_films *films, double weight);
 
-/* pins.c: returns a number for the pin of each vertex that is never let go, or 0. */
-int *dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def);
+/* pins.c */
+void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def);
 void dn_pins_begin(dn_films *films, double time);
 vec3 dn_pin_goal(const dn_pin *pin);
+bool dn_is_pinned_to(const dn_films *films, int vertex, const dn_obstacle *obstacle);
 
 /* touches.c */
 void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity);

@@ -18,7 +18,7 @@ static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangl
     p->area[lane] = area;
     p->bulk[lane] = film->stretching / (1 - film->def.poisson_ratio);
     p->rigidity[lane] = film->stretching / (1 + film->def.poisson_ratio);
-    p->compression[lane] = film->def.compression, p->damping[lane] = film->def.damping;
+    p->compression[lane] = dn_sheet_compression(sheet, triangle), p->damping[lane] = film->def.damping;
     p->areal_mass[lane] = film->mass / film->area, p->span[lane] = film->span;
 }
 

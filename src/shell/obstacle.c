@@ -2,6 +2,26 @@
 
 #include <string.h>
 
+int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local)
+{
+    int face = -1, outside = 0;
+    for (int axis = 0; obstacle->modes->count > 0 && axis < 3; axis++)
+        if (fabs(local.at[axis]) >= obstacle->modes->sides.at[axis] / 2)
+            face = 2 * axis + (local.at[axis] < 0), outside++;
+    return outside == 1 ? face : -1;
+}
+
+vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, vec3 local)
+{
+    const dn_modes *modes = obstacle->modes;
+    double shares[DN_MOST_FACE_MODES];
+    vec3 gradient;
+    if (face >= 0)
+        local.at[face / 2] += dn_face_sign(face) *
+                              dn_face_sample(modes, face, q + face * modes->each, local, shares, &gradient);
+    return local;
+}
+
 void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_obstacle_pose from,
                        const double *unknowns, wide *points)
 {
@@ -23,13 +43,8 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
         dense->multiply(dn_face_shapes(modes, 0), modes->count, modes->count, obstacle->pose.amplitudes,
                         obstacle->q);
     for (int i = 0; i < obstacle->point_count; i++) {
-        vec3 local = obstacle->locals[i], gradient;
-        int face = obstacle->faces ? obstacle->faces[i] : -1;
-        double shares[DN_MOST_FACE_MODES];
-        if (face >= 0)
-            local.at[face / 2] +=
-                dn_face_sign(face) *
-                dn_face_sample(modes, face, obstacle->q + face * modes->each, local, shares, &gradient);
+        vec3 local = dn_obstacle_bend(obstacle, obstacle->q, obstacle->faces ? obstacle->faces[i] : -1,
+                                      obstacle->locals[i]);
         points[obstacle->first_point + i] = wide_of(dn_to_world(&obstacle->frame, local));
     }
 }

@@ -64,6 +64,12 @@ void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const 
 void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_obstacle_pose from,
                        const double *unknowns, wide *points);
 
+/* The face of a carton that a point in its frame is over. -1 if there is none. */
+int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local);
+
+/* Moves a point in its frame out with a face, unless that is -1. */
+vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, vec3 local);
+
 /* `shares` has room for a face's modes. */
 dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares);
 vec3 dn_grip_bulge(const dn_grip *grip); /* how its face has moved there since the start */

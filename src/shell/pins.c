@@ -19,22 +19,23 @@ typedef struct pinning {
     dn_films *films;
     const dn_films_def *def;
     DN_LIST(dn_pin) pins;
-    int *taken, *holders, number;
+    int number;
 } pinning;
 
 static void take_vertex(pinning *p, dn_pin pin, int vertex, const char *prefix)
 {
     const dn_film *film = dn_film_of(&p->films->sheet, vertex);
-    if (p->taken[vertex] == p->number)
+    int *holder = &p->films->holders[vertex];
+    if (*holder == p->number)
         return;
-    if (p->taken[vertex] != 0)
+    if (*holder != 0)
         dn_fail(p->context, DN_INVALID_INPUT, "%.*s takes vertex %d, as an earlier pin does; give it to one",
                 (int)strlen(prefix) - 1, prefix, vertex - film->first_vertex);
-    p->taken[vertex] = p->number;
-    p->holders[vertex] = pin.release == INFINITY ? p->number : 0;
+    *holder = pin.number = p->number;
     pin.vertex = vertex;
     pin.local = pin.obstacle ? dn_to_local(&pin.obstacle->frame, v3_of(p->films->safe[vertex]))
                              : p->films->sheet.rest[vertex];
+    pin.face = pin.obstacle ? dn_obstacle_face_under(pin.obstacle, pin.local) : -1;
     pin.spring = PIN_STIFFNESS * (film->stretching + 20 * film->bending / p->films->sheet.areas[vertex]);
     DN_PUSH(p->context, p->pins, pin);
 }
@@ -71,7 +72,7 @@ static void add_pin(pinning *p, int index, size_t which)
     dn_adopt_def(p->context, &def, film->pins[which],
                  dn_format(p->context, "%spins[%zu]: the ", p->def->prefixes[index], which), "pin");
     dn_require_valid(p->context, dn_pin_table(), &def, prefix);
-    dn_pin pin = {.release = def.release == DN_AUTO ? INFINITY : def.release};
+    dn_pin pin = {.release = def.release == DN_AUTO ? INFINITY : def.release, .holds = true};
     if (def.to) {
         int obstacle = p->def->find_obstacle(p->def->user, def.to);
         if (obstacle < 0)
@@ -84,20 +85,24 @@ static void add_pin(pinning *p, int index, size_t which)
         dn_drive drive =
             dn_drive_build(p->context, p->pool, prefix, dn_keyframe_at(film->position, film->rotation),
                            def.drive, def.drive_count, NULL);
+        dn_placement first = drive.waypoints[0].place;
+        if (v3_distance(first.position, v3_load(film->position)) > BOX_PLAY ||
+            q_angle_between(first.turn, q_from_degrees(v3_load(film->rotation))) > BOX_PLAY)
+            dn_fail(p->context, DN_INVALID_INPUT,
+                    "%sdrive[0] is at time 0, but away from the film's position and rotation; give it a "
+                    "later time",
+                    prefix);
         pin.drive = DN_POOL_COPY(p->context, p->pool, &drive, 1);
     }
     p->number++;
     take_vertices(p, &p->films->sheet.films[index], &def, pin, prefix);
 }
 
-int *dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def)
+void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def)
 {
-    pinning p = {context,
-                 pool,
-                 films,
-                 def,
-                 .taken = DN_NEW(context, int, films->sheet.vertex_count),
-                 .holders = DN_NEW(context, int, films->sheet.vertex_count)};
+    pinning p = {context, pool, films, def, .number = 0};
+    films->holders = DN_POOL_NEW(context, pool, int, films->sheet.vertex_count);
+    films->pins_of = DN_POOL_NEW(context, pool, const dn_pin *, films->sheet.vertex_count);
     for (int i = 0; i < def->film_count; i++) {
         if (def->films[i].pin_count > MOST_PINS || (def->films[i].pin_count > 0 && !def->films[i].pins))
             dn_fail(context, DN_INVALID_INPUT, "%spins has %zu%s; give up to %d", def->prefixes[i],
@@ -106,26 +111,44 @@ int *dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn
             add_pin(&p, i, k);
     }
     films->pins = dn_pool_adopt(context, pool, p.pins.items), films->pin_count = p.pins.count;
-    return p.holders;
+    for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
+        films->pins_of[pin->vertex] = pin;
 }
 
 void dn_pins_begin(dn_films *films, double time)
 {
     const dn_drive *drive = NULL;
     dn_transform before = {0}, after = {0};
+    bool have_clamps_changed = false;
     for (dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++) {
+        const dn_obstacle *o = pin->obstacle;
         pin->holds = time + films->step / 2 < pin->release;
+        have_clamps_changed |= pin->holds != (films->holders[pin->vertex] != 0);
+        films->holders[pin->vertex] = pin->holds ? pin->number : 0;
         if (pin->drive && pin->drive != drive) {
             drive = pin->drive;
             before = dn_transform_of(dn_drive_at(drive, time));
             after = dn_transform_of(dn_drive_at(drive, time + films->step));
         }
-        pin->start = dn_to_world(pin->obstacle ? &pin->obstacle->start_frame : &before, pin->local);
+        pin->start = o ? dn_to_world(&o->start_frame, dn_obstacle_bend(o, o->start_q, pin->face, pin->local))
+                       : dn_to_world(&before, pin->local);
         pin->goal = dn_to_world(&after, pin->local);
     }
+    if (have_clamps_changed)
+        dn_bending_set_clamps(&films->bending, &films->sheet, films->holders);
 }
 
 vec3 dn_pin_goal(const dn_pin *pin)
 {
-    return pin->obstacle ? dn_to_world(&pin->obstacle->frame, pin->local) : pin->goal;
+    const dn_obstacle *o = pin->obstacle;
+    return o ? dn_to_world(&o->frame, dn_obstacle_bend(o, o->q, pin->face, pin->local)) : pin->goal;
+}
+
+bool dn_is_pinned_to(const dn_films *films, int vertex, const dn_obstacle *obstacle)
+{
+    const dn_pin *pin = films->pins_of[vertex];
+    if (!pin || !pin->holds)
+        return false;
+    bool is_still = pin->obstacle ? dn_obstacle_is_still(pin->obstacle) : pin->drive->count == 1;
+    return pin->obstacle == obstacle || (is_still && dn_obstacle_is_still(obstacle));
 }

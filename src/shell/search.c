@@ -121,10 +121,19 @@ static void set_rocking(const searching *s, const finding *f, dn_touch *touch)
     touch->is_rocking = touch->count > 1;
 }
 
+/* What is pinned to an obstacle cannot leave the skin, which would only fight the pin. */
+static bool is_pinned(const searching *s, const finding *f)
+{
+    for (int k = 0; s->obstacle && k < f->first_count; k++)
+        if (f->approach.weights[k] != 0 && !dn_is_pinned_to(s->films, f->points[k], s->obstacle))
+            return false;
+    return s->obstacle != NULL;
+}
+
 static void note(searching *s, const finding *f)
 {
     dn_touches *touches = &s->films->touches;
-    double offset = f->scale * s->offset, skin = f->scale * s->skin;
+    double offset = f->scale * s->offset, skin = is_pinned(s, f) ? 0 : f->scale * s->skin;
     if (f->distance < s->clearance.nearness * offset)
         s->clearance.nearness = f->distance / offset, s->clearance.film = s->film,
         s->clearance.other = s->other;

@@ -11,6 +11,10 @@
 #define SOFTEST_COMPRESSION 1e-3
 #define COMPRESSION_FACTOR 30.0
 
+/* A shell of radius R buckles later, at a strain of 0.6 t / R. This is as far over that as the last is over a
+ * flat cell's. */
+#define CURVED_FACTOR 5.0
+
 static void count_mesh(dn_context *context, dn_sheet *sheet, dn_film *film, const char *prefix)
 {
     const dn_film_def *def = &film->def;
@@ -100,14 +104,53 @@ static void set_constants(const dn_sheet *sheet, dn_film *film)
     film->span = dn_box_longest_side(dn_box_of(sheet->rest + film->first_vertex, film->vertex_count));
     film->stretching = def->youngs_modulus * def->thickness;
     film->bending = film->stretching * square / (12 * (1 - def->poisson_ratio * def->poisson_ratio));
-    if (def->compression == DN_AUTO)
+    film->is_compression_given = def->compression != DN_AUTO;
+    if (!film->is_compression_given)
         def->compression = dn_clamp(COMPRESSION_FACTOR * square * film->triangle_count / (2 * film->area),
                                     SOFTEST_COMPRESSION, 1);
     def->name = NULL, def->vertices = NULL, def->triangles = NULL, def->pins = NULL;
 }
 
-/* Of three or more triangles on one edge, as at a seam, the first two are hinged and the rest swing freely.
+/* From 0, if one goes straight on from the other, to pi. */
+static double fold_between(const dn_sheet *sheet, const int ends[2], int first, int second)
+{
+    vec3 a = sheet->rest[ends[0]], b = sheet->rest[ends[1]],
+         left = dn_triangle_cross(a, b, sheet->rest[sheet->triangles[first / 3][first % 3]]),
+         right = dn_triangle_cross(b, a, sheet->rest[sheet->triangles[second / 3][second % 3]]);
+    return atan2(v3_length(v3_cross(left, right)), v3_dot(left, right));
+}
+
+double dn_sheet_compression(const dn_sheet *sheet, int triangle)
+{
+    const dn_film *film = dn_film_of(sheet, sheet->triangles[triangle][0]);
+    double curvature = 0;
+    for (int k = 0; !film->is_compression_given && k < 3; k++) {
+        const dn_edge *edge = &sheet->edges[sheet->sides[triangle][k]];
+        if (edge->sides[1] >= 0)
+            curvature = dn_max(curvature, fold_between(sheet, edge->ends, edge->sides[0], edge->sides[1]) *
+                                              dn_rest_length(sheet, sheet->sides[triangle][k]) /
+                                              (dn_rest_area(sheet, edge->sides[0] / 3) +
+                                               dn_rest_area(sheet, edge->sides[1] / 3)));
+    }
+    return dn_clamp(CURVED_FACTOR * film->def.thickness * curvature, film->def.compression, 1);
+}
+
+/* Of three triangles on one edge, as at a seam, the two that go straightest on are hinged. The other swings.
  */
+static void add_side(const dn_sheet *sheet, dn_edge *edge, int side)
+{
+    int *sides = edge->sides;
+    if (sides[1] < 0) {
+        sides[sides[0] >= 0] = side;
+        return;
+    }
+    double folds[2] = {fold_between(sheet, edge->ends, side, sides[1]),
+                       fold_between(sheet, edge->ends, sides[0], side)};
+    int replaced = folds[1] < folds[0];
+    if (folds[replaced] < fold_between(sheet, edge->ends, sides[0], sides[1]))
+        sides[replaced] = side;
+}
+
 static void find_edges(dn_context *context, dn_pool *pool, dn_sheet *sheet)
 {
     dn_mesh mesh = {.vertex_count = sheet->vertex_count,
@@ -123,8 +166,7 @@ static void find_edges(dn_context *context, dn_pool *pool, dn_sheet *sheet)
         for (uint32_t k = 0; k < table.starts[i + 1] - table.starts[i]; k++) {
             int side = (int)table.sides[table.starts[i] + k], triangle = side / 3, facing = (side + 2) % 3;
             sheet->sides[triangle][facing] = i;
-            if (k < 2)
-                sheet->edges[i].sides[k] = 3 * triangle + facing;
+            add_side(sheet, &sheet->edges[i], 3 * triangle + facing);
         }
         dn_film *film = &sheet->films[sheet->film_of[a]];
         film->first_edge = film->edge_count++ == 0 ? i : film->first_edge;

@@ -15,6 +15,7 @@ typedef struct dn_film {
     double least_height; /* of any triangle */
     double stretching;   /* E t, N/m */
     double bending;      /* D, N m */
+    bool is_compression_given;
 } dn_film;
 
 typedef struct dn_edge {
@@ -68,6 +69,9 @@ static inline double dn_rest_area(const dn_sheet *sheet, int triangle)
                dn_triangle_cross(sheet->rest[corners[0]], sheet->rest[corners[1]], sheet->rest[corners[2]])) /
            2;
 }
+
+/* A triangle's stiffness in compression, as a share of that in tension. */
+double dn_sheet_compression(const dn_sheet *sheet, int triangle);
 
 static inline double dn_rest_length(const dn_sheet *sheet, int edge)
 {

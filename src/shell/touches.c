@@ -100,7 +100,7 @@ static void add_pin(dn_films *films, int index)
     touch->point = dn_pin_goal(pin), touch->spring = pin->spring;
     touch->slide = v3_sub(v3_of(films->target[pin->vertex]), touch->point);
     if (pin->obstacle)
-        dn_touch_grip(&films->touches, touch, 1, pin->obstacle, -1);
+        dn_touch_grip(&films->touches, touch, 1, pin->obstacle, pin->face);
 }
 
 static void add_support(dn_films *films, int index)

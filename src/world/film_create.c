@@ -39,11 +39,19 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
         dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
 }
 
-static const char *name_of(dn_context *context, const dn_world *world, int film, int other)
+static void refuse_self_contact(dn_context *context, const dn_world *world, const char *const *prefixes,
+                                int film, int other)
+{
+    if (dn_film_partner(world, other) == world->rigid_count + film)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%smesh touches or crosses itself, as at a vertex in the middle of another triangle's edge; "
+                "split the triangles there, part its layers by the thickness, or turn self_contact off",
+                prefixes[film]);
+}
+
+static const char *name_of(dn_context *context, const dn_world *world, int other)
 {
     int index = dn_film_partner(world, other);
-    if (index == world->rigid_count + film)
-        return "itself";
     return *world->objects[index].name ? dn_format(context, "\"%s\"", world->objects[index].name)
                                        : dn_format(context, "object %d", index);
 }
@@ -57,19 +65,23 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     for (int film = 0, other = 0; film < films->sheet.film_count; film++) {
         double depth = dn_film_depth(films, film, &other);
         if (depth > 1e-9)
+            refuse_self_contact(context, world, prefixes, film, other);
+        if (depth > 1e-9)
             dn_fail(context, DN_INVALID_INPUT,
                     "%sposition puts the film %.3g mm inside %s; move it clear, as a film is never let out",
-                    prefixes[film], 1e3 * depth, name_of(context, world, film, other));
+                    prefixes[film], 1e3 * depth, name_of(context, world, other));
     }
     films->step = world->step;
     dn_touches_recall(films);
     dn_clearance clearance = dn_films_search(films);
     if (clearance.nearness < STARTING_NEARNESS)
+        refuse_self_contact(context, world, prefixes, clearance.film, clearance.other);
+    if (clearance.nearness < STARTING_NEARNESS)
         dn_fail(
             context, DN_INVALID_INPUT,
             "%sposition puts the film's face inside %s; it is that of the mid-surface, so move it clear by "
             "half the thickness, %g m, or more",
-            prefixes[clearance.film], name_of(context, world, clearance.film, clearance.other),
+            prefixes[clearance.film], name_of(context, world, clearance.other),
             films->sheet.films[clearance.film].def.thickness / 2);
     world->do_films_start_pressed = films->touches.count > films->pin_count;
 }

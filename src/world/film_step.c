@@ -16,6 +16,8 @@
 #define MOST_EDGE_TURN 0.5
 #define MOST_BODY_TURN 0.2
 
+#define PLANE_RADIUS 1.0 /* m, at which a plane's tilt is judged */
+
 enum {
     EASING_PASSES = 2,
     EASING_ITERATIONS = 30
@@ -155,22 +157,57 @@ static void finish(dn_world *world, dn_barrier_result result, double weight)
     judge_touches(world, weight);
 }
 
-/* A body is swept along the chords of its points, which cut inside its path if it turns far. */
-static bool does_a_near_body_whirl(const dn_world *world, double step)
+/* The farthest that a drive takes a point of the body from the straight way between the step's two ends. */
+static double detour(const dn_world *world, const dn_object *object, int first, int count, double radius)
 {
+    if (object->motion != DN_MOTION_KINEMATIC || object->memory->is_moved != 0)
+        return 0;
+    double start = world->memory->steps * world->substeps + first, most = 0;
+    dn_placement from = dn_drive_at(&object->drive, start * world->substep),
+                 to = dn_drive_at(&object->drive, (start + count) * world->substep);
+    vec3 chord = v3_sub(to.position, from.position);
+    for (int i = 1; i < count; i++) {
+        dn_placement now = dn_drive_at(&object->drive, (start + i) * world->substep);
+        double share = v3_dot(v3_sub(now.position, from.position), chord) / (v3_dot(chord, chord) + 1e-300),
+               turn = q_angle_between(from.turn, now.turn) + q_angle_between(now.turn, to.turn) -
+                      q_angle_between(from.turn, to.turn);
+        most = dn_max(most, v3_distance(now.position, v3_step(from.position, chord, dn_clamp(share, 0, 1))) +
+                                radius * turn / 2);
+    }
+    return most;
+}
+
+static bool whirls(const dn_object *object, double step)
+{
+    const dn_convex *piece = object->shape.pieces;
+    vec3 turn = piece->vertices ? object->rate : v3_cross(object->rate, object->frame.axes.axis[2]);
+    return v3_length(turn) * step > MOST_BODY_TURN && !(piece->radius > 0 && piece->half.z == 0);
+}
+
+/* A body is swept along the chords of its points. They miss its path if it turns far, or swerves by a skin.
+ */
+static bool does_a_near_body_leave_its_chord(const dn_world *world, int first, int count)
+{
+    const dn_films *films = world->films;
+    double step = count * world->substep, skin = INFINITY;
+    for (int i = 0; i < films->sheet.film_count; i++)
+        skin = dn_min(skin, films->sheet.films[i].def.skin);
     dn_box reach = dn_box_empty();
     for (int i = 0; i < world->solid_count; i++) {
         const dn_object *object = &world->objects[i];
-        const dn_convex *piece = object->shape.pieces;
-        vec3 turn = piece->vertices ? object->rate : v3_cross(object->rate, object->frame.axes.axis[2]);
-        if (v3_length(turn) * step <= MOST_BODY_TURN || (piece->radius > 0 && piece->half.z == 0))
-            continue;
-        reach = reach.low.x > reach.high.x ? dn_films_reach(world->films, step) : reach;
         const dn_box *box = &object->shape.box;
-        double room =
-            v3_length(v3_max(v3_sub(box->high, object->mass.centre), v3_sub(object->mass.centre, box->low))) +
-            v3_length(object->velocity) * step;
-        if (piece->kind == DN_CONVEX_PLANE || dn_box_distance2(reach, object->centre) < room * room)
+        bool is_plane = object->shape.pieces->kind == DN_CONVEX_PLANE;
+        double radius = is_plane ? PLANE_RADIUS
+                                 : v3_length(v3_max(v3_sub(box->high, object->mass.centre),
+                                                    v3_sub(object->mass.centre, box->low))),
+               aside = detour(world, object, first, count, radius);
+        if (aside <= skin && !whirls(object, step))
+            continue;
+        reach = reach.low.x > reach.high.x ? dn_films_reach(films, step) : reach;
+        double room = radius + aside +
+                      v3_distance(films->obstacles[i].start.place.position, object->memory->place.position) +
+                      v3_length(object->velocity) * world->substep;
+        if (is_plane || dn_box_distance2(reach, object->centre) < room * room)
             return true;
     }
     return false;
@@ -188,7 +225,7 @@ static bool try_stretch(dn_world *world, int first, int count, bool insists)
     dn_take_substeps(world, first, count);
     if (world->findings.flags & DN_FLAG_NONFINITE)
         return true;
-    if (!insists && does_a_near_body_whirl(world, step))
+    if (!insists && does_a_near_body_leave_its_chord(world, first, count))
         return false;
     note_guesses(world, world->contact_count);
     dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, step);

@@ -22,6 +22,10 @@ SQUARE = {
     "vertices": [[0, 0, 0], [0.1, 0, 0], [0.1, 0.1, 0], [0, 0.1, 0]],
     "triangles": [[0, 1, 2], [0, 2, 3]],
 }
+CROSSED = {
+    "vertices": [*SQUARE["vertices"], [0.05, 0.02, -0.1], [0.05, 0.03, 0.1], [0.2, 0.02, 0.1]],
+    "triangles": [*SQUARE["triangles"], [4, 5, 6]],
+}
 
 
 def play(folder: Path, *options: object, status: int = 0, **scene: object) -> Result:
@@ -223,6 +227,8 @@ def test_pins_follow_a_drive_or_a_body(holder: str, tmp_path: Path) -> None:
     ("changes", "factor"),
     [
         (["sheet.thickness=1e-4"], 2),
+        (["sheet.thickness=25um"], 0.5),
+        (["sheet.thickness=100 \u00b5m"], 2),
         (["sheet.material=film_pet"], 1390 / 931),
         (["sheet.material=paper", "sheet.material.youngs_modulus=1e9"], 800 / 931),
         (["sheet.material.density=1862", "sheet.air.density=0"], 2),
@@ -286,6 +292,8 @@ def test_a_crushed_film_is_invalid(tmp_path: Path) -> None:
         ({"mesh": SQUARE | {"triangles": [[0, 1, 1]]}}, ["sheet.mesh", "three different corners"]),
         ({"mesh": SQUARE | {"vertices": [[0, 0]]}}, ["sheet.mesh.vertices[0]", "[x, y, z]"]),
         ({"mesh": SQUARE | {"vertices": [[i, 0, 0] for i in range(4)]}}, ["sheet", "sliver"]),
+        ({"mesh": CROSSED}, ["sheet.mesh touches or crosses itself", "self_contact"]),
+        ({"pins": [{"vertices": [0], "drive": [{"time": 0, "position": [0, 0, 2]}]}]}, ["later time"]),
         ({"pins": [{"release": 1}]}, ["sheet.pins[0]", "give vertices, or"]),
         ({"pins": [None]}, ["sheet.pins[0]", "an object"]),
         ({"pins": [{"vertices": []}]}, ["sheet.pins[0].vertices", "at least one"]),
