@@ -183,6 +183,26 @@ static void follow_pair(searching *s, const dn_pair *pair, finding *f)
             (1 - share) * start.weights[k] * v3_dot(start.normal, v3_sub(pair->to[k], pair->from[k]));
 }
 
+/* Whether a ball is nearest to the rim of this triangle, and nearer still to the next. If both pushed it, the
+ * film would be bumpy. */
+static bool does_a_neighbour_bear(const dn_films *films, const finding *f)
+{
+    const dn_sheet *sheet = &films->sheet;
+    int ends[3] = {0}, count = 0;
+    wide nearest = wide_all(0), normal = wide_of(f->approach.normal);
+    for (int k = 0; k < 3; k++)
+        if (f->approach.weights[k] != 0)
+            ends[count++] = f->points[k], nearest += films->target[f->points[k]] * f->approach.weights[k];
+    for (int i = sheet->first_fans[ends[0]]; count < 3 && i < sheet->first_fans[ends[0] + 1]; i++) {
+        const int *corners = sheet->triangles[sheet->fans[i]];
+        bool has_both = count == 1 || corners[0] == ends[1] || corners[1] == ends[1] || corners[2] == ends[1];
+        for (int k = 0; has_both && k < 3; k++)
+            if (wide_sum(normal * (films->target[corners[k]] - nearest)) < -LEAST_DISTANCE)
+                return true;
+    }
+    return false;
+}
+
 static void visit(const dn_sweep_query *query, int first, int second)
 {
     searching *s = query->user;
@@ -208,6 +228,8 @@ static void visit(const dn_sweep_query *query, int first, int second)
     if (!(parting > STOPPED_SHARE * f.scale * (s->offset + s->skin)) || pair.is_barrel)
         follow_pair(s, &pair, &f);
     f.radius = pair.radius;
+    if (f.radius > 0 && f.first_count == 3 && !pair.is_barrel && !f.is_stopped)
+        f.approach.is_shared = does_a_neighbour_bear(s->films, &f);
     if (f.radius > 0 && f.count - f.first_count == 2)
         f.axis = v3_unit(v3_sub(pair.to[f.count - 1], pair.to[f.count - 2]));
     note(s, &f);

@@ -174,6 +174,18 @@ static void find_edges(dn_context *context, dn_pool *pool, dn_sheet *sheet)
     dn_edge_table_release(context, &table);
 }
 
+static void find_fans(dn_context *context, dn_pool *pool, dn_sheet *sheet)
+{
+    sheet->first_fans = DN_POOL_NEW(context, pool, int, sheet->vertex_count + 1);
+    sheet->fans = DN_POOL_NEW(context, pool, int, 3 * sheet->triangle_count);
+    for (int i = 0; i < 3 * sheet->triangle_count; i++)
+        sheet->first_fans[sheet->triangles[i / 3][i % 3]]++;
+    for (int i = 0; i < sheet->vertex_count; i++)
+        sheet->first_fans[i + 1] += sheet->first_fans[i];
+    for (int i = 0; i < 3 * sheet->triangle_count; i++)
+        sheet->fans[--sheet->first_fans[sheet->triangles[i / 3][i % 3]]] = i / 3;
+}
+
 dn_sheet dn_sheet_build(dn_context *context, dn_pool *pool, const dn_film_def *defs,
                         const char *const *prefixes, int count)
 {
@@ -196,5 +208,6 @@ dn_sheet dn_sheet_build(dn_context *context, dn_pool *pool, const dn_film_def *d
         set_constants(&sheet, &sheet.films[i]);
     }
     find_edges(context, pool, &sheet);
+    find_fans(context, pool, &sheet);
     return sheet;
 }

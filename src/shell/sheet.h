@@ -33,6 +33,7 @@ typedef struct dn_sheet {
     int (*triangles)[3];
     int (*sides)[3]; /* the edge that faces each corner */
     dn_edge *edges;
+    int *first_fans, *fans; /* the triangles round vertex i are fans[first_fans[i]] up to the next's */
 } dn_sheet;
 
 /* The 3 x 3 blocks of a symmetric matrix over the vertices, as their columns. An edge's block has the rows of
