@@ -3,7 +3,7 @@
 static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangle)
 {
     const int *given = sheet->triangles[triangle];
-    int corners[3];
+    int corners[3] = {0};
     for (int k = 0; k < 3; k++) {
         int place = (given[k] > given[(k + 1) % 3]) + (given[k] > given[(k + 2) % 3]);
         p->corners[place][lane] = corners[place] = given[k];

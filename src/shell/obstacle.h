@@ -25,9 +25,9 @@ typedef struct dn_obstacle {
 
     int first_point, point_count;
     vec3 *locals;
-    signed char *faces; /* of a carton's points, or -1 on its edges; NULL for a body */
-    int offset, count;  /* of its unknowns; none if no force moves it */
-    double *load;       /* in the state: the films' force on each of those in the last step */
+    int *faces;        /* of a carton's points, or -1 on its edges; NULL for a body */
+    int offset, count; /* of its unknowns; none if no force moves it */
+    double *load;      /* in the state: the films' force on each of those in the last step */
 
     dn_obstacle_pose pose;
     dn_transform start_frame, frame;

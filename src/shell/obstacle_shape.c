@@ -42,13 +42,13 @@ static void lay_carton(dn_context *context, dn_pool *pool, dn_obstacle *obstacle
     int cells = carton_cells(obstacle), side = cells + 1;
     obstacle->point_count = DN_FACES * cells * cells + 2;
     obstacle->locals = DN_POOL_NEW(context, pool, vec3, obstacle->point_count);
-    obstacle->faces = DN_POOL_NEW(context, pool, signed char, obstacle->point_count);
+    obstacle->faces = DN_POOL_NEW(context, pool, int, obstacle->point_count);
     for (int i = 0; i < DN_FACES * side * side; i++) {
         int face = i / (side * side), row = i / side % side, column = i % side,
             index = face_index(cells, face, column, row);
         obstacle->locals[index] =
             dn_face_point(obstacle->modes->sides, face, (double)column / cells, (double)row / cells);
-        obstacle->faces[index] = (signed char)(row % cells == 0 || column % cells == 0 ? -1 : face);
+        obstacle->faces[index] = row % cells == 0 || column % cells == 0 ? -1 : face;
     }
 }
 
@@ -71,7 +71,7 @@ void dn_obstacle_lay_points(dn_context *context, dn_pool *pool, dn_obstacle *obs
                    i < RIM_POINTS ? -piece->half.z : piece->half.z));
     }
     for (; piece < obstacle->shape->pieces + obstacle->shape->count; piece++)
-        for (int i = 0; i < piece->vertex_count; i++)
+        for (int i = 0; piece->vertices && i < piece->vertex_count; i++)
             DN_PUSH(context, points, piece->vertices[i]);
     obstacle->locals = dn_pool_adopt(context, pool, points.items), obstacle->point_count = points.count;
 }

@@ -118,7 +118,7 @@ static inline void meet_points(const sweeping *s, const dn_leaf *leaf, int face,
 {
     for (int i = 0; i < leaf->point_count; i++) {
         dn_sweep own = sweep_of(s->shadows, &leaf->points[i], 1);
-        if (may_meet(s, &own, bounds) & !dn_span_has(&s->parts[face], leaf->points[i]))
+        if (may_meet(s, &own, bounds) && !dn_span_has(&s->parts[face], leaf->points[i]))
             s->query->visit(s->query, is_point_first ? leaf->points[i] : face,
                             is_point_first ? face : leaf->points[i]);
     }
@@ -131,7 +131,7 @@ static void meet_leaves(const sweeping *s, int first, int second)
     const dn_span *face = &s->parts[b->face];
     if (query->wants_faces) {
         const int *points = s->parts[a->face].points;
-        if (!(dn_span_has(face, points[0]) | dn_span_has(face, points[1]) | dn_span_has(face, points[2])))
+        if (!(dn_span_has(face, points[0]) || dn_span_has(face, points[1]) || dn_span_has(face, points[2])))
             query->visit(query, a->face, b->face);
         return;
     }
@@ -147,7 +147,7 @@ static void meet_leaves(const sweeping *s, int first, int second)
         for (int k = 0; k < b->edge_count; k++) {
             const dn_span *edge = &s->parts[b->edges[k]];
             dn_sweep other = sweep_of(s->shadows, edge->points, 2);
-            if (may_meet(s, &own, &other) & !(dn_span_has(edge, ends[0]) | dn_span_has(edge, ends[1])))
+            if (may_meet(s, &own, &other) && !(dn_span_has(edge, ends[0]) || dn_span_has(edge, ends[1])))
                 query->visit(query, a->edges[i], b->edges[k]);
         }
     }
