@@ -98,6 +98,14 @@ dn_status try_to_create(const test_scene *scene, const dn_run_def *run, dn_world
     return dn_world_create(&def, run, world, error);
 }
 
+dn_status create_and_destroy(const dn_run_def *run, void *scene)
+{
+    dn_world *world = NULL;
+    dn_status status = try_to_create(scene, run, &world, NULL);
+    dn_world_destroy(world);
+    return status;
+}
+
 dn_world *create_world(const test_scene *scene)
 {
     dn_world *world = NULL;

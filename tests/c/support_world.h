@@ -43,6 +43,8 @@ enum {
 };
 
 dn_status try_to_create(const test_scene *scene, const dn_run_def *run, dn_world **world, dn_error *error);
+/* For assert_survives_allocation_failures; `scene` is a test_scene. */
+dn_status create_and_destroy(const dn_run_def *run, void *scene);
 dn_world *create_world(const test_scene *scene);
 void run_until(dn_world *world, double time);
 

@@ -393,14 +393,6 @@ static void a_restored_or_reset_world_and_the_plain_kernels_give_the_same_bytes(
     dn_world_destroy(other);
 }
 
-static dn_status create_and_destroy(const dn_run_def *run, void *scene)
-{
-    dn_world *world = NULL;
-    dn_status status = try_to_create(scene, run, &world, NULL);
-    dn_world_destroy(world);
-    return status;
-}
-
 static void creation_survives_each_failed_allocation_and_stepping_makes_none(void **state)
 {
     (void)state;

@@ -193,14 +193,6 @@ static void a_world_is_small_and_stepping_allocates_nothing(void **state)
     dn_world_destroy(world);
 }
 
-static dn_status create_and_destroy(const dn_run_def *run, void *scene)
-{
-    dn_world *world = NULL;
-    dn_status status = try_to_create(scene, run, &world, NULL);
-    dn_world_destroy(world);
-    return status;
-}
-
 static void creation_survives_each_failed_allocation(void **state)
 {
     (void)state;
