@@ -1,0 +1,46 @@
+/* Line plots as SVG. */
+#ifndef DN_REPORT_PLOT_H
+#define DN_REPORT_PLOT_H
+
+#include "io/writer.h"
+
+/* Okabe and Ito's palette, which colour-blind readers can tell apart. */
+enum {
+    DN_BLUE,
+    DN_RED,
+    DN_GREEN,
+    DN_PINK,
+    DN_ORANGE,
+    DN_SKY,
+    DN_BLACK,
+    DN_GREY
+};
+
+typedef enum dn_series_style {
+    DN_SERIES_LINE,
+    DN_SERIES_DASHES,
+    DN_SERIES_DOTS,
+    DN_SERIES_RINGS,
+    DN_SERIES_CROSSES,
+    DN_SERIES_TRIANGLES,
+    DN_SERIES_AREA /* a filled polygon */
+} dn_series_style;
+
+typedef struct dn_series {
+    const char *name;    /* for the legend; may be NULL */
+    const double *x, *y; /* NaN breaks a line */
+    int count;
+    dn_series_style style;
+    int colour; /* an index into the palette, which repeats */
+} dn_series;
+
+typedef struct dn_plot {
+    const char *title, *x_label, *y_label; /* a label has its unit */
+    const dn_series *series;
+    int series_count;
+} dn_plot;
+
+/* One whole file that carries our mark, with the plots in rows of `columns`. */
+void dn_put_plots(dn_writer *out, const char *title, const dn_plot *plots, int count, int columns);
+
+#endif
