@@ -25,8 +25,16 @@ typedef struct dn_keyframe {
 typedef enum dn_axis {
     DN_AXIS_X = 0,
     DN_AXIS_Y = 1,
-    DN_AXIS_Z = 2
+    DN_AXIS_Z = 2,
+    DN_AXIS_ROLL = 3, /* about x, through the object's origin */
+    DN_AXIS_PITCH = 4,
+    DN_AXIS_YAW = 5
 } dn_axis;
+
+typedef enum dn_sweep_kind {
+    DN_SWEEP_LINEAR = 0,
+    DN_SWEEP_LOGARITHMIC = 1 /* the same time for each octave */
+} dn_sweep_kind;
 
 /* A sweep added to a drive. It fades in over its first cycle and out over its last. */
 typedef struct dn_chirp_def {
@@ -35,8 +43,27 @@ typedef struct dn_chirp_def {
     double duration;        /* s */
     int axis;               /* a dn_axis, of the world */
     double frequency[2];    /* Hz, at the start and the end */
-    double acceleration[2]; /* its peak, m/s2 */
+    double acceleration[2]; /* its peak, m/s2 or rad/s2 */
+    int sweep;              /* a dn_sweep_kind */
+    double mix[6];          /* the acceleration's factor on each dn_axis; replaces `axis` unless all are 0 */
 } dn_chirp_def;
+
+typedef struct dn_pose_sample {
+    double time; /* s */
+    dn_pose pose;
+} dn_pose_sample;
+
+/* A recorded motion, which takes over from the drive. It goes smoothly through its samples, and stays at the
+ * last. */
+typedef struct dn_trajectory_def {
+    size_t size;
+    const dn_pose_sample *samples; /* in rising time, evenly spaced or not */
+    size_t sample_count;
+    double start; /* when it is at the first sample, s, or DN_AUTO: at the end of the drive */
+    double speed; /* 2 plays it twice as fast */
+    /* Only the changes since the first sample count, in the world's axes, from where the drive is then. */
+    bool relative;
+} dn_trajectory_def;
 
 typedef enum dn_motion {
     DN_MOTION_STATIC = 0,
@@ -79,6 +106,7 @@ typedef struct dn_body_def {
 } dn_body_def;
 
 DN_API void dn_chirp_def_init(dn_chirp_def *def, size_t size);
+DN_API void dn_trajectory_def_init(dn_trajectory_def *def, size_t size);
 DN_API void dn_body_def_init(dn_body_def *def, size_t size);
 
 #ifdef __cplusplus

@@ -70,6 +70,8 @@ typedef struct dn_gripper_def {
     double restrictor_diameter; /* between the manifold and each cup, m */
     double vent_diameter;       /* m */
     double blow_off_pressure;   /* over the atmosphere's, Pa */
+
+    const dn_trajectory_def *trajectory; /* may be NULL */
 } dn_gripper_def;
 
 typedef struct dn_gripper_state {

@@ -2,10 +2,7 @@
 #ifndef DN_BODY_DRIVE_H
 #define DN_BODY_DRIVE_H
 
-#include <dunnage/body.h>
-
-#include "base/pool.h"
-#include "math/quat.h"
+#include "body/spline.h"
 
 typedef struct dn_waypoint {
     double time;
@@ -14,10 +11,18 @@ typedef struct dn_waypoint {
     vec3 degrees; /* with one axis, a turn may go the long way or round again */
 } dn_waypoint;
 
+typedef struct dn_playback {
+    dn_spline path; /* of no knots if there is none */
+    double start, speed;
+    dn_placement origin; /* where the drive is at the start */
+    bool is_relative;
+} dn_playback;
+
 typedef struct dn_drive {
     dn_waypoint *waypoints; /* the first is the start */
     int count;
-    dn_chirp_def chirp; /* of no duration if there is none */
+    dn_chirp_def chirp; /* of no duration if there is none; its `mix` is always filled */
+    dn_playback playback;
 } dn_drive;
 
 static inline dn_keyframe dn_keyframe_at(const double position[3], const double rotation[3])
@@ -29,6 +34,13 @@ static inline dn_keyframe dn_keyframe_at(const double position[3], const double 
 dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, dn_keyframe start,
                         const dn_keyframe *keyframes, size_t count, const dn_chirp_def *chirp);
 
+/* Makes the trajectory take over from the keyframes and the chirp. */
+void dn_drive_follow(dn_context *context, dn_pool *pool, const char *prefix, dn_drive *drive,
+                     const dn_trajectory_def *trajectory);
+
 dn_placement dn_drive_at(const dn_drive *drive, double time);
+
+/* When it comes to rest for good, s. */
+double dn_drive_end(const dn_drive *drive);
 
 #endif

@@ -3,7 +3,8 @@
 #include "base/sized.h"
 
 static const char *const motions[] = {"static", "kinematic", "dynamic", NULL};
-static const char *const axes[] = {"x", "y", "z", NULL};
+static const char *const axes[] = {"x", "y", "z", "roll", "pitch", "yaw", NULL};
+static const char *const sweeps[] = {"linear", "logarithmic", NULL};
 
 static const dn_parameter body_rows[] = {
     {DN_FIELD(dn_body_def, motion, CHOICE), .choices = motions,
@@ -45,7 +46,26 @@ static const dn_parameter chirp_rows[] = {
     {DN_FIELD(dn_chirp_def, frequency, NUMBER), .components = 2, .unit = "Hz", .initial = {1, 10},
      .low = 0.01, .high = 1000, .meaning = "At the start and the end"},
     {DN_FIELD(dn_chirp_def, acceleration, NUMBER), .components = 2, .unit = "m/s2", .initial = {2, 20},
-     .high = 1e4, .meaning = "Its peak, at the start and the end"},
+     .high = 1e4, .meaning = "Its peak, at the start and the end; in rad/s2 for a turn"},
+    {DN_FIELD(dn_chirp_def, sweep, CHOICE), .choices = sweeps, .meaning = "How the frequency changes"},
+};
+
+#define WEIGHT(key, axis)                                                                                    \
+    {                                                                                                        \
+        DN_KEY(key, dn_chirp_def, mix[axis], NUMBER), .low = -1000, .high = 1000                             \
+    }
+
+static const dn_parameter mix_rows[] = {
+    WEIGHT("x", DN_AXIS_X),       WEIGHT("y", DN_AXIS_Y),         WEIGHT("z", DN_AXIS_Z),
+    WEIGHT("roll", DN_AXIS_ROLL), WEIGHT("pitch", DN_AXIS_PITCH), WEIGHT("yaw", DN_AXIS_YAW),
+};
+
+static const dn_parameter trajectory_rows[] = {
+    {DN_FIELD(dn_trajectory_def, start, NUMBER), .unit = "s", .initial = {DN_AUTO}, .high = 1e9,
+     .automatic = "from the file", .meaning = "When the tool is at the first pose"},
+    {DN_FIELD(dn_trajectory_def, speed, NUMBER), .initial = {1}, .low = 1e-3, .high = 1e3,
+     .meaning = "2 plays it twice as fast"},
+    {DN_FIELD(dn_trajectory_def, relative, SWITCH), .meaning = "Only the changes since the first pose count"},
 };
 
 dn_table dn_body_table(void)
@@ -72,6 +92,16 @@ dn_table dn_chirp_table(void)
     return DN_TABLE(chirp_rows);
 }
 
+dn_table dn_chirp_mix_table(void)
+{
+    return DN_TABLE(mix_rows);
+}
+
+dn_table dn_trajectory_table(void)
+{
+    return DN_TABLE(trajectory_rows);
+}
+
 const char *dn_body_shape_name(int kind)
 {
     static const char *const names[] = {"plane", "box", "sphere", "capsule", "cylinder", "hulls"};
@@ -91,6 +121,13 @@ void dn_chirp_def_init(dn_chirp_def *def, size_t size)
 {
     dn_chirp_def defaults = {.size = sizeof defaults};
     dn_table_set_defaults(DN_TABLE(chirp_rows), &defaults);
+    dn_sized_init(def, size, &defaults);
+}
+
+void dn_trajectory_def_init(dn_trajectory_def *def, size_t size)
+{
+    dn_trajectory_def defaults = {.size = sizeof defaults};
+    dn_table_set_defaults(DN_TABLE(trajectory_rows), &defaults);
     dn_sized_init(def, size, &defaults);
 }
 

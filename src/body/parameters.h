@@ -37,6 +37,8 @@ dn_table dn_body_table(void);
 dn_table dn_body_shape_table(dn_shape_kind kind); /* of dn_body_def too */
 dn_table dn_keyframe_table(void);
 dn_table dn_chirp_table(void);
+dn_table dn_chirp_mix_table(void); /* under "axis" */
+dn_table dn_trajectory_table(void);
 
 /* "plane", "box" and so on; NULL past the last. */
 const char *dn_body_shape_name(int kind);

@@ -131,6 +131,8 @@ static void add_gripper(dn_context *context, building *b, size_t index)
     tool->motion = DN_MOTION_KINEMATIC;
     tool->drive = dn_drive_build(context, &world->pool, prefix, dn_keyframe_at(def.position, def.rotation),
                                  def.drive, def.drive_count, def.chirp);
+    if (def.trajectory)
+        dn_drive_follow(context, &world->pool, prefix, &tool->drive, def.trajectory);
     tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
     *tool->gripper =
         dn_gripper_build(context, &world->pool, &def, prefix, world->most_face_modes, world->substep);
