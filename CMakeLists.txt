@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Dunnage VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Verified convex colliders for robot simulation")
 
-option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp, Jansson, stb and zlib" ON)
+option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp, cminpack, Jansson, stb and zlib" ON)
 option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
 option(DUNNAGE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(DUNNAGE_WERROR "Treat compiler warnings as errors" OFF)
@@ -62,7 +62,7 @@ target_link_libraries(dunnage-static PUBLIC Threads::Threads m)
 
 if(DUNNAGE_TOOLS)
     find_package(PkgConfig REQUIRED)
-    pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 jansson zlib)
+    pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 cminpack jansson zlib)
     include(cmake/Stb.cmake)
 
     dunnage_library(dunnage-tools study io report)

@@ -16,6 +16,17 @@ typedef struct common_options {
     bool json, quiet, help;
 } common_options;
 
+enum {
+    MOST_WORD_FLAGS = 8
+};
+
+/* A flag that takes text, and may be repeated. */
+typedef struct word_flag {
+    const char *name; /* with its dashes; NULL ends the list */
+    const char *kind; /* of its value, as in FILE */
+    const char *help;
+} word_flag;
+
 typedef struct invocation {
     const char *program; /* as it was typed */
     DN_LIST(const char *) operands;
@@ -25,8 +36,9 @@ typedef struct invocation {
     bool has_task_file;
     const char *prompt; /* NULL if not given */
     dn_texts images;
-    dn_texts sets;            /* each PATH=VALUE */
-    dn_settings own_settings; /* of the command's own table */
+    dn_texts sets;                   /* each PATH=VALUE */
+    dn_settings own_settings;        /* of the command's own table */
+    dn_texts words[MOST_WORD_FLAGS]; /* the values of each of its word flags */
 } invocation;
 
 typedef struct command {
@@ -41,9 +53,11 @@ typedef struct command {
     bool takes_sets;               /* --set */
     const char *const *task_flags; /* which of those settings, ending with NULL; NULL for all */
     dn_table own_table;
+    word_flag word_flags[MOST_WORD_FLAGS];
     exit_status (*run)(dn_context *context, const invocation *call);
 } command;
 
-extern const command collide_command, check_command, parts_command, run_command, demo_command;
+extern const command collide_command, check_command, parts_command, run_command, envelope_command,
+    calibrate_command, demo_command;
 
 #endif

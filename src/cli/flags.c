@@ -92,6 +92,10 @@ static void list_flags(parser *self)
                 (flag){"--set", NULL, NULL, NULL, NULL, "PATH=VALUE",
                        "Change a value of the scene, as in box.contents.mass=5; may be repeated",
                        &self->call.sets});
+    for (int i = 0; i < MOST_WORD_FLAGS && chosen->word_flags[i].name; i++)
+        DN_PUSH(self->context, self->flags,
+                (flag){chosen->word_flags[i].name, NULL, NULL, NULL, NULL, chosen->word_flags[i].kind,
+                       chosen->word_flags[i].help, &self->call.words[i]});
     add_table(self, chosen->own_table, &self->call.own_settings, NULL);
     add_table(self, DN_TABLE(common_rows), &self->common, NULL);
 }
@@ -122,8 +126,8 @@ static int take_flag(parser *self, const char *word, const char *next)
         dn_fail(context, DN_INVALID_INPUT, "%.*s needs a value: %s", (int)name_length, word,
                 found->parameter                    ? dn_parameter_expectation(context, found->parameter)
                 : found->path == &self->call.prompt ? "some words, in quotes"
-                : found->paths == &self->call.sets  ? "PATH=VALUE"
-                                                    : "a path");
+                : found->paths && strcmp(found->path_kind, "FILE") != 0 ? found->path_kind
+                                                                        : "a path");
     if (found->parameter) {
         const char *fault = dn_setting_from_text(context, found->parameter, value, 0, found->setting);
         if (fault)

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&collide_command, &check_command, &parts_command, &run_command,
-                                          &demo_command};
+static const command *const commands[] = {&collide_command,  &check_command,     &parts_command, &run_command,
+                                          &envelope_command, &calibrate_command, &demo_command};
 
 enum {
     COMMAND_COUNT = sizeof commands / sizeof commands[0]

@@ -1,0 +1,3 @@
+#include "cli/command.h"
+
+const command calibrate_command = {.name = "calibrate"};

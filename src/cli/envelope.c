@@ -1,0 +1,3 @@
+#include "cli/command.h"
+
+const command envelope_command = {.name = "envelope"};
