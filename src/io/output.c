@@ -223,11 +223,21 @@ dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *nam
 dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
                              const char *companion)
 {
+    end_file(context, &output->log);
     if (starts_with(output, name, start) && has_mark(output, companion))
         refuse_if_input(context, output, name);
     else
         dn_output_check(context, output, name);
     return start_file(context, output, &output->log, name);
+}
+
+void dn_output_remove(dn_context *context, dn_output *output, const char *name, const char *start,
+                      const char *companion)
+{
+    if (start ? starts_with(output, name, start) && has_mark(output, companion) : has_mark(output, name)) {
+        refuse_if_input(context, output, name);
+        DN_PUSH(context, output->old_files, name);
+    }
 }
 
 void dn_output_hand_to(dn_context *context, dn_output *output)

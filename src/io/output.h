@@ -36,10 +36,15 @@ void dn_output_check(dn_context *context, dn_output *output, const char *name);
 /* Starts a file, at most one folder deep, and ends the one before. The name must outlive the commit. */
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name);
 
-/* Starts the one file that stays open until the commit, while others are added. It carries no mark, so an
+/* Starts a file that stays open until the next of its kind, while others are added. It carries no mark, so an
  * earlier one is ours if it begins with `start` and the file named `companion` has the mark. */
 dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
                              const char *companion);
+
+/* Removes, at the commit, an earlier file of ours that this run does not write. `start` and `companion` are
+ * as above, or NULL for a file that carries the mark. */
+void dn_output_remove(dn_context *context, dn_output *output, const char *name, const char *start,
+                      const char *companion);
 
 /* Makes a failure to write unwind `context`. Call it when another thread takes over the writing. */
 void dn_output_hand_to(dn_context *context, dn_output *output);

@@ -1,0 +1,23 @@
+/* An envelope as text. docs/envelopes.md has the formats. */
+#ifndef DN_REPORT_ENVELOPE_FILES_H
+#define DN_REPORT_ENVELOPE_FILES_H
+
+#include "io/writer.h"
+#include "study/envelope.h"
+
+/* The tables carry no mark, and are known by how they begin. */
+#define DN_BOUNDARY_CSV_START "path,direction,outcome,"
+#define DN_POLYTOPE_CSV_START "a_fx,a_fy,a_fz,"
+
+void dn_put_envelope_json(dn_writer *out, const dn_envelope_map *map);
+void dn_put_boundary_csv(dn_writer *out, const dn_envelope_map *map);
+void dn_put_polytope_csv(dn_writer *out, const dn_envelope_map *map);
+
+/* A few lines for a person. */
+void dn_put_envelope_summary(dn_writer *out, const dn_envelope_map *map);
+
+/* envelope_plots.c */
+void dn_put_slice_plots(dn_writer *out, const dn_envelope_map *map);
+void dn_put_path_plots(dn_writer *out, const dn_envelope_map *map);
+
+#endif
