@@ -53,8 +53,8 @@ static dn_writer from_utf16(dn_context *context, const unsigned char *bytes, siz
     return out;
 }
 
-/* JSON starts with an ASCII character, so a zero among the first two bytes gives UTF-16 away. */
-static const char *decode(dn_context *context, const char *path, dn_writer bytes)
+/* The text starts with an ASCII character, so a zero among the first two bytes gives UTF-16 away. */
+const char *dn_decode_text(dn_context *context, dn_writer bytes)
 {
     const unsigned char *start = (const unsigned char *)dn_writer_text(&bytes);
     if (bytes.length >= 2 && (start[1] == 0 || (start[0] == 0xFF && start[1] == 0xFE)))
@@ -63,8 +63,16 @@ static const char *decode(dn_context *context, const char *path, dn_writer bytes
         bytes = from_utf16(context, start, bytes.length, 0);
     const char *text = dn_writer_text(&bytes);
     if (strlen(text) < bytes.length)
+        return NULL;
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+}
+
+static const char *decode(dn_context *context, const char *path, dn_writer bytes)
+{
+    const char *text = dn_decode_text(context, bytes);
+    if (!text)
         dn_fail(context, DN_INVALID_INPUT, "%s: not text; give a JSON file saved as UTF-8", path);
-    return dn_name_as_utf8(context, strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text);
+    return dn_name_as_utf8(context, text);
 }
 
 static const char *syntax_remedy(const json_error_t *error)

@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/parameter.h"
+#include "io/writer.h"
 
 /* Holds what a context cannot, so it must live outside dn_run and be given to dn_json_unload after it. */
 typedef struct dn_json_file {
@@ -21,6 +22,9 @@ typedef struct dn_json_node {
 
 /* The keys that an object may have. */
 typedef DN_LIST(const char *) dn_json_keys;
+
+/* Turns UTF-16 into UTF-8 and drops a byte-order mark; Latin-1 stays. NULL if the bytes are not text. */
+const char *dn_decode_text(dn_context *context, dn_writer bytes);
 
 /* Takes UTF-8 and UTF-16, with or without a byte-order mark, and Latin-1. */
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file);

@@ -34,6 +34,8 @@ typedef struct dn_log {
 
     bool has_outcome;
     double lost_at; /* when the grasp was lost; INFINITY if it held, NaN if it was lost at an unknown time */
+
+    bool has_tool_turn; /* else the tool's orientations are the identity */
 } dn_log;
 
 #endif
