@@ -142,13 +142,12 @@ double dn_drive_end(const dn_drive *drive)
 static void refuse_jump(dn_context *context, const char *prefix, const dn_playback *playback)
 {
     dn_placement first = dn_spline_at(&playback->path, 0);
-    quat between = q_times(first.turn, q_inverse(playback->origin.turn));
     double jump = v3_distance(first.position, playback->origin.position),
-           twist = 360 / DN_PI * atan2(v3_length(between.v), fabs(between.w));
+           twist = 180 / DN_PI * q_angle_between(first.turn, playback->origin.turn);
     if (jump > LARGEST_JUMP || twist > LARGEST_TWIST)
         dn_fail(context, DN_INVALID_INPUT,
                 "%strajectory begins %.4g m and %.3g degrees from where the drive is at %g s; make it "
-                "relative, or drive the tool to its first pose, at [%.6g, %.6g, %.6g]",
+                "relative, give it a start of 0, or drive the tool to its first pose, at [%.6g, %.6g, %.6g]",
                 prefix, jump, twist, playback->start, first.position.x, first.position.y, first.position.z);
 }
 

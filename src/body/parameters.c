@@ -62,9 +62,9 @@ static const dn_parameter mix_rows[] = {
 
 static const dn_parameter trajectory_rows[] = {
     {DN_FIELD(dn_trajectory_def, start, NUMBER), .unit = "s", .initial = {DN_AUTO}, .high = 1e9,
-     .automatic = "from the file", .meaning = "When the tool is at the first pose"},
-    {DN_FIELD(dn_trajectory_def, speed, NUMBER), .initial = {1}, .low = 1e-3, .high = 1e3,
-     .meaning = "2 plays it twice as fast"},
+     .automatic = "the end of the drive and chirp", .meaning = "When the tool is at the first pose"},
+    {DN_FIELD(dn_trajectory_def, speed, NUMBER), .initial = {1}, .low = DN_SLOWEST_PLAYBACK,
+     .high = DN_FASTEST_PLAYBACK, .meaning = "2 plays it twice as fast"},
     {DN_FIELD(dn_trajectory_def, relative, SWITCH), .meaning = "Only the changes since the first pose count"},
 };
 

@@ -7,6 +7,8 @@
 #include "base/context.h"
 #include "base/parameter.h"
 
+#define DN_SLOWEST_PLAYBACK 1e-3
+#define DN_FASTEST_PLAYBACK 1e3
 #define DN_FARTHEST_PLACE 1e4 /* m */
 
 /* For a key that differs from its field's name. */

@@ -1,5 +1,6 @@
 #include "cli/run.h"
 
+#include "body/spline.h"
 #include "cli/job.h"
 #include "io/names.h"
 #include "io/setting_text.h"
@@ -20,6 +21,12 @@ static const dn_parameter run_rows[] = {
      .meaning = "Copies of the scene to run; a --set of LOW..HIGH gives each its own value"},
     {DN_FIELD(run_options, frames, NUMBER), .unit = "Hz", .low = 1e-6, .high = 1e6, .automatic = "none",
      .meaning = "Write the first world's surfaces as OBJ files, this many a second"},
+    {DN_FIELD(run_options, trajectory, NUMBER), .unit = "Hz", .low = 1e-6, .high = 1e6, .automatic = "none",
+     .meaning = "Write the grippers' commanded poses and valves as trajectory.csv, this many a second"},
+    {DN_FIELD(run_options, fastest, SWITCH),
+     .meaning = "Search closely for the fastest speed of a gripper's trajectory at which its grasp holds"},
+    {DN_FIELD(run_options, no_margin, SWITCH),
+     .meaning = "Do not try a gripper's trajectory at other speeds"},
 };
 
 /* Whether the key takes the unit is for the scene to say. */
@@ -66,6 +73,18 @@ static void try_ends(dn_context *context, scene_run *self)
     }
 }
 
+/* Threads may not read files, so each world's smoothing of a trajectory is done before they start. */
+static void read_spread_trajectories(dn_context *context, scene_run *self)
+{
+    bool reads = false;
+    for (int i = 0; i < self->spreads.count; i++)
+        reads = reads || strstr(self->changes[self->spreads.items[i].change].path, ".smoothing");
+    for (int world = 0; reads && world < self->options.worlds; world++) {
+        destroy_world(create_world(context, self, world));
+        dn_poll(context);
+    }
+}
+
 static void check_limits(dn_context *context, scene_run *self, const dn_scene_world *first, double pairs)
 {
     double duration = (double)first->steps * first->step,
@@ -108,6 +127,49 @@ static void gather_warnings(dn_context *context, scene_run *self, const dn_world
                           DN_MOST_TRACED_PAIRS));
 }
 
+/* The last is at or after the end of the run. */
+static double trajectory_rows(const scene_run *self, const dn_scene_world *first)
+{
+    return ceil((double)first->steps * first->step * self->options.trajectory - 1e-6) + 1;
+}
+
+static void check_trajectories(dn_context *context, scene_run *self, const dn_scene_world *first,
+                               double grippers)
+{
+    const char *path = self->file.json.path;
+    dn_played_span played = dn_world_played_span(first->world);
+    double duration = (double)first->steps * first->step, rows = trajectory_rows(self, first);
+    self->has_trajectory = played.fastest > 0;
+    if (self->options.fastest && self->options.no_margin)
+        dn_fail(context, DN_INVALID_INPUT, "--fastest and --no-margin contradict each other; keep one");
+    if (self->options.fastest && played.start >= duration)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%s: --fastest needs a gripper that follows a trajectory within the duration; %s", path,
+                self->has_trajectory
+                    ? "add --set duration=null"
+                    : "write one with --trajectory 250, and add --set GRIPPER.trajectory=FILE");
+    if (self->options.trajectory > 0 && grippers == 0)
+        dn_fail(context, DN_INVALID_INPUT, "%s: --trajectory has nothing to write; add a gripper", path);
+    if (rows * grippers > DN_MOST_SAMPLES)
+        dn_fail(context, DN_LIMIT_EXCEEDED, "--trajectory %g makes %.0f poses in %g s; the limit is %d",
+                self->options.trajectory, rows * grippers, duration, DN_MOST_SAMPLES);
+    if (played.end > duration + first->step)
+        DN_PUSH(context, self->warnings,
+                dn_format(
+                    context,
+                    "the run ends at %g s, and the trajectory lasts from %g to %g s; leave out the duration, "
+                    "or add --set duration=null, to play it all",
+                    duration, played.start, played.end));
+}
+
+static void write_trajectory(dn_context *context, scene_run *self)
+{
+    dn_scene_world *first = create_world(context, self, 0);
+    dn_add_trajectory(context, &self->output, first->world, self->options.trajectory,
+                      (size_t)trajectory_rows(self, first));
+    destroy_world(first);
+}
+
 static void survey_scene(dn_context *context, scene_run *self)
 {
     dn_scene_world *first = create_world(context, self, 0);
@@ -125,6 +187,7 @@ static void survey_scene(dn_context *context, scene_run *self)
     self->first_film = (int)count - self->film_count;
     check_limits(context, self, first, kinds[DN_OBJECT_GRIPPER] * kinds[DN_OBJECT_CARTON]);
     gather_warnings(context, self, first->world, kinds[DN_OBJECT_GRIPPER] > 0);
+    check_trajectories(context, self, first, kinds[DN_OBJECT_GRIPPER]);
     destroy_world(first);
 }
 
@@ -136,13 +199,20 @@ static void run_and_write(dn_context *context, void *argument)
     read_changes(context, self);
     try_ends(context, self);
     survey_scene(context, self);
+    read_spread_trajectories(context, self);
 
+    dn_texts inputs = dn_scene_file_inputs(context, &self->file);
+    self->output.inputs = inputs.items, self->output.input_count = inputs.count;
     set_writing(true);
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_SUMMARY_FILE);
     dn_output_sweep(context, &self->output, DN_FRAME_FOLDER);
+    if (self->options.trajectory > 0)
+        write_trajectory(context, self);
     self->trace = dn_trace_open(context, &self->output);
     run_worlds(context, self);
+    if (self->has_trajectory && !self->options.no_margin)
+        find_margins(context, self);
     self->cpu_seconds = cpu_seconds() - cpu_start;
     self->wall_seconds = wall_seconds() - wall_start;
     put_run_summary(dn_output_add(context, &self->output, DN_SUMMARY_FILE), self);
@@ -158,7 +228,7 @@ exit_status run_scene(dn_context *context, const invocation *call, const char *p
     scene_run self = {.common = &call->common,
                       .sets = &call->sets,
                       .file = {.json.path = path, .run = &self.run},
-                      .output = {.folder = folder, .inputs = &path, .input_count = 1}};
+                      .output = {.folder = folder}};
     dn_table_set_defaults(DN_TABLE(run_rows), &self.options);
     dn_table_apply(DN_TABLE(run_rows), &call->own_settings, 0, &self.options);
     self.run =
@@ -168,8 +238,10 @@ exit_status run_scene(dn_context *context, const invocation *call, const char *p
     dn_output_close(&self.output);
     set_writing(false);
     erase_progress(&self.progress);
-    for (int i = 0; i < DN_MAX_THREADS; i++)
+    for (int i = 0; i < DN_MAX_THREADS; i++) {
         destroy_world(&self.live[i]);
+        dn_world_destroy(self.trials[i]);
+    }
     dn_scene_file_close(&self.file);
     if (status == DN_OK)
         return self.has_invalid ? EXIT_CHECK_FAILED : EXIT_DONE;
@@ -191,6 +263,7 @@ const command run_command = {
     .summary = "Simulate a scene of cartons, suction grippers, films and rigid bodies",
     .details = "Writes trace.csv, with a row a step, and summary.json. \"dunnage demo\" writes scenes to "
                "start from.\n"
+               "If a gripper follows a trajectory from a CSV file, the summary has its grasp's margin.\n"
                "A dropped carton is a result; the status is 1 only if a world becomes INVALID.",
     .least_operands = 1,
     .most_operands = 1,

@@ -7,10 +7,12 @@
 #include "io/json_out.h"
 #include "io/scene_file.h"
 #include "io/trace_file.h"
+#include "study/speed_limit.h"
 
 typedef struct run_options {
     int worlds;
-    double frames; /* Hz; 0 for none */
+    double frames, trajectory; /* Hz; 0 for none */
+    bool fastest, no_margin;
 } run_options;
 
 /* A change whose value goes evenly from `low` in the first world to `high` in the last. */
@@ -44,6 +46,8 @@ typedef struct world_result {
     grasp_result *grasps;
     int grasp_count;
     film_result *films;
+    dn_played_span played;
+    dn_speed_limit limit;
 } world_result;
 
 typedef struct scene_run {
@@ -55,6 +59,7 @@ typedef struct scene_run {
     dn_scene_file file;
     dn_output output;
     dn_scene_world live[DN_MAX_THREADS]; /* the world that each thread is stepping */
+    dn_world *trials[DN_MAX_THREADS];    /* likewise, at another speed */
 
     dn_writer *trace;
     dn_run_def run;
@@ -69,7 +74,7 @@ typedef struct scene_run {
     uint64_t steps;
     double median_step, slow_step; /* the 50th and 99th percentiles, s */
     double cpu_seconds, wall_seconds;
-    bool has_invalid;
+    bool has_trajectory, has_invalid;
 } scene_run;
 
 /* Runs the scene at `path` into `folder`, and prints the summary or the error. */
@@ -78,6 +83,9 @@ exit_status run_scene(dn_context *context, const invocation *call, const char *p
 /* run_worlds.c */
 
 double spread_value(dn_context *context, const scene_run *self, const spread *range, int world);
+
+/* One a set, with this world's values of the ranges. */
+dn_scene_change *world_changes(dn_context *context, const scene_run *self, int world);
 
 /* Creates one of the run's worlds in this thread's place in `live`. */
 dn_scene_world *create_world(dn_context *context, scene_run *self, int world);
@@ -98,7 +106,18 @@ void put_films(dn_json_out *json, const scene_run *self, const film_result *film
 /* One line a film, over all worlds. */
 void print_films(const scene_run *self);
 
+/* run_margin.c */
+
+void find_margins(dn_context *context, scene_run *self);
+void put_margin(dn_json_out *json, const scene_run *self, const world_result *result);
+
+/* Of the world with the least. */
+void print_margins(dn_context *context, const scene_run *self);
+
 /* run_summary.c */
+
+/* "world 3 (box.contents.mass=5)" */
+const char *world_title(dn_context *context, const scene_run *self, int index);
 
 void put_run_summary(dn_writer *out, const scene_run *self);
 

@@ -68,6 +68,7 @@ static void put_world(dn_json_out *json, const scene_run *self, int index)
     for (int i = 0; i < result->grasp_count; i++)
         put_grasp(json, self, &result->grasps[i]);
     dn_json_close(json, ']');
+    put_margin(json, self, result);
     put_films(json, self, result->films);
     dn_json_close(json, '}');
 }
@@ -106,8 +107,7 @@ static const char *grasp_story(dn_context *context, const dn_grasp_state *grasp)
                        : dn_format(context, "%s, released at %g s", held, grasp->released_at);
 }
 
-/* "world 3 (box.contents.mass=5)" */
-static const char *world_title(dn_context *context, const scene_run *self, int index)
+const char *world_title(dn_context *context, const scene_run *self, int index)
 {
     dn_writer text = dn_writer_in_memory(context);
     dn_put_format(&text, "world %d", index);
@@ -194,11 +194,13 @@ static void print_for_a_person(dn_context *context, const scene_run *self)
         printf("%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->progress.title, worlds,
                states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
     print_grasps(context, self);
+    print_margins(context, self);
     print_films(self);
     printf("  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
            (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step,
            self->cpu_seconds);
-    printf("  wrote " DN_TRACE_FILE "%s and " DN_SUMMARY_FILE " in %s\n",
+    printf("  wrote " DN_TRACE_FILE "%s%s and " DN_SUMMARY_FILE " in %s\n",
+           self->options.trajectory > 0 ? ", " DN_TRAJECTORY_FILE : "",
            self->frame_count ? dn_format(context, ", %zu frames", self->frame_count) : "",
            self->output.folder);
 }

@@ -34,7 +34,7 @@ double spread_value(dn_context *context, const scene_run *self, const spread *ra
     return setting.numbers[0];
 }
 
-dn_scene_world *create_world(dn_context *context, scene_run *self, int world)
+dn_scene_change *world_changes(dn_context *context, const scene_run *self, int world)
 {
     dn_scene_change *changes =
         dn_duplicate(context, self->changes, (size_t)self->sets->count, sizeof *changes);
@@ -43,6 +43,12 @@ dn_scene_world *create_world(dn_context *context, scene_run *self, int world)
         changes[range->change].text = NULL;
         changes[range->change].number = spread_value(context, self, range, world);
     }
+    return changes;
+}
+
+dn_scene_world *create_world(dn_context *context, scene_run *self, int world)
+{
+    dn_scene_change *changes = world_changes(context, self, world);
     dn_scene_world *live = &self->live[dn_worker_index(context)];
     dn_error error;
     if (dn_scene_create_world(&self->file, changes, self->sets->count, live, &error) != DN_OK)

@@ -42,6 +42,7 @@ void dn_scene_file_close(dn_scene_file *file)
     dn_json_unload(&file->json);
     dn_scene_release_hulls(file);
     dn_scene_release_meshes(file);
+    dn_scene_release_recordings(file);
 }
 
 /* The names of what a load can act on, cartons first. */
@@ -99,7 +100,7 @@ static void read_lists(dn_scene_file *file, dn_json_node root, dn_world_def *wor
     world->gripper_count = (size_t)dn_scene_length(list, MOST_OBJECTS);
     const dn_gripper_def **grippers = DN_NEW(context, const dn_gripper_def *, world->gripper_count);
     for (int i = 0; i < (int)world->gripper_count; i++)
-        grippers[i] = dn_scene_read_gripper(dn_json_element(list, i), i);
+        grippers[i] = dn_scene_read_gripper(file, dn_json_element(list, i), i);
     world->grippers = grippers;
 
     list = dn_json_member(root, dn_scene_list_name(DN_OBJECT_FILM));
@@ -129,12 +130,15 @@ static dn_scene read_root(dn_scene_file *file, dn_json_node root)
     dn_scene_read_table(root, dn_scene_table(), keys.items, &scene);
     dn_world_def_init(&scene.world, sizeof scene.world);
     dn_scene_read_table(root, dn_world_table(), keys.items, &scene.world);
+    read_lists(file, root, &scene.world);
+    double played = dn_scene_trajectories_end(&scene.world);
+    if (played > 0 && !dn_json_member(root, "duration").value)
+        scene.duration = played;
     double steps = fmax(ceil(scene.duration / scene.world.step - 1e-6), 1);
     if (steps > DN_MOST_SCENE_STEPS)
         dn_json_fail(dn_json_member(root, "duration"), "%g s is %.0f steps; give at most %d steps, or %g s",
                      scene.duration, steps, DN_MOST_SCENE_STEPS, DN_MOST_SCENE_STEPS * scene.world.step);
     scene.steps = (size_t)steps;
-    read_lists(file, root, &scene.world);
     return scene;
 }
 

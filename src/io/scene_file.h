@@ -19,6 +19,7 @@ typedef struct dn_scene_file {
     const dn_run_def *run;        /* for reading hulls and meshes; may be NULL */
     struct dn_scene_hulls *hulls; /* all that its scenes have named so far */
     struct dn_scene_mesh *meshes; /* likewise */
+    struct dn_scene_recording *recordings;
 } dn_scene_file;
 
 /* One value that takes the place of the file's. */
@@ -43,17 +44,23 @@ typedef struct dn_scene_world {
 /* The top-level keys besides those of dn_world_table. */
 dn_table dn_scene_table(void);
 
+/* The keys of a trajectory besides those of dn_trajectory_table. */
+dn_table dn_scene_trajectory_table(void);
+
 void dn_scene_file_load(dn_context *context, dn_scene_file *file);
 void dn_scene_file_close(dn_scene_file *file);
 
-/* From reading the meshes that its scenes have named so far. */
+/* From reading the meshes and trajectories that its scenes have named so far. */
 dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file);
+
+/* The paths of the file and of those trajectories, which no output may replace. */
+dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file);
 
 /* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */
 dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *file, const char *text);
 
 /* Reads the scene with the changes, in order, and gives it to `use`, in a frame that ends when that returns.
- * Threads may read at once if an earlier reading has named the same hulls and meshes. */
+ * Threads may read at once if an earlier reading has named the same hulls, meshes and trajectories. */
 dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count,
                         void (*use)(dn_context *context, const dn_scene *scene, void *argument),
                         void *argument, dn_error *error);

@@ -203,6 +203,7 @@ dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
     for (const dn_scene_mesh *mesh = file->meshes; mesh; mesh = mesh->next)
         for (int i = 0; i < mesh->warning_count; i++)
             DN_PUSH(context, warnings, dn_format(context, "%s: %s", mesh->path, mesh->warnings[i]));
+    dn_scene_add_recording_notes(context, file, &warnings);
     return warnings;
 }
 

@@ -59,7 +59,14 @@ static const dn_chirp_def *read_chirp(dn_json_node node)
         return NULL;
     dn_chirp_def *def = DN_NEW(node.context, dn_chirp_def, 1);
     dn_chirp_def_init(def, sizeof *def);
-    dn_scene_read_table(node, dn_chirp_table(), NULL, def);
+    dn_scene_read_table(node, dn_chirp_table(), DN_OTHERS("mix"), def);
+    dn_json_node mix = dn_json_member(node, "mix");
+    dn_scene_read_table(mix, dn_chirp_mix_table(), NULL, def);
+    bool moves = !mix.value;
+    for (int axis = DN_AXIS_X; axis <= DN_AXIS_YAW; axis++)
+        moves = moves || def->mix[axis] != 0;
+    if (!moves)
+        dn_scene_refuse(mix, "at least one axis a factor that is not 0, as in {\"x\": 1, \"yaw\": 5}");
     return def;
 }
 
@@ -139,9 +146,10 @@ static void read_gripper_table(dn_json_node node, dn_gripper_def *def)
     for (int row = 0; row < table.count; row++)
         if (!is_list || strcmp(table.rows[row].name, "cups") != 0)
             rows[count++] = table.rows[row];
-    dn_scene_read_table(
-        node, (dn_table){rows, count},
-        DN_OTHERS("name", "drive", "chirp", "vacuum", "cup", "seal", "air", is_list ? "cups" : NULL), def);
+    dn_scene_read_table(node, (dn_table){rows, count},
+                        DN_OTHERS("name", "drive", "chirp", "trajectory", "vacuum", "cup", "seal", "air",
+                                  is_list ? "cups" : NULL),
+                        def);
     if (is_list)
         read_cup_positions(cups, def);
 }
@@ -190,7 +198,7 @@ static void read_pump_curve(dn_json_node list, dn_gripper_def *def)
     def->pump_curve = curve;
 }
 
-const dn_gripper_def *dn_scene_read_gripper(dn_json_node node, int index)
+const dn_gripper_def *dn_scene_read_gripper(dn_scene_file *file, dn_json_node node, int index)
 {
     dn_gripper_def *def = DN_NEW(node.context, dn_gripper_def, 1);
     dn_gripper_def_init(def, sizeof *def);
@@ -206,5 +214,6 @@ const dn_gripper_def *dn_scene_read_gripper(dn_json_node node, int index)
     def->drive =
         dn_scene_read_drive(dn_json_member(node, "drive"), def->position, def->rotation, &def->drive_count);
     def->chirp = read_chirp(dn_json_member(node, "chirp"));
+    dn_scene_read_trajectory(file, dn_json_member(node, "trajectory"), def);
     return def;
 }

@@ -51,7 +51,17 @@ const dn_keyframe *dn_scene_read_drive(dn_json_node list, const double position[
 
 const dn_body_def *dn_scene_read_body(dn_scene_file *file, dn_json_node node, int index);
 const dn_carton_def *dn_scene_read_carton(dn_json_node node, int index);
-const dn_gripper_def *dn_scene_read_gripper(dn_json_node node, int index);
+const dn_gripper_def *dn_scene_read_gripper(dn_scene_file *file, dn_json_node node, int index);
+
+/* scene_trajectory.c */
+
+/* The gripper has its drive, chirp and vacuum. It gains the trajectory, if there is one, and its events. */
+void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper_def *gripper);
+
+/* When the last is over and its load has settled, s; 0 if there are none. */
+double dn_scene_trajectories_end(const dn_world_def *world);
+void dn_scene_add_recording_notes(dn_context *context, const dn_scene_file *file, dn_texts *notes);
+void dn_scene_release_recordings(dn_scene_file *file);
 
 /* scene_hulls.c */
 

@@ -1,5 +1,7 @@
 #include "io/trace_file.h"
 
+#include "world/world.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -211,4 +213,41 @@ void dn_put_trace_header(dn_writer *out, const dn_world *world)
 void dn_put_trace_row(dn_writer *out, const dn_world *world, double time)
 {
     walk_columns(out, false, world, time);
+}
+
+static dn_vacuum valve_at(const dn_gripper *gripper, double time)
+{
+    int count = dn_gripper_events_until(gripper, time + 1e-9); /* a row's time is rounded */
+    return count > 0 ? gripper->events[count - 1].vacuum : DN_VACUUM_OFF;
+}
+
+static void put_commands(dn_writer *out, bool is_header, const dn_world *world, double time)
+{
+    walk self = {.out = out, .is_header = is_header, .cup = -1};
+    put_cell(&self, FIRST_COLUMN, time);
+    for (int index = world->solid_count; index < world->rigid_count; index++) {
+        const dn_object *tool = &world->objects[index];
+        dn_placement place = dn_drive_at(&tool->drive, time);
+        mat3 axes = q_axes(place.turn);
+        self.object = tool->name;
+        put_cells(&self, COLUMNS("x [m]", "y [m]", "z [m]"), place.position.at);
+        put_cell(&self, "qw [-]", place.turn.w);
+        put_cells(&self, COLUMNS("qx [-]", "qy [-]", "qz [-]"), place.turn.v.at);
+        put_cells(&self, COLUMNS("roll [deg]", "pitch [deg]", "yaw [deg]"), m3_to_degrees(&axes).at);
+        put_cell(&self, "valve [-]", valve_at(tool->gripper, time));
+    }
+    dn_put(out, "\n");
+}
+
+void dn_add_trajectory(dn_context *context, dn_output *output, const dn_world *world, double rate,
+                       size_t rows)
+{
+    dn_writer *out =
+        dn_output_add_log(context, output, DN_TRAJECTORY_FILE, FIRST_COLUMN ",", DN_SUMMARY_FILE);
+    put_commands(out, true, world, 0);
+    for (size_t row = 0; row < rows; row++) {
+        put_commands(out, false, world, (double)row / rate);
+        if (row % 4096 == 0)
+            dn_poll(context);
+    }
 }

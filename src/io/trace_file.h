@@ -7,6 +7,7 @@
 #include "io/output.h"
 
 #define DN_TRACE_FILE "trace.csv"
+#define DN_TRAJECTORY_FILE "trajectory.csv"
 #define DN_SUMMARY_FILE "summary.json"
 #define DN_FRAME_FOLDER "frames"
 
@@ -23,6 +24,11 @@ bool dn_trace_has_film_pairs(const dn_world *world);
 size_t dn_trace_column_count(const dn_world *world);
 void dn_put_trace_header(dn_writer *out, const dn_world *world);
 void dn_put_trace_row(dn_writer *out, const dn_world *world, double time);
+
+/* Adds what each gripper is told to do, in `rows` rows at `rate` Hz from time 0. Call it before
+ * dn_trace_open. */
+void dn_add_trajectory(dn_context *context, dn_output *output, const dn_world *world, double rate,
+                       size_t rows);
 
 /* Adds frames/NUMBER.obj. */
 void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world, size_t number);

@@ -63,18 +63,24 @@ dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper
     return gripper;
 }
 
-void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to)
+int dn_gripper_events_until(const dn_gripper *gripper, double time)
 {
     int low = 0, high = gripper->event_count;
     while (low < high) {
         int middle = (low + high) / 2;
-        if (gripper->events[middle].time <= to)
+        if (gripper->events[middle].time <= time)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low > 0 && gripper->events[low - 1].time > from)
-        gripper->memory->mode = gripper->events[low - 1].vacuum;
+    return low;
+}
+
+void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to)
+{
+    int count = dn_gripper_events_until(gripper, to);
+    if (count > 0 && gripper->events[count - 1].time > from)
+        gripper->memory->mode = gripper->events[count - 1].vacuum;
 }
 
 void dn_gripper_clear(const dn_gripper *gripper)

@@ -29,6 +29,9 @@ typedef struct dn_gripper {
 dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
                             int most_face_modes, double substep);
 
+/* How many there are up to that time. */
+int dn_gripper_events_until(const dn_gripper *gripper, double time);
+
 /* Applies the events after `from` and up to `to`. */
 void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to);
 

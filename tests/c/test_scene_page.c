@@ -51,6 +51,8 @@ static void compare_tables(dn_context *context, void *argument)
                                dn_film_air_table(),
                                dn_pin_table(),
                                dn_chirp_table(),
+                               dn_trajectory_table(),
+                               dn_scene_trajectory_table(),
                                dn_load_table()};
     int missing = 0;
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {

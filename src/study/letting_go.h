@@ -1,0 +1,29 @@
+/* Watches a gripper's cups, step by step, to tell afterwards how they lost their grasp. */
+#ifndef DN_STUDY_LETTING_GO_H
+#define DN_STUDY_LETTING_GO_H
+
+#include <dunnage/world.h>
+
+#include "base/context.h"
+
+typedef struct dn_last_hold {
+    double time;        /* when the cup last held, s; 0 if it has not in this grasp */
+    double compression; /* then, N */
+} dn_last_hold;
+
+typedef struct dn_letting_go {
+    int gripper;
+    dn_last_hold *cups; /* the caller releases them */
+    size_t cup_count, holding, most_holding;
+    const char *kind; /* slide, peel or pull-off, were the grasp to go from here */
+} dn_letting_go;
+
+dn_letting_go dn_letting_go_start(dn_context *context, const dn_world *world, int gripper);
+
+/* Call it after each step. */
+void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world);
+
+/* The cup that has been off longest, and of those the one that was pressed least; or -1. */
+int dn_letting_go_first_cup(const dn_letting_go *watch);
+
+#endif
