@@ -66,6 +66,15 @@ static void note_moving_ends(dn_context *context, dn_scene_recording *recording)
     }
 }
 
+/* The reader of logs words its remedies as flags. Returns a copy. */
+static char *with_scene_remedy(dn_context *context, const char *message)
+{
+    return dn_format(context, "%s%s", message,
+                     strstr(message, "--column")
+                         ? " (in a scene, each --column is an item of the trajectory's \"columns\")"
+                         : "");
+}
+
 typedef struct loading {
     const char *path, *key;
     dn_log_hints hints;
@@ -91,7 +100,7 @@ static void read_file(dn_context *context, void *argument)
                                       .sample_count = smoothed.count,
                                       .is_trace = log.is_trace && log.times[0] > 0};
     for (int i = 0; i < notes.count; i++)
-        DN_PUSH(context, recording->notes, dn_format(context, "%s", notes.items[i]));
+        DN_PUSH(context, recording->notes, with_scene_remedy(context, notes.items[i]));
     if (smoothed.cutoff > 0 && call->smoothing == DN_AUTO)
         DN_PUSH(context, recording->notes,
                 dn_format(
@@ -124,7 +133,7 @@ static const dn_scene_recording *load(dn_scene_file *file, dn_json_node node, dn
             return known;
     dn_error error;
     if (dn_run(file->run, read_file, &call, &error) != DN_OK)
-        dn_json_fail(node, "%s", error.message);
+        dn_json_fail(node, "%s", with_scene_remedy(node.context, error.message));
     call.result->next = file->recordings;
     file->recordings = call.result;
     return call.result;

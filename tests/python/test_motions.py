@@ -126,6 +126,28 @@ def test_a_relative_trajectory_follows_the_drive_at_its_speed_with_its_valve(tmp
     assert (stated["valve"] == (stated["time"] >= 1.3)).all()
 
 
+def test_columns_can_be_named(tmp_path: Path) -> None:
+    (tmp_path / "a.csv").write_text("0;0;7;0\n500;12,5;7;0\n1000;50;7;0\n")
+    columns = ["time=1[ms]", "z=2[mm]", "x=3[cm]", "y=4[m]"]
+    played = commands(tmp_path, 4, trajectory={"file": "a.csv", "columns": columns})
+    assert played["z"][:5] == pytest.approx(0.05 * played["time"][:5] ** 2)
+    assert played["x"] == pytest.approx(0.07)
+    unnamed = sets("tool.trajectory.columns=null")
+    assert '"columns"' in refusal("run", tmp_path / "scene.json", "-o", tmp_path / "out", *unnamed)
+
+
+def test_each_gripper_plays_its_own_columns(tmp_path: Path) -> None:
+    tools = [
+        {"name": name, "cups": [1, 1], "drive": [{"time": 0.5, "position": [x, 0, 0]}]}
+        for name, x in {"left": -0.2, "right": 0.3}.items()
+    ]
+    first = simulate(write_scene(tmp_path, grippers=tools), tmp_path / "first", "--trajectory", 250)
+    playing = [tool | {"drive": [], "trajectory": "first/trajectory.csv"} for tool in tools]
+    again = simulate(write_scene(tmp_path, grippers=playing, duration=1), tmp_path / "again", "--no-margin")
+    for column in "left.x", "right.x":
+        assert again.trace[column] == pytest.approx(first.trace[column], abs=1e-9)
+
+
 def recorded(flaw: str) -> tuple[Any, Any]:
     """Return the times of 0.5 m of least jerk in a second, between two rests, and a flawed record of it."""
     random = np.random.default_rng(1)
