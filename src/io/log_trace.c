@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef enum owner_kind {
-    ANY,    /* a position, which other logs write the same way */
+    ANY,    /* a position or an angle, which other logs write the same way */
     POSED,  /* a gripper, a carton or a body */
     PUSHED, /* a gripper or a film */
     GRIPPER,
@@ -23,7 +23,7 @@ static trace_column trace_column_of(dn_context *context, const char *name)
     static const struct {
         const char *endings;
         owner_kind kind;
-    } kinds[] = {{"x y z", ANY},
+    } kinds[] = {{"x y z roll pitch yaw", ANY},
                  {"qw qx qy qz", POSED},
                  {"fx fy fz tx ty tz", PUSHED},
                  {"valve manifold_vacuum slip holding pressure seal", GRIPPER},
