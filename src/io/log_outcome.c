@@ -48,6 +48,11 @@ static void read_column(const dn_log_columns *log, dn_log *result)
         bool is_event = !says_held && first > 0 && first < result->row_count - 1; /* empty until it happens */
         result->has_outcome = true;
         result->lost_at = ever_held ? fell_at : is_event ? result->times[first] : NAN;
+        if (says_held && !result->valve && isfinite(fell_at))
+            dn_log_note(
+                &log->table,
+                "the grasp ends at %.4g s, which is taken as a loss; a valve column would tell a release",
+                fell_at);
     }
 }
 

@@ -12,6 +12,7 @@
 enum {
     MOST_TITLE_LINES = 1000,
     MOST_NUMBER_LINES = 100, /* after which no header is looked for */
+    MOST_TITLE_BYTES = 1 << 20,
     MOST_SUBHEADS = 3,
     LONGEST_QUOTED = 4096
 };
@@ -154,8 +155,9 @@ bool dn_next_cell(dn_word *rest, char separator, dn_word *cell)
 static size_t comment_mark_length(dn_word line)
 {
     const char *at = line.text + strspn(line.text, " ");
-    bool is_missing_value = strncmp(at, "#N/A", 4) == 0;
-    size_t marks = is_missing_value ? 0 : strncmp(at, "//", 2) == 0 ? 2 : strspn(at, "#%");
+    size_t code = *at == '#' ? strspn(at + 1, "ADEFILMNRUV/0") : 0; /* a spreadsheet's #N/A or #DIV/0! */
+    bool is_cell = code >= 3 && (at[1 + code] == '!' || at[2] == '/');
+    size_t marks = is_cell ? 0 : strncmp(at, "//", 2) == 0 ? 2 : strspn(at, "#%");
     return marks ? (size_t)(at - line.text) + marks : 0;
 }
 
@@ -194,10 +196,16 @@ static bool is_data(dn_word line, char separator)
     return found.cells >= 2 && found.values > 0 && found.values >= found.units;
 }
 
+static bool is_near_start(const dn_log_lines *lines, int index)
+{
+    return index < lines->count && index < MOST_TITLE_LINES &&
+           lines->items[index].text.text - lines->items[0].text.text < MOST_TITLE_BYTES;
+}
+
 /* The first row of data under a header at `index`, or -1. */
 static int data_below(const dn_log_lines *lines, int index, char separator)
 {
-    for (int i = index + 1, subheads = 0; i < lines->count && subheads <= MOST_SUBHEADS; i++) {
+    for (int i = index + 1, subheads = 0; is_near_start(lines, i) && subheads <= MOST_SUBHEADS; i++) {
         if (is_data(lines->items[i].text, separator))
             return i;
         subheads += !is_comment(lines->items[i].text);
@@ -215,7 +223,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
 {
     layout best = {-1, -1, 0};
     int best_score = 0, number_lines = 0;
-    for (int i = 0; i < lines->count && i < MOST_TITLE_LINES && number_lines < MOST_NUMBER_LINES; i++) {
+    for (int i = 0; is_near_start(lines, i) && number_lines < MOST_NUMBER_LINES; i++) {
         dn_word line = uncommented(lines->items[i].text);
         bool has_numbers = false;
         dn_poll(table->context);
@@ -253,7 +261,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
 
 static layout find_bare_data(const dn_log_table *table, const dn_log_lines *lines)
 {
-    for (int i = 0; i < lines->count && i < MOST_TITLE_LINES; i++)
+    for (int i = 0; is_near_start(lines, i); i++)
         for (const char *separator = separators; *separator; separator++)
             if (is_data(lines->items[i].text, *separator) &&
                 count_cells(lines->items[i].text, *separator).values > 1)
@@ -264,11 +272,17 @@ static layout find_bare_data(const dn_log_table *table, const dn_log_lines *line
                 lines->count ? "no rows of numbers" : "the file is empty");
 }
 
-/* As UTF-8, with doubled quotes made single. */
+/* As UTF-8, with doubled quotes made single and full-width brackets narrow. */
 static char *copy_cell(dn_context *context, dn_word cell)
 {
     char *copy = DN_NEW(context, char, cell.length + 1), *out = copy;
     for (size_t i = 0; i < cell.length; i++) {
+        if (i + 2 < cell.length && memcmp(cell.text + i, "\xEF\xBC", 2) == 0 &&
+            (unsigned char)cell.text[i + 2] > 0x80) {
+            i += 2;
+            *out++ = (char)((unsigned char)cell.text[i] - 0x60);
+            continue;
+        }
         *out++ = cell.text[i];
         i += cell.text[i] == '"' && i + 1 < cell.length && cell.text[i + 1] == '"';
     }

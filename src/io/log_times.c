@@ -51,10 +51,12 @@ static double time_unit(const dn_log_columns *log)
     bool is_epoch = first * sizes[guess] >= 1e9 && first * sizes[guess] < 4e9;
     bool is_likely = step == 0 || (step * sizes[guess] >= 1e-5 && step * sizes[guess] < 1) ||
                      (is_epoch && step * sizes[guess] == 1);
-    if (!is_likely || (column->unit.quantity == DN_QUANTITY_UNKNOWN && !is_epoch))
+    bool may_be_days =
+        first > 36526 && first < 73051 && step < 5e-4; /* a spreadsheet's dates, 2000 to 2099 */
+    if (!is_likely || may_be_days || (column->unit.quantity == DN_QUANTITY_UNKNOWN && !is_epoch))
         dn_log_fail(table, "%s has no known unit, and its rows are %g apart; give %s, as in %s",
                     dn_log_place(table, column), step, dn_units_of(DN_QUANTITY_TIME),
-                    dn_unit_flag(log, DN_ROLE_TIME, "ms"));
+                    dn_unit_flag(log, DN_ROLE_TIME, may_be_days ? "days" : "ms"));
     dn_log_note(table, "%s has no unit, and is taken as %s%s", dn_log_place(table, column), names[guess],
                 is_epoch ? " since 1970" : "");
     return sizes[guess];

@@ -138,25 +138,33 @@ static size_t last_bracket(dn_word heading)
     return 0;
 }
 
+/* A known unit that starts after the character at `index`, and ends with the heading or with its bracket. */
+static bool find_unit_after(dn_word heading, size_t index, dn_word *unit)
+{
+    char mark = heading.text[index];
+    if (!strchr(" _/,.-\n([", mark))
+        return false;
+    *unit = (dn_word){heading.text + index + 1, heading.length - index - 1};
+    const char *close =
+        mark == '(' || mark == '[' ? memchr(unit->text, mark == '(' ? ')' : ']', unit->length) : NULL;
+    if (close && dn_unit_of(*unit).quantity <= DN_QUANTITY_PLAIN)
+        unit->length = (size_t)(close - unit->text);
+    return dn_unit_of(*unit).quantity > DN_QUANTITY_PLAIN;
+}
+
 void dn_split_heading(dn_word heading, dn_word *name, dn_word *unit)
 {
-    *name = heading = dn_word_trimmed(heading);
-    *unit = (dn_word){"", 0};
-    size_t open = last_bracket(heading);
-    if (open > 0) {
-        *name = dn_word_trimmed((dn_word){heading.text, open});
-        *unit = (dn_word){heading.text + open + 1, heading.length - open - 2};
-        return;
-    }
-    for (size_t i = heading.length > LONGEST_UNIT ? heading.length - LONGEST_UNIT : 1; i + 1 < heading.length;
-         i++) {
-        dn_word rest = {heading.text + i + 1, heading.length - i - 1};
-        if (!strchr(" _/,.-\n", heading.text[i]) || dn_unit_of(rest).quantity <= DN_QUANTITY_PLAIN)
-            continue;
-        *name = dn_word_trimmed((dn_word){heading.text, i});
-        *unit = rest;
-        return;
-    }
+    heading = dn_word_trimmed(heading);
+    size_t open = last_bracket(heading), end = open ? open : heading.length;
+    dn_word last = open ? (dn_word){heading.text + open + 1, heading.length - open - 2} : (dn_word){"", 0};
+    dn_unit stated = dn_unit_of(last);
+    bool is_settled = open && stated.quantity != DN_QUANTITY_UNKNOWN && (stated.quantity || !stated.datum);
+    size_t cut = is_settled ? end : heading.length > LONGEST_UNIT ? heading.length - LONGEST_UNIT : 1;
+    while (cut < end && !find_unit_after(heading, cut, unit))
+        cut++;
+    if (cut >= end)
+        *unit = last, cut = end;
+    *name = dn_word_trimmed((dn_word){heading.text, cut});
 }
 
 bool dn_read_measure(dn_word text, dn_cell *number, dn_unit *unit)
