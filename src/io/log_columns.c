@@ -253,6 +253,18 @@ const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit)
     return dn_format(context, "--column '%s=%s[%s]'", dn_role_name(context, role), heading, unit);
 }
 
+/* As in Fz_lbf_raw. In x_in_world and ft_x, the words are no units. */
+static dn_unit find_unit_within(const dn_log_column *column, dn_quantity wanted)
+{
+    for (const char *at = strpbrk(column->name, " _."); at; at = strpbrk(at + 1, " _.")) {
+        dn_word word = {at + 1, strcspn(at + 1, " _.")};
+        dn_unit unit = dn_unit_of(word);
+        if (unit.quantity == wanted && !dn_word_among(word, "in ft"))
+            return (dn_unit){wanted, unit.size, unit.datum ? unit.datum : column->unit.datum};
+    }
+    return column->unit;
+}
+
 /* Returns how many columns have a role. */
 static int check_units(dn_log_columns *log)
 {
@@ -264,6 +276,8 @@ static int check_units(dn_log_columns *log)
         count++;
         bool is_state = role >= DN_ROLE_VALVE && role < DN_ROLE_MANIFOLD;
         column->kind = role == DN_ROLE_TIME ? DN_CELLS_TIME : is_state ? DN_CELLS_STATE : DN_CELLS_NUMBER;
+        if (!column->unit.quantity)
+            column->unit = find_unit_within(column, dn_role_quantity(role));
         dn_quantity stated = column->unit.quantity, wanted = dn_role_quantity(role);
         bool may_be_a_format = stated == DN_QUANTITY_UNKNOWN && (is_state || role == DN_ROLE_TIME);
         if (stated != wanted && stated != DN_QUANTITY_UNSTATED && !may_be_a_format)

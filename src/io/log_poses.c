@@ -39,21 +39,23 @@ static double infer_unit(const dn_log_columns *log, int first, int role, double 
     const dn_log_table *table = &log->table;
     const char *place = dn_log_place(table, log->of[role]), *unit = NULL;
     bool is_length = dn_role_quantity(role) == DN_QUANTITY_LENGTH;
-    for (int other = first; other < first + 3 && !unit; other++)
-        if (log->of[other] && log->of[other]->unit.quantity)
-            unit = log->of[other]->unit_text;
-    if (!unit && size == 0)
+    for (int other = first; other < first + 3; other++)
+        if (log->of[other] && log->of[other]->unit.quantity) {
+            dn_log_note(table, "%s has no unit, and takes that of the other axes", place);
+            return log->of[other]->unit.size;
+        }
+    if (size == 0)
         return 1;
-    if (!unit && is_length)
+    if (is_length)
         unit = size <= LONGEST_REACH && speed <= HIGHEST_SPEED ? "m" : NULL;
-    else if (!unit)
+    else
         unit = size > 2.02 * DN_PI ? "deg" : fabs(size - DN_PI) < 0.005 ? "rad" : NULL;
     if (!unit)
         dn_log_fail(table, "%s has no unit, and values up to %g leave it in doubt; give %s, as in %s", place,
                     size, dn_units_of(dn_role_quantity(role)),
                     dn_unit_flag(log, role, is_length ? "mm" : "deg"));
-    dn_log_note(table, "%s has no unit, and is taken as %s; if it is not, give %s", place,
-                dn_log_quote(table->context, dn_word_of(unit)), dn_unit_flag(log, role, "UNIT"));
+    dn_log_note(table, "%s has no unit, and is taken as %s; if it is not, give %s", place, unit,
+                dn_unit_flag(log, role, "UNIT"));
     return dn_unit_of(dn_word_of(unit)).size;
 }
 
@@ -105,7 +107,7 @@ static int find_form(const dn_log_columns *log, int first, const char *owner)
     for (int form = DN_POSE_ANGLES; form < DN_POSE_PARTS; form += 3)
         if (count_present(&log->of[first + form], 3) > 0)
             return form;
-    for (int role = first + DN_POSE_QUATERNION; present > 0; role++)
+    for (int role = first + DN_POSE_QUATERNION; present > 0 && role < first + DN_POSE_ANGLES; role++)
         if (!log->of[role])
             dn_log_fail(&log->table,
                         "line %d: the %s's quaternion lacks %s; name it with --column, or if the others are "

@@ -145,13 +145,14 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
             meanings[i] = (dn_meaning){.role = role, .doubt = -1, .datum = datum};
             is_settled[i] = true;
         } else if (columns[i].owner &&
-                   (table->columns[i].unit.quantity != DN_QUANTITY_UNSTATED || columns[i].kind == POSED)) {
+                   (columns[i].kind != ANY || table->columns[i].unit.quantity == DN_QUANTITY_LENGTH)) {
             /* Another object's, unless it is a carton's that has lost its deflection. */
             bool is_carton =
                 !carton && meanings[i].role >= DN_ROLE_CARTON && meanings[i].role < DN_ROLE_FORCE &&
                 !has_column(all, columns[i].owner, GRIPPER, FILM) && !meanings[i].has_strange_words;
             bool is_sensor = columns[i].kind == PUSHED && !has_column(all, gripper, PUSHED, PUSHED) &&
                              !has_column(all, columns[i].owner, GRIPPER, FILM);
+            is_trace &= !is_sensor;
             if (!is_carton && !is_sensor)
                 meanings[i].role = DN_ROLE_NONE,
                 is_settled[i] = carton || has_column(all, columns[i].owner, GRIPPER, FILM);

@@ -112,6 +112,8 @@ static void every_dialect_gives_the_same_log(dn_context *context)
         "19.5\n",
         "timestamp,x,fz\n2024-02-29T23:59:59.9Z,0,1\n2024-03-01T01:00:00.15+01:00,1.2345,-19.5\n",
         "time;x;fz\n31.12.2024 23:59:59,9;0;1\n01.01.2025 00:00:00,15;1,2345;-19,5\n",
+        "time [s],a.x [m],a.qw,a.qx,a.qy,a.qz,force.z [N]\n1,0,1,0,0,0,1\n1.25,1.2345,1,0,0,0,-19.5\n",
+        "t,x_mm_raw,Fz_kN_raw\n0,0,0.001\n0.25,1234.5,-0.0195\n",
         "time,x,fz\n0.25,1.2345,-19.5\n0,0,1\n",
         "time,x,fz\n0,0,\n0,,1\n0.25,1.2345,NaN\ntime,x,fz\n0.25,,-19.5\n0.5,1.3",
     };
