@@ -25,7 +25,7 @@ const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS] = {
      .meaning = "Directions in wrench space: both ways along each axis, and then evenly spread"},
     {DN_FIELD(dn_envelope_def, slice_points, INTEGER), .initial = {16}, .low = 4, .high = 720,
      .meaning = "Directions round each slice"},
-    {DN_FIELD(dn_envelope_def, rows, INTEGER), .initial = {48}, .high = DN_MOST_ENVELOPE_ROWS,
+    {DN_FIELD(dn_envelope_def, rows, INTEGER), .initial = {64}, .high = DN_MOST_ENVELOPE_ROWS,
      .meaning = "The most rows of the polytope, from 12 up; 0 for no polytope"},
     {DN_FIELD(dn_envelope_def, margin, NUMBER), .initial = {0.1}, .high = 0.9,
      .meaning = "The share by which the polytope is shrunk after it has been verified"},

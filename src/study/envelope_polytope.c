@@ -12,17 +12,19 @@
 
 enum {
     AXES = DN_WRENCH_AXES,
+    FZ = 2,
     BOX_ROWS = 2 * AXES,
     SCOUTS = 12, /* vertices measured in a round of cutting */
     CUTS = 4,    /* of those, the most that are cut off */
     TRIES = 32,  /* in a round of verifying */
     CLEAN_ROUNDS = 4,
-    PATIENT_ROUNDS = 8, /* after which a failure also shrinks the whole */
+    PATIENT_ROUNDS = 12, /* after which a failure also shrinks the whole */
     MOST_ROUNDS = 60
 };
 
 #define NUDGE 0.15     /* rad, between the probes that give a plane */
-#define DRAWING_IN 0.9 /* the most that is kept of a point that failed */
+#define DRAWING_IN 0.95 /* the most that is kept of a point that failed */
+#define LEAST_SIDEWAYS 0.3 /* the part of a row's height that is not pull, from which it is tilted */
 #define SHRINKING 0.97
 #define LEAST_REACH 1e-4 /* of the suction force */
 
@@ -94,7 +96,8 @@ static void start_with_box(dn_context *context, fitting *self)
         self->samples[i].point.at[i / 2] = i % 2 ? -1 : 1;
     }
     dn_parallel_for(context, BOX_ROWS, measure, self);
-    self->samples[4].room = dn_min(self->samples[4].room, self->samples[5].room);
+    sample *push = self->samples + 2 * (size_t)FZ, *pull = push + 1;
+    push->room = dn_min(push->room, pull->room);
     for (int i = 0; i < BOX_ROWS; i++) {
         self->units[i / 2] = dn_min(self->samples[i].room, self->samples[i ^ 1].room);
         self->solid.rows[i] =
@@ -169,24 +172,35 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
     }
 }
 
-/* Draws in the rows that the point is nearest to, so that only `room` of it is left inside. */
+/* Draws in the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
+ * rounded cone about the pull, and vertices stand out sideways; so a row is tilted to keep its reach there. */
 static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
 {
     double most = gauge(before, failed.point);
     for (int i = 0; i < solid->count; i++) {
-        double height = failed.room * dn_wrench_dot(solid->rows[i], failed.point);
-        if (height < 1 && dn_wrench_dot(before->rows[i], failed.point) > (1 - 1e-6) * most) {
-            solid->rows[i] = dn_wrench_scale(solid->rows[i], 1 / height);
-            solid->applied = 0;
-        }
+        dn_wrench6 *row = &solid->rows[i];
+        double height = failed.room * dn_wrench_dot(*row, failed.point), pull = row->at[FZ],
+               sideways = height - failed.room * pull * failed.point.at[FZ];
+        if (height >= 1 || dn_wrench_dot(before->rows[i], failed.point) < (1 - 1e-6) * most)
+            continue;
+        bool tilts = sideways > LEAST_SIDEWAYS;
+        *row = dn_wrench_scale(*row, 1 + (1 - height) / (tilts ? sideways : height));
+        row->at[FZ] = tilts ? pull : row->at[FZ];
+        solid->applied = 0;
     }
 }
 
+/* Moves the nearest row in past each point of the ramp's boundary that is inside. */
 static void leave_out_rays(fitting *self, const dn_envelope_map *map)
 {
+    dn_solid6 *solid = &self->solid;
     for (const dn_envelope_ray *ray = map->rays.items; ray < map->rays.items + map->rays.count; ray++) {
         double load = dn_max(ray->points[DN_PATH_RAMP].load, LEAST_REACH * map->grasp.suction);
-        draw_in(&self->solid, &self->solid, (sample){point_at(self, ray->direction), load});
+        dn_wrench6 point = point_at(self, dn_wrench_scale(ray->direction, load));
+        double height = gauge(solid, point);
+        for (int i = 0; height < 1 && i < solid->count; i++)
+            if (dn_wrench_dot(solid->rows[i], point) == height)
+                solid->rows[i] = dn_wrench_scale(solid->rows[i], 1 / height), solid->applied = 0;
     }
 }
 
@@ -208,11 +222,12 @@ static bool verify_once(dn_context *context, fitting *self)
 }
 
 /* Returns how many rounds in a row were clean at the end. */
-static int verify(dn_context *context, fitting *self)
+static int verify(dn_context *context, fitting *self, const dn_envelope_map *map)
 {
     int clean = 0;
     for (int round = 0; clean < CLEAN_ROUNDS && round < MOST_ROUNDS; round++) {
         dn_progress(context, "verifying the polytope", 0.9 + 0.1 * round / (round + PATIENT_ROUNDS));
+        leave_out_rays(self, map);
         clean = verify_once(context, self) ? clean + 1 : 0;
         for (int i = 0; clean == 0 && round >= PATIENT_ROUNDS && i < self->solid.count; i++)
             self->solid.rows[i] = dn_wrench_scale(self->solid.rows[i], 1 / SHRINKING);
@@ -278,8 +293,7 @@ void dn_fit_polytope(dn_context *context, const dn_rig *rig, dn_envelope_map *ma
     self->rig = rig, self->seed = 2;
     start_with_box(context, self);
     cut_to_shape(context, self, map->def.rows);
-    leave_out_rays(self, map);
-    int clean = verify(context, self);
+    int clean = verify(context, self, map);
     map->polytope.held_in_a_row = clean * TRIES;
     map->polytope.is_verified = clean == CLEAN_ROUNDS;
     take_rows(self, map->def.margin, &map->polytope);
