@@ -1,4 +1,4 @@
-"""The time of a 200-direction envelope, its rigid carton against statics, and wrenches inside its polytope."""
+"""A 200-direction envelope: its time, its rigid carton against statics, and wrenches in its polytope."""
 
 import csv
 import json
@@ -80,24 +80,33 @@ def measure(bench: Bench) -> Table:
     options = ["--directions", str(DIRECTIONS), "--threads", "2"]
     run = bench.run("envelope", scene, "-o", bench.output / "envelope", *options)
     report, table = run.report, Table()
-    table.add({"check": f"{DIRECTIONS} directions on two threads, s", "result": run.wall_seconds, "target": 60})
+    table.add(
+        {"check": f"{DIRECTIONS} directions on two threads, s", "result": run.wall_seconds, "target": 60}
+    )
 
     _, rest = last_row(bench, hanging_scene())
-    vacuums = [value for name, value in rest.items() if name.startswith("tool.cup") and "vacuum" in name]
-    suction = LIP_AREA * sum(vacuums)
+    rigid = hanging_scene()
+    rigid["cartons"][0]["solver"] = "rigid"
+    suction = -LIP_AREA * sum(
+        value for name, value in last_row(bench, rigid)[1].items() if "pressure" in name
+    )
     for name, direction, statics in (
         ("pull", [0, 0, -1, 0, 0, 0], suction),
         ("shear", [1, 0, 0, 0, 0, 0], FRICTION * suction),
     ):
-        table.add({"check": f"rigid carton, {name}, N", "result": rigid_load(report, direction), "target": statics})
+        table.add(
+            {"check": f"rigid carton, {name}, N", "result": rigid_load(report, direction), "target": statics}
+        )
 
-    held = sum(holds(bench, report, wrench, rest["tool.slip"]) for wrench in random_wrenches(report, WRENCHES))
+    held = sum(
+        holds(bench, report, wrench, rest["tool.slip"]) for wrench in random_wrenches(report, WRENCHES)
+    )
     table.add({"check": "wrenches in the polytope that hold", "result": held, "target": WRENCHES})
     polytope = report["polytope"]
     shares = ", ".join(f"{path} {found['share_of_ramp']:.0%}" for path, found in report["boundaries"].items())
     table.conclusion = (
-        f"The envelope takes {run.cpu_seconds:.0f} s of CPU. Its polytope has {len(polytope['b'])} rows, and keeps "
-        f"{polytope['median_kept']:.0%} of the ramp's load at the median and {polytope['least_kept']:.0%} at least. "
-        f"The paths' median loads: {shares}."
+        f"The envelope takes {run.cpu_seconds:.0f} s of CPU. Its polytope has {len(polytope['b'])} rows, "
+        f"and keeps {polytope['median_kept']:.0%} of the ramp's load at the median and "
+        f"{polytope['least_kept']:.0%} at least. The paths' median loads: {shares}."
     )
     return table

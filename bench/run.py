@@ -9,6 +9,7 @@ tasks    hulls and CPU time for the example tasks and for prompts, beside CoACD
 whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's hulls
 carton   the step time of a pick, a chirp and a peel on one core, beside MuJoCo's rigid box
 worlds   the memory of each of 1,000 worlds, and two threads against one
+envelope the time of 200 directions, a rigid carton against statics, and wrenches in the polytope
 drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
 drapes   penetration, health and CPU time of 200 seeded random drapes, on all cores
 cells    the time of one Newton iteration of a film, at ten times the vertices
@@ -28,6 +29,7 @@ from pathlib import Path
 import cells
 import drape
 import drapes
+import envelope
 import picks
 import pile
 import scale
@@ -47,11 +49,12 @@ BENCHMARKS = {
     "whisks": whisks.measure,
     "carton": picks.measure,
     "worlds": worlds.measure,
+    "envelope": envelope.measure,
     "drape": drape.measure,
     "drapes": drapes.measure,
     "cells": cells.measure,
 }
-WITHOUT_CORPUS = {"carton", "worlds", "drape", "drapes", "cells"}
+WITHOUT_CORPUS = {"carton", "worlds", "envelope", "drape", "drapes", "cells"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 

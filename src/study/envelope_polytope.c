@@ -22,8 +22,8 @@ enum {
     MOST_ROUNDS = 60
 };
 
-#define NUDGE 0.15     /* rad, between the probes that give a plane */
-#define DRAWING_IN 0.95 /* the most that is kept of a point that failed */
+#define NUDGE 0.15         /* rad, between the probes that give a plane */
+#define DRAWING_IN 0.95    /* the most that is kept of a point that failed */
 #define LEAST_SIDEWAYS 0.3 /* the part of a row's height that is not pull, from which it is tilted */
 #define SHRINKING 0.97
 #define LEAST_REACH 1e-4 /* of the suction force */
@@ -173,7 +173,8 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
 }
 
 /* Draws in the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
- * rounded cone about the pull, and vertices stand out sideways; so a row is tilted to keep its reach there. */
+ * rounded cone about the pull, and vertices stand out sideways; so a row is tilted to keep its reach there.
+ */
 static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
 {
     double most = gauge(before, failed.point);

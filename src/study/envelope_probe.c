@@ -147,7 +147,7 @@ static trial run_trial(dn_context *context, const dn_rig *rig, dn_wrench6 direct
 
 dn_boundary_point dn_probe_ramp(dn_context *context, const dn_rig *rig, dn_wrench6 direction)
 {
-    double most = rig->def->most_load, pace = rig->pace, rate = rig->def->ramp_rate / pace,
+    double most = rig->def->most_load, pace = rig->pace, rate = rig->def->ramp_rate / sqrt(pace),
            scouting = pace * SCOUTING_TIME * dn_max(most / rig->grasp.suction, 1), rise = pace * RISING_TIME;
     trial last =
         run_trial(context, rig, direction,
