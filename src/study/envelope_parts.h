@@ -21,8 +21,9 @@ typedef struct dn_rig {
     dn_settled_grasp grasp;
     dn_cup_state *cups; /* when it had settled, as are the two below */
     dn_placement rest;
-    double spread; /* the lever, but about the cups' centre */
-    double pace;   /* from 1 up: how much longer a ramp takes, for a carton that swings slowly */
+    double spread;  /* the lever, but about the cups' centre */
+    double pace;    /* from 1 up: how much longer a ramp takes, for a carton that swings slowly */
+    bool is_strict; /* the slip limit is on each cup, and not on their mean */
 } dn_rig;
 
 /* envelope_rig.c */

@@ -106,9 +106,18 @@ static void start_with_box(dn_context *context, fitting *self)
     self->solid.count = BOX_ROWS;
 }
 
+/* Half the time it is the farthest in some direction, as a planner's optimum is. */
 static dn_wrench6 random_vertex(fitting *self)
 {
-    return self->solid.vertices.items[dn_random_below(&self->seed, self->solid.vertices.count)].point;
+    const dn_solid_vertex *vertices = self->solid.vertices.items;
+    int best = dn_random_below(&self->seed, self->solid.vertices.count);
+    if (dn_random_below(&self->seed, 2) == 0)
+        return vertices[best].point;
+    dn_wrench6 along = dn_random_direction(&self->seed);
+    for (int i = 0; i < self->solid.vertices.count; i++)
+        if (dn_wrench_dot(along, vertices[i].point) > dn_wrench_dot(along, vertices[best].point))
+            best = i;
+    return vertices[best].point;
 }
 
 static dn_wrench6 unit_of(dn_wrench6 point)
@@ -291,7 +300,9 @@ static void compare_with_rays(dn_context *context, dn_envelope_map *map)
 void dn_fit_polytope(dn_context *context, const dn_rig *rig, dn_envelope_map *map)
 {
     fitting *self = DN_NEW(context, fitting, 1);
-    self->rig = rig, self->seed = 2;
+    dn_rig strict = *rig;
+    strict.is_strict = true;
+    self->rig = &strict, self->seed = 2;
     start_with_box(context, self);
     cut_to_shape(context, self, map->def.rows);
     int clean = verify(context, self, map);

@@ -40,7 +40,7 @@ typedef struct trial {
     double time;
     double *margins; /* of each cup: its compression when it last held, less 1e6 times the steps since */
     int holding;
-    double slip;   /* the mean over the cups that hold, m */
+    double slip;   /* that the limit is on, m */
     bool is_level; /* when half of them last held */
     dn_boundary_point point;
 } trial;
@@ -77,19 +77,21 @@ static void take_step(trial *self, double load)
         self->is_level = is_level(rig, &carton);
     self->time += rig->world.step;
     self->holding = 0, self->point.first_cup = -1;
-    double slip = 0, least = INFINITY;
+    double slip = 0, most_slip = 0, least = INFINITY;
     for (int i = 0; i < rig->grasp.cup_count; i++) {
         dn_cup_state cup = {.size = sizeof cup};
         if (!rig->cups[i].holding)
             continue;
         dn_world_get_cup(self->world, DN_RIG_TOOL, (size_t)i, &cup);
         self->margins[i] = cup.holding ? cup.compression : self->margins[i] - 1e6;
+        double slid = dn_max(cup.slip - rig->cups[i].slip, 0);
+        most_slip = dn_max(most_slip, slid);
         if (cup.holding)
-            self->holding++, slip += dn_max(cup.slip - rig->cups[i].slip, 0);
+            self->holding++, slip += slid;
         else if (self->margins[i] < least)
             least = self->margins[i], self->point.first_cup = i;
     }
-    self->slip = slip / dn_max(self->holding, 1);
+    self->slip = rig->is_strict ? most_slip : slip / dn_max(self->holding, 1);
 }
 
 static dn_outcome judge(trial *self)

@@ -36,16 +36,13 @@ static bool is_chosen(const dn_world *world, int index, const char *name)
     return !name || strcmp(object_of(world, index).name, name) == 0;
 }
 
-/* Fills what the cups say of the grasp. `cups` may be NULL. */
-static void count_cups(const dn_world *world, int tool, int carton, dn_settled_grasp *grasp,
-                       dn_cup_state *cups)
+/* Fills what the cups say of the grasp. */
+static void count_cups(const dn_world *world, int tool, int carton, dn_settled_grasp *grasp)
 {
     dn_cup_state cup = {.size = sizeof cup};
     vec3 sum = v3(0, 0, 0);
     grasp->cup_count = grasp->holding_cups = 0;
     for (; dn_world_get_cup(world, tool, (size_t)grasp->cup_count, &cup); grasp->cup_count++) {
-        if (cups)
-            cups[grasp->cup_count] = cup;
         if (cup.holding && cup.object == carton)
             grasp->holding_cups++, sum = v3_add(sum, v3_load(cup.position));
     }
@@ -91,7 +88,7 @@ dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, 
         is_valid = dn_world_step(world) != DN_HEALTH_INVALID;
         if (best.holding_cups == 0 && !find_pair(world, scene, def, &tool, &carton))
             continue;
-        count_cups(world, tool, carton, &now, NULL);
+        count_cups(world, tool, carton, &now);
         if (now.holding_cups > best.holding_cups) {
             best = now;
             note_places(world, tool, carton, v3_load(scene->gravity), &best);
@@ -167,10 +164,12 @@ static dn_world_def isolate(dn_context *context, const dn_world *played, const d
 static void measure_cups(dn_rig *rig, const dn_world *world)
 {
     dn_settled_grasp *grasp = &rig->grasp;
-    count_cups(world, DN_RIG_TOOL, DN_RIG_CARTON, grasp, rig->cups);
+    count_cups(world, DN_RIG_TOOL, DN_RIG_CARTON, grasp);
     double area = rig->world.grippers[0]->lip_area, squares = 0;
     grasp->suction = 0;
     for (int i = 0; i < grasp->cup_count; i++) {
+        rig->cups[i].size = sizeof rig->cups[i];
+        dn_world_get_cup(world, DN_RIG_TOOL, (size_t)i, &rig->cups[i]);
         vec3 place = grasp->cup_positions[i] = v3_load(rig->cups[i].position);
         if (!rig->cups[i].holding)
             continue;
