@@ -93,8 +93,8 @@ def test_a_slower_ramp_finds_the_same_boundary(tmp_path: Path) -> None:
 
 
 def test_the_polytope_is_bounded_and_holds_under_dunnage_run(tmp_path: Path) -> None:
-    off_centre = sets("box.position=[0.06,0.01,0.0425]", "box.rotation[2]=10", "box.modes=2")
-    options = ["--path", "ramp", "--rows", 24, "--slice", "fx,fz", "--slice-points", 8]
+    off_centre = sets("box.position=[0.06,0.01,0.0425]", "box.rotation[2]=10", "box.modes=2", "substep=0.002")
+    options = ["--path", "ramp", "--slice", "fx,fz", "--slice-points", 8]
     report = envelope(PICK, tmp_path, *off_centre, *options)
     polytope, grasp = report["polytope"], report["grasp"]
     rows, bounds = np.array(polytope["A"]), np.array(polytope["b"])
