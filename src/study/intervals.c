@@ -1,0 +1,295 @@
+/* How well the logs settle each unknown. All is in coordinates, until the estimates are written. */
+#include "math/dense.h"
+#include "study/fit.h"
+
+#define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
+#define NORMAL_95 1.96
+#define WIDEST 1.1       /* an interval of over a factor of 3 identifies nothing */
+#define MODEL_FACTOR 2   /* a finer model is taken to show at least half of this one's error */
+#define AS_WELL 0.01     /* a cost within this share, and NORMAL_95 squared, fits as well */
+#define MUCH_BETTER 0.05 /* a cost this much lower is another minimum */
+#define PARTNERSHIP 0.7  /* the correlation at which another unknown is named */
+
+enum {
+    SCAN_STEPS = 3, /* on each side */
+    HALVINGS = 3,
+    MOST_RESTARTS = 2
+};
+
+typedef struct matrix {
+    double at[DN_MOST_FITTED][DN_MOST_FITTED];
+} matrix;
+
+typedef struct analysis {
+    dn_fit *fit;
+    int count, data_rows;
+    double *slopes; /* the mean of the two sides' */
+    matrix information, covariance;
+    dn_span intervals[DN_MOST_FITTED];
+} analysis;
+
+static const double *column(const analysis *self, const double *slopes, int unknown)
+{
+    return slopes + (size_t)unknown * (size_t)self->fit->misfit.row_count;
+}
+
+static double dot(const double *a, const double *b, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static double width(dn_span span)
+{
+    return span.high - span.low;
+}
+
+static dn_span bounds_of(const analysis *self, int unknown)
+{
+    return dn_unknown_span(&self->fit->misfit.model->unknowns[unknown]);
+}
+
+/* The matrix with each eigenvalue replaced by a function of it. */
+static matrix map_eigenvalues(const matrix *symmetric, int count, double (*map)(double))
+{
+    double flat[DN_MOST_FITTED * DN_MOST_FITTED] = {0}, vectors[DN_MOST_FITTED * DN_MOST_FITTED];
+    for (int i = 0; i < count * count; i++)
+        flat[i] = symmetric->at[i / count][i % count];
+    dn_symmetric_eigen(flat, count, vectors);
+    matrix result = {0};
+    for (int k = 0; k < count; k++)
+        for (int i = 0; i < count; i++)
+            for (int j = 0; j < count; j++)
+                result.at[i][j] += map(flat[k * count + k]) * vectors[k * count + i] * vectors[k * count + j];
+    return result;
+}
+
+static double positive_part(double value)
+{
+    return dn_max(value, 0);
+}
+
+static double reciprocal(double value)
+{
+    return 1 / dn_max(value, 1e-12);
+}
+
+/* The product of the forward and the backward slopes. Chatter, a kink or a curved valley gives each of them
+ * a size of its own, which a square would take for information. */
+static void find_information(analysis *self)
+{
+    dn_fit *fit = self->fit;
+    size_t cells = (size_t)fit->misfit.row_count * (size_t)self->count;
+    double *backward = DN_NEW(fit->misfit.context, double, cells);
+    dn_fit_slopes(fit, fit->difference, self->slopes);
+    dn_fit_slopes(fit, -fit->difference, backward);
+    matrix products = {0};
+    for (int i = 0; i < self->count; i++) {
+        for (int j = 0; j < self->count; j++) {
+            double half = dot(column(self, self->slopes, i), column(self, backward, j), self->data_rows) / 2;
+            products.at[i][j] += half, products.at[j][i] += half;
+        }
+    }
+    self->information = map_eigenvalues(&products, self->count, positive_part);
+    products = self->information;
+    for (int i = 0; i < self->count; i++)
+        products.at[i][i] += pow(width(bounds_of(self, i)), -2);
+    self->covariance = map_eigenvalues(&products, self->count, reciprocal);
+    for (size_t i = 0; i < cells; i++)
+        self->slopes[i] = (self->slopes[i] + backward[i]) / 2;
+    dn_release(fit->misfit.context, backward);
+}
+
+/* How far each unknown would move to make up for residuals that have this product with the slopes. */
+static dn_point response(const analysis *self, const dn_point *pull)
+{
+    dn_point move = {0};
+    for (int i = 0; i < self->count; i++)
+        move.at[i] = -dot(self->covariance.at[i], pull->at, self->count);
+    return move;
+}
+
+/* Adds the squares of the moves that each block of one log's residuals asks for (Liang and Zeger 1986).
+ * Returns how many blocks there were. */
+static int add_block_variances(const analysis *self, int log, dn_point *variances)
+{
+    const dn_misfit *misfit = &self->fit->misfit;
+    const dn_signals *signals = &misfit->replays[log].signals;
+    int outcome_block = (int)(misfit->replays[log].end / BLOCK_TIME) + 1, used = 0;
+    dn_point *pulls = DN_NEW(misfit->context, dn_point, outcome_block + 1);
+    for (int i = 0, row = misfit->first_rows[log]; i <= signals->times.count; i++, row++) {
+        double block = i < signals->times.count ? signals->times.items[i] / BLOCK_TIME : outcome_block;
+        for (int k = 0; k < self->count; k++)
+            pulls[(int)dn_clamp(block, 0, outcome_block)].at[k] +=
+                column(self, self->slopes, k)[row] * self->fit->residuals[row];
+    }
+    for (int block = 0; block <= outcome_block; block++) {
+        dn_point move = response(self, &pulls[block]);
+        used += dot(move.at, move.at, self->count) > 0;
+        for (int k = 0; k < self->count; k++)
+            variances->at[k] += move.at[k] * move.at[k];
+    }
+    dn_release(misfit->context, pulls);
+    return used;
+}
+
+/* Where a fit with shorter substeps and more modes would end, by one step of Gauss and Newton's. */
+static dn_point model_error(const analysis *self)
+{
+    dn_fit *fit = self->fit;
+    dn_trial *finer = &fit->probes[0];
+    finer->point = fit->best.point;
+    finer->is_finer = true;
+    dn_misfit_run(&fit->misfit, finer, 1);
+    finer->is_finer = false;
+    dn_misfit_slope(&fit->misfit, &fit->best, fit->residuals, finer, 1, fit->work);
+    dn_point pull = {0};
+    for (int i = 0; i < self->count; i++)
+        pull.at[i] = dot(column(self, self->slopes, i), fit->work, self->data_rows);
+    return response(self, &pull);
+}
+
+static void find_intervals(analysis *self)
+{
+    dn_point variances = {0}, shift = model_error(self);
+    double blocks = 0;
+    for (int log = 0; log < self->fit->misfit.replay_count; log++)
+        blocks += add_block_variances(self, log, &variances);
+    double freedom = dn_max(blocks - self->count, 1),
+           student = NORMAL_95 * (1 + 1.2 / freedom + 2 / (freedom * freedom));
+    for (int i = 0; i < self->count; i++) {
+        double reach = dn_max(student * sqrt(variances.at[i] * blocks / freedom),
+                              NORMAL_95 * sqrt(self->covariance.at[i][i])),
+               at = self->fit->best.point.at[i];
+        self->intervals[i] = (dn_span){at + dn_min(MODEL_FACTOR * shift.at[i], 0) - reach,
+                                       at + dn_max(MODEL_FACTOR * shift.at[i], 0) + reach};
+    }
+}
+
+static bool is_narrow(const analysis *self, int unknown, dn_span interval)
+{
+    return width(interval) < dn_min(WIDEST, width(bounds_of(self, unknown)) / 2);
+}
+
+typedef struct scan {
+    dn_fit *fit;
+    dn_point lowest;
+    double lowest_cost;
+} scan;
+
+static bool fits_as_well(scan *self, int unknown, double at)
+{
+    dn_fit *fit = self->fit;
+    dn_trial *probe = &fit->probes[0];
+    probe->point = fit->best.point;
+    probe->point.at[unknown] = at;
+    dn_misfit_run(&fit->misfit, probe, 1);
+    double cost = dn_misfit_residuals(&fit->misfit, probe, fit->work);
+    if (cost < self->lowest_cost)
+        self->lowest = probe->point, self->lowest_cost = cost;
+    return cost <= fit->cost * (1 + AS_WELL) + NORMAL_95 * NORMAL_95;
+}
+
+/* How far toward a bound the unknown can go alone, and fit as well. Slopes cannot tell that on a plateau. */
+static double reach_toward(scan *self, int unknown, double bound)
+{
+    double from = self->fit->best.point.at[unknown], good = from, bad = bound;
+    for (int step = 1; step <= SCAN_STEPS; step++) {
+        bad = from + (bound - from) * step / SCAN_STEPS;
+        if (!fits_as_well(self, unknown, bad))
+            break;
+        good = bad;
+    }
+    for (int i = 0; i < HALVINGS && good != bad; i++)
+        *(fits_as_well(self, unknown, (good + bad) / 2) ? &good : &bad) = (good + bad) / 2;
+    return bad;
+}
+
+static int partner_of(const analysis *self, int unknown)
+{
+    const matrix *covariance = &self->covariance;
+    int partner = -1;
+    double closest = PARTNERSHIP;
+    for (int i = 0; i < self->count; i++) {
+        double correlation =
+            fabs(covariance->at[unknown][i]) / sqrt(covariance->at[unknown][unknown] * covariance->at[i][i]);
+        if (i != unknown && correlation > closest)
+            partner = i, closest = correlation;
+    }
+    return partner;
+}
+
+/* Returns how many could be settled by their scans alone. */
+static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
+{
+    int fenced = 0;
+    for (int i = 0; i < self->count; i++) {
+        dn_estimate *estimate = &self->fit->estimates[i];
+        *estimate = (dn_estimate){.partner = -1};
+        is_fenced[i] = false;
+        if (is_narrow(self, i, self->intervals[i]))
+            continue;
+        dn_span bounds = bounds_of(self, i),
+                alone = {reach_toward(scanner, i, bounds.low), reach_toward(scanner, i, bounds.high)};
+        bool is_flat = NORMAL_95 * 2 > sqrt(self->information.at[i][i]) * width(alone),
+             is_closed = alone.low > bounds.low && alone.high < bounds.high && is_narrow(self, i, alone);
+        estimate->partner = is_flat ? -1 : partner_of(self, i);
+        estimate->verdict = estimate->partner < 0 ? DN_UNSEEN : DN_TRADED_OFF;
+        is_fenced[i] = is_flat && is_closed;
+        fenced += is_fenced[i];
+        self->intervals[i] = is_flat ? alone
+                                     : (dn_span){dn_min(alone.low, self->intervals[i].low),
+                                                 dn_max(alone.high, self->intervals[i].high)};
+    }
+    return fenced;
+}
+
+/* What the logs say nothing of stays as the scene had it, as long as they fit as well. */
+static void restore_unseen(dn_fit *fit)
+{
+    scan scanner = {.fit = fit};
+    bool has_moved = false;
+    for (int i = 0; i < fit->misfit.model->count; i++) {
+        if (fit->estimates[i].verdict != DN_IDENTIFIED && fits_as_well(&scanner, i, 0))
+            fit->best.point.at[i] = 0, has_moved = true;
+    }
+    if (has_moved)
+        dn_misfit_run(&fit->misfit, &fit->best, 1);
+}
+
+void dn_fit_judge(dn_fit *fit)
+{
+    const dn_model *model = fit->misfit.model;
+    analysis self = {.fit = fit,
+                     .count = model->count,
+                     .data_rows = fit->misfit.row_count - model->count,
+                     .slopes = DN_NEW(fit->misfit.context, double,
+                                      (size_t)fit->misfit.row_count * (size_t)model->count)};
+    bool is_fenced[DN_MOST_FITTED] = {0};
+    int fenced = 0;
+    for (int restart = 0;; restart++) {
+        find_information(&self);
+        find_intervals(&self);
+        scan scanner = {.fit = fit, .lowest_cost = fit->cost};
+        fenced = give_verdicts(&self, &scanner, is_fenced);
+        if (restart == MOST_RESTARTS || scanner.lowest_cost > fit->cost * (1 - MUCH_BETTER) - 1)
+            break;
+        dn_fit_descend(fit, scanner.lowest);
+    }
+    for (int i = 0; i < model->count; i++) {
+        const dn_unknown *unknown = &model->unknowns[i];
+        dn_estimate *estimate = &fit->estimates[i];
+        /* Two that are each fenced in while the other stands still may yet move together. */
+        if (is_fenced[i])
+            estimate->verdict = fenced == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
+        dn_span bounds = bounds_of(&self, i);
+        estimate->is_at_bound = estimate->verdict == DN_IDENTIFIED &&
+                                dn_min(fit->best.point.at[i] - bounds.low, bounds.high - fit->best.point.at[i]) <
+                                    fit->difference / 2;
+        estimate->interval = (dn_span){dn_unknown_value(unknown, self.intervals[i].low),
+                                       dn_unknown_value(unknown, self.intervals[i].high)};
+    }
+    restore_unseen(fit);
+}

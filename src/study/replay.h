@@ -1,0 +1,68 @@
+/* Plays a log's motion and valve in a scene, and reads what the log's sensors would have. */
+#ifndef DN_STUDY_REPLAY_H
+#define DN_STUDY_REPLAY_H
+
+#include <dunnage/world.h>
+
+#include "study/signal.h"
+
+/* Where a log's tool motion lies in the scene. */
+typedef enum dn_placing {
+    DN_PLACING_AUTO,
+    DN_PLACING_ABSOLUTE, /* in the scene's coordinates, from before the pick */
+    DN_PLACING_RELATIVE, /* from before the pick, and from wherever the scene has the tool */
+    DN_PLACING_HELD,     /* from where the scene's own drive ends, with the carton held */
+    DN_PLACING_SCENE     /* the log has no motion, so the scene's own is played */
+} dn_placing;
+
+/* The test bench that all logs came from. */
+typedef struct dn_rig {
+    const char *gripper, *carton; /* their names; the carton may be NULL */
+    double tool_mass;             /* between the sensor and the cups, kg */
+    double tool_centre[3];        /* of that mass, in the tool's frame, m */
+    double window[2];             /* the part of each log that is compared, s */
+    bool tare;                    /* a constant on each wrench channel does not count */
+} dn_rig;
+
+typedef struct dn_replay {
+    const dn_log *log;
+    const dn_rig *rig;
+    dn_placing placing;
+    dn_signals signals;
+    DN_LIST(dn_pose_sample) motion;
+    DN_LIST(dn_vacuum_event) valve; /* in the log's time */
+    double end;                     /* of what is compared, in the log's time */
+    double lost_at;                 /* as in dn_log, but within the window */
+    bool has_outcome;
+} dn_replay;
+
+/* A world that is ready to play a log. */
+typedef struct dn_stage {
+    dn_world *world;
+    double step;
+    double origin; /* the world's time when the log's is 0 */
+    vec3 gravity;
+} dn_stage;
+
+typedef struct dn_outcome {
+    bool was_held;     /* at some time within the log */
+    double lost_at;    /* in the log's time; INFINITY if it was not lost */
+    double least_seal; /* the mean over the cups at its lowest, as a share of its highest */
+    dn_health_state health;
+} dn_outcome;
+
+/* `step` is the scene's. Fails if the log has nothing to compare. */
+dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *rig, double step);
+
+/* Whether its first rows show a vacuum already. */
+bool dn_replay_begins_held(const dn_replay *replay);
+
+/* The caller destroys the stage's world. A finer one has shorter substeps and more modes. */
+void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, bool is_finer,
+                     dn_stage *stage);
+
+/* Fills one prediction a sample, or NaN past where the world failed. The sensors lag by `delay`, s. */
+dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,
+                         double *predicted);
+
+#endif
