@@ -178,18 +178,14 @@ dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replay
     dn_fit fit = {.misfit = dn_misfit_create(context, model, replays, count), .starts = starts};
     fit.best = dn_trial_create(&fit.misfit);
     bool has_signals = fit.misfit.first_rows[count] > count;
-    if (model->count > 0) {
-        fit.difference = has_signals ? SMOOTH_DIFFERENCE : COARSE_DIFFERENCE;
-        fit.residuals = DN_NEW(context, double, fit.misfit.row_count);
-        fit.work = DN_NEW(context, double, fit.misfit.row_count);
-        fit.probes = DN_NEW(context, dn_trial, model->count);
-        for (int i = 0; i < model->count; i++)
-            fit.probes[i] = dn_trial_create(&fit.misfit);
-        fit.best.point = search(&fit, starts * (has_signals ? TRIES_A_START : TRIES_WITHOUT_SIGNALS));
-    }
+    fit.difference = has_signals ? SMOOTH_DIFFERENCE : COARSE_DIFFERENCE;
+    fit.residuals = DN_NEW(context, double, fit.misfit.row_count);
+    fit.work = DN_NEW(context, double, fit.misfit.row_count);
+    fit.probes = DN_NEW(context, dn_trial, model->count);
+    for (int i = 0; i < model->count; i++)
+        fit.probes[i] = dn_trial_create(&fit.misfit);
+    fit.best.point = search(&fit, starts * (has_signals ? TRIES_A_START : TRIES_WITHOUT_SIGNALS));
     dn_misfit_run(&fit.misfit, &fit.best, 1);
-    if (model->count == 0)
-        return fit;
     dn_progress(context, "refining", 0.65);
     dn_misfit_reweigh(&fit.misfit, &fit.best);
     dn_fit_descend(&fit, fit.best.point);

@@ -29,7 +29,6 @@ typedef struct dn_fit {
     dn_estimate estimates[DN_MOST_FITTED];
 } dn_fit;
 
-/* With no unknowns, it only runs the replays. */
 dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count, int starts);
 
 /* fit.c, for the intervals */

@@ -39,7 +39,7 @@ dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay
     }
     dn_stage *stage = &model->live[dn_worker_index(context)];
     dn_error error;
-    dn_status status = model->stage(values, replay, trial->is_finer, stage, model->user, &error);
+    dn_status status = model->stage(context, values, replay, trial->is_finer, stage, model->user, &error);
     if (status == DN_INVALID_INPUT && trial->may_be_invalid) {
         for (int i = 0; i < replay->signals.times.count; i++)
             predicted[i] = NAN;

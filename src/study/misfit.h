@@ -27,7 +27,7 @@ typedef struct dn_point {
 } dn_point;
 
 /* Stages the replay in the scene with these values. Fails with DN_INVALID_INPUT if they make no scene. */
-typedef dn_status (*dn_stage_fn)(const double *values, const dn_replay *replay, bool is_finer, dn_stage *stage,
+typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, const dn_replay *replay, bool is_finer, dn_stage *stage,
                                  void *user, dn_error *error);
 
 /* It must live outside dn_run, and be given to dn_model_close after it. */

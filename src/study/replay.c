@@ -49,7 +49,7 @@ dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *r
     if (replay.signals.list.count == 0 && !replay.has_outcome)
         dn_fail(context, DN_INVALID_INPUT,
                 "%s has nothing to compare from %g to %g s; it needs a wrench, a pressure, the carton's pose or "
-                "whether the grasp held. Name a column with --column, or widen --window",
+                "whether the grasp held. Name a column with --column, or widen --from and --to",
                 log->name, rig->window[0], replay.end);
     if (log->tool_count > 0 && log->tool[0].time > 1e-6)
         DN_PUSH(context, replay.motion, (dn_pose_sample){0, log->tool[0].pose});
@@ -197,8 +197,6 @@ static void follow_grasp(player *self, double time, dn_outcome *outcome)
 {
     const dn_world *world = self->stage->world;
     dn_grasp_state grasp = {.size = sizeof grasp};
-    if (!self->replay->has_outcome && self->replay->placing == DN_PLACING_SCENE)
-        return;
     if (!dn_world_get_grasp(world, self->tool, self->carton, &grasp))
         return;
     outcome->lost_at = isnan(grasp.lost_at) ? INFINITY : grasp.lost_at - self->stage->origin;
@@ -245,7 +243,8 @@ dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_
             }
         }
         follow_grasp(&self, time, &outcome);
-        if (time > outcome.lost_at + OVERTIME && time > replay->lost_at)
+        if ((time > outcome.lost_at + OVERTIME && time > replay->lost_at) ||
+            (replay->ends_once_held && outcome.was_held))
             break;
         if (step % POLL_INTERVAL == 0)
             dn_poll(context);

@@ -34,6 +34,8 @@ typedef struct dn_replay {
     double end;                     /* of what is compared, in the log's time */
     double lost_at;                 /* as in dn_log, but within the window */
     bool has_outcome;
+    bool takes_hold; /* as it is placed */
+    bool ends_once_held;
 } dn_replay;
 
 /* A world that is ready to play a log. */
