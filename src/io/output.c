@@ -13,6 +13,7 @@
 
 #define STAGE ".dunnage-partial"
 #define OBJ_MARK_FORMAT "# %s, " DN_MARK
+#define SVG_MARK_FORMAT "<!-- %s, " DN_MARK " -->\n"
 
 enum {
     MOST_OPEN_TRIES = 100,
@@ -250,6 +251,11 @@ void dn_put_obj_mark(dn_writer *writer, const char *name)
     dn_put_format(writer, OBJ_MARK_FORMAT "; metres, z up\n", name);
 }
 
+void dn_put_svg_mark(dn_writer *writer, const char *name)
+{
+    dn_put_format(writer, SVG_MARK_FORMAT, name);
+}
+
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
 {
     output->listing = open_subfolder(output, subfolder, 0);
@@ -257,7 +263,8 @@ void dn_output_sweep(dn_context *context, dn_output *output, const char *subfold
         return;
     for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing)) {
         const char *name = dn_format(context, "%s/%s", subfolder, entry->d_name);
-        if (starts_with(output, name, dn_format(context, OBJ_MARK_FORMAT, name))) {
+        if (starts_with(output, name, dn_format(context, OBJ_MARK_FORMAT, name)) ||
+ starts_with(output, name, dn_format(context, SVG_MARK_FORMAT, name))) {
             refuse_if_input(context, output, name);
             DN_PUSH(context, output->old_files, name);
         }

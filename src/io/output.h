@@ -57,7 +57,8 @@ void dn_output_commit(dn_context *context, dn_output *output);
 /* Drops what was not committed. Does nothing to a zeroed or closed output. */
 void dn_output_close(dn_output *output);
 
-/* The first line of an OBJ file, which dn_output_sweep looks for. */
+/* The first line of an OBJ or SVG file, which dn_output_sweep looks for. */
 void dn_put_obj_mark(dn_writer *writer, const char *name);
+void dn_put_svg_mark(dn_writer *writer, const char *name);
 
 #endif

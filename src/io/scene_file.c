@@ -24,6 +24,7 @@ dn_json_keys dn_scene_top_keys(dn_context *context)
 {
     dn_json_keys keys = {0};
     DN_PUSH(context, keys, "version");
+    DN_PUSH(context, keys, "generator");
     dn_json_allow(context, &keys, dn_scene_table());
     dn_json_allow(context, &keys, dn_world_table());
     for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_FILM; kind++)

@@ -273,8 +273,12 @@ static void write_files(dn_context *context, dn_calibration *self)
     dn_output *output = &self->output;
     dn_put_scene(dn_output_add(context, output, DN_FITTED_SCENE_FILE), &self->copy, &self->file, changes, count,
                  &self->numbers, output->folder);
-    for (int log = 0; log < self->log_count; log++)
-        dn_put_comparison(dn_output_add(context, output, dn_plot_path(context, self, log)), &self->scores[log]);
+    for (int log = 0; log < self->log_count; log++) {
+        const char *name = dn_plot_path(context, self, log);
+        dn_writer *plot = dn_output_add(context, output, name);
+        dn_put_svg_mark(plot, name);
+        dn_put_comparison(plot, &self->scores[log]);
+    }
     dn_put_calibration(dn_output_add(context, output, DN_CALIBRATION_FILE), self);
     dn_output_commit(context, output);
     dn_output_close(output);

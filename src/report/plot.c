@@ -201,7 +201,7 @@ void dn_put_plots(dn_writer *out, const char *title, const dn_plot *plots, int c
         width = columns * PANEL_WIDTH, height = TITLE_HEIGHT + (count + columns - 1) / columns * panel_height;
     dn_put_format(
         out,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " DN_MARK " -->\n"
+        "<!-- " DN_MARK " -->\n"
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
         "font-family=\"sans-serif\" font-size=\"12\" stroke-linejoin=\"round\">\n"
         "<rect width=\"%d\" height=\"%d\" fill=\"white\"/>\n",
