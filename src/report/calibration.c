@@ -27,6 +27,8 @@ const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT] = {
      .meaning = "Compare each log up to this time"},
     {OPTION(delay, NUMBER), .unit = "s", .low = -10, .high = 10,
      .meaning = "By which the sensors lag the tool's pose; --fit delay finds it"},
+    {OPTION(smoothing, NUMBER), .unit = "Hz", .initial = {DN_AUTO}, .high = 1e4, .automatic = "from their noise",
+     .meaning = "The cutoff for the tool's poses; 0 for none"},
     {OPTION(tool_mass, NUMBER), .unit = "kg", .high = 1000,
      .meaning = "Between the force sensor and the cups, if its weight is in the logs"},
     {OPTION(tool_centre, LENGTH), .components = 3, .unit = "m", .low = -10, .high = 10,
@@ -36,14 +38,14 @@ const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT] = {
 
 typedef struct staging {
     const dn_replay *replay;
-    bool is_finer;
+    dn_fidelity fidelity;
     dn_stage *stage;
 } staging;
 
 static void stage_in_scene(dn_context *context, const dn_scene *scene, void *argument)
 {
     const staging *call = argument;
-    dn_replay_stage(context, call->replay, &scene->world, call->is_finer, call->stage);
+    dn_replay_stage(context, call->replay, &scene->world, call->fidelity, call->stage);
 }
 
 static dn_scene_change *changes_with(dn_context *context, const dn_calibration *self, const double *values,
@@ -58,14 +60,14 @@ static dn_scene_change *changes_with(dn_context *context, const dn_calibration *
     return changes;
 }
 
-static dn_status stage_replay(dn_context *context, const double *values, const dn_replay *replay, bool is_finer,
+static dn_status stage_replay(dn_context *context, const double *values, const dn_replay *replay, dn_fidelity fidelity,
                               dn_stage *stage, void *user, dn_error *error)
 {
     dn_calibration *self = user;
     int count;
     dn_scene_change *changes = changes_with(context, self, values, &count);
     dn_status status =
-        dn_scene_read(&self->file, changes, count, stage_in_scene, &(staging){replay, is_finer, stage}, error);
+        dn_scene_read(&self->file, changes, count, stage_in_scene, &(staging){replay, fidelity, stage}, error);
     dn_release(context, changes);
     return status;
 }
@@ -100,7 +102,7 @@ static void set_up_rig(dn_context *context, dn_calibration *self, const dn_world
                          .carton = choose_object(context, self, cartons, self->hints.carton, "carton"),
                          .tool_mass = options->tool_mass,
                          .window = {options->from, options->to == DN_AUTO ? INFINITY : options->to},
-                         .tare = options->tare};
+                         .smoothing = options->smoothing, .tare = options->tare};
     memcpy(self->rig.tool_centre, options->tool_centre, sizeof options->tool_centre);
     if (!self->rig.gripper)
         dn_fail(context, DN_INVALID_INPUT, "%s has no gripper to calibrate; add one", self->file.json.path);
@@ -220,6 +222,8 @@ static void place_logs(dn_context *context, dn_calibration *self)
                     "it, and give the scene a vacuum event if the log has no valve. For a log that begins with "
                     "the carton held, end the scene's drive with it lifted",
                     replay->log->name, self->file.json.path, self->rig.gripper, self->rig.carton);
+        if (replay->cutoff > 0 && self->options.smoothing == DN_AUTO)
+            DN_PUSH(context, self->notes, dn_format(context, "%s: the tool's poses are rough, so they are smoothed at %.3g Hz; --smoothing sets that", replay->log->name, replay->cutoff));
         if (stories[replay->placing] && self->options.placing != (int)replay->placing)
             DN_PUSH(context, self->notes, dn_format(context, "%s: %s", replay->log->name, stories[replay->placing]));
     }
@@ -253,9 +257,11 @@ static void gather_warnings(dn_context *context, dn_calibration *self)
     }
 }
 
-static void open_output(dn_context *context, dn_calibration *self, dn_texts inputs)
+static void open_output(dn_context *context, dn_calibration *self, dn_texts logs)
 {
-    DN_PUSH(context, inputs, self->file.json.path);
+    dn_texts inputs = dn_scene_file_inputs(context, &self->file);
+    for (int i = 0; i < logs.count; i++)
+        DN_PUSH(context, inputs, logs.items[i]);
     self->output.inputs = inputs.items, self->output.input_count = inputs.count;
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_CALIBRATION_FILE);

@@ -17,13 +17,13 @@
 typedef struct dn_calibration_options {
     int starts;
     int placing; /* a dn_placing */
-    double from, to, delay;
+    double from, to, delay, smoothing;
     double tool_mass, tool_centre[3];
     bool tare;
 } dn_calibration_options;
 
 enum {
-    DN_CALIBRATION_ROW_COUNT = 8
+    DN_CALIBRATION_ROW_COUNT = 9
 };
 
 extern const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT];

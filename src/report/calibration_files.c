@@ -145,6 +145,7 @@ void dn_put_calibration(dn_writer *out, const dn_calibration *self)
     dn_json_string(&json, "scene", self->file.json.path);
     dn_json_strings(&json, "set", self->sets.items, self->sets.count);
     dn_json_number(&json, "confidence", 0.95);
+    dn_json_bool(&json, "corrected", self->fit.is_corrected);
     dn_json_open(&json, "parameters", '{');
     dn_texts unidentified = {0};
     for (int i = 0; i < self->model.count; i++) {

@@ -31,7 +31,7 @@ static dn_series thinned(dn_context *context, const dn_replay *replay, const dn_
         for (int i = from; i < from + stride && i < end; i++)
             if (i == low || i == high)
                 x[count] = replay->signals.times.items[i],
-                y[count++] = (values[i] - offset) * shown_kinds[signal->kind].factor;
+                y[count++] = dn_signal_rounded(signal, values[i] - offset) * shown_kinds[signal->kind].factor;
     }
     return (dn_series){.x = x, .y = y, .count = count};
 }

@@ -4,48 +4,44 @@
 
 #include <cminpack.h>
 #include <string.h>
+#include <stdio.h> //DBG
+#include <stdlib.h> //DBG
 
-#define SMOOTH_DIFFERENCE 0.02
-#define COARSE_DIFFERENCE 0.1 /* for outcomes alone, which change by whole cycles */
+/* The lengths of finite differences. Wide ones see past the chatter of slipping, and past outcomes that change
+ * by whole cycles. */
+#define LOOSE_DIFFERENCES ((dn_span){0.03, 0.15})
+#define CLOSE_DIFFERENCES ((dn_span){0.01, 0.08})
+#define OUTCOME_DIFFERENCES ((dn_span){0.06, 0.2})
+
+#define FLAT 0.1 /* a unit of an unknown that adds under this share to the cost */
 #define LOOSE_TOLERANCE 0.03  /* on a step, in coordinates */
-#define CLOSE_TOLERANCE 0.003
+#define CLOSE_TOLERANCE 0.005
+#define LOOSE_GAIN 0.01 /* on what a step gains, as a share of the cost */
+#define CLOSE_GAIN 0.0001
+#define BEND_STEP 0.06 /* over which a sample should change evenly */
+#define OVER_PROMISE 1.4
+#define FIRST_STEP 1.5
 #define SAME_PLACE 0.2 /* two descents this near are taken to end alike */
 #define NEAR_START 1.1 /* where no bounds are given, other starts lie within a factor of 3 */
 
 enum {
-    TRIES_A_START = 3,
-    TRIES_WITHOUT_SIGNALS = 12,
-    MOST_EVALUATIONS = 20,
+    TRIES_A_START = 5,
+    TRIES_WITHOUT_SIGNALS = 24,
+    MOST_STEPS = 30,
+    MOST_DOUBLINGS = 3,
     STOP = -1
 };
 
 typedef struct descent {
     dn_fit *fit;
     dn_trial trial;
-    double tolerance;
-    bool has_best;
+    double tolerance, least_gain;
     const dn_point *known; /* where another descent has ended, or NULL */
     double known_cost;
-    bool has_joined;
-    int slope_count;
+    int calls, steps;
+    bool resumes; /* from a stretched step, of which MINPACK knows nothing */
+    dn_square products; /* of the last slopes */
 } descent;
-
-void dn_fit_slopes(dn_fit *fit, double step, double *slopes)
-{
-    const dn_model *model = fit->misfit.model;
-    for (int i = 0; i < model->count; i++) {
-        dn_span bounds = dn_unknown_span(&model->unknowns[i]);
-        double from = fit->best.point.at[i], to = from + step;
-        bool crosses = (to > bounds.high && from <= bounds.high) || (to < bounds.low && from >= bounds.low);
-        fit->probes[i].point = fit->best.point;
-        fit->probes[i].point.at[i] = crosses ? from - step : to;
-    }
-    dn_misfit_run(&fit->misfit, fit->probes, model->count);
-    for (int i = 0; i < model->count; i++)
-        dn_misfit_slope(&fit->misfit, &fit->best, fit->residuals, &fit->probes[i],
-                        fit->probes[i].point.at[i] - fit->best.point.at[i],
-                        slopes + (size_t)i * (size_t)fit->misfit.row_count);
-}
 
 static double farthest(const dn_point *a, const dn_point *b, int count)
 {
@@ -55,42 +51,81 @@ static double farthest(const dn_point *a, const dn_point *b, int count)
     return distance;
 }
 
+/* Returns what it gained: the point becomes the best if that is over 0. */
+static double try_point(descent *self, dn_point point, double *residuals)
+{
+    dn_fit *fit = self->fit;
+    self->trial.point = point;
+    dn_misfit_run(&fit->misfit, &self->trial, 1);
+    double cost = dn_misfit_residuals(&fit->misfit, &self->trial, residuals), gain = fit->cost - cost;
+    if(getenv("DBG")){fprintf(stderr,"runs %d cost %.0f at",fit->misfit.runs,cost);for(int i=0;i<fit->misfit.model->count;i++)fprintf(stderr," %.4g",dn_unknown_value(&fit->misfit.model->unknowns[i],point.at[i]));fprintf(stderr,"%s\n",isinf(gain)?" START":"");} //DBG
+    if (gain > 0) {
+        dn_trial spare = fit->best;
+        fit->best = self->trial, self->trial = spare;
+        fit->cost = cost;
+        memcpy(fit->residuals, residuals, (size_t)fit->misfit.row_count * sizeof *residuals);
+    }
+    return gain;
+}
+
+/* Ringing that changes phase makes slopes steep, and so steps short. One that gains much more than its slopes
+ * promised is doubled for as long as that pays. Returns what that gained. */
+static double stretch_step(descent *self, const dn_point *from, double gain, double *residuals)
+{
+    int count = self->fit->misfit.model->count;
+    const dn_point *to = &self->fit->best.point;
+    double promised = 0, more = 0;
+    for (int i = 0; i < count; i++)
+        for (int k = 0; k < count; k++)
+            promised += (to->at[i] - from->at[i]) * self->products.at[i][k] * (to->at[k] - from->at[k]);
+    for (int doubling = 0; gain > OVER_PROMISE * promised && doubling < MOST_DOUBLINGS; doubling++) {
+        dn_point further = *to;
+        for (int i = 0; i < count; i++)
+            further.at[i] += to->at[i] - from->at[i];
+        double extra = try_point(self, further, residuals);
+        if (extra <= 0)
+            break;
+        more += extra;
+    }
+    return more;
+}
+
 /* MINPACK's own tests are relative to the coordinates, which are 0 at the start, so these replace them. */
 static int evaluate(descent *self, const double *at, double *residuals)
 {
     dn_fit *fit = self->fit;
     int count = fit->misfit.model->count;
-    memcpy(self->trial.point.at, at, (size_t)count * sizeof *at);
-    double moved = farthest(&self->trial.point, &fit->best.point, count);
-    if (self->has_best && moved < self->tolerance)
+    dn_point from = fit->best.point, to = {0};
+    memcpy(to.at, at, (size_t)count * sizeof *at);
+    bool is_first = self->calls++ == 0;
+    if (!is_first && (farthest(&from, &to, count) < self->tolerance || ++self->steps > MOST_STEPS))
         return STOP;
-    dn_misfit_run(&fit->misfit, &self->trial, 1);
-    double cost = dn_misfit_residuals(&fit->misfit, &self->trial, residuals), gain = fit->cost - cost;
-    if (self->has_best && gain <= 0)
+    double gain = is_first ? 0 : try_point(self, to, residuals),
+           more = gain > 0 ? stretch_step(self, &from, gain, residuals) : 0;
+    if (gain < 0)
         return 0;
-    dn_trial spare = fit->best;
-    fit->best = self->trial, self->trial = spare;
-    fit->cost = cost;
-    memcpy(fit->residuals, residuals, (size_t)fit->misfit.row_count * sizeof *residuals);
-    bool is_first = !self->has_best;
-    self->has_best = true;
-    self->has_joined = self->known && farthest(self->known, &fit->best.point, count) < SAME_PLACE;
-    /* At this rate it would not catch up with the other within a few more steps. */
-    bool is_hopeless = self->known && !is_first && cost - 4 * gain > self->known_cost;
-    return self->has_joined || is_hopeless || (!is_first && gain < self->tolerance * self->tolerance * cost)
-               ? STOP
-               : 0;
+    memcpy(residuals, fit->residuals, (size_t)fit->misfit.row_count * sizeof *residuals);
+    gain += more;
+    bool has_joined = self->known && farthest(self->known, &fit->best.point, count) < SAME_PLACE,
+         /* Another step like this one would not catch up with the other descent. */
+        is_hopeless = self->known && fit->cost * fit->cost > self->known_cost * (fit->cost + gain);
+    if (has_joined || (!is_first && (is_hopeless || gain < self->least_gain * fit->cost)))
+        return STOP;
+    self->resumes = more > 0;
+    return self->resumes ? STOP : 0;
 }
 
 static int minpack_call(void *argument, int rows, int count, const double *at, double *residuals,
                         double *slopes, int stride, int wanted)
 {
-    (void)rows, (void)count, (void)stride;
+    (void)rows, (void)stride;
     descent *self = argument;
     if (wanted == 1)
         return evaluate(self, at, residuals);
-    /* Alternate signs, so that a kink does not push the same way each time. */
-    dn_fit_slopes(self->fit, self->fit->difference * (self->slope_count++ % 2 ? -1 : 1), slopes);
+    dn_fit *fit = self->fit;
+    dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, 1, slopes);
+    self->products = dn_slope_products(&fit->misfit, slopes, slopes);
+    dn_stencil_adapt(&fit->stencil, &self->products, count, fit->cost);
     return 0;
 }
 
@@ -101,34 +136,71 @@ static void descend(descent *self, dn_point point)
     dn_context *context = fit->misfit.context;
     int rows = fit->misfit.row_count, count = fit->misfit.model->count, evaluations, slope_count,
         pivots[DN_MOST_FITTED];
-    double scales[DN_MOST_FITTED], work[4][DN_MOST_FITTED], length = 0;
+    double scales[DN_MOST_FITTED], work[4][DN_MOST_FITTED];
     double *residuals = DN_NEW(context, double, rows),
            *slopes = DN_NEW(context, double, (size_t)rows * (size_t)count);
-    for (int i = 0; i < count; i++)
-        scales[i] = 1, length = hypot(length, point.at[i]);
     self->trial = dn_trial_create(&fit->misfit);
-    /* The first step is at most this factor times the point's length, or the factor itself from 0. */
-    double factor = length > 0 ? 1 / length : 1;
-    lmder(minpack_call, self, rows, count, point.at, residuals, slopes, rows, 0, 0, 0, MOST_EVALUATIONS, scales,
-          2, factor, 0, &evaluations, &slope_count, pivots, work[0], work[1], work[2], work[3], fit->work);
+    fit->cost = INFINITY;
+    try_point(self, point, residuals);
+    do {
+        point = fit->best.point;
+        double length = 0;
+        for (int i = 0; i < count; i++)
+            scales[i] = 1, length = hypot(length, point.at[i]);
+        /* The first step is at most this factor times the point's length, or the factor itself from 0. */
+        double factor = FIRST_STEP / (length > 0 ? length : 1);
+        self->calls = 0, self->resumes = false;
+        lmder(minpack_call, self, rows, count, point.at, residuals, slopes, rows, 0, 0, 0, MOST_STEPS, scales, 2,
+              factor, 0, &evaluations, &slope_count, pivots, work[0], work[1], work[2], work[3], fit->work);
+    } while (self->resumes);
     dn_release(context, residuals);
     dn_release(context, slopes);
     dn_trial_release(&fit->misfit, &self->trial);
 }
 
-void dn_fit_descend(dn_fit *fit, dn_point from)
+static void weigh_closely(dn_fit *fit)
 {
-    descend(&(descent){.fit = fit, .tolerance = CLOSE_TOLERANCE}, from);
+    dn_misfit *misfit = &fit->misfit;
+    dn_trial sides[2] = {dn_trial_create(misfit), dn_trial_create(misfit)};
+    dn_misfit_reweigh(misfit, &fit->best);
+    memset(fit->work, 0, (size_t)misfit->row_count * sizeof *fit->work);
+    for (int i = 0; i < misfit->model->count && misfit->row_count > misfit->replay_count + misfit->model->count; i++) {
+        dn_span bounds = dn_unknown_span(&misfit->model->unknowns[i]);
+        double at = fit->best.point.at[i], step = dn_min(BEND_STEP, dn_min(at - bounds.low, bounds.high - at));
+        if (step <= 0)
+            continue;
+        sides[0].point = sides[1].point = fit->best.point;
+        sides[0].point.at[i] -= step, sides[1].point.at[i] += step;
+        dn_misfit_run(misfit, sides, 2);
+        dn_misfit_add_bends(misfit, &fit->best, sides, fit->work);
+    }
+    dn_misfit_temper(misfit, fit->work);
+    dn_trial_release(misfit, &sides[0]);
+    dn_trial_release(misfit, &sides[1]);
 }
 
-/* The R sequence (Roberts 2018), which spreads evenly at any count. The first point is the start. */
-static dn_point spread_point(const dn_model *model, int index)
+void dn_fit_refine(dn_fit *fit, dn_point from)
 {
-    double root = 2, stride = 1;
+    fit->best.point = from;
+    dn_misfit_run(&fit->misfit, &fit->best, 1);
+    weigh_closely(fit);
+    dn_stencil_reset(&fit->stencil, fit->misfit.model->count);
+    for (int i = 0; i < fit->misfit.model->count; i++)
+        fit->stencil.steps[i] = sqrt(fit->stencil.lengths.low * fit->stencil.lengths.high);
+    descend(&(descent){.fit = fit, .tolerance = CLOSE_TOLERANCE, .least_gain = CLOSE_GAIN}, from);
+}
+
+/* The R sequence (Roberts 2018), which spreads evenly at any count, over the free unknowns. */
+static dn_point spread_point(const dn_model *model, dn_point point, const bool *is_free, int index)
+{
+    double root = 2, stride = 1, dimensions = 0;
+    for (int i = 0; i < model->count; i++)
+        dimensions += is_free[i];
     for (int i = 0; i < 30; i++)
-        root = pow(1 + root, 1.0 / (model->count + 1));
-    dn_point point = {0};
+        root = pow(1 + root, 1 / (dimensions + 1));
     for (int i = 0; i < model->count && index > 0; i++) {
+        if (!is_free[i])
+            continue;
         dn_span span = dn_unknown_span(&model->unknowns[i]);
         if (!model->unknowns[i].has_given_bounds)
             span = (dn_span){dn_max(span.low, -NEAR_START), dn_min(span.high, NEAR_START)};
@@ -138,36 +210,49 @@ static dn_point spread_point(const dn_model *model, int index)
     return point;
 }
 
-static double *try_points(dn_fit *fit, int count)
+/* The cheapest of the sequence's points from `first`. Point 0 is `base` itself. */
+static dn_point try_points(dn_fit *fit, dn_point base, const bool *is_free, int first, int count)
 {
     const dn_model *model = fit->misfit.model;
-    double *costs = DN_NEW(fit->misfit.context, double, count);
+    dn_point cheapest = base;
+    double least = INFINITY;
     for (int done = 0; done < count; done += model->count) {
-        dn_progress(fit->misfit.context, "trying starts", 0.15 * done / count);
         int some = (int)dn_min(model->count, count - done);
         for (int i = 0; i < some; i++)
-            fit->probes[i].point = spread_point(model, done + i);
-        dn_misfit_run(&fit->misfit, fit->probes, some);
-        for (int i = 0; i < some; i++)
-            costs[done + i] = dn_misfit_residuals(&fit->misfit, &fit->probes[i], fit->work);
+            fit->stencil.probes[i].point = spread_point(model, base, is_free, first + done + i);
+        dn_misfit_run(&fit->misfit, fit->stencil.probes, some);
+        for (int i = 0; i < some; i++) {
+            double cost = dn_misfit_residuals(&fit->misfit, &fit->stencil.probes[i], fit->work);
+            if (cost < least)
+                cheapest = fit->stencil.probes[i].point, least = cost;
+        }
     }
-    return costs;
+    return cheapest;
 }
 
+/* Friction has no slope until something slips. So where a descent has left unknowns on such a plateau, the
+ * next start varies only those, and else all of them. */
 static dn_point search(dn_fit *fit, int tries)
 {
-    double *costs = try_points(fit, tries), best_cost = INFINITY;
+    int count = fit->misfit.model->count;
+    double best_cost = INFINITY;
     dn_point best = {0};
+    bool is_flat[DN_MOST_FITTED] = {0};
     for (int start = 0; start < fit->starts; start++) {
-        dn_progress(fit->misfit.context, "fitting", 0.15 + 0.5 * start / fit->starts);
-        int cheapest = 0;
-        for (int i = 1; i < tries; i++)
-            cheapest = costs[i] < costs[cheapest] ? i : cheapest;
-        costs[cheapest] = INFINITY;
+        dn_progress(fit->misfit.context, "fitting", 0.65 * start / fit->starts);
+        bool is_free[DN_MOST_FITTED], has_plateau = false;
+        for (int i = 0; i < count; i++)
+            has_plateau = has_plateau || is_flat[i];
+        for (int i = 0; i < count; i++)
+            is_free[i] = is_flat[i] || !has_plateau;
         descent one = {
-            .fit = fit, .tolerance = LOOSE_TOLERANCE, .known = start > 0 ? &best : NULL, .known_cost = best_cost};
-        descend(&one, spread_point(fit->misfit.model, cheapest));
-        if (fit->cost < best_cost)
+            .fit = fit, .tolerance = LOOSE_TOLERANCE, .least_gain = LOOSE_GAIN, .known = start > 0 ? &best : NULL, .known_cost = best_cost};
+        dn_stencil_reset(&fit->stencil, count);
+        descend(&one, try_points(fit, best, is_free, start * tries, tries));
+        bool is_better = fit->cost < best_cost;
+        for (int i = 0; i < count; i++)
+            is_flat[i] = is_better && one.products.at[i][i] < FLAT * fit->cost + 1;
+        if (is_better)
             best = fit->best.point, best_cost = fit->cost;
     }
     return best;
@@ -178,17 +263,18 @@ dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replay
     dn_fit fit = {.misfit = dn_misfit_create(context, model, replays, count), .starts = starts};
     fit.best = dn_trial_create(&fit.misfit);
     bool has_signals = fit.misfit.first_rows[count] > count;
-    fit.difference = has_signals ? SMOOTH_DIFFERENCE : COARSE_DIFFERENCE;
+    fit.stencil.lengths = has_signals ? LOOSE_DIFFERENCES : OUTCOME_DIFFERENCES;
     fit.residuals = DN_NEW(context, double, fit.misfit.row_count);
     fit.work = DN_NEW(context, double, fit.misfit.row_count);
-    fit.probes = DN_NEW(context, dn_trial, model->count);
+    fit.stencil.probes = DN_NEW(context, dn_trial, model->count);
     for (int i = 0; i < model->count; i++)
-        fit.probes[i] = dn_trial_create(&fit.misfit);
-    fit.best.point = search(&fit, starts * (has_signals ? TRIES_A_START : TRIES_WITHOUT_SIGNALS));
-    dn_misfit_run(&fit.misfit, &fit.best, 1);
+        fit.stencil.probes[i] = dn_trial_create(&fit.misfit);
+    fit.misfit.fidelity = has_signals ? DN_COARSER : DN_AS_IN_SCENE;
+    fit.best.point = search(&fit, has_signals ? TRIES_A_START : TRIES_WITHOUT_SIGNALS);
+    fit.misfit.fidelity = DN_AS_IN_SCENE;
+    fit.stencil.lengths = has_signals ? CLOSE_DIFFERENCES : OUTCOME_DIFFERENCES;
     dn_progress(context, "refining", 0.65);
-    dn_misfit_reweigh(&fit.misfit, &fit.best);
-    dn_fit_descend(&fit, fit.best.point);
+    dn_fit_refine(&fit, fit.best.point);
     dn_progress(context, "finding intervals", 0.8);
     dn_fit_judge(&fit);
     return fit;

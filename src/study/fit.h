@@ -2,7 +2,7 @@
 #ifndef DN_STUDY_FIT_H
 #define DN_STUDY_FIT_H
 
-#include "study/misfit.h"
+#include "study/slopes.h"
 
 typedef enum dn_verdict {
     DN_IDENTIFIED,
@@ -22,10 +22,10 @@ typedef struct dn_fit {
     dn_trial best;
     double cost;       /* the sum of the squares of its residuals */
     double *residuals; /* of the best */
-    dn_trial *probes;  /* one an unknown, to work in */
-    double *work;      /* a row each */
-    double difference; /* the step of a finite difference, in coordinates */
+    dn_stencil stencil;
+    double *work; /* a row each */
     int starts;
+    bool is_corrected; /* a finer model fits better, so the values are those at which it would */
     dn_estimate estimates[DN_MOST_FITTED];
 } dn_fit;
 
@@ -33,15 +33,12 @@ dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replay
 
 /* fit.c, for the intervals */
 
-/* The residuals' slopes at the best point, a column an unknown, by steps of this length and sign. */
-void dn_fit_slopes(dn_fit *fit, double step, double *slopes);
-
-/* Descends from this point, and makes where it ends the best. */
-void dn_fit_descend(dn_fit *fit, dn_point from);
+/* Weighs the rows by how they fit at this point, descends from it, and makes where it ends the best. */
+void dn_fit_refine(dn_fit *fit, dn_point from);
 
 /* intervals.c */
 
-/* It may move the best point: to a better one that it comes across, or an unseen value back to its start. */
+/* It may move the best point: to a better one that it comes across, to a finer model's, or an unseen value back to its start. The best trial's replays are then out of date. */
 void dn_fit_judge(dn_fit *fit);
 
 #endif

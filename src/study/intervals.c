@@ -1,5 +1,4 @@
 /* How well the logs settle each unknown. All is in coordinates, until the estimates are written. */
-#include "math/dense.h"
 #include "study/fit.h"
 
 #define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
@@ -16,15 +15,14 @@ enum {
     MOST_RESTARTS = 2
 };
 
-typedef struct matrix {
-    double at[DN_MOST_FITTED][DN_MOST_FITTED];
-} matrix;
-
 typedef struct analysis {
     dn_fit *fit;
     int count, data_rows;
     double *slopes; /* the mean of the two sides' */
-    matrix information, covariance;
+    dn_square information, covariance;
+    dn_square axes; /* of the products of those slopes */
+    double curvatures[DN_MOST_FITTED]; /* along them */
+    dn_point shift; /* to where a finer model would fit */
     dn_span intervals[DN_MOST_FITTED];
 } analysis;
 
@@ -52,17 +50,15 @@ static dn_span bounds_of(const analysis *self, int unknown)
 }
 
 /* The matrix with each eigenvalue replaced by a function of it. */
-static matrix map_eigenvalues(const matrix *symmetric, int count, double (*map)(double))
+static dn_square map_eigenvalues(const dn_square *symmetric, int count, double (*map)(double))
 {
-    double flat[DN_MOST_FITTED * DN_MOST_FITTED] = {0}, vectors[DN_MOST_FITTED * DN_MOST_FITTED];
-    for (int i = 0; i < count * count; i++)
-        flat[i] = symmetric->at[i / count][i % count];
-    dn_symmetric_eigen(flat, count, vectors);
-    matrix result = {0};
+    double values[DN_MOST_FITTED];
+    dn_square vectors = dn_square_eigen(symmetric, count, values);
+    dn_square result = {0};
     for (int k = 0; k < count; k++)
         for (int i = 0; i < count; i++)
             for (int j = 0; j < count; j++)
-                result.at[i][j] += map(flat[k * count + k]) * vectors[k * count + i] * vectors[k * count + j];
+                result.at[i][j] += map(values[k]) * vectors.at[k][i] * vectors.at[k][j];
     return result;
 }
 
@@ -83,15 +79,9 @@ static void find_information(analysis *self)
     dn_fit *fit = self->fit;
     size_t cells = (size_t)fit->misfit.row_count * (size_t)self->count;
     double *backward = DN_NEW(fit->misfit.context, double, cells);
-    dn_fit_slopes(fit, fit->difference, self->slopes);
-    dn_fit_slopes(fit, -fit->difference, backward);
-    matrix products = {0};
-    for (int i = 0; i < self->count; i++) {
-        for (int j = 0; j < self->count; j++) {
-            double half = dot(column(self, self->slopes, i), column(self, backward, j), self->data_rows) / 2;
-            products.at[i][j] += half, products.at[j][i] += half;
-        }
-    }
+    dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, 1, self->slopes);
+    dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, -1, backward);
+    dn_square products = dn_slope_products(&fit->misfit, self->slopes, backward);
     self->information = map_eigenvalues(&products, self->count, positive_part);
     products = self->information;
     for (int i = 0; i < self->count; i++)
@@ -100,14 +90,21 @@ static void find_information(analysis *self)
     for (size_t i = 0; i < cells; i++)
         self->slopes[i] = (self->slopes[i] + backward[i]) / 2;
     dn_release(fit->misfit.context, backward);
+    products = dn_slope_products(&fit->misfit, self->slopes, self->slopes);
+    for (int i = 0; i < self->count; i++)
+        products.at[i][i] += pow(width(bounds_of(self, i)), -2);
+    self->axes = dn_square_eigen(&products, self->count, self->curvatures);
 }
 
 /* How far each unknown would move to make up for residuals that have this product with the slopes. */
 static dn_point response(const analysis *self, const dn_point *pull)
 {
     dn_point move = {0};
-    for (int i = 0; i < self->count; i++)
-        move.at[i] = -dot(self->covariance.at[i], pull->at, self->count);
+    for (int k = 0; k < self->count; k++) {
+        double along = dot(self->axes.at[k], pull->at, self->count) * reciprocal(self->curvatures[k]);
+        for (int i = 0; i < self->count; i++)
+            move.at[i] -= dn_clamp(along, -WIDEST, WIDEST) * self->axes.at[k][i];
+    }
     return move;
 }
 
@@ -136,24 +133,32 @@ static int add_block_variances(const analysis *self, int log, dn_point *variance
 }
 
 /* Where a fit with shorter substeps and more modes would end, by one step of Gauss and Newton's. */
-static dn_point model_error(const analysis *self)
+static dn_point model_error(analysis *self)
 {
     dn_fit *fit = self->fit;
-    dn_trial *finer = &fit->probes[0];
+    dn_trial *finer = &fit->stencil.probes[0];
     finer->point = fit->best.point;
-    finer->is_finer = true;
+    fit->misfit.fidelity = DN_FINER;
     dn_misfit_run(&fit->misfit, finer, 1);
-    finer->is_finer = false;
+    fit->misfit.fidelity = DN_AS_IN_SCENE;
     dn_misfit_slope(&fit->misfit, &fit->best, fit->residuals, finer, 1, fit->work);
     dn_point pull = {0};
     for (int i = 0; i < self->count; i++)
         pull.at[i] = dot(column(self, self->slopes, i), fit->work, self->data_rows);
-    return response(self, &pull);
+    dn_point shift = response(self, &pull);
+    for (int row = 0; row < self->data_rows; row++) {
+        fit->work[row] += fit->residuals[row];
+        for (int i = 0; i < self->count; i++)
+            fit->work[row] += column(self, self->slopes, i)[row] * shift.at[i];
+    }
+    fit->is_corrected =
+        dot(fit->work, fit->work, self->data_rows) + NORMAL_95 * NORMAL_95 < dot(fit->residuals, fit->residuals, self->data_rows);
+    return shift;
 }
 
 static void find_intervals(analysis *self)
 {
-    dn_point variances = {0}, shift = model_error(self);
+    dn_point variances = {0}, shift = self->shift = model_error(self);
     double blocks = 0;
     for (int log = 0; log < self->fit->misfit.replay_count; log++)
         blocks += add_block_variances(self, log, &variances);
@@ -182,7 +187,7 @@ typedef struct scan {
 static bool fits_as_well(scan *self, int unknown, double at)
 {
     dn_fit *fit = self->fit;
-    dn_trial *probe = &fit->probes[0];
+    dn_trial *probe = &fit->stencil.probes[0];
     probe->point = fit->best.point;
     probe->point.at[unknown] = at;
     dn_misfit_run(&fit->misfit, probe, 1);
@@ -209,7 +214,7 @@ static double reach_toward(scan *self, int unknown, double bound)
 
 static int partner_of(const analysis *self, int unknown)
 {
-    const matrix *covariance = &self->covariance;
+    const dn_square *covariance = &self->covariance;
     int partner = -1;
     double closest = PARTNERSHIP;
     for (int i = 0; i < self->count; i++) {
@@ -250,13 +255,9 @@ static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
 static void restore_unseen(dn_fit *fit)
 {
     scan scanner = {.fit = fit};
-    bool has_moved = false;
-    for (int i = 0; i < fit->misfit.model->count; i++) {
+    for (int i = 0; i < fit->misfit.model->count; i++)
         if (fit->estimates[i].verdict != DN_IDENTIFIED && fits_as_well(&scanner, i, 0))
-            fit->best.point.at[i] = 0, has_moved = true;
-    }
-    if (has_moved)
-        dn_misfit_run(&fit->misfit, &fit->best, 1);
+            fit->best.point.at[i] = 0;
 }
 
 void dn_fit_judge(dn_fit *fit)
@@ -276,7 +277,7 @@ void dn_fit_judge(dn_fit *fit)
         fenced = give_verdicts(&self, &scanner, is_fenced);
         if (restart == MOST_RESTARTS || scanner.lowest_cost > fit->cost * (1 - MUCH_BETTER) - 1)
             break;
-        dn_fit_descend(fit, scanner.lowest);
+        dn_fit_refine(fit, scanner.lowest);
     }
     for (int i = 0; i < model->count; i++) {
         const dn_unknown *unknown = &model->unknowns[i];
@@ -287,9 +288,12 @@ void dn_fit_judge(dn_fit *fit)
         dn_span bounds = bounds_of(&self, i);
         estimate->is_at_bound = estimate->verdict == DN_IDENTIFIED &&
                                 dn_min(fit->best.point.at[i] - bounds.low, bounds.high - fit->best.point.at[i]) <
-                                    fit->difference / 2;
+                                    fit->stencil.lengths.low;
         estimate->interval = (dn_span){dn_unknown_value(unknown, self.intervals[i].low),
                                        dn_unknown_value(unknown, self.intervals[i].high)};
     }
     restore_unseen(fit);
+    for (int i = 0; i < model->count && fit->is_corrected; i++)
+        if (fit->estimates[i].verdict == DN_IDENTIFIED && !fit->estimates[i].is_at_bound && !is_fenced[i])
+            fit->best.point.at[i] += self.shift.at[i];
 }

@@ -27,7 +27,7 @@ typedef struct dn_point {
 } dn_point;
 
 /* Stages the replay in the scene with these values. Fails with DN_INVALID_INPUT if they make no scene. */
-typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, const dn_replay *replay, bool is_finer, dn_stage *stage,
+typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, const dn_replay *replay, dn_fidelity fidelity, dn_stage *stage,
                                  void *user, dn_error *error);
 
 /* It must live outside dn_run, and be given to dn_model_close after it. */
@@ -43,7 +43,6 @@ typedef struct dn_model {
 /* The replays at one point. Each has a row for each of its samples, and then one for its outcome. */
 typedef struct dn_trial {
     dn_point point;
-    bool is_finer;
     bool may_be_invalid; /* values that make no scene then fit badly, and are no failure */
     double *predicted;
     dn_outcome *outcomes;
@@ -57,6 +56,8 @@ typedef struct dn_misfit {
     int *first_rows; /* one a replay, and then the count of them all */
     int row_count;   /* with one more for each unknown, which draws it weakly to its start */
     double *weights; /* a row */
+    dn_fidelity fidelity;
+    double guard; /* no slope is taken this long before a simulated loss, s */
     int runs;        /* replays so far */
 } dn_misfit;
 
@@ -71,7 +72,7 @@ static inline dn_span dn_unknown_span(const dn_unknown *unknown)
 
 /* One replay at the trial's point. */
 dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay, const dn_trial *trial,
-                           double *predicted);
+ dn_fidelity fidelity, double *predicted);
 void dn_model_close(dn_model *model);
 
 /* The weights begin loose, for a search from afar. */
@@ -85,6 +86,13 @@ void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count);
 
 /* Weighs each signal by how well this trial fits it, and drops what comes after it loses the grasp. */
 void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial);
+
+/* Raises `bends`, a row each, to how far the trials on either side are from a line through the middle one. */
+void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2], double *bends);
+
+/* Adds those to the errors that are allowed. A grasp that is letting go runs away, and there a small error of
+ * the model would count for more than all the rest of a log. */
+void dn_misfit_temper(dn_misfit *misfit, const double *bends);
 
 /* In standard deviations, compressed where they are many. Returns their sum of squares. */
 double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, double *residuals);

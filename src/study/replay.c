@@ -1,12 +1,14 @@
 #include "study/replay.h"
 
-#include "base/text.h"
+#include "study/smoothing.h"
 
 #include <string.h>
 
 #define SETTLING_TIME 0.5 /* between the scene's drive and a log that begins held, s */
 #define FINAL_MOMENTS 0.1 /* before a loss, which small errors change too much to compare, s */
 #define OVERTIME 0.06     /* past a log's end, for a loss to be confirmed, s */
+#define COARSEST_SUBSTEP 0.002 /* s */
+#define EARLIEST 1e-6 /* a pose before this is at the start, s */
 #define HELD_VACUUM 5000  /* Pa */
 
 enum {
@@ -32,6 +34,18 @@ static void list_valve_events(dn_context *context, dn_replay *replay, double ste
     }
 }
 
+/* It begins with the tool at rest, at time 0. */
+static void list_motion(dn_context *context, dn_replay *replay)
+{
+    const dn_log *log = replay->log;
+    dn_smoothed poses = dn_smooth_poses(context, log->name, log->tool, log->tool_count, replay->rig->smoothing);
+    replay->cutoff = poses.cutoff;
+    if (poses.samples[0].time > EARLIEST)
+        DN_PUSH(context, replay->motion, (dn_pose_sample){0, poses.samples[0].pose});
+    for (int i = 0; i < poses.count; i++)
+        DN_PUSH(context, replay->motion, poses.samples[i]);
+}
+
 dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *rig, double step)
 {
     dn_replay replay = {.log = log,
@@ -51,10 +65,8 @@ dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *r
                 "%s has nothing to compare from %g to %g s; it needs a wrench, a pressure, the carton's pose or "
                 "whether the grasp held. Name a column with --column, or widen --from and --to",
                 log->name, rig->window[0], replay.end);
-    if (log->tool_count > 0 && log->tool[0].time > 1e-6)
-        DN_PUSH(context, replay.motion, (dn_pose_sample){0, log->tool[0].pose});
-    for (int i = 0; i < log->tool_count; i++)
-        DN_PUSH(context, replay.motion, log->tool[i]);
+    if (log->tool_count > 0)
+        list_motion(context, &replay);
     list_valve_events(context, &replay, step);
     return replay;
 }
@@ -83,6 +95,14 @@ static void merge_valve(dn_context *context, const dn_replay *replay, double beg
     tool->vacuum = events.items, tool->vacuum_count = (size_t)events.count;
 }
 
+static void keep_rotation(dn_context *context, const dn_gripper_def *tool, dn_trajectory_def *trajectory)
+{
+    dn_pose_sample *samples = dn_duplicate(context, trajectory->samples, trajectory->sample_count, sizeof *samples);
+    for (size_t i = 0; i < trajectory->sample_count; i++)
+        dn_quaternion_from_degrees(v3_load(tool->rotation), samples[i].pose.orientation);
+    trajectory->samples = samples;
+}
+
 /* Returns the stage's origin. */
 static double direct_tool(dn_context *context, const dn_replay *replay, dn_gripper_def *tool)
 {
@@ -93,11 +113,13 @@ static double direct_tool(dn_context *context, const dn_replay *replay, dn_gripp
         int skipped = 0;
         if (replay->placing == DN_PLACING_HELD) {
             begins = (tool->drive_count > 0 ? tool->drive[tool->drive_count - 1].time : 0) + SETTLING_TIME;
-            skipped = replay->motion.count - replay->log->tool_count;
+            skipped = replay->log->tool[0].time > EARLIEST;
             origin = begins - replay->motion.items[skipped].time;
         }
         trajectory->samples = replay->motion.items + skipped;
         trajectory->sample_count = (size_t)(replay->motion.count - skipped);
+        if (!replay->log->has_tool_turn && replay->placing == DN_PLACING_ABSOLUTE)
+            keep_rotation(context, tool, trajectory);
         trajectory->start = begins;
         trajectory->relative = replay->placing != DN_PLACING_ABSOLUTE;
         tool->trajectory = trajectory;
@@ -119,7 +141,7 @@ static void refine(dn_context *context, dn_world_def *def)
     def->cartons = cartons;
 }
 
-void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, bool is_finer,
+void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, dn_fidelity fidelity,
                      dn_stage *stage)
 {
     dn_world_def def = *scene;
@@ -132,8 +154,10 @@ void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_worl
         tools[i] = tool;
     }
     def.grippers = tools;
-    if (is_finer)
+    if (fidelity == DN_FINER)
         refine(context, &def);
+    if (fidelity == DN_COARSER && def.film_count == 0)
+        def.substep = dn_max(def.substep, dn_min(2 * def.substep, COARSEST_SUBSTEP));
     dn_error error;
     if (dn_world_create(&def, NULL, &stage->world, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);

@@ -15,12 +15,19 @@ typedef enum dn_placing {
     DN_PLACING_SCENE     /* the log has no motion, so the scene's own is played */
 } dn_placing;
 
+typedef enum dn_fidelity {
+    DN_AS_IN_SCENE,
+    DN_COARSER, /* longer substeps */
+    DN_FINER    /* shorter substeps, and more modes */
+} dn_fidelity;
+
 /* The test bench that all logs came from. */
 typedef struct dn_rig {
     const char *gripper, *carton; /* their names; the carton may be NULL */
     double tool_mass;             /* between the sensor and the cups, kg */
     double tool_centre[3];        /* of that mass, in the tool's frame, m */
     double window[2];             /* the part of each log that is compared, s */
+    double smoothing; /* of the tool's poses, as dn_smooth_poses takes it */
     bool tare;                    /* a constant on each wrench channel does not count */
 } dn_rig;
 
@@ -31,6 +38,7 @@ typedef struct dn_replay {
     dn_signals signals;
     DN_LIST(dn_pose_sample) motion;
     DN_LIST(dn_vacuum_event) valve; /* in the log's time */
+    double cutoff; /* with which the motion was smoothed, Hz; 0 if it was not */
     double end;                     /* of what is compared, in the log's time */
     double lost_at;                 /* as in dn_log, but within the window */
     bool has_outcome;
@@ -59,8 +67,8 @@ dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *r
 /* Whether its first rows show a vacuum already. */
 bool dn_replay_begins_held(const dn_replay *replay);
 
-/* The caller destroys the stage's world. A finer one has shorter substeps and more modes. */
-void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, bool is_finer,
+/* The caller destroys the stage's world. */
+void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, dn_fidelity fidelity,
                      dn_stage *stage);
 
 /* Fills one prediction a sample, or NaN past where the world failed. The sensors lag by `delay`, s. */

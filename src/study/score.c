@@ -8,7 +8,7 @@ static double residual_of(const dn_replay *replay, const dn_signal *signal, cons
     for (int i = signal->first; i < signal->first + signal->count; i++)
         if (!isnan(predicted[i]))
             squares += pow(predicted[i] - offset - replay->signals.values.items[i], 2), count++;
-    return count > 0 ? sqrt(squares / count) : NAN;
+    return count > 0 ? dn_signal_rounded(signal, sqrt(squares / count)) : NAN;
 }
 
 static double spread_of(const double *values, int count)
@@ -61,7 +61,7 @@ static bool takes_hold(dn_context *context, dn_model *model, const dn_replay *re
     dn_replay brief = *replay;
     brief.signals = (dn_signals){0};
     brief.ends_once_held = true;
-    return dn_model_replay(context, model, &brief, &(dn_trial){.may_be_invalid = may_be_invalid}, NULL).was_held;
+    return dn_model_replay(context, model, &brief, &(dn_trial){.may_be_invalid = may_be_invalid}, DN_AS_IN_SCENE, NULL).was_held;
 }
 
 bool dn_place_replay(dn_context *context, dn_model *model, dn_replay *replay, dn_placing wanted)

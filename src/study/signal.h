@@ -36,6 +36,12 @@ dn_signals dn_signals_of(dn_context *context, const dn_log *log, double from, do
 const char *dn_signal_name(dn_context *context, const dn_signal *signal);
 const char *dn_signal_unit(dn_signal_kind kind);
 
+/* Rounding errors become 0. */
+static inline double dn_signal_rounded(const dn_signal *signal, double value)
+{
+    return fabs(value) < 1e-8 * signal->scale ? 0 : value;
+}
+
 static inline dn_placement dn_placement_of_pose(const dn_pose *pose)
 {
     return (dn_placement){v3_load(pose->position),
