@@ -4,8 +4,6 @@
 
 #include <cminpack.h>
 #include <string.h>
-#include <stdio.h> //DBG
-#include <stdlib.h> //DBG
 
 /* The lengths of finite differences. Wide ones see past the chatter of slipping, and past outcomes that change
  * by whole cycles. */
@@ -58,7 +56,6 @@ static double try_point(descent *self, dn_point point, double *residuals)
     self->trial.point = point;
     dn_misfit_run(&fit->misfit, &self->trial, 1);
     double cost = dn_misfit_residuals(&fit->misfit, &self->trial, residuals), gain = fit->cost - cost;
-    if(getenv("DBG")){fprintf(stderr,"runs %d cost %.0f at",fit->misfit.runs,cost);for(int i=0;i<fit->misfit.model->count;i++)fprintf(stderr," %.4g",dn_unknown_value(&fit->misfit.model->unknowns[i],point.at[i]));fprintf(stderr,"%s\n",isinf(gain)?" START":"");} //DBG
     if (gain > 0) {
         dn_trial spare = fit->best;
         fit->best = self->trial, self->trial = spare;
