@@ -10,6 +10,7 @@ whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's 
 carton   the step time of a pick, a chirp and a peel on one core, beside MuJoCo's rigid box
 worlds   the memory of each of 1,000 worlds, and two threads against one
 envelope the time of 200 directions, a rigid carton against statics, and wrenches in the polytope
+calibration  the error, intervals and time of fits to logs of a finer model, and held-out chirps
 drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
 drapes   penetration, health and CPU time of 200 seeded random drapes, on all cores
 cells    the time of one Newton iteration of a film, at ten times the vertices
@@ -26,6 +27,7 @@ import os
 import platform
 from pathlib import Path
 
+import calibration
 import cells
 import drape
 import drapes
@@ -50,11 +52,12 @@ BENCHMARKS = {
     "carton": picks.measure,
     "worlds": worlds.measure,
     "envelope": envelope.measure,
+    "calibration": calibration.measure,
     "drape": drape.measure,
     "drapes": drapes.measure,
     "cells": cells.measure,
 }
-WITHOUT_CORPUS = {"carton", "worlds", "envelope", "drape", "drapes", "cells"}
+WITHOUT_CORPUS = {"carton", "calibration", "worlds", "envelope", "drape", "drapes", "cells"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 

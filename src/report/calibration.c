@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define LARGE_MISS 0.1 /* of a signal's scale */
 #define LONGEST_TIME 1e6 /* s */
 #define MOST_STEPS 2e6   /* of all the logs together */
 #define MOST_CELLS 1.5e8 /* samples x (3 x unknowns + 8): the numbers that a fit holds at once */
@@ -21,7 +22,7 @@ static const char *const placings[] = {"auto", "absolute", "relative", "held", N
 const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT] = {
     {OPTION(starts, INTEGER), .initial = {3}, .low = 1, .high = 1000, .meaning = "Places to search from"},
     {OPTION(placing, CHOICE), .choices = placings,
-     .meaning = "Whether a log's poses are the scene's, start where its tool does, or start with the carton held"},
+     .meaning = "Where a log's motion lies in the scene"},
     {OPTION(from, NUMBER), .unit = "s", .high = LONGEST_TIME, .meaning = "Compare each log from this time"},
     {OPTION(to, NUMBER), .unit = "s", .initial = {DN_AUTO}, .high = LONGEST_TIME, .automatic = "its end",
      .meaning = "Compare each log up to this time"},
@@ -243,7 +244,7 @@ static void gather_warnings(dn_context *context, dn_calibration *self)
                     dn_format(context, "%s: its world becomes INVALID, so only its start is compared", replay->log->name));
         for (int i = 0; i < replay->signals.list.count && !score->is_held_out; i++) {
             const dn_signal *signal = &replay->signals.list.items[i];
-            if (!(score->signals[i].residual > 3 * signal->noise + 0.2 * signal->scale))
+            if (!(score->signals[i].residual > 3 * signal->noise + LARGE_MISS * signal->scale))
                 continue;
             DN_PUSH(context, self->warnings,
                     dn_format(context,

@@ -185,6 +185,11 @@ void dn_fit_refine(dn_fit *fit, dn_point from)
     for (int i = 0; i < fit->misfit.model->count; i++)
         fit->stencil.steps[i] = sqrt(fit->stencil.lengths.low * fit->stencil.lengths.high);
     descend(&(descent){.fit = fit, .tolerance = CLOSE_TOLERANCE, .least_gain = CLOSE_GAIN}, from);
+    for (int i = 0; i < fit->misfit.model->count; i++) {
+        dn_span bounds = dn_unknown_span(&fit->misfit.model->unknowns[i]);
+        fit->best.point.at[i] = dn_clamp(fit->best.point.at[i], bounds.low, bounds.high);
+    }
+    fit->cost = dn_misfit_residuals(&fit->misfit, &fit->best, fit->residuals);
 }
 
 /* The R sequence (Roberts 2018), which spreads evenly at any count, over the free unknowns. */

@@ -234,10 +234,15 @@ static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
         dn_estimate *estimate = &self->fit->estimates[i];
         *estimate = (dn_estimate){.partner = -1};
         is_fenced[i] = false;
+        dn_span bounds = bounds_of(self, i);
+        double at = self->fit->best.point.at[i];
+        estimate->is_at_bound = dn_min(at - bounds.low, bounds.high - at) < self->fit->stencil.lengths.low;
         if (is_narrow(self, i, self->intervals[i]))
             continue;
-        dn_span bounds = bounds_of(self, i),
-                alone = {reach_toward(scanner, i, bounds.low), reach_toward(scanner, i, bounds.high)};
+        dn_span alone = {reach_toward(scanner, i, bounds.low), reach_toward(scanner, i, bounds.high)};
+        estimate->is_at_bound = estimate->is_at_bound && is_narrow(self, i, alone) && partner_of(self, i) < 0;
+        if (estimate->is_at_bound)
+            continue;
         bool is_flat = NORMAL_95 * 2 > sqrt(self->information.at[i][i]) * width(alone),
              is_closed = alone.low > bounds.low && alone.high < bounds.high && is_narrow(self, i, alone);
         estimate->partner = is_flat ? -1 : partner_of(self, i);
@@ -285,10 +290,6 @@ void dn_fit_judge(dn_fit *fit)
         /* Two that are each fenced in while the other stands still may yet move together. */
         if (is_fenced[i])
             estimate->verdict = fenced == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
-        dn_span bounds = bounds_of(&self, i);
-        estimate->is_at_bound = estimate->verdict == DN_IDENTIFIED &&
-                                dn_min(fit->best.point.at[i] - bounds.low, bounds.high - fit->best.point.at[i]) <
-                                    fit->stencil.lengths.low;
         estimate->interval = (dn_span){dn_unknown_value(unknown, self.intervals[i].low),
                                        dn_unknown_value(unknown, self.intervals[i].high)};
     }

@@ -154,7 +154,7 @@ def motion_of(trace):
 @pytest.mark.parametrize("is_timed", [True, False])
 def test_outcomes_alone_settle_one_parameter(scene, tmp_path, is_timed):
     logs = []
-    for index, peak in enumerate([25, 70] if is_timed else [25, 35, 45, 60]):
+    for index, peak in enumerate([25, 70] if is_timed else [25, 40, 55]):
         trace = record(scene, f"outcome{peak}", chirp("x", peak))
         lost_at = json.loads((trace.parent / "summary.json").read_text())["worlds"][0]["grasps"][0]["lost_at"]
         title = "# held: yes\n" if not lost_at else f"# lost_at: {lost_at}\n" if is_timed else "# held: no\n"
