@@ -55,7 +55,9 @@ def add_noise(trace: Path, log: Path, random: np.random.Generator) -> None:
     np.savetxt(log, numbers, "%.10g", ",", header=",".join(header), comments="")
 
 
-def make_logs(bench: Bench, folder: Path, truth: dict[str, float], chirps: list[Any], seed: int) -> list[Path]:
+def make_logs(
+    bench: Bench, folder: Path, truth: dict[str, float], chirps: list[Any], seed: int
+) -> list[Path]:
     def make(index: int) -> Path:
         chirp = {"start": 2.4, "duration": 4.0, **chirps[index]}
         run, log = folder / f"run{index}", folder / f"log{index:02}.csv"
@@ -117,7 +119,10 @@ def measure(bench: Bench) -> Table:
         table.add(
             {
                 "seed": seed,
-                **{f"{name.rsplit('.', 1)[1]} %": round(error, 2) for name, error in zip(truth, errors, strict=True)},
+                **{
+                    f"{name.rsplit('.', 1)[1]} %": round(error, 2)
+                    for name, error in zip(truth, errors, strict=True)
+                },
                 "worst %": round(max(map(abs, errors)), 2),
                 "covered": sum(low <= value <= high for low, high, value in intervals),
                 "widest %": round(max(100 * (high - low) / value for low, high, value in intervals), 1),
@@ -129,7 +134,9 @@ def measure(bench: Bench) -> Table:
     folder = bench.output / "calibration"
     truth, start = draw_case(0)
     random = np.random.default_rng(SEEDS)
-    others = make_logs(bench, folder / "others", truth, [random_chirp(random) for _ in range(HELD_OUT)], SEEDS)
+    others = make_logs(
+        bench, folder / "others", truth, [random_chirp(random) for _ in range(HELD_OUT)], SEEDS
+    )
     unseen = calibrate(
         bench,
         SCENE,

@@ -29,16 +29,18 @@ static void print_parameter(dn_context *context, const dn_calibration *self, int
     const dn_unknown *unknown = &self->model.unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
     if (estimate->verdict == DN_IDENTIFIED)
-        printf("  %-30s %.4g%s%s (95%%: %.4g to %.4g), from %.4g\n", unknown->name, dn_fitted_value(self, index),
-               unknown->unit ? " " : "", unknown->unit ? unknown->unit : "", estimate->interval.low,
-               estimate->interval.high, unknown->start);
+        printf("  %-30s %.4g%s%s (95%%: %.4g to %.4g), from %.4g\n", unknown->name,
+               dn_fitted_value(self, index), unknown->unit ? " " : "", unknown->unit ? unknown->unit : "",
+               estimate->interval.low, estimate->interval.high, unknown->start);
     else
         printf("  %-30s not identifiable: %s\n", unknown->name, dn_estimate_remark(context, self, index));
 }
 
 static const char *grasp_story(dn_context *context, double lost_at)
 {
-    return lost_at == INFINITY ? "held" : isnan(lost_at) ? "lost" : dn_format(context, "lost at %.4g s", lost_at);
+    return lost_at == INFINITY ? "held"
+           : isnan(lost_at)    ? "lost"
+                               : dn_format(context, "lost at %.4g s", lost_at);
 }
 
 /* The worst residual of each kind. */
@@ -56,7 +58,8 @@ static void print_log(dn_context *context, const dn_score *score)
         if (worst < 0)
             continue;
         printf("%s %s %.*g %s", separator, dn_signal_name(context, &replay->signals.list.items[worst]),
-               score->signals[worst].residual < 1000 ? 3 : 5, score->signals[worst].residual, dn_signal_unit(kind));
+               score->signals[worst].residual < 1000 ? 3 : 5, score->signals[worst].residual,
+               dn_signal_unit(kind));
         separator = ",";
     }
     if (replay->has_outcome)
@@ -76,7 +79,8 @@ static void print_logs(dn_context *context, const char *title, const dn_score *s
         printf("; the residual is %.2g%% of the signals, from %.3g%%", 100 * tally.residual,
                100 * tally.start_residual);
     if (tally.outcomes > 0)
-        printf("; held or lost is right in %d of %d, from %d", tally.right, tally.outcomes, tally.right_at_start);
+        printf("; held or lost is right in %d of %d, from %d", tally.right, tally.outcomes,
+               tally.right_at_start);
     printf("\n");
     for (int i = 0; i < count && i < MOST_LINES; i++)
         print_log(context, &scores[i]);
@@ -107,7 +111,8 @@ static void print_calibration(dn_context *context, const dn_calibration *self)
         for (int i = 0; i < self->model.count; i++)
             print_parameter(context, self, i);
         print_logs(context, self->model.count > 0 ? "fitted" : "scored", self->scores, self->fitted_count);
-        print_logs(context, "held out", self->scores + self->fitted_count, self->log_count - self->fitted_count);
+        print_logs(context, "held out", self->scores + self->fitted_count,
+                   self->log_count - self->fitted_count);
         printf("  wrote " DN_FITTED_SCENE_FILE ", " DN_CALIBRATION_FILE " and " DN_PLOT_FOLDER "/ in %s\n",
                self->output.folder);
     }
@@ -131,21 +136,22 @@ static exit_status run_calibrate(dn_context *context, const invocation *call)
     const char *path = call->operands.items[0];
     console screen = {.common = &call->common};
     dn_calibration *self = DN_NEW(context, dn_calibration, 1);
-    *self = (dn_calibration){
-        .file = {.json.path = path, .run = &self->run},
-        .output.folder = call->output_folder,
-        .run = watched_run(&screen.progress, dn_name_as_label(context, dn_path_stem(context, path)), screen.common),
-        .sets = call->sets,
-        .logs = {call->operands.items + 1, call->operands.count - 1, 0},
-        .held_out = call->words[HOLD_OUT],
-        .fits = call->words[FIT],
-        .hints = {.gripper = last_word(call, GRIPPER),
-                  .carton = last_word(call, CARTON),
-                  .columns = call->words[COLUMN],
-                  .sensor = last_word(call, SENSOR),
-                  .atmosphere = last_word(call, ATMOSPHERE)},
-        .finish = print_calibration,
-        .user = &screen};
+    *self = (dn_calibration){.file = {.json.path = path, .run = &self->run},
+                             .output.folder = call->output_folder,
+                             .run = watched_run(&screen.progress,
+                                                dn_name_as_label(context, dn_path_stem(context, path)),
+                                                screen.common),
+                             .sets = call->sets,
+                             .logs = {call->operands.items + 1, call->operands.count - 1, 0},
+                             .held_out = call->words[HOLD_OUT],
+                             .fits = call->words[FIT],
+                             .hints = {.gripper = last_word(call, GRIPPER),
+                                       .carton = last_word(call, CARTON),
+                                       .columns = call->words[COLUMN],
+                                       .sensor = last_word(call, SENSOR),
+                                       .atmosphere = last_word(call, ATMOSPHERE)},
+                             .finish = print_calibration,
+                             .user = &screen};
     dn_table_set_defaults(calibrate_command.own_table, &self->options);
     dn_table_apply(calibrate_command.own_table, &call->own_settings, 0, &self->options);
     dn_error error;
@@ -160,8 +166,9 @@ const command calibrate_command = {
     .name = "calibrate",
     .operands = "SCENE LOG... -o DIR",
     .summary = "Fit a scene's parameters to logs of a real gripper",
-    .details = "Replays each log's tool motion, and fits to its wrench, pressures, carton pose and loss of grip.\n"
-               "Writes the fitted scene.json, calibration.json and a plot of each log. A trace.csv is a log.",
+    .details =
+        "Replays each log's tool motion, and fits to its wrench, pressures, carton pose and loss of grip.\n"
+        "Writes the fitted scene.json, calibration.json and a plot of each log. A trace.csv is a log.",
     .least_operands = 2,
     .most_operands = INT_MAX,
     .output_help = "Where to write",

@@ -264,7 +264,7 @@ void dn_output_sweep(dn_context *context, dn_output *output, const char *subfold
     for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing)) {
         const char *name = dn_format(context, "%s/%s", subfolder, entry->d_name);
         if (starts_with(output, name, dn_format(context, OBJ_MARK_FORMAT, name)) ||
- starts_with(output, name, dn_format(context, SVG_MARK_FORMAT, name))) {
+            starts_with(output, name, dn_format(context, SVG_MARK_FORMAT, name))) {
             refuse_if_input(context, output, name);
             DN_PUSH(context, output->old_files, name);
         }

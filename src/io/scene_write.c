@@ -23,7 +23,8 @@ static const char *moved_path(const scene_writer *self, dn_json_node node)
 {
     const char *given = json_string_value(node.value), *climb = "";
     char from[PATH_MAX + 1], to[PATH_MAX];
-    if (given[0] == '/' || !realpath(self->folder, from) || !realpath(dn_scene_read_path(self->file, node), to))
+    if (given[0] == '/' || !realpath(self->folder, from) ||
+        !realpath(dn_scene_read_path(self->file, node), to))
         return given;
     const char *folder = dn_format(self->context, "%s/", strcmp(from, "/") == 0 ? "" : from);
     size_t shared = 0;
@@ -63,7 +64,8 @@ static void put_completed_vector(scene_writer *self, const char *key, dn_json_no
     dn_json_open(&self->json, key, '[');
     const dn_scene_number *number;
     int count = 0;
-    for (; (number = dn_scene_find_number(self->numbers, dn_format(self->context, "%s[%d]", node.place, count)));
+    for (; (number =
+                dn_scene_find_number(self->numbers, dn_format(self->context, "%s[%d]", node.place, count)));
          count++) {
         dn_json_node stated = node;
         stated.value = json_object_get(node.value, dn_format(self->context, DN_COMPONENT_KEY "%d", count));
@@ -94,7 +96,8 @@ static void put_members(scene_writer *self, dn_json_node object)
     for (void *at = json_object_iter(object.value); at; at = json_object_iter_next(object.value, at)) {
         const char *key = json_object_iter_key(at);
         dn_json_node member = dn_json_member(object, key);
-        bool is_written = self->json.depth == 1 && (strcmp(key, "version") == 0 || strcmp(key, "generator") == 0);
+        bool is_written =
+            self->json.depth == 1 && (strcmp(key, "version") == 0 || strcmp(key, "generator") == 0);
         if (member.value && !is_written)
             put_value(self, dn_escape_string(self->context, key), member);
     }
@@ -126,8 +129,9 @@ static void put_value(scene_writer *self, const char *key, dn_json_node node)
     }
 }
 
-void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file, const dn_scene_change *changes,
-                  int count, const dn_scene_numbers *numbers, const char *folder)
+void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file,
+                  const dn_scene_change *changes, int count, const dn_scene_numbers *numbers,
+                  const char *folder)
 {
     scene_writer self = {out->context, {.writer = out}, file, numbers, folder};
     copy->root = json_deep_copy(file->json.root);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define LARGE_MISS 0.1 /* of a signal's scale */
+#define LARGE_MISS 0.1   /* of a signal's scale */
 #define LONGEST_TIME 1e6 /* s */
 #define MOST_STEPS 2e6   /* of all the logs together */
 #define MOST_CELLS 1.5e8 /* samples x (3 x unknowns + 8): the numbers that a fit holds at once */
@@ -21,15 +21,14 @@ static const char *const placings[] = {"auto", "absolute", "relative", "held", N
 
 const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT] = {
     {OPTION(starts, INTEGER), .initial = {3}, .low = 1, .high = 1000, .meaning = "Places to search from"},
-    {OPTION(placing, CHOICE), .choices = placings,
-     .meaning = "Where a log's motion lies in the scene"},
+    {OPTION(placing, CHOICE), .choices = placings, .meaning = "Where a log's motion lies in the scene"},
     {OPTION(from, NUMBER), .unit = "s", .high = LONGEST_TIME, .meaning = "Compare each log from this time"},
     {OPTION(to, NUMBER), .unit = "s", .initial = {DN_AUTO}, .high = LONGEST_TIME, .automatic = "its end",
      .meaning = "Compare each log up to this time"},
     {OPTION(delay, NUMBER), .unit = "s", .low = -10, .high = 10,
      .meaning = "By which the sensors lag the tool's pose; --fit delay finds it"},
-    {OPTION(smoothing, NUMBER), .unit = "Hz", .initial = {DN_AUTO}, .high = 1e4, .automatic = "from their noise",
-     .meaning = "The cutoff for the tool's poses; 0 for none"},
+    {OPTION(smoothing, NUMBER), .unit = "Hz", .initial = {DN_AUTO}, .high = 1e4,
+     .automatic = "from their noise", .meaning = "The cutoff for the tool's poses; 0 for none"},
     {OPTION(tool_mass, NUMBER), .unit = "kg", .high = 1000,
      .meaning = "Between the force sensor and the cups, if its weight is in the logs"},
     {OPTION(tool_centre, LENGTH), .components = 3, .unit = "m", .low = -10, .high = 10,
@@ -57,18 +56,19 @@ static dn_scene_change *changes_with(dn_context *context, const dn_calibration *
         changes[*count] = self->changes[*count];
     for (int i = 0; i < self->model.count; i++)
         if (!self->model.unknowns[i].is_delay)
-            changes[(*count)++] = (dn_scene_change){.path = self->model.unknowns[i].name, .number = values[i]};
+            changes[(*count)++] =
+                (dn_scene_change){.path = self->model.unknowns[i].name, .number = values[i]};
     return changes;
 }
 
-static dn_status stage_replay(dn_context *context, const double *values, const dn_replay *replay, dn_fidelity fidelity,
-                              dn_stage *stage, void *user, dn_error *error)
+static dn_status stage_replay(dn_context *context, const double *values, const dn_replay *replay,
+                              dn_fidelity fidelity, dn_stage *stage, void *user, dn_error *error)
 {
     dn_calibration *self = user;
     int count;
     dn_scene_change *changes = changes_with(context, self, values, &count);
-    dn_status status =
-        dn_scene_read(&self->file, changes, count, stage_in_scene, &(staging){replay, fidelity, stage}, error);
+    dn_status status = dn_scene_read(&self->file, changes, count, stage_in_scene,
+                                     &(staging){replay, fidelity, stage}, error);
     dn_release(context, changes);
     return status;
 }
@@ -103,7 +103,8 @@ static void set_up_rig(dn_context *context, dn_calibration *self, const dn_world
                          .carton = choose_object(context, self, cartons, self->hints.carton, "carton"),
                          .tool_mass = options->tool_mass,
                          .window = {options->from, options->to == DN_AUTO ? INFINITY : options->to},
-                         .smoothing = options->smoothing, .tare = options->tare};
+                         .smoothing = options->smoothing,
+                         .tare = options->tare};
     memcpy(self->rig.tool_centre, options->tool_centre, sizeof options->tool_centre);
     if (!self->rig.gripper)
         dn_fail(context, DN_INVALID_INPUT, "%s has no gripper to calibrate; add one", self->file.json.path);
@@ -131,7 +132,8 @@ static dn_texts expand_held_out(dn_context *context, dn_calibration *self)
         const char *pattern = self->held_out.items[i];
         self->has_matches = stat(pattern, &found) != 0 && glob(pattern, 0, NULL, &self->matches) == 0;
         for (size_t k = 0; k < (self->has_matches ? self->matches.gl_pathc : 1); k++)
-            DN_PUSH(context, paths, self->has_matches ? dn_format(context, "%s", self->matches.gl_pathv[k]) : pattern);
+            DN_PUSH(context, paths,
+                    self->has_matches ? dn_format(context, "%s", self->matches.gl_pathv[k]) : pattern);
         if (self->has_matches)
             globfree(&self->matches);
         self->has_matches = false;
@@ -172,10 +174,11 @@ static void check_log(dn_context *context, const dn_calibration *self, const dn_
 {
     for (const dn_channel *channel = log->channels; channel < log->channels + log->channel_count; channel++)
         if (channel->kind == DN_CHANNEL_CUP && channel->index >= cups)
-            dn_fail(context, DN_INVALID_INPUT,
-                    "%s has a pressure for cup %d, but %s in %s has cups 0 to %d; correct the scene, or map the "
-                    "columns with --column",
-                    log->name, channel->index, self->rig.gripper, self->file.json.path, cups - 1);
+            dn_fail(
+                context, DN_INVALID_INPUT,
+                "%s has a pressure for cup %d, but %s in %s has cups 0 to %d; correct the scene, or map the "
+                "columns with --column",
+                log->name, channel->index, self->rig.gripper, self->file.json.path, cups - 1);
     if (log->carton_count > 0 && !self->rig.carton)
         dn_fail(context, DN_INVALID_INPUT, "%s has a carton's pose, but %s has no carton; add it", log->name,
                 self->file.json.path);
@@ -193,12 +196,14 @@ static void read_logs(dn_context *context, dn_calibration *self, dn_texts paths,
         check_log(context, self, &logs[i], cup_count(world, self->rig.gripper));
         self->replays[i] = dn_replay_plan(context, &logs[i], &self->rig, world->step);
         steps += self->replays[i].end / world->step;
-        cells += self->replays[i].signals.times.count * (i < self->fitted_count ? 3.0 * self->model.count + 8 : 3);
+        cells +=
+            self->replays[i].signals.times.count * (i < self->fitted_count ? 3.0 * self->model.count + 8 : 3);
         if (steps > MOST_STEPS || cells > MOST_CELLS)
-            dn_fail(context, DN_LIMIT_EXCEEDED,
-                    "with %s, which lasts %g s, the logs are %.3g steps and the fit holds %.3g numbers; the "
-                    "limits are %g and %g. Check the unit of its time, shorten the logs with --to, or use fewer",
-                    logs[i].name, self->replays[i].end, steps, cells, MOST_STEPS, MOST_CELLS);
+            dn_fail(
+                context, DN_LIMIT_EXCEEDED,
+                "with %s, which lasts %g s, the logs are %.3g steps and the fit holds %.3g numbers; the "
+                "limits are %g and %g. Check the unit of its time, shorten the logs with --to, or use fewer",
+                logs[i].name, self->replays[i].end, steps, cells, MOST_STEPS, MOST_CELLS);
     }
 }
 
@@ -218,15 +223,22 @@ static void place_logs(dn_context *context, dn_calibration *self)
     dn_parallel_for(context, self->log_count, place_log, self);
     for (const dn_replay *replay = self->replays; replay < self->replays + self->log_count; replay++) {
         if (!replay->takes_hold)
-            dn_fail(context, DN_INVALID_INPUT,
-                    "%s: played in %s, the cups of %s never hold %s. Put the carton where the log's tool picks "
-                    "it, and give the scene a vacuum event if the log has no valve. For a log that begins with "
-                    "the carton held, end the scene's drive with it lifted",
-                    replay->log->name, self->file.json.path, self->rig.gripper, self->rig.carton);
+            dn_fail(
+                context, DN_INVALID_INPUT,
+                "%s: played in %s, the cups of %s never hold %s. Put the carton where the log's tool picks "
+                "it, and give the scene a vacuum event if the log has no valve. For a log that begins with "
+                "the carton held, end the scene's drive with it lifted",
+                replay->log->name, self->file.json.path, self->rig.gripper, self->rig.carton);
         if (replay->cutoff > 0 && self->options.smoothing == DN_AUTO)
-            DN_PUSH(context, self->notes, dn_format(context, "%s: the tool's poses are rough, so they are smoothed at %.3g Hz; --smoothing sets that", replay->log->name, replay->cutoff));
+            DN_PUSH(
+                context, self->notes,
+                dn_format(
+                    context,
+                    "%s: the tool's poses are rough, so they are smoothed at %.3g Hz; --smoothing sets that",
+                    replay->log->name, replay->cutoff));
         if (stories[replay->placing] && self->options.placing != (int)replay->placing)
-            DN_PUSH(context, self->notes, dn_format(context, "%s: %s", replay->log->name, stories[replay->placing]));
+            DN_PUSH(context, self->notes,
+                    dn_format(context, "%s: %s", replay->log->name, stories[replay->placing]));
     }
 }
 
@@ -236,23 +248,26 @@ static void gather_warnings(dn_context *context, dn_calibration *self)
     for (int i = 0; i < self->model.count; i++)
         if (self->fit.estimates[i].is_at_bound)
             DN_PUSH(context, self->warnings,
-                    dn_format(context, "%s: %s", self->model.unknowns[i].name, dn_estimate_remark(context, self, i)));
+                    dn_format(context, "%s: %s", self->model.unknowns[i].name,
+                              dn_estimate_remark(context, self, i)));
     for (const dn_score *score = self->scores; score < self->scores + self->log_count; score++) {
         const dn_replay *replay = score->replay;
         if (score->outcome.health == DN_HEALTH_INVALID && score->outcome.lost_at == INFINITY)
             DN_PUSH(context, self->warnings,
-                    dn_format(context, "%s: its world becomes INVALID, so only its start is compared", replay->log->name));
+                    dn_format(context, "%s: its world becomes INVALID, so only its start is compared",
+                              replay->log->name));
         for (int i = 0; i < replay->signals.list.count && !score->is_held_out; i++) {
             const dn_signal *signal = &replay->signals.list.items[i];
             if (!(score->signals[i].residual > 3 * signal->noise + LARGE_MISS * signal->scale))
                 continue;
-            DN_PUSH(context, self->warnings,
-                    dn_format(context,
-                              "%s: the model misses %s by %.3g %s, where its noise is %.2g, so the values may be "
-                              "wrong. Look at %s; check its unit, sign and frame, or fit more parameters",
-                              replay->log->name, dn_signal_name(context, signal), score->signals[i].residual,
-                              dn_signal_unit(signal->kind), signal->noise,
-                              dn_plot_path(context, self, (int)(score - self->scores))));
+            DN_PUSH(
+                context, self->warnings,
+                dn_format(context,
+                          "%s: the model misses %s by %.3g %s, where its noise is %.2g, so the values may be "
+                          "wrong. Look at %s; check its unit, sign and frame, or fit more parameters",
+                          replay->log->name, dn_signal_name(context, signal), score->signals[i].residual,
+                          dn_signal_unit(signal->kind), signal->noise,
+                          dn_plot_path(context, self, (int)(score - self->scores))));
             break;
         }
     }
@@ -278,8 +293,8 @@ static void write_files(dn_context *context, dn_calibration *self)
     int count;
     const dn_scene_change *changes = changes_with(context, self, values, &count);
     dn_output *output = &self->output;
-    dn_put_scene(dn_output_add(context, output, DN_FITTED_SCENE_FILE), &self->copy, &self->file, changes, count,
-                 &self->numbers, output->folder);
+    dn_put_scene(dn_output_add(context, output, DN_FITTED_SCENE_FILE), &self->copy, &self->file, changes,
+                 count, &self->numbers, output->folder);
     for (int log = 0; log < self->log_count; log++) {
         const char *name = dn_plot_path(context, self, log);
         dn_writer *plot = dn_output_add(context, output, name);
@@ -311,7 +326,8 @@ static void calibrate(dn_context *context, void *argument)
     place_logs(context, self);
     open_output(context, self, paths);
     if (self->model.count > 0)
-        self->fit = dn_fit_logs(context, &self->model, self->replays, self->fitted_count, self->options.starts);
+        self->fit =
+            dn_fit_logs(context, &self->model, self->replays, self->fitted_count, self->options.starts);
     dn_progress(context, "scoring", 0.95);
     self->scores = dn_score_logs(context, &self->model, self->replays, self->log_count, self->fit.best.point);
     for (int log = self->fitted_count; log < self->log_count; log++)

@@ -33,14 +33,17 @@ const char *dn_estimate_remark(dn_context *context, const dn_calibration *self, 
                          estimate->interval.high, kept);
     if (estimate->verdict == DN_TRADED_OFF)
         return dn_format(context, "the logs cannot tell it from %s; %s",
-                         estimate->partner >= 0 ? self->model.unknowns[estimate->partner].name : "the others", kept);
-    return estimate->is_at_bound ? "it ended on a bound, so the truth may lie past it; widen the bounds" : NULL;
+                         estimate->partner >= 0 ? self->model.unknowns[estimate->partner].name : "the others",
+                         kept);
+    return estimate->is_at_bound ? "it ended on a bound, so the truth may lie past it; widen the bounds"
+                                 : NULL;
 }
 
 const char *dn_plot_path(dn_context *context, const dn_calibration *self, int log)
 {
-    return dn_format(context, DN_PLOT_FOLDER "/%02d_%s.svg", log,
-                     dn_name_as_identifier(context, dn_path_stem(context, self->replays[log].log->name), "log"));
+    return dn_format(
+        context, DN_PLOT_FOLDER "/%02d_%s.svg", log,
+        dn_name_as_identifier(context, dn_path_stem(context, self->replays[log].log->name), "log"));
 }
 
 static void put_parameter(dn_json_out *json, const dn_calibration *self, int index)

@@ -48,8 +48,8 @@ static dn_plot signal_plot(dn_context *context, const dn_score *score, int index
     char residual[DN_REAL_TEXT_SIZE + 1] = "none";
     if (isfinite(score->signals[index].residual))
         residual[dn_format_real(residual, score->signals[index].residual, 3)] = '\0';
-    return (dn_plot){.title = dn_format(context, "%s: residual %s %s", dn_signal_name(context, signal), residual,
-                                        dn_signal_unit(signal->kind)),
+    return (dn_plot){.title = dn_format(context, "%s: residual %s %s", dn_signal_name(context, signal),
+                                        residual, dn_signal_unit(signal->kind)),
                      .x_label = "time [s]",
                      .y_label = shown_kinds[signal->kind].label,
                      .series = series,
@@ -59,7 +59,8 @@ static dn_plot signal_plot(dn_context *context, const dn_score *score, int index
 static dn_series grasp_series(dn_context *context, const char *name, double lost_at, double end)
 {
     double turn = dn_min(lost_at, end), last = lost_at > end;
-    double *points = dn_duplicate(context, (double[]){0, turn, turn, end, 1, 1, last, last}, 8, sizeof(double));
+    double *points =
+        dn_duplicate(context, (double[]){0, turn, turn, end, 1, 1, last, last}, 8, sizeof(double));
     return (dn_series){.name = name, .x = points, .y = points + 4, .count = 4};
 }
 
@@ -70,10 +71,15 @@ static dn_plot outcome_plot(dn_context *context, const dn_score *score)
     dn_series *series = DN_NEW(context, dn_series, 2);
     series[0] = grasp_series(context, is_timed ? "measured" : "measured: lost by the end",
                              is_timed ? replay->lost_at : replay->end, replay->end);
-    series[1] = grasp_series(context, "simulated", score->outcome.was_held ? score->outcome.lost_at : 0, replay->end);
+    series[1] =
+        grasp_series(context, "simulated", score->outcome.was_held ? score->outcome.lost_at : 0, replay->end);
     series[0].colour = DN_GREY;
     series[1].colour = DN_BLUE, series[1].style = DN_SERIES_DASHES;
-    return (dn_plot){.title = "grasp", .x_label = "time [s]", .y_label = "not lost yet [-]", .series = series, .series_count = 2};
+    return (dn_plot){.title = "grasp",
+                     .x_label = "time [s]",
+                     .y_label = "not lost yet [-]",
+                     .series = series,
+                     .series_count = 2};
 }
 
 static bool is_shown(const dn_score *score, int index)

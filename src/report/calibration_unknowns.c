@@ -36,8 +36,8 @@ static dn_scene_number find_number(dn_context *context, const dn_calibration *se
     if (dn_scene_find_number(&self->numbers, dn_format(context, "%s[0]", name)))
         refuse(context, name, dn_format(context, "it is a vector; name a component, as in %s[0]", name));
     dn_texts paths = {0}, endings = {0};
-    for (const dn_scene_number *known = self->numbers.items; known < self->numbers.items + self->numbers.count;
-         known++) {
+    for (const dn_scene_number *known = self->numbers.items;
+         known < self->numbers.items + self->numbers.count; known++) {
         const char *key = strrchr(known->path, '.'), *typed = strrchr(name, '.');
         DN_PUSH(context, paths, known->path);
         if (key && strcmp(key + 1, typed ? typed + 1 : name) == 0)
@@ -50,7 +50,8 @@ static dn_scene_number find_number(dn_context *context, const dn_calibration *se
                      strlen(advice) < 200 ? advice : "write a path as --set takes it, as in tool.friction"));
 }
 
-static double read_bound(dn_context *context, const char *whole, const dn_scene_number *number, const char *text)
+static double read_bound(dn_context *context, const char *whole, const dn_scene_number *number,
+                         const char *text)
 {
     bool is_length = number->unit && strcmp(number->unit, "m") == 0;
     dn_parameter any = {
@@ -65,19 +66,21 @@ static double read_bound(dn_context *context, const char *whole, const dn_scene_
     return value;
 }
 
-static void read_bounds(dn_context *context, const char *whole, const dn_scene_number *number, const char *text,
-                        dn_unknown *unknown)
+static void read_bounds(dn_context *context, const char *whole, const dn_scene_number *number,
+                        const char *text, dn_unknown *unknown)
 {
     const char *dots = strstr(text, "..");
     if (!dots)
-        refuse(context, whole, "write bounds as in tool.friction=0.2..1.2; --set gives the value to start from");
+        refuse(context, whole,
+               "write bounds as in tool.friction=0.2..1.2; --set gives the value to start from");
     unknown->low = read_bound(context, whole, number, dn_format(context, "%.*s", (int)(dots - text), text));
     unknown->high = read_bound(context, whole, number, dots + 2);
     if (!(unknown->high - unknown->low > 1e-9 * fabs(unknown->high)))
         refuse(context, whole, "the second bound must be over the first");
     unknown->has_given_bounds = true;
     if (!(unknown->start >= unknown->low && unknown->start <= unknown->high))
-        unknown->start = unknown->low > 0 ? sqrt(unknown->low * unknown->high) : (unknown->low + unknown->high) / 2;
+        unknown->start =
+            unknown->low > 0 ? sqrt(unknown->low * unknown->high) : (unknown->low + unknown->high) / 2;
 }
 
 static void guess_bounds(dn_context *context, const dn_scene_number *number, dn_unknown *unknown)
@@ -85,7 +88,8 @@ static void guess_bounds(dn_context *context, const dn_scene_number *number, dn_
     double reach = usual_reach(number), start = number->value;
     if (isnan(start) || (reach == 0 && (start <= 0 || number->low < 0)))
         refuse(context, number->path,
-               dn_format(context, "its value in the scene does not suggest a range; give one, as in %s=LOW..HIGH",
+               dn_format(context,
+                         "its value in the scene does not suggest a range; give one, as in %s=LOW..HIGH",
                          number->path));
     unknown->low = dn_max(reach > 0 ? start - reach : start / USUAL_FACTOR, number->low);
     unknown->high = dn_min(reach > 0 ? start + reach : start * USUAL_FACTOR, number->high);
@@ -103,9 +107,11 @@ static void add_unknown(dn_context *context, dn_calibration *self, const char *t
         if (strcmp(model->unknowns[i].name, number.path) == 0)
             refuse(context, text, "it is named twice; keep one");
     if (model->count == DN_MOST_FITTED)
-        dn_fail(context, DN_LIMIT_EXCEEDED, "--fit names too many parameters; give at most %d", DN_MOST_FITTED);
+        dn_fail(context, DN_LIMIT_EXCEEDED, "--fit names too many parameters; give at most %d",
+                DN_MOST_FITTED);
     dn_unknown *unknown = &model->unknowns[model->count++];
-    *unknown = (dn_unknown){number.path, number.unit, number.value, .is_delay = strcmp(number.path, "delay") == 0};
+    *unknown =
+        (dn_unknown){number.path, number.unit, number.value, .is_delay = strcmp(number.path, "delay") == 0};
     if (equals)
         read_bounds(context, text, &number, equals + 1, unknown);
     else

@@ -1,18 +1,18 @@
-/* Levenberg and Marquardt's method from several starts, first with loose weights and then with the errors that
- * the fit has shown. */
+/* Levenberg and Marquardt's method from several starts, first with loose weights and then with the errors
+ * that the fit has shown. */
 #include "study/fit.h"
 
 #include <cminpack.h>
 #include <string.h>
 
-/* The lengths of finite differences. Wide ones see past the chatter of slipping, and past outcomes that change
- * by whole cycles. */
+/* The lengths of finite differences. Wide ones see past the chatter of slipping, and past outcomes that
+ * change by whole cycles. */
 #define LOOSE_DIFFERENCES ((dn_span){0.03, 0.15})
 #define CLOSE_DIFFERENCES ((dn_span){0.01, 0.08})
 #define OUTCOME_DIFFERENCES ((dn_span){0.06, 0.2})
 
-#define FLAT 0.1 /* a unit of an unknown that adds under this share to the cost */
-#define LOOSE_TOLERANCE 0.03  /* on a step, in coordinates */
+#define FLAT 0.1             /* a unit of an unknown that adds under this share to the cost */
+#define LOOSE_TOLERANCE 0.03 /* on a step, in coordinates */
 #define CLOSE_TOLERANCE 0.005
 #define LOOSE_GAIN 0.01 /* on what a step gains, as a share of the cost */
 #define CLOSE_GAIN 0.0001
@@ -37,7 +37,7 @@ typedef struct descent {
     const dn_point *known; /* where another descent has ended, or NULL */
     double known_cost;
     int calls, steps;
-    bool resumes; /* from a stretched step, of which MINPACK knows nothing */
+    bool resumes;       /* from a stretched step, of which MINPACK knows nothing */
     dn_square products; /* of the last slopes */
 } descent;
 
@@ -135,7 +135,7 @@ static void descend(descent *self, dn_point point)
         pivots[DN_MOST_FITTED];
     double scales[DN_MOST_FITTED], work[4][DN_MOST_FITTED];
     double *residuals = DN_NEW(context, double, rows),
-           *slopes = DN_NEW(context, double, (size_t)rows * (size_t)count);
+           *slopes = DN_NEW(context, double, (size_t)rows *(size_t)count);
     self->trial = dn_trial_create(&fit->misfit);
     fit->cost = INFINITY;
     try_point(self, point, residuals);
@@ -147,8 +147,9 @@ static void descend(descent *self, dn_point point)
         /* The first step is at most this factor times the point's length, or the factor itself from 0. */
         double factor = FIRST_STEP / (length > 0 ? length : 1);
         self->calls = 0, self->resumes = false;
-        lmder(minpack_call, self, rows, count, point.at, residuals, slopes, rows, 0, 0, 0, MOST_STEPS, scales, 2,
-              factor, 0, &evaluations, &slope_count, pivots, work[0], work[1], work[2], work[3], fit->work);
+        lmder(minpack_call, self, rows, count, point.at, residuals, slopes, rows, 0, 0, 0, MOST_STEPS, scales,
+              2, factor, 0, &evaluations, &slope_count, pivots, work[0], work[1], work[2], work[3],
+              fit->work);
     } while (self->resumes);
     dn_release(context, residuals);
     dn_release(context, slopes);
@@ -161,9 +162,11 @@ static void weigh_closely(dn_fit *fit)
     dn_trial sides[2] = {dn_trial_create(misfit), dn_trial_create(misfit)};
     dn_misfit_reweigh(misfit, &fit->best);
     memset(fit->work, 0, (size_t)misfit->row_count * sizeof *fit->work);
-    for (int i = 0; i < misfit->model->count && misfit->row_count > misfit->replay_count + misfit->model->count; i++) {
+    for (int i = 0;
+         i < misfit->model->count && misfit->row_count > misfit->replay_count + misfit->model->count; i++) {
         dn_span bounds = dn_unknown_span(&misfit->model->unknowns[i]);
-        double at = fit->best.point.at[i], step = dn_min(BEND_STEP, dn_min(at - bounds.low, bounds.high - at));
+        double at = fit->best.point.at[i],
+               step = dn_min(BEND_STEP, dn_min(at - bounds.low, bounds.high - at));
         if (step <= 0)
             continue;
         sides[0].point = sides[1].point = fit->best.point;
@@ -247,8 +250,11 @@ static dn_point search(dn_fit *fit, int tries)
             has_plateau = has_plateau || is_flat[i];
         for (int i = 0; i < count; i++)
             is_free[i] = is_flat[i] || !has_plateau;
-        descent one = {
-            .fit = fit, .tolerance = LOOSE_TOLERANCE, .least_gain = LOOSE_GAIN, .known = start > 0 ? &best : NULL, .known_cost = best_cost};
+        descent one = {.fit = fit,
+                       .tolerance = LOOSE_TOLERANCE,
+                       .least_gain = LOOSE_GAIN,
+                       .known = start > 0 ? &best : NULL,
+                       .known_cost = best_cost};
         dn_stencil_reset(&fit->stencil, count);
         descend(&one, try_points(fit, best, is_free, start * tries, tries));
         bool is_better = fit->cost < best_cost;

@@ -1,4 +1,5 @@
-/* The values that fit the logs best, and how well the logs settle each. docs/calibration.md has the method. */
+/* The values that fit the logs best, and how well the logs settle each. docs/calibration.md has the method.
+ */
 #ifndef DN_STUDY_FIT_H
 #define DN_STUDY_FIT_H
 
@@ -38,7 +39,8 @@ void dn_fit_refine(dn_fit *fit, dn_point from);
 
 /* intervals.c */
 
-/* It may move the best point: to a better one that it comes across, to a finer model's, or an unseen value back to its start. The best trial's replays are then out of date. */
+/* It may move the best point: to a better one that it comes across, to a finer model's, or an unseen value
+ * back to its start. The best trial's replays are then out of date. */
 void dn_fit_judge(dn_fit *fit);
 
 #endif

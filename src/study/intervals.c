@@ -20,9 +20,9 @@ typedef struct analysis {
     int count, data_rows;
     double *slopes; /* the mean of the two sides' */
     dn_square information, covariance;
-    dn_square axes; /* of the products of those slopes */
+    dn_square axes;                    /* of the products of those slopes */
     double curvatures[DN_MOST_FITTED]; /* along them */
-    dn_point shift; /* to where a finer model would fit */
+    dn_point shift;                    /* to where a finer model would fit */
     dn_span intervals[DN_MOST_FITTED];
 } analysis;
 
@@ -151,8 +151,8 @@ static dn_point model_error(analysis *self)
         for (int i = 0; i < self->count; i++)
             fit->work[row] += column(self, self->slopes, i)[row] * shift.at[i];
     }
-    fit->is_corrected =
-        dot(fit->work, fit->work, self->data_rows) + NORMAL_95 * NORMAL_95 < dot(fit->residuals, fit->residuals, self->data_rows);
+    fit->is_corrected = dot(fit->work, fit->work, self->data_rows) + NORMAL_95 * NORMAL_95 <
+                        dot(fit->residuals, fit->residuals, self->data_rows);
     return shift;
 }
 
@@ -268,11 +268,11 @@ static void restore_unseen(dn_fit *fit)
 void dn_fit_judge(dn_fit *fit)
 {
     const dn_model *model = fit->misfit.model;
-    analysis self = {.fit = fit,
-                     .count = model->count,
-                     .data_rows = fit->misfit.row_count - model->count,
-                     .slopes = DN_NEW(fit->misfit.context, double,
-                                      (size_t)fit->misfit.row_count * (size_t)model->count)};
+    analysis self = {
+        .fit = fit,
+        .count = model->count,
+        .data_rows = fit->misfit.row_count - model->count,
+        .slopes = DN_NEW(fit->misfit.context, double, (size_t)fit->misfit.row_count *(size_t)model->count)};
     bool is_fenced[DN_MOST_FITTED] = {0};
     int fenced = 0;
     for (int restart = 0;; restart++) {

@@ -4,19 +4,20 @@
 #define LOOSE_ERROR 0.03
 #define LEAST_ERROR 0.005
 
-#define OUTLIER 3         /* standard deviations, past which a residual grows as a logarithm */
-#define WORST 60          /* standard deviations; what was not simulated counts as this */
-#define LOSS_ERROR 0.1    /* of the time of a loss, s: about a cycle of a chirp */
-#define WRONG_OUTCOME 3   /* standard deviations, besides how late or early it is */
-#define BEFORE_A_LOSS 0.1 /* a simulated grasp that fails is too sensitive for this long, s */
-#define BEND_MEMORY 0.1 /* a swinging signal is straight twice a cycle, so its bend fades over this, s */
-#define SLIDING 0.5 /* before a loss, the carton may have moved far for this long, s */
+#define OUTLIER 3           /* standard deviations, past which a residual grows as a logarithm */
+#define WORST 60            /* standard deviations; what was not simulated counts as this */
+#define LOSS_ERROR 0.1      /* of the time of a loss, s: about a cycle of a chirp */
+#define WRONG_OUTCOME 3     /* standard deviations, besides how late or early it is */
+#define BEFORE_A_LOSS 0.1   /* a simulated grasp that fails is too sensitive for this long, s */
+#define BEND_MEMORY 0.1     /* a swinging signal is straight twice a cycle, so its bend fades over this, s */
+#define SLIDING 0.5         /* before a loss, the carton may have moved far for this long, s */
 #define OUTCOME_SHARE 0.001 /* from afar, an outcome counts as this share of its log's samples */
-#define WALL 100          /* the slope of the residual outside the bounds */
+#define WALL 100            /* the slope of the residual outside the bounds */
 
 static double coordinate_scale(const dn_unknown *unknown)
 {
-    return unknown->low > 0 ? dn_min(log(unknown->high / unknown->low), 1) : (unknown->high - unknown->low) / 2;
+    return unknown->low > 0 ? dn_min(log(unknown->high / unknown->low), 1)
+                            : (unknown->high - unknown->low) / 2;
 }
 
 double dn_unknown_coordinate(const dn_unknown *unknown, double value)
@@ -32,8 +33,8 @@ double dn_unknown_value(const dn_unknown *unknown, double coordinate)
                     unknown->high);
 }
 
-dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay, const dn_trial *trial,
- dn_fidelity fidelity, double *predicted)
+dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
+                           const dn_trial *trial, dn_fidelity fidelity, double *predicted)
 {
     double values[DN_MOST_FITTED], delay = model->delay;
     for (int i = 0; i < model->count; i++) {
@@ -82,7 +83,8 @@ static void weigh(dn_misfit *misfit, int log, const dn_signal *signal, double de
 
 dn_misfit dn_misfit_create(dn_context *context, dn_model *model, const dn_replay *replays, int count)
 {
-    dn_misfit misfit = {context, model, replays, count, .first_rows = DN_NEW(context, int, count + 1), .guard = SLIDING};
+    dn_misfit misfit = {context,         model, replays, count, .first_rows = DN_NEW(context, int, count + 1),
+                        .guard = SLIDING};
     for (int log = 0; log < count; log++)
         misfit.first_rows[log + 1] = misfit.first_rows[log] + replays[log].signals.times.count + 1;
     misfit.row_count = misfit.first_rows[count] + model->count;
@@ -121,8 +123,8 @@ static void run_one(dn_context *context, int index, void *argument)
     const dn_misfit *misfit = all->misfit;
     dn_trial *trial = &all->trials[index / misfit->replay_count];
     int log = index % misfit->replay_count;
-    trial->outcomes[log] = dn_model_replay(context, misfit->model, &misfit->replays[log], trial, misfit->fidelity,
-                                           trial->predicted + misfit->first_rows[log]);
+    trial->outcomes[log] = dn_model_replay(context, misfit->model, &misfit->replays[log], trial,
+                                           misfit->fidelity, trial->predicted + misfit->first_rows[log]);
 }
 
 void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count)
@@ -131,8 +133,8 @@ void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count)
     misfit->runs += count * misfit->replay_count;
 }
 
-/* Markers are never where the middle of the carton is, and a force sensor drifts. It is found in the first third,
- * since a slip that one replay has and the next has not would shift every row. */
+/* Markers are never where the middle of the carton is, and a force sensor drifts. It is found in the first
+ * third, since a slip that one replay has and the next has not would shift every row. */
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
                         const dn_outcome *outcome)
 {
@@ -141,7 +143,8 @@ double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const 
     double sum = 0;
     int count = 0;
     for (int i = signal->first; i < signal->first + (signal->count + 2) / 3; i++)
-        if (!isnan(predicted[i]) && (count == 0 || replay->signals.times.items[i] <= outcome->lost_at - SLIDING))
+        if (!isnan(predicted[i]) &&
+            (count == 0 || replay->signals.times.items[i] <= outcome->lost_at - SLIDING))
             sum += predicted[i] - replay->signals.values.items[i], count++;
     return count > 0 ? sum / count : 0;
 }
@@ -154,7 +157,8 @@ void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial)
         const double *predicted = trial->predicted + misfit->first_rows[log];
         double *misses = DN_NEW(misfit->context, double, all->times.count),
                until = fmin(trial->outcomes[log].lost_at, replay->lost_at) - BEFORE_A_LOSS;
-        for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++) {
+        for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count;
+             signal++) {
             double offset = dn_signal_offset(replay, signal, predicted, &trial->outcomes[log]);
             int count = 0;
             for (int i = signal->first; i < signal->first + signal->count; i++)
@@ -169,10 +173,12 @@ void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial)
     misfit->guard = BEFORE_A_LOSS;
 }
 
-void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2], double *bends)
+void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2],
+                         double *bends)
 {
     for (int row = 0; row < misfit->row_count; row++)
-        bends[row] = fmax(bends[row], fabs(sides[0].predicted[row] + sides[1].predicted[row] - 2 * middle->predicted[row]));
+        bends[row] = fmax(
+            bends[row], fabs(sides[0].predicted[row] + sides[1].predicted[row] - 2 * middle->predicted[row]));
 }
 
 void dn_misfit_temper(dn_misfit *misfit, const double *bends)
@@ -181,10 +187,12 @@ void dn_misfit_temper(dn_misfit *misfit, const double *bends)
         const dn_signals *all = &misfit->replays[log].signals;
         const double *times = all->times.items, *own = bends + misfit->first_rows[log];
         double *weights = misfit->weights + misfit->first_rows[log];
-        for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++) {
+        for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count;
+             signal++) {
             double bend = 0;
             for (int i = signal->first; i < signal->first + signal->count; i++) {
-                bend = dn_max(own[i], i > signal->first ? bend * exp((times[i - 1] - times[i]) / BEND_MEMORY) : 0);
+                bend = dn_max(own[i],
+                              i > signal->first ? bend * exp((times[i - 1] - times[i]) / BEND_MEMORY) : 0);
                 weights[i] /= hypot(1, weights[i] * bend);
             }
         }
@@ -224,7 +232,8 @@ static void fill_residuals(const dn_misfit *misfit, const dn_trial *trial, int l
             residuals[i] =
                 weights[i] > 0 ? compressed(weights[i] * (predicted[i] - offset - all->values.items[i])) : 0;
     }
-    residuals[all->times.count] = weights[all->times.count] * compressed(outcome_residual(replay, &trial->outcomes[log]));
+    residuals[all->times.count] =
+        weights[all->times.count] * compressed(outcome_residual(replay, &trial->outcomes[log]));
 }
 
 double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, double *residuals)

@@ -27,8 +27,8 @@ typedef struct dn_point {
 } dn_point;
 
 /* Stages the replay in the scene with these values. Fails with DN_INVALID_INPUT if they make no scene. */
-typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, const dn_replay *replay, dn_fidelity fidelity, dn_stage *stage,
-                                 void *user, dn_error *error);
+typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, const dn_replay *replay,
+                                 dn_fidelity fidelity, dn_stage *stage, void *user, dn_error *error);
 
 /* It must live outside dn_run, and be given to dn_model_close after it. */
 typedef struct dn_model {
@@ -58,7 +58,7 @@ typedef struct dn_misfit {
     double *weights; /* a row */
     dn_fidelity fidelity;
     double guard; /* no slope is taken this long before a simulated loss, s */
-    int runs;        /* replays so far */
+    int runs;     /* replays so far */
 } dn_misfit;
 
 /* The start is at 0. */
@@ -67,12 +67,13 @@ double dn_unknown_value(const dn_unknown *unknown, double coordinate); /* within
 
 static inline dn_span dn_unknown_span(const dn_unknown *unknown)
 {
-    return (dn_span){dn_unknown_coordinate(unknown, unknown->low), dn_unknown_coordinate(unknown, unknown->high)};
+    return (dn_span){dn_unknown_coordinate(unknown, unknown->low),
+                     dn_unknown_coordinate(unknown, unknown->high)};
 }
 
 /* One replay at the trial's point. */
-dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay, const dn_trial *trial,
- dn_fidelity fidelity, double *predicted);
+dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
+                           const dn_trial *trial, dn_fidelity fidelity, double *predicted);
 void dn_model_close(dn_model *model);
 
 /* The weights begin loose, for a search from afar. */
@@ -88,7 +89,8 @@ void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count);
 void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial);
 
 /* Raises `bends`, a row each, to how far the trials on either side are from a line through the middle one. */
-void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2], double *bends);
+void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2],
+                         double *bends);
 
 /* Adds those to the errors that are allowed. A grasp that is letting go runs away, and there a small error of
  * the model would count for more than all the rest of a log. */

@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-#define SETTLING_TIME 0.5 /* between the scene's drive and a log that begins held, s */
-#define FINAL_MOMENTS 0.1 /* before a loss, which small errors change too much to compare, s */
-#define OVERTIME 0.06     /* past a log's end, for a loss to be confirmed, s */
+#define SETTLING_TIME 0.5      /* between the scene's drive and a log that begins held, s */
+#define FINAL_MOMENTS 0.1      /* before a loss, which small errors change too much to compare, s */
+#define OVERTIME 0.06          /* past a log's end, for a loss to be confirmed, s */
 #define COARSEST_SUBSTEP 0.002 /* s */
-#define EARLIEST 1e-6 /* a pose before this is at the start, s */
-#define HELD_VACUUM 5000  /* Pa */
+#define EARLIEST 1e-6          /* a pose before this is at the start, s */
+#define HELD_VACUUM 5000       /* Pa */
 
 enum {
     FINER_SUBSTEPS = 3,
@@ -18,7 +18,8 @@ enum {
     POLL_INTERVAL = 256 /* steps */
 };
 
-/* The valve moved between two rows. A trace shows it one step late, so a longer gap is split in that light. */
+/* The valve moved between two rows. A trace shows it one step late, so a longer gap is split in that light.
+ */
 static void list_valve_events(dn_context *context, dn_replay *replay, double step)
 {
     const dn_log *log = replay->log;
@@ -38,7 +39,8 @@ static void list_valve_events(dn_context *context, dn_replay *replay, double ste
 static void list_motion(dn_context *context, dn_replay *replay)
 {
     const dn_log *log = replay->log;
-    dn_smoothed poses = dn_smooth_poses(context, log->name, log->tool, log->tool_count, replay->rig->smoothing);
+    dn_smoothed poses =
+        dn_smooth_poses(context, log->name, log->tool, log->tool_count, replay->rig->smoothing);
     replay->cutoff = poses.cutoff;
     if (poses.samples[0].time > EARLIEST)
         DN_PUSH(context, replay->motion, (dn_pose_sample){0, poses.samples[0].pose});
@@ -61,10 +63,11 @@ dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *r
     replay.signals =
         dn_signals_of(context, log, rig->window[0], fmin(replay.end, replay.lost_at - FINAL_MOMENTS), step);
     if (replay.signals.list.count == 0 && !replay.has_outcome)
-        dn_fail(context, DN_INVALID_INPUT,
-                "%s has nothing to compare from %g to %g s; it needs a wrench, a pressure, the carton's pose or "
-                "whether the grasp held. Name a column with --column, or widen --from and --to",
-                log->name, rig->window[0], replay.end);
+        dn_fail(
+            context, DN_INVALID_INPUT,
+            "%s has nothing to compare from %g to %g s; it needs a wrench, a pressure, the carton's pose or "
+            "whether the grasp held. Name a column with --column, or widen --from and --to",
+            log->name, rig->window[0], replay.end);
     if (log->tool_count > 0)
         list_motion(context, &replay);
     list_valve_events(context, &replay, step);
@@ -89,15 +92,16 @@ static void merge_valve(dn_context *context, const dn_replay *replay, double beg
     for (size_t i = 0; i < tool->vacuum_count; i++)
         if (!is_replaced || tool->vacuum[i].time < begins)
             DN_PUSH(context, events, tool->vacuum[i]);
-    for (const dn_vacuum_event *event = replay->valve.items; event < replay->valve.items + replay->valve.count;
-         event++)
+    for (const dn_vacuum_event *event = replay->valve.items;
+         event < replay->valve.items + replay->valve.count; event++)
         DN_PUSH(context, events, (dn_vacuum_event){dn_max(event->time + origin, begins), event->vacuum});
     tool->vacuum = events.items, tool->vacuum_count = (size_t)events.count;
 }
 
 static void keep_rotation(dn_context *context, const dn_gripper_def *tool, dn_trajectory_def *trajectory)
 {
-    dn_pose_sample *samples = dn_duplicate(context, trajectory->samples, trajectory->sample_count, sizeof *samples);
+    dn_pose_sample *samples =
+        dn_duplicate(context, trajectory->samples, trajectory->sample_count, sizeof *samples);
     for (size_t i = 0; i < trajectory->sample_count; i++)
         dn_quaternion_from_degrees(v3_load(tool->rotation), samples[i].pose.orientation);
     trajectory->samples = samples;
@@ -141,8 +145,8 @@ static void refine(dn_context *context, dn_world_def *def)
     def->cartons = cartons;
 }
 
-void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, dn_fidelity fidelity,
-                     dn_stage *stage)
+void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene,
+                     dn_fidelity fidelity, dn_stage *stage)
 {
     dn_world_def def = *scene;
     *stage = (dn_stage){.step = def.step, .gravity = v3_load(def.gravity)};
@@ -187,7 +191,8 @@ static vec3 tool_load(player *self, dn_placement tool)
          velocity = v3_scale(v3_sub(centre, self->centre), 1 / self->stage->step),
          acceleration = v3_scale(v3_sub(velocity, self->velocity), 1 / self->stage->step);
     self->centre = centre, self->velocity = velocity;
-    return q_apply(q_inverse(tool.turn), v3_scale(v3_sub(self->stage->gravity, acceleration), rig->tool_mass));
+    return q_apply(q_inverse(tool.turn),
+                   v3_scale(v3_sub(self->stage->gravity, acceleration), rig->tool_mass));
 }
 
 static void read_sensors(player *self, double *readings)
@@ -203,7 +208,8 @@ static void read_sensors(player *self, double *readings)
     if (dn_world_time(world) <= dn_max(self->stage->origin + replay->log->times[0], 0))
         self->start = dn_turn_between(tool.turn, carton.turn);
     vectors[DN_SIGNAL_FORCE] = v3_add(v3_load(gripper.force), load);
-    vectors[DN_SIGNAL_TORQUE] = v3_add(v3_load(gripper.torque), v3_cross(v3_load(replay->rig->tool_centre), load));
+    vectors[DN_SIGNAL_TORQUE] =
+        v3_add(v3_load(gripper.torque), v3_cross(v3_load(replay->rig->tool_centre), load));
     vectors[DN_SIGNAL_SHIFT] = v3_sub(carton.position, tool.position);
     vectors[DN_SIGNAL_TURN] = dn_turn_since(tool.turn, carton.turn, self->start);
     for (int i = 0; i < replay->signals.list.count; i++) {

@@ -27,7 +27,7 @@ typedef struct dn_rig {
     double tool_mass;             /* between the sensor and the cups, kg */
     double tool_centre[3];        /* of that mass, in the tool's frame, m */
     double window[2];             /* the part of each log that is compared, s */
-    double smoothing; /* of the tool's poses, as dn_smooth_poses takes it */
+    double smoothing;             /* of the tool's poses, as dn_smooth_poses takes it */
     bool tare;                    /* a constant on each wrench channel does not count */
 } dn_rig;
 
@@ -38,7 +38,7 @@ typedef struct dn_replay {
     dn_signals signals;
     DN_LIST(dn_pose_sample) motion;
     DN_LIST(dn_vacuum_event) valve; /* in the log's time */
-    double cutoff; /* with which the motion was smoothed, Hz; 0 if it was not */
+    double cutoff;                  /* with which the motion was smoothed, Hz; 0 if it was not */
     double end;                     /* of what is compared, in the log's time */
     double lost_at;                 /* as in dn_log, but within the window */
     bool has_outcome;
@@ -68,8 +68,8 @@ dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *r
 bool dn_replay_begins_held(const dn_replay *replay);
 
 /* The caller destroys the stage's world. */
-void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene, dn_fidelity fidelity,
-                     dn_stage *stage);
+void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene,
+                     dn_fidelity fidelity, dn_stage *stage);
 
 /* Fills one prediction a sample, or NaN past where the world failed. The sensors lag by `delay`, s. */
 dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,

@@ -21,7 +21,8 @@ static double spread_of(const double *values, int count)
     return sqrt(squares / count);
 }
 
-dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count, dn_point point)
+dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count,
+                        dn_point point)
 {
     dn_misfit misfit = dn_misfit_create(context, model, replays, count);
     dn_trial trials[2] = {dn_trial_create(&misfit), dn_trial_create(&misfit)};
@@ -61,14 +62,16 @@ static bool takes_hold(dn_context *context, dn_model *model, const dn_replay *re
     dn_replay brief = *replay;
     brief.signals = (dn_signals){0};
     brief.ends_once_held = true;
-    return dn_model_replay(context, model, &brief, &(dn_trial){.may_be_invalid = may_be_invalid}, DN_AS_IN_SCENE, NULL).was_held;
+    return dn_model_replay(context, model, &brief, &(dn_trial){.may_be_invalid = may_be_invalid},
+                           DN_AS_IN_SCENE, NULL)
+        .was_held;
 }
 
 bool dn_place_replay(dn_context *context, dn_model *model, dn_replay *replay, dn_placing wanted)
 {
     if (replay->placing == DN_PLACING_SCENE)
         return !replay->has_outcome || takes_hold(context, model, replay, false);
-    dn_placing first = wanted != DN_PLACING_AUTO        ? wanted
+    dn_placing first = wanted != DN_PLACING_AUTO       ? wanted
                        : dn_replay_begins_held(replay) ? DN_PLACING_HELD
                                                        : DN_PLACING_ABSOLUTE,
                last = wanted != DN_PLACING_AUTO || !replay->rig->carton ? first : DN_PLACING_HELD;
@@ -98,7 +101,9 @@ dn_tally dn_tally_scores(const dn_score *scores, int count)
         }
     }
     /* A carton that falls is metres from its place, so the pose would hide all else. */
-    int last = counts[DN_SIGNAL_FORCE] + counts[DN_SIGNAL_TORQUE] + counts[DN_SIGNAL_MANIFOLD] + counts[DN_SIGNAL_CUP] > 0
+    int last = counts[DN_SIGNAL_FORCE] + counts[DN_SIGNAL_TORQUE] + counts[DN_SIGNAL_MANIFOLD] +
+                           counts[DN_SIGNAL_CUP] >
+                       0
                    ? DN_SIGNAL_CUP
                    : DN_SIGNAL_TURN;
     for (int kind = 0; kind <= last; kind++) {

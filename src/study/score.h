@@ -21,13 +21,15 @@ typedef struct dn_score {
 
 typedef struct dn_tally {
     int outcomes, right, right_at_start;
-    double residual, start_residual; /* as shares of the signals' scales, each kind alike; NaN with no signals */
+    double residual,
+        start_residual; /* as shares of the signals' scales, each kind alike; NaN with no signals */
 } dn_tally;
 
 dn_tally dn_tally_scores(const dn_score *scores, int count);
 
 /* Plays each log at the start and at `point`, on all threads. */
-dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count, dn_point point);
+dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count,
+                        dn_point point);
 
 /* Whether the outcome has the grasp held or lost as the log does. */
 bool dn_outcome_agrees(const dn_replay *replay, const dn_outcome *outcome);

@@ -15,8 +15,9 @@ const char *dn_signal_name(dn_context *context, const dn_signal *signal)
     static const char *const stems[DN_SIGNAL_KINDS] = {"f", "t", NULL, NULL, "carton_", "carton_r"};
     if (signal->kind == DN_SIGNAL_MANIFOLD)
         return "manifold";
-    return signal->kind == DN_SIGNAL_CUP ? dn_format(context, "cup%d", signal->index)
-                                         : dn_format(context, "%s%c", stems[signal->kind], 'x' + signal->index);
+    return signal->kind == DN_SIGNAL_CUP
+               ? dn_format(context, "cup%d", signal->index)
+               : dn_format(context, "%s%c", stems[signal->kind], 'x' + signal->index);
 }
 
 const char *dn_signal_unit(dn_signal_kind kind)

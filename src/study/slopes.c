@@ -28,8 +28,8 @@ static double overstep(const dn_model *model, dn_point point)
     return sum;
 }
 
-void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial *from, const double *residuals,
-                    double sign, double *slopes)
+void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial *from,
+                    const double *residuals, double sign, double *slopes)
 {
     const dn_model *model = misfit->model;
     int count = model->count;
@@ -89,6 +89,6 @@ void dn_stencil_adapt(dn_stencil *stencil, const dn_square *products, int count,
     double values[DN_MOST_FITTED];
     stencil->axes = dn_square_eigen(products, count, values);
     for (int k = 0; k < count; k++)
-        stencil->steps[k] = dn_clamp(sqrt((VISIBLE * cost + 1) / dn_max(values[k], 1e-9)), stencil->lengths.low,
-                                     stencil->lengths.high);
+        stencil->steps[k] = dn_clamp(sqrt((VISIBLE * cost + 1) / dn_max(values[k], 1e-9)),
+                                     stencil->lengths.low, stencil->lengths.high);
 }

@@ -20,8 +20,8 @@ typedef struct dn_stencil {
 void dn_stencil_reset(dn_stencil *stencil, int count);
 
 /* A column an unknown, at `from`, whose residuals are given. `sign` is 1 or -1. */
-void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial *from, const double *residuals,
-                    double sign, double *slopes);
+void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial *from,
+                    const double *residuals, double sign, double *slopes);
 
 /* The symmetric part of the products of two sets of columns, over the logs' rows. */
 dn_square dn_slope_products(const dn_misfit *misfit, const double *a, const double *b);

@@ -28,7 +28,13 @@ TOOL = {
 
 
 def chirp(axis, peak):
-    value = {"start": 1.4, "duration": 1.6, "axis": axis, "frequency": [4, 6], "acceleration": [peak / 3, peak]}
+    value = {
+        "start": 1.4,
+        "duration": 1.6,
+        "axis": axis,
+        "frequency": [4, 6],
+        "acceleration": [peak / 3, peak],
+    }
     return f"tool.chirp={json.dumps(value)}"
 
 
@@ -160,7 +166,9 @@ def test_outcomes_alone_settle_one_parameter(scene, tmp_path, is_timed):
         title = "# held: yes\n" if not lost_at else f"# lost_at: {lost_at}\n" if is_timed else "# held: no\n"
         logs.append(write_table(tmp_path / f"{index}.csv", motion_of(trace), title))
     start = {**TRUTH, "box.contents.mass": 0.25}
-    report = calibrate(scene, logs, tmp_path / "fit", *assigned(start), "--fit", "box.contents.mass", "--starts", "1")
+    report = calibrate(
+        scene, logs, tmp_path / "fit", *assigned(start), "--fit", "box.contents.mass", "--starts", "1"
+    )
     low, high = report["parameters"]["box.contents.mass"]["interval"]
     assert 0.3 < low < 0.5 < high < 0.8
     assert report["fitted"]["outcomes_right_at_start"] < report["fitted"]["outcomes_right"] == len(logs)
@@ -181,9 +189,23 @@ def lab_columns(trace):
 
 @pytest.mark.parametrize(("first", "placing"), [(0, "relative"), (340, "held")])
 def test_a_labs_log_is_placed_in_the_scene(scene, gentle, tmp_path, first, placing):
-    log = write_table(tmp_path / "lab.csv", {key: column[first:] for key, column in lab_columns(gentle).items()})
-    options = ["--tool-mass", "1.5", "--tare", "--column", "cup0=p", "--atmosphere", "1013.25hPa", "--starts", "1"]
-    report = calibrate(scene, [log], tmp_path / "fit", *options, "--fit", "box.contents.mass,box.board.porosity")
+    log = write_table(
+        tmp_path / "lab.csv", {key: column[first:] for key, column in lab_columns(gentle).items()}
+    )
+    options = [
+        "--tool-mass",
+        "1.5",
+        "--tare",
+        "--column",
+        "cup0=p",
+        "--atmosphere",
+        "1013.25hPa",
+        "--starts",
+        "1",
+    ]
+    report = calibrate(
+        scene, [log], tmp_path / "fit", *options, "--fit", "box.contents.mass,box.board.porosity"
+    )
     assert report["logs"][0]["placing"] == placing
     for name, value in values_of(report).items():
         assert value == pytest.approx(TRUTH[name], rel=0.05)
@@ -199,10 +221,14 @@ def test_the_sensors_delay_is_found(scene, gentle, tmp_path):
 
 def test_a_pump_down_with_no_motion_is_fitted(tmp_path):
     scene = ROOT / "examples" / "scenes" / "cup_pump_down.json"
-    columns = read_table(simulate(scene, tmp_path / "run", *sets("tool.air.ejectors=0.5")).folder / "trace.csv")
+    columns = read_table(
+        simulate(scene, tmp_path / "run", *sets("tool.air.ejectors=0.5")).folder / "trace.csv"
+    )
     absolute = 1013.25 - columns["tool.manifold_vacuum [Pa]"] / 100
     log = write_table(tmp_path / "p.csv", {"Time": 1.7e9 + columns["time [s]"][::3], "data": absolute[::3]})
-    report = calibrate(scene, [log], tmp_path / "fit", "--column", "manifold=data", "--fit", "tool.air.ejectors")
+    report = calibrate(
+        scene, [log], tmp_path / "fit", "--column", "manifold=data", "--fit", "tool.air.ejectors"
+    )
     assert values_of(report)["tool.air.ejectors"] == pytest.approx(0.5, rel=0.02)
     signal = report["logs"][0]["signals"]["manifold"]
     assert signal["residual"] < signal["residual_at_start"] / 2
