@@ -4,9 +4,12 @@
 #include "cli/job.h"
 #include "io/names.h"
 #include "io/setting_text.h"
+#include "world/world.h"
 
 #include <float.h>
 #include <string.h>
+
+#define SAMPLES_A_CYCLE 10 /* of a chirp; fewer draw a warning */
 
 enum {
     MOST_WORLDS = 100000,
@@ -162,6 +165,30 @@ static void check_trajectories(dn_context *context, scene_run *self, const dn_sc
                     duration, played.start, played.end));
 }
 
+static void check_chirps(dn_context *context, scene_run *self, const dn_world *world)
+{
+    double highest = 0, rate = self->options.trajectory;
+    for (int i = world->solid_count; i < world->rigid_count; i++) {
+        const dn_chirp_def *chirp = &world->objects[i].drive.chirp;
+        if (chirp->duration > 0)
+            highest = dn_max(highest, dn_max(chirp->frequency[0], chirp->frequency[1]));
+    }
+    double needed = SAMPLES_A_CYCLE * highest;
+    if (needed * world->substep > 1 + 1e-9)
+        DN_PUSH(context, self->warnings,
+                dn_format(
+                    context,
+                    "a chirp reaches %g Hz, which substeps of %g s cannot follow; set substep to %g or less",
+                    highest, world->substep, 1 / needed));
+    if (rate > 0 && rate < needed)
+        DN_PUSH(
+            context, self->warnings,
+            dn_format(
+                context,
+                "a chirp reaches %g Hz, which %g poses a second cannot follow; give --trajectory %g or more",
+                highest, rate, 2 * needed));
+}
+
 static void write_trajectory(dn_context *context, scene_run *self)
 {
     dn_scene_world *first = create_world(context, self, 0);
@@ -188,6 +215,7 @@ static void survey_scene(dn_context *context, scene_run *self)
     check_limits(context, self, first, kinds[DN_OBJECT_GRIPPER] * kinds[DN_OBJECT_CARTON]);
     gather_warnings(context, self, first->world, kinds[DN_OBJECT_GRIPPER] > 0);
     check_trajectories(context, self, first, kinds[DN_OBJECT_GRIPPER]);
+    check_chirps(context, self, first->world);
     destroy_world(first);
 }
 

@@ -1,6 +1,8 @@
 /* The margin of each world whose grippers follow trajectories, and its fastest speed. */
 #include "cli/run.h"
 
+#include "study/letting_go.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -61,9 +63,15 @@ void find_margins(dn_context *context, scene_run *self)
 }
 
 /* Accelerations go as the square of the speed. */
-static double margin_of(const dn_speed_limit *limit)
+static double margin_at(const dn_speed_trial *trial)
 {
-    return limit->fastest ? limit->fastest->factor * limit->fastest->factor : 0;
+    return trial ? trial->factor * trial->factor : 0;
+}
+
+/* Rounded down, so that it never promises more than was tried. */
+static double printed_margin(const dn_speed_trial *trial)
+{
+    return floor(100 * margin_at(trial) + 1e-9) / 100;
 }
 
 /* Several trajectories keep their ratio, and the speed that is reported is the fastest one's. */
@@ -105,7 +113,8 @@ void put_margin(dn_json_out *json, const scene_run *self, const world_result *re
     const dn_speed_trial *fastest = limit->fastest;
     dn_json_open(json, "trajectory", '{');
     dn_json_bool(json, "holds", limit->holds);
-    dn_json_number(json, "margin", margin_of(limit));
+    dn_json_number(json, "margin", margin_at(fastest));
+    dn_json_number(json, "margin_without_sliding", limit->unslid ? margin_at(limit->unslid) : NAN);
     dn_json_number(json, "fastest_speed", fastest ? speed_of(result, fastest) : NAN);
     dn_json_number(json, "fastest_duration", fastest ? duration_of(result, fastest) : NAN);
     put_failure(json, self, result);
@@ -134,22 +143,32 @@ static const char *failure_story(dn_context *context, const scene_run *self, con
                                  : "");
 }
 
+static void print_sliding(const world_result *result)
+{
+    const dn_speed_trial *unslid = result->limit.unslid, *slowest = result->limit.trials.items;
+    printf("    that margin lets the carton slide; ");
+    if (unslid)
+        printf("it stays within %g mm up to speed %g, a margin of %.2f\n", 1e3 * DN_SLIDE,
+               speed_of(result, unslid), printed_margin(unslid));
+    else
+        printf("it slides %.1f mm even at speed %g\n", 1e3 * slowest->slip, speed_of(result, slowest));
+}
+
 void print_margins(dn_context *context, const scene_run *self)
 {
     const world_result *least = NULL;
     for (const world_result *result = self->results; result < self->results + self->options.worlds; result++)
         if (result->limit.trials.count > 0 &&
-            (!least || margin_of(&result->limit) < margin_of(&least->limit)))
+            (!least || margin_at(result->limit.fastest) < margin_at(least->limit.fastest)))
             least = result;
     if (!least)
         return;
     const dn_speed_limit *limit = &least->limit;
     if (self->options.worlds > 1)
         printf("  the least margin is in %s\n", world_title(context, self, (int)(least - self->results)));
-    /* Rounded down, so that it never promises more than was tried. */
     printf("  along the trajectory the grasp %s, with a margin of %s%.2f on its accelerations\n",
            limit->holds ? "holds" : "fails", limit->failure ? "" : "at least ",
-           floor(100 * margin_of(limit) + 1e-9) / 100);
+           printed_margin(limit->fastest));
     if (limit->fastest)
         printf("    it holds up to speed %g%s, which takes %.4g s and slides the lips %.1f mm\n",
                speed_of(least, limit->fastest), limit->failure ? "" : ", the most that was tried",
@@ -157,4 +176,6 @@ void print_margins(dn_context *context, const scene_run *self)
     if (limit->failure)
         printf("    %s speed %g, %s\n", limit->fastest ? "at" : "even at", speed_of(least, limit->failure),
                failure_story(context, self, limit->failure));
+    if (limit->unslid != limit->fastest)
+        print_sliding(least);
 }

@@ -1,6 +1,7 @@
 /* Chooses the directions, and sends a probe along each on each path. */
 #include "math/random.h"
 #include "study/envelope_parts.h"
+#include "study/letting_go.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,8 @@ enum {
 };
 
 #define SUCTIONS_TRIED 2    /* the default of most_load, in suction forces */
-#define MOST_SUCTIONS 100   /* and its limit */
+#define LEAST_SUCTIONS 0.01 /* and its limits */
+#define MOST_SUCTIONS 100
 #define LONGEST_CYCLING 600 /* s */
 #define DEFAULT_PRELOAD 0.5 /* of the pull that the grasp bears */
 
@@ -29,7 +31,7 @@ const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS] = {
      .meaning = "The most rows of the polytope, from 12 up; 0 for no polytope"},
     {DN_FIELD(dn_envelope_def, margin, NUMBER), .initial = {0.1}, .high = 0.9,
      .meaning = "The share by which the polytope is shrunk after it has been verified"},
-    {DN_FIELD(dn_envelope_def, slip, LENGTH), .unit = "m", .initial = {0.002}, .low = 1e-5, .high = 1,
+    {DN_FIELD(dn_envelope_def, slip, LENGTH), .unit = "m", .initial = {DN_SLIDE}, .low = 1e-5, .high = 1,
      .meaning = "The cups' mean slip that ends a secure grasp"},
     {DN_FIELD(dn_envelope_def, most_load, NUMBER), .unit = "N", .low = 1e-3, .high = 1e6,
      .automatic = "twice the suction force", .meaning = "The load, in N, up to which a direction is tried"},
@@ -177,7 +179,7 @@ static void choose_rays(dn_context *context, dn_envelope_map *map)
 
 typedef struct survey {
     dn_envelope_map *map;
-    dn_rig plain, preloaded, rigid;
+    dn_rig plain, preloaded, rigid, rough;
     atomic_int finished;
 } survey;
 
@@ -216,13 +218,24 @@ static void apply_preload(dn_context *context, survey *self)
     DN_PUSH(context, map->warnings, "the grasp does not keep the default preload, so that path is left out");
 }
 
+/* A carton that swings slowly needs long ramps, but bears substeps that are longer by as much. */
+static dn_rig roughen(dn_context *context, const dn_rig *plain, dn_envelope_worlds *worlds,
+                      const dn_world_def *scene, const dn_settled_grasp *found)
+{
+    dn_world_def coarse = *scene;
+    coarse.step = plain->world.step;
+    coarse.substep = plain->world.substep * plain->pace;
+    dn_rig rough = dn_rig_build(context, worlds, &coarse, plain->def, found, DN_RIG_ROUGH);
+    return rough.grasp.holding_cups == plain->grasp.holding_cups ? rough : *plain;
+}
+
 static void build_rigs(dn_context *context, survey *self, dn_envelope_worlds *worlds,
                        const dn_world_def *scene, size_t steps)
 {
     dn_envelope_map *map = self->map;
     dn_envelope_def *def = &map->def;
     dn_settled_grasp found = dn_find_grasp(context, worlds, scene, steps, def);
-    self->plain = dn_rig_build(context, worlds, scene, def, &found, false);
+    self->plain = dn_rig_build(context, worlds, scene, def, &found, DN_RIG_PLAIN);
     map->grasp = self->plain.grasp;
     if (map->grasp.holding_cups == 0)
         dn_fail(context, DN_INVALID_INPUT,
@@ -232,6 +245,10 @@ static void build_rigs(dn_context *context, survey *self, dn_envelope_worlds *wo
     if (def->most_load > MOST_SUCTIONS * map->grasp.suction)
         dn_fail(context, DN_LIMIT_EXCEEDED, "the most load is %g N; give up to %d suction forces, %.4g N",
                 def->most_load, MOST_SUCTIONS, MOST_SUCTIONS * map->grasp.suction);
+    if (def->most_load > 0 && def->most_load < LEAST_SUCTIONS * map->grasp.suction)
+        dn_fail(context, DN_INVALID_INPUT,
+                "the most load is %g N; give at least %g%% of the suction force, %.4g N", def->most_load,
+                100 * LEAST_SUCTIONS, LEAST_SUCTIONS * map->grasp.suction);
     def->most_load = def->most_load > 0 ? def->most_load : SUCTIONS_TRIED * map->grasp.suction;
     if (map->grasp.holding_cups != found.holding_cups)
         DN_PUSH(context, map->warnings,
@@ -239,9 +256,12 @@ static void build_rigs(dn_context *context, survey *self, dn_envelope_worlds *wo
                           found.holding_cups, map->grasp.holding_cups));
     if (dn_has_path(map, DN_PATH_PRELOAD))
         apply_preload(context, self);
+    self->rough = def->rows > 0 && self->plain.pace > 1
+                      ? roughen(context, &self->plain, worlds, scene, &found)
+                      : self->plain;
     if (!dn_has_path(map, DN_PATH_RIGID))
         return;
-    self->rigid = dn_rig_build(context, worlds, scene, def, &found, true);
+    self->rigid = dn_rig_build(context, worlds, scene, def, &found, DN_RIG_RIGID);
     if (self->rigid.grasp.holding_cups == 0) {
         def->paths &= ~(1U << DN_PATH_RIGID);
         DN_PUSH(context, map->warnings, "the cups do not hold a rigid carton there, so it is left out");
@@ -260,7 +280,7 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
     choose_rays(context, map);
     dn_parallel_for(context, map->rays.count, probe_ray, &self);
     if (def->rows > 0)
-        dn_fit_polytope(context, &self.plain, map);
+        dn_fit_polytope(context, &self.plain, &self.rough, map);
     if (!dn_probe_hold(context, &self.plain, map->grasp.weight) &&
         dn_wrench_load(map->grasp.weight, map->grasp.lever) <= map->def.most_load)
         DN_PUSH(context, map->warnings, "the grasp does not bear the carton's own weight");

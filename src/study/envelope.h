@@ -120,9 +120,16 @@ typedef struct dn_envelope_map {
     dn_texts warnings;
 } dn_envelope_map;
 
+typedef enum dn_rig_kind {
+    DN_RIG_PLAIN,
+    DN_RIG_RIGID,
+    DN_RIG_ROUGH, /* with longer substeps */
+    DN_RIG_KINDS
+} dn_rig_kind;
+
 /* Holds what a context cannot, so it must live outside dn_run and be destroyed after it. */
 typedef struct dn_envelope_worlds {
-    dn_world *scene, *rigs[2][DN_MAX_THREADS];
+    dn_world *scene, *rigs[DN_RIG_KINDS][DN_MAX_THREADS];
 } dn_envelope_worlds;
 
 enum {

@@ -32,7 +32,7 @@ dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, 
 
 /* Takes that grasp again. Its `holding_cups` is 0 if that fails. */
 dn_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
-                    const dn_envelope_def *def, const dn_settled_grasp *grasp, bool is_rigid);
+                    const dn_envelope_def *def, const dn_settled_grasp *grasp, dn_rig_kind kind);
 
 /* This thread's world, put back in the rig's state. */
 dn_world *dn_rig_restart(dn_context *context, const dn_rig *rig);
@@ -59,8 +59,9 @@ bool dn_probe_hold(dn_context *context, const dn_rig *rig, dn_wrench6 wrench);
 /* The same; and if so, makes the rig start from there. */
 bool dn_rig_preload(dn_context *context, dn_rig *rig, dn_wrench6 wrench);
 
-/* envelope_polytope.c: fills the map's, after its rays. */
-void dn_fit_polytope(dn_context *context, const dn_rig *rig, dn_envelope_map *map);
+/* envelope_polytope.c: fills the map's, after its rays. The rough rig shapes it, and the other verifies it.
+ */
+void dn_fit_polytope(dn_context *context, const dn_rig *rig, const dn_rig *rough, dn_envelope_map *map);
 
 /* envelope.c */
 dn_wrench6 dn_random_direction(uint64_t *state); /* of length 1, evenly over the sphere */

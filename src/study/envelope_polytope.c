@@ -34,7 +34,7 @@ typedef struct sample {
 } sample;
 
 typedef struct fitting {
-    const dn_rig *rig;
+    const dn_rig *rig, *rough;
     double units[AXES];
     dn_solid6 solid;
     uint64_t seed;
@@ -73,7 +73,7 @@ static void measure(dn_context *context, int index, void *argument)
     const dn_settled_grasp *grasp = &self->rig->grasp;
     dn_wrench6 wrench = wrench_at(self, self->samples[index].point);
     double load = dn_wrench_load(wrench, grasp->lever),
-           reach = dn_probe_ramp(context, self->rig, dn_wrench_scale(wrench, 1 / load)).load;
+           reach = dn_probe_ramp(context, self->rough, dn_wrench_scale(wrench, 1 / load)).load;
     self->samples[index].room = dn_max(reach, LEAST_REACH * grasp->suction) / load;
 }
 
@@ -297,12 +297,12 @@ static void compare_with_rays(dn_context *context, dn_envelope_map *map)
     polytope->median_kept = count > 0 ? kept[count / 2] : NAN;
 }
 
-void dn_fit_polytope(dn_context *context, const dn_rig *rig, dn_envelope_map *map)
+void dn_fit_polytope(dn_context *context, const dn_rig *rig, const dn_rig *rough, dn_envelope_map *map)
 {
     fitting *self = DN_NEW(context, fitting, 1);
-    dn_rig strict = *rig;
-    strict.is_strict = true;
-    self->rig = &strict, self->seed = 2;
+    dn_rig strict[] = {*rig, *rough};
+    strict[0].is_strict = strict[1].is_strict = true;
+    self->rig = &strict[0], self->rough = &strict[1], self->seed = 2;
     start_with_box(context, self);
     cut_to_shape(context, self, map->def.rows);
     int clean = verify(context, self, map);

@@ -1,5 +1,6 @@
 /* Loads a rig along one direction, and watches how the grasp ends. */
 #include "study/envelope_parts.h"
+#include "study/letting_go.h"
 
 /* s, at a pace of 1 */
 #define SCOUTING_TIME 0.4 /* to reach the suction force */
@@ -12,7 +13,6 @@
 #define LEAST_LOAD 1e-4  /* of the suction force; less counts as none */
 #define WIDENING 1.25    /* of a search that has yet to bracket the boundary */
 #define RESOLUTION 1.03  /* of that bracket in the end */
-#define PEELED_CUPS 0.25 /* the share that has let go, from which slipping is part of a peel */
 #define LEVEL_TILT 0.1   /* the cups' spread in height over their mean lift, up to which they pull off */
 
 #define GIVING_OUT (DN_FLAG_PEN_WARN | DN_FLAG_BEND_WARN)
@@ -38,7 +38,7 @@ typedef struct trial {
     dn_world *world;
     dn_wrench6 direction;
     double time;
-    double *margins; /* of each cup: its compression when it last held, less 1e6 times the steps since */
+    dn_last_hold *holds; /* of each cup */
     int holding;
     double slip;   /* that the limit is on, m */
     bool is_level; /* when half of them last held */
@@ -67,8 +67,6 @@ static bool is_level(const dn_rig *rig, const dn_object_state *carton)
     return hypot(up.x, up.y) * rig->spread < LEVEL_TILT * (centre.z - moved.z);
 }
 
-/* The first cup is, of those that are off, the one that has been off longest; then the one that was pressed
- * least just before. */
 static void take_step(trial *self, double load)
 {
     const dn_rig *rig = self->rig;
@@ -76,28 +74,26 @@ static void take_step(trial *self, double load)
     if (2 * self->holding > rig->grasp.holding_cups)
         self->is_level = is_level(rig, &carton);
     self->time += rig->world.step;
-    self->holding = 0, self->point.first_cup = -1;
-    double slip = 0, most_slip = 0, least = INFINITY;
+    self->holding = 0;
+    double slip = 0, most_slip = 0, now = dn_world_time(self->world);
     for (int i = 0; i < rig->grasp.cup_count; i++) {
         dn_cup_state cup = {.size = sizeof cup};
         if (!rig->cups[i].holding)
             continue;
         dn_world_get_cup(self->world, DN_RIG_TOOL, (size_t)i, &cup);
-        self->margins[i] = cup.holding ? cup.compression : self->margins[i] - 1e6;
         double slid = dn_max(cup.slip - rig->cups[i].slip, 0);
         most_slip = dn_max(most_slip, slid);
         if (cup.holding)
-            self->holding++, slip += slid;
-        else if (self->margins[i] < least)
-            least = self->margins[i], self->point.first_cup = i;
+            self->holding++, slip += slid, self->holds[i] = (dn_last_hold){now, cup.compression};
     }
+    self->point.first_cup = dn_first_cup_off(self->holds, (size_t)rig->grasp.cup_count, now);
     self->slip = rig->is_strict ? most_slip : slip / dn_max(self->holding, 1);
 }
 
 static dn_outcome judge(trial *self)
 {
     int cups = self->rig->grasp.holding_cups;
-    bool is_coming_off = cups - self->holding >= PEELED_CUPS * cups;
+    bool is_coming_off = self->holding <= DN_FIRM_SHARE * cups;
     dn_outcome parting = self->is_level ? DN_OUTCOME_PULL_OFF : DN_OUTCOME_PEEL;
     if (self->holding == 0)
         return parting;
@@ -126,9 +122,11 @@ static trial run_trial(dn_context *context, const dn_rig *rig, dn_wrench6 direct
     trial self = {.rig = rig,
                   .world = dn_rig_restart(context, rig),
                   .direction = direction,
-                  .margins = DN_NEW(context, double, rig->grasp.cup_count),
+                  .holds = DN_NEW(context, dn_last_hold, rig->grasp.cup_count),
                   .holding = rig->grasp.holding_cups,
                   .point = {.outcome = DN_OUTCOME_HOLDS}};
+    for (int i = 0; i < rig->grasp.cup_count; i++)
+        self.holds[i].time = rig->cups[i].holding ? dn_world_time(self.world) : 0;
     for (int step = 0; self.time < along.duration && self.point.outcome == DN_OUTCOME_HOLDS; step++) {
         if (step % 256 == 0)
             dn_poll(context);
@@ -143,7 +141,7 @@ static trial run_trial(dn_context *context, const dn_rig *rig, dn_wrench6 direct
     else if (along.shape == SWEEP || along.shape == RISE_AND_CREEP)
         find_first_cup(&self);
     self.time = end;
-    dn_release(context, self.margins);
+    dn_release(context, self.holds);
     return self;
 }
 

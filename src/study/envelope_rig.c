@@ -216,11 +216,11 @@ static double pace_of(const dn_rig *rig)
 }
 
 dn_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
-                    const dn_envelope_def *def, const dn_settled_grasp *grasp, bool is_rigid)
+                    const dn_envelope_def *def, const dn_settled_grasp *grasp, dn_rig_kind kind)
 {
     dn_rig rig = {.def = def,
-                  .world = isolate(context, worlds->scene, scene, def, grasp, is_rigid),
-                  .worlds = worlds->rigs[is_rigid],
+                  .world = isolate(context, worlds->scene, scene, def, grasp, kind == DN_RIG_RIGID),
+                  .worlds = worlds->rigs[kind],
                   .grasp = *grasp,
                   .cups = DN_NEW(context, dn_cup_state, grasp->cup_count)};
     rig.grasp.cup_positions = DN_NEW(context, vec3, grasp->cup_count);
@@ -242,7 +242,7 @@ dn_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_wo
 void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds)
 {
     dn_world_destroy(worlds->scene);
-    for (int i = 0; i < 2 * DN_MAX_THREADS; i++)
-        dn_world_destroy(worlds->rigs[i % 2][i / 2]);
+    for (int i = 0; i < DN_RIG_KINDS * DN_MAX_THREADS; i++)
+        dn_world_destroy(worlds->rigs[i % DN_RIG_KINDS][i / DN_RIG_KINDS]);
     *worlds = (dn_envelope_worlds){0};
 }

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-#define FIRM_SHARE 0.75 /* of the cups; the last step with more than this holding shows the cause */
-#define SLID 0.002      /* the mean slip from which it is a slide, m */
-#define OFF_CENTRE 0.1  /* the pull's offset over the cups' spread, from which it is a peel */
+#define OFF_CENTRE 0.1 /* the pull's offset over the cups' spread, from which it is a peel */
 
 dn_letting_go dn_letting_go_start(dn_context *context, const dn_world *world, int gripper)
 {
@@ -37,22 +35,23 @@ void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world)
         centre = v3_step(centre, place, 1 / holding);
         squares += v3_dot(place, place) / holding, slip += cup.slip / holding;
     }
-    if (holding <= FIRM_SHARE * (double)watch->most_holding)
+    if (holding <= DN_FIRM_SHARE * (double)watch->most_holding)
         return;
     double lip = world->objects[watch->gripper].gripper->cups.radius,
            spread = sqrt(squares - v3_dot(centre, centre) + lip * lip);
     vec3 moment = v3_sub(v3_load(tool.torque), v3_cross(centre, v3_load(tool.force)));
-    watch->kind = slip > SLID                                                             ? "slide"
+    watch->kind = slip > DN_SLIDE                                                         ? "slide"
                   : hypot(moment.x, moment.y) > OFF_CENTRE * spread * fabs(tool.force[2]) ? "peel"
                                                                                           : "pull-off";
 }
 
-int dn_letting_go_first_cup(const dn_letting_go *watch)
+int dn_first_cup_off(const dn_last_hold *cups, size_t count, double time)
 {
     const dn_last_hold *first = NULL;
-    for (const dn_last_hold *cup = watch->cups; cup < watch->cups + watch->cup_count; cup++)
-        if (cup->time > 0 && (!first || cup->time < first->time ||
-                              (cup->time == first->time && cup->compression < first->compression)))
+    for (const dn_last_hold *cup = cups; cup < cups + count; cup++)
+        if (cup->time > 0 && cup->time < time &&
+            (!first || cup->time < first->time ||
+             (cup->time == first->time && cup->compression < first->compression)))
             first = cup;
-    return first ? (int)(first - watch->cups) : -1;
+    return first ? (int)(first - cups) : -1;
 }

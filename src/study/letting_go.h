@@ -6,6 +6,9 @@
 
 #include "base/context.h"
 
+#define DN_FIRM_SHARE 0.75 /* of the cups; slipping is a slide only while more than this hold */
+#define DN_SLIDE 0.002     /* the slip from which a grasp has slid, m */
+
 typedef struct dn_last_hold {
     double time;        /* when the cup last held, s; 0 if it has not in this grasp */
     double compression; /* then, N */
@@ -23,7 +26,7 @@ dn_letting_go dn_letting_go_start(dn_context *context, const dn_world *world, in
 /* Call it after each step. */
 void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world);
 
-/* The cup that has been off longest, and of those the one that was pressed least; or -1. */
-int dn_letting_go_first_cup(const dn_letting_go *watch);
+/* The cup that has been off longest at that time, and of those the one that was pressed least; or -1. */
+int dn_first_cup_off(const dn_last_hold *cups, size_t count, double time);
 
 #endif

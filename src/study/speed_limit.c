@@ -101,7 +101,8 @@ static void watch_cups(const dn_world *world, dn_letting_go *watches, dn_speed_t
         dn_letting_go *watch = &watches[gripper - world->solid_count];
         dn_letting_go_watch(watch, world);
         if (gripper == trial->gripper && trial->time == dn_world_time(world))
-            trial->kind = watch->kind, trial->first_cup = dn_letting_go_first_cup(watch);
+            trial->kind = watch->kind,
+            trial->first_cup = dn_first_cup_off(watch->cups, watch->cup_count, INFINITY);
     }
     if (trial->outcome != DN_SPEED_LOST)
         trial->kind = NULL, trial->first_cup = -1;
@@ -220,6 +221,9 @@ static void search_factors(dn_context *context, seeker *self)
     qsort(trials, (size_t)self->result.trials.count, sizeof *trials, by_factor);
     for (int i = 0; i < self->result.trials.count && !self->result.failure; i++)
         *(trials[i].outcome == DN_SPEED_HELD ? &self->result.fastest : &self->result.failure) = &trials[i];
+    for (const dn_speed_trial *trial = trials;
+         self->result.fastest && trial <= self->result.fastest && trial->slip <= DN_SLIDE; trial++)
+        self->result.unslid = trial;
 }
 
 dn_speed_limit dn_find_speed_limit(dn_context *context, const dn_speed_search *search)

@@ -38,6 +38,7 @@ typedef struct dn_speed_limit {
     DN_LIST(dn_speed_trial) trials; /* by rising factor; none if no trajectory begins within the duration */
     const dn_speed_trial *fastest;  /* that holds, as do all slower ones; NULL if none does */
     const dn_speed_trial *failure;  /* the next; NULL if the search ended with none */
+    const dn_speed_trial *unslid;   /* as `fastest`, but with no lip past DN_SLIDE */
     bool holds;                     /* at a factor of 1 */
 } dn_speed_limit;
 

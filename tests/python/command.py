@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +40,18 @@ def refusal(*words: object, **options: Any) -> str:
     result = run(*words, status=2, **options)
     assert result.stdout == ""
     return result.stderr
+
+
+def interrupt(folder: Path, *words: object) -> None:
+    """Press Ctrl-C once a long command has begun to write in the folder. It must stop, and say so."""
+    command = [DUNNAGE, *map(str, words), "-o", folder]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while not (folder / ".dunnage-partial").exists() and process.poll() is None:
+            time.sleep(0.01)
+        time.sleep(0.2)
+        process.send_signal(signal.SIGINT)
+        assert "interrupted" in process.communicate(timeout=PATIENCE)[1]
+    assert process.returncode == 130
 
 
 @dataclass

@@ -2,16 +2,13 @@
 
 import csv
 import json
-import signal
-import subprocess
-import time
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from command import DUNNAGE, PATIENCE, refusal, run, snapshot
+from command import interrupt, refusal, run, snapshot
 from scenes import CHIRP, DRAPE, PICK, TABLE, sets, simulate, write_scene
 from scipy.spatial import HalfspaceIntersection
 
@@ -207,6 +204,7 @@ def test_the_files_agree_and_do_not_depend_on_the_threads(tmp_path: Path) -> Non
         (["--cycles", "10000"], "fewer or faster"),
         (["--chirp-time", "0.01"], "less than one cycle"),
         (["--most-load", "1e6"], "suction forces"),
+        (["--most-load", "0.001"], "at least 1% of the suction force"),
         (sets("tool.vacuum=[]"), "turn the vacuum on"),
         (sets("box.position[2]=0"), "INVALID"),
         (sets("box.mas=1"), 'unknown key "mas"'),
@@ -228,12 +226,5 @@ def test_it_needs_a_grasp_and_spares_a_users_file(tmp_path: Path) -> None:
 def test_ctrl_c_leaves_earlier_output_whole(tmp_path: Path) -> None:
     envelope(PICK, tmp_path, *RAMP_ONLY, *along("fx"))
     before = snapshot(tmp_path)
-    words = [DUNNAGE, "envelope", PICK, "-o", tmp_path, "--directions", "2000"]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
-        while not (tmp_path / ".dunnage-partial").exists() and process.poll() is None:
-            time.sleep(0.01)
-        time.sleep(0.2)
-        process.send_signal(signal.SIGINT)
-        assert "interrupted" in process.communicate(timeout=PATIENCE)[1]
-    assert process.returncode == 130
+    interrupt(tmp_path, "envelope", PICK, "--directions", 2000)
     assert snapshot(tmp_path) == before

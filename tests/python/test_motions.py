@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from command import ROOT, refusal
+from command import ROOT, refusal, run
 from scenes import CHIRP, PICK, TABLE, Result, sets, simulate, write_scene
 
 MOVE = ROOT / "examples" / "scenes" / "carton_move.json"
@@ -228,6 +228,8 @@ def test_the_margin_is_what_statics_gives(tmp_path: Path, mass: float) -> None:
     expected = (capacity / (mass + board) - GRAVITY) / 10
     found = result.world["trajectory"]
     assert found["margin"] == pytest.approx(expected, rel=0.05)
+    assert found["margin_without_sliding"] == found["margin"]
+    assert "lets the carton slide" not in result.stdout
     assert found["holds"] == result.world["grasps"][0]["held"] == (expected > 1) == (mass == 4)
     assert [found["failure"][key] for key in ("outcome", "object", "kind")] == ["lost", "box", "pull-off"]
     assert f"the grasp {'holds' if mass == 4 else 'fails'}, with a margin of" in result.stdout
@@ -248,6 +250,25 @@ def test_a_failure_has_its_kind_and_its_first_cup(tmp_path: Path) -> None:
     first_to_slide = next(trial["speed"] for trial in found["trials"] if trial["slip"] > 0.002)
     assert first_to_slide == pytest.approx(sliding, rel=0.05)
     assert found["fastest_speed"] > sliding
+    assert found["margin_without_sliding"] == pytest.approx((first_to_slide / 1.04) ** 2, rel=0.01)
+    assert "that margin lets the carton slide; it stays within 2 mm up to speed" in slippery.stdout
+
+
+def test_a_grasp_that_holds_by_sliding_has_no_margin_without_it(tmp_path: Path) -> None:
+    result = simulate(MOVE, tmp_path, *sets("tool.trajectory.speed=2.86"))
+    found = result.world["trajectory"]
+    assert (found["holds"], found["margin_without_sliding"]) == (True, None)
+    assert f"it slides {1000 * found['trials'][0]['slip']:.1f} mm even at speed 2.86" in result.stdout
+
+
+def test_a_chirp_too_fast_for_the_substeps_or_the_rows_draws_a_warning(tmp_path: Path) -> None:
+    def warnings(frequency: int, rate: int) -> str:
+        changes = sets("duration=0.1", f"tool.chirp.frequency=[1,{frequency}]")
+        return run("run", CHIRP, "-o", tmp_path, "--trajectory", rate, *changes).stderr
+
+    assert warnings(100, 1000) == ""
+    assert "set substep to 0.0005 or less" in warnings(200, 2000)
+    assert "give --trajectory 400 or more" in warnings(20, 100)
 
 
 def test_the_fastest_speed_holds_and_a_little_more_does_not(tmp_path: Path) -> None:

@@ -2,14 +2,11 @@
 
 import json
 import re
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from command import DUNNAGE, PATIENCE, ROOT, Output, refusal, run, snapshot
+from command import ROOT, Output, interrupt, refusal, run, snapshot
 from scenes import CHIRP, DRAPE, PICK, PRESSURE, TABLE, Result, sets, simulate, write_scene
 
 
@@ -186,14 +183,7 @@ def test_someone_elses_file_is_never_replaced(name: str, tmp_path: Path) -> None
 def test_ctrl_c_leaves_earlier_output_whole(tmp_path: Path) -> None:
     simulate(PRESSURE, tmp_path, "--frames", 1)
     before = snapshot(tmp_path)
-    words = [DUNNAGE, "run", PICK, "-o", tmp_path, "--worlds", "2", *sets("duration=0.1..20000")]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
-        while not (tmp_path / ".dunnage-partial").exists() and process.poll() is None:
-            time.sleep(0.01)
-        time.sleep(0.1)
-        process.send_signal(signal.SIGINT)
-        assert "interrupted" in process.communicate(timeout=PATIENCE)[1]
-    assert process.returncode == 130
+    interrupt(tmp_path, "run", PICK, "--worlds", 2, *sets("duration=0.1..20000"))
     assert snapshot(tmp_path) == before
 
 
