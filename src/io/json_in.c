@@ -16,6 +16,10 @@ enum {
 static dn_writer read_bytes(dn_context *context, dn_json_file *file)
 {
     dn_writer bytes = dn_writer_in_memory(context);
+    if (file->contents) {
+        dn_put_bytes(&bytes, file->contents, file->size);
+        return bytes;
+    }
     file->stream = fopen(file->path, "rb");
     while (file->stream && !feof(file->stream) && !ferror(file->stream)) {
         char block[4096];

@@ -11,6 +11,8 @@ typedef struct dn_json_file {
     const char *path;
     void *stream;
     struct json_t *root;
+    const void *contents; /* if not NULL, these `size` bytes stand for the file's */
+    size_t size;
 } dn_json_file;
 
 typedef struct dn_json_node {

@@ -1,0 +1,37 @@
+/* Worlds from scene files, which docs/scenes.md describes. In libdunnage-tools. */
+#ifndef DUNNAGE_SCENE_FILE_H
+#define DUNNAGE_SCENE_FILE_H
+
+#include <dunnage/world.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* It keeps the hulls, meshes and trajectories that its worlds have named, so one thread at a time may use
+ * it. Its worlds do not need it. */
+typedef struct dn_scene_file dn_scene_file;
+
+typedef struct dn_scene_info {
+    size_t size;
+    double step;          /* s */
+    double duration;      /* s */
+    const char *warnings; /* UTF-8, one a line; lives until the next call with the dn_scene_file */
+} dn_scene_info;
+
+/* With `contents`, the file need not exist: `path` names it in messages, and its folder is where the scene's
+ * own paths start. With NULL, the file is read. */
+DN_API dn_status dn_scene_file_read(const char *path, const void *contents, size_t size, dn_scene_file **file,
+                                    dn_error *error);
+DN_API void dn_scene_file_destroy(dn_scene_file *file);
+
+/* Each change is PATH=VALUE, as in "box.contents.mass=5", and they apply in order. `info` may be NULL. */
+DN_API dn_status dn_scene_file_create_world(dn_scene_file *file, const char *const *changes,
+                                            size_t change_count, dn_world **world, dn_scene_info *info,
+                                            dn_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

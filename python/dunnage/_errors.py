@@ -1,0 +1,33 @@
+"""The exceptions, one for each status of the C libraries."""
+
+
+class Error(Exception):
+    """The base of all that Dunnage raises. The message says what is wrong, where, and the remedy."""
+
+
+class InputError(Error, ValueError):
+    """A value, or a file's contents."""
+
+
+class LimitError(InputError):
+    """The input is too large."""
+
+
+class FileError(Error, OSError):
+    """A file could not be read or written."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """Memory ran out."""
+
+
+class CancelledError(Error):
+    """The progress function returned False."""
+
+
+class InternalError(Error):
+    """A fault in Dunnage or its installation."""
+
+
+class InputWarning(UserWarning):
+    """The input was taken, but may not be what was meant."""

@@ -1,0 +1,106 @@
+"""Loads the C libraries, declares their functions, and turns their statuses into exceptions."""
+
+import sys
+from ctypes import CDLL, POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
+from pathlib import Path
+from typing import Any
+
+from . import _errors
+from . import _structs as c
+
+PACKAGE = Path(__file__).resolve().parent
+FILE_NAMES = ("lib{}.0.dylib", "lib{}.dylib") if sys.platform == "darwin" else ("lib{}.so.0", "lib{}.so")
+
+# An installed package carries its libraries, and a checkout has them in build/.
+FOLDERS = (PACKAGE / "lib", PACKAGE, PACKAGE.parents[1] / "build")
+
+EXCEPTIONS: dict[int, type[_errors.Error]] = {
+    c.Status.INVALID_INPUT: _errors.InputError,
+    c.Status.OUT_OF_MEMORY: _errors.OutOfMemoryError,
+    c.Status.CANCELLED: _errors.CancelledError,
+    c.Status.LIMIT_EXCEEDED: _errors.LimitError,
+    c.Status.IO_ERROR: _errors.FileError,
+}
+
+HANDLE = ARRAY = c_void_p
+RESULT = POINTER(c_void_p)
+ERROR = POINTER(c.dn_error)
+RUN = POINTER(c.dn_run_def)
+WORLDS = (ARRAY, c_size_t)
+
+# The result's type, then the arguments'.
+CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "dn_version": (c_char_p,),
+    "dn_world_destroy": (None, HANDLE),
+    "dn_world_step": (c_int, HANDLE),
+    "dn_world_move": (c_int, HANDLE, c_int, ARRAY, ERROR),
+    "dn_world_set_vacuum": (c_int, HANDLE, c_int, c_int, ERROR),
+    "dn_world_set_wrench": (c_int, HANDLE, c_int, ARRAY, ARRAY, ERROR),
+    "dn_world_time": (c_double, HANDLE),
+    "dn_world_object_count": (c_size_t, HANDLE),
+    "dn_world_get_health": (None, HANDLE, POINTER(c.dn_health)),
+    "dn_world_get_object": (c_bool, HANDLE, c_int, POINTER(c.dn_object_state)),
+    "dn_world_get_gripper": (c_bool, HANDLE, c_int, POINTER(c.dn_gripper_state)),
+    "dn_world_get_grasp": (c_bool, HANDLE, c_int, c_int, POINTER(c.dn_grasp_state)),
+    "dn_world_get_film": (c_bool, HANDLE, c_int, POINTER(c.dn_film_state)),
+    "dn_world_get_film_wrench": (c_bool, HANDLE, c_int, c_int, ARRAY, ARRAY),
+    "dn_world_get_deflection": (c_bool, HANDLE, c_int, c_int, c_double, c_double, POINTER(c_double)),
+    "dn_world_get_frequencies": (c_size_t, HANDLE, c_int, ARRAY, c_size_t),
+    "dn_world_get_surface": (c_bool, HANDLE, c_int, POINTER(c.dn_surface_info), ARRAY, ARRAY),
+    "dn_world_state_size": (c_size_t, HANDLE),
+    "dn_world_save": (c_int, HANDLE, ARRAY, c_size_t, ERROR),
+    "dn_world_restore": (c_int, HANDLE, ARRAY, c_size_t, ERROR),
+    "dn_world_reset": (None, HANDLE),
+    "dn_worlds_step": (c_int, *WORLDS, c_size_t, RUN, ERROR),
+    "dn_worlds_move": (c_int, *WORLDS, c_int, ARRAY, ERROR),
+    "dn_worlds_set_vacuum": (c_int, *WORLDS, c_int, ARRAY, ERROR),
+    "dn_worlds_set_wrench": (c_int, *WORLDS, c_int, ARRAY, ARRAY, ERROR),
+    "dn_worlds_get_time": (None, *WORLDS, ARRAY),
+    "dn_worlds_get_health": (None, *WORLDS, ARRAY),
+    "dn_worlds_get_object": (c_bool, *WORLDS, c_int, ARRAY),
+    "dn_worlds_get_gripper": (c_bool, *WORLDS, c_int, ARRAY),
+    "dn_worlds_get_grasp": (c_bool, *WORLDS, c_int, c_int, ARRAY),
+    "dn_worlds_get_film": (c_bool, *WORLDS, c_int, ARRAY),
+    "dn_worlds_get_cups": (c_bool, *WORLDS, c_int, c_size_t, ARRAY),
+}
+
+TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "dn_scene_file_read": (c_int, c_char_p, ARRAY, c_size_t, RESULT, ERROR),
+    "dn_scene_file_destroy": (None, HANDLE),
+    "dn_scene_file_create_world": (c_int, HANDLE, ARRAY, c_size_t, RESULT, POINTER(c.dn_scene_info), ERROR),
+}
+
+
+def load(name: str, functions: dict[str, tuple[Any, ...]]) -> CDLL:
+    paths = (folder / file_name.format(name) for folder in FOLDERS for file_name in FILE_NAMES)
+    path = next((path for path in paths if path.exists()), None)
+    remedy = "in a checkout, run make; otherwise install the package again"
+    if path is None:
+        raise ImportError(f"lib{name} is not in {FOLDERS[0]} or {FOLDERS[-1]}; {remedy}")
+    try:
+        library = CDLL(str(path))
+        for function_name, (result, *arguments) in functions.items():
+            function = getattr(library, function_name)
+            function.restype, function.argtypes = result, arguments
+    except (OSError, AttributeError) as error:
+        raise ImportError(f"{error}; {remedy}") from error
+    return library
+
+
+core = load("dunnage", CORE_FUNCTIONS)
+tools = load("dunnage-tools", TOOLS_FUNCTIONS)
+
+
+def decode(text: bytes) -> str:
+    return text.decode("utf-8", "replace")
+
+
+def exception_for(error: c.dn_error) -> _errors.Error:
+    return EXCEPTIONS.get(error.status, _errors.InternalError)(decode(error.message))
+
+
+def call(function: Any, *arguments: object) -> None:
+    """Call a function that ends with a dn_error, and raise if it fails."""
+    error = c.dn_error()
+    if function(*arguments, error):
+        raise exception_for(error)

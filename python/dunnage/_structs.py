@@ -1,0 +1,179 @@
+"""The structs and enums of the C headers, under their C names. A test holds them to the compiler's."""
+
+from ctypes import (
+    Structure,
+    c_bool,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_uint32,
+    c_void_p,
+)
+from enum import IntEnum, IntFlag
+
+Vector = c_double * 3
+
+
+class Status(IntEnum):
+    OK = 0
+    INVALID_INPUT = 1
+    OUT_OF_MEMORY = 2
+    CANCELLED = 3
+    LIMIT_EXCEEDED = 4
+    IO_ERROR = 5
+    INTERNAL_ERROR = 6
+
+
+class HealthState(IntEnum):
+    OK = 0
+    DEGRADED = 1
+    """Still running, less accurate."""
+    INVALID = 2
+    """Frozen at its last good state until it is reset or restored."""
+
+
+class HealthFlag(IntFlag):
+    NONFINITE = 1 << 0
+    START_PEN = 1 << 1
+    PEN_WARN = 1 << 2
+    PEN_FAIL = 1 << 3
+    UNCONVERGED = 1 << 4
+    CONTACT_OVERFLOW = 1 << 5
+    BEND_WARN = 1 << 6
+    BEND_FAIL = 1 << 7
+    SPIN = 1 << 8
+    SPEED_FAIL = 1 << 9
+    STRETCH_WARN = 1 << 10
+    STRETCH_FAIL = 1 << 11
+
+
+class ObjectKind(IntEnum):
+    BODY = 0
+    CARTON = 1
+    GRIPPER = 2
+    FILM = 3
+
+
+class Motion(IntEnum):
+    STATIC = 0
+    KINEMATIC = 1
+    DYNAMIC = 2
+
+
+class Vacuum(IntEnum):
+    OFF = 0
+    ON = 1
+    BLOW_OFF = 2
+
+
+class dn_error(Structure):
+    _fields_ = (("status", c_int), ("message", c_char * 1020))
+
+
+class dn_run_def(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("threads", c_int),
+        ("allocator", c_void_p),
+        ("progress", c_void_p),
+        ("progress_user", c_void_p),
+    )
+
+
+class dn_scene_info(Structure):
+    _fields_ = (("size", c_size_t), ("step", c_double), ("duration", c_double), ("warnings", c_char_p))
+
+
+class dn_pose(Structure):
+    _fields_ = (("position", Vector), ("orientation", c_double * 4))
+
+
+class dn_health(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("state", c_int),
+        ("worst", c_int),
+        ("flags", c_uint32),
+        ("flags_seen", c_uint32),
+        ("first_bad_step", c_int64),
+        ("object", c_int),
+        ("fix", c_char_p),
+        ("depth", c_double),
+        ("peak_depth", c_double),
+    )
+
+
+class dn_object_state(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("name", c_char_p),
+        ("kind", c_int),
+        ("motion", c_int),
+        ("pose", dn_pose),
+        ("centre_of_mass", Vector),
+        ("velocity", Vector),
+        ("angular_velocity", Vector),
+        ("angular_momentum", Vector),
+        ("mass", c_double),
+        ("energy", c_double),
+        ("deflection", c_double),
+        ("contact_force", Vector),
+    )
+
+
+class dn_gripper_state(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("force", Vector),
+        ("torque", Vector),
+        ("vacuum", c_int),
+        ("manifold_vacuum", c_double),
+        ("slip", c_double),
+        ("cup_count", c_size_t),
+        ("holding_cups", c_size_t),
+    )
+
+
+class dn_cup_state(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("position", Vector),
+        ("extension", c_double),
+        ("tilt", c_double * 2),
+        ("vacuum", c_double),
+        ("seal", c_double),
+        ("sectors", c_double * 12),
+        ("wear", c_double),
+        ("slip", c_double),
+        ("compression", c_double),
+        ("object", c_int),
+        ("holding", c_bool),
+    )
+
+
+class dn_grasp_state(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("held", c_bool),
+        ("held_at", c_double),
+        ("lost_at", c_double),
+        ("released_at", c_double),
+    )
+
+
+class dn_film_state(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("stretch", c_double),
+        ("depth", c_double),
+        ("contact_count", c_size_t),
+        ("iterations", c_size_t),
+        ("pin_force", Vector),
+    )
+
+
+class dn_surface_info(Structure):
+    _fields_ = (("size", c_size_t), ("vertex_count", c_size_t), ("triangle_count", c_size_t))

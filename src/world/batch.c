@@ -1,0 +1,115 @@
+/* One call for many worlds, for languages in which a call is dear. */
+#include <dunnage/batch.h>
+
+#include "base/error.h"
+
+static dn_status refuse_null(dn_error *error)
+{
+    return dn_error_set(error, DN_INVALID_INPUT, "an array is NULL; give one with an item for each world");
+}
+
+static dn_status blame(size_t world, const dn_error *cause, dn_error *error)
+{
+    return dn_error_set(error, cause->status, "world %zu: %s", world, cause->message);
+}
+
+dn_status dn_worlds_move(dn_world *const *worlds, size_t count, int object, const dn_pose *poses,
+                         dn_error *error)
+{
+    if (count > 0 && (!worlds || !poses))
+        return refuse_null(error);
+    dn_error cause;
+    for (size_t i = 0; i < count; i++)
+        if (dn_world_move(worlds[i], object, &poses[i], &cause) != DN_OK)
+            return blame(i, &cause, error);
+    return DN_OK;
+}
+
+dn_status dn_worlds_set_vacuum(dn_world *const *worlds, size_t count, int gripper, const dn_vacuum *vacuums,
+                               dn_error *error)
+{
+    if (count > 0 && (!worlds || !vacuums))
+        return refuse_null(error);
+    dn_error cause;
+    for (size_t i = 0; i < count; i++)
+        if (dn_world_set_vacuum(worlds[i], gripper, vacuums[i], &cause) != DN_OK)
+            return blame(i, &cause, error);
+    return DN_OK;
+}
+
+dn_status dn_worlds_set_wrench(dn_world *const *worlds, size_t count, int object, const double *forces,
+                               const double *torques, dn_error *error)
+{
+    if (count > 0 && (!worlds || !forces || !torques))
+        return refuse_null(error);
+    dn_error cause;
+    for (size_t i = 0; i < count; i++)
+        if (dn_world_set_wrench(worlds[i], object, forces + 3 * i, torques + 3 * i, &cause) != DN_OK)
+            return blame(i, &cause, error);
+    return DN_OK;
+}
+
+/* An item of the caller's array, whose structs may be older or newer than ours. */
+static void *sized_item(void *array, size_t index)
+{
+    size_t size = *(size_t *)array;
+    size_t *item = (size_t *)((char *)array + index * size);
+    *item = size;
+    return item;
+}
+
+void dn_worlds_get_time(dn_world *const *worlds, size_t count, double *times)
+{
+    for (size_t i = 0; worlds && times && i < count; i++)
+        times[i] = dn_world_time(worlds[i]);
+}
+
+void dn_worlds_get_health(dn_world *const *worlds, size_t count, dn_health *healths)
+{
+    for (size_t i = 0; worlds && healths && i < count; i++)
+        dn_world_get_health(worlds[i], sized_item(healths, i));
+}
+
+bool dn_worlds_get_object(dn_world *const *worlds, size_t count, int object, dn_object_state *states)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!worlds || !states || !dn_world_get_object(worlds[i], object, sized_item(states, i)))
+            return false;
+    return true;
+}
+
+bool dn_worlds_get_gripper(dn_world *const *worlds, size_t count, int gripper, dn_gripper_state *states)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!worlds || !states || !dn_world_get_gripper(worlds[i], gripper, sized_item(states, i)))
+            return false;
+    return true;
+}
+
+bool dn_worlds_get_grasp(dn_world *const *worlds, size_t count, int gripper, int object,
+                         dn_grasp_state *states)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!worlds || !states || !dn_world_get_grasp(worlds[i], gripper, object, sized_item(states, i)))
+            return false;
+    return true;
+}
+
+bool dn_worlds_get_film(dn_world *const *worlds, size_t count, int film, dn_film_state *states)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!worlds || !states || !dn_world_get_film(worlds[i], film, sized_item(states, i)))
+            return false;
+    return true;
+}
+
+bool dn_worlds_get_cups(dn_world *const *worlds, size_t count, int gripper, size_t cup_count,
+                        dn_cup_state *states)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t cup = 0; cup < cup_count; cup++)
+            if (!worlds || !states ||
+                !dn_world_get_cup(worlds[i], gripper, cup, sized_item(states, i * cup_count + cup)))
+                return false;
+    return true;
+}
