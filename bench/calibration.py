@@ -147,11 +147,12 @@ def measure(bench: Bench) -> Table:
     )
     tally = unseen["held_out"]
     lost = sum(not log["outcome"]["measured"]["held"] for log in unseen["logs"] if log["held_out"])
+    worst, slowest = (max(row[column] for row in table.rows) for column in ("worst %", "seconds"))
     table.conclusion = (
-        f"The worst error is {max(row['worst %'] for row in table.rows)}% (target 10%), and the 95% intervals "
-        f"cover {table.total('covered'):.0f} of {SEEDS * len(USUAL)}. The slowest fit takes "
-        f"{max(row['seconds'] for row in table.rows)} s (target 60). Of {tally['outcomes']} other chirps, of which "
-        f"{lost} lose the carton, {tally['outcomes_right']} are classed right (target 90%), and "
-        f"{tally['outcomes_right_at_start']} before the fit. Not identifiable: {', '.join(unseen['not_identifiable'])}."
+        f"The worst error is {worst}% (target 10%), and the 95% intervals cover {table.total('covered'):.0f} "
+        f"of {SEEDS * len(USUAL)}. The slowest fit takes {slowest} s (target 60). Of {tally['outcomes']} "
+        f"other chirps, of which {lost} lose the carton, {tally['outcomes_right']} are classed right "
+        f"(target 90%), and {tally['outcomes_right_at_start']} before the fit. "
+        f"Not identifiable: {', '.join(unseen['not_identifiable'])}."
     )
     return table
