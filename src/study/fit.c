@@ -18,6 +18,7 @@
 #define CLOSE_GAIN 0.0001
 #define BEND_STEP 0.06 /* over which a sample should change evenly */
 #define OVER_PROMISE 1.4
+#define SAME_LOSS 0.06 /* s */
 #define FIRST_STEP 1.5
 #define SAME_PLACE 0.2 /* two descents this near are taken to end alike */
 #define NEAR_START 1.1 /* where no bounds are given, other starts lie within a factor of 3 */
@@ -25,6 +26,7 @@
 enum {
     TRIES_A_START = 5,
     TRIES_WITHOUT_SIGNALS = 24,
+    MOST_ROUNDS = 3,
     MOST_STEPS = 30,
     MOST_DOUBLINGS = 3,
     STOP = -1
@@ -36,6 +38,7 @@ typedef struct descent {
     double tolerance, least_gain;
     const dn_point *known; /* where another descent has ended, or NULL */
     double known_cost;
+    const double *lost_at; /* of each replay, when the weights were found; or NULL */
     int calls, steps;
     bool resumes;       /* from a stretched step, of which MINPACK knows nothing */
     dn_square products; /* of the last slopes */
@@ -87,6 +90,17 @@ static double stretch_step(descent *self, const dn_point *from, double gain, dou
     return more;
 }
 
+static bool have_losses_moved(const descent *self)
+{
+    const dn_misfit *misfit = &self->fit->misfit;
+    for (int log = 0; self->lost_at && log < misfit->replay_count; log++) {
+        double now = self->fit->best.outcomes[log].lost_at, then = self->lost_at[log];
+        if (misfit->replays[log].signals.times.count > 0 && now != then && fabs(now - then) > SAME_LOSS)
+            return true;
+    }
+    return false;
+}
+
 /* MINPACK's own tests are relative to the coordinates, which are 0 at the start, so these replace them. */
 static int evaluate(descent *self, const double *at, double *residuals)
 {
@@ -107,6 +121,8 @@ static int evaluate(descent *self, const double *at, double *residuals)
          /* Another step like this one would not catch up with the other descent. */
         is_hopeless = self->known && fit->cost * fit->cost > self->known_cost * (fit->cost + gain);
     if (has_joined || (!is_first && (is_hopeless || gain < self->least_gain * fit->cost)))
+        return STOP;
+    if (gain < LOOSE_GAIN * fit->cost && have_losses_moved(self))
         return STOP;
     self->resumes = more > 0;
     return self->resumes ? STOP : 0;
@@ -181,13 +197,24 @@ static void weigh_closely(dn_fit *fit)
 
 void dn_fit_refine(dn_fit *fit, dn_point from)
 {
+    int count = fit->misfit.model->count;
     fit->best.point = from;
     dn_misfit_run(&fit->misfit, &fit->best, 1);
-    weigh_closely(fit);
-    dn_stencil_reset(&fit->stencil, fit->misfit.model->count);
-    for (int i = 0; i < fit->misfit.model->count; i++)
+    dn_stencil_reset(&fit->stencil, count);
+    for (int i = 0; i < count; i++)
         fit->stencil.steps[i] = sqrt(fit->stencil.lengths.low * fit->stencil.lengths.high);
-    descend(&(descent){.fit = fit, .tolerance = CLOSE_TOLERANCE, .least_gain = CLOSE_GAIN}, from);
+    /* The weights are stale once the grasps fail at other times than they did where they were found. */
+    double *lost_at = DN_NEW(fit->misfit.context, double, fit->misfit.replay_count);
+    bool is_stale = true;
+    for (int round = 0; round < MOST_ROUNDS && is_stale; round++) {
+        weigh_closely(fit);
+        descent one = {.fit = fit, .tolerance = CLOSE_TOLERANCE, .least_gain = CLOSE_GAIN};
+        for (int log = 0; log < fit->misfit.replay_count; log++)
+            lost_at[log] = fit->best.outcomes[log].lost_at;
+        one.lost_at = round + 1 < MOST_ROUNDS ? lost_at : NULL;
+        descend(&one, fit->best.point);
+        is_stale = have_losses_moved(&one);
+    }
     for (int i = 0; i < fit->misfit.model->count; i++) {
         dn_span bounds = dn_unknown_span(&fit->misfit.model->unknowns[i]);
         fit->best.point.at[i] = dn_clamp(fit->best.point.at[i], bounds.low, bounds.high);

@@ -72,8 +72,40 @@ static double reciprocal(double value)
     return 1 / dn_max(value, 1e-12);
 }
 
+/* A log's outcome is a block of its own, after those of its samples. */
+static int block_of(const dn_replay *replay, int sample)
+{
+    int last = (int)(replay->end / BLOCK_TIME) + 1;
+    return sample < replay->signals.times.count
+               ? (int)dn_clamp(replay->signals.times.items[sample] / BLOCK_TIME, 0, last)
+               : last;
+}
+
 /* The product of the forward and the backward slopes. Chatter, a kink or a curved valley gives each of them
- * a size of its own, which a square would take for information. */
+ * a size of its own, which a square would take for information. A block of that takes none from the others.
+ */
+static void add_information(analysis *self, int log, const double *backward)
+{
+    const dn_misfit *misfit = &self->fit->misfit;
+    const dn_replay *replay = &misfit->replays[log];
+    int count = self->count, samples = replay->signals.times.count, blocks = block_of(replay, samples) + 1;
+    dn_square *products = DN_NEW(misfit->context, dn_square, blocks);
+    for (int sample = 0, row = misfit->first_rows[log]; sample <= samples; sample++, row++) {
+        dn_square *own = &products[block_of(replay, sample)];
+        for (int i = 0; i < count * count; i++) {
+            double half =
+                column(self, self->slopes, i / count)[row] * column(self, backward, i % count)[row] / 2;
+            own->at[i / count][i % count] += half, own->at[i % count][i / count] += half;
+        }
+    }
+    for (int block = 0; block < blocks; block++) {
+        dn_square kept = map_eigenvalues(&products[block], count, positive_part);
+        for (int i = 0; i < count * count; i++)
+            self->information.at[i / count][i % count] += kept.at[i / count][i % count];
+    }
+    dn_release(misfit->context, products);
+}
+
 static void find_information(analysis *self)
 {
     dn_fit *fit = self->fit;
@@ -81,9 +113,10 @@ static void find_information(analysis *self)
     double *backward = DN_NEW(fit->misfit.context, double, cells);
     dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, 1, self->slopes);
     dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, -1, backward);
-    dn_square products = dn_slope_products(&fit->misfit, self->slopes, backward);
-    self->information = map_eigenvalues(&products, self->count, positive_part);
-    products = self->information;
+    self->information = (dn_square){0};
+    for (int log = 0; log < fit->misfit.replay_count; log++)
+        add_information(self, log, backward);
+    dn_square products = self->information;
     for (int i = 0; i < self->count; i++)
         products.at[i][i] += pow(width(bounds_of(self, i)), -2);
     self->covariance = map_eigenvalues(&products, self->count, reciprocal);
@@ -113,13 +146,12 @@ static dn_point response(const analysis *self, const dn_point *pull)
 static int add_block_variances(const analysis *self, int log, dn_point *variances)
 {
     const dn_misfit *misfit = &self->fit->misfit;
-    const dn_signals *signals = &misfit->replays[log].signals;
-    int outcome_block = (int)(misfit->replays[log].end / BLOCK_TIME) + 1, used = 0;
+    const dn_replay *replay = &misfit->replays[log];
+    int outcome_block = block_of(replay, replay->signals.times.count), used = 0;
     dn_point *pulls = DN_NEW(misfit->context, dn_point, outcome_block + 1);
-    for (int i = 0, row = misfit->first_rows[log]; i <= signals->times.count; i++, row++) {
-        double block = i < signals->times.count ? signals->times.items[i] / BLOCK_TIME : outcome_block;
+    for (int i = 0, row = misfit->first_rows[log]; i <= replay->signals.times.count; i++, row++) {
         for (int k = 0; k < self->count; k++)
-            pulls[(int)dn_clamp(block, 0, outcome_block)].at[k] +=
+            pulls[block_of(replay, i)].at[k] +=
                 column(self, self->slopes, k)[row] * self->fit->residuals[row];
     }
     for (int block = 0; block <= outcome_block; block++) {
@@ -142,6 +174,8 @@ static dn_point model_error(analysis *self)
     dn_misfit_run(&fit->misfit, finer, 1);
     fit->misfit.fidelity = DN_AS_IN_SCENE;
     dn_misfit_slope(&fit->misfit, &fit->best, fit->residuals, finer, 1, fit->work);
+    for (int row = 0; row < self->data_rows; row++)
+        fit->work[row] = isnan(fit->work[row]) ? 0 : fit->work[row];
     dn_point pull = {0};
     for (int i = 0; i < self->count; i++)
         pull.at[i] = dot(column(self, self->slopes, i), fit->work, self->data_rows);

@@ -264,6 +264,6 @@ void dn_misfit_slope(const dn_misfit *misfit, const dn_trial *from, const double
         double until = dn_min(from->outcomes[log].lost_at, to->outcomes[log].lost_at) - misfit->guard;
         for (int i = 0, row = misfit->first_rows[log]; i < all->times.count; i++, row++)
             if (all->times.items[i] > until || isnan(from->predicted[row] + to->predicted[row]))
-                slope[row] = 0;
+                slope[row] = NAN;
     }
 }

@@ -99,7 +99,7 @@ void dn_misfit_temper(dn_misfit *misfit, const double *bends);
 /* In standard deviations, compressed where they are many. Returns their sum of squares. */
 double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, double *residuals);
 
-/* The residuals' change from one trial to another over `distance`, less the jumps where a grasp is lost. */
+/* The residuals' change from one trial to another over `distance`; NaN in the jumps where a grasp is lost. */
 void dn_misfit_slope(const dn_misfit *misfit, const dn_trial *from, const double *from_residuals,
                      const dn_trial *to, double distance, double *slope);
 

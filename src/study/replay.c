@@ -233,6 +233,8 @@ static void follow_grasp(player *self, double time, dn_outcome *outcome)
     if (!grasp.held || time < self->replay->log->times[0])
         return;
     outcome->was_held = true;
+    if (!self->replay->has_outcome || self->replay->lost_at == INFINITY)
+        return;
     double seal = 0;
     dn_cup_state cup = {.size = sizeof cup};
     for (size_t i = 0; dn_world_get_cup(world, self->tool, i, &cup); i++)

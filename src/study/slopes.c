@@ -51,7 +51,7 @@ void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial
             for (int i = 0; i < count; i++)
                 own.at[i] += stencil->axes.at[k][i] * slopes[(size_t)k * rows + row];
         for (int i = 0; i < count; i++)
-            slopes[(size_t)i * rows + row] = own.at[i];
+            slopes[(size_t)i * rows + row] = isnan(own.at[i]) ? 0 : own.at[i];
     }
 }
 
