@@ -7,9 +7,9 @@
 
 /* The lengths of finite differences. Wide ones see past the chatter of slipping, and past outcomes that
  * change by whole cycles. */
-#define LOOSE_DIFFERENCES ((dn_span){0.03, 0.15})
-#define CLOSE_DIFFERENCES ((dn_span){0.01, 0.08})
-#define OUTCOME_DIFFERENCES ((dn_span){0.06, 0.2})
+#define LOOSE_DIFFERENCES ((dn_range){0.03, 0.15})
+#define CLOSE_DIFFERENCES ((dn_range){0.01, 0.08})
+#define OUTCOME_DIFFERENCES ((dn_range){0.06, 0.2})
 
 #define FLAT 0.1             /* a unit of an unknown that adds under this share to the cost */
 #define LOOSE_TOLERANCE 0.03 /* on a step, in coordinates */
@@ -180,7 +180,7 @@ static void weigh_closely(dn_fit *fit)
     memset(fit->work, 0, (size_t)misfit->row_count * sizeof *fit->work);
     for (int i = 0;
          i < misfit->model->count && misfit->row_count > misfit->replay_count + misfit->model->count; i++) {
-        dn_span bounds = dn_unknown_span(&misfit->model->unknowns[i]);
+        dn_range bounds = dn_unknown_range(&misfit->model->unknowns[i]);
         double at = fit->best.point.at[i],
                step = dn_min(BEND_STEP, dn_min(at - bounds.low, bounds.high - at));
         if (step <= 0)
@@ -216,7 +216,7 @@ void dn_fit_refine(dn_fit *fit, dn_point from)
         is_stale = have_losses_moved(&one);
     }
     for (int i = 0; i < fit->misfit.model->count; i++) {
-        dn_span bounds = dn_unknown_span(&fit->misfit.model->unknowns[i]);
+        dn_range bounds = dn_unknown_range(&fit->misfit.model->unknowns[i]);
         fit->best.point.at[i] = dn_clamp(fit->best.point.at[i], bounds.low, bounds.high);
     }
     fit->cost = dn_misfit_residuals(&fit->misfit, &fit->best, fit->residuals);
@@ -233,9 +233,9 @@ static dn_point spread_point(const dn_model *model, dn_point point, const bool *
     for (int i = 0; i < model->count && index > 0; i++) {
         if (!is_free[i])
             continue;
-        dn_span span = dn_unknown_span(&model->unknowns[i]);
+        dn_range span = dn_unknown_range(&model->unknowns[i]);
         if (!model->unknowns[i].has_given_bounds)
-            span = (dn_span){dn_max(span.low, -NEAR_START), dn_min(span.high, NEAR_START)};
+            span = (dn_range){dn_max(span.low, -NEAR_START), dn_min(span.high, NEAR_START)};
         stride /= root;
         point.at[i] = span.low + (span.high - span.low) * fmod(0.5 + index * stride, 1);
     }

@@ -13,7 +13,7 @@ typedef enum dn_verdict {
 
 typedef struct dn_estimate {
     dn_verdict verdict;
-    dn_span interval; /* of values: at 95% if it is identified, and else those that fit as well */
+    dn_range interval; /* of values: at 95% if it is identified, and else those that fit as well */
     bool is_at_bound;
     int partner; /* the unknown that it trades off against most, or -1 */
 } dn_estimate;

@@ -23,7 +23,7 @@ typedef struct analysis {
     dn_square axes;                    /* of the products of those slopes */
     double curvatures[DN_MOST_FITTED]; /* along them */
     dn_point shift;                    /* to where a finer model would fit */
-    dn_span intervals[DN_MOST_FITTED];
+    dn_range intervals[DN_MOST_FITTED];
 } analysis;
 
 static const double *column(const analysis *self, const double *slopes, int unknown)
@@ -39,14 +39,14 @@ static double dot(const double *a, const double *b, int count)
     return sum;
 }
 
-static double width(dn_span span)
+static double width(dn_range span)
 {
     return span.high - span.low;
 }
 
-static dn_span bounds_of(const analysis *self, int unknown)
+static dn_range bounds_of(const analysis *self, int unknown)
 {
-    return dn_unknown_span(&self->fit->misfit.model->unknowns[unknown]);
+    return dn_unknown_range(&self->fit->misfit.model->unknowns[unknown]);
 }
 
 /* The matrix with each eigenvalue replaced by a function of it. */
@@ -202,12 +202,12 @@ static void find_intervals(analysis *self)
         double reach = dn_max(student * sqrt(variances.at[i] * blocks / freedom),
                               NORMAL_95 * sqrt(self->covariance.at[i][i])),
                at = self->fit->best.point.at[i];
-        self->intervals[i] = (dn_span){at + dn_min(MODEL_FACTOR * shift.at[i], 0) - reach,
-                                       at + dn_max(MODEL_FACTOR * shift.at[i], 0) + reach};
+        self->intervals[i] = (dn_range){at + dn_min(MODEL_FACTOR * shift.at[i], 0) - reach,
+                                        at + dn_max(MODEL_FACTOR * shift.at[i], 0) + reach};
     }
 }
 
-static bool is_narrow(const analysis *self, int unknown, dn_span interval)
+static bool is_narrow(const analysis *self, int unknown, dn_range interval)
 {
     return width(interval) < dn_min(WIDEST, width(bounds_of(self, unknown)) / 2);
 }
@@ -268,12 +268,12 @@ static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
         dn_estimate *estimate = &self->fit->estimates[i];
         *estimate = (dn_estimate){.partner = -1};
         is_fenced[i] = false;
-        dn_span bounds = bounds_of(self, i);
+        dn_range bounds = bounds_of(self, i);
         double at = self->fit->best.point.at[i];
         estimate->is_at_bound = dn_min(at - bounds.low, bounds.high - at) < self->fit->stencil.lengths.low;
         if (is_narrow(self, i, self->intervals[i]))
             continue;
-        dn_span alone = {reach_toward(scanner, i, bounds.low), reach_toward(scanner, i, bounds.high)};
+        dn_range alone = {reach_toward(scanner, i, bounds.low), reach_toward(scanner, i, bounds.high)};
         estimate->is_at_bound = estimate->is_at_bound && is_narrow(self, i, alone) && partner_of(self, i) < 0;
         if (estimate->is_at_bound)
             continue;
@@ -284,8 +284,8 @@ static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
         is_fenced[i] = is_flat && is_closed;
         fenced += is_fenced[i];
         self->intervals[i] = is_flat ? alone
-                                     : (dn_span){dn_min(alone.low, self->intervals[i].low),
-                                                 dn_max(alone.high, self->intervals[i].high)};
+                                     : (dn_range){dn_min(alone.low, self->intervals[i].low),
+                                                  dn_max(alone.high, self->intervals[i].high)};
     }
     return fenced;
 }
@@ -324,8 +324,8 @@ void dn_fit_judge(dn_fit *fit)
         /* Two that are each fenced in while the other stands still may yet move together. */
         if (is_fenced[i])
             estimate->verdict = fenced == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
-        estimate->interval = (dn_span){dn_unknown_value(unknown, self.intervals[i].low),
-                                       dn_unknown_value(unknown, self.intervals[i].high)};
+        estimate->interval = (dn_range){dn_unknown_value(unknown, self.intervals[i].low),
+                                        dn_unknown_value(unknown, self.intervals[i].high)};
     }
     restore_unseen(fit);
     for (int i = 0; i < model->count && fit->is_corrected; i++)

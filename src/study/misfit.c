@@ -242,7 +242,7 @@ double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, doubl
         fill_residuals(misfit, trial, log, residuals + misfit->first_rows[log]);
     int first = misfit->first_rows[misfit->replay_count];
     for (int i = 0; i < misfit->model->count; i++) {
-        dn_span bounds = dn_unknown_span(&misfit->model->unknowns[i]);
+        dn_range bounds = dn_unknown_range(&misfit->model->unknowns[i]);
         double at = trial->point.at[i];
         residuals[first + i] =
             at / (bounds.high - bounds.low) + WALL * (at - dn_clamp(at, bounds.low, bounds.high));

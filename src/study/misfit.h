@@ -18,9 +18,9 @@ typedef struct dn_unknown {
     bool is_delay; /* of the sensors, which is no part of the scene */
 } dn_unknown;
 
-typedef struct dn_span {
+typedef struct dn_range {
     double low, high;
-} dn_span;
+} dn_range;
 
 typedef struct dn_point {
     double at[DN_MOST_FITTED];
@@ -65,10 +65,10 @@ typedef struct dn_misfit {
 double dn_unknown_coordinate(const dn_unknown *unknown, double value);
 double dn_unknown_value(const dn_unknown *unknown, double coordinate); /* within its bounds */
 
-static inline dn_span dn_unknown_span(const dn_unknown *unknown)
+static inline dn_range dn_unknown_range(const dn_unknown *unknown)
 {
-    return (dn_span){dn_unknown_coordinate(unknown, unknown->low),
-                     dn_unknown_coordinate(unknown, unknown->high)};
+    return (dn_range){dn_unknown_coordinate(unknown, unknown->low),
+                      dn_unknown_coordinate(unknown, unknown->high)};
 }
 
 /* One replay at the trial's point. */

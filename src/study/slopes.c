@@ -22,7 +22,7 @@ static double overstep(const dn_model *model, dn_point point)
 {
     double sum = 0;
     for (int i = 0; i < model->count; i++) {
-        dn_span bounds = dn_unknown_span(&model->unknowns[i]);
+        dn_range bounds = dn_unknown_range(&model->unknowns[i]);
         sum += fabs(point.at[i] - dn_clamp(point.at[i], bounds.low, bounds.high));
     }
     return sum;

@@ -10,8 +10,8 @@ typedef struct dn_square {
 } dn_square;
 
 typedef struct dn_stencil {
-    dn_span lengths; /* of a step, in coordinates */
-    dn_square axes;  /* one a row, orthonormal */
+    dn_range lengths; /* of a step, in coordinates */
+    dn_square axes;   /* one a row, orthonormal */
     double steps[DN_MOST_FITTED];
     dn_trial *probes; /* one an unknown */
 } dn_stencil;
