@@ -22,8 +22,10 @@ include(GNUInstallDirs)
 include(CheckLinkerFlag)
 find_package(Threads REQUIRED)
 
+# A sanitizer's report needs only line numbers, which compile faster.
 # Contraction is off so that results do not depend on which multiplications a compiler fuses.
-add_compile_options(-g -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow -Wno-psabi)
+add_compile_options($<IF:$<BOOL:${DUNNAGE_SANITIZE}>,-g1,-g> -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+                    -Wall -Wextra -Wshadow -Wno-psabi)
 # Vectors pass only between static functions, so their calling convention is no part of any ABI.
 add_compile_options(-Wno-psabi)
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)
@@ -46,6 +48,10 @@ function(dunnage_library name)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
         list(FILTER sources INCLUDE REGEX "_avx2\\.c$")
         set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mbmi")
+        if(DUNNAGE_SANITIZE)
+            # Unless their loops are unrolled, the kernels' sums stay in memory, and every use is checked.
+            set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -O3)
+        endif()
     endif()
     add_library(${name}-static STATIC $<TARGET_OBJECTS:${name}-objects>)
     add_library(${name} SHARED $<TARGET_OBJECTS:${name}-objects>)
@@ -61,8 +67,7 @@ target_link_libraries(dunnage PRIVATE Threads::Threads m)
 target_link_libraries(dunnage-static PUBLIC Threads::Threads m)
 
 if(DUNNAGE_TOOLS)
-    find_package(PkgConfig REQUIRED)
-    pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET assimp>=5.2 cminpack jansson zlib)
+    include(cmake/Libraries.cmake)
     include(cmake/Stb.cmake)
 
     dunnage_library(dunnage-tools study io report)
@@ -82,7 +87,11 @@ if(DUNNAGE_TOOLS)
     target_link_libraries(dunnage-command PRIVATE dunnage-tools-static)
 endif()
 
-include(cmake/Install.cmake)
+if(SKBUILD_PROJECT_NAME STREQUAL "dunnage")
+    include(cmake/Wheel.cmake)
+else()
+    include(cmake/Install.cmake)
+endif()
 
 if(DUNNAGE_TESTS)
     enable_testing()

@@ -2,10 +2,12 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= python3
 MAKEFLAGS += --no-print-directory
+export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples -name '*.[ch]')
 
-.PHONY: all demo test lint format bench clean test-packages test-build
+.PHONY: all demo test wheel lint lint-quick lint-tidy format bench clean
+.PHONY: test-packages wheel-packages
 .NOTPARALLEL:
 
 all:
@@ -16,21 +18,34 @@ all:
 demo: all
 	build/dunnage demo
 
-test: test-build .venv/installed
+test: .venv/installed | test-packages
+	@cmake --preset test --log-level=WARNING >/dev/null
+	@cmake --build --preset test --parallel $(JOBS)
 	ctest --preset test --parallel $(JOBS)
 	cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile --durations 10
 
-lint: test-build .venv/installed
-	@scripts/setup.sh lint
+wheel: .venv-wheel/installed | wheel-packages
+	CC="$(CC)" .venv-wheel/bin/python scripts/make_wheel.py
+
+lint: lint-quick lint-tidy
+
+lint-quick: .venv/installed
 	@.venv/bin/clang-format --dry-run --Werror $(C_FILES)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
-	if [ -d python ]; then .venv/bin/mypy --strict python; fi
+	.venv/bin/mypy --strict python
+
+# It has a build folder of its own, so that it can run beside the tests. The largest files go first, so that
+# no core is left with one at the end. The analyser chases pointers, which huge pages make a little faster.
+lint-tidy: | test-packages
+	@scripts/setup.sh lint
+	@cmake --preset test -B build-lint --log-level=WARNING >/dev/null
 	@echo clang-tidy
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build
+	@ls -S $(filter %.c,$(C_FILES)) | \
+	    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build-lint
 
 format: .venv/installed
 	@.venv/bin/clang-format -i $(C_FILES)
@@ -41,19 +56,18 @@ bench: all .venv-bench/installed
 	.venv-bench/bin/python bench/run.py $(ARGS)
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-lint build-wheel dist
 
-test-packages:
-	@scripts/setup.sh test
+test-packages wheel-packages:
+	@scripts/setup.sh $(@:-packages=)
 
-test-build: test-packages
-	@cmake --preset test --log-level=WARNING >/dev/null
-	@cmake --build --preset test --parallel $(JOBS)
-
-.venv/installed: tests/requirements.txt
-.venv-bench/installed: bench/requirements.txt
-.venv/installed .venv-bench/installed: | test-packages
+# uv installs several times faster than pip, but reads none of pip's settings, so pip is the fallback.
+.venv/installed: tests/requirements.txt | test-packages
+.venv-bench/installed: bench/requirements.txt | test-packages
+.venv-wheel/installed: scripts/wheel_requirements.txt | wheel-packages
+.venv/installed .venv-bench/installed .venv-wheel/installed:
 	@echo "Installing the Python packages of $^ into $(@D)"
 	@$(PYTHON) -m venv $(@D)
-	@$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $^
+	@install="$(@D)/bin/python -m pip install --quiet --disable-pip-version-check"; \
+	    $$install uv && $(@D)/bin/uv pip install --quiet --python $(@D)/bin/python -r $^ || $$install -r $^
 	@touch $@

@@ -1,5 +1,4 @@
 # The target dunnage-stb. Debian ships stb as a library; elsewhere it is a header, compiled here.
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 find_library(STB_LIBRARY stb)
 if(STB_LIBRARY)
     add_library(dunnage-stb INTERFACE)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a step needs, if any are missing.
-#     scripts/setup.sh build|test|lint
+#     scripts/setup.sh build|wheel|test|lint
 set -eu
 
 packages="build-essential cmake pkg-config libassimp-dev libcminpack-dev libjansson-dev libstb-dev zlib1g-dev"
@@ -9,11 +9,16 @@ modules="assimp cminpack jansson zlib"
 programs="cc cmake pkg-config"
 case "${1:-}" in
 build) ;;
-test)
-    packages="$packages libcmocka-dev libqhull-dev python3-dev python3-venv"
-    needs="$needs; for the tests cmocka, Qhull and Python 3.10"
-    modules="$modules cmocka"
+wheel)
+    packages="$packages python3-venv"
+    needs="$needs; for the wheel Python 3.10"
     programs="$programs python3"
+    ;;
+test)
+    packages="$packages ccache git libcmocka-dev libqhull-dev python3-dev python3-venv"
+    needs="$needs; for the tests git, cmocka, Qhull and Python 3.10"
+    modules="$modules cmocka"
+    programs="$programs git python3"
     ;;
 lint)
     packages="clang-tidy"
@@ -22,7 +27,7 @@ lint)
     programs="clang-tidy"
     ;;
 *)
-    echo "usage: $0 build|test|lint" >&2
+    echo "usage: $0 build|wheel|test|lint" >&2
     exit 2
     ;;
 esac

@@ -2,17 +2,13 @@
 
 import sys
 from ctypes import CDLL, POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
-from pathlib import Path
 from typing import Any
 
 from . import _errors
 from . import _structs as c
+from ._places import FOLDERS
 
-PACKAGE = Path(__file__).resolve().parent
 FILE_NAMES = ("lib{}.0.dylib", "lib{}.dylib") if sys.platform == "darwin" else ("lib{}.so.0", "lib{}.so")
-
-# An installed package carries its libraries, and a checkout has them in build/.
-FOLDERS = (PACKAGE / "lib", PACKAGE, PACKAGE.parents[1] / "build")
 
 EXCEPTIONS: dict[int, type[_errors.Error]] = {
     c.Status.INVALID_INPUT: _errors.InputError,

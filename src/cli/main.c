@@ -8,8 +8,13 @@
 static const command *const commands[] = {&collide_command,  &check_command,     &parts_command, &run_command,
                                           &envelope_command, &calibrate_command, &demo_command};
 
+/* The Python package's command runs these itself, and passes every other on to this program. */
+static const char *const python_commands[] = {"batch", "convert", "plan"};
+
 enum {
-    COMMAND_COUNT = sizeof commands / sizeof commands[0]
+    COMMAND_COUNT = sizeof commands / sizeof commands[0],
+    PYTHON_COMMAND_COUNT = sizeof python_commands / sizeof python_commands[0],
+    NAME_COUNT = COMMAND_COUNT + PYTHON_COMMAND_COUNT
 };
 
 typedef struct program {
@@ -25,6 +30,10 @@ static void print_overview(FILE *stream)
     for (int i = 0; i < COMMAND_COUNT; i++)
         fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs(
+        "\nThese come with the Python package:\n"
+        "  batch     run a folder of assets or a sweep of scenes, in local processes or on Ray\n"
+        "  convert   replace the colliders of an MJCF or URDF model, in a copy\n"
+        "  plan      ask a vision model for a task file\n"
         "\n\"dunnage COMMAND --help\" lists a command's options; \"dunnage --version\" prints the version.\n"
         "Exit status: 0 done, 1 a check failed or a world is INVALID, 2 bad usage or input.\n",
         stream);
@@ -32,14 +41,22 @@ static void print_overview(FILE *stream)
 
 static const command *find_command(dn_context *context, const char *name)
 {
-    const char *names[COMMAND_COUNT + 2] = {[COMMAND_COUNT] = "--help", "--version"};
+    const char *names[NAME_COUNT + 2] = {[NAME_COUNT] = "--help", "--version"};
     for (int i = 0; i < COMMAND_COUNT; i++) {
         if (strcmp(name, commands[i]->name) == 0)
             return commands[i];
         names[i] = commands[i]->name;
     }
+    for (int i = 0; i < PYTHON_COMMAND_COUNT; i++) {
+        if (strcmp(name, python_commands[i]) == 0)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "\"%s\" comes with the Python package: run \"pip install .\" in Dunnage's source folder, "
+                    "then \"python -m dunnage %s\"",
+                    name, name);
+        names[COMMAND_COUNT + i] = python_commands[i];
+    }
     dn_fail(context, DN_INVALID_INPUT, "there is no command \"%.60s\"; %s", name,
-            dn_suggest(context, name, names, COMMAND_COUNT + 2));
+            dn_suggest(context, name, names, NAME_COUNT + 2));
 }
 
 static void run_program(dn_context *context, void *argument)
