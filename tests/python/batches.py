@@ -16,7 +16,6 @@ from typing import Any
 from command import AWKWARD, CHANNEL, PATIENCE, ROOT, collide
 
 BOX = AWKWARD / "convex_box.obj"
-MAIN = "import sys, dunnage.batch; sys.exit(dunnage.batch.main(sys.argv[1:]))"
 BALL = {"name": "ball", "motion": "dynamic", "shape": "sphere", "position": [0, 0, 0.05]}
 FLOOR = {"name": "floor", "shape": "plane"}
 TIMINGS = re.compile(rb'"(\w+_seconds|median|p99|report\.json|summary\.json)": [^\n]*|(,[\d.e-]*){2}\r\n')
@@ -75,7 +74,7 @@ def write_endless(path: Path) -> Path:
 
 def start(*words: object, prefix: Sequence[str] = (), **environment: str) -> "subprocess.Popen[str]":
     return subprocess.Popen(
-        [*prefix, sys.executable, "-c", MAIN, *map(str, words)],
+        [*prefix, sys.executable, "-m", "dunnage", "batch", *map(str, words)],
         env={**os.environ, "PYTHONPATH": str(ROOT / "python"), **environment},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -81,7 +81,7 @@ class Inputs:
 
     def add_path(self, key: str, path: str, folder: str) -> str:
         """Add what a scene in `folder` names. Return its path, made relative to hold on any machine."""
-        if os.path.isabs(path):
+        if os.path.isabs(path) and os.path.exists(path):
             path = os.path.relpath(os.path.realpath(path), os.path.realpath(self.root / folder))
         name = posixpath.join(folder, path)
         if key == "hulls":

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Literal, TypedDict
 
 from .._errors import InternalError
-from .._library import FOLDERS
+from .._places import FOLDERS
 
 POLL_SECONDS = 0.05
 
