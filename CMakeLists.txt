@@ -70,7 +70,7 @@ if(DUNNAGE_TOOLS)
     include(cmake/Libraries.cmake)
     include(cmake/Stb.cmake)
 
-    dunnage_library(dunnage-tools study io report)
+    dunnage_library(dunnage-tools study io report command)
     target_link_libraries(dunnage-tools-objects PRIVATE PkgConfig::TOOL_LIBRARIES dunnage-stb)
     target_link_libraries(dunnage-tools-static PUBLIC dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb)
 

@@ -53,6 +53,7 @@ typedef struct dn_run_def {
     const dn_allocator *allocator; /* default NULL: malloc and free */
     dn_progress_fn progress;       /* default NULL */
     void *progress_user;
+    const int *stop; /* default NULL; another thread or a signal handler cancels by setting it to non-zero */
 } dn_run_def;
 
 DN_API void dn_run_def_init(dn_run_def *def, size_t size);

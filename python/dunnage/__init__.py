@@ -1,6 +1,7 @@
 """Verified convex colliders, cartons on suction cups and thin film. docs/python.md is the manual."""
 
 from ._batch import Batch
+from ._colliders import Collider, check, collide, parts
 from ._errors import (
     CancelledError,
     Error,
@@ -11,9 +12,11 @@ from ._errors import (
     LimitError,
     OutOfMemoryError,
 )
+from ._job import Hull
 from ._library import core as _core
 from ._states import BatchHealth, CupStates, FilmState, GraspState, GripperState, Health, ObjectState
 from ._structs import HealthFlag, HealthState, Motion, ObjectKind, Vacuum
+from ._studies import Calibration, Envelope, calibrate, envelope, run
 from ._world import World
 
 __version__: str = _core.dn_version().decode()
@@ -21,8 +24,11 @@ __version__: str = _core.dn_version().decode()
 __all__ = [
     "Batch",
     "BatchHealth",
+    "Calibration",
     "CancelledError",
+    "Collider",
     "CupStates",
+    "Envelope",
     "Error",
     "FileError",
     "FilmState",
@@ -31,6 +37,7 @@ __all__ = [
     "Health",
     "HealthFlag",
     "HealthState",
+    "Hull",
     "InputError",
     "InputWarning",
     "InternalError",
@@ -41,4 +48,10 @@ __all__ = [
     "OutOfMemoryError",
     "Vacuum",
     "World",
+    "calibrate",
+    "check",
+    "collide",
+    "envelope",
+    "parts",
+    "run",
 ]

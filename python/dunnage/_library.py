@@ -27,6 +27,8 @@ WORLDS = (ARRAY, c_size_t)
 # The result's type, then the arguments'.
 CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_version": (c_char_p,),
+    "dn_collider_hull_count": (c_size_t, HANDLE),
+    "dn_collider_get_hull": (None, HANDLE, c_size_t, POINTER(c.dn_hull_info)),
     "dn_world_destroy": (None, HANDLE),
     "dn_world_step": (c_int, HANDLE),
     "dn_world_move": (c_int, HANDLE, c_int, ARRAY, ERROR),
@@ -61,6 +63,9 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
 }
 
 TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "dn_job_run": (c_int, POINTER(c.dn_job_def), RUN, RESULT, ERROR),
+    "dn_job_get_info": (None, HANDLE, POINTER(c.dn_job_info)),
+    "dn_job_destroy": (None, HANDLE),
     "dn_scene_file_read": (c_int, c_char_p, ARRAY, c_size_t, RESULT, ERROR),
     "dn_scene_file_destroy": (None, HANDLE),
     "dn_scene_file_create_world": (c_int, HANDLE, ARRAY, c_size_t, RESULT, POINTER(c.dn_scene_info), ERROR),

@@ -1,6 +1,7 @@
 """The structs and enums of the C headers, under their C names. A test holds them to the compiler's."""
 
 from ctypes import (
+    POINTER,
     Structure,
     c_bool,
     c_char,
@@ -80,6 +81,55 @@ class dn_run_def(Structure):
         ("allocator", c_void_p),
         ("progress", c_void_p),
         ("progress_user", c_void_p),
+        ("stop", c_void_p),
+    )
+
+
+class dn_mesh_def(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("vertices", c_void_p),
+        ("vertex_count", c_size_t),
+        ("triangles", c_void_p),
+        ("triangle_count", c_size_t),
+        ("triangle_parts", c_void_p),
+        ("part_names", c_void_p),
+        ("part_count", c_size_t),
+    )
+
+
+class dn_hull_info(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("vertices", POINTER(c_double)),
+        ("vertex_count", c_size_t),
+        ("triangles", POINTER(c_uint32)),
+        ("triangle_count", c_size_t),
+        ("part", c_int),
+        ("volume", c_double),
+        ("thickened", c_double),
+        ("oblong", c_bool),
+    )
+
+
+class dn_job_def(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("words", POINTER(c_char_p)),
+        ("word_count", c_size_t),
+        ("mesh", POINTER(dn_mesh_def)),
+        ("task", c_char_p),
+        ("scene", c_char_p),
+    )
+
+
+class dn_job_info(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("passed", c_bool),
+        ("report", c_char_p),
+        ("messages", c_char_p),
+        ("collider", c_void_p),
     )
 
 

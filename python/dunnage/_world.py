@@ -207,7 +207,7 @@ class World:
         )
 
     def film_wrench(self, film: str, name: str) -> tuple[Floats, Floats]:
-        """Return a film's mean force on an object in the last step, and its torque about that one's centre."""
+        """Return a film's mean force on an object in the last step, and its torque about the centre."""
         force, torque = c.Vector(), c.Vector()
         pair = index_of(self._indices, film), index_of(self._indices, name)
         with self._lock:

@@ -199,6 +199,8 @@ void dn_poll(dn_context *context)
     const shared_state *shared = context->shared;
     if (shared->status != DN_OK)
         longjmp(context->escape, 1);
+    if (dn_is_stopped(&shared->run))
+        dn_fail(context, DN_CANCELLED, "cancelled");
     if (context->worker == 0 && shared->run.progress &&
         !shared->run.progress(shared->stage, shared->fraction, shared->run.progress_user))
         dn_fail(context, DN_CANCELLED, "cancelled");

@@ -59,4 +59,9 @@ int dn_worker_count(const dn_context *context);
 void dn_progress(dn_context *context, const char *stage, double fraction);
 void dn_poll(dn_context *context);
 
+static inline bool dn_is_stopped(const dn_run_def *run)
+{
+    return run->stop && __atomic_load_n(run->stop, __ATOMIC_RELAXED) != 0;
+}
+
 #endif

@@ -1,7 +1,10 @@
+#include "cli/demo.h"
+
 #include "cli/demo_scenes.h"
 #include "cli/examples.h"
-#include "cli/job.h"
-#include "cli/run.h"
+#include "cli/terminal.h"
+#include "command/job.h"
+#include "command/run.h"
 #include "io/names.h"
 
 #include <fcntl.h>
@@ -87,15 +90,15 @@ static exit_status run_example(dn_context *context, const invocation *call, cons
 static exit_status run_demo(dn_context *context, const invocation *call)
 {
     const char *folder = call->output_folder ? call->output_folder : "dunnage-demo";
-    progress_line progress;
-    dn_run_def run = watched_run(&progress, "demo", &call->common);
+    const console *screen = call->common.screen;
+    dn_run_def run = watched_run("demo", &call->common);
     dn_output output = {.folder = folder};
     dn_error error;
-    set_writing(true);
+    set_writing(screen, true);
     dn_status status = dn_run(&run, write_examples, &output, &error);
     dn_output_close(&output);
-    set_writing(false);
-    erase_progress(&progress);
+    set_writing(screen, false);
+    erase_progress(screen);
     require(context, status, &error);
 
     exit_status outcome = EXIT_DONE;

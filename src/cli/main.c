@@ -1,5 +1,6 @@
-#include "cli/flags.h"
+#include "cli/demo.h"
 #include "cli/terminal.h"
+#include "command/flags.h"
 #include "io/names.h"
 
 #include <stdio.h>
@@ -19,7 +20,8 @@ enum {
 
 typedef struct program {
     int count;
-    char **words;
+    const char *const *words;
+    console screen;
     dn_json_file task_file;
     exit_status status;
 } program;
@@ -67,7 +69,7 @@ static void run_program(dn_context *context, void *argument)
         printf("dunnage %s\n", dn_version());
     } else if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
         if (self->count > 2)
-            print_command_help(context, find_command(context, self->words[2]));
+            print_command_help(context, stdout, find_command(context, self->words[2]));
         else
             print_overview(stdout);
     } else {
@@ -75,8 +77,9 @@ static void run_program(dn_context *context, void *argument)
         invocation call =
             parse_arguments(context, chosen, self->count - 2, self->words + 2, &self->task_file);
         call.program = self->words[0];
+        call.common.screen = &self->screen;
         if (call.common.help)
-            print_command_help(context, chosen);
+            print_command_help(context, stdout, chosen);
         else
             self->status = chosen->run(context, &call);
     }
@@ -89,20 +92,22 @@ int main(int count, char **words)
         return EXIT_BAD_INPUT;
     }
     catch_signals();
-    program self = {.count = count, .words = words};
+    progress_line progress = {0};
+    program self = {
+        .count = count, .words = (const char *const *)words, .screen = terminal_console(&progress)};
     dn_error error;
     dn_status status = dn_run(NULL, run_program, &self, &error);
     dn_json_unload(&self.task_file);
     if (stop_signal()) {
-        print_error(NULL, "interrupted; no file is half-written");
+        print_error(&self.screen, NULL, "interrupted; no file is half-written");
         return 128 + stop_signal();
     }
     if (status != DN_OK) {
-        print_error(NULL, error.message);
+        print_error(&self.screen, NULL, error.message);
         return EXIT_BAD_INPUT;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        print_error(NULL, "cannot write to standard output");
+        print_error(&self.screen, NULL, "cannot write to standard output");
         return EXIT_BAD_INPUT;
     }
     return (int)self.status;

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double draw_interval = 0.1; /* s; a shorter run draws nothing */
@@ -39,26 +38,9 @@ int stop_signal(void)
     return caught_signal;
 }
 
-void set_writing(bool is_writing)
+static void note_writing(bool is_writing)
 {
     writing = is_writing;
-}
-
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-double wall_seconds(void)
-{
-    return seconds_on(CLOCK_MONOTONIC);
-}
-
-double cpu_seconds(void)
-{
-    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 /* A line that wrapped could not be erased, so it is cut to the window, between characters. */
@@ -79,38 +61,33 @@ static void draw(progress_line *line, const char *stage, double fraction)
 static bool on_progress(const char *stage, double fraction, void *user)
 {
     progress_line *line = user;
-    if (line->is_wanted && wall_seconds() >= line->next_draw) {
+    if (line->title && wall_seconds() >= line->next_draw) {
         draw(line, stage, fraction);
         line->next_draw = wall_seconds() + draw_interval;
     }
-    return caught_signal == 0;
+    return true;
 }
 
-dn_run_def watched_run(progress_line *line, const char *title, const common_options *options)
+static void show_progress(const char *title, void *user)
 {
-    const char *kind = getenv("TERM");
-    *line = (progress_line){.title = title,
-                            .is_wanted = !options->quiet && isatty(STDERR_FILENO) &&
-                                         !(kind && strcmp(kind, "dumb") == 0),
-                            .next_draw = wall_seconds() + draw_interval};
-    dn_run_def run;
-    dn_run_def_init(&run, sizeof run);
-    run.threads = options->threads;
-    run.progress = on_progress;
-    run.progress_user = line;
-    return run;
-}
-
-void erase_progress(progress_line *line)
-{
+    progress_line *line = user;
     if (line->is_drawn)
         fputs("\r\033[K", stderr);
-    line->is_drawn = line->is_wanted = false;
+    const char *kind = getenv("TERM");
+    bool can_draw = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+    *line = (progress_line){.title = can_draw ? title : NULL, .next_draw = wall_seconds() + draw_interval};
 }
 
-void print_error(const char *subject, const char *message)
+console terminal_console(progress_line *line)
 {
-    bool needs_subject = subject && strncmp(message, subject, strlen(subject)) != 0;
-    fflush(stdout);
-    fprintf(stderr, "dunnage: %s%s%s\n", needs_subject ? subject : "", needs_subject ? ": " : "", message);
+    console screen = {.out = stdout,
+                      .err = stderr,
+                      .prefix = "dunnage: ",
+                      .show_progress = show_progress,
+                      .set_writing = note_writing};
+    dn_run_def_init(&screen.run, sizeof screen.run);
+    screen.run.progress = on_progress;
+    screen.run.progress_user = line;
+    screen.run.stop = (const int *)&caught_signal;
+    return screen;
 }

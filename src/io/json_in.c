@@ -88,6 +88,11 @@ static const char *syntax_remedy(const json_error_t *error)
     return "JSON takes straight double quotes, commas between items but not after the last, and no comments";
 }
 
+dn_json_file dn_json_file_or_text(const char *path, const char *text)
+{
+    return (dn_json_file){.path = path, .contents = text, .size = text ? strlen(text) : 0};
+}
+
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
 {
     const char *text = decode(context, file->path, read_bytes(context, file));

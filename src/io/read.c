@@ -154,6 +154,18 @@ void dn_read_soup(dn_reader *reader, const dn_read_def *def)
     apply_frame(reader, def);
 }
 
+void dn_read_vertices(dn_reader *reader, const dn_mesh_def *mesh, const dn_read_def *def)
+{
+    check_def(reader, def);
+    reader->unit = 1;
+    reader->up = DN_UP_Z;
+    size_t count = mesh->vertices ? mesh->vertex_count : 0;
+    DN_RESERVE(reader->context, reader->vertices, count);
+    for (size_t i = 0; i < count; i++)
+        DN_PUSH(reader->context, reader->vertices, v3_load(mesh->vertices + 3 * i));
+    apply_frame(reader, def);
+}
+
 void dn_reader_release(dn_reader *reader)
 {
     for (int i = 0; i < reader->objects.count; i++)

@@ -71,6 +71,13 @@ dn_read_def dn_read_def_for(dn_source_def source);
 
 /* Reads the file into metres with z up. It may have no triangles, but has at least one object. */
 void dn_read_soup(dn_reader *reader, const dn_read_def *def);
+
+/* The same for the vertices of a mesh in memory. */
+void dn_read_vertices(dn_reader *reader, const dn_mesh_def *mesh, const dn_read_def *def);
+
+/* As dn_mesh_file_read. If `arrays` is not NULL, it stands for the file, and `path` only names it. */
+dn_status dn_mesh_file_open(const char *path, const dn_mesh_def *arrays, const dn_read_def *def,
+                            const dn_run_def *run, dn_mesh_file **file, dn_error *error);
 void dn_reader_release(dn_reader *reader);
 
 /* Without the file's name, which dn_read_run adds. */

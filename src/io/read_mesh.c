@@ -17,6 +17,7 @@ struct dn_mesh_file {
 
 typedef struct read_call {
     const char *path;
+    const dn_mesh_def *arrays;
     dn_read_def def;
     dn_read_handles handles;
     dn_mesh_file **file;
@@ -120,25 +121,40 @@ static void warn_of_holes(dn_reader *reader, const dn_mesh *mesh)
         mesh->open_edges, place.x, place.y, place.z);
 }
 
+static dn_mesh *mesh_from_file(dn_reader *reader, const dn_read_def *def)
+{
+    dn_read_soup(reader, def);
+    if (reader->triangles.count == 0)
+        DN_REFUSE(reader,
+                  "a point cloud: %d vertices and no faces; reconstruct a surface first, or export it with "
+                  "its faces",
+                  reader->vertices.count);
+    dn_progress(reader->context, "reading", 0.5);
+    return build_mesh(reader);
+}
+
+static dn_mesh *mesh_from_arrays(dn_reader *reader, const dn_mesh_def *arrays, const dn_read_def *def)
+{
+    dn_mesh_def placed = {.size = sizeof placed};
+    dn_sized_copy(&placed, arrays);
+    dn_read_vertices(reader, &placed, def);
+    placed.vertices = (const double *)reader->vertices.items;
+    return dn_mesh_build(reader->context, &placed);
+}
+
 static void read_mesh_file(dn_context *context, void *argument)
 {
     read_call *call = argument;
     dn_reader reader = {.context = context, .handles = &call->handles, .path = call->path};
-    dn_read_soup(&reader, &call->def);
-    if (reader.triangles.count == 0)
-        DN_REFUSE(&reader,
-                  "a point cloud: %d vertices and no faces; reconstruct a surface first, or export it with "
-                  "its faces",
-                  reader.vertices.count);
-    dn_progress(context, "reading", 0.5);
-    dn_mesh *mesh = build_mesh(&reader);
+    dn_mesh *mesh = call->arrays ? mesh_from_arrays(&reader, call->arrays, &call->def)
+                                 : mesh_from_file(&reader, &call->def);
     warn_of_size(&reader, mesh);
     warn_of_holes(&reader, mesh);
 
     dn_mesh_file *file = DN_NEW(context, dn_mesh_file, 1);
     *file = (dn_mesh_file){.info = {.size = sizeof file->info,
                                     .mesh = mesh,
-                                    .format = dn_format_name(reader.format),
+                                    .format = call->arrays ? "arrays" : dn_format_name(reader.format),
                                     .unit = reader.unit,
                                     .unit_source = reader.unit_source,
                                     .up = reader.up,
@@ -158,12 +174,18 @@ static void read_mesh_file(dn_context *context, void *argument)
 dn_status dn_mesh_file_read(const char *path, const dn_read_def *def, const dn_run_def *run,
                             dn_mesh_file **file, dn_error *error)
 {
+    return dn_mesh_file_open(path, NULL, def, run, file, error);
+}
+
+dn_status dn_mesh_file_open(const char *path, const dn_mesh_def *arrays, const dn_read_def *def,
+                            const dn_run_def *run, dn_mesh_file **file, dn_error *error)
+{
     if (file)
         *file = NULL;
     if (!path || !file)
         return dn_error_set(error, DN_INVALID_INPUT,
                             "dn_mesh_file_read needs `path` and `file`; one is NULL");
-    read_call call = {.path = path, .file = file};
+    read_call call = {.path = path, .arrays = arrays, .file = file};
     dn_read_def_init(&call.def, sizeof call.def);
     dn_sized_copy(&call.def, def);
     return dn_read_run(run, read_mesh_file, &call, &call.handles, path, error);

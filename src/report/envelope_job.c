@@ -232,7 +232,7 @@ dn_status dn_run_envelope_job(const dn_envelope_job *job, const dn_run_def *run,
     running self = {.job = job,
                     .run = run,
                     .report = report,
-                    .file = {.json.path = job->scene, .run = run},
+                    .file = {.json = dn_json_file_or_text(job->scene, job->scene_text), .run = run},
                     .output = {.folder = job->folder, .inputs = &job->scene, .input_count = 1}};
     dn_status status = dn_run(NULL, read_and_run, &self, error);
     dn_output_close(&self.output);

@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DUNNAGE", ROOT / "build/dunnage")).resolve().parent
 CORE_LAYERS = ["base", "math", "geometry", "collider", "task", "body", "carton", "suction", "shell", "world"]
-LAYERS = [*CORE_LAYERS, "study", "io", "report", "cli"]
+LAYERS = [*CORE_LAYERS, "study", "io", "report", "command", "cli"]
 HEADERS = sorted(ROOT.glob("include/dunnage/*.h"))
 SOURCES = sorted(ROOT.glob("src/*/*.[ch]"))
 
@@ -138,9 +138,20 @@ def test_the_installed_command_runs(prefix):
     assert "collide" in run(prefix / "bin/dunnage", "--help")
 
 
-def test_the_manuals_c_program_runs(prefix, tmp_path):
-    (tmp_path / "app.c").write_text((ROOT / "docs/c-api.md").read_text().split("```c\n")[1].split("```")[0])
+def build_from_the_manual(prefix, tmp_path, number):
+    program = (ROOT / "docs/c-api.md").read_text().split("```c\n")[number].split("```")[0]
+    (tmp_path / "app.c").write_text(program)
     libraries = next(prefix.rglob("dunnage.pc")).parents[1]
     flags = ["-Wall", "-Werror", f"-I{prefix}/include", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
-    run("cc", tmp_path / "app.c", *flags, "-ldunnage", "-o", tmp_path / "app")
-    assert run(tmp_path / "app") == "hull 0: 4 vertices\n"
+    run("cc", tmp_path / "app.c", *flags, "-ldunnage-tools", "-ldunnage", "-o", tmp_path / "app")
+    return tmp_path / "app"
+
+
+def test_the_manuals_c_program_runs(prefix, tmp_path):
+    assert run(build_from_the_manual(prefix, tmp_path, 1)) == "hull 0: 4 vertices\n"
+
+
+def test_the_manuals_job_runs(prefix, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    report = run(build_from_the_manual(prefix, tmp_path, 2), ROOT / "tests/data/awkward/clean.obj")
+    assert report == (tmp_path / "out/report.json").read_text()

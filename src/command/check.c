@@ -1,4 +1,4 @@
-#include "cli/job.h"
+#include "command/job.h"
 
 #include <stddef.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* The results of a run: summary.json, and a few lines for a person. */
-#include "cli/run.h"
+#include "command/run.h"
 #include "io/names.h"
 
 #include <math.h>
@@ -171,14 +171,15 @@ static void print_grasps(dn_context *context, const scene_run *self)
     const pair_list *shown = all.is_cut ? &held : &all;
     for (int i = 0; i < shown->count; i++) {
         const grasp_result *pair = shown->items[i];
-        printf("  %s on %s: %s\n", self->objects[pair->gripper].name, self->objects[pair->object].name,
-               self->options.worlds == 1 ? grasp_story(context, &pair->state)
-                                         : tally_story(context, self, pair));
+        fprintf(self->screen->out, "  %s on %s: %s\n", self->objects[pair->gripper].name,
+                self->objects[pair->object].name,
+                self->options.worlds == 1 ? grasp_story(context, &pair->state)
+                                          : tally_story(context, self, pair));
     }
     if (held.is_cut)
-        printf("  more was held; see " DN_SUMMARY_FILE "\n");
+        fprintf(self->screen->out, "  more was held; see " DN_SUMMARY_FILE "\n");
     else if (all.is_cut)
-        printf("  nothing%s was held\n", held.count > 0 ? " else" : "");
+        fprintf(self->screen->out, "  nothing%s was held\n", held.count > 0 ? " else" : "");
 }
 
 static void print_for_a_person(dn_context *context, const scene_run *self)
@@ -188,21 +189,21 @@ static void print_for_a_person(dn_context *context, const scene_run *self)
     for (int i = 0; i < worlds; i++)
         states[self->results[i].health.worst]++;
     if (worlds == 1)
-        printf("%s: %g s simulated, health %s\n", self->progress.title, first->time,
-               state_names[first->health.worst]);
+        fprintf(self->screen->out, "%s: %g s simulated, health %s\n", self->title, first->time,
+                state_names[first->health.worst]);
     else
-        printf("%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->progress.title, worlds,
-               states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
+        fprintf(self->screen->out, "%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->title, worlds,
+                states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
     print_grasps(context, self);
     print_margins(context, self);
     print_films(self);
-    printf("  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
-           (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step,
-           self->cpu_seconds);
-    printf("  wrote " DN_TRACE_FILE "%s%s and " DN_SUMMARY_FILE " in %s\n",
-           self->options.trajectory > 0 ? ", " DN_TRAJECTORY_FILE : "",
-           self->frame_count ? dn_format(context, ", %zu frames", self->frame_count) : "",
-           self->output.folder);
+    fprintf(
+        self->screen->out, "  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
+        (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step, self->cpu_seconds);
+    fprintf(self->screen->out, "  wrote " DN_TRACE_FILE "%s%s and " DN_SUMMARY_FILE " in %s\n",
+            self->options.trajectory > 0 ? ", " DN_TRAJECTORY_FILE : "",
+            self->frame_count ? dn_format(context, ", %zu frames", self->frame_count) : "",
+            self->output.folder);
 }
 
 /* An INVALID world is frozen, so its last step's flags and its time are those of the failure. */
@@ -230,11 +231,12 @@ static void print_health(dn_context *context, const scene_run *self, dn_health_s
     int count = 0;
     for (int i = 0; i < self->options.worlds; i++)
         if (self->results[i].health.worst == state && count++ < MOST_LINES)
-            print_error(NULL,
+            print_error(self->screen, NULL,
                         dn_format(context, "%s: %s", self->file.json.path, health_story(context, self, i)));
     if (count > MOST_LINES)
-        print_error(NULL, dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE,
-                                    count - MOST_LINES, state_names[state]));
+        print_error(self->screen, NULL,
+                    dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE, count - MOST_LINES,
+                              state_names[state]));
 }
 
 void print_run(dn_context *context, const scene_run *self)
@@ -242,12 +244,12 @@ void print_run(dn_context *context, const scene_run *self)
     if (self->common->json) {
         dn_writer text = dn_writer_in_memory(context);
         put_run_summary(&text, self);
-        fputs(dn_writer_text(&text), stdout);
+        fputs(dn_writer_text(&text), self->screen->out);
     } else if (!self->common->quiet) {
         print_for_a_person(context, self);
     }
     for (int i = 0; i < self->warnings.count && !self->common->quiet; i++)
-        print_error(NULL,
+        print_error(self->screen, NULL,
                     dn_format(context, "%s: warning: %s", self->file.json.path, self->warnings.items[i]));
     if (!self->common->quiet)
         print_health(context, self, DN_HEALTH_DEGRADED);

@@ -1,6 +1,6 @@
 /* What the commands share: their description, their parsed arguments and their exit statuses. */
-#ifndef DN_CLI_COMMAND_H
-#define DN_CLI_COMMAND_H
+#ifndef DN_COMMAND_COMMAND_H
+#define DN_COMMAND_COMMAND_H
 
 #include "base/context.h"
 #include "task/task.h"
@@ -14,6 +14,7 @@ typedef enum exit_status {
 typedef struct common_options {
     int threads;
     bool json, quiet, help;
+    struct console *screen;
 } common_options;
 
 enum {
@@ -30,6 +31,8 @@ typedef struct word_flag {
 typedef struct invocation {
     const char *program; /* as it was typed */
     DN_LIST(const char *) operands;
+    const dn_mesh_def *mesh;   /* if not NULL, stands for the file that the first operand names */
+    const char *scene;         /* likewise, as JSON */
     const char *output_folder; /* NULL if not given */
     common_options common;
     dn_task task; /* that of --task, with the flags laid over it */
@@ -58,6 +61,6 @@ typedef struct command {
 } command;
 
 extern const command collide_command, check_command, parts_command, run_command, envelope_command,
-    calibrate_command, demo_command;
+    calibrate_command;
 
 #endif

@@ -1,7 +1,7 @@
-#include "cli/run.h"
+#include "command/run.h"
 
 #include "body/spline.h"
-#include "cli/job.h"
+#include "command/job.h"
 #include "io/names.h"
 #include "io/setting_text.h"
 #include "world/world.h"
@@ -231,7 +231,7 @@ static void run_and_write(dn_context *context, void *argument)
 
     dn_texts inputs = dn_scene_file_inputs(context, &self->file);
     self->output.inputs = inputs.items, self->output.input_count = inputs.count;
-    set_writing(true);
+    set_writing(self->screen, true);
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_SUMMARY_FILE);
     dn_output_sweep(context, &self->output, DN_FRAME_FOLDER);
@@ -246,26 +246,27 @@ static void run_and_write(dn_context *context, void *argument)
     put_run_summary(dn_output_add(context, &self->output, DN_SUMMARY_FILE), self);
     dn_output_commit(context, &self->output);
     dn_output_close(&self->output); /* before printing, which a closed pipe would end */
-    set_writing(false);
-    erase_progress(&self->progress);
+    set_writing(self->screen, false);
+    erase_progress(self->screen);
     print_run(context, self);
 }
 
 exit_status run_scene(dn_context *context, const invocation *call, const char *path, const char *folder)
 {
     scene_run self = {.common = &call->common,
+                      .screen = call->common.screen,
+                      .title = dn_name_as_label(context, dn_path_stem(context, path)),
                       .sets = &call->sets,
-                      .file = {.json.path = path, .run = &self.run},
+                      .file = {.json = dn_json_file_or_text(path, call->scene), .run = &self.run},
                       .output = {.folder = folder}};
     dn_table_set_defaults(DN_TABLE(run_rows), &self.options);
     dn_table_apply(DN_TABLE(run_rows), &call->own_settings, 0, &self.options);
-    self.run =
-        watched_run(&self.progress, dn_name_as_label(context, dn_path_stem(context, path)), self.common);
+    self.run = watched_run(self.title, self.common);
     dn_error error;
     dn_status status = dn_run(&self.run, run_and_write, &self, &error);
     dn_output_close(&self.output);
-    set_writing(false);
-    erase_progress(&self.progress);
+    set_writing(self.screen, false);
+    erase_progress(self.screen);
     for (int i = 0; i < DN_MAX_THREADS; i++) {
         destroy_world(&self.live[i]);
         dn_world_destroy(self.trials[i]);
@@ -273,8 +274,7 @@ exit_status run_scene(dn_context *context, const invocation *call, const char *p
     dn_scene_file_close(&self.file);
     if (status == DN_OK)
         return self.has_invalid ? EXIT_CHECK_FAILED : EXIT_DONE;
-    if (!stop_signal())
-        print_error(NULL, error.message);
+    print_failure(self.screen, NULL, &error);
     return EXIT_BAD_INPUT;
 }
 

@@ -1,4 +1,4 @@
-#include "cli/job.h"
+#include "command/job.h"
 #include "io/names.h"
 #include "io/task_file.h"
 
@@ -8,15 +8,16 @@
 #include <strings.h>
 
 /* Finds out before the search, not after it, that the folder cannot take the files. */
-static void try_output(dn_context *context, dn_output *output)
+static void try_output(dn_context *context, mesh_job *job)
 {
-    set_writing(true);
+    dn_output *output = &job->output;
+    set_writing(job->screen, true);
     dn_output_open(context, output);
     dn_asset_check_output(context, output);
     dn_output_check(context, output, "task.json");
     dn_output_check(context, output, "report.json");
     dn_output_close(output);
-    set_writing(false);
+    set_writing(job->screen, false);
 }
 
 static void warn_about_asset(dn_context *context, dn_report *report)
@@ -41,7 +42,7 @@ static void collide_one(dn_context *context, void *argument)
     dn_report *report = &job->report;
     const dn_task *task = &job->task;
     read_job_mesh(context, job);
-    try_output(context, &job->output);
+    try_output(context, job);
     draw_up_task(context, job);
 
     dn_collider *collider = dn_site_collide(context, job->contract.site);
@@ -54,7 +55,7 @@ static void collide_one(dn_context *context, void *argument)
     report->asset = asset;
     warn_about_asset(context, report);
 
-    set_writing(true);
+    set_writing(job->screen, true);
     dn_output_open(context, &job->output);
     dn_asset_write(context, asset, &job->output);
     dn_put_task(dn_output_add(context, &job->output, "task.json"), task);
@@ -100,9 +101,9 @@ exit_status collide_meshes(dn_context *context, const invocation *call, const ch
     const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
     bool prints_list = count > 1 && call->common.json;
     exit_status worst = EXIT_DONE;
-    for (int i = 0; i < count && (i == 0 || !stop_signal()); i++) {
+    for (int i = 0; i < count && (i == 0 || !is_stopped(call->common.screen)); i++) {
         if (prints_list)
-            puts(i == 0 ? "[" : ",");
+            fputs(i == 0 ? "[\n" : ",\n", call->common.screen->out);
         mesh_job job = {.call = call,
                         .mesh_path = paths[i],
                         .is_one_of_several = count > 1,
@@ -115,7 +116,7 @@ exit_status collide_meshes(dn_context *context, const invocation *call, const ch
         worst = status > worst ? status : worst;
     }
     if (prints_list)
-        puts("]");
+        fputs("]\n", call->common.screen->out);
     return worst;
 }
 

@@ -1,5 +1,5 @@
 /* What a run gathers of each film as it steps, and says of it afterwards. */
-#include "cli/run.h"
+#include "command/run.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -80,10 +80,12 @@ void print_films(const scene_run *self)
             all.most_iterations = fmax(all.most_iterations, film->most_iterations);
             all.iterations += film->iterations, all.steps += film->steps;
         }
-        printf("  %s: peak stretch %.2g%%, peak depth %.2g mm; %.1f iterations a step, %.0f at most\n",
-               self->objects[self->first_film + i].name, 100 * all.peak_stretch, 1e3 * all.peak_depth,
-               all.iterations / fmax(all.steps, 1), all.most_iterations);
+        fprintf(self->screen->out,
+                "  %s: peak stretch %.2g%%, peak depth %.2g mm; %.1f iterations a step, %.0f at most\n",
+                self->objects[self->first_film + i].name, 100 * all.peak_stretch, 1e3 * all.peak_depth,
+                all.iterations / fmax(all.steps, 1), all.most_iterations);
     }
     if (self->film_count > MOST_FILM_LINES)
-        printf("  %d more films; see " DN_SUMMARY_FILE "\n", self->film_count - MOST_FILM_LINES);
+        fprintf(self->screen->out, "  %d more films; see " DN_SUMMARY_FILE "\n",
+                self->film_count - MOST_FILM_LINES);
 }

@@ -1,14 +1,15 @@
 /* The work on one mesh, as far as `collide` and `check` share it. A job fails alone. */
-#ifndef DN_CLI_JOB_H
-#define DN_CLI_JOB_H
+#ifndef DN_COMMAND_JOB_H
+#define DN_COMMAND_JOB_H
 
-#include "cli/terminal.h"
+#include "command/console.h"
 #include "io/read.h"
 #include "io/report_file.h"
 
 typedef struct mesh_job {
     const invocation *call;
     const char *mesh_path;
+    console *screen;        /* the call's; set by run_job */
     bool is_one_of_several; /* then its JSON is an element of a list, even if it fails */
 
     /* What outlives a failure, for run_job to release. */
@@ -17,7 +18,6 @@ typedef struct mesh_job {
     dn_collider *collider;
 
     dn_run_def run;
-    progress_line progress;
     double cpu_start, wall_start;
     dn_task task;
     dn_subject subject;
@@ -32,6 +32,9 @@ exit_status run_job(dn_context *context, mesh_job *job, void (*body)(dn_context 
 
 /* Passes on the failure of a public call. */
 void require(dn_context *context, dn_status status, const dn_error *error);
+
+/* Sets `file`, from the mesh's path or from the call's arrays. */
+void open_job_mesh(dn_context *context, mesh_job *job, dn_source_def source);
 
 /* Reads the mesh, and sizes the settings to it. */
 void read_job_mesh(dn_context *context, mesh_job *job);

@@ -1,9 +1,9 @@
 /* `dunnage run`: what its files share, and the way in for the demo. */
-#ifndef DN_CLI_RUN_H
-#define DN_CLI_RUN_H
+#ifndef DN_COMMAND_RUN_H
+#define DN_COMMAND_RUN_H
 
 #include "base/threads.h"
-#include "cli/terminal.h"
+#include "command/console.h"
 #include "io/json_out.h"
 #include "io/scene_file.h"
 #include "io/trace_file.h"
@@ -52,6 +52,7 @@ typedef struct world_result {
 
 typedef struct scene_run {
     const common_options *common;
+    console *screen; /* that of `common` */
     run_options options;
     const dn_texts *sets;
 
@@ -63,7 +64,7 @@ typedef struct scene_run {
 
     dn_writer *trace;
     dn_run_def run;
-    progress_line progress;
+    const char *title;
     dn_scene_change *changes; /* one a set */
     DN_LIST(spread) spreads;
     dn_object_state *objects; /* for their names and kinds, which all worlds share */

@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "command/console.h"
 #include "io/names.h"
 #include "report/envelope_job.h"
 
@@ -7,37 +7,40 @@
 
 static void print_report(const invocation *call, const char *title, const dn_envelope_report *report)
 {
+    const console *screen = call->common.screen;
     if (call->common.json)
-        fputs(report->json, stdout);
+        fputs(report->json, screen->out);
     else if (!call->common.quiet)
-        printf("%s: %s  wrote envelope.json, and its tables and plots, in %s\n", title, report->summary,
-               call->output_folder);
-    fflush(stdout);
+        fprintf(screen->out, "%s: %s  wrote envelope.json, and its tables and plots, in %s\n", title,
+                report->summary, call->output_folder);
+    fflush(screen->out);
     for (const char *line = report->warnings; *line && !(call->common.quiet && report->passed);
          line += strcspn(line, "\n") + 1)
-        fprintf(stderr, "dunnage: %s: warning: %.*s\n", call->operands.items[0], (int)strcspn(line, "\n"),
-                line);
+        fprintf(screen->err, "%s%s: warning: %.*s\n", screen->prefix, call->operands.items[0],
+                (int)strcspn(line, "\n"), line);
 }
 
 static exit_status run_envelope(dn_context *context, const invocation *call)
 {
     if (!call->output_folder)
         dn_fail(context, DN_INVALID_INPUT, "envelope needs a folder to write in; add -o DIR");
-    dn_envelope_job job = {
-        .scene = call->operands.items[0], .folder = call->output_folder, .sets = call->sets};
+    dn_envelope_job job = {.scene = call->operands.items[0],
+                           .folder = call->output_folder,
+                           .scene_text = call->scene,
+                           .sets = call->sets};
     dn_envelope_def_init(&job.def);
     dn_table_apply(DN_TABLE(dn_envelope_parameters), &call->own_settings, 0, &job.def);
     memcpy(job.words, call->words, sizeof job.words);
 
+    const console *screen = call->common.screen;
     const char *title = dn_name_as_label(context, dn_path_stem(context, job.scene));
-    progress_line progress;
-    dn_run_def run = watched_run(&progress, title, &call->common);
+    dn_run_def run = watched_run(title, &call->common);
     dn_envelope_report report;
     dn_error error;
-    set_writing(true);
+    set_writing(screen, true);
     dn_status status = dn_run_envelope_job(&job, &run, &report, &error);
-    set_writing(false);
-    erase_progress(&progress);
+    set_writing(screen, false);
+    erase_progress(screen);
     if (status != DN_OK)
         dn_fail(context, status, "%s", error.message);
     print_report(call, title, &report);

@@ -1,4 +1,4 @@
-#include "cli/job.h"
+#include "command/job.h"
 
 #include "io/json_out.h"
 #include "io/names.h"
@@ -17,27 +17,30 @@ static void print_failure_as_json(dn_context *context, const mesh_job *job, cons
     dn_json_string(&json, "path", job->mesh_path);
     dn_json_close(&json, '}');
     dn_json_close(&json, '}');
-    fputs(dn_writer_text(&text), stdout);
+    fputs(dn_writer_text(&text), job->screen->out);
 }
 
 exit_status run_job(dn_context *context, mesh_job *job, void (*body)(dn_context *context, void *job))
 {
     const char *title = dn_name_as_label(context, dn_path_stem(context, job->mesh_path));
-    job->run = watched_run(&job->progress, title, &job->call->common);
+    job->screen = job->call->common.screen;
+    job->run = watched_run(title, &job->call->common);
     job->cpu_start = cpu_seconds();
     job->wall_start = wall_seconds();
     dn_error error;
     dn_status status = dn_run(&job->run, body, job, &error);
     dn_output_close(&job->output);
-    set_writing(false);
-    erase_progress(&job->progress);
-    dn_collider_destroy(job->collider);
+    set_writing(job->screen, false);
+    erase_progress(job->screen);
+    if (job->screen->collider)
+        *job->screen->collider = job->collider;
+    else
+        dn_collider_destroy(job->collider);
     dn_mesh_file_destroy(job->file);
     dn_mesh_file_destroy(job->partner_file);
     if (status == DN_OK)
         return job->passed ? EXIT_DONE : EXIT_CHECK_FAILED;
-    if (!stop_signal())
-        print_error(job->mesh_path, error.message);
+    print_failure(job->screen, job->mesh_path, &error);
     if (job->is_one_of_several && job->call->common.json)
         print_failure_as_json(context, job, error.message);
     return EXIT_BAD_INPUT;
@@ -58,12 +61,18 @@ void add_warning(dn_context *context, dn_report *report, const char *format, ...
     DN_PUSH(context, report->warnings, text);
 }
 
+void open_job_mesh(dn_context *context, mesh_job *job, dn_source_def source)
+{
+    dn_read_def def = dn_read_def_for(source);
+    dn_error error;
+    require(context, dn_mesh_file_open(job->mesh_path, job->call->mesh, &def, &job->run, &job->file, &error),
+            &error);
+}
+
 void read_job_mesh(dn_context *context, mesh_job *job)
 {
     const dn_task *task = &job->call->task;
-    dn_read_def def = dn_read_def_for(dn_task_source(task));
-    dn_error error;
-    require(context, dn_mesh_file_read(job->mesh_path, &def, &job->run, &job->file, &error), &error);
+    open_job_mesh(context, job, dn_task_source(task));
 
     dn_report *report = &job->report;
     *report = (dn_report){.mesh_path = job->mesh_path,

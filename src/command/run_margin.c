@@ -1,5 +1,5 @@
 /* The margin of each world whose grippers follow trajectories, and its fastest speed. */
-#include "cli/run.h"
+#include "command/run.h"
 
 #include "study/letting_go.h"
 
@@ -143,15 +143,15 @@ static const char *failure_story(dn_context *context, const scene_run *self, con
                                  : "");
 }
 
-static void print_sliding(const world_result *result)
+static void print_sliding(FILE *out, const world_result *result)
 {
     const dn_speed_trial *unslid = result->limit.unslid, *slowest = result->limit.trials.items;
-    printf("    that margin lets the carton slide; ");
+    fprintf(out, "    that margin lets the carton slide; ");
     if (unslid)
-        printf("it stays within %g mm up to speed %g, a margin of %.2f\n", 1e3 * DN_SLIDE,
-               speed_of(result, unslid), printed_margin(unslid));
+        fprintf(out, "it stays within %g mm up to speed %g, a margin of %.2f\n", 1e3 * DN_SLIDE,
+                speed_of(result, unslid), printed_margin(unslid));
     else
-        printf("it slides %.1f mm even at speed %g\n", 1e3 * slowest->slip, speed_of(result, slowest));
+        fprintf(out, "it slides %.1f mm even at speed %g\n", 1e3 * slowest->slip, speed_of(result, slowest));
 }
 
 void print_margins(dn_context *context, const scene_run *self)
@@ -165,17 +165,20 @@ void print_margins(dn_context *context, const scene_run *self)
         return;
     const dn_speed_limit *limit = &least->limit;
     if (self->options.worlds > 1)
-        printf("  the least margin is in %s\n", world_title(context, self, (int)(least - self->results)));
-    printf("  along the trajectory the grasp %s, with a margin of %s%.2f on its accelerations\n",
-           limit->holds ? "holds" : "fails", limit->failure ? "" : "at least ",
-           printed_margin(limit->fastest));
+        fprintf(self->screen->out, "  the least margin is in %s\n",
+                world_title(context, self, (int)(least - self->results)));
+    fprintf(self->screen->out,
+            "  along the trajectory the grasp %s, with a margin of %s%.2f on its accelerations\n",
+            limit->holds ? "holds" : "fails", limit->failure ? "" : "at least ",
+            printed_margin(limit->fastest));
     if (limit->fastest)
-        printf("    it holds up to speed %g%s, which takes %.4g s and slides the lips %.1f mm\n",
-               speed_of(least, limit->fastest), limit->failure ? "" : ", the most that was tried",
-               duration_of(least, limit->fastest), 1e3 * limit->fastest->slip);
+        fprintf(self->screen->out,
+                "    it holds up to speed %g%s, which takes %.4g s and slides the lips %.1f mm\n",
+                speed_of(least, limit->fastest), limit->failure ? "" : ", the most that was tried",
+                duration_of(least, limit->fastest), 1e3 * limit->fastest->slip);
     if (limit->failure)
-        printf("    %s speed %g, %s\n", limit->fastest ? "at" : "even at", speed_of(least, limit->failure),
-               failure_story(context, self, limit->failure));
+        fprintf(self->screen->out, "    %s speed %g, %s\n", limit->fastest ? "at" : "even at",
+                speed_of(least, limit->failure), failure_story(context, self, limit->failure));
     if (limit->unslid != limit->fastest)
-        print_sliding(least);
+        print_sliding(self->screen->out, least);
 }

@@ -1,4 +1,4 @@
-#include "cli/job.h"
+#include "command/job.h"
 #include "io/json_out.h"
 #include "io/names.h"
 #include "report/canvas.h"
@@ -148,42 +148,43 @@ static const char *place_text(dn_context *context, vec3 place)
     return dn_format(context, "(%.0f, %.0f, %.0f)", place.x, place.y, place.z);
 }
 
-static void print_part(dn_context *context, const dn_numbered_part *numbered)
+static void print_part(dn_context *context, FILE *out, const dn_numbered_part *numbered)
 {
     const dn_part *part = numbered->part;
     const dn_opening *opening = &part->opening;
-    printf("%3d  %-16s %-23s ", numbered->number, numbered->region, size_text(context, part->size));
+    fprintf(out, "%3d  %-16s %-23s ", numbered->number, numbered->region, size_text(context, part->size));
     if (opening->width > 0)
-        printf("%-19s %.1f x %.1f, %.1f deep%s\n", place_text(context, part->centre), 1e3 * opening->width,
-               1e3 * opening->length, 1e3 * opening->depth, opening->through ? ", through" : "");
+        fprintf(out, "%-19s %.1f x %.1f, %.1f deep%s\n", place_text(context, part->centre),
+                1e3 * opening->width, 1e3 * opening->length, 1e3 * opening->depth,
+                opening->through ? ", through" : "");
     else
-        puts(place_text(context, part->centre));
+        fprintf(out, "%s\n", place_text(context, part->centre));
 }
 
-static void print_listing(dn_context *context, const listing *self, const char *folder)
+static void print_listing(dn_context *context, FILE *out, const listing *self, const char *folder)
 {
     const dn_mesh *mesh = self->file.mesh;
     int found = self->catalogue.parts.count, named = 0;
-    printf("%s: %s mm, %d part%s found\n", dn_name_as_label(context, self->path),
-           size_text(context, dn_box_sides(mesh->box)), found, found == 1 ? "" : "s");
+    fprintf(out, "%s: %s mm, %d part%s found\n", dn_name_as_label(context, self->path),
+            size_text(context, dn_box_sides(mesh->box)), found, found == 1 ? "" : "s");
     if (found > 0)
-        printf("\n%3s  %-16s %-23s %-19s %s\n", "", "part", "size, mm", "centre, mm", "opening, mm");
+        fprintf(out, "\n%3s  %-16s %-23s %-19s %s\n", "", "part", "size, mm", "centre, mm", "opening, mm");
     for (int i = 0; i < found; i++)
-        print_part(context, &self->catalogue.parts.items[i]);
+        print_part(context, out, &self->catalogue.parts.items[i]);
     for (int i = 0; i < mesh->part_count; i++)
         if (is_named(self, i) && named++ < MOST_NAMES_PRINTED)
-            printf("%s     %-16s %-23s %s\n", named == 1 ? "\nNamed in the file:\n" : "",
-                   dn_name_as_label(context, mesh->part_names[i]),
-                   size_text(context, dn_box_sides(self->named_boxes[i])),
-                   place_text(context, dn_box_centre(self->named_boxes[i])));
+            fprintf(out, "%s     %-16s %-23s %s\n", named == 1 ? "\nNamed in the file:\n" : "",
+                    dn_name_as_label(context, mesh->part_names[i]),
+                    size_text(context, dn_box_sides(self->named_boxes[i])),
+                    place_text(context, dn_box_centre(self->named_boxes[i])));
     if (named > MOST_NAMES_PRINTED)
-        printf("     and %d more, which --json lists\n", named - MOST_NAMES_PRINTED);
+        fprintf(out, "     and %d more, which --json lists\n", named - MOST_NAMES_PRINTED);
     if (found + named > 0)
-        printf("\nIn a task file: \"region\": {\"part\": \"%s\"}. A * matches any letters.\n",
-               found > 0 ? self->catalogue.parts.items[0].region : "NAME");
+        fprintf(out, "\nIn a task file: \"region\": {\"part\": \"%s\"}. A * matches any letters.\n",
+                found > 0 ? self->catalogue.parts.items[0].region : "NAME");
     if (folder)
-        printf("Wrote parts.json and %d numbered pictures, in views/, to %s\n", self->catalogue.view_count,
-               folder);
+        fprintf(out, "Wrote parts.json and %d numbered pictures, in views/, to %s\n",
+                self->catalogue.view_count, folder);
 }
 
 static dn_box *box_named_parts(dn_context *context, const dn_mesh *mesh)
@@ -198,9 +199,10 @@ static dn_box *box_named_parts(dn_context *context, const dn_mesh *mesh)
     return boxes;
 }
 
-static void write_listing(dn_context *context, dn_output *output, const listing *self)
+static void write_listing(dn_context *context, mesh_job *job, const listing *self)
 {
-    set_writing(true);
+    dn_output *output = &job->output;
+    set_writing(job->screen, true);
     dn_output_open(context, output);
     put_listing(context, dn_output_add(context, output, "parts.json"), self);
     for (int i = 0; i < self->catalogue.view_count; i++) {
@@ -217,9 +219,7 @@ static void list_parts(dn_context *context, void *argument)
     const invocation *call = job->call;
     dn_source_def source = {0};
     dn_table_apply(DN_TABLE(source_rows), &call->own_settings, 0, &source);
-    dn_read_def def = dn_read_def_for(source);
-    dn_error error;
-    require(context, dn_mesh_file_read(job->mesh_path, &def, &job->run, &job->file, &error), &error);
+    open_job_mesh(context, job, source);
 
     listing self = {.path = job->mesh_path, .file.size = sizeof self.file};
     dn_mesh_file_get_info(job->file, &self.file);
@@ -227,17 +227,17 @@ static void list_parts(dn_context *context, void *argument)
     self.catalogue = dn_catalogue_parts(context, &job->subject, call->output_folder != NULL);
     self.named_boxes = box_named_parts(context, self.file.mesh);
     if (call->output_folder)
-        write_listing(context, &job->output, &self);
+        write_listing(context, job, &self);
 
-    erase_progress(&job->progress);
+    erase_progress(job->screen);
     for (size_t i = 0; !call->common.quiet && i < self.file.warning_count; i++)
-        print_error(job->mesh_path, dn_format(context, "warning: %s", self.file.warnings[i]));
+        print_error(job->screen, job->mesh_path, dn_format(context, "warning: %s", self.file.warnings[i]));
     if (call->common.json) {
         dn_writer text = dn_writer_in_memory(context);
         put_listing(context, &text, &self);
-        fputs(dn_writer_text(&text), stdout);
+        fputs(dn_writer_text(&text), job->screen->out);
     } else if (!call->common.quiet) {
-        print_listing(context, &self, call->output_folder);
+        print_listing(context, job->screen->out, &self, call->output_folder);
     }
     job->passed = true;
 }

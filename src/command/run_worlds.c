@@ -1,6 +1,6 @@
 /* Each thread takes one world at a time from its start to its end, so memory does not grow with their number.
  */
-#include "cli/run.h"
+#include "command/run.h"
 #include "io/setting_text.h"
 #include "math/vec3.h"
 
@@ -102,9 +102,6 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
         if (end < next_poll)
             continue;
         next_poll = end + poll_interval;
-        /* The thread that watches for signals may have run out of worlds. */
-        if (stop_signal())
-            dn_fail(context, DN_CANCELLED, "cancelled");
         dn_progress(context, "stepping",
                     (all->finished + (double)step / (double)live->steps) / self->options.worlds);
     }

@@ -1,5 +1,5 @@
 /* A job's task: the file's interactions, then those of the images and the prompt. */
-#include "cli/job.h"
+#include "command/job.h"
 #include "geometry/mend.h"
 #include "io/image_file.h"
 #include "io/names.h"

@@ -1,4 +1,4 @@
-#include "cli/flags.h"
+#include "command/flags.h"
 
 #include "io/names.h"
 #include "io/setting_text.h"
@@ -165,7 +165,7 @@ static void refuse_detached_unit(const parser *self, const char *number, const c
                 word);
 }
 
-invocation parse_arguments(dn_context *context, const command *chosen, int count, char **words,
+invocation parse_arguments(dn_context *context, const command *chosen, int count, const char *const *words,
                            dn_json_file *task_file)
 {
     parser self = {.context = context, .chosen = chosen};
@@ -209,33 +209,34 @@ static const char *value_hint(dn_context *context, const dn_parameter *parameter
     return dn_writer_text(&hint);
 }
 
-static void print_flag_help(dn_context *context, const flag *shown)
+static void print_flag_help(dn_context *context, FILE *out, const flag *shown)
 {
     const dn_parameter *parameter = shown->parameter;
     const char *form = dn_format(context, "  %s%s%s %s", shown->short_name ? shown->short_name : "",
                                  shown->short_name ? ", " : "", shown->name,
                                  parameter ? value_hint(context, parameter) : shown->path_kind);
-    printf("%-*s %s\n", HELP_INDENT, form, parameter ? parameter->meaning : shown->path_help);
+    fprintf(out, "%-*s %s\n", HELP_INDENT, form, parameter ? parameter->meaning : shown->path_help);
     if (!parameter || parameter->type == DN_PARAMETER_SWITCH)
         return;
     char range[160] = "";
     if (parameter->type == DN_PARAMETER_INTEGER || parameter->type == DN_PARAMETER_NUMBER)
         dn_parameter_describe_range(parameter, range, sizeof range);
     bool is_quoted;
-    printf("%*s (%s%sdefault: %s)\n", HELP_INDENT, "", range, *range ? "; " : "",
-           parameter->automatic ? parameter->automatic
-                                : dn_setting_text(context, parameter, &(dn_setting){0}, 0, &is_quoted));
+    fprintf(out, "%*s (%s%sdefault: %s)\n", HELP_INDENT, "", range, *range ? "; " : "",
+            parameter->automatic ? parameter->automatic
+                                 : dn_setting_text(context, parameter, &(dn_setting){0}, 0, &is_quoted));
 }
 
-void print_command_help(dn_context *context, const command *chosen)
+void print_command_help(dn_context *context, FILE *out, const command *chosen)
 {
     parser self = {.context = context, .chosen = chosen};
     list_flags(&self);
-    printf("usage: dunnage %s %s [options]\n\n%s.\n%s\n\n", chosen->name, chosen->operands, chosen->summary,
-           chosen->details);
+    fprintf(out, "usage: dunnage %s %s [options]\n\n%s.\n%s\n\n", chosen->name, chosen->operands,
+            chosen->summary, chosen->details);
     for (int i = 0; i < self.flags.count; i++)
-        print_flag_help(context, &self.flags.items[i]);
+        print_flag_help(context, out, &self.flags.items[i]);
     if (chosen->takes_task)
-        printf("\nA length L is 2mm, 0.002 (metres), or 1.5%% of the longest side of the mesh's bounding "
-               "box.\n");
+        fprintf(out,
+                "\nA length L is 2mm, 0.002 (metres), or 1.5%% of the longest side of the mesh's bounding "
+                "box.\n");
 }

@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "command/console.h"
 #include "io/names.h"
 #include "report/calibration.h"
 
@@ -19,21 +19,22 @@ enum {
     MOST_LINES = 12 /* of one kind; the rest are in the file */
 };
 
-typedef struct console {
+typedef struct audience {
     const common_options *common;
-    progress_line progress;
-} console;
+    const char *title;
+} audience;
 
-static void print_parameter(dn_context *context, const dn_calibration *self, int index)
+static void print_parameter(dn_context *context, FILE *out, const dn_calibration *self, int index)
 {
     const dn_unknown *unknown = &self->model.unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
     if (estimate->verdict == DN_IDENTIFIED)
-        printf("  %-30s %.4g%s%s (95%%: %.4g to %.4g), from %.4g\n", unknown->name,
-               dn_fitted_value(self, index), unknown->unit ? " " : "", unknown->unit ? unknown->unit : "",
-               estimate->interval.low, estimate->interval.high, unknown->start);
+        fprintf(out, "  %-30s %.4g%s%s (95%%: %.4g to %.4g), from %.4g\n", unknown->name,
+                dn_fitted_value(self, index), unknown->unit ? " " : "", unknown->unit ? unknown->unit : "",
+                estimate->interval.low, estimate->interval.high, unknown->start);
     else
-        printf("  %-30s not identifiable: %s\n", unknown->name, dn_estimate_remark(context, self, index));
+        fprintf(out, "  %-30s not identifiable: %s\n", unknown->name,
+                dn_estimate_remark(context, self, index));
 }
 
 static const char *grasp_story(dn_context *context, double lost_at)
@@ -44,10 +45,10 @@ static const char *grasp_story(dn_context *context, double lost_at)
 }
 
 /* The worst residual of each kind. */
-static void print_log(dn_context *context, const dn_score *score)
+static void print_log(dn_context *context, FILE *out, const dn_score *score)
 {
     const dn_replay *replay = score->replay;
-    printf("    %s:", dn_name_as_label(context, replay->log->name));
+    fprintf(out, "    %s:", dn_name_as_label(context, replay->log->name));
     const char *separator = " residual";
     for (dn_signal_kind kind = 0; kind < DN_SIGNAL_KINDS; kind++) {
         int worst = -1;
@@ -57,70 +58,74 @@ static void print_log(dn_context *context, const dn_score *score)
                 worst = i;
         if (worst < 0)
             continue;
-        printf("%s %s %.*g %s", separator, dn_signal_name(context, &replay->signals.list.items[worst]),
-               score->signals[worst].residual < 1000 ? 3 : 5, score->signals[worst].residual,
-               dn_signal_unit(kind));
+        fprintf(out, "%s %s %.*g %s", separator, dn_signal_name(context, &replay->signals.list.items[worst]),
+                score->signals[worst].residual < 1000 ? 3 : 5, score->signals[worst].residual,
+                dn_signal_unit(kind));
         separator = ",";
     }
     if (replay->has_outcome)
-        printf("%s %s, and %s when simulated", replay->signals.list.count > 0 ? ";" : "",
-               grasp_story(context, replay->lost_at),
-               score->outcome.was_held ? grasp_story(context, score->outcome.lost_at) : "never held");
-    printf("\n");
+        fprintf(out, "%s %s, and %s when simulated", replay->signals.list.count > 0 ? ";" : "",
+                grasp_story(context, replay->lost_at),
+                score->outcome.was_held ? grasp_story(context, score->outcome.lost_at) : "never held");
+    fprintf(out, "\n");
 }
 
-static void print_logs(dn_context *context, const char *title, const dn_score *scores, int count)
+static void print_logs(dn_context *context, FILE *out, const char *title, const dn_score *scores, int count)
 {
     if (count == 0)
         return;
     dn_tally tally = dn_tally_scores(scores, count);
-    printf("  %d log%s %s", count, count == 1 ? "" : "s", title);
+    fprintf(out, "  %d log%s %s", count, count == 1 ? "" : "s", title);
     if (!isnan(tally.residual))
-        printf("; the residual is %.2g%% of the signals, from %.3g%%", 100 * tally.residual,
-               100 * tally.start_residual);
+        fprintf(out, "; the residual is %.2g%% of the signals, from %.3g%%", 100 * tally.residual,
+                100 * tally.start_residual);
     if (tally.outcomes > 0)
-        printf("; held or lost is right in %d of %d, from %d", tally.right, tally.outcomes,
-               tally.right_at_start);
-    printf("\n");
+        fprintf(out, "; held or lost is right in %d of %d, from %d", tally.right, tally.outcomes,
+                tally.right_at_start);
+    fprintf(out, "\n");
     for (int i = 0; i < count && i < MOST_LINES; i++)
-        print_log(context, &scores[i]);
+        print_log(context, out, &scores[i]);
     if (count > MOST_LINES)
-        printf("    %d more are in " DN_CALIBRATION_FILE "\n", count - MOST_LINES);
+        fprintf(out, "    %d more are in " DN_CALIBRATION_FILE "\n", count - MOST_LINES);
 }
 
-static void print_remarks(dn_context *context, const char *kind, dn_texts remarks)
+static void print_remarks(dn_context *context, const console *screen, const char *kind, dn_texts remarks)
 {
     for (int i = 0; i < remarks.count && i < MOST_LINES; i++)
-        print_error(NULL, dn_format(context, "%s: %s", kind, remarks.items[i]));
+        print_error(screen, NULL, dn_format(context, "%s: %s", kind, remarks.items[i]));
     if (remarks.count > MOST_LINES)
-        print_error(NULL, dn_format(context, "%d more %ss are in " DN_CALIBRATION_FILE,
-                                    remarks.count - MOST_LINES, kind));
+        print_error(
+            screen, NULL,
+            dn_format(context, "%d more %ss are in " DN_CALIBRATION_FILE, remarks.count - MOST_LINES, kind));
 }
 
 static void print_calibration(dn_context *context, const dn_calibration *self)
 {
-    console *screen = self->user;
-    erase_progress(&screen->progress);
-    if (screen->common->json) {
+    const audience *told = self->user;
+    const console *screen = told->common->screen;
+    erase_progress(screen);
+    if (told->common->json) {
         dn_writer text = dn_writer_in_memory(context);
         dn_put_calibration(&text, self);
-        fputs(dn_writer_text(&text), stdout);
-    } else if (!screen->common->quiet) {
-        printf("%s: %d replays in %.3g s\n", screen->progress.title, self->fit.misfit.runs + self->log_count,
-               self->wall_seconds);
+        fputs(dn_writer_text(&text), screen->out);
+    } else if (!told->common->quiet) {
+        fprintf(screen->out, "%s: %d replays in %.3g s\n", told->title,
+                self->fit.misfit.runs + self->log_count, self->wall_seconds);
         for (int i = 0; i < self->model.count; i++)
-            print_parameter(context, self, i);
-        print_logs(context, self->model.count > 0 ? "fitted" : "scored", self->scores, self->fitted_count);
-        print_logs(context, "held out", self->scores + self->fitted_count,
+            print_parameter(context, screen->out, self, i);
+        print_logs(context, screen->out, self->model.count > 0 ? "fitted" : "scored", self->scores,
+                   self->fitted_count);
+        print_logs(context, screen->out, "held out", self->scores + self->fitted_count,
                    self->log_count - self->fitted_count);
-        printf("  wrote " DN_FITTED_SCENE_FILE ", " DN_CALIBRATION_FILE " and " DN_PLOT_FOLDER "/ in %s\n",
-               self->output.folder);
+        fprintf(screen->out,
+                "  wrote " DN_FITTED_SCENE_FILE ", " DN_CALIBRATION_FILE " and " DN_PLOT_FOLDER "/ in %s\n",
+                self->output.folder);
     }
-    if (screen->common->quiet)
+    if (told->common->quiet)
         return;
-    fflush(stdout);
-    print_remarks(context, "note", self->notes);
-    print_remarks(context, "warning", self->warnings);
+    fflush(screen->out);
+    print_remarks(context, screen, "note", self->notes);
+    print_remarks(context, screen, "warning", self->warnings);
 }
 
 static const char *last_word(const invocation *call, int flag)
@@ -134,13 +139,12 @@ static exit_status run_calibrate(dn_context *context, const invocation *call)
     if (!call->output_folder)
         dn_fail(context, DN_INVALID_INPUT, "calibrate needs a folder to write in; add -o DIR");
     const char *path = call->operands.items[0];
-    console screen = {.common = &call->common};
+    console *screen = call->common.screen;
+    audience told = {&call->common, dn_name_as_label(context, dn_path_stem(context, path))};
     dn_calibration *self = DN_NEW(context, dn_calibration, 1);
-    *self = (dn_calibration){.file = {.json.path = path, .run = &self->run},
+    *self = (dn_calibration){.file = {.json = dn_json_file_or_text(path, call->scene), .run = &self->run},
                              .output.folder = call->output_folder,
-                             .run = watched_run(&screen.progress,
-                                                dn_name_as_label(context, dn_path_stem(context, path)),
-                                                screen.common),
+                             .run = watched_run(told.title, told.common),
                              .sets = call->sets,
                              .logs = {call->operands.items + 1, call->operands.count - 1, 0},
                              .held_out = call->words[HOLD_OUT],
@@ -151,14 +155,14 @@ static exit_status run_calibrate(dn_context *context, const invocation *call)
                                        .sensor = last_word(call, SENSOR),
                                        .atmosphere = last_word(call, ATMOSPHERE)},
                              .finish = print_calibration,
-                             .user = &screen};
+                             .user = &told};
     dn_table_set_defaults(calibrate_command.own_table, &self->options);
     dn_table_apply(calibrate_command.own_table, &call->own_settings, 0, &self->options);
     dn_error error;
     dn_status status = dn_calibrate_files(self, &error);
-    erase_progress(&screen.progress);
-    if (status != DN_OK && !stop_signal())
-        print_error(NULL, error.message);
+    erase_progress(screen);
+    if (status != DN_OK)
+        print_failure(screen, NULL, &error);
     return status == DN_OK ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 

@@ -1,0 +1,114 @@
+"""The Python binding against the C headers, as the compiler sees them."""
+
+import ctypes
+import re
+import subprocess
+
+import pytest
+from dunnage import _library, _structs, _world
+
+from command import ROOT
+
+HEADERS = sorted(ROOT.glob("include/dunnage/*.h"))
+SOURCE = re.sub(r"/\*.*?\*/", "", "".join(header.read_text() for header in HEADERS), flags=re.DOTALL)
+STRUCTS = dict(re.findall(r"typedef struct (\w+) \{(.*?)\}", SOURCE, re.DOTALL))
+ENUMS = dict(re.findall(r"typedef enum (\w+) \{(.*?)\}", SOURCE, re.DOTALL))
+FUNCTIONS = {found[1]: found for found in re.findall(r"DN_API ([^(;#]*?)(\w+)\(([^;]*)\);", SOURCE)}
+
+BOUND_STRUCTS = {name: value for name, value in vars(_structs).items() if name.startswith("dn_")}
+BOUND_ENUMS = {
+    "dn_status": ("DN_", _structs.Status.__members__),
+    "dn_health_state": ("DN_HEALTH_", _structs.HealthState.__members__),
+    "dn_health_flag": ("DN_FLAG_", _structs.HealthFlag.__members__),
+    "dn_object_kind": ("DN_OBJECT_", _structs.ObjectKind.__members__),
+    "dn_motion": ("DN_MOTION_", _structs.Motion.__members__),
+    "dn_vacuum": ("DN_VACUUM_", _structs.Vacuum.__members__),
+    "dn_face": (
+        "DN_FACE_",
+        {f.replace("+", "PLUS_").replace("-", "MINUS_").upper(): i for i, f in enumerate(_world.FACES)},
+    ),
+}
+
+# Python never lays these out: it states them in a scene, a task or flags, and reads them from a report.
+REACHED_AS_TEXT = """
+    dn_allocator dn_keyframe dn_chirp_def dn_pose_sample dn_trajectory_def dn_body_def
+    dn_carton_def dn_vacuum_event dn_gripper_def dn_pin_def dn_film_def dn_load_def dn_world_def dn_mesh_info
+    dn_mass_properties dn_zone_def dn_collide_def dn_grade dn_read_def dn_mesh_file_info dn_write_def
+    dn_axis dn_sweep_kind dn_shape_kind dn_film_material dn_film_solver dn_zone_kind dn_up_axis
+    dn_frame_source dn_board dn_carton_solver dn_contents_support
+"""
+
+
+def field_names(body):
+    declarations = re.sub(r"\[.*?\]", "", body).split(";")[:-1]
+    return [re.findall(r"\w+", part)[-1] for line in declarations for part in line.split(",")]
+
+
+def is_real(kind):
+    return is_real(kind._type_) if issubclass(kind, ctypes.Array) else kind is ctypes.c_double
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    """Return the compiler's numbers for each bound struct, field and constant."""
+    rows = {name: [f"sizeof({name})"] for name in BOUND_STRUCTS}
+    for name in BOUND_STRUCTS:
+        for field in field_names(STRUCTS[name]):
+            member = f"(({name} *)0)->{field}"
+            is_array = re.search(rf"\b{field}\[", STRUCTS[name])
+            real = f"_Generic({member}{'[0]' if is_array else ''}, double: 1, default: 0)"
+            rows[f"{name}.{field}"] = [f"offsetof({name}, {field})", f"sizeof({member})", real]
+    for name in BOUND_ENUMS:
+        rows |= {constant: [constant] for constant in re.findall(r"DN_\w+", ENUMS[name])}
+        rows[name] = [f"sizeof({name})"]
+    lines = [f'#include "{header}"' for header in HEADERS] + ["#include <stdio.h>", "int main(void) {"]
+    for key, values in rows.items():
+        arguments = ", ".join(f"(long){value}" for value in values)
+        lines.append(f'printf("{key}{" %ld" * len(values)}\\n", {arguments});')
+    program = tmp_path_factory.mktemp("layout") / "layout"
+    command = ["cc", "-xc", "-std=c11", f"-I{ROOT}/include", "-", "-o", program]
+    subprocess.run(command, input="\n".join([*lines, "}"]), text=True, check=True)
+    printed = subprocess.run(program, capture_output=True, text=True, check=True).stdout
+    return {key: [int(value) for value in values] for key, *values in map(str.split, printed.splitlines())}
+
+
+def test_every_struct_and_enum_of_the_headers_is_accounted_for():
+    assert {*STRUCTS, *ENUMS} == {*BOUND_STRUCTS, *BOUND_ENUMS, *REACHED_AS_TEXT.split()}
+
+
+@pytest.mark.parametrize("name", BOUND_STRUCTS)
+def test_a_struct_is_laid_out_as_the_compiler_does(name, compiled):
+    struct = BOUND_STRUCTS[name]
+    assert [field for field, _ in struct._fields_] == field_names(STRUCTS[name])
+    assert compiled[name] == [ctypes.sizeof(struct)]
+    for field, kind in struct._fields_:
+        assert compiled[f"{name}.{field}"] == [
+            getattr(struct, field).offset,
+            ctypes.sizeof(kind),
+            is_real(kind),
+        ]
+
+
+@pytest.mark.parametrize("name", BOUND_ENUMS)
+def test_an_enum_has_the_compilers_values(name, compiled):
+    prefix, members = BOUND_ENUMS[name]
+    in_header = {constant: compiled[constant] for constant in re.findall(r"DN_\w+", ENUMS[name])}
+    assert in_header == {prefix + member: [value] for member, value in members.items()}
+    assert compiled[name] == [ctypes.sizeof(ctypes.c_int)]
+
+
+def passed_as(declaration):
+    if "*" in declaration or "[" in declaration:
+        return "pointer"
+    plain = {"void": None, "bool": ctypes.c_bool, "double": ctypes.c_double, "size_t": ctypes.c_size_t}
+    word = declaration.split()[0]
+    return ctypes.c_int if word == "int" or word in ENUMS else plain[word]
+
+
+def test_functions_are_declared_as_in_the_headers():
+    pointers = (ctypes.c_void_p, ctypes.c_char_p, ctypes._Pointer)
+    for name, kinds in (_library.CORE_FUNCTIONS | _library.TOOLS_FUNCTIONS).items():
+        result, _, arguments = FUNCTIONS[name]
+        declared = [result] + ([] if arguments == "void" else arguments.split(","))
+        bound = ["pointer" if kind and issubclass(kind, pointers) else kind for kind in kinds]
+        assert bound == list(map(passed_as, declared)), name

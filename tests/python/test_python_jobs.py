@@ -1,0 +1,214 @@
+"""The package's jobs against the command, Ctrl-C, the CoACD interface and the manual's examples."""
+
+import inspect
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import dunnage
+import dunnage.coacd as coacd
+import numpy as np
+import pytest
+import trimesh
+from shapes import box, cup, write_obj
+
+from command import CHANNEL, ROOT, run, snapshot
+
+PICK = ROOT / "examples/scenes/carton_pick.json"
+CUBE = tuple(box([0, 0, 0], [0.1, 0.1, 0.1]))
+RENAMED = {"image": "images", "slice": "slices", "path": "paths", "column": "columns"}
+RENAMED |= {"from": "from_time", "to": "to_time"}
+
+
+@pytest.mark.parametrize("name", ["collide", "check", "parts", "run", "envelope", "calibrate"])
+def test_every_flag_is_a_keyword(name):
+    flags = re.findall(r"^  (?:-\w, )?--([\w-]+)", run(name, "--help").stdout, re.MULTILINE)
+    wanted = {RENAMED.get(flag, flag).replace("-", "_") for flag in flags} - {"json", "quiet", "help"}
+    assert "threads" in wanted and wanted <= set(inspect.signature(getattr(dunnage, name)).parameters)
+
+
+def test_collide_writes_what_the_command_writes_and_prints_nothing(cup_file, cup_output, tmp_path, capfd):
+    result = dunnage.collide(cup_file, tmp_path, tolerance="2mm", mass=0.25)
+    assert snapshot(tmp_path) == snapshot(cup_output.folder)
+    assert result.passed and result.task == cup_output.task
+    for hull, written in zip(result.hulls, cup_output.hulls.values(), strict=True):
+        assert np.array_equal(hull.vertices, written.vertices)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_arrays_give_the_hulls_of_their_file():
+    mesh = trimesh.load(CHANNEL, process=False)
+    from_file = dunnage.collide(CHANNEL, units="cm", up="y", max_hulls=3)
+    for given in mesh, (np.asfortranarray(mesh.vertices), mesh.faces.tolist()):
+        from_arrays = dunnage.collide(given, units="cm", up="y", max_hulls=3)
+        assert [h.vertices.tolist() for h in from_arrays.hulls] == [
+            h.vertices.tolist() for h in from_file.hulls
+        ]
+
+
+def test_a_trimesh_scene_keeps_its_names_places_and_unit():
+    scene = trimesh.Scene()
+    for name, x in ("handle", 0), ("head <1>", 200):
+        placement = trimesh.transformations.translation_matrix([x, 0, 0])
+        scene.add_geometry(trimesh.creation.box([100, 20, 20]), node_name=name, transform=placement)
+    scene.units = "millimeters"
+    task = {"interactions": [{"kind": "grasp", "region": {"part": "handle"}}]}
+    result = dunnage.collide(scene, keep_parts=True, task=task)
+    named = {one["part"]: hull for one, hull in zip(result.report["hull_list"], result.hulls, strict=True)}
+    assert named["head <1>"].vertices.mean(axis=0) == pytest.approx([0.2, 0, 0], abs=1e-3)
+    assert result.passed and len(result.report["interactions"]) == 1
+    assert [part["name"] for part in dunnage.parts(scene)["file_parts"]] == ["handle", "head <1>"]
+
+
+def test_a_broken_promise_is_a_result_and_check_agrees():
+    result = dunnage.collide(CHANNEL, tolerance="0.1mm", max_hulls=1)
+    assert not result.passed and "tolerance" in result.messages[0]
+    for hulls in result.hulls, [result.hulls[0].vertices]:
+        report = dunnage.check(CHANNEL, hulls, tolerance="0.1mm")
+        assert not report["passed"] and report["excess"] == pytest.approx(result.report["excess"], rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "options", "error", "words"),
+    [
+        ("absent.obj", {}, dunnage.FileError, "absent.obj"),
+        ("--help", {}, dunnage.Error, "--help"),
+        (CUBE[0], {}, dunnage.InputError, "not a mesh"),
+        ((CUBE[0][:, :2], CUBE[1]), {}, dunnage.InputError, "shape"),
+        ((CUBE[0], CUBE[1] * 1.0), {}, dunnage.InputError, "whole numbers"),
+        ((CUBE[0], CUBE[1].astype(np.int64) + 2**32), {}, dunnage.InputError, "vertex 42949"),
+        ((CUBE[0] * np.nan, CUBE[1]), {}, dunnage.InputError, "not finite"),
+        ((CUBE[0], CUBE[1][:0]), {}, dunnage.InputError, "triangle"),
+        ({"a\0b": CUBE}, {}, dunnage.InputError, "NUL"),
+        (CUBE, {"prompt": "grasp\0"}, dunnage.InputError, "NUL"),
+        (CUBE, {"tolerance": np.nan}, dunnage.InputError, "tolerance"),
+        (CUBE, {"max_hulls": 1.5}, dunnage.InputError, "max-hulls"),
+        (CUBE, {"task": {"tolerence": 1}}, dunnage.InputError, "tolerance"),
+        (CUBE, {"images": "absent.png"}, dunnage.FileError, "absent.png"),
+        (CUBE, {"threads": -1}, dunnage.InputError, "threads"),
+        (CUBE, {"progress": lambda stage, fraction: False}, dunnage.CancelledError, "cancelled"),
+        (CUBE, {"progress": lambda stage, fraction: 1 / 0}, ZeroDivisionError, "zero"),
+    ],
+)
+def test_a_bad_job_raises_and_writes_nothing(mesh, options, error, words, tmp_path):
+    with pytest.raises(error, match=words):
+        dunnage.collide(mesh, tmp_path / "out", **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("log")
+    dunnage.run(PICK, folder, {"duration": 2})
+    return folder / "trace.csv"
+
+
+LONG_CALLS = {
+    "collide": lambda out, log: dunnage.collide(tuple(cup(400)), out, tolerance="0.02mm", effort=100),
+    "run": lambda out, log: dunnage.run(PICK, out, {"duration": 300}, worlds=1000),
+    "envelope": lambda out, log: dunnage.envelope(PICK, out, directions=10000),
+    "calibrate": lambda out, log: dunnage.calibrate(PICK, log, out, starts=1000),
+    "world": lambda out, log: dunnage.World(PICK).step(10**7),
+    "batch": lambda out, log: dunnage.Batch(PICK, 4).step(10**7),
+}
+
+
+@pytest.mark.parametrize("name", LONG_CALLS)
+def test_ctrl_c_ends_a_long_call_and_its_threads(name, log, tmp_path):
+    """Each would run for minutes. It is the process's CPU time that is limited, so load does not matter."""
+    threads = threading.active_count()
+    timer = threading.Timer(0.15, os.kill, [os.getpid(), signal.SIGINT])
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    start = time.process_time()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            LONG_CALLS[name](tmp_path / "out", log)
+    finally:
+        timer.cancel()
+        timer.join()
+        signal.signal(signal.SIGINT, before)
+    assert time.process_time() - start < 5
+    assert threading.active_count() == threads and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "work",
+    [lambda: dunnage.World(PICK).step(600), lambda: dunnage.collide(tuple(cup()), threads=1)],
+    ids=["world", "collide"],
+)
+def test_a_call_releases_the_gil(work):
+    """No thread is made to yield, so the main one runs during a C call only if that lets it."""
+    seen_in_c = False
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread = threading.Thread(target=work)
+        thread.start()
+        while frame := sys._current_frames().get(thread.ident):
+            function = frame.f_locals.get("function") if frame.f_code.co_name == "call" else None
+            seen_in_c |= getattr(function, "__name__", "") in ("dn_worlds_step", "dn_job_run")
+            time.sleep(0.001)
+    finally:
+        sys.setswitchinterval(before)
+    assert seen_in_c
+
+
+def test_jobs_run_side_by_side():
+    with ThreadPoolExecutor(3) as pool:
+        results = list(pool.map(lambda _: dunnage.collide(CHANNEL), range(3)))
+    assert len({np.vstack([hull.vertices for hull in result.hulls]).tobytes() for result in results}) == 1
+
+
+def test_run_takes_a_dict_and_a_sweep():
+    scene = {"duration": 0.02, "bodies": [{"name": "ball", "shape": "sphere", "motion": "dynamic"}]}
+    summary = dunnage.run(scene, worlds=3, sweep={"ball.mass": (1, 2)})
+    assert [world["values"]["ball.mass"] for world in summary["worlds"]] == [1, 1.5, 2]
+
+
+def test_run_coacd_has_coacds_arguments_in_their_order():
+    assert " ".join(inspect.signature(coacd.run_coacd).parameters) == (
+        "mesh threshold max_convex_hull preprocess_mode preprocess_resolution resolution mcts_nodes "
+        "mcts_iterations mcts_max_depth pca merge decimate max_ch_vertex extrude extrude_margin apx_mode "
+        "seed real_metric"
+    )
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1e4])
+def test_run_coacd_keeps_the_meshs_coordinates_at_any_scale(scale):
+    mesh = trimesh.load(CHANNEL)
+    parts = coacd.run_coacd(coacd.Mesh(scale * mesh.vertices, mesh.faces))
+    assert [(type(part), part[0].dtype, part[1].dtype) for part in parts] == [
+        (list, np.float64, np.int32)
+    ] * 3
+    assert dunnage.check(CHANNEL, [vertices / scale for vertices, _ in parts], tolerance="2.5%")["passed"]
+
+
+def test_run_coacd_keeps_its_limits():
+    mesh = coacd.Mesh(*cup())
+    coacd.set_log_level("error")
+    parts = coacd.run_coacd(mesh, 0.05, 2, decimate=True, max_ch_vertex=12, mcts_iterations=20)
+    assert len(parts) <= 2 and max(len(vertices) for vertices, _ in parts) <= 12
+    [whole] = coacd.run_coacd(mesh, threshold=0.5, real_metric=True, apx_mode="box")
+    assert trimesh.Trimesh(*whole).volume == pytest.approx(np.ptp(whole[0], axis=0).prod())
+    for bad in {"threshold": np.nan}, {"apx_mode": "sphere"}:
+        with pytest.raises(dunnage.InputError):
+            coacd.run_coacd(mesh, **bad)
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    write_obj(tmp_path / "mug.obj", cup())
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    assert len(examples) >= 6
+    names = {}
+    for example in examples:
+        exec(example, names)
+    assert names["fit"].fitted["box.contents.mass"] == pytest.approx(0.5, rel=0.02)
+    assert names["limits"].A.shape == (len(names["limits"].b), 6)
+    assert names["limits"].contains([[0, 0, -1, 0, 0, 0], [0, 0, -1e4, 0, 0, 0]]).tolist() == [True, False]
