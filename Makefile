@@ -25,7 +25,8 @@ test: .venv/installed | test-packages
 	cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
-	.venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile --durations 10
+	OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 8 \
+	    --dist loadfile --durations 10
 
 wheel: .venv-wheel/installed | wheel-packages
 	CC="$(CC)" .venv-wheel/bin/python scripts/make_wheel.py
