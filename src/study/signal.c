@@ -77,7 +77,7 @@ static void add_signal(gathering *self, dn_signal signal, const double *times, c
     for (int row = 0, merged = 0; row < rows; row++) {
         if (isnan(values[row]) || times[row] < self->from || times[row] > self->to)
             continue;
-        if (times[row] - opened > 0.9 * self->step) {
+        if (merged == 0 || times[row] - opened > 0.9 * self->step) {
             DN_PUSH(self->context, all->times, 0);
             DN_PUSH(self->context, all->values, 0);
             opened = times[row], merged = 0;
