@@ -1,57 +1,20 @@
 """Verified convex colliders, cartons on suction cups and thin film. docs/python.md is the manual."""
 
-from ._batch import Batch
-from ._colliders import Collider, check, collide, parts
-from ._errors import (
-    CancelledError,
-    Error,
-    FileError,
-    InputError,
-    InputWarning,
-    InternalError,
-    LimitError,
-    OutOfMemoryError,
-)
-from ._job import Hull
-from ._library import core as _core
-from ._states import BatchHealth, CupStates, FilmState, GraspState, GripperState, Health, ObjectState
-from ._structs import HealthFlag, HealthState, Motion, ObjectKind, Vacuum
-from ._studies import Calibration, Envelope, calibrate, envelope, run
-from ._world import World
+from typing import TYPE_CHECKING
 
-__version__: str = _core.dn_version().decode()
+if TYPE_CHECKING:
+    from ._api import *  # noqa: F403
+    from ._api import __version__ as __version__
+else:
+    # The names of _api load on first use, so that the command starts without NumPy and the libraries.
+    def __getattr__(name: str) -> object:
+        if not name.startswith("_") or name in ("__all__", "__version__"):
+            from . import _api
 
-__all__ = [
-    "Batch",
-    "BatchHealth",
-    "Calibration",
-    "CancelledError",
-    "Collider",
-    "CupStates",
-    "Envelope",
-    "Error",
-    "FileError",
-    "FilmState",
-    "GraspState",
-    "GripperState",
-    "Health",
-    "HealthFlag",
-    "HealthState",
-    "Hull",
-    "InputError",
-    "InputWarning",
-    "InternalError",
-    "LimitError",
-    "Motion",
-    "ObjectKind",
-    "ObjectState",
-    "OutOfMemoryError",
-    "Vacuum",
-    "World",
-    "calibrate",
-    "check",
-    "collide",
-    "envelope",
-    "parts",
-    "run",
-]
+            globals().update({key: getattr(_api, key) for key in [*_api.__all__, "__all__", "__version__"]})
+            if name in globals():
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__"]

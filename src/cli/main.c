@@ -33,9 +33,9 @@ static void print_overview(FILE *stream)
         fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs(
         "\nThese come with the Python package:\n"
-        "  batch     run a folder of assets or a sweep of scenes, in local processes or on Ray\n"
-        "  convert   replace the colliders of an MJCF or URDF model, in a copy\n"
-        "  plan      ask a vision model for a task file\n"
+        "  batch     Run a folder of assets or a sweep of scenes, in local processes or on Ray\n"
+        "  convert   Replace the colliders of an MJCF or URDF model, in a copy\n"
+        "  plan      Ask a vision model for a task file\n"
         "\n\"dunnage COMMAND --help\" lists a command's options; \"dunnage --version\" prints the version.\n"
         "Exit status: 0 done, 1 a check failed or a world is INVALID, 2 bad usage or input.\n",
         stream);

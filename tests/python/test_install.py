@@ -20,6 +20,7 @@ PYTHON_COMMANDS = ["batch", "convert", "plan"]
 SCRIPT = """
 import sys, dunnage
 assert dunnage.__file__.startswith(sys.prefix), dunnage.__file__
+assert len(dunnage.collide("y_up.glb", tolerance=0.002).hulls) == 3
 world = dunnage.World("carton_pick.json")
 world.step(600)
 print(world.object("box").position[2])
@@ -168,9 +169,10 @@ def module(*words: str, fails: bool = False) -> str:
     return call(sys.executable, *words, cwd=ROOT / "python", fails=fails)
 
 
-def test_the_package_passes_a_c_command_on():
+def test_the_package_passes_a_c_command_on_without_importing_numpy():
     imports = module("-X", "importtime", "-m", "dunnage", "--version")
     assert imports.endswith(call(DUNNAGE, "--version", cwd=ROOT))
+    assert "numpy" not in imports
     assert 'did you mean "convert"?' in module("-m", "dunnage", "convret", fails=True)
 
 
