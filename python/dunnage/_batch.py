@@ -103,10 +103,8 @@ class Batch:
         handles = {world: self._create(world, own) for world, own in settings.items()}
         addresses = self._open()
         for world, handle in handles.items():
-            replaced = self._handles.get(world)  # alive until its address is gone, even on Ctrl-C
             self._handles[world], addresses[world] = handle, handle.address
             self._settings[world] = settings[world]
-            del replaced
 
     def _open(self) -> "Array[c_void_p]":
         if self._addresses is None:
@@ -172,7 +170,9 @@ class Batch:
     def step(self, steps: int = 1) -> Integers:
         """Advance every world, and return the HealthState of each. An INVALID one stays where it is."""
         with self._lock:
+            kept = self._handles.copy()  # a signal's handler may close the batch between two slices
             step_worlds(self._open(), steps, thread_count(self.threads))
+            del kept
             raw = self._read(core.dn_worlds_get_health, c.dn_health, "")
         return column(raw, "state")
 

@@ -151,7 +151,8 @@ def new_structs(struct: type[Structure], count: int) -> "Array[Any]":
 
 
 def column(structs: "Array[Any]", name: str) -> NDArray[Any]:
-    values = np.frombuffer(structs, record_type(type(structs[0])))[name]
+    struct: type = type(structs[0])
+    values: NDArray[Any] = np.frombuffer(memoryview(structs), record_type(struct))[name]
     # Counts are signed, so that a difference of two does not wrap.
     return values.astype(np.int64) if values.dtype.kind in "iu" else values.copy()
 

@@ -208,12 +208,12 @@ class World:
 
     def film_wrench(self, film: str, name: str) -> tuple[Floats, Floats]:
         """Return a film's mean force on an object in the last step, and its torque about the centre."""
-        force, torque = c.Vector(), c.Vector()
+        force, torque = np.empty(3), np.empty(3)
         pair = index_of(self._indices, film), index_of(self._indices, name)
         with self._lock:
-            if not core.dn_world_get_film_wrench(self._open().address, *pair, force, torque):
+            if not core.dn_world_get_film_wrench(self._open().address, *pair, force.ctypes, torque.ctypes):
                 raise InputError(f"{film!r} cannot load {name!r}; name a film, then a body, carton or film")
-        return np.frombuffer(force), np.frombuffer(torque)
+        return force, torque
 
     def surface(self, name: str) -> tuple[Floats, NDArray[np.uint32]]:
         """Return the vertices, in the world's coordinates, and the triangles. A plane has none."""
@@ -253,7 +253,7 @@ class World:
         raw = c.dn_object_state(OBJECT_SIZE)
         with self._lock:
             core.dn_world_get_object(self._open().address, index_of(self._indices, name), raw)
-        numbers = np.frombuffer(raw, offset=c.dn_object_state.pose.offset)
+        numbers = np.frombuffer(memoryview(raw), offset=c.dn_object_state.pose.offset)
         return ObjectState(
             name,
             KINDS[raw.kind],

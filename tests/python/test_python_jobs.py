@@ -16,7 +16,7 @@ import pytest
 import trimesh
 from shapes import box, cup, write_obj
 
-from command import CHANNEL, ROOT, run, snapshot
+from command import CHANNEL, ROOT, collide, run, snapshot
 
 PICK = ROOT / "examples/scenes/carton_pick.json"
 CUBE = tuple(box([0, 0, 0], [0.1, 0.1, 0.1]))
@@ -31,20 +31,21 @@ def test_every_flag_is_a_keyword(name):
     assert "threads" in wanted and wanted <= set(inspect.signature(getattr(dunnage, name)).parameters)
 
 
-def test_collide_writes_what_the_command_writes_and_prints_nothing(cup_file, cup_output, tmp_path, capfd):
-    result = dunnage.collide(cup_file, tmp_path, tolerance="2mm", mass=0.25)
-    assert snapshot(tmp_path) == snapshot(cup_output.folder)
-    assert result.passed and result.task == cup_output.task
-    for hull, written in zip(result.hulls, cup_output.hulls.values(), strict=True):
+def test_collide_writes_what_the_command_writes_and_prints_nothing(tmp_path, capfd):
+    output = collide(CHANNEL, tmp_path / "command", "--prompt", "grasp it", "--mass", 0.25, "--effort", 0)
+    result = dunnage.collide(CHANNEL, tmp_path / "python", prompt="grasp it", mass=0.25, effort=0)
+    assert snapshot(tmp_path / "python") == snapshot(output.folder)
+    assert result.passed and result.task == output.task
+    for hull, written in zip(result.hulls, output.hulls.values(), strict=True):
         assert np.array_equal(hull.vertices, written.vertices)
     assert capfd.readouterr() == ("", "")
 
 
 def test_arrays_give_the_hulls_of_their_file():
     mesh = trimesh.load(CHANNEL, process=False)
-    from_file = dunnage.collide(CHANNEL, units="cm", up="y", max_hulls=3)
+    from_file = dunnage.collide(CHANNEL, units="cm", up="y", tolerance="5%", effort=0)
     for given in mesh, (np.asfortranarray(mesh.vertices), mesh.faces.tolist()):
-        from_arrays = dunnage.collide(given, units="cm", up="y", max_hulls=3)
+        from_arrays = dunnage.collide(given, units="cm", up="y", tolerance="5%", effort=0)
         assert [h.vertices.tolist() for h in from_arrays.hulls] == [
             h.vertices.tolist() for h in from_file.hulls
         ]
@@ -65,10 +66,10 @@ def test_a_trimesh_scene_keeps_its_names_places_and_unit():
 
 
 def test_a_broken_promise_is_a_result_and_check_agrees():
-    result = dunnage.collide(CHANNEL, tolerance="0.1mm", max_hulls=1)
+    result = dunnage.collide(CHANNEL, tolerance="2mm", max_hulls=1, effort=0)
     assert not result.passed and "tolerance" in result.messages[0]
     for hulls in result.hulls, [result.hulls[0].vertices]:
-        report = dunnage.check(CHANNEL, hulls, tolerance="0.1mm")
+        report = dunnage.check(CHANNEL, hulls, tolerance="2mm")
         assert not report["passed"] and report["excess"] == pytest.approx(result.report["excess"], rel=0.05)
 
 
@@ -138,7 +139,7 @@ def test_ctrl_c_ends_a_long_call_and_its_threads(name, log, tmp_path):
 
 @pytest.mark.parametrize(
     "work",
-    [lambda: dunnage.World(PICK).step(600), lambda: dunnage.collide(tuple(cup()), threads=1)],
+    [lambda: dunnage.World(PICK).step(600), lambda: dunnage.collide(CHANNEL, effort=0)],
     ids=["world", "collide"],
 )
 def test_a_call_releases_the_gil(work):
@@ -160,7 +161,7 @@ def test_a_call_releases_the_gil(work):
 
 def test_jobs_run_side_by_side():
     with ThreadPoolExecutor(3) as pool:
-        results = list(pool.map(lambda _: dunnage.collide(CHANNEL), range(3)))
+        results = list(pool.map(lambda _: dunnage.collide(CHANNEL, effort=0), range(3)))
     assert len({np.vstack([hull.vertices for hull in result.hulls]).tobytes() for result in results}) == 1
 
 
@@ -189,7 +190,7 @@ def test_run_coacd_keeps_the_meshs_coordinates_at_any_scale(scale):
 
 
 def test_run_coacd_keeps_its_limits():
-    mesh = coacd.Mesh(*cup())
+    mesh = coacd.Mesh(*cup(8))
     coacd.set_log_level("error")
     parts = coacd.run_coacd(mesh, 0.05, 2, decimate=True, max_ch_vertex=12, mcts_iterations=20)
     assert len(parts) <= 2 and max(len(vertices) for vertices, _ in parts) <= 12
@@ -203,7 +204,7 @@ def test_run_coacd_keeps_its_limits():
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    write_obj(tmp_path / "mug.obj", cup())
+    write_obj(tmp_path / "mug.obj", cup(8))
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     assert len(examples) >= 6
     names = {}
