@@ -53,6 +53,7 @@ static trace_column trace_column_of(dn_context *context, const char *name)
 
 typedef struct owners {
     const trace_column *columns;
+    const dn_meaning *meanings; /* as any other log's columns would have them */
     int count;
 } owners;
 
@@ -82,6 +83,20 @@ static const char *first_owner(owners all, owner_kind kind, const char *taken, c
     return first;
 }
 
+static bool is_cartons(dn_meaning meaning)
+{
+    return meaning.role >= DN_ROLE_CARTON && meaning.role < DN_ROLE_FORCE && !meaning.has_strange_words;
+}
+
+/* As `carton` is in carton.qw. */
+static bool is_named_as_carton(owners all, const char *name)
+{
+    for (int i = 0; i < all.count; i++)
+        if (is_owner(&all.columns[i], name) && is_cartons(all.meanings[i]))
+            return true;
+    return false;
+}
+
 static const char *choose_gripper(const dn_log_table *table, owners all, const dn_log_hints *hints)
 {
     if (has_column(all, hints->gripper, ANY, GRIPPER))
@@ -97,7 +112,7 @@ static const char *choose_gripper(const dn_log_table *table, owners all, const d
         first = first_owner(all, PUSHED, hints->carton, &second);
         if (!first)
             first = first_owner(all, POSED, hints->carton, &second);
-        if (second || !has_column(all, first, ANY, ANY))
+        if (second || !has_column(all, first, ANY, ANY) || is_named_as_carton(all, first))
             return NULL;
     }
     if (hints->gripper)
@@ -126,7 +141,7 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
     trace_column *columns = DN_NEW(table->context, trace_column, table->column_count);
     for (int i = 0; i < table->column_count; i++)
         columns[i] = trace_column_of(table->context, table->columns[i].name);
-    owners all = {columns, table->column_count};
+    owners all = {columns, meanings, table->column_count};
     const char *gripper = choose_gripper(table, all, hints);
     if (!gripper)
         return false;
@@ -148,8 +163,7 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
                    (columns[i].kind != ANY || table->columns[i].unit.quantity == DN_QUANTITY_LENGTH)) {
             /* Another object's, unless it is a carton's that has lost its deflection. */
             bool is_carton =
-                !carton && meanings[i].role >= DN_ROLE_CARTON && meanings[i].role < DN_ROLE_FORCE &&
-                !has_column(all, columns[i].owner, GRIPPER, FILM) && !meanings[i].has_strange_words;
+                !carton && is_cartons(meanings[i]) && !has_column(all, columns[i].owner, GRIPPER, FILM);
             bool is_sensor = columns[i].kind == PUSHED && !has_column(all, gripper, PUSHED, PUSHED) &&
                              !has_column(all, columns[i].owner, GRIPPER, FILM);
             is_trace &= !is_sensor;

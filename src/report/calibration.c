@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define LARGE_MISS 0.1   /* of a signal's scale */
 #define LONGEST_TIME 1e6 /* s */
 #define MOST_STEPS 2e6   /* of all the logs together */
 #define MOST_CELLS 1.5e8 /* samples x (3 x unknowns + 8): the numbers that a fit holds at once */
@@ -195,6 +194,12 @@ static void read_logs(dn_context *context, dn_calibration *self, dn_texts paths,
         logs[i] = dn_log_read(context, paths.items[i], &self->hints, &self->notes);
         check_log(context, self, &logs[i], cup_count(world, self->rig.gripper));
         self->replays[i] = dn_replay_plan(context, &logs[i], &self->rig, world->step);
+        if (self->replays[i].signals.list.count == 0 && logs[i].channel_count + logs[i].carton_count > 0)
+            DN_PUSH(context, self->notes,
+                    dn_format(context,
+                              "%s: only its outcome is compared, since no signal lies between --from and "
+                              "--to, and before the loss",
+                              logs[i].name));
         steps += self->replays[i].end / world->step;
         cells +=
             self->replays[i].signals.times.count * (i < self->fitted_count ? 3.0 * self->model.count + 8 : 3);
@@ -212,6 +217,15 @@ static void place_log(dn_context *context, int index, void *argument)
     dn_calibration *self = argument;
     dn_replay *replay = &self->replays[index];
     replay->takes_hold = dn_place_replay(context, &self->model, replay, (dn_placing)self->options.placing);
+}
+
+static bool rests_on_valve_times(const dn_calibration *self, const dn_replay *replay)
+{
+    for (int i = 0; i < self->model.count; i++)
+        if (strstr(self->model.unknowns[i].name, ".vacuum["))
+            return false;
+    return self->model.count > 0 && self->options.from == 0 && !replay->log->valve &&
+           replay->placing != DN_PLACING_HELD && replay->signals.list.count > 0;
 }
 
 static void place_logs(dn_context *context, dn_calibration *self)
@@ -239,37 +253,12 @@ static void place_logs(dn_context *context, dn_calibration *self)
         if (stories[replay->placing] && self->options.placing != (int)replay->placing)
             DN_PUSH(context, self->notes,
                     dn_format(context, "%s: %s", replay->log->name, stories[replay->placing]));
-    }
-}
-
-/* Intervals hold for a model that can fit; these say where it cannot. */
-static void gather_warnings(dn_context *context, dn_calibration *self)
-{
-    for (int i = 0; i < self->model.count; i++)
-        if (self->fit.estimates[i].is_at_bound)
-            DN_PUSH(context, self->warnings,
-                    dn_format(context, "%s: %s", self->model.unknowns[i].name,
-                              dn_estimate_remark(context, self, i)));
-    for (const dn_score *score = self->scores; score < self->scores + self->log_count; score++) {
-        const dn_replay *replay = score->replay;
-        if (score->outcome.health == DN_HEALTH_INVALID && score->outcome.lost_at == INFINITY)
-            DN_PUSH(context, self->warnings,
-                    dn_format(context, "%s: its world becomes INVALID, so only its start is compared",
+        if (rests_on_valve_times(self, replay))
+            DN_PUSH(context, self->notes,
+                    dn_format(context,
+                              "%s: it has no valve column, so the scene's vacuum events are played. Unless "
+                              "their times are exact, fit them too, or leave out the pick with --from",
                               replay->log->name));
-        for (int i = 0; i < replay->signals.list.count && !score->is_held_out; i++) {
-            const dn_signal *signal = &replay->signals.list.items[i];
-            if (!(score->signals[i].residual > 3 * signal->noise + LARGE_MISS * signal->scale))
-                continue;
-            DN_PUSH(
-                context, self->warnings,
-                dn_format(context,
-                          "%s: the model misses %s by %.3g %s, where its noise is %.2g, so the values may be "
-                          "wrong. Look at %s; check its unit, sign and frame, or fit more parameters",
-                          replay->log->name, dn_signal_name(context, signal), score->signals[i].residual,
-                          dn_signal_unit(signal->kind), signal->noise,
-                          dn_plot_path(context, self, (int)(score - self->scores))));
-            break;
-        }
     }
 }
 
@@ -332,7 +321,7 @@ static void calibrate(dn_context *context, void *argument)
     self->scores = dn_score_logs(context, &self->model, self->replays, self->log_count, self->fit.best.point);
     for (int log = self->fitted_count; log < self->log_count; log++)
         self->scores[log].is_held_out = true;
-    gather_warnings(context, self);
+    dn_gather_warnings(context, self);
     self->cpu_seconds = dn_cpu_seconds() - cpu_start, self->wall_seconds = dn_wall_seconds() - wall_start;
     write_files(context, self);
     self->finish(context, self);

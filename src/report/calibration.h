@@ -66,6 +66,9 @@ dn_status dn_calibrate_files(dn_calibration *self, dn_error *error);
 /* Fills the model's unknowns from `fits`, or with the usual ones if there are none. */
 void dn_choose_unknowns(dn_context *context, dn_calibration *self);
 
+/* Once the logs are scored. */
+void dn_gather_warnings(dn_context *context, dn_calibration *self);
+
 /* calibration_files.c */
 
 /* What goes into the scene, to six digits. */

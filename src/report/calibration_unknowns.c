@@ -30,6 +30,8 @@ static dn_scene_number find_number(dn_context *context, const dn_calibration *se
 {
     if (strcmp(name, "delay") == 0)
         return (dn_scene_number){"delay", "s", self->options.delay, -10, 10, false};
+    if (strcmp(name, "none") == 0)
+        refuse(context, name, "it must stand alone; remove it, or the other names");
     const dn_scene_number *number = dn_scene_find_number(&self->numbers, name);
     if (number)
         return *number;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define SETTLING_TIME 0.5      /* between the scene's drive and a log that begins held, s */
+#define FIRST_MOMENTS 0.1      /* of a log, in which each sensor should have given a reading, s */
 #define FINAL_MOMENTS 0.1      /* before a loss, which small errors change too much to compare, s */
 #define OVERTIME 0.06          /* past a log's end, for a loss to be confirmed, s */
 #define COARSEST_SUBSTEP 0.002 /* s */
@@ -74,13 +75,23 @@ dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *r
     return replay;
 }
 
-bool dn_replay_begins_held(const dn_replay *replay)
+dn_beginning dn_replay_beginning(const dn_replay *replay)
 {
     const dn_log *log = replay->log;
-    for (const dn_channel *channel = log->channels; channel < log->channels + log->channel_count; channel++)
-        if (channel->kind == DN_CHANNEL_CUP && channel->values[0] > HELD_VACUUM)
-            return true;
-    return false;
+    dn_beginning beginning = DN_BEGINNING_UNKNOWN;
+    for (const dn_channel *channel = log->channels; channel < log->channels + log->channel_count; channel++) {
+        if (channel->kind != DN_CHANNEL_CUP)
+            continue;
+        int row = 0; /* a slower sensor leaves its first cells empty */
+        while (row + 1 < log->row_count && isnan(channel->values[row]) &&
+               log->times[row + 1] < log->times[0] + FIRST_MOMENTS)
+            row++;
+        if (channel->values[row] > HELD_VACUUM)
+            return DN_BEGINS_HELD;
+        if (!isnan(channel->values[row]))
+            beginning = DN_BEGINS_FREE;
+    }
+    return beginning;
 }
 
 /* The scene's own events stand until the log begins, and throughout if it does not record the valve. */

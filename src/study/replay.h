@@ -64,8 +64,14 @@ typedef struct dn_outcome {
 /* `step` is the scene's. Fails if the log has nothing to compare. */
 dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *rig, double step);
 
-/* Whether its first rows show a vacuum already. */
-bool dn_replay_begins_held(const dn_replay *replay);
+typedef enum dn_beginning {
+    DN_BEGINNING_UNKNOWN,
+    DN_BEGINS_FREE,
+    DN_BEGINS_HELD
+} dn_beginning;
+
+/* By the first pressures of its cups. */
+dn_beginning dn_replay_beginning(const dn_replay *replay);
 
 /* The caller destroys the stage's world. */
 void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene,

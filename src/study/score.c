@@ -67,18 +67,51 @@ static bool takes_hold(dn_context *context, dn_model *model, const dn_replay *re
         .was_held;
 }
 
+/* How far the replay is from the log in the signals' changes, which a wrong mass or tare hardly alters. */
+static double shape_misfit(dn_context *context, dn_model *model, const dn_replay *replay, dn_outcome *outcome)
+{
+    const dn_signals *all = &replay->signals;
+    double *misses = DN_NEW(context, double, all->times.count), sum = 0;
+    *outcome =
+        dn_model_replay(context, model, replay, &(dn_trial){.may_be_invalid = true}, DN_AS_IN_SCENE, misses);
+    for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++) {
+        int count = 0;
+        for (int i = signal->first;
+             i < signal->first + signal->count && !isnan(misses[i]) && all->times.items[i] < outcome->lost_at;
+             i++, count++)
+            misses[i] -= all->values.items[i];
+        sum += count > 0 ? pow(spread_of(misses + signal->first, count) / signal->scale, 2) : INFINITY;
+    }
+    dn_release(context, misses);
+    return sum;
+}
+
+/* A log that begins held may dip far enough to pick the carton off its table too. */
+static bool fits_better_held(dn_context *context, dn_model *model, const dn_replay *replay)
+{
+    dn_replay held = *replay;
+    held.placing = DN_PLACING_HELD;
+    dn_outcome outcome;
+    double as_picked = shape_misfit(context, model, replay, &outcome);
+    return shape_misfit(context, model, &held, &outcome) < as_picked && outcome.was_held;
+}
+
 bool dn_place_replay(dn_context *context, dn_model *model, dn_replay *replay, dn_placing wanted)
 {
     if (replay->placing == DN_PLACING_SCENE)
         return !replay->has_outcome || takes_hold(context, model, replay, false);
-    dn_placing first = wanted != DN_PLACING_AUTO       ? wanted
-                       : dn_replay_begins_held(replay) ? DN_PLACING_HELD
-                                                       : DN_PLACING_ABSOLUTE,
+    dn_beginning beginning = dn_replay_beginning(replay);
+    dn_placing first = wanted != DN_PLACING_AUTO     ? wanted
+                       : beginning == DN_BEGINS_HELD ? DN_PLACING_HELD
+                                                     : DN_PLACING_ABSOLUTE,
                last = wanted != DN_PLACING_AUTO || !replay->rig->carton ? first : DN_PLACING_HELD;
     for (dn_placing placing = first; placing <= last; placing++) {
         replay->placing = placing;
-        if (takes_hold(context, model, replay, placing < last))
-            return true;
+        if (!takes_hold(context, model, replay, placing < last))
+            continue;
+        if (placing < last && beginning == DN_BEGINNING_UNKNOWN && fits_better_held(context, model, replay))
+            replay->placing = DN_PLACING_HELD;
+        return true;
     }
     replay->placing = first;
     return !replay->rig->carton;

@@ -34,8 +34,8 @@ dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *r
 /* Whether the outcome has the grasp held or lost as the log does. */
 bool dn_outcome_agrees(const dn_replay *replay, const dn_outcome *outcome);
 
-/* Settles the replay's placing: the first that has the cups hold the carton. Returns false if
- * none does. `wanted` may be DN_PLACING_AUTO. */
+/* Settles the replay's placing: the first that has the cups hold the carton, unless it fits better as held.
+ * Returns false if none does. `wanted` may be DN_PLACING_AUTO. */
 bool dn_place_replay(dn_context *context, dn_model *model, dn_replay *replay, dn_placing wanted);
 
 #endif

@@ -211,6 +211,39 @@ def test_a_labs_log_is_placed_in_the_scene(scene, gentle, tmp_path, first, placi
         assert value == pytest.approx(TRUTH[name], rel=0.05)
 
 
+def test_a_cartons_pose_is_not_taken_for_the_tools(scene, gentle, tmp_path):
+    pose = {f"carton{key[3:]}": column for key, column in read_table(gentle).items() if key[:4] == "box."}
+    del pose["carton.deflection [m]"]
+    log = write_table(tmp_path / "marker.csv", motion_of(gentle) | pose)
+    assert "misses carton_" in calibrate(scene, [log], tmp_path / "fit", "--fit", "none")["warnings"][0]
+    report = calibrate(scene, [log], tmp_path / "fit", *assigned(TRUTH), "--fit", "none")
+    (scored,) = report["logs"]
+    assert report["warnings"] == []
+    assert scored["placing"] == "absolute"
+    assert scored["signals"]["carton_x"]["residual"] < scored["signals"]["carton_x"]["spread"] / 10
+
+
+def test_a_wrench_alone_shows_whether_a_log_begins_held(scene, tmp_path):
+    """Played from the table, this bounce would pick the carton too."""
+    trace = record(scene, "bounce", chirp("z", 10))
+    whole = motion_of(trace) | {"fz [N]": read_table(trace)["tool.fz [N]"]}
+    logs = [
+        write_table(tmp_path / f"{first}.csv", {key: column[first:] for key, column in whole.items()})
+        for first in (0, 320)
+    ]
+    options = ["--fit", "none", *sets("box.contents.mass=1")]
+    report = calibrate(scene, logs, tmp_path / "fit", *options)
+    assert [log["placing"] for log in report["logs"]] == ["absolute", "held"]
+
+
+def test_a_wrong_outcome_and_a_misplaced_carton_are_warned_of(scene, gentle, violent, tmp_path):
+    options = ["--fit", "none", *sets("box.position=[0.01,0,0.03]", "box.contents.mass=0.1")]
+    warnings = "\n".join(calibrate(scene, [gentle, violent], tmp_path, *options)["warnings"])
+    assert "violent/trace.csv: the grasp fails, and the model's does not" in warnings
+    assert "gentle/trace.csv: the grasp" not in warnings
+    assert "gentle/trace.csv: its carton lies 0.01 m from" in warnings
+
+
 def test_the_sensors_delay_is_found(scene, gentle, tmp_path):
     columns, late = read_table(gentle), motion_of(gentle)
     late["fx [N]"] = np.interp(late["time [s]"] - 0.013, late["time [s]"], columns["tool.fx [N]"])
@@ -232,6 +265,7 @@ def test_a_pump_down_with_no_motion_is_fitted(tmp_path):
     assert values_of(report)["tool.air.ejectors"] == pytest.approx(0.5, rel=0.02)
     signal = report["logs"][0]["signals"]["manifold"]
     assert signal["residual"] < signal["residual_at_start"] / 2
+    assert any("no valve column" in note for note in report["notes"])
 
 
 def test_a_misfit_and_a_bound_are_warned_of(scene, gentle, tmp_path):
@@ -281,6 +315,7 @@ def test_a_rerun_replaces_its_plots_and_spares_other_files(scene, gentle, violen
         (["--fit", "box.contents.centre"], "box.contents.centre[0]"),
         (["--fit", "box.modes"], "cannot be fitted"),
         (["--fit", "tool.friction,tool.friction"], "twice"),
+        (["--fit", "none,tool.friction"], "alone"),
         (["--fit", "tool.friction=0.5"], "0.2..1.2"),
         (["--fit", "tool.friction=1..0.5"], "over the first"),
         (["--fit", "tool.friction=0.1..99"], "from 0 to 10"),
@@ -300,3 +335,8 @@ def test_a_bad_request_is_refused_and_writes_nothing(scene, gentle, tmp_path: Pa
 def test_a_log_with_nothing_to_compare_is_refused(scene, gentle, tmp_path):
     log = write_table(tmp_path / "motion.csv", motion_of(gentle))
     assert "motion.csv has nothing to compare" in refusal("calibrate", scene, log, "-o", tmp_path / "fit")
+
+
+def test_a_window_past_the_log_is_noted(scene, gentle, tmp_path):
+    (note,) = calibrate(scene, [gentle], tmp_path, "--fit", "none", "--from", "5")["notes"]
+    assert "only its outcome is compared" in note
