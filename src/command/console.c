@@ -1,7 +1,8 @@
 #include "command/console.h"
 
+#include "base/clock.h"
+
 #include <string.h>
-#include <time.h>
 
 dn_run_def watched_run(const char *title, const common_options *options)
 {
@@ -52,19 +53,12 @@ void print_failure(console *screen, const char *subject, const dn_error *error)
         print_error(screen, subject, error->message);
 }
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 double wall_seconds(void)
 {
-    return seconds_on(CLOCK_MONOTONIC);
+    return dn_wall_seconds();
 }
 
 double cpu_seconds(void)
 {
-    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    return dn_cpu_seconds();
 }
