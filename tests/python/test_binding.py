@@ -5,9 +5,8 @@ import re
 import subprocess
 
 import pytest
-from dunnage import _library, _structs, _world
-
 from command import ROOT
+from dunnage import _library, _structs, _world
 
 HEADERS = sorted(ROOT.glob("include/dunnage/*.h"))
 SOURCE = re.sub(r"/\*.*?\*/", "", "".join(header.read_text() for header in HEADERS), flags=re.DOTALL)

@@ -14,9 +14,8 @@ import dunnage.coacd as coacd
 import numpy as np
 import pytest
 import trimesh
-from shapes import box, cup, write_obj
-
 from command import CHANNEL, ROOT, collide, run, snapshot
+from shapes import box, cup, write_obj
 
 PICK = ROOT / "examples/scenes/carton_pick.json"
 CUBE = tuple(box([0, 0, 0], [0.1, 0.1, 0.1]))

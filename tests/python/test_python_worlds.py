@@ -12,9 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import dunnage
 import numpy as np
 import pytest
-from shapes import box
-
 from command import ROOT
+from shapes import box
 
 PICK = ROOT / "examples/scenes/carton_pick.json"
 DRAPE = ROOT / "examples/scenes/film_drape.json"
