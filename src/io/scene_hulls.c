@@ -1,12 +1,19 @@
-/* Bodies made of the hulls that `dunnage collide` wrote. Each path is read once for a scene file. */
+/* Bodies made of the hulls that `dunnage collide` wrote, or of points in the scene. Each is read once for a
+ * scene file. */
 #include <dunnage/mesh_file.h>
 
+#include "body/parameters.h"
 #include "io/scene_parts.h"
+#include "math/vec3.h"
 
 #include <float.h>
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    MOST_LISTED = 1000000 /* hulls, or points of one; the world takes fewer */
+};
 
 typedef struct dn_scene_hulls {
     struct dn_scene_hulls *next;
@@ -15,6 +22,8 @@ typedef struct dn_scene_hulls {
     dn_json_file report; /* only while it is read */
     double mass;         /* kg; 0 if there is no report */
     dn_mass_properties properties;
+    vec3 *points; /* of hulls that the scene lists, which have no path */
+    size_t *counts, hull_count;
     char path[];
 } dn_scene_hulls;
 
@@ -53,18 +62,62 @@ static const char *report_path(dn_context *context, const char *hulls_path)
     return is_ours && access(path, F_OK) == 0 ? path : NULL;
 }
 
+static dn_scene_hulls *add_hulls(dn_context *context, dn_scene_file *file, const char *path)
+{
+    dn_scene_hulls *hulls = dn_allocate(context, 1, sizeof *hulls + strlen(path) + 1);
+    memcpy(hulls->path, path, strlen(path) + 1);
+    dn_keep(context, hulls);
+    hulls->next = file->hulls;
+    file->hulls = hulls;
+    return hulls;
+}
+
+static const dn_collider *read_listed(dn_scene_file *file, dn_json_node list)
+{
+    static const dn_parameter place = {.type = DN_PARAMETER_LENGTH,
+                                       .components = 3,
+                                       .unit = "m",
+                                       .low = -DN_FARTHEST_PLACE,
+                                       .high = DN_FARTHEST_PLACE};
+    size_t count = (size_t)dn_scene_length(list, MOST_LISTED), total = 0,
+           *counts = DN_NEW(list.context, size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        dn_json_node hull = dn_json_element(list, (int)i);
+        if (json_array_size(hull.value) < 4)
+            dn_scene_refuse(hull, "a list of four or more points, each [x, y, z]");
+        total += counts[i] = (size_t)dn_scene_length(hull, MOST_LISTED);
+    }
+    vec3 *points = DN_NEW(list.context, vec3, total), *next = points;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < counts[i]; k++) {
+            dn_json_node point = dn_json_element(dn_json_element(list, (int)i), (int)k);
+            if (json_array_size(point.value) != 3)
+                dn_scene_refuse(point, "a point, as [x, y, z]");
+            dn_scene_read_value(point, &place, next++->at);
+        }
+    }
+    for (const dn_scene_hulls *known = file->hulls; known; known = known->next)
+        if (known->hull_count == count && memcmp(known->counts, counts, count * sizeof *counts) == 0 &&
+            memcmp((const void *)known->points, points, total * sizeof *points) == 0)
+            return known->collider;
+    dn_scene_hulls *hulls = add_hulls(list.context, file, "");
+    dn_error error;
+    if (dn_collider_create((const double *)points, counts, count, file->run, &hulls->collider, &error) !=
+        DN_OK)
+        dn_json_fail(list, "%s", error.message);
+    dn_keep(list.context, points);
+    dn_keep(list.context, counts);
+    hulls->points = points, hulls->counts = counts, hulls->hull_count = count;
+    return hulls->collider;
+}
+
 static const dn_scene_hulls *load(dn_scene_file *file, dn_json_node node, const char *path)
 {
     dn_context *context = node.context;
     for (const dn_scene_hulls *known = file->hulls; known; known = known->next)
         if (known->is_read && strcmp(known->path, path) == 0)
             return known;
-    dn_scene_hulls *hulls = dn_allocate(context, 1, sizeof *hulls + strlen(path) + 1);
-    memcpy(hulls->path, path, strlen(path) + 1);
-    dn_keep(context, hulls);
-    hulls->next = file->hulls;
-    file->hulls = hulls;
-
+    dn_scene_hulls *hulls = add_hulls(context, file, path);
     const char *inside = dn_format(context, "%s/hulls.obj", path);
     path = access(inside, F_OK) == 0 ? inside : path;
     dn_error error;
@@ -79,8 +132,14 @@ static const dn_scene_hulls *load(dn_scene_file *file, dn_json_node node, const 
 
 void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass, dn_body_def *def)
 {
+    if (json_array_size(node.value) > 0) {
+        def->hulls = read_listed(file, node);
+        return;
+    }
     if (json_string_length(node.value) == 0)
-        dn_scene_refuse(node, "the path of a folder that dunnage collide wrote, or of its hulls.obj");
+        dn_scene_refuse(node,
+                        "the path of a folder that dunnage collide wrote, or of its hulls.obj, or a list of "
+                        "points for each hull");
     char *path = dn_scene_read_path(file, node);
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
         path[end - 1] = '\0';
@@ -99,6 +158,8 @@ void dn_scene_release_hulls(dn_scene_file *file)
         file->hulls = hulls->next;
         dn_collider_destroy(hulls->collider);
         dn_json_unload(&hulls->report);
+        dn_release_kept(hulls->points);
+        dn_release_kept(hulls->counts);
         dn_release_kept(hulls);
     }
 }

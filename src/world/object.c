@@ -94,7 +94,7 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
     }
     if (object->shape.count > 0 && object->shape.pieces->kind != DN_CONVEX_PLANE)
         find_bounds(object, substep);
-    object->push = object->twist = v3(0, 0, 0);
+    object->push = object->pull, object->twist = object->pull_torque;
     for (int i = 0; i < object->modes.count; i++)
         object->loads[i] = 0;
     object->known_q = object->known_rates = object->faces = 0;

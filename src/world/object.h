@@ -41,7 +41,8 @@ typedef struct dn_object {
     dn_gripper *gripper;
     dn_object_memory *memory;
     double *amplitudes, *rates;
-    size_t state_count; /* of the doubles from `memory` on that are its own */
+    size_t state_count;     /* of the doubles from `memory` on that are its own */
+    vec3 pull, pull_torque; /* of a link, during its step */
 
     /* Worked out anew in each substep. */
     dn_transform frame;  /* of its shape */

@@ -126,12 +126,24 @@ dn_status dn_worlds_step(dn_world *const *worlds, size_t count, size_t steps, co
     return dn_run(run, step_all, &(batch){worlds, count, steps}, error);
 }
 
-static bool are_within(const double *values, int count, double most)
+bool dn_are_within(const double *values, int count, double most)
 {
     for (int i = 0; values && i < count; i++)
         if (!(fabs(values[i]) <= most))
             return false;
     return values != NULL;
+}
+
+bool dn_is_usable_pose(const dn_pose *pose)
+{
+    return pose && dn_are_within(pose->position, 3, DN_FARTHEST_PLACE) &&
+           dn_are_within(pose->orientation, 4, 1e9) && !dn_are_within(pose->orientation, 4, 1e-9);
+}
+
+dn_placement dn_placement_of(const dn_pose *pose)
+{
+    return (dn_placement){v3_load(pose->position),
+                          q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)})};
 }
 
 dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_error *error)
@@ -140,14 +152,12 @@ dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_err
     if (!moved || moved->motion != DN_MOTION_KINEMATIC)
         return dn_error_set(error, DN_INVALID_INPUT,
                             "object %d cannot be moved; name a gripper or a kinematic body", object);
-    if (!pose || !are_within(pose->position, 3, DN_FARTHEST_PLACE) ||
-        !are_within(pose->orientation, 4, 1e9) || are_within(pose->orientation, 4, 1e-9))
+    if (!dn_is_usable_pose(pose))
         return dn_error_set(error, DN_INVALID_INPUT,
                             "the pose for object %d is not usable; give a position within %g m, and a "
                             "quaternion that is not zero",
                             object, DN_FARTHEST_PLACE);
-    moved->memory->goal = (dn_placement){
-        v3_load(pose->position), q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)})};
+    moved->memory->goal = dn_placement_of(pose);
     moved->memory->is_moved = 1;
     return DN_OK;
 }
@@ -171,7 +181,7 @@ dn_status dn_world_set_wrench(dn_world *world, int object, const double force[3]
         return dn_error_set(error, DN_INVALID_INPUT,
                             "object %d takes no wrench; name a dynamic body or a carton that is not fixed",
                             object);
-    if (!are_within(force, 3, DBL_MAX) || !are_within(torque, 3, DBL_MAX))
+    if (!dn_are_within(force, 3, DBL_MAX) || !dn_are_within(torque, 3, DBL_MAX))
         return dn_error_set(
             error, DN_INVALID_INPUT,
             "the wrench for object %d is not finite; give three numbers for each of force and torque",
