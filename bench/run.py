@@ -9,6 +9,7 @@ tasks    hulls and CPU time for the example tasks and for prompts, beside CoACD
 whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's hulls
 carton   the step time of a pick, a chirp and a peel on one core, beside MuJoCo's rigid box
 worlds   the memory of each of 1,000 worlds, and two threads against one
+robot    the whole control step of an arm in MuJoCo that picks a carton, beside the arm alone
 envelope the time of 200 directions, a rigid carton against statics, and wrenches in the polytope
 calibration  the error, intervals and time of fits to logs of a finer model, and held-out chirps
 drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
@@ -34,6 +35,7 @@ import drapes
 import envelope
 import picks
 import pile
+import robot
 import scale
 import speed
 import tasks
@@ -51,13 +53,14 @@ BENCHMARKS = {
     "whisks": whisks.measure,
     "carton": picks.measure,
     "worlds": worlds.measure,
+    "robot": robot.measure,
     "envelope": envelope.measure,
     "calibration": calibration.measure,
     "drape": drape.measure,
     "drapes": drapes.measure,
     "cells": cells.measure,
 }
-WITHOUT_CORPUS = {"carton", "calibration", "worlds", "envelope", "drape", "drapes", "cells"}
+WITHOUT_CORPUS = {"carton", "robot", "calibration", "worlds", "envelope", "drape", "drapes", "cells"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 

@@ -70,6 +70,12 @@ class Vacuum(IntEnum):
     BLOW_OFF = 2
 
 
+class LinkTiming(IntEnum):
+    STAGGERED = 0
+    SYNCHRONOUS = 1
+    GOAL = 2
+
+
 class dn_error(Structure):
     _fields_ = (("status", c_int), ("message", c_char * 1020))
 
@@ -139,6 +145,23 @@ class dn_scene_info(Structure):
 
 class dn_pose(Structure):
     _fields_ = (("position", Vector), ("orientation", c_double * 4))
+
+
+class dn_link(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("object", c_int),
+        ("timing", c_int),
+        ("pose", dn_pose),
+        ("velocity", Vector),
+        ("angular_velocity", Vector),
+        ("centre", Vector),
+        ("mobility", c_double * 36),
+        ("force", Vector),
+        ("torque", Vector),
+        ("give", c_double),
+        ("stiffness_ratio", c_double),
+    )
 
 
 class dn_health(Structure):
