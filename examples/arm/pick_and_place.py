@@ -8,7 +8,6 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
-
 from dunnage.mujoco import Simulation
 
 HERE = Path(__file__).resolve().parent

@@ -2,6 +2,7 @@
 #include <dunnage/link.h>
 
 #include "support_check.h"
+#include "support_soup.h"
 #include "support_world.h"
 
 static dn_status step_link(dn_world *world, dn_link *link)

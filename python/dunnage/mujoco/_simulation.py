@@ -253,7 +253,7 @@ class Simulation:
             "call restart() in this pose, which sizes the pad for it"
             if link.is_pad
             else f"shorten the timestep to {self.world.step_size / ratio:.2g} s or less, or give that "
-            f"body and its joints {ratio:.2g} times the mass, inertia and armature; a firm grasp may need more"
+            f"body and its joints {ratio:.2g} times the inertia and armature; a full grip may need more"
         )
         message = f"{name!r} is {ratio:.3g} times too stiff for body {body!r} at {self.world.time:g} s"
         warnings.warn(f"{message}, and may ring; {remedy}", StiffCouplingWarning, stacklevel=4)
