@@ -22,6 +22,7 @@ BOUND_ENUMS = {
     "dn_object_kind": ("DN_OBJECT_", _structs.ObjectKind.__members__),
     "dn_motion": ("DN_MOTION_", _structs.Motion.__members__),
     "dn_vacuum": ("DN_VACUUM_", _structs.Vacuum.__members__),
+    "dn_link_timing": ("DN_LINK_", _structs.LinkTiming.__members__),
     "dn_face": (
         "DN_FACE_",
         {f.replace("+", "PLUS_").replace("-", "MINUS_").upper(): i for i, f in enumerate(_world.FACES)},
