@@ -13,11 +13,12 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from .._errors import InputError
+from .._errors import Error, InputError
 from ._job import Outcome, Request, version, without_output
 
 CONNECT_SECONDS = 5
 RETRIES = 3  # of a job whose worker or node dies
+CLUSTER_LOST = "the Ray cluster has stopped answering; start it again, and run the same command to resume"
 HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
 HTTP2_SETTINGS = b"\x04"  # the type of a server's first frame, in its fourth byte
 
@@ -104,7 +105,10 @@ class RayWorkers:
 
     def room(self) -> int:
         # Some jobs wait in Ray's queue, which keeps workers busy and lets an autoscaler see demand.
-        return self.most_jobs or 2 * int(self.ray.cluster_resources().get("CPU", 0)) + 2
+        try:
+            return self.most_jobs or 2 * int(self.ray.cluster_resources().get("CPU", 0)) + 2
+        except self.ray.exceptions.RayError as error:
+            raise Error(CLUSTER_LOST) from error
 
     def submit(self, request: Request) -> "Future[Outcome]":
         reference = self.task.remote(request)
@@ -116,6 +120,8 @@ class RayWorkers:
         del self.references[future]
         try:
             outcome: Outcome | str = future.result()
+        except self.ray.exceptions.LocalRayletDiedError as error:
+            raise Error(CLUSTER_LOST) from error
         except self.ray.exceptions.RayError as error:
             cause = str(getattr(error, "cause", error)).strip().partition("\n")[0]
             return without_output("lost", f"Ray could not finish it: {cause}")
