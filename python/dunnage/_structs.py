@@ -104,6 +104,40 @@ class dn_mesh_def(Structure):
     )
 
 
+class dn_mesh_info(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("vertices", POINTER(c_double)),
+        ("vertex_count", c_size_t),
+        ("triangles", POINTER(c_uint32)),
+        ("triangle_count", c_size_t),
+        ("triangle_parts", POINTER(c_uint32)),
+        ("part_names", POINTER(c_char_p)),
+        ("part_count", c_size_t),
+        ("low", Vector),
+        ("high", Vector),
+        ("open_edges", c_size_t),
+    )
+
+
+class dn_read_def(Structure):
+    _fields_ = (("size", c_size_t), ("unit", c_double), ("up", c_int))
+
+
+class dn_mesh_file_info(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("mesh", c_void_p),
+        ("format", c_char_p),
+        ("unit", c_double),
+        ("unit_source", c_int),
+        ("up", c_int),
+        ("up_source", c_int),
+        ("warnings", POINTER(c_char_p)),
+        ("warning_count", c_size_t),
+    )
+
+
 class dn_hull_info(Structure):
     _fields_ = (
         ("size", c_size_t),

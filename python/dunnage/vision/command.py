@@ -1,0 +1,127 @@
+"""`dunnage plan`."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any, NoReturn
+
+import dunnage
+
+from .planner import DEFAULT_TIMEOUT, FallbackWarning, Plan, plan
+
+MARK = b'"generator": "Dunnage'
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise dunnage.InputError(f"{message}; see dunnage plan --help")
+
+
+def _parse(arguments: list[str]) -> dict[str, Any]:
+    parser = Parser(
+        prog="dunnage plan",
+        description="Write a task.json for `dunnage collide --task`, planned by a vision model or offline.",
+        epilog="Without --endpoint nothing is sent anywhere. With it, the server gets the prompt, "
+        "the images, six views of the mesh and the list of its parts.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("mesh", metavar="MESH")
+    add("-o", "--output", metavar="FILE", type=Path, help="where the task goes (default: standard output)")
+    add("--prompt", metavar="TEXT", default="", help="what the robot does with the object")
+    add(
+        "--image",
+        dest="images",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="a PNG or JPEG; may be repeated",
+    )
+    add("--endpoint", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:8000/v1")
+    add("--model", metavar="NAME", help="the model at that endpoint")
+    add("--key-variable", metavar="NAME", help="the environment variable with its key (default: send none)")
+    add(
+        "--timeout",
+        metavar="S",
+        type=float,
+        default=DEFAULT_TIMEOUT,
+        help="for each request (default: %(default)g)",
+    )
+    add("--no-fallback", dest="fallback", action="store_false", help="fail rather than plan offline")
+    add("--units", choices=("m", "cm", "mm", "in"), help="the unit of the mesh file")
+    add("--up", choices=("x", "y", "z"), help="the file's axis to turn to z")
+    add("--threads", metavar="N", type=int, default=0, help="default: one a processor")
+    add("--json", action="store_true", help="print the task on standard output, and nothing else")
+    add("--quiet", action="store_true", help="print only errors, and why the model's plan is not used")
+    options, others = parser.parse_known_args(arguments)
+    if others:  # not quoted whole, since a key may be among them
+        flags = [word.partition("=")[0] for word in others if word.startswith("--")]
+        parser.error(f"unknown option {flags[0]}" if flags else "too many arguments")
+    return vars(options)
+
+
+def _key_in(variable: str | None) -> str | None:
+    if variable is not None and not os.environ.get(variable):
+        raise dunnage.InputError("--key-variable names no variable that is set; give its name, not the key")
+    return os.environ[variable] if variable else None
+
+
+def _check_output(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise dunnage.FileError(f"{path}: its folder does not exist; create it")
+    if not os.path.lexists(path):
+        return
+    if path.is_file() and not path.is_symlink():
+        with path.open("rb") as file:
+            if MARK in (start := file.read(512)) and b'"interactions"' in start and b'"passed"' not in start:
+                return
+    raise dunnage.FileError(f"{path}: in the way, and not a task that Dunnage wrote; choose another name")
+
+
+def _write(path: Path, text: str) -> None:
+    _check_output(path)
+    with tempfile.TemporaryDirectory(prefix=".dunnage-", dir=path.parent) as stage:
+        Path(stage, "task").write_text(text)
+        Path(stage, "task").replace(path)
+
+
+def _summary(task: Plan, output: Path) -> str:
+    lines = [f"{output}: planned {'by the model' if task.source == 'model' else 'offline'}"]
+    return "\n".join(lines + [f"  {item['kind']:8} {item.get('why', '')}" for item in task["interactions"]])
+
+
+def _run(arguments: list[str]) -> None:
+    options = _parse(arguments)
+    output, as_json, quiet, variable = map(options.pop, ("output", "json", "quiet", "key_variable"))
+    if output:
+        _check_output(output)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FallbackWarning)
+        warnings.simplefilter("ignore", dunnage.InputWarning)
+        task = plan(**options, api_key=_key_in(variable))
+    if task.problem:
+        print(f"dunnage: warning: the offline plan is used, because {task.problem}", file=sys.stderr)
+    for warning in [] if quiet else task.warnings:
+        print(f"dunnage: warning: {warning}", file=sys.stderr)
+    text = json.dumps(task, indent=2) + "\n"
+    if output:
+        _write(output, text)
+    if as_json or not output:
+        sys.stdout.write(text)
+    elif not quiet:
+        print(_summary(task, output))
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        _run(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except (dunnage.Error, OSError) as error:
+        print(f"dunnage: {error}", file=sys.stderr)
+        return 2
+    return 0

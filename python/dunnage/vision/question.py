@@ -1,0 +1,95 @@
+"""What is sent to the model: the task format, the prompt, the parts and the pictures."""
+
+import base64
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from dunnage import FileError, InputError, LimitError
+
+from .endpoint import Message
+
+MOST_IMAGE_BYTES = 20 << 20
+MOST_IMAGES = 16
+MOST_PARTS = 100  # of those found, and of the file's
+IMAGE_TYPES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+INSTRUCTIONS = """\
+You plan collision geometry for a robot simulator. Given an object and what a robot does with it, list the \
+interactions that the object's colliders must support. Reply with one JSON object and nothing else:
+{"interactions": [INTERACTION, ...]}
+
+Each INTERACTION is one of these, and has a "why" of one short sentence:
+{"kind": "grasp", "region": REGION}  fingers hold this
+{"kind": "region", "region": REGION, "tolerance": "1mm"}  this surface must be accurate
+{"kind": "insert", "shape": SHAPE, "from": [x, y, z], "to": [x, y, z]}  its centre can travel this line
+{"kind": "contain", "shape": SHAPE, "at": [x, y, z]}  the shape can get inside, with its centre there
+{"kind": "rest", "direction": [0, 0, -1]}  the object stands on a plane in this direction
+{"kind": "envelope"}  of all that is not named, only the outline matters; it closes every other opening
+
+REGION is {"part": NAME}, with the "region" or "name" of a listed part (* matches anything), or
+{"box": {"centre": [x, y, z], "size": [x, y, z]}} or {"sphere": {"centre": [x, y, z], "diameter": d}}.
+SHAPE is {"sphere": {"diameter": d}}, {"box": {"size": [x, y, z]}} or
+{"cylinder": {"diameter": d, "length": l}}, which lies along its travel.
+
+Numbers are metres, with z up. A shape must fit: keep it narrower than the opening's "width" and clear \
+of the floor. An opening starts at "mouth" and runs "depth" against its part's "direction". Use no other \
+keys, and name no files. Ask only for what the task needs, and end with an envelope unless the whole \
+surface matters. Paint or a ring on a reference image marks a place that matters."""
+
+
+def _text(words: str) -> dict[str, Any]:
+    return {"type": "text", "text": words}
+
+
+def _picture(path: Path) -> dict[str, Any]:
+    """Only a picture leaves the machine, whatever a file is called."""
+    if not path.is_file():
+        raise FileError(f"{path}: no such file; check the path")
+    if path.stat().st_size > MOST_IMAGE_BYTES:
+        raise LimitError(f"{path}: over {MOST_IMAGE_BYTES >> 20} MiB; make the picture smaller")
+    data = path.read_bytes()
+    for start, kind in IMAGE_TYPES.items():
+        if data.startswith(start):
+            url = f"data:{kind};base64,{base64.b64encode(data).decode()}"
+            return {"type": "image_url", "image_url": {"url": url}}
+    raise InputError(f"{path}: not a PNG or JPEG; convert it")
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def _lines(items: list[dict[str, Any]], *keys: str) -> str:
+    rows = [_rounded({key: item[key] for key in keys if key in item}) for item in items[:MOST_PARTS]]
+    return "\n".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows) or "none"
+
+
+def question(
+    name: str, prompt: str, images: Sequence[Path], parts: dict[str, Any], views: Path
+) -> list[Message]:
+    """`parts` is the report of `dunnage parts`, and `views` the folder that it wrote."""
+    if len(images) > MOST_IMAGES:
+        raise LimitError(f"{len(images)} images are over the limit of {MOST_IMAGES}; give fewer")
+    found = _lines(parts["parts"], "number", "region", "kind", "centre", "direction", "opening")
+    content = [
+        _text(
+            f"The object is {json.dumps(name, ensure_ascii=False)}, with the bounding box "
+            f"{_lines([parts['mesh']], 'low', 'high')}.\n"
+            f"Parts found in it, numbered as in the views:\n{found}\n"
+            f"Parts that its file names:\n{_lines(parts['file_parts'], 'name', 'low', 'high')}"
+        )
+    ]
+    for view in parts["views"]:
+        content += [_text(f"The view from {_rounded(view['from'])}:"), _picture(views / view["file"])]
+    for number, image in enumerate(images, 1):
+        content += [_text(f"Reference image {number}:"), _picture(image)]
+    content.append(
+        _text(f"The task: {prompt or 'what the reference images mark'}\nReply with the JSON object.")
+    )
+    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": content}]
