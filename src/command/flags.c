@@ -113,6 +113,24 @@ static const flag *find_flag(const parser *self, const char *name)
             dn_suggest(self->context, name, names, self->flags.count));
 }
 
+/* A vector has commas between its components. Returns NULL, or what is wrong. */
+static const char *read_setting(dn_context *context, const flag *found, const char *text)
+{
+    int count = found->parameter->components;
+    if (count == 0)
+        return dn_setting_from_text(context, found->parameter, text, 0, found->setting);
+    const char *fault = NULL;
+    for (int i = 0; i < count && !fault; i++) {
+        size_t length = strcspn(text, ",");
+        if ((text[length] == ',') != (i + 1 < count))
+            return dn_format(context, "give %d values with commas between them", count);
+        const char *component = dn_format(context, "%.*s", (int)length, text);
+        fault = dn_setting_from_text(context, found->parameter, component, i, found->setting);
+        text += length + 1;
+    }
+    return fault;
+}
+
 /* Takes "--name", "--name value" or "--name=value". Returns how many words that was. */
 static int take_flag(parser *self, const char *word, const char *next)
 {
@@ -129,7 +147,7 @@ static int take_flag(parser *self, const char *word, const char *next)
                 : found->paths && strcmp(found->path_kind, "FILE") != 0 ? found->path_kind
                                                                         : "a path");
     if (found->parameter) {
-        const char *fault = dn_setting_from_text(context, found->parameter, value, 0, found->setting);
+        const char *fault = read_setting(context, found, value);
         if (fault)
             dn_fail(context, DN_INVALID_INPUT, "%s: %s", found->name, fault);
     } else if (found->paths) {
@@ -198,6 +216,8 @@ invocation parse_arguments(dn_context *context, const command *chosen, int count
 
 static const char *value_hint(dn_context *context, const dn_parameter *parameter)
 {
+    if (parameter->components == 3)
+        return "X,Y,Z";
     if (parameter->type != DN_PARAMETER_CHOICE)
         return parameter->type == DN_PARAMETER_SWITCH   ? ""
                : parameter->type == DN_PARAMETER_LENGTH ? "L"

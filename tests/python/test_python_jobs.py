@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import dunnage
@@ -168,6 +169,18 @@ def test_run_takes_a_dict_and_a_sweep():
     scene = {"duration": 0.02, "bodies": [{"name": "ball", "shape": "sphere", "motion": "dynamic"}]}
     summary = dunnage.run(scene, worlds=3, sweep={"ball.mass": (1, 2)})
     assert [world["values"]["ball.mass"] for world in summary["worlds"]] == [1, 1.5, 2]
+
+
+def test_calibrate_takes_a_vector_and_weighs_the_tool_at_it(log):
+    def torque_residual(centre):
+        report = dunnage.calibrate(PICK, log, fit=[], to_time=0.3, tool_mass=1, tool_centre=centre)
+        return report["logs"][0]["signals"]["tx"]["residual"]
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", dunnage.InputWarning)
+        assert torque_residual((0, "20mm", 0)) > 0.1 > torque_residual(np.array([0.02, 0, 0]))
+    with pytest.raises(dunnage.InputError, match="3 values"):
+        torque_residual((0, 0))
 
 
 def test_run_coacd_has_coacds_arguments_in_their_order():
