@@ -188,7 +188,7 @@ def small_model(folder, top="", body='<geom name="g" type="mesh" mesh="brick"/>'
     [
         'discardvisual="true"',
         'discardvisual="true" inertiafromgeom="true"',
-        'settotalmass="3" inertiagrouprange="0 1" fusestatic="true" strippath="true"',
+        'boundmass="0.001" inertiagrouprange="0 1" fusestatic="true" strippath="true"',
     ],
 )
 def test_masses_survive_compiler_settings(tmp_path, compiler):
