@@ -2,6 +2,7 @@
 """A six-axis arm in MuJoCo, under 250 Hz control, takes a carton from one table to the other."""
 
 import argparse
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -111,7 +112,9 @@ def report(simulation: Simulation, stages: Iterator[str]) -> None:
 def shown(simulation: Simulation, stages: Iterator[str]) -> Iterator[str]:
     import mujoco.viewer
 
+    others = set(threading.enumerate())
     with mujoco.viewer.launch_passive(simulation.model, simulation.data) as viewer:
+        mujoco.mjv_defaultFreeCamera(simulation.model, viewer.cam)
         start = time.monotonic()
         for count, stage in enumerate(stages):
             if count % 8 == 0 and viewer.is_running():
@@ -121,6 +124,8 @@ def shown(simulation: Simulation, stages: Iterator[str]) -> Iterator[str]:
                 viewer.sync()
                 time.sleep(max(0, start + simulation.data.time - time.monotonic()))
             yield stage
+    for thread in set(threading.enumerate()) - others:
+        thread.join(5)  # the viewer's last frame must end before Python closes its window
 
 
 def main() -> None:

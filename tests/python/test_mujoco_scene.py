@@ -249,6 +249,8 @@ for camera in range(3):
     simulation.draw(renderer.scene)
     print(renderer.render()[32, 32])
 print(simulation.world.deflection("box", "+z"))
+renderer.enable_segmentation_rendering()
+print(*renderer.render()[32, 32])
 renderer.close()
 """
 
@@ -261,6 +263,7 @@ def test_the_renderer_sees_the_dent_and_both_sides_of_the_film():
     if result.returncode == 77:
         pytest.skip("needs EGL, as from Debian's libegl1 and libgl1-mesa-dri")
     assert result.returncode == 0, result.stderr
-    box, above, below, dent = map(float, result.stdout.split())
+    box, above, below, dent, number, kind = map(float, result.stdout.split())
     assert dent < -0.002
+    assert (number, kind) == (1, 0)
     assert (box, above, below) == pytest.approx((1 - 0.1425 - dent, 0.9, 1.1), abs=3e-4)
