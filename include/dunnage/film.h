@@ -16,7 +16,8 @@ typedef enum dn_film_material {
 } dn_film_material;
 
 typedef enum dn_film_solver {
-    DN_FILM_BARRIER = 0
+    DN_FILM_BARRIER = 0,
+    DN_FILM_VBD = 1 /* all of a world's films have the same solver */
 } dn_film_solver;
 
 /* Holds some vertices still, or carries them along a drive, or fixes them to a body or a carton. */
@@ -65,6 +66,12 @@ typedef struct dn_film_def {
 
     const dn_pin_def *const *pins;
     size_t pin_count;
+
+    /* For DN_FILM_VBD. */
+    int iterations;    /* in each of its steps */
+    double strain_cap; /* of the projection */
+    double
+        contact_skin_entry; /* in an iteration, as a share of the contact radius; 0 turns both limits off */
 } dn_film_def;
 
 /* Each is of the end of the last step. */
@@ -73,7 +80,7 @@ typedef struct dn_film_state {
     double stretch;       /* the largest lengthening of an edge, as a share */
     double depth;         /* of any point of the mid-surface inside a body, a carton or a film, m */
     size_t contact_count; /* of those that carry force */
-    size_t iterations;    /* of Newton's method in the step, for all of the world's films together */
+    size_t iterations;    /* of the solver in the step, for all of the world's films together */
     double pin_force[3];  /* on the film from all of its pins, the mean over the step, N */
 } dn_film_state;
 

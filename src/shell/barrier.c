@@ -29,9 +29,6 @@ enum {
 #define ADVANCE_SHARE 0.8 /* of a way that is not clear to its end */
 #define FREE_MOVE 0.003   /* m. A move may be this much longer than the fastest vertex's so far. */
 
-/* A touch is as ready as if it had this share of the largest force at its vertices. */
-#define NEARBY_LOAD 0.3
-
 /* A film's play is what this acceleration covers in a step, m/s2, or this share of the fastest vertex's move
  * if that is less. Tensions then follow faster than what hangs on them can move, and a film comes to rest. */
 #define PLAY_PULL 3.0
@@ -59,23 +56,14 @@ static void begin(dn_barrier *barrier, vec3 gravity)
 {
     dn_films *films = barrier->system.films;
     double rate = 1 / films->step;
-    dn_air_drag(films, barrier->inertias);
+    dn_films_find_inertia(films, gravity, barrier->inertias, barrier->pulls);
     dn_system_set_stand_ins(&barrier->system, films->step);
     barrier->all_pulls = 1e-100;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
-        double mass = dn_vertex_mass(&films->sheet, i);
-        for (int k = 0; k < 3; k++)
-            barrier->inertias[i][k] =
-                (barrier->inertias[i][k] + wide_of(m3_identity().axis[k]) * (mass * rate)) * rate;
-        barrier->pulls[i] = (wide_of(gravity) + films->velocities[i] * rate) * mass;
-        barrier->all_pulls += mass * (v3_length(gravity) + v3_length(v3_of(films->velocities[i])) * rate);
+        barrier->all_pulls += dn_vertex_mass(&films->sheet, i) *
+                              (v3_length(gravity) + v3_length(v3_of(films->velocities[i])) * rate);
         barrier->loads[i] = 0;
-        films->target[i] = films->positions[i] + films->velocities[i] * films->step;
     }
-    for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
-        if (pin->holds)
-            films->target[pin->vertex] =
-                films->positions[pin->vertex] + wide_of(v3_sub(dn_pin_goal(pin), pin->start));
 }
 
 static void advance(const dn_films *films, double share)
@@ -84,15 +72,6 @@ static void advance(const dn_films *films, double share)
         memcpy(films->safe, films->target, (size_t)films->point_count * sizeof(wide));
     for (int i = 0; share < 1 && i < films->point_count; i++)
         films->safe[i] += (films->target[i] - films->safe[i]) * (ADVANCE_SHARE * share);
-}
-
-static void note_loads(const dn_barrier *barrier)
-{
-    const dn_touches *touches = &barrier->system.films->touches;
-    for (const dn_touch *t = touches->items; t < touches->items + touches->count; t++)
-        for (int k = 0; k < t->count; k++)
-            barrier->loads[t->vertices[k]] =
-                dn_max(barrier->loads[t->vertices[k]], fabs(t->weights[k]) * t->trial->now.pressure);
 }
 
 /* N: the weight and the momentum in a step, and all that presses or holds the films. */
@@ -112,12 +91,9 @@ static bool add_touch_forces(const dn_barrier *barrier, wide *forces)
     const dn_films *films = barrier->system.films;
     double more = GAP_FORCE * all_forces(barrier);
     bool are_settled = true;
-    note_loads(barrier);
+    dn_touches_note_loads(&films->touches, barrier->loads);
     for (dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
-        double load = 0;
-        for (int k = 0; k < t->count; k++)
-            load = dn_max(load, barrier->loads[t->vertices[k]]);
-        dn_touch_respond(t, NEARBY_LOAD * load, films->step);
+        dn_touch_respond(t, barrier->loads, films->step);
         dn_touch_push(t, t->force, forces);
         if (t->kind != DN_TOUCH_SKIN)
             continue;
@@ -132,7 +108,6 @@ static bool find_forces(dn_barrier *barrier, double fastest)
 {
     dn_system *system = &barrier->system;
     const dn_films *films = system->films;
-    const dn_obstacle *end = films->obstacles + films->obstacle_count;
     wide *forces = system->residual;
     double *others = dn_unknowns_of(system, forces);
     for (int i = 0; i < films->sheet.vertex_count; i++) {
@@ -143,18 +118,9 @@ static bool find_forces(dn_barrier *barrier, double fastest)
            strain = films->kernels->add_membrane_forces(&films->membrane, films->target, films->tensions,
                                                         play, forces);
     films->kernels->add_bending_forces(&films->bending, films->target, forces);
-    memset(others, 0, (size_t)films->unknown_count * sizeof(double));
-    for (const dn_obstacle *o = films->obstacles; o < end; o++) {
-        if (!o->is_involved)
-            continue;
-        dn_obstacle_resist(o, films->step, films->unknowns, others);
-        for (int i = 0; i < o->count; i++)
-            others[o->offset + i] = -others[o->offset + i] - o->load[i], o->pushes[i] = 0;
-    }
+    dn_films_begin_obstacle_forces(films, others);
     bool are_gaps_settled = add_touch_forces(barrier, forces);
-    for (const dn_obstacle *o = films->obstacles; o < end; o++)
-        if (o->is_involved)
-            dn_obstacle_gather(o, films->dense, others + o->offset);
+    dn_films_end_obstacle_forces(films, others);
     return are_gaps_settled && strain <= SETTLED_STRAIN;
 }
 
@@ -179,7 +145,7 @@ static bool take_move(dn_barrier *barrier, double length)
                                                         barrier->loads[i] = 0;
     for (int i = 0; i < films->unknown_count; i++)
         films->unknowns[i] += length * others[i];
-    note_loads(barrier);
+    dn_touches_note_loads(&films->touches, barrier->loads);
     dn_films_place_obstacles(films);
     double all = all_forces(barrier) + supported;
     return fabs(change) <= SETTLED_CHANGE * all && excess <= SETTLED_EXCESS * all;
@@ -225,7 +191,7 @@ static bool have_obstacles_arrived(const dn_films *films)
     return true;
 }
 
-dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations, bool insists)
+dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations, bool insists)
 {
     dn_system *system = &barrier->system;
     dn_films *films = system->films;
@@ -239,18 +205,18 @@ dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_i
                enough = barrier->fineness * (SETTLED_SPEED * films->step + SETTLED_SHARE * fastest);
         if (find_forces(barrier, fastest) && clearance.share == 1 && are_touches_settled &&
             (move <= enough || next_move(system) <= PROMISED_SHARE * enough))
-            return (dn_barrier_result){
-                count > most_iterations ? DN_BARRIER_UNCONVERGED : DN_BARRIER_CONVERGED, count, clearance};
+            return (dn_film_result){count > most_iterations ? DN_FILM_UNCONVERGED : DN_FILM_CONVERGED, count,
+                                    clearance};
         if (count >= most_iterations && have_obstacles_arrived(films))
-            return (dn_barrier_result){DN_BARRIER_UNCONVERGED, count, clearance};
+            return (dn_film_result){DN_FILM_UNCONVERGED, count, clearance};
         if (count >= most_iterations + (insists ? INSISTING_ITERATIONS : 0))
-            return (dn_barrier_result){DN_BARRIER_BLOCKED, count, clearance};
+            return (dn_film_result){DN_FILM_BLOCKED, count, clearance};
 
         dn_linear_errors allowed = {LINEAR_SHARE, LINEAR_SHARE * dn_min(enough, SETTLED_SHARE * fastest),
                                     LINEAR_FORCE * all_forces(barrier)};
         if (!dn_system_prepare(system, barrier->inertias) ||
             !dn_system_solve(system, allowed, barrier->moves))
-            return (dn_barrier_result){DN_BARRIER_NONFINITE, count, clearance};
+            return (dn_film_result){DN_FILM_NONFINITE, count, clearance};
         move = dn_system_largest(system, barrier->moves);
         length = dn_min(count < PLAIN_ITERATIONS ? 1 : relax(barrier, length), (fastest + FREE_MOVE) / move);
         are_touches_settled = take_move(barrier, length);

@@ -14,24 +14,11 @@ typedef struct dn_barrier {
     double *loads; /* the largest force of a touch on each vertex, N */
 } dn_barrier;
 
-typedef enum dn_barrier_end {
-    DN_BARRIER_CONVERGED,
-    DN_BARRIER_UNCONVERGED, /* but nothing has crossed */
-    DN_BARRIER_BLOCKED,     /* an obstacle could not get to its place without crossing a film */
-    DN_BARRIER_NONFINITE
-} dn_barrier_end;
-
-typedef struct dn_barrier_result {
-    dn_barrier_end end;
-    int iterations;
-    dn_clearance clearance; /* of the last search */
-} dn_barrier_result;
-
 /* `step` is the longest that it will take. */
 dn_barrier *dn_barrier_build(dn_context *context, dn_pool *pool, dn_films *films, double step);
 
 /* Follows dn_films_begin. Leaves the films' new points in `safe`, and the obstacles at their new pose. If it
  * insists, it goes on past its iterations for as long as an obstacle has not got there. */
-dn_barrier_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations, bool insists);
+dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iterations, bool insists);
 
 #endif

@@ -1,4 +1,7 @@
 /* The forces of bending, compiled once for each instruction set. Its stiffness is Gauss and Newton's. */
+#ifndef DN_SHELL_BENDING_BODY_H
+#define DN_SHELL_BENDING_BODY_H
+
 #include "shell/bending.h"
 
 static void begin_bending(const dn_bending *bending, const wide *points, double step)
@@ -29,7 +32,8 @@ static inline void spread_angles(const dn_bending *bending, wide *sums)
                           wide3_scale(bending->hinges[i].gradients[k], bending->moments[i]));
 }
 
-static void add_bending_forces(const dn_bending *bending, const wide *points, wide *forces)
+/* Sets the gradients, and the scratch angles to what is left to turn. */
+static inline void find_angles(const dn_bending *bending, const wide *points)
 {
     for (int i = 0; i < bending->hinge_groups; i++) {
         dn_hinges *h = &bending->hinges[i];
@@ -39,6 +43,11 @@ static void add_bending_forces(const dn_bending *bending, const wide *points, wi
                 wide_where_less(wide_all(DN_PI), turn, wide_all(2 * DN_PI));
         bending->angles[i] = h->rest_angle - h->before - (1 + h->lead) * turn;
     }
+}
+
+static void add_bending_forces(const dn_bending *bending, const wide *points, wide *forces)
+{
+    find_angles(bending, points);
     spread_angles(bending, forces);
 }
 
@@ -53,3 +62,5 @@ static void multiply_bending(const dn_bending *bending, const wide *moves, wide 
     }
     spread_angles(bending, sums);
 }
+
+#endif

@@ -150,6 +150,42 @@ void dn_films_place_obstacles(dn_films *films)
             dn_obstacle_place(o, films->dense, o->guess, films->unknowns, films->target);
 }
 
+void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *pulls)
+{
+    double rate = 1 / films->step;
+    dn_air_drag(films, inertias);
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        double mass = dn_vertex_mass(&films->sheet, i);
+        for (int k = 0; k < 3; k++)
+            inertias[i][k] = (inertias[i][k] + wide_of(m3_identity().axis[k]) * (mass * rate)) * rate;
+        pulls[i] = (wide_of(gravity) + films->velocities[i] * rate) * mass;
+        films->target[i] = films->positions[i] + films->velocities[i] * films->step;
+    }
+    for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
+        if (pin->holds)
+            films->target[pin->vertex] =
+                films->positions[pin->vertex] + wide_of(v3_sub(dn_pin_goal(pin), pin->start));
+}
+
+void dn_films_begin_obstacle_forces(const dn_films *films, double *forces)
+{
+    memset(forces, 0, (size_t)films->unknown_count * sizeof(double));
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
+        if (!o->is_involved)
+            continue;
+        dn_obstacle_resist(o, films->step, films->unknowns, forces);
+        for (int i = 0; i < o->count; i++)
+            forces[o->offset + i] = -forces[o->offset + i] - o->load[i], o->pushes[i] = 0;
+    }
+}
+
+void dn_films_end_obstacle_forces(const dn_films *films, double *forces)
+{
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_gather(o, films->dense, forces + o->offset);
+}
+
 static void add_wrench(dn_wrench *wrench, vec3 force, vec3 lever)
 {
     wrench->force = v3_add(wrench->force, force);

@@ -85,6 +85,7 @@ typedef struct dn_films {
     wide *safe, *target;
     double *unknowns; /* of the obstacles, at the target */
     double step;
+    double lookout; /* if over 0, a search keeps all that is this far beyond its usual reach, m */
     dn_touches touches;
 } dn_films;
 
@@ -94,6 +95,19 @@ typedef struct dn_clearance {
     double nearness; /* the least distance at the target, as a share of that at which faces touch */
     int film, other; /* of that pair; the other is an obstacle, or a film after those */
 } dn_clearance;
+
+typedef enum dn_film_end {
+    DN_FILM_CONVERGED,
+    DN_FILM_UNCONVERGED,
+    DN_FILM_BLOCKED, /* an obstacle could not get to its place without crossing a film */
+    DN_FILM_NONFINITE
+} dn_film_end;
+
+typedef struct dn_film_result {
+    dn_film_end end;
+    int iterations;
+    dn_clearance clearance; /* of the last search */
+} dn_film_result;
 
 typedef struct dn_films_def {
     const dn_film_def *films; /* resolved */
@@ -126,6 +140,14 @@ dn_box dn_films_reach(const dn_films *films, double step);
 void dn_films_begin(dn_films *films, double time, double step);
 void dn_films_place_obstacles(dn_films *films);
 
+/* Sets each vertex's resistance to a move, with the air's, N/m, and the pull of its weight and momentum, N.
+ * Its target goes on as it was going, or with its pin. */
+void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *pulls);
+
+/* The forces on the obstacles' unknowns. Touches push on their grips between the two. */
+void dn_films_begin_obstacle_forces(const dn_films *films, double *forces);
+void dn_films_end_obstacle_forces(const dn_films *films, double *forces);
+
 /* Keeps the forces of the touches, which count for `weight` of the world's step. */
 void dn_films_commit(dn_films *films, double weight);
 
@@ -142,6 +164,9 @@ dn_touch_trial *dn_touches_find_trial(dn_touches *touches, double key, bool adds
 dn_touch *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_touch_trial *trial);
 void dn_touch_grip(const dn_touches *touches, dn_touch *touch, int side, dn_obstacle *obstacle, int face);
 void dn_touches_add_pins_and_supports(dn_films *films);
+
+/* Raises each vertex's load to the largest force of a touch on it, N. */
+void dn_touches_note_loads(const dn_touches *touches, double *loads);
 
 /* search.c: replaces the touches. */
 dn_clearance dn_films_search(dn_films *films);

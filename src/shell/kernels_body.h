@@ -2,6 +2,7 @@
 #include "shell/kernels.h"
 #include "shell/membrane_body.h"
 #include "shell/sweep_body.h"
+#include "shell/vbd_body.h"
 
 static void balance_blocks(const dn_sheet *sheet, const dn_blocks *blocks)
 {
@@ -54,4 +55,4 @@ static void copy_blocks(const dn_sheet *sheet, const dn_blocks *blocks, const do
 static const dn_shell_kernels kernels = {
     begin_membrane,  begin_bending,    add_membrane_forces, add_bending_forces, add_membrane_stiffness,
     follow_tensions, multiply_bending, balance_blocks,      multiply_blocks,    copy_blocks,
-    refit,           find_pairs};
+    refit,           find_pairs,       turn_hinges,         descend_vertices,   project_edges};

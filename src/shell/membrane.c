@@ -1,14 +1,9 @@
 #include "shell/membrane_strain.h"
 
-static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangle)
+void dn_patch_lay(dn_patches *p, int lane, const dn_sheet *sheet, int triangle, const int corners[3])
 {
-    const int *given = sheet->triangles[triangle];
-    int corners[3] = {0};
-    for (int k = 0; k < 3; k++) {
-        int place = (given[k] > given[(k + 1) % 3]) + (given[k] > given[(k + 2) % 3]);
-        p->corners[place][lane] = corners[place] = given[k];
-        p->edges[2 - place][lane] = sheet->sides[triangle][k];
-    }
+    for (int k = 0; k < 3; k++)
+        p->corners[k][lane] = corners[k];
     const dn_film *film = dn_film_of(sheet, corners[0]);
     vec3 first = v3_sub(sheet->rest[corners[1]], sheet->rest[corners[0]]),
          second = v3_sub(sheet->rest[corners[2]], sheet->rest[corners[0]]);
@@ -20,6 +15,18 @@ static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangl
     p->rigidity[lane] = film->stretching / (1 + film->def.poisson_ratio);
     p->compression[lane] = dn_sheet_compression(sheet, triangle), p->damping[lane] = film->def.damping;
     p->areal_mass[lane] = film->mass / film->area, p->span[lane] = film->span;
+}
+
+static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangle)
+{
+    const int *given = sheet->triangles[triangle];
+    int corners[3] = {0};
+    for (int k = 0; k < 3; k++) {
+        int place = (given[k] > given[(k + 1) % 3]) + (given[k] > given[(k + 2) % 3]);
+        corners[place] = given[k];
+        p->edges[2 - place][lane] = sheet->sides[triangle][k];
+    }
+    dn_patch_lay(p, lane, sheet, triangle, corners);
 }
 
 dn_membrane dn_membrane_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet)

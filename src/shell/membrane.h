@@ -38,6 +38,9 @@ typedef struct dn_membrane {
 
 dn_membrane dn_membrane_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet);
 
+/* Sets one lane to a triangle, with its corners in this order. The edges are left. */
+void dn_patch_lay(dn_patches *p, int lane, const dn_sheet *sheet, int triangle, const int corners[3]);
+
 /* J, of the triangles from `first` to `end`. */
 double dn_membrane_energy(const dn_membrane *membrane, const wide *points, int first, int end);
 

@@ -20,16 +20,6 @@ static void begin_membrane(const dn_membrane *membrane, const wide *points, doub
     }
 }
 
-static inline dn_plane_tensor tensor_step(dn_plane_tensor a, dn_plane_tensor b, wide s)
-{
-    return (dn_plane_tensor){a.mean + s * b.mean, a.skew + s * b.skew, a.shear + s * b.shear};
-}
-
-static inline dn_plane_tensor tensor_scale(dn_plane_tensor a, wide s)
-{
-    return (dn_plane_tensor){s * a.mean, s * a.skew, s * a.shear};
-}
-
 static inline void set_tangent(dn_patches *p, dn_plane_tensor strain, wide scale)
 {
     wide radius = dn_tensor_radius(strain), inverse = 1 / radius, c = strain.skew * inverse,
@@ -64,8 +54,7 @@ static double add_membrane_forces(const dn_membrane *membrane, const wide *point
     for (int i = 0; i < membrane->group_count; i++) {
         dn_patches *p = &membrane->groups[i];
         dn_patch_axes(p, points, p->axes);
-        dn_plane_tensor strain = dn_green_strain(p->axes), known = tensions[i];
-        strain = tensor_step(tensor_scale(strain, 1 + p->lead), p->before, -p->lead);
+        dn_plane_tensor strain = dn_patch_damped_strain(p, p->axes), known = tensions[i];
         wide slack = play / p->span;
         wide share = wide_min((known.mean + dn_tensor_radius(known) + LEAST_PULL * p->areal_mass * p->span) /
                                   (slack * p->rigidity),
@@ -77,8 +66,7 @@ static double add_membrane_forces(const dn_membrane *membrane, const wide *point
         p->tension = dn_tension_field(p, trial);
         trial.mean += share * NEARLY_TAUT * slack;
         set_tangent(p, trial, share * (1 + p->lead));
-        dn_plane_tensor both_ways = {p->bulk * strain.mean, p->rigidity * strain.skew,
-                                     p->rigidity * strain.shear};
+        dn_plane_tensor both_ways = dn_elastic_stress(p, strain);
         pull_corners(p, tensor_step(tensor_scale(p->tension, 1 - p->compression), both_ways, p->compression),
                      forces);
     }

@@ -20,6 +20,27 @@ static inline dn_plane_tensor dn_green_strain(const wide3 axes[2])
                              wide3_dot(axes[0], axes[1]) * 0.5};
 }
 
+static inline dn_plane_tensor tensor_step(dn_plane_tensor a, dn_plane_tensor b, wide s)
+{
+    return (dn_plane_tensor){a.mean + s * b.mean, a.skew + s * b.skew, a.shear + s * b.shear};
+}
+
+static inline dn_plane_tensor tensor_scale(dn_plane_tensor a, wide s)
+{
+    return (dn_plane_tensor){s * a.mean, s * a.skew, s * a.shear};
+}
+
+/* With the damping, as the stress follows it. */
+static inline dn_plane_tensor dn_patch_damped_strain(const dn_patches *p, const wide3 axes[2])
+{
+    return tensor_step(tensor_scale(dn_green_strain(axes), 1 + p->lead), p->before, -p->lead);
+}
+
+static inline dn_plane_tensor dn_elastic_stress(const dn_patches *p, dn_plane_tensor strain)
+{
+    return (dn_plane_tensor){p->bulk * strain.mean, p->rigidity * strain.skew, p->rigidity * strain.shear};
+}
+
 /* Half the difference of the principal values. Never zero. */
 static inline wide dn_tensor_radius(dn_plane_tensor t)
 {

@@ -3,7 +3,7 @@
 #include "base/sized.h"
 #include "base/text.h"
 
-static const char *const solvers[] = {"barrier", NULL};
+static const char *const solvers[] = {"barrier", "vbd", NULL};
 static const char *const materials[] = {"film_ldpe", "film_pet", "paper", NULL};
 
 static const dn_parameter film_rows[] = {
@@ -21,6 +21,13 @@ static const dn_parameter film_rows[] = {
      .meaning = "The gap from which its faces are pushed; a thinner one is slower"},
     {DN_FIELD(dn_film_def, self_contact, SWITCH), .initial = {1}, .meaning = "Whether it can touch itself"},
     {DN_FIELD(dn_film_def, solver, CHOICE), .choices = solvers, .meaning = "How it is stepped"},
+    {DN_FIELD(dn_film_def, iterations, INTEGER), .initial = {10}, .low = 1, .high = 10000,
+     .meaning = "Of vbd, in each of its steps"},
+    {DN_FIELD(dn_film_def, strain_cap, NUMBER), .initial = {0.01}, .low = 1e-4, .high = 1,
+     .meaning = "To which vbd projects its edges"},
+    {DN_FIELD(dn_film_def, contact_skin_entry, NUMBER), .initial = {0.002}, .high = 1,
+     .meaning = "The share of the contact radius that vbd lets a vertex enter in an iteration; 0 turns both "
+                "limits off"},
 };
 
 #define PRESET(field, its_unit, least, most, text)                                                           \

@@ -46,7 +46,7 @@ static void meet(searching *s, int film, dn_obstacle *obstacle, int other_film)
 
 static double margin_of(const searching *s)
 {
-    return s->offset + (1 + KEEPING_SKINS) * s->skin;
+    return s->offset + (1 + KEEPING_SKINS) * s->skin + s->films->lookout;
 }
 
 /* A pair of features, and what was found of it. */
@@ -139,7 +139,7 @@ static void note(searching *s, const finding *f)
         s->clearance.other = s->other;
     if (!f->is_stopped && (f->distance > f->scale * margin_of(s) || f->approach.is_shared))
         return;
-    bool is_in_skin = f->is_stopped || f->distance < offset + skin;
+    bool is_in_skin = f->is_stopped || f->distance < offset + skin || s->films->lookout > 0;
     dn_touch_trial *trial = dn_touches_find_trial(
         touches, (double)f->parts[0] * s->films->surfaces.parts.count + f->parts[1], is_in_skin);
     if (!is_in_skin && !(trial && trial->now.pressure > 0))

@@ -11,6 +11,9 @@
 /* m. Friction is a spring that reaches Coulomb's limit at this shear, so what sticks does not creep. */
 #define STICKING_SHEAR 2e-5
 
+/* A touch is as ready as if it had this share of the largest force at its vertices. */
+#define NEARBY_LOAD 0.3
+
 vec3 dn_touch_force(const dn_touch *touch)
 {
     if (touch->kind == DN_TOUCH_PIN)
@@ -56,7 +59,7 @@ static vec3 rub(dn_touch *touch)
     return v3_scale(force, share);
 }
 
-void dn_touch_respond(dn_touch *touch, double load, double step)
+void dn_touch_respond(dn_touch *touch, const double *loads, double step)
 {
     if (touch->kind == DN_TOUCH_PIN) {
         set_even_stiffness(touch, touch->spring);
@@ -65,6 +68,9 @@ void dn_touch_respond(dn_touch *touch, double load, double step)
     }
     double pressure = touch->trial->now.pressure, stiffness = touch->spring, push = 0;
     if (touch->kind == DN_TOUCH_SKIN) {
+        double load = 0;
+        for (int k = 0; k < touch->count; k++)
+            load = dn_max(load, NEARBY_LOAD * loads[touch->vertices[k]]);
         double rest = dn_touch_rest_gap(touch, pressure), firm = touch->firmness + pressure,
                slack = dn_min(DOUBLING_GAP * (dn_max(rest, 0) + touch->offset), DOUBLING_PULL * step * step);
         stiffness = 1 / (touch->skin * touch->firmness / (firm * firm) + touch->softness +

@@ -59,32 +59,42 @@ static inline bool dn_grip_yields(const dn_grip *grip)
     return grip->obstacle && grip->obstacle->count > 0;
 }
 
-/* How the first side moves on the second. The obstacles' moves have been spread. */
-static inline wide dn_touch_move(const dn_touch *touch, const wide *moves)
+static inline wide dn_touch_add_grips_move(const dn_touch *touch, wide move)
 {
-    wide move = wide_all(0);
-    for (int k = 0; k < touch->count; k++)
-        move += moves[touch->vertices[k]] * touch->weights[k];
     for (int side = 0; side < 2; side++)
         if (dn_grip_yields(&touch->grips[side]))
             move += wide_of(dn_grip_move(&touch->grips[side])) * (side == 0 ? 1.0 : -1.0);
     return move;
 }
 
-static inline void dn_touch_push(const dn_touch *touch, wide force, wide *forces)
+/* How the first side moves on the second. The obstacles' moves have been spread. */
+static inline wide dn_touch_move(const dn_touch *touch, const wide *moves)
 {
+    wide move = wide_all(0);
     for (int k = 0; k < touch->count; k++)
-        forces[touch->vertices[k]] += force * touch->weights[k];
+        move += moves[touch->vertices[k]] * touch->weights[k];
+    return dn_touch_add_grips_move(touch, move);
+}
+
+static inline void dn_touch_push_grips(const dn_touch *touch, wide force)
+{
     for (int side = 0; side < 2; side++)
         if (dn_grip_yields(&touch->grips[side]))
             dn_grip_push(&touch->grips[side], v3_of(side == 0 ? force : -force));
 }
 
+static inline void dn_touch_push(const dn_touch *touch, wide force, wide *forces)
+{
+    for (int k = 0; k < touch->count; k++)
+        forces[touch->vertices[k]] += force * touch->weights[k];
+    dn_touch_push_grips(touch, force);
+}
+
 /* The force that the last iteration left it with. */
 vec3 dn_touch_force(const dn_touch *touch);
 
-/* Sets the force and the stiffness. `load` is the size of the other forces nearby, N. */
-void dn_touch_respond(dn_touch *touch, double load, double step);
+/* Sets the force and the stiffness. `loads` has the largest force of a touch on each vertex, N. */
+void dn_touch_respond(dn_touch *touch, const double *loads, double step);
 
 /* Takes `length` of the way to the forces that a move would leave. Returns how much of them the law does
  * not allow, N. */

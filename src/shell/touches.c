@@ -143,3 +143,11 @@ void dn_touches_add_pins_and_supports(dn_films *films)
         if (films->supports[i].obstacles[0]->is_involved || films->supports[i].obstacles[1]->is_involved)
             add_support(films, i);
 }
+
+void dn_touches_note_loads(const dn_touches *touches, double *loads)
+{
+    for (const dn_touch *t = touches->items; t < touches->items + touches->count; t++)
+        for (int k = 0; k < t->count; k++)
+            loads[t->vertices[k]] =
+                dn_max(loads[t->vertices[k]], fabs(t->weights[k]) * t->trial->now.pressure);
+}

@@ -11,6 +11,8 @@ enum {
 /* Of the distance at which its face touches. A film that starts nearer counts as inside. */
 #define STARTING_NEARNESS 0.5
 
+#define LONGEST_VBD_STEP 0.00125 /* s */
+
 static int find_solid(const void *user, const char *name)
 {
     const dn_world *world = user;
@@ -35,8 +37,19 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                         obstacles, world->solid_count, find_solid,
                         world,     touch_capacity,     (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
     world->films = dn_films_build(context, &world->pool, &def);
-    world->barrier =
-        dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
+    for (int i = 1; i < def.film_count; i++)
+        if (defs[i].solver != defs[0].solver)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "%ssolver is not the same as %ssolver; give all of a world's films one", prefixes[i],
+                    prefixes[0]);
+    if (defs[0].solver == DN_FILM_VBD) {
+        world->vbd = dn_vbd_build(context, &world->pool, world->films);
+        world->film_substeps =
+            (int)dn_clamp(floor(LONGEST_VBD_STEP / world->substep + 1e-6), 1, world->film_substeps);
+    } else {
+        world->barrier =
+            dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
+    }
 }
 
 static void refuse_self_contact(dn_context *context, const dn_world *world, const char *const *prefixes,

@@ -20,6 +20,7 @@
 
 enum {
     EASING_PASSES = 2,
+    VBD_EASING_PASSES = 20,
     EASING_ITERATIONS = 30
 };
 
@@ -102,6 +103,12 @@ static void take_result(const dn_world *world, double rate)
     }
 }
 
+static dn_film_result solve_films(const dn_world *world, vec3 gravity, int most_iterations, bool insists)
+{
+    return world->vbd ? dn_vbd_solve(world->vbd, gravity)
+                      : dn_barrier_solve(world->barrier, gravity, most_iterations, insists);
+}
+
 /* Films that start within a skin are first moved out of it, or it would throw them. */
 static void ease_start(dn_world *world)
 {
@@ -109,12 +116,11 @@ static void ease_start(dn_world *world)
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
     memcpy(world->retry_state, films->velocities, bytes);
     memset(films->velocities, 0, bytes);
-    for (int pass = 0; pass < EASING_PASSES; pass++) {
+    for (int pass = 0; pass < (world->vbd ? VBD_EASING_PASSES : EASING_PASSES); pass++) {
         note_starts(world);
         note_guesses(world, 0);
         dn_films_begin(films, -EASING_STEP, EASING_STEP);
-        if (dn_barrier_solve(world->barrier, v3(0, 0, 0), EASING_ITERATIONS, false).end <=
-            DN_BARRIER_UNCONVERGED)
+        if (solve_films(world, v3(0, 0, 0), EASING_ITERATIONS, false).end <= DN_FILM_UNCONVERGED)
             take_result(world, 0);
     }
     memcpy(films->velocities, world->retry_state, bytes);
@@ -142,15 +148,15 @@ static void judge_touches(dn_world *world, double weight)
     }
 }
 
-static void finish(dn_world *world, dn_barrier_result result, double weight)
+static void finish(dn_world *world, dn_film_result result, double weight)
 {
-    static const dn_health_flag flags[] = {[DN_BARRIER_UNCONVERGED] = DN_FLAG_UNCONVERGED,
-                                           [DN_BARRIER_BLOCKED] = DN_FLAG_PEN_FAIL,
-                                           [DN_BARRIER_NONFINITE] = DN_FLAG_NONFINITE};
+    static const dn_health_flag flags[] = {[DN_FILM_UNCONVERGED] = DN_FLAG_UNCONVERGED,
+                                           [DN_FILM_BLOCKED] = DN_FLAG_PEN_FAIL,
+                                           [DN_FILM_NONFINITE] = DN_FLAG_NONFINITE};
     const dn_object *film = film_object(world, result.clearance.film);
-    if (result.end != DN_BARRIER_CONVERGED)
+    if (result.end != DN_FILM_CONVERGED)
         dn_raise_flag(world, flags[result.end], film);
-    if (world->films->touches.has_overflowed && result.end <= DN_BARRIER_UNCONVERGED)
+    if (world->films->touches.has_overflowed && result.end <= DN_FILM_UNCONVERGED)
         dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, film);
     take_result(world, 1 / world->films->step);
     dn_films_commit(world->films, weight);
@@ -229,10 +235,9 @@ static bool try_stretch(dn_world *world, int first, int count, bool insists)
         return false;
     note_guesses(world, world->contact_count);
     dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, step);
-    dn_barrier_result result =
-        dn_barrier_solve(world->barrier, world->gravity, world->film_iterations, insists);
+    dn_film_result result = solve_films(world, world->gravity, world->film_iterations, insists);
     films->memory->iterations += result.iterations;
-    if (result.end != DN_BARRIER_CONVERGED && !insists)
+    if (result.end != DN_FILM_CONVERGED && !insists)
         return false;
     finish(world, result, (double)count / world->substeps);
     return true;

@@ -2,6 +2,7 @@
 #define DN_WORLD_WORLD_H
 
 #include "shell/barrier.h"
+#include "shell/vbd.h"
 #include "world/object.h"
 
 /* m/s. A carton that is dropped with no floor takes five minutes to get there. */
@@ -113,8 +114,9 @@ struct dn_world {
     dn_solver solver;
     dn_findings findings;
 
-    dn_films *films; /* NULL if there are none; obstacle i is object i */
-    dn_barrier *barrier;
+    dn_films *films;     /* NULL if there are none; obstacle i is object i */
+    dn_barrier *barrier; /* one of the two */
+    dn_vbd *vbd;
     int film_substeps, film_iterations;
     bool do_films_start_pressed;
 };

@@ -1,0 +1,180 @@
+/* The touches are found once a step, and are then planes that move with the other side. */
+#include "shell/vbd.h"
+
+#include "shell/membrane_strain.h"
+
+#include <string.h>
+
+#define SKIN_STIFFNESS 2e6 /* of a touch, N/m */
+#define MOST_LOOKOUT 0.005 /* m */
+
+/* An iteration can carry this many times a vertex's inertia across the mesh. The membrane is that stiff, or as
+ * stiff as it takes to bear its last tension at this share of the cap. */
+#define STIFFNESS_PER_ITERATION 0.3
+#define BRACED_SHARE 0.5
+#define FASTEST_BRACING 1.3 /* a factor a step */
+#define FASTEST_EASING 0.95
+
+#define PROJECTED 1e-4 /* the strain over the cap at which the projection stops */
+
+enum {
+    PROJECTION_SWEEPS = 16
+};
+
+static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
+{
+    dn_films *films = vbd->films;
+    double fastest2 = 0, step2 = films->step * films->step;
+    dn_films_find_inertia(films, gravity, vbd->inertias, vbd->pulls);
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        bool is_held = films->holders[i] != 0;
+        if (!is_held)
+            films->target[i] += wide_of(gravity) * ((1 - vbd->borne[i]) * step2);
+        wide move = films->target[i] - films->positions[i];
+        fastest2 = dn_max(fastest2, wide_sum(move * move));
+        vbd->eases[i] = is_held ? 0 : 1 / dn_vertex_mass(&films->sheet, i);
+        vbd->leads[i] = 1 + dn_film_of(&films->sheet, i)->def.damping / films->step;
+    }
+    films->lookout = dn_min(sqrt(fastest2), MOST_LOOKOUT) + 1e-9;
+}
+
+static double share_of(const dn_vbd *vbd, const dn_film *film, int triangle)
+{
+    double step = vbd->films->step, inertia = film->mass / film->vertex_count / (step * step),
+           soft = STIFFNESS_PER_ITERATION * vbd->iterations * inertia / (1 + film->def.damping / step);
+    return dn_min(dn_max(soft, vbd->braces[triangle] / (BRACED_SHARE * film->def.strain_cap)) / film->stretching, 1);
+}
+
+static void soften_membrane(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (const dn_film *film = films->sheet.films; film < films->sheet.films + films->sheet.film_count; film++)
+        for (int i = film->first_triangle; i < film->first_triangle + film->triangle_count; i++)
+            vbd->shares[i] = share_of(vbd, film, i);
+    for (int i = 0; i < vbd->fans.group_count; i++)
+        vbd->fan_shares[i] = wide_gather(vbd->shares, vbd->fan_triangles[i]);
+    films->kernels->begin_membrane(&vbd->fans, films->positions, films->step);
+}
+
+static void brace_membrane(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (int group = 0; group < films->membrane.group_count; group++) {
+        wide3 axes[2];
+        dn_patch_axes(&films->membrane.groups[group], films->target, axes);
+        dn_plane_tensor strain = dn_green_strain(axes);
+        wide largest = strain.mean + dn_tensor_radius(strain);
+        for (int lane = 0, i = group * DN_WIDE; lane < DN_WIDE && i < films->sheet.triangle_count; lane++, i++) {
+            const dn_film *film = dn_film_of(&films->sheet, films->sheet.triangles[i][0]);
+            double braced = BRACED_SHARE * film->def.strain_cap;
+            vbd->braces[i] = vbd->shares[i] * film->stretching *
+                             dn_clamp(largest[lane], FASTEST_EASING * braced, FASTEST_BRACING * braced);
+        }
+    }
+}
+
+static void prepare_touches(dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        const dn_obstacle *held = dn_grip_yields(&t->grips[1]) ? t->grips[1].obstacle : NULL;
+        if (t->kind == DN_TOUCH_SKIN)
+            t->firmness = SKIN_STIFFNESS * (t->skin + t->offset);
+        /* A vertex and a body that were bound more stiffly would each keep the other from moving. */
+        if (t->kind == DN_TOUCH_PIN && held && held->motion == DN_MOTION_DYNAMIC)
+            t->spring = dn_min(t->spring, held->mass->mass / (films->step * films->step));
+    }
+    memset(vbd->shifts, 0, (size_t)films->touches.count * sizeof *vbd->shifts);
+    dn_vbd_list_touches(vbd);
+}
+
+/* Makes the shifts part of the touches. */
+static void settle_touches(const dn_vbd *vbd, bool follows)
+{
+    const dn_touches *touches = &vbd->films->touches;
+    for (int i = 0; i < touches->count; i++) {
+        dn_touch *touch = &touches->items[i];
+        if (follows && !vbd->are_idle[i])
+            dn_touch_follow(touch, vbd->shifts[i], 1);
+        touch->gap = dn_vbd_gap(vbd, i);
+        touch->slide = v3_add(touch->slide, v3_of(vbd->shifts[i]));
+        vbd->shifts[i] = wide_all(0);
+    }
+}
+
+static void respond_touches(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    memset(vbd->loads, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->loads);
+    dn_touches_note_loads(&films->touches, vbd->loads);
+    for (int i = 0; i < films->touches.count; i++) {
+        dn_touch *touch = &films->touches.items[i];
+        vbd->are_idle[i] = touch->kind == DN_TOUCH_SKIN && touch->gap >= touch->skin && touch->trial->now.pressure == 0;
+        if (!vbd->are_idle[i])
+            dn_touch_respond(touch, vbd->loads, films->step);
+    }
+}
+
+/* Returns the strain over the cap that its last sweep met. A pin takes what the projection would have moved it by. */
+static double project(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    memset(vbd->projected, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->projected);
+    double excess = films->kernels->project_edges(vbd);
+    for (int sweep = 1; sweep < PROJECTION_SWEEPS && excess > PROJECTED; sweep++)
+        excess = films->kernels->project_edges(vbd);
+    for (int i = 0; i < films->touches.count; i++) {
+        const dn_touch *touch = &films->touches.items[i];
+        for (int k = 0; k < touch->count; k++)
+            vbd->shifts[i] += vbd->projected[touch->vertices[k]] * (touch->weights[k] * vbd->eases[touch->vertices[k]]);
+        if (touch->kind == DN_TOUCH_PIN)
+            touch->trial->now.friction = v3_step(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
+                                                 -1 / (films->step * films->step));
+    }
+    dn_vbd_limit_projection(vbd);
+    dn_vbd_restore_floors(vbd);
+    return excess;
+}
+
+/* The next guess falls only as far as this step did. */
+static bool finish_vertices(const dn_vbd *vbd, vec3 gravity)
+{
+    const dn_films *films = vbd->films;
+    double scale = 1 / (v3_dot(gravity, gravity) * films->step * films->step + 1e-300), sum = 0;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        wide fall = films->target[i] - films->positions[i] - films->velocities[i] * films->step;
+        sum += wide_sum(fall);
+        vbd->borne[i] = 1 - dn_clamp(wide_sum(fall * wide_of(gravity)) * scale, 0, 1);
+    }
+    return isfinite(sum);
+}
+
+dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
+{
+    dn_films *films = vbd->films;
+    guess_vertices(vbd, gravity);
+    dn_film_result result = {.iterations = vbd->iterations, .clearance = dn_films_search(films)};
+    prepare_touches(vbd);
+    soften_membrane(vbd);
+    dn_vbd_limit_entry(vbd, true);
+    dn_vbd_restore_floors(vbd);
+    settle_touches(vbd, false);
+    for (int iteration = 0; iteration < vbd->iterations; iteration++) {
+        respond_touches(vbd);
+        dn_vbd_limit_entry(vbd, false);
+        films->kernels->turn_hinges(vbd);
+        if (iteration == 0)
+            dn_vbd_find_bending(vbd);
+        films->kernels->descend_vertices(vbd);
+        dn_vbd_move_obstacles(vbd);
+        settle_touches(vbd, true);
+    }
+    brace_membrane(vbd);
+    double excess = project(vbd), cap = INFINITY;
+    for (int i = 0; i < films->sheet.film_count; i++)
+        cap = dn_min(cap, films->sheet.films[i].def.strain_cap);
+    dn_films_place_obstacles(films);
+    memcpy(films->safe, films->target, (size_t)films->point_count * sizeof(wide));
+    result.end = !finish_vertices(vbd, gravity) ? DN_FILM_NONFINITE : excess > cap ? DN_FILM_UNCONVERGED : DN_FILM_CONVERGED;
+    return result;
+}
