@@ -167,6 +167,15 @@ static double scale_of(const searching *s, const dn_pair *pair, const finding *f
     return dn_clamp(NEIGHBOUR_SHARE * rest.distance / (s->offset + s->skin), 1e-3, 1);
 }
 
+/* Takes the plane that parts them at `share` of the way for that of the target. */
+static void carry_plane(const dn_pair *pair, const dn_approach *approach, double share, finding *f)
+{
+    f->approach = *approach, f->distance = approach->distance;
+    for (int k = 0; k < pair->count; k++)
+        f->distance +=
+            (1 - share) * approach->weights[k] * v3_dot(approach->normal, v3_sub(pair->to[k], pair->from[k]));
+}
+
 static void follow_pair(searching *s, const dn_pair *pair, finding *f)
 {
     dn_approach start;
@@ -174,13 +183,18 @@ static void follow_pair(searching *s, const dn_pair *pair, finding *f)
     double near = dn_min(start.distance, f->scale * (s->offset + s->skin)),
            least = dn_max(LEAST_SHARE * near, dn_min(LEAST_DISTANCE, 0.9 * near)),
            share = dn_pair_advance(pair, least, least + (STOPPED_SHARE - LEAST_SHARE) * near / 2, &start);
-    if (share == 1)
+    if (share == 1) {
+        /* A touch that lasts the step must not face the way it does at a target that is through a neighbour.
+         */
+        if (s->films->lookout > 0 && dn_pair_parting(pair, pair->from, f->approach.normal) < least) {
+            dn_pair_nearest(pair, pair->from, &start);
+            carry_plane(pair, &start, 0, f);
+        }
         return;
+    }
     s->clearance.share = dn_min(s->clearance.share, share);
-    f->is_stopped = true, f->approach = start, f->distance = start.distance;
-    for (int k = 0; k < pair->count; k++)
-        f->distance +=
-            (1 - share) * start.weights[k] * v3_dot(start.normal, v3_sub(pair->to[k], pair->from[k]));
+    f->is_stopped = true;
+    carry_plane(pair, &start, share, f);
 }
 
 /* Whether a ball is nearest to the rim of this triangle, and nearer still to the next. If both pushed it, the

@@ -1,19 +1,14 @@
 /* The touches are found once a step, and are then planes that move with the other side. */
 #include "shell/vbd.h"
 
-#include "shell/membrane_strain.h"
-
 #include <string.h>
 
 #define SKIN_STIFFNESS 2e6 /* of a touch, N/m */
 #define MOST_LOOKOUT 0.005 /* m */
 
-/* An iteration can carry this many times a vertex's inertia across the mesh. The membrane is that stiff, or as
- * stiff as it takes to bear its last tension at this share of the cap. */
+/* An iteration can carry this many times a vertex's inertia across the mesh. A slack membrane is that stiff.
+ */
 #define STIFFNESS_PER_ITERATION 0.3
-#define BRACED_SHARE 0.5
-#define FASTEST_BRACING 1.3 /* a factor a step */
-#define FASTEST_EASING 0.95
 
 #define PROJECTED 1e-4 /* the strain over the cap at which the projection stops */
 
@@ -38,39 +33,16 @@ static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
     films->lookout = dn_min(sqrt(fastest2), MOST_LOOKOUT) + 1e-9;
 }
 
-static double share_of(const dn_vbd *vbd, const dn_film *film, int triangle)
-{
-    double step = vbd->films->step, inertia = film->mass / film->vertex_count / (step * step),
-           soft = STIFFNESS_PER_ITERATION * vbd->iterations * inertia / (1 + film->def.damping / step);
-    return dn_min(dn_max(soft, vbd->braces[triangle] / (BRACED_SHARE * film->def.strain_cap)) / film->stretching, 1);
-}
-
 static void soften_membrane(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    for (const dn_film *film = films->sheet.films; film < films->sheet.films + films->sheet.film_count; film++)
-        for (int i = film->first_triangle; i < film->first_triangle + film->triangle_count; i++)
-            vbd->shares[i] = share_of(vbd, film, i);
-    for (int i = 0; i < vbd->fans.group_count; i++)
-        vbd->fan_shares[i] = wide_gather(vbd->shares, vbd->fan_triangles[i]);
-    films->kernels->begin_membrane(&vbd->fans, films->positions, films->step);
-}
-
-static void brace_membrane(const dn_vbd *vbd)
-{
-    const dn_films *films = vbd->films;
-    for (int group = 0; group < films->membrane.group_count; group++) {
-        wide3 axes[2];
-        dn_patch_axes(&films->membrane.groups[group], films->target, axes);
-        dn_plane_tensor strain = dn_green_strain(axes);
-        wide largest = strain.mean + dn_tensor_radius(strain);
-        for (int lane = 0, i = group * DN_WIDE; lane < DN_WIDE && i < films->sheet.triangle_count; lane++, i++) {
-            const dn_film *film = dn_film_of(&films->sheet, films->sheet.triangles[i][0]);
-            double braced = BRACED_SHARE * film->def.strain_cap;
-            vbd->braces[i] = vbd->shares[i] * film->stretching *
-                             dn_clamp(largest[lane], FASTEST_EASING * braced, FASTEST_BRACING * braced);
-        }
+    for (int i = 0; i < vbd->fans.group_count; i++) {
+        dn_softening *own = &vbd->softenings[i];
+        own->least = wide_min(own->inertia * (STIFFNESS_PER_ITERATION * vbd->iterations) /
+                                  ((films->step + vbd->fans.groups[i].damping) * films->step),
+                              wide_all(1));
     }
+    films->kernels->begin_membrane(&vbd->fans, films->positions, films->step);
 }
 
 static void prepare_touches(dn_vbd *vbd)
@@ -109,13 +81,15 @@ static void respond_touches(const dn_vbd *vbd)
     dn_touches_note_loads(&films->touches, vbd->loads);
     for (int i = 0; i < films->touches.count; i++) {
         dn_touch *touch = &films->touches.items[i];
-        vbd->are_idle[i] = touch->kind == DN_TOUCH_SKIN && touch->gap >= touch->skin && touch->trial->now.pressure == 0;
+        vbd->are_idle[i] =
+            touch->kind == DN_TOUCH_SKIN && touch->gap >= touch->skin && touch->trial->now.pressure == 0;
         if (!vbd->are_idle[i])
             dn_touch_respond(touch, vbd->loads, films->step);
     }
 }
 
-/* Returns the strain over the cap that its last sweep met. A pin takes what the projection would have moved it by. */
+/* Returns the strain over the cap that its last sweep met. A pin takes what the projection would have moved
+ * it by. */
 static double project(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
@@ -126,10 +100,12 @@ static double project(const dn_vbd *vbd)
     for (int i = 0; i < films->touches.count; i++) {
         const dn_touch *touch = &films->touches.items[i];
         for (int k = 0; k < touch->count; k++)
-            vbd->shifts[i] += vbd->projected[touch->vertices[k]] * (touch->weights[k] * vbd->eases[touch->vertices[k]]);
+            vbd->shifts[i] +=
+                vbd->projected[touch->vertices[k]] * (touch->weights[k] * vbd->eases[touch->vertices[k]]);
         if (touch->kind == DN_TOUCH_PIN)
-            touch->trial->now.friction = v3_step(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
-                                                 -1 / (films->step * films->step));
+            touch->trial->now.friction =
+                v3_step(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
+                        -1 / (films->step * films->step));
     }
     dn_vbd_limit_projection(vbd);
     dn_vbd_restore_floors(vbd);
@@ -169,12 +145,13 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
         dn_vbd_move_obstacles(vbd);
         settle_touches(vbd, true);
     }
-    brace_membrane(vbd);
     double excess = project(vbd), cap = INFINITY;
     for (int i = 0; i < films->sheet.film_count; i++)
         cap = dn_min(cap, films->sheet.films[i].def.strain_cap);
     dn_films_place_obstacles(films);
     memcpy(films->safe, films->target, (size_t)films->point_count * sizeof(wide));
-    result.end = !finish_vertices(vbd, gravity) ? DN_FILM_NONFINITE : excess > cap ? DN_FILM_UNCONVERGED : DN_FILM_CONVERGED;
+    result.end = !finish_vertices(vbd, gravity) ? DN_FILM_NONFINITE
+                 : excess > cap                 ? DN_FILM_UNCONVERGED
+                                                : DN_FILM_CONVERGED;
     return result;
 }

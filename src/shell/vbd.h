@@ -1,6 +1,6 @@
-/* Steps films by Vertex Block Descent (Chen, Liu, Yang and Yuksel 2024): each vertex in turn takes a Newton step
- * of its own on the energy of backward Euler. That cannot carry a film's real stiffness across the mesh, so the
- * membrane is softened, and a projection then caps its strain. */
+/* Steps films by Vertex Block Descent (Chen, Liu, Yang and Yuksel 2024): each vertex in turn takes a Newton
+ * step of its own on the energy of backward Euler. That cannot carry a film's real stiffness across the mesh,
+ * so the membrane is softened, and a projection then caps its strain. */
 #ifndef DN_SHELL_VBD_H
 #define DN_SHELL_VBD_H
 
@@ -15,6 +15,13 @@ typedef struct dn_vbd_group {
     int vertices[DN_WIDE], count;
     int first_fan, end_fan;
 } dn_vbd_group;
+
+/* The share of its real stiffness that a triangle has: `least`, plus the cube of its strain times
+ * `hardening`, up to 1. So it is stiff only where it bears a load, and bears that without the projection. */
+typedef struct dn_softening {
+    wide least, hardening;
+    wide inertia; /* a vertex's mass over the real stiffness, s2 */
+} dn_softening;
 
 /* The moment at a hinge, by the angles. */
 typedef struct dn_hinge_row {
@@ -40,10 +47,8 @@ typedef struct dn_vbd {
 
     dn_vbd_group *groups;
     int group_count;
-    dn_membrane fans; /* the triangles round each group's vertices, which are their first corners */
-    int (*fan_triangles)[DN_WIDE];
-    double *shares; /* each triangle's, of its real stiffness */
-    wide *fan_shares;
+    dn_membrane fans;         /* the triangles round each group's vertices, which are their first corners */
+    dn_softening *softenings; /* one for each of those */
     dn_uses hinges;
     dn_hinge_row *rows;
     wide *gradients; /* of the hinges' angles, by use */
@@ -52,8 +57,7 @@ typedef struct dn_vbd {
     int link_count;
 
     /* In the state. */
-    double *braces; /* each triangle's tension, which it is made stiff enough to bear, N/m */
-    double *borne;  /* the share of each vertex's weight that something bore in the last step */
+    double *borne; /* the share of each vertex's weight that something bore in the last step */
 
     wide (*inertias)[3], (*blocks)[3]; /* the second has the bending's part too */
     wide *pulls;
@@ -64,9 +68,9 @@ typedef struct dn_vbd {
 
     /* Of the touches. */
     dn_uses touches;
-    wide *shifts;   /* how far each has moved since its force was found */
-    double *floors; /* the least gap that each is allowed; -INFINITY if it is free */
-    bool *are_idle; /* outside the skin, and with no force */
+    wide *shifts;                  /* how far each has moved since its force was found */
+    double *floors;                /* the least gap that each is allowed; -INFINITY if it is free */
+    bool *are_idle;                /* outside the skin, and with no force */
     int *yielding, yielding_count; /* those that move an obstacle */
     double *descent;               /* four vectors of the obstacles' unknowns */
 } dn_vbd;

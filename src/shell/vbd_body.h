@@ -17,18 +17,23 @@ static inline void add_outer(vertex_blocks *b, wide3 v, wide scale)
 }
 
 /* On the first corners. The stiffness is that of a taut triangle, which no other's exceeds. */
-static inline void add_fan(vertex_blocks *b, const dn_patches *p, const wide *points, wide share)
+static inline void add_fan(vertex_blocks *b, const dn_patches *p, const wide *points,
+                           const dn_softening *softening)
 {
     wide3 axes[2];
     dn_patch_axes(p, points, axes);
     dn_plane_tensor strain = dn_patch_damped_strain(p, axes);
-    wide both_ways = wide_min(p->compression, share);
+    wide hard = wide_max(strain.mean + dn_tensor_radius(strain), wide_all(0)) * softening->hardening;
+    hard = hard * hard * hard;
+    wide share = wide_min(softening->least + hard, wide_all(1));
+    wide both_ways = wide_min(p->compression, softening->least);
     dn_plane_tensor stress = tensor_step(tensor_scale(dn_tension_field(p, strain), share - both_ways),
                                          dn_elastic_stress(p, strain), both_ways);
     wide u = p->along, v = p->lean + p->across, first = (stress.mean + stress.skew) * u + stress.shear * v,
          second = stress.shear * u + (stress.mean - stress.skew) * v;
     b->force = wide3_step(wide3_step(b->force, axes[0], p->area * first), axes[1], p->area * second);
-    wide stiffness = share * (1 + p->lead) * p->area / 2, shear = stiffness * p->rigidity * (u * u + v * v),
+    wide stiffness = (share + 3 * wide_min(hard, share)) * (1 + p->lead) * p->area / 2,
+         shear = stiffness * p->rigidity * (u * u + v * v),
          taut = p->area * wide_max(first * u + second * v, wide_all(0));
     add_outer(b, wide3_step(wide3_scale(axes[0], u), axes[1], v), stiffness * p->bulk);
     add_outer(b, axes[0], shear);
@@ -131,10 +136,15 @@ static void descend_vertices(const dn_vbd *vbd)
         wide_transpose(forces);
         for (int k = 0; k < 3; k++)
             wide_transpose(columns[k]);
-        vertex_blocks blocks = {{forces[0], forces[1], forces[2]}, columns[0][0], columns[1][1], columns[2][2],
-                                columns[0][1], columns[0][2], columns[1][2]};
+        vertex_blocks blocks = {{forces[0], forces[1], forces[2]},
+                                columns[0][0],
+                                columns[1][1],
+                                columns[2][2],
+                                columns[0][1],
+                                columns[0][2],
+                                columns[1][2]};
         for (int fan = group->first_fan; fan < group->end_fan; fan++)
-            add_fan(&blocks, &vbd->fans.groups[fan], vbd->films->target, vbd->fan_shares[fan]);
+            add_fan(&blocks, &vbd->fans.groups[fan], vbd->films->target, &vbd->softenings[fan]);
         wide3 solved = solve_blocks(&blocks);
         wide moves[DN_WIDE] = {solved.x, solved.y, solved.z, wide_all(0)};
         wide_transpose(moves);
@@ -152,7 +162,8 @@ static double project_edges(const dn_vbd *vbd)
         if (!wide_any_less(links->longest2, length2))
             continue;
         wide excess = wide_where_less(links->longest2, length2, 1 - wide_sqrt(links->longest2 / length2)),
-             first = wide_gather(vbd->eases, links->ends[0]), second = wide_gather(vbd->eases, links->ends[1]);
+             first = wide_gather(vbd->eases, links->ends[0]),
+             second = wide_gather(vbd->eases, links->ends[1]);
         excess = wide_where_less(wide_all(0), first + second, excess);
         wide3 pull = wide3_scale(edge, excess / (first + second + 1e-300));
         worst = wide_max(worst, excess);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define HARD_CAPS 2 /* times the cap: the strain at which a membrane has its real stiffness */
+
 enum {
     LINK_WINDOW = 64 /* how far ahead an edge is sought to fill a group */
 };
@@ -61,7 +63,8 @@ void dn_vbd_list_touches(dn_vbd *vbd)
 static int *colour_vertices(dn_context *context, const dn_vbd *vbd, int *colour_count)
 {
     const dn_sheet *sheet = &vbd->films->sheet;
-    int *colours = DN_NEW(context, int, sheet->vertex_count), *taken = DN_NEW(context, int, sheet->vertex_count + 2);
+    int *colours = DN_NEW(context, int, sheet->vertex_count),
+        *taken = DN_NEW(context, int, sheet->vertex_count + 2);
     *colour_count = 0;
     for (int vertex = 0; vertex < sheet->vertex_count; vertex++) {
         for (int i = 3 * sheet->first_fans[vertex]; i < 3 * sheet->first_fans[vertex + 1]; i++) {
@@ -101,8 +104,7 @@ static void group_vertices(dn_context *context, dn_pool *pool, dn_vbd *vbd)
         }
     }
     vbd->fans = (dn_membrane){DN_POOL_NEW(context, pool, dn_patches, fans), fans};
-    vbd->fan_triangles = (int(*)[DN_WIDE])DN_POOL_NEW(context, pool, int, DN_WIDE * fans);
-    vbd->fan_shares = DN_POOL_NEW(context, pool, wide, fans);
+    vbd->softenings = DN_POOL_NEW(context, pool, dn_softening, fans);
     dn_release(context, colours);
 }
 
@@ -110,6 +112,7 @@ static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
 {
     const dn_sheet *sheet = &vbd->films->sheet;
     int vertex = group->vertices[lane];
+    const dn_film *film = dn_film_of(sheet, vertex);
     for (int fan = group->first_fan; fan < group->end_fan; fan++) {
         bool is_spare = fan - group->first_fan >= fan_size(sheet, vertex);
         int triangle = sheet->fans[sheet->first_fans[vertex] + (is_spare ? 0 : fan - group->first_fan)];
@@ -117,7 +120,8 @@ static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
         int own = given[1] == vertex ? 1 : given[2] == vertex ? 2 : 0;
         dn_patch_lay(&vbd->fans.groups[fan], lane, sheet, triangle,
                      (const int[]){vertex, given[(own + 1) % 3], given[(own + 2) % 3]});
-        vbd->fan_triangles[fan][lane] = triangle;
+        vbd->softenings[fan].inertia[lane] = film->mass / film->vertex_count / film->stretching;
+        vbd->softenings[fan].hardening[lane] = 1 / (HARD_CAPS * film->def.strain_cap);
         if (is_spare)
             vbd->fans.groups[fan].area[lane] = 0;
     }
@@ -140,11 +144,13 @@ static void group_edges(dn_context *context, dn_pool *pool, dn_vbd *vbd)
         if (are_taken[first])
             continue;
         dn_edge_group links = {.longest2 = wide_all(INFINITY)};
-        for (int i = first, count = 0; i < sheet->edge_count && i < first + LINK_WINDOW && count < DN_WIDE; i++) {
+        for (int i = first, count = 0; i < sheet->edge_count && i < first + LINK_WINDOW && count < DN_WIDE;
+             i++) {
             const dn_edge *edge = &sheet->edges[i];
             if (are_taken[i] || shares_an_end(&links, count, edge))
                 continue;
-            links.longest2[count] = pow(dn_rest_length(sheet, i) * (1 + dn_film_of(sheet, edge->ends[0])->def.strain_cap), 2);
+            links.longest2[count] =
+                pow(dn_rest_length(sheet, i) * (1 + dn_film_of(sheet, edge->ends[0])->def.strain_cap), 2);
             for (int lane = count++; lane < DN_WIDE; lane++)
                 links.ends[0][lane] = edge->ends[0], links.ends[1][lane] = edge->ends[1];
             are_taken[i] = true;
@@ -206,7 +212,6 @@ dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
                     .rows = DN_POOL_NEW(context, pool, dn_hinge_row, sheet->edge_count),
                     .hinge_scratch = DN_POOL_NEW(context, pool, wide, sheet->edge_count),
                     .gradients = DN_POOL_NEW(context, pool, wide, 4 * DN_WIDE * films->bending.hinge_groups),
-                    .shares = DN_POOL_NEW(context, pool, double, sheet->triangle_count),
                     .leads = DN_POOL_NEW(context, pool, double, count),
                     .inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
                     .blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),

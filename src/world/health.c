@@ -27,7 +27,7 @@ static const struct flag_facts {
      "It is crushed into another object. Stop the drive sooner, or lower the load."},
     {"UNCONVERGED", DN_HEALTH_DEGRADED,
      "The contacts did not settle. Shorten the substep, lower the friction, or for a film raise "
-     "film_iterations."},
+     "film_iterations, or its iterations with vbd."},
     {"CONTACT_OVERFLOW", DN_HEALTH_INVALID,
      "There are more contacts than the world has room for. Raise max_contacts, or for a film "
      "max_film_contacts."},

@@ -37,7 +37,6 @@ static void point_films_into_state(dn_world *world, size_t *used)
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         o->load = take(world, used, (size_t)o->count * sizeof(double));
     if (world->vbd) {
-        world->vbd->braces = take(world, used, (size_t)films->sheet.triangle_count * sizeof(double));
         world->vbd->borne = take(world, used, vertices * sizeof(double));
         world->layout = dn_hash(world->layout + DN_FILM_VBD);
     }
