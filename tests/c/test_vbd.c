@@ -177,8 +177,8 @@ static double slap(dn_motion motion, double entry, dn_health *health)
     test_scene scene;
     dn_film_def *film = scene_drape(&scene, motion);
     film->contact_skin_entry = entry, film->iterations = 3, film->strain_cap = 0.002, film->air_density = 0;
-    film->velocity[2] = motion == DN_MOTION_KINEMATIC ? 0 : -2;
-    scene.keyframes[0] = (dn_keyframe){.time = 0.06, .position = {0, 0, 0.11}, .rotation = {0, 0, 20}};
+    film->velocity[2] = -2;
+    scene.keyframes[0] = (dn_keyframe){.time = 0.06, .position = {0, 0, 0.06}, .rotation = {0, 0, 20}};
     if (motion == DN_MOTION_KINEMATIC)
         scene.bodies[1].drive = scene.keyframes, scene.bodies[1].drive_count = 1;
     dn_world *world = create_world(&scene);
