@@ -17,14 +17,16 @@ SCENE = Path(__file__).resolve().parents[1] / "examples" / "scenes" / "carton_ch
 SEEDS = 10
 HELD_OUT = 50
 NOISE = 0.02  # of each column's root mean square, or of a pose's standard deviation
-FINER = {"substep": 0.000125, "box.modes": 7}
+FINER = {"substep": 0.0002, "box.modes": 6}
 USUAL = {
     "tool.friction": 0.6,
     "tool.cup.lateral_stiffness": 3000,
-    "tool.seal.slip_life": 0.03,
+    "tool.air.ejectors": 8,
     "box.contents.mass": 2.0,
     "box.board.porosity": 7.1e-6,
 }
+WEAR = "tool.seal.slip_life"  # shows only in the last moments of a grasp, so it is fitted apart
+TRUE_WEAR = 0.025
 UNSEEN = "tool.air.blow_off_pressure"  # no log blows off
 CHIRPS = [
     {"axis": "x", "frequency": [2, 8], "acceleration": [5, 90]},
@@ -64,7 +66,9 @@ def make_logs(
         words = [bench.dunnage, "run", SCENE, "-o", run, "--quiet", "--threads", "1"]
         # A carton that is thrown onto the table may end its world; the log is good up to there.
         status = subprocess.run(
-            [*words, *sets({**FINER, **truth, "tool.chirp": chirp})], capture_output=True, check=False
+            [*words, *sets({**FINER, WEAR: TRUE_WEAR, **truth, "tool.chirp": chirp})],
+            capture_output=True,
+            check=False,
         )
         if status.returncode > 1:
             raise RuntimeError(status.stderr)
@@ -111,7 +115,9 @@ def measure(bench: Bench) -> Table:
         truth, start = draw_case(seed)
         logs = make_logs(bench, folder, truth, fitted_chirps(truth), seed)
         began = time.perf_counter()
-        found = calibrate(bench, SCENE, logs, folder / "fit", "--fit", ",".join(truth), *sets(start))
+        found = calibrate(
+            bench, SCENE, logs, folder / "fit", "--fit", ",".join(truth), *sets({WEAR: TRUE_WEAR, **start})
+        )
         seconds = time.perf_counter() - began
         fits = [(found["parameters"][name], value) for name, value in truth.items()]
         errors = [100 * ((fit["value"] or np.inf) / value - 1) for fit, value in fits]
@@ -142,10 +148,10 @@ def measure(bench: Bench) -> Table:
         SCENE,
         sorted((folder / "seed0").glob("log*.csv")),
         folder / "held_out",
-        *("--fit", ",".join([*truth, UNSEEN]), *sets(start)),
+        *("--fit", ",".join([*truth, WEAR, UNSEEN]), *sets({WEAR: 2 * TRUE_WEAR, **start})),
         *(word for log in others for word in ("--hold-out", str(log))),
     )
-    tally = unseen["held_out"]
+    tally, wear = unseen["held_out"], unseen["parameters"][WEAR]
     lost = sum(not log["outcome"]["measured"]["held"] for log in unseen["logs"] if log["held_out"])
     worst, slowest = (max(row[column] for row in table.rows) for column in ("worst %", "seconds"))
     table.conclusion = (
@@ -153,6 +159,7 @@ def measure(bench: Bench) -> Table:
         f"of {SEEDS * len(USUAL)}. The slowest fit takes {slowest} s (target 60). Of {tally['outcomes']} "
         f"other chirps, of which {lost} lose the carton, {tally['outcomes_right']} are classed right "
         f"(target 90%), and {tally['outcomes_right_at_start']} before the fit. "
+        f"That fit finds {WEAR} as {wear['value']} in {wear['interval']}, for a true {TRUE_WEAR}. "
         f"Not identifiable: {', '.join(unseen['not_identifiable'])}."
     )
     return table

@@ -3,10 +3,10 @@
  * against the other side as that moves, and an edge's or a face's touch has a floor as a vertex's does. */
 #include "shell/vbd.h"
 
-#define LIGHT_TOUCH 2e-6     /* m: a touch that its force presses in no farther is not loaded */
-#define PROJECTED_DEPTH 0.1  /* of the contact radius */
-#define LEAST_EXCESS 1e-9    /* m */
-#define LEAST_FREEDOM 0.01   /* the sum of the squares of the weights that no pin holds */
+#define LIGHT_TOUCH 2e-6    /* m: a touch that its force presses in no farther is not loaded */
+#define PROJECTED_DEPTH 0.1 /* of the contact radius */
+#define LEAST_EXCESS 1e-9   /* m */
+#define LEAST_FREEDOM 0.01  /* the sum of the squares of the weights that no pin holds */
 
 enum {
     MOST_PASSES = 6
@@ -14,7 +14,9 @@ enum {
 
 static double entry_of(const dn_vbd *vbd, const dn_touch *touch)
 {
-    return touch->kind == DN_TOUCH_SKIN ? dn_film_of(&vbd->films->sheet, touch->vertices[0])->def.contact_skin_entry : 0;
+    return touch->kind == DN_TOUCH_SKIN
+               ? dn_film_of(&vbd->films->sheet, touch->vertices[0])->def.contact_skin_entry
+               : 0;
 }
 
 void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first)
@@ -37,8 +39,13 @@ void dn_vbd_limit_projection(const dn_vbd *vbd)
     const dn_touches *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
         const dn_touch *touch = &touches->items[i];
-        bool is_guarded = entry_of(vbd, touch) > 0 && dn_touch_rest_gap(touch, touch->trial->now.pressure) >= touch->skin - LIGHT_TOUCH;
-        vbd->floors[i] = is_guarded ? touch->skin - PROJECTED_DEPTH * (touch->skin + touch->offset) : -INFINITY;
+        vbd->floors[i] = -INFINITY;
+        if (entry_of(vbd, touch) == 0)
+            continue;
+        vbd->floors[i] = touch->skin - PROJECTED_DEPTH * (touch->skin + touch->offset);
+        /* A loaded one needs its depth to carry that load, so it is never lifted above where it was. */
+        if (dn_touch_rest_gap(touch, touch->trial->now.pressure) < touch->skin - LIGHT_TOUCH)
+            vbd->floors[i] = dn_min(vbd->floors[i], touch->gap);
     }
 }
 
@@ -53,7 +60,8 @@ static int deepest_beside(const dn_vbd *vbd, int index)
     const dn_touch *touch = &vbd->films->touches.items[index];
     int deepest = index;
     for (int k = 0; k < touch->count; k++)
-        for (int i = vbd->touches.first[touch->vertices[k]]; i < vbd->touches.first[touch->vertices[k] + 1]; i++)
+        for (int i = vbd->touches.first[touch->vertices[k]]; i < vbd->touches.first[touch->vertices[k] + 1];
+             i++)
             if (excess_of(vbd, vbd->touches.items[i] / 4) > excess_of(vbd, deepest))
                 deepest = vbd->touches.items[i] / 4;
     return deepest;
@@ -73,7 +81,8 @@ static void lift(const dn_vbd *vbd, int index)
     }
     for (int k = 0; k < touch->count; k++)
         dn_vbd_move_vertex(vbd, touch->vertices[k],
-                           wide_of(touch->normal) * (excess * touch->weights[k] * vbd->eases[touch->vertices[k]] / ease));
+                           wide_of(touch->normal) *
+                               (excess * touch->weights[k] * vbd->eases[touch->vertices[k]] / ease));
 }
 
 void dn_vbd_restore_floors(const dn_vbd *vbd)
