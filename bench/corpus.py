@@ -42,14 +42,14 @@ class Bench:
     entries: list[Entry]
     repeats: int
 
-    def run(self, *words: str | Path) -> Run:
+    def run(self, *words: str | Path, may_fail: bool = False) -> Run:
         start = time.perf_counter()
         with subprocess.Popen([self.dunnage, *words, "--json", "--quiet"], stdout=subprocess.PIPE) as process:
             text = process.stdout.read() if process.stdout else b""
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
         wall_seconds = time.perf_counter() - start
-        if process.returncode != 0:
+        if process.returncode not in (0, int(may_fail)):
             raise SystemExit(f"dunnage {' '.join(map(str, words))} ended with status {process.returncode}")
         return Run(
             json.loads(text), usage.ru_utime + usage.ru_stime, wall_seconds, usage.ru_maxrss * 1024 / 1e6

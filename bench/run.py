@@ -15,6 +15,7 @@ calibration  the error, intervals and time of fits to logs of a finer model, and
 drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
 drapes   penetration, health and CPU time of 200 seeded random drapes, on all cores
 cells    the time of one Newton iteration of a film, at ten times the vertices
+solvers  time, depth, stretch and force error of the films' two solvers, and vbd with its limits off
 
 The first argument is a folder of meshes, which `carton` and those after it do without.
 If the folder has a COACD.tsv, its columns file, units and excess_percent give each mesh's unit and
@@ -37,6 +38,7 @@ import picks
 import pile
 import robot
 import scale
+import solvers
 import speed
 import tasks
 import threads
@@ -59,8 +61,19 @@ BENCHMARKS = {
     "drape": drape.measure,
     "drapes": drapes.measure,
     "cells": cells.measure,
+    "solvers": solvers.measure,
 }
-WITHOUT_CORPUS = {"carton", "robot", "calibration", "worlds", "envelope", "drape", "drapes", "cells"}
+WITHOUT_CORPUS = {
+    "solvers",
+    "carton",
+    "robot",
+    "calibration",
+    "worlds",
+    "envelope",
+    "drape",
+    "drapes",
+    "cells",
+}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 

@@ -39,8 +39,8 @@ typedef struct dn_shell_kernels {
     void (*refit)(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to);
     void (*find_pairs)(const dn_sweep_query *query);
 
-    /* One iteration of Vertex Block Descent is the first two. A sweep of its projection returns the most
-     * strain over the cap that it met. */
+    /* The hinges' gradients, and one iteration of Vertex Block Descent. A sweep of its projection returns the
+     * most strain over the cap that it met. */
     void (*turn_hinges)(const struct dn_vbd *vbd);
     void (*descend_vertices)(const struct dn_vbd *vbd);
     double (*project_edges)(const struct dn_vbd *vbd);

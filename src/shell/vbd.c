@@ -13,7 +13,8 @@
 #define PROJECTED 1e-4 /* the strain over the cap at which the projection stops */
 
 enum {
-    PROJECTION_SWEEPS = 16
+    PROJECTION_SWEEPS = 16,
+    HINGE_INTERVAL = 5 /* iterations, between which the hinges' angles follow their gradients */
 };
 
 static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
@@ -138,7 +139,8 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
     for (int iteration = 0; iteration < vbd->iterations; iteration++) {
         respond_touches(vbd);
         dn_vbd_limit_entry(vbd, false);
-        films->kernels->turn_hinges(vbd);
+        if (iteration % HINGE_INTERVAL == 0)
+            films->kernels->turn_hinges(vbd);
         if (iteration == 0)
             dn_vbd_find_bending(vbd);
         films->kernels->descend_vertices(vbd);

@@ -50,7 +50,7 @@ static inline wide3 solve_blocks(const vertex_blocks *b)
     return wide3_scale(moves, 1 / wide3_dot(first, x));
 }
 
-/* Of inertia, bending and touches. The hinges' gradients are those of the start of the iteration. */
+/* Of inertia, bending and touches. The hinges' gradients are those that were last found. */
 static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
 {
     const dn_films *films = vbd->films;
