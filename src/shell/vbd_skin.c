@@ -1,12 +1,14 @@
 /* A touch has no stiffness until it is in the skin, so a light vertex would step right through that, and the
  * projection pulls a taut sheet over an edge. Both are held to floors on the touches' gaps. A gap is measured
- * against the other side as that moves, and an edge's or a face's touch has a floor as a vertex's does. */
+ * against the other side as that moves, and an edge's or a face's touch has a floor as a vertex's does. In
+ * the skin, only a last floor stops it. */
 #include "shell/vbd.h"
 
 #define LIGHT_TOUCH 2e-6    /* m: a touch that its force presses in no farther is not loaded */
 #define PROJECTED_DEPTH 0.1 /* of the contact radius */
-#define LEAST_EXCESS 1e-9   /* m */
-#define LEAST_FREEDOM 0.01  /* the sum of the squares of the weights that no pin holds */
+#define DEEPEST 0.5 /* of the skin. It takes hundreds of newtons to stay there, so this holds no load. */
+#define LEAST_EXCESS 1e-9  /* m */
+#define LEAST_FREEDOM 0.01 /* the sum of the squares of the weights that no pin holds */
 
 enum {
     MOST_PASSES = 6
@@ -24,13 +26,12 @@ void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first)
     const dn_touches *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
         const dn_touch *touch = &touches->items[i];
-        vbd->floors[i] = -INFINITY;
-        if (touch->kind != DN_TOUCH_SKIN || touch->trial->now.pressure > 0 ||
-            touch->gap - (is_first ? v3_dot(touch->normal, touch->slide) : 0) < touch->skin)
-            continue;
-        double entry = entry_of(vbd, touch);
-        if (entry > 0)
-            vbd->floors[i] = touch->skin - entry * (touch->skin + touch->offset);
+        double entry = entry_of(vbd, touch),
+               gap = touch->gap - (is_first ? v3_dot(touch->normal, touch->slide) : 0);
+        bool is_outside = gap >= touch->skin && touch->trial->now.pressure == 0;
+        vbd->floors[i] = entry == 0   ? -INFINITY
+                         : is_outside ? touch->skin - entry * (touch->skin + touch->offset)
+                                      : (1 - DEEPEST) * touch->skin;
     }
 }
 
@@ -45,7 +46,7 @@ void dn_vbd_limit_projection(const dn_vbd *vbd)
         vbd->floors[i] = touch->skin - PROJECTED_DEPTH * (touch->skin + touch->offset);
         /* A loaded one needs its depth to carry that load, so it is never lifted above where it was. */
         if (dn_touch_rest_gap(touch, touch->trial->now.pressure) < touch->skin - LIGHT_TOUCH)
-            vbd->floors[i] = dn_min(vbd->floors[i], touch->gap);
+            vbd->floors[i] = dn_clamp(touch->gap, (1 - DEEPEST) * touch->skin, vbd->floors[i]);
     }
 }
 
