@@ -22,7 +22,7 @@ Axis = Literal["x", "y", "z"]
 TaskLike = PathLike | Mapping[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Collider:
     hulls: list[Hull] = field(repr=False)
     passed: bool

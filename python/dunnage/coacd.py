@@ -27,6 +27,7 @@ _LEVELS = {
 }
 _FEWEST_VERTICES, _USUAL_VERTICES, _MOST_VERTICES = 8, 64, 255
 _MOST_HULLS, _MOST_EFFORT, _USUAL_ITERATIONS = 100_000, 100, 150
+_REAL_METRIC_SHARE = 0.8  # of the threshold, which CoACD works to
 
 # Corner i takes the high side of axis k where bit k of i is set.
 _BOX_CORNERS = [[bool(corner >> axis & 1) for axis in range(3)] for corner in range(8)]
@@ -83,7 +84,7 @@ def run_coacd(
     longest_side = float(np.ptp(vertices[triangles.ravel()], axis=0).max())
     # The unit is unknown, so the mesh is brought to about 1 m, by a power of two, which is exact.
     unit = math.ldexp(1, math.frexp(longest_side)[1] - 1)
-    tolerance = threshold if real_metric else threshold * longest_side / 2
+    tolerance = threshold * (_REAL_METRIC_SHARE if real_metric else longest_side / 2)
 
     max_vertices = max_ch_vertex if decimate else _USUAL_VERTICES
     if max_vertices < _FEWEST_VERTICES:

@@ -28,6 +28,7 @@ from batches import (
     write_scenes,
 )
 from dunnage import InputError, batch
+from dunnage.batch import _command
 from dunnage.batch._plan import COMMANDS, OPTIONS, flag_of
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
@@ -44,7 +45,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 def main(line):
-    return batch.main(line.split())
+    return _command.main(line.split())
 
 
 def column(result, name):

@@ -1,4 +1,7 @@
-"""The Python binding against the C headers, as the compiler sees them."""
+"""The Python binding against the C headers, as the compiler sees them.
+
+Each struct that Python lays out is compared field by field. The other public structs are only listed.
+"""
 
 import ctypes
 import re
@@ -32,8 +35,8 @@ BOUND_ENUMS = {
 # Python never lays these out: it states them in a scene, a task or flags, and reads them from a report.
 REACHED_AS_TEXT = """
     dn_allocator dn_keyframe dn_chirp_def dn_pose_sample dn_trajectory_def dn_body_def
-    dn_carton_def dn_vacuum_event dn_gripper_def dn_pin_def dn_film_def dn_load_def dn_world_def dn_mesh_info
-    dn_mass_properties dn_zone_def dn_collide_def dn_grade dn_read_def dn_mesh_file_info dn_write_def
+    dn_carton_def dn_vacuum_event dn_gripper_def dn_pin_def dn_film_def dn_load_def dn_world_def
+    dn_mass_properties dn_zone_def dn_collide_def dn_grade dn_write_def
     dn_axis dn_sweep_kind dn_shape_kind dn_film_material dn_film_solver dn_zone_kind dn_up_axis
     dn_frame_source dn_board dn_carton_solver dn_contents_support
 """
@@ -44,8 +47,18 @@ def field_names(body):
     return [re.findall(r"\w+", part)[-1] for line in declarations for part in line.split(",")]
 
 
-def is_real(kind):
-    return is_real(kind._type_) if issubclass(kind, ctypes.Array) else kind is ctypes.c_double
+# As C_KIND numbers them. An enum is an int or an unsigned int, so a sign is not compared.
+KINDS = {ctypes.c_double: 1, ctypes.c_float: 2, ctypes.c_bool: 3, ctypes.c_char: 4}
+KINDS |= dict.fromkeys([ctypes.c_int, ctypes.c_uint32, ctypes.c_int64, ctypes.c_size_t], 5)
+C_KIND = (
+    "_Generic({}, double: 1, float: 2, _Bool: 3, char: 4, int: 5, unsigned: 5, long: 5, unsigned long: 5, "
+    "long long: 5, default: 0)"
+)
+
+
+def kind_of(field):
+    """Return 0 for a pointer or a struct."""
+    return kind_of(field._type_) if issubclass(field, ctypes.Array) else KINDS.get(field, 0)
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +69,8 @@ def compiled(tmp_path_factory):
         for field in field_names(STRUCTS[name]):
             member = f"(({name} *)0)->{field}"
             is_array = re.search(rf"\b{field}\[", STRUCTS[name])
-            real = f"_Generic({member}{'[0]' if is_array else ''}, double: 1, default: 0)"
-            rows[f"{name}.{field}"] = [f"offsetof({name}, {field})", f"sizeof({member})", real]
+            kind = C_KIND.format(member + ("[0]" if is_array else ""))
+            rows[f"{name}.{field}"] = [f"offsetof({name}, {field})", f"sizeof({member})", kind]
     for name in BOUND_ENUMS:
         rows |= {constant: [constant] for constant in re.findall(r"DN_\w+", ENUMS[name])}
         rows[name] = [f"sizeof({name})"]
@@ -73,7 +86,14 @@ def compiled(tmp_path_factory):
 
 
 def test_every_struct_and_enum_of_the_headers_is_accounted_for():
-    assert {*STRUCTS, *ENUMS} == {*BOUND_STRUCTS, *BOUND_ENUMS, *REACHED_AS_TEXT.split()}
+    assert sorted([*STRUCTS, *ENUMS]) == sorted([*BOUND_STRUCTS, *BOUND_ENUMS, *REACHED_AS_TEXT.split()])
+
+
+def test_no_struct_is_laid_out_unchecked():
+    own = [kind for kind in ctypes.Structure.__subclasses__() if kind.__module__.startswith("dunnage")]
+    assert set(own) == set(BOUND_STRUCTS.values())
+    others = [path for path in ROOT.glob("python/**/*.py") if path.name != "_structs.py"]
+    assert [path for path in others if "_fields_ =" in path.read_text()] == []
 
 
 @pytest.mark.parametrize("name", BOUND_STRUCTS)
@@ -85,7 +105,7 @@ def test_a_struct_is_laid_out_as_the_compiler_does(name, compiled):
         assert compiled[f"{name}.{field}"] == [
             getattr(struct, field).offset,
             ctypes.sizeof(kind),
-            is_real(kind),
+            kind_of(kind),
         ]
 
 

@@ -9,7 +9,8 @@ import mujoco
 import numpy as np
 import pytest
 from command import snapshot
-from dunnage.convert import convert, main
+from dunnage.convert import convert
+from dunnage.convert._command import main
 from PIL import Image
 from shapes import box, cup, write_obj
 
@@ -233,6 +234,10 @@ def test_the_command_selects_meshes_and_gives_each_its_task(tmp_path, capsys):
     assert "cup: not kept: excess" in capsys.readouterr().err
     assert main([*words, "--only", "mug"]) == 2
     assert '"mug" matches no colliding mesh' in capsys.readouterr().err
+    assert main([*words, "--threads=x"]) == 2
+    assert capsys.readouterr().err.endswith('; see "dunnage convert --help"\n')
+    with pytest.raises(dunnage.InputError, match="tolerence is not an option"):
+        convert(model, tmp_path / "out", tolerence="2mm")
 
 
 @pytest.mark.parametrize(

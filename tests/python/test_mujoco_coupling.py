@@ -179,6 +179,9 @@ def test_a_mocap_body_carries_a_gripper():
         simulation.step()
     assert simulation.world.object("tool").position == pytest.approx(simulation.data.mocap_pos[0])
     assert simulation.world.object("box").velocity == pytest.approx([0.1, 0, 0.2], abs=0.01)
+    link, tool = simulation.link("tool"), simulation.world.object("tool")
+    about_tool = link.torque + np.cross(link.centre - tool.position, link.force)
+    assert about_tool == pytest.approx(simulation.world.gripper("tool").torque, abs=0.01)
 
 
 def test_reset_restore_and_pickle_go_on_bit_for_bit():

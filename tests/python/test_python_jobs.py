@@ -201,6 +201,15 @@ def test_run_coacd_keeps_the_meshs_coordinates_at_any_scale(scale):
     assert dunnage.check(CHANNEL, [vertices / scale for vertices, _ in parts], tolerance="2.5%")["passed"]
 
 
+@pytest.mark.parametrize(("depth", "count"), [(0.9, 1), (1.15, 2)])
+@pytest.mark.parametrize(("options", "limit"), [({}, 0.25), ({"threshold": 0.25, "real_metric": True}, 0.2)])
+def test_run_coacd_cuts_a_notch_that_is_deeper_than_its_threshold(options, limit, depth, count):
+    outline = [(0, 0), (10, 0), (10, 4), (8, 4), (5, 4 - depth * limit), (2, 4), (0, 4)]
+    cap = [(0, 1, 4), (1, 2, 3), (1, 3, 4), (0, 4, 5), (0, 5, 6)]
+    bar = trimesh.creation.extrude_triangulation(outline, cap, 3)
+    assert len(coacd.run_coacd(coacd.Mesh(bar.vertices, bar.faces), **options)) == count
+
+
 def test_run_coacd_keeps_its_limits():
     mesh = coacd.Mesh(*cup(8))
     coacd.set_log_level("error")

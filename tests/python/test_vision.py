@@ -10,7 +10,8 @@ import traceback
 import dunnage
 import pytest
 from chat_server import Answer, says, serving
-from dunnage.vision import FallbackWarning, PlannerError, main, plan
+from dunnage.vision import FallbackWarning, PlannerError, plan
+from dunnage.vision._command import main
 from PIL import Image
 from shapes import box, cup, write_obj
 
@@ -98,6 +99,16 @@ def test_nonsense_gets_one_repair_round(ask, server, reply, fault):
     with pytest.raises(PlannerError, match=f"even after a repair: .*{fault}"):
         ask(says(reply), says(reply), fallback=False)
     assert len(server.requests) == 2
+
+
+def test_a_task_is_found_within_an_outer_object(ask):
+    assert ask(says({"task": REST}), fallback=False).source == "model"
+
+
+def test_a_reply_that_ran_out_of_tokens_is_called_so(ask):
+    cut = Answer(json.dumps({"choices": [{"message": {"content": None}, "finish_reason": "length"}]}))
+    with pytest.raises(PlannerError, match="cut off at the server's limit on tokens"):
+        ask(cut, cut, fallback=False)
 
 
 @pytest.mark.parametrize(

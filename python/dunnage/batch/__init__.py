@@ -1,6 +1,5 @@
 """Colliders for a folder of meshes, or a sweep of scenes, in local processes or on a Ray cluster."""
 
-from ._cli import main
 from ._run import Result, run
 
-__all__ = ["Result", "main", "run"]
+__all__ = ["Result", "run"]

@@ -12,8 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Literal, TypedDict
 
-from .._errors import InternalError
-from .._places import FOLDERS
+from .._places import command_path
 
 POLL_SECONDS = 0.05
 
@@ -52,13 +51,6 @@ def without_output(end: Literal["refused", "crashed", "timed out", "lost"], mess
 def messages(stderr: bytes) -> str:
     lines = stderr.decode(errors="replace").splitlines()
     return "\n".join(line.removeprefix("dunnage: ") for line in lines)
-
-
-def command_path() -> str:
-    for folder in FOLDERS:
-        if (folder / "dunnage").is_file():
-            return str(folder / "dunnage")
-    raise InternalError(f"the C command is not in {FOLDERS[0]}; reinstall, or run make")
 
 
 @functools.cache

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, LimitError
+from .._places import command_path
 from ._grid import MOST_JOBS, Axes
 from ._inputs import Inputs, is_mesh, parse_json
-from ._job import command_path, messages
+from ._job import messages
 from ._store import STATE, TABLES
 
 # Each option that passes through, with what --help calls its value; None for a switch.

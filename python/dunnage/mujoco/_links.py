@@ -22,7 +22,9 @@ class LinkState:
     force: Floats
     """On the robot, in the world's axes."""
     torque: Floats
-    """Likewise, about the centre of mass of the MuJoCo body."""
+    """Likewise, about `centre`."""
+    centre: Floats
+    """The MuJoCo body's centre of mass. That of a body with no mass may lie far from it."""
     give: float
     """How far a pad stands from its geom."""
     stiffness_ratio: float
@@ -66,9 +68,8 @@ class Link:
             np.dot(self.jacobian, self._responses.T, out=self._mobility)
 
     def state(self) -> LinkState:
-        return LinkState(
-            self.wrench[:3].copy(), self.wrench[3:].copy(), self.raw.give, self.raw.stiffness_ratio
-        )
+        force, torque = self.wrench.copy().reshape(2, 3)
+        return LinkState(force, torque, self._centre.copy(), self.raw.give, self.raw.stiffness_ratio)
 
 
 def pad_masses(

@@ -1,6 +1,6 @@
 """Plans a task with a vision model at an endpoint that the user names. docs/vision.md is the manual."""
 
-from .command import main
-from .planner import FallbackWarning, Plan, PlannerError, plan
+from ._endpoint import PlannerError
+from ._planner import FallbackWarning, Plan, plan
 
-__all__ = ["FallbackWarning", "Plan", "PlannerError", "main", "plan"]
+__all__ = ["FallbackWarning", "Plan", "PlannerError", "plan"]

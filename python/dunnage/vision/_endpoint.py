@@ -4,12 +4,12 @@ import json
 import queue
 import threading
 import time
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from dunnage import Error, InputError
 
-from .secret import Secret
+from ._secret import Secret
 
 MOST_REPLY_BYTES = 1 << 20
 MOST_QUOTED = 300  # characters of a server's words in a message
@@ -19,7 +19,7 @@ LONGEST_TIMEOUT = 86_400  # s
 SENT_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "x-stainless-raw-response"}
 
 HTTP_REMEDIES = {
-    401: "name the key's variable with --key-variable",
+    401: "check the key, and that --key-variable or api_key gives it",
     403: "check the key and its permissions",
     404: "check the model's name, and that the endpoint ends as the server expects, usually in /v1",
     413: "send smaller images",
@@ -27,6 +27,11 @@ HTTP_REMEDIES = {
 }
 
 Message = dict[str, Any]
+
+
+class Reply(NamedTuple):
+    text: str
+    is_cut: bool  # at the server's limit on tokens
 
 
 class PlannerError(Error):
@@ -59,8 +64,8 @@ class Endpoint:
             raise InputError("an endpoint needs the openai client: pip install 'dunnage[vision]'") from None
         self._openai = openai
 
-    def ask(self, messages: list[Message]) -> str:
-        """Return the text of the reply. No exception is chained, since the client's hold the key."""
+    def ask(self, messages: list[Message]) -> Reply:
+        """No exception is chained, since the client's hold the key."""
         outcomes: queue.SimpleQueue[bytes | PlannerError] = queue.SimpleQueue()
         # The client's own time-out starts again at each byte, so a thread keeps the deadline.
         threading.Thread(target=lambda: outcomes.put(self._exchange(messages)), daemon=True).start()
@@ -70,7 +75,7 @@ class Endpoint:
             outcome = self._late()
         if isinstance(outcome, PlannerError):
             raise outcome
-        return self._text(outcome)
+        return self._reply(outcome)
 
     def quote(self, words: object) -> str:
         text = " ".join(self._secret.clean(str(words)).split())
@@ -145,7 +150,7 @@ class Endpoint:
         )
         return PlannerError(f"{self.host} answered HTTP {status}: {self.quote(words)}; {remedy}")
 
-    def _text(self, body: bytes) -> str:
+    def _reply(self, body: bytes) -> Reply:
         choice = _look_up(body, "choices", 0)
         message = choice.get("message") if isinstance(choice, dict) else None
         if not isinstance(message, dict):
@@ -156,7 +161,7 @@ class Endpoint:
         content = message.get("content")
         if isinstance(content, list):
             content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
-        return content if isinstance(content, str) else ""
+        return Reply(content if isinstance(content, str) else "", choice.get("finish_reason") == "length")
 
 
 def _look_up(body: bytes, *path: str | int) -> Any:

@@ -13,9 +13,9 @@ import numpy as np
 
 from dunnage._values import Floats
 
-from .document import Document, Node, read_document
-from .job import Job, Source, unused_name
-from .mjcf_tree import Geom, Tree
+from ._document import Document, Node, read_document
+from ._job import Job, Source, unused_name
+from ._mjcf_tree import Geom, Tree
 
 HULL_GROUP = "3"  # the first that MuJoCo's viewer hides
 MOST_PAIRS = 100_000

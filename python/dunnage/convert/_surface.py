@@ -11,7 +11,7 @@ from dunnage import _structs as c
 from dunnage._library import call, core, decode, tools
 from dunnage._values import Floats, Integers, encode
 
-from .document import spell
+from ._document import spell
 
 UP_AXES = ("auto", "x", "y", "z")  # in the order of dn_up_axis
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from dunnage import InputError
 
-from .secret import Secret
+from ._secret import Secret
 
 MOST_CHARACTERS = 50_000
 MOST_INTERACTIONS = 64
@@ -16,7 +16,7 @@ KEYS = ("version", "interactions", "notes")
 
 
 def _find_object(text: str) -> dict[str, Any]:
-    """Models put thoughts, prose and code fences round their JSON."""
+    """Models put thoughts, prose, code fences and an outer object round their JSON."""
     text = text.rpartition("</think>")[2]
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"it is over {MOST_CHARACTERS} characters long")
@@ -31,8 +31,9 @@ def _find_object(text: str) -> dict[str, Any]:
             continue
         except (ValueError, RecursionError):
             break
-        if "interactions" in value:
-            return dict(value)
+        for candidate in (value, *value.values()):
+            if isinstance(candidate, dict) and "interactions" in candidate:
+                return candidate
     raise InputError(fault)
 
 

@@ -13,10 +13,10 @@ import numpy as np
 import dunnage
 from dunnage._values import Floats
 
-from .assets import Assets
-from .document import Document, Node
-from .folder import REPORT
-from .surface import Surface
+from ._assets import Assets
+from ._document import Document, Node
+from ._folder import REPORT
+from ._surface import Surface
 
 REPORTED = (
     "passed",

@@ -8,7 +8,7 @@ from typing import Any
 
 from dunnage import FileError, InputError, LimitError
 
-from .endpoint import Message
+from ._endpoint import Message
 
 MOST_IMAGE_BYTES = 20 << 20
 MOST_IMAGES = 16

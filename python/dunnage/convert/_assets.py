@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from .document import Node
+from ._document import Node
 
 PICTURES = {".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff", ".gif", ".dds", ".webp", ".ktx2"}
 COMPANIONS = PICTURES | {".mtl", ".bin"}

@@ -1,33 +1,27 @@
 """`dunnage plan`."""
 
-import argparse
 import json
 import os
 import sys
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import dunnage
+from dunnage._command_line import Parser, exit_status, tell
 
-from .planner import DEFAULT_TIMEOUT, FallbackWarning, Plan, plan
+from ._planner import DEFAULT_TIMEOUT, FallbackWarning, Plan, plan
 
 MARK = b'"generator": "Dunnage'
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise dunnage.InputError(f"{message}; see dunnage plan --help")
-
-
 def _parse(arguments: list[str]) -> dict[str, Any]:
     parser = Parser(
-        prog="dunnage plan",
+        "plan",
         description="Write a task.json for `dunnage collide --task`, planned by a vision model or offline.",
         epilog="Without --endpoint nothing is sent anywhere. With it, the server gets the prompt, "
         "the images, six views of the mesh and the list of its parts.",
-        allow_abbrev=False,
     )
     add = parser.add_argument
     add("mesh", metavar="MESH")
@@ -94,7 +88,7 @@ def _summary(task: Plan, output: Path) -> str:
     return "\n".join(lines + [f"  {item['kind']:8} {item.get('why', '')}" for item in task["interactions"]])
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str]) -> int:
     options = _parse(arguments)
     output, as_json, quiet, variable = map(options.pop, ("output", "json", "quiet", "key_variable"))
     if output:
@@ -104,9 +98,9 @@ def _run(arguments: list[str]) -> None:
         warnings.simplefilter("ignore", dunnage.InputWarning)
         task = plan(**options, api_key=_key_in(variable))
     if task.problem:
-        print(f"dunnage: warning: the offline plan is used, because {task.problem}", file=sys.stderr)
+        tell(f"warning: the offline plan is used, because {task.problem}")
     for warning in [] if quiet else task.warnings:
-        print(f"dunnage: warning: {warning}", file=sys.stderr)
+        tell(f"warning: {warning}")
     text = json.dumps(task, indent=2) + "\n"
     if output:
         _write(output, text)
@@ -114,14 +108,8 @@ def _run(arguments: list[str]) -> None:
         sys.stdout.write(text)
     elif not quiet:
         print(_summary(task, output))
+    return 0
 
 
 def main(arguments: list[str]) -> int:
-    try:
-        _run(arguments)
-    except SystemExit as stop:
-        return int(stop.code or 0)
-    except (dunnage.Error, OSError) as error:
-        print(f"dunnage: {error}", file=sys.stderr)
-        return 2
-    return 0
+    return exit_status(_run, arguments)

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from .._errors import Error, InputError
+from .._command_line import Parser, exit_status, tell
+from .._errors import InputError
 from ._plan import COMMANDS, OPTIONS, flag_of
 from ._run import TIME_LIMIT, Result, run
 from ._store import TABLES
@@ -21,18 +22,12 @@ Writes a folder a job, results.csv and results.json. Run it again to resume: onl
 A NAME.task.json beside a mesh is its task."""
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f'{message}; see "dunnage batch --help"')
-
-
 def make_parser() -> Parser:
     parser = Parser(
-        prog="dunnage batch",
+        "batch",
         usage="%(prog)s INPUT -o DIR [options]",
         description=DESCRIPTION,
         formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
     )
     add = parser.add_argument
     add("input", metavar="INPUT", help="A folder of meshes, a folder of scenes, or one scene")
@@ -82,19 +77,12 @@ def read_changes(texts: list[str]) -> dict[str, str]:
     return changes
 
 
-def tell(message: str) -> None:
-    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
-    for line in readable(message).splitlines():
-        printable = "".join(letter if letter.isprintable() else "_" for letter in line)
-        print(f"{erase}dunnage: {printable}", file=sys.stderr)
-
-
 def show(finished: int, total: int, row: Row, is_quiet: bool) -> None:
     if row["status"] != "ok":
         columns = list(row)
         point = " ".join([row["input"], *(f"{c}={row[c]}" for c in columns[1 : columns.index("status")])])
         for line in (row["message"] or "failed").splitlines():
-            tell(f"{point}: {line.removeprefix(row['input'] + ': ')}")
+            tell(readable(f"{point}: {line.removeprefix(row['input'] + ': ')}"))
     if not is_quiet and sys.stderr.isatty():
         text = f"{finished} of {total} jobs" if finished < total else ""
         print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
@@ -127,24 +115,18 @@ def signals_as_interrupts() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def main(arguments: list[str]) -> int:
-    """Run `dunnage batch` with the words that follow it, and return the exit status."""
+def _run(arguments: list[str]) -> int:
+    options = vars(make_parser().parse_args(arguments))
+    wants_json, is_quiet = options.pop("json"), options.pop("quiet")
+    options["set"] = read_changes(options["set"])
+    waiting = f"waiting for another batch that is writing to {options['output']}"
     try:
-        options = vars(make_parser().parse_args(arguments))
-        wants_json, is_quiet = options.pop("json"), options.pop("quiet")
-        options["set"] = read_changes(options["set"])
-        waiting = f"waiting for another batch that is writing to {options['output']}"
         with signals_as_interrupts():
             result = run(
                 **options,
                 progress=lambda finished, total, row: show(finished, total, row, is_quiet),
                 on_wait=None if is_quiet else lambda: tell(waiting),
             )
-    except SystemExit as after_help:
-        return int(after_help.code or 0)
-    except Error as error:
-        tell(str(error))
-        return 2
     except KeyboardInterrupt as interrupt:
         tell("interrupted; run the same command to resume")
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
@@ -153,3 +135,7 @@ def main(arguments: list[str]) -> int:
     elif not is_quiet:
         print(summarize(result, options["output"]))
     return max({"ok": 0, "failed": 1, "error": 2}[row["status"]] for row in result.rows)
+
+
+def main(arguments: list[str]) -> int:
+    return exit_status(_run, arguments)

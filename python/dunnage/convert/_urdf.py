@@ -12,8 +12,8 @@ import numpy as np
 from dunnage import InputError
 from dunnage._values import Floats
 
-from .document import Document, Node, read_document, spell
-from .job import Job, Source, unused_name
+from ._document import Document, Node, read_document, spell
+from ._job import Job, Source, unused_name
 
 DRAKE = "http://drake.mit.edu"
 INERTIA_KEYS = {"ixx": (0, 0), "ixy": (0, 1), "ixz": (0, 2), "iyy": (1, 1), "iyz": (1, 2), "izz": (2, 2)}

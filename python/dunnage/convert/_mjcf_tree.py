@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from .document import MOST_DEPTH, Document, Node, comment, read_document
+from ._document import MOST_DEPTH, Document, Node, comment, read_document
 
 Attributes = dict[str, str]
 

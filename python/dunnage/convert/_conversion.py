@@ -1,5 +1,6 @@
 """A conversion from start to end."""
 
+import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,17 +10,18 @@ from typing import Any
 import dunnage
 from dunnage._values import PathLike
 
-from .document import read_document
-from .folder import REPORT, VERSION, replaceable_files, write_folder
-from .job import Job
-from .mjcf import Mjcf
-from .surface import UP_AXES
-from .urdf import Urdf
+from ._document import read_document
+from ._folder import REPORT, VERSION, replaceable_files, write_folder
+from ._job import Job
+from ._mjcf import Mjcf
+from ._surface import UP_AXES
+from ._urdf import Urdf
 
 REFUSED_OPTIONS = {
     "units": "the model's own scales give the size of its meshes",
     "mass": "the copy keeps the model's masses",
 }
+PASSED_OPTIONS = inspect.signature(dunnage.collide).parameters.keys() - {"mesh", "name", *REFUSED_OPTIONS}
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def convert(
     """
     for name in REFUSED_OPTIONS.keys() & options.keys():
         raise dunnage.InputError(f"{name} does not apply: {REFUSED_OPTIONS[name]}; leave it out")
+    for name in sorted(options.keys() - PASSED_OPTIONS):
+        raise dunnage.InputError(f"{name} is not an option; see those of convert and of dunnage.collide")
     if up not in (None, *UP_AXES):
         raise dunnage.InputError(f"up is {up!r}; give x, y, z or auto")
     if not os.fspath(output):

@@ -10,12 +10,10 @@ from typing import Any
 import dunnage
 from dunnage._values import PathLike
 
-from .endpoint import Endpoint, Message, PlannerError
-from .question import question
-from .reply import MOST_CHARACTERS, task_in
-from .secret import Secret
-
-__all__ = ["FallbackWarning", "Plan", "PlannerError", "plan"]
+from ._endpoint import Endpoint, Message, PlannerError
+from ._question import question
+from ._reply import MOST_CHARACTERS, task_in
+from ._secret import Secret
 
 DEFAULT_TIMEOUT = 120.0  # s
 
@@ -68,11 +66,13 @@ class Subject:
 
 def _ask_model(server: Endpoint, messages: list[Message], secret: Secret, subject: Subject) -> Plan:
     for _ in ("first try", "repair"):
-        text = server.ask(messages)
+        text, is_cut = server.ask(messages)
         try:
             return subject.check(task_in(text, secret))
         except dunnage.InputError as error:
             fault = secret.clean(str(error))
+            if is_cut:
+                fault = f"it was cut off at the server's limit on tokens, so {fault}"
         repair = f"That reply cannot be used: {fault}\nReply with the whole corrected JSON object."
         said = secret.hide(text)[:MOST_CHARACTERS].encode(errors="replace").decode()
         messages = [*messages, {"role": "assistant", "content": said}, {"role": "user", "content": repair}]

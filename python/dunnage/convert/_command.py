@@ -2,14 +2,13 @@
 
 import argparse
 import json
-import sys
 import warnings
 from typing import Any
 
 import dunnage
+from dunnage._command_line import Parser, exit_status, printable, tell
 
-from .conversion import convert
-from .document import printable
+from ._conversion import convert
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -19,14 +18,13 @@ def _assignment(text: str) -> tuple[str, str]:
     return name, value
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="dunnage convert",
+def _parser() -> Parser:
+    parser = Parser(
+        "convert",
         description="Copy an MJCF or URDF model, with verified convex colliders for its meshes.",
         epilog="A PATTERN, such as 'finger*', matches the name of a body, link, geom, mesh or mesh file. "
         "A length L is 2mm, 0.002 (metres), or 1.5% of the longest side of each mesh, once scaled.",
         argument_default=argparse.SUPPRESS,
-        allow_abbrev=False,
     )
     add = parser.add_argument
     add("model", metavar="MODEL")
@@ -58,10 +56,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _complain(text: str) -> None:
-    print(f"dunnage: {printable(text)}", file=sys.stderr)
-
-
 def _errors(mesh: dict[str, Any]) -> str:
     return ", ".join(
         f"{error} {1000 * mesh[error]:.3f} mm"
@@ -70,11 +64,8 @@ def _errors(mesh: dict[str, Any]) -> str:
     )
 
 
-def main(arguments: list[str]) -> int:
-    try:
-        options = vars(_parser().parse_args(arguments))
-    except SystemExit as stop:
-        return int(stop.code or 0)
+def _run(arguments: list[str]) -> int:
+    options = vars(_parser().parse_args(arguments))
     as_json, quiet = options.pop("json", False), options.pop("quiet", False)
     for key in options.keys() & {"task_for", "packages"}:
         options[key] = dict(options[key])
@@ -83,22 +74,22 @@ def main(arguments: list[str]) -> int:
         if not (quiet or as_json):
             print(printable(f"{mesh['name']}: {mesh['hulls']} hulls, {_errors(mesh)}"), flush=True)
         for warning in [] if quiet else mesh["warnings"]:
-            _complain(f"warning: {mesh['name']}: {warning}")
+            tell(f"warning: {mesh['name']}: {warning}")
         if not mesh["passed"]:
             broken = [item["message"] for item in mesh["interactions"] if not item["passed"]]
-            _complain(f"{mesh['name']}: not kept: {'; '.join(broken) or _errors(mesh)}")
+            tell(f"{mesh['name']}: not kept: {'; '.join(broken) or _errors(mesh)}")
 
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", dunnage.InputWarning)  # shown with their mesh
-            result = convert(**options, on_mesh=show)
-    except (dunnage.Error, OSError) as error:
-        _complain(str(error))
-        return 2
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", dunnage.InputWarning)  # shown with their mesh
+        result = convert(**options, on_mesh=show)
     for warning in [] if quiet else result.report["warnings"]:
-        _complain(f"warning: {warning}")
+        tell(f"warning: {warning}")
     if as_json:
         print(json.dumps(result.report, indent=2))
     elif not quiet:
         print(printable(f"written {result.model}"))
     return 0 if result.passed else 1
+
+
+def main(arguments: list[str]) -> int:
+    return exit_status(_run, arguments)

@@ -12,6 +12,7 @@ from xml.parsers import expat
 import numpy as np
 
 from dunnage import InputError
+from dunnage._command_line import printable
 from dunnage._values import Floats
 
 MOST_BYTES = 256 << 20
@@ -68,10 +69,6 @@ class Node(ET.Element):
 
 def comment(text: str) -> Any:
     return ET.Comment(_without_double_hyphens(f" {printable(text)} "))
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else "_" for letter in text)
 
 
 def spell(values: Floats) -> str:

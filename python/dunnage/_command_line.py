@@ -1,0 +1,39 @@
+"""What the commands that are written in Python share: their usage errors, messages and exit statuses."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ._errors import Error, InputError
+
+BAD_USAGE = 2
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, **settings: Any) -> None:
+        super().__init__(prog=f"dunnage {command}", allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f'{message}; see "{self.prog} --help"')
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "_" for letter in text)
+
+
+def tell(message: str) -> None:
+    """Write to standard error, over any line of progress."""
+    erase = "\r\x1b[K" if sys.stderr.isatty() else ""
+    for line in message.splitlines():
+        print(f"{erase}dunnage: {printable(line)}", file=sys.stderr)
+
+
+def exit_status(command: Callable[[list[str]], int], arguments: list[str]) -> int:
+    try:
+        return command(arguments)
+    except SystemExit as after_help:
+        return int(after_help.code or 0)
+    except (Error, OSError) as error:
+        tell(str(error))
+        return BAD_USAGE
