@@ -27,7 +27,8 @@ typedef enum dn_board {
 
 typedef enum dn_carton_solver {
     DN_CARTON_MODAL = 0,
-    DN_CARTON_RIGID = 1
+    DN_CARTON_RIGID = 1,
+    DN_CARTON_VBD = 2 /* a full shell of triangles: a slow reference, with no transverse shear */
 } dn_carton_solver;
 
 typedef enum dn_contents_support {
@@ -62,6 +63,12 @@ typedef struct dn_carton_def {
     double contents_centre[3]; /* from the middle of the box, m */
     double contents_sides[3];  /* m, or DN_AUTO: as large as fits round that centre */
     int contents_support;      /* a dn_contents_support */
+
+    /* Of DN_CARTON_VBD. */
+    double cell_size;            /* the longest that a cell's side may be, m */
+    int iterations;              /* in each substep */
+    double shell_step;           /* the longest substep that the world may then take, s */
+    double stretching_stiffness; /* of the board in its plane, N/m; or DN_AUTO */
 } dn_carton_def;
 
 DN_API void dn_carton_def_init(dn_carton_def *def, size_t size);

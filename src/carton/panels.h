@@ -41,6 +41,20 @@ static inline vec3 dn_face_point(vec3 sides, int face, double u, double v)
     return point;
 }
 
+/* Numbers the points on the outside of a lattice, layer by layer. */
+static inline int dn_face_lattice_index(const int cells[3], int face, int column, int row)
+{
+    int at[3], width = cells[0] + 1, layer = width * (cells[1] + 1), round = 2 * (cells[0] + cells[1]);
+    at[face / 2] = face % 2 ? 0 : cells[face / 2];
+    at[dn_face_axis(face, 0)] = column, at[dn_face_axis(face, 1)] = row;
+    if (at[2] == 0 || at[2] == cells[2])
+        return (at[2] == 0 ? 0 : layer + (cells[2] - 1) * round) + at[1] * width + at[0];
+    int ring = at[1] == 0          ? at[0]
+               : at[1] == cells[1] ? width + 2 * (cells[1] - 1) + at[0]
+                                   : width + 2 * (at[1] - 1) + (at[0] > 0);
+    return layer + (at[2] - 1) * round + ring;
+}
+
 /* sin(k pi t) and cos(k pi t) for k from 1, with t kept from 0 to 1. */
 typedef struct dn_waves {
     double sine[DN_MOST_WAVES], cosine[DN_MOST_WAVES];

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const char *const solvers[] = {"modal", "rigid", NULL};
+static const char *const solvers[] = {"modal", "rigid", "vbd", NULL};
 static const char *const boards[] = {"E", "B", "C", "BC", NULL};
 static const char *const supports[] = {"floor", "frame", NULL};
 
@@ -15,13 +15,20 @@ static const dn_parameter carton_rows[] = {
     DN_PLACE_ROWS(dn_carton_def, "Of the middle of the box"),
     DN_VELOCITY_ROWS(dn_carton_def),
     {DN_FIELD(dn_carton_def, fixed, SWITCH), .meaning = "Its edges are held still, and its faces bend"},
-    {DN_FIELD(dn_carton_def, solver, CHOICE), .choices = solvers, .meaning = "A rigid carton has no modes"},
+    {DN_FIELD(dn_carton_def, solver, CHOICE), .choices = solvers,
+     .meaning = "A rigid carton has no modes; vbd is a full shell, and a slow reference"},
     {DN_FIELD(dn_carton_def, modes, INTEGER), .initial = {3}, .low = 1, .high = 9,
      .meaning = "Half waves along each side of a face: 3 gives 9 modes a face"},
     {DN_FIELD(dn_carton_def, friction, NUMBER), .initial = {0.5}, .high = 10,
      .meaning = "Against bodies and cartons (a guess)"},
     {DN_FIELD(dn_carton_def, crease_stiffness, NUMBER), .unit = "N m/m/rad", .initial = {10}, .high = 1e6,
      .meaning = "Against a change of the angle between two faces (a guess)"},
+    {DN_FIELD(dn_carton_def, cell_size, LENGTH), .unit = "m", .initial = {0.02}, .low = 0.002, .high = 5,
+     .meaning = "Of vbd: the longest that a cell's side may be"},
+    {DN_FIELD(dn_carton_def, iterations, INTEGER), .initial = {10}, .low = 1, .high = 10000,
+     .meaning = "Of vbd, in each substep"},
+    {DN_FIELD(dn_carton_def, shell_step, NUMBER), .unit = "s", .initial = {2.5e-4}, .low = 1e-6, .high = 0.01,
+     .meaning = "Of vbd: the longest substep that the world may take"},
 };
 
 #define PRESET(field, its_unit, least, text)                                                                 \
@@ -38,8 +45,10 @@ static const dn_parameter board_rows[] = {
     PRESET(d12, "N m", 0, "Coupling of the two"),
     PRESET(d66, "N m", 0, "Twisting stiffness"),
     PRESET(areal_mass, "kg/m2", 1e-3, "Mass of the board"),
+    {DN_FIELD(dn_carton_def, stretching_stiffness, NUMBER), .unit = "N/m", .initial = {DN_AUTO}, .low = 1e3,
+     .high = 1e9, .automatic = "the preset's", .meaning = "Of vbd: in the board's plane"},
     {DN_FIELD(dn_carton_def, transverse_shear, SWITCH), .initial = {1},
-     .meaning = "Whether the flutes shear"},
+     .meaning = "Whether the flutes shear; with vbd they never do"},
     {DN_FIELD(dn_carton_def, shear_stiffness, NUMBER), .components = 2, .unit = "N/m", .initial = {5e3, 25e3},
      .low = 1, .high = 1e9, .meaning = "Transverse, along MD and CD (a guess)"},
     {DN_FIELD(dn_carton_def, damping, NUMBER), .initial = {0.03}, .high = 1,
@@ -60,11 +69,12 @@ static const dn_parameter contents_rows[] = {
      .meaning = "Whether they move with the -z face, or are wedged and load no face"},
 };
 
-/* Laminate theory on light liners; none is measured. d11, d22, d12, d66, areal mass. */
-static const double presets[][5] = {[DN_BOARD_E] = {1.0, 0.51, 0.19, 0.24, 0.41},
-                                    [DN_BOARD_B] = {3.9, 2.1, 0.76, 0.94, 0.42},
-                                    [DN_BOARD_C] = {7.6, 4.2, 1.5, 1.8, 0.44},
-                                    [DN_BOARD_BC] = {22.7, 14.5, 4.4, 5.4, 0.74}};
+/* Laminate theory on light liners; none is measured. d11, d22, d12, d66, areal mass, and the
+ * geometric mean of the stretching stiffnesses. */
+static const double presets[][6] = {[DN_BOARD_E] = {1.0, 0.51, 0.19, 0.24, 0.41, 1.5e6},
+                                    [DN_BOARD_B] = {3.9, 2.1, 0.76, 0.94, 0.42, 1.5e6},
+                                    [DN_BOARD_C] = {7.6, 4.2, 1.5, 1.8, 0.44, 1.5e6},
+                                    [DN_BOARD_BC] = {22.7, 14.5, 4.4, 5.4, 0.74, 2.4e6}};
 
 dn_table dn_carton_table(void)
 {
@@ -95,8 +105,9 @@ void dn_carton_def_resolve(dn_context *context, dn_carton_def *def, const char *
     dn_require_valid(context, dn_carton_table(), def, prefix);
     dn_require_valid(context, dn_board_table(), def, dn_format(context, "%sboard.", prefix));
     dn_require_valid(context, dn_contents_table(), def, dn_format(context, "%scontents.", prefix));
-    double *constants[] = {&def->d11, &def->d22, &def->d12, &def->d66, &def->areal_mass};
-    for (int i = 0; i < 5; i++)
+    double *constants[] = {&def->d11, &def->d22,        &def->d12,
+                           &def->d66, &def->areal_mass, &def->stretching_stiffness};
+    for (int i = 0; i < 6; i++)
         *constants[i] = *constants[i] == DN_AUTO ? presets[def->board][i] : *constants[i];
     if (def->d12 * def->d12 > def->d11 * def->d22)
         dn_fail(context, DN_INVALID_INPUT,
@@ -116,6 +127,16 @@ void dn_carton_def_resolve(dn_context *context, dn_carton_def *def, const char *
         if (def->contents_sides[axis] == DN_AUTO)
             def->contents_sides[axis] = room;
     }
-    if (def->solver == DN_CARTON_RIGID)
+    if (def->solver != DN_CARTON_MODAL)
         def->modes = 0;
+}
+
+void dn_refuse_shells(dn_context *context, const dn_carton_def *const *cartons, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (cartons[i]->solver == DN_CARTON_VBD)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "cartons[%zu].solver is vbd, which is too slow for an envelope or a calibration; make it "
+                    "modal",
+                    i);
 }

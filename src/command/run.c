@@ -122,6 +122,16 @@ static void gather_warnings(dn_context *context, scene_run *self, const dn_world
         DN_PUSH(context, self->warnings,
                 "a gripper's cups neither touch nor hold films, and pass through them; to carry a film, give "
                 "it a pin with a drive");
+    for (int i = 0; i < world->shell_count; i++) {
+        const dn_object *carton = world->shells[i].object;
+        if (world->shells[i].def.transverse_shear)
+            DN_PUSH(
+                context, self->warnings,
+                dn_format(context,
+                          "%s.solver is vbd, which has no transverse shear; set %s.board.transverse_shear to "
+                          "false, here and in any modal run that you compare it with",
+                          carton->name, carton->name));
+    }
     if (!dn_trace_has_film_pairs(world))
         DN_PUSH(context, self->warnings,
                 dn_format(context,

@@ -99,6 +99,8 @@ static void walk_object(walk *self, const dn_world *world, int index, const dn_o
     put_cells(self, COLUMNS("qw [-]", "qx [-]", "qy [-]", "qz [-]"), object->pose.orientation);
     if (object->kind == DN_OBJECT_CARTON)
         put_cell(self, "deflection [m]", object->deflection);
+    if (object->kind == DN_OBJECT_BODY)
+        put_cells(self, COLUMNS("contact_fx [N]", "contact_fy [N]", "contact_fz [N]"), object->contact_force);
     dn_gripper_state tool = {.size = sizeof tool};
     if (!dn_world_get_gripper(world, index, &tool))
         return;

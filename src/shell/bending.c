@@ -1,6 +1,7 @@
 #include "shell/bending.h"
 
 #define CRUSHED_SHARE 0.3 /* of a wing's area */
+#define CREASE_ANGLE 0.5  /* rad */
 
 static int corner_at(const dn_sheet *sheet, int side)
 {
@@ -21,7 +22,7 @@ static void set_hinge(dn_hinges *h, int lane, const dn_sheet *sheet, const dn_ed
 static bool is_clamp(const dn_sheet *sheet, const int *holders, int triangle)
 {
     const int *corners = sheet->triangles[triangle];
-    return holders[corners[0]] != 0 && holders[corners[0]] == holders[corners[1]] &&
+    return holders && holders[corners[0]] != 0 && holders[corners[0]] == holders[corners[1]] &&
            holders[corners[0]] == holders[corners[2]];
 }
 
@@ -62,6 +63,38 @@ static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *
                 k[i / 3][i % 3] -= k[i / 3][loose] * k[loose][i % 3] / k[loose][loose];
     for (int i = 0; i < 9; i++)
         p->stiffness[i / 3][i % 3][lane] = shares[i / 3] * shares[i % 3] * k[i / 3][i % 3];
+}
+
+/* A crease's spring is parted between its two triangles as its angle is, and is in series with each. */
+void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int triangle,
+                        const dn_plate_law *law)
+{
+    const int *corners = sheet->triangles[triangle];
+    double shares[3], k[3][3];
+    vec3 curvatures[3]; /* xx, yy and twice xy, per angle, times the area */
+    for (int i = 0; i < 3; i++) {
+        vec3 side = v3_sub(sheet->rest[corners[(i + 2) % 3]], sheet->rest[corners[(i + 1) % 3]]);
+        double x = v3_dot(side, law->axes[0]), y = v3_dot(side, law->axes[1]);
+        curvatures[i] = v3_scale(v3(y * y, x * x, -2 * x * y), 1 / v3_length(side));
+        shares[i] = angle_share(sheet, NULL, triangle, i);
+    }
+    for (int i = 0; i < 9; i++) {
+        vec3 a = curvatures[i / 3], b = curvatures[i % 3];
+        k[i / 3][i % 3] = (law->d11 * a.x * b.x + law->d22 * a.y * b.y + law->d12 * (a.x * b.y + a.y * b.x) +
+                           law->d66 * a.z * b.z) /
+                          dn_rest_area(sheet, triangle);
+    }
+    for (int fold = 0; fold < 3; fold++) {
+        int edge = sheet->sides[triangle][fold];
+        vec3 row = v3_load(k[fold]);
+        double whole = row.at[fold] + law->crease * dn_rest_length(sheet, edge) / fabs(shares[fold]);
+        if (fabs(bending->hinges[edge / DN_WIDE].rest_angle[edge % DN_WIDE]) > CREASE_ANGLE && whole > 1e-12)
+            for (int i = 0; i < 9; i++)
+                k[i / 3][i % 3] -= row.at[i / 3] * row.at[i % 3] / whole;
+    }
+    for (int i = 0; i < 9; i++)
+        bending->plates[triangle / DN_WIDE].stiffness[i / 3][i % 3][triangle % DN_WIDE] =
+            shares[i / 3] * shares[i % 3] * k[i / 3][i % 3];
 }
 
 void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders)

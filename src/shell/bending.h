@@ -36,6 +36,16 @@ dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *
 
 void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders);
 
+/* An orthotropic plate, N m. Where it is folded at rest it has a spring, N m per m per rad. */
+typedef struct dn_plate_law {
+    vec3 axes[2];
+    double d11, d22, d12, d66, crease;
+} dn_plate_law;
+
+/* For a triangle with no rim and no clamp. */
+void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int triangle,
+                        const dn_plate_law *law);
+
 /* J, of the triangles from `first` to `end`. */
 double dn_bending_energy(const dn_bending *bending, const wide *points, int first, int end);
 

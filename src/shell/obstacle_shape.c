@@ -18,23 +18,9 @@ static int carton_cells(const dn_obstacle *obstacle)
     return DN_CELLS_PER_WAVE * obstacle->modes->waves;
 }
 
-/* The points of a carton are those on the outside of a lattice, layer by layer. */
-static int lattice_index(int cells, const int at[3])
-{
-    int side = cells + 1;
-    if (at[2] == 0 || at[2] == cells)
-        return (at[2] == 0 ? 0 : side * side + (cells - 1) * 4 * cells) + at[1] * side + at[0];
-    int ring = at[1] == 0       ? at[0]
-               : at[1] == cells ? side + 2 * (cells - 1) + at[0]
-                                : side + 2 * (at[1] - 1) + (at[0] > 0);
-    return side * side + (at[2] - 1) * 4 * cells + ring;
-}
-
 static int face_index(int cells, int face, int column, int row)
 {
-    int at[3];
-    at[face / 2] = face % 2 ? 0 : cells, at[dn_face_axis(face, 0)] = column, at[dn_face_axis(face, 1)] = row;
-    return lattice_index(cells, at);
+    return dn_face_lattice_index((const int[]){cells, cells, cells}, face, column, row);
 }
 
 static void lay_carton(dn_context *context, dn_pool *pool, dn_obstacle *obstacle)

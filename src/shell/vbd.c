@@ -24,7 +24,7 @@ static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
     dn_films_find_inertia(films, gravity, vbd->inertias, vbd->pulls);
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         bool is_held = films->holders[i] != 0;
-        if (!is_held)
+        if (!is_held && !vbd->join)
             films->target[i] += wide_of(gravity) * ((1 - vbd->borne[i]) * step2);
         wide move = films->target[i] - films->positions[i];
         fastest2 = dn_max(fastest2, wide_sum(move * move));
@@ -42,6 +42,8 @@ static void soften_membrane(const dn_vbd *vbd)
         own->least = wide_min(own->inertia * (STIFFNESS_PER_ITERATION * vbd->iterations) /
                                   ((films->step + vbd->fans.groups[i].damping) * films->step),
                               wide_all(1));
+        if (vbd->join)
+            own->least = wide_all(1);
     }
     films->kernels->begin_membrane(&vbd->fans, films->positions, films->step);
 }
@@ -139,11 +141,15 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
     for (int iteration = 0; iteration < vbd->iterations; iteration++) {
         respond_touches(vbd);
         dn_vbd_limit_entry(vbd, false);
+        if (vbd->join && iteration == 0)
+            vbd->join(vbd->user, vbd, 0, gravity);
         if (iteration % HINGE_INTERVAL == 0)
             films->kernels->turn_hinges(vbd);
         if (iteration == 0)
             dn_vbd_find_bending(vbd);
         films->kernels->descend_vertices(vbd);
+        if (vbd->join)
+            vbd->join(vbd->user, vbd, iteration + 1, gravity);
         dn_vbd_move_obstacles(vbd);
         settle_touches(vbd, true);
     }

@@ -45,6 +45,11 @@ typedef struct dn_vbd {
     dn_films *films;
     int iterations;
 
+    /* If the films are the shells of cartons, this adds to the inertias and the pulls, and moves each as a
+     * whole. It is called before the first sweep and after each. Their membranes are not softened. */
+    void (*join)(void *user, const struct dn_vbd *vbd, int sweeps, vec3 gravity);
+    void *user;
+
     dn_vbd_group *groups;
     int group_count;
     dn_membrane fans;         /* the triangles round each group's vertices, which are their first corners */

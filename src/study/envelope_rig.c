@@ -1,6 +1,8 @@
 /* Finds where the scene's gripper takes the carton, and takes it there again with nothing else around. */
 #include "study/envelope_parts.h"
 
+#include "carton/parameters.h"
+
 #include <string.h>
 
 /* s */
@@ -78,6 +80,7 @@ static void note_places(const dn_world *world, int tool, int carton, vec3 gravit
 dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                                size_t steps, const dn_envelope_def *def)
 {
+    dn_refuse_shells(context, scene->cartons, scene->carton_count);
     create(context, scene, &worlds->scene);
     dn_world *world = worlds->scene;
     dn_settled_grasp best = {0}, now = {0};

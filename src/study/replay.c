@@ -1,5 +1,6 @@
 #include "study/replay.h"
 
+#include "carton/parameters.h"
 #include "study/smoothing.h"
 
 #include <string.h>
@@ -159,6 +160,7 @@ static void refine(dn_context *context, dn_world_def *def)
 void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene,
                      dn_fidelity fidelity, dn_stage *stage)
 {
+    dn_refuse_shells(context, scene->cartons, scene->carton_count);
     dn_world_def def = *scene;
     *stage = (dn_stage){.step = def.step, .gravity = v3_load(def.gravity)};
     const dn_gripper_def **tools = DN_NEW(context, const dn_gripper_def *, def.gripper_count);

@@ -266,7 +266,8 @@ void dn_find_contacts(dn_world *world)
     for (int i = 0; i < world->solid_count; i++) {
         for (int k = i + 1; k < world->solid_count; k++) {
             dn_object *a = &world->objects[i], *b = &world->objects[k];
-            if (!(dn_object_responds(a) || dn_object_responds(b)) || !bounds_meet(a, b))
+            if (!(dn_object_responds(a) || dn_object_responds(b)) || a->shell || b->shell ||
+                !bounds_meet(a, b))
                 continue;
             m.objects[is_plane(b)] = a, m.objects[!is_plane(b)] = b;
             const dn_body_shape *first = &m.objects[0]->shape, *second = &m.objects[1]->shape;

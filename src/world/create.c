@@ -27,6 +27,7 @@ typedef struct building {
     dn_carton_def *cartons;
     dn_film_def *films;
     const char **film_prefixes;
+    int shell_vertices;
 } building;
 
 /* Returns what goes before a field's name in a message about it. */
@@ -92,13 +93,45 @@ static void add_body(dn_context *context, building *b, size_t index)
     set_start(b, body, dn_keyframe_at(def.position, def.rotation), def.velocity, def.angular_velocity);
 }
 
+/* A shell shortens the substep, which all else is built for. */
+static void adopt_cartons(dn_context *context, building *b)
+{
+    b->cartons = DN_NEW(context, dn_carton_def, b->def.carton_count);
+    for (size_t i = 0; i < b->def.carton_count; i++) {
+        dn_carton_def *def = &b->cartons[i];
+        dn_carton_def_init(def, sizeof *def);
+        dn_adopt_def(context, def, b->def.cartons[i], dn_format(context, "cartons[%zu]: the ", i), "carton");
+        if (def->solver == DN_CARTON_VBD && def->shell_step >= b->def.step / MOST_SUBSTEPS)
+            b->def.substep = dn_min(b->def.substep, def->shell_step);
+    }
+}
+
+static void add_shell(dn_context *context, building *b, dn_object *carton, const dn_carton_def *def,
+                      const char *prefix)
+{
+    dn_world *world = b->world;
+    if (b->def.film_count > 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%ssolver is vbd, which cannot share a world with films; make it modal, or leave them out",
+                prefix);
+    if (def->shell_step < b->def.step / MOST_SUBSTEPS)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "%sshell_step is %g; it must be at least %g s, a %dth of the step", prefix, def->shell_step,
+                b->def.step / MOST_SUBSTEPS, MOST_SUBSTEPS);
+    if (!world->shells)
+        world->shells = DN_POOL_NEW(context, &world->pool, dn_carton_shell, b->def.carton_count);
+    carton->shell = &world->shells[world->shell_count];
+    *carton->shell = (dn_carton_shell){.object = carton, .def = *def};
+    carton->shell->def.name = NULL;
+    carton->inverse_inertia = m3_inverse(&carton->mass.inertia);
+    b->film_prefixes[world->shell_count] = prefix;
+    b->films[world->shell_count++] = dn_shell_plan(context, carton->shell, prefix, &b->shell_vertices);
+}
+
 static void add_carton(dn_context *context, building *b, size_t index)
 {
     dn_world *world = b->world;
     dn_carton_def *def = &b->cartons[index];
-    dn_carton_def_init(def, sizeof *def);
-    dn_adopt_def(context, def, b->def.cartons[index], dn_format(context, "cartons[%zu]: the ", index),
-                 "carton");
     dn_object *carton = NULL;
     const char *prefix = add_object(context, b, DN_OBJECT_CARTON, "cartons", index, def->name, &carton);
     dn_carton_def_resolve(context, def, prefix);
@@ -115,6 +148,8 @@ static void add_carton(dn_context *context, building *b, size_t index)
     carton->q = carton->loads + carton->modes.count;
     carton->q_rates = carton->q + carton->modes.count;
     world->most_face_modes = (int)dn_max(world->most_face_modes, carton->modes.each);
+    if (def->solver == DN_CARTON_VBD)
+        add_shell(context, b, carton, def, prefix);
     set_start(b, carton, dn_keyframe_at(def->position, def->rotation), def->velocity, def->angular_velocity);
 }
 
@@ -294,6 +329,7 @@ static void create(dn_context *context, void *argument)
     dn_world_def_init(&b.def, sizeof b.def);
     dn_adopt_def(context, &b.def, call->def, "the world's ", "world");
     check_def(context, &b.def);
+    adopt_cartons(context, &b);
     size_t objects = b.def.body_count + b.def.carton_count + b.def.gripper_count + b.def.film_count;
     dn_world *world = b.world = DN_NEW(context, dn_world, 1);
     dn_pool_adopt(context, &world->pool, world);
@@ -307,9 +343,8 @@ static void create(dn_context *context, void *argument)
     world->objects = DN_POOL_NEW(context, &world->pool, dn_object, objects);
     world->loads = DN_POOL_NEW(context, &world->pool, dn_load, b.def.load_count);
     b.starts = DN_NEW(context, start, objects);
-    b.cartons = DN_NEW(context, dn_carton_def, b.def.carton_count);
-    b.films = DN_NEW(context, dn_film_def, b.def.film_count);
-    b.film_prefixes = DN_NEW(context, const char *, b.def.film_count);
+    b.films = DN_NEW(context, dn_film_def, b.def.film_count + b.def.carton_count);
+    b.film_prefixes = DN_NEW(context, const char *, b.def.film_count + b.def.carton_count);
     for (size_t i = 0; i < b.def.body_count; i++)
         add_body(context, &b, i);
     for (size_t i = 0; i < b.def.carton_count; i++)
@@ -324,7 +359,7 @@ static void create(dn_context *context, void *argument)
         add_load(context, &b, i);
     make_room(context, &b);
     dn_placement *places = starting_places(context, &b);
-    if (b.def.film_count > 0)
+    if (b.def.film_count > 0 || world->shell_count > 0)
         dn_films_add(context, world, b.films, b.film_prefixes, places, b.def.max_film_contacts);
     dn_state_lay_out(context, world);
     if (world->films)

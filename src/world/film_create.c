@@ -32,17 +32,29 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                                      .friction = object->friction,
                                      .motion = object->motion,
                                      .start.place = starts[i]};
+        /* A shell is no obstacle, but keeps its place in the list. */
+        if (object->shell) {
+            dn_body_shape none = {.pieces = object->shape.pieces};
+            obstacles[i].shape = DN_POOL_COPY(context, &world->pool, &none, 1);
+            obstacles[i].motion = DN_MOTION_STATIC;
+        }
     }
-    dn_films_def def = {defs,      prefixes,           world->object_count - world->rigid_count,
-                        obstacles, world->solid_count, find_solid,
-                        world,     touch_capacity,     (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
+    dn_films_def def = {
+        defs,      prefixes,           world->object_count - world->rigid_count + world->shell_count,
+        obstacles, world->solid_count, find_solid,
+        world,     touch_capacity,     (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
     world->films = dn_films_build(context, &world->pool, &def);
     for (int i = 1; i < def.film_count; i++)
         if (defs[i].solver != defs[0].solver)
             dn_fail(context, DN_INVALID_INPUT,
                     "%ssolver is not the same as %ssolver; give all of a world's films one", prefixes[i],
                     prefixes[0]);
-    if (defs[0].solver == DN_FILM_VBD) {
+    for (int i = 0; i < world->shell_count; i++)
+        dn_shell_build(context, &world->pool, &world->shells[i], world->films, i);
+    if (world->shell_count > 0) {
+        world->vbd = dn_vbd_build(context, &world->pool, world->films);
+        world->vbd->join = dn_shells_join, world->vbd->user = world, world->film_substeps = 1;
+    } else if (defs[0].solver == DN_FILM_VBD) {
         world->vbd = dn_vbd_build(context, &world->pool, world->films);
         world->film_substeps =
             (int)dn_clamp(floor(LONGEST_VBD_STEP / world->substep + 1e-6), 1, world->film_substeps);
@@ -69,6 +81,14 @@ static const char *name_of(dn_context *context, const dn_world *world, int other
                                        : dn_format(context, "object %d", index);
 }
 
+static void refuse_shell(dn_context *context, const dn_world *world, const char *prefix, int other)
+{
+    if (world->shell_count > 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%sposition puts the carton inside %s; move it clear, as a vbd carton is never let out",
+                prefix, name_of(context, world, other));
+}
+
 void dn_films_start(dn_context *context, dn_world *world, const char *const *prefixes)
 {
     dn_films *films = world->films;
@@ -77,6 +97,8 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     memcpy(films->velocities, films->target, bytes);
     for (int film = 0, other = 0; film < films->sheet.film_count; film++) {
         double depth = dn_film_depth(films, film, &other);
+        if (depth > 1e-9)
+            refuse_shell(context, world, prefixes[film], other);
         if (depth > 1e-9)
             refuse_self_contact(context, world, prefixes, film, other);
         if (depth > 1e-9)
@@ -87,6 +109,8 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     films->step = world->step;
     dn_touches_recall(films);
     dn_clearance clearance = dn_films_search(films);
+    if (clearance.nearness < STARTING_NEARNESS)
+        refuse_shell(context, world, prefixes[clearance.film], clearance.other);
     if (clearance.nearness < STARTING_NEARNESS)
         refuse_self_contact(context, world, prefixes, clearance.film, clearance.other);
     if (clearance.nearness < STARTING_NEARNESS)

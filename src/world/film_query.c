@@ -45,10 +45,14 @@ void dn_film_describe(const dn_world *world, int object, dn_object_state *state)
 void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices,
                   uint32_t *triangles)
 {
-    const dn_film *film = film_at(world, object);
+    const dn_carton_shell *shell = world->objects[object].shell;
+    const dn_film *film =
+        shell ? dn_film_of(&world->films->sheet, shell->first_vertex) : film_at(world, object);
     info->vertex_count = (size_t)film->vertex_count, info->triangle_count = (size_t)film->triangle_count;
     for (int i = 0; vertices && i < film->vertex_count; i++)
         v3_store(vertices + 3 * (size_t)i, v3_of(world->films->positions[film->first_vertex + i]));
+    if (shell && vertices)
+        dn_shell_inflate(shell, vertices);
     for (int i = 0; triangles && i < 3 * film->triangle_count; i++)
         triangles[i] = (uint32_t)(world->films->sheet.triangles[film->first_triangle + i / 3][i % 3] -
                                   film->first_vertex);

@@ -33,6 +33,10 @@ void dn_films_load(const dn_world *world)
     for (int i = 0; i < world->solid_count; i++) {
         dn_object *object = &world->objects[i];
         const dn_obstacle *obstacle = &world->films->obstacles[i];
+        if (object->shell) {
+            dn_shell_push(object->shell, object->memory->force, object->mass.centre, -1);
+            dn_shell_twist(object->shell, object->memory->torque);
+        }
         if (obstacle->count == 0)
             continue;
         object->push = v3_add(object->push, v3_load(obstacle->load));
@@ -101,6 +105,8 @@ static void take_result(const dn_world *world, double rate)
             object->amplitudes[k] = obstacle->pose.amplitudes[k],
             object->rates[k] += rate * own[DN_RIGID + k];
     }
+    for (int i = 0; i < world->shell_count; i++)
+        dn_shell_move_frame(&world->shells[i]);
 }
 
 static dn_film_result solve_films(const dn_world *world, vec3 gravity, int most_iterations, bool insists)
@@ -116,6 +122,8 @@ static void ease_start(dn_world *world)
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
     memcpy(world->retry_state, films->velocities, bytes);
     memset(films->velocities, 0, bytes);
+    for (int i = 0; i < world->shell_count; i++)
+        dn_object_begin(world->shells[i].object, world->dense, world->substep);
     for (int pass = 0; pass < (world->vbd ? VBD_EASING_PASSES : EASING_PASSES); pass++) {
         note_starts(world);
         note_guesses(world, 0);
@@ -128,7 +136,7 @@ static void ease_start(dn_world *world)
 
 static dn_object *film_object(const dn_world *world, int film)
 {
-    return &world->objects[world->rigid_count + film];
+    return &world->objects[dn_object_of_film(world, film)];
 }
 
 static void judge_touches(dn_world *world, double weight)
@@ -158,6 +166,9 @@ static void finish(dn_world *world, dn_film_result result, double weight)
         dn_raise_flag(world, flags[result.end], film);
     if (world->films->touches.has_overflowed && result.end <= DN_FILM_UNCONVERGED)
         dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, film);
+    for (int i = 0; i < world->shell_count; i++)
+        if (!world->shells[i].is_converged)
+            dn_raise_flag(world, DN_FLAG_UNCONVERGED, world->shells[i].object);
     take_result(world, 1 / world->films->step);
     dn_films_commit(world->films, weight);
     judge_touches(world, weight);

@@ -27,7 +27,7 @@ static const struct flag_facts {
      "It is crushed into another object. Stop the drive sooner, or lower the load."},
     {"UNCONVERGED", DN_HEALTH_DEGRADED,
      "The contacts did not settle. Shorten the substep, lower the friction, or for a film raise "
-     "film_iterations, or its iterations with vbd."},
+     "film_iterations, or its iterations with vbd. For a vbd carton, shorten its shell_step."},
     {"CONTACT_OVERFLOW", DN_HEALTH_INVALID,
      "There are more contacts than the world has room for. Raise max_contacts, or for a film "
      "max_film_contacts."},
@@ -95,12 +95,13 @@ static void judge_bending(dn_world *world, dn_object *carton)
         double q[DN_MOST_FACE_MODES],
             most = 0,
             width = dn_min(modes->sides.at[dn_face_axis(face, 0)], modes->sides.at[dn_face_axis(face, 1)]);
-        dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);
+        if (!carton->shell)
+            dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);
         for (int i = 0; i < modes->each; i++)
             most += fabs(q[i]);
-        if (most <= dn_min(carton->memory->deflection, WARNING_BEND * width))
+        if (!carton->shell && most <= dn_min(carton->memory->deflection, WARNING_BEND * width))
             continue;
-        double peak = dn_face_peak(modes, q);
+        double peak = carton->shell ? dn_shell_face_peak(carton->shell, face) : dn_face_peak(modes, q);
         carton->memory->deflection = dn_max(carton->memory->deflection, peak);
         if (peak > WARNING_BEND * width)
             dn_raise_flag(world, peak > FAILING_BEND * width ? DN_FLAG_BEND_FAIL : DN_FLAG_BEND_WARN, carton);
@@ -145,7 +146,7 @@ static void judge_object(dn_world *world, dn_object *object)
 {
     if (!is_finite((const double *)object->memory, object->state_count))
         dn_raise_flag(world, DN_FLAG_NONFINITE, object);
-    if (object->modes.count > 0)
+    if (object->modes.count > 0 || object->shell)
         judge_bending(world, object);
     if (object->gripper)
         dn_note_depth(world, dn_max(dn_gripper_crush(object->gripper), burial(world, object)), INFINITY,

@@ -39,6 +39,7 @@ typedef struct dn_object {
     double *dimples; /* for each gripper, a compliance a face */
     dn_drive drive;
     dn_gripper *gripper;
+    struct dn_carton_shell *shell; /* of a carton that vbd steps */
     dn_object_memory *memory;
     double *amplitudes, *rates;
     size_t state_count;     /* of the doubles from `memory` on that are its own */
@@ -65,10 +66,10 @@ typedef struct dn_object {
     unsigned impedance_faces;
 } dn_object;
 
-/* Whether forces move it or bend it. */
+/* Whether the solver moves it or bends it. */
 static inline bool dn_object_responds(const dn_object *object)
 {
-    return object->motion == DN_MOTION_DYNAMIC || object->modes.count > 0;
+    return (object->motion == DN_MOTION_DYNAMIC && !object->shell) || object->modes.count > 0;
 }
 
 /* The first coordinate of a face that is in use. */

@@ -43,7 +43,8 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
                             .kind = found->kind,
                             .motion = found->motion,
                             .mass = found->mass.mass,
-                            .energy = bending_energy(found, world->substep),
+                            .energy = found->shell ? dn_shell_energy(found->shell)
+                                                   : bending_energy(found, world->substep),
                             .deflection = memory->deflection};
     v3_store(ours.contact_force, memory->contact_force);
     if (found->kind == DN_OBJECT_FILM) {
@@ -146,6 +147,13 @@ bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, do
     const dn_object *found = dn_object_at(world, carton);
     if (!found || found->kind != DN_OBJECT_CARTON || (unsigned)face >= DN_FACES || !deflection)
         return false;
+    if (found->shell) {
+        dn_transform frame = dn_transform_of(dn_object_placement(found, world->dense));
+        dn_shell_spot spot =
+            dn_shell_spot_at(found->shell, face, dn_face_point(found->shell->inner, face, u, v));
+        *deflection = dn_shell_deflection(found->shell, &frame, face, &spot);
+        return true;
+    }
     double q[DN_MOST_FACE_MODES], shares[DN_MOST_FACE_MODES];
     vec3 gradient;
     if (found->modes.count > 0)

@@ -71,6 +71,8 @@ static void add_seat(dn_world *world, dn_object *tool, double key)
         dn_face_view seen = face_view(world, object, tool, face);
         seen.q = dn_object_q(object, world->dense, face);
         gripper->kernels->meet_face(&gripper->cups, &view, &seen, key);
+        if (object->shell)
+            dn_shell_meet_cups(object->shell, gripper, &view, face, key);
     }
     world->seats[world->seat_count++] =
         (dn_seat){.tool = tool, .object = object, .face = object->modes.count > 0 ? face : -1, .key = key};
@@ -157,6 +159,9 @@ void dn_seats_commit(dn_world *world)
                              v3_cross(v3_sub(seat->object->centre, tool->position), force));
         memory->force = v3_step(memory->force, m3_unapply(&tool->axes, force), -1.0 / world->substeps);
         memory->torque = v3_step(memory->torque, m3_unapply(&tool->axes, torque), -1.0 / world->substeps);
+        if (seat->object->shell)
+            dn_shell_take_cups(seat->object->shell, &seat->tool->gripper->cups,
+                               ((int)seat->key - 1) % KEYS_PER_OBJECT, seat->key);
     }
     for (const dn_object *tool = world->objects + world->solid_count;
          tool < world->objects + world->rigid_count; tool++)

@@ -12,6 +12,13 @@ static void apply_load(const dn_world *world, const dn_load *load, double time)
     double share = time < def->start + def->ramp ? (time - def->start) / def->ramp : 1;
     dn_object *object = load->object;
     vec3 point = v3_load(def->point), torque = v3_scale(v3_load(def->torque), share);
+    if (object->shell) {
+        if (def->face >= 0)
+            dn_shell_press(object->shell, def->face, share * def->pressure);
+        dn_shell_push(object->shell, v3_scale(v3_load(def->force), share), point, def->face);
+        dn_shell_twist(object->shell, torque);
+        return;
+    }
     if (def->face >= 0) {
         point.at[def->face / 2] = dn_face_sign(def->face) * object->modes.sides.at[def->face / 2] / 2;
         dn_object_press(object, world->dense, def->face, share * def->pressure);

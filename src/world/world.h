@@ -3,7 +3,7 @@
 
 #include "shell/barrier.h"
 #include "shell/vbd.h"
-#include "world/object.h"
+#include "world/carton_shell.h"
 
 /* m/s. A carton that is dropped with no floor takes five minutes to get there. */
 #define DN_FAILING_SPEED 3000.0
@@ -117,6 +117,8 @@ struct dn_world {
     dn_films *films;     /* NULL if there are none; obstacle i is object i */
     dn_barrier *barrier; /* one of the two */
     dn_vbd *vbd;
+    dn_carton_shell *shells; /* if there are any, they are the only films */
+    int shell_count;
     int film_substeps, film_iterations;
     bool do_films_start_pressed;
 };
@@ -143,10 +145,16 @@ static inline size_t dn_used_state_count(const dn_world *world)
            (size_t)world->memory->contact_count * (sizeof(dn_contact_memory) / sizeof(double));
 }
 
+static inline int dn_object_of_film(const dn_world *world, int film)
+{
+    return world->shell_count > 0 ? dn_object_index(world, world->shells[film].object)
+                                  : world->rigid_count + film;
+}
+
 /* The object that a film's wrench or clearance names. */
 static inline int dn_film_partner(const dn_world *world, int other)
 {
-    return other < world->solid_count ? other : other - world->solid_count + world->rigid_count;
+    return other < world->solid_count ? other : dn_object_of_film(world, other - world->solid_count);
 }
 
 /* step.c: of all but the films. */
@@ -166,6 +174,9 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
 /* film_step.c */
 void dn_films_load(const dn_world *world);
 void dn_films_step(dn_world *world);
+
+/* carton_shell_step.c: the `join` of vbd, for a world. */
+void dn_shells_join(void *user, const dn_vbd *vbd, int sweeps, vec3 gravity);
 
 /* film_query.c */
 void dn_film_describe(const dn_world *world, int object, dn_object_state *state);
