@@ -69,7 +69,7 @@ typedef struct dn_film_def {
 
     /* For DN_FILM_VBD. */
     int iterations;    /* in each of its steps */
-    double strain_cap; /* of the projection */
+    double strain_cap; /* of the projection, or DN_AUTO: from the yield strain */
     double
         contact_skin_entry; /* in an iteration, as a share of the contact radius; 0 turns both limits off */
 } dn_film_def;

@@ -3,6 +3,8 @@
 #include "base/sized.h"
 #include "base/text.h"
 
+#include <math.h>
+
 static const char *const solvers[] = {"barrier", "vbd", NULL};
 static const char *const materials[] = {"film_ldpe", "film_pet", "paper", NULL};
 
@@ -23,8 +25,8 @@ static const dn_parameter film_rows[] = {
     {DN_FIELD(dn_film_def, solver, CHOICE), .choices = solvers, .meaning = "How it is stepped"},
     {DN_FIELD(dn_film_def, iterations, INTEGER), .initial = {10}, .low = 1, .high = 10000,
      .meaning = "Of vbd, in each of its steps"},
-    {DN_FIELD(dn_film_def, strain_cap, NUMBER), .initial = {0.01}, .low = 1e-4, .high = 1,
-     .meaning = "To which vbd projects its edges"},
+    {DN_FIELD(dn_film_def, strain_cap, NUMBER), .initial = {DN_AUTO}, .low = 1e-4, .high = 1,
+     .automatic = "1%, or half the yield strain", .meaning = "To which vbd projects its edges"},
     {DN_FIELD(dn_film_def, contact_skin_entry, NUMBER), .initial = {0.002}, .high = 1,
      .meaning = "The share of the contact radius that vbd lets a vertex enter in an iteration; 0 turns both "
                 "limits off"},
@@ -124,4 +126,6 @@ void dn_film_def_resolve(dn_context *context, dn_film_def *def, const char *pref
                            &def->friction};
     for (int i = 0; i < 5; i++)
         *constants[i] = *constants[i] == DN_AUTO ? presets[def->material][i] : *constants[i];
+    if (def->strain_cap == DN_AUTO)
+        def->strain_cap = fmax(fmin(0.01, def->yield_strain / 2), 1e-4);
 }

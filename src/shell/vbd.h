@@ -16,8 +16,8 @@ typedef struct dn_vbd_group {
     int first_fan, end_fan;
 } dn_vbd_group;
 
-/* The share of its real stiffness that a triangle has: `least`, plus the cube of its strain times
- * `hardening`, up to 1. So it is stiff only where it bears a load, and bears that without the projection. */
+/* The share of its real stiffness that a triangle has: `least` times 1 + (`hardening` x strain) cubed, up
+ * to 1. So it is stiff only where it bears a load. A faster rise makes a whipping sheet chatter. */
 typedef struct dn_softening {
     wide least, hardening;
     wide inertia; /* a vertex's mass over the real stiffness, s2 */

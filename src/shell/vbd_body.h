@@ -24,7 +24,7 @@ static inline void add_fan(vertex_blocks *b, const dn_patches *p, const wide *po
     dn_patch_axes(p, points, axes);
     dn_plane_tensor strain = dn_patch_damped_strain(p, axes);
     wide hard = wide_max(strain.mean + dn_tensor_radius(strain), wide_all(0)) * softening->hardening;
-    hard = hard * hard * hard;
+    hard *= hard * hard * softening->least;
     wide share = wide_min(softening->least + hard, wide_all(1));
     wide both_ways = wide_min(p->compression, softening->least);
     dn_plane_tensor stress = tensor_step(tensor_scale(dn_tension_field(p, strain), share - both_ways),

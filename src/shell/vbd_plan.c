@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define HARD_CAPS 2 /* times the cap: the strain at which a membrane has its real stiffness */
+#define HARD_CAPS 0.5 /* of the cap: the strain at which a membrane is twice as stiff as a slack one */
 
 enum {
     LINK_WINDOW = 64 /* how far ahead an edge is sought to fill a group */
