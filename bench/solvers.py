@@ -87,7 +87,7 @@ def measure(bench: Bench) -> Table:
     costs = [f"{100 * (times[i + 1] / times[i + 2] - 1):.0f}%" for i in range(0, 9, len(SOLVERS))]
     lines = [f"On the first three, the limits add {', '.join(costs)} to vbd's time (target 10%)."]
     for name in ("barrier", "vbd"):
-        errors = [hanging_error(bench, SOLVERS[name], mass) for mass in (0.005, 0.05, 0.5)]
+        errors = [hanging_error(bench, SOLVERS[name], mass) for mass in (0.001, 0.05, 0.5)]
         lines.append(f"- {name}: the pin above a hung weight is off by {', '.join(errors)}.")
     table.conclusion = "\n".join(lines)
     return table

@@ -99,15 +99,15 @@ int main(int count, char **words)
     dn_status status = dn_run(NULL, run_program, &self, &error);
     dn_json_unload(&self.task_file);
     if (stop_signal()) {
-        print_error(&self.screen, NULL, "interrupted; no file is half-written");
+        print_problem(&self.screen, NULL, "interrupted; no file is half-written");
         return 128 + stop_signal();
     }
     if (status != DN_OK) {
-        print_error(&self.screen, NULL, error.message);
+        print_problem(&self.screen, NULL, error.message);
         return EXIT_BAD_INPUT;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        print_error(&self.screen, NULL, "cannot write to standard output");
+        print_problem(&self.screen, NULL, "cannot write to standard output");
         return EXIT_BAD_INPUT;
     }
     return (int)self.status;

@@ -92,9 +92,9 @@ static void print_logs(dn_context *context, FILE *out, const char *title, const 
 static void print_remarks(dn_context *context, const console *screen, const char *kind, dn_texts remarks)
 {
     for (int i = 0; i < remarks.count && i < MOST_LINES; i++)
-        print_error(screen, NULL, dn_format(context, "%s: %s", kind, remarks.items[i]));
+        print_problem(screen, NULL, dn_format(context, "%s: %s", kind, remarks.items[i]));
     if (remarks.count > MOST_LINES)
-        print_error(
+        print_problem(
             screen, NULL,
             dn_format(context, "%d more %ss are in " DN_CALIBRATION_FILE, remarks.count - MOST_LINES, kind));
 }

@@ -36,7 +36,7 @@ static bool needs_subject(const char *subject, const char *message)
     return subject && strncmp(message, subject, strlen(subject)) != 0;
 }
 
-void print_error(const console *screen, const char *subject, const char *message)
+void print_problem(const console *screen, const char *subject, const char *message)
 {
     bool has_subject = needs_subject(subject, message);
     fflush(screen->out);
@@ -50,7 +50,7 @@ void print_failure(console *screen, const char *subject, const dn_error *error)
     if (needs_subject(subject, error->message))
         dn_error_set(&screen->failure, error->status, "%.400s: %s", subject, error->message);
     if (!is_stopped(screen))
-        print_error(screen, subject, error->message);
+        print_problem(screen, subject, error->message);
 }
 
 double wall_seconds(void)

@@ -28,7 +28,7 @@ void set_writing(const console *screen, bool is_writing);
 bool is_stopped(const console *screen);
 
 /* `subject`, if not NULL, goes first unless the message starts with it. */
-void print_error(const console *screen, const char *subject, const char *message);
+void print_problem(const console *screen, const char *subject, const char *message);
 
 /* The same for what ended a job, unless that was a request to stop. */
 void print_failure(console *screen, const char *subject, const dn_error *error);

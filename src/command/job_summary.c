@@ -116,7 +116,7 @@ static bool print_if_broken(dn_context *context, const mesh_job *job, const char
 {
     if (bound <= limit)
         return false;
-    print_error(
+    print_problem(
         job->screen, job->mesh_path,
         found > limit
             ? dn_format(context, "%s is %.4g mm at (%.6g, %.6g, %.6g) m, over its tolerance of %.4g mm", name,
@@ -136,11 +136,11 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
         const dn_verdict *verdict = &report->verdicts[i];
         if (verdict->passed)
             continue;
-        print_error(job->screen, job->mesh_path,
-                    dn_format(context, "interactions[%d], %s: %s%s", i,
-                              describe(context, &report->task->interactions.items[i]),
-                              verdict->mesh_at_fault ? "the visual mesh itself cannot keep this: " : "",
-                              verdict->message));
+        print_problem(job->screen, job->mesh_path,
+                      dn_format(context, "interactions[%d], %s: %s%s", i,
+                                describe(context, &report->task->interactions.items[i]),
+                                verdict->mesh_at_fault ? "the visual mesh itself cannot keep this: " : "",
+                                verdict->message));
         told++;
         the_meshes += verdict->mesh_at_fault;
     }
@@ -153,13 +153,13 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
         told += print_if_broken(context, job, "missing", grade->missing, grade->missing_bound,
                                 grade->missing_at, grade->inward);
     if (told == 0)
-        print_error(
+        print_problem(
             job->screen, job->mesh_path,
             dn_format(context,
                       "the tolerance is not kept everywhere; excess reaches %.4g mm and missing %.4g mm",
                       1000 * grade->excess, 1000 * grade->missing));
     if (report->asset && (told == 0 || told > the_meshes))
-        print_error(
+        print_problem(
             job->screen, job->mesh_path,
             job->def.max_hulls > 0
                 ? "the files hold the best cover found; raise --max-hulls or --tolerance"
@@ -178,8 +178,8 @@ void print_job(dn_context *context, mesh_job *job)
         print_summary(context, job);
     }
     for (int i = 0; !options->quiet && i < job->report.warnings.count; i++)
-        print_error(job->screen, job->mesh_path,
-                    dn_format(context, "warning: %s", job->report.warnings.items[i]));
+        print_problem(job->screen, job->mesh_path,
+                      dn_format(context, "warning: %s", job->report.warnings.items[i]));
     if (!job->report.passed)
         print_failed_checks(context, job);
 }

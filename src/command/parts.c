@@ -231,7 +231,7 @@ static void list_parts(dn_context *context, void *argument)
 
     erase_progress(job->screen);
     for (size_t i = 0; !call->common.quiet && i < self.file.warning_count; i++)
-        print_error(job->screen, job->mesh_path, dn_format(context, "warning: %s", self.file.warnings[i]));
+        print_problem(job->screen, job->mesh_path, dn_format(context, "warning: %s", self.file.warnings[i]));
     if (call->common.json) {
         dn_writer text = dn_writer_in_memory(context);
         put_listing(context, &text, &self);

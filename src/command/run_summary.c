@@ -231,12 +231,12 @@ static void print_health(dn_context *context, const scene_run *self, dn_health_s
     int count = 0;
     for (int i = 0; i < self->options.worlds; i++)
         if (self->results[i].health.worst == state && count++ < MOST_LINES)
-            print_error(self->screen, NULL,
-                        dn_format(context, "%s: %s", self->file.json.path, health_story(context, self, i)));
+            print_problem(self->screen, NULL,
+                          dn_format(context, "%s: %s", self->file.json.path, health_story(context, self, i)));
     if (count > MOST_LINES)
-        print_error(self->screen, NULL,
-                    dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE, count - MOST_LINES,
-                              state_names[state]));
+        print_problem(self->screen, NULL,
+                      dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE, count - MOST_LINES,
+                                state_names[state]));
 }
 
 void print_run(dn_context *context, const scene_run *self)
@@ -249,8 +249,8 @@ void print_run(dn_context *context, const scene_run *self)
         print_for_a_person(context, self);
     }
     for (int i = 0; i < self->warnings.count && !self->common->quiet; i++)
-        print_error(self->screen, NULL,
-                    dn_format(context, "%s: warning: %s", self->file.json.path, self->warnings.items[i]));
+        print_problem(self->screen, NULL,
+                      dn_format(context, "%s: warning: %s", self->file.json.path, self->warnings.items[i]));
     if (!self->common->quiet)
         print_health(context, self, DN_HEALTH_DEGRADED);
     print_health(context, self, DN_HEALTH_INVALID);

@@ -1,4 +1,4 @@
-/* The touches are found once a step, and are then planes that move with the other side. */
+/* The touches are planes that move with the other side. They are found again only if the film strays. */
 #include "shell/vbd.h"
 
 #include <string.h>
@@ -14,7 +14,8 @@
 
 enum {
     PROJECTION_SWEEPS = 16,
-    HINGE_INTERVAL = 5 /* iterations, between which the hinges' angles follow their gradients */
+    SEARCH_INTERVAL = 3, /* iterations */
+    HINGE_INTERVAL = 5   /* iterations, between which the hinges' angles follow their gradients */
 };
 
 static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
@@ -30,6 +31,10 @@ static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
         fastest2 = dn_max(fastest2, wide_sum(move * move));
         vbd->eases[i] = is_held ? 0 : 1 / dn_vertex_mass(&films->sheet, i);
         vbd->leads[i] = 1 + dn_film_of(&films->sheet, i)->def.damping / films->step;
+    }
+    for (int i = films->sheet.vertex_count; i < films->point_count; i++) {
+        wide move = films->target[i] - films->safe[i];
+        fastest2 = dn_max(fastest2, wide_sum(move * move));
     }
     films->lookout = dn_min(sqrt(fastest2), MOST_LOOKOUT) + 1e-9;
 }
@@ -75,6 +80,33 @@ static void settle_touches(const dn_vbd *vbd, bool follows)
         touch->slide = v3_add(touch->slide, v3_of(vbd->shifts[i]));
         vbd->shifts[i] = wide_all(0);
     }
+}
+
+static dn_clearance find_touches(dn_vbd *vbd, bool is_first)
+{
+    dn_films *films = vbd->films;
+    if (!is_first)
+        dn_films_place_obstacles(films);
+    dn_clearance clearance = dn_films_search(films);
+    memcpy(vbd->searched, films->target, (size_t)films->sheet.vertex_count * sizeof(wide));
+    prepare_touches(vbd);
+    dn_vbd_limit_entry(vbd, is_first);
+    dn_vbd_restore_floors(vbd);
+    settle_touches(vbd, false);
+    return clearance;
+}
+
+/* Whether a vertex is a skin away from where the touches were found, so that their planes may be wrong. */
+static bool has_strayed(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        wide move = films->target[i] - vbd->searched[i];
+        double skin = dn_film_of(&films->sheet, i)->def.skin;
+        if (wide_sum(move * move) > skin * skin)
+            return true;
+    }
+    return false;
 }
 
 static void respond_touches(const dn_vbd *vbd)
@@ -132,12 +164,8 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
 {
     dn_films *films = vbd->films;
     guess_vertices(vbd, gravity);
-    dn_film_result result = {.iterations = vbd->iterations, .clearance = dn_films_search(films)};
-    prepare_touches(vbd);
     soften_membrane(vbd);
-    dn_vbd_limit_entry(vbd, true);
-    dn_vbd_restore_floors(vbd);
-    settle_touches(vbd, false);
+    dn_film_result result = {.iterations = vbd->iterations, .clearance = find_touches(vbd, true)};
     for (int iteration = 0; iteration < vbd->iterations; iteration++) {
         respond_touches(vbd);
         dn_vbd_limit_entry(vbd, false);
@@ -152,6 +180,8 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
             vbd->join(vbd->user, vbd, iteration + 1, gravity);
         dn_vbd_move_obstacles(vbd);
         settle_touches(vbd, true);
+        if ((vbd->iterations - iteration) % SEARCH_INTERVAL == 2 && has_strayed(vbd))
+            find_touches(vbd, false);
     }
     double excess = project(vbd), cap = INFINITY;
     for (int i = 0; i < films->sheet.film_count; i++)

@@ -66,6 +66,7 @@ typedef struct dn_vbd {
 
     wide (*inertias)[3], (*blocks)[3]; /* the second has the bending's part too */
     wide *pulls;
+    wide *searched;  /* the targets when the touches were last found */
     wide *projected; /* by the projection, of each vertex's mass times its move, kg m */
     double *loads;
     double *leads; /* one plus each vertex's damping, in steps */

@@ -216,6 +216,7 @@ dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
                     .inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
                     .blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
                     .pulls = DN_POOL_NEW(context, pool, wide, count),
+                    .searched = DN_POOL_NEW(context, pool, wide, count),
                     .projected = DN_POOL_NEW(context, pool, wide, count),
                     .loads = DN_POOL_NEW(context, pool, double, count),
                     .eases = DN_POOL_NEW(context, pool, double, count),

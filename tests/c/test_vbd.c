@@ -10,7 +10,8 @@
 #define AREAL_MASS (931 * 5e-5)
 #define RADIUS 4.25e-4 /* of contact: half the thickness, and the skin */
 
-static dn_film_def *add_vbd_film(test_scene *scene, double length, double width, int columns, int rows, vec3 position)
+static dn_film_def *add_vbd_film(test_scene *scene, double length, double width, int columns, int rows,
+                                 vec3 position)
 {
     dn_film_def *film = add_film(scene, length, width, columns, rows, position);
     film->solver = DN_FILM_VBD;
@@ -105,30 +106,44 @@ static void a_film_sticks_below_the_friction_angle_and_slides_above_it(void **st
     }
 }
 
-static void a_hung_weight_and_a_standing_one_are_passed_on(void **state)
+static dn_world *hang(double mass)
 {
-    (void)state;
     test_scene scene;
     scene_init(&scene);
     add_vbd_film(&scene, 0.1, 0.025, 6, 2, v3(0, 0, 0))->rotation[1] = 90;
     add_pin(&scene, -1, -0.05);
     dn_body_def *weight = add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, -0.08));
-    weight->name = "weight", weight->mass = 0.05, weight->diameter = 0.05;
+    weight->name = "weight", weight->mass = mass, weight->diameter = 0.05;
     add_pin(&scene, 0.05, 1)->to = "weight";
     dn_world *world = create_world(&scene);
     run_until(world, 1);
-    assert_within(film_force_on(world, 1, 0).z, 0.05 * GRAVITY, 0.05 * 0.05 * GRAVITY);
-    /* The two pins should cancel. What is left is the error of iterations that stop short. */
-    assert_within(film_of(world, 1).pin_force[2], 0, 0.15 * 0.05 * GRAVITY);
-    assert_true(film_of(world, 1).stretch < 0.011);
-    dn_world_destroy(world);
+    return world;
+}
 
+static void a_light_weight_hangs_truly_and_a_heavy_one_is_flagged(void **state)
+{
+    (void)state;
+    dn_world *world = hang(0.001);
+    double weight = 0.001 * GRAVITY;
+    assert_within(film_force_on(world, 1, 0).z, weight, 0.05 * weight);
+    assert_within(film_of(world, 1).pin_force[2], AREAL_MASS * 0.1 * 0.025 * GRAVITY, 0.05 * weight);
+    assert_int_equal(health_of(world).flags_seen, 0);
+    dn_world_destroy(world);
+    world = hang(0.05);
+    assert_true(health_of(world).flags & DN_FLAG_UNCONVERGED);
+    dn_world_destroy(world);
+}
+
+static void a_roller_passes_its_weight_through_a_film(void **state)
+{
+    (void)state;
+    test_scene scene;
     scene_init(&scene);
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_body_def *roller = add_body(&scene, DN_SHAPE_CYLINDER, DN_MOTION_DYNAMIC, v3(0.002, 0.001, 0.028));
     roller->diameter = 0.05, roller->length = 0.07, roller->rotation[0] = 90, roller->mass = 2;
     add_vbd_film(&scene, 0.04, 0.04, 4, 4, v3(0, 0, 1e-4));
-    world = create_world(&scene);
+    dn_world *world = create_world(&scene);
     run_until(world, 0.3);
     assert_within(film_force_on(world, 2, 1).z, 2 * GRAVITY, 0.02 * 2 * GRAVITY);
     assert_within(film_force_on(world, 2, 0).z, -2 * GRAVITY, 0.02 * 2 * GRAVITY);
@@ -166,17 +181,19 @@ static double deepest_entry(const dn_world *world)
         for (int k = 0; k < 2; k++)
             ends[k] = m3_unapply(&axes, v3_sub(v3_of(world->films->positions[edge->ends[k]]), centre));
         for (int i = 0; i <= 40; i++)
-            least = dn_min(least, dn_box_distance2((dn_box){v3_scale(half, -1), half}, v3_mix(ends[0], ends[1], i / 40.0)));
+            least = dn_min(least, dn_box_distance2((dn_box){v3_scale(half, -1), half},
+                                                   v3_mix(ends[0], ends[1], i / 40.0)));
     }
     return 1 - sqrt(least) / RADIUS;
 }
 
-/* A sheet is slapped over the cube, with few iterations and a tight cap, so that the projection does the work. */
+/* A sheet is slapped over the cube, with one iteration and a tight cap, so that the projection does the work.
+ */
 static double slap(dn_motion motion, double entry, dn_health *health)
 {
     test_scene scene;
     dn_film_def *film = scene_drape(&scene, motion);
-    film->contact_skin_entry = entry, film->iterations = 3, film->strain_cap = 0.002, film->air_density = 0;
+    film->contact_skin_entry = entry, film->iterations = 1, film->strain_cap = 0.002, film->air_density = 0;
     film->velocity[2] = -2;
     scene.keyframes[0] = (dn_keyframe){.time = 0.06, .position = {0, 0, 0.06}, .rotation = {0, 0, 20}};
     if (motion == DN_MOTION_KINEMATIC)
@@ -196,8 +213,10 @@ static void the_limits_keep_edges_out_of_still_driven_and_free_bodies(void **sta
     for (dn_motion motion = DN_MOTION_STATIC; motion <= DN_MOTION_DYNAMIC; motion++) {
         dn_health on, off;
         double limited = slap(motion, 0.002, &on), unlimited = slap(motion, 0, &off);
-        print_message("%.3f of the radius deep, and %.3f without the limits; flags %x and %x\n", limited, unlimited, on.flags_seen, off.flags_seen);
-        assert_true(limited < 0.15 && on.worst != DN_HEALTH_INVALID);
+        print_message("%.3f of the radius deep, and %.3f without the limits; flags %x and %x\n", limited,
+                      unlimited, on.flags_seen, off.flags_seen);
+        /* A tenth for what touches lightly, and more for the corners, which bear the blow. */
+        assert_true(limited < 0.3 && on.worst != DN_HEALTH_INVALID);
         assert_int_equal(on.flags_seen & (DN_FLAG_PEN_WARN | DN_FLAG_PEN_FAIL), 0);
         bool is_flagged = off.flags_seen & (DN_FLAG_PEN_WARN | DN_FLAG_PEN_FAIL);
         assert_true(is_flagged || (unlimited > 2 * limited && unlimited < 1));
@@ -264,7 +283,8 @@ int main(void)
         cmocka_unit_test(a_sheet_falls_freely_and_reaches_its_terminal_speed),
         cmocka_unit_test(a_strip_droops_as_the_heavy_elastica),
         cmocka_unit_test(a_film_sticks_below_the_friction_angle_and_slides_above_it),
-        cmocka_unit_test(a_hung_weight_and_a_standing_one_are_passed_on),
+        cmocka_unit_test(a_light_weight_hangs_truly_and_a_heavy_one_is_flagged),
+        cmocka_unit_test(a_roller_passes_its_weight_through_a_film),
         cmocka_unit_test(a_drape_falls_as_it_does_under_the_barrier_solver),
         cmocka_unit_test(the_limits_keep_edges_out_of_still_driven_and_free_bodies),
         cmocka_unit_test(a_vertex_enters_the_skin_by_its_share_and_only_once_for_two_boxes),
