@@ -47,6 +47,7 @@ static void soften_membrane(const dn_vbd *vbd)
         own->least = wide_min(own->inertia * (STIFFNESS_PER_ITERATION * vbd->iterations) /
                                   ((films->step + vbd->fans.groups[i].damping) * films->step),
                               wide_all(1));
+        own->least = wide_max(own->least, wide_min(own->bending, wide_all(1)));
         if (vbd->join)
             own->least = wide_all(1);
     }

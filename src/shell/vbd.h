@@ -21,6 +21,7 @@ typedef struct dn_vbd_group {
 typedef struct dn_softening {
     wide least, hardening;
     wide inertia; /* a vertex's mass over the real stiffness, s2 */
+    wide bending; /* the share at which it is as stiff as the bending of a cell */
 } dn_softening;
 
 /* The moment at a hinge, by the angles. */

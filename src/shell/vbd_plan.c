@@ -5,6 +5,10 @@
 
 #define HARD_CAPS 0.5 /* of the cap: the strain at which a membrane is twice as stiff as a slack one */
 
+/* Times D over a triangle's area: the least that a membrane is softened to. Softer, a curved mesh of small
+ * cells would crumple to ease its bending, which already sets how fast the iterations converge. */
+#define CELL_BENDING 10.0
+
 enum {
     LINK_WINDOW = 64 /* how far ahead an edge is sought to fill a group */
 };
@@ -121,6 +125,8 @@ static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
         dn_patch_lay(&vbd->fans.groups[fan], lane, sheet, triangle,
                      (const int[]){vertex, given[(own + 1) % 3], given[(own + 2) % 3]});
         vbd->softenings[fan].inertia[lane] = film->mass / film->vertex_count / film->stretching;
+        vbd->softenings[fan].bending[lane] =
+            CELL_BENDING * film->bending / (film->stretching * dn_rest_area(sheet, triangle));
         vbd->softenings[fan].hardening[lane] = 1 / (HARD_CAPS * film->def.strain_cap);
         if (is_spare)
             vbd->fans.groups[fan].area[lane] = 0;
