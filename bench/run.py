@@ -15,6 +15,7 @@ calibration  the error, intervals and time of fits to logs of a finer model, and
 drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
 drapes   penetration, health and CPU time of 200 seeded random drapes, on all cores
 cells    the time of one Newton iteration of a film, at ten times the vertices
+labels   the roller law against Hertz, and peels against Kendall, for both film solvers
 solvers  time, depth, stretch and force error of the films' two solvers, and vbd with its limits off
 
 The first argument is a folder of meshes, which `carton` and those after it do without.
@@ -34,6 +35,7 @@ import cells
 import drape
 import drapes
 import envelope
+import labels
 import picks
 import pile
 import robot
@@ -61,6 +63,7 @@ BENCHMARKS = {
     "drape": drape.measure,
     "drapes": drapes.measure,
     "cells": cells.measure,
+    "labels": labels.measure,
     "solvers": solvers.measure,
 }
 WITHOUT_CORPUS = {
@@ -73,6 +76,7 @@ WITHOUT_CORPUS = {
     "drape",
     "drapes",
     "cells",
+    "labels",
 }
 BUILD = Path(__file__).resolve().parents[1] / "build"
 

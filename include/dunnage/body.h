@@ -103,6 +103,8 @@ typedef struct dn_body_def {
     const dn_keyframe *drive;   /* kinematic */
     size_t drive_count;
     const dn_chirp_def *chirp; /* kinematic; may be NULL */
+    /* Young's, of the cover of a cylinder or a capsule, for the pressure on adhesive, Pa; DN_AUTO: none. */
+    double rubber_modulus;
 } dn_body_def;
 
 DN_API void dn_chirp_def_init(dn_chirp_def *def, size_t size);

@@ -32,6 +32,30 @@ typedef struct dn_pin_def {
     double release; /* when it lets go, s, or DN_AUTO: never */
 } dn_pin_def;
 
+typedef enum dn_adhesive_preset {
+    DN_ADHESIVE_ACRYLIC = 0
+} dn_adhesive_preset;
+
+typedef enum dn_adhesive_face {
+    DN_ADHESIVE_LOWER = 0,
+    DN_ADHESIVE_UPPER = 1 /* a grid's +z; from this side a triangle's vertices run anticlockwise */
+} dn_adhesive_face;
+
+/* Pressure-sensitive adhesive, which bonds to bodies and cartons. docs/labels.md has the model. */
+typedef struct dn_adhesive_def {
+    size_t size;
+    int preset;             /* a dn_adhesive_preset */
+    int face;               /* a dn_adhesive_face */
+    double low[3], high[3]; /* corners of the box that it coats, in the film's own frame, m */
+    double wet_out;         /* at the start; over 0, it starts bonded to what it lies on */
+
+    /* DN_AUTO takes the preset's value. */
+    double peel_energy;   /* when wholly wet, J/m2 */
+    double bond_pressure; /* the least that counts, Pa */
+    double bond_time;     /* under that pressure, s */
+    double wetting_dose;  /* the pressure times time that wets all but 1 / e, Pa s */
+} dn_adhesive_def;
+
 /* A grid lies in the x y plane of the film's frame, centred, and its vertices run along x first. */
 typedef struct dn_film_def {
     size_t size;
@@ -72,6 +96,8 @@ typedef struct dn_film_def {
     double strain_cap; /* of the projection, or DN_AUTO: from the yield strain */
     double
         contact_skin_entry; /* in an iteration, as a share of the contact radius; 0 turns both limits off */
+
+    const dn_adhesive_def *adhesive; /* may be NULL */
 } dn_film_def;
 
 /* Each is of the end of the last step. */
@@ -82,9 +108,16 @@ typedef struct dn_film_state {
     size_t contact_count; /* of those that carry force */
     size_t iterations;    /* of the solver in the step, for all of the world's films together */
     double pin_force[3];  /* on the film from all of its pins, the mean over the step, N */
+
+    /* All 0 for a film with no adhesive. */
+    double adhesive_area, bonded_area; /* m2 */
+    double wet_out;                    /* the mean over the bonded area, from 0 to 1 */
+    double roller_load; /* of a rubber roller, per width of film under it; the mean over the step, N/m */
+    double peel_force;  /* the pull and shear on what it is bonded to; the mean over the step, N */
 } dn_film_state;
 
 DN_API void dn_pin_def_init(dn_pin_def *def, size_t size);
+DN_API void dn_adhesive_def_init(dn_adhesive_def *def, size_t size);
 DN_API void dn_film_def_init(dn_film_def *def, size_t size);
 
 #ifdef __cplusplus

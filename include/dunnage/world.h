@@ -168,8 +168,12 @@ DN_API bool dn_world_get_cup(const dn_world *world, int gripper, size_t cup, dn_
 DN_API bool dn_world_get_grasp(const dn_world *world, int gripper, int object, dn_grasp_state *state);
 DN_API bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state);
 
-/* Of a film on a body, a carton or another film, by contacts and pins: the mean over the last step, in the
- * world's axes and about that object's centre of mass. Either array may be NULL. */
+/* Fills one number for each of the film's vertices, as dn_world_get_surface has them: how wet its bond is, up
+ * to 1, or 0 if it has none. */
+DN_API bool dn_world_get_wet_out(const dn_world *world, int film, double *wet_outs);
+
+/* Of a film on a body, a carton or another film, by contacts, pins and bonds: the mean over the last step, in
+ * the world's axes and about that object's centre of mass. Either array may be NULL. */
 DN_API bool dn_world_get_film_wrench(const dn_world *world, int film, int object, double force[3],
                                      double torque[3]);
 

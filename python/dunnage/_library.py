@@ -43,6 +43,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_world_get_gripper": (c_bool, HANDLE, c_int, POINTER(c.dn_gripper_state)),
     "dn_world_get_grasp": (c_bool, HANDLE, c_int, c_int, POINTER(c.dn_grasp_state)),
     "dn_world_get_film": (c_bool, HANDLE, c_int, POINTER(c.dn_film_state)),
+    "dn_world_get_wet_out": (c_bool, HANDLE, c_int, ARRAY),
     "dn_world_get_film_wrench": (c_bool, HANDLE, c_int, c_int, ARRAY, ARRAY),
     "dn_world_get_deflection": (c_bool, HANDLE, c_int, c_int, c_double, c_double, POINTER(c_double)),
     "dn_world_get_frequencies": (c_size_t, HANDLE, c_int, ARRAY, c_size_t),

@@ -96,6 +96,13 @@ class FilmState(Generic[Real, Whole]):
     contact_count: Whole
     iterations: Whole
     pin_force: Floats
+    adhesive_area: Real
+    bonded_area: Real
+    wet_out: Real
+    """The mean over the bonded area."""
+    roller_load: Real
+    """Of a rubber roller, per width of film under it, N/m."""
+    peel_force: Real
 
 
 @dataclass(slots=True)

@@ -279,6 +279,11 @@ class dn_film_state(Structure):
         ("contact_count", c_size_t),
         ("iterations", c_size_t),
         ("pin_force", Vector),
+        ("adhesive_area", c_double),
+        ("bonded_area", c_double),
+        ("wet_out", c_double),
+        ("roller_load", c_double),
+        ("peel_force", c_double),
     )
 
 

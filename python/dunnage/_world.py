@@ -204,7 +204,23 @@ class World:
             int(raw.contact_count),
             raw.iterations,
             np.frombuffer(raw.pin_force),
+            raw.adhesive_area,
+            raw.bonded_area,
+            raw.wet_out,
+            raw.roller_load,
+            raw.peel_force,
         )
+
+    def wet_out(self, film: str) -> Floats:
+        """Return how wet the bond at each of a film's vertices is, up to 1, or 0 where there is none."""
+        info, index = c.dn_surface_info(sizeof(c.dn_surface_info)), index_of(self._indices, film)
+        with self._lock:
+            address = self._open().address
+            core.dn_world_get_surface(address, index, info, None, None)
+            wet_outs = np.empty(info.vertex_count)
+            if not core.dn_world_get_wet_out(address, index, wet_outs.ctypes):
+                raise wrong_kind(film, "a film")
+        return wet_outs
 
     def film_wrench(self, film: str, name: str) -> tuple[Floats, Floats]:
         """Return a film's mean force on an object in the last step, and its torque about the centre."""

@@ -36,6 +36,8 @@ typedef struct touched_object {
 typedef struct film_result {
     double peak_stretch, peak_depth;
     double steps, iterations, most_iterations;
+    double peak_roller_load, peak_peel_force;
+    dn_film_state last;
     touched_object *touched; /* one for each of the world's objects */
 } film_result;
 

@@ -33,6 +33,9 @@ void tally_films(const scene_run *self, const dn_world *world, film_result *film
         film->most_iterations = fmax(film->most_iterations, (double)state.iterations);
         film->iterations += (double)state.iterations;
         film->steps++;
+        film->peak_roller_load = fmax(film->peak_roller_load, state.roller_load);
+        film->peak_peel_force = fmax(film->peak_peel_force, state.peel_force);
+        film->last = state;
         for (int other = 0; other < object_count(self); other++) {
             double *force = film->touched[other].force;
             if (other != own && dn_world_get_film_wrench(world, own, other, force, NULL) &&
@@ -40,6 +43,32 @@ void tally_films(const scene_run *self, const dn_world *world, film_result *film
                 film->touched[other].until = dn_world_time(world);
         }
     }
+}
+
+static void put_adhesive(dn_json_out *json, const film_result *film)
+{
+    dn_json_open(json, "adhesive", '{');
+    dn_json_number(json, "area", film->last.adhesive_area);
+    dn_json_number(json, "bonded_area", film->last.bonded_area);
+    dn_json_number(json, "wet_out", film->last.wet_out);
+    dn_json_number(json, "peak_roller_load", film->peak_roller_load);
+    dn_json_number(json, "peak_peel_force", film->peak_peel_force);
+    dn_json_close(json, '}');
+}
+
+/* Of the world in which the least is bonded. */
+static void print_adhesive(const scene_run *self, int index)
+{
+    const film_result *film = &self->results[0].films[index];
+    for (int world = 1; world < self->options.worlds; world++)
+        if (self->results[world].films[index].last.bonded_area < film->last.bonded_area)
+            film = &self->results[world].films[index];
+    if (film->last.adhesive_area > 0)
+        fprintf(self->screen->out,
+                "    %.0f%% bonded%s, wet-out %.2f; peak roller load %.0f N/m, peak peel force %.3g N\n",
+                100 * film->last.bonded_area / film->last.adhesive_area,
+                self->options.worlds > 1 ? " at the least" : "", film->last.wet_out, film->peak_roller_load,
+                film->peak_peel_force);
 }
 
 void put_films(dn_json_out *json, const scene_run *self, const film_result *films)
@@ -53,6 +82,8 @@ void put_films(dn_json_out *json, const scene_run *self, const film_result *film
         dn_json_number(json, "peak_depth", film->peak_depth);
         dn_json_number(json, "mean_iterations", film->iterations / fmax(film->steps, 1));
         dn_json_number(json, "most_iterations", film->most_iterations);
+        if (film->last.adhesive_area > 0)
+            put_adhesive(json, film);
         dn_json_open(json, "touched", '[');
         for (int other = 0; other < object_count(self); other++) {
             if (film->touched[other].until == 0)
@@ -84,6 +115,7 @@ void print_films(const scene_run *self)
                 "  %s: peak stretch %.2g%%, peak depth %.2g mm; %.1f iterations a step, %.0f at most\n",
                 self->objects[self->first_film + i].name, 100 * all.peak_stretch, 1e3 * all.peak_depth,
                 all.iterations / fmax(all.steps, 1), all.most_iterations);
+        print_adhesive(self, i);
     }
     if (self->film_count > MOST_FILM_LINES)
         fprintf(self->screen->out, "  %d more films; see " DN_SUMMARY_FILE "\n",

@@ -28,7 +28,8 @@ static trace_column trace_column_of(dn_context *context, const char *name)
                  {"fx fy fz tx ty tz", PUSHED},
                  {"valve manifold_vacuum slip holding pressure seal", GRIPPER},
                  {"deflection", CARTON},
-                 {"vx vy vz stretch depth contacts iterations pin_fx pin_fy pin_fz", FILM}};
+                 {"vx vy vz stretch depth contacts iterations pin_fx pin_fy pin_fz", FILM},
+                 {"roller_load bonded_area wet_out peel_force", FILM}};
     const char *dot = strrchr(name, '.');
     for (size_t i = 0; dot && dot > name && i < sizeof kinds / sizeof *kinds; i++) {
         dn_word ending = dn_word_of(dot + 1);

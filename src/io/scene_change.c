@@ -154,7 +154,7 @@ static json_t *descend(const editor *self, json_t *parent, path_step step, bool 
     const char *key = key_of(self, step), *word = json_string_value(child);
     if (!child || json_is_null(child))
         return put_child(self, parent, step, key, wants_list ? json_array() : json_object());
-    if (word && (strcmp(key, "board") == 0 || strcmp(key, "material") == 0))
+    if (word && (strcmp(key, "board") == 0 || strcmp(key, "material") == 0 || strcmp(key, "adhesive") == 0))
         return put_child(self, parent, step, key, json_pack("{ss}", "preset", word));
     if (word && (strcmp(key, "mesh") == 0 || strcmp(key, "trajectory") == 0))
         return put_child(self, parent, step, key, json_pack("{ss}", "file", word));

@@ -66,15 +66,27 @@ static void read_pins(dn_json_node list, const dn_world_def *world, const dn_sce
     def->pins = pins;
 }
 
+static const dn_adhesive_def *read_adhesive(dn_json_node node)
+{
+    if (!node.value)
+        return NULL;
+    dn_adhesive_def *def = DN_NEW(node.context, dn_adhesive_def, 1);
+    dn_adhesive_def_init(def, sizeof *def);
+    dn_scene_read_preset(node, dn_adhesive_table(), def);
+    return def;
+}
+
 const dn_film_def *dn_scene_read_film(dn_scene_file *file, const dn_world_def *world, dn_json_node node,
                                       int index)
 {
     dn_film_def *def = DN_NEW(node.context, dn_film_def, 1);
     dn_film_def_init(def, sizeof *def);
     def->name = dn_scene_read_name(&node, DN_OBJECT_FILM, index);
-    dn_scene_read_table(node, dn_film_table(), DN_OTHERS("name", "mesh", "material", "air", "pins"), def);
+    dn_scene_read_table(node, dn_film_table(),
+                        DN_OTHERS("name", "mesh", "material", "air", "pins", "adhesive"), def);
     dn_scene_read_preset(dn_json_member(node, "material"), dn_film_material_table(), def);
     dn_scene_read_table(dn_json_member(node, "air"), dn_film_air_table(), NULL, def);
+    def->adhesive = read_adhesive(dn_json_member(node, "adhesive"));
     dn_json_node mesh = dn_json_member(node, "mesh");
     for (const char *const *key = DN_OTHERS("size", "cells"); mesh.value && *key; key++)
         if (dn_json_member(node, *key).value)

@@ -84,6 +84,11 @@ static void add_film(lister *self, dn_film_def def)
     add_group(self, def.name, "", dn_film_table(), &def);
     add_group(self, def.name, "material.", dn_film_material_table(), &def);
     add_group(self, def.name, "air.", dn_film_air_table(), &def);
+    if (!def.adhesive)
+        return;
+    dn_adhesive_def adhesive = dn_adhesive_def_resolve(
+        self->context, def.adhesive, dn_format(self->context, "%s: %s.", self->path, def.name));
+    add_group(self, def.name, "adhesive.", dn_adhesive_table(), &adhesive);
 }
 
 dn_scene_numbers dn_scene_list_numbers(dn_context *context, const dn_scene *scene, const char *path)

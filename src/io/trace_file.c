@@ -159,6 +159,9 @@ static void walk_film(walk *self, const dn_world *world, int index, layout objec
     put_cell(self, "iterations [-]", (double)film.iterations);
     put_cells(self, COLUMNS("pin_fx [N]", "pin_fy [N]", "pin_fz [N]"), film.pin_force);
     put_cells(self, COLUMNS("fx [N]", "fy [N]", "fz [N]"), object.contact_force);
+    if (film.adhesive_area > 0)
+        put_cells(self, COLUMNS("roller_load [N/m]", "bonded_area [m2]", "wet_out [-]", "peel_force [N]"),
+                  (const double[]){film.roller_load, film.bonded_area, film.wet_out, film.peel_force});
     for (int other = 0; other < objects.count && has_room_for_pairs(objects); other++) {
         double force[3], torque[3];
         if (other == index || !dn_world_get_film_wrench(world, index, other, force, torque))

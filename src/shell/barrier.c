@@ -81,7 +81,7 @@ static double all_forces(const dn_barrier *barrier)
     double sum = barrier->all_pulls;
     for (const dn_touch *t = touches->items; t < touches->items + touches->count; t++)
         if (t->kind != DN_TOUCH_SUPPORT)
-            sum += t->kind == DN_TOUCH_PIN ? v3_length(dn_touch_force(t)) : t->trial->now.pressure;
+            sum += t->kind == DN_TOUCH_SKIN ? t->trial->now.pressure : v3_length(dn_touch_force(t));
     return sum;
 }
 
@@ -199,7 +199,11 @@ dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iter
     bool are_touches_settled = false;
     begin(barrier, gravity);
     for (int count = 0;; count++) {
+        double found = films->bonds ? all_forces(barrier) : 0;
         dn_clearance clearance = dn_films_search(films);
+        /* Adhesive reads the touches' forces, so the search must not have dropped any that matters. */
+        if (films->bonds)
+            are_touches_settled &= all_forces(barrier) >= (1 - SETTLED_EXCESS) * found;
         advance(films, clearance.share);
         double fastest = fastest_move(films),
                enough = barrier->fineness * (SETTLED_SPEED * films->step + SETTLED_SHARE * fastest);

@@ -1,5 +1,7 @@
 #include "shell/films.h"
 
+#include "shell/bonds.h"
+
 #include <string.h>
 
 static void place_film(const dn_films *films, const dn_film *film)
@@ -87,6 +89,7 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
     dn_pins_build(context, pool, films, def);
     films->bending = dn_bending_build(context, pool, &films->sheet, films->holders);
     add_surfaces(context, pool, films);
+    films->bonds = dn_bonds_build(context, pool, films, def);
     dn_touches_build(context, pool, films, def->touch_capacity);
     return films;
 }
@@ -200,7 +203,7 @@ static void report(const dn_films *films, const dn_touch *touch, double weight)
     const dn_grip *grip = &touch->grips[1];
     if (touch->kind == DN_TOUCH_PIN)
         memory->pin_force = v3_add(memory->pin_force, force);
-    else
+    else if (touch->kind == DN_TOUCH_SKIN)
         memory->touch_count++;
     if (grip->obstacle)
         add_wrench(dn_wrench_of(films, film, (int)(grip->obstacle - films->obstacles)), opposite,

@@ -44,12 +44,12 @@ typedef struct dn_support {
 } dn_support;
 
 typedef struct dn_touches {
-    dn_touch *items;     /* the skins, then the pins, then the supports */
+    dn_touch *items;     /* the skins, then the pins and the bonds, then the supports */
     int count, capacity; /* the capacity is for skins */
     double *shares;
     int most_face_modes;
     bool has_overflowed;
-    dn_touch_trial *trials; /* those of the pins and the supports are first */
+    dn_touch_trial *trials; /* those of the pins, the supports and the bonds are first */
     int trial_count, trial_capacity, fixed_count;
     int *slots, slot_mask; /* a hash table of the trials, by key */
     int search;            /* counts the searches of a step */
@@ -68,6 +68,7 @@ typedef struct dn_films {
     int pin_count;
     int *holders;           /* for each vertex, the number of the pin that holds it now, or 0 */
     const dn_pin **pins_of; /* each vertex; NULL if it has none */
+    struct dn_bonds *bonds; /* NULL if no film has adhesive */
     dn_support *supports;
     int support_count, support_capacity;
 
@@ -154,6 +155,9 @@ void dn_films_commit(dn_films *films, double weight);
 /* pins.c */
 void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def);
 void dn_pins_begin(dn_films *films, double time);
+bool dn_is_in_box(const dn_sheet *sheet, int vertex, const double low[3], const double high[3]); /* at rest */
+_Noreturn void dn_refuse_empty_box(dn_context *context, const dn_sheet *sheet, const dn_film *film,
+                                   const char *subject);
 vec3 dn_pin_goal(const dn_pin *pin);
 bool dn_is_pinned_to(const dn_films *films, int vertex, const dn_obstacle *obstacle);
 

@@ -19,7 +19,7 @@ typedef struct dn_obstacle {
     const dn_body_shape *shape;
     const dn_modes *modes;
     const dn_mass *mass;
-    double friction;
+    double friction, rubber_modulus;
     dn_motion motion;
     dn_obstacle_pose start, guess;
 

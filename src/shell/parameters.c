@@ -32,18 +32,18 @@ static const dn_parameter film_rows[] = {
                 "limits off"},
 };
 
-#define PRESET(field, its_unit, least, most, text)                                                           \
+#define PRESET(def, field, its_unit, least, most, text)                                                      \
     {                                                                                                        \
-        DN_FIELD(dn_film_def, field, NUMBER), .unit = its_unit, .initial = {DN_AUTO}, .low = least,          \
-                                              .high = most, .automatic = "the preset's", .meaning = text     \
+        DN_FIELD(def, field, NUMBER), .unit = its_unit, .initial = {DN_AUTO}, .low = least, .high = most,    \
+                                      .automatic = "the preset's", .meaning = text                           \
     }
 
 static const dn_parameter material_rows[] = {
     {DN_KEY("preset", dn_film_def, material, CHOICE), .choices = materials, .meaning = "What it is made of"},
-    PRESET(youngs_modulus, "Pa", 1e5, 3e11, "Stiffness in tension"),
-    PRESET(poisson_ratio, NULL, 0, 0.5, "Narrowing under tension"),
-    PRESET(density, "kg/m3", 10, 2e4, "Mass of the material"),
-    PRESET(yield_strain, NULL, 1e-4, 1, "The stretch beyond which the world is DEGRADED"),
+    PRESET(dn_film_def, youngs_modulus, "Pa", 1e5, 3e11, "Stiffness in tension"),
+    PRESET(dn_film_def, poisson_ratio, NULL, 0, 0.5, "Narrowing under tension"),
+    PRESET(dn_film_def, density, "kg/m3", 10, 2e4, "Mass of the material"),
+    PRESET(dn_film_def, yield_strain, NULL, 1e-4, 1, "The stretch beyond which the world is DEGRADED"),
     {DN_FIELD(dn_film_def, compression, NUMBER), .initial = {DN_AUTO}, .low = 1e-4, .high = 1,
      .automatic = "from the cells' size",
      .meaning = "Stiffness in compression, as a share of that in tension"},
@@ -60,20 +60,45 @@ static const dn_parameter air_rows[] = {
      .meaning = "The same edge on, for both faces together"},
 };
 
-#define CORNER(field, sign, text)                                                                            \
+#define CORNER(def, field, sign, text)                                                                       \
     {                                                                                                        \
-        DN_FIELD(dn_pin_def, field, LENGTH),                                                                 \
+        DN_FIELD(def, field, LENGTH),                                                                        \
             .components = 3, .unit = "m",                                                                    \
             .initial = {sign DN_FARTHEST_PLACE, sign DN_FARTHEST_PLACE, sign DN_FARTHEST_PLACE},             \
             .low = -DN_FARTHEST_PLACE, .high = DN_FARTHEST_PLACE, .meaning = text                            \
     }
 
 static const dn_parameter pin_rows[] = {
-    CORNER(low, -, "The lower corner of the box that it takes vertices from, in the film's frame"),
-    CORNER(high, +, "The upper corner"),
+    CORNER(dn_pin_def, low, -,
+           "The lower corner of the box that it takes vertices from, in the film's frame"),
+    CORNER(dn_pin_def, high, +, "The upper corner"),
     {DN_FIELD(dn_pin_def, release, NUMBER), .unit = "s", .initial = {DN_AUTO}, .high = 1e9,
      .automatic = "never", .meaning = "When it lets go"},
 };
+
+static const char *const adhesives[] = {"acrylic", NULL};
+static const char *const faces[] = {"lower", "upper", NULL};
+
+static const dn_parameter adhesive_rows[] = {
+    {DN_FIELD(dn_adhesive_def, preset, CHOICE), .choices = adhesives,
+     .meaning = "What it is; its values are estimates"},
+    {DN_FIELD(dn_adhesive_def, face, CHOICE), .choices = faces,
+     .meaning = "That it coats; from the upper, a triangle's vertices run anticlockwise"},
+    CORNER(dn_adhesive_def, low, -,
+           "The lower corner of the box whose vertices it coats, in the film's frame"),
+    CORNER(dn_adhesive_def, high, +, "The upper corner"),
+    {DN_FIELD(dn_adhesive_def, wet_out, NUMBER), .high = 1,
+     .meaning = "At the start; over 0, it starts bonded to what is within two skins"},
+    PRESET(dn_adhesive_def, peel_energy, "J/m2", 1e-3, 1e5, "The work to peel it when it is wholly wet"),
+    PRESET(dn_adhesive_def, bond_pressure, "Pa", 1, 1e9, "The least that bonds or wets it"),
+    PRESET(dn_adhesive_def, bond_time, "s", 0, 1e6, "How long that must last for a bond"),
+    PRESET(dn_adhesive_def, wetting_dose, "Pa s", 1e-3, 1e12,
+           "The pressure times time that wets 63% of what is dry"),
+};
+
+/* Peel energy, bond pressure, bond time and wetting dose; all are estimates. With this dose, two passes of
+ * ASTM D3330's roller at 10 mm/s wet 90%. */
+static const double adhesive_presets[][4] = {[DN_ADHESIVE_ACRYLIC] = {380, 1e5, 0.05, 36600}};
 
 /* Young's modulus, Poisson's ratio, density, yield strain and friction. The first three of the plastics are
  * those of makers' data sheets; the rest are guesses. */
@@ -99,6 +124,31 @@ dn_table dn_film_air_table(void)
 dn_table dn_pin_table(void)
 {
     return DN_TABLE(pin_rows);
+}
+
+dn_table dn_adhesive_table(void)
+{
+    return DN_TABLE(adhesive_rows);
+}
+
+void dn_adhesive_def_init(dn_adhesive_def *def, size_t size)
+{
+    dn_adhesive_def defaults = {.size = sizeof defaults};
+    dn_table_set_defaults(dn_adhesive_table(), &defaults);
+    dn_sized_init(def, size, &defaults);
+}
+
+dn_adhesive_def dn_adhesive_def_resolve(dn_context *context, const dn_adhesive_def *theirs,
+                                        const char *prefix)
+{
+    dn_adhesive_def def;
+    dn_adhesive_def_init(&def, sizeof def);
+    dn_adopt_def(context, &def, theirs, dn_format(context, "%sadhesive: the ", prefix), "adhesive");
+    dn_require_valid(context, dn_adhesive_table(), &def, dn_format(context, "%sadhesive.", prefix));
+    double *constants[] = {&def.peel_energy, &def.bond_pressure, &def.bond_time, &def.wetting_dose};
+    for (int i = 0; i < 4; i++)
+        *constants[i] = *constants[i] == DN_AUTO ? adhesive_presets[def.preset][i] : *constants[i];
+    return def;
 }
 
 void dn_film_def_init(dn_film_def *def, size_t size)

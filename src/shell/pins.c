@@ -22,6 +22,21 @@ typedef struct pinning {
     int number;
 } pinning;
 
+bool dn_is_in_box(const dn_sheet *sheet, int vertex, const double low[3], const double high[3])
+{
+    return low[0] <= high[0] && low[1] <= high[1] && low[2] <= high[2] &&
+           dn_box_distance2((dn_box){v3_load(low), v3_load(high)}, sheet->rest[vertex]) <=
+               BOX_PLAY * BOX_PLAY;
+}
+
+void dn_refuse_empty_box(dn_context *context, const dn_sheet *sheet, const dn_film *film, const char *subject)
+{
+    dn_box box = dn_box_of(sheet->rest + film->first_vertex, film->vertex_count);
+    dn_fail(context, DN_INVALID_INPUT,
+            "%s no vertex; in its own frame the film runs from [%g, %g, %g] to [%g, %g, %g] m", subject,
+            box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z);
+}
+
 static void take_vertex(pinning *p, dn_pin pin, int vertex, const char *prefix)
 {
     const dn_film *film = dn_film_of(&p->films->sheet, vertex);
@@ -50,17 +65,13 @@ static void take_vertices(pinning *p, const dn_film *film, const dn_pin_def *def
                     def->vertices[i], film->vertex_count - 1);
         take_vertex(p, pin, film->first_vertex + (int)def->vertices[i], prefix);
     }
-    dn_box box = {v3_load(def->low), v3_load(def->high)};
     for (int i = film->first_vertex; !def->vertices && i < film->first_vertex + film->vertex_count; i++)
-        if (dn_box_distance2(box, p->films->sheet.rest[i]) <= BOX_PLAY * BOX_PLAY &&
-            box.low.x <= box.high.x && box.low.y <= box.high.y && box.low.z <= box.high.z)
+        if (dn_is_in_box(&p->films->sheet, i, def->low, def->high))
             take_vertex(p, pin, i, prefix);
-    box = dn_box_of(p->films->sheet.rest + film->first_vertex, film->vertex_count);
     if (p->pins.count == before)
-        dn_fail(p->context, DN_INVALID_INPUT,
-                "%s%s no vertex; in its own frame the film runs from [%g, %g, %g] to [%g, %g, %g] m", prefix,
-                def->vertices ? "vertices lists" : "low and high take in", box.low.x, box.low.y, box.low.z,
-                box.high.x, box.high.y, box.high.z);
+        dn_refuse_empty_box(
+            p->context, &p->films->sheet, film,
+            dn_format(p->context, "%s%s", prefix, def->vertices ? "vertices lists" : "low and high take in"));
 }
 
 static void add_pin(pinning *p, int index, size_t which)

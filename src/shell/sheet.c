@@ -108,7 +108,7 @@ static void set_constants(const dn_sheet *sheet, dn_film *film)
     if (!film->is_compression_given)
         def->compression = dn_clamp(COMPRESSION_FACTOR * square * film->triangle_count / (2 * film->area),
                                     SOFTEST_COMPRESSION, 1);
-    def->name = NULL, def->vertices = NULL, def->triangles = NULL, def->pins = NULL;
+    def->name = NULL, def->vertices = NULL, def->triangles = NULL, def->pins = NULL, def->adhesive = NULL;
 }
 
 /* From 0, if one goes straight on from the other, to pi. */

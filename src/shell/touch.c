@@ -14,9 +14,12 @@
 /* A touch is as ready as if it had this share of the largest force at its vertices. */
 #define NEARBY_LOAD 0.3
 
+/* Of a bond's peak force: an error that does not count, as where it and the skin trade a film's weight. */
+#define BOND_PLAY 1e-3
+
 vec3 dn_touch_force(const dn_touch *touch)
 {
-    if (touch->kind == DN_TOUCH_PIN)
+    if (touch->kind == DN_TOUCH_PIN || touch->kind == DN_TOUCH_BOND)
         return touch->trial->now.friction;
     return v3_sub(v3_step(touch->trial->now.friction, touch->normal, touch->trial->now.pressure),
                   touch->known_force);
@@ -66,6 +69,11 @@ void dn_touch_respond(dn_touch *touch, const double *loads, double step)
         touch->force = wide_of(touch->slide) * -touch->spring;
         return;
     }
+    if (touch->kind == DN_TOUCH_BOND) {
+        touch->force =
+            wide_of(dn_cohesion_force(touch->cohesion, touch->slide, touch->normal, touch->stiffness));
+        return;
+    }
     double pressure = touch->trial->now.pressure, stiffness = touch->spring, push = 0;
     if (touch->kind == DN_TOUCH_SKIN) {
         double load = 0;
@@ -88,8 +96,18 @@ void dn_touch_respond(dn_touch *touch, const double *loads, double step)
     touch->force = wide_of(v3_sub(v3_step(friction, touch->normal, push), touch->known_force));
 }
 
+static double follow_bond(const dn_touch *touch, wide move)
+{
+    vec3 force = v3_of(touch->force - dn_block_apply(touch->stiffness, &move)),
+         lawful = dn_cohesion_force(touch->cohesion, v3_add(touch->slide, v3_of(move)), touch->normal, NULL);
+    touch->trial->now.friction = force;
+    return dn_max(v3_distance(force, lawful) - BOND_PLAY * dn_cohesion_peak(touch->cohesion), 0);
+}
+
 double dn_touch_follow(const dn_touch *touch, wide move, double length)
 {
+    if (touch->kind == DN_TOUCH_BOND)
+        return follow_bond(touch, move * length);
     dn_touch_memory *now = &touch->trial->now;
     vec3 force =
         v3_mix(dn_touch_force(touch), v3_of(touch->force - dn_block_apply(touch->stiffness, &move)), length);

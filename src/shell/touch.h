@@ -2,12 +2,14 @@
 #ifndef DN_SHELL_TOUCH_H
 #define DN_SHELL_TOUCH_H
 
+#include "shell/bond_law.h"
 #include "shell/obstacle.h"
 #include "shell/sheet.h"
 
 typedef enum dn_touch_kind {
     DN_TOUCH_SKIN,   /* a barrier, with friction */
     DN_TOUCH_PIN,    /* a stiff spring */
+    DN_TOUCH_BOND,   /* adhesive, which softens and breaks */
     DN_TOUCH_SUPPORT /* a contact between two obstacles, whose force the guess already has */
 } dn_touch_kind;
 
@@ -36,8 +38,8 @@ typedef struct dn_touch {
     dn_touch_trial *trial;
     vec3 point, normal; /* the normal is from the second to the first */
     double gap;         /* between the faces */
-    vec3 slide;         /* of the first side on the second, in this step; for a pin, how far off it is */
-    vec3 known_force;   /* of a support */
+    vec3 slide; /* of the first side on the second, in this step; for a pin or a bond, how far off it is */
+    vec3 known_force; /* of a support */
     double friction;
     double skin, offset; /* the offset is from the mid-surfaces to the faces */
     double firmness;     /* the force that halves the skin, N */
@@ -45,6 +47,7 @@ typedef struct dn_touch {
     bool is_sliding, is_rocking;
     double rocking[3]; /* on something round: per normal force, a spring from each vertex to the next, 1/m */
     double spring;     /* N/m: of a pin or a support, and the least that a solver gives a skin */
+    const dn_cohesion *cohesion; /* of a bond */
 } dn_touch;
 
 /* The gap that a skin has under a force. It nears zero as the force grows, as a logarithmic barrier's does.

@@ -1,6 +1,6 @@
 /* The list of touches, and what is remembered of each from one search and one step to the next. */
 #include "math/random.h"
-#include "shell/films.h"
+#include "shell/bonds.h"
 
 #include <string.h>
 
@@ -17,7 +17,8 @@ void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int c
     dn_touches *touches = &films->touches;
     touches->capacity =
         capacity > 0 ? capacity : TOUCHES_PER_VERTEX * films->sheet.vertex_count + SPARE_TOUCHES;
-    touches->fixed_count = films->pin_count + films->support_capacity;
+    touches->fixed_count =
+        films->pin_count + films->support_capacity + (films->bonds ? films->bonds->count : 0);
     touches->trial_capacity = touches->fixed_count + 3 * touches->capacity;
     for (int i = 0; i < films->obstacle_count; i++)
         touches->most_face_modes = (int)dn_max(touches->most_face_modes, films->obstacles[i].modes->each);
@@ -54,6 +55,8 @@ void dn_touches_recall(dn_films *films)
     for (int i = touches->fixed_count; i < touches->trial_count; i++)
         touches->slots[touches->trials[i].slot] = 0;
     memset(touches->trials, 0, (size_t)films->pin_count * sizeof *touches->trials);
+    for (int i = films->pin_count + films->support_capacity; i < touches->fixed_count; i++)
+        touches->trials[i] = (dn_touch_trial){0};
     touches->trial_count = touches->fixed_count, touches->search = touches->count = 0;
     for (int i = 0; i < films->support_count; i++) {
         const dn_support *support = &films->supports[i];
@@ -134,6 +137,8 @@ void dn_touches_add_pins_and_supports(dn_films *films)
     for (int i = 0; i < films->pin_count; i++)
         if (films->pins[i].holds)
             add_pin(films, i);
+    if (films->bonds)
+        dn_bonds_add_touches(films);
     while (spread_involvement(films))
         ;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)

@@ -83,6 +83,11 @@ static void add_body(dn_context *context, building *b, size_t index)
                         "make its motion dynamic, or give it a drive");
     body->motion = (dn_motion)def.motion;
     body->friction = def.friction;
+    if (def.rubber_modulus != DN_AUTO && def.shape != DN_SHAPE_CYLINDER && def.shape != DN_SHAPE_CAPSULE)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%srubber_modulus is given, but only a cylinder or a capsule is a roller; leave it out",
+                prefix);
+    body->rubber_modulus = def.rubber_modulus == DN_AUTO ? 0 : def.rubber_modulus;
     body->shape = dn_body_shape_build(context, &b->world->pool, &def, prefix);
     if (body->motion == DN_MOTION_DYNAMIC)
         body->mass = dn_body_mass(context, &body->shape, &def, prefix);

@@ -1,5 +1,6 @@
 /* Adds the films to a world whose other objects are there, and refuses one that starts inside something. */
 #include "base/text.h"
+#include "shell/bonds.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -30,6 +31,7 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                                      .modes = &object->modes,
                                      .mass = &object->mass,
                                      .friction = object->friction,
+                                     .rubber_modulus = object->rubber_modulus,
                                      .motion = object->motion,
                                      .start.place = starts[i]};
         /* A shell is no obstacle, but keeps its place in the list. */
@@ -121,4 +123,6 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
             prefixes[clearance.film], name_of(context, world, clearance.other),
             films->sheet.films[clearance.film].def.thickness / 2);
     world->do_films_start_pressed = films->touches.count > films->pin_count;
+    if (films->bonds)
+        dn_bonds_start(context, films, prefixes);
 }

@@ -1,5 +1,6 @@
 /* Reading a world's films. */
 #include "base/sized.h"
+#include "shell/bonds.h"
 #include "world/world.h"
 
 static const dn_film *film_at(const dn_world *world, int object)
@@ -68,10 +69,23 @@ bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state)
                           memory->depth,
                           (size_t)memory->touch_count,
                           (size_t)world->films->memory->iterations,
-                          {0}};
+                          .pin_force = {0}};
+    if (world->films->bonds)
+        dn_bonds_describe(world->films, film - world->rigid_count, &ours);
     v3_store(ours.pin_force, memory->pin_force);
     dn_sized_copy(state, &ours);
     return true;
+}
+
+bool dn_world_get_wet_out(const dn_world *world, int film, double *wet_outs)
+{
+    const dn_film *own = film_at(world, film);
+    for (int i = 0; own && wet_outs && i < own->vertex_count; i++) {
+        const dn_bond_memory *bond =
+            world->films->bonds ? &world->films->bonds->memories[own->first_vertex + i] : NULL;
+        wet_outs[i] = bond && bond->holder > 0 ? bond->wet_out : 0;
+    }
+    return own != NULL;
 }
 
 bool dn_world_get_film_wrench(const dn_world *world, int film, int object, double force[3], double torque[3])

@@ -3,6 +3,7 @@
  * The bodies take their own substeps first, under the load that the films last put on them. The films' solve
  * then corrects their places and velocities for the change of that load, with their masses and their contacts
  * in it. So a body may be millions of times heavier than a vertex. */
+#include "shell/bonds.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -171,6 +172,8 @@ static void finish(dn_world *world, dn_film_result result, double weight)
             dn_raise_flag(world, DN_FLAG_UNCONVERGED, world->shells[i].object);
     take_result(world, 1 / world->films->step);
     dn_films_commit(world->films, weight);
+    if (world->films->bonds && result.end <= DN_FILM_UNCONVERGED)
+        dn_bonds_commit(world->films, weight);
     judge_touches(world, weight);
 }
 
@@ -312,6 +315,8 @@ void dn_films_step(dn_world *world)
     memset(films->wrenches, 0, (size_t)(dn_wrench_of(films, count, 0) - films->wrenches) * sizeof(dn_wrench));
     for (int i = 0; i < count; i++)
         films->film_memories[i].pin_force = v3(0, 0, 0);
+    if (films->bonds)
+        memset(films->bonds->labels, 0, (size_t)count * sizeof *films->bonds->labels);
     if (world->memory->steps == 0 && world->do_films_start_pressed)
         ease_start(world);
     for (int i = 0, first = 0; i < stretches; i++) {

@@ -31,6 +31,7 @@ typedef struct dn_object {
     dn_object_kind kind;
     dn_motion motion; /* of its frame */
     double friction;
+    double rubber_modulus; /* Pa; 0 if it has no cover */
     dn_body_shape shape;
     dn_mass mass; /* zero, with the centre at its origin, unless it is dynamic or a carton */
     mat3 inverse_inertia;

@@ -1,6 +1,7 @@
 /* The flat state of a world, and its saved form: a header, each carton's bending in its faces'
  * coordinates, then the doubles as the machine holds them. */
 #include "math/random.h"
+#include "shell/bonds.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -39,6 +40,12 @@ static void point_films_into_state(dn_world *world, size_t *used)
     if (world->vbd) {
         world->vbd->borne = take(world, used, vertices * sizeof(double));
         world->layout = dn_hash(world->layout + DN_FILM_VBD);
+    }
+    if (films->bonds) {
+        films->bonds->memories = take(world, used, vertices * sizeof *films->bonds->memories);
+        films->bonds->labels = take(world, used, count * sizeof *films->bonds->labels);
+        for (int i = 0; i < films->sheet.vertex_count; i++)
+            world->layout = dn_hash(world->layout + 2 + dn_has_adhesive(films->bonds, i));
     }
     films->touch_memories =
         take(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);

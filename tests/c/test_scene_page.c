@@ -50,6 +50,7 @@ static void compare_tables(dn_context *context, void *argument)
                                dn_film_material_table(),
                                dn_film_air_table(),
                                dn_pin_table(),
+                               dn_adhesive_table(),
                                dn_chirp_table(),
                                dn_trajectory_table(),
                                dn_scene_trajectory_table(),

@@ -39,6 +39,7 @@ REACHED_AS_TEXT = """
     dn_mass_properties dn_zone_def dn_collide_def dn_grade dn_write_def
     dn_axis dn_sweep_kind dn_shape_kind dn_film_material dn_film_solver dn_zone_kind dn_up_axis
     dn_frame_source dn_board dn_carton_solver dn_contents_support
+    dn_adhesive_def dn_adhesive_preset dn_adhesive_face
 """
 
 
