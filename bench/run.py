@@ -8,6 +8,7 @@ scale    time and peak memory for one concave shape at 100,000 and 1,000,000 tri
 tasks    hulls and CPU time for the example tasks and for prompts, beside CoACD
 whisks   MuJoCo's step time and contacts for whisks in a drawer, beside CoACD's hulls
 carton   the step time of a pick, a chirp and a peel on one core, beside MuJoCo's rigid box
+indent   the step time and force of a ball pressed into a carton: modal, full shell and Newton's VBD
 worlds   the memory of each of 1,000 worlds, and two threads against one
 robot    the whole control step of an arm in MuJoCo that picks a carton, beside the arm alone
 envelope the time of 200 directions, a rigid carton against statics, and wrenches in the polytope
@@ -36,6 +37,7 @@ import drape
 import drapes
 import envelope
 import labels
+import indent
 import picks
 import pile
 import robot
@@ -56,6 +58,7 @@ BENCHMARKS = {
     "tasks": tasks.measure,
     "whisks": whisks.measure,
     "carton": picks.measure,
+    "indent": indent.measure,
     "worlds": worlds.measure,
     "robot": robot.measure,
     "envelope": envelope.measure,
@@ -67,6 +70,7 @@ BENCHMARKS = {
     "solvers": solvers.measure,
 }
 WITHOUT_CORPUS = {
+    "indent",
     "solvers",
     "carton",
     "robot",

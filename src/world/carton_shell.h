@@ -30,6 +30,7 @@ typedef struct dn_carton_shell {
     /* During a substep. */
     double load; /* the sum of the sizes of those forces, N */
     vec3 gravity, origin;
+    wide whirl; /* the spin's pull on the contents, beyond that on the floor under them, m/s2 */
     wide corner_pulls[DN_CORNERS];
     double inertia[DN_RIGID][DN_RIGID]; /* against a shift, and a turn about the origin, N/m */
     bool is_converged;

@@ -50,6 +50,7 @@ static void load_vertex(dn_carton_shell *shell, const dn_vbd *vbd, int own)
     wide velocity = vbd->films->velocities[vertex];
     vbd->pulls[vertex] += shell->forces[own] + velocity * (spring * step) +
                           along(shell, wide_of(shell->gravity) + velocity * (1 / step)) * column;
+    vbd->pulls[vertex] += shell->whirl * column;
     for (int k = 0; k < 3 && spring + column > 0; k++) {
         wide axis = wide_of(m3_identity().axis[k]);
         vbd->inertias[vertex][k] += axis * spring + along(shell, axis) * (column / (step * step));
@@ -98,6 +99,9 @@ static void begin(dn_carton_shell *shell, const dn_vbd *vbd, vec3 gravity)
 {
     shell->gravity = gravity, shell->origin = shell->object->centre;
     shell->load = LEAST_LOAD + shell->object->mass.mass * v3_length(gravity);
+    vec3 up = shell->object->frame.axes.axis[2], tilting = v3_cross(shell->object->rate, up);
+    shell->whirl =
+        wide_of(up) * (v3_dot(tilting, tilting) * (shell->def.contents_centre[2] + shell->inner.z / 2));
     memset(shell->inertia, 0, sizeof shell->inertia);
     for (int own = 0, vertex = shell->first_vertex; own < shell->vertex_count; own++, vertex++) {
         load_vertex(shell, vbd, own);
