@@ -1,4 +1,4 @@
-"""A ball is pressed into a carton on a table: the modal model, the full shell, and Newton's VBD."""
+"""A ball is pressed into a carton: the modal model, the full shell, and Newton's VBD."""
 
 import csv
 import json
@@ -15,27 +15,28 @@ DEPTHS = (0.5, 1, 2, 3, 4, 5)  # mm
 # Substeps in a step, iterations in each, and the cells' size.
 TEN_ITERATIONS = (1, 10, 0.02)
 CONVERGED = (16, 10, 0.02)
-SHELLS = (TEN_ITERATIONS, (4, 10, 0.02), CONVERGED, (32, 20, 0.02), (32, 10, 0.01))
-NEWTONS = ((1, 10), (20, 2), (40, 2))
+REFINED = ((32, 20, 0.02), (32, 10, 0.01))
+NEWTONS = ((1, 10), (40, 2))
+SUPPORTS = {"fixed": {"box.fixed": "true", "gravity": "[0,0,0]", "table.position": "[0,0,-1]"}, "table": {}}
 
 Result = tuple[float, np.ndarray, np.ndarray]  # a step's seconds, the ball's heights, and each step's force
 
 
-def simulate(bench: Bench, **changes: object) -> Result:
+def simulate(bench: Bench, changes: dict) -> Result:
     words = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
     report = bench.run("run", SCENE, "-o", bench.output / "indent", "--threads", "1", *words).report
     with (bench.output / "indent" / "trace.csv").open() as file:
         rows = list(csv.DictReader(file))
     heights, forces = ([float(row[f"indenter.{key}"]) for row in rows] for key in ("z [m]", "contact_fz [N]"))
     start = json.loads(SCENE.read_text())["bodies"][1]["position"][2]
-    # The median is by the wall clock, which a busy machine stretches. The CPU time includes reading and writing.
+    # The median is by the wall clock, which a busy machine stretches; the CPU time includes files.
     seconds = min(1e-6 * report["step_time_us"]["median"], report["cpu_seconds"] / report["steps"])
     return seconds, np.array([start, *heights]), np.array(forces)
 
 
-def simulate_shell(bench: Bench, step: float, substeps: int, iterations: int, cell: float) -> Result:
+def shell_changes(step: float, substeps: int, iterations: int, cell: float) -> dict:
     box = {"solver": "vbd", "shell_step": step / substeps, "iterations": iterations, "cell_size": cell}
-    return simulate(bench, substep=step, **{f"box.{key}": value for key, value in box.items()})
+    return {"substep": step} | {f"box.{key}": value for key, value in box.items()}
 
 
 def shell_surface(bench: Bench, cell: float) -> tuple[np.ndarray, np.ndarray]:
@@ -53,44 +54,64 @@ def forces_at_depths(result: Result) -> np.ndarray:
     return np.interp(DEPTHS, 1000 * (heights[0] - (heights[1:] + heights[:-1]) / 2), forces)
 
 
-def measure(bench: Bench) -> Table:
+def held_vertices(vertices: np.ndarray, support: str) -> np.ndarray:
+    at_low, at_high = (np.isclose(vertices, end) for end in (vertices.min(axis=0), vertices.max(axis=0)))
+    return (at_low | at_high).sum(axis=1) > 1 if support == "fixed" else at_low[:, 2]
+
+
+def compare(bench: Bench, table: Table, support: str) -> str:
     import indent_newton  # Warp takes seconds to load, which the other benchmarks are spared
 
-    scene, table = json.loads(SCENE.read_text()), Table()
+    scene, changes = json.loads(SCENE.read_text()), SUPPORTS[support]
     step, radius = scene["step"], scene["bodies"][1]["shape"]["sphere"]["diameter"] / 2
 
     def add(model: str, settings: str, result: Result) -> Result:
-        forces = {f"N at {d} mm": float(f) for d, f in zip(DEPTHS, forces_at_depths(result), strict=True)}
-        table.add({"model": model, "substeps x iterations": settings, "step, ms": 1000 * result[0], **forces})
+        row = {
+            "support": support,
+            "model": model,
+            "substeps x iterations": settings,
+            "step, ms": 1000 * result[0],
+        }
+        table.add(
+            row | {f"N at {d} mm": float(f) for d, f in zip(DEPTHS, forces_at_depths(result), strict=True)}
+        )
         return result
 
-    runs = sorted((simulate(bench) for _ in range(bench.repeats)), key=lambda result: result[0])
-    modal = add("modal, 60 coordinates", "4", runs[len(runs) // 2])
-    surfaces = {cell: shell_surface(bench, cell) for cell in {cell for _, _, cell in SHELLS}}
-    shells = {
-        (substeps, iterations, cell): add(
-            f"shell, {len(surfaces[cell][0])} vertices",
-            f"{substeps} x {iterations}",
-            simulate_shell(bench, step, substeps, iterations, cell),
+    def add_modal(substeps: int) -> Result:
+        runs = [simulate(bench, changes | {"substep": step / substeps}) for _ in range(bench.repeats)]
+        return add(
+            "modal, 60 coordinates", str(substeps), sorted(runs, key=lambda run: run[0])[len(runs) // 2]
         )
-        for substeps, iterations, cell in SHELLS
-    }
-    surface, newtons = surfaces[CONVERGED[2]], []
-    for substeps, iterations in NEWTONS:
-        seconds, forces = indent_newton.simulate(surface, radius, modal[1], step, substeps, iterations)
-        name = f"{indent_newton.NAME}, {len(surface[0])} vertices"
-        newtons.append(add(name, f"{substeps} x {iterations}", (seconds, modal[1], forces)))
 
-    reference = forces_at_depths(shells[CONVERGED])
-    errors, *changes = (
-        forces_at_depths(result) / reference - 1 for result in (modal, *(shells[s] for s in SHELLS[-2:]))
+    def add_shell(substeps: int, iterations: int, cell: float) -> Result:
+        result = simulate(bench, changes | shell_changes(step, substeps, iterations, cell))
+        return add(
+            f"shell, {len(shell_surface(bench, cell)[0])} vertices", f"{substeps} x {iterations}", result
+        )
+
+    def add_newton(substeps: int, iterations: int) -> Result:
+        vertices, triangles = shell_surface(bench, CONVERGED[2])
+        surface = vertices, triangles, held_vertices(vertices, support)
+        seconds, forces = indent_newton.simulate(surface, radius, modal[1], step, substeps, iterations)
+        return add(indent_newton.NAME, f"{substeps} x {iterations}", (seconds, modal[1], forces))
+
+    modal, single = add_modal(4), add_modal(1)
+    rough, converged, *refined = (add_shell(*settings) for settings in (TEN_ITERATIONS, CONVERGED, *REFINED))
+    newtons = [add_newton(*settings) for settings in NEWTONS]
+    errors, more, finer = (
+        forces_at_depths(one) / forces_at_depths(converged) - 1 for one in (modal, *refined)
     )
-    table.conclusion = (
-        f"The modal force is {', '.join(f'{error:+.1%}' for error in errors)} from the converged shell's. "
-        f"Four times the iterations change that by at most {np.abs(changes[0]).max():.1%}, "
-        f"and cells of half the size by {np.abs(changes[1]).max():.1%}. "
-        f"The modal step is {shells[CONVERGED][0] / modal[0]:.0f} times faster than that shell's, "
-        f"{shells[TEN_ITERATIONS][0] / modal[0]:.0f} times than the shell's at 10 iterations, "
-        f"and {newtons[0][0] / modal[0]:.0f} times than Newton's at 10 iterations."
+    return (
+        f"{support}: the modal force is {', '.join(f'{error:+.1%}' for error in errors)} from the converged "
+        f"shell's, which four times the iterations change by at most {np.abs(more).max():.1%}, and cells of half "
+        f"the size by {np.abs(finer).max():.1%}. The modal step is {converged[0] / modal[0]:.0f} times faster than "
+        f"that shell's, and {rough[0] / modal[0]:.0f} times than the shell's at 10 iterations. It is "
+        f"{newtons[0][0] / modal[0]:.0f} times faster than Newton's at 10 iterations, or "
+        f"{newtons[0][0] / single[0]:.0f} times if it too takes one substep."
     )
+
+
+def measure(bench: Bench) -> Table:
+    table = Table()
+    table.conclusion = "\n\n".join([compare(bench, table, support) for support in SUPPORTS])
     return table

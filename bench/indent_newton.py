@@ -1,8 +1,8 @@
 """The indentation in Newton's VBD solver, on the CPU.
 
-Its floor is held instead of standing on a table, which spares it those contacts. Its hinges are the same in
-every direction, so they are scaled until the pressed face, on hinged edges, is as stiff at its middle as
-Navier's series says that the board is.
+It has no table: its floor is held instead, which spares it those contacts. Nor has it gravity, which would
+flatten it at 10 iterations. Its hinges are the same in every direction, so they are scaled until the pressed
+face, on hinged edges, is as stiff at its middle as Navier's series says that the board is.
 """
 
 import itertools
@@ -50,7 +50,9 @@ def hinge_stiffnesses(points: np.ndarray, hinges: np.ndarray) -> np.ndarray:
     return np.where(is_flat, shapes * np.linalg.inv(rows.T @ rows)[middle, middle] / navier, CREASE)
 
 
-def build(vertices: np.ndarray, triangles: np.ndarray, radius: float, height: float) -> newton.Model:
+def build(
+    vertices: np.ndarray, triangles: np.ndarray, held: np.ndarray, radius: float, height: float
+) -> newton.Model:
     builder = newton.ModelBuilder()
     ball = builder.add_body(xform=wp.transform((0, 0, height)), is_kinematic=True)
     builder.add_shape_sphere(ball, radius=radius, cfg=builder.ShapeConfig(ke=CONTACT, kd=0.0, mu=0.0))
@@ -68,25 +70,26 @@ def build(vertices: np.ndarray, triangles: np.ndarray, radius: float, height: fl
         tri_kd=0.0,
         particle_radius=0.0,
     )
-    for vertex in np.flatnonzero(vertices[:, 2] < 1e-6):
+    for vertex in np.flatnonzero(held):
         builder.particle_mass[vertex] = 0.0
     stiffnesses = hinge_stiffnesses(vertices, np.array(builder.edge_indices))
     builder.edge_bending_properties = [(float(stiffness), 0.0) for stiffness in stiffnesses]
     builder.color(include_bending=True)
     model = builder.finalize(device="cpu")
+    model.set_gravity((0.0, 0.0, 0.0))
     model.soft_contact_ke, model.soft_contact_kd, model.soft_contact_mu = CONTACT, 0.0, 0.0
     return model
 
 
 def simulate(
-    surface: tuple[np.ndarray, np.ndarray],
+    surface: tuple[np.ndarray, np.ndarray, np.ndarray],
     radius: float,
     heights: np.ndarray,
     step: float,
     substeps: int,
     iterations: int,
 ) -> tuple[float, np.ndarray]:
-    """The median CPU seconds of a step, and each one's mean force. `heights` are the ball's, between steps."""
+    """The median CPU seconds of a step, and each one's mean force. `surface` also says what is held."""
     wp.config.log_level = wp.LOG_WARNING
     model = build(*surface, radius, heights[0])
     solver = newton.solvers.SolverVBD(model, iterations=iterations, integrate_with_external_rigid_solver=True)

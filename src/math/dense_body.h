@@ -16,6 +16,22 @@ static inline double dot(const double *a, const double *b, int count)
     return sum;
 }
 
+/* Four at once, to the same bits. */
+static inline wide dots(const double *const rows[DN_WIDE], const double *vector, int count)
+{
+    wide a = wide_all(0), b = a, c = a, d = a;
+    int i = 0;
+    for (; i + DN_WIDE <= count; i += DN_WIDE) {
+        wide part = wide_load(vector + i);
+        a += wide_load(rows[0] + i) * part, b += wide_load(rows[1] + i) * part;
+        c += wide_load(rows[2] + i) * part, d += wide_load(rows[3] + i) * part;
+    }
+    wide sums = wide_sums(a, b, c, d);
+    for (; i < count; i++)
+        sums += (wide){rows[0][i], rows[1][i], rows[2][i], rows[3][i]} * vector[i];
+    return sums;
+}
+
 static inline void add_scaled(double *target, const double *source, double scale, int count)
 {
     int i = 0;
@@ -27,7 +43,13 @@ static inline void add_scaled(double *target, const double *source, double scale
 
 static void multiply(const double *matrix, int rows, int columns, const double *vector, double *result)
 {
-    for (int row = 0; row < rows; row++)
+    int row = 0;
+    for (ptrdiff_t n = columns; row + DN_WIDE <= rows; row += DN_WIDE) {
+        const double *first = matrix + row * n;
+        wide_store(result + row,
+                   dots((const double *[]){first, first + n, first + 2 * n, first + 3 * n}, vector, columns));
+    }
+    for (; row < rows; row++)
         result[row] = dot(matrix + (ptrdiff_t)row * columns, vector, columns);
 }
 
@@ -49,7 +71,16 @@ static bool factor(const dn_skyline *matrix)
         pivot[j] = 1 / sqrt(square);
         while (end < matrix->count && matrix->first[end] <= j)
             end++;
-        for (int i = j + 1; i < end; i++) {
+        int i = j + 1;
+        for (; i + DN_WIDE <= end && matrix->first[i + DN_WIDE - 1] == first; i += DN_WIDE) {
+            double *const *rows = matrix->rows + i;
+            wide sums =
+                dots((const double *[]){rows[0] + first, rows[1] + first, rows[2] + first, rows[3] + first},
+                     pivot + first, j - first);
+            for (int k = 0; k < DN_WIDE; k++)
+                rows[k][j] = (rows[k][j] - sums[k]) * pivot[j];
+        }
+        for (; i < end; i++) {
             double *row = matrix->rows[i];
             int shared = matrix->first[i];
             row[j] = (row[j] - dot(row + shared, pivot + shared, j - shared)) * pivot[j];
