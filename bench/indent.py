@@ -103,11 +103,12 @@ def compare(bench: Bench, table: Table, support: str) -> str:
     )
     return (
         f"{support}: the modal force is {', '.join(f'{error:+.1%}' for error in errors)} from the converged "
-        f"shell's, which four times the iterations change by at most {np.abs(more).max():.1%}, and cells of half "
-        f"the size by {np.abs(finer).max():.1%}. The modal step is {converged[0] / modal[0]:.0f} times faster than "
-        f"that shell's, and {rough[0] / modal[0]:.0f} times than the shell's at 10 iterations. It is "
-        f"{newtons[0][0] / modal[0]:.0f} times faster than Newton's at 10 iterations, or "
-        f"{newtons[0][0] / single[0]:.0f} times if it too takes one substep."
+        f"shell's, which four times the iterations change by at most {np.abs(more).max():.1%}, "
+        f"and cells of half the size by {np.abs(finer).max():.1%}. "
+        f"The modal step is {converged[0] / modal[0]:.0f} times faster than that shell's, "
+        f"and {rough[0] / modal[0]:.0f} times than the shell's at 10 iterations. "
+        f"It is {newtons[0][0] / modal[0]:.0f} times faster than Newton's at 10 iterations, "
+        f"or {newtons[0][0] / single[0]:.0f} times if it too takes one substep."
     )
 
 
