@@ -96,6 +96,12 @@ void dn_shell_press(dn_carton_shell *shell, int face, double pressure)
                         v3_scale(force, (row % rows ? 1 : 0.5) * (column % columns ? 1 : 0.5)));
 }
 
+void dn_shell_unload(const dn_carton_shell *shell)
+{
+    for (int i = 0; i < shell->vertex_count; i++)
+        shell->forces[i] = wide_all(0), shell->springs[i] = 0;
+}
+
 /* The turn that best fits the corners (Mueller, Bender, Chentanez and Macklin 2016). */
 static dn_placement fit_corners(const dn_carton_shell *shell, quat turn)
 {

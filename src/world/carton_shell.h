@@ -74,6 +74,7 @@ double dn_shell_face_peak(const dn_carton_shell *shell, int face);
 void dn_shell_push(dn_carton_shell *shell, vec3 force, vec3 local, int face); /* -1: on the corners */
 void dn_shell_twist(dn_carton_shell *shell, vec3 torque);
 void dn_shell_press(dn_carton_shell *shell, int face, double pressure);
+void dn_shell_unload(const dn_carton_shell *shell);
 void dn_shell_move_frame(const dn_carton_shell *shell);
 double dn_shell_energy(const dn_carton_shell *shell);
 void dn_shell_inflate(const dn_carton_shell *shell, double *vertices); /* from the mid-surface to the outer */

@@ -56,7 +56,6 @@ static void load_vertex(dn_carton_shell *shell, const dn_vbd *vbd, int own)
         vbd->inertias[vertex][k] += axis * spring + along(shell, axis) * (column / (step * step));
     }
     shell->load += v3_length(v3_of(shell->forces[own]));
-    shell->forces[own] = wide_all(0), shell->springs[own] = 0;
 }
 
 /* A corner's own block has the whole of its row of the contents' masses. */
@@ -111,6 +110,7 @@ static void begin(dn_carton_shell *shell, const dn_vbd *vbd, vec3 gravity)
     }
     for (int corner = 0; corner < DN_CORNERS; corner++)
         hang_contents(shell, vbd, corner);
+    dn_shell_unload(shell);
 }
 
 static void add_force(double sums[DN_RIGID], vec3 force, vec3 lever)

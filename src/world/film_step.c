@@ -123,8 +123,10 @@ static void ease_start(dn_world *world)
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
     memcpy(world->retry_state, films->velocities, bytes);
     memset(films->velocities, 0, bytes);
-    for (int i = 0; i < world->shell_count; i++)
+    for (int i = 0; i < world->shell_count; i++) {
         dn_object_begin(world->shells[i].object, world->dense, world->substep);
+        world->shells[i].object->rate = v3(0, 0, 0);
+    }
     for (int pass = 0; pass < (world->vbd ? VBD_EASING_PASSES : EASING_PASSES); pass++) {
         note_starts(world);
         note_guesses(world, 0);
@@ -317,6 +319,8 @@ void dn_films_step(dn_world *world)
         films->film_memories[i].pin_force = v3(0, 0, 0);
     if (films->bonds)
         memset(films->bonds->labels, 0, (size_t)count * sizeof *films->bonds->labels);
+    for (int i = 0; i < world->shell_count; i++)
+        dn_shell_unload(&world->shells[i]); /* a step that failed may have left some */
     if (world->memory->steps == 0 && world->do_films_start_pressed)
         ease_start(world);
     for (int i = 0, first = 0; i < stretches; i++) {

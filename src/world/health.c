@@ -87,21 +87,25 @@ void dn_note_depth(dn_world *world, double depth, double thickness, const dn_obj
         found->depth_share = share, found->deepest = dn_object_index(world, object);
 }
 
+/* 0 if the face cannot be bent by over `enough`. */
+static double modal_peak(const dn_world *world, const dn_object *carton, int face, double enough)
+{
+    double q[DN_MOST_FACE_MODES], most = 0;
+    dn_face_coordinates(&carton->modes, world->dense, carton->amplitudes, face, q);
+    for (int i = 0; i < carton->modes.each; i++)
+        most += fabs(q[i]);
+    return most <= enough ? 0 : dn_face_peak(&carton->modes, q);
+}
+
 static void judge_bending(dn_world *world, dn_object *carton)
 {
-    const dn_modes *modes = &carton->modes;
+    vec3 sides = carton->modes.sides;
     carton->memory->deflection = 0;
     for (int face = 0; face < DN_FACES; face++) {
-        double q[DN_MOST_FACE_MODES],
-            most = 0,
-            width = dn_min(modes->sides.at[dn_face_axis(face, 0)], modes->sides.at[dn_face_axis(face, 1)]);
-        if (!carton->shell)
-            dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);
-        for (int i = 0; i < modes->each; i++)
-            most += fabs(q[i]);
-        if (!carton->shell && most <= dn_min(carton->memory->deflection, WARNING_BEND * width))
-            continue;
-        double peak = carton->shell ? dn_shell_face_peak(carton->shell, face) : dn_face_peak(modes, q);
+        double width = dn_min(sides.at[dn_face_axis(face, 0)], sides.at[dn_face_axis(face, 1)]),
+               enough = dn_min(carton->memory->deflection, WARNING_BEND * width),
+               peak = carton->shell ? dn_shell_face_peak(carton->shell, face)
+                                    : modal_peak(world, carton, face, enough);
         carton->memory->deflection = dn_max(carton->memory->deflection, peak);
         if (peak > WARNING_BEND * width)
             dn_raise_flag(world, peak > FAILING_BEND * width ? DN_FLAG_BEND_FAIL : DN_FLAG_BEND_WARN, carton);
