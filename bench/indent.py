@@ -15,7 +15,7 @@ DEPTHS = (0.5, 1, 2, 3, 4, 5)  # mm
 # Substeps in a step, iterations in each, and the cells' size.
 TEN_ITERATIONS = (1, 10, 0.02)
 CONVERGED = (16, 10, 0.02)
-REFINED = ((32, 20, 0.02), (32, 10, 0.01))
+REFINED = ((32, 10, 0.02), (32, 10, 0.01))
 NEWTONS = ((1, 10), (40, 2))
 SUPPORTS = {"fixed": {"box.fixed": "true", "gravity": "[0,0,0]", "table.position": "[0,0,-1]"}, "table": {}}
 
@@ -103,7 +103,7 @@ def compare(bench: Bench, table: Table, support: str) -> str:
     )
     return (
         f"{support}: the modal force is {', '.join(f'{error:+.1%}' for error in errors)} from the converged "
-        f"shell's, which four times the iterations change by at most {np.abs(more).max():.1%}, "
+        f"shell's, which substeps of half the length change by at most {np.abs(more).max():.1%}, "
         f"and cells of half the size by {np.abs(finer).max():.1%}. "
         f"The modal step is {converged[0] / modal[0]:.0f} times faster than that shell's, "
         f"and {rough[0] / modal[0]:.0f} times than the shell's at 10 iterations. "

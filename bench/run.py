@@ -36,8 +36,8 @@ import cells
 import drape
 import drapes
 import envelope
-import labels
 import indent
+import labels
 import picks
 import pile
 import robot
