@@ -122,14 +122,13 @@ def kendall_force(degrees: float) -> float:
     return stretching * (math.sqrt(lever**2 + 2 * ENERGY / stretching) - lever)
 
 
-def peel(solver: str, cell: float, degrees: float, **settings: float) -> dict[str, str | float]:
+def peel(solver: str, cell: float, degrees: float) -> dict[str, str | float]:
     """A flat strip starts bonded but for its tail. A grip swings that up, and then draws it at the angle."""
     import dunnage
 
     tail, width, angle = 16 * cell, 4 * cell, math.radians(degrees)
     strip = {
         **PET,
-        **settings,
         "solver": solver,
         "size": [3 * tail, width],
         "cells": [48, 4],
@@ -161,7 +160,7 @@ def peel(solver: str, cell: float, degrees: float, **settings: float) -> dict[st
     forces = forces or [math.nan]
     return {
         "test": f"peel at {degrees} degrees",
-        "solver": ", ".join([solver, *(f"{key} {value}" for key, value in settings.items())]),
+        "solver": solver,
         "cell, mm": 1000 * cell,
         "N/m": float(np.mean(forces)),
         "expected": kendall_force(degrees),
@@ -188,6 +187,5 @@ def measure(bench: Bench) -> Table:
         sentences.append(
             f"With {solver}, line loads are within {errors[0]:.1%}, and peels within {errors[1]:.1%}."
         )
-    table.add(peel("vbd", CELLS[0], 90, iterations=100))
     table.conclusion = " ".join(sentences)
     return table
