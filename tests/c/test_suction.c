@@ -167,8 +167,12 @@ static double shaken(double acceleration, double seconds, double *early_wear)
 {
     test_scene scene;
     scene_pick(&scene);
-    scene.chirp =
-        (dn_chirp_def){sizeof scene.chirp, 2, seconds, DN_AXIS_X, {4, 4}, {acceleration, acceleration}};
+    scene.chirp = (dn_chirp_def){sizeof scene.chirp,
+                                 2,
+                                 seconds,
+                                 DN_AXIS_X,
+                                 .frequency = {4, 4},
+                                 .acceleration = {acceleration, acceleration}};
     scene.grippers[0].chirp = &scene.chirp;
     dn_world *world = create_world(&scene);
     run_until(world, 2 + 3);

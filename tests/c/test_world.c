@@ -178,7 +178,8 @@ static void a_world_is_small_and_stepping_allocates_nothing(void **state)
     scene_drop(&scene, 2);
     size_t bytes = 0;
     dn_world *world = NULL;
-    dn_run_def run = {sizeof run, 1, &(dn_allocator){count_bytes, uncount_bytes, &bytes}, NULL, NULL};
+    dn_run_def run = {sizeof run, .threads = 1,
+                      .allocator = &(dn_allocator){count_bytes, uncount_bytes, &bytes}};
     assert_int_equal(try_to_create(&scene, &run, &world, NULL), DN_OK);
     assert_in_range(bytes, 1, 256000);
     dn_world_destroy(world);
@@ -327,7 +328,8 @@ static void a_chirp_has_the_acceleration_that_it_states(void **state)
     test_scene scene;
     scene_init(&scene);
     scene.world.step = 0.001;
-    scene.chirp = (dn_chirp_def){sizeof scene.chirp, 0.5, 4, DN_AXIS_Y, {1, 10}, {2, 60}};
+    scene.chirp =
+        (dn_chirp_def){sizeof scene.chirp, 0.5, 4, DN_AXIS_Y, .frequency = {1, 10}, .acceleration = {2, 60}};
     add_gripper(&scene, 1, 1, v3(0, 0, 0))->chirp = &scene.chirp;
     dn_world *world = create_world(&scene);
     double speed = 0, peak = 0;
