@@ -199,11 +199,10 @@ dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iter
     bool are_touches_settled = false;
     begin(barrier, gravity);
     for (int count = 0;; count++) {
-        double found = films->bonds ? all_forces(barrier) : 0;
+        double found = all_forces(barrier);
         dn_clearance clearance = dn_films_search(films);
-        /* Adhesive reads the touches' forces, so the search must not have dropped any that matters. */
-        if (films->bonds)
-            are_touches_settled &= all_forces(barrier) >= (1 - SETTLED_EXCESS) * found;
+        /* The touches' forces are reported, so the search must not have dropped any that matters. */
+        are_touches_settled &= all_forces(barrier) >= (1 - SETTLED_EXCESS) * found;
         advance(films, clearance.share);
         double fastest = fastest_move(films),
                enough = barrier->fineness * (SETTLED_SPEED * films->step + SETTLED_SHARE * fastest);
