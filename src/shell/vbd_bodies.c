@@ -45,7 +45,8 @@ static void multiply(const dn_vbd *vbd, const double *direction, double *image)
         if (vbd->are_idle[*i])
             continue;
         wide move = dn_touch_add_grips_move(&films->touches.items[*i], wide_all(0));
-        dn_touch_push_grips(&films->touches.items[*i], dn_block_apply(films->touches.items[*i].stiffness, &move));
+        dn_touch_push_grips(&films->touches.items[*i],
+                            dn_block_apply(films->touches.items[*i].stiffness, &move));
     }
     dn_films_end_obstacle_forces(films, image);
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)

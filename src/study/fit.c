@@ -272,7 +272,7 @@ static dn_point search(dn_fit *fit, int tries)
     bool is_flat[DN_MOST_FITTED] = {0};
     for (int start = 0; start < fit->starts; start++) {
         dn_progress(fit->misfit.context, "fitting", 0.65 * start / fit->starts);
-        bool is_free[DN_MOST_FITTED], has_plateau = false;
+        bool is_free[DN_MOST_FITTED] = {0}, has_plateau = false;
         for (int i = 0; i < count; i++)
             has_plateau = has_plateau || is_flat[i];
         for (int i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 
 #define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
 #define NORMAL_95 1.96
+#define ROUGHNESS 0.0004 /* of the cost: chatter makes it this uneven, so a search ends no nearer */
 #define WIDEST 1.1       /* an interval of over a factor of 3 identifies nothing */
 #define MODEL_FACTOR 2   /* a finer model is taken to show at least half of this one's error */
 #define AS_WELL 0.01     /* a cost within this share, and NORMAL_95 squared, fits as well */
@@ -199,8 +200,9 @@ static void find_intervals(analysis *self)
     double freedom = dn_max(blocks - self->count, 1),
            student = NORMAL_95 * (1 + 1.2 / freedom + 2 / (freedom * freedom));
     for (int i = 0; i < self->count; i++) {
-        double reach = dn_max(student * sqrt(variances.at[i] * blocks / freedom),
-                              NORMAL_95 * sqrt(self->covariance.at[i][i])),
+        double reach = dn_max(
+                   student * sqrt(variances.at[i] * blocks / freedom),
+                   sqrt((NORMAL_95 * NORMAL_95 + ROUGHNESS * self->fit->cost) * self->covariance.at[i][i])),
                at = self->fit->best.point.at[i];
         self->intervals[i] = (dn_range){at + dn_min(MODEL_FACTOR * shift.at[i], 0) - reach,
                                         at + dn_max(MODEL_FACTOR * shift.at[i], 0) + reach};

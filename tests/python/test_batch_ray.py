@@ -117,7 +117,9 @@ def test_a_sweep_outlives_a_killed_worker_and_a_killed_driver(cluster):
     until(lambda: not processes(cluster.scratch) and not list(cluster.scratch.iterdir()))
 
     write_ball(scenes / "long.json")
-    assert "4 ok" in (printed := finish(cluster.start(*words))[0]) and "2 from an earlier run" in printed
+    done = len(list(output.glob("[!.]*/**/summary.json")))  # Ray takes the jobs in any order
+    printed = finish(cluster.start(*words))[0]
+    assert "4 ok" in printed and (done == 0 or f"{done} from an earlier run" in printed)
     batch.run(scenes, cluster.files / "local sweep", set={"gravity": [[0, 0, -5]]})
     assert [row["health"] for row in rows(output)] == ["OK"] * 4
     assert contents(output) == contents(cluster.files / "local sweep")

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import secrets
 import signal
 import subprocess
 import tempfile
@@ -17,11 +18,15 @@ from .._places import command_path
 POLL_SECONDS = 0.05
 
 # Its input closes however its parent ends, kill -9 included. The last line is the live child, or empty.
+# It forks away, since Ray kills the children of a worker that exits.
 GUARD = """
 trap '' HUP INT TERM
-while read -r line; do child=$line; done
-[ -n "$child" ] && kill -9 "$child"
-rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
+exec 3<&0
+(
+    while read -r line; do child=$line; done
+    [ -n "$child" ] && kill -9 "$child"
+    rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
+) <&3 &
 """
 
 # The child names itself to the guard before it starts, so it is never unguarded.
@@ -60,16 +65,23 @@ def version() -> str:
 
 @contextmanager
 def guarded_folder() -> Iterator[tuple[Path, IO[bytes]]]:
-    folder = tempfile.mkdtemp(prefix="dunnage-job-")
+    """The guard starts before the folder is made, so that no kill can leave that behind."""
+    folder = Path(tempfile.gettempdir(), f"dunnage-job-{secrets.token_hex(8)}")
     with subprocess.Popen(
         ["/bin/sh", "-c", GUARD, "dunnage-guard", folder],
         stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         bufsize=0,
         start_new_session=True,
     ) as guard:
         assert guard.stdin
-        yield Path(folder), guard.stdin
+        guard.wait()
+        try:
+            folder.mkdir(mode=0o700)
+            yield folder, guard.stdin
+        finally:
+            guard.communicate()  # its output closes when it has cleaned up
 
 
 def unpack(files: dict[str, bytes], folder: Path) -> Path:
