@@ -20,7 +20,7 @@ from scale import write_wavy_ring
 from scipy.spatial.transform import Rotation
 from table import Table
 
-SEEDS = range(200)
+COUNTS = {"barrier": 200, "vbd": 40}
 DURATION = 0.8  # s
 KINDS = ("box", "blade", "sphere", "capsule", "cylinder", "hulls")
 MOTIONS = ("static", "dynamic", "kinematic")
@@ -182,9 +182,10 @@ def body_depth(motions: dict[str, sheets.Motion], body: dict, trace: Path) -> fl
     return deepest
 
 
-def run_and_judge(dunnage: Path, folder: Path, seed: int) -> Outcome:
+def run_and_judge(dunnage: Path, folder: Path, solver: str, seed: int) -> Outcome:
     """An INVALID world ends with status 1, so this does not go through Bench.run."""
     scene, path, output = random_scene(seed, folder), folder / f"{seed}.json", folder / str(seed)
+    scene["films"][0]["solver"] = solver
     path.write_text(json.dumps(scene, indent=2) + "\n")
     options = ["--frames", str(sheets.FRAME_RATE), "--threads", "1", "--quiet"]
     process = subprocess.run([dunnage, "run", path, "-o", output, *options], capture_output=True, text=True)
@@ -216,7 +217,7 @@ def summary_row(name: str, outcomes: list[Outcome]) -> dict[str, str | float]:
     }
 
 
-def measure(bench: Bench) -> Table:
+def measure(bench: Bench, solver: str = "barrier") -> Table:
     folder = bench.output / "drapes"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -224,7 +225,9 @@ def measure(bench: Bench) -> Table:
     bench.run("collide", folder / "ring.obj", "-o", folder / HULLS, "--tolerance", "3%", "--up", "z")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the workers, which take a core each
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        outcomes = list(pool.map(partial(run_and_judge, bench.dunnage, folder), SEEDS))
+        outcomes = list(
+            pool.map(partial(run_and_judge, bench.dunnage, folder, solver), range(COUNTS[solver]))
+        )
 
     table = Table()
     for name in (*KINDS, *MOTIONS):

@@ -15,6 +15,7 @@ envelope the time of 200 directions, a rigid carton against statics, and wrenche
 calibration  the error, intervals and time of fits to logs of a finer model, and held-out chirps
 drape    CPU time, depth and stretch of a film on a cube, beside Newton's VBD and MuJoCo's flex
 drapes   penetration, health and CPU time of 200 seeded random drapes, on all cores
+drapes-vbd  the first 40 of those, with the vbd solver
 cells    the time of one Newton iteration of a film, at ten times the vertices
 labels   the roller law against Hertz, and peels against Kendall, for both film solvers
 solvers  time, depth, stretch and force error of the films' two solvers, and vbd with its limits off
@@ -29,6 +30,7 @@ import argparse
 import json
 import os
 import platform
+from functools import partial
 from pathlib import Path
 
 import calibration
@@ -65,23 +67,12 @@ BENCHMARKS = {
     "calibration": calibration.measure,
     "drape": drape.measure,
     "drapes": drapes.measure,
+    "drapes-vbd": partial(drapes.measure, solver="vbd"),
     "cells": cells.measure,
     "labels": labels.measure,
     "solvers": solvers.measure,
 }
-WITHOUT_CORPUS = {
-    "indent",
-    "solvers",
-    "carton",
-    "robot",
-    "calibration",
-    "worlds",
-    "envelope",
-    "drape",
-    "drapes",
-    "cells",
-    "labels",
-}
+WITHOUT_CORPUS = set(BENCHMARKS) - {"speed", "threads", "pile", "scale", "tasks", "whisks"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
