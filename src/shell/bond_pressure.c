@@ -73,8 +73,9 @@ void dn_bonds_find_bearings(const dn_films *films)
     /* A chord's touch has the normal of its middle, which is not its ends'. */
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         dn_bearing *bearing = &bonds->bearings[i];
-        vec3 radial =
-            bearing->substrate ? radial_of(bearing->substrate, v3_of(films->positions[i])) : v3(0, 0, 0);
+        if (!bearing->substrate)
+            continue;
+        vec3 radial = radial_of(bearing->substrate, v3_of(films->positions[i]));
         double length = v3_length(radial);
         if (v3_dot(radial, bearing->normal) > FACING_COSINE * length)
             bearing->normal = v3_scale(radial, 1 / length),
