@@ -11,6 +11,10 @@
 
 #define SAMPLES_A_CYCLE 10 /* of a chirp; fewer draw a warning */
 
+/* A cell's bending stiffness over its inertia in a step of vbd, for each iteration. At this, a film that
+ * slides down a slope falls a fifth short. */
+#define MOST_VBD_STIFFNESS 0.02
+
 enum {
     MOST_WORLDS = 100000,
     MOST_FRAMES = 100000, /* their names have five digits */
@@ -115,6 +119,23 @@ static void check_limits(dn_context *context, scene_run *self, const dn_scene_wo
                 self->options.worlds, film_pairs, MOST_FILM_PAIRS);
 }
 
+static void warn_of_stiff_films(dn_context *context, scene_run *self, const dn_world *world)
+{
+    for (int i = 0; world->vbd && i < self->film_count; i++) {
+        const dn_film *film = &world->films->sheet.films[i];
+        double step = world->film_substeps * world->substep,
+               cell_area = 2 * film->area / film->triangle_count,
+               stiffness = film->bending * step * step / (film->mass / film->area * cell_area * cell_area);
+        if (stiffness > MOST_VBD_STIFFNESS * world->vbd->iterations)
+            DN_PUSH(context, self->warnings,
+                    dn_format(context,
+                              "%s.solver is vbd, and its cells are too small for its stiffness: where it is "
+                              "loose, it will slide, sag and fall wrongly, and health will not say so; use "
+                              "barrier, larger cells or a shorter film_step",
+                              world->objects[dn_object_of_film(world, i)].name));
+    }
+}
+
 static void gather_warnings(dn_context *context, scene_run *self, const dn_world *world, bool has_gripper)
 {
     self->warnings = dn_scene_file_warnings(context, &self->file);
@@ -122,6 +143,7 @@ static void gather_warnings(dn_context *context, scene_run *self, const dn_world
         DN_PUSH(context, self->warnings,
                 "a gripper's cups neither touch nor hold films, and pass through them; to carry a film, give "
                 "it a pin with a drive");
+    warn_of_stiff_films(context, self, world);
     for (int i = 0; i < world->shell_count; i++) {
         const dn_object *carton = world->shells[i].object;
         if (world->shells[i].def.transverse_shear)

@@ -6,7 +6,8 @@
 
 enum {
     TOUCHES_PER_VERTEX = 12,
-    SPARE_TOUCHES = 1000
+    SPARE_TOUCHES = 1000,
+    SPARE_VBD_TOUCHES = 4000 /* it also keeps those that are still ahead, which are many on a carton */
 };
 
 /* s. In a longer step a support is made no stiffer beside its mass than in this one, so that it settles. */
@@ -15,8 +16,8 @@ enum {
 void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity)
 {
     dn_touches *touches = &films->touches;
-    touches->capacity =
-        capacity > 0 ? capacity : TOUCHES_PER_VERTEX * films->sheet.vertex_count + SPARE_TOUCHES;
+    int spare = films->sheet.films[0].def.solver == DN_FILM_VBD ? SPARE_VBD_TOUCHES : SPARE_TOUCHES;
+    touches->capacity = capacity > 0 ? capacity : TOUCHES_PER_VERTEX * films->sheet.vertex_count + spare;
     touches->fixed_count =
         films->pin_count + films->support_capacity + (films->bonds ? films->bonds->count : 0);
     touches->trial_capacity = touches->fixed_count + 3 * touches->capacity;

@@ -79,3 +79,23 @@ def test_a_kinematic_body_lifts_a_label_by_its_upper_face(solver):
 def test_bad_keys_are_named(change, words):
     with pytest.raises(dunnage.InputError, match=words):
         dunnage.World(json.loads(EXAMPLE.read_text()), set=change)
+
+
+@pytest.mark.parametrize(
+    ("solver", "side", "count"), [("vbd", 0.01, 1), ("vbd", 0.1, 0), ("barrier", 0.01, 0)]
+)
+@pytest.mark.filterwarnings("ignore::dunnage.InputWarning")
+def test_a_label_too_stiff_for_vbd_draws_a_warning(tmp_path, solver, side, count):
+    scene = {"version": 1, "duration": 0.004, "films": [label(size=[side, side], solver=solver)]}
+    warnings = dunnage.run(scene, tmp_path)["warnings"]
+    assert sum("label.solver is vbd" in warning for warning in warnings) == count
+
+
+def test_a_vbd_sheet_that_lands_square_on_a_carton_has_room_for_its_contacts():
+    carton = {"name": "box", "size": [0.1, 0.1, 0.1], "position": [0, 0, 0.05]}
+    film = {"size": [0.2, 0.2], "cells": [12, 12], "position": [0, 0, 0.11], "solver": "vbd"}
+    world = dunnage.World(
+        {"version": 1, "bodies": [{"shape": "plane"}], "cartons": [carton], "films": [film]}
+    )
+    world.step(15)
+    assert not world.health.flags_seen
