@@ -11,10 +11,6 @@
 
 #define SAMPLES_A_CYCLE 10 /* of a chirp; fewer draw a warning */
 
-/* A cell's bending stiffness over its inertia in a step of vbd, for each iteration. At this, a film that
- * slides down a slope falls a fifth short. */
-#define MOST_VBD_STIFFNESS 0.02
-
 enum {
     MOST_WORLDS = 100000,
     MOST_FRAMES = 100000, /* their names have five digits */
@@ -123,14 +119,11 @@ static void warn_of_stiff_films(dn_context *context, scene_run *self, const dn_w
 {
     for (int i = 0; world->vbd && i < self->film_count; i++) {
         const dn_film *film = &world->films->sheet.films[i];
-        double step = world->film_substeps * world->substep,
-               cell_area = 2 * film->area / film->triangle_count,
-               stiffness = film->bending * step * step / (film->mass / film->area * cell_area * cell_area);
-        if (stiffness > MOST_VBD_STIFFNESS * world->vbd->iterations)
+        if (dn_vbd_stiffness(film, world->film_substeps * world->substep, world->vbd->iterations) > 1)
             DN_PUSH(context, self->warnings,
                     dn_format(context,
                               "%s.solver is vbd, and its cells are too small for its stiffness: where it is "
-                              "loose, it will slide, sag and fall wrongly, and health will not say so; use "
+                              "loose, it will turn and bend too slowly, and health will not say so; use "
                               "barrier, larger cells or a shorter film_step",
                               world->objects[dn_object_of_film(world, i)].name));
     }

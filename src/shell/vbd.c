@@ -25,8 +25,11 @@ static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
     dn_films_find_inertia(films, gravity, vbd->inertias, vbd->pulls);
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         bool is_held = films->holders[i] != 0;
+        /* What the iterations cannot take back must not be guessed, or a stiff film would sag without end. */
+        double stiffness = dn_vbd_stiffness(dn_film_of(&films->sheet, i), films->step, vbd->iterations);
         if (!is_held && !vbd->join)
-            films->target[i] += wide_of(gravity) * ((1 - vbd->borne[i]) * step2);
+            films->target[i] +=
+                wide_of(gravity) * ((1 - vbd->borne[i]) * step2 / (1 + stiffness * stiffness));
         wide move = films->target[i] - films->positions[i];
         fastest2 = dn_max(fastest2, wide_sum(move * move));
         vbd->eases[i] = is_held ? 0 : 1 / dn_vertex_mass(&films->sheet, i);
@@ -179,6 +182,8 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
         films->kernels->descend_vertices(vbd);
         if (vbd->join)
             vbd->join(vbd->user, vbd, iteration + 1, gravity);
+        else if (2 * iteration < vbd->iterations) /* the rest settle the touches that it disturbs */
+            dn_vbd_shift_films(vbd);
         dn_vbd_move_obstacles(vbd);
         settle_touches(vbd, true);
         if ((vbd->iterations - iteration) % SEARCH_INTERVAL == 2 && has_strayed(vbd))

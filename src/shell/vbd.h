@@ -93,6 +93,16 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity);
 /* vbd_bodies.c: the obstacles' unknowns are one more block. */
 void dn_vbd_move_obstacles(const dn_vbd *vbd);
 
+/* So is each film's shift as a whole, which strains nothing. */
+void dn_vbd_shift_films(const dn_vbd *vbd);
+
+/* A cell's bending stiffness over its inertia in a step, as a share of what the iterations can carry. */
+static inline double dn_vbd_stiffness(const dn_film *film, double step, int iterations)
+{
+    double cell_area = 2 * film->area / film->triangle_count, carried = 0.02 * iterations;
+    return film->bending * step * step * film->area / (film->mass * cell_area * cell_area * carried);
+}
+
 /* vbd_skin.c: the limits of `contact_skin_entry`. */
 
 /* Before an iteration; `is_first` judges by where each was at the start of the step. */

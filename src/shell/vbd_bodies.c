@@ -1,4 +1,6 @@
-/* With the vertices held still, a few steps of conjugate gradients on all the obstacles' unknowns. */
+/* The blocks that are not vertices. The obstacles' unknowns take a few steps of conjugate gradients together.
+ */
+#include "math/dense.h"
 #include "shell/vbd.h"
 
 #include <string.h>
@@ -96,5 +98,40 @@ void dn_vbd_move_obstacles(const dn_vbd *vbd)
     spread(films, move);
     for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++)
         vbd->shifts[*i] = dn_touch_add_grips_move(&films->touches.items[*i], vbd->shifts[*i]);
+    dn_vbd_restore_floors(vbd);
+}
+
+static void shift_film(const dn_vbd *vbd, const dn_film *film)
+{
+    const dn_films *films = vbd->films;
+    int first = film->first_vertex, end = first + film->vertex_count;
+    wide force = wide_all(0), block[3] = {0};
+    for (int vertex = first; vertex < end; vertex++) {
+        wide move = films->target[vertex] - films->positions[vertex];
+        force += vbd->pulls[vertex] - dn_block_apply(vbd->inertias[vertex], &move);
+        for (int k = 0; k < 3; k++)
+            block[k] += vbd->inertias[vertex][k];
+    }
+    for (int i = 0; i < films->touches.count; i++) {
+        const dn_touch *touch = &films->touches.items[i];
+        double weight = 0;
+        for (int k = 0; k < touch->count && !vbd->are_idle[i]; k++)
+            weight += touch->vertices[k] >= first && touch->vertices[k] < end ? touch->weights[k] : 0;
+        if (weight == 0)
+            continue;
+        force += (touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[i])) * weight;
+        for (int k = 0; k < 3; k++)
+            block[k] += touch->stiffness[k] * (weight * weight);
+    }
+    mat3 inverse = m3_inverse(&(mat3){{v3_of(block[0]), v3_of(block[1]), v3_of(block[2])}});
+    wide shift = wide_of(m3_apply(&inverse, v3_of(force)));
+    for (int vertex = first; vertex < end; vertex++)
+        dn_vbd_move_vertex(vbd, vertex, shift);
+}
+
+void dn_vbd_shift_films(const dn_vbd *vbd)
+{
+    for (int i = 0; i < vbd->films->sheet.film_count; i++)
+        shift_film(vbd, &vbd->films->sheet.films[i]);
     dn_vbd_restore_floors(vbd);
 }

@@ -106,6 +106,21 @@ static void a_film_sticks_below_the_friction_angle_and_slides_above_it(void **st
     }
 }
 
+static void a_label_too_stiff_for_the_iterations_still_slides_as_a_whole(void **state)
+{
+    (void)state;
+    test_scene scene;
+    scene_init(&scene);
+    v3_store(scene.world.gravity, v3(8, 0, -5));
+    add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0))->friction = 0.4;
+    dn_film_def *film = add_vbd_film(&scene, 0.01, 0.01, 4, 4, v3(0, 0, 4.4e-4));
+    film->material = DN_FILM_PET, film->thickness = 8e-5, film->air_density = 0;
+    dn_world *world = create_world(&scene);
+    run_until(world, 0.1);
+    assert_within(object_of(world, 1).velocity[0], 0.1 * (8 - 0.4 * 5), 0.02);
+    dn_world_destroy(world);
+}
+
 static dn_world *hang(double mass)
 {
     test_scene scene;
@@ -283,6 +298,7 @@ int main(void)
         cmocka_unit_test(a_sheet_falls_freely_and_reaches_its_terminal_speed),
         cmocka_unit_test(a_strip_droops_as_the_heavy_elastica),
         cmocka_unit_test(a_film_sticks_below_the_friction_angle_and_slides_above_it),
+        cmocka_unit_test(a_label_too_stiff_for_the_iterations_still_slides_as_a_whole),
         cmocka_unit_test(a_light_weight_hangs_truly_and_a_heavy_one_is_flagged),
         cmocka_unit_test(a_roller_passes_its_weight_through_a_film),
         cmocka_unit_test(a_drape_falls_as_it_does_under_the_barrier_solver),
