@@ -33,7 +33,7 @@ static quat turn_of(const double *values)
 /* Of a quaternion's two signs, it takes the one nearer to the knot before. */
 static void set_values(dn_knot *knot, const dn_pose *pose, quat before)
 {
-    quat turn = q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)});
+    quat turn = dn_placement_of_pose(pose).turn;
     double sign = copysign(1, turn.w * before.w + v3_dot(turn.v, before.v));
     v3_store(knot->values, v3_load(pose->position));
     knot->values[3] = sign * turn.w;

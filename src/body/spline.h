@@ -22,6 +22,12 @@ typedef struct dn_spline {
     int count;
 } dn_spline;
 
+static inline dn_placement dn_placement_of_pose(const dn_pose *pose)
+{
+    return (dn_placement){v3_load(pose->position),
+                          q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)})};
+}
+
 /* `name` is the samples' in a failure's message. */
 dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, const dn_pose_sample *samples,
                           size_t count);

@@ -2,8 +2,7 @@
 #ifndef DN_STUDY_SIGNAL_H
 #define DN_STUDY_SIGNAL_H
 
-#include "base/context.h"
-#include "math/quat.h"
+#include "body/spline.h"
 #include "study/log.h"
 
 typedef enum dn_signal_kind {
@@ -40,12 +39,6 @@ const char *dn_signal_unit(dn_signal_kind kind);
 static inline double dn_signal_rounded(const dn_signal *signal, double value)
 {
     return fabs(value) < 1e-8 * signal->scale ? 0 : value;
-}
-
-static inline dn_placement dn_placement_of_pose(const dn_pose *pose)
-{
-    return (dn_placement){v3_load(pose->position),
-                          q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)})};
 }
 
 /* The carton's turn against the tool, about the world's axes, since the two were at `start`. */

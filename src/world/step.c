@@ -149,8 +149,7 @@ bool dn_is_usable_pose(const dn_pose *pose)
 
 dn_placement dn_placement_of(const dn_pose *pose)
 {
-    return (dn_placement){v3_load(pose->position),
-                          q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)})};
+    return dn_placement_of_pose(pose);
 }
 
 dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_error *error)
