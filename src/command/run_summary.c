@@ -1,6 +1,7 @@
 /* The results of a run: summary.json, and a few lines for a person. */
 #include "command/run.h"
 #include "io/names.h"
+#include "world/parameters.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,8 +10,6 @@ enum {
     SUMMARY_VERSION = 1,
     MOST_LINES = 8 /* of one kind; the rest are in the file */
 };
-
-static const char *const state_names[] = {"OK", "DEGRADED", "INVALID"};
 
 static dn_texts flag_names(dn_context *context, uint32_t flags)
 {
@@ -27,7 +26,7 @@ static void put_health(dn_json_out *json, const scene_run *self, const world_res
     dn_texts flags = flag_names(json->writer->context, health->flags_seen);
     double first = health->first_bad_step < 0 ? NAN : (double)health->first_bad_step;
     dn_json_open(json, "health", '{');
-    dn_json_string(json, "state", state_names[health->worst]);
+    dn_json_string(json, "state", dn_health_state_name(health->worst));
     dn_json_strings(json, "flags", flags.items, flags.count);
     dn_json_number(json, "first_bad_step", first);
     dn_json_number(json, "first_bad_time", first * result->step);
@@ -190,7 +189,7 @@ static void print_for_a_person(dn_context *context, const scene_run *self)
         states[self->results[i].health.worst]++;
     if (worlds == 1)
         fprintf(self->screen->out, "%s: %g s simulated, health %s\n", self->title, first->time,
-                state_names[first->health.worst]);
+                dn_health_state_name(first->health.worst));
     else
         fprintf(self->screen->out, "%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->title, worlds,
                 states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
@@ -216,7 +215,7 @@ static const char *health_story(dn_context *context, const scene_run *self, int 
     dn_writer text = dn_writer_in_memory(context);
     dn_put_format(&text, "%s%s is %s at %g s",
                   is_invalid ? "" : "warning: ", world_title(context, self, index),
-                  state_names[health->worst],
+                  dn_health_state_name(health->worst),
                   is_invalid ? result->time : (double)health->first_bad_step * result->step);
     for (int i = 0; i < flags.count; i++)
         dn_put_format(&text, "%s%s", i == 0 ? ": " : ", ", flags.items[i]);
@@ -236,7 +235,7 @@ static void print_health(dn_context *context, const scene_run *self, dn_health_s
     if (count > MOST_LINES)
         print_problem(self->screen, NULL,
                       dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE, count - MOST_LINES,
-                                state_names[state]));
+                                dn_health_state_name(state)));
 }
 
 void print_run(dn_context *context, const scene_run *self)

@@ -2,6 +2,7 @@
 #include "io/json_out.h"
 #include "io/names.h"
 #include "report/calibration.h"
+#include "world/parameters.h"
 
 enum {
     CALIBRATION_VERSION = 1,
@@ -101,7 +102,6 @@ static void put_outcome(dn_json_out *json, const dn_score *score)
 static void put_log(dn_json_out *json, const dn_calibration *self, int log)
 {
     static const char *const placings[] = {NULL, "absolute", "relative", "held", "scene"};
-    static const char *const states[] = {"OK", "DEGRADED", "INVALID"};
     dn_context *context = json->writer->context;
     const dn_score *score = &self->scores[log];
     const dn_replay *replay = score->replay;
@@ -109,7 +109,7 @@ static void put_log(dn_json_out *json, const dn_calibration *self, int log)
     dn_json_string(json, "file", replay->log->name);
     dn_json_bool(json, "held_out", score->is_held_out);
     dn_json_string(json, "placing", placings[replay->placing]);
-    dn_json_string(json, "health", states[score->outcome.health]);
+    dn_json_string(json, "health", dn_health_state_name(score->outcome.health));
     dn_json_string(json, "plot", dn_plot_path(context, self, log));
     put_outcome(json, score);
     dn_json_open(json, "signals", '{');

@@ -12,4 +12,9 @@ dn_table dn_load_table(void); /* all but `on` and `face` */
 /* "+x", "-x" and so on; NULL past the last. */
 const char *dn_face_name(int face);
 
+static inline const char *dn_health_state_name(dn_health_state state)
+{
+    return (const char *const[]){"OK", "DEGRADED", "INVALID"}[state];
+}
+
 #endif
