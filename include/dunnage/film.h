@@ -41,7 +41,7 @@ typedef enum dn_adhesive_face {
     DN_ADHESIVE_UPPER = 1 /* a grid's +z; from this side a triangle's vertices run anticlockwise */
 } dn_adhesive_face;
 
-/* Pressure-sensitive adhesive, which bonds to bodies and cartons. docs/labels.md has the model. */
+/* Pressure-sensitive adhesive, which bonds to bodies and cartons. docs/films.md has the model. */
 typedef struct dn_adhesive_def {
     size_t size;
     int preset;             /* a dn_adhesive_preset */

@@ -1,4 +1,4 @@
-/* Stepping a world together with another engine, which owns the robot. docs/mujoco.md has the method.
+/* Stepping a world together with another engine, which owns the robot. docs/python.md has the method.
  *
  * A link ties one object to a frame of that engine. The frame's pose and twist go in, and the mean wrench of
  * the same step comes out, for that engine to apply while it takes that step. Vectors are in the world's

@@ -19,7 +19,7 @@ static const dn_parameter body_rows[] = {
      .meaning = "Two objects have the geometric mean of theirs (a guess)"},
     {DN_FIELD(dn_body_def, rubber_modulus, NUMBER), .unit = "Pa", .initial = {DN_AUTO}, .low = 1e4,
      .high = 3e11, .automatic = "none",
-     .meaning = "Young's, of a roller's cover, which spreads its load on [adhesive](labels.md)"},
+     .meaning = "Young's, of a roller's cover, which spreads its load on [adhesive](films.md#labels)"},
 };
 
 #define SIZE(key, field, text)                                                                               \

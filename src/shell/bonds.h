@@ -1,4 +1,4 @@
-/* Pressure-sensitive adhesive: where it is, what has pressed it, and what it holds. docs/labels.md has the
+/* Pressure-sensitive adhesive: where it is, what has pressed it, and what it holds. docs/films.md has the
  * model. */
 #ifndef DN_SHELL_BONDS_H
 #define DN_SHELL_BONDS_H

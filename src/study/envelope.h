@@ -1,4 +1,4 @@
-/* Where a grasp lets go in wrench space. docs/envelopes.md has the method.
+/* Where a grasp lets go in wrench space. docs/grasps.md has the method.
  *
  * A wrench is six numbers: the force and the torque that the carton puts on the tool, weight and all, in the
  * tool's frame and about its origin. A load is the length of one whose torque is divided by the lever, N. */

@@ -1,4 +1,4 @@
-/* How much faster a world's trajectories could be played before a grasp fails. docs/motions.md has the rule.
+/* How much faster a world's trajectories could be played before a grasp fails. docs/grasps.md has the rule.
  */
 #ifndef DN_STUDY_SPEED_LIMIT_H
 #define DN_STUDY_SPEED_LIMIT_H

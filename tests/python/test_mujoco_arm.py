@@ -1,6 +1,5 @@
 """The six-axis arm of examples/arm, and the programs in the manuals."""
 
-import re
 import runpy
 from pathlib import Path
 
@@ -44,17 +43,3 @@ def test_the_example_says_what_happened(capsys, monkeypatch):
     monkeypatch.setattr("sys.argv", ["pick_and_place.py", "--fast"])
     ARM["main"]()
     assert "Peeled off at 3." in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("page", ["mujoco.md", "gymnasium.md"])
-def test_the_manuals_programs_print_what_they_say(page, capsys, monkeypatch):
-    """Blocks share their names. One that is marked as needing a display is only compiled."""
-    monkeypatch.chdir(ROOT)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert len(blocks) > 1
-    names = {}
-    for block in blocks:
-        program = compile(block, page, "exec")
-        if not block.startswith("# Needs"):
-            exec(program, names)
-            assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", block)

@@ -230,7 +230,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     assert len(examples) >= 6
     names = {}
     for example in examples:
-        exec(example, names)
+        if not example.startswith("# Needs"):
+            exec(example, names)
     assert names["fit"].fitted["box.contents.mass"] == pytest.approx(0.5, rel=0.02)
     assert names["limits"].A.shape == (len(names["limits"].b), 6)
     assert names["limits"].contains([[0, 0, -1, 0, 0, 0], [0, 0, -1e4, 0, 0, 0]]).tolist() == [True, False]

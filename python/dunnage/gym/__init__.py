@@ -1,4 +1,4 @@
-"""Gymnasium environments. Importing this registers them; docs/gymnasium.md is the manual."""
+"""Gymnasium environments. Importing this registers them; docs/python.md is the manual."""
 
 try:
     import gymnasium

@@ -1,4 +1,4 @@
-"""A MuJoCo robot among Dunnage's cartons and films. docs/mujoco.md is the manual."""
+"""A MuJoCo robot among Dunnage's cartons and films. docs/python.md is the manual."""
 
 try:
     import mujoco as _mujoco  # noqa: F401

@@ -1,4 +1,4 @@
-"""Plans a task with a vision model at an endpoint that the user names. docs/vision.md is the manual."""
+"""Plans a task with a vision model at an endpoint that the user names. docs/prompts.md is the manual."""
 
 from ._endpoint import PlannerError
 from ._planner import FallbackWarning, Plan, plan
