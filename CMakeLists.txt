@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(Dunnage VERSION 0.1.0 LANGUAGES C
-        DESCRIPTION "Verified convex colliders for robot simulation")
+        DESCRIPTION "Verified convex colliders, cartons on suction cups and thin film for robot simulation")
 
 option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp, cminpack, Jansson, stb and zlib" ON)
 option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
@@ -56,7 +56,8 @@ function(dunnage_library name)
     add_library(${name}-static STATIC $<TARGET_OBJECTS:${name}-objects>)
     add_library(${name} SHARED $<TARGET_OBJECTS:${name}-objects>)
     add_library(Dunnage::${name} ALIAS ${name})
-    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    # Every release runs the programs that were linked against an earlier one, so the soname never changes.
+    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
     target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()

@@ -21,5 +21,5 @@ install(FILES LICENSE TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Dunnage)
 install(EXPORT Dunnage NAMESPACE Dunnage:: FILE DunnageConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(DunnageConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(DunnageConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/DunnageConfigVersion.cmake DESTINATION ${package_folder})

@@ -1,8 +1,8 @@
 /* Status, errors, memory and progress: what every other header builds on.
  *
- * A struct whose first field is `size` may gain fields at its end in a later release. Fill a def
- * with its init function, as in dn_run_def_init(&def, sizeof def). For a struct that the library
- * fills, set `size` first: no more than that many bytes are written. */
+ * A struct whose first field is `size` may gain fields at its end, and an enum may gain values; other structs
+ * never change. Fill a def with its init function, as in dn_run_def_init(&def, sizeof def). For a struct that
+ * the library fills, set `size` first: no more than that many bytes are written. */
 #ifndef DUNNAGE_BASE_H
 #define DUNNAGE_BASE_H
 

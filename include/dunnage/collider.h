@@ -15,7 +15,7 @@ extern "C" {
 
 typedef struct dn_collider dn_collider;
 
-/* The value of a length that the library is to derive. */
+/* The value of a number that the library is to derive, where a field allows it. */
 #define DN_AUTO (-1.0)
 
 typedef enum dn_zone_kind {

@@ -94,8 +94,8 @@ typedef struct dn_film_def {
     /* For DN_FILM_VBD. */
     int iterations;    /* in each of its steps */
     double strain_cap; /* of the projection, or DN_AUTO: from the yield strain */
-    double
-        contact_skin_entry; /* in an iteration, as a share of the contact radius; 0 turns both limits off */
+    /* In an iteration, as a share of the contact radius; 0 turns both limits off. */
+    double contact_skin_entry;
 
     const dn_adhesive_def *adhesive; /* may be NULL */
 } dn_film_def;

@@ -21,14 +21,14 @@ typedef struct dn_scene_info {
 
 /* With `contents`, the file need not exist: `path` names it in messages, and its folder is where the scene's
  * own paths start. With NULL, the file is read. */
-DN_API dn_status dn_scene_file_read(const char *path, const void *contents, size_t size, dn_scene_file **file,
-                                    dn_error *error);
+DN_API dn_status dn_scene_file_read(const char *path, const void *contents, size_t size,
+                                    const dn_run_def *run, dn_scene_file **file, dn_error *error);
 DN_API void dn_scene_file_destroy(dn_scene_file *file);
 
 /* Each change is PATH=VALUE, as in "box.contents.mass=5", and they apply in order. `info` may be NULL. */
 DN_API dn_status dn_scene_file_create_world(dn_scene_file *file, const char *const *changes,
-                                            size_t change_count, dn_world **world, dn_scene_info *info,
-                                            dn_error *error);
+                                            size_t change_count, const dn_run_def *run, dn_world **world,
+                                            dn_scene_info *info, dn_error *error);
 
 #ifdef __cplusplus
 }

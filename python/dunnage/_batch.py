@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs as c
-from ._errors import InputError
+from ._errors import InputError, require_known
 from ._library import call, core
 from ._scene import Scene, SceneLike, WorldHandle
 from ._states import (
@@ -157,6 +157,7 @@ class Batch:
         return {"version": 1, "threads": self.threads, **saved}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
+        require_known(saved["version"], 1, "the pickle")
         self._start(saved["scene"], saved["set"], saved["threads"])
         self._remake(range(len(self)), None)
         self.restore(saved["states"])
@@ -231,7 +232,8 @@ class Batch:
         with self._lock:
             handle = self._handles[whole_number(index, "index", 0, len(self._open()) - 1)]
             world = World.__new__(World)
-            world.__setstate__({"scene": self._scene, "set": handle.changes, "state": handle.save()})
+            world._start(self._scene, self._scene.create_world(handle.changes))
+            world.restore(handle.save())
         return world
 
     @property

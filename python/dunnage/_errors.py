@@ -31,3 +31,10 @@ class InternalError(Error):
 
 class InputWarning(UserWarning):
     """The input was taken, but may not be what was meant."""
+
+
+def require_known(version: object, newest: int, what: object) -> None:
+    """Refuse something stored by a later release."""
+    if isinstance(version, int) and version > newest:
+        fault = f"version {version} is newer than this Dunnage, which reads up to {newest}"
+        raise InputError(f"{what}: {fault}; update Dunnage")

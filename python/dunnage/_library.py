@@ -73,9 +73,18 @@ TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_mesh_file_read": (c_int, c_char_p, POINTER(c.dn_read_def), RUN, RESULT, ERROR),
     "dn_mesh_file_get_info": (None, HANDLE, POINTER(c.dn_mesh_file_info)),
     "dn_mesh_file_destroy": (None, HANDLE),
-    "dn_scene_file_read": (c_int, c_char_p, ARRAY, c_size_t, RESULT, ERROR),
+    "dn_scene_file_read": (c_int, c_char_p, ARRAY, c_size_t, RUN, RESULT, ERROR),
     "dn_scene_file_destroy": (None, HANDLE),
-    "dn_scene_file_create_world": (c_int, HANDLE, ARRAY, c_size_t, RESULT, POINTER(c.dn_scene_info), ERROR),
+    "dn_scene_file_create_world": (
+        c_int,
+        HANDLE,
+        ARRAY,
+        c_size_t,
+        RUN,
+        RESULT,
+        POINTER(c.dn_scene_info),
+        ERROR,
+    ),
 }
 
 

@@ -57,7 +57,7 @@ class Scene:
         self._arguments = path, contents
         self._file = c_void_p()
         self._warned: set[str] = set()
-        call(tools.dn_scene_file_read, path, contents, len(contents or b""), self._file)
+        call(tools.dn_scene_file_read, path, contents, len(contents or b""), None, self._file)
         weakref.finalize(self, tools.dn_scene_file_destroy, self._file).atexit = False
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -76,7 +76,7 @@ class Scene:
     def create_world(self, changes: Sequence[str]) -> WorldHandle:
         texts = c_texts([encode(change, "set") for change in changes])
         address, info = c_void_p(), c.dn_scene_info(sizeof(c.dn_scene_info))
-        call(tools.dn_scene_file_create_world, self._file, texts, len(texts), address, info)
+        call(tools.dn_scene_file_create_world, self._file, texts, len(texts), None, address, info)
         handle = WorldHandle(address, info, changes)
         for line in decode(info.warnings).splitlines():
             if line not in self._warned:

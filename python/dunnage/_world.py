@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs as c
-from ._errors import InputError
+from ._errors import InputError, require_known
 from ._library import core, decode, exception_for
 from ._scene import Scene, SceneLike, WorldHandle
 from ._states import CupStates, FilmState, GraspState, GripperState, Health, ObjectState, columns, new_structs
@@ -84,6 +84,7 @@ class World:
             return {"version": 1, "scene": self._scene, "set": handle.changes, "state": handle.save()}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
+        require_known(saved["version"], 1, "the pickle")
         self._start(saved["scene"], saved["scene"].create_world(saved["set"]))
         self.restore(saved["state"])
 

@@ -148,7 +148,7 @@ typedef struct reading {
     dn_scene_file *file;
     const dn_scene_change *changes;
     int change_count;
-    void (*use)(dn_context *context, const dn_scene *scene, void *argument);
+    dn_scene_use *use;
     void *argument;
     json_t *copy, *loose;
 } reading;
@@ -167,18 +167,23 @@ static void read_and_use(dn_context *context, void *argument)
     self->use(context, &scene, self->argument);
 }
 
-dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count,
-                        void (*use)(dn_context *context, const dn_scene *scene, void *argument),
-                        void *argument, dn_error *error)
+dn_status dn_scene_read_as(const dn_run_def *run, dn_scene_file *file, const dn_scene_change *changes,
+                           int count, dn_scene_use *use, void *argument, dn_error *error)
 {
     reading self = {file, changes, count, use, argument, NULL, NULL};
     self.copy = count > 0 ? json_deep_copy(file->json.root) : NULL;
     if (count > 0 && !self.copy)
         return dn_error_set(error, DN_OUT_OF_MEMORY, "out of memory");
-    dn_status status = dn_run(NULL, read_and_use, &self, error);
+    dn_status status = dn_run(run, read_and_use, &self, error);
     json_decref(self.copy);
     json_decref(self.loose);
     return status;
+}
+
+dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count, dn_scene_use *use,
+                        void *argument, dn_error *error)
+{
+    return dn_scene_read_as(NULL, file, changes, count, use, argument, error);
 }
 
 typedef struct creating {

@@ -59,11 +59,16 @@ dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file);
 /* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */
 dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *file, const char *text);
 
+typedef void dn_scene_use(dn_context *context, const dn_scene *scene, void *argument);
+
 /* Reads the scene with the changes, in order, and gives it to `use`, in a frame that ends when that returns.
  * Threads may read at once if an earlier reading has named the same hulls, meshes and trajectories. */
-dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count,
-                        void (*use)(dn_context *context, const dn_scene *scene, void *argument),
+dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count, dn_scene_use *use,
                         void *argument, dn_error *error);
+
+/* The same, with the frame's allocator and cancellation from `run`, which threads may not share. */
+dn_status dn_scene_read_as(const dn_run_def *run, dn_scene_file *file, const dn_scene_change *changes,
+                           int count, dn_scene_use *use, void *argument, dn_error *error);
 
 /* The same, to create the scene's world, which the caller destroys. */
 dn_status dn_scene_create_world(dn_scene_file *file, const dn_scene_change *changes, int count,

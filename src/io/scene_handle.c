@@ -33,15 +33,15 @@ static void open_file(dn_context *context, void *argument)
     dn_scene_file_load(context, &handle->file);
 }
 
-dn_status dn_scene_file_read(const char *path, const void *contents, size_t size, dn_scene_file **file,
-                             dn_error *error)
+dn_status dn_scene_file_read(const char *path, const void *contents, size_t size, const dn_run_def *run,
+                             dn_scene_file **file, dn_error *error)
 {
     if (file)
         *file = NULL;
     if (!path || !file)
         return dn_error_set(error, DN_INVALID_INPUT, "dn_scene_file_read needs a path and a result");
     opening call = {path, contents, size, NULL};
-    dn_status status = dn_run(NULL, open_file, &call, error);
+    dn_status status = dn_run(run, open_file, &call, error);
     if (status == DN_OK)
         *file = &call.handle->file;
     else
@@ -75,7 +75,7 @@ static void create_world(dn_context *context, const dn_scene *scene, void *argum
     for (int i = 0; i < warnings.count; i++)
         lines = dn_format(context, "%s%s\n", lines, warnings.items[i]);
     dn_error error;
-    if (dn_world_create(&scene->world, NULL, call->world, &error) != DN_OK)
+    if (dn_world_create(&scene->world, handle->file.run, call->world, &error) != DN_OK)
         dn_fail(context, error.status, "%s: %s", handle->path, error.message);
     dn_keep(context, lines);
     dn_release_kept(handle->warnings);
@@ -91,12 +91,13 @@ static void change_and_create(dn_context *context, void *argument)
     for (int i = 0; i < call->change_count; i++)
         changes[i] = dn_scene_parse_change(context, file, call->changes[i] ? call->changes[i] : "");
     dn_error error;
-    if (dn_scene_read(file, changes, call->change_count, create_world, call, &error) != DN_OK)
+    if (dn_scene_read_as(file->run, file, changes, call->change_count, create_world, call, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);
 }
 
 dn_status dn_scene_file_create_world(dn_scene_file *file, const char *const *changes, size_t change_count,
-                                     dn_world **world, dn_scene_info *info, dn_error *error)
+                                     const dn_run_def *run, dn_world **world, dn_scene_info *info,
+                                     dn_error *error)
 {
     if (world)
         *world = NULL;
@@ -105,7 +106,9 @@ dn_status dn_scene_file_create_world(dn_scene_file *file, const char *const *cha
                             "dn_scene_file_create_world needs a file, a result and at most %d changes",
                             MOST_CHANGES);
     creating call = {(scene_handle *)file, changes, (int)change_count, world, {0}};
-    dn_status status = dn_run(NULL, change_and_create, &call, error);
+    file->run = run;
+    dn_status status = dn_run(run, change_and_create, &call, error);
+    file->run = NULL;
     if (status == DN_OK)
         dn_sized_copy(info, &call.info);
     return status;

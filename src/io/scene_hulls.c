@@ -3,6 +3,7 @@
 #include <dunnage/mesh_file.h>
 
 #include "body/parameters.h"
+#include "io/report_file.h"
 #include "io/scene_parts.h"
 #include "math/vec3.h"
 
@@ -40,6 +41,7 @@ static void read_report(dn_context *context, dn_scene_hulls *hulls, const char *
 {
     hulls->report.path = path;
     dn_json_node root = dn_json_load(context, &hulls->report);
+    dn_json_check_version(root, DN_REPORT_VERSION);
     dn_mass_properties *solid = &hulls->properties;
     solid->size = sizeof *solid;
     read_reported(dn_json_member(root, "mass"), 0, DBL_MIN, &hulls->mass);

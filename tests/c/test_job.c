@@ -3,6 +3,8 @@
 #include <dunnage/job.h>
 #include <dunnage/scene_file.h>
 
+#include "support_allocator.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 
@@ -83,12 +85,14 @@ static void worlds_outlive_their_scene_and_fill_an_older_array(void **state)
     (void)state;
     dn_scene_file *file;
     dn_world *worlds[2];
-    assert_int_equal(dn_scene_file_read("cut short", scene, 10, &file, NULL), DN_INVALID_INPUT);
-    assert_int_equal(dn_scene_file_read("text", scene, strlen(scene), &file, NULL), DN_OK);
+    assert_int_equal(dn_scene_file_read("cut short", scene, 10, NULL, &file, NULL), DN_INVALID_INPUT);
+    assert_int_equal(dn_scene_file_read("text", scene, strlen(scene), NULL, &file, NULL), DN_OK);
     const char *changes[] = {"ball.position=[0,0,1]", "ball.position=[0,0,2]", "ball.mass=-1"};
-    assert_int_equal(dn_scene_file_create_world(file, changes, 3, &worlds[0], NULL, NULL), DN_INVALID_INPUT);
+    assert_int_equal(dn_scene_file_create_world(file, changes, 3, NULL, &worlds[0], NULL, NULL),
+                     DN_INVALID_INPUT);
     for (size_t i = 0; i < 2; i++)
-        assert_int_equal(dn_scene_file_create_world(file, changes, i + 1, &worlds[i], NULL, NULL), DN_OK);
+        assert_int_equal(dn_scene_file_create_world(file, changes, i + 1, NULL, &worlds[i], NULL, NULL),
+                         DN_OK);
     dn_scene_file_destroy(file);
 
     struct older_state {
@@ -106,12 +110,33 @@ static void worlds_outlive_their_scene_and_fill_an_older_array(void **state)
     dn_world_destroy(worlds[1]);
 }
 
+static dn_status create_from_text(const dn_run_def *run, void *argument)
+{
+    (void)argument;
+    dn_scene_file *file;
+    dn_world *world = NULL;
+    dn_status status = dn_scene_file_read("text", scene, strlen(scene), run, &file, NULL);
+    if (status == DN_OK)
+        status =
+            dn_scene_file_create_world(file, (const char *[]){"ball.mass=2"}, 1, run, &world, NULL, NULL);
+    dn_scene_file_destroy(file);
+    dn_world_destroy(world);
+    return status;
+}
+
+static void a_scene_takes_its_memory_from_the_callers_allocator(void **state)
+{
+    (void)state;
+    assert_survives_allocation_failures(create_from_text, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_reads_arrays_in_their_unit),
         cmocka_unit_test(a_job_refuses_what_it_would_not_use),
         cmocka_unit_test(worlds_outlive_their_scene_and_fill_an_older_array),
+        cmocka_unit_test(a_scene_takes_its_memory_from_the_callers_allocator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

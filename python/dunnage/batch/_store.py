@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
+from .._errors import InputError, require_known
 
 STATE = ".dunnage-batch"
 RECORD = ".dunnage-job.json"
@@ -35,7 +35,10 @@ def read_record(path: Path) -> dict[str, Any]:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return {}
-    return record if isinstance(record, dict) and record.get("version") == VERSION else {}
+    if not isinstance(record, dict):
+        return {}
+    require_known(record.get("version"), VERSION, path)
+    return record if record.get("version") == VERSION else {}
 
 
 def encode(**record: Any) -> bytes:

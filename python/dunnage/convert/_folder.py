@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from dunnage import FileError
+from .._errors import FileError, InputError, require_known
 
 REPORT = "conversion.json"
 VERSION = 1
@@ -39,11 +39,14 @@ def _our_files(folder: Path) -> set[str]:
         report = json.loads((folder / REPORT).read_bytes())
         if not report["generator"].startswith("Dunnage"):
             return set()
+        require_known(report.get("version"), VERSION, folder / REPORT)
         return {REPORT} | {
             name
             for name, digest in report["files"].items()
             if _is_plain_file(folder, name) and _digest(folder / name) == digest
         }
+    except InputError:
+        raise
     except (ValueError, LookupError, TypeError, AttributeError):
         return set()
 

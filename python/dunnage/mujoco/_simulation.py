@@ -12,7 +12,7 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._errors import Error, InputError, InputWarning
+from .._errors import Error, InputError, InputWarning, require_known
 from .._library import call, core
 from .._scene import Scene, SceneLike
 from .._stepping import MOST_STEPS
@@ -298,6 +298,8 @@ class Simulation:
     def restore(self, state: bytes) -> None:
         """A refused state changes nothing."""
         count = len(self._start)
+        if isinstance(state, bytes | bytearray) and state.startswith(MARK) and len(state) >= HEADER.size:
+            require_known(HEADER.unpack_from(state)[1], VERSION, "the state")
         header, end = HEADER.pack(MARK, VERSION, count), HEADER.size + 8 * count
         if not isinstance(state, bytes | bytearray) or not state.startswith(header) or len(state) < end:
             raise InputError("the state is not one of this model; give the bytes that save() returned")
@@ -313,6 +315,7 @@ class Simulation:
         }
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
+        require_known(saved["version"], 1, "the pickle")
         vars(self).update(saved["kept"])
         self.data = mujoco.MjData(self.model)
         self._attach(self._make_links())
