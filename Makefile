@@ -6,7 +6,7 @@ export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples -name '*.[ch]')
 
-.PHONY: all demo test wheel lint lint-quick lint-tidy format bench clean
+.PHONY: all demo test wheel lint lint-quick lint-tidy format record bench clean
 .PHONY: test-packages wheel-packages
 .NOTPARALLEL:
 
@@ -51,6 +51,11 @@ lint-tidy: | test-packages
 format: .venv/installed
 	@.venv/bin/clang-format -i $(C_FILES)
 	.venv/bin/ruff format
+
+# Adds what is new to the recorded interface and the saved files, and drops nothing.
+record: all .venv/installed
+	PYTHONPATH=python .venv/bin/python tests/python/interface.py $(ARGS)
+	PYTHONPATH=python .venv/bin/python tests/python/released_files.py
 
 # make bench ARGS="..." passes arguments on to bench/run.py.
 bench: all .venv-bench/installed

@@ -63,6 +63,7 @@ class Batch:
 
     names: tuple[str, ...]
     step_size: float
+    threads: int
 
     def __init__(
         self, scene: SceneLike, count: int, set: Mapping[str, Any] | None = None, threads: int = 0

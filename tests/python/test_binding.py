@@ -4,18 +4,13 @@ Each struct that Python lays out is compared field by field. The other public st
 """
 
 import ctypes
-import re
-import subprocess
 
 import pytest
 from command import ROOT
 from dunnage import _library, _structs, _world
+from headers import Headers
 
-HEADERS = sorted(ROOT.glob("include/dunnage/*.h"))
-SOURCE = re.sub(r"/\*.*?\*/", "", "".join(header.read_text() for header in HEADERS), flags=re.DOTALL)
-STRUCTS = dict(re.findall(r"typedef struct (\w+) \{(.*?)\}", SOURCE, re.DOTALL))
-ENUMS = dict(re.findall(r"typedef enum (\w+) \{(.*?)\}", SOURCE, re.DOTALL))
-FUNCTIONS = {found[1]: found for found in re.findall(r"DN_API ([^(;#]*?)(\w+)\(([^;]*)\);", SOURCE)}
+HEADERS = Headers()
 
 BOUND_STRUCTS = {name: value for name, value in vars(_structs).items() if name.startswith("dn_")}
 BOUND_ENUMS = {
@@ -43,11 +38,6 @@ REACHED_AS_TEXT = """
 """
 
 
-def field_names(body):
-    declarations = re.sub(r"\[.*?\]", "", body).split(";")[:-1]
-    return [re.findall(r"\w+", part)[-1] for line in declarations for part in line.split(",")]
-
-
 # As C_KIND numbers them. An enum is an int or an unsigned int, so a sign is not compared.
 KINDS = {ctypes.c_double: 1, ctypes.c_float: 2, ctypes.c_bool: 3, ctypes.c_char: 4}
 KINDS |= dict.fromkeys([ctypes.c_int, ctypes.c_uint32, ctypes.c_int64, ctypes.c_size_t], 5)
@@ -63,31 +53,23 @@ def kind_of(field):
 
 
 @pytest.fixture(scope="module")
-def compiled(tmp_path_factory):
+def compiled():
     """Return the compiler's numbers for each bound struct, field and constant."""
-    rows = {name: [f"sizeof({name})"] for name in BOUND_STRUCTS}
+    rows = {name: [f"sizeof({name})"] for name in [*BOUND_STRUCTS, *BOUND_ENUMS]}
     for name in BOUND_STRUCTS:
-        for field in field_names(STRUCTS[name]):
+        for field, declared in HEADERS.fields(name).items():
             member = f"(({name} *)0)->{field}"
-            is_array = re.search(rf"\b{field}\[", STRUCTS[name])
-            kind = C_KIND.format(member + ("[0]" if is_array else ""))
+            kind = C_KIND.format(member + ("[0]" if "[" in declared else ""))
             rows[f"{name}.{field}"] = [f"offsetof({name}, {field})", f"sizeof({member})", kind]
     for name in BOUND_ENUMS:
-        rows |= {constant: [constant] for constant in re.findall(r"DN_\w+", ENUMS[name])}
-        rows[name] = [f"sizeof({name})"]
-    lines = [f'#include "{header}"' for header in HEADERS] + ["#include <stdio.h>", "int main(void) {"]
-    for key, values in rows.items():
-        arguments = ", ".join(f"(long){value}" for value in values)
-        lines.append(f'printf("{key}{" %ld" * len(values)}\\n", {arguments});')
-    program = tmp_path_factory.mktemp("layout") / "layout"
-    command = ["cc", "-xc", "-std=c11", f"-I{ROOT}/include", "-", "-o", program]
-    subprocess.run(command, input="\n".join([*lines, "}"]), text=True, check=True)
-    printed = subprocess.run(program, capture_output=True, text=True, check=True).stdout
-    return {key: [int(value) for value in values] for key, *values in map(str.split, printed.splitlines())}
+        rows |= {constant: [constant] for constant in HEADERS.enums[name]}
+    return HEADERS.evaluate(rows)
 
 
 def test_every_struct_and_enum_of_the_headers_is_accounted_for():
-    assert sorted([*STRUCTS, *ENUMS]) == sorted([*BOUND_STRUCTS, *BOUND_ENUMS, *REACHED_AS_TEXT.split()])
+    assert sorted([*HEADERS.structs, *HEADERS.enums]) == sorted(
+        [*BOUND_STRUCTS, *BOUND_ENUMS, *REACHED_AS_TEXT.split()]
+    )
 
 
 def test_no_struct_is_laid_out_unchecked():
@@ -100,7 +82,7 @@ def test_no_struct_is_laid_out_unchecked():
 @pytest.mark.parametrize("name", BOUND_STRUCTS)
 def test_a_struct_is_laid_out_as_the_compiler_does(name, compiled):
     struct = BOUND_STRUCTS[name]
-    assert [field for field, _ in struct._fields_] == field_names(STRUCTS[name])
+    assert [field for field, _ in struct._fields_] == list(HEADERS.fields(name))
     assert compiled[name] == [ctypes.sizeof(struct)]
     for field, kind in struct._fields_:
         assert compiled[f"{name}.{field}"] == [
@@ -113,7 +95,7 @@ def test_a_struct_is_laid_out_as_the_compiler_does(name, compiled):
 @pytest.mark.parametrize("name", BOUND_ENUMS)
 def test_an_enum_has_the_compilers_values(name, compiled):
     prefix, members = BOUND_ENUMS[name]
-    in_header = {constant: compiled[constant] for constant in re.findall(r"DN_\w+", ENUMS[name])}
+    in_header = {constant: compiled[constant] for constant in HEADERS.enums[name]}
     assert in_header == {prefix + member: [value] for member, value in members.items()}
     assert compiled[name] == [ctypes.sizeof(ctypes.c_int)]
 
@@ -123,13 +105,13 @@ def passed_as(declaration):
         return "pointer"
     plain = {"void": None, "bool": ctypes.c_bool, "double": ctypes.c_double, "size_t": ctypes.c_size_t}
     word = declaration.split()[0]
-    return ctypes.c_int if word == "int" or word in ENUMS else plain[word]
+    return ctypes.c_int if word == "int" or word in HEADERS.enums else plain[word]
 
 
 def test_functions_are_declared_as_in_the_headers():
     pointers = (ctypes.c_void_p, ctypes.c_char_p, ctypes._Pointer)
     for name, kinds in (_library.CORE_FUNCTIONS | _library.TOOLS_FUNCTIONS).items():
-        result, _, arguments = FUNCTIONS[name]
+        result, arguments = HEADERS.functions[name]
         declared = [result] + ([] if arguments == "void" else arguments.split(","))
         bound = ["pointer" if kind and issubclass(kind, pointers) else kind for kind in kinds]
         assert bound == list(map(passed_as, declared)), name

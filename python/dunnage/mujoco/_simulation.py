@@ -57,6 +57,8 @@ class Simulation:
     `conaffinity` would collide with them. The simulation starts from `data` as it stands.
     """
 
+    model: mujoco.MjModel
+    data: mujoco.MjData
     world: World
     mirrored: dict[int, str]
     """The name in the world of each static geom, by its id."""
