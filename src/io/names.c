@@ -1,5 +1,6 @@
 #include "io/names.h"
 
+#include "base/utf8.h"
 #include "io/writer.h"
 
 #include <string.h>
@@ -10,28 +11,11 @@ enum {
     LONGEST_KNOWN_WORD = 40
 };
 
-/* The length of the well-formed sequence at `text`, or 0 (Unicode, table 3-7). */
-static size_t sequence_length(const unsigned char *text)
-{
-    unsigned lead = text[0];
-    if (lead < 0x80)
-        return 1;
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF)
-        if (text[i] < low || text[i] > high)
-            return 0;
-    return length;
-}
-
 char *dn_name_as_utf8(dn_context *context, const char *name)
 {
     dn_writer out = dn_writer_in_memory(context);
     for (const unsigned char *c = (const unsigned char *)name; *c;) {
-        size_t length = sequence_length(c);
+        size_t length = dn_utf8_length(c);
         if (length > 0)
             dn_put_bytes(&out, (const char *)c, length);
         else
@@ -53,11 +37,11 @@ char *dn_name_as_label(dn_context *context, const char *name)
 {
     dn_writer out = dn_writer_in_memory(context);
     const unsigned char *c = (const unsigned char *)dn_name_as_utf8(context, name);
-    for (; *c && out.length < LONGEST_LABEL; c += sequence_length(c)) {
+    for (; *c && out.length < LONGEST_LABEL; c += dn_utf8_length(c)) {
         if (is_unprintable(c))
             dn_put(&out, "_");
         else
-            dn_put_bytes(&out, (const char *)c, sequence_length(c));
+            dn_put_bytes(&out, (const char *)c, dn_utf8_length(c));
     }
     return dn_writer_text(&out);
 }

@@ -1,5 +1,6 @@
 #include "io/setting_text.h"
 
+#include "io/names.h"
 #include "io/writer.h"
 
 #include <locale.h>
@@ -67,7 +68,7 @@ const char *dn_parameter_expectation(dn_context *context, const dn_parameter *pa
 static const char *refusal(dn_context *context, const dn_parameter *parameter, const char *text)
 {
     bool is_numeric = parameter->type != DN_PARAMETER_SWITCH && parameter->type != DN_PARAMETER_CHOICE;
-    return dn_format(context, "\"%.60s\" will not do; give %s%s", text,
+    return dn_format(context, "\"%s\" will not do; give %s%s", dn_name_as_label(context, text),
                      dn_parameter_expectation(context, parameter),
                      is_numeric && strchr(text, ',') ? ", with a decimal point and no comma" : "");
 }

@@ -174,6 +174,22 @@ static void an_older_def_is_neither_read_nor_written_past_its_size(void **state)
     assert_int_equal(dn_run(&old, grow_a_list, state, NULL), DN_OK);
 }
 
+static void a_message_is_utf8_whatever_it_quotes(void **state)
+{
+    (void)state;
+    dn_error error;
+    dn_error_set(&error, DN_INVALID_INPUT, "%s and %s", "caf\xE9", "caf\xC3\xA9");
+    assert_string_equal(error.message, "caf\xC3\xA9 and caf\xC3\xA9");
+    char euros[1201] = "";
+    for (size_t i = 0; i < sizeof euros - 1; i++)
+        euros[i] = "\xE2\x82\xAC"[i % 3];
+    for (int start = 0; start < 3; start++) {
+        dn_error_set(&error, DN_INVALID_INPUT, "%*s%s", start, "", euros);
+        size_t length = strlen(error.message + start);
+        assert_true(length > 1000 && length % 3 == 0 && memcmp(error.message + start, euros, length) == 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +199,7 @@ int main(void)
         cmocka_unit_test(every_task_runs_once_at_any_thread_count),
         cmocka_unit_test(a_failing_task_ends_the_call_and_leaks_nothing),
         cmocka_unit_test(the_caller_cancels_from_its_own_thread),
+        cmocka_unit_test(a_message_is_utf8_whatever_it_quotes),
         cmocka_unit_test(a_negative_thread_count_is_refused),
         cmocka_unit_test(an_older_def_is_neither_read_nor_written_past_its_size),
     };
