@@ -121,6 +121,7 @@ void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn
         for (size_t k = 0; k < def->films[i].pin_count; k++)
             add_pin(&p, i, k);
     }
+    DN_RESERVE(context, p.pins, 1); /* C adds nothing to a null pointer, not even 0 */
     films->pins = dn_pool_adopt(context, pool, p.pins.items), films->pin_count = p.pins.count;
     for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
         films->pins_of[pin->vertex] = pin;

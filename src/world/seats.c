@@ -9,10 +9,6 @@
 /* s. A grasp that is mended within this was never lost. */
 #define MENDING_TIME 0.05
 
-enum {
-    KEYS_PER_OBJECT = 8
-};
-
 static dn_tool_view view_from(const dn_object *object, const dn_object *tool)
 {
     dn_tool_view view = {.origin =
@@ -48,7 +44,7 @@ static void seek(dn_world *world, const dn_object *tool, const dn_object *object
 {
     const dn_gripper *gripper = tool->gripper;
     dn_tool_view view = view_from(object, tool);
-    double key = 1 + KEYS_PER_OBJECT * dn_object_index(world, object);
+    double key = 1 + DN_KEYS_PER_OBJECT * dn_object_index(world, object);
     if (object->kind == DN_OBJECT_BODY)
         dn_gripper_seek_solid(gripper, &view, &object->shape, key);
     for (int face = 0; object->kind == DN_OBJECT_CARTON && face < DN_FACES; face++) {
@@ -62,8 +58,8 @@ static void seek(dn_world *world, const dn_object *tool, const dn_object *object
 static void add_seat(dn_world *world, dn_object *tool, double key)
 {
     const dn_gripper *gripper = tool->gripper;
-    dn_object *object = &world->objects[((int)key - 1) / KEYS_PER_OBJECT];
-    int face = ((int)key - 1) % KEYS_PER_OBJECT;
+    dn_object *object = &world->objects[((int)key - 1) / DN_KEYS_PER_OBJECT];
+    int face = ((int)key - 1) % DN_KEYS_PER_OBJECT;
     dn_tool_view view = view_from(object, tool);
     if (object->kind == DN_OBJECT_BODY) {
         dn_gripper_meet_solid(gripper, &view, &object->shape, key);
@@ -161,7 +157,7 @@ void dn_seats_commit(dn_world *world)
         memory->torque = v3_step(memory->torque, m3_unapply(&tool->axes, torque), -1.0 / world->substeps);
         if (seat->object->shell)
             dn_shell_take_cups(seat->object->shell, &seat->tool->gripper->cups,
-                               ((int)seat->key - 1) % KEYS_PER_OBJECT, seat->key);
+                               ((int)seat->key - 1) % DN_KEYS_PER_OBJECT, seat->key);
     }
     for (const dn_object *tool = world->objects + world->solid_count;
          tool < world->objects + world->rigid_count; tool++)
@@ -174,7 +170,7 @@ int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held)
     int key = (int)memory->surface_key[cup % DN_WIDE];
     *is_held = key > 0 && memory->vacuum[cup % DN_WIDE] > DN_HOLDING_VACUUM &&
                memory->compression[cup % DN_WIDE] > 0;
-    return key > 0 ? (key - 1) / KEYS_PER_OBJECT : -1;
+    return key > 0 ? (key - 1) / DN_KEYS_PER_OBJECT : -1;
 }
 
 static void follow_grasp(dn_grasp_memory *grasp, bool is_held, bool is_on, double time)

@@ -1,7 +1,7 @@
-/* The flat state of a world, and its saved form: a header, each carton's bending in its faces'
- * coordinates, then the doubles as the machine holds them. */
+/* The flat state of a world, and its saving and restoring. */
 #include "math/random.h"
 #include "shell/bonds.h"
+#include "world/saved_state.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -11,10 +11,6 @@ enum {
 };
 
 #define MAGIC 0x45544154534e5544U /* "DUNSTATE" where the low byte is first */
-
-typedef struct header {
-    uint64_t magic, version, layout, count, checksum;
-} header;
 
 /* Each part starts where a wide may. With no state yet, only counts. */
 static void *take(dn_world *world, size_t *used, size_t bytes)
@@ -173,10 +169,10 @@ static const char *take_bending(const dn_world *world, const dn_object *carton, 
 
 size_t dn_world_state_size(const dn_world *world)
 {
-    return world ? sizeof(header) + (bending_count(world) + world->state_count) * sizeof(double) : 0;
+    return world ? sizeof(dn_state_header) + (bending_count(world) + world->state_count) * sizeof(double) : 0;
 }
 
-static uint64_t checksum_of(const char *bytes, size_t count)
+uint64_t dn_state_checksum(const char *bytes, size_t count)
 {
     uint64_t sum = count, word = 0;
     for (size_t i = 0; i < count; i++) {
@@ -193,18 +189,19 @@ dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_err
                             "the buffer has %zu bytes; give a world, and the %zu of dn_world_state_size",
                             buffer ? size : 0, dn_world_state_size(world));
     size_t used = dn_used_state_count(world), count = bending_count(world) + used;
-    char *body = (char *)buffer + sizeof(header), *place = body;
+    char *body = (char *)buffer + sizeof(dn_state_header), *place = body;
     for (int i = 0; i < world->solid_count; i++)
         if (world->objects[i].modes.count > 0)
             place = put_bending(world, &world->objects[i], place);
     memcpy(place, world->state, used * sizeof(double));
     memset(place + used * sizeof(double), 0, (world->state_count - used) * sizeof(double));
-    memcpy(buffer, &(header){MAGIC, STATE_VERSION, world->layout, count, checksum_of(body, count)},
-           sizeof(header));
+    memcpy(buffer,
+           &(dn_state_header){MAGIC, STATE_VERSION, world->layout, count, dn_state_checksum(body, count)},
+           sizeof(dn_state_header));
     return DN_OK;
 }
 
-static const char *fault_of(const dn_world *world, const char *buffer, size_t size, header *head)
+static const char *fault_of(const dn_world *world, const char *buffer, size_t size, dn_state_header *head)
 {
     if (size < sizeof *head || (memcpy(head, buffer, sizeof *head), head->magic != MAGIC))
         return "is not one that dn_world_save wrote on a machine of this byte order";
@@ -214,18 +211,22 @@ static const char *fault_of(const dn_world *world, const char *buffer, size_t si
         return "is of a world with other objects, cups, modes or films; create one like it";
     if (head->count > (size - sizeof *head) / sizeof(double))
         return "is cut short; pass all of it";
-    if (head->checksum != checksum_of(buffer + sizeof *head, head->count))
+    if (head->checksum != dn_state_checksum(buffer + sizeof *head, head->count))
         return "is damaged; restore an earlier one";
-    return head->count > bending_count(world) + world->state_count
-               ? "has more contacts than this world has room for; raise max_contacts"
-               : NULL;
+    size_t bending = bending_count(world);
+    if (head->count > bending + world->state_count)
+        return "has more contacts than this world has room for; raise max_contacts";
+    return dn_state_is_possible(world, buffer + sizeof *head + bending * sizeof(double),
+                                head->count - bending)
+               ? NULL
+               : "has a count or an index that no such world can hold; restore one that dn_world_save wrote";
 }
 
 dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_error *error)
 {
     if (!world || !buffer)
         return dn_error_set(error, DN_INVALID_INPUT, "dn_world_restore needs a world and a buffer");
-    header head;
+    dn_state_header head;
     const char *fault = fault_of(world, buffer, size, &head);
     if (fault)
         return dn_error_set(error, DN_INVALID_INPUT, "the saved state %s", fault);

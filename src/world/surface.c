@@ -34,7 +34,8 @@ static void draw_polytope(drawing *d, const dn_convex *piece)
     size_t first = d->info.vertex_count;
     for (int i = 0; i < piece->vertex_count; i++)
         add_vertex(d, piece->vertices[i]);
-    for (const dn_convex_face *face = piece->faces; face < piece->faces + piece->face_count; face++) {
+    for (int i = 0; i < piece->face_count; i++) {
+        const dn_convex_face *face = &piece->faces[i];
         const int *corners = piece->corners + face->first;
         for (int k = 2; k < face->count; k++)
             add_triangle(d, first + (size_t)corners[0], first + (size_t)corners[k - 1],

@@ -10,7 +10,8 @@
 
 enum {
     DN_MOST_OBJECTS = 2000,
-    DN_MOST_SLIDERS = 4
+    DN_MOST_SLIDERS = 4,
+    DN_KEYS_PER_OBJECT = 8 /* of the surfaces that a cup can be on */
 };
 
 /* These three are parts of a saved state, and hold doubles only. */
