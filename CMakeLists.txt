@@ -5,6 +5,7 @@ project(Dunnage VERSION 0.1.0 LANGUAGES C
 option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp, cminpack, Jansson, stb and zlib" ON)
 option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
 option(DUNNAGE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DUNNAGE_FUZZ "Build the fuzzers, which need the tools, the sanitizers and Clang's libFuzzer" OFF)
 option(DUNNAGE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -37,6 +38,10 @@ if(DUNNAGE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(DUNNAGE_FUZZ)
+    # The fuzzer is guided by the code that reads and checks. Counting in the numerics would only slow it down.
+    add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/fuzz/unguided.txt)
 endif()
 
 # Compiles folders of src/ once, into a shared library and into NAME-static. The command and the
@@ -94,6 +99,9 @@ else()
     include(cmake/Install.cmake)
 endif()
 
+if(DUNNAGE_TESTS OR DUNNAGE_FUZZ)
+    add_subdirectory(fuzz)
+endif()
 if(DUNNAGE_TESTS)
     enable_testing()
     add_subdirectory(tests/c)

@@ -4,9 +4,9 @@ PYTHON ?= python3
 MAKEFLAGS += --no-print-directory
 export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
-C_FILES = $(shell find include src tests examples -name '*.[ch]')
+C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
 
-.PHONY: all demo test wheel lint lint-quick lint-tidy format record bench clean
+.PHONY: all demo test wheel lint lint-quick lint-tidy format record fuzz bench clean
 .PHONY: test-packages wheel-packages
 .NOTPARALLEL:
 
@@ -57,12 +57,20 @@ record: all .venv/installed
 	PYTHONPATH=python .venv/bin/python tests/python/interface.py $(ARGS)
 	PYTHONPATH=python .venv/bin/python tests/python/released_files.py
 
+# make fuzz TARGETS="obj scene" FUZZ_SECONDS=60 runs only those, for that long each.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@scripts/setup.sh fuzz
+	@cmake --preset fuzz --log-level=WARNING >/dev/null
+	@cmake --build --preset fuzz --parallel $(JOBS)
+	@fuzz/run.sh $(FUZZ_SECONDS) $(TARGETS)
+
 # make bench ARGS="..." passes arguments on to bench/run.py.
 bench: all .venv-bench/installed
 	.venv-bench/bin/python bench/run.py $(ARGS)
 
 clean:
-	rm -rf build build-sanitize build-lint build-wheel dist
+	rm -rf build build-sanitize build-lint build-fuzz build-wheel dist
 
 test-packages wheel-packages:
 	@scripts/setup.sh $(@:-packages=)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a step needs, if any are missing.
-#     scripts/setup.sh build|wheel|test|lint
+#     scripts/setup.sh build|wheel|test|lint|fuzz
 set -eu
 
 packages="build-essential cmake pkg-config libassimp-dev libcminpack-dev libjansson-dev libstb-dev zlib1g-dev"
@@ -26,8 +26,13 @@ lint)
     modules=""
     programs="clang-tidy"
     ;;
+fuzz)
+    packages="$packages clang libclang-rt-dev llvm"
+    needs="$needs; for the fuzzers Clang with libFuzzer"
+    programs="$programs clang"
+    ;;
 *)
-    echo "usage: $0 build|wheel|test|lint" >&2
+    echo "usage: $0 build|wheel|test|lint|fuzz" >&2
     exit 2
     ;;
 esac

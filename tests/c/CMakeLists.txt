@@ -17,6 +17,7 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+target_link_libraries(test_fuzz PRIVATE fuzz-targets)
 if(TARGET test_hull)
     target_link_libraries(test_hull PRIVATE ${QHULL_LIBRARY})
 endif()
