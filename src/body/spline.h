@@ -22,10 +22,17 @@ typedef struct dn_spline {
     int count;
 } dn_spline;
 
+/* For a pose that a world gave, whose quaternion has length 1 already. */
+static inline dn_placement dn_placement_of_unit_pose(const dn_pose *pose)
+{
+    return (dn_placement){v3_load(pose->position), {pose->orientation[0], v3_load(pose->orientation + 1)}};
+}
+
 static inline dn_placement dn_placement_of_pose(const dn_pose *pose)
 {
-    return (dn_placement){v3_load(pose->position),
-                          q_unit((quat){pose->orientation[0], v3_load(pose->orientation + 1)})};
+    dn_placement place = dn_placement_of_unit_pose(pose);
+    place.turn = q_unit(place.turn);
+    return place;
 }
 
 /* `name` is the samples' in a failure's message. */

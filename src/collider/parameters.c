@@ -49,11 +49,6 @@ dn_table dn_collide_table(void)
     return DN_TABLE(collide_rows);
 }
 
-dn_table dn_zone_table(void)
-{
-    return DN_TABLE(zone_rows);
-}
-
 void dn_collide_def_init(dn_collide_def *def, size_t size)
 {
     dn_collide_def defaults = {.size = sizeof defaults};
@@ -64,7 +59,7 @@ void dn_collide_def_init(dn_collide_def *def, size_t size)
 void dn_zone_def_init(dn_zone_def *def, size_t size)
 {
     dn_zone_def defaults = {.size = sizeof defaults};
-    dn_table_set_defaults(dn_zone_table(), &defaults);
+    dn_table_set_defaults(DN_TABLE(zone_rows), &defaults);
     dn_table_set_defaults(DN_TABLE(box_rows), &defaults);
     dn_sized_init(def, size, &defaults);
 }
@@ -99,7 +94,7 @@ static dn_status validate_zone(const dn_zone_def *given, size_t index, dn_error 
     dn_sized_copy(&zone, given);
     char prefix[40];
     snprintf(prefix, sizeof prefix, "zones[%zu].", index);
-    dn_status status = dn_table_validate(dn_zone_table(), &zone, prefix, error);
+    dn_status status = dn_table_validate(DN_TABLE(zone_rows), &zone, prefix, error);
     return status != DN_OK ? status : validate_zone_shape(&zone, prefix, error);
 }
 

@@ -7,9 +7,6 @@
 
 dn_table dn_collide_table(void);
 
-/* The tolerances of a dn_zone_def, whatever its kind. */
-dn_table dn_zone_table(void);
-
 /* `def` has our own size; its zones may be older. Triangle indices are left to whoever has the mesh. */
 dn_status dn_collide_def_validate(const dn_collide_def *def, dn_error *error);
 

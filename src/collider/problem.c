@@ -1,8 +1,7 @@
 #include "collider/problem.h"
 
+#include "base/sort.h"
 #include "collider/tiling.h"
-
-#include <stdlib.h>
 
 enum {
     PATCHES_PER_TASK = 32,
@@ -81,12 +80,6 @@ static uint32_t morton_code(vec3 point)
     return code;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Neighbours in one group of lanes are culled together. */
 static void sort_balls(dn_context *context, dn_balls *balls)
 {
@@ -95,7 +88,7 @@ static void sort_balls(dn_context *context, dn_balls *balls)
     dn_ball *unsorted = dn_duplicate(context, balls->all.items, (size_t)count, sizeof *unsorted);
     for (int i = 0; i < count; i++)
         keys[i] = (uint64_t)morton_code(unsorted[i].centre) << 32 | (uint32_t)i;
-    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
+    dn_sort_keys(keys, (size_t)count);
     for (int i = 0; i < count; i++)
         balls->all.items[i] = unsorted[(uint32_t)keys[i]];
     dn_balls_set_tightness(balls, balls->tightness);

@@ -1,13 +1,11 @@
 /* An incremental convex hull on exact predicates (Barber, Dobkin and Huhdanpaa 1996).
  *
- * Points are snapped to a lattice of 2^-36, and must lie within DN_HULL_RANGE of the origin. There
+ * Points are snapped to a lattice of 2^-36, and must lie within 16 of the origin. There
  * 128-bit integers decide every orientation, so no input can fold the surface. */
 #ifndef DN_GEOMETRY_HULL_H
 #define DN_GEOMETRY_HULL_H
 
 #include "geometry/packed.h"
-
-#define DN_HULL_RANGE 16.0
 
 typedef struct dn_hull_face {
     int vertex[3];    /* counter-clockwise from outside */

@@ -1,18 +1,12 @@
 /* Sides are counted into one bucket for each lower vertex, and sorted there by their higher one. */
 #include "geometry/mesh_edges.h"
 
-#include <stdlib.h>
-
-static int compare_keys(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
+#include "base/sort.h"
 
 static void sort_keys(uint64_t *keys, size_t count)
 {
     if (count > 32) {
-        qsort(keys, count, sizeof *keys, compare_keys);
+        dn_sort_keys(keys, count);
         return;
     }
     for (size_t i = 1; i < count; i++) {

@@ -1,5 +1,7 @@
 #include "io/log_cell.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 enum {
@@ -31,9 +33,7 @@ bool dn_word_among(dn_word word, const char *names)
 {
     while (*names) {
         size_t length = strcspn(names, " "), same = 0;
-        while (length == word.length && same < length &&
-               word.text[same] + (word.text[same] >= 'A' && word.text[same] <= 'Z') * ('a' - 'A') ==
-                   names[same])
+        while (length == word.length && same < length && dn_lower_case(word.text[same]) == names[same])
             same++;
         if (same == length)
             return true;

@@ -1,4 +1,5 @@
 /* Puts a log's rows in order of time, one row to a moment. */
+#include "base/sort.h"
 #include "io/log_columns.h"
 
 #include <stdlib.h>
@@ -8,15 +9,9 @@
 #define SHORTEST_GAP 0.1       /* s */
 #define STEPS_IN_A_GAP 10
 
-static int compare_values(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 double dn_median(double *values, int count)
 {
-    qsort(values, (size_t)count, sizeof *values, compare_values);
+    dn_sort_numbers(values, (size_t)count);
     return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
 }
 
@@ -70,7 +65,7 @@ typedef struct moment {
 static int compare_moments(const void *a, const void *b)
 {
     const moment *first = a, *second = b;
-    return first->time != second->time ? compare_values(&first->time, &second->time)
+    return first->time != second->time ? (first->time > second->time) - (first->time < second->time)
                                        : first->row - second->row;
 }
 

@@ -1,5 +1,6 @@
 #include "io/names.h"
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 #include "io/writer.h"
 
@@ -46,23 +47,13 @@ char *dn_name_as_label(dn_context *context, const char *name)
     return dn_writer_text(&out);
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static int lower_case(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 char *dn_name_as_identifier(dn_context *context, const char *name, const char *fallback)
 {
     dn_writer out = dn_writer_in_memory(context);
     bool after_gap = false;
     for (const char *c = name; *c && out.length < LONGEST_IDENTIFIER; c++) {
-        bool kept = is_digit(*c) || (lower_case(*c) >= 'a' && lower_case(*c) <= 'z');
-        if (kept && (out.length == 0 ? is_digit(*c) : after_gap))
+        bool kept = dn_is_digit(*c) || (dn_lower_case(*c) >= 'a' && dn_lower_case(*c) <= 'z');
+        if (kept && (out.length == 0 ? dn_is_digit(*c) : after_gap))
             dn_put(&out, "_");
         if (kept)
             dn_put_bytes(&out, c, 1);
@@ -122,7 +113,7 @@ static size_t edit_distance(const char *word, const char *known)
         for (size_t j = 0; j <= known_length; j++) {
             size_t best = i + j;
             if (i > 0 && j > 0) {
-                best = above[j - 1] + (lower_case(word[i - 1]) != lower_case(known[j - 1]));
+                best = above[j - 1] + (dn_lower_case(word[i - 1]) != dn_lower_case(known[j - 1]));
                 best = above[j] + 1 < best ? above[j] + 1 : best;
                 best = row[j - 1] + 1 < best ? row[j - 1] + 1 : best;
             }

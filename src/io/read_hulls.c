@@ -1,5 +1,6 @@
 /* dn_collider_read: the points of each hull in another tool's file or folder. */
 #include "base/sized.h"
+#include "base/sort.h"
 #include "io/read_text.h"
 
 #include <dirent.h>
@@ -61,12 +62,6 @@ static void add_objects(dn_reader *reader, hulls_call *call, bool as_one_hull)
     dn_release(reader->context, last_users);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Shells tell apart hulls that touch, where shared vertices would not. */
 static void add_pieces(dn_reader *reader, hulls_call *call)
 {
@@ -81,7 +76,7 @@ static void add_pieces(dn_reader *reader, hulls_call *call)
     for (uint32_t side = 0; side < count; side++)
         keys[side] =
             (uint64_t)mesh->shells[mesh->triangle_shells[side / 3]].body << 32 | dn_side_start(mesh, side);
-    qsort(keys, count, sizeof *keys, compare_keys);
+    dn_sort_keys(keys, count);
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || keys[i] != keys[i - 1])
             add_point(reader, call, mesh->vertices[(uint32_t)keys[i]]);

@@ -116,15 +116,10 @@ dn_word dn_scan_rest_of_line(dn_scanner *scanner)
     return rest;
 }
 
-static char lower_case(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 bool dn_word_is(dn_word word, const char *name)
 {
     for (size_t i = 0; i < word.length; i++)
-        if (!name[i] || lower_case(word.text[i]) != name[i])
+        if (!name[i] || dn_lower_case(word.text[i]) != name[i])
             return false;
     return name[word.length] == 0;
 }
@@ -144,7 +139,7 @@ static double scale_digits(char *digits, int count, uint64_t mantissa, long expo
 
 static const char *parse_exponent(const char *at, long *exponent)
 {
-    if (lower_case(*at) != 'e' && lower_case(*at) != 'd') /* Fortran writes D */
+    if (dn_lower_case(*at) != 'e' && dn_lower_case(*at) != 'd') /* Fortran writes D */
         return at;
     const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
     if (!dn_is_digit(*digit))

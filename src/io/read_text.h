@@ -2,6 +2,7 @@
 #ifndef DN_IO_READ_TEXT_H
 #define DN_IO_READ_TEXT_H
 
+#include "base/ascii.h"
 #include "io/read.h"
 
 typedef struct dn_scanner {
@@ -43,11 +44,6 @@ double dn_scan_number(dn_scanner *scanner, const char *what);
 
 /* Reads a number with either decimal mark. Returns its end, or NULL. Fills `mark` if it has one. */
 const char *dn_parse_number(const char *text, double *value, char *mark);
-
-static inline bool dn_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static inline bool dn_is_finite_point(vec3 p)
 {

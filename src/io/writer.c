@@ -79,7 +79,7 @@ void dn_put_count(dn_writer *writer, size_t value)
     dn_put_bytes(writer, digits + first, sizeof digits - first);
 }
 
-void dn_put_format_list(dn_writer *writer, const char *format, va_list arguments)
+static void put_format_list(dn_writer *writer, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
@@ -95,7 +95,7 @@ void dn_put_format(dn_writer *writer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    dn_put_format_list(writer, format, arguments);
+    put_format_list(writer, format, arguments);
     va_end(arguments);
 }
 

@@ -32,7 +32,6 @@ void dn_put_reals(dn_writer *writer, const double *values, int count, const char
 
 /* Floating-point conversions follow the locale, so files must not use them. */
 void dn_put_format(dn_writer *writer, const char *format, ...) DN_PRINTF(2);
-void dn_put_format_list(dn_writer *writer, const char *format, va_list arguments);
 
 /* As "%.*g" with 1 to 17 digits. Returns the length; the text is not terminated. */
 size_t dn_format_real(char text[DN_REAL_TEXT_SIZE], double value, int digits);

@@ -28,6 +28,14 @@ const dn_dense_kernels *dn_dense_plain(void);
 const dn_dense_kernels *dn_dense_avx2(void); /* NULL in a build for another processor */
 const dn_dense_kernels *dn_dense_best(void);
 
+static inline double dn_dot(const double *a, const double *b, int count)
+{
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
 /* Diagonalises a symmetric matrix in place, by Jacobi's rotations. Row i of `vectors` belongs to its i-th
  * diagonal entry. */
 void dn_symmetric_eigen(double *matrix, int count, double *vectors);

@@ -226,8 +226,6 @@ static void lay_out(planning *p, int index, int stack, int *rows)
     p->tops[stack] += (size_t)front->update_stride * (size_t)(front->rows - front->pivots);
     p->peaks[stack] = p->tops[stack] > p->peaks[stack] ? p->tops[stack] : p->peaks[stack];
     p->tops[!stack] = children_start;
-    for (int k = 0; k < front->pivots; k++)
-        p->matrix.flops += (double)(front->rows - k) * (front->rows - k);
 }
 
 static void list_neighbours(planning *p, int count, const dn_links *links)

@@ -48,7 +48,6 @@ typedef struct dn_sparse {
     double *pivots; /* for each rank, the inverse of its diagonal block's factor */
     dn_factor_tile *tiles;
     size_t tile_count;
-    double flops; /* of one factorisation */
 } dn_sparse;
 
 /* A block of the matrix, which may be kept as its transpose. */

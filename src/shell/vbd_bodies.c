@@ -11,14 +11,6 @@ enum {
     MOST_STEPS = 8
 };
 
-static double dot(const double *a, const double *b, int count)
-{
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 static void spread(const dn_films *films, const double *unknowns)
 {
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
@@ -88,7 +80,7 @@ void dn_vbd_move_obstacles(const dn_vbd *vbd)
     for (int step = 0; step < MOST_STEPS && now > SETTLED * first; step++) {
         precondition(films, residual, now / before, direction);
         multiply(vbd, direction, image);
-        double length = now / dot(direction, image, count);
+        double length = now / dn_dot(direction, image, count);
         for (int i = 0; i < count; i++)
             move[i] += length * direction[i], residual[i] -= length * image[i];
         before = now, now = precondition(films, residual, 0, NULL);

@@ -1,9 +1,8 @@
 /* Chooses the directions, and sends a probe along each on each path. */
+#include "base/sort.h"
 #include "math/random.h"
 #include "study/envelope_parts.h"
 #include "study/letting_go.h"
-
-#include <stdlib.h>
 
 enum {
     DEFAULT_DIRECTIONS = 24,
@@ -83,16 +82,6 @@ dn_wrench6 dn_random_direction(uint64_t *state)
         if (length > 0.1 && length <= 1)
             return dn_wrench_scale(point, 1 / length);
     }
-}
-
-static int compare_values(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-void dn_sort_rising(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare_values);
 }
 
 static dn_wrench6 with_torque_times(dn_wrench6 wrench, double factor)
@@ -303,7 +292,7 @@ int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares
         if (dn_is_failure(points[path].outcome) && dn_is_failure(ramp->outcome) && ramp->load > 0)
             shares[count++] = points[path].load / ramp->load;
     }
-    dn_sort_rising(shares, count);
+    dn_sort_numbers(shares, (size_t)count);
     return count;
 }
 

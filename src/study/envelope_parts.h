@@ -2,6 +2,7 @@
 #ifndef DN_STUDY_ENVELOPE_PARTS_H
 #define DN_STUDY_ENVELOPE_PARTS_H
 
+#include "body/spline.h"
 #include "study/envelope.h"
 
 /* The objects of a rig's world. */
@@ -40,12 +41,6 @@ dn_world *dn_rig_restart(dn_context *context, const dn_rig *rig);
 /* One step under a wrench. Returns the carton as it was before. */
 dn_object_state dn_rig_step(dn_world *world, dn_wrench6 wrench);
 
-static inline dn_placement dn_placement_of(const dn_object_state *object)
-{
-    const dn_pose *pose = &object->pose;
-    return (dn_placement){v3_load(pose->position), {pose->orientation[0], v3_load(pose->orientation + 1)}};
-}
-
 /* envelope_probe.c. A direction is a wrench of a load of 1 N. */
 dn_boundary_point dn_probe_ramp(dn_context *context, const dn_rig *rig, dn_wrench6 direction);
 
@@ -65,6 +60,5 @@ void dn_fit_polytope(dn_context *context, const dn_rig *rig, const dn_rig *rough
 
 /* envelope.c */
 dn_wrench6 dn_random_direction(uint64_t *state); /* of length 1, evenly over the sphere */
-void dn_sort_rising(double *values, int count);
 
 #endif

@@ -6,6 +6,7 @@
  *
  * Points here have their torque about the centre of the cups, and each axis in units of its reach, so that an
  * off-centre or a narrow grasp is as round as any other. */
+#include "base/sort.h"
 #include "math/random.h"
 #include "study/envelope_parts.h"
 #include "study/envelope_vertices.h"
@@ -292,7 +293,7 @@ static void compare_with_rays(dn_context *context, dn_envelope_map *map)
                 kept[count++] = room;
         }
     }
-    dn_sort_rising(kept, count);
+    dn_sort_numbers(kept, (size_t)count);
     polytope->least_kept = count > 0 ? kept[0] : NAN;
     polytope->median_kept = count > 0 ? kept[count / 2] : NAN;
 }

@@ -68,7 +68,8 @@ static bool find_pair(const dn_world *world, const dn_world_def *scene, const dn
 static void note_places(const dn_world *world, int tool, int carton, vec3 gravity, dn_settled_grasp *grasp)
 {
     dn_object_state objects[] = {object_of(world, tool), object_of(world, carton)};
-    dn_placement frame = dn_placement_of(&objects[0]), place = dn_placement_of(&objects[1]);
+    dn_placement frame = dn_placement_of_unit_pose(&objects[0].pose),
+                 place = dn_placement_of_unit_pose(&objects[1].pose);
     quat back = q_inverse(frame.turn);
     grasp->gripper = objects[0].name, grasp->carton = objects[1].name;
     grasp->time = dn_world_time(world);
@@ -230,7 +231,7 @@ dn_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_wo
     dn_world *world = dn_rig_restart(context, &rig);
     settle(context, &rig, world);
     dn_object_state carton = object_of(world, DN_RIG_CARTON);
-    rig.grasp.place = rig.rest = dn_placement_of(&carton);
+    rig.grasp.place = rig.rest = dn_placement_of_unit_pose(&carton.pose);
     rig.grasp.mass = carton.mass;
     rig.grasp.centre_of_mass = v3_load(carton.centre_of_mass);
     vec3 weight = v3_scale(v3_load(grasp->weight.at), carton.mass);

@@ -1,4 +1,5 @@
 /* How well the logs settle each unknown. All is in coordinates, until the estimates are written. */
+#include "math/dense.h"
 #include "study/fit.h"
 
 #define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
@@ -30,14 +31,6 @@ typedef struct analysis {
 static const double *column(const analysis *self, const double *slopes, int unknown)
 {
     return slopes + (size_t)unknown * (size_t)self->fit->misfit.row_count;
-}
-
-static double dot(const double *a, const double *b, int count)
-{
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
 }
 
 static double width(dn_range span)
@@ -135,7 +128,7 @@ static dn_point response(const analysis *self, const dn_point *pull)
 {
     dn_point move = {0};
     for (int k = 0; k < self->count; k++) {
-        double along = dot(self->axes.at[k], pull->at, self->count) * reciprocal(self->curvatures[k]);
+        double along = dn_dot(self->axes.at[k], pull->at, self->count) * reciprocal(self->curvatures[k]);
         for (int i = 0; i < self->count; i++)
             move.at[i] -= dn_clamp(along, -WIDEST, WIDEST) * self->axes.at[k][i];
     }
@@ -157,7 +150,7 @@ static int add_block_variances(const analysis *self, int log, dn_point *variance
     }
     for (int block = 0; block <= outcome_block; block++) {
         dn_point move = response(self, &pulls[block]);
-        used += dot(move.at, move.at, self->count) > 0;
+        used += dn_dot(move.at, move.at, self->count) > 0;
         for (int k = 0; k < self->count; k++)
             variances->at[k] += move.at[k] * move.at[k];
     }
@@ -179,15 +172,15 @@ static dn_point model_error(analysis *self)
         fit->work[row] = isnan(fit->work[row]) ? 0 : fit->work[row];
     dn_point pull = {0};
     for (int i = 0; i < self->count; i++)
-        pull.at[i] = dot(column(self, self->slopes, i), fit->work, self->data_rows);
+        pull.at[i] = dn_dot(column(self, self->slopes, i), fit->work, self->data_rows);
     dn_point shift = response(self, &pull);
     for (int row = 0; row < self->data_rows; row++) {
         fit->work[row] += fit->residuals[row];
         for (int i = 0; i < self->count; i++)
             fit->work[row] += column(self, self->slopes, i)[row] * shift.at[i];
     }
-    fit->is_corrected = dot(fit->work, fit->work, self->data_rows) + NORMAL_95 * NORMAL_95 <
-                        dot(fit->residuals, fit->residuals, self->data_rows);
+    fit->is_corrected = dn_dot(fit->work, fit->work, self->data_rows) + NORMAL_95 * NORMAL_95 <
+                        dn_dot(fit->residuals, fit->residuals, self->data_rows);
     return shift;
 }
 

@@ -1,8 +1,7 @@
 #include "study/signal.h"
 
+#include "base/sort.h"
 #include "base/text.h"
-
-#include <stdlib.h>
 
 /* No kind is taken to be smaller than this, so that a log of nothing but noise is not fitted closely. */
 static const double least_scales[DN_SIGNAL_KINDS] = {1, 0.05, 1000, 1000, 0.02, 0.2};
@@ -31,18 +30,13 @@ vec3 dn_turn_since(quat tool, quat carton, quat start)
     return q_difference(q_times(tool, start), carton);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double dn_robust_deviation(double *values, int count)
 {
     if (count == 0)
         return 0;
     for (int i = 0; i < count; i++)
         values[i] = fabs(values[i]);
-    qsort(values, (size_t)count, sizeof *values, by_value);
+    dn_sort_numbers(values, (size_t)count);
     return 1.4826 * values[count / 2];
 }
 

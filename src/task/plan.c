@@ -54,14 +54,6 @@ dn_region dn_plan_box_region(vec3 centre, vec3 size, const mat3 *axes)
     return region;
 }
 
-dn_region dn_plan_sphere_region(vec3 centre, double diameter)
-{
-    dn_region region = {.kind = DN_REGION_SPHERE};
-    state(dn_region_table(region.kind), &region.shape, "centre", centre.at);
-    state(dn_region_table(region.kind), &region.shape, "diameter", v3(diameter, 0, 0).at);
-    return region;
-}
-
 dn_task_shape dn_plan_sphere(double diameter)
 {
     dn_task_shape shape = {.kind = DN_TASK_SHAPE_SPHERE};

@@ -22,7 +22,6 @@ void dn_plan_set_vector(dn_interaction *interaction, const char *name, vec3 valu
 
 dn_region dn_plan_part_region(const char *pattern);
 dn_region dn_plan_box_region(vec3 centre, vec3 size, const mat3 *axes);
-dn_region dn_plan_sphere_region(vec3 centre, double diameter);
 
 dn_task_shape dn_plan_sphere(double diameter);
 dn_task_shape dn_plan_box(vec3 size, const mat3 *axes);

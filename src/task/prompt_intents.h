@@ -17,8 +17,7 @@ typedef enum dn_intent_kind {
     DN_INTENT_SUPPORT, /* something is put on it */
     DN_INTENT_MOVE,    /* only its outline meets anything */
     DN_INTENT_TOUCH,   /* with no part: anywhere */
-    DN_INTENT_AVOID,
-    DN_INTENT_KINDS
+    DN_INTENT_AVOID
 } dn_intent_kind;
 
 typedef struct dn_intent {

@@ -1,5 +1,7 @@
 #include "task/prompt_words.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 enum {
@@ -7,11 +9,6 @@ enum {
 };
 
 #define INCH 0.0254
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_upper(char c)
 {
@@ -61,7 +58,7 @@ static bool skip_listed(const char **at, const char *list)
     for (size_t length; *list; list += length + (list[length] == ' ')) {
         length = strcspn(list, " ");
         if (strncmp(*at, list, length) == 0 &&
-            (!is_letter((*at)[length]) || ((*at)[length] == 'x' && is_digit((*at)[length + 1])))) {
+            (!is_letter((*at)[length]) || ((*at)[length] == 'x' && dn_is_digit((*at)[length + 1])))) {
             *at += length;
             return true;
         }
@@ -74,10 +71,10 @@ static double read_decimal(const char **cursor)
 {
     const char *at = *cursor;
     double value = 0, scale = 1;
-    for (; is_digit(*at) || (*at == ',' && value > 0 && strspn(at + 1, "0123456789") == 3); at++)
+    for (; dn_is_digit(*at) || (*at == ',' && value > 0 && strspn(at + 1, "0123456789") == 3); at++)
         value = *at == ',' ? value : 10 * value + (*at - '0');
-    if ((*at == '.' || *at == ',') && is_digit(at[1]))
-        for (at++; is_digit(*at); at++)
+    if ((*at == '.' || *at == ',') && dn_is_digit(at[1]))
+        for (at++; dn_is_digit(*at); at++)
             value += (*at - '0') * (scale /= 10);
     *cursor = at;
     return value;
@@ -98,13 +95,13 @@ static bool read_number(const char **at, double *value)
         *value = is_quarters ? (i + 1) / 4.0 : i + 1;
         return true;
     }
-    if (!is_digit(**at) && !(**at == '.' && is_digit((*at)[1])))
+    if (!dn_is_digit(**at) && !(**at == '.' && dn_is_digit((*at)[1])))
         return false;
     *value = read_decimal(at);
     const char *next = skip_gap(*at);
-    bool is_mixed = is_digit(*next);
+    bool is_mixed = dn_is_digit(*next);
     double above = is_mixed ? read_decimal(&next) : *value;
-    if (*next == '/' && is_digit(next[1])) {
+    if (*next == '/' && dn_is_digit(next[1])) {
         next++;
         *value = (is_mixed ? *value : 0) + above / read_decimal(&next);
         *at = next;
@@ -143,7 +140,7 @@ static double read_unit(const char **cursor)
 static bool read_size(const char **cursor, dn_word *word)
 {
     const char *at = *cursor, *end = NULL;
-    bool is_thread = at[0] == 'm' && is_digit(at[1]);
+    bool is_thread = at[0] == 'm' && dn_is_digit(at[1]);
     double values[3];
     int count = 0, known = 0;
     for (at += is_thread; count < 3 && read_number(&at, &values[count]);) {
@@ -174,7 +171,7 @@ static bool read_size(const char **cursor, dn_word *word)
 static const char *read_letters(dn_context *context, const char **cursor, dn_word *word)
 {
     const char *start = *cursor, *at = start;
-    while (is_letter(*at) || is_digit(*at) || (is_digit(*start) && *at == '.' && is_digit(at[1])))
+    while (is_letter(*at) || dn_is_digit(*at) || (dn_is_digit(*start) && *at == '.' && dn_is_digit(at[1])))
         at++;
     const char *text = dn_format(context, "%.*s", (int)(at - start), start);
     if (*at == '\'') {
@@ -220,7 +217,7 @@ dn_words dn_split_words(dn_context *context, const char *prompt)
         bool ends_sentence = *at == '.' && at > text && is_letter(at[-1]);
         if (!ends_sentence && read_size(&at, &word)) {
             word.text = "";
-        } else if (is_letter(*at) || is_digit(*at)) {
+        } else if (is_letter(*at) || dn_is_digit(*at)) {
             word.text = read_letters(context, &at, &word);
             if (word.text[strspn(word.text, "0123456789")] == '\0')
                 word.is.role = DN_WORD_A;

@@ -60,6 +60,14 @@ static bool matches(const char *pattern, const char *name)
     return *pattern == '\0';
 }
 
+static bool has_named_part(const dn_mesh *mesh, const char *name)
+{
+    for (int i = 0; i < mesh->part_count; i++)
+        if (strcmp(mesh->part_names[i], name) == 0)
+            return true;
+    return false;
+}
+
 static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, dn_subject *subject,
                                      const char *place)
 {
@@ -68,9 +76,9 @@ static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, d
     char names[500];
     size_t used = 0;
     for (int i = 0; i < mesh->part_count + found->count && used < sizeof names; i++) {
-        const char *name =
-            i < mesh->part_count ? mesh->part_names[i] : found->items[i - mesh->part_count].name;
-        if (*name)
+        bool is_found = i >= mesh->part_count;
+        const char *name = is_found ? found->items[i - mesh->part_count].name : mesh->part_names[i];
+        if (*name && !(is_found && has_named_part(mesh, name)))
             used += (size_t)snprintf(names + used, sizeof names - used, "%s\"%s\"", used ? ", " : "", name);
     }
     if (used == 0)

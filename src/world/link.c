@@ -50,7 +50,7 @@ static dn_status validate(const dn_world *world, dn_link *const *links, size_t i
 
 static dn_placement frame_after(const dn_link *link, double time)
 {
-    dn_placement now = dn_placement_of(&link->pose);
+    dn_placement now = dn_placement_of_pose(&link->pose);
     if (link->timing == DN_LINK_GOAL)
         return now;
     return (dn_placement){v3_step(now.position, v3_load(link->velocity), time),

@@ -147,11 +147,6 @@ bool dn_is_usable_pose(const dn_pose *pose)
            dn_are_within(pose->orientation, 4, 1e9) && !dn_are_within(pose->orientation, 4, 1e-9);
 }
 
-dn_placement dn_placement_of(const dn_pose *pose)
-{
-    return dn_placement_of_pose(pose);
-}
-
 dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_error *error)
 {
     const dn_object *moved = dn_object_at(world, object);
@@ -163,7 +158,7 @@ dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_err
                             "the pose for object %d is not usable; give a position within %g m, and a "
                             "quaternion that is not zero",
                             object, DN_FARTHEST_PLACE);
-    moved->memory->goal = dn_placement_of(pose);
+    moved->memory->goal = dn_placement_of_pose(pose);
     moved->memory->is_moved = 1;
     return DN_OK;
 }

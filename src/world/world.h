@@ -164,7 +164,6 @@ void dn_take_substeps(dn_world *world, int first, int count);
 /* step.c: what callers give. */
 bool dn_are_within(const double *values, int count, double most);
 bool dn_is_usable_pose(const dn_pose *pose);
-dn_placement dn_placement_of(const dn_pose *pose);
 
 /* film_create.c: the first is before the state is laid out, and the second after. `starts` are the solids'
  * places. */

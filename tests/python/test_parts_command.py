@@ -70,3 +70,8 @@ def test_a_rerun_gives_the_same_bytes_and_replaces_only_its_own_files(folder, tm
     before = snapshot(tmp_path)
     assert "top.png is in the way" in refusal("parts", MUG, "-o", tmp_path)
     assert snapshot(tmp_path) == before
+
+
+def test_a_part_that_is_both_named_and_found_is_offered_once(tmp_path):
+    task = write_task(tmp_path, interactions=[{"kind": "grasp", "region": {"part": "spout"}}])
+    assert refusal("collide", MUG, "-o", tmp_path / "out", "--task", task).count('"handle"') == 1
