@@ -6,7 +6,7 @@ export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
 
-.PHONY: all demo test wheel lint lint-quick lint-tidy format record fuzz bench clean
+.PHONY: all demo test wheel lint lint-quick lint-tidy format docs record fuzz bench clean
 .PHONY: test-packages wheel-packages
 .NOTPARALLEL:
 
@@ -64,6 +64,12 @@ fuzz:
 	@cmake --preset fuzz --log-level=WARNING >/dev/null
 	@cmake --build --preset fuzz --parallel $(JOBS)
 	@fuzz/run.sh $(FUZZ_SECONDS) $(TARGETS)
+
+# The tables of docs/scenes.md.
+docs: | test-packages
+	@cmake --preset test --log-level=WARNING >/dev/null
+	@cmake --build --preset test --parallel $(JOBS) --target test_scene_page
+	build/tests/c/test_scene_page --write
 
 # make bench ARGS="..." passes arguments on to bench/run.py.
 bench: all .venv-bench/installed

@@ -20,7 +20,8 @@ cells    the time of one Newton iteration of a film, at ten times the vertices
 labels   the roller law against Hertz, and peels against Kendall, for both film solvers
 solvers  time, depth, stretch and force error of the films' two solvers, and vbd with its limits off
 
-The first argument is a folder of meshes, which `carton` and those after it do without.
+With no names, all are run. The first argument may be a folder of meshes, for `speed`, `threads`, `pile`
+and the prompts of `tasks`; without one they take the four of tests/data/tasks.
 If the folder has a COACD.tsv, its columns file, units and excess_percent give each mesh's unit and
 CoACD's error. Otherwise `dunnage check` measures that error. CoACD takes minutes, so its hulls are
 kept in the output folder: `speed` and `tasks` always run it afresh, and the others reuse them.
@@ -72,7 +73,6 @@ BENCHMARKS = {
     "labels": labels.measure,
     "solvers": solvers.measure,
 }
-WITHOUT_CORPUS = set(BENCHMARKS) - {"speed", "threads", "pile", "scale", "tasks", "whisks"}
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
@@ -90,8 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("corpus", help="a folder of meshes, or the first benchmark if none needs one")
-    parser.add_argument("benchmarks", nargs="*", help="which to run (default: all)")
+    parser.add_argument("benchmarks", nargs="*", metavar="[MESHES] NAME", help="which to run (default: all)")
     parser.add_argument("--dunnage", type=Path, default=BUILD / "dunnage", help="the command to measure")
     parser.add_argument("--output", type=Path, default=BUILD / "bench", help="for hulls and results")
     parser.add_argument(
@@ -99,25 +98,23 @@ def main() -> None:
     )
     parser.add_argument("--repeats", type=int, default=3, help="runs of each engine to take the median of")
     args = parser.parse_intermixed_args()
-    corpus = None if args.corpus in BENCHMARKS and not Path(args.corpus).is_dir() else Path(args.corpus)
-    if corpus is None:
-        args.benchmarks.insert(0, args.corpus)
+    has_corpus = bool(args.benchmarks) and args.benchmarks[0] not in BENCHMARKS
+    corpus = Path(args.benchmarks.pop(0)) if has_corpus else tasks.TASKS
+    if not corpus.is_dir():
+        parser.error(f"{corpus} is no folder and no benchmark; choose from {', '.join(BENCHMARKS)}")
     if unknown := set(args.benchmarks) - set(BENCHMARKS):
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(BENCHMARKS)}")
     if not args.dunnage.is_file():
         parser.error(f"{args.dunnage} is missing; run make first")
     if args.repeats < 1:
         parser.error("--repeats must be 1 or more")
-    if corpus is None and (needy := set(args.benchmarks) - WITHOUT_CORPUS):
-        parser.error(f"give a folder of meshes first, for {', '.join(sorted(needy))}")
-    entries = read_corpus(corpus) if corpus and corpus.is_dir() else []
-    entries = [entry for entry in entries if not args.only or entry.path.name in args.only]
-    if corpus and (not entries or len(entries) < len(set(args.only))):
-        parser.error(f"{args.corpus} does not hold {', '.join(args.only) or 'any mesh'}")
+    entries = [entry for entry in read_corpus(corpus) if not args.only or entry.path.name in args.only]
+    if not entries or len(entries) < len(set(args.only)):
+        parser.error(f"{corpus} does not hold {', '.join(args.only) or 'any mesh'}")
 
     args.output.mkdir(parents=True, exist_ok=True)
     bench = Bench(args.dunnage.resolve(), args.output.resolve(), entries, args.repeats)
-    print(processor())
+    print(f"{processor()}; {len(entries)} meshes from {corpus}")
     for name in args.benchmarks or BENCHMARKS:
         print(f"\n## {name}\n", flush=True)
         table = BENCHMARKS[name](bench)

@@ -1,4 +1,7 @@
-/* docs/scenes.md has each parameter table as the library holds it. A failure prints the table to paste in. */
+/* Generates the tables of docs/scenes.md from the parameter tables. Each follows a line such as
+ * "<!-- make docs: carton -->". With --write it rewrites the page; without, it tests that nothing would
+ * change.
+ */
 #include "carton/parameters.h"
 #include "io/scene_file.h"
 #include "io/setting_text.h"
@@ -12,6 +15,17 @@
 #include <string.h>
 
 #include <cmocka.h>
+
+#define PAGE DN_TEST_DATA "/../../docs/scenes.md"
+#define MARKER "<!-- make docs: "
+
+typedef struct section {
+    const char *name;
+    dn_table tables[2];
+    int uses;
+} section;
+
+static char page[1 << 17], fresh[sizeof page];
 
 static void put_row(dn_writer *out, const dn_parameter *row)
 {
@@ -30,62 +44,103 @@ static void put_row(dn_writer *out, const dn_parameter *row)
                   row->meaning);
 }
 
-static void compare_tables(dn_context *context, void *argument)
+static void put_section(dn_writer *out, section *one)
 {
-    const char *page = argument;
-    dn_table keyframe = dn_keyframe_table();
-    const dn_table tables[] = {dn_scene_table(),
-                               dn_world_table(),
-                               dn_body_table(),
-                               dn_body_shape_table(DN_SHAPE_BOX),
-                               dn_body_shape_table(DN_SHAPE_CAPSULE),
-                               dn_carton_table(),
-                               dn_board_table(),
-                               dn_contents_table(),
-                               dn_gripper_table(),
-                               dn_cup_table(),
-                               dn_seal_table(),
-                               dn_air_table(),
-                               dn_film_table(),
-                               dn_film_material_table(),
-                               dn_film_air_table(),
-                               dn_pin_table(),
-                               dn_adhesive_table(),
-                               dn_chirp_table(),
-                               dn_trajectory_table(),
-                               dn_scene_trajectory_table(),
-                               dn_load_table()};
-    int missing = 0;
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
-        dn_writer rows = dn_writer_in_memory(context);
-        for (int row = 0; row < tables[i].count; row++)
-            put_row(&rows, &tables[i].rows[row]);
-        if (!strstr(page, dn_writer_text(&rows))) {
-            printf("docs/scenes.md lacks:\n%s", dn_writer_text(&rows));
-            missing++;
-        }
-    }
-    /* A keyframe's defaults are those of the one before, so only its keys are compared. */
-    for (int row = 0; row < keyframe.count; row++)
-        missing += !strstr(page, dn_format(context, "| `drive[].%s` |", keyframe.rows[row].name));
-    if (missing > 0)
-        dn_fail(context, DN_INVALID_INPUT, "the page is out of date");
+    dn_put(out, "| Key | Default | Range | Meaning |\n|---|---|---|---|\n");
+    for (int i = 0; i < 2; i++)
+        for (int row = 0; row < one->tables[i].count; row++)
+            put_row(out, &one->tables[i].rows[row]);
+    one->uses++;
 }
 
-static void the_page_agrees_with_the_tables(void **state)
+static const char *next_line(const char *line)
 {
-    (void)state;
-    static char page[1 << 17];
-    FILE *file = fopen(DN_TEST_DATA "/../../docs/scenes.md", "rb");
-    size_t length = file ? fread(page, 1, sizeof page - 1, file) : 0;
+    line += strcspn(line, "\n");
+    return *line ? line + 1 : line;
+}
+
+static void generate(dn_context *context, void *argument)
+{
+    (void)argument;
+    section sections[] = {
+        {"scene", .tables = {dn_scene_table(), dn_world_table()}},
+        {"body", .tables = {dn_body_table()}},
+        {"shape", .tables = {dn_body_shape_table(DN_SHAPE_BOX), dn_body_shape_table(DN_SHAPE_CAPSULE)}},
+        {"carton", .tables = {dn_carton_table()}},
+        {"board", .tables = {dn_board_table()}},
+        {"contents", .tables = {dn_contents_table()}},
+        {"gripper", .tables = {dn_gripper_table()}},
+        {"cup", .tables = {dn_cup_table()}},
+        {"seal", .tables = {dn_seal_table()}},
+        {"air", .tables = {dn_air_table()}},
+        {"film", .tables = {dn_film_table()}},
+        {"material", .tables = {dn_film_material_table()}},
+        {"film air", .tables = {dn_film_air_table()}},
+        {"pin", .tables = {dn_pin_table()}},
+        {"adhesive", .tables = {dn_adhesive_table()}},
+        {"chirp", .tables = {dn_chirp_table()}},
+        {"trajectory", .tables = {dn_trajectory_table(), dn_scene_trajectory_table()}},
+        {"load", .tables = {dn_load_table()}},
+    };
+    section *end = sections + sizeof sections / sizeof *sections;
+    dn_writer out = dn_writer_in_memory(context);
+    for (const char *line = page, *next; *line; line = next) {
+        next = next_line(line);
+        dn_put_bytes(&out, line, (size_t)(next - line));
+        if (strncmp(line, MARKER, strlen(MARKER)) != 0)
+            continue;
+        section *one = sections;
+        while (one < end &&
+               strncmp(line, dn_format(context, MARKER "%s -->\n", one->name), (size_t)(next - line)) != 0)
+            one++;
+        if (one == end)
+            dn_fail(context, DN_INVALID_INPUT, "no table is called for by %.*s", (int)(next - line), line);
+        put_section(&out, one);
+        while (*next == '|')
+            next = next_line(next);
+    }
+    for (const section *one = sections; one < end; one++)
+        if (one->uses != 1)
+            dn_fail(context, DN_INVALID_INPUT, "it needs one line \"" MARKER "%s -->\"", one->name);
+    if (snprintf(fresh, sizeof fresh, "%s", dn_writer_text(&out)) >= (int)sizeof fresh)
+        dn_fail(context, DN_LIMIT_EXCEEDED, "it is too long");
+}
+
+static bool read_and_generate(void)
+{
+    dn_error error = {.message = "it cannot be read whole"};
+    FILE *file = fopen(PAGE, "rb");
+    bool is_read = file && fread(page, 1, sizeof page - 1, file) > 0 && feof(file);
     if (file)
         fclose(file);
-    assert_true(length > 0);
-    assert_int_equal(dn_run(NULL, compare_tables, page, NULL), DN_OK);
+    if (is_read && dn_run(NULL, generate, NULL, &error) == DN_OK)
+        return true;
+    fprintf(stderr, "docs/scenes.md: %s\n", error.message);
+    return false;
 }
 
-int main(void)
+static bool write_page(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_page_agrees_with_the_tables)};
+    FILE *file = fopen(PAGE ".new", "wb");
+    bool is_written = file && fputs(fresh, file) >= 0;
+    if (file && fclose(file) == 0 && is_written && rename(PAGE ".new", PAGE) == 0)
+        return true;
+    perror("docs/scenes.md");
+    return false;
+}
+
+static void the_page_is_what_the_tables_give(void **state)
+{
+    (void)state;
+    assert_true(read_and_generate());
+    if (strcmp(page, fresh) != 0)
+        fail_msg("docs/scenes.md is stale; run \"make docs\"");
+}
+
+int main(int count, char **words)
+{
+    if (count == 2 && strcmp(words[1], "--write") == 0)
+        return read_and_generate() && write_page() ? 0 : 1;
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_page_is_what_the_tables_give)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

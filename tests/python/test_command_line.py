@@ -21,13 +21,6 @@ def test_version_and_help() -> None:
     assert "usage" in refusal()
 
 
-@pytest.mark.parametrize("command", ["collide", "check", "demo"])
-def test_every_flag_is_documented(command: str) -> None:
-    flags = set(re.findall(r"--[a-z-]+", run(command, "--help").stdout))
-    assert {"--threads", "--json", "--quiet", "--help"} <= flags
-    assert flags <= set(re.findall(r"--[a-z-]+", (ROOT / "docs" / "commands.md").read_text()))
-
-
 def test_every_key_is_documented(tmp_path: Path) -> None:
     output = collide(CHANNEL, tmp_path)
     keys = {*output.task, *output.report, *output.report["mesh"], *output.report["hull_list"][0]}

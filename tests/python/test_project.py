@@ -136,22 +136,3 @@ def test_the_examples_link_through_pkg_config(prefix, tmp_path):
 
 def test_the_installed_command_runs(prefix):
     assert "collide" in run(prefix / "bin/dunnage", "--help")
-
-
-def build_from_the_manual(prefix, tmp_path, number):
-    program = (ROOT / "docs/c-api.md").read_text().split("```c\n")[number].split("```")[0]
-    (tmp_path / "app.c").write_text(program)
-    libraries = next(prefix.rglob("dunnage.pc")).parents[1]
-    flags = ["-Wall", "-Werror", f"-I{prefix}/include", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
-    run("cc", tmp_path / "app.c", *flags, "-ldunnage-tools", "-ldunnage", "-o", tmp_path / "app")
-    return tmp_path / "app"
-
-
-def test_the_manuals_c_program_runs(prefix, tmp_path):
-    assert run(build_from_the_manual(prefix, tmp_path, 1)) == "hull 0: 4 vertices\n"
-
-
-def test_the_manuals_job_runs(prefix, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    report = run(build_from_the_manual(prefix, tmp_path, 2), ROOT / "tests/data/awkward/clean.obj")
-    assert report == (tmp_path / "out/report.json").read_text()

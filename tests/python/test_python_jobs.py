@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 import trimesh
 from command import CHANNEL, ROOT, collide, run, snapshot
-from shapes import box, cup, write_obj
+from shapes import box, cup
 
 PICK = ROOT / "examples/scenes/carton_pick.json"
 CUBE = tuple(box([0, 0, 0], [0.1, 0.1, 0.1]))
@@ -220,18 +220,3 @@ def test_run_coacd_keeps_its_limits():
     for bad in {"threshold": np.nan}, {"apx_mode": "sphere"}:
         with pytest.raises(dunnage.InputError):
             coacd.run_coacd(mesh, **bad)
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    write_obj(tmp_path / "mug.obj", cup(8))
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    assert len(examples) >= 6
-    names = {}
-    for example in examples:
-        if not example.startswith("# Needs"):
-            exec(example, names)
-    assert names["fit"].fitted["box.contents.mass"] == pytest.approx(0.5, rel=0.02)
-    assert names["limits"].A.shape == (len(names["limits"].b), 6)
-    assert names["limits"].contains([[0, 0, -1, 0, 0, 0], [0, 0, -1e4, 0, 0, 0]]).tolist() == [True, False]

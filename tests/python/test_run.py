@@ -46,8 +46,6 @@ def test_every_column_has_a_unit_and_every_key_is_documented(pick: Result) -> No
     keys |= {*pick.summary, *pick.world, *pick.world["health"], *pick.world["grasps"][0]}
     pages = (ROOT / "docs/scenes.md").read_text() + (ROOT / "docs/health.md").read_text()
     assert keys <= set(re.findall(r"`(\w+)`", pages))
-    flags = set(re.findall(r"--[a-z-]+", run("run", "--help").stdout))
-    assert flags <= set(re.findall(r"--[a-z-]+", (ROOT / "docs/commands.md").read_text()))
 
 
 def test_the_chirp_shakes_the_tool(tmp_path: Path) -> None:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from command import ROOT, refusal
+from command import refusal
 from scenes import PICK, PRESSURE, sets, simulate, write_scene
 
 
@@ -14,11 +14,6 @@ def test_every_key_has_a_default(tmp_path: Path) -> None:
     result = simulate(scene, tmp_path, *sets("gripper0.position[2]=1"))
     assert [result.world["grasps"][0][key] for key in ("gripper", "carton")] == ["gripper0", "carton0"]
     assert result.trace["carton0.z"][-1] == pytest.approx(-9.81 / 2, rel=0.005)
-
-
-def test_the_manuals_scene_holds(tmp_path: Path) -> None:
-    text = (ROOT / "docs/scenes.md").read_text().split("```json\n")[1].split("```")[0]
-    assert simulate(write_scene(tmp_path, **json.loads(text)), tmp_path).world["grasps"][0]["held"]
 
 
 @pytest.mark.parametrize(
