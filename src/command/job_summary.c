@@ -10,11 +10,12 @@ static const char *plural(size_t count)
 }
 
 static void print_error_measure(FILE *out, const char *name, double value, bool is_promised,
-                                const char *limit_name, double limit)
+                                const char *limit_name, double limit, bool is_kept)
 {
     fprintf(out, "  %-8s %.3f mm", name, 1000 * value);
     if (is_promised)
-        fprintf(out, " (%s %.3f mm)", limit_name, 1000 * limit);
+        fprintf(out, " (%s %.3f mm%s)", limit_name, 1000 * limit,
+                is_kept && value > limit ? ", and more where the task allows it" : "");
     fprintf(out, "\n");
 }
 
@@ -93,9 +94,9 @@ static void print_summary(dn_context *context, const mesh_job *job)
     fprintf(job->screen->out, "%s: %zu hull%s, %zu vertices (at most %zu in one), %.2f s\n", job->mesh_path,
             tally.solid, plural(tally.solid), tally.vertices, tally.most_vertices, report->wall_seconds);
     print_error_measure(job->screen->out, "excess", report->grade.excess, report->excess_promised,
-                        "tolerance", report->grade.tolerance);
+                        "tolerance", report->grade.tolerance, report->grade.passed);
     print_error_measure(job->screen->out, "missing", report->grade.missing, report->missing_promised,
-                        "inward", report->grade.inward);
+                        "inward", report->grade.inward, report->grade.passed);
     if (report->has_envelopes)
         fprintf(job->screen->out,
                 "           with each envelope taken as solid; inside them excess reaches %.3f mm\n",

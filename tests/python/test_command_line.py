@@ -11,7 +11,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import CHANNEL, DUNNAGE, PATIENCE, ROOT, Output, collide, refusal, run, snapshot
+from command import CHANNEL, DUNNAGE, PATIENCE, ROOT, Output, collide, refusal, run, snapshot, write_task
 from shapes import bowl, write_obj
 
 
@@ -19,6 +19,28 @@ def test_version_and_help() -> None:
     assert re.fullmatch(r"dunnage \d+\.\d+\.\d+\n", run("--version").stdout)
     assert all(name in run("--help").stdout for name in ("collide", "check", "demo"))
     assert "usage" in refusal()
+
+
+def test_an_excess_that_the_task_allows_does_not_read_as_a_failure(tmp_path: Path) -> None:
+    output = collide(
+        CHANNEL,
+        tmp_path / "out",
+        "--task",
+        write_task(
+            tmp_path,
+            tolerance="0.1mm",
+            interactions=[
+                {
+                    "kind": "region",
+                    "region": {"sphere": {"centre": [0, 0, 0], "diameter": 1}},
+                    "tolerance": "50%",
+                }
+            ],
+        ),
+    )
+    assert output.report["excess"] > output.report["tolerance"]
+    assert "(tolerance 0.100 mm, and more where the task allows it)" in output.stdout
+    assert "allows" not in collide(CHANNEL, tmp_path / "plain").stdout
 
 
 def test_every_key_is_documented(tmp_path: Path) -> None:

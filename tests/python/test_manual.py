@@ -156,7 +156,7 @@ def test_every_link_and_anchor_resolves():
     broken = []
     for page in PAGES:
         assert len(anchors(page)) == len(set(anchors(page))), f"{page.name} repeats a heading"
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        for path, anchor in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)', prose(page)):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
