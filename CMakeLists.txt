@@ -77,11 +77,13 @@ if(DUNNAGE_TOOLS)
     include(cmake/Stb.cmake)
 
     dunnage_library(dunnage-tools study io report command)
+    file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+    set_source_files_properties(src/io/read_child.c PROPERTIES COMPILE_DEFINITIONS DN_LIB_TO_BIN="${lib_to_bin}")
     target_link_libraries(dunnage-tools-objects PRIVATE PkgConfig::TOOL_LIBRARIES dunnage-stb)
-    target_link_libraries(dunnage-tools-static PUBLIC dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb)
+    target_link_libraries(dunnage-tools-static PUBLIC dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb ${CMAKE_DL_LIBS})
 
     # libdunnage hides its internals, so the tools carry a private copy of those that they call.
-    target_link_libraries(dunnage-tools PUBLIC dunnage PRIVATE dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb)
+    target_link_libraries(dunnage-tools PUBLIC dunnage PRIVATE dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb ${CMAKE_DL_LIBS})
     check_linker_flag(C "LINKER:--exclude-libs,ALL" DUNNAGE_CAN_EXCLUDE_LIBS)
     if(DUNNAGE_CAN_EXCLUDE_LIBS)
         target_link_options(dunnage-tools PRIVATE "LINKER:--exclude-libs,ALL")

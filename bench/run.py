@@ -19,6 +19,7 @@ drapes-vbd  the first 40 of those, with the vbd solver
 cells    the time of one Newton iteration of a film, at ten times the vertices
 labels   the roller law against Hertz, and peels against Kendall, for both film solvers
 solvers  time, depth, stretch and force error of the films' two solvers, and vbd with its limits off
+limits   refusals past each limit under a 2 GB cap; time and memory at ten times the usual size
 
 With no names, all are run. The first argument may be a folder of meshes, for `speed`, `threads`, `pile`
 and the prompts of `tasks`; without one they take the four of tests/data/tasks.
@@ -41,6 +42,7 @@ import drapes
 import envelope
 import indent
 import labels
+import limits
 import picks
 import pile
 import robot
@@ -72,6 +74,7 @@ BENCHMARKS = {
     "cells": cells.measure,
     "labels": labels.measure,
     "solvers": solvers.measure,
+    "limits": limits.measure,
 }
 BUILD = Path(__file__).resolve().parents[1] / "build"
 

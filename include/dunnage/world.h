@@ -131,6 +131,9 @@ DN_API dn_status dn_world_create(const dn_world_def *def, const dn_run_def *run,
                                  dn_error *error);
 DN_API void dn_world_destroy(dn_world *world);
 
+/* The bytes that it holds, which stepping never changes. */
+DN_API size_t dn_world_memory_size(const dn_world *world);
+
 /* Advances one step, unless the world is INVALID. */
 DN_API dn_health_state dn_world_step(dn_world *world);
 

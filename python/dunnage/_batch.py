@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _structs as c
 from ._errors import InputError, require_known
 from ._library import call, core
+from ._limits import check_worlds_fit
 from ._scene import Scene, SceneLike, WorldHandle
 from ._states import (
     BatchHealth,
@@ -87,6 +88,7 @@ class Batch:
         except InputError as error:
             raise type(error)(f"world {world}: {error}") from None
         if not hasattr(self, "names"):
+            check_worlds_fit(len(self), core.dn_world_memory_size(handle.address))
             self._indices = handle.objects()
             self.names, self.step_size = tuple(self._indices), handle.step_size
         if (handle.objects(), handle.step_size) != (self._indices, self.step_size):
@@ -95,13 +97,17 @@ class Batch:
 
     def _remake(self, worlds: Sequence[int], values: Mapping[str, Any] | None) -> None:
         """Replace those worlds, or none if any of them is refused."""
-        settings = {world: dict(self._settings[world]) for world in worlds}
-        for path, value in as_mapping(values, "set").items():
-            varies = _is_one_a_world(path, value, len(self))
-            for world, own in settings.items():
+        given = [
+            (path, value, _is_one_a_world(path, value, len(self)))
+            for path, value in as_mapping(values, "set").items()
+        ]
+        settings, handles = {}, {}
+        for world in worlds:
+            own = settings[world] = dict(self._settings[world])
+            for path, value, varies in given:
                 own.pop(path, None)  # the newest applies last
                 own[path] = change(path, value[world] if varies else value)
-        handles = {world: self._create(world, own) for world, own in settings.items()}
+            handles[world] = self._create(world, own)
         addresses = self._open()
         for world, handle in handles.items():
             self._handles[world], addresses[world] = handle, handle.address

@@ -31,6 +31,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_collider_get_hull": (None, HANDLE, c_size_t, POINTER(c.dn_hull_info)),
     "dn_mesh_get_info": (None, HANDLE, POINTER(c.dn_mesh_info)),
     "dn_world_destroy": (None, HANDLE),
+    "dn_world_memory_size": (c_size_t, HANDLE),
     "dn_world_step": (c_int, HANDLE),
     "dn_world_step_linked": (c_int, HANDLE, ARRAY, c_size_t, ERROR),
     "dn_world_move": (c_int, HANDLE, c_int, ARRAY, ERROR),

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _structs as c
-from ._errors import InputError
+from ._errors import InputError, LimitError
+from ._limits import MOST_TRIANGLES
 from ._values import Floats, Integers, PathLike, as_array, c_texts, encode, finite_floats
 
 UNITS = {"meters": "m", "metres": "m", "centimeters": "cm", "millimeters": "mm", "inches": "in", "inch": "in"}
@@ -43,6 +44,12 @@ def points(value: ArrayLike, what: str) -> Floats:
     return array
 
 
+def _check_count(triangles: int) -> None:
+    """Before anything is copied."""
+    if triangles > MOST_TRIANGLES:
+        raise LimitError(f"the mesh has more than the limit of {MOST_TRIANGLES} triangles; decimate it")
+
+
 def shape_arrays(shape: Any, where: str = "") -> tuple[Floats, Integers]:
     if hasattr(shape, "vertices") and hasattr(shape, "faces"):
         shape = shape.vertices, shape.faces
@@ -51,6 +58,8 @@ def shape_arrays(shape: Any, where: str = "") -> tuple[Floats, Integers]:
             f"{where}a {type(shape).__name__} is not a mesh; give a path, (vertices, triangles), a trimesh, "
             "or a dict of named parts"
         )
+    if isinstance(shape[1], np.ndarray):
+        _check_count(shape[1].size // 3)
     vertices = points(shape[0], f"{where}vertices")
     triangles = as_array(shape[1], f"{where}triangles", "iu")
     if triangles.ndim != 2 or triangles.shape[1] != 3:
@@ -85,7 +94,10 @@ class MeshArrays:
     """A dn_mesh_def, with the arrays that it points to."""
 
     def __init__(self, mesh: MeshLike) -> None:
-        parts = list(_named_parts(mesh))
+        parts, count = [], 0
+        for part in _named_parts(mesh):
+            parts.append(part)
+            _check_count(count := count + len(part[2]))
         if not parts:
             raise InputError("the mesh has no part with faces; give at least one")
         names, vertices, triangles = zip(*parts, strict=True)

@@ -11,10 +11,10 @@ from typing import Any
 from . import _structs as c
 from ._errors import InputError, InputWarning
 from ._library import call, core, decode, tools
+from ._limits import MOST_JSON_BYTES
 from ._values import PathLike, c_texts, encode, to_json
 
 SceneLike = PathLike | Mapping[str, Any]
-LARGEST_FILE = 1 << 26  # bytes, as in the C reader
 
 
 class WorldHandle:
@@ -70,8 +70,8 @@ class Scene:
         path = os.path.join(os.getcwdb(), encode(scene, "scene"))
         contents = None
         with suppress(OSError), open(path, "rb") as file:  # the C reader words any failure
-            contents = file.read(LARGEST_FILE + 1)
-        return Scene(path, contents if len(contents or b"") <= LARGEST_FILE else None)
+            contents = file.read(MOST_JSON_BYTES + 1)
+        return Scene(path, contents if len(contents or b"") <= MOST_JSON_BYTES else None)
 
     def create_world(self, changes: Sequence[str]) -> WorldHandle:
         texts = c_texts([encode(change, "set") for change in changes])

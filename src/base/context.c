@@ -89,7 +89,10 @@ static void *new_block(dn_context *context, size_t count, size_t item_size, cons
     size_t bytes = item_size != 0 && count > SIZE_MAX / item_size ? SIZE_MAX : count * item_size;
     char *block = dn_heap_allocate(&context->shared->heap, bytes);
     if (!block)
-        dn_fail(context, DN_OUT_OF_MEMORY, "out of memory: no room for %zu more bytes", bytes);
+        dn_fail(
+            context, DN_OUT_OF_MEMORY,
+            "out of memory: no room for %zu more bytes; allow more, or use fewer threads or a smaller input",
+            bytes);
     if (filled > bytes)
         filled = bytes;
     if (filled > 0)

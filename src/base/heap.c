@@ -2,9 +2,11 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
-    ALIGNMENT = 32
+    ALIGNMENT = 32,
+    HUGE_PAGE_BYTES = 2 << 20
 };
 
 /* Lies directly before the memory that it describes. */
@@ -19,7 +21,15 @@ typedef struct dn_block {
 static void *system_allocate(size_t bytes, void *user)
 {
     (void)user;
-    return malloc(bytes);
+    char *block = malloc(bytes);
+#ifdef MADV_HUGEPAGE
+    /* Every block is zeroed at once, and a fault for each small page would be most of that time. */
+    if (block && bytes >= 2 * (size_t)HUGE_PAGE_BYTES) {
+        size_t skipped = -(uintptr_t)block % HUGE_PAGE_BYTES;
+        madvise(block + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    }
+#endif
+    return block;
 }
 
 static void system_release(void *block, void *user)

@@ -9,6 +9,9 @@ enum {
     YIELDS_BEFORE_SLEEP = 1000
 };
 
+/* The default follows `ulimit -s`, and each thread's stack counts against a cap on memory. */
+#define STACK_BYTES ((size_t)2 << 20)
+
 int dn_processor_count(void)
 {
 #ifdef __linux__
@@ -67,9 +70,13 @@ void dn_team_start(dn_team *team, int size)
     *team = (dn_team){.size = 1};
     pthread_mutex_init(&team->mutex, NULL);
     pthread_cond_init(&team->changed, NULL);
+    pthread_attr_t settings;
+    pthread_attr_init(&settings);
+    pthread_attr_setstacksize(&settings, STACK_BYTES);
     while (team->size < size && team->size < DN_MAX_THREADS &&
-           pthread_create(&team->threads[team->size], NULL, serve, team) == 0)
+           pthread_create(&team->threads[team->size], &settings, serve, team) == 0)
         team->size++;
+    pthread_attr_destroy(&settings);
 }
 
 void dn_team_run(dn_team *team, void (*work)(int member, void *argument), void *argument)

@@ -1,10 +1,17 @@
+#include "cli/child.h"
 #include "cli/demo.h"
 #include "cli/terminal.h"
 #include "command/flags.h"
 #include "io/names.h"
+#include "io/read_child.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static const command *const commands[] = {&collide_command,  &check_command,     &parts_command, &run_command,
                                           &envelope_command, &calibrate_command, &demo_command};
@@ -85,12 +92,25 @@ static void run_program(dn_context *context, void *argument)
     }
 }
 
+/* glibc reserves 64 MiB of addresses for each thread that allocates, and a cap counts those too. */
+static void fit_under_memory_cap(void)
+{
+#ifdef __GLIBC__
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1 + (int)(cap.rlim_cur >> 30 & 0xFFFF));
+#endif
+}
+
 int main(int count, char **words)
 {
     if (count < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
+    if (strcmp(words[1], DN_CHILD_WORD) == 0)
+        serve_assimp();
+    fit_under_memory_cap();
     catch_signals();
     progress_line progress = {0};
     program self = {

@@ -76,8 +76,8 @@ static void wrap(dn_context *context, void *argument)
     dn_point_list points = {0};
     for (size_t hull = 0; hull < call->hull_count; hull++) {
         if (call->point_counts[hull] > MOST_POINTS)
-            dn_fail(context, DN_LIMIT_EXCEEDED, "hull %zu has %zu points; the limit is %d", hull,
-                    call->point_counts[hull], MOST_POINTS);
+            dn_fail(context, DN_LIMIT_EXCEEDED, "hull %zu has %zu points; the limit is %d, so decimate it",
+                    hull, call->point_counts[hull], MOST_POINTS);
         points.count = 0;
         for (size_t i = 0; i < call->point_counts[hull]; i++, next += 3) {
             if (!(v3_length(v3_load(next)) < 1e30))

@@ -93,7 +93,8 @@ static void check_limits(dn_context *context, scene_run *self, const dn_scene_wo
     double duration = (double)first->steps * first->step,
            frames = floor(duration * self->options.frames + 1e-6) + 1;
     if (frames > MOST_FRAMES)
-        dn_fail(context, DN_LIMIT_EXCEEDED, "--frames %g makes %.0f frames in %g s; the limit is %d",
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "--frames %g makes %.0f frames in %g s; the limit is %d, so give a lower rate",
                 self->options.frames, frames, duration, MOST_FRAMES);
     self->frame_count = self->options.frames > 0 ? (size_t)frames : 0;
     size_t columns = dn_trace_column_count(first->world);
@@ -179,7 +180,8 @@ static void check_trajectories(dn_context *context, scene_run *self, const dn_sc
     if (self->options.trajectory > 0 && grippers == 0)
         dn_fail(context, DN_INVALID_INPUT, "%s: --trajectory has nothing to write; add a gripper", path);
     if (rows * grippers > DN_MOST_SAMPLES)
-        dn_fail(context, DN_LIMIT_EXCEEDED, "--trajectory %g makes %.0f poses in %g s; the limit is %d",
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "--trajectory %g makes %.0f poses in %g s; the limit is %d, so give a lower rate",
                 self->options.trajectory, rows * grippers, duration, DN_MOST_SAMPLES);
     if (played.end > duration + first->step)
         DN_PUSH(context, self->warnings,

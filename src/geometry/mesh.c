@@ -13,10 +13,10 @@ static void check_counts(dn_context *context, const dn_mesh_def *def)
 {
     if (def->triangle_count == 0)
         dn_fail(context, DN_INVALID_INPUT, "the mesh has no triangles; give a surface, not points or lines");
-    if (def->triangle_count > DN_MAX_TRIANGLES || def->vertex_count > 3 * (size_t)DN_MAX_TRIANGLES)
+    if (def->triangle_count > DN_MAX_TRIANGLES || def->vertex_count > DN_MAX_VERTICES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
-                "the mesh has %zu triangles and %zu vertices; decimate it to at most %d triangles",
-                def->triangle_count, def->vertex_count, DN_MAX_TRIANGLES);
+                "the mesh has %zu triangles and %zu vertices; decimate it to at most %d and %d",
+                def->triangle_count, def->vertex_count, DN_MAX_TRIANGLES, DN_MAX_VERTICES);
     if (!def->vertices || !def->triangles)
         dn_fail(context, DN_INVALID_INPUT, "the mesh's `vertices` or `triangles` is NULL; give both arrays");
     if (def->triangle_parts &&

@@ -34,7 +34,8 @@ struct dn_mesh {
 };
 
 enum {
-    DN_MAX_TRIANGLES = 100000000
+    DN_MAX_TRIANGLES = 10000000,
+    DN_MAX_VERTICES = 3 * DN_MAX_TRIANGLES
 };
 
 #define DN_MAX_COORDINATE 1e9 /* m */

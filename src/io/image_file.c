@@ -37,7 +37,7 @@ static bytes load(dn_context *context, const char *path)
     if (!S_ISREG(status.st_mode))
         dn_fail(context, DN_INVALID_INPUT, "the image %s is not a regular file; give a PNG or a JPEG", path);
     if (status.st_size > MOST_BYTES)
-        dn_fail(context, DN_INVALID_INPUT, "the image %s is over the limit of %d MiB; scale it down", path,
+        dn_fail(context, DN_LIMIT_EXCEEDED, "the image %s is over the limit of %d MiB; scale it down", path,
                 MOST_BYTES >> 20);
     size_t size = (size_t)status.st_size, count = 0;
     uint8_t *data = DN_NEW(context, uint8_t, size + 1);
@@ -161,7 +161,7 @@ dn_image dn_image_read(dn_context *context, const char *path)
         dn_fail(context, DN_INVALID_INPUT, "the image %s is cut short or damaged; " REMEDY, path);
     if (stated.width > MOST_SIDE || stated.height > MOST_SIDE ||
         pixel_count > MOST_MEGAPIXELS * UINT64_C(1000000))
-        dn_fail(context, DN_INVALID_INPUT,
+        dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the image %s is %u by %u pixels, over the limit of %d a side or %d million in all; scale it "
                 "down",
                 path, stated.width, stated.height, MOST_SIDE, MOST_MEGAPIXELS);

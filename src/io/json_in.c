@@ -8,25 +8,37 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     LARGEST_FILE_BYTES = 1 << 26
 };
 
+static void check_size(dn_context *context, const dn_json_file *file, size_t bytes)
+{
+    if (bytes > LARGEST_FILE_BYTES)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "%s: larger than the limit of %d MiB; check that it is the right file, or move its meshes "
+                "and motions into files of their own",
+                file->path, LARGEST_FILE_BYTES >> 20);
+}
+
 static dn_writer read_bytes(dn_context *context, dn_json_file *file)
 {
     dn_writer bytes = dn_writer_in_memory(context);
     if (file->contents) {
+        check_size(context, file, file->size);
         dn_put_bytes(&bytes, file->contents, file->size);
         return bytes;
     }
+    struct stat status;
+    if (stat(file->path, &status) == 0)
+        check_size(context, file, (size_t)status.st_size);
     file->stream = fopen(file->path, "rb");
     while (file->stream && !feof(file->stream) && !ferror(file->stream)) {
         char block[4096];
         dn_put_bytes(&bytes, block, fread(block, 1, sizeof block, file->stream));
-        if (bytes.length > LARGEST_FILE_BYTES)
-            dn_fail(context, DN_LIMIT_EXCEEDED, "%s: too large for a settings file; is it the right one?",
-                    file->path);
+        check_size(context, file, bytes.length);
     }
     if (!file->stream || ferror(file->stream))
         dn_fail(context, DN_IO_ERROR, "%s: cannot read it: %s", file->path, strerror(errno));
@@ -88,6 +100,17 @@ static const char *syntax_remedy(const json_error_t *error)
     return "JSON takes straight double quotes, commas between items but not after the last, and no comments";
 }
 
+void dn_json_refuse_size(dn_context *context, const char *prefix, const json_error_t *error)
+{
+    if (!error->text[0] || json_error_code(error) == json_error_out_of_memory)
+        dn_fail(context, DN_OUT_OF_MEMORY, "%sout of memory; allow more, or give a smaller file", prefix);
+    if (json_error_code(error) == json_error_stack_overflow)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "%sline %d, column %d: brackets nest deeper than the limit of %d; check that it is the right "
+                "file, or write it again",
+                prefix, error->line, error->column, JSON_PARSER_MAX_DEPTH);
+}
+
 dn_json_file dn_json_file_or_text(const char *path, const char *text)
 {
     return (dn_json_file){.path = path, .contents = text, .size = text ? strlen(text) : 0};
@@ -98,6 +121,8 @@ dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
     const char *text = decode(context, file->path, read_bytes(context, file));
     json_error_t error;
     file->root = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    if (!file->root)
+        dn_json_refuse_size(context, dn_format(context, "%s: ", file->path), &error);
     if (!file->root)
         dn_fail(context, DN_INVALID_INPUT, "%s: line %d, column %d: %s; %s", file->path, error.line,
                 error.column, error.text, syntax_remedy(&error));
@@ -112,6 +137,12 @@ void dn_json_unload(dn_json_file *file)
     *file = (dn_json_file){.path = file->path};
 }
 
+void dn_json_fail_as(dn_json_node node, dn_status status, const char *message)
+{
+    dn_fail(node.context, status == DN_IO_ERROR ? DN_INVALID_INPUT : status, "%s: %s%s%s", node.path,
+            node.place, *node.place ? ": " : "", message);
+}
+
 void dn_json_fail(dn_json_node node, const char *format, ...)
 {
     dn_error error;
@@ -119,8 +150,7 @@ void dn_json_fail(dn_json_node node, const char *format, ...)
     va_start(arguments, format);
     dn_error_set_list(&error, DN_INVALID_INPUT, format, arguments);
     va_end(arguments);
-    dn_fail(node.context, DN_INVALID_INPUT, "%s: %s%s%s", node.path, node.place, *node.place ? ": " : "",
-            error.message);
+    dn_json_fail_as(node, DN_INVALID_INPUT, error.message);
 }
 
 static void expect(dn_json_node node, bool is_right, const char *wanted)

@@ -33,9 +33,17 @@ dn_json_file dn_json_file_or_text(const char *path, const char *text);
 
 /* Takes UTF-8 and UTF-16, with or without a byte-order mark, and Latin-1. */
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file);
+
+/* Fails if Jansson's error is one of memory or of nesting, and not of syntax. */
+struct json_error_t;
+void dn_json_refuse_size(dn_context *context, const char *prefix, const struct json_error_t *error);
+
 void dn_json_unload(dn_json_file *file);
 
 _Noreturn void dn_json_fail(dn_json_node node, const char *format, ...) DN_PRINTF(2);
+
+/* For a limit, or another call's error. A file that cannot be read is a fault of the value that names it. */
+_Noreturn void dn_json_fail_as(dn_json_node node, dn_status status, const char *message);
 
 dn_json_node dn_json_member(dn_json_node object, const char *key);
 dn_json_node dn_json_element(dn_json_node array, int index);

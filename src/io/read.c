@@ -1,5 +1,7 @@
 #include "io/read.h"
 
+#include "io/read_child.h"
+
 #include <assimp/cimport.h>
 #include <dirent.h>
 #include <jansson.h>
@@ -84,6 +86,7 @@ dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, v
     if (handles->folder)
         closedir(handles->folder);
     json_decref(handles->json);
+    dn_end_child(handles);
     if (handles->scene)
         aiReleaseImport(handles->scene);
     if (status != DN_OK && error) {
@@ -160,6 +163,8 @@ void dn_read_vertices(dn_reader *reader, const dn_mesh_def *mesh, const dn_read_
     reader->unit = 1;
     reader->up = DN_UP_Z;
     size_t count = mesh->vertices ? mesh->vertex_count : 0;
+    dn_check_triangle_count(reader, (double)mesh->triangle_count);
+    dn_check_vertex_count(reader, (double)count);
     DN_RESERVE(reader->context, reader->vertices, count);
     for (size_t i = 0; i < count; i++)
         DN_PUSH(reader->context, reader->vertices, v3_load(mesh->vertices + 3 * i));

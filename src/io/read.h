@@ -8,6 +8,13 @@
 #include "task/task.h"
 
 #include <stdio.h>
+#include <sys/types.h>
+
+enum {
+    DN_MOST_MESH_BYTES = 1 << 30,
+    DN_MOST_NODES = 1000000, /* with each instance counted */
+    DN_DEEPEST_NODE = 500
+};
 
 typedef enum dn_file_format {
     DN_FORMAT_OBJ,
@@ -33,12 +40,25 @@ typedef struct dn_soup_triangle {
     uint32_t corners[3];
 } dn_soup_triangle;
 
+/* As an FBX file's settings state it. */
+typedef struct dn_fbx_frame {
+    double centimetres, axis, sign;
+    int states_unit, states_up;
+} dn_fbx_frame;
+
+typedef struct dn_child {
+    pid_t process; /* 0 once it has been reaped */
+    int socket, status;
+    bool is_open;
+} dn_child;
+
 /* What a call holds outside its context. dn_read_run closes whatever is left here. */
 typedef struct dn_read_handles {
     FILE *stream;
     void *folder;
     struct json_t *json;
     const struct aiScene *scene;
+    dn_child child;
     char member[260]; /* "/name" of the file in hand, when the path is a folder */
 } dn_read_handles;
 
@@ -91,6 +111,13 @@ void dn_reader_start_object(dn_reader *reader, dn_soup_objects *objects, const c
 /* The polygon may be concave. Its corners index `vertices`. */
 void dn_reader_add_polygon(dn_reader *reader, const uint32_t *corners, int count);
 
+/* Each refuses what is past a limit. The survey reads a large file's counts without loading it. */
+void dn_check_triangle_count(dn_reader *reader, double count);
+void dn_check_vertex_count(dn_reader *reader, double count);
+void dn_check_nodes(dn_reader *reader, double count, int depth);
+void dn_check_file_bytes(dn_reader *reader, size_t bytes);
+void dn_survey_file(dn_reader *reader, FILE *stream, size_t size);
+
 /* Fills `bytes`, as UTF-8 if the file is text, and `format`. */
 void dn_reader_load(dn_reader *reader);
 const char *dn_format_name(dn_file_format format);
@@ -113,11 +140,28 @@ void dn_read_stl(dn_reader *reader);
 void dn_read_ply(dn_reader *reader);
 void dn_read_with_assimp(dn_reader *reader);
 
-/* What assimp leaves unchecked or unread. dn_check_gltf returns how many triangles the scene has. */
-size_t dn_check_gltf(dn_reader *reader);
+/* assimp's share of that: it fills `handles->scene`, whose nodes are then multiplied out. */
+void dn_import_scene(dn_reader *reader);
+dn_fbx_frame dn_copy_scene(dn_reader *reader);
+
+/* Takes the format's name, and what `reason` takes. */
+#define DN_IMPORT_FAILURE(reason)                                                                            \
+    "cannot be read as %s (" reason                                                                          \
+    "); it may be truncated or damaged, so copy it again, or export it as OBJ or STL"
+_Noreturn void dn_refuse_import(dn_reader *reader, const char *reason);
+
+/* What assimp leaves unchecked or unread. */
+typedef struct dn_gltf_size {
+    double triangles, nodes; /* of the scene */
+    double buffer_bytes;     /* in other files */
+} dn_gltf_size;
+
+dn_gltf_size dn_check_gltf(dn_reader *reader);
+void dn_check_dae(dn_reader *reader);
 void dn_read_dae_frame(dn_reader *reader);
+size_t dn_check_3mf_size(dn_reader *reader); /* once the frame is read; returns the model's bytes, unpacked */
 void dn_read_3mf_frame(dn_reader *reader);
-void dn_read_3mf_names(dn_reader *reader); /* once the objects are read */
+void dn_read_3mf_names(dn_reader *reader, size_t model_bytes); /* once the objects are read */
 
 /* Turns a URI's %20 and the like into bytes, in place. */
 void dn_decode_uri(char *uri);

@@ -1,7 +1,7 @@
-/* The unit and the objects' names in a 3MF archive. assimp reports neither. */
+/* The unit and the objects' names in a 3MF archive, which assimp does not report, and its size. */
 #include "io/read_xml.h"
 
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -13,7 +13,8 @@
 
 enum {
     ZIP_HEADER_BYTES = 30,
-    MODEL_HEAD_BYTES = 16384
+    MODEL_HEAD_BYTES = 16384,
+    MOST_MODEL_BYTES = 256 << 20 /* unpacked */
 };
 
 /* The zip entry of the root model, or else of any model. */
@@ -46,35 +47,69 @@ static void release_for_zlib(void *context, void *block)
     dn_release(context, block);
 }
 
-/* Stops at about `most_bytes`, or where the data is damaged. The text ends with a zero. */
-static char *unpack(const dn_reader *reader, const char *entry, size_t most_bytes)
+static const char *data_of(const char *entry)
 {
-    const char *data =
-        entry + ZIP_HEADER_BYTES + dn_little_endian(entry + 26, 2) + dn_little_endian(entry + 28, 2);
-    size_t available = (size_t)(reader->bytes + reader->byte_count - data);
-    if (dn_little_endian(entry + 8, 2) == 0) { /* stored */
-        available = available < most_bytes ? available : most_bytes;
-        return memcpy(DN_NEW(reader->context, char, available + 1), data, available);
-    }
-    z_stream stream = {.next_in = (const Bytef *)data,
-                       .avail_in = available < UINT_MAX ? (uInt)available : UINT_MAX,
-                       .zalloc = allocate_for_zlib,
-                       .zfree = release_for_zlib,
-                       .opaque = reader->context};
-    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+    return entry + ZIP_HEADER_BYTES + dn_little_endian(entry + 26, 2) + dn_little_endian(entry + 28, 2);
+}
+
+static size_t bytes_from(const dn_reader *reader, const char *at)
+{
+    return (size_t)(reader->bytes + reader->byte_count - at);
+}
+
+static bool is_stored(const char *entry)
+{
+    return dn_little_endian(entry + 8, 2) == 0;
+}
+
+static void start_inflating(const dn_reader *reader, const char *entry, z_stream *stream)
+{
+    *stream = (z_stream){.next_in = (const Bytef *)data_of(entry),
+                         .avail_in = (uInt)bytes_from(reader, data_of(entry)),
+                         .zalloc = allocate_for_zlib,
+                         .zfree = release_for_zlib,
+                         .opaque = reader->context};
+    if (inflateInit2(stream, -MAX_WBITS) != Z_OK)
         dn_fail(reader->context, DN_INTERNAL_ERROR,
                 "zlib cannot start; check that its version is the one built with");
-    char *text = NULL;
-    size_t room = MODEL_HEAD_BYTES;
-    do {
-        text = dn_resize(reader->context, text, room + 1, 1);
-        stream.next_out = (Bytef *)text + stream.total_out;
-        stream.avail_out = (uInt)(room - stream.total_out);
-        room *= 2;
-    } while (inflate(&stream, Z_SYNC_FLUSH) == Z_OK && stream.avail_out == 0 &&
-             stream.total_out < most_bytes);
+}
+
+/* Stops at `most_bytes`, or where the data is damaged. The text ends with a zero. */
+static char *unpack(const dn_reader *reader, const char *entry, size_t most_bytes)
+{
+    char *text = DN_NEW(reader->context, char, most_bytes + 1);
+    size_t available = bytes_from(reader, data_of(entry));
+    if (is_stored(entry))
+        return memcpy(text, data_of(entry), available < most_bytes ? available : most_bytes);
+    z_stream stream;
+    start_inflating(reader, entry, &stream);
+    stream.next_out = (Bytef *)text, stream.avail_out = (uInt)most_bytes;
+    inflate(&stream, Z_SYNC_FLUSH);
     inflateEnd(&stream);
     return text;
+}
+
+/* By unpacking it, since the size that an archive states may be missing or untrue. */
+size_t dn_check_3mf_size(dn_reader *reader)
+{
+    const char *entry = find_model_entry(reader);
+    size_t size = bytes_from(reader, data_of(entry));
+    if (!is_stored(entry)) {
+        Bytef block[4 * MODEL_HEAD_BYTES];
+        z_stream stream;
+        start_inflating(reader, entry, &stream);
+        do {
+            dn_poll(reader->context);
+            stream.next_out = block, stream.avail_out = sizeof block;
+        } while (inflate(&stream, Z_SYNC_FLUSH) == Z_OK && stream.total_out <= MOST_MODEL_BYTES);
+        size = stream.total_out;
+        inflateEnd(&stream);
+    }
+    if (size > MOST_MODEL_BYTES)
+        dn_fail(reader->context, DN_LIMIT_EXCEEDED,
+                "its model unpacks to more than the limit of %d MiB; decimate it, or export it as binary STL",
+                MOST_MODEL_BYTES >> 20);
+    return size;
 }
 
 void dn_read_3mf_frame(dn_reader *reader)
@@ -112,28 +147,41 @@ void dn_read_3mf_frame(dn_reader *reader)
     dn_release(reader->context, head);
 }
 
-static bool is_made_up_for(const char *name, dn_word id)
+typedef struct named_id {
+    long long id;
+    dn_word name;
+} named_id;
+
+static int compare_ids(const void *left, const void *right)
 {
-    size_t start = strlen(MADE_UP_NAME);
-    return strncmp(name, MADE_UP_NAME, start) == 0 && dn_word_is(id, name + start);
+    long long a = ((const named_id *)left)->id, b = ((const named_id *)right)->id;
+    return (a > b) - (a < b);
 }
 
-void dn_read_3mf_names(dn_reader *reader)
+void dn_read_3mf_names(dn_reader *reader, size_t model_bytes)
 {
-    char *model = unpack(reader, find_model_entry(reader), INT_MAX);
+    char *model = unpack(reader, find_model_entry(reader), model_bytes);
     const char *end = model + strlen(model);
-    dn_soup_object *objects = reader->objects.items;
-    bool *renamed = DN_NEW(reader->context, bool, reader->objects.count);
+    DN_LIST(named_id) names = {0};
     for (const char *tag = model; (tag = dn_xml_find_tag(tag, end, "<object"));) {
         dn_word id = dn_xml_attribute(tag, "id"), name = dn_xml_attribute(tag, "name");
-        for (int i = 0; name.length > 0 && i < reader->objects.count; i++) {
-            if (renamed[i] || !is_made_up_for(objects[i].name, id))
-                continue;
-            dn_release(reader->context, objects[i].name);
-            objects[i].name = dn_xml_copy_text(reader, name);
-            renamed[i] = true;
+        if (id.text && name.length > 0)
+            DN_PUSH(reader->context, names, (named_id){strtoll(id.text, NULL, 10), name});
+    }
+    if (names.count > 0)
+        qsort(names.items, (size_t)names.count, sizeof *names.items, compare_ids);
+    for (int i = 0; names.count > 0 && i < reader->objects.count; i++) {
+        char **name = &reader->objects.items[i].name;
+        if (strncmp(*name, MADE_UP_NAME, strlen(MADE_UP_NAME)) != 0)
+            continue;
+        named_id wanted = {.id = strtoll(*name + strlen(MADE_UP_NAME), NULL, 10)};
+        const named_id *found =
+            bsearch(&wanted, names.items, (size_t)names.count, sizeof wanted, compare_ids);
+        if (found) {
+            dn_release(reader->context, *name);
+            *name = dn_xml_copy_text(reader, found->name);
         }
     }
-    dn_release(reader->context, renamed);
+    dn_release(reader->context, names.items);
     dn_release(reader->context, model);
 }

@@ -1,4 +1,5 @@
 /* glTF, GLB, DAE, FBX and 3MF. assimp only parses; the nodes are multiplied out here, in double. */
+#include "io/read_child.h"
 #include "io/read_text.h"
 
 #include <assimp/cfileio.h>
@@ -7,6 +8,11 @@
 #include <assimp/scene.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+/* What is packed weighs more than its bytes, in what assimp may take to read it. */
+#define FBX_PACKING 4.0
+#define GLTF_TRIANGLE_BYTES 4.0 /* with Draco, a file may hold far fewer */
 
 /* assimp picks a parser by extension, so it gets our decoded bytes under a name with the right one. */
 typedef struct file_system {
@@ -50,6 +56,13 @@ static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin
     return fseek(stream_of(file), (long)offset, whence) == 0 ? aiReturn_SUCCESS : aiReturn_FAILURE;
 }
 
+/* Opening a pipe would wait for ever. */
+static FILE *open_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+}
+
 static FILE *open_stream(const file_system *system, const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -63,9 +76,9 @@ static FILE *open_stream(const file_system *system, const char *path)
     char whole[4096];
     if (snprintf(whole, sizeof whole, "%.*s%s", folder_length, folder, path) >= (int)sizeof whole)
         return NULL;
-    FILE *stream = fopen(whole, "rb");
+    FILE *stream = open_regular(whole);
     dn_decode_uri(whole + folder_length);
-    return stream ? stream : fopen(whole, "rb");
+    return stream ? stream : open_regular(whole);
 }
 
 static struct aiFile *open_for_assimp(struct aiFileIO *io, const char *path, const char *mode)
@@ -93,7 +106,12 @@ static void close_for_assimp(struct aiFileIO *io, struct aiFile *file)
     free(file);
 }
 
-static void import_scene(dn_reader *reader)
+void dn_refuse_import(dn_reader *reader, const char *reason)
+{
+    DN_REFUSE(reader, DN_IMPORT_FAILURE("%.300s"), dn_format_name(reader->format), reason);
+}
+
+void dn_import_scene(dn_reader *reader)
 {
     static const char extensions[][5] = {[DN_FORMAT_GLTF] = "gltf",
                                          [DN_FORMAT_GLB] = "glb",
@@ -112,11 +130,12 @@ static void import_scene(dn_reader *reader)
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, 0);
     reader->handles->scene = aiImportFileExWithProperties(alias, 0, &io, settings);
     aiReleasePropertyStore(settings);
-    if (!reader->handles->scene || !reader->handles->scene->mRootNode)
-        DN_REFUSE(reader,
-                  "cannot be read as %s (%.300s); it may be truncated or damaged, so copy it again, or "
-                  "export it as OBJ or STL",
-                  dn_format_name(reader->format), aiGetErrorString());
+    if (reader->handles->scene && reader->handles->scene->mRootNode)
+        return;
+    if (strstr(aiGetErrorString(), "std::bad_alloc"))
+        dn_fail(reader->context, DN_OUT_OF_MEMORY,
+                "out of memory in assimp; allow more, or export it as OBJ or STL, which take less");
+    dn_refuse_import(reader, aiGetErrorString());
 }
 
 static bool find_setting(const struct aiMetadata *settings, const char *key, double *value)
@@ -138,14 +157,20 @@ static bool find_setting(const struct aiMetadata *settings, const char *key, dou
     return false;
 }
 
-static void read_fbx_frame(dn_reader *reader)
+static dn_fbx_frame find_fbx_frame(const struct aiMetadata *settings)
 {
-    const struct aiMetadata *settings = reader->handles->scene->mMetaData;
-    double centimetres = 1, axis = 1, sign = 1;
-    reader->unit_source =
-        find_setting(settings, "UnitScaleFactor", &centimetres) ? DN_FRAME_FILE : DN_FRAME_FORMAT;
-    reader->up_source = find_setting(settings, "UpAxis", &axis) ? DN_FRAME_FILE : DN_FRAME_FORMAT;
-    find_setting(settings, "UpAxisSign", &sign);
+    dn_fbx_frame frame = {.centimetres = 1, .axis = 1, .sign = 1};
+    frame.states_unit = find_setting(settings, "UnitScaleFactor", &frame.centimetres);
+    frame.states_up = find_setting(settings, "UpAxis", &frame.axis);
+    find_setting(settings, "UpAxisSign", &frame.sign);
+    return frame;
+}
+
+static void take_fbx_frame(dn_reader *reader, dn_fbx_frame frame)
+{
+    double centimetres = frame.centimetres, axis = frame.axis;
+    reader->unit_source = frame.states_unit ? DN_FRAME_FILE : DN_FRAME_FORMAT;
+    reader->up_source = frame.states_up ? DN_FRAME_FILE : DN_FRAME_FORMAT;
     if (!(centimetres > 1e-12 && centimetres < 1e12) || !(axis >= 0 && axis <= 2))
         DN_REFUSE(
             reader,
@@ -154,7 +179,7 @@ static void read_fbx_frame(dn_reader *reader)
     double scale = pow(10, 5 - floor(log10(centimetres))); /* six digits undo assimp's single precision */
     reader->unit = round(centimetres * scale) / (scale * 100);
     reader->up = (dn_up_axis)(DN_UP_X + (int)axis);
-    reader->upside_down = sign < 0;
+    reader->upside_down = frame.sign < 0;
 }
 
 static vec3 apply(const transform *t, double x, double y, double z, double w)
@@ -207,14 +232,32 @@ static bool is_made_up(const char *name)
     return !name[0] || name[0] == '$' || strncmp(name, "nodes[", 6) == 0 || strncmp(name, "meshes[", 7) == 0;
 }
 
+typedef struct scene_size {
+    double nodes, vertices, triangles; /* a polygon is one triangle, until it is split */
+} scene_size;
+
+static void count_node(dn_reader *reader, const struct aiNode *node, int depth, scene_size *size)
+{
+    const struct aiScene *scene = reader->handles->scene;
+    dn_check_nodes(reader, size->nodes++, depth); /* the root may be assimp's own */
+    for (unsigned i = 0; i < node->mNumMeshes; i++) {
+        if (node->mMeshes[i] >= scene->mNumMeshes || !scene->mMeshes[node->mMeshes[i]])
+            DN_REFUSE(reader, "node \"%.100s\" names a mesh that is missing; export the file again",
+                      node->mName.data);
+        size->triangles += scene->mMeshes[node->mMeshes[i]]->mNumFaces;
+        size->vertices += scene->mMeshes[node->mMeshes[i]]->mNumVertices;
+    }
+    dn_check_triangle_count(reader, size->triangles);
+    dn_check_vertex_count(reader, size->vertices);
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        count_node(reader, node->mChildren[i], depth + 1, size);
+}
+
 static void add_node(dn_reader *reader, const struct aiNode *node, const transform *place)
 {
     const struct aiScene *scene = reader->handles->scene;
     dn_poll(reader->context);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
-        if (node->mMeshes[i] >= scene->mNumMeshes || !scene->mMeshes[node->mMeshes[i]])
-            DN_REFUSE(reader, "node \"%.100s\" names a mesh that is missing; export the file again",
-                      node->mName.data);
         const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[i]];
         if (i == 0) { /* a node has a mesh for each material */
             const char *name = is_made_up(node->mName.data) ? mesh->mName.data : node->mName.data;
@@ -228,31 +271,61 @@ static void add_node(dn_reader *reader, const struct aiNode *node, const transfo
     }
 }
 
-void dn_read_with_assimp(dn_reader *reader)
+static bool is_gltf(const dn_reader *reader)
 {
-    bool is_gltf = reader->format == DN_FORMAT_GLTF || reader->format == DN_FORMAT_GLB;
-    size_t promised = is_gltf ? dn_check_gltf(reader) : 0;
-    if (reader->format == DN_FORMAT_DAE)
-        dn_read_dae_frame(reader);
-    if (reader->format == DN_FORMAT_3MF)
-        dn_read_3mf_frame(reader);
-    import_scene(reader);
-    if (reader->format == DN_FORMAT_FBX)
-        read_fbx_frame(reader);
+    return reader->format == DN_FORMAT_GLTF || reader->format == DN_FORMAT_GLB;
+}
+
+dn_fbx_frame dn_copy_scene(dn_reader *reader)
+{
+    const struct aiNode *root = reader->handles->scene->mRootNode;
+    scene_size size = {0};
+    count_node(reader, root, 0, &size);
+    DN_RESERVE(reader->context, reader->vertices, size.vertices);
+    DN_RESERVE(reader->context, reader->triangles, size.triangles);
 
     /* Only in glTF is the root a node of the file. Elsewhere it holds assimp's own change of frame. */
-    const struct aiNode *root = reader->handles->scene->mRootNode;
     transform place = {{v3(1, 0, 0), v3(0, 1, 0), v3(0, 0, 1), v3(0, 0, 0)}};
-    if (is_gltf)
+    if (is_gltf(reader))
         place = compose(&place, &root->mTransformation);
     add_node(reader, root, &place);
+    return find_fbx_frame(reader->handles->scene->mMetaData);
+}
+
+static dn_fbx_frame import(dn_reader *reader, double weight)
+{
+    dn_fbx_frame frame;
+    if (dn_import_in_child(reader, weight, &frame))
+        return frame;
+    dn_import_scene(reader);
+    frame = dn_copy_scene(reader);
     aiReleaseImport(reader->handles->scene);
     reader->handles->scene = NULL;
-    if (reader->format == DN_FORMAT_3MF)
-        dn_read_3mf_names(reader);
-    if ((size_t)reader->triangles.count < promised)
-        DN_REFUSE(reader,
-                  "index out of range: only %d of its %zu triangles name vertices that exist; export the "
-                  "mesh again",
-                  reader->triangles.count, promised);
+    return frame;
+}
+
+void dn_read_with_assimp(dn_reader *reader)
+{
+    double bytes = (double)reader->byte_count;
+    if (is_gltf(reader)) {
+        dn_gltf_size size = dn_check_gltf(reader);
+        import(reader, bytes + size.buffer_bytes + GLTF_TRIANGLE_BYTES * size.triangles);
+        if (reader->triangles.count < size.triangles)
+            DN_REFUSE(
+                reader,
+                "index out of range: only %d of its %.0f triangles name vertices that exist; export the "
+                "mesh again",
+                reader->triangles.count, size.triangles);
+    } else if (reader->format == DN_FORMAT_DAE) {
+        dn_read_dae_frame(reader);
+        dn_check_dae(reader);
+        import(reader, bytes);
+    } else if (reader->format == DN_FORMAT_3MF) {
+        dn_read_3mf_frame(reader);
+        size_t model_bytes = dn_check_3mf_size(reader);
+        import(reader, bytes + (double)model_bytes);
+        dn_read_3mf_names(reader, model_bytes);
+    } else {
+        take_fbx_frame(reader, import(reader, FBX_PACKING * bytes));
+    }
 }

@@ -1,4 +1,5 @@
 /* Checks a glTF or GLB file for the faults that assimp names poorly or reads past. */
+#include "io/json_in.h"
 #include "io/read.h"
 
 #include <jansson.h>
@@ -7,7 +8,6 @@
 
 enum {
     GLB_HEADER_BYTES = 20,
-    DEEPEST_NODE = 500,
     COMPONENT_FLOAT = 5126,
     MODE_TRIANGLES = 4,
     MODE_FAN = 6
@@ -59,16 +59,18 @@ static void parse_json(dn_reader *reader)
     dn_release(reader->context, valid);
     if (reader->handles->json)
         return;
+    dn_json_refuse_size(reader->context, "", &error);
     bool cut_short = (size_t)error.position >= length && text[length - (length > 0)] != '}';
     DN_REFUSE(reader, "line %d, column %d: %s JSON (%s); copy or export the file again", error.line,
               error.column, cut_short ? "truncated" : "invalid", error.text);
 }
 
-static void check_buffer(dn_reader *reader, const json_t *buffer)
+/* Returns its bytes, if it is another file. */
+static double check_buffer(dn_reader *reader, const json_t *buffer)
 {
     const char *uri = json_string_value(json_object_get(buffer, "uri"));
     if (!uri || strncmp(uri, "data:", 5) == 0)
-        return;
+        return 0;
     const char *slash = strrchr(reader->path, '/');
     size_t folder = slash ? (size_t)(slash - reader->path) + 1 : 0;
     char *path = DN_NEW(reader->context, char, folder + strlen(uri) + 1);
@@ -87,6 +89,8 @@ static void check_buffer(dn_reader *reader, const json_t *buffer)
                   "lfs pull`",
                   path + folder, promised, (double)status.st_size);
     dn_release(reader->context, path);
+    dn_check_file_bytes(reader, (size_t)dn_max(promised, 0));
+    return dn_max(promised, 0);
 }
 
 /* The item of a top-level list that `index` names. */
@@ -124,13 +128,10 @@ static double primitive_triangles(dn_reader *reader, const json_t *primitive)
     return dn_max(mode == MODE_TRIANGLES ? floor(count / 3) : count - 2, 0);
 }
 
-static double node_triangles(dn_reader *reader, const json_t *nodes, int depth)
+static void count_nodes(dn_reader *reader, const json_t *nodes, int depth, dn_gltf_size *size)
 {
-    double count = 0;
     for (size_t i = 0; i < json_array_size(nodes); i++) {
-        if (depth > DEEPEST_NODE)
-            DN_REFUSE(reader, "its nodes form a loop, or nest more than %d deep; export the file again",
-                      DEEPEST_NODE);
+        dn_check_nodes(reader, ++size->nodes, depth);
         const json_t *node = look_up(reader, "nodes", json_array_get(nodes, i)),
                      *mesh = json_object_get(node, "mesh");
         if (json_object_get(json_object_get(node, "extensions"), "EXT_mesh_gpu_instancing"))
@@ -138,14 +139,14 @@ static double node_triangles(dn_reader *reader, const json_t *nodes, int depth)
         const json_t *primitives =
             mesh ? json_object_get(look_up(reader, "meshes", mesh), "primitives") : NULL;
         for (size_t k = 0; k < json_array_size(primitives); k++)
-            count += primitive_triangles(reader, json_array_get(primitives, k));
-        count += node_triangles(reader, json_object_get(node, "children"), depth + 1);
+            size->triangles += primitive_triangles(reader, json_array_get(primitives, k));
+        dn_check_triangle_count(reader, size->triangles);
+        count_nodes(reader, json_object_get(node, "children"), depth + 1, size);
         dn_poll(reader->context);
     }
-    return count;
 }
 
-size_t dn_check_gltf(dn_reader *reader)
+dn_gltf_size dn_check_gltf(dn_reader *reader)
 {
     reader->up = DN_UP_Y;
     reader->unit_source = reader->up_source = DN_FRAME_FORMAT;
@@ -160,16 +161,14 @@ size_t dn_check_gltf(dn_reader *reader)
         if (name && strstr(name, "meshopt_compression"))
             DN_REFUSE(reader, "it needs %s; export it without that compression", name);
     }
+    dn_gltf_size size = {0};
     for (size_t i = 0; i < json_array_size(buffers); i++)
-        check_buffer(reader, json_array_get(buffers, i));
+        size.buffer_bytes += check_buffer(reader, json_array_get(buffers, i));
     if (json_array_size(json_object_get(root, "scenes")) == 0)
         DN_REFUSE(reader, "it has no scene that places its meshes; export the whole scene as glTF");
     const json_t *scene = look_up(reader, "scenes", json_object_get(root, "scene"));
-    double count = node_triangles(reader, json_object_get(scene, "nodes"), 0);
-    if (count > DN_MAX_TRIANGLES)
-        dn_fail(reader->context, DN_LIMIT_EXCEEDED, "it has %.0f triangles; decimate it to at most %d", count,
-                DN_MAX_TRIANGLES);
+    count_nodes(reader, json_object_get(scene, "nodes"), 1, &size);
     json_decref(reader->handles->json);
     reader->handles->json = NULL;
-    return (size_t)count;
+    return size;
 }

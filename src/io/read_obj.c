@@ -140,6 +140,7 @@ static void check_corner(obj_parser *p, uint32_t index, uint32_t line)
 static void split_faces(obj_parser *p)
 {
     dn_reader *reader = p->reader;
+    dn_check_triangle_count(reader, p->corners.count - 2 * p->faces.count);
     DN_RESERVE(reader->context, reader->triangles, p->corners.count - 2 * p->faces.count);
     for (int f = 0, object = 0; f <= p->faces.count; f++) {
         for (; object < reader->objects.count && reader->objects.items[object].first_triangle == f; object++)

@@ -1,6 +1,10 @@
 /* Splits a polygon into triangles: a fan where that fits, else by clipping ears. */
 #include "io/read.h"
 
+enum {
+    MOST_CONCAVE_CORNERS = 50000 /* clipping takes the square of their number */
+};
+
 typedef struct corner {
     double x, y;
     int previous, next;
@@ -90,6 +94,10 @@ static ring flatten(dn_reader *reader, const uint32_t *indices, int count, vec3 
 
 static void clip_ears(dn_reader *reader, const uint32_t *indices, int count, vec3 normal)
 {
+    if (count > MOST_CONCAVE_CORNERS)
+        dn_fail(reader->context, DN_LIMIT_EXCEEDED,
+                "a concave polygon has %d corners, and the limit is %d; export the mesh as triangles", count,
+                MOST_CONCAVE_CORNERS);
     ring r = flatten(reader, indices, count, normal);
     bool has_ears = true; /* a polygon that crosses itself runs out of them, and ends as a fan */
     for (int at = 0, left = count, tried = 0; left >= 3;) {
@@ -116,6 +124,7 @@ static void clip_ears(dn_reader *reader, const uint32_t *indices, int count, vec
 
 void dn_reader_add_polygon(dn_reader *reader, const uint32_t *corners, int count)
 {
+    dn_check_triangle_count(reader, reader->triangles.count + (count - 2.0));
     if (count > 3) {
         vec3 normal = polygon_normal(reader->vertices.items, corners, count);
         if (!fan_covers(reader->vertices.items, corners, count, normal)) {

@@ -41,6 +41,7 @@ static size_t binary_triangle_count(dn_reader *reader)
 static void read_binary(dn_reader *reader)
 {
     size_t count = binary_triangle_count(reader);
+    dn_check_triangle_count(reader, (double)count);
     DN_RESERVE(reader->context, reader->vertices, 3 * count);
     DN_RESERVE(reader->context, reader->triangles, count);
     for (size_t t = 0; t < count; t++) {

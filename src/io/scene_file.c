@@ -137,8 +137,10 @@ static dn_scene read_root(dn_scene_file *file, dn_json_node root)
         scene.duration = played;
     double steps = fmax(ceil(scene.duration / scene.world.step - 1e-6), 1);
     if (steps > DN_MOST_SCENE_STEPS)
-        dn_json_fail(dn_json_member(root, "duration"), "%g s is %.0f steps; give at most %d steps, or %g s",
-                     scene.duration, steps, DN_MOST_SCENE_STEPS, DN_MOST_SCENE_STEPS * scene.world.step);
+        dn_json_fail_as(dn_json_member(root, "duration"), DN_LIMIT_EXCEEDED,
+                        dn_format(root.context, "%g s is %.0f steps; give at most %d steps, or %g s",
+                                  scene.duration, steps, DN_MOST_SCENE_STEPS,
+                                  DN_MOST_SCENE_STEPS * scene.world.step));
     scene.steps = (size_t)steps;
     return scene;
 }

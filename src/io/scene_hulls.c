@@ -106,7 +106,7 @@ static const dn_collider *read_listed(dn_scene_file *file, dn_json_node list)
     dn_error error;
     if (dn_collider_create((const double *)points, counts, count, file->run, &hulls->collider, &error) !=
         DN_OK)
-        dn_json_fail(list, "%s", error.message);
+        dn_json_fail_as(list, error.status, error.message);
     dn_keep(list.context, points);
     dn_keep(list.context, counts);
     hulls->points = points, hulls->counts = counts, hulls->hull_count = count;
@@ -124,7 +124,7 @@ static const dn_scene_hulls *load(dn_scene_file *file, dn_json_node node, const 
     path = access(inside, F_OK) == 0 ? inside : path;
     dn_error error;
     if (dn_collider_read(path, NULL, file->run, &hulls->collider, &error) != DN_OK)
-        dn_json_fail(node, "%s", error.message);
+        dn_json_fail_as(node, error.status, error.message);
     const char *report = report_path(context, path);
     if (report)
         read_report(context, hulls, report);

@@ -77,7 +77,7 @@ static const dn_scene_mesh *load(dn_scene_file *file, dn_json_node node, dn_sour
     loading call = {.mesh = mesh};
     dn_error error;
     if (dn_read_run(file->run, read_file, &call, &call.handles, path, &error) != DN_OK)
-        dn_json_fail(node, "%s", error.message);
+        dn_json_fail_as(node, error.status, error.message);
     mesh->is_read = true;
     return mesh;
 }

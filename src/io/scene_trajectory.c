@@ -133,7 +133,7 @@ static const dn_scene_recording *load(dn_scene_file *file, dn_json_node node, dn
             return known;
     dn_error error;
     if (dn_run(file->run, read_file, &call, &error) != DN_OK)
-        dn_json_fail(node, "%s", with_scene_remedy(node.context, error.message));
+        dn_json_fail_as(node, error.status, with_scene_remedy(node.context, error.message));
     call.result->next = file->recordings;
     file->recordings = call.result;
     return call.result;

@@ -45,7 +45,9 @@ int dn_scene_length(dn_json_node list, int most)
     if (list.value && !json_is_array(list.value))
         dn_scene_refuse(list, "a list, in [ ]");
     if (json_array_size(list.value) > (size_t)most)
-        dn_json_fail(list, "it has %zu items; give at most %d", json_array_size(list.value), most);
+        dn_json_fail_as(
+            list, DN_LIMIT_EXCEEDED,
+            dn_format(list.context, "it has %zu items; give at most %d", json_array_size(list.value), most));
     return (int)json_array_size(list.value);
 }
 

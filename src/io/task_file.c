@@ -148,8 +148,9 @@ dn_task dn_task_from_json(dn_json_node root)
 
     dn_json_node list = dn_json_member(root, "interactions");
     if (dn_json_length(list) > MOST_INTERACTIONS)
-        dn_json_fail(list, "%d are over the limit of %d; join neighbouring regions", dn_json_length(list),
-                     MOST_INTERACTIONS);
+        dn_json_fail_as(list, DN_LIMIT_EXCEEDED,
+                        dn_format(list.context, "%d are over the limit of %d; join neighbouring regions",
+                                  dn_json_length(list), MOST_INTERACTIONS));
     for (int i = 0; i < dn_json_length(list); i++)
         DN_PUSH(context, task.interactions, read_interaction(dn_json_element(list, i)));
     dn_json_node notes = dn_json_member(root, "notes");

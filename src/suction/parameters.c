@@ -93,8 +93,8 @@ static void check_cups(dn_context *context, const dn_gripper_def *def, const cha
 {
     size_t count = def->cup_positions ? def->cup_position_count : (size_t)def->cups[0] * (size_t)def->cups[1];
     if (count < 1 || count > DN_MOST_CUPS)
-        dn_fail(context, DN_INVALID_INPUT, "%scups makes %zu cups; there must be from 1 to %d", prefix, count,
-                DN_MOST_CUPS);
+        dn_fail(context, count < 1 ? DN_INVALID_INPUT : DN_LIMIT_EXCEEDED,
+                "%scups makes %zu cups; there must be from 1 to %d", prefix, count, DN_MOST_CUPS);
     for (size_t i = 0; def->cup_positions && i < 3 * count; i++)
         if (!(fabs(def->cup_positions[i]) <= 10))
             dn_fail(context, DN_INVALID_INPUT, "%scups[%zu] holds %g; it must be from -10 to 10 m", prefix,

@@ -202,7 +202,7 @@ static void list_unused(dn_prompt_reader *r, const dn_words *words)
 dn_reading dn_read_prompt(dn_context *context, const char *prompt, const dn_mesh_names *names)
 {
     if (strlen(prompt) > DN_LONGEST_PROMPT)
-        dn_fail(context, DN_INVALID_INPUT,
+        dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the prompt has %zu bytes, and the limit is %d; keep the sentences that say what touches the "
                 "object",
                 strlen(prompt), DN_LONGEST_PROMPT);

@@ -2,12 +2,12 @@
 #include "carton/parameters.h"
 #include "suction/parameters.h"
 #include "world/parameters.h"
+#include "world/size.h"
 #include "world/world.h"
 
 #include <string.h>
 
 enum {
-    MOST_LOADS = 100000,
     MOST_SUBSTEPS = 100000,
     CONTACTS_PER_FACE = 4, /* besides one a mode */
     CONTACTS_PER_PIECE = 24,
@@ -176,11 +176,13 @@ static void add_gripper(dn_context *context, building *b, size_t index)
     tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
     *tool->gripper =
         dn_gripper_build(context, &world->pool, &def, prefix, world->most_face_modes, world->substep);
+    double radius = tool->gripper->cups.radius;
+    bool is_as_last = index > 0 && tool[-1].gripper->cups.radius == radius; /* each dimple is a long sum */
     for (size_t i = 0; i < b->def.carton_count; i++) {
         double *dimples = world->objects[b->def.body_count + i].dimples + DN_FACES * index;
         for (int face = 0; face < DN_FACES; face += 2)
             dimples[face] = dimples[face + 1] =
-                dn_dimple_compliance(&b->cartons[i], face, tool->gripper->cups.radius);
+                is_as_last ? dimples[face - DN_FACES] : dn_dimple_compliance(&b->cartons[i], face, radius);
     }
 }
 
@@ -310,12 +312,7 @@ static void check_def(dn_context *context, const dn_world_def *def)
         (def->gripper_count && !def->grippers) || (def->load_count && !def->loads) ||
         (def->film_count && !def->films))
         dn_fail(context, DN_INVALID_INPUT, "a list of the world's def is NULL, but its count is not 0");
-    double objects = (double)def->body_count + (double)def->carton_count + (double)def->gripper_count +
-                     (double)def->film_count;
-    if (objects > DN_MOST_OBJECTS || def->load_count > MOST_LOADS)
-        dn_fail(context, DN_LIMIT_EXCEEDED,
-                "the world has %g objects and %zu loads; the limits are %d and %d, so split it into several",
-                objects, def->load_count, DN_MOST_OBJECTS, MOST_LOADS);
+    dn_world_check_size(context, def);
     if (def->step / longest_substep(def) > MOST_SUBSTEPS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "%s is %g; it must be at least %g s, a %dth of the step",
                 longest_substep(def) < def->substep ? "film_step" : "substep", longest_substep(def),

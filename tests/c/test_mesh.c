@@ -200,7 +200,7 @@ static void bad_arrays_are_refused_by_name(void **state)
     const double good[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
     const uint32_t triangle[] = {0, 1, 2};
     assert_refused(good, triangle, 0, "no triangles");
-    assert_refused(good, triangle, (size_t)DN_MAX_TRIANGLES + 1, "at most 100000000");
+    assert_refused(good, triangle, (size_t)DN_MAX_TRIANGLES + 1, "at most 10000000 ");
     assert_refused(NULL, triangle, 1, "NULL");
     assert_refused(good, (uint32_t[]){0, 1, 3}, 1, "names vertex 3");
     assert_refused(good, (uint32_t[]){0, 1, 1}, 1, "no triangle has any area");

@@ -237,7 +237,7 @@ static void a_long_prompt_is_read_up_to_the_limit(dn_context *context)
         prompt[i] = sentence[i % strlen(sentence)];
     assert_int_equal(reading_of(context, prompt).intents.count, 1);
     dn_error error;
-    assert_int_equal(dn_run(NULL, read_too_long_a_prompt, NULL, &error), DN_INVALID_INPUT);
+    assert_int_equal(dn_run(NULL, read_too_long_a_prompt, NULL, &error), DN_LIMIT_EXCEEDED);
     assert_non_null(strstr(error.message, "limit is 10000"));
 }
 

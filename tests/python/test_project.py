@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from test_assimp_guard import fbx_whose_model_is_its_own_parent
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DUNNAGE", ROOT / "build/dunnage")).resolve().parent
@@ -132,6 +133,14 @@ def test_the_examples_link_through_pkg_config(prefix, tmp_path):
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "dunnage", env=env))
     run("cc", ROOT / "examples/pick.c", *flags, "-o", tmp_path / "pick")
     assert_pick_holds(tmp_path / "pick", env)
+
+
+@needs_elf
+def test_the_installed_library_finds_the_command_in_which_assimp_runs(prefix, tmp_path):
+    mesh = fbx_whose_model_is_its_own_parent(tmp_path)
+    load = f"import ctypes as c; tools = c.CDLL({str(next(prefix.rglob('libdunnage-tools.so')))!r})"
+    read = f"print(tools.dn_mesh_file_read({bytes(mesh)!r}, None, None, c.byref(c.c_void_p()), None))"
+    assert run(sys.executable, "-c", f"{load}; {read}") == "1\n"
 
 
 def test_the_installed_command_runs(prefix):

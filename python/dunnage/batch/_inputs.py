@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from .._errors import LimitError
+from .._limits import MOST_JSON_BYTES, MOST_MESH_BYTES
+
 MESH_SUFFIXES = {".obj", ".stl", ".ply", ".gltf", ".glb", ".dae", ".fbx", ".3mf"}
 PATH_KEYS = {"hulls", "mesh", "trajectory"}  # of a scene; each is a path or {"file": path}
 GLB_JSON_START = 20  # bytes; the chunk's length is at 12
@@ -46,11 +49,13 @@ class Inputs:
         self.root = root
         self.files: dict[str, bytes] = {}
 
-    def add(self, name: str) -> bytes:
+    def add(self, name: str, most_bytes: int = MOST_MESH_BYTES) -> bytes:
         path = f"{self.root}/{name}"
         if os.path.exists(path) and not os.path.isfile(path):
             raise OSError(0, "not a plain file", name)  # reading a pipe would never end
         try:
+            if os.path.getsize(path) > most_bytes:
+                raise LimitError(f"{name}: larger than the limit of {most_bytes >> 20} MiB; make it smaller")
             self.files[name] = Path(path).read_bytes()
         except OSError as error:
             raise OSError(error.errno, error.strerror, name) from None
@@ -101,7 +106,7 @@ class Inputs:
         return value
 
     def add_scene(self, name: str) -> None:
-        scene = parse_json(self.add(name))
+        scene = parse_json(self.add(name, MOST_JSON_BYTES))
         portable = self.add_named("", scene, posixpath.dirname(name))
         if portable != scene:
             self.files[name] = json.dumps(portable, indent=1).encode()

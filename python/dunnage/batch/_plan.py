@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, LimitError
+from .._limits import MOST_JSON_BYTES
 from .._places import command_path
 from ._grid import MOST_JOBS, Axes
 from ._inputs import Inputs, is_mesh, parse_json
@@ -87,7 +88,8 @@ def flag_of(option: str) -> str:
 
 def read_json(path: Path) -> Any:
     try:
-        return parse_json(path.read_bytes()) if path.is_file() else None
+        is_readable = path.is_file() and path.stat().st_size <= MOST_JSON_BYTES
+        return parse_json(path.read_bytes()) if is_readable else None
     except OSError:
         return None
 
@@ -126,7 +128,7 @@ def choose_kind(root: Path, meshes: list[str], documents: dict[str, Any]) -> str
     loose = {(root / name).resolve(): name for name in meshes}
     for scene in scenes:
         inputs = Inputs(root)
-        with suppress(OSError, RecursionError):  # the job will report it
+        with suppress(OSError, RecursionError, LimitError):  # the job will report it
             inputs.add_scene(scene)
         for name in inputs.files:
             loose.pop((root / name).resolve(), None)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .._errors import FileError, InputError
+from .._errors import FileError, InputError, LimitError
 from ._grid import read_axes
 from ._job import Outcome, Request, version
 from ._plan import Job, Plan, make_plan
@@ -67,6 +67,8 @@ class Driver:
             self.fail(job, str(error))
         except OSError as error:
             self.fail(job, f"{error.filename}: cannot read it ({error.strerror}); check the file")
+        except LimitError as error:
+            self.fail(job, str(error))
         except RecursionError:
             self.fail(job, f"{job.input}: its JSON is nested too deeply; is it the right file?")
         else:

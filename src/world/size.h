@@ -1,0 +1,11 @@
+#ifndef DN_WORLD_SIZE_H
+#define DN_WORLD_SIZE_H
+
+#include <dunnage/world.h>
+
+#include "base/context.h"
+
+/* Refuses too many objects, loads, cups or modes. No list of `def` that has a count is NULL. */
+void dn_world_check_size(dn_context *context, const dn_world_def *def);
+
+#endif
