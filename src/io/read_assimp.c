@@ -6,6 +6,7 @@
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/scene.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -128,14 +129,16 @@ void dn_import_scene(dn_reader *reader)
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, 0);
+    errno = 0; /* its XML parser reports a failed allocation as malformed text, or not at all */
     reader->handles->scene = aiImportFileExWithProperties(alias, 0, &io, settings);
+    bool had_no_room = errno == ENOMEM;
     aiReleasePropertyStore(settings);
     if (reader->handles->scene && reader->handles->scene->mRootNode)
         return;
-    if (strstr(aiGetErrorString(), "std::bad_alloc"))
+    if (had_no_room || strstr(aiGetErrorString(), "std::bad_alloc"))
         dn_fail(reader->context, DN_OUT_OF_MEMORY,
                 "out of memory in assimp; allow more, or export it as OBJ or STL, which take less");
-    dn_refuse_import(reader, aiGetErrorString());
+    dn_refuse_import(reader, *aiGetErrorString() ? aiGetErrorString() : "assimp gives no reason");
 }
 
 static bool find_setting(const struct aiMetadata *settings, const char *key, double *value)

@@ -100,6 +100,13 @@ def test_json_that_fills_the_memory_is_not_called_damaged(tmp_path):
     assert f"{scene}: out of memory" in run_capped("run", scene, "-o", tmp_path / "out", cap=150 * MIB)
 
 
+def test_xml_that_fills_the_memory_is_not_called_damaged(tmp_path):
+    mesh = oversize.edited(
+        oversize.dae(tmp_path), "<scene>", "<extra>" + "<a/>" * 3_000_000 + "</extra><scene>"
+    )
+    assert f"{mesh}: out of memory" in run_capped("parts", mesh, "-o", tmp_path / "out", cap=150 * MIB)
+
+
 def test_many_threads_leave_room_under_a_cap(tmp_path):
     """As on a machine with many processors, where glibc would reserve 64 MiB for each thread."""
     env = {**os.environ, "MALLOC_ARENA_MAX": "64"}
