@@ -1,5 +1,7 @@
 #include "io/output.h"
 
+#include "io/stage.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -11,18 +13,18 @@
 #include <time.h>
 #include <unistd.h>
 
-#define STAGE ".dunnage-partial"
 #define OBJ_MARK_FORMAT "# %s, " DN_MARK
 #define SVG_MARK_FORMAT "<!-- %s, " DN_MARK " -->\n"
 
 enum {
     MOST_OPEN_TRIES = 100,
-    HEAD_BYTES = 400,
-    STAGED_NAME_SIZE = 48
+    HEAD_BYTES = 400
 };
 
 static _Noreturn void fail_with_errno(dn_context *context, const char *action, const char *path)
 {
+    if (errno == ENOMEM)
+        dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
     dn_fail(context, DN_IO_ERROR, "cannot %s %s: %s; choose another output folder", action, path,
             strerror(errno));
 }
@@ -68,27 +70,6 @@ static void remove_new_folders(const dn_output *output)
     }
 }
 
-static DIR *open_subfolder(const dn_output *output, const char *name, int flags)
-{
-    int descriptor = openat(output->descriptor, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
-    DIR *folder = descriptor < 0 ? NULL : fdopendir(descriptor);
-    if (descriptor >= 0 && !folder)
-        close(descriptor);
-    return folder;
-}
-
-static void remove_stage(const dn_output *output)
-{
-    DIR *stage = open_subfolder(output, STAGE, O_NOFOLLOW);
-    if (!stage)
-        return;
-    for (const struct dirent *entry = readdir(stage); entry; entry = readdir(stage))
-        if (entry->d_name[0] != '.')
-            unlinkat(dirfd(stage), entry->d_name, 0);
-    closedir(stage);
-    unlinkat(output->descriptor, STAGE, AT_REMOVEDIR);
-}
-
 /* False, with errno set, on failure. */
 static bool lock_folder(dn_context *context, dn_output *output)
 {
@@ -118,10 +99,9 @@ void dn_output_open(dn_context *context, dn_output *output)
     for (int tries = 1; !make_folders(context, output) || !lock_folder(context, output); tries++)
         if (errno != ENOENT || tries == MOST_OPEN_TRIES)
             fail_with_errno(context, "create or open the folder", output->folder);
-    remove_stage(output); /* left by a run that was killed */
-    if (mkdirat(output->descriptor, STAGE, 0777) != 0)
-        fail_with_errno(context, "write in", output->folder);
     output->is_staging = true;
+    if (!dn_stage_open(output->descriptor))
+        fail_with_errno(context, "write in", output->folder);
 }
 
 /* Empty if it is not a regular file that can be read. */
@@ -174,7 +154,7 @@ static bool exists(const dn_output *output, const char *name)
 
 void dn_output_check(dn_context *context, dn_output *output, const char *name)
 {
-    if (!exists(output, name))
+    if (!exists(output, name) || dn_stage_is_link(output->descriptor, name))
         return;
     refuse_if_input(context, output, name);
     /* Users are meant to edit task.json, and may lose its mark in doing so. */
@@ -183,11 +163,6 @@ void dn_output_check(dn_context *context, dn_output *output, const char *name)
     dn_fail(context, DN_INVALID_INPUT,
             "%s/%s is in the way and was not written by Dunnage; move it, or choose another output folder",
             output->folder, name);
-}
-
-static void staged_name(char name[STAGED_NAME_SIZE], const char *age, int index)
-{
-    snprintf(name, STAGED_NAME_SIZE, STAGE "/%s-%d", age, index);
 }
 
 static void end_file(dn_context *context, dn_writer *writer)
@@ -203,12 +178,10 @@ static void end_file(dn_context *context, dn_writer *writer)
 
 static dn_writer *start_file(dn_context *context, dn_output *output, dn_writer *writer, const char *name)
 {
-    char staged[STAGED_NAME_SIZE];
-    staged_name(staged, "new", output->new_files.count);
     DN_PUSH(context, output->new_files, name);
     DN_PUSH(context, output->old_files, name);
     writer->path = dn_format(context, "%s/%s", output->folder, name);
-    writer->descriptor = openat(output->descriptor, staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    writer->descriptor = dn_stage_create(output->descriptor, name);
     if (writer->descriptor < 0)
         fail_with_errno(context, "write", writer->path);
     return writer;
@@ -258,9 +231,14 @@ void dn_put_svg_mark(dn_writer *writer, const char *name)
 
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
 {
-    output->listing = open_subfolder(output, subfolder, 0);
-    if (!output->listing)
+    int descriptor = openat(output->descriptor, subfolder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
         return;
+    output->listing = fdopendir(descriptor);
+    if (!output->listing) {
+        close(descriptor);
+        dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
+    }
     for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing)) {
         const char *name = dn_format(context, "%s/%s", subfolder, entry->d_name);
         if (starts_with(output, name, dn_format(context, OBJ_MARK_FORMAT, name)) ||
@@ -273,61 +251,18 @@ void dn_output_sweep(dn_context *context, dn_output *output, const char *subfold
     output->listing = NULL;
 }
 
-/* Each is false, with errno set, on failure. */
-static bool move_in(const dn_output *output, const char *age, int index, const char *name)
-{
-    char staged[STAGED_NAME_SIZE];
-    staged_name(staged, age, index);
-    return renameat(output->descriptor, staged, output->descriptor, name) == 0;
-}
-
-static bool move_out(const dn_output *output, const char *age, int index, const char *name)
-{
-    char staged[STAGED_NAME_SIZE];
-    staged_name(staged, age, index);
-    return renameat(output->descriptor, name, output->descriptor, staged) == 0 || errno == ENOENT;
-}
-
-/* Makes the subfolder that a name lies in, or removes it if it is empty. */
-static void set_subfolder(const dn_output *output, const char *name, bool wanted)
-{
-    const char *slash = strchr(name, '/');
-    if (!slash)
-        return;
-    char subfolder[NAME_MAX + 1];
-    snprintf(subfolder, sizeof subfolder, "%.*s", (int)(slash - name), name);
-    if (wanted)
-        mkdirat(output->descriptor, subfolder, 0777);
-    else
-        unlinkat(output->descriptor, subfolder, AT_REMOVEDIR);
-}
-
 /* Nothing between the first rename and the last can unwind, so a cancellation cannot split the set. */
 void dn_output_commit(dn_context *context, dn_output *output)
 {
     end_file(context, &output->writer);
     end_file(context, &output->log);
-    const char **old_files = output->old_files.items, **new_files = output->new_files.items;
-    int removed = 0, placed = 0;
-    while (removed < output->old_files.count && move_out(output, "old", removed, old_files[removed]))
-        removed++;
-    bool cleared = removed == output->old_files.count;
-    for (; cleared && placed < output->new_files.count; placed++) {
-        set_subfolder(output, new_files[placed], true);
-        if (!move_in(output, "new", placed, new_files[placed]))
-            break;
-    }
-    int reason = errno;
-    bool stuck = !cleared || placed < output->new_files.count;
-    for (int i = placed - 1; stuck && i >= 0; i--)
-        move_out(output, "new", i, new_files[i]);
-    for (int i = removed - 1; stuck && i >= 0; i--)
-        move_in(output, "old", i, old_files[i]);
-    for (int i = 0; i < output->old_files.count; i++)
-        set_subfolder(output, old_files[i], false);
+    const char *stuck = dn_stage_commit(output->descriptor,
+                                        (dn_stage_names){output->old_files.items, output->old_files.count},
+                                        (dn_stage_names){output->new_files.items, output->new_files.count});
     if (stuck)
         dn_fail(context, DN_IO_ERROR, "cannot write %s/%s: %s; earlier output is unchanged", output->folder,
-                cleared ? new_files[placed] : old_files[removed], strerror(reason));
+                stuck, strerror(errno));
+    output->is_staging = !dn_stage_settle(output->descriptor);
 }
 
 void dn_output_close(dn_output *output)
@@ -339,7 +274,7 @@ void dn_output_close(dn_output *output)
     if (output->is_open && output->log.descriptor >= 0)
         close(output->log.descriptor);
     if (output->is_staging)
-        remove_stage(output);
+        dn_stage_settle(output->descriptor); /* or else the next run does */
     if (output->folder)
         remove_new_folders(output);
     if (output->is_open)

@@ -1,7 +1,7 @@
 /* A set of files that replaces earlier output whole, or not at all.
  *
- * Files are written into a hidden folder, then renamed into place. Only files that carry our mark near
- * their start are ever replaced or removed. */
+ * Files are written into a hidden folder (io/stage.h), then put in place. Only files that carry our mark
+ * near their start are ever replaced or removed. */
 #ifndef DN_IO_OUTPUT_H
 #define DN_IO_OUTPUT_H
 

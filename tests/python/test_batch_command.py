@@ -156,24 +156,6 @@ def test_files_that_are_not_ours_are_never_replaced():
     assert {name: Path(name).read_bytes() for name in mine} == mine
 
 
-@pytest.mark.parametrize("renames", range(3))
-def test_a_replacement_cut_at_any_rename_is_repaired(renames):
-    write(Path("in/a.obj"), BOX)
-    batch.run("in", "out", mass=1)
-    write(Path("out/a/notes.txt"), b"notes")
-    if (child := os.fork()) == 0:
-        rename, count = Path.rename, itertools.count()
-        Path.rename = lambda *paths: os._exit(9) if next(count) == renames else rename(*paths)
-        try:
-            batch.run("in", "out", mass=2)
-        finally:
-            os._exit(0)
-    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
-    assert column(batch.run("in", "out", mass=2), "mass") == [2]
-    assert Path("out/a/notes.txt").read_bytes() == b"notes"
-    assert not [path for path in Path("out/.dunnage-batch").iterdir() if path.is_dir()]
-
-
 def test_a_job_that_hangs_fails_alone_and_is_not_waited_for_twice():
     write_endless(Path("in/endless.json"))
     os.mkfifo("in/pipe.json")

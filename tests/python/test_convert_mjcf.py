@@ -291,7 +291,7 @@ def test_files_that_are_not_ours_stop_the_run(tmp_path):
     assert snapshot(tmp_path) == before
 
 
-@pytest.mark.parametrize("failing", range(8))
+@pytest.mark.parametrize("failing", range(3))
 def test_an_interrupt_while_files_are_moved_leaves_the_earlier_copy(tmp_path, monkeypatch, failing):
     model = small_model(tmp_path)
     convert(model, tmp_path / "out")

@@ -1,4 +1,4 @@
-"""The output folder. A job's folder appears whole, by a rename, with a record of what made it."""
+"""The output folder. A job's folder appears or changes whole, with a record of what made it."""
 
 import fcntl
 import hashlib
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, require_known
+from .._stage import replacing, settle
 
 STATE = ".dunnage-batch"
 RECORD = ".dunnage-job.json"
@@ -51,12 +52,17 @@ def entries(folder: Path) -> list[str]:
     return sorted({path.relative_to(folder).as_posix() for path in paths} - {RECORD})
 
 
+def write_all(folder: Path, files: dict[str, bytes]) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.state = folder / STATE
         self.staged = self.state / "new"
-        self.parked = self.state / "old"
 
     def write(self, path: Path, data: bytes) -> None:
         (self.state / "partial").write_bytes(data)
@@ -75,6 +81,8 @@ class Store:
         if not os.path.lexists(target):
             return
         is_folder = target.is_dir() and not target.is_symlink()
+        if is_folder:
+            settle(target)
         if not is_folder or (any(target.iterdir()) and not read_record(target / RECORD)):
             raise ForeignFileError(f"{name} is in the output, and a batch did not write it; move it away")
 
@@ -83,45 +91,30 @@ class Store:
         self.check_place(name)
         owned = read_record(target / RECORD).get("files", {})
         needed = {part.as_posix() for file in files for part in (Path(file), *Path(file).parents)}
-        for entry in entries(target):
+        present = entries(target)
+        unedited = {
+            entry for entry in present if entry in owned and file_digest(target / entry) == owned[entry]
+        }
+        for entry in present:
             is_in_the_way = entry in needed or any(p.as_posix() in files for p in Path(entry).parents)
-            if is_in_the_way and (entry not in owned or file_digest(target / entry) != owned[entry]):
+            if is_in_the_way and entry not in unedited:
                 raise ForeignFileError(
                     f"{name}/{entry} was edited or added, and would be replaced; rename it"
                 )
         digests = {file: digest(data) for file, data in files.items()}
         record = encode(name=name, fingerprint=fingerprint, files=digests, results=results)
-        try:
-            for file, data in {**files, RECORD: record}.items():
-                (self.staged / file).parent.mkdir(parents=True, exist_ok=True)
-                (self.staged / file).write_bytes(data)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if (target / RECORD).exists():
-                self.write(self.state / "old.json", encode(name=name, files=owned))
-                target.rename(self.parked)
-            self.staged.rename(target)
-        finally:
-            self.settle()
+        contents = {**files, RECORD: record}
+        if (target / RECORD).exists():
+            with replacing(target, unedited) as stage:
+                write_all(stage, contents)
+        else:
+            try:
+                write_all(self.staged, contents)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                self.staged.rename(target)
+            finally:
+                shutil.rmtree(self.staged, ignore_errors=True)
         self.failure_path(name).unlink(missing_ok=True)
-
-    def settle(self) -> None:
-        """Finish or undo a replacement, wherever it stopped. Users' files move to the new folder."""
-        shutil.rmtree(self.staged, ignore_errors=True)
-        if not self.parked.exists():
-            return
-        note = read_record(self.state / "old.json")
-        if not note:
-            raise InputError(f"{self.parked} holds an earlier job's files; keep what you need, and delete it")
-        target = self.folder / note["name"]
-        if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            self.parked.rename(target)
-            return
-        for entry in entries(self.parked):
-            if entry not in note["files"] or file_digest(self.parked / entry) != note["files"][entry]:
-                (target / entry).parent.mkdir(parents=True, exist_ok=True)
-                (self.parked / entry).rename(target / entry)
-        shutil.rmtree(self.parked)
 
     def failure_path(self, name: str) -> Path:
         return self.state / f"failed-{digest(os.fsencode(name))[:32]}.json"
@@ -144,8 +137,8 @@ class Store:
             if os.path.lexists(self.folder / name) and (found is None or found not in known):
                 raise InputError(f"{self.folder / name} was edited, or a batch did not write it; rename it")
         self.write(self.state / "tables.json", encode(digests=[*present, *map(digest, tables.values())]))
-        for name, data in tables.items():
-            self.write(self.folder / name, data)
+        with replacing(self.folder, ()) as stage:
+            write_all(stage, tables)
 
 
 @contextmanager
@@ -159,5 +152,6 @@ def open_store(folder: Path, on_wait: Callable[[], None]) -> Iterator[Store]:
         except BlockingIOError:
             on_wait()
             fcntl.flock(lock, fcntl.LOCK_EX)
-        store.settle()
+        shutil.rmtree(store.staged, ignore_errors=True)
+        settle(folder)
         yield store

@@ -11,7 +11,7 @@ import dunnage
 from dunnage._values import PathLike
 
 from ._document import read_document
-from ._folder import REPORT, VERSION, replaceable_files, write_folder
+from ._folder import REPORT, VERSION, check_folder, write_folder
 from ._job import Job
 from ._mjcf import Mjcf
 from ._surface import UP_AXES
@@ -74,7 +74,7 @@ def convert(
 
     job = Job(options, _as_list(only), _as_list(skip), task_for or {}, on_mesh)
     name = job.add_document(document)
-    replaceable_files(folder, [name, REPORT], job.inputs)  # before the long work
+    check_folder(folder, [name, REPORT], job.inputs)  # before the long work
     if root.tag == "mujoco":
         Mjcf(job, document).convert()
     else:

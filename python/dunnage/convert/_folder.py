@@ -6,12 +6,12 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from .._errors import FileError, InputError, require_known
+from .._stage import replacing, settle
 
 REPORT = "conversion.json"
 VERSION = 1
@@ -51,10 +51,8 @@ def _our_files(folder: Path) -> set[str]:
         return set()
 
 
-def replaceable_files(folder: Path, names: list[str], inputs: set[Path]) -> set[str]:
+def _replaceable_files(folder: Path, names: list[str], inputs: set[Path]) -> set[str]:
     """Return what an earlier run left and this one may replace. Fail if anything else has one of `names`."""
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise FileError(f"{folder}: not a folder; choose another output folder")
     kept = {path.resolve() for path in inputs}
     ours = {name for name in _our_files(folder) if (folder / name).resolve() not in kept}
     for name in names:
@@ -85,18 +83,32 @@ def _remove_if_empty(folders: list[Path]) -> None:
             folder.rmdir()
 
 
-def _move_all(moves: list[tuple[Path, Path]], made: list[Path]) -> None:
-    begun = []
+@contextlib.contextmanager
+def _held(folder: Path) -> Iterator[None]:
+    """Make the folder, wait for other runs, and settle what a killed one left."""
+    made: list[Path] = []
     try:
-        for source, target in moves:
-            _make_parents(target, made)
-            begun.append((source, target))
-            source.rename(target)
-    except BaseException:
-        for source, target in reversed(begun):
-            if not source.exists():
-                target.rename(source)
+        with contextlib.ExitStack() as stack:
+            stack.callback(lambda: _remove_if_empty(made[::-1]))
+            _make_parents(folder / REPORT, made)
+            lock = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, lock)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            settle(folder)
+            yield
+    except FileError:
         raise
+    except OSError as error:
+        raise FileError(f"{error.filename or folder}: {error.strerror}; nothing was written") from None
+
+
+def check_folder(folder: Path, names: list[str], inputs: set[Path]) -> None:
+    """Fail early if the files could not be written."""
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise FileError(f"{folder}: not a folder; choose another output folder")
+    if folder.is_dir():
+        with _held(folder):
+            _replaceable_files(folder, names, inputs)
 
 
 def _stage(stage: Path, files: Mapping[str, bytes | Path], report: dict[str, Any]) -> None:
@@ -114,22 +126,5 @@ def write_folder(
     folder: Path, files: Mapping[str, bytes | Path], report: dict[str, Any], inputs: set[Path]
 ) -> None:
     """Write bytes and copy paths. The report gains their digests, by which the next run knows them."""
-    names = [*files, REPORT]
-    made: list[Path] = []
-    try:
-        with contextlib.ExitStack() as stack:
-            stack.callback(lambda: _remove_if_empty(made[::-1]))
-            _make_parents(folder / REPORT, made)
-            lock = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, lock)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            earlier = sorted(replaceable_files(folder, names, inputs))
-            stage = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".dunnage-", dir=folder)))
-            _stage(stage / "new", files, report)
-            moves = [(folder / name, stage / "old" / name) for name in earlier]
-            _move_all(moves + [(stage / "new" / name, folder / name) for name in names], made)
-            _remove_if_empty([folder / parent for name in earlier for parent in Path(name).parents[:-1]])
-    except FileError:
-        raise
-    except OSError as error:
-        raise FileError(f"{error.filename or folder}: {error.strerror}; nothing was written") from None
+    with _held(folder), replacing(folder, _replaceable_files(folder, [*files, REPORT], inputs)) as stage:
+        _stage(stage, files, report)
