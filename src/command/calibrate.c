@@ -119,7 +119,7 @@ static void print_calibration(dn_context *context, const dn_calibration *self)
                    self->log_count - self->fitted_count);
         fprintf(screen->out,
                 "  wrote " DN_FITTED_SCENE_FILE ", " DN_CALIBRATION_FILE " and " DN_PLOT_FOLDER "/ in %s\n",
-                self->output.folder);
+                dn_name_as_line(context, self->output.folder));
     }
     if (told->common->quiet)
         return;

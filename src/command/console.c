@@ -1,6 +1,8 @@
 #include "command/console.h"
 
 #include "base/clock.h"
+#include "base/utf8.h"
+#include "io/names.h"
 
 #include <string.h>
 
@@ -36,12 +38,34 @@ static bool needs_subject(const char *subject, const char *message)
     return subject && strncmp(message, subject, strlen(subject)) != 0;
 }
 
+/* As dn_name_as_line, with no memory to fail for. Standard error has no buffer, so runs are written whole. */
+static void print_safely(FILE *stream, const char *text)
+{
+    for (const unsigned char *start = (const unsigned char *)text, *end; *start; start = end) {
+        for (end = start; dn_utf8_length(end) > 0 && !dn_is_unprintable(end);)
+            end += dn_utf8_length(end);
+        fwrite(start, 1, (size_t)(end - start), stream);
+        if (!*end)
+            break;
+        size_t length = dn_utf8_length(end);
+        if (length == 0 && *end >= 0xA0)
+            fprintf(stream, "%c%c", 0xC0 | *end >> 6, 0x80 | (*end & 0x3F));
+        else
+            fputc('_', stream);
+        end += length > 0 ? length : 1;
+    }
+}
+
 void print_problem(const console *screen, const char *subject, const char *message)
 {
-    bool has_subject = needs_subject(subject, message);
     fflush(screen->out);
-    fprintf(screen->err, "%s%s%s%s\n", screen->prefix, has_subject ? subject : "", has_subject ? ": " : "",
-            message);
+    fputs(screen->prefix, screen->err);
+    if (needs_subject(subject, message)) {
+        print_safely(screen->err, subject);
+        fputs(": ", screen->err);
+    }
+    print_safely(screen->err, message);
+    fputc('\n', screen->err);
 }
 
 void print_failure(console *screen, const char *subject, const dn_error *error)

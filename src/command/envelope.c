@@ -5,19 +5,23 @@
 #include <stdio.h>
 #include <string.h>
 
-static void print_report(const invocation *call, const char *title, const dn_envelope_report *report)
+/* It takes no context, since nothing may unwind while the report is held. */
+static void print_report(const invocation *call, const char *title, const char *folder,
+                         const dn_envelope_report *report)
 {
     const console *screen = call->common.screen;
     if (call->common.json)
         fputs(report->json, screen->out);
     else if (!call->common.quiet)
         fprintf(screen->out, "%s: %s  wrote envelope.json, and its tables and plots, in %s\n", title,
-                report->summary, call->output_folder);
+                report->summary, folder);
     fflush(screen->out);
     for (const char *line = report->warnings; *line && !(call->common.quiet && report->passed);
-         line += strcspn(line, "\n") + 1)
-        fprintf(screen->err, "%s%s: warning: %.*s\n", screen->prefix, call->operands.items[0],
-                (int)strcspn(line, "\n"), line);
+         line += strcspn(line, "\n") + 1) {
+        dn_error warning;
+        dn_error_set(&warning, DN_OK, "warning: %.*s", (int)strcspn(line, "\n"), line);
+        print_problem(screen, call->operands.items[0], warning.message);
+    }
 }
 
 static exit_status run_envelope(dn_context *context, const invocation *call)
@@ -34,6 +38,7 @@ static exit_status run_envelope(dn_context *context, const invocation *call)
 
     const console *screen = call->common.screen;
     const char *title = dn_name_as_label(context, dn_path_stem(context, job.scene));
+    const char *folder = dn_name_as_line(context, job.folder);
     dn_run_def run = watched_run(title, &call->common);
     dn_envelope_report report;
     dn_error error;
@@ -43,7 +48,7 @@ static exit_status run_envelope(dn_context *context, const invocation *call)
     erase_progress(screen);
     if (status != DN_OK)
         dn_fail(context, status, "%s", error.message);
-    print_report(call, title, &report);
+    print_report(call, title, folder, &report);
     bool passed = report.passed;
     dn_envelope_report_release(&report);
     return passed ? EXIT_DONE : EXIT_CHECK_FAILED;

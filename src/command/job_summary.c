@@ -62,37 +62,30 @@ static const char *describe(dn_context *context, const dn_interaction *interacti
     return dn_format(context, "%s%s%s", dn_interaction_name(interaction->kind), *object ? " " : "", object);
 }
 
-/* Users' text must not drive the terminal. */
-static void print_line(FILE *out, const char *text)
-{
-    for (; *text; text++)
-        fputc((unsigned char)*text < ' ' || *text == 0x7f ? ' ' : *text, out);
-    fputc('\n', out);
-}
-
 static void print_task(dn_context *context, FILE *out, const dn_report *report)
 {
     for (int i = 0; i < report->task->interactions.count; i++) {
         const dn_interaction *interaction = &report->task->interactions.items[i];
-        fprintf(out, "  %-8s %s%s", report->verdicts[i].passed ? "kept" : "FAILED",
-                describe(context, interaction), interaction->why ? ": " : "");
-        print_line(out, interaction->why ? interaction->why : "");
+        fprintf(out, "  %-8s %s%s%s\n", report->verdicts[i].passed ? "kept" : "FAILED",
+                describe(context, interaction), interaction->why ? ": " : "",
+                dn_name_as_line(context, interaction->why ? interaction->why : ""));
     }
     for (int i = 0; i < report->notes.count; i++)
-        print_line(out, dn_format(context, "  note     %s", report->notes.items[i]));
+        fprintf(out, "  note     %s\n", dn_name_as_line(context, report->notes.items[i]));
     dn_writer words = dn_writer_in_memory(context);
     for (int i = 0; i < report->unused_words.count; i++)
         dn_put_format(&words, "%s%s", i == 0 ? "  unused   " : ", ", report->unused_words.items[i]);
     if (report->unused_words.count > 0)
-        print_line(out, dn_writer_text(&words));
+        fprintf(out, "%s\n", dn_name_as_line(context, dn_writer_text(&words)));
 }
 
 static void print_summary(dn_context *context, const mesh_job *job)
 {
     const dn_report *report = &job->report;
     dn_hull_tally tally = dn_tally_hulls(report->collider);
-    fprintf(job->screen->out, "%s: %zu hull%s, %zu vertices (at most %zu in one), %.2f s\n", job->mesh_path,
-            tally.solid, plural(tally.solid), tally.vertices, tally.most_vertices, report->wall_seconds);
+    fprintf(job->screen->out, "%s: %zu hull%s, %zu vertices (at most %zu in one), %.2f s\n",
+            dn_name_as_line(context, job->mesh_path), tally.solid, plural(tally.solid), tally.vertices,
+            tally.most_vertices, report->wall_seconds);
     print_error_measure(job->screen->out, "excess", report->grade.excess, report->excess_promised,
                         "tolerance", report->grade.tolerance, report->grade.passed);
     print_error_measure(job->screen->out, "missing", report->grade.missing, report->missing_promised,
@@ -108,7 +101,7 @@ static void print_summary(dn_context *context, const mesh_job *job)
         fprintf(job->screen->out, "  shapes   %zu flat, %zu oblong\n", tally.flat, tally.oblong);
     print_frame(context, job->screen->out, report);
     if (report->asset)
-        fprintf(job->screen->out, "  written  %s\n", job->output.folder);
+        fprintf(job->screen->out, "  written  %s\n", dn_name_as_line(context, job->output.folder));
 }
 
 /* Returns whether the limit is broken. */

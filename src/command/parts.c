@@ -184,7 +184,7 @@ static void print_listing(dn_context *context, FILE *out, const listing *self, c
                 found > 0 ? self->catalogue.parts.items[0].region : "NAME");
     if (folder)
         fprintf(out, "Wrote parts.json and %d numbered pictures, in views/, to %s\n",
-                self->catalogue.view_count, folder);
+                self->catalogue.view_count, dn_name_as_line(context, folder));
 }
 
 static dn_box *box_named_parts(dn_context *context, const dn_mesh *mesh)

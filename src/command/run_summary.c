@@ -202,7 +202,7 @@ static void print_for_a_person(dn_context *context, const scene_run *self)
     fprintf(self->screen->out, "  wrote " DN_TRACE_FILE "%s%s and " DN_SUMMARY_FILE " in %s\n",
             self->options.trajectory > 0 ? ", " DN_TRAJECTORY_FILE : "",
             self->frame_count ? dn_format(context, ", %zu frames", self->frame_count) : "",
-            self->output.folder);
+            dn_name_as_line(context, self->output.folder));
 }
 
 /* An INVALID world is frozen, so its last step's flags and its time are those of the failure. */

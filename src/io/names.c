@@ -26,25 +26,34 @@ char *dn_name_as_utf8(dn_context *context, const char *name)
     return dn_writer_text(&out);
 }
 
-/* Controls, line and paragraph separators, and the two non-characters that XML forbids. */
-static bool is_unprintable(const unsigned char *c)
+bool dn_is_unprintable(const unsigned char *c)
 {
     return c[0] < 0x20 || c[0] == 0x7F || (c[0] == 0xC2 && c[1] < 0xA0) ||
            (c[0] == 0xE2 && c[1] == 0x80 && (c[2] == 0xA8 || c[2] == 0xA9)) ||
            (c[0] == 0xEF && c[1] == 0xBF && c[2] >= 0xBE);
 }
 
-char *dn_name_as_label(dn_context *context, const char *name)
+static char *as_line(dn_context *context, const char *name, size_t longest)
 {
     dn_writer out = dn_writer_in_memory(context);
     const unsigned char *c = (const unsigned char *)dn_name_as_utf8(context, name);
-    for (; *c && out.length < LONGEST_LABEL; c += dn_utf8_length(c)) {
-        if (is_unprintable(c))
+    for (; *c && out.length < longest; c += dn_utf8_length(c)) {
+        if (dn_is_unprintable(c))
             dn_put(&out, "_");
         else
             dn_put_bytes(&out, (const char *)c, dn_utf8_length(c));
     }
     return dn_writer_text(&out);
+}
+
+char *dn_name_as_line(dn_context *context, const char *name)
+{
+    return as_line(context, name, SIZE_MAX);
+}
+
+char *dn_name_as_label(dn_context *context, const char *name)
+{
+    return as_line(context, name, LONGEST_LABEL);
 }
 
 char *dn_name_as_identifier(dn_context *context, const char *name, const char *fallback)

@@ -7,7 +7,11 @@
 /* Valid UTF-8: a stray byte is taken as Latin-1. */
 char *dn_name_as_utf8(dn_context *context, const char *name);
 
-/* Valid UTF-8 on one line, without what XML or a terminal cannot hold. */
+/* Whether a well-formed sequence is a control, a line or paragraph separator, or forbidden in XML. */
+bool dn_is_unprintable(const unsigned char *c);
+
+/* Valid UTF-8 on one line, without what XML or a terminal cannot hold. A label is also short. */
+char *dn_name_as_line(dn_context *context, const char *name);
 char *dn_name_as_label(dn_context *context, const char *name);
 
 /* A short ASCII identifier, good as a file name anywhere and as a USD prim; `fallback` if none is left. */

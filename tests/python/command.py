@@ -7,6 +7,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,12 @@ def run(*words: object, status: int = 0, **options: Any) -> subprocess.Completed
     )
     assert result.returncode == status, result.stderr
     return result
+
+
+def in_python(words: list[str]) -> int:
+    """Run a command of the Python package in this process, and return its status."""
+    package = import_module("dunnage.__main__").PYTHON_COMMANDS[words[0]]
+    return import_module("._command", package).main(words[1:])
 
 
 def refusal(*words: object, **options: Any) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._command_line import Parser, exit_status, tell
+from .._command_line import Parser, exit_status, printable, tell
 from .._errors import InputError
 from ._plan import COMMANDS, OPTIONS, flag_of
 from ._run import TIME_LIMIT, Result, run
@@ -96,7 +96,8 @@ def summarize(result: Result, output: str) -> str:
     if result.reused:
         parts.append(f"{result.reused} from an earlier run")
     total = f"{len(result.rows)} job{'s' * (len(result.rows) != 1)}"
-    return f"{total}: {', '.join(parts)}\nwrote {readable(str(Path(output, TABLES[0])))} and {TABLES[1]}"
+    table = printable(readable(str(Path(output, TABLES[0]))))
+    return f"{total}: {', '.join(parts)}\nwrote {table} and {TABLES[1]}"
 
 
 @contextmanager

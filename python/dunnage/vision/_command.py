@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import dunnage
-from dunnage._command_line import Parser, exit_status, tell
+from dunnage._command_line import Parser, exit_status, printable, tell
 
 from ._planner import DEFAULT_TIMEOUT, FallbackWarning, Plan, plan
 
@@ -85,7 +85,8 @@ def _write(path: Path, text: str) -> None:
 
 def _summary(task: Plan, output: Path) -> str:
     lines = [f"{output}: planned {'by the model' if task.source == 'model' else 'offline'}"]
-    return "\n".join(lines + [f"  {item['kind']:8} {item.get('why', '')}" for item in task["interactions"]])
+    lines += [f"  {item['kind']:8} {item.get('why', '')}" for item in task["interactions"]]
+    return "\n".join(map(printable, lines))
 
 
 def _run(arguments: list[str]) -> int:
