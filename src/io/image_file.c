@@ -169,9 +169,12 @@ dn_image dn_image_read(dn_context *context, const char *path)
     /* Allocated first, because nothing may unwind while stb's own block is held. */
     dn_image image = {.pixels = dn_allocate(context, (size_t)pixel_count + 1, sizeof *image.pixels)};
     int width = 0, height = 0, channels;
+    errno = 0;
     uint8_t *stored = pixel_count > 0
                           ? stbi_load_from_memory(file.at, (int)file.count, &width, &height, &channels, 4)
                           : NULL;
+    if (!stored && errno == ENOMEM)
+        dn_fail(context, DN_OUT_OF_MEMORY, "no memory is left to decode the image %s", path);
     bool decoded = stored && (uint32_t)width == stated.width && (uint32_t)height == stated.height;
     if (decoded)
         copy_upright(stored, width, height, orientation_of(stated.exif), &image);

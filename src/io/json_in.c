@@ -41,7 +41,8 @@ static dn_writer read_bytes(dn_context *context, dn_json_file *file)
         check_size(context, file, bytes.length);
     }
     if (!file->stream || ferror(file->stream))
-        dn_fail(context, DN_IO_ERROR, "%s: cannot read it: %s", file->path, strerror(errno));
+        dn_fail(context, errno == ENOMEM ? DN_OUT_OF_MEMORY : DN_IO_ERROR, "%s: cannot read it: %s",
+                file->path, strerror(errno));
     return bytes;
 }
 
@@ -116,11 +117,51 @@ dn_json_file dn_json_file_or_text(const char *path, const char *text)
     return (dn_json_file){.path = path, .contents = text, .size = text ? strlen(text) : 0};
 }
 
+typedef struct feed {
+    const char *next, *end;
+    bool saw_shortage;
+} feed;
+
+/* A byte at a time, because Jansson clears errno at each number. */
+static size_t give_byte(void *buffer, size_t room, void *argument)
+{
+    (void)room;
+    feed *self = argument;
+    self->saw_shortage = self->saw_shortage || errno == ENOMEM;
+    if (self->next == self->end)
+        return 0;
+    *(char *)buffer = *self->next++;
+    return 1;
+}
+
+json_t *dn_json_parse(dn_context *context, const char *text, size_t length, size_t flags, json_error_t *error)
+{
+    feed self = {text, text + length, false};
+    json_error_t first, second;
+    errno = 0;
+    json_t *value = json_load_callback(give_byte, &self, flags, &first);
+    if (error)
+        *error = first;
+    if (!self.saw_shortage && errno != ENOMEM)
+        return value;
+    /* Jansson may have dropped a character and gone on. But malloc also sets errno when it finds room at a
+     * second try, so the result stands if it comes again. */
+    json_t *again = json_loadb(text, length, flags, &second);
+    bool stands =
+        value ? json_equal(value, again) : !again && first.line > 0 && first.position == second.position;
+    json_decref(again);
+    if (stands)
+        return value;
+    json_decref(value);
+    dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
+}
+
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
 {
     const char *text = decode(context, file->path, read_bytes(context, file));
     json_error_t error;
-    file->root = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    file->root =
+        dn_json_parse(context, text, strlen(text), JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
     if (!file->root)
         dn_json_refuse_size(context, dn_format(context, "%s: ", file->path), &error);
     if (!file->root)

@@ -4,6 +4,7 @@
 #include "io/read_text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 
 typedef struct hulls_call {
@@ -137,6 +138,8 @@ static void read_hulls(dn_context *context, void *argument)
 {
     hulls_call *call = argument;
     call->handles.folder = opendir(call->path);
+    if (!call->handles.folder && errno == ENOMEM)
+        dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
     if (call->handles.folder)
         read_folder(context, call);
     else

@@ -40,6 +40,8 @@ const char *dn_find_bytes(const char *bytes, size_t length, const char *word)
 
 static _Noreturn void fail_to_read(dn_reader *reader)
 {
+    if (errno == ENOMEM)
+        dn_fail(reader->context, DN_OUT_OF_MEMORY, "out of memory");
     char reason[128] = "";
     strerror_r(errno, reason, sizeof reason);
     dn_fail(reader->context, DN_IO_ERROR, "cannot read the file (%s); check the path and its permissions",

@@ -89,10 +89,10 @@ static int split_path(const editor *self, const char *text, path_step steps[MOST
     return count;
 }
 
-static json_t *json_or_word(const char *text, size_t length)
+static json_t *json_or_word(dn_context *context, const char *text, size_t length)
 {
-    json_t *value =
-        json_loadb(text, length, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, NULL);
+    json_t *value = dn_json_parse(context, text, length,
+                                  JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, NULL);
     return value ? value : json_stringn(text, length);
 }
 
@@ -100,7 +100,8 @@ static json_t *json_or_word(const char *text, size_t length)
 static void parse_value(const editor *self, json_t **value)
 {
     const char *text = self->change->text;
-    *value = made(self->context, text ? json_or_word(text, strlen(text)) : json_real(self->change->number));
+    *value = made(self->context,
+                  text ? json_or_word(self->context, text, strlen(text)) : json_real(self->change->number));
     if (!text || !json_is_string(*value) || (text[0] != '[' && text[0] != '{'))
         return;
     const char *end = text + 1 + strcspn(text + 1, "[]{}");
@@ -109,7 +110,7 @@ static void parse_value(const editor *self, json_t **value)
     json_decref(*value);
     *value = json_array();
     for (const char *item = text + 1; item <= end; item += strcspn(item, ",]") + 1)
-        if (json_array_append_new(*value, json_or_word(item, strcspn(item, ",]"))) != 0)
+        if (json_array_append_new(*value, json_or_word(self->context, item, strcspn(item, ",]"))) != 0)
             made(self->context, NULL);
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "io/names.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -129,7 +130,10 @@ static dn_texts expand_held_out(dn_context *context, dn_calibration *self)
     for (int i = 0; i < self->held_out.count; i++) {
         struct stat found;
         const char *pattern = self->held_out.items[i];
+        errno = 0;
         self->has_matches = stat(pattern, &found) != 0 && glob(pattern, 0, NULL, &self->matches) == 0;
+        if (!self->has_matches && errno == ENOMEM)
+            dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
         for (size_t k = 0; k < (self->has_matches ? self->matches.gl_pathc : 1); k++)
             DN_PUSH(context, paths,
                     self->has_matches ? dn_format(context, "%s", self->matches.gl_pathv[k]) : pattern);
