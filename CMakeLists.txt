@@ -6,6 +6,7 @@ option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp,
 option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
 option(DUNNAGE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(DUNNAGE_FUZZ "Build the fuzzers, which need the tools, the sanitizers and Clang's libFuzzer" OFF)
+option(DUNNAGE_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 option(DUNNAGE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -25,8 +26,8 @@ find_package(Threads REQUIRED)
 
 # A sanitizer's report needs only line numbers, which compile faster.
 # Contraction is off so that results do not depend on which multiplications a compiler fuses.
-add_compile_options($<IF:$<BOOL:${DUNNAGE_SANITIZE}>,-g1,-g> -ffp-contract=off -fno-math-errno -fno-semantic-interposition
-                    -Wall -Wextra -Wshadow -Wno-psabi)
+add_compile_options($<IF:$<OR:$<BOOL:${DUNNAGE_SANITIZE}>,$<BOOL:${DUNNAGE_SANITIZE_THREADS}>>,-g1,-g>
+                    -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow -Wno-psabi)
 # Vectors pass only between static functions, so their calling convention is no part of any ABI.
 add_compile_options(-Wno-psabi)
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)
@@ -38,6 +39,9 @@ if(DUNNAGE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+elseif(DUNNAGE_SANITIZE_THREADS)
+    add_compile_options(-fsanitize=thread)
+    add_link_options(-fsanitize=thread)
 endif()
 if(DUNNAGE_FUZZ)
     # The fuzzer is guided by the code that reads and checks. Counting in the numerics would only slow it down.

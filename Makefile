@@ -6,7 +6,7 @@ export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
 
-.PHONY: all demo test wheel lint lint-quick lint-tidy format docs record fuzz bench clean
+.PHONY: all demo test test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
 .PHONY: test-packages wheel-packages
 .NOTPARALLEL:
 
@@ -27,6 +27,20 @@ test: .venv/installed | test-packages
 	ctest --preset sanitize --parallel $(JOBS)
 	OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 8 \
 	    --dist loadfile --durations 10
+
+test-threads: | test-packages
+	@cmake --preset threads --log-level=WARNING >/dev/null
+	@cmake --build --preset threads --parallel $(JOBS)
+	build-threads/tests/c/test_threads
+
+# Every refused allocation, kill and full disk, of which "make test" takes a sample.
+test-faults: .venv/installed | test-packages
+	@cmake --preset test --log-level=WARNING >/dev/null
+	@cmake --build --preset test --parallel $(JOBS)
+	@cmake --preset sanitize --log-level=WARNING >/dev/null
+	@cmake --build --preset sanitize --target test_allocations --parallel $(JOBS)
+	DUNNAGE_EVERY_FAULT=1 build-sanitize/tests/c/test_allocations
+	DUNNAGE_EVERY_FAULT=1 .venv/bin/python -m pytest --numprocesses $(JOBS) tests/python/test_faults.py
 
 wheel: .venv-wheel/installed | wheel-packages
 	CC="$(CC)" .venv-wheel/bin/python scripts/make_wheel.py
@@ -76,7 +90,7 @@ bench: all .venv-bench/installed
 	.venv-bench/bin/python bench/run.py $(ARGS)
 
 clean:
-	rm -rf build build-sanitize build-lint build-fuzz build-wheel dist
+	rm -rf build build-sanitize build-threads build-lint build-fuzz build-wheel dist
 
 test-packages wheel-packages:
 	@scripts/setup.sh $(@:-packages=)
