@@ -24,10 +24,12 @@ include(GNUInstallDirs)
 include(CheckLinkerFlag)
 find_package(Threads REQUIRED)
 
-# A sanitizer's report needs only line numbers, which compile faster.
+# Backtraces, profiles and sanitizers need only line numbers, which compile faster. RelWithDebInfo has the rest.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" OR DUNNAGE_SANITIZE OR DUNNAGE_SANITIZE_THREADS)
+    add_compile_options(-g1)
+endif()
 # Contraction is off so that results do not depend on which multiplications a compiler fuses.
-add_compile_options($<IF:$<OR:$<BOOL:${DUNNAGE_SANITIZE}>,$<BOOL:${DUNNAGE_SANITIZE_THREADS}>>,-g1,-g>
-                    -ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow -Wno-psabi)
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition -Wall -Wextra -Wshadow)
 # Vectors pass only between static functions, so their calling convention is no part of any ABI.
 add_compile_options(-Wno-psabi)
 add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _DARWIN_C_SOURCE)

@@ -18,9 +18,10 @@ all:
 demo: all
 	build/dunnage demo
 
+# These presets print no line for each file, since CMake would start a process for each.
 test: .venv/installed | test-packages
 	@cmake --preset test --log-level=WARNING >/dev/null
-	@cmake --build --preset test --parallel $(JOBS)
+	cmake --build --preset test --parallel $(JOBS)
 	ctest --preset test --parallel $(JOBS)
 	cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize --parallel $(JOBS)

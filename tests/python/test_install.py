@@ -31,6 +31,7 @@ ENVIRONMENT = {
     "CC": "cc",
     **{name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "MAKEFLAGS")},
     "CMAKE_C_COMPILER_LAUNCHER": str(ROOT / "scripts/cached.sh"),
+    "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     "SKBUILD_BUILD_DIR": "build-wheel",
 }
 
@@ -160,7 +161,7 @@ def test_cmake_fetches_the_source_as_the_manual_says(repository, tmp_path):
         "cmake_minimum_required(VERSION 3.21)\nproject(App LANGUAGES C)\nadd_executable(app app.c)\n"
         + block.replace("URL", repository.as_uri()).replace("COMMIT", f"release {folders}")
     )
-    call("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", cwd=app)
+    call("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_RULE_MESSAGES=OFF", cwd=app)
     call("cmake", "--build", "build", "--target", "app", cwd=app)
     assert call(app / "build/app", CHANNEL, cwd=tmp_path).startswith("3 hulls")
 
