@@ -15,6 +15,8 @@ import dunnage
 from command import DUNNAGE, ROOT, run
 from dunnage import _library
 from dunnage.__main__ import PYTHON_COMMANDS
+from dunnage.batch._plan import OPTIONS
+from dunnage.convert._conversion import PASSED_OPTIONS
 from headers import Headers, without_names
 
 Facts = dict[str, str]
@@ -212,6 +214,11 @@ def python_facts() -> Facts:
                 facts |= function_facts(subject, value)
             else:
                 facts |= {f"{subject}[{key}]": repr(item) for key, item in value.items()}
+    passed_on = {"batch.run": [*OPTIONS["meshes"], *OPTIONS["scenes"]], "convert.convert": PASSED_OPTIONS}
+    for name, options in passed_on.items():
+        facts |= {
+            f"python dunnage.{name}({option})": "keyword-only, default None" for option in sorted(options)
+        }
     return facts
 
 
