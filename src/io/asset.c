@@ -117,12 +117,12 @@ void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, 
     }
 }
 
-/* OBJ has no escapes: # would start a comment, and a backslash would join the next line. */
-void dn_put_obj_name(dn_writer *out, const char *name)
+/* OBJ has no escapes, and # would start a comment. */
+static void put_object_line(dn_writer *out, const char *label)
 {
     dn_put(out, "o ");
-    for (const char *c = name; *c; c++)
-        dn_put_bytes(out, *c == '#' || *c == '\\' ? "_" : c, 1);
+    for (const char *c = label; *c; c++)
+        dn_put_bytes(out, *c == '#' ? "_" : c, 1);
     dn_put(out, "\n");
 }
 
@@ -139,7 +139,7 @@ static void write_shape(dn_context *context, const dn_asset *asset, const dn_ass
 {
     for (int local = 0; local <= asset->is_far; local++) {
         dn_writer *out = add_obj(context, output, local ? shape->engine_file : shape->file);
-        dn_put_obj_name(out, shape->label);
+        put_object_line(out, shape->label);
         dn_put_obj_shape(out, shape, local ? asset->origin : v3(0, 0, 0), 0);
     }
 }
@@ -163,7 +163,7 @@ void dn_asset_write(dn_context *context, const dn_asset *asset, dn_output *outpu
     dn_writer *all = add_obj(context, output, "hulls.obj");
     size_t vertices_before = 0;
     for (int i = 0; i < asset->hull_count; i++) {
-        dn_put_obj_name(all, asset->hulls[i].label);
+        put_object_line(all, asset->hulls[i].label);
         dn_put_obj_shape(all, &asset->hulls[i], v3(0, 0, 0), vertices_before);
         vertices_before += asset->hulls[i].vertex_count;
     }

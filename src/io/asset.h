@@ -51,8 +51,6 @@ void dn_asset_check_output(dn_context *context, dn_output *output);
 
 void dn_asset_write(dn_context *context, const dn_asset *asset, dn_output *output);
 
-void dn_put_obj_name(dn_writer *out, const char *name);
-
 /* `vertices_before` counts the vertices already in the file. */
 void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, size_t vertices_before);
 

@@ -2,6 +2,15 @@
 #include "io/asset.h"
 #include "io/trace_file.h"
 
+/* OBJ has no escapes: # would start a comment, and a backslash would join the next line. */
+static void put_object_name(dn_writer *out, const char *name)
+{
+    dn_put(out, "o ");
+    for (const char *c = name; *c; c++)
+        dn_put_bytes(out, *c == '#' || *c == '\\' ? "_" : c, 1);
+    dn_put(out, "\n");
+}
+
 void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world, size_t number)
 {
     const char *name = dn_format(context, DN_FRAME_FOLDER "/%05zu.obj", number);
@@ -16,7 +25,7 @@ void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world,
         vec3 *vertices = DN_NEW(context, vec3, info.vertex_count);
         uint32_t *triangles = DN_NEW(context, uint32_t, 3 * info.triangle_count);
         dn_world_get_surface(world, index, &info, (double *)vertices, triangles);
-        dn_put_obj_name(out, object.name);
+        put_object_name(out, object.name);
         dn_asset_shape shape = {.vertices = vertices,
                                 .vertex_count = info.vertex_count,
                                 .triangles = triangles,

@@ -216,9 +216,8 @@ def python_facts() -> Facts:
                 facts |= {f"{subject}[{key}]": repr(item) for key, item in value.items()}
     passed_on = {"batch.run": [*OPTIONS["meshes"], *OPTIONS["scenes"]], "convert.convert": PASSED_OPTIONS}
     for name, options in passed_on.items():
-        facts |= {
-            f"python dunnage.{name}({option})": "keyword-only, default None" for option in sorted(options)
-        }
+        for option in sorted(options):
+            facts.setdefault(f"python dunnage.{name}({option})", "keyword-only, default None")
     return facts
 
 

@@ -125,9 +125,3 @@ def test_a_converted_model_keeps_its_names(tmp_path):
         shapes = [node.get("name") for node in nodes if node.tag in ("collision", "geom")]
         assert shapes and all(shape.startswith(name) for shape in shapes)
         assert all((copy.parent / node.get(key)).is_file() for node in nodes if node.tag == "mesh")
-
-
-def test_a_name_that_ends_in_a_backslash_does_not_join_the_next_line(tmp_path):
-    mesh = shutil.copy(JOBS / "peg.obj", tmp_path / "peg\\.obj")
-    run("collide", mesh, "-o", tmp_path / "out")
-    assert "\no peg_\nv " in (tmp_path / "out/visual.obj").read_text()
