@@ -17,12 +17,14 @@ static void check_before_assimp(dn_context *context, void *argument)
     self->is_ours = reader.format <= DN_FORMAT_PLY;
     if (reader.format == DN_FORMAT_GLTF || reader.format == DN_FORMAT_GLB)
         dn_check_gltf(&reader);
-    if (reader.format == DN_FORMAT_DAE)
+    if (reader.format == DN_FORMAT_DAE) {
         dn_read_dae_frame(&reader);
+        dn_check_dae(&reader);
+    }
     if (reader.format == DN_FORMAT_3MF) {
         dn_read_3mf_frame(&reader);
         dn_reader_start_object(&reader, &reader.objects, "Object_1", 8);
-        dn_read_3mf_names(&reader);
+        dn_read_3mf_names(&reader, dn_check_3mf_size(&reader));
     }
 }
 
