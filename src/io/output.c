@@ -134,6 +134,16 @@ static bool has_mark(const dn_output *output, const char *name)
     return false;
 }
 
+static bool is_our_log(const dn_output *output, const char *name, const char *start, const char *companion)
+{
+    char head[HEAD_BYTES];
+    read_head(output, name, head);
+    const char *gap = strchr(start, '*');
+    size_t length = gap ? (size_t)(gap - start) : strlen(start);
+    return strncmp(head, start, length) == 0 && (!gap || strstr(head + length, gap + 1)) &&
+           has_mark(output, companion);
+}
+
 static void refuse_if_input(dn_context *context, const dn_output *output, const char *name)
 {
     struct stat file, input;
@@ -198,7 +208,7 @@ dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char 
                              const char *companion)
 {
     end_file(context, &output->log);
-    if (starts_with(output, name, start) && has_mark(output, companion))
+    if (is_our_log(output, name, start, companion))
         refuse_if_input(context, output, name);
     else
         dn_output_check(context, output, name);
@@ -208,7 +218,7 @@ dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char 
 void dn_output_remove(dn_context *context, dn_output *output, const char *name, const char *start,
                       const char *companion)
 {
-    if (start ? starts_with(output, name, start) && has_mark(output, companion) : has_mark(output, name)) {
+    if (start ? is_our_log(output, name, start, companion) : has_mark(output, name)) {
         refuse_if_input(context, output, name);
         DN_PUSH(context, output->old_files, name);
     }

@@ -37,7 +37,8 @@ void dn_output_check(dn_context *context, dn_output *output, const char *name);
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name);
 
 /* Starts a file that stays open until the next of its kind, while others are added. It carries no mark, so an
- * earlier one is ours if it begins with `start` and the file named `companion` has the mark. */
+ * earlier one is ours if it begins with `start` and the file named `companion` has the mark. One * in
+ * `start` stands for a name. */
 dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
                              const char *companion);
 

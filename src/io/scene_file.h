@@ -53,7 +53,7 @@ void dn_scene_file_close(dn_scene_file *file);
 /* From reading the meshes and trajectories that its scenes have named so far. */
 dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file);
 
-/* The paths of the file and of those trajectories, which no output may replace. */
+/* The paths of the file and of those meshes and trajectories, which no output may replace. */
 dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file);
 
 /* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */

@@ -207,6 +207,12 @@ dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
     return warnings;
 }
 
+void dn_scene_add_mesh_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths)
+{
+    for (const dn_scene_mesh *mesh = file->meshes; mesh; mesh = mesh->next)
+        DN_PUSH(context, *paths, mesh->path);
+}
+
 void dn_scene_release_meshes(dn_scene_file *file)
 {
     while (file->meshes) {

@@ -88,6 +88,7 @@ typedef struct dn_scene_numbering {
 /* Gives the film the mesh that the node names or holds, welded. */
 dn_scene_numbering dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn_film_def *def);
 uint32_t dn_scene_read_vertex_number(dn_json_node node, double vertex_count);
+void dn_scene_add_mesh_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths);
 void dn_scene_release_meshes(dn_scene_file *file);
 
 /* scene_change.c */

@@ -215,6 +215,7 @@ dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file)
     DN_PUSH(context, paths, file->json.path);
     for (const dn_scene_recording *recording = file->recordings; recording; recording = recording->next)
         DN_PUSH(context, paths, recording->path);
+    dn_scene_add_mesh_paths(context, file, &paths);
     return paths;
 }
 

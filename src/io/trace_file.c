@@ -248,7 +248,7 @@ void dn_add_trajectory(dn_context *context, dn_output *output, const dn_world *w
                        size_t rows)
 {
     dn_writer *out =
-        dn_output_add_log(context, output, DN_TRAJECTORY_FILE, FIRST_COLUMN ",", DN_SUMMARY_FILE);
+        dn_output_add_log(context, output, DN_TRAJECTORY_FILE, FIRST_COLUMN ",*.x [m]", DN_SUMMARY_FILE);
     put_commands(out, true, world, 0);
     for (size_t row = 0; row < rows; row++) {
         put_commands(out, false, world, (double)row / rate);

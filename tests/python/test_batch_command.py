@@ -138,6 +138,14 @@ def test_scenes_bring_the_files_that_they_name():
     assert column(swept, "status") == ["ok", "ok", "error"]
 
 
+def test_a_scene_with_a_typing_error_is_not_passed_over_for_its_mesh():
+    write(Path("in/box.obj"), BOX)
+    write(Path("in/notes.json"), b"{not JSON}")
+    assert batch.run("in", "meshes").kind == "meshes"
+    write(Path("in/drop.json"), b'{"bodies": [{"shape": {"hulls": "box.obj"}}],}')
+    assert "drop.json: line 1" in batch.run("in", "out").rows[0]["message"]
+
+
 def test_files_that_are_not_ours_are_never_replaced():
     for name in "abc":
         write(Path(f"in/{name}.obj"), BOX)

@@ -179,6 +179,19 @@ def test_someone_elses_file_is_never_replaced(name: str, tmp_path: Path) -> None
     assert snapshot(tmp_path) == before
 
 
+def test_a_users_trajectory_beside_our_summary_is_kept(tmp_path: Path) -> None:
+    for _ in range(2):
+        simulate(PICK, tmp_path, "--trajectory", 10, *sets("duration=0.01"))
+    (tmp_path / "trajectory.csv").write_text("time [s],x [mm],y [mm],z [mm]\n0,0,0,0\n")
+    assert "trajectory.csv is in the way" in refusal("run", PICK, "-o", tmp_path, "--trajectory", 10)
+
+
+def test_a_frame_that_a_film_starts_from_is_kept(tmp_path: Path) -> None:
+    simulate(write_scene(tmp_path, duration=0.004, films=[{"cells": [2, 2]}]), tmp_path, "--frames", 1)
+    scene = write_scene(tmp_path, duration=0.004, films=[{"mesh": "frames/00000.obj"}])
+    assert "would replace the input" in refusal("run", scene, "-o", tmp_path)
+
+
 def test_ctrl_c_leaves_earlier_output_whole(tmp_path: Path) -> None:
     simulate(PRESSURE, tmp_path, "--frames", 1)
     before = snapshot(tmp_path)

@@ -102,6 +102,15 @@ def is_scene(document: Any) -> bool:
     return isinstance(document, dict) and bool(SCENE_KEYS & document.keys())
 
 
+def is_broken_scene(path: Path) -> bool:
+    """Whether a file that is not JSON has a scene's keys."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= MOST_JSON_BYTES:
+            text = path.read_bytes().replace(b"\0", b"")  # of UTF-16
+            return any(f'"{key}"'.encode() in text for key in SCENE_KEYS)
+    return False
+
+
 def walk(root: Path, output: Path) -> Iterator[str]:
     """Yield the files under `root`, less hidden ones and earlier output. Links to folders are followed."""
 
@@ -124,6 +133,9 @@ def walk(root: Path, output: Path) -> Iterator[str]:
 def choose_kind(root: Path, meshes: list[str], documents: dict[str, Any]) -> str:
     scenes = [name for name, document in documents.items() if is_scene(document)]
     if not scenes:
+        for name, document in documents.items():
+            if document is None and is_broken_scene(root / name):
+                return "scenes"  # its row will say what is wrong, where a table of meshes would hide it
         return "meshes" if meshes or not documents else "scenes"
     loose = {(root / name).resolve(): name for name in meshes}
     for scene in scenes:
