@@ -85,6 +85,11 @@ if(DUNNAGE_TOOLS)
     dunnage_library(dunnage-tools study io report command)
     file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
     set_source_files_properties(src/io/read_child.c PROPERTIES COMPILE_DEFINITIONS DN_LIB_TO_BIN="${lib_to_bin}")
+    file(GLOB web_sources CONFIGURE_DEPENDS src/report/web/*.html src/report/web/*.css src/report/web/*/*.js)
+    add_custom_command(OUTPUT web.c DEPENDS ${web_sources} cmake/Embed.cmake VERBATIM
+                       COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/src/report/web -DOUTPUT=web.c
+                               -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+    target_sources(dunnage-tools-objects PRIVATE web.c)
     target_link_libraries(dunnage-tools-objects PRIVATE PkgConfig::TOOL_LIBRARIES dunnage-stb)
     target_link_libraries(dunnage-tools-static PUBLIC dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb ${CMAKE_DL_LIBS})
 

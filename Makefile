@@ -5,9 +5,10 @@ MAKEFLAGS += --no-print-directory
 export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
+FORMATTED = $(C_FILES) $(wildcard src/report/web/*/*.js)
 
 .PHONY: all demo test test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
-.PHONY: test-packages wheel-packages
+.PHONY: pictures test-packages wheel-packages
 .NOTPARALLEL:
 
 all:
@@ -49,7 +50,7 @@ wheel: .venv-wheel/installed | wheel-packages
 lint: lint-quick lint-tidy
 
 lint-quick: .venv/installed
-	@.venv/bin/clang-format --dry-run --Werror $(C_FILES)
+	@.venv/bin/clang-format --dry-run --Werror $(FORMATTED)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy --strict python
@@ -64,7 +65,7 @@ lint-tidy: | test-packages
 	    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build-lint
 
 format: .venv/installed
-	@.venv/bin/clang-format -i $(C_FILES)
+	@.venv/bin/clang-format -i $(FORMATTED)
 	.venv/bin/ruff format
 
 # Adds what is new to the recorded interface and the saved files, and drops nothing.
@@ -85,6 +86,10 @@ docs: | test-packages
 	@cmake --preset test --log-level=WARNING >/dev/null
 	@cmake --build --preset test --parallel $(JOBS) --target test_scene_page
 	build/tests/c/test_scene_page --write
+
+# Those of the README.
+pictures: all .venv-bench/installed
+	.venv-bench/bin/python bench/readme_pictures.py
 
 # make bench ARGS="..." passes arguments on to bench/run.py.
 bench: all .venv-bench/installed

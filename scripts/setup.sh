@@ -17,6 +17,8 @@ wheel)
 test)
     packages="$packages ccache git libcmocka-dev libqhull-dev python3-dev python3-venv"
     needs="$needs; for the tests git, cmocka, Qhull and Python 3.10"
+    # Elsewhere the tests use any Chromium that they find, or fetch Playwright's. Ubuntu's is a snap.
+    grep -qsx ID=debian /etc/os-release && packages="$packages chromium fonts-dejavu-core"
     modules="$modules cmocka"
     programs="$programs git python3"
     ;;

@@ -87,6 +87,7 @@ def _write_hulls(hulls: Any, folder: str) -> None:
 def check(
     mesh: MeshLike,
     hulls: PathLike | Sequence[ArrayLike | Shape],
+    output: PathLike | None = None,
     *,
     task: TaskLike | None = None,
     tolerance: Length | None = None,
@@ -98,11 +99,14 @@ def check(
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Report:
-    """Grade any tool's hulls: a path, or a list of vertices, of (vertices, triangles) or of trimeshes."""
+    """Grade any tool's hulls: a path, or a list of vertices, of (vertices, triangles) or of trimeshes.
+
+    With `output`, also write the report and its page in that folder.
+    """
     job = Job("check", threads, progress)
     job.add_mesh(mesh, None, units, up)
     job.add_task(task)
-    job.add(tolerance=tolerance, inward=inward, hull_units=hull_units, hull_up=hull_up)
+    job.add(tolerance=tolerance, inward=inward, hull_units=hull_units, hull_up=hull_up, output=output)
     path = hulls if isinstance(hulls, str | os.PathLike) else None
     with folder_for(path) as folder:
         if path is None:

@@ -3,41 +3,92 @@
 #include "cli/demo_scenes.h"
 #include "cli/examples.h"
 #include "cli/terminal.h"
+#include "command/flags.h"
 #include "command/job.h"
-#include "command/run.h"
-#include "io/names.h"
+#include "report/page.h"
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
-typedef struct example {
+#define INDEX_FILE "index.html"
+
+enum {
+    MOST_WORDS = 14
+};
+
+typedef struct input {
     const char *file;
     void (*put)(dn_writer *out);
     bool is_scene;
-    const char *prompt;
+} input;
+
+static const input inputs[] = {
+    {"meshes/mug.obj", put_mug, false},           {"meshes/channel.obj", put_rotated_channel, false},
+    {"meshes/whisk.obj", put_whisk, false},       {"scenes/pick.json", put_holding_pick, true},
+    {"scenes/peel.json", put_peeling_pick, true}, {"scenes/drape.json", put_drape, true},
+};
+
+typedef struct example {
+    const char *folder;
+    const command *runs;
+    const char *words[MOST_WORDS]; /* one with a slash is a path in the demo's folder */
+    const char *text;
+    const char *view; /* the settings of its picture in the index */
 } example;
 
 static const example examples[] = {
-    {.file = "meshes/mug.obj", .put = put_mug},
-    {.file = "meshes/channel.obj", .put = put_rotated_channel},
-    {.file = "meshes/whisk.obj",
-     .put = put_whisk,
-     .prompt = "grasp the whisk by the handle and put it in a drawer"},
-    {.file = "scenes/pick.json", .put = put_holding_pick, .is_scene = true},
-    {.file = "scenes/peel.json", .put = put_peeling_pick, .is_scene = true},
-    {.file = "scenes/drape.json", .put = put_drape, .is_scene = true},
+    {"mug",
+     &collide_command,
+     {"meshes/mug.obj"},
+     "A mug's collider keeps its hollow and its handle.",
+     "explode=0.3"},
+    {"channel", &collide_command, {"meshes/channel.obj"}, "A turned channel needs only three hulls.", ""},
+    {"whisk",
+     &collide_command,
+     {"meshes/whisk.obj", "--prompt", "grasp the whisk by the handle and put it in a drawer"},
+     "A task in words: a true handle, and one hull round the wires.",
+     ""},
+    {"mug-check",
+     &check_command,
+     {"meshes/mug.obj", "mug/hulls.obj"},
+     "Any tool's hulls can be graded against their mesh.",
+     "colour=error"},
+    {"mug-parts", &parts_command, {"meshes/mug.obj"}, "The parts that a task can name.", ""},
+    {"pick", &run_command, {"scenes/pick.json"}, "A carton of 2 kg is carried on 24 cups.", ""},
+    {"peel",
+     &run_command,
+     {"scenes/peel.json"},
+     "A carton of 6 kg, held off centre by 8 cups, peels off.",
+     ""},
+    {"drape",
+     &run_command,
+     {"scenes/drape.json"},
+     "A film falls over a box, and stays out of its edges.",
+     ""},
+    {"envelope",
+     &envelope_command,
+     {"scenes/pick.json", "--slice", "fx,fz", "--slice", "fy,fz", "--slice-points", "12", "--path", "rigid",
+      "--rows", "0"},
+     "The forces at which the first pick lets go, and those at which a rigid carton would.",
+     ""},
+    {"calibration",
+     &calibrate_command,
+     {"scenes/peel.json", "peel/trace.csv", "--set", "box.contents.mass=4", "--fit", "box.contents.mass"},
+     "The peeling carton's mass is found again from its trace, starting from a wrong one.",
+     ""},
 };
 
 enum {
+    INPUT_COUNT = sizeof inputs / sizeof inputs[0],
     EXAMPLE_COUNT = sizeof examples / sizeof examples[0]
 };
 
-static void write_examples(dn_context *context, void *argument)
+static void add_inputs(dn_context *context, dn_output *output)
 {
-    dn_output *output = argument;
-    dn_output_open(context, output);
-    for (const example *one = examples; one < examples + EXAMPLE_COUNT; one++) {
+    dn_output_check(context, output, INDEX_FILE);
+    for (const input *one = inputs; one < inputs + INPUT_COUNT; one++) {
         if (one->is_scene && faccessat(output->descriptor, one->file, F_OK, 0) == 0)
             continue; /* it may have been edited */
         dn_writer *out = dn_output_add(context, output, one->file);
@@ -45,27 +96,79 @@ static void write_examples(dn_context *context, void *argument)
             dn_put_obj_mark(out, one->file);
         one->put(out);
     }
-    dn_output_commit(context, output);
+}
+
+/* As it would be typed in the demo's folder. */
+static const char *command_line(dn_context *context, const example *one)
+{
+    dn_writer line = dn_writer_in_memory(context);
+    dn_put_format(&line, "dunnage %s", one->runs->name);
+    for (const char *const *word = one->words; *word; word++)
+        dn_put_format(&line, strchr(*word, ' ') ? " \"%s\"" : " %s", *word);
+    dn_put_format(&line, " -o %s", one->folder);
+    return dn_writer_text(&line);
+}
+
+static void add_index(dn_context *context, dn_output *output)
+{
+    dn_page *page = dn_page_create(context, "index", "Dunnage demo");
+    dn_json_open(&page->json, "entries", '[');
+    for (const example *one = examples; one < examples + EXAMPLE_COUNT; one++) {
+        if (faccessat(output->descriptor, dn_format(context, "%s/" DN_PAGE_FILE, one->folder), F_OK, 0) != 0)
+            continue;
+        dn_json_open(&page->json, NULL, '{');
+        dn_page_text(page, "folder", one->folder);
+        dn_page_text(page, "text", one->text);
+        dn_page_text(page, "command", command_line(context, one));
+        dn_page_text(page, "view", one->view);
+        dn_json_close(&page->json, '}');
+    }
+    dn_json_close(&page->json, ']');
+    dn_put_page(dn_output_add(context, output, INDEX_FILE), page);
+}
+
+typedef struct writing {
+    dn_output output;
+    void (*add)(dn_context *context, dn_output *output);
+} writing;
+
+static void add_and_commit(dn_context *context, void *argument)
+{
+    writing *self = argument;
+    dn_output_open(context, &self->output);
+    self->add(context, &self->output);
+    dn_output_commit(context, &self->output);
+}
+
+static void write_files(dn_context *context, const invocation *call, writing files)
+{
+    dn_run_def run = watched_run("demo", &call->common);
+    dn_error error;
+    set_writing(call->common.screen, true);
+    dn_status status = dn_run(&run, add_and_commit, &files, &error);
+    dn_output_close(&files.output);
+    set_writing(call->common.screen, false);
+    erase_progress(call->common.screen);
+    require(context, status, &error);
 }
 
 static void print_next_steps(const char *program, const char *folder)
 {
-    printf("\nThe three meshes are in %s/meshes. Each result's folder holds\n"
-           "  hulls.obj     the collider, to open in any mesh viewer beside visual.obj\n"
+    printf("\nOpen %s/" INDEX_FILE " in a browser to see them all.\n"
+           "The meshes are in %s/meshes, and the scenes, which you can edit, in %s/scenes.\n"
+           "Beside its report.html, a collider's folder holds\n"
            "  model.xml     for MuJoCo; model.urdf, model.sdf and model.usda serve other engines\n"
            "  report.json   the verified errors, the mass and the inertia\n"
            "  task.json     the settings, to edit and pass back with --task\n"
-           "The two picks and the drape are in %s/scenes, to edit. Each result's folder holds\n"
+           "and a run's folder holds\n"
            "  trace.csv     poses, the tool's wrench, each cup's pressure and seal, the film's forces, a row "
            "a step\n"
            "  summary.json  whether the carton was held, how far the film stretched, and the world's health\n"
            "\nTry next:\n",
-           folder, folder);
+           folder, folder, folder);
     printf("  %s collide %s/meshes/mug.obj -o %s/mug-fine --tolerance 1mm --mass 0.3\n", program, folder,
            folder);
     printf("  %s collide %s/meshes/whisk.obj -o %s/whisk-cheap --max-hulls 2\n", program, folder, folder);
-    printf("  %s check %s/meshes/mug.obj %s/mug/hulls.obj\n", program, folder, folder);
-    printf("  %s run %s/scenes/peel.json -o %s/peel-frames --frames 30\n", program, folder, folder);
     printf("  %s run %s/scenes/peel.json -o %s/sweep --worlds 8 --set box.contents.mass=1..8\n", program,
            folder, folder);
     printf("  %s run %s/scenes/drape.json -o %s/paper --frames 30 --set sheet.material=paper\n", program,
@@ -73,46 +176,51 @@ static void print_next_steps(const char *program, const char *folder)
     printf("  %s collide YOUR_MESH -o DIR\n", program);
 }
 
-static exit_status run_example(dn_context *context, const invocation *call, const char *folder,
-                               const example *one)
+typedef struct attempt {
+    const invocation *call;
+    const char *folder;
+    const example *one;
+    exit_status status;
+} attempt;
+
+static void run_example(dn_context *context, void *argument)
 {
-    const char *path = dn_format(context, "%s/%s", folder, one->file);
-    const char *results = dn_format(context, "%s/%s", folder, dn_path_stem(context, one->file));
-    invocation own = {.common = call->common, .prompt = one->prompt};
-    if (one->is_scene)
-        return run_scene(context, &own, path, results);
-    if (one->prompt && !call->common.json && !call->common.quiet)
-        printf("With --prompt \"%s\":\n", one->prompt);
-    DN_PUSH(context, own.operands, path);
-    return collide_meshes(context, &own, results);
+    attempt *self = argument;
+    const example *one = self->one;
+    const char *folder = dn_format(context, "%s%s", *self->folder == '-' ? "./" : "", self->folder);
+    dn_texts words = {0};
+    for (const char *const *word = one->words; *word; word++)
+        DN_PUSH(context, words, strchr(*word, '/') ? dn_format(context, "%s/%s", folder, *word) : *word);
+    DN_PUSH(context, words, dn_format(context, "--output=%s/%s", folder, one->folder));
+    invocation own = parse_arguments(context, one->runs, words.count, words.items, NULL);
+    own.common = self->call->common;
+    if (!own.common.json && !own.common.quiet)
+        printf("%s$ %s\n", one == examples ? "" : "\n", command_line(context, one));
+    self->status = one->runs->run(context, &own);
 }
 
 static exit_status run_demo(dn_context *context, const invocation *call)
 {
     const char *folder = call->output_folder ? call->output_folder : "dunnage-demo";
-    const console *screen = call->common.screen;
-    dn_run_def run = watched_run("demo", &call->common);
-    dn_output output = {.folder = folder};
-    dn_error error;
-    set_writing(screen, true);
-    dn_status status = dn_run(&run, write_examples, &output, &error);
-    dn_output_close(&output);
-    set_writing(screen, false);
-    erase_progress(screen);
-    require(context, status, &error);
-
+    write_files(context, call, (writing){{.folder = folder}, add_inputs});
     exit_status outcome = EXIT_DONE;
     for (int i = 0; i < EXAMPLE_COUNT && !stop_signal(); i++) {
         if (call->common.json)
             puts(i == 0 ? "[" : ",");
-        exit_status own = run_example(context, call, folder, &examples[i]);
-        if (call->common.json && own == EXIT_BAD_INPUT)
+        attempt own = {call, folder, &examples[i], EXIT_BAD_INPUT};
+        dn_error error;
+        if (dn_run(NULL, run_example, &own, &error) != DN_OK)
+            print_failure(call->common.screen, NULL, &error);
+        if (call->common.json && own.status == EXIT_BAD_INPUT)
             puts("null");
-        outcome = own > outcome ? own : outcome;
+        outcome = own.status > outcome ? own.status : outcome;
     }
-    if (call->common.json && !stop_signal())
+    if (stop_signal())
+        return outcome;
+    if (call->common.json)
         puts("]");
-    if (outcome == EXIT_DONE && !call->common.json && !call->common.quiet && !stop_signal())
+    write_files(context, call, (writing){{.folder = folder}, add_index});
+    if (outcome == EXIT_DONE && !call->common.json && !call->common.quiet)
         print_next_steps(call->program, folder);
     return outcome;
 }
@@ -120,7 +228,7 @@ static exit_status run_demo(dn_context *context, const invocation *call)
 const command demo_command = {
     .name = "demo",
     .operands = "[-o DIR]",
-    .summary = "Make colliders for a mug, a channel and a whisk, pick two cartons, and drape a film",
+    .summary = "Run each command on built-in examples, and write an index of their reports",
     .details = "It needs no files, and says what to try next.",
     .output_help = "Where to write (default: dunnage-demo)",
     .run = run_demo,

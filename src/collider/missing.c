@@ -180,15 +180,29 @@ static void measure_triangles(dn_context *context, int task, void *argument)
     work->measures[task] = measure;
 }
 
+static void pack_hulls(dn_context *context, measuring *work, const dn_polytope *hulls, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (hulls[i].triangle_count > 0)
+            DN_PUSH(context, work->hulls, pack(context, &hulls[i]));
+    if (work->hulls.count == 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "no hull has a volume; each needs four points that are not in one plane");
+}
+
+static void release_hulls(dn_context *context, measuring *work)
+{
+    for (int i = 0; i < work->hulls.count; i++) {
+        dn_release(context, work->hulls.items[i].planes.groups);
+        dn_release(context, work->hulls.items[i].points);
+    }
+    dn_release(context, work->hulls.items);
+}
+
 dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count)
 {
     measuring work = {.job = job, .tasks = (int)dn_min(job->space->bvh.slot_count, MOST_TASKS)};
-    for (int i = 0; i < count; i++)
-        if (hulls[i].triangle_count > 0)
-            DN_PUSH(context, work.hulls, pack(context, &hulls[i]));
-    if (work.hulls.count == 0)
-        dn_fail(context, DN_INVALID_INPUT,
-                "no hull has a volume; each needs four points that are not in one plane");
+    pack_hulls(context, &work, hulls, count);
     dn_measure total = {0};
     for (int pass = 0; pass < 2; pass++) {
         work.glancing = pass == 0;
@@ -198,10 +212,25 @@ dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_p
         for (int i = 0; i < work.tasks; i++)
             dn_measure_merge(&total, &work.measures[i]);
     }
-    for (int i = 0; i < work.hulls.count; i++) {
-        dn_release(context, work.hulls.items[i].planes.groups);
-        dn_release(context, work.hulls.items[i].points);
-    }
-    dn_release(context, work.hulls.items);
+    release_hulls(context, &work);
     return total;
+}
+
+void dn_sample_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count,
+                       const vec3 *points, int point_count, double *distances)
+{
+    measuring work = {.job = job};
+    pack_hulls(context, &work, hulls, count);
+    for (int i = 0, hull = 0; i < point_count; i++) {
+        if (i % 256 == 0)
+            dn_poll(context);
+        distances[i] = distance_to_any(&work, points[i], 0, &hull);
+        if (distances[i] == 0)
+            continue;
+        dn_triangle t = dn_bvh_triangle(&job->space->bvh, dn_space_nearest(job->space, points[i]).triangle);
+        double step = dn_min(dn_field_least(job->field, points[i], 0).inward, DN_REACH_PITCH);
+        if (!can_be_touched(job->space, points[i], v3_unit(dn_triangle_normal(&t)), step))
+            distances[i] = 0;
+    }
+    release_hulls(context, &work);
 }

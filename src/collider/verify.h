@@ -55,6 +55,10 @@ static inline double dn_measure_goal(const dn_job *job, const dn_measure *measur
 dn_measure dn_measure_excess(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count);
 dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count);
 
+/* At points of the mesh, for pictures: the distance to the hulls, or 0 where nothing can touch. */
+void dn_sample_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count,
+                       const vec3 *points, int point_count, double *distances);
+
 /* Appends, for each face that has one, a point whose excess is over `share` of its tolerance. */
 void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
                     dn_point_list *points);

@@ -118,7 +118,8 @@ static void print_calibration(dn_context *context, const dn_calibration *self)
         print_logs(context, screen->out, "held out", self->scores + self->fitted_count,
                    self->log_count - self->fitted_count);
         fprintf(screen->out,
-                "  wrote " DN_FITTED_SCENE_FILE ", " DN_CALIBRATION_FILE " and " DN_PLOT_FOLDER "/ in %s\n",
+                "  wrote " DN_PAGE_FILE ", " DN_FITTED_SCENE_FILE ", " DN_CALIBRATION_FILE
+                " and " DN_PLOT_FOLDER "/ in %s\n",
                 dn_name_as_line(context, self->output.folder));
     }
     if (told->common->quiet)

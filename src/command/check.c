@@ -97,24 +97,37 @@ static void check_one(dn_context *context, void *argument)
     dn_reach_measure_passages(context, &job->subject.space->reach);
     conclude_job(context, job, job->call->has_task_file);
     stop_clocks(job);
+    if (job->output.folder) {
+        set_writing(job->screen, true);
+        dn_output_open(context, &job->output);
+        write_reports(context, job);
+    }
     print_job(context, job);
 }
 
 static exit_status run_check(dn_context *context, const invocation *call)
 {
-    return run_job(context, &(mesh_job){.call = call, .mesh_path = call->operands.items[0]}, check_one);
+    const char *folder = call->output_folder;
+    if (folder && access(dn_format(context, "%s/model.usda", folder), F_OK) == 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%s holds a collider, whose reports would be replaced; choose another output folder", folder);
+    mesh_job job = {.call = call,
+                    .mesh_path = call->operands.items[0],
+                    .output = {.folder = folder, .inputs = call->operands.items, .input_count = 2}};
+    return run_job(context, &job, check_one);
 }
 
 static const char *const task_flags[] = {"tolerance", "inward", "units", "up", NULL};
 
 const command check_command = {
     .name = "check",
-    .operands = "MESH HULLS",
+    .operands = "MESH HULLS [-o DIR]",
     .summary = "Grade any tool's convex hulls against their mesh",
     .details = "HULLS is a file with one object a hull, or a folder with one file a hull.\n"
                "Without --tolerance, --inward or --task, the errors are only measured.",
     .least_operands = 2,
     .most_operands = 2,
+    .output_help = "Also write report.html and report.json",
     .takes_task = true,
     .task_flags = task_flags,
     .own_table = {hull_rows, sizeof hull_rows / sizeof hull_rows[0]},

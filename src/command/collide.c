@@ -1,6 +1,7 @@
 #include "command/job.h"
 #include "io/names.h"
 #include "io/task_file.h"
+#include "report/page.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ static void try_output(dn_context *context, mesh_job *job)
     dn_asset_check_output(context, output);
     dn_output_check(context, output, "task.json");
     dn_output_check(context, output, "report.json");
+    dn_output_check(context, output, DN_PAGE_FILE);
     dn_output_close(output);
     set_writing(job->screen, false);
 }
@@ -59,10 +61,7 @@ static void collide_one(dn_context *context, void *argument)
     dn_output_open(context, &job->output);
     dn_asset_write(context, asset, &job->output);
     dn_put_task(dn_output_add(context, &job->output, "task.json"), task);
-    stop_clocks(job);
-    dn_put_report(dn_output_add(context, &job->output, "report.json"), report);
-    dn_output_commit(context, &job->output);
-    dn_output_close(&job->output); /* before printing, which a closed pipe would end */
+    write_reports(context, job);
     print_job(context, job);
 }
 
@@ -93,7 +92,8 @@ static const char **folder_names(dn_context *context, const char *const *paths, 
     return names;
 }
 
-exit_status collide_meshes(dn_context *context, const invocation *call, const char *folder)
+/* Several meshes get a folder each, within `folder`. */
+static exit_status collide_meshes(dn_context *context, const invocation *call, const char *folder)
 {
     const char *const *paths = call->operands.items;
     int count = call->operands.count;

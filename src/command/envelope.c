@@ -13,8 +13,8 @@ static void print_report(const invocation *call, const char *title, const char *
     if (call->common.json)
         fputs(report->json, screen->out);
     else if (!call->common.quiet)
-        fprintf(screen->out, "%s: %s  wrote envelope.json, and its tables and plots, in %s\n", title,
-                report->summary, folder);
+        fprintf(screen->out, "%s: %s  wrote report.html, envelope.json, and its tables and plots, in %s\n",
+                title, report->summary, folder);
     fflush(screen->out);
     for (const char *line = report->warnings; *line && !(call->common.quiet && report->passed);
          line += strcspn(line, "\n") + 1) {

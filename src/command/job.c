@@ -2,6 +2,8 @@
 
 #include "io/json_out.h"
 #include "io/names.h"
+#include "report/mesh_pages.h"
+#include "report/page.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -143,4 +145,13 @@ void stop_clocks(mesh_job *job)
 {
     job->report.cpu_seconds = cpu_seconds() - job->cpu_start;
     job->report.wall_seconds = wall_seconds() - job->wall_start;
+}
+
+void write_reports(dn_context *context, mesh_job *job)
+{
+    dn_put_collider_page(dn_output_add(context, &job->output, DN_PAGE_FILE), &job->report, &job->contract);
+    stop_clocks(job);
+    dn_put_report(dn_output_add(context, &job->output, "report.json"), &job->report);
+    dn_output_commit(context, &job->output);
+    dn_output_close(&job->output); /* before printing, which a closed pipe would end */
 }

@@ -48,10 +48,10 @@ void conclude_job(dn_context *context, mesh_job *job, bool promises_default);
 void add_warning(dn_context *context, dn_report *report, const char *format, ...) DN_PRINTF(3);
 void stop_clocks(mesh_job *job);
 
+/* Adds report.html and report.json to the open output, and commits it. */
+void write_reports(dn_context *context, mesh_job *job);
+
 /* Prints the report as the options ask, with its warnings and failed checks. */
 void print_job(dn_context *context, mesh_job *job);
-
-/* Several meshes get a folder each, within `folder`. */
-exit_status collide_meshes(dn_context *context, const invocation *call, const char *folder);
 
 #endif

@@ -100,8 +100,9 @@ static void print_summary(dn_context *context, const mesh_job *job)
     else
         fprintf(job->screen->out, "  shapes   %zu flat, %zu oblong\n", tally.flat, tally.oblong);
     print_frame(context, job->screen->out, report);
-    if (report->asset)
-        fprintf(job->screen->out, "  written  %s\n", dn_name_as_line(context, job->output.folder));
+    if (job->output.folder)
+        fprintf(job->screen->out, "  written  %s; open its report.html to see the hulls\n",
+                dn_name_as_line(context, job->output.folder));
 }
 
 /* Returns whether the limit is broken. */

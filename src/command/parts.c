@@ -2,6 +2,8 @@
 #include "io/json_out.h"
 #include "io/names.h"
 #include "report/canvas.h"
+#include "report/mesh_pages.h"
+#include "report/page.h"
 #include "report/part_views.h"
 
 #include <stddef.h>
@@ -183,7 +185,7 @@ static void print_listing(dn_context *context, FILE *out, const listing *self, c
         fprintf(out, "\nIn a task file: \"region\": {\"part\": \"%s\"}. A * matches any letters.\n",
                 found > 0 ? self->catalogue.parts.items[0].region : "NAME");
     if (folder)
-        fprintf(out, "Wrote parts.json and %d numbered pictures, in views/, to %s\n",
+        fprintf(out, "Wrote report.html, parts.json and %d numbered pictures, in views/, to %s\n",
                 self->catalogue.view_count, dn_name_as_line(context, folder));
 }
 
@@ -204,7 +206,10 @@ static void write_listing(dn_context *context, mesh_job *job, const listing *sel
     dn_output *output = &job->output;
     set_writing(job->screen, true);
     dn_output_open(context, output);
-    put_listing(context, dn_output_add(context, output, "parts.json"), self);
+    dn_writer text = dn_writer_in_memory(context);
+    put_listing(context, &text, self);
+    dn_put(dn_output_add(context, output, "parts.json"), dn_writer_text(&text));
+    dn_put_parts_page(dn_output_add(context, output, DN_PAGE_FILE), self->path, &job->subject, &text);
     for (int i = 0; i < self->catalogue.view_count; i++) {
         const dn_part_view *view = &self->catalogue.views[i];
         dn_output_add_png(context, output, view_file(context, view), &view->image);
@@ -258,7 +263,7 @@ const command parts_command = {
     .details = "Parts are found from the geometry alone. Their names serve as regions in a task file.",
     .least_operands = 1,
     .most_operands = 1,
-    .output_help = "Also write parts.json, and pictures with the parts numbered",
+    .output_help = "Also write report.html, parts.json, and pictures with the parts numbered",
     .own_table = {source_rows, sizeof source_rows / sizeof source_rows[0]},
     .run = run_parts,
 };

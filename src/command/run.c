@@ -261,6 +261,7 @@ static void run_and_write(dn_context *context, void *argument)
     set_writing(self->screen, true);
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_SUMMARY_FILE);
+    dn_output_check(context, &self->output, DN_PAGE_FILE);
     dn_output_sweep(context, &self->output, DN_FRAME_FOLDER);
     if (self->options.trajectory > 0)
         write_trajectory(context, self);
@@ -271,6 +272,7 @@ static void run_and_write(dn_context *context, void *argument)
     self->cpu_seconds = cpu_seconds() - cpu_start;
     self->wall_seconds = wall_seconds() - wall_start;
     put_run_summary(dn_output_add(context, &self->output, DN_SUMMARY_FILE), self);
+    put_run_page(dn_output_add(context, &self->output, DN_PAGE_FILE), self);
     dn_output_commit(context, &self->output);
     dn_output_close(&self->output); /* before printing, which a closed pipe would end */
     set_writing(self->screen, false);
@@ -278,7 +280,8 @@ static void run_and_write(dn_context *context, void *argument)
     print_run(context, self);
 }
 
-exit_status run_scene(dn_context *context, const invocation *call, const char *path, const char *folder)
+static exit_status run_scene(dn_context *context, const invocation *call, const char *path,
+                             const char *folder)
 {
     scene_run self = {.common = &call->common,
                       .screen = call->common.screen,
@@ -316,8 +319,8 @@ const command run_command = {
     .name = "run",
     .operands = "SCENE -o DIR",
     .summary = "Simulate a scene of cartons, suction grippers, films and rigid bodies",
-    .details = "Writes trace.csv, with a row a step, and summary.json. \"dunnage demo\" writes scenes to "
-               "start from.\n"
+    .details = "Writes report.html, summary.json, and trace.csv with a row a step. \"dunnage demo\" writes "
+               "scenes to start from.\n"
                "If a gripper follows a trajectory from a CSV file, the summary has its grasp's margin.\n"
                "A dropped carton is a result; the status is 1 only if a world becomes INVALID.",
     .least_operands = 1,

@@ -1,4 +1,4 @@
-/* `dunnage run`: what its files share, and the way in for the demo. */
+/* `dunnage run`: what its files share. */
 #ifndef DN_COMMAND_RUN_H
 #define DN_COMMAND_RUN_H
 
@@ -7,6 +7,8 @@
 #include "io/json_out.h"
 #include "io/scene_file.h"
 #include "io/trace_file.h"
+#include "report/history.h"
+#include "report/movie.h"
 #include "study/speed_limit.h"
 
 typedef struct run_options {
@@ -65,6 +67,8 @@ typedef struct scene_run {
     dn_world *trials[DN_MAX_THREADS];    /* likewise, at another speed */
 
     dn_writer *trace;
+    dn_movie *movie; /* of the first world, as is the history */
+    dn_history *history;
     dn_run_def run;
     const char *title;
     dn_scene_change *changes; /* one a set */
@@ -79,9 +83,6 @@ typedef struct scene_run {
     double cpu_seconds, wall_seconds;
     bool has_trajectory, has_invalid;
 } scene_run;
-
-/* Runs the scene at `path` into `folder`, and prints the summary or the error. */
-exit_status run_scene(dn_context *context, const invocation *call, const char *path, const char *folder);
 
 /* run_worlds.c */
 
@@ -123,6 +124,7 @@ void print_margins(dn_context *context, const scene_run *self);
 const char *world_title(dn_context *context, const scene_run *self, int index);
 
 void put_run_summary(dn_writer *out, const scene_run *self);
+void put_run_page(dn_writer *out, const scene_run *self);
 
 /* Prints the summary as the options ask, with its warnings and failures. */
 void print_run(dn_context *context, const scene_run *self);

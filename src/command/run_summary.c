@@ -1,4 +1,4 @@
-/* The results of a run: summary.json, and a few lines for a person. */
+/* The results of a run: summary.json, the page, and a few lines for a person. */
 #include "command/run.h"
 #include "io/names.h"
 #include "world/parameters.h"
@@ -8,6 +8,7 @@
 
 enum {
     SUMMARY_VERSION = 1,
+    MOST_PAGE_WORLDS = 200,
     MOST_LINES = 8 /* of one kind; the rest are in the file */
 };
 
@@ -72,7 +73,15 @@ static void put_world(dn_json_out *json, const scene_run *self, int index)
     dn_json_close(json, '}');
 }
 
-void put_run_summary(dn_writer *out, const scene_run *self)
+static int count_worlds(const scene_run *self, dn_health_state worst)
+{
+    int count = 0;
+    for (int i = 0; i < self->options.worlds; i++)
+        count += self->results[i].health.worst == worst;
+    return count;
+}
+
+static void put_summary(dn_writer *out, const scene_run *self, int worlds)
 {
     dn_json_out json = {.writer = out};
     dn_json_open_file(&json, SUMMARY_VERSION);
@@ -88,10 +97,31 @@ void put_run_summary(dn_writer *out, const scene_run *self)
     dn_json_number(&json, "p99", round(self->slow_step * 1e8) / 100);
     dn_json_close(&json, '}');
     dn_json_open(&json, "worlds", '[');
-    for (int i = 0; i < self->options.worlds; i++)
+    for (int i = 0; i < worlds; i++)
         put_world(&json, self, i);
     dn_json_close(&json, ']');
     dn_json_close(&json, '}');
+}
+
+void put_run_summary(dn_writer *out, const scene_run *self)
+{
+    put_summary(out, self, self->options.worlds);
+}
+
+void put_run_page(dn_writer *out, const scene_run *self)
+{
+    dn_page *page = dn_page_create(out->context, "run", self->title);
+    dn_writer summary = dn_writer_in_memory(out->context);
+    page->is_cut = self->options.worlds > MOST_PAGE_WORLDS;
+    put_summary(&summary, self, page->is_cut ? MOST_PAGE_WORLDS : self->options.worlds);
+    dn_page_json(page, "report", &summary);
+    dn_json_open(&page->json, "states", '{');
+    for (dn_health_state state = DN_HEALTH_OK; state <= DN_HEALTH_INVALID; state++)
+        dn_json_number(&page->json, dn_health_state_name(state), count_worlds(self, state));
+    dn_json_close(&page->json, '}');
+    dn_page_history(page, self->history);
+    dn_page_movie(page, self->movie, 0);
+    dn_put_page(out, page);
 }
 
 static const char *grasp_story(dn_context *context, const dn_grasp_state *grasp)
@@ -184,22 +214,22 @@ static void print_grasps(dn_context *context, const scene_run *self)
 static void print_for_a_person(dn_context *context, const scene_run *self)
 {
     const world_result *first = &self->results[0];
-    int worlds = self->options.worlds, states[DN_HEALTH_INVALID + 1] = {0};
-    for (int i = 0; i < worlds; i++)
-        states[self->results[i].health.worst]++;
+    int worlds = self->options.worlds;
     if (worlds == 1)
         fprintf(self->screen->out, "%s: %g s simulated, health %s\n", self->title, first->time,
                 dn_health_state_name(first->health.worst));
     else
         fprintf(self->screen->out, "%s: %d worlds, %d OK, %d DEGRADED, %d INVALID\n", self->title, worlds,
-                states[DN_HEALTH_OK], states[DN_HEALTH_DEGRADED], states[DN_HEALTH_INVALID]);
+                count_worlds(self, DN_HEALTH_OK), count_worlds(self, DN_HEALTH_DEGRADED),
+                count_worlds(self, DN_HEALTH_INVALID));
     print_grasps(context, self);
     print_margins(context, self);
     print_films(self);
     fprintf(
         self->screen->out, "  %llu steps: median %.1f us, 99th percentile %.1f us; %.2f s of CPU in all\n",
         (unsigned long long)self->steps, 1e6 * self->median_step, 1e6 * self->slow_step, self->cpu_seconds);
-    fprintf(self->screen->out, "  wrote " DN_TRACE_FILE "%s%s and " DN_SUMMARY_FILE " in %s\n",
+    fprintf(self->screen->out,
+            "  wrote " DN_PAGE_FILE ", " DN_TRACE_FILE "%s%s and " DN_SUMMARY_FILE " in %s\n",
             self->options.trajectory > 0 ? ", " DN_TRAJECTORY_FILE : "",
             self->frame_count ? dn_format(context, ", %zu frames", self->frame_count) : "",
             dn_name_as_line(context, self->output.folder));

@@ -85,6 +85,8 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
         dn_output_hand_to(context, &self->output);
         dn_put_trace_header(self->trace, live->world);
         frames = add_frames(context, self, live, 0, frames);
+        self->movie = dn_movie_start(context, live->world, live->steps);
+        self->history = dn_history_start(context, live->world, live->steps, live->step);
     }
     double next_poll = 0;
     bool is_valid = true;
@@ -95,8 +97,11 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
         bins[(int)dn_clamp(BINS_AN_OCTAVE * log2(1 + 1e9 * (end - start)), 0, BIN_COUNT - 1)]++;
         if (is_valid)
             tally_films(self, live->world, films);
-        if (records)
+        if (records) {
             dn_put_trace_row(self->trace, live->world, (double)step * live->step);
+            dn_movie_follow(self->movie, live->world, step);
+            dn_history_follow(context, self->history, live->world, step, end - start);
+        }
         if (records && is_valid)
             frames = add_frames(context, self, live, step, frames);
         if (end < next_poll)
@@ -105,8 +110,10 @@ static void step_to_end(dn_context *context, batch *all, const dn_scene_world *l
         dn_progress(context, "stepping",
                     (all->finished + (double)step / (double)live->steps) / self->options.worlds);
     }
-    if (records)
+    if (records) {
         self->frame_count = frames;
+        dn_movie_end(self->movie, live->world);
+    }
 }
 
 /* Each gripper with each carton, and with each body that it ever held. `grasps` may be NULL. */

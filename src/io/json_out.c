@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static void start_value(dn_json_out *json, const char *key)
+void dn_json_start(dn_json_out *json, const char *key)
 {
     if (json->depth > 0)
         dn_put_format(json->writer, "%s\n%*s", json->follows_value ? "," : "", 2 * json->depth, "");
@@ -16,7 +16,7 @@ static void start_value(dn_json_out *json, const char *key)
 
 void dn_json_open(dn_json_out *json, const char *key, char bracket)
 {
-    start_value(json, key);
+    dn_json_start(json, key);
     dn_put_bytes(json->writer, &bracket, 1);
     json->depth++;
     json->follows_value = false;
@@ -40,7 +40,7 @@ void dn_json_open_file(dn_json_out *json, int version)
 
 void dn_json_string(dn_json_out *json, const char *key, const char *text)
 {
-    start_value(json, key);
+    dn_json_start(json, key);
     if (text)
         dn_put_format(json->writer, "\"%s\"", dn_escape_string(json->writer->context, text));
     else
@@ -65,13 +65,13 @@ void dn_json_strings(dn_json_out *json, const char *key, const char *const *text
 
 void dn_json_number(dn_json_out *json, const char *key, double value)
 {
-    start_value(json, key);
+    dn_json_start(json, key);
     put_number(json->writer, value);
 }
 
 void dn_json_numbers(dn_json_out *json, const char *key, const double *values, int count)
 {
-    start_value(json, key);
+    dn_json_start(json, key);
     dn_put(json->writer, "[");
     for (int i = 0; i < count; i++) {
         dn_put(json->writer, i > 0 ? ", " : "");
@@ -82,13 +82,13 @@ void dn_json_numbers(dn_json_out *json, const char *key, const double *values, i
 
 void dn_json_bool(dn_json_out *json, const char *key, bool value)
 {
-    start_value(json, key);
+    dn_json_start(json, key);
     dn_put(json->writer, value ? "true" : "false");
 }
 
 void dn_json_setting(dn_json_out *json, const dn_parameter *parameter, const dn_setting *setting)
 {
-    start_value(json, parameter->name);
+    dn_json_start(json, parameter->name);
     dn_put(json->writer, parameter->components ? "[" : "");
     for (int i = 0; i < dn_parameter_count(parameter); i++) {
         bool is_quoted;

@@ -11,6 +11,9 @@ typedef struct dn_json_out {
     bool follows_value;
 } dn_json_out;
 
+/* Before a value that the caller writes itself. */
+void dn_json_start(dn_json_out *json, const char *key);
+
 /* `bracket` is one of { [ ] }. */
 void dn_json_open(dn_json_out *json, const char *key, char bracket);
 void dn_json_close(dn_json_out *json, char bracket);

@@ -275,6 +275,7 @@ static void open_output(dn_context *context, dn_calibration *self, dn_texts logs
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_CALIBRATION_FILE);
     dn_output_check(context, &self->output, DN_FITTED_SCENE_FILE);
+    dn_output_check(context, &self->output, DN_PAGE_FILE);
     dn_output_sweep(context, &self->output, DN_PLOT_FOLDER);
 }
 
@@ -292,8 +293,10 @@ static void write_files(dn_context *context, dn_calibration *self)
         const char *name = dn_plot_path(context, self, log);
         dn_writer *plot = dn_output_add(context, output, name);
         dn_put_svg_mark(plot, name);
-        dn_put_comparison(plot, &self->scores[log]);
+        dn_figure figure = dn_comparison_figure(context, &self->scores[log]);
+        dn_put_figure(plot, &figure);
     }
+    dn_put_calibration_page(dn_output_add(context, output, DN_PAGE_FILE), self);
     dn_put_calibration(dn_output_add(context, output, DN_CALIBRATION_FILE), self);
     dn_output_commit(context, output);
     dn_output_close(output);

@@ -5,6 +5,7 @@
 #include "io/log_file.h"
 #include "io/output.h"
 #include "io/scene_write.h"
+#include "report/page.h"
 #include "study/fit.h"
 #include "study/score.h"
 
@@ -82,6 +83,9 @@ void dn_put_calibration(dn_writer *out, const dn_calibration *self);
 
 /* calibration_plot.c */
 
-void dn_put_comparison(dn_writer *out, const dn_score *score);
+dn_figure dn_comparison_figure(dn_context *context, const dn_score *score);
+
+/* Plays the first log once more, to film it. */
+void dn_put_calibration_page(dn_writer *out, dn_calibration *self);
 
 #endif

@@ -1,7 +1,7 @@
-/* One log, measured against simulated. */
+/* A calibration in pictures: each log, measured against simulated, and the page. */
 #include "io/names.h"
 #include "report/calibration.h"
-#include "report/plot.h"
+#include "report/movie.h"
 
 enum {
     MOST_POINTS = 1000, /* of a series; more are thinned to the extremes of each stretch */
@@ -93,17 +93,59 @@ static bool is_shown(const dn_score *score, int index)
     return worse < MOST_CUPS;
 }
 
-void dn_put_comparison(dn_writer *out, const dn_score *score)
+dn_figure dn_comparison_figure(dn_context *context, const dn_score *score)
 {
-    dn_context *context = out->context;
     DN_LIST(dn_plot) plots = {0};
     for (int i = 0; i < score->replay->signals.list.count; i++)
         if (is_shown(score, i))
             DN_PUSH(context, plots, signal_plot(context, score, i));
     if (score->replay->has_outcome)
         DN_PUSH(context, plots, outcome_plot(context, score));
-    dn_put_plots(out,
-                 dn_format(context, "%s%s", dn_name_as_label(context, score->replay->log->name),
-                           score->is_held_out ? " (held out of the fit)" : ""),
-                 plots.items, plots.count, COLUMNS);
+    return (dn_figure){dn_format(context, "%s%s", dn_name_as_label(context, score->replay->log->name),
+                                 score->is_held_out ? " (held out of the fit)" : ""),
+                       plots.items, plots.count, COLUMNS};
+}
+
+typedef struct filming {
+    dn_movie *movie;
+    double end, origin;
+} filming;
+
+static void film_step(dn_context *context, const dn_stage *stage, size_t step, void *user)
+{
+    filming *self = user;
+    if (step > 0) {
+        dn_movie_follow(self->movie, stage->world, step);
+        return;
+    }
+    self->origin = stage->origin;
+    self->movie =
+        dn_movie_start(context, stage->world, (size_t)((self->end + stage->origin) / stage->step) + 1);
+}
+
+void dn_put_calibration_page(dn_writer *out, dn_calibration *self)
+{
+    dn_context *context = out->context;
+    dn_page *page = dn_page_create(context, "calibration", dn_path_stem(context, self->file.json.path));
+    dn_writer results = dn_writer_in_memory(context);
+    dn_calibration *timeless =
+        dn_duplicate(context, self, 1, sizeof *self); /* for the same bytes every time */
+    timeless->cpu_seconds = timeless->wall_seconds = NAN;
+    dn_put_calibration(&results, timeless);
+    dn_page_json(page, "report", &results);
+
+    const dn_replay *first = &self->replays[0];
+    filming camera = {.end = first->end};
+    dn_trial fitted = {.point = self->fit.best.point, .watcher = {film_step, &camera}};
+    dn_model_replay(context, &self->model, first, &fitted, DN_AS_IN_SCENE,
+                    DN_NEW(context, double, first->signals.times.count));
+    dn_page_movie(page, camera.movie, camera.origin);
+
+    dn_json_open(&page->json, "figures", '[');
+    for (int log = 0; log < self->log_count && dn_page_has_room(page, 0); log++) {
+        dn_figure figure = dn_comparison_figure(context, &self->scores[log]);
+        dn_page_figure(page, NULL, &figure);
+    }
+    dn_json_close(&page->json, ']');
+    dn_put_page(out, page);
 }

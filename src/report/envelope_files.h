@@ -2,7 +2,7 @@
 #ifndef DN_REPORT_ENVELOPE_FILES_H
 #define DN_REPORT_ENVELOPE_FILES_H
 
-#include "io/writer.h"
+#include "report/plot.h"
 #include "study/envelope.h"
 
 /* The tables carry no mark, and are known by how they begin. */
@@ -17,7 +17,7 @@ void dn_put_polytope_csv(dn_writer *out, const dn_envelope_map *map);
 void dn_put_envelope_summary(dn_writer *out, const dn_envelope_map *map);
 
 /* envelope_plots.c */
-void dn_put_slice_plots(dn_writer *out, const dn_envelope_map *map);
-void dn_put_path_plots(dn_writer *out, const dn_envelope_map *map);
+dn_figure dn_slice_figure(dn_context *context, const dn_envelope_map *map);
+dn_figure dn_path_figure(dn_context *context, const dn_envelope_map *map);
 
 #endif

@@ -5,6 +5,7 @@
 #include "io/scene_file.h"
 #include "io/setting_text.h"
 #include "report/envelope_files.h"
+#include "report/page.h"
 
 #include <string.h>
 
@@ -159,12 +160,19 @@ static void check_names(dn_context *context, const running *self)
     check_name(context, self->job->scene, "carton", self->def.carton, cartons);
 }
 
-static void write_files(dn_context *context, dn_output *output, const dn_envelope_map *map, const char *json)
+static void write_files(dn_context *context, running *self, const dn_envelope_map *map, dn_writer *json)
 {
-    dn_put(dn_output_add(context, output, JSON_FILE), json);
-    dn_put_path_plots(dn_output_add(context, output, PATHS_FILE), map);
+    dn_output *output = &self->output;
+    dn_figure slices = dn_slice_figure(context, map), paths = dn_path_figure(context, map);
+    dn_page *page = dn_page_create(context, "envelope", dn_path_stem(context, self->job->scene));
+    dn_page_json(page, "report", json);
+    dn_page_figure(page, "slices", &slices);
+    dn_page_figure(page, "paths", &paths);
+    dn_put_page(dn_output_add(context, output, DN_PAGE_FILE), page);
+    dn_put(dn_output_add(context, output, JSON_FILE), dn_writer_text(json));
+    dn_put_figure(dn_output_add(context, output, PATHS_FILE), &paths);
     if (map->slice_count > 0)
-        dn_put_slice_plots(dn_output_add(context, output, SLICES_FILE), map);
+        dn_put_figure(dn_output_add(context, output, SLICES_FILE), &slices);
     else
         dn_output_remove(context, output, SLICES_FILE, NULL, NULL);
     dn_put_boundary_csv(dn_output_add_log(context, output, BOUNDARY_FILE, DN_BOUNDARY_CSV_START, JSON_FILE),
@@ -183,6 +191,7 @@ static void map_and_write(dn_context *context, void *argument)
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, JSON_FILE);
     dn_output_check(context, &self->output, PATHS_FILE);
+    dn_output_check(context, &self->output, DN_PAGE_FILE);
     dn_envelope_map *map =
         dn_map_envelope(context, &self->worlds, &self->scene->world, self->scene->steps, &self->def);
     dn_texts of_file = dn_scene_file_warnings(context, &self->file);
@@ -195,7 +204,7 @@ static void map_and_write(dn_context *context, void *argument)
         dn_put_format(&warnings, "%s\n", map->warnings.items[i]);
     dn_envelope_report report = {dn_writer_text(&json), dn_writer_text(&summary), dn_writer_text(&warnings),
                                  map->polytope.count == 0 || map->polytope.is_verified};
-    write_files(context, &self->output, map, report.json);
+    write_files(context, self, map, &json);
     dn_keep(context, report.json), dn_keep(context, report.summary), dn_keep(context, report.warnings);
     *self->report = report;
 }

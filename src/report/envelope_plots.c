@@ -106,17 +106,17 @@ static const char *title_of(dn_context *context, const dn_envelope_map *map)
     return dn_format(context, "Where %s lets go of %s", map->grasp.gripper, map->grasp.carton);
 }
 
-void dn_put_slice_plots(dn_writer *out, const dn_envelope_map *map)
+dn_figure dn_slice_figure(dn_context *context, const dn_envelope_map *map)
 {
-    dn_plot *plots = DN_NEW(out->context, dn_plot, map->slice_count);
+    dn_plot *plots = DN_NEW(context, dn_plot, map->slice_count);
     for (int i = 0; i < map->slice_count; i++)
-        plots[i] = slice_plot(out->context, map, &map->slices[i]);
-    dn_put_plots(out, title_of(out->context, map), plots, map->slice_count, map->slice_count == 4 ? 2 : 3);
+        plots[i] = slice_plot(context, map, &map->slices[i]);
+    return (dn_figure){title_of(context, map), plots, map->slice_count, map->slice_count == 4 ? 2 : 3};
 }
 
-void dn_put_path_plots(dn_writer *out, const dn_envelope_map *map)
+dn_figure dn_path_figure(dn_context *context, const dn_envelope_map *map)
 {
-    panel loads = new_panel(out->context), shares = new_panel(out->context);
+    panel loads = new_panel(context), shares = new_panel(context);
     for (dn_load_path path = 0; path < DN_PATH_COUNT; path++) {
         if (!dn_has_path(map, path))
             continue;
@@ -131,9 +131,9 @@ void dn_put_path_plots(dn_writer *out, const dn_envelope_map *map)
         for (int i = 0; i < series->count; i++)
             shares.x[i] = 100 * (i + 0.5) / series->count, shares.y[i] *= 100;
     }
-    const dn_plot plots[] = {
-        {"The boundary in each direction", "direction", "load [N]", loads.series, loads.count},
-        {"Each path against the ramp", "directions in which both fail, sorted [%]", "load [% of the ramp's]",
-         shares.series, shares.count}};
-    dn_put_plots(out, title_of(out->context, map), plots, 2, 2);
+    const dn_plot plots[] = {{"The boundary in each direction", "number of the direction [-]", "load [N]",
+                              loads.series, loads.count},
+                             {"Each path against the ramp", "directions in which both fail, sorted [%]",
+                              "load [% of the ramp's]", shares.series, shares.count}};
+    return (dn_figure){title_of(context, map), dn_duplicate(context, plots, 2, sizeof *plots), 2, 2};
 }

@@ -180,17 +180,22 @@ static void put_panel(dn_writer *out, const dn_plot *plot, int left, int top)
     put_text(out, FRAME_WIDTH / 2, FRAME_HEIGHT + 34, "text-anchor=\"middle\"", plot->x_label);
     put_text(out, -FRAME_HEIGHT / 2, 16 - LEFT_MARGIN, "text-anchor=\"middle\" transform=\"rotate(-90)\"",
              plot->y_label);
-    dn_put_format(out, "<rect width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"#444\"/>\n", FRAME_WIDTH,
-                  FRAME_HEIGHT);
+    /* A page puts its time cursor by the range. */
+    dn_put_format(out, "<rect width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"#444\" data-range=\"",
+                  FRAME_WIDTH, FRAME_HEIGHT);
+    dn_put_reals(out, (double[]){across.low, across.high}, 2, " ");
+    dn_put(out, "\"/>\n");
     for (int i = 0; i < plot->series_count; i++)
         put_series(out, &plot->series[i], across, up);
     put_legend(out, plot);
     dn_put(out, "</g>\n");
 }
 
-void dn_put_plots(dn_writer *out, const char *title, const dn_plot *plots, int count, int columns)
+void dn_put_figure(dn_writer *out, const dn_figure *figure)
 {
-    columns = columns < count ? columns : count;
+    const dn_plot *plots = figure->plots;
+    int count = figure->count, top = figure->title ? TITLE_HEIGHT : 0,
+        columns = figure->columns < count ? figure->columns : count;
     columns = columns < 1 ? 1 : columns;
     int legend_rows = 0;
     for (int i = 0; i < count; i++) {
@@ -198,7 +203,7 @@ void dn_put_plots(dn_writer *out, const char *title, const dn_plot *plots, int c
         legend_rows = rows > legend_rows ? rows : legend_rows;
     }
     int panel_height = TOP_MARGIN + FRAME_HEIGHT + BOTTOM_MARGIN + legend_rows * LEGEND_ROW,
-        width = columns * PANEL_WIDTH, height = TITLE_HEIGHT + (count + columns - 1) / columns * panel_height;
+        width = columns * PANEL_WIDTH, height = top + (count + columns - 1) / columns * panel_height;
     dn_put_format(
         out,
         "<!-- " DN_MARK " -->\n"
@@ -206,8 +211,8 @@ void dn_put_plots(dn_writer *out, const char *title, const dn_plot *plots, int c
         "font-family=\"sans-serif\" font-size=\"12\" stroke-linejoin=\"round\">\n"
         "<rect width=\"%d\" height=\"%d\" fill=\"white\"/>\n",
         width, height, width, height, width, height);
-    put_text(out, 16, 24, "font-size=\"16\" font-weight=\"bold\"", title);
+    put_text(out, 16, 24, "font-size=\"16\" font-weight=\"bold\"", figure->title);
     for (int i = 0; i < count; i++)
-        put_panel(out, &plots[i], i % columns * PANEL_WIDTH, TITLE_HEIGHT + i / columns * panel_height);
+        put_panel(out, &plots[i], i % columns * PANEL_WIDTH, top + i / columns * panel_height);
     dn_put(out, "</svg>\n");
 }

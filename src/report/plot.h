@@ -40,7 +40,13 @@ typedef struct dn_plot {
     int series_count;
 } dn_plot;
 
-/* One whole file that carries our mark, with the plots in rows of `columns`. */
-void dn_put_plots(dn_writer *out, const char *title, const dn_plot *plots, int count, int columns);
+typedef struct dn_figure {
+    const char *title; /* may be NULL */
+    const dn_plot *plots;
+    int count, columns;
+} dn_figure;
+
+/* One whole file that carries our mark. */
+void dn_put_figure(dn_writer *out, const dn_figure *figure);
 
 #endif

@@ -51,7 +51,7 @@ dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay
     }
     if (status != DN_OK)
         dn_fail(context, status, "%s: %s", replay->log->name, error.message);
-    dn_outcome outcome = dn_replay_run(context, replay, stage, delay, predicted);
+    dn_outcome outcome = dn_replay_run(context, replay, stage, delay, trial->watcher, predicted);
     dn_world_destroy(stage->world);
     stage->world = NULL;
     return outcome;

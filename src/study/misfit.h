@@ -46,6 +46,7 @@ typedef struct dn_trial {
     bool may_be_invalid; /* values that make no scene then fit badly, and are no failure */
     double *predicted;
     dn_outcome *outcomes;
+    dn_watcher watcher;
 } dn_trial;
 
 typedef struct dn_misfit {

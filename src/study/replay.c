@@ -258,7 +258,7 @@ static void follow_grasp(player *self, double time, dn_outcome *outcome)
 }
 
 dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,
-                         double *predicted)
+                         dn_watcher watcher, double *predicted)
 {
     const dn_signals *signals = &replay->signals;
     const dn_rig *rig = replay->rig;
@@ -274,6 +274,8 @@ dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_
         predicted[i] = NAN;
     dn_outcome outcome = {.lost_at = INFINITY, .least_seal = 1};
     read_sensors(&self, now);
+    if (watcher.see)
+        watcher.see(context, stage, 0, watcher.user);
     double last = replay->end + dn_max(-delay, 0) + OVERTIME, time = -stage->origin;
     for (int step = 1; time <= last && dn_world_step(stage->world) != DN_HEALTH_INVALID; step++) {
         time = step * stage->step - stage->origin;
@@ -288,6 +290,8 @@ dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_
             }
         }
         follow_grasp(&self, time, &outcome);
+        if (watcher.see)
+            watcher.see(context, stage, (size_t)step, watcher.user);
         if ((time > outcome.lost_at + OVERTIME && time > replay->lost_at) ||
             (replay->ends_once_held && outcome.was_held))
             break;

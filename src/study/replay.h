@@ -54,6 +54,12 @@ typedef struct dn_stage {
     vec3 gravity;
 } dn_stage;
 
+/* Is called before a replay's first step, with 0, and after each. */
+typedef struct dn_watcher {
+    void (*see)(dn_context *context, const dn_stage *stage, size_t step, void *user); /* may be NULL */
+    void *user;
+} dn_watcher;
+
 typedef struct dn_outcome {
     bool was_held;     /* at some time within the log */
     double lost_at;    /* in the log's time; INFINITY if it was not lost */
@@ -79,6 +85,6 @@ void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_worl
 
 /* Fills one prediction a sample, or NaN past where the world failed. The sensors lag by `delay`, s. */
 dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,
-                         double *predicted);
+                         dn_watcher watcher, double *predicted);
 
 #endif

@@ -5,13 +5,12 @@ import os
 import pty
 import re
 import select
-import shlex
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from command import CHANNEL, DUNNAGE, PATIENCE, ROOT, Output, collide, refusal, run, snapshot, write_task
+from command import CHANNEL, DUNNAGE, PATIENCE, ROOT, collide, refusal, run, snapshot, write_task
 from shapes import bowl, write_obj
 
 
@@ -102,17 +101,6 @@ def test_json_is_the_report_and_quiet_is_silent(tmp_path: Path) -> None:
     assert "bare number is in metres" in output.stderr
     quiet = collide(CHANNEL, tmp_path, "--quiet", "--tolerance", 2)
     assert quiet.stdout == quiet.stderr == ""
-
-
-def test_the_demo_and_the_commands_that_it_suggests(tmp_path: Path) -> None:
-    text = run("demo", cwd=tmp_path).stdout
-    reports = {name: Output(tmp_path / "dunnage-demo" / name).report for name in ("mug", "channel", "whisk")}
-    assert all(report["passed"] and report["mesh"]["open_edges"] == 0 for report in reports.values())
-    assert reports["channel"]["hulls"] == 3
-    suggestions = [line for line in text.split("Try next:\n")[1].splitlines() if "YOUR_MESH" not in line]
-    assert suggestions
-    for line in suggestions:
-        run(*shlex.split(line)[1:], cwd=tmp_path)
 
 
 def read_terminal(descriptor: int, until: bytes | None = None) -> bytes:

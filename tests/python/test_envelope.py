@@ -160,7 +160,12 @@ def test_flags_choose_the_pair_and_names_stay_text(tmp_path: Path) -> None:
     )
 
     assert envelope(scene, out, *RAMP_ONLY, *along("fx"))["grasp"]["carton"] == "first"
-    assert sorted(path.name for path in out.iterdir()) == ["envelope.csv", "envelope.json", "paths.svg"]
+    assert sorted(path.name for path in out.iterdir()) == [
+        "envelope.csv",
+        "envelope.json",
+        "paths.svg",
+        "report.html",
+    ]
 
 
 def test_the_files_agree_and_do_not_depend_on_the_threads(tmp_path: Path) -> None:

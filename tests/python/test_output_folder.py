@@ -19,6 +19,7 @@ FILES = {
     "model.usda",
     "task.json",
     "report.json",
+    "report.html",
 }
 
 

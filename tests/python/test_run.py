@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import ROOT, Output, interrupt, refusal, run, snapshot
-from scenes import CHIRP, DRAPE, PICK, PRESSURE, TABLE, Result, sets, simulate, write_scene
+from command import ROOT, Output, interrupt, refusal, snapshot
+from scenes import CHIRP, PICK, PRESSURE, TABLE, Result, sets, simulate, write_scene
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +136,8 @@ def test_worlds_get_their_own_values_and_the_same_bytes_on_any_threads(tmp_path:
     assert (worlds[0]["grasps"][0]["held"], worlds[-1]["grasps"][0]["held"]) == (True, False)
     assert "first lost in world" in one.stdout
     assert three.summary["worlds"] == worlds
-    assert snapshot(one.folder) | {"summary.json": b""} == snapshot(three.folder) | {"summary.json": b""}
+    timed = {"summary.json": b"", "report.html": b""}
+    assert snapshot(one.folder) | timed == snapshot(three.folder) | timed
     alone = simulate(PICK, tmp_path / "alone", *common, *sets("box.contents.mass=7", "tool.cup.stroke=0.013"))
     assert alone.world | {"values": {}} == worlds[3] | {"values": {}}
 
@@ -167,10 +168,10 @@ def test_a_rerun_removes_only_its_own_frames(tmp_path: Path) -> None:
     (tmp_path / "frames/notes.obj").write_text("mine")
     simulate(PRESSURE, tmp_path, "--frames", 1)
     frames = {"frames", "frames/00000.obj", "frames/00001.obj", "frames/notes.obj"}
-    assert set(snapshot(tmp_path)) == {"trace.csv", "summary.json", *frames}
+    assert set(snapshot(tmp_path)) == {"trace.csv", "summary.json", "report.html", *frames}
 
 
-@pytest.mark.parametrize("name", ["trace.csv", "summary.json", "frames/00001.obj"])
+@pytest.mark.parametrize("name", ["trace.csv", "summary.json", "report.html", "frames/00001.obj"])
 def test_someone_elses_file_is_never_replaced(name: str, tmp_path: Path) -> None:
     simulate(PRESSURE, tmp_path, "--frames", 1)
     (tmp_path / name).write_text("mine")
@@ -197,15 +198,3 @@ def test_ctrl_c_leaves_earlier_output_whole(tmp_path: Path) -> None:
     before = snapshot(tmp_path)
     interrupt(tmp_path, "run", PICK, "--worlds", 2, *sets("duration=0.1..20000"))
     assert snapshot(tmp_path) == before
-
-
-def test_the_demo_holds_one_carton_peels_another_drapes_a_film_and_keeps_edits(tmp_path: Path) -> None:
-    *_, whisk, held, peeled, draped = json.loads(run("demo", "-o", tmp_path, "--json").stdout)
-    assert [interaction["kind"] for interaction in whisk["interactions"]] == ["grasp", "envelope"]
-    assert held["worlds"][0]["grasps"][0]["held"]
-    assert peeled["worlds"][0]["grasps"][0]["lost_at"] > 1.5
-    assert draped["worlds"][0]["health"]["state"] == "OK"
-    assert (tmp_path / "scenes/drape.json").read_text() == DRAPE.read_text()
-    scene = tmp_path / "scenes/peel.json"
-    scene.write_text(scene.read_text().replace('"mass": 6.0', '"mass": 1.0'))
-    assert json.loads(run("demo", "-o", tmp_path, "--json").stdout)[-2]["worlds"][0]["grasps"][0]["held"]

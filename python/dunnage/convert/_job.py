@@ -3,6 +3,7 @@
 import fnmatch
 import os
 import re
+import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,6 +81,10 @@ class Source:
             raise type(error)(f"{self.node.place}: {error}") from None
 
 
+def _file_stem(source: Source) -> str:
+    return re.sub(r"[^a-z0-9_]", "_", source.stem.lower())[:100]
+
+
 @dataclass
 class Job:
     options: Mapping[str, Any]  # of dunnage.collide
@@ -99,6 +104,7 @@ class Job:
         self._hulls: dict[object, tuple[list[Surface], dict[str, Any]]] = {}
         self._hull_files: dict[object, list[str]] = {}
         self._stems: set[str] = set()
+        self._page_stems: set[str] = set()
 
     def warn(self, node: Node, message: str) -> None:
         self.warnings.append(f"{node.place}: {message}")
@@ -109,7 +115,7 @@ class Job:
         self.inputs.add(file)
         taken = {Path(name).stem for name in self.documents}
         name = unused_name(file.stem, taken) + file.suffix
-        if name in (REPORT, "assets", "hulls"):
+        if name in (REPORT, "assets", "hulls", "reports"):
             raise dunnage.InputError(f"{file}: the copy needs this name for itself; rename the file")
         self.documents[name] = document
         return name
@@ -146,7 +152,7 @@ class Job:
         mirror = np.sign(source.scale)
         if (key, *mirror) not in self._hull_files:
             # MuJoCo names a URDF's meshes for their files, and some file systems ignore case.
-            stem = unused_name(re.sub(r"[^a-z0-9_]", "_", source.stem.lower())[:100], self._stems)
+            stem = unused_name(_file_stem(source), self._stems)
             names = [f"hulls/{stem}_hull_{number:03}.obj" for number in range(len(hulls))]
             for name, hull in zip(names, hulls, strict=True):
                 self.files[name] = hull.moved(np.diag(mirror)).to_obj()
@@ -157,7 +163,10 @@ class Job:
     def _decompose(self, source: Source, task: Mapping[str, Any]) -> tuple[list[Surface], dict[str, Any]]:
         if isinstance(source.mesh, Path):
             self.inputs.add(source.mesh)
-        result = source.collide(source.read().parts(), **{**self.options, **task})
+        with tempfile.TemporaryDirectory() as folder:
+            result = source.collide(source.read().parts(), **{**self.options, **task, "output": folder})
+            page = f"reports/{unused_name(_file_stem(source), self._page_stems)}.html"
+            self.files[page] = Path(folder, "report.html").read_bytes()
         entry = {
             "name": source.stem,
             "path": os.fspath(source.mesh) if isinstance(source.mesh, Path) else None,
@@ -165,6 +174,7 @@ class Job:
             "uses": 0,
             **{key: result.report.get(key, []) for key in REPORTED},
             "files": [],
+            "page": page,
         }
         self.meshes.append(entry)
         if self.progress:

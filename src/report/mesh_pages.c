@@ -1,0 +1,257 @@
+#include "report/mesh_pages.h"
+
+#include "collider/verify.h"
+#include "io/names.h"
+#include "io/task_file.h"
+#include "report/shown_mesh.h"
+
+enum {
+    MOST_TRIANGLES = 100000, /* of the visual mesh */
+    MESH_CUTS = 8000,        /* triangles added to carry colours */
+    HULL_CUTS = 16000,
+    MOST_PARTS = 200, /* of each origin */
+    MOST_SOLIDS = 16, /* of an interaction */
+    ROUND_DIRECTIONS = 150
+};
+
+#define FINEST_EDGE 0.02 /* of the longest side */
+#define FINGER_LENGTH 4  /* that is drawn, in radii */
+
+typedef struct picture {
+    dn_page *page;
+    const dn_job *job;
+    dn_frame frame;
+    const dn_mesh *mesh;
+    dn_shown_mesh shown; /* of the mesh */
+    dn_polytope *hulls;  /* in the frame */
+    int hull_count;
+} picture;
+
+static bool *mark_triangles(dn_context *context, const dn_mesh *mesh, const uint32_t *triangles, size_t count)
+{
+    bool *marks = DN_NEW(context, bool, mesh->triangle_count);
+    for (size_t i = 0; i < count; i++)
+        if (triangles[i] < (uint32_t)mesh->triangle_count) /* later ones are of envelopes */
+            marks[triangles[i]] = true;
+    return marks;
+}
+
+static void put_part(dn_page *page, const dn_shown_mesh *shown, const char *name, bool is_found, bool *marks)
+{
+    if (dn_page_has_room(page, 0)) {
+        dn_json_open(&page->json, NULL, '{');
+        dn_page_text(page, "name", name);
+        dn_json_bool(&page->json, "found", is_found);
+        dn_page_region(page, "region", shown, marks);
+        dn_json_close(&page->json, '}');
+    }
+    dn_release(page->context, marks);
+}
+
+/* Those that were found, in their order, and then those that the file names. */
+static void put_parts(dn_page *page, const dn_mesh *mesh, const dn_shown_mesh *shown, const dn_parts *found)
+{
+    dn_json_open(&page->json, "parts", '[');
+    for (int i = 0; found && i < found->count && i < MOST_PARTS; i++) {
+        const dn_indices *own = &found->items[i].triangles;
+        put_part(page, shown, found->items[i].name, true,
+                 mark_triangles(page->context, mesh, (const uint32_t *)own->items, (size_t)own->count));
+    }
+    for (int part = 0; part < mesh->part_count && part < MOST_PARTS; part++) {
+        if (!*mesh->part_names[part])
+            continue;
+        bool *marks = DN_NEW(page->context, bool, mesh->triangle_count);
+        for (int i = 0; i < mesh->triangle_count; i++)
+            marks[i] = mesh->triangle_parts[i] == (uint32_t)part;
+        put_part(page, shown, mesh->part_names[part], false, marks);
+    }
+    page->is_cut |= mesh->part_count > MOST_PARTS || (found && found->count > MOST_PARTS);
+    dn_json_close(&page->json, ']');
+}
+
+static dn_shown_mesh shown_polytope(const dn_polytope *hull)
+{
+    return (dn_shown_mesh){.vertices = hull->vertices,
+                           .vertex_count = hull->vertex_count,
+                           .corners = (const uint32_t *)hull->triangles,
+                           .triangle_count = hull->triangle_count};
+}
+
+/* Adds the surface, with the error and its tolerance at each vertex: missing for the mesh, or else excess. */
+static void put_graded(const picture *self, const dn_shown_mesh *surface, bool is_mesh)
+{
+    dn_context *context = self->page->context;
+    size_t count = (size_t)surface->vertex_count;
+    vec3 *points = DN_NEW(context, vec3, count);
+    double *errors = DN_NEW(context, double, count), *limits = DN_NEW(context, double, count);
+    for (size_t i = 0; i < count; i++)
+        points[i] = dn_frame_enter(self->frame, surface->vertices[i]);
+    if (is_mesh)
+        dn_sample_missing(context, self->job, self->hulls, self->hull_count, points, (int)count, errors);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_mesh) {
+            dn_nearest nearest = dn_space_nearest(self->job->space, points[i]);
+            errors[i] = dn_space_excess(self->job->space, points[i], &nearest);
+        }
+        dn_tolerance tolerance = dn_field_least(self->job->field, points[i], 0);
+        errors[i] *= self->frame.unit;
+        limits[i] = (is_mesh ? tolerance.inward : tolerance.outward) * self->frame.unit;
+    }
+    dn_page_mesh(self->page, surface, DN_PAGE_COARSE);
+    dn_page_numbers(self->page, "errors", errors, count, 1, DN_PAGE_COARSE);
+    dn_page_numbers(self->page, "limits", limits, count, 1, DN_PAGE_COARSE);
+    dn_release(context, points), dn_release(context, errors), dn_release(context, limits);
+}
+
+static void put_hulls(const picture *self, const dn_collider *collider)
+{
+    dn_page *page = self->page;
+    dn_shown_mesh *hulls = DN_NEW(page->context, dn_shown_mesh, self->hull_count);
+    for (int i = 0; i < self->hull_count; i++)
+        hulls[i] = shown_polytope(&collider->pieces.items[i].hull);
+    double edge = dn_affordable_edge(hulls, self->hull_count, FINEST_EDGE * self->frame.unit, HULL_CUTS);
+    dn_json_open(&page->json, "hulls", '[');
+    for (int i = 0; i < self->hull_count; i++) {
+        dn_poll(page->context);
+        dn_shown_mesh fine = dn_subdivide_mesh(page->context, hulls[i], edge);
+        if (!dn_page_has_room(page, 2 * dn_shown_mesh_bytes(&fine) + dn_shown_mesh_bytes(&hulls[i])))
+            break;
+        dn_json_open(&page->json, NULL, '{');
+        dn_page_mesh(page, &hulls[i], DN_PAGE_FINE);
+        dn_json_open(&page->json, "fine", '{');
+        put_graded(self, &fine, false);
+        dn_json_close(&page->json, '}');
+        dn_json_close(&page->json, '}');
+    }
+    dn_json_close(&page->json, ']');
+}
+
+/* All that is within `radius` of the hull of some points, which are in the frame. */
+static void put_rounded(const picture *self, const vec3 *points, int count, double radius)
+{
+    vec3 outline[ROUND_DIRECTIONS];
+    for (int i = 0; i < ROUND_DIRECTIONS; i++) {
+        double z = 1 - (2 * i + 1.0) / ROUND_DIRECTIONS, across = sqrt(1 - z * z),
+               turn = i * DN_PI * (3 - sqrt(5));
+        vec3 direction = v3(across * cos(turn), across * sin(turn), z), best = points[0];
+        for (int k = 1; k < count; k++)
+            best = v3_dot(v3_sub(points[k], best), direction) > 0 ? points[k] : best;
+        outline[i] = dn_frame_leave(self->frame, v3_step(best, direction, radius));
+    }
+    dn_polytope solid = dn_polytope_of(self->page->context, outline, ROUND_DIRECTIONS);
+    dn_shown_mesh shown = shown_polytope(&solid);
+    if (dn_page_has_room(self->page, dn_shown_mesh_bytes(&shown))) {
+        dn_json_open(&self->page->json, NULL, '{');
+        dn_page_mesh(self->page, &shown, DN_PAGE_COARSE);
+        dn_json_close(&self->page->json, '}');
+    }
+    dn_polytope_release(self->page->context, &solid);
+}
+
+static void put_solid_zone(const picture *self, const dn_zone_def *zone)
+{
+    mat3 axes = m3_from_quaternion(zone->rotation);
+    vec3 corners[8];
+    bool is_box = zone->kind == DN_ZONE_BOX;
+    for (int i = 0; i < 8; i++) {
+        vec3 local = {{0}};
+        for (int axis = 0; axis < 3 && is_box; axis++)
+            local.at[axis] = ((i >> axis & 1) - 0.5) * zone->sides[axis];
+        corners[i] = dn_frame_enter(self->frame, v3_add(v3_load(zone->centre), m3_apply(&axes, local)));
+    }
+    put_rounded(self, corners, 8, is_box ? 0 : zone->radius / self->frame.unit);
+}
+
+/* The fingers, the way of what is inserted, or what is contained. */
+static void put_partners(const picture *self, const dn_promise *promise)
+{
+    dn_context *context = self->page->context;
+    dn_interaction_kind kind = promise->interaction->kind;
+    bool is_contained = kind == DN_INTERACTION_CONTAIN;
+    int count = is_contained ? promise->mover.pieces.count : promise->solids.count;
+    for (int i = 0; i < count && i < MOST_SOLIDS; i++) {
+        const dn_point_list *piece = is_contained ? &promise->mover.pieces.items[i] : NULL;
+        const dn_solid *solid = piece ? NULL : &promise->solids.items[i];
+        int size = piece ? piece->count : solid->count;
+        double radius = piece ? promise->mover.radius : solid->radius;
+        vec3 *points = DN_NEW(context, vec3, size);
+        for (int k = 0; k < size; k++)
+            points[k] =
+                piece ? v3_add(piece->items[k], promise->end) : dn_point_at(solid->points, (unsigned)k);
+        if (kind == DN_INTERACTION_GRASP && size == 2)
+            points[1] = v3_step(points[0], v3_unit(v3_sub(points[1], points[0])), FINGER_LENGTH * radius);
+        put_rounded(self, points, size, radius);
+        dn_release(context, points);
+    }
+}
+
+static void put_promise(const picture *self, const dn_promise *promise)
+{
+    dn_page *page = self->page;
+    const dn_zone_def *zone = promise->zone;
+    dn_json_open(&page->json, NULL, '{');
+    dn_json_number(&page->json, "tolerance", promise->def.tolerance > 0 ? promise->def.tolerance : NAN);
+    dn_json_numbers(&page->json, "direction", promise->def.direction, 3);
+    if (zone && zone->kind == DN_ZONE_TRIANGLES) {
+        bool *marks = mark_triangles(page->context, self->mesh, zone->triangles, zone->triangle_count);
+        dn_page_region(page, "region", &self->shown, marks);
+        dn_release(page->context, marks);
+    }
+    dn_json_open(&page->json, "zones", '[');
+    if (zone && zone->kind != DN_ZONE_TRIANGLES)
+        put_solid_zone(self, zone);
+    dn_json_close(&page->json, ']');
+    dn_json_open(&page->json, "partners", '[');
+    put_partners(self, promise);
+    dn_json_close(&page->json, ']');
+    dn_json_close(&page->json, '}');
+}
+
+void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_contract *contract)
+{
+    dn_context *context = out->context;
+    dn_page *page = dn_page_create(context, "collider", dn_path_stem(context, report->mesh_path));
+    dn_report timeless = *report;
+    timeless.cpu_seconds = timeless.wall_seconds = NAN;
+    dn_writer results = dn_writer_in_memory(context), task = results;
+    dn_put_report(&results, &timeless);
+    dn_page_json(page, "report", &results);
+    dn_put_task(&task, report->task);
+    dn_page_json(page, "task", &task);
+
+    const dn_job *job = &contract->site->job;
+    picture self = {.page = page,
+                    .job = job,
+                    .frame = job->space->frame,
+                    .mesh = report->file.mesh,
+                    .hulls = dn_collider_in_frame(context, report->collider, job->space->frame),
+                    .hull_count = report->collider->pieces.count};
+    dn_shown_mesh thin = dn_thin_mesh(context, dn_shown_mesh_of(self.mesh), MOST_TRIANGLES);
+    self.shown = dn_subdivide_mesh(context, thin,
+                                   dn_affordable_edge(&thin, 1, FINEST_EDGE * self.frame.unit, MESH_CUTS));
+    dn_json_open(&page->json, "mesh", '{');
+    dn_json_number(&page->json, "kept", thin.triangle_count);
+    put_graded(&self, &self.shown, true);
+    dn_json_close(&page->json, '}');
+    put_hulls(&self, report->collider);
+    dn_json_open(&page->json, "promises", '[');
+    for (int i = 0; i < contract->promise_count && dn_page_has_room(page, 0); i++)
+        put_promise(&self, &contract->promises[i]);
+    dn_json_close(&page->json, ']');
+    put_parts(page, self.mesh, &self.shown, contract->subject->parts);
+    dn_put_page(out, page);
+}
+
+void dn_put_parts_page(dn_writer *out, const char *path, const dn_subject *subject, dn_writer *listing)
+{
+    dn_context *context = out->context;
+    dn_page *page = dn_page_create(context, "parts", dn_path_stem(context, path));
+    dn_page_json(page, "report", listing);
+    dn_shown_mesh shown = dn_thin_mesh(context, dn_shown_mesh_of(subject->mesh), MOST_TRIANGLES);
+    dn_json_open(&page->json, "mesh", '{');
+    dn_json_number(&page->json, "kept", shown.triangle_count);
+    dn_page_mesh(page, &shown, DN_PAGE_COARSE);
+    dn_json_close(&page->json, '}');
+    put_parts(page, subject->mesh, &shown, subject->parts);
+    dn_put_page(out, page);
+}
