@@ -18,7 +18,7 @@ from command import AWKWARD, CHANNEL, PATIENCE, ROOT, collide
 BOX = AWKWARD / "convex_box.obj"
 BALL = {"name": "ball", "motion": "dynamic", "shape": "sphere", "position": [0, 0, 0.05]}
 FLOOR = {"name": "floor", "shape": "plane"}
-TIMINGS = re.compile(rb'"(\w+_seconds|median|p99|report\.json|summary\.json)": [^\n]*|(,[\d.e-]*){2}\r\n')
+TIMINGS = re.compile(rb'"(\w+_seconds|median|p99|report\.\w+|summary\.json)": [^\n]*|(,[\d.e-]*){2}\r\n')
 
 
 def write(path: Path, content: Path | bytes | dict[str, Any]) -> Path:
