@@ -20,6 +20,7 @@ from ._workers import LocalWorkers, Workers
 
 TIME_LIMIT = 3600.0  # s
 MOST_THREADS = 4096
+SIGNAL_INTERVAL = 0.2  # s; a Ctrl-C that lands just before a wait, or on another thread, does not end it
 
 Progress = Callable[[int, int, Row], None]
 
@@ -114,7 +115,7 @@ class Driver:
                 # Read again, so that the fingerprint is of the bytes sent even if a file has just changed.
                 if request := self.prepare(job):
                     running[workers.submit(request)] = job, fingerprint_of(request)
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, SIGNAL_INTERVAL, FIRST_COMPLETED).done:
                 self.accept(*running.pop(future), workers.collect(future))
 
 
