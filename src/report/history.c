@@ -139,8 +139,8 @@ static void follow_health(dn_context *context, dn_history *history, const dn_wor
     for (int bit = 0; bit < FLAG_BITS && health.flags >> bit; bit++) {
         if (!(health.flags >> bit & 1))
             continue;
-        spell *last =
-            history->last_spells[bit] ? &history->spells.items[history->last_spells[bit] - 1] : NULL;
+        int number = history->last_spells[bit];
+        spell *last = number > 0 && history->spells.items ? &history->spells.items[number - 1] : NULL;
         if (last && last->state == health.state &&
             time - last->to < (4.0 * (double)history->stride + 0.5) * history->step) {
             last->to = time;

@@ -70,7 +70,7 @@ function rounded(value, digits = 3) {
 }
 
 function millimetres(metres) {
-    return Number.isFinite(metres) ? `${rounded(1000 * metres)} mm` : "–";
+    return Number.isFinite(metres) ? `${rounded(Math.round(1e8 * metres) / 1e5)} mm` : "–";
 }
 
 function seconds(time) {

@@ -100,7 +100,7 @@ function sectionLines({vertices, triangles}, normal, offset) {
     return ends;
 }
 
-/* The edges at which a mesh bends by more than `angle`, in radians. */
+/* The edges at which a mesh bends by more than `angle`, in radians; all inner ones if that is negative. */
 function creases({vertices, triangles}, angle) {
     const normals = new Map(), edges = [], count = vertices.length / 3;
     for (let i = 0; i < triangles.length; i += 3) {
@@ -111,7 +111,7 @@ function creases({vertices, triangles}, angle) {
                   other = normals.get(to * count + from);
             if (!other)
                 normals.set(from * count + to, normal);
-            else if (dot(other, normal) < Math.cos(angle))
+            else if (angle < 0 || dot(other, normal) < Math.cos(angle))
                 edges.push(from, to);
         }
     }

@@ -1,6 +1,7 @@
 /* The objects of a movie. Each gives its items at a frame, in the world's coordinates. */
 
 const SECTORS = 12, CARTON_CELLS = 16;
+const MOST_WIRED = 3000; /* triangles of a film whose edges are drawn */
 const SEAL_RAMP_STOPS = [RED, [235, 215, 170], BLUE];
 
 class Actor {
@@ -203,12 +204,18 @@ class Film extends Actor {
 
     items(frame, {wetRamp}) {
         const values = this.columns > 3 ? this.shape(frame).filter((_, i) => i % this.columns === 3) : null;
+        const edges = values || this.mesh.triangles.length > 3 * MOST_WIRED
+            ? []
+            : this.edges ??= creases(this.mesh, -1);
         const describe = sample =>
             values ? `${this.name}: wet-out ${rounded(sample(values), 2)} here` : this.name;
         return [{
             ...this.mesh,
             vertices: this.placed(frame, this.points(frame)),
             colour: SKY,
+            edges,
+            edgeColour: [60, 140, 195],
+            edgeWidth: 0.5,
             values,
             ramp: wetRamp,
             describe
@@ -288,7 +295,8 @@ class Gripper extends Actor {
                   bulges = gain === 1 ? [] : cartons.map(carton => carton.bulge(frame, lip, this.sizes[0]));
             return scale(bulges.reduce(add, [0, 0, 0]), gain - 1);
         }));
-        const rise = scale(lifts.flat().reduce(add, [0, 0, 0]), 1 / (SECTORS * cups.length));
+        const up = rotate(this.pose(frame).turn, [0, 0, 1]);
+        const rise = lifts.flat().reduce((most, lift) => dot(lift, up) > dot(most, up) ? lift : most);
         for (let i = 0; i < vertices.length / 3; i++) {
             const cup = Math.floor(i / SECTORS / 3), ring = Math.floor(i / SECTORS) % 3, sector = i % SECTORS;
             vertices.set(add(pointAt(vertices, i), ring < 2 ? lifts[cup][sector] : rise), 3 * i);

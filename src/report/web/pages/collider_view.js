@@ -82,7 +82,9 @@ class ColliderView {
         const key = {error: "errors", tolerance: "limits", share: "shares"}[mode];
         if (!key || surfaces.length === 0) return {paint: () => ({})};
         const {errorName} = surfaces[0], isMesh = errorName === "missing";
-        const high = largest(surfaces.map(surface => largest(surface[key])));
+        const verified =
+            mode === "error" ? (this.data.report.with_envelopes ?? this.data.report)[errorName] : 0;
+        const high = largest([verified, ...surfaces.map(surface => largest(surface[key]))]);
         const low = smallest(surfaces.map(surface => smallest(surface[key])));
         const ramp = mode === "tolerance"
             ? new Ramp(TOLERANCE_STOPS, low < 0.99 * high ? low : 0, high)
@@ -106,7 +108,9 @@ class ColliderView {
 
     meshItem(mode, paint) {
         const faceColours = new Array(this.mesh.triangles.length / 3), {parts, promises} = this.data;
-        const marked = (parts[this.chosen.part] ?? promises[this.chosen.interaction])?.region;
+        const promise = promises[this.chosen.interaction],
+              marked = (parts[this.chosen.part] ?? promise)?.region;
+        const opacity = promise?.partners.length > 0 && !marked ? 0.3 : 1; /* to see what is inside */
         if (marked)
             paintRegion(faceColours, marked, ORANGE);
         else if (mode === "part")
@@ -115,6 +119,7 @@ class ColliderView {
             ...this.surfaceItem("mesh", this.mesh),
             colour: STEEL,
             faceColours,
+            opacity,
             ...(marked ? {} : paint(this.mesh))
         };
     }
@@ -138,13 +143,13 @@ class ColliderView {
         ];
     }
 
-    hullItems(hull, index, {paint, opacity, section}, isGraded) {
+    hullItems(hull, index, {paint, opacity, section, isTrueDepth}, isGraded) {
         const shift = this.shiftOf(hull), isChosen = this.chosen.hull === index;
         /* A hull may lie just inside the mesh, and would flicker through it. */
-        const bias = isGraded
+        const bias = isTrueDepth
             ? 0
             : 1e-3 * this.box.diagonal() + Math.min(this.data.report.missing, 0.01 * this.box.diagonal());
-        const common = {shift, bias: section ? 0 : bias, isCut: true, opacity: isChosen ? 1 : opacity};
+        const common = {shift, bias, isCut: true, opacity: isChosen ? 1 : opacity};
         return [
             {...this.surfaceItem(hull.name, hull.fine), ...common, colour: hull.colour, ...paint(hull.fine)},
             {
@@ -164,7 +169,7 @@ class ColliderView {
         const colour = isKept ? GREEN : RED, items = [
             ...promise.zones.map(readMesh).map(
                 zone => ({...zone, colour: ORANGE, opacity: 0.3, edges: creases(zone, 0.8)})),
-            ...promise.partners.map(partner => ({...readMesh(partner), colour, opacity: 0.7}))
+            ...promise.partners.map(partner => ({...readMesh(partner), colour}))
         ];
         if (this.data.report.interactions[index]?.kind === "rest") {
             const down = unit(promise.direction), centre = this.box.centre();
@@ -203,6 +208,7 @@ class ColliderView {
         const opacity = isMarked || mode === "part" || this.chosen.hull >= 0 ? 0.12
             : showsMesh && !ofHulls.legend && !isExploded && !section        ? 0.55
                                                                              : 1;
+        const isTrueDepth = Boolean(section || ofMesh.legend);
         const items = this.interactionItems(this.chosen.interaction);
         if (showsMesh) items.push(this.meshItem(mode, ofMesh.paint));
         if (showsMesh && section)
@@ -210,7 +216,7 @@ class ColliderView {
                 {...meshOfLines(sectionLines(this.mesh, section.normal, section.offset)), edgeWidth: 2});
         for (const [index, hull] of showsHulls ? this.hulls.entries() : [])
             items.push(...this.hullItems(
-                hull, index, {paint: ofHulls.paint, opacity, section}, Boolean(ofHulls.legend)));
+                hull, index, {paint: ofHulls.paint, opacity, section, isTrueDepth}, Boolean(ofHulls.legend)));
         const cut = section &&
             block("legend", `section at ${section.text}`,
                   showsMesh && block("", "the black line is the mesh"));

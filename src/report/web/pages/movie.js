@@ -40,7 +40,9 @@ class Movie {
             choice("Bending", "bending",
                    GAINS.map(gain => [gain, gain === 1 ? "true size" : `${gain} times`]),
                    () => this.view.refresh());
-        if (this.gain && !settings.has("bending"))
+        /* A film or a body on an exaggerated face would float or sink. */
+        const isBare = this.cast.every(actor => actor.isStatic || actor.peak || actor.kind === "gripper");
+        if (this.gain && isBare && !settings.has("bending"))
             this.gain.input.value = GAINS.findLast(gain => gain <= visible) ?? 1;
         this.survey();
         this.stage =
