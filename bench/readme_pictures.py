@@ -48,7 +48,11 @@ def main() -> None:
             (f"Dunnage, for its task: {ours['hulls']} hulls", "ours/report.html#zoom=1.15"),
             (f"CoACD: {theirs['hulls']} hulls", "theirs/report.html#zoom=1.15"),
         )
-        shoot(page, "peel", ("A carton peels off its cups", "peel/report.html#time=1.82&azimuth=62&zoom=1.3"))
+        shoot(
+            page,
+            "peel",
+            ("A carton peels off its cups", "peel/report.html#time=1.88&azimuth=22&elevation=12&zoom=1.1"),
+        )
         shoot(
             page, "drape", ("50 &micro;m film over a sharp box", "drape/report.html#zoom=1.35&elevation=30")
         )

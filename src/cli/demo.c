@@ -168,7 +168,8 @@ static void print_next_steps(const char *program, const char *folder)
            folder, folder, folder);
     printf("  %s collide %s/meshes/mug.obj -o %s/mug-fine --tolerance 1mm --mass 0.3\n", program, folder,
            folder);
-    printf("  %s collide %s/meshes/whisk.obj -o %s/whisk-cheap --max-hulls 2\n", program, folder, folder);
+    printf("  %s collide %s/meshes/whisk.obj -o %s/whisk-pushed --prompt \"push it across the table\"\n",
+           program, folder, folder);
     printf("  %s run %s/scenes/peel.json -o %s/sweep --worlds 8 --set box.contents.mass=1..8\n", program,
            folder, folder);
     printf("  %s run %s/scenes/drape.json -o %s/paper --frames 30 --set sheet.material=paper\n", program,

@@ -6,6 +6,7 @@ enum {
     STRETCHES = 420,  /* a pixel each */
     MOST_OBJECTS = 4, /* of each kind */
     MOST_CURVES = 128,
+    SHORTEST_GAP = 3, /* between two spells of a flag, in stretches */
     FLAG_BITS = 32
 };
 
@@ -131,7 +132,14 @@ dn_history *dn_history_start(dn_context *context, const dn_world *world, size_t 
     return history;
 }
 
-/* A flag that flickers within one stretch has one spell, so their number is bounded. */
+/* A flag that flickers has one spell, so their number is bounded. */
+static bool extend_spell(spell *last, spell now, double gap)
+{
+    bool joins = last->state == now.state && now.from - last->to < gap;
+    last->to = joins ? now.to : last->to;
+    return joins;
+}
+
 static void follow_health(dn_context *context, dn_history *history, const dn_world *world, double time)
 {
     dn_health health = {.size = sizeof health};
@@ -139,14 +147,12 @@ static void follow_health(dn_context *context, dn_history *history, const dn_wor
     for (int bit = 0; bit < FLAG_BITS && health.flags >> bit; bit++) {
         if (!(health.flags >> bit & 1))
             continue;
-        int number = history->last_spells[bit];
-        spell *last = number > 0 && history->spells.items ? &history->spells.items[number - 1] : NULL;
-        if (last && last->state == health.state &&
-            time - last->to < (4.0 * (double)history->stride + 0.5) * history->step) {
-            last->to = time;
+        spell now = {1U << bit, health.state, time - history->step, time};
+        int last = history->last_spells[bit] - 1;
+        if (last >= 0 && extend_spell(&history->spells.items[last], now,
+                                      SHORTEST_GAP * (double)history->stride * history->step))
             continue;
-        }
-        DN_PUSH(context, history->spells, (spell){1U << bit, health.state, time - history->step, time});
+        DN_PUSH(context, history->spells, now);
         history->last_spells[bit] = history->spells.count;
     }
 }
