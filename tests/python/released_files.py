@@ -21,6 +21,7 @@ FILES = ROOT / "tests/data/released/files"
 # Each writes the folder of its name. Paths start from FILES.
 COMMANDS = {
     "collide": "collide inputs/meshes/channel.obj --task inputs/task.json",
+    "check": "check inputs/meshes/channel.obj collide/hulls --tolerance 2mm",
     "parts": "parts inputs/meshes/channel.obj",
     "run": "run inputs/pick.json --trajectory 20 --frames 1",
     "run-label": "run inputs/label.json",
@@ -113,8 +114,8 @@ def stepped(stepper: Any, steps: int) -> Any:
 
 
 def shorten(picture: Path, name: str) -> None:
-    """Of a picture or a page, a rerun reads only the mark near its start. A batch would see an edit."""
-    if name.startswith("batch"):
+    """A rerun reads only the mark near a picture's start. The commands in Python would see an edit."""
+    if COMMANDS[name].split()[0] in PYTHON_COMMANDS:
         picture.unlink()
     else:
         picture.write_bytes(picture.read_bytes()[:1000])

@@ -7,6 +7,7 @@ import json
 import os
 import pickle
 import shutil
+from functools import cache
 
 import dunnage
 import numpy as np
@@ -57,19 +58,16 @@ def promised_by(path):
 @pytest.fixture(scope="module")
 def rewritten(tmp_path_factory):
     """Return a function that runs a command over a copy of its old output, and gives the folder."""
-    files, done = shutil.copytree(FILES, tmp_path_factory.mktemp("released") / "files"), set()
 
+    @cache
     def rewrite(name):
-        if name not in done:
-            shutil.copytree(FILES / "run", files / "run", dirs_exist_ok=True)  # which calibrate reads
-            for path in (files / name).rglob(
-                ".dunnage-job.json"
-            ):  # as after an update, or a batch would skip it
-                path.write_text(json.dumps({**load(path), "fingerprint": "of an earlier release"}))
-            for path in (files / name).rglob("*"):
-                os.utime(path, (0, 0))
-            write_output(name, files)
-            done.add(name)
+        files = shutil.copytree(FILES, tmp_path_factory.mktemp(name) / "files")
+        # As after an update. A batch would otherwise skip its jobs.
+        for path in (files / name).rglob(".dunnage-job.json"):
+            path.write_text(json.dumps({**load(path), "fingerprint": "of an earlier release"}))
+        for path in (files / name).rglob("*"):
+            os.utime(path, (0, 0))
+        write_output(name, files)
         return files / name
 
     return rewrite
