@@ -3,6 +3,7 @@
 
 #include "base/sized.h"
 #include "collider/decompose.h"
+#include "collider/verify.h"
 
 enum {
     MOST_SCALE_TRIES = 8
@@ -69,10 +70,28 @@ static dn_pieces decompose_parts(dn_context *context, dn_site *site, dn_job job)
     return pieces;
 }
 
-static dn_pieces decompose_at_scale(dn_context *context, dn_site *site, double scale, int try)
+static void set_scale(dn_site *site, double scale)
 {
     /* An inward tolerance that the caller gave holds at any scale. */
     site->field.scale = (dn_tolerance){scale, site->def.inward == DN_AUTO ? scale : dn_min(scale, 1)};
+}
+
+/* Whether the hulls already keep the tolerances at this scale, as exact ones do at any. */
+static bool keeps_scale(dn_context *context, dn_site *site, const dn_pieces *pieces, double scale)
+{
+    dn_polytope *hulls = DN_NEW(context, dn_polytope, pieces->count);
+    for (int i = 0; i < pieces->count; i++)
+        hulls[i] = pieces->items[i].hull;
+    set_scale(site, scale);
+    bool keeps = !dn_measure_excess(context, &site->job, hulls, pieces->count).broken &&
+                 !dn_measure_missing(context, &site->job, hulls, pieces->count).broken;
+    dn_release(context, hulls);
+    return keeps;
+}
+
+static dn_pieces decompose_at_scale(dn_context *context, dn_site *site, double scale, int try)
+{
+    set_scale(site, scale);
     dn_job job = site->job;
     job.progress_from += job.progress_span * (1 - pow(0.7, try));
     job.progress_span *= 0.3 * pow(0.7, try);
@@ -92,7 +111,8 @@ static dn_pieces decompose_within_limit(dn_context *context, dn_site *site)
         if (pieces.count <= most) {
             dn_pieces_release(context, &best);
             best = pieces, enough = scale;
-            if ((try == 0 && site->def.tolerance != DN_AUTO) || scale <= finest)
+            if ((try == 0 && site->def.tolerance != DN_AUTO) || scale <= finest ||
+                keeps_scale(context, site, &best, finest))
                 break;
         } else if (scale * site->field.coarsest > 4 && site->job.constraints.keep_outs.count > 0) {
             /* No cover this small keeps them, which the caller's check of the best one will show. */
