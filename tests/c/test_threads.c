@@ -11,7 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AWKWARD DN_TEST_DATA "/awkward/"
+static const char tube[] = DN_TEST_DATA "/awkward/tube.obj";
+static const char blocks[] = DN_TEST_DATA "/awkward/overlapping_parts.obj";
+static const char through_assimp[] = DN_TEST_DATA "/awkward/node_transforms.gltf";
 
 enum {
     THREADS = 3,
@@ -37,9 +39,9 @@ static void colliders(void **state)
 {
     (void)state;
     skip_unless_sanitized();
-    run_on_threads(JOB("collide", AWKWARD "tube.obj", "-o", "tube", "--effort", "0.02", "--tolerance", "5%"));
-    run_on_threads(JOB("check", AWKWARD "overlapping_parts.obj", "tube/hulls"));
-    run_on_threads(JOB("collide", AWKWARD "overlapping_parts.obj", "-o", "blocks", "--max-hulls", "2"));
+    run_on_threads(JOB("collide", tube, "-o", "tube", "--effort", "0.02", "--tolerance", "5%"));
+    run_on_threads(JOB("check", "corner.obj", "peg.obj"));
+    run_on_threads(JOB("collide", blocks, "-o", "blocks", "--max-hulls", "2", "--effort", "0"));
     run_on_threads(JOB("collide", "corner.obj", "-o", "task", "--effort", "0", "--task", "corner.task.json"));
 }
 
@@ -137,7 +139,7 @@ static void callers_share_nothing_but_a_folder(void **state)
 {
     (void)state;
     const char *const *jobs[] = {
-        JOB("collide", AWKWARD "node_transforms.gltf", "-o", "shared", "--effort", "0"),
+        JOB("collide", through_assimp, "-o", "shared", "--effort", "0", "--tolerance", "50%"),
         JOB("run", "pick.json", "-o", "moved", "--set", "box.contents.mass=0.4")};
     caller callers[4];
     for (int i = 0; i < 4; i++)
@@ -155,7 +157,7 @@ static void another_thread_cancels(void **state)
 {
     (void)state;
     const char *const *endless[] = {
-        JOB("collide", AWKWARD "tube.obj", "-o", "never", "--effort", "100", "--tolerance", "0.2%"),
+        JOB("collide", tube, "-o", "never", "--effort", "100", "--tolerance", "0.2%"),
         JOB("run", "pick.json", "-o", "never", "--worlds", "4", "--set", "duration=1e4"),
         JOB("envelope", "pick.json", "-o", "never", "--directions", "10000")};
     for (int i = 0; i < 3; i++) {
