@@ -65,7 +65,7 @@ typedef struct outcome {
 } outcome;
 
 static struct {
-    bool is_counting, is_child, is_ours, spares_libraries, is_thorough;
+    bool is_counting, is_child, must_fail, spares_libraries, is_thorough;
     long requests, live_blocks, refusals, faults;
     uint64_t random, earlier_digest, later_digest; /* later_digest is 0 until a child has got that far */
     outcome *outcome;
@@ -110,7 +110,7 @@ static const char *fault_of(int ending, const outcome *found)
         return "it crashed";
     if (found->leaked_blocks > 0 || found->leaked_descriptors > 0)
         return "it leaked";
-    if (status != DN_OUT_OF_MEMORY && (status != DN_OK || state.is_ours))
+    if (status != DN_OUT_OF_MEMORY && (status != DN_OK || state.must_fail))
         return "it was not reported as out of memory";
     if (status != DN_OK && found->digest == state.earlier_digest)
         return NULL;
@@ -145,9 +145,10 @@ static UNCHECKED bool refuses(const char *caller)
 {
     if (!state.is_counting || state.is_child)
         return false;
-    state.is_ours = caller >= __executable_start && caller < etext;
-    if (state.spares_libraries && !state.is_ours)
+    bool is_ours = caller >= __executable_start && caller < etext;
+    if (state.spares_libraries && !is_ours)
         return false;
+    state.must_fail = is_ours && !state.spares_libraries;
     state.requests++;
     state.random = state.random * UINT64_C(6364136223846793005) + 1;
     if (!state.is_thorough && (state.random >> 32) % (uint64_t)(state.requests + SPREAD) >= SAMPLED)
@@ -212,7 +213,7 @@ void assert_survives_refusals(const char *title, sweep what)
     print_message("%s: %ld of %ld allocations refused\n", title, state.refusals, state.requests);
     if (error.status != DN_OK)
         fail_msg("%s", error.message);
-    state.is_ours = false;
+    state.must_fail = false;
     assert_null(fault_of(0, shared));
     munmap(shared, sizeof *shared);
     assert_int_equal(state.faults, 0);

@@ -10,7 +10,7 @@
 typedef struct sweep {
     dn_status (*call)(const void *argument, dn_error *error); /* on one thread; destroys what it makes */
     const void *argument;
-    bool spares_libraries; /* refuses only Dunnage's own allocations */
+    bool spares_libraries; /* refuses only Dunnage's own allocations, and lets a library get over one */
 } sweep;
 
 /* Whether DUNNAGE_EVERY_FAULT is set. Without it, a seeded sample is refused. */

@@ -9,8 +9,9 @@
 #include <dunnage/mesh_file.h>
 #include <dunnage/scene_file.h>
 
+#include <assimp/cimport.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 #define AWKWARD DN_TEST_DATA "/awkward/"
 
@@ -55,26 +56,49 @@ static dn_status use_arrays(const void *argument, dn_error *error)
     return status;
 }
 
-static dn_status read_mesh(const void *path, dn_error *error)
+typedef struct mesh_reading {
+    const char *path;
+    size_t *triangles; /* of the first reading; 0 before it */
+} mesh_reading;
+
+static dn_status read_mesh(const void *argument, dn_error *error)
 {
+    const mesh_reading *reading = argument;
     dn_mesh_file *file;
-    dn_status status = dn_mesh_file_read(path, NULL, NULL, &file, error);
+    dn_status status = dn_mesh_file_read(reading->path, NULL, NULL, &file, error);
+    if (status != DN_OK)
+        return status;
+    dn_mesh_file_info read = {.size = sizeof read};
+    dn_mesh_info mesh = {.size = sizeof mesh};
+    dn_mesh_file_get_info(file, &read);
+    dn_mesh_get_info(read.mesh, &mesh);
     dn_mesh_file_destroy(file);
-    return status;
+    if (*reading->triangles == 0)
+        *reading->triangles = mesh.triangle_count;
+    return mesh.triangle_count == *reading->triangles ? DN_OK : DN_INTERNAL_ERROR;
+}
+
+static void sweep_file(const char *path, bool is_for_assimp)
+{
+    mesh_reading reading = {path, &(size_t){0}};
+    assert_int_equal(read_mesh(&reading, NULL), DN_OK); /* assimp keeps blocks from its first use */
+    assert_survives_refusals(strrchr(path, '/') + 1, (sweep){read_mesh, &reading, is_for_assimp});
 }
 
 static void meshes_and_colliders(void **state)
 {
     (void)state;
     assert_survives_refusals("arrays", (sweep){use_arrays, NULL, false});
-    assert_survives_refusals("OBJ", (sweep){read_mesh, AWKWARD "concave_ngon.obj", false});
-    assert_survives_refusals("STL", (sweep){read_mesh, AWKWARD "ascii.stl", false});
-    const char *const through_assimp[] = {AWKWARD "node_transforms.gltf", DN_TEST_DATA "/blocks.3mf"};
-    for (int i = 0; i < 2; i++) {
-        assert_int_equal(read_mesh(through_assimp[i], NULL),
-                         DN_OK); /* assimp keeps blocks from a first use */
-        assert_survives_refusals("assimp", (sweep){read_mesh, through_assimp[i], true});
-    }
+}
+
+static void mesh_files(void **state)
+{
+    (void)state;
+    sweep_file(AWKWARD "concave_ngon.obj", false);
+    sweep_file(AWKWARD "ascii.stl", false);
+    assert_null(aiImportFile("absent", 0)); /* assimp keeps a block for the text of its last error */
+    sweep_file(AWKWARD "node_transforms.gltf", true);
+    sweep_file(DN_TEST_DATA "/blocks.3mf", true);
 }
 
 static dn_status use_world(dn_world *world, dn_error *error)
@@ -177,9 +201,13 @@ static void envelope(void **state)
 int main(int count, char **words)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(meshes_and_colliders), cmocka_unit_test(worlds),
-        cmocka_unit_test(collide_and_check),    cmocka_unit_test(parts_prompts_and_images),
-        cmocka_unit_test(run_and_calibrate),    cmocka_unit_test(envelope),
+        cmocka_unit_test(meshes_and_colliders),
+        cmocka_unit_test(mesh_files),
+        cmocka_unit_test(worlds),
+        cmocka_unit_test(collide_and_check),
+        cmocka_unit_test(parts_prompts_and_images),
+        cmocka_unit_test(run_and_calibrate),
+        cmocka_unit_test(envelope),
     };
     if (count > 1)
         cmocka_set_test_filter(words[1]);

@@ -19,7 +19,7 @@ from command import AWKWARD, DUNNAGE, PATIENCE, ROOT, in_python, run
 EVERY = "DUNNAGE_EVERY_FAULT" in os.environ
 SHIM = DUNNAGE.parent / "tests" / "c" / "libfault-shim.so"
 TIMINGS = re.compile(rb'"(\w+_seconds|median|p99|report\.\w+)": [^\n]*|(,[\d.e-]*){2}\r\n')
-STAGES = {".dunnage-partial", ".dunnage-swap", ".dunnage-batch"}
+STAGES = {".dunnage-partial", ".dunnage-swap", ".dunnage-task", ".dunnage-batch"}
 MODEL = (
     '<mujoco><asset><mesh name="m" file="{}"/></asset>'
     '<worldbody><geom type="mesh" mesh="m"/></worldbody></mujoco>'
@@ -39,7 +39,7 @@ COMMANDS = {
 PYTHON_COMMANDS = {
     "convert": ("convert corner.xml -o out --effort 0", "convert peg.xml -o out"),
     "batch": ("batch meshes -o out --effort 0", "batch meshes -o out --max-hulls 1 --effort 0"),
-    "plan": ("plan peg.obj -o out/task.json", "plan peg.obj -o out/task.json --units mm"),
+    "plan": ("plan peg.obj -o out/task.json --prompt grasp", "plan peg.obj -o out/task.json --prompt stand"),
 }
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it preloads a library")

@@ -1,9 +1,9 @@
 """`dunnage plan`."""
 
+import fcntl
 import json
 import os
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
@@ -77,10 +77,22 @@ def _check_output(path: Path) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    _check_output(path)
-    with tempfile.TemporaryDirectory(prefix=".dunnage-", dir=path.parent) as stage:
-        Path(stage, "task").write_text(text)
-        Path(stage, "task").replace(path)
+    """Runs take turns, so one hidden name serves them all, and the next removes what a kill left."""
+    staged = path.with_name(".dunnage-task")
+    lock = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _check_output(path)
+        staged.unlink(missing_ok=True)
+        try:
+            staged.write_text(text)
+            staged.replace(path)
+        except OSError as error:
+            raise dunnage.FileError(f"{path}: cannot write it ({error.strerror}); it is unchanged") from None
+        finally:
+            staged.unlink(missing_ok=True)
+    finally:
+        os.close(lock)
 
 
 def _summary(task: Plan, output: Path) -> str:
