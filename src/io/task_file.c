@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     TASK_VERSION = 1,
@@ -64,13 +65,15 @@ static const char *partner_path(dn_json_node node)
     const char *slash = strrchr(node.path, '/');
     int folder = slash && name[0] != '/' ? (int)(slash + 1 - node.path) : 0;
     char *path = dn_format(node.context, "%.*s%s", folder, node.path, name);
-    if (realpath(path, whole))
-        return dn_format(node.context, "%s", whole);
-    for (char *c = strchr(path + folder, '\\'); c; c = strchr(c, '\\'))
+    struct stat status;
+    for (char *c = stat(path, &status) == 0 ? NULL : strchr(path + folder, '\\'); c; c = strchr(c, '\\'))
         *c = '/';
     if (!realpath(path, whole))
         dn_json_fail(node, "cannot find %s; give a path from the task file's folder",
                      dn_name_as_label(node.context, path));
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        dn_json_fail(node, "\"%s\" is a folder; give the path of a mesh file",
+                     dn_name_as_label(node.context, name));
     return dn_format(node.context, "%s", whole);
 }
 

@@ -150,7 +150,9 @@ static void note(searching *s, const finding *f)
     touch->normal = f->approach.normal, touch->gap = f->distance - offset;
     touch->offset = offset, touch->skin = skin, touch->friction = s->friction;
     link_vertices(s, f, touch);
-    if (f->radius > 0)
+    if (touch->first_count == 0) /* the weights overflowed */
+        touches->count--;
+    else if (f->radius > 0)
         set_rocking(s, f, touch);
 }
 
