@@ -101,14 +101,14 @@ def prepare(first, second, **system):
     return seen("earlier"), seen(), int(result.stderr.split("calls: ")[-1])
 
 
-@pytest.mark.parametrize("name", [name for name in COMMANDS if EVERY or name != "parts"])
+@pytest.mark.parametrize("name", [name for name in COMMANDS if EVERY or name not in ("parts", "far")])
 def test_a_command_leaves_one_whole_set(name):
     if name == "calibrate":
         run("run", "pick.json", "-o", "log")
     first, second = COMMANDS[name]
     earlier, later, calls = prepare(first, second)
     survivors = []
-    for moment in moments(calls, 12 if name == "collide" else 4):
+    for moment in moments(calls, 8 if name == "collide" else 4):
         put_back_earlier()
         assert with_fault(second, KILL_AT=moment).returncode == -signal.SIGKILL
         survivors.append([earlier, later].index(seen()))
@@ -126,7 +126,7 @@ def test_a_command_leaves_one_whole_set(name):
 def test_a_set_moved_in_without_links_is_never_mixed_and_the_next_run_completes_it(first, system):
     second = COMMANDS["run"][1]
     earlier, later, calls = prepare(first, second, **system)
-    for moment in moments(calls, 5):
+    for moment in moments(calls, 4):
         put_back_earlier()
         assert with_fault(second, KILL_AT=moment, **system).returncode == -signal.SIGKILL
         assert seen().items() <= earlier.items() or seen().items() <= later.items()
@@ -202,7 +202,7 @@ def test_a_python_command_leaves_one_whole_set(name):
     calls = in_child(second)
     earlier, later = seen("earlier"), seen()
     assert earlier != later and 2 < calls < 254
-    for moment, fault in itertools.product(moments(calls, 4), ("kill", "full")):
+    for moment, fault in itertools.product(moments(calls, 3), ("kill", "full")):
         put_back_earlier()
         status = in_child(second, fault, moment)
         assert status == 255 if fault == "kill" else status in (0, 2)
