@@ -16,7 +16,7 @@ enum {
     CUP_COLUMNS = DN_SEAL_SECTORS + 4 /* then its vacuum, extension and tilt */
 };
 
-#define SEAL_CHANGE 0.08 /* of a cup, that earns a frame */
+#define SEAL_LOSS 0.08 /* of a cup, that earns a frame */
 
 typedef enum track_kind {
     TRACK_PLANE,
@@ -206,16 +206,19 @@ dn_movie *dn_movie_start(dn_context *context, const dn_world *world, size_t step
     return movie;
 }
 
-static bool has_changed_seal(const dn_movie *movie, const dn_world *world)
+/* Taking hold and letting go earn no frames, or many picks would leave none for a peel. */
+static bool is_peeling(const dn_movie *movie, const dn_world *world)
 {
+    dn_gripper_state tool = {.size = sizeof tool};
     dn_cup_state cup = {.size = sizeof cup};
     for (const track *one = movie->tracks.items; one < movie->tracks.items + movie->tracks.count; one++) {
-        for (size_t i = 0; one->kind == TRACK_GRIPPER && dn_world_get_cup(world, one->object, i, &cup); i++) {
+        bool draws = dn_world_get_gripper(world, one->object, &tool) && tool.vacuum == DN_VACUUM_ON;
+        for (size_t i = 0; draws && dn_world_get_cup(world, one->object, i, &cup); i++) {
             const double *last = one->shapes + ((size_t)(movie->count - 1) * one->rows + i) * CUP_COLUMNS;
-            double change = 0;
+            double loss = 0;
             for (int k = 0; k < DN_SEAL_SECTORS; k++)
-                change += fabs(cup.sectors[k] - last[k]);
-            if (change > SEAL_CHANGE * DN_SEAL_SECTORS)
+                loss += dn_max(last[k] - cup.sectors[k], 0);
+            if (loss > SEAL_LOSS * DN_SEAL_SECTORS)
                 return true;
         }
     }
@@ -225,7 +228,7 @@ static bool has_changed_seal(const dn_movie *movie, const dn_world *world)
 void dn_movie_follow(dn_movie *movie, const dn_world *world, size_t step)
 {
     bool is_even = step % movie->stride == 0;
-    if (!is_even && (movie->spare == 0 || !has_changed_seal(movie, world)))
+    if (!is_even && (movie->spare == 0 || !is_peeling(movie, world)))
         return;
     movie->spare -= !is_even;
     record(movie, world);

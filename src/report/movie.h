@@ -1,5 +1,5 @@
 /* A world's motion, recorded between its steps for a page to play. It takes bounded room however long the
- * run: frames are evenly spaced, with more wherever a seal changes. */
+ * run: frames are evenly spaced, with more wherever a seal opens under vacuum. */
 #ifndef DN_REPORT_MOVIE_H
 #define DN_REPORT_MOVIE_H
 

@@ -233,11 +233,21 @@ def test_the_time_line_moves_the_view_and_the_cups(demo, show):
     assert all(title in page.inner_text(".plots") for title in ("force", "torque", "slip", "step time"))
 
 
-def test_a_long_run_keeps_its_peel_and_its_peaks(demo, show, tmp_path):
-    result = simulate(demo.folder / "scenes/peel.json", tmp_path, *sets("duration=40"))
-    page = show(tmp_path)
+def test_a_long_run_keeps_a_peel_that_follows_many_picks(demo, show, tmp_path):
+    scene = json.loads((demo.folder / "scenes/peel.json").read_text())
+    tool, wait = scene["grippers"][0], 30
+    down, *lift = tool["drive"]
+    up = {"position": tool["position"]}
+    tool["drive"] = [{**pose, "time": 0.25 * (i + 1)} for i, pose in enumerate([down, down, down, up] * wait)]
+    tool["drive"] += [{**pose, "time": pose["time"] + wait} for pose in [down, *lift]]
+    tool["vacuum"] = [{"time": 0.2 + 0.25 * i, "on": i % 4 == 0} for i in range(4 * wait + 1)]
+    result = simulate(
+        write_scene(tmp_path, **scene), tmp_path / "out", *sets("duration=40", "box.contents.mass=20")
+    )
+    page = show(result.folder)
     times = np.array(page.evaluate(f"[...readNumbers({DATA}.movie.times)]"))
     lost_at = result.world["grasps"][0]["lost_at"]
+    assert lost_at > wait
     assert np.sum((times > lost_at - 0.2) & (times <= lost_at + 0.02)) > 8  # even frames give 3 or 4
     assert times[-1] == pytest.approx(40)
 
