@@ -252,6 +252,15 @@ def test_a_long_run_keeps_a_peel_that_follows_many_picks(demo, show, tmp_path):
     assert times[-1] == pytest.approx(40)
 
 
+@pytest.mark.parametrize("shape", ["plane", {"box": {"size": [4, 4, 0.1]}}])
+def test_a_wall_does_not_hide_the_run(shape, show, tmp_path):
+    wall = {"name": "wall", "shape": shape, "position": [0.2, 0, 0], "rotation": [0, -90, 0]}
+    scene = write_scene(tmp_path, duration=0.01, bodies=[wall], cartons=[{"position": [0, 0, 0]}])
+    seen = picture(show(simulate(scene, tmp_path / "out").folder))
+    red, _, blue = seen[seen.shape[0] // 2, seen.shape[1] // 2]
+    assert red > blue + 20  # cardboard
+
+
 def test_health_is_on_the_time_line(show, tmp_path):
     result = simulate(PRESSURE, tmp_path, *sets("loads[0].pressure=5e4", "loads[0].ramp=0.5"), status=1)
     page = show(tmp_path)

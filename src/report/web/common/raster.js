@@ -3,7 +3,8 @@
  *
  * An item has `vertices` and `triangles`, and a `colour`, which `faceColours` or `values` on a `ramp`
  * override. It may have `edges` (pairs of vertices) with an `edgeColour` and `edgeWidth`; an `opacity`; a
- * `shift`; a `bias` toward the eye, in m; `isUnlit`; and `isCut`, if the section applies to it. */
+ * `shift`; a `bias` toward the eye, in m; `isUnlit`; `isCut`, if the section applies to it; and a `front`,
+ * the only side from which it is seen. */
 
 const KEY_LIGHT = [-0.36, -0.56, 0.75]; /* in the screen's axes: right, down, toward the eye */
 
@@ -38,7 +39,8 @@ class Raster {
 
     /* `thickness` is that of a plain line, in pixels. */
     draw(items, camera, section, thickness) {
-        this.drawn = items.map(item => ({item, points: this.project(item, camera, section)}));
+        this.drawn = items.filter(({front}) => !front || dot(front, camera.toward) > 0)
+                         .map(item => ({item, points: this.project(item, camera, section)}));
         this.pixels.fill(0xffffffff);
         this.depths.fill(-Infinity);
         const translucent = this.drawn.filter(({item}) => item.opacity < 1);

@@ -40,6 +40,11 @@ class Actor {
         return moved;
     }
 
+    local(frame, point) {
+        const {position, turn: [w, ...axis]} = this.pose(frame);
+        return rotate([-w, ...axis], subtract(point, position));
+    }
+
     localBox() {
         return this.box ??= new Box(pointsOf(this.mesh.vertices));
     }
@@ -51,13 +56,26 @@ class Actor {
 }
 
 class Body extends Actor {
-    items(frame) {
+    /* Whether its box lies between a point and an eye that is far off in the direction `toward`. */
+    hides(point, toward) {
+        const {low, high} = this.localBox();
+        const far = norm(subtract(point, this.pose(0).position)) + norm(low) + norm(high);
+        let sight = [point, add(point, scale(toward, far))].map(end => this.local(0, end));
+        for (const axis of [0, 1, 2]) {
+            sight = clipPolygon(sight, axisVector(axis), high[axis]).kept;
+            sight = clipPolygon(sight, scale(axisVector(axis), -1), -low[axis]).kept;
+        }
+        return sight.length > 0;
+    }
+
+    items(frame, {sceneryOpacity}) {
         this.edges ??= creases(this.mesh, 0.5);
         const colour = this.isStatic ? STEEL : [150, 175, 200];
         return [{
             ...this.mesh,
             vertices: this.placed(frame, this.mesh.vertices),
             colour,
+            opacity: this.isStatic ? sceneryOpacity : 1,
             edges: this.edges,
             edgeColour: scale(colour, 0.5),
             describe: this.describe
@@ -66,10 +84,14 @@ class Body extends Actor {
 }
 
 class Plane extends Actor {
-    /* A patch of it under `box`, with the shadows that `casters` throw straight onto it. */
+    normal(frame) {
+        return rotate(this.pose(frame).turn, [0, 0, 1]);
+    }
+
+    /* A patch of it under `box`, with the shadows that `casters` throw straight onto it. From behind, where
+     * it would hide the scene, it is only a grid. */
     ground(frame, box, casters) {
-        const {position, turn} = this.pose(frame), normal = rotate(turn, [0, 0, 1]),
-                         size = box.diagonal() || 1;
+        const {position} = this.pose(frame), normal = this.normal(frame), size = box.diagonal() || 1;
         const drop = point => subtract(point, scale(normal, dot(subtract(point, position), normal)));
         const pitch = 10 ** Math.round(Math.log10(size / 8)), count = Math.ceil(0.6 * size / pitch);
         const [u, v] = across(normal), centre = drop(box.centre()), lines = [];
@@ -79,6 +101,7 @@ class Plane extends Actor {
                     end => add(centre, scale(add(scale(along, end), scale(aside, i)), pitch))));
         const shadowOf = item => ({
             isUnlit: true,
+            front: normal,
             vertices: pointsOf(item.vertices).flatMap(drop),
             triangles: item.triangles,
             colour: [212, 217, 224],
@@ -88,6 +111,7 @@ class Plane extends Actor {
             {
                 ...meshOfPolygons([square(centre, normal, count * pitch)]),
                 isUnlit: true,
+                front: normal,
                 edges: [],
                 colour: [238, 241, 245],
                 bias: -0.02 * size
@@ -165,8 +189,7 @@ class Carton extends Actor {
 
     /* How bending has moved the surface that a point of the world is within `reach` of. */
     bulge(frame, point, reach) {
-        const {position, turn} = this.pose(frame),
-                         local = rotate([-turn[0], ...turn.slice(1)], subtract(point, position));
+        const {turn} = this.pose(frame), local = this.local(frame, point);
         for (let face = 0; face < 6; face++) {
             const {normal, sign, first, second} = Carton.axes(face);
             const u = local[first] / this.sizes[first] + 0.5, v = local[second] / this.sizes[second] + 0.5;

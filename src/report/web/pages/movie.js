@@ -11,7 +11,7 @@ class Movie {
         this.note = thinned &&
             faint("Large meshes are thinned in the picture, where a film may then seem to cut a corner.");
         const ofKind = kind => this.actors.filter(actor => actor.kind === kind);
-        this.planes = ofKind("plane");
+        this.planes = ofKind("plane").sort((a, b) => b.normal(0)[2] - a.normal(0)[2]); /* the floor first */
         this.cast = this.actors.filter(actor => actor.kind !== "plane");
         const bending = this.cast.filter(actor => actor.peak && actor.width > 0);
         const peak = Math.max(
@@ -45,8 +45,9 @@ class Movie {
         if (this.gain && isBare && !settings.has("bending"))
             this.gain.input.value = GAINS.findLast(gain => gain <= visible) ?? 1;
         this.survey();
-        this.stage =
-            this.view.stage(this.timeline.node, controlRow(this.timeline.speed, this.gain, this.follow));
+        this.scenery = this.sceneryChoice();
+        this.stage = this.view.stage(
+            this.timeline.node, controlRow(this.timeline.speed, this.gain, this.follow, this.scenery));
         this.timeline.seek(numberSetting("time", start));
         this.frameView();
     }
@@ -74,6 +75,19 @@ class Movie {
             this.follow.input.selectedIndex = 1;
     }
 
+    /* Static bodies start see-through if one of them hides an object where that starts or ends. A film's
+     * middle may end inside what it covers. */
+    sceneryChoice() {
+        const walls = this.cast.filter(actor => actor.isStatic), {toward} = this.view.axes(this.view.home);
+        const middles =
+            this.followed.flatMap(actor => (actor.kind === "film" ? [0] : [
+                                               0, this.times.length - 1
+                                           ]).map(frame => new Box(actor.corners(frame)).centre()));
+        const options = [["solid"], ["see-through"]];
+        if (walls.some(wall => middles.some(middle => wall.hides(middle, toward)))) options.reverse();
+        return walls.length > 0 && choice("Static bodies", "static", options, () => this.view.refresh());
+    }
+
     leader() {
         return this.followed[this.follow.input.selectedIndex - 1];
     }
@@ -84,8 +98,12 @@ class Movie {
     }
 
     compose() {
-        const {frame} = this.timeline,
-              style = {...this.style, gain: this.gain ? Number(this.gain.input.value) : 1};
+        const {frame} = this.timeline;
+        const style = {
+            ...this.style,
+            gain: this.gain ? Number(this.gain.input.value) : 1,
+            sceneryOpacity: this.scenery && this.scenery.input.value !== "solid" ? 0.25 : 1
+        };
         const items = this.cast.flatMap(actor => actor.items(frame, style));
         const casters = items.filter(item => !(item.opacity < 1));
         const ground =
@@ -94,7 +112,7 @@ class Movie {
             items: [...ground, ...items],
             focus: this.leader() && new Box(this.leader().corners(frame)).centre(),
             legends: [
-                ...this.legends,
+                ...this.legends, this.actors.length === 0 && block("legend", "The scene has no objects."),
                 style.gain > 1 && block("legend", `bending is drawn ${style.gain} times its size`)
             ]
         };
