@@ -1,7 +1,9 @@
 /* The objects of a movie. Each gives its items at a frame, in the world's coordinates. */
 
-const SECTORS = 12, CARTON_CELLS = 16;
-const MOST_WIRED = 3000; /* triangles of a film whose edges are drawn */
+const SECTORS = 12;
+const MOST_CARTON_CELLS = 16; /* along a side of a face */
+const CROWD_CELLS = 5000;     /* in one face each of all cartons */
+const MOST_WIRED = 3000;      /* triangles of a film whose edges are drawn */
 const SEAL_RAMP_STOPS = [RED, [235, 215, 170], BLUE];
 
 class Actor {
@@ -124,10 +126,11 @@ class Plane extends Actor {
 
 /* A face stands out by the sum of q sin(m pi u) sin(n pi v), as in carton/deflection.c. */
 class Carton extends Actor {
-    constructor(track, frameCount) {
+    constructor(track, frameCount, cartonCount) {
         super(track, frameCount);
         this.waves = track.waves;
-        this.cells = this.waves > 0 ? CARTON_CELLS : 1;
+        const even = 2 * Math.round(Math.sqrt(CROWD_CELLS / cartonCount) / 2);
+        this.cells = this.waves > 0 ? clamp(even, 2, MOST_CARTON_CELLS) : 1;
         this.box = new Box([scale(this.sizes, -0.5), scale(this.sizes, 0.5)]);
         const side = this.cells + 1, triangles = [], edges = [];
         this.spots = [];
@@ -343,8 +346,8 @@ class Gripper extends Actor {
     }
 }
 
-function readActor(track, frameCount) {
-    const Kind =
-        {plane: Plane, body: Body, carton: Carton, shell: Shell, gripper: Gripper, film: Film}[track.kind];
-    return new Kind(track, frameCount);
+function readActors(tracks, frameCount) {
+    const kinds = {plane: Plane, body: Body, carton: Carton, shell: Shell, gripper: Gripper, film: Film};
+    const cartonCount = tracks.filter(track => track.waves > 0).length;
+    return tracks.map(track => new kinds[track.kind](track, frameCount, cartonCount));
 }

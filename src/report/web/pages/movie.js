@@ -7,7 +7,7 @@ class Movie {
     /* It opens at the time `start`. */
     constructor({times, tracks, thinned}, events, start) {
         this.times = readNumbers(times);
-        this.actors = tracks.map(track => readActor(track, this.times.length));
+        this.actors = readActors(tracks, this.times.length);
         this.note = thinned &&
             faint("Large meshes are thinned in the picture, where a film may then seem to cut a corner.");
         const ofKind = kind => this.actors.filter(actor => actor.kind === kind);
