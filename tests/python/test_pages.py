@@ -268,6 +268,7 @@ def test_health_is_on_the_time_line(show, tmp_path):
     marks = [mark.get_attribute("title") for mark in page.query_selector_all(".events span")]
     assert {mark.split()[-1] for mark in marks} == set(health["flags"]) >= {"BEND_WARN", "BEND_FAIL"}
     assert "INVALID" in page.inner_text("header")
+    assert page.inner_text("tr:has-text('BEND_FAIL') td") == page.inner_text("[name=clock]")
     assert health["fix"] in page.inner_text("main")
     picture(page)
 

@@ -1,4 +1,4 @@
-/* A gripper from above: each cup's seal sectors round its pressure. */
+/* A gripper from behind its cups: each cup's seal sectors round its pressure. */
 
 class CupMap {
     constructor(gripper, sealRamp) {
@@ -9,7 +9,8 @@ class CupMap {
             "keys", sealRamp.legend("ring: the seal of each sector", seal => seal ? "sealed" : "open"),
             this.vacuumRamp.legend("middle: vacuum, kPa", vacuum => rounded(vacuum / 1000, 2)));
         this.node = card(
-            `Cups of ${gripper.name}, from above, with x to the right`, block("cups", this.canvas, keys));
+            `Cups of ${gripper.name}, from behind, with its x to the right`,
+            block("cups", this.canvas, keys));
         this.canvas.onpointermove = event => this.describe([event.offsetX, event.offsetY, 0]);
         new ResizeObserver(() => this.show(this.frame)).observe(this.canvas);
     }

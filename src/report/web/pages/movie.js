@@ -1,6 +1,7 @@
 /* Plays a recorded world: the 3D view, the time line and the cups. */
 
 const GAINS = [1, 2, 5, 10, 20, 50, 100];
+const LEAST_BENDING = 1e-6; /* m, that sets a scale */
 const SAMPLED_FRAMES = 40, MOST_CUP_MAPS = 4;
 
 class Movie {
@@ -15,7 +16,8 @@ class Movie {
         this.cast = this.actors.filter(actor => actor.kind !== "plane");
         const bending = this.cast.filter(actor => actor.peak && actor.width > 0);
         const peak = Math.max(
-            largest(bending.map(actor => largest(this.times.map((_, frame) => actor.peak(frame))))), 1e-6);
+            largest(bending.map(actor => largest(this.times.map((_, frame) => actor.peak(frame))))),
+            LEAST_BENDING);
         this.style = {
             cartons: ofKind("carton").filter(carton => carton.waves > 0),
             sealRamp: new Ramp(SEAL_RAMP_STOPS, 0, 1),
@@ -42,7 +44,7 @@ class Movie {
                    () => this.view.refresh());
         /* A film or a body on an exaggerated face would float or sink. */
         const isBare = this.cast.every(actor => actor.isStatic || actor.peak || actor.kind === "gripper");
-        if (this.gain && isBare && !settings.has("bending"))
+        if (this.gain && isBare && peak > LEAST_BENDING && !settings.has("bending"))
             this.gain.input.value = GAINS.findLast(gain => gain <= visible) ?? 1;
         this.survey();
         this.scenery = this.sceneryChoice();
@@ -119,13 +121,14 @@ class Movie {
     }
 
     cards() {
-        const {events} = this.timeline,
-              rows = events.map(
-                  ({from, to, tone, name, text}) =>
-                      [element(
-                           "span", {style: "white-space: nowrap"},
-                           to > from && tone !== "bad" ? `${rounded(from, 6)}–${seconds(to)}` : seconds(to)),
-                       badge(name, tone), text]);
+        const {
+            events} = this.timeline,
+           rows = events.map(
+               ({from, to, tone, name, text}) =>
+                   [element(
+                        "span", {style: "white-space: nowrap"},
+                        to > from && tone !== "bad" ? `${rounded(from, 6)}–${seconds(to)}` : seconds(from)),
+                    badge(name, tone), text]);
         return [
             ...this.cupMaps.map(map => map.node),
             rows.length > 0 &&

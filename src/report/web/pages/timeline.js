@@ -51,7 +51,7 @@ class Timeline {
         const frame = after < 0                                          ? times.length - 1
             : after > 0 && time - times[after - 1] < times[after] - time ? after - 1
                                                                          : after;
-        this.slider.input.value = this.time = time;
+        this.slider.input.value = this.time = clamp(time, times[0], times.at(-1));
         if (frame === this.frame) return;
         this.frame = frame;
         this.clock.value = seconds(Math.round(times[frame] * 1e6) / 1e6);
