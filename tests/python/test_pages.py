@@ -297,9 +297,9 @@ def test_large_results_stay_under_10_mb_and_say_what_they_leave_out(show, tmp_pa
         "check", mesh, write_obj(tmp_path / "hull.obj", box([-0.05] * 3, [0.05] * 3)), "-o", tmp_path / "bowl"
     )
     output = Output(tmp_path / "bowl")
-    assert f"of the mesh's {output.report['mesh']['triangles']} triangles" in show(output.folder).inner_text(
-        "main"
-    )
+    page = show(output.folder)
+    assert f"of the mesh's {output.report['mesh']['triangles']} triangles" in page.inner_text("main")
+    assert "tolerance" not in page.inner_text("[name=colour]")  # none was asked for
 
     ball = {"shape": {"sphere": {"diameter": 0.02}}, "motion": "kinematic"}
     bodies = [{**ball, "name": f"{'<' * 100}{i}", "position": [i, 0, -1]} for i in range(600)]

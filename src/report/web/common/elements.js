@@ -14,6 +14,10 @@ function faint(text) {
     return element("p", {className: "faint"}, text);
 }
 
+function unbroken(text) {
+    return element("span", {className: "unbroken"}, text);
+}
+
 /* `tone` is good, warn, bad or plain. */
 function badge(text, tone) {
     return element("span", {className: `badge ${tone}`}, text);
@@ -75,6 +79,11 @@ function millimetres(metres) {
 
 function seconds(time) {
     return Number.isFinite(time) ? `${rounded(time, 6)} s` : "–";
+}
+
+/* Of a list of a report, which report/page.c may have cut short. */
+function countText({length}) {
+    return length >= 2000 ? `${length}+` : length;
 }
 
 function sizeText(sides) {

@@ -38,7 +38,9 @@ function interactionCard({report, task, promises}, picture) {
     return rows.length > 0 &&
         card("Interactions",
              table(null, rows, index => picture.choose(index < 0 ? {} : {interaction: index})),
-             faint("Click one to see its region, and the fingers or the shape that it was checked with."));
+             faint(
+                 "Click one to see its region, and the fingers or the shape that it was checked with. " +
+                 "A length with no unit is in metres."));
 }
 
 function decisionRows({report, task}) {
@@ -49,15 +51,16 @@ function decisionRows({report, task}) {
         file: "By the file",
         option: "As asked"
     };
-    const countReason = !isStated("max_hulls")
-        ? "The fewest found that keep the tolerances and the interactions"
+    const countReason = !report.passed ? "The best cover found, though it fails"
+        : !isStated("max_hulls")       ? "The fewest found that keep the tolerances and the interactions"
         : report.tolerance === null
         ? `The best cover found with at most ${task.max_hulls}, as asked`
         : `The fewest found that keep the tolerances, and at most ${task.max_hulls}, as asked`;
     const bound = (name, otherwise) => report[name] === null
         ? ["none", "None was asked for, so the error is only measured"]
         : [millimetres(report[name]), isStated(name) ? "As asked" : otherwise];
-    return [
+    const frameText = value => value === "auto" ? "their file's own" : value;
+    const rows = [
         ["Unit", mesh.units ?? `${rounded(mesh.metres_per_unit)} m`, sources[mesh.units_from]],
         ["Up axis", mesh.up, sources[mesh.up_from] + (mesh.up === "z" ? "" : "; turned to z")],
         ["Tolerance", ...bound("tolerance", "The default: 2% of the longest side")],
@@ -70,12 +73,14 @@ function decisionRows({report, task}) {
             ],
         !isMade &&
             [
-                "Frame of the hulls", `unit ${report.hull_units}, up ${report.hull_up}`,
-                "As asked, or else the one that fits the mesh"
+                "Frame of the hulls", "",
+                `Unit: ${frameText(report.hull_units)}. Up axis: ${frameText(report.hull_up)}. ` +
+                    "As asked, or else what fits the mesh"
             ],
         ...(task.notes ?? []).map(note => ["Note", "", note]),
         report.unused_words.length > 0 && ["Unused words", "", report.unused_words.join(", ")]
-    ].filter(Boolean);
+    ];
+    return rows.filter(Boolean).map(([name, value, reason]) => [name, unbroken(value), reason]);
 }
 
 function hullCard({report}, picture) {
@@ -99,14 +104,15 @@ function hullCard({report}, picture) {
 
 function colliderPage(data) {
     const {report} = data, errors = report.with_envelopes ?? report, picture = new ColliderView(data);
-    const isJudged = report.tolerance !== null || report.inward !== null || report.interactions.length > 0;
     const verdict = !report.passed ? badge("failed", "bad")
-        : isJudged                 ? badge("passed", "good")
+        : isJudged(report)         ? badge("passed", "good")
                                    : badge("measured", "plain");
     const parts = data.parts.map(
         (part, i) => [
             [swatch(partColour(i)), part.name], part.found ? "found in the geometry" : "named in the file"]);
     const notes = [
+        `Excess is proved to be at most ${millimetres(errors.excess_bound)}, ` +
+            `and missing at most ${millimetres(errors.missing_bound)}.`,
         thinningNote(data),
         report.with_envelopes &&
             `Errors take each envelope as solid. Against the visual mesh alone, excess reaches ${

@@ -6,6 +6,13 @@ const ERROR_STOPS = {
 };
 const TOLERANCE_STOPS = [[170, 30, 110], ORANGE, [190, 220, 170], SKY];
 
+const MOST_FAILURE_LABELS = 8;
+
+/* Without a tolerance or a task, the limits are only the search's own. */
+function isJudged({tolerance, inward, interactions}) {
+    return tolerance !== null || inward !== null || interactions.length > 0;
+}
+
 function readGraded(packed, errorName) {
     const errors = readNumbers(packed.errors), limits = readNumbers(packed.limits);
     return {
@@ -31,10 +38,9 @@ class ColliderView {
         this.chosen = {};
         this.view = new View(() => this.compose());
         const refresh = () => this.view.refresh(), share = {min: 0, max: 1, step: 0.005};
-        const colours = [
-            ["hull", "by hull"], ["error", "by error"], ["tolerance", "by local tolerance"],
-            ["share", "by error over tolerance"]
-        ];
+        const colours = [["hull", "by hull"], ["error", "by error"]];
+        if (isJudged(data.report))
+            colours.push(["tolerance", "by local tolerance"], ["share", "by error over tolerance"]);
         if (data.parts.length > 0) colours.push(["part", "by part"]);
         this.controls = {
             show: choice("Show", "show", [["both", "mesh and hulls"], ["hulls"], ["mesh"]], refresh),
@@ -101,8 +107,8 @@ class ColliderView {
 
     surfaceItem(name, surface) {
         const describe = sample =>
-            `${name}: ${surface.errorName} ${millimetres(sample(surface.errors))} here, ` +
-            `of ${millimetres(sample(surface.limits))}`;
+            `${name}: ${surface.errorName} ${millimetres(sample(surface.errors))} here` +
+            (isJudged(this.data.report) ? `, of ${millimetres(sample(surface.limits))}` : "");
         return {vertices: surface.vertices, triangles: surface.triangles, isCut: true, describe};
     }
 
@@ -128,7 +134,7 @@ class ColliderView {
     capItem(hull, section, shift, order) {
         const ends = sectionLines(hull.plain, section.normal, section.offset);
         const fan = ends.flatMap((end, i) => i % 2 ? [[ends[0], ends[i - 1], end]] : []);
-        const bias = 1e-6 * this.box.diagonal() * (1 + order % 50), describe = () => hull.name;
+        const bias = 1e-6 * this.box.diagonal() * (101 + order % 50), describe = () => hull.name;
         return [
             {
                 ...meshOfPolygons(fan),
@@ -147,7 +153,7 @@ class ColliderView {
         const shift = this.shiftOf(hull), isChosen = this.chosen.hull === index;
         /* A hull may lie just inside the mesh, and would flicker through it. */
         const bias = isTrueDepth
-            ? 0
+            ? 1e-4 * this.box.diagonal()
             : 1e-3 * this.box.diagonal() + Math.min(this.data.report.missing, 0.01 * this.box.diagonal());
         const common = {shift, bias, isCut: true, opacity: isChosen ? 1 : opacity};
         return [
@@ -190,7 +196,7 @@ class ColliderView {
         const showsWorst =
             mode === "error" && worst.excess > 0 && this.controls.explode.input.valueAsNumber === 0;
         return [
-            ...failures,
+            ...failures.slice(0, MOST_FAILURE_LABELS),
             ...(showsWorst ? mark(worst.excess_at, `most excess, ${millimetres(worst.excess)}`) : [])
         ];
     }

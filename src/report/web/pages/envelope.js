@@ -141,7 +141,7 @@ function envelopePage(data) {
         ...heading(
             data.title, data.paths.title, verdict,
             [
-                [`${grasp.holding_cups} of ${grasp.cups.length}`, "cups hold"],
+                [`${grasp.holding_cups} of ${countText(grasp.cups)}`, "cups hold"],
                 [`${rounded(grasp.suction)} N`, "suction"], [`${rounded(grasp.mass)} kg`, "carried"],
                 polytope && [polytope.b.length, "rows in the polytope"],
                 Number.isFinite(polytope?.median_kept) &&

@@ -125,8 +125,7 @@ class Movie {
             events} = this.timeline,
            rows = events.map(
                ({from, to, tone, name, text}) =>
-                   [element(
-                        "span", {style: "white-space: nowrap"},
+                   [unbroken(
                         to > from && tone !== "bad" ? `${rounded(from, 6)}–${seconds(to)}` : seconds(from)),
                     badge(name, tone), text]);
         return [

@@ -59,7 +59,7 @@ function partsPage(data) {
             data.title, `Parts of ${report.mesh.path}`, null,
             [
                 [report.parts.length, "found in the geometry"],
-                [report.file_parts.length, "named in the file"],
+                [countText(report.file_parts), "named in the file"],
                 [sizeText(subtract(report.mesh.high, report.mesh.low)), `${report.mesh.triangles} triangles`]
             ]),
         columns(
