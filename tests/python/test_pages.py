@@ -273,6 +273,16 @@ def test_health_is_on_the_time_line(show, tmp_path):
     picture(page)
 
 
+def test_an_envelope_shows_a_direction_of_ones_own(demo, show, tmp_path):
+    options = ["--direction", "10,0,-20,0,1,0", "--path", "rigid", "--rows", "0", "--json"]
+    report = json.loads(run("envelope", demo.folder / "scenes/pick.json", "-o", tmp_path, *options).stdout)
+    fx, _, fz, _, ty, _ = report["boundaries"]["ramp"]["points"][0]["wrench"]
+    page = show(tmp_path)
+    shown = re.search(r"fx (\S+) N, fz (\S+) N, ty (\S+) N m", page.inner_text("table")).groups()
+    assert [float(value) for value in shown] == pytest.approx([fx, fz, ty], rel=0.01)
+    assert page.input_value("[name=others]") == "projected"
+
+
 def test_names_stay_text(show, tmp_path):
     mesh = write_obj(tmp_path / f"{HOSTILE}.obj", box([0, 0, 0], [0.1, 0.1, 0.1]), names=["</script><b>x"])
     collide(mesh, tmp_path / "collider", "--keep-parts", "--prompt", "push it </script><script>alert(2)//")

@@ -9,6 +9,18 @@ const PATH_COLOURS = {
 };
 const wrenchUnit = axis => axis < 3 ? "N" : "N m";
 
+const MOST_OWN_DIRECTIONS = 12;
+
+/* A few that were asked for one by one, which no slice or axis would show. */
+function hasOwnDirections({slices, directions}) {
+    return slices.length === 0 && directions.length <= MOST_OWN_DIRECTIONS;
+}
+
+function wrenchText(axes, wrench) {
+    const term = (name, axis) => `${name} ${rounded(wrench[axis])} ${wrenchUnit(axis)}`;
+    return axes.flatMap((name, axis) => Math.abs(wrench[axis]) < 1e-6 ? [] : [term(name, axis)]).join(", ");
+}
+
 /* The faces of {x: normal . x <= offset for each row}, within `reach` of the origin. */
 function polytopeFaces(rows, reach) {
     return rows.filter(row => norm(row.normal) > 1e-9).map(row => {
@@ -32,7 +44,9 @@ class WrenchView {
             (own, i) => choice(
                 i === 0 ? "Axes" : "", `axis${i}`, [...new Set([own, ...report.axes])].map(name => [name]),
                 () => this.build()));
-        this.others = choice("Other directions", "others", [["hidden"], ["projected"]], () => this.build());
+        const ways = [["hidden"], ["projected"]];
+        if (hasOwnDirections(report)) ways.reverse();
+        this.others = choice("Other directions", "others", ways, () => this.build());
         this.stage = this.view.stage(controlRow(...this.pickers, this.others));
         this.build();
     }
@@ -56,13 +70,8 @@ class WrenchView {
             const pair = [points[from], points[directions[(i + 1) % directions.length]]];
             return pair.every(isShown) ? pair.map(point => this.place(point.wrench)) : [];
         }));
-        const describe = ({outcome, wrench}) => `${path}: ${outcome} at ` +
-            this.report.axes
-                .flatMap(
-                    (name, axis) => Math.abs(wrench[axis]) < 1e-6
-                        ? []
-                        : [`${name} ${rounded(wrench[axis])} ${wrenchUnit(axis)}`])
-                .join(", ");
+        const describe = ({outcome, wrench}) =>
+            `${path}: ${outcome} at ${wrenchText(this.report.axes, wrench)}`;
         const marker = point => ({
             ...meshOfPolygons(octahedron(this.place(point.wrench), radius)),
             edges: [],
@@ -113,22 +122,26 @@ class WrenchView {
     }
 }
 
-function axisCard({axes, directions, boundaries}) {
-    const paths = Object.keys(boundaries), rows = directions.flatMap((direction, i) => {
+function directionCard(report) {
+    const {axes, directions, boundaries} = report, paths = Object.keys(boundaries);
+    const rows = directions.flatMap((direction, i) => {
         const axis = direction.findIndex(value => value !== 0);
+        const isAxis = direction.filter(value => value !== 0).length === 1;
+        if (!isAxis && !hasOwnDirections(report)) return [];
+        const amount = load => isAxis ? rounded(load * Math.abs(direction[axis]))
+                                      : wrenchText(axes, direction.map(value => load * value));
         const cell = point => point && [
-            `${point.load === null ? ">" : ""}${rounded(point.held_to * Math.abs(direction[axis]))} `,
+            `${point.load === null ? ">" : ""}${amount(point.held_to)} `,
             element("span", {className: "faint"}, point.outcome)
         ];
-        const name = `${direction[axis] > 0 ? "+" : "−"}${axes[axis]}, ${wrenchUnit(axis)}`;
-        return direction.filter(value => value !== 0).length === 1
-            ? [[name, ...paths.map(path => cell(boundaries[path].points[i]))]]
-            : [];
+        const name = isAxis ? `${direction[axis] > 0 ? "+" : "−"}${axes[axis]}, ${wrenchUnit(axis)}`
+                            : `direction ${i}`;
+        return [[name, ...paths.map(path => cell(boundaries[path].points[i]))]];
     });
     const shares = paths.map(path => boundaries[path].share_of_ramp)
                        .map(share => share === null ? "–" : `${rounded(100 * share)}%`);
     return card(
-        "Where it lets go along each axis", table(["", ...paths], [...rows, ["of the ramp", ...shares]]),
+        "Where it lets go", table(["", ...paths], [...rows, ["of the ramp", ...shares]]),
         faint(
             "A wrench is what the carton puts on the tool, weight and all, in the tool's frame and about its origin."));
 }
@@ -147,7 +160,7 @@ function envelopePage(data) {
                 Number.isFinite(polytope?.median_kept) &&
                     [`${rounded(100 * polytope.median_kept, 2)}%`, "of the ramp's load kept, at the median"]
             ]),
-        columns(new WrenchView(report).stage, textCard("Warnings", report.warnings), axisCard(report)),
+        columns(new WrenchView(report).stage, textCard("Warnings", report.warnings), directionCard(report)),
         plotCard({title: "Plots", plots: [...data.slices.plots, ...data.paths.plots]})
     ];
 }
