@@ -2,6 +2,7 @@
 
 const VIEW_HINT = "Drag to turn, shift-drag to move, scroll to zoom, double-click to reset";
 const MOST_PIXELS = 4e6, MOST_MOVING_PIXELS = 7e5;
+const ZOOMS = [0.02, 1000];
 const LINE_PIXELS = 14;
 const REST_MILLISECONDS = 160; /* before a still picture is drawn finely */
 
@@ -12,7 +13,7 @@ class View {
         this.home = {
             azimuth: numberSetting("azimuth", azimuth),
             elevation: numberSetting("elevation", elevation),
-            zoom: numberSetting("zoom", 1),
+            zoom: clamp(numberSetting("zoom", 1), ...ZOOMS),
             pan: [0, 0, 0]
         };
         this.pose = {...this.home};
@@ -111,12 +112,13 @@ class View {
         const taken = [];
         for (const {at, text, isMarked} of this.scene.labels ?? []) {
             const place = scale(subtract(at, centre), pixelsPerMetre), half = pen.measureText(text).width / 2;
-            const x = width / 2 + dot(place, right);
+            let x = width / 2 + dot(place, right);
             let y = height / 2 - dot(place, up);
             if (isMarked) {
                 write("×", x, y, INK);
                 y -= LINE_PIXELS;
             }
+            if (x > 0 && x < width) x = clamp(x, half + 2, width - half - 2);
             while (taken.some(
                 other => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < LINE_PIXELS))
                 y -= LINE_PIXELS;
@@ -151,7 +153,7 @@ class View {
     }
 
     magnify(factor) {
-        this.pose.zoom = clamp(this.pose.zoom * factor, 0.02, 1000);
+        this.pose.zoom = clamp(this.pose.zoom * factor, ...ZOOMS);
         this.redraw();
     }
 

@@ -1,18 +1,12 @@
 /* The page of `calibrate`. */
 
 function parameterCard({parameters}) {
-    const rows =
-        Object.entries(parameters)
-            .map(
-                ([name, fit]) =>
-                    [name,
-                     fit.identifiable ? element("b", {}, `${rounded(fit.value, 4)} ${fit.unit ?? ""}`)
-                                      : badge("not identifiable", "warn"),
-                     [
-                         fit.interval?.map(end => rounded(end, 4)).join(" to "),
-                         fit.remark && block("faint", fit.remark)
-                     ],
-                     rounded(fit.start, 4)]);
+    const rows = Object.entries(parameters).map(([name, fit]) => {
+        const value = fit.identifiable ? element("b", {}, `${rounded(fit.value, 4)} ${fit.unit ?? ""}`)
+                                       : badge("not identifiable", "warn");
+        const interval = fit.interval?.map(end => rounded(end, 4)).join(" to ");
+        return [name, [value, fit.remark && block("faint", fit.remark)], interval, rounded(fit.start, 4)];
+    });
     return rows.length > 0 && card("Parameters", table(["name", "fitted", "95% interval", "start"], rows));
 }
 
@@ -22,7 +16,8 @@ function logCard({logs}) {
                                             : `lost at ${seconds(lost_at)}`;
     const rows = logs.map(
         ({file, held_out, health, outcome}) => [
-            [file, held_out && block("faint", "held out of the fit")], outcome && story(outcome.measured),
+            [block("", file), held_out && block("faint", "held out of the fit")],
+            outcome && story(outcome.measured),
             outcome && badge(story(outcome.simulated), outcome.agrees ? "good" : "bad"),
             healthBadge(health)]);
     return card("Logs", table(["file", "measured", "simulated", "health"], rows));
@@ -50,7 +45,7 @@ function calibrationPage(data) {
             data.title, `Calibration of ${report.scene}`, null,
             [
                 ...figuresOf(report.fitted, "fitted"), ...figuresOf(report.held_out, "held-out"),
-                [report.replays, "replays"]
+                report.replays > 0 && [report.replays, "replays"]
             ]),
         columns(
             movie.stage, textCard("Warnings", report.warnings), parameterCard(report), logCard(report),
