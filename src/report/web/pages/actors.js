@@ -72,15 +72,15 @@ class Body extends Actor {
 
     items(frame, {sceneryOpacity}) {
         this.edges ??= creases(this.mesh, 0.5);
-        const colour = this.isStatic ? STEEL : [150, 175, 200];
+        const colour = this.isStatic ? STEEL : [150, 175, 200], opacity = this.isStatic ? sceneryOpacity : 1;
         return [{
             ...this.mesh,
             vertices: this.placed(frame, this.mesh.vertices),
             colour,
-            opacity: this.isStatic ? sceneryOpacity : 1,
+            opacity,
             edges: this.edges,
             edgeColour: scale(colour, 0.5),
-            describe: this.describe
+            describe: opacity === 1 && this.describe
         }];
     }
 }

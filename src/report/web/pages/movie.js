@@ -30,6 +30,7 @@ class Movie {
                 this.style.wetRamp.legend("wet-out of the bond", rounded)
         ];
         this.cupMaps = ofKind("gripper")
+                           .reverse() /* to the scene's order */
                            .slice(0, MOST_CUP_MAPS)
                            .map(gripper => new CupMap(gripper, this.style.sealRamp));
         this.view = new View(() => this.compose(), {azimuth: 35});
