@@ -111,8 +111,8 @@ function colliderPage(data) {
         (part, i) => [
             [swatch(partColour(i)), part.name], part.found ? "found in the geometry" : "named in the file"]);
     const notes = [
-        `Excess is proved to be at most ${millimetres(errors.excess_bound)}, ` +
-            `and missing at most ${millimetres(errors.missing_bound)}.`,
+        `The proved bounds are ${millimetres(errors.excess_bound)} for excess ` +
+            `and ${millimetres(errors.missing_bound)} for missing.`,
         thinningNote(data),
         report.with_envelopes &&
             `Errors take each envelope as solid. Against the visual mesh alone, excess reaches ${

@@ -82,10 +82,9 @@ class Movie {
      * middle may end inside what it covers. */
     sceneryChoice() {
         const walls = this.cast.filter(actor => actor.isStatic), {toward} = this.view.axes(this.view.home);
+        const ends = actor => actor.kind === "film" ? [0] : [0, this.times.length - 1];
         const middles =
-            this.followed.flatMap(actor => (actor.kind === "film" ? [0] : [
-                                               0, this.times.length - 1
-                                           ]).map(frame => new Box(actor.corners(frame)).centre()));
+            this.followed.flatMap(actor => ends(actor).map(frame => new Box(actor.corners(frame)).centre()));
         const options = [["solid"], ["see-through"]];
         if (walls.some(wall => middles.some(middle => wall.hides(middle, toward)))) options.reverse();
         return walls.length > 0 && choice("Static bodies", "static", options, () => this.view.refresh());
@@ -122,13 +121,10 @@ class Movie {
     }
 
     cards() {
-        const {
-            events} = this.timeline,
-           rows = events.map(
-               ({from, to, tone, name, text}) =>
-                   [unbroken(
-                        to > from && tone !== "bad" ? `${rounded(from, 6)}–${seconds(to)}` : seconds(from)),
-                    badge(name, tone), text]);
+        const {events} = this.timeline;
+        const when = ({from, to, tone}) =>
+            to > from && tone !== "bad" ? `${rounded(from, 6)}–${seconds(to)}` : seconds(from);
+        const rows = events.map(event => [unbroken(when(event)), badge(event.name, event.tone), event.text]);
         return [
             ...this.cupMaps.map(map => map.node),
             rows.length > 0 &&
