@@ -141,6 +141,33 @@ static void settle_repeats(dn_findings *found)
         }
 }
 
+static double area_round(const vec3 *points, int count, vec3 x, vec3 z)
+{
+    mat3 axes = {{x, v3_cross(z, x), z}};
+    dn_box box = dn_box_empty();
+    for (int i = 0; i < count; i++)
+        box = dn_box_with(box, m3_unapply(&axes, points[i]));
+    return dn_box_sides(box).x * dn_box_sides(box).y;
+}
+
+/* A rectangle's corners spread most along its diagonal, so the sides of the largest triangle are tried too.
+ */
+static vec3 square_up(const vec3 *points, int count, vec3 x, vec3 z)
+{
+    const vec3 *largest = points;
+    for (const vec3 *t = points; t < points + count; t += 3)
+        if (v3_length(dn_triangle_cross(t[0], t[1], t[2])) >
+            v3_length(dn_triangle_cross(largest[0], largest[1], largest[2])))
+            largest = t;
+    for (int k = 0; k < 3; k++) {
+        vec3 side = v3_unit(v3_sub(largest[(k + 1) % 3], largest[k]));
+        if (v3_length(side) > 0.5 &&
+            area_round(points, count, side, z) < 0.98 * area_round(points, count, x, z))
+            x = side;
+    }
+    return x;
+}
+
 /* The box follows the part's own direction, and its spread across that. */
 static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
 {
@@ -152,6 +179,7 @@ static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
     }
     x = part->opening.width > 0 ? x : dn_principal_axes(points, count).axis[0];
     x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_step(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
+    x = part->kind == DN_PART_FACE ? square_up(points, count, x, z) : x;
     mat3 axes = {{x, v3_cross(z, x), z}};
     for (int i = 0; i < count; i++)
         points[i] = m3_unapply(&axes, dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3));

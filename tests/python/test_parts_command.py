@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from command import ROOT, collide, refusal, run, snapshot, write_task
+from command import AWKWARD, ROOT, collide, refusal, run, snapshot, write_task
 from PIL import Image
 
 MUG = ROOT / "tests" / "data" / "tasks" / "mug.obj"
@@ -75,3 +75,8 @@ def test_a_rerun_gives_the_same_bytes_and_replaces_only_its_own_files(folder, tm
 def test_a_part_that_is_both_named_and_found_is_offered_once(tmp_path):
     task = write_task(tmp_path, interactions=[{"kind": "grasp", "region": {"part": "spout"}}])
     assert refusal("collide", MUG, "-o", tmp_path / "out", "--task", task).count('"handle"') == 1
+
+
+def test_a_rectangular_face_has_its_own_sides() -> None:
+    parts = json.loads(run("parts", AWKWARD / "flat_sheet.obj", "--json").stdout)["parts"]
+    assert {tuple(part["size"]) for part in parts if part["kind"] == "face"} == {(0.1, 0.06, 0)}
