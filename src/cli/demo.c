@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "command/flags.h"
 #include "command/job.h"
+#include "io/names.h"
 #include "report/page.h"
 
 #include <fcntl.h>
@@ -222,7 +223,7 @@ static exit_status run_demo(dn_context *context, const invocation *call)
         puts("]");
     write_files(context, call, (writing){{.folder = folder}, add_index});
     if (outcome == EXIT_DONE && !call->common.json && !call->common.quiet)
-        print_next_steps(call->program, folder);
+        print_next_steps(dn_name_as_line(context, call->program), dn_name_as_line(context, folder));
     return outcome;
 }
 
