@@ -156,23 +156,43 @@ static void refuse_if_input(dn_context *context, const dn_output *output, const 
                     "the output would replace the input %s; choose another output folder", output->inputs[i]);
 }
 
-static bool exists(const dn_output *output, const char *name)
+/* Of the name itself, not of what it links to; 0 if it is absent. */
+static mode_t mode_of(const dn_output *output, const char *name)
 {
     struct stat status;
-    return fstatat(output->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    return fstatat(output->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? status.st_mode : 0;
+}
+
+static _Noreturn void refuse_obstacle(dn_context *context, const dn_output *output, const char *name)
+{
+    dn_fail(context, DN_INVALID_INPUT,
+            "%s/%s is in the way and was not written by Dunnage; move it, or choose another output folder",
+            output->folder, name);
+}
+
+/* A link would lead to the files of another folder, which is not locked. */
+static void check_subfolder(dn_context *context, const dn_output *output, const char *name)
+{
+    const char *slash = strchr(name, '/');
+    if (!slash)
+        return;
+    char subfolder[NAME_MAX + 1];
+    snprintf(subfolder, sizeof subfolder, "%.*s", (int)(slash - name), name);
+    if (S_ISLNK(mode_of(output, subfolder)))
+        refuse_obstacle(context, output, subfolder);
 }
 
 void dn_output_check(dn_context *context, dn_output *output, const char *name)
 {
-    if (!exists(output, name) || dn_stage_is_link(output->descriptor, name))
+    check_subfolder(context, output, name);
+    mode_t mode = mode_of(output, name);
+    if (!mode || dn_stage_is_link(output->descriptor, name))
         return;
     refuse_if_input(context, output, name);
-    /* Users are meant to edit task.json, and may lose its mark in doing so. */
-    if (has_mark(output, name) || (strcmp(name, "task.json") == 0 && has_mark(output, "report.json")))
-        return;
-    dn_fail(context, DN_INVALID_INPUT,
-            "%s/%s is in the way and was not written by Dunnage; move it, or choose another output folder",
-            output->folder, name);
+    /* Users are meant to edit collide's task.json, and may lose its mark in doing so. */
+    bool is_edited_task = strcmp(name, "task.json") == 0 && S_ISREG(mode) && has_mark(output, "hulls.obj");
+    if (!is_edited_task && !has_mark(output, name))
+        refuse_obstacle(context, output, name);
 }
 
 static void end_file(dn_context *context, dn_writer *writer)
@@ -241,7 +261,7 @@ void dn_put_svg_mark(dn_writer *writer, const char *name)
 
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
 {
-    int descriptor = openat(output->descriptor, subfolder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = openat(output->descriptor, subfolder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0)
         return;
     output->listing = fdopendir(descriptor);

@@ -75,6 +75,31 @@ def test_a_task_rewritten_in_the_output_folder_can_be_rerun(tmp_path: Path) -> N
     assert collide(CHANNEL, tmp_path, "--task", tmp_path / "task.json").report["hulls"] == 1
 
 
+def test_a_task_is_the_users_unless_it_is_a_file_beside_our_hulls(tmp_path: Path) -> None:
+    run("check", CHANNEL, CHANNEL, "-o", tmp_path / "checked")
+    (tmp_path / "checked" / "task.json").write_text("{}")
+    for name in ("linked", "nested"):
+        (collide(BOX, tmp_path / name).folder / "task.json").unlink()
+    (tmp_path / "linked" / "task.json").symlink_to("../checked/task.json")
+    (tmp_path / "nested" / "task.json").mkdir()
+    before = snapshot(tmp_path)
+    for name in ("checked", "linked", "nested"):
+        assert "task.json is in the way" in refusal("collide", BOX, "-o", tmp_path / name)
+    assert snapshot(tmp_path) == before
+
+
+def test_no_file_is_replaced_or_removed_through_a_linked_subfolder(tmp_path: Path) -> None:
+    other = collide(AWKWARD / "far_from_origin.obj", tmp_path / "other").folder
+    before = snapshot(other)
+    (tmp_path / "out").mkdir()
+    for name in ("hulls", "local"):
+        (tmp_path / "out" / name).symlink_to(other / name)
+    assert "hulls is in the way" in refusal("collide", BOX, "-o", tmp_path / "out")
+    (tmp_path / "out" / "hulls").unlink()
+    collide(BOX, tmp_path / "out")
+    assert snapshot(other) == before
+
+
 @pytest.mark.parametrize("name", ["visual.obj", "hulls.obj", "hulls/hull_002.obj"])
 def test_the_input_is_never_replaced(name: str, tmp_path: Path) -> None:
     before = snapshot(collide(CHANNEL, tmp_path).folder)
