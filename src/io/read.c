@@ -150,6 +150,7 @@ void dn_read_soup(dn_reader *reader, const dn_read_def *def)
         dn_read_with_assimp(reader);
     dn_release(reader->context, reader->bytes);
     reader->bytes = NULL;
+    dn_check_vertex_count(reader, reader->vertices.count);
     if (reader->vertices.count == 0)
         DN_REFUSE(
             reader,

@@ -51,10 +51,15 @@ void dn_check_file_bytes(dn_reader *reader, size_t bytes)
                 DN_MOST_MESH_BYTES >> 20);
 }
 
+static bool has_keyword(const char *line, const char *end, char letter)
+{
+    return end - line >= 2 && line[0] == letter && (line[1] == ' ' || line[1] == '\t');
+}
+
 /* Of an OBJ line. Never too many: a comment or a continued line ends the count. */
 static size_t face_triangles(const char *line, const char *end)
 {
-    if (end - line < 2 || line[0] != 'f' || (line[1] != ' ' && line[1] != '\t'))
+    if (!has_keyword(line, end, 'f'))
         return 0;
     unsigned corners = 0;
     for (const char *at = line + 2; at < end && *at != '#' && *at != '\\' && *at != '\r'; at++)
@@ -62,18 +67,27 @@ static size_t face_triangles(const char *line, const char *end)
     return corners > 2 ? corners - 2 : 0;
 }
 
-static void count_obj_faces(dn_reader *reader, FILE *stream, char *block)
+static void count_obj(dn_reader *reader, FILE *stream, char *block)
 {
-    size_t triangles = 0, kept = 0;
+    size_t triangles = 0, vertices = 0, kept = 0;
     for (size_t got; (got = fread(block + kept, 1, BLOCK_BYTES - kept, stream)) > 0;) {
         const char *line = block, *end = block + kept + got;
-        for (const char *next; (next = memchr(line, '\n', (size_t)(end - line))); line = next + 1)
+        for (const char *next; (next = memchr(line, '\n', (size_t)(end - line))); line = next + 1) {
             triangles += face_triangles(line, next);
+            vertices += has_keyword(line, next, 'v');
+        }
         kept = (size_t)(end - line); /* a line that fills the block ends the count */
         memmove(block, line, kept);
         dn_check_triangle_count(reader, (double)triangles);
+        dn_check_vertex_count(reader, (double)vertices);
         dn_poll(reader->context);
     }
+}
+
+static double ply_count(const char *head, size_t length, const char *words)
+{
+    const char *found = dn_find_bytes(head, length, words);
+    return found ? (double)strtoull(found + strlen(words), NULL, 10) : 0;
 }
 
 void dn_survey_file(dn_reader *reader, FILE *stream, size_t size)
@@ -83,13 +97,17 @@ void dn_survey_file(dn_reader *reader, FILE *stream, size_t size)
         return;
     char *block = DN_NEW(reader->context, char, BLOCK_BYTES);
     size_t head = fread(block, 1, HEAD_BYTES, stream);
-    const char *faces = strncmp(block, "ply", 3) == 0 ? dn_find_bytes(block, head, "\nelement face ") : NULL;
+    dn_file_format named = dn_format_of_extension(reader->path);
+    /* Text would promise more than any file may hold. A binary STL may have bytes to spare. */
     size_t promised = dn_little_endian(block + STL_HEADER_BYTES - 4, 4);
-    if (faces)
-        dn_check_triangle_count(reader, (double)strtoull(faces + strlen("\nelement face "), NULL, 10));
-    else if (size == STL_HEADER_BYTES + STL_TRIANGLE_BYTES * promised)
+    size_t stl_size = STL_HEADER_BYTES + STL_TRIANGLE_BYTES * promised;
+    if (strncmp(block, "ply", 3) == 0) {
+        dn_check_triangle_count(reader, ply_count(block, head, "\nelement face "));
+        dn_check_vertex_count(reader, ply_count(block, head, "\nelement vertex "));
+    } else if (size == stl_size || (size > stl_size && named == DN_FORMAT_STL)) {
         dn_check_triangle_count(reader, (double)promised);
-    else if (dn_format_of_extension(reader->path) == DN_FORMAT_OBJ && fseek(stream, 0, SEEK_SET) == 0)
-        count_obj_faces(reader, stream, block);
+    } else if (named == DN_FORMAT_OBJ && fseek(stream, 0, SEEK_SET) == 0) {
+        count_obj(reader, stream, block);
+    }
     dn_release(reader->context, block);
 }

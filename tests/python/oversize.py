@@ -46,9 +46,10 @@ def stl(folder: Path, count: int) -> Path:
     return sparse(folder / "mesh.stl", bytes(80) + struct.pack("<I", count), 84 + 50 * count)
 
 
-def ply(folder: Path, count: int) -> Path:
-    head = f"ply\nformat binary_little_endian 1.0\nelement vertex 3\nelement face {count}\nend_header\n"
-    return sparse(folder / "mesh.ply", head.encode(), 13 * count)
+def ply(folder: Path, faces: int, vertices: int = 3) -> Path:
+    elements = f"element vertex {vertices}\nelement face {faces}"
+    head = f"ply\nformat binary_little_endian 1.0\n{elements}\nend_header\n"
+    return sparse(folder / "mesh.ply", head.encode(), 13 * faces + 12 * vertices)
 
 
 def polygons(folder: Path, count: int) -> Path:

@@ -55,6 +55,15 @@ def test_nodes_may_nest_to_the_limit(make, tmp_path):
     run_capped("check", make(tmp_path), make(tmp_path), status=0)
 
 
+def test_a_header_is_enough_to_refuse_a_mesh(tmp_path):
+    padded = oversize.stl(tmp_path, TRIANGLES + 1)
+    os.truncate(padded, padded.stat().st_size + 2)
+    assert "10000000 triangles" in run_capped("parts", padded, cap=300 * MIB)
+    assert "30000000 vertices" in run_capped(
+        "parts", oversize.ply(tmp_path, 1, 3 * TRIANGLES + 1), cap=300 * MIB
+    )
+
+
 def test_the_count_of_triangles_that_is_the_limit_gets_as_far_as_loading(tmp_path):
     words = ["parts", oversize.stl(tmp_path, TRIANGLES), "-o", tmp_path / "out"]
     assert "out of memory" in run_capped(*words, cap=300 * MIB)
