@@ -101,10 +101,16 @@ static const char *syntax_remedy(const json_error_t *error)
     return "JSON takes straight double quotes, commas between items but not after the last, and no comments";
 }
 
-void dn_json_refuse_size(dn_context *context, const char *prefix, const json_error_t *error)
+static _Noreturn void fail_for_memory(dn_context *context, const char *prefix)
+{
+    dn_fail(context, DN_OUT_OF_MEMORY, "%sout of memory; allow more, or give a smaller file", prefix);
+}
+
+/* Fails if Jansson's error is one of memory or of nesting, and not of syntax. */
+static void refuse_size(dn_context *context, const char *prefix, const json_error_t *error)
 {
     if (!error->text[0] || json_error_code(error) == json_error_out_of_memory)
-        dn_fail(context, DN_OUT_OF_MEMORY, "%sout of memory; allow more, or give a smaller file", prefix);
+        fail_for_memory(context, prefix);
     if (json_error_code(error) == json_error_stack_overflow)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%sline %d, column %d: brackets nest deeper than the limit of %d; check that it is the right "
@@ -134,36 +140,40 @@ static size_t give_byte(void *buffer, size_t room, void *argument)
     return 1;
 }
 
-json_t *dn_json_parse(dn_context *context, const char *text, size_t length, size_t flags, json_error_t *error)
+/* Jansson may have dropped a character and gone on. But malloc also sets errno when it finds room at a
+ * second try, so a result stands if it comes again. */
+static bool comes_again(const char *text, size_t length, size_t flags, const json_t *value,
+                        const json_error_t *first)
+{
+    json_error_t second;
+    json_t *again = json_loadb(text, length, flags, &second);
+    bool is_same =
+        value ? json_equal(value, again) : !again && first->line > 0 && first->position == second.position;
+    json_decref(again);
+    return is_same;
+}
+
+json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text, size_t length, size_t flags,
+                      json_error_t *error)
 {
     feed self = {text, text + length, false};
-    json_error_t first, second;
     errno = 0;
-    json_t *value = json_load_callback(give_byte, &self, flags, &first);
-    if (error)
-        *error = first;
-    if (!self.saw_shortage && errno != ENOMEM)
-        return value;
-    /* Jansson may have dropped a character and gone on. But malloc also sets errno when it finds room at a
-     * second try, so the result stands if it comes again. */
-    json_t *again = json_loadb(text, length, flags, &second);
-    bool stands =
-        value ? json_equal(value, again) : !again && first.line > 0 && first.position == second.position;
-    json_decref(again);
-    if (stands)
-        return value;
-    json_decref(value);
-    dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
+    json_t *value = json_load_callback(give_byte, &self, flags, error);
+    if ((self.saw_shortage || errno == ENOMEM) && !comes_again(text, length, flags, value, error)) {
+        json_decref(value);
+        fail_for_memory(context, prefix);
+    }
+    if (!value)
+        refuse_size(context, prefix, error);
+    return value;
 }
 
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
 {
     const char *text = decode(context, file->path, read_bytes(context, file));
     json_error_t error;
-    file->root =
-        dn_json_parse(context, text, strlen(text), JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
-    if (!file->root)
-        dn_json_refuse_size(context, dn_format(context, "%s: ", file->path), &error);
+    file->root = dn_json_parse(context, dn_format(context, "%s: ", file->path), text, strlen(text),
+                               JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
     if (!file->root)
         dn_fail(context, DN_INVALID_INPUT, "%s: line %d, column %d: %s; %s", file->path, error.line,
                 error.column, error.text, syntax_remedy(&error));

@@ -31,17 +31,14 @@ const char *dn_decode_text(dn_context *context, dn_writer bytes);
 /* `text`, if not NULL, stands for the file. */
 dn_json_file dn_json_file_or_text(const char *path, const char *text);
 
-/* json_loadb, but it fails if memory runs out, where Jansson would blame the text. */
+/* json_loadb, but it fails if memory runs out or the nesting is too deep, where Jansson would blame the
+ * syntax. `prefix` starts that message. */
 struct json_error_t;
-struct json_t *dn_json_parse(dn_context *context, const char *text, size_t length, size_t flags,
-                             struct json_error_t *error);
+struct json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text, size_t length,
+                             size_t flags, struct json_error_t *error);
 
 /* Takes UTF-8 and UTF-16, with or without a byte-order mark, and Latin-1. */
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file);
-
-/* Fails if Jansson's error is one of memory or of nesting, and not of syntax. */
-struct json_error_t;
-void dn_json_refuse_size(dn_context *context, const char *prefix, const struct json_error_t *error);
 
 void dn_json_unload(dn_json_file *file);
 

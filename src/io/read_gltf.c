@@ -53,13 +53,12 @@ static void parse_json(dn_reader *reader)
     char *valid = dn_reader_copy_text(reader, text, length); /* names may be Latin-1 */
     json_error_t error;
     int flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    reader->handles->json = dn_json_parse(reader->context, text, length, flags, &error);
+    reader->handles->json = dn_json_parse(reader->context, "", text, length, flags, &error);
     if (!reader->handles->json && json_error_code(&error) == json_error_invalid_utf8)
-        reader->handles->json = dn_json_parse(reader->context, valid, strlen(valid), flags, &error);
+        reader->handles->json = dn_json_parse(reader->context, "", valid, strlen(valid), flags, &error);
     dn_release(reader->context, valid);
     if (reader->handles->json)
         return;
-    dn_json_refuse_size(reader->context, "", &error);
     bool cut_short = (size_t)error.position >= length && text[length - (length > 0)] != '}';
     DN_REFUSE(reader, "line %d, column %d: %s JSON (%s); copy or export the file again", error.line,
               error.column, cut_short ? "truncated" : "invalid", error.text);

@@ -91,8 +91,9 @@ static int split_path(const editor *self, const char *text, path_step steps[MOST
 
 static json_t *json_or_word(dn_context *context, const char *text, size_t length)
 {
-    json_t *value = dn_json_parse(context, text, length,
-                                  JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, NULL);
+    json_error_t error;
+    json_t *value = dn_json_parse(context, "the value to set: ", text, length,
+                                  JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &error);
     return value ? value : json_stringn(text, length);
 }
 
