@@ -20,6 +20,7 @@ cells    the time of one Newton iteration of a film, at ten times the vertices
 labels   the roller law against Hertz, and peels against Kendall, for both film solvers
 solvers  time, depth, stretch and force error of the films' two solvers, and vbd with its limits off
 limits   refusals past each limit under a 2 GB cap; time and memory at ten times the usual size
+demo     the time of the whole demo, and the sizes of its reports
 
 With no names, all are run. The first argument may be a folder of meshes, for `speed`, `threads`, `pile`
 and the prompts of `tasks`; without one they take the four of tests/data/tasks.
@@ -37,6 +38,7 @@ from pathlib import Path
 
 import calibration
 import cells
+import demo
 import drape
 import drapes
 import envelope
@@ -75,6 +77,7 @@ BENCHMARKS = {
     "labels": labels.measure,
     "solvers": solvers.measure,
     "limits": limits.measure,
+    "demo": demo.measure,
 }
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
