@@ -3,6 +3,7 @@ project(Dunnage VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Verified convex colliders, cartons on suction cups and thin film for robot simulation")
 
 option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp, cminpack, Jansson, stb and zlib" ON)
+option(DUNNAGE_GPU "Support NVIDIA GPUs, if Clang is found" ON)
 option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
 option(DUNNAGE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(DUNNAGE_FUZZ "Build the fuzzers, which need the tools, the sanitizers and Clang's libFuzzer" OFF)
@@ -73,10 +74,11 @@ function(dunnage_library name)
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
 
-dunnage_library(dunnage base math geometry collider task body carton suction shell world)
+dunnage_library(dunnage base math geometry collider task body carton suction shell world gpu)
+include(cmake/Gpu.cmake)
 set_source_files_properties(src/base/version.c PROPERTIES COMPILE_DEFINITIONS DN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(dunnage PRIVATE Threads::Threads m)
-target_link_libraries(dunnage-static PUBLIC Threads::Threads m)
+target_link_libraries(dunnage PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(dunnage-static PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 if(DUNNAGE_TOOLS)
     include(cmake/Libraries.cmake)

@@ -27,7 +27,8 @@ typedef enum dn_status {
     DN_CANCELLED = 3,
     DN_LIMIT_EXCEEDED = 4,
     DN_IO_ERROR = 5,
-    DN_INTERNAL_ERROR = 6
+    DN_INTERNAL_ERROR = 6,
+    DN_DEVICE_ERROR = 7 /* there is no usable GPU, or it failed */
 } dn_status;
 
 /* Filled by a call that fails. Every `error` argument may be NULL. */

@@ -2,8 +2,10 @@
 
 from ._batch import Batch
 from ._colliders import Collider, check, collide, parts
+from ._device import DeviceArray
 from ._errors import (
     CancelledError,
+    DeviceError,
     Error,
     FileError,
     InputError,
@@ -28,6 +30,8 @@ __all__ = [
     "CancelledError",
     "Collider",
     "CupStates",
+    "DeviceArray",
+    "DeviceError",
     "Envelope",
     "Error",
     "FileError",

@@ -25,6 +25,10 @@ class CancelledError(Error):
     """The progress function returned False."""
 
 
+class DeviceError(Error, RuntimeError):
+    """There is no usable GPU, or it failed."""
+
+
 class InternalError(Error):
     """A fault in Dunnage or its installation."""
 

@@ -16,12 +16,15 @@ EXCEPTIONS: dict[int, type[_errors.Error]] = {
     c.Status.CANCELLED: _errors.CancelledError,
     c.Status.LIMIT_EXCEEDED: _errors.LimitError,
     c.Status.IO_ERROR: _errors.FileError,
+    c.Status.DEVICE_ERROR: _errors.DeviceError,
 }
 
-HANDLE = ARRAY = c_void_p
+HANDLE = ARRAY = STREAM = c_void_p
 RESULT = POINTER(c_void_p)
 ERROR = POINTER(c.dn_error)
 RUN = POINTER(c.dn_run_def)
+INPUT = POINTER(c.dn_gpu_input)
+RESULTS = (ARRAY, c_size_t, STREAM, ERROR)
 WORLDS = (ARRAY, c_size_t)
 
 # The result's type, then the arguments'.
@@ -64,6 +67,29 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_worlds_get_grasp": (c_bool, *WORLDS, c_int, c_int, ARRAY),
     "dn_worlds_get_film": (c_bool, *WORLDS, c_int, ARRAY),
     "dn_worlds_get_cups": (c_bool, *WORLDS, c_int, c_size_t, ARRAY),
+    "dn_gpu_open": (c_int, c_int, RUN, RESULT, ERROR),
+    "dn_gpu_close": (None, HANDLE),
+    "dn_gpu_name": (c_char_p, HANDLE),
+    "dn_gpu_allocate": (c_int, HANDLE, c_size_t, RESULT, ERROR),
+    "dn_gpu_release": (None, HANDLE, ARRAY),
+    "dn_gpu_read": (c_int, HANDLE, ARRAY, ARRAY, c_size_t, STREAM, ERROR),
+    "dn_gpu_order_streams": (c_int, HANDLE, STREAM, STREAM, ERROR),
+    "dn_gpu_is_capturing": (c_bool, HANDLE, STREAM),
+    "dn_gpu_batch_create": (c_int, HANDLE, *WORLDS, RUN, RESULT, ERROR),
+    "dn_gpu_batch_destroy": (None, HANDLE),
+    "dn_gpu_batch_set_worlds": (c_int, HANDLE, ARRAY, *WORLDS, RUN, STREAM, ERROR),
+    "dn_gpu_batch_get_world": (c_int, HANDLE, c_size_t, RUN, STREAM, RESULT, ERROR),
+    "dn_gpu_batch_step": (c_int, HANDLE, c_size_t, STREAM, ERROR),
+    "dn_gpu_batch_reset": (c_int, HANDLE, INPUT, STREAM, ERROR),
+    "dn_gpu_batch_move": (c_int, HANDLE, c_int, INPUT, INPUT, STREAM, ERROR),
+    "dn_gpu_batch_set_vacuum": (c_int, HANDLE, c_int, INPUT, STREAM, ERROR),
+    "dn_gpu_batch_set_wrench": (c_int, HANDLE, c_int, INPUT, INPUT, STREAM, ERROR),
+    "dn_gpu_batch_get_time": (c_int, HANDLE, ARRAY, STREAM, ERROR),
+    "dn_gpu_batch_get_health": (c_int, HANDLE, *RESULTS),
+    "dn_gpu_batch_get_object": (c_int, HANDLE, c_int, *RESULTS),
+    "dn_gpu_batch_get_gripper": (c_int, HANDLE, c_int, *RESULTS),
+    "dn_gpu_batch_get_grasp": (c_int, HANDLE, c_int, c_int, *RESULTS),
+    "dn_gpu_batch_get_cups": (c_int, HANDLE, c_int, c_size_t, *RESULTS),
 }
 
 TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {

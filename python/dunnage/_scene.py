@@ -3,7 +3,7 @@
 import os
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from ctypes import c_void_p, create_string_buffer, sizeof
 from typing import Any
@@ -28,14 +28,22 @@ class WorldHandle:
         # Not at exit, when a daemon thread may still be stepping it.
         weakref.finalize(self, core.dn_world_destroy, address).atexit = False
 
-    def objects(self) -> dict[str, int]:
-        """Return each name's index."""
+    def _object_states(self) -> Iterator[c.dn_object_state]:
         state = c.dn_object_state(sizeof(c.dn_object_state))
-        indices = {}
         for index in range(core.dn_world_object_count(self.address)):
             core.dn_world_get_object(self.address, index, state)
-            indices[decode(state.name)] = index
-        return indices
+            yield state
+
+    def objects(self) -> dict[str, int]:
+        """Return each name's index."""
+        return {decode(state.name): index for index, state in enumerate(self._object_states())}
+
+    def kinds(self) -> list[dict[str, Any]]:
+        """Return what each object is, as fields of an ObjectState."""
+        return [
+            {"name": decode(state.name), "kind": c.ObjectKind(state.kind), "motion": c.Motion(state.motion)}
+            for state in self._object_states()
+        ]
 
     def save(self) -> bytes:
         size = core.dn_world_state_size(self.address)
@@ -62,6 +70,12 @@ class Scene:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scene, self._arguments
+
+    def twin(self) -> "Scene":
+        """Return one for another thread, which repeats none of this one's warnings."""
+        twin = Scene(*self._arguments)
+        twin._warned = self._warned
+        return twin
 
     @staticmethod
     def of(scene: SceneLike) -> "Scene":

@@ -3,6 +3,7 @@
 Read from a batch, each field is an array with one more dimension in front.
 """
 
+from collections.abc import Callable
 from ctypes import Array, Structure, c_char_p, sizeof
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +19,8 @@ Real = TypeVar("Real", float, Floats)
 Whole = TypeVar("Whole", int, Integers)
 Truth = TypeVar("Truth", bool, Booleans)
 State = TypeVar("State")
+Columns = Callable[[str], Any]
+"""Returns a field of the structs that a query filled, as an array."""
 
 
 @dataclass(slots=True)
@@ -157,14 +160,13 @@ def new_structs(struct: type[Structure], count: int) -> "Array[Any]":
     return structs
 
 
-def column(structs: "Array[Any]", name: str) -> NDArray[Any]:
+def column(structs: "Array[Any]", shape: tuple[int, ...], name: str) -> NDArray[Any]:
     struct: type = type(structs[0])
-    values: NDArray[Any] = np.frombuffer(memoryview(structs), record_type(struct))[name]
+    values: NDArray[Any] = np.frombuffer(memoryview(structs), record_type(struct)).reshape(shape)[name]
     # Counts are signed, so that a difference of two does not wrap.
     return values.astype(np.int64) if values.dtype.kind in "iu" else values.copy()
 
 
-def columns(state: type[State], structs: "Array[Any]", shape: tuple[int, ...], **others: Any) -> State:
+def state_of(state: type[State], columns: Columns, **others: Any) -> State:
     """Return an array of structs as a state of arrays."""
-    arrays = {name: column(structs, name) for name in state.__annotations__ if name not in others}
-    return state(**{name: array.reshape(shape + array.shape[1:]) for name, array in arrays.items()}, **others)
+    return state(**{name: columns(name) for name in state.__annotations__ if name not in others}, **others)

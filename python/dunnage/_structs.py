@@ -26,6 +26,7 @@ class Status(IntEnum):
     LIMIT_EXCEEDED = 4
     IO_ERROR = 5
     INTERNAL_ERROR = 6
+    DEVICE_ERROR = 7
 
 
 class HealthState(IntEnum):
@@ -74,6 +75,14 @@ class LinkTiming(IntEnum):
     STAGGERED = 0
     SYNCHRONOUS = 1
     GOAL = 2
+
+
+class GpuType(IntEnum):
+    FLOAT64 = 0
+    FLOAT32 = 1
+    INT64 = 2
+    INT32 = 3
+    INT8 = 4
 
 
 class dn_error(Structure):
@@ -284,6 +293,16 @@ class dn_film_state(Structure):
         ("wet_out", c_double),
         ("roller_load", c_double),
         ("peel_force", c_double),
+    )
+
+
+class dn_gpu_input(Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("world_stride", c_int64),
+        ("column_stride", c_int64),
+        ("type", c_int),
+        ("is_on_host", c_bool),
     )
 
 

@@ -46,15 +46,19 @@ def thread_count(threads: int) -> int:
     return whole_number(threads, "threads", 0, 1024)
 
 
+def require_kind(dtype: np.dtype[Any], what: str, kinds: str) -> None:
+    if dtype.kind not in kinds:
+        wanted = "real numbers" if "f" in kinds else "booleans" if "b" in kinds else "whole numbers"
+        raise InputError(f"{what} holds {dtype}; give {wanted}")
+
+
 def as_array(value: ArrayLike, what: str, kinds: str = "fiu") -> NDArray[Any]:
     """Refuse what NumPy would convert quietly, such as text or complex numbers."""
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} is not an array: {error}") from error
-    if array.dtype.kind not in kinds:
-        wanted = "real numbers" if "f" in kinds else "booleans" if "b" in kinds else "whole numbers"
-        raise InputError(f"{what} holds {array.dtype}; give {wanted}")
+    require_kind(array.dtype, what, kinds)
     return array
 
 

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Mapping
 from copy import deepcopy
 from ctypes import c_double, c_void_p, sizeof
+from functools import partial
 from threading import RLock
 from typing import Any
 
@@ -14,7 +15,17 @@ from . import _structs as c
 from ._errors import InputError, require_known
 from ._library import core, decode, exception_for
 from ._scene import Scene, SceneLike, WorldHandle
-from ._states import CupStates, FilmState, GraspState, GripperState, Health, ObjectState, columns, new_structs
+from ._states import (
+    CupStates,
+    FilmState,
+    GraspState,
+    GripperState,
+    Health,
+    ObjectState,
+    column,
+    new_structs,
+    state_of,
+)
 from ._stepping import index_of, step_worlds, wrong_kind
 from ._structs import HealthFlag, HealthState, Motion, ObjectKind, Vacuum
 from ._values import Floats, changes, whole_number
@@ -184,7 +195,7 @@ class World:
             count = self.gripper(name).cup_count
             raw = new_structs(c.dn_cup_state, count)
             core.dn_worlds_get_cups((c_void_p * 1)(self._open().address), 1, self._indices[name], count, raw)
-        return columns(CupStates, raw, (count,))
+        return state_of(CupStates, partial(column, raw, (count,)))
 
     def grasp(self, gripper: str, name: str) -> GraspState[float, bool]:
         raw = c.dn_grasp_state(sizeof(c.dn_grasp_state))

@@ -3,7 +3,7 @@
 #include "geometry/gjk.h"
 
 enum {
-    MOST_STEPS = 32,
+    MOST_GJK_STEPS = 32,
     MOST_NORMALS = 8
 };
 
@@ -32,7 +32,7 @@ static bool find_core_normal(dn_placed first, dn_placed second, double enough, v
                                     dn_to_world(second.frame, second.convex->centre)));
     *normal = v3_length(simplex.closest) > 0 ? v3_unit(v3_scale(simplex.closest, -1)) : v3(0, 0, 1);
     vec3 direction = *normal;
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (int step = 0; step < MOST_GJK_STEPS; step++) {
         double distance = v3_length(simplex.closest);
         if (distance < 1e-9)
             return false;

@@ -1,10 +1,11 @@
 /* From a carton's modes to the shape of its faces, and back. */
 #include "carton/modes.h"
 
+#include "math/warp.h"
+
 #include <string.h>
 
-double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, double *shares,
-                      vec3 *gradient)
+double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, vec3 *gradient)
 {
     int first = dn_face_axis(face, 0), second = dn_face_axis(face, 1), waves = modes->waves;
     double per_first = 1 / modes->sides.at[first], per_second = 1 / modes->sides.at[second], deflection = 0,
@@ -12,10 +13,9 @@ double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 poi
     dn_waves u, v;
     dn_waves_at(point.at[first] * per_first + 0.5, waves, &u);
     dn_waves_at(point.at[second] * per_second + 0.5, waves, &v);
-    for (int m = 0; m < waves; m++, q += waves, shares += waves) {
+    for (int m = 0; m < waves; m++, q += waves) {
         double row = 0, row_slope = 0;
         for (int n = 0; n < waves; n++) {
-            shares[n] = u.sine[m] * v.sine[n];
             row += q[n] * v.sine[n];
             row_slope += q[n] * (n + 1) * v.cosine[n];
         }
@@ -26,25 +26,33 @@ double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 poi
     return deflection;
 }
 
+void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *shares)
+{
+    dn_waves along[2];
+    for (int which = 0; which < 2; which++) {
+        int axis = dn_face_axis(face, which);
+        dn_waves_at(point.at[axis] * (1 / modes->sides.at[axis]) + 0.5, modes->waves, &along[which]);
+    }
+    for (int m = 0; m < modes->waves; m++)
+        for (int n = 0; n < modes->waves; n++)
+            *shares++ = along[0].sine[m] * along[1].sine[n] * scale;
+}
+
 double dn_face_peak(const dn_modes *modes, const double *q)
 {
     int waves = modes->waves, lines = 2 * waves - 1;
-    dn_waves at[2 * DN_MOST_WAVES];
-    for (int i = 0; i < lines; i++)
-        dn_waves_at((i + 1.0) / (lines + 1), waves, &at[i]);
     double peak = 0;
-    for (int i = 0; i < lines; i++) {
-        double row[DN_MOST_WAVES] = {0};
-        for (int k = 0; k < modes->each; k++)
-            row[k % waves] += q[k] * at[i].sine[k / waves];
-        for (int k = 0; k < lines; k++) {
-            double deflection = 0;
-            for (int n = 0; n < waves; n++)
-                deflection += row[n] * at[k].sine[n];
-            peak = dn_max(peak, fabs(deflection));
+    DN_EACH_ROW (i, lines) {
+        double row[DN_MOST_WAVES];
+        for (int n = 0; n < waves; n++) {
+            row[n] = 0;
+            for (int m = 0; m < waves; m++)
+                row[n] += q[m * waves + n] * modes->grid_sines[i * waves + m];
         }
+        DN_EACH_COLUMN (k, lines)
+            peak = dn_max(peak, fabs(dn_dot(row, modes->grid_sines + k * waves, waves)));
     }
-    return peak;
+    return dn_warp_max(peak);
 }
 
 static double square(const dn_dense_kernels *dense, const double *vector, int count)

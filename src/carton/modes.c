@@ -235,12 +235,18 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
     ptrdiff_t count = modes.count;
     if (count == 0)
         return modes;
-    modes.shapes = DN_POOL_NEW(context, pool, double, (DN_RIGID + count + 13) * count);
+    modes.shapes = DN_POOL_NEW(context, pool, double, (DN_RIGID + count + 14) * count);
     modes.swelling = modes.shapes + (DN_RIGID + count) * count;
     modes.weights = modes.swelling + 6 * count;
     modes.rates2 = modes.weights + 3 * count;
     modes.damping = modes.rates2 + count, modes.inertias = modes.damping + count,
     modes.yields = modes.inertias + count;
+    modes.grid_sines = modes.yields + count;
+    for (int line = 0; line < 2 * modes.waves - 1; line++) {
+        dn_waves waves;
+        dn_waves_at((line + 1.0) / (2 * modes.waves), modes.waves, &waves);
+        memcpy(modes.grid_sines + line * modes.waves, waves.sine, (size_t)modes.waves * sizeof(double));
+    }
 
     mass_blocks blocks = {DN_NEW(context, double, count *count), DN_NEW(context, double, DN_RIGID *count),
                           DN_NEW(context, double, 6 * count)};

@@ -22,12 +22,13 @@ typedef struct dn_modes {
     double losses[DN_FACES]; /* times the root of a mass on a face, the damper that its ringing needs */
     uint64_t hash;           /* of the shapes */
     double *shapes;          /* DN_RIGID + count rows of count */
-    double *swelling; /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each mode */
-    double *weights;  /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
-    double *rates2;   /* the squares of the angular frequencies, ascending */
-    double *damping;  /* 1/s */
-    double *inertias; /* of a mode in a substep: 1, and what keeps its frequency true */
-    double *yields;   /* its change of speed for a unit impulse */
+    double *swelling;   /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each mode */
+    double *weights;    /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
+    double *rates2;     /* the squares of the angular frequencies, ascending */
+    double *damping;    /* 1/s */
+    double *inertias;   /* of a mode in a substep: 1, and what keeps its frequency true */
+    double *yields;     /* its change of speed for a unit impulse */
+    double *grid_sines; /* each wave, on each of the lines where dn_face_peak looks */
 } dn_modes;
 
 /* `def` is resolved. Also gives the mass of the whole. */
@@ -61,10 +62,11 @@ static inline dn_placement dn_modes_recoil(const dn_modes *modes, const dn_dense
 /* The amplitudes that give all the faces these q. Uses up `q`. */
 void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *q, double *amplitudes);
 
-/* Fills how much each of the face's modes stands out at a point of it, and returns the deflection and its
- * gradient. */
-double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, double *shares,
-                      vec3 *gradient);
+/* Returns the deflection at a point of a face, and its gradient. */
+double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, vec3 *gradient);
+
+/* How much each of the face's modes stands out at a point of it, times `scale`. */
+void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *shares);
 
 /* The largest size of the deflection on a grid of twice the waves. */
 double dn_face_peak(const dn_modes *modes, const double *q);

@@ -1,4 +1,8 @@
+#ifdef DN_DEVICE
+#include "math/dense_warp.h"
+#else
 #include "math/dense_body.h"
+#endif
 
 enum {
     MOST_SWEEPS = 60
@@ -6,7 +10,7 @@ enum {
 
 const dn_dense_kernels *dn_dense_plain(void)
 {
-    return &kernels;
+    return &dense_kernels;
 }
 
 const dn_dense_kernels *dn_dense_best(void)

@@ -9,7 +9,7 @@
 const dn_dense_kernels *dn_dense_avx2(void)
 {
 #ifdef __AVX2__
-    return &kernels;
+    return &dense_kernels;
 #else
     return NULL;
 #endif

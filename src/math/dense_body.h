@@ -103,4 +103,4 @@ static void solve(const dn_skyline *matrix, double *vector)
     }
 }
 
-static const dn_dense_kernels kernels = {multiply, add_transposed, factor, solve};
+static const dn_dense_kernels dense_kernels = {multiply, add_transposed, factor, solve};

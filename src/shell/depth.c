@@ -107,14 +107,14 @@ static double depth_in_carton(const dn_obstacle *carton, vec3 local)
     double depth = INFINITY;
     for (int face = 0; face < DN_FACES && depth > 0; face++) {
         const double *q = carton->q + face * modes->each;
-        double shares[DN_MOST_FACE_MODES], allowance = 0, cell = DN_PI / (DN_CELLS_PER_WAVE * modes->waves);
+        double allowance = 0, cell = DN_PI / (DN_CELLS_PER_WAVE * modes->waves);
         for (int i = 0; i < modes->each; i++) {
             int waves = i / modes->waves + i % modes->waves + 2;
             allowance += fabs(q[i]) * waves * waves * cell * cell / 8;
         }
         vec3 gradient;
         depth = dn_min(depth, modes->sides.at[face / 2] / 2 - dn_face_sign(face) * local.at[face / 2] -
-                                  allowance + dn_face_sample(modes, face, q, local, shares, &gradient));
+                                  allowance + dn_face_sample(modes, face, q, local, &gradient));
     }
     return depth;
 }

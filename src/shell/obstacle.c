@@ -14,11 +14,10 @@ int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local)
 vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, vec3 local)
 {
     const dn_modes *modes = obstacle->modes;
-    double shares[DN_MOST_FACE_MODES];
     vec3 gradient;
     if (face >= 0)
-        local.at[face / 2] += dn_face_sign(face) *
-                              dn_face_sample(modes, face, q + face * modes->each, local, shares, &gradient);
+        local.at[face / 2] +=
+            dn_face_sign(face) * dn_face_sample(modes, face, q + face * modes->each, local, &gradient);
     return local;
 }
 
@@ -51,10 +50,8 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
 
 dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares)
 {
-    vec3 gradient;
     if (face >= 0)
-        dn_face_sample(obstacle->modes, face, obstacle->q + face * obstacle->modes->each,
-                       dn_to_local(&obstacle->frame, point), shares, &gradient);
+        dn_face_shares(obstacle->modes, face, dn_to_local(&obstacle->frame, point), 1, shares);
     return (dn_grip){obstacle, v3_sub(point, obstacle->pose.place.position), face, shares};
 }
 

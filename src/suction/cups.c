@@ -2,7 +2,7 @@
 
 const dn_cup_kernels *dn_cup_kernels_plain(void)
 {
-    return &kernels;
+    return &cup_kernels;
 }
 
 const dn_cup_kernels *dn_cup_kernels_best(void)

@@ -26,6 +26,11 @@
 /* m. Farther from the surface than this, the space under a lip is no part of its chamber. */
 #define DN_OPEN_LIFT 5e-4
 
+/* The most that move the surface under a cup, rounded up to whole wides. */
+enum {
+    DN_SEAT_COORDINATES = (DN_RIGID + DN_MOST_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
+};
+
 static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
     1,  0.8660254037844386,  0.5,  0, -0.5, -0.8660254037844386,
     -1, -0.8660254037844386, -0.5, 0, 0.5,  0.8660254037844386,
@@ -36,35 +41,36 @@ static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
 
 /* Part of a saved state. Zero is at rest, in the open air. */
 typedef struct dn_cup_memory {
-    wide bellows[3];
-    wide vacuum;
-    wide seals[DN_SEAL_SECTORS], wear[DN_SEAL_SECTORS];
-    wide surface_key;   /* 1 + 8 object + face; 0 for none */
-    wide3 anchor, mark; /* where the lip sticks, and which way it points, in that object's frame */
-    wide shears[3];
-    wide slip, compression;
-    wide lift;       /* of the lip from the surface, less DN_OPEN_LIFT; never positive */
-    wide air_spring; /* the vacuum gained in a substep for each m3 that the chamber grows */
+    wide_slot bellows[3];
+    wide_slot vacuum;
+    wide_slot seals[DN_SEAL_SECTORS], wear[DN_SEAL_SECTORS];
+    wide_slot surface_key;   /* 1 + 8 object + face; 0 for none */
+    wide3_slot anchor, mark; /* where the lip sticks, and which way it points, in that object's frame */
+    wide_slot shears[3];
+    wide_slot slip, compression;
+    wide_slot lift;       /* of the lip from the surface, less DN_OPEN_LIFT; never positive */
+    wide_slot air_spring; /* the vacuum gained in a substep for each m3 that the chamber grows */
 } dn_cup_memory;
 
 /* Worked out anew in each substep. */
 typedef struct dn_cup_work {
-    wide3 place;  /* at rest, in the tool's frame */
-    wide is_real; /* 0 in the spare lanes of the last group */
-    wide key, nearest;
-    wide heights[3], offsets[DN_SEAL_SECTORS]; /* the surface, and each sector's departure from that */
-    wide covered;                              /* the share of the sectors that have one */
-    wide lip_stiffness;                        /* of a sector */
-    wide porosity;
-    wide shears[3];
-    wide3 axis, across[2], hit; /* the tool's, and where the axis meets the surface, in the object's frame */
-    wide shear_rows[3][DN_RIGID];
+    wide3_slot place;  /* at rest, in the tool's frame */
+    wide_slot is_real; /* 0 in the spare lanes of the last group */
+    wide_slot key, nearest;
+    wide_slot heights[3], offsets[DN_SEAL_SECTORS]; /* the surface, and each sector's departure from that */
+    wide_slot covered;                              /* the share of the sectors that have one */
+    wide_slot lip_stiffness;                        /* of a sector */
+    wide_slot porosity;
+    wide_slot shears[3];
+    wide3_slot axis, across[2],
+        hit; /* the tool's, and where the axis meets the surface, in the object's frame */
+    wide_slot shear_rows[3][DN_RIGID];
 
     /* At the solver's present guess. Forces are on the object. */
-    wide now_heights[3], now_shears[3], bellows[3];
-    wide height_forces[3], shear_forces[3], compression;
-    wide height_stiffness[6], shear_stiffness; /* 00 10 11 20 21 22 */
-    wide feed, fed;                            /* a cup's next vacuum is fed + feed times the manifold's */
+    wide_slot now_heights[3], now_shears[3], bellows[3];
+    wide_slot height_forces[3], shear_forces[3], compression;
+    wide_slot height_stiffness[6], shear_stiffness; /* 00 10 11 20 21 22 */
+    wide_slot feed, fed; /* a cup's next vacuum is fed + feed times the manifold's */
 } dn_cup_work;
 
 typedef struct dn_cups {
@@ -75,8 +81,8 @@ typedef struct dn_cups {
     double opening, sealing, healing; /* the shares of the way that a seal goes in one substep */
     dn_cup_memory *memory;
     dn_cup_work *work;
-    int row_length; /* the most coordinates that a surface has */
-    wide *rows;     /* for each group and coordinate, how the three heights follow it */
+    int row_length;  /* the most coordinates that a surface has */
+    wide_slot *rows; /* for each group and coordinate, how the three heights follow it */
 } dn_cups;
 
 /* The tool as an object sees it, with the origin at its centre of mass. */
@@ -110,6 +116,7 @@ typedef struct dn_cup_kernels {
     void (*displace)(const dn_cups *cups, double key, const double *change, int count, double scale);
     /* Settles each bellows against its surface, and sets the forces and the stiffnesses. */
     void (*respond)(const dn_cups *cups);
+    /* `forces` is in the world's memory, with room for DN_SEAT_COORDINATES. */
     void (*gather_forces)(const dn_cups *cups, double key, int count, double *forces);
     /* Adds `scale` times the stiffness to the lower triangle. `places` has each coordinate's row. */
     void (*add_stiffness)(const dn_cups *cups, double key, int count, const int *places, double scale,
@@ -122,9 +129,20 @@ const dn_cup_kernels *dn_cup_kernels_plain(void);
 const dn_cup_kernels *dn_cup_kernels_avx2(void); /* NULL in a build for another processor */
 const dn_cup_kernels *dn_cup_kernels_best(void);
 
-static inline wide *dn_cup_rows(const dn_cups *cups, int group)
+/* These three give a lane its share of a group, within DN_EACH_ROW over the groups. */
+static inline dn_cup_work *dn_cup_work_of(const dn_cups *cups, int group)
 {
-    return cups->rows + 3 * (size_t)group * (size_t)cups->row_length;
+    return dn_own_slots(&cups->work[group]);
+}
+
+static inline dn_cup_memory *dn_cup_memory_of(const dn_cups *cups, int group)
+{
+    return dn_own_slots(&cups->memory[group]);
+}
+
+static inline wide_slot *dn_cup_rows(const dn_cups *cups, int group)
+{
+    return dn_own_slots(cups->rows + 3 * group * cups->row_length);
 }
 
 /* The flow of air through a unit of area, per pascal across it, in Pa m3/s. It chokes at 0.528 of the

@@ -9,7 +9,7 @@
 const dn_cup_kernels *dn_cup_kernels_avx2(void)
 {
 #ifdef __AVX2__
-    return &kernels;
+    return &cup_kernels;
 #else
     return NULL;
 #endif

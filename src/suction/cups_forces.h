@@ -2,25 +2,32 @@
 #include "suction/cups_surface.h"
 
 enum {
-    MOST_SETTLING_STEPS = 16
+    MOST_SETTLING_STEPS = 16,
+    MOST_SUMS = DN_SEAT_COORDINATES + DN_WIDE
 };
 
 static void displace(const dn_cups *cups, double key, const double *change, int count, double scale)
 {
-    for (int g = 0; g < cups->groups; g++) {
-        dn_cup_work *w = &cups->work[g];
-        wide_mask mask = has_key(w->key, key);
+    DN_EACH_ROW (g, cups->groups) {
+        dn_cup_work *w = dn_cup_work_of(cups, g);
+        wide_mask mask = has_key(w->key.wide, key);
         if (!any_lane(mask))
             continue;
-        const wide *rows = dn_cup_rows(cups, g);
+        const wide_slot *rows = dn_cup_rows(cups, g);
+        wide heights[3] = {{0}}, shears[3] = {{0}};
+        for (int i = 0; i < count; i++)
+            for (int k = 0; k < 3; k++)
+                heights[k] += rows[3 * i + k].wide * change[i];
+        for (int i = 0; count > 0 && i < DN_RIGID; i++)
+            for (int k = 0; k < 3; k++)
+                shears[k] += w->shear_rows[k][i].wide * change[i];
         for (int k = 0; k < 3; k++) {
-            wide height = wide_all(0), shear = height;
-            for (int i = 0; i < count; i++)
-                height += rows[3 * i + k] * change[i];
-            for (int i = 0; i < count && i < DN_RIGID; i++)
-                shear += w->shear_rows[k][i] * change[i];
-            put(mask, &w->now_heights[k], w->heights[k] + scale * height);
-            put(mask, &w->now_shears[k], w->shears[k] + scale * shear);
+            heights[k] = w->heights[k].wide + scale * heights[k];
+            shears[k] = w->shears[k].wide + scale * shears[k];
+        }
+        for (int k = 0; k < 3; k++) {
+            wide_put(mask, &w->now_heights[k], heights[k]);
+            wide_put(mask, &w->now_shears[k], shears[k]);
         }
     }
 }
@@ -121,17 +128,18 @@ static inline void add_limits(const dn_cups *cups, const wide z[3], balance *b)
 
 /* C z' + K z = pressure and lip loads, with z' taken backward. The bellows is a ring of springs. */
 static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const dn_cup_memory *memory,
-                                balance *b)
+                                const wide z[3], balance *b)
 {
     const dn_gripper_def *def = &cups->def;
-    const wide *z = w->bellows, zero = wide_all(0);
-    wide overlap[3] = {z[0] - w->now_heights[0], z[1] - w->now_heights[1], z[2] - w->now_heights[2]};
+    const wide zero = wide_all(0);
+    wide overlap[3] = {z[0] - w->now_heights[0].wide, z[1] - w->now_heights[1].wide,
+                       z[2] - w->now_heights[2].wide};
     wide pressed[DN_SEAL_SECTORS], springs[DN_SEAL_SECTORS];
     ring_values(overlap, pressed);
     b->slack = wide_all(1);
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
-        wide depth = pressed[j] - w->offsets[j];
-        springs[j] = wide_where_less(zero, depth, w->lip_stiffness);
+        wide depth = pressed[j] - w->offsets[j].wide;
+        springs[j] = wide_where_less(zero, depth, w->lip_stiffness.wide);
         pressed[j] = springs[j] * depth;
         b->slack = wide_min(b->slack, wide_abs(depth));
     }
@@ -142,15 +150,16 @@ static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const
     double drag = def->bellows_damping / cups->substep;
     for (int k = 0; k < 3; k++) {
         double share = k == 0 ? 1 : def->bellows_area / def->lip_area / 2;
-        b->force[k] =
-            -b->lip_force[k] - share * (def->bellows_stiffness * z[k] + drag * (z[k] - memory->bellows[k]));
+        b->force[k] = -b->lip_force[k] -
+                      share * (def->bellows_stiffness * z[k] + drag * (z[k] - memory->bellows[k].wide));
         b->stiffness[k * (k + 3) / 2] += share * (def->bellows_stiffness + drag);
     }
     /* The air in the chamber is a spring too. Left a substep behind, it would feed any ringing. */
-    wide area = def->lip_area * w->covered, ring = area - def->bellows_area;
-    b->air_spring = masked((wide_mask)(w->key == memory->surface_key), memory->air_spring);
-    b->vacuum = memory->vacuum + b->air_spring * (def->bellows_area * (z[0] - memory->bellows[0]) -
-                                                  area * (overlap[0] + DN_OPEN_LIFT + memory->lift));
+    wide area = def->lip_area * w->covered.wide, ring = area - def->bellows_area;
+    b->air_spring = masked((wide_mask)(w->key.wide == memory->surface_key.wide), memory->air_spring.wide);
+    b->vacuum =
+        memory->vacuum.wide + b->air_spring * (def->bellows_area * (z[0] - memory->bellows[0].wide) -
+                                               area * (overlap[0] + DN_OPEN_LIFT + memory->lift.wide));
     b->force[0] += b->vacuum * ring;
     b->stiffness[0] += b->air_spring * ring * ring;
     add_limits(cups, z, b);
@@ -160,26 +169,29 @@ static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const
 static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_cup_memory *memory)
 {
     balance b;
-    wide yield[6], step[3], extra[3];
+    wide yield[6], step[3], extra[3], bellows[3];
+    wide_get(w->bellows, 3, bellows);
     for (int count = 1;; count++) {
-        find_balance(cups, w, memory, &b);
+        find_balance(cups, w, memory, bellows, &b);
         invert(b.stiffness, yield);
         times(yield, b.force, step);
         bool is_exact =
             !wide_any_less(b.slack + 1e-9, wide_abs(step[0]) + wide_abs(step[1]) + wide_abs(step[2]));
         /* Shorter steps break the cycles that the rule can fall into. */
         for (int k = 0; k < 3; k++)
-            w->bellows[k] += step[k] *= is_exact || count < 4 ? 1 : 0.6;
+            bellows[k] += step[k] *= is_exact || count < 4 ? 1 : 0.6;
         if (is_exact || count == MOST_SETTLING_STEPS)
             break;
     }
     const wide *lip = b.lip_stiffness;
     times(lip, step, extra);
-    for (int k = 0; k < 3; k++)
-        w->height_forces[k] = b.lip_force[k] + extra[k];
-    w->compression = wide_max(w->height_forces[0], wide_all(0));
-    wide area = cups->def.lip_area * w->covered, ring = area - cups->def.bellows_area;
-    w->height_forces[0] -= (b.vacuum - b.air_spring * ring * step[0]) * area;
+    for (int k = 0; k < 3; k++) {
+        w->bellows[k].wide = bellows[k];
+        w->height_forces[k].wide = b.lip_force[k] + extra[k];
+    }
+    w->compression.wide = wide_max(w->height_forces[0].wide, wide_all(0));
+    wide area = cups->def.lip_area * w->covered.wide, ring = area - cups->def.bellows_area;
+    w->height_forces[0].wide -= (b.vacuum - b.air_spring * ring * step[0]) * area;
 
     /* The lip and the air, in series with the bellows. */
     const wide columns[3][3] = {{lip[0] + b.air_spring * area * ring, lip[1], lip[3]},
@@ -188,85 +200,112 @@ static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_
     for (int i = 0, entry = 0; i < 3; i++) {
         times(yield, columns[i], extra);
         for (int k = 0; k <= i; k++, entry++)
-            w->height_stiffness[entry] =
+            w->height_stiffness[entry].wide =
                 lip[entry] - (columns[k][0] * extra[0] + columns[k][1] * extra[1] + columns[k][2] * extra[2]);
     }
-    w->height_stiffness[0] += b.air_spring * area * area;
+    w->height_stiffness[0].wide += b.air_spring * area * area;
 }
 
 /* A spring and a damper, in series with a slider that holds up to the friction limit. */
 static inline void settle_friction(const dn_cups *cups, dn_cup_work *w, const dn_cup_memory *memory)
 {
     double drag = cups->def.lateral_damping / cups->substep, stiffness = cups->def.lateral_stiffness + drag;
-    wide *force = w->shear_forces;
+    wide force[3];
     for (int k = 0; k < 3; k++)
-        force[k] = drag * memory->shears[k] - stiffness * w->now_shears[k];
+        force[k] = drag * memory->shears[k].wide - stiffness * w->now_shears[k].wide;
     wide size = wide_sqrt(force[0] * force[0] + force[1] * force[1] + force[2] * force[2]),
-         limit = cups->def.friction * w->compression;
+         limit = cups->def.friction * w->compression.wide;
     wide share = wide_min(limit / (size + 1e-30), wide_all(1));
     for (int k = 0; k < 3; k++)
-        force[k] *= share;
-    w->shear_stiffness = stiffness * share;
+        w->shear_forces[k].wide = force[k] * share;
+    w->shear_stiffness.wide = stiffness * share;
 }
 
 static void respond(const dn_cups *cups)
 {
-    for (int g = 0; g < cups->groups; g++)
-        settle_bellows(cups, &cups->work[g], &cups->memory[g]);
-    for (int g = 0; g < cups->groups; g++)
-        settle_friction(cups, &cups->work[g], &cups->memory[g]);
+    DN_EACH_ROW (g, cups->groups)
+        settle_bellows(cups, dn_cup_work_of(cups, g), dn_cup_memory_of(cups, g));
+    DN_EACH_ROW (g, cups->groups)
+        settle_friction(cups, dn_cup_work_of(cups, g), dn_cup_memory_of(cups, g));
+}
+
+static inline wide along_row(const wide_slot row[3], const wide forces[3])
+{
+    return row[0].wide * forces[0] + row[1].wide * forces[1] + row[2].wide * forces[2];
+}
+
+static inline wide along_shear_rows(const dn_cup_work *w, int coordinate, const wide forces[3])
+{
+    return w->shear_rows[0][coordinate].wide * forces[0] + w->shear_rows[1][coordinate].wide * forces[1] +
+           w->shear_rows[2][coordinate].wide * forces[2];
+}
+
+/* Adds `scale` times the sum of each of `count` wides to its place. They are padded to whole groups. */
+static inline void add_sums(const wide *sums, int count, double scale, const int *places, double *targets)
+{
+    for (int first = 0; first < count; first += DN_WIDE) {
+        wide totals = scale * wide_sums(sums[first], sums[first + 1], sums[first + 2], sums[first + 3]);
+        DN_EACH (k, count - first < DN_WIDE ? count - first : DN_WIDE)
+            targets[places[first + k]] += totals[k / DN_QUAD];
+    }
 }
 
 static void gather_forces(const dn_cups *cups, double key, int count, double *forces)
 {
-    wide sums[DN_RIGID + DN_MOST_FACE_MODES];
-    for (int i = 0; i < count; i++)
+    wide sums[MOST_SUMS];
+    for (int i = 0; i < count + DN_WIDE - 1; i++)
         sums[i] = wide_all(0);
-    for (int g = 0; g < cups->groups; g++) {
-        const dn_cup_work *w = &cups->work[g];
-        wide_mask mask = has_key(w->key, key);
+    DN_EACH_ROW (g, cups->groups) {
+        const dn_cup_work *w = dn_cup_work_of(cups, g);
+        wide_mask mask = has_key(w->key.wide, key);
         if (!any_lane(mask))
             continue;
-        const wide *rows = dn_cup_rows(cups, g), *f = w->height_forces, *t = w->shear_forces;
+        const wide_slot *rows = dn_cup_rows(cups, g);
+        wide f[3], t[3];
+        wide_get(w->height_forces, 3, f);
+        wide_get(w->shear_forces, 3, t);
         for (int i = 0; i < count; i++) {
-            wide sum = rows[3 * i] * f[0] + rows[3 * i + 1] * f[1] + rows[3 * i + 2] * f[2];
+            wide sum = along_row(rows + 3 * i, f);
             if (i < DN_RIGID)
-                sum += w->shear_rows[0][i] * t[0] + w->shear_rows[1][i] * t[1] + w->shear_rows[2][i] * t[2];
+                sum += along_shear_rows(w, i, t);
             sums[i] += masked(mask, sum);
         }
     }
-    for (int i = 0; i < count; i++)
-        forces[i] = wide_sum(sums[i]);
+    for (int first = 0; first < count; first += DN_WIDE) {
+        wide totals = wide_sums(sums[first], sums[first + 1], sums[first + 2], sums[first + 3]);
+        DN_EACH (k, DN_WIDE)
+            forces[first + k] = totals[k / DN_QUAD];
+    }
 }
 
 static void add_stiffness(const dn_cups *cups, double key, int count, const int *places, double scale,
                           double **rows)
 {
     for (int i = 0; i < count; i++) {
-        wide sums[DN_RIGID + DN_MOST_FACE_MODES];
-        for (int j = 0; j <= i; j++)
+        wide sums[MOST_SUMS];
+        for (int j = 0; j < i + DN_WIDE; j++)
             sums[j] = wide_all(0);
-        for (int g = 0; g < cups->groups; g++) {
-            const dn_cup_work *w = &cups->work[g];
-            wide_mask mask = has_key(w->key, key) & (wide_mask)(w->height_stiffness[0] > 0);
+        DN_EACH_ROW (g, cups->groups) {
+            const dn_cup_work *w = dn_cup_work_of(cups, g);
+            wide_mask mask = has_key(w->key.wide, key) & (wide_mask)(w->height_stiffness[0].wide > 0);
             if (!any_lane(mask))
                 continue;
-            const wide *row = dn_cup_rows(cups, g);
-            wide f[3];
-            times(w->height_stiffness, row + 3 * i, f);
+            const wide_slot *row = dn_cup_rows(cups, g);
+            wide stiffness[6], own[3], f[3];
+            wide_get(w->height_stiffness, 6, stiffness);
+            wide_get(row + 3 * i, 3, own);
+            times(stiffness, own, f);
             for (int k = 0; k < 3; k++)
                 f[k] = masked(mask, f[k]);
             for (int j = 0; j <= i; j++)
-                sums[j] += row[3 * j] * f[0] + row[3 * j + 1] * f[1] + row[3 * j + 2] * f[2];
+                sums[j] += along_row(row + 3 * j, f);
             if (i >= DN_RIGID)
                 continue;
             for (int k = 0; k < 3; k++)
-                f[k] = masked(mask, w->shear_stiffness * w->shear_rows[k][i]);
+                f[k] = masked(mask, w->shear_stiffness.wide * w->shear_rows[k][i].wide);
             for (int j = 0; j <= i; j++)
-                sums[j] +=
-                    w->shear_rows[0][j] * f[0] + w->shear_rows[1][j] * f[1] + w->shear_rows[2][j] * f[2];
+                sums[j] += along_shear_rows(w, j, f);
         }
-        for (int j = 0; j <= i; j++)
-            rows[places[i]][places[j]] += scale * wide_sum(sums[j]);
+        add_sums(sums, i + 1, scale, places, rows[places[i]]);
     }
 }

@@ -34,16 +34,6 @@ static inline wide masked(wide_mask mask, wide value)
     return (wide)(mask & (wide_mask)value);
 }
 
-static inline void put(wide_mask mask, wide *target, wide value)
-{
-    *target = (wide)((mask & (wide_mask)value) | (~mask & (wide_mask)*target));
-}
-
-static inline void put3(wide_mask mask, wide3 *target, wide3 value)
-{
-    put(mask, &target->x, value.x), put(mask, &target->y, value.y), put(mask, &target->z, value.z);
-}
-
 /* A face's own axes: its two sides, and its normal. */
 static inline mat3 face_axes(int face)
 {
@@ -65,19 +55,21 @@ static void seek_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
     dn_tool_view seen = in_face(tool, &axes);
     vec3 up = seen.axes.axis[2], half = v3_scale(m3_unapply(&axes, face->modes->sides), 0.5);
     double reach = cups->def.extension + cups->radius + 2 * face->deflection + 0.01;
-    for (int g = 0; up.z > DN_LEAST_FACING && g < cups->groups; g++) {
-        dn_cup_work *w = &cups->work[g];
-        wide3 centre = wide3_from(seen.origin, &seen.axes, w->place);
+    if (up.z <= DN_LEAST_FACING)
+        return;
+    DN_EACH_ROW (g, cups->groups) {
+        dn_cup_work *w = dn_cup_work_of(cups, g);
+        wide3 centre = wide3_from(seen.origin, &seen.axes, wide3_get(&w->place));
         wide height = (centre.z - fabs(half.z)) * (1 / up.z);
         wide outside = wide_max(wide_abs(centre.x - height * up.x) - half.x,
                                 wide_abs(centre.y - height * up.y) - half.y);
         wide_mask meets = (wide_mask)(outside < cups->radius) &
-                          (wide_mask)(height < wide_min(w->nearest, wide_all(reach))) &
-                          (wide_mask)(w->is_real > 0) &
+                          (wide_mask)(height < wide_min(w->nearest.wide, wide_all(reach))) &
+                          (wide_mask)(w->is_real.wide > 0) &
                           ((wide_mask)(height > -(cups->def.stroke + face->deflection + DN_SIDE_ENTRY)) |
-                           has_key(cups->memory[g].surface_key, key));
-        put(meets, &w->key, wide_all(key));
-        put(meets, &w->nearest, height);
+                           has_key(dn_cup_memory_of(cups, g)->surface_key.wide, key));
+        wide_put(meets, &w->key, wide_all(key));
+        wide_put(meets, &w->nearest, height);
     }
 }
 
@@ -86,53 +78,56 @@ static void seek_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
 static inline wide meet_plane(const dn_cups *cups, const dn_tool_view *tool, int group, wide_mask mask,
                               wide3 normal, wide3 spokes[2])
 {
-    dn_cup_work *w = &cups->work[group];
-    dn_cup_memory *memory = &cups->memory[group];
-    wide *rows = dn_cup_rows(cups, group);
+    dn_cup_work *w = dn_cup_work_of(cups, group);
+    dn_cup_memory *memory = dn_cup_memory_of(cups, group);
+    wide_slot *rows = dn_cup_rows(cups, group);
     wide3 axis = wide3_all(v3_scale(tool->axes.axis[2], -1)),
           across[2] = {wide3_all(tool->axes.axis[0]), wide3_all(tool->axes.axis[1])};
     wide per_slope = 1 / wide_min(wide3_dot(normal, axis), wide_all(-0.1));
     wide3 push = {normal.x * per_slope, normal.y * per_slope, normal.z * per_slope};
+    wide3 hit = wide3_get(&w->hit);
     for (int k = 0; k < 3; k++) {
-        wide3 lever = w->hit;
+        wide3 lever = hit;
         if (k > 0) {
             wide rise = -cups->radius * wide3_dot(push, across[k - 1]);
-            put(mask, &w->heights[k], rise);
+            wide_put(mask, &w->heights[k], rise);
             lever = spokes[k - 1] =
                 wide3_step(wide3_all(v3_scale(tool->axes.axis[k - 1], cups->radius)), axis, rise);
         }
         wide3 shift = k == 0 ? push : wide3_all(v3(0, 0, 0)), turn = wide3_cross(lever, push);
-        put(mask, &rows[k], shift.x), put(mask, &rows[3 + k], shift.y), put(mask, &rows[6 + k], shift.z);
-        put(mask, &rows[9 + k], turn.x), put(mask, &rows[12 + k], turn.y), put(mask, &rows[15 + k], turn.z);
+        wide_put(mask, &rows[k], shift.x), wide_put(mask, &rows[3 + k], shift.y),
+            wide_put(mask, &rows[6 + k], shift.z);
+        wide_put(mask, &rows[9 + k], turn.x), wide_put(mask, &rows[12 + k], turn.y),
+            wide_put(mask, &rows[15 + k], turn.z);
     }
 
-    wide_mask is_new =
-        mask & ((wide_mask)(memory->surface_key != w->key) | (wide_mask)(memory->compression <= 0));
+    wide_mask is_new = mask & ((wide_mask)(memory->surface_key.wide != w->key.wide) |
+                               (wide_mask)(memory->compression.wide <= 0));
     if (any_lane(is_new)) {
-        put3(is_new, &memory->anchor, w->hit);
-        put3(is_new, &memory->mark, across[0]);
+        wide3_put(is_new, &memory->anchor, hit);
+        wide3_put(is_new, &memory->mark, across[0]);
         for (int k = 0; k < 3; k++)
-            put(is_new, &memory->shears[k], wide_all(0));
+            wide_put(is_new, &memory->shears[k], wide_all(0));
     }
-    wide3 stretch = wide3_step(memory->anchor, w->hit, wide_all(-1));
+    wide3 anchor = wide3_get(&memory->anchor), stretch = wide3_sub(anchor, hit);
+    wide3 mark = wide3_scale(wide3_get(&memory->mark), wide_all(cups->radius));
     for (int k = 0; k < 3; k++) {
-        wide3 mark = {memory->mark.x * cups->radius, memory->mark.y * cups->radius,
-                      memory->mark.z * cups->radius};
-        wide3 along = across[k > 0], turn = wide3_cross(k < 2 ? memory->anchor : mark, along);
+        wide3 along = across[k > 0], turn = wide3_cross(k < 2 ? anchor : mark, along);
         wide3 shift = k < 2 ? along : wide3_all(v3(0, 0, 0));
-        wide *row = w->shear_rows[k];
-        put(mask, &w->shears[k], wide3_dot(k < 2 ? stretch : mark, along));
-        put(mask, &row[0], shift.x), put(mask, &row[1], shift.y), put(mask, &row[2], shift.z);
-        put(mask, &row[3], turn.x), put(mask, &row[4], turn.y), put(mask, &row[5], turn.z);
+        wide_slot *row = w->shear_rows[k];
+        wide_put(mask, &w->shears[k], wide3_dot(k < 2 ? stretch : mark, along));
+        wide_put(mask, &row[0], shift.x), wide_put(mask, &row[1], shift.y), wide_put(mask, &row[2], shift.z);
+        wide_put(mask, &row[3], turn.x), wide_put(mask, &row[4], turn.y), wide_put(mask, &row[5], turn.z);
     }
-    put3(mask, &w->axis, axis), put3(mask, &w->across[0], across[0]), put3(mask, &w->across[1], across[1]);
+    wide3_put(mask, &w->axis, axis), wide3_put(mask, &w->across[0], across[0]),
+        wide3_put(mask, &w->across[1], across[1]);
     return per_slope;
 }
 
 static void meet_solid(const dn_cups *cups, const dn_tool_view *tool, int group, wide3 normals, double key)
 {
     wide3 spokes[2];
-    meet_plane(cups, tool, group, has_key(cups->work[group].key, key), normals, spokes);
+    meet_plane(cups, tool, group, has_key(dn_cup_work_of(cups, group)->key.wide, key), normals, spokes);
 }
 
 /* The sines and their slopes per metre, along one side of a face. */
@@ -168,9 +163,9 @@ static inline void find_overhang(const dn_cups *cups, dn_cup_work *w, wide_mask 
             is_off = wide_where_less(wide_all(0), outside, wide_all(1));
             covered -= is_off * (1.0 / DN_SEAL_SECTORS);
         }
-        put(mask, &w->offsets[j], is_off * DN_NO_SURFACE);
+        wide_put(mask, &w->offsets[j], is_off * DN_NO_SURFACE);
     }
-    put(mask, &w->covered, covered);
+    wide_put(mask, &w->covered, covered);
 }
 
 static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key)
@@ -180,13 +175,13 @@ static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
     vec3 up = seen.axes.axis[2], sides = m3_unapply(&axes, face->modes->sides);
     int waves = face->modes->waves;
     double lip_stiffness = 1 / (1 / cups->def.lip_stiffness + face->compliance) / DN_SEAL_SECTORS;
-    for (int g = 0; g < cups->groups; g++) {
-        dn_cup_work *w = &cups->work[g];
-        wide_mask mask = has_key(w->key, key);
+    DN_EACH_ROW (g, cups->groups) {
+        dn_cup_work *w = dn_cup_work_of(cups, g);
+        wide_mask mask = has_key(w->key.wide, key);
         if (!any_lane(mask))
             continue;
-        wide3 hit = wide3_step(wide3_from(seen.origin, &seen.axes, w->place), wide3_all(up),
-                               masked(mask, -w->nearest));
+        wide3 hit = wide3_step(wide3_from(seen.origin, &seen.axes, wide3_get(&w->place)), wide3_all(up),
+                               masked(mask, -w->nearest.wide));
         wide_waves u, v;
         waves_at(hit.x, sides.x, waves, &u);
         waves_at(hit.y, sides.y, waves, &v);
@@ -200,23 +195,23 @@ static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
         }
         wide rise = deflection / wide_max(wide3_along(normal, up), wide_all(0.1));
         hit = wide3_step(hit, wide3_all(up), rise);
-        put(mask, &w->heights[0], w->nearest - rise);
-        put3(mask, &w->hit, wide3_from(tool->middle, &axes, hit));
+        wide_put(mask, &w->heights[0], w->nearest.wide - rise);
+        wide3_put(mask, &w->hit, wide3_from(tool->middle, &axes, hit));
         wide per_slope = meet_plane(cups, tool, g, mask, wide3_from(v3(0, 0, 0), &axes, normal), spokes);
 
-        wide *rows = dn_cup_rows(cups, g) + 3 * DN_RIGID;
+        wide_slot *rows = dn_cup_rows(cups, g) + 3 * DN_RIGID;
         wide x[2] = {wide3_along(spokes[0], axes.axis[0]), wide3_along(spokes[1], axes.axis[0])};
         wide y[2] = {wide3_along(spokes[0], axes.axis[1]), wide3_along(spokes[1], axes.axis[1])};
         for (int m = 0; m < waves; m++) {
             wide sine = u.sine[m] * per_slope, slope = u.slope[m] * per_slope;
             for (int n = 0; n < waves; n++, rows += 3) {
                 wide du = slope * v.sine[n], dv = sine * v.slope[n];
-                put(mask, &rows[0], sine * v.sine[n]), put(mask, &rows[1], du * x[0] + dv * y[0]),
-                    put(mask, &rows[2], du * x[1] + dv * y[1]);
+                wide_put(mask, &rows[0], sine * v.sine[n]), wide_put(mask, &rows[1], du * x[0] + dv * y[0]),
+                    wide_put(mask, &rows[2], du * x[1] + dv * y[1]);
             }
         }
         find_overhang(cups, w, mask, hit, spokes, &axes, v3_scale(sides, 0.5));
-        put(mask, &w->lip_stiffness, wide_all(lip_stiffness));
-        put(mask, &w->porosity, wide_all(face->porosity));
+        wide_put(mask, &w->lip_stiffness, wide_all(lip_stiffness));
+        wide_put(mask, &w->porosity, wide_all(face->porosity));
     }
 }

@@ -18,14 +18,23 @@ static vec3 cup_place(const dn_gripper_def *def, int cup)
               (row - (def->cups[1] - 1) / 2.0) * def->pitch[1], 0);
 }
 
+static dn_gripper_def without_pointers(dn_gripper_def def)
+{
+    def.name = NULL, def.cup_positions = NULL, def.drive = NULL, def.chirp = NULL;
+    def.vacuum = NULL, def.pump_curve = NULL, def.trajectory = NULL;
+    return def;
+}
+
 dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
                             int most_face_modes, double substep)
 {
     int count = def->cup_positions ? (int)def->cup_position_count : def->cups[0] * def->cups[1],
         groups = dn_wide_groups(count);
     double radius = sqrt(def->lip_area / DN_PI);
+    const double(*pump)[2] = def->pump_curve ? (const void *)def->pump_curve : default_pump;
+    size_t pump_points = def->pump_curve ? def->pump_point_count : sizeof default_pump / sizeof *default_pump;
     dn_gripper gripper = {
-        .cups = {.def = *def,
+        .cups = {.def = without_pointers(*def),
                  .count = count,
                  .groups = groups,
                  .radius = radius,
@@ -36,14 +45,12 @@ dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper
                  .healing = -expm1(-substep / def->healing_time),
                  .work = DN_POOL_NEW(context, pool, dn_cup_work, groups),
                  .row_length = DN_RIGID + most_face_modes,
-                 .rows = DN_POOL_NEW(context, pool, wide, 3 * groups * (DN_RIGID + most_face_modes))},
+                 .rows = DN_POOL_NEW(context, pool, wide_slot, 3 * groups * (DN_RIGID + most_face_modes))},
         .kernels = dn_cup_kernels_best(),
         .events = DN_POOL_COPY(context, pool, def->vacuum, def->vacuum_count),
         .event_count = (int)def->vacuum_count,
-        .pump = def->pump_curve ? DN_POOL_COPY(context, pool, def->pump_curve, 2 * def->pump_point_count)
-                                : (const void *)default_pump,
-        .pump_points =
-            def->pump_curve ? (int)def->pump_point_count : (int)(sizeof default_pump / sizeof *default_pump)};
+        .pump = DN_POOL_COPY(context, pool, pump, pump_points),
+        .pump_points = (int)pump_points};
     for (int cup = 0; cup < count; cup++) {
         dn_cup_work *w = &gripper.cups.work[cup / DN_WIDE];
         vec3 place = cup_place(def, cup);
@@ -55,8 +62,8 @@ dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper
                         prefix, def->cup_positions ? "cups" : "pitch",
                         v3_distance(place, cup_place(def, other)), 2 * radius);
         int lane = cup % DN_WIDE;
-        w->place.x[lane] = place.x, w->place.y[lane] = place.y, w->place.z[lane] = place.z,
-        w->is_real[lane] = 1;
+        wide3_set_at(&w->place, lane, place);
+        w->is_real.at[lane] = 1;
         gripper.depth = dn_max(gripper.depth, fabs(place.z));
         gripper.extent = dn_max(gripper.extent, v3_length(place) + radius);
     }
@@ -85,19 +92,22 @@ void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to)
 
 void dn_gripper_clear(const dn_gripper *gripper)
 {
+    const dn_cups *cups = &gripper->cups;
     const wide zero = wide_all(0);
-    for (int g = 0; g < gripper->cups.groups; g++) {
-        dn_cup_work *w = &gripper->cups.work[g];
-        w->key = w->covered = w->lip_stiffness = w->porosity = zero;
-        w->nearest = wide_all(DN_NO_SURFACE);
-        w->hit = w->across[0] = w->across[1] = (wide3){zero, zero, zero};
+    DN_EACH_ROW (g, cups->groups) {
+        dn_cup_work *w = dn_cup_work_of(cups, g);
+        w->key.wide = w->covered.wide = w->lip_stiffness.wide = w->porosity.wide = zero;
+        w->nearest.wide = wide_all(DN_NO_SURFACE);
+        wide3_set(&w->hit, (wide3){zero, zero, zero});
+        for (int k = 0; k < 2; k++)
+            wide3_set(&w->across[k], (wide3){zero, zero, zero});
         for (int k = 0; k < 3; k++) {
-            w->heights[k] = w->now_heights[k] = k == 0 ? w->nearest : zero;
-            w->shears[k] = w->now_shears[k] = zero;
-            w->bellows[k] = gripper->cups.memory[g].bellows[k];
+            w->heights[k].wide = w->now_heights[k].wide = k == 0 ? w->nearest.wide : zero;
+            w->shears[k].wide = w->now_shears[k].wide = zero;
+            w->bellows[k].wide = dn_cup_memory_of(cups, g)->bellows[k].wide;
         }
         for (int j = 0; j < DN_SEAL_SECTORS; j++)
-            w->offsets[j] = zero;
+            w->offsets[j].wide = zero;
     }
 }
 
@@ -121,7 +131,7 @@ void dn_gripper_commit(const dn_gripper *gripper)
     double before = gripper->memory->manifold_vacuum, storage = cups->def.manifold_volume / cups->substep,
            after = 0;
     dn_air_balance balance = {storage, storage * before};
-    gripper->kernels->commit(cups, before, &balance);
+    dn_kernels_of(gripper)->commit(cups, before, &balance);
     if (gripper->memory->mode == DN_VACUUM_ON) {
         after = pumped_vacuum(gripper, balance);
     } else {
@@ -131,20 +141,22 @@ void dn_gripper_commit(const dn_gripper *gripper)
         after = (balance.inflow + vent * source) / (balance.conductance + vent);
     }
     gripper->memory->manifold_vacuum = after = fabs(after) > 1e-30 ? after : 0;
-    for (int g = 0; g < cups->groups; g++)
-        cups->memory[g].vacuum = cups->work[g].fed + cups->work[g].feed * after;
+    DN_EACH_ROW (g, cups->groups) {
+        const dn_cup_work *w = dn_cup_work_of(cups, g);
+        dn_cup_memory_of(cups, g)->vacuum.wide = w->fed.wide + w->feed.wide * after;
+    }
 }
 
 double dn_gripper_crush(const dn_gripper *gripper)
 {
     double crush = 0;
-    for (int cup = 0; cup < gripper->cups.count; cup++) {
+    DN_EACH (cup, gripper->cups.count) {
         const dn_cup_work *w = &gripper->cups.work[cup / DN_WIDE];
         const dn_gripper_def *def = &gripper->cups.def;
-        double drawn = dn_max(gripper->cups.memory[cup / DN_WIDE].vacuum[cup % DN_WIDE], 0) * def->lip_area *
-                       (1 / def->limit_stiffness + 1 / def->lip_stiffness);
-        if (w->compression[cup % DN_WIDE] > 0)
-            crush = dn_max(crush, -w->now_heights[0][cup % DN_WIDE] - def->stroke - drawn - SQUEEZE);
+        double drawn = dn_max(gripper->cups.memory[cup / DN_WIDE].vacuum.at[cup % DN_WIDE], 0) *
+                       def->lip_area * (1 / def->limit_stiffness + 1 / def->lip_stiffness);
+        if (w->compression.at[cup % DN_WIDE] > 0)
+            crush = dn_max(crush, -w->now_heights[0].at[cup % DN_WIDE] - def->stroke - drawn - SQUEEZE);
     }
-    return crush;
+    return dn_warp_max(crush);
 }

@@ -25,6 +25,12 @@ typedef struct dn_gripper {
     double extent, depth; /* of the lips from the tool's origin, and along its z */
 } dn_gripper;
 
+/* A GPU has only one set, and calls it directly. */
+static inline const dn_cup_kernels *dn_kernels_of(const dn_gripper *gripper)
+{
+    return DN_WARP > 1 ? dn_cup_kernels_plain() : gripper->kernels;
+}
+
 /* `def` is valid. The caller sets the two memories. */
 dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
                             int most_face_modes, double substep);

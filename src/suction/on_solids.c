@@ -11,12 +11,11 @@ typedef struct sight {
 static sight sight_of(const dn_cups *cups, const dn_tool_view *tool, const dn_body_shape *shape, int cup,
                       double key)
 {
-    const wide3 *place = &cups->work[cup / DN_WIDE].place;
+    const wide3_slot *place = &cups->work[cup / DN_WIDE].place;
     int lane = cup % DN_WIDE;
-    bool was_on = cups->memory[cup / DN_WIDE].surface_key[lane] == key;
+    bool was_on = cups->memory[cup / DN_WIDE].surface_key.at[lane] == key;
     return (sight){shape,
-                   v3_add(v3_sub(tool->origin, tool->middle),
-                          m3_apply(&tool->axes, v3(place->x[lane], place->y[lane], place->z[lane]))),
+                   v3_add(v3_sub(tool->origin, tool->middle), m3_apply(&tool->axes, wide3_at(place, lane))),
                    v3_scale(tool->axes.axis[2], -1),
                    {v3_scale(tool->axes.axis[0], cups->radius), v3_scale(tool->axes.axis[1], cups->radius)},
                    -(cups->def.stroke + (was_on ? 0.05 : DN_SIDE_ENTRY)),
@@ -62,18 +61,18 @@ static int look(const sight *s, int lines, double heights[1 + DN_SEAL_SECTORS],
 void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
                            double key)
 {
-    for (int cup = 0; cup < gripper->cups.count; cup++) {
+    DN_EACH (cup, gripper->cups.count) {
         dn_cup_work *w = &gripper->cups.work[cup / DN_WIDE];
         sight s = sight_of(&gripper->cups, tool, shape, cup, key);
         double heights[1 + DN_SEAL_SECTORS];
         vec3 normals[1 + DN_SEAL_SECTORS];
         int first = look(&s, 1, heights, normals);
-        if (first < 0 && w->key[cup % DN_WIDE] == 0)
+        if (first < 0 && w->key.at[cup % DN_WIDE] == 0)
             first = look(&s, 1 + DN_SEAL_SECTORS, heights, normals);
         /* Where only the rim meets it, any surface under a middle comes first. */
         double height = first > 0 ? s.farthest + heights[first] - s.nearest : heights[0];
-        if (first >= 0 && height < w->nearest[cup % DN_WIDE])
-            w->nearest[cup % DN_WIDE] = height, w->key[cup % DN_WIDE] = key;
+        if (first >= 0 && height < w->nearest.at[cup % DN_WIDE])
+            w->nearest.at[cup % DN_WIDE] = height, w->key.at[cup % DN_WIDE] = key;
     }
 }
 
@@ -97,15 +96,15 @@ static vec3 meet_with_cup(const dn_cups *cups, const dn_tool_view *tool, const s
             mean += (offsets[j] - mean) / ++covered;
     }
     for (int j = 0; j < DN_SEAL_SECTORS; j++)
-        w->offsets[j][lane] =
+        w->offsets[j].at[lane] =
             dn_min(offsets[j] - dn_clamp(offsets[j] - mean, -cups->def.conformity, cups->def.conformity),
                    DN_NO_SURFACE);
     vec3 hit = v3_add(tool->middle, v3_step(s->centre, s->axis, height));
-    w->hit.x[lane] = hit.x, w->hit.y[lane] = hit.y, w->hit.z[lane] = hit.z;
-    w->heights[0][lane] = height;
-    w->covered[lane] = (double)covered / DN_SEAL_SECTORS;
-    w->lip_stiffness[lane] = cups->def.lip_stiffness / DN_SEAL_SECTORS;
-    w->porosity[lane] = first == 0 ? 0 : 1; /* a hole under the middle lets the air in */
+    wide3_set_at(&w->hit, lane, hit);
+    w->heights[0].at[lane] = height;
+    w->covered.at[lane] = (double)covered / DN_SEAL_SECTORS;
+    w->lip_stiffness.at[lane] = cups->def.lip_stiffness / DN_SEAL_SECTORS;
+    w->porosity.at[lane] = first == 0 ? 0 : 1; /* a hole under the middle lets the air in */
     return normal;
 }
 
@@ -113,15 +112,16 @@ void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, 
                            double key)
 {
     const dn_cups *cups = &gripper->cups;
-    for (int g = 0; g < cups->groups; g++) {
+    DN_EACH_ROW (g, cups->groups) {
         wide3 normals = {wide_all(0), wide_all(0), wide_all(0)};
-        for (int lane = 0; lane < DN_WIDE; lane++) {
-            if (cups->work[g].key[lane] != key)
+        DN_EACH_COLUMN (lane, DN_WIDE) {
+            if (cups->work[g].key.at[lane] != key)
                 continue;
             sight s = sight_of(cups, tool, shape, g * DN_WIDE + lane, key);
             vec3 normal = meet_with_cup(cups, tool, &s, &cups->work[g], lane);
-            normals.x[lane] = normal.x, normals.y[lane] = normal.y, normals.z[lane] = normal.z;
+            int own = lane / DN_QUAD;
+            normals.x[own] = normal.x, normals.y[own] = normal.y, normals.z[own] = normal.z;
         }
-        gripper->kernels->meet_solid(cups, tool, g, normals, key);
+        dn_kernels_of(gripper)->meet_solid(cups, tool, g, normals, key);
     }
 }

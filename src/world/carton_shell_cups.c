@@ -2,25 +2,15 @@
  */
 #include "world/carton_shell.h"
 
-static vec3 lane_of(const wide3 *values, int lane)
-{
-    return v3(values->x[lane], values->y[lane], values->z[lane]);
-}
-
-static void set_lane(wide3 *values, int lane, vec3 value)
-{
-    values->x[lane] = value.x, values->y[lane] = value.y, values->z[lane] = value.z;
-}
-
 /* Where a line along the cup's axis, through a sector, meets the unbent face. */
 static vec3 sector_point(const dn_carton_shell *shell, const dn_cups *cups, int cup, int face, int sector)
 {
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];
     int lane = cup % DN_WIDE;
-    vec3 axis = lane_of(&w->axis, lane),
-         spoke = v3_step(v3_scale(lane_of(&w->across[0], lane), cups->radius * DN_SECTOR_COSINE(sector)),
-                         lane_of(&w->across[1], lane), cups->radius * DN_SECTOR_SINE(sector));
-    return v3_add(v3_add(lane_of(&w->hit, lane), shell->object->mass.centre),
+    vec3 axis = wide3_at(&w->axis, lane),
+         spoke = v3_step(v3_scale(wide3_at(&w->across[0], lane), cups->radius * DN_SECTOR_COSINE(sector)),
+                         wide3_at(&w->across[1], lane), cups->radius * DN_SECTOR_SINE(sector));
+    return v3_add(v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre),
                   v3_step(spoke, axis, -spoke.at[face / 2] / axis.at[face / 2]));
 }
 
@@ -29,8 +19,8 @@ static vec3 bend_under(const dn_carton_shell *shell, const dn_cups *cups, int cu
 {
     dn_cup_work *w = &cups->work[cup / DN_WIDE];
     int lane = cup % DN_WIDE;
-    vec3 out = dn_face_normal(face), axis = lane_of(&w->axis, lane), spokes[2] = {0},
-         middle = v3_add(lane_of(&w->hit, lane), shell->object->mass.centre);
+    vec3 out = dn_face_normal(face), axis = wide3_at(&w->axis, lane), spokes[2] = {0},
+         middle = v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre);
     double mean = 0;
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
         vec3 point = sector_point(shell, cups, cup, face, j);
@@ -43,8 +33,8 @@ static vec3 bend_under(const dn_carton_shell *shell, const dn_cups *cups, int cu
     }
     vec3 normal = v3_unit(v3_cross(spokes[0], spokes[1]));
     double rise = mean * v3_dot(normal, out) / dn_max(-v3_dot(normal, axis), 0.1);
-    w->heights[0][lane] -= rise;
-    set_lane(&w->hit, lane, v3_step(lane_of(&w->hit, lane), axis, -rise));
+    w->heights[0].at[lane] -= rise;
+    wide3_set_at(&w->hit, lane, v3_step(wide3_at(&w->hit, lane), axis, -rise));
     return normal;
 }
 
@@ -52,11 +42,11 @@ void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper,
                         int face, double key)
 {
     for (int group = 0; group < gripper->cups.groups; group++) {
-        wide3 normals = {wide_all(0), wide_all(0), wide_all(0)};
+        wide3_slot normals = {0};
         for (int lane = 0; lane < DN_WIDE; lane++)
-            if (gripper->cups.work[group].key[lane] == key)
-                set_lane(&normals, lane, bend_under(shell, &gripper->cups, group * DN_WIDE + lane, face));
-        gripper->kernels->meet_solid(&gripper->cups, tool, group, normals, key);
+            if (gripper->cups.work[group].key.at[lane] == key)
+                wide3_set_at(&normals, lane, bend_under(shell, &gripper->cups, group * DN_WIDE + lane, face));
+        gripper->kernels->meet_solid(&gripper->cups, tool, group, wide3_get(&normals), key);
     }
 }
 
@@ -64,15 +54,15 @@ void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper,
 static void take_cup(dn_carton_shell *shell, const dn_cups *cups, int cup, int face)
 {
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];
-    const wide *rows = dn_cup_rows(cups, cup / DN_WIDE), *f = w->height_forces, *t = w->shear_forces;
+    const wide_slot *rows = dn_cup_rows(cups, cup / DN_WIDE), *f = w->height_forces, *t = w->shear_forces;
     int lane = cup % DN_WIDE;
-    vec3 push = v3(rows[0][lane], rows[3][lane], rows[6][lane]);
-    double stiffness = dn_max(w->height_stiffness[0][lane], 0) + w->shear_stiffness[lane];
+    vec3 push = v3(rows[0].at[lane], rows[3].at[lane], rows[6].at[lane]);
+    double stiffness = dn_max(w->height_stiffness[0].at[lane], 0) + w->shear_stiffness.at[lane];
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
         double cosine = DN_SECTOR_COSINE(j), sine = DN_SECTOR_SINE(j);
-        vec3 force = v3_scale(push, f[0][lane] + 2 * (f[1][lane] * cosine + f[2][lane] * sine));
-        force = v3_step(force, lane_of(&w->across[0], lane), t[0][lane] - t[2][lane] * sine);
-        force = v3_step(force, lane_of(&w->across[1], lane), t[1][lane] + t[2][lane] * cosine);
+        vec3 force = v3_scale(push, f[0].at[lane] + 2 * (f[1].at[lane] * cosine + f[2].at[lane] * sine));
+        force = v3_step(force, wide3_at(&w->across[0], lane), t[0].at[lane] - t[2].at[lane] * sine);
+        force = v3_step(force, wide3_at(&w->across[1], lane), t[1].at[lane] + t[2].at[lane] * cosine);
         force = m3_apply(&shell->object->frame.axes, force);
         dn_shell_spot spot = dn_shell_spot_at(shell, face, sector_point(shell, cups, cup, face, j));
         for (int k = 0; k < 3; k++) {
@@ -86,6 +76,6 @@ static void take_cup(dn_carton_shell *shell, const dn_cups *cups, int cup, int f
 void dn_shell_take_cups(dn_carton_shell *shell, const dn_cups *cups, int face, double key)
 {
     for (int cup = 0; cup < cups->count; cup++)
-        if (cups->work[cup / DN_WIDE].key[cup % DN_WIDE] == key)
+        if (cups->work[cup / DN_WIDE].key.at[cup % DN_WIDE] == key)
             take_cup(shell, cups, cup, face);
 }

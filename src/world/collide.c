@@ -20,7 +20,17 @@ typedef struct meeting {
     int faces[2]; /* that bend, or -1 */
     double key, margin;
     int first_memory, end_memory;
+    int candidate_count;
 } meeting;
+
+/* A point that may become a contact. Each lane holds one, so that a warp tries many at once. */
+typedef struct candidate {
+    vec3 point; /* on the second shape */
+    double gap; /* between the unbent shapes, until it is bent */
+    vec3 normal;
+    vec3 locals[2]; /* the point on each side, in that object's frame */
+    int faces[2];   /* that bend there, or -1 */
+} candidate;
 
 static vec3 velocity_at(const dn_object *object, vec3 point)
 {
@@ -36,32 +46,43 @@ static bool is_inside_face(const dn_modes *modes, int face, vec3 local)
     return true;
 }
 
+/* Of the normal, along that of a side's feature. */
+static double facing_of(const meeting *m, int side)
+{
+    return fabs(v3_dot(m->manifold.normal, m->manifold.features[side].normal));
+}
+
+static void find_face(const meeting *m, int side, candidate *c)
+{
+    const dn_object *object = m->objects[side];
+    c->locals[side] =
+        dn_to_local(&object->frame, v3_step(c->point, m->manifold.normal, side == 0 ? -c->gap : 0));
+    c->faces[side] = m->faces[side] >= 0 && is_inside_face(&object->modes, m->faces[side], c->locals[side])
+                         ? m->faces[side]
+                         : -1;
+}
+
 /* Takes the face's deflection off the gap. Where it is met by no flat face, its slope turns the normal. */
-static void bend_side(const meeting *m, int side, vec3 point, dn_contact *contact, vec3 *normal)
+static void bend_side(const meeting *m, int side, candidate *c)
 {
     dn_object *object = m->objects[side];
-    dn_contact_side *end = &contact->sides[side];
-    vec3 local = dn_to_local(&object->frame, point), gradient;
-    end->face =
-        m->faces[side] >= 0 && is_inside_face(&object->modes, m->faces[side], local) ? m->faces[side] : -1;
-    end->drag = 0;
-    if (end->face < 0)
+    if (!dn_warp_vote(c->faces[side] >= 0))
         return;
-    double deflection =
-        dn_face_sample(&object->modes, end->face, dn_object_q(object, m->world->dense, end->face), local,
-                       end->shares, &gradient);
-    double facing = fabs(v3_dot(m->manifold.normal, m->manifold.features[side].normal));
-    contact->gap -= facing * deflection;
-    for (int i = 0; i < object->modes.each; i++)
-        end->shares[i] *= -facing;
+    const double *q = dn_object_q(object, dn_dense_of(m->world), m->faces[side]);
+    if (c->faces[side] < 0)
+        return;
+    vec3 gradient;
+    double facing = facing_of(m, side);
+    c->gap -= facing * dn_face_sample(&object->modes, c->faces[side], q, c->locals[side], &gradient);
     const dn_feature *other = &m->manifold.features[!side];
     if (other->count == 1 || other->count == 2 ||
         fabs(v3_dot(m->manifold.normal, other->normal)) < facing - 1e-3)
-        *normal = v3_unit(v3_step(*normal, m3_apply(&object->frame.axes, gradient), side == 0 ? -1 : 1));
+        c->normal = v3_unit(v3_step(c->normal, m3_apply(&object->frame.axes, gradient), side == 0 ? -1 : 1));
 }
 
-static void link_side(const meeting *m, int side, vec3 point, dn_contact *contact)
+static void link_side(const meeting *m, int side, const candidate *c, dn_contact *contact)
 {
+    vec3 point = c->point;
     dn_object *object = contact->objects[side] = m->objects[side];
     dn_contact_side *end = &contact->sides[side];
     double sign = side == 0 ? -1 : 1;
@@ -70,10 +91,11 @@ static void link_side(const meeting *m, int side, vec3 point, dn_contact *contac
     vec3 inward = m3_unapply(&contact->axes,
                              v3_cross(object->rate, v3_cross(object->rate, v3_sub(point, object->centre))));
     contact->speeds = v3_step(contact->speeds, v3(0, inward.y, inward.z), sign * m->world->substep / 2);
+    end->face = c->faces[side];
+    end->speed = end->drag = 0;
     end->object = object->motion == DN_MOTION_DYNAMIC || end->face >= 0 ? object : NULL;
     if (!end->object)
         return;
-    object->is_coupled = true;
     vec3 lever = m3_unapply(&object->frame.axes, v3_sub(point, object->centre));
     for (int k = 0; k < 3; k++) {
         vec3 along = v3_scale(m3_unapply(&object->frame.axes, contact->axes.axis[k]), sign);
@@ -82,11 +104,8 @@ static void link_side(const meeting *m, int side, vec3 point, dn_contact *contac
     }
     if (end->face < 0)
         return;
-    object->faces |= 1U << end->face;
-    const double *rates = dn_object_q_rates(object, m->world->dense, end->face);
-    end->speed = 0;
-    for (int i = 0; i < object->modes.each; i++)
-        end->speed += end->shares[i] * rates[i];
+    dn_face_shares(&object->modes, end->face, c->locals[side], -facing_of(m, side), end->shares);
+    end->speed = dn_dot(end->shares, object->q_rates + end->face * object->modes.each, object->modes.each);
     contact->speeds.x += end->speed;
 }
 
@@ -101,46 +120,83 @@ static void recall(const meeting *m, dn_contact *contact)
     contact->shear = m3_unapply(&contact->axes, nearest.shear);
 }
 
-/* `point` is on the second shape, and `gap` is between the unbent shapes. */
-static void add_contact(const meeting *m, vec3 point, double gap)
+static void fill_contact(const meeting *m, const candidate *c, int index)
 {
-    dn_world *world = m->world;
-    /* There is one spare, so that a full list can still tell whether another is needed. */
-    dn_contact *contact = &world->contacts[world->contact_count];
-    vec3 normal = m->manifold.normal;
-    contact->gap = gap;
-    for (int side = 0; side < 2; side++) {
-        contact->sides[side].shares = world->contact_shares + (size_t)(2 * world->contact_count + side) *
-                                                                  (size_t)world->most_face_modes;
-        bend_side(m, side, v3_step(point, m->manifold.normal, side == 0 ? -gap : 0), contact, &normal);
-    }
-    bool bends = contact->sides[0].face >= 0 || contact->sides[1].face >= 0;
-    if (contact->gap > m->margin ||
-        !(bends || m->objects[0]->motion == DN_MOTION_DYNAMIC || m->objects[1]->motion == DN_MOTION_DYNAMIC))
-        return;
-    if (world->contact_count == world->contact_capacity) {
-        dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, m->objects[1]);
-        return;
-    }
-    world->contact_count++;
-    dn_note_depth(world, -contact->gap, dn_min(m->pieces[0]->thickness, m->pieces[1]->thickness),
-                  m->objects[dn_object_responds(m->objects[1])]);
-    vec3 tangent = v3_unit(v3_perpendicular(normal));
-    contact->axes = (mat3){{normal, tangent, v3_cross(normal, tangent)}};
+    const dn_world *world = m->world;
+    dn_contact *contact = &world->contacts[index];
+    vec3 tangent = v3_unit(v3_perpendicular(c->normal));
+    contact->gap = c->gap;
+    contact->axes = (mat3){{c->normal, tangent, v3_cross(c->normal, tangent)}};
     contact->speeds = v3(0, 0, 0);
-    link_side(m, 0, point, contact);
-    link_side(m, 1, point, contact);
+    for (int side = 0; side < 2; side++) {
+        contact->sides[side].shares =
+            world->contact_shares + (size_t)(2 * index + side) * (size_t)world->most_face_modes;
+        link_side(m, side, c, contact);
+    }
     double stiffness =
         dn_max(m->objects[0]->mass.mass, m->objects[1]->mass.mass) * CONTACT_RATE * CONTACT_RATE;
-    contact->stiffness = bends ? dn_min(stiffness, FACE_STIFFNESS) : stiffness;
+    contact->stiffness = c->faces[0] >= 0 || c->faces[1] >= 0 ? dn_min(stiffness, FACE_STIFFNESS) : stiffness;
     contact->shear_stiffness = contact->stiffness / 4;
     contact->friction = sqrt(m->objects[0]->friction * m->objects[1]->friction);
-    contact->memory = (dn_contact_memory){.key = m->key, .point = dn_to_local(&m->objects[1]->frame, point)};
+    contact->memory = (dn_contact_memory){.key = m->key, .point = c->locals[1]};
     recall(m, contact);
 }
 
+/* Brings a side into the solve, with its face if any of the new contacts bends that. */
+static void couple_side(const meeting *m, int side, bool bends)
+{
+    dn_object *object = m->objects[side];
+    object->is_coupled |= bends || object->motion == DN_MOTION_DYNAMIC;
+    if (bends) {
+        object->faces |= 1U << m->faces[side];
+        dn_object_q_rates(object, dn_dense_of(m->world), m->faces[side]);
+    }
+}
+
+/* Makes contacts of the candidates that are near enough, in their order. */
+static void try_candidates(meeting *m, candidate c)
+{
+    dn_world *world = m->world;
+    bool is_candidate = dn_warp_lane() < m->candidate_count;
+    m->candidate_count = 0;
+    c.normal = m->manifold.normal;
+    c.faces[0] = c.faces[1] = -1;
+    for (int side = 0; is_candidate && side < 2; side++)
+        find_face(m, side, &c);
+    for (int side = 0; side < 2; side++)
+        bend_side(m, side, &c);
+    bool is_contact = is_candidate && !(c.gap > m->margin) &&
+                      (c.faces[0] >= 0 || c.faces[1] >= 0 || m->objects[0]->motion == DN_MOTION_DYNAMIC ||
+                       m->objects[1]->motion == DN_MOTION_DYNAMIC);
+    unsigned chosen = dn_warp_vote(is_contact);
+    if (!chosen)
+        return;
+    int first = world->contact_count, end = first + __builtin_popcount(chosen);
+    if (end > world->contact_capacity) {
+        dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, m->objects[1]);
+        return;
+    }
+    world->contact_count = end;
+    dn_note_depth(world, dn_warp_max(is_contact ? -c.gap : 0),
+                  dn_min(m->pieces[0]->thickness, m->pieces[1]->thickness),
+                  m->objects[dn_object_responds(m->objects[1])]);
+    for (int side = 0; side < 2; side++)
+        couple_side(m, side, dn_warp_vote(is_contact && c.faces[side] >= 0));
+    DN_EACH (lane, DN_WARP)
+        if (is_contact)
+            fill_contact(m, &c, first + __builtin_popcount(chosen & ((1U << lane) - 1)));
+}
+
+static void add_candidate(meeting *m, candidate *own, vec3 point, double gap)
+{
+    if (dn_warp_lane() == m->candidate_count++)
+        own->point = point, own->gap = gap;
+    if (m->candidate_count == DN_WARP)
+        try_candidates(m, *own);
+}
+
 /* A bent face may touch anywhere along an edge that lies across it. */
-static void add_contacts_along_edges(const meeting *m, int side)
+static void add_candidates_along_edges(meeting *m, candidate *own, int side)
 {
     const dn_manifold *f = &m->manifold;
     const dn_object *object = m->objects[side];
@@ -159,13 +215,13 @@ static void add_contacts_along_edges(const meeting *m, int side)
                                                     side == 0 ? -(f->gaps[i] + f->gaps[next]) / 2 : 0))))
             continue;
         for (int k = 1; k < pieces; k++)
-            add_contact(m, v3_mix(f->points[i], f->points[next], (double)k / pieces),
-                        f->gaps[i] + (f->gaps[next] - f->gaps[i]) * k / pieces);
+            add_candidate(m, own, v3_mix(f->points[i], f->points[next], (double)k / pieces),
+                          f->gaps[i] + (f->gaps[next] - f->gaps[i]) * k / pieces);
     }
 }
 
 /* And anywhere on a face that lies against it: as many points as it has modes. */
-static void add_contacts_on_face(const meeting *m, int side)
+static void add_candidates_on_face(meeting *m, candidate *own, int side)
 {
     const dn_object *object = m->objects[side];
     const dn_feature *other = &m->manifold.features[!side];
@@ -177,9 +233,26 @@ static void add_contacts_on_face(const meeting *m, int side)
                                                (i % waves + 1.0) / (waves + 1)));
         double distance = 0;
         if (dn_feature_meets(other, m->manifold.normal, point, &distance))
-            add_contact(m, side == 0 ? v3_step(point, m->manifold.normal, distance) : point,
-                        side == 0 ? distance : -distance);
+            add_candidate(m, own, side == 0 ? v3_step(point, m->manifold.normal, distance) : point,
+                          side == 0 ? distance : -distance);
     }
+}
+
+static void add_contacts(meeting *m, int smaller)
+{
+    candidate own = {0};
+    m->candidate_count = 0;
+    for (int i = 0; i < m->manifold.count; i++)
+        add_candidate(m, &own, m->manifold.points[i], m->manifold.gaps[i]);
+    if (m->manifold.is_outline && (m->faces[0] >= 0 || m->faces[1] >= 0)) {
+        int finer = m->faces[0] < 0 || (m->faces[1] >= 0 && smaller);
+        add_candidates_along_edges(m, &own, finer);
+        add_candidates_on_face(m, &own, finer);
+        if (m->faces[!finer] >= 0 && m->pieces[!finer]->bound > 1.2 * m->pieces[finer]->bound)
+            add_candidates_along_edges(m, &own, !finer);
+    }
+    if (m->candidate_count > 0)
+        try_candidates(m, own);
 }
 
 static void meet_pieces(meeting *m, int *cursor)
@@ -208,31 +281,28 @@ static void meet_pieces(meeting *m, int *cursor)
         m->end_memory++;
     for (int side = 0; side < 2; side++)
         m->faces[side] = m->objects[side]->modes.count > 0 ? m->manifold.features[side].face : -1;
-    for (int i = 0; i < m->manifold.count; i++)
-        add_contact(m, m->manifold.points[i], m->manifold.gaps[i]);
-    if (!m->manifold.is_outline || (m->faces[0] < 0 && m->faces[1] < 0))
-        return;
-    int finer = m->faces[0] < 0 || (m->faces[1] >= 0 && smaller);
-    add_contacts_along_edges(m, finer);
-    add_contacts_on_face(m, finer);
-    if (m->faces[!finer] >= 0 && m->pieces[!finer]->bound > 1.2 * m->pieces[finer]->bound)
-        add_contacts_along_edges(m, !finer);
+    add_contacts(m, smaller);
 }
 
 /* A mode's damper is sized for the board's own mass. A body that rides on the face needs a larger one, for
  * the same share of critical. */
 static void add_losses(const dn_world *world, int first)
 {
-    dn_contact *begin = world->contacts + first, *end = world->contacts + world->contact_count;
-    for (int side = 0; side < 2; side++) {
-        int count = 0;
-        for (const dn_contact *c = begin; c < end; c++)
-            count += c->sides[side].face >= 0 && c->gap < RIDING_GAP;
-        for (dn_contact *c = begin; c < end; c++)
-            if (c->sides[side].face >= 0 && c->gap < RIDING_GAP &&
-                c->objects[!side]->motion == DN_MOTION_DYNAMIC)
+    dn_contact *contacts = world->contacts + first;
+    int count = world->contact_count - first;
+    for (int side = 0; count > 0 && side < 2; side++) {
+        if (contacts->objects[side]->modes.count == 0 ||
+            contacts->objects[!side]->motion != DN_MOTION_DYNAMIC)
+            continue;
+        int riders = 0;
+        for (const dn_contact *c = contacts; c < contacts + count; c++)
+            riders += c->sides[side].face >= 0 && c->gap < RIDING_GAP;
+        DN_EACH (i, count) {
+            dn_contact *c = &contacts[i];
+            if (c->sides[side].face >= 0 && c->gap < RIDING_GAP)
                 c->sides[side].drag = c->objects[side]->modes.losses[c->sides[side].face] *
-                                      sqrt(c->objects[!side]->mass.mass) / count;
+                                      sqrt(c->objects[!side]->mass.mass) / riders;
+        }
     }
 }
 

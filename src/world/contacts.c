@@ -2,8 +2,6 @@
  * friction on a spring that really sticks. */
 #include "world/world.h"
 
-#include <string.h>
-
 /* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */
 #define FIRMEST_DEPTH 1e-3
 
@@ -12,126 +10,156 @@ static double dot6(const double *a, const double *b)
     return (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) + (a[3] * b[3] + a[4] * b[4] + a[5] * b[5]);
 }
 
-static vec3 speeds_after(const dn_contact *contact, const double *change)
+/* How much faster the change makes a face part from the other side. */
+static double bending_speed(const dn_contact_side *side, const double *change)
+{
+    return side->face < 0 ? 0
+                          : dn_dot(side->shares, change + dn_face_offset(side->object, side->face),
+                                   side->object->modes.each);
+}
+
+/* Fills each side's bending_speed, too. */
+static vec3 speeds_and_bending(const dn_contact *contact, const double *change, double bending[2])
 {
     vec3 speeds = contact->speeds;
-    for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
-        if (!side->object)
-            continue;
-        for (int k = 0; k < 3; k++)
+    for (int i = 0; i < 2; i++) {
+        const dn_contact_side *side = &contact->sides[i];
+        for (int k = 0; side->object && k < 3; k++)
             speeds.at[k] += dot6(side->rows[k], change + side->object->offset);
-        const double *bending = side->face >= 0 ? change + dn_face_offset(side->object, side->face) : NULL;
-        for (int i = 0; bending && i < side->object->modes.each; i++)
-            speeds.x += side->shares[i] * bending[i];
+        bending[i] = bending_speed(side, change);
+        speeds.x += bending[i];
     }
     return speeds;
 }
 
-static void add_to_gradient(const dn_contact *contact, vec3 f, double *gradient)
+static vec3 speeds_after(const dn_contact *contact, const double *change)
+{
+    double bending[2];
+    return speeds_and_bending(contact, change, bending);
+}
+
+/* Adds the impulse along the contact's axes, and that of each face's drag over `time`. */
+static void add_to_gradient(const dn_contact *contact, vec3 impulse, double time, double *gradient)
 {
     for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
         if (!side->object)
             continue;
-        for (int i = 0; i < DN_RIGID; i++)
-            gradient[side->object->offset + i] +=
-                side->rows[0][i] * f.x + side->rows[1][i] * f.y + side->rows[2][i] * f.z;
-        double *bending = side->face >= 0 ? gradient + dn_face_offset(side->object, side->face) : NULL;
-        for (int i = 0; bending && i < side->object->modes.each; i++)
-            bending[i] += side->shares[i] * f.x;
+        double *restrict rigid = gradient + side->object->offset;
+        DN_EACH (i, DN_RIGID)
+            rigid[i] +=
+                side->rows[0][i] * impulse.x + side->rows[1][i] * impulse.y + side->rows[2][i] * impulse.z;
+        if (side->face < 0)
+            continue;
+        double *restrict bending = gradient + dn_face_offset(side->object, side->face);
+        double normal = impulse.x + time * side->drag_force;
+        DN_EACH (i, side->object->modes.each)
+            bending[i] += side->shares[i] * normal;
     }
 }
 
-static void add_drag(const dn_world *world, const dn_contact_side *side)
+static void find_force(dn_contact *c, const double *change, double ahead, double limit_share)
 {
-    int first = dn_face_offset(side->object, side->face), count = side->object->modes.each;
-    double faster = 0;
-    world->dense->multiply(side->shares, 1, count, world->solver.change + first, &faster);
-    double impulse = world->substep * side->drag * (side->speed + faster);
-    world->dense->add_transposed(side->shares, 1, count, &impulse, world->solver.gradient + first);
+    double bending[2];
+    vec3 speeds = c->now_speeds = speeds_and_bending(c, change, bending);
+    for (int i = 0; i < 2; i++)
+        c->sides[i].drag_force = c->sides[i].drag * (c->sides[i].speed + bending[i]);
+    c->force.x = c->stiffness * dn_max(dn_min(-c->gap, FIRMEST_DEPTH) - ahead * speeds.x, 0);
+    c->limit = limit_share == 1 ? c->friction * c->force.x
+                                : c->limit + limit_share * (c->friction * c->force.x - c->limit);
+    double y = -c->shear_stiffness * (c->shear.y + ahead * speeds.y),
+           z = -c->shear_stiffness * (c->shear.z + ahead * speeds.z);
+    double size2 = y * y + z * z;
+    c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
+    c->force.y = c->slid_share * y, c->force.z = c->slid_share * z;
+}
+
+static bool is_loaded(const dn_contact *c)
+{
+    return c->force.x > 0 || c->limit > 0 || c->sides[0].drag > 0 || c->sides[1].drag > 0;
 }
 
 /* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
 void dn_contacts_respond(dn_world *world, double limit_share)
 {
-    double ahead = world->substep + DN_CONTACT_DELAY;
-    for (dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
-        for (int side = 0; side < 2; side++)
-            if (c->sides[side].drag > 0)
-                add_drag(world, &c->sides[side]);
-        c->now_speeds = speeds_after(c, world->solver.change);
-        c->force.x = c->stiffness * dn_max(dn_min(-c->gap, FIRMEST_DEPTH) - ahead * c->now_speeds.x, 0);
-        c->limit = limit_share == 1 ? c->friction * c->force.x
-                                    : c->limit + limit_share * (c->friction * c->force.x - c->limit);
-        double y = -c->shear_stiffness * (c->shear.y + ahead * c->now_speeds.y),
-               z = -c->shear_stiffness * (c->shear.z + ahead * c->now_speeds.z);
-        double size2 = y * y + z * z;
-        c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
-        c->force.y = c->slid_share * y, c->force.z = c->slid_share * z;
-        if (c->force.x > 0 || c->limit > 0)
-            add_to_gradient(c, v3_scale(c->force, -world->substep), world->solver.gradient);
-    }
+    DN_EACH (i, world->contact_count)
+        find_force(&world->contacts[i], world->solver.change, world->substep + DN_CONTACT_DELAY, limit_share);
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++)
+        if (is_loaded(c))
+            add_to_gradient(c, v3_scale(c->force, -world->substep), world->substep, world->solver.gradient);
 }
 
-/* Some of the solver's coordinates, and a row over them. */
-typedef struct run {
+/* Some of the solver's coordinates, and the normal's row over them. */
+typedef struct span {
     int offset, count;
     const double *values;
-} run;
+} span;
 
-/* Adds the row times its own transpose. The runs do not overlap. */
-static void add_square(double **rows, const run *runs, int count, double weight)
+static span rigid_span(const dn_contact_side *side)
 {
-    for (const run *a = runs; a < runs + count; a++) {
-        for (const run *b = runs; b < runs + count; b++) {
-            for (int i = 0; b->offset <= a->offset && i < a->count; i++) {
-                double *restrict row = rows[a->offset + i] + b->offset, scale = weight * a->values[i];
-                for (int k = 0, end = a == b ? i + 1 : b->count; k < end; k++)
-                    row[k] += scale * b->values[k];
-            }
-        }
+    return (span){side->object->offset, DN_RIGID, side->rows[0]};
+}
+
+static span face_span(const dn_contact_side *side)
+{
+    return (span){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares};
+}
+
+/* The outer product, where `a` is `b` or comes after it. */
+static inline void add_product(double **rows, span a, span b, double weight)
+{
+    DN_EACH_ROW (i, a.count) {
+        double *restrict row = rows[a.offset + i] + b.offset, scale = weight * a.values[i];
+        DN_EACH_COLUMN (k, a.offset == b.offset ? i + 1 : b.count)
+            row[k] += scale * b.values[k];
     }
 }
 
-static void add_direction(const dn_contact *contact, vec3 direction, double weight, double **rows)
+/* A contact's stiffness along its axes. The normal is not coupled to the tangents. */
+typedef struct contact_stiffness {
+    double normal, yy, yz, zz;
+} contact_stiffness;
+
+/* One that slides has none along its sliding. */
+static contact_stiffness stiffness_of(const dn_contact *c, double scale)
 {
-    run runs[4];
-    double values[2][DN_RIGID];
-    int count = 0;
-    for (int k = 0; k < 2; k++) {
-        const dn_contact_side *side = &contact->sides[k];
-        if (!side->object)
-            continue;
-        for (int i = 0; i < DN_RIGID; i++)
-            values[k][i] = direction.x * side->rows[0][i] + direction.y * side->rows[1][i] +
-                           direction.z * side->rows[2][i];
-        runs[count++] = (run){side->object->offset, DN_RIGID, values[k]};
-        if (side->face >= 0 && direction.x != 0)
-            runs[count++] =
-                (run){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares};
-    }
-    add_square(rows, runs, count, weight);
+    double normal = c->force.x > 0 ? scale * c->stiffness : 0,
+           shear = scale * c->shear_stiffness * c->slid_share;
+    if (c->slid_share == 1 || c->slid_share == 0)
+        return (contact_stiffness){normal, shear, 0, shear};
+    double y = -c->force.z / c->limit, z = c->force.y / c->limit;
+    return (contact_stiffness){normal, shear * y * y, shear * y * z, shear * z * z};
 }
 
-/* A contact that slides has no stiffness along its sliding. */
+/* The block that couples side `a` to side `b`, which is the same or comes before it. */
+static void add_block(double **rows, const dn_contact_side *a, const dn_contact_side *b, contact_stiffness k,
+                      double substep)
+{
+    DN_EACH_ROW (i, DN_RIGID) {
+        double *restrict row = rows[a->object->offset + i] + b->object->offset;
+        vec3 f = v3(k.normal * a->rows[0][i], k.yy * a->rows[1][i] + k.yz * a->rows[2][i],
+                    k.yz * a->rows[1][i] + k.zz * a->rows[2][i]);
+        DN_EACH_COLUMN (j, a == b ? i + 1 : DN_RIGID)
+            row[j] += f.x * b->rows[0][j] + f.y * b->rows[1][j] + f.z * b->rows[2][j];
+    }
+    if (a->face >= 0)
+        add_product(rows, face_span(a), rigid_span(b), k.normal);
+    if (a != b && b->face >= 0)
+        add_product(rows, rigid_span(a), face_span(b), k.normal);
+    if (a->face >= 0 && b->face >= 0)
+        add_product(rows, face_span(a), face_span(b), k.normal + (a == b ? substep * a->drag : 0));
+}
+
 void dn_contacts_add_stiffness(const dn_world *world)
 {
-    double scale = world->substep * (world->substep + DN_CONTACT_DELAY), **rows = world->solver.matrix.rows;
+    double scale = world->substep * (world->substep + DN_CONTACT_DELAY);
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
-        for (const dn_contact_side *side = c->sides; side < c->sides + 2; side++)
-            if (side->drag > 0)
-                add_square(
-                    rows,
-                    &(run){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares},
-                    1, world->substep * side->drag);
-        if (c->force.x > 0)
-            add_direction(c, v3(1, 0, 0), scale * c->stiffness, rows);
-        if (c->slid_share == 1) {
-            add_direction(c, v3(0, 1, 0), scale * c->shear_stiffness, rows);
-            add_direction(c, v3(0, 0, 1), scale * c->shear_stiffness, rows);
-        } else if (c->slid_share > 0) {
-            add_direction(c, v3(0, -c->force.z / c->limit, c->force.y / c->limit),
-                          scale * c->shear_stiffness * c->slid_share, rows);
-        }
+        if (!is_loaded(c))
+            continue;
+        contact_stiffness stiffness = stiffness_of(c, scale);
+        for (const dn_contact_side *a = c->sides; a < c->sides + 2; a++)
+            for (const dn_contact_side *b = c->sides; a->object && b < c->sides + 2; b++)
+                if (b->object && b->object->offset <= a->object->offset)
+                    add_block(world->solver.matrix.rows, a, b, stiffness, world->substep);
     }
 }
 
@@ -172,9 +200,9 @@ void dn_contacts_correct_direction(const dn_world *world)
         double *response = solver->responses + (size_t)k * (size_t)solver->size;
         double scale =
             world->substep * (world->substep + DN_CONTACT_DELAY) * c->stiffness * c->friction / c->limit;
-        memset(response, 0, (size_t)solver->size * sizeof *response);
-        add_to_gradient(c, v3(0, scale * c->force.y, scale * c->force.z), response);
-        world->dense->solve(&solver->matrix, response);
+        dn_warp_zero(response, solver->size);
+        add_to_gradient(c, v3(0, scale * c->force.y, scale * c->force.z), 0, response);
+        dn_dense_of(world)->solve(&solver->matrix, response);
         for (int i = 0; i < count; i++)
             system[i][k] = (i == k) + speeds_after(sliders[i], response).x - sliders[i]->speeds.x;
         system[k][count] = speeds_after(c, solver->direction).x - c->speeds.x;
@@ -184,23 +212,30 @@ void dn_contacts_correct_direction(const dn_world *world)
     double weights[DN_MOST_SLIDERS];
     for (int k = 0; k < count; k++)
         weights[k] = -system[k][count] / system[k][k];
-    world->dense->add_transposed(solver->responses, count, solver->size, weights, solver->direction);
+    dn_dense_of(world)->add_transposed(solver->responses, count, solver->size, weights, solver->direction);
 }
 
 void dn_contacts_commit(dn_world *world)
 {
-    int count = 0;
-    for (dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+    DN_EACH (i, world->contact_count) {
+        dn_contact *c = &world->contacts[i];
         if (c->force.x == 0)
             continue;
-        vec3 speeds = speeds_after(c, world->solver.change), force = m3_apply(&c->axes, c->force);
+        vec3 speeds = speeds_after(c, world->solver.change);
         vec3 shear = v3(0, c->shear.y + world->substep * speeds.y, c->shear.z + world->substep * speeds.z);
         double most = c->limit / c->shear_stiffness, size = v3_length(shear);
         c->memory.shear = m3_apply(&c->axes, v3_scale(shear, size > most ? most / size : 1));
+    }
+    int count = 0;
+    double share = 1.0 / world->substeps;
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (c->force.x == 0)
+            continue;
+        vec3 force = m3_apply(&c->axes, c->force);
         world->contact_memories[count++] = c->memory;
         for (int side = 0; side < 2; side++)
-            c->objects[side]->memory->contact_force = v3_step(c->objects[side]->memory->contact_force, force,
-                                                              (side == 0 ? -1.0 : 1.0) / world->substeps);
+            c->objects[side]->memory->contact_force =
+                v3_step(c->objects[side]->memory->contact_force, force, side == 0 ? -share : share);
     }
     world->memory->contact_count = count;
 }

@@ -149,9 +149,10 @@ static void add_carton(dn_context *context, building *b, size_t index)
     carton->shape = dn_body_shape_build(context, &world->pool, &box, prefix);
     carton->modes = dn_modes_build(context, &world->pool, def, world->substep, &carton->mass);
     carton->dimples = DN_POOL_NEW(context, &world->pool, double, DN_FACES * b->def.gripper_count);
-    carton->loads = DN_POOL_NEW(context, &world->pool, double, 3 * carton->modes.count);
+    carton->loads = DN_POOL_NEW(context, &world->pool, double, 4 * carton->modes.count);
     carton->q = carton->loads + carton->modes.count;
     carton->q_rates = carton->q + carton->modes.count;
+    carton->scratch = carton->q_rates + carton->modes.count;
     world->most_face_modes = (int)dn_max(world->most_face_modes, carton->modes.each);
     if (def->solver == DN_CARTON_VBD)
         add_shell(context, b, carton, def, prefix);
@@ -254,9 +255,9 @@ static void make_room(dn_context *context, building *b)
     contacts += contacts > 0 ? (CONTACTS_PER_PIECE / 2) * still_pieces : 0;
     world->contact_capacity =
         b->def.max_contacts > 0 ? b->def.max_contacts : (int)dn_min((double)contacts, 1e6);
-    world->contacts = DN_POOL_NEW(context, &world->pool, dn_contact, world->contact_capacity + 1);
-    world->contact_shares = DN_POOL_NEW(context, &world->pool, double,
-                                        2 * (world->contact_capacity + 1) * world->most_face_modes);
+    world->contacts = DN_POOL_NEW(context, &world->pool, dn_contact, world->contact_capacity);
+    world->contact_shares =
+        DN_POOL_NEW(context, &world->pool, double, 2 * world->contact_capacity * world->most_face_modes);
     world->seats = DN_POOL_NEW(context, &world->pool, dn_seat, cups);
     size_t whole = size * (size + 1) / 2,
            banded = 4 * largest * largest + ENTRIES_PER_CONTACT * (size_t)world->contact_capacity;
@@ -266,10 +267,12 @@ static void make_room(dn_context *context, building *b)
     solver->order = DN_POOL_NEW(context, &world->pool, dn_object *, world->solid_count);
     solver->matrix = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
                                   DN_POOL_NEW(context, &world->pool, double *, size)};
-    solver->change = DN_POOL_NEW(context, &world->pool, double, (5 + DN_MOST_SLIDERS) * size);
+    solver->change = DN_POOL_NEW(context, &world->pool, double, (6 + DN_MOST_SLIDERS) * size);
     solver->free_change = solver->change + size, solver->gradient = solver->free_change + size;
     solver->direction = solver->gradient + size, solver->start = solver->direction + size;
-    solver->responses = solver->start + size;
+    solver->difference = solver->start + size, solver->responses = solver->difference + size;
+    solver->seat_places = DN_POOL_NEW(context, &world->pool, int, DN_SEAT_COORDINATES);
+    solver->seat_values = DN_POOL_NEW(context, &world->pool, double, DN_SEAT_COORDINATES);
 }
 
 /* Of each centre of mass. */
@@ -319,17 +322,11 @@ static void check_def(dn_context *context, const dn_world_def *def)
                 def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
 }
 
-typedef struct creating {
-    const dn_world_def *def;
-    dn_world *world;
-} creating;
-
-static void create(dn_context *context, void *argument)
+dn_world *dn_world_build(dn_context *context, const dn_world_def *def)
 {
-    creating *call = argument;
     building b = {0};
     dn_world_def_init(&b.def, sizeof b.def);
-    dn_adopt_def(context, &b.def, call->def, "the world's ", "world");
+    dn_adopt_def(context, &b.def, def, "the world's ", "world");
     check_def(context, &b.def);
     adopt_cartons(context, &b);
     size_t objects = b.def.body_count + b.def.carton_count + b.def.gripper_count + b.def.film_count;
@@ -367,8 +364,19 @@ static void create(dn_context *context, void *argument)
     if (world->films)
         dn_films_start(context, world, b.film_prefixes);
     set_initial_state(&b, places);
-    dn_pool_keep(context, &world->pool);
-    call->world = world;
+    return world;
+}
+
+typedef struct creating {
+    const dn_world_def *def;
+    dn_world *world;
+} creating;
+
+static void create(dn_context *context, void *argument)
+{
+    creating *call = argument;
+    call->world = dn_world_build(context, call->def);
+    dn_pool_keep(context, &call->world->pool);
 }
 
 dn_status dn_world_create(const dn_world_def *def, const dn_run_def *run, dn_world **world, dn_error *error)

@@ -91,7 +91,7 @@ void dn_note_depth(dn_world *world, double depth, double thickness, const dn_obj
 static double modal_peak(const dn_world *world, const dn_object *carton, int face, double enough)
 {
     double q[DN_MOST_FACE_MODES], most = 0;
-    dn_face_coordinates(&carton->modes, world->dense, carton->amplitudes, face, q);
+    dn_face_coordinates(&carton->modes, dn_dense_of(world), carton->amplitudes, face, q);
     for (int i = 0; i < carton->modes.each; i++)
         most += fabs(q[i]);
     return most <= enough ? 0 : dn_face_peak(&carton->modes, q);
@@ -123,27 +123,27 @@ static double burial(const dn_world *world, const dn_object *tool)
                 ? dn_to_local(&object->frame, tool->frame.position).z > reach
                 : dn_box_distance2(object->bounds, tool->frame.position) > reach * reach)
             continue;
-        for (int cup = 0; cup < cups->count; cup++) {
+        DN_EACH (cup, cups->count) {
             const dn_cup_work *w = &cups->work[cup / DN_WIDE];
             int lane = cup % DN_WIDE;
-            if (w->key[lane] != 0)
+            if (w->key.at[lane] != 0)
                 continue;
-            vec3 root = dn_to_world(
-                &tool->frame, v3(w->place.x[lane], w->place.y[lane], w->place.z[lane] + cups->def.stroke));
+            vec3 root = dn_to_world(&tool->frame, v3(w->place.x.at[lane], w->place.y.at[lane],
+                                                     w->place.z.at[lane] + cups->def.stroke));
             for (int i = 0; i < shape->count; i++)
                 deepest =
                     dn_max(deepest, dn_convex_depth(&shape->pieces[i], dn_to_local(&object->frame, root)));
         }
     }
-    return deepest;
+    return dn_warp_max(deepest);
 }
 
 static bool is_finite(const double *values, size_t count)
 {
-    wide sums[2] = {wide_all(0), wide_all(0)};
-    for (size_t i = 0; i < count; i += DN_WIDE)
-        sums[i / DN_WIDE % 2] += wide_load(values + i) * 0;
-    return wide_sum(sums[0] + sums[1]) == 0;
+    wide sum = wide_all(0);
+    DN_EACH_ROW (i, (int)(count / DN_WIDE))
+        sum += wide_load(dn_own_slots(values + DN_WIDE * i)) * 0;
+    return wide_sum(sum) == 0;
 }
 
 static void judge_object(dn_world *world, dn_object *object)
@@ -161,11 +161,16 @@ static void judge_object(dn_world *world, dn_object *object)
         dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
 }
 
-void dn_judge_step(dn_world *world)
+void dn_begin_step(dn_world *world)
+{
+    dn_state_copy(world, world->good_state, world->state);
+    world->findings.flags = 0;
+    world->findings.depth = world->findings.depth_share = 0;
+}
+
+static void record_findings(dn_world *world)
 {
     const dn_findings *found = &world->findings;
-    for (int i = 0; i < world->rigid_count; i++)
-        judge_object(world, &world->objects[i]);
     dn_world_memory health = *world->memory;
     health.deep_time = found->depth_share > 1 ? health.deep_time + world->step : 0;
     health.very_deep_steps = found->depth_share > 2 ? health.very_deep_steps + 1 : 0;
@@ -191,6 +196,22 @@ void dn_judge_step(dn_world *world)
         health.contact_count = world->memory->contact_count;
     }
     *world->memory = health;
+}
+
+void dn_judge_step(dn_world *world)
+{
+    for (int i = 0; i < world->rigid_count; i++)
+        judge_object(world, &world->objects[i]);
+    record_findings(world);
+}
+
+void dn_invalidate(dn_world *world, const dn_object *object)
+{
+    if (world->memory->level == DN_HEALTH_INVALID)
+        return;
+    dn_begin_step(world);
+    dn_raise_flag(world, DN_FLAG_NONFINITE, object);
+    record_findings(world);
 }
 
 void dn_world_get_health(const dn_world *world, dn_health *health)

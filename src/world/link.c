@@ -114,9 +114,9 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
     for (int cup = 0; cup < cups->count; cup++) {
         const dn_cup_work *w = &cups->work[cup / DN_WIDE];
         int lane = cup % DN_WIDE;
-        if (w->compression[lane] <= 0)
+        if (w->compression.at[lane] <= 0)
             continue;
-        vec3 lever = m3_apply(&axes, v3(w->place.x[lane], w->place.y[lane], w->place.z[lane]));
+        vec3 lever = m3_apply(&axes, wide3_at(&w->place, lane));
         double heights[3][DN_RIGID], shears[3][DN_RIGID];
         set_row(heights[0], axis[2], v3_cross(lever, axis[2]));
         set_row(heights[1], none, v3_scale(axis[1], -cups->radius));
@@ -129,10 +129,10 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
             for (int k = 0; k < 3; k++)
                 for (int j = 0; j < DN_RIGID; j++)
                     forces[j] +=
-                        w->height_stiffness[i > k ? i * (i + 1) / 2 + k : k * (k + 1) / 2 + i][lane] *
+                        w->height_stiffness[i > k ? i * (i + 1) / 2 + k : k * (k + 1) / 2 + i].at[lane] *
                         heights[k][j];
             add_spring(&stiffness, heights[i], forces, 1);
-            add_spring(&stiffness, shears[i], shears[i], w->shear_stiffness[lane]);
+            add_spring(&stiffness, shears[i], shears[i], w->shear_stiffness.at[lane]);
         }
     }
     return stiffness;

@@ -2,8 +2,6 @@
 
 #include "body/spin.h"
 
-#include <string.h>
-
 /* Stands in for the mass of a frame that is held still. */
 #define HELD_YIELD 1e-18
 
@@ -41,8 +39,8 @@ mat3 dn_object_inertia(const dn_object *object, const dn_dense_kernels *dense, d
 {
     if (object->modes.count == 0)
         return object->mass.inertia;
-    double halfway[DN_MOST_MODES];
-    for (int i = 0; i < object->modes.count; i++)
+    double *halfway = object->scratch;
+    DN_EACH (i, object->modes.count)
         halfway[i] = object->amplitudes[i] - substep / 2 * object->rates[i];
     return inertia_at(object, dense, halfway);
 }
@@ -95,8 +93,7 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
     if (object->shape.count > 0 && object->shape.pieces->kind != DN_CONVEX_PLANE)
         find_bounds(object, substep);
     object->push = object->pull, object->twist = object->pull_torque;
-    for (int i = 0; i < object->modes.count; i++)
-        object->loads[i] = 0;
+    dn_warp_zero(object->loads, object->modes.count);
     object->known_q = object->known_rates = object->faces = 0;
     object->is_coupled = false;
     if (v3_dot(memory->force, memory->force) + v3_dot(memory->torque, memory->torque) > 0) {
@@ -133,15 +130,13 @@ void dn_object_push(dn_object *object, const dn_dense_kernels *dense, vec3 force
     if (modes->count == 0)
         return;
     double rigid[DN_RIGID], shares[DN_MOST_FACE_MODES];
-    vec3 own = m3_unapply(&object->frame.axes, force), local = dn_to_local(&object->frame, point), gradient;
+    vec3 own = m3_unapply(&object->frame.axes, force), local = dn_to_local(&object->frame, point);
     v3_store(rigid, own);
     v3_store(rigid + 3, v3_cross(v3_sub(local, object->mass.centre), own));
     dense->add_transposed(modes->shapes, DN_RIGID, modes->count, rigid, object->loads);
     if (face < 0)
         return;
-    dn_face_sample(modes, face, dn_object_q(object, dense, face), local, shares, &gradient);
-    for (int i = 0; i < modes->each; i++)
-        shares[i] *= v3_dot(own, dn_face_normal(face));
+    dn_face_shares(modes, face, local, v3_dot(own, dn_face_normal(face)), shares);
     dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, shares, object->loads);
 }
 
@@ -187,18 +182,18 @@ static void add_spin_loads(const dn_object *object, const dn_dense_kernels *dens
 static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double substep)
 {
     const dn_modes *modes = &object->modes;
-    double *restrict loads = object->loads;
+    double *loads = object->loads;
     const double *amplitudes = object->amplitudes, *rates = object->rates;
-    for (int i = 0; i < modes->count; i++)
+    DN_EACH (i, modes->count)
         loads[i] -= modes->rates2[i] * amplitudes[i] + modes->damping[i] * rates[i];
     if (object->motion == DN_MOTION_DYNAMIC) {
         vec3 momentum = q_apply(q_inverse(object->memory->place.turn), object->memory->momentum);
         vec3 before = m3_apply(&object->bent_inverse, momentum), after = before;
         for (int look = 0; look < 2 && v3_length(before) > BRISK_SPIN; look++) {
-            double halfway[DN_MOST_MODES];
-            memcpy(halfway, loads, (size_t)modes->count * sizeof *loads);
+            double *halfway = object->scratch;
+            dn_warp_copy(halfway, loads, modes->count);
             add_spin_loads(object, dense, before, after, halfway);
-            for (int i = 0; i < modes->count; i++)
+            DN_EACH (i, modes->count)
                 halfway[i] =
                     amplitudes[i] + substep / 2 * (rates[i] + substep * modes->yields[i] * halfway[i]);
             mat3 inertia = inertia_at(object, dense, halfway), inverse = m3_inverse(&inertia);
@@ -206,7 +201,7 @@ static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double
         }
         add_spin_loads(object, dense, before, after, loads);
     }
-    for (int i = 0; i < modes->count; i++)
+    DN_EACH (i, modes->count)
         loads[i] *= substep * modes->yields[i];
 }
 
@@ -226,7 +221,7 @@ static void map_to_modes(const dn_object *object, const dn_dense_kernels *dense,
                          double *values)
 {
     const dn_modes *modes = &object->modes;
-    memset(values, 0, (size_t)modes->count * sizeof *values);
+    dn_warp_zero(values, modes->count);
     dense->add_transposed(modes->shapes, DN_RIGID, modes->count, forces, values);
     for (int face = 0; face < DN_FACES; face++)
         if (object->faces >> face & 1)
@@ -238,13 +233,13 @@ void dn_object_move_freely(dn_object *object, const dn_dense_kernels *dense, dou
 {
     if (object->modes.count > 0) {
         ring_freely(object, dense, substep);
-        for (int i = 0; i < object->modes.count; i++)
+        DN_EACH (i, object->modes.count)
             object->rates[i] += object->loads[i];
     }
     if (object->is_coupled && object->modes.count > 0)
         map_from_modes(object, dense, object->loads, change);
     else if (object->is_coupled)
-        memset(change, 0, DN_RIGID * sizeof *change);
+        dn_warp_zero(change, DN_RIGID);
     if (object->motion != DN_MOTION_DYNAMIC)
         return;
     vec3 faster = v3_scale(object->push, substep / object->mass.mass),
@@ -266,12 +261,12 @@ void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, 
     int size = object->size;
     bool is_free = object->motion == DN_MOTION_DYNAMIC;
     for (int i = 0; i < size; i++) {
-        double *row = object->impedance + (size_t)i * (size_t)size, values[DN_MOST_MODES];
-        memset(row, 0, (size_t)size * sizeof *row);
+        double *row = object->impedance + (size_t)i * (size_t)size, *values = object->scratch;
+        dn_warp_zero(row, size);
         if (object->modes.count > 0) {
             row[i] = 1;
             map_to_modes(object, dense, row, values);
-            for (int k = 0; k < object->modes.count; k++)
+            DN_EACH (k, object->modes.count)
                 values[k] *= object->modes.yields[k];
             map_from_modes(object, dense, values, row);
         }
@@ -281,12 +276,12 @@ void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, 
             row[i] += 1 / object->mass.mass;
         else if (i < DN_RIGID)
             v3_store(row + 3, v3_add(v3_load(row + 3), object->inverse_inertia.axis[i - 3]));
-        memcpy(scratch.rows[i], row, (size_t)(i + 1) * sizeof *row);
+        dn_warp_copy(scratch.rows[i], row, i + 1);
     }
     dense->factor(&scratch);
     for (int i = 0; i < size; i++) {
         double *row = object->impedance + (size_t)i * (size_t)size;
-        memset(row, 0, (size_t)size * sizeof *row);
+        dn_warp_zero(row, size);
         row[i] = 1;
         dense->solve(&scratch, row);
     }
@@ -296,7 +291,7 @@ void dn_object_take_impulse(dn_object *object, const dn_dense_kernels *dense, co
 {
     if (object->modes.count > 0) {
         map_to_modes(object, dense, impulse, object->loads);
-        for (int i = 0; i < object->modes.count; i++)
+        DN_EACH (i, object->modes.count)
             object->rates[i] += object->modes.yields[i] * object->loads[i];
     }
     if (object->motion != DN_MOTION_DYNAMIC)
@@ -312,7 +307,7 @@ void dn_object_take_impulse(dn_object *object, const dn_dense_kernels *dense, co
 void dn_object_advance(dn_object *object, const dn_dense_kernels *dense, double substep)
 {
     dn_object_memory *memory = object->memory;
-    for (int i = 0; i < object->modes.count; i++) {
+    DN_EACH (i, object->modes.count) {
         /* Decay must stop short of the denormal numbers, which are slow. */
         double amplitude = object->amplitudes[i] + substep * object->rates[i];
         object->amplitudes[i] = fabs(amplitude) < 1e-100 ? 0 : amplitude;

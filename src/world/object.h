@@ -57,6 +57,7 @@ typedef struct dn_object {
     vec3 push, twist;    /* forces and torques that need no solving */
     double *loads;       /* the same on each mode, and then its change of rate if nothing else acts */
     double *q, *q_rates; /* of the faces in `known_q` and `known_rates` */
+    double *scratch;     /* one a mode, in memory that all lanes reach */
     unsigned known_q, known_rates;
     unsigned faces;  /* in use */
     bool is_coupled; /* to a contact or a cup */

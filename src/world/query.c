@@ -52,7 +52,7 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
         dn_sized_copy(state, &ours);
         return true;
     }
-    dn_placement place = dn_object_placement(found, world->dense);
+    dn_placement place = dn_object_placement(found, dn_dense_of(world));
     v3_store(ours.pose.position, place.position);
     ours.pose.orientation[0] = place.turn.w;
     v3_store(ours.pose.orientation + 1, place.turn.v);
@@ -60,7 +60,8 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
     v3_store(ours.velocity, memory->velocity);
     vec3 rate = memory->momentum;
     if (found->motion == DN_MOTION_DYNAMIC) {
-        mat3 inertia = dn_object_inertia(found, world->dense, world->substep), inverse = m3_inverse(&inertia);
+        mat3 inertia = dn_object_inertia(found, dn_dense_of(world), world->substep),
+             inverse = m3_inverse(&inertia);
         rate = q_apply(memory->place.turn,
                        m3_apply(&inverse, q_apply(q_inverse(memory->place.turn), memory->momentum)));
         v3_store(ours.angular_momentum, memory->momentum);
@@ -89,12 +90,14 @@ bool dn_world_get_gripper(const dn_world *world, int gripper, dn_gripper_state *
                              .cup_count = (size_t)found->cups.count};
     v3_store(ours.force, found->memory->force);
     v3_store(ours.torque, found->memory->torque);
-    for (int cup = 0; cup < found->cups.count; cup++) {
+    double holding = 0, slip = 0;
+    DN_EACH (cup, found->cups.count) {
         bool is_held = false;
         dn_object_under_cup(found, cup, &is_held);
-        ours.holding_cups += is_held;
-        ours.slip = dn_max(ours.slip, found->cups.memory[cup / DN_WIDE].slip[cup % DN_WIDE]);
+        holding += is_held;
+        slip = dn_max(slip, found->cups.memory[cup / DN_WIDE].slip.at[cup % DN_WIDE]);
     }
+    ours.holding_cups = (size_t)dn_warp_sum(holding), ours.slip = dn_warp_max(slip);
     dn_sized_copy(state, &ours);
     return true;
 }
@@ -105,20 +108,20 @@ bool dn_world_get_cup(const dn_world *world, int gripper, size_t cup, dn_cup_sta
     if (!found || cup >= (size_t)found->cups.count)
         return false;
     const dn_cup_memory *memory = &found->cups.memory[cup / DN_WIDE];
-    const wide3 *place = &found->cups.work[cup / DN_WIDE].place;
+    const wide3_slot *place = &found->cups.work[cup / DN_WIDE].place;
     size_t lane = cup % DN_WIDE;
     dn_cup_state ours = {.size = sizeof ours,
-                         .position = {place->x[lane], place->y[lane], place->z[lane]},
-                         .extension = memory->bellows[0][lane],
-                         .tilt = {memory->bellows[1][lane] / found->cups.radius,
-                                  memory->bellows[2][lane] / found->cups.radius},
-                         .vacuum = memory->vacuum[lane],
-                         .slip = memory->slip[lane],
-                         .compression = memory->compression[lane]};
+                         .position = {place->x.at[lane], place->y.at[lane], place->z.at[lane]},
+                         .extension = memory->bellows[0].at[lane],
+                         .tilt = {memory->bellows[1].at[lane] / found->cups.radius,
+                                  memory->bellows[2].at[lane] / found->cups.radius},
+                         .vacuum = memory->vacuum.at[lane],
+                         .slip = memory->slip.at[lane],
+                         .compression = memory->compression.at[lane]};
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
-        ours.sectors[j] = memory->seals[j][lane];
+        ours.sectors[j] = memory->seals[j].at[lane];
         ours.seal += ours.sectors[j] / DN_SEAL_SECTORS;
-        ours.wear += memory->wear[j][lane] / DN_SEAL_SECTORS;
+        ours.wear += memory->wear[j].at[lane] / DN_SEAL_SECTORS;
     }
     ours.object = dn_object_under_cup(found, (int)cup, &ours.holding);
     dn_sized_copy(state, &ours);
@@ -148,18 +151,18 @@ bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, do
     if (!found || found->kind != DN_OBJECT_CARTON || (unsigned)face >= DN_FACES || !deflection)
         return false;
     if (found->shell) {
-        dn_transform frame = dn_transform_of(dn_object_placement(found, world->dense));
+        dn_transform frame = dn_transform_of(dn_object_placement(found, dn_dense_of(world)));
         dn_shell_spot spot =
             dn_shell_spot_at(found->shell, face, dn_face_point(found->shell->inner, face, u, v));
         *deflection = dn_shell_deflection(found->shell, &frame, face, &spot);
         return true;
     }
-    double q[DN_MOST_FACE_MODES], shares[DN_MOST_FACE_MODES];
+    double q[DN_MOST_FACE_MODES];
     vec3 gradient;
     if (found->modes.count > 0)
-        dn_face_coordinates(&found->modes, world->dense, found->amplitudes, face, q);
-    *deflection = dn_face_sample(&found->modes, face, q, dn_face_point(found->modes.sides, face, u, v),
-                                 shares, &gradient);
+        dn_face_coordinates(&found->modes, dn_dense_of(world), found->amplitudes, face, q);
+    *deflection =
+        dn_face_sample(&found->modes, face, q, dn_face_point(found->modes.sides, face, u, v), &gradient);
     return true;
 }
 

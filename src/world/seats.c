@@ -51,7 +51,7 @@ static void seek(dn_world *world, const dn_object *tool, const dn_object *object
         if (v3_dot(dn_face_normal(face), view.axes.axis[2]) <= DN_LEAST_FACING)
             continue;
         dn_face_view seen = face_view(world, object, tool, face);
-        gripper->kernels->seek_face(&gripper->cups, &view, &seen, key + face);
+        dn_kernels_of(gripper)->seek_face(&gripper->cups, &view, &seen, key + face);
     }
 }
 
@@ -65,8 +65,8 @@ static void add_seat(dn_world *world, dn_object *tool, double key)
         dn_gripper_meet_solid(gripper, &view, &object->shape, key);
     } else {
         dn_face_view seen = face_view(world, object, tool, face);
-        seen.q = dn_object_q(object, world->dense, face);
-        gripper->kernels->meet_face(&gripper->cups, &view, &seen, key);
+        seen.q = dn_object_q(object, dn_dense_of(world), face);
+        dn_kernels_of(gripper)->meet_face(&gripper->cups, &view, &seen, key);
         if (object->shell)
             dn_shell_meet_cups(object->shell, gripper, &view, face, key);
     }
@@ -74,6 +74,28 @@ static void add_seat(dn_world *world, dn_object *tool, double key)
         (dn_seat){.tool = tool, .object = object, .face = object->modes.count > 0 ? face : -1, .key = key};
     object->is_coupled |= dn_object_responds(object);
     object->faces |= (unsigned)(object->modes.count > 0) << face;
+}
+
+static bool is_unseated(const dn_world *world, int first_seat, double key)
+{
+    for (int seat = world->seat_count - 1; seat >= first_seat; seat--)
+        if (world->seats[seat].key == key)
+            return false;
+    return key != 0;
+}
+
+/* The first cup from `cup` on whose surface is in none of the seats from `first_seat` on, or the count. */
+static int next_unseated(const dn_world *world, const dn_cups *cups, int first_seat, int cup)
+{
+    for (; cup < cups->count; cup += DN_WARP) {
+        int own = cup + dn_warp_lane();
+        unsigned found =
+            dn_warp_vote(own < cups->count &&
+                         is_unseated(world, first_seat, cups->work[own / DN_WIDE].key.at[own % DN_WIDE]));
+        if (found)
+            return cup + __builtin_ctz(found);
+    }
+    return cups->count;
 }
 
 void dn_find_seats(dn_world *world)
@@ -87,62 +109,55 @@ void dn_find_seats(dn_world *world)
         for (int i = world->solid_count - 1; i >= 0; i--)
             if (is_within_reach(tool, &world->objects[i]))
                 seek(world, tool, &world->objects[i]);
-        for (int cup = 0, first = world->seat_count; cup < cups->count; cup++) {
-            double key = cups->work[cup / DN_WIDE].key[cup % DN_WIDE];
-            int known = world->seat_count - 1;
-            while (known >= first && world->seats[known].key != key)
-                known--;
-            if (key != 0 && known < first)
-                add_seat(world, tool, key);
-        }
+        int first = world->seat_count;
+        for (int cup = 0; (cup = next_unseated(world, cups, first, cup)) < cups->count; cup++)
+            add_seat(world, tool, cups->work[cup / DN_WIDE].key.at[cup % DN_WIDE]);
     }
 }
 
 /* Where the seat's coordinates are among the solver's. Returns how many it has. */
-static int list_places(const dn_seat *seat, int places[DN_RIGID + DN_MOST_FACE_MODES])
+static int list_places(const dn_seat *seat, int *places)
 {
     if (!seat->object->is_coupled)
         return 0;
-    for (int i = 0; i < DN_RIGID; i++)
-        places[i] = seat->object->offset + i;
-    for (int i = 0, first = seat->face >= 0 ? dn_face_offset(seat->object, seat->face) : 0;
-         i < seat->object->modes.each; i++)
-        places[DN_RIGID + i] = first + i;
-    return DN_RIGID + seat->object->modes.each;
+    int count = DN_RIGID + seat->object->modes.each, rigid = seat->object->offset;
+    int face = seat->face >= 0 ? dn_face_offset(seat->object, seat->face) : 0;
+    DN_EACH (i, count)
+        places[i] = i < DN_RIGID ? rigid + i : face + i - DN_RIGID;
+    return count;
 }
 
 void dn_seats_respond(dn_world *world)
 {
-    int places[DN_RIGID + DN_MOST_FACE_MODES];
-    double values[DN_RIGID + DN_MOST_FACE_MODES];
+    int *places = world->solver.seat_places;
+    double *values = world->solver.seat_values;
     for (const dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
         int count = list_places(seat, places);
-        for (int i = 0; i < count; i++)
+        DN_EACH (i, count)
             values[i] = world->solver.change[places[i]];
-        seat->tool->gripper->kernels->displace(&seat->tool->gripper->cups, seat->key, values, count,
-                                               AVERAGING * world->substep);
+        dn_kernels_of(seat->tool->gripper)
+            ->displace(&seat->tool->gripper->cups, seat->key, values, count, AVERAGING * world->substep);
     }
     for (const dn_object *tool = world->objects + world->solid_count;
          tool < world->objects + world->rigid_count; tool++)
-        tool->gripper->kernels->respond(&tool->gripper->cups);
+        dn_kernels_of(tool->gripper)->respond(&tool->gripper->cups);
     for (dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
         int count = list_places(seat, places);
-        seat->tool->gripper->kernels->gather_forces(&seat->tool->gripper->cups, seat->key,
-                                                    count > 0 ? count : DN_RIGID, values);
-        for (int i = 0; i < count; i++)
+        dn_kernels_of(seat->tool->gripper)
+            ->gather_forces(&seat->tool->gripper->cups, seat->key, count > 0 ? count : DN_RIGID, values);
+        DN_EACH (i, count)
             world->solver.gradient[places[i]] -= world->substep * values[i];
-        for (int i = 0; i < DN_RIGID; i++)
-            seat->forces[i] = values[i];
+        dn_warp_copy(seat->forces, values, DN_RIGID);
     }
 }
 
 void dn_seats_add_stiffness(const dn_world *world)
 {
-    int places[DN_RIGID + DN_MOST_FACE_MODES];
+    int *places = world->solver.seat_places;
     for (const dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++)
-        seat->tool->gripper->kernels->add_stiffness(
-            &seat->tool->gripper->cups, seat->key, list_places(seat, places), places,
-            AVERAGING * world->substep * world->substep, world->solver.matrix.rows);
+        dn_kernels_of(seat->tool->gripper)
+            ->add_stiffness(&seat->tool->gripper->cups, seat->key, list_places(seat, places), places,
+                            AVERAGING * world->substep * world->substep, world->solver.matrix.rows);
 }
 
 void dn_seats_commit(dn_world *world)
@@ -167,9 +182,9 @@ void dn_seats_commit(dn_world *world)
 int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held)
 {
     const dn_cup_memory *memory = &gripper->cups.memory[cup / DN_WIDE];
-    int key = (int)memory->surface_key[cup % DN_WIDE];
-    *is_held = key > 0 && memory->vacuum[cup % DN_WIDE] > DN_HOLDING_VACUUM &&
-               memory->compression[cup % DN_WIDE] > 0;
+    int key = (int)memory->surface_key.at[cup % DN_WIDE];
+    *is_held = key > 0 && memory->vacuum.at[cup % DN_WIDE] > DN_HOLDING_VACUUM &&
+               memory->compression.at[cup % DN_WIDE] > 0;
     return key > 0 ? (key - 1) / DN_KEYS_PER_OBJECT : -1;
 }
 
@@ -198,7 +213,7 @@ void dn_follow_grasps(dn_world *world)
         const dn_gripper *gripper = world->objects[index].gripper;
         for (int i = 0; i < world->solid_count; i++)
             world->objects[i].is_held = false;
-        for (int cup = 0; cup < gripper->cups.count; cup++) {
+        DN_EACH (cup, gripper->cups.count) {
             bool is_held = false;
             int object = dn_object_under_cup(gripper, cup, &is_held);
             if (is_held)

@@ -4,8 +4,6 @@
  * 15 unknowns. Objects are ordered along their contacts, which keeps the matrix in a narrow skyline. */
 #include "world/world.h"
 
-#include <string.h>
-
 enum {
     MOST_ITERATIONS = 40,
     MOST_LINE_STEPS = 12,
@@ -53,18 +51,21 @@ static void order_objects(dn_world *world)
     }
 }
 
+/* An object's rows all start at the first coordinate of its link, and each is one longer than the last. */
 static bool lay_out_matrix(dn_solver *solver)
 {
     size_t used = 0;
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
         int first = solver->order[object->link]->offset;
-        for (int row = object->offset; row < object->offset + object->size; row++) {
-            if (used + (size_t)(row + 1 - first) > solver->capacity)
-                return false;
-            solver->matrix.first[row] = first;
-            solver->matrix.rows[row] = solver->entries + used - first;
-            used += (size_t)(row + 1 - first);
+        size_t before = (size_t)(object->offset - first), size = (size_t)object->size;
+        double *entries = solver->entries + used - first;
+        used += size * before + size * (size + 1) / 2;
+        if (used > solver->capacity)
+            return false;
+        DN_EACH (row, object->size) {
+            solver->matrix.first[object->offset + row] = first;
+            solver->matrix.rows[object->offset + row] = entries + row * before + row * (row + 1) / 2;
         }
     }
     solver->matrix.count = solver->size;
@@ -77,9 +78,9 @@ static void find_impedance(dn_world *world, dn_object *object)
     dn_skyline scratch = {object->size, world->solver.matrix.first, world->solver.matrix.rows};
     if (object->impedance_faces == object->faces)
         return;
-    for (size_t row = 0; row < (size_t)object->size; row++)
+    DN_EACH (row, object->size)
         scratch.first[row] = 0, scratch.rows[row] = world->solver.entries + row * (row + 1) / 2;
-    dn_object_find_impedance(object, world->dense, scratch);
+    dn_object_find_impedance(object, dn_dense_of(world), scratch);
 }
 
 /* The impulses that make the change differ from the free one. */
@@ -87,15 +88,15 @@ static void find_impulses(dn_world *world, double *impulses)
 {
     dn_solver *solver = &world->solver;
     solver->effort = 0;
+    DN_EACH (i, solver->size)
+        solver->difference[i] = solver->change[i] - solver->free_change[i];
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
-        double difference[DN_RIGID + DN_MOST_MODES];
-        for (int k = 0; k < object->size; k++)
-            difference[k] = solver->change[object->offset + k] - solver->free_change[object->offset + k];
-        world->dense->multiply(object->impedance, object->size, object->size, difference,
-                               impulses + object->offset);
+        const double *difference = solver->difference + object->offset;
+        dn_dense_of(world)->multiply(object->impedance, object->size, object->size, difference,
+                                     impulses + object->offset);
         double effort = 0;
-        world->dense->multiply(difference, 1, object->size, impulses + object->offset, &effort);
+        dn_dense_of(world)->multiply(difference, 1, object->size, impulses + object->offset, &effort);
         solver->effort += effort;
     }
 }
@@ -108,7 +109,7 @@ static double find_gradient(dn_world *world, double limit_share)
     dn_contacts_respond(world, limit_share);
     dn_seats_respond(world);
     double slope = 0;
-    world->dense->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
+    dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
     return slope;
 }
 
@@ -117,34 +118,36 @@ static bool factor_matrix(dn_world *world)
     const dn_solver *solver = &world->solver;
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
-        for (size_t k = 0; k < (size_t)object->size; k++) {
-            double *row = solver->matrix.rows[object->offset + k];
-            int first = solver->matrix.first[object->offset + k];
-            if (first < object->offset)
-                memset(row + first, 0, (size_t)(object->offset - first) * sizeof *row);
-            memcpy(row + object->offset, object->impedance + k * (size_t)object->size, (k + 1) * sizeof *row);
+        int offset = object->offset, first = solver->matrix.first[offset];
+        DN_EACH_ROW (k, object->size) {
+            double *restrict row = solver->matrix.rows[offset + k];
+            const double *restrict own = object->impedance + k * object->size;
+            DN_EACH_COLUMN (column, offset - first)
+                row[first + column] = 0;
+            DN_EACH_COLUMN (column, k + 1)
+                row[offset + column] = own[column];
         }
     }
     dn_contacts_add_stiffness(world);
     dn_seats_add_stiffness(world);
-    return world->dense->factor(&solver->matrix);
+    return dn_dense_of(world)->factor(&solver->matrix);
 }
 
 /* Sets the direction to Newton's step by the last factor, and returns twice the energy that it would free. */
 static double find_direction(const dn_world *world)
 {
     const dn_solver *solver = &world->solver;
-    for (int i = 0; i < solver->size; i++)
+    DN_EACH (i, solver->size)
         solver->direction[i] = -solver->gradient[i];
-    world->dense->solve(&solver->matrix, solver->direction);
+    dn_dense_of(world)->solve(&solver->matrix, solver->direction);
     double slope = 0;
-    world->dense->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
+    dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
     return -slope;
 }
 
 static void go_along(const dn_solver *solver, double length)
 {
-    for (int i = 0; i < solver->size; i++)
+    DN_EACH (i, solver->size)
         solver->change[i] = solver->start[i] + length * solver->direction[i];
 }
 
@@ -152,7 +155,7 @@ static void go_along(const dn_solver *solver, double length)
 static void search_line(dn_world *world, double drop, double limit_share)
 {
     const dn_solver *solver = &world->solver;
-    memcpy(solver->start, solver->change, (size_t)solver->size * sizeof *solver->start);
+    dn_warp_copy(solver->start, solver->change, solver->size);
     go_along(solver, 1);
     double lengths[2] = {0, 1}, slopes[2] = {-drop, find_gradient(world, limit_share)}, slope = slopes[1];
     for (int step = 0, last = -1; step < MOST_LINE_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * drop;
@@ -173,7 +176,7 @@ static void iterate(dn_world *world)
     double mass = 0, error = 0;
     for (int i = 0; i < solver->object_count; i++)
         mass += solver->order[i]->mass.mass;
-    for (int i = 0; i < solver->size; i++)
+    DN_EACH (i, solver->size)
         solver->change[i] = solver->direction[i] = 0;
     find_gradient(world, 1);
     for (int count = 0; solver->size > 0 && count < MOST_ITERATIONS; count++) {
@@ -194,7 +197,7 @@ static void iterate(dn_world *world)
         if (error <= mass * CONVERGED_SPEED * CONVERGED_SPEED +
                          CONVERGED_SHARE * CONVERGED_SHARE *
                              dn_max(solver->effort - mass * BLOW_SPEED * BLOW_SPEED, 0)) {
-            for (int i = 0; i < solver->size; i++)
+            DN_EACH (i, solver->size)
                 solver->change[i] += solver->direction[i];
             return;
         }
@@ -215,12 +218,13 @@ void dn_solve(dn_world *world)
     }
     for (dn_object *object = world->objects; object < world->objects + world->solid_count; object++)
         if (dn_object_responds(object))
-            dn_object_move_freely(object, world->dense, world->substep,
+            dn_object_move_freely(object, dn_dense_of(world), world->substep,
                                   solver->free_change + (object->is_coupled ? object->offset : 0));
     iterate(world);
     dn_contacts_commit(world);
     dn_seats_commit(world);
     find_impulses(world, solver->start);
     for (int i = 0; i < solver->object_count; i++)
-        dn_object_take_impulse(solver->order[i], world->dense, solver->start + solver->order[i]->offset);
+        dn_object_take_impulse(solver->order[i], dn_dense_of(world),
+                               solver->start + solver->order[i]->offset);
 }

@@ -16,7 +16,7 @@ enum {
 static void *take(dn_world *world, size_t *used, size_t bytes)
 {
     size_t start = *used;
-    *used += (bytes + sizeof(wide) - 1) / sizeof(wide) * DN_WIDE;
+    *used += (bytes + sizeof(wide_slot) - 1) / sizeof(wide_slot) * DN_WIDE;
     return world->state ? world->state + start : NULL;
 }
 
@@ -103,9 +103,9 @@ void dn_state_copy(const dn_world *world, double *to, const double *from)
         head = (size_t)((const double *)(films->touch_memories +
                                          (size_t)from[&films->memory->touch_count - world->state]) -
                         world->state);
-    memcpy(to, from, head * sizeof(double));
-    memcpy(to + fixed, from + fixed,
-           (size_t)from[&world->memory->contact_count - world->state] * sizeof(dn_contact_memory));
+    int contacts = (int)from[&world->memory->contact_count - world->state];
+    dn_warp_copy(to, from, (int)head);
+    dn_warp_copy(to + fixed, from + fixed, contacts * (int)(sizeof(dn_contact_memory) / sizeof(double)));
 }
 
 /* What never moves is not looked at again in a substep. It stays where its def put it. */
@@ -117,7 +117,7 @@ static void settle_in(dn_world *world)
         memcpy(&object->memory->place,
                world->initial_state + ((const double *)&object->memory->place - world->state),
                sizeof object->memory->place);
-        dn_object_begin(object, world->dense, world->substep);
+        dn_object_begin(object, dn_dense_of(world), world->substep);
     }
 }
 
@@ -125,7 +125,7 @@ void dn_world_reset(dn_world *world)
 {
     if (!world)
         return;
-    memcpy(world->state, world->initial_state, world->fixed_state_count * sizeof(double));
+    dn_warp_copy(world->state, world->initial_state, (int)world->fixed_state_count);
     settle_in(world);
 }
 
@@ -146,8 +146,8 @@ static char *put_bending(const dn_world *world, const dn_object *carton, char *p
     place += sizeof modes->hash;
     for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
         double q[DN_MOST_MODES];
-        world->dense->multiply(dn_face_shapes(modes, 0), modes->count, modes->count,
-                               which == 0 ? carton->amplitudes : carton->rates, q);
+        dn_dense_of(world)->multiply(dn_face_shapes(modes, 0), modes->count, modes->count,
+                                     which == 0 ? carton->amplitudes : carton->rates, q);
         memcpy(place, q, (size_t)modes->count * sizeof(double));
     }
     return place;
@@ -162,7 +162,7 @@ static const char *take_bending(const dn_world *world, const dn_object *carton, 
         double q[DN_MOST_MODES];
         memcpy(q, place, (size_t)modes->count * sizeof(double));
         if (!has_same_modes)
-            dn_modes_fit(modes, world->dense, q, which == 0 ? carton->amplitudes : carton->rates);
+            dn_modes_fit(modes, dn_dense_of(world), q, which == 0 ? carton->amplitudes : carton->rates);
     }
     return place;
 }

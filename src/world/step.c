@@ -21,11 +21,11 @@ static void apply_load(const dn_world *world, const dn_load *load, double time)
     }
     if (def->face >= 0) {
         point.at[def->face / 2] = dn_face_sign(def->face) * object->modes.sides.at[def->face / 2] / 2;
-        dn_object_press(object, world->dense, def->face, share * def->pressure);
+        dn_object_press(object, dn_dense_of(world), def->face, share * def->pressure);
     }
-    dn_object_push(object, world->dense, v3_scale(v3_load(def->force), share),
+    dn_object_push(object, dn_dense_of(world), v3_scale(v3_load(def->force), share),
                    dn_to_world(&object->frame, point), def->face);
-    dn_object_twist(object, world->dense, torque);
+    dn_object_twist(object, dn_dense_of(world), torque);
 }
 
 /* Gravity does no work on the modes of a free carton, which carry no momentum. A fixed one's faces sag. */
@@ -33,8 +33,8 @@ static void apply_gravity(const dn_world *world, dn_object *object)
 {
     object->push = v3_step(object->push, world->gravity, object->mass.mass);
     if (object->motion == DN_MOTION_STATIC && object->modes.count > 0)
-        world->dense->add_transposed(object->modes.weights, 3, object->modes.count,
-                                     m3_unapply(&object->frame.axes, world->gravity).at, object->loads);
+        dn_dense_of(world)->add_transposed(object->modes.weights, 3, object->modes.count,
+                                           m3_unapply(&object->frame.axes, world->gravity).at, object->loads);
 }
 
 static dn_placement next_placement(const dn_world *world, const dn_object *object, int substep, double time)
@@ -55,7 +55,7 @@ static void take_substep(dn_world *world, int substep)
         if (object->motion == DN_MOTION_KINEMATIC)
             object->next = next_placement(world, object, substep, (count + 1) * h);
         if (object->motion != DN_MOTION_STATIC || object->modes.count > 0)
-            dn_object_begin(object, world->dense, h);
+            dn_object_begin(object, dn_dense_of(world), h);
         if (object->gripper)
             dn_gripper_follow_events(object->gripper, (count - 0.5) * h, (count + 0.5) * h);
         if (dn_object_responds(object))
@@ -69,7 +69,7 @@ static void take_substep(dn_world *world, int substep)
     dn_find_seats(world);
     dn_solve(world);
     for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++)
-        dn_object_advance(object, world->dense, h);
+        dn_object_advance(object, dn_dense_of(world), h);
 }
 
 void dn_take_substeps(dn_world *world, int first, int count)
@@ -83,9 +83,7 @@ dn_health_state dn_world_step(dn_world *world)
 {
     if (!world || world->memory->level == DN_HEALTH_INVALID)
         return DN_HEALTH_INVALID;
-    dn_state_copy(world, world->good_state, world->state);
-    world->findings.flags = 0;
-    world->findings.depth = world->findings.depth_share = 0;
+    dn_begin_step(world);
     world->solver.iterations = 0;
     for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
         object->memory->contact_force = v3(0, 0, 0);

@@ -82,7 +82,7 @@ static void draw_face(drawing *d, const dn_world *world, const dn_object *carton
     const dn_modes *modes = &carton->modes;
     size_t cells = modes->waves > 0 ? DN_CELLS_PER_WAVE * (size_t)modes->waves : 2,
            first = d->info.vertex_count;
-    double q[DN_MOST_FACE_MODES], shares[DN_MOST_FACE_MODES];
+    double q[DN_MOST_FACE_MODES];
     if (modes->count > 0)
         dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);
     bool is_mirrored = (face / 2 == 1) != (face % 2 == 1);
@@ -93,7 +93,7 @@ static void draw_face(drawing *d, const dn_world *world, const dn_object *carton
                  gradient;
             bool is_edge = row % cells == 0 || column % cells == 0;
             add_vertex(d, v3_step(point, dn_face_normal(face),
-                                  is_edge ? 0 : dn_face_sample(modes, face, q, point, shares, &gradient)));
+                                  is_edge ? 0 : dn_face_sample(modes, face, q, point, &gradient)));
             size_t here = first + row * (cells + 1) + column, along = is_mirrored ? cells + 1 : 1;
             if (row < cells && column < cells) {
                 add_triangle(d, here, here + along, here + cells + 2);
@@ -106,17 +106,18 @@ static void draw_face(drawing *d, const dn_world *world, const dn_object *carton
 /* A cone from the lip, as it now stands, to the tool. */
 static void draw_cup(drawing *d, const dn_cups *cups, int cup)
 {
-    const wide *bellows = cups->memory[cup / DN_WIDE].bellows;
-    const wide3 *place = &cups->work[cup / DN_WIDE].place;
+    const wide_slot *bellows = cups->memory[cup / DN_WIDE].bellows;
+    const wide3_slot *place = &cups->work[cup / DN_WIDE].place;
     int lane = cup % DN_WIDE;
     for (int i = 0; i < 2 * DN_SEAL_SECTORS; i++) {
         double cosine = DN_SECTOR_COSINE(i % DN_SEAL_SECTORS), sine = DN_SECTOR_SINE(i % DN_SEAL_SECTORS);
         bool is_lip = i < DN_SEAL_SECTORS;
         double radius = is_lip ? cups->radius : sqrt(cups->def.bellows_area / DN_PI);
-        double height = is_lip ? -(bellows[0][lane] + bellows[1][lane] * cosine + bellows[2][lane] * sine)
-                               : cups->def.stroke + cups->radius;
-        add_vertex(
-            d, v3(place->x[lane] + radius * cosine, place->y[lane] + radius * sine, place->z[lane] + height));
+        double height =
+            is_lip ? -(bellows[0].at[lane] + bellows[1].at[lane] * cosine + bellows[2].at[lane] * sine)
+                   : cups->def.stroke + cups->radius;
+        add_vertex(d, v3(place->x.at[lane] + radius * cosine, place->y.at[lane] + radius * sine,
+                         place->z.at[lane] + height));
     }
     join_rings(d, 2, DN_SEAL_SECTORS);
 }

@@ -38,9 +38,10 @@ typedef struct dn_contact_side {
     dn_object *object; /* NULL if it does not respond */
     int face;          /* -1 unless the contact bends one */
     double rows[3][DN_RIGID];
-    double *shares; /* the normal's row, for the face's modes */
-    double speed;   /* the part of the normal's that is the face's, before the substep */
-    double drag;    /* on that, N s/m */
+    double *shares;    /* the normal's row, for the face's modes */
+    double speed;      /* the part of the normal's that is the face's, before the substep */
+    double drag;       /* on that, N s/m */
+    double drag_force; /* at the solver's present guess */
 } dn_contact_side;
 
 typedef struct dn_contact {
@@ -74,10 +75,12 @@ typedef struct dn_solver {
     dn_skyline matrix;
     double *entries;
     size_t capacity; /* of the entries */
-    double *change, *free_change, *gradient, *direction, *start;
+    double *change, *free_change, *gradient, *direction, *start, *difference;
     double *responses; /* one a slider */
     double effort;     /* twice the energy of the present impulses by themselves */
     int iterations;    /* in the last step */
+    int *seat_places;  /* where the coordinates of one seat are among all */
+    double *seat_values;
 } dn_solver;
 
 /* What the substeps of one step found. */
@@ -124,6 +127,12 @@ struct dn_world {
     bool do_films_start_pressed;
 };
 
+/* A GPU has only one set of kernels, and calls it directly. */
+static inline const dn_dense_kernels *dn_dense_of(const dn_world *world)
+{
+    return DN_WARP > 1 ? dn_dense_plain() : world->dense;
+}
+
 static inline int dn_object_index(const dn_world *world, const dn_object *object)
 {
     return (int)(object - world->objects);
@@ -157,6 +166,9 @@ static inline int dn_film_partner(const dn_world *world, int other)
 {
     return other < world->solid_count ? other : dn_object_of_film(world, other - world->solid_count);
 }
+
+/* create.c: the world belongs to the context until its pool is kept. */
+dn_world *dn_world_build(dn_context *context, const dn_world_def *def);
 
 /* step.c: of all but the films. */
 void dn_take_substeps(dn_world *world, int first, int count);
@@ -212,6 +224,10 @@ void dn_solve(dn_world *world);
 /* health.c */
 void dn_raise_flag(dn_world *world, dn_health_flag flag, const dn_object *object);
 void dn_note_depth(dn_world *world, double depth, double thickness, const dn_object *object);
+void dn_begin_step(dn_world *world); /* keeps the state that an INVALID step goes back to */
 void dn_judge_step(dn_world *world);
+
+/* Freezes the world with NONFINITE, for an input to that object which there is no caller to refuse to. */
+void dn_invalidate(dn_world *world, const dn_object *object);
 
 #endif

@@ -20,6 +20,7 @@ BOUND_ENUMS = {
     "dn_object_kind": ("DN_OBJECT_", _structs.ObjectKind.__members__),
     "dn_motion": ("DN_MOTION_", _structs.Motion.__members__),
     "dn_vacuum": ("DN_VACUUM_", _structs.Vacuum.__members__),
+    "dn_gpu_type": ("DN_GPU_", _structs.GpuType.__members__),
     "dn_link_timing": ("DN_LINK_", _structs.LinkTiming.__members__),
     "dn_face": (
         "DN_FACE_",

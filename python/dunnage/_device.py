@@ -1,0 +1,147 @@
+"""A GPU, its memory, and the arrays that lie in it."""
+
+import sys
+import weakref
+from collections import defaultdict
+from ctypes import c_void_p
+from functools import cache
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _dlpack
+from ._dlpack import LEGACY_STREAM, View
+from ._errors import InputError
+from ._library import call, core
+
+
+class Gpu:
+    """It stays open until the process ends."""
+
+    def __init__(self, ordinal: int) -> None:
+        self.ordinal = ordinal
+        self.address = c_void_p()
+        call(core.dn_gpu_open, ordinal, None, self.address)
+
+    def current_stream(self) -> int:
+        """Return torch's, if the program uses torch on a GPU, and otherwise 0, the default stream."""
+        torch = sys.modules.get("torch")
+        uses_torch = torch is not None and torch.cuda.is_initialized()
+        return int(torch.cuda.current_stream(self.ordinal).cuda_stream) if torch and uses_torch else 0
+
+    def view(self, value: Any, what: str, stream: int) -> View | None:
+        """Return None for a value that is not on a GPU. Later work on `stream` sees the numbers."""
+        kind, ordinal = value.__dlpack_device__() if hasattr(value, "__dlpack_device__") else (None, None)
+        if kind != _dlpack.CUDA:
+            return None
+        if ordinal != self.ordinal:
+            raise InputError(f"{what} is on GPU {ordinal}; move it to the batch's, {self.ordinal}")
+        try:
+            return _dlpack.view_of(value.__dlpack__(stream=stream or LEGACY_STREAM))
+        except (BufferError, TypeError) as error:
+            raise InputError(f"{what} cannot be read: {error}; give plain float32 or float64") from error
+
+    def read(self, view: View, stream: int) -> NDArray[Any]:
+        """Wait for the stream, and return a copy on the host."""
+        ends = [(count - 1) * stride for count, stride in zip(view.shape, view.strides, strict=True)]
+        low, high = sum(min(end, 0) for end in ends), sum(max(end, 0) for end in ends) + view.dtype.itemsize
+        span = np.empty(high - low, np.uint8)
+        call(core.dn_gpu_read, self.address, span.ctypes.data, view.address + low, len(span), stream)
+        return np.ndarray(view.shape, view.dtype, span, -low, view.strides).copy()
+
+
+@cache
+def open_gpu(ordinal: int) -> Gpu:
+    return Gpu(ordinal)
+
+
+class Block:
+    """Owns memory on a GPU."""
+
+    def __init__(self, gpu: Gpu, size: int) -> None:
+        address = c_void_p()
+        call(core.dn_gpu_allocate, gpu.address, size, address)
+        self.address = address.value or 0
+        weakref.finalize(self, core.dn_gpu_release, gpu.address, address).atexit = False
+
+
+class Loan:
+    """A block that work on `stream` fills. It goes back to `spares` when no array refers to it."""
+
+    def __init__(self, gpu: Gpu, block: Block, stream: int, spares: list[Block] | None) -> None:
+        self.gpu, self.block, self.stream, self.spares = gpu, block, stream, spares
+
+    def __del__(self) -> None:
+        if self.spares is not None:
+            self.spares.append(self.block)
+
+
+class Lender:
+    """Results take their memory from here, since the driver is slow to allocate, and waits when it frees."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self._spares: defaultdict[tuple[int, int], list[Block]] = defaultdict(list)
+        self._captured: list[Block] = []  # a graph writes to these whenever it is launched
+
+    def lend(self, size: int, stream: int) -> Loan:
+        spares = self._spares[size, stream]
+        block = spares.pop() if spares else Block(self._gpu, size)
+        if core.dn_gpu_is_capturing(self._gpu.address, stream):
+            self._captured.append(block)
+            return Loan(self._gpu, block, stream, None)
+        return Loan(self._gpu, block, stream, spares)
+
+
+class DeviceArray:
+    """A result in a GPU's memory. `torch.from_dlpack` and `warp.from_dlpack` take it without a copy.
+
+    `numpy()` and `numpy.asarray` wait for it, and copy it to the host.
+    """
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+    def __init__(self, loan: Loan, view: View) -> None:
+        self._loan, self._view = loan, view
+        self.shape, self.dtype = view.shape, view.dtype
+
+    def numpy(self) -> NDArray[Any]:
+        return self._loan.gpu.read(self._view, self._loan.stream)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("an array on a GPU reaches NumPy only as a copy")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _dlpack.CUDA, self._loan.gpu.ordinal
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        loan = self._loan
+        if copy or dl_device not in (None, self.__dlpack_device__()):
+            raise BufferError("the array is shared only where it is; copy it afterwards, or call numpy()")
+        if stream != -1 and (stream or LEGACY_STREAM) != (loan.stream or LEGACY_STREAM):
+            call(core.dn_gpu_order_streams, loan.gpu.address, stream, loan.stream)
+            loan.spares = None  # the other stream might still be reading it when it is filled again
+        return _dlpack.export(self._view, loan.gpu.ordinal)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __repr__(self) -> str:
+        return f"<DeviceArray {self.shape} of {self.dtype} on GPU {self._loan.gpu.ordinal}>"
+
+    def _refuse(self, *others: object) -> NoReturn:
+        raise TypeError("a DeviceArray only holds numbers; pass it to torch.from_dlpack, or call its numpy()")
+
+    # Python's own answers to the first two would be wrong without a word.
+    __eq__ = __bool__ = __getitem__ = _refuse

@@ -1,0 +1,166 @@
+"""The worlds of a batch, on a GPU."""
+
+import weakref
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from ctypes import Structure, c_size_t, c_void_p, sizeof
+from functools import cache
+from os import cpu_count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _structs as c
+from ._device import DeviceArray, Gpu, Lender
+from ._dlpack import View
+from ._errors import InputError
+from ._library import call, core
+from ._scene import Scene, WorldHandle
+from ._states import Columns, record_type
+from ._stepping import MOST_STEPS
+from ._values import whole_number
+
+STEPS_A_CALL = 256  # between looks for a signal
+TYPES = {
+    np.dtype(np.float64): c.GpuType.FLOAT64,
+    np.dtype(np.float32): c.GpuType.FLOAT32,
+    np.dtype(np.int64): c.GpuType.INT64,
+    np.dtype(np.int32): c.GpuType.INT32,
+    np.dtype(np.int8): c.GpuType.INT8,
+    np.dtype(np.bool_): c.GpuType.INT8,
+}
+
+
+@cache
+def _field(struct: type[Structure], name: str) -> tuple[int, tuple[int, ...], np.dtype[Any]]:
+    """Return its offset, shape and type. Counts and flags are signed, since torch lacks most unsigned types."""
+    kind, offset = (record_type(struct).fields or {})[name][:2]
+    return offset, kind.shape, np.dtype(f"i{kind.base.itemsize}") if kind.base.kind == "u" else kind.base
+
+
+def _cup_counts(handle: WorldHandle) -> list[int]:
+    """Return one for each object: 0 unless it is a gripper."""
+    state = c.dn_gripper_state(sizeof(c.dn_gripper_state))
+    objects = range(core.dn_world_object_count(handle.address))
+    return [state.cup_count if core.dn_world_get_gripper(handle.address, i, state) else 0 for i in objects]
+
+
+class GpuWorlds:
+    """As CpuWorlds. An input may also be a View, and results are DeviceArrays."""
+
+    def __init__(self, count: int, gpu: Gpu) -> None:
+        self.stream: int | None = None
+        self._count, self._gpu = count, gpu
+        self._address = c_void_p()
+        self._lender = Lender(gpu)
+        self._cups = np.zeros((count, 0), int)
+        self._readers: list[Scene] = []
+
+    def _stream(self) -> int:
+        return self._gpu.current_stream() if self.stream is None else self.stream
+
+    def make(self, scene: Scene, changes: Sequence[tuple[str, ...]], threads: int) -> Iterator[WorldHandle]:
+        """The GPU takes copies, so like worlds are made once. The others are made on threads, each with its scene."""
+        distinct = list(dict.fromkeys(changes))
+        made = {distinct[0]: scene.create_world(distinct[0])}
+        yield made[distinct[0]]
+        workers = min(threads or cpu_count() or 1, len(distinct) // 2)
+        self._readers += [scene.twin() for _ in range(len(self._readers), workers)]
+
+        def make_share(worker: int) -> None:
+            for own in distinct[1 + worker :: workers]:
+                made[own] = self._readers[worker].create_world(own)
+
+        # A world that a thread could not make fails again below, in its turn.
+        with ThreadPoolExecutor(max(workers, 1)) as pool:
+            for worker in range(workers):
+                pool.submit(make_share, worker)
+        yield from (made.get(own) or scene.create_world(own) for own in changes[1:])
+
+    def put(self, handles: dict[int, WorldHandle]) -> None:
+        count = len(handles)
+        worlds = (c_void_p * count)(*(handle.address for handle in handles.values()))
+        cups = list(map(cache(_cup_counts), handles.values()))
+        if self._address:
+            indices = (c_size_t * count)(*handles)
+            call(core.dn_gpu_batch_set_worlds, self._address, indices, worlds, count, None, self._stream())
+            self._cups[list(handles)] = cups
+        else:
+            call(core.dn_gpu_batch_create, self._gpu.address, worlds, count, None, self._address)
+            weakref.finalize(self, core.dn_gpu_batch_destroy, self._address).atexit = False
+            self._cups = np.array(cups)
+
+    def get(self, world: int) -> WorldHandle:
+        """Return a copy."""
+        address = c_void_p()
+        call(core.dn_gpu_batch_get_world, self._address, world, None, self._stream(), address)
+        return WorldHandle(address, c.dn_scene_info(), ())
+
+    def view(self, value: object, what: str) -> View | None:
+        view = self._gpu.view(value, what, self._stream())
+        if view and view.dtype not in TYPES:
+            raise InputError(f"{what} holds {view.dtype}; give one of {', '.join(map(str, TYPES))}")
+        return view
+
+    def to_host(self, value: Any, what: str) -> Any:
+        view = self._gpu.view(value, what, self._stream())
+        return self._gpu.read(view, self._stream()) if view else value
+
+    def step(self, steps: int, threads: int) -> None:
+        stream = self._stream()
+        for left in range(whole_number(steps, "steps", 0, MOST_STEPS), 0, -STEPS_A_CALL):
+            call(core.dn_gpu_batch_step, self._address, min(left, STEPS_A_CALL), stream)
+
+    def _send(
+        self, function: Any, index: tuple[int, ...], row_ndim: int, *arrays: NDArray[Any] | View
+    ) -> None:
+        kept = [array if isinstance(array, View) else np.array(array, np.float64) for array in arrays]
+        inputs = []
+        for array in kept:
+            strides = [0] * (1 + row_ndim - len(array.shape)) + [*array.strides] + [0] * (1 - row_ndim)
+            address = array.address if isinstance(array, View) else array.ctypes.data
+            counts = (stride // array.dtype.itemsize for stride in strides)
+            inputs.append(c.dn_gpu_input(address, *counts, TYPES[array.dtype], not isinstance(array, View)))
+        call(function, self._address, *index, *inputs, self._stream())
+
+    def reset(self, mask: Any) -> None:
+        self._send(core.dn_gpu_batch_reset, (), 0, mask)
+
+    def move(self, index: int, position: Any, orientation: Any) -> None:
+        self._send(core.dn_gpu_batch_move, (index,), 1, position, orientation)
+
+    def set_vacuum(self, index: int, on: Any) -> None:
+        self._send(core.dn_gpu_batch_set_vacuum, (index,), 0, on)
+
+    def set_wrench(self, index: int, force: Any, torque: Any) -> None:
+        self._send(core.dn_gpu_batch_set_wrench, (index,), 1, force, torque)
+
+    def times(self) -> Any:
+        loan = self._lender.lend(8 * self._count, self._stream())
+        call(core.dn_gpu_batch_get_time, self._address, loan.block.address, loan.stream)
+        return DeviceArray(loan, View(loan.block.address, (self._count,), (8,), np.dtype(float), loan))
+
+    def cup_counts(self, index: int) -> NDArray[Any] | None:
+        return self._cups[:, index] if self._cups[0, index] else None
+
+    def read(self, query: str, struct: type[Structure], *arguments: int, each: int = 0) -> Columns | None:
+        if query == "film":
+            return None
+        size = sizeof(struct)
+        shape, strides = ((self._count, each), (each * size, size)) if each else ((self._count,), (size,))
+        loan = self._lender.lend(self._count * strides[0], self._stream())
+        function = getattr(core, f"dn_gpu_batch_get_{query}")
+        try:
+            call(function, self._address, *arguments, loan.block.address, size, loan.stream)
+        except InputError:
+            return None
+
+        def column(name: str) -> DeviceArray:
+            offset, own_shape, dtype = _field(struct, name)
+            own_strides = (dtype.itemsize,) * len(own_shape)
+            return DeviceArray(
+                loan, View(loan.block.address + offset, shape + own_shape, strides + own_strides, dtype, loan)
+            )
+
+        return column

@@ -1,0 +1,64 @@
+/* What a warp does for its world in each of the two kernels. */
+#ifndef DN_GPU_DEVICE_SERVE_H
+#define DN_GPU_DEVICE_SERVE_H
+
+#include "gpu/device/library.h"
+#include "gpu/request.h"
+
+static inline void step_world(dn_world *world, int steps)
+{
+    for (int step = 0; step < steps && dn_world_step(world) != DN_HEALTH_INVALID;)
+        step++;
+}
+
+/* As much of one of our structs as the caller's has room for, a word at a time. */
+static inline void put_result(const dn_request *request, size_t index, const void *ours, size_t size)
+{
+    typedef size_t __attribute__((may_alias)) word;
+    word *theirs = (word *)((char *)request->results + index * request->result_size);
+    theirs[0] = request->result_size;
+    for (size_t i = 1; i < size / sizeof(word); i++)
+        if (i < request->result_size / sizeof(word))
+            theirs[i] = ((const word *)ours)[i];
+}
+
+static inline void query_world(const dn_world *world, int index, const dn_request *request)
+{
+    if (request->kind == DN_REQUEST_GET_TIME) {
+        ((double *)request->results)[index] = dn_world_time(world);
+    } else if (request->kind == DN_REQUEST_GET_HEALTH) {
+        dn_health health = {.size = sizeof health};
+        dn_world_get_health(world, &health);
+        health.fix = NULL;
+        put_result(request, index, &health, sizeof health);
+    } else if (request->kind == DN_REQUEST_GET_OBJECT) {
+        dn_object_state state = {.size = sizeof state};
+        dn_world_get_object(world, request->object, &state);
+        state.name = NULL;
+        put_result(request, index, &state, sizeof state);
+    } else if (request->kind == DN_REQUEST_GET_GRIPPER) {
+        dn_gripper_state state = {.size = sizeof state};
+        dn_world_get_gripper(world, request->object, &state);
+        put_result(request, index, &state, sizeof state);
+    } else if (request->kind == DN_REQUEST_GET_GRASP) {
+        dn_grasp_state state = {.size = sizeof state};
+        dn_world_get_grasp(world, request->object, request->other, &state);
+        put_result(request, index, &state, sizeof state);
+    } else {
+        DN_EACH (cup, request->cup_count) {
+            dn_cup_state state = {.size = sizeof state};
+            dn_world_get_cup(world, request->object, cup, &state);
+            put_result(request, (size_t)index * request->cup_count + cup, &state, sizeof state);
+        }
+    }
+}
+
+static inline void serve_request(dn_world *world, int index, const dn_request *request)
+{
+    if (request->kind >= DN_REQUEST_GET_TIME)
+        query_world(world, index, request);
+    else if (dn_request_apply(world, index, request, NULL) != DN_OK)
+        dn_invalidate(world, &world->objects[request->object]);
+}
+
+#endif

@@ -1,0 +1,25 @@
+# A stand-in for NVIDIA's driver, which runs the device's code on the CPU. Clang builds all of it, and never with the
+# sanitizers, whose hooks it borrows: see warp.h.
+set(store_hooks -fsanitize=kernel-address -mllvm -asan-memory-access-callback-prefix=hook_
+    -mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-instrument-reads=0 -mllvm -asan-stack=0
+    -mllvm -asan-opt-stack=1 -mllvm -asan-globals=0)
+set(host_flags -std=c11 -O2 -Wall -Wextra -D_XOPEN_SOURCE=700 -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)
+
+function(stand_in_object object source)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
+                       COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${DUNNAGE_CLANG} ${ARGN} -g1 -fPIC -fvisibility=hidden
+                               -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object})
+endfunction()
+
+stand_in_object(driver.o driver.c ${host_flags})
+stand_in_object(warp.o warp.c ${host_flags})
+foreach(lanes 4 32)
+    stand_in_object(kernels_${lanes}.o kernels.c ${DUNNAGE_DEVICE_FLAGS} ${store_hooks} -DDN_DEVICE=${lanes}
+                    -Xclang -fconvergent-functions)
+endforeach()
+
+set(objects driver.o warp.o kernels_4.o kernels_32.o)
+add_custom_command(OUTPUT libcuda.so.1 DEPENDS ${objects} VERBATIM
+                   COMMAND ${DUNNAGE_CLANG} -shared ${objects} -o libcuda.so.1 -lm -Wl,-soname,libcuda.so.1 -Wl,-z,defs
+                           -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset)
+add_custom_target(stand-in ALL DEPENDS libcuda.so.1)
