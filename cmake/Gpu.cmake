@@ -17,13 +17,16 @@ endif()
 
 # The tests compile the same code for their stand-in for the driver.
 set(DUNNAGE_DEVICE_FLAGS -std=c11 -O2 -ffp-contract=off -fno-math-errno -ffreestanding -nostdlibinc -Wall -Wextra
+    -Xclang -fconvergent-functions
     -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/src/gpu/device/libc)
+set(nvptx --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx63)
+# A call costs a GPU far more than it does a CPU, so all is inlined; and its cache for code is small.
+set(tuning -mllvm -inline-threshold=100000 -mllvm -unroll-runtime=false -mllvm -unroll-allow-partial=false)
 set(source ${PROJECT_SOURCE_DIR}/src/gpu/device/ptx.c)
-add_custom_command(OUTPUT clang.ptx DEPENDS ${source} DEPFILE clang.ptx.d VERBATIM
-                   COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${DUNNAGE_CLANG} ${DUNNAGE_DEVICE_FLAGS} -DDN_DEVICE=32
-                           --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx63
-                           -Xclang -fconvergent-functions -MD -MF clang.ptx.d -S ${source} -o clang.ptx)
-add_custom_command(OUTPUT ptx.c dunnage.ptx DEPENDS clang.ptx cmake/Ptx.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -DINPUT=clang.ptx -DPTX=dunnage.ptx -DOUTPUT=ptx.c
-                           -P ${PROJECT_SOURCE_DIR}/cmake/Ptx.cmake)
+add_custom_command(OUTPUT device.ll DEPENDS ${source} DEPFILE device.ll.d VERBATIM
+                   COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${DUNNAGE_CLANG} ${DUNNAGE_DEVICE_FLAGS} ${nvptx} ${tuning}
+                           -DDN_DEVICE=32 -MD -MF device.ll.d -emit-llvm -S ${source} -o device.ll)
+add_custom_command(OUTPUT ptx.c dunnage.ptx DEPENDS device.ll cmake/Ptx.cmake VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DCLANG=${DUNNAGE_CLANG};-O2;-ffp-contract=off;${nvptx}" -DINPUT=device.ll
+                           -DPTX=dunnage.ptx -DOUTPUT=ptx.c -P ${PROJECT_SOURCE_DIR}/cmake/Ptx.cmake)
 target_sources(dunnage-objects PRIVATE ptx.c)

@@ -15,12 +15,12 @@ wheel)
     programs="$programs python3"
     ;;
 test)
-    packages="$packages ccache git libcmocka-dev libqhull-dev python3-dev python3-venv"
-    needs="$needs; for the tests git, cmocka, Qhull and Python 3.10"
+    packages="$packages ccache clang git libcmocka-dev libqhull-dev python3-dev python3-venv"
+    needs="$needs; for the tests Clang, git, cmocka, Qhull and Python 3.10"
     # Elsewhere the tests use any Chromium that they find, or fetch Playwright's. Ubuntu's is a snap.
     grep -qsx ID=debian /etc/os-release && packages="$packages chromium fonts-dejavu-core"
     modules="$modules cmocka"
-    programs="$programs git python3"
+    programs="$programs clang git python3"
     ;;
 lint)
     packages="clang-tidy"

@@ -166,7 +166,7 @@ class Batch:
 
     @property
     def stream(self) -> int | None:
-        """The CUDA stream that its work is launched on. None is torch's current one, or else the default stream."""
+        """The CUDA stream for its work. None is torch's current one, or else the default stream."""
         return getattr(self._open(), "stream", None)
 
     @stream.setter

@@ -71,7 +71,7 @@ class CpuWorlds:
         return columns and columns("cup_count")
 
     def read(self, query: str, struct: type[Structure], *arguments: int, each: int = 0) -> Columns | None:
-        """Return None if an object is of the wrong kind. `each` is the count of structs a world, if it has a list."""
+        """Return None if an object is of the wrong kind. With `each`, a world has that many structs."""
         shape = (self._count, each) if each else (self._count,)
         structs = new_structs(struct, self._count * max(each, 1))
         function = getattr(core, f"dn_worlds_get_{query}")

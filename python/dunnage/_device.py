@@ -3,11 +3,13 @@
 import sys
 import weakref
 from collections import defaultdict
+from collections.abc import Iterator
 from ctypes import c_void_p
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
 from . import _dlpack
@@ -94,18 +96,19 @@ class Lender:
         return Loan(self._gpu, block, stream, spares)
 
 
-class DeviceArray:
+class DeviceArray(NDArrayOperatorsMixin):
     """A result in a GPU's memory. `torch.from_dlpack` and `warp.from_dlpack` take it without a copy.
 
-    `numpy()` and `numpy.asarray` wait for it, and copy it to the host.
+    `numpy()` waits for it, and copies it to the host. So does whatever treats it as a NumPy array to read.
     """
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
+    ndim: int
 
     def __init__(self, loan: Loan, view: View) -> None:
         self._loan, self._view = loan, view
-        self.shape, self.dtype = view.shape, view.dtype
+        self.shape, self.dtype, self.ndim = view.shape, view.dtype, len(view.shape)
 
     def numpy(self) -> NDArray[Any]:
         return self._loan.gpu.read(self._view, self._loan.stream)
@@ -140,8 +143,31 @@ class DeviceArray:
     def __repr__(self) -> str:
         return f"<DeviceArray {self.shape} of {self.dtype} on GPU {self._loan.gpu.ordinal}>"
 
-    def _refuse(self, *others: object) -> NoReturn:
-        raise TypeError("a DeviceArray only holds numbers; pass it to torch.from_dlpack, or call its numpy()")
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(target, DeviceArray) for target in options.get("out", ())):
+            raise TypeError(
+                "NumPy cannot write to a DeviceArray; work on its numpy(), or on torch.from_dlpack"
+            )
+        on_host = (value.numpy() if isinstance(value, DeviceArray) else value for value in inputs)
+        where = {"where": np.asarray(options["where"])} if "where" in options else {}
+        return getattr(ufunc, method)(*on_host, **options | where)
 
-    # Python's own answers to the first two would be wrong without a word.
-    __eq__ = __bool__ = __getitem__ = _refuse
+    def __getitem__(self, index: Any) -> Any:
+        return self.numpy()[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.numpy())
+
+    def __bool__(self) -> bool:
+        return bool(self.numpy())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (self.numpy(),)
+
+    def __getattr__(self, name: str) -> Any:
+        """Such as `max` and `tolist`."""
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"a DeviceArray has no attribute {name!r}")
+        copy = self.numpy()
+        copy.flags.writeable = False
+        return getattr(copy, name)

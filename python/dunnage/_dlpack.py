@@ -13,7 +13,7 @@ LEGACY_STREAM = 1  # the protocol's number for the default stream, and the drive
 KINDS = {0: "i", 1: "u", 2: "f", 6: "b"}
 BOOL_CODE = 6
 
-# A DLTensor: data, the device's type and number, ndim, the type's code, bits and lanes, shape, strides, offset.
+# A DLTensor: data; device type and number; ndim; type code, bits and lanes; shape; strides; offset.
 TENSOR = struct.Struct("PiiiBBHPPQ")
 
 _tensor_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(

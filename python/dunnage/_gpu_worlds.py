@@ -34,8 +34,9 @@ TYPES = {
 
 @cache
 def _field(struct: type[Structure], name: str) -> tuple[int, tuple[int, ...], np.dtype[Any]]:
-    """Return its offset, shape and type. Counts and flags are signed, since torch lacks most unsigned types."""
-    kind, offset = (record_type(struct).fields or {})[name][:2]
+    """Return its offset, shape and type. Counts and flags are signed, as on the CPU."""
+    fields: Any = record_type(struct).fields
+    kind, offset = fields[name]
     return offset, kind.shape, np.dtype(f"i{kind.base.itemsize}") if kind.base.kind == "u" else kind.base
 
 
@@ -61,7 +62,7 @@ class GpuWorlds:
         return self._gpu.current_stream() if self.stream is None else self.stream
 
     def make(self, scene: Scene, changes: Sequence[tuple[str, ...]], threads: int) -> Iterator[WorldHandle]:
-        """The GPU takes copies, so like worlds are made once. The others are made on threads, each with its scene."""
+        """The GPU takes copies, so like worlds are made once. Unlike ones are made on threads."""
         distinct = list(dict.fromkeys(changes))
         made = {distinct[0]: scene.create_world(distinct[0])}
         yield made[distinct[0]]

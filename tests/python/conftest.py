@@ -1,5 +1,7 @@
+import sys
 from pathlib import Path
 
+import gpus
 import pytest
 from command import Output, collide
 from hypothesis import HealthCheck, Phase, settings
@@ -26,3 +28,25 @@ def cup_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture(scope="session")
 def cup_output(cup_file: Path, tmp_path_factory: pytest.TempPathFactory) -> Output:
     return collide(cup_file, tmp_path_factory.mktemp("cup"), "--tolerance", "2mm", "--mass", "0.25")
+
+
+@pytest.fixture
+def gpu() -> str:
+    """The device for a Batch, with a driver loaded."""
+    if sys.platform != "linux":
+        pytest.skip("GPUs are supported on Linux")
+    gpus.driver()
+    return "cuda"
+
+
+@pytest.fixture
+def quick_gpu(gpu: str, monkeypatch: pytest.MonkeyPatch) -> str:
+    """The same, with the stand-in on four lanes."""
+    monkeypatch.setenv("STAND_IN_LANES", "4")
+    return gpu
+
+
+def pytest_terminal_summary(terminalreporter) -> None:
+    if any("test_gpu" in report.nodeid for report in terminalreporter.stats.get("passed", [])):
+        place = "on a GPU" if gpus.has_real_gpu() else "on the CPU, behind a stand-in for the driver"
+        terminalreporter.write_line(f"The GPU's code was tested {place}.")

@@ -14,8 +14,7 @@ endfunction()
 stand_in_object(driver.o driver.c ${host_flags})
 stand_in_object(warp.o warp.c ${host_flags})
 foreach(lanes 4 32)
-    stand_in_object(kernels_${lanes}.o kernels.c ${DUNNAGE_DEVICE_FLAGS} ${store_hooks} -DDN_DEVICE=${lanes}
-                    -Xclang -fconvergent-functions)
+    stand_in_object(kernels_${lanes}.o kernels.c ${DUNNAGE_DEVICE_FLAGS} ${store_hooks} -DDN_DEVICE=${lanes})
 endforeach()
 
 set(objects driver.o warp.o kernels_4.o kernels_32.o)
