@@ -52,6 +52,10 @@ DN_API void dn_gpu_release(dn_gpu *gpu, void *memory);
 DN_API dn_status dn_gpu_read(dn_gpu *gpu, void *host, const void *memory, size_t bytes, void *stream,
                              dn_error *error);
 
+/* Copies from ordinary memory of the host, which may change again once the call returns. */
+DN_API dn_status dn_gpu_write(dn_gpu *gpu, void *memory, const void *host, size_t bytes, void *stream,
+                              dn_error *error);
+
 /* Makes later work on `stream` follow the work that is now on `other`. */
 DN_API dn_status dn_gpu_order_streams(dn_gpu *gpu, void *stream, void *other, dn_error *error);
 DN_API bool dn_gpu_is_capturing(dn_gpu *gpu, void *stream);

@@ -1,7 +1,7 @@
 """The worlds of a batch, on the CPU."""
 
 from collections.abc import Iterator, Sequence
-from ctypes import Structure, c_void_p
+from ctypes import Structure, c_void_p, sizeof
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from ._library import call, core
 from ._scene import Scene, WorldHandle
 from ._states import Columns, column, new_structs
 from ._stepping import step_worlds
+from ._values import Booleans, Floats
 
 
 class CpuWorlds:
@@ -77,3 +78,29 @@ class CpuWorlds:
         function = getattr(core, f"dn_worlds_get_{query}")
         is_found = function(self._addresses, self._count, *arguments, structs) is not False
         return partial(column, structs, shape) if is_found else None
+
+    def new_array(self, dtype: np.dtype[Any]) -> Any:
+        """Return an item for each world, where the worlds are."""
+        return np.zeros(self._count, dtype)
+
+    def from_host(self, array: NDArray[Any]) -> Any:
+        return array.copy()
+
+    def field(self, structs: Any, name: str) -> Any:
+        return structs[name].copy()
+
+    def start_episodes(self, mask: Booleans, goals: Floats, episodes: Any, outcomes: Any) -> None:
+        arrays = np.ascontiguousarray(mask), goals, episodes, outcomes
+        call(
+            core.dn_worlds_start_episodes, self._addresses, self._count, *(own.ctypes.data for own in arrays)
+        )
+
+    def act(self, actions: Any, episodes: Any, outcomes: Any, threads: int) -> None:
+        addresses = (array.ctypes.data for array in (actions, episodes, outcomes))
+        call(
+            core.dn_worlds_act,
+            self._addresses,
+            self._count,
+            *addresses,
+            c.dn_run_def(sizeof(c.dn_run_def), threads),
+        )

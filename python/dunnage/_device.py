@@ -1,5 +1,6 @@
 """A GPU, its memory, and the arrays that lie in it."""
 
+import math
 import sys
 import weakref
 from collections import defaultdict
@@ -79,23 +80,6 @@ class Loan:
             self.spares.append(self.block)
 
 
-class Lender:
-    """Results take their memory from here, since the driver is slow to allocate, and waits when it frees."""
-
-    def __init__(self, gpu: Gpu) -> None:
-        self._gpu = gpu
-        self._spares: defaultdict[tuple[int, int], list[Block]] = defaultdict(list)
-        self._captured: list[Block] = []  # a graph writes to these whenever it is launched
-
-    def lend(self, size: int, stream: int) -> Loan:
-        spares = self._spares[size, stream]
-        block = spares.pop() if spares else Block(self._gpu, size)
-        if core.dn_gpu_is_capturing(self._gpu.address, stream):
-            self._captured.append(block)
-            return Loan(self._gpu, block, stream, None)
-        return Loan(self._gpu, block, stream, spares)
-
-
 class DeviceArray(NDArrayOperatorsMixin):
     """A result in a GPU's memory. `torch.from_dlpack` and `warp.from_dlpack` take it without a copy.
 
@@ -109,6 +93,11 @@ class DeviceArray(NDArrayOperatorsMixin):
     def __init__(self, loan: Loan, view: View) -> None:
         self._loan, self._view = loan, view
         self.shape, self.dtype, self.ndim = view.shape, view.dtype, len(view.shape)
+
+    @property
+    def address(self) -> int:
+        """Of its first number."""
+        return self._view.address
 
     def numpy(self) -> NDArray[Any]:
         return self._loan.gpu.read(self._view, self._loan.stream)
@@ -171,3 +160,34 @@ class DeviceArray(NDArrayOperatorsMixin):
         copy = self.numpy()
         copy.flags.writeable = False
         return getattr(copy, name)
+
+
+def field_of(structs: DeviceArray, name: str) -> DeviceArray:
+    """Return a view of one field of an array of structs. Counts and flags are signed, as on the CPU."""
+    view = structs._view
+    fields: Any = view.dtype.fields
+    kind, offset = fields[name]
+    dtype = np.dtype(f"i{kind.base.itemsize}") if kind.base.kind == "u" else kind.base
+    strides = view.strides + (dtype.itemsize,) * kind.ndim
+    return DeviceArray(
+        structs._loan, View(view.address + offset, view.shape + kind.shape, strides, dtype, view.owner)
+    )
+
+
+class Lender:
+    """Results take their memory from here, since the driver is slow to allocate, and waits when it frees."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self._spares: defaultdict[tuple[int, int], list[Block]] = defaultdict(list)
+        self._captured: list[Block] = []  # a graph writes to these whenever it is launched
+
+    def new_array(self, shape: tuple[int, ...], dtype: np.dtype[Any], stream: int) -> DeviceArray:
+        """Work on `stream` is to fill it."""
+        size, *strides = (math.prod(shape[axis:]) * dtype.itemsize for axis in range(len(shape) + 1))
+        spares = self._spares[size, stream]
+        loan = Loan(self._gpu, spares.pop() if spares else Block(self._gpu, size), stream, spares)
+        if core.dn_gpu_is_capturing(self._gpu.address, stream):
+            self._captured.append(loan.block)
+            loan.spares = None
+        return DeviceArray(loan, View(loan.block.address, shape, tuple(strides), dtype, loan))

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import Structure, c_size_t, c_void_p, sizeof
-from functools import cache
+from functools import cache, partial
 from os import cpu_count
 from typing import Any
 
@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _structs as c
-from ._device import DeviceArray, Gpu, Lender
+from ._device import DeviceArray, Gpu, Lender, field_of
 from ._dlpack import View
 from ._errors import InputError
 from ._library import call, core
 from ._scene import Scene, WorldHandle
 from ._states import Columns, record_type
 from ._stepping import MOST_STEPS
-from ._values import whole_number
+from ._values import Booleans, Floats, whole_number
 
 STEPS_A_CALL = 256  # between looks for a signal
 TYPES = {
@@ -32,12 +32,15 @@ TYPES = {
 }
 
 
-@cache
-def _field(struct: type[Structure], name: str) -> tuple[int, tuple[int, ...], np.dtype[Any]]:
-    """Return its offset, shape and type. Counts and flags are signed, as on the CPU."""
-    fields: Any = record_type(struct).fields
-    kind, offset = fields[name]
-    return offset, kind.shape, np.dtype(f"i{kind.base.itemsize}") if kind.base.kind == "u" else kind.base
+def _input(array: NDArray[Any] | View, row_ndim: int) -> c.dn_gpu_input:
+    """`row_ndim` is 1 if a world has a vector, and 0 if it has a number."""
+    own = array if isinstance(array, View) else np.array(array, np.float64)
+    strides = [0] * (1 + row_ndim - len(own.shape)) + [*own.strides] + [0] * (1 - row_ndim)
+    address = own.address if isinstance(own, View) else own.ctypes.data
+    counts = (stride // own.dtype.itemsize for stride in strides)
+    described = c.dn_gpu_input(address, *counts, TYPES[own.dtype], not isinstance(own, View))
+    described.numbers = own  # which must live until the call
+    return described
 
 
 def _cup_counts(handle: WorldHandle) -> list[int]:
@@ -113,34 +116,25 @@ class GpuWorlds:
         for left in range(whole_number(steps, "steps", 0, MOST_STEPS), 0, -STEPS_A_CALL):
             call(core.dn_gpu_batch_step, self._address, min(left, STEPS_A_CALL), stream)
 
-    def _send(
-        self, function: Any, index: tuple[int, ...], row_ndim: int, *arrays: NDArray[Any] | View
-    ) -> None:
-        kept = [array if isinstance(array, View) else np.array(array, np.float64) for array in arrays]
-        inputs = []
-        for array in kept:
-            strides = [0] * (1 + row_ndim - len(array.shape)) + [*array.strides] + [0] * (1 - row_ndim)
-            address = array.address if isinstance(array, View) else array.ctypes.data
-            counts = (stride // array.dtype.itemsize for stride in strides)
-            inputs.append(c.dn_gpu_input(address, *counts, TYPES[array.dtype], not isinstance(array, View)))
-        call(function, self._address, *index, *inputs, self._stream())
+    def _send(self, function: Any, *arguments: object) -> None:
+        call(function, self._address, *arguments, self._stream())
 
     def reset(self, mask: Any) -> None:
-        self._send(core.dn_gpu_batch_reset, (), 0, mask)
+        self._send(core.dn_gpu_batch_reset, _input(mask, 0))
 
     def move(self, index: int, position: Any, orientation: Any) -> None:
-        self._send(core.dn_gpu_batch_move, (index,), 1, position, orientation)
+        self._send(core.dn_gpu_batch_move, index, _input(position, 1), _input(orientation, 1))
 
     def set_vacuum(self, index: int, on: Any) -> None:
-        self._send(core.dn_gpu_batch_set_vacuum, (index,), 0, on)
+        self._send(core.dn_gpu_batch_set_vacuum, index, _input(on, 0))
 
     def set_wrench(self, index: int, force: Any, torque: Any) -> None:
-        self._send(core.dn_gpu_batch_set_wrench, (index,), 1, force, torque)
+        self._send(core.dn_gpu_batch_set_wrench, index, _input(force, 1), _input(torque, 1))
 
     def times(self) -> Any:
-        loan = self._lender.lend(8 * self._count, self._stream())
-        call(core.dn_gpu_batch_get_time, self._address, loan.block.address, loan.stream)
-        return DeviceArray(loan, View(loan.block.address, (self._count,), (8,), np.dtype(float), loan))
+        times = self.new_array(np.dtype(float))
+        self._send(core.dn_gpu_batch_get_time, times.address)
+        return times
 
     def cup_counts(self, index: int) -> NDArray[Any] | None:
         return self._cups[:, index] if self._cups[0, index] else None
@@ -148,20 +142,36 @@ class GpuWorlds:
     def read(self, query: str, struct: type[Structure], *arguments: int, each: int = 0) -> Columns | None:
         if query == "film":
             return None
-        size = sizeof(struct)
-        shape, strides = ((self._count, each), (each * size, size)) if each else ((self._count,), (size,))
-        loan = self._lender.lend(self._count * strides[0], self._stream())
-        function = getattr(core, f"dn_gpu_batch_get_{query}")
+        structs = self.new_array(record_type(struct), *([each] if each else []))
         try:
-            call(function, self._address, *arguments, loan.block.address, size, loan.stream)
+            self._send(
+                getattr(core, f"dn_gpu_batch_get_{query}"), *arguments, structs.address, sizeof(struct)
+            )
         except InputError:
             return None
+        return partial(field_of, structs)
 
-        def column(name: str) -> DeviceArray:
-            offset, own_shape, dtype = _field(struct, name)
-            own_strides = (dtype.itemsize,) * len(own_shape)
-            return DeviceArray(
-                loan, View(loan.block.address + offset, shape + own_shape, strides + own_strides, dtype, loan)
-            )
+    def new_array(self, dtype: np.dtype[Any], *shape: int) -> DeviceArray:
+        return self._lender.new_array((self._count, *shape), dtype, self._stream())
 
-        return column
+    def from_host(self, array: NDArray[Any]) -> DeviceArray:
+        copy, packed = self.new_array(array.dtype, *array.shape[1:]), np.ascontiguousarray(array)
+        call(
+            core.dn_gpu_write,
+            self._gpu.address,
+            copy.address,
+            packed.ctypes.data,
+            packed.nbytes,
+            self._stream(),
+        )
+        return copy
+
+    def field(self, structs: Any, name: str) -> Any:
+        return field_of(structs, name)
+
+    def start_episodes(self, mask: Booleans, goals: Floats, episodes: Any, outcomes: Any) -> None:
+        inputs = _input(mask, 0), _input(goals, 1)
+        self._send(core.dn_gpu_batch_start_episodes, *inputs, episodes.address, outcomes.address)
+
+    def act(self, actions: Any, episodes: Any, outcomes: Any, threads: int) -> None:
+        self._send(core.dn_gpu_batch_act, _input(actions, 1), episodes.address, outcomes.address)

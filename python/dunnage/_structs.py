@@ -7,6 +7,7 @@ from ctypes import (
     c_char,
     c_char_p,
     c_double,
+    c_float,
     c_int,
     c_int64,
     c_size_t,
@@ -303,6 +304,28 @@ class dn_gpu_input(Structure):
         ("column_stride", c_int64),
         ("type", c_int),
         ("is_on_host", c_bool),
+    )
+
+
+class dn_episode(Structure):
+    _fields_ = (
+        ("pose", c_double * 4),
+        ("velocity", c_double * 4),
+        ("change", c_double * 4),
+        ("goal", c_double * 2),
+        ("distance", c_double),
+        ("has_ended", c_bool),
+    )
+
+
+class dn_outcome(Structure):
+    _fields_ = (
+        ("observation", c_float * 34),
+        ("reward", c_double),
+        ("terminated", c_bool),
+        ("is_success", c_bool),
+        ("dropped", c_bool),
+        ("crashed", c_bool),
     )
 
 

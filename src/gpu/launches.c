@@ -2,6 +2,7 @@
 #include "gpu/batch.h"
 #include "gpu/request.h"
 #include "suction/parameters.h"
+#include "world/episode.h"
 
 enum {
     STEPS_A_LAUNCH = 16 /* so that a GPU which also drives a screen is not held for long */
@@ -61,9 +62,6 @@ static void check_change(dn_context *context, const requesting *call)
     size_t rows = 1;
     for (int which = 0; which < 2 && call->columns[which] > 0; which++) {
         const dn_gpu_input *given = call->inputs[which];
-        if (!given || !given->data || (unsigned)given->type > DN_GPU_INT8)
-            dn_fail(context, DN_INVALID_INPUT,
-                    "an input or its data is NULL, or its type is no dn_gpu_type; fill it in");
         trial.inputs[which] =
             given->is_on_host ? (dn_request_input){.rows = *given} : (dn_request_input){.row = {1}};
         rows = given->is_on_host && given->world_stride != 0 ? call->batch->count : rows;
@@ -101,17 +99,47 @@ static dn_request_input take_input(dn_context *context, const requesting *call, 
     return input;
 }
 
+static void check_episodes(dn_context *context, const dn_world *sample, const dn_request *request)
+{
+    dn_error error;
+    if (dn_episode_check_world(sample, &error) != DN_OK)
+        dn_fail(context, error.status, "%s", error.message);
+    if (!request->episodes || !request->results)
+        dn_fail(context, DN_INVALID_INPUT, "the episodes and the outcomes each need an array on the GPU");
+}
+
+static void check_request(dn_context *context, const requesting *call)
+{
+    for (int which = 0; which < 2 && call->columns[which] > 0; which++) {
+        const dn_gpu_input *given = call->inputs[which];
+        if (!given || !given->data || (unsigned)given->type > DN_GPU_INT8)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "an input or its data is NULL, or its type is no dn_gpu_type; fill it in");
+    }
+    if (call->request.kind >= DN_REQUEST_GET_TIME)
+        check_query(context, call->batch->sample, &call->request);
+    else if (call->request.kind >= DN_REQUEST_START_EPISODE)
+        check_episodes(context, call->batch->sample, &call->request);
+    else
+        check_change(context, call);
+}
+
 static void launch_request(dn_context *context, void *argument)
 {
     requesting *call = argument;
+    const dn_gpu *gpu = call->batch->gpu;
     dn_request *request = &call->request;
-    if (request->kind >= DN_REQUEST_GET_TIME)
-        check_query(context, call->batch->sample, request);
-    else
-        check_change(context, call);
+    check_request(context, call);
     for (int which = 0; which < 2 && call->columns[which] > 0; which++)
         request->inputs[which] = take_input(context, call, which);
-    dn_batch_launch(context, call->batch, call->batch->gpu->request_kernel, request, call->stream);
+    dn_batch_launch(context, call->batch, gpu->request_kernel, request, call->stream);
+    if (request->kind != DN_REQUEST_ACT)
+        return;
+    for (int step = 1; step <= DN_STEPS_AN_ACTION; step++) {
+        dn_batch_launch(context, call->batch, gpu->step_kernel, &(int){1}, call->stream);
+        request->kind = step < DN_STEPS_AN_ACTION ? DN_REQUEST_DRIVE_ON : DN_REQUEST_JUDGE;
+        dn_batch_launch(context, call->batch, gpu->request_kernel, request, call->stream);
+    }
 }
 
 static dn_status send(requesting call, dn_error *error)
@@ -144,6 +172,21 @@ dn_status dn_gpu_batch_set_wrench(dn_gpu_batch *batch, int object, const dn_gpu_
 {
     dn_request request = {.kind = DN_REQUEST_SET_WRENCH, .object = object};
     return send((requesting){batch, request, {forces, torques}, {3, 3}, stream}, error);
+}
+
+dn_status dn_gpu_batch_start_episodes(dn_gpu_batch *batch, const dn_gpu_input *mask,
+                                      const dn_gpu_input *goals, dn_episode *episodes, dn_outcome *outcomes,
+                                      void *stream, dn_error *error)
+{
+    dn_request request = {.kind = DN_REQUEST_START_EPISODE, .episodes = episodes, .results = outcomes};
+    return send((requesting){batch, request, {mask, goals}, {1, 2}, stream}, error);
+}
+
+dn_status dn_gpu_batch_act(dn_gpu_batch *batch, const dn_gpu_input *actions, dn_episode *episodes,
+                           dn_outcome *outcomes, void *stream, dn_error *error)
+{
+    dn_request request = {.kind = DN_REQUEST_ACT, .episodes = episodes, .results = outcomes};
+    return send((requesting){batch, request, {actions}, {DN_ACTION_SIZE}, stream}, error);
 }
 
 static dn_status query(const dn_gpu_batch *batch, dn_request request, void *results, size_t size,

@@ -58,6 +58,26 @@ dn_status dn_gpu_read(dn_gpu *gpu, void *host, const void *memory, size_t bytes,
     return dn_gpu_run(gpu, NULL, read_memory, &call, error);
 }
 
+static void write_memory(dn_context *context, void *argument)
+{
+    const memory_call *call = argument;
+    dn_refuse_capture(context, call->gpu, call->stream, "a copy from the host");
+    if (call->bytes > 0)
+        DN_DRIVER(context, call->gpu, cuMemcpyHtoDAsync, call->address, call->host, call->bytes,
+                  call->stream);
+}
+
+dn_status dn_gpu_write(dn_gpu *gpu, void *memory, const void *host, size_t bytes, void *stream,
+                       dn_error *error)
+{
+    if (bytes > 0 && (!host || !memory))
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "dn_gpu_write needs the memory, and the bytes on the host");
+    memory_call call = {
+        .gpu = gpu, .address = (uintptr_t)memory, .host = (void *)host, .bytes = bytes, .stream = stream};
+    return dn_gpu_run(gpu, NULL, write_memory, &call, error);
+}
+
 static void order_streams(dn_context *context, void *argument)
 {
     memory_call *call = argument;

@@ -2,13 +2,18 @@
 #ifndef DN_GPU_REQUEST_H
 #define DN_GPU_REQUEST_H
 
-#include <dunnage/gpu.h>
+#include <dunnage/episode.h>
 
+/* The changes come first, then the parts of an episode, and then the queries. */
 typedef enum dn_request_kind {
     DN_REQUEST_RESET,
     DN_REQUEST_MOVE,
     DN_REQUEST_SET_VACUUM,
     DN_REQUEST_SET_WRENCH,
+    DN_REQUEST_START_EPISODE,
+    DN_REQUEST_ACT,
+    DN_REQUEST_DRIVE_ON,
+    DN_REQUEST_JUDGE,
     DN_REQUEST_GET_TIME,
     DN_REQUEST_GET_HEALTH,
     DN_REQUEST_GET_OBJECT,
@@ -18,7 +23,7 @@ typedef enum dn_request_kind {
 } dn_request_kind;
 
 enum {
-    DN_MOST_COLUMNS = 4
+    DN_MOST_COLUMNS = DN_ACTION_SIZE
 };
 
 /* The rows are on the device. Without their data, every world has `row`. */
@@ -32,6 +37,7 @@ typedef struct dn_request {
     int object, other;
     int cup_count;
     dn_request_input inputs[2];
+    dn_episode *episodes;
     void *results;
     size_t result_size;
 } dn_request;

@@ -1,7 +1,8 @@
 /* One call for many worlds, for languages in which a call is dear. */
 #include <dunnage/batch.h>
 
-#include "base/error.h"
+#include "base/context.h"
+#include "world/episode.h"
 
 static dn_status refuse_null(dn_error *error)
 {
@@ -112,4 +113,61 @@ bool dn_worlds_get_cups(dn_world *const *worlds, size_t count, int gripper, size
                 !dn_world_get_cup(worlds[i], gripper, cup, sized_item(states, i * cup_count + cup)))
                 return false;
     return true;
+}
+
+static dn_status check_episodes(dn_world *const *worlds, size_t count, bool has_arrays, dn_error *error)
+{
+    if (count > INT32_MAX || (count > 0 && !(worlds && has_arrays)))
+        return refuse_null(error);
+    dn_error cause;
+    for (size_t i = 0; i < count; i++)
+        if (dn_episode_check_world(worlds[i], &cause) != DN_OK)
+            return blame(i, &cause, error);
+    return DN_OK;
+}
+
+dn_status dn_worlds_start_episodes(dn_world *const *worlds, size_t count, const bool *mask,
+                                   const double *goals, dn_episode *episodes, dn_outcome *outcomes,
+                                   dn_error *error)
+{
+    dn_status status = check_episodes(worlds, count, mask && goals && episodes && outcomes, error);
+    for (size_t i = 0; status == DN_OK && i < count; i++)
+        dn_episode_start(worlds[i], mask[i] ? goals + 2 * i : NULL, &episodes[i], &outcomes[i]);
+    return status;
+}
+
+typedef struct acting {
+    dn_world *const *worlds;
+    int count;
+    const double *actions;
+    dn_episode *episodes;
+    dn_outcome *outcomes;
+} acting;
+
+static void act_in_one(dn_context *context, int index, void *argument)
+{
+    (void)context;
+    const acting *call = argument;
+    for (int step = 0; step < DN_STEPS_AN_ACTION; step++) {
+        dn_episode_drive(call->worlds[index],
+                         step == 0 ? call->actions + DN_ACTION_SIZE * (size_t)index : NULL,
+                         &call->episodes[index]);
+        dn_world_step(call->worlds[index]);
+    }
+    dn_episode_judge(call->worlds[index], &call->episodes[index], &call->outcomes[index]);
+}
+
+static void act_in_all(dn_context *context, void *argument)
+{
+    const acting *call = argument;
+    dn_parallel_for(context, call->count, act_in_one, argument);
+}
+
+dn_status dn_worlds_act(dn_world *const *worlds, size_t count, const double *actions, dn_episode *episodes,
+                        dn_outcome *outcomes, const dn_run_def *run, dn_error *error)
+{
+    dn_status status = check_episodes(worlds, count, actions && episodes && outcomes, error);
+    return status != DN_OK
+               ? status
+               : dn_run(run, act_in_all, &(acting){worlds, (int)count, actions, episodes, outcomes}, error);
 }

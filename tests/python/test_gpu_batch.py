@@ -6,9 +6,11 @@ import pickle
 import textwrap
 
 import dunnage
+import gymnasium
 import numpy as np
 import pytest
 from dunnage import _dlpack
+from dunnage.gym import scripted_policy
 from gpus import assert_close, capture, cuda, has_real_gpu, needs_support, new_stream, on_stand_in
 from scenes import DRAPE, PICK
 
@@ -289,3 +291,28 @@ def test_a_missing_gpu_or_driver_is_named():
     assert refusal("cuda:1").startswith("DeviceError there is no GPU 1; the driver sees 1")
     if not has_real_gpu():
         assert "DeviceError" in refusal(LD_LIBRARY_PATH="") and "driver" in refusal(LD_LIBRARY_PATH="")
+
+
+def test_the_vector_environment_runs_as_on_the_cpu_through_autoresets(quick_gpu):
+    ours, theirs = (
+        gymnasium.make_vec("dunnage/PickAndPlace-v0", 2, max_episode_steps=75, device=device)
+        for device in (quick_gpu, "cpu")
+    )
+    results, endings = (ours.reset(seed=1), theirs.reset(seed=1)), np.zeros(2, int)
+    for step in range(80):
+        (*got, got_info), (*wanted, wanted_info) = results
+        assert list(got_info) == list(wanted_info)
+        for a, b in zip([*got, *got_info.values()], [*wanted, *wanted_info.values()], strict=True):
+            assert isinstance(a, dunnage.DeviceArray) and a.dtype == b.dtype
+            np.testing.assert_allclose(a.numpy(), b, 1e-4, 1e-4)
+        if step == 40:
+            ours = pickle.loads(pickle.dumps(ours))
+        actions = scripted_policy(wanted[0])
+        results = ours.step(OnGpu(actions) if step % 2 else actions), theirs.step(actions)
+        endings += [results[1][2].sum(), results[1][3].sum()]
+    assert endings.min() >= 1
+
+    actions[1, 2] = np.nan
+    observations, rewards, terminated, _, info = ours.step(OnGpu(actions))
+    assert terminated.tolist() == info["crashed"].tolist() == [False, True]
+    assert np.isfinite(observations).all() and rewards[1] < -9

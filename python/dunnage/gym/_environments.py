@@ -13,22 +13,15 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from .._errors import InputError
-from .._values import Booleans, Floats, as_array, finite_floats, whole_number
+from .._values import Booleans, Floats, as_array, whole_number
 from .._world import World
-from ._task import ACTION_SIZE, BOUNDS, Observations, Task
+from ._task import ACTION_SIZE, BOUNDS, ENDINGS, Observations, Task
 
 EPISODE_STEPS = 250
 
 
 def _spaces() -> tuple[Space[Any], Space[Any]]:
     return Box(-BOUNDS, BOUNDS), Box(-1, 1, (ACTION_SIZE,), np.float32)
-
-
-def _checked_actions(actions: ArrayLike, *shape: int) -> Floats:
-    checked = finite_floats(actions, "the action")
-    if checked.shape != (*shape, ACTION_SIZE):
-        raise InputError(f"the action has the shape {checked.shape}; give {(*shape, ACTION_SIZE)}")
-    return checked.reshape(-1, ACTION_SIZE)
 
 
 def _refuse_rendering(render_mode: str | None) -> None:
@@ -42,24 +35,23 @@ class PickAndPlaceEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
     def __init__(self, ranges: Mapping[str, ArrayLike] | None = None, render_mode: str | None = None) -> None:
         _refuse_rendering(render_mode)
         self.observation_space, self.action_space = _spaces()
-        self._task = Task(1, ranges, threads=1)
+        self._task = Task(1, ranges, threads=1, device="cpu")
         self._has_started = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
-        self._task.reset(np.ones(1, bool), [self.np_random])
+        outcome = self._task.reset(np.ones(1, bool), [self.np_random])[0]
         self._has_started = True
-        return self._task.observe()[0], {path: values[0].copy() for path, values in self._task.drawn.items()}
+        return outcome["observation"], {path: values[0].copy() for path, values in self._task.drawn.items()}
 
     def step(self, action: ArrayLike) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if not self._has_started:
             raise ResetNeeded("no episode has started; call reset() first")
-        self._task.act(_checked_actions(action))
-        rewards, endings = self._task.judge()
-        info = {name: bool(ended[0]) for name, ended in endings.items()}
-        return self._task.observe()[0], float(rewards[0]), any(info.values()), False, info
+        outcome = self._task.act(self._task.checked_actions(action))[0]
+        info = {name: bool(outcome[name]) for name in ENDINGS}
+        return outcome["observation"], float(outcome["reward"]), bool(outcome["terminated"]), False, info
 
     def world(self) -> World:
         """Return a copy of the world as it is now."""
@@ -70,7 +62,10 @@ class PickAndPlaceEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
 
 
 class PickAndPlaceVectorEnv(VectorEnv[Observations, NDArray[np.float32], NDArray[Any]]):
-    """The same in one C batch. The step after an episode's last resets that world, and ignores its action."""
+    """The same in one C batch. The step after an episode's last resets that world, and ignores its action.
+
+    With device="cuda", actions may be on the GPU, and what it returns is there, as DeviceArrays.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # type: ignore[misc]
 
@@ -81,10 +76,11 @@ class PickAndPlaceVectorEnv(VectorEnv[Observations, NDArray[np.float32], NDArray
         threads: int = 0,
         max_episode_steps: int = EPISODE_STEPS,
         render_mode: str | None = None,
+        device: str = "cpu",
     ) -> None:
         _refuse_rendering(render_mode)
         self.max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 2**62)
-        self._task = Task(num_envs, ranges, threads)
+        self._task = Task(num_envs, ranges, threads, device)
         self.num_envs = len(self._task.batch)
         self.single_observation_space, self.single_action_space = _spaces()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -93,17 +89,29 @@ class PickAndPlaceVectorEnv(VectorEnv[Observations, NDArray[np.float32], NDArray
         self._steps, self._has_ended = np.zeros(self.num_envs, int), np.zeros(self.num_envs, bool)
         self._has_started = False
 
-    def _restart(self, mask: Booleans) -> dict[str, Any]:
-        self._task.reset(mask, self._generators)
+    def _info(self, arrays: Mapping[str, Any], mask: Booleans) -> dict[str, Any]:
+        """Beside each key, `_key` says which worlds it is for."""
+        info = {}
+        for key, values in arrays.items() if mask.any() else ():
+            info[key], info[f"_{key}"] = values, self._task.from_host(mask)
+        return info
+
+    def _restart(self, mask: Booleans, outcomes: Any = None) -> tuple[Any, dict[str, Any]]:
+        outcomes = self._task.reset(mask, self._generators, outcomes)
         self._steps[mask], self._has_ended[mask] = 0, False
-        return _vector_info(self._task.drawn, mask)
+        drawn = {
+            path: self._task.from_host(np.where(mask, values.T, 0).T)
+            for path, values in self._task.drawn.items()
+        }
+        return outcomes, self._info(drawn, mask)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         """World i takes `seed` + i, or its own from a list. options["reset_mask"] chooses the worlds."""
         count = self.num_envs
-        mask = as_array((options or {}).get("reset_mask", np.ones(count, bool)), "reset_mask", "b")
+        given = (options or {}).get("reset_mask", np.ones(count, bool))
+        mask = as_array(self._task.to_host(given, "reset_mask"), "reset_mask", "b")
         if mask.shape != (count,):
             raise InputError(
                 f"reset_mask has the shape {mask.shape}; give a boolean for each of {count} worlds"
@@ -119,24 +127,28 @@ class PickAndPlaceVectorEnv(VectorEnv[Observations, NDArray[np.float32], NDArray
             for world in np.flatnonzero(mask).tolist():
                 if seed[world] is not None:
                     self._generators[world] = seeding.np_random(seed[world])[0]
-        info = self._restart(mask)
+        outcomes, info = self._restart(mask)
         self._has_started = True
-        return self._task.observe(), info
+        return self._task.field(outcomes, "observation"), info
 
     def step(self, actions: ArrayLike) -> tuple[Observations, Floats, Booleans, Booleans, dict[str, Any]]:
         if not self._has_started:
             raise ResetNeeded("no episode has started; call reset() first")
-        self._task.act(_checked_actions(actions, self.num_envs))
-        rewards, endings = self._task.judge()
+        task = self._task
+        checked = task.checked_actions(actions, self.num_envs)
+        goes_on = ~(self._has_ended | task.has_ended())
         self._steps += 1
-        goes_on = ~self._has_ended
-        info = _vector_info(endings, goes_on)
-        terminated = np.asarray(np.any(list(endings.values()), axis=0)) & goes_on
-        truncated = (self._steps >= self.max_episode_steps) & goes_on
+        self._has_ended = (self._steps >= self.max_episode_steps) & goes_on
+        truncated, info = task.from_host(self._has_ended), self._info(dict.fromkeys(ENDINGS), goes_on)
+        # A GPU steps while the CPU makes the worlds of the new episodes.
+        outcomes = task.act(checked)
         if not goes_on.all():
-            info |= self._restart(~goes_on)
-        self._has_ended = terminated | truncated
-        return self._task.observe(), np.where(goes_on, rewards, 0), terminated, truncated, info
+            info |= self._restart(~goes_on, outcomes)[1]
+        info |= {name: task.field(outcomes, name) for name in ENDINGS if name in info}
+        observations, rewards, terminated = (
+            task.field(outcomes, name) for name in ("observation", "reward", "terminated")
+        )
+        return observations, rewards, terminated, truncated, info
 
     def world(self, index: int) -> World:
         """Return a copy of one world as it is now."""
@@ -144,12 +156,3 @@ class PickAndPlaceVectorEnv(VectorEnv[Observations, NDArray[np.float32], NDArray
 
     def close_extras(self, **kwargs: Any) -> None:
         self._task.batch.close()
-
-
-def _vector_info(arrays: Mapping[str, NDArray[Any]], mask: Booleans) -> dict[str, Any]:
-    """Beside each key, `_key` says which worlds it is for."""
-    info = {}
-    for key, values in arrays.items() if mask.any() else ():
-        info[key], info[f"_{key}"] = values.copy(), mask.copy()
-        info[key][~mask] = 0
-    return info

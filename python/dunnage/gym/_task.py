@@ -1,4 +1,4 @@
-"""The rules of the task, for a batch of worlds: lift a carton over a wall, and set it down on a goal."""
+"""The task, for a batch of worlds: lift a carton over a wall, and set it down on a goal. Its rules are in C."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import _structs as c
 from .._batch import Batch
 from .._errors import InputError
-from .._structs import HealthState
+from .._states import record_type
 from .._values import Booleans, Floats, as_mapping, finite_floats
 from .._world import World
 
 Observations = NDArray[np.float32]
 
-WORLD_STEP, WORLD_STEPS = 0.004, 10  # s, and how many an action lasts
 TOP_SPEEDS = np.array([2, 2, 2, 6])  # m/s along x, y and z, and rad/s of yaw
-HOME, LOWEST, HIGHEST = np.array([[-0.35, 0, 0.4, 0], [-1, -1, 0.02, -np.pi], [1, 1, 0.8, np.pi]])
+HOME = (-0.35, 0, 0.4)
 WALL_HEIGHT = 0.1  # m
 SCENE = {
-    "step": WORLD_STEP,
+    "step": 0.004,
     "bodies": [
         {"name": "table", "shape": "plane"},
         {
@@ -30,7 +30,7 @@ SCENE = {
         },
     ],
     "cartons": [{"name": "box", "board": "C", "position": [HOME[0], 0, 0.0425]}],
-    "grippers": [{"name": "tool", "cups": [3, 4], "pitch": [0.048, 0.045], "position": HOME[:3]}],
+    "grippers": [{"name": "tool", "cups": [3, 4], "pitch": [0.048, 0.045], "position": HOME}],
 }
 
 # The least and the most of what each episode draws, in metres and degrees.
@@ -40,9 +40,9 @@ GOALS = (0.27, -0.15), (0.45, 0.15)
 RANGES = {"box.contents.mass": (1, 5), "tool.friction": (0.5, 0.8)}
 DRAWN_PATHS = ("step", "box.size", "box.position", "box.rotation", "tool.position", "tool.rotation")
 
-NEAR_GOAL, ON_TABLE, DROP_HEIGHT = 0.03, 0.002, 0.02  # m
-AT_REST = 0.02  # m/s
-PRIZE = 10.0
+NEAR_GOAL, ON_TABLE = 0.03, 0.002  # m
+ENDINGS = ("is_success", "dropped", "crashed")
+REMEMBERED = ("pose", "velocity", "goal", "distance", "has_ended")  # of an episode, between actions
 
 # The name, the count of numbers, and the bound to which they are clipped.
 LAYOUT = (
@@ -80,80 +80,71 @@ def _checked_ranges(ranges: Mapping[str, ArrayLike] | None) -> dict[str, Floats]
 
 
 class Task:
-    """Every array has a row for each world."""
+    """Every array has a row for each world. Episodes and outcomes are arrays of the C structs, where the worlds are."""
 
-    def __init__(self, count: int, ranges: Mapping[str, ArrayLike] | None, threads: int) -> None:
+    def __init__(self, count: int, ranges: Mapping[str, ArrayLike] | None, threads: int, device: str) -> None:
         self.ranges = _checked_ranges(ranges)
-        self.batch = Batch(SCENE, count, threads=threads)
-        self.pose, self.velocity = np.zeros((count, 4)), np.zeros((count, 4))
-        self.size, self.goal, self.distance = np.zeros((count, 3)), np.zeros((count, 2)), np.zeros(count)
+        self.batch = Batch(SCENE, count, threads=threads, device=device)
         self.drawn = {path: np.zeros((count, *ends.shape[1:])) for path, ends in self.ranges.items()}
+        self._episodes = self.from_host(np.zeros(count, record_type(c.dn_episode)))
 
-    def reset(self, mask: Booleans, generators: Sequence[np.random.Generator]) -> None:
-        position, rotation = np.zeros((2, len(mask), 3))
+    def __getstate__(self) -> dict[str, Any]:
+        episodes = np.asarray(self._episodes)
+        remembered = {name: episodes[name] for name in REMEMBERED}
+        return {"ranges": self.ranges, "batch": self.batch, "drawn": self.drawn, **remembered}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        self.ranges, self.batch, self.drawn = saved["ranges"], saved["batch"], saved["drawn"]
+        episodes = np.zeros(len(self.batch), record_type(c.dn_episode))
+        for name in REMEMBERED:
+            episodes[name] = saved.get(name, 0)
+        self._episodes = self.from_host(episodes)
+
+    def from_host(self, array: NDArray[Any]) -> Any:
+        return self.batch._open().from_host(array)
+
+    def to_host(self, value: Any, what: str) -> Any:
+        return self.batch._open().to_host(value, what)
+
+    def field(self, outcomes: Any, name: str) -> Any:
+        return self.batch._open().field(outcomes, name)
+
+    def has_ended(self) -> Booleans:
+        return np.asarray(self._episodes)["has_ended"]
+
+    def checked_actions(self, actions: ArrayLike, *shape: int) -> Any:
+        checked = self.batch._open().view(actions, "the action") or finite_floats(actions, "the action")
+        if checked.shape != (*shape, ACTION_SIZE):
+            raise InputError(f"the action has the shape {checked.shape}; give {(*shape, ACTION_SIZE)}")
+        return checked
+
+    def reset(self, mask: Booleans, generators: Sequence[np.random.Generator], outcomes: Any = None) -> Any:
+        """Return the outcomes, with those of the new episodes cleared, and every world's observation."""
+        size, position, rotation = np.zeros((3, len(mask), 3))
+        goal = np.zeros((len(mask), 2))
         for world in np.flatnonzero(mask).tolist():
             uniform = generators[world].uniform
-            self.size[world], self.goal[world] = uniform(*SIZES), uniform(*GOALS)
+            size[world], goal[world] = uniform(*SIZES), uniform(*GOALS)
             x, y, rotation[world, 2] = np.asarray(uniform(*STARTS))
-            position[world] = x, y, self.size[world, 2] / 2
+            position[world] = x, y, size[world, 2] / 2
             for path, ends in self.ranges.items():
                 self.drawn[path][world] = uniform(ends[0], ends[1])
-        self.batch.reset(
-            mask, {"box.size": self.size, "box.position": position, "box.rotation": rotation} | self.drawn
-        )
-        self.pose[mask], self.velocity[mask] = HOME, 0
-        self.distance[mask] = self._distance_left(position)[mask]
+        with self.batch._lock:
+            self.batch.reset(
+                mask, {"box.size": size, "box.position": position, "box.rotation": rotation} | self.drawn
+            )
+            worlds = self.batch._open()
+            outcomes = worlds.new_array(record_type(c.dn_outcome)) if outcomes is None else outcomes
+            worlds.start_episodes(mask, goal, self._episodes, outcomes)
+        return outcomes
 
-    def _distance_left(self, carton: Floats) -> Floats:
-        """From the tool to the top of the carton, and from there to the goal."""
-        reach = carton - self.pose[:, :3]
-        reach[:, 2] += self.size[:, 2] / 2
-        return np.asarray(np.linalg.norm(reach, axis=1) + np.linalg.norm(carton[:, :2] - self.goal, axis=1))
-
-    def act(self, actions: Floats) -> None:
-        """The tool's velocity goes evenly to the action's."""
-        self.batch.set_vacuum("tool", actions[:, 4] > 0)
-        change = (np.clip(actions[:, :4], -1, 1) * TOP_SPEEDS - self.velocity) / WORLD_STEPS
-        orientation = np.zeros((len(actions), 4))
-        for _ in range(WORLD_STEPS):
-            self.velocity += change
-            self.pose = np.clip(self.pose + WORLD_STEP * self.velocity, LOWEST, HIGHEST)
-            orientation[:, 0], orientation[:, 3] = np.cos(self.pose[:, 3] / 2), np.sin(self.pose[:, 3] / 2)
-            self.batch.move("tool", self.pose[:, :3], orientation)
-            self.batch.step()
-        self.velocity[(self.pose == LOWEST) | (self.pose == HIGHEST)] = 0
-
-    def judge(self) -> tuple[Floats, dict[str, Booleans]]:
-        """Return the rewards, and each way in which an episode has ended."""
-        box, grasp = self.batch.object("box"), self.batch.grasp("tool", "box")
-        height = box.position[:, 2] - self.size[:, 2] / 2
-        is_upright = 1 - 2 * (box.orientation[:, 1:3] ** 2).sum(axis=1) > 0.99
-        crashed = self.batch.health.state == HealthState.INVALID
-        is_loose = ~crashed & ~grasp.held & np.isfinite(grasp.held_at)
-        placed = (
-            is_loose
-            & is_upright
-            & (np.abs(height) < ON_TABLE)
-            & (np.linalg.norm(box.position[:, :2] - self.goal, axis=1) < NEAR_GOAL)
-            & (np.linalg.norm(box.velocity, axis=1) < AT_REST)
-        )
-        dropped = is_loose & (height > DROP_HEIGHT)
-        before, self.distance = self.distance, self._distance_left(box.position)
-        rewards = before - self.distance + PRIZE * placed - PRIZE * (dropped | crashed)
-        return rewards, {"is_success": placed, "dropped": dropped, "crashed": crashed}
-
-    def observe(self) -> Observations:
-        box, tool = self.batch.object("box"), self.batch.gripper("tool")
-        tools = (
-            self.pose,
-            self.velocity,
-            tool.force,
-            tool.torque,
-            tool.holding_cups / tool.cup_count,
-            tool.vacuum,
-        )
-        cartons = box.position, box.orientation, box.velocity, box.angular_velocity, self.size, self.goal
-        return np.asarray(np.clip(np.column_stack([*tools, *cartons]), -BOUNDS, BOUNDS), np.float32)
+    def act(self, actions: Any) -> Any:
+        """Take checked actions, and return the outcomes."""
+        with self.batch._lock:
+            worlds = self.batch._open()
+            outcomes = worlds.new_array(record_type(c.dn_outcome))
+            worlds.act(actions, self._episodes, outcomes, self.batch.threads)
+        return outcomes
 
 
 def scripted_policy(observation: ArrayLike) -> NDArray[np.float32]:

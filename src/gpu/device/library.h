@@ -25,6 +25,7 @@
 #include "suction/on_solids.c"
 #include "world/collide.c"
 #include "world/contacts.c"
+#include "world/episode.c"
 #include "world/health.c"
 #include "world/object.c"
 #include "world/query.c"

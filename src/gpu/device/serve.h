@@ -53,10 +53,29 @@ static inline void query_world(const dn_world *world, int index, const dn_reques
     }
 }
 
+static inline void serve_episode(dn_world *world, int index, const dn_request *request)
+{
+    dn_episode *episode = &request->episodes[index];
+    dn_outcome *outcome = (dn_outcome *)request->results + index;
+    double is_chosen, numbers[DN_ACTION_SIZE];
+    if (request->kind == DN_REQUEST_START_EPISODE) {
+        dn_request_row(&request->inputs[0], index, 1, &is_chosen);
+        dn_request_row(&request->inputs[1], index, 2, numbers);
+        dn_episode_start(world, is_chosen != 0 ? numbers : NULL, episode, outcome);
+    } else if (request->kind == DN_REQUEST_JUDGE) {
+        dn_episode_judge(world, episode, outcome);
+    } else {
+        dn_request_row(&request->inputs[0], index, DN_ACTION_SIZE, numbers);
+        dn_episode_drive(world, request->kind == DN_REQUEST_ACT ? numbers : NULL, episode);
+    }
+}
+
 static inline void serve_request(dn_world *world, int index, const dn_request *request)
 {
     if (request->kind >= DN_REQUEST_GET_TIME)
         query_world(world, index, request);
+    else if (request->kind >= DN_REQUEST_START_EPISODE)
+        serve_episode(world, index, request);
     else if (dn_request_apply(world, index, request, NULL) != DN_OK)
         dn_invalidate(world, &world->objects[request->object]);
 }
