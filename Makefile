@@ -7,8 +7,8 @@ export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
 FORMATTED = $(C_FILES) $(wildcard src/report/web/*/*.js)
 
-.PHONY: all demo test test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
-.PHONY: pictures test-packages wheel-packages
+.PHONY: all demo test test-gpu test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
+.PHONY: bench-gpu pictures test-packages wheel-packages
 .NOTPARALLEL:
 
 all:
@@ -29,6 +29,13 @@ test: .venv/installed | test-packages
 	ctest --preset sanitize --parallel $(JOBS)
 	OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 8 \
 	    --dist loadfile --durations 10
+
+# The part of "make test" that is for the GPU's code. It says whether it ran on a GPU or on the CPU.
+test-gpu: .venv/installed | test-packages
+	@cmake --preset test --log-level=WARNING >/dev/null
+	@cmake --build --preset test --parallel $(JOBS)
+	ctest --preset test --tests-regex 'test_(gpu|image|elementary)'
+	.venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 4 --dist loadfile tests/python/test_gpu_*.py
 
 test-threads: | test-packages
 	@cmake --preset threads --log-level=WARNING >/dev/null
@@ -94,6 +101,10 @@ pictures: all .venv-bench/installed
 # make bench ARGS="..." passes arguments on to bench/run.py.
 bench: all .venv-bench/installed
 	.venv-bench/bin/python bench/run.py $(ARGS)
+
+# It needs an NVIDIA GPU. ARGS may give the count of worlds.
+bench-gpu: .venv-bench/installed all
+	PYTHONPATH=python .venv-bench/bin/python bench/gpu.py $(ARGS)
 
 clean:
 	rm -rf build build-sanitize build-threads build-lint build-fuzz build-wheel dist

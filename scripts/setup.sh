@@ -10,9 +10,9 @@ programs="cc cmake pkg-config"
 case "${1:-}" in
 build) ;;
 wheel)
-    packages="$packages python3-venv"
-    needs="$needs; for the wheel Python 3.10"
-    programs="$programs python3"
+    packages="$packages clang python3-venv"
+    needs="$needs; for the wheel Clang and Python 3.10"
+    programs="$programs clang python3"
     ;;
 test)
     packages="$packages ccache clang git libcmocka-dev libqhull-dev python3-dev python3-venv"

@@ -11,7 +11,7 @@ ON = [{"time": 0, "on": True}]
 
 
 def seeded_picks():
-    """Return values for short picks: the cups start on the carton, seal, lift it and shake it. A third let go."""
+    """Return short picks: the cups start on the carton, seal, lift it and shake it. A third let go."""
     random = np.random.default_rng(23)
     values = []
     for index in range(PICKS):

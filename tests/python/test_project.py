@@ -12,10 +12,22 @@ from test_assimp_guard import fbx_whose_model_is_its_own_parent
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DUNNAGE", ROOT / "build/dunnage")).resolve().parent
-CORE_LAYERS = ["base", "math", "geometry", "collider", "task", "body", "carton", "suction", "shell", "world"]
+CORE_LAYERS = [
+    "base",
+    "math",
+    "geometry",
+    "collider",
+    "task",
+    "body",
+    "carton",
+    "suction",
+    "shell",
+    "world",
+    "gpu",
+]
 LAYERS = [*CORE_LAYERS, "study", "io", "report", "command", "cli"]
 HEADERS = sorted(ROOT.glob("include/dunnage/*.h"))
-SOURCES = sorted(ROOT.glob("src/*/*.[ch]"))
+SOURCES = sorted(ROOT.glob("src/**/*.[ch]"))
 
 needs_elf = pytest.mark.skipif(sys.platform != "linux", reason="reads ELF symbol tables")
 
@@ -34,9 +46,13 @@ def declared(header):
     return set(re.findall(r"^DN_API [^(;]*?(\w+)\(", header.read_text(), re.MULTILINE))
 
 
+def layer_of(source):
+    return source.relative_to(ROOT / "src").parts[0]
+
+
 def test_a_folder_includes_only_folders_above_it():
     for source in SOURCES:
-        allowed = LAYERS[: LAYERS.index(source.parent.name) + 1]
+        allowed = LAYERS[: LAYERS.index(layer_of(source)) + 1]
         for include in re.findall(r'#\s*include "(.*)"', source.read_text()):
             assert include.split("/")[0] in allowed, f"{source} includes {include}"
 
@@ -47,7 +63,7 @@ def test_the_core_includes_no_header_of_the_tools():
     tool_headers = [header.name for header in HEADERS if declared(header) & tools]
     assert "mesh_file.h" in tool_headers
     for source in SOURCES:
-        if source.parent.name in CORE_LAYERS:
+        if layer_of(source) in CORE_LAYERS:
             assert not [name for name in tool_headers if f"<dunnage/{name}>" in source.read_text()], source
 
 
@@ -81,7 +97,7 @@ def test_a_library_has_no_writable_globals(archive):
 @needs_elf
 def test_the_core_needs_only_the_c_library_and_opens_no_files():
     needed = re.findall(r"NEEDED\s+(lib\w+)", run("objdump", "-p", BUILD / "libdunnage.so"))
-    assert set(needed) <= {"libc", "libm", "libpthread"}
+    assert set(needed) <= {"libc", "libdl", "libm", "libpthread"}
     assert not symbols("libdunnage.so", "--undefined-only") & {"fopen", "open", "fprintf", "fwrite"}
 
 

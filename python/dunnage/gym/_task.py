@@ -1,4 +1,4 @@
-"""The task, for a batch of worlds: lift a carton over a wall, and set it down on a goal. Its rules are in C."""
+"""The task, for a batch: lift a carton over a wall, and set it down on a goal. Its rules are in C."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -80,7 +80,7 @@ def _checked_ranges(ranges: Mapping[str, ArrayLike] | None) -> dict[str, Floats]
 
 
 class Task:
-    """Every array has a row for each world. Episodes and outcomes are arrays of the C structs, where the worlds are."""
+    """Episodes and outcomes are arrays of the C structs, one a world, that lie where the worlds do."""
 
     def __init__(self, count: int, ranges: Mapping[str, ArrayLike] | None, threads: int, device: str) -> None:
         self.ranges = _checked_ranges(ranges)

@@ -22,3 +22,9 @@ add_custom_command(OUTPUT libcuda.so.1 DEPENDS ${objects} VERBATIM
                    COMMAND ${DUNNAGE_CLANG} -shared ${objects} -o libcuda.so.1 -lm -Wl,-soname,libcuda.so.1 -Wl,-z,defs
                            -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset)
 add_custom_target(stand-in ALL DEPENDS libcuda.so.1)
+
+add_executable(test_gpu test_gpu.c)
+target_link_libraries(test_gpu PRIVATE test-support ${CMAKE_CURRENT_BINARY_DIR}/libcuda.so.1)
+add_dependencies(test_gpu stand-in)
+add_dependencies(c-tests test_gpu)
+add_test(NAME test_gpu COMMAND test_gpu)
