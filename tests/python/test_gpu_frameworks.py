@@ -1,8 +1,11 @@
 """A batch with torch and Warp. These need a real GPU, and that package."""
 
+import re
+
 import dunnage
 import numpy as np
 import pytest
+from command import ROOT
 from gpus import assert_close, has_real_gpu
 from scenes import PICK
 
@@ -72,3 +75,11 @@ def test_warp_shares_the_arrays_and_captures_a_step(gpu):
         wp.capture_launch(captured.graph)
     assert force.device.is_cuda
     assert force.numpy() == pytest.approx(lifted_on_the_cpu(50).gripper("tool").force, abs=1e-6)
+
+
+def test_the_manuals_examples_run(gpu, capsys, monkeypatch):
+    framework("torch")
+    monkeypatch.chdir(ROOT)
+    program = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/gpu.md").read_text(), re.DOTALL))
+    exec(program, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"print.*  # (.*)", program)

@@ -28,6 +28,7 @@ NOT_RUN = {
     r" --endpoint ": "It needs a server with a vision model. test_vision.py scripts one.",
     r" --ray ": "It needs a cluster. test_batch_ray.py starts one.",
     r" gripper-pressure\.csv ": "The log is not ours to include.",
+    r"^# Needs a GPU": "The machine may have none. test_gpu_frameworks.py runs them where it has.",
     r"^# Needs (OpenGL|a display)": "The machine may have neither.",
 }
 
