@@ -5,6 +5,9 @@ MAKEFLAGS += --no-print-directory
 export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
+# Clang compiles these by commands of their own, so the build's list of flags lacks them.
+DEVICE_FILES = src/gpu/device/ptx.c tests/c/stand_in/kernels.c
+STAND_IN_FILES = tests/c/stand_in/driver.c tests/c/stand_in/warp.c
 FORMATTED = $(C_FILES) $(wildcard src/report/web/*/*.js)
 
 .PHONY: all demo test test-gpu test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
@@ -68,8 +71,11 @@ lint-tidy: | test-packages
 	@scripts/setup.sh lint
 	@cmake --preset test -B build-lint --log-level=WARNING >/dev/null
 	@echo clang-tidy
-	@ls -S $(filter %.c,$(C_FILES)) | \
+	@ls -S $(filter-out $(DEVICE_FILES) $(STAND_IN_FILES),$(filter %.c,$(C_FILES))) | \
 	    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build-lint
+	@clang-tidy --quiet $(STAND_IN_FILES) -- -std=c11 -D_XOPEN_SOURCE=700 -Iinclude -Isrc
+	@clang-tidy --quiet $(DEVICE_FILES) -- -std=c11 -Iinclude -Isrc -Isrc/gpu/device/libc -nostdlibinc -ffreestanding \
+	    -DDN_DEVICE=32 --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx63
 
 format: .venv/installed
 	@.venv/bin/clang-format -i $(FORMATTED)

@@ -115,10 +115,11 @@ bool dn_worlds_get_cups(dn_world *const *worlds, size_t count, int gripper, size
     return true;
 }
 
-static dn_status check_episodes(dn_world *const *worlds, size_t count, bool has_arrays, dn_error *error)
+static dn_status check_episodes(dn_world *const *worlds, size_t count, dn_error *error)
 {
-    if (count > INT32_MAX || (count > 0 && !(worlds && has_arrays)))
-        return refuse_null(error);
+    if (count > INT32_MAX)
+        return dn_error_set(error, DN_LIMIT_EXCEEDED, "there are %zu worlds; give at most %d", count,
+                            INT32_MAX);
     dn_error cause;
     for (size_t i = 0; i < count; i++)
         if (dn_episode_check_world(worlds[i], &cause) != DN_OK)
@@ -130,7 +131,9 @@ dn_status dn_worlds_start_episodes(dn_world *const *worlds, size_t count, const 
                                    const double *goals, dn_episode *episodes, dn_outcome *outcomes,
                                    dn_error *error)
 {
-    dn_status status = check_episodes(worlds, count, mask && goals && episodes && outcomes, error);
+    if (count > 0 && !(worlds && mask && goals && episodes && outcomes))
+        return refuse_null(error);
+    dn_status status = check_episodes(worlds, count, error);
     for (size_t i = 0; status == DN_OK && i < count; i++)
         dn_episode_start(worlds[i], mask[i] ? goals + 2 * i : NULL, &episodes[i], &outcomes[i]);
     return status;
@@ -166,7 +169,9 @@ static void act_in_all(dn_context *context, void *argument)
 dn_status dn_worlds_act(dn_world *const *worlds, size_t count, const double *actions, dn_episode *episodes,
                         dn_outcome *outcomes, const dn_run_def *run, dn_error *error)
 {
-    dn_status status = check_episodes(worlds, count, actions && episodes && outcomes, error);
+    if (count > 0 && !(worlds && actions && episodes && outcomes))
+        return refuse_null(error);
+    dn_status status = check_episodes(worlds, count, error);
     return status != DN_OK
                ? status
                : dn_run(run, act_in_all, &(acting){worlds, (int)count, actions, episodes, outcomes}, error);

@@ -13,9 +13,10 @@ static double dot6(const double *a, const double *b)
 /* How much faster the change makes a face part from the other side. */
 static double bending_speed(const dn_contact_side *side, const double *change)
 {
-    return side->face < 0 ? 0
-                          : dn_dot(side->shares, change + dn_face_offset(side->object, side->face),
-                                   side->object->modes.each);
+    return !side->object || side->face < 0
+               ? 0
+               : dn_dot(side->shares, change + dn_face_offset(side->object, side->face),
+                        side->object->modes.each);
 }
 
 /* Fills each side's bending_speed, too. */
