@@ -56,6 +56,9 @@ DN_API dn_status dn_gpu_read(dn_gpu *gpu, void *host, const void *memory, size_t
 DN_API dn_status dn_gpu_write(dn_gpu *gpu, void *memory, const void *host, size_t bytes, void *stream,
                               dn_error *error);
 
+/* Waits for the work of every stream. No graph may be being captured. */
+DN_API dn_status dn_gpu_wait(dn_gpu *gpu, dn_error *error);
+
 /* Makes later work on `stream` follow the work that is now on `other`. */
 DN_API dn_status dn_gpu_order_streams(dn_gpu *gpu, void *stream, void *other, dn_error *error);
 DN_API bool dn_gpu_is_capturing(dn_gpu *gpu, void *stream);

@@ -30,6 +30,14 @@ DN_API dn_status dn_scene_file_create_world(dn_scene_file *file, const char *con
                                             size_t change_count, const dn_run_def *run, dn_world **world,
                                             dn_scene_info *info, dn_error *error);
 
+/* The same for `count` worlds, spread over the threads of `run` unless it has an allocator. World i takes the
+ * next change_counts[i] of the changes. `infos` has an item for each, as the arrays of batch.h do. On failure
+ * none is kept, and `refused` is the first world that could not be made. Those two may be NULL. */
+DN_API dn_status dn_scene_file_create_worlds(dn_scene_file *file, const char *const *changes,
+                                             const size_t *change_counts, size_t count, const dn_run_def *run,
+                                             dn_world **worlds, dn_scene_info *infos, size_t *refused,
+                                             dn_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _structs as c
 from ._cpu_worlds import CpuWorlds
-from ._device import open_gpu
+from ._device import current_ordinal, open_gpu
 from ._errors import InputError, require_known
 from ._gpu_worlds import GpuWorlds
 from ._library import core
@@ -62,7 +62,11 @@ def _worlds_on(device: object, count: int) -> CpuWorlds | GpuWorlds:
     named = re.fullmatch(r"cpu|cuda(?::([0-9]{1,4}))?", str(device))
     if not named:
         raise InputError(f'device is {device!r:.80}; give "cpu", "cuda", or a GPU\'s number as in "cuda:1"')
-    return CpuWorlds(count) if named[0] == "cpu" else GpuWorlds(count, open_gpu(int(named[1] or 0)))
+    return (
+        CpuWorlds(count)
+        if named[0] == "cpu"
+        else GpuWorlds(count, open_gpu(int(named[1]) if named[1] else current_ordinal()))
+    )
 
 
 class Batch:
@@ -118,12 +122,11 @@ class Batch:
             for path, value, varies in given:
                 own.pop(path, None)  # the newest applies last
                 own[path] = change(path, value[world] if varies else value)
-        made = worlds.make(self._scene, [tuple(own.values()) for own in settings.values()], self.threads)
+        made = worlds.make(
+            self._scene, {world: tuple(own.values()) for world, own in settings.items()}, self.threads
+        )
         for world in chosen:
-            try:
-                handles[world] = next(made)
-            except InputError as error:
-                raise type(error)(f"world {world}: {error}") from None
+            handles[world] = next(made)
             self._check(world, handles[world])
         if handles:
             self._open().put(handles)

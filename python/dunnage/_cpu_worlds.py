@@ -1,6 +1,6 @@
 """The worlds of a batch, on the CPU."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from ctypes import Structure, c_void_p, sizeof
 from functools import partial
 from typing import Any
@@ -24,8 +24,8 @@ class CpuWorlds:
         self._addresses = (c_void_p * count)()
         self._count = count
 
-    def make(self, scene: Scene, changes: Sequence[tuple[str, ...]], threads: int) -> Iterator[WorldHandle]:
-        return map(scene.create_world, changes)
+    def make(self, scene: Scene, changes: dict[int, tuple[str, ...]], threads: int) -> Iterator[WorldHandle]:
+        return scene.create_worlds(changes, threads)
 
     def put(self, handles: dict[int, WorldHandle]) -> None:
         for world, handle in handles.items():

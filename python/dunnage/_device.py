@@ -5,6 +5,7 @@ import sys
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 from ctypes import c_void_p
 from functools import cache
 from typing import Any
@@ -19,6 +20,21 @@ from ._errors import InputError
 from ._library import call, core
 
 
+def _is_same(stream: int, other: int) -> bool:
+    return (stream or LEGACY_STREAM) == (other or LEGACY_STREAM)
+
+
+def _torch() -> Any:
+    """Return None unless the program uses torch on a GPU."""
+    torch = sys.modules.get("torch")
+    return torch if torch and torch.cuda.is_initialized() else None
+
+
+def current_ordinal() -> int:
+    torch = _torch()
+    return int(torch.cuda.current_device()) if torch else 0
+
+
 class Gpu:
     """It stays open until the process ends."""
 
@@ -28,10 +44,17 @@ class Gpu:
         call(core.dn_gpu_open, ordinal, None, self.address)
 
     def current_stream(self) -> int:
-        """Return torch's, if the program uses torch on a GPU, and otherwise 0, the default stream."""
-        torch = sys.modules.get("torch")
-        uses_torch = torch is not None and torch.cuda.is_initialized()
-        return int(torch.cuda.current_stream(self.ordinal).cuda_stream) if torch and uses_torch else 0
+        """Return torch's, or else 0, the default stream."""
+        torch = _torch()
+        return int(torch.cuda.current_stream(self.ordinal).cuda_stream) if torch else 0
+
+    def is_capturing(self, stream: int) -> bool:
+        return bool(core.dn_gpu_is_capturing(self.address, stream))
+
+    def order(self, stream: int, other: int) -> None:
+        """Make later work on `stream` follow that on `other`. A graph cannot wait for what is outside it."""
+        if not _is_same(stream, other) and self.is_capturing(stream) == self.is_capturing(other):
+            call(core.dn_gpu_order_streams, self.address, stream, other)
 
     def view(self, value: Any, what: str, stream: int) -> View | None:
         """Return None for a value that is not on a GPU. Later work on `stream` sees the numbers."""
@@ -41,7 +64,11 @@ class Gpu:
         if ordinal != self.ordinal:
             raise InputError(f"{what} is on GPU {ordinal}; move it to the batch's, {self.ordinal}")
         try:
-            return _dlpack.view_of(value.__dlpack__(stream=stream or LEGACY_STREAM))
+            # torch shares a tensor only from its current GPU.
+            with (
+                _torch().cuda.device(ordinal) if current_ordinal() != ordinal and _torch() else nullcontext()
+            ):
+                return _dlpack.view_of(value.__dlpack__(stream=stream or LEGACY_STREAM))
         except (BufferError, TypeError) as error:
             raise InputError(f"{what} cannot be read: {error}; give plain float32 or float64") from error
 
@@ -70,14 +97,36 @@ class Block:
 
 
 class Loan:
-    """A block that work on `stream` fills. It goes back to `spares` when no array refers to it."""
+    """A block that work on `stream` fills. It goes back to `spares` when no array refers to it.
 
-    def __init__(self, gpu: Gpu, block: Block, stream: int, spares: list[Block] | None) -> None:
-        self.gpu, self.block, self.stream, self.spares = gpu, block, stream, spares
+    If a graph uses it, it goes to `captured` instead, since the graph may be launched at any time.
+    """
+
+    def __init__(
+        self, gpu: Gpu, block: Block, stream: int, spares: list[Block], captured: list[Block]
+    ) -> None:
+        self.gpu, self.block, self.stream = gpu, block, stream
+        self.is_filled_by_graph = gpu.is_capturing(stream)
+        self._readers: set[int] = set()
+        self._captured = captured
+        self._home = captured if self.is_filled_by_graph else spares
+
+    def share_with(self, stream: int) -> None:
+        if self.gpu.is_capturing(stream):
+            self._home = self._captured
+        elif not _is_same(stream, self.stream):
+            self._readers.add(stream)
+        self.gpu.order(stream, self.stream)
+
+    def wait(self) -> None:
+        """A graph may have been launched on any stream."""
+        if self.is_filled_by_graph and not self.gpu.is_capturing(self.stream):
+            call(core.dn_gpu_wait, self.gpu.address)
 
     def __del__(self) -> None:
-        if self.spares is not None:
-            self.spares.append(self.block)
+        for reader in () if sys.is_finalizing() else self._readers:
+            self.gpu.order(self.stream, reader)
+        self._home.append(self.block)
 
 
 class DeviceArray(NDArrayOperatorsMixin):
@@ -100,7 +149,14 @@ class DeviceArray(NDArrayOperatorsMixin):
         return self._view.address
 
     def numpy(self) -> NDArray[Any]:
+        self._loan.wait()
         return self._loan.gpu.read(self._view, self._loan.stream)
+
+    def _read_only(self) -> NDArray[Any]:
+        """A change to the copy would be lost."""
+        copy = self.numpy()
+        copy.flags.writeable = False
+        return copy
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -121,9 +177,8 @@ class DeviceArray(NDArrayOperatorsMixin):
         loan = self._loan
         if copy or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("the array is shared only where it is; copy it afterwards, or call numpy()")
-        if stream != -1 and (stream or LEGACY_STREAM) != (loan.stream or LEGACY_STREAM):
-            call(core.dn_gpu_order_streams, loan.gpu.address, stream, loan.stream)
-            loan.spares = None  # the other stream might still be reading it when it is filled again
+        if stream != -1:
+            loan.share_with(stream or 0)
         return _dlpack.export(self._view, loan.gpu.ordinal)
 
     def __len__(self) -> int:
@@ -142,10 +197,10 @@ class DeviceArray(NDArrayOperatorsMixin):
         return getattr(ufunc, method)(*on_host, **options | where)
 
     def __getitem__(self, index: Any) -> Any:
-        return self.numpy()[index]
+        return self._read_only()[index]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.numpy())
+        return iter(self._read_only())
 
     def __bool__(self) -> bool:
         return bool(self.numpy())
@@ -157,9 +212,7 @@ class DeviceArray(NDArrayOperatorsMixin):
         """Such as `max` and `tolist`."""
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(f"a DeviceArray has no attribute {name!r}")
-        copy = self.numpy()
-        copy.flags.writeable = False
-        return getattr(copy, name)
+        return getattr(self._read_only(), name)
 
 
 def field_of(structs: DeviceArray, name: str) -> DeviceArray:
@@ -180,14 +233,13 @@ class Lender:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         self._spares: defaultdict[tuple[int, int], list[Block]] = defaultdict(list)
-        self._captured: list[Block] = []  # a graph writes to these whenever it is launched
+        self._captured: list[Block] = []
 
     def new_array(self, shape: tuple[int, ...], dtype: np.dtype[Any], stream: int) -> DeviceArray:
         """Work on `stream` is to fill it."""
         size, *strides = (math.prod(shape[axis:]) * dtype.itemsize for axis in range(len(shape) + 1))
         spares = self._spares[size, stream]
-        loan = Loan(self._gpu, spares.pop() if spares else Block(self._gpu, size), stream, spares)
-        if core.dn_gpu_is_capturing(self._gpu.address, stream):
-            self._captured.append(loan.block)
-            loan.spares = None
+        loan = Loan(
+            self._gpu, spares.pop() if spares else Block(self._gpu, size), stream, spares, self._captured
+        )
         return DeviceArray(loan, View(loan.block.address, shape, tuple(strides), dtype, loan))

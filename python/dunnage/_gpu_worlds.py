@@ -1,11 +1,9 @@
 """The worlds of a batch, on a GPU."""
 
 import weakref
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from ctypes import Structure, c_size_t, c_void_p, sizeof
 from functools import cache, partial
-from os import cpu_count
 from typing import Any
 
 import numpy as np
@@ -59,28 +57,20 @@ class GpuWorlds:
         self._address = c_void_p()
         self._lender = Lender(gpu)
         self._cups = np.zeros((count, 0), int)
-        self._readers: list[Scene] = []
 
     def _stream(self) -> int:
         return self._gpu.current_stream() if self.stream is None else self.stream
 
-    def make(self, scene: Scene, changes: Sequence[tuple[str, ...]], threads: int) -> Iterator[WorldHandle]:
-        """The GPU takes copies, so like worlds are made once. Unlike ones are made on threads."""
-        distinct = list(dict.fromkeys(changes))
-        made = {distinct[0]: scene.create_world(distinct[0])}
-        yield made[distinct[0]]
-        workers = min(threads or cpu_count() or 1, len(distinct) // 2)
-        self._readers += [scene.twin() for _ in range(len(self._readers), workers)]
-
-        def make_share(worker: int) -> None:
-            for own in distinct[1 + worker :: workers]:
-                made[own] = self._readers[worker].create_world(own)
-
-        # A world that a thread could not make fails again below, in its turn.
-        with ThreadPoolExecutor(max(workers, 1)) as pool:
-            for worker in range(workers):
-                pool.submit(make_share, worker)
-        yield from (made.get(own) or scene.create_world(own) for own in changes[1:])
+    def make(self, scene: Scene, changes: dict[int, tuple[str, ...]], threads: int) -> Iterator[WorldHandle]:
+        """The GPU takes copies, so like worlds are made once."""
+        firsts: dict[tuple[str, ...], int] = {}
+        for world, own in changes.items():
+            firsts.setdefault(own, world)
+        distinct, made = scene.create_worlds({world: own for own, world in firsts.items()}, threads), {}
+        for own in changes.values():
+            if own not in made:
+                made[own] = next(distinct)
+            yield made[own]
 
     def put(self, handles: dict[int, WorldHandle]) -> None:
         count = len(handles)
@@ -108,6 +98,8 @@ class GpuWorlds:
         return view
 
     def to_host(self, value: Any, what: str) -> Any:
+        if isinstance(value, DeviceArray):
+            return value.numpy()
         view = self._gpu.view(value, what, self._stream())
         return self._gpu.read(view, self._stream()) if view else value
 
@@ -117,7 +109,11 @@ class GpuWorlds:
             call(core.dn_gpu_batch_step, self._address, min(left, STEPS_A_CALL), stream)
 
     def _send(self, function: Any, *arguments: object) -> None:
-        call(function, self._address, *arguments, self._stream())
+        stream = self._stream()
+        call(function, self._address, *arguments, stream)
+        if self.stream is not None and any(not getattr(own, "is_on_host", True) for own in arguments):
+            # torch would use a dropped input's memory again on its own stream, perhaps before it is read.
+            self._gpu.order(self._gpu.current_stream(), stream)
 
     def reset(self, mask: Any) -> None:
         self._send(core.dn_gpu_batch_reset, _input(mask, 0))

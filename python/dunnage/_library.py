@@ -76,6 +76,7 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_gpu_release": (None, HANDLE, ARRAY),
     "dn_gpu_read": (c_int, HANDLE, ARRAY, ARRAY, c_size_t, STREAM, ERROR),
     "dn_gpu_write": (c_int, HANDLE, ARRAY, ARRAY, c_size_t, STREAM, ERROR),
+    "dn_gpu_wait": (c_int, HANDLE, ERROR),
     "dn_gpu_order_streams": (c_int, HANDLE, STREAM, STREAM, ERROR),
     "dn_gpu_is_capturing": (c_bool, HANDLE, STREAM),
     "dn_gpu_batch_create": (c_int, HANDLE, *WORLDS, RUN, RESULT, ERROR),
@@ -107,16 +108,7 @@ TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_mesh_file_destroy": (None, HANDLE),
     "dn_scene_file_read": (c_int, c_char_p, ARRAY, c_size_t, RUN, RESULT, ERROR),
     "dn_scene_file_destroy": (None, HANDLE),
-    "dn_scene_file_create_world": (
-        c_int,
-        HANDLE,
-        ARRAY,
-        c_size_t,
-        RUN,
-        RESULT,
-        POINTER(c.dn_scene_info),
-        ERROR,
-    ),
+    "dn_scene_file_create_worlds": (c_int, HANDLE, ARRAY, ARRAY, c_size_t, RUN, ARRAY, ARRAY, ARRAY, ERROR),
 }
 
 

@@ -5,16 +5,19 @@ import warnings
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from ctypes import c_void_p, create_string_buffer, sizeof
+from ctypes import byref, c_size_t, c_void_p, create_string_buffer, sizeof
+from itertools import pairwise
 from typing import Any
 
 from . import _structs as c
 from ._errors import InputError, InputWarning
 from ._library import call, core, decode, tools
 from ._limits import MOST_JSON_BYTES
+from ._states import new_structs
 from ._values import PathLike, c_texts, encode, to_json
 
 SceneLike = PathLike | Mapping[str, Any]
+WORLDS_A_THREAD = 16  # between looks for a signal
 
 
 class WorldHandle:
@@ -71,12 +74,6 @@ class Scene:
     def __reduce__(self) -> tuple[Any, ...]:
         return Scene, self._arguments
 
-    def twin(self) -> "Scene":
-        """Return one for another thread, which repeats none of this one's warnings."""
-        twin = Scene(*self._arguments)
-        twin._warned = self._warned
-        return twin
-
     @staticmethod
     def of(scene: SceneLike) -> "Scene":
         if isinstance(scene, Mapping):
@@ -88,12 +85,41 @@ class Scene:
         return Scene(path, contents if len(contents or b"") <= MOST_JSON_BYTES else None)
 
     def create_world(self, changes: Sequence[str]) -> WorldHandle:
-        texts = c_texts([encode(change, "set") for change in changes])
-        address, info = c_void_p(), c.dn_scene_info(sizeof(c.dn_scene_info))
-        call(tools.dn_scene_file_create_world, self._file, texts, len(texts), None, address, info)
-        handle = WorldHandle(address, info, changes)
-        for line in decode(info.warnings).splitlines():
+        return self._create([changes], 1, c_size_t())[0]
+
+    def create_worlds(self, changes: Mapping[int, Sequence[str]], threads: int) -> Iterator[WorldHandle]:
+        """Take each world's changes by its number. The first is made alone, so that its size is known."""
+        numbers, refused = list(changes), c_size_t()
+        share = WORLDS_A_THREAD * (threads or os.cpu_count() or 1)
+        for start, end in pairwise([0, *range(1, len(numbers), share), len(numbers)]):
+            try:
+                handles = self._create([changes[number] for number in numbers[start:end]], threads, refused)
+            except InputError as error:
+                raise type(error)(f"world {numbers[start + refused.value]}: {error}") from None
+            yield from handles
+
+    def _create(self, changes: Sequence[Sequence[str]], threads: int, refused: c_size_t) -> list[WorldHandle]:
+        count, refused.value = len(changes), 0
+        texts = c_texts([encode(change, "set") for own in changes for change in own])
+        counts, addresses = (c_size_t * count)(*map(len, changes)), (c_void_p * count)()
+        run, infos = c.dn_run_def(sizeof(c.dn_run_def), threads), new_structs(c.dn_scene_info, count)
+        call(
+            tools.dn_scene_file_create_worlds,
+            self._file,
+            texts,
+            counts,
+            count,
+            run,
+            addresses,
+            infos,
+            byref(refused),
+        )
+        handles = [
+            WorldHandle(c_void_p(at), info, own)
+            for at, info, own in zip(addresses, infos, changes, strict=True)
+        ]
+        for line in decode(infos[0].warnings).splitlines():
             if line not in self._warned:
                 self._warned.add(line)
-                warnings.warn(line, InputWarning, stacklevel=3)
-        return handle
+                warnings.warn(line, InputWarning, stacklevel=4)
+        return handles

@@ -16,6 +16,15 @@ static inline void dn_sized_copy(void *target, const void *source)
         memcpy((size_t *)target + 1, (const size_t *)source + 1, shared - sizeof(size_t));
 }
 
+/* An item of the caller's array, whose structs may be older or newer than ours. */
+static inline void *dn_sized_item(void *array, size_t index)
+{
+    size_t size = *(size_t *)array;
+    size_t *item = (size_t *)((char *)array + index * size);
+    *item = size;
+    return item;
+}
+
 /* The body of every init function. */
 static inline void dn_sized_init(void *def, size_t size, const void *defaults)
 {

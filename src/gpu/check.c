@@ -1,8 +1,9 @@
 /* The CPU takes each world along its scene, and keeps copies on the way. Both processors then step those a
- * little further: too little for a tumbling box to magnify their rounding. */
+ * little further: too little, as a rule, to magnify their rounding. */
 #include "gpu/check.h"
 
 #include "base/text.h"
+#include "math/random.h"
 #include "world/image.h"
 
 enum {
@@ -11,11 +12,14 @@ enum {
     FIRST_STOP = 16, /* steps; each later stop is four times as far */
     LAST_STOP = 1024,
     PICK_STEPS = 64,
+    NUDGES = 16,
     SMALL_WORLD_BYTES = 1 << 18 /* a larger one stops sooner, since its steps take longer */
 };
 
 /* Rounding differs by far less than this share, and a fault by far more. */
 #define AGREEMENT 1e-3
+
+#define NUDGE 1e-11 /* m/s */
 
 typedef struct samples {
     DN_LIST(dn_world *) worlds;
@@ -66,50 +70,67 @@ static void add_pick(dn_context *context, samples *s)
 
 typedef struct comparison {
     dn_context *context;
-    const dn_gpu *gpu;
-    const char *name;
-    double time;
     int object;
+    const char *difference; /* the first that was found */
 } comparison;
 
 /* `least` is a difference that does not matter, however small the values. */
-static void compare(const comparison *c, const char *what, vec3 on_gpu, vec3 on_cpu, double least)
+static void compare(comparison *c, const char *what, vec3 ours, vec3 theirs, double least)
 {
-    if (!(v3_distance(on_gpu, on_cpu) <= least + AGREEMENT * v3_length(on_cpu)))
-        dn_fail(c->context, DN_DEVICE_ERROR,
-                "the %s and the CPU disagree on %s at %g s: the %s of object %d is [%g, %g, %g] against [%g, "
-                "%g, %g]; use the CPU, and report this with the driver's version",
-                c->gpu->name, c->name, c->time, what, c->object, on_gpu.x, on_gpu.y, on_gpu.z, on_cpu.x,
-                on_cpu.y, on_cpu.z);
+    if (!c->difference && !(v3_distance(ours, theirs) <= least + AGREEMENT * v3_length(theirs)))
+        c->difference = dn_format(c->context, "the %s of object %d is [%g, %g, %g] against [%g, %g, %g]",
+                                  what, c->object, ours.x, ours.y, ours.z, theirs.x, theirs.y, theirs.z);
 }
 
-static void compare_objects(const comparison *c, const dn_object *on_gpu, const dn_object *on_cpu)
+static void compare_objects(comparison *c, const dn_object *ours, const dn_object *theirs)
 {
-    const dn_object_memory *a = on_gpu->memory, *b = on_cpu->memory;
-    double mass = on_cpu->mass.mass;
+    const dn_object_memory *a = ours->memory, *b = theirs->memory;
     compare(c, "error of position", v3_sub(a->place.position, b->place.position), v3(0, 0, 0), 1e-6);
     compare(c, "error of orientation", q_difference(a->place.turn, b->place.turn), v3(0, 0, 0), 1e-5);
     compare(c, "velocity", a->velocity, b->velocity, 1e-4);
     compare(c, "deflection", v3(a->deflection, 0, 0), v3(b->deflection, 0, 0), 1e-6);
-    compare(c, "contact force", a->contact_force, b->contact_force, 0.01 * (1 + mass));
-    if (!on_cpu->gripper)
+    compare(c, "contact force", a->contact_force, b->contact_force, 0.01 * (1 + theirs->mass.mass));
+    if (!theirs->gripper)
         return;
-    const dn_gripper_memory *tool_a = on_gpu->gripper->memory, *tool_b = on_cpu->gripper->memory;
+    const dn_gripper_memory *tool_a = ours->gripper->memory, *tool_b = theirs->gripper->memory;
     compare(c, "force", tool_a->force, tool_b->force, 0.01);
     compare(c, "torque", tool_a->torque, tool_b->torque, 0.001);
     compare(c, "vacuum", v3(tool_a->manifold_vacuum, 0, 0), v3(tool_b->manifold_vacuum, 0, 0), 1);
 }
 
-static void compare_worlds(comparison c, const dn_world *on_gpu, const dn_world *on_cpu)
+/* NULL if there is none. */
+static const char *difference_between(dn_context *context, const dn_world *ours, const dn_world *theirs)
 {
-    const dn_world_memory *a = on_gpu->memory, *b = on_cpu->memory;
+    const dn_world_memory *a = ours->memory, *b = theirs->memory;
     if (a->steps != b->steps || a->level != b->level)
-        dn_fail(c.context, DN_DEVICE_ERROR,
-                "the %s and the CPU disagree on %s at %g s: its health is %g against %g, after %g steps "
-                "against %g; use the CPU, and report this with the driver's version",
-                c.gpu->name, c.name, c.time, a->level, b->level, a->steps, b->steps);
-    for (c.object = 0; c.object < on_cpu->object_count; c.object++)
-        compare_objects(&c, &on_gpu->objects[c.object], &on_cpu->objects[c.object]);
+        return dn_format(context, "its health is %g against %g, after %g steps against %g", a->level,
+                         b->level, a->steps, b->steps);
+    comparison c = {context, 0, NULL};
+    for (; c.object < theirs->object_count; c.object++)
+        compare_objects(&c, &ours->objects[c.object], &theirs->objects[c.object]);
+    return c.difference;
+}
+
+/* With a seed other than 0, each free object's velocity is first nudged by about what rounding does. */
+static dn_world *stepped_on_cpu(dn_context *context, const dn_world *sample, uint64_t seed)
+{
+    dn_world *world = dn_world_copy(context, sample);
+    for (int i = 0; seed != 0 && i < 3 * world->solid_count; i++)
+        if (world->objects[i / 3].motion == DN_MOTION_DYNAMIC)
+            world->objects[i / 3].memory->velocity.at[i % 3] +=
+                dn_hash(seed << 32 | (uint64_t)i) & 1 ? NUDGE : -NUDGE;
+    for (int step = 0; step < CHECKED_STEPS; step++)
+        dn_world_step(world);
+    return world;
+}
+
+/* Whether the CPU disagrees with itself there, as where rounding decides which face of a hull is met. */
+static bool is_on_a_knife_edge(dn_context *context, const dn_world *sample, const dn_world *on_cpu)
+{
+    for (uint64_t seed = 1; seed <= NUDGES; seed++)
+        if (difference_between(context, stepped_on_cpu(context, sample, seed), on_cpu))
+            return true;
+    return false;
 }
 
 void dn_check_against_cpu(dn_context *context, dn_gpu *gpu, dn_world *const *worlds, size_t count,
@@ -127,10 +148,13 @@ void dn_check_against_cpu(dn_context *context, dn_gpu *gpu, dn_world *const *wor
     dn_batch_build(context, gpu, s.worlds.items, (size_t)s.worlds.count, trial);
     dn_batch_launch(context, *trial, gpu->step_kernel, &(int){CHECKED_STEPS}, NULL);
     for (int i = 0; i < s.worlds.count; i++) {
-        dn_world *on_cpu = s.worlds.items[i];
-        for (int step = 0; step < CHECKED_STEPS; step++)
-            dn_world_step(on_cpu);
-        compare_worlds((comparison){context, gpu, s.names.items[i], dn_world_time(on_cpu), 0},
-                       dn_batch_fetch(context, *trial, (size_t)i, NULL), on_cpu);
+        const dn_world *sample = s.worlds.items[i], *on_cpu = stepped_on_cpu(context, sample, 0);
+        const char *difference =
+            difference_between(context, dn_batch_fetch(context, *trial, (size_t)i, NULL), on_cpu);
+        if (difference && !is_on_a_knife_edge(context, sample, on_cpu))
+            dn_fail(context, DN_DEVICE_ERROR,
+                    "the %s and the CPU disagree on %s at %g s: %s; use the CPU, and report this with the "
+                    "driver's version",
+                    gpu->name, s.names.items[i], dn_world_time(on_cpu), difference);
     }
 }

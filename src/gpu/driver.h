@@ -32,6 +32,7 @@ enum {
     X(cuDevicePrimaryCtxRelease, "_v2", int device)                                                          \
     X(cuCtxPushCurrent, "_v2", dn_cuda_context context)                                                      \
     X(cuCtxPopCurrent, "_v2", dn_cuda_context *context)                                                      \
+    X(cuCtxSynchronize, "", void)                                                                            \
     X(cuModuleLoadData, "", dn_cuda_module *module, const void *image)                                       \
     X(cuModuleUnload, "", dn_cuda_module module)                                                             \
     X(cuModuleGetFunction, "", dn_cuda_kernel *kernel, dn_cuda_module module, const char *name)              \

@@ -78,6 +78,17 @@ dn_status dn_gpu_write(dn_gpu *gpu, void *memory, const void *host, size_t bytes
     return dn_gpu_run(gpu, NULL, write_memory, &call, error);
 }
 
+static void wait_for_all(dn_context *context, void *argument)
+{
+    const dn_gpu *gpu = argument;
+    dn_require_driver(context, gpu, gpu->driver.cuCtxSynchronize(), "cuCtxSynchronize");
+}
+
+dn_status dn_gpu_wait(dn_gpu *gpu, dn_error *error)
+{
+    return dn_gpu_run(gpu, NULL, wait_for_all, gpu, error);
+}
+
 static void order_streams(dn_context *context, void *argument)
 {
     memory_call *call = argument;

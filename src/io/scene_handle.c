@@ -58,58 +58,132 @@ void dn_scene_file_destroy(dn_scene_file *file)
     dn_release_kept(file);
 }
 
-typedef struct creating {
-    scene_handle *handle;
-    const char *const *changes;
+/* One of the worlds of a call. */
+typedef struct order {
+    dn_scene_file *file;
+    const dn_run_def *run; /* of the present reading */
+    dn_scene_change *changes;
     int change_count;
     dn_world **world;
     dn_scene_info info;
+} order;
+
+typedef struct creating {
+    scene_handle *handle;
+    const char *const *changes;
+    const size_t *change_counts;
+    size_t count;
+    dn_world **worlds;
+    dn_scene_info *infos;
+    order *orders;
+    size_t refused;
 } creating;
 
 static void create_world(dn_context *context, const dn_scene *scene, void *argument)
 {
-    creating *call = argument;
-    scene_handle *handle = call->handle;
+    order *own = argument;
+    dn_error error;
+    if (dn_world_create(&scene->world, own->run, own->world, &error) != DN_OK)
+        dn_fail(context, error.status, "%s: %s", own->file->json.path, error.message);
+    own->info = (dn_scene_info){sizeof own->info, scene->world.step, scene->duration, NULL};
+}
+
+static void only_read(dn_context *context, const dn_scene *scene, void *argument)
+{
+    (void)context, (void)scene, (void)argument;
+}
+
+static dn_status read_order(order *own, const dn_run_def *run, dn_scene_use *use, dn_error *error)
+{
+    own->run = run;
+    return dn_scene_read_as(own->run, own->file, own->changes, own->change_count, use, own, error);
+}
+
+static void try_order(dn_context *context, int index, void *argument)
+{
+    (void)context;
+    read_order((order *)argument + index, NULL, create_world, NULL);
+}
+
+/* Each scene is first read in turn, since that may load the files which the threads then share. A world that
+ * they fail to make is tried again by the caller, for the reason. */
+static void create_on_threads(dn_context *context, const creating *call)
+{
+    int readable = 0;
+    while ((size_t)readable < call->count &&
+           read_order(&call->orders[readable], call->handle->file.run, only_read, NULL) == DN_OK)
+        readable++;
+    dn_parallel_for(context, readable, try_order, call->orders);
+}
+
+static void keep_warnings(dn_context *context, scene_handle *handle)
+{
     dn_texts warnings = dn_scene_file_warnings(context, &handle->file);
     char *lines = DN_NEW(context, char, 1);
     for (int i = 0; i < warnings.count; i++)
         lines = dn_format(context, "%s%s\n", lines, warnings.items[i]);
-    dn_error error;
-    if (dn_world_create(&scene->world, handle->file.run, call->world, &error) != DN_OK)
-        dn_fail(context, error.status, "%s: %s", handle->path, error.message);
     dn_keep(context, lines);
     dn_release_kept(handle->warnings);
     handle->warnings = lines;
-    call->info = (dn_scene_info){sizeof call->info, scene->world.step, scene->duration, lines};
 }
 
-static void change_and_create(dn_context *context, void *argument)
+static void create_all(dn_context *context, void *argument)
 {
     creating *call = argument;
     dn_scene_file *file = &call->handle->file;
-    dn_scene_change *changes = DN_NEW(context, dn_scene_change, call->change_count);
-    for (int i = 0; i < call->change_count; i++)
-        changes[i] = dn_scene_parse_change(context, file, call->changes[i] ? call->changes[i] : "");
+    const char *const *text = call->changes;
+    call->orders = DN_NEW(context, order, call->count);
+    for (size_t i = 0; i < call->count; i++) {
+        size_t count = call->change_counts[call->refused = i];
+        if (count > MOST_CHANGES || (count > 0 && !text))
+            dn_fail(context, DN_INVALID_INPUT, "a world has %zu changes; give a list of at most %d", count,
+                    MOST_CHANGES);
+        call->orders[i] =
+            (order){file, NULL, DN_NEW(context, dn_scene_change, count), (int)count, &call->worlds[i], {0}};
+        for (size_t k = 0; k < count; k++, text++)
+            call->orders[i].changes[k] = dn_scene_parse_change(context, file, *text ? *text : "");
+    }
+    if (call->count > 1 && dn_worker_count(context) > 1 && !file->run->allocator)
+        create_on_threads(context, call);
     dn_error error;
-    if (dn_scene_read_as(file->run, file, changes, call->change_count, create_world, call, &error) != DN_OK)
-        dn_fail(context, error.status, "%s", error.message);
+    for (size_t i = 0; i < call->count; i++)
+        if (!call->worlds[call->refused = i] &&
+            read_order(&call->orders[i], file->run, create_world, &error) != DN_OK)
+            dn_fail(context, error.status, "%s", error.message);
+    keep_warnings(context, call->handle);
+    for (size_t i = 0; call->infos && i < call->count; i++) {
+        call->orders[i].info.warnings = call->handle->warnings;
+        dn_sized_copy(dn_sized_item(call->infos, i), &call->orders[i].info);
+    }
+}
+
+dn_status dn_scene_file_create_worlds(dn_scene_file *file, const char *const *changes,
+                                      const size_t *change_counts, size_t count, const dn_run_def *run,
+                                      dn_world **worlds, dn_scene_info *infos, size_t *refused,
+                                      dn_error *error)
+{
+    for (size_t i = 0; worlds && i < count; i++)
+        worlds[i] = NULL;
+    if (!file || !worlds || !change_counts || count > INT32_MAX)
+        return dn_error_set(
+            error, DN_INVALID_INPUT,
+            "creating worlds needs a scene file, and a result and a count of changes for each");
+    creating call = {(scene_handle *)file, changes, change_counts, count, worlds, infos, NULL, 0};
+    file->run = run;
+    dn_status status = dn_run(run, create_all, &call, error);
+    file->run = NULL;
+    for (size_t i = 0; status != DN_OK && i < count; i++) {
+        dn_world_destroy(worlds[i]);
+        worlds[i] = NULL;
+    }
+    if (refused)
+        *refused = call.refused;
+    return status;
 }
 
 dn_status dn_scene_file_create_world(dn_scene_file *file, const char *const *changes, size_t change_count,
                                      const dn_run_def *run, dn_world **world, dn_scene_info *info,
                                      dn_error *error)
 {
-    if (world)
-        *world = NULL;
-    if (!file || !world || change_count > MOST_CHANGES || (change_count > 0 && !changes))
-        return dn_error_set(error, DN_INVALID_INPUT,
-                            "dn_scene_file_create_world needs a file, a result and at most %d changes",
-                            MOST_CHANGES);
-    creating call = {(scene_handle *)file, changes, (int)change_count, world, {0}};
-    file->run = run;
-    dn_status status = dn_run(run, change_and_create, &call, error);
-    file->run = NULL;
-    if (status == DN_OK)
-        dn_sized_copy(info, &call.info);
-    return status;
+    return dn_scene_file_create_worlds(file, changes, &change_count, 1, run, world, info, NULL, error);
 }

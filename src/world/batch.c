@@ -2,6 +2,7 @@
 #include <dunnage/batch.h>
 
 #include "base/context.h"
+#include "base/sized.h"
 #include "world/episode.h"
 
 static dn_status refuse_null(dn_error *error)
@@ -50,15 +51,6 @@ dn_status dn_worlds_set_wrench(dn_world *const *worlds, size_t count, int object
     return DN_OK;
 }
 
-/* An item of the caller's array, whose structs may be older or newer than ours. */
-static void *sized_item(void *array, size_t index)
-{
-    size_t size = *(size_t *)array;
-    size_t *item = (size_t *)((char *)array + index * size);
-    *item = size;
-    return item;
-}
-
 void dn_worlds_get_time(dn_world *const *worlds, size_t count, double *times)
 {
     for (size_t i = 0; worlds && times && i < count; i++)
@@ -68,13 +60,13 @@ void dn_worlds_get_time(dn_world *const *worlds, size_t count, double *times)
 void dn_worlds_get_health(dn_world *const *worlds, size_t count, dn_health *healths)
 {
     for (size_t i = 0; worlds && healths && i < count; i++)
-        dn_world_get_health(worlds[i], sized_item(healths, i));
+        dn_world_get_health(worlds[i], dn_sized_item(healths, i));
 }
 
 bool dn_worlds_get_object(dn_world *const *worlds, size_t count, int object, dn_object_state *states)
 {
     for (size_t i = 0; i < count; i++)
-        if (!worlds || !states || !dn_world_get_object(worlds[i], object, sized_item(states, i)))
+        if (!worlds || !states || !dn_world_get_object(worlds[i], object, dn_sized_item(states, i)))
             return false;
     return true;
 }
@@ -82,7 +74,7 @@ bool dn_worlds_get_object(dn_world *const *worlds, size_t count, int object, dn_
 bool dn_worlds_get_gripper(dn_world *const *worlds, size_t count, int gripper, dn_gripper_state *states)
 {
     for (size_t i = 0; i < count; i++)
-        if (!worlds || !states || !dn_world_get_gripper(worlds[i], gripper, sized_item(states, i)))
+        if (!worlds || !states || !dn_world_get_gripper(worlds[i], gripper, dn_sized_item(states, i)))
             return false;
     return true;
 }
@@ -91,7 +83,7 @@ bool dn_worlds_get_grasp(dn_world *const *worlds, size_t count, int gripper, int
                          dn_grasp_state *states)
 {
     for (size_t i = 0; i < count; i++)
-        if (!worlds || !states || !dn_world_get_grasp(worlds[i], gripper, object, sized_item(states, i)))
+        if (!worlds || !states || !dn_world_get_grasp(worlds[i], gripper, object, dn_sized_item(states, i)))
             return false;
     return true;
 }
@@ -99,7 +91,7 @@ bool dn_worlds_get_grasp(dn_world *const *worlds, size_t count, int gripper, int
 bool dn_worlds_get_film(dn_world *const *worlds, size_t count, int film, dn_film_state *states)
 {
     for (size_t i = 0; i < count; i++)
-        if (!worlds || !states || !dn_world_get_film(worlds[i], film, sized_item(states, i)))
+        if (!worlds || !states || !dn_world_get_film(worlds[i], film, dn_sized_item(states, i)))
             return false;
     return true;
 }
@@ -110,7 +102,7 @@ bool dn_worlds_get_cups(dn_world *const *worlds, size_t count, int gripper, size
     for (size_t i = 0; i < count; i++)
         for (size_t cup = 0; cup < cup_count; cup++)
             if (!worlds || !states ||
-                !dn_world_get_cup(worlds[i], gripper, cup, sized_item(states, i * cup_count + cup)))
+                !dn_world_get_cup(worlds[i], gripper, cup, dn_sized_item(states, i * cup_count + cup)))
                 return false;
     return true;
 }

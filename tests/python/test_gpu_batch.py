@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 from dunnage import _dlpack
-from dunnage.gym import scripted_policy
+from dunnage.gym import OnHost, scripted_policy
 from gpus import assert_close, capture, cuda, has_real_gpu, needs_support, new_stream, on_stand_in
 from scenes import DRAPE, PICK
 
@@ -96,7 +96,24 @@ def test_a_result_is_kept_while_anything_refers_to_it(batch):
 
 
 def test_results_that_are_dropped_give_their_memory_back(batch):
-    assert len({_dlpack.view_of(batch.step().__dlpack__()).address for _ in range(10)}) == 1
+    streams = [None, new_stream()] * 5
+    assert len({_dlpack.view_of(batch.step().__dlpack__(stream=own)).address for own in streams}) == 1
+
+
+def test_a_graph_may_read_a_result_from_before_its_capture(batch):
+    home = batch.object("tool")
+    batch.move("tool", (0, 0, 0.09))
+    assert batch.step().max() == 0
+    batch.stream = stream = new_stream()
+    with capture(stream) as launch:
+        batch.move("tool", home.position)
+        batch.step()
+    del home
+    batch.stream = None
+    batch.object("box").position.numpy()  # would take the memory of `home`, if that were given back
+    batch.stream = stream
+    launch()
+    assert batch.object("tool").position[:, 2] == pytest.approx(0.082)
 
 
 def test_the_capsule_is_laid_out_as_dlpack_says(batch):
@@ -132,6 +149,8 @@ def test_numpy_reads_a_result_and_cannot_write_to_it(batch, twin):
         masses[0] = 1
     with pytest.raises(ValueError, match="read-only"):
         masses.fill(0)
+    with pytest.raises(ValueError, match="read-only"):
+        batch.object("box").position[0][0] = 1
 
 
 def test_a_graph_captures_a_control_step(batch, twin):
@@ -316,3 +335,11 @@ def test_the_vector_environment_runs_as_on_the_cpu_through_autoresets(quick_gpu)
     observations, rewards, terminated, _, info = ours.step(OnGpu(actions))
     assert terminated.tolist() == info["crashed"].tolist() == [False, True]
     assert np.isfinite(observations).all() and rewards[1] < -9
+
+
+def test_gymnasiums_wrappers_work_on_the_host(quick_gpu):
+    envs = OnHost(gymnasium.make_vec("dunnage/PickAndPlace-v0", 2, device=quick_gpu))
+    envs = gymnasium.wrappers.vector.DictInfoToList(gymnasium.wrappers.vector.ClipReward(envs, 0, 0.001))
+    observations, _ = envs.reset(seed=0)
+    _, rewards, _, _, infos = envs.step(scripted_policy(observations))
+    assert rewards.tolist() == [0.001, 0.001] and not infos[1]["crashed"]

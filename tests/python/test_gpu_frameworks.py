@@ -1,4 +1,4 @@
-"""A batch with torch and Warp. These need a real GPU, and that package."""
+"""What needs a real GPU: a batch that fills it, and torch and Warp where they are installed."""
 
 import re
 
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from command import ROOT
 from gpus import assert_close, has_real_gpu
-from scenes import PICK
+from scenes import CHIRP, PICK
 
 COUNT = 256
 LANDED = {"tool.position": (0, 0, 0.082), "tool.drive": (), "box.contents.mass": np.linspace(1, 4, COUNT)}
@@ -46,7 +46,8 @@ def test_torch_shares_the_arrays_and_captures_a_closed_loop(gpu):
     force, holding = torch.from_dlpack(tool.force), torch.from_dlpack(tool.holding_cups)
     for _ in range(49):
         graph.replay()
-    wanted = lifted_on_the_cpu(50)
+    at_once, wanted = tool.force.numpy(), lifted_on_the_cpu(50)
+    assert at_once.tolist() == force.tolist()
     assert force.is_cuda and force.cpu().numpy() == pytest.approx(wanted.gripper("tool").force, abs=1e-6)
     assert holding.tolist() == wanted.gripper("tool").holding_cups.tolist()
     assert_close(tool, wanted.gripper("tool"))
@@ -83,3 +84,13 @@ def test_the_manuals_examples_run(gpu, capsys, monkeypatch):
     program = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/gpu.md").read_text(), re.DOTALL))
     exec(program, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print.*  # (.*)", program)
+
+
+def test_like_worlds_on_a_full_gpu_keep_the_same_bytes(gpu):
+    """Lanes that left lockstep now and then would show here."""
+    framework("numpy")
+    batch = dunnage.Batch(CHIRP, 8192, device=gpu)
+    for _ in range(16):
+        assert batch.step(100).max() == 0
+        for numbers in (batch.object("box").velocity.numpy(), batch.gripper("tool").force.numpy()):
+            assert (numbers == numbers[0]).all()

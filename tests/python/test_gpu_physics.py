@@ -3,6 +3,7 @@
 import dunnage
 import numpy as np
 import pytest
+from command import ROOT
 from gpus import assert_close
 from scenes import PICK, PRESSURE, TABLE
 
@@ -194,3 +195,9 @@ def test_an_invalid_world_freezes_and_the_others_do_not_change(gpu):
     assert spoilt.save()[::2] == whole.save()[::2]
     spoilt.reset([False, True, False])
     assert spoilt.step().tolist() == [0, 0, 0]
+
+
+def test_a_scene_that_magnifies_rounding_is_not_taken_for_a_fault(gpu):
+    """The CPU's own contact forces change by 9% in two steps here, for a nudge of 1e-12 N."""
+    scene = ROOT / "tests/data/scenes/knife_edge.json"
+    assert dunnage.Batch(scene, 1, device=gpu).step().tolist() == [0]

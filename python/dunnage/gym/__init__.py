@@ -7,7 +7,7 @@ except ModuleNotFoundError as error:
         "dunnage.gym needs Gymnasium; run: pip install gymnasium", name="gymnasium"
     ) from error
 
-from ._environments import EPISODE_STEPS, PickAndPlaceEnv, PickAndPlaceVectorEnv
+from ._environments import EPISODE_STEPS, OnHost, PickAndPlaceEnv, PickAndPlaceVectorEnv
 from ._task import FIELDS, scripted_policy
 
 gymnasium.register(
@@ -17,4 +17,4 @@ gymnasium.register(
     max_episode_steps=EPISODE_STEPS,
 )
 
-__all__ = ["FIELDS", "PickAndPlaceEnv", "PickAndPlaceVectorEnv", "scripted_policy"]
+__all__ = ["FIELDS", "OnHost", "PickAndPlaceEnv", "PickAndPlaceVectorEnv", "scripted_policy"]

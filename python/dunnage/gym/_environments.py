@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Space
 from gymnasium.utils import seeding
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
@@ -156,3 +156,18 @@ class PickAndPlaceVectorEnv(VectorEnv[Observations, NDArray[np.float32], NDArray
 
     def close_extras(self, **kwargs: Any) -> None:
         self._task.batch.close()
+
+
+class OnHost(VectorWrapper):
+    """Copies what an environment on a GPU returns into NumPy arrays, which Gymnasium's own wrappers need."""
+
+    def reset(self, **options: Any) -> Any:
+        return _on_host(*self.env.reset(**options))
+
+    def step(self, actions: Any) -> Any:
+        return _on_host(*self.env.step(actions))
+
+
+def _on_host(*results: Any) -> tuple[Any, ...]:
+    *arrays, info = results
+    return *map(np.asarray, arrays), {key: np.asarray(values) for key, values in info.items()}

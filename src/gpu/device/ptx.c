@@ -11,9 +11,14 @@ static inline int dn_warp_lane(void)
     return lane;
 }
 
+/* Lanes that run the same statement on the same memory must do so at once. A warp that has met stays together
+ * until a branch parts it, but NVIDIA does not promise that, so a launch in which it has not ends in an
+ * error. */
 static inline void dn_warp_sync(void)
 {
     __nvvm_bar_warp_sync(ALL_LANES);
+    __asm__ volatile("{ .reg .b32 lanes; .reg .pred apart; activemask.b32 lanes;"
+                     "  setp.ne.b32 apart, lanes, -1; @apart trap; }");
 }
 
 static inline double dn_warp_read(double value, int lane)

@@ -12,14 +12,20 @@ static inline void step_world(dn_world *world, int steps)
 }
 
 /* As much of one of our structs as the caller's has room for, a word at a time. */
-static inline void put_result(const dn_request *request, size_t index, const void *ours, size_t size)
+static inline void put_struct(const dn_request *request, size_t index, const size_t *ours)
 {
-    typedef size_t __attribute__((may_alias)) word;
-    word *theirs = (word *)((char *)request->results + index * request->result_size);
+    size_t *theirs = (size_t *)((char *)request->results + index * request->result_size);
     theirs[0] = request->result_size;
-    for (size_t i = 1; i < size / sizeof(word); i++)
-        if (i < request->result_size / sizeof(word))
-            theirs[i] = ((const word *)ours)[i];
+    for (size_t i = 1; i < ours[0] / sizeof *ours; i++)
+        if (i < request->result_size / sizeof *ours)
+            memcpy(&theirs[i], &ours[i], sizeof *ours);
+}
+
+/* The lanes have the same struct, but for its padding. */
+static inline void put_result(const dn_request *request, size_t index, const size_t *ours)
+{
+    if (dn_warp_lane() == 0)
+        put_struct(request, index, ours);
 }
 
 static inline void query_world(const dn_world *world, int index, const dn_request *request)
@@ -30,25 +36,25 @@ static inline void query_world(const dn_world *world, int index, const dn_reques
         dn_health health = {.size = sizeof health};
         dn_world_get_health(world, &health);
         health.fix = NULL;
-        put_result(request, index, &health, sizeof health);
+        put_result(request, index, &health.size);
     } else if (request->kind == DN_REQUEST_GET_OBJECT) {
         dn_object_state state = {.size = sizeof state};
         dn_world_get_object(world, request->object, &state);
         state.name = NULL;
-        put_result(request, index, &state, sizeof state);
+        put_result(request, index, &state.size);
     } else if (request->kind == DN_REQUEST_GET_GRIPPER) {
         dn_gripper_state state = {.size = sizeof state};
         dn_world_get_gripper(world, request->object, &state);
-        put_result(request, index, &state, sizeof state);
+        put_result(request, index, &state.size);
     } else if (request->kind == DN_REQUEST_GET_GRASP) {
         dn_grasp_state state = {.size = sizeof state};
         dn_world_get_grasp(world, request->object, request->other, &state);
-        put_result(request, index, &state, sizeof state);
+        put_result(request, index, &state.size);
     } else {
         DN_EACH (cup, request->cup_count) {
             dn_cup_state state = {.size = sizeof state};
             dn_world_get_cup(world, request->object, cup, &state);
-            put_result(request, (size_t)index * request->cup_count + cup, &state, sizeof state);
+            put_struct(request, (size_t)index * request->cup_count + cup, &state.size);
         }
     }
 }

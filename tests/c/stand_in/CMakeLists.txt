@@ -23,8 +23,12 @@ add_custom_command(OUTPUT libcuda.so.1 DEPENDS ${objects} VERBATIM
                            -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset)
 add_custom_target(stand-in ALL DEPENDS libcuda.so.1)
 
+add_library(stand-in-driver SHARED IMPORTED)
+set_target_properties(stand-in-driver PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_BINARY_DIR}/libcuda.so.1)
 add_executable(test_gpu test_gpu.c)
-target_link_libraries(test_gpu PRIVATE test-support ${CMAKE_CURRENT_BINARY_DIR}/libcuda.so.1)
+target_link_libraries(test_gpu PRIVATE test-support stand-in-driver)
 add_dependencies(test_gpu stand-in)
 add_dependencies(c-tests test_gpu)
 add_test(NAME test_gpu COMMAND test_gpu)
+# Before any real driver that the path names.
+set_tests_properties(test_gpu PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR})

@@ -29,10 +29,12 @@ enum {
     INVALID_HANDLE = 400,
     NOT_FOUND = 500,
     LAUNCH_FAILED = 719,
-    STREAM_CAPTURE_UNSUPPORTED = 900
+    STREAM_CAPTURE_UNSUPPORTED = 900,
+    STREAM_CAPTURE_ISOLATION = 905
 };
 
 enum {
+    LAST_DEFAULT_STREAM = 2, /* CU_STREAM_PER_THREAD */
     MOST_BLOCKS = 1 << 16,
     MOST_NODES = 256
 };
@@ -70,6 +72,10 @@ typedef struct graph {
 
 struct CUstream_st {
     graph *capture;
+};
+
+struct CUevent_st {
+    bool is_captured;
 };
 
 typedef struct block {
@@ -231,7 +237,7 @@ static unsigned run(launch work)
 
 static bool is_capturing(dn_cuda_stream stream)
 {
-    return stream && stream->capture;
+    return (uintptr_t)stream > LAST_DEFAULT_STREAM && stream->capture;
 }
 
 EXPORT cuLaunchKernel(dn_cuda_kernel kernel, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
@@ -305,6 +311,12 @@ EXPORT cuStreamSynchronize(dn_cuda_stream stream)
     return is_capturing(stream) ? STREAM_CAPTURE_UNSUPPORTED : SUCCESS;
 }
 
+EXPORT cuCtxSynchronize(void)
+{
+    REQUIRE(primary.pushed > 0, INVALID_CONTEXT);
+    return capture_count > 0 ? STREAM_CAPTURE_UNSUPPORTED : SUCCESS;
+}
+
 EXPORT cuStreamIsCapturing(dn_cuda_stream stream, unsigned *status)
 {
     *status = is_capturing(stream);
@@ -323,20 +335,21 @@ EXPORT cuEventCreate(dn_cuda_event *event, unsigned flags)
 {
     REQUIRE(primary.pushed > 0, INVALID_CONTEXT);
     REQUIRE(flags == DN_CU_EVENT_DISABLE_TIMING, INVALID_VALUE);
-    *event = malloc(1);
+    *event = calloc(1, sizeof **event);
     return *event ? SUCCESS : OUT_OF_MEMORY;
 }
 
 EXPORT cuEventRecord(dn_cuda_event event, dn_cuda_stream stream)
 {
-    (void)stream;
-    return event ? SUCCESS : INVALID_HANDLE;
+    REQUIRE(event, INVALID_HANDLE);
+    event->is_captured = is_capturing(stream);
+    return SUCCESS;
 }
 
 EXPORT cuStreamWaitEvent(dn_cuda_stream stream, dn_cuda_event event, unsigned flags)
 {
     REQUIRE(flags == 0, INVALID_VALUE);
-    return cuEventRecord(event, stream);
+    return event->is_captured == is_capturing(stream) ? SUCCESS : STREAM_CAPTURE_ISOLATION;
 }
 
 EXPORT cuEventDestroy_v2(dn_cuda_event event)
