@@ -80,11 +80,17 @@ static void a_batch_steps_as_its_worlds_do_alone(void **state)
     dn_scene_file *file;
     assert_int_equal(dn_scene_file_read("kinds.json", NULL, 0, NULL, &file, NULL), DN_OK);
     dn_world *worlds[2 * WORLDS];
-    for (int i = 0; i < 2 * WORLDS; i++)
-        assert_int_equal(dn_scene_file_create_world(file, changes[i / 2], 3, NULL, &worlds[i], NULL, NULL),
-                         DN_OK);
-    dn_scene_file_destroy(file);
     dn_run_def run = {.size = sizeof run, .threads = THREADS};
+    const char *texts[2 * WORLDS][3];
+    size_t counts[2 * WORLDS];
+    for (int i = 0; i < 2 * WORLDS; i++) {
+        memcpy(texts[i], changes[i / 2], sizeof texts[i]);
+        counts[i] = 3;
+    }
+    assert_int_equal(dn_scene_file_create_worlds(file, (const char **)texts, counts, 2 * WORLDS, &run, worlds,
+                                                 NULL, NULL, NULL),
+                     DN_OK);
+    dn_scene_file_destroy(file);
     assert_int_equal(dn_worlds_step(worlds, 2 * WORLDS, 2, &run, NULL), DN_OK);
     for (int i = 0; i < 2 * WORLDS; i += 2) {
         size_t size = dn_world_state_size(worlds[i]);
