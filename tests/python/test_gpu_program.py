@@ -1,12 +1,15 @@
 """The PTX, in NVIDIA's assembler, and our declarations of the driver, against NVIDIA's header."""
 
+import ctypes
 import re
+import shutil
 import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from command import ROOT
+from dunnage import _structs
 from gpus import BUILD, needs_support
 
 pytestmark = needs_support
@@ -32,6 +35,7 @@ def test_the_library_embeds_a_whole_program():
     ptx = (BUILD / "dunnage.ptx").read_text()
     assert ptx.encode() in (BUILD / "libdunnage.so").read_bytes()
     assert re.findall(r"\.entry (\w+)", ptx) == ["dn_step_kernel", "dn_request_kernel"]
+    assert float(re.search(r"^\.version (.*)", ptx, re.MULTILINE)[1]) <= 7, "CUDA 11's driver must read it"
     assert re.findall(r"\.extern.*", ptx) == []
     # Doubles are loaded whole, and no product may be fused, so that the GPU rounds as the CPU does.
     assert ptx.count("ld.u8") < ptx.count("ld.f64") / 20
@@ -68,3 +72,22 @@ def test_the_driver_is_declared_as_in_cuda_h():
     ]
     assert len(constants) == 4
     run("clang", "-xc", "-fsyntax-only", *includes, "-", input=source + "\n".join(constants))
+
+
+def test_a_build_without_clang_says_so_and_refuses_a_gpu(tmp_path):
+    """The copy is laid out as the checkout is, so that ccache serves its files."""
+    source = tmp_path / "source"
+    for name in ("cmake", "include", "src"):
+        shutil.copytree(ROOT / name, source / name)
+    shutil.copy(ROOT / "CMakeLists.txt", source)
+    options = [
+        "-DDUNNAGE_TOOLS=OFF",
+        "-DDUNNAGE_CLANG=/bin/false",
+        f"-DCMAKE_C_COMPILER_LAUNCHER={ROOT}/scripts/cached.sh",
+    ]
+    assert "without GPU support" in run("cmake", "-S", source, "-B", source / "build", *options)
+    run("cmake", "--build", source / "build", "--target", "dunnage")
+    error = _structs.dn_error()
+    library = ctypes.CDLL(source / "build/libdunnage.so")
+    assert library.dn_gpu_open(0, None, ctypes.byref(ctypes.c_void_p()), ctypes.byref(error)) == error.status
+    assert error.status == _structs.Status.DEVICE_ERROR and b"no GPU support; install Clang" in error.message
