@@ -13,6 +13,8 @@ extern "C" {
 
 DN_API dn_status dn_worlds_move(dn_world *const *worlds, size_t count, int object, const dn_pose *poses,
                                 dn_error *error);
+DN_API dn_status dn_worlds_move_position(dn_world *const *worlds, size_t count, int object,
+                                         const double *positions, dn_error *error);
 DN_API dn_status dn_worlds_set_vacuum(dn_world *const *worlds, size_t count, int gripper,
                                       const dn_vacuum *vacuums, dn_error *error);
 

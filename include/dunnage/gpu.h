@@ -87,6 +87,8 @@ DN_API dn_status dn_gpu_batch_step(dn_gpu_batch *batch, size_t steps, void *stre
 /* The worlds whose number in `mask` is not 0, or all if it is NULL. */
 DN_API dn_status dn_gpu_batch_reset(dn_gpu_batch *batch, const dn_gpu_input *mask, void *stream,
                                     dn_error *error);
+
+/* With NULL for the orientations, each world keeps its own. */
 DN_API dn_status dn_gpu_batch_move(dn_gpu_batch *batch, int object, const dn_gpu_input *positions,
                                    const dn_gpu_input *orientations, void *stream, dn_error *error);
 DN_API dn_status dn_gpu_batch_set_vacuum(dn_gpu_batch *batch, int gripper, const dn_gpu_input *vacuums,

@@ -145,6 +145,10 @@ DN_API dn_status dn_worlds_step(dn_world *const *worlds, size_t count, size_t st
  * drive is not used again until a reset. */
 DN_API dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_error *error);
 
+/* The same, with the orientation that it has, or that it was last told to take. */
+DN_API dn_status dn_world_move_position(dn_world *world, int object, const double position[3],
+                                        dn_error *error);
+
 /* Holds until the next call, or the next event of the gripper's def. */
 DN_API dn_status dn_world_set_vacuum(dn_world *world, int gripper, dn_vacuum vacuum, dn_error *error);
 

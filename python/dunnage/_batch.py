@@ -232,9 +232,11 @@ class Batch:
             else:
                 self._open().reset(self._input(mask, "mask", "b"))
 
-    def move(self, name: str, position: ArrayLike, orientation: ArrayLike = (1, 0, 0, 0)) -> None:
-        pose = self._input(position, "position", "fiu", 3), self._input(orientation, "orientation", "fiu", 4)
-        self._send(self._open().move, name, *pose)
+    def move(self, name: str, position: ArrayLike, orientation: ArrayLike | None = None) -> None:
+        """With no orientation, each world's object keeps the one that it has."""
+        positions = self._input(position, "position", "fiu", 3)
+        turns = None if orientation is None else self._input(orientation, "orientation", "fiu", 4)
+        self._send(self._open().move, name, positions, turns)
 
     def set_vacuum(self, name: str, on: ArrayLike) -> None:
         """Take booleans, or values of Vacuum."""

@@ -48,9 +48,12 @@ class CpuWorlds:
             core.dn_world_reset(self._handles[world].address)
 
     def move(self, index: int, position: Any, orientation: Any) -> None:
-        poses = np.empty((self._count, 7))
-        poses[:, :3], poses[:, 3:] = position, orientation
-        call(core.dn_worlds_move, self._addresses, self._count, index, poses.ctypes.data)
+        poses = np.empty((self._count, 3 if orientation is None else 7))
+        poses[:, :3] = position
+        if orientation is not None:
+            poses[:, 3:] = orientation
+        move = core.dn_worlds_move_position if orientation is None else core.dn_worlds_move
+        call(move, self._addresses, self._count, index, poses.ctypes.data)
 
     def set_vacuum(self, index: int, on: Any) -> None:
         vacuums = np.full(self._count, on, np.intc)

@@ -119,7 +119,8 @@ class GpuWorlds:
         self._send(core.dn_gpu_batch_reset, _input(mask, 0))
 
     def move(self, index: int, position: Any, orientation: Any) -> None:
-        self._send(core.dn_gpu_batch_move, index, _input(position, 1), _input(orientation, 1))
+        turns = None if orientation is None else _input(orientation, 1)
+        self._send(core.dn_gpu_batch_move, index, _input(position, 1), turns)
 
     def set_vacuum(self, index: int, on: Any) -> None:
         self._send(core.dn_gpu_batch_set_vacuum, index, _input(on, 0))

@@ -115,12 +115,17 @@ class World:
             step_worlds((c_void_p * 1)(handle.address), steps, 1)
             return self.health.state
 
-    def move(self, name: str, position: ArrayLike, orientation: ArrayLike = (1, 0, 0, 0)) -> None:
-        """Take a gripper or a kinematic body evenly to a pose over the next step, and leave it there."""
-        pose = _pack(VECTOR, position, "position") + _pack(QUATERNION, orientation, "orientation")
+    def move(self, name: str, position: ArrayLike, orientation: ArrayLike | None = None) -> None:
+        """Take a gripper or a kinematic body evenly to a pose over the next step, and leave it there.
+
+        With no orientation, it keeps the one that it has.
+        """
+        move, pose = core.dn_world_move_position, _pack(VECTOR, position, "position")
+        if orientation is not None:
+            move, pose = core.dn_world_move, pose + _pack(QUATERNION, orientation, "orientation")
         index = index_of(self._indices, name)
         with self._lock:
-            if core.dn_world_move(self._open().address, index, pose, self._error):
+            if move(self._open().address, index, pose, self._error):
                 raise self._refusal(index)
 
     def set_vacuum(self, name: str, on: bool | Vacuum) -> None:

@@ -156,8 +156,10 @@ dn_status dn_gpu_batch_reset(dn_gpu_batch *batch, const dn_gpu_input *mask, void
 dn_status dn_gpu_batch_move(dn_gpu_batch *batch, int object, const dn_gpu_input *positions,
                             const dn_gpu_input *orientations, void *stream, dn_error *error)
 {
-    dn_request request = {.kind = DN_REQUEST_MOVE, .object = object};
-    return send((requesting){batch, request, {positions, orientations}, {3, 4}, stream}, error);
+    dn_request request = {.kind = orientations ? DN_REQUEST_MOVE : DN_REQUEST_MOVE_POSITION,
+                          .object = object};
+    return send((requesting){batch, request, {positions, orientations}, {3, orientations ? 4 : 0}, stream},
+                error);
 }
 
 dn_status dn_gpu_batch_set_vacuum(dn_gpu_batch *batch, int gripper, const dn_gpu_input *vacuums, void *stream,

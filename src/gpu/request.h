@@ -8,6 +8,7 @@
 typedef enum dn_request_kind {
     DN_REQUEST_RESET,
     DN_REQUEST_MOVE,
+    DN_REQUEST_MOVE_POSITION,
     DN_REQUEST_SET_VACUUM,
     DN_REQUEST_SET_WRENCH,
     DN_REQUEST_START_EPISODE,
@@ -76,6 +77,9 @@ static inline dn_status dn_request_apply(dn_world *world, int index, const dn_re
         dn_request_row(&request->inputs[0], index, 3, pose.position);
         dn_request_row(&request->inputs[1], index, 4, pose.orientation);
         return dn_world_move(world, request->object, &pose, error);
+    case DN_REQUEST_MOVE_POSITION:
+        dn_request_row(&request->inputs[0], index, 3, pose.position);
+        return dn_world_move_position(world, request->object, pose.position, error);
     case DN_REQUEST_SET_VACUUM:
         dn_request_row(&request->inputs[0], index, 1, &number);
         bool is_mode = number == DN_VACUUM_OFF || number == DN_VACUUM_ON || number == DN_VACUUM_BLOW_OFF;

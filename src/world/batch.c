@@ -27,6 +27,18 @@ dn_status dn_worlds_move(dn_world *const *worlds, size_t count, int object, cons
     return DN_OK;
 }
 
+dn_status dn_worlds_move_position(dn_world *const *worlds, size_t count, int object, const double *positions,
+                                  dn_error *error)
+{
+    if (count > 0 && (!worlds || !positions))
+        return refuse_null(error);
+    dn_error cause;
+    for (size_t i = 0; i < count; i++)
+        if (dn_world_move_position(worlds[i], object, positions + 3 * i, &cause) != DN_OK)
+            return blame(i, &cause, error);
+    return DN_OK;
+}
+
 dn_status dn_worlds_set_vacuum(dn_world *const *worlds, size_t count, int gripper, const dn_vacuum *vacuums,
                                dn_error *error)
 {

@@ -161,6 +161,19 @@ dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_err
     return DN_OK;
 }
 
+dn_status dn_world_move_position(dn_world *world, int object, const double position[3], dn_error *error)
+{
+    const dn_object *moved = dn_object_at(world, object);
+    if (!moved || !position)
+        return dn_world_move(world, object, NULL, error);
+    quat turn = moved->memory->is_moved ? moved->memory->goal.turn : moved->memory->place.turn;
+    dn_status status =
+        dn_world_move(world, object, &(dn_pose){{position[0], position[1], position[2]}, {1}}, error);
+    if (status == DN_OK)
+        moved->memory->goal.turn = turn;
+    return status;
+}
+
 dn_status dn_world_set_vacuum(dn_world *world, int gripper, dn_vacuum vacuum, dn_error *error)
 {
     const dn_object *tool = dn_object_at(world, gripper);

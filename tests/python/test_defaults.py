@@ -1,0 +1,30 @@
+"""What a user gets who states only what they know."""
+
+import dunnage
+import numpy as np
+import pytest
+from scenes import PICK, TABLE
+
+SIDE_PICK = {
+    "bodies": [TABLE],
+    "cartons": [{"name": "box", "size": [0.3, 0.4, 0.3], "board": "C", "position": [0, 0, 0.15]}],
+    "grippers": [{"name": "tool", "rotation": [0, -90, 0], "position": [-0.147, 0, 0.15], "vacuum": [{}]}],
+}
+
+
+@pytest.mark.parametrize("device", [None, "cpu", "cuda"], ids=["world", "batch", "gpu"])
+def test_a_move_with_no_orientation_does_not_turn_the_tool(device, request):
+    if device == "cuda":
+        request.getfixturevalue("quick_gpu")
+    own = dunnage.Batch(SIDE_PICK, 1, device=device) if device else dunnage.World(SIDE_PICK)
+    own.step(20)
+    own.move("tool", (-0.147, 0, 0.1501))
+    assert own.step(10) == dunnage.HealthState.OK and own.grasp("tool", "box").held
+    assert np.ravel(own.object("tool").orientation) == pytest.approx([0.5**0.5, 0, -(0.5**0.5), 0])
+
+    asked = np.array([0.707, 0.001, -0.707, 0])
+    own.move("tool", (-0.147, 0, 0.1501), asked)
+    own.move("tool", (-0.147, 0, 0.1502))
+    own.step()
+    assert np.ravel(own.object("tool").orientation) == pytest.approx(asked / np.linalg.norm(asked))
+    assert np.ravel(own.object("tool").position) == pytest.approx([-0.147, 0, 0.1502])
