@@ -63,7 +63,7 @@ typedef struct dn_gripper_def {
     double flex_life;    /* the travel of the bellows that does, m */
     double healing_time; /* s */
 
-    double ejectors;          /* multiplies the pump curve's flow */
+    double ejectors;          /* multiplies the pump curve's flow; DN_AUTO: 1 with a curve, or else 8 */
     const double *pump_curve; /* vacuum and flow a point, from 0 Pa to no flow; NULL for the default */
     size_t pump_point_count;
     double manifold_volume;     /* m3 */

@@ -55,7 +55,9 @@ static void add_gripper(lister *self, const dn_gripper_def *def)
     add_group(self, def->name, "", dn_gripper_table(), def);
     add_group(self, def->name, "cup.", dn_cup_table(), def);
     add_group(self, def->name, "seal.", dn_seal_table(), def);
-    add_group(self, def->name, "air.", dn_air_table(), def);
+    dn_gripper_def resolved = *def;
+    resolved.ejectors = dn_gripper_ejectors(def);
+    add_group(self, def->name, "air.", dn_air_table(), &resolved);
     for (size_t i = 0; i < def->vacuum_count && i < MOST_LISTED; i++)
         add_group(self, def->name, dn_format(self->context, "vacuum[%zu].", i), DN_TABLE(event_rows),
                   &def->vacuum[i]);

@@ -5,6 +5,7 @@
 #include "math/vec3.h"
 
 enum {
+    DEFAULT_EJECTORS = 8,
     MOST_PUMP_POINTS = 256,
     MOST_EVENTS = 1000000
 };
@@ -52,7 +53,8 @@ static const dn_parameter seal_rows[] = {
 };
 
 static const dn_parameter air_rows[] = {
-    ROW(ejectors, NUMBER, NULL, 8, 0, 1e4, "Multiplies the pump curve's flow (a guess)"),
+    {DN_FIELD(dn_gripper_def, ejectors, NUMBER), .initial = {DN_AUTO}, .high = 1e4,
+     .automatic = "1 with a pump_curve, or else 8 (a guess)", .meaning = "Multiplies the pump curve's flow"},
     ROW(manifold_volume, NUMBER, "m3", 3e-4, 1e-9, 10, "Shared by the cups (a guess)"),
     ROW(restrictor_diameter, LENGTH, "m", 0.0013, 0, 0.1, "Between the manifold and each cup (a guess)"),
     ROW(vent_diameter, LENGTH, "m", 0.006, 0, 0.1, "Of the valve that lets air in, or blows off (a guess)"),
@@ -87,6 +89,11 @@ void dn_gripper_def_init(dn_gripper_def *def, size_t size)
     dn_table_set_defaults(dn_seal_table(), &defaults);
     dn_table_set_defaults(dn_air_table(), &defaults);
     dn_sized_init(def, size, &defaults);
+}
+
+double dn_gripper_ejectors(const dn_gripper_def *def)
+{
+    return def->ejectors != DN_AUTO ? def->ejectors : def->pump_curve ? 1 : DEFAULT_EJECTORS;
 }
 
 static void check_cups(dn_context *context, const dn_gripper_def *def, const char *prefix)

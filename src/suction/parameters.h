@@ -17,4 +17,7 @@ dn_table dn_air_table(void);  /* under "air" */
 
 void dn_gripper_def_check(dn_context *context, const dn_gripper_def *def, const char *prefix);
 
+/* As stated, or by default. */
+double dn_gripper_ejectors(const dn_gripper_def *def);
+
 #endif

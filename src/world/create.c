@@ -169,6 +169,7 @@ static void add_gripper(dn_context *context, building *b, size_t index)
     dn_object *tool = NULL;
     const char *prefix = add_object(context, b, DN_OBJECT_GRIPPER, "grippers", index, def.name, &tool);
     dn_gripper_def_check(context, &def, prefix);
+    def.ejectors = dn_gripper_ejectors(&def);
     tool->motion = DN_MOTION_KINEMATIC;
     tool->drive = dn_drive_build(context, &world->pool, prefix, dn_keyframe_at(def.position, def.rotation),
                                  def.drive, def.drive_count, def.chirp);

@@ -28,3 +28,18 @@ def test_a_move_with_no_orientation_does_not_turn_the_tool(device, request):
     own.step()
     assert np.ravel(own.object("tool").orientation) == pytest.approx(asked / np.linalg.norm(asked))
     assert np.ravel(own.object("tool").position) == pytest.approx([-0.147, 0, 0.1502])
+
+
+@pytest.mark.parametrize("ejectors", [None, 3])
+def test_a_pump_curve_is_that_of_the_whole_pump_unless_ejectors_are_given(ejectors):
+    """A straight curve empties a closed volume exponentially."""
+    flow, limit, volume = 1e-3, 60e3, 2e-3
+    air = {"pump_curve": [[0, flow], [limit, 0]], "manifold_volume": volume, "restrictor_diameter": 0}
+    world = dunnage.World(
+        {"grippers": [{"name": "tool", "vacuum": [{}], "air": air | {"ejectors": ejectors}}]}
+    )
+    world.step(100)
+    rate = (ejectors or 1) * flow * 101325 / (limit * volume)
+    assert world.gripper("tool").manifold_vacuum == pytest.approx(
+        limit * -np.expm1(-rate * world.time), 0.005
+    )
