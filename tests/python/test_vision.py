@@ -1,6 +1,7 @@
 """The vision planner, through the official client, against a scripted server on loopback."""
 
 import base64
+import io
 import json
 import logging
 import socket
@@ -12,7 +13,7 @@ import pytest
 from chat_server import Answer, says, serving
 from dunnage.vision import FallbackWarning, PlannerError, plan
 from dunnage.vision._command import main
-from PIL import Image
+from PIL import Image, PngImagePlugin
 from shapes import box, cup, write_obj
 
 KEY = "sk-Zq81mVt0/Lw93+KdXp27RbNc65"
@@ -69,7 +70,7 @@ def test_the_model_sees_everything_repairs_its_plan_and_collide_keeps_it(server,
     content = first["messages"][1]["content"]
     urls = [part["image_url"]["url"] for part in content if part["type"] == "image_url"]
     assert [url.split(";")[0] for url in urls] == ["data:image/png"] * 6 + ["data:image/jpeg"]
-    assert base64.b64decode(urls[-1].split(",")[1]) == image.read_bytes()
+    assert Image.open(io.BytesIO(base64.b64decode(urls[-1].split(",")[1]))).tobytes() == bytes(8 * 8 * 3)
     assert '"region":"container"' in content[0]["text"] and '"name":"shell"' in content[0]["text"]
     assert "drop a ball in it" in content[-1]["text"]
     assert "the mesh cannot keep this: it overlaps" in second["messages"][-1]["content"]
@@ -212,3 +213,26 @@ def test_only_an_endpoint_needs_the_client(ask, brick, monkeypatch):
     assert plan(brick, PROMPT)["interactions"]
     with pytest.raises(dunnage.InputError, match=r"pip install 'dunnage\[vision\]'"):
         ask()
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.jpg", "RGB"), ("a.jpg", "CMYK"), ("a.png", "P"), ("a.png", "I;16")]
+)
+def test_a_picture_is_sent_upright_and_with_nothing_but_its_pixels(ask, server, tmp_path, name, mode):
+    secret, exif, texts = "Harbour Street", Image.Exif(), PngImagePlugin.PngInfo()
+    exif.update({0x013B: secret, 0x0112: 6, 0x8825: {1: "N", 2: (52.0, 31.0, 12.0)}})
+    texts.add_text("Author", secret)
+    grey = (
+        Image.new(mode, (16, 8), 102 * 257)
+        if mode == "I;16"
+        else Image.new("RGB", (16, 8), "#666").convert(mode)
+    )
+    grey.save(path := tmp_path / name, exif=exif, pnginfo=texts, comment=secret, xmp=secret.encode())
+    path.write_bytes(path.read_bytes() + secret.encode())  # as a phone appends a video
+    ask(says(REST), images=[path])
+
+    url = server.requests[0]["messages"][1]["content"][-2]["image_url"]["url"]
+    sent = base64.b64decode(url.split(",")[1])
+    picture = Image.open(io.BytesIO(sent))
+    assert secret.encode() not in sent and not picture.getexif()
+    assert picture.size == (8, 16) and picture.getpixel((4, 4)) == pytest.approx((102,) * 3, abs=2)

@@ -1,6 +1,7 @@
 """What is sent to the model: the task format, the prompt, the parts and the pictures."""
 
 import base64
+import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,12 +9,11 @@ from typing import Any
 
 from dunnage import FileError, InputError, LimitError
 
-from ._endpoint import Message
+from ._endpoint import Message, PlannerError
 
 MOST_IMAGE_BYTES = 20 << 20
 MOST_IMAGES = 16
 MOST_PARTS = 100  # of those found, and of the file's
-IMAGE_TYPES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 
 INSTRUCTIONS = """\
 You plan collision geometry for a robot simulator. Given an object and what a robot does with it, list the \
@@ -43,18 +43,38 @@ def _text(words: str) -> dict[str, Any]:
     return {"type": "text", "text": words}
 
 
+def _pixels_only(path: Path) -> tuple[str, bytes]:
+    """Return the format, and the picture upright in a new file, which tells nothing of who took it or where."""
+    try:
+        from PIL import Image, ImageOps, UnidentifiedImageError
+    except ModuleNotFoundError as error:
+        raise PlannerError('sending pictures needs Pillow; run: pip install "dunnage[vision]"') from error
+    try:
+        with Image.open(path, formats=["PNG", "JPEG"]) as opened:
+            kind = "PNG" if opened.format == "PNG" else "JPEG"
+            upright = ImageOps.exif_transpose(opened) or opened
+            if upright.mode.startswith("I"):  # 16 bits of grey, which a conversion would clip
+                upright = upright.point(lambda level: level * (1 / 257))
+            pixels = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: not a PNG or JPEG; convert it") from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: the picture cannot be read ({error}); save it again, or smaller") from None
+    pixels.info.clear()
+    file = io.BytesIO()
+    pixels.save(file, kind, quality=95)
+    return kind, file.getvalue()
+
+
 def _picture(path: Path) -> dict[str, Any]:
     """Only a picture leaves the machine, whatever a file is called."""
     if not path.is_file():
         raise FileError(f"{path}: no such file; check the path")
     if path.stat().st_size > MOST_IMAGE_BYTES:
         raise LimitError(f"{path}: over {MOST_IMAGE_BYTES >> 20} MiB; make the picture smaller")
-    data = path.read_bytes()
-    for start, kind in IMAGE_TYPES.items():
-        if data.startswith(start):
-            url = f"data:{kind};base64,{base64.b64encode(data).decode()}"
-            return {"type": "image_url", "image_url": {"url": url}}
-    raise InputError(f"{path}: not a PNG or JPEG; convert it")
+    kind, data = _pixels_only(path)
+    url = f"data:image/{kind.lower()};base64,{base64.b64encode(data).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _rounded(value: Any) -> Any:
