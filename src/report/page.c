@@ -2,8 +2,10 @@
 
 #include "io/names.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     MOST_DATA_BYTES = 9000000, /* the rest of the 10 MB is for the script, and for small items */
@@ -34,14 +36,37 @@ bool dn_page_has_room(dn_page *page, size_t bytes)
     return fits;
 }
 
+/* How many bytes of a JSON string, from `text` on, are the folders of an absolute path. They must be this
+ * machine's, since a path may hold spaces, and a name such as /robot/tool is no path. */
+static size_t folders_at(const char *text)
+{
+    char path[PATH_MAX];
+    size_t found = 0, length = 0;
+    struct stat facts;
+    for (size_t i = 0; *text == '/' && text[i] != '"' && length + 1 < sizeof path; i++) {
+        i += text[i] == '\\';
+        path[length++] = text[i];
+        path[length] = '\0';
+        if (text[i] != '/' || i == 0)
+            continue;
+        if (stat(path, &facts) != 0)
+            break;
+        found = i + 1;
+    }
+    return found;
+}
+
 /* Copies the JSON string at `text`, and returns what follows it. With no "<", it cannot end the script
- * element that holds it. */
+ * element that holds it. A page is for mailing, so of an absolute path only the last name is kept. */
 static const char *put_string(dn_writer *out, const char *text, size_t most)
 {
     size_t limit = out->length + most;
     bool is_cut = false;
     dn_put_bytes(out, text++, 1);
     for (size_t length; *text != '"'; text += length) {
+        length = strchr("\"' =(", text[-1]) ? folders_at(text) : 0;
+        if (length > 0)
+            continue;
         length = *text != '\\' ? 1 : text[1] == 'u' ? 6 : 2;
         is_cut = is_cut || (out->length >= limit && (*text & 0xc0) != 0x80);
         if (!is_cut)

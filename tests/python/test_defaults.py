@@ -1,9 +1,13 @@
 """What a user gets who states only what they know."""
 
+import shutil
+from pathlib import Path
+
 import dunnage
 import numpy as np
 import pytest
-from scenes import PICK, TABLE
+from command import ROOT, run
+from scenes import PICK, TABLE, sets
 
 SIDE_PICK = {
     "bodies": [TABLE],
@@ -43,3 +47,28 @@ def test_a_pump_curve_is_that_of_the_whole_pump_unless_ejectors_are_given(ejecto
     assert world.gripper("tool").manifold_vacuum == pytest.approx(
         limit * -np.expm1(-rate * world.time), 0.005
     )
+
+
+def test_no_page_holds_an_absolute_path(tmp_path):
+    folder = tmp_path / 'my "private" données' / "pro=jects (old)"
+    shutil.copytree(PICK.parent, folder)
+    mesh = shutil.copy(ROOT / "tests/data/tasks/mug.obj", folder)
+    picture, scene = shutil.copy(ROOT / "examples/mug_painted.png", folder), folder / PICK.name
+    changes = sets(
+        f"tool.trajectory={folder}/carton_move.csv",
+        "tool.trajectory.relative=true",
+        'table.name="/cell/table"',
+    )
+    for command, *words in (
+        ("run", scene, *changes, "--no-margin"),
+        ("calibrate", scene, folder / "run/trace.csv", "--fit", "none"),
+        ("envelope", scene, "--direction", "-fz", "--rows", 0, "--path", "rigid"),
+        ("collide", mesh, "--image", picture, "--tolerance", "5%"),
+        ("check", mesh, folder / "collide/hulls.obj", "--task", folder / "collide/task.json"),
+        ("parts", mesh),
+    ):
+        run(command, *words, "-o", folder / command)
+        page = (folder / command / "report.html").read_text()
+        assert not [part for part in (tmp_path.name, "private", "pro=jects") if part in page], command
+        assert Path(words[0]).name in page
+    assert "/cell/table" in (folder / "run/report.html").read_text()
