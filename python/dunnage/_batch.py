@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from ctypes import Structure
-from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from ._errors import InputError, require_known
 from ._gpu_worlds import GpuWorlds
 from ._library import core
 from ._limits import check_worlds_fit
+from ._locked import Locked
 from ._scene import Scene, SceneLike, WorldHandle
 from ._states import (
     BatchHealth,
@@ -69,7 +69,7 @@ def _worlds_on(device: object, count: int) -> CpuWorlds | GpuWorlds:
     )
 
 
-class Batch:
+class Batch(Locked):
     """`count` worlds of one scene. Arrays have a row for each world, and an input may be one row for all.
 
     In `set`, a list or an array has a value for each world, and anything else is for all. `threads` is 0 for
@@ -101,7 +101,7 @@ class Batch:
         self._settings = settings  # of each world: PATH=VALUE by path
         self._worlds: CpuWorlds | GpuWorlds | None = _worlds_on(device, len(settings))
         self._indices: dict[str, int] = {}
-        self._lock = RLock()
+        self._make_lock()
 
     def _check(self, world: int, handle: WorldHandle) -> None:
         if not hasattr(self, "names"):
@@ -137,7 +137,7 @@ class Batch:
 
     def _open(self) -> CpuWorlds | GpuWorlds:
         if self._worlds is None:
-            raise InputError("the batch is closed; make another")
+            raise self._closed("batch")
         return self._worlds
 
     def _input(self, value: ArrayLike, what: str, kinds: str, *shape: int) -> Any:

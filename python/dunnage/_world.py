@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from copy import deepcopy
 from ctypes import c_double, c_void_p, sizeof
 from functools import partial
-from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _structs as c
 from ._errors import InputError, require_known
 from ._library import core, decode, exception_for
+from ._locked import Locked
 from ._scene import Scene, SceneLike, WorldHandle
 from ._states import (
     CupStates,
@@ -44,7 +44,7 @@ def _pack(layout: struct.Struct, value: Any, what: str) -> bytes:
         raise InputError(f"{what} is {value!r:.80}; give {layout.size // 8} real numbers") from None
 
 
-class World:
+class World(Locked):
     """Bodies, cartons, grippers and films, made from a scene file or from a dict in its format.
 
     `set` replaces values of the scene, as in {"box.contents.mass": 3}. Calls from several threads take turns.
@@ -64,13 +64,13 @@ class World:
         self._scene = scene
         self._handle: WorldHandle | None = handle
         self._indices = handle.objects()
-        self._lock = RLock()
+        self._make_lock()
         self._error = c.dn_error()
         self.names, self.step_size, self.duration = tuple(self._indices), handle.step_size, handle.duration
 
     def _open(self) -> WorldHandle:
         if self._handle is None:
-            raise InputError("the world is closed; make another")
+            raise self._closed("world")
         return self._handle
 
     def _refusal(self, index: int) -> Exception:

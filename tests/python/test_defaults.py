@@ -1,6 +1,8 @@
 """What a user gets who states only what they know."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import dunnage
@@ -72,3 +74,29 @@ def test_no_page_holds_an_absolute_path(tmp_path):
         assert not [part for part in (tmp_path.name, "private", "pro=jects") if part in page], command
         assert Path(words[0]).name in page
     assert "/cell/table" in (folder / "run/report.html").read_text()
+
+
+FORK = """
+import os, signal, sys, threading, time, dunnage
+idle, busy = (eval(sys.argv[1]) for _ in range(2))
+threading.Thread(target=busy.step, args=(10**9,), daemon=True).start()
+while busy._lock.acquire(blocking=False):
+    busy._lock.release()
+    time.sleep(0.001)
+if os.fork() == 0:
+    signal.alarm(60)
+    idle.step()
+    try:
+        busy.step()
+    except dunnage.InputError as error:
+        print(error, flush=True)
+    os._exit(0)
+os._exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+
+
+@pytest.mark.parametrize("made", ["dunnage.World({})", "dunnage.Batch({}, 2)"])
+def test_a_fork_during_a_step_does_not_hang_the_child(made):
+    command = [sys.executable, "-c", FORK, made.format(repr(str(PICK)))]
+    printed = subprocess.check_output(command, cwd=ROOT / "python", text=True)
+    assert "when this process was forked" in printed
