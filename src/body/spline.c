@@ -6,6 +6,12 @@
 #define SHORTEST_INTERVAL 1e-9 /* s */
 #define LONGEST_RECORDING 1e9  /* s */
 
+/* s. Poses that are further apart are waypoints: they say nothing of a turning point between them. */
+#define WAYPOINT_INTERVAL 0.25
+
+/* m, or of a unit quaternion. Noise and rounding ring by less than this. */
+#define HARMLESS_SWING 1e-4
+
 static void check_sample(dn_context *context, const char *name, const dn_pose_sample *samples, size_t i)
 {
     const dn_pose *pose = &samples[i].pose;
@@ -87,6 +93,65 @@ static void solve_slopes(dn_context *context, const dn_spline *spline)
     dn_release(context, carried);
 }
 
+static double chord(const dn_spline *spline, int i, int k)
+{
+    return (spline->knots[i + 1].values[k] - spline->knots[i].values[k]) / interval(spline, i);
+}
+
+/* The second divided difference at a knot, or at the nearest that has two neighbours. */
+static double curvature(const dn_spline *spline, int i, int k)
+{
+    i = (int)dn_clamp(i, 1, spline->count - 2);
+    return 2 * (chord(spline, i, k) - chord(spline, i - 1, k)) /
+           (interval(spline, i - 1) + interval(spline, i));
+}
+
+/* Close poses that curve one way at both ends may have a turning point between them. A parabola's is an
+ * eighth of its curvature times the interval squared beyond them at most, and twice that is allowed. */
+static double allowed_swing(const dn_spline *spline, int i, int k)
+{
+    double length = interval(spline, i), start = curvature(spline, i, k), end = curvature(spline, i + 1, k);
+    double before = interval(spline, i - (i > 0)), after = interval(spline, i + (i + 2 < spline->count));
+    bool may_turn = dn_max(length, dn_max(before, after)) <= WAYPOINT_INTERVAL && start * end > 0;
+    bool dwell = chord(spline, i, k) == 0 && length > GAP_RATIO * dn_min(before, after);
+    return HARMLESS_SWING + (may_turn && !dwell ? dn_min(fabs(start), fabs(end)) * length * length / 4 : 0);
+}
+
+static double value_between(const dn_knot *from, int k, double t)
+{
+    const dn_knot *to = from + 1;
+    return from->values[k] + t * t * (3 - 2 * t) * (to->values[k] - from->values[k]) +
+           (to->time - from->time) * t * (1 - t) * ((1 - t) * from->slopes[k] - t * to->slopes[k]);
+}
+
+/* How far the path leaves the range between two knots, at the roots of its slope. */
+static double swing(const dn_spline *spline, int i, int k)
+{
+    const dn_knot *from = &spline->knots[i], *to = from + 1;
+    double start = from->slopes[k], a = 3 * (start + to->slopes[k] - 2 * chord(spline, i, k));
+    double b = to->slopes[k] - start - a, discriminant = b * b - 4 * a * start, most = 0;
+    double q = -(b + copysign(sqrt(dn_max(discriminant, 0)), b)) / 2, roots[2] = {q / a, start / q};
+    for (int which = 0; which < 2; which++) {
+        double value = value_between(from, k, dn_clamp(roots[which], 0, 1));
+        most = dn_max(most, dn_max(value - dn_max(from->values[k], to->values[k]),
+                                   dn_min(from->values[k], to->values[k]) - value));
+    }
+    return most;
+}
+
+/* Where the spline swings past its poses, slopes of up to three times the chord's make it monotone (Fritsch
+ * and Carlson 1980). A smaller slope changes the interval before too, so that is looked at again. */
+static void remove_swings(const dn_spline *spline, int k)
+{
+    for (int i = 0; spline->count > 2 && i + 1 < spline->count; i++) {
+        for (int back = i; back >= 0 && swing(spline, back, k) > allowed_swing(spline, back, k); back--) {
+            double most = 3 * chord(spline, back, k);
+            for (dn_knot *end = &spline->knots[back]; end <= &spline->knots[back + 1]; end++)
+                end->slopes[k] = dn_clamp(end->slopes[k], dn_min(most, 0), dn_max(most, 0));
+        }
+    }
+}
+
 dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, const dn_pose_sample *samples,
                           size_t count)
 {
@@ -101,6 +166,8 @@ dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, 
                    i > 0 ? turn_of(spline.knots[i - 1].values) : (quat){.w = 1});
     }
     solve_slopes(context, &spline);
+    for (int k = 0; k < DN_SPLINE_VALUES; k++)
+        remove_swings(&spline, k);
     return spline;
 }
 
@@ -114,9 +181,8 @@ dn_placement dn_spline_at(const dn_spline *spline, double time)
     const dn_knot *from = spline->knots + low, *to = from + 1;
     if (high == spline->count || time <= 0)
         return (dn_placement){v3_load(from->values), turn_of(from->values)};
-    double length = to->time - from->time, t = (time - from->time) / length, values[DN_SPLINE_VALUES];
+    double t = (time - from->time) / (to->time - from->time), values[DN_SPLINE_VALUES];
     for (int k = 0; k < DN_SPLINE_VALUES; k++)
-        values[k] = from->values[k] + t * t * (3 - 2 * t) * (to->values[k] - from->values[k]) +
-                    length * t * (1 - t) * ((1 - t) * from->slopes[k] - t * to->slopes[k]);
+        values[k] = value_between(from, k, t);
     return (dn_placement){v3_load(values), q_unit(turn_of(values))};
 }

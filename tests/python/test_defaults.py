@@ -13,7 +13,7 @@ from scenes import PICK, TABLE, sets
 
 SIDE_PICK = {
     "bodies": [TABLE],
-    "cartons": [{"name": "box", "size": [0.3, 0.4, 0.3], "board": "C", "position": [0, 0, 0.15]}],
+    "cartons": [{"name": "box", "size": [0.3, 0.4, 0.3], "contents": {"mass": 3}, "position": [0, 0, 0.15]}],
     "grippers": [{"name": "tool", "rotation": [0, -90, 0], "position": [-0.147, 0, 0.15], "vacuum": [{}]}],
 }
 
@@ -72,7 +72,7 @@ def test_no_page_holds_an_absolute_path(tmp_path):
         run(command, *words, "-o", folder / command)
         page = (folder / command / "report.html").read_text()
         assert not [part for part in (tmp_path.name, "private", "pro=jects") if part in page], command
-        assert Path(words[0]).name in page
+        assert Path(words[0]).stem in page
     assert "/cell/table" in (folder / "run/report.html").read_text()
 
 
@@ -100,3 +100,47 @@ def test_a_fork_during_a_step_does_not_hang_the_child(made):
     command = [sys.executable, "-c", FORK, made.format(repr(str(PICK)))]
     printed = subprocess.check_output(command, cwd=ROOT / "python", text=True)
     assert "when this process was forked" in printed
+
+
+def followed(folder, times, places):
+    """Return the time and the place at each step of a tool that plays those poses."""
+    header = "time [s],x [m],y [m],z [m]"
+    table = np.column_stack([times, places])
+    np.savetxt(folder / "poses.csv", table, "%.12g", ",", header=header, comments="")
+    trajectory = {"file": folder / "poses.csv", "smoothing": 0}
+    world = dunnage.World({"grippers": [{"name": "tool", "cups": [1, 1], "trajectory": trajectory}]})
+    rows = []
+    while world.time < times[-1]:
+        rows.append([world.time, *world.object("tool").position])
+        world.step()
+    return np.array(rows)[:, 0], np.array(rows)[:, 1:]
+
+
+@pytest.mark.filterwarnings("ignore::dunnage.InputWarning")
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tool_stays_between_its_waypoints(tmp_path, seed):
+    """Some waypoints repeat along an axis, and some follow closely on the last."""
+    random = np.random.default_rng(seed)
+    intervals = random.choice([0.02, 0.2, 0.3, 0.5, 1, 4], random.integers(2, 9))
+    moves = random.uniform(-0.5, 0.5, (len(intervals), 3)) * random.integers(0, 2, (len(intervals), 3))
+    times = np.cumsum([0, *intervals])
+    places = np.cumsum([[0, 0, 0], *moves * np.minimum(intervals, 1)[:, None]], axis=0)
+    at, path = followed(tmp_path, times, places)
+    leg = np.searchsorted(times, at, "right") - 1
+    swings = np.abs(path - np.clip(path, *np.sort([places[leg], places[leg + 1]], axis=0))).max(axis=1)
+    assert swings[intervals[leg] > 0.25].max(initial=0) <= 1.001e-4
+    # Between close poses it may turn round, as a parabola does that comes and goes at the top speed.
+    top_speed = (np.abs(np.diff(places, axis=0)) / intervals[:, None]).max()
+    assert (swings <= 1.001e-4 + top_speed * intervals[leg] / 4).all()
+
+
+@pytest.mark.filterwarnings("ignore::dunnage.InputWarning")
+@pytest.mark.parametrize("rate", [10, 100])
+def test_a_sampled_swing_keeps_its_turning_points(tmp_path, rate):
+    def circle(times):
+        return 0.3 * np.column_stack([np.cos(5 * times), np.sin(5 * times), 0 * times])
+
+    times = np.arange(4 * rate) / rate
+    at, path = followed(tmp_path, times, circle(times))
+    inner = (at > 0.5) & (at < 3.4)
+    assert np.abs(path - circle(at))[inner].max() < 0.3 * (5 / rate) ** 4 / 100

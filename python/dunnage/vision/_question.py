@@ -44,7 +44,7 @@ def _text(words: str) -> dict[str, Any]:
 
 
 def _pixels_only(path: Path) -> tuple[str, bytes]:
-    """Return the format, and the picture upright in a new file, which tells nothing of who took it or where."""
+    """Return the format, and the picture upright in a new file that tells nothing of its origin."""
     try:
         from PIL import Image, ImageOps, UnidentifiedImageError
     except ModuleNotFoundError as error:
