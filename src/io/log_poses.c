@@ -1,6 +1,7 @@
 /* Gathers the columns of the tool's pose and the carton's into samples. */
 #include "io/log_columns.h"
 
+#include "io/log_jumps.h"
 #include "math/quat.h"
 
 #define LONGEST_REACH 10.0 /* m */
@@ -116,6 +117,24 @@ static int find_form(const dn_log_columns *log, int first, const char *owner)
     return 0;
 }
 
+/* Returns how many poses to keep. `lines` has the line of each. */
+static int check_jumps(const dn_log_table *table, const dn_pose_sample *samples, const int *lines, int count)
+{
+    dn_jump jump = dn_first_jump(samples, count);
+    if (jump.pose == 0)
+        return count;
+    int line = lines[jump.pose];
+    if (!table->ends_in_mid_line || line != table->rows.items[table->rows.count - 1].number)
+        dn_log_fail(table,
+                    "line %d: the tool's pose jumps by %.3g mm from that of line %d, in %.3g s, far more "
+                    "than in the rows round it; correct or delete the rows that are wrong",
+                    line, 1e3 * jump.distance, lines[jump.pose - 1],
+                    samples[jump.pose].time - samples[jump.pose - 1].time);
+    dn_log_note(table, "the pose on line %d is left out: the file seems to end in the middle of a number",
+                line);
+    return count - 1;
+}
+
 static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const double *times, int *count,
                                  bool *has_turn)
 {
@@ -134,10 +153,11 @@ static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const dou
     if (form > DN_POSE_QUATERNION)
         to_si(log, first + form, times);
     dn_pose_sample *samples = DN_NEW(table->context, dn_pose_sample, table->rows.count);
-    int partial = 0;
+    int partial = 0, *lines = DN_NEW(table->context, int, table->rows.count);
     for (int row = 0; row < table->rows.count; row++) {
         vec3 p = vector_at(&log->of[first], row);
         quat q = form ? turn_at(log, first, form, row) : (quat){.w = 1};
+        lines[*count] = table->rows.items[row].number;
         if (dn_is_finite_point(p) && isfinite(q.w))
             samples[(*count)++] = (dn_pose_sample){times[row], {{p.x, p.y, p.z}, {q.w, q.v.x, q.v.y, q.v.z}}};
         else
@@ -149,6 +169,8 @@ static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const dou
             owner);
     if (partial > 0)
         dn_log_note(table, "poses of the %s that are incomplete are left out: %d", owner, partial);
+    if (first == DN_ROLE_TOOL)
+        *count = check_jumps(table, samples, lines, *count);
     *has_turn = form != 0;
     return samples;
 }

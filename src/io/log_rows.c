@@ -1,13 +1,15 @@
 /* Reads the cells of a table's rows, and settles which mark is the decimal one. */
 #include "io/log_table.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The first line where a column shows a point [0] or a comma [1], or 0. */
 typedef struct marks {
     int sure[2], unclear[2];
     char thousands;
-    size_t shortest; /* of its numbers */
+    bool has_hundreds; /* a number of three digits or more, with no mark */
+    size_t shortest;   /* of its numbers */
 } marks;
 
 typedef struct row_reader {
@@ -83,6 +85,7 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
         int *first = &(cell.is_unclear ? seen->unclear : seen->sure)[cell.mark == ','];
         if (cell.mark && !*first)
             *first = line.number;
+        seen->has_hundreds |= !cell.mark && fabs(cell.rest) >= 100;
         if (!isnan(cell.rest) && (length < seen->shortest || !seen->shortest))
             seen->shortest = length;
     }
@@ -144,6 +147,13 @@ static void read_rows(row_reader *self)
                     first_timeless);
 }
 
+/* Whether the separator tells that this is the decimal mark. Beside 700, 1.300 is more likely a thousand and
+ * more. */
+static bool is_usual_mark(const dn_log_table *table, const marks *seen, char sign)
+{
+    return sign == (table->separator == ';' ? ',' : '.') && (table->separator == ',' || !seen->has_hundreds);
+}
+
 /* A column's own numbers decide, then the other columns', then the separator. Returns whether some column
  * must be read again. */
 static bool settle_marks(row_reader *self)
@@ -170,7 +180,7 @@ static bool settle_marks(row_reader *self)
                 seen->thousands = sign, is_regrouped = true;
                 dn_log_note(table, "line %d, %s: \"%c\" is taken to part thousands", line, place, sign);
             } else if (seen->unclear[!mark] ||
-                       (!in_file[mark] && (in_file[!mark] || (mark && table->separator != ';')))) {
+                       (!in_file[mark] && (in_file[!mark] || !is_usual_mark(table, seen, sign)))) {
                 dn_log_fail(table,
                             "line %d, %s: \"%c\" may mark decimals or thousands; save the numbers with one "
                             "decimal mark and no thousands separators",

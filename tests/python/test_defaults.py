@@ -144,3 +144,69 @@ def test_a_sampled_swing_keeps_its_turning_points(tmp_path, rate):
     at, path = followed(tmp_path, times, circle(times))
     inner = (at > 0.5) & (at < 3.4)
     assert np.abs(path - circle(at))[inner].max() < 0.3 * (5 / rate) ** 4 / 100
+
+
+def played(folder, text):
+    """Return where the tool ends."""
+    (folder / "poses.csv").write_text(text)
+    world = dunnage.World(
+        {"grippers": [{"name": "tool", "cups": [1, 1], "trajectory": folder / "poses.csv"}]}
+    )
+    world.step(600)
+    return world.object("tool").position
+
+
+def logged_move(rate=100, noise=0.0, readings=None):
+    """Return the rows of a move of 300 mm, from a source that may give fewer readings a second."""
+    times = np.arange(2 * rate + 1) / rate
+    share = np.clip((times if readings is None else np.floor(times * readings) / readings) * 2 - 1, 0, 1)
+    x = 300 * share**3 * (10 + share * (6 * share - 15)) + np.random.default_rng(1).normal(
+        0, noise, len(times)
+    )
+    return [
+        "time [s],x [mm],y [mm],z [mm],yaw [deg]",
+        *(f"{t:.3f},{at:.2f},0,400,90" for t, at in zip(times, x, strict=True)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "count", "cells", "line"),
+    [
+        (51, 1, "0,0,0,90", 52),
+        (76, 1, "0,0,0,90", 77),
+        (120, 30, "0,0,0,90", 121),
+        (1, 1, "0,0,0,90", 3),
+        (201, 1, "0,0,0,90", 202),
+        (30, 1, "0,0,408,90", 31),
+        (30, 1, "0,0,400,0", 31),
+    ],
+)
+def test_a_pose_that_jumps_is_refused_by_its_line(tmp_path, first, count, cells, line):
+    rows = logged_move()
+    rows[first : first + count] = [f"{row.split(',')[0]},{cells}" for row in rows[first : first + count]]
+    with pytest.raises(dunnage.InputError, match=f"line {line}: the tool's pose jumps"):
+        played(tmp_path, "\n".join(rows) + "\n")
+
+
+@pytest.mark.filterwarnings("ignore::dunnage.InputWarning")
+@pytest.mark.parametrize(
+    "options", [{"rate": 20}, {"rate": 1000, "noise": 3}, {"rate": 1000, "readings": 25}]
+)
+def test_sparse_noisy_and_stale_poses_are_no_jumps(tmp_path, options):
+    rows = logged_move(**options)
+    if options["rate"] > 100:
+        del rows[700:740]
+    assert played(tmp_path, "\n".join(rows)) == pytest.approx([0.3, 0, 0.4], abs=0.005)
+
+
+def test_a_last_number_that_is_cut_short_is_left_out(tmp_path):
+    rows = [row.rsplit(",", 1)[0] for row in logged_move()]
+    with pytest.warns(dunnage.InputWarning, match="line 202 is left out"):
+        assert played(tmp_path, "\n".join(rows)[:-1]) == pytest.approx([0.3, 0, 0.4])
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(";", "."), (";", ","), ("\t", "."), ("\t", ",")])
+def test_a_mark_that_may_part_thousands_is_refused(tmp_path, separator, mark):
+    text = f"time [ms];x [mm];y [mm];z [mm]\n0;700;0;400\n900;1{mark}300;0;400\n".replace(";", separator)
+    with pytest.raises(dunnage.InputError, match=r"line 3, .* may mark decimals or thousands"):
+        played(tmp_path, text)
