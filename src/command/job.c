@@ -2,6 +2,7 @@
 
 #include "io/json_out.h"
 #include "io/names.h"
+#include "io/unit_doubt.h"
 #include "report/mesh_pages.h"
 #include "report/page.h"
 
@@ -63,12 +64,22 @@ void add_warning(dn_context *context, dn_report *report, const char *format, ...
     DN_PUSH(context, report->warnings, text);
 }
 
+void require_unit(dn_context *context, const dn_mesh_file *file, const char *path, const char *option)
+{
+    dn_mesh_file_info info = {.size = sizeof info};
+    dn_mesh_file_get_info(file, &info);
+    if (info.unit_source == DN_FRAME_ASSUMED)
+        dn_refuse_absurd_length(context, dn_name_as_label(context, path), dn_box_longest_side(info.mesh->box),
+                                option);
+}
+
 void open_job_mesh(dn_context *context, mesh_job *job, dn_source_def source)
 {
     dn_read_def def = dn_read_def_for(source);
     dn_error error;
     require(context, dn_mesh_file_open(job->mesh_path, job->call->mesh, &def, &job->run, &job->file, &error),
             &error);
+    require_unit(context, job->file, job->mesh_path, "--units ");
 }
 
 void read_job_mesh(dn_context *context, mesh_job *job)

@@ -54,4 +54,7 @@ void write_reports(dn_context *context, mesh_job *job);
 /* Prints the report as the options ask, with its warnings and failed checks. */
 void print_job(dn_context *context, mesh_job *job);
 
+/* Refuses a mesh with no unit that would be absurdly large in metres. */
+void require_unit(dn_context *context, const dn_mesh_file *file, const char *path, const char *option);
+
 #endif

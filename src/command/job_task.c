@@ -14,6 +14,7 @@ static void read_partner(dn_context *context, mesh_job *job, dn_task_shape *shap
     dn_read_def def = dn_read_def_for((dn_source_def){stated.units, stated.up});
     dn_error error;
     require(context, dn_mesh_file_read(shape->file, &def, &job->run, &job->partner_file, &error), &error);
+    require_unit(context, job->partner_file, shape->file, "its \"units\": ");
     dn_mesh_file_info info = {.size = sizeof info};
     dn_mesh_file_get_info(job->partner_file, &info);
     shape->mesh = dn_mesh_extended(context, info.mesh, &(dn_mesh_additions){0});

@@ -1,6 +1,7 @@
 /* dn_mesh_file: a file's objects become named parts, and its oddities become warnings. */
 #include "base/sized.h"
 #include "io/read.h"
+#include "io/unit_doubt.h"
 
 #include <stdlib.h>
 
@@ -103,7 +104,9 @@ static void warn_of_size(dn_reader *reader, const dn_mesh *mesh)
     double length = dn_box_longest_side(mesh->box),
            leeway = reader->unit_source == DN_FRAME_CALLER ? CALLER_LEEWAY : 1;
     double in_file = length / reader->unit;
-    if (length > LONGEST_PLAUSIBLE * leeway || length < SHORTEST_PLAUSIBLE / leeway)
+    double longest =
+        reader->unit_source == DN_FRAME_ASSUMED ? DN_DOUBTFUL_LENGTH : LONGEST_PLAUSIBLE * leeway;
+    if (length > longest || length < SHORTEST_PLAUSIBLE / leeway)
         dn_reader_warn(reader,
                        "the mesh is %.4g m long; if that is wrong, give the file's unit with --units "
                        "(m: %.4g m, cm: %.4g m, mm: %.4g m, in: %.4g m)",

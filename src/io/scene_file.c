@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_OBJECTS = 2000, /* of one kind; the world limits their sum */
@@ -44,6 +45,23 @@ void dn_scene_file_close(dn_scene_file *file)
     dn_scene_release_hulls(file);
     dn_scene_release_meshes(file);
     dn_scene_release_recordings(file);
+    while (file->notes) {
+        dn_scene_note *note = file->notes;
+        file->notes = note->next;
+        dn_release_kept(note);
+    }
+}
+
+void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)
+{
+    dn_scene_note **end = &file->notes;
+    for (; *end; end = &(*end)->next)
+        if (strcmp((*end)->text, text) == 0)
+            return;
+    dn_scene_note *note = dn_allocate(context, 1, sizeof *note + strlen(text) + 1);
+    memcpy(note->text, text, strlen(text) + 1);
+    dn_keep(context, note);
+    *end = note;
 }
 
 /* The names of what a load can act on, cartons first. */

@@ -20,6 +20,7 @@ typedef struct dn_scene_file {
     struct dn_scene_hulls *hulls; /* all that its scenes have named so far */
     struct dn_scene_mesh *meshes; /* likewise */
     struct dn_scene_recording *recordings;
+    struct dn_scene_note *notes;
 } dn_scene_file;
 
 /* One value that takes the place of the file's. */
@@ -50,7 +51,7 @@ dn_table dn_scene_trajectory_table(void);
 void dn_scene_file_load(dn_context *context, dn_scene_file *file);
 void dn_scene_file_close(dn_scene_file *file);
 
-/* From reading the meshes and trajectories that its scenes have named so far. */
+/* From reading its scenes so far, and the meshes and trajectories that they name. */
 dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file);
 
 /* The paths of the file and of those meshes and trajectories, which no output may replace. */

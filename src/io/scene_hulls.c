@@ -151,6 +151,12 @@ void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass
         def->mass_properties = &hulls->properties;
     if (hulls->mass > 0 && takes_mass && def->motion == DN_MOTION_DYNAMIC)
         def->mass = hulls->mass;
+    if (hulls->mass == 0 && takes_mass && def->motion == DN_MOTION_DYNAMIC)
+        dn_scene_warn(node.context, file,
+                      dn_format(node.context,
+                                "the hulls of %s have no report.json beside them, so it weighs what they do, "
+                                "overlaps and all; give it a \"mass\"",
+                                def->name));
 }
 
 void dn_scene_release_hulls(dn_scene_file *file)

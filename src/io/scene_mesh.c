@@ -3,13 +3,12 @@
 #include "geometry/mesh_weld.h"
 #include "io/read.h"
 #include "io/scene_parts.h"
+#include "io/unit_doubt.h"
 #include "shell/parameters.h"
 #include "task/rows.h"
 
 #include <jansson.h>
 #include <string.h>
-
-#define LONGEST_PLAUSIBLE 5.0 /* m, of a mesh whose unit is assumed */
 
 typedef struct soup {
     vec3 *vertices;
@@ -44,7 +43,9 @@ static void read_file(dn_context *context, void *argument)
         DN_REFUSE(&reader, "it has %d vertices and no faces; export it with its faces",
                   reader.vertices.count);
     double length = dn_box_longest_side(dn_box_of(reader.vertices.items, reader.vertices.count));
-    if (length > LONGEST_PLAUSIBLE && reader.unit_source != DN_FRAME_CALLER)
+    if (reader.unit_source == DN_FRAME_ASSUMED)
+        dn_refuse_absurd_length(context, "the mesh", length, "\"units\": ");
+    if (length > DN_DOUBTFUL_LENGTH && reader.unit_source != DN_FRAME_CALLER)
         dn_reader_warn(&reader,
                        "the mesh is %.4g m long; if that is wrong, give its unit, as in \"mesh\": {\"file\": "
                        "..., \"units\": \"mm\"}",
@@ -203,6 +204,8 @@ dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
     for (const dn_scene_mesh *mesh = file->meshes; mesh; mesh = mesh->next)
         for (int i = 0; i < mesh->warning_count; i++)
             DN_PUSH(context, warnings, dn_format(context, "%s: %s", mesh->path, mesh->warnings[i]));
+    for (const dn_scene_note *note = file->notes; note; note = note->next)
+        DN_PUSH(context, warnings, dn_format(context, "%s", note->text));
     dn_scene_add_recording_notes(context, file, &warnings);
     return warnings;
 }

@@ -102,6 +102,13 @@ const dn_body_def *dn_scene_read_body(dn_scene_file *file, dn_json_node node, in
     def->name = dn_scene_read_name(&node, DN_OBJECT_BODY, index);
     dn_scene_read_table(node, dn_body_table(), DN_OTHERS("name", "shape", "drive", "chirp"), def);
     read_shape(file, node, def);
+    if (!dn_json_member(node, "motion").value &&
+        (def->mass != DN_AUTO || dn_json_member(node, "density").value))
+        dn_scene_warn(node.context, file,
+                      dn_format(node.context,
+                                "%s has a mass or a density, but is static; for forces to move it, give it "
+                                "\"motion\": \"dynamic\"",
+                                def->name));
     def->drive =
         dn_scene_read_drive(dn_json_member(node, "drive"), def->position, def->rotation, &def->drive_count);
     def->chirp = read_chirp(dn_json_member(node, "chirp"));

@@ -98,6 +98,14 @@ void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, str
 
 /* scene_file.c */
 
+typedef struct dn_scene_note {
+    struct dn_scene_note *next;
+    char text[];
+} dn_scene_note;
+
+/* Keeps a warning, once. Threads may read at once, so the text must not vary with a scene's numbers. */
+void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text);
+
 dn_json_keys dn_scene_top_keys(dn_context *context);
 
 #endif

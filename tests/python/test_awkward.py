@@ -6,9 +6,10 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
-from command import AWKWARD, Output, collide, refusal
+from command import AWKWARD, Output, collide, refusal, run
 from measure import Collider
 from scipy.spatial.transform import Rotation
+from shapes import box, write_obj
 
 MM, CM3 = 1e-3, 1e-6
 CHANNEL_BOUNDS = np.array([[0, 0, 0], [60, 100, 40]]) * MM
@@ -92,10 +93,19 @@ def test_millimetres_when_told(tmp_path: Path) -> None:
     assert "--units" not in output.warnings
 
 
-def test_millimetres_when_not_told(tmp_path: Path) -> None:
-    output = collide(AWKWARD / "millimetres.stl", tmp_path)
-    assert "100 m" in output.warnings
-    assert "--units" in output.warnings
+@pytest.mark.parametrize("command", ["collide", "parts"])
+def test_a_mesh_that_is_absurd_in_metres_is_refused_with_the_units_that_fit(
+    command: str, tmp_path: Path
+) -> None:
+    message = refusal(command, AWKWARD / "millimetres.stl", "-o", tmp_path / "out")
+    assert "millimetres.stl has no unit" in message and "--units mm for 0.1 m, --units cm for 1 m" in message
+    assert not (tmp_path / "out" / "report.html").exists()
+    run(command, AWKWARD / "millimetres.stl", "-o", tmp_path / "out", "--units", "m")
+
+
+def test_a_mesh_that_is_doubtful_in_metres_draws_a_warning(tmp_path: Path) -> None:
+    output = collide(write_obj(tmp_path / "inches.obj", box((0, 0, 0), (3.9, 2, 1))), tmp_path / "out")
+    assert "3.9 m long" in output.warnings and "in: 0.09906 m" in output.warnings
     assert "--units" in output.stderr
 
 

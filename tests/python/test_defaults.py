@@ -9,7 +9,7 @@ import dunnage
 import numpy as np
 import pytest
 from command import ROOT, run
-from scenes import PICK, TABLE, sets
+from scenes import PICK, TABLE, sets, simulate, write_scene
 
 SIDE_PICK = {
     "bodies": [TABLE],
@@ -210,3 +210,23 @@ def test_a_mark_that_may_part_thousands_is_refused(tmp_path, separator, mark):
     text = f"time [ms];x [mm];y [mm];z [mm]\n0;700;0;400\n900;1{mark}300;0;400\n".replace(";", separator)
     with pytest.raises(dunnage.InputError, match=r"line 3, .* may mark decimals or thousands"):
         played(tmp_path, text)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("weight", [{"mass": 2}, {"density": 500}])
+def test_a_body_that_has_a_mass_and_would_float_draws_a_warning(weight, tmp_path):
+    scene = {"duration": 0.01, "bodies": [{"name": "crate", **weight}]}
+    with pytest.warns(dunnage.InputWarning, match='crate has a mass .* "motion"'):
+        dunnage.World(scene)
+    assert '"motion"' in simulate(write_scene(tmp_path, **scene), tmp_path / "out").stderr
+    dunnage.World(scene, {"crate.motion": "static"})
+
+
+@pytest.mark.filterwarnings("error")
+def test_hulls_that_have_lost_their_report_ask_for_a_mass(cup_output, tmp_path):
+    hulls = shutil.copy(cup_output.folder / "hulls.obj", tmp_path)
+    scene = {"bodies": [{"name": "cup", "motion": "dynamic", "shape": {"hulls": hulls}}]}
+    with pytest.warns(dunnage.InputWarning, match='hulls of cup have no report.json.*"mass"'):
+        dunnage.World(scene)
+    dunnage.World(scene, {"cup.mass": 0.25})
+    dunnage.World(scene, {"cup.shape.hulls": cup_output.folder})

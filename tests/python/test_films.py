@@ -195,10 +195,11 @@ def test_pins_keep_the_numbers_of_an_obj_whose_vertices_are_welded(tmp_path: Pat
     )
 
 
-def test_a_mesh_in_millimetres_draws_a_warning_until_its_unit_is_set(tmp_path: Path) -> None:
+def test_a_mesh_in_millimetres_is_refused_until_its_unit_is_set(tmp_path: Path) -> None:
     write_obj(tmp_path / "a.obj", holed_sheet().posed(scale=1000))
     scene = {"duration": 0.01, "films": [{"mesh": "a.obj"}]}
-    assert "a.obj: the mesh is 93.75 m long" in play(tmp_path, **scene).stderr
+    message = refusal("run", write_scene(tmp_path, **scene), "-o", tmp_path / "out")
+    assert "a.obj" in message and '93.75 m long; give "units": mm for 0.09375 m' in message
     assert play(tmp_path, *sets("film0.mesh.units=mm"), **scene).stderr == ""
 
 
