@@ -126,19 +126,19 @@ static void put_sdf_number(dn_writer *out, int indent, const char *element, doub
     dn_put_format(out, "</%s>\n", element);
 }
 
+/* With optimization="convex_hull", Gazebo would put the hull through V-HACD, which cuts into it. */
 static void put_sdf_shape(dn_writer *out, const dn_asset_shape *shape, bool is_hull)
 {
     const char *element = is_hull ? "collision" : "visual";
     dn_put_format(out, "      <%s name=\"%s\">\n", element, sdf_name(out->context, shape->label));
-    dn_put_format(out, "        <geometry><mesh%s><uri>%s</uri>%s</mesh></geometry>\n      </%s>\n",
-                  is_hull ? " optimization=\"convex_hull\"" : "", shape->engine_file,
-                  is_hull ? "<drake:declare_convex/>" : "", element);
+    dn_put_format(out, "        <geometry><mesh><uri>%s</uri>%s</mesh></geometry>\n      </%s>\n",
+                  shape->engine_file, is_hull ? "<drake:declare_convex/>" : "", element);
 }
 
 void dn_put_sdf(dn_writer *out, const dn_asset *asset)
 {
     const char *model = sdf_name(out->context, asset->label);
-    dn_put_format(out, PROLOGUE "<sdf version=\"1.11\" " DRAKE_PREFIX ">\n  <model name=\"%s\">\n", model);
+    dn_put_format(out, PROLOGUE "<sdf version=\"1.7\" " DRAKE_PREFIX ">\n  <model name=\"%s\">\n", model);
     dn_put_format(out, "    <link name=\"%s\">\n", model);
     if (asset->is_far)
         put_sdf_pose(out, 6, asset->origin);

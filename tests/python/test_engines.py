@@ -212,7 +212,8 @@ def test_urdf_and_sdf_declare_one_convex_mesh_a_hull(cup_output: Output) -> None
     sdf = ET.parse(cup_output.folder / "model.sdf").findall("model/link/collision/geometry/mesh")
     assert [mesh.get("filename") for mesh in urdf] == [mesh.findtext("uri") for mesh in sdf] == files
     assert all(mesh.find(DRAKE_CONVEX) is not None for mesh in urdf + sdf)
-    assert all(mesh.get("optimization") == "convex_hull" for mesh in sdf)
+    assert not any(mesh.get("optimization") for mesh in sdf), "Gazebo would remake the hull"
+    assert ET.parse(cup_output.folder / "model.sdf").getroot().get("version") == "1.7"
 
 
 @pytest.mark.usefixtures("bullet")
