@@ -72,8 +72,6 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_worlds_start_episodes": (c_int, *WORLDS, ARRAY, ARRAY, ARRAY, ARRAY, ERROR),
     "dn_worlds_act": (c_int, *WORLDS, ARRAY, ARRAY, ARRAY, RUN, ERROR),
     "dn_gpu_open": (c_int, c_int, RUN, RESULT, ERROR),
-    "dn_gpu_close": (None, HANDLE),
-    "dn_gpu_name": (c_char_p, HANDLE),
     "dn_gpu_allocate": (c_int, HANDLE, c_size_t, RESULT, ERROR),
     "dn_gpu_release": (None, HANDLE, ARRAY),
     "dn_gpu_read": (c_int, HANDLE, ARRAY, ARRAY, c_size_t, STREAM, ERROR),

@@ -59,7 +59,7 @@ static inline unsigned dn_warp_vote(bool is_true)
 
 #endif
 
-/* For the dn_warp_lane of a loop's start, and the `false` that ends it. */
+/* The two ends of a shared loop. They return its first index, and the `false` that ends it. */
 static inline int dn_warp_fork(void)
 {
     dn_warp_sync();
@@ -85,7 +85,7 @@ enum {
 #define DN_EACH_COLUMN(column, count)                                                                        \
     for (int column = dn_warp_lane() % DN_QUAD; column < (count); column += DN_QUAD)
 
-/* These three combine a value from each lane, and give all lanes the result. */
+/* These two combine a value from each lane, and give all lanes the result. */
 static inline double dn_warp_sum(double value)
 {
     for (int bit = 1; bit < DN_WARP; bit *= 2)
@@ -98,11 +98,6 @@ static inline double dn_warp_max(double value)
     for (int bit = 1; bit < DN_WARP; bit *= 2)
         value = fmax(value, dn_warp_read(value, dn_warp_lane() ^ bit));
     return value;
-}
-
-static inline double dn_warp_min(double value)
-{
-    return -dn_warp_max(-value);
 }
 
 static inline void dn_warp_copy(double *restrict to, const double *restrict from, int count)
