@@ -1,6 +1,7 @@
 #include "body/drive.h"
 
 #include "base/text.h"
+#include "body/chirp.h"
 #include "body/parameters.h"
 
 /* The most by which a trajectory may miss the drive's pose, and the time over which that is made up. */
@@ -69,28 +70,9 @@ static double smooth(double t)
     return t * t * t * (10 + t * (6 * t - 15));
 }
 
-static double chirp_offset(const dn_chirp_def *chirp, double time)
-{
-    double t = time - chirp->start, share = t / chirp->duration;
-    if (t <= 0 || share >= 1)
-        return 0;
-    double frequency = chirp->frequency[0] + share * (chirp->frequency[1] - chirp->frequency[0]);
-    double peak = chirp->acceleration[0] + share * (chirp->acceleration[1] - chirp->acceleration[0]);
-    double cycles = t * (chirp->frequency[0] + frequency) / 2,
-           all = chirp->duration * (chirp->frequency[0] + chirp->frequency[1]) / 2;
-    if (chirp->sweep == DN_SWEEP_LOGARITHMIC && chirp->frequency[0] != chirp->frequency[1]) {
-        double growth = log1p((chirp->frequency[1] - chirp->frequency[0]) / chirp->frequency[0]),
-               scale = chirp->frequency[0] * chirp->duration / growth;
-        frequency = chirp->frequency[0] * exp(share * growth);
-        cycles = scale * expm1(share * growth), all = scale * expm1(growth);
-    }
-    double rate = 2 * DN_PI * frequency;
-    return smooth(cycles) * smooth(all - cycles) * peak / (rate * rate) * sin(2 * DN_PI * cycles);
-}
-
 static dn_placement shaken(const dn_chirp_def *chirp, dn_placement place, double time)
 {
-    double offset = chirp_offset(chirp, time);
+    double offset = dn_chirp_offset(chirp, time);
     place.position = v3_step(place.position, v3_load(chirp->mix), offset);
     vec3 turn = v3_scale(v3_load(chirp->mix + DN_AXIS_ROLL), offset);
     double angle = v3_length(turn);

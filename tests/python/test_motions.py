@@ -63,6 +63,25 @@ def test_a_chirp_keeps_its_law_of_frequency_and_its_ramp(
     assert x[0] == x[-1] == 0
 
 
+@pytest.mark.parametrize(
+    "chirp",
+    [
+        {},
+        {"frequency": [10, 1], "acceleration": [20, 2]},
+        {"frequency": [1, 20], "acceleration": [20, 20], "sweep": "logarithmic"},
+        *(
+            {"frequency": [2, 2], "acceleration": [20, 20], "duration": time}
+            for time in (0.3, 0.63, 0.8, 1.87)
+        ),
+    ],
+    ids=str,
+)
+def test_a_chirp_reaches_its_stated_acceleration_and_no_more(tmp_path: Path, chirp: dict[str, Any]) -> None:
+    x = commands(tmp_path, duration=4.2, chirp=chirp)["x"]
+    assert 19 < abs(acceleration(x)).max() < 20.1
+    assert x[0] == x[-1] == 0
+
+
 @pytest.mark.parametrize("mix", [*({axis: 1} for axis in AXES), {"x": 1, "z": -0.5, "yaw": 4}], ids=str)
 def test_a_chirp_moves_the_axes_that_it_names(tmp_path: Path, mix: dict[str, float]) -> None:
     which = {"mix": mix} if len(mix) > 1 else {"axis": next(iter(mix))}
@@ -72,7 +91,7 @@ def test_a_chirp_moves_the_axes_that_it_names(tmp_path: Path, mix: dict[str, flo
     for axis in AXES:
         values = played[axis] if axis in AXES[:3] else np.radians(played[axis])
         assert values[200:860] == pytest.approx(mix.get(axis, 0) * steady, abs=1e-9)
-        assert abs(acceleration(values)).max() <= 1.125 * 20 * abs(mix.get(axis, 0)) + 1e-6
+        assert abs(acceleration(values)).max() <= 1.001 * 20 * abs(mix.get(axis, 0)) + 1e-6
 
 
 def test_the_written_trajectory_plays_the_same_run(tmp_path: Path) -> None:

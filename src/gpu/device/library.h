@@ -12,6 +12,7 @@
 /* There is no one to read a message. */
 #define dn_error_set(error, status, ...) ((void)(error), (status))
 
+#include "body/chirp.c"
 #include "body/convex.c"
 #include "body/drive.c"
 #include "body/manifold.c"

@@ -9,6 +9,7 @@
 
 #define copysign __builtin_copysign
 #define fabs __builtin_fabs
+#define floor __builtin_floor
 #define fmax __builtin_fmax
 #define isfinite __builtin_isfinite
 #define sqrt __builtin_sqrt
