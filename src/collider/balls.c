@@ -6,7 +6,8 @@
 enum {
     PROBES_PER_PATCH = 2,
     PROBES_PER_TASK = 16,
-    TASKS_PER_BATCH = 16
+    TASKS_PER_BATCH = 16,
+    MOST_FINDINGS = 4 /* at a point: a ball and a tip, for the job and for its regions */
 };
 
 /* Larger balls are as good as half-spaces, and would cost precision. */
@@ -158,7 +159,7 @@ static bool find_tip(const standing_ball *b, vec3 *tip)
     return cosine < 0.98 && way < dn_max(8 * b->ball.tolerance, 0.1) && way > 0.02 * b->ball.tolerance;
 }
 
-static int find_balls(const dn_job *job, const dn_balls *known, vec3 point, finding found[2])
+static int find_balls(const dn_job *job, const dn_balls *known, vec3 point, finding *found)
 {
     int count = 0;
     standing_ball b;
@@ -167,12 +168,12 @@ static int find_balls(const dn_job *job, const dn_balls *known, vec3 point, find
         if (!find_tip(&b, &point))
             break;
     }
-    return count;
+    return job->regions ? count + find_balls(job->regions, known, point, found + count) : count;
 }
 
 void dn_balls_around(dn_context *context, const dn_job *job, vec3 point, dn_ball_list *found)
 {
-    finding findings[2];
+    finding findings[MOST_FINDINGS];
     int count = find_balls(job, NULL, point, findings);
     for (int i = 0; i < count; i++)
         DN_PUSH(context, *found, findings[i].ball);
@@ -185,7 +186,7 @@ typedef struct probing {
     const int *order;
     int count; /* of the order that is left */
     uint64_t seed;
-    finding found[TASKS_PER_BATCH][4 * PROBES_PER_TASK];
+    finding found[TASKS_PER_BATCH][2 * MOST_FINDINGS * PROBES_PER_TASK];
     int found_counts[TASKS_PER_BATCH];
 } probing;
 

@@ -32,6 +32,8 @@ static dn_mesh *mesh_of_part(dn_context *context, const dn_mesh *mesh, uint32_t 
                        .triangles = corners.items,
                        .triangle_count = (size_t)corners.count / 3};
     dn_mesh *alone = has_area ? dn_mesh_build(context, &def) : NULL;
+    if (alone)
+        alone->reached = mesh->reached;
     dn_release(context, corners.items);
     return alone;
 }
@@ -63,6 +65,9 @@ static dn_pieces decompose_parts(dn_context *context, dn_site *site, dn_job job)
         dn_space_build(context, &space, mesh, site->space->frame);
         space.narrow_ways_count = site->space->narrow_ways_count;
         job.space = &space;
+        job.required_triangles = 0;
+        for (int i = 0; i < site->space->mesh->triangle_count && i < site->job.required_triangles; i++)
+            job.required_triangles += site->space->mesh->triangle_parts[i] == (uint32_t)part;
         append_pieces(context, &job, part, &pieces);
         dn_space_release(context, &space);
         dn_mesh_release(context, mesh);
@@ -74,6 +79,8 @@ static void set_scale(dn_site *site, double scale)
 {
     /* An inward tolerance that the caller gave holds at any scale. */
     site->field.scale = (dn_tolerance){scale, site->def.inward == DN_AUTO ? scale : dn_min(scale, 1)};
+    if (site->regions)
+        site->regions->field.scale = site->field.scale;
 }
 
 /* Whether the hulls already keep the tolerances at this scale, as exact ones do at any. */

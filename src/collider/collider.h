@@ -25,6 +25,7 @@ typedef struct dn_site {
     dn_space *space;
     dn_field field;
     dn_job job;
+    struct dn_site *regions; /* NULL, or the one whose job is `job.regions` */
 } dn_site;
 
 /* The space round a mesh as colliders take it: mended, and in the frame of its box. */

@@ -3,6 +3,7 @@
 #include "collider/natural.h"
 #include "collider/search.h"
 #include "collider/shape.h"
+#include "geometry/cap.h"
 
 #include <string.h>
 
@@ -52,6 +53,20 @@ static bool same_patches(const dn_indices *a, const dn_indices *b)
            memcmp(a->items, b->items, (size_t)a->count * sizeof(int)) == 0;
 }
 
+/* Whether the shape's one hull holds all that is required of the patches. */
+static bool holds_patches(const dn_problem *problem, const dn_shape *shape, const dn_indices *patches)
+{
+    for (int i = 0; shape->pieces.count == 1 && i < patches->count; i++) {
+        const dn_patch *patch = &problem->patches.items[patches->items[i]];
+        for (const dn_corner *corner = patch->corners; corner < patch->corners + patch->corner_count;
+             corner++)
+            if (dn_corner_is_required(problem->job, corner) &&
+                !dn_polytope_holds(&shape->pieces.items[0].hull, dn_corner_shifted(corner), DN_CAP_SLACK))
+                return false;
+    }
+    return shape->pieces.count == 1;
+}
+
 static void release_shapes(dn_context *context, finishing *work)
 {
     for (int i = 0; i < work->shapes.count; i++)
@@ -60,11 +75,14 @@ static void release_shapes(dn_context *context, finishing *work)
     dn_release(context, work->waiting.items);
 }
 
-/* Deals the patches out anew. A shape with the patches of an earlier one takes over its pieces. */
+/* Deals the patches out anew. A shape takes over the pieces of an earlier one that had or holds its patches.
+ */
 static void deal_patches(dn_context *context, const dn_cover *cover, finishing *work)
 {
     finishing old = *work;
     *work = (finishing){.problem = cover->problem};
+    const dn_job *job = cover->problem->job;
+    bool has_envelopes = job->required_triangles < job->space->mesh->triangle_count;
     int *owners = choose_owners(context, cover);
     work->shapes.items = DN_NEW(context, dn_shape, cover->cells.count);
     work->shapes.count = work->shapes.capacity = cover->cells.count;
@@ -73,8 +91,10 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
             DN_PUSH(context, work->shapes.items[owners[patch]].patches, patch);
     for (int i = 0; i < work->shapes.count; i++) {
         dn_shape *shape = &work->shapes.items[i];
-        for (int k = 0; k < old.shapes.count && shape->patches.count > 0; k++)
-            if (same_patches(&shape->patches, &old.shapes.items[k].patches))
+        for (int k = 0; k < old.shapes.count && shape->patches.count > 0 && shape->pieces.count == 0; k++)
+            if (same_patches(&shape->patches, &old.shapes.items[k].patches) ||
+                (k == i && has_envelopes &&
+                 holds_patches(cover->problem, &old.shapes.items[k], &shape->patches)))
                 dn_pieces_move(context, &shape->pieces, &old.shapes.items[k].pieces);
         if (shape->pieces.count > 0 || shape->patches.count == 0)
             continue;

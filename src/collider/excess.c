@@ -71,6 +71,26 @@ static bool find_on_face(const dn_job *job, dn_triangle face, double share, vec3
     return false;
 }
 
+static void find_held_witness(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
+                              dn_point_list *points)
+{
+    dn_box box = dn_box_of(hull->vertices, hull->vertex_count);
+    for (int i = 0; i < job->witnesses.count && hull->triangle_count > 0; i++) {
+        vec3 point = job->witnesses.items[i];
+        if (dn_box_distance2(box, point) == 0 && dn_polytope_holds(hull, point, 0) &&
+            dn_exceeds_tolerance(job, point, share)) {
+            DN_PUSH(context, *points, point);
+            return;
+        }
+    }
+}
+
+bool dn_exceeds_tolerance(const dn_job *job, vec3 point, double share)
+{
+    dn_nearest nearest = dn_space_nearest(job->space, point);
+    return dn_space_excess(job->space, point, &nearest) > share * dn_field_outward(job->field, point);
+}
+
 void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
                     dn_point_list *points)
 {
@@ -80,6 +100,9 @@ void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *h
         if (find_on_face(job, dn_polytope_triangle(hull, i), share, &point))
             DN_PUSH(context, *points, point);
     }
+    find_held_witness(context, job, hull, share, points);
+    if (job->regions)
+        dn_find_excess(context, job->regions, hull, share, points);
 }
 
 static void note_excess(const dn_job *job, dn_measure *measure, double excess, vec3 point)

@@ -1,9 +1,13 @@
 #include "collider/field.h"
 
 #include "base/sized.h"
+#include "collider/recess.h"
 #include "geometry/packed.h"
 
 #define DEFAULT_INWARD_SHARE 0.25
+
+/* Of a recess's depth: the tolerance of its floor, where that is finer than the default. */
+#define RECESS_SHARE 0.25
 
 /* Single precision leaves no room for the search's margins below this. */
 #define FINEST_TOLERANCE 2e-5
@@ -93,6 +97,19 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
     dn_release(context, done);
 }
 
+/* A floor that is in a zone of the caller's keeps that zone's tolerance. */
+static void mark_recesses(dn_field *field, const double *depths, double inward,
+                          dn_tolerance *marks, int triangle_count)
+{
+    for (int i = 0; i < triangle_count; i++) {
+        if (depths[i] == 0 || !same(marks[i], NO_ZONE))
+            continue;
+        double outward = RECESS_SHARE * depths[i];
+        marks[i] = (dn_tolerance){outward, dn_min(DEFAULT_INWARD_SHARE * outward, inward)};
+        field->finest = dn_min(field->finest, outward);
+    }
+}
+
 void dn_field_build(dn_context *context, dn_field *field, const dn_space *space, const dn_collide_def *def)
 {
     double unit = space->frame.unit;
@@ -102,7 +119,10 @@ void dn_field_build(dn_context *context, dn_field *field, const dn_space *space,
                         .coarsest = rest.outward,
                         .scale = {1, 1},
                         .whole = &space->bvh};
-    if (def->zone_count == 0)
+    double *depths = def->tolerance == DN_AUTO && def->max_hulls == 0
+                         ? dn_find_recess_depths(context, space, rest.outward / RECESS_SHARE)
+                         : NULL;
+    if (def->zone_count == 0 && !depths)
         return;
     int count = space->mesh->triangle_count;
     dn_tolerance *marks = DN_NEW(context, dn_tolerance, count);
@@ -120,7 +140,10 @@ void dn_field_build(dn_context *context, dn_field *field, const dn_space *space,
         else
             DN_PUSH(context, field->solids, solid_zone(&zone, space->frame, tolerance));
     }
+    if (depths)
+        mark_recesses(field, depths, rest.inward, marks, count);
     add_surface_zones(context, field, space, marks);
+    dn_release(context, depths);
     dn_release(context, marks);
 }
 

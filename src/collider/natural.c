@@ -105,13 +105,9 @@ static void join_pieces(dn_context *context, const dn_job *job, dn_pieces *piece
 
 static bool holds_points(const dn_polytope *hull, const dn_point_list *points)
 {
-    for (int face = 0; face < hull->triangle_count; face++) {
-        dn_triangle t = dn_polytope_triangle(hull, face);
-        dn_plane plane = dn_triangle_plane(&t);
-        for (int i = 0; i < points->count; i++)
-            if (dn_plane_height(plane, points->items[i]) > DN_FLATNESS / 10)
-                return false;
-    }
+    for (int i = 0; i < points->count; i++)
+        if (!dn_polytope_holds(hull, points->items[i], DN_FLATNESS / 10))
+            return false;
     return true;
 }
 

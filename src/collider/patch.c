@@ -93,6 +93,33 @@ void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, do
     dn_release(context, sides);
 }
 
+static int count_required(const dn_job *job, const dn_patch *patch)
+{
+    int count = 0;
+    for (int i = 0; i < patch->corner_count; i++)
+        count += dn_corner_is_required(job, &patch->corners[i]);
+    return count;
+}
+
+static bool is_scrap(const dn_patch *patch)
+{
+    return patch->bound.w < dn_max(patch->tolerance, DN_REACH_PITCH) / 2;
+}
+
+bool dn_patch_is_dispensable(const dn_job *job, const dn_patch *patch)
+{
+    return dn_patch_is_filling(patch) || (is_scrap(patch) && count_required(job, patch) == 0);
+}
+
+void dn_patch_part_required(dn_context *context, const dn_job *job, const dn_patch *patch, dn_patch halves[2])
+{
+    uint8_t *sides = DN_NEW(context, uint8_t, patch->corner_count);
+    for (int i = 0; i < patch->corner_count; i += patch->corners[i].sides)
+        sides[i] = dn_corner_is_required(job, &patch->corners[i]) ? BELOW : ABOVE;
+    deal(context, patch, sides, (dn_plane){0}, halves);
+    dn_release(context, sides);
+}
+
 static vec3 facing(const dn_job *job, const dn_corner *polygon)
 {
     dn_triangle t = dn_bvh_triangle(&job->space->bvh, polygon->triangle);
@@ -132,9 +159,12 @@ bool dn_patch_divide(dn_context *context, const dn_job *job, const dn_patch *pat
 {
     dn_box box = dn_patch_box(patch);
     double side = dn_box_longest_side(box);
-    if (side < 0.1 * patch->detail)
+    int required = count_required(job, patch);
+    if (is_scrap(patch) && required > 0 && required < patch->corner_count) {
+        dn_patch_part_required(context, job, patch, halves);
+    } else if (side < 0.1 * patch->detail) {
         return false;
-    if (!by_facing || !divide_by_facing(context, job, patch, halves)) {
+    } else if (!by_facing || !divide_by_facing(context, job, patch, halves)) {
         vec3 normal = m3_identity().axis[v3_largest_axis(dn_box_sides(box))];
         dn_patch_cut(context, patch, dn_plane_through(dn_box_centre(box), normal), side / 8, halves);
     }

@@ -36,6 +36,12 @@ static inline vec3 dn_corner_shifted(const dn_corner *corner)
               corner->at[2] + corner->shift[2]);
 }
 
+/* On the mesh itself, and not in the solid or on an envelope. */
+static inline bool dn_corner_is_required(const dn_job *job, const dn_corner *corner)
+{
+    return corner->triangle >= 0 && corner->triangle < job->required_triangles;
+}
+
 static inline dn_cloud dn_patch_cloud(const dn_patch *patch)
 {
     return (dn_cloud){patch->outline, patch->outline_groups};
@@ -46,6 +52,14 @@ static inline bool dn_patch_is_filling(const dn_patch *patch)
 {
     return patch->corners[0].triangle < 0;
 }
+
+/* Whether it may be left out if it is in the way: filling, or a scrap of the triangles that are not required.
+ */
+bool dn_patch_is_dispensable(const dn_job *job, const dn_patch *patch);
+
+/* The required polygons and the others, without outlines. Either may be empty. */
+void dn_patch_part_required(dn_context *context, const dn_job *job, const dn_patch *patch,
+                            dn_patch halves[2]);
 
 dn_box dn_patch_box(const dn_patch *patch);
 

@@ -27,7 +27,7 @@ static void refine_patches(dn_context *context, int task, void *argument)
         if (dn_balls_admit(&work->problem->balls, job, patch, share) &&
             dn_constraints_admit(&job->constraints, job->kernels, dn_patch_cloud(patch), 1.5))
             continue;
-        if (dn_patch_is_filling(patch))
+        if (dn_patch_is_dispensable(job, patch))
             dn_patch_release(context, patch);
         else
             dn_patch_divide(context, job, patch, work->by_facing, work->halves[i]);
@@ -44,7 +44,8 @@ static void check_size(dn_context *context, int count)
 }
 
 /* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves.
- * Filling that is in a ball's way is dropped: in a leaky mesh, inside and outside overlap. */
+ * Filling that is in a ball's way is dropped: in a leaky mesh, inside and outside overlap. So are the bits of
+ * an envelope that lie in a region. */
 static void refine(dn_context *context, dn_problem *problem, dn_patches *open, bool by_facing)
 {
     refining work = {problem, open, by_facing,

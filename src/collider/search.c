@@ -191,12 +191,12 @@ static double bare_weight(const dn_cover *cover, const dn_cell *cell)
 }
 
 /* A seed that fits no cell is halved. If it is too small for that, it lies on the surface and only
- * rounding can be at fault, so it becomes a cell by itself. Filling is excused instead. */
+ * rounding can be at fault, so it becomes a cell by itself. One that is dispensable is excused. */
 static void make_room_for(dn_context *context, dn_cover *cover, int patch)
 {
     if (cover->demands.items[patch].holders > 0)
         return;
-    if (dn_patch_is_filling(&cover->problem->patches.items[patch])) {
+    if (dn_patch_is_dispensable(cover->problem->job, &cover->problem->patches.items[patch])) {
         cover->demands.items[patch].holders = 1;
         return;
     }

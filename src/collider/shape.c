@@ -270,6 +270,19 @@ static halving halve(dn_context *context, const dn_problem *problem, dn_patch *p
     return best;
 }
 
+/* The last resort, since the surface itself keeps any tolerance. */
+static void keep_only_surface(dn_context *context, const dn_job *job, dn_patch *patch)
+{
+    dn_patch halves[2];
+    dn_patch_part_required(context, job, patch, halves);
+    halves[0].tolerance = patch->tolerance;
+    dn_patch_release(context, patch);
+    dn_patch_release(context, &halves[1]);
+    *patch = halves[0];
+    for (int i = 0; i < patch->corner_count; i++)
+        memset(patch->corners[i].shift, 0, sizeof patch->corners[i].shift);
+}
+
 /* For a patch that could not be shaped whole, and which is released. False if it leaks, and may not be cut
  * for that. */
 static bool cut_up(dn_context *context, const dn_problem *problem, dn_shape *shape, dn_patch *patch,
@@ -282,9 +295,12 @@ static bool cut_up(dn_context *context, const dn_problem *problem, dn_shape *sha
     if (cuts == MOST_CUTS)
         dn_fail(context, DN_INTERNAL_ERROR,
                 "no hull keeps the tolerance near one point of the mesh; try another tolerance");
-    /* What is still at fault is the shift, since the surface itself keeps any tolerance. */
-    for (int i = 0; cuts == CUTS_SHIFTED && i < patch->corner_count; i++)
-        memset(patch->corners[i].shift, 0, sizeof patch->corners[i].shift);
+    if (cuts == CUTS_SHIFTED)
+        keep_only_surface(context, problem->job, patch);
+    if (patch->corner_count == 0) {
+        dn_patch_release(context, patch);
+        return true;
+    }
     halving h = halve(context, problem, patch, cuts);
     dn_pieces_move(context, &shape->pieces, &h.shape.pieces);
     for (int i = 0; i < h.shape.balls.count; i++)

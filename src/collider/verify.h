@@ -59,7 +59,10 @@ dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_p
 void dn_sample_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count,
                        const vec3 *points, int point_count, double *distances);
 
-/* Appends, for each face that has one, a point whose excess is over `share` of its tolerance. */
+/* Whether the point's excess is over `share` of its tolerance. */
+bool dn_exceeds_tolerance(const dn_job *job, vec3 point, double share);
+
+/* Appends such a point for each face that has one, and a witness that the hull holds. */
 void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
                     dn_point_list *points);
 

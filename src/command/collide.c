@@ -52,7 +52,7 @@ static void collide_one(dn_context *context, void *argument)
     job->collider = collider;
     conclude_job(context, job, true);
     dn_asset *asset = DN_NEW(context, dn_asset, 1);
-    *asset = dn_asset_describe(context, job->collider, report->file.mesh,
+    *asset = dn_asset_describe(context, job->collider, job->subject.mesh,
                                dn_path_stem(context, job->mesh_path), dn_task_mass(task), &job->run);
     report->asset = asset;
     warn_about_asset(context, report);

@@ -1,6 +1,6 @@
 /* Decides which open bodies are solids with holes and which are sheets. Each rim is capped with a cone
  * to its centre; the cones of a hairline crack cancel. A body is a sheet if it then encloses nothing, or
- * if it has a mouth: a wide hole that no other solid plugs. */
+ * if it has a mouth that no other solid plugs: a wide hole, or the opening of a vessel. */
 #include "geometry/mass_solid.h"
 
 #include "geometry/mesh_steps.h"
@@ -18,6 +18,22 @@
 /* Volume over area and size: no more than single precision gives to a double-sided sheet. */
 #define FLAT 2e-7
 
+/* m, and a share of the mesh's longest side. A tube narrower than both would weigh more as a sheet. */
+#define NARROWEST_BORE 4e-3
+#define NARROWEST_BORE_SHARE 0.04
+
+/* A hole's area over that of a circle with its perimeter. A rectangle of 5 by 1 has 0.44. */
+#define SLIT 0.4
+#define ROUND 0.9
+
+/* Of the hole's width: how far its rim may leave a plane, at the end of a tube and in a wall. */
+#define TUBE_END_WARP 0.25
+#define PORT_WARP 0.01
+#define SMALLEST_PORT 0.01 /* of its body's area */
+
+#define STEEP_COSINE 0.7 /* between a hole and a face at its rim that does not run on over it */
+#define UPWARD_COSINE 0.5
+
 enum {
     PROBES_A_HOLE = 3,
     PLUG_ROUNDS = 4 /* a solid that is plugged may plug the next */
@@ -26,12 +42,15 @@ enum {
 typedef struct hole {
     vec3 centre, area; /* the area points out of the body */
     double length;
+    double steep_length; /* of the rim, where the wall meets the hole at an angle */
+    double warp;         /* the rim's greatest distance from the hole's plane */
     int side_count, body;
 } hole;
 
 typedef struct body_measure {
     vec3 origin;
     double area, volume, reach;
+    int reached; /* positive if it holds one of the mesh's `reached` points */
 } body_measure;
 
 typedef struct builder {
@@ -43,7 +62,7 @@ typedef struct builder {
     int vertex_count, triangle_count;
     uint32_t *side_holes;
     DN_LIST(hole) holes;
-    DN_LIST(int) mouths;
+    DN_LIST(int) mouths; /* holes that are wide or are openings, and not known to be plugged */
     body_measure *bodies;
     bool *is_sheet;
     int *windings; /* of the mouths' probes */
@@ -115,6 +134,58 @@ static void build_capped_surface(builder *b)
     }
 }
 
+static void measure_rims(builder *b)
+{
+    const dn_mesh *mesh = b->mesh;
+    for (int i = 0; i < mesh->rim_side_count; i++) {
+        hole *h = &b->holes.items[b->side_holes[i]];
+        uint32_t side = mesh->rim_sides[i];
+        const uint32_t *wall = mesh->triangles[side / 3];
+        vec3 normal = v3_unit(h->area), start = b->vertices[dn_side_start(mesh, side)];
+        vec3 facing = dn_triangle_cross(b->vertices[wall[0]], b->vertices[wall[1]], b->vertices[wall[2]]);
+        h->warp = dn_max(h->warp, fabs(v3_dot(v3_sub(start, h->centre), normal)));
+        if (v3_dot(v3_unit(facing), normal) < STEEP_COSINE)
+            h->steep_length += v3_distance(start, b->vertices[dn_side_end(mesh, side)]);
+    }
+}
+
+static void count_reached_crossing(int point, int triangle, int sign, void *argument)
+{
+    (void)point;
+    builder *b = argument;
+    b->bodies[b->triangle_bodies[triangle]].reached += sign;
+}
+
+static dn_surface_view capped_surface(const builder *b)
+{
+    return (dn_surface_view){b->vertices, b->triangles, b->vertex_count, b->triangle_count};
+}
+
+static void find_reached_bodies(builder *b)
+{
+    const dn_point_list *reached = &b->mesh->reached;
+    if (reached->count == 0)
+        return;
+    vec3 *points = DN_NEW(b->context, vec3, reached->count);
+    for (int i = 0; i < reached->count; i++)
+        points[i] = v3_sub(reached->items[i], dn_box_centre(b->mesh->box));
+    dn_visit_crossings(b->context, capped_surface(b), points, reached->count, count_reached_crossing, b);
+    dn_release(b->context, points);
+}
+
+/* Made on purpose, unlike a crack or the ragged hole of a scan: the end of a tube, or a round port. */
+static bool is_opening(const builder *b, const hole *h)
+{
+    const body_measure *body = &b->bodies[h->body];
+    double area = v3_length(h->area), width = 4 * area / h->length, roundness = DN_PI * width / h->length;
+    if (!(width >= dn_min(NARROWEST_BORE, NARROWEST_BORE_SHARE * dn_box_longest_side(b->mesh->box))))
+        return false;
+    bool ends_tube = h->side_count > 3 && roundness > SLIT && h->steep_length > 0.9 * h->length &&
+                     h->warp < TUBE_END_WARP * width;
+    bool is_port = roundness > ROUND && h->warp < PORT_WARP * width && area > SMALLEST_PORT * body->area;
+    return ends_tube || is_port || body->reached > 0;
+}
+
 static bool is_wide(const hole *h, const body_measure *body)
 {
     double area = v3_length(h->area), share = area / body->area;
@@ -132,8 +203,34 @@ static void flag_sheets(builder *b)
         double volume = b->mesh->shells[shell].cavity ? -body->volume : body->volume;
         b->is_sheet[shell] = volume <= FLAT * body->area * body->reach;
     }
-    for (int i = 0; i < b->mouths.count; i++)
-        b->is_sheet[b->holes.items[b->mouths.items[i]].body] = true;
+    for (int i = 0; i < b->mouths.count; i++) {
+        const hole *h = &b->holes.items[b->mouths.items[i]];
+        b->is_sheet[h->body] |= is_wide(h, &b->bodies[h->body]);
+    }
+}
+
+/* One narrow opening is taken for a hidden face that was left out, unless it faces up or is used. */
+static dn_vessel_mouths flag_vessels(builder *b)
+{
+    int *votes = DN_NEW(b->context, int, b->mesh->shell_count);
+    dn_vessel_mouths found = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < b->mouths.count; i++) {
+            const hole *h = &b->holes.items[b->mouths.items[i]];
+            if (!is_opening(b, h))
+                continue;
+            if (pass == 0) {
+                bool is_used = b->bodies[h->body].reached > 0 || v3_unit(h->area).z > UPWARD_COSINE;
+                votes[h->body] += is_used ? 2 : 1;
+            } else if (votes[h->body] >= 2) {
+                b->is_sheet[h->body] = true;
+                DN_PUSH(b->context, found,
+                        (dn_vessel_mouth){v3_add(h->centre, dn_box_centre(b->mesh->box)), h->body});
+            }
+        }
+    }
+    dn_release(b->context, votes);
+    return found;
 }
 
 static void count_solid_crossing(int probe, int triangle, int sign, void *argument)
@@ -154,9 +251,7 @@ static bool drop_plugged_mouths(builder *b)
         probes[i] = v3_step(h->centre, v3_unit(h->area), steps[i % PROBES_A_HOLE] * sqrt(v3_length(h->area)));
     }
     b->windings = DN_NEW(b->context, int, probe_count);
-    dn_visit_crossings(b->context,
-                       (dn_surface_view){b->vertices, b->triangles, b->vertex_count, b->triangle_count},
-                       probes, probe_count, count_solid_crossing, b);
+    dn_visit_crossings(b->context, capped_surface(b), probes, probe_count, count_solid_crossing, b);
     int before = b->mouths.count;
     b->mouths.count = 0;
     for (int mouth = 0; mouth < before; mouth++) {
@@ -176,12 +271,15 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     builder b = {.context = context, .mesh = mesh, .is_sheet = DN_NEW(context, bool, mesh->shell_count)};
     find_holes(&b);
     build_capped_surface(&b);
+    measure_rims(&b);
+    find_reached_bodies(&b);
     for (int i = 0; i < b.holes.count; i++)
-        if (is_wide(&b.holes.items[i], &b.bodies[b.holes.items[i].body]))
+        if (is_wide(&b.holes.items[i], &b.bodies[b.holes.items[i].body]) || is_opening(&b, &b.holes.items[i]))
             DN_PUSH(context, b.mouths, i);
     flag_sheets(&b);
     for (int round = 0; round < PLUG_ROUNDS && drop_plugged_mouths(&b); round++)
         flag_sheets(&b);
+    dn_vessel_mouths mouths = flag_vessels(&b);
 
     int kept = 0;
     for (int t = 0; t < b.triangle_count; t++)
@@ -190,5 +288,13 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     void *scratch[] = {b.triangle_bodies, b.side_holes, b.holes.items, b.mouths.items, b.bodies};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
         dn_release(context, scratch[i]);
-    return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet};
+    return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet, mouths};
+}
+
+void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid)
+{
+    void *blocks[] = {(void *)solid->surface.vertices, (void *)solid->surface.triangles, solid->is_sheet,
+                      solid->mouths.items};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        dn_release(context, blocks[i]);
 }

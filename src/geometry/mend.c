@@ -99,6 +99,7 @@ dn_mesh *dn_mesh_extended(dn_context *context, const dn_mesh *mesh, const dn_mes
     dn_mesh *extended = dn_mesh_build(
         context, &(dn_mesh_def){sizeof(dn_mesh_def), (const double *)vertices, vertex_count, corners, count,
                                 parts, (const char *const *)mesh->part_names, (size_t)mesh->part_count});
+    extended->reached = mesh->reached;
     dn_release(context, vertices);
     dn_release(context, corners);
     dn_release(context, parts);

@@ -4,7 +4,7 @@
 #include <dunnage/mesh.h>
 
 #include "base/context.h"
-#include "math/vec3.h"
+#include "geometry/packed.h"
 
 /* Triangles that hang together across edges, and are wound alike. */
 typedef struct dn_shell {
@@ -31,6 +31,7 @@ struct dn_mesh {
     size_t open_edges;
     uint32_t *rim_sides; /* 3 triangle + corner, for each side that has no neighbour in its shell */
     int rim_side_count;
+    dn_point_list reached; /* places that a task takes a shape to, so that no open body is solid there */
 };
 
 enum {

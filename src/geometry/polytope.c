@@ -73,6 +73,16 @@ double dn_polytope_depth(const dn_polytope *polytope, vec3 point)
     return depth;
 }
 
+bool dn_polytope_holds(const dn_polytope *polytope, vec3 point, double slack)
+{
+    for (int i = 0; i < polytope->triangle_count; i++) {
+        dn_triangle t = dn_polytope_triangle(polytope, i);
+        if (dn_plane_height(dn_triangle_plane(&t), point) > slack)
+            return false;
+    }
+    return true;
+}
+
 void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane,
                       dn_point_list *corners)
 {

@@ -21,6 +21,9 @@ double dn_polytope_volume(const dn_polytope *polytope, vec3 *centre);
 /* The least distance from a point inside to a face. */
 double dn_polytope_depth(const dn_polytope *polytope, vec3 point);
 
+/* Whether the point is at most `slack` above each face. */
+bool dn_polytope_holds(const dn_polytope *polytope, vec3 point, double slack);
+
 /* Appends the corners of the part below the plane. */
 void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane,
                       dn_point_list *corners);

@@ -1,5 +1,7 @@
 #include "geometry/space.h"
 
+#include "geometry/mass_solid.h"
+
 /* Behind a hole too narrow for a ball of this radius, what the surface all but surrounds is solid. */
 #define LEAK_RADIUS 0.05
 #define SURROUNDED 0.94
@@ -7,6 +9,39 @@
 enum {
     LEAK_STRIDE = 9 /* nodes between the places where a leak is looked for */
 };
+
+/* The triangles whose winding number tells what is solid. NULL if there are none. */
+static const dn_bvh *solids_of(const dn_space *space)
+{
+    return !space->has_vessels ? &space->bvh : space->solids.slot_count > 0 ? &space->solids : NULL;
+}
+
+static bool is_surrounded(const dn_space *space, vec3 point)
+{
+    return solids_of(space) && dn_bvh_winding_exceeds(solids_of(space), point, SURROUNDED);
+}
+
+/* A vessel surrounds its hollow as a solid that leaks does. One whose mouth is shut in is left as a solid. */
+static void set_vessels_aside(dn_context *context, dn_space *space)
+{
+    const dn_mesh *mesh = space->mesh;
+    dn_mass_solid solid = dn_mass_solid_build(context, mesh);
+    bool *is_vessel = DN_NEW(context, bool, mesh->shell_count);
+    for (int i = 0; i < solid.mouths.count; i++) {
+        vec3 mouth = dn_frame_enter(space->frame, solid.mouths.items[i].centre);
+        if (dn_reach_is_near_outside(&space->reach, mouth))
+            space->has_vessels = is_vessel[solid.mouths.items[i].body] = true;
+    }
+    dn_indices others = {0};
+    for (int i = 0; space->has_vessels && i < mesh->triangle_count; i++)
+        if (!is_vessel[dn_space_shell(space, i)->body])
+            DN_PUSH(context, others, i);
+    if (others.count > 0)
+        dn_bvh_build(context, &space->solids, space->vertices, space->bvh.triangles, others.items, others.count);
+    dn_release(context, others.items);
+    dn_release(context, is_vessel);
+    dn_mass_solid_release(context, &solid);
+}
 
 static bool has_leak(const dn_space *space)
 {
@@ -16,8 +51,7 @@ static bool has_leak(const dn_space *space)
             /* Staggered, so that walls along the axes are not missed. */
             for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < reach->size[0]; x += LEAK_STRIDE)
                 if (reach->nodes[dn_reach_index(reach, x, y, z)] == DN_NODE_OUTSIDE &&
-                    dn_bvh_winding_exceeds(&space->bvh, v3_step(reach->origin, v3(x, y, z), DN_REACH_PITCH),
-                                           SURROUNDED))
+                    is_surrounded(space, v3_step(reach->origin, v3(x, y, z), DN_REACH_PITCH)))
                     return true;
         }
     }
@@ -33,7 +67,10 @@ void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, d
     dn_bvh_build(context, &space->bvh, space->vertices, (const uint32_t(*)[3])mesh->triangles, NULL,
                  mesh->triangle_count);
     dn_reach_build(context, &space->reach, &space->bvh, space->box);
-    if (mesh->open_edges > 0 && has_leak(space))
+    if (mesh->open_edges == 0)
+        return;
+    set_vessels_aside(context, space);
+    if (has_leak(space))
         dn_reach_mark_sheltered(context, &space->reach, LEAK_RADIUS);
 }
 
@@ -41,6 +78,7 @@ void dn_space_release(dn_context *context, dn_space *space)
 {
     dn_reach_release(context, &space->reach);
     dn_bvh_release(context, &space->bvh);
+    dn_bvh_release(context, &space->solids);
     dn_release(context, space->vertices);
 }
 
@@ -56,11 +94,11 @@ bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *neare
 {
     int node = dn_reach_joined_node(&space->reach, point, nearest->distance);
     if (node != DN_NODE_ENCLOSED)
-        return node == DN_NODE_OUTSIDE || !dn_bvh_winding_exceeds(&space->bvh, point, SURROUNDED);
+        return node == DN_NODE_OUTSIDE || !is_surrounded(space, point);
     if ((nearest->distance > DN_REACH_SURE_RADIUS && !space->narrow_ways_count) ||
         behind_closed_face(space, point, nearest))
         return false;
-    return fabs(dn_bvh_winding(&space->bvh, point)) < 0.5;
+    return !solids_of(space) || fabs(dn_bvh_winding(solids_of(space), point)) < 0.5;
 }
 
 double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *nearest)

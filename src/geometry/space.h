@@ -18,6 +18,8 @@ typedef struct dn_space {
     vec3 *vertices;
     dn_box box;
     dn_bvh bvh;
+    bool has_vessels;
+    dn_bvh solids; /* if so, the other triangles, of which there may be none */
     dn_reach reach;
     bool narrow_ways_count; /* balls too small for the grid matter: only what is solid is shut */
 } dn_space;

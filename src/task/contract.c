@@ -1,10 +1,12 @@
 #include "task/contract.h"
 
+#include "collider/verify.h"
 #include "geometry/mend.h"
 #include "task/envelope.h"
 
 enum {
-    CLAIM_SAMPLES = 192
+    CLAIM_SAMPLES = 192,
+    TRAVEL_SAMPLES = 8
 };
 
 #define CLOSE_TOLERANCE 5e-4 /* m */
@@ -42,7 +44,9 @@ static void start_promise(dn_context *context, dn_contract *contract, const dn_g
                               promise->place));
         dn_release(context, facets.items);
     }
-    if (is_kind(promise, DN_INTERACTION_INSERT))
+    if (is_kind(promise, DN_INTERACTION_GRASP))
+        dn_promise_grasp(context, ground, promise);
+    else if (is_kind(promise, DN_INTERACTION_INSERT))
         dn_promise_insert(context, ground, promise);
     else if (is_kind(promise, DN_INTERACTION_CONTAIN))
         dn_promise_contain(context, ground, promise);
@@ -56,8 +60,8 @@ static dn_claims list_claims(dn_context *context, const dn_contract *contract, c
     dn_claims claims = {0};
     for (int i = 0; i < contract->promise_count; i++) {
         const dn_promise *promise = &contract->promises[i];
-        dn_claim way = {0}, above = {.spare_share = 0.2};
-        for (int k = 0; k < promise->solids.count; k++) {
+        dn_claim way = {0}, above = {.spare_share = is_kind(promise, DN_INTERACTION_GRASP) ? 0.02 : 0.2};
+        for (int k = 0; k < promise->solids.count && !is_kind(promise, DN_INTERACTION_GRASP); k++) {
             dn_solid solid = promise->solids.items[k];
             solid.radius += 0.9 * dn_solid_gap(&solid, &ground->space->bvh,
                                                ground->tolerance / ground->space->frame.unit);
@@ -69,7 +73,7 @@ static dn_claims list_claims(dn_context *context, const dn_contract *contract, c
         double height =
             (is_kind(promise, DN_INTERACTION_GRASP) ? promise->def.finger / 2 : promise->def.tolerance) /
             ground->space->frame.unit;
-        dn_samples samples = dn_sample_zone(context, promise->zone, ground->space, ground->triangle_count,
+        dn_samples samples = dn_sample_zone(context, dn_promised_zone(promise), ground->space, ground->triangle_count,
                                             CLAIM_SAMPLES, height);
         for (int k = 0; k < samples.count; k++) {
             vec3 centre = v3_step(samples.items[k].at, samples.items[k].normal, height);
@@ -193,8 +197,66 @@ static dn_space *wrap_envelopes(dn_context *context, dn_contract *contract, cons
     return space;
 }
 
+dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
+                                 dn_frame frame)
+{
+    dn_collide_def only = *def;
+    only.tolerance = only.inward = 1e6 * frame.unit;
+    only.zones = zones;
+    only.zone_count = count;
+    return only;
+}
+
+/* A region is measured from the visual mesh, whatever envelopes lie near it or over it. */
+static void guard_regions(dn_context *context, dn_contract *contract)
+{
+    dn_site *site = contract->site;
+    dn_space *visual = contract->subject->space;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
+    size_t count = 0;
+    for (int i = 0; i < contract->promise_count; i++)
+        if (contract->promises[i].zone && !is_kind(&contract->promises[i], DN_INTERACTION_ENVELOPE))
+            zones[count++] = dn_promised_zone(&contract->promises[i]);
+    dn_job *guard = &site->job;
+    if (contract->has_envelopes && count > 0) {
+        dn_collide_def def = dn_zones_only_def(&site->def, zones, count, visual->frame);
+        site->regions = dn_site_prepare(context, visual, &def);
+        site->job.regions = guard = &site->regions->job;
+        guard->zones_only = true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        dn_poll(context);
+        dn_point_list probes = dn_probe_zone(context, zones[i], visual, visual->mesh->triangle_count);
+        for (int k = 0; k < probes.count; k++)
+            if (dn_exceeds_tolerance(guard, probes.items[k], DN_SHARE_VERIFIED))
+                DN_PUSH(context, guard->witnesses, probes.items[k]);
+        dn_release(context, probes.items);
+    }
+}
+
+/* Where a shape goes, an open surface is a vessel and not a solid with a face left out. */
+static void open_what_is_reached(dn_context *context, const dn_task *task, dn_subject *subject)
+{
+    dn_mesh mesh = *subject->mesh;
+    for (int i = 0; i < task->interactions.count && mesh.open_edges > 0; i++) {
+        const dn_interaction *interaction = &task->interactions.items[i];
+        dn_interaction_def def = dn_interaction_resolve(interaction, dn_box_longest_side(mesh.box));
+        if (interaction->kind == DN_INTERACTION_CONTAIN)
+            DN_PUSH(context, mesh.reached, v3_load(def.at));
+        for (int k = 0; interaction->kind == DN_INTERACTION_INSERT && k <= TRAVEL_SAMPLES; k++)
+            DN_PUSH(context, mesh.reached, v3_mix(v3_load(def.from), v3_load(def.to), 1.0 * k / TRAVEL_SAMPLES));
+    }
+    if (mesh.reached.count == 0)
+        return;
+    if (subject->space)
+        dn_space_release(context, subject->space);
+    subject->space = NULL;
+    subject->mesh = dn_duplicate(context, &mesh, 1, sizeof mesh);
+}
+
 dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subject *subject)
 {
+    open_what_is_reached(context, task, subject);
     dn_collide_def def = dn_task_collide_def(task, subject->mesh);
     dn_space *space = dn_subject_space(context, subject);
     dn_constraints constraints = {0};
@@ -215,8 +277,7 @@ dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subjec
 
     const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract.promise_count);
     for (int i = 0; i < contract.promise_count; i++) {
-        if (is_kind(&contract.promises[i], DN_INTERACTION_GRASP))
-            dn_promise_grasp(context, &ground, &contract.promises[i]);
+        dn_keep_out_of_fingers(context, &ground, &contract.promises[i]);
         if (contract.promises[i].zone)
             zones[def.zone_count++] = contract.promises[i].zone;
     }
@@ -227,5 +288,6 @@ dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subjec
     contract.site = dn_site_prepare(context, space, &def);
     contract.site->job.constraints = constraints;
     contract.site->job.required_triangles = subject->space->mesh->triangle_count;
+    guard_regions(context, &contract);
     return contract;
 }

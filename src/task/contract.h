@@ -18,6 +18,10 @@ typedef struct dn_contract {
 
 dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subject *subject);
 
+/* `def` with these zones, and no limit outside them. */
+dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
+                                 dn_frame frame);
+
 typedef struct dn_judgement {
     dn_grade grade;       /* against the tolerances, with each envelope taken as solid */
     dn_grade whole_grade; /* against the visual mesh alone; its errors are only measured */

@@ -37,7 +37,7 @@ static dn_polytope hull_of(dn_context *context, const wrapping *w, const dn_face
 }
 
 /* The solids that the hull meets, of the claims that cannot spare them. They share their points. */
-static dn_solids find_conflicts(dn_context *context, const wrapping *w, const dn_polytope *hull)
+static dn_solids find_conflicts(dn_context *context, const wrapping *w, const dn_polytope *hull, bool spares)
 {
     dn_points8 *packed = dn_points_pack(context, hull->vertices, hull->vertex_count);
     dn_solids met = {0};
@@ -48,7 +48,7 @@ static dn_solids find_conflicts(dn_context *context, const wrapping *w, const dn
             if (!dn_solid_clears(w->space->bvh.kernels, &claim->solids.items[k],
                                  (dn_cloud){packed, dn_lane_groups(hull->vertex_count)}, 0))
                 DN_PUSH(context, met, claim->solids.items[k]);
-        if (met.count - before <= claim->spare_share * claim->solids.count)
+        if (met.count - before <= (spares ? claim->spare_share : 0) * claim->solids.count)
             met.count = before;
     }
     dn_release(context, packed);
@@ -125,7 +125,7 @@ static void wrap(dn_context *context, wrapping *w, dn_facet *facets, int count, 
         return;
     dn_poll(context);
     dn_polytope hull = hull_of(context, w, facets, count);
-    dn_solids met = find_conflicts(context, w, &hull);
+    dn_solids met = find_conflicts(context, w, &hull, retreats == 0);
     if (met.count == 0 && hull.triangle_count > 0 && (retreats == 0 || hides_something(w, &hull))) {
         DN_PUSH(context, w->envelope.hulls, hull);
         for (int i = 0; i < count; i++)

@@ -6,7 +6,8 @@
 #include "geometry/solid.h"
 #include "task/samples.h"
 
-/* Space that another interaction needs. An envelope may meet this share of the solids, and no more. */
+/* Space that another interaction needs. A whole envelope may meet this share of the solids, and
+ * the search then cuts into it. What is left of one that has given way may meet none. */
 typedef struct dn_claim {
     dn_solids solids;
     double spare_share;

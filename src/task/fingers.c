@@ -9,6 +9,7 @@ enum {
 };
 
 #define LENGTH 2.0     /* leaves the mesh's box from anywhere */
+#define CLEAR_RADII 1.5
 #define WIDEST_GAP 3.0 /* finger diameters */
 
 /* How freely a finger comes in: 1 if the space round it widens like a cone, and 0 if it is stopped. */
@@ -97,4 +98,43 @@ void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_s
         dn_release(context, near.items);
         dn_release(context, spot.points);
     }
+}
+
+bool dn_is_finger_clear(const dn_bvh *others, vec3 tip, double radius)
+{
+    return dn_bvh_nearest(others, tip, CLEAR_RADII * radius).triangle < 0;
+}
+
+static bool is_touchable(const dn_space *space, const dn_bvh *others, const dn_triangle *t, vec3 normal,
+                         double radius)
+{
+    vec3 middle = dn_triangle_middle(t);
+    for (int side = -1; side <= 1; side += 2) {
+        vec3 tip = v3_step(middle, normal, side * radius);
+        if (!dn_is_finger_clear(others, tip, radius))
+            continue;
+        dn_nearest nearest = dn_space_nearest(space, tip);
+        if (dn_space_is_open(space, tip, &nearest))
+            return true;
+    }
+    if (dn_triangle_radius(t, middle) < dn_max(radius / 4, DN_REACH_PITCH))
+        return false;
+    dn_triangle halves[2];
+    dn_triangle_bisect(t, halves);
+    return is_touchable(space, others, &halves[0], normal, radius) ||
+           is_touchable(space, others, &halves[1], normal, radius);
+}
+
+dn_indices dn_find_touchable(dn_context *context, const dn_space *space, const dn_bvh *others,
+                             const dn_indices *triangles, double radius)
+{
+    dn_indices touchable = {0};
+    for (int i = 0; i < triangles->count; i++) {
+        if (i % 256 == 0)
+            dn_poll(context);
+        dn_triangle t = dn_bvh_triangle(&space->bvh, triangles->items[i]);
+        if (is_touchable(space, others, &t, v3_unit(dn_triangle_normal(&t)), radius))
+            DN_PUSH(context, touchable, triangles->items[i]);
+    }
+    return touchable;
 }

@@ -13,4 +13,11 @@ dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_s
 void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_samples *samples,
                           double radius, dn_indices *triangles);
 
+/* Whether a fingertip stays half its radius clear of the triangles that are not grasped. */
+bool dn_is_finger_clear(const dn_bvh *others, vec3 tip, double radius);
+
+/* Those of the triangles that such a fingertip can touch somewhere. */
+dn_indices dn_find_touchable(dn_context *context, const dn_space *space, const dn_bvh *others,
+                             const dn_indices *triangles, double radius);
+
 #endif

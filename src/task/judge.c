@@ -2,16 +2,12 @@
 #include "task/contract.h"
 
 #include "collider/verify.h"
-#include "math/random.h"
 #include "task/samples.h"
 #include "task/way.h"
 
-enum {
-    PROBES = 512
-};
-
 typedef struct judging {
     const dn_site *site;
+    const dn_space *visual; /* without the envelopes */
     dn_frame frame;
     dn_polytope *hulls;
     int hull_count;
@@ -72,29 +68,21 @@ static void probe(const judging *j, const dn_job *job, vec3 point, dn_measure *e
 static void probe_zone(dn_context *context, const judging *j, const dn_job *job, const dn_zone_def *zone,
                        dn_measure *excess)
 {
-    double height = 1.1 * job->field->finest;
-    dn_samples samples = dn_sample_zone(context, zone, job->space, job->required_triangles, PROBES, height);
-    for (int i = 0; i < samples.count; i++)
-        probe(j, job, v3_step(samples.items[i].at, samples.items[i].normal, height), excess);
-    uint64_t random = 0;
-    for (int i = 0; i < PROBES * job->field->solids.count; i++) {
-        const dn_solid_zone *solid = job->field->solids.items;
-        vec3 local = dn_random_vector(&random);
-        for (int axis = 0; axis < 3; axis++)
-            local.at[axis] *= solid->half_sides.at[axis] + solid->radius;
-        probe(j, job, v3_add(solid->centre, m3_apply(&solid->rotation, local)), excess);
-    }
+    dn_point_list points = dn_probe_zone(context, zone, job->space, job->required_triangles);
+    for (int i = 0; i < points.count; i++)
+        probe(j, job, points.items[i], excess);
+    dn_release(context, points.items);
 }
 
-static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_zone_def *zone, const char *name)
+static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_promise *promise, const char *name)
 {
-    dn_collide_def def = j->site->def;
-    def.tolerance = def.inward = 1e6 * j->frame.unit;
-    def.zones = &zone;
-    def.zone_count = 1;
+    const dn_space *space = promise->interaction->kind == DN_INTERACTION_ENVELOPE ? j->site->space : j->visual;
+    const dn_zone_def *zone = dn_promised_zone(promise);
+    dn_collide_def def = dn_zones_only_def(&j->site->def, &zone, 1, j->frame);
     dn_field field;
-    dn_field_build(context, &field, j->site->space, &def);
+    dn_field_build(context, &field, space, &def);
     dn_job job = j->site->job;
+    job.space = space;
     job.field = &field;
     job.zones_only = true;
     dn_measure excess = dn_measure_excess(context, &job, j->hulls, j->hull_count);
@@ -159,7 +147,7 @@ static dn_verdict judge_contain(dn_context *context, const judging *j, const dn_
                                            "the shape comes to rest too %s, past the tolerance of %.3g mm",
                                            lower > 0 ? "low" : "high", 1e3 * promise->def.tolerance),
                                  fabs(lower) - tolerance, promise->end);
-    return promise->zone ? judge_zone(context, j, promise->zone, "floor") : PASSED;
+    return promise->zone ? judge_zone(context, j, promise, "floor") : PASSED;
 }
 
 static vec3 farthest_along(const vec3 *points, int count, vec3 direction)
@@ -173,7 +161,7 @@ static vec3 farthest_along(const vec3 *points, int count, vec3 direction)
 
 static dn_verdict judge_rest(dn_context *context, const judging *j, const dn_promise *promise)
 {
-    const dn_space *space = j->site->space;
+    const dn_space *space = j->visual;
     dn_verdict verdict = PASSED;
     double tolerance = promise->def.tolerance / j->frame.unit, worst = tolerance;
     for (int index = 0; index <= DN_REST_TILTS && (index != 1 || verdict.passed); index++) {
@@ -205,29 +193,56 @@ static dn_verdict judge_promise(dn_context *context, const judging *j, const dn_
     case DN_INTERACTION_REST:
         return judge_rest(context, j, promise);
     case DN_INTERACTION_ENVELOPE:
-        return promise->zone ? judge_zone(context, j, promise->zone, "envelope") : PASSED;
+        return promise->zone ? judge_zone(context, j, promise, "envelope") : PASSED;
     default: {
-        dn_verdict verdict = judge_zone(context, j, promise->zone, "region");
+        dn_verdict verdict = judge_zone(context, j, promise, "region");
         return verdict.passed ? judge_solids(context, j, promise, "a hull is in a finger's way") : verdict;
     }
     }
 }
 
+/* The search holds all of a grasp's region to its tolerance, but only what a finger can touch is promised. */
+static dn_grade grade_as_promised(dn_context *context, const dn_contract *contract, const dn_collider *collider)
+{
+    const dn_site *site = contract->site;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
+    dn_collide_def def = site->def;
+    def.zones = zones;
+    def.zone_count = 0;
+    bool differs = false;
+    for (int i = 0; i < contract->promise_count; i++) {
+        differs |= contract->promises[i].touchable != NULL;
+        if (contract->promises[i].zone)
+            zones[def.zone_count++] = dn_promised_zone(&contract->promises[i]);
+    }
+    dn_job job = site->job;
+    dn_field field;
+    if (differs) {
+        dn_field_build(context, &field, site->space, &def);
+        field.scale = site->field.scale;
+        job.field = &field;
+    }
+    return dn_collider_grade(context, collider, &job);
+}
+
 dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract, const dn_collider *collider)
 {
     const dn_site *site = contract->site;
-    dn_judgement judgement = {.grade = dn_collider_grade(context, collider, &site->job),
+    dn_judgement judgement = {.grade = grade_as_promised(context, contract, collider),
                               .verdicts = DN_NEW(context, dn_verdict, contract->promise_count)};
     judgement.whole_grade = judgement.grade;
     if (contract->has_envelopes) {
         dn_collide_def plain = site->def;
         plain.zone_count = 0;
+        plain.tolerance = site->field.rest.outward * site->space->frame.unit;
+        bool narrow_ways_count = contract->subject->space->narrow_ways_count;
         judgement.whole_grade = dn_collider_grade(
             context, collider, &dn_site_prepare(context, contract->subject->space, &plain)->job);
+        contract->subject->space->narrow_ways_count = narrow_ways_count;
     }
     if (contract->promise_count == 0)
         return judgement;
-    judging j = {.site = site, .frame = site->space->frame, .hull_count = collider->pieces.count};
+    judging j = {.site = site, .visual = contract->subject->space, .frame = site->space->frame, .hull_count = collider->pieces.count};
     j.hulls = dn_collider_in_frame(context, collider, j.frame);
     index_hulls(context, &j);
     for (int i = 0; i < contract->promise_count; i++) {

@@ -63,38 +63,84 @@ static void keep_out_of_solids(dn_context *context, const dn_ground *ground, con
     }
 }
 
+/* The triangles of the region, and the walls that face it across a gap. */
+static dn_indices widen_to_walls(dn_context *context, const dn_space *space, const dn_zone_def *zone,
+                                 const dn_samples *samples, double radius)
+{
+    dn_indices triangles = {0};
+    for (size_t i = 0; i < zone->triangle_count; i++)
+        DN_PUSH(context, triangles, (int)zone->triangles[i]);
+    dn_find_facing_walls(context, space, samples, radius, &triangles);
+    return triangles;
+}
+
+/* Leaves out of the promise what is hard by other parts, whose hulls have their own tolerance. */
+static void leave_out_tight_places(dn_context *context, const dn_space *space, const dn_indices *triangles,
+                                   double radius, dn_promise *promise)
+{
+    bool *is_grasped = DN_NEW(context, bool, space->mesh->triangle_count);
+    dn_indices rest = {0};
+    for (int i = 0; i < triangles->count; i++)
+        is_grasped[triangles->items[i]] = true;
+    for (int i = 0; i < space->mesh->triangle_count; i++)
+        if (!is_grasped[i])
+            DN_PUSH(context, rest, i);
+    dn_bvh others = {0};
+    dn_solids clear = {0};
+    if (rest.count > 0)
+        dn_bvh_build(context, &others, space->vertices, space->bvh.triangles, rest.items, rest.count);
+    for (int i = 0; i < promise->fingers.count && rest.count > 0; i++)
+        if (dn_is_finger_clear(&others, dn_point_at(promise->fingers.items[i].points, 0), radius))
+            DN_PUSH(context, clear, promise->fingers.items[i]);
+    if (clear.count > 0) {
+        promise->solids = clear;
+        dn_indices touchable = dn_find_touchable(context, space, &others, triangles, radius);
+        if (touchable.count > 0 && touchable.count < triangles->count)
+            promise->touchable = dn_triangle_zone(context, &touchable, promise->def.tolerance, promise->def.inward);
+    }
+    dn_bvh_release(context, &others);
+    dn_release(context, rest.items);
+    dn_release(context, is_grasped);
+}
+
+static double finger_clearance(const dn_ground *ground, const dn_promise *promise)
+{
+    return dn_min(promise->def.tolerance, 0.45 * promise->def.finger) / ground->space->frame.unit;
+}
+
 void dn_promise_grasp(dn_context *context, const dn_ground *ground, dn_promise *promise)
 {
     const dn_space *space = ground->space;
-    double radius = promise->def.finger / 2 / space->frame.unit,
-           tolerance = promise->def.tolerance / space->frame.unit;
+    double radius = promise->def.finger / 2 / space->frame.unit;
     dn_samples samples =
         dn_sample_zone(context, promise->zone, space, ground->triangle_count, GRASP_SAMPLES, radius);
-    dn_solids fingers = dn_find_fingers(context, space, &samples, radius);
-    if (fingers.count == 0) {
+    promise->solids = promise->fingers = dn_find_fingers(context, space, &samples, radius);
+    if (promise->fingers.count == 0) {
         const char *message = dn_format(
             context,
             "no finger %.3g mm across can reach the region; state a smaller \"finger\", or another region",
             1e3 * promise->def.finger);
         blame_mesh(promise, (dn_verdict){.message = message, .at = v3(NAN, NAN, NAN), .by = NAN});
     }
-    for (int i = 0; i < fingers.count; i++) {
-        dn_solid finger = fingers.items[i];
-        double clearance = dn_min(tolerance, finger.radius);
-        finger.radius -= clearance;
-        DN_PUSH(context, promise->solids, finger);
-        keep_out(context, ground, finger, clearance, 0.04, false);
-    }
+    for (int i = 0; i < promise->fingers.count; i++)
+        promise->fingers.items[i].radius -= finger_clearance(ground, promise);
     if (promise->zone->kind != DN_ZONE_TRIANGLES)
         return;
-    dn_indices walls = {0}, triangles = {0};
-    dn_find_facing_walls(context, space, &samples, radius, &walls);
-    for (size_t i = 0; i < promise->zone->triangle_count; i++)
-        DN_PUSH(context, triangles, (int)promise->zone->triangles[i]);
-    for (int i = 0; i < walls.count; i++)
-        if (walls.items[i] < ground->triangle_count)
-            DN_PUSH(context, triangles, walls.items[i]);
+    dn_indices triangles = widen_to_walls(context, space, promise->zone, &samples, radius);
     promise->zone = dn_triangle_zone(context, &triangles, promise->def.tolerance, promise->def.inward);
+    leave_out_tight_places(context, space, &triangles, radius, promise);
+}
+
+void dn_keep_out_of_fingers(dn_context *context, const dn_ground *ground, const dn_promise *promise)
+{
+    double clearance = finger_clearance(ground, promise);
+    for (int i = 0, promised = 0; i < promise->fingers.count; i++) {
+        const dn_solid *finger = &promise->fingers.items[i];
+        bool is_promised = promised < promise->solids.count && promise->solids.items[promised].points == finger->points;
+        promised += is_promised;
+        if (is_promised || dn_solid_gap(finger, &ground->space->bvh, clearance) > 0.9 * clearance)
+            keep_out(context, ground, *finger, clearance, 0.04, false);
+    }
 }
 
 static vec3 enter(dn_context *context, const dn_ground *ground, const dn_promise *promise, const char *key,

@@ -23,12 +23,19 @@ typedef struct dn_promise {
     const char *place; /* in the task, for messages */
     dn_interaction_def def;
     dn_zone_def *zone; /* NULL if it has none */
+    dn_zone_def *touchable; /* what is promised of a grasp's zone, if that is not all */
+    dn_solids fingers; /* of a grasp; `solids` has those that are promised */
     dn_solids solids;  /* that no hull may enter: fingers, or the way of a shape */
     dn_mover mover, blocked;
     vec3 start, end; /* of the travel of `insert`, or of the fall of `contain` to its floor */
     bool has_floor;
     dn_verdict on_mesh;
 } dn_promise;
+
+static inline const dn_zone_def *dn_promised_zone(const dn_promise *promise)
+{
+    return promise->touchable ? promise->touchable : promise->zone;
+}
 
 /* What promises are worked out against. */
 typedef struct dn_ground {
@@ -38,11 +45,14 @@ typedef struct dn_ground {
     dn_constraints *constraints;
 } dn_ground;
 
-/* Each sets `on_mesh`, and adds constraints unless the mesh is at fault. */
+/* Each sets `on_mesh`, and all but the first add constraints unless the mesh is at fault. */
 void dn_promise_grasp(dn_context *context, const dn_ground *ground, dn_promise *promise);
 void dn_promise_insert(dn_context *context, const dn_ground *ground, dn_promise *promise);
 void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise *promise);
 void dn_promise_rest(dn_context *context, const dn_ground *ground, dn_promise *promise);
+
+/* Keeps room for the promised fingers, and for the others where no envelope is in the way. */
+void dn_keep_out_of_fingers(dn_context *context, const dn_ground *ground, const dn_promise *promise);
 
 /* Direction 0 is the plane's own, and the others those of the object tipped a little. */
 vec3 dn_rest_direction(const dn_promise *promise, int index);

@@ -4,6 +4,10 @@
 #include "math/mat3.h"
 #include "math/random.h"
 
+enum {
+    PROBES = 512
+};
+
 bool dn_facet_polygon(const dn_zone_def *zone, const dn_space *space, int triangle, dn_polygon *polygon)
 {
     dn_triangle t = dn_bvh_triangle(&space->bvh, triangle);
@@ -72,4 +76,25 @@ dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn
     }
     dn_release(context, facets.items);
     return samples;
+}
+
+dn_point_list dn_probe_zone(dn_context *context, const dn_zone_def *zone, const dn_space *space,
+                            int triangle_count)
+{
+    double height = 1.1 * zone->tolerance / space->frame.unit;
+    dn_samples samples = dn_sample_zone(context, zone, space, triangle_count, PROBES, height);
+    dn_point_list points = {0};
+    for (int i = 0; i < samples.count; i++)
+        DN_PUSH(context, points, v3_step(samples.items[i].at, samples.items[i].normal, height));
+    dn_release(context, samples.items);
+    mat3 axes = m3_from_quaternion(zone->rotation);
+    uint64_t random = 0;
+    for (int i = 0; i < PROBES && zone->kind != DN_ZONE_TRIANGLES; i++) {
+        vec3 local = dn_random_vector(&random);
+        for (int axis = 0; axis < 3; axis++)
+            local.at[axis] *= zone->kind == DN_ZONE_BOX ? zone->sides[axis] / 2 : zone->radius;
+        DN_PUSH(context, points,
+                dn_frame_enter(space->frame, v3_add(v3_load(zone->centre), m3_apply(&axes, local))));
+    }
+    return points;
 }

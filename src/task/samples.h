@@ -31,4 +31,8 @@ typedef DN_LIST(dn_sample) dn_samples;
 dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn_space *space,
                           int triangle_count, int count, double height);
 
+/* Points just past the zone's tolerance above its surface, and all through a box or sphere. */
+dn_point_list dn_probe_zone(dn_context *context, const dn_zone_def *zone, const dn_space *space,
+                            int triangle_count);
+
 #endif
