@@ -63,7 +63,7 @@ typedef struct dn_hull_info {
     int part;         /* the mesh part it stands for under keep_parts, or -1 */
     double volume;    /* m3 */
     double thickened; /* the thickness given to a hull that was too flat for an engine, m, or 0 */
-    bool oblong;      /* longer than 100 times its inner radius: PhysX collides it on the CPU */
+    bool oblong;      /* holds an axis-aligned box 200 inner radii long: PhysX collides it on the CPU */
 } dn_hull_info;
 
 /* `excess` and `missing` are the largest values found, at the points given. The true ones are proved

@@ -25,7 +25,8 @@ _LEVELS = {
     "critical": logging.CRITICAL,
     "off": logging.CRITICAL + 1,
 }
-_FEWEST_VERTICES, _USUAL_VERTICES, _MOST_VERTICES = 8, 64, 255
+_FEWEST_VERTICES, _MOST_VERTICES = 8, 255
+_USUAL_VERTICES = 32  # the caller exports the hulls, and PhysX would cut into larger ones
 _MOST_HULLS, _MOST_EFFORT, _USUAL_ITERATIONS = 100_000, 100, 150
 _REAL_METRIC_SHARE = 0.8  # of the threshold, which CoACD works to
 

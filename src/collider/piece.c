@@ -52,13 +52,43 @@ double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_p
     return spread(context, points, thickness / 2, thickness) ? thickness : 0;
 }
 
-bool dn_is_oblong(const dn_polytope *hull)
+/* How far a box about the centre can reach along `long_axis`, `given` its half sides across; or, if not
+ * `lengthwise`, how far across, `given` its half side along. */
+static double inscribed_half_side(const dn_polytope *hull, vec3 centre, int long_axis, double given,
+                                  bool lengthwise)
+{
+    double half_side = INFINITY;
+    for (int i = 0; i < hull->triangle_count; i++) {
+        dn_triangle face = dn_polytope_triangle(hull, i);
+        dn_plane plane = dn_triangle_plane(&face);
+        const double *normal = plane.normal.at;
+        double along = fabs(normal[long_axis]);
+        double across = fabs(normal[(long_axis + 1) % 3]) + fabs(normal[(long_axis + 2) % 3]);
+        double room = -dn_plane_height(plane, centre) - given * (lengthwise ? across : along);
+        double rate = lengthwise ? along : across;
+        if (rate >= 1e-7)
+            half_side = dn_min(half_side, room / rate);
+    }
+    return half_side;
+}
+
+/* PhysX's measure (ComputeInternalExtent): a cube in the ball about the centre of mass grows along the
+ * longest axis of the bounding box, and then along the other two. This is its largest half side, in radii. */
+static double oblongness(const dn_polytope *hull)
 {
     vec3 centre;
     if (dn_polytope_volume(hull, &centre) <= 0)
-        return false;
-    double extent = dn_box_longest_side(dn_box_of(hull->vertices, hull->vertex_count));
-    return extent > OBLONG_RATIO * dn_polytope_depth(hull, centre);
+        return 0;
+    double radius = dn_polytope_depth(hull, centre);
+    int axis = v3_largest_axis(dn_box_sides(dn_box_of(hull->vertices, hull->vertex_count)));
+    double length = inscribed_half_side(hull, centre, axis, radius / sqrt(3), true);
+    return dn_max(length, inscribed_half_side(hull, centre, axis, length, false)) / radius;
+}
+
+/* PhysX reckons in floats, so a hull at the limit may fall on either side. */
+bool dn_is_oblong(const dn_polytope *hull)
+{
+    return oblongness(hull) >= (1 - 1e-4) * OBLONG_RATIO;
 }
 
 static double least_tolerance(const dn_job *job, const dn_point_list *points)
@@ -117,7 +147,7 @@ static void fatten(dn_context *context, const dn_job *job, dn_piece *piece)
     dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count,
                             count};
     double length = dn_box_longest_side(dn_box_of(points.items, count));
-    double thickness = dn_min(least_tolerance(job, &points), 2.1 * length / OBLONG_RATIO);
+    double thickness = dn_min(least_tolerance(job, &points), 1.05 * length / OBLONG_RATIO);
     dn_pieces thicker = {0};
     if (spread(context, &points, thickness / 2, thickness) && dn_try_piece(context, job, &points, &thicker)) {
         dn_polytope_release(context, &piece->hull);
@@ -132,11 +162,7 @@ static void slice(dn_context *context, const dn_job *job, dn_piece piece, int le
 {
     dn_pieces halves = {0};
     if (level < MOST_SLICING_LEVELS && dn_is_oblong(&piece.hull)) {
-        vec3 centre;
-        dn_polytope_volume(&piece.hull, &centre);
-        dn_box box = dn_box_of(piece.hull.vertices, piece.hull.vertex_count);
-        double count =
-            ceil(dn_box_longest_side(box) / (0.9 * OBLONG_RATIO * dn_polytope_depth(&piece.hull, centre)));
+        double count = ceil(oblongness(&piece.hull) / (0.9 * OBLONG_RATIO));
         vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
         double low = 0, high = 0;
         span_along(&(dn_point_list){piece.hull.vertices, piece.hull.vertex_count, 0}, axis, &low, &high);

@@ -16,7 +16,7 @@ typedef DN_LIST(dn_piece) dn_pieces;
 /* Spreads points that are too flat or too thin for an engine. Returns the thickness given, or 0. */
 double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points);
 
-/* PhysX's test: longer than 100 times the distance from its centre of mass to the nearest face. */
+/* PhysX's test: an axis-aligned box inscribed about the centre of mass has a half side of 100 inner radii. */
 bool dn_is_oblong(const dn_polytope *hull);
 
 /* Replaces each oblong piece by slices, where the tolerance lets those be thick enough. */

@@ -31,23 +31,9 @@ static void choose_origin(dn_asset *asset, dn_box box)
         asset->origin.at[axis] = round(centre.at[axis] / step) * step;
 }
 
-/* MuJoCo refuses a mesh of three vertices, so a lone triangle gains its centre. */
-static void split_lone_triangle(dn_context *context, dn_asset_shape *shape)
+static dn_asset_shape describe_visual(const dn_mesh *mesh, bool is_far)
 {
-    static const uint32_t fan[] = {0, 1, 3, 1, 2, 3, 2, 0, 3};
-    vec3 *vertices = DN_NEW(context, vec3, 4);
-    for (int i = 0; i < 3; i++)
-        vertices[i] = shape->vertices[shape->triangles[i]];
-    vertices[3] = dn_triangle_centre(vertices[0], vertices[1], vertices[2]);
-    shape->vertices = vertices;
-    shape->vertex_count = 4;
-    shape->triangles = fan;
-    shape->triangle_count = 3;
-}
-
-static dn_asset_shape describe_visual(dn_context *context, const dn_mesh *mesh, bool is_far)
-{
-    dn_asset_shape shape = {.label = "visual",
+    return (dn_asset_shape){.label = "visual",
                             .identifier = "visual",
                             .file = "visual.obj",
                             .engine_file = is_far ? "local/visual.obj" : "visual.obj",
@@ -55,9 +41,6 @@ static dn_asset_shape describe_visual(dn_context *context, const dn_mesh *mesh, 
                             .vertex_count = (size_t)mesh->vertex_count,
                             .triangles = (const uint32_t *)mesh->triangles,
                             .triangle_count = (size_t)mesh->triangle_count};
-    if (shape.vertex_count == 3)
-        split_lone_triangle(context, &shape);
-    return shape;
 }
 
 /* The hull's number ends its name, which keeps names apart whatever the parts are called. */
@@ -76,7 +59,8 @@ static dn_asset_shape describe_hull(dn_context *context, const dn_hull_info *hul
                             .vertices = (const vec3 *)hull->vertices,
                             .vertex_count = hull->vertex_count,
                             .triangles = hull->triangles,
-                            .triangle_count = hull->triangle_count};
+                            .triangle_count = hull->triangle_count,
+                            .is_oblong = hull->oblong};
 }
 
 dn_asset dn_asset_describe(dn_context *context, const dn_collider *collider, const dn_mesh *mesh,
@@ -88,7 +72,7 @@ dn_asset dn_asset_describe(dn_context *context, const dn_collider *collider, con
                       .identifier = dn_name_as_identifier(context, name, "object"),
                       .inertia = dn_inertia_of(context, mesh, mass, run)};
     choose_origin(&asset, mesh->box);
-    asset.visual = describe_visual(context, mesh, asset.is_far);
+    asset.visual = describe_visual(mesh, asset.is_far);
     asset.hulls = DN_NEW(context, dn_asset_shape, dn_collider_hull_count(collider));
     for (size_t i = 0; i < dn_collider_hull_count(collider); i++) {
         dn_hull_info hull = {.size = sizeof hull};
@@ -101,7 +85,7 @@ dn_asset dn_asset_describe(dn_context *context, const dn_collider *collider, con
     return asset;
 }
 
-void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, size_t vertices_before)
+static void put_obj_vertices(dn_writer *out, const dn_asset_shape *shape, vec3 origin)
 {
     for (size_t i = 0; i < shape->vertex_count; i++) {
         vec3 vertex = v3_sub(shape->vertices[i], origin);
@@ -109,6 +93,11 @@ void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, 
         dn_put_reals(out, vertex.at, 3, " ");
         dn_put(out, "\n");
     }
+}
+
+void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, size_t vertices_before)
+{
+    put_obj_vertices(out, shape, origin);
     for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
         dn_put(out, i % 3 == 0 ? "f " : " ");
         dn_put_count(out, vertices_before + shape->triangles[i] + 1);
@@ -140,7 +129,13 @@ static void write_shape(dn_context *context, const dn_asset *asset, const dn_ass
     for (int local = 0; local <= asset->is_far; local++) {
         dn_writer *out = add_obj(context, output, local ? shape->engine_file : shape->file);
         put_object_line(out, shape->label);
-        dn_put_obj_shape(out, shape, local ? asset->origin : v3(0, 0, 0), 0);
+        vec3 origin = local ? asset->origin : v3(0, 0, 0);
+        if (shape == &asset->visual) {
+            put_obj_vertices(out, shape, origin);
+            dn_put_obj_shaded_faces(out, shape);
+        } else {
+            dn_put_obj_shape(out, shape, origin, 0);
+        }
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct dn_asset_shape {
     size_t vertex_count;
     const uint32_t *triangles;
     size_t triangle_count;
+    bool is_oblong;
 } dn_asset_shape;
 
 typedef struct dn_inertia {
@@ -53,6 +54,14 @@ void dn_asset_write(dn_context *context, const dn_asset *asset, dn_output *outpu
 
 /* `vertices_before` counts the vertices already in the file. */
 void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, size_t vertices_before);
+
+/* The normals and faces of a file's only object. */
+void dn_put_obj_shaded_faces(dn_writer *out, const dn_asset_shape *shape);
+
+#define DN_XML_PROLOGUE                                                                                      \
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " DN_MARK "; metres, kilograms, z up -->\n"
+
+void dn_put_xml_attribute(dn_writer *out, const char *name, const double *values, int count);
 
 void dn_put_mjcf(dn_writer *out, const dn_asset *asset);
 void dn_put_urdf(dn_writer *out, const dn_asset *asset);

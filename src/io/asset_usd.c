@@ -1,22 +1,12 @@
 /* One self-contained USD layer: a rigid body, with the visual mesh and the hulls as its children. */
-#include "io/asset.h"
+#include "io/asset_physx.h"
 #include "io/names.h"
-
-enum {
-    FLOAT_DIGITS = 9, /* enough to name any float */
-    PHYSX_GPU_VERTICES = 64
-};
 
 static void put_floats(dn_writer *out, const double *values, int count)
 {
-    char text[DN_MAX_COMPONENTS * (DN_REAL_TEXT_SIZE + 2) + 1];
-    size_t length = 0;
-    for (int i = 0; i < count; i++) {
-        text[length++] = i == 0 ? '(' : ',';
-        length += dn_format_real(text + length, values[i], FLOAT_DIGITS);
-    }
-    text[length++] = ')';
-    dn_put_bytes(out, text, length);
+    dn_put(out, "(");
+    dn_put_floats(out, values, count, ",");
+    dn_put(out, ")");
 }
 
 static void put_points(dn_writer *out, const vec3 *points, size_t count, vec3 origin)
@@ -41,15 +31,33 @@ static void put_geometry(dn_writer *out, const dn_asset_shape *shape, vec3 origi
     for (size_t i = 0; i < shape->triangle_count; i++)
         dn_put(out, i > 0 ? ",3" : "3");
     dn_put(out, "]\n        int[] faceVertexIndices = [");
-    for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
-        dn_put(out, i > 0 ? "," : "");
-        dn_put_count(out, shape->triangles[i]);
-    }
+    dn_put_counts(out, shape->triangles, 3 * shape->triangle_count, ",");
     dn_put(out, "]\n");
 }
 
-/* PhysX would by default thicken a hull to 1 mm and thin it to 64 vertices, and so void the guarantee. */
-static void put_hull(dn_writer *out, const dn_asset_shape *hull, vec3 origin)
+static void put_frame(dn_writer *out, const dn_physx_piece *piece, vec3 origin)
+{
+    vec3 place = v3_sub(piece->middle, origin);
+    dn_put(out, "        double3 xformOp:translate = (");
+    dn_put_reals(out, place.at, 3, ", ");
+    if (piece->is_turned) {
+        dn_put(out, ")\n        matrix4d xformOp:transform = ((");
+        for (int k = 0; k < 3; k++) {
+            dn_put_reals(out, piece->axes.axis[k].at, 3, ", ");
+            dn_put(out, ", 0), (");
+        }
+        dn_put(out, "0, 0, 0, 1)");
+    }
+    dn_put(out, ")\n        float3 xformOp:scale = ");
+    put_floats(out, piece->units.at, 3);
+    dn_put_format(out,
+                  "\n        uniform token[] xformOpOrder = [\"xformOp:translate\", %s\"xformOp:scale\"]\n",
+                  piece->is_turned ? "\"xformOp:transform\", " : "");
+}
+
+/* PhysX would by default thicken a thin piece, and so void the guarantee. */
+static void put_piece(dn_writer *out, const char *name, const char *label, const dn_physx_piece *piece,
+                      vec3 origin)
 {
     dn_put_format(out,
                   "\n    def Mesh \"%s\" (\n"
@@ -60,11 +68,21 @@ static void put_hull(dn_writer *out, const dn_asset_shape *hull, vec3 origin)
                   "        uniform token purpose = \"guide\"\n"
                   "        uniform token physics:approximation = \"convexHull\"\n"
                   "        float physxConvexHullCollision:minThickness = 0\n"
-                  "        int physxConvexHullCollision:hullVertexLimit = %zu\n",
-                  hull->identifier, dn_escape_string(out->context, hull->label),
-                  hull->vertex_count > PHYSX_GPU_VERTICES ? hull->vertex_count : PHYSX_GPU_VERTICES);
-    put_geometry(out, hull, origin);
+                  "        int physxConvexHullCollision:hullVertexLimit = 64\n",
+                  name, label);
+    put_frame(out, piece, origin);
+    put_geometry(out, &piece->shape, v3(0, 0, 0));
     dn_put(out, "    }\n");
+}
+
+/* A hull's identifier ends in its number, so none is that of another's piece. */
+static void put_hull(dn_writer *out, const dn_asset_shape *hull, vec3 origin)
+{
+    const char *label = dn_escape_string(out->context, hull->label);
+    dn_physx_pieces pieces = dn_pieces_for_physx(out->context, hull);
+    for (int i = 0; i < pieces.count; i++)
+        put_piece(out, i == 0 ? hull->identifier : dn_format(out->context, "%s_piece%d", hull->identifier, i),
+                  label, &pieces.items[i], origin);
 }
 
 static void put_body(dn_writer *out, const dn_asset *asset)

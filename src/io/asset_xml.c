@@ -1,14 +1,13 @@
-/* The three XML formats: MJCF, URDF and SDFormat. */
+/* URDF and SDFormat. */
 #include "io/asset.h"
 #include "io/names.h"
 
 #include <string.h>
 
-#define PROLOGUE "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " DN_MARK "; metres, kilograms, z up -->\n"
 #define DRAKE_PREFIX "xmlns:drake=\"http://drake.mit.edu\""
 
-/* MuJoCo refuses a moving body whose mass or moments are below 1e-15. */
-static const double least_mujoco_inertia = 2e-15;
+/* MuJoCo refuses a URDF with a principal moment below 1e-14 kg m2. */
+static const double least_urdf_moment = 2e-14;
 
 static const struct {
     const char *name;
@@ -16,59 +15,17 @@ static const struct {
 } tensor_entries[6] = {{"ixx", 0, 0}, {"ixy", 0, 1}, {"ixz", 0, 2},
                        {"iyy", 1, 1}, {"iyz", 1, 2}, {"izz", 2, 2}};
 
-static void put_attribute(dn_writer *out, const char *name, const double *values, int count)
+void dn_put_xml_attribute(dn_writer *out, const char *name, const double *values, int count)
 {
     dn_put_format(out, " %s=\"", name);
     dn_put_reals(out, values, count, " ");
     dn_put(out, "\"");
 }
 
-static void put_mjcf_inertial(dn_writer *out, const dn_asset *asset)
-{
-    vec3 centre = v3_sub(asset->inertia.centre, asset->origin);
-    double mass = dn_max(asset->inertia.mass, least_mujoco_inertia), moments[3];
-    for (int i = 0; i < 3; i++)
-        moments[i] = dn_max(asset->inertia.moments[i], least_mujoco_inertia);
-    dn_put(out, "      <inertial");
-    put_attribute(out, "pos", centre.at, 3);
-    put_attribute(out, "quat", asset->inertia.axes, 4);
-    put_attribute(out, "mass", &mass, 1);
-    put_attribute(out, "diaginertia", moments, 3);
-    dn_put(out, "/>\n");
-}
-
-/* Names start with the model's, and no compiler setting is made, so that several can share a scene. */
-void dn_put_mjcf(dn_writer *out, const dn_asset *asset)
-{
-    const char *model = dn_escape_xml(out->context, asset->label);
-    dn_put_format(out, PROLOGUE "<mujoco model=\"%s\">\n  <asset>\n", model);
-    /* As a shell, a flat or open mesh needs no volume. */
-    dn_put_format(out, "    <mesh name=\"%s_visual\" file=\"%s\" inertia=\"shell\"/>\n", model,
-                  asset->visual.engine_file);
-    for (int i = 0; i < asset->hull_count; i++)
-        dn_put_format(out, "    <mesh name=\"%s_%s\" file=\"%s\"/>\n", model,
-                      dn_escape_xml(out->context, asset->hulls[i].label), asset->hulls[i].engine_file);
-    dn_put_format(out, "  </asset>\n  <worldbody>\n    <body name=\"%s\"", model);
-    if (asset->is_far)
-        put_attribute(out, "pos", asset->origin.at, 3);
-    dn_put(out, ">\n      <freejoint/>\n");
-    put_mjcf_inertial(out, asset);
-    dn_put_format(out,
-                  "      <geom name=\"%s_visual\" type=\"mesh\" mesh=\"%s_visual\" group=\"2\" contype=\"0\" "
-                  "conaffinity=\"0\" density=\"0\"/>\n",
-                  model, model);
-    for (int i = 0; i < asset->hull_count; i++) {
-        const char *hull = dn_escape_xml(out->context, asset->hulls[i].label);
-        dn_put_format(out, "      <geom name=\"%s_%s\" type=\"mesh\" mesh=\"%s_%s\" group=\"3\"/>\n", model,
-                      hull, model, hull);
-    }
-    dn_put(out, "    </body>\n  </worldbody>\n</mujoco>\n");
-}
-
 static void put_urdf_origin(dn_writer *out, vec3 position)
 {
     dn_put(out, "      <origin");
-    put_attribute(out, "xyz", position.at, 3);
+    dn_put_xml_attribute(out, "xyz", position.at, 3);
     dn_put(out, " rpy=\"0 0 0\"/>\n");
 }
 
@@ -86,21 +43,26 @@ static void put_urdf_shape(dn_writer *out, const dn_asset *asset, const dn_asset
 void dn_put_urdf(dn_writer *out, const dn_asset *asset)
 {
     const char *model = dn_escape_xml(out->context, asset->label);
-    dn_put_format(out,
-                  PROLOGUE "<robot name=\"%s\" " DRAKE_PREFIX ">\n  <link name=\"%s\">\n    <inertial>\n",
-                  model, model);
+    dn_put_format(
+        out, DN_XML_PROLOGUE "<robot name=\"%s\" " DRAKE_PREFIX ">\n  <link name=\"%s\">\n    <inertial>\n",
+        model, model);
     put_urdf_origin(out, asset->inertia.centre);
     dn_put(out, "      <mass");
-    put_attribute(out, "value", &asset->inertia.mass, 1);
+    dn_put_xml_attribute(out, "value", &asset->inertia.mass, 1);
     dn_put(out, "/>\n      <inertia");
-    for (int i = 0; i < 6; i++)
-        put_attribute(out, tensor_entries[i].name,
-                      &asset->inertia.tensor[tensor_entries[i].row][tensor_entries[i].column], 1);
+    const double *moments = asset->inertia.moments;
+    double lift = dn_max(0, least_urdf_moment - dn_min(moments[0], dn_min(moments[1], moments[2])));
+    for (int i = 0; i < 6; i++) {
+        int row = tensor_entries[i].row, column = tensor_entries[i].column;
+        double entry = asset->inertia.tensor[row][column] + (row == column ? lift : 0);
+        dn_put_xml_attribute(out, tensor_entries[i].name, &entry, 1);
+    }
     dn_put(out, "/>\n    </inertial>\n");
     put_urdf_shape(out, asset, &asset->visual, false);
     for (int i = 0; i < asset->hull_count; i++)
         put_urdf_shape(out, asset, &asset->hulls[i], true);
-    dn_put(out, "  </link>\n</robot>\n");
+    /* Before 3.7, MuJoCo drops the folder from a URDF's paths unless told not to. */
+    dn_put(out, "  </link>\n  <mujoco><compiler strippath=\"false\"/></mujoco>\n</robot>\n");
 }
 
 /* SDFormat reserves "::" for nesting, and names that start and end with "__". */
@@ -138,7 +100,8 @@ static void put_sdf_shape(dn_writer *out, const dn_asset_shape *shape, bool is_h
 void dn_put_sdf(dn_writer *out, const dn_asset *asset)
 {
     const char *model = sdf_name(out->context, asset->label);
-    dn_put_format(out, PROLOGUE "<sdf version=\"1.7\" " DRAKE_PREFIX ">\n  <model name=\"%s\">\n", model);
+    dn_put_format(out, DN_XML_PROLOGUE "<sdf version=\"1.7\" " DRAKE_PREFIX ">\n  <model name=\"%s\">\n",
+                  model);
     dn_put_format(out, "    <link name=\"%s\">\n", model);
     if (asset->is_far)
         put_sdf_pose(out, 6, asset->origin);

@@ -1,6 +1,7 @@
 #include "io/writer.h"
 
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -79,6 +80,14 @@ void dn_put_count(dn_writer *writer, size_t value)
     dn_put_bytes(writer, digits + first, sizeof digits - first);
 }
 
+void dn_put_counts(dn_writer *writer, const uint32_t *values, size_t count, const char *separator)
+{
+    for (size_t i = 0; i < count; i++) {
+        dn_put(writer, i > 0 ? separator : "");
+        dn_put_count(writer, values[i]);
+    }
+}
+
 static void put_format_list(dn_writer *writer, const char *format, va_list arguments)
 {
     va_list again;
@@ -155,12 +164,21 @@ size_t dn_format_real(char text[DN_REAL_TEXT_SIZE], double value, int digits)
     return (size_t)(end - first);
 }
 
+static void put_real(dn_writer *writer, const char *before, double value, int digits)
+{
+    dn_put(writer, before);
+    char *text = room_for(writer, DN_REAL_TEXT_SIZE);
+    writer->length += dn_format_real(text, value, digits);
+}
+
 void dn_put_reals(dn_writer *writer, const double *values, int count, const char *separator)
 {
-    for (int i = 0; i < count; i++) {
-        if (i > 0)
-            dn_put(writer, separator);
-        char *text = room_for(writer, DN_REAL_TEXT_SIZE);
-        writer->length += dn_format_real(text, values[i], 15);
-    }
+    for (int i = 0; i < count; i++)
+        put_real(writer, i > 0 ? separator : "", values[i], 15);
+}
+
+void dn_put_floats(dn_writer *writer, const double *values, int count, const char *separator)
+{
+    for (int i = 0; i < count; i++)
+        put_real(writer, i > 0 ? separator : "", fabs(values[i]) < FLT_MIN ? 0 : values[i], FLT_DECIMAL_DIG);
 }

@@ -26,9 +26,13 @@ void dn_writer_flush(dn_writer *writer);
 void dn_put(dn_writer *writer, const char *text);
 void dn_put_bytes(dn_writer *writer, const char *bytes, size_t count);
 void dn_put_count(dn_writer *writer, size_t value);
+void dn_put_counts(dn_writer *writer, const uint32_t *values, size_t count, const char *separator);
 
 /* As "%.15g" prints them in the C locale, but several times faster, and never as -0. */
 void dn_put_reals(dn_writer *writer, const double *values, int count, const char *separator);
+
+/* The same, to the 9 digits that name any float. What is too small for one is 0, lest a reader refuse it. */
+void dn_put_floats(dn_writer *writer, const double *values, int count, const char *separator);
 
 /* Floating-point conversions follow the locale, so files must not use them. */
 void dn_put_format(dn_writer *writer, const char *format, ...) DN_PRINTF(2);

@@ -18,6 +18,7 @@ from ._job import Job, Source, unused_name
 from ._mjcf_tree import Geom, Tree
 
 HULL_GROUP = "3"  # the first that MuJoCo's viewer hides
+NO_VERTEX_LIMIT = "1000000"  # MuJoCo 3.2 refuses -1
 MOST_PAIRS = 100_000
 MOST_NESTED_MODELS = 50
 SIDES = ("geom1", "geom2")
@@ -168,7 +169,7 @@ class Mjcf:
             name = self._mesh_names[file] = unused_name(PurePosixPath(file).stem, taken)
             mesh = ET.SubElement(assets, "mesh", name=name, file=file)
             defaults = self.tree.attributes(Node("mesh"))
-            for key, neutral in (("scale", "1 1 1"), ("maxhullvert", "-1")):
+            for key, neutral in (("scale", "1 1 1"), ("maxhullvert", NO_VERTEX_LIMIT)):
                 if key in defaults:
                     mesh.set(key, neutral)
         return self._mesh_names[file]
