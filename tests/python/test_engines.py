@@ -1,17 +1,24 @@
 """The engine files, in the engines."""
 
+import os
+import re
+import subprocess
+import sys
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from pathlib import Path
 
+import dunnage.coacd
 import mujoco
 import numpy as np
 import pybullet
 import pytest
-from command import AWKWARD, CHANNEL, Output, collide
+import trimesh
+from command import AWKWARD, CHANNEL, ROOT, Output, collide, run
+from measure import Collider, spread_over
 from pxr import Gf, Usd, UsdGeom, UsdPhysics
 from scipy.spatial.transform import Rotation
-from shapes import Floats, Mesh, box, read_obj, write_obj
+from shapes import Floats, Mesh, box, cup, read_obj, turned, write_obj
 
 DRAKE_CONVEX = "{http://drake.mit.edu}declare_convex"
 BALL_RADIUS, CUP_FLOOR, CUP_TOLERANCE = 0.03, 0.005, 0.002
@@ -33,6 +40,17 @@ HOSTILE_NAMES = [
     "visual",
     "long" * 100,
 ]
+
+HOST_SETTINGS = {
+    "folders": '<compiler meshdir="meshes" assetdir="assets" strippath="true"/>',
+    "angles": '<compiler angle="radian" eulerseq="ZYX" fitaabb="true"/>',
+    "inertia": '<compiler inertiafromgeom="true"/>',
+    "mesh": '<default><mesh scale=".001 .001 .001" inertia="exact" maxhullvert="4"/></default>',
+    "shape": '<default><geom type="capsule" size="1 1" pos="1 2 3" axisangle="1 0 0 30"/></default>',
+    "turn": '<default><geom quat="0 1 0 0"/></default>',
+    "mass": '<default><geom mass="3" density="5" shellinertia="true"/></default>',
+    "contact": '<default><geom contype="0" conaffinity="0" group="1" margin="0.1" gap="0.1"/></default>',
+}
 
 
 @pytest.fixture
@@ -188,6 +206,63 @@ def test_two_models_share_a_mujoco_scene(cup_output: Output, tmp_path: Path) -> 
 def test_mujoco_takes_shapes_with_next_to_no_volume(mesh: Mesh, tmp_path: Path) -> None:
     output = collide(write_obj(tmp_path / "slight.obj", mesh), tmp_path / "out")
     assert_are_the_hulls(mujoco_points(mujoco_model(output))[1:], output)
+    from_urdf = mujoco.MjModel.from_xml_path(str(output.folder / "model.urdf"))
+    assert_are_the_hulls(mujoco_points(from_urdf), output)
+
+
+@pytest.mark.parametrize("way", ["include", "attach"])
+@pytest.mark.parametrize("settings", HOST_SETTINGS)
+def test_a_mujoco_host_changes_neither_shape_nor_mass(settings, way, cup_output, tmp_path, monkeypatch):
+    if settings == "inertia" and mujoco.mj_version() < 336:
+        pytest.skip("this MuJoCo refuses a body whose geoms weigh nothing")
+    (tmp_path / "cup").mkdir()
+    (tmp_path / "cup/model.xml").write_bytes((cup_output.folder / "model.xml").read_bytes())
+    use = {
+        "include": '<include file="cup/model.xml"/>',
+        "attach": '<asset><model file="cup/model.xml"/></asset>'
+        '<worldbody><attach model="cup" body="cup" prefix="my_"/></worldbody>',
+    }
+    (tmp_path / "host.xml").write_text(f"<mujoco>{HOST_SETTINGS[settings]}{use[way]}</mujoco>")
+    monkeypatch.chdir(tmp_path)
+    model, count = mujoco.MjModel.from_xml_path("host.xml"), len(cup_output.hulls)
+
+    assert_are_the_hulls(mujoco_points(model)[1:], cup_output)
+    colliding = model.mesh_graph[model.mesh_graphadr[model.geom_dataid[1:]]]
+    assert list(colliding) == [len(hull.vertices) for hull in cup_output.hulls.values()]
+    assert list(model.geom_contype) == list(model.geom_conaffinity) == [0] + [1] * count
+    assert list(model.geom_group) == [2] + [3] * count
+    assert not model.geom_margin.any() and not model.geom_gap.any()
+    body = model.body(1)
+    assert body.mass[0] == pytest.approx(0.25)
+    np.testing.assert_allclose(body.ipos, cup_output.report["centre_of_mass"], atol=1e-9)
+    np.testing.assert_allclose(
+        tensor_from(body.inertia, np.roll(body.iquat, -1)), cup_output.report["inertia"], atol=1e-9
+    )
+
+
+def test_meshes_of_one_name_share_a_mujoco_scene(tmp_path: Path) -> None:
+    meshes = []
+    for folder, side in (("small", 0.02), ("large", 0.05)):
+        (tmp_path / folder).mkdir()
+        meshes.append(write_obj(tmp_path / folder / "textured.obj", box((0, 0, 0), (side, side, side))))
+    run("collide", *meshes, "-o", tmp_path / "out")
+    names = ["textured", "textured_2"]
+    includes = "".join(f'<include file="out/{name}/model.xml"/>' for name in names)
+    (tmp_path / "host.xml").write_text(f"<mujoco>{includes}</mujoco>")
+    model = mujoco.MjModel.from_xml_path(str(tmp_path / "host.xml"))
+    assert [model.body(name).mass[0] for name in names] == pytest.approx([0.008, 0.125])
+    assert [np.ptp(points) for points in mujoco_points(model)] == pytest.approx([0.02, 0.02, 0.05, 0.05])
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="that MuJoCo has no wheel for this Python")
+def test_the_oldest_release_allowed_passes_too(tmp_path: Path) -> None:
+    (oldest,) = re.findall(r'"mujoco>=([\d.]+)"', (ROOT / "pyproject.toml").read_text())
+    install = ["install", "--quiet", "--no-compile", "--no-deps", "--target", tmp_path, f"mujoco=={oldest}"]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    program = f"import sys, mujoco, pytest; assert mujoco.__version__ == '{oldest}'; sys.exit(pytest.main())"
+    tests = [__file__, ROOT / "tests/python/test_convert_urdf.py", "-k", "mujoco or robot"]
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path), "MUJOCO_GL": "disable"}
+    subprocess.run([sys.executable, "-c", program, *tests], env=environment, check=True)
 
 
 def test_usd_is_a_rigid_body_of_convex_hulls(cup_output: Output) -> None:
@@ -204,6 +279,105 @@ def test_usd_is_a_rigid_body_of_convex_hulls(cup_output: Output) -> None:
         assert list(UsdGeom.Mesh(prim).GetFaceVertexIndicesAttr().Get()) == hull.faces.ravel().tolist()
     visual = UsdGeom.Mesh(stage.GetDefaultPrim().GetChild("visual"))
     assert visual.GetFaceCount() == cup_output.report["mesh"]["triangles"]
+
+
+def ball() -> Mesh:
+    sphere = trimesh.creation.icosphere(3, 0.1)
+    return Mesh(sphere.vertices, sphere.faces)
+
+
+def disc(thickness: float) -> Mesh:
+    return turned([(0.1, 0), (0.1, thickness)], 60)
+
+
+def cone(sides: int) -> Mesh:
+    solid = trimesh.creation.cone(0.05, 0.05, sides)
+    return Mesh(solid.vertices, solid.faces)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "options", "is_split"),
+    [
+        (turned([(0.004, 0), (0.004, 0.03)], 12).posed(shift=(1, 0, 0)), "", False),
+        (ball(), "--max-hulls 1 --max-vertices 34", False),
+        (ball(), "--max-hulls 1 --max-vertices 48", True),
+        (ball(), "--max-hulls 1 --max-vertices 255", True),
+        (cone(32), "--tolerance 0.05mm --max-vertices 34", True),
+        (disc(0.004), "--tolerance 0.1mm --max-vertices 128", True),
+        (disc(1e-5), "", False),
+        (disc(1e-5).posed((9, 50, 7)), "--tolerance 0.1mm --max-vertices 128", True),
+    ],
+    ids=["peg", "ball of 34", "ball of 48", "ball of 255", "cone", "disc", "foil", "tilted foil"],
+)
+def test_usd_holds_a_hull_in_pieces_that_physx_cooks_whole(mesh, options, is_split, tmp_path):
+    output = collide(write_obj(tmp_path / "solid.obj", mesh), tmp_path / "out", *options.split())
+    (hull,) = output.hulls.values()
+    stage = Usd.Stage.Open(str(output.folder / "model.usda"))
+    prims = usd_hulls(stage)
+    assert (len(prims) > 1, prims[0].GetName()) == (is_split, "hull_000")
+    assert_are_the_hulls([np.vstack([usd_points(prim) for prim in prims])], output)
+    surface = spread_over(hull.vertices[hull.faces], 1000)
+    inside = surface + np.linspace(0, 1, len(surface))[:, None] * (hull.vertices.mean(axis=0) - surface)
+    pieces = Collider([usd_points(prim) for prim in prims]).hulls
+    samples = np.column_stack([np.vstack([surface, inside]), np.ones(2 * len(surface))])
+    assert np.min([(samples @ piece.equations.T).max(axis=1) for piece in pieces], axis=0).max() < 1e-7
+
+    for prim, piece in zip(prims, pieces, strict=True):
+        assert piece.volume > 0.3 * output.report["hull_list"][0]["volume"]
+        # What follows are PhysX's limits, which it applies to the points before their transform.
+        points = np.array(UsdGeom.Mesh(prim).GetPointsAttr().Get())
+        (cooked,) = Collider([points]).hulls
+        size = np.ptp(points, axis=0).sum() / 2
+        heights = points @ cooked.equations[:, :3].T + cooked.equations[:, 3]
+        assert len(points) <= 34 and (heights > -1e-6 * size).sum(axis=0).max() <= 31
+        assert size > 1, "its plane tolerance is never under 0.0007 units"
+        assert -heights.min(axis=0).max() > 5 * 0.0007 * size
+        assert np.abs(points).max() < 1.5 * size
+
+
+@pytest.mark.parametrize(
+    ("millimetres", "degrees", "is_oblong"),
+    [
+        ((300, 300, 4), 0, False),
+        ((300, 300, 3.2), 0, False),
+        ((300, 300, 2.8), 0, True),
+        ((600, 8, 8), 0, False),
+        ((8, 8, 1200), 0, True),
+        ((1200, 8, 8), 45, False),
+    ],
+)
+def test_a_box_is_oblong_where_physx_finds_it_so(millimetres, degrees, is_oblong, tmp_path):
+    mesh = write_obj(tmp_path / "box.obj", box((0, 0, 0), millimetres).posed((0, 0, degrees), scale=0.001))
+    assert collide(mesh, tmp_path / "whole").report["oblong_hulls"] == is_oblong
+    split = collide(mesh, tmp_path / "split", "--split-oblong").report
+    assert (split["hulls"] > 1, split["oblong_hulls"]) == (is_oblong, 0)
+
+
+def test_coacd_scripts_get_hulls_that_fit_physx() -> None:
+    ((vertices, _),) = dunnage.coacd.run_coacd(dunnage.coacd.Mesh(*ball()), max_convex_hull=1)
+    assert len(vertices) <= 34
+
+
+@pytest.mark.parametrize(
+    ("mesh", "degrees"),
+    [(box((0, 0, 0), (0.1, 0.1, 0.001)), 0.1), (cup().posed(shift=FAR), 25), (ball(), 10)],
+    ids=["plate", "far cup", "ball"],
+)
+def test_the_visual_mesh_has_the_normals_that_drake_needs(mesh: Mesh, degrees: float, tmp_path: Path) -> None:
+    folder = collide(write_obj(tmp_path / "solid.obj", mesh), tmp_path / "out").folder
+    path = folder / ET.parse(folder / "model.sdf").findtext(".//visual//uri", "")
+    assert folder / ET.parse(folder / "model.urdf").findall(".//visual//mesh")[0].attrib["filename"] == path
+    visual = trimesh.load(path, process=False)
+    assert len(visual.faces) == len(mesh.faces)
+    lines = [line.split() for line in path.read_text().splitlines()]
+    normals = np.array([words[1:] for words in lines if words[0] == "vn"], dtype=float)
+    corners = np.array(
+        [[int(word.split("//")[1]) - 1 for word in words[1:]] for words in lines if words[0] == "f"]
+    )
+    np.testing.assert_allclose(np.linalg.norm(normals, axis=1), 1, atol=1e-4)
+    assert np.einsum("fci,fi->fc", normals[corners], visual.face_normals).min() > np.cos(np.radians(degrees))
+    again = collide(folder / "visual.obj", tmp_path / "again").report
+    assert (again["mesh"]["open_edges"], again["volume"]) == (0, pytest.approx(abs(visual.volume)))
 
 
 def test_urdf_and_sdf_declare_one_convex_mesh_a_hull(cup_output: Output) -> None:

@@ -63,6 +63,11 @@ class Urdf:
             self._convert_link(link)
         for node in self.root.at(".//mesh[@filename]") + self.root.at(".//texture[@filename]"):
             self.job.assets.keep(node, "filename", self._find(node))
+        if not self.compilers and self.root.at(".//mesh[@filename]"):
+            # Before 3.7, MuJoCo drops the folder from a URDF's paths unless told not to.
+            if not self.root.children("mujoco"):
+                self.root.add_after(self.root[-1], [Node("mujoco")])
+            self.root.children("mujoco")[0].append(ET.Element("compiler", strippath="false"))
         for node in self.compilers:
             for key in ("assetdir", "meshdir", "texturedir"):
                 node.attrib.pop(key, None)
