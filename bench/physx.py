@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How far the shapes that PhysX cooks from model.usda lie from the verified hulls, and which it finds oblong."""
+"""How far the shapes that PhysX cooks from model.usda lie from the hulls, and which it finds oblong."""
 
 import argparse
 import json

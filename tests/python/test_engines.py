@@ -260,7 +260,7 @@ def test_the_oldest_release_allowed_passes_too(tmp_path: Path) -> None:
     install = ["install", "--quiet", "--no-compile", "--no-deps", "--target", tmp_path, f"mujoco=={oldest}"]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
     program = f"import sys, mujoco, pytest; assert mujoco.__version__ == '{oldest}'; sys.exit(pytest.main())"
-    tests = [__file__, ROOT / "tests/python/test_convert_urdf.py", "-k", "mujoco or robot"]
+    tests = [__file__, ROOT / "tests/python/test_convert_urdf.py", "-k", "(mujoco or robot) and not oldest"]
     environment = {**os.environ, "PYTHONPATH": str(tmp_path), "MUJOCO_GL": "disable"}
     subprocess.run([sys.executable, "-c", program, *tests], env=environment, check=True)
 
