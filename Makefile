@@ -11,7 +11,7 @@ STAND_IN_FILES = tests/c/stand_in/driver.c tests/c/stand_in/warp.c
 FORMATTED = $(C_FILES) $(wildcard src/report/web/*/*.js)
 
 .PHONY: all demo test test-gpu test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
-.PHONY: bench-gpu pictures test-packages wheel-packages
+.PHONY: bench-gpu bench-physx pictures test-packages wheel-packages
 .NOTPARALLEL:
 
 all:
@@ -112,6 +112,10 @@ bench: all .venv-bench/installed
 bench-gpu: .venv-bench/installed all
 	PYTHONPATH=python .venv-bench/bin/python bench/gpu.py $(ARGS)
 
+# PhysX takes 1 GB, so it has an environment of its own.
+bench-physx: all .venv-physx/installed
+	.venv-physx/bin/python bench/physx.py
+
 clean:
 	rm -rf build build-sanitize build-threads build-lint build-fuzz build-wheel dist
 
@@ -121,8 +125,9 @@ test-packages wheel-packages:
 # uv installs several times faster than pip, but reads none of pip's settings, so pip is the fallback.
 .venv/installed: tests/requirements.txt | test-packages
 .venv-bench/installed: bench/requirements.txt | test-packages
+.venv-physx/installed: bench/physx_requirements.txt | test-packages
 .venv-wheel/installed: scripts/wheel_requirements.txt | wheel-packages
-.venv/installed .venv-bench/installed .venv-wheel/installed:
+.venv/installed .venv-bench/installed .venv-physx/installed .venv-wheel/installed:
 	@echo "Installing the Python packages of $^ into $(@D)"
 	@$(PYTHON) -m venv $(@D)
 	@install="$(@D)/bin/python -m pip install --quiet --disable-pip-version-check"; \

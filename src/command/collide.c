@@ -52,8 +52,11 @@ static void collide_one(dn_context *context, void *argument)
     job->collider = collider;
     conclude_job(context, job, true);
     dn_asset *asset = DN_NEW(context, dn_asset, 1);
-    *asset = dn_asset_describe(context, job->collider, job->subject.mesh,
-                               dn_path_stem(context, job->mesh_path), dn_task_mass(task), &job->run);
+    /* Several meshes have a folder each, whose names differ even where the files' do not. */
+    const char *name =
+        job->is_one_of_several ? strrchr(job->output.folder, '/') + 1 : dn_path_stem(context, job->mesh_path);
+    *asset =
+        dn_asset_describe(context, job->collider, job->subject.mesh, name, dn_task_mass(task), &job->run);
     report->asset = asset;
     warn_about_asset(context, report);
 

@@ -4,6 +4,7 @@
 
 #include "base/sized.h"
 #include "io/names.h"
+#include "math/mat3.h"
 
 /* Nearer than this many times its size, a float holds an asset to 1e-5 of that size. */
 static const double far_ratio = 100;
@@ -43,6 +44,38 @@ static dn_asset_shape describe_visual(const dn_mesh *mesh, bool is_far)
                             .triangle_count = (size_t)mesh->triangle_count};
 }
 
+/* MuJoCo refuses a mesh of less than 1e-15 m3, unless marked as a shell, which 3.2 does not know. */
+static const double least_thickness = 1e-5;       /* m */
+static const double least_thickness_share = 1e-4; /* of the longest side */
+
+/* A flat shape with a back a little way off, or nothing if it is not flat. */
+static dn_asset_shape describe_slab(dn_context *context, dn_asset_shape shape)
+{
+    size_t count = shape.vertex_count, corner_count = 3 * shape.triangle_count;
+    double side = dn_box_longest_side(dn_box_of(shape.vertices, (int)count));
+    double thickness = dn_max(least_thickness, least_thickness_share * side);
+    vec3 normal = dn_principal_axes(shape.vertices, (int)count).axis[2];
+    for (size_t i = 0; i < count; i++)
+        if (fabs(v3_dot(normal, v3_sub(shape.vertices[i], shape.vertices[0]))) > thickness / 2)
+            return (dn_asset_shape){0};
+    vec3 *vertices = DN_NEW(context, vec3, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        vertices[i] = shape.vertices[i];
+        vertices[count + i] = v3_step(shape.vertices[i], normal, thickness);
+    }
+    uint32_t *corners = DN_NEW(context, uint32_t, 2 * corner_count);
+    for (size_t i = 0; i < corner_count; i++) {
+        corners[i] = shape.triangles[i];
+        corners[2 * corner_count - 1 - i] = (uint32_t)count + shape.triangles[i];
+    }
+    shape.file = shape.engine_file = "local/visual_slab.obj";
+    shape.vertices = vertices;
+    shape.vertex_count *= 2;
+    shape.triangles = corners;
+    shape.triangle_count *= 2;
+    return shape;
+}
+
 /* The hull's number ends its name, which keeps names apart whatever the parts are called. */
 static dn_asset_shape describe_hull(dn_context *context, const dn_hull_info *hull, int number,
                                     const dn_mesh *mesh, bool is_far)
@@ -73,6 +106,7 @@ dn_asset dn_asset_describe(dn_context *context, const dn_collider *collider, con
                       .inertia = dn_inertia_of(context, mesh, mass, run)};
     choose_origin(&asset, mesh->box);
     asset.visual = describe_visual(mesh, asset.is_far);
+    asset.slab = describe_slab(context, asset.visual);
     asset.hulls = DN_NEW(context, dn_asset_shape, dn_collider_hull_count(collider));
     for (size_t i = 0; i < dn_collider_hull_count(collider); i++) {
         dn_hull_info hull = {.size = sizeof hull};
@@ -163,6 +197,8 @@ void dn_asset_write(dn_context *context, const dn_asset *asset, dn_output *outpu
         vertices_before += asset->hulls[i].vertex_count;
     }
     write_shape(context, asset, &asset->visual, output);
+    if (asset->slab.vertices)
+        dn_put_obj_shape(add_obj(context, output, asset->slab.file), &asset->slab, asset->origin, 0);
     dn_progress(context, "writing", 0.5);
     for (int i = 0; i < ENGINE_COUNT; i++)
         engine_files[i].put(dn_output_add(context, output, engine_files[i].name), asset);

@@ -34,6 +34,7 @@ typedef struct dn_asset {
     const char *label, *identifier;
     dn_asset_shape visual, *hulls;
     int hull_count;
+    dn_asset_shape slab; /* stands for a flat visual mesh in MJCF; otherwise zero */
     dn_inertia inertia;
     /* Engines hold vertices as floats, which step by 0.1 mm at 2 km. A far asset's engine files hold
      * them about this point, and put the point back as a double. Otherwise it is zero. */

@@ -1,58 +1,18 @@
-/* MJCF that any host model can include. The meshes are inline, since the host's meshdir and strippath would
- * redirect a path, and each element states whatever a host's defaults could change in its shape or mass. */
+/* MJCF for any host model: each element states whatever a host's defaults could change in its shape or mass.
+ */
 #include "io/asset.h"
 #include "io/names.h"
-#include "math/mat3.h"
 
 /* MuJoCo refuses a moving body whose mass or moments are below 1e-15. */
 static const double least_inertia = 2e-15;
 
-/* It also refuses a mesh of less than 1e-15 m3, unless marked as a shell, which 3.2 does not know. */
-static const double least_thickness = 1e-5;       /* m */
-static const double least_thickness_share = 1e-4; /* of the longest side */
-
-/* A flat shape gains a back, a little way off. */
-static dn_asset_shape with_volume(dn_context *context, dn_asset_shape shape)
-{
-    size_t count = shape.vertex_count, corner_count = 3 * shape.triangle_count;
-    double side = dn_box_longest_side(dn_box_of(shape.vertices, (int)count));
-    double thickness = dn_max(least_thickness, least_thickness_share * side);
-    vec3 normal = dn_principal_axes(shape.vertices, (int)count).axis[2];
-    for (size_t i = 0; i < count; i++)
-        if (fabs(v3_dot(normal, v3_sub(shape.vertices[i], shape.vertices[0]))) > thickness / 2)
-            return shape;
-    vec3 *vertices = DN_NEW(context, vec3, 2 * count);
-    for (size_t i = 0; i < count; i++) {
-        vertices[i] = shape.vertices[i];
-        vertices[count + i] = v3_step(shape.vertices[i], normal, thickness);
-    }
-    uint32_t *corners = DN_NEW(context, uint32_t, 2 * corner_count);
-    for (size_t i = 0; i < corner_count; i++) {
-        corners[i] = shape.triangles[i];
-        corners[2 * corner_count - 1 - i] = (uint32_t)count + shape.triangles[i];
-    }
-    shape.vertices = vertices;
-    shape.vertex_count *= 2;
-    shape.triangles = corners;
-    shape.triangle_count *= 2;
-    return shape;
-}
-
 /* MuJoCo 3.2 refuses a maxhullvert of -1, which stands for no limit. */
-static void put_mesh(dn_writer *out, const char *model, const dn_asset_shape *shape, vec3 origin)
+static void put_mesh(dn_writer *out, const char *model, const dn_asset_shape *shape)
 {
-    dn_put_format(out,
-                  "    <mesh name=\"%s_%s\" scale=\"1 1 1\" inertia=\"legacy\" maxhullvert=\"1000000\"\n"
-                  "          vertex=\"",
-                  model, dn_escape_xml(out->context, shape->label));
-    for (size_t i = 0; i < shape->vertex_count; i++) {
-        vec3 vertex = v3_sub(shape->vertices[i], origin);
-        dn_put(out, i > 0 ? " " : "");
-        dn_put_floats(out, vertex.at, 3, " ");
-    }
-    dn_put(out, "\"\n          face=\"");
-    dn_put_counts(out, shape->triangles, 3 * shape->triangle_count, " ");
-    dn_put(out, "\"/>\n");
+    dn_put_format(
+        out,
+        "    <mesh name=\"%s_%s\" file=\"%s\" scale=\"1 1 1\" inertia=\"legacy\" maxhullvert=\"1000000\"/>\n",
+        model, dn_escape_xml(out->context, shape->label), shape->engine_file);
 }
 
 static void put_inertial(dn_writer *out, const dn_asset *asset)
@@ -86,8 +46,11 @@ static void put_geom(dn_writer *out, const char *model, const dn_asset_shape *sh
 void dn_put_mjcf(dn_writer *out, const dn_asset *asset)
 {
     const char *model = dn_escape_xml(out->context, asset->label);
-    dn_put_format(out, DN_XML_PROLOGUE "<mujoco model=\"%s\">\n  <worldbody>\n    <body name=\"%s\"", model,
-                  model);
+    dn_put_format(out, DN_XML_PROLOGUE "<mujoco model=\"%s\">\n  <asset>\n", model);
+    put_mesh(out, model, asset->slab.vertices ? &asset->slab : &asset->visual);
+    for (int i = 0; i < asset->hull_count; i++)
+        put_mesh(out, model, &asset->hulls[i]);
+    dn_put_format(out, "  </asset>\n  <worldbody>\n    <body name=\"%s\"", model);
     if (asset->is_far)
         dn_put_xml_attribute(out, "pos", asset->origin.at, 3);
     dn_put(out, ">\n      <freejoint/>\n");
@@ -95,10 +58,5 @@ void dn_put_mjcf(dn_writer *out, const dn_asset *asset)
     put_geom(out, model, &asset->visual, false);
     for (int i = 0; i < asset->hull_count; i++)
         put_geom(out, model, &asset->hulls[i], true);
-    dn_put(out, "    </body>\n  </worldbody>\n  <asset>\n");
-    dn_asset_shape visual = with_volume(out->context, asset->visual);
-    put_mesh(out, model, &visual, asset->origin);
-    for (int i = 0; i < asset->hull_count; i++)
-        put_mesh(out, model, &asset->hulls[i], asset->origin);
-    dn_put(out, "  </asset>\n</mujoco>\n");
+    dn_put(out, "    </body>\n  </worldbody>\n</mujoco>\n");
 }

@@ -156,7 +156,7 @@ def test_long_thin(split: bool, tmp_path: Path) -> None:
         assert output.report["oblong_hulls"] == 0
         for hull in output.collider.hulls:
             inner_radius_bound = 3 * hull.volume / hull.area  # true of every convex body
-            assert np.ptp(hull.points, axis=0).max() <= 100 * inner_radius_bound
+            assert np.ptp(hull.points, axis=0).max() / 2 <= 100 * inner_radius_bound  # PhysX takes half sides
     else:
         assert output.report["oblong_hulls"] == output.report["hulls"] == 3
         assert "--split-oblong" in output.warnings

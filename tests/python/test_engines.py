@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
@@ -210,13 +211,17 @@ def test_mujoco_takes_shapes_with_next_to_no_volume(mesh: Mesh, tmp_path: Path) 
     assert_are_the_hulls(mujoco_points(from_urdf), output)
 
 
-@pytest.mark.parametrize("way", ["include", "attach"])
-@pytest.mark.parametrize("settings", HOST_SETTINGS)
+@pytest.mark.parametrize(
+    ("settings", "way"),
+    [(name, "attach") for name in HOST_SETTINGS]
+    + [(name, "include") for name in HOST_SETTINGS if name != "folders"],
+)
 def test_a_mujoco_host_changes_neither_shape_nor_mass(settings, way, cup_output, tmp_path, monkeypatch):
     if settings == "inertia" and mujoco.mj_version() < 336:
         pytest.skip("this MuJoCo refuses a body whose geoms weigh nothing")
-    (tmp_path / "cup").mkdir()
-    (tmp_path / "cup/model.xml").write_bytes((cup_output.folder / "model.xml").read_bytes())
+    if settings == "folders" and mujoco.mj_version() < 337:
+        pytest.skip("this MuJoCo applies the host's folders to an attached model")
+    shutil.copytree(cup_output.folder, tmp_path / "cup")
     use = {
         "include": '<include file="cup/model.xml"/>',
         "attach": '<asset><model file="cup/model.xml"/></asset>'
@@ -238,6 +243,13 @@ def test_a_mujoco_host_changes_neither_shape_nor_mass(settings, way, cup_output,
     np.testing.assert_allclose(
         tensor_from(body.inertia, np.roll(body.iquat, -1)), cup_output.report["inertia"], atol=1e-9
     )
+
+
+def test_a_mujoco_host_with_a_meshdir_includes_it_when_opened_by_its_full_path(cup_output, tmp_path):
+    shutil.copytree(cup_output.folder, tmp_path / "cup")
+    host = tmp_path / "host.xml"
+    host.write_text('<mujoco><compiler meshdir="meshes"/><include file="cup/model.xml"/></mujoco>')
+    assert_are_the_hulls(mujoco_points(mujoco.MjModel.from_xml_path(str(host)))[1:], cup_output)
 
 
 def test_meshes_of_one_name_share_a_mujoco_scene(tmp_path: Path) -> None:
