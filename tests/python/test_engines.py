@@ -43,7 +43,7 @@ HOSTILE_NAMES = [
 ]
 
 HOST_SETTINGS = {
-    "folders": '<compiler meshdir="meshes" assetdir="assets" strippath="true"/>',
+    "folders": '<compiler meshdir="meshes" assetdir="assets"/>',
     "angles": '<compiler angle="radian" eulerseq="ZYX" fitaabb="true"/>',
     "inertia": '<compiler inertiafromgeom="true"/>',
     "mesh": '<default><mesh scale=".001 .001 .001" inertia="exact" maxhullvert="4"/></default>',
