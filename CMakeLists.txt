@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Dunnage VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Verified convex colliders, cartons on suction cups and thin film for robot simulation")
 
-option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need assimp, cminpack, Jansson, stb and zlib" ON)
+option(DUNNAGE_TOOLS "Build libdunnage-tools and the command, which need the libraries of cmake/Libraries.cmake" ON)
 option(DUNNAGE_GPU "Support NVIDIA GPUs, if Clang is found" ON)
 option(DUNNAGE_TESTS "Build the C tests, which need the tools, cmocka and Qhull" OFF)
 option(DUNNAGE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)

@@ -1,5 +1,5 @@
 # Finds the system libraries of the tools, or names the one line that installs them all.
-set(modules assimp>=5.2 cminpack jansson zlib)
+set(modules assimp>=5.2 cminpack expat jansson minizip zlib)
 set(missing "")
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
@@ -24,10 +24,12 @@ endif()
 if(missing)
     list(JOIN missing ", " missing)
     # CMake wraps a message's lines unless they are indented.
-    set(apt "\n  sudo apt-get install pkg-config libassimp-dev libcminpack-dev libjansson-dev libstb-dev zlib1g-dev")
-    set(dnf "\n  sudo dnf install pkgconf assimp-devel cminpack-devel jansson-devel stb_image-devel zlib-devel")
-    set(pacman "\n  sudo pacman -S pkgconf assimp cminpack jansson stb zlib")
-    set(brew "\n  brew install pkg-config assimp cminpack jansson"
+    set(apt "\n  sudo apt-get install pkg-config libassimp-dev libcminpack-dev libexpat1-dev libjansson-dev"
+            " libminizip-dev libstb-dev zlib1g-dev")
+    set(dnf "\n  sudo dnf install pkgconf assimp-devel cminpack-devel expat-devel jansson-devel"
+            " minizip-ng-compat-devel stb_image-devel zlib-devel")
+    set(pacman "\n  sudo pacman -S pkgconf assimp cminpack expat jansson minizip stb zlib")
+    set(brew "\n  brew install pkg-config assimp cminpack expat jansson minizip"
              "\nand put stb_image.h, from github.com/nothings/stb, in Homebrew's include folder.")
     find_program(DUNNAGE_INSTALLER NAMES apt-get dnf pacman brew)
     if(DUNNAGE_INSTALLER)

@@ -11,7 +11,8 @@ fuzzer=${FUZZER:-build-fuzz/fuzz/fuzzer}
 dictionary() {
     case $1 in
     obj | stl | ply) sources="src/io/read_$1.c src/io/read_text.c src/io/read_load.c" ;;
-    packed) sources="src/io/read_gltf.c src/io/read_dae.c src/io/read_3mf.c src/io/read_xml.c" ;;
+    gltf | dae) sources="src/io/read_$1*.c" ;;
+    3mf) sources="src/io/read_3mf.c src/io/read_slicer.c" ;;
     task | contract) sources="src/io/task_file.c src/io/setting_text.c docs/tasks.md" ;;
     scene) sources="docs/scenes.md" ;;
     log | trajectory) sources="src/io/log_*.c" ;;

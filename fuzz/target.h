@@ -77,6 +77,7 @@ dn_world *fuzz_world(fuzz_bench *bench, int index);
 
 /* The targets. */
 void fuzz_mesh(dn_context *context, fuzz_case *input);
+void fuzz_3mf(dn_context *context, fuzz_case *input);
 void fuzz_task(dn_context *context, fuzz_case *input);
 void fuzz_contract(dn_context *context, fuzz_case *input);
 void fuzz_prompt(dn_context *context, fuzz_case *input);

@@ -3,9 +3,10 @@
 #     scripts/setup.sh build|wheel|test|lint|fuzz
 set -eu
 
-packages="build-essential cmake pkg-config libassimp-dev libcminpack-dev libjansson-dev libstb-dev zlib1g-dev"
-needs="a C11 compiler, CMake 3.21, pkg-config, assimp 5.2, cminpack, Jansson, stb_image.h and zlib"
-modules="assimp cminpack jansson zlib"
+packages="build-essential cmake pkg-config libassimp-dev libcminpack-dev libexpat1-dev libjansson-dev"
+packages="$packages libminizip-dev libstb-dev zlib1g-dev"
+needs="a C11 compiler, CMake 3.21, pkg-config, assimp 5.2, cminpack, expat, Jansson, minizip, stb_image.h and zlib"
+modules="assimp cminpack expat jansson minizip zlib"
 programs="cc cmake pkg-config"
 case "${1:-}" in
 build) ;;
@@ -56,9 +57,10 @@ if ! has apt-get || ! has dpkg-query; then
 Missing:$missing
 This step needs $needs. Install them, then run it again:
   Fedora: sudo dnf install gcc gcc-c++ cmake pkgconf assimp-devel cminpack-devel jansson-devel zlib-devel \\
-              stb_image-devel libcmocka-devel qhull-devel python3-devel libasan libubsan clang-tools-extra
-  Arch:   sudo pacman -S base-devel cmake assimp cminpack jansson stb zlib cmocka qhull python clang
-  macOS:  brew install cmake pkg-config assimp cminpack jansson cmocka qhull python llvm
+              expat-devel minizip-ng-compat-devel stb_image-devel \\
+              libcmocka-devel qhull-devel python3-devel libasan libubsan clang-tools-extra
+  Arch:   sudo pacman -S base-devel cmake assimp cminpack expat jansson minizip stb zlib cmocka qhull python clang
+  macOS:  brew install cmake pkg-config assimp cminpack expat jansson minizip cmocka qhull python llvm
           and put stb_image.h, from github.com/nothings/stb, in Homebrew's include folder
 END
     exit 1

@@ -1,6 +1,7 @@
 #include "io/read.h"
 
 #include "io/read_child.h"
+#include "io/read_zip.h"
 
 #include <assimp/cimport.h>
 #include <dirent.h>
@@ -32,6 +33,27 @@ size_t dn_encode_utf8(char *target, uint32_t code)
     for (size_t i = 1; i <= tail; i++)
         target[i] = (char)(0x80 | (code >> 6 * (tail - i) & 0x3F));
     return tail + 1;
+}
+
+static int hex_value(char c)
+{
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : -1;
+}
+
+void dn_decode_uri(char *uri)
+{
+    char *out = uri;
+    for (const char *at = uri; *at; at++) {
+        if (at[0] == '%' && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0) {
+            *out++ = (char)(16 * hex_value(at[1]) + hex_value(at[2]));
+            at += 2;
+        } else {
+            *out++ = *at;
+        }
+    }
+    *out = 0;
 }
 
 /* Writes whole characters only, and a zero. Control characters become spaces. */
@@ -86,6 +108,8 @@ dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, v
     if (handles->folder)
         closedir(handles->folder);
     json_decref(handles->json);
+    dn_end_xml(handles);
+    dn_end_zip(handles);
     dn_end_child(handles);
     if (handles->scene)
         aiReleaseImport(handles->scene);
@@ -146,8 +170,14 @@ void dn_read_soup(dn_reader *reader, const dn_read_def *def)
         dn_read_stl(reader);
     else if (reader->format == DN_FORMAT_PLY)
         dn_read_ply(reader);
+    else if (reader->format == DN_FORMAT_DAE)
+        dn_read_dae(reader);
+    else if (reader->format == DN_FORMAT_3MF)
+        dn_read_3mf(reader);
+    else if (reader->format == DN_FORMAT_FBX)
+        dn_read_fbx(reader);
     else
-        dn_read_with_assimp(reader);
+        dn_read_gltf(reader);
     dn_release(reader->context, reader->bytes);
     reader->bytes = NULL;
     dn_check_vertex_count(reader, reader->vertices.count);

@@ -13,7 +13,8 @@
 enum {
     DN_MOST_MESH_BYTES = 1 << 30,
     DN_MOST_NODES = 1000000, /* with each instance counted */
-    DN_DEEPEST_NODE = 500
+    DN_DEEPEST_NODE = 500,
+    DN_LONGEST_PART_NAME = 1023 /* bytes that a node gives each of its instances */
 };
 
 typedef enum dn_file_format {
@@ -40,6 +41,9 @@ typedef struct dn_soup_triangle {
     uint32_t corners[3];
 } dn_soup_triangle;
 
+typedef DN_LIST(vec3) dn_soup_vertices;
+typedef DN_LIST(dn_soup_triangle) dn_soup_triangles;
+
 /* As an FBX file's settings state it. */
 typedef struct dn_fbx_frame {
     double centimetres, axis, sign;
@@ -55,7 +59,8 @@ typedef struct dn_child {
 /* What a call holds outside its context. dn_read_run closes whatever is left here. */
 typedef struct dn_read_handles {
     FILE *stream;
-    void *folder;
+    void *folder, *zip;
+    struct dn_xml_parser *xml;
     struct json_t *json;
     const struct aiScene *scene;
     dn_child child;
@@ -71,8 +76,8 @@ typedef struct dn_reader {
     size_t byte_count;
     dn_file_format format;
 
-    DN_LIST(vec3) vertices;
-    DN_LIST(dn_soup_triangle) triangles;
+    dn_soup_vertices vertices;
+    dn_soup_triangles triangles;
     dn_soup_objects objects;
     bool names_resume; /* objects with one name are one part */
     DN_LIST(char *) warnings;
@@ -138,7 +143,13 @@ static inline uint32_t dn_little_endian(const char *bytes, int count)
 void dn_read_obj(dn_reader *reader);
 void dn_read_stl(dn_reader *reader);
 void dn_read_ply(dn_reader *reader);
-void dn_read_with_assimp(dn_reader *reader);
+void dn_read_gltf(dn_reader *reader);
+void dn_read_dae(dn_reader *reader);
+void dn_read_3mf(dn_reader *reader);
+void dn_read_fbx(dn_reader *reader);
+
+/* Of an FBX, or a GLB of Draco meshes. `weight` is its unpacked size in bytes. */
+dn_fbx_frame dn_read_with_assimp(dn_reader *reader, double weight);
 
 /* assimp's share of that: it fills `handles->scene`, whose nodes are then multiplied out. */
 void dn_import_scene(dn_reader *reader);
@@ -149,19 +160,6 @@ dn_fbx_frame dn_copy_scene(dn_reader *reader);
     "cannot be read as %s (" reason                                                                          \
     "); it may be truncated or damaged, so copy it again, or export it as OBJ or STL"
 _Noreturn void dn_refuse_import(dn_reader *reader, const char *reason);
-
-/* What assimp leaves unchecked or unread. */
-typedef struct dn_gltf_size {
-    double triangles, nodes; /* of the scene */
-    double buffer_bytes;     /* in other files */
-} dn_gltf_size;
-
-dn_gltf_size dn_check_gltf(dn_reader *reader);
-void dn_check_dae(dn_reader *reader);
-void dn_read_dae_frame(dn_reader *reader);
-size_t dn_check_3mf_size(dn_reader *reader); /* once the frame is read; returns the model's bytes, unpacked */
-void dn_read_3mf_frame(dn_reader *reader);
-void dn_read_3mf_names(dn_reader *reader, size_t model_bytes); /* once the objects are read */
 
 /* Turns a URI's %20 and the like into bytes, in place. */
 void dn_decode_uri(char *uri);

@@ -168,8 +168,10 @@ static dn_status read_and_destroy(const dn_run_def *run, void *path)
 static void any_allocation_may_fail(void **state)
 {
     (void)state;
-    char *paths[] = {AWKWARD "concave_ngon.obj", AWKWARD "ascii.stl", AWKWARD "millimetres.stl",
-                     AWKWARD "instanced.glb", DN_TEST_DATA "/blocks.3mf"};
+    char *paths[] = {AWKWARD "concave_ngon.obj",         AWKWARD "ascii.stl",
+                     AWKWARD "millimetres.stl",          AWKWARD "instanced.glb",
+                     DN_TEST_DATA "/blocks.3mf",         DN_TEST_DATA "/blocks.fbx",
+                     DN_TEST_DATA "/fuzz/dae/seed_skin", DN_TEST_DATA "/fuzz/gltf/seed_skin"};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
         assert_survives_allocation_failures(read_and_destroy, paths[i]);
 }

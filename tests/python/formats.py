@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+from command import Output, collide, refusal
 from numpy.typing import ArrayLike
 from shapes import Mesh
 
@@ -16,6 +17,24 @@ NAMES = ["left", "right"]
 
 def joined(values: ArrayLike, separator: str = " ") -> str:
     return separator.join(map(repr, np.ravel(values).tolist()))
+
+
+def read(path: Path, *options: object) -> Output:
+    return collide(path, path.parent / "out", "--keep-parts", *options)
+
+
+def refused(path: Path) -> str:
+    return refusal("collide", path, "-o", path.parent / "out")
+
+
+def assert_solid(path: Path, low: ArrayLike, high: ArrayLike, volume: float, unit: float = 1) -> list[str]:
+    """All are in the file's own axes, and in `unit` metres. Returns the names of the parts."""
+    report = read(path, "--up", "z").report
+    bounds = np.array([report["mesh"]["low"], report["mesh"]["high"]]) / unit
+    np.testing.assert_allclose(bounds, [low, high], atol=1e-5)
+    np.testing.assert_allclose(report["volume"] / unit**3, volume, rtol=1e-5)
+    assert report["mesh"]["open_edges"] == 0
+    return sorted({hull["part"] for hull in report["hull_list"]})
 
 
 def write_ply(path: Path, mesh: Mesh, encoding: str = "ascii") -> Path:
@@ -134,10 +153,14 @@ Connections:  {{
     return path
 
 
-def write_3mf(path: Path, mesh: Mesh, unit: str | None, compression: int = zipfile.ZIP_DEFLATED) -> Path:
-    """The one object is called "a&b 杯"."""
+def mesh_of_3mf(mesh: Mesh) -> str:
     vertices = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in mesh.vertices.tolist())
     triangles = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in mesh.faces.tolist())
+    return f"<mesh><vertices>{vertices}</vertices><triangles>{triangles}</triangles></mesh>"
+
+
+def write_3mf(path: Path, mesh: Mesh, unit: str | None, compression: int = zipfile.ZIP_DEFLATED) -> Path:
+    """The one object is called "a&b 杯"."""
     items = "".join(f'<item objectid="1" transform="1 0 0 0 1 0 0 0 1 {x} 0 0"/>' for x in (0, STEP))
     stated = f'unit="{unit}"' if unit else ""
     with zipfile.ZipFile(path, "w", compression) as archive:
@@ -151,7 +174,7 @@ def write_3mf(path: Path, mesh: Mesh, unit: str | None, compression: int = zipfi
             "3D/3dmodel.model",
             f'<model {stated} xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"><resources>'
             f"{' ' * 40000}"  # so that the model is unpacked in several steps
-            f'<object id="1" name="a&amp;b &#x676F;" type="model"><mesh><vertices>{vertices}</vertices>'
-            f"<triangles>{triangles}</triangles></mesh></object></resources><build>{items}</build></model>",
+            f'<object id="1" name="a&amp;b &#x676F;" type="model">{mesh_of_3mf(mesh)}'
+            f"</object></resources><build>{items}</build></model>",
         )
     return path

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -14,45 +13,35 @@ import dunnage
 import formats
 import pytest
 from batches import write
-from command import AWKWARD, CHANNEL, DUNNAGE, PATIENCE, ROOT, refusal, run, snapshot
-from oversize import BOX, dae, edited, written
+from command import CHANNEL, DUNNAGE, PATIENCE, ROOT, refusal, run, snapshot
+from oversize import BOX, edited, written
 from scenes import write_scene
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only there does assimp run apart")
 
+SOUND = ROOT / "tests/data/blocks.fbx"
 REMEDY = "copy it again, or export it as OBJ or STL"
 
 
-def dae_with_no_indices(folder):
-    """A failed assertion."""
-    return edited(dae(folder), f"<p>{formats.joined(BOX.faces)}</p>", "")
+def fbx_that_fills_the_memory(folder, last_links=0):
+    """Each model is twice the child of the one before."""
+    ids = range(10, 50)
+    models = "".join(f' Model: {i}, "Model::m{i}", "Null" {{\n  Version: 232\n }}\n' for i in ids)
+    links = [(ids[0], 0), *[(i + 1, i) for i in ids[:-1]] * 2, *[(1, ids[-1])] * last_links]
+    path = edited(formats.write_fbx(folder / "mesh.fbx", BOX), "Objects:  {\n", "Objects:  {\n" + models)
+    text = "".join(f' C: "OO",{child},{parent}\n' for child, parent in links)
+    edited(path, ' Geometry: 1, "Geometry::", "Mesh"', ' Geometry: 1, "Geometry::", "Other"')
+    return edited(path, "Connections:  {\n", "Connections:  {\n" + text)
 
 
-def dae_with_a_letter_for_an_index(folder):
-    """The parser does not get past it, and adds indices for ever."""
-    return edited(dae(folder), "<p>", "<p>0 x ")
-
-
-def dae_whose_texture_is_itself(folder):
-    """An endless loop."""
-    libraries = """<library_effects><effect id="e"><profile_COMMON>
-    <newparam sid="u"><surface type="2D"><init_from>u</init_from></surface></newparam>
-    <technique sid="c"><phong><diffuse><texture texture="u" texcoord="a"/></diffuse></phong></technique>
-    </profile_COMMON></effect></library_effects>
-    <library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>"""
-    return edited(dae(folder), "<library_geometries>", libraries + "<library_geometries>")
+def fbx_that_takes_for_ever(folder):
+    """The last model has so many links that the time runs out first."""
+    return fbx_that_fills_the_memory(folder, 5000)
 
 
 def fbx_whose_model_is_its_own_parent(folder):
     """The stack overflows."""
     return edited(formats.write_fbx(folder / "mesh.fbx", BOX), '"OO",1,2', '"OO",2,2')
-
-
-def three_mf_with_a_wrong_checksum(folder):
-    """A failed assertion."""
-    path = formats.write_3mf(folder / "mesh.3mf", BOX, None, zipfile.ZIP_STORED)
-    path.write_bytes(path.read_bytes().replace(b"</model>", b"</mode >"))
-    return path
 
 
 @pytest.fixture
@@ -61,14 +50,7 @@ def crashing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "make",
-    [
-        dae_with_no_indices,
-        dae_with_a_letter_for_an_index,
-        dae_whose_texture_is_itself,
-        fbx_whose_model_is_its_own_parent,
-        three_mf_with_a_wrong_checksum,
-    ],
+    "make", [fbx_that_fills_the_memory, fbx_that_takes_for_ever, fbx_whose_model_is_its_own_parent]
 )
 def test_the_error_names_the_file_and_a_remedy(make, tmp_path):
     path = make(tmp_path)
@@ -78,18 +60,11 @@ def test_the_error_names_the_file_and_a_remedy(make, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("old, new", [('stride="3"', 'stride="4"'), ('id="a" count="', 'id="a" size="')])
-def test_coordinates_are_not_read_from_beyond_their_array(old, new, tmp_path):
-    assert '"p" has fewer numbers' in refusal(
-        "parts", edited(dae(tmp_path), old, new), "-o", tmp_path / "out"
-    )
-
-
 def test_one_of_several_meshes_fails_alone(crashing, tmp_path):
-    result = run("collide", crashing, AWKWARD / "y_up.glb", "-o", tmp_path / "out", "--json", status=2)
+    result = run("collide", crashing, SOUND, "-o", tmp_path / "out", "--json", status=2)
     bad, good = json.loads(result.stdout)
     assert str(crashing) in bad["error"] and good["passed"]
-    assert os.listdir(tmp_path / "out") == ["y_up"]
+    assert os.listdir(tmp_path / "out") == ["blocks"]
 
 
 def test_every_command_survives_and_keeps_its_earlier_output(crashing, tmp_path):
@@ -138,8 +113,8 @@ def test_the_library_survives_on_threads_and_leaves_nothing_behind(crashing):
 
     files, children = len(os.listdir("/proc/self/fd")), children_of(os.getpid())
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(outcome, [crashing, AWKWARD / "y_up.glb"] * 2))
-    assert results == [True, 3] * 2
+        results = list(pool.map(outcome, [crashing, SOUND] * 2))
+    assert results == [True, 2] * 2
     assert len(os.listdir("/proc/self/fd")) <= files and children_of(os.getpid()) <= children
 
 
@@ -153,7 +128,7 @@ def test_a_host_that_ignores_its_children_still_gets_the_error(crashing):
 
 
 def test_ctrl_c_ends_a_loop_and_its_process(tmp_path):
-    words = [DUNNAGE, "parts", dae_whose_texture_is_itself(tmp_path), "-o", tmp_path / "out"]
+    words = [DUNNAGE, "parts", fbx_that_takes_for_ever(tmp_path), "-o", tmp_path / "out"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         while not (children := children_of(process.pid)):
             assert process.poll() is None

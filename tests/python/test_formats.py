@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import Output, collide, refusal
-from formats import NAMES, STEP, write_3mf, write_dae, write_fbx, write_gltf, write_ply
+from command import Output, refusal
+from formats import NAMES, STEP, read, write_3mf, write_dae, write_fbx, write_gltf, write_ply
 from shapes import box
 
 BLOCK = box((0, 0, 0), (1, 2, 3))
@@ -16,10 +16,6 @@ FAR_CORNER = {
     "z": (STEP + 1, 2, 3),
     "-y": (STEP + 1, 3, -2),
 }
-
-
-def read(path: Path, *options: object) -> Output:
-    return collide(path, path.parent / "out", "--keep-parts", *options)
 
 
 def assert_two_blocks(output: Output, metres: float, up: str, source: str, names: list[str] = NAMES) -> None:

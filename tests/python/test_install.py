@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from command import AWKWARD, CHANNEL, DUNNAGE, PATIENCE, ROOT, refusal
-from formats import write_dae
+from formats import write_3mf, write_fbx
 from shapes import box, read_obj
 
 PICK = ROOT / "examples/scenes/carton_pick.json"
@@ -84,10 +84,11 @@ def assert_the_jobs_run(home: Path, source: Path) -> None:
     work.mkdir()
     shutil.copy(AWKWARD / "y_up.glb", work)
     shutil.copy(PICK, work)
-    write_dae(work / "two.dae", box((0, 0, 0), (1, 2, 3)), "")
+    write_3mf(work / "two.3mf", box((0, 0, 0), (1, 2, 3)), "centimeter")
+    write_fbx(work / "two.fbx", box((0, 0, 0), (1, 2, 3)))
     command = home / "bin/dunnage"
 
-    for mesh, hulls in [("y_up.glb", 3), ("two.dae", 2)]:
+    for mesh, hulls in [("y_up.glb", 3), ("two.3mf", 2), ("two.fbx", 2)]:
         call(command, "collide", mesh, "-o", "out", "--tolerance", "2mm", cwd=work)
         assert len(read_obj(work / "out/hulls.obj")) == hulls
     call(command, "run", PICK.name, "-o", "pick", cwd=work)
@@ -116,7 +117,7 @@ def test_the_wheel_is_self_contained_lean_and_licensed(source, tmp_path):
     libraries = [re.split(r"-[0-9a-f]{8}|\.so", Path(name).name)[0] for name in names if ".so" in name]
     assert len(libraries) == len(set(libraries))
     bundled = set(libraries) - {"libdunnage", "libdunnage-tools"}
-    assert bundled >= {"libassimp", "libcminpack", "libjansson"}
+    assert bundled >= {"libassimp", "libcminpack", "libexpat", "libjansson", "libminizip"}
     assert bundled == {Path(name).parent.name for name in names if re.search("/licenses/.+/.", name)}
 
     home = tmp_path / "home"
@@ -137,14 +138,14 @@ def test_the_sdist_holds_nothing_built(sdist):
 def test_a_missing_library_is_named_with_the_line_that_installs_it(source, tmp_path):
     known = tmp_path / "pkgconfig"
     known.mkdir()
-    for module in ("cminpack", "jansson", "zlib"):
+    for module in ("cminpack", "expat", "jansson", "minizip", "zlib"):
         folder = call("pkg-config", "--variable=pcfiledir", module, cwd=tmp_path).strip()
         shutil.copy(Path(folder, f"{module}.pc"), known)
     hidden = {"PKG_CONFIG_LIBDIR": str(known), "PKG_CONFIG_PATH": ""}
     message = pip_install(".", tmp_path / "home", cwd=source, fails=True, **hidden)
     assert "not installed: assimp>=5.2.\n" in message
     (line,) = re.findall(r"^ *(?:sudo|brew) .*", message, re.MULTILINE)
-    assert all(library in line for library in ("assimp", "cminpack", "jansson"))
+    assert all(library in line for library in ("assimp", "cminpack", "expat", "jansson", "minizip"))
     assert line.strip() in (ROOT / "docs/installing.md").read_text()
 
 
