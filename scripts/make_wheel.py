@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+SCRIPTS = Path(sysconfig.get_path("scripts"))
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 
@@ -23,7 +24,7 @@ def output(*command: object) -> str:
 
 def run_module(*words: object) -> None:
     # auditwheel looks for patchelf on the path.
-    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    path = str(SCRIPTS) + os.pathsep + os.environ["PATH"]
     if subprocess.call([sys.executable, "-m", *map(str, words)], env={**os.environ, "PATH": path}):
         sys.exit(f"No wheel was made: {words[0]} failed.")
 
@@ -42,6 +43,12 @@ def system_libraries(tree: Path) -> dict[str, Path]:
     listing = output("ldd", tree / "dunnage/lib/dunnage")
     paths = [Path(path).resolve() for path in re.findall(r"=> (/.*) \(0x", listing)]
     return {stem(path): path for path in paths}
+
+
+def name_expat_in_full(tree: Path, expat: Path) -> None:
+    """auditwheel takes libexpat.so.1 to be everywhere, but slim images lack it. Any other name it bundles."""
+    for binary in tree.glob("dunnage/lib/*"):
+        subprocess.check_call([SCRIPTS / "patchelf", "--replace-needed", "libexpat.so.1", expat.name, binary])
 
 
 def licence_files(library: Path) -> list[Path]:
@@ -77,10 +84,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         run_module("build", "--wheel", "-Cbuild-dir=build-wheel", "--outdir", scratch / "plain", ROOT)
-        plain = next(scratch.glob("plain/*.whl"))
-        run_module("auditwheel", "repair", "--wheel-dir", scratch / "bundled", plain)
+        plain = unpack(next(scratch.glob("plain/*.whl")), scratch / "plain-tree")
+        originals = system_libraries(plain)
+        name_expat_in_full(plain, originals["libexpat"])
+        run_module("wheel", "pack", "--dest-dir", scratch, plain)
+        run_module("auditwheel", "repair", "--wheel-dir", scratch / "bundled", *scratch.glob("*.whl"))
         tree = unpack(next(scratch.glob("bundled/*.whl")), scratch / "bundled-tree")
-        add_licences(tree, system_libraries(unpack(plain, scratch / "plain-tree")))
+        add_licences(tree, originals)
         (ROOT / "dist").mkdir(exist_ok=True)
         for earlier in ROOT.glob("dist/dunnage-*.whl"):
             earlier.unlink()
