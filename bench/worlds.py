@@ -17,7 +17,8 @@ def bytes_a_world(bench: Bench) -> int:
     program, build = bench.output / "world_bytes", bench.dunnage.parent
     includes = [f"-I{HERE.parent / folder}" for folder in ("include", "src")]
     libraries = [build / "libdunnage-tools-static.a", build / "libdunnage-static.a"]
-    others = subprocess.check_output(["pkg-config", "--libs", "assimp", "jansson", "zlib"], text=True).split()
+    modules = ["assimp", "expat", "jansson", "minizip", "zlib"]
+    others = subprocess.check_output(["pkg-config", "--libs", *modules], text=True).split()
     compiler = [os.environ.get("CC", "cc"), "-O2", "-pthread", *includes]
     subprocess.run([*compiler, HERE / "world_bytes.c", *libraries, *others, "-lm", "-o", program], check=True)
     return int(subprocess.check_output([program, PICK, str(WORLDS)]))

@@ -88,14 +88,11 @@ static void serve(dn_context *context, void *argument)
 {
     serving *self = argument;
     receive(&self->request, sizeof self->request);
-    char *path = DN_NEW(context, char, self->request.path_length + 1);
     dn_reader reader = {.context = context,
                         .handles = &self->handles,
-                        .path = path,
                         .bytes = DN_NEW(context, char, self->request.byte_count + 1),
                         .byte_count = self->request.byte_count,
                         .format = self->request.format};
-    receive(path, self->request.path_length);
     receive(reader.bytes, reader.byte_count);
     import_on_budget(self, &reader);
     dn_release(context, reader.bytes);

@@ -204,12 +204,11 @@ bool dn_import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame)
         dn_end_child(reader->handles);
         return false;
     }
-    dn_child_request request = {reader->format, strlen(reader->path), reader->byte_count,
+    dn_child_request request = {reader->format, reader->byte_count,
                                 round(LEAST_SECONDS + SECONDS_A_BYTE * weight),
                                 LEAST_MEMORY + MEMORY_A_BYTE * weight};
     /* A child that has no room for the file stops reading, and its reply says so. */
-    if (transfer(reader, POLLOUT, &request, sizeof request) &&
-        transfer(reader, POLLOUT, (char *)reader->path, request.path_length))
+    if (transfer(reader, POLLOUT, &request, sizeof request))
         transfer(reader, POLLOUT, reader->bytes, request.byte_count);
     if (!receive_soup(reader, frame))
         refuse_for_child(reader, request.seconds);

@@ -15,10 +15,10 @@ typedef struct dn_child_greeting {
     char text[64];
 } dn_child_greeting;
 
-/* The path and the file's bytes follow. */
+/* The file's bytes follow. */
 typedef struct dn_child_request {
     dn_file_format format;
-    size_t path_length, byte_count;
+    size_t byte_count;
     double seconds, memory; /* the CPU time and the bytes that assimp may take */
 } dn_child_request;
 

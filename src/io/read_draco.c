@@ -135,7 +135,7 @@ dn_soup **dn_decode_draco(dn_gltf *gltf, dn_assembly *assembly, int *firsts)
             DN_PUSH(reader->context, packed, mesh);
         }
     }
-    dn_reader glb = {reader->context, reader->handles, reader->path, .format = reader->format};
+    dn_reader glb = {reader->context, reader->handles, .format = reader->format};
     write_glb(&glb, packed, bytes);
     dn_reader_start_object(&glb, &glb.objects, "", 0);
     dn_read_with_assimp(&glb, (double)glb.byte_count + TRIANGLE_BYTES * (double)triangles);

@@ -78,11 +78,11 @@ static dn_status read_mesh(const void *argument, dn_error *error)
     return mesh.triangle_count == *reading->triangles ? DN_OK : DN_INTERNAL_ERROR;
 }
 
-static void sweep_file(const char *path, bool is_for_assimp)
+static void sweep_file(const char *path, bool spares_libraries)
 {
     mesh_reading reading = {path, &(size_t){0}};
     assert_int_equal(read_mesh(&reading, NULL), DN_OK); /* assimp keeps blocks from its first use */
-    assert_survives_refusals(strrchr(path, '/') + 1, (sweep){read_mesh, &reading, is_for_assimp});
+    assert_survives_refusals(strrchr(path, '/') + 1, (sweep){read_mesh, &reading, spares_libraries});
 }
 
 static void meshes_and_colliders(void **state)
@@ -96,9 +96,11 @@ static void mesh_files(void **state)
     (void)state;
     sweep_file(AWKWARD "concave_ngon.obj", false);
     sweep_file(AWKWARD "ascii.stl", false);
+    sweep_file(AWKWARD "node_transforms.gltf", true); /* Jansson may abort */
+    sweep_file(DN_TEST_DATA "/blocks.3mf", true);     /* minizip 1.1 may leak */
+    sweep_file(DN_TEST_DATA "/fuzz/dae/seed_skin", false);
     assert_null(aiImportFile("absent", 0)); /* assimp keeps a block for the text of its last error */
-    sweep_file(AWKWARD "node_transforms.gltf", true);
-    sweep_file(DN_TEST_DATA "/blocks.3mf", true);
+    sweep_file(DN_TEST_DATA "/blocks.fbx", true);
 }
 
 static dn_status use_world(dn_world *world, dn_error *error)

@@ -13,7 +13,7 @@
 
 static const char tube[] = DN_TEST_DATA "/awkward/tube.obj";
 static const char blocks[] = DN_TEST_DATA "/awkward/overlapping_parts.obj";
-static const char through_assimp[] = DN_TEST_DATA "/awkward/node_transforms.gltf";
+static const char through_assimp[] = DN_TEST_DATA "/blocks.fbx";
 
 enum {
     THREADS = 3,

@@ -90,7 +90,7 @@ def instanced_dae(folder: Path) -> Path:
 
 
 def zip_bomb(folder: Path, mebibytes: int) -> Path:
-    """One packed block is repeated, in an entry that is then marked as packed. Its stated size is untrue."""
+    """One packed block is repeated, in an entry that is then marked as packed."""
     packer = zlib.compressobj(wbits=-15)
     head, block = (
         packer.compress(text) + packer.flush(zlib.Z_FULL_FLUSH) for text in (b"<model>", b" " * MIB)
@@ -98,9 +98,11 @@ def zip_bomb(folder: Path, mebibytes: int) -> Path:
     path = folder / "mesh.3mf"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("3D/3dmodel.model", head + block * mebibytes + packer.flush())
-    with path.open("r+b") as file:
-        file.seek(8)
-        file.write(bytes([zipfile.ZIP_DEFLATED]))
+    data = bytearray(path.read_bytes())
+    for method in 8, data.rindex(b"PK\x01\x02") + 10:  # in the entry and in the directory
+        struct.pack_into("<H", data, method, zipfile.ZIP_DEFLATED)
+        struct.pack_into("<I", data, method + 14, min(mebibytes * MIB, 2**32 - 2))
+    path.write_bytes(data)
     return path
 
 
