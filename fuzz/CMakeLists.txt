@@ -1,5 +1,5 @@
 # The tests replay the targets. The driver's objects are compiled with them, so that they keep compiling.
-add_library(fuzz-targets STATIC bench.c log.c mesh.c target.c task.c world.c)
+add_library(fuzz-targets STATIC bench.c inputs.c log.c mesh.c target.c task.c world.c)
 target_link_libraries(fuzz-targets PUBLIC dunnage-tools-static)
 target_include_directories(fuzz-targets INTERFACE .)
 target_compile_definitions(fuzz-targets PUBLIC FUZZ_ROOT="${PROJECT_SOURCE_DIR}")

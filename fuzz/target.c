@@ -18,6 +18,8 @@ const fuzz_target fuzz_targets[] = {
     {"prompt", NULL, fuzz_prompt, .seeds = "", .make_seeds = fuzz_prompt_seeds},
     {"scene", "input.json", fuzz_scene, .seeds = "examples/scenes/*.json", .is_json = true},
     {"state", NULL, fuzz_state, .seeds = "", .make_seeds = fuzz_state_seeds},
+    {"inputs", NULL, fuzz_inputs_of_scene, .seeds = "", .make_seeds = fuzz_packed_input_seeds},
+    {"lists", NULL, fuzz_lists, .seeds = "examples/scenes/*.json", .is_json = true},
     {"log", "input.csv", fuzz_log, .seeds = "examples/scenes/*.csv", .make_seeds = fuzz_trace_seeds},
     {"trajectory", "input.csv", fuzz_trajectory, .seeds = "examples/scenes/*.csv tests/data/fuzz/log/seed*"},
     {0}};

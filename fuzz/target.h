@@ -82,10 +82,13 @@ void fuzz_contract(dn_context *context, fuzz_case *input);
 void fuzz_prompt(dn_context *context, fuzz_case *input);
 void fuzz_scene(dn_context *context, fuzz_case *input);
 void fuzz_state(dn_context *context, fuzz_case *input);
+void fuzz_inputs_of_scene(dn_context *context, fuzz_case *input);
+void fuzz_lists(dn_context *context, fuzz_case *input);
 void fuzz_log(dn_context *context, fuzz_case *input);
 void fuzz_trajectory(dn_context *context, fuzz_case *input);
 void fuzz_prompt_seeds(fuzz_bench *bench, fuzz_inputs *seeds);
 void fuzz_state_seeds(fuzz_bench *bench, fuzz_inputs *seeds);
+void fuzz_packed_input_seeds(fuzz_bench *bench, fuzz_inputs *seeds);
 void fuzz_trace_seeds(fuzz_bench *bench, fuzz_inputs *seeds);
 
 #endif

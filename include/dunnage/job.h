@@ -28,6 +28,7 @@ typedef struct dn_job_info {
     const char *report;          /* the JSON that --json prints */
     const char *messages;        /* warnings and failed checks, one a line */
     const dn_collider *collider; /* of collide and check, or NULL */
+    const char *task;            /* of collide, the JSON of task.json; otherwise empty */
 } dn_job_info;
 
 DN_API void dn_job_def_init(dn_job_def *def, size_t size);

@@ -25,6 +25,13 @@ DN_API dn_status dn_scene_file_read(const char *path, const void *contents, size
                                     const dn_run_def *run, dn_scene_file **file, dn_error *error);
 DN_API void dn_scene_file_destroy(dn_scene_file *file);
 
+/* The hulls, meshes and trajectories that its worlds have named so far, as bytes, which live until the next
+ * such call. Restored into a scene file of the same path, they stand for those files. */
+DN_API dn_status dn_scene_file_save_inputs(dn_scene_file *file, const void **bytes, size_t *size,
+                                           dn_error *error);
+DN_API dn_status dn_scene_file_restore_inputs(dn_scene_file *file, const void *bytes, size_t size,
+                                              dn_error *error);
+
 /* Each change is PATH=VALUE, as in "box.contents.mass=5", and they apply in order. `info` may be NULL. */
 DN_API dn_status dn_scene_file_create_world(dn_scene_file *file, const char *const *changes,
                                             size_t change_count, const dn_run_def *run, dn_world **world,

@@ -54,6 +54,7 @@ def collide(
     mass: float | None = None,
     density: float | None = None,
     name: str | None = None,
+    force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Collider:
@@ -69,10 +70,9 @@ def collide(
     job.add(prompt=prompt, tolerance=tolerance, inward=inward, max_hulls=max_hulls, max_vertices=max_vertices)
     job.add(effort=effort, keep_parts=keep_parts, split_oblong=split_oblong, mass=mass, density=density)
     with folder_for(output) as folder:
-        job.add(output=folder)
+        job.add(output=folder, force=force)
         outcome = job.run_and_warn()
-        written = json.loads(Path(folder, "task.json").read_bytes())
-    return Collider(outcome.hulls, outcome.passed, outcome.messages, outcome.report, written)
+    return Collider(outcome.hulls, outcome.passed, outcome.messages, outcome.report, json.loads(outcome.task))
 
 
 def _write_hulls(hulls: Any, folder: str) -> None:
@@ -96,6 +96,7 @@ def check(
     up: Axis | None = None,
     hull_units: Units | None = None,
     hull_up: Axis | None = None,
+    force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Report:
@@ -106,7 +107,9 @@ def check(
     job = Job("check", threads, progress)
     job.add_mesh(mesh, None, units, up)
     job.add_task(task)
-    job.add(tolerance=tolerance, inward=inward, hull_units=hull_units, hull_up=hull_up, output=output)
+    job.add(
+        tolerance=tolerance, inward=inward, hull_units=hull_units, hull_up=hull_up, output=output, force=force
+    )
     path = hulls if isinstance(hulls, str | os.PathLike) else None
     with folder_for(path) as folder:
         if path is None:
@@ -121,11 +124,12 @@ def parts(
     *,
     units: Units | None = None,
     up: Axis | None = None,
+    force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Report:
     """List the handles, holes and other parts. With `output`, also write numbered pictures of them."""
     job = Job("parts", threads, progress)
     job.add_mesh(mesh, None, units, up)
-    job.add(output=output)
+    job.add(output=output, force=force)
     return job.run_and_warn().report

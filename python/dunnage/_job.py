@@ -2,12 +2,10 @@
 
 import json
 import os
-import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from ctypes import CFUNCTYPE, addressof, c_bool, c_char_p, c_double, c_int, c_void_p, cast, pointer, sizeof
+from ctypes import CFUNCTYPE, c_bool, c_char_p, c_double, c_void_p, cast, pointer, sizeof
 from dataclasses import dataclass, field
 from math import inf
 from numbers import Real
@@ -22,6 +20,7 @@ from . import _structs as c
 from ._errors import InputError, InputWarning
 from ._library import call, core, decode, tools
 from ._meshes import MeshArrays, MeshLike, stated_units
+from ._stoppable import stoppable
 from ._values import Floats, PathLike, c_texts, encode, thread_count, to_json
 
 Progress = Callable[[str, float], bool | None]
@@ -29,7 +28,6 @@ Report = dict[str, Any]
 
 ProgressFunction = CFUNCTYPE(c_bool, c_char_p, c_double, c_void_p)
 PROGRESS_INTERVAL = 0.1  # s
-SIGNAL_INTERVAL = 0.05  # s, between looks for one that went to another thread
 
 
 class Hull(NamedTuple):
@@ -45,6 +43,7 @@ class Outcome:
     report: Report
     messages: list[str]
     hulls: list[Hull]
+    task: bytes
 
 
 def _word(value: Any, name: str) -> bytes:
@@ -86,7 +85,6 @@ class Job:
     mesh: MeshArrays | None = None
     task: bytes | None = None
     scene: bytes | None = None
-    _stop: c_int = field(default_factory=c_int)
     _next_report: float = -inf
     _raised: BaseException | None = None
 
@@ -127,11 +125,10 @@ class Job:
             self._raised = error
             return False
 
-    def _call(self) -> Outcome:
+    def _call(self, run: c.dn_run_def) -> Outcome:
         words = c_texts([self.command.encode(), *self.flags, b"--", *self.operands])
         mesh = pointer(self.mesh.definition) if self.mesh else None
         definition = c.dn_job_def(sizeof(c.dn_job_def), words, len(words), mesh, self.task, self.scene)
-        run = c.dn_run_def(sizeof(c.dn_run_def), thread_count(self.threads), stop=addressof(self._stop))
         callback = ProgressFunction(self._report_progress)
         if self.progress is not None:
             run.progress = cast(callback, c_void_p)
@@ -140,24 +137,14 @@ class Job:
             call(tools.dn_job_run, definition, run, job)
             tools.dn_job_get_info(job, info)
             report, messages = json.loads(decode(info.report)), decode(info.messages).splitlines()
-            return Outcome(info.passed, report, messages, _hulls(info.collider))
+            return Outcome(info.passed, report, messages, _hulls(info.collider), info.task)
         finally:
             tools.dn_job_destroy(job)
             if self._raised:
                 raise self._raised from None
 
     def run(self) -> Outcome:
-        """Python takes signals only on its main thread, and only outside C, so that thread just waits."""
-        if threading.current_thread() is not threading.main_thread():
-            return self._call()
-        with ThreadPoolExecutor(1, "dunnage") as pool:
-            try:
-                future = pool.submit(self._call)
-                while not future.done():
-                    wait([future], SIGNAL_INTERVAL)
-                return future.result()
-            finally:
-                self._stop.value = 1
+        return stoppable(self._call, thread_count(self.threads))
 
     def run_and_warn(self) -> Outcome:
         outcome = self.run()

@@ -102,12 +102,15 @@ TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_job_run": (c_int, POINTER(c.dn_job_def), RUN, RESULT, ERROR),
     "dn_job_get_info": (None, HANDLE, POINTER(c.dn_job_info)),
     "dn_job_destroy": (None, HANDLE),
+    "dn_folder_write": (c_int, POINTER(c.dn_folder_def), RUN, ERROR),
     "dn_read_def_init": (None, POINTER(c.dn_read_def), c_size_t),
     "dn_mesh_file_read": (c_int, c_char_p, POINTER(c.dn_read_def), RUN, RESULT, ERROR),
     "dn_mesh_file_get_info": (None, HANDLE, POINTER(c.dn_mesh_file_info)),
     "dn_mesh_file_destroy": (None, HANDLE),
     "dn_scene_file_read": (c_int, c_char_p, ARRAY, c_size_t, RUN, RESULT, ERROR),
     "dn_scene_file_destroy": (None, HANDLE),
+    "dn_scene_file_save_inputs": (c_int, HANDLE, RESULT, POINTER(c_size_t), ERROR),
+    "dn_scene_file_restore_inputs": (c_int, HANDLE, ARRAY, c_size_t, ERROR),
     "dn_scene_file_create_worlds": (c_int, HANDLE, ARRAY, ARRAY, c_size_t, RUN, ARRAY, ARRAY, ARRAY, ERROR),
 }
 

@@ -5,7 +5,7 @@ import warnings
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from ctypes import byref, c_size_t, c_void_p, create_string_buffer, sizeof
+from ctypes import byref, c_size_t, c_void_p, create_string_buffer, sizeof, string_at
 from itertools import pairwise
 from typing import Any
 
@@ -13,11 +13,13 @@ from . import _structs as c
 from ._errors import InputError, InputWarning
 from ._library import call, core, decode, tools
 from ._limits import MOST_JSON_BYTES
+from ._locked import Locked
 from ._states import new_structs
+from ._stoppable import stoppable
 from ._values import PathLike, c_texts, encode, to_json
 
 SceneLike = PathLike | Mapping[str, Any]
-WORLDS_A_THREAD = 16  # between looks for a signal
+WORLDS_A_THREAD = 16  # made in one call
 
 
 class WorldHandle:
@@ -61,18 +63,30 @@ class WorldHandle:
         call(core.dn_world_restore, self.address, data, len(data))
 
 
-class Scene:
-    """Keeps the text and an absolute path, so that a pickle opens from any folder."""
+class Scene(Locked):
+    """A copy has the text, the absolute path and all that was read from the files that it names."""
 
-    def __init__(self, path: bytes, contents: bytes | None) -> None:
+    def __init__(self, path: bytes, contents: bytes | None, inputs: bytes | None = None) -> None:
         self._arguments = path, contents
-        self._file = c_void_p()
+        self._file = file = c_void_p()
         self._warned: set[str] = set()
-        call(tools.dn_scene_file_read, path, contents, len(contents or b""), None, self._file)
-        weakref.finalize(self, tools.dn_scene_file_destroy, self._file).atexit = False
+        self._make_lock()
+        weakref.finalize(self, tools.dn_scene_file_destroy, file).atexit = False
+        stoppable(lambda run: call(tools.dn_scene_file_read, path, contents, len(contents or b""), run, file))
+        if inputs is not None:
+            call(tools.dn_scene_file_restore_inputs, file, inputs, len(inputs))
+
+    def close(self) -> None:
+        """A fork that tears it leaves it usable: a file that was half read is read again."""
+
+    def inputs(self) -> bytes:
+        address, size = c_void_p(), c_size_t()
+        with self._lock:
+            call(tools.dn_scene_file_save_inputs, self._file, address, size)
+            return string_at(address, size.value)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scene, self._arguments
+        return Scene, (*self._arguments, self.inputs())
 
     @staticmethod
     def of(scene: SceneLike) -> "Scene":
@@ -102,23 +116,18 @@ class Scene:
         count, refused.value = len(changes), 0
         texts = c_texts([encode(change, "set") for own in changes for change in own])
         counts, addresses = (c_size_t * count)(*map(len, changes)), (c_void_p * count)()
-        run, infos = c.dn_run_def(sizeof(c.dn_run_def), threads), new_structs(c.dn_scene_info, count)
-        call(
-            tools.dn_scene_file_create_worlds,
-            self._file,
-            texts,
-            counts,
-            count,
-            run,
-            addresses,
-            infos,
-            byref(refused),
-        )
-        handles = [
-            WorldHandle(c_void_p(at), info, own)
-            for at, info, own in zip(addresses, infos, changes, strict=True)
-        ]
-        for line in decode(infos[0].warnings).splitlines():
+        infos = new_structs(c.dn_scene_info, count)
+
+        def create(run: c.dn_run_def) -> list[WorldHandle]:
+            results = addresses, infos, byref(refused)
+            call(tools.dn_scene_file_create_worlds, self._file, texts, counts, count, run, *results)
+            made = zip(addresses, infos, changes, strict=True)
+            return [WorldHandle(c_void_p(at), info, own) for at, info, own in made]
+
+        with self._lock:
+            handles = stoppable(create, threads)
+            lines = decode(infos[0].warnings).splitlines()
+        for line in lines:
             if line not in self._warned:
                 self._warned.add(line)
                 warnings.warn(line, InputWarning, stacklevel=4)

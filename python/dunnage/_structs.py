@@ -180,6 +180,25 @@ class dn_job_info(Structure):
         ("report", c_char_p),
         ("messages", c_char_p),
         ("collider", c_void_p),
+        ("task", c_char_p),
+    )
+
+
+class dn_folder_def(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("path", c_char_p),
+        ("command", c_char_p),
+        ("names", POINTER(c_char_p)),
+        ("contents", POINTER(c_char_p)),
+        ("sizes", POINTER(c_size_t)),
+        ("file_count", c_size_t),
+        ("inputs", POINTER(c_char_p)),
+        ("input_count", c_size_t),
+        ("unedited", POINTER(c_char_p)),
+        ("unedited_count", c_size_t),
+        ("force", c_bool),
+        ("keeps_earlier", c_bool),
     )
 
 

@@ -75,6 +75,7 @@ def run(
     trajectory: float | None = None,
     fastest: bool | None = None,
     no_margin: bool | None = None,
+    force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Report:
@@ -86,7 +87,7 @@ def run(
     job.repeat(set=changes(set) + [_span(*item) for item in as_mapping(sweep, "sweep").items()])
     job.add(worlds=worlds, frames=frames, trajectory=trajectory, fastest=fastest, no_margin=no_margin)
     with folder_for(output) as folder:
-        job.add(output=folder)
+        job.add(output=folder, force=force)
         return job.run_and_warn().report
 
 
@@ -113,6 +114,7 @@ def envelope(
     chirp_time: float | None = None,
     cycles: int | None = None,
     cycle_frequency: float | None = None,
+    force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Envelope:
@@ -127,7 +129,7 @@ def envelope(
     job.add(rows=rows, margin=margin, slip=slip, most_load=most_load, ramp_rate=ramp_rate, cycles=cycles)
     job.add(chirp_from=chirp_from, chirp_to=chirp_to, chirp_time=chirp_time, cycle_frequency=cycle_frequency)
     with folder_for(output) as folder:
-        job.add(output=folder)
+        job.add(output=folder, force=force)
         return Envelope(job.run_and_warn().report)
 
 
@@ -153,6 +155,7 @@ def calibrate(
     tool_mass: float | None = None,
     tool_centre: Sequence[Length] | None = None,
     tare: bool | None = None,
+    force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Calibration:
@@ -168,5 +171,5 @@ def calibrate(
     job.add(placing=placing, delay=delay, smoothing=smoothing, tool_mass=tool_mass, tool_centre=tool_centre)
     job.add(**{"from": from_time, "to": to_time})
     with folder_for(output) as folder:
-        job.add(output=folder)
+        job.add(output=folder, force=force)
         return Calibration(job.run_and_warn().report)

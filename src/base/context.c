@@ -7,6 +7,10 @@
 #include <limits.h>
 #include <setjmp.h>
 
+enum {
+    BYTES_A_POLL = 1 << 24 /* fresh pages are slow to touch */
+};
+
 /* What all threads of one call share. */
 typedef struct shared_state {
     dn_run_def run;
@@ -37,6 +41,18 @@ typedef struct task_loop {
 void dn_run_def_init(dn_run_def *def, size_t size)
 {
     dn_sized_init(def, size, &(dn_run_def){.size = sizeof *def, .threads = 1});
+}
+
+dn_run_def dn_inner_run(const dn_run_def *outer)
+{
+    dn_run_def given = {.size = sizeof given};
+    dn_sized_copy(&given, outer);
+    return (dn_run_def){.size = sizeof given, .threads = 1, .stop = given.stop};
+}
+
+const dn_run_def *dn_run_of(const dn_context *context)
+{
+    return &context->shared->run;
 }
 
 static void run_guarded(dn_context *context, void (*body)(dn_context *, void *), void *argument)
@@ -97,6 +113,10 @@ static void *new_block(dn_context *context, size_t count, size_t item_size, cons
         filled = bytes;
     if (filled > 0)
         memcpy(block, contents, filled);
+    for (; bytes - filled > BYTES_A_POLL; filled += BYTES_A_POLL) {
+        memset(block + filled, 0, BYTES_A_POLL);
+        dn_poll(context);
+    }
     memset(block + filled, 0, bytes - filled);
     return block;
 }

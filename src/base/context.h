@@ -59,6 +59,11 @@ int dn_worker_count(const dn_context *context);
 void dn_progress(dn_context *context, const char *stage, double fraction);
 void dn_poll(dn_context *context);
 
+/* For a call inside another, on any of its threads: it has no threads or progress, but stops with it. `outer`
+ * may be NULL. */
+dn_run_def dn_inner_run(const dn_run_def *outer);
+const dn_run_def *dn_run_of(const dn_context *context);
+
 static inline bool dn_is_stopped(const dn_run_def *run)
 {
     return run->stop && __atomic_load_n(run->stop, __ATOMIC_RELAXED) != 0;

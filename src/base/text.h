@@ -11,4 +11,7 @@ typedef DN_LIST(const char *) dn_texts;
 char *dn_format(dn_context *context, const char *format, ...) DN_PRINTF(2);
 char *dn_format_list(dn_context *context, const char *format, va_list arguments);
 
+/* Into the order of strcmp, with no repeats. */
+void dn_sort_texts(dn_texts *texts);
+
 #endif

@@ -172,7 +172,9 @@ static double *solve_modes(dn_context *context, double *mass, double *stiffness,
     }
     substitute(&factor, stiffness, false);
     double *vectors = DN_NEW(context, double, n *n);
+    dn_poll(context);
     dn_symmetric_eigen(stiffness, count, vectors);
+    dn_poll(context);
     substitute(&factor, vectors, true);
     dn_release(context, factor.first);
     dn_release(context, factor.rows);
@@ -223,15 +225,22 @@ static void keep_modes(dn_context *context, dn_modes *modes, const double *vecto
     dn_release(context, taken);
 }
 
-dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def *def, double substep,
-                        dn_mass *mass)
+dn_modes dn_modes_outline(const dn_carton_def *def, dn_mass *mass)
 {
-    dn_modes modes = {.waves = def->modes,
+    slab slabs[DN_FACES + 1];
+    *mass = list_slabs(def, slabs);
+    return (dn_modes){.waves = def->modes,
                       .each = def->modes * def->modes,
                       .count = DN_FACES * def->modes * def->modes,
                       .sides = v3_load(def->sides)};
+}
+
+dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def *def, double substep,
+                        dn_mass *mass)
+{
+    dn_modes modes = dn_modes_outline(def, mass);
     slab slabs[DN_FACES + 1];
-    *mass = list_slabs(def, slabs);
+    list_slabs(def, slabs);
     ptrdiff_t count = modes.count;
     if (count == 0)
         return modes;

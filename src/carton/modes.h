@@ -31,7 +31,9 @@ typedef struct dn_modes {
     double *grid_sines; /* each wave, on each of the lines where dn_face_peak looks */
 } dn_modes;
 
-/* `def` is resolved. Also gives the mass of the whole. */
+/* `def` is resolved. Both also give the mass of the whole. An outline has only the counts and the sides, and
+ * is quick to make. */
+dn_modes dn_modes_outline(const dn_carton_def *def, dn_mass *mass);
 dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def *def, double substep,
                         dn_mass *mass);
 

@@ -88,7 +88,7 @@ enum {
 
 static void add_inputs(dn_context *context, dn_output *output)
 {
-    dn_output_check(context, output, INDEX_FILE);
+    dn_output_check(context, output, INDEX_FILE); /* an earlier one would be stale */
     for (const input *one = inputs; one < inputs + INPUT_COUNT; one++) {
         if (one->is_scene && faccessat(output->descriptor, one->file, F_OK, 0) == 0)
             continue; /* it may have been edited */
@@ -143,6 +143,9 @@ static void add_and_commit(dn_context *context, void *argument)
 
 static void write_files(dn_context *context, const invocation *call, writing files)
 {
+    files.output.command = "demo";
+    files.output.force = call->common.force;
+    files.output.keeps_earlier = true;
     dn_run_def run = watched_run("demo", &call->common);
     dn_error error;
     set_writing(call->common.screen, true);

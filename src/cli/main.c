@@ -116,10 +116,11 @@ int main(int count, char **words)
     program self = {
         .count = count, .words = (const char *const *)words, .screen = terminal_console(&progress)};
     dn_error error;
-    dn_status status = dn_run(NULL, run_program, &self, &error);
+    dn_run_def run = dn_inner_run(&self.screen.run);
+    dn_status status = dn_run(&run, run_program, &self, &error);
     dn_json_unload(&self.task_file);
     if (stop_signal()) {
-        print_problem(&self.screen, NULL, "interrupted; no file is half-written");
+        print_problem(&self.screen, NULL, INTERRUPTED);
         return 128 + stop_signal();
     }
     if (status != DN_OK) {

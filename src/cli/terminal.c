@@ -1,27 +1,62 @@
 #include "cli/terminal.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/time.h>
+#include <sys/times.h>
 #include <unistd.h>
 
 static const double draw_interval = 0.1; /* s; a shorter run draws nothing */
 
 static atomic_int caught_signal;
 static atomic_bool writing;
+static pthread_t main_thread;
+static clock_t patience; /* CPU time, so that a busy machine does not cut a clean stop short */
+static _Atomic clock_t signalled_at;
+
+static clock_t cpu_time(void)
+{
+    struct tms times_used;
+    times(&times_used);
+    return times_used.tms_utime + times_used.tms_stime;
+}
+
+/* One step of a large film takes seconds, and cannot be cancelled. So a command that goes on working ends as
+ * if killed, which leaves its hidden folder for the next run to remove. The main thread blocks this signal
+ * while it exchanges files. */
+static void on_alarm(int number)
+{
+    (void)number;
+    static const char message[] = "dunnage: " INTERRUPTED "\n";
+    if (!pthread_equal(pthread_self(), main_thread) || cpu_time() - signalled_at < patience)
+        return;
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(128 + caught_signal);
+}
 
 static void on_signal(int number)
 {
-    if (atomic_exchange(&caught_signal, number) != 0 && !writing)
+    if (atomic_exchange(&caught_signal, number) == 0) {
+        signalled_at = cpu_time();
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 700000, .it_interval.tv_usec = 50000},
+                  NULL);
+    } else if (!writing) {
         _exit(128 + number);
+    }
 }
 
 void catch_signals(void)
 {
     static const int stopping[] = {SIGINT, SIGTERM, SIGHUP};
+    main_thread = pthread_self();
+    patience = sysconf(_SC_CLK_TCK) / 2;
     for (size_t i = 0; i < sizeof stopping / sizeof stopping[0]; i++) {
         struct sigaction before, action = {.sa_handler = on_signal};
         sigemptyset(&action.sa_mask);

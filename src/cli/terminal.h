@@ -18,4 +18,6 @@ int stop_signal(void);
 /* Its runs stop on a signal and, on a terminal, draw their progress. */
 console terminal_console(progress_line *line);
 
+#define INTERRUPTED "interrupted; no file is half-written"
+
 #endif

@@ -143,20 +143,21 @@ static exit_status run_calibrate(dn_context *context, const invocation *call)
     console *screen = call->common.screen;
     audience told = {&call->common, dn_name_as_label(context, dn_path_stem(context, path))};
     dn_calibration *self = DN_NEW(context, dn_calibration, 1);
-    *self = (dn_calibration){.file = {.json = dn_json_file_or_text(path, call->scene), .run = &self->run},
-                             .output.folder = call->output_folder,
-                             .run = watched_run(told.title, told.common),
-                             .sets = call->sets,
-                             .logs = {call->operands.items + 1, call->operands.count - 1, 0},
-                             .held_out = call->words[HOLD_OUT],
-                             .fits = call->words[FIT],
-                             .hints = {.gripper = last_word(call, GRIPPER),
-                                       .carton = last_word(call, CARTON),
-                                       .columns = call->words[COLUMN],
-                                       .sensor = last_word(call, SENSOR),
-                                       .atmosphere = last_word(call, ATMOSPHERE)},
-                             .finish = print_calibration,
-                             .user = &told};
+    *self = (dn_calibration){
+        .file = {.json = dn_json_file_or_text(path, call->scene), .run = &self->run},
+        .output = {.folder = call->output_folder, .command = "calibrate", .force = call->common.force},
+        .run = watched_run(told.title, told.common),
+        .sets = call->sets,
+        .logs = {call->operands.items + 1, call->operands.count - 1, 0},
+        .held_out = call->words[HOLD_OUT],
+        .fits = call->words[FIT],
+        .hints = {.gripper = last_word(call, GRIPPER),
+                  .carton = last_word(call, CARTON),
+                  .columns = call->words[COLUMN],
+                  .sensor = last_word(call, SENSOR),
+                  .atmosphere = last_word(call, ATMOSPHERE)},
+        .finish = print_calibration,
+        .user = &told};
     dn_table_set_defaults(calibrate_command.own_table, &self->options);
     dn_table_apply(calibrate_command.own_table, &call->own_settings, 0, &self->options);
     dn_error error;

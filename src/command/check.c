@@ -89,13 +89,18 @@ static void check_one(dn_context *context, void *argument)
     mesh_job *job = argument;
     dn_report *report = &job->report;
     read_job_mesh(context, job);
+    if (job->output.folder) {
+        set_writing(job->screen, true);
+        dn_output_open(context, &job->output);
+        approve_output(context, job, "report.json");
+    }
     dn_read_def *frame = DN_NEW(context, dn_read_def, 1);
     *frame = read_fitting_hulls(context, job, hulls_path(context, job->call->operands.items[1]));
     report->hull_frame = frame;
     draw_up_task(context, job);
     dn_reach_measure_passages(context, &job->contract.site->space->reach);
     dn_reach_measure_passages(context, &job->subject.space->reach);
-    conclude_job(context, job, job->call->has_task_file);
+    conclude_job(context, job, job->call->task_path != NULL);
     stop_clocks(job);
     if (job->output.folder) {
         set_writing(job->screen, true);
@@ -108,12 +113,18 @@ static void check_one(dn_context *context, void *argument)
 static exit_status run_check(dn_context *context, const invocation *call)
 {
     const char *folder = call->output_folder;
-    if (folder && access(dn_format(context, "%s/model.usda", folder), F_OK) == 0)
+    if (folder && !call->common.force && access(dn_format(context, "%s/model.usda", folder), F_OK) == 0)
         dn_fail(context, DN_INVALID_INPUT,
-                "%s holds a collider, whose reports would be replaced; choose another output folder", folder);
+                "%s holds a collider, whose reports would be replaced; choose another output folder, or give "
+                "--force (force=True)",
+                folder);
     mesh_job job = {.call = call,
                     .mesh_path = call->operands.items[0],
-                    .output = {.folder = folder, .inputs = call->operands.items, .input_count = 2}};
+                    .output = {.folder = folder,
+                               .command = "check",
+                               .inputs = call->operands.items,
+                               .input_count = 2,
+                               .force = call->common.force}};
     return run_job(context, &job, check_one);
 }
 

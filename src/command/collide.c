@@ -1,25 +1,40 @@
 #include "command/job.h"
 #include "io/names.h"
 #include "io/task_file.h"
-#include "report/page.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-/* Finds out before the search, not after it, that the folder cannot take the files. */
-static void try_output(dn_context *context, mesh_job *job)
+#define TASK_FILE "task.json"
+
+static char *text_of(dn_context *context, const dn_task *task)
 {
+    dn_writer text = dn_writer_in_memory(context);
+    dn_put_task(&text, task);
+    return dn_writer_text(&text);
+}
+
+/* Returns whether to write the task. The folder's own, given as --task, stays as the user left it, unless
+ * the flags add to it: it would then not be the task of these hulls. */
+static bool open_output(dn_context *context, mesh_job *job)
+{
+    const invocation *call = job->call;
     dn_output *output = &job->output;
-    set_writing(job->screen, true);
     dn_output_open(context, output);
+    bool is_whole = call->task_path && !call->prompt && call->images.count == 0 &&
+                    strcmp(text_of(context, &call->task), text_of(context, &call->file_task)) == 0;
+    bool writes_task = !is_whole || !dn_output_keep(output, TASK_FILE, call->task_path);
+    if (writes_task)
+        dn_output_check(context, output, TASK_FILE);
     dn_asset_check_output(context, output);
-    dn_output_check(context, output, "task.json");
-    dn_output_check(context, output, "report.json");
-    dn_output_check(context, output, DN_PAGE_FILE);
-    dn_output_close(output);
-    set_writing(job->screen, false);
+    dn_output_sweep(context, output, "hulls");
+    dn_output_sweep(context, output, "local");
+    /* Their number is not known yet, and one that stayed would be taken for part of the collider. */
+    dn_output_check_all(context, output, "hulls", "hull_[0-9][0-9][0-9].obj");
+    dn_output_check(context, output, "hulls/hull_000.obj");
+    return writes_task;
 }
 
 static void warn_about_asset(dn_context *context, dn_report *report)
@@ -44,7 +59,9 @@ static void collide_one(dn_context *context, void *argument)
     dn_report *report = &job->report;
     const dn_task *task = &job->task;
     read_job_mesh(context, job);
-    try_output(context, job);
+    set_writing(job->screen, true);
+    open_output(context, job);
+    approve_output(context, job, "report.json");
     draw_up_task(context, job);
 
     dn_collider *collider = dn_site_collide(context, job->contract.site);
@@ -58,11 +75,17 @@ static void collide_one(dn_context *context, void *argument)
     warn_about_asset(context, report);
 
     set_writing(job->screen, true);
-    dn_output_open(context, &job->output);
+    bool writes_task = open_output(context, job);
     dn_asset_write(context, asset, &job->output);
-    dn_put_task(dn_output_add(context, &job->output, "task.json"), task);
+    char *task_text = text_of(context, task);
+    if (writes_task)
+        dn_put(dn_output_add(context, &job->output, TASK_FILE), task_text);
     write_reports(context, job);
     print_job(context, job);
+    if (job->screen->task) {
+        dn_keep(context, task_text);
+        *job->screen->task = task_text;
+    }
 }
 
 static bool is_among(const char *name, const char *const *names, int count)
@@ -111,7 +134,8 @@ static exit_status collide_meshes(dn_context *context, const invocation *call, c
                                                  ? dn_format(context, "%s%s%s", folder, separator, names[i])
                                                  : folder,
                                    .inputs = paths,
-                                   .input_count = count}};
+                                   .input_count = count,
+                                   .force = call->common.force}};
         exit_status status = run_job(context, &job, collide_one);
         worst = status > worst ? status : worst;
     }

@@ -13,7 +13,7 @@ typedef enum exit_status {
 
 typedef struct common_options {
     int threads;
-    bool json, quiet, help;
+    bool force, json, quiet, help;
     struct console *screen;
 } common_options;
 
@@ -35,9 +35,10 @@ typedef struct invocation {
     const char *scene;         /* likewise, as JSON */
     const char *output_folder; /* NULL if not given */
     common_options common;
-    dn_task task; /* that of --task, with the flags laid over it */
-    bool has_task_file;
-    const char *prompt; /* NULL if not given */
+    dn_task task;          /* that of --task, with the flags laid over it */
+    const char *task_path; /* NULL if not given */
+    dn_task file_task;     /* without the flags */
+    const char *prompt;    /* NULL if not given */
     dn_texts images;
     dn_texts sets;                   /* each PATH=VALUE */
     dn_settings own_settings;        /* of the command's own table */

@@ -17,6 +17,7 @@ typedef struct console {
 
     dn_error failure;       /* of the last job that failed alone */
     dn_collider **collider; /* if not NULL, takes over a job's */
+    char **task;            /* likewise, the text of its task */
 } console;
 
 /* The console's run, with the options' threads. Its progress is shown under `title`. */

@@ -31,7 +31,8 @@ static exit_status run_envelope(dn_context *context, const invocation *call)
     dn_envelope_job job = {.scene = call->operands.items[0],
                            .folder = call->output_folder,
                            .scene_text = call->scene,
-                           .sets = call->sets};
+                           .sets = call->sets,
+                           .force = call->common.force};
     dn_envelope_def_init(&job.def);
     dn_table_apply(DN_TABLE(dn_envelope_parameters), &call->own_settings, 0, &job.def);
     memcpy(job.words, call->words, sizeof job.words);

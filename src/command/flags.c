@@ -14,6 +14,8 @@ enum {
 static const dn_parameter common_rows[] = {
     {DN_FIELD(common_options, threads, INTEGER), .high = 4096, .automatic = "one a processor",
      .meaning = "Threads to use; the result does not depend on it"},
+    {DN_FIELD(common_options, force, SWITCH),
+     .meaning = "Replace files in the output folder that were edited, or that this command did not write"},
     {DN_FIELD(common_options, json, SWITCH),
      .meaning = "Print the report as JSON, and nothing else, on standard output"},
     {DN_FIELD(common_options, quiet, SWITCH), .meaning = "Print only errors and failed checks"},
@@ -36,7 +38,6 @@ typedef struct parser {
     const command *chosen;
     DN_LIST(flag) flags;
     invocation call;
-    const char *task_path;
     dn_task overrides;
     dn_settings common;
 } parser;
@@ -76,7 +77,7 @@ static void list_flags(parser *self)
                   chosen->task_flags);
     if (chosen->takes_task)
         DN_PUSH(self->context, self->flags,
-                (flag){"--task", NULL, NULL, NULL, &self->task_path, "FILE",
+                (flag){"--task", NULL, NULL, NULL, &self->call.task_path, "FILE",
                        "Settings and interactions from a task.json; flags override it", NULL});
     if (chosen->takes_plans) {
         DN_PUSH(self->context, self->flags,
@@ -205,10 +206,10 @@ invocation parse_arguments(dn_context *context, const command *chosen, int count
     if (self.call.common.help)
         return self.call;
     check_usage(&self);
-    if (self.task_path) {
-        task_file->path = self.task_path;
-        self.call.task = dn_task_from_json(dn_json_load(context, task_file));
-        self.call.has_task_file = true;
+    if (self.call.task_path) {
+        task_file->path = self.call.task_path;
+        task_file->limits = dn_task_list_limits;
+        self.call.task = self.call.file_task = dn_task_from_json(dn_json_load(context, task_file));
     }
     dn_task_override(&self.call.task, &self.overrides);
     return self.call;

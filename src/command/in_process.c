@@ -14,6 +14,7 @@ enum {
 
 struct dn_job {
     char *report, *messages; /* from open_memstream */
+    char *task;              /* a kept block */
     size_t report_size, messages_size;
     dn_collider *collider;
     bool passed;
@@ -54,7 +55,7 @@ static void refuse_what_is_unused(dn_context *context, const dn_job_def *def, co
         dn_fail(context, DN_INVALID_INPUT, "%s takes no mesh; leave it NULL", chosen->name);
     if (def->scene && !chosen->takes_sets)
         dn_fail(context, DN_INVALID_INPUT, "%s takes no scene; leave it NULL", chosen->name);
-    if (def->task && !call->has_task_file)
+    if (def->task && !call->task_path)
         dn_fail(context, DN_INVALID_INPUT, "the task has no name; add --task and a name to the words");
 }
 
@@ -73,8 +74,10 @@ static void run_words(dn_context *context, void *argument)
         parse_arguments(context, chosen, (int)def->word_count - 1, def->words + 1, &self->task_file);
     refuse_what_is_unused(context, def, chosen, &call);
     call.mesh = def->mesh, call.scene = def->scene;
-    call.common =
-        (common_options){.threads = self->screen.run.threads, .json = true, .screen = &self->screen};
+    call.common = (common_options){.threads = self->screen.run.threads,
+                                   .force = call.common.force,
+                                   .json = true,
+                                   .screen = &self->screen};
     self->status = chosen->run(context, &call);
 }
 
@@ -98,7 +101,8 @@ dn_status dn_job_run(const dn_job_def *def, const dn_run_def *run, dn_job **job,
                      .screen = {.out = open_memstream(&result->report, &result->report_size),
                                 .err = open_memstream(&result->messages, &result->messages_size),
                                 .prefix = "",
-                                .collider = &result->collider}};
+                                .collider = &result->collider,
+                                .task = &result->task}};
     dn_sized_copy(&call.def, def);
     dn_run_def_init(&call.screen.run, sizeof call.screen.run);
     dn_sized_copy(&call.screen.run, run);
@@ -121,9 +125,10 @@ dn_status dn_job_run(const dn_job_def *def, const dn_run_def *run, dn_job **job,
 
 void dn_job_get_info(const dn_job *job, dn_job_info *info)
 {
-    dn_job_info own = {.size = sizeof own, .report = "", .messages = ""};
+    dn_job_info own = {.size = sizeof own, .report = "", .messages = "", .task = ""};
     if (job)
-        own = (dn_job_info){sizeof own, job->passed, job->report, job->messages, job->collider};
+        own = (dn_job_info){sizeof own,    job->passed,   job->report,
+                            job->messages, job->collider, job->task ? job->task : ""};
     dn_sized_copy(info, &own);
 }
 
@@ -132,6 +137,7 @@ void dn_job_destroy(dn_job *job)
     if (!job)
         return;
     dn_collider_destroy(job->collider);
+    dn_release_kept(job->task);
     free(job->report);
     free(job->messages);
     free(job);

@@ -158,6 +158,15 @@ void stop_clocks(mesh_job *job)
     job->report.wall_seconds = wall_seconds() - job->wall_start;
 }
 
+void approve_output(dn_context *context, mesh_job *job, const char *report_name)
+{
+    dn_output_check(context, &job->output, report_name);
+    dn_output_check(context, &job->output, DN_PAGE_FILE);
+    dn_output_approve(context, &job->output);
+    dn_output_close(&job->output);
+    set_writing(job->screen, false);
+}
+
 void write_reports(dn_context *context, mesh_job *job)
 {
     dn_put_collider_page(dn_output_add(context, &job->output, DN_PAGE_FILE), &job->report, &job->contract);

@@ -48,6 +48,9 @@ void conclude_job(dn_context *context, mesh_job *job, bool promises_default);
 void add_warning(dn_context *context, dn_report *report, const char *format, ...) DN_PRINTF(3);
 void stop_clocks(mesh_job *job);
 
+/* Finds out before the long work whether the open output can take the report and its page, and closes it. */
+void approve_output(dn_context *context, mesh_job *job, const char *report_name);
+
 /* Adds report.html and report.json to the open output, and commits it. */
 void write_reports(dn_context *context, mesh_job *job);
 

@@ -31,9 +31,9 @@ typedef struct listing {
     dn_box *named_boxes; /* round each of the file's parts */
 } listing;
 
-static const char *view_file(dn_context *context, const dn_part_view *view)
+static const char *view_file(dn_context *context, const char *name)
 {
-    return dn_format(context, "views/%s.png", view->name);
+    return dn_format(context, "views/%s.png", name);
 }
 
 /* To six decimals, which for a length is a micrometre. */
@@ -83,7 +83,7 @@ static void put_part(dn_context *context, dn_json_out *json, const dn_numbered_p
 static void put_view(dn_context *context, dn_json_out *json, const dn_part_view *view)
 {
     dn_json_open(json, NULL, '{');
-    dn_json_string(json, "file", view_file(context, view));
+    dn_json_string(json, "file", view_file(context, view->name));
     put_vector(json, "from", view->from);
     dn_json_open(json, "labels", '[');
     for (int i = 0; i < view->labels.count; i++) {
@@ -212,7 +212,7 @@ static void write_listing(dn_context *context, mesh_job *job, const listing *sel
     dn_put_parts_page(dn_output_add(context, output, DN_PAGE_FILE), self->path, &job->subject, &text);
     for (int i = 0; i < self->catalogue.view_count; i++) {
         const dn_part_view *view = &self->catalogue.views[i];
-        dn_output_add_png(context, output, view_file(context, view), &view->image);
+        dn_output_add_png(context, output, view_file(context, view->name), &view->image);
     }
     dn_output_commit(context, output);
     dn_output_close(output);
@@ -225,6 +225,13 @@ static void list_parts(dn_context *context, void *argument)
     dn_source_def source = {0};
     dn_table_apply(DN_TABLE(source_rows), &call->own_settings, 0, &source);
     open_job_mesh(context, job, source);
+    if (call->output_folder) {
+        set_writing(job->screen, true);
+        dn_output_open(context, &job->output);
+        for (int i = 0; i < DN_PART_VIEWS; i++)
+            dn_output_check(context, &job->output, view_file(context, dn_part_view_name(i)));
+        approve_output(context, job, "parts.json");
+    }
 
     listing self = {.path = job->mesh_path, .file.size = sizeof self.file};
     dn_mesh_file_get_info(job->file, &self.file);
@@ -249,10 +256,13 @@ static void list_parts(dn_context *context, void *argument)
 
 static exit_status run_parts(dn_context *context, const invocation *call)
 {
-    mesh_job job = {
-        .call = call,
-        .mesh_path = call->operands.items[0],
-        .output = {.folder = call->output_folder, .inputs = call->operands.items, .input_count = 1}};
+    mesh_job job = {.call = call,
+                    .mesh_path = call->operands.items[0],
+                    .output = {.folder = call->output_folder,
+                               .command = "parts",
+                               .inputs = call->operands.items,
+                               .input_count = 1,
+                               .force = call->common.force}};
     return run_job(context, &job, list_parts);
 }
 

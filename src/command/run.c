@@ -88,32 +88,59 @@ static void read_spread_trajectories(dn_context *context, scene_run *self)
     }
 }
 
-static void check_limits(dn_context *context, scene_run *self, const dn_scene_world *first, double pairs)
+/* The last is at or after the end of the run. */
+static double trajectory_rows(const scene_run *self, double duration)
 {
-    double duration = (double)first->steps * first->step,
+    return ceil(duration * self->options.trajectory - 1e-6) + 1;
+}
+
+static void check_limits(dn_context *context, const dn_scene *scene, void *argument)
+{
+    scene_run *self = argument;
+    const dn_world_def *def = &scene->world;
+    double grippers = (double)def->gripper_count, pairs = grippers * (double)def->carton_count;
+    double objects = grippers + (double)(def->body_count + def->carton_count + def->film_count);
+    if (objects > DN_MOST_OBJECTS)
+        return; /* the world says so */
+    double duration = (double)scene->steps * def->step,
            frames = floor(duration * self->options.frames + 1e-6) + 1;
     if (frames > MOST_FRAMES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "--frames %g makes %.0f frames in %g s; the limit is %d, so give a lower rate",
                 self->options.frames, frames, duration, MOST_FRAMES);
     self->frame_count = self->options.frames > 0 ? (size_t)frames : 0;
-    size_t columns = dn_trace_column_count(first->world);
-    if ((double)columns * (double)first->steps > MOST_TRACE_CELLS)
+    double columns = dn_trace_column_count(def);
+    if (columns * (double)scene->steps > MOST_TRACE_CELLS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
-                "%s: the trace would have %zu rows of %zu numbers; the limit is %d numbers, so shorten the "
+                "%s: the trace would have %zu rows of %.0f numbers; the limit is %d numbers, so shorten the "
                 "duration or lengthen the step",
-                self->file.json.path, first->steps, columns, MOST_TRACE_CELLS);
+                self->file.json.path, scene->steps, columns, MOST_TRACE_CELLS);
     if (pairs * self->options.worlds > MOST_GRASPS)
         dn_fail(
             context, DN_LIMIT_EXCEEDED,
             "--worlds %d makes %.0f pairs of a gripper and a carton; the limit is %d, so run fewer at once",
             self->options.worlds, pairs * self->options.worlds, MOST_GRASPS);
-    double film_pairs =
-        (double)self->options.worlds * self->film_count * (self->first_film + self->film_count);
+    double film_pairs = self->options.worlds * (double)def->film_count * objects;
     if (film_pairs > MOST_FILM_PAIRS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "--worlds %d makes %.0f pairs of a film and an object; the limit is %d, so run fewer at once",
                 self->options.worlds, film_pairs, MOST_FILM_PAIRS);
+    double poses = trajectory_rows(self, duration) * grippers;
+    if (poses > DN_MOST_SAMPLES)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "--trajectory %g makes %.0f poses in %g s; the limit is %d, so give a lower rate",
+                self->options.trajectory, poses, duration, DN_MOST_SAMPLES);
+}
+
+/* Before any world is built, which may take long. */
+static void check_first_scene(dn_context *context, scene_run *self)
+{
+    dn_error error;
+    dn_status status = dn_scene_read(&self->file, world_changes(context, self, 0), self->sets->count,
+                                     check_limits, self, &error);
+    /* try_ends names the world, and the value as it was typed. */
+    if (status != DN_OK && (status != DN_INVALID_INPUT || self->spreads.count == 0))
+        dn_fail(context, status, "%s", error.message);
 }
 
 static void warn_of_stiff_films(dn_context *context, scene_run *self, const dn_world *world)
@@ -156,18 +183,12 @@ static void gather_warnings(dn_context *context, scene_run *self, const dn_world
                           DN_MOST_TRACED_PAIRS));
 }
 
-/* The last is at or after the end of the run. */
-static double trajectory_rows(const scene_run *self, const dn_scene_world *first)
-{
-    return ceil((double)first->steps * first->step * self->options.trajectory - 1e-6) + 1;
-}
-
 static void check_trajectories(dn_context *context, scene_run *self, const dn_scene_world *first,
                                double grippers)
 {
     const char *path = self->file.json.path;
     dn_played_span played = dn_world_played_span(first->world);
-    double duration = (double)first->steps * first->step, rows = trajectory_rows(self, first);
+    double duration = (double)first->steps * first->step;
     self->has_trajectory = played.fastest > 0;
     if (self->options.fastest && self->options.no_margin)
         dn_fail(context, DN_INVALID_INPUT, "--fastest and --no-margin contradict each other; keep one");
@@ -179,10 +200,6 @@ static void check_trajectories(dn_context *context, scene_run *self, const dn_sc
                     : "write one with --trajectory 250, and add --set GRIPPER.trajectory=FILE");
     if (self->options.trajectory > 0 && grippers == 0)
         dn_fail(context, DN_INVALID_INPUT, "%s: --trajectory has nothing to write; add a gripper", path);
-    if (rows * grippers > DN_MOST_SAMPLES)
-        dn_fail(context, DN_LIMIT_EXCEEDED,
-                "--trajectory %g makes %.0f poses in %g s; the limit is %d, so give a lower rate",
-                self->options.trajectory, rows * grippers, duration, DN_MOST_SAMPLES);
     if (played.end > duration + first->step)
         DN_PUSH(context, self->warnings,
                 dn_format(
@@ -220,7 +237,7 @@ static void write_trajectory(dn_context *context, scene_run *self)
 {
     dn_scene_world *first = create_world(context, self, 0);
     dn_add_trajectory(context, &self->output, first->world, self->options.trajectory,
-                      (size_t)trajectory_rows(self, first));
+                      (size_t)trajectory_rows(self, (double)first->steps * first->step));
     destroy_world(first);
 }
 
@@ -239,7 +256,6 @@ static void survey_scene(dn_context *context, scene_run *self)
     }
     self->film_count = (int)kinds[DN_OBJECT_FILM];
     self->first_film = (int)count - self->film_count;
-    check_limits(context, self, first, kinds[DN_OBJECT_GRIPPER] * kinds[DN_OBJECT_CARTON]);
     gather_warnings(context, self, first->world, kinds[DN_OBJECT_GRIPPER] > 0);
     check_trajectories(context, self, first, kinds[DN_OBJECT_GRIPPER]);
     check_chirps(context, self, first->world);
@@ -252,6 +268,7 @@ static void run_and_write(dn_context *context, void *argument)
     double cpu_start = cpu_seconds(), wall_start = wall_seconds();
     dn_scene_file_load(context, &self->file);
     read_changes(context, self);
+    check_first_scene(context, self);
     try_ends(context, self);
     survey_scene(context, self);
     read_spread_trajectories(context, self);
@@ -262,10 +279,16 @@ static void run_and_write(dn_context *context, void *argument)
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_SUMMARY_FILE);
     dn_output_check(context, &self->output, DN_PAGE_FILE);
+    dn_output_check(context, &self->output, DN_TRACE_FILE);
+    if (self->options.trajectory > 0)
+        dn_output_check(context, &self->output, DN_TRAJECTORY_FILE);
+    for (size_t i = 0; i < self->frame_count; i++)
+        dn_output_check(context, &self->output, dn_frame_name(context, i));
     dn_output_sweep(context, &self->output, DN_FRAME_FOLDER);
+    dn_output_approve(context, &self->output);
     if (self->options.trajectory > 0)
         write_trajectory(context, self);
-    self->trace = dn_trace_open(context, &self->output);
+    self->trace = dn_output_add_log(context, &self->output, DN_TRACE_FILE);
     run_worlds(context, self);
     if (self->has_trajectory && !self->options.no_margin)
         find_margins(context, self);
@@ -288,7 +311,7 @@ static exit_status run_scene(dn_context *context, const invocation *call, const 
                       .title = dn_name_as_label(context, dn_path_stem(context, path)),
                       .sets = &call->sets,
                       .file = {.json = dn_json_file_or_text(path, call->scene), .run = &self.run},
-                      .output = {.folder = folder}};
+                      .output = {.folder = folder, .command = "run", .force = call->common.force}};
     dn_table_set_defaults(DN_TABLE(run_rows), &self.options);
     dn_table_apply(DN_TABLE(run_rows), &call->own_settings, 0, &self.options);
     self.run = watched_run(self.title, self.common);

@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 
 enum {
-    LARGEST_FILE_BYTES = 1 << 26
+    LARGEST_FILE_BYTES = 1 << 26,
+    ITEMS_A_POLL = 1024
 };
 
 static void check_size(dn_context *context, const dn_json_file *file, size_t bytes)
@@ -125,6 +126,7 @@ dn_json_file dn_json_file_or_text(const char *path, const char *text)
 
 typedef struct feed {
     const char *next, *end;
+    const dn_run_def *run;
     bool saw_shortage;
 } feed;
 
@@ -134,7 +136,7 @@ static size_t give_byte(void *buffer, size_t room, void *argument)
     (void)room;
     feed *self = argument;
     self->saw_shortage = self->saw_shortage || errno == ENOMEM;
-    if (self->next == self->end)
+    if (self->next == self->end || dn_is_stopped(self->run))
         return 0;
     *(char *)buffer = *self->next++;
     return 1;
@@ -156,9 +158,11 @@ static bool comes_again(const char *text, size_t length, size_t flags, const jso
 json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text, size_t length, size_t flags,
                       json_error_t *error)
 {
-    feed self = {text, text + length, false};
+    feed self = {text, text + length, dn_run_of(context), false};
     errno = 0;
     json_t *value = json_load_callback(give_byte, &self, flags, error);
+    if (!value)
+        dn_poll(context);
     if ((self.saw_shortage || errno == ENOMEM) && !comes_again(text, length, flags, value, error)) {
         json_decref(value);
         fail_for_memory(context, prefix);
@@ -171,6 +175,7 @@ json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text,
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
 {
     const char *text = decode(context, file->path, read_bytes(context, file));
+    dn_json_check_lists(context, file->path, text, file->limits);
     json_error_t error;
     file->root = dn_json_parse(context, dn_format(context, "%s: ", file->path), text, strlen(text),
                                JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
@@ -224,6 +229,8 @@ dn_json_node dn_json_member(dn_json_node object, const char *key)
 
 dn_json_node dn_json_element(dn_json_node array, int index)
 {
+    if (index % ITEMS_A_POLL == ITEMS_A_POLL - 1)
+        dn_poll(array.context);
     return child(array, dn_format(array.context, "%s[%d]", array.place, index),
                  json_array_get(array.value, (size_t)index));
 }

@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/parameter.h"
+#include "io/json_lists.h"
 #include "io/writer.h"
 
 /* Holds what a context cannot, so it must live outside dn_run and be given to dn_json_unload after it. */
@@ -13,6 +14,7 @@ typedef struct dn_json_file {
     struct json_t *root;
     const void *contents; /* if not NULL, these `size` bytes stand for the file's */
     size_t size;
+    const dn_list_limit *limits; /* may be NULL */
 } dn_json_file;
 
 typedef struct dn_json_node {

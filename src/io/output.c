@@ -1,24 +1,23 @@
 #include "io/output.h"
 
+#include "io/names.h"
 #include "io/stage.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
-#include <stdio.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#define OBJ_MARK_FORMAT "# %s, " DN_MARK
-#define SVG_MARK_FORMAT "<!-- %s, " DN_MARK " -->\n"
-
 enum {
     MOST_OPEN_TRIES = 100,
-    HEAD_BYTES = 400
+    LONGEST_LISTING = 600 /* bytes of a refusal that name files */
 };
 
 static _Noreturn void fail_with_errno(dn_context *context, const char *action, const char *path)
@@ -102,58 +101,26 @@ void dn_output_open(dn_context *context, dn_output *output)
     output->is_staging = true;
     if (!dn_stage_open(output->descriptor))
         fail_with_errno(context, "write in", output->folder);
+    output->command = output->command ? output->command : "collide";
+    dn_record *record = &output->record;
+    dn_record_open(context, record, output->descriptor, output->folder);
+    if (!record->is_damaged && dn_record_names(context, record, output->command).count == 0)
+        output->marked_at = dn_record_marked_set(context, record, output->command);
 }
 
-/* Empty if it is not a regular file that can be read. */
-static void read_head(const dn_output *output, const char *name, char head[HEAD_BYTES])
+static bool is_same_file(const dn_output *output, const char *name, const char *path)
 {
-    memset(head, 0, HEAD_BYTES);
-    int descriptor = openat(output->descriptor, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    if (read(descriptor, head, HEAD_BYTES - 1) < 0)
-        head[0] = '\0';
-    close(descriptor);
+    struct stat file, other;
+    return fstatat(output->descriptor, name, &file, 0) == 0 && stat(path, &other) == 0 &&
+           other.st_dev == file.st_dev && other.st_ino == file.st_ino;
 }
 
-static bool starts_with(const dn_output *output, const char *name, const char *start)
+static const char *input_at(const dn_output *output, const char *name)
 {
-    char head[HEAD_BYTES];
-    read_head(output, name, head);
-    return strncmp(head, start, strlen(start)) == 0;
-}
-
-static bool has_mark(const dn_output *output, const char *name)
-{
-    char head[HEAD_BYTES];
-    read_head(output, name, head);
-    /* A binary file, such as a PNG, has zeros before its mark. */
-    for (const char *text = head; text < head + HEAD_BYTES; text += strlen(text) + 1)
-        if (strstr(text, DN_MARK) || strstr(text, DN_JSON_MARK))
-            return true;
-    return false;
-}
-
-static bool is_our_log(const dn_output *output, const char *name, const char *start, const char *companion)
-{
-    char head[HEAD_BYTES];
-    read_head(output, name, head);
-    const char *gap = strchr(start, '*');
-    size_t length = gap ? (size_t)(gap - start) : strlen(start);
-    return strncmp(head, start, length) == 0 && (!gap || strstr(head + length, gap + 1)) &&
-           has_mark(output, companion);
-}
-
-static void refuse_if_input(dn_context *context, const dn_output *output, const char *name)
-{
-    struct stat file, input;
-    if (fstatat(output->descriptor, name, &file, 0) != 0)
-        return;
     for (int i = 0; i < output->input_count; i++)
-        if (stat(output->inputs[i], &input) == 0 && input.st_dev == file.st_dev &&
-            input.st_ino == file.st_ino)
-            dn_fail(context, DN_INVALID_INPUT,
-                    "the output would replace the input %s; choose another output folder", output->inputs[i]);
+        if (is_same_file(output, name, output->inputs[i]))
+            return output->inputs[i];
+    return NULL;
 }
 
 /* Of the name itself, not of what it links to; 0 if it is absent. */
@@ -163,36 +130,109 @@ static mode_t mode_of(const dn_output *output, const char *name)
     return fstatat(output->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? status.st_mode : 0;
 }
 
-static _Noreturn void refuse_obstacle(dn_context *context, const dn_output *output, const char *name)
+/* What no file can replace: a folder at the name, or anything else above it. A link there would lead to the
+ * files of another folder, which is not locked. NULL if there is none. */
+static const char *obstacle_to(dn_context *context, const dn_output *output, const char *name)
 {
-    dn_fail(context, DN_INVALID_INPUT,
-            "%s/%s is in the way and was not written by Dunnage; move it, or choose another output folder",
-            output->folder, name);
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const char *parent = dn_format(context, "%.*s", (int)(slash - name), name);
+        mode_t mode = mode_of(output, parent);
+        if (mode && !S_ISDIR(mode))
+            return parent;
+    }
+    return S_ISDIR(mode_of(output, name)) ? name : NULL;
 }
 
-/* A link would lead to the files of another folder, which is not locked. */
-static void check_subfolder(dn_context *context, const dn_output *output, const char *name)
+static bool is_inside(dn_context *context, const char *name)
 {
-    const char *slash = strchr(name, '/');
-    if (!slash)
-        return;
-    char subfolder[NAME_MAX + 1];
-    snprintf(subfolder, sizeof subfolder, "%.*s", (int)(slash - name), name);
-    if (S_ISLNK(mode_of(output, subfolder)))
-        refuse_obstacle(context, output, subfolder);
+    const char *parts = dn_format(context, "/%s/", name);
+    return !strstr(parts, "//") && !strstr(parts, "/./") && !strstr(parts, "/../") &&
+           strncmp(name, DN_STAGE, strlen(DN_STAGE)) != 0 && strcmp(name, DN_RECORD_FILE) != 0 &&
+           strlen(name) < DN_LONGEST_STAGED_NAME;
 }
 
 void dn_output_check(dn_context *context, dn_output *output, const char *name)
 {
-    check_subfolder(context, output, name);
-    mode_t mode = mode_of(output, name);
-    if (!mode || dn_stage_is_link(output->descriptor, name))
-        return;
-    refuse_if_input(context, output, name);
-    /* Users are meant to edit collide's task.json, and may lose its mark in doing so. */
-    bool is_edited_task = strcmp(name, "task.json") == 0 && S_ISREG(mode) && has_mark(output, "hulls.obj");
-    if (!is_edited_task && !has_mark(output, name))
-        refuse_obstacle(context, output, name);
+    if (!is_inside(context, name))
+        dn_fail(context, DN_INVALID_INPUT, "cannot write \"%s\" in %s; give a shorter or plainer name",
+                dn_name_as_label(context, name), output->folder);
+    DN_PUSH(context, output->claimed, name);
+}
+
+bool dn_output_keep(dn_output *output, const char *name, const char *path)
+{
+    output->kept = is_same_file(output, name, path) ? name : NULL;
+    return output->kept != NULL;
+}
+
+/* The files that are there and would go: those that are claimed, and the rest of the earlier set. */
+static dn_texts doomed_files(dn_context *context, dn_output *output)
+{
+    dn_texts doomed = {0};
+    for (int i = 0; i < output->claimed.count; i++) {
+        const char *name = output->claimed.items[i], *obstacle = obstacle_to(context, output, name);
+        if (obstacle)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "%s/%s is in the way; move it, or choose another output folder", output->folder,
+                    obstacle);
+        if (!mode_of(output, name))
+            continue;
+        if (input_at(output, name))
+            dn_fail(context, DN_INVALID_INPUT,
+                    "the output would replace the input %s; choose another output folder",
+                    input_at(output, name));
+        DN_PUSH(context, doomed, name);
+    }
+    dn_texts earlier = dn_record_names(context, &output->record, output->command);
+    for (int i = 0; i < earlier.count; i++) {
+        const char *name = earlier.items[i];
+        if (!is_inside(context, name) || obstacle_to(context, output, name) || !mode_of(output, name))
+            dn_record_drop(context, &output->record, name);
+        else if (!output->keeps_earlier && !input_at(output, name) &&
+                 !(output->kept && strcmp(name, output->kept) == 0))
+            DN_PUSH(context, doomed, name);
+    }
+    dn_sort_texts(&doomed);
+    return doomed;
+}
+
+/* NULL if nothing is lost with it. */
+static const char *reason_to_stay(dn_context *context, dn_output *output, const char *name)
+{
+    if (dn_stage_is_link(output->descriptor, name))
+        return NULL;
+    const char *command = dn_record_command(context, &output->record, name);
+    if (!command)
+        return "is in the way and was not written by this command";
+    if (strcmp(command, output->command) != 0)
+        return dn_format(context, "is a result of dunnage %s", dn_name_as_label(context, command));
+    return dn_record_is_unedited(context, &output->record, name) ? NULL : "was edited";
+}
+
+static void refuse_losses(dn_context *context, dn_output *output, dn_texts doomed)
+{
+    dn_writer listing = dn_writer_in_memory(context);
+    int count = 0, unnamed = 0;
+    for (int i = 0; i < doomed.count && !output->force; i++) {
+        const char *reason = reason_to_stay(context, output, doomed.items[i]);
+        if (reason && listing.length + strlen(output->folder) > LONGEST_LISTING && count > 0)
+            unnamed++;
+        else if (reason)
+            dn_put_format(&listing, "%s%s/%s %s", count++ ? ", " : "", output->folder,
+                          dn_name_as_label(context, doomed.items[i]), reason);
+    }
+    if (unnamed > 0)
+        dn_put_format(&listing, ", and %d more would be lost", unnamed);
+    if (count > 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%s; move %s, choose another output, or give --force (force=True) to replace %s",
+                dn_writer_text(&listing), count + unnamed > 1 ? "them" : "it",
+                count + unnamed > 1 ? "them" : "it");
+}
+
+void dn_output_approve(dn_context *context, dn_output *output)
+{
+    refuse_losses(context, output, doomed_files(context, output));
 }
 
 static void end_file(dn_context *context, dn_writer *writer)
@@ -208,8 +248,8 @@ static void end_file(dn_context *context, dn_writer *writer)
 
 static dn_writer *start_file(dn_context *context, dn_output *output, dn_writer *writer, const char *name)
 {
+    end_file(context, writer);
     DN_PUSH(context, output->new_files, name);
-    DN_PUSH(context, output->old_files, name);
     writer->path = dn_format(context, "%s/%s", output->folder, name);
     writer->descriptor = dn_stage_create(output->descriptor, name);
     if (writer->descriptor < 0)
@@ -219,29 +259,14 @@ static dn_writer *start_file(dn_context *context, dn_output *output, dn_writer *
 
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name)
 {
-    end_file(context, &output->writer);
     dn_output_check(context, output, name);
     return start_file(context, output, &output->writer, name);
 }
 
-dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
-                             const char *companion)
+dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name)
 {
-    end_file(context, &output->log);
-    if (is_our_log(output, name, start, companion))
-        refuse_if_input(context, output, name);
-    else
-        dn_output_check(context, output, name);
+    dn_output_check(context, output, name);
     return start_file(context, output, &output->log, name);
-}
-
-void dn_output_remove(dn_context *context, dn_output *output, const char *name, const char *start,
-                      const char *companion)
-{
-    if (start ? is_our_log(output, name, start, companion) : has_mark(output, name)) {
-        refuse_if_input(context, output, name);
-        DN_PUSH(context, output->old_files, name);
-    }
 }
 
 void dn_output_hand_to(dn_context *context, dn_output *output)
@@ -251,54 +276,92 @@ void dn_output_hand_to(dn_context *context, dn_output *output)
 
 void dn_put_obj_mark(dn_writer *writer, const char *name)
 {
-    dn_put_format(writer, OBJ_MARK_FORMAT "; metres, z up\n", name);
+    dn_put_format(writer, DN_OBJ_MARK_FORMAT "; metres, z up\n", name);
 }
 
 void dn_put_svg_mark(dn_writer *writer, const char *name)
 {
-    dn_put_format(writer, SVG_MARK_FORMAT, name);
+    dn_put_format(writer, DN_SVG_MARK_FORMAT, name);
 }
 
-void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
+static dn_texts list_subfolder(dn_context *context, dn_output *output, const char *subfolder,
+                               const char *pattern)
 {
+    dn_texts names = {0};
     int descriptor = openat(output->descriptor, subfolder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0)
-        return;
+        return names;
     output->listing = fdopendir(descriptor);
     if (!output->listing) {
         close(descriptor);
         dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
     }
-    for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing)) {
-        const char *name = dn_format(context, "%s/%s", subfolder, entry->d_name);
-        if (starts_with(output, name, dn_format(context, OBJ_MARK_FORMAT, name)) ||
-            starts_with(output, name, dn_format(context, SVG_MARK_FORMAT, name))) {
-            refuse_if_input(context, output, name);
-            DN_PUSH(context, output->old_files, name);
-        }
-    }
+    for (const struct dirent *entry = readdir(output->listing); entry; entry = readdir(output->listing))
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
+            DN_PUSH(context, names, dn_format(context, "%s/%s", subfolder, entry->d_name));
     closedir(output->listing);
     output->listing = NULL;
+    return names;
 }
 
-/* Nothing between the first rename and the last can unwind, so a cancellation cannot split the set. */
+void dn_output_check_all(dn_context *context, dn_output *output, const char *subfolder, const char *pattern)
+{
+    dn_texts names = list_subfolder(context, output, subfolder, pattern);
+    for (int i = 0; i < names.count; i++)
+        dn_output_check(context, output, names.items[i]);
+}
+
+void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
+{
+    dn_texts names = output->marked_at ? list_subfolder(context, output, subfolder, "*") : (dn_texts){0};
+    for (int i = 0; i < names.count; i++)
+        dn_record_marked_file(context, &output->record, output->command, output->marked_at, names.items[i]);
+}
+
+/* Nothing between the first rename and the last can unwind, so a cancellation cannot split the set. Nor can
+ * the alarm that ends a command which is slow to stop. */
+static void exchange(dn_context *context, dn_output *output, dn_texts old_files)
+{
+    sigset_t alarm, before;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, &before);
+    const char *stuck =
+        dn_stage_commit(output->descriptor, (dn_stage_names){old_files.items, old_files.count},
+                        (dn_stage_names){output->new_files.items, output->new_files.count});
+    int reason = errno;
+    output->is_staging = !dn_stage_settle(output->descriptor);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (stuck)
+        dn_fail(context, DN_IO_ERROR, "cannot write %s/%s: %s; earlier output is unchanged", output->folder,
+                stuck, strerror(reason));
+}
+
 void dn_output_commit(dn_context *context, dn_output *output)
 {
     end_file(context, &output->writer);
     end_file(context, &output->log);
-    const char *stuck = dn_stage_commit(output->descriptor,
-                                        (dn_stage_names){output->old_files.items, output->old_files.count},
-                                        (dn_stage_names){output->new_files.items, output->new_files.count});
-    if (stuck)
-        dn_fail(context, DN_IO_ERROR, "cannot write %s/%s: %s; earlier output is unchanged", output->folder,
-                stuck, strerror(errno));
-    output->is_staging = !dn_stage_settle(output->descriptor);
+    dn_texts doomed = doomed_files(context, output);
+    refuse_losses(context, output, doomed);
+    for (int i = 0; i < doomed.count; i++)
+        dn_record_drop(context, &output->record, doomed.items[i]);
+    for (int i = 0; i < output->new_files.count; i++) {
+        const char *name = output->new_files.items[i];
+        dn_record_add(context, &output->record, name, output->command,
+                      dn_format(context, DN_STAGED_FILES "/%s", name));
+    }
+    dn_put_record(start_file(context, output, &output->writer, DN_RECORD_FILE), &output->record);
+    end_file(context, &output->writer);
+    for (int i = 0; i < output->new_files.count; i++)
+        DN_PUSH(context, doomed, output->new_files.items[i]);
+    exchange(context, output, doomed);
 }
 
 void dn_output_close(dn_output *output)
 {
     if (output->listing)
         closedir(output->listing);
+    dn_record_close(&output->record);
     if (output->is_open && output->writer.descriptor >= 0)
         close(output->writer.descriptor);
     if (output->is_open && output->log.descriptor >= 0)
@@ -309,6 +372,10 @@ void dn_output_close(dn_output *output)
         remove_new_folders(output);
     if (output->is_open)
         close(output->descriptor);
-    *output =
-        (dn_output){.folder = output->folder, .inputs = output->inputs, .input_count = output->input_count};
+    *output = (dn_output){.folder = output->folder,
+                          .command = output->command,
+                          .inputs = output->inputs,
+                          .input_count = output->input_count,
+                          .force = output->force,
+                          .keeps_earlier = output->keeps_earlier};
 }

@@ -1,58 +1,64 @@
 /* A set of files that replaces earlier output whole, or not at all.
  *
- * Files are written into a hidden folder (io/stage.h), then put in place. Only files that carry our mark
- * near their start are ever replaced or removed. */
+ * Files are written into a hidden folder (io/stage.h), then put in place. Unless it is forced, a command
+ * replaces or removes only what the folder's record lists as its own and unedited. All of that goes. */
 #ifndef DN_IO_OUTPUT_H
 #define DN_IO_OUTPUT_H
 
+#include "io/output_marks.h"
 #include "io/writer.h"
 
 #include <dirent.h>
 
-#define DN_MARK "written by Dunnage"
-#define DN_JSON_MARK "\"generator\": \"Dunnage"
-
 /* Holds descriptors, so it must live outside dn_run and be given to dn_output_close after it. */
 typedef struct dn_output {
     const char *folder;
-    const char *const *inputs; /* files that must survive, even if we once wrote them */
+    const char *command;       /* whose files these are; NULL for collide */
+    const char *const *inputs; /* files that must survive, even if we wrote them or are forced */
     int input_count;
+    bool force;
+    bool keeps_earlier; /* the command's files that are not written again stay */
 
     bool is_open, is_staging;
     int descriptor;        /* of the folder, locked */
     size_t created_length; /* of the path of the first folder that we made; 0 if none */
     DIR *listing;
+    dn_record record;
+    time_t marked_at; /* from dn_record_marked_set, if the record had no file of the command */
     dn_writer writer, log;
-    DN_LIST(const char *) new_files;
-    DN_LIST(const char *) old_files;
+    dn_texts new_files;
+    dn_texts claimed; /* to be replaced or removed */
+    const char *kept;
 } dn_output;
 
 /* Creates the folder if need be, and waits for any other run that is writing there. */
 void dn_output_open(dn_context *context, dn_output *output);
 
-/* Fails if the name is taken by something that must stay. Adding a file checks this too. */
+/* Announces a file that will be added. Whatever has its name goes at the commit, even if it is not. */
 void dn_output_check(dn_context *context, dn_output *output, const char *name);
 
-/* Starts a file, at most one folder deep, and ends the one before. The name must outlive the commit. */
+/* The same for all that match a pattern of fnmatch. */
+void dn_output_check_all(dn_context *context, dn_output *output, const char *subfolder, const char *pattern);
+
+/* Fails, with their names, if the commit would cost files that must stay. Call it before any long work. */
+void dn_output_approve(dn_context *context, dn_output *output);
+
+/* If the name is that of the file at `path`, leaves it as it is and returns true. One file may be kept. */
+bool dn_output_keep(dn_output *output, const char *name, const char *path);
+
+/* Starts a file, and ends the one before. The name must outlive the commit. */
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name);
 
-/* Starts a file that stays open until the next of its kind, while others are added. It carries no mark, so an
- * earlier one is ours if it begins with `start` and the file named `companion` has the mark. One * in
- * `start` stands for a name. */
-dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name, const char *start,
-                             const char *companion);
-
-/* Removes, at the commit, an earlier file of ours that this run does not write. `start` and `companion` are
- * as above, or NULL for a file that carries the mark. */
-void dn_output_remove(dn_context *context, dn_output *output, const char *name, const char *start,
-                      const char *companion);
+/* Starts a file that stays open until the next of its kind, while others are added. */
+dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char *name);
 
 /* Makes a failure to write unwind `context`. Call it when another thread takes over the writing. */
 void dn_output_hand_to(dn_context *context, dn_output *output);
 
-/* Also removes, at the commit, our earlier files in a subfolder. A copy under another name is kept. */
+/* Where there is no record of the command's earlier files, finds those of a subfolder by their marks. */
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder);
 
+/* Approves again, since files may have been edited meanwhile. */
 void dn_output_commit(dn_context *context, dn_output *output);
 
 /* Drops what was not committed. Does nothing to a zeroed or closed output. */

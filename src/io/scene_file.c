@@ -1,4 +1,7 @@
+#include "body/shape.h"
 #include "io/scene_parts.h"
+#include "shell/parameters.h"
+#include "suction/parameters.h"
 #include "world/parameters.h"
 
 #include <jansson.h>
@@ -8,6 +11,7 @@
 enum {
     MOST_OBJECTS = 2000, /* of one kind; the world limits their sum */
     MOST_LOADS = 100000,
+    PACK_VERSION = 1,
     FACE_COUNT = DN_FACE_MINUS_Z + 1
 };
 
@@ -36,6 +40,18 @@ dn_json_keys dn_scene_top_keys(dn_context *context)
 
 void dn_scene_file_load(dn_context *context, dn_scene_file *file)
 {
+    static const dn_list_limit limits[] = {{"bodies", MOST_OBJECTS},
+                                           {"cartons", MOST_OBJECTS},
+                                           {"grippers", MOST_OBJECTS},
+                                           {"films", MOST_OBJECTS},
+                                           {"loads", MOST_LOADS},
+                                           {"pins", DN_MOST_PINS},
+                                           {"cups", DN_MOST_CUPS},
+                                           {"hulls", DN_MOST_PIECES},
+                                           {"vertices", 3 * DN_MOST_FILM_VERTICES},
+                                           {"triangles", 3 * DN_MOST_FILM_VERTICES},
+                                           {NULL, 0}};
+    file->json.limits = limits;
     dn_json_check_version(dn_json_load(context, &file->json), DN_SCENE_VERSION);
 }
 
@@ -50,6 +66,26 @@ void dn_scene_file_close(dn_scene_file *file)
         file->notes = note->next;
         dn_release_kept(note);
     }
+}
+
+void dn_scene_file_pack(dn_writer *out, const dn_scene_file *file)
+{
+    dn_pack_count(out, PACK_VERSION);
+    dn_scene_pack_hulls(out, file);
+    dn_scene_pack_meshes(out, file);
+    dn_scene_pack_recordings(out, file);
+}
+
+void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *bytes, size_t size)
+{
+    dn_packed_bytes in = {context, bytes, bytes + size};
+    if (dn_unpack_count(&in) > PACK_VERSION)
+        dn_fail(context, DN_INVALID_INPUT,
+                "the saved files of the scene are newer than this Dunnage; update Dunnage");
+    dn_scene_unpack_hulls(&in, file);
+    dn_scene_unpack_meshes(&in, file);
+    dn_scene_unpack_recordings(&in, file);
+    dn_unpack_require(&in, in.next == in.end);
 }
 
 void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)
@@ -203,7 +239,8 @@ dn_status dn_scene_read_as(const dn_run_def *run, dn_scene_file *file, const dn_
 dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count, dn_scene_use *use,
                         void *argument, dn_error *error)
 {
-    return dn_scene_read_as(NULL, file, changes, count, use, argument, error);
+    dn_run_def run = dn_inner_run(file->run);
+    return dn_scene_read_as(&run, file, changes, count, use, argument, error);
 }
 
 typedef struct creating {
@@ -216,7 +253,7 @@ static void create_world(dn_context *context, const dn_scene *scene, void *argum
     const creating *call = argument;
     *call->result = (dn_scene_world){NULL, scene->world.step, scene->steps};
     dn_error error;
-    if (dn_world_create(&scene->world, NULL, &call->result->world, &error) != DN_OK)
+    if (dn_world_create(&scene->world, dn_run_of(context), &call->result->world, &error) != DN_OK)
         dn_fail(context, error.status, "%s: %s", call->path, error.message);
 }
 

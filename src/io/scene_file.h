@@ -57,6 +57,10 @@ dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file);
 /* The paths of the file and of those meshes and trajectories, which no output may replace. */
 dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file);
 
+/* The hulls, meshes and trajectories that it has read, as bytes, which then stand for those files. */
+void dn_scene_file_pack(dn_writer *out, const dn_scene_file *file);
+void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *bytes, size_t size);
+
 /* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */
 dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *file, const char *text);
 

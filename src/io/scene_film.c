@@ -2,10 +2,6 @@
 #include "io/scene_parts.h"
 #include "shell/parameters.h"
 
-enum {
-    MOST_PINS = 100000
-};
-
 static void read_pin_vertices(dn_json_node list, const dn_film_def *film, const dn_scene_numbering *numbering,
                               dn_pin_def *def)
 {
@@ -52,7 +48,7 @@ static const dn_pin_def *read_pin(dn_json_node node, const dn_film_def *film,
 static void read_pins(dn_json_node list, const dn_world_def *world, const dn_scene_numbering *numbering,
                       dn_film_def *def)
 {
-    def->pin_count = (size_t)dn_scene_length(list, MOST_PINS);
+    def->pin_count = (size_t)dn_scene_length(list, DN_MOST_PINS);
     if (def->pin_count == 0)
         return;
     dn_texts holders = {0};

@@ -2,7 +2,10 @@
 #include <dunnage/scene_file.h>
 
 #include "base/sized.h"
+#include "io/pack.h"
 #include "io/scene_file.h"
+
+#include <zlib.h>
 
 enum {
     MOST_CHANGES = 100000
@@ -11,6 +14,7 @@ enum {
 typedef struct scene_handle {
     dn_scene_file file; /* first, so that the two pointers are one */
     char *warnings;
+    char *saved; /* its inputs, then their CRC-32 */
     char path[];
 } scene_handle;
 
@@ -55,7 +59,56 @@ void dn_scene_file_destroy(dn_scene_file *file)
         return;
     dn_scene_file_close(file);
     dn_release_kept(((scene_handle *)file)->warnings);
+    dn_release_kept(((scene_handle *)file)->saved);
     dn_release_kept(file);
+}
+
+typedef struct saving {
+    scene_handle *handle;
+    const char *bytes;
+    size_t size;
+} saving;
+
+static void save_inputs(dn_context *context, void *argument)
+{
+    saving *call = argument;
+    dn_writer out = dn_writer_in_memory(context);
+    dn_scene_file_pack(&out, &call->handle->file);
+    uint32_t sum = (uint32_t)crc32_z(0, (const Bytef *)out.text, out.length);
+    dn_put_bytes(&out, (const char *)&sum, sizeof sum);
+    dn_keep(context, out.text);
+    dn_release_kept(call->handle->saved);
+    call->bytes = call->handle->saved = out.text, call->size = out.length;
+}
+
+dn_status dn_scene_file_save_inputs(dn_scene_file *file, const void **bytes, size_t *size, dn_error *error)
+{
+    if (!file || !bytes || !size)
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "saving inputs needs a scene file, and places for the result");
+    saving call = {(scene_handle *)file, NULL, 0};
+    dn_status status = dn_run(NULL, save_inputs, &call, error);
+    *bytes = call.bytes, *size = call.size;
+    return status;
+}
+
+static void restore_inputs(dn_context *context, void *argument)
+{
+    const saving *call = argument;
+    uint32_t sum;
+    dn_unpack_require(&(dn_packed_bytes){.context = context}, call->size > sizeof sum);
+    size_t size = call->size - sizeof sum;
+    memcpy(&sum, call->bytes + size, sizeof sum);
+    dn_unpack_require(&(dn_packed_bytes){.context = context},
+                      sum == crc32_z(0, (const Bytef *)call->bytes, size));
+    dn_scene_file_unpack(context, &call->handle->file, call->bytes, size);
+}
+
+dn_status dn_scene_file_restore_inputs(dn_scene_file *file, const void *bytes, size_t size, dn_error *error)
+{
+    if (!file || !bytes)
+        return dn_error_set(error, DN_INVALID_INPUT, "restoring inputs needs a scene file and bytes");
+    return dn_run(NULL, restore_inputs, &(saving){(scene_handle *)file, bytes, size}, error);
 }
 
 /* One of the worlds of a call. */
@@ -101,8 +154,8 @@ static dn_status read_order(order *own, const dn_run_def *run, dn_scene_use *use
 
 static void try_order(dn_context *context, int index, void *argument)
 {
-    (void)context;
-    read_order((order *)argument + index, NULL, create_world, NULL);
+    dn_run_def run = dn_inner_run(dn_run_of(context));
+    read_order((order *)argument + index, &run, create_world, NULL);
 }
 
 /* Each scene is first read in turn, since that may load the files which the threads then share. A world that

@@ -3,6 +3,8 @@
 #include <dunnage/mesh_file.h>
 
 #include "body/parameters.h"
+#include "body/shape.h"
+#include "collider/collider.h"
 #include "io/report_file.h"
 #include "io/scene_parts.h"
 #include "math/vec3.h"
@@ -11,10 +13,6 @@
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    MOST_LISTED = 1000000 /* hulls, or points of one; the world takes fewer */
-};
 
 typedef struct dn_scene_hulls {
     struct dn_scene_hulls *next;
@@ -81,13 +79,13 @@ static const dn_collider *read_listed(dn_scene_file *file, dn_json_node list)
                                        .unit = "m",
                                        .low = -DN_FARTHEST_PLACE,
                                        .high = DN_FARTHEST_PLACE};
-    size_t count = (size_t)dn_scene_length(list, MOST_LISTED), total = 0,
+    size_t count = (size_t)dn_scene_length(list, DN_MOST_PIECES), total = 0,
            *counts = DN_NEW(list.context, size_t, count);
     for (size_t i = 0; i < count; i++) {
         dn_json_node hull = dn_json_element(list, (int)i);
         if (json_array_size(hull.value) < 4)
             dn_scene_refuse(hull, "a list of four or more points, each [x, y, z]");
-        total += counts[i] = (size_t)dn_scene_length(hull, MOST_LISTED);
+        total += counts[i] = (size_t)dn_scene_length(hull, DN_MOST_LIST_ITEMS);
     }
     vec3 *points = DN_NEW(list.context, vec3, total), *next = points;
     for (size_t i = 0; i < count; i++) {
@@ -157,6 +155,57 @@ void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass
                                 "the hulls of %s have no report.json beside them, so it weighs what they do, "
                                 "overlaps and all; give it a \"mass\"",
                                 def->name));
+}
+
+void dn_scene_pack_hulls(dn_writer *out, const dn_scene_file *file)
+{
+    for (const dn_scene_hulls *hulls = file->hulls; hulls; hulls = hulls->next) {
+        if (!hulls->is_read)
+            continue;
+        dn_pack_text(out, hulls->path);
+        dn_pack(out, &hulls->mass, 1, sizeof(double));
+        dn_pack(out, &hulls->properties.volume, 1, sizeof(double));
+        dn_pack(out, hulls->properties.centre, 3, sizeof(double));
+        dn_pack(out, hulls->properties.inertia, 9, sizeof(double));
+        dn_pack_count(out, dn_collider_hull_count(hulls->collider));
+        for (int i = 0; i < hulls->collider->pieces.count; i++) {
+            const dn_polytope *hull = &hulls->collider->pieces.items[i].hull;
+            dn_pack(out, hull->vertices, (size_t)hull->vertex_count, sizeof *hull->vertices);
+            dn_pack(out, hull->triangles, (size_t)hull->triangle_count, sizeof *hull->triangles);
+        }
+    }
+    dn_pack_text(out, "");
+}
+
+/* The triangles are kept too, since wrapping the vertices again might order them otherwise. */
+static dn_collider *unpack_collider(dn_packed_bytes *in)
+{
+    dn_collider *collider = DN_NEW(in->context, dn_collider, 1);
+    for (int left = dn_unpack_count(in); left > 0; left--) {
+        dn_polytope hull = {0};
+        hull.vertices = dn_unpack(in, &hull.vertex_count, sizeof *hull.vertices);
+        hull.triangles = dn_unpack(in, &hull.triangle_count, sizeof *hull.triangles);
+        for (int i = 0; i < hull.triangle_count; i++)
+            for (int k = 0; k < 3; k++)
+                dn_unpack_require(in, hull.triangles[i][k] < (uint32_t)hull.vertex_count);
+        DN_PUSH(in->context, collider->pieces, (dn_piece){.hull = hull, .part = -1});
+    }
+    dn_collider_keep(in->context, collider);
+    return collider;
+}
+
+void dn_scene_unpack_hulls(dn_packed_bytes *in, dn_scene_file *file)
+{
+    for (const char *path; *(path = dn_unpack_text(in));) {
+        dn_scene_hulls *hulls = add_hulls(in->context, file, path);
+        hulls->properties.size = sizeof hulls->properties;
+        dn_unpack_into(in, &hulls->mass, 1, sizeof(double));
+        dn_unpack_into(in, &hulls->properties.volume, 1, sizeof(double));
+        dn_unpack_into(in, hulls->properties.centre, 3, sizeof(double));
+        dn_unpack_into(in, hulls->properties.inertia, 9, sizeof(double));
+        hulls->collider = unpack_collider(in);
+        hulls->is_read = true;
+    }
 }
 
 void dn_scene_release_hulls(dn_scene_file *file)

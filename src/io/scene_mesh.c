@@ -32,6 +32,25 @@ typedef struct loading {
     dn_read_handles handles;
 } loading;
 
+static dn_scene_mesh *add_mesh(dn_context *context, dn_scene_file *file, const char *path)
+{
+    dn_scene_mesh *mesh = dn_allocate(context, 1, sizeof *mesh + strlen(path) + 1);
+    memcpy(mesh->path, path, strlen(path) + 1);
+    dn_keep(context, mesh);
+    mesh->next = file->meshes;
+    file->meshes = mesh;
+    return mesh;
+}
+
+static void keep_contents(dn_context *context, const dn_scene_mesh *mesh)
+{
+    for (int i = 0; i < mesh->warning_count; i++)
+        dn_keep(context, mesh->warnings[i]);
+    dn_keep(context, mesh->warnings);
+    dn_keep(context, mesh->shape.vertices);
+    dn_keep(context, mesh->shape.triangles);
+}
+
 static void read_file(dn_context *context, void *argument)
 {
     loading *call = argument;
@@ -54,11 +73,7 @@ static void read_file(dn_context *context, void *argument)
                          (size_t)reader.triangles.count};
     mesh->has_numbers = reader.format == DN_FORMAT_OBJ || reader.format == DN_FORMAT_PLY;
     mesh->warnings = reader.warnings.items, mesh->warning_count = reader.warnings.count;
-    for (int i = 0; i < mesh->warning_count; i++)
-        dn_keep(context, mesh->warnings[i]);
-    dn_keep(context, mesh->warnings);
-    dn_keep(context, mesh->shape.vertices);
-    dn_keep(context, mesh->shape.triangles);
+    keep_contents(context, mesh);
 }
 
 static const dn_scene_mesh *load(dn_scene_file *file, dn_json_node node, dn_source_def source)
@@ -70,11 +85,8 @@ static const dn_scene_mesh *load(dn_scene_file *file, dn_json_node node, dn_sour
         if (known->is_read && strcmp(known->path, path) == 0 && known->source.units == source.units &&
             known->source.up == source.up)
             return known;
-    dn_scene_mesh *mesh = dn_allocate(node.context, 1, sizeof *mesh + strlen(path) + 1);
-    memcpy(mesh->path, path, strlen(path) + 1);
-    dn_keep(node.context, mesh);
-    mesh->source = source, mesh->next = file->meshes;
-    file->meshes = mesh;
+    dn_scene_mesh *mesh = add_mesh(node.context, file, path);
+    mesh->source = source;
     loading call = {.mesh = mesh};
     dn_error error;
     if (dn_read_run(file->run, read_file, &call, &call.handles, path, &error) != DN_OK)
@@ -214,6 +226,43 @@ void dn_scene_add_mesh_paths(dn_context *context, const dn_scene_file *file, dn_
 {
     for (const dn_scene_mesh *mesh = file->meshes; mesh; mesh = mesh->next)
         DN_PUSH(context, *paths, mesh->path);
+}
+
+void dn_scene_pack_meshes(dn_writer *out, const dn_scene_file *file)
+{
+    for (const dn_scene_mesh *mesh = file->meshes; mesh; mesh = mesh->next) {
+        if (!mesh->is_read)
+            continue;
+        dn_pack_text(out, mesh->path);
+        dn_pack(out, (const int32_t[]){mesh->source.units, mesh->source.up, mesh->has_numbers}, 3,
+                sizeof(int32_t));
+        dn_pack(out, mesh->shape.vertices, mesh->shape.vertex_count, sizeof(vec3));
+        dn_pack(out, mesh->shape.triangles, mesh->shape.triangle_count, sizeof(dn_soup_triangle));
+        dn_pack_texts(out, (const char *const *)mesh->warnings, mesh->warning_count);
+    }
+    dn_pack_text(out, "");
+}
+
+void dn_scene_unpack_meshes(dn_packed_bytes *in, dn_scene_file *file)
+{
+    for (const char *path; *(path = dn_unpack_text(in));) {
+        int32_t settings[3];
+        dn_unpack_into(in, settings, 3, sizeof *settings);
+        int vertex_count, triangle_count;
+        vec3 *vertices = dn_unpack(in, &vertex_count, sizeof *vertices);
+        dn_soup_triangle *triangles = dn_unpack(in, &triangle_count, sizeof *triangles);
+        for (int i = 0; i < triangle_count; i++)
+            for (int k = 0; k < 3; k++)
+                dn_unpack_require(in, triangles[i].corners[k] < (uint32_t)vertex_count);
+        dn_texts warnings = dn_unpack_texts(in);
+        dn_scene_mesh *mesh = add_mesh(in->context, file, path);
+        mesh->source = (dn_source_def){settings[0], settings[1]};
+        mesh->has_numbers = settings[2];
+        mesh->shape = (soup){vertices, triangles, (size_t)vertex_count, (size_t)triangle_count};
+        mesh->warnings = (char **)warnings.items, mesh->warning_count = warnings.count;
+        keep_contents(in->context, mesh);
+        mesh->is_read = true;
+    }
 }
 
 void dn_scene_release_meshes(dn_scene_file *file)

@@ -3,6 +3,7 @@
 #define DN_IO_SCENE_PARTS_H
 
 #include "base/text.h"
+#include "io/pack.h"
 #include "io/scene_file.h"
 
 /* A change to one component of a vector that the file leaves out is held as an object, with this and the
@@ -11,6 +12,10 @@
 
 /* The `others` of dn_scene_read_table. */
 #define DN_OTHERS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum {
+    DN_MOST_PINS = 100000 /* of a film */
+};
 
 /* scene_value.c */
 
@@ -61,12 +66,16 @@ void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper
 /* When the last is over and its load has settled, s; 0 if there are none. */
 double dn_scene_trajectories_end(const dn_world_def *world);
 void dn_scene_add_recording_notes(dn_context *context, const dn_scene_file *file, dn_texts *notes);
+void dn_scene_pack_recordings(dn_writer *out, const dn_scene_file *file);
+void dn_scene_unpack_recordings(dn_packed_bytes *in, dn_scene_file *file);
 void dn_scene_release_recordings(dn_scene_file *file);
 
 /* scene_hulls.c */
 
 /* Gives the body the hulls that the node names, and the mass that their report states. */
 void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass, dn_body_def *def);
+void dn_scene_pack_hulls(dn_writer *out, const dn_scene_file *file);
+void dn_scene_unpack_hulls(dn_packed_bytes *in, dn_scene_file *file);
 void dn_scene_release_hulls(dn_scene_file *file);
 
 /* scene_film.c */
@@ -89,6 +98,8 @@ typedef struct dn_scene_numbering {
 dn_scene_numbering dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn_film_def *def);
 uint32_t dn_scene_read_vertex_number(dn_json_node node, double vertex_count);
 void dn_scene_add_mesh_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths);
+void dn_scene_pack_meshes(dn_writer *out, const dn_scene_file *file);
+void dn_scene_unpack_meshes(dn_packed_bytes *in, dn_scene_file *file);
 void dn_scene_release_meshes(dn_scene_file *file);
 
 /* scene_change.c */

@@ -75,6 +75,16 @@ static char *with_scene_remedy(dn_context *context, const char *message)
                          : "");
 }
 
+static void keep_recording(dn_context *context, dn_scene_recording *recording)
+{
+    for (int i = 0; i < recording->notes.count; i++)
+        dn_keep(context, (void *)recording->notes.items[i]);
+    void *blocks[] = {recording->notes.items, recording->events.items, recording->samples,
+                      recording->key,         recording->path,         recording};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        dn_keep(context, blocks[i]);
+}
+
 typedef struct loading {
     const char *path, *key;
     dn_log_hints hints;
@@ -110,12 +120,7 @@ static void read_file(dn_context *context, void *argument)
                     call->path, smoothed.cutoff, 1e3 * smoothed.moved, 180 / DN_PI * smoothed.turned));
     note_moving_ends(context, recording);
     gather_events(context, &log, recording);
-    for (int i = 0; i < recording->notes.count; i++)
-        dn_keep(context, (void *)recording->notes.items[i]);
-    void *blocks[] = {recording->notes.items, recording->events.items, recording->samples,
-                      recording->key,         recording->path,         recording};
-    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
-        dn_keep(context, blocks[i]);
+    keep_recording(context, recording);
     call->result = recording;
 }
 
@@ -217,6 +222,45 @@ dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file)
         DN_PUSH(context, paths, recording->path);
     dn_scene_add_mesh_paths(context, file, &paths);
     return paths;
+}
+
+void dn_scene_pack_recordings(dn_writer *out, const dn_scene_file *file)
+{
+    for (const dn_scene_recording *recording = file->recordings; recording; recording = recording->next) {
+        dn_pack_text(out, recording->path);
+        dn_pack_text(out, recording->key);
+        dn_pack_count(out, recording->is_trace);
+        dn_pack(out, recording->samples, (size_t)recording->sample_count, sizeof(dn_pose_sample));
+        dn_pack_count(out, (size_t)recording->events.count);
+        for (int i = 0; i < recording->events.count; i++) {
+            dn_pack(out, &recording->events.items[i].time, 1, sizeof(double));
+            dn_pack_count(out, recording->events.items[i].vacuum);
+        }
+        dn_pack_texts(out, recording->notes.items, recording->notes.count);
+    }
+    dn_pack_text(out, "");
+}
+
+void dn_scene_unpack_recordings(dn_packed_bytes *in, dn_scene_file *file)
+{
+    for (char *path; *(path = dn_unpack_text(in));) {
+        dn_scene_recording *recording = DN_NEW(in->context, dn_scene_recording, 1);
+        recording->path = path;
+        recording->key = dn_unpack_text(in);
+        recording->is_trace = dn_unpack_count(in);
+        recording->samples = dn_unpack(in, &recording->sample_count, sizeof(dn_pose_sample));
+        dn_unpack_require(in, recording->sample_count > 0);
+        for (int left = dn_unpack_count(in); left > 0; left--) {
+            dn_vacuum_event event;
+            dn_unpack_into(in, &event.time, 1, sizeof(double));
+            event.vacuum = (dn_vacuum)dn_unpack_count(in);
+            DN_PUSH(in->context, recording->events, event);
+        }
+        recording->notes = dn_unpack_texts(in);
+        keep_recording(in->context, recording);
+        recording->next = file->recordings;
+        file->recordings = recording;
+    }
 }
 
 void dn_scene_release_recordings(dn_scene_file *file)

@@ -3,39 +3,35 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STAGE ".dunnage-partial"
-#define NEW STAGE "/new"
+#define STAGE DN_STAGE
+#define NEW DN_STAGED_FILES
 #define OLD STAGE "/old"
 #define NOW STAGE "/now"
 #define SPARE STAGE "/link"
 
-enum {
-    FLAT_SLASH = '+' /* the sides are flat, so this stands for the slash after a subfolder */
-};
-
 typedef struct path {
-    char text[2 * NAME_MAX + 64];
+    char text[4 * DN_LONGEST_STAGED_NAME];
 } path;
 
 static path path_in(const char *side, const char *name)
 {
     path result;
-    snprintf(result.text, sizeof result.text, "%s/%.*s", side, 2 * NAME_MAX, name);
-    char *slash = strchr(result.text + strlen(side) + 1, '/');
-    if (slash)
-        *slash = FLAT_SLASH;
+    snprintf(result.text, sizeof result.text, "%.*s%s%.*s", 2 * DN_LONGEST_STAGED_NAME, side,
+             *side && *name ? "/" : "", DN_LONGEST_STAGED_NAME, name);
     return result;
 }
 
 static path link_target(const char *name)
 {
-    return path_in(strchr(name, '/') ? "../" NOW : NOW, name);
+    path climb = {""};
+    for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/'))
+        climb = path_in(climb.text, "..");
+    return path_in(path_in(climb.text, NOW).text, name);
 }
 
 static bool exists(int folder, const char *name)
@@ -61,68 +57,78 @@ bool dn_stage_is_link(int folder, const char *name)
            strcmp(found.text, link_target(name).text) == 0;
 }
 
-/* Makes the subfolder that a name lies in, or removes it if it is empty. */
-static bool set_subfolder(int folder, const char *name, bool wanted)
+static bool make_parents(int folder, const char *side, const char *name)
 {
-    const char *slash = strchr(name, '/');
-    if (!slash)
-        return true;
-    path subfolder;
-    snprintf(subfolder.text, sizeof subfolder.text, "%.*s", (int)(slash - name), name);
-    if (!wanted)
-        return unlinkat(folder, subfolder.text, AT_REMOVEDIR) == 0;
-    return exists(folder, subfolder.text) || mkdirat(folder, subfolder.text, 0777) == 0;
+    path whole = path_in(side, name);
+    for (char *slash = strchr(whole.text + strlen(side) + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (!exists(folder, whole.text) && mkdirat(folder, whole.text, 0777) != 0)
+            return false;
+        *slash = '/';
+    }
+    return true;
+}
+
+static void remove_empty_parents(int folder, const char *name)
+{
+    path parent = path_in("", name);
+    for (char *slash; (slash = strrchr(parent.text, '/'));) {
+        *slash = '\0';
+        if (unlinkat(folder, parent.text, AT_REMOVEDIR) != 0)
+            return;
+    }
 }
 
 static bool place(int folder, const char *side, const char *name)
 {
-    return set_subfolder(folder, name, true) && move(folder, path_in(side, name).text, name);
+    return make_parents(folder, "", name) && move(folder, path_in(side, name).text, name);
 }
 
 /* A file that is there already is ours and settled, or else the user has put it there since a kill. */
-static bool settle_entry(int folder, const char *side, const char *entry)
+static bool settle_entry(int folder, const char *side, const char *name, bool is_folder)
 {
     (void)side;
-    path name;
-    snprintf(name.text, sizeof name.text, "%s", entry);
-    char *slash = strchr(name.text + 1, FLAT_SLASH);
-    if (slash)
-        *slash = '/';
-    bool is_link = dn_stage_is_link(folder, name.text);
-    if (!is_link && exists(folder, name.text))
+    bool is_link = dn_stage_is_link(folder, name);
+    if (is_folder || (!is_link && exists(folder, name)))
         return true;
     const char *holding = exists(folder, NOW) ? NOW : OLD;
-    if (exists(folder, path_in(holding, name.text).text))
-        return place(folder, holding, name.text);
-    if (is_link && unlinkat(folder, name.text, 0) != 0)
-        return false;
-    set_subfolder(folder, name.text, false);
-    return true;
+    if (exists(folder, path_in(holding, name).text))
+        return place(folder, holding, name);
+    return !is_link || unlinkat(folder, name, 0) == 0;
 }
 
-static bool remove_entry(int folder, const char *side, const char *entry)
+/* Subfolders go only once all is in place, since a full disk could not make one again. */
+static bool remove_entry(int folder, const char *side, const char *name, bool is_folder)
 {
-    return unlinkat(folder, path_in(side, entry).text, 0) == 0;
+    if (!is_folder)
+        remove_empty_parents(folder, name);
+    return unlinkat(folder, path_in(side, name).text, is_folder ? AT_REMOVEDIR : 0) == 0;
 }
 
-/* Stops at the first failure. A side that is absent, or a link, has no entries. */
-static bool for_each_entry(int folder, const char *side,
-                           bool (*visit)(int folder, const char *side, const char *entry))
+typedef bool visitor(int folder, const char *side, const char *name, bool is_folder);
+
+/* Visits `name` in the side, after all that it holds, and stops at the first failure. The side itself is "",
+ * which is passed over if it is absent or a link. */
+static bool walk(int folder, const char *side, const char *name, visitor *visit)
 {
-    int descriptor = openat(folder, side, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int descriptor =
+        openat(folder, path_in(side, name).text, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0)
-        return errno == ENOENT || errno == ENOTDIR || errno == ELOOP;
+        return (errno == ENOENT || errno == ENOTDIR || errno == ELOOP) &&
+               (!*name || visit(folder, side, name, false));
     DIR *listing = fdopendir(descriptor);
     bool is_done = listing != NULL;
     for (const struct dirent *entry; is_done && (entry = readdir(listing));)
-        is_done = entry->d_name[0] == '.' || visit(folder, side, entry->d_name);
+        is_done = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
+                  (strlen(name) + strlen(entry->d_name) < DN_LONGEST_STAGED_NAME &&
+                   walk(folder, side, path_in(name, entry->d_name).text, visit));
     int reason = errno;
     if (listing)
         closedir(listing);
     else
         close(descriptor);
     errno = reason;
-    return is_done;
+    return is_done && visit(folder, side, name, true);
 }
 
 bool dn_stage_settle(int folder)
@@ -132,13 +138,11 @@ bool dn_stage_settle(int folder)
     if (fstatat(folder, STAGE, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
         return true;
     for (int i = 0; i < 3; i++)
-        if (!for_each_entry(folder, sides[i], settle_entry))
+        if (!walk(folder, sides[i], "", settle_entry))
             return false;
-    for (int i = 0; i < 3; i++) {
-        if (!for_each_entry(folder, sides[i], remove_entry))
+    for (int i = 0; i < 3; i++)
+        if (!walk(folder, sides[i], "", remove_entry))
             return false;
-        unlinkat(folder, sides[i], AT_REMOVEDIR);
-    }
     unlinkat(folder, NOW, 0);
     unlinkat(folder, SPARE, 0);
     return unlinkat(folder, STAGE, AT_REMOVEDIR) == 0;
@@ -151,12 +155,15 @@ bool dn_stage_open(int folder)
 
 int dn_stage_create(int folder, const char *name)
 {
+    if (!make_parents(folder, NEW, name))
+        return -1;
     return openat(folder, path_in(NEW, name).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
 static bool set_aside(int folder, const char *name)
 {
-    return move(folder, name, path_in(OLD, name).text) || errno == ENOENT;
+    return make_parents(folder, OLD, name) &&
+           (move(folder, name, path_in(OLD, name).text) || errno == ENOENT);
 }
 
 /* A file that cannot have two names is absent for a moment. */
@@ -164,9 +171,9 @@ static bool divert(int folder, const char *name)
 {
     if (dn_stage_is_link(folder, name))
         return true;
-    bool is_kept = linkat(folder, name, folder, path_in(OLD, name).text, 0) == 0 || set_aside(folder, name);
-    return is_kept && set_subfolder(folder, name, true) &&
-           replace_by_link(folder, name, link_target(name).text);
+    bool is_kept = make_parents(folder, OLD, name) &&
+                   (linkat(folder, name, folder, path_in(OLD, name).text, 0) == 0 || set_aside(folder, name));
+    return is_kept && make_parents(folder, "", name) && replace_by_link(folder, name, link_target(name).text);
 }
 
 static const char *commit_by_links(int folder, dn_stage_names old_files)

@@ -7,11 +7,18 @@
  * With no earlier files, or no links on the file system, `new` itself is renamed to `now`. A kill may then
  * leave part of a set, never a mixture, and dn_stage_settle completes it.
  *
- * `folder` is a descriptor, and a name is at most one folder deep. A failure sets errno. */
+ * `folder` is a descriptor, and a name is a path inside it. A failure sets errno. */
 #ifndef DN_IO_STAGE_H
 #define DN_IO_STAGE_H
 
 #include <stdbool.h>
+
+#define DN_STAGE ".dunnage-partial"
+#define DN_STAGED_FILES DN_STAGE "/new"
+
+enum {
+    DN_LONGEST_STAGED_NAME = 1000
+};
 
 /* Settles what a killed run left, and starts an empty stage. */
 bool dn_stage_open(int folder);

@@ -130,6 +130,8 @@ static dn_interaction read_interaction(dn_json_node node)
     return interaction;
 }
 
+const dn_list_limit dn_task_list_limits[] = {{"interactions", MOST_INTERACTIONS}, {NULL, 0}};
+
 dn_task dn_task_from_json(dn_json_node root)
 {
     dn_context *context = root.context;

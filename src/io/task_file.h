@@ -7,6 +7,8 @@
 #include "task/task.h"
 
 /* The task lives in the context. */
+extern const dn_list_limit dn_task_list_limits[];
+
 dn_task dn_task_from_json(dn_json_node root);
 void dn_put_task(dn_writer *out, const dn_task *task);
 

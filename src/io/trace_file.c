@@ -1,5 +1,6 @@
 #include "io/trace_file.h"
 
+#include "world/size.h"
 #include "world/world.h"
 
 #include <math.h>
@@ -8,24 +9,21 @@
 #define FIRST_COLUMN "time [s]"
 
 enum {
-    DIGITS = 10
+    DIGITS = 10,
+    POSE_COLUMNS = 7,
+    WRENCH_COLUMNS = 6,
+    FILM_COLUMNS = 16
 };
 
-/* One walk over the columns serves the header, the rows and their count, so that they cannot disagree. */
+/* One walk over the columns serves the header and the rows, so that they cannot disagree. */
 typedef struct walk {
-    dn_writer *out; /* NULL to count only */
+    dn_writer *out;
     bool is_header;
     const char *object;
     const char *other; /* what a film acts on, or NULL */
     int cup;           /* or -1 */
     size_t count;
 } walk;
-
-/* A mark would spoil the file for CSV readers, so the summary beside it vouches for it. */
-dn_writer *dn_trace_open(dn_context *context, dn_output *output)
-{
-    return dn_output_add_log(context, output, DN_TRACE_FILE, FIRST_COLUMN ",", DN_SUMMARY_FILE);
-}
 
 /* dn_format_real is slow below 1e-4, where much of a trace lies. */
 static void put_number(dn_writer *out, double value)
@@ -69,11 +67,11 @@ static void put_heading(const walk *self, const char *column)
 
 static void put_cell(walk *self, const char *column, double value)
 {
-    if (self->out && self->count > 0)
+    if (self->count > 0)
         dn_put_bytes(self->out, ",", 1);
     if (self->is_header)
         put_heading(self, column);
-    else if (self->out)
+    else
         put_number(self->out, value);
     self->count++;
 }
@@ -173,7 +171,7 @@ static void walk_film(walk *self, const dn_world *world, int index, layout objec
     self->other = NULL;
 }
 
-static size_t walk_columns(dn_writer *out, bool is_header, const dn_world *world, double time)
+static void walk_columns(dn_writer *out, bool is_header, const dn_world *world, double time)
 {
     walk self = {.out = out, .is_header = is_header, .cup = -1};
     put_cell(&self, FIRST_COLUMN, time);
@@ -195,9 +193,7 @@ static size_t walk_columns(dn_writer *out, bool is_header, const dn_world *world
     dn_world_get_health(world, &health);
     self.object = NULL;
     put_cell(&self, "health [-]", health.state);
-    if (out)
-        dn_put(out, "\n");
-    return self.count;
+    dn_put(out, "\n");
 }
 
 bool dn_trace_has_film_pairs(const dn_world *world)
@@ -205,9 +201,20 @@ bool dn_trace_has_film_pairs(const dn_world *world)
     return has_room_for_pairs(layout_of(world));
 }
 
-size_t dn_trace_column_count(const dn_world *world)
+/* As walk_columns finds them in the world, which may take long to build. */
+double dn_trace_column_count(const dn_world_def *def)
 {
-    return walk_columns(NULL, false, world, 0);
+    int solids = (int)(def->body_count + def->carton_count), films = (int)def->film_count;
+    bool has_pairs = has_room_for_pairs((layout){solids, solids, solids + films});
+    double count = 2 + (POSE_COLUMNS + 1) * (double)def->carton_count;
+    for (size_t i = 0; i < def->body_count; i++)
+        count += def->bodies[i]->motion == DN_MOTION_STATIC ? 0 : POSE_COLUMNS + 3;
+    for (size_t i = 0; i < def->gripper_count; i++)
+        count += POSE_COLUMNS + WRENCH_COLUMNS + 4 + 2 * dn_cups_of(def->grippers[i]);
+    for (int i = 0; i < films; i++)
+        count += FILM_COLUMNS + (def->films[i]->adhesive ? 4 : 0) +
+                 (has_pairs ? WRENCH_COLUMNS * (solids + films - 1) : 0);
+    return count;
 }
 
 void dn_put_trace_header(dn_writer *out, const dn_world *world)
@@ -247,8 +254,7 @@ static void put_commands(dn_writer *out, bool is_header, const dn_world *world, 
 void dn_add_trajectory(dn_context *context, dn_output *output, const dn_world *world, double rate,
                        size_t rows)
 {
-    dn_writer *out =
-        dn_output_add_log(context, output, DN_TRAJECTORY_FILE, FIRST_COLUMN ",*.x [m]", DN_SUMMARY_FILE);
+    dn_writer *out = dn_output_add(context, output, DN_TRAJECTORY_FILE);
     put_commands(out, true, world, 0);
     for (size_t row = 0; row < rows; row++) {
         put_commands(out, false, world, (double)row / rate);

@@ -15,22 +15,19 @@ enum {
     DN_MOST_TRACED_PAIRS = 100 /* of a film and an object that it can touch; each takes six columns */
 };
 
-/* Starts the trace, which stays open while the output takes other files. */
-dn_writer *dn_trace_open(dn_context *context, dn_output *output);
-
 /* False if there are too many pairs, and the trace leaves them all out. */
 bool dn_trace_has_film_pairs(const dn_world *world);
 
-size_t dn_trace_column_count(const dn_world *world);
+double dn_trace_column_count(const dn_world_def *def);
 void dn_put_trace_header(dn_writer *out, const dn_world *world);
 void dn_put_trace_row(dn_writer *out, const dn_world *world, double time);
 
-/* Adds what each gripper is told to do, in `rows` rows at `rate` Hz from time 0. Call it before
- * dn_trace_open. */
+/* Adds what each gripper is told to do, in `rows` rows at `rate` Hz from time 0. */
 void dn_add_trajectory(dn_context *context, dn_output *output, const dn_world *world, double rate,
                        size_t rows);
 
-/* Adds frames/NUMBER.obj. */
+/* frames/NUMBER.obj */
+const char *dn_frame_name(dn_context *context, size_t number);
 void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world, size_t number);
 
 #endif

@@ -11,9 +11,14 @@ static void put_object_name(dn_writer *out, const char *name)
     dn_put(out, "\n");
 }
 
+const char *dn_frame_name(dn_context *context, size_t number)
+{
+    return dn_format(context, DN_FRAME_FOLDER "/%05zu.obj", number);
+}
+
 void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world, size_t number)
 {
-    const char *name = dn_format(context, DN_FRAME_FOLDER "/%05zu.obj", number);
+    const char *name = dn_frame_name(context, number);
     dn_writer *out = dn_output_add(context, output, name);
     dn_put_obj_mark(out, name);
     size_t vertices_before = 0;

@@ -276,7 +276,10 @@ static void open_output(dn_context *context, dn_calibration *self, dn_texts logs
     dn_output_check(context, &self->output, DN_CALIBRATION_FILE);
     dn_output_check(context, &self->output, DN_FITTED_SCENE_FILE);
     dn_output_check(context, &self->output, DN_PAGE_FILE);
+    for (int log = 0; log < self->log_count; log++)
+        dn_output_check(context, &self->output, dn_plot_path(context, self, log));
     dn_output_sweep(context, &self->output, DN_PLOT_FOLDER);
+    dn_output_approve(context, &self->output);
 }
 
 static void write_files(dn_context *context, dn_calibration *self)
@@ -359,7 +362,8 @@ static void load_and_calibrate(dn_context *context, void *argument)
 
 dn_status dn_calibrate_files(dn_calibration *self, dn_error *error)
 {
-    dn_status status = dn_run(NULL, load_and_calibrate, self, error);
+    dn_run_def reading = dn_inner_run(&self->run);
+    dn_status status = dn_run(&reading, load_and_calibrate, self, error);
     if (self->has_matches)
         globfree(&self->matches);
     dn_model_close(&self->model);

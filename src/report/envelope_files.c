@@ -176,8 +176,8 @@ static void put_point_row(dn_writer *out, const dn_envelope_map *map, int index,
 
 void dn_put_boundary_csv(dn_writer *out, const dn_envelope_map *map)
 {
-    dn_put(out, DN_BOUNDARY_CSV_START "load [N]," WRENCH_HEADINGS
-                                      ",held_to [N],first_cup,flags,dfx,dfy,dfz,dtx [m],dty [m],dtz [m]\n");
+    dn_put(out, "path,direction,outcome,load [N]," WRENCH_HEADINGS
+                ",held_to [N],first_cup,flags,dfx,dfy,dfz,dtx [m],dty [m],dtz [m]\n");
     for (dn_load_path path = 0; path < DN_PATH_COUNT; path++)
         for (int i = 0; dn_has_path(map, path) && i < map->rays.count; i++)
             put_point_row(out, map, i, path);
@@ -185,7 +185,7 @@ void dn_put_boundary_csv(dn_writer *out, const dn_envelope_map *map)
 
 void dn_put_polytope_csv(dn_writer *out, const dn_envelope_map *map)
 {
-    dn_put(out, DN_POLYTOPE_CSV_START "a_tx [1/m],a_ty [1/m],a_tz [1/m],b [N]\n");
+    dn_put(out, "a_fx,a_fy,a_fz,a_tx [1/m],a_ty [1/m],a_tz [1/m],b [N]\n");
     for (int i = 0; i < map->polytope.count; i++) {
         dn_put_reals(out, map->polytope.normals[i].at, DN_WRENCH_AXES, ",");
         dn_put(out, ",");

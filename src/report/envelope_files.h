@@ -5,10 +5,6 @@
 #include "report/plot.h"
 #include "study/envelope.h"
 
-/* The tables carry no mark, and are known by how they begin. */
-#define DN_BOUNDARY_CSV_START "path,direction,outcome,"
-#define DN_POLYTOPE_CSV_START "a_fx,a_fy,a_fz,"
-
 void dn_put_envelope_json(dn_writer *out, const dn_envelope_map *map);
 void dn_put_boundary_csv(dn_writer *out, const dn_envelope_map *map);
 void dn_put_polytope_csv(dn_writer *out, const dn_envelope_map *map);

@@ -173,25 +173,23 @@ static void write_files(dn_context *context, running *self, const dn_envelope_ma
     dn_put_figure(dn_output_add(context, output, PATHS_FILE), &paths);
     if (map->slice_count > 0)
         dn_put_figure(dn_output_add(context, output, SLICES_FILE), &slices);
-    else
-        dn_output_remove(context, output, SLICES_FILE, NULL, NULL);
-    dn_put_boundary_csv(dn_output_add_log(context, output, BOUNDARY_FILE, DN_BOUNDARY_CSV_START, JSON_FILE),
-                        map);
+    dn_put_boundary_csv(dn_output_add(context, output, BOUNDARY_FILE), map);
     if (map->polytope.count > 0)
-        dn_put_polytope_csv(
-            dn_output_add_log(context, output, POLYTOPE_FILE, DN_POLYTOPE_CSV_START, JSON_FILE), map);
-    else
-        dn_output_remove(context, output, POLYTOPE_FILE, DN_POLYTOPE_CSV_START, JSON_FILE);
+        dn_put_polytope_csv(dn_output_add(context, output, POLYTOPE_FILE), map);
     dn_output_commit(context, output);
 }
 
 static void map_and_write(dn_context *context, void *argument)
 {
     running *self = argument;
+    static const char *const names[] = {JSON_FILE,     PATHS_FILE,    SLICES_FILE,
+                                        BOUNDARY_FILE, POLYTOPE_FILE, DN_PAGE_FILE};
+    dn_texts inputs = dn_scene_file_inputs(context, &self->file);
+    self->output.inputs = inputs.items, self->output.input_count = inputs.count;
     dn_output_open(context, &self->output);
-    dn_output_check(context, &self->output, JSON_FILE);
-    dn_output_check(context, &self->output, PATHS_FILE);
-    dn_output_check(context, &self->output, DN_PAGE_FILE);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        dn_output_check(context, &self->output, names[i]);
+    dn_output_approve(context, &self->output);
     dn_envelope_map *map =
         dn_map_envelope(context, &self->worlds, &self->scene->world, self->scene->steps, &self->def);
     dn_texts of_file = dn_scene_file_warnings(context, &self->file);
@@ -242,8 +240,9 @@ dn_status dn_run_envelope_job(const dn_envelope_job *job, const dn_run_def *run,
                     .run = run,
                     .report = report,
                     .file = {.json = dn_json_file_or_text(job->scene, job->scene_text), .run = run},
-                    .output = {.folder = job->folder, .inputs = &job->scene, .input_count = 1}};
-    dn_status status = dn_run(NULL, read_and_run, &self, error);
+                    .output = {.folder = job->folder, .command = "envelope", .force = job->force}};
+    dn_run_def reading = dn_inner_run(run);
+    dn_status status = dn_run(&reading, read_and_run, &self, error);
     dn_output_close(&self.output);
     dn_envelope_worlds_destroy(&self.worlds);
     dn_scene_file_close(&self.file);

@@ -20,6 +20,7 @@ typedef struct dn_envelope_job {
     const char *scene_text; /* if not NULL, stands for the file */
     dn_texts sets;          /* each PATH=VALUE */
     dn_envelope_def def;    /* only what its table lists; the words fill the rest */
+    bool force;             /* as --force */
     dn_texts words[DN_ENVELOPE_WORD_LISTS];
 } dn_envelope_job;
 

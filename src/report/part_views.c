@@ -211,3 +211,8 @@ dn_part_catalogue dn_catalogue_parts(dn_context *context, dn_subject *subject, b
     }
     return catalogue;
 }
+
+const char *dn_part_view_name(int index)
+{
+    return viewpoints[index].name;
+}

@@ -38,4 +38,6 @@ typedef struct dn_part_catalogue {
 
 dn_part_catalogue dn_catalogue_parts(dn_context *context, dn_subject *subject, bool with_views);
 
+const char *dn_part_view_name(int index);
+
 #endif

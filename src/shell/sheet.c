@@ -35,6 +35,13 @@ static void count_mesh(dn_context *context, dn_sheet *sheet, dn_film *film, cons
     sheet->vertex_count += film->vertex_count, sheet->triangle_count += film->triangle_count;
 }
 
+void dn_sheet_check_size(dn_context *context, const dn_film_def *defs, const char *const *prefixes, int count)
+{
+    dn_sheet sheet = {0};
+    for (int i = 0; i < count; i++)
+        count_mesh(context, &sheet, &(dn_film){.def = defs[i]}, prefixes[i]);
+}
+
 /* The diagonals all lean one way, since bending is then equally stiff in every direction. */
 static void lay_grid(const dn_sheet *sheet, const dn_film *film)
 {

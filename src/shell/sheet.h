@@ -79,4 +79,8 @@ static inline double dn_rest_length(const dn_sheet *sheet, int edge)
     return v3_distance(sheet->rest[sheet->edges[edge].ends[0]], sheet->rest[sheet->edges[edge].ends[1]]);
 }
 
+/* Fails as building would, if these films have too many cells in all. */
+void dn_sheet_check_size(dn_context *context, const dn_film_def *defs, const char *const *prefixes,
+                         int count);
+
 #endif

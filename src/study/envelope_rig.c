@@ -22,7 +22,8 @@
 static void create(dn_context *context, const dn_world_def *def, dn_world **world)
 {
     dn_error error;
-    if (dn_world_create(def, NULL, world, &error) != DN_OK)
+    dn_run_def run = dn_inner_run(dn_run_of(context));
+    if (dn_world_create(def, &run, world, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);
 }
 

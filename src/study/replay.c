@@ -176,7 +176,8 @@ void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_worl
     if (fidelity == DN_COARSER && def.film_count == 0)
         def.substep = dn_max(def.substep, dn_min(2 * def.substep, COARSEST_SUBSTEP));
     dn_error error;
-    if (dn_world_create(&def, NULL, &stage->world, &error) != DN_OK)
+    dn_run_def run = dn_inner_run(dn_run_of(context));
+    if (dn_world_create(&def, &run, &stage->world, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);
 }
 

@@ -35,6 +35,7 @@ static const char *add_object(dn_context *context, building *b, dn_object_kind k
                               size_t index, const char *name, dn_object **added)
 {
     dn_world *world = b->world;
+    dn_poll(context);
     if (name && *name && dn_world_find(world, name) >= 0)
         dn_fail(context, DN_INVALID_INPUT,
                 "%s[%zu].name is \"%s\", which another object has; give each its own", list, index, name);
@@ -147,7 +148,7 @@ static void add_carton(dn_context *context, building *b, size_t index)
     carton->porosity = def->porosity;
     dn_body_def box = {.shape = DN_SHAPE_BOX, .sides = {def->sides[0], def->sides[1], def->sides[2]}};
     carton->shape = dn_body_shape_build(context, &world->pool, &box, prefix);
-    carton->modes = dn_modes_build(context, &world->pool, def, world->substep, &carton->mass);
+    carton->modes = dn_modes_outline(def, &carton->mass);
     carton->dimples = DN_POOL_NEW(context, &world->pool, double, DN_FACES * b->def.gripper_count);
     carton->loads = DN_POOL_NEW(context, &world->pool, double, 4 * carton->modes.count);
     carton->q = carton->loads + carton->modes.count;
@@ -178,13 +179,23 @@ static void add_gripper(dn_context *context, building *b, size_t index)
     tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
     *tool->gripper =
         dn_gripper_build(context, &world->pool, &def, prefix, world->most_face_modes, world->substep);
-    double radius = tool->gripper->cups.radius;
-    bool is_as_last = index > 0 && tool[-1].gripper->cups.radius == radius; /* each dimple is a long sum */
-    for (size_t i = 0; i < b->def.carton_count; i++) {
-        double *dimples = world->objects[b->def.body_count + i].dimples + DN_FACES * index;
+}
+
+/* This is the long work, so it waits until all that could be refused has been seen. */
+static void solve_carton(dn_context *context, building *b, size_t index)
+{
+    dn_world *world = b->world;
+    const dn_carton_def *def = &b->cartons[index];
+    dn_object *carton = &world->objects[b->def.body_count + index];
+    carton->modes = dn_modes_build(context, &world->pool, def, world->substep, &(dn_mass){0});
+    for (size_t i = 0; i < b->def.gripper_count; i++) {
+        const dn_object *tool = &world->objects[(size_t)world->solid_count + i];
+        double radius = tool->gripper->cups.radius, *dimples = carton->dimples + DN_FACES * i;
+        bool is_as_last = i > 0 && tool[-1].gripper->cups.radius == radius; /* each dimple is a long sum */
         for (int face = 0; face < DN_FACES; face += 2)
             dimples[face] = dimples[face + 1] =
-                is_as_last ? dimples[face - DN_FACES] : dn_dimple_compliance(&b->cartons[i], face, radius);
+                is_as_last ? dimples[face - DN_FACES] : dn_dimple_compliance(def, face, radius);
+        dn_poll(context);
     }
 }
 
@@ -203,6 +214,7 @@ static void add_load(dn_context *context, building *b, size_t index)
     dn_load *load = &b->world->loads[b->world->load_count++];
     const dn_load_def *def = &load->def;
     const char *prefix = dn_format(context, "loads[%zu].", index);
+    dn_poll(context);
     dn_load_def_init(&load->def, sizeof load->def);
     dn_adopt_def(context, &load->def, b->def.loads[index], dn_format(context, "loads[%zu]: the ", index),
                  "load");
@@ -357,6 +369,9 @@ dn_world *dn_world_build(dn_context *context, const dn_world_def *def)
         add_film(context, &b, i);
     for (size_t i = 0; i < b.def.load_count; i++)
         add_load(context, &b, i);
+    dn_sheet_check_size(context, b.films, b.film_prefixes, (int)b.def.film_count);
+    for (size_t i = 0; i < b.def.carton_count; i++)
+        solve_carton(context, &b, i);
     make_room(context, &b);
     dn_placement *places = starting_places(context, &b);
     if (b.def.film_count > 0 || world->shell_count > 0)

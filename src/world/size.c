@@ -13,7 +13,7 @@ enum {
 };
 
 /* In these two, what is not valid counts as little, and is refused when its object is built. */
-static double cups_of(const dn_gripper_def *given)
+double dn_cups_of(const dn_gripper_def *given)
 {
     dn_gripper_def def;
     dn_gripper_def_init(&def, sizeof def);
@@ -41,7 +41,7 @@ void dn_world_check_size(dn_context *context, const dn_world_def *def)
                 objects, def->load_count, DN_MOST_OBJECTS, MOST_LOADS);
     double cups = 0, modes = 0;
     for (size_t i = 0; i < def->gripper_count; i++)
-        cups += cups_of(def->grippers[i]);
+        cups += dn_cups_of(def->grippers[i]);
     for (size_t i = 0; i < def->carton_count; i++)
         modes += modes_of(def->cartons[i]);
     if (cups > MOST_CUPS)

@@ -8,4 +8,6 @@
 /* Refuses too many objects, loads, cups or modes. No list of `def` that has a count is NULL. */
 void dn_world_check_size(dn_context *context, const dn_world_def *def);
 
+double dn_cups_of(const dn_gripper_def *given);
+
 #endif

@@ -91,7 +91,7 @@ static int digest_entry(const char *path, const struct stat *status, int kind, s
     size_t room = 0;
     for (ssize_t length; file && (length = getline(&line, &room, file)) > 0;)
         if (!strstr(line, "_seconds\":") && !strstr(line, "\"median\":") && !strstr(line, "\"p99\":") &&
-            !strstr(line, scratch))
+            !strstr(line, scratch) && !strstr(line, "\"report.html\":") && !strstr(line, "\"summary.json\":"))
             digest = with_bytes(digest, line, (size_t)length);
     free(line);
     if (file)

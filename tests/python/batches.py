@@ -112,7 +112,7 @@ def rows(output: Path) -> list[dict[str, Any]]:
 
 
 def contents(output: Path) -> dict[str, bytes]:
-    """Every file but the batch's own state, less the timings and the pages that plot them."""
+    """Every file but the batch's state and checksums, less the timings and the pages that plot them."""
     files = (path for path in output.rglob("*") if path.is_file() and path.parent.name != ".dunnage-batch")
     return {
         str(path.relative_to(output)): path.read_bytes()
@@ -121,4 +121,5 @@ def contents(output: Path) -> dict[str, bytes]:
         if path.name == "report.html" and path.with_name("trace.csv").exists()
         else TIMINGS.sub(b"", path.read_bytes())
         for path in files
+        if path.name != ".dunnage-files.json"
     }

@@ -19,6 +19,7 @@ CAP_BYTES = 2_000_000_000
 MIB = 1 << 20
 TRIANGLES = 10_000_000
 BOX = box((0, 0, 0), (0.1, 0.1, 0.1))
+SLOW_CARTONS = [{"position": [0.5 * i, 0, 0], "modes": 9} for i in range(240)]  # a minute to build
 Words = list[object]
 
 
@@ -124,6 +125,12 @@ def scene(*flags: object, **keys: Any) -> Callable[[Path], Words]:
     return lambda folder: ["run", write_scene(folder, **keys), *flags]
 
 
+def many(
+    command: str, text: str, *before: object, item: str = "{}", count: int = 15_000_000
+) -> Callable[[Path], Words]:
+    return lambda f: [command, *before, written(f / "many.json", text % ((item + ",") * (count - 1) + item))]
+
+
 def log(make: Callable[[Path], Path]) -> Callable[[Path], Words]:
     return lambda folder: ["calibrate", PICK, make(folder / "log.csv")]
 
@@ -159,6 +166,20 @@ CASES = [
     Case("nesting of JSON", 2048, lambda f: ["run", written(f / "scene.json", "[" * 1_000_000)]),
     Case("objects", 2000, scene(cartons=[{}] * 1001, grippers=[{}] * 1000)),
     Case("loads", 100_000, scene(cartons=[{}], loads=[{}] * 100_001)),
+    Case("loads in 45 MB", 100_000, many("run", '{"cartons": [{}], "loads": [%s]}')),
+    Case("bodies in 45 MB", 2000, many("run", '{"bodies": [%s]}')),
+    Case("pins in 45 MB", 100_000, many("run", '{"films": [{"pins": [%s]}]}')),
+    Case("keyframes in 45 MB", 1_000_000, many("run", '{"grippers": [{"drive": [%s]}]}')),
+    Case("cups in 45 MB", 4096, many("run", '{"grippers": [{"cups": [%s]}]}')),
+    Case("interactions in 45 MB", 1000, many("collide", '{"interactions": [%s]}', CHANNEL, "--task")),
+    Case(
+        "lists and objects",
+        4_000_000,
+        many("run", '{"a": [[%s]]}', item="[" + "{}," * 14 + "{}]", count=900_000),
+    ),
+    Case("trace of a slow world", 1_000_000_000, scene(duration=20_000, cartons=SLOW_CARTONS)),
+    Case("cells in a slow world", 50_000, scene(cartons=SLOW_CARTONS, films=[{"cells": [300, 300]}])),
+    Case("cups in a slow world", 4096, scene(cartons=SLOW_CARTONS, grippers=[{"cups": [64, 65]}])),
     Case("cups of a gripper", 4096, scene(grippers=[{"cups": [64, 65]}])),
     Case("cups of a world", 100_000, scene(grippers=[{"cups": [64, 64]}] * 25)),
     Case("modes", 120_000, scene(cartons=[{"modes": 9}] * 247)),

@@ -196,7 +196,13 @@ def test_a_killed_run_leaves_nothing_behind_and_resumes(number, scratch):
     driver.send_signal(number)
     finish(driver, -number if number == signal.SIGKILL else 128 + number)
     until(lambda: not processes(scratch) and not list(scratch.iterdir()))
-    assert sorted(os.listdir("out")) == [".dunnage-batch", "a", "results.csv", "results.json"]
+    assert sorted(os.listdir("out")) == [
+        ".dunnage-batch",
+        ".dunnage-files.json",
+        "a",
+        "results.csv",
+        "results.json",
+    ]
     assert rows(Path("out"))[1]["status"] == "pending"
     written = Path("out/a/trace.csv").stat().st_mtime_ns
     write_ball(Path("in/b.json"))
@@ -250,7 +256,7 @@ def test_bad_usage_is_refused_before_anything_is_written(line, message, capsys):
 @pytest.mark.parametrize("kind", OPTIONS)
 def test_every_option_of_the_command_passes_through(kind, capsys):
     listed = set(re.findall(r"^  (--[\w-]+)", command.run(COMMANDS[kind], "--help").stdout, re.MULTILINE))
-    assert listed - {"--threads", "--json", "--quiet", "--set", "--worlds"} == set(
+    assert listed - {"--threads", "--force", "--json", "--quiet", "--set", "--worlds"} == set(
         map(flag_of, OPTIONS[kind])
     )
     assert main("--help") == 0

@@ -161,6 +161,7 @@ def test_flags_choose_the_pair_and_names_stay_text(tmp_path: Path) -> None:
 
     assert envelope(scene, out, *RAMP_ONLY, *along("fx"))["grasp"]["carton"] == "first"
     assert sorted(path.name for path in out.iterdir()) == [
+        ".dunnage-files.json",
         "envelope.csv",
         "envelope.json",
         "paths.svg",

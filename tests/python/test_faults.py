@@ -3,7 +3,6 @@
 DUNNAGE_EVERY_FAULT=1 tries every call. Without it, a few are spread over each command.
 """
 
-import errno
 import itertools
 import os
 import re
@@ -18,8 +17,11 @@ from command import AWKWARD, DUNNAGE, PATIENCE, ROOT, in_python, run
 
 EVERY = "DUNNAGE_EVERY_FAULT" in os.environ
 SHIM = DUNNAGE.parent / "tests" / "c" / "libfault-shim.so"
-TIMINGS = re.compile(rb'"(\w+_seconds|median|p99|report\.\w+)": [^\n]*|(,[\d.e-]*){2}\r\n')
-STAGES = {".dunnage-partial", ".dunnage-swap", ".dunnage-task", ".dunnage-batch"}
+TIMINGS = re.compile(
+    rb'"(\w+_seconds|median|p99|report\.\w+|summary\.json|results\.\w+|\.dunnage-job\.json|conversion\.json)'
+    rb'": [^\n]*|(,[\d.e-]*){2}\r\n'
+)
+STAGES = {".dunnage-partial", ".dunnage-batch"}
 MODEL = (
     '<mujoco><asset><mesh name="m" file="{}"/></asset>'
     '<worldbody><geom type="mesh" mesh="m"/></worldbody></mujoco>'
@@ -41,6 +43,9 @@ PYTHON_COMMANDS = {
     "batch": ("batch meshes -o out --effort 0", "batch meshes -o out --max-hulls 1 --effort 0"),
     "plan": ("plan peg.obj -o out/task.json --prompt grasp", "plan peg.obj -o out/task.json --prompt stand"),
 }
+WITHOUT_SHIM_IN_CHILDREN = (
+    "import os, sys; del os.environ['LD_PRELOAD']; from dunnage.__main__ import main; sys.exit(main())"
+)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it preloads a library")
 
@@ -83,6 +88,9 @@ def put_back_earlier():
 def with_fault(words, **fault):
     environment = {**os.environ, "LD_PRELOAD": str(SHIM), **{key: str(at) for key, at in fault.items()}}
     command = [DUNNAGE, *words.split(), "-o", "out", "--threads", "1"]
+    if words.split()[0] in PYTHON_COMMANDS:
+        command = [sys.executable, "-B", "-c", WITHOUT_SHIM_IN_CHILDREN, *words.split(), "--quiet"]
+        environment["PYTHONPATH"] = str(ROOT / "python")
     return subprocess.run(
         command, env=environment, capture_output=True, text=True, timeout=PATIENCE, check=False
     )
@@ -154,35 +162,6 @@ def test_the_demo_survives_a_full_disk():
     assert seen().keys() == {"hulls/mine.obj"} and not leftovers()
 
 
-def in_child(words, fault=None, moment=0):
-    """Run a Python command, with a fault at a call that changes `out`. With none, count those calls."""
-    calls = itertools.count()
-
-    def on_event(event, arguments):
-        needs_room = event in ("os.mkdir", "os.link", "os.symlink") or (
-            event == "open" and arguments[1] == "w"
-        )
-        if not needs_room and event not in ("os.rename", "os.remove", "os.rmdir"):
-            return
-        if not any("out" in Path(path).parts for path in arguments[:2] if isinstance(path, str | Path)):
-            return
-        if next(calls) >= moment and fault == "kill":
-            os._exit(255)
-        if next(due) >= moment and fault == "full" and needs_room:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    due = itertools.count()
-    if (child := os.fork()) == 0:
-        status = 254
-        try:
-            sys.addaudithook(on_event)
-            status = in_python([*words.split(), "--quiet"])
-            status = status if fault or status else next(calls)
-        finally:
-            os._exit(status)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
-
 def is_whole(name, earlier, later):
     if name != "batch":
         return seen() in (earlier, later)
@@ -199,13 +178,13 @@ def test_a_python_command_leaves_one_whole_set(name):
     first, second = PYTHON_COMMANDS[name]
     assert in_python([*first.split(), "--quiet"]) == 0
     shutil.copytree("out", "earlier")
-    calls = in_child(second)
+    calls = int(with_fault(second).stderr.split("calls: ")[-1])
     earlier, later = seen("earlier"), seen()
-    assert earlier != later and 2 < calls < 254
-    for moment, fault in itertools.product(moments(calls, 3), ("kill", "full")):
+    assert earlier != later and calls > 2
+    for moment, fault in itertools.product(moments(calls, 4), ("KILL_AT", "FULL_AT")):
         put_back_earlier()
-        status = in_child(second, fault, moment)
-        assert status == 255 if fault == "kill" else status in (0, 2)
+        status = with_fault(second, **{fault: moment}).returncode
+        assert status == -signal.SIGKILL if fault == "KILL_AT" else status in (0, 2)
         assert is_whole(name, earlier, later)
         assert in_python([*second.split(), "--quiet"]) == 0
         assert seen() == later and not leftovers()

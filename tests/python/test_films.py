@@ -248,7 +248,10 @@ def test_worlds_give_the_same_bytes_at_any_thread_count(tmp_path: Path) -> None:
     runs = []
     for threads in (1, 3):
         result = play(tmp_path, *options, "--threads", threads, duration=0.2, bodies=[BLOCK], films=films)
-        runs.append(snapshot(result.folder) | {"summary.json": result.summary["worlds"], "report.html": b""})
+        runs.append(
+            snapshot(result.folder)
+            | {"summary.json": result.summary["worlds"], "report.html": b"", ".dunnage-files.json": b""}
+        )
     assert runs[0] == runs[1]
     assert len({json.dumps(world["films"]) for world in result.summary["worlds"]}) == 4
 

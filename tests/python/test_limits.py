@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 
@@ -29,11 +30,37 @@ def run_capped(*words, status=2, env=None, **how):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_input_past_a_limit_is_refused_with_the_limit_and_a_remedy(case, tmp_path):
-    message = run_capped(*case.words(tmp_path), "-o", tmp_path / "out").replace(str(tmp_path), "")
+    words, before = case.words(tmp_path), resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    message = run_capped(*words, "-o", tmp_path / "out").replace(str(tmp_path), "")
+    assert (
+        resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before < 3
+    )  # CPU time, which load leaves alone
     assert re.search(rf"\b{case.limit}(th)?\b", message), message
     assert "; " in message and "memory" not in message
     assert not (tmp_path / "out").exists()
     assert f"{case.limit:,}" in (ROOT / "docs/limits.md").read_text()
+
+
+def test_the_columns_that_are_counted_before_a_world_is_built_are_the_traces(tmp_path):
+    keys = {
+        "bodies": [{"shape": "plane"}, {"shape": "sphere", "motion": "dynamic", "position": [1, 0, 1]}],
+        "cartons": [{"position": [2, 0, 1]}],
+        "grippers": [{"position": [3, 0, 1]}, {"cups": [[0, 0], [0.1, 0]], "position": [4, 0, 1]}],
+        "films": [
+            {"cells": [2, 2], "position": [5, 0, 1]},
+            {"cells": [2, 2], "position": [6, 0, 1], "adhesive": {}},
+        ],
+    }
+    run("run", write_scene(tmp_path, duration=0.004, **keys), "-o", tmp_path / "out")
+    columns = (tmp_path / "out/trace.csv").read_text().splitlines()[0].count(",") + 1
+    scene = write_scene(tmp_path, duration=39_000, **keys)
+    assert f"rows of {columns} numbers" in refusal("run", scene, "-o", tmp_path / "out")
+
+
+def test_brackets_and_commas_in_a_text_are_not_counted(tmp_path):
+    note = '\\" \\\\\\" "interactions": [' + "{}," * 200_000
+    task = write(tmp_path / "task.json", {"notes": [note], "interactions": []})
+    run("check", CHANNEL, CHANNEL, "--task", task, "--tolerance", "1")
 
 
 def test_pythons_copies_of_the_limits_are_the_commands():
@@ -105,7 +132,7 @@ def test_running_out_of_memory_names_the_file_and_writes_nothing(tmp_path):
 
 
 def test_json_that_fills_the_memory_is_not_called_damaged(tmp_path):
-    scene = oversize.written(tmp_path / "scene.json", "[" + "{}," * 1_000_000 + "{}]")
+    scene = oversize.written(tmp_path / "scene.json", "[" + "{}," * 999_999 + "{}]")
     assert f"{scene}: out of memory" in run_capped("run", scene, "-o", tmp_path / "out", cap=150 * MIB)
 
 
@@ -147,6 +174,14 @@ def test_the_batch_command_loads_no_file_past_a_limit(tmp_path):
         *words, program=sys.executable, env=env
     )
     assert len(list((tmp_path / "out").rglob("hulls.obj"))) == 1
+
+
+def test_the_batch_command_parses_no_scene_past_a_limit(tmp_path):
+    (tmp_path / "in").mkdir()
+    next(case for case in CASES if case.name == "loads in 45 MB").words(tmp_path / "in")
+    env = {**os.environ, "PYTHONPATH": str(ROOT / "python"), "OPENBLAS_NUM_THREADS": "1"}
+    words = ["-m", "dunnage", "batch", tmp_path / "in", "-o", tmp_path / "out"]
+    assert "at most 100000" in run_capped(*words, program=sys.executable, env=env)
 
 
 def test_a_buffer_of_a_gltf_has_the_limit_of_a_file(tmp_path):

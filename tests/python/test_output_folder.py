@@ -11,6 +11,7 @@ from command import AWKWARD, CHANNEL, DUNNAGE, PATIENCE, Output, collide, refusa
 
 BOX = AWKWARD / "convex_box.obj"
 FILES = {
+    ".dunnage-files.json",
     "hulls.obj",
     "visual.obj",
     "model.xml",
@@ -49,12 +50,10 @@ def test_a_rerun_leaves_nothing_stale(tmp_path: Path) -> None:
 def test_a_rerun_keeps_the_users_files(tmp_path: Path) -> None:
     collide(CHANNEL, tmp_path)
     shutil.copy(tmp_path / "hulls" / "hull_002.obj", tmp_path / "hulls" / "kept_002.obj")
-    (tmp_path / "hulls" / "hull_001.obj").write_text("mine now")
     (tmp_path / "notes.txt").write_text("mine")
     collide(BOX, tmp_path)
     assert {path.name for path in (tmp_path / "hulls").iterdir()} == {
         "hull_000.obj",
-        "hull_001.obj",
         "kept_002.obj",
     }
     assert (tmp_path / "notes.txt").read_text() == "mine"
@@ -73,9 +72,10 @@ def test_a_task_rewritten_in_the_output_folder_can_be_rerun(tmp_path: Path) -> N
     collide(CHANNEL, tmp_path)
     (tmp_path / "task.json").write_text('{"max_hulls": 1}')
     assert collide(CHANNEL, tmp_path, "--task", tmp_path / "task.json").report["hulls"] == 1
+    assert (tmp_path / "task.json").read_text() == '{"max_hulls": 1}'
 
 
-def test_a_task_is_the_users_unless_it_is_a_file_beside_our_hulls(tmp_path: Path) -> None:
+def test_a_task_that_collide_did_not_write_stays(tmp_path: Path) -> None:
     run("check", CHANNEL, CHANNEL, "-o", tmp_path / "checked")
     (tmp_path / "checked" / "task.json").write_text("{}")
     for name in ("linked", "nested"):
@@ -84,7 +84,7 @@ def test_a_task_is_the_users_unless_it_is_a_file_beside_our_hulls(tmp_path: Path
     (tmp_path / "nested" / "task.json").mkdir()
     before = snapshot(tmp_path)
     for name in ("checked", "linked", "nested"):
-        assert "task.json is in the way" in refusal("collide", BOX, "-o", tmp_path / name)
+        assert f"{name}/task.json" in refusal("collide", BOX, "-o", tmp_path / name)
     assert snapshot(tmp_path) == before
 
 
@@ -118,7 +118,7 @@ def test_a_full_disk_leaves_earlier_output_whole(cup_file: Path, tmp_path: Path)
     assert not (tmp_path / "new").exists()
 
 
-def test_a_failure_while_renaming_is_rolled_back(tmp_path: Path) -> None:
+def test_a_file_where_a_subfolder_is_needed_stops_the_run(tmp_path: Path) -> None:
     collide(CHANNEL, tmp_path)
     (tmp_path / "local").write_text("a file where a far asset needs a folder")
     before = snapshot(tmp_path)

@@ -68,7 +68,7 @@ def test_a_rerun_gives_the_same_bytes_and_replaces_only_its_own_files(folder, tm
     assert snapshot(tmp_path) == snapshot(folder)
     Image.new("RGB", (64, 64)).save(tmp_path / "views" / "top.png")
     before = snapshot(tmp_path)
-    assert "top.png is in the way" in refusal("parts", MUG, "-o", tmp_path)
+    assert "top.png was edited" in refusal("parts", MUG, "-o", tmp_path)
     assert snapshot(tmp_path) == before
 
 

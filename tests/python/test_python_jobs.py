@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 import trimesh
 from command import CHANNEL, ROOT, collide, run, snapshot
+from oversize import SLOW_CARTONS
 from shapes import box, cup
 
 PICK = ROOT / "examples/scenes/carton_pick.json"
@@ -114,6 +115,12 @@ LONG_CALLS = {
     "envelope": lambda out, log: dunnage.envelope(PICK, out, directions=10000),
     "calibrate": lambda out, log: dunnage.calibrate(PICK, log, out, starts=1000),
     "world": lambda out, log: dunnage.World(PICK).step(10**7),
+    "building a world": lambda out, log: dunnage.World({"cartons": SLOW_CARTONS}),
+    "building a batch": lambda out, log: dunnage.Batch({"cartons": [{"modes": 9}] * 2}, 200),
+    "building for run": lambda out, log: dunnage.run({"cartons": SLOW_CARTONS}, out),
+    "building for envelope": lambda out, log: dunnage.envelope(
+        {"cartons": SLOW_CARTONS, "grippers": [{}]}, out
+    ),
     "batch": lambda out, log: dunnage.Batch(PICK, 4).step(10**7),
 }
 

@@ -136,7 +136,7 @@ def test_worlds_get_their_own_values_and_the_same_bytes_on_any_threads(tmp_path:
     assert (worlds[0]["grasps"][0]["held"], worlds[-1]["grasps"][0]["held"]) == (True, False)
     assert "first lost in world" in one.stdout
     assert three.summary["worlds"] == worlds
-    timed = {"summary.json": b"", "report.html": b""}
+    timed = {".dunnage-files.json": b"", "summary.json": b"", "report.html": b""}
     assert snapshot(one.folder) | timed == snapshot(three.folder) | timed
     alone = simulate(PICK, tmp_path / "alone", *common, *sets("box.contents.mass=7", "tool.cup.stroke=0.013"))
     assert alone.world | {"values": {}} == worlds[3] | {"values": {}}
@@ -168,7 +168,13 @@ def test_a_rerun_removes_only_its_own_frames(tmp_path: Path) -> None:
     (tmp_path / "frames/notes.obj").write_text("mine")
     simulate(PRESSURE, tmp_path, "--frames", 1)
     frames = {"frames", "frames/00000.obj", "frames/00001.obj", "frames/notes.obj"}
-    assert set(snapshot(tmp_path)) == {"trace.csv", "summary.json", "report.html", *frames}
+    assert set(snapshot(tmp_path)) == {
+        ".dunnage-files.json",
+        "trace.csv",
+        "summary.json",
+        "report.html",
+        *frames,
+    }
 
 
 @pytest.mark.parametrize("name", ["trace.csv", "summary.json", "report.html", "frames/00001.obj"])
@@ -176,7 +182,7 @@ def test_someone_elses_file_is_never_replaced(name: str, tmp_path: Path) -> None
     simulate(PRESSURE, tmp_path, "--frames", 1)
     (tmp_path / name).write_text("mine")
     before = snapshot(tmp_path)
-    assert f"{name} is in the way" in refusal("run", PRESSURE, "-o", tmp_path, "--frames", 1, "--worlds", 3)
+    assert f"{name} was edited" in refusal("run", PRESSURE, "-o", tmp_path, "--frames", 1, "--worlds", 3)
     assert snapshot(tmp_path) == before
 
 
@@ -184,13 +190,15 @@ def test_a_users_trajectory_beside_our_summary_is_kept(tmp_path: Path) -> None:
     for _ in range(2):
         simulate(PICK, tmp_path, "--trajectory", 10, *sets("duration=0.01"))
     (tmp_path / "trajectory.csv").write_text("time [s],x [mm],y [mm],z [mm]\n0,0,0,0\n")
-    assert "trajectory.csv is in the way" in refusal("run", PICK, "-o", tmp_path, "--trajectory", 10)
+    assert "trajectory.csv was edited" in refusal("run", PICK, "-o", tmp_path, "--trajectory", 10)
 
 
 def test_a_frame_that_a_film_starts_from_is_kept(tmp_path: Path) -> None:
     simulate(write_scene(tmp_path, duration=0.004, films=[{"cells": [2, 2]}]), tmp_path, "--frames", 1)
     scene = write_scene(tmp_path, duration=0.004, films=[{"mesh": "frames/00000.obj"}])
-    assert "would replace the input" in refusal("run", scene, "-o", tmp_path)
+    assert "would replace the input" in refusal("run", scene, "-o", tmp_path, "--frames", 1, "--force")
+    simulate(scene, tmp_path)
+    assert (tmp_path / "frames/00000.obj").exists()
 
 
 def test_ctrl_c_leaves_earlier_output_whole(tmp_path: Path) -> None:

@@ -193,7 +193,7 @@ def test_the_command_writes_a_task_and_replaces_only_its_own(ask, server, brick,
     assert_no_key(output.read_text())
     assert_no_key(capsys.readouterr().err)
     for more, message in [
-        (["MY_KEY", "-o", str(brick)], "not a task that Dunnage wrote"),
+        (["MY_KEY", "-o", str(brick)], "would replace the input"),
         (["MY_KEY", "--image", str(brick)], "not a PNG or JPEG"),
         ([KEY], "give its name, not the key"),
         (["MY_KEY", f"--api-key={KEY}"], "unknown option --api-key;"),

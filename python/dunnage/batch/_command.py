@@ -49,6 +49,7 @@ def make_parser() -> Parser:
         help="For one job, in seconds; 0 for none (default: %(default)g)",
     )
     add("--retry", action="store_true", help="Run again the jobs that crashed or ran out of time")
+    add("--force", action="store_true", help="Replace files that were edited, or that a batch did not write")
     add("--threads", metavar="N", type=int, default=0, help="Jobs at once (default: one a processor)")
     add("--json", action="store_true", help="Print results.json, and nothing else, on standard output")
     add("--quiet", action="store_true", help="Print only errors and failed checks")

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from .._errors import LimitError
+from .._errors import InputError, LimitError
 from .._limits import MOST_JSON_BYTES, MOST_MESH_BYTES
+from .._scene import Scene
 
 MESH_SUFFIXES = {".obj", ".stl", ".ply", ".gltf", ".glb", ".dae", ".fbx", ".3mf"}
 PATH_KEYS = {"hulls", "mesh", "trajectory"}  # of a scene; each is a path or {"file": path}
+LARGE_SCENE = 1 << 22  # bytes
 GLB_JSON_START = 20  # bytes; the chunk's length is at 12
 
 
@@ -28,6 +30,18 @@ def parse_json(data: bytes | str) -> Any:
         return parse_json(error.object.decode("latin-1"))
     except (ValueError, RecursionError):
         return None
+
+
+def parse_scene(name: str, data: bytes) -> Any:
+    """The C reader sees a large one first, since it finds a list past its limit without parsing it."""
+    if len(data) > LARGE_SCENE:
+        try:
+            Scene(os.fsencode(name), data)
+        except LimitError:
+            raise
+        except InputError:
+            return None
+    return parse_json(data)
 
 
 def buffer_uris(data: bytes) -> list[str]:
@@ -106,7 +120,7 @@ class Inputs:
         return value
 
     def add_scene(self, name: str) -> None:
-        scene = parse_json(self.add(name, MOST_JSON_BYTES))
+        scene = parse_scene(name, self.add(name, MOST_JSON_BYTES))
         portable = self.add_named("", scene, posixpath.dirname(name))
         if portable != scene:
             self.files[name] = json.dumps(portable, indent=1).encode()

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Literal, TypedDict
 
+from .._folder import RECORD
 from .._places import command_path
 
 POLL_SECONDS = 0.05
@@ -134,6 +135,6 @@ def execute(request: Request, stop: threading.Event | None = None) -> Outcome:
         if status not in (0, 1):
             cause = signal.strsignal(-status) if status < 0 else f"status {status}"
             return without_output("crashed", f"crashed ({cause}); --retry runs it again\n{message}".strip())
-        paths = sorted(path for path in output.rglob("*") if path.is_file())
+        paths = sorted(path for path in output.rglob("*") if path.is_file() and path.name != RECORD)
         files = {path.relative_to(output).as_posix(): path.read_bytes() for path in paths}
         return {"end": "done", "passed": status == 0, "message": message, "files": files}

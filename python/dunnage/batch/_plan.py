@@ -18,7 +18,7 @@ from .._errors import InputError, LimitError
 from .._limits import MOST_JSON_BYTES
 from .._places import command_path
 from ._grid import MOST_JOBS, Axes
-from ._inputs import Inputs, is_mesh, parse_json
+from ._inputs import Inputs, is_mesh, parse_scene
 from ._job import messages
 from ._store import STATE, TABLES
 
@@ -89,8 +89,8 @@ def flag_of(option: str) -> str:
 def read_json(path: Path) -> Any:
     try:
         is_readable = path.is_file() and path.stat().st_size <= MOST_JSON_BYTES
-        return parse_json(path.read_bytes()) if is_readable else None
-    except OSError:
+        return parse_scene(path.name, path.read_bytes()) if is_readable else None
+    except (OSError, LimitError):
         return None
 
 

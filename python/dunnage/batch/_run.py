@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import FileError, InputError, LimitError
+from .._folder import digest
 from ._grid import read_axes
 from ._job import Outcome, Request, version
 from ._plan import Job, Plan, make_plan
 from ._ray import RayWorkers, check_cluster
-from ._store import ForeignFileError, Store, digest, open_store
+from ._store import ForeignFileError, Store, open_store
 from ._table import Row, make_row, read_results, readable, table_files
 from ._workers import LocalWorkers, Workers
 
@@ -76,6 +77,14 @@ class Driver:
             return {"arguments": arguments, "files": files, "threads": 1, "time_limit": self.time_limit}
         return None
 
+    def has_room(self, job: Job) -> bool:
+        try:
+            self.store.check_files(job.name)
+        except ForeignFileError as error:
+            self.fail(job, str(error))
+            return False
+        return True
+
     def needs_running(self, job: Job, retry: bool) -> bool:
         request = self.prepare(job)
         if request is None:
@@ -86,7 +95,7 @@ class Driver:
         elif not retry and (message := self.store.failure(job.name, fingerprint, self.time_limit)):
             self.fail(job, message)
         else:
-            return True
+            return self.has_room(job)
         self.reused += 1
         return False
 
@@ -129,6 +138,7 @@ def run(
     threads: int = 0,
     time_limit: float = TIME_LIMIT,
     retry: bool = False,
+    force: bool = False,
     progress: Progress | None = None,
     on_wait: Callable[[], None] | None = None,
     **options: Any,
@@ -149,7 +159,7 @@ def run(
     if ray is not None:
         check_cluster(ray)
     try:
-        with open_store(Path(output), on_wait or (lambda: None)) as store:
+        with open_store(Path(output), force, on_wait or (lambda: None)) as store:
             driver = Driver(plan, store, time_limit, progress)
             jobs = [job for job in plan.jobs if driver.needs_running(job, retry)]
             driver.write_table()
@@ -160,6 +170,8 @@ def run(
                         driver.work(jobs, workers)
                 finally:
                     driver.write_table()
+    except FileError:
+        raise
     except OSError as error:
         raise FileError(
             f"{error.filename or output}: cannot write it ({error.strerror}); "

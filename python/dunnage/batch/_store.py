@@ -1,7 +1,6 @@
 """The output folder. A job's folder appears or changes whole, with a record of what made it."""
 
 import fcntl
-import hashlib
 import json
 import os
 import shutil
@@ -11,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, require_known
-from .._stage import replacing, settle
+from .._folder import Folder, digest, file_digest, unedited_files
 
+COMMAND = "batch"
 STATE = ".dunnage-batch"
 RECORD = ".dunnage-job.json"
 TABLES = ("results.csv", "results.json")
@@ -23,12 +23,12 @@ class ForeignFileError(Exception):
     """Writing a job's folder would cost a file that the batch did not write."""
 
 
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def file_digest(path: Path) -> str | None:
-    return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+@contextmanager
+def as_foreign_file() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise ForeignFileError(str(error)) from None
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -46,21 +46,9 @@ def encode(**record: Any) -> bytes:
     return json.dumps({"version": VERSION, **record}, indent=1).encode()
 
 
-def entries(folder: Path) -> list[str]:
-    """Everything under a job's folder but plain folders and its record."""
-    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
-    return sorted({path.relative_to(folder).as_posix() for path in paths} - {RECORD})
-
-
-def write_all(folder: Path, files: dict[str, bytes]) -> None:
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-
-
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, force: bool) -> None:
+        self.folder, self.force = folder, force
         self.state = folder / STATE
         self.staged = self.state / "new"
 
@@ -70,46 +58,53 @@ class Store:
 
     def finished(self, name: str, fingerprint: str) -> dict[str, Any] | None:
         """Return the results of an earlier run of the same job, if all of its files are there."""
-        record = read_record(self.folder / name / RECORD)
-        is_same = record.get("fingerprint") == fingerprint
-        if is_same and all((self.folder / name / file).is_file() for file in record["files"]):
-            return dict(record["results"])
-        return None
+        target = self.folder / name
+        record = read_record(target / RECORD)
+        if record.get("fingerprint") != fingerprint:
+            return None
+        files = record["files"]
+        whole = unedited_files(target, files) if self.force else [f for f in files if (target / f).is_file()]
+        return dict(record["results"]) if len(whole) == len(files) else None
 
     def check_place(self, name: str) -> None:
         target = self.folder / name
         if not os.path.lexists(target):
             return
-        is_folder = target.is_dir() and not target.is_symlink()
-        if is_folder:
-            settle(target)
-        if not is_folder or (any(target.iterdir()) and not read_record(target / RECORD)):
+        if not target.is_dir() or target.is_symlink():
             raise ForeignFileError(f"{name} is in the output, and a batch did not write it; move it away")
+        with as_foreign_file():
+            Folder(target, COMMAND, keeps_earlier=True).check([])
+        if not self.force and any(target.iterdir()) and not read_record(target / RECORD):
+            raise ForeignFileError(
+                f"{name} is in the output, and a batch did not write it; move it away, or give --force"
+            )
+
+    def job_folder(self, name: str) -> Folder:
+        target = self.folder / name
+        record = read_record(target / RECORD)
+        unedited = [RECORD, *unedited_files(target, record.get("files", {}))] if record else []
+        return Folder(target, COMMAND, self.force, unedited=unedited)
+
+    def check_files(self, name: str) -> None:
+        """Fail before a job runs, if it would cost a file that was edited."""
+        if files := read_record(self.folder / name / RECORD).get("files"):
+            with as_foreign_file():
+                self.job_folder(name).check(files)
 
     def install(self, name: str, fingerprint: str, files: dict[str, bytes], results: dict[str, Any]) -> None:
         target = self.folder / name
         self.check_place(name)
-        owned = read_record(target / RECORD).get("files", {})
-        needed = {part.as_posix() for file in files for part in (Path(file), *Path(file).parents)}
-        present = entries(target)
-        unedited = {
-            entry for entry in present if entry in owned and file_digest(target / entry) == owned[entry]
-        }
-        for entry in present:
-            is_in_the_way = entry in needed or any(p.as_posix() in files for p in Path(entry).parents)
-            if is_in_the_way and entry not in unedited:
-                raise ForeignFileError(
-                    f"{name}/{entry} was edited or added, and would be replaced; rename it"
-                )
         digests = {file: digest(data) for file, data in files.items()}
-        record = encode(name=name, fingerprint=fingerprint, files=digests, results=results)
-        contents = {**files, RECORD: record}
-        if (target / RECORD).exists():
-            with replacing(target, unedited) as stage:
-                write_all(stage, contents)
+        contents = {
+            **files,
+            RECORD: encode(name=name, fingerprint=fingerprint, files=digests, results=results),
+        }
+        if target.exists():
+            with as_foreign_file():
+                self.job_folder(name).write(contents)
         else:
             try:
-                write_all(self.staged, contents)
+                Folder(self.staged, COMMAND).write(contents)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 self.staged.rename(target)
             finally:
@@ -131,20 +126,15 @@ class Store:
         self.write(self.failure_path(name), encode(fingerprint=fingerprint, message=message, waited=waited))
 
     def write_tables(self, tables: dict[str, bytes]) -> None:
-        known = read_record(self.state / "tables.json").get("digests", [])
-        present = [file_digest(self.folder / name) for name in tables]
-        for name, found in zip(tables, present, strict=True):
-            if os.path.lexists(self.folder / name) and (found is None or found not in known):
-                raise InputError(f"{self.folder / name} was edited, or a batch did not write it; rename it")
-        self.write(self.state / "tables.json", encode(digests=[*present, *map(digest, tables.values())]))
-        with replacing(self.folder, ()) as stage:
-            write_all(stage, tables)
+        known = read_record(self.state / "tables.json").get("digests", [])  # as 0.1.0 kept them
+        unedited = [name for name in tables if file_digest(self.folder / name) in known]
+        Folder(self.folder, COMMAND, self.force, unedited=unedited, keeps_earlier=True).write(tables)
 
 
 @contextmanager
-def open_store(folder: Path, on_wait: Callable[[], None]) -> Iterator[Store]:
+def open_store(folder: Path, force: bool, on_wait: Callable[[], None]) -> Iterator[Store]:
     """Runs take turns. The system releases the lock however a run ends."""
-    store = Store(folder)
+    store = Store(folder, force)
     store.state.mkdir(parents=True, exist_ok=True)
     with open(store.state / "lock", "ab") as lock:
         try:
@@ -153,5 +143,4 @@ def open_store(folder: Path, on_wait: Callable[[], None]) -> Iterator[Store]:
             on_wait()
             fcntl.flock(lock, fcntl.LOCK_EX)
         shutil.rmtree(store.staged, ignore_errors=True)
-        settle(folder)
         yield store

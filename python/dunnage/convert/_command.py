@@ -33,6 +33,11 @@ def _parser() -> Parser:
     add("--skip", metavar="PATTERN", action="append", help="leave these as they are; may be repeated")
     pairs: dict[str, Any] = {"action": "append", "type": _assignment}
     add("--task-for", metavar="PATTERN=FILE", **pairs, help="a task.json for these, in place of --task")
+    add(
+        "--force",
+        action="store_true",
+        help="replace files that were edited, or that this command did not write",
+    )
     add("--json", action="store_true", help="print conversion.json, and nothing else")
     add("--quiet", action="store_true", help="print only errors and failed checks")
 

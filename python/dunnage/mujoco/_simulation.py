@@ -113,7 +113,8 @@ class Simulation:
         path, text = self._scene._arguments
         stated = json.loads(text or b"null")
         mirrored = self._complete(stated, links) if isinstance(stated, dict) else {}
-        scene = Scene(path, encode(to_json(stated, "the scene"), "the scene"))
+        inputs = self.world._scene.inputs() if hasattr(self, "world") else None
+        scene = Scene(path, encode(to_json(stated, "the scene"), "the scene"), inputs)
         handle = scene.create_world(changes(values))
         if handle.step_size != timestep:
             raise InputError("set changes the step; change model.opt.timestep instead")

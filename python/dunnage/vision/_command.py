@@ -1,6 +1,5 @@
 """`dunnage plan`."""
 
-import fcntl
 import json
 import os
 import sys
@@ -10,10 +9,12 @@ from typing import Any
 
 import dunnage
 from dunnage._command_line import Parser, exit_status, printable, tell
+from dunnage._folder import Folder
 
 from ._planner import DEFAULT_TIMEOUT, FallbackWarning, Plan, plan
 
-MARK = b'"generator": "Dunnage'
+LARGEST_PLAN = 1 << 20  # bytes
+PLAN_KEYS = {"version", "generator", "units", "up", "interactions", "notes"}
 
 
 def _parse(arguments: list[str]) -> dict[str, Any]:
@@ -49,6 +50,7 @@ def _parse(arguments: list[str]) -> dict[str, Any]:
     add("--units", choices=("m", "cm", "mm", "in"), help="the unit of the mesh file")
     add("--up", choices=("x", "y", "z"), help="the file's axis to turn to z")
     add("--threads", metavar="N", type=int, default=0, help="default: one a processor")
+    add("--force", action="store_true", help="replace a FILE that was edited, or that plan did not write")
     add("--json", action="store_true", help="print the task on standard output, and nothing else")
     add("--quiet", action="store_true", help="print only errors, and why the model's plan is not used")
     options, others = parser.parse_known_args(arguments)
@@ -64,35 +66,26 @@ def _key_in(variable: str | None) -> str | None:
     return os.environ[variable] if variable else None
 
 
-def _check_output(path: Path) -> None:
+def _is_unrecorded_task(path: Path) -> bool:
+    """Whether it is laid out just as 0.1.0 wrote a plan, of which it kept no record."""
+    try:
+        text = path.read_text() if path.is_file() and path.stat().st_size < LARGEST_PLAN else ""
+        task = json.loads(text)
+        is_plan = task["generator"] == "Dunnage 0.1.0" and task.keys() <= PLAN_KEYS
+        return bool(is_plan and text == _as_text(task))
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False
+
+
+def _as_text(task: Any) -> str:
+    return json.dumps(task, indent=2) + "\n"
+
+
+def _folder_of(path: Path, force: bool, inputs: list[str]) -> Folder:
     if not path.parent.is_dir():
         raise dunnage.FileError(f"{path}: its folder does not exist; create it")
-    if not os.path.lexists(path):
-        return
-    if path.is_file() and not path.is_symlink():
-        with path.open("rb") as file:
-            if MARK in (start := file.read(512)) and b'"interactions"' in start and b'"passed"' not in start:
-                return
-    raise dunnage.FileError(f"{path}: in the way, and not a task that Dunnage wrote; choose another name")
-
-
-def _write(path: Path, text: str) -> None:
-    """Runs take turns, so one hidden name serves them all, and the next removes what a kill left."""
-    staged = path.with_name(".dunnage-task")
-    lock = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        _check_output(path)
-        staged.unlink(missing_ok=True)
-        try:
-            staged.write_text(text)
-            staged.replace(path)
-        except OSError as error:
-            raise dunnage.FileError(f"{path}: cannot write it ({error.strerror}); it is unchanged") from None
-        finally:
-            staged.unlink(missing_ok=True)
-    finally:
-        os.close(lock)
+    unedited = [path.name] if _is_unrecorded_task(path) else []
+    return Folder(path.parent, "plan", force, [*map(Path, inputs)], unedited, keeps_earlier=True)
 
 
 def _summary(task: Plan, output: Path) -> str:
@@ -104,8 +97,9 @@ def _summary(task: Plan, output: Path) -> str:
 def _run(arguments: list[str]) -> int:
     options = _parse(arguments)
     output, as_json, quiet, variable = map(options.pop, ("output", "json", "quiet", "key_variable"))
+    force, inputs = options.pop("force"), [options["mesh"], *options["images"]]
     if output:
-        _check_output(output)
+        _folder_of(output, force, inputs).check([output.name])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FallbackWarning)
         warnings.simplefilter("ignore", dunnage.InputWarning)
@@ -114,9 +108,9 @@ def _run(arguments: list[str]) -> int:
         tell(f"warning: the offline plan is used, because {task.problem}")
     for warning in [] if quiet else task.warnings:
         tell(f"warning: {warning}")
-    text = json.dumps(task, indent=2) + "\n"
+    text = _as_text(task)
     if output:
-        _write(output, text)
+        _folder_of(output, force, inputs).write({output.name: text.encode()})
     if as_json or not output:
         sys.stdout.write(text)
     elif not quiet:
