@@ -207,7 +207,7 @@ void dn_asset_write(dn_context *context, const dn_asset *asset, dn_output *outpu
 void dn_write_def_init(dn_write_def *def, size_t size)
 {
     dn_mass_def mass = dn_task_mass(&(dn_task){0});
-    dn_sized_init(def, size, &(dn_write_def){sizeof *def, "object", mass.mass, mass.density});
+    dn_sized_init(def, size, &(dn_write_def){sizeof *def, "object", mass.mass, mass.density, false});
 }
 
 typedef struct write_call {
@@ -237,8 +237,9 @@ dn_status dn_collider_write(const dn_collider *collider, const dn_mesh *mesh, co
     dn_write_def settings;
     dn_write_def_init(&settings, sizeof settings);
     dn_sized_copy(&settings, def);
-    write_call call = {collider,          mesh, settings.name, {settings.mass, settings.density}, run,
-                       {.folder = folder}};
+    write_call call = {collider,      mesh,
+                       settings.name, {settings.mass, settings.density},
+                       run,           {.folder = folder, .force = settings.force}};
     dn_status status = dn_table_validate(dn_task_table(DN_TASK_MASS), &call.mass, "", error);
     if (status == DN_OK)
         status = dn_run(run, write_collider, &call, error);

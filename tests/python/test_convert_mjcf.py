@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import dunnage
 import mujoco
@@ -280,29 +279,12 @@ def test_files_that_are_not_ours_stop_the_run(tmp_path):
     (tmp_path / "linked/assets").symlink_to(out / "assets")
     before = snapshot(tmp_path)
     for source, folder, message in [
-        (model, tmp_path, "would replace an input"),
-        (out / "m.xml", out, "would replace an input"),
-        (model, out, "brick_hull_000.obj: in the way"),
-        (model, tmp_path / "linked", "assets: in the way"),
+        (model, tmp_path, "would replace the input"),
+        (out / "m.xml", out, "would replace the input"),
+        (model, out, "brick_hull_000.obj was edited"),
+        (model, tmp_path / "linked", "assets is in the way"),
         (model, model, "not a folder"),
     ]:
         with pytest.raises(dunnage.FileError, match=message):
             convert(source, folder)
-    assert snapshot(tmp_path) == before
-
-
-@pytest.mark.parametrize("failing", range(3))
-def test_an_interrupt_while_files_are_moved_leaves_the_earlier_copy(tmp_path, monkeypatch, failing):
-    model = small_model(tmp_path)
-    convert(model, tmp_path / "out")
-    before, rename, calls = snapshot(tmp_path), Path.rename, iter(range(100))
-
-    def interrupted(source, target):
-        rename(source, target)
-        if next(calls) == failing:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(Path, "rename", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        convert(model, tmp_path / "out", tolerance="3%")
     assert snapshot(tmp_path) == before

@@ -48,6 +48,7 @@ def convert(
     packages: Mapping[str, PathLike] | None = None,
     up: str | None = None,
     density: float | None = None,
+    force: bool = False,
     on_mesh: Callable[[dict[str, Any]], None] | None = None,
     **options: Any,
 ) -> Conversion:
@@ -74,7 +75,7 @@ def convert(
 
     job = Job(options, _as_list(only), _as_list(skip), task_for or {}, on_mesh)
     name = job.add_document(document)
-    check_folder(folder, [name, REPORT], job.inputs)  # before the long work
+    check_folder(folder, [name, REPORT], job.inputs, force)  # before the long work
     if root.tag == "mujoco":
         Mjcf(job, document).convert()
     else:
@@ -97,5 +98,5 @@ def convert(
         "meshes": job.meshes,
         "warnings": job.warnings,
     }
-    write_folder(folder, files, report, job.inputs | set(assets.values()))
+    write_folder(folder, files, report, job.inputs | set(assets.values()), force)
     return Conversion(folder / name, report)

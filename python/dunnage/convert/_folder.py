@@ -39,7 +39,7 @@ def _opened(folder: Path, inputs: set[Path], force: bool) -> Iterator[Folder]:
         raise FileError(str(error)) from None
 
 
-def check_folder(folder: Path, names: list[str], inputs: set[Path], force: bool = False) -> None:
+def check_folder(folder: Path, names: list[str], inputs: set[Path], force: bool) -> None:
     """Fail early if the files could not be written."""
     with _opened(folder, inputs, force) as output:
         output.check(names)
@@ -50,7 +50,7 @@ def write_folder(
     files: Mapping[str, bytes | Path],
     report: dict[str, Any],
     inputs: set[Path],
-    force: bool = False,
+    force: bool,
 ) -> None:
     """Write bytes and copy paths. The report gains their digests."""
     try:
