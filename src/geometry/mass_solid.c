@@ -209,7 +209,7 @@ static void flag_sheets(builder *b)
     }
 }
 
-/* One narrow opening is taken for a hidden face that was left out, unless it faces up or is used. */
+/* One narrow opening is taken for a hidden face that was left out, unless it faces up or a shape goes in. */
 static dn_vessel_mouths flag_vessels(builder *b)
 {
     int *votes = DN_NEW(b->context, int, b->mesh->shell_count);
@@ -217,11 +217,10 @@ static dn_vessel_mouths flag_vessels(builder *b)
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < b->mouths.count; i++) {
             const hole *h = &b->holes.items[b->mouths.items[i]];
-            if (!is_opening(b, h))
-                continue;
             if (pass == 0) {
-                bool is_used = b->bodies[h->body].reached > 0 || v3_unit(h->area).z > UPWARD_COSINE;
-                votes[h->body] += is_used ? 2 : 1;
+                const body_measure *body = &b->bodies[h->body];
+                bool is_enough = is_wide(h, body) || body->reached > 0 || v3_unit(h->area).z > UPWARD_COSINE;
+                votes[h->body] += is_enough ? 2 : 1;
             } else if (votes[h->body] >= 2) {
                 b->is_sheet[h->body] = true;
                 DN_PUSH(b->context, found,

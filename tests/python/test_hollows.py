@@ -53,6 +53,15 @@ def test_a_ball_falls_to_the_bottom_of_a_bottle_of_one_sheet(tmp_path):
     assert drop(model, (0, 0, 0.24), 1.5)[2] == pytest.approx(5 * MM, abs=0.5 * MM)
 
 
+def test_a_dish_of_one_sheet_takes_a_ball_that_is_deeper_than_it(tmp_path):
+    dish = without_ends(turned([(0.032, 0), (0.055, 0.018)], SIDES), 1).posed((90, 0, 0))
+    output = collide(
+        write_obj(tmp_path / "dish.obj", dish), tmp_path / "out", "--prompt", "put objects in it"
+    )
+    assert output.report["hulls"] < 20
+    assert not output.collider.contains(np.array([[0, -0.6 * MM, 0]]))[0]
+
+
 def test_an_opening_that_faces_down_is_a_hidden_face_unless_a_shape_goes_in(tmp_path):
     solid = turned(BOTTLE, SIDES).posed((180, 0, 0))
     mesh = write_obj(tmp_path / "knob.obj", without_ends(solid, 1))
