@@ -5,8 +5,14 @@
 
 enum {
     PATCHES_PER_TASK = 32,
-    MOST_PATCHES = 400000
+    MOST_PATCHES = 400000,
+    PILOT_AT = 6000, /* patches that still need halving */
+    PILOTS = 2,      /* one alone could hit a small zone that is very fine */
+    PILOT_STRIDE = 101
 };
+
+/* A sample meets fewer balls than the whole does, and so is halved less. Measured on two meshes. */
+#define PILOT_BIAS 1.2
 
 typedef struct refining {
     const dn_problem *problem;
@@ -67,6 +73,37 @@ static void refine(dn_context *context, dn_problem *problem, dn_patches *open, b
     *open = next;
 }
 
+static void probe_and_refine(dn_context *context, dn_problem *problem, dn_patches *open, int round)
+{
+    dn_balls_probe(context, &problem->balls, problem->job, open->items, open->count);
+    refine(context, problem, open, round % 2 == 0);
+}
+
+/* Refines a sample of the patches ahead of the rest, and returns what all would come to, or enough of that
+ * to pass the limit. */
+static int run_pilot(dn_context *context, dn_problem *problem, dn_patches *open, int round, int first)
+{
+    dn_patches sample = {0};
+    int kept = 0, before = problem->patches.count;
+    for (int i = 0; i < open->count; i++) {
+        if (i % PILOT_STRIDE == first)
+            DN_PUSH(context, sample, open->items[i]);
+        else
+            open->items[kept++] = open->items[i];
+    }
+    open->count = kept;
+    int estimate = 0;
+    for (; sample.count > 0 && estimate <= MOST_PATCHES; round++) {
+        probe_and_refine(context, problem, &sample, round);
+        estimate =
+            before + (int)(PILOT_BIAS * PILOT_STRIDE * (problem->patches.count - before + sample.count));
+    }
+    for (int i = 0; i < sample.count; i++)
+        DN_PUSH(context, *open, sample.items[i]);
+    dn_release(context, sample.items);
+    return estimate;
+}
+
 static uint32_t morton_code(vec3 point)
 {
     uint32_t code = 0;
@@ -102,10 +139,15 @@ void dn_problem_build(dn_context *context, dn_problem *problem, const dn_job *jo
     *problem = (dn_problem){.job = job};
     dn_patches open = dn_tile(context, job);
     dn_balls_init(context, &problem->balls, job);
-    for (int round = 0; open.count > 0; round++) {
+    for (int round = 0, pilots = 0; open.count > 0; round++) {
         check_size(context, problem->patches.count + open.count);
-        dn_balls_probe(context, &problem->balls, job, open.items, open.count);
-        refine(context, problem, &open, round % 2 == 0);
+        if (pilots == 0 && open.count > PILOT_AT) {
+            int estimate = MOST_PATCHES + 1;
+            for (; pilots < PILOTS && estimate > MOST_PATCHES; pilots++)
+                estimate = run_pilot(context, problem, &open, round, pilots * PILOT_STRIDE / PILOTS);
+            check_size(context, estimate);
+        }
+        probe_and_refine(context, problem, &open, round);
     }
     sort_balls(context, &problem->balls);
     for (int i = 0; i < problem->patches.count; i++)

@@ -13,7 +13,7 @@ from typing import Any
 import formats
 from command import CHANNEL, DUNNAGE
 from scenes import DRAPE, PICK, write_scene
-from shapes import box, cup
+from shapes import bowl, box, cup, write_obj
 
 CAP_BYTES = 2_000_000_000
 MIB = 1 << 20
@@ -158,6 +158,11 @@ CASES = [
     Case("nesting of DAE", 500, collide(lambda f: nested_dae(f, 501))),
     Case("nesting of DAE, 100,000 deep", 500, collide(lambda f: nested_dae(f, 100_000))),
     Case("3MF that unpacks to 4 GiB", 256, collide(lambda f: zip_bomb(f, 4096))),
+    Case(
+        "patches",
+        400_000,
+        lambda f: ["collide", write_obj(f / "bowl.obj", bowl(96, 24)), "--tolerance", "0.0021%"],
+    ),
     Case("task file", 64, with_flag("--task", lambda f: sparse(f / "task.json", b"{", 64 * MIB + 1))),
     Case("interactions", 1000, with_flag("--task", lambda f: write_scene(f, interactions=[{}] * 1001))),
     Case("prompt", 10_000, with_flag("--prompt", lambda _: "a" * 10_001)),
