@@ -9,6 +9,9 @@
 /* s. Poses that are further apart are waypoints: they say nothing of a turning point between them. */
 #define WAYPOINT_INTERVAL 0.25
 
+/* s. Poses that are closer are a log's, and between the two they may be either. */
+#define LOGGED_INTERVAL 0.051
+
 /* m, or of a unit quaternion. Noise and rounding ring by less than this. */
 #define HARMLESS_SWING 1e-4
 
@@ -106,6 +109,14 @@ static double curvature(const dn_spline *spline, int i, int k)
            (interval(spline, i - 1) + interval(spline, i));
 }
 
+static bool is_rest(const dn_spline *spline, int i)
+{
+    bool rests = interval(spline, i) > LOGGED_INTERVAL;
+    for (int k = 0; k < DN_SPLINE_VALUES; k++)
+        rests &= chord(spline, i, k) == 0;
+    return rests;
+}
+
 /* Close poses that curve one way at both ends may have a turning point between them. A parabola's is an
  * eighth of its curvature times the interval squared beyond them at most, and twice that is allowed. */
 static double allowed_swing(const dn_spline *spline, int i, int k)
@@ -113,7 +124,11 @@ static double allowed_swing(const dn_spline *spline, int i, int k)
     double length = interval(spline, i), start = curvature(spline, i, k), end = curvature(spline, i + 1, k);
     double before = interval(spline, i - (i > 0)), after = interval(spline, i + (i + 2 < spline->count));
     bool may_turn = dn_max(length, dn_max(before, after)) <= WAYPOINT_INTERVAL && start * end > 0;
-    bool dwell = chord(spline, i, k) == 0 && length > GAP_RATIO * dn_min(before, after);
+    /* A sampled curve bends the same way farther out too, where waypoints turn a corner. */
+    if (length > LOGGED_INTERVAL)
+        may_turn &= curvature(spline, i - 1, k) * start > 0 && curvature(spline, i + 2, k) * start > 0;
+    bool dwell =
+        chord(spline, i, k) == 0 && (length > GAP_RATIO * dn_min(before, after) || is_rest(spline, i));
     return HARMLESS_SWING + (may_turn && !dwell ? dn_min(fabs(start), fabs(end)) * length * length / 4 : 0);
 }
 

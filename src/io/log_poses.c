@@ -4,8 +4,10 @@
 #include "io/log_jumps.h"
 #include "math/quat.h"
 
-#define LONGEST_REACH 10.0 /* m */
-#define HIGHEST_SPEED 10.0 /* m/s */
+#define LONGEST_REACH 10.0      /* m */
+#define HIGHEST_SPEED 10.0      /* m/s */
+#define WAYPOINT_INTERVAL 0.051 /* s */
+#define LARGEST_WRAPPED_TURN (DN_PI / 4)
 
 static int count_present(dn_log_column *const *columns, int count)
 {
@@ -117,6 +119,27 @@ static int find_form(const dn_log_columns *log, int first, const char *owner)
     return 0;
 }
 
+/* Between waypoints, an angle that changes by over half a turn may have wrapped, or may mean the long way. */
+static void check_turn(const dn_log_columns *log, int first, const double *times, int before, int row)
+{
+    dn_log_column *const *columns = &log->of[first + DN_POSE_ANGLES];
+    vec3 from = vector_at(columns, before), to = vector_at(columns, row);
+    double turn = q_angle_between(turn_at(log, first, DN_POSE_ANGLES, before),
+                                  turn_at(log, first, DN_POSE_ANGLES, row));
+    for (int axis = 0; axis < 3 && times[row] - times[before] > WAYPOINT_INTERVAL; axis++) {
+        double change = fabs(to.at[axis] - from.at[axis]);
+        bool is_wrapped =
+            dn_max(fabs(from.at[axis]), fabs(to.at[axis])) < 1.01 * DN_PI || change < 1.999 * DN_PI;
+        if (change > 1.01 * DN_PI && (turn > LARGEST_WRAPPED_TURN || !is_wrapped))
+            dn_log_fail(
+                &log->table,
+                "line %d, %s: it changes by %.4g degrees, which could be a turn either way round; add rows "
+                "between, under 180 degrees apart",
+                log->table.rows.items[row].number, dn_log_place(&log->table, columns[axis]),
+                change * 180 / DN_PI);
+    }
+}
+
 /* Returns how many poses to keep. `lines` has the line of each. */
 static int check_jumps(const dn_log_table *table, const dn_pose_sample *samples, const int *lines, int count)
 {
@@ -154,14 +177,18 @@ static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const dou
         to_si(log, first + form, times);
     dn_pose_sample *samples = DN_NEW(table->context, dn_pose_sample, table->rows.count);
     int partial = 0, *lines = DN_NEW(table->context, int, table->rows.count);
-    for (int row = 0; row < table->rows.count; row++) {
+    for (int row = 0, before = -1; row < table->rows.count; row++) {
         vec3 p = vector_at(&log->of[first], row);
         quat q = form ? turn_at(log, first, form, row) : (quat){.w = 1};
         lines[*count] = table->rows.items[row].number;
-        if (dn_is_finite_point(p) && isfinite(q.w))
-            samples[(*count)++] = (dn_pose_sample){times[row], {{p.x, p.y, p.z}, {q.w, q.v.x, q.v.y, q.v.z}}};
-        else
+        if (!dn_is_finite_point(p) || !isfinite(q.w)) {
             partial += axes == 3 && (isfinite(p.x) || isfinite(p.y) || isfinite(p.z));
+            continue;
+        }
+        if (first == DN_ROLE_TOOL && form == DN_POSE_ANGLES && before >= 0)
+            check_turn(log, first, times, before, row);
+        samples[(*count)++] = (dn_pose_sample){times[row], {{p.x, p.y, p.z}, {q.w, q.v.x, q.v.y, q.v.z}}};
+        before = row;
     }
     if (*count == 0)
         dn_log_fail(

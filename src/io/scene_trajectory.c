@@ -111,6 +111,12 @@ static void read_file(dn_context *context, void *argument)
                                       .is_trace = log.is_trace && log.times[0] > 0};
     for (int i = 0; i < notes.count; i++)
         DN_PUSH(context, recording->notes, with_scene_remedy(context, notes.items[i]));
+    if (smoothed.outliers > 0)
+        DN_PUSH(context, recording->notes,
+                dn_format(context,
+                          "%s: poses far off the path of those round them are left out: %d, the first %.4g s "
+                          "after the start",
+                          call->path, smoothed.outliers, smoothed.first_outlier));
     if (smoothed.cutoff > 0 && call->smoothing == DN_AUTO)
         DN_PUSH(context, recording->notes,
                 dn_format(

@@ -2,37 +2,23 @@
  * lag, and passes a frequency f by 1 / (1 + (f / cutoff)^6). */
 #include "study/smoothing.h"
 
-#include "body/spline.h"
+#include "base/sort.h"
 #include "math/dense.h"
-
-#include <string.h>
+#include "study/track.h"
 
 #define TOLERATED_NOISE 0.1 /* the root mean square of the acceleration that noise may leave, m/s2 */
-#define LEVER 0.2           /* m; a turn counts as the movement of a point this far out */
-#define LONGEST_REPEAT 0.05 /* s; a pose that stays for longer is a rest, and not a stale reading */
 #define LOWEST_CUTOFF 1.0   /* Hz, unless it is given */
 #define LOWEST_RATE 20      /* Hz; sparser poses are waypoints, whose corners would pass for noise */
+#define WINDOW 0.08         /* s; about the briefest move of a robot */
+#define LEAST_MISFIT 1e-5   /* m */
 #define GAP_WEIGHT 1e-6     /* of the straight way between two poses, which settles long gaps */
 
 enum {
     VALUES = DN_SPLINE_VALUES,
-    NOISE_ORDER = 6, /* differences of this order leave little of a smooth motion */
     KNOTS_A_CYCLE = 12,
     BAND = 4,       /* the cubic B-splines that overlap */
     MOST_MISFIT = 3 /* times the noise; more than this is motion */
 };
-
-typedef struct point {
-    double time;           /* since the first, s */
-    double values[VALUES]; /* m: the position, then the quaternion times twice the lever */
-} point;
-
-typedef struct track {
-    point *points;
-    int count;
-    int changes; /* the points that differ from the one before; means are over these, so rests do not thin
-                    them */
-} track;
 
 typedef struct curve {
     double spacing; /* s */
@@ -40,91 +26,13 @@ typedef struct curve {
     double *controls[VALUES];
 } curve;
 
-static double distance(const double *a, const double *b, int count)
-{
-    double sum = 0;
-    for (int k = 0; k < count; k++)
-        sum += (a[k] - b[k]) * (a[k] - b[k]);
-    return sqrt(sum);
-}
-
-static track track_of(dn_context *context, const dn_pose_sample *samples, int count)
-{
-    track all = {DN_NEW(context, point, count), count, 1};
-    for (int i = 0; i < count; i++) {
-        point *at = &all.points[i];
-        double agreement = 0;
-        for (int k = 0; k < 4 && i > 0; k++)
-            agreement += samples[i].pose.orientation[k] * at[-1].values[3 + k];
-        at->time = samples[i].time - samples[0].time;
-        memcpy(at->values, samples[i].pose.position, sizeof samples[i].pose.position);
-        for (int k = 0; k < 4; k++)
-            at->values[3 + k] = copysign(2 * LEVER, agreement) * samples[i].pose.orientation[k];
-        all.changes += i > 0 && distance(at->values, at[-1].values, VALUES) > 0;
-    }
-    return all;
-}
-
-/* A logger that is faster than its source writes each pose several times. Only the first is on time. */
-static void drop_stale_repeats(track *all)
-{
-    int kept = 0;
-    for (int first = 0, end = 0; first < all->count; first = end) {
-        while (end < all->count && distance(all->points[end].values, all->points[first].values, VALUES) == 0)
-            end++;
-        bool is_rest = end == all->count || all->points[end].time - all->points[first].time > LONGEST_REPEAT;
-        for (int i = first; i < (is_rest ? end : first + 1); i++)
-            all->points[kept++] = all->points[i];
-    }
-    all->count = kept;
-}
-
 /* The mean, with no gap counted as longer than twice that of the lowest rate, s. */
-static double usual_interval(track all)
+static double usual_interval(dn_track all)
 {
     double sum = 0;
     for (int i = 1; i < all.count; i++)
         sum += dn_min(all.points[i].time - all.points[i - 1].time, 2.0 / LOWEST_RATE);
     return sum / (all.count - 1);
-}
-
-/* Fills the weights of a divided difference of the points from `first`, and returns their length. */
-static double difference_weights(const point *first, int order, double *weights)
-{
-    double sum = 0;
-    for (int i = 0; i <= order; i++) {
-        double product = 1;
-        for (int j = 0; j <= order; j++)
-            product *= i == j ? 1 : first[i].time - first[j].time;
-        weights[i] = 1 / product;
-        sum += weights[i] * weights[i];
-    }
-    return sqrt(sum);
-}
-
-/* The root mean square, m. Errors in the times count too, as the distance covered in them. */
-static double noise_of(track all)
-{
-    double sum = 0, weights[NOISE_ORDER + 1];
-    for (const point *at = all.points; at + NOISE_ORDER < all.points + all.count; at++) {
-        double length = difference_weights(at, NOISE_ORDER, weights);
-        for (int k = 0; k < VALUES; k++) {
-            double difference = 0;
-            for (int i = 1; i <= NOISE_ORDER; i++)
-                difference += weights[i] / length * (at[i].values[k] - at->values[k]);
-            sum += difference * difference;
-        }
-    }
-    return sqrt(sum / all.changes);
-}
-
-/* The acceleration that a metre of noise gives with no smoothing, 1/s2. */
-static double roughness_of(track all)
-{
-    double sum = 0, weights[3];
-    for (int i = 0; i + 2 < all.count; i++)
-        sum += pow(2 * difference_weights(all.points + i, 2, weights), 2);
-    return sqrt(sum / (all.count - 2));
 }
 
 /* Returns the first of the control points that the weights are for. */
@@ -137,11 +45,11 @@ static int basis_at(const curve *path, double time, double weights[BAND])
     return span;
 }
 
-static point curve_at(const curve *path, double time)
+static dn_track_point curve_at(const curve *path, double time)
 {
     double weights[BAND];
     int first = basis_at(path, time, weights);
-    point at = {.time = time};
+    dn_track_point at = {.time = time};
     for (int k = 0; k < VALUES; k++)
         for (int i = 0; i < BAND; i++)
             at.values[k] += weights[i] * path->controls[k][first + i];
@@ -155,7 +63,7 @@ static void add_square(const dn_skyline *matrix, int first, const double row[BAN
             matrix->rows[first + i][first + j] += weight * row[i] * row[j];
 }
 
-static void pull_toward(const dn_skyline *matrix, const curve *path, const point *at, double weight)
+static void pull_toward(const dn_skyline *matrix, const curve *path, const dn_track_point *at, double weight)
 {
     double row[BAND];
     int first = basis_at(path, at->time, row);
@@ -165,13 +73,13 @@ static void pull_toward(const dn_skyline *matrix, const curve *path, const point
             path->controls[k][first + i] += weight * row[i] * at->values[k];
 }
 
-static void pull_toward_track(const dn_skyline *matrix, const curve *path, track all)
+static void pull_toward_track(const dn_skyline *matrix, const curve *path, dn_track all)
 {
-    const point *last = all.points + all.count - 1, *from = all.points;
-    for (const point *at = all.points; at <= last; at++)
+    const dn_track_point *last = all.points + all.count - 1, *from = all.points;
+    for (const dn_track_point *at = all.points; at <= last; at++)
         pull_toward(matrix, path, at, (at[at < last].time - at[-(at > all.points)].time) / 2 / path->spacing);
     for (int knot = 0; knot <= path->spans; knot++) {
-        point between = {.time = knot * path->spacing};
+        dn_track_point between = {.time = knot * path->spacing};
         while (from + 1 < last && from[1].time < between.time)
             from++;
         double share = (between.time - from->time) / (from[1].time - from->time);
@@ -181,7 +89,7 @@ static void pull_toward_track(const dn_skyline *matrix, const curve *path, track
     }
 }
 
-static curve fit(dn_context *context, const char *name, track all, double cutoff)
+static curve fit(dn_context *context, const char *name, dn_track all, double cutoff)
 {
     double duration = all.points[all.count - 1].time, spans = ceil(duration * cutoff * KNOTS_A_CYCLE);
     if (!(spans < DN_MOST_SAMPLES))
@@ -222,45 +130,94 @@ static void release_curve(dn_context *context, const curve *path)
         dn_release(context, path->controls[k]);
 }
 
-/* The root mean square of what smoothing takes away, m. */
-static double misfit_at(dn_context *context, const char *name, track all, double cutoff)
+/* Replaces each value by the mean of those within a window round it. */
+static void average_over_windows(dn_context *context, double *values, int count, int reach)
 {
-    curve path = fit(context, name, all, cutoff);
-    double sum = 0;
-    for (const point *at = all.points; at < all.points + all.count; at++)
-        sum += pow(distance(curve_at(&path, at->time).values, at->values, VALUES), 2);
-    release_curve(context, &path);
-    return sqrt(sum / all.changes);
+    double *sums = DN_NEW(context, double, count + 1);
+    for (int i = 0; i < count; i++)
+        sums[i + 1] = sums[i] + values[i];
+    for (int i = 0; i < count; i++) {
+        int first = i > reach ? i - reach : 0, end = i + reach < count ? i + reach + 1 : count;
+        values[i] = (sums[end] - sums[first]) / (end - first);
+    }
+    dn_release(context, sums);
+}
+
+/* The noise's variance round each point, but no less than the median, since rests may have none. */
+static double *local_variances(dn_context *context, dn_track all, int reach)
+{
+    double *variances = DN_NEW(context, double, all.count);
+    for (int i = 0; i < all.count && all.count > DN_NOISE_ORDER; i++)
+        variances[i] = dn_track_variance(
+            all.points + (int)dn_clamp(i - DN_NOISE_ORDER / 2, 0, all.count - DN_NOISE_ORDER - 1));
+    average_over_windows(context, variances, all.count, 2 * reach);
+    double *moving = DN_NEW(context, double, all.count);
+    int count = 0;
+    for (int i = 1; i < all.count; i++)
+        if (dn_track_distance(all.points[i].values, all.points[i - 1].values, VALUES) > 0)
+            moving[count++] = variances[i];
+    dn_sort_numbers(moving, (size_t)count);
+    for (int i = 0; i < all.count; i++)
+        variances[i] = dn_max(variances[i], dn_max(moving[count / 2], LEAST_MISFIT * LEAST_MISFIT));
+    dn_release(context, moving);
+    return variances;
+}
+
+/* Whether smoothing takes away more than noise: over the whole, or in one brisk move that a mean would hide.
+ */
+static bool takes_motion(dn_context *context, const curve *path, dn_track all, double noise,
+                         const double *variances, int reach)
+{
+    double sum = 0, *misfits = DN_NEW(context, double, all.count);
+    for (int i = 0; i < all.count; i++) {
+        misfits[i] = pow(
+            dn_track_distance(curve_at(path, all.points[i].time).values, all.points[i].values, VALUES), 2);
+        sum += misfits[i];
+    }
+    average_over_windows(context, misfits, all.count, reach);
+    bool takes = sqrt(sum / all.changes) > MOST_MISFIT * noise;
+    for (int i = 0; i < all.count; i++)
+        takes |= misfits[i] > MOST_MISFIT * MOST_MISFIT * variances[i];
+    dn_release(context, misfits);
+    return takes;
 }
 
 /* The highest that tames the noise, or else the lowest that takes away little but noise. */
-static double choose_cutoff(dn_context *context, const char *name, track all)
+static double choose_cutoff(dn_context *context, const char *name, dn_track all)
 {
-    double noise = noise_of(all), interval = usual_interval(all);
+    double noise = dn_track_noise(all), interval = usual_interval(all);
     /* The filter leaves an acceleration of noise (2 pi cutoff)^2 sqrt(pi cutoff interval / 9). */
     double cutoff = pow(TOLERATED_NOISE / (noise * 4 * DN_PI * DN_PI * sqrt(DN_PI * interval / 9)), 0.4),
            highest = 0.5 / interval;
     cutoff = dn_min(dn_max(cutoff, LOWEST_CUTOFF), highest);
-    while (cutoff < highest && misfit_at(context, name, all, cutoff) > MOST_MISFIT * noise)
-        cutoff *= 1.2;
+    int reach = (int)dn_clamp(WINDOW / 2 / interval, 3, all.count);
+    double *variances = local_variances(context, all, reach);
+    for (bool takes = true; takes && cutoff < highest;) {
+        curve path = fit(context, name, all, cutoff);
+        takes = takes_motion(context, &path, all, noise, variances, reach);
+        release_curve(context, &path);
+        cutoff *= takes ? 1.2 : 1;
+    }
+    dn_release(context, variances);
     return cutoff;
 }
 
-static dn_smoothed resample(dn_context *context, const curve *path, track all, double first_time)
+static dn_smoothed resample(dn_context *context, const curve *path, dn_track all, double first_time)
 {
     dn_smoothed result = {.samples = DN_NEW(context, dn_pose_sample, path->spans + 1),
                           .count = path->spans + 1};
     for (int i = 0; i < result.count; i++) {
-        point at = curve_at(path, i * path->spacing);
+        dn_track_point at = curve_at(path, i * path->spacing);
         quat turn = q_unit((quat){at.values[3], v3_load(at.values + 4)});
         result.samples[i] = (dn_pose_sample){
             first_time + at.time,
             {{at.values[0], at.values[1], at.values[2]}, {turn.w, turn.v.x, turn.v.y, turn.v.z}}};
     }
-    for (const point *at = all.points; at < all.points + all.count; at++) {
-        point smooth = curve_at(path, at->time);
-        result.moved = dn_max(result.moved, distance(smooth.values, at->values, 3));
-        result.turned = dn_max(result.turned, distance(smooth.values + 3, at->values + 3, 4) / LEVER);
+    for (const dn_track_point *at = all.points; at < all.points + all.count; at++) {
+        dn_track_point smooth = curve_at(path, at->time);
+        result.moved = dn_max(result.moved, dn_track_distance(smooth.values, at->values, 3));
+        result.turned =
+            dn_max(result.turned, dn_track_distance(smooth.values + 3, at->values + 3, 4) / DN_TRACK_LEVER);
     }
     return result;
 }
@@ -268,19 +225,23 @@ static dn_smoothed resample(dn_context *context, const curve *path, track all, d
 dn_smoothed dn_smooth_poses(dn_context *context, const char *name, const dn_pose_sample *samples, int count,
                             double cutoff)
 {
-    track all = track_of(context, samples, count);
-    bool is_sparse = count <= NOISE_ORDER || usual_interval(all) > 1.0 / LOWEST_RATE;
-    if (cutoff == DN_AUTO && (is_sparse || noise_of(all) * roughness_of(all) <= TOLERATED_NOISE))
+    dn_track all = dn_track_of(context, samples, count);
+    bool is_sparse = count <= DN_NOISE_ORDER || usual_interval(all) > 1.0 / LOWEST_RATE;
+    if (cutoff == DN_AUTO && (is_sparse || dn_track_noise(all) * dn_track_roughness(all) <= TOLERATED_NOISE))
         cutoff = 0;
-    drop_stale_repeats(&all);
+    dn_track_drop_stale(&all);
     dn_smoothed result = {.count = count};
     if (cutoff == 0 || all.count < BAND) {
         result.samples = dn_duplicate(context, samples, (size_t)count, sizeof *samples);
     } else {
+        double first_outlier = 0;
+        int outliers = dn_track_drop_outliers(context, &all, &first_outlier);
         cutoff = cutoff == DN_AUTO ? choose_cutoff(context, name, all) : cutoff;
         curve path = fit(context, name, all, cutoff);
         result = resample(context, &path, all, samples[0].time);
         result.cutoff = cutoff;
+        result.outliers = outliers;
+        result.first_outlier = first_outlier;
         release_curve(context, &path);
     }
     dn_release(context, all.points);

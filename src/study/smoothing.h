@@ -11,6 +11,8 @@ typedef struct dn_smoothed {
     int count;
     double cutoff;        /* the frequency that is halved, Hz; 0 if the poses are as they were */
     double moved, turned; /* the most by which it misses a recorded pose, m and rad */
+    int outliers;         /* poses that were left out */
+    double first_outlier; /* s since the first pose */
 } dn_smoothed;
 
 /* `cutoff` is in Hz, 0 for no smoothing, or DN_AUTO to choose it from the noise. The times must rise, and the

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import dunnage
@@ -146,6 +147,16 @@ def test_a_sampled_swing_keeps_its_turning_points(tmp_path, rate):
     assert np.abs(path - circle(at))[inner].max() < 0.3 * (5 / rate) ** 4 / 100
 
 
+@pytest.mark.filterwarnings("ignore::dunnage.InputWarning")
+@pytest.mark.parametrize("interval", [0.06, 0.1, 0.25])
+@pytest.mark.parametrize(
+    "heights", [(4, 4, 1, 1, 4, 4), (4, 4, 1, 1.01, 4, 4), (4, 1.6, 1, 1, 1.6, 4)], ids=str
+)
+def test_a_tool_does_not_dip_between_close_waypoints(tmp_path, interval, heights):
+    _, path = followed(tmp_path, interval * np.arange(6), np.outer(heights, [0, 0, 0.1]))
+    assert path[:, 2].min() == pytest.approx(0.1, abs=1.001e-4)
+
+
 def played(folder, text):
     """Return where the tool ends."""
     (folder / "poses.csv").write_text(text)
@@ -197,6 +208,28 @@ def test_sparse_noisy_and_stale_poses_are_no_jumps(tmp_path, options):
     if options["rate"] > 100:
         del rows[700:740]
     assert played(tmp_path, "\n".join(rows)) == pytest.approx([0.3, 0, 0.4], abs=0.005)
+
+
+def test_rows_of_zeros_that_come_close_together_are_refused(tmp_path):
+    rows = logged_move()
+    for row in (30, 35, 38):
+        rows[row] = f"{rows[row].split(',')[0]},0,0,0,90"
+    with pytest.raises(dunnage.InputError, match="line 31: the tool's pose jumps"):
+        played(tmp_path, "\n".join(rows) + "\n")
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [(0, 270), (0, 360), (-90, 135), (170, -170), (350, 10), (180, -180)]
+)
+def test_a_turn_between_waypoints_that_could_go_either_way_is_refused(tmp_path, start, end):
+    text = f"time [s],x [m],y [m],z [m],yaw [deg]\n0,0,0,0,{start}\n0.5,0.1,0,0,{end}\n"
+    if start > 100:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", dunnage.InputWarning)
+            assert played(tmp_path, text) == pytest.approx([0.1, 0, 0])
+    else:
+        with pytest.raises(dunnage.InputError, match=r"line 3, .*yaw.*either way"):
+            played(tmp_path, text)
 
 
 def test_a_last_number_that_is_cut_short_is_left_out(tmp_path):

@@ -194,6 +194,22 @@ def test_a_flawed_recording_gives_the_true_accelerations(tmp_path: Path, flaw: s
     assert abs(acceleration(raw["x"]) - truth).max() > 100
 
 
+@pytest.mark.parametrize("rate", [100, 250])
+@pytest.mark.parametrize("flaw", ["spike", "stuck axis", "late stamp", "jitter", "long and noisy"])
+def test_a_flaw_in_a_transfer_does_not_soften_the_lift_after_it(tmp_path: Path, flaw: str, rate: int) -> None:
+    random = np.random.default_rng(3)
+    t = np.arange(0, 30 if flaw == "long and noisy" else 2, 1 / rate)
+    x, z, row = 0.6 * least_jerk((t - 0.1) / 0.8), 0.06 * least_jerk((t - 1.3) / 0.15), rate // 2
+    x[row] = {"spike": x[row] + 0.015, "stuck axis": x[row - 1]}.get(flaw, x[row])
+    t[row] += 0.8 / rate * (flaw == "late stamp")
+    t[1:] += random.uniform(-5e-4, 5e-4, len(t) - 1) * (flaw == "jitter")
+    z += random.normal(0, 1e-4, len(t)) * (flaw == "long and noisy")
+    write_poses(tmp_path / "a.csv", time=t, x=x, y=0.1 * least_jerk(t), z=z)
+    played = commands(tmp_path, duration=1.9, trajectory="a.csv")
+    assert acceleration(played["z"]).max() == pytest.approx(0.06 * 10 / 3**0.5 / 0.15**2, rel=0.1)
+    assert abs(acceleration(played["x"])).max() == pytest.approx(0.6 * 10 / 3**0.5 / 0.8**2, rel=0.15)
+
+
 @pytest.mark.parametrize(("smoothing", "gain"), [(16, 64 / 65), (8, 0.5), (4, 1 / 65), ("auto", 1)])
 def test_smoothing_has_its_stated_gain_and_keeps_real_shaking(
     tmp_path: Path, smoothing: Any, gain: float
