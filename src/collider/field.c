@@ -98,8 +98,8 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
 }
 
 /* A floor that is in a zone of the caller's keeps that zone's tolerance. */
-static void mark_recesses(dn_field *field, const double *depths, double inward,
-                          dn_tolerance *marks, int triangle_count)
+static void mark_recesses(dn_field *field, const double *depths, double inward, dn_tolerance *marks,
+                          int triangle_count)
 {
     for (int i = 0; i < triangle_count; i++) {
         if (depths[i] == 0 || !same(marks[i], NO_ZONE))

@@ -10,10 +10,10 @@ typedef struct dn_job {
     const dn_space *space;
     const dn_field *field;
     dn_constraints constraints;
-    int required_triangles; /* the later ones only mark space that hulls may fill */
+    int required_triangles;       /* the later ones only mark space that hulls may fill */
     const struct dn_job *regions; /* NULL, or zones that are measured from the required triangles alone */
     dn_point_list witnesses; /* forbidden points, which a hull could hold with none of its faces at fault */
-    bool zones_only;        /* asks only whether the zones are kept, and if not by how much */
+    bool zones_only;         /* asks only whether the zones are kept, and if not by how much */
     int max_vertices;
     double effort;
     bool split_oblong;

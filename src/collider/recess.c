@@ -5,21 +5,21 @@
 #include "math/mat3.h"
 
 enum {
-    CELLS = 88, /* a side, which spans the mesh in any pose */
+    CELLS = 88,     /* a side, which spans the mesh in any pose */
     FLOOR_CELLS = 4 /* the side of the least floor: 8% of the mesh's longest side */
 };
 
 #define CELL 0.02
-#define SHALLOWEST 0.002   /* of the longest side */
-#define SHALLOWEST_M 0.001 /* m */
-#define OUTLINE_SHARE 0.35 /* that the recesses of a side take; a foot ring takes less */
+#define SHALLOWEST 0.002    /* of the longest side */
+#define SHALLOWEST_M 0.001  /* m */
+#define OUTLINE_SHARE 0.35  /* that the recesses of a side take; a foot ring takes less */
 #define THICKNESS_SHARE 0.2 /* of the thickness at its rim; a shallower one is a detail of the surface */
 
 typedef struct height_map {
     mat3 axes; /* the last is up */
     vec3 origin;
     double top[CELLS * CELLS], bottom[CELLS * CELLS];
-    double depth[CELLS * CELLS];       /* under the rim; 0 outside the recesses */
+    double depth[CELLS * CELLS];        /* under the rim; 0 outside the recesses */
     double recess_depth[CELLS * CELLS]; /* the greatest of the cell's recess, if that is to be kept */
     double *found;                      /* a triangle; NULL while the map is drawn */
 } height_map;
@@ -97,7 +97,8 @@ static void measure_depths(height_map *map, double least)
         map->depth[cell] = map->recess_depth[cell] = 0;
         if (floor == -INFINITY)
             continue;
-        double along = rim_height(map, cell, cell % CELLS, 1), across = rim_height(map, cell, cell / CELLS, CELLS);
+        double along = rim_height(map, cell, cell % CELLS, 1),
+               across = rim_height(map, cell, cell / CELLS, CELLS);
         double rim = dn_min(along, across) - floor > least ? dn_min(along, across) : dn_max(along, across);
         if (rim - floor > dn_max(least, THICKNESS_SHARE * (rim - map->bottom[cell])))
             map->depth[cell] = rim - floor;
@@ -119,7 +120,7 @@ static double floor_depth(const height_map *map, int cell)
 static bool choose_recesses(dn_context *context, height_map *map, double deepest)
 {
     uint32_t *recesses = dn_sets_create(context, CELLS * CELLS);
-    double *depths = DN_NEW(context, double, CELLS * CELLS);
+    double *depths = DN_NEW(context, double, CELLS *CELLS);
     for (uint32_t cell = CELLS; cell < CELLS * CELLS; cell++)
         for (uint32_t step = 1; step <= CELLS; step += CELLS - 1)
             if (map->depth[cell] > 0 && map->depth[cell - step] > 0)

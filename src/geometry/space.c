@@ -37,7 +37,8 @@ static void set_vessels_aside(dn_context *context, dn_space *space)
         if (!is_vessel[dn_space_shell(space, i)->body])
             DN_PUSH(context, others, i);
     if (others.count > 0)
-        dn_bvh_build(context, &space->solids, space->vertices, space->bvh.triangles, others.items, others.count);
+        dn_bvh_build(context, &space->solids, space->vertices, space->bvh.triangles, others.items,
+                     others.count);
     dn_release(context, others.items);
     dn_release(context, is_vessel);
     dn_mass_solid_release(context, &solid);

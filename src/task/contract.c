@@ -73,8 +73,8 @@ static dn_claims list_claims(dn_context *context, const dn_contract *contract, c
         double height =
             (is_kind(promise, DN_INTERACTION_GRASP) ? promise->def.finger / 2 : promise->def.tolerance) /
             ground->space->frame.unit;
-        dn_samples samples = dn_sample_zone(context, dn_promised_zone(promise), ground->space, ground->triangle_count,
-                                            CLAIM_SAMPLES, height);
+        dn_samples samples = dn_sample_zone(context, dn_promised_zone(promise), ground->space,
+                                            ground->triangle_count, CLAIM_SAMPLES, height);
         for (int k = 0; k < samples.count; k++) {
             vec3 centre = v3_step(samples.items[k].at, samples.items[k].normal, height);
             DN_PUSH(context, above.solids, dn_solid_of(context, &centre, 1, height / 2));
@@ -244,7 +244,8 @@ static void open_what_is_reached(dn_context *context, const dn_task *task, dn_su
         if (interaction->kind == DN_INTERACTION_CONTAIN)
             DN_PUSH(context, mesh.reached, v3_load(def.at));
         for (int k = 0; interaction->kind == DN_INTERACTION_INSERT && k <= TRAVEL_SAMPLES; k++)
-            DN_PUSH(context, mesh.reached, v3_mix(v3_load(def.from), v3_load(def.to), 1.0 * k / TRAVEL_SAMPLES));
+            DN_PUSH(context, mesh.reached,
+                    v3_mix(v3_load(def.from), v3_load(def.to), 1.0 * k / TRAVEL_SAMPLES));
     }
     if (mesh.reached.count == 0)
         return;

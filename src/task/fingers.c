@@ -8,7 +8,7 @@ enum {
     TILTS = 4 /* of 30 degrees each, from the normal */
 };
 
-#define LENGTH 2.0     /* leaves the mesh's box from anywhere */
+#define LENGTH 2.0 /* leaves the mesh's box from anywhere */
 #define CLEAR_RADII 1.5
 #define WIDEST_GAP 3.0 /* finger diameters */
 

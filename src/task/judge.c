@@ -74,9 +74,11 @@ static void probe_zone(dn_context *context, const judging *j, const dn_job *job,
     dn_release(context, points.items);
 }
 
-static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_promise *promise, const char *name)
+static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_promise *promise,
+                             const char *name)
 {
-    const dn_space *space = promise->interaction->kind == DN_INTERACTION_ENVELOPE ? j->site->space : j->visual;
+    const dn_space *space =
+        promise->interaction->kind == DN_INTERACTION_ENVELOPE ? j->site->space : j->visual;
     const dn_zone_def *zone = dn_promised_zone(promise);
     dn_collide_def def = dn_zones_only_def(&j->site->def, &zone, 1, j->frame);
     dn_field field;
@@ -202,7 +204,8 @@ static dn_verdict judge_promise(dn_context *context, const judging *j, const dn_
 }
 
 /* The search holds all of a grasp's region to its tolerance, but only what a finger can touch is promised. */
-static dn_grade grade_as_promised(dn_context *context, const dn_contract *contract, const dn_collider *collider)
+static dn_grade grade_as_promised(dn_context *context, const dn_contract *contract,
+                                  const dn_collider *collider)
 {
     const dn_site *site = contract->site;
     const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
@@ -242,7 +245,10 @@ dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract,
     }
     if (contract->promise_count == 0)
         return judgement;
-    judging j = {.site = site, .visual = contract->subject->space, .frame = site->space->frame, .hull_count = collider->pieces.count};
+    judging j = {.site = site,
+                 .visual = contract->subject->space,
+                 .frame = site->space->frame,
+                 .hull_count = collider->pieces.count};
     j.hulls = dn_collider_in_frame(context, collider, j.frame);
     index_hulls(context, &j);
     for (int i = 0; i < contract->promise_count; i++) {

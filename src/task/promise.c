@@ -96,7 +96,8 @@ static void leave_out_tight_places(dn_context *context, const dn_space *space, c
         promise->solids = clear;
         dn_indices touchable = dn_find_touchable(context, space, &others, triangles, radius);
         if (touchable.count > 0 && touchable.count < triangles->count)
-            promise->touchable = dn_triangle_zone(context, &touchable, promise->def.tolerance, promise->def.inward);
+            promise->touchable =
+                dn_triangle_zone(context, &touchable, promise->def.tolerance, promise->def.inward);
     }
     dn_bvh_release(context, &others);
     dn_release(context, rest.items);
@@ -136,7 +137,8 @@ void dn_keep_out_of_fingers(dn_context *context, const dn_ground *ground, const 
     double clearance = finger_clearance(ground, promise);
     for (int i = 0, promised = 0; i < promise->fingers.count; i++) {
         const dn_solid *finger = &promise->fingers.items[i];
-        bool is_promised = promised < promise->solids.count && promise->solids.items[promised].points == finger->points;
+        bool is_promised =
+            promised < promise->solids.count && promise->solids.items[promised].points == finger->points;
         promised += is_promised;
         if (is_promised || dn_solid_gap(finger, &ground->space->bvh, clearance) > 0.9 * clearance)
             keep_out(context, ground, *finger, clearance, 0.04, false);

@@ -22,10 +22,10 @@ typedef struct dn_promise {
     const dn_interaction *interaction;
     const char *place; /* in the task, for messages */
     dn_interaction_def def;
-    dn_zone_def *zone; /* NULL if it has none */
+    dn_zone_def *zone;      /* NULL if it has none */
     dn_zone_def *touchable; /* what is promised of a grasp's zone, if that is not all */
-    dn_solids fingers; /* of a grasp; `solids` has those that are promised */
-    dn_solids solids;  /* that no hull may enter: fingers, or the way of a shape */
+    dn_solids fingers;      /* of a grasp; `solids` has those that are promised */
+    dn_solids solids;       /* that no hull may enter: fingers, or the way of a shape */
     dn_mover mover, blocked;
     vec3 start, end; /* of the travel of `insert`, or of the fall of `contain` to its floor */
     bool has_floor;

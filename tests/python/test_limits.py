@@ -137,7 +137,7 @@ def test_json_that_fills_the_memory_is_not_called_damaged(tmp_path):
 
 
 def test_xml_that_fills_the_memory_is_not_called_damaged(tmp_path):
-    mesh = oversize.edited(oversize.dae(tmp_path), "<scene>", "<node/>" * 6_000_000 + "<scene>")
+    mesh = oversize.edited(oversize.dae(tmp_path), "</node>", "<scale/>" * 6_000_000 + "</node>")
     assert f"{mesh}: out of memory" in run_capped("parts", mesh, "-o", tmp_path / "out", cap=150 * MIB)
 
 
