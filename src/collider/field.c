@@ -97,15 +97,15 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
     dn_release(context, done);
 }
 
-/* A floor that is in a zone of the caller's keeps that zone's tolerance. */
+/* Only a zone that is coarser than the default waives it. */
 static void mark_recesses(dn_field *field, const double *depths, double inward, dn_tolerance *marks,
                           int triangle_count)
 {
     for (int i = 0; i < triangle_count; i++) {
-        if (depths[i] == 0 || !same(marks[i], NO_ZONE))
+        if (depths[i] == 0 || (marks[i].outward > field->rest.outward && !same(marks[i], NO_ZONE)))
             continue;
         double outward = RECESS_SHARE * depths[i];
-        marks[i] = (dn_tolerance){outward, dn_min(DEFAULT_INWARD_SHARE * outward, inward)};
+        marks[i] = finer(marks[i], (dn_tolerance){outward, dn_min(DEFAULT_INWARD_SHARE * outward, inward)});
         field->finest = dn_min(field->finest, outward);
     }
 }

@@ -5,23 +5,27 @@
 #include "math/mat3.h"
 
 enum {
-    CELLS = 88,     /* a side, which spans the mesh in any pose */
-    FLOOR_CELLS = 4 /* the side of the least floor: 8% of the mesh's longest side */
+    FLOOR_CELLS = 3 /* the side of the least floor */
 };
 
-#define CELL 0.02
-#define SHALLOWEST 0.002    /* of the longest side */
+#define CELL 0.01           /* of the longest side */
+#define SHALLOWEST 0.002    /* likewise */
 #define SHALLOWEST_M 0.001  /* m */
 #define OUTLINE_SHARE 0.35  /* that the recesses of a side take; a foot ring takes less */
 #define THICKNESS_SHARE 0.2 /* of the thickness at its rim; a shallower one is a detail of the surface */
 
+typedef struct column {
+    double top, bottom;
+    double rims[2];      /* the lower of the highest points on each side, along x and along y */
+    double depth;        /* under the rim; 0 outside the recesses */
+    double recess_depth; /* the greatest of its recess, if that is to be kept */
+} column;
+
 typedef struct height_map {
-    mat3 axes; /* the last is up */
-    vec3 origin;
-    double top[CELLS * CELLS], bottom[CELLS * CELLS];
-    double depth[CELLS * CELLS];        /* under the rim; 0 outside the recesses */
-    double recess_depth[CELLS * CELLS]; /* the greatest of the cell's recess, if that is to be kept */
-    double *found;                      /* a triangle; NULL while the map is drawn */
+    vec3 *vertices; /* x and y in cells, and z up */
+    int width, count;
+    column *cells;
+    double *found; /* for each triangle; NULL while the map is drawn */
 } height_map;
 
 /* The directions that most of the area faces, the chief one last. */
@@ -40,105 +44,140 @@ static mat3 facing_axes(dn_context *context, const dn_space *space)
     return (mat3){{axes.axis[1], axes.axis[2], axes.axis[0]}};
 }
 
-static int cell_index(double along)
+static height_map empty_map(dn_context *context, const dn_space *space)
 {
-    return (int)dn_clamp(along / CELL + CELLS / 2.0, 0, CELLS - 1);
+    int count = space->mesh->vertex_count;
+    mat3 axes = facing_axes(context, space);
+    height_map map = {.vertices = DN_NEW(context, vec3, count)};
+    for (int i = 0; i < count; i++)
+        map.vertices[i] = m3_unapply(&axes, space->vertices[i]);
+    dn_box box = dn_box_of(map.vertices, count);
+    for (int i = 0; i < count; i++)
+        for (int axis = 0; axis < 2; axis++)
+            map.vertices[i].at[axis] = (map.vertices[i].at[axis] - box.low.at[axis]) / CELL + 0.25;
+    map.width = (int)(dn_box_sides(box).x / CELL) + 2;
+    map.count = map.width * ((int)(dn_box_sides(box).y / CELL) + 2);
+    map.cells = DN_NEW(context, column, map.count);
+    for (int i = 0; i < map.count; i++)
+        map.cells[i] = (column){.top = -INFINITY, .bottom = INFINITY};
+    return map;
 }
 
-/* Draws the triangle, or marks it if it is part of a floor. */
-static void visit(height_map *map, const dn_triangle *t, int triangle)
+/* Draws a point of the triangle, or marks the triangle if the point is on a floor. */
+static void visit_point(height_map *map, vec3 point, int triangle)
 {
-    vec3 middle = dn_triangle_middle(t);
-    if (dn_triangle_radius(t, middle) > CELL / 2) {
-        dn_triangle halves[2];
-        dn_triangle_bisect(t, halves);
-        visit(map, &halves[0], triangle);
-        visit(map, &halves[1], triangle);
-        return;
+    column *cell = &map->cells[(int)point.y * map->width + (int)point.x];
+    if (!map->found) {
+        cell->top = dn_max(cell->top, point.z);
+        cell->bottom = dn_min(cell->bottom, point.z);
+    } else if (cell->recess_depth > 0 && cell->top - point.z < cell->recess_depth / 8) {
+        map->found[triangle] = cell->recess_depth;
     }
-    for (int k = 0; k < 3; k++) {
-        vec3 point = t->corner[k];
-        int cell = cell_index(point.y) * CELLS + cell_index(point.x);
-        if (!map->found) {
-            map->top[cell] = dn_max(map->top[cell], point.z);
-            map->bottom[cell] = dn_min(map->bottom[cell], point.z);
-        } else if (map->recess_depth[cell] > 0 && map->top[cell] - point.z < map->recess_depth[cell] / 8) {
-            map->found[triangle] = map->recess_depth[cell];
+}
+
+static void visit_segment(height_map *map, vec3 from, vec3 to, int triangle)
+{
+    int steps = (int)dn_max(fabs(to.x - from.x), fabs(to.y - from.y)) + 1;
+    for (int i = 0; i <= steps; i++)
+        visit_point(map, v3_mix(from, to, (double)i / steps), triangle);
+}
+
+/* The edges, which catch a wall thinner than a cell, and a scan line through the middle of each row. */
+static void visit_triangle(height_map *map, const uint32_t corners[3], int triangle)
+{
+    const vec3 p[3] = {map->vertices[corners[0]], map->vertices[corners[1]], map->vertices[corners[2]]};
+    for (int k = 0; k < 3; k++)
+        visit_segment(map, p[k], p[(k + 1) % 3], triangle);
+    dn_box box = dn_box_of(p, 3);
+    for (int row = (int)box.low.y; row <= (int)box.high.y; row++) {
+        vec3 ends[3];
+        int count = 0;
+        for (int k = 0; k < 3; k++) {
+            double from = p[k].y - (row + 0.5), to = p[(k + 1) % 3].y - (row + 0.5);
+            if ((from < 0) != (to < 0))
+                ends[count++] = v3_mix(p[k], p[(k + 1) % 3], from / (from - to));
         }
+        if (count == 2)
+            visit_segment(map, ends[0], ends[1], triangle);
     }
 }
 
-static void visit_all(dn_context *context, height_map *map, const dn_space *space)
+static void visit_mesh(dn_context *context, height_map *map, const dn_mesh *mesh)
 {
-    for (int i = 0; i < space->mesh->triangle_count; i++) {
+    for (int i = 0; i < mesh->triangle_count; i++) {
         if (i % 1024 == 0)
             dn_poll(context);
-        dn_triangle t = dn_bvh_triangle(&space->bvh, i);
-        for (int k = 0; k < 3; k++)
-            t.corner[k] = m3_unapply(&map->axes, v3_sub(t.corner[k], map->origin));
-        visit(map, &t, i);
+        visit_triangle(map, mesh->triangles[i], i);
     }
 }
 
-/* The lower of the highest points on each side of a cell, along a row or a column. */
-static double rim_height(const height_map *map, int cell, int place, int stride)
+static void find_rims(column *first, int count, int stride, int axis)
 {
-    double highest[2] = {-INFINITY, -INFINITY};
-    for (int i = 0; i < CELLS; i++)
-        highest[i > place] = dn_max(highest[i > place], map->top[cell + (i - place) * stride]);
-    return dn_min(highest[0], highest[1]);
+    double highest = -INFINITY;
+    for (int i = 0; i < count; i++)
+        first[i * stride].rims[axis] = highest = dn_max(highest, first[i * stride].top);
+    highest = -INFINITY;
+    for (int i = count - 1; i >= 0; i--) {
+        highest = dn_max(highest, first[i * stride].top);
+        first[i * stride].rims[axis] = dn_min(first[i * stride].rims[axis], highest);
+    }
 }
 
-/* Water stands at the lower rim, so handles do not count. A channel has only one. */
-static void measure_depths(height_map *map, double least)
+/* Water stands at the lower rim, so handles do not count. A channel has only one. Returns whether the
+ * recesses take enough of the outline. */
+static bool measure_depths(height_map *map, double least)
 {
-    for (int cell = 0; cell < CELLS * CELLS; cell++) {
-        double floor = map->top[cell];
-        map->depth[cell] = map->recess_depth[cell] = 0;
-        if (floor == -INFINITY)
+    for (int first = 0; first < map->count; first += map->width)
+        find_rims(map->cells + first, map->width, 1, 0);
+    for (int first = 0; first < map->width; first++)
+        find_rims(map->cells + first, map->count / map->width, map->width, 1);
+    int outline = 0, sunken = 0;
+    for (column *cell = map->cells; cell < map->cells + map->count; cell++) {
+        cell->depth = cell->recess_depth = 0;
+        if (cell->top == -INFINITY)
             continue;
-        double along = rim_height(map, cell, cell % CELLS, 1),
-               across = rim_height(map, cell, cell / CELLS, CELLS);
-        double rim = dn_min(along, across) - floor > least ? dn_min(along, across) : dn_max(along, across);
-        if (rim - floor > dn_max(least, THICKNESS_SHARE * (rim - map->bottom[cell])))
-            map->depth[cell] = rim - floor;
+        double lower = dn_min(cell->rims[0], cell->rims[1]);
+        double rim = lower - cell->top > least ? lower : dn_max(cell->rims[0], cell->rims[1]);
+        if (rim - cell->top > dn_max(least, THICKNESS_SHARE * (rim - cell->bottom)))
+            cell->depth = rim - cell->top;
+        outline++;
+        sunken += cell->depth > 0;
     }
+    return sunken > OUTLINE_SHARE * outline;
 }
 
 /* The least depth in the square of floor that starts at the cell. */
 static double floor_depth(const height_map *map, int cell)
 {
-    if (cell % CELLS > CELLS - FLOOR_CELLS || cell / CELLS > CELLS - FLOOR_CELLS)
+    if (cell % map->width > map->width - FLOOR_CELLS ||
+        cell / map->width > map->count / map->width - FLOOR_CELLS)
         return 0;
     double depth = INFINITY;
     for (int i = 0; i < FLOOR_CELLS * FLOOR_CELLS; i++)
-        depth = dn_min(depth, map->depth[cell + i / FLOOR_CELLS * CELLS + i % FLOOR_CELLS]);
+        depth = dn_min(depth, map->cells[cell + i / FLOOR_CELLS * map->width + i % FLOOR_CELLS].depth);
     return depth;
 }
 
 /* Returns whether any recess is wide, and no deeper than `deepest`. */
 static bool choose_recesses(dn_context *context, height_map *map, double deepest)
 {
-    uint32_t *recesses = dn_sets_create(context, CELLS * CELLS);
-    double *depths = DN_NEW(context, double, CELLS *CELLS);
-    for (uint32_t cell = CELLS; cell < CELLS * CELLS; cell++)
-        for (uint32_t step = 1; step <= CELLS; step += CELLS - 1)
-            if (map->depth[cell] > 0 && map->depth[cell - step] > 0)
-                dn_sets_join(recesses, cell, cell - step);
-    for (int cell = 0; cell < CELLS * CELLS; cell++) {
+    uint32_t *recesses = dn_sets_create(context, map->count);
+    double *depths = DN_NEW(context, double, map->count);
+    for (int cell = map->width; cell < map->count; cell++)
+        for (int step = 1; step <= map->width; step += map->width - 1)
+            if (map->cells[cell].depth > 0 && map->cells[cell - step].depth > 0)
+                dn_sets_join(recesses, (uint32_t)cell, (uint32_t)(cell - step));
+    for (int cell = 0; cell < map->count; cell++) {
         double *depth = &depths[dn_sets_find(recesses, cell)];
         *depth = dn_max(*depth, floor_depth(map, cell));
     }
-    int outline = 0, sunken = 0;
-    for (int cell = 0; cell < CELLS * CELLS; cell++) {
-        outline += map->top[cell] > -INFINITY;
-        sunken += depths[dn_sets_find(recesses, cell)] > 0;
-    }
     bool any = false;
-    for (int cell = 0; cell < CELLS * CELLS && sunken > OUTLINE_SHARE * outline; cell++) {
+    for (int cell = 0; cell < map->count; cell++) {
         double depth = depths[dn_sets_find(recesses, cell)];
-        if (depth > 0 && depth < deepest && map->depth[cell] > depth / 2)
-            map->recess_depth[cell] = depth, any = true;
+        if (depth > 0 && depth < deepest && map->cells[cell].depth > depth / 2) {
+            map->cells[cell].recess_depth = depth;
+            any = true;
+        }
     }
     dn_release(context, depths);
     dn_release(context, recesses);
@@ -146,33 +185,29 @@ static bool choose_recesses(dn_context *context, height_map *map, double deepest
 }
 
 /* The map from the other side. */
-static void turn_over(height_map *map)
+static void turn_over(height_map *map, int vertex_count)
 {
-    map->axes.axis[2] = v3_scale(map->axes.axis[2], -1);
-    for (int cell = 0; cell < CELLS * CELLS; cell++) {
-        double top = map->top[cell];
-        map->top[cell] = -map->bottom[cell];
-        map->bottom[cell] = -top;
-    }
+    for (int i = 0; i < vertex_count; i++)
+        map->vertices[i].z *= -1;
+    for (column *cell = map->cells; cell < map->cells + map->count; cell++)
+        *cell = (column){.top = -cell->bottom, .bottom = -cell->top};
 }
 
 double *dn_find_recess_depths(dn_context *context, const dn_space *space, double deepest)
 {
-    height_map *map = DN_NEW(context, height_map, 1);
-    map->axes = facing_axes(context, space);
-    map->origin = dn_box_centre(space->box);
-    for (int cell = 0; cell < CELLS * CELLS; cell++)
-        map->top[cell] = -INFINITY, map->bottom[cell] = INFINITY;
-    visit_all(context, map, space);
-    for (int side = 0; side < 2; side++, turn_over(map)) {
-        measure_depths(map, dn_max(SHALLOWEST, SHALLOWEST_M / space->frame.unit));
-        if (!choose_recesses(context, map, deepest))
+    height_map map = empty_map(context, space);
+    visit_mesh(context, &map, space->mesh);
+    for (int side = 0; side < 2; side++) {
+        if (side == 1)
+            turn_over(&map, space->mesh->vertex_count);
+        if (!measure_depths(&map, dn_max(SHALLOWEST, SHALLOWEST_M / space->frame.unit)) ||
+            !choose_recesses(context, &map, deepest))
             continue;
-        if (!map->found)
-            map->found = DN_NEW(context, double, space->mesh->triangle_count);
-        visit_all(context, map, space);
+        if (!map.found)
+            map.found = DN_NEW(context, double, space->mesh->triangle_count);
+        visit_mesh(context, &map, space->mesh);
     }
-    double *found = map->found;
-    dn_release(context, map);
-    return found;
+    dn_release(context, map.cells);
+    dn_release(context, map.vertices);
+    return map.found;
 }

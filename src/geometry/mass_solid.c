@@ -29,9 +29,10 @@
 /* Of the hole's width: how far its rim may leave a plane, at the end of a tube and in a wall. */
 #define TUBE_END_WARP 0.25
 #define PORT_WARP 0.01
-#define SMALLEST_PORT 0.01 /* of its body's area */
+#define SMALLEST_PORT 0.003 /* of its body's area */
 
-#define STEEP_COSINE 0.7 /* between a hole and a face at its rim that does not run on over it */
+#define WIDEST_CRACK 0.02 /* of the width of the two mouths that it parts */
+#define STEEP_COSINE 0.7  /* between a hole and a face at its rim that does not run on over it */
 #define UPWARD_COSINE 0.5
 
 enum {
@@ -45,12 +46,14 @@ typedef struct hole {
     double steep_length; /* of the rim, where the wall meets the hole at an angle */
     double warp;         /* the rim's greatest distance from the hole's plane */
     int side_count, body;
+    int next; /* 1 + the body's next mouth, or 0 */
 } hole;
 
 typedef struct body_measure {
     vec3 origin;
     double area, volume, reach;
-    int reached; /* positive if it holds one of the mesh's `reached` points */
+    int first_mouth; /* 1 + a hole, or 0 */
+    int reached;     /* positive if it holds one of the mesh's `reached` points */
 } body_measure;
 
 typedef struct builder {
@@ -178,11 +181,14 @@ static bool is_opening(const builder *b, const hole *h)
 {
     const body_measure *body = &b->bodies[h->body];
     double area = v3_length(h->area), width = 4 * area / h->length, roundness = DN_PI * width / h->length;
+    if (body->reached > 0)
+        width = sqrt(area); /* however ragged it is */
     if (!(width >= dn_min(NARROWEST_BORE, NARROWEST_BORE_SHARE * dn_box_longest_side(b->mesh->box))))
         return false;
     bool ends_tube = h->side_count > 3 && roundness > SLIT && h->steep_length > 0.9 * h->length &&
                      h->warp < TUBE_END_WARP * width;
-    bool is_port = roundness > ROUND && h->warp < PORT_WARP * width && area > SMALLEST_PORT * body->area;
+    bool is_port = h->side_count >= 8 && roundness > ROUND && h->warp < PORT_WARP * width &&
+                   area > SMALLEST_PORT * body->area;
     return ends_tube || is_port || body->reached > 0;
 }
 
@@ -196,6 +202,13 @@ static bool is_wide(const hole *h, const body_measure *body)
     return body->volume > SHALLOW * area * sqrt(area);
 }
 
+/* One narrow opening is taken for a hidden face that was left out, unless it faces up or a shape goes in. */
+static bool makes_sheet(const builder *b, const hole *h)
+{
+    const body_measure *body = &b->bodies[h->body];
+    return is_wide(h, body) || body->reached > 0 || v3_unit(h->area).z > UPWARD_COSINE;
+}
+
 static void flag_sheets(builder *b)
 {
     for (int shell = 0; shell < b->mesh->shell_count; shell++) {
@@ -205,26 +218,26 @@ static void flag_sheets(builder *b)
     }
     for (int i = 0; i < b->mouths.count; i++) {
         const hole *h = &b->holes.items[b->mouths.items[i]];
-        b->is_sheet[h->body] |= is_wide(h, &b->bodies[h->body]);
+        b->is_sheet[h->body] |= makes_sheet(b, h);
     }
 }
 
-/* One narrow opening is taken for a hidden face that was left out, unless it faces up or a shape goes in. */
-static dn_vessel_mouths flag_vessels(builder *b)
+/* A tube with two narrow openings is a sheet too, though it has plugged the tubes that end in it. */
+static dn_vessel_mouths flag_vessels(builder *b, dn_point_list *backs)
 {
     int *votes = DN_NEW(b->context, int, b->mesh->shell_count);
     dn_vessel_mouths found = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < b->mouths.count; i++) {
             const hole *h = &b->holes.items[b->mouths.items[i]];
+            vec3 centre = v3_add(h->centre, dn_box_centre(b->mesh->box));
             if (pass == 0) {
-                const body_measure *body = &b->bodies[h->body];
-                bool is_enough = is_wide(h, body) || body->reached > 0 || v3_unit(h->area).z > UPWARD_COSINE;
-                votes[h->body] += is_enough ? 2 : 1;
+                votes[h->body] += makes_sheet(b, h) ? 2 : 1;
             } else if (votes[h->body] >= 2) {
                 b->is_sheet[h->body] = true;
-                DN_PUSH(b->context, found,
-                        (dn_vessel_mouth){v3_add(h->centre, dn_box_centre(b->mesh->box)), h->body});
+                DN_PUSH(b->context, found, (dn_vessel_mouth){centre, h->body});
+            } else if (!b->is_sheet[h->body]) {
+                DN_PUSH(b->context, *backs, centre);
             }
         }
     }
@@ -232,10 +245,24 @@ static dn_vessel_mouths flag_vessels(builder *b)
     return found;
 }
 
+/* Whether the body has the same mouth the other way round, as across a crack too wide to be welded. */
+static bool faces_mouth(const builder *b, int body, const hole *mouth)
+{
+    double area = v3_length(mouth->area);
+    for (int i = b->bodies[body].first_mouth; i > 0 && body != mouth->body; i = b->holes.items[i - 1].next) {
+        const hole *other = &b->holes.items[i - 1];
+        if (v3_length(v3_add(other->area, mouth->area)) < 0.1 * area &&
+            v3_distance(other->centre, mouth->centre) < WIDEST_CRACK * sqrt(area))
+            return true;
+    }
+    return false;
+}
+
 static void count_solid_crossing(int probe, int triangle, int sign, void *argument)
 {
     builder *b = argument;
-    if (!b->is_sheet[b->triangle_bodies[triangle]])
+    int body = b->triangle_bodies[triangle];
+    if (!b->is_sheet[body] || faces_mouth(b, body, &b->holes.items[b->mouths.items[probe / PROBES_A_HOLE]]))
         b->windings[probe] += sign;
 }
 
@@ -272,13 +299,19 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     build_capped_surface(&b);
     measure_rims(&b);
     find_reached_bodies(&b);
-    for (int i = 0; i < b.holes.count; i++)
-        if (is_wide(&b.holes.items[i], &b.bodies[b.holes.items[i].body]) || is_opening(&b, &b.holes.items[i]))
-            DN_PUSH(context, b.mouths, i);
+    for (int i = 0; i < b.holes.count; i++) {
+        hole *h = &b.holes.items[i];
+        if (!is_wide(h, &b.bodies[h->body]) && !is_opening(&b, h))
+            continue;
+        DN_PUSH(context, b.mouths, i);
+        h->next = b.bodies[h->body].first_mouth;
+        b.bodies[h->body].first_mouth = i + 1;
+    }
     flag_sheets(&b);
     for (int round = 0; round < PLUG_ROUNDS && drop_plugged_mouths(&b); round++)
         flag_sheets(&b);
-    dn_vessel_mouths mouths = flag_vessels(&b);
+    dn_point_list backs = {0};
+    dn_vessel_mouths mouths = flag_vessels(&b, &backs);
 
     int kept = 0;
     for (int t = 0; t < b.triangle_count; t++)
@@ -287,13 +320,13 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     void *scratch[] = {b.triangle_bodies, b.side_holes, b.holes.items, b.mouths.items, b.bodies};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
         dn_release(context, scratch[i]);
-    return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet, mouths};
+    return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet, mouths, backs};
 }
 
 void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid)
 {
     void *blocks[] = {(void *)solid->surface.vertices, (void *)solid->surface.triangles, solid->is_sheet,
-                      solid->mouths.items};
+                      solid->mouths.items, solid->backs.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         dn_release(context, blocks[i]);
 }

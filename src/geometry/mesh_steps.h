@@ -17,7 +17,8 @@ void dn_mesh_find_bodies(dn_context *context, dn_mesh *mesh);
 /* Turns the triangles marked in `turned`, and then whole bodies, to face outward. Flags cavities. */
 void dn_mesh_orient_shells(dn_context *context, dn_mesh *mesh, bool *turned);
 
-/* For each of `rim_sides`, the first of those that it meets end to end, across hairline cracks. */
+/* For each of `rim_sides`, the first of those that it meets end to end, across hairline cracks. The
+ * two sides of a crack do not join the holes that it runs into. */
 uint32_t *dn_mesh_find_rims(dn_context *context, const dn_mesh *mesh);
 
 #endif

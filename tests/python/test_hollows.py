@@ -45,6 +45,50 @@ def test_a_vessel_of_one_sheet_is_hollow_and_weighs_as_a_sheet(tmp_path, outline
     assert not output.collider.contains(Rotation.from_euler("xyz", degrees, degrees=True).apply(axis)).any()
 
 
+def unwelded(mesh: Mesh) -> Mesh:
+    """Open a seam as a lathe's last angle does, which differs from its first by rounding."""
+    on_seam = (mesh.vertices[:, 1] == 0) & (mesh.vertices[:, 0] > 0)
+    is_behind = mesh.vertices[mesh.faces][..., 1].min(axis=1, keepdims=True) < 0
+    faces = mesh.faces + len(mesh.vertices) * (on_seam[mesh.faces] & is_behind)
+    return Mesh(np.vstack([mesh.vertices, mesh.vertices - (0, 1e-17, 0)]), faces)
+
+
+@pytest.mark.parametrize(
+    ("outline", "ends"), [(BOTTLE, 1), ([(0.015, 0), (0.015, 0.4)], 2)], ids=["bottle", "pipe"]
+)
+def test_a_seam_that_is_not_welded_leaves_a_vessel_a_sheet(tmp_path, outline, ends):
+    sheet = unwelded(without_ends(turned(outline, SIDES), ends))
+    output = collide(write_obj(tmp_path / "sheet.obj", sheet), tmp_path / "out")
+    assert output.report["mesh"]["open_edges"] > ends * SIDES
+    assert output.report["volume"] == pytest.approx(area(sheet) * MM)
+
+
+@pytest.mark.parametrize("noise", [1e-9, 1e-6, 1e-5])
+def test_loose_triangles_weigh_as_the_surface_that_they_make(tmp_path, noise):
+    solid = turned(BOTTLE, SIDES)
+    for shape, expected in ((solid, volume(solid)), (without_ends(solid, 1), area(without_ends(solid, 1)) * MM)):
+        corners = shape.vertices[shape.faces].reshape(-1, 3)
+        corners += np.random.default_rng(0).uniform(-noise / 2, noise / 2, corners.shape)
+        mesh = write_obj(tmp_path / "soup.obj", Mesh(corners, np.arange(len(corners)).reshape(-1, 3)))
+        assert collide(mesh, tmp_path / "out").report["volume"] == pytest.approx(expected, rel=0.01)
+
+
+def test_a_label_round_a_bottle_of_one_sheet_is_a_sheet(tmp_path):
+    parts = [
+        without_ends(turned(BOTTLE, SIDES), 1),
+        without_ends(turned([(0.0353, 0.04), (0.0353, 0.11)], SIDES), 2),
+    ]
+    output = collide(write_obj(tmp_path / "bottle.obj", *parts), tmp_path / "out")
+    assert output.report["volume"] == pytest.approx(sum(map(area, parts)) * MM)
+
+
+def test_a_solid_that_a_crack_cuts_in_two_is_a_solid(tmp_path):
+    half = turned([(0.03, -0.05), (0.03, -0.00005)], SIDES)
+    parts = [without_ends(half, 1), without_ends(half, 1).posed((180, 0, 0))]
+    output = collide(write_obj(tmp_path / "cut.obj", *parts), tmp_path / "out")
+    assert output.report["volume"] == pytest.approx(2 * volume(half))
+
+
 def test_a_ball_falls_to_the_bottom_of_a_bottle_of_one_sheet(tmp_path):
     mesh = write_obj(tmp_path / "bottle.obj", without_ends(turned(BOTTLE, SIDES), 1))
     output = collide(mesh, tmp_path / "out", "--prompt", "drop a 10 mm ball in it")
@@ -115,8 +159,18 @@ def test_a_shallow_recess_is_kept_to_a_quarter_of_its_depth(tmp_path, parts, deg
     output = collide(mesh, tmp_path / "out", "--effort", 0.2)
     places = np.mgrid[-0.13:0.13:9j, -0.13:0.13:9j, 0:0:1j].reshape(3, -1).T
     turn = Rotation.from_euler("xyz", degrees, degrees=True)
-    assert not output.collider.contains(turn.apply(places + (0, 0, 4.6 * MM))).any()
-    assert output.collider.distance(turn.apply(places + (0, 0, 2 * MM))).max() < 0.7 * MM
+    assert not output.collider.contains(turn.apply(np.add(places, (0, 0, 4.6 * MM)))).any()
+    assert output.collider.distance(turn.apply(np.add(places, (0, 0, 2 * MM)))).max() < 0.7 * MM
+
+
+@pytest.mark.parametrize(
+    ("tray", "options"),
+    [(Mesh(TRAY.vertices * (1, 0.1, 1), TRAY.faces), []), (TRAY, ["--prompt", "carry the tray"])],
+    ids=["narrow", "carried"],
+)
+def test_a_tray_keeps_its_recess(tmp_path, tray, options):
+    output = collide(write_obj(tmp_path / "tray.obj", tray), tmp_path / "out", *options)
+    assert not output.collider.contains(np.array([[0, 0, 4.6 * MM]]))[0]
 
 
 def test_a_stated_tolerance_may_fill_a_recess(tmp_path):
