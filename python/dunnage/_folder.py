@@ -1,11 +1,13 @@
 """An output folder, written by the C library as the commands write theirs."""
 
 import hashlib
+import json
 import os
 from collections.abc import Collection, Iterable, Mapping
 from ctypes import c_size_t, sizeof
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from . import _structs as c
 from ._library import call, tools
@@ -13,18 +15,34 @@ from ._stoppable import stoppable
 from ._values import c_texts
 
 RECORD = ".dunnage-files.json"
+SEAL = ", checksum "
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def file_digest(path: Path) -> str | None:
-    return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+def file_digests(path: Path) -> set[str]:
+    """Of the file as it is, and as it was before Git gave it CRLF line ends. Empty if it is no plain file."""
+    if not path.is_file() or path.is_symlink():
+        return set()
+    data = path.read_bytes()
+    return {digest(data), digest(data.replace(b"\r\n", b"\n"))}
 
 
 def unedited_files(folder: Path, digests: Mapping[str, str]) -> list[str]:
-    return [name for name, wanted in digests.items() if file_digest(folder / name) == wanted]
+    return [name for name, wanted in digests.items() if wanted in file_digests(folder / name)]
+
+
+def sealed_generator(document: Mapping[str, Any]) -> str:
+    """Return the document's generator, ending in a checksum of its other keys."""
+    rest = json.dumps({**document, "generator": None}).encode()
+    return f"{document['generator'].partition(SEAL)[0]}{SEAL}{digest(rest)[:8]}"
+
+
+def is_unedited(document: Mapping[str, Any]) -> bool:
+    """0.1.0 wrote no checksum, so its documents pass."""
+    return document["generator"] in ("Dunnage 0.1.0", sealed_generator(document))
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ static bool open_output(dn_context *context, mesh_job *job)
     bool is_whole = call->task_path && !call->prompt && call->images.count == 0 &&
                     strcmp(text_of(context, &call->task), text_of(context, &call->file_task)) == 0;
     bool writes_task = !is_whole || !dn_output_keep(output, TASK_FILE, call->task_path);
+    if (writes_task && call->task_path)
+        dn_output_extend(output, TASK_FILE, call->task_path);
     if (writes_task)
         dn_output_check(context, output, TASK_FILE);
     dn_asset_check_output(context, output);

@@ -60,7 +60,7 @@ void dn_put_obj_shape(dn_writer *out, const dn_asset_shape *shape, vec3 origin, 
 void dn_put_obj_shaded_faces(dn_writer *out, const dn_asset_shape *shape);
 
 #define DN_XML_PROLOGUE                                                                                      \
-    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " DN_MARK "; metres, kilograms, z up -->\n"
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- " DN_BLANK_SEAL "; metres, kilograms, z up -->\n"
 
 void dn_put_xml_attribute(dn_writer *out, const char *name, const double *values, int count);
 

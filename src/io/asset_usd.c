@@ -109,7 +109,7 @@ void dn_put_usda(dn_writer *out, const dn_asset *asset)
 {
     dn_put_format(out,
                   "#usda 1.0\n(\n"
-                  "    doc = \"" DN_MARK "\"\n"
+                  "    doc = \"" DN_BLANK_SEAL "\"\n"
                   "    defaultPrim = \"%s\"\n"
                   "    metersPerUnit = 1\n"
                   "    kilogramsPerUnit = 1\n"

@@ -104,8 +104,7 @@ void dn_output_open(dn_context *context, dn_output *output)
     output->command = output->command ? output->command : "collide";
     dn_record *record = &output->record;
     dn_record_open(context, record, output->descriptor, output->folder);
-    if (!record->is_damaged && dn_record_names(context, record, output->command).count == 0)
-        output->marked_at = dn_record_marked_set(context, record, output->command);
+    output->marked_at = dn_record_marked_set(context, record, output->command);
 }
 
 static bool is_same_file(const dn_output *output, const char *name, const char *path)
@@ -130,8 +129,8 @@ static mode_t mode_of(const dn_output *output, const char *name)
     return fstatat(output->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? status.st_mode : 0;
 }
 
-/* What no file can replace: a folder at the name, or anything else above it. A link there would lead to the
- * files of another folder, which is not locked. NULL if there is none. */
+/* What is never replaced: anything but a plain file at the name, or anything but a folder above it. A link
+ * there would lead to the files of another folder, which is not locked. NULL if there is none. */
 static const char *obstacle_to(dn_context *context, const dn_output *output, const char *name)
 {
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -140,7 +139,27 @@ static const char *obstacle_to(dn_context *context, const dn_output *output, con
         if (mode && !S_ISDIR(mode))
             return parent;
     }
-    return S_ISDIR(mode_of(output, name)) ? name : NULL;
+    mode_t mode = mode_of(output, name);
+    return mode && !S_ISREG(mode) && !dn_stage_is_link(output->descriptor, name) ? name : NULL;
+}
+
+static const char *kind_of(const dn_output *output, const char *name)
+{
+    mode_t mode = mode_of(output, name);
+    return S_ISDIR(mode)    ? "a folder, not a plain file"
+           : S_ISFIFO(mode) ? "a named pipe, not a plain file or a folder"
+           : S_ISSOCK(mode) ? "a socket, not a plain file or a folder"
+           : S_ISLNK(mode)  ? "a symbolic link, not a plain file or a folder"
+           : S_ISREG(mode)  ? "a file, not a folder"
+                            : "a device, not a plain file or a folder";
+}
+
+static void refuse_obstacle(dn_context *context, const dn_output *output, const char *name)
+{
+    const char *obstacle = obstacle_to(context, output, name);
+    if (obstacle)
+        dn_fail(context, DN_INVALID_INPUT, "%s/%s is in the way: it is %s; move it, or choose another output",
+                output->folder, obstacle, kind_of(output, obstacle));
 }
 
 static bool is_inside(dn_context *context, const char *name)
@@ -165,16 +184,27 @@ bool dn_output_keep(dn_output *output, const char *name, const char *path)
     return output->kept != NULL;
 }
 
+void dn_output_extend(dn_output *output, const char *name, const char *path)
+{
+    output->extended = is_same_file(output, name, path) ? name : NULL;
+}
+
+/* Whose the file will be. */
+static const char *heir_of(dn_context *context, dn_output *output, const char *name)
+{
+    bool is_extended = output->extended && strcmp(name, output->extended) == 0;
+    const char *command = is_extended ? dn_record_command(context, &output->record, name) : NULL;
+    return command ? command : output->command;
+}
+
 /* The files that are there and would go: those that are claimed, and the rest of the earlier set. */
 static dn_texts doomed_files(dn_context *context, dn_output *output)
 {
     dn_texts doomed = {0};
+    refuse_obstacle(context, output, DN_RECORD_FILE);
     for (int i = 0; i < output->claimed.count; i++) {
-        const char *name = output->claimed.items[i], *obstacle = obstacle_to(context, output, name);
-        if (obstacle)
-            dn_fail(context, DN_INVALID_INPUT,
-                    "%s/%s is in the way; move it, or choose another output folder", output->folder,
-                    obstacle);
+        const char *name = output->claimed.items[i];
+        refuse_obstacle(context, output, name);
         if (!mode_of(output, name))
             continue;
         if (input_at(output, name))
@@ -202,11 +232,12 @@ static const char *reason_to_stay(dn_context *context, dn_output *output, const 
     if (dn_stage_is_link(output->descriptor, name))
         return NULL;
     const char *command = dn_record_command(context, &output->record, name);
-    if (!command)
-        return "is in the way and was not written by this command";
-    if (strcmp(command, output->command) != 0)
+    if (command && strcmp(command, heir_of(context, output, name)) != 0)
         return dn_format(context, "is a result of dunnage %s", dn_name_as_label(context, command));
-    return dn_record_is_unedited(context, &output->record, name) ? NULL : "was edited";
+    if (dn_record_is_unedited(context, &output->record, name) ||
+        dn_proves_itself(context, &output->record, output->command, name))
+        return NULL;
+    return command ? "was edited" : "is in the way and was not written by this command";
 }
 
 static void refuse_losses(dn_context *context, dn_output *output, dn_texts doomed)
@@ -276,12 +307,12 @@ void dn_output_hand_to(dn_context *context, dn_output *output)
 
 void dn_put_obj_mark(dn_writer *writer, const char *name)
 {
-    dn_put_format(writer, DN_OBJ_MARK_FORMAT "; metres, z up\n", name);
+    dn_put_format(writer, DN_OBJ_MARK_FORMAT DN_BLANK_SEAL "; metres, z up\n", name);
 }
 
 void dn_put_svg_mark(dn_writer *writer, const char *name)
 {
-    dn_put_format(writer, DN_SVG_MARK_FORMAT, name);
+    dn_put_format(writer, DN_SVG_MARK_FORMAT DN_BLANK_SEAL " -->\n", name);
 }
 
 static dn_texts list_subfolder(dn_context *context, dn_output *output, const char *subfolder,
@@ -313,7 +344,7 @@ void dn_output_check_all(dn_context *context, dn_output *output, const char *sub
 
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder)
 {
-    dn_texts names = output->marked_at ? list_subfolder(context, output, subfolder, "*") : (dn_texts){0};
+    dn_texts names = list_subfolder(context, output, subfolder, "*");
     for (int i = 0; i < names.count; i++)
         dn_record_marked_file(context, &output->record, output->command, output->marked_at, names.items[i]);
 }
@@ -337,6 +368,36 @@ static void exchange(dn_context *context, dn_output *output, dn_texts old_files)
                 stuck, strerror(reason));
 }
 
+static void record_new_file(dn_context *context, dn_output *output, const char *name, const char *path)
+{
+    if (!dn_seal(context, &output->record, path))
+        fail_with_errno(context, "write", dn_format(context, "%s/%s", output->folder, name));
+    dn_record_add(context, &output->record, name, heir_of(context, output, name), path);
+}
+
+/* The page comes last, since it lists the others. */
+static void record_new_files(dn_context *context, dn_output *output)
+{
+    const char *page = NULL;
+    dn_texts names = {0};
+    if (output->kept)
+        DN_PUSH(context, names, output->kept);
+    for (int i = 0; i < output->new_files.count; i++) {
+        const char *name = output->new_files.items[i],
+                   *path = dn_format(context, DN_STAGED_FILES "/%s", name);
+        DN_PUSH(context, names, name);
+        if (strcmp(name, DN_PAGE_FILE) == 0 && dn_has_blank_seal(&output->record, path))
+            page = path;
+        else
+            record_new_file(context, output, name, path);
+    }
+    if (!page)
+        return;
+    if (!dn_list_in_page(context, &output->record, output->command, names, page))
+        fail_with_errno(context, "write", dn_format(context, "%s/" DN_PAGE_FILE, output->folder));
+    record_new_file(context, output, DN_PAGE_FILE, page);
+}
+
 void dn_output_commit(dn_context *context, dn_output *output)
 {
     end_file(context, &output->writer);
@@ -344,12 +405,9 @@ void dn_output_commit(dn_context *context, dn_output *output)
     dn_texts doomed = doomed_files(context, output);
     refuse_losses(context, output, doomed);
     for (int i = 0; i < doomed.count; i++)
-        dn_record_drop(context, &output->record, doomed.items[i]);
-    for (int i = 0; i < output->new_files.count; i++) {
-        const char *name = output->new_files.items[i];
-        dn_record_add(context, &output->record, name, output->command,
-                      dn_format(context, DN_STAGED_FILES "/%s", name));
-    }
+        if (!output->extended || strcmp(doomed.items[i], output->extended) != 0)
+            dn_record_drop(context, &output->record, doomed.items[i]);
+    record_new_files(context, output);
     dn_put_record(start_file(context, output, &output->writer, DN_RECORD_FILE), &output->record);
     end_file(context, &output->writer);
     for (int i = 0; i < output->new_files.count; i++)

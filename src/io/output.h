@@ -1,7 +1,8 @@
 /* A set of files that replaces earlier output whole, or not at all.
  *
  * Files are written into a hidden folder (io/stage.h), then put in place. Unless it is forced, a command
- * replaces or removes only what the folder's record lists as its own and unedited. All of that goes. */
+ * replaces or removes only what the folder's record or a seal shows to be its own and unedited. All of that
+ * goes. */
 #ifndef DN_IO_OUTPUT_H
 #define DN_IO_OUTPUT_H
 
@@ -24,11 +25,12 @@ typedef struct dn_output {
     size_t created_length; /* of the path of the first folder that we made; 0 if none */
     DIR *listing;
     dn_record record;
-    time_t marked_at; /* from dn_record_marked_set, if the record had no file of the command */
+    time_t marked_at; /* from dn_record_marked_set */
     dn_writer writer, log;
     dn_texts new_files;
     dn_texts claimed; /* to be replaced or removed */
     const char *kept;
+    const char *extended; /* written again with all that it held */
 } dn_output;
 
 /* Creates the folder if need be, and waits for any other run that is writing there. */
@@ -46,6 +48,10 @@ void dn_output_approve(dn_context *context, dn_output *output);
 /* If the name is that of the file at `path`, leaves it as it is and returns true. One file may be kept. */
 bool dn_output_keep(dn_output *output, const char *name, const char *path);
 
+/* If the name is that of the file at `path`, says that the new file will have all that this one has. It may
+ * then be another command's, and stays so. */
+void dn_output_extend(dn_output *output, const char *name, const char *path);
+
 /* Starts a file, and ends the one before. The name must outlive the commit. */
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name);
 
@@ -55,7 +61,7 @@ dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char 
 /* Makes a failure to write unwind `context`. Call it when another thread takes over the writing. */
 void dn_output_hand_to(dn_context *context, dn_output *output);
 
-/* Where there is no record of the command's earlier files, finds those of a subfolder by their marks. */
+/* Finds the command's earlier files in a subfolder that the record does not list, by their marks. */
 void dn_output_sweep(dn_context *context, dn_output *output, const char *subfolder);
 
 /* Approves again, since files may have been edited meanwhile. */

@@ -56,9 +56,49 @@ void dn_record_close(dn_record *record)
     *record = (dn_record){0};
 }
 
-/* CRC-32 and length, or NULL if it is not a file that can be read. A report's timings are left out, so that
- * the record is the same on every run. */
-static const char *checksum_of(dn_context *context, dn_record *record, const char *path)
+typedef struct checksum {
+    uLong crc;
+    size_t length;
+} checksum;
+
+static void add_bytes(checksum *sum, const char *from, const char *to)
+{
+    sum->crc = crc32(sum->crc, (const Bytef *)from, (uInt)(to - from));
+    sum->length += (size_t)(to - from);
+}
+
+static void add_lines(checksum *sum, char *text, size_t count)
+{
+    char *end = memchr(text, '\r', count);
+    end = end ? end : text + count;
+    for (const char *c = end; c < text + count; c++)
+        if (c[0] != '\r' || c[1] != '\n')
+            *end++ = *c;
+    *end = '\0';
+    const char *rest = text, *seal = sum->length == 0 ? strstr(text, DN_SEAL) : NULL;
+    if (seal) {
+        rest = seal + strlen(DN_SEAL);
+        add_bytes(sum, text, rest);
+        rest += strnlen(rest, DN_SEAL_DIGITS);
+    }
+    for (const char *timing; (timing = strstr(rest, TIMING));) {
+        timing += strlen(TIMING);
+        add_bytes(sum, rest, timing);
+        rest = timing + strspn(timing, "0123456789.e-");
+    }
+    add_bytes(sum, rest, end);
+}
+
+/* How much of a full block to take, so that no line is split that fits in one, nor any line's end. */
+static size_t whole_lines(const char *block)
+{
+    size_t count = BLOCK_BYTES;
+    while (count > 0 && block[count - 1] != '\n')
+        count--;
+    return count > 0 ? count : BLOCK_BYTES - (block[BLOCK_BYTES - 1] == '\r');
+}
+
+const char *dn_checksum_of(dn_context *context, dn_record *record, const char *path)
 {
     if (!is_regular(record->folder, path))
         return NULL;
@@ -66,21 +106,18 @@ static const char *checksum_of(dn_context *context, dn_record *record, const cha
     record->reading = openat(record->folder, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (record->reading < 0)
         return NULL;
-    uLong sum = 0;
-    size_t length = 0;
+    checksum sum = {0};
     ssize_t count;
     for (off_t offset = 0; (count = pread(record->reading, block, BLOCK_BYTES, offset)) > 0;) {
-        block[count] = '\0';
-        const char *timing = strstr(block, TIMING);
-        size_t used = timing ? (size_t)(timing - block) + strlen(TIMING) : (size_t)count;
-        sum = crc32(sum, (const Bytef *)block, (uInt)used);
-        length += used;
-        offset += (off_t)(used + strspn(block + used, "0123456789.e-"));
+        size_t used = count == BLOCK_BYTES ? whole_lines(block) : (size_t)count;
+        block[used] = '\0';
+        add_lines(&sum, block, used);
+        offset += (off_t)used;
         dn_poll(context);
     }
     close(record->reading);
     record->reading = -1;
-    return count < 0 ? NULL : dn_format(context, "%08lx-%zu", sum, length);
+    return count < 0 ? NULL : dn_format(context, "%08lx-%zu", sum.crc, sum.length);
 }
 
 static const char *entry_of(dn_context *context, const dn_record *record, const char *name)
@@ -105,19 +142,25 @@ dn_texts dn_record_names(dn_context *context, const dn_record *record, const cha
     return names;
 }
 
-bool dn_record_is_unedited(dn_context *context, dn_record *record, const char *name)
+const char *dn_record_checksum(dn_context *context, const dn_record *record, const char *name)
 {
     const char *entry = entry_of(context, record, name), *space = entry ? strchr(entry, ' ') : NULL;
-    const char *found = space ? checksum_of(context, record, name) : NULL;
-    return found && strcmp(found, space + 1) == 0;
+    return space ? space + 1 : NULL;
+}
+
+bool dn_record_is_unedited(dn_context *context, dn_record *record, const char *name)
+{
+    const char *stated = dn_record_checksum(context, record, name);
+    const char *found = stated ? dn_checksum_of(context, record, name) : NULL;
+    return found && strcmp(found, stated) == 0;
 }
 
 void dn_record_add(dn_context *context, dn_record *record, const char *name, const char *command,
                    const char *path)
 {
-    const char *checksum = path ? checksum_of(context, record, path) : NULL;
+    const char *sum = path ? dn_checksum_of(context, record, path) : NULL;
     const char *key = dn_name_as_utf8(context, name);
-    const char *entry = dn_format(context, "%s %s", command, checksum ? checksum : "edited");
+    const char *entry = dn_format(context, "%s %s", command, sum ? sum : "edited");
     if (json_object_set_new(record->files, key, json_string(entry)) != 0)
         dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
 }

@@ -7,6 +7,14 @@
 
 #define DN_RECORD_FILE ".dunnage-files.json"
 
+#define DN_MARK "written by Dunnage"
+#define DN_SEAL DN_MARK ", checksum "
+#define DN_BLANK_SEAL DN_SEAL "xxxxxxxx" /* filled in at the commit */
+
+enum {
+    DN_SEAL_DIGITS = 8
+};
+
 /* It must live outside dn_run and be given to dn_record_close after it. */
 typedef struct dn_record {
     int folder; /* a descriptor */
@@ -20,8 +28,13 @@ typedef struct dn_record {
 void dn_record_open(dn_context *context, dn_record *record, int folder, const char *folder_path);
 void dn_record_close(dn_record *record);
 
+/* CRC-32 and length, or NULL if it is not a file that can be read. Left out are carriage returns before line
+ * feeds, a seal's digits, and a report's timings, so that it is the same on every run. */
+const char *dn_checksum_of(dn_context *context, dn_record *record, const char *path);
+
 /* NULL if the name is not listed. */
 const char *dn_record_command(dn_context *context, const dn_record *record, const char *name);
+const char *dn_record_checksum(dn_context *context, const dn_record *record, const char *name);
 dn_texts dn_record_names(dn_context *context, const dn_record *record, const char *command);
 bool dn_record_is_unedited(dn_context *context, dn_record *record, const char *name);
 

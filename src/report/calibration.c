@@ -293,11 +293,8 @@ static void write_files(dn_context *context, dn_calibration *self)
     dn_put_scene(dn_output_add(context, output, DN_FITTED_SCENE_FILE), &self->copy, &self->file, changes,
                  count, &self->numbers, output->folder);
     for (int log = 0; log < self->log_count; log++) {
-        const char *name = dn_plot_path(context, self, log);
-        dn_writer *plot = dn_output_add(context, output, name);
-        dn_put_svg_mark(plot, name);
         dn_figure figure = dn_comparison_figure(context, &self->scores[log]);
-        dn_put_figure(plot, &figure);
+        dn_output_add_figure(context, output, dn_plot_path(context, self, log), &figure);
     }
     dn_put_calibration_page(dn_output_add(context, output, DN_PAGE_FILE), self);
     dn_put_calibration(dn_output_add(context, output, DN_CALIBRATION_FILE), self);

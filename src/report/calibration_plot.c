@@ -3,6 +3,8 @@
 #include "report/calibration.h"
 #include "report/movie.h"
 
+#include <string.h>
+
 enum {
     MOST_POINTS = 1000, /* of a series; more are thinned to the extremes of each stretch */
     MOST_CUPS = 3,      /* those that fit worst */
@@ -101,7 +103,9 @@ dn_figure dn_comparison_figure(dn_context *context, const dn_score *score)
             DN_PUSH(context, plots, signal_plot(context, score, i));
     if (score->replay->has_outcome)
         DN_PUSH(context, plots, outcome_plot(context, score));
-    return (dn_figure){dn_format(context, "%s%s", dn_name_as_label(context, score->replay->log->name),
+    /* A picture is for mailing, so it names none of this machine's folders. */
+    const char *name = score->replay->log->name;
+    return (dn_figure){dn_format(context, "%s%s", *name == '/' ? strrchr(name, '/') + 1 : name,
                                  score->is_held_out ? " (held out of the fit)" : ""),
                        plots.items, plots.count, COLUMNS};
 }

@@ -170,9 +170,9 @@ static void write_files(dn_context *context, running *self, const dn_envelope_ma
     dn_page_figure(page, "paths", &paths);
     dn_put_page(dn_output_add(context, output, DN_PAGE_FILE), page);
     dn_put(dn_output_add(context, output, JSON_FILE), dn_writer_text(json));
-    dn_put_figure(dn_output_add(context, output, PATHS_FILE), &paths);
+    dn_output_add_figure(context, output, PATHS_FILE, &paths);
     if (map->slice_count > 0)
-        dn_put_figure(dn_output_add(context, output, SLICES_FILE), &slices);
+        dn_output_add_figure(context, output, SLICES_FILE, &slices);
     dn_put_boundary_csv(dn_output_add(context, output, BOUNDARY_FILE), map);
     if (map->polytope.count > 0)
         dn_put_polytope_csv(dn_output_add(context, output, POLYTOPE_FILE), map);

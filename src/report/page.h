@@ -5,9 +5,8 @@
 
 #include "io/json_out.h"
 #include "io/output.h"
+#include "io/output_seal.h"
 #include "report/plot.h"
-
-#define DN_PAGE_FILE "report.html"
 
 extern const char dn_page_template[], dn_page_style[], dn_page_script[];
 

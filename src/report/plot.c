@@ -206,7 +206,6 @@ void dn_put_figure(dn_writer *out, const dn_figure *figure)
         width = columns * PANEL_WIDTH, height = top + (count + columns - 1) / columns * panel_height;
     dn_put_format(
         out,
-        "<!-- " DN_MARK " -->\n"
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
         "font-family=\"sans-serif\" font-size=\"12\" stroke-linejoin=\"round\">\n"
         "<rect width=\"%d\" height=\"%d\" fill=\"white\"/>\n",
@@ -215,4 +214,11 @@ void dn_put_figure(dn_writer *out, const dn_figure *figure)
     for (int i = 0; i < count; i++)
         put_panel(out, &plots[i], i % columns * PANEL_WIDTH, top + i / columns * panel_height);
     dn_put(out, "</svg>\n");
+}
+
+void dn_output_add_figure(dn_context *context, dn_output *output, const char *name, const dn_figure *figure)
+{
+    dn_writer *out = dn_output_add(context, output, name);
+    dn_put_svg_mark(out, name);
+    dn_put_figure(out, figure);
 }

@@ -2,7 +2,7 @@
 #ifndef DN_REPORT_PLOT_H
 #define DN_REPORT_PLOT_H
 
-#include "io/writer.h"
+#include "io/output.h"
 
 /* Okabe and Ito's palette, which colour-blind readers can tell apart. */
 enum {
@@ -48,5 +48,6 @@ typedef struct dn_figure {
 
 /* One whole file that carries our mark. */
 void dn_put_figure(dn_writer *out, const dn_figure *figure);
+void dn_output_add_figure(dn_context *context, dn_output *output, const char *name, const dn_figure *figure);
 
 #endif

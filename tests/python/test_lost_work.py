@@ -68,12 +68,161 @@ def edit(path):
     Path(path).write_bytes(Path(path).read_bytes() + b" ")
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_an_edited_file_stays_unless_forced(name, dunnage_says):
-    line, files = COMMANDS[name]
+def copy_without_record():
+    """As `cp -r out/* new` leaves it, with no age that tells of an edit."""
+    Path("out", RECORD).unlink()
+    for path in Path("out").rglob("*"):
+        os.utime(path, (1e9, 1e9))
+
+
+def as_with_autocrlf(folder):
+    for path in Path(folder).rglob("*"):
+        if path.is_file() and b"\0" not in path.read_bytes():
+            path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+
+
+def first_run(name, dunnage_says):
     if name == "calibrate":
         run("run", "pick.json", "-o", "log")
+    dunnage_says(COMMANDS[name][0])
+    return COMMANDS[name][0]
+
+
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"batch"}))
+def test_each_file_of_a_copy_shows_its_own_edit(name, dunnage_says):
+    line = first_run(name, dunnage_says)
+    copy_without_record()
+    for path in [path for path in Path("out").rglob("*") if path.is_file()]:
+        whole = path.read_bytes()
+        at = whole.rindex(b"a" if path.suffix == ".json" else whole[-9:-8])
+        edited = whole[:at] + bytes([whole[at] ^ 2]) + whole[at + 1 :]
+        path.write_bytes(edited)
+        os.utime(path, (1e9, 1e9))
+        assert str(path) in dunnage_says(line, 2)
+        assert path.read_bytes() == edited
+        path.write_bytes(whole)
     dunnage_says(line)
+
+
+def test_a_copy_that_lost_its_page_is_not_taken_for_an_old_one():
+    run(*RUN.split())
+    edit("out/trace.csv")
+    Path("out/report.html").unlink()
+    copy_without_record()
+    assert "trace.csv" in refusal(*RUN.split())
+
+
+def test_a_copy_is_not_another_commands():
+    run("collide", "peg.obj", "-o", "out")
+    copy_without_record()
+    assert "report.html is in the way" in refusal(*RUN.split())
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_line_ends_are_no_edit(name, dunnage_says):
+    line = first_run(name, dunnage_says)
+    as_with_autocrlf("out")
+    dunnage_says(line)
+    if name != "batch":
+        as_with_autocrlf("out")
+        copy_without_record()
+        dunnage_says(line)
+
+
+@pytest.mark.parametrize("restored", ["*", "model.xml"])
+def test_an_earlier_result_can_be_checked_out_over_a_later(restored):
+    run("collide", "peg.obj", "-o", "out")
+    earlier = {path: path.read_bytes() for path in Path("out").rglob(restored) if path.is_file()}
+    dunnage.collide(CHANNEL, "out")
+    for path, data in earlier.items():
+        path.write_bytes(data)
+    run("collide", "peg.obj", "-o", "out")
+    assert {path: path.read_bytes() for path in earlier if path.suffix != ".json"}.items() <= earlier.items()
+    assert not Path("out/hulls/hull_002.obj").exists()
+
+
+def test_flags_may_add_to_a_plan_in_the_folder(dunnage_says):
+    line = "collide peg.obj -o out --task out/task.json --tolerance 3mm"
+    for _ in range(2):
+        dunnage_says(COMMANDS["plan"][0])
+        planned = json.loads(Path("out/task.json").read_text())
+        dunnage_says(line)
+        task = json.loads(Path("out/task.json").read_text())
+        assert (task["tolerance"], task["notes"]) == ("3mm", planned["notes"])
+    assert "task.json is a result of dunnage plan" in dunnage_says("collide peg.obj -o out", 2)
+    edit("out/task.json")
+    assert "task.json was edited" in dunnage_says(f"{line} --mass 2", 2)
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "file"), [("collide", "peg.obj", "model.xml"), ("run", "pick.json", "trace.csv")]
+)
+def test_a_command_may_redo_a_job_of_a_batch(command, source, file, dunnage_says):
+    dunnage_says(f"batch {source} -o out")
+    path = Path("out", Path(source).stem, file)
+    whole = path.read_bytes()
+    edit(path)
+    assert f"{file} was edited" in refusal(command, source, "-o", path.parent)
+    path.write_bytes(whole)
+    run(command, source, "-o", path.parent)
+
+
+@pytest.mark.parametrize("name", ["plan", "collide"])
+@pytest.mark.parametrize("flag", ["", "--force"])
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_only_a_plain_file_is_replaced(name, flag, is_linked, dunnage_says):
+    os.mkfifo("pipe" if is_linked else "out/task.json")
+    if is_linked:
+        Path("out/task.json").symlink_to("../pipe")
+    message = dunnage_says(f"{COMMANDS[name][0]} {flag}", 2)
+    assert ("symbolic link" if is_linked else "named pipe") in message and "--force" not in message
+    assert Path("out/task.json").is_fifo()
+
+
+@pytest.mark.parametrize("name", ["model.xml", RECORD])
+def test_a_link_to_a_plain_file_stays_a_link(name):
+    Path("out", name).symlink_to("../peg.xml")
+    assert "symbolic link" in refusal("collide", "peg.obj", "-o", "out", "--force")
+    assert Path("out", name).is_symlink()
+
+
+@pytest.mark.parametrize("name", ["collide", "check", "parts", "run", "envelope", "calibrate"])
+def test_no_picture_names_a_folder_of_this_machine(name):
+    run("run", "pick.json", "-o", "log")
+    run(*[Path(word).resolve() if Path(word).exists() else word for word in COMMANDS[name][0].split()])
+    pictures = [path for path in Path("out").rglob("*") if path.suffix in (".svg", ".png", ".html")]
+    assert pictures and not [path for path in pictures if bytes(Path.cwd()) in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("model.xml", "</mujoco>\n", "</mujoco>\n<!-- mine -->\n"),
+        ("model.xml", "      <freejoint/>\n", ""),
+        ("model.xml", 'group="3"', 'group="3" friction="2"'),
+        ("model.xml", 'mass="0.3"', 'mass="0.35"'),
+        ("model.urdf", "</link>", '</link><link name="tip"/>'),
+        ("model.sdf", "<mass>0.3", "<mass>1.3"),
+        ("model.usda", "\ndef ", "\n# mine\ndef "),
+        ("hulls/hull_000.obj", "v 0 0.1 0\n", "v 0 0.2 0\n"),
+        ("visual.obj", "\no ", "\nmtllib mine.mtl\no "),
+    ],
+)
+def test_a_copy_of_an_unsealed_collider_shows_edits_by_its_contents(file, old, new):
+    files = shutil.copytree(FILES, Path("files").resolve())
+    path = files / "collide" / file
+    whole = path.read_text()
+    path.write_text(whole.replace(old, new, 1))
+    as_with_autocrlf(files / "collide")
+    for each in files.rglob("*"):
+        os.utime(each, (1e9, 1e9))
+    message = write_output("collide", files, status=2)
+    assert f"{file} was edited" in message and message.count("was edited") == 1
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_an_edited_file_stays_unless_forced(name, dunnage_says):
+    line, files = first_run(name, dunnage_says), COMMANDS[name][1]
     dunnage_says(line)
     for file in files.split():
         edit(f"out/{file}")
@@ -182,11 +331,13 @@ def test_a_folder_with_no_record_is_known_by_its_marks_and_ages():
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"files": 3}', '{"files": {"model.xml": 1}}<<<<'])
-def test_a_damaged_record_vouches_for_nothing(text):
+def test_a_damaged_record_leaves_the_seals_to_tell(text):
     run("collide", "peg.obj", "-o", "out")
     Path("out", RECORD).write_text(text)
-    assert "--force" in refusal("collide", "peg.obj", "-o", "out")
-    run("collide", "peg.obj", "-o", "out", "--force")
+    whole = Path("out/task.json").read_bytes()
+    edit("out/task.json")
+    assert "task.json was edited" in refusal("collide", "peg.obj", "-o", "out")
+    Path("out/task.json").write_bytes(whole)
     run("collide", "peg.obj", "-o", "out")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, require_known
-from .._folder import Folder, digest, file_digest, unedited_files
+from .._folder import Folder, digest, file_digests, unedited_files
 
 COMMAND = "batch"
 STATE = ".dunnage-batch"
@@ -127,7 +127,7 @@ class Store:
 
     def write_tables(self, tables: dict[str, bytes]) -> None:
         known = read_record(self.state / "tables.json").get("digests", [])  # as 0.1.0 kept them
-        unedited = [name for name in tables if file_digest(self.folder / name) in known]
+        unedited = [name for name in tables if file_digests(self.folder / name).intersection(known)]
         Folder(self.folder, COMMAND, self.force, unedited=unedited, keeps_earlier=True).write(tables)
 
 

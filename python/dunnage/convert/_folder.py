@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import FileError, InputError, require_known
-from .._folder import Folder, digest, unedited_files
+from .._folder import Folder, digest, is_unedited, sealed_generator, unedited_files
 
 REPORT = "conversion.json"
 VERSION = 1
@@ -21,7 +21,7 @@ def _reported_files(folder: Path) -> list[str]:
         if not report["generator"].startswith("Dunnage"):
             return []
         require_known(report.get("version"), VERSION, folder / REPORT)
-        return [REPORT, *unedited_files(folder, report["files"])]
+        return [REPORT] * is_unedited(report) + unedited_files(folder, report["files"])
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -58,5 +58,6 @@ def write_folder(
     except OSError as error:
         raise FileError(f"{error.filename}: {error.strerror}; nothing was written") from None
     report["files"] = {name: digest(contents[name]) for name in sorted(contents)}
+    report["generator"] = sealed_generator(report)
     with _opened(folder, inputs, force) as output:
         output.write({**contents, REPORT: (json.dumps(report, indent=2) + "\n").encode()})

@@ -9,7 +9,7 @@ from typing import Any
 
 import dunnage
 from dunnage._command_line import Parser, exit_status, printable, tell
-from dunnage._folder import Folder
+from dunnage._folder import Folder, is_unedited
 
 from ._planner import DEFAULT_TIMEOUT, FallbackWarning, Plan, plan
 
@@ -67,13 +67,13 @@ def _key_in(variable: str | None) -> str | None:
 
 
 def _is_unrecorded_task(path: Path) -> bool:
-    """Whether it is laid out just as 0.1.0 wrote a plan, of which it kept no record."""
+    """Whether it is laid out just as a plan is written, and its checksum holds."""
     try:
         text = path.read_text() if path.is_file() and path.stat().st_size < LARGEST_PLAN else ""
         task = json.loads(text)
-        is_plan = task["generator"] == "Dunnage 0.1.0" and task.keys() <= PLAN_KEYS
+        is_plan = is_unedited(task) and task.keys() <= PLAN_KEYS
         return bool(is_plan and text == _as_text(task))
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return False
 
 

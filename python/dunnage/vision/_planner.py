@@ -10,6 +10,7 @@ from typing import Any
 import dunnage
 from dunnage._values import PathLike
 
+from .._folder import sealed_generator
 from ._endpoint import Endpoint, Message, PlannerError
 from ._question import question
 from ._reply import MOST_CHARACTERS, task_in
@@ -81,6 +82,11 @@ def _ask_model(server: Endpoint, messages: list[Message], secret: Secret, subjec
     )
 
 
+def _sealed(result: Plan) -> Plan:
+    result["generator"] = sealed_generator(result)
+    return result
+
+
 def plan(
     mesh: PathLike,
     prompt: str = "",
@@ -112,7 +118,7 @@ def plan(
     frame = {key: value for key, value in (("units", units), ("up", up)) if value}
     subject = Subject(Path(mesh), frame, threads)
     if server is None:
-        return subject.plan_offline(prompt, pictures)
+        return _sealed(subject.plan_offline(prompt, pictures))
 
     with tempfile.TemporaryDirectory(prefix="dunnage-") as scratch:
         views = Path(scratch, "parts")
@@ -128,9 +134,9 @@ def plan(
         result.source = "model"
         origin = f"Planned by {model} at {server.host}" + (f" from the prompt: {prompt}" if prompt else "")
         result["notes"].insert(0, secret.clean(origin))
-        return result
+        return _sealed(result)
     result = subject.plan_offline(prompt, pictures)
     result.problem = problem
     result["notes"].append(f"Planned offline, because {problem}")
     warnings.warn(f"the offline plan is used, because {problem}", FallbackWarning, stacklevel=2)
-    return result
+    return _sealed(result)
