@@ -24,6 +24,7 @@ static const char xml_outlines[] =
     "<sdf version= xmlns:drake=>|<model name=>|<pose></pose>|<mass></mass>|<inertia>|</inertia>|"
     "<ixx></ixx>|<ixy></ixy>|<ixz></ixz>|<iyy></iyy>|<iyz></iyz>|<izz></izz>|</model>|</sdf>|"
     "<geometry><mesh><uri></uri></mesh></geometry>|"
+    "<geometry><mesh><uri></uri><drake:declare_convex/></mesh></geometry>|"
     "<geometry><mesh optimization=><uri></uri><drake:declare_convex/></mesh></geometry>|";
 
 /* Without carriage returns. Empty if it cannot be read. */
