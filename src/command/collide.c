@@ -1,4 +1,5 @@
 #include "command/job.h"
+#include "geometry/mass_solid.h"
 #include "io/names.h"
 #include "io/task_file.h"
 
@@ -37,6 +38,21 @@ static bool open_output(dn_context *context, mesh_job *job)
     dn_output_check_all(context, output, "hulls", "hull_[0-9][0-9][0-9].obj");
     dn_output_check(context, output, "hulls/hull_000.obj");
     return writes_task;
+}
+
+static void warn_about_hidden_faces(dn_context *context, dn_report *report, const dn_mesh *mesh)
+{
+    if (mesh->open_edges == 0)
+        return;
+    dn_mass_solid solid = dn_mass_solid_build(context, mesh);
+    if (solid.backs.count > 0)
+        add_warning(
+            context, report,
+            "The opening at (%.4g, %.4g, %.4g) m does not face up, so it is taken for a face that was left "
+            "out of a "
+            "solid. If it is the mouth of a vessel, set that upright with --up, or say what goes into it.",
+            solid.backs.items[0].x, solid.backs.items[0].y, solid.backs.items[0].z);
+    dn_mass_solid_release(context, &solid);
 }
 
 static void warn_about_asset(dn_context *context, dn_report *report)
@@ -78,6 +94,7 @@ static void collide_one(dn_context *context, void *argument)
         dn_asset_describe(context, job->collider, job->subject.mesh, name, dn_task_mass(task), &job->run);
     report->asset = asset;
     warn_about_asset(context, report);
+    warn_about_hidden_faces(context, report, job->subject.mesh);
 
     set_writing(job->screen, true);
     bool writes_task = open_output(context, job);

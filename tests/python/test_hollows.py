@@ -66,7 +66,10 @@ def test_a_seam_that_is_not_welded_leaves_a_vessel_a_sheet(tmp_path, outline, en
 @pytest.mark.parametrize("noise", [1e-9, 1e-6, 1e-5])
 def test_loose_triangles_weigh_as_the_surface_that_they_make(tmp_path, noise):
     solid = turned(BOTTLE, SIDES)
-    for shape, expected in ((solid, volume(solid)), (without_ends(solid, 1), area(without_ends(solid, 1)) * MM)):
+    for shape, expected in (
+        (solid, volume(solid)),
+        (without_ends(solid, 1), area(without_ends(solid, 1)) * MM),
+    ):
         corners = shape.vertices[shape.faces].reshape(-1, 3)
         corners += np.random.default_rng(0).uniform(-noise / 2, noise / 2, corners.shape)
         mesh = write_obj(tmp_path / "soup.obj", Mesh(corners, np.arange(len(corners)).reshape(-1, 3)))
@@ -109,7 +112,9 @@ def test_a_dish_of_one_sheet_takes_a_ball_that_is_deeper_than_it(tmp_path):
 def test_an_opening_that_faces_down_is_a_hidden_face_unless_a_shape_goes_in(tmp_path):
     solid = turned(BOTTLE, SIDES).posed((180, 0, 0))
     mesh = write_obj(tmp_path / "knob.obj", without_ends(solid, 1))
-    assert collide(mesh, tmp_path / "solid").report["volume"] == pytest.approx(volume(solid))
+    guessed = collide(mesh, tmp_path / "solid")
+    assert guessed.report["volume"] == pytest.approx(volume(solid))
+    assert "does not face up" in guessed.warnings
     rod = {
         "kind": "insert",
         "shape": {"sphere": {"diameter": "8mm"}},

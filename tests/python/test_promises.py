@@ -1,12 +1,11 @@
 """What collide calls kept is kept, whatever else the task asks for."""
 
 import numpy as np
-import pytest
 from command import ROOT, Output, check, collide, write_task
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from physics import drop, fixed_with_probe
-from shapes import box, bowl, turned, write_obj
+from shapes import bowl, box, turned, write_obj
 
 MM = 1e-3
 CONTAINER = {"kind": "region", "region": {"part": "found:container"}}
