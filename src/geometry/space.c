@@ -6,6 +6,9 @@
 #define LEAK_RADIUS 0.05
 #define SURROUNDED 0.94
 
+/* A mouth's winding number is a half by itself, and more if another surface covers it. */
+#define COVERED_MOUTH 0.75
+
 enum {
     LEAK_STRIDE = 9 /* nodes between the places where a leak is looked for */
 };
@@ -21,7 +24,7 @@ static bool is_surrounded(const dn_space *space, vec3 point)
     return solids_of(space) && dn_bvh_winding_exceeds(solids_of(space), point, SURROUNDED);
 }
 
-/* A vessel surrounds its hollow as a solid that leaks does. One whose mouth is shut in is left as a solid. */
+/* A vessel surrounds its hollow as a solid that leaks does. One whose mouth is covered is part of a solid. */
 static void set_vessels_aside(dn_context *context, dn_space *space)
 {
     const dn_mesh *mesh = space->mesh;
@@ -29,7 +32,7 @@ static void set_vessels_aside(dn_context *context, dn_space *space)
     bool *is_vessel = DN_NEW(context, bool, mesh->shell_count);
     for (int i = 0; i < solid.mouths.count; i++) {
         vec3 mouth = dn_frame_enter(space->frame, solid.mouths.items[i].centre);
-        if (dn_reach_is_near_outside(&space->reach, mouth))
+        if (!dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH))
             space->has_vessels = is_vessel[solid.mouths.items[i].body] = true;
     }
     dn_indices others = {0};
