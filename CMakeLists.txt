@@ -42,6 +42,7 @@ if(DUNNAGE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+    add_compile_definitions(DN_ASSERTIONS)
 elseif(DUNNAGE_SANITIZE_THREADS)
     add_compile_options(-fsanitize=thread)
     add_link_options(-fsanitize=thread)
@@ -51,11 +52,13 @@ if(DUNNAGE_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/fuzz/unguided.txt)
 endif()
 
-# Compiles folders of src/ once, into a shared library and into NAME-static. The command and the
+# Compiles folders of src/, at any depth, once, into a shared library and into NAME-static. The command and the
 # tests link the static one, where the internal functions are within reach.
 function(dunnage_library name)
     list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.c" OUTPUT_VARIABLE patterns)
-    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    # Clang compiles the device's code by itself, and the program is no part of a library.
+    list(FILTER sources EXCLUDE REGEX "/src/(sim/gpu/device|cli/main)/")
     add_library(${name}-objects OBJECT ${sources})
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
         list(FILTER sources INCLUDE REGEX "_avx2\\.c$")
@@ -74,9 +77,9 @@ function(dunnage_library name)
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
 
-dunnage_library(dunnage base math geometry collider task body carton suction shell world gpu)
+dunnage_library(dunnage core colliders sim)
 include(cmake/Gpu.cmake)
-set_source_files_properties(src/base/version.c PROPERTIES COMPILE_DEFINITIONS DN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/core/base/version.c PROPERTIES COMPILE_DEFINITIONS DN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dunnage PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(dunnage-static PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
@@ -84,9 +87,9 @@ if(DUNNAGE_TOOLS)
     include(cmake/Libraries.cmake)
     include(cmake/Stb.cmake)
 
-    dunnage_library(dunnage-tools study io report command)
+    dunnage_library(dunnage-tools study formats report jobs cli)
     file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
-    set_source_files_properties(src/io/read_child.c PROPERTIES COMPILE_DEFINITIONS DN_LIB_TO_BIN="${lib_to_bin}")
+    set_source_files_properties(src/formats/mesh/child.c PROPERTIES COMPILE_DEFINITIONS DN_LIB_TO_BIN="${lib_to_bin}")
     file(GLOB web_sources CONFIGURE_DEPENDS src/report/web/*.html src/report/web/*.css src/report/web/*/*.js)
     add_custom_command(OUTPUT web.c DEPENDS ${web_sources} cmake/Embed.cmake VERBATIM
                        COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/src/report/web -DOUTPUT=web.c
@@ -102,7 +105,7 @@ if(DUNNAGE_TOOLS)
         target_link_options(dunnage-tools PRIVATE "LINKER:--exclude-libs,ALL")
     endif()
 
-    file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+    file(GLOB command_sources CONFIGURE_DEPENDS src/cli/main/*.c)
     add_executable(dunnage-command ${command_sources})
     set_target_properties(dunnage-command PROPERTIES OUTPUT_NAME dunnage)
     target_link_libraries(dunnage-command PRIVATE dunnage-tools-static)

@@ -6,7 +6,7 @@ export CMAKE_C_COMPILER_LAUNCHER ?= $(CURDIR)/scripts/cached.sh
 
 C_FILES = $(shell find include src tests examples fuzz -name '*.[ch]')
 # Clang compiles these by commands of their own, so the build's list of flags lacks them.
-DEVICE_FILES = src/gpu/device/ptx.c tests/c/stand_in/kernels.c
+DEVICE_FILES = src/sim/gpu/device/ptx.c tests/c/stand_in/kernels.c
 STAND_IN_FILES = tests/c/stand_in/driver.c tests/c/stand_in/warp.c
 FORMATTED = $(C_FILES) $(wildcard src/report/web/*/*.js)
 
@@ -74,7 +74,7 @@ lint-tidy: | test-packages
 	@ls -S $(filter-out $(DEVICE_FILES) $(STAND_IN_FILES),$(filter %.c,$(C_FILES))) | \
 	    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 xargs -n 1 -P $(JOBS) clang-tidy --quiet -p build-lint
 	@clang-tidy --quiet $(STAND_IN_FILES) -- -std=c11 -D_XOPEN_SOURCE=700 -Iinclude -Isrc
-	@clang-tidy --quiet $(DEVICE_FILES) -- -std=c11 -Iinclude -Isrc -Isrc/gpu/device/libc -nostdlibinc -ffreestanding \
+	@clang-tidy --quiet $(DEVICE_FILES) -- -std=c11 -Iinclude -Isrc -Isrc/sim/gpu/device/libc -nostdlibinc -ffreestanding \
 	    -DDN_DEVICE=32 --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx63
 
 format: .venv/installed

@@ -1,5 +1,5 @@
 /* Holds COUNT worlds of a scene at once, and prints the bytes that each has allocated. */
-#include "io/scene_file.h"
+#include "formats/scene/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -18,12 +18,12 @@ endif()
 # The tests compile the same code for their stand-in for the driver.
 set(DUNNAGE_DEVICE_FLAGS -std=c11 -O2 -ffp-contract=off -fno-math-errno -ffreestanding -nostdlibinc -Wall -Wextra
     -Xclang -fconvergent-functions
-    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/src/gpu/device/libc)
+    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/src/sim/gpu/device/libc)
 # A toolkit that Clang found would raise the version of the PTX, and so that of the driver which it needs.
 set(nvptx --cuda-path=${PROJECT_BINARY_DIR} --target=nvptx64-nvidia-cuda -march=sm_70 -Xclang -target-feature -Xclang +ptx63)
 # A call costs a GPU far more than it does a CPU, so all is inlined; and its cache for code is small.
 set(tuning -mllvm -inline-threshold=100000 -mllvm -unroll-runtime=false -mllvm -unroll-allow-partial=false)
-set(source ${PROJECT_SOURCE_DIR}/src/gpu/device/ptx.c)
+set(source ${PROJECT_SOURCE_DIR}/src/sim/gpu/device/ptx.c)
 add_custom_command(OUTPUT device.ll DEPENDS ${source} DEPFILE device.ll.d VERBATIM
                    COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${DUNNAGE_CLANG} ${DUNNAGE_DEVICE_FLAGS} ${nvptx} ${tuning}
                            -DDN_DEVICE=32 -MD -MF device.ll.d -emit-llvm -S ${source} -o device.ll)

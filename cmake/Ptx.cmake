@@ -1,4 +1,4 @@
-# Turns Clang's IR into the PTX that the driver will be given, and into the C array that src/gpu/driver.h declares.
+# Turns Clang's IR into the PTX that the driver will be given, and into the C array that src/sim/gpu/driver.h declares.
 #     cmake "-DCLANG=clang;FLAGS..." -DINPUT=device.ll -DPTX=dunnage.ptx -DOUTPUT=ptx.c -P Ptx.cmake
 file(READ ${INPUT} ir)
 

@@ -1,5 +1,5 @@
 /* The scratch folder, and the meshes and worlds that inputs are tried on. */
-#include "geometry/mend.h"
+#include "core/geometry/mesh_repair.h"
 #include "target.h"
 
 #include <dunnage/scene_file.h>

@@ -1,7 +1,7 @@
 /* Logs, as a calibration takes them. */
-#include "io/log_file.h"
-#include "io/read_text.h"
-#include "io/trace_file.h"
+#include "formats/log/file.h"
+#include "formats/mesh/text.h"
+#include "formats/trace/file.h"
 #include "target.h"
 
 #include <math.h>

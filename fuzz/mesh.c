@@ -1,6 +1,6 @@
 /* Meshes are read, welded and mended, but for those that would go to assimp. */
-#include "geometry/mend.h"
-#include "io/read_text.h"
+#include "core/geometry/mesh_repair.h"
+#include "formats/mesh/text.h"
 #include "target.h"
 
 #include <minizip/zip.h>

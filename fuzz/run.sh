@@ -10,13 +10,13 @@ fuzzer=${FUZZER:-build-fuzz/fuzz/fuzzer}
 # The words that a reader knows are the short strings of its source, so no list of them can go stale.
 dictionary() {
     case $1 in
-    obj | stl | ply) sources="src/io/read_$1.c src/io/read_text.c src/io/read_load.c" ;;
-    gltf | dae) sources="src/io/read_$1*.c" ;;
-    3mf) sources="src/io/read_3mf.c src/io/read_slicer.c" ;;
-    task | contract) sources="src/io/task_file.c src/io/setting_text.c docs/tasks.md" ;;
+    obj | stl | ply) sources="src/formats/mesh/$1.c src/formats/mesh/text.c src/formats/mesh/load.c" ;;
+    gltf | dae) sources="src/formats/mesh/$1*.c" ;;
+    3mf) sources="src/formats/mesh/3mf.c src/formats/mesh/slicer.c" ;;
+    task | contract) sources="src/formats/task/task_file.c src/formats/text/setting_text.c docs/colliders.md" ;;
     scene) sources="docs/scenes.md" ;;
-    log | trajectory) sources="src/io/log_*.c" ;;
-    prompt) sources="src/task/prompt_lexicon.c src/task/prompt_words.c" ;;
+    log | trajectory) sources="src/formats/log/*.c" ;;
+    prompt) sources="src/colliders/prompt/lexicon.c src/colliders/prompt/words.c" ;;
     *) sources=/dev/null ;;
     esac
     # shellcheck disable=SC2086

@@ -1,6 +1,6 @@
 #include "target.h"
 
-#include "io/names.h"
+#include "formats/text/names.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef FUZZ_TARGET_H
 #define FUZZ_TARGET_H
 
-#include "io/read.h"
-#include "io/scene_file.h"
-#include "task/subject.h"
+#include "colliders/task/subject.h"
+#include "formats/mesh/reader.h"
+#include "formats/scene/file.h"
 
 enum {
     FUZZ_MESHES = 4,

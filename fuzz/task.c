@@ -1,10 +1,10 @@
 /* Task files and prompts. Whatever task they give must be written and read back as itself. */
-#include "geometry/mend.h"
-#include "io/names.h"
-#include "io/task_file.h"
+#include "colliders/prompt/prompt.h"
+#include "colliders/task/compile.h"
+#include "core/geometry/mesh_repair.h"
+#include "formats/task/task_file.h"
+#include "formats/text/names.h"
 #include "target.h"
-#include "task/contract.h"
-#include "task/prompt.h"
 
 #include <string.h>
 

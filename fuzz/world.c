@@ -1,8 +1,8 @@
 /* Scenes, trajectories and saved states. Each ends in a world that is stepped, queried and saved. */
-#include "io/scene_numbers.h"
-#include "io/trace_file.h"
+#include "formats/scene/numbers.h"
+#include "formats/trace/file.h"
+#include "sim/dynamics/saved_state.h"
 #include "target.h"
-#include "world/saved_state.h"
 
 #include <math.h>
 #include <string.h>

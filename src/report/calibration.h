@@ -2,12 +2,12 @@
 #ifndef DN_REPORT_CALIBRATION_H
 #define DN_REPORT_CALIBRATION_H
 
-#include "io/log_file.h"
-#include "io/output.h"
-#include "io/scene_write.h"
+#include "formats/log/file.h"
+#include "formats/output/output.h"
+#include "formats/scene/write.h"
 #include "report/page.h"
-#include "study/fit.h"
-#include "study/score.h"
+#include "study/calibrate/fit.h"
+#include "study/calibrate/score.h"
 
 #include <glob.h>
 

@@ -1,8 +1,8 @@
 /* calibration.json */
-#include "io/json_out.h"
-#include "io/names.h"
+#include "formats/text/json_out.h"
+#include "formats/text/names.h"
 #include "report/calibration.h"
-#include "world/parameters.h"
+#include "sim/dynamics/parameters.h"
 
 enum {
     CALIBRATION_VERSION = 1,

@@ -1,5 +1,5 @@
 /* A calibration in pictures: each log, measured against simulated, and the page. */
-#include "io/names.h"
+#include "formats/text/names.h"
 #include "report/calibration.h"
 #include "report/movie.h"
 

@@ -2,9 +2,9 @@
 #ifndef DN_REPORT_CANVAS_H
 #define DN_REPORT_CANVAS_H
 
-#include "io/output.h"
-#include "math/vec3.h"
-#include "task/image.h"
+#include "colliders/parts/image.h"
+#include "core/math/vec3.h"
+#include "formats/output/output.h"
 
 enum {
     DN_BADGE_RADIUS = 15 /* pixels */

@@ -1,7 +1,7 @@
 #include "report/envelope_files.h"
 
-#include "io/json_out.h"
-#include "io/names.h"
+#include "formats/text/json_out.h"
+#include "formats/text/names.h"
 
 enum {
     ENVELOPE_VERSION = 1

@@ -3,7 +3,7 @@
 #define DN_REPORT_ENVELOPE_FILES_H
 
 #include "report/plot.h"
-#include "study/envelope.h"
+#include "study/envelope/envelope.h"
 
 void dn_put_envelope_json(dn_writer *out, const dn_envelope_map *map);
 void dn_put_boundary_csv(dn_writer *out, const dn_envelope_map *map);

@@ -1,6 +1,6 @@
 #include "report/history.h"
 
-#include "world/parameters.h"
+#include "sim/dynamics/parameters.h"
 
 enum {
     STRETCHES = 420,  /* a pixel each */

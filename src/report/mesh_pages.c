@@ -1,8 +1,8 @@
 #include "report/mesh_pages.h"
 
-#include "collider/verify.h"
-#include "io/names.h"
-#include "io/task_file.h"
+#include "colliders/verify/error_bound.h"
+#include "formats/task/task_file.h"
+#include "formats/text/names.h"
 #include "report/shown_mesh.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef DN_REPORT_MESH_PAGES_H
 #define DN_REPORT_MESH_PAGES_H
 
-#include "io/report_file.h"
+#include "formats/task/report_file.h"
 
 /* The same bytes on every run: it has no times. */
 void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_contract *contract);

@@ -1,7 +1,7 @@
 #include "report/movie.h"
 
 #include "report/shown_mesh.h"
-#include "world/world.h"
+#include "sim/dynamics/world.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "report/page.h"
 
-#include "io/names.h"
+#include "formats/text/names.h"
 
 #include <limits.h>
 #include <math.h>

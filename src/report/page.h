@@ -3,9 +3,9 @@
 #ifndef DN_REPORT_PAGE_H
 #define DN_REPORT_PAGE_H
 
-#include "io/json_out.h"
-#include "io/output.h"
-#include "io/output_seal.h"
+#include "formats/output/output.h"
+#include "formats/output/seal.h"
+#include "formats/text/json_out.h"
 #include "report/plot.h"
 
 extern const char dn_page_template[], dn_page_style[], dn_page_script[];

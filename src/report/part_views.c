@@ -1,9 +1,9 @@
 #include "report/part_views.h"
 
+#include "colliders/parts/mask.h"
+#include "colliders/parts/raster.h"
+#include "colliders/task/region.h"
 #include "report/canvas.h"
-#include "task/mask.h"
-#include "task/raster.h"
-#include "task/region.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef DN_REPORT_PART_VIEWS_H
 #define DN_REPORT_PART_VIEWS_H
 
-#include "task/image.h"
-#include "task/subject.h"
+#include "colliders/parts/image.h"
+#include "colliders/task/subject.h"
 
 enum {
     DN_PART_VIEWS = 6

@@ -1,7 +1,7 @@
 #include "report/plot.h"
 
-#include "io/names.h"
-#include "io/output.h"
+#include "formats/output/output.h"
+#include "formats/text/names.h"
 
 #include <math.h>
 

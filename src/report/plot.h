@@ -2,7 +2,7 @@
 #ifndef DN_REPORT_PLOT_H
 #define DN_REPORT_PLOT_H
 
-#include "io/output.h"
+#include "formats/output/output.h"
 
 /* Okabe and Ito's palette, which colour-blind readers can tell apart. */
 enum {

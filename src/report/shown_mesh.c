@@ -1,8 +1,8 @@
 #include "report/shown_mesh.h"
 
-#include "geometry/mesh_weld.h"
-#include "geometry/packed.h"
-#include "geometry/triangle.h"
+#include "core/geometry/mesh_weld.h"
+#include "core/geometry/packed.h"
+#include "core/geometry/triangle.h"
 
 #define COARSENING 1.2 /* of a cell or an edge, each time that it gives too many triangles */
 

@@ -2,7 +2,7 @@
 #ifndef DN_REPORT_SHOWN_MESH_H
 #define DN_REPORT_SHOWN_MESH_H
 
-#include "geometry/mesh.h"
+#include "core/geometry/mesh.h"
 #include "report/page.h"
 
 typedef struct dn_shown_mesh {

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_CONTEXT_H
 #define TESTS_SUPPORT_CONTEXT_H
 
-#include "base/context.h"
+#include "core/base/context.h"
 
 typedef struct context_test {
     void (*body)(dn_context *context);

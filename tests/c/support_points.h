@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_POINTS_H
 #define TESTS_SUPPORT_POINTS_H
 
-#include "geometry/polytope.h"
-#include "math/random.h"
+#include "core/geometry/polytope.h"
+#include "core/math/random.h"
 
 typedef enum point_kind {
     POINTS_IN_CUBE,

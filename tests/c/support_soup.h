@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_SOUP_H
 #define TESTS_SUPPORT_SOUP_H
 
-#include "geometry/mesh.h"
+#include "core/geometry/mesh.h"
 
 typedef struct soup {
     vec3 (*corners)[3];

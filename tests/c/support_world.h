@@ -4,7 +4,7 @@
 
 #include <dunnage/world.h>
 
-#include "math/quat.h"
+#include "core/math/quat.h"
 
 #define GRAVITY 9.81
 

@@ -1,5 +1,5 @@
-#include "base/context.h"
-#include "base/sized.h"
+#include "core/base/context.h"
+#include "core/base/sized.h"
 #include "support_allocator.h"
 #include "support_check.h"
 

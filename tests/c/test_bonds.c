@@ -1,5 +1,5 @@
 /* Adhesive: the cohesive law, Hertz's roller, other pressers, and Kendall's peel. */
-#include "shell/bond_law.h"
+#include "sim/film/cohesive_law.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"

@@ -1,4 +1,4 @@
-#include "geometry/bvh.h"
+#include "core/geometry/bvh.h"
 #include "support_check.h"
 #include "support_context.h"
 #include "support_points.h"

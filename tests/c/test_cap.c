@@ -1,4 +1,4 @@
-#include "geometry/cap.h"
+#include "core/geometry/hull_simplify.h"
 #include "support_check.h"
 #include "support_context.h"
 #include "support_points.h"

@@ -1,5 +1,5 @@
 /* Resting, sliding, tipping, landing and stacking, against mechanics. */
-#include "math/random.h"
+#include "core/math/random.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"

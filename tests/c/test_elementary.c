@@ -1,8 +1,8 @@
 /* The device's elementary functions, against the C library's. */
 #include "support_check.h"
 
-#include "gpu/device/elementary.h"
-#include "math/random.h"
+#include "core/math/random.h"
+#include "sim/gpu/device/libc/elementary.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 /* Nothing crosses a film, by a check of every side against every triangle; and a world says when it is ill.
  */
-#include "math/random.h"
+#include "core/math/random.h"
+#include "sim/dynamics/world.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"
-#include "world/world.h"
 
 #include <stdlib.h>
 

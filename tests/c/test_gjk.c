@@ -1,4 +1,4 @@
-#include "geometry/gjk.h"
+#include "core/geometry/gjk.h"
 #include "support_check.h"
 #include "support_context.h"
 #include "support_points.h"

@@ -2,8 +2,8 @@
 #include "support_check.h"
 #include "support_world.h"
 
-#include "base/heap.h"
-#include "world/image.h"
+#include "core/base/heap.h"
+#include "sim/gpu/image.h"
 
 #define FAR_ADDRESS ((uintptr_t)1 << 60)
 

@@ -1,5 +1,5 @@
-#include "math/linear_program.h"
-#include "math/random.h"
+#include "core/math/linear_program.h"
+#include "core/math/random.h"
 #include "support_check.h"
 #include "support_soup.h"
 

@@ -1,4 +1,4 @@
-#include "io/log_file.h"
+#include "formats/log/file.h"
 #include "support_check.h"
 #include "support_context.h"
 

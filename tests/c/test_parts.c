@@ -1,10 +1,10 @@
 /* Part analysis on the example meshes and on single shells like a scan's, each in random poses and sizes. */
-#include "geometry/solid.h"
-#include "math/random.h"
+#include "colliders/parts/parts.h"
+#include "core/geometry/rounded_hull.h"
+#include "core/math/random.h"
 #include "support_check.h"
 #include "support_context.h"
 #include "support_soup.h"
-#include "task/parts.h"
 
 #include <dunnage/mesh_file.h>
 

@@ -6,10 +6,10 @@
  *
  * Plain regions are left out, since they go with each opening. A line that starts with ! is a known miss:
  * its label stands, and the test tells when the planner meets it. */
+#include "colliders/prompt/intents.h"
+#include "colliders/prompt/prompt.h"
 #include "support_check.h"
 #include "support_context.h"
-#include "task/prompt.h"
-#include "task/prompt_intents.h"
 
 #include <dunnage/mesh_file.h>
 

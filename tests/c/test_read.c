@@ -1,5 +1,5 @@
 /* The values that tests/data/awkward/EXPECTED.tsv gives for reading each file. */
-#include "io/read_text.h"
+#include "formats/mesh/text.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"

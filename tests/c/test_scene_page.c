@@ -2,13 +2,13 @@
  * "<!-- make docs: carton -->". With --write it rewrites the page; without, it tests that nothing would
  * change.
  */
-#include "carton/parameters.h"
-#include "io/scene_file.h"
-#include "io/setting_text.h"
-#include "io/writer.h"
-#include "shell/parameters.h"
-#include "suction/parameters.h"
-#include "world/parameters.h"
+#include "formats/scene/file.h"
+#include "formats/text/setting_text.h"
+#include "formats/text/writer.h"
+#include "sim/carton/parameters.h"
+#include "sim/dynamics/parameters.h"
+#include "sim/film/parameters.h"
+#include "sim/suction/parameters.h"
 
 #include <setjmp.h>
 #include <stdio.h>

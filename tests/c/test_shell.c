@@ -1,7 +1,7 @@
 /* The parts of the film solver, each against brute force or differences. */
-#include "math/random.h"
-#include "shell/films.h"
-#include "shell/pair.h"
+#include "core/math/random.h"
+#include "sim/film/feature_pair.h"
+#include "sim/film/films.h"
 #include "support_check.h"
 #include "support_context.h"
 #include "support_soup.h"

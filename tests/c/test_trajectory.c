@@ -1,5 +1,5 @@
 /* Trajectories as the library takes them, and their smoothing. */
-#include "study/smoothing.h"
+#include "study/margin/smoothing.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"

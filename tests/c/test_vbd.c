@@ -1,9 +1,9 @@
 /* The vbd solver against closed forms and the barrier solver, and its two limits. */
+#include "sim/dynamics/world.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"
-#include "world/world.h"
 
 #include <stdlib.h>
 

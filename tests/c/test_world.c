@@ -1,9 +1,9 @@
 /* The world's interface: states, batches, health, driving and refusals. */
+#include "sim/dynamics/world.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"
-#include "world/world.h"
 
 #include <stdio.h>
 #include <stdlib.h>

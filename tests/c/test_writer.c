@@ -1,4 +1,4 @@
-#include "io/writer.h"
+#include "formats/text/writer.h"
 #include "support_check.h"
 
 #include <math.h>

@@ -54,12 +54,12 @@ def test_it_assembles_within_its_registers_and_stack(tmp_path):
 
 def test_the_driver_is_declared_as_in_cuda_h():
     """There a function's name may be a macro for its newest symbol, which must be the one that we load."""
-    header = (ROOT / "src/gpu/driver.h").read_text()
+    header = (ROOT / "src/sim/gpu/driver.h").read_text()
     constants = [
         f'_Static_assert((int)DN_{name} == {name}, "{name}");' for name in re.findall(r"DN_(CU\w+) =", header)
     ]
     source = """
-        #include "gpu/driver.h"
+        #include "sim/gpu/driver.h"
         #include <cuda.h>
         #define TEXT(name) #name
         #define CHECK(name, version, ...) \\

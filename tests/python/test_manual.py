@@ -167,7 +167,7 @@ def test_every_link_and_anchor_resolves():
 def test_the_readme_lists_every_page_and_the_source_names_no_other():
     pages = {f"docs/{page.name}" for page in PAGES[1:]}
     assert pages == set(re.findall(r"^\| \[.*?\]\((docs/\w[\w-]*\.md)\)", prose(PAGES[0]), re.MULTILINE))
-    for pattern in ("include/*/*.h", "src/*/*.[ch]", "python/**/*.py", "bench/*.py"):
+    for pattern in ("include/*/*.h", "src/**/*.[ch]", "python/**/*.py", "bench/*.py"):
         for source in ROOT.glob(pattern):
             assert set(re.findall(r"docs/[\w-]+\.md", source.read_text())) <= pages, source
 
@@ -189,7 +189,7 @@ def test_the_flags_of_each_command_are_those_of_its_section():
 
 def test_the_scene_reference_has_all_that_the_reader_takes():
     """test_scene_page.c generates the rows of the tables that it names. The rest are by hand."""
-    reader = "".join(path.read_text() for path in ROOT.glob("src/io/scene_*.c"))
+    reader = "".join(path.read_text() for path in ROOT.glob("src/formats/scene/*.c"))
     generator = (ROOT / "tests/c/test_scene_page.c").read_text()
     by_hand = {"dn_keyframe_table", "dn_chirp_mix_table"}
     tables = set(re.findall(r"(dn_\w+_table)\(", reader)) - {"dn_scene_read_table"}

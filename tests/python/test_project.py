@@ -5,6 +5,8 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,20 +14,17 @@ from test_assimp_guard import fbx_whose_model_is_its_own_parent
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DUNNAGE", ROOT / "build/dunnage")).resolve().parent
-CORE_LAYERS = [
-    "base",
-    "math",
-    "geometry",
-    "collider",
-    "task",
-    "body",
-    "carton",
-    "suction",
-    "shell",
-    "world",
-    "gpu",
-]
-LAYERS = [*CORE_LAYERS, "study", "io", "report", "command", "cli"]
+# Each folder may use those before it. A folder that is not listed fails the tests.
+LAYERS = """
+    core/base core/math core/geometry
+    colliders/verify colliders/decompose colliders/parts colliders/task colliders/prompt colliders/image
+    sim/collision sim/model sim/carton sim/suction sim/film sim/film/barrier sim/film/vbd sim/dynamics
+    sim/coupling sim/gpu/device/libc sim/gpu sim/gpu/device
+    study/margin study/envelope study/calibrate
+    formats/text formats/output formats/mesh formats/export formats/task formats/log formats/trace formats/scene
+    report jobs cli cli/main
+""".split()  # noqa: SIM905
+PRODUCTS = {"colliders", "sim"}
 HEADERS = sorted(ROOT.glob("include/dunnage/*.h"))
 SOURCES = sorted(ROOT.glob("src/**/*.[ch]"))
 
@@ -47,14 +46,85 @@ def declared(header):
 
 
 def layer_of(source):
-    return source.relative_to(ROOT / "src").parts[0]
+    return source.parent.relative_to(ROOT / "src").as_posix()
+
+
+def top_of(source):
+    return layer_of(source).split("/")[0]
+
+
+def may_use(source, other):
+    is_before = LAYERS.index(layer_of(other)) <= LAYERS.index(layer_of(source))
+    return is_before and {top_of(source), top_of(other)} != PRODUCTS
+
+
+@pytest.fixture(scope="module")
+def linkage():
+    """Return the file that defines each symbol, and the symbols that each file uses."""
+    owners, uses = {}, {}
+    for compiled in BUILD.glob("CMakeFiles/*.dir/src/**/*.c.o"):
+        source = ROOT / str(compiled).split(".dir/")[-1].removesuffix(".o")
+        if source.exists():
+            rows = [line.split()[-2:] for line in run("nm", "-g", compiled).splitlines()]
+            owners |= {name: source for kind, name in rows if kind != "U"}
+            uses[source] = {name for kind, name in rows if kind == "U"}
+    assert len(uses) > 100
+    return owners, uses
 
 
 def test_a_folder_includes_only_folders_above_it():
-    for source in SOURCES:
-        allowed = LAYERS[: LAYERS.index(layer_of(source)) + 1]
-        for include in re.findall(r'#\s*include "(.*)"', source.read_text()):
-            assert include.split("/")[0] in allowed, f"{source} includes {include}"
+    includes = [
+        (source, ROOT / "src" / name)
+        for source in SOURCES
+        for name in re.findall(r'#\s*include "(.*)"', source.read_text())
+    ]
+    assert {layer_of(source) for source in SOURCES} == set(LAYERS)
+    assert [pair for pair in includes if not may_use(*pair)] == []
+
+
+@needs_elf
+def test_a_folder_calls_only_folders_above_it(linkage):
+    owners, uses = linkage
+    calls = [(source, name) for source, names in uses.items() for name in names & owners.keys()]
+    assert [(source, name) for source, name in calls if not may_use(source, owners[name])] == []
+
+
+@needs_elf
+def test_no_files_call_each_other_in_a_circle(linkage):
+    owners, uses = linkage
+    TopologicalSorter(
+        {source: {owners[name] for name in names & owners.keys()} for source, names in uses.items()}
+    ).prepare()
+
+
+@needs_elf
+def test_a_module_declares_its_functions_in_its_own_header(linkage):
+    """But for the public ones. A kernel's version for AVX2 shares the header of the plain one."""
+    owners, _ = linkage
+    public = set().union(*map(declared, HEADERS)) | {"main"}
+    strays = []
+    for name, source in owners.items():
+        header = source.with_name(source.stem.removesuffix("_avx2") + ".h")
+        if name not in public and not (header.exists() and re.search(rf"\b{name}\b", header.read_text())):
+            strays.append(f"{source.relative_to(ROOT)}: {name}")
+    assert not strays, "\n".join(sorted(strays))
+
+
+def test_no_struct_tag_is_defined_twice():
+    tags = Counter(
+        tag for path in SOURCES + HEADERS for tag in re.findall(r"struct (dn_\w+) {", path.read_text())
+    )
+    assert [tag for tag, count in tags.items() if count > 1] == []
+
+
+def test_the_linter_and_the_fuzzer_know_the_sources_at_every_depth():
+    (linted,) = re.findall(r"HeaderFilterRegex: '(.*)'", (ROOT / ".clang-tidy").read_text())
+    assert [
+        path for path in SOURCES + HEADERS if path.suffix == ".h" and not re.search(linted, str(path))
+    ] == []
+    lists = (ROOT / "fuzz/unguided.txt").read_text() + (ROOT / "fuzz/run.sh").read_text()
+    patterns = [pattern.replace("$1", "*") for pattern in re.findall(r"(?:src|docs)/[\w/.*$]+", lists)]
+    assert [pattern for pattern in patterns if not list(ROOT.glob(pattern.replace("**", "*")))] == []
 
 
 @needs_elf
@@ -63,7 +133,7 @@ def test_the_core_includes_no_header_of_the_tools():
     tool_headers = [header.name for header in HEADERS if declared(header) & tools]
     assert "mesh_file.h" in tool_headers
     for source in SOURCES:
-        if layer_of(source) in CORE_LAYERS:
+        if top_of(source) in {"core", *PRODUCTS}:
             assert not [name for name in tool_headers if f"<dunnage/{name}>" in source.read_text()], source
 
 

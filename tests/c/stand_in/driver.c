@@ -5,8 +5,8 @@
  * The environment sets it up:
  *   STAND_IN_LANES=4   one quad in place of a whole warp, which is several times faster here
  *   STAND_IN_FAULT     no-device, old-device, full, or wrong (each step launch takes one step too many) */
-#include "gpu/driver.h"
-#include "gpu/request.h"
+#include "sim/gpu/driver.h"
+#include "sim/gpu/request.h"
 #include "warp.h"
 
 #include <stdlib.h>

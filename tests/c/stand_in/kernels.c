@@ -1,6 +1,6 @@
-/* The device's code on the lanes of warp.h, in place of gpu/device/ptx.c. It is compiled for each count of
- * lanes. */
-#include "gpu/device/serve.h"
+/* The device's code on the lanes of warp.h, in place of sim/gpu/device/ptx.c. It is compiled for each count
+ * of lanes. */
+#include "sim/gpu/device/serve.h"
 
 #include "warp.h"
 

@@ -124,7 +124,7 @@ class Plane extends Actor {
     }
 }
 
-/* A face stands out by the sum of q sin(m pi u) sin(n pi v), as in carton/deflection.c. */
+/* A face stands out by the sum of q sin(m pi u) sin(n pi v), as in sim/carton/deflection.c. */
 class Carton extends Actor {
     constructor(track, frameCount, cartonCount) {
         super(track, frameCount);

@@ -1,7 +1,0 @@
-/* The command as the child process in which assimp runs: see io/read_child.h. */
-#ifndef DN_CLI_CHILD_H
-#define DN_CLI_CHILD_H
-
-_Noreturn void serve_assimp(void);
-
-#endif

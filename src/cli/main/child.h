@@ -1,0 +1,7 @@
+/* The command as the child process in which assimp runs: see formats/mesh/child.h. */
+#ifndef DN_CLI_MAIN_CHILD_H
+#define DN_CLI_MAIN_CHILD_H
+
+_Noreturn void serve_assimp(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* Covers that a mesh offers by itself, and that are tighter than any a search would find. */
+#ifndef DN_COLLIDERS_DECOMPOSE_EXACT_COVER_H
+#define DN_COLLIDERS_DECOMPOSE_EXACT_COVER_H
+
+#include "colliders/decompose/piece.h"
+
+/* One hull round everything, or none if that breaks the tolerance. */
+dn_pieces dn_cover_whole(dn_context *context, const dn_job *job);
+
+/* Each shell's exact convex parts, or else its one hull. None if that takes over `most` hulls, or some
+ * shell has neither. */
+dn_pieces dn_cover_shells(dn_context *context, const dn_job *job, int most);
+
+#endif

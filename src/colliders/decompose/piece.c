@@ -1,0 +1,217 @@
+#include "colliders/decompose/piece.h"
+
+#include "colliders/verify/error_bound.h"
+#include "core/geometry/hull_simplify.h"
+
+#define OBLONG_RATIO 100.0
+
+/* m. A cube of this side has several times the least volume that MuJoCo takes. */
+#define SMALLEST_SIDE 3e-5
+
+enum {
+    ROUGH_VERTICES = 12,
+    MOST_SLICING_LEVELS = 14
+};
+
+static void span_along(const dn_point_list *points, vec3 axis, double *low, double *high)
+{
+    *low = INFINITY, *high = -INFINITY;
+    for (int i = 0; i < points->count; i++) {
+        double along = v3_dot(points->items[i], axis);
+        *low = dn_min(*low, along), *high = dn_max(*high, along);
+    }
+}
+
+/* Along each principal axis where the points span less than `trigger`, makes that `thickness`. */
+static bool spread(dn_context *context, dn_point_list *points, double trigger, double thickness)
+{
+    mat3 axes = dn_principal_axes(points->items, points->count);
+    bool changed = false;
+    for (int k = 0; k < 3; k++) {
+        double low = 0, high = 0;
+        span_along(points, axes.axis[k], &low, &high);
+        if (high - low >= trigger)
+            continue;
+        double middle = (low + high) / 2;
+        for (int i = 0, count = points->count; i < count; i++) {
+            vec3 level =
+                v3_step(points->items[i], axes.axis[k], middle - v3_dot(points->items[i], axes.axis[k]));
+            points->items[i] = v3_step(level, axes.axis[k], -thickness / 2);
+            DN_PUSH(context, *points, v3_step(level, axes.axis[k], thickness / 2));
+        }
+        changed = true;
+    }
+    return changed;
+}
+
+double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points)
+{
+    double thickness =
+        dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(SMALLEST_SIDE / job->space->frame.unit, tolerance / 2));
+    thickness = dn_max(thickness, 8 * DN_CAP_SLACK);
+    return spread(context, points, thickness / 2, thickness) ? thickness : 0;
+}
+
+/* How far a box about the centre can reach along `long_axis`, `given` its half sides across; or, if not
+ * `lengthwise`, how far across, `given` its half side along. */
+static double inscribed_half_side(const dn_polytope *hull, vec3 centre, int long_axis, double given,
+                                  bool lengthwise)
+{
+    double half_side = INFINITY;
+    for (int i = 0; i < hull->triangle_count; i++) {
+        dn_triangle face = dn_polytope_triangle(hull, i);
+        dn_plane plane = dn_triangle_plane(&face);
+        const double *normal = plane.normal.at;
+        double along = fabs(normal[long_axis]);
+        double across = fabs(normal[(long_axis + 1) % 3]) + fabs(normal[(long_axis + 2) % 3]);
+        double room = -dn_plane_height(plane, centre) - given * (lengthwise ? across : along);
+        double rate = lengthwise ? along : across;
+        if (rate >= 1e-7)
+            half_side = dn_min(half_side, room / rate);
+    }
+    return half_side;
+}
+
+/* PhysX's measure (ComputeInternalExtent): a cube in the ball about the centre of mass grows along the
+ * longest axis of the bounding box, and then along the other two. This is its largest half side, in radii. */
+static double oblongness(const dn_polytope *hull)
+{
+    vec3 centre;
+    if (dn_polytope_volume(hull, &centre) <= 0)
+        return 0;
+    double radius = dn_polytope_depth(hull, centre);
+    int axis = v3_largest_axis(dn_box_sides(dn_box_of(hull->vertices, hull->vertex_count)));
+    double length = inscribed_half_side(hull, centre, axis, radius / sqrt(3), true);
+    return dn_max(length, inscribed_half_side(hull, centre, axis, length, false)) / radius;
+}
+
+/* PhysX reckons in floats, so a hull at the limit may fall on either side. */
+bool dn_is_oblong(const dn_polytope *hull)
+{
+    return oblongness(hull) >= (1 - 1e-4) * OBLONG_RATIO;
+}
+
+static double least_tolerance(const dn_job *job, const dn_point_list *points)
+{
+    dn_box box = dn_box_of(points->items, points->count);
+    return dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
+}
+
+/* A few of the points span part of the hull, which is enough to refuse most. */
+static bool is_hopeless(dn_context *context, const dn_job *job, const dn_point_list *points)
+{
+    dn_hull hull = {0};
+    bool hopeless = false;
+    if (points->count > ROUGH_VERTICES && dn_hull_start(context, &hull, points->items, points->count, 1e-3)) {
+        dn_hull_expand(context, &hull, ROUGH_VERTICES);
+        for (int i = 0; i < hull.faces.count && !hopeless; i++) {
+            const int *v = hull.faces.items[i].vertex;
+            vec3 middle = dn_triangle_centre(hull.points.items[v[0]].at, hull.points.items[v[1]].at,
+                                             hull.points.items[v[2]].at);
+            dn_nearest nearest = dn_space_nearest(job->space, middle);
+            hopeless = dn_space_excess(job->space, middle, &nearest) > dn_field_outward(job->field, middle);
+        }
+    }
+    dn_hull_release(context, &hull);
+    return hopeless;
+}
+
+bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points, dn_pieces *pieces)
+{
+    if (is_hopeless(context, job, points))
+        return false;
+    double tolerance = least_tolerance(job, points);
+    dn_piece piece = {.thickened = dn_thicken(context, job, tolerance, points)};
+    dn_point_list vertices = {0}, faults = {0};
+    if (dn_cap_hull(context, points, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, tolerance},
+                    &vertices)) {
+        piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
+        /* A hull that was not searched for may use all of the tolerance that rounding leaves. */
+        dn_find_excess(context, job, &piece.hull, 0.997 - DN_CAP_SLACK / tolerance, &faults);
+    }
+    bool kept = piece.hull.triangle_count > 0 && faults.count == 0 &&
+                dn_constraints_admit_points(context, &job->constraints, vertices.items, vertices.count);
+    if (kept)
+        DN_PUSH(context, *pieces, piece);
+    else
+        dn_polytope_release(context, &piece.hull);
+    dn_release(context, vertices.items);
+    dn_release(context, faults.items);
+    return kept;
+}
+
+/* A flat hull would need thousands of slices, so it is first made as thick as the tolerance allows. */
+static void fatten(dn_context *context, const dn_job *job, dn_piece *piece)
+{
+    int count = piece->hull.vertex_count;
+    dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count,
+                            count};
+    double length = dn_box_longest_side(dn_box_of(points.items, count));
+    double thickness = dn_min(least_tolerance(job, &points), 1.05 * length / OBLONG_RATIO);
+    dn_pieces thicker = {0};
+    if (spread(context, &points, thickness / 2, thickness) && dn_try_piece(context, job, &points, &thicker)) {
+        dn_polytope_release(context, &piece->hull);
+        piece->hull = thicker.items[0].hull;
+        piece->thickened = thickness;
+    }
+    dn_release(context, thicker.items);
+    dn_release(context, points.items);
+}
+
+static void slice(dn_context *context, const dn_job *job, dn_piece piece, int level, dn_pieces *slices)
+{
+    dn_pieces halves = {0};
+    if (level < MOST_SLICING_LEVELS && dn_is_oblong(&piece.hull)) {
+        double count = ceil(oblongness(&piece.hull) / (0.9 * OBLONG_RATIO));
+        vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
+        double low = 0, high = 0;
+        span_along(&(dn_point_list){piece.hull.vertices, piece.hull.vertex_count, 0}, axis, &low, &high);
+        dn_plane cut = {axis, low + (high - low) * floor(count / 2) / count};
+        for (int side = 0; side < 2; side++, cut = dn_plane_flipped(cut)) {
+            dn_point_list corners = {0};
+            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_CAP_SLACK},
+                             &corners);
+            dn_try_piece(context, job, &corners, &halves);
+            dn_release(context, corners.items);
+        }
+    }
+    if (halves.count < 2) {
+        dn_pieces_release(context, &halves);
+        DN_PUSH(context, *slices, piece);
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        halves.items[side].thickened = dn_max(halves.items[side].thickened, piece.thickened);
+        slice(context, job, halves.items[side], level + 1, slices);
+    }
+    dn_release(context, halves.items);
+    dn_polytope_release(context, &piece.hull);
+}
+
+void dn_split_oblong(dn_context *context, const dn_job *job, dn_pieces *pieces)
+{
+    dn_pieces slices = {0};
+    for (int i = 0; i < pieces->count; i++) {
+        if (dn_is_oblong(&pieces->items[i].hull))
+            fatten(context, job, &pieces->items[i]);
+        slice(context, job, pieces->items[i], 0, &slices);
+    }
+    dn_release(context, pieces->items);
+    *pieces = slices;
+}
+
+void dn_pieces_move(dn_context *context, dn_pieces *target, dn_pieces *source)
+{
+    for (int i = 0; i < source->count; i++)
+        DN_PUSH(context, *target, source->items[i]);
+    dn_release(context, source->items);
+    *source = (dn_pieces){0};
+}
+
+void dn_pieces_release(dn_context *context, dn_pieces *pieces)
+{
+    for (int i = 0; i < pieces->count; i++)
+        dn_polytope_release(context, &pieces->items[i].hull);
+    dn_release(context, pieces->items);
+    *pieces = (dn_pieces){0};
+}

@@ -1,0 +1,178 @@
+#include "colliders/decompose/problem.h"
+
+#include "colliders/decompose/tiling.h"
+#include "core/base/sort.h"
+
+enum {
+    PATCHES_PER_TASK = 32,
+    MOST_PATCHES = 400000,
+    PILOT_AT = 6000, /* patches that still need halving */
+    PILOTS = 2,      /* one alone could hit a small zone that is very fine */
+    PILOT_STRIDE = 101
+};
+
+/* A sample meets fewer balls than the whole does, and so is halved less. Measured on two meshes. */
+#define PILOT_BIAS 1.2
+
+typedef struct refining {
+    const dn_problem *problem;
+    const dn_patches *patches;
+    bool by_facing;
+    dn_patch (*halves)[2]; /* empty where the patch stays */
+} refining;
+
+static void refine_patches(dn_context *context, int task, void *argument)
+{
+    const refining *work = argument;
+    const dn_job *job = work->problem->job;
+    for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count;
+         i++) {
+        dn_patch *patch = &work->patches->items[i];
+        /* A small patch cannot be bent by much, so it must have been shifted there. */
+        double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : 0.4;
+        if (dn_balls_admit(&work->problem->balls, job, patch, share) &&
+            dn_constraints_admit(&job->constraints, job->kernels, dn_patch_cloud(patch), 1.5))
+            continue;
+        if (dn_patch_is_dispensable(job, patch))
+            dn_patch_release(context, patch);
+        else
+            dn_patch_divide(context, job, patch, work->by_facing, work->halves[i]);
+    }
+}
+
+static void check_size(dn_context *context, int count)
+{
+    if (count > MOST_PATCHES)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "the tolerance is too fine for this mesh: its surface would need over %d patches; raise the "
+                "tolerance, or keep the fine one for a small region",
+                MOST_PATCHES);
+}
+
+/* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves.
+ * Filling that is in a ball's way is dropped: in a leaky mesh, inside and outside overlap. So are the bits of
+ * an envelope that lie in a region. */
+static void refine(dn_context *context, dn_problem *problem, dn_patches *open, bool by_facing)
+{
+    refining work = {problem, open, by_facing,
+                     dn_allocate(context, (size_t)open->count, sizeof *work.halves)};
+    dn_parallel_for(context, (open->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK, refine_patches, &work);
+    dn_patches next = {0};
+    for (int i = 0; i < open->count; i++) {
+        if (work.halves[i][0].corner_count == 0) {
+            if (open->items[i].corner_count > 0)
+                DN_PUSH(context, problem->patches, open->items[i]);
+            continue;
+        }
+        dn_patch_release(context, &open->items[i]);
+        DN_PUSH(context, next, work.halves[i][0]);
+        DN_PUSH(context, next, work.halves[i][1]);
+    }
+    dn_release(context, work.halves);
+    dn_release(context, open->items);
+    *open = next;
+}
+
+static void probe_and_refine(dn_context *context, dn_problem *problem, dn_patches *open, int round)
+{
+    dn_balls_probe(context, &problem->balls, problem->job, open->items, open->count);
+    refine(context, problem, open, round % 2 == 0);
+}
+
+/* Refines a sample of the patches ahead of the rest, and returns what all would come to, or enough of that
+ * to pass the limit. */
+static int run_pilot(dn_context *context, dn_problem *problem, dn_patches *open, int round, int first)
+{
+    dn_patches sample = {0};
+    int kept = 0, before = problem->patches.count;
+    for (int i = 0; i < open->count; i++) {
+        if (i % PILOT_STRIDE == first)
+            DN_PUSH(context, sample, open->items[i]);
+        else
+            open->items[kept++] = open->items[i];
+    }
+    open->count = kept;
+    int estimate = 0;
+    for (; sample.count > 0 && estimate <= MOST_PATCHES; round++) {
+        probe_and_refine(context, problem, &sample, round);
+        estimate =
+            before + (int)(PILOT_BIAS * PILOT_STRIDE * (problem->patches.count - before + sample.count));
+    }
+    for (int i = 0; i < sample.count; i++)
+        DN_PUSH(context, *open, sample.items[i]);
+    dn_release(context, sample.items);
+    return estimate;
+}
+
+static uint32_t morton_code(vec3 point)
+{
+    uint32_t code = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        /* Squeezes all of space into the range, and the mesh's own box into half of it. */
+        uint32_t bits = (uint32_t)(511.5 * (1 + point.at[axis] / (0.5 + fabs(point.at[axis]))));
+        bits = (bits | bits << 16) & 0x030000ffU;
+        bits = (bits | bits << 8) & 0x0300f00fU;
+        bits = (bits | bits << 4) & 0x030c30c3U;
+        code |= ((bits | bits << 2) & 0x09249249U) << axis;
+    }
+    return code;
+}
+
+/* Neighbours in one group of lanes are culled together. */
+static void sort_balls(dn_context *context, dn_balls *balls)
+{
+    int count = balls->all.count;
+    uint64_t *keys = DN_NEW(context, uint64_t, count);
+    dn_ball *unsorted = dn_duplicate(context, balls->all.items, (size_t)count, sizeof *unsorted);
+    for (int i = 0; i < count; i++)
+        keys[i] = (uint64_t)morton_code(unsorted[i].centre) << 32 | (uint32_t)i;
+    dn_sort_keys(keys, (size_t)count);
+    for (int i = 0; i < count; i++)
+        balls->all.items[i] = unsorted[(uint32_t)keys[i]];
+    dn_balls_set_tightness(balls, balls->tightness);
+    dn_release(context, unsorted);
+    dn_release(context, keys);
+}
+
+void dn_problem_build(dn_context *context, dn_problem *problem, const dn_job *job)
+{
+    *problem = (dn_problem){.job = job};
+    dn_patches open = dn_tile(context, job);
+    dn_balls_init(context, &problem->balls, job);
+    for (int round = 0, pilots = 0; open.count > 0; round++) {
+        check_size(context, problem->patches.count + open.count);
+        if (pilots == 0 && open.count > PILOT_AT) {
+            int estimate = MOST_PATCHES + 1;
+            for (; pilots < PILOTS && estimate > MOST_PATCHES; pilots++)
+                estimate = run_pilot(context, problem, &open, round, pilots * PILOT_STRIDE / PILOTS);
+            check_size(context, estimate);
+        }
+        probe_and_refine(context, problem, &open, round);
+    }
+    sort_balls(context, &problem->balls);
+    for (int i = 0; i < problem->patches.count; i++)
+        dn_quads_append(context, &problem->bounds, problem->patches.items[i].bound, DN_NO_SPHERE);
+}
+
+void dn_problem_release(dn_context *context, dn_problem *problem)
+{
+    for (int i = 0; i < problem->patches.count; i++)
+        dn_patch_release(context, &problem->patches.items[i]);
+    dn_release(context, problem->patches.items);
+    dn_release(context, problem->bounds.groups);
+    dn_balls_release(context, &problem->balls);
+}
+
+bool dn_problem_divide(dn_context *context, dn_problem *problem, int patch, bool by_facing)
+{
+    dn_patch halves[2];
+    if (!dn_patch_divide(context, problem->job, &problem->patches.items[patch], by_facing, halves))
+        return false;
+    check_size(context, problem->patches.count);
+    dn_patch_release(context, &problem->patches.items[patch]);
+    problem->patches.items[patch] = halves[0];
+    dn_quad_set(problem->bounds.groups, (unsigned)patch, halves[0].bound);
+    DN_PUSH(context, problem->patches, halves[1]);
+    dn_quads_append(context, &problem->bounds, halves[1].bound, DN_NO_SPHERE);
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "colliders/image/annotation.h"
+
+enum {
+    MOST_POINTS = 3000, /* from one side of one mark */
+    LEAST_SPLIT = 16
+};
+
+/* A part is thin if it is not much deeper than its paint is wide. In units of the figure's radius: */
+#define DEPTH_TO_WIDTH 1.6
+#define LEAST_DEPTH 0.12
+#define MOST_DEPTH 0.45
+
+#define WORTH_SPLITTING 0.7 /* the halves' volume over the whole's */
+
+void dn_mark_surface(dn_context *context, const dn_sight *sight, dn_mask pixels, dn_point_list *points)
+{
+    const dn_raster *raster = &sight->raster;
+    dn_mask rest = dn_mask_create(context, pixels.width, pixels.height);
+    for (int i = 0; i < dn_mask_size(rest); i++)
+        rest.at[i] = !pixels.at[i] || raster->triangles[i] < 0;
+    float *inward = dn_mask_distances(context, rest);
+    double width = 0;
+    for (int i = 0; i < dn_mask_size(rest); i++)
+        width = dn_max(width, 2 * inward[i] / sight->camera.scale);
+    float *backs = dn_raster_backs(context, raster, sight->figure,
+                                   dn_clamp(DEPTH_TO_WIDTH * width, LEAST_DEPTH, MOST_DEPTH));
+    int stride = 1 + (dn_mask_size(rest) - dn_mask_count(rest)) / MOST_POINTS, passed = 0;
+    for (int i = 0; i < dn_mask_size(rest); i++) {
+        if (rest.at[i] || passed++ % stride != 0)
+            continue;
+        int row = i / rest.width;
+        for (int side = 0; side < 2; side++) {
+            vec3 pixel = v3(i % rest.width, row, side == 0 ? raster->depths[i] : backs[i]);
+            DN_PUSH(context, *points,
+                    dn_frame_leave(sight->figure->frame, dn_camera_lift(&sight->camera, pixel)));
+        }
+    }
+    dn_release(context, backs);
+    dn_release(context, inward);
+    dn_release(context, rest.at);
+}
+
+static double volume_of(dn_marked_box box)
+{
+    return box.size.x * box.size.y * box.size.z;
+}
+
+static dn_marked_box box_along(const vec3 *points, int count, mat3 axes, double margin)
+{
+    dn_box box = dn_box_empty();
+    for (int i = 0; i < count; i++)
+        box = dn_box_with(box, m3_unapply(&axes, points[i]));
+    return (dn_marked_box){m3_apply(&axes, dn_box_centre(box)),
+                           v3_step(dn_box_sides(box), v3(2, 2, 2), margin), axes};
+}
+
+/* The mesh's own axes are easier to read and edit, so they win a near tie. */
+static dn_marked_box box_round(const vec3 *points, int count, double margin)
+{
+    dn_marked_box upright = box_along(points, count, m3_identity(), margin);
+    dn_marked_box turned = box_along(points, count, dn_principal_axes(points, count), margin);
+    return volume_of(turned) < 0.85 * volume_of(upright) ? turned : upright;
+}
+
+/* Moves the points below the plane to the front, and counts them. */
+static int partition(vec3 *points, int count, dn_plane plane)
+{
+    int below = 0;
+    for (int i = 0; i < count; i++) {
+        if (dn_plane_height(plane, points[i]) < 0) {
+            vec3 point = points[i];
+            points[i] = points[below];
+            points[below++] = point;
+        }
+    }
+    return below;
+}
+
+typedef struct cluster {
+    vec3 *points;
+    int count;
+    dn_marked_box box;
+    dn_plane cut;
+    double saving; /* of volume, by that cut */
+} cluster;
+
+static cluster cluster_of(vec3 *points, int count, double margin)
+{
+    cluster self = {points, count, .box = box_round(points, count, margin)};
+    for (int i = 0; i < 9 && count >= LEAST_SPLIT; i++) {
+        vec3 axis = self.box.axes.axis[i % 3];
+        int quarter = i / 3 - 1;
+        dn_plane cut =
+            dn_plane_through(v3_step(self.box.centre, axis, quarter * self.box.size.at[i % 3] / 4), axis);
+        int below = partition(points, count, cut);
+        if (below == 0 || below == count)
+            continue;
+        double saving = volume_of(self.box) - volume_of(box_round(points, below, margin)) -
+                        volume_of(box_round(points + below, count - below, margin));
+        if (saving > self.saving)
+            self.saving = saving, self.cut = cut;
+    }
+    return self;
+}
+
+dn_marked_boxes dn_box_points(dn_context *context, dn_point_list points, double margin, int most)
+{
+    dn_marked_boxes boxes = {0};
+    if (points.count == 0)
+        return boxes;
+    cluster *clusters = DN_NEW(context, cluster, most);
+    clusters[0] = cluster_of(points.items, points.count, margin);
+    int count = 1;
+    for (; count < most; count++) {
+        double total = 0;
+        cluster *best = clusters;
+        for (cluster *one = clusters; one < clusters + count; one++) {
+            total += volume_of(one->box);
+            best = one->saving > best->saving ? one : best;
+        }
+        if (best->saving < (1 - WORTH_SPLITTING) * total / count)
+            break;
+        int below = partition(best->points, best->count, best->cut);
+        clusters[count] = cluster_of(best->points + below, best->count - below, margin);
+        *best = cluster_of(best->points, below, margin);
+    }
+    for (int i = 0; i < count; i++)
+        DN_PUSH(context, boxes, clusters[i].box);
+    dn_release(context, clusters);
+    return boxes;
+}
+
+bool dn_boxes_hold(const dn_marked_boxes *boxes, vec3 point, double margin)
+{
+    for (int i = 0; i < boxes->count; i++) {
+        const dn_marked_box *box = &boxes->items[i];
+        vec3 local = m3_unapply(&box->axes, v3_sub(point, box->centre));
+        if (fabs(local.x) <= box->size.x / 2 + margin && fabs(local.y) <= box->size.y / 2 + margin &&
+            fabs(local.z) <= box->size.z / 2 + margin)
+            return true;
+    }
+    return false;
+}

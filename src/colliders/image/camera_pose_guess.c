@@ -1,0 +1,189 @@
+/* Compares the silhouette with views from all round. Each is reduced to a polar grid about its centroid and
+ * in units of its spread, which removes place and scale and turns roll into a shift of the sectors. */
+#include "colliders/image/camera_pose.h"
+
+#include <stdlib.h>
+
+enum {
+    DIRECTIONS = 700,
+    SIDE = 56, /* pixels in a view */
+    RINGS = 8,
+    SECTORS = 48,
+    ROLLS_KEPT = 2,
+    TARGETS = 2 /* with the paint taken as object, and as background */
+};
+
+#define OUTER_RING 2.2 /* in spreads */
+#define GUESSED_PERSPECTIVE 0.2
+#define DISTINCT_ANGLE 0.3
+#define GOLDEN_ANGLE 2.399963229728653
+
+typedef struct signature {
+    vec3 centroid;
+    double spread; /* the root mean square distance from the centroid, pixels */
+    float cells[SECTORS][RINGS];
+} signature;
+
+typedef struct guessing {
+    const dn_silhouette *silhouette;
+    const vec3 *points;
+    int point_count, target_count;
+    signature targets[TARGETS];
+    vec3 spokes[2 * SECTORS];
+    dn_pose *poses;
+} guessing;
+
+static void sign(const guessing *self, dn_mask mask, signature *result)
+{
+    vec3 sum = v3(0, 0, 0);
+    double squares = 0, count = 1e-9;
+    for (int y = 0; y < mask.height; y++)
+        for (int x = 0; x < mask.width; x++)
+            if (mask.at[y * mask.width + x])
+                sum = v3_add(sum, v3(x, y, 0)), squares += x * x + y * y, count++;
+    vec3 centroid = v3_scale(sum, 1 / count);
+    *result = (signature){.centroid = centroid,
+                          .spread = sqrt(dn_max(squares / count - v3_dot(centroid, centroid), 1))};
+    for (int spoke = 0; spoke < 2 * SECTORS; spoke++) {
+        for (int step = 0; step < 3 * RINGS; step++) {
+            vec3 at = v3_step(v3_add(centroid, v3(0.5, 0.5, 0)), self->spokes[spoke],
+                              (step + 0.5) * OUTER_RING * result->spread / (3 * RINGS));
+            if (at.x >= 0 && at.y >= 0 && at.x < mask.width && at.y < mask.height)
+                result->cells[spoke / 2][step / 3] += mask.at[(int)at.y * mask.width + (int)at.x];
+        }
+    }
+}
+
+static double difference(const signature *view, const signature *target, int roll)
+{
+    float sums[RINGS] = {0};
+    for (int sector = 0; sector < SECTORS; sector++) {
+        const float *seen = view->cells[sector], *wanted = target->cells[(sector + roll) % SECTORS];
+        for (int ring = 0; ring < RINGS; ring++)
+            sums[ring] += (seen[ring] - wanted[ring]) * (seen[ring] - wanted[ring]);
+    }
+    double total = 0;
+    for (int ring = 0; ring < RINGS; ring++)
+        total += sums[ring] * (ring + 1.0);
+    return total;
+}
+
+/* The view's camera, rolled, scaled and moved on to the target. */
+static dn_camera lay_over(const guessing *self, dn_camera camera, const signature *view,
+                          const signature *target, int roll)
+{
+    vec3 middle = dn_camera_lift(&camera, view->centroid);
+    dn_camera_orbit(&camera, v3_scale(camera.axes.axis[2], -2 * DN_PI * roll / SECTORS));
+    camera.scale *= target->spread / view->spread;
+    for (int i = 0; i < 2; i++) {
+        camera.principal[i] = self->silhouette->principal[i];
+        camera.shift[i] = (target->centroid.at[i] - camera.principal[i]) / camera.scale -
+                          v3_dot(middle, camera.axes.axis[i]);
+    }
+    /* Off the optical axis, the object is seen from a little to the side. */
+    vec3 slant = v3_scale(v3(camera.shift[1], -camera.shift[0], 0), camera.perspective);
+    dn_camera_orbit(&camera, m3_apply(&camera.axes, v3_scale(v3_unit(slant), atan(v3_length(slant)))));
+    return camera;
+}
+
+static void try_direction(dn_context *context, int index, void *argument)
+{
+    (void)context;
+    const guessing *self = argument;
+    double z = 1 - (2 * index + 1.0) / DIRECTIONS, across = sqrt(1 - z * z), turn = GOLDEN_ANGLE * index;
+    dn_camera camera = {.axes = m3_with_z(v3(across * cos(turn), across * sin(turn), z)),
+                        .scale = 0.48 * SIDE,
+                        .perspective = GUESSED_PERSPECTIVE,
+                        .principal = {(SIDE - 1) / 2.0, (SIDE - 1) / 2.0}};
+    bool pixels[SIDE * SIDE] = {0};
+    for (int i = 0; i < self->point_count; i++) {
+        vec3 at = dn_camera_project(&camera, self->points[i]);
+        pixels[(int)dn_clamp(at.y + 0.5, 0, SIDE - 1) * SIDE + (int)dn_clamp(at.x + 0.5, 0, SIDE - 1)] = true;
+    }
+    signature view;
+    sign(self, (dn_mask){SIDE, SIDE, pixels}, &view);
+    for (int target = 0; target < self->target_count; target++) {
+        double differences[SECTORS];
+        for (int roll = 0; roll < SECTORS; roll++)
+            differences[roll] = difference(&view, &self->targets[target], roll);
+        for (int kept = 0; kept < ROLLS_KEPT; kept++) {
+            int best = 0;
+            for (int roll = 1; roll < SECTORS; roll++)
+                best = differences[roll] < differences[best] ? roll : best;
+            self->poses[(target * DIRECTIONS + index) * ROLLS_KEPT + kept] =
+                (dn_pose){.camera = lay_over(self, camera, &view, &self->targets[target], best),
+                          .error = differences[best]};
+            for (int near = -SECTORS / 12; near <= SECTORS / 12; near++)
+                differences[(best + near + SECTORS) % SECTORS] = INFINITY;
+        }
+    }
+}
+
+static int by_error(const void *one, const void *other)
+{
+    const dn_pose *a = one, *b = other;
+    if (a->error != b->error)
+        return a->error < b->error ? -1 : 1;
+    double first = a->camera.axes.axis[0].x, second = b->camera.axes.axis[0].x;
+    return (first > second) - (first < second);
+}
+
+void dn_poses_sort(dn_poses *poses)
+{
+    qsort(poses->items, (size_t)poses->count, sizeof *poses->items, by_error);
+}
+
+void dn_poses_thin(dn_poses *poses, double angle, int most)
+{
+    double alike = 1 + 2 * cos(angle);
+    int kept = 0;
+    for (int i = 0; i < poses->count && kept < most; i++) {
+        bool is_new = true;
+        for (int k = 0; k < kept && is_new; k++) {
+            double trace = 0;
+            for (int axis = 0; axis < 3; axis++)
+                trace +=
+                    v3_dot(poses->items[i].camera.axes.axis[axis], poses->items[k].camera.axes.axis[axis]);
+            is_new = trace < alike;
+        }
+        if (is_new)
+            poses->items[kept++] = poses->items[i];
+    }
+    poses->count = kept;
+}
+
+dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
+                        int most)
+{
+    guessing self = {.silhouette = silhouette, .points = points, .point_count = count};
+    self.target_count =
+        dn_mask_count(silhouette->paint) > 0.03 * dn_mask_count(silhouette->bare) ? TARGETS : 1;
+    for (int i = 0; i < 2 * SECTORS; i++)
+        self.spokes[i] = v3(cos(DN_PI * i / SECTORS), sin(DN_PI * i / SECTORS), 0);
+    /* Thickened as the views are, where a point sets a whole pixel. */
+    for (int target = 0; target < self.target_count; target++) {
+        dn_mask mask = dn_mask_create(context, silhouette->bare.width, silhouette->bare.height);
+        for (int i = 0; i < dn_mask_size(mask); i++)
+            mask.at[i] = silhouette->bare.at[i] || (target == 0 && silhouette->paint.at[i]);
+        float *distances = dn_mask_distances(context, mask);
+        for (int i = 0; i < dn_mask_size(mask); i++)
+            mask.at[i] = distances[i] <= 0.4 * silhouette->size / SIDE;
+        sign(&self, mask, &self.targets[target]);
+        dn_release(context, distances);
+        dn_release(context, mask.at);
+    }
+    int each = DIRECTIONS * ROLLS_KEPT;
+    self.poses = DN_NEW(context, dn_pose, self.target_count * each);
+    dn_parallel_for(context, DIRECTIONS, try_direction, &self);
+
+    dn_poses guesses = {0};
+    for (int target = 0; target < self.target_count; target++) {
+        dn_poses some = {self.poses + target * each, each, each};
+        dn_poses_sort(&some);
+        dn_poses_thin(&some, DISTINCT_ANGLE, most);
+        for (int i = 0; i < some.count; i++)
+            DN_PUSH(context, guesses, some.items[i]);
+    }
+    dn_release(context, self.poses);
+    return guesses;
+}

@@ -1,0 +1,157 @@
+/* Pixels are grouped by hue. Paint, opaque or translucent, adds the same chroma to light and shade, whereas
+ * an object's own chroma follows its shading. */
+#include "colliders/image/paint.h"
+
+enum {
+    HUES = 36,
+    HUE_REACH = 2, /* of a group, to each side */
+    MOST_GROUPS = 6,
+    LEAST_CHROMA = 24, /* of 255; less is grey */
+    MARKER_CHROMA = 56,
+    LEAST_MARK = 12 /* pixels */
+};
+
+#define LEAST_SATURATION 0.2
+#define PURE_SATURATION 0.8
+#define EVEN_SPREAD 0.12 /* between the quartiles of chroma, over its median */
+#define SMALL_SHARE 0.35 /* of the foreground */
+#define LEAST_BARE 0.08  /* of the foreground; the object must show somewhere */
+
+typedef struct tint {
+    int hue; /* -1 for grey */
+    int chroma, value;
+} tint;
+
+typedef struct hue_group {
+    int hue, count, chroma;
+    double value, spread;
+    bool is_paint;
+} hue_group;
+
+static tint tint_of(vec3 colour)
+{
+    int top = v3_largest_axis(colour);
+    double value = colour.at[top], chroma = value - dn_min(colour.x, dn_min(colour.y, colour.z));
+    if (chroma < LEAST_CHROMA || chroma < LEAST_SATURATION * value)
+        return (tint){-1, (int)chroma, (int)value};
+    double sixths = 2 * top + (colour.at[(top + 1) % 3] - colour.at[(top + 2) % 3]) / chroma;
+    return (tint){(int)((sixths + 6) * HUES / 6 + 0.5) % HUES, (int)chroma, (int)value};
+}
+
+static bool is_near(int hue, int other)
+{
+    return hue >= 0 && other >= 0 && (hue - other + HUES + HUE_REACH) % HUES <= 2 * HUE_REACH;
+}
+
+static int quantile(const int counts[256], int total, double share)
+{
+    int value = 0;
+    for (int passed = counts[0]; passed < share * total && value < 255;)
+        passed += counts[++value];
+    return value;
+}
+
+typedef struct hue_census {
+    int counts[HUES], chromas[HUES][256];
+    double values[HUES];
+    int total; /* grey pixels too */
+} hue_census;
+
+/* Takes the commonest hue that is left, and its neighbours. */
+static hue_group take_group(hue_census *census, int index, int owners[HUES])
+{
+    hue_group group = {0};
+    for (int hue = 0; hue < HUES; hue++)
+        if (census->counts[hue] > census->counts[group.hue])
+            group.hue = hue;
+    if (census->counts[group.hue] == 0)
+        return group;
+    int chromas[256] = {0};
+    for (int hue = 0; hue < HUES; hue++) {
+        if (owners[hue] >= 0 || !is_near(hue, group.hue))
+            continue;
+        owners[hue] = index;
+        group.count += census->counts[hue];
+        group.value += census->values[hue];
+        census->counts[hue] = 0;
+        for (int i = 0; i < 256; i++)
+            chromas[i] += census->chromas[hue][i];
+    }
+    group.value /= group.count;
+    group.chroma = quantile(chromas, group.count, 0.5);
+    group.spread =
+        (double)(quantile(chromas, group.count, 0.75) - quantile(chromas, group.count, 0.25)) / group.chroma;
+    return group;
+}
+
+static bool may_be_paint(const hue_group *group, int total, tint behind)
+{
+    bool is_pure = group->chroma > PURE_SATURATION * group->value;
+    bool is_wood_or_brass = group->hue >= 2 && group->hue <= 5 && group->chroma < 180;
+    bool is_backdrop = is_near(group->hue, behind.hue) && group->chroma < behind.chroma + MARKER_CHROMA;
+    return group->count >= LEAST_MARK && group->chroma >= MARKER_CHROMA && !is_wood_or_brass &&
+           !is_backdrop && (group->count < SMALL_SHARE * total || group->spread < EVEN_SPREAD || is_pure);
+}
+
+/* If nothing else shows, the most shaded of the large groups is the object. */
+static void leave_object_bare(hue_group groups[MOST_GROUPS], int total)
+{
+    int bare = total;
+    hue_group *object = NULL;
+    for (hue_group *group = groups; group < groups + MOST_GROUPS; group++) {
+        if (!group->is_paint)
+            continue;
+        bare -= group->count;
+        if (!object || (group->count > 2 * LEAST_BARE * total && object->spread < EVEN_SPREAD / 2 &&
+                        group->spread > EVEN_SPREAD))
+            object = group;
+    }
+    if (object && bare < LEAST_BARE * total)
+        object->is_paint = false;
+}
+
+/* The edge of a stroke is a blend, which would pass for a sliver of the object. */
+static void take_fringe(dn_context *context, dn_mask paint, dn_mask foreground)
+{
+    float *distances = dn_mask_distances(context, paint);
+    for (int i = 0; i < dn_mask_size(paint); i++)
+        paint.at[i] = foreground.at[i] &&
+                      (distances[i] <= 1 || (distances[i] <= 3 && !dn_mask_surrounds(foreground, i, 2)));
+    dn_release(context, distances);
+}
+
+dn_mask dn_find_paint(dn_context *context, const dn_image *image, dn_mask foreground, vec3 backdrop)
+{
+    hue_census *census = DN_NEW(context, hue_census, 1);
+    for (int i = 0; i < dn_mask_size(foreground); i++) {
+        if (!dn_mask_surrounds(foreground, i, 1))
+            continue;
+        tint seen = tint_of(dn_image_colour(image, i));
+        census->total++;
+        if (seen.hue >= 0) {
+            census->counts[seen.hue]++;
+            census->chromas[seen.hue][seen.chroma]++;
+            census->values[seen.hue] += seen.value;
+        }
+    }
+    hue_group groups[MOST_GROUPS];
+    int owners[HUES];
+    for (int hue = 0; hue < HUES; hue++)
+        owners[hue] = -1;
+    for (int i = 0; i < MOST_GROUPS; i++) {
+        groups[i] = take_group(census, i, owners);
+        groups[i].is_paint = may_be_paint(&groups[i], census->total, tint_of(backdrop));
+    }
+    leave_object_bare(groups, census->total);
+    dn_release(context, census);
+
+    dn_mask paint = dn_mask_create(context, image->width, image->height);
+    for (int i = 0; i < dn_mask_size(paint); i++) {
+        tint seen = foreground.at[i] ? tint_of(dn_image_colour(image, i)) : (tint){.hue = -1};
+        const hue_group *group = seen.hue >= 0 && owners[seen.hue] >= 0 ? &groups[owners[seen.hue]] : NULL;
+        paint.at[i] = group && group->is_paint && seen.chroma > 0.4 * group->chroma;
+    }
+    dn_mask_drop_specks(context, paint, LEAST_MARK + dn_mask_count(foreground) / 2000, 0.01);
+    take_fringe(context, paint, foreground);
+    return paint;
+}

@@ -1,0 +1,10 @@
+/* Tells a user's paint from the object's own colours. */
+#ifndef DN_COLLIDERS_IMAGE_PAINT_H
+#define DN_COLLIDERS_IMAGE_PAINT_H
+
+#include "colliders/image/background.h"
+
+/* The painted pixels of the foreground. */
+dn_mask dn_find_paint(dn_context *context, const dn_image *image, dn_mask foreground, vec3 backdrop);
+
+#endif

@@ -1,0 +1,32 @@
+/* An image reduced to what a pose is fitted to: the object's shape, its shading, and the paint on it. */
+#ifndef DN_COLLIDERS_IMAGE_SILHOUETTE_H
+#define DN_COLLIDERS_IMAGE_SILHOUETTE_H
+
+#include "colliders/image/background.h"
+
+/* In pixels, with z = 0. */
+typedef struct dn_outline_point {
+    vec3 at, outward;
+} dn_outline_point;
+
+/* Cropped round the object. Paint hides whether the object is under it. */
+typedef struct dn_silhouette {
+    dn_mask bare, paint;
+    uint8_t *brightness;
+    float *distances; /* signed, negative on the bare object, and zero in paint or what may be shadow */
+    DN_LIST(dn_outline_point) outline; /* where the bare object meets the background */
+    double size;                       /* the longer side of the object and its paint, pixels */
+    double principal[2];               /* the middle of the whole image */
+} dn_silhouette;
+
+enum {
+    DN_MOST_READINGS = 2
+};
+
+/* The ways to read the image: none if it shows no object, and a second if it may have a shadow. */
+int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MOST_READINGS]);
+
+/* Also gives the gradient. Grows on beyond the picture. */
+double dn_silhouette_distance(const dn_silhouette *silhouette, vec3 at, vec3 *gradient);
+
+#endif

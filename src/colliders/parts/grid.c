@@ -1,0 +1,188 @@
+#include "colliders/parts/grid.h"
+
+enum {
+    VIEW_PIXELS = 448, /* along the longest side */
+    MARGIN = 2
+};
+
+#define FAR_AWAY 1e4F /* pixels */
+
+void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, dn_indices *blob)
+{
+    int next = blob->count, size = dn_grid_size(grid);
+    DN_PUSH(context, *blob, seed);
+    DN_RESERVE(context, *blob, blob->count + size);
+    mask[seed] = false;
+    for (; next < blob->count; next++) {
+        /* A step off one side lands on the other. Both are margin, so they are alike. */
+        int at = blob->items[next], around[4] = {at - 1, at + 1, at - grid.columns, at + grid.columns};
+        for (int k = 0; k < 4; k++)
+            if (around[k] >= 0 && around[k] < size && mask[around[k]]) {
+                mask[around[k]] = false;
+                blob->items[blob->count++] = around[k];
+            }
+    }
+}
+
+typedef struct parabola {
+    int column;
+    double lift, start;
+} parabola;
+
+/* The lower envelope of parabolas (Felzenszwalb and Huttenlocher 2012). */
+static void spread_along_row(float *row, int columns, parabola *envelope)
+{
+    int count = 0;
+    for (int x = 0; x < columns; x++) {
+        parabola next = {x, (double)row[x] * row[x] + (double)x * x, -INFINITY};
+        for (; count > 0; count--) {
+            const parabola *last = &envelope[count - 1];
+            next.start = (next.lift - last->lift) / (2 * (x - last->column));
+            if (next.start > last->start)
+                break;
+        }
+        envelope[count++] = next;
+    }
+    for (int x = 0, k = 0; x < columns; x++) {
+        while (k + 1 < count && envelope[k + 1].start < x)
+            k++;
+        row[x] = sqrtf((float)(envelope[k].lift + (double)x * (x - 2 * envelope[k].column)));
+    }
+}
+
+float *dn_grid_distances(dn_context *context, dn_grid grid, const bool *mask, bool target)
+{
+    int size = dn_grid_size(grid);
+    float *distances = DN_NEW(context, float, size);
+    for (int i = 0; i < size; i++)
+        distances[i] = mask[i] == target ? 0 : i < grid.columns ? FAR_AWAY : distances[i - grid.columns] + 1;
+    for (int i = size - grid.columns - 1; i >= 0; i--)
+        distances[i] = (float)dn_min(distances[i], distances[i + grid.columns] + 1);
+    parabola *envelope = DN_NEW(context, parabola, grid.columns);
+    for (int row = 0; row < grid.rows; row++)
+        spread_along_row(&distances[row * grid.columns], grid.columns, envelope);
+    dn_release(context, envelope);
+    return distances;
+}
+
+static void plot(dn_view *view, int pixel, double height)
+{
+    view->top[pixel] = (float)dn_max(view->top[pixel], height);
+    view->bottom[pixel] = (float)dn_min(view->bottom[pixel], height);
+}
+
+/* Edges are drawn too, or a thin wall seen from its end would have gaps. */
+static void draw_edge(dn_view *view, vec3 a, vec3 b)
+{
+    int steps = 1 + (int)dn_max(fabs(b.x - a.x), fabs(b.y - a.y));
+    vec3 step = v3_scale(v3_sub(b, a), 1.0 / steps);
+    for (int i = 0; i <= steps; i++) {
+        vec3 p = v3_step(a, step, i);
+        plot(view, (int)(p.y + 0.5) * view->grid.columns + (int)(p.x + 0.5), p.z);
+    }
+}
+
+static void draw_triangle(dn_view *view, const vec3 p[3])
+{
+    for (int k = 0; k < 3; k++)
+        draw_edge(view, p[k], p[(k + 1) % 3]);
+    dn_box box = dn_box_of(p, 3);
+    for (int row = (int)box.low.y + 1; row <= (int)box.high.y; row++) {
+        vec3 left = v3(INFINITY, 0, 0), right = v3(-INFINITY, 0, 0);
+        for (int k = 0; k < 3; k++) {
+            vec3 a = p[k], b = p[(k + 1) % 3];
+            if ((a.y < row) == (b.y < row))
+                continue;
+            vec3 crossing = v3_mix(a, b, (row - a.y) / (b.y - a.y));
+            left = crossing.x < left.x ? crossing : left;
+            right = crossing.x > right.x ? crossing : right;
+        }
+        if (!(right.x > left.x))
+            continue;
+        double slope = (right.z - left.z) / (right.x - left.x);
+        for (int column = (int)left.x + 1; column <= (int)right.x; column++)
+            plot(view, row * view->grid.columns + column, left.z + slope * (column - left.x));
+    }
+}
+
+static void find_outside(dn_context *context, dn_view *view)
+{
+    int size = dn_grid_size(view->grid);
+    view->solid = DN_NEW(context, bool, size);
+    view->outside = DN_NEW(context, bool, size);
+    for (int i = 0; i < size; i++) {
+        view->solid[i] = view->top[i] >= view->bottom[i];
+        view->outside[i] = !view->solid[i];
+    }
+    dn_indices blob = {0};
+    dn_grid_take_blob(context, view->grid, view->outside, 0, &blob);
+    dn_release(context, blob.items);
+    for (int i = 0; i < size; i++)
+        view->outside[i] = !view->solid[i] && !view->outside[i];
+}
+
+dn_view dn_view_draw(dn_context *context, const dn_body *body, vec3 direction)
+{
+    const dn_mesh *mesh = body->mesh;
+    dn_view view = {.axes = m3_with_z(direction), .pixel = 1.0 / VIEW_PIXELS};
+    vec3 *points = DN_NEW(context, vec3, mesh->vertex_count);
+    for (int i = 0; i < mesh->vertex_count; i++)
+        points[i] = m3_unapply(&view.axes, body->vertices[i]);
+    dn_box box = dn_box_of(points, mesh->vertex_count);
+    vec3 sides = dn_box_sides(box);
+    view.pixel = dn_max(dn_max(sides.x, sides.y), 0.5) / VIEW_PIXELS;
+    view.corner = v3(box.low.x - MARGIN * view.pixel, box.low.y - MARGIN * view.pixel, 0);
+    view.grid =
+        (dn_grid){(int)(sides.x / view.pixel) + 2 * MARGIN + 2, (int)(sides.y / view.pixel) + 2 * MARGIN + 2};
+    int size = dn_grid_size(view.grid);
+    view.top = DN_NEW(context, float, size);
+    view.bottom = DN_NEW(context, float, size);
+    for (int i = 0; i < size; i++)
+        view.top[i] = -INFINITY, view.bottom[i] = INFINITY;
+    for (int i = 0; i < mesh->vertex_count; i++)
+        points[i] = dn_view_project(&view, body->vertices[i]);
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *t = mesh->triangles[i];
+        draw_triangle(&view, (vec3[]){points[t[0]], points[t[1]], points[t[2]]});
+        if (i % 4096 == 0)
+            dn_poll(context);
+    }
+    dn_release(context, points);
+    find_outside(context, &view);
+    return view;
+}
+
+void dn_view_release(dn_context *context, dn_view *view)
+{
+    dn_release(context, view->top);
+    dn_release(context, view->bottom);
+    dn_release(context, view->solid);
+    dn_release(context, view->outside);
+}
+
+dn_outline dn_view_outline(dn_context *context, const dn_view *view, const dn_indices *blob,
+                           const float *room)
+{
+    vec3 *points = DN_NEW(context, vec3, blob->count), mean = {0};
+    double widest = 0, nearest = INFINITY, low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < blob->count; i++) {
+        points[i] = dn_view_point(view, blob->items[i], 0);
+        mean = v3_step(mean, points[i], 1.0 / blob->count);
+        widest = dn_max(widest, room[blob->items[i]]);
+    }
+    dn_outline outline = {.radius = widest * view->pixel,
+                          .along = dn_principal_axes(points, blob->count).axis[0]};
+    if (fabs(v3_dot(outline.along, view->axes.axis[2])) > 1e-3)
+        outline.along = view->axes.axis[0];
+    for (int i = 0; i < blob->count; i++) {
+        low = dn_min(low, v3_dot(points[i], outline.along));
+        high = dn_max(high, v3_dot(points[i], outline.along));
+        if (room[blob->items[i]] > widest - 0.6 && v3_distance2(points[i], mean) < nearest) {
+            nearest = v3_distance2(points[i], mean);
+            outline.middle = points[i];
+        }
+    }
+    outline.length = high - low + 2 * view->pixel;
+    dn_release(context, points);
+    return outline;
+}

@@ -1,0 +1,255 @@
+/* Runs the finders, settles their rival claims, and states what is left in the mesh's coordinates. */
+#include "colliders/parts/parts.h"
+
+#include "colliders/parts/aligned_mesh.h"
+
+#include <stdio.h>
+
+enum {
+    NAME_SIZE = 24
+};
+
+#define FINGER_LOOP 0.16 /* of the body's length: a loop this long is for holding, not for hanging */
+
+const char *dn_part_kind_name(dn_part_kind kind)
+{
+    static const char *const names[DN_PART_KINDS] = {"handle", "loop",    "container", "hole",
+                                                     "slot",   "cluster", "face"};
+    return names[kind];
+}
+
+static bool is_kind(const dn_part *part, dn_part_kind kind)
+{
+    return part->kind == kind && part->triangles.count > 0;
+}
+
+static bool is_loop_handle(const dn_part *part)
+{
+    return is_kind(part, DN_PART_HANDLE) && part->opening.through;
+}
+
+static void strike(dn_part *part)
+{
+    part->triangles.count = 0;
+}
+
+/* The gaps between wires or teeth are no openings, and a wire is no handle. */
+static void settle_clusters(dn_findings *found)
+{
+    for (int i = 0; i < found->count; i++) {
+        const dn_finding *cluster = &found->items[i];
+        for (int k = 0; k < found->count && is_kind(&cluster->part, DN_PART_CLUSTER); k++) {
+            dn_part *other = &found->items[k].part;
+            bool yields = other->kind == DN_PART_CLUSTER
+                              ? found->items[k].rank <= cluster->rank
+                              : other->kind != DN_PART_CONTAINER &&
+                                    (other->kind != DN_PART_HANDLE || found->items[k].rank < DN_STICK_RANK);
+            if (k != i && yields && dn_shared_triangles(&other->triangles, &cluster->part.triangles) > 0.5)
+                strike(other);
+        }
+    }
+}
+
+static void unite(dn_context *context, dn_indices *target, const dn_indices *source)
+{
+    dn_indices both = {0};
+    for (int i = 0, k = 0; i < target->count || k < source->count;) {
+        bool from_target = k == source->count || (i < target->count && target->items[i] <= source->items[k]);
+        int next = from_target ? target->items[i++] : source->items[k++];
+        if (both.count == 0 || both.items[both.count - 1] != next)
+            DN_PUSH(context, both, next);
+    }
+    dn_release(context, target->items);
+    *target = both;
+}
+
+static void subtract(dn_indices *target, const dn_indices *others)
+{
+    int kept = 0;
+    for (int i = 0, k = 0; i < target->count; i++) {
+        while (k < others->count && others->items[k] < target->items[i])
+            k++;
+        if (k == others->count || others->items[k] != target->items[i])
+            target->items[kept++] = target->items[i];
+    }
+    target->count = kept;
+}
+
+/* A grip and the wires that leave it share no triangle. */
+static void part_grips_from_clusters(dn_findings *found)
+{
+    for (int i = 0; i < found->count; i++)
+        for (int k = 0; k < found->count && is_kind(&found->items[i].part, DN_PART_CLUSTER); k++)
+            if (is_kind(&found->items[k].part, DN_PART_HANDLE))
+                subtract(&found->items[i].part.triangles, &found->items[k].part.triangles);
+}
+
+static double area_of(const dn_body *body, const dn_indices *triangles)
+{
+    double area = 0;
+    for (int i = 0; i < triangles->count; i++) {
+        dn_triangle t = dn_body_triangle(body, triangles->items[i]);
+        area += v3_length(dn_triangle_normal(&t)) / 2;
+    }
+    return area;
+}
+
+static void settle_loop_handles(dn_context *context, const dn_body *body, dn_findings *found)
+{
+    bool has_container = false;
+    for (int i = 0; i < found->count; i++)
+        has_container = has_container || is_kind(&found->items[i].part, DN_PART_CONTAINER);
+    for (int i = 0; i < found->count; i++) {
+        dn_part *loop = &found->items[i].part;
+        if (is_loop_handle(loop) && area_of(body, &loop->triangles) > 0.6 * body->area)
+            strike(loop); /* a bare ring is the handle of nothing */
+        for (int k = 0; k < found->count && is_loop_handle(loop); k++) {
+            dn_part *other = &found->items[k].part;
+            if (k == i || !is_kind(other, DN_PART_HANDLE))
+                continue;
+            if (is_loop_handle(other)) {
+                /* Rings side by side, as on scissors, take one hand. */
+                double apart = v3_distance(loop->opening.mouth, other->opening.mouth);
+                if (!has_container && apart < 0.9 * (loop->opening.length + other->opening.length)) {
+                    unite(context, &loop->triangles, &other->triangles);
+                    found->items[i].rank += found->items[k].rank;
+                    strike(other);
+                }
+            } else if (found->items[k].rank >= DN_STICK_RANK && loop->opening.length < FINGER_LOOP) {
+                strike(loop); /* an eye for hanging, or a spanner's ring */
+            } else if (found->items[k].rank >= DN_STICK_RANK
+                           ? !has_container
+                           : dn_shared_triangles(&other->triangles, &loop->triangles) > 0.3) {
+                strike(other); /* a blade, or a bar that was taken for a knob */
+            }
+        }
+    }
+}
+
+/* Two views or axes may find the same thing. */
+static void settle_repeats(dn_findings *found)
+{
+    for (int i = 0; i < found->count; i++)
+        for (int k = 0; k < found->count; k++) {
+            dn_finding *kept = &found->items[i], *other = &found->items[k];
+            bool rivals =
+                kept->part.kind == other->part.kind
+                    ? other->rank <= kept->rank && kept->part.opening.through >= other->part.opening.through
+                    : kept->part.kind == DN_PART_LOOP && other->part.kind == DN_PART_SLOT;
+            if (i != k && rivals && dn_shared_triangles(&other->part.triangles, &kept->part.triangles) > 0.6)
+                strike(&other->part);
+        }
+}
+
+static double area_round(const vec3 *points, int count, vec3 x, vec3 z)
+{
+    mat3 axes = {{x, v3_cross(z, x), z}};
+    dn_box box = dn_box_empty();
+    for (int i = 0; i < count; i++)
+        box = dn_box_with(box, m3_unapply(&axes, points[i]));
+    return dn_box_sides(box).x * dn_box_sides(box).y;
+}
+
+/* A rectangle's corners spread most along its diagonal, so the sides of the largest triangle are tried too.
+ */
+static vec3 square_up(const vec3 *points, int count, vec3 x, vec3 z)
+{
+    const vec3 *largest = points;
+    for (const vec3 *t = points; t < points + count; t += 3)
+        if (v3_length(dn_triangle_cross(t[0], t[1], t[2])) >
+            v3_length(dn_triangle_cross(largest[0], largest[1], largest[2])))
+            largest = t;
+    for (int k = 0; k < 3; k++) {
+        vec3 side = v3_unit(v3_sub(largest[(k + 1) % 3], largest[k]));
+        if (v3_length(side) > 0.5 &&
+            area_round(points, count, side, z) < 0.98 * area_round(points, count, x, z))
+            x = side;
+    }
+    return x;
+}
+
+/* The box follows the part's own direction, and its spread across that. */
+static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
+{
+    int count = 3 * part->triangles.count;
+    vec3 *points = DN_NEW(context, vec3, count), z = part->direction, x = part->opening.along;
+    for (int i = 0; i < count; i++) {
+        vec3 corner = dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3);
+        points[i] = v3_step(corner, z, -v3_dot(corner, z));
+    }
+    x = part->opening.width > 0 ? x : dn_principal_axes(points, count).axis[0];
+    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_step(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
+    x = part->kind == DN_PART_FACE ? square_up(points, count, x, z) : x;
+    mat3 axes = {{x, v3_cross(z, x), z}};
+    for (int i = 0; i < count; i++)
+        points[i] = m3_unapply(&axes, dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3));
+    dn_box box = dn_box_of(points, count);
+    dn_release(context, points);
+    vec3 sides = dn_box_sides(box);
+    int first = v3_largest_axis(sides), second = (first + 1) % 3, third = (first + 2) % 3;
+    if (sides.at[third] > sides.at[second])
+        second = third, third = (first + 1) % 3;
+    part->centre = m3_apply(&axes, dn_box_centre(box));
+    part->size = v3(sides.at[first], sides.at[second], sides.at[third]);
+    part->axes = (mat3){{axes.axis[first], axes.axis[second], v3_cross(axes.axis[first], axes.axis[second])}};
+}
+
+static dn_part in_metres(dn_context *context, const dn_body *body, dn_part part)
+{
+    dn_opening *opening = &part.opening;
+    part.direction = m3_apply(&body->axes, part.direction);
+    opening->mouth = m3_apply(&body->axes, dn_frame_leave(body->frame, opening->mouth));
+    opening->along = m3_apply(&body->axes, opening->along);
+    opening->width *= body->frame.unit;
+    opening->length *= body->frame.unit;
+    opening->depth *= body->frame.unit;
+    if (part.kind == DN_PART_HANDLE || opening->width == 0)
+        *opening = (dn_opening){0};
+    fit_box(context, body->mesh, &part);
+    return part;
+}
+
+static void list_kind(dn_context *context, const dn_body *body, dn_findings *found, dn_part_kind kind,
+                      dn_parts *parts)
+{
+    for (int number = 1;; number++) {
+        dn_finding *best = NULL;
+        for (int i = 0; i < found->count; i++)
+            if (is_kind(&found->items[i].part, kind) && (!best || found->items[i].rank > best->rank))
+                best = &found->items[i];
+        if (!best)
+            return;
+        dn_part part = in_metres(context, body, best->part);
+        char *name = DN_NEW(context, char, NAME_SIZE);
+        if (number == 1)
+            snprintf(name, NAME_SIZE, "%s", dn_part_kind_name(kind));
+        else
+            snprintf(name, NAME_SIZE, "%s_%d", dn_part_kind_name(kind), number);
+        part.name = name;
+        DN_PUSH(context, *parts, part);
+        best->part.triangles = (dn_indices){0};
+    }
+}
+
+dn_parts dn_find_parts(dn_context *context, const dn_mesh *mesh)
+{
+    dn_parts parts = {0};
+    dn_body body;
+    if (!dn_body_build(context, &body, mesh))
+        return parts;
+    dn_findings found = {0};
+    dn_find_limbs(context, &body, &found);
+    dn_find_openings(context, &body, &found);
+    settle_clusters(&found);
+    settle_repeats(&found);
+    settle_loop_handles(context, &body, &found);
+    part_grips_from_clusters(&found);
+    dn_find_faces(context, &body, &found);
+    for (int kind = 0; kind < DN_PART_KINDS; kind++)
+        list_kind(context, &body, &found, (dn_part_kind)kind, &parts);
+    for (int i = 0; i < found.count; i++)
+        dn_release(context, found.items[i].part.triangles.items);
+    dn_release(context, found.items);
+    dn_body_release(context, &body);
+    return parts;
+}

@@ -1,0 +1,29 @@
+/* A body cut into slices along an axis. */
+#ifndef DN_COLLIDERS_PARTS_SECTIONS_H
+#define DN_COLLIDERS_PARTS_SECTIONS_H
+
+#include "colliders/parts/aligned_mesh.h"
+
+enum {
+    DN_SECTIONS = 128
+};
+
+/* What a piece encloses counts as part of it, so shells that overlap or nest are one. */
+typedef struct dn_section {
+    double width, thickness; /* of all the pieces together: the most and the least across */
+    int pieces;
+    double piece_width; /* of the widest */
+    double spacing;     /* from a piece to its nearest neighbour, on average */
+    vec3 centre;
+    double root; /* if the outline has teeth all round, their least distance from the centre; else 0 */
+} dn_section;
+
+typedef struct dn_sections {
+    vec3 axis;
+    double low, step; /* section i is at low + (i + 0.5) step */
+    dn_section at[DN_SECTIONS];
+} dn_sections;
+
+void dn_sections_cut(dn_context *context, const dn_body *body, vec3 axis, dn_sections *sections);
+
+#endif

@@ -1,0 +1,58 @@
+/* Groups a prompt's words into clauses, and works out which of their phrases mean the mesh. */
+#ifndef DN_COLLIDERS_PROMPT_CLAUSES_H
+#define DN_COLLIDERS_PROMPT_CLAUSES_H
+
+#include "colliders/prompt/words.h"
+
+typedef struct dn_phrase {
+    bool exists;
+    bool is_pronoun; /* or left unsaid, as both are in "drop in" */
+    dn_word_role determiner, rank;
+    dn_word *head, *owner; /* as in "the mug's handle", "the handle of the mug" and "the mug handle" */
+    dn_word *size, *length, *rank_word;
+    bool size_is_radius;
+    dn_spot spot; /* if it is a part of something */
+    bool is_mesh; /* or a part of it */
+} dn_phrase;
+
+typedef enum dn_slot {
+    DN_SLOT_THEME, /* what is acted on: the object, or the subject of a passive */
+    DN_SLOT_SUBJECT,
+    DN_SLOT_GOAL,
+    DN_SLOT_SOURCE,
+    DN_SLOT_BY,
+    DN_SLOT_WITH,
+    DN_SLOTS
+} dn_slot;
+
+typedef struct dn_clause {
+    dn_verb verb;
+    dn_word *verb_word;
+    dn_phrase slots[DN_SLOTS];
+    dn_word_role way; /* the goal's preposition */
+    dn_word *tolerance, *play;
+    bool is_negated, is_upside_down;
+    int sentence;
+    int start, end; /* bytes of the prompt */
+} dn_clause;
+
+typedef DN_LIST(dn_clause) dn_clauses;
+
+dn_clauses dn_find_clauses(dn_context *context, dn_words *words);
+
+typedef struct dn_mesh_names {
+    const char *object;
+    char *const *parts;
+    int part_count;
+} dn_mesh_names;
+
+/* Sets each phrase's `spot` and `is_mesh`, and puts nouns in place of the pronouns that mean something else.
+ * Returns the noun that was taken for the mesh though the names did not say so, or NULL. */
+const dn_word *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names);
+
+static inline bool dn_phrase_is(const dn_phrase *phrase, dn_thing_kind kind)
+{
+    return phrase->head && phrase->head->is.thing && phrase->head->is.thing->kind == kind;
+}
+
+#endif

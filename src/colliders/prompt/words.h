@@ -1,0 +1,27 @@
+/* Splits a prompt into words, set phrases, sizes and punctuation. */
+#ifndef DN_COLLIDERS_PROMPT_WORDS_H
+#define DN_COLLIDERS_PROMPT_WORDS_H
+
+#include "colliders/prompt/lexicon.h"
+#include "core/base/text.h"
+
+typedef struct dn_word {
+    const char *text; /* as dn_look_up takes it */
+    int start, end;   /* bytes of the prompt */
+    dn_meaning is;
+    bool owns; /* it ended in 's */
+    bool used;
+    bool names_mesh;
+    double sizes[3]; /* m */
+    int size_count;
+} dn_word;
+
+/* The last is always a full stop. */
+typedef DN_LIST(dn_word) dn_words;
+
+dn_words dn_split_words(dn_context *context, const char *prompt);
+
+/* The runs of letters in a name such as "DishRack_02", in lower case. */
+dn_texts dn_split_name(dn_context *context, const char *name);
+
+#endif

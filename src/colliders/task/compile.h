@@ -1,0 +1,33 @@
+/* A task worked out on one mesh: what the hulls must do, and whether given hulls do it. */
+#ifndef DN_COLLIDERS_TASK_COMPILE_H
+#define DN_COLLIDERS_TASK_COMPILE_H
+
+#include "colliders/decompose/collider.h"
+#include "colliders/task/requirement.h"
+#include "colliders/task/task.h"
+
+/* All of it lives in the context. */
+typedef struct dn_contract {
+    dn_subject *subject;
+    dn_site *site;        /* its mesh has the envelopes' hulls after the subject's triangles */
+    dn_promise *promises; /* one an interaction */
+    int promise_count;
+    bool has_envelopes;
+    dn_texts warnings;
+} dn_contract;
+
+dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subject *subject);
+
+/* `def` with these zones, and no limit outside them. */
+dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
+                                 dn_frame frame);
+
+typedef struct dn_judgement {
+    dn_grade grade;       /* against the tolerances, with each envelope taken as solid */
+    dn_grade whole_grade; /* against the visual mesh alone; its errors are only measured */
+    dn_verdict *verdicts; /* one an interaction */
+} dn_judgement;
+
+dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract, const dn_collider *collider);
+
+#endif

@@ -1,0 +1,19 @@
+/* The mesh that a task is about, and what is known of it. Each is worked out when it is first asked for. */
+#ifndef DN_COLLIDERS_TASK_SUBJECT_H
+#define DN_COLLIDERS_TASK_SUBJECT_H
+
+#include "colliders/parts/parts.h"
+#include "core/geometry/free_space.h"
+
+typedef struct dn_subject {
+    const dn_mesh *mesh;
+    dn_parts *parts;
+    dn_space *space;
+} dn_subject;
+
+const dn_parts *dn_subject_parts(dn_context *context, dn_subject *subject);
+
+/* Its mesh may have more triangles, after the subject's own. */
+dn_space *dn_subject_space(dn_context *context, dn_subject *subject);
+
+#endif

@@ -1,0 +1,184 @@
+#include "colliders/task/swept_shape.h"
+
+#include "colliders/decompose/collider.h"
+
+enum {
+    MOST_CIRCLE_SIDES = 256,
+    PLAY_SIDES = 24
+};
+
+/* Sides of the mesh. Single precision is too coarse for anything larger. */
+#define LARGEST_SHAPE 100.0
+
+static double shrunk(double half)
+{
+    return dn_max(half - DN_TOUCH, half / 2);
+}
+
+/* A polygon round the circle, with sides at right angles to the axes. */
+static vec3 circle_corner(const mat3 *axes, double radius, int index, int sides)
+{
+    double angle = 2 * DN_PI * (index + 0.5) / sides, far = radius / cos(DN_PI / sides);
+    return m3_apply(axes, v3(far * cos(angle), far * sin(angle), 0));
+}
+
+static dn_point_list cylinder_points(dn_context *context, const mat3 *axes, double radius, double half)
+{
+    dn_point_list points = {0};
+    int sides = 4 * (int)dn_clamp(DN_PI / 4 * sqrt(radius / DN_TOUCH) + 1, 4, MOST_CIRCLE_SIDES / 4.0);
+    for (int i = 0; i < 2 * sides; i++)
+        DN_PUSH(context, points,
+                v3_step(circle_corner(axes, radius, i / 2, sides), axes->axis[2], i % 2 ? half : -half));
+    return points;
+}
+
+static void add_hull(dn_context *context, dn_mover *mover, const dn_polytope *hull, vec3 centre,
+                     const mat3 *axes, double unit)
+{
+    vec3 middle = dn_box_centre(dn_box_of(hull->vertices, hull->vertex_count));
+    dn_point_list points = {0};
+    for (int i = 0; i < hull->vertex_count; i++) {
+        vec3 point =
+            v3_step(hull->vertices[i], v3_unit(v3_sub(middle, hull->vertices[i])), 2 * DN_TOUCH * unit);
+        DN_PUSH(context, points, m3_apply(axes, v3_scale(v3_sub(point, centre), 1 / unit)));
+    }
+    DN_PUSH(context, mover->pieces, points);
+}
+
+static void add_partner(dn_context *context, dn_mover *mover, const dn_mesh *mesh, const mat3 *axes,
+                        double unit, int level)
+{
+    double side = dn_box_longest_side(mesh->box);
+    if (level == 0) {
+        dn_polytope hull = dn_polytope_of(context, mesh->vertices, mesh->vertex_count);
+        add_hull(context, mover, &hull, dn_box_centre(mesh->box), axes, unit);
+        mover->roughness = side / unit;
+        return;
+    }
+    dn_collide_def def;
+    dn_collide_def_init(&def, sizeof def);
+    def.tolerance = 0.08 * side / (1 << 2 * level);
+    def.inward = 0;
+    def.max_vertices = 128;
+    def.effort = 0.1;
+    dn_site *site = dn_site_prepare(context, dn_site_space(context, mesh), &def);
+    site->job.progress_span = 0;
+    const dn_collider *collider = dn_site_collide(context, site);
+    for (int i = 0; i < collider->pieces.count; i++)
+        add_hull(context, mover, &collider->pieces.items[i].hull, dn_box_centre(mesh->box), axes, unit);
+    mover->roughness = def.tolerance / unit;
+}
+
+static dn_point_list primitive_points(dn_context *context, dn_task_shape_kind kind,
+                                      const dn_task_shape_def *def, const mat3 *axes, double unit)
+{
+    double radius = def->diameter / 2 / unit, half = def->length / 2 / unit;
+    if (kind == DN_TASK_SHAPE_CYLINDER)
+        return cylinder_points(context, axes, shrunk(radius), shrunk(half));
+    dn_point_list points = {0};
+    for (int i = 0; kind == DN_TASK_SHAPE_BOX && i < 8; i++) {
+        vec3 corner;
+        for (int axis = 0; axis < 3; axis++)
+            corner.at[axis] = (i >> axis & 1 ? 1 : -1) * shrunk(def->size[axis] / 2 / unit);
+        DN_PUSH(context, points, m3_apply(axes, corner));
+    }
+    for (int end = -1; kind != DN_TASK_SHAPE_BOX && end <= 1; end += 2)
+        DN_PUSH(context, points, v3_scale(axes->axis[2], end * dn_max(half - radius, 0)));
+    return points;
+}
+
+dn_mover dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_frame frame, vec3 travel, int level)
+{
+    dn_task_shape_def def = dn_task_shape_resolve(shape, frame.unit);
+    double largest = shape->mesh ? dn_box_longest_side(shape->mesh->box)
+                                 : dn_max(dn_max(def.diameter, def.length), v3_length(v3_load(def.size)));
+    if (largest > LARGEST_SHAPE * frame.unit)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "a %s of the task is %g m across, over %g times the mesh; a bare number is in metres, so "
+                "write \"10mm\" or give the units",
+                dn_task_shape_name(shape->kind), largest, LARGEST_SHAPE);
+    bool is_rod = shape->kind == DN_TASK_SHAPE_CYLINDER || shape->kind == DN_TASK_SHAPE_CAPSULE;
+    bool lies_along = is_rod && v3_length(travel) > 0 &&
+                      !shape->settings.at[dn_table_find(dn_task_shape_table(shape->kind), "rotation")].stated;
+    mat3 axes = lies_along ? m3_with_z(travel) : m3_from_degrees(v3_load(def.rotation));
+    dn_mover mover = {0};
+    if (shape->mesh)
+        add_partner(context, &mover, shape->mesh, &axes, frame.unit, level);
+    else
+        DN_PUSH(context, mover.pieces, primitive_points(context, shape->kind, &def, &axes, frame.unit));
+    if (shape->kind == DN_TASK_SHAPE_SPHERE || shape->kind == DN_TASK_SHAPE_CAPSULE)
+        mover.radius = shrunk(def.diameter / 2 / frame.unit);
+    for (int i = 0; i < mover.pieces.count; i++)
+        for (int k = 0; k < mover.pieces.items[i].count; k++)
+            mover.reach = dn_max(mover.reach, v3_length(mover.pieces.items[i].items[k]) + mover.radius);
+    return mover;
+}
+
+void dn_mover_widen(dn_context *context, dn_mover *mover, vec3 travel, double play)
+{
+    mat3 axes = m3_with_z(travel);
+    for (int i = 0; play > 0 && i < mover->pieces.count; i++) {
+        dn_point_list *piece = &mover->pieces.items[i], sums = {0};
+        for (int k = 0; k < PLAY_SIDES * piece->count; k++)
+            DN_PUSH(
+                context, sums,
+                v3_add(piece->items[k / PLAY_SIDES], circle_corner(&axes, play, k % PLAY_SIDES, PLAY_SIDES)));
+        dn_polytope hull = dn_polytope_of(context, sums.items, sums.count);
+        dn_release(context, sums.items);
+        dn_release(context, piece->items);
+        *piece = (dn_point_list){hull.vertices, hull.vertex_count, hull.vertex_count};
+    }
+    mover->reach += play;
+}
+
+void dn_mover_sweep(dn_context *context, const dn_mover *mover, vec3 from, vec3 to, dn_solids *solids)
+{
+    for (int i = 0; i < mover->pieces.count; i++) {
+        const dn_point_list *piece = &mover->pieces.items[i];
+        dn_solid solid = {DN_NEW(context, dn_points8, dn_lane_groups(2 * piece->count)), 2 * piece->count,
+                          mover->radius};
+        for (int k = 0; k < solid.count; k++)
+            dn_point_append(solid.points, (unsigned)k, v3_add(piece->items[k / 2], k % 2 ? to : from));
+        DN_PUSH(context, *solids, solid);
+    }
+}
+
+bool dn_mover_passes(dn_context *context, const dn_mover *mover, vec3 from, vec3 to, const dn_bvh *bvh)
+{
+    dn_solids swept = {0};
+    dn_poll(context);
+    dn_mover_sweep(context, mover, from, to, &swept);
+    bool passes = true;
+    for (int i = 0; passes && i < swept.count; i++)
+        passes = dn_solid_clears_tree(&swept.items[i], bvh);
+    dn_solids_release(context, &swept);
+    return passes;
+}
+
+double dn_mover_free_travel(dn_context *context, const dn_mover *mover, vec3 from, vec3 direction,
+                            double most, double precision, const dn_bvh *bvh)
+{
+    if (dn_mover_passes(context, mover, from, v3_step(from, direction, most), bvh))
+        return most;
+    double travel = 0;
+    while (most - travel > precision) {
+        double middle = (travel + most) / 2;
+        if (dn_mover_passes(context, mover, v3_step(from, direction, travel),
+                            v3_step(from, direction, middle), bvh))
+            travel = middle;
+        else
+            most = middle;
+    }
+    return travel;
+}
+
+dn_intrusion dn_solids_intrusion(dn_context *context, const dn_solids *solids, const dn_bvh *bvh)
+{
+    dn_intrusion worst = {0};
+    for (int i = 0; i < solids->count; i++) {
+        dn_intrusion one = dn_solid_intrusion(context, &solids->items[i], bvh);
+        if (one.meets && (!worst.meets || one.depth > worst.depth))
+            worst = one;
+    }
+    return worst;
+}

@@ -1,0 +1,51 @@
+/* What a user asks of a collider, as they stated it. It knows no mesh, so it serves many. */
+#ifndef DN_COLLIDERS_TASK_TASK_H
+#define DN_COLLIDERS_TASK_TASK_H
+
+#include "colliders/task/interaction.h"
+#include "colliders/verify/parameters.h"
+#include "core/base/text.h"
+
+/* How to take the mesh file. Zero leaves each to the file. */
+typedef struct dn_source_def {
+    int units; /* 1 + a dn_length_unit */
+    int up;    /* 1 + an axis */
+} dn_source_def;
+
+typedef struct dn_mass_def {
+    double mass;    /* kg, or DN_AUTO */
+    double density; /* kg/m3 */
+} dn_mass_def;
+
+typedef DN_LIST(dn_interaction) dn_interactions;
+
+/* The tables whose rows are a task's top-level settings. */
+typedef enum dn_task_section {
+    DN_TASK_COLLIDE, /* dn_collide_def */
+    DN_TASK_SOURCE,  /* dn_source_def */
+    DN_TASK_MASS,    /* dn_mass_def */
+    DN_TASK_SECTIONS
+} dn_task_section;
+
+/* Zero is the default task. */
+typedef struct dn_task {
+    dn_settings sections[DN_TASK_SECTIONS];
+    dn_interactions interactions;
+    dn_texts notes; /* for people */
+} dn_task;
+
+dn_table dn_task_table(dn_task_section section);
+
+/* Whether a setting is stated, and not as "auto". */
+bool dn_task_states(const dn_task *task, dn_task_section section, const char *name);
+
+/* Mass and density are two ways to say one thing, so either replaces both. */
+void dn_task_override(dn_task *task, const dn_task *overrides);
+
+dn_source_def dn_task_source(const dn_task *task);
+dn_mass_def dn_task_mass(const dn_task *task);
+
+/* The settings in metres for one mesh, without the interactions. */
+dn_collide_def dn_task_collide_def(const dn_task *task, const dn_mesh *mesh);
+
+#endif

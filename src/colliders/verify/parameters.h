@@ -1,0 +1,13 @@
+#ifndef DN_COLLIDERS_VERIFY_PARAMETERS_H
+#define DN_COLLIDERS_VERIFY_PARAMETERS_H
+
+#include <dunnage/collider.h>
+
+#include "core/base/parameter.h"
+
+dn_table dn_collide_table(void);
+
+/* `def` has our own size; its zones may be older. Triangle indices are left to whoever has the mesh. */
+dn_status dn_collide_def_validate(const dn_collide_def *def, dn_error *error);
+
+#endif

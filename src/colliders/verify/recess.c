@@ -1,0 +1,213 @@
+/* A height map of each broad side of the mesh, in which a recess is what would hold water. */
+#include "colliders/verify/recess.h"
+
+#include "core/base/union_find.h"
+#include "core/math/mat3.h"
+
+enum {
+    FLOOR_CELLS = 3 /* the side of the least floor */
+};
+
+#define CELL 0.01           /* of the longest side */
+#define SHALLOWEST 0.002    /* likewise */
+#define SHALLOWEST_M 0.001  /* m */
+#define OUTLINE_SHARE 0.35  /* that the recesses of a side take; a foot ring takes less */
+#define THICKNESS_SHARE 0.2 /* of the thickness at its rim; a shallower one is a detail of the surface */
+
+typedef struct column {
+    double top, bottom;
+    double rims[2];      /* the lower of the highest points on each side, along x and along y */
+    double depth;        /* under the rim; 0 outside the recesses */
+    double recess_depth; /* the greatest of its recess, if that is to be kept */
+} column;
+
+typedef struct height_map {
+    vec3 *vertices; /* x and y in cells, and z up */
+    int width, count;
+    column *cells;
+    double *found; /* for each triangle; NULL while the map is drawn */
+} height_map;
+
+/* The directions that most of the area faces, the chief one last. */
+static mat3 facing_axes(dn_context *context, const dn_space *space)
+{
+    size_t count = (size_t)space->mesh->triangle_count;
+    vec3 *normals = DN_NEW(context, vec3, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        dn_triangle t = dn_bvh_triangle(&space->bvh, (int)i);
+        vec3 normal = dn_triangle_normal(&t);
+        normals[2 * i] = v3_scale(v3_unit(normal), sqrt(v3_length(normal)));
+        normals[2 * i + 1] = v3_scale(normals[2 * i], -1);
+    }
+    mat3 axes = dn_principal_axes(normals, (int)(2 * count));
+    dn_release(context, normals);
+    return (mat3){{axes.axis[1], axes.axis[2], axes.axis[0]}};
+}
+
+static height_map empty_map(dn_context *context, const dn_space *space)
+{
+    int count = space->mesh->vertex_count;
+    mat3 axes = facing_axes(context, space);
+    height_map map = {.vertices = DN_NEW(context, vec3, count)};
+    for (int i = 0; i < count; i++)
+        map.vertices[i] = m3_unapply(&axes, space->vertices[i]);
+    dn_box box = dn_box_of(map.vertices, count);
+    for (int i = 0; i < count; i++)
+        for (int axis = 0; axis < 2; axis++)
+            map.vertices[i].at[axis] = (map.vertices[i].at[axis] - box.low.at[axis]) / CELL + 0.25;
+    map.width = (int)(dn_box_sides(box).x / CELL) + 2;
+    map.count = map.width * ((int)(dn_box_sides(box).y / CELL) + 2);
+    map.cells = DN_NEW(context, column, map.count);
+    for (int i = 0; i < map.count; i++)
+        map.cells[i] = (column){.top = -INFINITY, .bottom = INFINITY};
+    return map;
+}
+
+/* Draws a point of the triangle, or marks the triangle if the point is on a floor. */
+static void visit_point(height_map *map, vec3 point, int triangle)
+{
+    column *cell = &map->cells[(int)point.y * map->width + (int)point.x];
+    if (!map->found) {
+        cell->top = dn_max(cell->top, point.z);
+        cell->bottom = dn_min(cell->bottom, point.z);
+    } else if (cell->recess_depth > 0 && cell->top - point.z < cell->recess_depth / 8) {
+        map->found[triangle] = cell->recess_depth;
+    }
+}
+
+static void visit_segment(height_map *map, vec3 from, vec3 to, int triangle)
+{
+    int steps = (int)dn_max(fabs(to.x - from.x), fabs(to.y - from.y)) + 1;
+    for (int i = 0; i <= steps; i++)
+        visit_point(map, v3_mix(from, to, (double)i / steps), triangle);
+}
+
+/* The edges, which catch a wall thinner than a cell, and a scan line through the middle of each row. */
+static void visit_triangle(height_map *map, const uint32_t corners[3], int triangle)
+{
+    const vec3 p[3] = {map->vertices[corners[0]], map->vertices[corners[1]], map->vertices[corners[2]]};
+    for (int k = 0; k < 3; k++)
+        visit_segment(map, p[k], p[(k + 1) % 3], triangle);
+    dn_box box = dn_box_of(p, 3);
+    for (int row = (int)box.low.y; row <= (int)box.high.y; row++) {
+        vec3 ends[3];
+        int count = 0;
+        for (int k = 0; k < 3; k++) {
+            double from = p[k].y - (row + 0.5), to = p[(k + 1) % 3].y - (row + 0.5);
+            if ((from < 0) != (to < 0))
+                ends[count++] = v3_mix(p[k], p[(k + 1) % 3], from / (from - to));
+        }
+        if (count == 2)
+            visit_segment(map, ends[0], ends[1], triangle);
+    }
+}
+
+static void visit_mesh(dn_context *context, height_map *map, const dn_mesh *mesh)
+{
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        if (i % 1024 == 0)
+            dn_poll(context);
+        visit_triangle(map, mesh->triangles[i], i);
+    }
+}
+
+static void find_rims(column *first, int count, int stride, int axis)
+{
+    double highest = -INFINITY;
+    for (int i = 0; i < count; i++)
+        first[i * stride].rims[axis] = highest = dn_max(highest, first[i * stride].top);
+    highest = -INFINITY;
+    for (int i = count - 1; i >= 0; i--) {
+        highest = dn_max(highest, first[i * stride].top);
+        first[i * stride].rims[axis] = dn_min(first[i * stride].rims[axis], highest);
+    }
+}
+
+/* Water stands at the lower rim, so handles do not count. A channel has only one. Returns whether the
+ * recesses take enough of the outline. */
+static bool measure_depths(height_map *map, double least)
+{
+    for (int first = 0; first < map->count; first += map->width)
+        find_rims(map->cells + first, map->width, 1, 0);
+    for (int first = 0; first < map->width; first++)
+        find_rims(map->cells + first, map->count / map->width, map->width, 1);
+    int outline = 0, sunken = 0;
+    for (column *cell = map->cells; cell < map->cells + map->count; cell++) {
+        cell->depth = cell->recess_depth = 0;
+        if (cell->top == -INFINITY)
+            continue;
+        double lower = dn_min(cell->rims[0], cell->rims[1]);
+        double rim = lower - cell->top > least ? lower : dn_max(cell->rims[0], cell->rims[1]);
+        if (rim - cell->top > dn_max(least, THICKNESS_SHARE * (rim - cell->bottom)))
+            cell->depth = rim - cell->top;
+        outline++;
+        sunken += cell->depth > 0;
+    }
+    return sunken > OUTLINE_SHARE * outline;
+}
+
+/* The least depth in the square of floor that starts at the cell. */
+static double floor_depth(const height_map *map, int cell)
+{
+    if (cell % map->width > map->width - FLOOR_CELLS ||
+        cell / map->width > map->count / map->width - FLOOR_CELLS)
+        return 0;
+    double depth = INFINITY;
+    for (int i = 0; i < FLOOR_CELLS * FLOOR_CELLS; i++)
+        depth = dn_min(depth, map->cells[cell + i / FLOOR_CELLS * map->width + i % FLOOR_CELLS].depth);
+    return depth;
+}
+
+/* Returns whether any recess is wide, and no deeper than `deepest`. */
+static bool choose_recesses(dn_context *context, height_map *map, double deepest)
+{
+    uint32_t *recesses = dn_sets_create(context, map->count);
+    double *depths = DN_NEW(context, double, map->count);
+    for (int cell = map->width; cell < map->count; cell++)
+        for (int step = 1; step <= map->width; step += map->width - 1)
+            if (map->cells[cell].depth > 0 && map->cells[cell - step].depth > 0)
+                dn_sets_join(recesses, (uint32_t)cell, (uint32_t)(cell - step));
+    for (int cell = 0; cell < map->count; cell++) {
+        double *depth = &depths[dn_sets_find(recesses, cell)];
+        *depth = dn_max(*depth, floor_depth(map, cell));
+    }
+    bool any = false;
+    for (int cell = 0; cell < map->count; cell++) {
+        double depth = depths[dn_sets_find(recesses, cell)];
+        if (depth > 0 && depth < deepest && map->cells[cell].depth > depth / 2) {
+            map->cells[cell].recess_depth = depth;
+            any = true;
+        }
+    }
+    dn_release(context, depths);
+    dn_release(context, recesses);
+    return any;
+}
+
+/* The map from the other side. */
+static void turn_over(height_map *map, int vertex_count)
+{
+    for (int i = 0; i < vertex_count; i++)
+        map->vertices[i].z *= -1;
+    for (column *cell = map->cells; cell < map->cells + map->count; cell++)
+        *cell = (column){.top = -cell->bottom, .bottom = -cell->top};
+}
+
+double *dn_find_recess_depths(dn_context *context, const dn_space *space, double deepest)
+{
+    height_map map = empty_map(context, space);
+    visit_mesh(context, &map, space->mesh);
+    for (int side = 0; side < 2; side++) {
+        if (side == 1)
+            turn_over(&map, space->mesh->vertex_count);
+        if (!measure_depths(&map, dn_max(SHALLOWEST, SHALLOWEST_M / space->frame.unit)) ||
+            !choose_recesses(context, &map, deepest))
+            continue;
+        if (!map.found)
+            map.found = DN_NEW(context, double, space->mesh->triangle_count);
+        visit_mesh(context, &map, space->mesh);
+    }
+    dn_release(context, map.cells);
+    dn_release(context, map.vertices);
+    return map.found;
+}

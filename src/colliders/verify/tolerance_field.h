@@ -1,0 +1,51 @@
+/* The tolerances at each point of space, in a dn_space's coordinates. */
+#ifndef DN_COLLIDERS_VERIFY_TOLERANCE_FIELD_H
+#define DN_COLLIDERS_VERIFY_TOLERANCE_FIELD_H
+
+#include <dunnage/collider.h>
+
+#include "core/geometry/free_space.h"
+#include "core/math/mat3.h"
+
+#define DN_DEFAULT_TOLERANCE 0.02
+
+typedef struct dn_tolerance {
+    double outward, inward;
+} dn_tolerance;
+
+/* A box with rounded edges, which may be all box or all sphere. */
+typedef struct dn_solid_zone {
+    vec3 centre, half_sides;
+    mat3 rotation;
+    double radius;
+    dn_tolerance tolerance;
+} dn_solid_zone;
+
+/* The triangles that have one tolerance. */
+typedef struct dn_surface_zone {
+    dn_bvh bvh;
+    dn_tolerance tolerance;
+    bool is_rest; /* in no zone of the caller's */
+} dn_surface_zone;
+
+typedef struct dn_field {
+    dn_tolerance rest;
+    double finest, coarsest; /* outward, anywhere */
+    dn_tolerance scale;      /* multiplies all of them */
+    const dn_bvh *whole;
+    DN_LIST(dn_solid_zone) solids;
+    DN_LIST(dn_surface_zone) surfaces;
+} dn_field;
+
+/* `def` has been validated. */
+void dn_field_build(dn_context *context, dn_field *field, const dn_space *space, const dn_collide_def *def);
+
+/* No point within `radius` of `point` has finer tolerances. Exact for a radius of 0. */
+dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius);
+
+static inline double dn_field_outward(const dn_field *field, vec3 point)
+{
+    return dn_field_least(field, point, 0).outward;
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* A mesh and the space round it: how far a point is from the surface, and whether it is open to the
+ * outside. Coordinates are those of a frame in which the asset's longest side is 1. */
+#ifndef DN_CORE_GEOMETRY_FREE_SPACE_H
+#define DN_CORE_GEOMETRY_FREE_SPACE_H
+
+#include "core/geometry/bvh.h"
+#include "core/geometry/flood_fill.h"
+#include "core/geometry/mesh.h"
+
+typedef struct dn_frame {
+    vec3 origin; /* m */
+    double unit; /* m */
+} dn_frame;
+
+typedef struct dn_space {
+    const dn_mesh *mesh;
+    dn_frame frame;
+    vec3 *vertices;
+    dn_box box;
+    dn_bvh bvh;
+    bool has_vessels;
+    dn_bvh solids; /* if so, the other triangles, of which there may be none */
+    dn_reach reach;
+    bool narrow_ways_count; /* balls too small for the grid matter: only what is solid is shut */
+} dn_space;
+
+static inline dn_frame dn_frame_of(dn_box box)
+{
+    return (dn_frame){dn_box_centre(box), dn_box_longest_side(box)};
+}
+
+static inline vec3 dn_frame_enter(dn_frame frame, vec3 metres)
+{
+    return v3_scale(v3_sub(metres, frame.origin), 1 / frame.unit);
+}
+
+static inline vec3 dn_frame_leave(dn_frame frame, vec3 point)
+{
+    return v3_step(frame.origin, point, frame.unit);
+}
+
+void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, dn_frame frame);
+void dn_space_release(dn_context *context, dn_space *space);
+
+/* Whether a ball could come from outside to `point`, which `nearest` was found for. In a gap too narrow
+ * for the reach grid, whatever is not solid counts as open. The inside of a solid with small holes in its
+ * surface does not. */
+bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest);
+
+/* The radius of the largest ball that can bring its centre from outside to the point, or a little more.
+ * It counts narrow necks on the way only after dn_reach_measure_passages. */
+double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *nearest);
+
+static inline dn_nearest dn_space_nearest(const dn_space *space, vec3 point)
+{
+    return dn_bvh_nearest(&space->bvh, point, INFINITY);
+}
+
+static inline const dn_shell *dn_space_shell(const dn_space *space, int triangle)
+{
+    return &space->mesh->shells[space->mesh->triangle_shells[triangle]];
+}
+
+#endif

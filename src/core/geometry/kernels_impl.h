@@ -1,0 +1,241 @@
+/* The kernels themselves, compiled once for each instruction set. */
+#include "core/geometry/bvh.h"
+#include "core/geometry/kernels.h"
+
+static inline lanes dot_points(const dn_points8 *p, dn_quad d)
+{
+    return p->x * d.x + p->y * d.y + p->z * d.z;
+}
+
+static inline lanes dot_quads(const dn_quads8 *q, dn_quad d)
+{
+    return q->x * d.x + q->y * d.y + q->z * d.z;
+}
+
+static inline lanes distance2_quads(const dn_quads8 *q, dn_quad p)
+{
+    lanes x = q->x - p.x, y = q->y - p.y, z = q->z - p.z;
+    return x * x + y * y + z * z;
+}
+
+static int support(const dn_points8 *points, int groups, dn_quad direction)
+{
+    lanes best = dot_points(points, direction), best_group = lanes_all(0), group = lanes_all(0);
+    for (int i = 1; i < groups; i++) {
+        lanes along = dot_points(points + i, direction);
+        group += 1;
+        best_group = lanes_max(best_group, lanes_if_less(best, along, group, lanes_all(0)));
+        best = lanes_max(best, along);
+    }
+    int lane = lanes_find_least(-best, lanes_least(-best));
+    return (int)best_group[lane] * DN_LANES + lane;
+}
+
+static float height(const dn_quads8 *planes, int groups, dn_quad point)
+{
+    lanes depth = lanes_all(1e30F);
+    for (int i = 0; i < groups; i++)
+        depth = lanes_min(depth, planes[i].w - dot_quads(planes + i, point));
+    return -lanes_least(depth);
+}
+
+static int highest_plane(const dn_quads8 *planes, int groups, dn_quad point)
+{
+    float least = -1e-6F;
+    int highest = -1;
+    for (int i = 0; i < groups; i++) {
+        lanes depth = planes[i].w - dot_quads(planes + i, point);
+        if (lanes_less(depth, lanes_all(least))) {
+            least = lanes_least(depth);
+            highest = i * DN_LANES + lanes_find_least(depth, least);
+        }
+    }
+    return highest;
+}
+
+static int crossed_plane(const dn_quads8 *planes, int groups, const dn_points8 *points, int point_groups,
+                         dn_quad bound)
+{
+    for (int i = 0; i < groups; i++) {
+        unsigned near = lanes_less(planes[i].w, dot_quads(planes + i, bound) + bound.w);
+        for (; near; near &= near - 1) {
+            int index = i * DN_LANES + __builtin_ctz(near);
+            dn_quad plane = dn_quad_at(planes, (unsigned)index);
+            lanes top = dot_points(points, plane);
+            for (int k = 1; k < point_groups; k++)
+                top = lanes_max(top, dot_points(points + k, plane));
+            if (lanes_less(lanes_all(plane.w), top))
+                return index;
+        }
+    }
+    return -1;
+}
+
+static float farthest_past(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
+                           dn_quad plane, int *index)
+{
+    float top = plane.w;
+    for (int first = 0; first < runs; first += DN_LANES, spheres++) {
+        unsigned near = lanes_less(lanes_all(top), dot_quads(spheres, plane) + spheres->w);
+        for (near &= runs - first < DN_LANES ? (1U << (runs - first)) - 1 : ~0U; near; near &= near - 1) {
+            const int *start = starts + first + __builtin_ctz(near);
+            for (int group = start[0]; group < start[1]; group++) {
+                lanes along = dot_points(points + group, plane);
+                if (lanes_less(lanes_all(top), along)) {
+                    top = -lanes_least(-along);
+                    *index = group * DN_LANES + lanes_find_least(-along, -top);
+                }
+            }
+        }
+    }
+    return top - plane.w;
+}
+
+static int cull(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_quad plane, float share)
+{
+    int kept = 0;
+    for (int i = 0; i < set_count; i++) {
+        dn_lane_set set = sets[i];
+        const dn_quads8 *group = spheres + set.group;
+        set.bits &= lanes_less(dot_quads(group, plane) - group->w * share, lanes_all(plane.w));
+        sets[kept] = set;
+        kept += set.bits != 0;
+    }
+    return kept;
+}
+
+static int nearest_sphere(const dn_quads8 *spheres, const dn_lane_set *sets, int set_count, dn_quad point)
+{
+    float least = INFINITY;
+    int nearest = -1;
+    for (int i = 0; i < set_count; i++) {
+        const dn_quads8 *group = spheres + sets[i].group;
+        lanes gap = lanes_sqrt(distance2_quads(group, point)) - group->w;
+        for (unsigned bits = sets[i].bits & lanes_less(gap, lanes_all(least)); bits; bits &= bits - 1) {
+            int lane = __builtin_ctz(bits);
+            if (gap[lane] < least)
+                least = gap[lane], nearest = sets[i].group * DN_LANES + lane;
+        }
+    }
+    return nearest;
+}
+
+static int overlapping(const dn_quads8 *spheres, int groups, dn_quad probe, dn_lane_set *sets, int most)
+{
+    int count = 0;
+    for (int i = 0; i < groups && count < most; i++) {
+        lanes reach = lanes_max(spheres[i].w + probe.w, lanes_all(0));
+        unsigned bits = lanes_less(distance2_quads(spheres + i, probe), reach * reach);
+        if (bits)
+            sets[count++] = (dn_lane_set){i, bits};
+    }
+    return count;
+}
+
+/* In a plane, from (x, y) to the segment from the origin to (end_x, end_y). */
+static inline lanes segment_distance2(lanes x, lanes y, lanes end_x, lanes end_y, lanes inverse_length2)
+{
+    lanes t = lanes_min(lanes_max((x * end_x + y * end_y) * inverse_length2, lanes_all(0)), lanes_all(1));
+    x -= t * end_x;
+    y -= t * end_y;
+    return x * x + y * y;
+}
+
+static inline lanes leaf_distance2(const dn_bvh_leaf *leaf, dn_quad p)
+{
+    const lanes zero = lanes_all(0);
+    lanes dx = p.x - leaf->origin.x, dy = p.y - leaf->origin.y, dz = p.z - leaf->origin.z;
+    lanes x = dx * leaf->along.x + dy * leaf->along.y + dz * leaf->along.z;
+    lanes y = dx * leaf->across.x + dy * leaf->across.y + dz * leaf->across.z;
+    lanes z = dx * leaf->normal.x + dy * leaf->normal.y + dz * leaf->normal.z;
+    lanes back_x = leaf->base - x, back_apex = leaf->base - leaf->apex_x;
+    lanes between_ends = lanes_min(x, back_x), past_end = lanes_min(between_ends, zero);
+    lanes rim = lanes_min(segment_distance2(x, y, leaf->apex_x, leaf->apex_y, leaf->inverse_left2),
+                          segment_distance2(back_x, y, back_apex, leaf->apex_y, leaf->inverse_right2));
+    rim = lanes_min(rim, past_end * past_end + y * y);
+    lanes under_sides = lanes_min(x * leaf->apex_y - y * leaf->apex_x, back_x * leaf->apex_y - y * back_apex);
+    lanes inside = lanes_min(lanes_min(y, between_ends), under_sides);
+    return lanes_if_less(zero, inside, zero, rim) + z * z;
+}
+
+static inline lanes box_distance2(const dn_bvh_node *node, dn_quad p)
+{
+    const lanes zero = lanes_all(0);
+    lanes x = lanes_max(lanes_max(node->low.x - p.x, p.x - node->high.x), zero);
+    lanes y = lanes_max(lanes_max(node->low.y - p.y, p.y - node->high.y), zero);
+    lanes z = lanes_max(lanes_max(node->low.z - p.z, p.z - node->high.z), zero);
+    return x * x + y * y + z * z;
+}
+
+static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
+{
+    struct {
+        int child;
+        float distance2;
+    } stack[DN_BVH_STACK];
+    int depth = 0, child = 0, slot = -1;
+    float best = point.w * point.w;
+    for (;;) {
+        if (child < 0) {
+            lanes distance2 = leaf_distance2(bvh->leaves + ~child, point);
+            float least = lanes_least(distance2);
+            if (least < best)
+                best = least, slot = ~child * DN_LANES + lanes_find_least(distance2, least);
+        } else {
+            const dn_bvh_node *node = bvh->nodes + child;
+            lanes distance2 = box_distance2(node, point);
+            unsigned near = lanes_less(distance2, lanes_all(best));
+            if (near) {
+                int first = lanes_find_least(distance2, lanes_least(distance2));
+                for (near &= ~(1U << first); near; near &= near - 1) {
+                    int lane = __builtin_ctz(near);
+                    stack[depth].child = node->children[lane];
+                    stack[depth++].distance2 = distance2[lane];
+                }
+                child = node->children[first];
+                continue;
+            }
+        }
+        while (depth > 0 && stack[depth - 1].distance2 >= best)
+            depth--;
+        if (depth == 0)
+            return slot;
+        child = stack[--depth].child;
+    }
+}
+
+/* Abramowitz and Stegun 4.4.47, on the smaller of the two ratios. Zero where `rise` is. */
+static inline lanes arc_tangent(lanes rise, lanes run)
+{
+    const lanes zero = lanes_all(0);
+    lanes y = lanes_max(rise, -rise), x = lanes_max(run, -run);
+    lanes t = lanes_min(x, y) / (lanes_max(x, y) + 1e-37F), t2 = t * t;
+    lanes angle =
+        t * (0.999866F + t2 * (-0.3302995F + t2 * (0.180141F + t2 * (-0.085133F + t2 * 0.0208351F))));
+    angle = lanes_if_less(x, y, (float)(DN_PI / 2) - angle, angle);
+    angle = lanes_if_less(run, zero, (float)DN_PI - angle, angle);
+    return lanes_if_less(rise, zero, -angle, lanes_if_less(zero, rise, angle, zero));
+}
+
+/* Van Oosterom and Strackee 1983, in each triangle's own frame. */
+static float solid_angle(const dn_bvh *bvh, int index, dn_quad p)
+{
+    const dn_bvh_leaf *leaf = bvh->leaves + index;
+    lanes dx = leaf->origin.x - p.x, dy = leaf->origin.y - p.y, dz = leaf->origin.z - p.z;
+    lanes x = dx * leaf->along.x + dy * leaf->along.y + dz * leaf->along.z;
+    lanes y = dx * leaf->across.x + dy * leaf->across.y + dz * leaf->across.z;
+    lanes z = dx * leaf->normal.x + dy * leaf->normal.y + dz * leaf->normal.z;
+    lanes bx = x + leaf->base, cx = x + leaf->apex_x, cy = y + leaf->apex_y, yy = y * y + z * z,
+          yc = y * cy + z * z;
+    lanes a = lanes_sqrt(x * x + yy), b = lanes_sqrt(bx * bx + yy), c = lanes_sqrt(cx * cx + cy * cy + z * z);
+    lanes run = a * b * c + (x * bx + yy) * c + (bx * cx + yc) * a + (cx * x + yc) * b;
+    lanes angles = arc_tangent(z * leaf->base * leaf->apex_y, run);
+    float sum = 0;
+    for (int lane = 0; lane < DN_LANES && index * DN_LANES + lane < bvh->slot_count; lane++)
+        sum += angles[lane];
+    return 2 * sum;
+}
+
+static const dn_kernels kernels = {support,        height,      crossed_plane,    cull,
+                                   nearest_sphere, overlapping, nearest_triangle, highest_plane,
+                                   farthest_past,  solid_angle};

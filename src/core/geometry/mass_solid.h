@@ -1,0 +1,33 @@
+/* The closed surface whose inside has the mesh's mass. */
+#ifndef DN_CORE_GEOMETRY_MASS_SOLID_H
+#define DN_CORE_GEOMETRY_MASS_SOLID_H
+
+#include "core/geometry/mass_moments.h"
+#include "core/geometry/mesh.h"
+#include "core/geometry/ray_crossings.h"
+
+/* An opening of a body that is one sheet round a hollow, such as a bottle or a pipe. */
+typedef struct dn_vessel_mouth {
+    vec3 centre; /* m */
+    int body;
+} dn_vessel_mouth;
+
+typedef DN_LIST(dn_vessel_mouth) dn_vessel_mouths;
+
+typedef struct dn_mass_solid {
+    /* About the centre of the mesh's box, with holes capped and cavities facing inward. It starts with
+     * the mesh's own vertices, and has no triangles if all is sheet. */
+    dn_surface_view surface;
+    bool *is_sheet; /* for each body */
+    dn_vessel_mouths mouths;
+    dn_point_list backs; /* the openings that are taken for hidden faces, m */
+} dn_mass_solid;
+
+dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh);
+void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid);
+
+/* What to add to the surface's summed moments, of volume `volume`, so that each point with a positive
+ * winding number counts once and no other counts. */
+dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, double volume);
+
+#endif

@@ -1,0 +1,67 @@
+#ifndef DN_CORE_GEOMETRY_MESH_H
+#define DN_CORE_GEOMETRY_MESH_H
+
+#include <dunnage/mesh.h>
+
+#include "core/base/context.h"
+#include "core/geometry/packed.h"
+
+/* Triangles that hang together across edges, and are wound alike. */
+typedef struct dn_shell {
+    bool closed; /* no edge is open */
+    bool cavity; /* closed, and bounds empty space inside another shell */
+    int body;    /* the first of the open shells whose rims meet this one's; else the shell itself */
+} dn_shell;
+
+/* Vertices at equal places are one, and all are used. No triangle names a vertex twice. Every closed
+ * shell is wound counter-clockwise seen from outside itself, cavities too. The open shells of one
+ * body are wound so that, together, their winding number is mostly positive. */
+struct dn_mesh {
+    vec3 *vertices;
+    int vertex_count;
+    uint32_t (*triangles)[3];
+    uint32_t *triangle_parts;
+    uint32_t *triangle_shells;
+    int triangle_count;
+    dn_shell *shells;
+    int shell_count;
+    char **part_names;
+    int part_count;
+    dn_box box;
+    size_t open_edges;
+    uint32_t *rim_sides; /* 3 triangle + corner, for each side that has no neighbour in its shell */
+    int rim_side_count;
+    dn_point_list reached; /* places that a task takes a shape to, so that no open body is solid there */
+};
+
+enum {
+    DN_MAX_TRIANGLES = 10000000,
+    DN_MAX_VERTICES = 3 * DN_MAX_TRIANGLES
+};
+
+#define DN_MAX_COORDINATE 1e9 /* m */
+
+static inline vec3 dn_mesh_corner(const dn_mesh *mesh, int triangle, int corner)
+{
+    return mesh->vertices[mesh->triangles[triangle][corner]];
+}
+
+/* Side 3 t + c runs from corner c of triangle t to the next corner. */
+static inline uint32_t dn_side_start(const dn_mesh *mesh, uint32_t side)
+{
+    return mesh->triangles[side / 3][side % 3];
+}
+
+static inline uint32_t dn_side_end(const dn_mesh *mesh, uint32_t side)
+{
+    return mesh->triangles[side / 3][(side + 1) % 3];
+}
+
+/* A mesh that lives in the context. `def` has our own size. */
+dn_mesh *dn_mesh_build(dn_context *context, const dn_mesh_def *def);
+void dn_mesh_release(dn_context *context, dn_mesh *mesh);
+
+/* Makes the mesh outlive the call, until dn_mesh_destroy. */
+void dn_mesh_keep(dn_context *context, dn_mesh *mesh);
+
+#endif

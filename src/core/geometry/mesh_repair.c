@@ -1,0 +1,107 @@
+#include "core/geometry/mesh_repair.h"
+
+#include <string.h>
+
+enum {
+    MOST_RIMS_AT_VERTEX = 16
+};
+
+/* A hole continues a face that it meets at less than 30 degrees. */
+#define CONTINUES_COSINE 0.866
+
+/* Of the mesh's longest side. Nothing that matters gets through a narrower hole. */
+#define LEAST_INRADIUS 1e-3
+
+static vec3 facing(const dn_mesh *mesh, uint32_t side)
+{
+    int t = (int)(side / 3);
+    return v3_unit(dn_triangle_cross(dn_mesh_corner(mesh, t, 0), dn_mesh_corner(mesh, t, 1),
+                                     dn_mesh_corner(mesh, t, 2)));
+}
+
+static bool is_missing_triangle(const dn_mesh *mesh, const uint32_t sides[3])
+{
+    vec3 p[3];
+    for (int i = 0; i < 3; i++)
+        p[i] = mesh->vertices[dn_side_start(mesh, sides[i])];
+    vec3 normal = dn_triangle_cross(p[2], p[1], p[0]);
+    double perimeter = v3_distance(p[0], p[1]) + v3_distance(p[1], p[2]) + v3_distance(p[2], p[0]);
+    bool continues = false;
+    for (int i = 0; i < 3; i++)
+        continues |= v3_dot(facing(mesh, sides[i]), v3_unit(normal)) > CONTINUES_COSINE;
+    return continues && v3_length(normal) > LEAST_INRADIUS * perimeter * dn_box_longest_side(mesh->box);
+}
+
+/* The rim sides that start at each vertex, as linked lists of 1 + an index into the mesh's. */
+typedef struct rim_lists {
+    int *first, *next;
+} rim_lists;
+
+/* Finds each hole once, from its lowest vertex. */
+static bool close_rim(const dn_mesh *mesh, rim_lists rims, uint32_t sides[3])
+{
+    uint32_t a = dn_side_start(mesh, sides[0]), b = dn_side_end(mesh, sides[0]);
+    int tries = MOST_RIMS_AT_VERTEX * MOST_RIMS_AT_VERTEX;
+    for (int i = rims.first[b]; a < b && i > 0 && tries-- > 0; i = rims.next[i - 1]) {
+        sides[1] = mesh->rim_sides[i - 1];
+        uint32_t c = dn_side_end(mesh, sides[1]);
+        for (int k = rims.first[c]; a < c && k > 0 && tries-- > 0; k = rims.next[k - 1]) {
+            sides[2] = mesh->rim_sides[k - 1];
+            if (dn_side_end(mesh, sides[2]) == a && is_missing_triangle(mesh, sides))
+                return true;
+        }
+    }
+    return false;
+}
+
+const dn_mesh *dn_mesh_mended(dn_context *context, const dn_mesh *mesh)
+{
+    if (mesh->rim_side_count == 0)
+        return mesh;
+    rim_lists rims = {DN_NEW(context, int, mesh->vertex_count), DN_NEW(context, int, mesh->rim_side_count)};
+    for (int i = 0; i < mesh->rim_side_count; i++) {
+        uint32_t start = dn_side_start(mesh, mesh->rim_sides[i]);
+        rims.next[i] = rims.first[start];
+        rims.first[start] = i + 1;
+    }
+    dn_mesh_additions added = {0};
+    for (int i = 0; i < mesh->rim_side_count; i++) {
+        uint32_t sides[3] = {mesh->rim_sides[i]};
+        if (!close_rim(mesh, rims, sides))
+            continue;
+        dn_mesh_addition triangle = {.part = mesh->triangle_parts[sides[0] / 3]};
+        for (int k = 0; k < 3; k++)
+            triangle.corner[k] = mesh->vertices[dn_side_start(mesh, sides[2 - k])];
+        DN_PUSH(context, added, triangle);
+    }
+    const dn_mesh *mended = added.count > 0 ? dn_mesh_extended(context, mesh, &added) : mesh;
+    dn_release(context, added.items);
+    dn_release(context, rims.first);
+    dn_release(context, rims.next);
+    return mended;
+}
+
+dn_mesh *dn_mesh_extended(dn_context *context, const dn_mesh *mesh, const dn_mesh_additions *added)
+{
+    size_t old_vertices = (size_t)mesh->vertex_count, old_triangles = (size_t)mesh->triangle_count;
+    size_t vertex_count = old_vertices + 3 * (size_t)added->count,
+           count = old_triangles + (size_t)added->count;
+    vec3 *vertices = memcpy(DN_NEW(context, vec3, vertex_count), mesh->vertices, old_vertices * sizeof(vec3));
+    uint32_t *corners = memcpy(DN_NEW(context, uint32_t, 3 * count), mesh->triangles,
+                               old_triangles * sizeof *mesh->triangles);
+    uint32_t *parts =
+        memcpy(DN_NEW(context, uint32_t, count), mesh->triangle_parts, old_triangles * sizeof(uint32_t));
+    for (size_t i = 0; i < 3 * (size_t)added->count; i++) {
+        vertices[old_vertices + i] = added->items[i / 3].corner[i % 3];
+        corners[3 * old_triangles + i] = (uint32_t)(old_vertices + i);
+        parts[old_triangles + i / 3] = added->items[i / 3].part;
+    }
+    dn_mesh *extended = dn_mesh_build(
+        context, &(dn_mesh_def){sizeof(dn_mesh_def), (const double *)vertices, vertex_count, corners, count,
+                                parts, (const char *const *)mesh->part_names, (size_t)mesh->part_count});
+    extended->reached = mesh->reached;
+    dn_release(context, vertices);
+    dn_release(context, corners);
+    dn_release(context, parts);
+    return extended;
+}

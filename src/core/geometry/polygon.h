@@ -1,0 +1,29 @@
+/* A convex polygon in space. */
+#ifndef DN_CORE_GEOMETRY_POLYGON_H
+#define DN_CORE_GEOMETRY_POLYGON_H
+
+#include "core/geometry/triangle.h"
+
+enum {
+    DN_POLYGON_CORNERS = 40
+};
+
+typedef struct dn_polygon {
+    int count;
+    vec3 corner[DN_POLYGON_CORNERS];
+} dn_polygon;
+
+void dn_polygon_from_triangle(dn_polygon *polygon, const dn_triangle *t);
+
+/* A square in the plane, round its point nearest to the origin. */
+void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side);
+
+/* Keeps the part below the plane moved up by `lift`, and returns whether there is one. A polygon with no
+ * room for another corner stays whole. */
+bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double lift);
+
+double dn_polygon_area(const dn_polygon *polygon);
+vec3 dn_polygon_middle(const dn_polygon *polygon);
+double dn_polygon_distance(const dn_polygon *polygon, vec3 point);
+
+#endif

@@ -1,0 +1,48 @@
+/* A finished convex hull. */
+#ifndef DN_CORE_GEOMETRY_POLYTOPE_H
+#define DN_CORE_GEOMETRY_POLYTOPE_H
+
+#include "core/geometry/quickhull.h"
+#include "core/geometry/triangle.h"
+
+typedef struct dn_polytope {
+    vec3 *vertices;
+    int vertex_count;
+    uint32_t (*triangles)[3];
+    int triangle_count; /* 0 if the points have no volume; they are then all kept */
+} dn_polytope;
+
+/* The points may have any size and place, and become vertices unchanged. */
+dn_polytope dn_polytope_of(dn_context *context, const vec3 *points, int count);
+void dn_polytope_release(dn_context *context, dn_polytope *polytope);
+
+double dn_polytope_volume(const dn_polytope *polytope, vec3 *centre);
+
+/* The least distance from a point inside to a face. */
+double dn_polytope_depth(const dn_polytope *polytope, vec3 point);
+
+/* Whether the point is at most `slack` above each face. */
+bool dn_polytope_holds(const dn_polytope *polytope, vec3 point, double slack);
+
+/* Appends the corners of the part below the plane. */
+void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane,
+                      dn_point_list *corners);
+
+/* Removes, one by one, the points within `slack` of the hull of the rest. They are of about unit size. */
+void dn_drop_needless_points(dn_context *context, dn_point_list *points, double slack);
+
+void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices);
+
+static inline dn_triangle dn_polytope_triangle(const dn_polytope *polytope, int index)
+{
+    const uint32_t *corners = polytope->triangles[index];
+    const vec3 *v = polytope->vertices;
+    return (dn_triangle){{v[corners[0]], v[corners[1]], v[corners[2]]}};
+}
+
+static inline dn_plane dn_triangle_plane(const dn_triangle *t)
+{
+    return dn_plane_through(t->corner[0], v3_unit(dn_triangle_normal(t)));
+}
+
+#endif

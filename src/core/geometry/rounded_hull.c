@@ -1,0 +1,173 @@
+#include "core/geometry/rounded_hull.h"
+
+#include "core/geometry/polygon.h"
+#include "core/geometry/polytope.h"
+
+enum {
+    PROJECTIONS = 30,
+    HALVINGS = 22
+};
+
+/* Nearer than this, single precision cannot tell two shapes apart. */
+#define CONTACT 5e-7
+
+void dn_solids_release(dn_context *context, dn_solids *solids)
+{
+    for (int i = 0; i < solids->count; i++)
+        dn_release(context, solids->items[i].points);
+    dn_release(context, solids->items);
+    *solids = (dn_solids){0};
+}
+
+static bool is_parted(const dn_kernels *kernels, dn_gap_query query)
+{
+    query.accuracy = 1;
+    query.needed += CONTACT;
+    return dn_gjk(kernels, &query, &(dn_simplex){0}).width >= query.needed - CONTACT / 2;
+}
+
+bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *solid, dn_cloud cloud, double gap)
+{
+    return is_parted(
+        kernels,
+        (dn_gap_query){.cloud = dn_solid_core(solid), .other = cloud, .needed = solid->radius + gap});
+}
+
+/* Goes through the triangles that are within `gap`, which may shrink on the way. */
+typedef struct walk {
+    const dn_solid *solid;
+    const dn_bvh *bvh;
+    double gap;
+    int stack[DN_BVH_STACK], depth, slot, end;
+    dn_points8 corners; /* of the last one */
+} walk;
+
+static int next_triangle(walk *w)
+{
+    const dn_bvh *bvh = w->bvh;
+    for (;;) {
+        while (w->slot < w->end) {
+            int index = bvh->slots[w->slot++];
+            dn_triangle t = dn_bvh_triangle(bvh, index);
+            for (unsigned k = 0; k < 3; k++)
+                dn_point_append(&w->corners, k, t.corner[k]);
+            if (!dn_solid_clears(bvh->kernels, w->solid, (dn_cloud){&w->corners, 1}, w->gap))
+                return index;
+        }
+        if (w->depth == 0)
+            return -1;
+        int node = w->stack[--w->depth];
+        if (node < 0) {
+            w->slot = ~node * DN_LANES;
+            w->end = (int)dn_min(w->slot + DN_LANES, bvh->slot_count);
+            continue;
+        }
+        for (int lane = 0; lane < DN_LANES && bvh->nodes[node].children[lane] != 0; lane++) {
+            dn_quad sphere = bvh->dipoles[node][lane].sphere;
+            if (!is_parted(bvh->kernels, (dn_gap_query){.cloud = dn_solid_core(w->solid),
+                                                        .centre = dn_quad_xyz(sphere),
+                                                        .needed = w->solid->radius + w->gap + sphere.w}))
+                w->stack[w->depth++] = bvh->nodes[node].children[lane];
+        }
+    }
+}
+
+static walk start_walk(const dn_solid *solid, const dn_bvh *bvh, double gap)
+{
+    return (walk){.solid = solid, .bvh = bvh, .gap = gap, .depth = 1};
+}
+
+static double gap_to_last(const walk *w)
+{
+    dn_simplex simplex = {0};
+    dn_gjk(w->bvh->kernels,
+           &(dn_gap_query){.cloud = dn_solid_core(w->solid), .other = {&w->corners, 1}, .accuracy = 1e-5},
+           &simplex);
+    return v3_length(simplex.closest) - w->solid->radius - CONTACT;
+}
+
+bool dn_solid_clears_tree(const dn_solid *solid, const dn_bvh *bvh)
+{
+    walk w = start_walk(solid, bvh, 0);
+    return next_triangle(&w) < 0;
+}
+
+double dn_solid_gap(const dn_solid *solid, const dn_bvh *bvh, double most)
+{
+    walk w = start_walk(solid, bvh, most);
+    while (w.gap > 0 && next_triangle(&w) >= 0)
+        w.gap = dn_min(w.gap, gap_to_last(&w));
+    return w.gap;
+}
+
+void dn_solid_touching(dn_context *context, const dn_solid *solid, const dn_bvh *bvh, double gap,
+                       dn_indices *triangles)
+{
+    walk w = start_walk(solid, bvh, gap);
+    for (int index = next_triangle(&w); index >= 0; index = next_triangle(&w))
+        DN_PUSH(context, *triangles, index);
+}
+
+/* Projects onto each in turn. */
+vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *solid, const dn_triangle *t)
+{
+    vec3 point = dn_triangle_middle(t);
+    for (int i = 0; i < PROJECTIONS; i++) {
+        dn_simplex simplex = {0};
+        dn_gjk(kernels, &(dn_gap_query){.cloud = dn_solid_core(solid), .centre = point, .accuracy = 1e-5},
+               &simplex);
+        point = v3_add(point, simplex.closest);
+        point = v3_add(point, dn_triangle_closest_to(t, point).point);
+    }
+    return point;
+}
+
+static bool reaches_depth(const dn_quads *planes, const dn_triangle *t, double depth, vec3 *at)
+{
+    dn_polygon inside;
+    dn_polygon_from_triangle(&inside, t);
+    for (int i = 0; i < planes->count; i++)
+        if (!dn_polygon_clip(&inside, dn_quad_plane(dn_quad_at(planes->groups, (unsigned)i)), -depth))
+            return false;
+    *at = dn_polygon_middle(&inside);
+    return true;
+}
+
+static dn_quads planes_of(dn_context *context, const dn_solid *solid)
+{
+    vec3 *points = DN_NEW(context, vec3, solid->count);
+    for (int i = 0; i < solid->count; i++)
+        points[i] = dn_point_at(solid->points, (unsigned)i);
+    dn_polytope hull = dn_polytope_of(context, points, solid->count);
+    dn_quads planes = {0};
+    for (int i = 0; i < hull.triangle_count; i++) {
+        dn_triangle t = dn_polytope_triangle(&hull, i);
+        dn_planes_append(context, &planes, dn_triangle_plane(&t));
+    }
+    dn_polytope_release(context, &hull);
+    dn_release(context, points);
+    return planes;
+}
+
+dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *solid, const dn_bvh *bvh)
+{
+    dn_intrusion worst = {0};
+    dn_quads planes = {0};
+    walk w = start_walk(solid, bvh, 0);
+    for (int index = next_triangle(&w); index >= 0; index = next_triangle(&w)) {
+        dn_triangle t = dn_bvh_triangle(bvh, index);
+        double depth = dn_max(-gap_to_last(&w), 0);
+        if (!worst.meets)
+            planes = planes_of(context, solid);
+        if (!worst.meets || depth > worst.depth)
+            worst = (dn_intrusion){true, depth, dn_solid_nearest_on(bvh->kernels, solid, &t)};
+        double inside = dn_max(worst.depth - solid->radius, 0), step = 2;
+        if (planes.count == 0 || !reaches_depth(&planes, &t, inside + CONTACT, &worst.at))
+            continue;
+        for (int i = 0; i < HALVINGS; i++, step /= 2)
+            inside += reaches_depth(&planes, &t, inside + step, &worst.at) ? step : 0;
+        worst.depth = solid->radius + inside;
+    }
+    dn_release(context, planes.groups);
+    return worst;
+}

@@ -1,0 +1,12 @@
+#ifndef DN_CORE_MATH_LINEAR_PROGRAM_H
+#define DN_CORE_MATH_LINEAR_PROGRAM_H
+
+#include "core/math/vec3.h"
+
+#include <stdbool.h>
+
+/* The point of the box, behind every plane to within 1e-10, with the least dot(cost, point). False if
+ * there is none, or rounding hides it. */
+bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_box box, vec3 *point);
+
+#endif

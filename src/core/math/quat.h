@@ -1,0 +1,107 @@
+/* Rotations as unit quaternions, and rigid frames. */
+#ifndef DN_CORE_MATH_QUAT_H
+#define DN_CORE_MATH_QUAT_H
+
+#include "core/math/mat3.h"
+
+typedef struct quat {
+    double w;
+    vec3 v;
+} quat;
+
+typedef struct dn_placement {
+    vec3 position;
+    quat turn;
+} dn_placement;
+
+/* The same, ready to apply. */
+typedef struct dn_transform {
+    vec3 position;
+    mat3 axes;
+} dn_transform;
+
+static inline quat q_unit(quat q)
+{
+    double inverse = 1 / sqrt(q.w * q.w + v3_dot(q.v, q.v));
+    return (quat){q.w * inverse, v3_scale(q.v, inverse)};
+}
+
+/* `b`, then `a`. */
+static inline quat q_times(quat a, quat b)
+{
+    return (quat){a.w * b.w - v3_dot(a.v, b.v), v3_step(v3_step(v3_cross(a.v, b.v), b.v, a.w), a.v, b.w)};
+}
+
+static inline quat q_inverse(quat q)
+{
+    return (quat){q.w, v3_scale(q.v, -1)};
+}
+
+static inline vec3 q_apply(quat q, vec3 v)
+{
+    vec3 twice = v3_scale(v3_cross(q.v, v), 2);
+    return v3_add(v3_step(v, twice, q.w), v3_cross(q.v, twice));
+}
+
+/* Cayley's map: a turn by the vector, good to its square, with no trigonometry. */
+static inline quat q_cayley(vec3 turn)
+{
+    return q_unit((quat){1, v3_scale(turn, 0.5)});
+}
+
+/* The short way from `a` to `b`, in the world's axes, as Cayley's map has it up to a quarter turn. */
+static inline vec3 q_difference(quat a, quat b)
+{
+    quat between = q_times(b, q_inverse(a));
+    return v3_scale(between.v, copysign(2, between.w) / dn_max(fabs(between.w), 0.7));
+}
+
+/* The short way, rad. */
+static inline double q_angle_between(quat a, quat b)
+{
+    quat between = q_times(b, q_inverse(a));
+    return 2 * atan2(v3_length(between.v), fabs(between.w));
+}
+
+static inline mat3 q_axes(quat q)
+{
+    double w = q.w, x = q.v.x, y = q.v.y, z = q.v.z;
+    return (mat3){{v3(1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)),
+                   v3(2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)),
+                   v3(2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y))}};
+}
+
+static inline quat q_from_degrees(vec3 angles)
+{
+    double q[4];
+    dn_quaternion_from_degrees(angles, q);
+    return (quat){q[0], v3_load(q + 1)};
+}
+
+/* At an even rate, the short way. */
+static inline quat q_mix(quat a, quat b, double share)
+{
+    quat between = q_times(b, q_inverse(a));
+    double sine = v3_length(between.v), half = share * atan2(sine, fabs(between.w));
+    if (sine == 0)
+        return a;
+    return q_unit(
+        q_times((quat){cos(half), v3_scale(between.v, copysign(1, between.w) * sin(half) / sine)}, a));
+}
+
+static inline dn_transform dn_transform_of(dn_placement placement)
+{
+    return (dn_transform){placement.position, q_axes(placement.turn)};
+}
+
+static inline vec3 dn_to_world(const dn_transform *frame, vec3 point)
+{
+    return v3_add(frame->position, m3_apply(&frame->axes, point));
+}
+
+static inline vec3 dn_to_local(const dn_transform *frame, vec3 point)
+{
+    return m3_unapply(&frame->axes, v3_sub(point, frame->position));
+}
+
+#endif

@@ -1,0 +1,60 @@
+#include "formats/log/jumps.h"
+
+#include "sim/model/spline.h"
+
+#define LEAST_JUMP 0.005       /* m */
+#define SURE_JUMP 0.35         /* m; no tool goes so far in the longest interval */
+#define LEVER 0.2              /* m; a turn counts as the movement of a point this far out */
+#define LONGEST_INTERVAL 0.051 /* s; sparser poses are waypoints */
+
+/* s. It takes in two more readings of a source that is slower than its logger. */
+#define WINDOW 0.11
+
+enum {
+    JUMP_RATIO = 4,
+    MOST_NEIGHBOURS = 500
+};
+
+typedef struct stride {
+    double distance, time;
+} stride;
+
+static stride stride_to(const dn_pose_sample *sample)
+{
+    dn_placement from = dn_placement_of_unit_pose(&sample[-1].pose),
+                 to = dn_placement_of_unit_pose(&sample->pose);
+    return (stride){v3_distance(from.position, to.position) + LEVER * q_angle_between(from.turn, to.turn),
+                    sample->time - sample[-1].time};
+}
+
+/* A gap in the log makes a stride longer, and jitter in its clock makes one faster. A jump is both. */
+static bool dwarfs(stride large, stride small)
+{
+    return large.distance > JUMP_RATIO * small.distance * dn_max(1, large.time / small.time);
+}
+
+/* It must dwarf the strides round it, but for one, which may be the jump back. */
+static bool is_jump(const dn_pose_sample *samples, int count, int pose)
+{
+    stride own = stride_to(&samples[pose]);
+    if (own.distance < LEAST_JUMP || own.time > LONGEST_INTERVAL)
+        return false;
+    if (own.distance > SURE_JUMP)
+        return true;
+    int dwarfed = 0, alike = 0;
+    for (int way = -1; way <= 1; way += 2) {
+        for (int i = pose + way; i > 0 && i < count && way * (i - pose) <= MOST_NEIGHBOURS && alike < 2 &&
+                                 fabs(samples[i].time - samples[pose].time) <= WINDOW;
+             i += way)
+            ++*(dwarfs(own, stride_to(&samples[i])) ? &dwarfed : &alike);
+    }
+    return alike < 2 && dwarfed >= 2;
+}
+
+dn_jump dn_first_jump(const dn_pose_sample *samples, int count)
+{
+    for (int pose = 1; pose < count; pose++)
+        if (is_jump(samples, count, pose))
+            return (dn_jump){pose, stride_to(&samples[pose]).distance};
+    return (dn_jump){0};
+}

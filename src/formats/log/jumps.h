@@ -1,0 +1,16 @@
+/* Finds where a tool's logged pose jumps, as at a row that a logger filled with zeros. No robot moves so, and
+ * taken for noise, one such row would have all of the motion smoothed away. */
+#ifndef DN_FORMATS_LOG_JUMPS_H
+#define DN_FORMATS_LOG_JUMPS_H
+
+#include <dunnage/body.h>
+
+typedef struct dn_jump {
+    int pose;        /* that it ends at; 0 if there is none */
+    double distance; /* m */
+} dn_jump;
+
+/* The times rise, and the quaternions are of unit length. */
+dn_jump dn_first_jump(const dn_pose_sample *samples, int count);
+
+#endif

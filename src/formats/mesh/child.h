@@ -1,0 +1,48 @@
+/* assimp crashes, loops or fills the memory on some damaged files, so it runs in a child process.
+ * The child is a fresh copy of the command, since a fork is not safe in a host with threads. */
+#ifndef DN_FORMATS_MESH_CHILD_H
+#define DN_FORMATS_MESH_CHILD_H
+
+#include "formats/mesh/reader.h"
+
+#include <limits.h>
+
+/* The child's only argument. It reads a request on standard input, and replies on standard output. */
+#define DN_CHILD_WORD "--serve-assimp"
+
+/* The child speaks first. Any other start is from another program, or another version of this one. */
+typedef struct dn_child_greeting {
+    char text[64];
+} dn_child_greeting;
+
+/* The file's bytes follow. */
+typedef struct dn_child_request {
+    dn_file_format format;
+    size_t byte_count;
+    double seconds, memory; /* the CPU time and the bytes that assimp may take */
+} dn_child_request;
+
+/* Without an error, the vertices and triangles follow, and then each object with its name. */
+typedef struct dn_child_reply {
+    dn_error error;
+    int vertex_count, triangle_count, object_count;
+    dn_fbx_frame frame;
+} dn_child_reply;
+
+typedef struct dn_child_object {
+    int first_vertex, first_triangle, name_length;
+} dn_child_object;
+
+dn_child_greeting dn_greeting(void);
+
+/* Finds the command that came with the shared library. The command replaces this with its own path. */
+bool dn_find_child_program(char path[PATH_MAX]);
+
+/* As dn_import_scene and dn_copy_scene. `weight` is the file's unpacked size in bytes, which sets what
+ * assimp may take. Returns false, with nothing read, if no child can be started. */
+bool dn_import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame);
+
+/* Ends the child, if there is one. */
+void dn_end_child(dn_read_handles *handles);
+
+#endif

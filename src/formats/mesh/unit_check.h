@@ -1,0 +1,15 @@
+/* What a mesh's size says of a unit that nothing states, and that is taken as the metre. */
+#ifndef DN_FORMATS_MESH_UNIT_CHECK_H
+#define DN_FORMATS_MESH_UNIT_CHECK_H
+
+#include "core/base/context.h"
+
+/* m. A loaded pallet is within the first, and a shipping container within the second. */
+#define DN_DOUBTFUL_LENGTH 2.5
+#define DN_ABSURD_LENGTH 15.0
+
+/* Fails if the longest side is absurd, with the units that would fit. `option` states a unit that follows it,
+ * as "--units " does. */
+void dn_refuse_absurd_length(dn_context *context, const char *name, double length, const char *option);
+
+#endif

@@ -1,0 +1,10 @@
+#ifndef DN_FORMATS_TASK_IMAGE_FILE_H
+#define DN_FORMATS_TASK_IMAGE_FILE_H
+
+#include "colliders/parts/image.h"
+#include "core/base/context.h"
+
+/* A PNG or a JPEG. The pixels live in the context. */
+dn_image dn_image_read(dn_context *context, const char *path);
+
+#endif

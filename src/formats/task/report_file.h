@@ -1,0 +1,45 @@
+/* What `collide` or `check` found out about one mesh, and report.json. */
+#ifndef DN_FORMATS_TASK_REPORT_FILE_H
+#define DN_FORMATS_TASK_REPORT_FILE_H
+
+#include <dunnage/mesh_file.h>
+
+#include "colliders/task/compile.h"
+#include "formats/export/asset.h"
+
+enum {
+    DN_REPORT_VERSION = 1
+};
+
+typedef struct dn_hull_tally {
+    size_t solid, flat, oblong, thickened;
+    size_t vertices, most_vertices; /* of solid hulls */
+    double least_thickness, most_thickness;
+} dn_hull_tally;
+
+typedef struct dn_report {
+    const char *mesh_path;
+    dn_mesh_file_info file;
+    const dn_task *task;
+    const dn_collider *collider;
+    const dn_asset *asset;         /* NULL unless files are written */
+    const dn_read_def *hull_frame; /* NULL unless the hulls were read */
+    dn_grade grade;                /* with each envelope taken as solid */
+    dn_grade whole_grade;          /* against the visual mesh alone */
+    bool has_envelopes;
+    bool excess_promised, missing_promised; /* otherwise the error is only measured */
+    const dn_verdict *verdicts;             /* one an interaction */
+    bool passed;
+    dn_texts warnings, notes, unused_words;
+    double cpu_seconds, wall_seconds;
+} dn_report;
+
+dn_hull_tally dn_tally_hulls(const dn_collider *collider);
+
+/* "m", "cm", "mm" or "in"; NULL for any other. */
+const char *dn_unit_name(double metres);
+const char *dn_up_name(dn_up_axis up);
+
+void dn_put_report(dn_writer *out, const dn_report *report);
+
+#endif

@@ -1,0 +1,22 @@
+/* One world's episode of pick-and-place. An action is dn_episode_drive and a step, ten times, and then
+ * dn_episode_judge. */
+#ifndef DN_SIM_COUPLING_EPISODE_H
+#define DN_SIM_COUPLING_EPISODE_H
+
+#include <dunnage/episode.h>
+
+enum {
+    DN_STEPS_AN_ACTION = 10
+};
+
+/* Whether its objects are those that the other functions need. */
+dn_status dn_episode_check_world(const dn_world *world, dn_error *error);
+
+/* With a NULL goal, the episode goes on, and only the observation is filled. */
+void dn_episode_start(const dn_world *world, const double goal[2], dn_episode *episode, dn_outcome *outcome);
+
+/* `action` is NULL after its first step. */
+void dn_episode_drive(dn_world *world, const double action[DN_ACTION_SIZE], dn_episode *episode);
+void dn_episode_judge(const dn_world *world, dn_episode *episode, dn_outcome *outcome);
+
+#endif

@@ -1,0 +1,242 @@
+/* The forces of contacts: a stiff spring and damper, taken at the end of the substep, and Coulomb's
+ * friction on a spring that really sticks. */
+#include "sim/dynamics/world.h"
+
+/* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */
+#define FIRMEST_DEPTH 1e-3
+
+static double dot6(const double *a, const double *b)
+{
+    return (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) + (a[3] * b[3] + a[4] * b[4] + a[5] * b[5]);
+}
+
+/* How much faster the change makes a face part from the other side. */
+static double bending_speed(const dn_contact_side *side, const double *change)
+{
+    return !side->object || side->face < 0
+               ? 0
+               : dn_dot(side->shares, change + dn_face_offset(side->object, side->face),
+                        side->object->modes.each);
+}
+
+/* Fills each side's bending_speed, too. */
+static vec3 speeds_and_bending(const dn_contact *contact, const double *change, double bending[2])
+{
+    vec3 speeds = contact->speeds;
+    for (int i = 0; i < 2; i++) {
+        const dn_contact_side *side = &contact->sides[i];
+        for (int k = 0; side->object && k < 3; k++)
+            speeds.at[k] += dot6(side->rows[k], change + side->object->offset);
+        bending[i] = bending_speed(side, change);
+        speeds.x += bending[i];
+    }
+    return speeds;
+}
+
+static vec3 speeds_after(const dn_contact *contact, const double *change)
+{
+    double bending[2];
+    return speeds_and_bending(contact, change, bending);
+}
+
+/* Adds the impulse along the contact's axes, and that of each face's drag over `time`. */
+static void add_to_gradient(const dn_contact *contact, vec3 impulse, double time, double *gradient)
+{
+    for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
+        if (!side->object)
+            continue;
+        double *restrict rigid = gradient + side->object->offset;
+        DN_EACH (i, DN_RIGID)
+            rigid[i] +=
+                side->rows[0][i] * impulse.x + side->rows[1][i] * impulse.y + side->rows[2][i] * impulse.z;
+        if (side->face < 0)
+            continue;
+        double *restrict bending = gradient + dn_face_offset(side->object, side->face);
+        double normal = impulse.x + time * side->drag_force;
+        DN_EACH (i, side->object->modes.each)
+            bending[i] += side->shares[i] * normal;
+    }
+}
+
+static void find_force(dn_contact *c, const double *change, double ahead, double limit_share)
+{
+    double bending[2];
+    vec3 speeds = c->now_speeds = speeds_and_bending(c, change, bending);
+    for (int i = 0; i < 2; i++)
+        c->sides[i].drag_force = c->sides[i].drag * (c->sides[i].speed + bending[i]);
+    c->force.x = c->stiffness * dn_max(dn_min(-c->gap, FIRMEST_DEPTH) - ahead * speeds.x, 0);
+    c->limit = limit_share == 1 ? c->friction * c->force.x
+                                : c->limit + limit_share * (c->friction * c->force.x - c->limit);
+    double y = -c->shear_stiffness * (c->shear.y + ahead * speeds.y),
+           z = -c->shear_stiffness * (c->shear.z + ahead * speeds.z);
+    double size2 = y * y + z * z;
+    c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
+    c->force.y = c->slid_share * y, c->force.z = c->slid_share * z;
+}
+
+static bool is_loaded(const dn_contact *c)
+{
+    return c->force.x > 0 || c->limit > 0 || c->sides[0].drag > 0 || c->sides[1].drag > 0;
+}
+
+/* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
+void dn_contacts_respond(dn_world *world, double limit_share)
+{
+    DN_EACH (i, world->contact_count)
+        find_force(&world->contacts[i], world->solver.change, world->substep + DN_CONTACT_DELAY, limit_share);
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++)
+        if (is_loaded(c))
+            add_to_gradient(c, v3_scale(c->force, -world->substep), world->substep, world->solver.gradient);
+}
+
+/* Some of the solver's coordinates, and the normal's row over them. */
+typedef struct span {
+    int offset, count;
+    const double *values;
+} span;
+
+static span rigid_span(const dn_contact_side *side)
+{
+    return (span){side->object->offset, DN_RIGID, side->rows[0]};
+}
+
+static span face_span(const dn_contact_side *side)
+{
+    return (span){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares};
+}
+
+/* The outer product, where `a` is `b` or comes after it. */
+static inline void add_product(double **rows, span a, span b, double weight)
+{
+    DN_EACH_ROW (i, a.count) {
+        double *restrict row = rows[a.offset + i] + b.offset, scale = weight * a.values[i];
+        DN_EACH_COLUMN (k, a.offset == b.offset ? i + 1 : b.count)
+            row[k] += scale * b.values[k];
+    }
+}
+
+/* A contact's stiffness along its axes. The normal is not coupled to the tangents. */
+typedef struct contact_stiffness {
+    double normal, yy, yz, zz;
+} contact_stiffness;
+
+/* One that slides has none along its sliding. */
+static contact_stiffness stiffness_of(const dn_contact *c, double scale)
+{
+    double normal = c->force.x > 0 ? scale * c->stiffness : 0,
+           shear = scale * c->shear_stiffness * c->slid_share;
+    if (c->slid_share == 1 || c->slid_share == 0)
+        return (contact_stiffness){normal, shear, 0, shear};
+    double y = -c->force.z / c->limit, z = c->force.y / c->limit;
+    return (contact_stiffness){normal, shear * y * y, shear * y * z, shear * z * z};
+}
+
+/* The block that couples side `a` to side `b`, which is the same or comes before it. */
+static void add_block(double **rows, const dn_contact_side *a, const dn_contact_side *b, contact_stiffness k,
+                      double substep)
+{
+    DN_EACH_ROW (i, DN_RIGID) {
+        double *restrict row = rows[a->object->offset + i] + b->object->offset;
+        vec3 f = v3(k.normal * a->rows[0][i], k.yy * a->rows[1][i] + k.yz * a->rows[2][i],
+                    k.yz * a->rows[1][i] + k.zz * a->rows[2][i]);
+        DN_EACH_COLUMN (j, a == b ? i + 1 : DN_RIGID)
+            row[j] += f.x * b->rows[0][j] + f.y * b->rows[1][j] + f.z * b->rows[2][j];
+    }
+    if (a->face >= 0)
+        add_product(rows, face_span(a), rigid_span(b), k.normal);
+    if (a != b && b->face >= 0)
+        add_product(rows, rigid_span(a), face_span(b), k.normal);
+    if (a->face >= 0 && b->face >= 0)
+        add_product(rows, face_span(a), face_span(b), k.normal + (a == b ? substep * a->drag : 0));
+}
+
+void dn_contacts_add_stiffness(const dn_world *world)
+{
+    double scale = world->substep * (world->substep + DN_CONTACT_DELAY);
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (!is_loaded(c))
+            continue;
+        contact_stiffness stiffness = stiffness_of(c, scale);
+        for (const dn_contact_side *a = c->sides; a < c->sides + 2; a++)
+            for (const dn_contact_side *b = c->sides; a->object && b < c->sides + 2; b++)
+                if (b->object && b->object->offset <= a->object->offset)
+                    add_block(world->solver.matrix.rows, a, b, stiffness, world->substep);
+    }
+}
+
+/* Gauss's elimination in the given order. False if friction jams, so that a pivot is not clearly positive. */
+static bool solve_small(double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1], int count)
+{
+    for (int k = 0; k < count; k++) {
+        if (!(system[k][k] > 0.1))
+            return false;
+        for (int i = 0; i < count; i++) {
+            double share = i == k ? 0 : system[i][k] / system[k][k];
+            for (int j = k; j <= count; j++)
+                system[i][j] -= share * system[k][j];
+        }
+    }
+    return true;
+}
+
+/* A sliding contact's friction follows its normal force, which the symmetric matrix leaves out. Woodbury's
+ * identity puts that back for the most loaded ones. */
+void dn_contacts_correct_direction(const dn_world *world)
+{
+    const dn_solver *solver = &world->solver;
+    const dn_contact *sliders[DN_MOST_SLIDERS + 1];
+    int count = 0;
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (c->force.x == 0 || c->slid_share == 0 || c->slid_share == 1)
+            continue;
+        int place = count;
+        for (; place > 0 && sliders[place - 1]->force.x < c->force.x; place--)
+            sliders[place] = sliders[place - 1];
+        sliders[place] = c;
+        count += count < DN_MOST_SLIDERS;
+    }
+    double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1];
+    for (int k = 0; k < count; k++) {
+        const dn_contact *c = sliders[k];
+        double *response = solver->responses + (size_t)k * (size_t)solver->size;
+        double scale =
+            world->substep * (world->substep + DN_CONTACT_DELAY) * c->stiffness * c->friction / c->limit;
+        dn_warp_zero(response, solver->size);
+        add_to_gradient(c, v3(0, scale * c->force.y, scale * c->force.z), 0, response);
+        dn_dense_of(world)->solve(&solver->matrix, response);
+        for (int i = 0; i < count; i++)
+            system[i][k] = (i == k) + speeds_after(sliders[i], response).x - sliders[i]->speeds.x;
+        system[k][count] = speeds_after(c, solver->direction).x - c->speeds.x;
+    }
+    if (!solve_small(system, count))
+        return;
+    double weights[DN_MOST_SLIDERS];
+    for (int k = 0; k < count; k++)
+        weights[k] = -system[k][count] / system[k][k];
+    dn_dense_of(world)->add_transposed(solver->responses, count, solver->size, weights, solver->direction);
+}
+
+void dn_contacts_commit(dn_world *world)
+{
+    DN_EACH (i, world->contact_count) {
+        dn_contact *c = &world->contacts[i];
+        if (c->force.x == 0)
+            continue;
+        vec3 speeds = speeds_after(c, world->solver.change);
+        vec3 shear = v3(0, c->shear.y + world->substep * speeds.y, c->shear.z + world->substep * speeds.z);
+        double most = c->limit / c->shear_stiffness, size = v3_length(shear);
+        c->memory.shear = m3_apply(&c->axes, v3_scale(shear, size > most ? most / size : 1));
+    }
+    int count = 0;
+    double share = 1.0 / world->substeps;
+    for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+        if (c->force.x == 0)
+            continue;
+        vec3 force = m3_apply(&c->axes, c->force);
+        world->contact_memories[count++] = c->memory;
+        for (int side = 0; side < 2; side++)
+            c->objects[side]->memory->contact_force =
+                v3_step(c->objects[side]->memory->contact_force, force, side == 0 ? -share : share);
+    }
+    world->memory->contact_count = count;
+}

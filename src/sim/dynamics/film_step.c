@@ -1,0 +1,333 @@
+/* Steps the films together with the rest of the world.
+ *
+ * The bodies take their own substeps first, under the load that the films last put on them. The films' solve
+ * then corrects their places and velocities for the change of that load, with their masses and their contacts
+ * in it. So a body may be millions of times heavier than a vertex. */
+#include "sim/dynamics/world.h"
+#include "sim/film/bonds.h"
+
+#include <string.h>
+
+/* Of a film's thickness: the squeeze at which it is crushed. */
+#define CRUSHING_SQUEEZE 0.3
+#define FAILING_DEPTH 0.25 /* of its thickness too */
+#define TEARING_STRETCH 1.0
+
+/* rad. A step in which a film's edge or a body near it turns by more is halved. */
+#define MOST_EDGE_TURN 0.5
+#define MOST_BODY_TURN 0.2
+
+#define PLANE_RADIUS 1.0 /* m, at which a plane's tilt is judged */
+
+enum {
+    EASING_PASSES = 2,
+    VBD_EASING_PASSES = 20,
+    EASING_ITERATIONS = 30
+};
+
+#define EASING_STEP 0.05 /* s; long, so that a heavy body gives way too */
+
+#define ENDING_FLAGS (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)
+
+void dn_films_load(const dn_world *world)
+{
+    for (int i = 0; i < world->solid_count; i++) {
+        dn_object *object = &world->objects[i];
+        const dn_obstacle *obstacle = &world->films->obstacles[i];
+        if (object->shell) {
+            dn_shell_push(object->shell, object->memory->force, object->mass.centre, -1);
+            dn_shell_twist(object->shell, object->memory->torque);
+        }
+        if (obstacle->count == 0)
+            continue;
+        object->push = v3_add(object->push, v3_load(obstacle->load));
+        object->twist = v3_add(object->twist, v3_load(obstacle->load + 3));
+        for (int k = 0; k < object->modes.count; k++)
+            object->loads[k] += obstacle->load[DN_RIGID + k];
+    }
+}
+
+static void note_starts(const dn_world *world)
+{
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_object *object = &world->objects[i];
+        dn_obstacle *obstacle = &world->films->obstacles[i];
+        obstacle->start.place = object->memory->place;
+        memcpy(obstacle->start.amplitudes, object->amplitudes, (size_t)object->modes.count * sizeof(double));
+    }
+}
+
+static void note_guesses(const dn_world *world, int contact_count)
+{
+    dn_films *films = world->films;
+    for (int i = 0; i < world->solid_count; i++)
+        films->obstacles[i].guess =
+            (dn_obstacle_pose){world->objects[i].memory->place, world->objects[i].amplitudes};
+    films->support_count = (int)dn_min(contact_count, films->support_capacity);
+    for (int i = 0; i < films->support_count; i++) {
+        const dn_contact *c = &world->contacts[i];
+        dn_transform frame = dn_transform_of(dn_object_placement(c->objects[1], world->dense));
+        bool is_pressed = c->force.x > 0;
+        films->supports[i] = (dn_support){
+            {&films->obstacles[dn_object_index(world, c->objects[1])],
+             &films->obstacles[dn_object_index(world, c->objects[0])]},
+            {c->sides[1].face, c->sides[0].face},
+            dn_to_world(&frame, c->memory.point),
+            c->axes.axis[0],
+            is_pressed ? m3_apply(&c->axes, c->force) : v3(0, 0, 0),
+            is_pressed && c->slid_share < 1 ? m3_apply(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z))
+                                            : v3(0, 0, 0),
+            is_pressed ? 0 : dn_max(c->gap + world->substep * c->now_speeds.x, 0),
+            c->stiffness,
+            c->friction};
+    }
+}
+
+/* `rate` is one over the step, or 0 to leave the velocities alone. */
+static void take_result(const dn_world *world, double rate)
+{
+    const dn_films *films = world->films;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        if (rate > 0)
+            films->velocities[i] = (films->safe[i] - films->positions[i]) * rate;
+        films->positions[i] = films->safe[i];
+    }
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_obstacle *obstacle = &films->obstacles[i];
+        const dn_object *object = &world->objects[i];
+        const double *own = films->unknowns + obstacle->offset;
+        if (!obstacle->is_involved)
+            continue;
+        object->memory->place = obstacle->pose.place;
+        object->memory->velocity = v3_step(object->memory->velocity, v3_load(own), rate);
+        object->memory->momentum =
+            v3_step(object->memory->momentum, m3_apply(&obstacle->inertia, v3_load(own + 3)), rate);
+        for (int k = 0; k < object->modes.count; k++)
+            object->amplitudes[k] = obstacle->pose.amplitudes[k],
+            object->rates[k] += rate * own[DN_RIGID + k];
+    }
+    for (int i = 0; i < world->shell_count; i++)
+        dn_shell_move_frame(&world->shells[i]);
+}
+
+static dn_film_result solve_films(const dn_world *world, vec3 gravity, int most_iterations, bool insists)
+{
+    return world->vbd ? dn_vbd_solve(world->vbd, gravity)
+                      : dn_barrier_solve(world->barrier, gravity, most_iterations, insists);
+}
+
+/* Films that start within a skin are first moved out of it, or it would throw them. */
+static void ease_start(dn_world *world)
+{
+    dn_films *films = world->films;
+    size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
+    memcpy(world->retry_state, films->velocities, bytes);
+    memset(films->velocities, 0, bytes);
+    for (int i = 0; i < world->shell_count; i++) {
+        dn_object_begin(world->shells[i].object, world->dense, world->substep);
+        world->shells[i].object->rate = v3(0, 0, 0);
+    }
+    for (int pass = 0; pass < (world->vbd ? VBD_EASING_PASSES : EASING_PASSES); pass++) {
+        note_starts(world);
+        note_guesses(world, 0);
+        dn_films_begin(films, -EASING_STEP, EASING_STEP);
+        if (solve_films(world, v3(0, 0, 0), EASING_ITERATIONS, false).end <= DN_FILM_UNCONVERGED)
+            take_result(world, 0);
+    }
+    memcpy(films->velocities, world->retry_state, bytes);
+}
+
+static dn_object *film_object(const dn_world *world, int film)
+{
+    return &world->objects[dn_object_of_film(world, film)];
+}
+
+static void judge_touches(dn_world *world, double weight)
+{
+    const dn_films *films = world->films;
+    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        for (int side = 0; t->kind == DN_TOUCH_SUPPORT && side < 2; side++) {
+            vec3 *force = &world->objects[t->grips[side].obstacle - films->obstacles].memory->contact_force;
+            *force = v3_step(*force, dn_touch_force(t), side == 0 ? weight : -weight);
+        }
+        if (t->kind != DN_TOUCH_SKIN)
+            continue;
+        double squeeze = -dn_touch_rest_gap(t, t->trial->now.pressure) / t->offset;
+        if (squeeze > dn_min(dn_film_of(&films->sheet, t->vertices[0])->def.yield_strain, CRUSHING_SQUEEZE))
+            dn_raise_flag(world, squeeze > CRUSHING_SQUEEZE ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
+                          film_object(world, films->sheet.film_of[t->vertices[0]]));
+    }
+}
+
+static void finish(dn_world *world, dn_film_result result, double weight)
+{
+    static const dn_health_flag flags[] = {[DN_FILM_UNCONVERGED] = DN_FLAG_UNCONVERGED,
+                                           [DN_FILM_BLOCKED] = DN_FLAG_PEN_FAIL,
+                                           [DN_FILM_NONFINITE] = DN_FLAG_NONFINITE};
+    const dn_object *film = film_object(world, result.clearance.film);
+    if (result.end != DN_FILM_CONVERGED)
+        dn_raise_flag(world, flags[result.end], film);
+    if (world->films->touches.has_overflowed && result.end <= DN_FILM_UNCONVERGED)
+        dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, film);
+    for (int i = 0; i < world->shell_count; i++)
+        if (!world->shells[i].is_converged)
+            dn_raise_flag(world, DN_FLAG_UNCONVERGED, world->shells[i].object);
+    take_result(world, 1 / world->films->step);
+    dn_films_commit(world->films, weight);
+    if (world->films->bonds && result.end <= DN_FILM_UNCONVERGED)
+        dn_bonds_commit(world->films, weight);
+    judge_touches(world, weight);
+}
+
+/* The farthest that a drive takes a point of the body from the straight way between the step's two ends. */
+static double detour(const dn_world *world, const dn_object *object, int first, int count, double radius)
+{
+    if (object->motion != DN_MOTION_KINEMATIC || object->memory->is_moved != 0)
+        return 0;
+    double start = world->memory->steps * world->substeps + first, most = 0;
+    dn_placement from = dn_drive_at(&object->drive, start * world->substep),
+                 to = dn_drive_at(&object->drive, (start + count) * world->substep);
+    vec3 chord = v3_sub(to.position, from.position);
+    for (int i = 1; i < count; i++) {
+        dn_placement now = dn_drive_at(&object->drive, (start + i) * world->substep);
+        double share = v3_dot(v3_sub(now.position, from.position), chord) / (v3_dot(chord, chord) + 1e-300),
+               turn = q_angle_between(from.turn, now.turn) + q_angle_between(now.turn, to.turn) -
+                      q_angle_between(from.turn, to.turn);
+        most = dn_max(most, v3_distance(now.position, v3_step(from.position, chord, dn_clamp(share, 0, 1))) +
+                                radius * turn / 2);
+    }
+    return most;
+}
+
+static bool whirls(const dn_object *object, double step)
+{
+    const dn_convex *piece = object->shape.pieces;
+    vec3 turn = piece->vertices ? object->rate : v3_cross(object->rate, object->frame.axes.axis[2]);
+    return v3_length(turn) * step > MOST_BODY_TURN && !(piece->radius > 0 && piece->half.z == 0);
+}
+
+/* A body is swept along the chords of its points. They miss its path if it turns far, or swerves by a skin.
+ */
+static bool does_a_near_body_leave_its_chord(const dn_world *world, int first, int count)
+{
+    const dn_films *films = world->films;
+    double step = count * world->substep, skin = INFINITY;
+    for (int i = 0; i < films->sheet.film_count; i++)
+        skin = dn_min(skin, films->sheet.films[i].def.skin);
+    dn_box reach = dn_box_empty();
+    for (int i = 0; i < world->solid_count; i++) {
+        const dn_object *object = &world->objects[i];
+        const dn_box *box = &object->shape.box;
+        bool is_plane = object->shape.pieces->kind == DN_CONVEX_PLANE;
+        double radius = is_plane ? PLANE_RADIUS
+                                 : v3_length(v3_max(v3_sub(box->high, object->mass.centre),
+                                                    v3_sub(object->mass.centre, box->low))),
+               aside = detour(world, object, first, count, radius);
+        if (aside <= skin && !whirls(object, step))
+            continue;
+        reach = reach.low.x > reach.high.x ? dn_films_reach(films, step) : reach;
+        double room = radius + aside +
+                      v3_distance(films->obstacles[i].start.place.position, object->memory->place.position) +
+                      v3_length(object->velocity) * world->substep;
+        if (is_plane || dn_box_distance2(reach, object->centre) < room * room)
+            return true;
+    }
+    return false;
+}
+
+/* Takes the substeps, and one step of the films. Unless it insists, it gives up and returns false where
+ * shorter steps would do better. */
+static bool try_stretch(dn_world *world, int first, int count, bool insists)
+{
+    dn_films *films = world->films;
+    double step = count * world->substep;
+    if (!insists && dn_films_turning(films) * step > MOST_EDGE_TURN)
+        return false;
+    note_starts(world);
+    dn_take_substeps(world, first, count);
+    if (world->findings.flags & DN_FLAG_NONFINITE)
+        return true;
+    if (!insists && does_a_near_body_leave_its_chord(world, first, count))
+        return false;
+    note_guesses(world, world->contact_count);
+    dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, step);
+    dn_film_result result = solve_films(world, world->gravity, world->film_iterations, insists);
+    films->memory->iterations += result.iterations;
+    if (result.end != DN_FILM_CONVERGED && !insists)
+        return false;
+    finish(world, result, (double)count / world->substeps);
+    return true;
+}
+
+static void take_stretch(dn_world *world, int first, int count)
+{
+    dn_findings findings = world->findings;
+    if (findings.flags & ENDING_FLAGS)
+        return;
+    if (count > 1)
+        dn_state_copy(world, world->retry_state, world->state);
+    if (try_stretch(world, first, count, count == 1))
+        return;
+    double iterations = world->films->memory->iterations;
+    dn_state_copy(world, world->state, world->retry_state);
+    world->findings = findings, world->films->memory->iterations = iterations;
+    take_stretch(world, first, count / 2);
+    take_stretch(world, first + count / 2, count - count / 2);
+}
+
+static void judge_film(dn_world *world, int film)
+{
+    dn_films *films = world->films;
+    dn_film_memory *memory = &films->film_memories[film];
+    const dn_object *object = film_object(world, film);
+    const dn_film *own = &films->sheet.films[film];
+    int other = 0;
+    double speed2 = 0;
+    for (int i = own->first_vertex; i < own->first_vertex + own->vertex_count; i++)
+        speed2 += wide_sum(films->velocities[i] * films->velocities[i]) / own->vertex_count;
+    if (!isfinite(speed2)) {
+        dn_raise_flag(world, DN_FLAG_NONFINITE, object);
+        return;
+    }
+    if (speed2 > DN_FAILING_SPEED * DN_FAILING_SPEED)
+        dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
+    memory->stretch = dn_film_stretch(films, film), memory->depth = dn_film_depth(films, film, &other);
+    world->findings.depth = dn_max(world->findings.depth, memory->depth);
+    if (memory->depth > 0)
+        dn_raise_flag(
+            world, memory->depth > FAILING_DEPTH * own->def.thickness ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
+            object);
+    if (memory->stretch > own->def.yield_strain)
+        dn_raise_flag(world, memory->stretch > TEARING_STRETCH ? DN_FLAG_STRETCH_FAIL : DN_FLAG_STRETCH_WARN,
+                      object);
+    for (int i = 0; i < films->obstacle_count + films->sheet.film_count; i++) {
+        vec3 force = dn_wrench_of(films, film, i)->force;
+        object->memory->contact_force = v3_sub(object->memory->contact_force, force);
+        if (i < films->obstacle_count)
+            world->objects[i].memory->contact_force = v3_add(world->objects[i].memory->contact_force, force);
+    }
+}
+
+void dn_films_step(dn_world *world)
+{
+    dn_films *films = world->films;
+    int count = films->sheet.film_count,
+        stretches = (world->substeps + world->film_substeps - 1) / world->film_substeps;
+    films->memory->iterations = 0;
+    memset(films->wrenches, 0, (size_t)(dn_wrench_of(films, count, 0) - films->wrenches) * sizeof(dn_wrench));
+    for (int i = 0; i < count; i++)
+        films->film_memories[i].pin_force = v3(0, 0, 0);
+    if (films->bonds)
+        memset(films->bonds->labels, 0, (size_t)count * sizeof *films->bonds->labels);
+    for (int i = 0; i < world->shell_count; i++)
+        dn_shell_unload(&world->shells[i]); /* a step that failed may have left some */
+    if (world->memory->steps == 0 && world->do_films_start_pressed)
+        ease_start(world);
+    for (int i = 0, first = 0; i < stretches; i++) {
+        int end = (int)((int64_t)world->substeps * (i + 1) / stretches);
+        take_stretch(world, first, end - first);
+        first = end;
+    }
+    for (int i = 0; i < count && !(world->findings.flags & ENDING_FLAGS); i++)
+        judge_film(world, i);
+}

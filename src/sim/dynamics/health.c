@@ -1,0 +1,234 @@
+#include "core/base/sized.h"
+#include "sim/dynamics/world.h"
+
+#define WARNING_DEPTH 1e-3 /* m, or half of the thinner piece */
+#define FAILING_DEPTH 1e-2 /* the same */
+#define FAILING_TIME 0.1   /* s */
+#define FAILING_STEPS 4    /* at twice that depth */
+
+/* Of a face's shorter side. At a tenth its slope is 0.3, and the linear plate is 5% off in length. */
+#define WARNING_BEND 0.1
+#define FAILING_BEND 0.3
+
+#define WARNING_SPIN 0.5 /* rad in a substep */
+
+static const struct flag_facts {
+    const char *name;
+    dn_health_state level;
+    const char *fix;
+} facts[] = {
+    {"NONFINITE", DN_HEALTH_INVALID,
+     "A number overflowed. Check the units of masses, stiffnesses and loads."},
+    {"START_PEN", DN_HEALTH_DEGRADED,
+     "It starts inside another object. Move it clear; a position is an object's centre."},
+    {"PEN_WARN", DN_HEALTH_DEGRADED,
+     "It is pressed into another object. Stop the drive sooner, or lower the load."},
+    {"PEN_FAIL", DN_HEALTH_INVALID,
+     "It is crushed into another object. Stop the drive sooner, or lower the load."},
+    {"UNCONVERGED", DN_HEALTH_DEGRADED,
+     "The contacts did not settle. Shorten the substep, lower the friction, or for a film raise "
+     "film_iterations, or its iterations with vbd. For a vbd carton, shorten its shell_step."},
+    {"CONTACT_OVERFLOW", DN_HEALTH_INVALID,
+     "There are more contacts than the world has room for. Raise max_contacts, or for a film "
+     "max_film_contacts."},
+    {"BEND_WARN", DN_HEALTH_DEGRADED,
+     "A face bends by over a tenth of its width, where real board creases. Use a stiffer board, or lower the "
+     "load."},
+    {"BEND_FAIL", DN_HEALTH_INVALID,
+     "A face bends far beyond what the linear model holds for. Use a stiffer board, or lower the load."},
+    {"SPIN", DN_HEALTH_DEGRADED, "It turns over half a radian in a substep. Shorten the substep."},
+    {"SPEED_FAIL", DN_HEALTH_INVALID,
+     "It moves at over 3 km/s. Check the units of the loads and the drive, or add a floor."},
+    {"STRETCH_WARN", DN_HEALTH_DEGRADED,
+     "A film is stretched past its yield, and real film would not spring back. Lower the load, or the "
+     "friction."},
+    {"STRETCH_FAIL", DN_HEALTH_INVALID,
+     "A film is stretched to twice its length. Stop the drive sooner, or let a pin go."},
+};
+
+enum {
+    FLAG_COUNT = sizeof facts / sizeof *facts
+};
+
+static const struct flag_facts *facts_of(uint32_t flag)
+{
+    return flag != 0 && (flag & (flag - 1)) == 0 && __builtin_ctz(flag) < FLAG_COUNT
+               ? &facts[__builtin_ctz(flag)]
+               : NULL;
+}
+
+const char *dn_health_flag_name(uint32_t flag)
+{
+    return facts_of(flag) ? facts_of(flag)->name : NULL;
+}
+
+const char *dn_health_flag_fix(uint32_t flag)
+{
+    return facts_of(flag) ? facts_of(flag)->fix : NULL;
+}
+
+void dn_raise_flag(dn_world *world, dn_health_flag flag, const dn_object *object)
+{
+    if (!(world->findings.flags & flag))
+        world->findings.objects[__builtin_ctz(flag)] = object ? dn_object_index(world, object) : -1;
+    world->findings.flags |= flag;
+}
+
+void dn_note_depth(dn_world *world, double depth, double thickness, const dn_object *object)
+{
+    dn_findings *found = &world->findings;
+    if (!(depth > 0))
+        return;
+    found->depth = dn_max(found->depth, depth);
+    if (depth > dn_min(WARNING_DEPTH, dn_max(thickness / 2, 1e-4)))
+        dn_raise_flag(world, world->memory->steps == 0 ? DN_FLAG_START_PEN : DN_FLAG_PEN_WARN, object);
+    double share = depth / dn_min(FAILING_DEPTH, dn_max(thickness / 2, WARNING_DEPTH));
+    if (share > found->depth_share)
+        found->depth_share = share, found->deepest = dn_object_index(world, object);
+}
+
+/* 0 if the face cannot be bent by over `enough`. */
+static double modal_peak(const dn_world *world, const dn_object *carton, int face, double enough)
+{
+    double q[DN_MOST_FACE_MODES], most = 0;
+    dn_face_coordinates(&carton->modes, dn_dense_of(world), carton->amplitudes, face, q);
+    for (int i = 0; i < carton->modes.each; i++)
+        most += fabs(q[i]);
+    return most <= enough ? 0 : dn_face_peak(&carton->modes, q);
+}
+
+static void judge_bending(dn_world *world, dn_object *carton)
+{
+    vec3 sides = carton->modes.sides;
+    carton->memory->deflection = 0;
+    for (int face = 0; face < DN_FACES; face++) {
+        double width = dn_min(sides.at[dn_face_axis(face, 0)], sides.at[dn_face_axis(face, 1)]),
+               enough = dn_min(carton->memory->deflection, WARNING_BEND * width),
+               peak = carton->shell ? dn_shell_face_peak(carton->shell, face)
+                                    : modal_peak(world, carton, face, enough);
+        carton->memory->deflection = dn_max(carton->memory->deflection, peak);
+        if (peak > WARNING_BEND * width)
+            dn_raise_flag(world, peak > FAILING_BEND * width ? DN_FLAG_BEND_FAIL : DN_FLAG_BEND_WARN, carton);
+    }
+}
+
+/* A cup that comes from the side, or starts too deep, finds no surface to press on. */
+static double burial(const dn_world *world, const dn_object *tool)
+{
+    const dn_cups *cups = &tool->gripper->cups;
+    double deepest = 0, reach = tool->gripper->extent + cups->def.stroke;
+    for (const dn_object *object = world->objects; object < world->objects + world->solid_count; object++) {
+        const dn_body_shape *shape = &object->shape;
+        if (shape->pieces->kind == DN_CONVEX_PLANE
+                ? dn_to_local(&object->frame, tool->frame.position).z > reach
+                : dn_box_distance2(object->bounds, tool->frame.position) > reach * reach)
+            continue;
+        DN_EACH (cup, cups->count) {
+            const dn_cup_work *w = &cups->work[cup / DN_WIDE];
+            int lane = cup % DN_WIDE;
+            if (w->key.at[lane] != 0)
+                continue;
+            vec3 root = dn_to_world(&tool->frame, v3(w->place.x.at[lane], w->place.y.at[lane],
+                                                     w->place.z.at[lane] + cups->def.stroke));
+            for (int i = 0; i < shape->count; i++)
+                deepest =
+                    dn_max(deepest, dn_convex_depth(&shape->pieces[i], dn_to_local(&object->frame, root)));
+        }
+    }
+    return dn_warp_max(deepest);
+}
+
+static bool is_finite(const double *values, size_t count)
+{
+    wide sum = wide_all(0);
+    DN_EACH_ROW (i, (int)(count / DN_WIDE))
+        sum += wide_load(dn_own_slots(values + DN_WIDE * i)) * 0;
+    return wide_sum(sum) == 0;
+}
+
+static void judge_object(dn_world *world, dn_object *object)
+{
+    if (!is_finite((const double *)object->memory, object->state_count))
+        dn_raise_flag(world, DN_FLAG_NONFINITE, object);
+    if (object->modes.count > 0 || object->shell)
+        judge_bending(world, object);
+    if (object->gripper)
+        dn_note_depth(world, dn_max(dn_gripper_crush(object->gripper), burial(world, object)), INFINITY,
+                      object);
+    if (v3_length(object->rate) * world->substep > WARNING_SPIN)
+        dn_raise_flag(world, DN_FLAG_SPIN, object);
+    if (v3_length(object->memory->velocity) > DN_FAILING_SPEED)
+        dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
+}
+
+void dn_begin_step(dn_world *world)
+{
+    dn_state_copy(world, world->good_state, world->state);
+    world->findings.flags = 0;
+    world->findings.depth = world->findings.depth_share = 0;
+}
+
+static void record_findings(dn_world *world)
+{
+    const dn_findings *found = &world->findings;
+    dn_world_memory health = *world->memory;
+    health.deep_time = found->depth_share > 1 ? health.deep_time + world->step : 0;
+    health.very_deep_steps = found->depth_share > 2 ? health.very_deep_steps + 1 : 0;
+    bool starts_deep = health.steps == 0 && found->depth_share > 1;
+    if (health.deep_time >= FAILING_TIME || health.very_deep_steps >= FAILING_STEPS)
+        dn_raise_flag(world, DN_FLAG_PEN_FAIL, &world->objects[found->deepest]);
+    health.depth = found->depth, health.peak_depth = dn_max(health.peak_depth, found->depth);
+    health.flags = found->flags, health.flags_seen = (uint32_t)health.flags_seen | found->flags;
+    health.level = DN_HEALTH_OK;
+    for (int bit = 0; bit < FLAG_COUNT; bit++) {
+        dn_health_state level =
+            1U << bit == DN_FLAG_START_PEN && starts_deep ? DN_HEALTH_INVALID : facts[bit].level;
+        if (!(found->flags >> bit & 1))
+            continue;
+        health.level = dn_max(health.level, level);
+        health.first_bad_step = health.first_bad_step < 0 ? health.steps : health.first_bad_step;
+        if (level > health.worst_level)
+            health.worst_level = level, health.worst_flag = 1U << bit,
+            health.worst_object = found->objects[bit];
+    }
+    if (health.level == DN_HEALTH_INVALID) {
+        dn_state_copy(world, world->state, world->good_state);
+        health.contact_count = world->memory->contact_count;
+    }
+    *world->memory = health;
+}
+
+void dn_judge_step(dn_world *world)
+{
+    for (int i = 0; i < world->rigid_count; i++)
+        judge_object(world, &world->objects[i]);
+    record_findings(world);
+}
+
+void dn_invalidate(dn_world *world, const dn_object *object)
+{
+    if (world->memory->level == DN_HEALTH_INVALID)
+        return;
+    dn_begin_step(world);
+    dn_raise_flag(world, DN_FLAG_NONFINITE, object);
+    record_findings(world);
+}
+
+void dn_world_get_health(const dn_world *world, dn_health *health)
+{
+    if (!world)
+        return;
+    const dn_world_memory *memory = world->memory;
+    const char *fix = dn_health_flag_fix((uint32_t)memory->worst_flag);
+    dn_health ours = {sizeof ours,
+                      (dn_health_state)memory->level,
+                      (dn_health_state)memory->worst_level,
+                      (uint32_t)memory->flags,
+                      (uint32_t)memory->flags_seen,
+                      (int64_t)memory->first_bad_step,
+                      (int)memory->worst_object,
+                      fix ? fix : "",
+                      memory->depth,
+                      memory->peak_depth};
+    dn_sized_copy(health, &ours);
+}

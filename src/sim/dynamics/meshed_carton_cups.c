@@ -1,0 +1,81 @@
+/* Cups on a shell. Each takes the plane that best fits the face under its sectors, and loads the face there.
+ */
+#include "sim/dynamics/meshed_carton.h"
+
+/* Where a line along the cup's axis, through a sector, meets the unbent face. */
+static vec3 sector_point(const dn_carton_shell *shell, const dn_cups *cups, int cup, int face, int sector)
+{
+    const dn_cup_work *w = &cups->work[cup / DN_WIDE];
+    int lane = cup % DN_WIDE;
+    vec3 axis = wide3_at(&w->axis, lane),
+         spoke = v3_step(v3_scale(wide3_at(&w->across[0], lane), cups->radius * DN_SECTOR_COSINE(sector)),
+                         wide3_at(&w->across[1], lane), cups->radius * DN_SECTOR_SINE(sector));
+    return v3_add(v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre),
+                  v3_step(spoke, axis, -spoke.at[face / 2] / axis.at[face / 2]));
+}
+
+/* Moves the cup's hit onto the bent face, and returns that face's normal. */
+static vec3 bend_under(const dn_carton_shell *shell, const dn_cups *cups, int cup, int face)
+{
+    dn_cup_work *w = &cups->work[cup / DN_WIDE];
+    int lane = cup % DN_WIDE;
+    vec3 out = dn_face_normal(face), axis = wide3_at(&w->axis, lane), spokes[2] = {0},
+         middle = v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre);
+    double mean = 0;
+    for (int j = 0; j < DN_SEAL_SECTORS; j++) {
+        vec3 point = sector_point(shell, cups, cup, face, j);
+        dn_shell_spot spot = dn_shell_spot_at(shell, face, point);
+        double deflection = dn_shell_deflection(shell, &shell->object->frame, face, &spot);
+        point = v3_step(v3_sub(point, middle), out, deflection);
+        mean += deflection / DN_SEAL_SECTORS;
+        spokes[0] = v3_step(spokes[0], point, DN_SECTOR_COSINE(j));
+        spokes[1] = v3_step(spokes[1], point, DN_SECTOR_SINE(j));
+    }
+    vec3 normal = v3_unit(v3_cross(spokes[0], spokes[1]));
+    double rise = mean * v3_dot(normal, out) / dn_max(-v3_dot(normal, axis), 0.1);
+    w->heights[0].at[lane] -= rise;
+    wide3_set_at(&w->hit, lane, v3_step(wide3_at(&w->hit, lane), axis, -rise));
+    return normal;
+}
+
+void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper, const dn_tool_view *tool,
+                        int face, double key)
+{
+    for (int group = 0; group < gripper->cups.groups; group++) {
+        wide3_slot normals = {0};
+        for (int lane = 0; lane < DN_WIDE; lane++)
+            if (gripper->cups.work[group].key.at[lane] == key)
+                wide3_set_at(&normals, lane, bend_under(shell, &gripper->cups, group * DN_WIDE + lane, face));
+        gripper->kernels->meet_solid(&gripper->cups, tool, group, wide3_get(&normals), key);
+    }
+}
+
+/* The sectors' forces have the cup's own force and moments. */
+static void take_cup(dn_carton_shell *shell, const dn_cups *cups, int cup, int face)
+{
+    const dn_cup_work *w = &cups->work[cup / DN_WIDE];
+    const wide_slot *rows = dn_cup_rows(cups, cup / DN_WIDE), *f = w->height_forces, *t = w->shear_forces;
+    int lane = cup % DN_WIDE;
+    vec3 push = v3(rows[0].at[lane], rows[3].at[lane], rows[6].at[lane]);
+    double stiffness = dn_max(w->height_stiffness[0].at[lane], 0) + w->shear_stiffness.at[lane];
+    for (int j = 0; j < DN_SEAL_SECTORS; j++) {
+        double cosine = DN_SECTOR_COSINE(j), sine = DN_SECTOR_SINE(j);
+        vec3 force = v3_scale(push, f[0].at[lane] + 2 * (f[1].at[lane] * cosine + f[2].at[lane] * sine));
+        force = v3_step(force, wide3_at(&w->across[0], lane), t[0].at[lane] - t[2].at[lane] * sine);
+        force = v3_step(force, wide3_at(&w->across[1], lane), t[1].at[lane] + t[2].at[lane] * cosine);
+        force = m3_apply(&shell->object->frame.axes, force);
+        dn_shell_spot spot = dn_shell_spot_at(shell, face, sector_point(shell, cups, cup, face, j));
+        for (int k = 0; k < 3; k++) {
+            double share = spot.weights[k] / DN_SEAL_SECTORS;
+            shell->forces[spot.vertices[k] - shell->first_vertex] += wide_of(force) * share;
+            shell->springs[spot.vertices[k] - shell->first_vertex] += stiffness * share;
+        }
+    }
+}
+
+void dn_shell_take_cups(dn_carton_shell *shell, const dn_cups *cups, int face, double key)
+{
+    for (int cup = 0; cup < cups->count; cup++)
+        if (cups->work[cup / DN_WIDE].key.at[cup % DN_WIDE] == key)
+            take_cup(shell, cups, cup, face);
+}

@@ -1,0 +1,324 @@
+#include "sim/dynamics/object.h"
+
+#include "sim/model/spin.h"
+
+/* Stands in for the mass of a frame that is held still. */
+#define HELD_YIELD 1e-18
+
+/* rad/s. Slower than this, the pull of the spin on the faces needs no second look. */
+#define BRISK_SPIN 0.5
+
+static dn_placement bent_placement(const dn_object *object, const dn_dense_kernels *dense)
+{
+    return object->motion == DN_MOTION_DYNAMIC
+               ? dn_modes_recoil(&object->modes, dense, object->memory->place, object->amplitudes)
+               : object->memory->place;
+}
+
+dn_placement dn_object_placement(const dn_object *object, const dn_dense_kernels *dense)
+{
+    dn_placement place = bent_placement(object, dense);
+    place.position = v3_sub(place.position, q_apply(place.turn, object->mass.centre));
+    return place;
+}
+
+static mat3 inertia_at(const dn_object *object, const dn_dense_kernels *dense, const double *amplitudes)
+{
+    mat3 inertia = object->mass.inertia;
+    double swelling[6];
+    dense->multiply(object->modes.swelling, 6, object->modes.count, amplitudes, swelling);
+    for (int k = 0; k < 3; k++) {
+        inertia.axis[k].at[k] += swelling[k];
+        inertia.axis[(k + 1) % 3].at[(k + 2) % 3] += swelling[3 + k];
+        inertia.axis[(k + 2) % 3].at[(k + 1) % 3] += swelling[3 + k];
+    }
+    return inertia;
+}
+
+mat3 dn_object_inertia(const dn_object *object, const dn_dense_kernels *dense, double substep)
+{
+    if (object->modes.count == 0)
+        return object->mass.inertia;
+    double *halfway = object->scratch;
+    DN_EACH (i, object->modes.count)
+        halfway[i] = object->amplitudes[i] - substep / 2 * object->rates[i];
+    return inertia_at(object, dense, halfway);
+}
+
+static mat3 bent_inverse(const dn_object *object, const dn_dense_kernels *dense, double substep)
+{
+    if (object->modes.count == 0)
+        return object->inverse_inertia;
+    mat3 inertia = dn_object_inertia(object, dense, substep);
+    return m3_inverse(&inertia);
+}
+
+static void find_bounds(dn_object *object, double substep)
+{
+    const dn_box *box = &object->shape.box;
+    vec3 half = v3_scale(dn_box_sides(*box), 0.5), middle = dn_to_world(&object->frame, dn_box_centre(*box));
+    double lever = v3_length(half) + v3_distance(middle, object->centre);
+    double room =
+        2 * (substep + DN_CONTACT_DELAY) * (v3_length(object->velocity) + lever * v3_length(object->rate)) +
+        1.5 * object->memory->deflection + 5e-4;
+    vec3 reach = v3(room, room, room);
+    object->room = room;
+    for (int k = 0; k < 3; k++) {
+        vec3 axis = object->frame.axes.axis[k];
+        reach = v3_step(reach, v3_max(axis, v3_scale(axis, -1)), half.at[k]);
+    }
+    object->bounds = (dn_box){v3_sub(middle, reach), v3_add(middle, reach)};
+}
+
+void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double substep)
+{
+    const dn_object_memory *memory = object->memory;
+    dn_placement place = bent_placement(object, dense);
+    object->frame.axes = q_axes(place.turn);
+    object->frame.position = v3_sub(place.position, m3_apply(&object->frame.axes, object->mass.centre));
+    object->centre = place.position;
+    object->velocity = object->rate = v3(0, 0, 0);
+    if (object->motion == DN_MOTION_KINEMATIC) {
+        object->velocity = v3_scale(v3_sub(object->next.position, place.position), 1 / substep);
+        object->rate = v3_scale(q_difference(place.turn, object->next.turn), 1 / substep);
+    } else if (object->motion == DN_MOTION_DYNAMIC) {
+        double recoil[DN_RIGID] = {0};
+        if (object->modes.count > 0)
+            dense->multiply(object->modes.shapes, DN_RIGID, object->modes.count, object->rates, recoil);
+        object->bent_inverse = bent_inverse(object, dense, substep);
+        vec3 rate = m3_apply(&object->bent_inverse, q_apply(q_inverse(memory->place.turn), memory->momentum));
+        object->velocity = v3_add(memory->velocity, m3_apply(&object->frame.axes, v3_load(recoil)));
+        object->rate = m3_apply(&object->frame.axes, v3_add(rate, v3_load(recoil + 3)));
+    }
+    if (object->shape.count > 0 && object->shape.pieces->kind != DN_CONVEX_PLANE)
+        find_bounds(object, substep);
+    object->push = object->pull, object->twist = object->pull_torque;
+    dn_warp_zero(object->loads, object->modes.count);
+    object->known_q = object->known_rates = object->faces = 0;
+    object->is_coupled = false;
+    if (v3_dot(memory->force, memory->force) + v3_dot(memory->torque, memory->torque) > 0) {
+        dn_object_push(object, dense, memory->force, memory->place.position, -1);
+        dn_object_twist(object, dense, memory->torque);
+    }
+}
+
+const double *dn_object_q(dn_object *object, const dn_dense_kernels *dense, int face)
+{
+    if (object->modes.count == 0)
+        return NULL;
+    double *q = object->q + face * object->modes.each;
+    if (!(object->known_q >> face & 1))
+        dn_face_coordinates(&object->modes, dense, object->amplitudes, face, q);
+    object->known_q |= 1U << face;
+    return q;
+}
+
+const double *dn_object_q_rates(dn_object *object, const dn_dense_kernels *dense, int face)
+{
+    double *rates = object->q_rates + face * object->modes.each;
+    if (!(object->known_rates >> face & 1))
+        dn_face_coordinates(&object->modes, dense, object->rates, face, rates);
+    object->known_rates |= 1U << face;
+    return rates;
+}
+
+void dn_object_push(dn_object *object, const dn_dense_kernels *dense, vec3 force, vec3 point, int face)
+{
+    const dn_modes *modes = &object->modes;
+    object->push = v3_add(object->push, force);
+    object->twist = v3_add(object->twist, v3_cross(v3_sub(point, object->memory->place.position), force));
+    if (modes->count == 0)
+        return;
+    double rigid[DN_RIGID], shares[DN_MOST_FACE_MODES];
+    vec3 own = m3_unapply(&object->frame.axes, force), local = dn_to_local(&object->frame, point);
+    v3_store(rigid, own);
+    v3_store(rigid + 3, v3_cross(v3_sub(local, object->mass.centre), own));
+    dense->add_transposed(modes->shapes, DN_RIGID, modes->count, rigid, object->loads);
+    if (face < 0)
+        return;
+    dn_face_shares(modes, face, local, v3_dot(own, dn_face_normal(face)), shares);
+    dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, shares, object->loads);
+}
+
+void dn_object_twist(dn_object *object, const dn_dense_kernels *dense, vec3 torque)
+{
+    const dn_modes *modes = &object->modes;
+    object->twist = v3_add(object->twist, torque);
+    if (modes->count > 0)
+        dense->add_transposed(modes->shapes + 3 * (size_t)modes->count, 3, modes->count,
+                              m3_unapply(&object->frame.axes, torque).at, object->loads);
+}
+
+void dn_object_press(dn_object *object, const dn_dense_kernels *dense, int face, double pressure)
+{
+    const dn_modes *modes = &object->modes;
+    double force =
+               -pressure * modes->sides.at[dn_face_axis(face, 0)] * modes->sides.at[dn_face_axis(face, 1)],
+           shares[DN_MOST_FACE_MODES];
+    dn_object_push(object, dense, m3_apply(&object->frame.axes, v3_scale(dn_face_normal(face), force)),
+                   dn_to_world(&object->frame, dn_face_point(modes->sides, face, 0.5, 0.5)), -1);
+    for (int i = 0; i < modes->each; i++) {
+        int m = i / modes->waves + 1, n = i % modes->waves + 1;
+        shares[i] = m % 2 && n % 2 ? 4 * force / (DN_PI * DN_PI * m * n) : 0;
+    }
+    if (modes->count > 0)
+        dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, shares, object->loads);
+}
+
+/* The force that does just the work by which the energy of turning changes, as the inertia takes the rate
+ * of turn from one value to the other. */
+static void add_spin_loads(const dn_object *object, const dn_dense_kernels *dense, vec3 before, vec3 after,
+                           double *loads)
+{
+    double products[6];
+    for (int k = 0; k < 3; k++) {
+        int next = (k + 1) % 3, last = (k + 2) % 3;
+        products[k] = before.at[k] * after.at[k] / 2;
+        products[3 + k] = (before.at[next] * after.at[last] + before.at[last] * after.at[next]) / 2;
+    }
+    dense->add_transposed(object->modes.swelling, 6, object->modes.count, products, loads);
+}
+
+static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double substep)
+{
+    const dn_modes *modes = &object->modes;
+    double *loads = object->loads;
+    const double *amplitudes = object->amplitudes, *rates = object->rates;
+    DN_EACH (i, modes->count)
+        loads[i] -= modes->rates2[i] * amplitudes[i] + modes->damping[i] * rates[i];
+    if (object->motion == DN_MOTION_DYNAMIC) {
+        vec3 momentum = q_apply(q_inverse(object->memory->place.turn), object->memory->momentum);
+        vec3 before = m3_apply(&object->bent_inverse, momentum), after = before;
+        for (int look = 0; look < 2 && v3_length(before) > BRISK_SPIN; look++) {
+            double *halfway = object->scratch;
+            dn_warp_copy(halfway, loads, modes->count);
+            add_spin_loads(object, dense, before, after, halfway);
+            DN_EACH (i, modes->count)
+                halfway[i] =
+                    amplitudes[i] + substep / 2 * (rates[i] + substep * modes->yields[i] * halfway[i]);
+            mat3 inertia = inertia_at(object, dense, halfway), inverse = m3_inverse(&inertia);
+            after = m3_apply(&inverse, momentum);
+        }
+        add_spin_loads(object, dense, before, after, loads);
+    }
+    DN_EACH (i, modes->count)
+        loads[i] *= substep * modes->yields[i];
+}
+
+/* The rows of the shapes that belong to its coordinates, one run of them at a time. */
+static void map_from_modes(const dn_object *object, const dn_dense_kernels *dense, const double *values,
+                           double *coordinates)
+{
+    const dn_modes *modes = &object->modes;
+    dense->multiply(modes->shapes, DN_RIGID, modes->count, values, coordinates);
+    for (int face = 0; face < DN_FACES; face++)
+        if (object->faces >> face & 1)
+            dn_face_coordinates(modes, dense, values, face,
+                                coordinates + dn_face_offset(object, face) - object->offset);
+}
+
+static void map_to_modes(const dn_object *object, const dn_dense_kernels *dense, const double *forces,
+                         double *values)
+{
+    const dn_modes *modes = &object->modes;
+    dn_warp_zero(values, modes->count);
+    dense->add_transposed(modes->shapes, DN_RIGID, modes->count, forces, values);
+    for (int face = 0; face < DN_FACES; face++)
+        if (object->faces >> face & 1)
+            dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count,
+                                  forces + dn_face_offset(object, face) - object->offset, values);
+}
+
+void dn_object_move_freely(dn_object *object, const dn_dense_kernels *dense, double substep, double *change)
+{
+    if (object->modes.count > 0) {
+        ring_freely(object, dense, substep);
+        DN_EACH (i, object->modes.count)
+            object->rates[i] += object->loads[i];
+    }
+    if (object->is_coupled && object->modes.count > 0)
+        map_from_modes(object, dense, object->loads, change);
+    else if (object->is_coupled)
+        dn_warp_zero(change, DN_RIGID);
+    if (object->motion != DN_MOTION_DYNAMIC)
+        return;
+    vec3 faster = v3_scale(object->push, substep / object->mass.mass),
+         spun = v3_scale(object->twist, substep);
+    object->memory->velocity = v3_add(object->memory->velocity, faster);
+    object->memory->momentum = v3_add(object->memory->momentum, spun);
+    if (object->is_coupled) {
+        v3_store(change, v3_add(v3_load(change), m3_unapply(&object->frame.axes, faster)));
+        v3_store(change + 3, v3_add(v3_load(change + 3), m3_apply(&object->inverse_inertia,
+                                                                  m3_unapply(&object->frame.axes, spun))));
+    }
+}
+
+void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, dn_skyline scratch)
+{
+    if (object->impedance_faces == object->faces)
+        return;
+    object->impedance_faces = object->faces;
+    int size = object->size;
+    bool is_free = object->motion == DN_MOTION_DYNAMIC;
+    for (int i = 0; i < size; i++) {
+        double *row = object->impedance + (size_t)i * (size_t)size, *values = object->scratch;
+        dn_warp_zero(row, size);
+        if (object->modes.count > 0) {
+            row[i] = 1;
+            map_to_modes(object, dense, row, values);
+            DN_EACH (k, object->modes.count)
+                values[k] *= object->modes.yields[k];
+            map_from_modes(object, dense, values, row);
+        }
+        if (i < DN_RIGID && !is_free)
+            row[i] += HELD_YIELD;
+        else if (i < 3)
+            row[i] += 1 / object->mass.mass;
+        else if (i < DN_RIGID)
+            v3_store(row + 3, v3_add(v3_load(row + 3), object->inverse_inertia.axis[i - 3]));
+        dn_warp_copy(scratch.rows[i], row, i + 1);
+    }
+    dense->factor(&scratch);
+    for (int i = 0; i < size; i++) {
+        double *row = object->impedance + (size_t)i * (size_t)size;
+        dn_warp_zero(row, size);
+        row[i] = 1;
+        dense->solve(&scratch, row);
+    }
+}
+
+void dn_object_take_impulse(dn_object *object, const dn_dense_kernels *dense, const double *impulse)
+{
+    if (object->modes.count > 0) {
+        map_to_modes(object, dense, impulse, object->loads);
+        DN_EACH (i, object->modes.count)
+            object->rates[i] += object->modes.yields[i] * object->loads[i];
+    }
+    if (object->motion != DN_MOTION_DYNAMIC)
+        return;
+    dn_object_memory *memory = object->memory;
+    vec3 push = m3_apply(&object->frame.axes, v3_load(impulse)),
+         twist = m3_apply(&object->frame.axes, v3_load(impulse + 3));
+    memory->velocity = v3_step(memory->velocity, push, 1 / object->mass.mass);
+    memory->momentum = v3_add(memory->momentum,
+                              v3_add(twist, v3_cross(v3_sub(object->centre, memory->place.position), push)));
+}
+
+void dn_object_advance(dn_object *object, const dn_dense_kernels *dense, double substep)
+{
+    dn_object_memory *memory = object->memory;
+    DN_EACH (i, object->modes.count) {
+        /* Decay must stop short of the denormal numbers, which are slow. */
+        double amplitude = object->amplitudes[i] + substep * object->rates[i];
+        object->amplitudes[i] = fabs(amplitude) < 1e-100 ? 0 : amplitude;
+        object->rates[i] = fabs(object->rates[i]) < 1e-100 ? 0 : object->rates[i];
+    }
+    if (object->motion == DN_MOTION_KINEMATIC) {
+        memory->place = object->next;
+        memory->velocity = object->velocity, memory->momentum = object->rate;
+    } else if (object->motion == DN_MOTION_DYNAMIC) {
+        mat3 inverse = bent_inverse(object, dense, substep);
+        memory->place.position = v3_step(memory->place.position, memory->velocity, substep);
+        memory->place.turn = dn_spin(memory->place.turn, memory->momentum, &inverse, substep);
+    }
+}

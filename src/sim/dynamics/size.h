@@ -1,0 +1,13 @@
+#ifndef DN_SIM_DYNAMICS_SIZE_H
+#define DN_SIM_DYNAMICS_SIZE_H
+
+#include <dunnage/world.h>
+
+#include "core/base/context.h"
+
+/* Refuses too many objects, loads, cups or modes. No list of `def` that has a count is NULL. */
+void dn_world_check_size(dn_context *context, const dn_world_def *def);
+
+double dn_cups_of(const dn_gripper_def *given);
+
+#endif

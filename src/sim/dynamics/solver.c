@@ -1,0 +1,230 @@
+/* Newton's method on the velocities of all that contacts and cups touch.
+ *
+ * The modes of a face that nothing touches are condensed into its carton's impedance, so a carton on cups has
+ * 15 unknowns. Objects are ordered along their contacts, which keeps the matrix in a narrow skyline. */
+#include "sim/dynamics/world.h"
+
+enum {
+    MOST_ITERATIONS = 40,
+    MOST_LINE_STEPS = 12,
+    FREE_LIMIT_ITERATIONS =
+        8, /* then the limits of friction are eased, and at last held, to be sure to end */
+    EASED_LIMIT_ITERATIONS = 16
+};
+
+/* m/s, as the mean over the mass. */
+#define CONVERGED_SPEED 1e-5
+#define UNCONVERGED_SPEED 2e-3
+
+/* Of the impulses. A blow need not be solved as finely as a rest, which would never quite settle. */
+#define CONVERGED_SHARE 3e-3
+#define BLOW_SPEED 0.03 /* m/s */
+
+static bool add_in_order(dn_solver *solver, dn_object *object)
+{
+    if (!object || !object->is_coupled || object->link >= 0)
+        return false;
+    object->link = solver->object_count;
+    object->offset = solver->size;
+    object->size = DN_RIGID + __builtin_popcount(object->faces) * object->modes.each;
+    solver->order[solver->object_count++] = object;
+    solver->size += object->size;
+    return true;
+}
+
+/* Breadth first (Cuthill and McKee 1969), so each object's link is the one that it was reached from. */
+static void order_objects(dn_world *world)
+{
+    dn_solver *solver = &world->solver;
+    solver->object_count = solver->size = 0;
+    for (int i = 0; i < world->solid_count; i++)
+        world->objects[i].link = -1;
+    for (int i = 0, head = 0; i < world->solid_count; i++) {
+        for (add_in_order(solver, &world->objects[i]); head < solver->object_count; head++) {
+            for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
+                int side = c->sides[1].object == solver->order[head];
+                if (c->sides[side].object == solver->order[head] &&
+                    add_in_order(solver, c->sides[!side].object))
+                    c->sides[!side].object->link = head;
+            }
+        }
+    }
+}
+
+/* An object's rows all start at the first coordinate of its link, and each is one longer than the last. */
+static bool lay_out_matrix(dn_solver *solver)
+{
+    size_t used = 0;
+    for (int i = 0; i < solver->object_count; i++) {
+        const dn_object *object = solver->order[i];
+        int first = solver->order[object->link]->offset;
+        size_t before = (size_t)(object->offset - first), size = (size_t)object->size;
+        double *entries = solver->entries + used - first;
+        used += size * before + size * (size + 1) / 2;
+        if (used > solver->capacity)
+            return false;
+        DN_EACH (row, object->size) {
+            solver->matrix.first[object->offset + row] = first;
+            solver->matrix.rows[object->offset + row] = entries + row * before + row * (row + 1) / 2;
+        }
+    }
+    solver->matrix.count = solver->size;
+    return true;
+}
+
+/* The entries are free until the matrix is laid out. */
+static void find_impedance(dn_world *world, dn_object *object)
+{
+    dn_skyline scratch = {object->size, world->solver.matrix.first, world->solver.matrix.rows};
+    if (object->impedance_faces == object->faces)
+        return;
+    DN_EACH (row, object->size)
+        scratch.first[row] = 0, scratch.rows[row] = world->solver.entries + row * (row + 1) / 2;
+    dn_object_find_impedance(object, dn_dense_of(world), scratch);
+}
+
+/* The impulses that make the change differ from the free one. */
+static void find_impulses(dn_world *world, double *impulses)
+{
+    dn_solver *solver = &world->solver;
+    solver->effort = 0;
+    DN_EACH (i, solver->size)
+        solver->difference[i] = solver->change[i] - solver->free_change[i];
+    for (int i = 0; i < solver->object_count; i++) {
+        const dn_object *object = solver->order[i];
+        const double *difference = solver->difference + object->offset;
+        dn_dense_of(world)->multiply(object->impedance, object->size, object->size, difference,
+                                     impulses + object->offset);
+        double effort = 0;
+        dn_dense_of(world)->multiply(difference, 1, object->size, impulses + object->offset, &effort);
+        solver->effort += effort;
+    }
+}
+
+/* Returns the gradient's part along the direction. */
+static double find_gradient(dn_world *world, double limit_share)
+{
+    const dn_solver *solver = &world->solver;
+    find_impulses(world, solver->gradient);
+    dn_contacts_respond(world, limit_share);
+    dn_seats_respond(world);
+    double slope = 0;
+    dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
+    return slope;
+}
+
+static bool factor_matrix(dn_world *world)
+{
+    const dn_solver *solver = &world->solver;
+    for (int i = 0; i < solver->object_count; i++) {
+        const dn_object *object = solver->order[i];
+        int offset = object->offset, first = solver->matrix.first[offset];
+        DN_EACH_ROW (k, object->size) {
+            double *restrict row = solver->matrix.rows[offset + k];
+            const double *restrict own = object->impedance + k * object->size;
+            DN_EACH_COLUMN (column, offset - first)
+                row[first + column] = 0;
+            DN_EACH_COLUMN (column, k + 1)
+                row[offset + column] = own[column];
+        }
+    }
+    dn_contacts_add_stiffness(world);
+    dn_seats_add_stiffness(world);
+    return dn_dense_of(world)->factor(&solver->matrix);
+}
+
+/* Sets the direction to Newton's step by the last factor, and returns twice the energy that it would free. */
+static double find_direction(const dn_world *world)
+{
+    const dn_solver *solver = &world->solver;
+    DN_EACH (i, solver->size)
+        solver->direction[i] = -solver->gradient[i];
+    dn_dense_of(world)->solve(&solver->matrix, solver->direction);
+    double slope = 0;
+    dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
+    return -slope;
+}
+
+static void go_along(const dn_solver *solver, double length)
+{
+    DN_EACH (i, solver->size)
+        solver->change[i] = solver->start[i] + length * solver->direction[i];
+}
+
+/* The whole step, unless that overshoots. Then the Illinois rule finds where the slope is nearly zero. */
+static void search_line(dn_world *world, double drop, double limit_share)
+{
+    const dn_solver *solver = &world->solver;
+    dn_warp_copy(solver->start, solver->change, solver->size);
+    go_along(solver, 1);
+    double lengths[2] = {0, 1}, slopes[2] = {-drop, find_gradient(world, limit_share)}, slope = slopes[1];
+    for (int step = 0, last = -1; step < MOST_LINE_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * drop;
+         step++) {
+        double length =
+            lengths[0] + (lengths[1] - lengths[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.1, 0.9);
+        go_along(solver, length);
+        slope = find_gradient(world, limit_share);
+        int end = slope > 0;
+        slopes[!end] /= end == last ? 2 : 1;
+        lengths[end] = length, slopes[end] = slope, last = end;
+    }
+}
+
+static void iterate(dn_world *world)
+{
+    dn_solver *solver = &world->solver;
+    double mass = 0, error = 0;
+    for (int i = 0; i < solver->object_count; i++)
+        mass += solver->order[i]->mass.mass;
+    DN_EACH (i, solver->size)
+        solver->change[i] = solver->direction[i] = 0;
+    find_gradient(world, 1);
+    for (int count = 0; solver->size > 0 && count < MOST_ITERATIONS; count++) {
+        solver->iterations++;
+        if (!factor_matrix(world)) {
+            dn_raise_flag(world, DN_FLAG_NONFINITE, solver->order[0]);
+            return;
+        }
+        error = find_direction(world);
+        if (error > 1e-4 * mass * CONVERGED_SPEED * CONVERGED_SPEED) {
+            if (count < FREE_LIMIT_ITERATIONS)
+                dn_contacts_correct_direction(world);
+            search_line(world, error, count < FREE_LIMIT_ITERATIONS);
+            if (count >= FREE_LIMIT_ITERATIONS && count < EASED_LIMIT_ITERATIONS)
+                find_gradient(world, 0.6);
+            error = find_direction(world);
+        }
+        if (error <= mass * CONVERGED_SPEED * CONVERGED_SPEED +
+                         CONVERGED_SHARE * CONVERGED_SHARE *
+                             dn_max(solver->effort - mass * BLOW_SPEED * BLOW_SPEED, 0)) {
+            DN_EACH (i, solver->size)
+                solver->change[i] += solver->direction[i];
+            return;
+        }
+    }
+    if (error > mass * UNCONVERGED_SPEED * UNCONVERGED_SPEED)
+        dn_raise_flag(world, DN_FLAG_UNCONVERGED, solver->order[0]);
+}
+
+void dn_solve(dn_world *world)
+{
+    dn_solver *solver = &world->solver;
+    order_objects(world);
+    for (int i = 0; i < solver->object_count; i++)
+        find_impedance(world, solver->order[i]);
+    if (!lay_out_matrix(solver)) {
+        dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, solver->order[0]);
+        return;
+    }
+    for (dn_object *object = world->objects; object < world->objects + world->solid_count; object++)
+        if (dn_object_responds(object))
+            dn_object_move_freely(object, dn_dense_of(world), world->substep,
+                                  solver->free_change + (object->is_coupled ? object->offset : 0));
+    iterate(world);
+    dn_contacts_commit(world);
+    dn_seats_commit(world);
+    find_impulses(world, solver->start);
+    for (int i = 0; i < solver->object_count; i++)
+        dn_object_take_impulse(solver->order[i], dn_dense_of(world),
+                               solver->start + solver->order[i]->offset);
+}

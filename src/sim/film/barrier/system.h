@@ -1,0 +1,78 @@
+/* The linear equations of one Newton step. A vector has a wide for each vertex, and then the obstacles'
+ * unknowns.
+ *
+ * They are solved by conjugate gradients. The preconditioner is an exact factor of all but the couplings that
+ * would spoil its sparsity: those of films that touch films, and those of bending unless it is stiff. */
+#ifndef DN_SIM_FILM_BARRIER_SYSTEM_H
+#define DN_SIM_FILM_BARRIER_SYSTEM_H
+
+#include "core/math/sparse.h"
+#include "sim/film/films.h"
+
+enum {
+    DN_PLATE_VERTICES = 6
+};
+
+/* A triangle and the corners that face it. */
+typedef struct dn_plate_slots {
+    int count;
+    signed char places[3][4]; /* among them, of each hinge's vertices */
+    dn_slot slots[DN_PLATE_VERTICES * (DN_PLATE_VERTICES + 1) / 2];
+} dn_plate_slots;
+
+/* The obstacles' unknowns that are eliminated exactly. */
+typedef struct dn_border {
+    int count, capacity;
+    int *unknowns;
+    double *columns; /* of their couplings to the vertices, divided by the factor */
+    double *values;
+    dn_skyline matrix;
+    double *diagonal; /* inverted, of each other unknown that is involved; else 0 */
+} dn_border;
+
+typedef struct dn_system {
+    dn_films *films;
+    const dn_sparse_kernels *sparse_kernels;
+    dn_sparse factor;
+    int length;             /* of a vector, in wides */
+    dn_blocks blocks;       /* of inertia, air and the membrane */
+    dn_slot *slots;         /* of the vertices, and then of the edges */
+    int *first_edges;       /* of each vertex's own */
+    dn_plate_slots *plates; /* NULL unless the factor has all of the bending */
+    double *stand_ins;      /* otherwise a spring on each edge does for it */
+    double stand_in_step;
+    dn_border border;
+    wide *residual, *direction, *image, *guess;
+    double *ranked;
+} dn_system;
+
+static inline double *dn_unknowns_of(const dn_system *system, wide *vector)
+{
+    return (double *)(vector + system->films->sheet.vertex_count);
+}
+
+/* system_plan.c */
+void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step);
+void dn_system_set_stand_ins(dn_system *system, double step);
+
+/* system_factor.c: builds and factors the matrix, at the points that the forces were last found for. False if
+ * it is not positive definite. */
+bool dn_system_prepare(dn_system *system, wide (*inertias)[3]);
+void dn_system_precondition(const dn_system *system, wide *residual, wide *result);
+
+/* system.c. Adds the touches' and the obstacles' part of the product, for one obstacle or, with NULL, all. */
+void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wide *moves, wide *result);
+
+/* The largest move of a vertex or of an obstacle's point along an axis, m. */
+double dn_system_largest(const dn_system *system, wide *moves);
+
+/* A solve stops at either error of the moves, once each film's net force is right too. */
+typedef struct dn_linear_errors {
+    double share, move; /* of the largest move; m */
+    double force;       /* N */
+} dn_linear_errors;
+
+/* Uses up `residual`, which has the forces. False if a number overflows. */
+bool dn_system_solve(dn_system *system, dn_linear_errors allowed, wide *moves);
+
+#endif

@@ -1,0 +1,153 @@
+/* Chooses the pattern of the factor, and finds each block's place in it. */
+#include "sim/film/barrier/system.h"
+
+enum {
+    BORDER_UNKNOWNS = 72 /* a carton and two bodies */
+};
+
+/* Of a hinge's stiffness to a vertex's inertia. Beyond both, a wider factor is cheaper than more iterations.
+ */
+#define STIFF_BENDING 40.0
+#define STIFF_BENDING_PER_VERTEX 0.05
+
+#define STAND_IN_SHARE 0.6 /* since a vertex has six edges, and the estimate is for four */
+
+/* Both in N/m, for the two wings of an edge. */
+static double inertia_at(const dn_sheet *sheet, int edge, double step, double *bending)
+{
+    const dn_edge *e = &sheet->edges[edge];
+    const dn_film *film = dn_film_of(sheet, e->ends[0]);
+    double area = dn_rest_area(sheet, e->sides[0] / 3) + dn_rest_area(sheet, e->sides[e->sides[1] >= 0] / 3),
+           ratio = dn_rest_length(sheet, edge) / area;
+    *bending = film->bending * (1 + film->def.damping / step) * ratio * ratio;
+    return area * film->def.density * film->def.thickness / (step * step);
+}
+
+/* With its inertia, a spring this stiff is as far under the bending of the shortest waves as it is over that
+ * of the waves where it is worst. */
+void dn_system_set_stand_ins(dn_system *system, double step)
+{
+    const dn_sheet *sheet = &system->films->sheet;
+    for (int i = 0; system->stand_ins && system->stand_in_step != step && i < sheet->edge_count; i++) {
+        double bending = 0, inertia = inertia_at(sheet, i, step, &bending);
+        system->stand_ins[i] =
+            STAND_IN_SHARE * sqrt(2 * sqrt(inertia * bending) * (8 * bending + inertia / 8));
+    }
+    system->stand_in_step = step;
+}
+
+static bool is_bending_stiff(const dn_sheet *sheet, double step)
+{
+    int stiff = 0;
+    for (int i = 0; i < sheet->edge_count; i++) {
+        double bending = 0, inertia = inertia_at(sheet, i, step, &bending);
+        stiff += bending > dn_max(STIFF_BENDING, STIFF_BENDING_PER_VERTEX * sheet->vertex_count) * inertia;
+    }
+    return stiff > 0;
+}
+
+static void list_plate(const dn_films *films, int triangle, dn_plate_slots *plate, int *vertices)
+{
+    plate->count = 0;
+    for (int i = 0; i < 12; i++) {
+        int edge = films->sheet.sides[triangle][i / 4], place = 0;
+        const int *sides = films->sheet.edges[edge].sides;
+        /* The hinge of a seam may be between two other triangles. It has no stiffness in this one. */
+        int vertex = sides[0] / 3 == triangle || (sides[1] >= 0 && sides[1] / 3 == triangle)
+                         ? films->bending.hinges[edge / DN_WIDE].vertices[i % 4][edge % DN_WIDE]
+                         : films->sheet.triangles[triangle][0];
+        while (place < plate->count && vertices[place] != vertex)
+            place++;
+        vertices[place] = vertex, plate->count += place == plate->count;
+        plate->places[i / 4][i % 4] = (signed char)place;
+    }
+}
+
+static void link(dn_context *context, dn_links *links, int a, int b)
+{
+    DN_PUSH(context, *links, a);
+    DN_PUSH(context, *links, b);
+}
+
+/* The films stand side by side, so that the first cuts part them. */
+static dn_sparse plan_factor(dn_context *context, dn_pool *pool, const dn_system *system)
+{
+    const dn_sheet *sheet = &system->films->sheet;
+    vec3 *places = DN_NEW(context, vec3, sheet->vertex_count);
+    double taken = 0;
+    for (const dn_film *film = sheet->films; film < sheet->films + sheet->film_count; film++) {
+        dn_box box = dn_box_of(sheet->rest + film->first_vertex, film->vertex_count);
+        for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
+            places[i] = v3_add(v3_sub(sheet->rest[i], box.low), v3(taken, 0, 0));
+        taken += 2 * dn_box_longest_side(box);
+    }
+    dn_links links = {0};
+    for (int i = 0; i < sheet->edge_count; i++)
+        link(context, &links, sheet->edges[i].ends[0], sheet->edges[i].ends[1]);
+    for (int i = 0; system->plates && i < sheet->triangle_count; i++) {
+        int vertices[DN_PLATE_VERTICES];
+        list_plate(system->films, i, &system->plates[i], vertices);
+        for (int a = 0; a < system->plates[i].count; a++)
+            for (int b = 0; b < a; b++)
+                link(context, &links, vertices[a], vertices[b]);
+    }
+    return dn_sparse_plan(context, pool, places, sheet->vertex_count, &links);
+}
+
+static void find_slots(dn_context *context, dn_pool *pool, dn_system *system)
+{
+    const dn_sheet *sheet = &system->films->sheet;
+    system->slots = DN_POOL_NEW(context, pool, dn_slot, sheet->vertex_count + sheet->edge_count);
+    system->first_edges = DN_POOL_NEW(context, pool, int, sheet->vertex_count);
+    for (int i = 0; i < sheet->vertex_count; i++)
+        system->slots[i] = dn_sparse_slot(&system->factor, i, i);
+    for (int i = sheet->edge_count - 1; i >= 0; i--) {
+        system->slots[sheet->vertex_count + i] =
+            dn_sparse_slot(&system->factor, sheet->edges[i].ends[0], sheet->edges[i].ends[1]);
+        system->first_edges[sheet->edges[i].ends[0]] = i;
+    }
+    for (int i = 0; system->plates && i < sheet->triangle_count; i++) {
+        int vertices[DN_PLATE_VERTICES];
+        list_plate(system->films, i, &system->plates[i], vertices);
+        for (int a = 0, next = 0; a < system->plates[i].count; a++)
+            for (int b = 0; b <= a; b++)
+                system->plates[i].slots[next++] = dn_sparse_slot(&system->factor, vertices[a], vertices[b]);
+    }
+}
+
+static dn_border border_for(dn_context *context, dn_pool *pool, const dn_films *films)
+{
+    size_t most = (size_t)dn_min(films->unknown_count, BORDER_UNKNOWNS);
+    dn_border border = {
+        0,
+        (int)most,
+        DN_POOL_NEW(context, pool, int, most),
+        DN_POOL_NEW(context, pool, double, 3 * most * (size_t)films->sheet.vertex_count),
+        DN_POOL_NEW(context, pool, double, most *(most + 1)),
+        {0, DN_POOL_NEW(context, pool, int, most), DN_POOL_NEW(context, pool, double *, most)},
+        DN_POOL_NEW(context, pool, double, films->unknown_count)};
+    for (size_t i = 0; i < most; i++)
+        border.matrix.rows[i] = border.values + (i + 1) * most;
+    return border;
+}
+
+void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step)
+{
+    const dn_sheet *sheet = &films->sheet;
+    *system = (dn_system){.films = films,
+                          .sparse_kernels = dn_sparse_best(),
+                          .length = sheet->vertex_count + dn_wide_groups(films->unknown_count),
+                          .blocks = {(wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * sheet->vertex_count),
+                                     (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * sheet->edge_count)},
+                          .border = border_for(context, pool, films),
+                          .ranked = DN_POOL_NEW(context, pool, double, 3 * sheet->vertex_count)};
+    if (is_bending_stiff(sheet, step))
+        system->plates = DN_POOL_NEW(context, pool, dn_plate_slots, sheet->triangle_count);
+    else
+        system->stand_ins = DN_POOL_NEW(context, pool, double, sheet->edge_count);
+    system->factor = plan_factor(context, pool, system);
+    find_slots(context, pool, system);
+    system->residual = DN_POOL_NEW(context, pool, wide, 4 * system->length);
+    system->direction = system->residual + system->length, system->image = system->direction + system->length;
+    system->guess = system->image + system->length;
+}

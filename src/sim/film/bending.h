@@ -1,0 +1,90 @@
+/* The energy of bending, D / 2 times the square of the change of curvature.
+ *
+ * A triangle's curvature comes from the angles at its three edges (Grinspun, Gingold, Reisman and Zorin
+ * 2006), so unlike that of single hinges it does not depend on how the mesh is turned. A thin sheet bends one
+ * way at a time, and Poisson's ratio then enters through D alone. */
+#ifndef DN_SIM_FILM_BENDING_H
+#define DN_SIM_FILM_BENDING_H
+
+#include "sim/film/sheet.h"
+
+/* Four edges. At a rim, and in a spare lane, no triangle uses the angle. */
+typedef struct dn_hinges {
+    int vertices[4][DN_WIDE]; /* the ends, and the corners that face it */
+    wide rest_angle;
+    wide least_areas[2]; /* a wing that is crushed below this is turned no harder; doubled and squared */
+    wide damping;
+    wide before, lead;  /* the angle at the start of the step, and the damping in steps */
+    wide3 gradients[4]; /* of the angle, at the last points given */
+} dn_hinges;
+
+/* Four triangles. */
+typedef struct dn_plates {
+    int edges[3][DN_WIDE];
+    wide stiffness[3][3]; /* moment per angle */
+} dn_plates;
+
+typedef struct dn_bending {
+    dn_hinges *hinges;
+    dn_plates *plates;
+    int hinge_groups, plate_groups;
+    wide *angles, *moments; /* scratch */
+} dn_bending;
+
+/* `holders` has a number for each vertex, or 0. A triangle whose corners have the same one is a clamp. */
+dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet, const int *holders);
+
+void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders);
+
+/* An orthotropic plate, N m. Where it is folded at rest it has a spring, N m per m per rad. */
+typedef struct dn_plate_law {
+    vec3 axes[2];
+    double d11, d22, d12, d66, crease;
+} dn_plate_law;
+
+/* For a triangle with no rim and no clamp. */
+void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int triangle,
+                        const dn_plate_law *law);
+
+/* J, of the triangles from `first` to `end`. */
+double dn_bending_energy(const dn_bending *bending, const wide *points, int first, int end);
+
+/* With no trigonometry, to 1e-9: a series in the tangent of an eighth. `size` is that of the other two. */
+static inline wide dn_wide_angle(wide cosine, wide sine, wide size)
+{
+    wide run = size + cosine, rise = sine + wide_where_less(run, size * 1e-12 + 1e-200, size + 1e-100);
+    for (int i = 0; i < 2; i++)
+        run += wide_sqrt(run * run + rise * rise);
+    wide t = rise / run, t2 = t * t, t4 = t2 * t2, t8 = t4 * t4;
+    wide low = (1 - t2 * (1.0 / 3)) + t4 * (1.0 / 5 - t2 * (1.0 / 7)),
+         middle = (1.0 / 9 - t2 * (1.0 / 11)) + t4 * (1.0 / 13 - t2 * (1.0 / 15)),
+         high = (1.0 / 17 - t2 * (1.0 / 19)) + t4 * (1.0 / 21 - t2 * (1.0 / 23));
+    return 8 * t * (low + t8 * (middle + t8 * high));
+}
+
+/* From -pi to pi, and positive if the wings fold toward the normal of (first end, second end, first wing).
+ * `gradients` may be NULL. */
+static inline __attribute__((always_inline)) wide dn_hinge_angles(const dn_hinges *h, const wide *points,
+                                                                  wide3 gradients[4])
+{
+    wide3 origin = wide3_gather(points, h->vertices[0]),
+          edge = wide3_sub(wide3_gather(points, h->vertices[1]), origin),
+          left = wide3_sub(wide3_gather(points, h->vertices[2]), origin),
+          right = wide3_sub(wide3_gather(points, h->vertices[3]), origin);
+    wide3 left_normal = wide3_cross(edge, left), right_normal = wide3_cross(right, edge);
+    wide length2 = wide3_dot(edge, edge) + 1e-60, length = wide_sqrt(length2),
+         left2 = wide3_dot(left_normal, left_normal), right2 = wide3_dot(right_normal, right_normal);
+    if (gradients) {
+        gradients[2] = wide3_scale(left_normal, length / wide_max(left2, h->least_areas[0]));
+        gradients[3] = wide3_scale(right_normal, length / wide_max(right2, h->least_areas[1]));
+        wide inverse = -1 / length2;
+        gradients[1] = wide3_step(wide3_scale(gradients[2], wide3_dot(left, edge) * inverse), gradients[3],
+                                  wide3_dot(right, edge) * inverse);
+        gradients[0] =
+            wide3_sub(wide3_sub(wide3_scale(gradients[1], wide_all(-1)), gradients[2]), gradients[3]);
+    }
+    return dn_wide_angle(wide3_dot(left_normal, right_normal), length * wide3_dot(left_normal, right),
+                         wide_sqrt(left2 * right2));
+}
+
+#endif

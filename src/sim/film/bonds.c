@@ -1,0 +1,205 @@
+/* A bond ties a vertex to an anchor in its substrate's frame. The anchor is where the skin lets the vertex
+ * rest, so the two do not fight. */
+#include "sim/film/bonds.h"
+#include "core/base/text.h"
+
+#include <string.h>
+
+/* Cells: the opening at which a bond breaks. Several rows then share a peel, and none snaps. */
+#define REACH_IN_CELLS 5.0
+
+static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *sheet, int index,
+                      const char *prefix)
+{
+    const dn_film *film = &sheet->films[index];
+    const dn_adhesive_def *def = &bonds->adhesives[index];
+    int before = bonds->count;
+    for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
+        if (!dn_is_in_box(sheet, i, def->low, def->high))
+            continue;
+        double cell = sqrt(6 * sheet->areas[i] / (sheet->first_fans[i + 1] - sheet->first_fans[i]));
+        bonds->cohesions[i].reach = REACH_IN_CELLS * cell, bonds->count++;
+    }
+    if (bonds->count == before)
+        dn_refuse_empty_box(context, sheet, film,
+                            dn_format(context, "%sadhesive.low and high take in", prefix));
+}
+
+dn_bonds *dn_bonds_build(dn_context *context, dn_pool *pool, const dn_films *films, const dn_films_def *def)
+{
+    dn_bonds *bonds = NULL;
+    for (int i = 0; i < def->film_count; i++) {
+        if (!def->films[i].adhesive)
+            continue;
+        if (!bonds) {
+            bonds = DN_POOL_NEW(context, pool, dn_bonds, 1);
+            bonds->adhesives = DN_POOL_NEW(context, pool, dn_adhesive_def, def->film_count);
+            bonds->cohesions = DN_POOL_NEW(context, pool, dn_cohesion, films->sheet.vertex_count);
+            bonds->bearings = DN_POOL_NEW(context, pool, dn_bearing, films->sheet.vertex_count);
+            bonds->are_holding = DN_POOL_NEW(context, pool, bool, films->obstacle_count);
+        }
+        bonds->adhesives[i] = dn_adhesive_def_resolve(context, def->films[i].adhesive, def->prefixes[i]);
+        coat_film(context, bonds, &films->sheet, i, def->prefixes[i]);
+    }
+    return bonds;
+}
+
+static dn_obstacle *holder_of(const dn_films *films, int vertex)
+{
+    int holder = (int)films->bonds->memories[vertex].holder;
+    return holder > 0 ? &films->obstacles[holder - 1] : NULL;
+}
+
+static void form_bond(const dn_films *films, int vertex)
+{
+    const dn_bearing *bearing = &films->bonds->bearings[vertex];
+    const dn_obstacle *substrate = bearing->substrate;
+    const dn_film_def *def = &dn_film_of(&films->sheet, vertex)->def;
+    dn_bond_memory *bond = &films->bonds->memories[vertex];
+    vec3 rest = v3_step(v3_of(films->positions[vertex]), bearing->normal,
+                        dn_max(def->thickness / 2 + def->skin - bearing->height, 0)),
+         local = dn_to_local(&substrate->frame, rest);
+    int face = bearing->face >= 0 ? bearing->face : dn_obstacle_face_under(substrate, local);
+    bond->holder = (double)(substrate - films->obstacles) + 1, bond->face = face, bond->widest = 0;
+    bond->anchor = v3_sub(local, v3_sub(dn_obstacle_bend(substrate, substrate->q, face, local), local));
+    bond->normal = m3_unapply(&substrate->frame.axes, bearing->normal);
+}
+
+void dn_bonds_start(dn_context *context, dn_films *films, const char *const *prefixes)
+{
+    dn_bonds *bonds = films->bonds;
+    memcpy(films->target, films->safe, (size_t)films->point_count * sizeof(wide));
+    films->lookout = 1e-9; /* so that the search keeps what is just beyond the skin */
+    dn_touches_recall(films);
+    dn_films_search(films);
+    films->lookout = 0;
+    dn_bonds_find_bearings(films);
+    for (int index = 0; index < films->sheet.film_count; index++) {
+        const dn_film *film = &films->sheet.films[index];
+        double wet_out = bonds->adhesives[index].wet_out;
+        int count = 0;
+        for (int i = film->first_vertex; wet_out > 0 && i < film->first_vertex + film->vertex_count; i++)
+            if (dn_has_adhesive(bonds, i) && bonds->bearings[i].substrate)
+                form_bond(films, i), bonds->memories[i].wet_out = wet_out, count++;
+        if (wet_out > 0 && count == 0)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "%sadhesive.wet_out is %g, but the adhesive starts on no body or carton; put it within "
+                    "two skins, %g m, of one, or give the other face",
+                    prefixes[index], wet_out, 2 * film->def.skin);
+    }
+}
+
+void dn_bonds_add_touches(dn_films *films)
+{
+    dn_touches *touches = &films->touches;
+    dn_touch_trial *trial = touches->trials + touches->fixed_count - films->bonds->count;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        dn_obstacle *holder = holder_of(films, i);
+        if (!holder)
+            continue;
+        const dn_bond_memory *bond = &films->bonds->memories[i];
+        dn_cohesion *cohesion = &films->bonds->cohesions[i];
+        cohesion->work = films->bonds->adhesives[films->sheet.film_of[i]].peel_energy * bond->wet_out *
+                         films->sheet.areas[i];
+        cohesion->widest = bond->widest;
+        dn_touch *touch = dn_touches_add(touches, DN_TOUCH_BOND, trial++);
+        touch->vertices[0] = i, touch->weights[0] = 1, touch->first_count = touch->count = 1;
+        touch->cohesion = cohesion, touch->gap = 0;
+        touch->point =
+            dn_to_world(&holder->frame, dn_obstacle_bend(holder, holder->q, (int)bond->face, bond->anchor));
+        touch->normal = m3_apply(&holder->frame.axes, bond->normal);
+        touch->slide = v3_sub(v3_of(films->target[i]), touch->point);
+        dn_touch_grip(touches, touch, 1, holder, (int)bond->face);
+    }
+}
+
+/* The force of what a film is bonded to on its adhesive face, less any push. The bonds alone would not do: a
+ * peel levers them against the skin behind. */
+static double peel_force(const dn_films *films, int film)
+{
+    const dn_bonds *bonds = films->bonds;
+    const dn_touch *first = films->touches.items, *end = first + films->touches.count;
+    vec3 force = v3(0, 0, 0), normal = v3(0, 0, 0);
+    memset(bonds->are_holding, 0, (size_t)films->obstacle_count * sizeof *bonds->are_holding);
+    for (const dn_touch *t = first; t < end; t++) {
+        if (t->kind != DN_TOUCH_BOND || films->sheet.film_of[t->vertices[0]] != film)
+            continue;
+        bonds->are_holding[t->grips[1].obstacle - films->obstacles] = true;
+        force = v3_add(force, dn_touch_force(t));
+    }
+    for (const dn_touch *t = first; t < end; t++) {
+        if (t->kind != DN_TOUCH_SKIN || !t->grips[1].obstacle ||
+            films->sheet.film_of[t->vertices[0]] != film ||
+            !bonds->are_holding[t->grips[1].obstacle - films->obstacles])
+            continue;
+        force = v3_add(force, dn_touch_force(t));
+        normal = v3_step(normal, t->normal, t->trial->now.pressure);
+    }
+    double push = dn_max(v3_dot(force, normal), 0) / (v3_dot(normal, normal) + 1e-300);
+    return v3_length(v3_step(force, normal, -push));
+}
+
+static void damage_bonds(const dn_films *films)
+{
+    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        if (t->kind != DN_TOUCH_BOND)
+            continue;
+        dn_bond_memory *bond = &films->bonds->memories[t->vertices[0]];
+        double opening = v3_length(dn_bond_opening(t->slide, t->normal));
+        bond->widest = dn_max(bond->widest, opening);
+        if (opening >= t->cohesion->reach)
+            *bond = (dn_bond_memory){0};
+    }
+}
+
+/* What has not bonded forgets a press that ended too soon, as fast as it was made. Pressure heals what has
+ * begun to peel. */
+static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int vertex)
+{
+    const dn_bearing *bearing = &films->bonds->bearings[vertex];
+    dn_bond_memory *bond = &films->bonds->memories[vertex];
+    const dn_obstacle *holder = holder_of(films, vertex);
+    if (bearing->dwell == 0 && !holder) {
+        bond->dwell = dn_max(bond->dwell - films->step, 0);
+        bond->wet_out = bond->dwell > 0 ? bond->wet_out : 0;
+    }
+    if (bearing->dwell == 0 || (holder && holder != bearing->substrate))
+        return;
+    bond->dwell += bearing->dwell;
+    bond->wet_out = 1 - (1 - bond->wet_out) * exp(-bearing->dose / def->wetting_dose);
+    bond->widest = 0;
+    if (!holder && bond->dwell >= def->bond_time * (1 - 1e-9))
+        form_bond(films, vertex);
+}
+
+void dn_bonds_commit(dn_films *films, double weight)
+{
+    dn_bonds *bonds = films->bonds;
+    damage_bonds(films);
+    dn_bonds_find_bearings(films);
+    for (int index = 0; index < films->sheet.film_count; index++) {
+        const dn_film *film = &films->sheet.films[index];
+        if (bonds->adhesives[index].size == 0)
+            continue;
+        bonds->labels[index].peel_force += weight * peel_force(films, index);
+        bonds->labels[index].roller_load += weight * dn_bonds_press(films, index);
+        for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
+            if (dn_has_adhesive(bonds, i))
+                wet_vertex(films, &bonds->adhesives[index], i);
+    }
+}
+
+void dn_bonds_describe(const dn_films *films, int film, dn_film_state *state)
+{
+    const dn_bonds *bonds = films->bonds;
+    const dn_film *own = &films->sheet.films[film];
+    double wetted = 0;
+    for (int i = own->first_vertex; i < own->first_vertex + own->vertex_count; i++) {
+        double area = dn_has_adhesive(bonds, i) ? films->sheet.areas[i] : 0;
+        state->adhesive_area += area;
+        if (holder_of(films, i))
+            state->bonded_area += area, wetted += area * bonds->memories[i].wet_out;
+    }
+    state->wet_out = wetted > 0 ? wetted / state->bonded_area : 0;
+    state->roller_load = bonds->labels[film].roller_load, state->peel_force = bonds->labels[film].peel_force;
+}

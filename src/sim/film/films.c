@@ -1,0 +1,241 @@
+#include "sim/film/films.h"
+
+#include "sim/film/bonds.h"
+
+#include <string.h>
+
+static void place_film(const dn_films *films, const dn_film *film)
+{
+    const dn_film_def *def = &film->def;
+    const dn_sheet *sheet = &films->sheet;
+    dn_transform frame =
+        dn_transform_of((dn_placement){v3_load(def->position), q_from_degrees(v3_load(def->rotation))});
+    vec3 centre = v3(0, 0, 0);
+    for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
+        films->safe[i] = wide_of(dn_to_world(&frame, sheet->rest[i]));
+        centre = v3_step(centre, v3_of(films->safe[i]), sheet->areas[i] / film->area);
+    }
+    for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
+        films->target[i] =
+            wide_of(v3_add(v3_load(def->velocity),
+                           v3_cross(v3_load(def->angular_velocity), v3_sub(v3_of(films->safe[i]), centre))));
+}
+
+static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films, dn_obstacle *obstacle)
+{
+    int modes = obstacle->modes->count;
+    dn_obstacle_lay_points(context, pool, obstacle);
+    obstacle->first_point = films->point_count, films->point_count += obstacle->point_count;
+    obstacle->count = obstacle->motion == DN_MOTION_DYNAMIC || modes > 0 ? DN_RIGID + modes : 0;
+    obstacle->offset = films->unknown_count, films->unknown_count += obstacle->count;
+    obstacle->moves = DN_POOL_NEW(context, pool, double, 2 * obstacle->count + 4 * modes);
+    obstacle->pushes = obstacle->moves + obstacle->count, obstacle->q = obstacle->pushes + obstacle->count;
+    obstacle->pose.amplitudes = obstacle->q + modes, obstacle->start.amplitudes = obstacle->q + 2 * modes;
+    obstacle->start_q = obstacle->q + 3 * modes;
+}
+
+static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
+{
+    const dn_sheet *sheet = &films->sheet;
+    dn_surfaces_begin(context, &films->surfaces, films->point_count, v3_of(films->safe[0]));
+    dn_span *faces = DN_NEW(context, dn_span, sheet->triangle_count);
+    for (const dn_film *film = sheet->films; film < sheet->films + sheet->film_count; film++) {
+        for (int i = 0; i < film->triangle_count; i++) {
+            faces[i].count = 3;
+            for (int k = 0; k < 3; k++)
+                faces[i].points[k] = sheet->triangles[film->first_triangle + i][k] - film->first_vertex;
+        }
+        dn_surface surface = {.owner = (int)(film - sheet->films),
+                              .first_point = film->first_vertex,
+                              .point_count = film->vertex_count};
+        dn_surfaces_add(
+            context, &films->surfaces,
+            &(dn_surface_def){surface, sheet->rest + film->first_vertex, faces, NULL, film->triangle_count});
+        if (film->def.self_contact)
+            dn_surfaces_find_rectangles(context, pool, &films->surfaces, sheet->rest);
+    }
+    for (int i = 0; i < films->obstacle_count; i++)
+        dn_obstacle_add_surfaces(context, &films->surfaces, &films->obstacles[i], i);
+    dn_surfaces_end(context, pool, &films->surfaces, films->point_count);
+    for (int i = sheet->film_count; i < films->surfaces.all.count; i++)
+        films->kernels->refit(&films->surfaces, &films->surfaces.all.items[i], films->safe, films->safe);
+}
+
+dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def *def)
+{
+    dn_films *films = DN_POOL_NEW(context, pool, dn_films, 1);
+    *films = (dn_films){.kernels = dn_shell_best(),
+                        .dense = dn_dense_best(),
+                        .sheet = dn_sheet_build(context, pool, def->films, def->prefixes, def->film_count),
+                        .obstacles = def->obstacles,
+                        .obstacle_count = def->obstacle_count,
+                        .supports = DN_POOL_NEW(context, pool, dn_support, def->support_capacity),
+                        .support_capacity = def->support_capacity};
+    films->point_count = films->sheet.vertex_count;
+    for (int i = 0; i < films->obstacle_count; i++)
+        prepare_obstacle(context, pool, films, &films->obstacles[i]);
+    films->safe = DN_POOL_NEW(context, pool, wide, 2 * films->point_count);
+    films->target = films->safe + films->point_count;
+    films->unknowns = DN_POOL_NEW(context, pool, double, films->unknown_count);
+    for (int i = 0; i < def->film_count; i++)
+        place_film(films, &films->sheet.films[i]);
+    for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
+        dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
+        memcpy(films->target + o->first_point, films->safe + o->first_point,
+               (size_t)o->point_count * sizeof(wide));
+        o->start_frame = o->frame;
+    }
+    films->membrane = dn_membrane_build(context, pool, &films->sheet);
+    dn_pins_build(context, pool, films, def);
+    films->bending = dn_bending_build(context, pool, &films->sheet, films->holders);
+    add_surfaces(context, pool, films);
+    films->bonds = dn_bonds_build(context, pool, films, def);
+    dn_touches_build(context, pool, films, def->touch_capacity);
+    return films;
+}
+
+double dn_films_turning(const dn_films *films)
+{
+    double most = 0;
+    for (const dn_edge *e = films->sheet.edges; e < films->sheet.edges + films->sheet.edge_count; e++) {
+        wide rate = films->velocities[e->ends[0]] - films->velocities[e->ends[1]];
+        most = dn_max(most, wide_sum(rate * rate) /
+                                v3_distance2(films->sheet.rest[e->ends[0]], films->sheet.rest[e->ends[1]]));
+    }
+    return sqrt(most);
+}
+
+dn_box dn_films_reach(const dn_films *films, double step)
+{
+    dn_box box = dn_box_empty();
+    for (int i = 0; i < films->sheet.vertex_count; i++)
+        box = dn_box_with(dn_box_with(box, v3_of(films->positions[i])),
+                          v3_of(films->positions[i] + films->velocities[i] * step));
+    return box;
+}
+
+static bool is_loaded(const dn_obstacle *obstacle)
+{
+    for (int i = 0; i < obstacle->count; i++)
+        if (obstacle->load[i] != 0)
+            return true;
+    return false;
+}
+
+void dn_films_begin(dn_films *films, double time, double step)
+{
+    films->step = step;
+    memcpy(films->safe, films->positions, (size_t)films->sheet.vertex_count * sizeof(wide));
+    memset(films->unknowns, 0, (size_t)films->unknown_count * sizeof(double));
+    for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
+        if (dn_obstacle_is_still(o))
+            continue;
+        dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
+        o->start_frame = o->frame;
+        memcpy(o->start_q, o->q, (size_t)o->modes->count * sizeof(double));
+        dn_obstacle_place(o, films->dense, o->guess, NULL, films->target);
+        for (int k = 0; k < 3; k++)
+            o->inertia.axis[k] =
+                m3_apply(&o->frame.axes,
+                         m3_apply(&o->mass->inertia, m3_unapply(&o->frame.axes, m3_identity().axis[k])));
+        o->is_involved = is_loaded(o);
+    }
+    dn_pins_begin(films, time);
+    dn_touches_recall(films);
+    films->kernels->begin_membrane(&films->membrane, films->positions, step);
+    films->kernels->begin_bending(&films->bending, films->positions, step);
+}
+
+void dn_films_place_obstacles(dn_films *films)
+{
+    for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_place(o, films->dense, o->guess, films->unknowns, films->target);
+}
+
+void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *pulls)
+{
+    double rate = 1 / films->step;
+    dn_air_drag(films, inertias);
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        double mass = dn_vertex_mass(&films->sheet, i);
+        for (int k = 0; k < 3; k++)
+            inertias[i][k] = (inertias[i][k] + wide_of(m3_identity().axis[k]) * (mass * rate)) * rate;
+        pulls[i] = (wide_of(gravity) + films->velocities[i] * rate) * mass;
+        films->target[i] = films->positions[i] + films->velocities[i] * films->step;
+    }
+    for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
+        if (pin->holds)
+            films->target[pin->vertex] =
+                films->positions[pin->vertex] + wide_of(v3_sub(dn_pin_goal(pin), pin->start));
+}
+
+void dn_films_begin_obstacle_forces(const dn_films *films, double *forces)
+{
+    memset(forces, 0, (size_t)films->unknown_count * sizeof(double));
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
+        if (!o->is_involved)
+            continue;
+        dn_obstacle_resist(o, films->step, films->unknowns, forces);
+        for (int i = 0; i < o->count; i++)
+            forces[o->offset + i] = -forces[o->offset + i] - o->load[i], o->pushes[i] = 0;
+    }
+}
+
+void dn_films_end_obstacle_forces(const dn_films *films, double *forces)
+{
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_gather(o, films->dense, forces + o->offset);
+}
+
+static void add_wrench(dn_wrench *wrench, vec3 force, vec3 lever)
+{
+    wrench->force = v3_add(wrench->force, force);
+    wrench->torque = v3_add(wrench->torque, v3_cross(lever, force));
+}
+
+static void report(const dn_films *films, const dn_touch *touch, double weight)
+{
+    vec3 force = v3_scale(dn_touch_force(touch), weight), opposite = v3_scale(force, -1);
+    int film = films->sheet.film_of[touch->vertices[0]];
+    dn_film_memory *memory = &films->film_memories[film];
+    const dn_grip *grip = &touch->grips[1];
+    if (touch->kind == DN_TOUCH_PIN)
+        memory->pin_force = v3_add(memory->pin_force, force);
+    else if (touch->kind == DN_TOUCH_SKIN)
+        memory->touch_count++;
+    if (grip->obstacle)
+        add_wrench(dn_wrench_of(films, film, (int)(grip->obstacle - films->obstacles)), opposite,
+                   grip->lever);
+    int other = films->sheet.film_of[touch->vertices[touch->count - 1]];
+    if (other == film)
+        return;
+    films->film_memories[other].touch_count++;
+    add_wrench(dn_wrench_of(films, film, films->obstacle_count + other), opposite, touch->point);
+    add_wrench(dn_wrench_of(films, other, films->obstacle_count + film), force, touch->point);
+}
+
+void dn_films_commit(dn_films *films, double weight)
+{
+    int kept = 0;
+    for (int i = 0; i < films->sheet.film_count; i++)
+        films->film_memories[i].touch_count = 0;
+    for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            memset(o->pushes, 0, (size_t)o->count * sizeof(double)),
+                memset(o->load, 0, (size_t)o->count * sizeof(double));
+    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        if (t->kind == DN_TOUCH_SUPPORT || (t->kind == DN_TOUCH_SKIN && t->trial->now.pressure == 0))
+            continue;
+        if (t->kind == DN_TOUCH_SKIN)
+            films->touch_memories[kept++] = t->trial->now;
+        if (dn_grip_yields(&t->grips[1]))
+            dn_grip_push(&t->grips[1], v3_scale(dn_touch_force(t), -1));
+        report(films, t, weight);
+    }
+    films->memory->touch_count = kept;
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_gather(o, films->dense, o->load);
+}

@@ -1,0 +1,136 @@
+#include "sim/film/obstacle.h"
+
+#include <string.h>
+
+int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local)
+{
+    int face = -1, outside = 0;
+    for (int axis = 0; obstacle->modes->count > 0 && axis < 3; axis++)
+        if (fabs(local.at[axis]) >= obstacle->modes->sides.at[axis] / 2)
+            face = 2 * axis + (local.at[axis] < 0), outside++;
+    return outside == 1 ? face : -1;
+}
+
+vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, vec3 local)
+{
+    const dn_modes *modes = obstacle->modes;
+    vec3 gradient;
+    if (face >= 0)
+        local.at[face / 2] +=
+            dn_face_sign(face) * dn_face_sample(modes, face, q + face * modes->each, local, &gradient);
+    return local;
+}
+
+void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_obstacle_pose from,
+                       const double *unknowns, wide *points)
+{
+    const dn_modes *modes = obstacle->modes;
+    const double *own = unknowns && obstacle->count > 0 ? unknowns + obstacle->offset : NULL;
+    dn_placement *place = &obstacle->pose.place;
+    *place = from.place;
+    if (own && obstacle->motion == DN_MOTION_DYNAMIC)
+        *place = (dn_placement){v3_add(place->position, v3_load(own)),
+                                q_unit(q_times(q_cayley(v3_load(own + 3)), place->turn))};
+    for (int i = 0; i < modes->count; i++)
+        obstacle->pose.amplitudes[i] = from.amplitudes[i] + (own ? own[DN_RIGID + i] : 0);
+    dn_placement frame = obstacle->motion == DN_MOTION_DYNAMIC
+                             ? dn_modes_recoil(modes, dense, *place, obstacle->pose.amplitudes)
+                             : *place;
+    frame.position = v3_sub(frame.position, q_apply(frame.turn, obstacle->mass->centre));
+    obstacle->frame = dn_transform_of(frame);
+    if (modes->count > 0)
+        dense->multiply(dn_face_shapes(modes, 0), modes->count, modes->count, obstacle->pose.amplitudes,
+                        obstacle->q);
+    for (int i = 0; i < obstacle->point_count; i++) {
+        vec3 local = dn_obstacle_bend(obstacle, obstacle->q, obstacle->faces ? obstacle->faces[i] : -1,
+                                      obstacle->locals[i]);
+        points[obstacle->first_point + i] = wide_of(dn_to_world(&obstacle->frame, local));
+    }
+}
+
+dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares)
+{
+    if (face >= 0)
+        dn_face_shares(obstacle->modes, face, dn_to_local(&obstacle->frame, point), 1, shares);
+    return (dn_grip){obstacle, v3_sub(point, obstacle->pose.place.position), face, shares};
+}
+
+static vec3 face_normal(const dn_grip *grip)
+{
+    return v3_scale(grip->obstacle->frame.axes.axis[grip->face / 2], dn_face_sign(grip->face));
+}
+
+vec3 dn_grip_bulge(const dn_grip *grip)
+{
+    double out = 0;
+    for (int i = 0, each = grip->obstacle->modes->each; i < each; i++)
+        out += grip->shares[i] *
+               (grip->obstacle->q[grip->face * each + i] - grip->obstacle->start_q[grip->face * each + i]);
+    return v3_scale(face_normal(grip), out);
+}
+
+vec3 dn_grip_move(const dn_grip *grip)
+{
+    const double *moves = grip->obstacle->moves;
+    vec3 move = v3_add(v3_load(moves), v3_cross(v3_load(moves + 3), grip->lever));
+    if (grip->face < 0)
+        return move;
+    int each = grip->obstacle->modes->each;
+    double out = 0;
+    for (int i = 0; i < each; i++)
+        out += grip->shares[i] * moves[DN_RIGID + grip->face * each + i];
+    return v3_step(move, face_normal(grip), out);
+}
+
+void dn_grip_push(const dn_grip *grip, vec3 force)
+{
+    double *pushes = grip->obstacle->pushes;
+    v3_store(pushes, v3_add(v3_load(pushes), force));
+    v3_store(pushes + 3, v3_add(v3_load(pushes + 3), v3_cross(grip->lever, force)));
+    if (grip->face < 0)
+        return;
+    int each = grip->obstacle->modes->each;
+    double out = v3_dot(face_normal(grip), force);
+    for (int i = 0; i < each; i++)
+        pushes[DN_RIGID + grip->face * each + i] += grip->shares[i] * out;
+}
+
+void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *dense, const double *unknowns)
+{
+    const dn_modes *modes = obstacle->modes;
+    const double *own = unknowns + obstacle->offset;
+    double *moves = obstacle->moves;
+    memset(moves, 0, DN_RIGID * sizeof *moves);
+    memset(obstacle->pushes, 0, (size_t)obstacle->count * sizeof *moves);
+    if (modes->count > 0)
+        dense->multiply(modes->shapes, obstacle->count, modes->count, own + DN_RIGID, moves);
+    for (int k = 0; k < DN_RIGID; k += 3)
+        v3_store(moves + k,
+                 obstacle->motion == DN_MOTION_DYNAMIC
+                     ? v3_add(v3_load(own + k), m3_apply(&obstacle->frame.axes, v3_load(moves + k)))
+                     : v3(0, 0, 0));
+}
+
+void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own)
+{
+    double *pushes = obstacle->pushes;
+    for (int k = 0; k < DN_RIGID; k += 3) {
+        vec3 push = obstacle->motion == DN_MOTION_DYNAMIC ? v3_load(pushes + k) : v3(0, 0, 0);
+        v3_store(own + k, v3_add(v3_load(own + k), push));
+        v3_store(pushes + k, m3_unapply(&obstacle->frame.axes, push));
+    }
+    if (obstacle->modes->count > 0)
+        dense->add_transposed(obstacle->modes->shapes, obstacle->count, obstacle->modes->count, pushes,
+                              own + DN_RIGID);
+}
+
+void dn_obstacle_resist(const dn_obstacle *obstacle, double step, const double *unknowns, double *forces)
+{
+    const dn_modes *modes = obstacle->modes;
+    const double *own = unknowns + obstacle->offset;
+    double *sums = forces + obstacle->offset, rate2 = 1 / (step * step);
+    v3_store(sums, v3_step(v3_load(sums), v3_load(own), rate2 * obstacle->mass->mass));
+    v3_store(sums + 3, v3_step(v3_load(sums + 3), m3_apply(&obstacle->inertia, v3_load(own + 3)), rate2));
+    for (int i = 0; i < modes->count; i++)
+        sums[DN_RIGID + i] += (rate2 + modes->damping[i] / step + modes->rates2[i]) * own[DN_RIGID + i];
+}

@@ -1,0 +1,201 @@
+/* The touches are planes that move with the other side. They are found again only if the film strays. */
+#include "sim/film/vbd/vbd.h"
+
+#include <string.h>
+
+#define SKIN_STIFFNESS 2e6 /* of a touch, N/m */
+#define MOST_LOOKOUT 0.005 /* m */
+
+/* An iteration can carry this many times a vertex's inertia across the mesh. A slack membrane is that stiff.
+ */
+#define STIFFNESS_PER_ITERATION 0.3
+
+#define PROJECTED 1e-4 /* the strain over the cap at which the projection stops */
+
+enum {
+    PROJECTION_SWEEPS = 16,
+    SEARCH_INTERVAL = 3, /* iterations */
+    HINGE_INTERVAL = 5   /* iterations, between which the hinges' angles follow their gradients */
+};
+
+static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
+{
+    dn_films *films = vbd->films;
+    double fastest2 = 0, step2 = films->step * films->step;
+    dn_films_find_inertia(films, gravity, vbd->inertias, vbd->pulls);
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        bool is_held = films->holders[i] != 0;
+        /* What the iterations cannot take back must not be guessed, or a stiff film would sag without end. */
+        double stiffness = dn_vbd_stiffness(dn_film_of(&films->sheet, i), films->step, vbd->iterations);
+        if (!is_held && !vbd->join)
+            films->target[i] +=
+                wide_of(gravity) * ((1 - vbd->borne[i]) * step2 / (1 + stiffness * stiffness));
+        wide move = films->target[i] - films->positions[i];
+        fastest2 = dn_max(fastest2, wide_sum(move * move));
+        vbd->eases[i] = is_held ? 0 : 1 / dn_vertex_mass(&films->sheet, i);
+        vbd->leads[i] = 1 + dn_film_of(&films->sheet, i)->def.damping / films->step;
+    }
+    for (int i = films->sheet.vertex_count; i < films->point_count; i++) {
+        wide move = films->target[i] - films->safe[i];
+        fastest2 = dn_max(fastest2, wide_sum(move * move));
+    }
+    films->lookout = dn_min(sqrt(fastest2), MOST_LOOKOUT) + 1e-9;
+}
+
+static void soften_membrane(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (int i = 0; i < vbd->fans.group_count; i++) {
+        dn_softening *own = &vbd->softenings[i];
+        own->least = wide_min(own->inertia * (STIFFNESS_PER_ITERATION * vbd->iterations) /
+                                  ((films->step + vbd->fans.groups[i].damping) * films->step),
+                              wide_all(1));
+        own->least = wide_max(own->least, wide_min(own->bending, wide_all(1)));
+        if (vbd->join)
+            own->least = wide_all(1);
+    }
+    films->kernels->begin_membrane(&vbd->fans, films->positions, films->step);
+}
+
+static void prepare_touches(dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        const dn_obstacle *held = dn_grip_yields(&t->grips[1]) ? t->grips[1].obstacle : NULL;
+        if (t->kind == DN_TOUCH_SKIN)
+            t->firmness = SKIN_STIFFNESS * (t->skin + t->offset);
+        /* A vertex and a body that were bound more stiffly would each keep the other from moving. */
+        if (t->kind == DN_TOUCH_PIN && held && held->motion == DN_MOTION_DYNAMIC)
+            t->spring = dn_min(t->spring, held->mass->mass / (films->step * films->step));
+    }
+    memset(vbd->shifts, 0, (size_t)films->touches.count * sizeof *vbd->shifts);
+    dn_vbd_list_touches(vbd);
+}
+
+/* Makes the shifts part of the touches. */
+static void settle_touches(const dn_vbd *vbd, bool follows)
+{
+    const dn_touches *touches = &vbd->films->touches;
+    for (int i = 0; i < touches->count; i++) {
+        dn_touch *touch = &touches->items[i];
+        if (follows && !vbd->are_idle[i])
+            dn_touch_follow(touch, vbd->shifts[i], 1);
+        touch->gap = dn_vbd_gap(vbd, i);
+        touch->slide = v3_add(touch->slide, v3_of(vbd->shifts[i]));
+        vbd->shifts[i] = wide_all(0);
+    }
+}
+
+static dn_clearance find_touches(dn_vbd *vbd, bool is_first)
+{
+    dn_films *films = vbd->films;
+    if (!is_first)
+        dn_films_place_obstacles(films);
+    dn_clearance clearance = dn_films_search(films);
+    memcpy(vbd->searched, films->target, (size_t)films->sheet.vertex_count * sizeof(wide));
+    prepare_touches(vbd);
+    dn_vbd_limit_entry(vbd, is_first);
+    dn_vbd_restore_floors(vbd);
+    settle_touches(vbd, false);
+    return clearance;
+}
+
+/* Whether a vertex is a skin away from where the touches were found, so that their planes may be wrong. */
+static bool has_strayed(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        wide move = films->target[i] - vbd->searched[i];
+        double skin = dn_film_of(&films->sheet, i)->def.skin;
+        if (wide_sum(move * move) > skin * skin)
+            return true;
+    }
+    return false;
+}
+
+static void respond_touches(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    memset(vbd->loads, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->loads);
+    dn_touches_note_loads(&films->touches, vbd->loads);
+    for (int i = 0; i < films->touches.count; i++) {
+        dn_touch *touch = &films->touches.items[i];
+        vbd->are_idle[i] =
+            touch->kind == DN_TOUCH_SKIN && touch->gap >= touch->skin && touch->trial->now.pressure == 0;
+        if (!vbd->are_idle[i])
+            dn_touch_respond(touch, vbd->loads, films->step);
+    }
+}
+
+/* Returns the strain over the cap that its last sweep met. A pin takes what the projection would have moved
+ * it by. */
+static double project(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    memset(vbd->projected, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->projected);
+    double excess = films->kernels->project_edges(vbd);
+    for (int sweep = 1; sweep < PROJECTION_SWEEPS && excess > PROJECTED; sweep++)
+        excess = films->kernels->project_edges(vbd);
+    for (int i = 0; i < films->touches.count; i++) {
+        const dn_touch *touch = &films->touches.items[i];
+        for (int k = 0; k < touch->count; k++)
+            vbd->shifts[i] +=
+                vbd->projected[touch->vertices[k]] * (touch->weights[k] * vbd->eases[touch->vertices[k]]);
+        if (touch->kind == DN_TOUCH_PIN)
+            touch->trial->now.friction =
+                v3_step(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
+                        -1 / (films->step * films->step));
+    }
+    dn_vbd_limit_projection(vbd);
+    dn_vbd_restore_floors(vbd);
+    return excess;
+}
+
+/* The next guess falls only as far as this step did. */
+static bool finish_vertices(const dn_vbd *vbd, vec3 gravity)
+{
+    const dn_films *films = vbd->films;
+    double scale = 1 / (v3_dot(gravity, gravity) * films->step * films->step + 1e-300), sum = 0;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        wide fall = films->target[i] - films->positions[i] - films->velocities[i] * films->step;
+        sum += wide_sum(fall);
+        vbd->borne[i] = 1 - dn_clamp(wide_sum(fall * wide_of(gravity)) * scale, 0, 1);
+    }
+    return isfinite(sum);
+}
+
+dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
+{
+    dn_films *films = vbd->films;
+    guess_vertices(vbd, gravity);
+    soften_membrane(vbd);
+    dn_film_result result = {.iterations = vbd->iterations, .clearance = find_touches(vbd, true)};
+    for (int iteration = 0; iteration < vbd->iterations; iteration++) {
+        respond_touches(vbd);
+        dn_vbd_limit_entry(vbd, false);
+        if (vbd->join && iteration == 0)
+            vbd->join(vbd->user, vbd, 0, gravity);
+        if (iteration % HINGE_INTERVAL == 0)
+            films->kernels->turn_hinges(vbd);
+        if (iteration == 0)
+            dn_vbd_find_bending(vbd);
+        films->kernels->descend_vertices(vbd);
+        if (vbd->join)
+            vbd->join(vbd->user, vbd, iteration + 1, gravity);
+        else if (2 * iteration < vbd->iterations) /* the rest settle the touches that it disturbs */
+            dn_vbd_shift_films(vbd);
+        dn_vbd_move_obstacles(vbd);
+        settle_touches(vbd, true);
+        if ((vbd->iterations - iteration) % SEARCH_INTERVAL == 2 && has_strayed(vbd))
+            find_touches(vbd, false);
+    }
+    double excess = project(vbd), cap = INFINITY;
+    for (int i = 0; i < films->sheet.film_count; i++)
+        cap = dn_min(cap, films->sheet.films[i].def.strain_cap);
+    dn_films_place_obstacles(films);
+    memcpy(films->safe, films->target, (size_t)films->point_count * sizeof(wide));
+    result.end = !finish_vertices(vbd, gravity) ? DN_FILM_NONFINITE
+                 : excess > cap                 ? DN_FILM_UNCONVERGED
+                                                : DN_FILM_CONVERGED;
+    return result;
+}

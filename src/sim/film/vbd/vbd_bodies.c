@@ -1,0 +1,129 @@
+/* The blocks that are not vertices. The obstacles' unknowns take a few steps of conjugate gradients together.
+ */
+#include "core/math/dense.h"
+#include "sim/film/vbd/vbd.h"
+
+#include <string.h>
+
+#define SETTLED 0.01 /* of the residual's square */
+
+enum {
+    MOST_STEPS = 8
+};
+
+static void spread(const dn_films *films, const double *unknowns)
+{
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_spread(o, films->dense, unknowns);
+}
+
+static void find_residual(const dn_vbd *vbd, double *residual)
+{
+    const dn_films *films = vbd->films;
+    dn_films_begin_obstacle_forces(films, residual);
+    for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++) {
+        const dn_touch *touch = &films->touches.items[*i];
+        if (!vbd->are_idle[*i])
+            dn_touch_push_grips(touch, touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[*i]));
+    }
+    dn_films_end_obstacle_forces(films, residual);
+}
+
+static void multiply(const dn_vbd *vbd, const double *direction, double *image)
+{
+    const dn_films *films = vbd->films;
+    memset(image, 0, (size_t)films->unknown_count * sizeof *image);
+    spread(films, direction);
+    for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++) {
+        if (vbd->are_idle[*i])
+            continue;
+        wide move = dn_touch_add_grips_move(&films->touches.items[*i], wide_all(0));
+        dn_touch_push_grips(&films->touches.items[*i],
+                            dn_block_apply(films->touches.items[*i].stiffness, &move));
+    }
+    dn_films_end_obstacle_forces(films, image);
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_resist(o, films->step, direction, image);
+}
+
+/* By the masses. Sets the direction to that, plus `kept` times itself, unless it is NULL. */
+static double precondition(const dn_films *films, const double *residual, double kept, double *direction)
+{
+    double sum = 0;
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
+        for (int i = 0; o->is_involved && i < o->count; i++) {
+            double mass = i < 3          ? o->mass->mass
+                          : i < DN_RIGID ? o->inertia.axis[i - 3].at[i - 3]
+                                         : 1 + o->modes->rates2[i - DN_RIGID] * films->step * films->step,
+                   move = mass > 0 ? residual[o->offset + i] / mass : 0;
+            sum += move * residual[o->offset + i];
+            if (direction)
+                direction[o->offset + i] = move + kept * direction[o->offset + i];
+        }
+    }
+    return sum;
+}
+
+void dn_vbd_move_obstacles(const dn_vbd *vbd)
+{
+    const dn_films *films = vbd->films;
+    int count = films->unknown_count;
+    double *residual = vbd->descent, *direction = residual + count, *image = direction + count,
+           *move = image + count;
+    memset(vbd->descent, 0, 4 * (size_t)count * sizeof(double));
+    find_residual(vbd, residual);
+    double first = precondition(films, residual, 0, NULL), now = first, before = first;
+    if (!(first > 1e-200))
+        return;
+    for (int step = 0; step < MOST_STEPS && now > SETTLED * first; step++) {
+        precondition(films, residual, now / before, direction);
+        multiply(vbd, direction, image);
+        double length = now / dn_dot(direction, image, count);
+        for (int i = 0; i < count; i++)
+            move[i] += length * direction[i], residual[i] -= length * image[i];
+        before = now, now = precondition(films, residual, 0, NULL);
+    }
+    for (int i = 0; i < count; i++)
+        films->unknowns[i] += move[i];
+    spread(films, move);
+    for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++)
+        vbd->shifts[*i] = dn_touch_add_grips_move(&films->touches.items[*i], vbd->shifts[*i]);
+    dn_vbd_restore_floors(vbd);
+}
+
+static void shift_film(const dn_vbd *vbd, const dn_film *film)
+{
+    const dn_films *films = vbd->films;
+    int first = film->first_vertex, end = first + film->vertex_count;
+    wide force = wide_all(0), block[3] = {0};
+    for (int vertex = first; vertex < end; vertex++) {
+        wide move = films->target[vertex] - films->positions[vertex];
+        force += vbd->pulls[vertex] - dn_block_apply(vbd->inertias[vertex], &move);
+        for (int k = 0; k < 3; k++)
+            block[k] += vbd->inertias[vertex][k];
+    }
+    for (int i = 0; i < films->touches.count; i++) {
+        const dn_touch *touch = &films->touches.items[i];
+        double weight = 0;
+        for (int k = 0; k < touch->count && !vbd->are_idle[i]; k++)
+            weight += touch->vertices[k] >= first && touch->vertices[k] < end ? touch->weights[k] : 0;
+        if (weight == 0)
+            continue;
+        force += (touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[i])) * weight;
+        for (int k = 0; k < 3; k++)
+            block[k] += touch->stiffness[k] * (weight * weight);
+    }
+    mat3 inverse = m3_inverse(&(mat3){{v3_of(block[0]), v3_of(block[1]), v3_of(block[2])}});
+    wide shift = wide_of(m3_apply(&inverse, v3_of(force)));
+    for (int vertex = first; vertex < end; vertex++)
+        dn_vbd_move_vertex(vbd, vertex, shift);
+}
+
+void dn_vbd_shift_films(const dn_vbd *vbd)
+{
+    for (int i = 0; i < vbd->films->sheet.film_count; i++)
+        shift_film(vbd, &vbd->films->sheet.films[i]);
+    dn_vbd_restore_floors(vbd);
+}

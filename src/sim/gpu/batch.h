@@ -1,0 +1,44 @@
+/* Worlds in a GPU's memory. Each function here runs within dn_gpu_run. */
+#ifndef DN_SIM_GPU_BATCH_H
+#define DN_SIM_GPU_BATCH_H
+
+#include "sim/dynamics/world.h"
+#include "sim/gpu/driver.h"
+
+typedef struct dn_device_block {
+    dn_device_address address;
+    size_t capacity;
+} dn_device_block;
+
+/* Where one world's image is. */
+typedef struct dn_residence {
+    dn_device_block block;
+    size_t size;
+    dn_device_block larger; /* set aside for a world that is about to replace it */
+} dn_residence;
+
+struct dn_gpu_batch {
+    dn_gpu *gpu;
+    size_t count;
+    dn_device_block table;   /* of the worlds' addresses, which is all that a launch knows of them */
+    dn_device_block staging; /* for inputs from the host */
+    dn_world *sample;        /* on the host, to refuse what the worlds would, in their words */
+    dn_residence residences[];
+};
+
+/* Sets `*batch` before anything that can fail. The caller destroys it either way. */
+void dn_batch_build(dn_context *context, dn_gpu *gpu, dn_world *const *worlds, size_t count,
+                    dn_gpu_batch **batch);
+
+/* Waits. All that can be refused is done before any world is replaced. `indices` is NULL for all in order. */
+void dn_batch_put(dn_context *context, dn_gpu_batch *batch, const size_t *indices, dn_world *const *worlds,
+                  size_t count, void *stream);
+
+/* Waits. The copy belongs to the context. */
+dn_world *dn_batch_fetch(dn_context *context, const dn_gpu_batch *batch, size_t index, void *stream);
+
+/* A warp for each world. The kernel takes the table, and then `argument`. */
+void dn_batch_launch(dn_context *context, const dn_gpu_batch *batch, dn_cuda_kernel kernel, void *argument,
+                     void *stream);
+
+#endif

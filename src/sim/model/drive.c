@@ -1,0 +1,154 @@
+#include "sim/model/drive.h"
+
+#include "core/base/text.h"
+#include "sim/model/chirp.h"
+#include "sim/model/parameters.h"
+
+/* The most by which a trajectory may miss the drive's pose, and the time over which that is made up. */
+#define LARGEST_JUMP 0.001 /* m */
+#define LARGEST_TWIST 0.5  /* degrees */
+#define JOINING_TIME 0.25  /* s */
+
+enum {
+    MOST_KEYFRAMES = 1000000
+};
+
+static dn_waypoint waypoint_of(const dn_keyframe *keyframe, const dn_waypoint *before)
+{
+    vec3 degrees = v3_load(keyframe->rotation);
+    dn_waypoint waypoint = {
+        keyframe->time, {v3_load(keyframe->position), q_from_degrees(degrees)}, -1, degrees};
+    int changed = 0;
+    for (int axis = 0; before && axis < 3; axis++)
+        if (degrees.at[axis] != before->degrees.at[axis])
+            waypoint.axis = changed++ == 0 ? axis : -1;
+    return waypoint;
+}
+
+static dn_chirp_def adopt_chirp(dn_context *context, const char *prefix, const dn_chirp_def *theirs)
+{
+    dn_chirp_def chirp;
+    dn_chirp_def_init(&chirp, sizeof chirp);
+    dn_adopt_def(context, &chirp, theirs, prefix, "chirp");
+    dn_require_valid(context, dn_chirp_table(), &chirp, dn_format(context, "%schirp.", prefix));
+    dn_require_valid(context, dn_chirp_mix_table(), &chirp, dn_format(context, "%schirp.mix.", prefix));
+    if (v3_length(v3_load(chirp.mix)) + v3_length(v3_load(chirp.mix + DN_AXIS_ROLL)) == 0)
+        chirp.mix[chirp.axis] = 1;
+    return chirp;
+}
+
+dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, dn_keyframe start,
+                        const dn_keyframe *keyframes, size_t count, const dn_chirp_def *chirp)
+{
+    if (count > MOST_KEYFRAMES || (count > 0 && !keyframes))
+        dn_fail(context, DN_INVALID_INPUT, "%sdrive has %zu keyframes%s; give up to %d", prefix, count,
+                keyframes ? "" : " but is NULL", MOST_KEYFRAMES);
+    dn_drive drive = {.waypoints = DN_POOL_NEW(context, pool, dn_waypoint, count + 1), .count = 1};
+    drive.waypoints[0] = waypoint_of(&start, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (dn_table_validate(dn_keyframe_table(), &keyframes[i], "", NULL) != DN_OK)
+            dn_require_valid(context, dn_keyframe_table(), &keyframes[i],
+                             dn_format(context, "%sdrive[%zu].", prefix, i));
+        /* One at time 0 is where the object starts. */
+        drive.count -= i == 0 && keyframes[i].time == 0;
+        const dn_waypoint *before = drive.count > 0 ? &drive.waypoints[drive.count - 1] : NULL;
+        if (before && keyframes[i].time <= before->time)
+            dn_fail(context, DN_INVALID_INPUT,
+                    "%sdrive[%zu].time is %g; it must be later than the one before, %g s", prefix, i,
+                    keyframes[i].time, before->time);
+        drive.waypoints[drive.count++] = waypoint_of(&keyframes[i], before);
+    }
+    if (chirp)
+        drive.chirp = adopt_chirp(context, prefix, chirp);
+    return drive;
+}
+
+/* The path of least jerk. */
+static double smooth(double t)
+{
+    t = dn_clamp(t, 0, 1);
+    return t * t * t * (10 + t * (6 * t - 15));
+}
+
+static dn_placement shaken(const dn_chirp_def *chirp, dn_placement place, double time)
+{
+    double offset = dn_chirp_offset(chirp, time);
+    place.position = v3_step(place.position, v3_load(chirp->mix), offset);
+    vec3 turn = v3_scale(v3_load(chirp->mix + DN_AXIS_ROLL), offset);
+    double angle = v3_length(turn);
+    if (angle > 0)
+        place.turn = q_times((quat){cos(angle / 2), v3_scale(turn, sin(angle / 2) / angle)}, place.turn);
+    return place;
+}
+
+static dn_placement played(const dn_playback *playback, double time)
+{
+    dn_placement place = dn_spline_at(&playback->path, (time - playback->start) * playback->speed);
+    double share = playback->is_relative ? 1 : smooth(1 - (time - playback->start) / JOINING_TIME);
+    if (share == 0)
+        return place;
+    dn_placement first = dn_spline_at(&playback->path, 0);
+    quat moved = q_times(place.turn, q_times(q_inverse(first.turn), playback->origin.turn));
+    return (dn_placement){v3_step(place.position, v3_sub(playback->origin.position, first.position), share),
+                          q_mix(place.turn, moved, share)};
+}
+
+dn_placement dn_drive_at(const dn_drive *drive, double time)
+{
+    if (drive->playback.path.count > 0 && time >= drive->playback.start)
+        return played(&drive->playback, time);
+    int low = 0, high = drive->count;
+    while (high - low > 1) {
+        int middle = (low + high) / 2;
+        *(drive->waypoints[middle].time <= time ? &low : &high) = middle;
+    }
+    const dn_waypoint *from = drive->waypoints + low, *to = from + 1;
+    dn_placement place = from->place;
+    if (high < drive->count) {
+        double share = smooth((time - from->time) / (to->time - from->time));
+        place.position = v3_mix(from->place.position, to->place.position, share);
+        place.turn = to->axis >= 0 ? q_from_degrees(v3_mix(from->degrees, to->degrees, share))
+                                   : q_mix(from->place.turn, to->place.turn, share);
+    }
+    return drive->chirp.duration > 0 ? shaken(&drive->chirp, place, time) : place;
+}
+
+double dn_drive_end(const dn_drive *drive)
+{
+    const dn_playback *playback = &drive->playback;
+    if (playback->path.count > 0)
+        return playback->start + dn_spline_duration(&playback->path) / playback->speed;
+    return dn_max(drive->waypoints[drive->count - 1].time, drive->chirp.start + drive->chirp.duration);
+}
+
+static void refuse_jump(dn_context *context, const char *prefix, const dn_playback *playback)
+{
+    dn_placement first = dn_spline_at(&playback->path, 0);
+    double jump = v3_distance(first.position, playback->origin.position),
+           twist = 180 / DN_PI * q_angle_between(first.turn, playback->origin.turn);
+    if (jump > LARGEST_JUMP || twist > LARGEST_TWIST)
+        dn_fail(context, DN_INVALID_INPUT,
+                "%strajectory begins %.4g m and %.3g degrees from where the drive is at %g s; make it "
+                "relative, give it a start of 0, or drive the tool to its first pose, at [%.6g, %.6g, %.6g]",
+                prefix, jump, twist, playback->start, first.position.x, first.position.y, first.position.z);
+}
+
+void dn_drive_follow(dn_context *context, dn_pool *pool, const char *prefix, dn_drive *drive,
+                     const dn_trajectory_def *trajectory)
+{
+    dn_trajectory_def def;
+    dn_trajectory_def_init(&def, sizeof def);
+    dn_adopt_def(context, &def, trajectory, prefix, "trajectory");
+    dn_require_valid(context, dn_trajectory_table(), &def, dn_format(context, "%strajectory.", prefix));
+    dn_playback playback = {.path = dn_spline_build(context, pool,
+                                                    dn_format(context, "%strajectory.samples", prefix),
+                                                    def.samples, def.sample_count),
+                            .start = def.start == DN_AUTO ? dn_drive_end(drive) : def.start,
+                            .speed = def.speed,
+                            .is_relative = def.relative};
+    playback.origin = playback.start > 0 || def.relative ? dn_drive_at(drive, playback.start)
+                                                         : dn_spline_at(&playback.path, 0);
+    if (!def.relative)
+        refuse_jump(context, prefix, &playback);
+    drive->playback = playback;
+}

@@ -1,0 +1,52 @@
+/* The tables of dn_body_def and of drives. A row's name is its key in a scene file. */
+#ifndef DN_SIM_MODEL_PARAMETERS_H
+#define DN_SIM_MODEL_PARAMETERS_H
+
+#include <dunnage/body.h>
+
+#include "core/base/context.h"
+#include "core/base/parameter.h"
+
+#define DN_SLOWEST_PLAYBACK 1e-3
+#define DN_FASTEST_PLAYBACK 1e3
+#define DN_FARTHEST_PLACE 1e4 /* m */
+
+/* For a key that differs from its field's name. */
+#define DN_KEY(key, def, field, kind) .name = key, .type = DN_PARAMETER_##kind, .offset = offsetof(def, field)
+
+#define DN_PLACE_ROWS(def, what)                                                                             \
+    {DN_FIELD(def, position, LENGTH), .components = 3,           .unit = "m",                                \
+     .low = -DN_FARTHEST_PLACE,       .high = DN_FARTHEST_PLACE, .meaning = what},                           \
+    {                                                                                                        \
+        DN_FIELD(def, rotation, NUMBER), .components = 3, .unit = "degrees", .low = -1e6, .high = 1e6,       \
+                                         .meaning = "Roll, pitch and yaw about the fixed axes"               \
+    }
+
+#define DN_VELOCITY_ROWS(def)                                                                                \
+    {DN_FIELD(def, velocity, NUMBER),                                                                        \
+     .components = 3,                                                                                        \
+     .unit = "m/s",                                                                                          \
+     .low = -100,                                                                                            \
+     .high = 100,                                                                                            \
+     .meaning = "Of the centre of mass, at the start"},                                                      \
+    {                                                                                                        \
+        DN_FIELD(def, angular_velocity, NUMBER), .components = 3, .unit = "rad/s", .low = -1000,             \
+                                                 .high = 1000,                                               \
+                                                 .meaning = "About the world's axes, at the start"           \
+    }
+
+dn_table dn_body_table(void);
+dn_table dn_body_shape_table(dn_shape_kind kind); /* of dn_body_def too */
+dn_table dn_keyframe_table(void);
+dn_table dn_chirp_table(void);
+dn_table dn_chirp_mix_table(void); /* under "axis" */
+dn_table dn_trajectory_table(void);
+
+/* "plane", "box" and so on; NULL past the last. */
+const char *dn_body_shape_name(int kind);
+
+/* Lays the caller's def, which may be older, over ours. */
+void dn_adopt_def(dn_context *context, void *ours, const void *theirs, const char *prefix, const char *kind);
+void dn_require_valid(dn_context *context, dn_table table, const void *def, const char *prefix);
+
+#endif

@@ -1,0 +1,21 @@
+/* The free turning of a body. */
+#ifndef DN_SIM_MODEL_SPIN_H
+#define DN_SIM_MODEL_SPIN_H
+
+#include "core/math/quat.h"
+
+/* One step of the implicit midpoint rule, which keeps the energy, for an angular momentum in the world's
+ * axes. */
+static inline quat dn_spin(quat turn, vec3 momentum, const mat3 *inverse_inertia, double step)
+{
+    vec3 before = q_apply(q_inverse(turn), momentum), rate = m3_apply(inverse_inertia, before);
+    for (int i = 0; i < 30; i++) {
+        vec3 after = q_apply(q_cayley(v3_scale(rate, -step)), before), last = rate;
+        rate = m3_apply(inverse_inertia, v3_mix(before, after, 0.5));
+        if (v3_distance2(rate, last) * step * step < 1e-26)
+            break;
+    }
+    return q_unit(q_times(turn, q_cayley(v3_scale(rate, step))));
+}
+
+#endif

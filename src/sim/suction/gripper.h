@@ -1,0 +1,59 @@
+/* A gripper's cups, with the manifold and the pump that they share. */
+#ifndef DN_SIM_SUCTION_GRIPPER_H
+#define DN_SIM_SUCTION_GRIPPER_H
+
+#include "sim/model/shape.h"
+#include "sim/suction/cups.h"
+
+#define DN_HOLDING_VACUUM 500.0 /* Pa */
+
+/* Part of a saved state. */
+typedef struct dn_gripper_memory {
+    double manifold_vacuum;
+    double mode; /* a dn_vacuum */
+    vec3 force, torque;
+} dn_gripper_memory;
+
+typedef struct dn_gripper {
+    dn_cups cups;
+    const dn_cup_kernels *kernels;
+    dn_gripper_memory *memory;
+    const dn_vacuum_event *events;
+    int event_count;
+    const double (*pump)[2];
+    int pump_points;
+    double extent, depth; /* of the lips from the tool's origin, and along its z */
+} dn_gripper;
+
+/* A GPU has only one set, and calls it directly. */
+static inline const dn_cup_kernels *dn_kernels_of(const dn_gripper *gripper)
+{
+    return DN_WARP > 1 ? dn_cup_kernels_plain() : gripper->kernels;
+}
+
+/* `def` is valid. The caller sets the two memories. */
+dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
+                            int most_face_modes, double substep);
+
+/* How many there are up to that time. */
+int dn_gripper_events_until(const dn_gripper *gripper, double time);
+
+/* Applies the events after `from` and up to `to`. */
+void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to);
+
+/* Starts a substep with nothing under any cup. */
+void dn_gripper_clear(const dn_gripper *gripper);
+
+/* As the kernels for a face, but for a body's shape. */
+void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
+                           double key);
+void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
+                           double key);
+
+/* Ends a substep with the cups' last response. */
+void dn_gripper_commit(const dn_gripper *gripper);
+
+/* How far the surface under any cup is pressed past where the cup is flat, m. */
+double dn_gripper_crush(const dn_gripper *gripper);
+
+#endif

@@ -1,0 +1,94 @@
+#include "study/calibrate/jacobian.h"
+
+#include "core/math/dense.h"
+
+#define VISIBLE 0.02 /* the share of the cost by which a step should change the residuals */
+
+void dn_stencil_reset(dn_stencil *stencil, int count)
+{
+    stencil->axes = (dn_square){0};
+    for (int i = 0; i < count; i++)
+        stencil->axes.at[i][i] = 1, stencil->steps[i] = stencil->lengths.high;
+}
+
+static dn_point stepped(dn_point point, const double *axis, double step, int count)
+{
+    for (int i = 0; i < count; i++)
+        point.at[i] += step * axis[i];
+    return point;
+}
+
+static double overstep(const dn_model *model, dn_point point)
+{
+    double sum = 0;
+    for (int i = 0; i < model->count; i++) {
+        dn_range bounds = dn_unknown_range(&model->unknowns[i]);
+        sum += fabs(point.at[i] - dn_clamp(point.at[i], bounds.low, bounds.high));
+    }
+    return sum;
+}
+
+void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial *from,
+                    const double *residuals, double sign, double *slopes)
+{
+    const dn_model *model = misfit->model;
+    int count = model->count;
+    double steps[DN_MOST_FITTED];
+    for (int k = 0; k < count; k++) {
+        dn_point ahead = stepped(from->point, stencil->axes.at[k], sign * stencil->steps[k], count),
+                 behind = stepped(from->point, stencil->axes.at[k], -sign * stencil->steps[k], count);
+        bool is_blocked = overstep(model, ahead) > overstep(model, behind) + 0.1 * stencil->steps[k];
+        stencil->probes[k].point = is_blocked ? behind : ahead;
+        steps[k] = (is_blocked ? -sign : sign) * stencil->steps[k];
+    }
+    dn_misfit_run(misfit, stencil->probes, count);
+    size_t rows = (size_t)misfit->row_count;
+    for (int k = 0; k < count; k++)
+        dn_misfit_slope(misfit, from, residuals, &stencil->probes[k], steps[k], slopes + (size_t)k * rows);
+    for (size_t row = 0; row < rows; row++) {
+        dn_point own = {0};
+        for (int k = 0; k < count; k++)
+            for (int i = 0; i < count; i++)
+                own.at[i] += stencil->axes.at[k][i] * slopes[(size_t)k * rows + row];
+        for (int i = 0; i < count; i++)
+            slopes[(size_t)i * rows + row] = isnan(own.at[i]) ? 0 : own.at[i];
+    }
+}
+
+dn_square dn_slope_products(const dn_misfit *misfit, const double *a, const double *b)
+{
+    size_t rows = (size_t)misfit->row_count, count = (size_t)misfit->model->count;
+    dn_square products = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count; j++) {
+            double sum = 0;
+            for (size_t row = 0; row < rows - count; row++)
+                sum += a[i * rows + row] * b[j * rows + row];
+            products.at[i][j] += sum / 2, products.at[j][i] += sum / 2;
+        }
+    }
+    return products;
+}
+
+dn_square dn_square_eigen(const dn_square *symmetric, int count, double *values)
+{
+    double flat[DN_MOST_FITTED * DN_MOST_FITTED] = {0}, rows[DN_MOST_FITTED * DN_MOST_FITTED];
+    for (int i = 0; i < count * count; i++)
+        flat[i] = symmetric->at[i / count][i % count];
+    dn_symmetric_eigen(flat, count, rows);
+    dn_square vectors = {0};
+    for (int i = 0; i < count * count; i++)
+        vectors.at[i / count][i % count] = rows[i];
+    for (int i = 0; i < count; i++)
+        values[i] = flat[i * count + i];
+    return vectors;
+}
+
+void dn_stencil_adapt(dn_stencil *stencil, const dn_square *products, int count, double cost)
+{
+    double values[DN_MOST_FITTED];
+    stencil->axes = dn_square_eigen(products, count, values);
+    for (int k = 0; k < count; k++)
+        stencil->steps[k] = dn_clamp(sqrt((VISIBLE * cost + 1) / dn_max(values[k], 1e-9)),
+                                     stencil->lengths.low, stencil->lengths.high);
+}

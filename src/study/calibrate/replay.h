@@ -1,0 +1,90 @@
+/* Plays a log's motion and valve in a scene, and reads what the log's sensors would have. */
+#ifndef DN_STUDY_CALIBRATE_REPLAY_H
+#define DN_STUDY_CALIBRATE_REPLAY_H
+
+#include <dunnage/world.h>
+
+#include "study/calibrate/signal.h"
+
+/* Where a log's tool motion lies in the scene. */
+typedef enum dn_placing {
+    DN_PLACING_AUTO,
+    DN_PLACING_ABSOLUTE, /* in the scene's coordinates, from before the pick */
+    DN_PLACING_RELATIVE, /* from before the pick, and from wherever the scene has the tool */
+    DN_PLACING_HELD,     /* from where the scene's own drive ends, with the carton held */
+    DN_PLACING_SCENE     /* the log has no motion, so the scene's own is played */
+} dn_placing;
+
+typedef enum dn_fidelity {
+    DN_AS_IN_SCENE,
+    DN_COARSER, /* longer substeps */
+    DN_FINER    /* shorter substeps, and more modes */
+} dn_fidelity;
+
+/* The test bench that all logs came from. */
+typedef struct dn_rig {
+    const char *gripper, *carton; /* their names; the carton may be NULL */
+    double tool_mass;             /* between the sensor and the cups, kg */
+    double tool_centre[3];        /* of that mass, in the tool's frame, m */
+    double window[2];             /* the part of each log that is compared, s */
+    double smoothing;             /* of the tool's poses, as dn_smooth_poses takes it */
+    bool tare;                    /* a constant on each wrench channel does not count */
+} dn_rig;
+
+typedef struct dn_replay {
+    const dn_log *log;
+    const dn_rig *rig;
+    dn_placing placing;
+    dn_signals signals;
+    DN_LIST(dn_pose_sample) motion;
+    DN_LIST(dn_vacuum_event) valve; /* in the log's time */
+    double cutoff;                  /* with which the motion was smoothed, Hz; 0 if it was not */
+    double end;                     /* of what is compared, in the log's time */
+    double lost_at;                 /* as in dn_log, but within the window */
+    bool has_outcome;
+    bool takes_hold; /* as it is placed */
+    bool ends_once_held;
+} dn_replay;
+
+/* A world that is ready to play a log. */
+typedef struct dn_stage {
+    dn_world *world;
+    double step;
+    double origin; /* the world's time when the log's is 0 */
+    vec3 gravity;
+} dn_stage;
+
+/* Is called before a replay's first step, with 0, and after each. */
+typedef struct dn_watcher {
+    void (*see)(dn_context *context, const dn_stage *stage, size_t step, void *user); /* may be NULL */
+    void *user;
+} dn_watcher;
+
+typedef struct dn_outcome {
+    bool was_held;     /* at some time within the log */
+    double lost_at;    /* in the log's time; INFINITY if it was not lost */
+    double least_seal; /* the mean over the cups at its lowest, as a share of its highest */
+    dn_health_state health;
+} dn_outcome;
+
+/* `step` is the scene's. Fails if the log has nothing to compare. */
+dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *rig, double step);
+
+typedef enum dn_beginning {
+    DN_BEGINNING_UNKNOWN,
+    DN_BEGINS_FREE,
+    DN_BEGINS_HELD
+} dn_beginning;
+
+/* By the first pressures of its cups. */
+dn_beginning dn_replay_beginning(const dn_replay *replay);
+
+/* The caller destroys the stage's world. */
+void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene,
+                     dn_fidelity fidelity, dn_stage *stage);
+
+/* Fills one prediction a sample, or NaN past where the world failed. The sensors lag by `delay`, s. */
+dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,
+                         dn_watcher watcher, double *predicted);
+
+#endif

@@ -1,0 +1,111 @@
+/* How far the replays are from their logs, as a function of the unknown parameters. */
+#ifndef DN_STUDY_CALIBRATE_RESIDUALS_H
+#define DN_STUDY_CALIBRATE_RESIDUALS_H
+
+#include "core/base/threads.h"
+#include "study/calibrate/replay.h"
+
+enum {
+    DN_MOST_FITTED = 24
+};
+
+/* It is searched on a coordinate that is its logarithm where it can be, so that steps are shares of it. */
+typedef struct dn_unknown {
+    const char *name;
+    const char *unit; /* NULL for none */
+    double start, low, high;
+    bool has_given_bounds;
+    bool is_delay; /* of the sensors, which is no part of the scene */
+} dn_unknown;
+
+typedef struct dn_range {
+    double low, high;
+} dn_range;
+
+typedef struct dn_point {
+    double at[DN_MOST_FITTED];
+} dn_point;
+
+/* Stages the replay in the scene with these values. Fails with DN_INVALID_INPUT if they make no scene. */
+typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, const dn_replay *replay,
+                                 dn_fidelity fidelity, dn_stage *stage, void *user, dn_error *error);
+
+/* It must live outside dn_run, and be given to dn_model_close after it. */
+typedef struct dn_model {
+    dn_unknown unknowns[DN_MOST_FITTED];
+    int count;
+    double delay; /* unless it is an unknown, s */
+    dn_stage_fn stage;
+    void *user;
+    dn_stage live[DN_MAX_THREADS];
+} dn_model;
+
+/* The replays at one point. Each has a row for each of its samples, and then one for its outcome. */
+typedef struct dn_trial {
+    dn_point point;
+    bool may_be_invalid; /* values that make no scene then fit badly, and are no failure */
+    double *predicted;
+    dn_outcome *outcomes;
+    dn_watcher watcher;
+} dn_trial;
+
+typedef struct dn_misfit {
+    dn_context *context;
+    dn_model *model;
+    const dn_replay *replays;
+    int replay_count;
+    int *first_rows; /* one a replay, and then the count of them all */
+    int row_count;   /* with one more for each unknown, which draws it weakly to its start */
+    double *weights; /* a row */
+    dn_fidelity fidelity;
+    double guard; /* no slope is taken this long before a simulated loss, s */
+    int runs;     /* replays so far */
+} dn_misfit;
+
+/* The start is at 0. */
+double dn_unknown_coordinate(const dn_unknown *unknown, double value);
+double dn_unknown_value(const dn_unknown *unknown, double coordinate); /* within its bounds */
+
+static inline dn_range dn_unknown_range(const dn_unknown *unknown)
+{
+    return (dn_range){dn_unknown_coordinate(unknown, unknown->low),
+                      dn_unknown_coordinate(unknown, unknown->high)};
+}
+
+/* One replay at the trial's point. */
+dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
+                           const dn_trial *trial, dn_fidelity fidelity, double *predicted);
+void dn_model_close(dn_model *model);
+
+/* The weights begin loose, for a search from afar. */
+dn_misfit dn_misfit_create(dn_context *context, dn_model *model, const dn_replay *replays, int count);
+
+dn_trial dn_trial_create(const dn_misfit *misfit);
+void dn_trial_release(const dn_misfit *misfit, dn_trial *trial);
+
+/* Fills the trials from their points, on all threads. */
+void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count);
+
+/* Weighs each signal by how well this trial fits it, and drops what comes after it loses the grasp. */
+void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial);
+
+/* Raises `bends`, a row each, to how far the trials on either side are from a line through the middle one. */
+void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2],
+                         double *bends);
+
+/* Adds those to the errors that are allowed. A grasp that is letting go runs away, and there a small error of
+ * the model would count for more than all the rest of a log. */
+void dn_misfit_temper(dn_misfit *misfit, const double *bends);
+
+/* In standard deviations, compressed where they are many. Returns their sum of squares. */
+double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, double *residuals);
+
+/* The residuals' change from one trial to another over `distance`; NaN in the jumps where a grasp is lost. */
+void dn_misfit_slope(const dn_misfit *misfit, const dn_trial *from, const double *from_residuals,
+                     const dn_trial *to, double distance, double *slope);
+
+/* The constant by which a signal's predictions are over its values, where that does not count; else 0. */
+double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
+                        const dn_outcome *outcome);
+
+#endif

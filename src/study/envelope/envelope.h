@@ -1,0 +1,196 @@
+/* Where a grasp lets go in wrench space. docs/grasps.md has the method.
+ *
+ * A wrench is six numbers: the force and the torque that the carton puts on the tool, weight and all, in the
+ * tool's frame and about its origin. A load is the length of one whose torque is divided by the lever, N. */
+#ifndef DN_STUDY_ENVELOPE_ENVELOPE_H
+#define DN_STUDY_ENVELOPE_ENVELOPE_H
+
+#include <dunnage/world.h>
+
+#include "core/base/parameter.h"
+#include "core/base/text.h"
+#include "core/base/threads.h"
+#include "core/math/quat.h"
+
+enum {
+    DN_WRENCH_AXES = 6,
+    DN_MOST_ENVELOPE_ROWS = 128
+};
+
+typedef struct dn_wrench6 {
+    double at[DN_WRENCH_AXES];
+} dn_wrench6;
+
+typedef enum dn_load_path {
+    DN_PATH_RAMP,
+    DN_PATH_CHIRP,
+    DN_PATH_PRELOAD,
+    DN_PATH_CYCLES,
+    DN_PATH_RIGID, /* the ramp, on a carton that does not bend */
+    DN_PATH_COUNT
+} dn_load_path;
+
+typedef enum dn_outcome {
+    DN_OUTCOME_SLIDE,
+    DN_OUTCOME_PEEL,
+    DN_OUTCOME_PULL_OFF,
+    DN_OUTCOME_HOLDS,     /* to the end of the probe */
+    DN_OUTCOME_UNHEALTHY, /* the model gave out while the grasp still held */
+    DN_OUTCOME_COUNT
+} dn_outcome;
+
+/* Each ends with NULL. */
+extern const char *const dn_wrench_axis_names[], *const dn_load_path_names[], *const dn_outcome_names[];
+
+typedef struct dn_envelope_def {
+    int directions; /* or -1 */
+    int slice_points;
+    int rows;
+    double margin;
+    double slip;       /* m */
+    double most_load;  /* N, or 0 */
+    double ramp_rate;  /* 1/s */
+    double chirp_from; /* Hz */
+    double chirp_to;
+    double chirp_time; /* s */
+    int cycles;
+    double cycle_frequency; /* Hz */
+
+    const char *gripper, *carton; /* NULL: the first that meet */
+    unsigned paths;               /* a bit for each dn_load_path; 0 for all. The ramp is always run. */
+    const dn_wrench6 *preload;    /* NULL: a pull of half what the grasp bears */
+    const dn_wrench6 *own_directions;
+    int own_direction_count;
+    const int (*slices)[2];
+    int slice_count;
+} dn_envelope_def;
+
+typedef struct dn_boundary_point {
+    dn_outcome outcome;
+    double load;    /* N, on top of any preload. Unless the grasp failed, it bears at least this. */
+    int first_cup;  /* to let go, or -1 */
+    uint32_t flags; /* the dn_health_flag bits of an unhealthy outcome */
+} dn_boundary_point;
+
+typedef struct dn_envelope_ray {
+    dn_wrench6 direction; /* of a load of 1 N */
+    dn_boundary_point points[DN_PATH_COUNT];
+} dn_envelope_ray;
+
+typedef struct dn_envelope_slice {
+    int axes[2];
+    int *rays; /* in order round the origin */
+    int count;
+} dn_envelope_slice;
+
+typedef struct dn_settled_grasp {
+    const char *gripper, *carton;
+    double time;        /* in the scene, s */
+    dn_placement place; /* of the carton, in the tool's frame */
+    int cup_count, holding_cups;
+    vec3 *cup_positions;
+    vec3 cup_centre;     /* of those that hold */
+    double lever;        /* the root mean square distance of their lips from the tool's z axis, m */
+    double suction;      /* the sum of their vacuum times their lip's area, N */
+    double mass;         /* kg */
+    vec3 centre_of_mass; /* in the tool's frame */
+    dn_wrench6 weight;   /* with the tool turned as it was at that time */
+} dn_settled_grasp;
+
+/* normals[i] . wrench <= bounds[i]. A normal is scaled so that its bound is a load. */
+typedef struct dn_wrench_polytope {
+    dn_wrench6 normals[DN_MOST_ENVELOPE_ROWS];
+    double bounds[DN_MOST_ENVELOPE_ROWS];
+    int count; /* 0 if none was asked for */
+    int vertex_count;
+    int held_in_a_row; /* of the wrenches on its boundary that were tried last, before the margin was taken */
+    bool is_verified;
+    double least_kept, median_kept;    /* of the ramp's loads, where it fails; NaN if it never does */
+    double path_scales[DN_PATH_COUNT]; /* on the bounds, to leave out each failure seen on that path */
+} dn_wrench_polytope;
+
+typedef struct dn_envelope_map {
+    dn_envelope_def def; /* with its paths and its most load filled in */
+    dn_settled_grasp grasp;
+    dn_wrench6 preload;
+    DN_LIST(dn_envelope_ray) rays;
+    dn_envelope_slice *slices;
+    int slice_count;
+    dn_wrench_polytope polytope;
+    dn_texts warnings;
+} dn_envelope_map;
+
+typedef enum dn_rig_kind {
+    DN_RIG_PLAIN,
+    DN_RIG_RIGID,
+    DN_RIG_ROUGH, /* with longer substeps */
+    DN_RIG_KINDS
+} dn_rig_kind;
+
+/* Holds what a context cannot, so it must live outside dn_run and be destroyed after it. */
+typedef struct dn_envelope_worlds {
+    dn_world *scene, *rigs[DN_RIG_KINDS][DN_MAX_THREADS];
+} dn_envelope_worlds;
+
+enum {
+    DN_ENVELOPE_PARAMETERS = 12
+};
+extern const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS];
+
+void dn_envelope_def_init(dn_envelope_def *def);
+
+/* Plays the scene for up to `steps` to find the grasp. The result lives in the context. */
+dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
+                                 size_t steps, const dn_envelope_def *def);
+void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds);
+
+/* The whole wrench at a point, with any preload. */
+dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray, dn_load_path path);
+
+/* The median of a path's load over the ramp's, where both fail; NaN if they never do. */
+double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path);
+
+/* The same shares in rising order. Returns how many; `shares` has room for one a ray. */
+int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares);
+
+/* How many times the wrench fits into the polytope. */
+double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench);
+
+static inline bool dn_has_path(const dn_envelope_map *map, int path)
+{
+    return map->def.paths >> path & 1;
+}
+
+static inline bool dn_is_failure(dn_outcome outcome)
+{
+    return outcome <= DN_OUTCOME_PULL_OFF;
+}
+
+static inline dn_wrench6 dn_wrench_step(dn_wrench6 from, dn_wrench6 along, double scale)
+{
+    for (int k = 0; k < DN_WRENCH_AXES; k++)
+        from.at[k] += scale * along.at[k];
+    return from;
+}
+
+static inline dn_wrench6 dn_wrench_scale(dn_wrench6 wrench, double scale)
+{
+    return dn_wrench_step((dn_wrench6){{0}}, wrench, scale);
+}
+
+static inline double dn_wrench_dot(dn_wrench6 a, dn_wrench6 b)
+{
+    return v3_dot(v3_load(a.at), v3_load(b.at)) + v3_dot(v3_load(a.at + 3), v3_load(b.at + 3));
+}
+
+static inline dn_wrench6 dn_wrench_from(vec3 force, vec3 torque)
+{
+    return (dn_wrench6){{force.x, force.y, force.z, torque.x, torque.y, torque.z}};
+}
+
+static inline double dn_wrench_load(dn_wrench6 wrench, double lever)
+{
+    return hypot(v3_length(v3_load(wrench.at)), v3_length(v3_load(wrench.at + 3)) / lever);
+}
+
+#endif

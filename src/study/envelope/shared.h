@@ -1,0 +1,64 @@
+/* What the files of the envelope share. */
+#ifndef DN_STUDY_ENVELOPE_SHARED_H
+#define DN_STUDY_ENVELOPE_SHARED_H
+
+#include "sim/model/spline.h"
+#include "study/envelope/envelope.h"
+
+/* The objects of a rig's world. */
+enum {
+    DN_RIG_CARTON,
+    DN_RIG_TOOL
+};
+
+/* The gripper and the carton by themselves, with no gravity. The tool stands still at the origin. */
+typedef struct dn_rig {
+    const dn_envelope_def *def;
+    dn_world_def world;
+    dn_world **worlds; /* one a thread, made when it is first needed */
+    void *state;       /* that each probe starts from */
+    size_t state_size;
+    dn_wrench6 base; /* that it bears in that state */
+    dn_settled_grasp grasp;
+    dn_cup_state *cups; /* when it had settled, as are the two below */
+    dn_placement rest;
+    double spread;  /* the lever, but about the cups' centre */
+    double pace;    /* from 1 up: how much longer a ramp takes, for a carton that swings slowly */
+    bool is_strict; /* the slip limit is on each cup, and not on their mean */
+} dn_rig;
+
+/* envelope_rig.c */
+dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
+                               size_t steps, const dn_envelope_def *def);
+
+/* Takes that grasp again. Its `holding_cups` is 0 if that fails. */
+dn_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
+                    const dn_envelope_def *def, const dn_settled_grasp *grasp, dn_rig_kind kind);
+
+/* This thread's world, put back in the rig's state. */
+dn_world *dn_rig_restart(dn_context *context, const dn_rig *rig);
+
+/* One step under a wrench. Returns the carton as it was before. */
+dn_object_state dn_rig_step(dn_world *world, dn_wrench6 wrench);
+
+/* envelope_probe.c. A direction is a wrench of a load of 1 N. */
+dn_boundary_point dn_probe_ramp(dn_context *context, const dn_rig *rig, dn_wrench6 direction);
+
+/* The chirp or the cycles. The search starts from the ramp's point. */
+dn_boundary_point dn_probe_shaking(dn_context *context, const dn_rig *rig, dn_wrench6 direction,
+                                   dn_load_path path, dn_boundary_point ramp);
+
+/* Whether the grasp is still secure after it has taken up the wrench and kept it a while. */
+bool dn_probe_hold(dn_context *context, const dn_rig *rig, dn_wrench6 wrench);
+
+/* The same; and if so, makes the rig start from there. */
+bool dn_rig_preload(dn_context *context, dn_rig *rig, dn_wrench6 wrench);
+
+/* envelope_polytope.c: fills the map's, after its rays. The rough rig shapes it, and the other verifies it.
+ */
+void dn_fit_polytope(dn_context *context, const dn_rig *rig, const dn_rig *rough, dn_envelope_map *map);
+
+/* envelope.c */
+dn_wrench6 dn_random_direction(uint64_t *state); /* of length 1, evenly over the sphere */
+
+#endif

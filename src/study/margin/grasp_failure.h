@@ -1,0 +1,32 @@
+/* Watches a gripper's cups, step by step, to tell afterwards how they lost their grasp. */
+#ifndef DN_STUDY_MARGIN_GRASP_FAILURE_H
+#define DN_STUDY_MARGIN_GRASP_FAILURE_H
+
+#include <dunnage/world.h>
+
+#include "core/base/context.h"
+
+#define DN_FIRM_SHARE 0.75 /* of the cups; slipping is a slide only while more than this hold */
+#define DN_SLIDE 0.002     /* the slip from which a grasp has slid, m */
+
+typedef struct dn_last_hold {
+    double time;        /* when the cup last held, s; 0 if it has not in this grasp */
+    double compression; /* then, N */
+} dn_last_hold;
+
+typedef struct dn_letting_go {
+    int gripper;
+    dn_last_hold *cups; /* the caller releases them */
+    size_t cup_count, holding, most_holding;
+    const char *kind; /* slide, peel or pull-off, were the grasp to go from here */
+} dn_letting_go;
+
+dn_letting_go dn_letting_go_start(dn_context *context, const dn_world *world, int gripper);
+
+/* Call it after each step. */
+void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world);
+
+/* The cup that has been off longest at that time, and of those the one that was pressed least; or -1. */
+int dn_first_cup_off(const dn_last_hold *cups, size_t count, double time);
+
+#endif
