@@ -12,8 +12,8 @@ from table import Table
 
 DURATION = 1.0  # s
 COARSE, FINE = 20, 35  # cells along a side
-MOST_STRETCH = 0.5  # a sheet with an edge that grows by more is not in one piece
-MOST_DRIFT = 0.01  # m; a sheet whose middle ends further from the middle of the cube's top did not stay on it
+MAX_STRETCH = 0.5  # a sheet with an edge that grows by more is not in one piece
+MAX_DRIFT = 0.01  # m; a sheet whose middle ends further from the middle of the cube's top did not stay on it
 SOUND_STRETCH = 0.01  # a sound drape stays under this, and out of the cube
 LONG_RUN = 10  # CPU s; a peer that takes longer is run once
 TIME = "CPU s a simulated s"
@@ -61,7 +61,7 @@ def judge(engine: str, settings: str, cells: int, seconds: float, ratio: float, 
         RATIO: ratio,
         "depth, mm": 1000 * depth,
         "stretch, %": 100 * stretch,
-        "stable": "yes" if stretch < MOST_STRETCH and drift < MOST_DRIFT else "no",
+        "stable": "yes" if stretch < MAX_STRETCH and drift < MAX_DRIFT else "no",
     }
 
 
@@ -86,7 +86,7 @@ def measure(bench: Bench) -> Table:
     lines = [
         f"At {COARSE} x {COARSE} cells, Dunnage takes {coarse[TIME]:.2f} CPU seconds a simulated second.",
         f"The rest is at {FINE} x {FINE} cells, and the peers have no self-contact and no air.",
-        f"A stable sheet stays on the cube, and stretches by less than {MOST_STRETCH:.0%}.",
+        f"A stable sheet stays on the cube, and stretches by less than {MAX_STRETCH:.0%}.",
         "A clear one also stays out of the cube.",
         f"A sound one is clear, and stretches by less than {SOUND_STRETCH:.0%}.\n",
     ]

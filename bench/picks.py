@@ -15,7 +15,7 @@ SCENES = Path(__file__).resolve().parents[1] / "examples" / "scenes"
 PICK = SCENES / "carton_pick.json"
 CUP_RADIUS = 0.0127  # m
 CUP_FORCE = 15  # N
-MOST_SAG = 0.002  # m; a box that ends further than this from its place under the tool was not held
+MAX_SAG = 0.002  # m; a box that ends further than this from its place under the tool was not held
 
 
 def mujoco_model(box: dict, tool: dict) -> mujoco.MjModel:
@@ -78,7 +78,7 @@ def time_mujoco() -> tuple[float, float]:
         mujoco.mj_step(model, data, 2)
         times.append((time.perf_counter_ns() - start) / 1000)
     sag = np.linalg.norm(data.body("box").xpos + np.array([0, 0, box["size"][2] / 2]) - position)
-    if sag > MOST_SAG:
+    if sag > MAX_SAG:
         raise SystemExit(f"MuJoCo did not hold the box: it ends {1000 * sag:.1f} mm from its place")
     return float(np.median(times)), float(np.percentile(times, 99))
 

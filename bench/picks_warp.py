@@ -11,7 +11,7 @@ import mujoco
 import mujoco_warp as mjw
 import numpy as np
 import warp as wp
-from picks import MOST_SAG, PICK, mujoco_model, tool_pose
+from picks import MAX_SAG, PICK, mujoco_model, tool_pose
 
 # Each cone has a solver path of its own on a GPU. With each, the constraint rows of one contact.
 CONES = {
@@ -130,7 +130,7 @@ def steps_per_second(worlds: int) -> tuple[float, str]:
     for cone in CONES:
         rate, sag, settings = time_pick(worlds, cone)
         print(f"{settings}: {rate:,.0f} steps/s, sag {1000 * sag:.2f} mm", file=sys.stderr)
-        if sag <= MOST_SAG:
+        if sag <= MAX_SAG:
             held.append((rate, settings))
     if not held:
         raise SystemExit("MuJoCo Warp did not hold the box in every world")

@@ -19,8 +19,8 @@ from table import Table
 OBJECT_SIZE = 0.15  # m, the longest side of each
 OBJECT_MASS = 0.2  # kg
 BIN_HALF_WIDTH = 0.18  # m
-LEAST_OBJECTS = 12  # a small corpus is repeated
-LEAST_HULL_VOLUME = 1e-14  # m3; MuJoCo refuses a hull below 1e-15
+MIN_OBJECTS = 12  # a small corpus is repeated
+MIN_HULL_VOLUME = 1e-14  # m3; MuJoCo refuses a hull below 1e-15
 SEEDS = 5
 SETTLING_STEPS = 1000
 TIMED_STEPS = 500
@@ -36,7 +36,7 @@ class Item:
 
 def has_volume(points: np.ndarray) -> bool:
     try:
-        return bool(ConvexHull(points).volume > LEAST_HULL_VOLUME)
+        return bool(ConvexHull(points).volume > MIN_HULL_VOLUME)
     except QhullError:
         return False
 
@@ -122,7 +122,7 @@ def measure(bench: Bench) -> Table:
         report = bench.run(*rival.matching_words(bench, entry, folder)).report
         ours.append(resized(rival.read_point_sets(folder / "hulls.obj"), report))
         theirs.append(resized(rival.read_point_sets(rival.kept_hulls(bench, entry)), report))
-    copies = -(-LEAST_OBJECTS // len(ours))
+    copies = -(-MIN_OBJECTS // len(ours))
     models = {"": build(ours * copies), "CoACD ": build(theirs * copies)}
 
     table = Table()

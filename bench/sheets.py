@@ -22,7 +22,7 @@ PAIR_FRICTION = (FRICTION * FILM_FRICTION) ** 0.5
 STEP = 0.01  # s
 FRAME_RATE = 100  # Hz
 CUBE_PLANES = np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), -CUBE * np.array([1, 1, 2, 1, 1, 0]) / 2])
-MOST_PIVOTS = 100
+MAX_PIVOTS = 100
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def deepest_mix(depths: np.ndarray, known: float) -> float:
     tableau = np.zeros((count, 4, planes + 4))
     tableau[:, :3, :planes], tableau[:, :3, planes:-1], tableau[:, :3, -1] = depths + shift, np.eye(3), 1
     tableau[:, 3, :planes] = -1
-    for _ in range(MOST_PIVOTS):
+    for _ in range(MAX_PIVOTS):
         each, column = np.arange(len(tableau)), tableau[:, 3, :-1].argmin(axis=1)
         entering = tableau[each, :, column]
         ratios = np.where(entering[:, :3] > 1e-12, tableau[:, :3, -1] / entering[:, :3].clip(1e-12), np.inf)

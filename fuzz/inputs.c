@@ -18,7 +18,9 @@ void fuzz_inputs_of_scene(dn_context *context, fuzz_case *input)
 
 static void do_nothing(dn_context *context, const dn_scene *scene, void *argument)
 {
-    (void)context, (void)scene, (void)argument;
+    (void)context;
+    (void)scene;
+    (void)argument;
 }
 
 void fuzz_packed_input_seeds(fuzz_bench *bench, fuzz_inputs *seeds)

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    MOST_APPLIED = 3 /* interactions */
+    MAX_APPLIED = 3 /* interactions */
 };
 
 static const char *text_of(dn_context *context, const dn_task *task)
@@ -69,14 +69,14 @@ typedef struct drawing {
 static void draw(dn_context *context, void *argument)
 {
     drawing *self = argument;
-    dn_contract_draw(context, &self->task, &self->subject);
+    dn_task_compile(context, &self->task, &self->subject);
 }
 
 /* The task is also worked out on the drawer, which takes a thousand times as long as reading it. */
 void fuzz_contract(dn_context *context, fuzz_case *input)
 {
     dn_task task = read_task(context, input);
-    if (task.interactions.count > MOST_APPLIED)
+    if (task.interactions.count > MAX_APPLIED)
         return;
     for (int i = 0; i < task.interactions.count; i++) {
         read_partner(context, input, &task.interactions.items[i].shape);

@@ -9,12 +9,12 @@
 
 /* A scene may rightly ask for hours of work. Past these, it is read but not made, or made but not stepped. */
 enum {
-    MOST_MODES = 3,
-    MOST_CELLS = 200,
-    MOST_CUPS = 100,
-    MOST_CONTACTS = 10000,
-    MOST_SUBSTEPS = 16,
-    MOST_ITERATIONS = 30
+    MAX_MODES = 3,
+    MAX_CELLS = 200,
+    MAX_CUPS = 100,
+    MAX_CONTACTS = 10000,
+    MAX_SUBSTEPS = 16,
+    MAX_ITERATIONS = 30
 };
 
 static void query(dn_context *context, const dn_world *world)
@@ -77,10 +77,10 @@ static int affordable_steps(const dn_world_def *def)
     }
     for (size_t i = 0; i < def->gripper_count; i++)
         cups += (double)def->grippers[i]->cups[0] * def->grippers[i]->cups[1];
-    if (modes > MOST_MODES || cells > MOST_CELLS || cups > MOST_CUPS || def->max_contacts > MOST_CONTACTS ||
-        def->max_film_contacts > MOST_CONTACTS)
+    if (modes > MAX_MODES || cells > MAX_CELLS || cups > MAX_CUPS || def->max_contacts > MAX_CONTACTS ||
+        def->max_film_contacts > MAX_CONTACTS)
         return -1;
-    return iterations > MOST_ITERATIONS ? 0 : (int)fmin(2, MOST_SUBSTEPS * substep / def->step);
+    return iterations > MAX_ITERATIONS ? 0 : (int)fmin(2, MAX_SUBSTEPS * substep / def->step);
 }
 
 static void use_scene(dn_context *context, const dn_scene *scene, void *argument)
@@ -154,8 +154,10 @@ void fuzz_state(dn_context *context, fuzz_case *input)
         word = (size_t)(at[0] | at[1] << 8) % used_words;
         at = edit_word((double *)header + word, at + 2, end);
     }
-    if (mode == 'C')
-        header->count = word, size = (word + header_words) * sizeof(double) - (size_t)(end - at);
+    if (mode == 'C') {
+        header->count = word;
+        size = (word + header_words) * sizeof(double) - (size_t)(end - at);
+    }
     size = size < good.count ? size : good.count;
     if (mode != 'K' && header->count <= good.count / sizeof(double) - header_words)
         header->checksum = dn_state_checksum((const char *)(header + 1), header->count);

@@ -43,7 +43,7 @@ from ._values import (
 )
 from ._world import World
 
-MOST_WORLDS = 1_000_000
+MAX_WORLDS = 1_000_000
 
 
 def _is_one_a_world(path: str, value: Any, count: int) -> bool:
@@ -91,7 +91,7 @@ class Batch(Locked):
         threads: int = 0,
         device: str = "cpu",
     ) -> None:
-        count = whole_number(count, "count", 1, MOST_WORLDS)
+        count = whole_number(count, "count", 1, MAX_WORLDS)
         self._start(Scene.of(scene), [{}] * count, threads, device)
         self._remake(range(count), set)
 

@@ -16,7 +16,7 @@ from ._errors import InputError
 from ._library import call, core
 from ._scene import Scene, WorldHandle
 from ._states import Columns, record_type
-from ._stepping import MOST_STEPS
+from ._stepping import MAX_STEPS
 from ._values import Booleans, Floats, whole_number
 
 STEPS_A_CALL = 256  # between looks for a signal
@@ -105,7 +105,7 @@ class GpuWorlds:
 
     def step(self, steps: int, threads: int) -> None:
         stream = self._stream()
-        for left in range(whole_number(steps, "steps", 0, MOST_STEPS), 0, -STEPS_A_CALL):
+        for left in range(whole_number(steps, "steps", 0, MAX_STEPS), 0, -STEPS_A_CALL):
             call(core.dn_gpu_batch_step, self._address, min(left, STEPS_A_CALL), stream)
 
     def _send(self, function: Any, *arguments: object) -> None:

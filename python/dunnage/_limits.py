@@ -5,9 +5,9 @@ import resource
 
 from ._errors import LimitError
 
-MOST_TRIANGLES = 10_000_000
-MOST_MESH_BYTES = 1 << 30
-MOST_JSON_BYTES = 1 << 26
+MAX_TRIANGLES = 10_000_000
+MAX_MESH_BYTES = 1 << 30
+MAX_JSON_BYTES = 1 << 26
 
 
 def memory_allowed() -> int:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _structs as c
 from ._errors import InputError, LimitError
-from ._limits import MOST_TRIANGLES
+from ._limits import MAX_TRIANGLES
 from ._values import Floats, Integers, PathLike, as_array, c_texts, encode, finite_floats
 
 UNITS = {"meters": "m", "metres": "m", "centimeters": "cm", "millimeters": "mm", "inches": "in", "inch": "in"}
@@ -46,8 +46,8 @@ def points(value: ArrayLike, what: str) -> Floats:
 
 def _check_count(triangles: int) -> None:
     """Before anything is copied."""
-    if triangles > MOST_TRIANGLES:
-        raise LimitError(f"the mesh has more than the limit of {MOST_TRIANGLES} triangles; decimate it")
+    if triangles > MAX_TRIANGLES:
+        raise LimitError(f"the mesh has more than the limit of {MAX_TRIANGLES} triangles; decimate it")
 
 
 def shape_arrays(shape: Any, where: str = "") -> tuple[Floats, Integers]:

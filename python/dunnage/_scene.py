@@ -12,7 +12,7 @@ from typing import Any
 from . import _structs as c
 from ._errors import InputError, InputWarning
 from ._library import call, core, decode, tools
-from ._limits import MOST_JSON_BYTES
+from ._limits import MAX_JSON_BYTES
 from ._locked import Locked
 from ._states import new_structs
 from ._stoppable import stoppable
@@ -95,8 +95,8 @@ class Scene(Locked):
         path = os.path.join(os.getcwdb(), encode(scene, "scene"))
         contents = None
         with suppress(OSError), open(path, "rb") as file:  # the C reader words any failure
-            contents = file.read(MOST_JSON_BYTES + 1)
-        return Scene(path, contents if len(contents or b"") <= MOST_JSON_BYTES else None)
+            contents = file.read(MAX_JSON_BYTES + 1)
+        return Scene(path, contents if len(contents or b"") <= MAX_JSON_BYTES else None)
 
     def create_world(self, changes: Sequence[str]) -> WorldHandle:
         return self._create([changes], 1, c_size_t())[0]

@@ -10,7 +10,7 @@ from ._library import call, core
 from ._values import whole_number
 
 SLICE = 0.02  # s, between looks for a signal
-MOST_STEPS = 2**62
+MAX_STEPS = 2**62
 
 
 def index_of(indices: dict[str, int], name: str) -> int:
@@ -28,7 +28,7 @@ def wrong_kind(name: str, wanted: str) -> InputError:
 
 def step_worlds(addresses: "Array[c_void_p]", steps: int, threads: int) -> None:
     """Step in slices. Python takes signals between them, when the worlds have all taken the same steps."""
-    left, share = whole_number(steps, "steps", 0, MOST_STEPS), 1
+    left, share = whole_number(steps, "steps", 0, MAX_STEPS), 1
     run = c.dn_run_def(sizeof(c.dn_run_def), threads)
     while left > 0:
         share, start = min(share, left), perf_counter()

@@ -16,7 +16,7 @@ enum {
 };
 
 enum {
-    MOST_LINES = 12 /* of one kind; the rest are in the file */
+    MAX_LINES = 12 /* of one kind; the rest are in the file */
 };
 
 typedef struct audience {
@@ -83,20 +83,20 @@ static void print_logs(dn_context *context, FILE *out, const char *title, const 
         fprintf(out, "; held or lost is right in %d of %d, from %d", tally.right, tally.outcomes,
                 tally.right_at_start);
     fprintf(out, "\n");
-    for (int i = 0; i < count && i < MOST_LINES; i++)
+    for (int i = 0; i < count && i < MAX_LINES; i++)
         print_log(context, out, &scores[i]);
-    if (count > MOST_LINES)
-        fprintf(out, "    %d more are in " DN_CALIBRATION_FILE "\n", count - MOST_LINES);
+    if (count > MAX_LINES)
+        fprintf(out, "    %d more are in " DN_CALIBRATION_FILE "\n", count - MAX_LINES);
 }
 
 static void print_remarks(dn_context *context, const console *screen, const char *kind, dn_texts remarks)
 {
-    for (int i = 0; i < remarks.count && i < MOST_LINES; i++)
+    for (int i = 0; i < remarks.count && i < MAX_LINES; i++)
         print_problem(screen, NULL, dn_format(context, "%s: %s", kind, remarks.items[i]));
-    if (remarks.count > MOST_LINES)
+    if (remarks.count > MAX_LINES)
         print_problem(
             screen, NULL,
-            dn_format(context, "%d more %ss are in " DN_CALIBRATION_FILE, remarks.count - MOST_LINES, kind));
+            dn_format(context, "%d more %ss are in " DN_CALIBRATION_FILE, remarks.count - MAX_LINES, kind));
 }
 
 static void print_calibration(dn_context *context, const dn_calibration *self)

@@ -82,7 +82,7 @@ static void collide_one(dn_context *context, void *argument)
     approve_output(context, job, "report.json");
     draw_up_task(context, job);
 
-    dn_collider *collider = dn_site_collide(context, job->contract.site);
+    dn_collider *collider = dn_decomposition_run(context, job->contract.site);
     dn_collider_keep(context, collider);
     job->collider = collider;
     conclude_job(context, job, true);

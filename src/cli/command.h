@@ -18,7 +18,7 @@ typedef struct common_options {
 } common_options;
 
 enum {
-    MOST_WORD_FLAGS = 8
+    MAX_WORD_FLAGS = 8
 };
 
 /* A flag that takes text, and may be repeated. */
@@ -40,9 +40,9 @@ typedef struct invocation {
     dn_task file_task;     /* without the flags */
     const char *prompt;    /* NULL if not given */
     dn_texts images;
-    dn_texts sets;                   /* each PATH=VALUE */
-    dn_settings own_settings;        /* of the command's own table */
-    dn_texts words[MOST_WORD_FLAGS]; /* the values of each of its word flags */
+    dn_texts sets;                  /* each PATH=VALUE */
+    dn_settings own_settings;       /* of the command's own table */
+    dn_texts words[MAX_WORD_FLAGS]; /* the values of each of its word flags */
 } invocation;
 
 typedef struct command {
@@ -57,7 +57,7 @@ typedef struct command {
     bool takes_sets;               /* --set */
     const char *const *task_flags; /* which of those settings, ending with NULL; NULL for all */
     dn_table own_table;
-    word_flag word_flags[MOST_WORD_FLAGS];
+    word_flag word_flags[MAX_WORD_FLAGS];
     exit_status (*run)(dn_context *context, const invocation *call);
 } command;
 

@@ -93,7 +93,7 @@ static void list_flags(parser *self)
                 (flag){"--set", NULL, NULL, NULL, NULL, "PATH=VALUE",
                        "Change a value of the scene, as in box.contents.mass=5; may be repeated",
                        &self->call.sets});
-    for (int i = 0; i < MOST_WORD_FLAGS && chosen->word_flags[i].name; i++)
+    for (int i = 0; i < MAX_WORD_FLAGS && chosen->word_flags[i].name; i++)
         DN_PUSH(self->context, self->flags,
                 (flag){chosen->word_flags[i].name, NULL, NULL, NULL, NULL, chosen->word_flags[i].kind,
                        chosen->word_flags[i].help, &self->call.words[i]});

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_WORDS = 1000000
+    MAX_WORDS = 1000000
 };
 
 struct dn_job {
@@ -63,8 +63,8 @@ static void run_words(dn_context *context, void *argument)
 {
     job_call *self = argument;
     const dn_job_def *def = &self->def;
-    if (!def->words || def->word_count == 0 || def->word_count > MOST_WORDS)
-        dn_fail(context, DN_INVALID_INPUT, "a job needs from 1 to %d words", MOST_WORDS);
+    if (!def->words || def->word_count == 0 || def->word_count > MAX_WORDS)
+        dn_fail(context, DN_INVALID_INPUT, "a job needs from 1 to %d words", MAX_WORDS);
     for (size_t i = 0; i < def->word_count; i++)
         if (!def->words[i])
             dn_fail(context, DN_INVALID_INPUT, "words[%zu] is NULL; give text", i);
@@ -73,7 +73,8 @@ static void run_words(dn_context *context, void *argument)
     invocation call =
         parse_arguments(context, chosen, (int)def->word_count - 1, def->words + 1, &self->task_file);
     refuse_what_is_unused(context, def, chosen, &call);
-    call.mesh = def->mesh, call.scene = def->scene;
+    call.mesh = def->mesh;
+    call.scene = def->scene;
     call.common = (common_options){.threads = self->screen.run.threads,
                                    .force = call.common.force,
                                    .json = true,

@@ -135,7 +135,7 @@ void conclude_job(dn_context *context, mesh_job *job, bool promises_default)
     dn_report *report = &job->report;
     const dn_grade *grade = &report->grade;
     const dn_collide_def *def = &job->def;
-    dn_judgement judgement = dn_contract_judge(context, &job->contract, job->collider);
+    dn_task_result judgement = dn_task_check(context, &job->contract, job->collider);
     report->grade = judgement.grade;
     report->whole_grade = judgement.whole_grade;
     report->verdicts = judgement.verdicts;

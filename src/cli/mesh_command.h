@@ -21,7 +21,7 @@ typedef struct mesh_job {
     double cpu_start, wall_start;
     dn_task task;
     dn_subject subject;
-    dn_contract contract;
+    dn_compiled_task contract;
     dn_collide_def def; /* without the interactions */
     dn_report report;
     bool passed;

@@ -128,7 +128,7 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
     const dn_grade *grade = &report->grade;
     int told = 0, the_meshes = 0;
     for (int i = 0; i < report->task->interactions.count; i++) {
-        const dn_verdict *verdict = &report->verdicts[i];
+        const dn_check_result *verdict = &report->verdicts[i];
         if (verdict->passed)
             continue;
         print_problem(job->screen, job->mesh_path,

@@ -64,7 +64,7 @@ void draw_up_task(dn_context *context, mesh_job *job)
     }
     add_plan(context, job, &plan);
 
-    job->contract = dn_contract_draw(context, &job->task, &job->subject);
+    job->contract = dn_task_compile(context, &job->task, &job->subject);
     for (int i = 0; i < job->contract.warnings.count; i++)
         add_warning(context, &job->report, "%s", job->contract.warnings.items[i]);
 }

@@ -11,7 +11,7 @@
 
 enum {
     PARTS_VERSION = 1,
-    MOST_NAMES_PRINTED = 30
+    MAX_NAMES_PRINTED = 30
 };
 
 static const char *const unit_names[] = {"auto", "m", "cm", "mm", "in", NULL};
@@ -174,13 +174,13 @@ static void print_listing(dn_context *context, FILE *out, const listing *self, c
     for (int i = 0; i < found; i++)
         print_part(context, out, &self->catalogue.parts.items[i]);
     for (int i = 0; i < mesh->part_count; i++)
-        if (is_named(self, i) && named++ < MOST_NAMES_PRINTED)
+        if (is_named(self, i) && named++ < MAX_NAMES_PRINTED)
             fprintf(out, "%s     %-16s %-23s %s\n", named == 1 ? "\nNamed in the file:\n" : "",
                     dn_name_as_label(context, mesh->part_names[i]),
                     size_text(context, dn_box_sides(self->named_boxes[i])),
                     place_text(context, dn_box_centre(self->named_boxes[i])));
-    if (named > MOST_NAMES_PRINTED)
-        fprintf(out, "     and %d more, which --json lists\n", named - MOST_NAMES_PRINTED);
+    if (named > MAX_NAMES_PRINTED)
+        fprintf(out, "     and %d more, which --json lists\n", named - MAX_NAMES_PRINTED);
     if (found + named > 0)
         fprintf(out, "\nIn a task file: \"region\": {\"part\": \"%s\"}. A * matches any letters.\n",
                 found > 0 ? self->catalogue.parts.items[0].region : "NAME");

@@ -12,15 +12,15 @@
 #define SAMPLES_A_CYCLE 10 /* of a chirp; fewer draw a warning */
 
 enum {
-    MOST_WORLDS = 100000,
-    MOST_FRAMES = 100000, /* their names have five digits */
-    MOST_GRASPS = 1000000,
-    MOST_FILM_PAIRS = 10000000,
-    MOST_TRACE_CELLS = 1000000000
+    MAX_WORLDS = 100000,
+    MAX_FRAMES = 100000, /* their names have five digits */
+    MAX_GRASPS = 1000000,
+    MAX_FILM_PAIRS = 10000000,
+    MAX_TRACE_CELLS = 1000000000
 };
 
 static const dn_parameter run_rows[] = {
-    {DN_FIELD(run_options, worlds, INTEGER), .initial = {1}, .low = 1, .high = MOST_WORLDS,
+    {DN_FIELD(run_options, worlds, INTEGER), .initial = {1}, .low = 1, .high = MAX_WORLDS,
      .meaning = "Copies of the scene to run; a --set of LOW..HIGH gives each its own value"},
     {DN_FIELD(run_options, frames, NUMBER), .unit = "Hz", .low = 1e-6, .high = 1e6, .automatic = "none",
      .meaning = "Write the first world's surfaces as OBJ files, this many a second"},
@@ -100,36 +100,36 @@ static void check_limits(dn_context *context, const dn_scene *scene, void *argum
     const dn_world_def *def = &scene->world;
     double grippers = (double)def->gripper_count, pairs = grippers * (double)def->carton_count;
     double objects = grippers + (double)(def->body_count + def->carton_count + def->film_count);
-    if (objects > DN_MOST_OBJECTS)
+    if (objects > DN_MAX_OBJECTS)
         return; /* the world says so */
     double duration = (double)scene->steps * def->step,
            frames = floor(duration * self->options.frames + 1e-6) + 1;
-    if (frames > MOST_FRAMES)
+    if (frames > MAX_FRAMES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "--frames %g makes %.0f frames in %g s; the limit is %d, so give a lower rate",
-                self->options.frames, frames, duration, MOST_FRAMES);
+                self->options.frames, frames, duration, MAX_FRAMES);
     self->frame_count = self->options.frames > 0 ? (size_t)frames : 0;
     double columns = dn_trace_column_count(def);
-    if (columns * (double)scene->steps > MOST_TRACE_CELLS)
+    if (columns * (double)scene->steps > MAX_TRACE_CELLS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%s: the trace would have %zu rows of %.0f numbers; the limit is %d numbers, so shorten the "
                 "duration or lengthen the step",
-                self->file.json.path, scene->steps, columns, MOST_TRACE_CELLS);
-    if (pairs * self->options.worlds > MOST_GRASPS)
+                self->file.json.path, scene->steps, columns, MAX_TRACE_CELLS);
+    if (pairs * self->options.worlds > MAX_GRASPS)
         dn_fail(
             context, DN_LIMIT_EXCEEDED,
             "--worlds %d makes %.0f pairs of a gripper and a carton; the limit is %d, so run fewer at once",
-            self->options.worlds, pairs * self->options.worlds, MOST_GRASPS);
+            self->options.worlds, pairs * self->options.worlds, MAX_GRASPS);
     double film_pairs = self->options.worlds * (double)def->film_count * objects;
-    if (film_pairs > MOST_FILM_PAIRS)
+    if (film_pairs > MAX_FILM_PAIRS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "--worlds %d makes %.0f pairs of a film and an object; the limit is %d, so run fewer at once",
-                self->options.worlds, film_pairs, MOST_FILM_PAIRS);
+                self->options.worlds, film_pairs, MAX_FILM_PAIRS);
     double poses = trajectory_rows(self, duration) * grippers;
-    if (poses > DN_MOST_SAMPLES)
+    if (poses > DN_MAX_SAMPLES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "--trajectory %g makes %.0f poses in %g s; the limit is %d, so give a lower rate",
-                self->options.trajectory, poses, duration, DN_MOST_SAMPLES);
+                self->options.trajectory, poses, duration, DN_MAX_SAMPLES);
 }
 
 /* Before any world is built, which may take long. */
@@ -180,7 +180,7 @@ static void gather_warnings(dn_context *context, scene_run *self, const dn_world
                 dn_format(context,
                           "there are over %d pairs of a film and an object, so the trace has only each "
                           "film's total force; " DN_SUMMARY_FILE " has the last force on each object",
-                          DN_MOST_TRACED_PAIRS));
+                          DN_MAX_TRACED_PAIRS));
 }
 
 static void check_trajectories(dn_context *context, scene_run *self, const dn_scene_world *first,
@@ -274,7 +274,8 @@ static void run_and_write(dn_context *context, void *argument)
     read_spread_trajectories(context, self);
 
     dn_texts inputs = dn_scene_file_inputs(context, &self->file);
-    self->output.inputs = inputs.items, self->output.input_count = inputs.count;
+    self->output.inputs = inputs.items;
+    self->output.input_count = inputs.count;
     set_writing(self->screen, true);
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_SUMMARY_FILE);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum {
-    MOST_FILM_LINES = 8
+    MAX_FILM_LINES = 8
 };
 
 static int object_count(const scene_run *self)
@@ -102,14 +102,15 @@ void put_films(dn_json_out *json, const scene_run *self, const film_result *film
 
 void print_films(const scene_run *self)
 {
-    for (int i = 0; i < self->film_count && i < MOST_FILM_LINES; i++) {
+    for (int i = 0; i < self->film_count && i < MAX_FILM_LINES; i++) {
         film_result all = {0};
         for (int world = 0; world < self->options.worlds; world++) {
             const film_result *film = &self->results[world].films[i];
             all.peak_stretch = fmax(all.peak_stretch, film->peak_stretch);
             all.peak_depth = fmax(all.peak_depth, film->peak_depth);
             all.most_iterations = fmax(all.most_iterations, film->most_iterations);
-            all.iterations += film->iterations, all.steps += film->steps;
+            all.iterations += film->iterations;
+            all.steps += film->steps;
         }
         fprintf(self->screen->out,
                 "  %s: peak stretch %.2g%%, peak depth %.2g mm; %.1f iterations a step, %.0f at most\n",
@@ -117,7 +118,7 @@ void print_films(const scene_run *self)
                 all.iterations / fmax(all.steps, 1), all.most_iterations);
         print_adhesive(self, i);
     }
-    if (self->film_count > MOST_FILM_LINES)
+    if (self->film_count > MAX_FILM_LINES)
         fprintf(self->screen->out, "  %d more films; see " DN_SUMMARY_FILE "\n",
-                self->film_count - MOST_FILM_LINES);
+                self->film_count - MAX_FILM_LINES);
 }

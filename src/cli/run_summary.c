@@ -8,8 +8,8 @@
 
 enum {
     SUMMARY_VERSION = 1,
-    MOST_PAGE_WORLDS = 200,
-    MOST_LINES = 8 /* of one kind; the rest are in the file */
+    MAX_PAGE_WORLDS = 200,
+    MAX_LINES = 8 /* of one kind; the rest are in the file */
 };
 
 static dn_texts flag_names(dn_context *context, uint32_t flags)
@@ -112,8 +112,8 @@ void put_run_page(dn_writer *out, const scene_run *self)
 {
     dn_page *page = dn_page_create(out->context, "run", self->title);
     dn_writer summary = dn_writer_in_memory(out->context);
-    page->is_cut = self->options.worlds > MOST_PAGE_WORLDS;
-    put_summary(&summary, self, page->is_cut ? MOST_PAGE_WORLDS : self->options.worlds);
+    page->is_cut = self->options.worlds > MAX_PAGE_WORLDS;
+    put_summary(&summary, self, page->is_cut ? MAX_PAGE_WORLDS : self->options.worlds);
     dn_page_json(page, "report", &summary);
     dn_json_open(&page->json, "states", '{');
     for (dn_health_state state = DN_HEALTH_OK; state <= DN_HEALTH_INVALID; state++)
@@ -169,7 +169,7 @@ static const char *tally_story(dn_context *context, const scene_run *self, const
 }
 
 typedef struct pair_list {
-    const grasp_result *items[MOST_LINES];
+    const grasp_result *items[MAX_LINES];
     int count;
     bool is_cut;
 } pair_list;
@@ -179,7 +179,7 @@ static void add_pair(pair_list *list, const grasp_result *pair)
     for (int i = 0; i < list->count; i++)
         if (list->items[i]->gripper == pair->gripper && list->items[i]->object == pair->object)
             return;
-    if (list->count < MOST_LINES)
+    if (list->count < MAX_LINES)
         list->items[list->count++] = pair;
     else
         list->is_cut = true;
@@ -259,12 +259,12 @@ static void print_health(dn_context *context, const scene_run *self, dn_health_s
 {
     int count = 0;
     for (int i = 0; i < self->options.worlds; i++)
-        if (self->results[i].health.worst == state && count++ < MOST_LINES)
+        if (self->results[i].health.worst == state && count++ < MAX_LINES)
             print_problem(self->screen, NULL,
                           dn_format(context, "%s: %s", self->file.json.path, health_story(context, self, i)));
-    if (count > MOST_LINES)
+    if (count > MAX_LINES)
         print_problem(self->screen, NULL,
-                      dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE, count - MOST_LINES,
+                      dn_format(context, "%d more worlds are %s; see " DN_SUMMARY_FILE, count - MAX_LINES,
                                 dn_health_state_name(state)));
 }
 

@@ -171,8 +171,10 @@ void run_worlds(dn_context *context, scene_run *self)
     dn_parallel_for(context, self->options.worlds, run_world, &all);
     dn_output_hand_to(context, &self->output);
     for (int i = 0; i < dn_worker_count(context); i++)
-        for (int bin = 0; bin < BIN_COUNT; bin++)
-            bins[bin] += all.bins[i][bin], self->steps += all.bins[i][bin];
+        for (int bin = 0; bin < BIN_COUNT; bin++) {
+            bins[bin] += all.bins[i][bin];
+            self->steps += all.bins[i][bin];
+        }
     self->median_step = percentile(bins, self->steps, 0.5);
     self->slow_step = percentile(bins, self->steps, 0.99);
     for (int i = 0; i < self->options.worlds; i++)

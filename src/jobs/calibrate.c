@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 
 #define LONGEST_TIME 1e6 /* s */
-#define MOST_STEPS 2e6   /* of all the logs together */
-#define MOST_CELLS 1.5e8 /* samples x (3 x unknowns + 8): the numbers that a fit holds at once */
+#define MAX_STEPS 2e6    /* of all the logs together */
+#define MAX_CELLS 1.5e8  /* samples x (3 x unknowns + 8): the numbers that a fit holds at once */
 
 enum {
-    MOST_LOGS = 1000
+    MAX_LOGS = 1000
 };
 
 static const char *const placings[] = {"auto", "absolute", "relative", "held", NULL};
@@ -111,7 +111,8 @@ static void set_up_rig(dn_context *context, dn_calibration *self, const dn_world
     if (self->rig.window[0] >= self->rig.window[1])
         dn_fail(context, DN_INVALID_INPUT, "--to is %g; it must be later than --from, %g s", options->to,
                 options->from);
-    self->hints.gripper = self->rig.gripper, self->hints.carton = self->rig.carton;
+    self->hints.gripper = self->rig.gripper;
+    self->hints.carton = self->rig.carton;
 }
 
 static bool is_listed(dn_texts paths, const char *path)
@@ -148,9 +149,9 @@ static dn_texts expand_held_out(dn_context *context, dn_calibration *self)
 static dn_texts list_logs(dn_context *context, dn_calibration *self)
 {
     dn_texts held_out = expand_held_out(context, self), paths = {0};
-    if (self->logs.count + held_out.count > MOST_LOGS)
+    if (self->logs.count + held_out.count > MAX_LOGS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "there are %d logs; give at most %d",
-                self->logs.count + held_out.count, MOST_LOGS);
+                self->logs.count + held_out.count, MAX_LOGS);
     for (int i = 0; i < self->logs.count + held_out.count; i++) {
         bool is_held_out = i >= self->logs.count;
         const char *path = is_held_out ? held_out.items[i - self->logs.count] : self->logs.items[i];
@@ -207,12 +208,12 @@ static void read_logs(dn_context *context, dn_calibration *self, dn_texts paths,
         steps += self->replays[i].end / world->step;
         cells +=
             self->replays[i].signals.times.count * (i < self->fitted_count ? 3.0 * self->model.count + 8 : 3);
-        if (steps > MOST_STEPS || cells > MOST_CELLS)
+        if (steps > MAX_STEPS || cells > MAX_CELLS)
             dn_fail(
                 context, DN_LIMIT_EXCEEDED,
                 "with %s, which lasts %g s, the logs are %.3g steps and the fit holds %.3g numbers; the "
                 "limits are %g and %g. Check the unit of its time, shorten the logs with --to, or use fewer",
-                logs[i].name, self->replays[i].end, steps, cells, MOST_STEPS, MOST_CELLS);
+                logs[i].name, self->replays[i].end, steps, cells, MAX_STEPS, MAX_CELLS);
     }
 }
 
@@ -271,7 +272,8 @@ static void open_output(dn_context *context, dn_calibration *self, dn_texts logs
     dn_texts inputs = dn_scene_file_inputs(context, &self->file);
     for (int i = 0; i < logs.count; i++)
         DN_PUSH(context, inputs, logs.items[i]);
-    self->output.inputs = inputs.items, self->output.input_count = inputs.count;
+    self->output.inputs = inputs.items;
+    self->output.input_count = inputs.count;
     dn_output_open(context, &self->output);
     dn_output_check(context, &self->output, DN_CALIBRATION_FILE);
     dn_output_check(context, &self->output, DN_FITTED_SCENE_FILE);
@@ -284,7 +286,7 @@ static void open_output(dn_context *context, dn_calibration *self, dn_texts logs
 
 static void write_files(dn_context *context, dn_calibration *self)
 {
-    double values[DN_MOST_FITTED];
+    double values[DN_MAX_FITTED];
     for (int i = 0; i < self->model.count; i++)
         values[i] = dn_fitted_value(self, i);
     int count;
@@ -329,7 +331,8 @@ static void calibrate(dn_context *context, void *argument)
     for (int log = self->fitted_count; log < self->log_count; log++)
         self->scores[log].is_held_out = true;
     dn_gather_warnings(context, self);
-    self->cpu_seconds = dn_cpu_seconds() - cpu_start, self->wall_seconds = dn_wall_seconds() - wall_start;
+    self->cpu_seconds = dn_cpu_seconds() - cpu_start;
+    self->wall_seconds = dn_wall_seconds() - wall_start;
     write_files(context, self);
     self->finish(context, self);
 }

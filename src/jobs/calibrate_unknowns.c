@@ -108,9 +108,9 @@ static void add_unknown(dn_context *context, dn_calibration *self, const char *t
     for (int i = 0; i < model->count; i++)
         if (strcmp(model->unknowns[i].name, number.path) == 0)
             refuse(context, text, "it is named twice; keep one");
-    if (model->count == DN_MOST_FITTED)
+    if (model->count == DN_MAX_FITTED)
         dn_fail(context, DN_LIMIT_EXCEEDED, "--fit names too many parameters; give at most %d",
-                DN_MOST_FITTED);
+                DN_MAX_FITTED);
     dn_unknown *unknown = &model->unknowns[model->count++];
     *unknown =
         (dn_unknown){number.path, number.unit, number.value, .is_delay = strcmp(number.path, "delay") == 0};

@@ -3,7 +3,7 @@
 
 #define LARGE_MISS 0.1           /* of a signal's size */
 #define LARGE_MISPLACEMENT 0.005 /* m */
-#define LEAST_MOVE 0.01          /* of a pose's scale */
+#define MIN_MOVE 0.01            /* of a pose's scale */
 
 /* A trace has the carton's true middle, where another log has a marker. */
 static double misplacement(const dn_score *score)
@@ -47,7 +47,7 @@ static double size_of(const dn_score *score, const dn_signal *signal)
         if (all->list.items[i].kind == signal->kind)
             spread = dn_max(spread, score->signals[i].spread);
     }
-    return dn_clamp(spread, LEAST_MOVE * signal->scale, signal->scale);
+    return dn_clamp(spread, MIN_MOVE * signal->scale, signal->scale);
 }
 
 void dn_gather_warnings(dn_context *context, dn_calibration *self)

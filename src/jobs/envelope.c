@@ -185,7 +185,8 @@ static void map_and_write(dn_context *context, void *argument)
     static const char *const names[] = {JSON_FILE,     PATHS_FILE,    SLICES_FILE,
                                         BOUNDARY_FILE, POLYTOPE_FILE, DN_PAGE_FILE};
     dn_texts inputs = dn_scene_file_inputs(context, &self->file);
-    self->output.inputs = inputs.items, self->output.input_count = inputs.count;
+    self->output.inputs = inputs.items;
+    self->output.input_count = inputs.count;
     dn_output_open(context, &self->output);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         dn_output_check(context, &self->output, names[i]);
@@ -203,7 +204,9 @@ static void map_and_write(dn_context *context, void *argument)
     dn_envelope_report report = {dn_writer_text(&json), dn_writer_text(&summary), dn_writer_text(&warnings),
                                  map->polytope.count == 0 || map->polytope.is_verified};
     write_files(context, self, map, &json);
-    dn_keep(context, report.json), dn_keep(context, report.summary), dn_keep(context, report.warnings);
+    dn_keep(context, report.json);
+    dn_keep(context, report.summary);
+    dn_keep(context, report.warnings);
     *self->report = report;
 }
 
@@ -251,6 +254,8 @@ dn_status dn_run_envelope_job(const dn_envelope_job *job, const dn_run_def *run,
 
 void dn_envelope_report_release(dn_envelope_report *report)
 {
-    dn_release_kept(report->json), dn_release_kept(report->summary), dn_release_kept(report->warnings);
+    dn_release_kept(report->json);
+    dn_release_kept(report->summary);
+    dn_release_kept(report->warnings);
     *report = (dn_envelope_report){0};
 }

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    MOST_POINTS = 1000, /* of a series; more are thinned to the extremes of each stretch */
-    MOST_CUPS = 3,      /* those that fit worst */
+    MAX_POINTS = 1000, /* of a series; more are thinned to the extremes of each stretch */
+    MAX_CUPS = 3,      /* those that fit worst */
     COLUMNS = 3
 };
 
@@ -23,17 +23,21 @@ static const shown_kind shown_kinds[DN_SIGNAL_KINDS] = {
 static dn_series thinned(dn_context *context, const dn_replay *replay, const dn_signal *signal,
                          const double *values, double offset)
 {
-    int stride = 2 * signal->count / MOST_POINTS + 1, end = signal->first + signal->count, count = 0;
-    stride = signal->count <= MOST_POINTS ? 1 : stride;
-    double *x = DN_NEW(context, double, MOST_POINTS + 2), *y = DN_NEW(context, double, MOST_POINTS + 2);
+    int stride = 2 * signal->count / MAX_POINTS + 1, end = signal->first + signal->count, count = 0;
+    stride = signal->count <= MAX_POINTS ? 1 : stride;
+    double *x = DN_NEW(context, double, MAX_POINTS + 2), *y = DN_NEW(context, double, MAX_POINTS + 2);
     for (int from = signal->first; from < end; from += stride) {
         int low = from, high = from;
+        for (int i = from; i < from + stride && i < end; i++) {
+            low = values[i] < values[low] ? i : low;
+            high = values[i] > values[high] ? i : high;
+        }
         for (int i = from; i < from + stride && i < end; i++)
-            low = values[i] < values[low] ? i : low, high = values[i] > values[high] ? i : high;
-        for (int i = from; i < from + stride && i < end; i++)
-            if (i == low || i == high)
-                x[count] = replay->signals.times.items[i],
+            if (i == low || i == high) {
+                x[count] = replay->signals.times.items[i];
+
                 y[count++] = dn_signal_rounded(signal, values[i] - offset) * shown_kinds[signal->kind].factor;
+            }
     }
     return (dn_series){.x = x, .y = y, .count = count};
 }
@@ -45,8 +49,10 @@ static dn_plot signal_plot(dn_context *context, const dn_score *score, int index
     dn_series *series = DN_NEW(context, dn_series, 2);
     series[0] = thinned(context, replay, signal, replay->signals.values.items, 0);
     series[1] = thinned(context, replay, signal, score->predicted, score->signals[index].offset);
-    series[0].name = "measured", series[0].colour = DN_GREY;
-    series[1].name = "simulated", series[1].colour = DN_BLUE;
+    series[0].name = "measured";
+    series[0].colour = DN_GREY;
+    series[1].name = "simulated";
+    series[1].colour = DN_BLUE;
     char residual[DN_REAL_TEXT_SIZE + 1] = "none";
     if (isfinite(score->signals[index].residual))
         residual[dn_format_real(residual, score->signals[index].residual, 3)] = '\0';
@@ -76,7 +82,8 @@ static dn_plot outcome_plot(dn_context *context, const dn_score *score)
     series[1] =
         grasp_series(context, "simulated", score->outcome.was_held ? score->outcome.lost_at : 0, replay->end);
     series[0].colour = DN_GREY;
-    series[1].colour = DN_BLUE, series[1].style = DN_SERIES_DASHES;
+    series[1].colour = DN_BLUE;
+    series[1].style = DN_SERIES_DASHES;
     return (dn_plot){.title = "grasp",
                      .x_label = "time [s]",
                      .y_label = "not lost yet [-]",
@@ -92,7 +99,7 @@ static bool is_shown(const dn_score *score, int index)
         double over = score->signals[i].residual - score->signals[index].residual;
         worse += all->list.items[i].kind == DN_SIGNAL_CUP && (over > 0 || (!(over < 0) && i < index));
     }
-    return worse < MOST_CUPS;
+    return worse < MAX_CUPS;
 }
 
 dn_figure dn_comparison_figure(dn_context *context, const dn_score *score)

@@ -199,8 +199,10 @@ static const char *axis_label(dn_context *context, dn_wrench6 direction, int *ax
 {
     int used = 0;
     for (int k = 0; k < DN_WRENCH_AXES; k++)
-        if (direction.at[k] != 0)
-            used++, *axis = k;
+        if (direction.at[k] != 0) {
+            used++;
+            *axis = k;
+        }
     return used != 1 ? NULL
                      : dn_format(context, "%c%s, %s", direction.at[*axis] > 0 ? '+' : '-',
                                  dn_wrench_axis_names[*axis], *axis < 3 ? "N" : "N m");

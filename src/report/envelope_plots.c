@@ -3,7 +3,7 @@
 
 enum {
     POLYGON_POINTS = 360,
-    MOST_SERIES = DN_PATH_COUNT + DN_OUTCOME_COUNT + 2
+    MAX_SERIES = DN_PATH_COUNT + DN_OUTCOME_COUNT + 2
 };
 
 static const int path_colours[DN_PATH_COUNT] = {DN_BLUE, DN_RED, DN_PINK, DN_ORANGE, DN_GREY};
@@ -17,12 +17,13 @@ typedef struct panel {
 
 static panel new_panel(dn_context *context)
 {
-    return (panel){.context = context, .series = DN_NEW(context, dn_series, MOST_SERIES)};
+    return (panel){.context = context, .series = DN_NEW(context, dn_series, MAX_SERIES)};
 }
 
 static dn_series *add_series(panel *self, const char *name, int count, dn_series_style style, int colour)
 {
-    self->x = DN_NEW(self->context, double, count), self->y = DN_NEW(self->context, double, count);
+    self->x = DN_NEW(self->context, double, count);
+    self->y = DN_NEW(self->context, double, count);
     self->series[self->count] = (dn_series){name, self->x, self->y, count, style, colour};
     return &self->series[self->count++];
 }
@@ -38,7 +39,8 @@ static dn_series *add_path(panel *self, const dn_envelope_map *map, dn_load_path
 
 static void set_point(const panel *self, int index, const dn_envelope_slice *slice, dn_wrench6 wrench)
 {
-    self->x[index] = wrench.at[slice->axes[0]], self->y[index] = wrench.at[slice->axes[1]];
+    self->x[index] = wrench.at[slice->axes[0]];
+    self->y[index] = wrench.at[slice->axes[1]];
 }
 
 static void add_polytope(panel *self, const dn_envelope_map *map, const dn_envelope_slice *slice)
@@ -124,12 +126,15 @@ dn_figure dn_path_figure(dn_context *context, const dn_envelope_map *map)
             path == DN_PATH_RIGID ? DN_SERIES_RINGS : DN_SERIES_DOTS;
         for (int i = 0; i < map->rays.count; i++) {
             const dn_boundary_point *point = &map->rays.items[i].points[path];
-            loads.x[i] = i, loads.y[i] = dn_is_failure(point->outcome) ? point->load : NAN;
+            loads.x[i] = i;
+            loads.y[i] = dn_is_failure(point->outcome) ? point->load : NAN;
         }
         dn_series *series = add_path(&shares, map, path, map->rays.count);
         series->count = dn_path_shares(map, path, shares.y);
-        for (int i = 0; i < series->count; i++)
-            shares.x[i] = 100 * (i + 0.5) / series->count, shares.y[i] *= 100;
+        for (int i = 0; i < series->count; i++) {
+            shares.x[i] = 100 * (i + 0.5) / series->count;
+            shares.y[i] *= 100;
+        }
     }
     const dn_plot plots[] = {{"The boundary in each direction", "number of the direction [-]", "load [N]",
                               loads.series, loads.count},

@@ -3,9 +3,9 @@
 #include "sim/dynamics/parameters.h"
 
 enum {
-    STRETCHES = 420,  /* a pixel each */
-    MOST_OBJECTS = 4, /* of each kind */
-    MOST_CURVES = 128,
+    STRETCHES = 420, /* a pixel each */
+    MAX_OBJECTS = 4, /* of each kind */
+    MAX_CURVES = 128,
     SHORTEST_GAP = 3, /* between two spells of a flag, in stretches */
     FLAG_BITS = 32
 };
@@ -25,8 +25,8 @@ struct dn_history {
     double step;
     DN_LIST(int) objects;
     DN_LIST(dn_plot) plots;
-    dn_series series[MOST_CURVES];
-    curve *curves[MOST_CURVES];
+    dn_series series[MAX_CURVES];
+    curve *curves[MAX_CURVES];
     int curve_count, stretch_count;
     DN_LIST(spell) spells;
     int last_spells[FLAG_BITS]; /* of each flag, from 1 */
@@ -47,10 +47,14 @@ static void add_value(walk *self, double value)
     curve *own = self->history->curves[self->next++];
     int least = 2 * self->stretch, most = least + 1;
     bool is_first = self->stretch == self->history->stretch_count;
-    if (is_first || value < own->values[least])
-        own->values[least] = value, own->times[least] = self->time;
-    if (is_first || value > own->values[most])
-        own->values[most] = value, own->times[most] = self->time;
+    if (is_first || value < own->values[least]) {
+        own->values[least] = value;
+        own->times[least] = self->time;
+    }
+    if (is_first || value > own->values[most]) {
+        own->values[most] = value;
+        own->times[most] = self->time;
+    }
 }
 
 /* One curve, or three for the axes. */
@@ -116,15 +120,16 @@ dn_history *dn_history_start(dn_context *context, const dn_world *world, size_t 
     static const dn_object_kind order[] = {DN_OBJECT_GRIPPER, DN_OBJECT_FILM, DN_OBJECT_CARTON,
                                            DN_OBJECT_BODY};
     dn_history *history = DN_NEW(context, dn_history, 1);
-    history->stride = steps / STRETCHES + 1, history->step = step;
+    history->stride = steps / STRETCHES + 1;
+    history->step = step;
     dn_object_state object = {.size = sizeof object};
     for (size_t kind = 0; kind < sizeof order / sizeof *order; kind++) {
         for (int i = 0, count = 0; dn_world_get_object(world, i, &object); i++) {
             if (object.kind != order[kind] ||
                 (object.kind == DN_OBJECT_BODY && object.motion == DN_MOTION_STATIC))
                 continue;
-            history->is_cut |= count == MOST_OBJECTS;
-            if (count++ < MOST_OBJECTS)
+            history->is_cut |= count == MAX_OBJECTS;
+            if (count++ < MAX_OBJECTS)
                 DN_PUSH(context, history->objects, i);
         }
     }
@@ -171,12 +176,14 @@ void dn_history_follow(dn_context *context, dn_history *history, const dn_world 
 static void fill_series(dn_context *context, const curve *own, int stretches, dn_series *series)
 {
     double *times = DN_NEW(context, double, 2 * stretches), *values = DN_NEW(context, double, 2 * stretches);
-    series->x = times, series->y = values;
+    series->x = times;
+    series->y = values;
     for (int least = 0; least < 2 * stretches; least += 2) {
         bool rises = own->times[least] <= own->times[least + 1];
         for (int k = 0; k < (own->times[least] == own->times[least + 1] ? 1 : 2); k++) {
             int from = least + (rises ? k : 1 - k);
-            times[series->count] = own->times[from], values[series->count++] = own->values[from];
+            times[series->count] = own->times[from];
+            values[series->count++] = own->values[from];
         }
     }
 }

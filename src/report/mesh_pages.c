@@ -6,11 +6,11 @@
 #include "report/shown_mesh.h"
 
 enum {
-    MOST_TRIANGLES = 100000, /* of the visual mesh */
-    MESH_CUTS = 8000,        /* triangles added to carry colours */
+    MAX_TRIANGLES = 100000, /* of the visual mesh */
+    MESH_CUTS = 8000,       /* triangles added to carry colours */
     HULL_CUTS = 16000,
-    MOST_PARTS = 200, /* of each origin */
-    MOST_SOLIDS = 16, /* of an interaction */
+    MAX_PARTS = 200, /* of each origin */
+    MAX_SOLIDS = 16, /* of an interaction */
     ROUND_DIRECTIONS = 150
 };
 
@@ -19,7 +19,7 @@ enum {
 
 typedef struct picture {
     dn_page *page;
-    const dn_job *job;
+    const dn_decomposition_input *job;
     dn_frame frame;
     const dn_mesh *mesh;
     dn_shown_mesh shown; /* of the mesh */
@@ -52,12 +52,12 @@ static void put_part(dn_page *page, const dn_shown_mesh *shown, const char *name
 static void put_parts(dn_page *page, const dn_mesh *mesh, const dn_shown_mesh *shown, const dn_parts *found)
 {
     dn_json_open(&page->json, "parts", '[');
-    for (int i = 0; found && i < found->count && i < MOST_PARTS; i++) {
+    for (int i = 0; found && i < found->count && i < MAX_PARTS; i++) {
         const dn_indices *own = &found->items[i].triangles;
         put_part(page, shown, found->items[i].name, true,
                  mark_triangles(page->context, mesh, (const uint32_t *)own->items, (size_t)own->count));
     }
-    for (int part = 0; part < mesh->part_count && part < MOST_PARTS; part++) {
+    for (int part = 0; part < mesh->part_count && part < MAX_PARTS; part++) {
         if (!*mesh->part_names[part])
             continue;
         bool *marks = DN_NEW(page->context, bool, mesh->triangle_count);
@@ -65,7 +65,7 @@ static void put_parts(dn_page *page, const dn_mesh *mesh, const dn_shown_mesh *s
             marks[i] = mesh->triangle_parts[i] == (uint32_t)part;
         put_part(page, shown, mesh->part_names[part], false, marks);
     }
-    page->is_cut |= mesh->part_count > MOST_PARTS || (found && found->count > MOST_PARTS);
+    page->is_cut |= mesh->part_count > MAX_PARTS || (found && found->count > MAX_PARTS);
     dn_json_close(&page->json, ']');
 }
 
@@ -100,7 +100,9 @@ static void put_graded(const picture *self, const dn_shown_mesh *surface, bool i
     dn_page_mesh(self->page, surface, DN_PAGE_COARSE);
     dn_page_numbers(self->page, "errors", errors, count, 1, DN_PAGE_COARSE);
     dn_page_numbers(self->page, "limits", limits, count, 1, DN_PAGE_COARSE);
-    dn_release(context, points), dn_release(context, errors), dn_release(context, limits);
+    dn_release(context, points);
+    dn_release(context, errors);
+    dn_release(context, limits);
 }
 
 static void put_hulls(const picture *self, const dn_collider *collider)
@@ -136,7 +138,7 @@ static void put_rounded(const picture *self, const vec3 *points, int count, doub
         vec3 direction = v3(across * cos(turn), across * sin(turn), z), best = points[0];
         for (int k = 1; k < count; k++)
             best = v3_dot(v3_sub(points[k], best), direction) > 0 ? points[k] : best;
-        outline[i] = dn_frame_leave(self->frame, v3_step(best, direction, radius));
+        outline[i] = dn_frame_leave(self->frame, v3_mul_add(best, direction, radius));
     }
     dn_polytope solid = dn_polytope_of(self->page->context, outline, ROUND_DIRECTIONS);
     dn_shown_mesh shown = shown_polytope(&solid);
@@ -157,19 +159,19 @@ static void put_solid_zone(const picture *self, const dn_zone_def *zone)
         vec3 local = {{0}};
         for (int axis = 0; axis < 3 && is_box; axis++)
             local.at[axis] = ((i >> axis & 1) - 0.5) * zone->sides[axis];
-        corners[i] = dn_frame_enter(self->frame, v3_add(v3_load(zone->centre), m3_apply(&axes, local)));
+        corners[i] = dn_frame_enter(self->frame, v3_add(v3_load(zone->centre), m3_mul(&axes, local)));
     }
     put_rounded(self, corners, 8, is_box ? 0 : zone->radius / self->frame.unit);
 }
 
 /* The fingers, the way of what is inserted, or what is contained. */
-static void put_partners(const picture *self, const dn_promise *promise)
+static void put_partners(const picture *self, const dn_requirement *promise)
 {
     dn_context *context = self->page->context;
     dn_interaction_kind kind = promise->interaction->kind;
     bool is_contained = kind == DN_INTERACTION_CONTAIN;
     int count = is_contained ? promise->mover.pieces.count : promise->solids.count;
-    for (int i = 0; i < count && i < MOST_SOLIDS; i++) {
+    for (int i = 0; i < count && i < MAX_SOLIDS; i++) {
         const dn_point_list *piece = is_contained ? &promise->mover.pieces.items[i] : NULL;
         const dn_solid *solid = piece ? NULL : &promise->solids.items[i];
         int size = piece ? piece->count : solid->count;
@@ -179,13 +181,13 @@ static void put_partners(const picture *self, const dn_promise *promise)
             points[k] =
                 piece ? v3_add(piece->items[k], promise->end) : dn_point_at(solid->points, (unsigned)k);
         if (kind == DN_INTERACTION_GRASP && size == 2)
-            points[1] = v3_step(points[0], v3_unit(v3_sub(points[1], points[0])), FINGER_LENGTH * radius);
+            points[1] = v3_mul_add(points[0], v3_unit(v3_sub(points[1], points[0])), FINGER_LENGTH * radius);
         put_rounded(self, points, size, radius);
         dn_release(context, points);
     }
 }
 
-static void put_promise(const picture *self, const dn_promise *promise)
+static void put_promise(const picture *self, const dn_requirement *promise)
 {
     dn_page *page = self->page;
     const dn_zone_def *zone = promise->zone;
@@ -207,7 +209,7 @@ static void put_promise(const picture *self, const dn_promise *promise)
     dn_json_close(&page->json, '}');
 }
 
-void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_contract *contract)
+void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_compiled_task *contract)
 {
     dn_context *context = out->context;
     dn_page *page = dn_page_create(context, "collider", dn_path_stem(context, report->mesh_path));
@@ -219,14 +221,14 @@ void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_cont
     dn_put_task(&task, report->task);
     dn_page_json(page, "task", &task);
 
-    const dn_job *job = &contract->site->job;
+    const dn_decomposition_input *job = &contract->site->job;
     picture self = {.page = page,
                     .job = job,
                     .frame = job->space->frame,
                     .mesh = report->file.mesh,
                     .hulls = dn_collider_in_frame(context, report->collider, job->space->frame),
                     .hull_count = report->collider->pieces.count};
-    dn_shown_mesh thin = dn_thin_mesh(context, dn_shown_mesh_of(self.mesh), MOST_TRIANGLES);
+    dn_shown_mesh thin = dn_thin_mesh(context, dn_shown_mesh_of(self.mesh), MAX_TRIANGLES);
     self.shown = dn_subdivide_mesh(context, thin,
                                    dn_affordable_edge(&thin, 1, FINEST_EDGE * self.frame.unit, MESH_CUTS));
     dn_json_open(&page->json, "mesh", '{');
@@ -247,7 +249,7 @@ void dn_put_parts_page(dn_writer *out, const char *path, const dn_subject *subje
     dn_context *context = out->context;
     dn_page *page = dn_page_create(context, "parts", dn_path_stem(context, path));
     dn_page_json(page, "report", listing);
-    dn_shown_mesh shown = dn_thin_mesh(context, dn_shown_mesh_of(subject->mesh), MOST_TRIANGLES);
+    dn_shown_mesh shown = dn_thin_mesh(context, dn_shown_mesh_of(subject->mesh), MAX_TRIANGLES);
     dn_json_open(&page->json, "mesh", '{');
     dn_json_number(&page->json, "kept", shown.triangle_count);
     dn_page_mesh(page, &shown, DN_PAGE_COARSE);

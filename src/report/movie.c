@@ -6,12 +6,12 @@
 #include <string.h>
 
 enum {
-    MOST_EVEN_FRAMES = 600,
+    MAX_EVEN_FRAMES = 600,
     FEWEST_FRAMES = 8,
-    MOST_FRAME_BYTES = 3600000, /* of all frames together */
-    MOST_TRIANGLES = 60000,     /* of all bodies together */
-    MOST_SHEET_TRIANGLES = 20000,
-    LEAST_TRIANGLES = 600, /* to which one object is thinned */
+    MAX_FRAME_BYTES = 3600000, /* of all frames together */
+    MAX_TRIANGLES = 60000,     /* of all bodies together */
+    MAX_SHEET_TRIANGLES = 20000,
+    MIN_TRIANGLES = 600, /* to which one object is thinned */
     POSE_COLUMNS = 7,
     CUP_COLUMNS = DN_SEAL_SECTORS + 4 /* then its vacuum, extension and tilt */
 };
@@ -73,7 +73,7 @@ static void read_surface(dn_context *context, const dn_world *world, int most, t
                                               .vertex_count = (int)info.vertex_count,
                                               .corners = corners,
                                               .triangle_count = (int)info.triangle_count},
-                              most < LEAST_TRIANGLES ? LEAST_TRIANGLES : most);
+                              most < MIN_TRIANGLES ? MIN_TRIANGLES : most);
     if (self->kind == TRACK_BODY) {
         self->kind = info.vertex_count == 0 ? TRACK_PLANE : TRACK_BODY;
         return;
@@ -82,7 +82,8 @@ static void read_surface(dn_context *context, const dn_world *world, int most, t
     bool is_sticky = dn_world_get_film(world, self->object, &film) && film.adhesive_area > 0;
     self->scratch = DN_NEW(context, vec3, info.vertex_count);
     self->wet_outs = is_sticky ? DN_NEW(context, double, info.vertex_count) : NULL;
-    self->rows = (size_t)self->mesh.vertex_count, self->columns = 3 + is_sticky;
+    self->rows = (size_t)self->mesh.vertex_count;
+    self->columns = 3 + is_sticky;
 }
 
 static void read_cups(dn_context *context, const dn_world *world, const dn_cups *cups, track *self)
@@ -93,7 +94,8 @@ static void read_cups(dn_context *context, const dn_world *world, const dn_cups 
         places[i] = v3_load(cup.position);
     self->mesh = (dn_shown_mesh){.vertices = places, .vertex_count = cups->count};
     self->sizes = v3(cups->radius, sqrt(cups->def.bellows_area / DN_PI), cups->def.stroke + cups->radius);
-    self->rows = (size_t)cups->count, self->columns = CUP_COLUMNS;
+    self->rows = (size_t)cups->count;
+    self->columns = CUP_COLUMNS;
 }
 
 static track start_track(dn_context *context, const dn_world *world, int index, const int kinds[])
@@ -104,15 +106,17 @@ static track start_track(dn_context *context, const dn_world *world, int index, 
         self.kind = TRACK_GRIPPER;
         read_cups(context, world, &object->gripper->cups, &self);
     } else if (object->kind == DN_OBJECT_BODY) {
-        self.kind = TRACK_BODY, self.is_static = object->motion == DN_MOTION_STATIC;
-        read_surface(context, world, MOST_TRIANGLES / kinds[DN_OBJECT_BODY], &self);
+        self.kind = TRACK_BODY;
+        self.is_static = object->motion == DN_MOTION_STATIC;
+        read_surface(context, world, MAX_TRIANGLES / kinds[DN_OBJECT_BODY], &self);
     } else if (object->kind == DN_OBJECT_FILM || object->shell) {
         self.kind = object->shell ? TRACK_SHELL : TRACK_FILM;
-        read_surface(context, world, MOST_SHEET_TRIANGLES / (kinds[DN_OBJECT_FILM] + world->shell_count),
+        read_surface(context, world, MAX_SHEET_TRIANGLES / (kinds[DN_OBJECT_FILM] + world->shell_count),
                      &self);
     } else {
         self.kind = TRACK_CARTON;
-        self.sizes = object->modes.sides, self.waves = object->modes.waves;
+        self.sizes = object->modes.sides;
+        self.waves = object->modes.waves;
         self.rows = (size_t)object->modes.count;
     }
     return self;
@@ -183,15 +187,16 @@ dn_movie *dn_movie_start(dn_context *context, const dn_world *world, size_t step
     /* Films and grippers come last in a world, and matter most if there is not room for all. */
     for (int i = count - 1; i >= 0; i--) {
         track one = start_track(context, world, i, kinds);
-        bool fits = bytes + frame_bytes(&one) <= MOST_FRAME_BYTES / FEWEST_FRAMES;
-        movie->is_cut |= !fits, movie->is_thinned |= one.mesh.vertex_sources != NULL;
+        bool fits = bytes + frame_bytes(&one) <= MAX_FRAME_BYTES / FEWEST_FRAMES;
+        movie->is_cut |= !fits;
+        movie->is_thinned |= one.mesh.vertex_sources != NULL;
         if (!fits)
             continue;
         bytes += frame_bytes(&one);
         DN_PUSH(context, movie->tracks, one);
     }
-    size_t most = MOST_FRAME_BYTES / bytes - 2, even = kinds[DN_OBJECT_GRIPPER] > 0 ? most * 2 / 3 : most;
-    even = even < MOST_EVEN_FRAMES ? even : MOST_EVEN_FRAMES;
+    size_t most = MAX_FRAME_BYTES / bytes - 2, even = kinds[DN_OBJECT_GRIPPER] > 0 ? most * 2 / 3 : most;
+    even = even < MAX_EVEN_FRAMES ? even : MAX_EVEN_FRAMES;
     movie->stride = steps > even ? (steps + even - 1) / even : 1;
     if (movie->stride > 1 && kinds[DN_OBJECT_GRIPPER] > 0)
         movie->spare = (int)(even / 2);

@@ -8,13 +8,13 @@
 #include <sys/stat.h>
 
 enum {
-    MOST_DATA_BYTES = 9000000, /* the rest of the 10 MB is for the script, and for small items */
-    MOST_JSON_BYTES = 1000000,
-    MOST_TEXT_BYTES = 1500,
-    MOST_ITEMS = 2000,
+    MAX_DATA_BYTES = 9000000, /* the rest of the 10 MB is for the script, and for small items */
+    MAX_JSON_BYTES = 1000000,
+    MAX_TEXT_BYTES = 1500,
+    MAX_ITEMS = 2000,
     FEW_ITEMS = 8, /* a vector, which is never cut */
-    MOST_DEPTH = 16,
-    MOST_COLUMNS = 16,
+    MAX_DEPTH = 16,
+    MAX_COLUMNS = 16,
     ITEM_BYTES = 2000 /* of the keys round an item's arrays */
 };
 
@@ -31,7 +31,7 @@ dn_page *dn_page_create(dn_context *context, const char *kind, const char *title
 
 bool dn_page_has_room(dn_page *page, size_t bytes)
 {
-    bool fits = page->data.length + bytes / 3 * 4 + ITEM_BYTES <= MOST_DATA_BYTES;
+    bool fits = page->data.length + bytes / 3 * 4 + ITEM_BYTES <= MAX_DATA_BYTES;
     page->is_cut |= !fits;
     return fits;
 }
@@ -87,7 +87,7 @@ static void put_quoted(dn_page *page, const char *key, const char *text, size_t 
 
 void dn_page_text(dn_page *page, const char *key, const char *text)
 {
-    put_quoted(page, key, text, MOST_TEXT_BYTES);
+    put_quoted(page, key, text, MAX_TEXT_BYTES);
 }
 
 /* The bracket that closes the list or object in which `text` lies. */
@@ -107,19 +107,19 @@ void dn_page_json(dn_page *page, const char *key, dn_writer *json)
 {
     dn_writer *out = &page->data;
     dn_json_start(&page->json, key);
-    size_t limit = out->length + MOST_JSON_BYTES;
-    int items[MOST_DEPTH] = {0}, depth = 0; /* negative in an object */
+    size_t limit = out->length + MAX_JSON_BYTES;
+    int items[MAX_DEPTH] = {0}, depth = 0; /* negative in an object */
     for (const char *text = dn_writer_text(json); *text;) {
         if (*text == '"') {
-            text = put_string(out, text, MOST_TEXT_BYTES);
+            text = put_string(out, text, MAX_TEXT_BYTES);
             continue;
         }
         if (*text == ',' && items[depth] > 0 &&
-            items[depth]++ >= (out->length > limit ? FEW_ITEMS : MOST_ITEMS)) {
+            items[depth]++ >= (out->length > limit ? FEW_ITEMS : MAX_ITEMS)) {
             text = find_close(text);
             page->is_cut = true;
         }
-        if ((*text == '[' || *text == '{') && depth + 1 < MOST_DEPTH)
+        if ((*text == '[' || *text == '{') && depth + 1 < MAX_DEPTH)
             items[++depth] = *text == '[' ? 1 : -1;
         depth -= (*text == ']' || *text == '}') && depth > 0;
         if (*text != ' ' && *text != '\n')
@@ -163,12 +163,14 @@ void dn_page_numbers(dn_page *page, const char *key, const double *values, size_
     uint32_t not_a_number = precision == DN_PAGE_FINE ? UINT32_MAX : UINT16_MAX;
     size_t width = (size_t)columns, count = rows * width;
     uint32_t *codes = DN_NEW(page->context, uint32_t, count);
-    double lows[MOST_COLUMNS], steps[MOST_COLUMNS];
+    double lows[MAX_COLUMNS], steps[MAX_COLUMNS];
     for (size_t column = 0; column < width; column++) {
         double low = INFINITY, high = -INFINITY;
         for (size_t i = column; i < count; i += width)
-            if (is_drawable(values[i]))
-                low = values[i] < low ? values[i] : low, high = values[i] > high ? values[i] : high;
+            if (is_drawable(values[i])) {
+                low = values[i] < low ? values[i] : low;
+                high = values[i] > high ? values[i] : high;
+            }
         lows[column] = low > high ? 0 : low;
         steps[column] = high - low > 1e-150 ? (high - low) / (not_a_number - 1) : 0;
         double scale = steps[column] > 0 ? 1 / steps[column] : 0;
@@ -203,7 +205,7 @@ void dn_page_figure(dn_page *page, const char *key, const dn_figure *figure)
         dn_put_figure(&picture, &(dn_figure){NULL, &figure->plots[i], 1, 1});
         /* Escapes lengthen the markup by less than half. */
         if (dn_page_has_room(page, 2 * picture.length))
-            put_quoted(page, NULL, dn_writer_text(&picture), MOST_DATA_BYTES);
+            put_quoted(page, NULL, dn_writer_text(&picture), MAX_DATA_BYTES);
         dn_release(page->context, picture.text);
     }
     dn_json_close(&page->json, ']');

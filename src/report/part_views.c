@@ -11,8 +11,8 @@ enum {
     SIDE = 640, /* pixels */
     OVERSAMPLING = 2,
     FINE_SIDE = SIDE * OVERSAMPLING,
-    LEAST_SHOWN = 12, /* pixels of a part, for it to get a label */
-    MOST_LABELS = 40,
+    MIN_SHOWN = 12, /* pixels of a part, for it to get a label */
+    MAX_LABELS = 40,
     BADGE_PLACES = 96
 };
 
@@ -30,7 +30,7 @@ static const viewpoint viewpoints[DN_PART_VIEWS] = {{"front", 20, 25}, {"right",
 
 typedef struct drawing {
     dn_part_catalogue *catalogue;
-    dn_figure figure;
+    dn_render_mesh figure;
     int *owners; /* for each triangle, the number of the part whose colour it takes, or 0 */
 } drawing;
 
@@ -59,7 +59,7 @@ static int *choose_owners(dn_context *context, const dn_part_catalogue *catalogu
     return owners;
 }
 
-static dn_camera camera_at(const dn_figure *figure, viewpoint place)
+static dn_camera camera_at(const dn_render_mesh *figure, viewpoint place)
 {
     double azimuth = place.azimuth * DN_PI / 180, elevation = place.elevation * DN_PI / 180;
     vec3 forward = v3(-sin(azimuth) * cos(elevation), cos(azimuth) * cos(elevation), -sin(elevation));
@@ -67,7 +67,7 @@ static dn_camera camera_at(const dn_figure *figure, viewpoint place)
     mat3 axes = {{right, v3_cross(forward, right), forward}};
     dn_box box = dn_box_empty();
     for (int i = 0; i < figure->vertex_count; i++)
-        box = dn_box_with(box, m3_unapply(&axes, figure->vertices[i]));
+        box = dn_box_with(box, m3_mul_transposed(&axes, figure->vertices[i]));
     vec3 middle = dn_box_centre(box), sides = dn_box_sides(box);
     return (dn_camera){.axes = axes,
                        .shift = {-middle.x, -middle.y},
@@ -80,7 +80,7 @@ static vec3 shade(const drawing *self, const dn_raster *raster, const dn_camera 
     int triangle = raster->triangles[pixel];
     if (triangle < 0)
         return v3(255, 255, 255);
-    vec3 normal = m3_unapply(&camera->axes, dn_figure_normal(&self->figure, triangle));
+    vec3 normal = m3_mul_transposed(&camera->axes, dn_figure_normal(&self->figure, triangle));
     double light = 0.6 + 0.4 * v3_dot(normal, v3(0.35, 0.55, 0.76)) * (normal.z > 0 ? 1 : -1);
     const int beside[4] = {pixel - 1, pixel + 1, pixel - FINE_SIDE, pixel + FINE_SIDE};
     for (int i = 0; i < 4; i++)
@@ -102,7 +102,7 @@ static int anchor_of(dn_context *context, const drawing *self, const dn_raster *
 {
     const dn_part *part = numbered->part;
     for (int end = 0; part->opening.width > 0 && end <= part->opening.through; end++) {
-        vec3 mouth = v3_step(part->opening.mouth, part->direction, -end * part->opening.depth);
+        vec3 mouth = v3_mul_add(part->opening.mouth, part->direction, -end * part->opening.depth);
         vec3 seen = dn_camera_project(camera, dn_frame_enter(self->figure.frame, mouth));
         int at = dn_raster_pixel(raster, seen);
         double facing = v3_dot(part->direction, camera->axes.axis[2]) * (end ? 1 : -1);
@@ -118,7 +118,7 @@ static int anchor_of(dn_context *context, const drawing *self, const dn_raster *
     for (int i = 0; i < SIDE * SIDE; i++)
         rest.at[i] = !is_member[raster->triangles[fine_pixel(i, 0)] + 1];
     int best = -1;
-    if (SIDE * SIDE - dn_mask_count(rest) >= LEAST_SHOWN) {
+    if (SIDE * SIDE - dn_mask_count(rest) >= MIN_SHOWN) {
         float *inward = dn_mask_distances(context, rest);
         for (int i = 0; i < SIDE * SIDE; i++)
             best = best < 0 || inward[i] > inward[best] ? i : best;
@@ -132,22 +132,24 @@ static int anchor_of(dn_context *context, const drawing *self, const dn_raster *
 /* Badges stand off from their anchors, so that a small part is not hidden, and from one another. */
 static void draw_labels(const dn_part_catalogue *catalogue, dn_part_view *view)
 {
-    vec3 badges[MOST_LABELS];
+    vec3 badges[MAX_LABELS];
     for (int i = 0; i < view->labels.count; i++) {
         vec3 anchor = v3(view->labels.items[i].x, view->labels.items[i].y, 0);
         double best = -INFINITY;
         badges[i] = anchor;
         for (int place = 0; place < BADGE_PLACES && best < 2.3 * DN_BADGE_RADIUS; place++) {
             double turn = 2.399963 * place - 0.8, reach = DN_BADGE_RADIUS * (2.6 + place / 12.0);
-            vec3 at = v3_step(anchor, v3(cos(turn), sin(turn), 0), reach);
+            vec3 at = v3_mul_add(anchor, v3(cos(turn), sin(turn), 0), reach);
             double room = 2 * dn_min(dn_min(at.x, SIDE - at.x), dn_min(at.y, SIDE - at.y));
             for (int k = 0; k < view->labels.count; k++) {
                 const dn_view_label *other = &view->labels.items[k];
                 room = dn_min(room, 1.5 * v3_distance(at, v3(other->x, other->y, 0)));
                 room = k < i ? dn_min(room, v3_distance(at, badges[k])) : room;
             }
-            if (room > best)
-                best = room, badges[i] = at;
+            if (room > best) {
+                best = room;
+                badges[i] = at;
+            }
         }
         dn_draw_line(&view->image, badges[i], anchor);
     }
@@ -176,7 +178,7 @@ static void draw_view(dn_context *context, int index, void *argument)
             view->image.pixels[i][channel] = (uint8_t)(sum.at[channel] / (OVERSAMPLING * OVERSAMPLING));
         view->image.pixels[i][3] = 255;
     }
-    for (int i = 0; i < self->catalogue->parts.count && view->labels.count < MOST_LABELS; i++) {
+    for (int i = 0; i < self->catalogue->parts.count && view->labels.count < MAX_LABELS; i++) {
         dn_poll(context);
         int anchor = anchor_of(context, self, &raster, &camera, &self->catalogue->parts.items[i]);
         if (anchor >= 0)

@@ -18,7 +18,7 @@ enum {
     LEGEND_ROW = 17,
     SWATCH_WIDTH = 22,
     LETTER_WIDTH = 7, /* a generous mean */
-    MOST_INTERVALS = 7
+    MAX_INTERVALS = 7
 };
 
 static const char *const palette[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
@@ -41,7 +41,8 @@ static axis fit_axis(const dn_plot *plot, bool is_y)
         for (int i = 0; i < series->count; i++)
             if (is_drawn(series, i)) {
                 double value = is_y ? series->y[i] : series->x[i];
-                low = fmin(low, value), high = fmax(high, value);
+                low = fmin(low, value);
+                high = fmax(high, value);
             }
     if (low > high)
         low = high = 0;
@@ -50,9 +51,9 @@ static axis fit_axis(const dn_plot *plot, bool is_y)
         pad = 1;
     else if (high - low < 1e-12 * size)
         pad = 0.1 * size;
-    low -= pad, high += pad;
-    double least = (high - low) / MOST_INTERVALS, decade = pow(10, floor(log10(least))),
-           lead = least / decade;
+    low -= pad;
+    high += pad;
+    double least = (high - low) / MAX_INTERVALS, decade = pow(10, floor(log10(least))), lead = least / decade;
     return (axis){low, high, decade * (lead > 5 ? 10 : lead > 2 ? 5 : 2)};
 }
 
@@ -77,7 +78,7 @@ static void put_text(dn_writer *out, int x, int y, const char *attributes, const
 static void put_ticks(dn_writer *out, axis along, bool is_y)
 {
     double first = ceil(along.low / along.tick);
-    for (int i = 0; i <= MOST_INTERVALS && (first + i) * along.tick <= along.high; i++) {
+    for (int i = 0; i <= MAX_INTERVALS && (first + i) * along.tick <= along.high; i++) {
         double value = (first + i) * along.tick, share = share_of(along, value);
         int x = is_y ? 0 : (int)lround(share * FRAME_WIDTH),
             y = is_y ? (int)lround((1 - share) * FRAME_HEIGHT) : 0;
@@ -161,8 +162,10 @@ static int put_legend(dn_writer *out, const dn_plot *plot)
         int width = SWATCH_WIDTH + 12;
         for (const char *c = series->name; *c && width < PANEL_WIDTH; c++)
             width += (*c & 0xc0) == 0x80 ? 0 : LETTER_WIDTH;
-        if (rows == 0 || x + width > FRAME_WIDTH + RIGHT_MARGIN)
-            rows++, x = 0;
+        if (rows == 0 || x + width > FRAME_WIDTH + RIGHT_MARGIN) {
+            rows++;
+            x = 0;
+        }
         if (out)
             put_legend_entry(out, series, x, FRAME_HEIGHT + BOTTOM_MARGIN + 4 + (rows - 1) * LEGEND_ROW);
         x += width;

@@ -88,7 +88,8 @@ static bool halve_if_long(const dn_triangle *t, double edge, dn_triangle halves[
     dn_triangle turned = dn_triangle_on_longest_edge(t);
     vec3 a = turned.corner[0], b = turned.corner[1], c = turned.corner[2],
          middle = v3_scale(v3_add(a, b), 0.5); /* the same from either side */
-    halves[0] = (dn_triangle){{a, middle, c}}, halves[1] = (dn_triangle){{middle, b, c}};
+    halves[0] = (dn_triangle){{a, middle, c}};
+    halves[1] = (dn_triangle){{middle, b, c}};
     return v3_distance2(a, b) > edge * edge;
 }
 

@@ -22,7 +22,8 @@ bool sweeps_everything(void)
 #ifndef __GLIBC__
 void assert_survives_refusals(const char *title, sweep what)
 {
-    (void)title, (void)what;
+    (void)title;
+    (void)what;
     skip();
 }
 #else
@@ -54,7 +55,7 @@ enum {
     DESCRIPTORS = 64,
     SAMPLED = 6, /* allocation n is refused with a chance of SAMPLED in n + SPREAD */
     SPREAD = 100,
-    MOST_SHOWN = 20
+    MAX_SHOWN = 20
 };
 
 /* What a child tells its parent. */
@@ -136,7 +137,7 @@ static bool fork_to_refuse(void)
     remove_folder("../copy");
     const char *fault = fault_of(ending, state.outcome);
     state.refusals++;
-    if (fault && state.faults++ < MOST_SHOWN)
+    if (fault && state.faults++ < MAX_SHOWN)
         print_error("allocation %ld: %s. %s\n", state.requests, fault, state.outcome->error.message);
     return false;
 }

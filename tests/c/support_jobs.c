@@ -47,7 +47,8 @@ static bool copy_file(const char *from, const char *to)
 
 static int copy_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    (void)status, (void)place;
+    (void)status;
+    (void)place;
     char copy[PATH_MAX], target[PATH_MAX] = {0};
     snprintf(copy, sizeof copy, "%s%s", walk.to, path + walk.root_length);
     if (kind == FTW_D)
@@ -59,13 +60,15 @@ static int copy_entry(const char *path, const struct stat *status, int kind, str
 
 bool copy_folder(const char *from, const char *to)
 {
-    walk.root_length = strlen(from), walk.to = to;
+    walk.root_length = strlen(from);
+    walk.to = to;
     return nftw(from, copy_entry, OPEN_FOLDERS, FTW_PHYS) == 0;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    (void)status, (void)place;
+    (void)status;
+    (void)place;
     return kind == FTW_DP ? rmdir(path) : unlink(path);
 }
 
@@ -84,7 +87,8 @@ static uint64_t with_bytes(uint64_t digest, const char *bytes, size_t count)
 
 static int digest_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
-    (void)status, (void)place;
+    (void)status;
+    (void)place;
     uint64_t digest = with_bytes(1, path + walk.root_length, strlen(path + walk.root_length));
     FILE *file = kind == FTW_F && !strstr(path, ".html") ? fopen(path, "rb") : NULL; /* a page has timings */
     char *line = NULL;
@@ -102,7 +106,8 @@ static int digest_entry(const char *path, const struct stat *status, int kind, s
 
 uint64_t digest_of_folder(const char *path)
 {
-    walk.root_length = strlen(path), walk.digest = 0;
+    walk.root_length = strlen(path);
+    walk.digest = 0;
     nftw(path, digest_entry, OPEN_FOLDERS, FTW_PHYS);
     return walk.digest;
 }

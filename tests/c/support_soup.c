@@ -38,7 +38,7 @@ static vec3 spoke(vec3 axis, double radius, int index, int sides)
 {
     vec3 u = v3_perpendicular(axis), v = v3_cross(axis, u);
     double angle = 2 * DN_PI * (index % sides) / sides;
-    return v3_step(v3_scale(u, radius * cos(angle)), v, radius * sin(angle));
+    return v3_mul_add(v3_scale(u, radius * cos(angle)), v, radius * sin(angle));
 }
 
 void soup_add_rod(soup *s, vec3 from, vec3 to, double radius, int sides, bool capped)
@@ -75,8 +75,8 @@ vec3 skewed(vec3 point)
 {
     vec3 axis = v3_unit(v3(1, -2, 3));
     double angle = 0.9;
-    return v3_step(v3_step(v3_scale(point, cos(angle)), v3_cross(axis, point), sin(angle)), axis,
-                   v3_dot(axis, point) * (1 - cos(angle)));
+    return v3_mul_add(v3_mul_add(v3_scale(point, cos(angle)), v3_cross(axis, point), sin(angle)), axis,
+                      v3_dot(axis, point) * (1 - cos(angle)));
 }
 
 void soup_pose(soup *s, vec3 shift)

@@ -16,7 +16,8 @@ dn_body_def *add_body(test_scene *scene, dn_shape_kind shape, dn_motion motion, 
 {
     dn_body_def *def = &scene->bodies[scene->world.body_count++];
     dn_body_def_init(def, sizeof *def);
-    def->shape = (int)shape, def->motion = (int)motion;
+    def->shape = (int)shape;
+    def->motion = (int)motion;
     v3_store(def->position, position);
     return def;
 }
@@ -35,9 +36,12 @@ dn_gripper_def *add_gripper(test_scene *scene, int columns, int rows, vec3 posit
 {
     dn_gripper_def *def = &scene->grippers[scene->world.gripper_count++];
     dn_gripper_def_init(def, sizeof *def);
-    def->cups[0] = columns, def->cups[1] = rows;
-    def->pitch[0] = 0.048, def->pitch[1] = 0.045;
-    def->vacuum = scene->events, def->vacuum_count = 1;
+    def->cups[0] = columns;
+    def->cups[1] = rows;
+    def->pitch[0] = 0.048;
+    def->pitch[1] = 0.045;
+    def->vacuum = scene->events;
+    def->vacuum_count = 1;
     v3_store(def->position, position);
     return def;
 }
@@ -55,7 +59,10 @@ dn_film_def *add_film(test_scene *scene, double length, double width, int column
     dn_film_def *def = &scene->films[scene->world.film_count++];
     dn_film_def_init(def, sizeof *def);
     def->name = def == scene->films ? "sheet" : NULL;
-    def->sides[0] = length, def->sides[1] = width, def->cells[0] = columns, def->cells[1] = rows;
+    def->sides[0] = length;
+    def->sides[1] = width;
+    def->cells[0] = columns;
+    def->cells[1] = rows;
     v3_store(def->position, position);
     return def;
 }
@@ -65,8 +72,10 @@ dn_pin_def *add_pin(test_scene *scene, double from, double to)
     dn_film_def *film = scene->films;
     dn_pin_def *def = &scene->pins[film->pin_count];
     dn_pin_def_init(def, sizeof *def);
-    def->low[0] = from, def->high[0] = to;
-    scene->pin_list[film->pin_count++] = def, film->pins = scene->pin_list;
+    def->low[0] = from;
+    def->high[0] = to;
+    scene->pin_list[film->pin_count++] = def;
+    film->pins = scene->pin_list;
     return def;
 }
 
@@ -80,21 +89,27 @@ void scene_pick(test_scene *scene)
     scene->keyframes[0] = (dn_keyframe){.time = 0.2, .position = {0, 0, 0.082}};
     scene->keyframes[1] = (dn_keyframe){.time = 0.7, .position = {0, 0, 0.082}};
     scene->keyframes[2] = (dn_keyframe){.time = 1.5, .position = {0, 0, 0.3}};
-    tool->drive = scene->keyframes, tool->drive_count = 3;
+    tool->drive = scene->keyframes;
+    tool->drive_count = 3;
 }
 
 dn_status try_to_create(const test_scene *scene, const dn_run_def *run, dn_world **world, dn_error *error)
 {
-    const dn_body_def *bodies[MOST_OF_A_KIND];
-    const dn_carton_def *cartons[MOST_OF_A_KIND];
+    const dn_body_def *bodies[MAX_OF_A_KIND];
+    const dn_carton_def *cartons[MAX_OF_A_KIND];
     const dn_gripper_def *grippers[] = {scene->grippers, scene->grippers + 1};
     const dn_load_def *loads[] = {scene->loads, scene->loads + 1, scene->loads + 2, scene->loads + 3};
-    for (int i = 0; i < MOST_OF_A_KIND; i++)
-        bodies[i] = scene->bodies + i, cartons[i] = scene->cartons + i;
+    for (int i = 0; i < MAX_OF_A_KIND; i++) {
+        bodies[i] = scene->bodies + i;
+        cartons[i] = scene->cartons + i;
+    }
     const dn_film_def *films[] = {scene->films, scene->films + 1};
     dn_world_def def = scene->world;
     def.films = films;
-    def.bodies = bodies, def.cartons = cartons, def.grippers = grippers, def.loads = loads;
+    def.bodies = bodies;
+    def.cartons = cartons;
+    def.grippers = grippers;
+    def.loads = loads;
     return dn_world_create(&def, run, world, error);
 }
 

@@ -9,13 +9,13 @@
 #define GRAVITY 9.81
 
 enum {
-    MOST_OF_A_KIND = 24
+    MAX_OF_A_KIND = 24
 };
 
 typedef struct test_scene {
     dn_world_def world;
-    dn_body_def bodies[MOST_OF_A_KIND];
-    dn_carton_def cartons[MOST_OF_A_KIND];
+    dn_body_def bodies[MAX_OF_A_KIND];
+    dn_carton_def cartons[MAX_OF_A_KIND];
     dn_gripper_def grippers[2];
     dn_load_def loads[4];
     dn_film_def films[2];

@@ -26,25 +26,28 @@ enum {
     FIRST_GUIDE,
     GUIDES = 4,
     ROLLED_LABEL = FIRST_GUIDE + GUIDES,
-    MOST_VERTICES = 100
+    MAX_VERTICES = 100
 };
 
 typedef struct rig {
     test_scene scene;
     dn_adhesive_def adhesive;
-    double vertices[3 * MOST_VERTICES];
-    uint32_t triangles[6 * MOST_VERTICES];
+    double vertices[3 * MAX_VERTICES];
+    uint32_t triangles[6 * MAX_VERTICES];
     bool is_on_tube;
 } rig;
 
 static dn_film_def *begin_rig(rig *r, double length, double width, int columns, int rows)
 {
     scene_init(&r->scene);
-    r->scene.world.step = STEP, r->is_on_tube = false;
+    r->scene.world.step = STEP;
+    r->is_on_tube = false;
     add_body(&r->scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_film_def *film = add_film(&r->scene, length, width, columns, rows, v3(0, 0, REST));
     dn_adhesive_def_init(&r->adhesive, sizeof r->adhesive);
-    film->material = DN_FILM_PET, film->thickness = THICKNESS, film->adhesive = &r->adhesive;
+    film->material = DN_FILM_PET;
+    film->thickness = THICKNESS;
+    film->adhesive = &r->adhesive;
     return film;
 }
 
@@ -82,8 +85,11 @@ static void a_bond_takes_its_work_in_every_direction(void **state)
 static void wrap_label(rig *r, int cells)
 {
     dn_body_def *tube = &r->scene.bodies[SUBSTRATE];
-    tube->shape = DN_SHAPE_CYLINDER, tube->diameter = 2 * TUBE, tube->length = 0.06;
-    tube->position[2] = -TUBE, tube->rotation[0] = 90;
+    tube->shape = DN_SHAPE_CYLINDER;
+    tube->diameter = 2 * TUBE;
+    tube->length = 0.06;
+    tube->position[2] = -TUBE;
+    tube->rotation[0] = 90;
     double radius = TUBE + REST + pow(SIDE / cells, 2) / (8 * TUBE);
     uint32_t *corner = r->triangles, side = (uint32_t)cells + 1;
     for (uint32_t i = 0; i < side * side; i++) {
@@ -96,8 +102,10 @@ static void wrap_label(rig *r, int cells)
             *corner++ = pair[k];
     }
     dn_film_def *film = r->scene.films;
-    film->vertices = r->vertices, film->vertex_count = (size_t)side * side;
-    film->triangles = r->triangles, film->triangle_count = (size_t)(corner - r->triangles) / 3;
+    film->vertices = r->vertices;
+    film->vertex_count = (size_t)side * side;
+    film->triangles = r->triangles;
+    film->triangle_count = (size_t)(corner - r->triangles) / 3;
     r->is_on_tube = true;
 }
 
@@ -119,12 +127,17 @@ static dn_body_def *add_roller(rig *r, double length, double mass)
                              : REST + sqrt(pow(RADIUS + REST, 2) - pow(START - SIDE / 2, 2));
     dn_body_def *roller =
         add_body(&r->scene, DN_SHAPE_CYLINDER, DN_MOTION_DYNAMIC, v3(roller_x(r, -START), 0, z));
-    roller->diameter = 2 * RADIUS, roller->length = length, roller->rotation[0] = 90;
-    roller->mass = mass, roller->friction = 0, roller->rubber_modulus = 9.35e6;
+    roller->diameter = 2 * RADIUS;
+    roller->length = length;
+    roller->rotation[0] = 90;
+    roller->mass = mass;
+    roller->friction = 0;
+    roller->rubber_modulus = 9.35e6;
     for (int i = 0; i < GUIDES; i++) {
         dn_body_def *guide =
             add_body(&r->scene, DN_SHAPE_BOX, DN_MOTION_KINEMATIC, guide_place(r, i, -START));
-        guide->sides[0] = guide->sides[1] = guide->sides[2] = 0.04, guide->friction = 0;
+        guide->sides[0] = guide->sides[1] = guide->sides[2] = 0.04;
+        guide->friction = 0;
     }
     return roller;
 }
@@ -139,8 +152,10 @@ static double roll(const rig *r, dn_world *world, double from, double to, double
         for (int i = 0; i < GUIDES; i++)
             move_to(world, FIRST_GUIDE + i, guide_place(r, i, way));
         assert_int_equal(dn_world_step(world), DN_HEALTH_OK);
-        if (fabs(way) <= SIDE / 2)
-            sum += film_of(world, ROLLED_LABEL).roller_load, count++;
+        if (fabs(way) <= SIDE / 2) {
+            sum += film_of(world, ROLLED_LABEL).roller_load;
+            count++;
+        }
     }
     return sum / count;
 }
@@ -154,7 +169,7 @@ static void check_roller_law(dn_film_solver solver, int cells, bool is_on_tube)
     add_roller(&r, SIDE, LINE_LOAD * SIDE / GRAVITY);
     dn_world *world = create_world(&r.scene);
     assert_within(roll(&r, world, -START, 0.007, 0.02), 450, 0.05 * 450);
-    double hertz = is_on_tube ? 0.455 : 0.438, wet_outs[MOST_VERTICES];
+    double hertz = is_on_tube ? 0.455 : 0.438, wet_outs[MAX_VERTICES];
     assert_within(film_of(world, ROLLED_LABEL).wet_out, hertz,
                   (solver == DN_FILM_VBD ? 0.05 : 0.025) * hertz);
     assert_true(dn_world_get_wet_out(world, ROLLED_LABEL, wet_outs));
@@ -199,7 +214,8 @@ static void two_slow_passes_wet_nine_tenths_and_a_state_keeps_the_bonds(void **s
     roll(&r, world, -START, 0.007, 0.01);
     void *bytes = saved(world);
     assert_int_equal(dn_world_restore(twin, bytes, dn_world_state_size(world), NULL), DN_OK);
-    roll(&r, world, 0.007, -0.007, 0.01), roll(&r, twin, 0.007, -0.007, 0.01);
+    roll(&r, world, 0.007, -0.007, 0.01);
+    roll(&r, twin, 0.007, -0.007, 0.01);
     assert_within(film_of(world, ROLLED_LABEL).wet_out, 0.9, 0.003);
     assert_same_state(world, twin);
     dn_world_reset(twin);
@@ -208,7 +224,9 @@ static void two_slow_passes_wet_nine_tenths_and_a_state_keeps_the_bonds(void **s
     dn_world *plain = create_world(&r.scene);
     assert_int_equal(dn_world_restore(plain, bytes, dn_world_state_size(world), NULL), DN_INVALID_INPUT);
     free(bytes);
-    end_healthy(world), end_healthy(twin), end_healthy(plain);
+    end_healthy(world);
+    end_healthy(twin);
+    end_healthy(plain);
 }
 
 static void nothing_bonds_without_pressure_and_time(void **state)
@@ -225,8 +243,10 @@ static void nothing_bonds_without_pressure_and_time(void **state)
         begin_rig(&r, SIDE, SIDE, 4, 4);
         double line_load = (which == LIGHT ? 0.2 : 1) * LINE_LOAD;
         dn_body_def *roller = add_roller(&r, SIDE, line_load * SIDE / GRAVITY);
-        if (which == HOVERING)
-            roller->position[2] = RADIUS + 2 * REST + 1e-4, r.scene.world.gravity[2] = line_load = 0;
+        if (which == HOVERING) {
+            roller->position[2] = RADIUS + 2 * REST + 1e-4;
+            r.scene.world.gravity[2] = line_load = 0;
+        }
         dn_world *world = create_world(&r.scene);
         assert_within(roll(&r, world, -START, 0.007, which == QUICK ? 0.06 : 0.02), line_load,
                       0.05 * line_load);
@@ -272,7 +292,8 @@ static double peel_force(double cell, double angle, double wet_out)
     double tail = 16 * cell, sum = 0;
     rig r;
     begin_rig(&r, 3 * tail, cell, 48, 1)->position[0] = tail / 2;
-    r.adhesive.wet_out = wet_out, r.adhesive.low[0] = -tail / 2;
+    r.adhesive.wet_out = wet_out;
+    r.adhesive.low[0] = -tail / 2;
     add_body(&r.scene, DN_SHAPE_SPHERE, DN_MOTION_KINEMATIC, v3(-tail, 1, 0))->name = "grip";
     add_pin(&r.scene, -1, -1.5 * tail)->to = "grip";
     dn_world *world = create_world(&r.scene);
@@ -280,16 +301,19 @@ static double peel_force(double cell, double angle, double wet_out)
     for (int step = 0; step <= 40; step++) {
         double share = step / 40.0, turn = share * angle;
         place = v3(-(1 - 0.2 * share) * tail * cos(turn), 1, 0.8 * tail * sin(turn) + cell * turn / 2);
-        move_to(world, 1, place), dn_world_step(world);
+        move_to(world, 1, place);
+        dn_world_step(world);
     }
     int count = 0;
     for (dn_film_state film = film_of(world, 2); film.bonded_area > 0.4 * film.adhesive_area;
          film = film_of(world, 2)) {
-        if (film.bonded_area < 0.8 * film.adhesive_area)
-            sum += film.peel_force, count++;
-        place = v3_step(place, across,
-                        -v3_dot(v3_load(film.pin_force), across) / (wet_out * ENERGY * cell) * tail / 20);
-        place = v3_step(place, v3(1 - cos(angle), 0, sin(angle)), cell / 7.3);
+        if (film.bonded_area < 0.8 * film.adhesive_area) {
+            sum += film.peel_force;
+            count++;
+        }
+        place = v3_mul_add(place, across,
+                           -v3_dot(v3_load(film.pin_force), across) / (wet_out * ENERGY * cell) * tail / 20);
+        place = v3_mul_add(place, v3(1 - cos(angle), 0, sin(angle)), cell / 7.3);
         move_to(world, 1, place);
         assert_true(dn_world_step(world) == DN_HEALTH_OK && dn_world_time(world) < 5);
     }
@@ -316,7 +340,9 @@ static void a_bonded_label_rests_at_its_skin_and_carries_a_body(void **state)
     for (int solver = DN_FILM_BARRIER; solver <= DN_FILM_VBD; solver++) {
         rig r;
         dn_film_def *film = begin_rig(&r, 0.02, 0.02, 4, 4);
-        film->solver = solver, r.adhesive.wet_out = 1, film->position[2] = REST - 2e-4;
+        film->solver = solver;
+        r.adhesive.wet_out = 1;
+        film->position[2] = REST - 2e-4;
         dn_world *world = create_world(&r.scene);
         run_until(world, 0.1);
         assert_within(vertex_of(world, 1, 12).z, REST, 2e-6);
@@ -324,7 +350,10 @@ static void a_bonded_label_rests_at_its_skin_and_carries_a_body(void **state)
         end_healthy(world);
 
         dn_body_def *box = &r.scene.bodies[SUBSTRATE];
-        box->shape = DN_SHAPE_BOX, box->motion = DN_MOTION_DYNAMIC, box->mass = 0.1, box->position[2] = -0.05;
+        box->shape = DN_SHAPE_BOX;
+        box->motion = DN_MOTION_DYNAMIC;
+        box->mass = 0.1;
+        box->position[2] = -0.05;
         film->position[2] = REST;
         add_pin(&r.scene, -1, 1);
         world = create_world(&r.scene);

@@ -14,8 +14,14 @@ static dn_carton_def *hinged_carton(test_scene *scene)
     scene_init(scene);
     scene->world.gravity[2] = 0;
     dn_carton_def *def = add_carton(scene, 0, v3(0, 0, 0));
-    def->d11 = D11, def->d22 = D22, def->d12 = D12, def->d66 = D66, def->areal_mass = AREAL_MASS;
-    def->transverse_shear = false, def->crease_stiffness = 0, def->fixed = true;
+    def->d11 = D11;
+    def->d22 = D22;
+    def->d12 = D12;
+    def->d66 = D66;
+    def->areal_mass = AREAL_MASS;
+    def->transverse_shear = false;
+    def->crease_stiffness = 0;
+    def->fixed = true;
     return def;
 }
 
@@ -51,9 +57,12 @@ static void a_face_under_pressure_follows_naviers_series(void **state)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         test_scene scene;
         dn_carton_def *def = hinged_carton(&scene);
-        def->transverse_shear = cases[i].shear, def->modes = cases[i].modes;
+        def->transverse_shear = cases[i].shear;
+        def->modes = cases[i].modes;
         dn_load_def *load = add_load(&scene, "box");
-        load->face = (int)cases[i].face, load->pressure = 100, load->ramp = 0.1;
+        load->face = (int)cases[i].face;
+        load->pressure = 100;
+        load->ramp = 0.1;
         dn_world *world = create_world(&scene);
         run_until(world, 0.4);
         for (int spot = 0; spot < 2; spot++) {
@@ -106,9 +115,12 @@ static void a_face_rings_at_its_frequency_with_the_default_substep(void **state)
     for (int contents = 0; contents <= 2; contents += 2) {
         test_scene scene;
         dn_carton_def *def = hinged_carton(&scene);
-        def->damping = 0, def->contents_mass = contents, scene.world.step = 0.001;
+        def->damping = 0;
+        def->contents_mass = contents;
+        scene.world.step = 0.001;
         dn_load_def *load = add_load(&scene, "box");
-        load->face = DN_FACE_MINUS_Z, load->pressure = 100;
+        load->face = DN_FACE_MINUS_Z;
+        load->pressure = 100;
         dn_world *world = create_world(&scene);
         double expected =
             sqrt(navier(0.22, 0.3, 1, 1, false) / (AREAL_MASS + contents / 0.066)) / (2 * DN_PI);
@@ -127,7 +139,10 @@ static void creases_stiffen_faces_that_bulge_together(void **state)
     test_scene scene;
     dn_carton_def *def = hinged_carton(&scene);
     v3_store(def->sides, v3(0.2, 0.2, 0.2));
-    def->d11 = def->d22 = 1, def->d12 = 0.3, def->d66 = 0.35, def->crease_stiffness = 0.05;
+    def->d11 = def->d22 = 1;
+    def->d12 = 0.3;
+    def->d66 = 0.35;
+    def->crease_stiffness = 0.05;
     dn_world *world = create_world(&scene);
     double found[6], hinged = 4 * pow(DN_PI / 0.2, 4) / AREAL_MASS,
                      added = 8 * DN_PI * DN_PI * 0.1 / (AREAL_MASS * 0.008);
@@ -150,7 +165,10 @@ static void a_tumbling_ringing_carton_keeps_its_momentum_and_gains_no_energy(voi
     v3_store(def->angular_velocity, v3(3, 9, 2));
     for (int i = 0; i < 2; i++) {
         dn_load_def *knock = add_load(&scene, "box");
-        knock->face = DN_FACE_PLUS_Z + i, knock->force[2] = 30, knock->point[0] = 0.05, knock->end = 0.008;
+        knock->face = DN_FACE_PLUS_Z + i;
+        knock->force[2] = 30;
+        knock->point[0] = 0.05;
+        knock->end = 0.008;
     }
     dn_world *world = create_world(&scene);
     run_until(world, 0.012);
@@ -190,9 +208,12 @@ static void the_frame_recoils_from_a_ringing_face(void **state)
     (void)state;
     test_scene scene;
     dn_carton_def *def = hinged_carton(&scene);
-    def->fixed = false, def->damping = 0;
+    def->fixed = false;
+    def->damping = 0;
     dn_load_def *on_face = add_load(&scene, "box"), *on_frame = add_load(&scene, "box");
-    on_face->face = DN_FACE_PLUS_Z, on_face->force[2] = 10, on_frame->force[2] = -10;
+    on_face->face = DN_FACE_PLUS_Z;
+    on_face->force[2] = 10;
+    on_frame->force[2] = -10;
     dn_world *world = create_world(&scene);
     double most_recoil = 0;
     for (int step = 0; step < 20; step++) {
@@ -210,7 +231,10 @@ static void contents_sag_the_floor_unless_they_are_wedged(void **state)
     for (int support = 0; support < 2; support++) {
         test_scene scene;
         dn_carton_def *def = hinged_carton(&scene);
-        def->contents_mass = 2, def->contents_support = support, def->damping = 0.5,
+        def->contents_mass = 2;
+        def->contents_support = support;
+        def->damping = 0.5;
+
         scene.world.gravity[2] = -GRAVITY;
         dn_world *world = create_world(&scene);
         run_until(world, 0.5);

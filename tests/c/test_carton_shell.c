@@ -9,7 +9,10 @@
 /* Coarse, and so quick. Cells twice as large bear substeps four times as long. */
 static dn_carton_def *make_shell(dn_carton_def *def)
 {
-    def->solver = DN_CARTON_VBD, def->cell_size = 0.045, def->shell_step = 0.001,
+    def->solver = DN_CARTON_VBD;
+    def->cell_size = 0.045;
+    def->shell_step = 0.001;
+
     def->transverse_shear = false;
     return def;
 }
@@ -20,15 +23,26 @@ static double pressed_deflection(int solver, double crease, double cell)
     scene_init(&scene);
     scene.world.gravity[2] = 0;
     dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0)));
-    box->solver = solver, box->modes = 7, box->cell_size = cell, box->crease_stiffness = crease,
+    box->solver = solver;
+    box->modes = 7;
+    box->cell_size = cell;
+    box->crease_stiffness = crease;
+
     box->fixed = true;
-    box->d11 = 4, box->d22 = 2.1, box->d12 = 0.77, box->d66 = 0.96;
+    box->d11 = 4;
+    box->d22 = 2.1;
+    box->d12 = 0.77;
+    box->d66 = 0.96;
     dn_load_def *load = add_load(&scene, "box");
-    load->face = DN_FACE_PLUS_Z, load->pressure = 10, load->ramp = 0.04;
+    load->face = DN_FACE_PLUS_Z;
+    load->pressure = 10;
+    load->ramp = 0.04;
     dn_world *world = create_world(&scene);
     double mean = 0;
-    for (int step = 0; step < 40; step++)
-        dn_world_step(world), mean -= step < 20 ? 0 : deflection_of(world, 0, DN_FACE_PLUS_Z, 0.5, 0.5) / 20;
+    for (int step = 0; step < 40; step++) {
+        dn_world_step(world);
+        mean -= step < 20 ? 0 : deflection_of(world, 0, DN_FACE_PLUS_Z, 0.5, 0.5) / 20;
+    }
     dn_world_destroy(world);
     return mean;
 }
@@ -54,9 +68,12 @@ static void it_has_the_mass_and_inertia_of_its_board_and_contents(void **state)
             test_scene scene;
             scene_init(&scene);
             dn_carton_def *box = make_shell(add_carton(&scene, 2, v3(1, 2, 3)));
-            box->solver = is_shell ? DN_CARTON_VBD : DN_CARTON_RIGID, box->contents_support = support;
-            v3_store(box->contents_centre, v3(0.02, -0.03, 0.01)), v3_store(box->rotation, v3(20, 30, 40));
-            v3_store(box->velocity, v3(1, 0, 0)), v3_store(box->angular_velocity, v3(1, -2, 1));
+            box->solver = is_shell ? DN_CARTON_VBD : DN_CARTON_RIGID;
+            box->contents_support = support;
+            v3_store(box->contents_centre, v3(0.02, -0.03, 0.01));
+            v3_store(box->rotation, v3(20, 30, 40));
+            v3_store(box->velocity, v3(1, 0, 0));
+            v3_store(box->angular_velocity, v3(1, -2, 1));
             dn_world *world = create_world(&scene);
             dn_world_set_wrench(world, 0, (const double[]){0, 3, 0}, (const double[]){0.1, 0, 0.2}, NULL);
             run_until(world, 0.1);
@@ -80,9 +97,12 @@ static double indenting_force(int solver, double depth)
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_body_def *ball = add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_KINEMATIC, v3(0, 0, 0.105));
     scene.keyframes[0] = (dn_keyframe){.time = 0.08, .position = {0, 0, 0.105 - depth}};
-    ball->diameter = 0.04, ball->drive = scene.keyframes, ball->drive_count = 1;
+    ball->diameter = 0.04;
+    ball->drive = scene.keyframes;
+    ball->drive_count = 1;
     dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0.0425)));
-    box->solver = solver, box->cell_size = 0.03;
+    box->solver = solver;
+    box->cell_size = 0.03;
     dn_world *world = create_world(&scene);
     run_until(world, 0.12);
     double force = object_of(world, 1).contact_force[2], weight = GRAVITY * object_of(world, 2).mass;
@@ -107,7 +127,8 @@ static dn_world *lift(int solver)
     test_scene scene;
     scene_pick(&scene);
     make_shell(&scene.cartons[0])->solver = solver;
-    scene.events[0].time = scene.keyframes[0].time = 0.06, scene.keyframes[1].time = 0.25;
+    scene.events[0].time = scene.keyframes[0].time = 0.06;
+    scene.keyframes[1].time = 0.25;
     scene.keyframes[2] = (dn_keyframe){.time = 0.45, .position = {0.01, 0, 0.1}, .rotation = {5, 0, 5}};
     dn_world *world = create_world(&scene);
     run_until(world, 0.5);
@@ -131,8 +152,11 @@ static void cups_lift_it_as_they_do_the_modal_carton_and_a_restored_one_goes_on_
     run_until(shell, 0.52);
     void *again = saved(shell);
     assert_memory_equal(after, again, dn_world_state_size(shell));
-    free(before), free(after), free(again);
-    dn_world_destroy(shell), dn_world_destroy(modal);
+    free(before);
+    free(after);
+    free(again);
+    dn_world_destroy(shell);
+    dn_world_destroy(modal);
 }
 
 static void health_tells_of_too_few_iterations_and_of_a_deep_bend(void **state)
@@ -147,9 +171,12 @@ static void health_tells_of_too_few_iterations_and_of_a_deep_bend(void **state)
         test_scene scene;
         scene_init(&scene);
         dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0)));
-        box->fixed = true, box->iterations = cases[i].iterations;
+        box->fixed = true;
+        box->iterations = cases[i].iterations;
         dn_load_def *load = add_load(&scene, "box");
-        load->face = DN_FACE_MINUS_Z, load->pressure = cases[i].pressure, load->ramp = 0.004;
+        load->face = DN_FACE_MINUS_Z;
+        load->pressure = cases[i].pressure;
+        load->ramp = 0.004;
         dn_world *world = create_world(&scene);
         run_until(world, 0.008);
         assert_int_equal(health_of(world).flags, cases[i].flags);
@@ -165,9 +192,11 @@ static void what_it_cannot_do_is_refused(void **state)
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0.04)));
     assert_refused(&scene, "box.position puts the carton inside");
-    box->position[2] = 0.1, box->cell_size = 0.002;
+    box->position[2] = 0.1;
+    box->cell_size = 0.002;
     assert_refused(&scene, "box.cell_size gives");
-    box->cell_size = 1, box->fixed = true;
+    box->cell_size = 1;
+    box->fixed = true;
     assert_survives_allocation_failures(create_and_destroy, &scene);
     add_film(&scene, 0.1, 0.1, 2, 2, v3(0, 0, 1));
     assert_refused(&scene, "cannot share a world with films");

@@ -34,7 +34,9 @@ static int set_up(void **state)
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
-    (void)status, (void)kind, (void)walk;
+    (void)status;
+    (void)kind;
+    (void)walk;
     return remove(path);
 }
 
@@ -86,7 +88,8 @@ static void refuses_a_density_out_of_range(void **state)
 
 static bool count_down(const char *stage, double fraction, void *user)
 {
-    (void)stage, (void)fraction;
+    (void)stage;
+    (void)fraction;
     return (*(int *)user)-- > 0;
 }
 

@@ -69,11 +69,13 @@ static void round_bodies_roll_as_their_inertia_says(void **state)
         test_scene scene;
         slope(&scene, 10, 0.5);
         if (i >= 3) {
-            scene.bodies[0].shape = DN_SHAPE_BOX, scene.bodies[0].position[2] = -0.05;
+            scene.bodies[0].shape = DN_SHAPE_BOX;
+            scene.bodies[0].position[2] = -0.05;
             scene.bodies[0].sides[0] = scene.bodies[0].sides[1] = 4;
         }
         dn_body_def *body = add_body(&scene, shapes[i % 3], DN_MOTION_DYNAMIC, v3(0, 0, 0.05));
-        body->length = 0.2, body->rotation[0] = 90;
+        body->length = 0.2;
+        body->rotation[0] = 90;
         dn_world *world = create_world(&scene);
         double expected = shares[i % 3] * GRAVITY * sin(10 * DN_PI / 180);
         assert_within(speed_gain(world, 0.2, 1), expected, 0.005 * expected);
@@ -88,7 +90,8 @@ static void a_stack_passes_its_weight_down_and_stays(void **state)
     slope(&scene, 0, 0.5);
     for (int i = 0; i < 6; i++) {
         dn_carton_def *box = add_carton(&scene, 1, v3(0.01 * (i % 2), 0, 0.0425 + 0.086 * i));
-        box->rotation[2] = i < 3 ? 0 : 35 * i, box->solver = i == 4 ? DN_CARTON_RIGID : DN_CARTON_MODAL;
+        box->rotation[2] = i < 3 ? 0 : 35 * i;
+        box->solver = i == 4 ? DN_CARTON_RIGID : DN_CARTON_MODAL;
     }
     dn_world *world = create_world(&scene);
     run_until(world, 3);
@@ -114,7 +117,8 @@ static void a_ball_dents_a_face_as_a_point_load_does(void **state)
             add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, 0.135))->mass = 1;
         } else {
             dn_load_def *load = add_load(&scene, "box");
-            load->face = DN_FACE_PLUS_Z, load->force[2] = -GRAVITY;
+            load->face = DN_FACE_PLUS_Z;
+            load->force[2] = -GRAVITY;
         }
         dn_world *world = create_world(&scene);
         run_until(world, 2);
@@ -134,7 +138,9 @@ static void a_ball_on_a_face_rings_down_at_the_boards_damping(void **state)
     slope(&scene, 0, 0.5);
     add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, 0.135))->mass = 2;
     dn_carton_def *box = add_carton(&scene, 0, v3(0, 0, 0.0425));
-    box->fixed = true, box->modes = 1, box->crease_stiffness = 0;
+    box->fixed = true;
+    box->modes = 1;
+    box->crease_stiffness = 0;
     dn_world *world = create_world(&scene);
     double swings[2] = {0}, times[2] = {0};
     run_until(world, 5);
@@ -142,8 +148,10 @@ static void a_ball_on_a_face_rings_down_at_the_boards_damping(void **state)
     for (dn_world_reset(world); dn_world_time(world) < 1.2; dn_world_step(world)) {
         int late = dn_world_time(world) > 0.9;
         double swing = dn_world_time(world) > 0.2 ? fabs(position_of(world, 1).z - rest) : 0;
-        if (swing > swings[late])
-            swings[late] = swing, times[late] = dn_world_time(world);
+        if (swing > swings[late]) {
+            swings[late] = swing;
+            times[late] = dn_world_time(world);
+        }
     }
     assert_within(log(swings[0] / swings[1]) / (rate * (times[1] - times[0])), 0.03, 0.004);
     dn_world_destroy(world);
@@ -158,10 +166,17 @@ static void a_driven_punch_bends_a_face_and_feels_its_stiffness(void **state)
     dn_body_def *punch = add_body(&scene, DN_SHAPE_CAPSULE, DN_MOTION_KINEMATIC, v3(0, 0, 0.095));
     punch->diameter = 0.01;
     scene.keyframes[0] = (dn_keyframe){.time = 0.5, .position = {0, 0, 0.0925 - 0.008}};
-    punch->drive = scene.keyframes, punch->drive_count = 1;
+    punch->drive = scene.keyframes;
+    punch->drive_count = 1;
     dn_carton_def *box = add_carton(&scene, 0, v3(0, 0, 0));
-    box->fixed = true, box->crease_stiffness = 0, box->transverse_shear = false, box->modes = 7;
-    box->d11 = 4, box->d22 = 2.1, box->d12 = 0.77, box->d66 = 0.96;
+    box->fixed = true;
+    box->crease_stiffness = 0;
+    box->transverse_shear = false;
+    box->modes = 7;
+    box->d11 = 4;
+    box->d22 = 2.1;
+    box->d12 = 0.77;
+    box->d66 = 0.96;
     dn_world *world = create_world(&scene);
     run_until(world, 0.7);
     /* Navier's series gives 0.229 mm a newton. */
@@ -178,7 +193,9 @@ static void cartons_that_collide_keep_their_momentum_and_lose_energy(void **stat
     scene.world.gravity[2] = 0;
     add_carton(&scene, 2, v3(0, 0, 0))->angular_velocity[2] = 3;
     dn_carton_def *other = add_carton(&scene, 0.5, v3(0.04, 0.05, 0.3));
-    other->velocity[2] = -1.5, other->rotation[0] = 35, other->rotation[1] = 20;
+    other->velocity[2] = -1.5;
+    other->rotation[0] = 35;
+    other->rotation[1] = 20;
     dn_world *world = create_world(&scene);
     vec3 momenta[2] = {0}, spins[2] = {0};
     double energies[2] = {0};
@@ -221,7 +238,8 @@ static void a_driven_table_carries_a_carton_along(void **state)
     dn_body_def *table = add_body(&scene, DN_SHAPE_CYLINDER, DN_MOTION_KINEMATIC, v3(0, 0, -0.05));
     table->diameter = 1;
     scene.keyframes[0] = (dn_keyframe){.time = 4, .position = {0.5, 0, 0.05}, .rotation = {0, 0, 270}};
-    table->drive = scene.keyframes, table->drive_count = 1;
+    table->drive = scene.keyframes;
+    table->drive_count = 1;
     add_carton(&scene, 2, v3(0.2, 0, 0.0425));
     dn_world *world = create_world(&scene);
     run_until(world, 2);
@@ -272,7 +290,7 @@ static void a_jumble_lands_in_a_tray_of_hulls_without_sinking_or_gaining_energy(
         scene_init(&scene);
         add_body(&scene, DN_SHAPE_HULLS, DN_MOTION_STATIC, v3(0, 0, 0))->hulls = hulls;
         for (int i = 0; i < 8; i++) {
-            vec3 at = v3_step(v3(i % 2 * 0.4 - 0.2, 0, 0.2 + 0.1 * i), dn_random_vector(&random), 0.005),
+            vec3 at = v3_mul_add(v3(i % 2 * 0.4 - 0.2, 0, 0.2 + 0.1 * i), dn_random_vector(&random), 0.005),
                  turn = v3_scale(dn_random_vector(&random), 180);
             at.y = 0.12 * (i % 4 < 2 ? 1 : -1);
             if (i % 3 == 0) {
@@ -282,7 +300,10 @@ static void a_jumble_lands_in_a_tray_of_hulls_without_sinking_or_gaining_energy(
             } else {
                 dn_body_def *body =
                     add_body(&scene, (dn_shape_kind)scene.world.body_count, DN_MOTION_DYNAMIC, at);
-                body->hulls = rock, body->diameter = 0.08, body->length = 0.15,
+                body->hulls = rock;
+                body->diameter = 0.08;
+                body->length = 0.15;
+
                 body->mass = 0.1 + 0.3 * dn_random_share(&random);
                 v3_store(body->rotation, turn);
                 v3_store(body->velocity, v3(-3 * at.x, -3 * at.y, 0));

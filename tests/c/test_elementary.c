@@ -9,12 +9,12 @@
 
 enum {
     SAMPLES = 100000,
-    MOST_ULPS = 6
+    MAX_ULPS = 6
 };
 
 static void assert_agrees(double ours, double theirs)
 {
-    if (!(fabs(ours - theirs) <= MOST_ULPS * DBL_EPSILON * fabs(theirs)))
+    if (!(fabs(ours - theirs) <= MAX_ULPS * DBL_EPSILON * fabs(theirs)))
         fail_msg("%.17g is not %.17g", ours, theirs);
 }
 

@@ -78,9 +78,11 @@ static void run_apart(dn_world *world, double time)
         for (int i = 0; i <= last; i++) {
             surface other = surface_of(world, i);
             assert_int_equal(count_crossings(&film, &other), 0);
-            free(other.vertices), free(other.triangles);
+            free(other.vertices);
+            free(other.triangles);
         }
-        free(film.vertices), free(film.triangles);
+        free(film.vertices);
+        free(film.triangles);
     }
 }
 
@@ -95,7 +97,9 @@ static dn_film_def *scene_drape(test_scene *scene, dn_motion motion)
 {
     on_floor(scene);
     dn_body_def *cube = add_body(scene, DN_SHAPE_BOX, motion, v3(0, 0, 0.03));
-    v3_store(cube->sides, v3(0.06, 0.06, 0.06)), cube->name = "cube", cube->mass = 0.05;
+    v3_store(cube->sides, v3(0.06, 0.06, 0.06));
+    cube->name = "cube";
+    cube->mass = 0.05;
     return add_film(scene, 0.2, 0.2, 8, 8, v3(0.01, 0, 0.065));
 }
 
@@ -105,7 +109,8 @@ static void random_drapes_enter_no_shape_however_it_moves(void **state)
     uint64_t random = 5;
     double points[3 * 16];
     for (int i = 0; i < 16; i++)
-        v3_store(points + 3 * i, v3_step(v3(i < 8 ? -0.015 : 0.015, 0, 0), dn_random_vector(&random), 0.025));
+        v3_store(points + 3 * i,
+                 v3_mul_add(v3(i < 8 ? -0.015 : 0.015, 0, 0), dn_random_vector(&random), 0.025));
     dn_collider *rocks = NULL;
     assert_int_equal(dn_collider_create(points, (size_t[]){8, 8}, 2, NULL, &rocks, NULL), DN_OK);
     for (int i = 0; i < DRAPES; i++) {
@@ -115,17 +120,23 @@ static void random_drapes_enter_no_shape_however_it_moves(void **state)
                                      (dn_motion)(i / 6 % 3), v3(0, 0, 0.06));
         v3_store(body->sides, v3(0.07, i % 6 == 0 ? 4e-3 * (i / 6 == 2) + 2e-4 : 0.05, 0.06));
         v3_store(body->rotation, v3_scale(dn_random_vector(&random), 180));
-        body->diameter = 0.01 + 0.04 * dn_random_share(&random), body->length = 0.08, body->hulls = rocks,
+        body->diameter = 0.01 + 0.04 * dn_random_share(&random);
+        body->length = 0.08;
+        body->hulls = rocks;
+
         body->mass = 0.1;
         scene.keyframes[0] =
             (dn_keyframe){0.15, {0, 0, 0.06}, {body->rotation[0], body->rotation[1], body->rotation[2]}};
         scene.keyframes[1] = (dn_keyframe){0.15 + 1.875 * 0.15 / 2,
                                            {0.09, 0, 0.18},
                                            {body->rotation[0], body->rotation[1], body->rotation[2] + 60}};
-        if (body->motion == DN_MOTION_KINEMATIC)
-            body->drive = scene.keyframes, body->drive_count = 2;
+        if (body->motion == DN_MOTION_KINEMATIC) {
+            body->drive = scene.keyframes;
+            body->drive_count = 2;
+        }
         dn_film_def *film = add_film(&scene, 0.2, 0.2, 9, 9, v3(0, 0, 0.135));
-        film->thickness = 25e-6 + 75e-6 * dn_random_share(&random),
+        film->thickness = 25e-6 + 75e-6 * dn_random_share(&random);
+
         film->material = dn_random_below(&random, 3);
         v3_store(film->rotation, v3_scale(dn_random_vector(&random), 5));
         dn_world *world = create_world(&scene);
@@ -147,11 +158,15 @@ static void a_ball_smaller_than_a_cell_does_not_pass_through(void **state)
         dn_body_def *ball =
             add_body(&scene, DN_SHAPE_SPHERE, is_driven ? DN_MOTION_KINEMATIC : DN_MOTION_DYNAMIC,
                      v3(0.013, 0.004, 0.04));
-        ball->diameter = 0.002, ball->mass = 1e-3, ball->velocity[2] = is_driven ? 0 : -10;
+        ball->diameter = 0.002;
+        ball->mass = 1e-3;
+        ball->velocity[2] = is_driven ? 0 : -10;
         scene.keyframes[0] = (dn_keyframe){.time = 0.04, .position = {0.013, 0.004, -0.01}};
-        ball->drive = scene.keyframes, ball->drive_count = (size_t)is_driven;
+        ball->drive = scene.keyframes;
+        ball->drive_count = (size_t)is_driven;
         add_film(&scene, 0.2, 0.2, 6, 6, v3(0, 0, 0));
-        add_pin(&scene, -1, -0.1), add_pin(&scene, 0.1, 1);
+        add_pin(&scene, -1, -0.1);
+        add_pin(&scene, 0.1, 1);
         dn_world *world = create_world(&scene);
         run_apart(world, 0.09);
         assert_true(is_driven ? film_force_on(world, 1, 0).z > 1 : position_of(world, 0).z > -0.005);
@@ -165,10 +180,12 @@ static void a_whirling_blade_strikes_what_is_in_its_way(void **state)
     (void)state;
     test_scene scene;
     scene_init(&scene);
-    scene.world.step = 0.01, scene.world.substep = 2.5e-4;
+    scene.world.step = 0.01;
+    scene.world.substep = 2.5e-4;
     v3_store(scene.world.gravity, v3(0, 0, 0));
     dn_body_def *blade = add_body(&scene, DN_SHAPE_BOX, DN_MOTION_DYNAMIC, v3(0, 0, 0));
-    v3_store(blade->sides, v3(0.04, 0.001, 0.01)), blade->angular_velocity[2] = DN_PI / 0.01;
+    v3_store(blade->sides, v3(0.04, 0.001, 0.01));
+    blade->angular_velocity[2] = DN_PI / 0.01;
     add_film(&scene, 0.01, 0.01, 2, 2, v3(0, 0.015, 0))->rotation[1] = 90;
     dn_world *world = create_world(&scene);
     run_until(world, 0.01);
@@ -182,7 +199,9 @@ static void a_sheet_that_folds_on_itself_does_not_cross(void **state)
     test_scene scene;
     on_floor(&scene);
     dn_film_def *film = add_film(&scene, 0.3, 0.1, 24, 6, v3(0, 0, 0.16));
-    film->thickness = 25e-6, film->rotation[1] = 88, film->rotation[0] = 2;
+    film->thickness = 25e-6;
+    film->rotation[1] = 88;
+    film->rotation[0] = 2;
     dn_world *world = create_world(&scene);
     run_apart(world, 0.9);
     assert_int_equal(health_of(world).flags_seen, 0);
@@ -195,7 +214,8 @@ static void a_sheet_that_folds_on_itself_does_not_cross(void **state)
     run_until(world, 0.9);
     surface fallen = surface_of(world, 1);
     assert_true(count_crossings(&fallen, &fallen) > 0);
-    free(fallen.vertices), free(fallen.triangles);
+    free(fallen.vertices);
+    free(fallen.triangles);
     dn_world_destroy(world);
 }
 
@@ -219,7 +239,8 @@ static double dent_under_ball(bool has_film)
     test_scene scene;
     on_floor(&scene);
     dn_body_def *ball = add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, 0.1115));
-    ball->diameter = 0.05, ball->mass = 1;
+    ball->diameter = 0.05;
+    ball->mass = 1;
     add_carton(&scene, 0, v3(0, 0, 0.0425));
     if (has_film)
         add_film(&scene, 0.26, 0.1, 10, 4, v3(0, 0, 0.0855));
@@ -245,9 +266,11 @@ static void a_spent_budget_is_flagged_and_still_nothing_crosses(void **state)
     for (int motion = 0; motion < 3; motion++) {
         test_scene scene;
         scene_drape(&scene, (dn_motion)motion);
-        scene.world.film_iterations = 1, scene.world.substep = 0.01;
+        scene.world.film_iterations = 1;
+        scene.world.substep = 0.01;
         scene.keyframes[0] = (dn_keyframe){.time = 0.3, .position = {0, 0, 0.2}};
-        scene.bodies[1].drive = scene.keyframes, scene.bodies[1].drive_count = motion == DN_MOTION_KINEMATIC;
+        scene.bodies[1].drive = scene.keyframes;
+        scene.bodies[1].drive_count = motion == DN_MOTION_KINEMATIC;
         dn_world *world = create_world(&scene);
         run_apart(world, 0.3);
         assert_int_equal(health_of(world).worst, DN_HEALTH_DEGRADED);
@@ -278,7 +301,8 @@ static void a_crushed_torn_or_crowded_film_freezes_its_world(void **state)
         v3_store(press->sides, v3(0.04, 0.04, 0.02));
         scene.keyframes[0] =
             (dn_keyframe){.time = is_slow ? 0.6 : 0.1, .position = {0, 0, is_slow ? 0.07 : 0.06}};
-        press->drive = scene.keyframes, press->drive_count = 1;
+        press->drive = scene.keyframes;
+        press->drive_count = 1;
         assert_ends_with(&scene, DN_FLAG_PEN_FAIL, 3);
     }
     scene_drape(&scene, DN_MOTION_STATIC);
@@ -289,7 +313,8 @@ static void a_crushed_torn_or_crowded_film_freezes_its_world(void **state)
     add_pin(&scene, -1, -0.1);
     dn_pin_def *pulled = add_pin(&scene, 0.1, 1);
     scene.keyframes[0] = (dn_keyframe){.time = 0.5, .position = {0.5, 0, 0.065}};
-    pulled->drive = scene.keyframes, pulled->drive_count = 1;
+    pulled->drive = scene.keyframes;
+    pulled->drive_count = 1;
     assert_ends_with(&scene, DN_FLAG_STRETCH_FAIL, 2);
 }
 
@@ -302,7 +327,8 @@ static void a_start_inside_something_is_refused_by_name(void **state)
     scene_drape(&scene, DN_MOTION_STATIC)->position[2] = 0.06;
     assert_refused(&scene, "inside \"cube\"");
     dn_film_def *film = scene_drape(&scene, DN_MOTION_STATIC);
-    film->cells[0] = film->cells[1] = 1, film->position[2] = 0.05; /* every vertex is outside */
+    film->cells[0] = film->cells[1] = 1;
+    film->position[2] = 0.05; /* every vertex is outside */
     assert_refused(&scene, "10 mm inside \"cube\"");
     scene_drape(&scene, DN_MOTION_STATIC)->position[2] = -0.5;
     assert_refused(&scene, "inside \"floor\"");
@@ -339,7 +365,9 @@ static void a_bad_film_is_refused_by_its_key(void **state)
     dn_film_def *film = scene_drape(&scene, DN_MOTION_STATIC);
     film->cells[0] = film->cells[1] = 10000;
     assert_refused(&scene, "use fewer");
-    film->vertices = (const double[]){0, 0, 0, 1, 0, 0, 2, 0, 0, 0, 1, 0}, film->vertex_count = 4,
+    film->vertices = (const double[]){0, 0, 0, 1, 0, 0, 2, 0, 0, 0, 1, 0};
+    film->vertex_count = 4;
+
     film->triangle_count = 1;
     assert_refused(&scene, "give both");
     film->triangles = (const uint32_t[]){0, 1, 4};
@@ -351,9 +379,11 @@ static void a_bad_film_is_refused_by_its_key(void **state)
     scene_drape(&scene, DN_MOTION_STATIC);
     dn_pin_def *pin = add_pin(&scene, 0.2, 0.3);
     assert_refused(&scene, "sheet.pins[0].low and high take in no vertex");
-    pin->low[0] = 0, pin->to = "table";
+    pin->low[0] = 0;
+    pin->to = "table";
     assert_refused(&scene, "sheet.pins[0].to is \"table\"");
-    pin->to = NULL, add_pin(&scene, -1, 0);
+    pin->to = NULL;
+    add_pin(&scene, -1, 0);
     assert_refused(&scene, "sheet.pins[1] takes vertex 4, as an earlier pin does");
 }
 
@@ -364,7 +394,8 @@ static void scene_all(test_scene *scene)
     add_pin(scene, -1, -0.1)->release = 0.1;
     add_film(scene, 0.06, 0.06, 3, 3, v3(0.02, 0, 0.075))->rotation[2] = 30;
     dn_carton_def *carton = add_carton(scene, 0, v3(0.1, 0, 0.02));
-    v3_store(carton->sides, v3(0.08, 0.08, 0.04)), carton->modes = 1;
+    v3_store(carton->sides, v3(0.08, 0.08, 0.04));
+    carton->modes = 1;
 }
 
 static void a_restored_or_reset_world_and_the_plain_kernels_give_the_same_bytes(void **state)
@@ -380,7 +411,8 @@ static void a_restored_or_reset_world_and_the_plain_kernels_give_the_same_bytes(
     run_until(other, 0.3);
     assert_same_state(whole, other);
     dn_world_reset(other);
-    other->films->kernels = dn_shell_plain(), other->films->dense = dn_dense_plain();
+    other->films->kernels = dn_shell_plain();
+    other->films->dense = dn_dense_plain();
     other->barrier->system.sparse_kernels = dn_sparse_plain();
     run_until(other, 0.3);
     assert_same_state(whole, other);

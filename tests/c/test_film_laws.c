@@ -29,8 +29,10 @@ static double elastica_chord(double load)
         double angle = (low + high) / 2, curvature = 0;
         reach = drop = 0;
         for (int i = 0; i < 1000 && angle > -1; i++) {
-            reach += h * cos(angle), drop += h * sin(angle);
-            curvature += h * load * (i + 0.5) * h * cos(angle), angle -= h * curvature;
+            reach += h * cos(angle);
+            drop += h * sin(angle);
+            curvature += h * load * (i + 0.5) * h * cos(angle);
+            angle -= h * curvature;
         }
         *(angle > 0 ? &high : &low) = (low + high) / 2;
     }
@@ -77,8 +79,10 @@ static double cantilever_chord(double length, int layout)
     int tip = ACROSS / 2 * (ALONG + CLAMPED + 1) + ALONG + CLAMPED;
     if (layout > 0) {
         cut_on_the_bias(cell, layout == 1, vertices, triangles);
-        film->vertices = vertices, film->vertex_count = STRIP_VERTICES;
-        film->triangles = triangles, film->triangle_count = sizeof triangles / sizeof *triangles / 3;
+        film->vertices = vertices;
+        film->vertex_count = STRIP_VERTICES;
+        film->triangles = triangles;
+        film->triangle_count = sizeof triangles / sizeof *triangles / 3;
         tip = layout == 1 ? STRIP_VERTICES - 1 - ACROSS / 2 : tip;
     }
     film->damping = 0.03;
@@ -116,7 +120,9 @@ static void scene_hang(test_scene *scene, double mass, double step)
     if (mass == 0)
         return;
     dn_body_def *weight = add_body(scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, -0.13));
-    weight->name = "weight", weight->mass = mass, weight->diameter = 0.05;
+    weight->name = "weight";
+    weight->mass = mass;
+    weight->diameter = 0.05;
     add_pin(scene, 0.1, 1)->to = "weight";
 }
 
@@ -162,7 +168,8 @@ static void a_flat_sheet_falls_at_its_terminal_speed_and_does_not_drift(void **s
         test_scene scene;
         film_scene(&scene);
         dn_film_def *film = add_film(&scene, 0.3, 0.2, 9, 6, v3(0, 0, 0));
-        film->air_density *= has_air, film->rotation[2] = 25;
+        film->air_density *= has_air;
+        film->rotation[2] = 25;
         dn_world *world = create_world(&scene);
         run_until(world, 1);
         double speed = has_air ? sqrt(2 * AREAL_MASS * GRAVITY / (1.204 * 1.28)) : GRAVITY;
@@ -183,7 +190,9 @@ static void a_film_sticks_below_the_friction_angle_and_slides_above_it(void **st
         v3_store(scene.world.gravity, v3(GRAVITY * sin(angle), 0, -GRAVITY * cos(angle)));
         add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0))->friction = friction;
         dn_film_def *film = add_film(&scene, 0.1, 0.1, 5, 5, v3(0, 0, 1e-4));
-        film->friction = friction, film->air_density = 0, film->rotation[2] = 20;
+        film->friction = friction;
+        film->air_density = 0;
+        film->rotation[2] = 20;
         dn_world *world = create_world(&scene);
         run_until(world, 1);
         dn_object_state before = object_of(world, 1);
@@ -220,18 +229,32 @@ static double capstan_ratio(double friction, double travel)
     test_scene scene;
     film_scene(&scene);
     dn_body_def *drum = add_body(&scene, DN_SHAPE_CYLINDER, DN_MOTION_STATIC, v3(0, 0, 0));
-    drum->diameter = 2 * (radius - 5e-4), drum->length = 0.1, drum->rotation[0] = 90,
+    drum->diameter = 2 * (radius - 5e-4);
+    drum->length = 0.1;
+    drum->rotation[0] = 90;
+
     drum->friction = friction;
     dn_body_def *weight =
         add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(-radius, 0, -LEG_CELLS * cell - 0.02));
-    weight->name = "weight", weight->mass = 0.02, weight->diameter = 0.02;
+    weight->name = "weight";
+    weight->mass = 0.02;
+    weight->diameter = 0.02;
     dn_film_def *film = add_film(&scene, 1, 1, 1, 1, v3(0, 0, 0));
-    film->vertices = vertices, film->vertex_count = 2 * BAND_ROWS, film->friction = friction;
-    film->triangles = triangles, film->triangle_count = 2 * (BAND_ROWS - 1), film->damping = 0.01;
+    film->vertices = vertices;
+    film->vertex_count = 2 * BAND_ROWS;
+    film->friction = friction;
+    film->triangles = triangles;
+    film->triangle_count = 2 * (BAND_ROWS - 1);
+    film->damping = 0.01;
     dn_pin_def *hung = add_pin(&scene, 0, 0), *drawn = add_pin(&scene, 0, 0);
-    hung->vertices = ends[0], hung->vertex_count = 2, hung->to = "weight";
+    hung->vertices = ends[0];
+    hung->vertex_count = 2;
+    hung->to = "weight";
     scene.keyframes[0] = (dn_keyframe){.time = 2, .position = {0, 0, travel}};
-    drawn->vertices = ends[1], drawn->vertex_count = 2, drawn->drive = scene.keyframes,
+    drawn->vertices = ends[1];
+    drawn->vertex_count = 2;
+    drawn->drive = scene.keyframes;
+
     drawn->drive_count = 1;
     dn_world *world = create_world(&scene);
     double pull = 0, load = 0;
@@ -261,7 +284,8 @@ static void a_drape_at_rest_loads_each_body_with_its_share_of_the_weight(void **
     film_scene(&scene);
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_body_def *box = add_body(&scene, DN_SHAPE_BOX, DN_MOTION_DYNAMIC, v3(0, 0, 0.025));
-    v3_store(box->sides, v3(0.1, 0.1, 0.05)), box->mass = 0.02;
+    v3_store(box->sides, v3(0.1, 0.1, 0.05));
+    box->mass = 0.02;
     add_film(&scene, 0.3, 0.3, 12, 12, v3(0.02, 0, 0.052));
     dn_world *world = create_world(&scene);
     run_until(world, 1.5);
@@ -283,7 +307,10 @@ static void a_heavy_body_passes_its_weight_through_a_film(void **state)
         add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
         dn_body_def *body = add_body(&scene, (dn_shape_kind)shape, DN_MOTION_DYNAMIC, v3(0.002, 0.001, 0.03));
         v3_store(body->sides, v3(0.05, 0.05, 0.05));
-        body->diameter = 0.05, body->length = 0.07, body->rotation[0] = 90, body->mass = 2;
+        body->diameter = 0.05;
+        body->length = 0.07;
+        body->rotation[0] = 90;
+        body->mass = 2;
         add_film(&scene, 0.12, 0.12, 8, 8, v3(0, 0, 1e-4));
         dn_world *world = create_world(&scene);
         run_until(world, 0.3);
@@ -313,12 +340,17 @@ static double pinch_slip(double mass, double *squeeze)
         dn_body_def *pad = add_body(&scene, DN_SHAPE_BOX, DN_MOTION_KINEMATIC, v3(x, 0, 0.021));
         v3_store(pad->sides, v3(0.01, 0.04, 0.02));
         scene.keyframes[k] = (dn_keyframe){.time = 1, .position = {x, 0, 0.121}};
-        pad->drive = scene.keyframes + k, pad->drive_count = 1, pad->friction = 0.5;
+        pad->drive = scene.keyframes + k;
+        pad->drive_count = 1;
+        pad->friction = 0.5;
     }
     dn_body_def *weight = add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, -0.08));
-    weight->name = "weight", weight->mass = mass, weight->diameter = 0.04;
+    weight->name = "weight";
+    weight->mass = mass;
+    weight->diameter = 0.04;
     dn_film_def *film = add_film(&scene, 0.1, 0.03, 10, 3, v3(0, 0, 0));
-    film->rotation[1] = 90, film->friction = 0.5;
+    film->rotation[1] = 90;
+    film->friction = 0.5;
     add_pin(&scene, 0.05, 1)->to = "weight";
     dn_world *world = create_world(&scene);
     run_until(world, 0.05);
@@ -349,12 +381,14 @@ static void a_ball_and_a_free_sheet_keep_their_momentum(void **state)
     film_scene(&scene);
     v3_store(scene.world.gravity, v3(0, 0, 0));
     dn_body_def *ball = add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0.03, 0.01, 0.03));
-    ball->diameter = 0.04, ball->mass = 0.002, v3_store(ball->velocity, v3(0.2, 0, -1));
+    ball->diameter = 0.04;
+    ball->mass = 0.002;
+    v3_store(ball->velocity, v3(0.2, 0, -1));
     add_film(&scene, 0.2, 0.2, 10, 10, v3(0, 0, 0))->air_density = 0;
     dn_world *world = create_world(&scene);
     run_until(world, 0.4);
     dn_object_state a = object_of(world, 0), b = object_of(world, 1);
-    vec3 momentum = v3_step(v3_scale(v3_load(a.velocity), a.mass), v3_load(b.velocity), b.mass);
+    vec3 momentum = v3_mul_add(v3_scale(v3_load(a.velocity), a.mass), v3_load(b.velocity), b.mass);
     assert_true(b.velocity[2] < -0.2 && a.energy + b.energy < 0.002 * 1.04 / 2);
     assert_within(v3_distance(momentum, v3(4e-4, 0, -0.002)), 0, 0.01 * 0.002);
     end_healthy(world);

@@ -83,7 +83,7 @@ static void a_skewed_lattice_is_a_cube_at_any_size_and_place(dn_context *context
         for (int i = 0; i < 2 * 216; i++) {
             int column = i % 6, row = i / 6 % 6, layer = i / 36 % 6;
             DN_PUSH(context, points,
-                    v3_step(v3(shift, -shift, shift), skewed(v3(column, row, layer)), size / 5));
+                    v3_mul_add(v3(shift, -shift, shift), skewed(v3(column, row, layer)), size / 5));
         }
         dn_polytope polytope = dn_polytope_of(context, points.items, points.count);
         assert_closed(&polytope);

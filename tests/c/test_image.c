@@ -15,7 +15,9 @@ static dn_world *create_busy_world(void)
     scene_pick(&scene);
     dn_trajectory_def trajectory;
     dn_trajectory_def_init(&trajectory, sizeof trajectory);
-    trajectory.samples = samples, trajectory.sample_count = 2, trajectory.relative = true;
+    trajectory.samples = samples;
+    trajectory.sample_count = 2;
+    trajectory.relative = true;
     scene.grippers[0].trajectory = &trajectory;
     add_body(&scene, DN_SHAPE_BOX, DN_MOTION_DYNAMIC, v3(0.5, 0, 0.051));
     add_load(&scene, "box")->force[0] = 1;

@@ -7,8 +7,8 @@
 #define ROUNDING 2e-6
 
 enum {
-    MOST_ITEMS = 70, /* every count up to this is tried, so every number of spare lanes is */
-    MOST_GROUPS = (MOST_ITEMS + DN_LANES - 1) / DN_LANES
+    MAX_ITEMS = 70, /* every count up to this is tried, so every number of spare lanes is */
+    MAX_GROUPS = (MAX_ITEMS + DN_LANES - 1) / DN_LANES
 };
 
 static dn_quad random_sphere(uint64_t *seed)
@@ -61,7 +61,7 @@ static dn_lane_sets all_but_every_third(dn_context *context, int count)
 static void support_finds_the_farthest_point(dn_context *context)
 {
     uint64_t seed = 1;
-    for (int trial = 0; trial < POINT_KINDS * MOST_ITEMS; trial++) {
+    for (int trial = 0; trial < POINT_KINDS * MAX_ITEMS; trial++) {
         int count = 1 + trial / POINT_KINDS, groups = dn_lane_groups(count);
         dn_point_list points = random_points(context, &seed, trial % POINT_KINDS, count);
         dn_points8 *packed = dn_points_pack(context, points.items, count);
@@ -78,7 +78,7 @@ static void support_finds_the_farthest_point(dn_context *context)
 static void height_is_the_greatest_over_the_planes(dn_context *context)
 {
     uint64_t seed = 2;
-    for (int count = 1; count <= MOST_ITEMS; count++) {
+    for (int count = 1; count <= MAX_ITEMS; count++) {
         dn_quads planes = random_quads(context, &seed, count, random_plane);
         dn_quad point = random_sphere(&seed);
         double expected = -INFINITY;
@@ -93,7 +93,7 @@ static void height_is_the_greatest_over_the_planes(dn_context *context)
 static void the_first_crossed_plane_is_found(dn_context *context)
 {
     uint64_t seed = 3;
-    for (int count = 1; count <= MOST_ITEMS; count++) {
+    for (int count = 1; count <= MAX_ITEMS; count++) {
         dn_quads planes = random_quads(context, &seed, count, random_plane);
         dn_point_list points = random_points(context, &seed, POINTS_ON_SPHERE, 1 + count % 20);
         int expected = -1;
@@ -115,7 +115,7 @@ static void the_first_crossed_plane_is_found(dn_context *context)
 static void culling_keeps_the_spheres_that_reach_below_the_plane(dn_context *context)
 {
     uint64_t seed = 4;
-    for (int trial = 0; trial < 2 * MOST_ITEMS; trial++) {
+    for (int trial = 0; trial < 2 * MAX_ITEMS; trial++) {
         const dn_kernels *kernels = trial % 2 ? dn_kernels_best() : dn_kernels_plain();
         int count = 1 + trial / 2;
         dn_quads spheres = random_quads(context, &seed, count, random_sphere);
@@ -135,7 +135,7 @@ static void culling_keeps_the_spheres_that_reach_below_the_plane(dn_context *con
 static void the_nearest_sphere_in_play_is_found(dn_context *context)
 {
     uint64_t seed = 5;
-    for (int count = 1; count <= MOST_ITEMS; count++) {
+    for (int count = 1; count <= MAX_ITEMS; count++) {
         dn_quads spheres = random_quads(context, &seed, count, random_sphere);
         dn_lane_sets sets = all_but_every_third(context, count);
         dn_quad point = random_sphere(&seed);
@@ -154,12 +154,12 @@ static void the_nearest_sphere_in_play_is_found(dn_context *context)
 static void overlapping_spheres_are_listed_up_to_the_limit(dn_context *context)
 {
     uint64_t seed = 6;
-    for (int trial = 0; trial < 2 * MOST_ITEMS; trial++) {
+    for (int trial = 0; trial < 2 * MAX_ITEMS; trial++) {
         const dn_kernels *kernels = trial % 2 ? dn_kernels_best() : dn_kernels_plain();
         int count = 1 + trial / 2, groups = dn_lane_groups(count);
         dn_quads spheres = random_quads(context, &seed, count, random_sphere);
         dn_quad probe = random_sphere(&seed);
-        dn_lane_set sets[MOST_GROUPS];
+        dn_lane_set sets[MAX_GROUPS];
         int found = kernels->overlapping(spheres.groups, groups, probe, sets, groups);
         for (int i = 0; i < groups * DN_LANES; i++)
             assert_int_equal(in_play(sets, found, i),

@@ -4,7 +4,7 @@
 #include "support_soup.h"
 
 enum {
-    MOST_PLANES = 18
+    MAX_PLANES = 18
 };
 
 static const dn_box box = {{{-1, -2, -3}}, {{3, 2, 1}}};
@@ -20,7 +20,7 @@ static bool is_behind(const dn_plane *planes, int count, vec3 point)
 /* Tries the meeting point of every three planes, those of the box included. Infinite if none is allowed. */
 static double least_cost(vec3 cost, const dn_plane *given, int count)
 {
-    dn_plane planes[MOST_PLANES + 6] = {0};
+    dn_plane planes[MAX_PLANES + 6] = {0};
     for (int i = 0; i < 6; i++) {
         planes[i].normal.at[i / 2] = 1;
         planes[i].offset = (i % 2 ? box.high : box.low).at[i / 2];
@@ -32,8 +32,8 @@ static double least_cost(vec3 cost, const dn_plane *given, int count)
         for (const dn_plane *b = planes; b < a; b++) {
             for (const dn_plane *c = planes; c < b; c++) {
                 vec3 bc = v3_cross(b->normal, c->normal), sum = v3_scale(bc, a->offset);
-                sum = v3_step(sum, v3_cross(c->normal, a->normal), b->offset);
-                sum = v3_step(sum, v3_cross(a->normal, b->normal), c->offset);
+                sum = v3_mul_add(sum, v3_cross(c->normal, a->normal), b->offset);
+                sum = v3_mul_add(sum, v3_cross(a->normal, b->normal), c->offset);
                 double determinant = v3_dot(a->normal, bc);
                 if (fabs(determinant) > 1e-9 && is_behind(given, count, v3_scale(sum, 1 / determinant)))
                     least = dn_min(least, v3_dot(cost, sum) / determinant);
@@ -62,12 +62,12 @@ static void the_optimum_is_the_best_of_all_corners(void **state)
     uint64_t seed = 1;
     int solved = 0;
     for (int trial = 0; trial < 400; trial++) {
-        dn_plane planes[MOST_PLANES];
-        for (int i = 0; i < MOST_PLANES; i++) {
+        dn_plane planes[MAX_PLANES];
+        for (int i = 0; i < MAX_PLANES; i++) {
             planes[i].normal = v3_unit(dn_random_vector(&seed));
             planes[i].offset = 1.5 * dn_random_share(&seed) - 0.5;
         }
-        solved += assert_solved(dn_random_vector(&seed), planes, trial % (MOST_PLANES + 1));
+        solved += assert_solved(dn_random_vector(&seed), planes, trial % (MAX_PLANES + 1));
     }
     assert_in_range(solved, 100, 380);
 }

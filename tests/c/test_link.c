@@ -29,7 +29,8 @@ static void a_body_that_is_pressed_on_the_floor_is_a_spring(void **state)
     (void)state;
     dn_world *world = create_floor_and_pad();
     dn_link link = link_at(1, v3(0, 0, 0.049));
-    link.centre[0] = 0.3, link.mobility[2 * 6 + 2] = 1 / 0.2;
+    link.centre[0] = 0.3;
+    link.mobility[2 * 6 + 2] = 1 / 0.2;
     for (int i = 0; i < 50; i++)
         assert_int_equal(step_link(world, &link), DN_OK);
     double force = 0.2 / (0.004 * 0.004) * 0.001;
@@ -51,7 +52,9 @@ static void the_cups_stiffness_in_turning_is_that_of_their_levers(void **state)
     scene_init(&scene);
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_gripper_def *tool = add_gripper(&scene, 2, 1, v3(0, 0, -0.001));
-    tool->pitch[0] = 0.2, tool->vacuum_count = 0, tool->volume = 1;
+    tool->pitch[0] = 0.2;
+    tool->vacuum_count = 0;
+    tool->volume = 1;
     dn_world *world = create_world(&scene);
     double cup =
         1 / (1 / tool->lip_stiffness + 1 / (tool->bellows_stiffness + tool->bellows_damping / 0.001));
@@ -77,16 +80,23 @@ static void a_refused_link_changes_nothing(void **state)
     (void)state;
     dn_world *world = create_floor_and_pad(), *untouched = create_floor_and_pad();
     dn_link good = link_at(1, v3(0, 0, 1)), bad[] = {good, good, good, good, good, good, good};
-    bad[0].size = 16, bad[1].object = 0, bad[2].object = 9, bad[3].timing = 3;
-    bad[4].pose.orientation[0] = 0, bad[5].velocity[1] = NAN, bad[6].mobility[35] = INFINITY;
+    bad[0].size = 16;
+    bad[1].object = 0;
+    bad[2].object = 9;
+    bad[3].timing = 3;
+    bad[4].pose.orientation[0] = 0;
+    bad[5].velocity[1] = NAN;
+    bad[6].mobility[35] = INFINITY;
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         assert_int_equal(step_link(world, &bad[i]), DN_INVALID_INPUT);
     assert_int_equal(step_link(world, NULL), DN_INVALID_INPUT);
     assert_int_equal(step_link(NULL, &good), DN_INVALID_INPUT);
     assert_int_equal(dn_world_step_linked(world, (dn_link *[]){&good, &good}, 2, NULL), DN_INVALID_INPUT);
-    dn_world_step(world), dn_world_step(untouched);
+    dn_world_step(world);
+    dn_world_step(untouched);
     assert_same_state(world, untouched);
-    dn_world_destroy(world), dn_world_destroy(untouched);
+    dn_world_destroy(world);
+    dn_world_destroy(untouched);
 }
 
 int main(void)

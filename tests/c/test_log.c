@@ -122,7 +122,8 @@ static void every_dialect_gives_the_same_log(dn_context *context)
     for (size_t high = 0; high < 2; high++) {
         size_t length = strlen(texts[0]);
         char *wide = DN_NEW(context, char, 2 * length + 2);
-        wide[high] = '\xFE', wide[1 - high] = '\xFF';
+        wide[high] = '\xFE';
+        wide[1 - high] = '\xFF';
         for (size_t i = 0; i < length; i++)
             wide[3 + 2 * i - high] = texts[0][i];
         assert_is_the_sample(read_bytes(context, wide, 2 * length + 2, NO_HINTS).log, "UTF-16");

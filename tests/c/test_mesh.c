@@ -9,21 +9,21 @@ static double shell_volume(const dn_mesh *mesh, int shell)
     double volume = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
         vec3 a = dn_mesh_corner(mesh, t, 0), b = dn_mesh_corner(mesh, t, 1), c = dn_mesh_corner(mesh, t, 2);
-        if (mesh->triangle_shells[t] == (uint32_t)shell)
+        if (mesh->triangle_components[t] == (uint32_t)shell)
             volume += v3_dot(v3_sub(a, mesh->box.low), dn_triangle_cross(a, b, c)) / 6;
     }
     return volume;
 }
 
-/* The soup must give closed shells with these volumes, a negative one for a cavity. */
+/* The soup must give closed components with these volumes, a negative one for a cavity. */
 static void assert_shells(soup *s, int count, const double *volumes)
 {
     dn_mesh *mesh = soup_finish(s);
-    assert_int_equal(mesh->shell_count, count);
+    assert_int_equal(mesh->component_count, count);
     assert_int_equal(mesh->open_edges, 0);
     for (int shell = 0; shell < count; shell++) {
-        assert_true(mesh->shells[shell].closed);
-        assert_int_equal(mesh->shells[shell].cavity, volumes[shell] < 0);
+        assert_true(mesh->components[shell].closed);
+        assert_int_equal(mesh->components[shell].cavity, volumes[shell] < 0);
         assert_within(shell_volume(mesh, shell), fabs(volumes[shell]), 1e-8);
     }
     dn_mesh_destroy(mesh);
@@ -132,8 +132,8 @@ static void a_fin_leaves_its_solid_closed(void **state)
     soup_add_quad(&s, v3(0, 0, 0), v3(0, 0, 1), v3(-1, -1, 1), v3(-1, -1, 0));
     add_cube(&s, 0, 0, 0, 1);
     dn_mesh *mesh = soup_finish(&s);
-    assert_int_equal(mesh->shell_count, 2);
-    assert_true(!mesh->shells[0].closed && mesh->shells[1].closed);
+    assert_int_equal(mesh->component_count, 2);
+    assert_true(!mesh->components[0].closed && mesh->components[1].closed);
     assert_int_equal(mesh->open_edges, 3);
     dn_mesh_destroy(mesh);
 }

@@ -27,12 +27,12 @@ typedef struct posed {
 
 static vec3 unposed(const posed *p, vec3 point)
 {
-    return v3_scale(m3_unapply(&p->turn, v3_sub(point, p->shift)), 1 / p->scale);
+    return v3_scale(m3_mul_transposed(&p->turn, v3_sub(point, p->shift)), 1 / p->scale);
 }
 
 static double cosine(const posed *p, const dn_part *part, vec3 direction)
 {
-    return v3_dot(m3_unapply(&p->turn, part->direction), direction);
+    return v3_dot(m3_mul_transposed(&p->turn, part->direction), direction);
 }
 
 static void assert_ball_passes(dn_context *context, const posed *p, const dn_part *part)
@@ -61,7 +61,7 @@ static posed analyse(dn_context *context, const dn_mesh *mesh, int pose)
     p.shift = v3_scale(dn_random_vector(&random), p.scale);
     vec3 *vertices = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
-        vertices[i] = v3_step(p.shift, m3_apply(&p.turn, mesh->vertices[i]), p.scale);
+        vertices[i] = v3_mul_add(p.shift, m3_mul(&p.turn, mesh->vertices[i]), p.scale);
     p.mesh = dn_mesh_build(context, &(dn_mesh_def){.size = sizeof(dn_mesh_def),
                                                    .vertices = vertices->at,
                                                    .vertex_count = (size_t)mesh->vertex_count,
@@ -188,7 +188,8 @@ typedef double (*field)(vec3 p);
 static double rod(vec3 p, vec3 a, vec3 b, double radius)
 {
     vec3 ab = v3_sub(b, a);
-    return v3_distance(p, v3_step(a, ab, dn_clamp(v3_dot(v3_sub(p, a), ab) / v3_dot(ab, ab), 0, 1))) - radius;
+    return v3_distance(p, v3_mul_add(a, ab, dn_clamp(v3_dot(v3_sub(p, a), ab) / v3_dot(ab, ab), 0, 1))) -
+           radius;
 }
 
 static double block(vec3 p, vec3 centre, vec3 half)
@@ -320,7 +321,7 @@ static dn_mesh *scan(field shape)
             add_tetrahedron(&s, points, values, tetrahedra[k]);
     }
     dn_mesh *mesh = soup_finish(&s);
-    assert_int_equal(mesh->shell_count, 1);
+    assert_int_equal(mesh->component_count, 1);
     return mesh;
 }
 

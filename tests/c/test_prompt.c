@@ -173,7 +173,7 @@ static void sizes_are_read_in_each_notation(dn_context *context)
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         dn_reading reading = reading_of(context, dn_format(context, "put a %s peg in it", sizes[i].text));
         assert_int_equal(reading.intents.count, 1);
-        const dn_word *size = reading.intents.items[0].partner.size;
+        const dn_token *size = reading.intents.items[0].partner.size;
         if (!size || fabs(1e3 * size->sizes[0] - sizes[i].millimetres) > 1e-9)
             fail_msg("%s was misread", sizes[i].text);
     }

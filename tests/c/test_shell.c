@@ -16,10 +16,13 @@ static void a_sparse_factor_solves_a_random_matrix(dn_context *context)
         dn_links links = {0};
         dn_pool pool = {0};
         for (int i = 0; i < count; i++) {
-            places[i] = dn_random_vector(&random), known[i] = dn_random_vector(&random);
+            places[i] = dn_random_vector(&random);
+            known[i] = dn_random_vector(&random);
             for (int k = 0; k < i; k++)
-                if (v3_distance(places[i], places[k]) < 0.5)
-                    DN_PUSH(context, links, i), DN_PUSH(context, links, k);
+                if (v3_distance(places[i], places[k]) < 0.5) {
+                    DN_PUSH(context, links, i);
+                    DN_PUSH(context, links, k);
+                }
         }
         dn_sparse matrix = dn_sparse_plan(context, &pool, places, count, &links);
         vec3 *image = DN_NEW(context, vec3, count);
@@ -39,8 +42,8 @@ static void a_sparse_factor_solves_a_random_matrix(dn_context *context)
             }
             for (int k = 0; k < 2; k++)
                 image[matrix.rank[ends[k]]] =
-                    v3_step(image[matrix.rank[ends[k]]], row[k],
-                            v3_dot(row[0], known[ends[0]]) + v3_dot(row[1], known[ends[1]]));
+                    v3_mul_add(image[matrix.rank[ends[k]]], row[k],
+                               v3_dot(row[0], known[ends[0]]) + v3_dot(row[1], known[ends[1]]));
         }
         const dn_sparse_kernels *kernels = dn_sparse_best();
         assert_true(kernels->factor(&matrix));
@@ -60,8 +63,8 @@ static dn_pair random_pair(uint64_t *random, int kind)
     pair.radius = kind > 2 ? 0.05 + 0.2 * dn_random_share(random) : 0;
     for (int k = 0; k < pair.count; k++) {
         pair.from[k] = dn_random_vector(random);
-        pair.to[k] = v3_step(pair.from[k], dn_random_vector(random),
-                             pair.is_barrel && k >= pair.first_count ? 0.1 : 0.7);
+        pair.to[k] = v3_mul_add(pair.from[k], dn_random_vector(random),
+                                pair.is_barrel && k >= pair.first_count ? 0.1 : 0.7);
     }
     return pair;
 }
@@ -111,15 +114,20 @@ static dn_films *crumpled(dn_context *context, dn_pool *pool, double roll, doubl
 {
     dn_film_def def;
     dn_film_def_init(&def, sizeof def);
-    def.cells[0] = 9, def.cells[1] = 4, def.sides[0] = 0.09, def.sides[1] = 0.04, def.damping = 0,
+    def.cells[0] = 9;
+    def.cells[1] = 4;
+    def.sides[0] = 0.09;
+    def.sides[1] = 0.04;
+    def.damping = 0;
+
     def.compression = 0.1;
     dn_film_def_resolve(context, &def, "");
     dn_films *films = dn_films_build(
         context, pool, &(dn_films_def){.films = &def, .prefixes = (const char *[]){""}, .film_count = 1});
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         vec3 p = films->sheet.rest[i];
-        films->target[i] = wide_of(v3_step(v3(sin(roll * p.x) / roll, p.y, -cos(roll * p.x) / roll),
-                                           dn_random_vector(random), noise));
+        films->target[i] = wide_of(v3_mul_add(v3(sin(roll * p.x) / roll, p.y, -cos(roll * p.x) / roll),
+                                              dn_random_vector(random), noise));
         films->safe[i] = films->target[i];
     }
     return films;

@@ -16,7 +16,9 @@ static void the_ejector_empties_a_litre_as_its_table_says(void **state)
     scene_init(&scene);
     scene.world.step = 0.001;
     dn_gripper_def *tool = add_gripper(&scene, 1, 1, v3(0, 0, 0));
-    tool->ejectors = 1, tool->manifold_volume = 1e-3, tool->restrictor_diameter = 0;
+    tool->ejectors = 1;
+    tool->manifold_volume = 1e-3;
+    tool->restrictor_diameter = 0;
     dn_world *world = create_world(&scene);
     for (int i = 0; i < 7; i++) {
         while (gripper_of(world, 0).manifold_vacuum < 1e4 * (i + 1) && dn_world_time(world) < 5)
@@ -33,10 +35,13 @@ static double peak_force(dn_shape_kind shape, vec3 pull)
     scene_init(&scene);
     add_body(&scene, shape, DN_MOTION_STATIC, v3(0, 0, shape == DN_SHAPE_PLANE ? 0 : -0.05));
     dn_gripper_def *tool = add_gripper(&scene, 1, 1, v3(0, 0, -0.001));
-    tool->pump_curve = pump_to_60_kpa, tool->pump_point_count = 2, tool->friction = 0.5;
+    tool->pump_curve = pump_to_60_kpa;
+    tool->pump_point_count = 2;
+    tool->friction = 0.5;
     scene.keyframes[0] = (dn_keyframe){.time = 0.5, .position = {0, 0, -0.001}};
     scene.keyframes[1] = (dn_keyframe){.time = 2.5, .position = {pull.x, pull.y, pull.z - 0.001}};
-    tool->drive = scene.keyframes, tool->drive_count = 2;
+    tool->drive = scene.keyframes;
+    tool->drive_count = 2;
     dn_world *world = create_world(&scene);
     double peak = 0;
     for (run_until(world, 0.5); dn_world_time(world) < 2.5; dn_world_step(world)) {
@@ -95,7 +100,10 @@ static void a_hold_at_half_the_friction_limit_does_not_creep(void **state)
     dn_world_destroy(world);
 
     dn_load_def *shear = add_load(&scene, "box");
-    shear->force[0] = 0.5 * 0.6 * compression, shear->point[2] = 0.0425, shear->start = 2, shear->ramp = 1;
+    shear->force[0] = 0.5 * 0.6 * compression;
+    shear->point[2] = 0.0425;
+    shear->start = 2;
+    shear->ramp = 1;
     world = create_world(&scene);
     run_until(world, 8);
     vec3 before = position_of(world, PICK_CARTON);
@@ -111,10 +119,15 @@ static dn_world *pulled_off_centre(int modes, double substep)
     test_scene scene;
     scene_pick(&scene);
     scene.world.substep = substep;
-    scene.cartons[0].modes = modes > 0 ? modes : 1,
+    scene.cartons[0].modes = modes > 0 ? modes : 1;
+
     scene.cartons[0].solver = modes > 0 ? DN_CARTON_MODAL : DN_CARTON_RIGID;
     dn_load_def *pull = add_load(&scene, "box");
-    pull->force[2] = -3 * PULL_RATE, pull->start = 1.5, pull->ramp = 3, pull->point[0] = 0.02,
+    pull->force[2] = -3 * PULL_RATE;
+    pull->start = 1.5;
+    pull->ramp = 3;
+    pull->point[0] = 0.02;
+
     pull->point[1] = 0.08;
     return create_world(&scene);
 }
@@ -199,7 +212,8 @@ static void cups_that_overhang_or_miss_leak_and_the_rest_hold(void **state)
     test_scene scene;
     scene_pick(&scene);
     /* One column of cups is half over the edge, and one is clear of it. */
-    scene.cartons[0].position[0] = 0.11 - 0.024, scene.cartons[0].contents_mass = 0.2;
+    scene.cartons[0].position[0] = 0.11 - 0.024;
+    scene.cartons[0].contents_mass = 0.2;
     dn_world *world = create_world(&scene);
     run_until(world, 0.28);
     dn_cup_state clear = cup_of(world, PICK_TOOL, 8), over = cup_of(world, PICK_TOOL, 9),
@@ -230,12 +244,13 @@ static void cups_hold_any_face(void **state)
         def->manifold_volume = 2e-5;
         double weight = (0.3 + 0.42 * 0.24) * GRAVITY;
         dn_load_def *prop = add_load(&scene, "box");
-        prop->force[2] = weight, prop->end = 0.3;
+        prop->force[2] = weight;
+        prop->end = 0.3;
         dn_world *world = create_world(&scene);
         run_until(world, 4);
         dn_gripper_state tool = gripper_of(world, PICK_TOOL);
         assert_int_equal(tool.holding_cups, 9);
-        assert_within(m3_apply(&axes, v3_load(tool.force)).z, -weight, 0.02 * weight);
+        assert_within(m3_mul(&axes, v3_load(tool.force)).z, -weight, 0.02 * weight);
         dn_world_destroy(world);
     }
 }
@@ -256,7 +271,9 @@ static void a_cup_lifts_a_ball_or_a_drum_but_not_a_thin_rod(void **state)
         scene.bodies[0].position[2] = 0.086 - cases[i].diameter;
         dn_body_def *body =
             add_body(&scene, cases[i].shape, DN_MOTION_DYNAMIC, v3(0, 0, 0.086 - cases[i].diameter / 2));
-        body->diameter = cases[i].diameter, body->rotation[0] = 90, body->mass = 0.3;
+        body->diameter = cases[i].diameter;
+        body->rotation[0] = 90;
+        body->mass = 0.3;
         scene.grippers[0].cups[0] = scene.grippers[0].cups[1] = 1;
         dn_world *world = create_world(&scene);
         run_until(world, 2);
@@ -276,8 +293,12 @@ static void a_large_or_lightly_damped_cup_holds_still(void **state)
         dn_gripper_def *tool = scene.grippers;
         tool->bellows_damping = is_large ? 10 : 0.1;
         if (is_large) {
-            tool->cups[0] = 2, tool->cups[1] = 3, tool->pitch[0] = tool->pitch[1] = 0.08;
-            tool->lip_area = 1960e-6, tool->bellows_area = 1300e-6, tool->volume = 25e-6;
+            tool->cups[0] = 2;
+            tool->cups[1] = 3;
+            tool->pitch[0] = tool->pitch[1] = 0.08;
+            tool->lip_area = 1960e-6;
+            tool->bellows_area = 1300e-6;
+            tool->volume = 25e-6;
         }
         dn_world *world = create_world(&scene);
         run_until(world, 6);
@@ -331,8 +352,10 @@ static void airtight_board_reaches_the_pumps_limit(void **state)
     for (int is_porous = 0; is_porous < 2; is_porous++) {
         test_scene scene;
         scene_pick(&scene);
-        scene.cartons[0].porosity *= is_porous, scene.grippers[0].flex_life = 1e9,
-                                                scene.grippers[0].roughness = 0;
+        scene.cartons[0].porosity *= is_porous;
+        scene.grippers[0].flex_life = 1e9;
+
+        scene.grippers[0].roughness = 0;
         dn_world *world = create_world(&scene);
         run_until(world, 4);
         /* What comes through the board is what the eight ejectors draw at the manifold's vacuum. */

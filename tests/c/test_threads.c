@@ -96,7 +96,8 @@ static void a_batch_steps_as_its_worlds_do_alone(void **state)
         size_t size = dn_world_state_size(worlds[i]);
         char *saved = malloc(2 * size);
         dn_world_reset(worlds[i]);
-        dn_world_step(worlds[i]), dn_world_step(worlds[i]);
+        dn_world_step(worlds[i]);
+        dn_world_step(worlds[i]);
         for (int twin = 0; twin < 2; twin++) {
             assert_int_equal(dn_world_save(worlds[i + twin], saved + twin * size, size, NULL), DN_OK);
             dn_world_destroy(worlds[i + twin]);
@@ -117,7 +118,8 @@ typedef struct caller {
 
 static bool count_poll(const char *stage, double fraction, void *user)
 {
-    (void)stage, (void)fraction;
+    (void)stage;
+    (void)fraction;
     ((caller *)user)->polls++;
     return true;
 }
@@ -155,7 +157,8 @@ static void callers_share_nothing_but_a_folder(void **state)
         assert_int_equal(callers[i].status, DN_OK);
     }
     uint64_t together = digest_of_folder("shared") + digest_of_folder("moved");
-    run_on_threads(jobs[0]), run_on_threads(jobs[1]);
+    run_on_threads(jobs[0]);
+    run_on_threads(jobs[1]);
     assert_int_equal(digest_of_folder("shared") + digest_of_folder("moved"), together);
 }
 

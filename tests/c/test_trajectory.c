@@ -27,7 +27,8 @@ static dn_trajectory_def follow(test_scene *scene, dn_pose_sample samples[SAMPLE
     record(samples);
     dn_trajectory_def def;
     dn_trajectory_def_init(&def, sizeof def);
-    def.samples = samples, def.sample_count = SAMPLES;
+    def.samples = samples;
+    def.sample_count = SAMPLES;
     return def;
 }
 

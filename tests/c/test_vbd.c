@@ -24,7 +24,8 @@ static dn_film_def *scene_drape(test_scene *scene, dn_motion motion)
     scene->world.step = 0.001;
     add_body(scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_body_def *cube = add_body(scene, DN_SHAPE_BOX, motion, v3(0, 0, 0.04));
-    v3_store(cube->sides, v3(0.06, 0.06, 0.08)), cube->mass = 0.2;
+    v3_store(cube->sides, v3(0.06, 0.06, 0.08));
+    cube->mass = 0.2;
     return add_vbd_film(scene, 0.16, 0.16, 7, 7, v3(0.004, 0.003, 0.083));
 }
 
@@ -93,7 +94,8 @@ static void a_film_sticks_below_the_friction_angle_and_slides_above_it(void **st
         v3_store(scene.world.gravity, v3(GRAVITY * sin(angle), 0, -GRAVITY * cos(angle)));
         add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0))->friction = 0.4;
         dn_film_def *film = add_vbd_film(&scene, 0.05, 0.05, 2, 2, v3(0, 0, RADIUS));
-        film->friction = 0.4, film->air_density = 0;
+        film->friction = 0.4;
+        film->air_density = 0;
         dn_world *world = create_world(&scene);
         run_until(world, 0.2);
         double before = object_of(world, 1).velocity[0], gain = GRAVITY * (sin(angle) - 0.4 * cos(angle));
@@ -114,7 +116,9 @@ static void a_label_too_stiff_for_the_iterations_still_slides_as_a_whole(void **
     v3_store(scene.world.gravity, v3(8, 0, -5));
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0))->friction = 0.4;
     dn_film_def *film = add_vbd_film(&scene, 0.01, 0.01, 4, 4, v3(0, 0, 4.4e-4));
-    film->material = DN_FILM_PET, film->thickness = 8e-5, film->air_density = 0;
+    film->material = DN_FILM_PET;
+    film->thickness = 8e-5;
+    film->air_density = 0;
     dn_world *world = create_world(&scene);
     run_until(world, 0.1);
     assert_within(object_of(world, 1).velocity[0], 0.1 * (8 - 0.4 * 5), 0.02);
@@ -128,7 +132,9 @@ static dn_world *hang(double mass)
     add_vbd_film(&scene, 0.1, 0.025, 6, 2, v3(0, 0, 0))->rotation[1] = 90;
     add_pin(&scene, -1, -0.05);
     dn_body_def *weight = add_body(&scene, DN_SHAPE_SPHERE, DN_MOTION_DYNAMIC, v3(0, 0, -0.08));
-    weight->name = "weight", weight->mass = mass, weight->diameter = 0.05;
+    weight->name = "weight";
+    weight->mass = mass;
+    weight->diameter = 0.05;
     add_pin(&scene, 0.05, 1)->to = "weight";
     dn_world *world = create_world(&scene);
     run_until(world, 1);
@@ -156,7 +162,10 @@ static void a_roller_passes_its_weight_through_a_film(void **state)
     scene_init(&scene);
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
     dn_body_def *roller = add_body(&scene, DN_SHAPE_CYLINDER, DN_MOTION_DYNAMIC, v3(0.002, 0.001, 0.028));
-    roller->diameter = 0.05, roller->length = 0.07, roller->rotation[0] = 90, roller->mass = 2;
+    roller->diameter = 0.05;
+    roller->length = 0.07;
+    roller->rotation[0] = 90;
+    roller->mass = 2;
     add_vbd_film(&scene, 0.04, 0.04, 4, 4, v3(0, 0, 1e-4));
     dn_world *world = create_world(&scene);
     run_until(world, 0.3);
@@ -194,7 +203,7 @@ static double deepest_entry(const dn_world *world)
     for (const dn_edge *edge = sheet->edges; edge < sheet->edges + sheet->edge_count; edge++) {
         vec3 ends[2];
         for (int k = 0; k < 2; k++)
-            ends[k] = m3_unapply(&axes, v3_sub(v3_of(world->films->positions[edge->ends[k]]), centre));
+            ends[k] = m3_mul_transposed(&axes, v3_sub(v3_of(world->films->positions[edge->ends[k]]), centre));
         for (int i = 0; i <= 40; i++)
             least = dn_min(least, dn_box_distance2((dn_box){v3_scale(half, -1), half},
                                                    v3_mix(ends[0], ends[1], i / 40.0)));
@@ -208,11 +217,16 @@ static double slap(dn_motion motion, double entry, dn_health *health)
 {
     test_scene scene;
     dn_film_def *film = scene_drape(&scene, motion);
-    film->contact_skin_entry = entry, film->iterations = 1, film->strain_cap = 0.002, film->air_density = 0;
+    film->contact_skin_entry = entry;
+    film->iterations = 1;
+    film->strain_cap = 0.002;
+    film->air_density = 0;
     film->velocity[2] = -2;
     scene.keyframes[0] = (dn_keyframe){.time = 0.06, .position = {0, 0, 0.06}, .rotation = {0, 0, 20}};
-    if (motion == DN_MOTION_KINEMATIC)
-        scene.bodies[1].drive = scene.keyframes, scene.bodies[1].drive_count = 1;
+    if (motion == DN_MOTION_KINEMATIC) {
+        scene.bodies[1].drive = scene.keyframes;
+        scene.bodies[1].drive_count = 1;
+    }
     dn_world *world = create_world(&scene);
     double deepest = 0;
     for (int step = 0; step < 30 && dn_world_step(world) != DN_HEALTH_INVALID; step++)
@@ -244,11 +258,13 @@ static void a_vertex_enters_the_skin_by_its_share_and_only_once_for_two_boxes(vo
     (void)state;
     test_scene scene;
     scene_init(&scene);
-    scene.world.step = 0.001, scene.world.gravity[2] = 0;
+    scene.world.step = 0.001;
+    scene.world.gravity[2] = 0;
     for (int i = 0; i < 2; i++)
         v3_store(add_body(&scene, DN_SHAPE_BOX, DN_MOTION_STATIC, v3(0, 0, -0.05))->sides, v3(0.4, 0.4, 0.1));
     dn_film_def *film = add_vbd_film(&scene, 0.02, 0.02, 1, 1, v3(0.1, 0.03, RADIUS + 1e-4));
-    film->velocity[2] = -1, film->air_density = 0;
+    film->velocity[2] = -1;
+    film->air_density = 0;
     dn_world *world = create_world(&scene);
     dn_films_begin(world->films, 0, 0.001);
     world->vbd->iterations = 0;

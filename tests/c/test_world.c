@@ -15,7 +15,11 @@ static void scene_drop(test_scene *scene, double contents)
     scene_pick(scene);
     scene->cartons[0].contents_mass = contents;
     dn_load_def *pull = add_load(scene, "box");
-    pull->force[2] = -150, pull->point[1] = 0.1, pull->start = 1.2, pull->ramp = 0.3, pull->end = 1.5;
+    pull->force[2] = -150;
+    pull->point[1] = 0.1;
+    pull->start = 1.2;
+    pull->ramp = 0.3;
+    pull->end = 1.5;
 }
 
 static void a_restored_or_reset_world_goes_on_with_the_same_bytes(void **state)
@@ -53,7 +57,8 @@ static void a_carton_of_other_board_takes_over_the_same_shape(void **state)
     dn_world *world = create_world(&scene);
     run_until(world, 0.4);
     void *buffer = saved(world);
-    scene.cartons[0].board = DN_BOARD_BC, scene.cartons[0].contents_mass = 7;
+    scene.cartons[0].board = DN_BOARD_BC;
+    scene.cartons[0].contents_mass = 7;
     dn_world *other = create_world(&scene);
     assert_int_equal(dn_world_restore(other, buffer, dn_world_state_size(world), NULL), DN_OK);
     assert_true(deflection_of(world, PICK_CARTON, DN_FACE_PLUS_Z, 0.3, 0.6) > 1e-4);
@@ -248,14 +253,18 @@ static void each_fault_raises_its_flag(void **state)
     on_table(&scene);
     dn_body_def *press = add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_KINEMATIC, v3(0, 0, 0.09));
     scene.keyframes[0] = (dn_keyframe){1, {0, 0, 0.04}, {180, 0, 0}};
-    press->rotation[0] = 180, press->drive = scene.keyframes, press->drive_count = 1;
+    press->rotation[0] = 180;
+    press->drive = scene.keyframes;
+    press->drive_count = 1;
     health = outcome(&scene);
     assert_true(health.flags & DN_FLAG_PEN_FAIL && health.flags_seen & DN_FLAG_PEN_WARN);
 
     for (int pascals = 6000; pascals <= 18000; pascals *= 3) {
         on_table(&scene);
         dn_load_def *load = add_load(&scene, "box");
-        load->face = DN_FACE_PLUS_Z, load->pressure = pascals, load->ramp = 1;
+        load->face = DN_FACE_PLUS_Z;
+        load->pressure = pascals;
+        load->ramp = 1;
         health = outcome(&scene);
         assert_int_equal(health.flags, pascals == 6000 ? DN_FLAG_BEND_WARN : DN_FLAG_BEND_FAIL);
         assert_int_equal(health.state, pascals == 6000 ? DN_HEALTH_DEGRADED : DN_HEALTH_INVALID);
@@ -272,7 +281,9 @@ static void each_fault_raises_its_flag(void **state)
     assert_true(outcome(&scene).flags & DN_FLAG_CONTACT_OVERFLOW);
 
     dn_carton_def *top = on_table(&scene);
-    top->position[2] = 100, top->solver = DN_CARTON_RIGID, top->angular_velocity[2] = 600;
+    top->position[2] = 100;
+    top->solver = DN_CARTON_RIGID;
+    top->angular_velocity[2] = 600;
     assert_int_equal(outcome(&scene).flags, DN_FLAG_SPIN);
     add_load(&scene, "box")->force[2] = 1e5;
     assert_true(outcome(&scene).flags & DN_FLAG_SPEED_FAIL);
@@ -371,7 +382,8 @@ static void a_bad_def_is_refused_by_its_key_value_and_range(void **state)
     assert_refused(&scene, "overlap");
     scene_pick(&scene);
     dn_load_def *load = add_load(&scene, "box");
-    load->face = DN_FACE_PLUS_Z, load->point[0] = 3;
+    load->face = DN_FACE_PLUS_Z;
+    load->point[0] = 3;
     assert_refused(&scene, "off the face");
     scene_pick(&scene);
     scene.grippers[0].size = 0;
@@ -386,7 +398,8 @@ static void each_surface_encloses_its_volume(void **state)
     scene_init(&scene);
     for (int shape = DN_SHAPE_BOX; shape <= DN_SHAPE_CYLINDER; shape++) {
         dn_body_def *body = add_body(&scene, (dn_shape_kind)shape, DN_MOTION_DYNAMIC, v3(shape, 1, 2));
-        body->length = 0.3, body->rotation[0] = 30;
+        body->length = 0.3;
+        body->rotation[0] = 30;
     }
     add_carton(&scene, 0, v3(0, 1, 2));
     dn_world *world = create_world(&scene);

@@ -14,9 +14,9 @@ from gpus import BUILD, needs_support
 
 pytestmark = needs_support
 
-MOST_REGISTERS = 128
+MAX_REGISTERS = 128
 # The driver sets this aside for every thread that the GPU can hold: 1.1 GB on an H100.
-MOST_STACK_BYTES = 4096
+MAX_STACK_BYTES = 4096
 
 
 def nvidia(package):
@@ -48,8 +48,8 @@ def test_it_assembles_within_its_registers_and_stack(tmp_path):
     registers, stacks = (
         re.findall(rf"(\d+) {what}", report) for what in ("registers", "bytes cumulative stack")
     )
-    assert len(registers) == 2 and max(map(int, registers)) <= MOST_REGISTERS
-    assert max(map(int, stacks)) <= MOST_STACK_BYTES
+    assert len(registers) == 2 and max(map(int, registers)) <= MAX_REGISTERS
+    assert max(map(int, stacks)) <= MAX_STACK_BYTES
 
 
 def test_the_driver_is_declared_as_in_cuda_h():

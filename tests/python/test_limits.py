@@ -65,9 +65,9 @@ def test_brackets_and_commas_in_a_text_are_not_counted(tmp_path):
 
 def test_pythons_copies_of_the_limits_are_the_commands():
     limits = {case.name: case.limit for case in CASES}
-    assert limits["triangles of STL"] == _limits.MOST_TRIANGLES
-    assert limits["mesh file"] * MIB == _limits.MOST_MESH_BYTES
-    assert limits["task file"] * MIB == _limits.MOST_JSON_BYTES
+    assert limits["triangles of STL"] == _limits.MAX_TRIANGLES
+    assert limits["mesh file"] * MIB == _limits.MAX_MESH_BYTES
+    assert limits["task file"] * MIB == _limits.MAX_JSON_BYTES
 
 
 @pytest.mark.parametrize(

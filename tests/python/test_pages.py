@@ -17,7 +17,7 @@ from scenes import DRAPE, PRESSURE, TABLE, Result, sets, simulate, write_scene
 from scipy.spatial import KDTree
 from shapes import bowl, box, write_obj
 
-MOST_BYTES = 10_000_000
+MAX_BYTES = 10_000_000
 DATA = 'JSON.parse(document.getElementById("data").textContent)'
 HOSTILE = "=<img src=x onerror=alert(1)><!--<script>\"'&amp;{{data}} 箱 علبة"
 
@@ -46,7 +46,7 @@ def show(tab):
     }
 
     def open_page(folder, view="", name="report.html"):
-        assert (folder / name).stat().st_size < MOST_BYTES
+        assert (folder / name).stat().st_size < MAX_BYTES
         tab.goto("about:blank")
         tab.goto(f"{(folder / name).as_uri()}#{view}")
         assert problems == []
@@ -316,7 +316,7 @@ def test_large_results_stay_under_10_mb_and_say_what_they_leave_out(show, tmp_pa
     scene = write_scene(tmp_path, duration=0.4, bodies=bodies, grippers=[{"name": "tool", "cups": [40, 40]}])
     result = simulate(scene, tmp_path / "crowd")
     text = (result.folder / "report.html").read_text(encoding="utf-8")
-    assert 5_000_000 < len(text.encode()) < MOST_BYTES
+    assert 5_000_000 < len(text.encode()) < MAX_BYTES
     data = json.loads(re.search(r'id="data">(.*?)</script>', text, re.DOTALL)[1])
     assert data["cut"]
     assert data["movie"]["tracks"][0]["name"] == "tool"

@@ -10,7 +10,7 @@ from typing import Any
 
 from .._errors import InputError
 
-MOST_JOBS = 100_000
+MAX_JOBS = 100_000
 NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?"
 RANGE = re.compile(rf"({NUMBER}) ?([a-z]*) ?\.\. ?({NUMBER}) ?([a-z]*)(?::(\d{{1,9}}))?")
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|.', re.DOTALL)
@@ -39,9 +39,9 @@ def expand(path: str, item: str) -> list[str]:
     low, unit, high, high_unit, count = match.groups()
     if unit != high_unit:
         raise InputError(f"--set {path}: give both ends of {item} the same unit")
-    if not count or not 2 <= int(count) <= MOST_JOBS:
+    if not count or not 2 <= int(count) <= MAX_JOBS:
         raise InputError(
-            f"--set {path}: say how many values {item} has, from 2 to {MOST_JOBS}, "
+            f"--set {path}: say how many values {item} has, from 2 to {MAX_JOBS}, "
             f"as in {low}{unit}..{high}{unit}:5"
         )
     # In decimal, so that 0.1..0.5:5 has 0.3 and the same folder as a list would give.

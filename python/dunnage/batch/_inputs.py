@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from .._errors import InputError, LimitError
-from .._limits import MOST_JSON_BYTES, MOST_MESH_BYTES
+from .._limits import MAX_JSON_BYTES, MAX_MESH_BYTES
 from .._scene import Scene
 
 MESH_SUFFIXES = {".obj", ".stl", ".ply", ".gltf", ".glb", ".dae", ".fbx", ".3mf"}
@@ -63,7 +63,7 @@ class Inputs:
         self.root = root
         self.files: dict[str, bytes] = {}
 
-    def add(self, name: str, most_bytes: int = MOST_MESH_BYTES) -> bytes:
+    def add(self, name: str, most_bytes: int = MAX_MESH_BYTES) -> bytes:
         path = f"{self.root}/{name}"
         if os.path.exists(path) and not os.path.isfile(path):
             raise OSError(0, "not a plain file", name)  # reading a pipe would never end
@@ -120,7 +120,7 @@ class Inputs:
         return value
 
     def add_scene(self, name: str) -> None:
-        scene = parse_scene(name, self.add(name, MOST_JSON_BYTES))
+        scene = parse_scene(name, self.add(name, MAX_JSON_BYTES))
         portable = self.add_named("", scene, posixpath.dirname(name))
         if portable != scene:
             self.files[name] = json.dumps(portable, indent=1).encode()

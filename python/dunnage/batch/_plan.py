@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, LimitError
-from .._limits import MOST_JSON_BYTES
+from .._limits import MAX_JSON_BYTES
 from .._places import command_path
-from ._grid import MOST_JOBS, Axes
+from ._grid import MAX_JOBS, Axes
 from ._inputs import Inputs, is_mesh, parse_scene
 from ._job import messages
 from ._store import STATE, TABLES
@@ -88,7 +88,7 @@ def flag_of(option: str) -> str:
 
 def read_json(path: Path) -> Any:
     try:
-        is_readable = path.is_file() and path.stat().st_size <= MOST_JSON_BYTES
+        is_readable = path.is_file() and path.stat().st_size <= MAX_JSON_BYTES
         return parse_scene(path.name, path.read_bytes()) if is_readable else None
     except (OSError, LimitError):
         return None
@@ -105,7 +105,7 @@ def is_scene(document: Any) -> bool:
 def is_broken_scene(path: Path) -> bool:
     """Whether a file that is not JSON has a scene's keys."""
     with suppress(OSError):
-        if path.is_file() and path.stat().st_size <= MOST_JSON_BYTES:
+        if path.is_file() and path.stat().st_size <= MAX_JSON_BYTES:
             text = path.read_bytes().replace(b"\0", b"")  # of UTF-16
             return any(f'"{key}"'.encode() in text for key in SCENE_KEYS)
     return False
@@ -229,8 +229,8 @@ def make_plan(source: Path, output: Path, only: str | None, axes: Axes, options:
     options = {option: value for option, value in options.items() if value is not None}
     kind, inputs = find_inputs(source, output, implied_kind(only, axes, options))
     count = len(inputs) * math.prod(map(len, axes.values()))
-    if count > MOST_JOBS:
-        raise LimitError(f"that makes {count} jobs, and the most is {MOST_JOBS}; split the batch")
+    if count > MAX_JOBS:
+        raise LimitError(f"that makes {count} jobs, and the most is {MAX_JOBS}; split the batch")
     root = source if source.is_dir() else source.parent
     task, images = options.pop("task", None), options.pop("images", [])
     images = [images] if isinstance(images, str | os.PathLike) else images

@@ -20,7 +20,7 @@ from ._table import Row, make_row, read_results, readable, table_files
 from ._workers import LocalWorkers, Workers
 
 TIME_LIMIT = 3600.0  # s
-MOST_THREADS = 4096
+MAX_THREADS = 4096
 SIGNAL_INTERVAL = 0.2  # s; a Ctrl-C that lands just before a wait, or on another thread, does not end it
 
 Progress = Callable[[int, int, Row], None]
@@ -149,8 +149,8 @@ def run(
     `max_hulls=8`. `progress(finished, total, row)` is called as each job ends, and `on_wait()` if another
     run has the output folder.
     """
-    if not 0 <= threads <= MOST_THREADS:
-        raise InputError(f"--threads: {threads} will not do; give a number from 0 to {MOST_THREADS}")
+    if not 0 <= threads <= MAX_THREADS:
+        raise InputError(f"--threads: {threads} will not do; give a number from 0 to {MAX_THREADS}")
     if not time_limit >= 0:
         raise InputError(f"--time-limit: {time_limit:g} will not do; give seconds, or 0 for no limit")
     if not os.fspath(input) or not os.fspath(output):

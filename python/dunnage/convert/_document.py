@@ -15,8 +15,8 @@ from dunnage import InputError
 from dunnage._command_line import printable
 from dunnage._values import Floats
 
-MOST_BYTES = 256 << 20
-MOST_DEPTH = 500  # as in MuJoCo's parser
+MAX_BYTES = 256 << 20
+MAX_DEPTH = 500  # as in MuJoCo's parser
 DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
 COMMENT = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--(.*?)(-->|\Z)", re.DOTALL)
 
@@ -97,8 +97,8 @@ def _read_text(path: Path) -> str:
     try:
         if not path.is_file():
             raise InputError(f"{path}: no such file; check the path")
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path}: over {MOST_BYTES >> 20} MiB; move its inline meshes into files")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: over {MAX_BYTES >> 20} MiB; move its inline meshes into files")
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
@@ -129,8 +129,8 @@ def read_document(path: Path) -> Document:
         return refuse
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        if len(open_nodes) > MOST_DEPTH:
-            refusal(f"elements are nested over {MOST_DEPTH} deep; flatten the model")()
+        if len(open_nodes) > MAX_DEPTH:
+            refusal(f"elements are nested over {MAX_DEPTH} deep; flatten the model")()
         node = Node(tag, attributes)
         node.file, node.line = path, parser.CurrentLineNumber
         open_nodes[-1].append(node)

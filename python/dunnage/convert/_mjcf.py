@@ -19,8 +19,8 @@ from ._mjcf_tree import Geom, Tree
 
 HULL_GROUP = "3"  # the first that MuJoCo's viewer hides
 NO_VERTEX_LIMIT = "1000000"  # MuJoCo 3.2 refuses -1
-MOST_PAIRS = 100_000
-MOST_NESTED_MODELS = 50
+MAX_PAIRS = 100_000
+MAX_NESTED_MODELS = 50
 SIDES = ("geom1", "geom2")
 FILE_KEYS = ("file", "fileback", "filedown", "filefront", "fileleft", "fileright", "fileup")
 
@@ -100,7 +100,7 @@ class Mjcf:
 
     def _convert_attached(self, node: Node, path: Path) -> None:
         outer = (*self.outer, self)
-        if len(outer) > MOST_NESTED_MODELS or any(path.samefile(model.root.file) for model in outer):
+        if len(outer) > MAX_NESTED_MODELS or any(path.samefile(model.root.file) for model in outer):
             raise node.error(f"{path} contains itself, or is nested too deep; remove this <model>")
         document = read_document(path)
         if document.root.tag != "mujoco":
@@ -207,8 +207,8 @@ class Mjcf:
                     continue
                 ones, others = self.hulls.get(first, [first]), self.hulls.get(second, [second])
                 count += len(ones) * len(others)
-                if count > MOST_PAIRS:
-                    raise pair.error(f"the hulls need over {MOST_PAIRS} pairs; lower --max-hulls")
+                if count > MAX_PAIRS:
+                    raise pair.error(f"the hulls need over {MAX_PAIRS} pairs; lower --max-hulls")
                 pairs = [
                     ET.Element("pair", {**pair.attrib, "geom1": one, "geom2": other})
                     for one, other in itertools.product(ones, others)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ._document import MOST_DEPTH, Document, Node, comment, read_document
+from ._document import MAX_DEPTH, Document, Node, comment, read_document
 
 Attributes = dict[str, str]
 
@@ -45,8 +45,8 @@ class Tree:
             self._read_class(node, "main", "main")
 
     def _join_includes(self, parent: Node, depth: int) -> None:
-        if depth > MOST_DEPTH:
-            raise parent.error(f"elements are nested over {MOST_DEPTH} deep; flatten the model")
+        if depth > MAX_DEPTH:
+            raise parent.error(f"elements are nested over {MAX_DEPTH} deep; flatten the model")
         for node in parent.children():
             if node.tag != "include":
                 self._join_includes(node, depth + 1)

@@ -12,7 +12,7 @@ from .._values import Floats
 
 Geom = mujoco.mjtGeom
 NOT_CONVEX = {int(Geom.mjGEOM_HFIELD): "a height field", int(Geom.mjGEOM_SDF): "a signed distance field"}
-MOST_FRICTION = 10
+MAX_FRICTION = 10
 SIDES = 24  # of a round shape that has to be a hull, which is then within 2% of its radius
 
 
@@ -95,7 +95,7 @@ def body_of(model: mujoco.MjModel, data: mujoco.MjData, geoms: Sequence[int]) ->
             _hull_points(model, g) @ data.geom_xmat[g].reshape(3, 3).T + data.geom_xpos[g] for g in geoms
         )
         shape = {"hulls": [((points - origin) @ axes).tolist() for points in hulls]}
-    friction = min(float(model.geom_friction[geoms, 0].mean()), MOST_FRICTION)
+    friction = min(float(model.geom_friction[geoms, 0].mean()), MAX_FRICTION)
     return {"shape": shape, "friction": friction, **place(origin, axes)}
 
 

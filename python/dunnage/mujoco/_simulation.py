@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from .._errors import Error, InputError, InputWarning, require_known
 from .._library import call, core
 from .._scene import Scene, SceneLike
-from .._stepping import MOST_STEPS
+from .._stepping import MAX_STEPS
 from .._structs import HealthFlag, HealthState, LinkTiming
 from .._values import Floats, as_mapping, changes, encode, to_json, whole_number
 from .._world import World
@@ -211,7 +211,7 @@ class Simulation:
         """Take the place of mj_step. `data.xfrc_applied` is left as it was found."""
         if self.model.opt.timestep != self.world.step_size:
             raise InputError("the model's timestep has changed; call restart()")
-        for _ in range(whole_number(steps, "steps", 0, MOST_STEPS)):
+        for _ in range(whole_number(steps, "steps", 0, MAX_STEPS)):
             self._step()
         return self.world.health.state
 

@@ -11,8 +11,8 @@ from dunnage import Error, InputError
 
 from ._secret import Secret
 
-MOST_REPLY_BYTES = 1 << 20
-MOST_QUOTED = 300  # characters of a server's words in a message
+MAX_REPLY_BYTES = 1 << 20
+MAX_QUOTED = 300  # characters of a server's words in a message
 LONGEST_TIMEOUT = 86_400  # s
 
 # The client adds headers from OPENAI_* variables, which may be meant for another provider.
@@ -79,7 +79,7 @@ class Endpoint:
 
     def quote(self, words: object) -> str:
         text = " ".join(self._secret.clean(str(words)).split())
-        return f'"{text[:MOST_QUOTED]}{"..." if len(text) > MOST_QUOTED else ""}"'
+        return f'"{text[:MAX_QUOTED]}{"..." if len(text) > MAX_QUOTED else ""}"'
 
     def _late(self) -> PlannerError:
         return PlannerError(f"{self.host} timed out after {self._timeout:g} s; raise --timeout")
@@ -100,10 +100,8 @@ class Endpoint:
                 body += chunk
                 if time.monotonic() > deadline:
                     raise self._late()
-                if len(body) > MOST_REPLY_BYTES:
-                    raise PlannerError(
-                        f"{self.host} sent over {MOST_REPLY_BYTES >> 20} MiB, which is no task"
-                    )
+                if len(body) > MAX_REPLY_BYTES:
+                    raise PlannerError(f"{self.host} sent over {MAX_REPLY_BYTES >> 20} MiB, which is no task")
             return bytes(body)
 
         def stop_at_failure(response: Any) -> None:

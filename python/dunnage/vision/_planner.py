@@ -13,7 +13,7 @@ from dunnage._values import PathLike
 from .._folder import sealed_generator
 from ._endpoint import Endpoint, Message, PlannerError
 from ._question import question
-from ._reply import MOST_CHARACTERS, task_in
+from ._reply import MAX_CHARACTERS, task_in
 from ._secret import Secret
 
 DEFAULT_TIMEOUT = 120.0  # s
@@ -75,7 +75,7 @@ def _ask_model(server: Endpoint, messages: list[Message], secret: Secret, subjec
             if is_cut:
                 fault = f"it was cut off at the server's limit on tokens, so {fault}"
         repair = f"That reply cannot be used: {fault}\nReply with the whole corrected JSON object."
-        said = secret.hide(text)[:MOST_CHARACTERS].encode(errors="replace").decode()
+        said = secret.hide(text)[:MAX_CHARACTERS].encode(errors="replace").decode()
         messages = [*messages, {"role": "assistant", "content": said}, {"role": "user", "content": repair}]
     raise PlannerError(
         f"the model's reply is no valid task, even after a repair: {fault}. It said {server.quote(said)}"

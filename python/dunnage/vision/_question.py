@@ -11,9 +11,9 @@ from dunnage import FileError, InputError, LimitError
 
 from ._endpoint import Message, PlannerError
 
-MOST_IMAGE_BYTES = 20 << 20
-MOST_IMAGES = 16
-MOST_PARTS = 100  # of those found, and of the file's
+MAX_IMAGE_BYTES = 20 << 20
+MAX_IMAGES = 16
+MAX_PARTS = 100  # of those found, and of the file's
 
 INSTRUCTIONS = """\
 You plan collision geometry for a robot simulator. Given an object and what a robot does with it, list the \
@@ -70,8 +70,8 @@ def _picture(path: Path) -> dict[str, Any]:
     """Only a picture leaves the machine, whatever a file is called."""
     if not path.is_file():
         raise FileError(f"{path}: no such file; check the path")
-    if path.stat().st_size > MOST_IMAGE_BYTES:
-        raise LimitError(f"{path}: over {MOST_IMAGE_BYTES >> 20} MiB; make the picture smaller")
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise LimitError(f"{path}: over {MAX_IMAGE_BYTES >> 20} MiB; make the picture smaller")
     kind, data = _pixels_only(path)
     url = f"data:image/{kind.lower()};base64,{base64.b64encode(data).decode()}"
     return {"type": "image_url", "image_url": {"url": url}}
@@ -86,7 +86,7 @@ def _rounded(value: Any) -> Any:
 
 
 def _lines(items: list[dict[str, Any]], *keys: str) -> str:
-    rows = [_rounded({key: item[key] for key in keys if key in item}) for item in items[:MOST_PARTS]]
+    rows = [_rounded({key: item[key] for key in keys if key in item}) for item in items[:MAX_PARTS]]
     return "\n".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows) or "none"
 
 
@@ -94,8 +94,8 @@ def question(
     name: str, prompt: str, images: Sequence[Path], parts: dict[str, Any], views: Path
 ) -> list[Message]:
     """`parts` is the report of `dunnage parts`, and `views` the folder that it wrote."""
-    if len(images) > MOST_IMAGES:
-        raise LimitError(f"{len(images)} images are over the limit of {MOST_IMAGES}; give fewer")
+    if len(images) > MAX_IMAGES:
+        raise LimitError(f"{len(images)} images are over the limit of {MAX_IMAGES}; give fewer")
     found = _lines(parts["parts"], "number", "region", "kind", "centre", "direction", "opening")
     content = [
         _text(

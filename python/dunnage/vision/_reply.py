@@ -8,9 +8,9 @@ from dunnage import InputError
 
 from ._secret import Secret
 
-MOST_CHARACTERS = 50_000
-MOST_INTERACTIONS = 64
-MOST_DEPTH = 10
+MAX_CHARACTERS = 50_000
+MAX_INTERACTIONS = 64
+MAX_DEPTH = 10
 # The frame, the mass and the budget are the user's to set.
 KEYS = ("version", "interactions", "notes")
 
@@ -18,8 +18,8 @@ KEYS = ("version", "interactions", "notes")
 def _find_object(text: str) -> dict[str, Any]:
     """Models put thoughts, prose, code fences and an outer object round their JSON."""
     text = text.rpartition("</think>")[2]
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"it is over {MOST_CHARACTERS} characters long")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"it is over {MAX_CHARACTERS} characters long")
     fault, end = 'it has no JSON object with "interactions"', 0
     for opening in re.finditer(r'\{\s*"', text):
         if opening.start() < end:
@@ -38,7 +38,7 @@ def _find_object(text: str) -> dict[str, Any]:
 
 
 def _screened(value: Any, secret: Secret, depth: int = 0) -> Any:
-    if depth > MOST_DEPTH:
+    if depth > MAX_DEPTH:
         raise InputError("it is nested too deep for a task")
     if isinstance(value, dict):
         if {"mesh", "file"} & value.keys():
@@ -54,6 +54,6 @@ def task_in(text: str, secret: Secret) -> dict[str, Any]:
     for key in task:
         if key not in KEYS:
             raise InputError(f'it sets "{key[:40]}"; give only "interactions"')
-    if not isinstance(task["interactions"], list) or not 0 < len(task["interactions"]) <= MOST_INTERACTIONS:
-        raise InputError(f'"interactions" must be a list of 1 to {MOST_INTERACTIONS}')
+    if not isinstance(task["interactions"], list) or not 0 < len(task["interactions"]) <= MAX_INTERACTIONS:
+        raise InputError(f'"interactions" must be a list of 1 to {MAX_INTERACTIONS}')
     return task

@@ -16,7 +16,7 @@
 #define INDEX_FILE "index.html"
 
 enum {
-    MOST_WORDS = 14
+    MAX_WORDS = 14
 };
 
 typedef struct input {
@@ -34,7 +34,7 @@ static const input inputs[] = {
 typedef struct example {
     const char *folder;
     const command *runs;
-    const char *words[MOST_WORDS]; /* one with a slash is a path in the demo's folder */
+    const char *words[MAX_WORDS]; /* one with a slash is a path in the demo's folder */
     const char *text;
     const char *view; /* the settings of its picture in the index */
 } example;

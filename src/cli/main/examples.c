@@ -45,7 +45,8 @@ static void fill_circle(vec3 *ring, int sides, vec3 centre, vec3 first_axis, vec
 {
     for (int i = 0; i < sides; i++) {
         double angle = 2 * DN_PI * i / sides;
-        ring[i] = v3_step(v3_step(centre, first_axis, radius * cos(angle)), second_axis, radius * sin(angle));
+        ring[i] =
+            v3_mul_add(v3_mul_add(centre, first_axis, radius * cos(angle)), second_axis, radius * sin(angle));
     }
 }
 
@@ -127,7 +128,7 @@ void put_whisk(dn_writer *out)
         for (int i = 0; i <= ARC_STEPS; i++) {
             double angle = DN_PI * i / ARC_STEPS, rise = sin(angle);
             double spread = cos(angle) * (0.005 + 0.085 * rise * rise);
-            path[i] = v3_step(v3(0, 0, 0.12 + (0.15 + 0.002 * loop) * rise), across, spread);
+            path[i] = v3_mul_add(v3(0, 0, 0.12 + (0.15 + 0.002 * loop) * rise), across, spread);
         }
         put_tube(&file, dn_format(out->context, "wire_%d", loop), path, v3(-across.y, across.x, 0), 0.001);
     }

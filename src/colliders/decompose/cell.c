@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_CORE_STEPS = 8,
+    MAX_CORE_STEPS = 8,
     NO_BALL = INT_MAX
 };
 
@@ -25,7 +25,7 @@ static dn_gap_query query_of(const dn_problem *problem, int ball)
         return (dn_gap_query){.other = dn_solid_core(&keep_out->solid),
                               .needed = keep_out->solid.radius + keep_out->margin + ROUNDING};
     }
-    const dn_ball *b = &problem->balls.all.items[ball];
+    const dn_free_sphere *b = &problem->balls.all.items[ball];
     return (dn_gap_query){.centre = b->centre,
                           .needed = dn_ball_radius(b, DN_SHARE_SEARCH * problem->balls.tightness) + ROUNDING};
 }
@@ -67,7 +67,9 @@ static void remember_point(dn_blocker *blocker, vec3 point)
     } else {
         dn_points8 *group = &blocker->core[place / DN_LANES];
         place %= DN_LANES;
-        group->x[place] = (float)point.x, group->y[place] = (float)point.y, group->z[place] = (float)point.z;
+        group->x[place] = (float)point.x;
+        group->y[place] = (float)point.y;
+        group->z[place] = (float)point.z;
     }
 }
 
@@ -79,7 +81,7 @@ static dn_gap gap_with_patch(dn_grower *grower, dn_blocker *blocker, int before,
     const dn_kernels *kernels = grower->problem->job->kernels;
     dn_points8 *cloud = grower->cloud.items;
     int end = grower->cloud.count;
-    for (int step = 0; before > 2 * DN_CORE_GROUPS && step < MOST_CORE_STEPS; step++) {
+    for (int step = 0; before > 2 * DN_CORE_GROUPS && step < MAX_CORE_STEPS; step++) {
         int core_groups = (int)dn_min(dn_lane_groups(blocker->core_count), DN_CORE_GROUPS);
         memcpy(cloud + end, blocker->core, sizeof blocker->core);
         dn_gap gap = gap_to_ball(grower, (dn_cloud){cloud + before, end - before + core_groups},
@@ -177,9 +179,9 @@ static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
     for (int i = 0; i < grower->taken.count; i++) {
         dn_quad bound = dn_quad_at(grower->bounds.groups, (unsigned)i);
         vec3 centre = dn_quad_xyz(bound), ones = v3(1, 1, 1);
-        box = (dn_box){v3_min(box.low, v3_step(centre, ones, -bound.w)),
-                       v3_max(box.high, v3_step(centre, ones, bound.w))};
-        cell->centre = v3_step(cell->centre, centre, 1.0 / grower->taken.count);
+        box = (dn_box){v3_min(box.low, v3_mul_add(centre, ones, -bound.w)),
+                       v3_max(box.high, v3_mul_add(centre, ones, bound.w))};
+        cell->centre = v3_mul_add(cell->centre, centre, 1.0 / grower->taken.count);
     }
     double margin = 0.2 * dn_box_longest_side(box) + 0.02;
     for (int axis = 0; axis < 3; axis++) {
@@ -254,8 +256,11 @@ static int retreat(dn_context *context, dn_grower *grower, int ball)
                                  1, &trial);
         if (gap.width < 0)
             fails = middle;
-        else
-            fits = middle, simplex = trial, plane = dn_quad_of_plane(plane_in_gap(gap, 1));
+        else {
+            fits = middle;
+            simplex = trial;
+            plane = dn_quad_of_plane(plane_in_gap(gap, 1));
+        }
     }
     for (int i = 0; i < grower->blockers.count; i++)
         forget_cloud(&grower->blockers.items[i]);

@@ -9,7 +9,7 @@
 #include <limits.h>
 
 enum {
-    MOST_POINTS = 50000000
+    MAX_POINTS = 50000000
 };
 
 /* Sides of the mesh. Farther out, single precision can measure nothing. */
@@ -75,9 +75,9 @@ static void wrap(dn_context *context, void *argument)
     const double *next = call->points;
     dn_point_list points = {0};
     for (size_t hull = 0; hull < call->hull_count; hull++) {
-        if (call->point_counts[hull] > MOST_POINTS)
+        if (call->point_counts[hull] > MAX_POINTS)
             dn_fail(context, DN_LIMIT_EXCEEDED, "hull %zu has %zu points; the limit is %d, so decimate it",
-                    hull, call->point_counts[hull], MOST_POINTS);
+                    hull, call->point_counts[hull], MAX_POINTS);
         points.count = 0;
         for (size_t i = 0; i < call->point_counts[hull]; i++, next += 3) {
             if (!(v3_length(v3_load(next)) < 1e30))
@@ -114,7 +114,7 @@ dn_status dn_collide_def_adopt(dn_collide_def *ours, const dn_collide_def *their
     return dn_collide_def_validate(ours, error);
 }
 
-dn_space *dn_site_space(dn_context *context, const dn_mesh *mesh)
+dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh)
 {
     dn_progress(context, "indexing the mesh", 0);
     dn_space *space = DN_NEW(context, dn_space, 1);
@@ -122,22 +122,22 @@ dn_space *dn_site_space(dn_context *context, const dn_mesh *mesh)
     return space;
 }
 
-dn_site *dn_site_prepare(dn_context *context, dn_space *space, const dn_collide_def *def)
+dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space, const dn_collide_def *def)
 {
-    dn_site *site = DN_NEW(context, dn_site, 1);
+    dn_decomposition *site = DN_NEW(context, dn_decomposition, 1);
     site->def = *def;
     site->space = space;
     dn_field_build(context, &site->field, space, def);
     space->narrow_ways_count = site->field.finest < DN_REACH_SURE_RADIUS;
-    site->job = (dn_job){.kernels = dn_kernels_best(),
-                         .space = space,
-                         .field = &site->field,
-                         .required_triangles = INT_MAX,
-                         .max_vertices = def->max_vertices,
-                         .effort = def->effort,
-                         .split_oblong = def->split_oblong,
-                         .progress_from = 0.02,
-                         .progress_span = 0.93};
+    site->job = (dn_decomposition_input){.kernels = dn_kernels_best(),
+                                         .space = space,
+                                         .field = &site->field,
+                                         .required_triangles = INT_MAX,
+                                         .max_vertices = def->max_vertices,
+                                         .effort = def->effort,
+                                         .split_oblong = def->split_oblong,
+                                         .progress_from = 0.02,
+                                         .progress_span = 0.93};
     return site;
 }
 
@@ -161,7 +161,8 @@ dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collid
     return hulls;
 }
 
-dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider, const dn_job *job)
+dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
+                           const dn_decomposition_input *job)
 {
     dn_frame frame = job->space->frame;
     int count = collider->pieces.count;
@@ -195,7 +196,8 @@ typedef struct checking {
 static void check(dn_context *context, void *argument)
 {
     checking *call = argument;
-    dn_site *site = dn_site_prepare(context, dn_site_space(context, call->mesh), &call->def);
+    dn_decomposition *site =
+        dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
     dn_reach_measure_passages(context, &site->space->reach);
     dn_progress(context, "verifying", 0.3);
     dn_grade grade = dn_collider_grade(context, call->collider, &site->job);

@@ -6,7 +6,7 @@
 #include "core/base/sized.h"
 
 enum {
-    MOST_SCALE_TRIES = 8
+    MAX_SCALE_TRIES = 8
 };
 
 /* Necks narrower than the tolerance are looked for only where the reach grid can tell them. */
@@ -38,7 +38,7 @@ static dn_mesh *mesh_of_part(dn_context *context, const dn_mesh *mesh, uint32_t 
     return alone;
 }
 
-static void append_pieces(dn_context *context, const dn_job *job, int part, dn_pieces *pieces)
+static void append_pieces(dn_context *context, const dn_decomposition_input *job, int part, dn_pieces *pieces)
 {
     dn_pieces found = dn_decompose(context, job);
     for (int i = 0; i < found.count; i++)
@@ -46,7 +46,7 @@ static void append_pieces(dn_context *context, const dn_job *job, int part, dn_p
     dn_pieces_move(context, pieces, &found);
 }
 
-static dn_pieces decompose_parts(dn_context *context, dn_site *site, dn_job job)
+static dn_pieces decompose_parts(dn_context *context, dn_decomposition *site, dn_decomposition_input job)
 {
     dn_pieces pieces = {0};
     site->space->narrow_ways_count = site->field.finest * site->field.scale.outward < DN_REACH_SURE_RADIUS;
@@ -75,7 +75,7 @@ static dn_pieces decompose_parts(dn_context *context, dn_site *site, dn_job job)
     return pieces;
 }
 
-static void set_scale(dn_site *site, double scale)
+static void set_scale(dn_decomposition *site, double scale)
 {
     /* An inward tolerance that the caller gave holds at any scale. */
     site->field.scale = (dn_tolerance){scale, site->def.inward == DN_AUTO ? scale : dn_min(scale, 1)};
@@ -84,7 +84,7 @@ static void set_scale(dn_site *site, double scale)
 }
 
 /* Whether the hulls already keep the tolerances at this scale, as exact ones do at any. */
-static bool keeps_scale(dn_context *context, dn_site *site, const dn_pieces *pieces, double scale)
+static bool keeps_scale(dn_context *context, dn_decomposition *site, const dn_pieces *pieces, double scale)
 {
     dn_polytope *hulls = DN_NEW(context, dn_polytope, pieces->count);
     for (int i = 0; i < pieces->count; i++)
@@ -96,10 +96,10 @@ static bool keeps_scale(dn_context *context, dn_site *site, const dn_pieces *pie
     return keeps;
 }
 
-static dn_pieces decompose_at_scale(dn_context *context, dn_site *site, double scale, int try)
+static dn_pieces decompose_at_scale(dn_context *context, dn_decomposition *site, double scale, int try)
 {
     set_scale(site, scale);
-    dn_job job = site->job;
+    dn_decomposition_input job = site->job;
     job.progress_from += job.progress_span * (1 - pow(0.7, try));
     job.progress_span *= 0.3 * pow(0.7, try);
     return decompose_parts(context, site, job);
@@ -107,17 +107,18 @@ static dn_pieces decompose_at_scale(dn_context *context, dn_site *site, double s
 
 /* The least multiple of the tolerances at which the hulls are few enough. Their count falls about as the
  * scale rises, which guides the search until it has a bracket to halve. */
-static dn_pieces decompose_within_limit(dn_context *context, dn_site *site)
+static dn_pieces decompose_within_limit(dn_context *context, dn_decomposition *site)
 {
     const int most = site->def.max_hulls;
     double scale = 1, too_fine = 0, enough = INFINITY, finest = 2e-4 / site->field.finest;
     dn_pieces best = {0};
-    for (int try = 0; try < MOST_SCALE_TRIES || best.count == 0; try++) {
+    for (int try = 0; try < MAX_SCALE_TRIES || best.count == 0; try++) {
         dn_pieces pieces = decompose_at_scale(context, site, scale, try);
         double ratio = (double)pieces.count / most;
         if (pieces.count <= most) {
             dn_pieces_release(context, &best);
-            best = pieces, enough = scale;
+            best = pieces;
+            enough = scale;
             if ((try == 0 && site->def.tolerance != DN_AUTO) || scale <= finest ||
                 keeps_scale(context, site, &best, finest))
                 break;
@@ -172,7 +173,7 @@ static void leave_frame(dn_context *context, dn_piece *piece, dn_frame frame, do
     dn_polytope_release(context, &old);
 }
 
-dn_collider *dn_site_collide(dn_context *context, dn_site *site)
+dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *site)
 {
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     collider->pieces = site->def.max_hulls > 0 ? decompose_within_limit(context, site)
@@ -194,8 +195,9 @@ typedef struct colliding {
 static void collide(dn_context *context, void *argument)
 {
     colliding *call = argument;
-    dn_site *site = dn_site_prepare(context, dn_site_space(context, call->mesh), &call->def);
-    dn_collider *collider = dn_site_collide(context, site);
+    dn_decomposition *site =
+        dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
+    dn_collider *collider = dn_decomposition_run(context, site);
     dn_grade grade = dn_collider_grade(context, collider, &site->job);
     dn_progress(context, "verifying", 1);
     dn_collider_keep(context, collider);

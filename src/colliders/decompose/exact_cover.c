@@ -4,10 +4,10 @@
 #include "core/geometry/convex_parts.h"
 
 enum {
-    MOST_EXACT_PARTS = 48
+    MAX_EXACT_PARTS = 48
 };
 
-dn_pieces dn_cover_whole(dn_context *context, const dn_job *job)
+dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *job)
 {
     int count = job->space->mesh->vertex_count;
     dn_point_list points = {dn_duplicate(context, job->space->vertices, (size_t)count, sizeof(vec3)), count,
@@ -19,7 +19,8 @@ dn_pieces dn_cover_whole(dn_context *context, const dn_job *job)
 }
 
 /* Releases the lists. */
-static bool try_parts(dn_context *context, const dn_job *job, dn_point_lists *parts, dn_pieces *pieces)
+static bool try_parts(dn_context *context, const dn_decomposition_input *job, dn_point_lists *parts,
+                      dn_pieces *pieces)
 {
     dn_pieces made = {0};
     bool kept = true;
@@ -32,7 +33,7 @@ static bool try_parts(dn_context *context, const dn_job *job, dn_point_lists *pa
     return kept;
 }
 
-static bool cover_shell(dn_context *context, const dn_job *job, const dn_shell *shell,
+static bool cover_shell(dn_context *context, const dn_decomposition_input *job, const dn_component *component,
                         const dn_triangle *triangles, int count, int most, bool exact, dn_pieces *pieces)
 {
     dn_point_lists parts = {0};
@@ -44,7 +45,7 @@ static bool cover_shell(dn_context *context, const dn_job *job, const dn_shell *
                             3 * count});
     if (try_parts(context, job, &parts, pieces))
         return true;
-    return !shell->closed && dn_find_flat_parts(context, triangles, count, most, &parts) &&
+    return !component->closed && dn_find_flat_parts(context, triangles, count, most, &parts) &&
            try_parts(context, job, &parts, pieces);
 }
 
@@ -60,7 +61,8 @@ static bool boxes_touch(dn_box a, dn_box b)
 }
 
 /* Whether the hull of both adds nothing to them: no more volume than they have, and no face off the mesh. */
-static bool join_if_exact(dn_context *context, const dn_job *job, dn_piece *first, const dn_piece *second)
+static bool join_if_exact(dn_context *context, const dn_decomposition_input *job, dn_piece *first,
+                          const dn_piece *second)
 {
     dn_point_list points = {0};
     for (int i = 0; i < first->hull.vertex_count + second->hull.vertex_count; i++)
@@ -74,7 +76,7 @@ static bool join_if_exact(dn_context *context, const dn_job *job, dn_piece *firs
     dn_polytope_release(context, &both);
     dn_field field = *job->field;
     field.scale.outward = dn_min(field.scale.outward, 10 * DN_FLATNESS / field.finest);
-    dn_job strict = *job;
+    dn_decomposition_input strict = *job;
     strict.field = &field;
     dn_pieces joined = {0};
     bool exact = added < 1.001 && dn_try_piece(context, &strict, &points, &joined);
@@ -88,7 +90,7 @@ static bool join_if_exact(dn_context *context, const dn_job *job, dn_piece *firs
 }
 
 /* Shells that abut or overlap may be one convex part between them. */
-static void join_pieces(dn_context *context, const dn_job *job, dn_pieces *pieces)
+static void join_pieces(dn_context *context, const dn_decomposition_input *job, dn_pieces *pieces)
 {
     for (int i = 0; i < pieces->count; i++) {
         for (int k = i + 1; k < pieces->count; k++) {
@@ -112,7 +114,8 @@ static bool holds_points(const dn_polytope *hull, const dn_point_list *points)
 }
 
 /* Cuts off the end of a piece that lies wholly in another, if that leaves it no harder for an engine. */
-static void trim(dn_context *context, const dn_job *job, dn_piece *piece, const dn_polytope *other)
+static void trim(dn_context *context, const dn_decomposition_input *job, dn_piece *piece,
+                 const dn_polytope *other)
 {
     dn_point_list corners = {0};
     dn_pieces rest = {0};
@@ -141,7 +144,7 @@ static void trim(dn_context *context, const dn_job *job, dn_piece *piece, const 
 }
 
 /* Where hulls overlap, an engine makes each contact twice. */
-static void trim_overlaps(dn_context *context, const dn_job *job, dn_pieces *pieces)
+static void trim_overlaps(dn_context *context, const dn_decomposition_input *job, dn_pieces *pieces)
 {
     for (int i = pieces->count - 1; i >= 0; i--)
         for (int k = 0; k < pieces->count; k++)
@@ -149,7 +152,7 @@ static void trim_overlaps(dn_context *context, const dn_job *job, dn_pieces *pie
                 trim(context, job, &pieces->items[i], &pieces->items[k].hull);
 }
 
-static bool holds_mesh(dn_context *context, const dn_job *job, const dn_pieces *pieces)
+static bool holds_mesh(dn_context *context, const dn_decomposition_input *job, const dn_pieces *pieces)
 {
     dn_polytope *hulls = DN_NEW(context, dn_polytope, pieces->count);
     for (int i = 0; i < pieces->count; i++)
@@ -159,39 +162,40 @@ static bool holds_mesh(dn_context *context, const dn_job *job, const dn_pieces *
     return holds;
 }
 
-static dn_pieces cover_each_shell(dn_context *context, const dn_job *job, int most, bool exact)
+static dn_pieces cover_each_shell(dn_context *context, const dn_decomposition_input *job, int most,
+                                  bool exact)
 {
     const dn_mesh *mesh = job->space->mesh;
     int allowed =
-        most > MOST_EXACT_PARTS ? most : (int)dn_min(most + mesh->shell_count - 1, MOST_EXACT_PARTS);
+        most > MAX_EXACT_PARTS ? most : (int)dn_min(most + mesh->component_count - 1, MAX_EXACT_PARTS);
     dn_pieces pieces = {0};
     DN_LIST(dn_triangle) triangles = {0};
-    bool covered = mesh->shell_count <= allowed + MOST_EXACT_PARTS;
-    for (int shell = 0; covered && shell < mesh->shell_count; shell++) {
-        if (mesh->shells[shell].cavity)
+    bool covered = mesh->component_count <= allowed + MAX_EXACT_PARTS;
+    for (int component = 0; covered && component < mesh->component_count; component++) {
+        if (mesh->components[component].cavity)
             continue;
         triangles.count = 0;
         for (int i = 0; i < mesh->triangle_count; i++)
-            if (mesh->triangle_shells[i] == (uint32_t)shell)
+            if (mesh->triangle_components[i] == (uint32_t)component)
                 DN_PUSH(context, triangles, dn_bvh_triangle(&job->space->bvh, i));
         covered = pieces.count < allowed &&
-                  cover_shell(context, job, &mesh->shells[shell], triangles.items, triangles.count,
-                              (int)dn_min(allowed - pieces.count, MOST_EXACT_PARTS), exact, &pieces);
+                  cover_shell(context, job, &mesh->components[component], triangles.items, triangles.count,
+                              (int)dn_min(allowed - pieces.count, MAX_EXACT_PARTS), exact, &pieces);
     }
     dn_release(context, triangles.items);
-    if (covered && mesh->shell_count > 1 && pieces.count <= MOST_EXACT_PARTS)
+    if (covered && mesh->component_count > 1 && pieces.count <= MAX_EXACT_PARTS)
         join_pieces(context, job, &pieces);
-    if (covered && pieces.count <= MOST_EXACT_PARTS)
+    if (covered && pieces.count <= MAX_EXACT_PARTS)
         trim_overlaps(context, job, &pieces);
     if (!covered || pieces.count == 0 || pieces.count > most || !holds_mesh(context, job, &pieces))
         dn_pieces_release(context, &pieces);
     return pieces;
 }
 
-dn_pieces dn_cover_shells(dn_context *context, const dn_job *job, int most)
+dn_pieces dn_cover_shells(dn_context *context, const dn_decomposition_input *job, int most)
 {
     dn_pieces pieces = cover_each_shell(context, job, most, true);
-    return pieces.count > 0 || job->space->mesh->shell_count == 1
+    return pieces.count > 0 || job->space->mesh->component_count == 1
                ? pieces
                : cover_each_shell(context, job, most, false);
 }

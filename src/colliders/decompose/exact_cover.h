@@ -5,10 +5,10 @@
 #include "colliders/decompose/piece.h"
 
 /* One hull round everything, or none if that breaks the tolerance. */
-dn_pieces dn_cover_whole(dn_context *context, const dn_job *job);
+dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *job);
 
-/* Each shell's exact convex parts, or else its one hull. None if that takes over `most` hulls, or some
- * shell has neither. */
-dn_pieces dn_cover_shells(dn_context *context, const dn_job *job, int most);
+/* Each component's exact convex parts, or else its one hull. None if that takes over `most` hulls, or some
+ * component has neither. */
+dn_pieces dn_cover_shells(dn_context *context, const dn_decomposition_input *job, int most);
 
 #endif

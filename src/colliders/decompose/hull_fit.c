@@ -12,7 +12,7 @@ enum {
     CUTS_CHOSEN = 3,
     CUTS_FOR_KEEP_OUTS = 6,
     CUTS_SHIFTED = 8,
-    MOST_CUTS = 40
+    MAX_CUTS = 40
 };
 
 typedef struct shaping {
@@ -33,7 +33,7 @@ typedef enum outcome {
     TOO_FEW_VERTICES
 } outcome;
 
-static bool add_fence(dn_context *context, shaping *s, const dn_ball *ball)
+static bool add_fence(dn_context *context, shaping *s, const dn_free_sphere *ball)
 {
     dn_gap_query query = {
         .cloud = s->cloud, .centre = ball->centre, .needed = dn_ball_radius(ball, 0.98), .accuracy = 0.02};
@@ -159,7 +159,7 @@ static outcome verify(dn_context *context, shaping *s, const dn_point_list *vert
 
 static outcome fit_round_hull(dn_context *context, shaping *s, dn_point_list *vertices)
 {
-    const dn_job *job = s->problem->job;
+    const dn_decomposition_input *job = s->problem->job;
     dn_polytope exact = dn_polytope_of(context, s->shifted.items, s->shifted.count);
     dn_point_list corners = {exact.vertices, exact.vertex_count, exact.vertex_count};
     dn_points8 *packed = dn_points_pack(context, corners.items, corners.count);
@@ -178,7 +178,7 @@ static outcome fit_round_hull(dn_context *context, shaping *s, dn_point_list *ve
 
 static outcome fit_hull(dn_context *context, shaping *s)
 {
-    const dn_job *job = s->problem->job;
+    const dn_decomposition_input *job = s->problem->job;
     dn_point_list points = {0}, vertices = {0};
     dn_cap_limits limits = {job->max_vertices, &s->fence, s->tolerance};
     outcome result = TOO_FEW_VERTICES;
@@ -228,9 +228,11 @@ static void list_cuts(dn_context *context, const dn_patch *patch, dn_plane cuts[
     mat3 axes = dn_principal_axes(points, patch->corner_count);
     for (int k = 0; k < 3; k++) {
         double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < patch->corner_count; i++)
-            low = dn_min(low, v3_dot(points[i], axes.axis[k])),
+        for (int i = 0; i < patch->corner_count; i++) {
+            low = dn_min(low, v3_dot(points[i], axes.axis[k]));
+
             high = dn_max(high, v3_dot(points[i], axes.axis[k]));
+        }
         cuts[k] = (dn_plane){axes.axis[k], (low + high) / 2};
     }
     dn_release(context, points);
@@ -271,7 +273,7 @@ static halving halve(dn_context *context, const dn_problem *problem, dn_patch *p
 }
 
 /* The last resort, since the surface itself keeps any tolerance. */
-static void keep_only_surface(dn_context *context, const dn_job *job, dn_patch *patch)
+static void keep_only_surface(dn_context *context, const dn_decomposition_input *job, dn_patch *patch)
 {
     dn_patch halves[2];
     dn_patch_part_required(context, job, patch, halves);
@@ -292,7 +294,7 @@ static bool cut_up(dn_context *context, const dn_problem *problem, dn_shape *sha
         dn_patch_release(context, patch);
         return result == SHAPED;
     }
-    if (cuts == MOST_CUTS)
+    if (cuts == MAX_CUTS)
         dn_fail(context, DN_INTERNAL_ERROR,
                 "no hull keeps the tolerance near one point of the mesh; try another tolerance");
     if (cuts == CUTS_SHIFTED)

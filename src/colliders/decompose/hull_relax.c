@@ -3,14 +3,14 @@
 #include "core/geometry/polytope.h"
 
 enum {
-    MOST_VERTICES = 255,
-    MOST_PROJECTIONS = 8,
-    MOST_STEPS = 400,
+    MAX_VERTICES = 255,
+    MAX_PROJECTIONS = 8,
+    MAX_STEPS = 400,
     STEPS_PER_JUMP = 40
 };
 
 typedef struct relaxing {
-    const dn_job *job;
+    const dn_decomposition_input *job;
     dn_cloud points;
     const dn_quads *fence;
     double tolerance;
@@ -24,20 +24,20 @@ static vec3 confine(const relaxing *r, vec3 point)
     double allowed = 0.975 * dn_field_outward(r->job->field, point);
     if (nearest.distance > allowed && dn_space_is_open(r->job->space, point, &nearest))
         point = v3_mix(nearest.point, point, allowed / nearest.distance);
-    for (int i = 0; i < MOST_PROJECTIONS; i++) {
+    for (int i = 0; i < MAX_PROJECTIONS; i++) {
         int index =
             kernels->highest_plane(r->fence->groups, dn_lane_groups(r->fence->count), dn_quad_of(point, 0));
         if (index < 0)
             break;
         dn_plane plane = dn_quad_plane(dn_quad_at(r->fence->groups, (unsigned)index));
-        point = v3_step(point, plane.normal, -dn_plane_height(plane, point));
+        point = v3_mul_add(point, plane.normal, -dn_plane_height(plane, point));
     }
     return point;
 }
 
 typedef struct strain {
-    vec3 pushes[MOST_VERTICES];
-    double loads[MOST_VERTICES];
+    vec3 pushes[MAX_VERTICES];
+    double loads[MAX_VERTICES];
     double worst; /* the height of the point that is farthest out */
     vec3 worst_at;
 } strain;
@@ -46,15 +46,19 @@ typedef struct strain {
 static void measure_strain(const relaxing *r, const dn_polytope *hull, double margin, strain *s)
 {
     s->worst = -INFINITY;
-    for (int i = 0; i < hull->vertex_count; i++)
-        s->pushes[i] = v3(0, 0, 0), s->loads[i] = 0;
+    for (int i = 0; i < hull->vertex_count; i++) {
+        s->pushes[i] = v3(0, 0, 0);
+        s->loads[i] = 0;
+    }
     for (int i = 0; i < hull->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(hull, i);
         dn_plane plane = dn_triangle_plane(&t);
         vec3 point = dn_cloud_support(r->job->kernels, r->points, plane.normal);
         double height = dn_plane_height(plane, point), shares[3], sum = 1e-30;
-        if (height > s->worst)
-            s->worst = height, s->worst_at = point;
+        if (height > s->worst) {
+            s->worst = height;
+            s->worst_at = point;
+        }
         if (height + margin <= 0)
             continue;
         for (int k = 0; k < 3; k++) {
@@ -63,7 +67,8 @@ static void measure_strain(const relaxing *r, const dn_polytope *hull, double ma
         }
         for (int k = 0; k < 3; k++) {
             uint32_t vertex = hull->triangles[i][k];
-            s->pushes[vertex] = v3_step(s->pushes[vertex], plane.normal, (height + margin) * shares[k] / sum);
+            s->pushes[vertex] =
+                v3_mul_add(s->pushes[vertex], plane.normal, (height + margin) * shares[k] / sum);
             s->loads[vertex] += (height + margin) * shares[k] / sum;
         }
     }
@@ -78,15 +83,15 @@ static int least_loaded(const strain *s, int count)
     return least;
 }
 
-bool dn_relax_vertices(dn_context *context, const dn_job *job, dn_cloud points, const dn_quads *fence,
-                       double tolerance, dn_point_list *vertices)
+bool dn_relax_vertices(dn_context *context, const dn_decomposition_input *job, dn_cloud points,
+                       const dn_quads *fence, double tolerance, dn_point_list *vertices)
 {
     const relaxing r = {job, points, fence, tolerance};
     strain s;
     double best = INFINITY;
     for (int i = 0; i < vertices->count; i++)
         vertices->items[i] = confine(&r, vertices->items[i]);
-    for (int step = 1; step <= MOST_STEPS; step++) {
+    for (int step = 1; step <= MAX_STEPS; step++) {
         dn_polytope hull = dn_polytope_of(context, vertices->items, vertices->count);
         if (hull.triangle_count == 0) {
             dn_polytope_release(context, &hull);
@@ -101,7 +106,7 @@ bool dn_relax_vertices(dn_context *context, const dn_job *job, dn_cloud points, 
             vec3 vertex = hull.vertices[i];
             double gain = dn_min(boldness, 2 * tolerance / (s.loads[i] + 1e-30));
             if (s.worst > 0 && s.loads[i] > 0)
-                vertex = confine(&r, v3_step(vertex, s.pushes[i], gain));
+                vertex = confine(&r, v3_mul_add(vertex, s.pushes[i], gain));
             DN_PUSH(context, *vertices, vertex);
         }
         dn_polytope_release(context, &hull);

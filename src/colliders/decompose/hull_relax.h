@@ -8,7 +8,7 @@
 #include "core/geometry/packed.h"
 
 /* `vertices` has a first guess. On success they are within the tolerance and behind the fence. */
-bool dn_relax_vertices(dn_context *context, const dn_job *job, dn_cloud points, const dn_quads *fence,
-                       double tolerance, dn_point_list *vertices);
+bool dn_relax_vertices(dn_context *context, const dn_decomposition_input *job, dn_cloud points,
+                       const dn_quads *fence, double tolerance, dn_point_list *vertices);
 
 #endif

@@ -48,13 +48,15 @@ static bool step_from_keep_out(const shifting *job, vec3 vertex, double length, 
         dn_gjk(job->space->bvh.kernels,
                &(dn_gap_query){.cloud = dn_solid_core(solid), .centre = vertex, .accuracy = 1e-4}, &simplex);
         double gap = v3_length(simplex.closest) - solid->radius;
-        if (gap < least)
-            least = gap, *step = v3_scale(v3_unit(simplex.closest), -length);
+        if (gap < least) {
+            least = gap;
+            *step = v3_scale(v3_unit(simplex.closest), -length);
+        }
     }
     if (v3_length(*step) == 0)
         return false;
     /* The far side of the wall may be shifted as well. */
-    vec3 beyond = v3_step(vertex, *step, 2);
+    vec3 beyond = v3_mul_add(vertex, *step, 2);
     dn_nearest nearest = dn_space_nearest(job->space, beyond);
     return nearest.distance < 0.02 * length || !dn_space_is_open(job->space, beyond, &nearest);
 }
@@ -78,7 +80,7 @@ static void shift_vertices(dn_context *context, int task, void *argument)
     }
 }
 
-vec3 *dn_vertex_shifts(dn_context *context, const dn_job *job)
+vec3 *dn_vertex_shifts(dn_context *context, const dn_decomposition_input *job)
 {
     const dn_mesh *mesh = job->space->mesh;
     vec3 *shifts = DN_NEW(context, vec3, mesh->vertex_count);
@@ -96,9 +98,9 @@ vec3 *dn_vertex_shifts(dn_context *context, const dn_job *job)
         for (int k = 0; k < 3; k++) {
             uint32_t vertex = mesh->triangles[i][k];
             double nearly_the_angle = v3_length(v3_add(edges[k], edges[(k + 2) % 3]));
-            shifts[vertex] = v3_step(shifts[vertex], normal, nearly_the_angle);
+            shifts[vertex] = v3_mul_add(shifts[vertex], normal, nearly_the_angle);
             notes[vertex].most = dn_min(notes[vertex].most, most);
-            notes[vertex].on_open_shell |= !dn_space_shell(job->space, i)->closed;
+            notes[vertex].on_open_shell |= !dn_space_component(job->space, i)->closed;
         }
     }
     dn_parallel_for(context, (mesh->vertex_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK, shift_vertices,

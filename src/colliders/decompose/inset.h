@@ -8,6 +8,6 @@
 #include "colliders/verify/input.h"
 
 /* One for each vertex. */
-vec3 *dn_vertex_shifts(dn_context *context, const dn_job *job);
+vec3 *dn_vertex_shifts(dn_context *context, const dn_decomposition_input *job);
 
 #endif

@@ -10,8 +10,8 @@ enum {
     MOVES_PER_CELL = 2,
     NEW_CELLS_PER_ROUND = 4,
     ROUNDS_BEFORE_DIVIDING = 7,
-    MOST_BARE_TO_DIVIDE = 50, /* with more, coarse patches are not what is in the way */
-    MOST_DIVISIONS = 4,
+    MAX_BARE_TO_DIVIDE = 50, /* with more, coarse patches are not what is in the way */
+    MAX_DIVISIONS = 4,
     TRIES_AT_ONE_FEWER = 4
 };
 
@@ -19,16 +19,16 @@ typedef struct ranked {
     int patch, key;
 } ranked;
 
-typedef struct dn_mover {
+typedef struct dn_search_worker {
     dn_grower grower;
     DN_LIST(ranked) ranks;
     dn_indices order;
     char apart[64]; /* keeps two threads off one cache line */
-} dn_mover;
+} dn_search_worker;
 
 void dn_search_init(dn_context *context, dn_search *search, dn_problem *problem)
 {
-    *search = (dn_search){.movers = DN_NEW(context, dn_mover, dn_worker_count(context))};
+    *search = (dn_search){.movers = DN_NEW(context, dn_search_worker, dn_worker_count(context))};
     dn_cover_init(context, &search->cover, problem);
 }
 
@@ -64,7 +64,8 @@ typedef struct ranking {
     int weight_power; /* in quarters */
 } ranking;
 
-static void rank_patch(dn_context *context, dn_mover *mover, const dn_cover *cover, ranking by, int patch)
+static void rank_patch(dn_context *context, dn_search_worker *mover, const dn_cover *cover, ranking by,
+                       int patch)
 {
     int key = 400 + rough_logarithm((float)v3_distance2(patch_centre(cover, patch), by.anchor) + 1e-6F) -
               by.weight_power * rough_logarithm(cover->demands.items[patch].weight) / 4;
@@ -72,8 +73,8 @@ static void rank_patch(dn_context *context, dn_mover *mover, const dn_cover *cov
 }
 
 /* The seed, then the patches that would be bare without the cell that is replaced. */
-static void order_patches(dn_context *context, dn_mover *mover, const dn_cover *cover, const dn_move *move,
-                          ranking by)
+static void order_patches(dn_context *context, dn_search_worker *mover, const dn_cover *cover,
+                          const dn_move *move, ranking by)
 {
     mover->ranks.count = 0;
     for (int i = 0; i < cover->bare.count; i++)
@@ -98,7 +99,7 @@ static void order_patches(dn_context *context, dn_mover *mover, const dn_cover *
 static void make_move(dn_context *context, const dn_search *search, dn_move *move, ranking by, bool hinted)
 {
     const dn_cover *cover = &search->cover;
-    dn_mover *mover = &search->movers[dn_worker_index(context)];
+    dn_search_worker *mover = &search->movers[dn_worker_index(context)];
     order_patches(context, mover, cover, move, by);
     mover->grower.work = 0;
     move->grown = dn_grow(context, &mover->grower, cover->problem, &mover->order,
@@ -129,8 +130,10 @@ static int pick_cell(const dn_cover *cover, int patch, uint64_t *random)
         double height =
             cover->problem->job->kernels->height(planes->groups, dn_lane_groups(planes->count), bound);
         double score = (dn_max(height, 0) + 0.5 * bound.w) * (0.1 + dn_random_share(random));
-        if (score < least)
-            least = score, best = i;
+        if (score < least) {
+            least = score;
+            best = i;
+        }
     }
     return best;
 }
@@ -155,9 +158,12 @@ static void choose_regrowing(dn_search *search, int count)
         dn_move *move = search->moves + i;
         for (; move > search->moves && cover->cells.items[move[-1].replaces].members.count <
                                            cover->cells.items[replaces].members.count;
-             move--)
-            move->seed = move[-1].seed, move->replaces = move[-1].replaces;
-        move->seed = seed, move->replaces = replaces;
+             move--) {
+            move->seed = move[-1].seed;
+            move->replaces = move[-1].replaces;
+        }
+        move->seed = seed;
+        move->replaces = replaces;
     }
 }
 
@@ -261,8 +267,8 @@ static void press_bare_patches(dn_context *context, dn_cover *cover)
     for (int i = 0; i < count; i++) {
         dn_demand *demand = &cover->demands.items[cover->bare.items[i]];
         demand->weight += 0.5F + 0.17F * (float)dn_min(demand->weight, 100);
-        if (++demand->bare_rounds >= ROUNDS_BEFORE_DIVIDING && count <= MOST_BARE_TO_DIVIDE &&
-            demand->divisions < MOST_DIVISIONS)
+        if (++demand->bare_rounds >= ROUNDS_BEFORE_DIVIDING && count <= MAX_BARE_TO_DIVIDE &&
+            demand->divisions < MAX_DIVISIONS)
             divided += dn_cover_divide(context, cover, cover->bare.items[i]);
     }
     if (divided > 0)
@@ -297,8 +303,10 @@ static void try_refitting(dn_context *context, int index, void *argument)
         int patch = cell->members.items[i];
         double score =
             v3_distance2(patch_centre(cover, patch), cell->centre) + 10 * cover->demands.items[patch].holders;
-        if (score < least)
-            least = score, move->seed = patch;
+        if (score < least) {
+            least = score;
+            move->seed = patch;
+        }
     }
     make_move(context, search, move, (ranking){cell->centre, 2}, true);
 }
@@ -332,8 +340,10 @@ static void remove_least_needed(dn_context *context, dn_search *search)
     double least_worth = INFINITY;
     for (int i = 0; i < cover->cells.count; i++) {
         double worth = dn_cover_worth(cover, i) * (1 + 0.5 * dn_random_share(&random));
-        if (worth < least_worth)
-            least_worth = worth, least = i;
+        if (worth < least_worth) {
+            least_worth = worth;
+            least = i;
+        }
     }
     dn_cover_remove(context, cover, least);
     for (int i = 0; i < cover->demands.count; i++)
@@ -346,8 +356,8 @@ void dn_search_reduce(dn_context *context, dn_search *search, long work)
     dn_snapshot best = {0};
     dn_cover_save(context, cover, &best);
     for (long start = search->work, end = start + work; best.cells.count > 1 && search->work < end;) {
-        dn_job_progress(context, cover->problem->job, "searching",
-                        0.15 + 0.6 * (double)(search->work - start) / (double)work);
+        dn_decomposition_progress(context, cover->problem->job, "searching",
+                                  0.15 + 0.6 * (double)(search->work - start) / (double)work);
         remove_least_needed(context, search);
         if (!dn_search_settle(context, search,
                               (long)dn_min((double)(end - search->work), (double)work / TRIES_AT_ONE_FEWER)))

@@ -24,7 +24,7 @@ typedef struct dn_move {
 typedef struct dn_search {
     dn_cover cover;
     dn_move moves[DN_MOVES_PER_ROUND];
-    struct dn_mover *movers; /* one a thread */
+    struct dn_search_worker *movers; /* one a thread */
     uint64_t round;
     long work; /* see dn_grower */
 } dn_search;

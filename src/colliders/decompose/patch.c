@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    MOST_OUTLINE_POINTS = 256
+    MAX_OUTLINE_POINTS = 256
 };
 
 /* Faces that differ by less are one wall, not a crease. */
@@ -85,7 +85,8 @@ void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, do
         double low = INFINITY, high = -INFINITY;
         for (int k = 0; k < patch->corners[i].sides; k++) {
             double height = dn_plane_height(plane, dn_corner_at(&patch->corners[i + k]));
-            low = dn_min(low, height), high = dn_max(high, height);
+            low = dn_min(low, height);
+            high = dn_max(high, height);
         }
         sides[i] = low < -1e-7 && high > 1e-7 && high - low > uncut ? ACROSS : low + high > 0 ? ABOVE : BELOW;
     }
@@ -93,7 +94,7 @@ void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, do
     dn_release(context, sides);
 }
 
-static int count_required(const dn_job *job, const dn_patch *patch)
+static int count_required(const dn_decomposition_input *job, const dn_patch *patch)
 {
     int count = 0;
     for (int i = 0; i < patch->corner_count; i++)
@@ -106,12 +107,13 @@ static bool is_scrap(const dn_patch *patch)
     return patch->bound.w < dn_max(patch->tolerance, DN_REACH_PITCH) / 2;
 }
 
-bool dn_patch_is_dispensable(const dn_job *job, const dn_patch *patch)
+bool dn_patch_is_dispensable(const dn_decomposition_input *job, const dn_patch *patch)
 {
     return dn_patch_is_filling(patch) || (is_scrap(patch) && count_required(job, patch) == 0);
 }
 
-void dn_patch_part_required(dn_context *context, const dn_job *job, const dn_patch *patch, dn_patch halves[2])
+void dn_patch_part_required(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
+                            dn_patch halves[2])
 {
     uint8_t *sides = DN_NEW(context, uint8_t, patch->corner_count);
     for (int i = 0; i < patch->corner_count; i += patch->corners[i].sides)
@@ -120,13 +122,13 @@ void dn_patch_part_required(dn_context *context, const dn_job *job, const dn_pat
     dn_release(context, sides);
 }
 
-static vec3 facing(const dn_job *job, const dn_corner *polygon)
+static vec3 facing(const dn_decomposition_input *job, const dn_corner *polygon)
 {
     dn_triangle t = dn_bvh_triangle(&job->space->bvh, polygon->triangle);
     return v3_unit(dn_triangle_normal(&t));
 }
 
-static vec3 most_unlike_facing(const dn_job *job, const dn_patch *patch, vec3 normal)
+static vec3 most_unlike_facing(const dn_decomposition_input *job, const dn_patch *patch, vec3 normal)
 {
     vec3 best = normal;
     for (int i = 0; i < patch->corner_count; i += patch->corners[i].sides) {
@@ -137,7 +139,7 @@ static vec3 most_unlike_facing(const dn_job *job, const dn_patch *patch, vec3 no
     return best;
 }
 
-static bool divide_by_facing(dn_context *context, const dn_job *job, const dn_patch *patch,
+static bool divide_by_facing(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
                              dn_patch halves[2])
 {
     if (dn_patch_is_filling(patch))
@@ -154,8 +156,8 @@ static bool divide_by_facing(dn_context *context, const dn_job *job, const dn_pa
     return true;
 }
 
-bool dn_patch_divide(dn_context *context, const dn_job *job, const dn_patch *patch, bool by_facing,
-                     dn_patch halves[2])
+bool dn_patch_divide(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
+                     bool by_facing, dn_patch halves[2])
 {
     dn_box box = dn_patch_box(patch);
     double side = dn_box_longest_side(box);
@@ -182,7 +184,7 @@ static int choose_outline(const dn_kernels *kernels, dn_cloud all, int count, do
     for (int i = 0; i < count; i++) {
         dn_gap_query query = {
             .centre = dn_point_at(all.points, (unsigned)i), .needed = slack, .accuracy = 0.5};
-        for (dn_simplex simplex = {0}; chosen_count < MOST_OUTLINE_POINTS;) {
+        for (dn_simplex simplex = {0}; chosen_count < MAX_OUTLINE_POINTS;) {
             query.cloud = (dn_cloud){chosen, dn_lane_groups(chosen_count)};
             dn_gap gap = dn_gjk(kernels, &query, &simplex);
             if (gap.width < slack)
@@ -212,7 +214,7 @@ static int pack_distinct_corners(const dn_patch *patch, dn_points8 *packed)
     return count;
 }
 
-void dn_patch_outline(dn_context *context, const dn_job *job, dn_patch *patch)
+void dn_patch_outline(dn_context *context, const dn_decomposition_input *job, dn_patch *patch)
 {
     dn_box box = dn_patch_box(patch);
     patch->tolerance =
@@ -222,7 +224,7 @@ void dn_patch_outline(dn_context *context, const dn_job *job, dn_patch *patch)
     patch->detail = dn_min(patch->tolerance, margin / (2 * DN_SHARE_OUTLINE));
     dn_points8 *all = DN_NEW(context, dn_points8, dn_lane_groups(patch->corner_count));
     int count = pack_distinct_corners(patch, all);
-    dn_points8 chosen[MOST_OUTLINE_POINTS / DN_LANES];
+    dn_points8 chosen[MAX_OUTLINE_POINTS / DN_LANES];
     const dn_points8 *outline = all;
     if (count > 2 * DN_LANES) {
         count = choose_outline(job->kernels, (dn_cloud){all, dn_lane_groups(count)}, count,
@@ -236,7 +238,7 @@ void dn_patch_outline(dn_context *context, const dn_job *job, dn_patch *patch)
     vec3 centre = v3(0, 0, 0);
     double radius2 = 0;
     for (int i = 0; i < count; i++)
-        centre = v3_step(centre, dn_point_at(patch->outline, (unsigned)i), 1.0 / count);
+        centre = v3_mul_add(centre, dn_point_at(patch->outline, (unsigned)i), 1.0 / count);
     for (int i = 0; i < count; i++)
         radius2 = dn_max(radius2, v3_distance2(centre, dn_point_at(patch->outline, (unsigned)i)));
     patch->bound = dn_quad_of(centre, sqrt(radius2) + 1e-6);

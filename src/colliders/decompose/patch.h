@@ -37,7 +37,7 @@ static inline vec3 dn_corner_shifted(const dn_corner *corner)
 }
 
 /* On the mesh itself, and not in the solid or on an envelope. */
-static inline bool dn_corner_is_required(const dn_job *job, const dn_corner *corner)
+static inline bool dn_corner_is_required(const dn_decomposition_input *job, const dn_corner *corner)
 {
     return corner->triangle >= 0 && corner->triangle < job->required_triangles;
 }
@@ -55,10 +55,10 @@ static inline bool dn_patch_is_filling(const dn_patch *patch)
 
 /* Whether it may be left out if it is in the way: filling, or a scrap of the triangles that are not required.
  */
-bool dn_patch_is_dispensable(const dn_job *job, const dn_patch *patch);
+bool dn_patch_is_dispensable(const dn_decomposition_input *job, const dn_patch *patch);
 
 /* The required polygons and the others, without outlines. Either may be empty. */
-void dn_patch_part_required(dn_context *context, const dn_job *job, const dn_patch *patch,
+void dn_patch_part_required(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
                             dn_patch halves[2]);
 
 dn_box dn_patch_box(const dn_patch *patch);
@@ -70,11 +70,11 @@ void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, do
 
 /* Two halves with outlines: the walls of a crease if `by_facing` and there is one, or else the two ends.
  * False if the patch is too small to divide. */
-bool dn_patch_divide(dn_context *context, const dn_job *job, const dn_patch *patch, bool by_facing,
-                     dn_patch halves[2]);
+bool dn_patch_divide(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
+                     bool by_facing, dn_patch halves[2]);
 
 /* Sets the outline, the bound and the tolerance. */
-void dn_patch_outline(dn_context *context, const dn_job *job, dn_patch *patch);
+void dn_patch_outline(dn_context *context, const dn_decomposition_input *job, dn_patch *patch);
 
 void dn_patch_release(dn_context *context, dn_patch *patch);
 

@@ -10,15 +10,17 @@
 
 enum {
     ROUGH_VERTICES = 12,
-    MOST_SLICING_LEVELS = 14
+    MAX_SLICING_LEVELS = 14
 };
 
 static void span_along(const dn_point_list *points, vec3 axis, double *low, double *high)
 {
-    *low = INFINITY, *high = -INFINITY;
+    *low = INFINITY;
+    *high = -INFINITY;
     for (int i = 0; i < points->count; i++) {
         double along = v3_dot(points->items[i], axis);
-        *low = dn_min(*low, along), *high = dn_max(*high, along);
+        *low = dn_min(*low, along);
+        *high = dn_max(*high, along);
     }
 }
 
@@ -35,16 +37,17 @@ static bool spread(dn_context *context, dn_point_list *points, double trigger, d
         double middle = (low + high) / 2;
         for (int i = 0, count = points->count; i < count; i++) {
             vec3 level =
-                v3_step(points->items[i], axes.axis[k], middle - v3_dot(points->items[i], axes.axis[k]));
-            points->items[i] = v3_step(level, axes.axis[k], -thickness / 2);
-            DN_PUSH(context, *points, v3_step(level, axes.axis[k], thickness / 2));
+                v3_mul_add(points->items[i], axes.axis[k], middle - v3_dot(points->items[i], axes.axis[k]));
+            points->items[i] = v3_mul_add(level, axes.axis[k], -thickness / 2);
+            DN_PUSH(context, *points, v3_mul_add(level, axes.axis[k], thickness / 2));
         }
         changed = true;
     }
     return changed;
 }
 
-double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points)
+double dn_thicken(dn_context *context, const dn_decomposition_input *job, double tolerance,
+                  dn_point_list *points)
 {
     double thickness =
         dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(SMALLEST_SIDE / job->space->frame.unit, tolerance / 2));
@@ -91,14 +94,14 @@ bool dn_is_oblong(const dn_polytope *hull)
     return oblongness(hull) >= (1 - 1e-4) * OBLONG_RATIO;
 }
 
-static double least_tolerance(const dn_job *job, const dn_point_list *points)
+static double least_tolerance(const dn_decomposition_input *job, const dn_point_list *points)
 {
     dn_box box = dn_box_of(points->items, points->count);
     return dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
 }
 
 /* A few of the points span part of the hull, which is enough to refuse most. */
-static bool is_hopeless(dn_context *context, const dn_job *job, const dn_point_list *points)
+static bool is_hopeless(dn_context *context, const dn_decomposition_input *job, const dn_point_list *points)
 {
     dn_hull hull = {0};
     bool hopeless = false;
@@ -116,7 +119,8 @@ static bool is_hopeless(dn_context *context, const dn_job *job, const dn_point_l
     return hopeless;
 }
 
-bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points, dn_pieces *pieces)
+bool dn_try_piece(dn_context *context, const dn_decomposition_input *job, dn_point_list *points,
+                  dn_pieces *pieces)
 {
     if (is_hopeless(context, job, points))
         return false;
@@ -141,7 +145,7 @@ bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points,
 }
 
 /* A flat hull would need thousands of slices, so it is first made as thick as the tolerance allows. */
-static void fatten(dn_context *context, const dn_job *job, dn_piece *piece)
+static void fatten(dn_context *context, const dn_decomposition_input *job, dn_piece *piece)
 {
     int count = piece->hull.vertex_count;
     dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count,
@@ -158,10 +162,11 @@ static void fatten(dn_context *context, const dn_job *job, dn_piece *piece)
     dn_release(context, points.items);
 }
 
-static void slice(dn_context *context, const dn_job *job, dn_piece piece, int level, dn_pieces *slices)
+static void slice(dn_context *context, const dn_decomposition_input *job, dn_piece piece, int level,
+                  dn_pieces *slices)
 {
     dn_pieces halves = {0};
-    if (level < MOST_SLICING_LEVELS && dn_is_oblong(&piece.hull)) {
+    if (level < MAX_SLICING_LEVELS && dn_is_oblong(&piece.hull)) {
         double count = ceil(oblongness(&piece.hull) / (0.9 * OBLONG_RATIO));
         vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
         double low = 0, high = 0;
@@ -188,7 +193,7 @@ static void slice(dn_context *context, const dn_job *job, dn_piece piece, int le
     dn_polytope_release(context, &piece.hull);
 }
 
-void dn_split_oblong(dn_context *context, const dn_job *job, dn_pieces *pieces)
+void dn_split_oblong(dn_context *context, const dn_decomposition_input *job, dn_pieces *pieces)
 {
     dn_pieces slices = {0};
     for (int i = 0; i < pieces->count; i++) {

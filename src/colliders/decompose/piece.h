@@ -6,16 +6,18 @@
 #include "core/geometry/hull_set.h"
 
 /* Spreads points that are too flat or too thin for an engine. Returns the thickness given, or 0. */
-double dn_thicken(dn_context *context, const dn_job *job, double tolerance, dn_point_list *points);
+double dn_thicken(dn_context *context, const dn_decomposition_input *job, double tolerance,
+                  dn_point_list *points);
 
 /* PhysX's test: an axis-aligned box inscribed about the centre of mass has a half side of 100 inner radii. */
 bool dn_is_oblong(const dn_polytope *hull);
 
 /* Replaces each oblong piece by slices, where the tolerance lets those be thick enough. */
-void dn_split_oblong(dn_context *context, const dn_job *job, dn_pieces *pieces);
+void dn_split_oblong(dn_context *context, const dn_decomposition_input *job, dn_pieces *pieces);
 
 /* Appends the piece round some points if one is found that keeps the outward tolerance. */
-bool dn_try_piece(dn_context *context, const dn_job *job, dn_point_list *points, dn_pieces *pieces);
+bool dn_try_piece(dn_context *context, const dn_decomposition_input *job, dn_point_list *points,
+                  dn_pieces *pieces);
 
 /* Moves the pieces of `source` over, and releases it. */
 void dn_pieces_move(dn_context *context, dn_pieces *target, dn_pieces *source);

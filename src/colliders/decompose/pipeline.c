@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_REPAIRS = 6,
+    MAX_REPAIRS = 6,
     SPARE_NATURAL_HULLS = 8 /* a cell may become several hulls */
 };
 
@@ -31,16 +31,20 @@ static int *choose_owners(dn_context *context, const dn_cover *cover)
     const dn_problem *problem = cover->problem;
     int *owners = DN_NEW(context, int, problem->patches.count);
     float *heights = DN_NEW(context, float, problem->patches.count);
-    for (int i = 0; i < problem->patches.count; i++)
-        heights[i] = INFINITY, owners[i] = -1;
+    for (int i = 0; i < problem->patches.count; i++) {
+        heights[i] = INFINITY;
+        owners[i] = -1;
+    }
     for (int index = 0; index < cover->cells.count; index++) {
         const dn_cell *cell = &cover->cells.items[index];
         for (int i = 0; i < cell->members.count; i++) {
             int patch = cell->members.items[i];
             float height = problem->job->kernels->height(
                 cell->planes.groups, dn_lane_groups(cell->planes.count), problem->patches.items[patch].bound);
-            if (height < heights[patch])
-                heights[patch] = height, owners[patch] = index;
+            if (height < heights[patch]) {
+                heights[patch] = height;
+                owners[patch] = index;
+            }
         }
     }
     dn_release(context, heights);
@@ -81,7 +85,7 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
 {
     finishing old = *work;
     *work = (finishing){.problem = cover->problem};
-    const dn_job *job = cover->problem->job;
+    const dn_decomposition_input *job = cover->problem->job;
     bool has_envelopes = job->required_triangles < job->space->mesh->triangle_count;
     int *owners = choose_owners(context, cover);
     work->shapes.items = DN_NEW(context, dn_shape, cover->cells.count);
@@ -101,8 +105,11 @@ static void deal_patches(dn_context *context, const dn_cover *cover, finishing *
         int place = work->waiting.count;
         DN_PUSH(context, work->waiting, i);
         for (int *order = work->waiting.items;
-             place > 0 && work->shapes.items[order[place - 1]].patches.count < shape->patches.count; place--)
-            order[place] = order[place - 1], order[place - 1] = i;
+             place > 0 && work->shapes.items[order[place - 1]].patches.count < shape->patches.count;
+             place--) {
+            order[place] = order[place - 1];
+            order[place - 1] = i;
+        }
     }
     release_shapes(context, &old);
     dn_release(context, owners);
@@ -128,7 +135,7 @@ static dn_pieces finish(dn_context *context, dn_search *search, long repair_work
     dn_pieces natural = {0};
     for (int repairs = 0;; repairs++) {
         deal_patches(context, cover, &work);
-        work.insist = repairs == MOST_REPAIRS;
+        work.insist = repairs == MAX_REPAIRS;
         work.natural = repairs == 0 ? &natural : NULL;
         dn_parallel_for(context, work.waiting.count + (repairs == 0), build_shape, &work);
         leaking.count = 0;
@@ -156,27 +163,27 @@ static dn_pieces finish(dn_context *context, dn_search *search, long repair_work
     return is_natural ? natural : pieces;
 }
 
-static dn_pieces search_for_pieces(dn_context *context, const dn_job *job)
+static dn_pieces search_for_pieces(dn_context *context, const dn_decomposition_input *job)
 {
     dn_problem problem;
     dn_search search;
-    dn_job_progress(context, job, "finding the free space", 0);
+    dn_decomposition_progress(context, job, "finding the free space", 0);
     dn_problem_build(context, &problem, job);
     dn_search_init(context, &search, &problem);
-    dn_job_progress(context, job, "searching", 0.1);
+    dn_decomposition_progress(context, job, "searching", 0.1);
     dn_search_complete(context, &search);
     long work = (long)(job->effort * WORK_PER_CELL * (search.cover.cells.count + 2));
     dn_search_reduce(context, &search, work);
-    dn_job_progress(context, job, "tightening", 0.75);
+    dn_decomposition_progress(context, job, "tightening", 0.75);
     dn_search_tighten(context, &search, (long)(TIGHTENING_SHARE * (double)work));
-    dn_job_progress(context, job, "building hulls", 0.85);
+    dn_decomposition_progress(context, job, "building hulls", 0.85);
     dn_pieces pieces = finish(context, &search, work / 4);
     dn_search_release(context, &search);
     dn_problem_release(context, &problem);
     return pieces;
 }
 
-dn_pieces dn_decompose(dn_context *context, const dn_job *job)
+dn_pieces dn_decompose(dn_context *context, const dn_decomposition_input *job)
 {
     dn_pieces pieces = dn_cover_whole(context, job);
     if (pieces.count == 0)

@@ -4,6 +4,6 @@
 #include "colliders/decompose/piece.h"
 
 /* The fewest pieces found that keep both of the job's tolerances. */
-dn_pieces dn_decompose(dn_context *context, const dn_job *job);
+dn_pieces dn_decompose(dn_context *context, const dn_decomposition_input *job);
 
 #endif

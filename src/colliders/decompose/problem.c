@@ -5,7 +5,7 @@
 
 enum {
     PATCHES_PER_TASK = 32,
-    MOST_PATCHES = 400000,
+    MAX_PATCHES = 400000,
     PILOT_AT = 6000, /* patches that still need halving */
     PILOTS = 2,      /* one alone could hit a small zone that is very fine */
     PILOT_STRIDE = 101
@@ -24,7 +24,7 @@ typedef struct refining {
 static void refine_patches(dn_context *context, int task, void *argument)
 {
     const refining *work = argument;
-    const dn_job *job = work->problem->job;
+    const dn_decomposition_input *job = work->problem->job;
     for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count;
          i++) {
         dn_patch *patch = &work->patches->items[i];
@@ -42,11 +42,11 @@ static void refine_patches(dn_context *context, int task, void *argument)
 
 static void check_size(dn_context *context, int count)
 {
-    if (count > MOST_PATCHES)
+    if (count > MAX_PATCHES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the tolerance is too fine for this mesh: its surface would need over %d patches; raise the "
                 "tolerance, or keep the fine one for a small region",
-                MOST_PATCHES);
+                MAX_PATCHES);
 }
 
 /* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves.
@@ -93,7 +93,7 @@ static int run_pilot(dn_context *context, dn_problem *problem, dn_patches *open,
     }
     open->count = kept;
     int estimate = 0;
-    for (; sample.count > 0 && estimate <= MOST_PATCHES; round++) {
+    for (; sample.count > 0 && estimate <= MAX_PATCHES; round++) {
         probe_and_refine(context, problem, &sample, round);
         estimate =
             before + (int)(PILOT_BIAS * PILOT_STRIDE * (problem->patches.count - before + sample.count));
@@ -123,7 +123,7 @@ static void sort_balls(dn_context *context, dn_balls *balls)
 {
     int count = balls->all.count;
     uint64_t *keys = DN_NEW(context, uint64_t, count);
-    dn_ball *unsorted = dn_duplicate(context, balls->all.items, (size_t)count, sizeof *unsorted);
+    dn_free_sphere *unsorted = dn_duplicate(context, balls->all.items, (size_t)count, sizeof *unsorted);
     for (int i = 0; i < count; i++)
         keys[i] = (uint64_t)morton_code(unsorted[i].centre) << 32 | (uint32_t)i;
     dn_sort_keys(keys, (size_t)count);
@@ -134,7 +134,7 @@ static void sort_balls(dn_context *context, dn_balls *balls)
     dn_release(context, keys);
 }
 
-void dn_problem_build(dn_context *context, dn_problem *problem, const dn_job *job)
+void dn_problem_build(dn_context *context, dn_problem *problem, const dn_decomposition_input *job)
 {
     *problem = (dn_problem){.job = job};
     dn_patches open = dn_tile(context, job);
@@ -142,8 +142,8 @@ void dn_problem_build(dn_context *context, dn_problem *problem, const dn_job *jo
     for (int round = 0, pilots = 0; open.count > 0; round++) {
         check_size(context, problem->patches.count + open.count);
         if (pilots == 0 && open.count > PILOT_AT) {
-            int estimate = MOST_PATCHES + 1;
-            for (; pilots < PILOTS && estimate > MOST_PATCHES; pilots++)
+            int estimate = MAX_PATCHES + 1;
+            for (; pilots < PILOTS && estimate > MAX_PATCHES; pilots++)
                 estimate = run_pilot(context, problem, &open, round, pilots * PILOT_STRIDE / PILOTS);
             check_size(context, estimate);
         }

@@ -8,7 +8,7 @@ enum {
 };
 
 typedef struct tiling {
-    const dn_job *job;
+    const dn_decomposition_input *job;
     double size;
     dn_patches *pieces; /* a binary tree in an array, from index 1; each list is one task's */
     int level_start;
@@ -22,7 +22,7 @@ static dn_corner corner_of(vec3 at, vec3 shift, int sides, int triangle)
                        triangle};
 }
 
-static dn_patch whole_surface(dn_context *context, const dn_job *job, double *area)
+static dn_patch whole_surface(dn_context *context, const dn_decomposition_input *job, double *area)
 {
     const dn_space *space = job->space;
     vec3 *shifts = dn_vertex_shifts(context, job);
@@ -86,7 +86,7 @@ static void finish_piece(dn_context *context, int index, void *argument)
 }
 
 /* Its six faces stand for a cube: a hull that holds them holds it. */
-static dn_patch cube(dn_context *context, const dn_job *job, vec3 centre, double half)
+static dn_patch cube(dn_context *context, const dn_decomposition_input *job, vec3 centre, double half)
 {
     dn_patch patch = {.corners = DN_NEW(context, dn_corner, 24)};
     for (int face = 0; face < 6; face++) {
@@ -102,7 +102,7 @@ static dn_patch cube(dn_context *context, const dn_job *job, vec3 centre, double
     return patch;
 }
 
-static void fill_solid(dn_context *context, const dn_job *job, double size, dn_patches *tiles)
+static void fill_solid(dn_context *context, const dn_decomposition_input *job, double size, dn_patches *tiles)
 {
     const dn_space *space = job->space;
     vec3 sides = dn_box_sides(space->box);
@@ -121,7 +121,7 @@ static void fill_solid(dn_context *context, const dn_job *job, double size, dn_p
     }
 }
 
-static void add_anchors(dn_context *context, const dn_job *job, dn_patches *tiles)
+static void add_anchors(dn_context *context, const dn_decomposition_input *job, dn_patches *tiles)
 {
     for (int i = 0; i < job->constraints.anchors.count; i++) {
         /* Under keep_parts it may be another part's. */
@@ -135,7 +135,7 @@ static void add_anchors(dn_context *context, const dn_job *job, dn_patches *tile
     }
 }
 
-dn_patches dn_tile(dn_context *context, const dn_job *job)
+dn_patches dn_tile(dn_context *context, const dn_decomposition_input *job)
 {
     double area = 0;
     dn_patches pieces[2 << SHARED_LEVELS] = {0}, tiles = {0};

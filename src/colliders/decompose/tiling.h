@@ -6,6 +6,6 @@
 
 /* The shifted surface cut into patches of about one size, neighbours mostly next to each other, then
  * cubes that fill the solid under it. */
-dn_patches dn_tile(dn_context *context, const dn_job *job);
+dn_patches dn_tile(dn_context *context, const dn_decomposition_input *job);
 
 #endif

@@ -2,24 +2,24 @@
 
 enum {
     SECTORS = 36,
-    LEAST_RING_SECTORS = 31 /* a ring drawn by hand need not close */
+    MIN_RING_SECTORS = 31 /* a ring drawn by hand need not close */
 };
 
-#define LEAST_RINGED 0.25 /* of the paint's own area */
+#define MIN_RINGED 0.25 /* of the paint's own area */
 
 static int sector_of(vec3 offset)
 {
     return (int)((atan2(offset.y, offset.x) / (2 * DN_PI) + 1) * SECTORS) % SECTORS;
 }
 
-static vec3 offset_of(const dn_mark *mark, int pixel)
+static vec3 offset_of(const dn_annotation *mark, int pixel)
 {
     int row = pixel / mark->paint.width;
     return v3_sub(v3(pixel % mark->paint.width, row, 0), mark->middle);
 }
 
 /* Adds what the paint surrounds, as seen from its middle. */
-static void fill_open_ring(dn_mark *mark)
+static void fill_open_ring(dn_annotation *mark)
 {
     double inner[SECTORS], farthest = 0;
     int sectors = 0;
@@ -40,17 +40,17 @@ static void fill_open_ring(dn_mark *mark)
             inner[i - SECTORS] = last;
         farthest = dn_max(farthest, last);
     }
-    for (int i = 0; sectors >= LEAST_RING_SECTORS && i < dn_mask_size(mark->area); i++) {
+    for (int i = 0; sectors >= MIN_RING_SECTORS && i < dn_mask_size(mark->area); i++) {
         vec3 offset = offset_of(mark, i);
         if (!mark->area.at[i] && v3_length(offset) < farthest)
             mark->area.at[i] = v3_length(offset) < inner[sector_of(offset)];
     }
 }
 
-static dn_mark mark_of(dn_context *context, dn_mask paint, const dn_islands *islands, int island)
+static dn_annotation mark_of(dn_context *context, dn_mask paint, const dn_islands *islands, int island)
 {
-    dn_mark mark = {.paint = dn_mask_create(context, paint.width, paint.height),
-                    .paint_count = islands->list.items[island].area};
+    dn_annotation mark = {.paint = dn_mask_create(context, paint.width, paint.height),
+                          .paint_count = islands->list.items[island].area};
     vec3 sum = v3(0, 0, 0);
     for (int i = 0; i < dn_mask_size(paint); i++) {
         mark.paint.at[i] = islands->of_pixel[i] == island;
@@ -65,7 +65,7 @@ static dn_mark mark_of(dn_context *context, dn_mask paint, const dn_islands *isl
     dn_islands_release(context, &gaps);
     fill_open_ring(&mark);
     mark.area_count = dn_mask_count(mark.area);
-    mark.is_ring = mark.area_count > (1 + LEAST_RINGED) * mark.paint_count;
+    mark.is_ring = mark.area_count > (1 + MIN_RINGED) * mark.paint_count;
     return mark;
 }
 
@@ -78,7 +78,7 @@ dn_marks dn_find_marks(dn_context *context, dn_mask paint, int most, int *total)
         int largest = 0;
         for (int i = 1; i < islands.list.count; i++)
             largest = islands.list.items[i].area > islands.list.items[largest].area ? i : largest;
-        dn_mark mark = mark_of(context, paint, &islands, largest);
+        dn_annotation mark = mark_of(context, paint, &islands, largest);
         DN_PUSH(context, marks, mark);
         islands.list.items[largest].area = 0;
     }

@@ -6,15 +6,15 @@
 #include "colliders/parts/raster.h"
 #include "colliders/task/subject.h"
 
-typedef struct dn_mark {
+typedef struct dn_annotation {
     dn_mask paint;
     dn_mask area; /* the paint, and all that it rings */
     bool is_ring;
     int paint_count, area_count;
     vec3 middle; /* pixels */
-} dn_mark;
+} dn_annotation;
 
-typedef DN_LIST(dn_mark) dn_marks;
+typedef DN_LIST(dn_annotation) dn_marks;
 
 /* The largest first, up to `most`. `total` is how many there are. */
 dn_marks dn_find_marks(dn_context *context, dn_mask paint, int most, int *total);
@@ -22,7 +22,7 @@ dn_marks dn_find_marks(dn_context *context, dn_mask paint, int most, int *total)
 /* The figure as one camera sees it, on the marks' pixels. */
 typedef struct dn_sight {
     dn_subject *subject;
-    const dn_figure *figure;
+    const dn_render_mesh *figure;
     dn_camera camera;
     dn_raster raster;
 } dn_sight;
@@ -39,7 +39,7 @@ typedef DN_LIST(dn_passage) dn_passages;
 
 /* Appends the openings that the mark means, unless they are listed already, and sets their pixels in
  * `taken`. Returns how many it means. */
-int dn_mark_openings(dn_context *context, const dn_sight *sight, const dn_mark *mark, dn_mask taken,
+int dn_mark_openings(dn_context *context, const dn_sight *sight, const dn_annotation *mark, dn_mask taken,
                      dn_passages *passages);
 
 /* Appends points of the surface under the pixels, and of its hidden side where it is thin. */

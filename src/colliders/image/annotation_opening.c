@@ -4,20 +4,20 @@
 #include "core/geometry/rounded_hull.h"
 
 enum {
-    MOST_GAPS = 4, /* paint over more is paint on a cluster of wires */
-    LEAST_PIXELS = 6
+    MAX_GAPS = 4, /* paint over more is paint on a cluster of wires */
+    MIN_PIXELS = 6
 };
 
 #define COVERED 0.6
 #define WITHIN 0.7
-#define LEAST_SHARE 0.03 /* of the mark */
-#define OFF_MIDDLE 0.6   /* how far a mark within a mouth may be from its middle, in half widths */
-#define BALL_SHARE 0.9   /* of the largest ball that passes */
-#define GRAZING 0.15     /* a cosine */
+#define MIN_SHARE 0.03 /* of the mark */
+#define OFF_MIDDLE 0.6 /* how far a mark within a mouth may be from its middle, in half widths */
+#define BALL_SHARE 0.9 /* of the largest ball that passes */
+#define GRAZING 0.15   /* a cosine */
 
-static bool is_meant(const dn_mark *mark, int shared, int opening_area)
+static bool is_meant(const dn_annotation *mark, int shared, int opening_area)
 {
-    return shared >= LEAST_PIXELS && shared >= LEAST_SHARE * mark->area_count &&
+    return shared >= MIN_PIXELS && shared >= MIN_SHARE * mark->area_count &&
            (shared >= COVERED * opening_area || shared >= WITHIN * mark->area_count);
 }
 
@@ -55,7 +55,7 @@ static double place_in_mouth(const dn_sight *sight, const dn_part *part, vec3 mo
     double facing = v3_dot(ray, part->direction);
     if (fabs(facing) < GRAZING)
         return INFINITY;
-    vec3 hit = v3_step(origin, ray, v3_dot(v3_sub(middle, origin), part->direction) / facing);
+    vec3 hit = v3_mul_add(origin, ray, v3_dot(v3_sub(middle, origin), part->direction) / facing);
     vec3 offset = v3_scale(v3_sub(hit, middle), frame.unit);
     const dn_opening *opening = &part->opening;
     double along = v3_dot(offset, opening->along) / opening->length;
@@ -68,7 +68,7 @@ static double place_in_mouth(const dn_sight *sight, const dn_part *part, vec3 mo
 }
 
 /* Fills `pixels` with the visible part of the mouth. */
-static bool means_mouth(const dn_sight *sight, const dn_mark *mark, const dn_part *part, vec3 mouth,
+static bool means_mouth(const dn_sight *sight, const dn_annotation *mark, const dn_part *part, vec3 mouth,
                         dn_mask pixels)
 {
     vec3 middle = dn_camera_project(&sight->camera, dn_frame_enter(sight->figure->frame, mouth));
@@ -82,8 +82,10 @@ static bool means_mouth(const dn_sight *sight, const dn_mark *mark, const dn_par
                                : INFINITY;
             pixels.at[i] = place <= 1;
             area += pixels.at[i];
-            if (pixels.at[i] && mark->area.at[i])
-                shared++, nearest = dn_min(nearest, place);
+            if (pixels.at[i] && mark->area.at[i]) {
+                shared++;
+                nearest = dn_min(nearest, place);
+            }
         }
     }
     return nearest < OFF_MIDDLE && is_meant(mark, shared, area);
@@ -97,10 +99,10 @@ static bool passage_of_part(dn_context *context, const dn_sight *sight, const dn
     /* Something may stand close before or behind the opening; then the ball starts at the mouth. */
     for (int tight = 0; tight < 2; tight++) {
         double beyond = tight ? 0.01 * radius : radius;
-        vec3 to =
-            v3_step(opening->mouth, part->direction, -opening->depth + (opening->through ? -beyond : radius));
-        vec3 from = v3_step(opening->mouth, part->direction,
-                            beyond + dn_max(radius - opening->depth, 0) * !opening->through);
+        vec3 to = v3_mul_add(opening->mouth, part->direction,
+                             -opening->depth + (opening->through ? -beyond : radius));
+        vec3 from = v3_mul_add(opening->mouth, part->direction,
+                               beyond + dn_max(radius - opening->depth, 0) * !opening->through);
         double clear = clearance(context, sight, from, to, radius);
         *passage = (dn_passage){from, to, 2 * BALL_SHARE * clear, part->name,
                                 part->kind == DN_PART_CONTAINER && !opening->through && !tight};
@@ -110,7 +112,7 @@ static bool passage_of_part(dn_context *context, const dn_sight *sight, const dn
     return false;
 }
 
-static int open_parts(dn_context *context, const dn_sight *sight, const dn_mark *mark, dn_mask taken,
+static int open_parts(dn_context *context, const dn_sight *sight, const dn_annotation *mark, dn_mask taken,
                       dn_passages *passages)
 {
     const dn_parts *parts = dn_subject_parts(context, sight->subject);
@@ -125,7 +127,7 @@ static int open_parts(dn_context *context, const dn_sight *sight, const dn_mark 
         if (v3_dot(dn_camera_ray(&sight->camera, seen.x, seen.y), part->direction) > 0) {
             if (!part->opening.through)
                 continue;
-            mouth = v3_step(mouth, part->direction, -part->opening.depth);
+            mouth = v3_mul_add(mouth, part->direction, -part->opening.depth);
         }
         dn_passage passage;
         if (!means_mouth(sight, mark, part, mouth, pixels) ||
@@ -150,18 +152,20 @@ static bool open_along_sight(dn_context *context, const dn_sight *sight, int pix
     float *backs = dn_raster_backs(context, raster, sight->figure, INFINITY);
     for (int y = 0, i = 0; y < raster->height; y++)
         for (int x = 0; x < raster->width; x++, i++)
-            if (raster->triangles[i] >= 0 && v3_length(v3(x - column, y - row, 0)) < reach)
-                near = dn_min(near, raster->depths[i]), far = dn_max(far, backs[i]);
+            if (raster->triangles[i] >= 0 && v3_length(v3(x - column, y - row, 0)) < reach) {
+                near = dn_min(near, raster->depths[i]);
+                far = dn_max(far, backs[i]);
+            }
     dn_release(context, backs);
     if (near > far)
         return false;
     dn_frame frame = sight->figure->frame;
     double radius = frame.unit * pixel_radius / sight->camera.scale;
     vec3 ray = dn_camera_ray(&sight->camera, column, row);
-    vec3 from =
-        v3_step(dn_frame_leave(frame, dn_camera_lift(&sight->camera, v3(column, row, near))), ray, -radius);
+    vec3 from = v3_mul_add(dn_frame_leave(frame, dn_camera_lift(&sight->camera, v3(column, row, near))), ray,
+                           -radius);
     vec3 to =
-        v3_step(dn_frame_leave(frame, dn_camera_lift(&sight->camera, v3(column, row, far))), ray, radius);
+        v3_mul_add(dn_frame_leave(frame, dn_camera_lift(&sight->camera, v3(column, row, far))), ray, radius);
     double clear = clearance(context, sight, from, to, 2 * radius);
     if (clear < 0.3 * radius)
         return false;
@@ -178,7 +182,7 @@ static bool is_flanked(const dn_raster *raster, vec3 pixel, double reach)
         for (int sign = -1; sign <= 1; sign += 2) {
             bool meets = false;
             for (int i = 1; i < reach && !meets; i++) {
-                int at = dn_raster_pixel(raster, v3_step(pixel, step, sign * i));
+                int at = dn_raster_pixel(raster, v3_mul_add(pixel, step, sign * i));
                 meets = at >= 0 && raster->triangles[at] >= 0;
             }
             sides += meets;
@@ -194,7 +198,7 @@ typedef struct gap {
     bool is_meant;
 } gap;
 
-static int open_gaps(dn_context *context, const dn_sight *sight, const dn_mark *mark, dn_mask taken,
+static int open_gaps(dn_context *context, const dn_sight *sight, const dn_annotation *mark, dn_mask taken,
                      dn_passages *passages)
 {
     dn_mask drawn = dn_mask_create(context, taken.width, taken.height);
@@ -224,7 +228,7 @@ static int open_gaps(dn_context *context, const dn_sight *sight, const dn_mark *
         }
         meant += gaps[i].is_meant;
     }
-    for (int i = 0; i < islands.list.count && meant <= MOST_GAPS; i++) {
+    for (int i = 0; i < islands.list.count && meant <= MAX_GAPS; i++) {
         if (!gaps[i].is_meant ||
             !open_along_sight(context, sight, gaps[i].widest, distances[gaps[i].widest], passages))
             continue;
@@ -240,7 +244,7 @@ static int open_gaps(dn_context *context, const dn_sight *sight, const dn_mark *
     return count;
 }
 
-int dn_mark_openings(dn_context *context, const dn_sight *sight, const dn_mark *mark, dn_mask taken,
+int dn_mark_openings(dn_context *context, const dn_sight *sight, const dn_annotation *mark, dn_mask taken,
                      dn_passages *passages)
 {
     int count = open_parts(context, sight, mark, taken, passages);

@@ -1,14 +1,14 @@
 #include "colliders/image/annotation.h"
 
 enum {
-    MOST_POINTS = 3000, /* from one side of one mark */
-    LEAST_SPLIT = 16
+    MAX_POINTS = 3000, /* from one side of one mark */
+    MIN_SPLIT = 16
 };
 
 /* A part is thin if it is not much deeper than its paint is wide. In units of the figure's radius: */
 #define DEPTH_TO_WIDTH 1.6
-#define LEAST_DEPTH 0.12
-#define MOST_DEPTH 0.45
+#define MIN_DEPTH 0.12
+#define MAX_DEPTH 0.45
 
 #define WORTH_SPLITTING 0.7 /* the halves' volume over the whole's */
 
@@ -23,8 +23,8 @@ void dn_mark_surface(dn_context *context, const dn_sight *sight, dn_mask pixels,
     for (int i = 0; i < dn_mask_size(rest); i++)
         width = dn_max(width, 2 * inward[i] / sight->camera.scale);
     float *backs = dn_raster_backs(context, raster, sight->figure,
-                                   dn_clamp(DEPTH_TO_WIDTH * width, LEAST_DEPTH, MOST_DEPTH));
-    int stride = 1 + (dn_mask_size(rest) - dn_mask_count(rest)) / MOST_POINTS, passed = 0;
+                                   dn_clamp(DEPTH_TO_WIDTH * width, MIN_DEPTH, MAX_DEPTH));
+    int stride = 1 + (dn_mask_size(rest) - dn_mask_count(rest)) / MAX_POINTS, passed = 0;
     for (int i = 0; i < dn_mask_size(rest); i++) {
         if (rest.at[i] || passed++ % stride != 0)
             continue;
@@ -49,9 +49,9 @@ static dn_marked_box box_along(const vec3 *points, int count, mat3 axes, double 
 {
     dn_box box = dn_box_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, m3_unapply(&axes, points[i]));
-    return (dn_marked_box){m3_apply(&axes, dn_box_centre(box)),
-                           v3_step(dn_box_sides(box), v3(2, 2, 2), margin), axes};
+        box = dn_box_with(box, m3_mul_transposed(&axes, points[i]));
+    return (dn_marked_box){m3_mul(&axes, dn_box_centre(box)),
+                           v3_mul_add(dn_box_sides(box), v3(2, 2, 2), margin), axes};
 }
 
 /* The mesh's own axes are easier to read and edit, so they win a near tie. */
@@ -87,18 +87,20 @@ typedef struct cluster {
 static cluster cluster_of(vec3 *points, int count, double margin)
 {
     cluster self = {points, count, .box = box_round(points, count, margin)};
-    for (int i = 0; i < 9 && count >= LEAST_SPLIT; i++) {
+    for (int i = 0; i < 9 && count >= MIN_SPLIT; i++) {
         vec3 axis = self.box.axes.axis[i % 3];
         int quarter = i / 3 - 1;
         dn_plane cut =
-            dn_plane_through(v3_step(self.box.centre, axis, quarter * self.box.size.at[i % 3] / 4), axis);
+            dn_plane_through(v3_mul_add(self.box.centre, axis, quarter * self.box.size.at[i % 3] / 4), axis);
         int below = partition(points, count, cut);
         if (below == 0 || below == count)
             continue;
         double saving = volume_of(self.box) - volume_of(box_round(points, below, margin)) -
                         volume_of(box_round(points + below, count - below, margin));
-        if (saving > self.saving)
-            self.saving = saving, self.cut = cut;
+        if (saving > self.saving) {
+            self.saving = saving;
+            self.cut = cut;
+        }
     }
     return self;
 }
@@ -134,7 +136,7 @@ bool dn_boxes_hold(const dn_marked_boxes *boxes, vec3 point, double margin)
 {
     for (int i = 0; i < boxes->count; i++) {
         const dn_marked_box *box = &boxes->items[i];
-        vec3 local = m3_unapply(&box->axes, v3_sub(point, box->centre));
+        vec3 local = m3_mul_transposed(&box->axes, v3_sub(point, box->centre));
         if (fabs(local.x) <= box->size.x / 2 + margin && fabs(local.y) <= box->size.y / 2 + margin &&
             fabs(local.z) <= box->size.z / 2 + margin)
             return true;

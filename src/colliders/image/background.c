@@ -11,13 +11,13 @@ enum {
     OPAQUE = 128,
     NEARLY_OPAQUE = 224,
     BLEED = 5, /* pixels */
-    LEAST_SPECK = 12
+    MIN_SPECK = 12
 };
 
 /* Colour distances, with channels from 0 to 255. */
-#define LEAST_CONTRAST 12.0
+#define MIN_CONTRAST 12.0
 #define NOISE_MARGIN 3.2 /* times the median distance from the fit */
-#define LEAST_EDGE 7.0   /* across two pixels */
+#define MIN_EDGE 7.0     /* across two pixels */
 
 #define BLURRED_EDGE 0.35 /* a pixel with less than this share of the contrast beside it is outside */
 #define BLED_EDGE 0.2
@@ -126,9 +126,9 @@ static void trim_bleed(dn_context *context, const dn_image *image, dn_mask mask)
 
 static void tidy(dn_context *context, dn_mask mask)
 {
-    dn_mask_drop_specks(context, mask, LEAST_SPECK, STRAY_SHARE);
+    dn_mask_drop_specks(context, mask, MIN_SPECK, STRAY_SHARE);
     dn_mask gaps = dn_mask_inverse(context, mask);
-    dn_mask_drop_specks(context, gaps, LEAST_SPECK / 2, 0);
+    dn_mask_drop_specks(context, gaps, MIN_SPECK / 2, 0);
     for (int i = 0; i < dn_mask_size(mask); i++)
         mask.at[i] = !gaps.at[i];
     dn_release(context, gaps.at);
@@ -152,7 +152,7 @@ static void remove_shadows(dn_context *context, const dn_image *image, dn_mask m
                            double noise)
 {
     int width = mask.width, size = dn_mask_size(mask);
-    double edge = LEAST_EDGE + 1.5 * noise;
+    double edge = MIN_EDGE + 1.5 * noise;
     dn_mask smooth = dn_mask_create(context, width, mask.height);
     for (int i = width + 1; i < size - width - 1; i++)
         smooth.at[i] = !mask.at[i] || (darkened.at[i] && edge_strength(image, i) < 2 * edge);
@@ -161,7 +161,7 @@ static void remove_shadows(dn_context *context, const dn_image *image, dn_mask m
     for (int i = 0; i < size; i++)
         lit[islands.of_pixel[i] + 1] += !mask.at[i];
     for (int i = 0; i < size; i++)
-        smooth.at[i] = smooth.at[i] && mask.at[i] && lit[islands.of_pixel[i] + 1] >= LEAST_SPECK;
+        smooth.at[i] = smooth.at[i] && mask.at[i] && lit[islands.of_pixel[i] + 1] >= MIN_SPECK;
     for (int i = width + 1; i < size - width - 1; i++) {
         mask.at[i] = mask.at[i] && !smooth.at[i];
         /* The pixel of shadow next to the object has the object's edge in its window. */
@@ -190,7 +190,7 @@ static void doubt_shadow_colours(dn_foreground *found, dn_mask darkened, const f
 static void split_by_colour(dn_context *context, const dn_image *image, dn_foreground *found)
 {
     backdrop self = fit_backdrop(image);
-    double bar = dn_max(LEAST_CONTRAST, NOISE_MARGIN * self.noise);
+    double bar = dn_max(MIN_CONTRAST, NOISE_MARGIN * self.noise);
     float *contrasts = DN_NEW(context, float, dn_mask_size(found->mask));
     dn_mask darkened = dn_mask_create(context, image->width, image->height);
     for (int y = 0, i = 0; y < image->height; y++) {

@@ -12,14 +12,14 @@ enum {
 };
 
 #define SAME_ANGLE 0.12
-#define MOST_STRAY 0.12
-#define MOST_ERROR 0.003 /* of the object's size, beyond half a pixel */
+#define MAX_STRAY 0.12
+#define MAX_ERROR 0.003 /* of the object's size, beyond half a pixel */
 
 typedef struct search {
     const dn_silhouette *silhouette;
-    const dn_figure *figure;
+    const dn_render_mesh *figure;
     const vec3 *points;
-    dn_pose *poses;
+    dn_camera_pose *poses;
     int rounds;
 } search;
 
@@ -35,30 +35,30 @@ static void fit_outline(dn_context *context, int index, void *argument)
     dn_pose_fit_outline(context, self->silhouette, self->figure, self->rounds, &self->poses[index]);
 }
 
-static void fit_outlines(dn_context *context, search *self, dn_pose *poses, int count, int rounds)
+static void fit_outlines(dn_context *context, search *self, dn_camera_pose *poses, int count, int rounds)
 {
     self->poses = poses;
     self->rounds = rounds;
     dn_parallel_for(context, count, fit_outline, self);
 }
 
-bool dn_pose_matches(const dn_pose *pose, const dn_silhouette *silhouette)
+bool dn_pose_matches(const dn_camera_pose *pose, const dn_silhouette *silhouette)
 {
-    return pose->stray <= MOST_STRAY && pose->error <= 0.5 + MOST_ERROR * silhouette->size;
+    return pose->stray <= MAX_STRAY && pose->error <= 0.5 + MAX_ERROR * silhouette->size;
 }
 
-bool dn_pose_is_close(const dn_pose *pose)
+bool dn_pose_is_close(const dn_camera_pose *pose)
 {
-    return pose->stray <= MOST_STRAY / 12 && pose->error <= 0.5 && pose->mismatch < 0.4;
+    return pose->stray <= MAX_STRAY / 12 && pose->error <= 0.5 && pose->mismatch < 0.4;
 }
 
 /* The floors stand for what pixels and real lighting leave even at the true pose. */
-double dn_pose_doubt(const dn_pose *pose)
+double dn_pose_doubt(const dn_camera_pose *pose)
 {
     return (pose->error + 0.4) * sqrt(pose->mismatch + 0.05) * (1 + pose->adrift / 2);
 }
 
-static bool is_tied(const dn_pose *pose, const dn_pose *best)
+static bool is_tied(const dn_camera_pose *pose, const dn_camera_pose *best)
 {
     return dn_pose_doubt(pose) <= 1.15 * dn_pose_doubt(best);
 }
@@ -66,7 +66,7 @@ static bool is_tied(const dn_pose *pose, const dn_pose *best)
 static void rank(dn_poses *poses, int most)
 {
     for (int i = 1; i < poses->count; i++) {
-        dn_pose pose = poses->items[i];
+        dn_camera_pose pose = poses->items[i];
         int place = i;
         for (; place > 0 && dn_pose_doubt(&pose) < dn_pose_doubt(&poses->items[place - 1]); place--)
             poses->items[place] = poses->items[place - 1];
@@ -75,19 +75,19 @@ static void rank(dn_poses *poses, int most)
     dn_poses_thin(poses, SAME_ANGLE, most);
 }
 
-static dn_pose turned(dn_pose pose, vec3 axis, double angle)
+static dn_camera_pose turned(dn_camera_pose pose, vec3 axis, double angle)
 {
     dn_camera_orbit(&pose.camera, v3_scale(axis, angle));
     return pose;
 }
 
 /* A figure with a mirror plane shows nearly the same outline when its depth is reversed. */
-static dn_pose reversed(dn_pose pose, vec3 mirror)
+static dn_camera_pose reversed(dn_camera_pose pose, vec3 mirror)
 {
     for (int i = 0; i < 3; i++) {
         vec3 axis = pose.camera.axes.axis[i];
         pose.camera.axes.axis[i] =
-            v3_scale(v3_step(axis, mirror, -2 * v3_dot(axis, mirror)), i == 2 ? -1 : 1);
+            v3_scale(v3_mul_add(axis, mirror, -2 * v3_dot(axis, mirror)), i == 2 ? -1 : 1);
     }
     return pose;
 }
@@ -96,7 +96,7 @@ static dn_pose reversed(dn_pose pose, vec3 mirror)
 static void add_twins(dn_context *context, search *self, const mat3 *axes, dn_poses *poses)
 {
     int first = poses->count;
-    dn_pose best = poses->items[0];
+    dn_camera_pose best = poses->items[0];
     for (int i = 0; i < 3; i++) {
         DN_PUSH(context, *poses, turned(best, axes->axis[i], DN_PI));
         DN_PUSH(context, *poses, reversed(best, axes->axis[i]));
@@ -111,10 +111,10 @@ static void add_products(dn_context *context, search *self, dn_poses *ties)
     for (int i = count; i < count * count; i++) {
         if (i % count == 0)
             continue;
-        dn_pose pose = ties->items[i / count];
+        dn_camera_pose pose = ties->items[i / count];
         for (vec3 *axis = pose.camera.axes.axis; axis < pose.camera.axes.axis + 3; axis++)
-            *axis =
-                m3_apply(&ties->items[i % count].camera.axes, m3_unapply(&ties->items[0].camera.axes, *axis));
+            *axis = m3_mul(&ties->items[i % count].camera.axes,
+                           m3_mul_transposed(&ties->items[0].camera.axes, *axis));
         DN_PUSH(context, *ties, pose);
     }
     dn_poses_thin(ties, SAME_ANGLE, count + PRODUCTS);
@@ -131,14 +131,14 @@ static void keep_ties(dn_poses *poses)
 /* Whether poses tie that differ from the best only by a turn about the axis. */
 static bool revolves(dn_context *context, search *self, const dn_poses *ties, vec3 axis)
 {
-    const dn_pose *best = &ties->items[0];
+    const dn_camera_pose *best = &ties->items[0];
     int count = 0;
     for (int i = 0; i < ties->count; i++)
-        count += v3_distance(m3_unapply(&best->camera.axes, axis),
-                             m3_unapply(&ties->items[i].camera.axes, axis)) < SAME_ANGLE;
+        count += v3_distance(m3_mul_transposed(&best->camera.axes, axis),
+                             m3_mul_transposed(&ties->items[i].camera.axes, axis)) < SAME_ANGLE;
     if (count > 2)
         return true;
-    dn_pose probe = turned(*best, axis, DN_PI / 2);
+    dn_camera_pose probe = turned(*best, axis, DN_PI / 2);
     fit_outlines(context, self, &probe, 1, 2);
     return is_tied(&probe, best);
 }
@@ -146,7 +146,7 @@ static bool revolves(dn_context *context, search *self, const dn_poses *ties, ve
 /* Teeth and facets make most turns fit a little worse than the best, so these need only fit well. */
 static void add_revolutions(dn_context *context, search *self, const mat3 *axes, dn_poses *ties)
 {
-    dn_pose best = ties->items[0], turns[TURNS - 1];
+    dn_camera_pose best = ties->items[0], turns[TURNS - 1];
     for (int i = 0; i < 3; i++) {
         if (!revolves(context, self, ties, axes->axis[i]))
             continue;
@@ -154,15 +154,15 @@ static void add_revolutions(dn_context *context, search *self, const mat3 *axes,
             turns[k] = turned(best, axes->axis[i], 2 * DN_PI * (k + 1) / TURNS);
         fit_outlines(context, self, turns, TURNS - 1, 1);
         for (int k = 0; k < TURNS - 1; k++)
-            if (dn_pose_matches(&turns[k], self->silhouette) &&
-                turns[k].stray < best.stray + MOST_STRAY / 3 && turns[k].adrift < best.adrift + 0.15)
+            if (dn_pose_matches(&turns[k], self->silhouette) && turns[k].stray < best.stray + MAX_STRAY / 3 &&
+                turns[k].adrift < best.adrift + 0.15)
                 DN_PUSH(context, *ties, turns[k]);
         break;
     }
     dn_poses_thin(ties, SAME_ANGLE, ties->count);
 }
 
-dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_figure *figure)
+dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure)
 {
     vec3 *many = dn_figure_sample(context, figure, GUESS_POINTS);
     vec3 *few = dn_figure_sample(context, figure, FIT_POINTS);

@@ -14,13 +14,13 @@ enum {
     POINT_ANCHORS = 160,
     OUTLINE_STEPS = 4,
     OUTLINE_ANCHORS = 600,
-    MOST_RIM_POINTS = 1500,
+    MAX_RIM_POINTS = 1500,
     NORMAL_BINS = 9,
     SHADING_STRIDE = 2
 };
 
-#define MOST_PERSPECTIVE 0.7
-#define MOST_STEP 0.25
+#define MAX_PERSPECTIVE 0.7
+#define MAX_STEP 0.25
 #define STRAY_DISTANCE 0.008 /* of the object's size, beyond a pixel and a half */
 #define FAR_DISTANCE 0.05    /* of the object's size; farther counts no worse */
 
@@ -63,8 +63,10 @@ static int nearest_to(const fitting *self, vec3 at)
             for (int x = cell_of(self, at.x - reach), right = cell_of(self, at.x + reach); x <= right; x++) {
                 for (int i = self->heads[y * GRID + x]; i >= 0; i = self->next[i]) {
                     double distance2 = v3_distance2(self->projected[i], at);
-                    if (distance2 < least)
-                        least = distance2, nearest = i;
+                    if (distance2 < least) {
+                        least = distance2;
+                        nearest = i;
+                    }
                 }
             }
         }
@@ -78,7 +80,7 @@ static int nearest_to(const fitting *self, vec3 at)
 static void pull(dn_least_squares *fit, const dn_camera *camera, vec3 point, vec3 along, double miss,
                  double weight)
 {
-    vec3 seen = m3_unapply(&camera->axes, point);
+    vec3 seen = m3_mul_transposed(&camera->axes, point);
     double shrink = 1 / (1 + camera->perspective * seen.z);
     double out = (along.x * (seen.x + camera->shift[0]) + along.y * (seen.y + camera->shift[1])) * shrink;
     double out_from_origin = (along.x * seen.x + along.y * seen.y) * shrink;
@@ -91,7 +93,7 @@ static void pull(dn_least_squares *fit, const dn_camera *camera, vec3 point, vec
 
 static void take_step(dn_camera *camera, dn_least_squares fit, double damping)
 {
-    double step[UNKNOWNS], longest = MOST_STEP;
+    double step[UNKNOWNS], longest = MAX_STEP;
     dn_least_squares pinned = fit;
     dn_least_squares_solve(&fit, damping, step);
     if (camera->perspective + step[6] < 0 && camera->perspective < 0.02) {
@@ -101,12 +103,12 @@ static void take_step(dn_camera *camera, dn_least_squares fit, double damping)
     for (int i = 0; i < UNKNOWNS; i++)
         longest = dn_max(longest, i < UNKNOWNS - 1 ? fabs(step[i]) : step[i]);
     for (int i = 0; i < UNKNOWNS; i++)
-        step[i] *= MOST_STEP / longest;
-    dn_camera_orbit(camera, m3_apply(&camera->axes, v3_load(step)));
+        step[i] *= MAX_STEP / longest;
+    dn_camera_orbit(camera, m3_mul(&camera->axes, v3_load(step)));
     camera->scale *= 1 + step[5];
     for (int i = 0; i < 2; i++)
         camera->shift[i] = (camera->shift[i] + step[3 + i]) / (1 + step[5]);
-    camera->perspective = dn_clamp(camera->perspective + step[6], 0, MOST_PERSPECTIVE);
+    camera->perspective = dn_clamp(camera->perspective + step[6], 0, MAX_PERSPECTIVE);
 }
 
 static double cauchy(double miss, double softness)
@@ -115,7 +117,7 @@ static double cauchy(double miss, double softness)
 }
 
 /* Scores the pose, and returns the pulls on it. Misses beyond `softness` pixels pull less. */
-static dn_least_squares measure(fitting *self, dn_pose *pose, double softness)
+static dn_least_squares measure(fitting *self, dn_camera_pose *pose, double softness)
 {
     const dn_silhouette *silhouette = self->silhouette;
     const dn_camera *camera = &pose->camera;
@@ -158,7 +160,7 @@ static dn_least_squares measure(fitting *self, dn_pose *pose, double softness)
 }
 
 void dn_pose_fit_points(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
-                        dn_pose *pose)
+                        dn_camera_pose *pose)
 {
     fitting self = {silhouette,
                     points,
@@ -187,17 +189,17 @@ static void trace_rim(dn_context *context, const dn_raster *raster, const dn_cam
                                 (row[x - 1] | row[x + 1] | row[x - width] | row[x + width]) < 0))
                 DN_PUSH(context, *rim, dn_camera_lift(camera, v3(x, y, raster->depths[y * width + x])));
     }
-    if (rim->count <= MOST_RIM_POINTS)
+    if (rim->count <= MAX_RIM_POINTS)
         return;
     /* Only a figure that is nearly all outline is thinned much. */
-    int stride = 1 + rim->count / (4 * MOST_RIM_POINTS);
+    int stride = 1 + rim->count / (4 * MAX_RIM_POINTS);
     for (int i = 0; i * stride < rim->count; i++)
         rim->items[i] = rim->items[i * stride];
     rim->count /= stride;
 }
 
 /* Under any distant lights, surfaces that face one way are equally bright. */
-static double shading_mismatch(const dn_silhouette *silhouette, const dn_figure *figure,
+static double shading_mismatch(const dn_silhouette *silhouette, const dn_render_mesh *figure,
                                const dn_raster *raster, const dn_camera *camera)
 {
     enum {
@@ -209,15 +211,19 @@ static double shading_mismatch(const dn_silhouette *silhouette, const dn_figure 
             int pixel = y * raster->width + x;
             if (raster->triangles[pixel] < 0 || !dn_mask_surrounds(silhouette->bare, pixel, 1))
                 continue;
-            vec3 normal = m3_unapply(&camera->axes, dn_figure_normal(figure, raster->triangles[pixel]));
+            vec3 normal =
+                m3_mul_transposed(&camera->axes, dn_figure_normal(figure, raster->triangles[pixel]));
             double slant = camera->perspective / camera->scale;
             vec3 sight = v3((x - camera->principal[0]) * slant, (y - camera->principal[1]) * slant, 1);
             normal = v3_scale(normal, v3_dot(normal, sight) > 0 ? -0.499 : 0.499);
             int bin =
                 (int)((normal.y + 0.5) * NORMAL_BINS) * NORMAL_BINS + (int)((normal.x + 0.5) * NORMAL_BINS);
             double brightness = silhouette->brightness[pixel];
-            counts[bin]++, sums[bin] += brightness;
-            counts[ALL]++, sums[ALL] += brightness, squares += brightness * brightness;
+            counts[bin]++;
+            sums[bin] += brightness;
+            counts[ALL]++;
+            sums[ALL] += brightness;
+            squares += brightness * brightness;
         }
     }
     if (counts[ALL] == 0)
@@ -242,8 +248,8 @@ static double paint_adrift(dn_mask paint, const dn_raster *raster)
     return adrift / (dn_mask_count(paint) + 1.0);
 }
 
-void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_figure *figure,
-                         int rounds, dn_pose *pose)
+void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure,
+                         int rounds, dn_camera_pose *pose)
 {
     dn_raster raster = dn_raster_create(context, figure, silhouette->bare.width, silhouette->bare.height);
     dn_point_list rim = {0};
@@ -252,11 +258,14 @@ void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, c
         dn_raster_draw(&raster, figure, &pose->camera);
         trace_rim(context, &raster, &pose->camera, &rim);
         if (rim.count == 0) {
-            pose->error = silhouette->size, pose->stray = 1;
+            pose->error = silhouette->size;
+            pose->stray = 1;
             break;
         }
-        self.points = rim.items, self.count = rim.count;
-        self.projected = DN_NEW(context, vec3, rim.count), self.next = DN_NEW(context, int, rim.count);
+        self.points = rim.items;
+        self.count = rim.count;
+        self.projected = DN_NEW(context, vec3, rim.count);
+        self.next = DN_NEW(context, int, rim.count);
         for (int i = 0; i < OUTLINE_STEPS && round < rounds; i++)
             take_step(&pose->camera, measure(&self, pose, 1 + 0.01 * silhouette->size), 1e-4);
         if (round == rounds)

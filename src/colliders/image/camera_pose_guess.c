@@ -30,7 +30,7 @@ typedef struct guessing {
     int point_count, target_count;
     signature targets[TARGETS];
     vec3 spokes[2 * SECTORS];
-    dn_pose *poses;
+    dn_camera_pose *poses;
 } guessing;
 
 static void sign(const guessing *self, dn_mask mask, signature *result)
@@ -39,15 +39,18 @@ static void sign(const guessing *self, dn_mask mask, signature *result)
     double squares = 0, count = 1e-9;
     for (int y = 0; y < mask.height; y++)
         for (int x = 0; x < mask.width; x++)
-            if (mask.at[y * mask.width + x])
-                sum = v3_add(sum, v3(x, y, 0)), squares += x * x + y * y, count++;
+            if (mask.at[y * mask.width + x]) {
+                sum = v3_add(sum, v3(x, y, 0));
+                squares += x * x + y * y;
+                count++;
+            }
     vec3 centroid = v3_scale(sum, 1 / count);
     *result = (signature){.centroid = centroid,
                           .spread = sqrt(dn_max(squares / count - v3_dot(centroid, centroid), 1))};
     for (int spoke = 0; spoke < 2 * SECTORS; spoke++) {
         for (int step = 0; step < 3 * RINGS; step++) {
-            vec3 at = v3_step(v3_add(centroid, v3(0.5, 0.5, 0)), self->spokes[spoke],
-                              (step + 0.5) * OUTER_RING * result->spread / (3 * RINGS));
+            vec3 at = v3_mul_add(v3_add(centroid, v3(0.5, 0.5, 0)), self->spokes[spoke],
+                                 (step + 0.5) * OUTER_RING * result->spread / (3 * RINGS));
             if (at.x >= 0 && at.y >= 0 && at.x < mask.width && at.y < mask.height)
                 result->cells[spoke / 2][step / 3] += mask.at[(int)at.y * mask.width + (int)at.x];
         }
@@ -82,7 +85,7 @@ static dn_camera lay_over(const guessing *self, dn_camera camera, const signatur
     }
     /* Off the optical axis, the object is seen from a little to the side. */
     vec3 slant = v3_scale(v3(camera.shift[1], -camera.shift[0], 0), camera.perspective);
-    dn_camera_orbit(&camera, m3_apply(&camera.axes, v3_scale(v3_unit(slant), atan(v3_length(slant)))));
+    dn_camera_orbit(&camera, m3_mul(&camera.axes, v3_scale(v3_unit(slant), atan(v3_length(slant)))));
     return camera;
 }
 
@@ -111,8 +114,8 @@ static void try_direction(dn_context *context, int index, void *argument)
             for (int roll = 1; roll < SECTORS; roll++)
                 best = differences[roll] < differences[best] ? roll : best;
             self->poses[(target * DIRECTIONS + index) * ROLLS_KEPT + kept] =
-                (dn_pose){.camera = lay_over(self, camera, &view, &self->targets[target], best),
-                          .error = differences[best]};
+                (dn_camera_pose){.camera = lay_over(self, camera, &view, &self->targets[target], best),
+                                 .error = differences[best]};
             for (int near = -SECTORS / 12; near <= SECTORS / 12; near++)
                 differences[(best + near + SECTORS) % SECTORS] = INFINITY;
         }
@@ -121,7 +124,7 @@ static void try_direction(dn_context *context, int index, void *argument)
 
 static int by_error(const void *one, const void *other)
 {
-    const dn_pose *a = one, *b = other;
+    const dn_camera_pose *a = one, *b = other;
     if (a->error != b->error)
         return a->error < b->error ? -1 : 1;
     double first = a->camera.axes.axis[0].x, second = b->camera.axes.axis[0].x;
@@ -173,7 +176,7 @@ dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, co
         dn_release(context, mask.at);
     }
     int each = DIRECTIONS * ROLLS_KEPT;
-    self.poses = DN_NEW(context, dn_pose, self.target_count * each);
+    self.poses = DN_NEW(context, dn_camera_pose, self.target_count * each);
     dn_parallel_for(context, DIRECTIONS, try_direction, &self);
 
     dn_poses guesses = {0};

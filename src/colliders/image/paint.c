@@ -5,17 +5,17 @@
 enum {
     HUES = 36,
     HUE_REACH = 2, /* of a group, to each side */
-    MOST_GROUPS = 6,
-    LEAST_CHROMA = 24, /* of 255; less is grey */
+    MAX_GROUPS = 6,
+    MIN_CHROMA = 24, /* of 255; less is grey */
     MARKER_CHROMA = 56,
-    LEAST_MARK = 12 /* pixels */
+    MIN_MARK = 12 /* pixels */
 };
 
-#define LEAST_SATURATION 0.2
+#define MIN_SATURATION 0.2
 #define PURE_SATURATION 0.8
 #define EVEN_SPREAD 0.12 /* between the quartiles of chroma, over its median */
 #define SMALL_SHARE 0.35 /* of the foreground */
-#define LEAST_BARE 0.08  /* of the foreground; the object must show somewhere */
+#define MIN_BARE 0.08    /* of the foreground; the object must show somewhere */
 
 typedef struct tint {
     int hue; /* -1 for grey */
@@ -32,7 +32,7 @@ static tint tint_of(vec3 colour)
 {
     int top = v3_largest_axis(colour);
     double value = colour.at[top], chroma = value - dn_min(colour.x, dn_min(colour.y, colour.z));
-    if (chroma < LEAST_CHROMA || chroma < LEAST_SATURATION * value)
+    if (chroma < MIN_CHROMA || chroma < MIN_SATURATION * value)
         return (tint){-1, (int)chroma, (int)value};
     double sixths = 2 * top + (colour.at[(top + 1) % 3] - colour.at[(top + 2) % 3]) / chroma;
     return (tint){(int)((sixths + 6) * HUES / 6 + 0.5) % HUES, (int)chroma, (int)value};
@@ -89,24 +89,24 @@ static bool may_be_paint(const hue_group *group, int total, tint behind)
     bool is_pure = group->chroma > PURE_SATURATION * group->value;
     bool is_wood_or_brass = group->hue >= 2 && group->hue <= 5 && group->chroma < 180;
     bool is_backdrop = is_near(group->hue, behind.hue) && group->chroma < behind.chroma + MARKER_CHROMA;
-    return group->count >= LEAST_MARK && group->chroma >= MARKER_CHROMA && !is_wood_or_brass &&
-           !is_backdrop && (group->count < SMALL_SHARE * total || group->spread < EVEN_SPREAD || is_pure);
+    return group->count >= MIN_MARK && group->chroma >= MARKER_CHROMA && !is_wood_or_brass && !is_backdrop &&
+           (group->count < SMALL_SHARE * total || group->spread < EVEN_SPREAD || is_pure);
 }
 
 /* If nothing else shows, the most shaded of the large groups is the object. */
-static void leave_object_bare(hue_group groups[MOST_GROUPS], int total)
+static void leave_object_bare(hue_group groups[MAX_GROUPS], int total)
 {
     int bare = total;
     hue_group *object = NULL;
-    for (hue_group *group = groups; group < groups + MOST_GROUPS; group++) {
+    for (hue_group *group = groups; group < groups + MAX_GROUPS; group++) {
         if (!group->is_paint)
             continue;
         bare -= group->count;
-        if (!object || (group->count > 2 * LEAST_BARE * total && object->spread < EVEN_SPREAD / 2 &&
+        if (!object || (group->count > 2 * MIN_BARE * total && object->spread < EVEN_SPREAD / 2 &&
                         group->spread > EVEN_SPREAD))
             object = group;
     }
-    if (object && bare < LEAST_BARE * total)
+    if (object && bare < MIN_BARE * total)
         object->is_paint = false;
 }
 
@@ -134,11 +134,11 @@ dn_mask dn_find_paint(dn_context *context, const dn_image *image, dn_mask foregr
             census->values[seen.hue] += seen.value;
         }
     }
-    hue_group groups[MOST_GROUPS];
+    hue_group groups[MAX_GROUPS];
     int owners[HUES];
     for (int hue = 0; hue < HUES; hue++)
         owners[hue] = -1;
-    for (int i = 0; i < MOST_GROUPS; i++) {
+    for (int i = 0; i < MAX_GROUPS; i++) {
         groups[i] = take_group(census, i, owners);
         groups[i].is_paint = may_be_paint(&groups[i], census->total, tint_of(backdrop));
     }
@@ -151,7 +151,7 @@ dn_mask dn_find_paint(dn_context *context, const dn_image *image, dn_mask foregr
         const hue_group *group = seen.hue >= 0 && owners[seen.hue] >= 0 ? &groups[owners[seen.hue]] : NULL;
         paint.at[i] = group && group->is_paint && seen.chroma > 0.4 * group->chroma;
     }
-    dn_mask_drop_specks(context, paint, LEAST_MARK + dn_mask_count(foreground) / 2000, 0.01);
+    dn_mask_drop_specks(context, paint, MIN_MARK + dn_mask_count(foreground) / 2000, 0.01);
     take_fringe(context, paint, foreground);
     return paint;
 }

@@ -4,11 +4,11 @@
 #include "colliders/image/camera_pose.h"
 
 enum {
-    MOST_MARKS = 8,
+    MAX_MARKS = 8,
     BOXES_A_MARK = 3,
     BOXES_WHEN_AMBIGUOUS = 8,
-    MOST_PASSAGES = 8, /* of one mark */
-    MOST_DRAWN_TRIANGLES = 40000
+    MAX_PASSAGES = 8, /* of one mark */
+    MAX_DRAWN_TRIANGLES = 40000
 };
 
 #define DRAWN_CELL 0.005 /* of the figure's radius: about a pixel */
@@ -31,7 +31,7 @@ typedef struct meaning {
 } meaning;
 
 /* Beside an opening, paint may only have spilt, and a ring only points. Paint that traces a loop is meant. */
-static bool means_surface(const dn_sight *sight, const dn_mark *mark, dn_mask taken)
+static bool means_surface(const dn_sight *sight, const dn_annotation *mark, dn_mask taken)
 {
     int on_surface = 0, in_opening = 0;
     for (int i = 0; i < dn_mask_size(taken); i++) {
@@ -44,7 +44,7 @@ static bool means_surface(const dn_sight *sight, const dn_mark *mark, dn_mask ta
     return on_surface > SURFACE_SHARE * mark->paint_count;
 }
 
-static void interpret(dn_context *context, const dn_sight *sight, const dn_mark *mark, bool is_best,
+static void interpret(dn_context *context, const dn_sight *sight, const dn_annotation *mark, bool is_best,
                       meaning *self)
 {
     double size = dn_box_longest_side(sight->subject->mesh->box);
@@ -100,12 +100,12 @@ static void plan_meaning(dn_context *context, meaning *self, const char *source,
         interaction->region = dn_plan_box_region(box->centre, box->size, &box->axes);
         dn_plan_set(interaction, "tolerance", dn_clamp(FINE_TOLERANCE, FINEST * size, COARSEST * size));
     }
-    for (int i = 0; i < self->passages.count && i < MOST_PASSAGES; i++)
+    for (int i = 0; i < self->passages.count && i < MAX_PASSAGES; i++)
         plan_passage(context, &self->passages.items[i], source, plan);
-    if (self->passages.count > MOST_PASSAGES)
+    if (self->passages.count > MAX_PASSAGES)
         DN_PUSH(context, plan->warnings,
                 dn_format(context, "Only %d of the %d openings under %s are kept open; mark fewer at a time.",
-                          MOST_PASSAGES, self->passages.count, source));
+                          MAX_PASSAGES, self->passages.count, source));
     if (self->boxes.count + self->passages.count == 0)
         DN_PUSH(context, plan->warnings,
                 dn_format(context, "Not used: %s, which is on neither the object nor an opening.", source));
@@ -116,7 +116,7 @@ static void plan_marks(dn_context *context, dn_sight *sight, const dn_poses *pos
                        const char *name, dn_plan *plan)
 {
     int total;
-    dn_marks marks = dn_find_marks(context, paint, MOST_MARKS, &total);
+    dn_marks marks = dn_find_marks(context, paint, MAX_MARKS, &total);
     if (total == 0) {
         DN_PUSH(context, plan->notes,
                 dn_format(context,
@@ -129,7 +129,7 @@ static void plan_marks(dn_context *context, dn_sight *sight, const dn_poses *pos
         DN_PUSH(context, plan->warnings,
                 dn_format(context, "%s has %d marks, and only the largest %d are used.", name, total,
                           marks.count));
-    meaning meanings[MOST_MARKS] = {0};
+    meaning meanings[MAX_MARKS] = {0};
     sight->raster = dn_raster_create(context, sight->figure, paint.width, paint.height);
     for (int pose = 0; pose < poses->count; pose++) {
         dn_poll(context);
@@ -150,7 +150,7 @@ static void plan_marks(dn_context *context, dn_sight *sight, const dn_poses *pos
 void dn_plan_from_image(dn_context *context, dn_subject *subject, const dn_image *image, const char *name,
                         dn_plan *plan)
 {
-    dn_silhouette readings[DN_MOST_READINGS];
+    dn_silhouette readings[DN_MAX_READINGS];
     int count = dn_read_silhouettes(context, image, readings);
     if (count == 0) {
         DN_PUSH(context, plan->warnings,
@@ -160,15 +160,17 @@ void dn_plan_from_image(dn_context *context, dn_subject *subject, const dn_image
                           name));
         return;
     }
-    dn_figure figure = dn_figure_of(context, subject->mesh);
-    if (figure.triangle_count > MOST_DRAWN_TRIANGLES)
+    dn_render_mesh figure = dn_figure_of(context, subject->mesh);
+    if (figure.triangle_count > MAX_DRAWN_TRIANGLES)
         dn_figure_simplify(context, &figure, DRAWN_CELL);
     dn_poses best = dn_find_poses(context, readings, &figure);
     const dn_silhouette *chosen = readings;
     for (int i = 1; i < count && !dn_pose_is_close(best.items); i++) {
         dn_poses poses = dn_find_poses(context, &readings[i], &figure);
-        if (dn_pose_doubt(poses.items) < dn_pose_doubt(best.items))
-            best = poses, chosen = &readings[i];
+        if (dn_pose_doubt(poses.items) < dn_pose_doubt(best.items)) {
+            best = poses;
+            chosen = &readings[i];
+        }
     }
     if (dn_pose_matches(&best.items[0], chosen))
         plan_marks(context, &(dn_sight){.subject = subject, .figure = &figure}, &best, chosen->paint, name,

@@ -6,8 +6,8 @@ enum {
     FIRST_SIDE = 900,    /* pixels; of the image, when the object is first looked for */
     LONGEST_SIDE = 1800, /* of the image, ever */
     OBJECT_SIDE = 520,   /* at most */
-    LEAST_SIDE = 24,
-    LEAST_OUTLINE = 40
+    MIN_SIDE = 24,
+    MIN_OUTLINE = 40
 };
 
 #define MARGIN 0.1        /* round the object, as a share of its size */
@@ -75,7 +75,7 @@ static void trace_outline(dn_context *context, dn_silhouette *self)
         vec3 outward = v3(0, 0, 0);
         for (int y = -2; y <= 2; y++)
             for (int x = -2; x <= 2; x++)
-                outward = v3_step(outward, v3_unit(v3(x, y, 0)), here[y * width + x] > 0);
+                outward = v3_mul_add(outward, v3_unit(v3(x, y, 0)), here[y * width + x] > 0);
         int row = i / width;
         DN_PUSH(context, self->outline, (dn_outline_point){v3(i % width, row, 0), v3_unit(outward)});
     }
@@ -104,7 +104,7 @@ static bool read_one(dn_context *context, const dn_image *image, const dn_foregr
     dn_mask foreground = has_shadow ? found->unshadowed : found->mask;
     dn_box box = bounds_of(foreground);
     *self = (dn_silhouette){.size = dn_box_longest_side(box) + 1};
-    if (self->size < LEAST_SIDE)
+    if (self->size < MIN_SIDE)
         return false;
     int margin = 4 + (int)(MARGIN * self->size), left = (int)box.low.x - margin,
         top = (int)box.low.y - margin;
@@ -132,10 +132,10 @@ static bool read_one(dn_context *context, const dn_image *image, const dn_foregr
     trace_outline(context, self);
     if (has_shadow)
         excuse(self, found->doubtful, left, top);
-    return self->outline.count >= LEAST_OUTLINE;
+    return self->outline.count >= MIN_OUTLINE;
 }
 
-int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MOST_READINGS])
+int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MAX_READINGS])
 {
     int side = image->width > image->height ? image->width : image->height;
     int factor = divide_up(side, FIRST_SIDE);

@@ -20,11 +20,11 @@ typedef struct dn_silhouette {
 } dn_silhouette;
 
 enum {
-    DN_MOST_READINGS = 2
+    DN_MAX_READINGS = 2
 };
 
 /* The ways to read the image: none if it shows no object, and a second if it may have a shadow. */
-int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MOST_READINGS]);
+int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MAX_READINGS]);
 
 /* Also gives the gradient. Grows on beyond the picture. */
 double dn_silhouette_distance(const dn_silhouette *silhouette, vec3 at, vec3 *gradient);

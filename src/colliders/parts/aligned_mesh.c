@@ -11,7 +11,7 @@ enum {
 };
 
 #define SAME_DIRECTION 0.9994 /* the cosine of two degrees */
-#define LEAST_FLAT 0.04       /* of the area */
+#define MIN_FLAT 0.04         /* of the area */
 
 /* Picks evenly by weight, so that the tessellation has no say. */
 static int *pick_by_length(dn_context *context, const dn_point_list *votes, int count)
@@ -97,12 +97,12 @@ static mat3 own_axes(const dn_point_list *flats, dn_point_list *samples, mat3 sp
         return (mat3){{spread.axis[0], spread.axis[1], v3_cross(spread.axis[0], spread.axis[1])}};
     vec3 z = flats->items[0];
     for (int i = 0; i < samples->count; i++)
-        samples->items[i] = v3_step(samples->items[i], z, -v3_dot(samples->items[i], z));
+        samples->items[i] = v3_mul_add(samples->items[i], z, -v3_dot(samples->items[i], z));
     vec3 x = dn_principal_axes(samples->items, samples->count).axis[0];
     for (int i = flats->count - 1; i > 0; i--)
         if (fabs(v3_dot(flats->items[i], z)) < 0.02)
             x = flats->items[i];
-    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_step(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
+    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
     return (mat3){{x, v3_cross(z, x), z}};
 }
 
@@ -136,10 +136,11 @@ static void weigh(dn_body *body)
         dn_triangle t = dn_body_triangle(body, i);
         vec3 normal = dn_triangle_normal(&t), middle = dn_triangle_middle(&t);
         double area = v3_length(normal) / 2, cone = v3_dot(normal, middle) / 6;
-        cone = body->mesh->shells[body->mesh->triangle_shells[i]].cavity ? -cone : cone;
-        body->area += area, volume += cone;
-        of_surface = v3_step(of_surface, middle, area);
-        of_solid = v3_step(of_solid, middle, 0.75 * cone);
+        cone = body->mesh->components[body->mesh->triangle_components[i]].cavity ? -cone : cone;
+        body->area += area;
+        volume += cone;
+        of_surface = v3_mul_add(of_surface, middle, area);
+        of_solid = v3_mul_add(of_solid, middle, 0.75 * cone);
     }
     bool solid = body->mesh->open_edges == 0 && volume > 1e-7;
     body->centre_of_mass = solid ? v3_scale(of_solid, 1 / volume) : v3_scale(of_surface, 1 / body->area);
@@ -155,11 +156,11 @@ static bool orient(dn_context *context, dn_body *body)
     dn_point_list samples = sample_surface(context, body->mesh, &normals);
     if (samples.count > 0) {
         mat3 spread = dn_principal_axes(samples.items, samples.count);
-        body->flats = dn_common_directions(context, &normals, (dn_vote_def){LEAST_FLAT, 6, false});
+        body->flats = dn_common_directions(context, &normals, (dn_vote_def){MIN_FLAT, 6, false});
         body->axes = own_axes(&body->flats, &samples, spread);
-        body->longest_spread = m3_unapply(&body->axes, spread.axis[0]);
+        body->longest_spread = m3_mul_transposed(&body->axes, spread.axis[0]);
         for (int i = 0; i < body->flats.count; i++)
-            body->flats.items[i] = m3_unapply(&body->axes, body->flats.items[i]);
+            body->flats.items[i] = m3_mul_transposed(&body->axes, body->flats.items[i]);
     }
     dn_release(context, normals.items);
     dn_release(context, samples.items);
@@ -173,7 +174,7 @@ bool dn_body_build(dn_context *context, dn_body *body, const dn_mesh *mesh)
         return false;
     body->vertices = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
-        body->vertices[i] = m3_unapply(&body->axes, mesh->vertices[i]);
+        body->vertices[i] = m3_mul_transposed(&body->axes, mesh->vertices[i]);
     body->frame = dn_frame_of(dn_box_of(body->vertices, mesh->vertex_count));
     for (int i = 0; i < mesh->vertex_count; i++)
         body->vertices[i] = dn_frame_enter(body->frame, body->vertices[i]);
@@ -264,28 +265,28 @@ double dn_body_clearance(const dn_body *body, vec3 from, vec3 to, double most)
 void dn_body_drop_scraps(dn_context *context, const dn_body *body, dn_indices *triangles)
 {
     const dn_mesh *mesh = body->mesh;
-    uint32_t *sets = dn_sets_create(context, (size_t)mesh->vertex_count);
+    uint32_t *sets = dn_union_find_create(context, (size_t)mesh->vertex_count);
     double *areas = DN_NEW(context, double, mesh->vertex_count), largest = 0;
     bool *is_cut = DN_NEW(context, bool, mesh->vertex_count);
     for (int i = 0; i < triangles->count; i++)
         for (int k = 1; k < 3; k++)
-            dn_sets_join(sets, mesh->triangles[triangles->items[i]][0],
-                         mesh->triangles[triangles->items[i]][k]);
+            dn_union_find_join(sets, mesh->triangles[triangles->items[i]][0],
+                               mesh->triangles[triangles->items[i]][k]);
     for (int t = 0, next = 0; t < mesh->triangle_count; t++) {
         if (next < triangles->count && triangles->items[next] == t) {
             dn_triangle triangle = dn_body_triangle(body, t);
-            double *area = &areas[dn_sets_find(sets, mesh->triangles[t][0])];
+            double *area = &areas[dn_union_find_root(sets, mesh->triangles[t][0])];
             *area += v3_length(dn_triangle_normal(&triangle));
             largest = dn_max(largest, *area);
             next++;
         } else {
             for (int k = 0; k < 3; k++)
-                is_cut[dn_sets_find(sets, mesh->triangles[t][k])] = true;
+                is_cut[dn_union_find_root(sets, mesh->triangles[t][k])] = true;
         }
     }
     int kept = 0;
     for (int i = 0; i < triangles->count; i++) {
-        uint32_t set = dn_sets_find(sets, mesh->triangles[triangles->items[i]][0]);
+        uint32_t set = dn_union_find_root(sets, mesh->triangles[triangles->items[i]][0]);
         if (!is_cut[set] || areas[set] > 0.1 * largest)
             triangles->items[kept++] = triangles->items[i];
     }

@@ -15,7 +15,7 @@ typedef struct dn_camera {
 /* Column, row and a depth that is linear across the picture. */
 static inline vec3 dn_camera_project(const dn_camera *camera, vec3 point)
 {
-    vec3 seen = m3_unapply(&camera->axes, point);
+    vec3 seen = m3_mul_transposed(&camera->axes, point);
     double shrink = 1 / (1 + camera->perspective * seen.z);
     return v3(camera->principal[0] + camera->scale * (seen.x + camera->shift[0]) * shrink,
               camera->principal[1] + camera->scale * (seen.y + camera->shift[1]) * shrink, seen.z * shrink);
@@ -24,10 +24,10 @@ static inline vec3 dn_camera_project(const dn_camera *camera, vec3 point)
 static inline vec3 dn_camera_lift(const dn_camera *camera, vec3 pixel)
 {
     double growth = 1 / (1 - camera->perspective * pixel.z);
-    return m3_apply(&camera->axes,
-                    v3((pixel.x - camera->principal[0]) * growth / camera->scale - camera->shift[0],
-                       (pixel.y - camera->principal[1]) * growth / camera->scale - camera->shift[1],
-                       pixel.z * growth));
+    return m3_mul(&camera->axes,
+                  v3((pixel.x - camera->principal[0]) * growth / camera->scale - camera->shift[0],
+                     (pixel.y - camera->principal[1]) * growth / camera->scale - camera->shift[1],
+                     pixel.z * growth));
 }
 
 /* The unit direction of sight through a pixel. */
@@ -43,7 +43,7 @@ static inline void dn_camera_orbit(dn_camera *camera, vec3 turn)
     vec3 part = v3_scale(v3_unit(turn), sin(angle / 2));
     mat3 rotation = m3_from_quaternion((double[4]){cos(angle / 2), part.x, part.y, part.z});
     for (int i = 0; i < 3; i++)
-        camera->axes.axis[i] = m3_apply(&rotation, camera->axes.axis[i]);
+        camera->axes.axis[i] = m3_mul(&rotation, camera->axes.axis[i]);
 }
 
 #endif

@@ -3,13 +3,13 @@
 #include "core/geometry/quickhull.h"
 
 enum {
-    MOST_CANDIDATES = 16,
-    MOST_FACES = 6,
+    MAX_CANDIDATES = 16,
+    MAX_FACES = 6,
     BEARINGS = 32
 };
 
 #define CONTACT_BAND 0.003 /* what is this near to the ground bears on it */
-#define LEAST_TILT 0.1     /* the tangent of the tilt that a face must come back from */
+#define MIN_TILT 0.1       /* the tangent of the tilt that a face must come back from */
 
 /* The tangent of the least tilt that topples the body, and the breadth of its support. */
 static double toppling_tilt(const dn_body *body, const dn_point_list *corners, dn_plane ground,
@@ -20,7 +20,7 @@ static double toppling_tilt(const dn_body *body, const dn_point_list *corners, d
     dn_plane sides[BEARINGS];
     for (int k = 0; k < BEARINGS; k++)
         sides[k] = (dn_plane){
-            m3_apply(&axes, v3(cos(2 * DN_PI * k / BEARINGS), sin(2 * DN_PI * k / BEARINGS), 0)), -INFINITY};
+            m3_mul(&axes, v3(cos(2 * DN_PI * k / BEARINGS), sin(2 * DN_PI * k / BEARINGS), 0)), -INFINITY};
     for (int i = 0; i < corners->count; i++)
         for (int k = 0; k < BEARINGS && dn_plane_height(ground, corners->items[i]) > -CONTACT_BAND / 3; k++)
             sides[k].offset = dn_max(sides[k].offset, v3_dot(sides[k].normal, corners->items[i]));
@@ -71,7 +71,7 @@ static dn_point_list hull_sides(dn_context *context, const dn_body *body, dn_poi
         for (int i = 0; i < body->mesh->vertex_count; i++)
             DN_PUSH(context, *corners, body->vertices[i]);
     }
-    dn_point_list sides = dn_common_directions(context, &votes, (dn_vote_def){0.012, MOST_CANDIDATES, true});
+    dn_point_list sides = dn_common_directions(context, &votes, (dn_vote_def){0.012, MAX_CANDIDATES, true});
     dn_hull_release(context, &hull);
     dn_release(context, votes.items);
     return sides;
@@ -90,7 +90,7 @@ void dn_find_faces(dn_context *context, const dn_body *body, dn_findings *found)
 {
     const dn_finding *container = main_container(found);
     vec3 mouth_side = container ? container->part.direction : v3(0, 0, 0);
-    vec3 file_down = m3_unapply(&body->axes, v3(0, 0, -1));
+    vec3 file_down = m3_mul_transposed(&body->axes, v3(0, 0, -1));
     dn_point_list corners = {0}, sides = hull_sides(context, body, &corners);
     for (int i = 0, count = 0; i < sides.count; i++) {
         dn_plane ground = {sides.items[i], -INFINITY};
@@ -98,7 +98,7 @@ void dn_find_faces(dn_context *context, const dn_body *body, dn_findings *found)
             ground.offset = dn_max(ground.offset, v3_dot(ground.normal, corners.items[k]));
         double support, tilt = toppling_tilt(body, &corners, ground, &support);
         bool under_container = v3_dot(ground.normal, mouth_side) < -0.98;
-        if (tilt < (under_container ? 0 : LEAST_TILT) || (count >= MOST_FACES && !under_container))
+        if (tilt < (under_container ? 0 : MIN_TILT) || (count >= MAX_FACES && !under_container))
             continue;
         dn_part part = {.kind = DN_PART_FACE, .direction = ground.normal};
         /* A made base is flat, where a chance one bears on a few points. */

@@ -77,7 +77,7 @@ static void draw_edge(dn_view *view, vec3 a, vec3 b)
     int steps = 1 + (int)dn_max(fabs(b.x - a.x), fabs(b.y - a.y));
     vec3 step = v3_scale(v3_sub(b, a), 1.0 / steps);
     for (int i = 0; i <= steps; i++) {
-        vec3 p = v3_step(a, step, i);
+        vec3 p = v3_mul_add(a, step, i);
         plot(view, (int)(p.y + 0.5) * view->grid.columns + (int)(p.x + 0.5), p.z);
     }
 }
@@ -127,7 +127,7 @@ dn_view dn_view_draw(dn_context *context, const dn_body *body, vec3 direction)
     dn_view view = {.axes = m3_with_z(direction), .pixel = 1.0 / VIEW_PIXELS};
     vec3 *points = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
-        points[i] = m3_unapply(&view.axes, body->vertices[i]);
+        points[i] = m3_mul_transposed(&view.axes, body->vertices[i]);
     dn_box box = dn_box_of(points, mesh->vertex_count);
     vec3 sides = dn_box_sides(box);
     view.pixel = dn_max(dn_max(sides.x, sides.y), 0.5) / VIEW_PIXELS;
@@ -137,8 +137,10 @@ dn_view dn_view_draw(dn_context *context, const dn_body *body, vec3 direction)
     int size = dn_grid_size(view.grid);
     view.top = DN_NEW(context, float, size);
     view.bottom = DN_NEW(context, float, size);
-    for (int i = 0; i < size; i++)
-        view.top[i] = -INFINITY, view.bottom[i] = INFINITY;
+    for (int i = 0; i < size; i++) {
+        view.top[i] = -INFINITY;
+        view.bottom[i] = INFINITY;
+    }
     for (int i = 0; i < mesh->vertex_count; i++)
         points[i] = dn_view_project(&view, body->vertices[i]);
     for (int i = 0; i < mesh->triangle_count; i++) {
@@ -167,7 +169,7 @@ dn_outline dn_view_outline(dn_context *context, const dn_view *view, const dn_in
     double widest = 0, nearest = INFINITY, low = INFINITY, high = -INFINITY;
     for (int i = 0; i < blob->count; i++) {
         points[i] = dn_view_point(view, blob->items[i], 0);
-        mean = v3_step(mean, points[i], 1.0 / blob->count);
+        mean = v3_mul_add(mean, points[i], 1.0 / blob->count);
         widest = dn_max(widest, room[blob->items[i]]);
     }
     dn_outline outline = {.radius = widest * view->pixel,

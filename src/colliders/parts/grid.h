@@ -38,7 +38,7 @@ void dn_view_release(dn_context *context, dn_view *view);
 /* Column, row and height. */
 static inline vec3 dn_view_project(const dn_view *view, vec3 point)
 {
-    vec3 p = v3_sub(m3_unapply(&view->axes, point), view->corner);
+    vec3 p = v3_sub(m3_mul_transposed(&view->axes, point), view->corner);
     return v3(p.x / view->pixel, p.y / view->pixel, p.z);
 }
 
@@ -52,7 +52,7 @@ static inline int dn_view_pixel(const dn_view *view, vec3 point)
 static inline vec3 dn_view_point(const dn_view *view, int pixel, double height)
 {
     int column = pixel % view->grid.columns, row = pixel / view->grid.columns;
-    return m3_apply(&view->axes, v3_add(view->corner, v3(column * view->pixel, row * view->pixel, height)));
+    return m3_mul(&view->axes, v3_add(view->corner, v3(column * view->pixel, row * view->pixel, height)));
 }
 
 /* The shape of a blob, at height 0. */

@@ -6,7 +6,7 @@ enum {
     STEPS = 4096 /* of height, from -1 to 1 */
 };
 
-#define LEAST_DEPTH 0.008
+#define MIN_DEPTH 0.008
 #define NARROWEST_NECK 0.03  /* of a container; less may be a flaw in the mesh */
 #define CONTAINER_SHARE 0.12 /* of the volume that the body and its pools fill in the view */
 
@@ -36,7 +36,8 @@ static void flood(dn_context *context, terrain *land)
         if (!view->outside[i] && (view->outside[i - 1] || view->outside[i + 1] ||
                                   view->outside[i - columns] || view->outside[i + columns])) {
             int level = land->water[i] = land->ground[i];
-            next[i] = waiting[level], waiting[level] = i;
+            next[i] = waiting[level];
+            waiting[level] = i;
         }
     for (int level = 0; level < STEPS; level++)
         while (waiting[level] != 0) {
@@ -49,7 +50,8 @@ static void flood(dn_context *context, terrain *land)
                 if (land->water[i] >= 0)
                     continue;
                 land->water[i] = land->ground[i] > level ? land->ground[i] : level;
-                next[i] = waiting[land->water[i]], waiting[land->water[i]] = i;
+                next[i] = waiting[land->water[i]];
+                waiting[land->water[i]] = i;
             }
         }
     dn_release(context, next);
@@ -78,7 +80,7 @@ static pool survey(const terrain *land, const dn_indices *blob)
 static bool has_belly(const dn_body *body, const dn_part *part)
 {
     dn_ring ring =
-        dn_ring_around(body, v3_step(part->opening.mouth, part->direction, -0.7 * part->opening.depth),
+        dn_ring_around(body, v3_mul_add(part->opening.mouth, part->direction, -0.7 * part->opening.depth),
                        part->direction, DN_CLEAR_OF_BODY);
     return ring.misses == 0 && ring.least > 0.7 * part->opening.length && ring.least > 0.07 &&
            part->opening.depth > 0.2;
@@ -94,14 +96,14 @@ static void measure(dn_context *context, const dn_body *body, const terrain *lan
     vec3 up = v3_scale(land->view->axes.axis[2], land->side);
     dn_part part = {
         .direction = up,
-        .opening = {v3_step(outline.middle, up, p.level), outline.along, .length = outline.length}};
-    vec3 inside = v3_step(part.opening.mouth, up, -0.4 * p.depth);
+        .opening = {v3_mul_add(outline.middle, up, p.level), outline.along, .length = outline.length}};
+    vec3 inside = v3_mul_add(part.opening.mouth, up, -0.4 * p.depth);
     dn_ring ring = dn_ring_around(body, inside, up, DN_CLEAR_OF_BODY);
     if (ring.misses > (large ? DN_RING_RAYS / 4 : 0))
         return;
     bool round = dn_ring_is_round(&ring) && v3_distance(ring.centre, inside) < 0.2 * outline.radius + pixel;
     inside = round ? ring.centre : large ? inside : dn_centre_between_walls(body, inside, up, pixel / 2);
-    part.opening.mouth = v3_step(inside, up, 0.4 * p.depth);
+    part.opening.mouth = v3_mul_add(inside, up, 0.4 * p.depth);
     if (!dn_sound_opening(body, &part, outline.radius + pixel, large ? 0.03 * p.depth : 0.4 * outline.radius))
         return;
     if (part.opening.depth < 0.4 * p.depth || (!large && part.opening.depth < 0.3 * part.opening.width))
@@ -110,9 +112,10 @@ static void measure(dn_context *context, const dn_body *body, const terrain *lan
         part.kind = DN_PART_CONTAINER;
     else if (large)
         return;
-    else if (round && part.opening.width > 1.7 * ring.least)
-        part.kind = DN_PART_HOLE, part.opening.length = part.opening.width;
-    else if (ring.most < outline.length && part.opening.width > 1.5 * outline.radius)
+    else if (round && part.opening.width > 1.7 * ring.least) {
+        part.kind = DN_PART_HOLE;
+        part.opening.length = part.opening.width;
+    } else if (ring.most < outline.length && part.opening.width > 1.5 * outline.radius)
         part.kind = outline.length < 1.45 * part.opening.width ? DN_PART_HOLE : DN_PART_SLOT;
     else
         return;
@@ -129,7 +132,7 @@ static void measure(dn_context *context, const dn_body *body, const terrain *lan
 void dn_find_hollows(dn_context *context, const dn_body *body, const dn_view *view, int side,
                      dn_findings *found)
 {
-    int size = dn_grid_size(view->grid), left = DN_MOST_OPENINGS_A_VIEW;
+    int size = dn_grid_size(view->grid), left = DN_MAX_OPENINGS_A_VIEW;
     terrain land = {view, side, DN_NEW(context, int, size), DN_NEW(context, int, size), 0};
     flood(context, &land);
     bool *wet = DN_NEW(context, bool, size);
@@ -144,7 +147,7 @@ void dn_find_hollows(dn_context *context, const dn_body *body, const dn_view *vi
         blob.count = 0;
         dn_grid_take_blob(context, view->grid, unvisited, i, &blob);
         pool p = survey(&land, &blob);
-        if (blob.count < 9 || p.depth < LEAST_DEPTH || 3 * p.drains > blob.count)
+        if (blob.count < 9 || p.depth < MIN_DEPTH || 3 * p.drains > blob.count)
             continue;
         if (left-- <= 0 && p.volume < CONTAINER_SHARE * land.volume)
             continue;

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#define LEAST_BARS 7        /* in a frame; fewer are the walls of slots */
+#define MIN_BARS 7          /* in a frame; fewer are the walls of slots */
 #define STOUTEST_STICK 0.22 /* the width of a stick, over the body's length */
 #define SHORTEST_STICK 0.2
-#define LEAST_SLENDERNESS 2.4
+#define MIN_SLENDERNESS 2.4
 
 /* Sections `first` to `last`. */
 typedef struct run {
@@ -118,8 +118,10 @@ static run best_stick(const dn_sections *s)
         }
         bool typical = ratio(mean_width, section->width) < 1.15; /* a seed on a flare would let in too much */
         if (typical && mean_width < STOUTEST_STICK * length &&
-            run_length(s, r) > dn_max(SHORTEST_STICK, LEAST_SLENDERNESS * mean_width) && r.rank > best.rank)
-            best = r, width = mean_width;
+            run_length(s, r) > dn_max(SHORTEST_STICK, MIN_SLENDERNESS * mean_width) && r.rank > best.rank) {
+            best = r;
+            width = mean_width;
+        }
     }
     if (best.rank == 0)
         return best;
@@ -188,11 +190,13 @@ static void add_strands(dn_context *context, const dn_body *body, const dn_secti
             continue;
         run r = {first, first, 0};
         for (int i = first; i < DN_SECTIONS && i <= r.last + 4; i++) /* a crossbar does not end it */
-            if (is_strands(&s->at[i]))
-                r.last = i, r.rank += s->at[i].pieces * s->step;
+            if (is_strands(&s->at[i])) {
+                r.last = i;
+                r.rank += s->at[i].pieces * s->step;
+            }
         first = r.last;
         bool at_start = reaches_tip(s, r, r.first, 0), at_end = reaches_tip(s, r, r.last, DN_SECTIONS - 1);
-        if (!has_slender_strands(s, r) || (!at_start && !at_end && r.rank < LEAST_BARS * run_length(s, r)))
+        if (!has_slender_strands(s, r) || (!at_start && !at_end && r.rank < MIN_BARS * run_length(s, r)))
             continue;
         r.first = at_start ? 0 : r.first;
         r.last = at_end ? DN_SECTIONS - 1 : r.last;
@@ -234,8 +238,10 @@ void dn_find_limbs(dn_context *context, const dn_body *body, dn_findings *found)
         if (s->step * DN_SECTIONS < 1e-3)
             continue;
         run handles[3] = {s->step * DN_SECTIONS > 0.8 ? best_stick(s) : (run){0}};
-        if (i < 3 && handles[0].rank == 0)
-            handles[1] = knob_at(s, 0, 1), handles[2] = knob_at(s, DN_SECTIONS - 1, -1);
+        if (i < 3 && handles[0].rank == 0) {
+            handles[1] = knob_at(s, 0, 1);
+            handles[2] = knob_at(s, DN_SECTIONS - 1, -1);
+        }
         for (int k = 0; k < 3; k++)
             if (handles[k].rank > 0)
                 add_handle(context, body, s, handles[k], found);

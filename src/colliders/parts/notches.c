@@ -2,7 +2,7 @@
  * that face each other. */
 #include "colliders/parts/openings.h"
 
-#define LEAST_WIDTH 0.008
+#define MIN_WIDTH 0.008
 #define PARALLEL_WALLS 0.94 /* the cosine of 20 degrees */
 
 /* The pixels at the corners of the outline's hull, in order (Andrew 1979). */
@@ -41,7 +41,8 @@ static bool *bay_pixels(dn_context *context, const dn_view *view)
             if (a_row == b_row || (row - a_row) * (row - b_row) > 0)
                 continue;
             double x = a % columns + (double)(b % columns - a % columns) * (row - a_row) / (b_row - a_row);
-            left = dn_min(left, x), right = dn_max(right, x);
+            left = dn_min(left, x);
+            right = dn_max(right, x);
         }
         for (int column = (int)left + 2; column < right - 1; column++)
             bays[row * columns + column] = view->outside[row * columns + column];
@@ -55,7 +56,7 @@ static double wall_distance(const dn_body *body, vec3 point, vec3 way, double re
     double distance = dn_body_ray(body, point, way, reach);
     if (distance >= reach)
         return INFINITY;
-    int index = dn_bvh_nearest(&body->bvh, v3_step(point, way, distance), INFINITY).triangle;
+    int index = dn_bvh_nearest(&body->bvh, v3_mul_add(point, way, distance), INFINITY).triangle;
     dn_triangle t = dn_body_triangle(body, index);
     *normal = v3_unit(dn_triangle_normal(&t));
     *normal = v3_scale(*normal, v3_dot(*normal, way) < 0 ? -1 : 1);
@@ -73,14 +74,14 @@ static jaws find_jaws(const dn_body *body, const dn_view *view, vec3 point, doub
     jaws best = {.width = INFINITY};
     for (int i = 0; i < DN_RING_RAYS; i++) {
         double angle = DN_PI * i / DN_RING_RAYS;
-        vec3 way = m3_apply(&view->axes, v3(cos(angle), sin(angle), 0)), ahead = {0}, behind = {0};
+        vec3 way = m3_mul(&view->axes, v3(cos(angle), sin(angle), 0)), ahead = {0}, behind = {0};
         double a = wall_distance(body, point, way, reach, &ahead);
         double b = wall_distance(body, point, v3_scale(way, -1), reach, &behind);
         if (a + b < best.width && -v3_dot(ahead, behind) > PARALLEL_WALLS &&
             v3_dot(ahead, way) > PARALLEL_WALLS) {
             vec3 across = v3_sub(ahead, behind), axis = view->axes.axis[2];
-            best = (jaws){v3_step(point, way, (a - b) / 2),
-                          v3_unit(v3_step(across, axis, -v3_dot(across, axis))), a + b};
+            best = (jaws){v3_mul_add(point, way, (a - b) / 2),
+                          v3_unit(v3_mul_add(across, axis, -v3_dot(across, axis))), a + b};
         }
     }
     return best;
@@ -91,12 +92,14 @@ static double walled_run(const dn_body *body, jaws j, vec3 way)
 {
     double run = 0, step = dn_max(j.width / 4, 0.004), reach = 0.8 * j.width;
     for (int halvings = 0; halvings < 8 && run < DN_CLEAR_OF_BODY;) {
-        vec3 point = v3_step(j.middle, way, run + step);
+        vec3 point = v3_mul_add(j.middle, way, run + step);
         if (dn_body_ray(body, point, j.across, reach) < reach &&
             dn_body_ray(body, point, v3_scale(j.across, -1), reach) < reach)
             run += step;
-        else
-            step /= 2, halvings++;
+        else {
+            step /= 2;
+            halvings++;
+        }
     }
     return run;
 }
@@ -114,12 +117,14 @@ static void measure(dn_context *context, const dn_body *body, const dn_view *vie
         int at = wall;
         while (room[at] > 0)
             at += steps[k];
-        if (view->solid[at] && view->solid[at + steps[k]])
-            height += (view->top[at + steps[k]] + view->bottom[at + steps[k]]) / 2, walls++;
+        if (view->solid[at] && view->solid[at + steps[k]]) {
+            height += (view->top[at + steps[k]] + view->bottom[at + steps[k]]) / 2;
+            walls++;
+        }
     }
     if (walls < 2)
         return;
-    jaws j = find_jaws(body, view, v3_step(outline.middle, axis, height / walls), 2 * reach);
+    jaws j = find_jaws(body, view, v3_mul_add(outline.middle, axis, height / walls), 2 * reach);
     if (j.width > 2 * reach)
         return;
     vec3 out = v3_cross(j.across, axis);
@@ -128,10 +133,11 @@ static void measure(dn_context *context, const dn_body *body, const dn_view *vie
     if (dn_body_ray(body, j.middle, out, DN_CLEAR_OF_BODY) < DN_CLEAR_OF_BODY)
         return;
     double up = walled_run(body, j, axis), down = walled_run(body, j, v3_scale(axis, -1));
-    j.middle = v3_step(j.middle, axis, (up - down) / 2);
-    dn_part part = {.kind = DN_PART_SLOT,
-                    .direction = out,
-                    .opening = {v3_step(j.middle, out, walled_run(body, j, out)), axis, .length = up + down}};
+    j.middle = v3_mul_add(j.middle, axis, (up - down) / 2);
+    dn_part part = {
+        .kind = DN_PART_SLOT,
+        .direction = out,
+        .opening = {v3_mul_add(j.middle, out, walled_run(body, j, out)), axis, .length = up + down}};
     if (!dn_sound_opening(body, &part, j.width / 2, 0.25 * j.width) || part.opening.width < 0.7 * j.width ||
         part.opening.depth < 0.5 * part.opening.width || dn_opening_is_known(found, &part))
         return;
@@ -144,11 +150,12 @@ void dn_find_notches(dn_context *context, const dn_body *body, const dn_view *vi
     bool *bays = bay_pixels(context, view);
     float *room = dn_grid_distances(context, view->grid, bays, false);
     dn_indices blob = {0};
-    for (int i = 0, left = DN_MOST_OPENINGS_A_VIEW; i < dn_grid_size(view->grid) && left > 0; i++) {
-        if (!bays[i] || 2 * room[i] * view->pixel < LEAST_WIDTH)
+    for (int i = 0, left = DN_MAX_OPENINGS_A_VIEW; i < dn_grid_size(view->grid) && left > 0; i++) {
+        if (!bays[i] || 2 * room[i] * view->pixel < MIN_WIDTH)
             continue;
         dn_poll(context);
-        blob.count = 0, left--;
+        blob.count = 0;
+        left--;
         dn_grid_take_blob(context, view->grid, bays, i, &blob);
         measure(context, body, view, dn_view_outline(context, view, &blob, room), room, found);
     }

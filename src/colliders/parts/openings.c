@@ -1,14 +1,14 @@
 #include "colliders/parts/openings.h"
 
 enum {
-    MOST_VIEWS = 12,
+    MAX_VIEWS = 12,
     HALVINGS = 14,
     LOOKOUTS = 3
 };
 
 static vec3 spoke(const mat3 *axes, double turns)
 {
-    return m3_apply(axes, v3(cos(2 * DN_PI * turns), sin(2 * DN_PI * turns), 0));
+    return m3_mul(axes, v3(cos(2 * DN_PI * turns), sin(2 * DN_PI * turns), 0));
 }
 
 dn_ring dn_ring_around(const dn_body *body, vec3 point, vec3 axis, double reach)
@@ -20,7 +20,7 @@ dn_ring dn_ring_around(const dn_body *body, vec3 point, vec3 axis, double reach)
         vec3 way = spoke(&axes, (i + 0.3) / DN_RING_RAYS);
         double distance = dn_body_ray(body, point, way, reach);
         ring.misses += distance >= reach;
-        hits[i] = v3_step(point, way, distance);
+        hits[i] = v3_mul_add(point, way, distance);
     }
     for (int round = 0; round < 6 && ring.misses == 0; round++) {
         /* Gauss-Newton steps of a circle fit, for hits that are about evenly spread. */
@@ -30,9 +30,9 @@ dn_ring dn_ring_around(const dn_body *body, vec3 point, vec3 axis, double reach)
             radius += v3_distance(hits[i], ring.centre) / DN_RING_RAYS;
         for (int i = 0; i < DN_RING_RAYS; i++) {
             vec3 offset = v3_sub(hits[i], ring.centre);
-            shift = v3_step(shift, v3_unit(offset), v3_length(offset) - radius);
+            shift = v3_mul_add(shift, v3_unit(offset), v3_length(offset) - radius);
         }
-        ring.centre = v3_step(ring.centre, shift, 1.8 / DN_RING_RAYS);
+        ring.centre = v3_mul_add(ring.centre, shift, 1.8 / DN_RING_RAYS);
     }
     for (int i = 0; i < DN_RING_RAYS; i++) {
         ring.least = dn_min(ring.least, v3_distance(hits[i], ring.centre));
@@ -48,10 +48,12 @@ vec3 dn_centre_between_walls(const dn_body *body, vec3 point, vec3 axis, double 
     for (int round = 0; round < 16; round++) {
         vec3 from = point;
         for (int i = 0; i < 8; i++) {
-            vec3 trial = v3_step(from, spoke(&axes, i / 8.0 + round * 0.048), step);
+            vec3 trial = v3_mul_add(from, spoke(&axes, i / 8.0 + round * 0.048), step);
             double distance = dn_bvh_nearest(&body->bvh, trial, INFINITY).distance;
-            if (distance > room + 1e-7)
-                room = distance, point = trial;
+            if (distance > room + 1e-7) {
+                room = distance;
+                point = trial;
+            }
         }
         step *= 0.65;
     }
@@ -62,8 +64,8 @@ vec3 dn_centre_between_walls(const dn_body *body, vec3 point, vec3 axis, double 
 static bool ball_reaches(const dn_body *body, const dn_part *part, double radius, double depth)
 {
     vec3 mouth = part->opening.mouth;
-    return dn_body_passes(body, v3_step(mouth, part->direction, dn_max(2 * radius, 0.01)),
-                          v3_step(mouth, part->direction, radius - depth), radius);
+    return dn_body_passes(body, v3_mul_add(mouth, part->direction, dn_max(2 * radius, 0.01)),
+                          v3_mul_add(mouth, part->direction, radius - depth), radius);
 }
 
 static double ball_depth(const dn_body *body, const dn_part *part, double radius, double low, double high)
@@ -119,7 +121,7 @@ void dn_line_opening(dn_context *context, const dn_body *body, dn_part *part, do
                                  0.95 * opening->depth};
         for (int k = 0; k < (opening->through ? 1 : LOOKOUTS); k++)
             if (is_in_sight(body,
-                            v3_step(opening->mouth, part->direction, opening->through ? -depth : -eyes[k]),
+                            v3_mul_add(opening->mouth, part->direction, opening->through ? -depth : -eyes[k]),
                             middle)) {
                 DN_PUSH(context, part->triangles, i);
                 break;
@@ -129,7 +131,7 @@ void dn_line_opening(dn_context *context, const dn_body *body, dn_part *part, do
 
 static vec3 opening_middle(const dn_part *part)
 {
-    return v3_step(part->opening.mouth, part->direction, -part->opening.depth / 2);
+    return v3_mul_add(part->opening.mouth, part->direction, -part->opening.depth / 2);
 }
 
 bool dn_opening_is_known(const dn_findings *found, const dn_part *part)
@@ -144,18 +146,18 @@ bool dn_opening_is_known(const dn_findings *found, const dn_part *part)
     return false;
 }
 
-static void add_direction(vec3 directions[MOST_VIEWS], int *count, vec3 direction, double same)
+static void add_direction(vec3 directions[MAX_VIEWS], int *count, vec3 direction, double same)
 {
     for (int i = 0; i < *count; i++)
         if (fabs(v3_dot(directions[i], direction)) > same)
             return;
-    if (*count < MOST_VIEWS)
+    if (*count < MAX_VIEWS)
         directions[(*count)++] = direction;
 }
 
 void dn_find_openings(dn_context *context, const dn_body *body, dn_findings *found)
 {
-    vec3 directions[MOST_VIEWS] = {v3(0, 0, 1), v3(0, 1, 0), v3(1, 0, 0)};
+    vec3 directions[MAX_VIEWS] = {v3(0, 0, 1), v3(0, 1, 0), v3(1, 0, 0)};
     int count = 3;
     for (int i = 0; i < body->bore_axes.count; i++)
         add_direction(directions, &count, body->bore_axes.items[i], i == 0 ? 0.999999 : 0.99);

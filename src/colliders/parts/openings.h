@@ -6,7 +6,7 @@
 
 enum {
     DN_RING_RAYS = 24,
-    DN_MOST_OPENINGS_A_VIEW = 64
+    DN_MAX_OPENINGS_A_VIEW = 64
 };
 
 #define DN_CLEAR_OF_BODY 2.0 /* a distance that leads out of the body from anywhere in it */

@@ -146,7 +146,7 @@ static double area_round(const vec3 *points, int count, vec3 x, vec3 z)
     mat3 axes = {{x, v3_cross(z, x), z}};
     dn_box box = dn_box_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, m3_unapply(&axes, points[i]));
+        box = dn_box_with(box, m3_mul_transposed(&axes, points[i]));
     return dn_box_sides(box).x * dn_box_sides(box).y;
 }
 
@@ -175,21 +175,23 @@ static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
     vec3 *points = DN_NEW(context, vec3, count), z = part->direction, x = part->opening.along;
     for (int i = 0; i < count; i++) {
         vec3 corner = dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3);
-        points[i] = v3_step(corner, z, -v3_dot(corner, z));
+        points[i] = v3_mul_add(corner, z, -v3_dot(corner, z));
     }
     x = part->opening.width > 0 ? x : dn_principal_axes(points, count).axis[0];
-    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_step(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
+    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
     x = part->kind == DN_PART_FACE ? square_up(points, count, x, z) : x;
     mat3 axes = {{x, v3_cross(z, x), z}};
     for (int i = 0; i < count; i++)
-        points[i] = m3_unapply(&axes, dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3));
+        points[i] = m3_mul_transposed(&axes, dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3));
     dn_box box = dn_box_of(points, count);
     dn_release(context, points);
     vec3 sides = dn_box_sides(box);
     int first = v3_largest_axis(sides), second = (first + 1) % 3, third = (first + 2) % 3;
-    if (sides.at[third] > sides.at[second])
-        second = third, third = (first + 1) % 3;
-    part->centre = m3_apply(&axes, dn_box_centre(box));
+    if (sides.at[third] > sides.at[second]) {
+        second = third;
+        third = (first + 1) % 3;
+    }
+    part->centre = m3_mul(&axes, dn_box_centre(box));
     part->size = v3(sides.at[first], sides.at[second], sides.at[third]);
     part->axes = (mat3){{axes.axis[first], axes.axis[second], v3_cross(axes.axis[first], axes.axis[second])}};
 }
@@ -197,9 +199,9 @@ static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
 static dn_part in_metres(dn_context *context, const dn_body *body, dn_part part)
 {
     dn_opening *opening = &part.opening;
-    part.direction = m3_apply(&body->axes, part.direction);
-    opening->mouth = m3_apply(&body->axes, dn_frame_leave(body->frame, opening->mouth));
-    opening->along = m3_apply(&body->axes, opening->along);
+    part.direction = m3_mul(&body->axes, part.direction);
+    opening->mouth = m3_mul(&body->axes, dn_frame_leave(body->frame, opening->mouth));
+    opening->along = m3_mul(&body->axes, opening->along);
     opening->width *= body->frame.unit;
     opening->length *= body->frame.unit;
     opening->depth *= body->frame.unit;

@@ -5,7 +5,7 @@
 
 enum {
     LEVELS = 24,
-    MOST_HANDLES_A_VIEW = 6
+    MAX_HANDLES_A_VIEW = 6
 };
 
 #define THIN_RIM 0.9   /* of the opening's width: thinner material can be hooked */
@@ -26,7 +26,7 @@ typedef struct passage {
 static dn_ring ring_at(const passage *p, double height)
 {
     vec3 axis = p->view->axes.axis[2];
-    return dn_ring_around(p->body, v3_step(p->outline.middle, axis, height), axis,
+    return dn_ring_around(p->body, v3_mul_add(p->outline.middle, axis, height), axis,
                           p->outline.length + p->outline.radius);
 }
 
@@ -56,8 +56,10 @@ static double survey_rim(dn_context *context, passage *p)
             double span = view->top[at] - view->bottom[at];
             if (span < 3 * p->outline.radius)
                 DN_PUSH(context, middles, dn_view_point(view, at, view->bottom[at] + span / 2));
-            if (span < shallowest)
-                shallowest = span, height = view->bottom[at] + span / 2;
+            if (span < shallowest) {
+                shallowest = span;
+                height = view->bottom[at] + span / 2;
+            }
             p->low = dn_min(p->low, view->bottom[at]);
             p->high = dn_max(p->high, view->top[at]);
         }
@@ -195,22 +197,22 @@ static void measure(dn_context *context, passage *p, int *loops_left, dn_finding
     double level = (p->low + p->high) / 2, depth = p->high - p->low;
     dn_ring ring = ring_at(p, level);
     bool round = dn_ring_is_round(&ring) && p->outline.length < 2.6 * p->outline.radius + 2 * p->view->pixel;
-    vec3 middle = v3_step(p->outline.middle, axis, level);
+    vec3 middle = v3_mul_add(p->outline.middle, axis, level);
     middle = round && v3_distance(ring.centre, middle) < 3 * p->view->pixel
                  ? ring.centre
                  : dn_centre_between_walls(p->body, middle, axis, p->view->pixel / 2);
-    vec3 mouth = v3_step(middle, axis, depth / 2);
+    vec3 mouth = v3_mul_add(middle, axis, depth / 2);
     double width = 2 * DN_BALL_SHARE *
-                   dn_body_clearance(p->body, mouth, v3_step(mouth, axis, -depth),
+                   dn_body_clearance(p->body, mouth, v3_mul_add(mouth, axis, -depth),
                                      p->outline.radius + 2 * p->view->pixel);
     if (width < p->view->pixel)
         return;
     double length = round ? width : dn_max(width, p->outline.length);
     dn_part part = {.direction = axis, .opening = {mouth, p->outline.along, width, length, depth, true}};
-    if (m3_apply(&p->body->axes, axis).z < 0) {
+    if (m3_mul(&p->body->axes, axis).z < 0) {
         /* Either end is a mouth. The one that is uppermost in the file is the likelier way in. */
         part.direction = v3_scale(axis, -1);
-        part.opening.mouth = v3_step(mouth, axis, -depth);
+        part.opening.mouth = v3_mul_add(mouth, axis, -depth);
     }
     bool bore = round && has_straight_walls(p);
     bool loop = depth < 1.5 * width && p->thin_share > (bore ? 0.6 : LOOP_SHARE) &&
@@ -237,7 +239,7 @@ static int larger_first(const void *a, const void *b)
 void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found,
                       dn_point_list *better_views)
 {
-    int size = dn_grid_size(view->grid), loops_left = MOST_HANDLES_A_VIEW;
+    int size = dn_grid_size(view->grid), loops_left = MAX_HANDLES_A_VIEW;
     bool *ringed = DN_NEW(context, bool, size);
     for (int i = 0; i < size; i++)
         ringed[i] = !view->solid[i] && !view->outside[i];
@@ -253,7 +255,7 @@ void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *v
         qsort(gaps.items, (size_t)gaps.count, sizeof(gap), larger_first);
         float *room = dn_grid_distances(context, view->grid, view->solid, true);
         float *inset = dn_grid_distances(context, view->grid, view->outside, true);
-        for (int i = 0; i < gaps.count && i < DN_MOST_OPENINGS_A_VIEW && gaps.items[i].count > 1; i++) {
+        for (int i = 0; i < gaps.count && i < DN_MAX_OPENINGS_A_VIEW && gaps.items[i].count > 1; i++) {
             dn_poll(context);
             dn_indices blob = {&pixels.items[gaps.items[i].first], gaps.items[i].count, 0};
             passage p = {body,

@@ -4,32 +4,32 @@
 
 #include <string.h>
 
-static vec3 cross_of(const dn_figure *figure, int triangle)
+static vec3 cross_of(const dn_render_mesh *figure, int triangle)
 {
     const uint32_t *corners = figure->triangles[triangle];
     return dn_triangle_cross(figure->vertices[corners[0]], figure->vertices[corners[1]],
                              figure->vertices[corners[2]]);
 }
 
-vec3 dn_figure_normal(const dn_figure *figure, int triangle)
+vec3 dn_figure_normal(const dn_render_mesh *figure, int triangle)
 {
     return v3_unit(cross_of(figure, triangle));
 }
 
-dn_figure dn_figure_of(dn_context *context, const dn_mesh *mesh)
+dn_render_mesh dn_figure_of(dn_context *context, const dn_mesh *mesh)
 {
     vec3 middle = dn_box_centre(mesh->box), moment = v3(0, 0, 0);
     double area = 0, radius = 0;
     for (int i = 0; i < mesh->triangle_count; i++) {
         vec3 a = dn_mesh_corner(mesh, i, 0), b = dn_mesh_corner(mesh, i, 1), c = dn_mesh_corner(mesh, i, 2);
         double weight = v3_length(dn_triangle_cross(a, b, c));
-        moment = v3_step(moment, v3_sub(dn_triangle_centre(a, b, c), middle), weight);
+        moment = v3_mul_add(moment, v3_sub(dn_triangle_centre(a, b, c), middle), weight);
         area += weight;
     }
-    vec3 centroid = area > 0 ? v3_step(middle, moment, 1 / area) : middle;
+    vec3 centroid = area > 0 ? v3_mul_add(middle, moment, 1 / area) : middle;
     for (int i = 0; i < mesh->vertex_count; i++)
         radius = dn_max(radius, v3_distance(mesh->vertices[i], centroid));
-    dn_figure figure = {
+    dn_render_mesh figure = {
         {centroid, radius},
         DN_NEW(context, vec3, mesh->vertex_count),
         dn_duplicate(context, mesh->triangles, (size_t)mesh->triangle_count, sizeof *mesh->triangles),
@@ -40,7 +40,7 @@ dn_figure dn_figure_of(dn_context *context, const dn_mesh *mesh)
     return figure;
 }
 
-void dn_figure_simplify(dn_context *context, dn_figure *figure, double cell)
+void dn_figure_simplify(dn_context *context, dn_render_mesh *figure, double cell)
 {
     typedef struct cluster {
         uint64_t key; /* 0 if unused */
@@ -75,7 +75,7 @@ void dn_figure_simplify(dn_context *context, dn_figure *figure, double cell)
     dn_release(context, renamed);
 }
 
-vec3 *dn_figure_sample(dn_context *context, const dn_figure *figure, int count)
+vec3 *dn_figure_sample(dn_context *context, const dn_render_mesh *figure, int count)
 {
     /* The R2 sequence (Roberts 2018) leaves smaller gaps in a large triangle than random numbers do. */
     const double steps[2] = {0.7548776662466927, 0.5698402909980532};
@@ -87,17 +87,19 @@ vec3 *dn_figure_sample(dn_context *context, const dn_figure *figure, int count)
         while (passed < total * (i + 0.5) / count && triangle + 1 < figure->triangle_count)
             passed += v3_length(cross_of(figure, ++triangle));
         double u = fmod(i * steps[0], 1), v = fmod(i * steps[1], 1);
-        if (u + v > 1)
-            u = 1 - u, v = 1 - v;
+        if (u + v > 1) {
+            u = 1 - u;
+            v = 1 - v;
+        }
         const uint32_t *corners = figure->triangles[triangle];
         vec3 first = figure->vertices[corners[0]];
-        points[i] = v3_step(v3_mix(first, figure->vertices[corners[1]], u),
-                            v3_sub(figure->vertices[corners[2]], first), v);
+        points[i] = v3_mul_add(v3_mix(first, figure->vertices[corners[1]], u),
+                               v3_sub(figure->vertices[corners[2]], first), v);
     }
     return points;
 }
 
-dn_raster dn_raster_create(dn_context *context, const dn_figure *figure, int width, int height)
+dn_raster dn_raster_create(dn_context *context, const dn_render_mesh *figure, int width, int height)
 {
     return (dn_raster){width, height, DN_NEW(context, int, width *height),
                        DN_NEW(context, float, width *height), DN_NEW(context, vec3, figure->vertex_count)};
@@ -126,12 +128,15 @@ static void order_by_row(vec3 *a, vec3 *b)
 }
 
 /* Into `backs` if that is given, and else into the raster. */
-static void fill(const dn_raster *raster, const dn_figure *figure, int triangle, float *backs, float reach)
+static void fill(const dn_raster *raster, const dn_render_mesh *figure, int triangle, float *backs,
+                 float reach)
 {
     const uint32_t *corners = figure->triangles[triangle];
     vec3 a = raster->projected[corners[0]], b = raster->projected[corners[1]],
          c = raster->projected[corners[2]];
-    order_by_row(&a, &b), order_by_row(&b, &c), order_by_row(&a, &b);
+    order_by_row(&a, &b);
+    order_by_row(&b, &c);
+    order_by_row(&a, &b);
     for (int y = first_from(a.y, raster->height), end = first_from(c.y, raster->height); y < end; y++) {
         if (y < a.y || y >= c.y)
             continue;
@@ -153,7 +158,7 @@ static void fill(const dn_raster *raster, const dn_figure *figure, int triangle,
     }
 }
 
-void dn_raster_draw(dn_raster *raster, const dn_figure *figure, const dn_camera *camera)
+void dn_raster_draw(dn_raster *raster, const dn_render_mesh *figure, const dn_camera *camera)
 {
     for (int i = 0, count = raster->width * raster->height; i < count; i++) {
         raster->triangles[i] = -1;
@@ -165,7 +170,8 @@ void dn_raster_draw(dn_raster *raster, const dn_figure *figure, const dn_camera 
         fill(raster, figure, i, NULL, 0);
 }
 
-float *dn_raster_backs(dn_context *context, const dn_raster *raster, const dn_figure *figure, double reach)
+float *dn_raster_backs(dn_context *context, const dn_raster *raster, const dn_render_mesh *figure,
+                       double reach)
 {
     float *backs =
         dn_duplicate(context, raster->depths, (size_t)raster->width * raster->height, sizeof *backs);

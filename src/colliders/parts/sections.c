@@ -5,9 +5,9 @@
 enum {
     SIDE = 112, /* pixels across a section */
     CALIPERS = 8,
-    MOST_PIECES = 128,
+    MAX_PIECES = 128,
     BEARINGS = 360,
-    LEAST_TEETH = 8
+    MIN_TEETH = 8
 };
 
 /* Pairs of points, across the axis. */
@@ -18,7 +18,7 @@ static void slice(dn_context *context, const dn_body *body, const mat3 *axes, co
         dn_triangle t = dn_body_triangle(body, i);
         vec3 *p = t.corner;
         for (int k = 0; k < 3; k++) {
-            p[k] = m3_unapply(axes, p[k]);
+            p[k] = m3_mul_transposed(axes, p[k]);
             p[k].z = (p[k].z - s->low) / s->step - 0.5;
         }
         dn_box box = dn_box_of(p, 3);
@@ -61,7 +61,7 @@ static double mean_spacing(const vec3 *centres, int count)
 static void count_pieces(dn_context *context, const dn_point_list *cut, dn_box box, dn_section *section,
                          dn_indices *blob)
 {
-    vec3 sides = dn_box_sides(box), centres[MOST_PIECES];
+    vec3 sides = dn_box_sides(box), centres[MAX_PIECES];
     double pixel = dn_max(dn_max(sides.x, sides.y), 1e-6) / (SIDE - 5);
     dn_grid grid = {(int)(sides.x / pixel) + 4, (int)(sides.y / pixel) + 4};
     bool mask[SIDE * SIDE], drawn[SIDE * SIDE] = {0};
@@ -82,7 +82,7 @@ static void count_pieces(dn_context *context, const dn_point_list *cut, dn_box b
     dn_grid_take_blob(context, grid, mask, 0, blob);
     for (int i = 0; i < dn_grid_size(grid); i++)
         mask[i] = mask[i] || drawn[i];
-    for (int i = 0; i < dn_grid_size(grid) && section->pieces < MOST_PIECES; i++) {
+    for (int i = 0; i < dn_grid_size(grid) && section->pieces < MAX_PIECES; i++) {
         if (!mask[i])
             continue;
         blob->count = 0;
@@ -110,8 +110,10 @@ static double root_of_teeth(const dn_point_list *cut, vec3 centre, double width)
             radii[bearing] = dn_max(radii[bearing], sqrt(p.x * p.x + p.y * p.y));
         }
     }
-    for (int i = 0; i < BEARINGS; i++)
-        least = dn_min(least, radii[i]), most = dn_max(most, radii[i]);
+    for (int i = 0; i < BEARINGS; i++) {
+        least = dn_min(least, radii[i]);
+        most = dn_max(most, radii[i]);
+    }
     if (least < 0.5 * most || least > 0.96 * most)
         return 0;
     int teeth = 0, last = 0, longest = 0;
@@ -127,7 +129,7 @@ static double root_of_teeth(const dn_point_list *cut, vec3 centre, double width)
     }
     /* The flats of a polygon dip by less than a fifth of its side. */
     bool deep = (most - least) * teeth > 0.2 * 2 * DN_PI * most;
-    return teeth >= LEAST_TEETH && deep && longest * teeth < 1.6 * BEARINGS ? least : 0;
+    return teeth >= MIN_TEETH && deep && longest * teeth < 1.6 * BEARINGS ? least : 0;
 }
 
 void dn_sections_cut(dn_context *context, const dn_body *body, vec3 axis, dn_sections *sections)
@@ -148,7 +150,7 @@ void dn_sections_cut(dn_context *context, const dn_body *body, vec3 axis, dn_sec
         if (cuts[i].count > 0) {
             dn_box box = dn_box_of(cuts[i].items, cuts[i].count);
             vec3 centre = dn_box_centre(box);
-            section->centre = m3_apply(&axes, v3(centre.x, centre.y, low + (i + 0.5) * sections->step));
+            section->centre = m3_mul(&axes, v3(centre.x, centre.y, low + (i + 0.5) * sections->step));
             caliper(&cuts[i], section);
             count_pieces(context, &cuts[i], box, section, &blob);
             if (section->pieces == 1 && section->thickness > 0.9 * section->width)

@@ -8,7 +8,7 @@ enum {
     DN_SECTIONS = 128
 };
 
-/* What a piece encloses counts as part of it, so shells that overlap or nest are one. */
+/* What a piece encloses counts as part of it, so components that overlap or nest are one. */
 typedef struct dn_section {
     double width, thickness; /* of all the pieces together: the most and the least across */
     int pieces;

@@ -4,7 +4,7 @@
 
 typedef struct parser {
     dn_context *context;
-    dn_word *at, *first;
+    dn_token *at, *first;
     dn_clauses clauses;
     dn_clause clause;
     dn_slot slot;      /* that the next phrase fills */
@@ -15,50 +15,50 @@ typedef struct parser {
     bool has_preposition, has_phrase;
 } parser;
 
-static bool is_determiner(const dn_word *word)
+static bool is_determiner(const dn_token *word)
 {
     return word->is.role >= DN_WORD_THE && word->is.role <= DN_WORD_ITS;
 }
 
-static bool starts_object(const dn_word *word)
+static bool starts_object(const dn_token *word)
 {
     return is_determiner(word) || word->is.role == DN_WORD_IT;
 }
 
-static bool is_preposition(const dn_word *word)
+static bool is_preposition(const dn_token *word)
 {
     return word->is.role >= DN_WORD_IN && word->is.role <= DN_WORD_WITH;
 }
 
-static bool is_noun(const dn_word *word)
+static bool is_noun(const dn_token *word)
 {
     return word->is.spot || word->is.thing;
 }
 
-static bool ends_with(const dn_word *word, const char *ending)
+static bool ends_with(const dn_token *word, const char *ending)
 {
     size_t length = strlen(word->text), tail = strlen(ending);
     return length > tail + 1 && strcmp(word->text + length - tail, ending) == 0;
 }
 
-static bool is_adverb(const dn_word *word)
+static bool is_adverb(const dn_token *word)
 {
     return !is_noun(word) && !word->is.verb &&
            (ends_with(word, "ly") || dn_is_listed("upright steady level flat straight", word->text));
 }
 
 /* "can" is a tin only where no verb follows. */
-static bool is_modal(const dn_word *word)
+static bool is_modal(const dn_token *word)
 {
     return strcmp(word->text, "can") == 0 &&
            (word[1].is.verb || word[1].is.role == DN_WORD_NOT || is_adverb(word + 1));
 }
 
 /* The word, before or after a size, that says what it measures. */
-static dn_word_role measure_of(const parser *p, dn_word *size)
+static dn_word_role measure_of(const parser *p, dn_token *size)
 {
-    dn_word *after = size + 1 + (size[1].is.role == DN_WORD_OF);
-    for (dn_word *word = size; word > p->first;) {
+    dn_token *after = size + 1 + (size[1].is.role == DN_WORD_OF);
+    for (dn_token *word = size; word > p->first;) {
         word--;
         if (word->is.role >= DN_WORD_WIDE && !word->used &&
             !(word->is.role == DN_WORD_LONG && after->is.role >= DN_WORD_WIDE)) {
@@ -76,7 +76,7 @@ static dn_word_role measure_of(const parser *p, dn_word *size)
 
 static void take_size(parser *p, dn_phrase *phrase)
 {
-    dn_word *size = p->at;
+    dn_token *size = p->at;
     dn_word_role measure = measure_of(p, size);
     if (size->size_count == 0)
         return;
@@ -92,7 +92,7 @@ static void take_size(parser *p, dn_phrase *phrase)
     }
 }
 
-static bool continues_phrase(const dn_word *word, const dn_phrase *phrase)
+static bool continues_phrase(const dn_token *word, const dn_phrase *phrase)
 {
     bool has_noun = phrase->head && !phrase->head->owns;
     if (word->is.role)
@@ -110,7 +110,7 @@ static bool continues_phrase(const dn_word *word, const dn_phrase *phrase)
 static dn_phrase read_simple_phrase(parser *p)
 {
     dn_phrase phrase = {.exists = true};
-    const dn_word *next = p->at + 1;
+    const dn_token *next = p->at + 1;
     if (p->at->is.role == DN_WORD_IT) {
         bool points = strcmp(p->at->text, "this") == 0 && !next->is.role && !is_adverb(next) &&
                       (is_noun(next) || !next->is.verb);
@@ -121,7 +121,7 @@ static dn_phrase read_simple_phrase(parser *p)
             return phrase;
     }
     for (;; p->at++) {
-        dn_word *word = p->at;
+        dn_token *word = p->at;
         dn_word_role role = word->is.role;
         if (!phrase.head && is_determiner(word)) {
             if (phrase.determiner != DN_WORD_EVERY && phrase.determiner != DN_WORD_ANOTHER)
@@ -257,7 +257,7 @@ static void take_verb(parser *p, dn_verb verb)
 
 static dn_verb verb_here(const parser *p)
 {
-    const dn_word *word = p->at;
+    const dn_token *word = p->at;
     if (word->is.role)
         return DN_VERB_NONE;
     if (!word->is.verb) {
@@ -295,7 +295,7 @@ static void take_preposition(parser *p)
 
 static void take_phrase(parser *p)
 {
-    const dn_word *start = p->at;
+    const dn_token *start = p->at;
     dn_phrase phrase = read_phrase(p), *last = &p->clause.slots[p->filled];
     if (p->at == start)
         p->at++;

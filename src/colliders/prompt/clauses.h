@@ -8,8 +8,8 @@ typedef struct dn_phrase {
     bool exists;
     bool is_pronoun; /* or left unsaid, as both are in "drop in" */
     dn_word_role determiner, rank;
-    dn_word *head, *owner; /* as in "the mug's handle", "the handle of the mug" and "the mug handle" */
-    dn_word *size, *length, *rank_word;
+    dn_token *head, *owner; /* as in "the mug's handle", "the handle of the mug" and "the mug handle" */
+    dn_token *size, *length, *rank_word;
     bool size_is_radius;
     dn_spot spot; /* if it is a part of something */
     bool is_mesh; /* or a part of it */
@@ -27,10 +27,10 @@ typedef enum dn_slot {
 
 typedef struct dn_clause {
     dn_verb verb;
-    dn_word *verb_word;
+    dn_token *verb_word;
     dn_phrase slots[DN_SLOTS];
     dn_word_role way; /* the goal's preposition */
-    dn_word *tolerance, *play;
+    dn_token *tolerance, *play;
     bool is_negated, is_upside_down;
     int sentence;
     int start, end; /* bytes of the prompt */
@@ -48,7 +48,7 @@ typedef struct dn_mesh_names {
 
 /* Sets each phrase's `spot` and `is_mesh`, and puts nouns in place of the pronouns that mean something else.
  * Returns the noun that was taken for the mesh though the names did not say so, or NULL. */
-const dn_word *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names);
+const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names);
 
 static inline bool dn_phrase_is(const dn_phrase *phrase, dn_thing_kind kind)
 {

@@ -3,7 +3,7 @@
 #include "colliders/task/swept_shape.h"
 
 enum {
-    MOST_SHRINKS = 24
+    MAX_SHRINKS = 24
 };
 
 #define SHRINK 0.92
@@ -37,7 +37,7 @@ static vec3 sorted(vec3 v)
 
 double dn_stated_width(const dn_intent *intent)
 {
-    const dn_word *size = intent->partner.size;
+    const dn_token *size = intent->partner.size;
     if (!size)
         return 0;
     return size->size_count == 3 ? sorted(v3_load(size->sizes)).z
@@ -145,7 +145,7 @@ static dn_task_shape shape_of(const fitting *f, const partner *p)
 /* The centre of the shape when its leading end is `depth` past the mouth. */
 static vec3 centre_at(const fitting *f, const partner *p, double depth)
 {
-    return v3_step(f->part->opening.mouth, f->part->direction, p->size.z / 2 - depth);
+    return v3_mul_add(f->part->opening.mouth, f->part->direction, p->size.z / 2 - depth);
 }
 
 /* The depth of the leading end when the shape stops on its way between two depths, or NAN if it starts
@@ -155,7 +155,7 @@ static double advance(const fitting *f, const partner *p, double play, double fr
     dn_frame frame = f->space->frame;
     dn_task_shape shape = shape_of(f, p);
     vec3 inward = v3_scale(f->part->direction, -1), start = dn_frame_enter(frame, centre_at(f, p, from));
-    dn_mover mover = dn_mover_of(f->context, &shape, frame, inward, 0);
+    dn_swept_shape mover = dn_mover_of(f->context, &shape, frame, inward, 0);
     dn_mover_widen(f->context, &mover, inward, play / frame.unit);
     if (!dn_mover_passes(f->context, &mover, start, start, &f->space->bvh))
         return NAN;
@@ -253,7 +253,7 @@ bool dn_plan_entry(dn_context *context, dn_subject *subject, const dn_intent *in
     }
     travel way = find_travel(&f, &p, 0);
     for (int i = 0; !way.fits && !p.is_stated; i++) {
-        if (i == MOST_SHRINKS)
+        if (i == MAX_SHRINKS)
             return false;
         shrink(&p, SHRINK);
         p.is_shrunk = true;

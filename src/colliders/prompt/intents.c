@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-static void use(dn_word *word)
+static void use(dn_token *word)
 {
     if (word)
         word->used = true;
 }
 
-static bool is_same_size(const dn_word *a, const dn_word *b)
+static bool is_same_size(const dn_token *a, const dn_token *b)
 {
     return a && b ? a->size_count == b->size_count && a->sizes[0] == b->sizes[0] &&
                         a->sizes[1] == b->sizes[1] && a->sizes[2] == b->sizes[2]
@@ -41,11 +41,11 @@ static void keep(dn_prompt_reader *r, const dn_intent *intent)
             return;
         }
     }
-    if (r->reading.intents.count == DN_MOST_INTENTS)
+    if (r->reading.intents.count == DN_MAX_INTENTS)
         dn_fail(
             r->context, DN_INVALID_INPUT,
             "the prompt asks for over %d different things, from \"%s\" on; shorten it, or use a task file",
-            DN_MOST_INTENTS, intent->quote);
+            DN_MAX_INTENTS, intent->quote);
     DN_PUSH(r->context, r->reading.intents, *intent);
 }
 
@@ -81,7 +81,7 @@ static void read_clause(dn_prompt_reader *r, const dn_clause *clause)
 }
 
 /* "It is full", "with the gripper inside it", "with one finger inside". */
-static bool hints_at_contents(const dn_prompt_reader *r, const dn_word *word)
+static bool hints_at_contents(const dn_prompt_reader *r, const dn_token *word)
 {
     dn_word_role next = word[1].is.role;
     if (dn_is_listed("full full_of", word->text))
@@ -93,12 +93,13 @@ static bool hints_at_contents(const dn_prompt_reader *r, const dn_word *word)
 }
 
 /* Whether a word of the clause is something that could go into the mesh, and has no other place. */
-static bool is_stray(const dn_prompt_reader *r, const dn_word *word, dn_phrase *phrase)
+static bool is_stray(const dn_prompt_reader *r, const dn_token *word, dn_phrase *phrase)
 {
     int slot = 0;
     while (slot < DN_SLOTS && r->clause->slots[slot].head != word)
         slot++;
-    *phrase = slot < DN_SLOTS ? r->clause->slots[slot] : (dn_phrase){.exists = true, .head = (dn_word *)word};
+    *phrase =
+        slot < DN_SLOTS ? r->clause->slots[slot] : (dn_phrase){.exists = true, .head = (dn_token *)word};
     if (hints_at_contents(r, word)) {
         *phrase = (dn_phrase){0};
         return true;
@@ -134,7 +135,7 @@ static bool is_settled(const dn_prompt_reader *r, const dn_phrase *thing)
             continue;
         bool is_passage = known->kind == DN_INTENT_HANG || known->goes_through || spot == DN_SPOT_HANDLE ||
                           spot == DN_SPOT_LOOP || dn_phrase_is(&known->partner, DN_THING_HOOK);
-        const dn_word *partner = known->partner.head;
+        const dn_token *partner = known->partner.head;
         if (is_peg || is_hook == is_passage ||
             (partner && thing->head && dn_is_same_noun(partner->text, thing->head->text)))
             return true;
@@ -147,7 +148,7 @@ static bool is_settled(const dn_prompt_reader *r, const dn_phrase *thing)
 static void take_precautions(dn_prompt_reader *r, const dn_clause *clause, const dn_words *words)
 {
     for (int i = 0; i + 1 < words->count && !clause->is_negated; i++) {
-        const dn_word *word = &words->items[i];
+        const dn_token *word = &words->items[i];
         dn_phrase thing;
         enter_clause(r, clause);
         if (word->start < clause->start || word->end > clause->end || !is_stray(r, word, &thing) ||
@@ -185,7 +186,7 @@ static void list_unused(dn_prompt_reader *r, const dn_words *words)
 {
     dn_texts *unused = &r->reading.unused_words;
     for (int i = 0; i < words->count; i++) {
-        const dn_word *word = &words->items[i];
+        const dn_token *word = &words->items[i];
         dn_word_role role = word->is.role;
         if (word->used || (role != DN_WORD_CONTENT && role != DN_WORD_SIZE && role != DN_WORD_SMALLEST &&
                            role != DN_WORD_LARGEST))
@@ -208,7 +209,7 @@ dn_reading dn_read_prompt(dn_context *context, const char *prompt, const dn_mesh
                 strlen(prompt), DN_LONGEST_PROMPT);
     dn_words words = dn_split_words(context, prompt);
     dn_clauses clauses = dn_find_clauses(context, &words);
-    const dn_word *guess = dn_find_mesh_in_clauses(context, &clauses, names);
+    const dn_token *guess = dn_find_mesh_in_clauses(context, &clauses, names);
     dn_prompt_reader r = {.context = context, .prompt = prompt, .is_mesh_guessed = guess != NULL};
     for (int i = 0; i < clauses.count; i++)
         read_clause(&r, &clauses.items[i]);

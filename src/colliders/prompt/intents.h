@@ -6,7 +6,7 @@
 
 enum {
     DN_LONGEST_PROMPT = 10000, /* bytes */
-    DN_MOST_INTENTS = 32
+    DN_MAX_INTENTS = 32
 };
 
 typedef enum dn_intent_kind {

@@ -94,11 +94,11 @@ static dn_place wall_place(dn_context *context, const dn_mesh *mesh, const dn_pa
     vec3 size = v3(0, 0, 0);
     for (int i = 0; i < 3 * container->triangles.count; i++) {
         vec3 corner = dn_mesh_corner(mesh, container->triangles.items[i / 3], i % 3);
-        vec3 offset = v3_scale(m3_unapply(&axes, v3_sub(corner, opening->mouth)), 2 * AROUND);
+        vec3 offset = v3_scale(m3_mul_transposed(&axes, v3_sub(corner, opening->mouth)), 2 * AROUND);
         size = v3_max(size, v3_max(offset, v3_scale(offset, -1)));
     }
     size.z = opening->depth * (is_rim ? 2 * RIM_SHARE : AROUND);
-    vec3 centre = v3_step(opening->mouth, container->direction, is_rim ? 0 : -opening->depth / 2);
+    vec3 centre = v3_mul_add(opening->mouth, container->direction, is_rim ? 0 : -opening->depth / 2);
     return (dn_place){
         dn_plan_box_region(centre, size, &axes),
         tell_sides(context, is_rim ? "a box round the container's rim" : "a box round the container", size)};

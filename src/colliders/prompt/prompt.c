@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_ENTRIES = 64
+    MAX_ENTRIES = 64
 };
 
 /* A soft fingertip hides about a millimetre, and more on a large object. */
@@ -128,7 +128,7 @@ static void note_precaution(planner *p, const dn_intent *intent, dn_place place)
     DN_PUSH(
         p->context, p->plan->notes,
         reason(p, intent, place.words, " is kept open in case something goes in. If nothing does, say so."));
-    const dn_word *thing = intent->partner.head;
+    const dn_token *thing = intent->partner.head;
     int kept = 0;
     for (int i = 0; i < p->plan->unused_words.count; i++)
         if (!thing || strcmp(p->plan->unused_words.items[i], thing->text) != 0)
@@ -147,10 +147,10 @@ static void plan_opening(planner *p, const dn_intent *intent)
                            : name_of(&intent->part, "a container, hole or slot"));
     for (int i = 0; i < choice.count; i++) {
         dn_place place = dn_place_of_part(p->context, p->subject, choice.items[i]);
-        if (++p->entries > MOST_ENTRIES)
+        if (++p->entries > MAX_ENTRIES)
             dn_fail(p->context, DN_INVALID_INPUT,
                     "the prompt fills over %d openings, from \"%s\" on; name fewer, or use a task file",
-                    MOST_ENTRIES, intent->quote);
+                    MAX_ENTRIES, intent->quote);
         dn_intent entry = *intent;
         if (intent->is_precaution) {
             note_precaution(p, intent, place);

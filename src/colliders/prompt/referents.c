@@ -8,7 +8,7 @@ typedef struct reader {
     bool has_opening;      /* its name says so, as "peg_hole" does */
 } reader;
 
-static bool is_among(const dn_texts *words, const dn_word *word)
+static bool is_among(const dn_texts *words, const dn_token *word)
 {
     for (int i = 0; i < words->count; i++)
         if (dn_is_same_noun(words->items[i], word->text))
@@ -31,7 +31,7 @@ static void read_object_name(dn_context *context, reader *r, const char *name)
     }
 }
 
-static bool names_mesh(const reader *r, const dn_word *word)
+static bool names_mesh(const reader *r, const dn_token *word)
 {
     bool has_synonyms = r->thing && (r->thing->kind == DN_THING_ITEM || r->thing->kind == DN_THING_FLAT);
     return word && (is_among(&r->object_words, word) || (has_synonyms && word->is.thing == r->thing));
@@ -45,7 +45,7 @@ static bool is_definite(const dn_phrase *phrase)
 static dn_spot spot_of(const reader *r, const dn_clause *clause, dn_slot slot)
 {
     const dn_phrase *phrase = &clause->slots[slot];
-    const dn_word *head = phrase->head;
+    const dn_token *head = phrase->head;
     if (!head || names_mesh(r, head) || dn_phrase_is(phrase, DN_THING_AGENT))
         return DN_SPOT_NONE;
     bool is_moved = slot == DN_SLOT_THEME && clause->slots[DN_SLOT_GOAL].exists && !clause->is_negated;
@@ -93,7 +93,7 @@ static bool could_be_mesh(const reader *r, const dn_phrase *phrase)
            !dn_phrase_is(phrase, DN_THING_SCENERY) && !dn_phrase_is(phrase, DN_THING_AGENT);
 }
 
-static const dn_word *guess_mesh(const reader *r, const dn_clauses *clauses)
+static const dn_token *guess_mesh(const reader *r, const dn_clauses *clauses)
 {
     for (int i = 0; i < clauses->count; i++) {
         const dn_clause *clause = &clauses->items[i], *next = i + 1 < clauses->count ? clause + 1 : NULL;
@@ -132,7 +132,7 @@ static void supply_themes(dn_clauses *clauses)
         if (clause->slots[DN_SLOT_THEME].exists || !clause->verb ||
             (clause->verb >= DN_VERB_SPILL && clause->verb <= DN_VERB_WORK))
             continue;
-        const dn_word *after = clause->verb_word + 1;
+        const dn_token *after = clause->verb_word + 1;
         after += after->is.role == DN_WORD_FILLER; /* "pick up and carry" */
         bool shares = i + 1 < clauses->count && clause[1].sentence == clause->sentence &&
                       clause[1].slots[DN_SLOT_THEME].exists && dn_is_listed("and or ,", after->text) &&
@@ -211,7 +211,7 @@ static void share_sizes(dn_clauses *clauses)
     }
 }
 
-const dn_word *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names)
+const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names)
 {
     reader r = {0};
     read_object_name(context, &r, names->object);
@@ -222,7 +222,7 @@ const dn_word *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses,
     }
     supply_themes(clauses);
     share_sizes(clauses);
-    const dn_word *guess = mark_named(&r, clauses) ? NULL : guess_mesh(&r, clauses);
+    const dn_token *guess = mark_named(&r, clauses) ? NULL : guess_mesh(&r, clauses);
     if (guess) {
         r.object_words.count = 0;
         r.thing = NULL;

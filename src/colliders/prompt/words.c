@@ -137,7 +137,7 @@ static double read_unit(const char **cursor)
 }
 
 /* "9.6 mm", "3/8 inch", "20 x 30 x 10 mm", "2 cm by 5 mm" or the thread "M8". */
-static bool read_size(const char **cursor, dn_word *word)
+static bool read_size(const char **cursor, dn_token *word)
 {
     const char *at = *cursor, *end = NULL;
     bool is_thread = at[0] == 'm' && dn_is_digit(at[1]);
@@ -168,7 +168,7 @@ static bool read_size(const char **cursor, dn_word *word)
     return true;
 }
 
-static const char *read_letters(dn_context *context, const char **cursor, dn_word *word)
+static const char *read_letters(dn_context *context, const char **cursor, dn_token *word)
 {
     const char *start = *cursor, *at = start;
     while (is_letter(*at) || dn_is_digit(*at) || (dn_is_digit(*start) && *at == '.' && dn_is_digit(at[1])))
@@ -191,7 +191,7 @@ static void look_up_words(dn_context *context, dn_words *words)
 {
     int kept = 0;
     for (int i = 0; i < words->count; i++) {
-        dn_word word = words->items[i];
+        dn_token word = words->items[i];
         const char *joined = word.text;
         if (!word.is.role)
             word.is = dn_look_up(word.text);
@@ -199,7 +199,7 @@ static void look_up_words(dn_context *context, dn_words *words)
             joined = dn_format(context, "%s_%s", joined, words->items[k].text);
             dn_meaning is = dn_look_up(joined);
             if (is.role || is.verb || is.spot || is.thing) {
-                word = (dn_word){joined, word.start, words->items[k].end, is, .owns = words->items[k].owns};
+                word = (dn_token){joined, word.start, words->items[k].end, is, .owns = words->items[k].owns};
                 i = k;
             }
         }
@@ -213,7 +213,7 @@ dn_words dn_split_words(dn_context *context, const char *prompt)
     const char *text = plain_copy(context, prompt), *at = text;
     dn_words words = {0};
     while (*at) {
-        dn_word word = {.start = (int)(at - text)};
+        dn_token word = {.start = (int)(at - text)};
         bool ends_sentence = *at == '.' && at > text && is_letter(at[-1]);
         if (!ends_sentence && read_size(&at, &word)) {
             word.text = "";
@@ -233,7 +233,7 @@ dn_words dn_split_words(dn_context *context, const char *prompt)
         if (word.text)
             DN_PUSH(context, words, word);
     }
-    DN_PUSH(context, words, (dn_word){.text = ".", .start = (int)(at - text), .end = (int)(at - text)});
+    DN_PUSH(context, words, (dn_token){.text = ".", .start = (int)(at - text), .end = (int)(at - text)});
     look_up_words(context, &words);
     return words;
 }

@@ -5,7 +5,7 @@
 #include "colliders/prompt/lexicon.h"
 #include "core/base/text.h"
 
-typedef struct dn_word {
+typedef struct dn_token {
     const char *text; /* as dn_look_up takes it */
     int start, end;   /* bytes of the prompt */
     dn_meaning is;
@@ -14,10 +14,10 @@ typedef struct dn_word {
     bool names_mesh;
     double sizes[3]; /* m */
     int size_count;
-} dn_word;
+} dn_token;
 
 /* The last is always a full stop. */
-typedef DN_LIST(dn_word) dn_words;
+typedef DN_LIST(dn_token) dn_words;
 
 dn_words dn_split_words(dn_context *context, const char *prompt);
 

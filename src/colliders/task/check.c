@@ -6,7 +6,7 @@
 #include "colliders/verify/error_bound.h"
 
 typedef struct judging {
-    const dn_site *site;
+    const dn_decomposition *site;
     const dn_space *visual; /* without the envelopes */
     dn_frame frame;
     dn_polytope *hulls;
@@ -17,7 +17,7 @@ typedef struct judging {
     double extent;
 } judging;
 
-static const dn_verdict PASSED = {.passed = true};
+static const dn_check_result PASSED = {.passed = true};
 
 static void index_hulls(dn_context *context, judging *j)
 {
@@ -54,7 +54,7 @@ static dn_intrusion intrusion_of(dn_context *context, const judging *j, const dn
     return worst;
 }
 
-static void probe(const judging *j, const dn_job *job, vec3 point, dn_measure *excess)
+static void probe(const judging *j, const dn_decomposition_input *job, vec3 point, dn_measure *excess)
 {
     dn_nearest nearest = dn_space_nearest(job->space, point);
     if (nearest.distance > excess->found && dn_is_measured(job, point) && is_in_a_hull(j, point)) {
@@ -65,8 +65,8 @@ static void probe(const judging *j, const dn_job *job, vec3 point, dn_measure *e
 }
 
 /* The proof looks at the hulls' faces, and a hull may hold a small zone whole. */
-static void probe_zone(dn_context *context, const judging *j, const dn_job *job, const dn_zone_def *zone,
-                       dn_measure *excess)
+static void probe_zone(dn_context *context, const judging *j, const dn_decomposition_input *job,
+                       const dn_zone_def *zone, dn_measure *excess)
 {
     dn_point_list points = dn_probe_zone(context, zone, job->space, job->required_triangles);
     for (int i = 0; i < points.count; i++)
@@ -74,8 +74,8 @@ static void probe_zone(dn_context *context, const judging *j, const dn_job *job,
     dn_release(context, points.items);
 }
 
-static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_promise *promise,
-                             const char *name)
+static dn_check_result judge_zone(dn_context *context, const judging *j, const dn_requirement *promise,
+                                  const char *name)
 {
     const dn_space *space =
         promise->interaction->kind == DN_INTERACTION_ENVELOPE ? j->site->space : j->visual;
@@ -83,14 +83,14 @@ static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_pro
     dn_collide_def def = dn_zones_only_def(&j->site->def, &zone, 1, j->frame);
     dn_field field;
     dn_field_build(context, &field, space, &def);
-    dn_job job = j->site->job;
+    dn_decomposition_input job = j->site->job;
     job.space = space;
     job.field = &field;
     job.zones_only = true;
     dn_measure excess = dn_measure_excess(context, &job, j->hulls, j->hull_count);
     dn_measure missing = dn_measure_missing(context, &job, j->hulls, j->hull_count);
     probe_zone(context, j, &job, zone, &excess);
-    dn_verdict verdict = PASSED;
+    dn_check_result verdict = PASSED;
     if (excess.broken)
         verdict = dn_verdict_broken(context, j->frame,
                                     dn_format(context,
@@ -107,17 +107,17 @@ static dn_verdict judge_zone(dn_context *context, const judging *j, const dn_pro
     return verdict;
 }
 
-static dn_verdict judge_solids(dn_context *context, const judging *j, const dn_promise *promise,
-                               const char *what)
+static dn_check_result judge_solids(dn_context *context, const judging *j, const dn_requirement *promise,
+                                    const char *what)
 {
     dn_intrusion intrusion = intrusion_of(context, j, &promise->solids);
     return intrusion.meets ? dn_verdict_broken(context, j->frame, what, intrusion.depth, intrusion.at)
                            : PASSED;
 }
 
-static dn_verdict judge_insert(dn_context *context, const judging *j, const dn_promise *promise)
+static dn_check_result judge_insert(dn_context *context, const judging *j, const dn_requirement *promise)
 {
-    dn_verdict verdict = judge_solids(context, j, promise, "a hull is in the shape's way");
+    dn_check_result verdict = judge_solids(context, j, promise, "a hull is in the shape's way");
     double clearance = verdict.passed && promise->blocked.pieces.count > 0
                            ? dn_blocked_clearance(context, promise, j->frame, &j->faces)
                            : 0;
@@ -127,17 +127,19 @@ static dn_verdict judge_insert(dn_context *context, const judging *j, const dn_p
     return verdict;
 }
 
-static dn_verdict judge_contain(dn_context *context, const judging *j, const dn_promise *promise)
+static dn_check_result judge_contain(dn_context *context, const judging *j, const dn_requirement *promise)
 {
     /* A shape placed on the floor is not in the way of one that is within its tolerance. */
     double tolerance = promise->def.tolerance / j->frame.unit,
            fall = v3_distance(promise->start, promise->end);
     vec3 down = v3_unit(v3_sub(promise->end, promise->start)), start = promise->start;
-    dn_verdict verdict = judge_solids(context, j, promise, "a hull is in the shape's way");
-    if (!verdict.passed && promise->has_floor && fall < tolerance)
-        start = v3_step(promise->end, down, -tolerance), fall = tolerance;
+    dn_check_result verdict = judge_solids(context, j, promise, "a hull is in the shape's way");
+    if (!verdict.passed && promise->has_floor && fall < tolerance) {
+        start = v3_mul_add(promise->end, down, -tolerance);
+        fall = tolerance;
+    }
     if (!verdict.passed &&
-        !dn_find_way_out(context, &promise->mover, start, &j->faces, j->extent, &(dn_point_list){0}))
+        !dn_plan_extraction_path(context, &promise->mover, start, &j->faces, j->extent, &(dn_point_list){0}))
         return verdict;
     if (!promise->has_floor)
         return PASSED;
@@ -161,10 +163,10 @@ static vec3 farthest_along(const vec3 *points, int count, vec3 direction)
     return best;
 }
 
-static dn_verdict judge_rest(dn_context *context, const judging *j, const dn_promise *promise)
+static dn_check_result judge_rest(dn_context *context, const judging *j, const dn_requirement *promise)
 {
     const dn_space *space = j->visual;
-    dn_verdict verdict = PASSED;
+    dn_check_result verdict = PASSED;
     double tolerance = promise->def.tolerance / j->frame.unit, worst = tolerance;
     for (int index = 0; index <= DN_REST_TILTS && (index != 1 || verdict.passed); index++) {
         vec3 direction = dn_rest_direction(promise, index);
@@ -183,7 +185,7 @@ static dn_verdict judge_rest(dn_context *context, const judging *j, const dn_pro
     return verdict;
 }
 
-static dn_verdict judge_promise(dn_context *context, const judging *j, const dn_promise *promise)
+static dn_check_result judge_promise(dn_context *context, const judging *j, const dn_requirement *promise)
 {
     if (!promise->on_mesh.passed)
         return promise->on_mesh;
@@ -197,17 +199,17 @@ static dn_verdict judge_promise(dn_context *context, const judging *j, const dn_
     case DN_INTERACTION_ENVELOPE:
         return promise->zone ? judge_zone(context, j, promise, "envelope") : PASSED;
     default: {
-        dn_verdict verdict = judge_zone(context, j, promise, "region");
+        dn_check_result verdict = judge_zone(context, j, promise, "region");
         return verdict.passed ? judge_solids(context, j, promise, "a hull is in a finger's way") : verdict;
     }
     }
 }
 
 /* The search holds all of a grasp's region to its tolerance, but only what a finger can touch is promised. */
-static dn_grade grade_as_promised(dn_context *context, const dn_contract *contract,
+static dn_grade grade_as_promised(dn_context *context, const dn_compiled_task *contract,
                                   const dn_collider *collider)
 {
-    const dn_site *site = contract->site;
+    const dn_decomposition *site = contract->site;
     const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
     dn_collide_def def = site->def;
     def.zones = zones;
@@ -218,7 +220,7 @@ static dn_grade grade_as_promised(dn_context *context, const dn_contract *contra
         if (contract->promises[i].zone)
             zones[def.zone_count++] = dn_promised_zone(&contract->promises[i]);
     }
-    dn_job job = site->job;
+    dn_decomposition_input job = site->job;
     dn_field field;
     if (differs) {
         dn_field_build(context, &field, site->space, &def);
@@ -228,11 +230,12 @@ static dn_grade grade_as_promised(dn_context *context, const dn_contract *contra
     return dn_collider_grade(context, collider, &job);
 }
 
-dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract, const dn_collider *collider)
+dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *contract,
+                             const dn_collider *collider)
 {
-    const dn_site *site = contract->site;
-    dn_judgement judgement = {.grade = grade_as_promised(context, contract, collider),
-                              .verdicts = DN_NEW(context, dn_verdict, contract->promise_count)};
+    const dn_decomposition *site = contract->site;
+    dn_task_result judgement = {.grade = grade_as_promised(context, contract, collider),
+                                .verdicts = DN_NEW(context, dn_check_result, contract->promise_count)};
     judgement.whole_grade = judgement.grade;
     if (contract->has_envelopes) {
         dn_collide_def plain = site->def;
@@ -240,7 +243,7 @@ dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract,
         plain.tolerance = site->field.rest.outward * site->space->frame.unit;
         bool narrow_ways_count = contract->subject->space->narrow_ways_count;
         judgement.whole_grade = dn_collider_grade(
-            context, collider, &dn_site_prepare(context, contract->subject->space, &plain)->job);
+            context, collider, &dn_decomposition_prepare(context, contract->subject->space, &plain)->job);
         contract->subject->space->narrow_ways_count = narrow_ways_count;
     }
     if (contract->promise_count == 0)

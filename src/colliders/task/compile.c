@@ -15,13 +15,13 @@ enum {
 /* An envelope's hull is made this much smaller, so that it shares no vertex with the mesh or another. */
 #define ENVELOPE_INSET 1e-5
 
-static bool is_kind(const dn_promise *promise, dn_interaction_kind kind)
+static bool is_kind(const dn_requirement *promise, dn_interaction_kind kind)
 {
     return promise->interaction->kind == kind;
 }
 
-static void start_promise(dn_context *context, dn_contract *contract, const dn_ground *ground,
-                          dn_promise *promise)
+static void start_promise(dn_context *context, dn_compiled_task *contract, const dn_task_scene *ground,
+                          dn_requirement *promise)
 {
     const dn_interaction *interaction = promise->interaction;
     double side = ground->space->frame.unit;
@@ -55,11 +55,12 @@ static void start_promise(dn_context *context, dn_contract *contract, const dn_g
 }
 
 /* A shape needs all of its way, and a region most of the space just above it. */
-static dn_claims list_claims(dn_context *context, const dn_contract *contract, const dn_ground *ground)
+static dn_claims list_claims(dn_context *context, const dn_compiled_task *contract,
+                             const dn_task_scene *ground)
 {
     dn_claims claims = {0};
     for (int i = 0; i < contract->promise_count; i++) {
-        const dn_promise *promise = &contract->promises[i];
+        const dn_requirement *promise = &contract->promises[i];
         dn_claim way = {0}, above = {.spare_share = is_kind(promise, DN_INTERACTION_GRASP) ? 0.02 : 0.2};
         for (int k = 0; k < promise->solids.count && !is_kind(promise, DN_INTERACTION_GRASP); k++) {
             dn_solid solid = promise->solids.items[k];
@@ -76,7 +77,7 @@ static dn_claims list_claims(dn_context *context, const dn_contract *contract, c
         dn_samples samples = dn_sample_zone(context, dn_promised_zone(promise), ground->space,
                                             ground->triangle_count, CLAIM_SAMPLES, height);
         for (int k = 0; k < samples.count; k++) {
-            vec3 centre = v3_step(samples.items[k].at, samples.items[k].normal, height);
+            vec3 centre = v3_mul_add(samples.items[k].at, samples.items[k].normal, height);
             DN_PUSH(context, above.solids, dn_solid_of(context, &centre, 1, height / 2));
         }
         DN_PUSH(context, claims, above);
@@ -85,12 +86,12 @@ static dn_claims list_claims(dn_context *context, const dn_contract *contract, c
 }
 
 /* The triangles that an envelope leaves to the other interactions: those mostly in their regions. */
-static bool *mark_named(dn_context *context, const dn_contract *contract, const dn_ground *ground,
+static bool *mark_named(dn_context *context, const dn_compiled_task *contract, const dn_task_scene *ground,
                         bool with_envelopes)
 {
     bool *named = DN_NEW(context, bool, ground->triangle_count);
     for (int i = 0; i < contract->promise_count; i++) {
-        const dn_promise *promise = &contract->promises[i];
+        const dn_requirement *promise = &contract->promises[i];
         if (promise->interaction->region.kind == DN_REGION_NONE ||
             (is_kind(promise, DN_INTERACTION_ENVELOPE) && !with_envelopes))
             continue;
@@ -119,8 +120,8 @@ static void add_hull(dn_context *context, const dn_polytope *hull, dn_frame fram
 }
 
 /* Makes the promise's zone that of its hulls, which it appends to `added`. */
-static dn_zone_def *wrap_region(dn_context *context, dn_contract *contract, const dn_ground *ground,
-                                const dn_claims *claims, dn_promise *promise, bool is_stated,
+static dn_zone_def *wrap_region(dn_context *context, dn_compiled_task *contract, const dn_task_scene *ground,
+                                const dn_claims *claims, dn_requirement *promise, bool is_stated,
                                 dn_mesh_additions *added)
 {
     const dn_space *space = ground->space;
@@ -169,7 +170,7 @@ static dn_zone_def *wrap_region(dn_context *context, dn_contract *contract, cons
 }
 
 /* The space in which each envelope is solid. */
-static dn_space *wrap_envelopes(dn_context *context, dn_contract *contract, const dn_ground *ground,
+static dn_space *wrap_envelopes(dn_context *context, dn_compiled_task *contract, const dn_task_scene *ground,
                                 bool is_stated)
 {
     dn_claims claims = {0};
@@ -208,19 +209,19 @@ dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *c
 }
 
 /* A region is measured from the visual mesh, whatever envelopes lie near it or over it. */
-static void guard_regions(dn_context *context, dn_contract *contract)
+static void guard_regions(dn_context *context, dn_compiled_task *contract)
 {
-    dn_site *site = contract->site;
+    dn_decomposition *site = contract->site;
     dn_space *visual = contract->subject->space;
     const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
     size_t count = 0;
     for (int i = 0; i < contract->promise_count; i++)
         if (contract->promises[i].zone && !is_kind(&contract->promises[i], DN_INTERACTION_ENVELOPE))
             zones[count++] = dn_promised_zone(&contract->promises[i]);
-    dn_job *guard = &site->job;
+    dn_decomposition_input *guard = &site->job;
     if (contract->has_envelopes && count > 0) {
         dn_collide_def def = dn_zones_only_def(&site->def, zones, count, visual->frame);
-        site->regions = dn_site_prepare(context, visual, &def);
+        site->regions = dn_decomposition_prepare(context, visual, &def);
         site->job.regions = guard = &site->regions->job;
         guard->zones_only = true;
     }
@@ -255,18 +256,18 @@ static void open_what_is_reached(dn_context *context, const dn_task *task, dn_su
     subject->mesh = dn_duplicate(context, &mesh, 1, sizeof mesh);
 }
 
-dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subject *subject)
+dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_subject *subject)
 {
     open_what_is_reached(context, task, subject);
     dn_collide_def def = dn_task_collide_def(task, subject->mesh);
     dn_space *space = dn_subject_space(context, subject);
     dn_constraints constraints = {0};
-    dn_ground ground = {space, subject->mesh->triangle_count,
-                        def.tolerance == DN_AUTO ? DN_DEFAULT_TOLERANCE * space->frame.unit : def.tolerance,
-                        &constraints};
-    dn_contract contract = {.subject = subject,
-                            .promises = DN_NEW(context, dn_promise, task->interactions.count),
-                            .promise_count = task->interactions.count};
+    dn_task_scene ground = {
+        space, subject->mesh->triangle_count,
+        def.tolerance == DN_AUTO ? DN_DEFAULT_TOLERANCE * space->frame.unit : def.tolerance, &constraints};
+    dn_compiled_task contract = {.subject = subject,
+                                 .promises = DN_NEW(context, dn_requirement, task->interactions.count),
+                                 .promise_count = task->interactions.count};
     space->narrow_ways_count = true;
     for (int i = 0; i < contract.promise_count; i++) {
         dn_progress(context, "working out the task", 0.01);
@@ -286,7 +287,7 @@ dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subjec
     dn_error error;
     if (dn_collide_def_validate(&def, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);
-    contract.site = dn_site_prepare(context, space, &def);
+    contract.site = dn_decomposition_prepare(context, space, &def);
     contract.site->job.constraints = constraints;
     contract.site->job.required_triangles = subject->space->mesh->triangle_count;
     guard_regions(context, &contract);

@@ -7,27 +7,28 @@
 #include "colliders/task/task.h"
 
 /* All of it lives in the context. */
-typedef struct dn_contract {
+typedef struct dn_compiled_task {
     dn_subject *subject;
-    dn_site *site;        /* its mesh has the envelopes' hulls after the subject's triangles */
-    dn_promise *promises; /* one an interaction */
+    dn_decomposition *site;   /* its mesh has the envelopes' hulls after the subject's triangles */
+    dn_requirement *promises; /* one an interaction */
     int promise_count;
     bool has_envelopes;
     dn_texts warnings;
-} dn_contract;
+} dn_compiled_task;
 
-dn_contract dn_contract_draw(dn_context *context, const dn_task *task, dn_subject *subject);
+dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_subject *subject);
 
 /* `def` with these zones, and no limit outside them. */
 dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
                                  dn_frame frame);
 
-typedef struct dn_judgement {
-    dn_grade grade;       /* against the tolerances, with each envelope taken as solid */
-    dn_grade whole_grade; /* against the visual mesh alone; its errors are only measured */
-    dn_verdict *verdicts; /* one an interaction */
-} dn_judgement;
+typedef struct dn_task_result {
+    dn_grade grade;            /* against the tolerances, with each envelope taken as solid */
+    dn_grade whole_grade;      /* against the visual mesh alone; its errors are only measured */
+    dn_check_result *verdicts; /* one an interaction */
+} dn_task_result;
 
-dn_judgement dn_contract_judge(dn_context *context, const dn_contract *contract, const dn_collider *collider);
+dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *contract,
+                             const dn_collider *collider);
 
 #endif

@@ -7,13 +7,13 @@ enum {
     RANDOM_DIRECTIONS = 48,
     CLIMBING_STEPS = 120,
     LATTICE = 64, /* nodes a side, with the start in the middle */
-    MOST_NODES = 12000
+    MAX_NODES = 12000
 };
 
 #define PITCH (1.0 / 28)
 
 typedef struct escape {
-    const dn_mover *mover;
+    const dn_swept_shape *mover;
     const dn_bvh *bvh;
     vec3 start, direction;
     double length; /* of a straight way that is sure to end outside */
@@ -27,8 +27,8 @@ static double score_of(dn_context *context, const escape *e, vec3 direction)
         return travel;
     /* Measured from a little way out, since the start may rest on the floor. */
     dn_solids swept = {0};
-    dn_mover_sweep(context, e->mover, v3_step(e->start, direction, 0.05),
-                   v3_step(e->start, direction, travel), &swept);
+    dn_mover_sweep(context, e->mover, v3_mul_add(e->start, direction, 0.05),
+                   v3_mul_add(e->start, direction, travel), &swept);
     double gap = 0.02;
     for (int i = 0; i < swept.count; i++)
         gap = dn_solid_gap(&swept.items[i], e->bvh, gap);
@@ -40,8 +40,10 @@ static bool try_direction(dn_context *context, escape *e, vec3 direction)
 {
     double score = v3_length(direction) > 0 ? score_of(context, e, v3_unit(direction)) : 0;
     bool is_better = score > e->score + 1e-4;
-    if (is_better)
-        e->score = score, e->direction = v3_unit(direction);
+    if (is_better) {
+        e->score = score;
+        e->direction = v3_unit(direction);
+    }
     return is_better;
 }
 
@@ -57,7 +59,7 @@ static void find_straight_way(dn_context *context, escape *e)
         return;
     uint64_t random = 0;
     for (int i = 0; i < FACE_DIRECTIONS; i++) {
-        vec3 near = v3_step(e->start, v3_unit(dn_random_vector(&random)), e->mover->reach);
+        vec3 near = v3_mul_add(e->start, v3_unit(dn_random_vector(&random)), e->mover->reach);
         dn_triangle t = dn_bvh_triangle(e->bvh, dn_bvh_nearest(e->bvh, near, INFINITY).triangle);
         try_direction(context, e, dn_triangle_normal(&t));
         try_direction(context, e, v3_scale(dn_triangle_normal(&t), -1));
@@ -67,13 +69,13 @@ static void find_straight_way(dn_context *context, escape *e)
     double step = 0.3;
     for (int i = 0; i < CLIMBING_STEPS && step > 1e-3; i++)
         step *=
-            try_direction(context, e, v3_step(e->direction, dn_random_vector(&random), step)) ? 1.3 : 0.93;
+            try_direction(context, e, v3_mul_add(e->direction, dn_random_vector(&random), step)) ? 1.3 : 0.93;
 }
 
 static vec3 node_place(const escape *e, int node)
 {
     int x = node % LATTICE, y = node / LATTICE % LATTICE, z = node / LATTICE / LATTICE;
-    return v3_step(e->start, v3(x - LATTICE / 2.0, y - LATTICE / 2.0, z - LATTICE / 2.0), PITCH);
+    return v3_mul_add(e->start, v3(x - LATTICE / 2.0, y - LATTICE / 2.0, z - LATTICE / 2.0), PITCH);
 }
 
 static bool is_last_node(int node)
@@ -92,7 +94,7 @@ static void find_bent_way(dn_context *context, const escape *e, dn_point_list *w
     dn_indices queue = {0};
     DN_PUSH(context, queue, first);
     parents[first] = first;
-    for (int head = 0; head < queue.count && head < MOST_NODES && way->count == 0; head++) {
+    for (int head = 0; head < queue.count && head < MAX_NODES && way->count == 0; head++) {
         int node = queue.items[head];
         for (int i = 0; i < 6 && !is_last_node(node) && way->count == 0; i++) {
             int next = node + (i % 2 ? -steps[i / 2] : steps[i / 2]);
@@ -114,8 +116,8 @@ static void find_bent_way(dn_context *context, const escape *e, dn_point_list *w
     dn_release(context, parents);
 }
 
-bool dn_find_way_out(dn_context *context, const dn_mover *mover, vec3 start, const dn_bvh *bvh, double extent,
-                     dn_point_list *way)
+bool dn_plan_extraction_path(dn_context *context, const dn_swept_shape *mover, vec3 start, const dn_bvh *bvh,
+                             double extent, dn_point_list *way)
 {
     escape e = {mover, bvh, start, v3(0, 0, 1), v3_length(start) + extent + mover->reach, 0};
     bool fits = dn_mover_passes(context, mover, start, start, bvh);
@@ -126,7 +128,7 @@ bool dn_find_way_out(dn_context *context, const dn_mover *mover, vec3 start, con
         find_bent_way(context, &e, &backward);
     DN_PUSH(context, *way, start);
     if (backward.count == 0) {
-        DN_PUSH(context, *way, v3_step(start, e.direction, fits ? e.length : 0));
+        DN_PUSH(context, *way, v3_mul_add(start, e.direction, fits ? e.length : 0));
         return e.score >= e.length;
     }
     for (int here = backward.count - 1, next = 0; here > 0; here = next) {

@@ -6,7 +6,7 @@
 
 /* The corners of the way, from `start`. If none is found, returns false and the straight line that gets
  * farthest. The tree's triangles lie within `extent` of the origin. */
-bool dn_find_way_out(dn_context *context, const dn_mover *mover, vec3 start, const dn_bvh *bvh, double extent,
-                     dn_point_list *way);
+bool dn_plan_extraction_path(dn_context *context, const dn_swept_shape *mover, vec3 start, const dn_bvh *bvh,
+                             double extent, dn_point_list *way);
 
 #endif

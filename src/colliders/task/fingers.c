@@ -3,7 +3,7 @@
 #include "core/math/mat3.h"
 
 enum {
-    MOST_FINGERS = 32,
+    MAX_FINGERS = 32,
     AZIMUTHS = 12,
     TILTS = 4 /* of 30 degrees each, from the normal */
 };
@@ -17,7 +17,7 @@ static double freedom(const dn_space *space, vec3 tip, vec3 direction, double ra
 {
     double least = 1;
     for (double along = radius / 2; along < LENGTH && least > to_beat;) {
-        double room = dn_space_nearest(space, v3_step(tip, direction, along)).distance - 0.95 * radius;
+        double room = dn_space_nearest(space, v3_mul_add(tip, direction, along)).distance - 0.95 * radius;
         least = dn_min(least, room / dn_min(along / 2, 2 * radius));
         along += dn_max(room, dn_max(radius, 0.004) / 2);
     }
@@ -31,10 +31,12 @@ static bool find_approach(const dn_space *space, vec3 tip, vec3 normal, double r
     for (int i = AZIMUTHS - 1; i < (TILTS + 1) * AZIMUTHS && best < 1; i++) {
         int ring = i / AZIMUTHS;
         double tilt = ring * DN_PI / 6, turn = 2 * DN_PI * i / AZIMUTHS;
-        vec3 direction = m3_apply(&axes, v3(sin(tilt) * cos(turn), sin(tilt) * sin(turn), cos(tilt)));
+        vec3 direction = m3_mul(&axes, v3(sin(tilt) * cos(turn), sin(tilt) * sin(turn), cos(tilt)));
         double score = freedom(space, tip, direction, radius, best);
-        if (score > best)
-            best = score, *approach = direction;
+        if (score > best) {
+            best = score;
+            *approach = direction;
+        }
     }
     return best > 0;
 }
@@ -46,18 +48,19 @@ dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_s
     double *apart2 = DN_NEW(context, double, samples->count); /* from the samples tried */
     for (int i = 0; i < samples->count; i++)
         apart2[i] = INFINITY;
-    for (int tried = 0, next = 0; tried < samples->count && fingers.count < MOST_FINGERS; tried++) {
+    for (int tried = 0, next = 0; tried < samples->count && fingers.count < MAX_FINGERS; tried++) {
         dn_poll(context);
         const dn_sample *sample = &samples->items[next];
-        vec3 ends[2] = {v3_step(sample->at, sample->normal, radius)}, approach = sample->normal;
+        vec3 ends[2] = {v3_mul_add(sample->at, sample->normal, radius)}, approach = sample->normal;
         for (int i = 0; i < samples->count; i++) {
-            apart2[i] = dn_min(apart2[i], v3_distance2(ends[0], v3_step(samples->items[i].at,
-                                                                        samples->items[i].normal, radius)));
+            apart2[i] = dn_min(
+                apart2[i],
+                v3_distance2(ends[0], v3_mul_add(samples->items[i].at, samples->items[i].normal, radius)));
             next = i == 0 || apart2[i] > apart2[next] ? i : next;
         }
         if (!find_approach(space, ends[0], sample->normal, radius, &approach))
             continue;
-        ends[1] = v3_step(ends[0], approach, LENGTH);
+        ends[1] = v3_mul_add(ends[0], approach, LENGTH);
         dn_solid finger = dn_solid_of(context, ends, 2, 0);
         finger.radius = dn_solid_gap(&finger, &space->bvh, radius);
         if (finger.radius > 0.9 * radius)
@@ -77,7 +80,7 @@ void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_s
         vec3 stop = sample->at;
         for (int step = 0; step < 20; step++) {
             dn_nearest nearest =
-                dn_bvh_nearest(&space->bvh, v3_step(sample->at, sample->normal, size), 0.97 * size);
+                dn_bvh_nearest(&space->bvh, v3_mul_add(sample->at, sample->normal, size), 0.97 * size);
             if (nearest.triangle < 0)
                 break;
             stop = nearest.point;
@@ -91,7 +94,7 @@ void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_s
         for (int k = 0; k < near.count; k++) {
             dn_triangle t = dn_bvh_triangle(&space->bvh, near.items[k]);
             double nearest_side =
-                v3_length(dn_triangle_closest_to(&t, v3_step(sample->at, sample->normal, size)).point);
+                v3_length(dn_triangle_closest_to(&t, v3_mul_add(sample->at, sample->normal, size)).point);
             if (nearest_side < 1.05 * size)
                 DN_PUSH(context, *triangles, near.items[k]);
         }
@@ -110,7 +113,7 @@ static bool is_touchable(const dn_space *space, const dn_bvh *others, const dn_t
 {
     vec3 middle = dn_triangle_middle(t);
     for (int side = -1; side <= 1; side += 2) {
-        vec3 tip = v3_step(middle, normal, side * radius);
+        vec3 tip = v3_mul_add(middle, normal, side * radius);
         if (!dn_is_finger_clear(others, tip, radius))
             continue;
         dn_nearest nearest = dn_space_nearest(space, tip);

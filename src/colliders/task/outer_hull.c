@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 enum {
-    MOST_RETREATS = 12,
-    MOST_HULLS = 24,
-    MOST_TRIES = 400,
-    MOST_WITNESSES = 16
+    MAX_RETREATS = 12,
+    MAX_HULLS = 24,
+    MAX_TRIES = 400,
+    MAX_WITNESSES = 16
 };
 
 #define RETREAT_SHARE 0.25 /* of the area, left out at each retreat */
@@ -92,7 +92,7 @@ static int retreat(const wrapping *w, const dn_solids *met, ranked *ranks, dn_fa
     for (int i = 0; i < count; i++) {
         dn_triangle t = dn_bvh_triangle(&w->space->bvh, facets[i].triangle);
         ranks[i] = (ranked){-INFINITY, facets[i]};
-        for (int k = 0; k < met->count; k += 1 + met->count / MOST_WITNESSES)
+        for (int k = 0; k < met->count; k += 1 + met->count / MAX_WITNESSES)
             ranks[i].key =
                 dn_max(ranks[i].key, met->items[k].radius - dn_cloud_distance(w->space->bvh.kernels,
                                                                               dn_solid_core(&met->items[k]),
@@ -109,19 +109,19 @@ static int retreat(const wrapping *w, const dn_solids *met, ranked *ranks, dn_fa
 static void group(dn_context *context, const wrapping *w, ranked *ranks, dn_facet *facets, int count)
 {
     const dn_mesh *mesh = w->space->mesh;
-    uint32_t *sets = dn_sets_create(context, mesh->vertex_count);
+    uint32_t *sets = dn_union_find_create(context, mesh->vertex_count);
     for (int i = 0; i < 2 * count; i++)
-        dn_sets_join(sets, mesh->triangles[facets[i / 2].triangle][2],
-                     mesh->triangles[facets[i / 2].triangle][i % 2]);
+        dn_union_find_join(sets, mesh->triangles[facets[i / 2].triangle][2],
+                           mesh->triangles[facets[i / 2].triangle][i % 2]);
     for (int i = 0; i < count; i++)
-        ranks[i] = (ranked){dn_sets_find(sets, mesh->triangles[facets[i].triangle][0]), facets[i]};
+        ranks[i] = (ranked){dn_union_find_root(sets, mesh->triangles[facets[i].triangle][0]), facets[i]};
     sort_by_keys(ranks, facets, count);
     dn_release(context, sets);
 }
 
 static void wrap(dn_context *context, wrapping *w, dn_facet *facets, int count, int retreats)
 {
-    if (count == 0 || w->envelope.hulls.count == MOST_HULLS || ++w->tries > MOST_TRIES)
+    if (count == 0 || w->envelope.hulls.count == MAX_HULLS || ++w->tries > MAX_TRIES)
         return;
     dn_poll(context);
     dn_polytope hull = hull_of(context, w, facets, count);
@@ -134,7 +134,7 @@ static void wrap(dn_context *context, wrapping *w, dn_facet *facets, int count, 
         dn_polytope_release(context, &hull);
     }
     w->envelope.gave_way |= met.count > 0;
-    if (met.count > 0 && retreats < MOST_RETREATS) {
+    if (met.count > 0 && retreats < MAX_RETREATS) {
         ranked *ranks = DN_NEW(context, ranked, count);
         group(context, w, ranks, facets, count);
         if (ranks[0].key == ranks[count - 1].key) {

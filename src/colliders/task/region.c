@@ -47,7 +47,8 @@ static bool matches(const char *pattern, const char *name)
             after_star = ++pattern;
             retry = name;
         } else if (*pattern == *name) {
-            pattern++, name++;
+            pattern++;
+            name++;
         } else if (after_star) {
             pattern = after_star;
             name = ++retry;

@@ -19,16 +19,16 @@ enum {
 /* Of its clearance from the mesh, a shape keeps this share from the hulls. */
 #define KEPT_CLEARANCE 0.2
 
-dn_verdict dn_verdict_broken(dn_context *context, dn_frame frame, const char *what, double by, vec3 at)
+dn_check_result dn_verdict_broken(dn_context *context, dn_frame frame, const char *what, double by, vec3 at)
 {
-    dn_verdict verdict = {.at = dn_frame_leave(frame, at), .by = by * frame.unit};
+    dn_check_result verdict = {.at = dn_frame_leave(frame, at), .by = by * frame.unit};
     vec3 mm = v3_scale(verdict.at, 1e3);
     verdict.message = dn_format(context, "%s by %.3f mm at (%.2f, %.2f, %.2f) mm", what, 1e3 * verdict.by,
                                 mm.x, mm.y, mm.z);
     return verdict;
 }
 
-static void blame_mesh(dn_promise *promise, dn_verdict verdict)
+static void blame_mesh(dn_requirement *promise, dn_check_result verdict)
 {
     promise->on_mesh = verdict;
     promise->on_mesh.mesh_at_fault = true;
@@ -47,14 +47,14 @@ dn_zone_def *dn_triangle_zone(dn_context *context, const dn_indices *triangles, 
     return zone;
 }
 
-static void keep_out(dn_context *context, const dn_ground *ground, dn_solid solid, double clearance,
+static void keep_out(dn_context *context, const dn_task_scene *ground, dn_solid solid, double clearance,
                      double share, bool is_passage)
 {
     solid.radius += share * clearance;
     DN_PUSH(context, ground->constraints->keep_outs, (dn_keep_out){solid, share * clearance / 2, is_passage});
 }
 
-static void keep_out_of_solids(dn_context *context, const dn_ground *ground, const dn_solids *solids)
+static void keep_out_of_solids(dn_context *context, const dn_task_scene *ground, const dn_solids *solids)
 {
     for (int i = 0; i < solids->count; i++) {
         double clearance = dn_solid_gap(&solids->items[i], &ground->space->bvh,
@@ -76,7 +76,7 @@ static dn_indices widen_to_walls(dn_context *context, const dn_space *space, con
 
 /* Leaves out of the promise what is hard by other parts, whose hulls have their own tolerance. */
 static void leave_out_tight_places(dn_context *context, const dn_space *space, const dn_indices *triangles,
-                                   double radius, dn_promise *promise)
+                                   double radius, dn_requirement *promise)
 {
     bool *is_grasped = DN_NEW(context, bool, space->mesh->triangle_count);
     dn_indices rest = {0};
@@ -104,12 +104,12 @@ static void leave_out_tight_places(dn_context *context, const dn_space *space, c
     dn_release(context, is_grasped);
 }
 
-static double finger_clearance(const dn_ground *ground, const dn_promise *promise)
+static double finger_clearance(const dn_task_scene *ground, const dn_requirement *promise)
 {
     return dn_min(promise->def.tolerance, 0.45 * promise->def.finger) / ground->space->frame.unit;
 }
 
-void dn_promise_grasp(dn_context *context, const dn_ground *ground, dn_promise *promise)
+void dn_promise_grasp(dn_context *context, const dn_task_scene *ground, dn_requirement *promise)
 {
     const dn_space *space = ground->space;
     double radius = promise->def.finger / 2 / space->frame.unit;
@@ -121,7 +121,7 @@ void dn_promise_grasp(dn_context *context, const dn_ground *ground, dn_promise *
             context,
             "no finger %.3g mm across can reach the region; state a smaller \"finger\", or another region",
             1e3 * promise->def.finger);
-        blame_mesh(promise, (dn_verdict){.message = message, .at = v3(NAN, NAN, NAN), .by = NAN});
+        blame_mesh(promise, (dn_check_result){.message = message, .at = v3(NAN, NAN, NAN), .by = NAN});
     }
     for (int i = 0; i < promise->fingers.count; i++)
         promise->fingers.items[i].radius -= finger_clearance(ground, promise);
@@ -132,7 +132,7 @@ void dn_promise_grasp(dn_context *context, const dn_ground *ground, dn_promise *
     leave_out_tight_places(context, space, &triangles, radius, promise);
 }
 
-void dn_keep_out_of_fingers(dn_context *context, const dn_ground *ground, const dn_promise *promise)
+void dn_keep_out_of_fingers(dn_context *context, const dn_task_scene *ground, const dn_requirement *promise)
 {
     double clearance = finger_clearance(ground, promise);
     for (int i = 0, promised = 0; i < promise->fingers.count; i++) {
@@ -145,8 +145,8 @@ void dn_keep_out_of_fingers(dn_context *context, const dn_ground *ground, const 
     }
 }
 
-static vec3 enter(dn_context *context, const dn_ground *ground, const dn_promise *promise, const char *key,
-                  const double metres[3])
+static vec3 enter(dn_context *context, const dn_task_scene *ground, const dn_requirement *promise,
+                  const char *key, const double metres[3])
 {
     vec3 point = dn_frame_enter(ground->space->frame, v3_load(metres));
     if (v3_length(point) > FARTHEST_PLACE)
@@ -165,19 +165,20 @@ static bool is_in_solid(const dn_space *space, const dn_solid *solid)
 }
 
 /* A partner's pieces may be all that is in the way, and then finer ones are worth a try. */
-static bool might_fit_finer(const dn_promise *promise, dn_intrusion intrusion, int level)
+static bool might_fit_finer(const dn_requirement *promise, dn_intrusion intrusion, int level)
 {
     return intrusion.meets && intrusion.depth < promise->mover.roughness && level < PARTNER_LEVELS - 1;
 }
 
-double dn_blocked_clearance(dn_context *context, const dn_promise *promise, dn_frame frame, const dn_bvh *bvh)
+double dn_blocked_clearance(dn_context *context, const dn_requirement *promise, dn_frame frame,
+                            const dn_bvh *bvh)
 {
     mat3 axes = m3_with_z(v3_sub(promise->end, promise->start));
     double widest = 0;
     for (int i = 0; i < (promise->def.play > 0 ? BLOCKED_STARTS : 1); i++) {
         double turn = 2 * DN_PI * i / (BLOCKED_STARTS - 1), gap = 1;
-        vec3 offset = v3_scale(m3_apply(&axes, v3(cos(turn), sin(turn), 0)),
-                               i > 0 ? promise->def.play / frame.unit : 0);
+        vec3 offset =
+            v3_scale(m3_mul(&axes, v3(cos(turn), sin(turn), 0)), i > 0 ? promise->def.play / frame.unit : 0);
         dn_solids swept = {0};
         dn_mover_sweep(context, &promise->blocked, v3_add(promise->start, offset),
                        v3_add(promise->end, offset), &swept);
@@ -190,8 +191,8 @@ double dn_blocked_clearance(dn_context *context, const dn_promise *promise, dn_f
 }
 
 /* The points of the mesh that first stop a shape, spread round it, so that the hulls stop it there too. */
-static void anchor_contacts(dn_context *context, const dn_ground *ground, const dn_mover *mover, vec3 from,
-                            vec3 to, int most)
+static void anchor_contacts(dn_context *context, const dn_task_scene *ground, const dn_swept_shape *mover,
+                            vec3 from, vec3 to, int most)
 {
     const dn_bvh *bvh = &ground->space->bvh;
     dn_solids swept = {0};
@@ -213,8 +214,10 @@ static void anchor_contacts(dn_context *context, const dn_ground *ground, const 
             double apart = INFINITY;
             for (int k = first; k < anchors->count; k++)
                 apart = dn_min(apart, v3_distance2(contacts.items[i], anchors->items[k]));
-            if (apart > farthest)
-                farthest = apart, best = i;
+            if (apart > farthest) {
+                farthest = apart;
+                best = i;
+            }
         }
         DN_PUSH(context, *anchors, contacts.items[best]);
         contacts.items[best] = contacts.items[--contacts.count];
@@ -223,7 +226,7 @@ static void anchor_contacts(dn_context *context, const dn_ground *ground, const 
     dn_solids_release(context, &swept);
 }
 
-static void promise_to_block(dn_context *context, const dn_ground *ground, dn_promise *promise)
+static void promise_to_block(dn_context *context, const dn_task_scene *ground, dn_requirement *promise)
 {
     const dn_space *space = ground->space;
     vec3 travel = v3_sub(promise->end, promise->start), direction = v3_unit(travel);
@@ -237,12 +240,12 @@ static void promise_to_block(dn_context *context, const dn_ground *ground, dn_pr
     }
     double free = dn_mover_free_travel(context, &promise->blocked, promise->start, direction,
                                        v3_length(travel), 1e-5, &space->bvh);
-    vec3 stop = v3_step(promise->start, direction, free);
+    vec3 stop = v3_mul_add(promise->start, direction, free);
     anchor_contacts(context, ground, &promise->blocked, stop,
-                    v3_step(stop, direction, dn_min(2e-3, v3_length(travel) - free)), 4);
+                    v3_mul_add(stop, direction, dn_min(2e-3, v3_length(travel) - free)), 4);
 }
 
-void dn_promise_insert(dn_context *context, const dn_ground *ground, dn_promise *promise)
+void dn_promise_insert(dn_context *context, const dn_task_scene *ground, dn_requirement *promise)
 {
     const dn_space *space = ground->space;
     promise->start = enter(context, ground, promise, "from", promise->def.from);
@@ -276,14 +279,14 @@ void dn_promise_insert(dn_context *context, const dn_ground *ground, dn_promise 
 }
 
 /* Of the points within `depth` of the lowest, with z down. */
-static dn_box box_of_underside(const dn_mover *mover, const mat3 *axes, double depth)
+static dn_box box_of_underside(const dn_swept_shape *mover, const mat3 *axes, double depth)
 {
     double lowest = -INFINITY;
     dn_box box = dn_box_empty();
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < mover->pieces.count; i++) {
             for (int k = 0; k < mover->pieces.items[i].count; k++) {
-                vec3 point = m3_unapply(axes, mover->pieces.items[i].items[k]);
+                vec3 point = m3_mul_transposed(axes, mover->pieces.items[i].items[k]);
                 lowest = dn_max(lowest, point.z);
                 if (pass == 1 && point.z >= lowest - depth)
                     box = dn_box_with(box, point);
@@ -294,9 +297,9 @@ static dn_box box_of_underside(const dn_mover *mover, const mat3 *axes, double d
 }
 
 /* The least box round where the shape lies on its floor. */
-static dn_zone_def *footprint(dn_context *context, const dn_promise *promise, dn_frame frame, vec3 down)
+static dn_zone_def *footprint(dn_context *context, const dn_requirement *promise, dn_frame frame, vec3 down)
 {
-    const dn_mover *mover = &promise->mover;
+    const dn_swept_shape *mover = &promise->mover;
     double depth = 2 * promise->def.tolerance / frame.unit, least = INFINITY;
     double round = sqrt(mover->radius * dn_min(depth, mover->radius)) + depth;
     dn_zone_def *zone = DN_NEW(context, dn_zone_def, 1);
@@ -305,7 +308,7 @@ static dn_zone_def *footprint(dn_context *context, const dn_promise *promise, dn
     mat3 upright = m3_with_z(down);
     for (int degrees = 0; degrees < 90; degrees++) {
         mat3 turn = m3_from_degrees(v3(0, 0, degrees));
-        mat3 axes = {{m3_apply(&upright, turn.axis[0]), m3_apply(&upright, turn.axis[1]), down}};
+        mat3 axes = {{m3_mul(&upright, turn.axis[0]), m3_mul(&upright, turn.axis[1]), down}};
         dn_box box = box_of_underside(mover, &axes, depth);
         vec3 sides = dn_box_sides(box), centre = dn_box_centre(box);
         if (sides.x + sides.y > least - 1e-9)
@@ -313,7 +316,7 @@ static dn_zone_def *footprint(dn_context *context, const dn_promise *promise, dn
         least = sides.x + sides.y;
         centre.z = box.high.z + mover->radius;
         sides = v3(dn_max(sides.x - 2 * depth, 0), dn_max(sides.y - 2 * depth, 0), 0);
-        v3_store(zone->centre, dn_frame_leave(frame, v3_add(promise->end, m3_apply(&axes, centre))));
+        v3_store(zone->centre, dn_frame_leave(frame, v3_add(promise->end, m3_mul(&axes, centre))));
         v3_store(zone->sides, v3_scale(v3_add(sides, v3(round, round, 2 * depth)), frame.unit));
         dn_quaternion_from_degrees(m3_to_degrees(&axes), zone->rotation);
     }
@@ -321,7 +324,8 @@ static dn_zone_def *footprint(dn_context *context, const dn_promise *promise, dn
 }
 
 /* The floor is the nearer of what lies straight below, and what lies farther along the way in. */
-static void promise_floor(dn_context *context, const dn_ground *ground, dn_promise *promise, vec3 way_in)
+static void promise_floor(dn_context *context, const dn_task_scene *ground, dn_requirement *promise,
+                          vec3 way_in)
 {
     const dn_space *space = ground->space;
     double tolerance = promise->def.tolerance / space->frame.unit,
@@ -335,32 +339,33 @@ static void promise_floor(dn_context *context, const dn_ground *ground, dn_promi
     promise->has_floor = fall < most;
     if (!promise->has_floor)
         return;
-    promise->end = v3_step(promise->start, down, dn_max(fall, 1e-9));
+    promise->end = v3_mul_add(promise->start, down, dn_max(fall, 1e-9));
     dn_solids swept = {0};
     if (fall > tolerance / 2)
-        dn_mover_sweep(context, &promise->mover, promise->start, v3_step(promise->end, down, -tolerance / 2),
-                       &swept);
+        dn_mover_sweep(context, &promise->mover, promise->start,
+                       v3_mul_add(promise->end, down, -tolerance / 2), &swept);
     keep_out_of_solids(context, ground, &swept);
     anchor_contacts(context, ground, &promise->mover, promise->end,
-                    v3_step(promise->end, down, tolerance / 8), 4);
+                    v3_mul_add(promise->end, down, tolerance / 8), 4);
 
     promise->zone = footprint(context, promise, space->frame, down);
 }
 
 /* A tilted container may be entered from above by a hair, but users will come along its own axis. */
-static void keep_way_off_floor(dn_context *context, const dn_space *space, dn_promise *promise, vec3 way_out)
+static void keep_way_off_floor(dn_context *context, const dn_space *space, dn_requirement *promise,
+                               vec3 way_out)
 {
     dn_triangle floor = dn_bvh_triangle(&space->bvh, dn_space_nearest(space, promise->start).triangle);
     dn_plane plane = dn_triangle_plane(&floor);
     vec3 up = dn_plane_height(plane, promise->start) > 0 ? plane.normal : v3_scale(plane.normal, -1);
     vec3 outside =
-        v3_step(promise->start, up, v3_length(promise->start) + MESH_EXTENT + promise->mover.reach);
+        v3_mul_add(promise->start, up, v3_length(promise->start) + MESH_EXTENT + promise->mover.reach);
     if (v3_dot(up, way_out) < 0.9999 &&
         dn_mover_passes(context, &promise->mover, promise->start, outside, &space->bvh))
         dn_mover_sweep(context, &promise->mover, promise->start, outside, &promise->solids);
 }
 
-void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise *promise)
+void dn_promise_contain(dn_context *context, const dn_task_scene *ground, dn_requirement *promise)
 {
     const dn_space *space = ground->space;
     promise->start = promise->end = enter(context, ground, promise, "at", promise->def.at);
@@ -370,7 +375,7 @@ void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise
         dn_solids_release(context, &promise->solids);
         way.count = 0;
         promise->mover = dn_mover_of(context, &promise->interaction->shape, space->frame, v3(0, 0, 0), level);
-        dn_find_way_out(context, &promise->mover, promise->start, &space->bvh, MESH_EXTENT, &way);
+        dn_plan_extraction_path(context, &promise->mover, promise->start, &space->bvh, MESH_EXTENT, &way);
         for (int i = 1; i < way.count; i++)
             dn_mover_sweep(context, &promise->mover, way.items[i - 1], way.items[i], &promise->solids);
         intrusion = dn_solids_intrusion(context, &promise->solids, &space->bvh);
@@ -390,15 +395,15 @@ void dn_promise_contain(dn_context *context, const dn_ground *ground, dn_promise
     promise_floor(context, ground, promise, v3_scale(way_out, -1));
 }
 
-vec3 dn_rest_direction(const dn_promise *promise, int index)
+vec3 dn_rest_direction(const dn_requirement *promise, int index)
 {
     mat3 axes = m3_with_z(v3_load(promise->def.direction));
     double tilt = index == 0 ? 0 : REST_TILT, turn = 2 * DN_PI * index / DN_REST_TILTS;
-    return m3_apply(&axes, v3(sin(tilt) * cos(turn), sin(tilt) * sin(turn), cos(tilt)));
+    return m3_mul(&axes, v3(sin(tilt) * cos(turn), sin(tilt) * sin(turn), cos(tilt)));
 }
 
 /* Each plane that the mesh stands or tips on is a keep-out, and the point that it meets an anchor. */
-void dn_promise_rest(dn_context *context, const dn_ground *ground, dn_promise *promise)
+void dn_promise_rest(dn_context *context, const dn_task_scene *ground, dn_requirement *promise)
 {
     const dn_space *space = ground->space;
     if (v3_length(v3_load(promise->def.direction)) < 1e-100)
@@ -415,8 +420,8 @@ void dn_promise_rest(dn_context *context, const dn_ground *ground, dn_promise *p
         double tolerance = dn_min(promise->def.tolerance / space->frame.unit, 1),
                clearance = index == 0 ? dn_max(tolerance / 20, dn_min(tolerance, 1e-4)) : tolerance;
         for (int i = 0; i < 8; i++)
-            corners[i] = m3_apply(&axes, v3(i & 1 ? 2 : -2, i & 2 ? 2 : -2,
-                                            v3_dot(lowest, axes.axis[2]) + clearance + (i >> 2)));
+            corners[i] = m3_mul(&axes, v3(i & 1 ? 2 : -2, i & 2 ? 2 : -2,
+                                          v3_dot(lowest, axes.axis[2]) + clearance + (i >> 2)));
         keep_out(context, ground, dn_solid_of(context, corners, 8, 0), clearance, 0.1, false);
     }
 }

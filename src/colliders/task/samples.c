@@ -22,7 +22,7 @@ bool dn_facet_polygon(const dn_zone_def *zone, const dn_space *space, int triang
         if (slant == 0 || (is_box && slant > 1))
             continue;
         double far = is_box ? zone->sides[x ? 0 : y ? 1 : 2] / 2 : zone->radius;
-        if (!dn_polygon_clip(polygon, dn_plane_through(centre, m3_apply(&axes, v3_unit(v3(x, y, z)))),
+        if (!dn_polygon_clip(polygon, dn_plane_through(centre, m3_mul(&axes, v3_unit(v3(x, y, z)))),
                              far / space->frame.unit))
             return false;
     }
@@ -68,7 +68,7 @@ dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn
         dn_triangle t = dn_bvh_triangle(&space->bvh, facets.items[index].triangle);
         dn_sample sample = {point_in(&polygon, &random), dn_triangle_plane(&t).normal};
         for (int side = 0; side < 2; side++, sample.normal = v3_scale(sample.normal, -1)) {
-            vec3 above = v3_step(sample.at, sample.normal, height);
+            vec3 above = v3_mul_add(sample.at, sample.normal, height);
             dn_nearest nearest = dn_space_nearest(space, above);
             if (nearest.distance > 0.97 * height && dn_space_is_open(space, above, &nearest))
                 DN_PUSH(context, samples, sample);
@@ -85,7 +85,7 @@ dn_point_list dn_probe_zone(dn_context *context, const dn_zone_def *zone, const 
     dn_samples samples = dn_sample_zone(context, zone, space, triangle_count, PROBES, height);
     dn_point_list points = {0};
     for (int i = 0; i < samples.count; i++)
-        DN_PUSH(context, points, v3_step(samples.items[i].at, samples.items[i].normal, height));
+        DN_PUSH(context, points, v3_mul_add(samples.items[i].at, samples.items[i].normal, height));
     dn_release(context, samples.items);
     mat3 axes = m3_from_quaternion(zone->rotation);
     uint64_t random = 0;
@@ -94,7 +94,7 @@ dn_point_list dn_probe_zone(dn_context *context, const dn_zone_def *zone, const 
         for (int axis = 0; axis < 3; axis++)
             local.at[axis] *= zone->kind == DN_ZONE_BOX ? zone->sides[axis] / 2 : zone->radius;
         DN_PUSH(context, points,
-                dn_frame_enter(space->frame, v3_add(v3_load(zone->centre), m3_apply(&axes, local))));
+                dn_frame_enter(space->frame, v3_add(v3_load(zone->centre), m3_mul(&axes, local))));
     }
     return points;
 }

@@ -14,6 +14,6 @@ const dn_parts *dn_subject_parts(dn_context *context, dn_subject *subject)
 dn_space *dn_subject_space(dn_context *context, dn_subject *subject)
 {
     if (!subject->space)
-        subject->space = dn_site_space(context, subject->mesh);
+        subject->space = dn_decomposition_space(context, subject->mesh);
     return subject->space;
 }

@@ -3,7 +3,7 @@
 #include "colliders/decompose/collider.h"
 
 enum {
-    MOST_CIRCLE_SIDES = 256,
+    MAX_CIRCLE_SIDES = 256,
     PLAY_SIDES = 24
 };
 
@@ -19,33 +19,33 @@ static double shrunk(double half)
 static vec3 circle_corner(const mat3 *axes, double radius, int index, int sides)
 {
     double angle = 2 * DN_PI * (index + 0.5) / sides, far = radius / cos(DN_PI / sides);
-    return m3_apply(axes, v3(far * cos(angle), far * sin(angle), 0));
+    return m3_mul(axes, v3(far * cos(angle), far * sin(angle), 0));
 }
 
 static dn_point_list cylinder_points(dn_context *context, const mat3 *axes, double radius, double half)
 {
     dn_point_list points = {0};
-    int sides = 4 * (int)dn_clamp(DN_PI / 4 * sqrt(radius / DN_TOUCH) + 1, 4, MOST_CIRCLE_SIDES / 4.0);
+    int sides = 4 * (int)dn_clamp(DN_PI / 4 * sqrt(radius / DN_TOUCH) + 1, 4, MAX_CIRCLE_SIDES / 4.0);
     for (int i = 0; i < 2 * sides; i++)
         DN_PUSH(context, points,
-                v3_step(circle_corner(axes, radius, i / 2, sides), axes->axis[2], i % 2 ? half : -half));
+                v3_mul_add(circle_corner(axes, radius, i / 2, sides), axes->axis[2], i % 2 ? half : -half));
     return points;
 }
 
-static void add_hull(dn_context *context, dn_mover *mover, const dn_polytope *hull, vec3 centre,
+static void add_hull(dn_context *context, dn_swept_shape *mover, const dn_polytope *hull, vec3 centre,
                      const mat3 *axes, double unit)
 {
     vec3 middle = dn_box_centre(dn_box_of(hull->vertices, hull->vertex_count));
     dn_point_list points = {0};
     for (int i = 0; i < hull->vertex_count; i++) {
         vec3 point =
-            v3_step(hull->vertices[i], v3_unit(v3_sub(middle, hull->vertices[i])), 2 * DN_TOUCH * unit);
-        DN_PUSH(context, points, m3_apply(axes, v3_scale(v3_sub(point, centre), 1 / unit)));
+            v3_mul_add(hull->vertices[i], v3_unit(v3_sub(middle, hull->vertices[i])), 2 * DN_TOUCH * unit);
+        DN_PUSH(context, points, m3_mul(axes, v3_scale(v3_sub(point, centre), 1 / unit)));
     }
     DN_PUSH(context, mover->pieces, points);
 }
 
-static void add_partner(dn_context *context, dn_mover *mover, const dn_mesh *mesh, const mat3 *axes,
+static void add_partner(dn_context *context, dn_swept_shape *mover, const dn_mesh *mesh, const mat3 *axes,
                         double unit, int level)
 {
     double side = dn_box_longest_side(mesh->box);
@@ -61,9 +61,9 @@ static void add_partner(dn_context *context, dn_mover *mover, const dn_mesh *mes
     def.inward = 0;
     def.max_vertices = 128;
     def.effort = 0.1;
-    dn_site *site = dn_site_prepare(context, dn_site_space(context, mesh), &def);
+    dn_decomposition *site = dn_decomposition_prepare(context, dn_decomposition_space(context, mesh), &def);
     site->job.progress_span = 0;
-    const dn_collider *collider = dn_site_collide(context, site);
+    const dn_collider *collider = dn_decomposition_run(context, site);
     for (int i = 0; i < collider->pieces.count; i++)
         add_hull(context, mover, &collider->pieces.items[i].hull, dn_box_centre(mesh->box), axes, unit);
     mover->roughness = def.tolerance / unit;
@@ -80,14 +80,15 @@ static dn_point_list primitive_points(dn_context *context, dn_task_shape_kind ki
         vec3 corner;
         for (int axis = 0; axis < 3; axis++)
             corner.at[axis] = (i >> axis & 1 ? 1 : -1) * shrunk(def->size[axis] / 2 / unit);
-        DN_PUSH(context, points, m3_apply(axes, corner));
+        DN_PUSH(context, points, m3_mul(axes, corner));
     }
     for (int end = -1; kind != DN_TASK_SHAPE_BOX && end <= 1; end += 2)
         DN_PUSH(context, points, v3_scale(axes->axis[2], end * dn_max(half - radius, 0)));
     return points;
 }
 
-dn_mover dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_frame frame, vec3 travel, int level)
+dn_swept_shape dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_frame frame, vec3 travel,
+                           int level)
 {
     dn_task_shape_def def = dn_task_shape_resolve(shape, frame.unit);
     double largest = shape->mesh ? dn_box_longest_side(shape->mesh->box)
@@ -101,7 +102,7 @@ dn_mover dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_frame f
     bool lies_along = is_rod && v3_length(travel) > 0 &&
                       !shape->settings.at[dn_table_find(dn_task_shape_table(shape->kind), "rotation")].stated;
     mat3 axes = lies_along ? m3_with_z(travel) : m3_from_degrees(v3_load(def.rotation));
-    dn_mover mover = {0};
+    dn_swept_shape mover = {0};
     if (shape->mesh)
         add_partner(context, &mover, shape->mesh, &axes, frame.unit, level);
     else
@@ -114,7 +115,7 @@ dn_mover dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_frame f
     return mover;
 }
 
-void dn_mover_widen(dn_context *context, dn_mover *mover, vec3 travel, double play)
+void dn_mover_widen(dn_context *context, dn_swept_shape *mover, vec3 travel, double play)
 {
     mat3 axes = m3_with_z(travel);
     for (int i = 0; play > 0 && i < mover->pieces.count; i++) {
@@ -131,7 +132,7 @@ void dn_mover_widen(dn_context *context, dn_mover *mover, vec3 travel, double pl
     mover->reach += play;
 }
 
-void dn_mover_sweep(dn_context *context, const dn_mover *mover, vec3 from, vec3 to, dn_solids *solids)
+void dn_mover_sweep(dn_context *context, const dn_swept_shape *mover, vec3 from, vec3 to, dn_solids *solids)
 {
     for (int i = 0; i < mover->pieces.count; i++) {
         const dn_point_list *piece = &mover->pieces.items[i];
@@ -143,7 +144,7 @@ void dn_mover_sweep(dn_context *context, const dn_mover *mover, vec3 from, vec3 
     }
 }
 
-bool dn_mover_passes(dn_context *context, const dn_mover *mover, vec3 from, vec3 to, const dn_bvh *bvh)
+bool dn_mover_passes(dn_context *context, const dn_swept_shape *mover, vec3 from, vec3 to, const dn_bvh *bvh)
 {
     dn_solids swept = {0};
     dn_poll(context);
@@ -155,16 +156,16 @@ bool dn_mover_passes(dn_context *context, const dn_mover *mover, vec3 from, vec3
     return passes;
 }
 
-double dn_mover_free_travel(dn_context *context, const dn_mover *mover, vec3 from, vec3 direction,
+double dn_mover_free_travel(dn_context *context, const dn_swept_shape *mover, vec3 from, vec3 direction,
                             double most, double precision, const dn_bvh *bvh)
 {
-    if (dn_mover_passes(context, mover, from, v3_step(from, direction, most), bvh))
+    if (dn_mover_passes(context, mover, from, v3_mul_add(from, direction, most), bvh))
         return most;
     double travel = 0;
     while (most - travel > precision) {
         double middle = (travel + most) / 2;
-        if (dn_mover_passes(context, mover, v3_step(from, direction, travel),
-                            v3_step(from, direction, middle), bvh))
+        if (dn_mover_passes(context, mover, v3_mul_add(from, direction, travel),
+                            v3_mul_add(from, direction, middle), bvh))
             travel = middle;
         else
             most = middle;

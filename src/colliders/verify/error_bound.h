@@ -27,8 +27,10 @@ enum {
 
 static inline void dn_measure_note(dn_measure *measure, double error, vec3 at)
 {
-    if (error > measure->found)
-        measure->found = error, measure->at = at;
+    if (error > measure->found) {
+        measure->found = error;
+        measure->at = at;
+    }
 }
 
 static inline void dn_measure_merge(dn_measure *total, const dn_measure *part)
@@ -38,13 +40,14 @@ static inline void dn_measure_merge(dn_measure *total, const dn_measure *part)
     total->broken |= part->broken;
 }
 
-static inline bool dn_is_measured(const dn_job *job, vec3 point)
+static inline bool dn_is_measured(const dn_decomposition_input *job, vec3 point)
 {
     return !job->zones_only || dn_field_outward(job->field, point) < job->field->rest.outward;
 }
 
 /* The bound that ends the halving of a triangle. */
-static inline double dn_measure_goal(const dn_job *job, const dn_measure *measure, double tolerance)
+static inline double dn_measure_goal(const dn_decomposition_input *job, const dn_measure *measure,
+                                     double tolerance)
 {
     if (job->zones_only && !measure->broken)
         return tolerance;
@@ -52,18 +55,20 @@ static inline double dn_measure_goal(const dn_job *job, const dn_measure *measur
     return measure->broken ? goal : dn_min(goal, tolerance);
 }
 
-dn_measure dn_measure_excess(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count);
-dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count);
+dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
+                             int count);
+dn_measure dn_measure_missing(dn_context *context, const dn_decomposition_input *job,
+                              const dn_polytope *hulls, int count);
 
 /* At points of the mesh, for pictures: the distance to the hulls, or 0 where nothing can touch. */
-void dn_sample_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count,
-                       const vec3 *points, int point_count, double *distances);
+void dn_sample_missing(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
+                       int count, const vec3 *points, int point_count, double *distances);
 
 /* Whether the point's excess is over `share` of its tolerance. */
-bool dn_exceeds_tolerance(const dn_job *job, vec3 point, double share);
+bool dn_exceeds_tolerance(const dn_decomposition_input *job, vec3 point, double share);
 
 /* Appends such a point for each face that has one, and a witness that the hull holds. */
-void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
-                    dn_point_list *points);
+void dn_find_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hull,
+                    double share, dn_point_list *points);
 
 #endif

@@ -42,13 +42,13 @@ static double settle_side(const dn_space *space, cell *c)
     return excess;
 }
 
-static double least_tolerance(const dn_job *job, const dn_triangle *t)
+static double least_tolerance(const dn_decomposition_input *job, const dn_triangle *t)
 {
     vec3 centre = dn_triangle_middle(t);
     return dn_field_least(job->field, centre, dn_triangle_radius(t, centre)).outward;
 }
 
-static bool find_on_face(const dn_job *job, dn_triangle face, double share, vec3 *point)
+static bool find_on_face(const dn_decomposition_input *job, dn_triangle face, double share, vec3 *point)
 {
     dn_triangle stack[DN_MEASURE_STACK];
     stack[0] = face;
@@ -71,8 +71,8 @@ static bool find_on_face(const dn_job *job, dn_triangle face, double share, vec3
     return false;
 }
 
-static void find_held_witness(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
-                              dn_point_list *points)
+static void find_held_witness(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hull,
+                              double share, dn_point_list *points)
 {
     dn_box box = dn_box_of(hull->vertices, hull->vertex_count);
     for (int i = 0; i < job->witnesses.count && hull->triangle_count > 0; i++) {
@@ -85,14 +85,14 @@ static void find_held_witness(dn_context *context, const dn_job *job, const dn_p
     }
 }
 
-bool dn_exceeds_tolerance(const dn_job *job, vec3 point, double share)
+bool dn_exceeds_tolerance(const dn_decomposition_input *job, vec3 point, double share)
 {
     dn_nearest nearest = dn_space_nearest(job->space, point);
     return dn_space_excess(job->space, point, &nearest) > share * dn_field_outward(job->field, point);
 }
 
-void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *hull, double share,
-                    dn_point_list *points)
+void dn_find_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hull,
+                    double share, dn_point_list *points)
 {
     for (int i = 0; i < hull->triangle_count; i++) {
         vec3 point;
@@ -105,7 +105,7 @@ void dn_find_excess(dn_context *context, const dn_job *job, const dn_polytope *h
         dn_find_excess(context, job->regions, hull, share, points);
 }
 
-static void note_excess(const dn_job *job, dn_measure *measure, double excess, vec3 point)
+static void note_excess(const dn_decomposition_input *job, dn_measure *measure, double excess, vec3 point)
 {
     if (excess == 0 || !dn_is_measured(job, point))
         return;
@@ -114,7 +114,7 @@ static void note_excess(const dn_job *job, dn_measure *measure, double excess, v
         measure->broken = excess > dn_field_outward(job->field, point);
 }
 
-static void measure_face(const dn_job *job, dn_triangle face, dn_measure *measure)
+static void measure_face(const dn_decomposition_input *job, dn_triangle face, dn_measure *measure)
 {
     dn_triangle stack[DN_MEASURE_STACK];
     stack[0] = face;
@@ -140,7 +140,7 @@ typedef struct face_run {
 } face_run;
 
 typedef struct measuring {
-    const dn_job *job;
+    const dn_decomposition_input *job;
     DN_LIST(face_run) runs;
 } measuring;
 
@@ -174,7 +174,8 @@ static void measure_faces(dn_context *context, int index, void *argument)
     run->measure = measure;
 }
 
-dn_measure dn_measure_excess(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count)
+dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
+                             int count)
 {
     measuring work = {.job = job};
     for (int i = 0; i < count; i++)

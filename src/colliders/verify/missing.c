@@ -4,8 +4,8 @@
 #include "core/geometry/polygon.h"
 
 enum {
-    MOST_TASKS = 256,
-    MOST_SEAM_CUTS = 12
+    MAX_TASKS = 256,
+    MAX_SEAM_CUTS = 12
 };
 
 /* Of the outward tolerance: triangles this small are cut along the seams instead of halved. */
@@ -19,11 +19,11 @@ typedef struct packed_hull {
 } packed_hull;
 
 typedef struct measuring {
-    const dn_job *job;
+    const dn_decomposition_input *job;
     DN_LIST(packed_hull) hulls;
     int tasks;
     bool glancing; /* at corners only, for a quick lower bound */
-    dn_measure measures[MOST_TASKS];
+    dn_measure measures[MAX_TASKS];
 } measuring;
 
 static packed_hull pack(dn_context *context, const dn_polytope *hull)
@@ -58,8 +58,10 @@ static double distance_to_any(const measuring *work, vec3 point, double enough, 
     for (int i = 0, first = *nearest; i < work->hulls.count && least > enough; i++) {
         double distance =
             i == first ? INFINITY : distance_to(work->job->kernels, &work->hulls.items[i], point, least);
-        if (distance < least)
-            least = distance, *nearest = i;
+        if (distance < least) {
+            least = distance;
+            *nearest = i;
+        }
     }
     return least;
 }
@@ -70,7 +72,7 @@ static bool can_be_touched(const dn_space *space, vec3 point, vec3 normal, doubl
     if (dn_reach_is_near_outside(&space->reach, point))
         return true;
     for (int side = -1; space->narrow_ways_count && side <= 1; side += 2) {
-        vec3 beside = v3_step(point, normal, side * step);
+        vec3 beside = v3_mul_add(point, normal, side * step);
         dn_nearest nearest = dn_space_nearest(space, beside);
         if (dn_space_is_open(space, beside, &nearest))
             return true;
@@ -150,7 +152,7 @@ static void measure_triangle(const measuring *work, dn_triangle whole, dn_measur
         if (bound > goal && radius < SEAM_SHARE * tolerance.outward && !measure->broken) {
             dn_polygon scrap;
             dn_polygon_from_triangle(&scrap, &t);
-            bound = dn_min(bound, seam_bound(work, &scrap, goal, *hull, &(int){MOST_SEAM_CUTS}));
+            bound = dn_min(bound, seam_bound(work, &scrap, goal, *hull, &(int){MAX_SEAM_CUTS}));
         }
         double smallest = measure->broken ? DN_MEASURE_SMALLEST * tolerance.outward
                                           : dn_min(DN_MEASURE_SMALLEST * tolerance.outward, goal / 4);
@@ -199,9 +201,10 @@ static void release_hulls(dn_context *context, measuring *work)
     dn_release(context, work->hulls.items);
 }
 
-dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count)
+dn_measure dn_measure_missing(dn_context *context, const dn_decomposition_input *job,
+                              const dn_polytope *hulls, int count)
 {
-    measuring work = {.job = job, .tasks = (int)dn_min(job->space->bvh.slot_count, MOST_TASKS)};
+    measuring work = {.job = job, .tasks = (int)dn_min(job->space->bvh.slot_count, MAX_TASKS)};
     pack_hulls(context, &work, hulls, count);
     dn_measure total = {0};
     for (int pass = 0; pass < 2; pass++) {
@@ -216,8 +219,8 @@ dn_measure dn_measure_missing(dn_context *context, const dn_job *job, const dn_p
     return total;
 }
 
-void dn_sample_missing(dn_context *context, const dn_job *job, const dn_polytope *hulls, int count,
-                       const vec3 *points, int point_count, double *distances)
+void dn_sample_missing(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
+                       int count, const vec3 *points, int point_count, double *distances)
 {
     measuring work = {.job = job};
     pack_hulls(context, &work, hulls, count);

@@ -50,7 +50,7 @@ static height_map empty_map(dn_context *context, const dn_space *space)
     mat3 axes = facing_axes(context, space);
     height_map map = {.vertices = DN_NEW(context, vec3, count)};
     for (int i = 0; i < count; i++)
-        map.vertices[i] = m3_unapply(&axes, space->vertices[i]);
+        map.vertices[i] = m3_mul_transposed(&axes, space->vertices[i]);
     dn_box box = dn_box_of(map.vertices, count);
     for (int i = 0; i < count; i++)
         for (int axis = 0; axis < 2; axis++)
@@ -161,19 +161,19 @@ static double floor_depth(const height_map *map, int cell)
 /* Returns whether any recess is wide, and no deeper than `deepest`. */
 static bool choose_recesses(dn_context *context, height_map *map, double deepest)
 {
-    uint32_t *recesses = dn_sets_create(context, map->count);
+    uint32_t *recesses = dn_union_find_create(context, map->count);
     double *depths = DN_NEW(context, double, map->count);
     for (int cell = map->width; cell < map->count; cell++)
         for (int step = 1; step <= map->width; step += map->width - 1)
             if (map->cells[cell].depth > 0 && map->cells[cell - step].depth > 0)
-                dn_sets_join(recesses, (uint32_t)cell, (uint32_t)(cell - step));
+                dn_union_find_join(recesses, (uint32_t)cell, (uint32_t)(cell - step));
     for (int cell = 0; cell < map->count; cell++) {
-        double *depth = &depths[dn_sets_find(recesses, cell)];
+        double *depth = &depths[dn_union_find_root(recesses, cell)];
         *depth = dn_max(*depth, floor_depth(map, cell));
     }
     bool any = false;
     for (int cell = 0; cell < map->count; cell++) {
-        double depth = depths[dn_sets_find(recesses, cell)];
+        double depth = depths[dn_union_find_root(recesses, cell)];
         if (depth > 0 && depth < deepest && map->cells[cell].depth > depth / 2) {
             map->cells[cell].recess_depth = depth;
             any = true;

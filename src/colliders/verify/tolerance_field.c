@@ -149,7 +149,7 @@ void dn_field_build(dn_context *context, dn_field *field, const dn_space *space,
 
 static double signed_distance(const dn_solid_zone *zone, vec3 point)
 {
-    vec3 local = m3_unapply(&zone->rotation, v3_sub(point, zone->centre));
+    vec3 local = m3_mul_transposed(&zone->rotation, v3_sub(point, zone->centre));
     vec3 past = v3_sub(v3_max(local, v3_scale(local, -1)), zone->half_sides);
     double inside = dn_min(dn_max(dn_max(past.x, past.y), past.z), 0);
     return v3_length(v3_max(past, v3(0, 0, 0))) + inside - zone->radius;

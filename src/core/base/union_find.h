@@ -4,7 +4,7 @@
 
 #include "core/base/context.h"
 
-static inline uint32_t *dn_sets_create(dn_context *context, size_t count)
+static inline uint32_t *dn_union_find_create(dn_context *context, size_t count)
 {
     uint32_t *parents = DN_NEW(context, uint32_t, count);
     for (size_t i = 0; i < count; i++)
@@ -12,7 +12,7 @@ static inline uint32_t *dn_sets_create(dn_context *context, size_t count)
     return parents;
 }
 
-static inline uint32_t dn_sets_find(uint32_t *parents, uint32_t member)
+static inline uint32_t dn_union_find_root(uint32_t *parents, uint32_t member)
 {
     while (parents[member] != member) {
         parents[member] = parents[parents[member]];
@@ -21,10 +21,10 @@ static inline uint32_t dn_sets_find(uint32_t *parents, uint32_t member)
     return member;
 }
 
-static inline void dn_sets_join(uint32_t *parents, uint32_t a, uint32_t b)
+static inline void dn_union_find_join(uint32_t *parents, uint32_t a, uint32_t b)
 {
-    a = dn_sets_find(parents, a);
-    b = dn_sets_find(parents, b);
+    a = dn_union_find_root(parents, a);
+    b = dn_union_find_root(parents, b);
     if (a < b)
         parents[b] = a;
     else

@@ -64,7 +64,9 @@ static void sort_into_runs(item *items, int count, int run)
 
 static void set_lane(dn_points8 *points, int lane, vec3 value)
 {
-    points->x[lane] = (float)value.x, points->y[lane] = (float)value.y, points->z[lane] = (float)value.z;
+    points->x[lane] = (float)value.x;
+    points->y[lane] = (float)value.y;
+    points->z[lane] = (float)value.z;
 }
 
 static void set_triangle(dn_bvh_leaf *leaf, int lane, const dn_triangle *triangle)

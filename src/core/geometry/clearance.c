@@ -30,7 +30,9 @@ static void transform_row(uint16_t *row, int count, ptrdiff_t stride)
             if (from > start[used - 1])
                 break;
         }
-        apex[used] = i, lift[used] = here, start[used++] = from;
+        apex[used] = i;
+        lift[used] = here;
+        start[used++] = from;
     }
     for (int i = 0, k = 0; used > 0 && i < count; i++) {
         while (k + 1 < used && start[k + 1] < (float)i)

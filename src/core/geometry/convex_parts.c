@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 enum {
-    MOST_PLANES = 256, /* of the shell */
-    MOST_SIDES = 70,   /* of one part */
-    MOST_TRIANGLES = 20000,
-    MOST_SCRAPS = 2 * MOST_TRIANGLES,
+    MAX_PLANES = 256, /* of the component */
+    MAX_SIDES = 70,   /* of one part */
+    MAX_TRIANGLES = 20000,
+    MAX_SCRAPS = 2 * MAX_TRIANGLES,
     SEEDS = 4
 };
 
@@ -22,7 +22,7 @@ typedef struct face {
 
 typedef struct part {
     int side_count;
-    dn_plane sides[MOST_SIDES];
+    dn_plane sides[MAX_SIDES];
 } part;
 
 /* What is left of a face. */
@@ -34,13 +34,13 @@ typedef struct scrap {
 
 typedef DN_LIST(scrap) scraps;
 
-typedef struct shell {
+typedef struct component {
     DN_LIST(face) faces;
-    dn_plane planes[MOST_PLANES];
+    dn_plane planes[MAX_PLANES];
     int plane_count;
     dn_box box;
     DN_LIST(part) parts;
-} shell;
+} component;
 
 static int larger_face_first(const void *a, const void *b)
 {
@@ -58,10 +58,10 @@ static bool lies_in(const dn_triangle *t, dn_plane plane)
 }
 
 /* The largest triangle of each face gives its plane, since rounding tilts that one least. */
-static bool find_planes(dn_context *context, shell *s, const dn_triangle *triangles, int count,
+static bool find_planes(dn_context *context, component *s, const dn_triangle *triangles, int count,
                         bool two_sided)
 {
-    if (count > MOST_TRIANGLES)
+    if (count > MAX_TRIANGLES)
         return false;
     s->box = dn_box_empty();
     for (int i = 0; i < count; i++) {
@@ -80,7 +80,7 @@ static bool find_planes(dn_context *context, shell *s, const dn_triangle *triang
             if (lies_in(&f->triangle, s->planes[f->plane]) &&
                 (two_sided || v3_dot(own.normal, s->planes[f->plane].normal) > 0))
                 break;
-        if (f->plane == MOST_PLANES)
+        if (f->plane == MAX_PLANES)
             return false;
         if (f->plane == s->plane_count)
             s->planes[s->plane_count++] = own;
@@ -88,7 +88,7 @@ static bool find_planes(dn_context *context, shell *s, const dn_triangle *triang
     return true;
 }
 
-static void list_faces(dn_context *context, const shell *s, scraps *list)
+static void list_faces(dn_context *context, const component *s, scraps *list)
 {
     list->count = 0;
     for (int i = 0; i < s->faces.count; i++, list->count++) {
@@ -108,7 +108,7 @@ static bool clip_to_part(dn_polygon *polygon, const part *p, double lift)
 }
 
 /* At a concave edge two faces are as near, and the one that leaves the seed more room is taken. */
-static int nearest_intruder(const shell *s, const scraps *intruders, vec3 seed)
+static int nearest_intruder(const component *s, const scraps *intruders, vec3 seed)
 {
     double least = INFINITY;
     int best = -1;
@@ -117,19 +117,21 @@ static int nearest_intruder(const shell *s, const scraps *intruders, vec3 seed)
         if (depth <= DN_FLATNESS || 0.99 * depth >= least)
             continue;
         double score = dn_polygon_distance(&c->polygon, seed) - 0.01 * depth;
-        if (score < least)
-            least = score, best = c->plane;
+        if (score < least) {
+            least = score;
+            best = c->plane;
+        }
     }
     return best;
 }
 
-static bool grow_part(dn_context *context, const shell *s, vec3 seed, scraps *intruders, part *p)
+static bool grow_part(dn_context *context, const component *s, vec3 seed, scraps *intruders, part *p)
 {
     p->side_count = 0;
     list_faces(context, s, intruders);
     while (intruders->count > 0) {
         int plane = nearest_intruder(s, intruders, seed);
-        if (plane < 0 || p->side_count == MOST_SIDES)
+        if (plane < 0 || p->side_count == MAX_SIDES)
             return false;
         p->sides[p->side_count++] = s->planes[plane];
         for (int i = intruders->count - 1; i >= 0; i--)
@@ -169,7 +171,7 @@ static void subtract(dn_context *context, scraps *bare, const part *p)
 }
 
 /* The best of a few parts grown under the largest bare scrap. */
-static bool add_part(dn_context *context, shell *s, scraps *bare, scraps *scratch)
+static bool add_part(dn_context *context, component *s, scraps *bare, scraps *scratch)
 {
     const scrap *largest = bare->items;
     for (int i = 1; i < bare->count; i++)
@@ -180,10 +182,12 @@ static bool add_part(dn_context *context, shell *s, scraps *bare, scraps *scratc
     double most = 0;
     for (int i = 0; i < SEEDS; i++) {
         vec3 on_face = v3_mix(middle, largest->polygon.corner[i % largest->polygon.count], i == 0 ? 0 : 0.8);
-        vec3 seed = v3_step(on_face, s->planes[largest->plane].normal, -3 * DN_FLATNESS);
+        vec3 seed = v3_mul_add(on_face, s->planes[largest->plane].normal, -3 * DN_FLATNESS);
         double area = grow_part(context, s, seed, scratch, &trial) ? area_held(bare, &trial) : 0;
-        if (area > 1.0001 * most)
-            most = area, best = trial;
+        if (area > 1.0001 * most) {
+            most = area;
+            best = trial;
+        }
     }
     if (most == 0)
         return false;
@@ -192,7 +196,7 @@ static bool add_part(dn_context *context, shell *s, scraps *bare, scraps *scratc
     return true;
 }
 
-static void drop_needless_parts(dn_context *context, shell *s, scraps *own)
+static void drop_needless_parts(dn_context *context, component *s, scraps *own)
 {
     for (int index = s->parts.count - 2; index >= 0; index--) {
         list_faces(context, s, own);
@@ -207,20 +211,22 @@ static void drop_needless_parts(dn_context *context, shell *s, scraps *own)
     }
 }
 
-static vec3 snap_to_vertex(const shell *s, vec3 point)
+static vec3 snap_to_vertex(const component *s, vec3 point)
 {
     double least = 9 * DN_FLATNESS * DN_FLATNESS;
     vec3 best = point;
     for (int i = 0; i < 3 * s->faces.count; i++) {
         vec3 vertex = s->faces.items[i / 3].triangle.corner[i % 3];
-        if (v3_distance2(vertex, point) < least)
-            least = v3_distance2(vertex, point), best = vertex;
+        if (v3_distance2(vertex, point) < least) {
+            least = v3_distance2(vertex, point);
+            best = vertex;
+        }
     }
     return best;
 }
 
-/* The box closes a part that a hole in the shell leaves open. */
-static dn_point_list corners_of(dn_context *context, const shell *s, const part *p)
+/* The box closes a part that a hole in the component leaves open. */
+static dn_point_list corners_of(dn_context *context, const component *s, const part *p)
 {
     dn_point_list corners = {0};
     for (int i = 0; i < p->side_count; i++) {
@@ -241,7 +247,7 @@ static dn_point_list corners_of(dn_context *context, const shell *s, const part 
     return corners;
 }
 
-static void release_shell(dn_context *context, shell *s)
+static void release_shell(dn_context *context, component *s)
 {
     dn_release(context, s->faces.items);
     dn_release(context, s->parts.items);
@@ -250,15 +256,14 @@ static void release_shell(dn_context *context, shell *s)
 bool dn_find_convex_parts(dn_context *context, const dn_triangle *triangles, int count, int most,
                           dn_point_lists *parts)
 {
-    shell s = {0};
+    component s = {0};
     scraps bare = {0}, scratch = {0};
     bool found = find_planes(context, &s, triangles, count, false);
     if (found)
         list_faces(context, &s, &bare);
     while (found && bare.count > 0) {
         dn_poll(context);
-        found =
-            s.parts.count < 2 * most && bare.count < MOST_SCRAPS && add_part(context, &s, &bare, &scratch);
+        found = s.parts.count < 2 * most && bare.count < MAX_SCRAPS && add_part(context, &s, &bare, &scratch);
     }
     if (found)
         drop_needless_parts(context, &s, &scratch);
@@ -274,7 +279,7 @@ bool dn_find_convex_parts(dn_context *context, const dn_triangle *triangles, int
 bool dn_find_flat_parts(dn_context *context, const dn_triangle *triangles, int count, int most,
                         dn_point_lists *parts)
 {
-    shell s = {0};
+    component s = {0};
     bool found = find_planes(context, &s, triangles, count, true) && s.plane_count <= most;
     int first = parts->count;
     for (int i = 0; found && i < s.plane_count; i++)

@@ -1,4 +1,4 @@
-/* The convex parts of a shell with few flat faces, bounded by the planes of those faces.
+/* The convex parts of a component with few flat faces, bounded by the planes of those faces.
  *
  * A part starts as all of space round a point just under the surface, and is cut by the nearest face that
  * reaches into it until none does. Parts are as large as they can be, so they overlap. Coordinates are of
@@ -18,7 +18,7 @@ typedef DN_LIST(dn_point_list) dn_point_lists;
 bool dn_find_convex_parts(dn_context *context, const dn_triangle *triangles, int count, int most,
                           dn_point_lists *parts);
 
-/* Appends the corners of the triangles in each plane, for a shell that has no inside. */
+/* Appends the corners of the triangles in each plane, for a component that has no inside. */
 bool dn_find_flat_parts(dn_context *context, const dn_triangle *triangles, int count, int most,
                         dn_point_lists *parts);
 

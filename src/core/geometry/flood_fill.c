@@ -110,7 +110,7 @@ static void flood(dn_context *context, dn_reach *reach)
 
 void dn_reach_build(dn_context *context, dn_reach *reach, const dn_bvh *bvh, dn_box box)
 {
-    *reach = (dn_reach){.origin = v3_step(box.low, v3(1, 1, 1), -BORDER * DN_REACH_PITCH)};
+    *reach = (dn_reach){.origin = v3_mul_add(box.low, v3(1, 1, 1), -BORDER * DN_REACH_PITCH)};
     for (int axis = 0; axis < 3; axis++)
         reach->size[axis] = (int)ceil(dn_box_sides(box).at[axis] / DN_REACH_PITCH) + 2 * BORDER + 1;
     reach->nodes = DN_NEW(context, uint8_t, reach->size[0] * reach->size[1] * reach->size[2]);

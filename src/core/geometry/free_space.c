@@ -29,7 +29,7 @@ static void set_vessels_aside(dn_context *context, dn_space *space)
 {
     const dn_mesh *mesh = space->mesh;
     dn_mass_solid solid = dn_mass_solid_build(context, mesh);
-    bool *is_vessel = DN_NEW(context, bool, mesh->shell_count);
+    bool *is_vessel = DN_NEW(context, bool, mesh->component_count);
     for (int i = 0; i < solid.mouths.count; i++) {
         vec3 mouth = dn_frame_enter(space->frame, solid.mouths.items[i].centre);
         if (!dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH))
@@ -37,7 +37,7 @@ static void set_vessels_aside(dn_context *context, dn_space *space)
     }
     dn_indices others = {0};
     for (int i = 0; space->has_vessels && i < mesh->triangle_count; i++)
-        if (!is_vessel[dn_space_shell(space, i)->body])
+        if (!is_vessel[dn_space_component(space, i)->body])
             DN_PUSH(context, others, i);
     if (others.count > 0)
         dn_bvh_build(context, &space->solids, space->vertices, space->bvh.triangles, others.items,
@@ -55,7 +55,7 @@ static bool has_leak(const dn_space *space)
             /* Staggered, so that walls along the axes are not missed. */
             for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < reach->size[0]; x += LEAK_STRIDE)
                 if (reach->nodes[dn_reach_index(reach, x, y, z)] == DN_NODE_OUTSIDE &&
-                    is_surrounded(space, v3_step(reach->origin, v3(x, y, z), DN_REACH_PITCH)))
+                    is_surrounded(space, v3_mul_add(reach->origin, v3(x, y, z), DN_REACH_PITCH)))
                     return true;
         }
     }
@@ -88,7 +88,7 @@ void dn_space_release(dn_context *context, dn_space *space)
 
 static bool behind_closed_face(const dn_space *space, vec3 point, const dn_nearest *nearest)
 {
-    if (!nearest->on_face || !dn_space_shell(space, nearest->triangle)->closed)
+    if (!nearest->on_face || !dn_space_component(space, nearest->triangle)->closed)
         return false;
     dn_triangle t = dn_bvh_triangle(&space->bvh, nearest->triangle);
     return v3_dot(dn_triangle_normal(&t), v3_sub(point, nearest->point)) < 0;

@@ -36,7 +36,7 @@ static inline vec3 dn_frame_enter(dn_frame frame, vec3 metres)
 
 static inline vec3 dn_frame_leave(dn_frame frame, vec3 point)
 {
-    return v3_step(frame.origin, point, frame.unit);
+    return v3_mul_add(frame.origin, point, frame.unit);
 }
 
 void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, dn_frame frame);
@@ -56,9 +56,9 @@ static inline dn_nearest dn_space_nearest(const dn_space *space, vec3 point)
     return dn_bvh_nearest(&space->bvh, point, INFINITY);
 }
 
-static inline const dn_shell *dn_space_shell(const dn_space *space, int triangle)
+static inline const dn_component *dn_space_component(const dn_space *space, int triangle)
 {
-    return &space->mesh->shells[space->mesh->triangle_shells[triangle]];
+    return &space->mesh->components[space->mesh->triangle_components[triangle]];
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "core/geometry/triangle.h"
 
 enum {
-    MOST_STEPS = 40
+    MAX_STEPS = 40
 };
 
 /* What single-precision points can resolve. */
@@ -67,7 +67,7 @@ dn_gap dn_gjk(const dn_kernels *kernels, const dn_gap_query *query, dn_simplex *
         dn_simplex_add(simplex, v3_sub(dn_point_at(query->cloud.points, 0), v3_add(other, query->centre)));
     }
     dn_gap best = {.width = -INFINITY};
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (int step = 0; step < MAX_STEPS; step++) {
         double at_most = v3_length(simplex->closest);
         if (at_most < query->needed || at_most < NOISE)
             break;

@@ -5,8 +5,8 @@
 #include "core/math/linear_program.h"
 
 enum {
-    MOST_PLANES = 64, /* round one edge */
-    MOST_ROUNDS = 12
+    MAX_PLANES = 64, /* round one edge */
+    MAX_ROUNDS = 12
 };
 
 /* Lifts a new vertex clear of the faces that it replaces. */
@@ -36,10 +36,10 @@ static bool add_ring(const dn_hull *hull, int vertex, int shared, dn_plane *plan
     do {
         const dn_hull_face *f = &hull->faces.items[face];
         if (f->vertex[0] != shared && f->vertex[1] != shared && f->vertex[2] != shared) {
-            if (*count == MOST_PLANES)
+            if (*count == MAX_PLANES)
                 return false;
             planes[(*count)++] = dn_plane_flipped((dn_plane){f->plane.normal, f->plane.offset + LIFT});
-            *area_normal = v3_step(*area_normal, f->plane.normal, f->area);
+            *area_normal = v3_mul_add(*area_normal, f->plane.normal, f->area);
         }
         face = dn_hull_next_face(hull, face, vertex);
     } while (face != first);
@@ -77,8 +77,10 @@ static void consider(dn_context *context, capping *cap, collapse *c, vec3 point)
     double protrusion = dn_cloud_distance(cap->kernels, cap->original, point) / cap->limits->protrusion;
     double squared = protrusion * protrusion;
     double cost = (volume + squared * squared * pow(cap->limits->protrusion, 3)) * (1 + 8 * squared);
-    if (cost < c->cost)
-        c->cost = cost, c->point = point;
+    if (cost < c->cost) {
+        c->cost = cost;
+        c->point = point;
+    }
 }
 
 static bool is_fenced(const capping *cap, vec3 point)
@@ -94,13 +96,15 @@ static bool solve_fenced(const capping *cap, dn_plane *planes, int count, vec3 c
     while (dn_minimise_linear(cost, planes, count, box, point)) {
         if (is_fenced(cap, *point))
             return true;
-        if (count == MOST_PLANES)
+        if (count == MAX_PLANES)
             break;
         double highest = -INFINITY;
         for (int i = 0; i < fence->count; i++) {
             dn_plane plane = dn_quad_plane(dn_quad_at(fence->groups, (unsigned)i));
-            if (dn_plane_height(plane, *point) > highest)
-                highest = dn_plane_height(plane, *point), planes[count] = plane;
+            if (dn_plane_height(plane, *point) > highest) {
+                highest = dn_plane_height(plane, *point);
+                planes[count] = plane;
+            }
         }
         count++;
     }
@@ -111,7 +115,7 @@ static collapse plan_collapse(dn_context *context, capping *cap, int from, int t
 {
     const dn_hull *hull = &cap->hull;
     collapse c = {.cost = INFINITY, .from = from, .to = to, .known_faces = hull->faces.count};
-    dn_plane planes[MOST_PLANES];
+    dn_plane planes[MAX_PLANES];
     int count = 0;
     vec3 area_normal = v3(0, 0, 0);
     if (!add_ring(hull, from, -1, planes, &count, &area_normal) ||
@@ -119,7 +123,8 @@ static collapse plan_collapse(dn_context *context, capping *cap, int from, int t
         return c;
     vec3 a = hull->points.items[from].at, b = hull->points.items[to].at, middle = v3_mix(a, b, 0.5), point;
     double reach = 2 * cap->limits->protrusion + 0.25 * v3_distance(a, b);
-    dn_box box = {v3_step(v3_min(a, b), v3(1, 1, 1), -reach), v3_step(v3_max(a, b), v3(1, 1, 1), reach)};
+    dn_box box = {v3_mul_add(v3_min(a, b), v3(1, 1, 1), -reach),
+                  v3_mul_add(v3_max(a, b), v3(1, 1, 1), reach)};
     if (!solve_fenced(cap, planes, count, area_normal, box, &point))
         return c;
     consider(context, cap, &c, point);
@@ -131,8 +136,8 @@ static collapse plan_collapse(dn_context *context, capping *cap, int from, int t
         double slope = -v3_dot(planes[i].normal, up);
         rise = slope > 0.5 ? dn_max(rise, dn_plane_height(planes[i], middle) / slope) : INFINITY;
     }
-    if (rise < reach && is_fenced(cap, v3_step(middle, up, rise)))
-        consider(context, cap, &c, v3_step(middle, up, rise));
+    if (rise < reach && is_fenced(cap, v3_mul_add(middle, up, rise)))
+        consider(context, cap, &c, v3_mul_add(middle, up, rise));
     return c;
 }
 
@@ -220,7 +225,7 @@ bool dn_cap_hull(dn_context *context, const dn_point_list *points, const dn_cap_
         original = dn_points_pack(context, vertices->items, vertices->count);
         cap.original = (dn_cloud){original, dn_lane_groups(vertices->count)};
         for (int round = 0;; round++) {
-            bool collapsed = round < MOST_ROUNDS && collapse_to_limit(context, &cap);
+            bool collapsed = round < MAX_ROUNDS && collapse_to_limit(context, &cap);
             if (!collapsed || capped) {
                 capped = collapsed;
                 break;

@@ -96,8 +96,11 @@ static inline void dn_point_append(dn_points8 *points, unsigned index, vec3 poin
     dn_quad p = dn_quad_of(point, 0);
     if (lane == 0)
         *group = (dn_points8){lanes_all(p.x), lanes_all(p.y), lanes_all(p.z)};
-    else
-        group->x[lane] = p.x, group->y[lane] = p.y, group->z[lane] = p.z;
+    else {
+        group->x[lane] = p.x;
+        group->y[lane] = p.y;
+        group->z[lane] = p.z;
+    }
 }
 
 static inline dn_quad dn_quad_at(const dn_quads8 *quads, unsigned index)
@@ -111,7 +114,10 @@ static inline void dn_quad_set(dn_quads8 *quads, unsigned index, dn_quad quad)
 {
     dn_quads8 *group = quads + index / DN_LANES;
     unsigned lane = index % DN_LANES;
-    group->x[lane] = quad.x, group->y[lane] = quad.y, group->z[lane] = quad.z, group->w[lane] = quad.w;
+    group->x[lane] = quad.x;
+    group->y[lane] = quad.y;
+    group->z[lane] = quad.z;
+    group->w[lane] = quad.w;
 }
 
 #endif

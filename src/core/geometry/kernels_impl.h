@@ -113,8 +113,10 @@ static int nearest_sphere(const dn_quads8 *spheres, const dn_lane_set *sets, int
         lanes gap = lanes_sqrt(distance2_quads(group, point)) - group->w;
         for (unsigned bits = sets[i].bits & lanes_less(gap, lanes_all(least)); bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
-            if (gap[lane] < least)
-                least = gap[lane], nearest = sets[i].group * DN_LANES + lane;
+            if (gap[lane] < least) {
+                least = gap[lane];
+                nearest = sets[i].group * DN_LANES + lane;
+            }
         }
     }
     return nearest;
@@ -179,8 +181,10 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
         if (child < 0) {
             lanes distance2 = leaf_distance2(bvh->leaves + ~child, point);
             float least = lanes_least(distance2);
-            if (least < best)
-                best = least, slot = ~child * DN_LANES + lanes_find_least(distance2, least);
+            if (least < best) {
+                best = least;
+                slot = ~child * DN_LANES + lanes_find_least(distance2, least);
+            }
         } else {
             const dn_bvh_node *node = bvh->nodes + child;
             lanes distance2 = box_distance2(node, point);

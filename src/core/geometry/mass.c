@@ -4,7 +4,7 @@
 
 /* The least variance along any direction, as a share of their sum. It keeps the principal moments
  * positive, and within the triangle inequality, when they are printed with nine digits. */
-#define LEAST_VARIANCE 1e-8
+#define MIN_VARIANCE 1e-8
 
 typedef struct mass_call {
     const dn_mesh *mesh;
@@ -55,7 +55,7 @@ static int *windings_beside(dn_context *context, const dn_mesh *mesh, const dn_m
     for (int i = 0; i < 2 * count; i++) {
         vec3 corners[3], normal = v3_unit(load_corners(mesh, solid, triangles[i / 2], corners));
         probes[i] =
-            v3_step(dn_triangle_centre(corners[0], corners[1], corners[2]), normal, i % 2 ? step : -step);
+            v3_mul_add(dn_triangle_centre(corners[0], corners[1], corners[2]), normal, i % 2 ? step : -step);
     }
     dn_visit_crossings(context, solid->surface, probes, 2 * count, count_crossing, windings);
     dn_release(context, probes);
@@ -68,7 +68,7 @@ static bool add_sheets(dn_context *context, const dn_mesh *mesh, const dn_mass_s
 {
     DN_LIST(int) triangles = {0};
     for (int t = 0; t < mesh->triangle_count; t++)
-        if (solid->is_sheet[mesh->shells[mesh->triangle_shells[t]].body])
+        if (solid->is_sheet[mesh->components[mesh->triangle_components[t]].body])
             DN_PUSH(context, triangles, t);
     int *windings = windings_beside(context, mesh, solid, triangles.items, triangles.count);
     bool any = false;
@@ -77,7 +77,7 @@ static bool add_sheets(dn_context *context, const dn_mesh *mesh, const dn_mass_s
             continue;
         int t = triangles.items[i];
         vec3 corners[3], area = load_corners(mesh, solid, t, corners);
-        bool has_two_sides = mesh->shells[mesh->triangle_shells[t]].closed;
+        bool has_two_sides = mesh->components[mesh->triangle_components[t]].closed;
         double volume = v3_length(area) * thickness / (has_two_sides ? 2 : 1);
         dn_moments_add_simplex(moments, corners, 3, volume);
         dn_moments_add_square(moments, v3_unit(area), volume * thickness * thickness / 12);
@@ -95,7 +95,7 @@ static bool eigenvalues_exceed(const vec3 matrix[3], double least)
         if (!(rows[i].at[i] > 0))
             return false;
         for (int below = i + 1; below < 3; below++)
-            rows[below] = v3_step(rows[below], rows[i], -rows[below].at[i] / rows[i].at[i]);
+            rows[below] = v3_mul_add(rows[below], rows[i], -rows[below].at[i] / rows[i].at[i]);
     }
     return true;
 }
@@ -110,8 +110,7 @@ static void fill_properties(dn_moments moments, const dn_mesh *mesh, dn_mass_pro
     vec3 centre = v3_scale(moments.first, 1 / moments.volume);
     dn_moments_add_square(&moments, centre, -moments.volume);
     double size = dn_box_longest_side(mesh->box);
-    double least =
-        LEAST_VARIANCE * dn_max(trace(moments.second), LEAST_VARIANCE * moments.volume * size * size);
+    double least = MIN_VARIANCE * dn_max(trace(moments.second), MIN_VARIANCE * moments.volume * size * size);
     for (int round = 0; round < 100 && !eigenvalues_exceed(moments.second, least); round++)
         for (int axis = 0; axis < 3; axis++)
             moments.second[axis].at[axis] += ldexp(least, round);
@@ -134,8 +133,8 @@ static void measure_mass(dn_context *context, void *argument)
     if (!(moments.volume > 0)) { /* sampling has lost a sliver of a solid */
         moments = (dn_moments){0};
         solid.surface.triangle_count = 0;
-        for (int shell = 0; shell < call->mesh->shell_count; shell++)
-            solid.is_sheet[shell] = true;
+        for (int component = 0; component < call->mesh->component_count; component++)
+            solid.is_sheet[component] = true;
     }
     call->properties.has_sheets = add_sheets(context, call->mesh, &solid, call->sheet_thickness, &moments);
     if (!(moments.volume > 0))

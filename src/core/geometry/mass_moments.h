@@ -14,7 +14,7 @@ typedef struct dn_moments {
 static inline void dn_moments_add_square(dn_moments *moments, vec3 a, double weight)
 {
     for (int row = 0; row < 3; row++)
-        moments->second[row] = v3_step(moments->second[row], a, weight * a.at[row]);
+        moments->second[row] = v3_mul_add(moments->second[row], a, weight * a.at[row]);
 }
 
 /* Spreads `volume` evenly over a segment, a triangle or a tetrahedron. */
@@ -27,16 +27,16 @@ static inline void dn_moments_add_simplex(dn_moments *moments, const vec3 *corne
         dn_moments_add_square(moments, corners[i], weight);
     }
     dn_moments_add_square(moments, sum, weight);
-    moments->first = v3_step(moments->first, sum, volume / count);
+    moments->first = v3_mul_add(moments->first, sum, volume / count);
     moments->volume += volume;
 }
 
 static inline void dn_moments_add(dn_moments *moments, const dn_moments *other, double weight)
 {
     moments->volume += weight * other->volume;
-    moments->first = v3_step(moments->first, other->first, weight);
+    moments->first = v3_mul_add(moments->first, other->first, weight);
     for (int row = 0; row < 3; row++)
-        moments->second[row] = v3_step(moments->second[row], other->second[row], weight);
+        moments->second[row] = v3_mul_add(moments->second[row], other->second[row], weight);
 }
 
 #endif

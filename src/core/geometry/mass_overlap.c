@@ -6,13 +6,13 @@
 #include <stdlib.h>
 
 #define FIRST_HITS 30000
-#define MOST_HITS 2000000
+#define MAX_HITS 2000000
 
 /* Shares of the volume. Two lattices must agree to the first; an overlap below the second is rounding. */
 #define AGREEMENT 1e-4
 #define NO_OVERLAP 1e-9
 
-#define MOST_RAYS_ACROSS 1e9
+#define MAX_RAYS_ACROSS 1e9
 
 enum {
     BAND_COUNT = 16, /* fixed, so that the sums do not depend on the number of threads */
@@ -125,10 +125,10 @@ static void integrate_ray(const lattice *l, int band, const hit *hits, int count
         if (winding == 0 || winding == 1)
             continue;
         int64_t ray = (int64_t)hits[i].ray;
-        vec3 foot = v3_step(v3_scale(l->frame.axes[0], line_place(l, 0, ray % l->columns)), l->frame.axes[1],
-                            line_place(l, 1, band * l->rows_a_band + ray / l->columns));
-        vec3 ends[2] = {v3_step(foot, l->frame.axes[2], hits[i].depth),
-                        v3_step(foot, l->frame.axes[2], hits[i + 1].depth)};
+        vec3 foot = v3_mul_add(v3_scale(l->frame.axes[0], line_place(l, 0, ray % l->columns)),
+                               l->frame.axes[1], line_place(l, 1, band * l->rows_a_band + ray / l->columns));
+        vec3 ends[2] = {v3_mul_add(foot, l->frame.axes[2], hits[i].depth),
+                        v3_mul_add(foot, l->frame.axes[2], hits[i + 1].depth)};
         double volume = (hits[i + 1].depth - hits[i].depth) * l->spacing * l->spacing;
         dn_moments_add_simplex(sum, ends, 2, ((winding > 0) - winding) * volume);
     }
@@ -204,10 +204,10 @@ dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, d
     }
 
     dn_moments correction = {0};
-    for (int hits = FIRST_HITS; hits <= MOST_HITS; hits *= 4) {
+    for (int hits = FIRST_HITS; hits <= MAX_HITS; hits *= 4) {
         /* Slivers cost a span a row even where they meet no ray. */
         l.spacing = dn_max(dn_max(sqrt(area / hits), height / (4.0 * (hits + surface.triangle_count))),
-                           size / MOST_RAYS_ACROSS);
+                           size / MAX_RAYS_ACROSS);
         dn_moments coarser = correction;
         correction = integrate_lattice(context, &l);
         if (fabs(correction.volume) <= NO_OVERLAP * volume) {

@@ -79,7 +79,8 @@ static void find_holes(builder *b)
         uint32_t side = mesh->rim_sides[i];
         if (i == 0 || b->side_holes[i] == (uint32_t)i) { /* the first side of its rim */
             b->side_holes[i] = (uint32_t)b->holes.count;
-            DN_PUSH(b->context, b->holes, (hole){.body = mesh->shells[mesh->triangle_shells[side / 3]].body});
+            DN_PUSH(b->context, b->holes,
+                    (hole){.body = mesh->components[mesh->triangle_components[side / 3]].body});
         } else {
             b->side_holes[i] = b->side_holes[b->side_holes[i]];
         }
@@ -98,7 +99,9 @@ static void find_holes(builder *b)
 static vec3 add_triangle(builder *b, uint32_t first, uint32_t second, uint32_t third, int body)
 {
     uint32_t *corners = b->triangles[b->triangle_count];
-    corners[0] = first, corners[1] = second, corners[2] = third;
+    corners[0] = first;
+    corners[1] = second;
+    corners[2] = third;
     b->triangle_bodies[b->triangle_count++] = body;
     vec3 area = v3_scale(dn_triangle_cross(b->vertices[first], b->vertices[second], b->vertices[third]), 0.5);
     body_measure *measure = &b->bodies[body];
@@ -121,13 +124,13 @@ static void build_capped_surface(builder *b)
     size_t count = (size_t)mesh->triangle_count + (size_t)mesh->rim_side_count;
     b->triangles = dn_allocate(b->context, count, sizeof *b->triangles);
     b->triangle_bodies = DN_NEW(b->context, int, count);
-    b->bodies = DN_NEW(b->context, body_measure, mesh->shell_count);
+    b->bodies = DN_NEW(b->context, body_measure, mesh->component_count);
     for (int t = 0; t < mesh->triangle_count; t++) {
-        dn_shell shell = mesh->shells[mesh->triangle_shells[t]];
+        dn_component component = mesh->components[mesh->triangle_components[t]];
         const uint32_t *corners = mesh->triangles[t];
-        vec3 area = add_triangle(b, corners[0], corners[shell.cavity ? 2 : 1], corners[shell.cavity ? 1 : 2],
-                                 shell.body);
-        b->bodies[shell.body].area += v3_length(area);
+        vec3 area = add_triangle(b, corners[0], corners[component.cavity ? 2 : 1],
+                                 corners[component.cavity ? 1 : 2], component.body);
+        b->bodies[component.body].area += v3_length(area);
     }
     for (int i = 0; i < mesh->rim_side_count; i++) {
         hole *h = &b->holes.items[b->side_holes[i]];
@@ -211,10 +214,10 @@ static bool makes_sheet(const builder *b, const hole *h)
 
 static void flag_sheets(builder *b)
 {
-    for (int shell = 0; shell < b->mesh->shell_count; shell++) {
-        const body_measure *body = &b->bodies[shell];
-        double volume = b->mesh->shells[shell].cavity ? -body->volume : body->volume;
-        b->is_sheet[shell] = volume <= FLAT * body->area * body->reach;
+    for (int component = 0; component < b->mesh->component_count; component++) {
+        const body_measure *body = &b->bodies[component];
+        double volume = b->mesh->components[component].cavity ? -body->volume : body->volume;
+        b->is_sheet[component] = volume <= FLAT * body->area * body->reach;
     }
     for (int i = 0; i < b->mouths.count; i++) {
         const hole *h = &b->holes.items[b->mouths.items[i]];
@@ -225,7 +228,7 @@ static void flag_sheets(builder *b)
 /* A tube with two narrow openings is a sheet too, though it has plugged the tubes that end in it. */
 static dn_vessel_mouths flag_vessels(builder *b, dn_point_list *backs)
 {
-    int *votes = DN_NEW(b->context, int, b->mesh->shell_count);
+    int *votes = DN_NEW(b->context, int, b->mesh->component_count);
     dn_vessel_mouths found = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < b->mouths.count; i++) {
@@ -274,7 +277,8 @@ static bool drop_plugged_mouths(builder *b)
     vec3 *probes = DN_NEW(b->context, vec3, probe_count);
     for (int i = 0; i < probe_count; i++) {
         const hole *h = &b->holes.items[b->mouths.items[i / PROBES_A_HOLE]];
-        probes[i] = v3_step(h->centre, v3_unit(h->area), steps[i % PROBES_A_HOLE] * sqrt(v3_length(h->area)));
+        probes[i] =
+            v3_mul_add(h->centre, v3_unit(h->area), steps[i % PROBES_A_HOLE] * sqrt(v3_length(h->area)));
     }
     b->windings = DN_NEW(b->context, int, probe_count);
     dn_visit_crossings(b->context, capped_surface(b), probes, probe_count, count_solid_crossing, b);
@@ -294,7 +298,7 @@ static bool drop_plugged_mouths(builder *b)
 
 dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
 {
-    builder b = {.context = context, .mesh = mesh, .is_sheet = DN_NEW(context, bool, mesh->shell_count)};
+    builder b = {.context = context, .mesh = mesh, .is_sheet = DN_NEW(context, bool, mesh->component_count)};
     find_holes(&b);
     build_capped_surface(&b);
     measure_rims(&b);

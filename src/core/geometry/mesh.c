@@ -124,14 +124,14 @@ static bool is_line(const dn_mesh *mesh, int t)
     return v3_length(dn_triangle_cross(a, b, c)) <= LINE_HEIGHT * longest2;
 }
 
-/* Marks the triangles of shells that have no area. NULL if there are none. */
+/* Marks the triangles of components that have no area. NULL if there are none. */
 static bool *find_line_shells(dn_context *context, const dn_mesh *mesh)
 {
-    bool *has_area = DN_NEW(context, bool, mesh->shell_count), *dropped = NULL;
+    bool *has_area = DN_NEW(context, bool, mesh->component_count), *dropped = NULL;
     int shells_with_area = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
-        if (!has_area[mesh->triangle_shells[t]] && !is_line(mesh, t)) {
-            has_area[mesh->triangle_shells[t]] = true;
+        if (!has_area[mesh->triangle_components[t]] && !is_line(mesh, t)) {
+            has_area[mesh->triangle_components[t]] = true;
             shells_with_area++;
         }
     }
@@ -140,28 +140,28 @@ static bool *find_line_shells(dn_context *context, const dn_mesh *mesh)
             context, DN_INVALID_INPUT,
             "no triangle has any area: each is a point or a line; export the mesh with its faces, and with "
             "enough digits");
-    if (shells_with_area < mesh->shell_count) {
+    if (shells_with_area < mesh->component_count) {
         dropped = DN_NEW(context, bool, mesh->triangle_count);
         for (int t = 0; t < mesh->triangle_count; t++)
-            dropped[t] = !has_area[mesh->triangle_shells[t]];
+            dropped[t] = !has_area[mesh->triangle_components[t]];
     }
     dn_release(context, has_area);
     return dropped;
 }
 
-/* As dn_mesh_find_shells, after leaving out the shells that have no area. */
+/* As dn_mesh_find_components, after leaving out the components that have no area. */
 static bool *find_shells_with_area(dn_context *context, dn_mesh *mesh)
 {
-    bool *turned = dn_mesh_find_shells(context, mesh), *dropped = find_line_shells(context, mesh);
+    bool *turned = dn_mesh_find_components(context, mesh), *dropped = find_line_shells(context, mesh);
     if (!dropped)
         return turned;
     drop_triangles(context, mesh, dropped);
     vec3 *vertices = mesh->vertices;
     gather_vertices(context, mesh, (const double *)vertices, (size_t)mesh->vertex_count);
-    void *stale[] = {vertices, turned, mesh->shells, mesh->triangle_shells, mesh->rim_sides};
+    void *stale[] = {vertices, turned, mesh->components, mesh->triangle_components, mesh->rim_sides};
     for (size_t i = 0; i < sizeof stale / sizeof *stale; i++)
         dn_release(context, stale[i]);
-    return dn_mesh_find_shells(context, mesh);
+    return dn_mesh_find_components(context, mesh);
 }
 
 dn_mesh *dn_mesh_build(dn_context *context, const dn_mesh_def *def)
@@ -183,7 +183,7 @@ dn_mesh *dn_mesh_build(dn_context *context, const dn_mesh_def *def)
                 dn_box_longest_side(mesh->box), SMALLEST_MESH);
     dn_poll(context);
     dn_mesh_find_bodies(context, mesh);
-    dn_mesh_orient_shells(context, mesh, turned);
+    dn_mesh_orient_components(context, mesh, turned);
     dn_release(context, turned);
     return mesh;
 }
@@ -193,8 +193,8 @@ static void for_each_block(dn_context *context, dn_mesh *mesh,
 {
     for (int part = 0; part < mesh->part_count; part++)
         action(context, mesh->part_names[part]);
-    void *blocks[] = {mesh->vertices, mesh->triangles,  mesh->triangle_parts, mesh->triangle_shells,
-                      mesh->shells,   mesh->part_names, mesh->rim_sides,      mesh};
+    void *blocks[] = {mesh->vertices,   mesh->triangles,  mesh->triangle_parts, mesh->triangle_components,
+                      mesh->components, mesh->part_names, mesh->rim_sides,      mesh};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         action(context, blocks[i]);
 }

@@ -7,29 +7,29 @@
 #include "core/geometry/packed.h"
 
 /* Triangles that hang together across edges, and are wound alike. */
-typedef struct dn_shell {
+typedef struct dn_component {
     bool closed; /* no edge is open */
-    bool cavity; /* closed, and bounds empty space inside another shell */
-    int body;    /* the first of the open shells whose rims meet this one's; else the shell itself */
-} dn_shell;
+    bool cavity; /* closed, and bounds empty space inside another component */
+    int body;    /* the first of the open components whose rims meet this one's; else the component itself */
+} dn_component;
 
 /* Vertices at equal places are one, and all are used. No triangle names a vertex twice. Every closed
- * shell is wound counter-clockwise seen from outside itself, cavities too. The open shells of one
+ * component is wound counter-clockwise seen from outside itself, cavities too. The open components of one
  * body are wound so that, together, their winding number is mostly positive. */
 struct dn_mesh {
     vec3 *vertices;
     int vertex_count;
     uint32_t (*triangles)[3];
     uint32_t *triangle_parts;
-    uint32_t *triangle_shells;
+    uint32_t *triangle_components;
     int triangle_count;
-    dn_shell *shells;
-    int shell_count;
+    dn_component *components;
+    int component_count;
     char **part_names;
     int part_count;
     dn_box box;
     size_t open_edges;
-    uint32_t *rim_sides; /* 3 triangle + corner, for each side that has no neighbour in its shell */
+    uint32_t *rim_sides; /* 3 triangle + corner, for each side that has no neighbour in its component */
     int rim_side_count;
     dn_point_list reached; /* places that a task takes a shape to, so that no open body is solid there */
 };

@@ -1,4 +1,4 @@
-/* A cracked surface falls into open shells whose rims meet. They make one body, which has an inside
+/* A cracked surface falls into open components whose rims meet. They make one body, which has an inside
  * that no single one of them shows. */
 #include "core/base/union_find.h"
 #include "core/geometry/mesh_steps.h"
@@ -21,7 +21,7 @@ static uint32_t *weld_ends(dn_context *context, const dn_mesh *mesh)
     size_t end_count = 2 * (size_t)mesh->rim_side_count;
     double cells_per_metre = 1 / (CRACK_WIDTH * dn_box_longest_side(mesh->box));
     double *cells = DN_NEW(context, double, 3 * end_count);
-    uint32_t *ends = dn_sets_create(context, (int)end_count);
+    uint32_t *ends = dn_union_find_create(context, (int)end_count);
     for (int grid = 0; grid < GRIDS; grid++) {
         for (size_t end = 0; end < end_count; end++) {
             uint32_t side = mesh->rim_sides[end / 2];
@@ -32,11 +32,11 @@ static uint32_t *weld_ends(dn_context *context, const dn_mesh *mesh)
         }
         uint32_t *firsts = dn_first_equal_points(context, cells, end_count);
         for (size_t end = 0; end < end_count; end++)
-            dn_sets_join(ends, (uint32_t)end, firsts[end]);
+            dn_union_find_join(ends, (uint32_t)end, firsts[end]);
         dn_release(context, firsts);
     }
     for (size_t end = 0; end < end_count; end++)
-        ends[end] = dn_sets_find(ends, (uint32_t)end);
+        ends[end] = dn_union_find_root(ends, (uint32_t)end);
     dn_release(context, cells);
     return ends;
 }
@@ -62,16 +62,16 @@ static bool *find_cracks(dn_context *context, const uint32_t *ends, size_t count
 /* For each side, the first of those of its kind that it meets end to end. */
 static uint32_t *chain_sides(dn_context *context, const uint32_t *ends, const bool *is_crack, size_t count)
 {
-    uint32_t *chains = dn_sets_create(context, (int)count);
+    uint32_t *chains = dn_union_find_create(context, (int)count);
     uint32_t *met = DN_NEW(context, uint32_t, 4 * count); /* 1 + a side, for each welded end and kind */
     for (size_t end = 0; end < 2 * count; end++) {
         uint32_t side = (uint32_t)(end / 2), *other = &met[2 * ends[end] + (is_crack && is_crack[side])];
         if (*other > 0)
-            dn_sets_join(chains, side, *other - 1);
+            dn_union_find_join(chains, side, *other - 1);
         *other = side + 1;
     }
     for (size_t i = 0; i < count; i++)
-        chains[i] = dn_sets_find(chains, (uint32_t)i);
+        chains[i] = dn_union_find_root(chains, (uint32_t)i);
     dn_release(context, met);
     return chains;
 }
@@ -112,12 +112,12 @@ void dn_mesh_find_bodies(dn_context *context, dn_mesh *mesh)
 {
     uint32_t *ends = weld_ends(context, mesh);
     uint32_t *rims = chain_sides(context, ends, NULL, (size_t)mesh->rim_side_count),
-             *bodies = dn_sets_create(context, mesh->shell_count);
+             *bodies = dn_union_find_create(context, mesh->component_count);
     for (int i = 0; i < mesh->rim_side_count; i++)
-        dn_sets_join(bodies, mesh->triangle_shells[mesh->rim_sides[i] / 3],
-                     mesh->triangle_shells[mesh->rim_sides[rims[i]] / 3]);
-    for (int shell = 0; shell < mesh->shell_count; shell++)
-        mesh->shells[shell].body = (int)dn_sets_find(bodies, shell);
+        dn_union_find_join(bodies, mesh->triangle_components[mesh->rim_sides[i] / 3],
+                           mesh->triangle_components[mesh->rim_sides[rims[i]] / 3]);
+    for (int component = 0; component < mesh->component_count; component++)
+        mesh->components[component].body = (int)dn_union_find_root(bodies, component);
     dn_release(context, bodies);
     dn_release(context, ends);
     dn_release(context, rims);

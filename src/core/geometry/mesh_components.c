@@ -1,4 +1,4 @@
-/* Joins triangles into shells. An edge with two triangles joins them. Where more meet, they are paired
+/* Joins triangles into components. An edge with two triangles joins them. Where more meet, they are paired
  * first within a patch, then within a part, then in the order of the file, which lists one solid after
  * another. Any pairing of opposed sides leaves closed surfaces closed, so no geometry is needed. */
 #include "core/geometry/mesh_edges.h"
@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* A triangle's link towards the first triangle of its shell, and whether the two are wound apart. */
+/* A triangle's link towards the first triangle of its component, and whether the two are wound apart. */
 typedef struct winding_link {
     uint32_t parent : 31;
     uint32_t opposed : 1;
@@ -167,15 +167,15 @@ static void join_across_edges(finder *f)
 
 static void follow_most_area(dn_context *context, const dn_mesh *mesh, bool *turned)
 {
-    double *votes = DN_NEW(context, double, mesh->shell_count);
+    double *votes = DN_NEW(context, double, mesh->component_count);
     for (int t = 0; t < mesh->triangle_count; t++)
-        votes[mesh->triangle_shells[t]] += turned[t] ? -doubled_area(mesh, t) : doubled_area(mesh, t);
+        votes[mesh->triangle_components[t]] += turned[t] ? -doubled_area(mesh, t) : doubled_area(mesh, t);
     for (int t = 0; t < mesh->triangle_count; t++)
-        turned[t] ^= votes[mesh->triangle_shells[t]] < 0;
+        turned[t] ^= votes[mesh->triangle_components[t]] < 0;
     dn_release(context, votes);
 }
 
-bool *dn_mesh_find_shells(dn_context *context, dn_mesh *mesh)
+bool *dn_mesh_find_components(dn_context *context, dn_mesh *mesh)
 {
     finder f = {
         .context = context, .mesh = mesh, .links = DN_NEW(context, winding_link, mesh->triangle_count)};
@@ -186,22 +186,22 @@ bool *dn_mesh_find_shells(dn_context *context, dn_mesh *mesh)
     mesh->rim_side_count = f.rim_sides.count;
 
     bool *turned = DN_NEW(context, bool, mesh->triangle_count), any_turned = false;
-    mesh->triangle_shells = DN_NEW(context, uint32_t, mesh->triangle_count);
-    mesh->shell_count = 0;
+    mesh->triangle_components = DN_NEW(context, uint32_t, mesh->triangle_count);
+    mesh->component_count = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
         winding_link root = find_root(f.links, t);
-        mesh->triangle_shells[t] =
-            root.parent == t ? (uint32_t)mesh->shell_count++ : mesh->triangle_shells[root.parent];
+        mesh->triangle_components[t] =
+            root.parent == t ? (uint32_t)mesh->component_count++ : mesh->triangle_components[root.parent];
         turned[t] = root.opposed;
         any_turned |= turned[t];
     }
     dn_release(context, f.links);
 
-    mesh->shells = DN_NEW(context, dn_shell, mesh->shell_count);
-    for (int shell = 0; shell < mesh->shell_count; shell++)
-        mesh->shells[shell] = (dn_shell){.closed = true, .body = shell};
+    mesh->components = DN_NEW(context, dn_component, mesh->component_count);
+    for (int component = 0; component < mesh->component_count; component++)
+        mesh->components[component] = (dn_component){.closed = true, .body = component};
     for (int i = 0; i < mesh->rim_side_count; i++)
-        mesh->shells[mesh->triangle_shells[mesh->rim_sides[i] / 3]].closed = false;
+        mesh->components[mesh->triangle_components[mesh->rim_sides[i] / 3]].closed = false;
     if (any_turned)
         follow_most_area(context, mesh, turned);
     return turned;

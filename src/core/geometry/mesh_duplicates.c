@@ -64,9 +64,9 @@ static void join_patches(const dn_edge_table *edges, const uint8_t *flags, uint3
         const uint32_t *sides = edges->sides + edges->starts[edge];
         uint32_t count = edges->starts[edge + 1] - edges->starts[edge];
         for (uint32_t i = 1; i < count; i++)
-            dn_sets_join(pieces, sides[0] / 3, sides[i] / 3);
+            dn_union_find_join(pieces, sides[0] / 3, sides[i] / 3);
         if (count == 2 && (flags[sides[0] / 3] & flags[sides[1] / 3] & REPEATED))
-            dn_sets_join(patches, sides[0] / 3, sides[1] / 3);
+            dn_union_find_join(patches, sides[0] / 3, sides[1] / 3);
     }
 }
 
@@ -78,9 +78,9 @@ static void flag_patches(const dn_edge_table *edges, uint8_t *flags, uint32_t *p
         bool plain = count == 1 || (count == 2 && !(flags[sides[0] / 3] & flags[sides[1] / 3] & REPEATED));
         for (uint32_t i = 0; i < count; i++) {
             if (!(flags[sides[i] / 3] & REPEATED))
-                flags[dn_sets_find(pieces, sides[i] / 3)] |= HAS_SINGLES;
+                flags[dn_union_find_root(pieces, sides[i] / 3)] |= HAS_SINGLES;
             else if (plain)
-                flags[dn_sets_find(patches, sides[i] / 3)] |= PLAIN_BORDER;
+                flags[dn_union_find_root(patches, sides[i] / 3)] |= PLAIN_BORDER;
         }
     }
 }
@@ -93,16 +93,16 @@ static void spare_needed_copies(dn_context *context, const dn_mesh *mesh, const 
         if (dropped[t])
             flags[firsts[t]] = REPEATED;
     dn_edge_table edges = dn_edge_table_build(context, mesh, dropped);
-    uint32_t *patches = dn_sets_create(context, mesh->triangle_count);
-    uint32_t *pieces = dn_sets_create(context, mesh->triangle_count);
+    uint32_t *patches = dn_union_find_create(context, mesh->triangle_count);
+    uint32_t *pieces = dn_union_find_create(context, mesh->triangle_count);
     join_patches(&edges, flags, patches, pieces);
     flag_patches(&edges, flags, patches, pieces);
 
     uint32_t *firsts_in_part = first_copies(context, mesh, true);
     for (int t = 0; t < mesh->triangle_count; t++)
-        if (dropped[t] && !(flags[dn_sets_find(patches, firsts[t])] & PLAIN_BORDER))
-            dropped[t] =
-                !(flags[dn_sets_find(pieces, firsts[t])] & HAS_SINGLES) && firsts_in_part[t] != (uint32_t)t;
+        if (dropped[t] && !(flags[dn_union_find_root(patches, firsts[t])] & PLAIN_BORDER))
+            dropped[t] = !(flags[dn_union_find_root(pieces, firsts[t])] & HAS_SINGLES) &&
+                         firsts_in_part[t] != (uint32_t)t;
 
     dn_release(context, firsts_in_part);
     dn_release(context, pieces);

@@ -1,4 +1,4 @@
-/* Turns bodies to face outward. A closed shell is a cavity if it lies wholly inside a body that was
+/* Turns bodies to face outward. A closed component is a cavity if it lies wholly inside a body that was
  * wound the other way, so turning a whole file inside out changes nothing. */
 #include "core/geometry/mesh_steps.h"
 #include "core/geometry/ray_crossings.h"
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    SPREAD_PROBES = 48 /* a shell, beside its six outermost vertices */
+    SPREAD_PROBES = 48 /* a component, beside its six outermost vertices */
 };
 
 typedef struct body {
@@ -20,7 +20,7 @@ typedef struct body {
 } body;
 
 typedef struct crossing {
-    int shell, body, probe, sign;
+    int component, body, probe, sign;
 } crossing;
 
 typedef struct nesting {
@@ -34,7 +34,7 @@ typedef struct nesting {
 
 static int body_of(const dn_mesh *mesh, int triangle)
 {
-    return mesh->shells[mesh->triangle_shells[triangle]].body;
+    return mesh->components[mesh->triangle_components[triangle]].body;
 }
 
 static void place_apexes(const dn_mesh *mesh, body *bodies)
@@ -55,7 +55,7 @@ static void place_apexes(const dn_mesh *mesh, body *bodies)
 
 static body *measure_bodies(dn_context *context, const dn_mesh *mesh, const bool *turned)
 {
-    body *bodies = DN_NEW(context, body, mesh->shell_count);
+    body *bodies = DN_NEW(context, body, mesh->component_count);
     place_apexes(mesh, bodies);
     for (int t = 0; t < mesh->triangle_count; t++) {
         body *b = &bodies[body_of(mesh, t)];
@@ -85,9 +85,9 @@ static void turn_triangles(dn_mesh *mesh, const bool *turned)
 
 static void find_boxes(const dn_mesh *mesh, body *bodies)
 {
-    for (int shell = 0; shell < mesh->shell_count; shell++) {
-        bodies[shell].box = dn_box_empty();
-        bodies[shell].container = -1;
+    for (int component = 0; component < mesh->component_count; component++) {
+        bodies[component].box = dn_box_empty();
+        bodies[component].container = -1;
     }
     for (uint32_t side = 0; side < 3 * (uint32_t)mesh->triangle_count; side++) {
         body *b = &bodies[body_of(mesh, (int)(side / 3))];
@@ -102,25 +102,25 @@ static void find_boxes(const dn_mesh *mesh, body *bodies)
     }
 }
 
-static void add_probe(nesting *n, int shell, vec3 point)
+static void add_probe(nesting *n, int component, vec3 point)
 {
     DN_PUSH(n->context, n->probes, point);
-    DN_PUSH(n->context, n->probe_shells, shell);
-    n->bodies[shell].probe_count++;
+    DN_PUSH(n->context, n->probe_shells, component);
+    n->bodies[component].probe_count++;
 }
 
 static void place_probes(nesting *n)
 {
     const dn_mesh *mesh = n->mesh;
     for (int t = 0; t < mesh->triangle_count; t++) {
-        int shell = (int)mesh->triangle_shells[t];
-        if (!mesh->shells[shell].closed)
+        int component = (int)mesh->triangle_components[t];
+        if (!mesh->components[component].closed)
             continue;
-        body *b = &n->bodies[shell];
+        body *b = &n->bodies[component];
         for (int i = 0; i < 6 && b->triangles_seen == 0; i++)
-            add_probe(n, shell, mesh->vertices[b->outermost[i]]);
+            add_probe(n, component, mesh->vertices[b->outermost[i]]);
         if (b->triangles_seen++ % (b->triangle_count / SPREAD_PROBES + 1) == 0)
-            add_probe(n, shell,
+            add_probe(n, component,
                       dn_triangle_centre(dn_mesh_corner(mesh, t, 0), dn_mesh_corner(mesh, t, 1),
                                          dn_mesh_corner(mesh, t, 2)));
     }
@@ -138,16 +138,16 @@ static bool may_contain(const body *outer, const body *inner)
 static void note_crossing(int probe, int triangle, int sign, void *argument)
 {
     nesting *n = argument;
-    int shell = n->probe_shells.items[probe], outer = body_of(n->mesh, triangle);
-    if (may_contain(&n->bodies[outer], &n->bodies[shell]))
-        DN_PUSH(n->context, n->crossings, (crossing){shell, outer, probe, sign});
+    int component = n->probe_shells.items[probe], outer = body_of(n->mesh, triangle);
+    if (may_contain(&n->bodies[outer], &n->bodies[component]))
+        DN_PUSH(n->context, n->crossings, (crossing){component, outer, probe, sign});
 }
 
 static int compare_crossings(const void *left, const void *right)
 {
     const crossing *a = left, *b = right;
-    if (a->shell != b->shell)
-        return a->shell - b->shell;
+    if (a->component != b->component)
+        return a->component - b->component;
     return a->body != b->body ? a->body - b->body : a->probe - b->probe;
 }
 
@@ -164,11 +164,11 @@ static void find_containers(nesting *n)
             continue;
         probes_inside += winding > 0;
         winding = 0;
-        if (next.shell == here.shell && next.body == here.body)
+        if (next.component == here.component && next.body == here.body)
             continue;
         /* Some rays may escape through the holes of an open body. */
-        body *inner = &n->bodies[here.shell];
-        int needed = n->mesh->shells[here.body].closed ? inner->probe_count : inner->probe_count / 2 + 1;
+        body *inner = &n->bodies[here.component];
+        int needed = n->mesh->components[here.body].closed ? inner->probe_count : inner->probe_count / 2 + 1;
         if (probes_inside >= needed && (inner->container < 0 || fabs(n->bodies[here.body].volume) <
                                                                     fabs(n->bodies[inner->container].volume)))
             inner->container = here.body;
@@ -176,11 +176,11 @@ static void find_containers(nesting *n)
     }
 }
 
-/* Every second shell in a nest of alternating windings is a cavity. */
-static bool is_cavity(const body *bodies, int shell)
+/* Every second component in a nest of alternating windings is a cavity. */
+static bool is_cavity(const body *bodies, int component)
 {
     bool cavity = false;
-    for (const body *b = &bodies[shell]; b->container >= 0; b = &bodies[b->container]) {
+    for (const body *b = &bodies[component]; b->container >= 0; b = &bodies[b->container]) {
         if ((b->volume < 0) == (bodies[b->container].volume < 0))
             break;
         cavity = !cavity;
@@ -196,14 +196,14 @@ static void flag_cavities(dn_context *context, dn_mesh *mesh, body *bodies)
     dn_surface_view surface = {mesh->vertices, mesh->triangles, mesh->vertex_count, mesh->triangle_count};
     dn_visit_crossings(context, surface, n.probes.items, n.probes.count, note_crossing, &n);
     find_containers(&n);
-    for (int shell = 0; shell < mesh->shell_count; shell++)
-        mesh->shells[shell].cavity = is_cavity(bodies, shell);
+    for (int component = 0; component < mesh->component_count; component++)
+        mesh->components[component].cavity = is_cavity(bodies, component);
     dn_release(context, n.crossings.items);
     dn_release(context, n.probe_shells.items);
     dn_release(context, n.probes.items);
 }
 
-void dn_mesh_orient_shells(dn_context *context, dn_mesh *mesh, bool *turned)
+void dn_mesh_orient_components(dn_context *context, dn_mesh *mesh, bool *turned)
 {
     body *bodies = measure_bodies(context, mesh, turned);
     for (int t = 0; t < mesh->triangle_count; t++)
@@ -211,9 +211,9 @@ void dn_mesh_orient_shells(dn_context *context, dn_mesh *mesh, bool *turned)
     turn_triangles(mesh, turned);
 
     bool any_inward = false, any_outward = false;
-    for (int shell = 0; shell < mesh->shell_count; shell++) {
-        any_inward |= bodies[shell].volume < 0;
-        any_outward |= bodies[shell].volume > 0;
+    for (int component = 0; component < mesh->component_count; component++) {
+        any_inward |= bodies[component].volume < 0;
+        any_outward |= bodies[component].volume > 0;
     }
     if (any_inward && any_outward)
         flag_cavities(context, mesh, bodies);

@@ -3,14 +3,14 @@
 #include <string.h>
 
 enum {
-    MOST_RIMS_AT_VERTEX = 16
+    MAX_RIMS_AT_VERTEX = 16
 };
 
 /* A hole continues a face that it meets at less than 30 degrees. */
 #define CONTINUES_COSINE 0.866
 
 /* Of the mesh's longest side. Nothing that matters gets through a narrower hole. */
-#define LEAST_INRADIUS 1e-3
+#define MIN_INRADIUS 1e-3
 
 static vec3 facing(const dn_mesh *mesh, uint32_t side)
 {
@@ -29,7 +29,7 @@ static bool is_missing_triangle(const dn_mesh *mesh, const uint32_t sides[3])
     bool continues = false;
     for (int i = 0; i < 3; i++)
         continues |= v3_dot(facing(mesh, sides[i]), v3_unit(normal)) > CONTINUES_COSINE;
-    return continues && v3_length(normal) > LEAST_INRADIUS * perimeter * dn_box_longest_side(mesh->box);
+    return continues && v3_length(normal) > MIN_INRADIUS * perimeter * dn_box_longest_side(mesh->box);
 }
 
 /* The rim sides that start at each vertex, as linked lists of 1 + an index into the mesh's. */
@@ -41,7 +41,7 @@ typedef struct rim_lists {
 static bool close_rim(const dn_mesh *mesh, rim_lists rims, uint32_t sides[3])
 {
     uint32_t a = dn_side_start(mesh, sides[0]), b = dn_side_end(mesh, sides[0]);
-    int tries = MOST_RIMS_AT_VERTEX * MOST_RIMS_AT_VERTEX;
+    int tries = MAX_RIMS_AT_VERTEX * MAX_RIMS_AT_VERTEX;
     for (int i = rims.first[b]; a < b && i > 0 && tries-- > 0; i = rims.next[i - 1]) {
         sides[1] = mesh->rim_sides[i - 1];
         uint32_t c = dn_side_end(mesh, sides[1]);

@@ -14,8 +14,8 @@ void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side
     polygon->count = 4;
     for (int i = 0; i < 4; i++) {
         vec3 corner =
-            v3_step(v3_scale(plane.normal, plane.offset), u, i == 0 || i == 3 ? half_side : -half_side);
-        polygon->corner[i] = v3_step(corner, v, i < 2 ? half_side : -half_side);
+            v3_mul_add(v3_scale(plane.normal, plane.offset), u, i == 0 || i == 3 ? half_side : -half_side);
+        polygon->corner[i] = v3_mul_add(corner, v, i < 2 ? half_side : -half_side);
     }
 }
 

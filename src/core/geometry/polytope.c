@@ -57,9 +57,9 @@ double dn_polytope_volume(const dn_polytope *polytope, vec3 *centre)
         vec3 offset = v3_sub(dn_triangle_middle(&t), apex);
         double cone = v3_dot(dn_triangle_normal(&t), offset) / 6;
         volume += cone;
-        moment = v3_step(moment, offset, 0.75 * cone);
+        moment = v3_mul_add(moment, offset, 0.75 * cone);
     }
-    *centre = volume > 0 ? v3_step(apex, moment, 1 / volume) : apex;
+    *centre = volume > 0 ? v3_mul_add(apex, moment, 1 / volume) : apex;
     return volume;
 }
 

@@ -78,8 +78,10 @@ static void assign(dn_hull *hull, int index, int first_face)
     double height = hull->slack;
     for (int i = first_face; i < hull->faces.count; i++) {
         double here = dn_plane_height(hull->faces.items[i].plane, point->at);
-        if (here > height)
-            height = here, best = &hull->faces.items[i];
+        if (here > height) {
+            height = here;
+            best = &hull->faces.items[i];
+        }
     }
     if (!best || (height <= SURE_HEIGHT && !sees(hull, best, point->at)))
         return;
@@ -99,9 +101,12 @@ static int farthest(const dn_hull *hull, vec3 origin, vec3 first, vec3 second, d
     double best_distance2 = -1;
     for (int i = 0; i < hull->points.count; i++) {
         vec3 offset = v3_sub(hull->points.items[i].at, origin);
-        offset = v3_step(v3_step(offset, first, -v3_dot(offset, first)), second, -v3_dot(offset, second));
-        if (v3_dot(offset, offset) > best_distance2)
-            best_distance2 = v3_dot(offset, offset), best = i;
+        offset =
+            v3_mul_add(v3_mul_add(offset, first, -v3_dot(offset, first)), second, -v3_dot(offset, second));
+        if (v3_dot(offset, offset) > best_distance2) {
+            best_distance2 = v3_dot(offset, offset);
+            best = i;
+        }
     }
     *distance = sqrt(best_distance2);
     return best;

@@ -24,7 +24,7 @@ static inline dn_closest dn_segment_closest(vec3 a, vec3 b, unsigned a_bit, unsi
         return (dn_closest){a, a_bit};
     if (along >= length2)
         return (dn_closest){b, b_bit};
-    return (dn_closest){v3_step(a, edge, along / length2), a_bit | b_bit};
+    return (dn_closest){v3_mul_add(a, edge, along / length2), a_bit | b_bit};
 }
 
 static inline dn_closest dn_closer(dn_closest a, dn_closest b)

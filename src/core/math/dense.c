@@ -5,7 +5,7 @@
 #endif
 
 enum {
-    MOST_SWEEPS = 60
+    MAX_SWEEPS = 60
 };
 
 const dn_dense_kernels *dn_dense_plain(void)
@@ -33,7 +33,7 @@ void dn_symmetric_eigen(double *matrix, int count, double *vectors)
     for (ptrdiff_t i = 0; i < n * n; i++)
         vectors[i] = i % (n + 1) == 0;
     bool turned = true;
-    for (int sweep = 0; turned && sweep < MOST_SWEEPS; sweep++) {
+    for (int sweep = 0; turned && sweep < MAX_SWEEPS; sweep++) {
         turned = false;
         for (ptrdiff_t p = 0; p < n; p++) {
             for (ptrdiff_t q = p + 1; q < n; q++) {

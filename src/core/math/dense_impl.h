@@ -23,8 +23,10 @@ static inline wide dots(const double *const rows[DN_WIDE], const double *vector,
     int i = 0;
     for (; i + DN_WIDE <= count; i += DN_WIDE) {
         wide part = wide_load(vector + i);
-        a += wide_load(rows[0] + i) * part, b += wide_load(rows[1] + i) * part;
-        c += wide_load(rows[2] + i) * part, d += wide_load(rows[3] + i) * part;
+        a += wide_load(rows[0] + i) * part;
+        b += wide_load(rows[1] + i) * part;
+        c += wide_load(rows[2] + i) * part;
+        d += wide_load(rows[3] + i) * part;
     }
     wide sums = wide_sums(a, b, c, d);
     for (; i < count; i++)

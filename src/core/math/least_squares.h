@@ -1,16 +1,16 @@
 /* Small weighted linear least squares, by the normal equations. */
-#ifndef DN_CORE_MATH_LEAST_SQUARES_H
-#define DN_CORE_MATH_LEAST_SQUARES_H
+#ifndef DN_CORE_MATH_MIN_SQUARES_H
+#define DN_CORE_MATH_MIN_SQUARES_H
 
 enum {
-    DN_MOST_UNKNOWNS = 8
+    DN_MAX_UNKNOWNS = 8
 };
 
 /* Set `count` and leave the rest zero. */
 typedef struct dn_least_squares {
     int count;
-    double products[DN_MOST_UNKNOWNS][DN_MOST_UNKNOWNS]; /* the lower triangle */
-    double sums[DN_MOST_UNKNOWNS];
+    double products[DN_MAX_UNKNOWNS][DN_MAX_UNKNOWNS]; /* the lower triangle */
+    double sums[DN_MAX_UNKNOWNS];
 } dn_least_squares;
 
 /* Asks that the dot product of `row` and the solution be `value`. */
@@ -26,7 +26,7 @@ static inline void dn_least_squares_add(dn_least_squares *fit, const double *row
 /* `damping` is added to the diagonal. An unknown that the rows do not settle is zero. Spoils the fit. */
 static inline void dn_least_squares_solve(dn_least_squares *fit, double damping, double *solution)
 {
-    double inverses[DN_MOST_UNKNOWNS] = {0};
+    double inverses[DN_MAX_UNKNOWNS] = {0};
     for (int i = 0; i < fit->count; i++) {
         double pivot = fit->products[i][i] + damping;
         inverses[i] = pivot > 1e-12 ? 1 / pivot : 0;

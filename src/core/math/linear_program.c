@@ -4,7 +4,7 @@
 #include "core/math/mat3.h"
 
 enum {
-    MOST_PIVOTS = 40
+    MAX_PIVOTS = 40
 };
 
 static double most_violated(const dn_plane *planes, int count, dn_box box, vec3 point, dn_plane *worst)
@@ -39,12 +39,12 @@ bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_box box
         point->at[axis] = cost.at[axis] >= 0 ? box.low.at[axis] : box.high.at[axis];
         edges.axis[axis].at[axis] = cost.at[axis] >= 0 ? 1 : -1;
     }
-    for (int pivot = 0; pivot < MOST_PIVOTS; pivot++) {
+    for (int pivot = 0; pivot < MAX_PIVOTS; pivot++) {
         dn_plane plane = {0};
         double height = most_violated(planes, count, box, *point, &plane);
         if (height <= 1e-10)
             return true;
-        vec3 slopes = m3_unapply(&edges, plane.normal), rises = m3_unapply(&edges, cost);
+        vec3 slopes = m3_mul_transposed(&edges, plane.normal), rises = m3_mul_transposed(&edges, cost);
         int taken = -1;
         for (int i = 0; i < 3; i++)
             if (slopes.at[i] < -1e-11 &&
@@ -53,10 +53,10 @@ bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_box box
         if (taken < 0)
             return false;
         double inverse = -1 / slopes.at[taken];
-        *point = v3_step(*point, edges.axis[taken], height * inverse);
+        *point = v3_mul_add(*point, edges.axis[taken], height * inverse);
         for (int i = 0; i < 3; i++)
             if (i != taken)
-                edges.axis[i] = v3_unit(v3_step(edges.axis[i], edges.axis[taken], slopes.at[i] * inverse));
+                edges.axis[i] = v3_unit(v3_mul_add(edges.axis[i], edges.axis[taken], slopes.at[i] * inverse));
     }
     return false;
 }

@@ -7,7 +7,7 @@ mat3 m3_from_quaternion(const double quaternion[4])
     mat3 rotation = m3_identity();
     for (int i = 0; i < 3; i++) {
         vec3 turn = v3_scale(v3_cross(imaginary, rotation.axis[i]), scale);
-        rotation.axis[i] = v3_add(v3_step(rotation.axis[i], turn, real), v3_cross(imaginary, turn));
+        rotation.axis[i] = v3_add(v3_mul_add(rotation.axis[i], turn, real), v3_cross(imaginary, turn));
     }
     return rotation;
 }
@@ -16,12 +16,12 @@ static mat3 scatter_of(const vec3 *points, int count)
 {
     vec3 mean = v3(0, 0, 0);
     for (int i = 0; i < count; i++)
-        mean = v3_step(mean, points[i], 1.0 / count);
+        mean = v3_mul_add(mean, points[i], 1.0 / count);
     mat3 scatter = {0};
     for (int i = 0; i < count; i++) {
         vec3 offset = v3_sub(points[i], mean);
         for (int k = 0; k < 3; k++)
-            scatter.axis[k] = v3_step(scatter.axis[k], offset, offset.at[k]);
+            scatter.axis[k] = v3_mul_add(scatter.axis[k], offset, offset.at[k]);
     }
     return scatter;
 }
@@ -29,15 +29,15 @@ static mat3 scatter_of(const vec3 *points, int count)
 /* Jacobi's step: turns two axes in their plane until the matrix does not couple them, the wider first. */
 static void decouple(const mat3 *scatter, vec3 *first, vec3 *second)
 {
-    vec3 image = m3_apply(scatter, *first);
+    vec3 image = m3_mul(scatter, *first);
     double coupling = v3_dot(image, *second);
-    double half_gap = (v3_dot(image, *first) - v3_dot(m3_apply(scatter, *second), *second)) / 2;
+    double half_gap = (v3_dot(image, *first) - v3_dot(m3_mul(scatter, *second), *second)) / 2;
     double root = sqrt(half_gap * half_gap + coupling * coupling);
     vec3 turn = v3_unit(half_gap >= 0 ? v3(half_gap + root, coupling, 0) : v3(coupling, root - half_gap, 0));
     if (turn.x == 0 && turn.y == 0)
         return;
-    vec3 turned = v3_step(v3_scale(*first, turn.x), *second, turn.y);
-    *second = v3_step(v3_scale(*second, turn.x), *first, -turn.y);
+    vec3 turned = v3_mul_add(v3_scale(*first, turn.x), *second, turn.y);
+    *second = v3_mul_add(v3_scale(*second, turn.x), *first, -turn.y);
     *first = turned;
 }
 

@@ -13,13 +13,13 @@ static inline mat3 m3_identity(void)
     return (mat3){{v3(1, 0, 0), v3(0, 1, 0), v3(0, 0, 1)}};
 }
 
-static inline vec3 m3_apply(const mat3 *m, vec3 v)
+static inline vec3 m3_mul(const mat3 *m, vec3 v)
 {
-    return v3_step(v3_step(v3_scale(m->axis[0], v.x), m->axis[1], v.y), m->axis[2], v.z);
+    return v3_mul_add(v3_mul_add(v3_scale(m->axis[0], v.x), m->axis[1], v.y), m->axis[2], v.z);
 }
 
 /* By the transpose, which undoes a rotation. */
-static inline vec3 m3_unapply(const mat3 *m, vec3 v)
+static inline vec3 m3_mul_transposed(const mat3 *m, vec3 v)
 {
     return v3(v3_dot(m->axis[0], v), v3_dot(m->axis[1], v), v3_dot(m->axis[2], v));
 }

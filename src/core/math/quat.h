@@ -29,7 +29,8 @@ static inline quat q_unit(quat q)
 /* `b`, then `a`. */
 static inline quat q_times(quat a, quat b)
 {
-    return (quat){a.w * b.w - v3_dot(a.v, b.v), v3_step(v3_step(v3_cross(a.v, b.v), b.v, a.w), a.v, b.w)};
+    return (quat){a.w * b.w - v3_dot(a.v, b.v),
+                  v3_mul_add(v3_mul_add(v3_cross(a.v, b.v), b.v, a.w), a.v, b.w)};
 }
 
 static inline quat q_inverse(quat q)
@@ -40,7 +41,7 @@ static inline quat q_inverse(quat q)
 static inline vec3 q_apply(quat q, vec3 v)
 {
     vec3 twice = v3_scale(v3_cross(q.v, v), 2);
-    return v3_add(v3_step(v, twice, q.w), v3_cross(q.v, twice));
+    return v3_add(v3_mul_add(v, twice, q.w), v3_cross(q.v, twice));
 }
 
 /* Cayley's map: a turn by the vector, good to its square, with no trigonometry. */
@@ -96,12 +97,12 @@ static inline dn_transform dn_transform_of(dn_placement placement)
 
 static inline vec3 dn_to_world(const dn_transform *frame, vec3 point)
 {
-    return v3_add(frame->position, m3_apply(&frame->axes, point));
+    return v3_add(frame->position, m3_mul(&frame->axes, point));
 }
 
 static inline vec3 dn_to_local(const dn_transform *frame, vec3 point)
 {
-    return m3_unapply(&frame->axes, v3_sub(point, frame->position));
+    return m3_mul_transposed(&frame->axes, v3_sub(point, frame->position));
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 enum {
     LEAF_NODES = 4,
-    MOST_BYTES = 2000000000
+    MAX_BYTES = 2000000000
 };
 
 typedef struct placed {
@@ -84,15 +84,19 @@ static void bisect(planning *p, int *nodes, int count, int sides[2])
     for (int i = 0; i < (int)(sizeof directions / sizeof *directions); i++) {
         int separators = cut_across(p, nodes, count, directions[i], sides);
         double cost = separators / (sides[0] * (count - sides[0] - separators + 0.5));
-        if (cost < least)
-            least = cost, best = i;
+        if (cost < least) {
+            least = cost;
+            best = i;
+        }
     }
     cut_across(p, nodes, count, directions[best], sides);
     sides[1] = 0;
     for (int i = sides[0]; i < count; i++) {
         int node = nodes[i];
-        if (!touches_marked(p, node))
-            nodes[i] = nodes[sides[0] + sides[1]], nodes[sides[0] + sides[1]++] = node;
+        if (!touches_marked(p, node)) {
+            nodes[i] = nodes[sides[0] + sides[1]];
+            nodes[sides[0] + sides[1]++] = node;
+        }
     }
 }
 
@@ -105,7 +109,8 @@ static void take_pivots(planning *p, int *nodes, int count, dn_front *front)
     vec3 direction = v3(0, 0, 0);
     direction.at[v3_largest_axis(dn_box_sides(box))] = 1;
     sort_along(p, nodes, count, direction);
-    front->first = 3 * p->ordered, front->pivots = 3 * count;
+    front->first = 3 * p->ordered;
+    front->pivots = 3 * count;
     for (int i = 0; i < count; i++) {
         p->matrix.front_of[p->ordered] = p->matrix.front_count;
         p->matrix.rank[nodes[i]] = p->ordered;
@@ -147,8 +152,10 @@ static int row_in(const dn_front *front, int row)
 
 static void add_to_boundary(planning *p, const dn_front *front, int row, int *rows, int *count)
 {
-    if (row >= front->first + front->pivots && p->marks[row / 3] != p->mark)
-        p->marks[row / 3] = p->mark, rows[(*count)++] = row;
+    if (row >= front->first + front->pivots && p->marks[row / 3] != p->mark) {
+        p->marks[row / 3] = p->mark;
+        rows[(*count)++] = row;
+    }
 }
 
 static void find_boundary(planning *p, dn_front *front, int *rows)
@@ -179,7 +186,8 @@ static void find_runs(const planning *p, const dn_front *parent, dn_front *child
         else
             DN_PUSH(p->context, runs, (dn_front_run){3 * i, to, 3});
     }
-    child->runs = DN_POOL_COPY(p->context, p->pool, runs.items, runs.count), child->run_count = runs.count;
+    child->runs = DN_POOL_COPY(p->context, p->pool, runs.items, runs.count);
+    child->run_count = runs.count;
     dn_release(p->context, runs.items);
 }
 
@@ -261,12 +269,13 @@ dn_sparse dn_sparse_plan(dn_context *context, dn_pool *pool, const vec3 *places,
         nodes[i] = i;
     lay_out(&p, dissect(&p, nodes, count), 0, nodes);
     if (matrix->tile_count * sizeof(dn_factor_tile) + (p.widest + p.peaks[0] + p.peaks[1]) * sizeof(double) >
-        MOST_BYTES)
+        MAX_BYTES)
         dn_fail(context, DN_LIMIT_EXCEEDED, "the films' equations need over 2 GB; use fewer vertices");
     matrix->fronts = DN_POOL_COPY(context, pool, matrix->fronts, matrix->front_count);
     for (dn_front *front = matrix->fronts; front < matrix->fronts + matrix->front_count; front++)
         front->update += front->update % 2 ? p.peaks[0] - 1 : 0;
-    matrix->places = dn_pool_adopt(context, pool, p.blocks.items), matrix->block_count = p.blocks.count;
+    matrix->places = dn_pool_adopt(context, pool, p.blocks.items);
+    matrix->block_count = p.blocks.count;
     matrix->blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * (size_t)p.blocks.count);
     matrix->tiles = DN_POOL_NEW(context, pool, dn_factor_tile, matrix->tile_count);
     matrix->panel = DN_POOL_NEW(context, pool, double, p.widest);

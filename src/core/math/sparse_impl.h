@@ -101,7 +101,9 @@ static inline bool eliminate(double *a, ptrdiff_t stride, int rows, double *inve
     double third = 1 / (c[2] - ca * a[2] - cb * (b[2] - ca * a[1]));
     if (!(first > 0 && second > 0 && third > 0))
         return false;
-    first = sqrt(first), second = sqrt(second), third = sqrt(third);
+    first = sqrt(first);
+    second = sqrt(second);
+    third = sqrt(third);
     const double m[PIVOT_ENTRIES] = {first, -ba * second, second, (cb * ba - ca) * third, -cb * third, third};
     memcpy(inverse, m, sizeof m);
     for (int i = 0; i < rows; i += DN_WIDE) {
@@ -183,8 +185,12 @@ static void forward(const dn_sparse *matrix, double *vector)
             wide_store(local + i, wide_all(0));
         for (int j = 0; j < front->pivots; j += 3, m += PIVOT_ENTRIES) {
             double x = own[j] + local[j], y = own[j + 1] + local[j + 1], z = own[j + 2] + local[j + 2];
-            z = m[3] * x + m[4] * y + m[5] * z, y = m[1] * x + m[2] * y, x *= m[0];
-            own[j] = x, own[j + 1] = y, own[j + 2] = z;
+            z = m[3] * x + m[4] * y + m[5] * z;
+            y = m[1] * x + m[2] * y;
+            x *= m[0];
+            own[j] = x;
+            own[j + 1] = y;
+            own[j + 2] = z;
             for (int i = (j + 3) / DN_WIDE * DN_WIDE; i < front->rows; i += DN_WIDE, tile++)
                 wide_store(local + i, wide_load(local + i) - (widen((*tile)[0]) * x + widen((*tile)[1]) * y +
                                                               widen((*tile)[2]) * z));

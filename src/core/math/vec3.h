@@ -50,7 +50,9 @@ static inline vec3 v3_load(const double *p)
 
 static inline void v3_store(double *p, vec3 a)
 {
-    p[0] = a.x, p[1] = a.y, p[2] = a.z;
+    p[0] = a.x;
+    p[1] = a.y;
+    p[2] = a.z;
 }
 
 static inline vec3 v3_add(vec3 a, vec3 b)
@@ -69,14 +71,14 @@ static inline vec3 v3_scale(vec3 a, double s)
 }
 
 /* a + s b */
-static inline vec3 v3_step(vec3 a, vec3 b, double s)
+static inline vec3 v3_mul_add(vec3 a, vec3 b, double s)
 {
     return v3(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s);
 }
 
 static inline vec3 v3_mix(vec3 a, vec3 b, double t)
 {
-    return v3_step(a, v3_sub(b, a), t);
+    return v3_mul_add(a, v3_sub(b, a), t);
 }
 
 static inline double v3_dot(vec3 a, vec3 b)

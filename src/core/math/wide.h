@@ -163,8 +163,10 @@ static inline void wide_transpose(wide rows[DN_WIDE])
 {
     wide a = _mm256_unpacklo_pd(rows[0], rows[1]), b = _mm256_unpackhi_pd(rows[0], rows[1]),
          c = _mm256_unpacklo_pd(rows[2], rows[3]), d = _mm256_unpackhi_pd(rows[2], rows[3]);
-    rows[0] = _mm256_permute2f128_pd(a, c, 0x20), rows[1] = _mm256_permute2f128_pd(b, d, 0x20);
-    rows[2] = _mm256_permute2f128_pd(a, c, 0x31), rows[3] = _mm256_permute2f128_pd(b, d, 0x31);
+    rows[0] = _mm256_permute2f128_pd(a, c, 0x20);
+    rows[1] = _mm256_permute2f128_pd(b, d, 0x20);
+    rows[2] = _mm256_permute2f128_pd(a, c, 0x31);
+    rows[3] = _mm256_permute2f128_pd(b, d, 0x31);
 }
 
 #else
@@ -229,7 +231,9 @@ static inline wide3 wide3_get(const wide3_slot *slot)
 
 static inline void wide3_set(wide3_slot *slot, wide3 value)
 {
-    slot->x.wide = value.x, slot->y.wide = value.y, slot->z.wide = value.z;
+    slot->x.wide = value.x;
+    slot->y.wide = value.y;
+    slot->z.wide = value.z;
 }
 
 static inline void wide3_put(wide_mask mask, wide3_slot *slot, wide3 value)
@@ -246,7 +250,9 @@ static inline vec3 wide3_at(const wide3_slot *slot, int lane)
 
 static inline void wide3_set_at(wide3_slot *slot, int lane, vec3 value)
 {
-    slot->x.at[lane] = value.x, slot->y.at[lane] = value.y, slot->z.at[lane] = value.z;
+    slot->x.at[lane] = value.x;
+    slot->y.at[lane] = value.y;
+    slot->z.at[lane] = value.z;
 }
 
 static inline wide wide3_dot(wide3 a, wide3 b)

@@ -61,7 +61,7 @@ static dn_asset_shape describe_slab(dn_context *context, dn_asset_shape shape)
     vec3 *vertices = DN_NEW(context, vec3, 2 * count);
     for (size_t i = 0; i < count; i++) {
         vertices[i] = shape.vertices[i];
-        vertices[count + i] = v3_step(shape.vertices[i], normal, thickness);
+        vertices[count + i] = v3_mul_add(shape.vertices[i], normal, thickness);
     }
     uint32_t *corners = DN_NEW(context, uint32_t, 2 * corner_count);
     for (size_t i = 0; i < corner_count; i++) {

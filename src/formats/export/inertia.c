@@ -29,7 +29,8 @@ static void jacobi_turn(double tensor[3][3], double q[4], int axis)
         tensor[a][i] = c * along_a + s * along_b;
         tensor[b][i] = c * along_b - s * along_a;
     }
-    c = cos(angle / 2), s = sin(angle / 2);
+    c = cos(angle / 2);
+    s = sin(angle / 2);
     double w = q[0], along = q[1 + axis], along_a = q[1 + a], along_b = q[1 + b];
     q[0] = c * w - s * along;
     q[1 + axis] = c * along + s * w;

@@ -8,9 +8,9 @@
 /* PhysX's limits for a GPU, which Omniverse applies on a CPU too, are 64 faces, 31 vertices a face and 32
  * faces a vertex. */
 enum {
-    MOST_FOR_64_FACES = 34,
-    MOST_ON_A_FACE = 31,
-    MOST_AT_A_VERTEX = 32,
+    MAX_FOR_64_FACES = 34,
+    MAX_ON_A_FACE = 31,
+    MAX_AT_A_VERTEX = 32,
     PIECE_VERTICES = 32, /* so many always fit */
     CORE_VERTICES = 8
 };
@@ -27,23 +27,23 @@ static const double least_share = 0.005, stout_share = 0.05;
 
 static bool fits(const dn_asset_shape *hull)
 {
-    if (hull->vertex_count <= PIECE_VERTICES || hull->vertex_count > MOST_FOR_64_FACES)
+    if (hull->vertex_count <= PIECE_VERTICES || hull->vertex_count > MAX_FOR_64_FACES)
         return hull->vertex_count <= PIECE_VERTICES;
     double slack = merging_share * dn_box_longest_side(dn_box_of(hull->vertices, (int)hull->vertex_count));
-    int faces_at[MOST_FOR_64_FACES] = {0};
+    int faces_at[MAX_FOR_64_FACES] = {0};
     for (size_t face = 0; face < hull->triangle_count; face++) {
         const uint32_t *corners = hull->triangles + 3 * face;
         dn_triangle triangle;
         for (int k = 0; k < 3; k++) {
             triangle.corner[k] = hull->vertices[corners[k]];
-            if (++faces_at[corners[k]] > MOST_AT_A_VERTEX)
+            if (++faces_at[corners[k]] > MAX_AT_A_VERTEX)
                 return false;
         }
         dn_plane plane = dn_triangle_plane(&triangle);
         int coplanar = 0;
         for (size_t i = 0; i < hull->vertex_count; i++)
             coplanar += dn_plane_height(plane, hull->vertices[i]) > -slack;
-        if (coplanar > MOST_ON_A_FACE)
+        if (coplanar > MAX_ON_A_FACE)
             return false;
     }
     return true;
@@ -53,7 +53,7 @@ static vec3 *points_in_frame(dn_context *context, const dn_asset_shape *shape, v
 {
     vec3 *points = DN_NEW(context, vec3, shape->vertex_count);
     for (size_t i = 0; i < shape->vertex_count; i++)
-        points[i] = m3_unapply(axes, v3_sub(shape->vertices[i], origin));
+        points[i] = m3_mul_transposed(axes, v3_sub(shape->vertices[i], origin));
     return points;
 }
 
@@ -101,8 +101,11 @@ static const uint32_t *next_face(const dn_asset_shape *hull, const bool *taken, 
         double distance = 0;
         for (int k = 0; k < 3; k++)
             distance += taken[corners[k]] ? 0 : v3_distance2(hull->vertices[corners[k]], seed);
-        if (absent < fewest || distance < nearest)
-            best = corners, fewest = absent, nearest = distance;
+        if (absent < fewest || distance < nearest) {
+            best = corners;
+            fewest = absent;
+            nearest = distance;
+        }
     }
     return best;
 }

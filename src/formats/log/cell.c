@@ -50,9 +50,9 @@ static size_t count_digits(const char *at)
     return count;
 }
 
-static bool read_plain(const char *text, const char *end, dn_cell *cell)
+static bool read_plain(const char *text, const char *end, dn_log_cell *cell)
 {
-    *cell = (dn_cell){0};
+    *cell = (dn_log_cell){0};
     if (dn_parse_number(text, &cell->rest, &cell->mark) != end || !isfinite(cell->rest))
         return false;
     const char *first = text + (*text == '-' || *text == '+');
@@ -83,16 +83,17 @@ static size_t spacer_length(const char *at, const char *end)
 }
 
 /* 1,234.5, 1.234.567, 1 234,5 and a typographic minus. */
-static bool read_typeset(dn_word text, char thousands, dn_cell *cell)
+static bool read_typeset(dn_word text, char thousands, dn_log_cell *cell)
 {
     const char *at = text.text, *end = at + text.length;
     if (text.length >= LONGEST_NUMBER)
         return false;
     char plain[LONGEST_NUMBER], *out = plain, parted_by = 0;
     at += *at == '\''; /* a spreadsheet's guard */
-    if (starts_with(at, end, "\xE2\x88\x92") || starts_with(at, end, "\xE2\x80\x93"))
-        *out++ = '-', at += 3;
-    else if (at < end && (*at == '-' || *at == '+'))
+    if (starts_with(at, end, "\xE2\x88\x92") || starts_with(at, end, "\xE2\x80\x93")) {
+        *out++ = '-';
+        at += 3;
+    } else if (at < end && (*at == '-' || *at == '+'))
         *out++ = *at++;
     size_t lead = count_digits(at);
     bool may_group = lead >= 1 && lead <= 3 && *at != '0';
@@ -108,7 +109,8 @@ static bool read_typeset(dn_word text, char thousands, dn_cell *cell)
             break;
         parted_by = *at;
         memcpy(out, at + skip, 3);
-        out += 3, at += skip + 3;
+        out += 3;
+        at += skip + 3;
     }
     memcpy(out, at, (size_t)(end - at));
     out += end - at;
@@ -120,7 +122,7 @@ static bool read_typeset(dn_word text, char thousands, dn_cell *cell)
     return true;
 }
 
-bool dn_cell_number(dn_word text, char thousands, dn_cell *cell)
+bool dn_cell_number(dn_word text, char thousands, dn_log_cell *cell)
 {
     if (text.length > 0 && text.length < LONGEST_NUMBER) {
         char alone[LONGEST_NUMBER]; /* or the separator after it would pass for a decimal comma */
@@ -131,7 +133,7 @@ bool dn_cell_number(dn_word text, char thousands, dn_cell *cell)
         if (read_typeset((dn_word){alone, text.length}, thousands, cell))
             return true;
     }
-    *cell = (dn_cell){.rest = NAN};
+    *cell = (dn_log_cell){.rest = NAN};
     return text.length == 0 ||
            dn_word_among(text,
                          "nan -nan +nan -nan(ind) na n/a n.a. #n/a #nv null none nil - -- --- ? \\n <na> nat "
@@ -184,15 +186,18 @@ static bool read_zone(const char *at, int *ahead)
     if (*at != '+' && *at != '-')
         return !*at || dn_word_among(dn_word_of(at), "z utc gmt");
     int sign = *at++ == '-' ? -1 : 1, hours = take_digits(&at, 2, 4), minutes = 0;
-    if (*at == ':')
-        at++, minutes = take_digits(&at, 2, 2);
-    else if (at[-3] != '+' && at[-3] != '-')
-        minutes = hours % 100, hours /= 100;
+    if (*at == ':') {
+        at++;
+        minutes = take_digits(&at, 2, 2);
+    } else if (at[-3] != '+' && at[-3] != '-') {
+        minutes = hours % 100;
+        hours /= 100;
+    }
     *ahead = sign * (3600 * hours + 60 * minutes);
     return hours >= 0 && minutes >= 0 && !*at;
 }
 
-bool dn_cell_clock(dn_word text, dn_cell *cell)
+bool dn_cell_clock(dn_word text, dn_log_cell *cell)
 {
     if (text.length >= LONGEST_NUMBER || !memchr(text.text, ':', text.length))
         return false;
@@ -200,7 +205,7 @@ bool dn_cell_clock(dn_word text, dn_cell *cell)
     memcpy(alone + 3, text.text, text.length);
     const char *at = alone + 3;
     int64_t days = 0;
-    *cell = (dn_cell){.is_clock = true};
+    *cell = (dn_log_cell){.is_clock = true};
     if (!take_date(&at, &days))
         return false;
     bool has_date = at != alone + 3;
@@ -226,9 +231,9 @@ bool dn_cell_clock(dn_word text, dn_cell *cell)
     return true;
 }
 
-bool dn_cell_state(dn_word text, dn_cell *cell)
+bool dn_cell_state(dn_word text, dn_log_cell *cell)
 {
     bool is_true = dn_word_among(text, "true t yes y on wahr vrai verdadero");
-    *cell = (dn_cell){.rest = is_true};
+    *cell = (dn_log_cell){.rest = is_true};
     return is_true || dn_word_among(text, "false f no n off falsch faux falso");
 }

@@ -4,14 +4,14 @@
 
 #include "formats/mesh/text.h"
 
-typedef struct dn_cell {
+typedef struct dn_log_cell {
     /* The value is their sum. Only large numbers have a whole part, so that epoch times keep every digit. */
     int64_t whole;
     double rest;
     char mark;       /* the decimal mark that it shows, or 0 */
     bool is_unclear; /* as in 1,234, where the mark may as well part thousands */
     bool is_clock;   /* a date or a time of day, in seconds */
-} dn_cell;
+} dn_log_cell;
 
 /* Without the blanks around it. */
 dn_word dn_word_trimmed(dn_word word);
@@ -22,8 +22,8 @@ bool dn_word_among(dn_word word, const char *names);
 
 /* Each returns false if the text is something else. A number is NaN where the cell says that it has none.
  * `thousands` is the mark known to part thousands, or 0. */
-bool dn_cell_number(dn_word text, char thousands, dn_cell *cell);
-bool dn_cell_clock(dn_word text, dn_cell *cell);
-bool dn_cell_state(dn_word text, dn_cell *cell);
+bool dn_cell_number(dn_word text, char thousands, dn_log_cell *cell);
+bool dn_cell_clock(dn_word text, dn_log_cell *cell);
+bool dn_cell_state(dn_word text, dn_log_cell *cell);
 
 #endif

@@ -18,7 +18,7 @@ typedef DN_LIST(mapping) mappings;
 typedef struct matcher {
     dn_log_columns *log;
     dn_log_table *table;
-    dn_meaning *meanings;
+    dn_column_meaning *meanings;
     bool *is_settled; /* needs no word in the notes if it is left out */
 } matcher;
 
@@ -98,9 +98,11 @@ static int find_column(const matcher *self, const mapping *map)
     int found = -1, twin = -1, best = 0;
     for (int i = 0; i < self->table->column_count; i++) {
         int close = closeness(self, map, i);
-        if (close > best)
-            found = i, twin = -1, best = close;
-        else if (close == best && found >= 0)
+        if (close > best) {
+            found = i;
+            twin = -1;
+            best = close;
+        } else if (close == best && found >= 0)
             twin = i;
     }
     if (twin >= 0)
@@ -129,14 +131,15 @@ static const char *apply_mappings(matcher *self, const mappings *maps)
                         "--column %s: an earlier --column has the same channel or column; keep one of them",
                         map->text);
         dn_datum datum = self->meanings[index].datum;
-        self->meanings[index] = (dn_meaning){.role = DN_ROLE_NONE};
+        self->meanings[index] = (dn_column_meaning){.role = DN_ROLE_NONE};
         self->is_settled[index] = is_mapped[index] = true;
         if (map->role == DN_ROLE_NONE)
             continue;
         dn_unit unit = dn_unit_of(map->unit);
         bool is_index = is_same(map->whole, dn_word_of(column->name));
         if (unit.quantity != DN_QUANTITY_UNSTATED && !is_index) {
-            column->unit.quantity = unit.quantity, column->unit.size = unit.size;
+            column->unit.quantity = unit.quantity;
+            column->unit.size = unit.size;
             column->unit_text = map->unit.text;
         }
         column->unit.datum = unit.datum ? unit.datum : column->unit.datum ? column->unit.datum : datum;
@@ -185,13 +188,14 @@ static void assign_by_meaning(matcher *self)
     int *best = DN_NEW(table->context, int, DN_ROLE_COUNT),
         *twin = DN_NEW(table->context, int, DN_ROLE_COUNT); /* from 1 */
     for (int i = 0; i < table->column_count; i++) {
-        dn_meaning meaning = self->meanings[i];
+        dn_column_meaning meaning = self->meanings[i];
         if (meaning.role == DN_ROLE_NONE || self->log->of[meaning.role])
             continue;
-        if (!best[meaning.role] || meaning.doubt < self->meanings[best[meaning.role] - 1].doubt)
-            best[meaning.role] = i + 1, twin[meaning.role] = 0;
-        else if (meaning.doubt == self->meanings[best[meaning.role] - 1].doubt &&
-                 meaning.role != DN_ROLE_TIME)
+        if (!best[meaning.role] || meaning.doubt < self->meanings[best[meaning.role] - 1].doubt) {
+            best[meaning.role] = i + 1;
+            twin[meaning.role] = 0;
+        } else if (meaning.doubt == self->meanings[best[meaning.role] - 1].doubt &&
+                   meaning.role != DN_ROLE_TIME)
             twin[meaning.role] = i + 1;
     }
     for (int role = 0; role < DN_ROLE_COUNT; role++) {
@@ -199,7 +203,7 @@ static void assign_by_meaning(matcher *self)
                             self->log->of[DN_ROLE_TIME] != &table->columns[best[role] - 1] - 1))
             continue;
         dn_log_column *column = &table->columns[best[role] - 1];
-        dn_meaning meaning = self->meanings[best[role] - 1];
+        dn_column_meaning meaning = self->meanings[best[role] - 1];
         const char *name = dn_role_name(table->context, role), *place = dn_log_place(table, column);
         if (twin[role])
             dn_log_fail(table, "line %d: %s and %s could each be %s; choose with --column %s=%d",
@@ -315,7 +319,7 @@ void dn_log_columns_read(dn_log_columns *log, const char *path, const dn_log_hin
     for (int i = 0; i < hints->columns.count; i++)
         DN_PUSH(context, maps, read_mapping(context, hints->columns.items[i]));
     dn_log_table_load(table, path, is_known_heading, &maps);
-    matcher self = {log, table, DN_NEW(context, dn_meaning, table->column_count),
+    matcher self = {log, table, DN_NEW(context, dn_column_meaning, table->column_count),
                     DN_NEW(context, bool, table->column_count)};
     for (int i = 0; i < table->column_count; i++)
         self.meanings[i] = dn_meaning_of(dn_word_of(table->columns[i].name));

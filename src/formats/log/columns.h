@@ -35,15 +35,15 @@ const char *dn_role_name(dn_context *context, int role);
 int dn_role_named(dn_word name);
 dn_quantity dn_role_quantity(int role);
 
-typedef struct dn_meaning {
+typedef struct dn_column_meaning {
     int role;
     int doubt; /* of two columns for one role, the lesser is read */
     bool has_strange_words, is_numbered;
     dn_datum datum;
-} dn_meaning;
+} dn_column_meaning;
 
 /* Of a heading without its unit. */
-dn_meaning dn_meaning_of(dn_word name);
+dn_column_meaning dn_meaning_of(dn_word name);
 
 typedef struct dn_log_columns {
     dn_log_table table;
@@ -56,7 +56,7 @@ typedef struct dn_log_columns {
 void dn_log_columns_read(dn_log_columns *log, const char *path, const dn_log_hints *hints);
 
 /* If the table is a trace, gives the meanings of the columns of its objects and returns true. */
-bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_meaning *meanings,
+bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_column_meaning *meanings,
                            bool *is_settled);
 
 /* The flag that states a column's unit, for messages. */

@@ -14,7 +14,7 @@ static dn_placement read_sensor(dn_context *context, const char *text)
     int count = 0;
     bool is_good = true;
     for (dn_word rest = dn_word_of(text), cell; is_good && dn_next_cell(&rest, ',', &cell); count++) {
-        dn_cell number;
+        dn_log_cell number;
         dn_unit unit;
         is_good = count < 6 && dn_read_measure(cell, &number, &unit) && number.whole == 0 &&
                   (!unit.quantity || unit.quantity == (count < 3 ? DN_QUANTITY_LENGTH : DN_QUANTITY_ANGLE));

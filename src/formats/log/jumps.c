@@ -2,7 +2,7 @@
 
 #include "sim/model/spline.h"
 
-#define LEAST_JUMP 0.005       /* m */
+#define MIN_JUMP 0.005         /* m */
 #define SURE_JUMP 0.35         /* m; no tool goes so far in the longest interval */
 #define LEVER 0.2              /* m; a turn counts as the movement of a point this far out */
 #define LONGEST_INTERVAL 0.051 /* s; sparser poses are waypoints */
@@ -12,7 +12,7 @@
 
 enum {
     JUMP_RATIO = 4,
-    MOST_NEIGHBOURS = 500
+    MAX_NEIGHBOURS = 500
 };
 
 typedef struct stride {
@@ -37,13 +37,13 @@ static bool dwarfs(stride large, stride small)
 static bool is_jump(const dn_pose_sample *samples, int count, int pose)
 {
     stride own = stride_to(&samples[pose]);
-    if (own.distance < LEAST_JUMP || own.time > LONGEST_INTERVAL)
+    if (own.distance < MIN_JUMP || own.time > LONGEST_INTERVAL)
         return false;
     if (own.distance > SURE_JUMP)
         return true;
     int dwarfed = 0, alike = 0;
     for (int way = -1; way <= 1; way += 2) {
-        for (int i = pose + way; i > 0 && i < count && way * (i - pose) <= MOST_NEIGHBOURS && alike < 2 &&
+        for (int i = pose + way; i > 0 && i < count && way * (i - pose) <= MAX_NEIGHBOURS && alike < 2 &&
                                  fabs(samples[i].time - samples[pose].time) <= WINDOW;
              i += way)
             ++*(dwarfs(own, stride_to(&samples[i])) ? &dwarfed : &alike);

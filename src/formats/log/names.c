@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_WORDS = 16
+    MAX_WORDS = 16
 };
 
 static const char *const pose_names[DN_POSE_PARTS] = {"x",    "y",     "z",   "qw", "qx", "qy", "qz",
@@ -188,7 +188,7 @@ static reading read_words(dn_word name)
         int here = class_of(name.text[i]), next = i + 1 < name.length ? class_of(name.text[i + 1]) : 0;
         if (here && (next == here || (here == 'A' && next == 'a')))
             continue;
-        if (here && ++words > MOST_WORDS)
+        if (here && ++words > MAX_WORDS)
             return (reading){.senses = OTHER};
         if (here)
             read_word(&self, (dn_word){name.text + start, i + 1 - start});
@@ -230,16 +230,16 @@ static int role_without_axis(reading self)
     return self.senses & MANIFOLD ? DN_ROLE_MANIFOLD : DN_ROLE_CUP + (self.number < 0 ? 0 : self.number);
 }
 
-dn_meaning dn_meaning_of(dn_word name)
+dn_column_meaning dn_meaning_of(dn_word name)
 {
     reading self = read_words(name);
     int role = self.senses & OTHER ? DN_ROLE_NONE
                : self.axis >= 0    ? role_with_axis(self)
                                    : role_without_axis(self);
-    return (dn_meaning){.role = role,
-                        .doubt = 2 * self.strange + (role == DN_ROLE_TIME && (self.senses & STAMP)) +
-                                 dn_word_is(name, "date"),
-                        .has_strange_words = self.strange > 0,
-                        .is_numbered = self.number >= 0,
-                        .datum = self.datum};
+    return (dn_column_meaning){.role = role,
+                               .doubt = 2 * self.strange + (role == DN_ROLE_TIME && (self.senses & STAMP)) +
+                                        dn_word_is(name, "date"),
+                               .has_strange_words = self.strange > 0,
+                               .is_numbered = self.number >= 0,
+                               .datum = self.datum};
 }

@@ -76,7 +76,7 @@ static bool split_remark(dn_word line, char separator, dn_word *key, dn_word *un
 static double read_moment(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_word text,
                           dn_unit unit)
 {
-    dn_cell cell;
+    dn_log_cell cell;
     dn_unit own = {0};
     if (!dn_cell_clock(text, &cell) && !dn_read_measure(text, &cell, &own))
         return NAN;
@@ -102,7 +102,7 @@ static bool read_remark(const dn_log_columns *log, dn_log_clock clock, const dn_
 {
     const dn_log_table *table = &log->table;
     dn_word key, unit, value;
-    dn_cell state;
+    dn_log_cell state;
     if (!split_remark(line.text, table->separator, &key, &unit, &value))
         return false;
     if (dn_word_among(key, "lost_at lost-at lostat") || dn_word_is(key, "lost at")) {

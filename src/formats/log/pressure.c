@@ -25,7 +25,7 @@ static span span_of(const double *values, int count)
 /* NaN without the flag. */
 static double read_atmosphere(dn_context *context, const char *text)
 {
-    dn_cell number;
+    dn_log_cell number;
     dn_unit unit;
     if (!text)
         return NAN;

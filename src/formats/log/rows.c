@@ -20,7 +20,7 @@ typedef struct row_reader {
     dn_log_lines kept;
 } row_reader;
 
-static bool read_cell(const row_reader *self, int index, dn_cell *cell)
+static bool read_cell(const row_reader *self, int index, dn_log_cell *cell)
 {
     dn_word text = self->cells[index];
     dn_cell_kind kind = self->table->columns[index].kind;
@@ -62,7 +62,7 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
     for (int i = 0; i <= self->last_wanted; i++) {
         dn_log_column *column = &table->columns[i];
         marks *seen = &self->marks[i];
-        dn_cell cell;
+        dn_log_cell cell;
         if (!column->kind)
             continue;
         bool is_read = read_cell(self, i, &cell);
@@ -75,8 +75,10 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
         }
         if (!is_read)
             refuse_cell(self, line.number, i, self->cells[i]);
-        if (i == self->time_column && row == 0)
-            table->origin = cell.whole, table->has_clock = cell.is_clock;
+        if (i == self->time_column && row == 0) {
+            table->origin = cell.whole;
+            table->has_clock = cell.is_clock;
+        }
         if (i == self->time_column && cell.is_clock != table->has_clock)
             dn_log_fail(table, "line %d, %s: dates and plain numbers are mixed; write all times one way",
                         line.number, dn_log_place(table, column));
@@ -111,10 +113,12 @@ static void read_rows(row_reader *self)
             continue;
         int count = split_row(self, line.text);
         bool is_last = i == table->rows.count - 1;
-        dn_cell time;
+        dn_log_cell time;
         if (!read_cell(self, self->time_column, &time)) {
-            if (!footer)
-                footer = line.number, footer_time = self->cells[self->time_column];
+            if (!footer) {
+                footer = line.number;
+                footer_time = self->cells[self->time_column];
+            }
             DN_PUSH(table->context, table->remarks, line);
             continue;
         }
@@ -177,7 +181,8 @@ static bool settle_marks(row_reader *self)
             if (!line || seen->sure[mark])
                 continue;
             if (is_sure) {
-                seen->thousands = sign, is_regrouped = true;
+                seen->thousands = sign;
+                is_regrouped = true;
                 dn_log_note(table, "line %d, %s: \"%c\" is taken to part thousands", line, place, sign);
             } else if (seen->unclear[!mark] ||
                        (!in_file[mark] && (in_file[!mark] || !is_usual_mark(table, seen, sign)))) {
@@ -202,11 +207,13 @@ void dn_log_table_read(dn_log_table *table, int time_column)
                        .cells = DN_NEW(context, dn_word, table->column_count)};
     size_t values = 0;
     for (int i = 0; i < table->column_count; i++)
-        if (table->columns[i].kind)
-            values += (size_t)table->rows.count, self.last_wanted = i;
-    if (values > DN_MOST_LOG_VALUES)
+        if (table->columns[i].kind) {
+            values += (size_t)table->rows.count;
+            self.last_wanted = i;
+        }
+    if (values > DN_MAX_LOG_VALUES)
         dn_fail(context, DN_LIMIT_EXCEEDED, "%s: more than %d values; cut the log down to one grasp",
-                table->name, DN_MOST_LOG_VALUES);
+                table->name, DN_MAX_LOG_VALUES);
     for (int i = 0; i < table->column_count; i++)
         if (table->columns[i].kind)
             table->columns[i].values = DN_NEW(context, double, table->rows.count);

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 enum {
-    MOST_TITLE_LINES = 1000,
-    MOST_NUMBER_LINES = 100, /* after which no header is looked for */
-    MOST_TITLE_BYTES = 1 << 20,
-    MOST_SUBHEADS = 3,
+    MAX_TITLE_LINES = 1000,
+    MAX_NUMBER_LINES = 100, /* after which no header is looked for */
+    MAX_TITLE_BYTES = 1 << 20,
+    MAX_SUBHEADS = 3,
     LONGEST_QUOTED = 4096
 };
 
@@ -60,9 +60,9 @@ static dn_writer read_bytes(const dn_log_table *table, const char *path)
         dn_fail(table->context, DN_IO_ERROR, "%s: cannot read it: %s", table->name, strerror(errno));
     if (!S_ISREG(file.st_mode))
         dn_fail(table->context, DN_IO_ERROR, "%s: not a plain file; name each log's CSV file", table->name);
-    if (file.st_size > DN_MOST_LOG_BYTES)
+    if (file.st_size > DN_MAX_LOG_BYTES)
         dn_fail(table->context, DN_LIMIT_EXCEEDED, "%s: more than %d MiB; cut the log down to one grasp",
-                table->name, DN_MOST_LOG_BYTES >> 20);
+                table->name, DN_MAX_LOG_BYTES >> 20);
     size_t size = (size_t)file.st_size;
     dn_writer bytes = {.context = table->context, .descriptor = -1, .capacity = size + 8};
     bytes.text = DN_NEW(table->context, char, bytes.capacity);
@@ -109,9 +109,9 @@ static dn_log_lines split_lines(dn_log_table *table, const char *text)
             DN_PUSH(table->context, lines, (dn_log_line){{text, (size_t)(at - text)}, first});
             table->ends_in_mid_line = !*at;
         }
-        if (number > DN_MOST_LOG_LINES)
+        if (number > DN_MAX_LOG_LINES)
             dn_fail(table->context, DN_LIMIT_EXCEEDED,
-                    "%s: more than %d lines; cut the log down to one grasp", table->name, DN_MOST_LOG_LINES);
+                    "%s: more than %d lines; cut the log down to one grasp", table->name, DN_MAX_LOG_LINES);
         at += at[0] == '\r' && at[1] == '\r' && at[2] == '\n';
         text = at + (*at != 0) + (at[0] == '\r' && at[1] == '\n');
     }
@@ -145,8 +145,10 @@ bool dn_next_cell(dn_word *rest, char separator, dn_word *cell)
     const char *next =
         separator == ' ' ? next_space(from, end) : memchr(from, separator, (size_t)(end - from));
     const char *stop = next ? next : end;
-    if (close && dn_word_trimmed((dn_word){close + 1, (size_t)(stop - close - 1)}).length == 0)
-        at++, stop = close;
+    if (close && dn_word_trimmed((dn_word){close + 1, (size_t)(stop - close - 1)}).length == 0) {
+        at++;
+        stop = close;
+    }
     *cell = dn_word_trimmed((dn_word){at, (size_t)(stop - at)});
     *rest = next ? (dn_word){next + 1, (size_t)(end - next - 1)} : (dn_word){NULL, 0};
     return true;
@@ -180,8 +182,8 @@ typedef struct census {
 static census count_cells(dn_word line, char separator)
 {
     census found = {0};
-    dn_cell value;
-    for (dn_word cell; found.cells <= DN_MOST_LOG_COLUMNS && dn_next_cell(&line, separator, &cell);
+    dn_log_cell value;
+    for (dn_word cell; found.cells <= DN_MAX_LOG_COLUMNS && dn_next_cell(&line, separator, &cell);
          found.cells++)
         if ((dn_cell_number(cell, 0, &value) && !isnan(value.rest)) || dn_cell_clock(cell, &value))
             found.values++;
@@ -198,14 +200,14 @@ static bool is_data(dn_word line, char separator)
 
 static bool is_near_start(const dn_log_lines *lines, int index)
 {
-    return index < lines->count && index < MOST_TITLE_LINES &&
-           lines->items[index].text.text - lines->items[0].text.text < MOST_TITLE_BYTES;
+    return index < lines->count && index < MAX_TITLE_LINES &&
+           lines->items[index].text.text - lines->items[0].text.text < MAX_TITLE_BYTES;
 }
 
 /* The first row of data under a header at `index`, or -1. */
 static int data_below(const dn_log_lines *lines, int index, char separator)
 {
-    for (int i = index + 1, subheads = 0; is_near_start(lines, i) && subheads <= MOST_SUBHEADS; i++) {
+    for (int i = index + 1, subheads = 0; is_near_start(lines, i) && subheads <= MAX_SUBHEADS; i++) {
         if (is_data(lines->items[i].text, separator))
             return i;
         subheads += !is_comment(lines->items[i].text);
@@ -223,7 +225,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
 {
     layout best = {-1, -1, 0};
     int best_score = 0, number_lines = 0;
-    for (int i = 0; is_near_start(lines, i) && number_lines < MOST_NUMBER_LINES; i++) {
+    for (int i = 0; is_near_start(lines, i) && number_lines < MAX_NUMBER_LINES; i++) {
         dn_word line = uncommented(lines->items[i].text);
         bool has_numbers = false;
         dn_poll(table->context);
@@ -231,10 +233,10 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
             if (!memchr(line.text, *separator, line.length))
                 continue;
             census found = count_cells(line, *separator);
-            if (found.cells > DN_MOST_LOG_COLUMNS)
+            if (found.cells > DN_MAX_LOG_COLUMNS)
                 dn_fail(table->context, DN_LIMIT_EXCEEDED,
                         "%s: line %d: more than %d columns; export only those of the grasp", table->name,
-                        lines->items[i].number, DN_MOST_LOG_COLUMNS);
+                        lines->items[i].number, DN_MAX_LOG_COLUMNS);
             has_numbers |= found.values > 1;
             if (found.cells < 2 || 2 * found.values >= found.cells)
                 continue;
@@ -247,13 +249,15 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
                 8 * known + 4 * (found.units < found.cells) + 2 * !is_comment(lines->items[i].text) + 1;
             int row = score > best_score ? data_below(lines, i, *separator) : -1;
             if (row >= 0 &&
-                (known > 1 || count_cells(lines->items[row].text, *separator).cells == found.cells))
-                best = (layout){i, row, *separator}, best_score = score;
+                (known > 1 || count_cells(lines->items[row].text, *separator).cells == found.cells)) {
+                best = (layout){i, row, *separator};
+                best_score = score;
+            }
             if (row >= 0 && known > 1)
                 break;
         }
         number_lines += has_numbers;
-        if (has_numbers && best_score > 8 * 2 && i > best.first_row + MOST_SUBHEADS)
+        if (has_numbers && best_score > 8 * 2 && i > best.first_row + MAX_SUBHEADS)
             break;
     }
     return best;
@@ -317,10 +321,11 @@ static bool read_units(dn_log_table *table, dn_log_line line)
         const char *text = copy_cell(table->context, cell);
         dn_unit unit = dn_unit_of(dn_word_of(text)), stated = column->unit;
         if (stated.quantity > DN_QUANTITY_PLAIN && unit.quantity > DN_QUANTITY_PLAIN &&
-            unit.size != stated.size)
-            unit.quantity = DN_QUANTITY_UNKNOWN,
+            unit.size != stated.size) {
+            unit.quantity = DN_QUANTITY_UNKNOWN;
+
             text = dn_format(table->context, "%s, or %s", column->unit_text, text);
-        else if (stated.quantity > DN_QUANTITY_PLAIN && unit.quantity <= DN_QUANTITY_PLAIN)
+        } else if (stated.quantity > DN_QUANTITY_PLAIN && unit.quantity <= DN_QUANTITY_PLAIN)
             continue;
         column->unit_text = text;
         column->unit = (dn_unit){unit.quantity, unit.size, unit.datum ? unit.datum : stated.datum};

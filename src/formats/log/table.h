@@ -6,10 +6,10 @@
 #include "formats/log/units.h"
 
 enum {
-    DN_MOST_LOG_BYTES = 1 << 28,
-    DN_MOST_LOG_LINES = 2000000,
-    DN_MOST_LOG_COLUMNS = 16384,
-    DN_MOST_LOG_VALUES = 40000000 /* rows times the columns that are read */
+    DN_MAX_LOG_BYTES = 1 << 28,
+    DN_MAX_LOG_LINES = 2000000,
+    DN_MAX_LOG_COLUMNS = 16384,
+    DN_MAX_LOG_VALUES = 40000000 /* rows times the columns that are read */
 };
 
 typedef struct dn_log_line {

@@ -54,7 +54,7 @@ static trace_column trace_column_of(dn_context *context, const char *name)
 
 typedef struct owners {
     const trace_column *columns;
-    const dn_meaning *meanings; /* as any other log's columns would have them */
+    const dn_column_meaning *meanings; /* as any other log's columns would have them */
     int count;
 } owners;
 
@@ -84,7 +84,7 @@ static const char *first_owner(owners all, owner_kind kind, const char *taken, c
     return first;
 }
 
-static bool is_cartons(dn_meaning meaning)
+static bool is_cartons(dn_column_meaning meaning)
 {
     return meaning.role >= DN_ROLE_CARTON && meaning.role < DN_ROLE_FORCE && !meaning.has_strange_words;
 }
@@ -136,7 +136,7 @@ static const char *choose_carton(const dn_log_table *table, owners all, const dn
     return second ? NULL : first;
 }
 
-bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_meaning *meanings,
+bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_column_meaning *meanings,
                            bool *is_settled)
 {
     trace_column *columns = DN_NEW(table->context, trace_column, table->column_count);
@@ -158,7 +158,7 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
         if (role != DN_ROLE_NONE || columns[i].kind >= GRIPPER ||
             dn_word_is(dn_word_of(table->columns[i].name), "health")) {
             dn_datum datum = role == DN_ROLE_MANIFOLD ? DN_DATUM_VACUUM : DN_DATUM_UNSTATED;
-            meanings[i] = (dn_meaning){.role = role, .doubt = -1, .datum = datum};
+            meanings[i] = (dn_column_meaning){.role = role, .doubt = -1, .datum = datum};
             is_settled[i] = true;
         } else if (columns[i].owner &&
                    (columns[i].kind != ANY || table->columns[i].unit.quantity == DN_QUANTITY_LENGTH)) {
@@ -168,9 +168,11 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
             bool is_sensor = columns[i].kind == PUSHED && !has_column(all, gripper, PUSHED, PUSHED) &&
                              !has_column(all, columns[i].owner, GRIPPER, FILM);
             is_trace &= !is_sensor;
-            if (!is_carton && !is_sensor)
-                meanings[i].role = DN_ROLE_NONE,
+            if (!is_carton && !is_sensor) {
+                meanings[i].role = DN_ROLE_NONE;
+
                 is_settled[i] = carton || has_column(all, columns[i].owner, GRIPPER, FILM);
+            }
         } else if (meanings[i].role > DN_ROLE_TIME && meanings[i].role < DN_ROLE_VALVE &&
                    !meanings[i].has_strange_words) {
             is_trace = false;

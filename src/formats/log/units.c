@@ -89,9 +89,10 @@ dn_unit dn_unit_of(dn_word text)
         size_t left = text.length - i;
         if (count == LONGEST_UNIT)
             return (dn_unit){DN_QUANTITY_UNKNOWN, 1, DN_DATUM_UNSTATED};
-        if (left >= 2 && (!memcmp(at, "\xC2\xB5", 2) || !memcmp(at, "\xCE\xBC", 2)))
-            letters[count++] = 'u', i++;
-        else if (left >= 2 && (!memcmp(at, "\xC2\xB7", 2) || !memcmp(at, "\xC2\xA0", 2)))
+        if (left >= 2 && (!memcmp(at, "\xC2\xB5", 2) || !memcmp(at, "\xCE\xBC", 2))) {
+            letters[count++] = 'u';
+            i++;
+        } else if (left >= 2 && (!memcmp(at, "\xC2\xB7", 2) || !memcmp(at, "\xC2\xA0", 2)))
             i++;
         else if (left >= 3 && !memcmp(at, "\xE2\x8B\x85", 3))
             i += 2;
@@ -162,12 +163,14 @@ void dn_split_heading(dn_word heading, dn_word *name, dn_word *unit)
     size_t cut = is_settled ? end : heading.length > LONGEST_UNIT ? heading.length - LONGEST_UNIT : 1;
     while (cut < end && !find_unit_after(heading, cut, unit))
         cut++;
-    if (cut >= end)
-        *unit = last, cut = end;
+    if (cut >= end) {
+        *unit = last;
+        cut = end;
+    }
     *name = dn_word_trimmed((dn_word){heading.text, cut});
 }
 
-bool dn_read_measure(dn_word text, dn_cell *number, dn_unit *unit)
+bool dn_read_measure(dn_word text, dn_log_cell *number, dn_unit *unit)
 {
     text = dn_word_trimmed(text);
     for (size_t length = text.length < 64 ? text.length : 0; length > 0; length--)

@@ -44,6 +44,6 @@ void dn_scale_values(double *values, int count, double size);
 void dn_split_heading(dn_word heading, dn_word *name, dn_word *unit);
 
 /* A number with or without a unit after it, left as written. False if there is no number. */
-bool dn_read_measure(dn_word text, dn_cell *number, dn_unit *unit);
+bool dn_read_measure(dn_word text, dn_log_cell *number, dn_unit *unit);
 
 #endif

@@ -200,7 +200,8 @@ static void trim_volumes(const model *owner, object *item, dn_soup *soup)
             REFUSE_AT(&settings, volume, "a volume has the triangles %u to %u of %d; save the project again",
                       first, last, triangles->count);
         changes = changes ? changes : DN_NEW(reader->context, int, triangles->count + 1);
-        changes[first]++, changes[last + 1]--;
+        changes[first]++;
+        changes[last + 1]--;
     }
     item->is_trimmed = true;
     if (!changes)

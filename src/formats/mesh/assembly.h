@@ -15,7 +15,7 @@ typedef struct dn_affine {
 static inline vec3 dn_affine_apply(const dn_affine *map, vec3 p, double w)
 {
     const vec3 *c = map->columns;
-    return v3_step(v3_step(v3_step(v3_scale(c[0], p.x), c[1], p.y), c[2], p.z), c[3], w);
+    return v3_mul_add(v3_mul_add(v3_mul_add(v3_scale(c[0], p.x), c[1], p.y), c[2], p.z), c[3], w);
 }
 
 static inline bool dn_affine_mirrors(const dn_affine *map)
@@ -66,7 +66,7 @@ typedef struct dn_blend {
 
 static inline void dn_blend_add(dn_blend *blend, const dn_affine *joint, vec3 point, double weight)
 {
-    blend->sum = v3_step(blend->sum, dn_affine_apply(joint, point, 1), weight);
+    blend->sum = v3_mul_add(blend->sum, dn_affine_apply(joint, point, 1), weight);
     blend->weight += weight;
 }
 

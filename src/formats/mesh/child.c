@@ -14,9 +14,9 @@
 #include <unistd.h>
 
 /* What assimp may take: far more than sound files need, so that a slow machine refuses none of them. */
-#define LEAST_SECONDS 3.0
+#define MIN_SECONDS 3.0
 #define SECONDS_A_BYTE 2e-6
-#define LEAST_MEMORY (256.0 * (1 << 20))
+#define MIN_MEMORY (256.0 * (1 << 20))
 #define MEMORY_A_BYTE 200.0
 
 enum {
@@ -130,9 +130,10 @@ static bool transfer(dn_reader *reader, short direction, void *data, size_t size
         dn_poll(reader->context);
         ssize_t moved = direction == POLLIN ? recv(child->socket, at, size, MSG_DONTWAIT)
                                             : send(child->socket, at, size, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (moved > 0)
-            at += moved, size -= (size_t)moved;
-        else if (moved == 0 || (errno != EAGAIN && errno != EINTR) || !child->process)
+        if (moved > 0) {
+            at += moved;
+            size -= (size_t)moved;
+        } else if (moved == 0 || (errno != EAGAIN && errno != EINTR) || !child->process)
             return false;
         else if (poll(&(struct pollfd){child->socket, direction, 0}, 1, POLL_MILLISECONDS) == 0)
             reap(child, WNOHANG);
@@ -176,7 +177,8 @@ static bool receive_soup(dn_reader *reader, dn_fbx_frame *frame)
     if (!transfer(reader, POLLIN, reader->vertices.items, vertices * sizeof(vec3)) ||
         !transfer(reader, POLLIN, reader->triangles.items, triangles * sizeof(dn_soup_triangle)))
         return false;
-    reader->vertices.count = reply.vertex_count, reader->triangles.count = reply.triangle_count;
+    reader->vertices.count = reply.vertex_count;
+    reader->triangles.count = reply.triangle_count;
     for (size_t i = 0; i < 3 * triangles; i++)
         if (reader->triangles.items[i / 3].corners[i % 3] >= vertices)
             return false;
@@ -205,8 +207,8 @@ bool dn_import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame)
         return false;
     }
     dn_child_request request = {reader->format, reader->byte_count,
-                                round(LEAST_SECONDS + SECONDS_A_BYTE * weight),
-                                LEAST_MEMORY + MEMORY_A_BYTE * weight};
+                                round(MIN_SECONDS + SECONDS_A_BYTE * weight),
+                                MIN_MEMORY + MEMORY_A_BYTE * weight};
     /* A child that has no room for the file stops reading, and its reply says so. */
     if (transfer(reader, POLLOUT, &request, sizeof request))
         transfer(reader, POLLOUT, reader->bytes, request.byte_count);

@@ -4,7 +4,7 @@
 #include "core/math/quat.h"
 
 enum {
-    MOST_CONTROLLERS = 8 /* in a chain; a skin on a morph makes two */
+    MAX_CONTROLLERS = 8 /* in a chain; a skin on a morph makes two */
 };
 
 static void read_exactly(dn_dae *dae, const dn_element *element, double *numbers, int count)
@@ -194,8 +194,8 @@ static void apply_morph(dn_dae *dae, const dn_element *morph, const dn_soup *bas
                 "the morph target \"%.100s\" is missing or has other vertices; export the file again",
                 names[t]);
         for (int i = 0; i < base->vertices.count; i++) {
-            vec3 move = v3_step(target->vertices.items[i], base->vertices.items[i], base_share);
-            soup->vertices.items[i] = v3_step(soup->vertices.items[i], move, weights.items[t]);
+            vec3 move = v3_mul_add(target->vertices.items[i], base->vertices.items[i], base_share);
+            soup->vertices.items[i] = v3_mul_add(soup->vertices.items[i], move, weights.items[t]);
         }
     }
     dn_release(dae->reader->context, weights.items);
@@ -216,7 +216,7 @@ static void find_shape(dn_dae *dae, const dn_element *instance, const dn_element
         shown->name = *shown->name ? shown->name : dn_attribute(geometry, "id");
         return;
     }
-    if (depth == MOST_CONTROLLERS)
+    if (depth == MAX_CONTROLLERS)
         DN_REFUSE_AT(dae, from, "the controller \"%.100s\" is its own source; export the file again", url);
     const dn_element *morph = dn_child_named(controller, "morph");
     const dn_element *change = morph ? morph : needed_child(dae, controller, "skin");

@@ -128,7 +128,7 @@ static void morph(scene *self, const json_t *primitive, const json_t *weights, v
             continue;
         double *moves = dn_gltf_numbers(&self->gltf, accessor, count, 3);
         for (size_t i = 0; i < count; i++)
-            points[i] = v3_step(points[i], v3_load(moves + 3 * i), weight);
+            points[i] = v3_mul_add(points[i], v3_load(moves + 3 * i), weight);
         dn_release(self->reader->context, moves);
     }
 }

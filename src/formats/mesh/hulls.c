@@ -75,8 +75,8 @@ static void add_pieces(dn_reader *reader, hulls_call *call)
     uint32_t count = 3 * (uint32_t)mesh->triangle_count;
     uint64_t *keys = DN_NEW(reader->context, uint64_t, count);
     for (uint32_t side = 0; side < count; side++)
-        keys[side] =
-            (uint64_t)mesh->shells[mesh->triangle_shells[side / 3]].body << 32 | dn_side_start(mesh, side);
+        keys[side] = (uint64_t)mesh->components[mesh->triangle_components[side / 3]].body << 32 |
+                     dn_side_start(mesh, side);
     dn_sort_keys(keys, count);
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || keys[i] != keys[i - 1])

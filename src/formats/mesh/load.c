@@ -68,7 +68,7 @@ static void load_bytes(dn_reader *reader)
     for (size_t room = (size_t)status.st_size + HEAD_BYTES; !feof(stream);
          room *= 2) { /* a pipe has no size */
         dn_check_file_bytes(reader, reader->byte_count);
-        room = room > DN_MOST_MESH_BYTES ? DN_MOST_MESH_BYTES + 1 : room;
+        room = room > DN_MAX_MESH_BYTES ? DN_MAX_MESH_BYTES + 1 : room;
         reader->bytes = dn_resize(reader->context, reader->bytes, room + 1, 1);
         reader->byte_count += fread(reader->bytes + reader->byte_count, 1, room - reader->byte_count, stream);
         if (ferror(stream)) {

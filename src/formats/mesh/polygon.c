@@ -2,7 +2,7 @@
 #include "formats/mesh/reader.h"
 
 enum {
-    MOST_CONCAVE_CORNERS = 50000 /* clipping takes the square of their number */
+    MAX_CONCAVE_CORNERS = 50000 /* clipping takes the square of their number */
 };
 
 typedef struct corner {
@@ -94,10 +94,10 @@ static ring flatten(dn_reader *reader, const uint32_t *indices, int count, vec3 
 
 static void clip_ears(dn_reader *reader, const uint32_t *indices, int count, vec3 normal)
 {
-    if (count > MOST_CONCAVE_CORNERS)
+    if (count > MAX_CONCAVE_CORNERS)
         dn_fail(reader->context, DN_LIMIT_EXCEEDED,
                 "a concave polygon has %d corners, and the limit is %d; export the mesh as triangles", count,
-                MOST_CONCAVE_CORNERS);
+                MAX_CONCAVE_CORNERS);
     ring r = flatten(reader, indices, count, normal);
     bool has_ears = true; /* a polygon that crosses itself runs out of them, and ends as a fan */
     for (int at = 0, left = count, tried = 0; left >= 3;) {

@@ -11,8 +11,8 @@
 #include <sys/types.h>
 
 enum {
-    DN_MOST_MESH_BYTES = 1 << 30,
-    DN_MOST_NODES = 1000000, /* with each instance counted */
+    DN_MAX_MESH_BYTES = 1 << 30,
+    DN_MAX_NODES = 1000000, /* with each instance counted */
     DN_DEEPEST_NODE = 500,
     DN_LONGEST_PART_NAME = 1023 /* bytes that a node gives each of its instances */
 };

@@ -9,7 +9,7 @@ enum {
     HEAD_BYTES = 4096,
     STL_HEADER_BYTES = 84,
     STL_TRIANGLE_BYTES = 50,
-    LEAST_TRIANGLE_BYTES = 2 /* a corner of a polygon, in text */
+    MIN_TRIANGLE_BYTES = 2 /* a corner of a polygon, in text */
 };
 
 static void check_count(dn_reader *reader, double count, int most, const char *things)
@@ -39,16 +39,16 @@ void dn_check_nodes(dn_reader *reader, double count, int depth)
             "its nodes form a loop, or nest deeper than the limit of %d; flatten the scene, and export it "
             "again",
             DN_DEEPEST_NODE);
-    check_count(reader, count, DN_MOST_NODES, "nodes");
+    check_count(reader, count, DN_MAX_NODES, "nodes");
 }
 
 void dn_check_file_bytes(dn_reader *reader, size_t bytes)
 {
-    if (bytes > DN_MOST_MESH_BYTES)
+    if (bytes > DN_MAX_MESH_BYTES)
         dn_fail(reader->context, DN_LIMIT_EXCEEDED,
                 "it is larger than the limit of %d MiB; decimate it, or export it as binary STL, PLY or GLB "
                 "with no textures",
-                DN_MOST_MESH_BYTES >> 20);
+                DN_MAX_MESH_BYTES >> 20);
 }
 
 static bool has_keyword(const char *line, const char *end, char letter)
@@ -93,7 +93,7 @@ static double ply_count(const char *head, size_t length, const char *words)
 void dn_survey_file(dn_reader *reader, FILE *stream, size_t size)
 {
     dn_check_file_bytes(reader, size);
-    if (size <= (size_t)LEAST_TRIANGLE_BYTES * DN_MAX_TRIANGLES)
+    if (size <= (size_t)MIN_TRIANGLE_BYTES * DN_MAX_TRIANGLES)
         return;
     char *block = DN_NEW(reader->context, char, BLOCK_BYTES);
     size_t head = fread(block, 1, HEAD_BYTES, stream);

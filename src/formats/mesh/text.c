@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_DIGITS = 40, /* more than a double can tell apart */
+    MAX_DIGITS = 40, /* more than a double can tell apart */
     LINES_A_POLL = 1 << 16
 };
 
@@ -154,7 +154,7 @@ static const char *parse_exponent(const char *at, long *exponent)
 const char *dn_parse_number(const char *text, double *value, char *mark)
 {
     const char *at = text + (*text == '-' || *text == '+');
-    char digits[MOST_DIGITS + 24];
+    char digits[MAX_DIGITS + 24];
     int count = 0;
     uint64_t mantissa = 0;
     long exponent = 0;
@@ -162,8 +162,8 @@ const char *dn_parse_number(const char *text, double *value, char *mark)
     for (;; at++) {
         if (dn_is_digit(*at)) {
             any_digit = true;
-            exponent += (count == MOST_DIGITS) - in_fraction;
-            if (count < MOST_DIGITS && (count > 0 || *at != '0')) {
+            exponent += (count == MAX_DIGITS) - in_fraction;
+            if (count < MAX_DIGITS && (count > 0 || *at != '0')) {
                 digits[count++] = *at;
                 mantissa = 10 * mantissa + (uint64_t)(*at - '0');
             }

@@ -10,8 +10,8 @@
 
 enum {
     BLOCK_BYTES = 1 << 16,
-    MOST_ELEMENTS = 12000000, /* a DAE may have one for each polygon */
-    OTHER_LEVELS = 20         /* of the elements that lie round and within a node */
+    MAX_ELEMENTS = 12000000, /* a DAE may have one for each polygon */
+    OTHER_LEVELS = 20        /* of the elements that lie round and within a node */
 };
 
 typedef enum event_kind {
@@ -66,8 +66,10 @@ static char *note(dn_xml_parser *parser, event_kind kind, size_t size)
     if (end > parser->room && !parser->is_out_of_memory) {
         char *grown = realloc(parser->events, 2 * end + BLOCK_BYTES);
         parser->is_out_of_memory = !grown;
-        if (grown)
-            parser->events = grown, parser->room = 2 * end + BLOCK_BYTES;
+        if (grown) {
+            parser->events = grown;
+            parser->room = 2 * end + BLOCK_BYTES;
+        }
     }
     if (parser->is_out_of_memory)
         return NULL;
@@ -110,7 +112,9 @@ static void note_closing(void *parser, const char *name)
 static void stop_at_dtd(void *parser, const char *name, const char *system, const char *public,
                         int has_subset)
 {
-    (void)name, (void)system, (void)public;
+    (void)name;
+    (void)system;
+    (void)public;
     if (has_subset)
         XML_StopParser(((dn_xml_parser *)parser)->expat, XML_FALSE);
 }
@@ -126,7 +130,8 @@ static void *plant(builder *self, const void *bytes, size_t size)
         DN_PUSH(self->reader->context, forest->blocks, forest->free);
     }
     void *copy = memcpy(forest->free, bytes, size);
-    forest->free += taken, forest->room -= taken;
+    forest->free += taken;
+    forest->room -= taken;
     return copy;
 }
 
@@ -150,15 +155,16 @@ static void open_element(builder *self, event head, const char *words)
         self->skipped_depth = self->depth;
         return;
     }
-    if (++self->forest->element_count > MOST_ELEMENTS)
+    if (++self->forest->element_count > MAX_ELEMENTS)
         dn_fail(self->reader->context, DN_LIMIT_EXCEEDED,
                 "it has more than the limit of %d XML elements; simplify it, or export it as binary STL",
-                MOST_ELEMENTS);
+                MAX_ELEMENTS);
     seen.name = plant(self, words, head.size);
     seen.attributes = seen.name + name_size;
     dn_element *element = plant(self, &seen, sizeof seen);
     *(self->last_child ? &self->last_child->next : self->open ? &self->open->child : &self->root) = element;
-    self->open = element, self->last_child = NULL;
+    self->open = element;
+    self->last_child = NULL;
     self->takes_text = true;
 }
 
@@ -166,7 +172,8 @@ static void close_element(builder *self)
 {
     if (!self->skipped_depth && self->open) {
         end_text(self);
-        self->last_child = self->open, self->open = self->open->parent;
+        self->last_child = self->open;
+        self->open = self->open->parent;
     }
     if (self->skipped_depth == self->depth--)
         self->skipped_depth = 0;
@@ -227,7 +234,7 @@ dn_element *dn_read_tree(dn_reader *reader, dn_forest *forest, dn_xml_source sou
         if (parser->is_out_of_memory)
             fail_for_memory(reader);
         /* expat reads an unfinished tag again with each block. */
-        room = parser->size > 0 ? BLOCK_BYTES : room < DN_MOST_MESH_BYTES / 16 ? 2 * room : room;
+        room = parser->size > 0 ? BLOCK_BYTES : room < DN_MAX_MESH_BYTES / 16 ? 2 * room : room;
         take_events(&self, parser);
         if (!is_sound && (!self.root || self.open))
             refuse_syntax(&self, parser->expat, size == 0);

@@ -6,7 +6,7 @@
 #include <strings.h>
 
 enum {
-    MOST_UNPACKED_BYTES = 256 << 20,
+    MAX_UNPACKED_BYTES = 256 << 20,
     RECORD_BYTES = 46, /* of an entry in the directory, before its name */
     LONGEST_NAME = 1024
 };
@@ -20,7 +20,8 @@ typedef struct unpacking {
 
 static voidpf open_bytes(voidpf reader, const void *name, int mode)
 {
-    (void)name, (void)mode;
+    (void)name;
+    (void)mode;
     return fmemopen(((dn_reader *)reader)->bytes, ((dn_reader *)reader)->byte_count, "rb");
 }
 
@@ -51,7 +52,8 @@ static unzFile open_archive(dn_reader *reader)
 {
     zlib_filefunc64_def files;
     fill_fopen64_filefunc(&files);
-    files.zopen64_file = open_bytes, files.opaque = reader;
+    files.zopen64_file = open_bytes;
+    files.opaque = reader;
     dn_end_zip(reader->handles);
     errno = 0;
     if (!(reader->handles->zip = unzOpen2_64("", &files)))
@@ -162,10 +164,10 @@ dn_element *dn_read_part(dn_zip *zip, const dn_zip_part *part, bool (*keeps)(voi
 {
     dn_reader *reader = zip->reader;
     /* minizip unpacks no more than the size that the archive states, true or not. */
-    if ((zip->unpacked += part->size) > MOST_UNPACKED_BYTES)
+    if ((zip->unpacked += part->size) > MAX_UNPACKED_BYTES)
         dn_fail(reader->context, DN_LIMIT_EXCEEDED,
                 "its model unpacks to more than the limit of %d MiB; decimate it, or export it as binary STL",
-                MOST_UNPACKED_BYTES >> 20);
+                MAX_UNPACKED_BYTES >> 20);
     unzFile archive = reader->handles->zip;
     errno = 0;
     if (unzSetOffset64(archive, part->place) != UNZ_OK || unzOpenCurrentFile(archive) != UNZ_OK)

@@ -10,7 +10,7 @@
 
 enum {
     MARK_BYTES = 400, /* within which it lies */
-    MOST_MARKED = 10,
+    MAX_MARKED = 10,
     COPYING_SECONDS = 2 /* by which the files of a copied folder may differ in age */
 };
 
@@ -19,7 +19,7 @@ static const struct marked_set {
     const char *command, *last; /* the file that it writes last */
     struct marked_file {
         const char *name, *pattern;
-    } files[MOST_MARKED];
+    } files[MAX_MARKED];
 } sets[] = {
 #define MARKED(name)                                                                                         \
     {                                                                                                        \

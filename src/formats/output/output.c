@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_OPEN_TRIES = 100,
+    MAX_OPEN_TRIES = 100,
     LONGEST_LISTING = 600 /* bytes of a refusal that name files */
 };
 
@@ -96,7 +96,7 @@ void dn_output_open(dn_context *context, dn_output *output)
     output->writer = output->log = dn_writer_in_memory(context);
     /* Another run removes the folders that it made and left empty, perhaps while this one waits for them. */
     for (int tries = 1; !make_folders(context, output) || !lock_folder(context, output); tries++)
-        if (errno != ENOENT || tries == MOST_OPEN_TRIES)
+        if (errno != ENOENT || tries == MAX_OPEN_TRIES)
             fail_with_errno(context, "create or open the folder", output->folder);
     output->is_staging = true;
     if (!dn_stage_open(output->descriptor))

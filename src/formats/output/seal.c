@@ -76,8 +76,10 @@ static bool write_at(const dn_record *record, const char *path, const char *text
     if (descriptor < 0)
         return false;
     ssize_t written = lseek(descriptor, offset < 0 ? 0 : offset, offset < 0 ? SEEK_END : SEEK_SET);
-    while (written >= 0 && count > 0 && (written = write(descriptor, text, count)) >= 0)
-        text += written, count -= (size_t)written;
+    while (written >= 0 && count > 0 && (written = write(descriptor, text, count)) >= 0) {
+        text += written;
+        count -= (size_t)written;
+    }
     int reason = errno;
     if (close(descriptor) != 0)
         return false;

@@ -8,7 +8,7 @@
 
 enum {
     LONGEST_INDEX = 7, /* digits */
-    MOST_PATH_STEPS = 16
+    MAX_PATH_STEPS = 16
 };
 
 typedef struct path_step {
@@ -51,8 +51,10 @@ static json_t *find_object(dn_context *context, const json_t *root, const char *
             if (names)
                 DN_PUSH(context, *names, name);
             size_t own = strlen(name);
-            if (own > *length && strncmp(text, name, own) == 0 && text[own] == '.')
-                found = object, *length = own;
+            if (own > *length && strncmp(text, name, own) == 0 && text[own] == '.') {
+                found = object;
+                *length = own;
+            }
         }
     }
     return found;
@@ -72,14 +74,14 @@ dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *
 }
 
 /* Takes .key, [index] and .index, one after another. Returns how many there are. */
-static int split_path(const editor *self, const char *text, path_step steps[MOST_PATH_STEPS])
+static int split_path(const editor *self, const char *text, path_step steps[MAX_PATH_STEPS])
 {
     int count = 0;
     for (; *text; count++) {
         bool is_bracketed = *text == '[';
         size_t length = strcspn(text + 1, ".[]"), digits = strspn(text + 1, "0123456789");
         bool is_index = digits == length && digits <= LONGEST_INDEX;
-        if (count == MOST_PATH_STEPS || length == 0 ||
+        if (count == MAX_PATH_STEPS || length == 0 ||
             (is_bracketed ? !is_index || text[1 + length] != ']' : *text != '.'))
             refuse(self, "write a path as in box.contents.mass or tool.drive[0].position[2]");
         steps[count] = is_index ? (path_step){.index = strtoul(text + 1, NULL, 10)}
@@ -194,7 +196,7 @@ void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, jso
     const editor self = {root.context, root, change};
     const char *rest;
     json_t *parent = find_start(&self, &rest);
-    path_step steps[MOST_PATH_STEPS] = {0};
+    path_step steps[MAX_PATH_STEPS] = {0};
     int last = split_path(&self, rest, steps) - 1;
     parse_value(&self, loose);
     bool is_single = !json_is_array(*loose) && !json_is_object(*loose);

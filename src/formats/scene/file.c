@@ -9,8 +9,8 @@
 #include <string.h>
 
 enum {
-    MOST_OBJECTS = 2000, /* of one kind; the world limits their sum */
-    MOST_LOADS = 100000,
+    MAX_OBJECTS = 2000, /* of one kind; the world limits their sum */
+    MAX_LOADS = 100000,
     PACK_VERSION = 1,
     FACE_COUNT = DN_FACE_MINUS_Z + 1
 };
@@ -40,16 +40,16 @@ dn_json_keys dn_scene_top_keys(dn_context *context)
 
 void dn_scene_file_load(dn_context *context, dn_scene_file *file)
 {
-    static const dn_list_limit limits[] = {{"bodies", MOST_OBJECTS},
-                                           {"cartons", MOST_OBJECTS},
-                                           {"grippers", MOST_OBJECTS},
-                                           {"films", MOST_OBJECTS},
-                                           {"loads", MOST_LOADS},
-                                           {"pins", DN_MOST_PINS},
-                                           {"cups", DN_MOST_CUPS},
-                                           {"hulls", DN_MOST_PIECES},
-                                           {"vertices", 3 * DN_MOST_FILM_VERTICES},
-                                           {"triangles", 3 * DN_MOST_FILM_VERTICES},
+    static const dn_list_limit limits[] = {{"bodies", MAX_OBJECTS},
+                                           {"cartons", MAX_OBJECTS},
+                                           {"grippers", MAX_OBJECTS},
+                                           {"films", MAX_OBJECTS},
+                                           {"loads", MAX_LOADS},
+                                           {"pins", DN_MAX_PINS},
+                                           {"cups", DN_MAX_CUPS},
+                                           {"hulls", DN_MAX_PIECES},
+                                           {"vertices", 3 * DN_MAX_FILM_VERTICES},
+                                           {"triangles", 3 * DN_MAX_FILM_VERTICES},
                                            {NULL, 0}};
     file->json.limits = limits;
     dn_json_check_version(dn_json_load(context, &file->json), DN_SCENE_VERSION);
@@ -138,35 +138,35 @@ static void read_lists(dn_scene_file *file, dn_json_node root, dn_world_def *wor
 {
     dn_context *context = root.context;
     dn_json_node list = dn_json_member(root, dn_scene_list_name(DN_OBJECT_BODY));
-    world->body_count = (size_t)dn_scene_length(list, MOST_OBJECTS);
+    world->body_count = (size_t)dn_scene_length(list, MAX_OBJECTS);
     const dn_body_def **bodies = DN_NEW(context, const dn_body_def *, world->body_count);
     for (int i = 0; i < (int)world->body_count; i++)
         bodies[i] = dn_scene_read_body(file, dn_json_element(list, i), i);
     world->bodies = bodies;
 
     list = dn_json_member(root, dn_scene_list_name(DN_OBJECT_CARTON));
-    world->carton_count = (size_t)dn_scene_length(list, MOST_OBJECTS);
+    world->carton_count = (size_t)dn_scene_length(list, MAX_OBJECTS);
     const dn_carton_def **cartons = DN_NEW(context, const dn_carton_def *, world->carton_count);
     for (int i = 0; i < (int)world->carton_count; i++)
         cartons[i] = dn_scene_read_carton(dn_json_element(list, i), i);
     world->cartons = cartons;
 
     list = dn_json_member(root, dn_scene_list_name(DN_OBJECT_GRIPPER));
-    world->gripper_count = (size_t)dn_scene_length(list, MOST_OBJECTS);
+    world->gripper_count = (size_t)dn_scene_length(list, MAX_OBJECTS);
     const dn_gripper_def **grippers = DN_NEW(context, const dn_gripper_def *, world->gripper_count);
     for (int i = 0; i < (int)world->gripper_count; i++)
         grippers[i] = dn_scene_read_gripper(file, dn_json_element(list, i), i);
     world->grippers = grippers;
 
     list = dn_json_member(root, dn_scene_list_name(DN_OBJECT_FILM));
-    world->film_count = (size_t)dn_scene_length(list, MOST_OBJECTS);
+    world->film_count = (size_t)dn_scene_length(list, MAX_OBJECTS);
     const dn_film_def **films = DN_NEW(context, const dn_film_def *, world->film_count);
     for (int i = 0; i < (int)world->film_count; i++)
         films[i] = dn_scene_read_film(file, world, dn_json_element(list, i), i);
     world->films = films;
 
     list = dn_json_member(root, "loads");
-    world->load_count = (size_t)dn_scene_length(list, MOST_LOADS);
+    world->load_count = (size_t)dn_scene_length(list, MAX_LOADS);
     const dn_load_def **loads = DN_NEW(context, const dn_load_def *, world->load_count);
     dn_texts targets = load_targets(context, world);
     for (int i = 0; i < (int)world->load_count; i++)
@@ -190,11 +190,11 @@ static dn_scene read_root(dn_scene_file *file, dn_json_node root)
     if (played > 0 && !dn_json_member(root, "duration").value)
         scene.duration = played;
     double steps = fmax(ceil(scene.duration / scene.world.step - 1e-6), 1);
-    if (steps > DN_MOST_SCENE_STEPS)
+    if (steps > DN_MAX_SCENE_STEPS)
         dn_json_fail_as(dn_json_member(root, "duration"), DN_LIMIT_EXCEEDED,
                         dn_format(root.context, "%g s is %.0f steps; give at most %d steps, or %g s",
-                                  scene.duration, steps, DN_MOST_SCENE_STEPS,
-                                  DN_MOST_SCENE_STEPS * scene.world.step));
+                                  scene.duration, steps, DN_MAX_SCENE_STEPS,
+                                  DN_MAX_SCENE_STEPS * scene.world.step));
     scene.steps = (size_t)steps;
     return scene;
 }

@@ -9,7 +9,7 @@
 
 enum {
     DN_SCENE_VERSION = 1,
-    DN_MOST_SCENE_STEPS = 10000000
+    DN_MAX_SCENE_STEPS = 10000000
 };
 
 /* A loaded file, from which many scenes can be read. It holds what a context cannot, so it must live outside

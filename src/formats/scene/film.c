@@ -5,7 +5,7 @@
 static void read_pin_vertices(dn_json_node list, const dn_film_def *film, const dn_scene_numbering *numbering,
                               dn_pin_def *def)
 {
-    def->vertex_count = (size_t)dn_scene_length(list, 3 * DN_MOST_FILM_VERTICES);
+    def->vertex_count = (size_t)dn_scene_length(list, 3 * DN_MAX_FILM_VERTICES);
     if (def->vertex_count == 0)
         dn_scene_refuse(list, "the number of at least one vertex");
     double known = numbering->places ? (double)numbering->count
@@ -48,7 +48,7 @@ static const dn_pin_def *read_pin(dn_json_node node, const dn_film_def *film,
 static void read_pins(dn_json_node list, const dn_world_def *world, const dn_scene_numbering *numbering,
                       dn_film_def *def)
 {
-    def->pin_count = (size_t)dn_scene_length(list, DN_MOST_PINS);
+    def->pin_count = (size_t)dn_scene_length(list, DN_MAX_PINS);
     if (def->pin_count == 0)
         return;
     dn_texts holders = {0};

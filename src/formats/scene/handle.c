@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 enum {
-    MOST_CHANGES = 100000
+    MAX_CHANGES = 100000
 };
 
 typedef struct scene_handle {
@@ -78,7 +78,8 @@ static void save_inputs(dn_context *context, void *argument)
     dn_put_bytes(&out, (const char *)&sum, sizeof sum);
     dn_keep(context, out.text);
     dn_release_kept(call->handle->saved);
-    call->bytes = call->handle->saved = out.text, call->size = out.length;
+    call->bytes = call->handle->saved = out.text;
+    call->size = out.length;
 }
 
 dn_status dn_scene_file_save_inputs(dn_scene_file *file, const void **bytes, size_t *size, dn_error *error)
@@ -88,7 +89,8 @@ dn_status dn_scene_file_save_inputs(dn_scene_file *file, const void **bytes, siz
                             "saving inputs needs a scene file, and places for the result");
     saving call = {(scene_handle *)file, NULL, 0};
     dn_status status = dn_run(NULL, save_inputs, &call, error);
-    *bytes = call.bytes, *size = call.size;
+    *bytes = call.bytes;
+    *size = call.size;
     return status;
 }
 
@@ -143,7 +145,9 @@ static void create_world(dn_context *context, const dn_scene *scene, void *argum
 
 static void only_read(dn_context *context, const dn_scene *scene, void *argument)
 {
-    (void)context, (void)scene, (void)argument;
+    (void)context;
+    (void)scene;
+    (void)argument;
 }
 
 static dn_status read_order(order *own, const dn_run_def *run, dn_scene_use *use, dn_error *error)
@@ -188,9 +192,9 @@ static void create_all(dn_context *context, void *argument)
     call->orders = DN_NEW(context, order, call->count);
     for (size_t i = 0; i < call->count; i++) {
         size_t count = call->change_counts[call->refused = i];
-        if (count > MOST_CHANGES || (count > 0 && !text))
+        if (count > MAX_CHANGES || (count > 0 && !text))
             dn_fail(context, DN_INVALID_INPUT, "a world has %zu changes; give a list of at most %d", count,
-                    MOST_CHANGES);
+                    MAX_CHANGES);
         call->orders[i] =
             (order){file, NULL, DN_NEW(context, dn_scene_change, count), (int)count, &call->worlds[i], {0}};
         for (size_t k = 0; k < count; k++, text++)

@@ -79,13 +79,13 @@ static const dn_collider *read_listed(dn_scene_file *file, dn_json_node list)
                                        .unit = "m",
                                        .low = -DN_FARTHEST_PLACE,
                                        .high = DN_FARTHEST_PLACE};
-    size_t count = (size_t)dn_scene_length(list, DN_MOST_PIECES), total = 0,
+    size_t count = (size_t)dn_scene_length(list, DN_MAX_PIECES), total = 0,
            *counts = DN_NEW(list.context, size_t, count);
     for (size_t i = 0; i < count; i++) {
         dn_json_node hull = dn_json_element(list, (int)i);
         if (json_array_size(hull.value) < 4)
             dn_scene_refuse(hull, "a list of four or more points, each [x, y, z]");
-        total += counts[i] = (size_t)dn_scene_length(hull, DN_MOST_LIST_ITEMS);
+        total += counts[i] = (size_t)dn_scene_length(hull, DN_MAX_LIST_ITEMS);
     }
     vec3 *points = DN_NEW(list.context, vec3, total), *next = points;
     for (size_t i = 0; i < count; i++) {
@@ -107,7 +107,9 @@ static const dn_collider *read_listed(dn_scene_file *file, dn_json_node list)
         dn_json_fail_as(list, error.status, error.message);
     dn_keep(list.context, points);
     dn_keep(list.context, counts);
-    hulls->points = points, hulls->counts = counts, hulls->hull_count = count;
+    hulls->points = points;
+    hulls->counts = counts;
+    hulls->hull_count = count;
     return hulls->collider;
 }
 

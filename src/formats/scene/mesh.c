@@ -72,7 +72,8 @@ static void read_file(dn_context *context, void *argument)
     mesh->shape = (soup){reader.vertices.items, reader.triangles.items, (size_t)reader.vertices.count,
                          (size_t)reader.triangles.count};
     mesh->has_numbers = reader.format == DN_FORMAT_OBJ || reader.format == DN_FORMAT_PLY;
-    mesh->warnings = reader.warnings.items, mesh->warning_count = reader.warnings.count;
+    mesh->warnings = reader.warnings.items;
+    mesh->warning_count = reader.warnings.count;
     keep_contents(context, mesh);
 }
 
@@ -105,7 +106,7 @@ uint32_t dn_scene_read_vertex_number(dn_json_node node, double vertex_count)
 
 static int inline_length(dn_json_node list, const char *wanted)
 {
-    int length = dn_scene_length(list, 3 * DN_MOST_FILM_VERTICES);
+    int length = dn_scene_length(list, 3 * DN_MAX_FILM_VERTICES);
     if (length == 0)
         dn_json_fail(list, "%s; give a list of %s", list.value ? "empty" : "missing", wanted);
     for (int i = 0; i < length; i++)
@@ -184,7 +185,8 @@ static dn_scene_numbering weld(dn_json_node node, const soup *shape, dn_film_def
     }
     for (size_t i = 0; i < 3 * def->triangle_count; i++)
         triangles[i] = places[triangles[i]];
-    def->vertices = (const double *)vertices, def->triangles = triangles;
+    def->vertices = (const double *)vertices;
+    def->triangles = triangles;
     return (dn_scene_numbering){places, shape->vertex_count};
 }
 
@@ -259,7 +261,8 @@ void dn_scene_unpack_meshes(dn_packed_bytes *in, dn_scene_file *file)
         mesh->source = (dn_source_def){settings[0], settings[1]};
         mesh->has_numbers = settings[2];
         mesh->shape = (soup){vertices, triangles, (size_t)vertex_count, (size_t)triangle_count};
-        mesh->warnings = (char **)warnings.items, mesh->warning_count = warnings.count;
+        mesh->warnings = (char **)warnings.items;
+        mesh->warning_count = warnings.count;
         keep_contents(in->context, mesh);
         mesh->is_read = true;
     }

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    MOST_LISTED = 1000 /* keyframes, events or loads of one list */
+    MAX_LISTED = 1000 /* keyframes, events or loads of one list */
 };
 
 typedef struct lister {
@@ -43,7 +43,7 @@ static void add_group(lister *self, const char *name, const char *group, dn_tabl
 static void add_drive(lister *self, const char *name, const dn_keyframe *drive, size_t count,
                       const dn_chirp_def *chirp)
 {
-    for (size_t i = 0; i < count && i < MOST_LISTED; i++)
+    for (size_t i = 0; i < count && i < MAX_LISTED; i++)
         add_group(self, name, dn_format(self->context, "drive[%zu].", i), dn_keyframe_table(), &drive[i]);
     add_group(self, name, "chirp.", dn_chirp_table(), chirp);
 }
@@ -58,7 +58,7 @@ static void add_gripper(lister *self, const dn_gripper_def *def)
     dn_gripper_def resolved = *def;
     resolved.ejectors = dn_gripper_ejectors(def);
     add_group(self, def->name, "air.", dn_air_table(), &resolved);
-    for (size_t i = 0; i < def->vacuum_count && i < MOST_LISTED; i++)
+    for (size_t i = 0; i < def->vacuum_count && i < MAX_LISTED; i++)
         add_group(self, def->name, dn_format(self->context, "vacuum[%zu].", i), DN_TABLE(event_rows),
                   &def->vacuum[i]);
     add_drive(self, def->name, def->drive, def->drive_count, def->chirp);
@@ -106,7 +106,7 @@ dn_scene_numbers dn_scene_list_numbers(dn_context *context, const dn_scene *scen
         add_body(&self, world->bodies[i]);
     for (size_t i = 0; i < world->film_count; i++)
         add_film(&self, *world->films[i]);
-    for (size_t i = 0; i < world->load_count && i < MOST_LISTED; i++)
+    for (size_t i = 0; i < world->load_count && i < MAX_LISTED; i++)
         add_table(&self, dn_format(context, "loads[%zu].", i), dn_load_table(), world->loads[i]);
     return self.numbers;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_ITEMS = 1000000, /* keyframes, events or points; the world may take fewer */
+    MAX_ITEMS = 1000000, /* keyframes, events or points; the world may take fewer */
     SHAPE_COUNT = DN_SHAPE_HULLS + 1
 };
 
@@ -41,7 +41,7 @@ const char *dn_scene_read_name(dn_json_node *object, dn_object_kind kind, int in
 const dn_keyframe *dn_scene_read_drive(dn_json_node list, const double position[3], const double rotation[3],
                                        size_t *count)
 {
-    *count = (size_t)dn_scene_length(list, MOST_ITEMS);
+    *count = (size_t)dn_scene_length(list, MAX_ITEMS);
     dn_keyframe *drive = DN_NEW(list.context, dn_keyframe, *count), last = {0};
     memcpy(last.position, position, sizeof last.position);
     memcpy(last.rotation, rotation, sizeof last.rotation);
@@ -128,7 +128,7 @@ const dn_carton_def *dn_scene_read_carton(dn_json_node node, int index)
 
 static void read_cup_positions(dn_json_node list, dn_gripper_def *def)
 {
-    def->cup_position_count = (size_t)dn_scene_length(list, DN_MOST_CUPS);
+    def->cup_position_count = (size_t)dn_scene_length(list, DN_MAX_CUPS);
     double *positions = DN_NEW(list.context, double, 3 * def->cup_position_count);
     for (size_t i = 0; i < def->cup_position_count; i++) {
         dn_json_node cup = dn_json_element(list, (int)i);
@@ -171,7 +171,7 @@ static void read_vacuum(dn_json_node list, dn_gripper_def *def)
     static const dn_parameter rows[] = {{DN_FIELD(stated_event, time, NUMBER), .unit = "s", .high = 1e9},
                                         {DN_FIELD(stated_event, on, SWITCH)},
                                         {DN_FIELD(stated_event, blow_off, SWITCH)}};
-    def->vacuum_count = (size_t)dn_scene_length(list, MOST_ITEMS);
+    def->vacuum_count = (size_t)dn_scene_length(list, MAX_ITEMS);
     dn_vacuum_event *events = DN_NEW(list.context, dn_vacuum_event, def->vacuum_count);
     for (size_t i = 0; i < def->vacuum_count; i++) {
         dn_json_node node = dn_json_element(list, (int)i);
@@ -192,7 +192,7 @@ static void read_pump_curve(dn_json_node list, dn_gripper_def *def)
                                            {.type = DN_PARAMETER_NUMBER, .unit = "m3/s", .high = 10}};
     if (!list.value)
         return;
-    def->pump_point_count = (size_t)dn_scene_length(list, MOST_ITEMS);
+    def->pump_point_count = (size_t)dn_scene_length(list, MAX_ITEMS);
     double *curve = DN_NEW(list.context, double, 2 * def->pump_point_count);
     for (size_t i = 0; i < def->pump_point_count; i++) {
         dn_json_node point = dn_json_element(list, (int)i);

@@ -14,7 +14,7 @@
 #define DN_OTHERS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 enum {
-    DN_MOST_PINS = 100000 /* of a film */
+    DN_MAX_PINS = 100000 /* of a film */
 };
 
 /* scene_value.c */

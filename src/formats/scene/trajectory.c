@@ -12,7 +12,7 @@
 #define FASTEST_AT_REST 0.1 /* at either end of a recording, m/s */
 
 enum {
-    MOST_COLUMNS = 1000
+    MAX_COLUMNS = 1000
 };
 
 typedef struct options {
@@ -169,7 +169,8 @@ static void time_events(dn_context *context, const dn_scene_recording *recording
         if (is_recorded || since > 0)
             events[i].time = dn_max(def->start + since / def->speed, 0);
     }
-    gripper->vacuum = events, gripper->vacuum_count = count;
+    gripper->vacuum = events;
+    gripper->vacuum_count = count;
 }
 
 void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper_def *gripper)
@@ -188,12 +189,13 @@ void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper
         dn_scene_read_table(node, dn_trajectory_table(), DN_OTHERS("file", "columns", "smoothing"), def);
         dn_scene_read_value(dn_json_member(node, "smoothing"), option_rows, &chosen);
         dn_json_node columns = dn_json_member(node, "columns");
-        for (int i = 0; i < dn_scene_length(columns, MOST_COLUMNS); i++)
+        for (int i = 0; i < dn_scene_length(columns, MAX_COLUMNS); i++)
             DN_PUSH(context, hints.columns, dn_json_text(dn_json_element(columns, i)));
         node = dn_json_member(node, "file");
     }
     const dn_scene_recording *recording = load(file, node, hints, chosen.smoothing);
-    def->samples = recording->samples, def->sample_count = (size_t)recording->sample_count;
+    def->samples = recording->samples;
+    def->sample_count = (size_t)recording->sample_count;
     if (def->start == DN_AUTO)
         def->start = recording->is_trace && !def->relative ? def->samples[0].time : end_of_drive(gripper);
     gripper->trajectory = def;

@@ -10,9 +10,9 @@
 #include <zlib.h>
 
 enum {
-    MOST_BYTES = 256 << 20,
-    MOST_MEGAPIXELS = 64,
-    MOST_SIDE = 16384,
+    MAX_BYTES = 256 << 20,
+    MAX_MEGAPIXELS = 64,
+    MAX_SIDE = 16384,
     ORIENTATION_TAG = 0x0112
 };
 
@@ -36,9 +36,9 @@ static bytes load(dn_context *context, const char *path)
         dn_fail(context, DN_IO_ERROR, "cannot read the image %s: %s; check the path", path, strerror(errno));
     if (!S_ISREG(status.st_mode))
         dn_fail(context, DN_INVALID_INPUT, "the image %s is not a regular file; give a PNG or a JPEG", path);
-    if (status.st_size > MOST_BYTES)
+    if (status.st_size > MAX_BYTES)
         dn_fail(context, DN_LIMIT_EXCEEDED, "the image %s is over the limit of %d MiB; scale it down", path,
-                MOST_BYTES >> 20);
+                MAX_BYTES >> 20);
     size_t size = (size_t)status.st_size, count = 0;
     uint8_t *data = DN_NEW(context, uint8_t, size + 1);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -100,8 +100,10 @@ static header read_jpeg_header(bytes file)
         has_scan |= marker == 0xDA;
         if (marker == 0xE1 && length > 8 && has_at(file, at + 4, "Exif"))
             self.exif = (bytes){file.at + at + 10, length - 8};
-        if (marker >= 0xC0 && marker <= 0xC2 && self.width == 0)
-            self.height = number_at(file, at + 5, 2, true), self.width = number_at(file, at + 7, 2, true);
+        if (marker >= 0xC0 && marker <= 0xC2 && self.width == 0) {
+            self.height = number_at(file, at + 5, 2, true);
+            self.width = number_at(file, at + 7, 2, true);
+        }
         at += length + 1;
     }
     return self;
@@ -159,12 +161,12 @@ dn_image dn_image_read(dn_context *context, const char *path)
     uint64_t pixel_count = (uint64_t)stated.width * stated.height;
     if (!stated.is_whole)
         dn_fail(context, DN_INVALID_INPUT, "the image %s is cut short or damaged; " REMEDY, path);
-    if (stated.width > MOST_SIDE || stated.height > MOST_SIDE ||
-        pixel_count > MOST_MEGAPIXELS * UINT64_C(1000000))
+    if (stated.width > MAX_SIDE || stated.height > MAX_SIDE ||
+        pixel_count > MAX_MEGAPIXELS * UINT64_C(1000000))
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the image %s is %u by %u pixels, over the limit of %d a side or %d million in all; scale it "
                 "down",
-                path, stated.width, stated.height, MOST_SIDE, MOST_MEGAPIXELS);
+                path, stated.width, stated.height, MAX_SIDE, MAX_MEGAPIXELS);
 
     /* Allocated first, because nothing may unwind while stb's own block is held. */
     dn_image image = {.pixels = dn_allocate(context, (size_t)pixel_count + 1, sizeof *image.pixels)};

@@ -57,7 +57,7 @@ static void put_errors(dn_json_out *json, const dn_grade *grade)
     dn_json_numbers(json, "missing_at", grade->missing_at, 3);
 }
 
-static void put_verdict(dn_json_out *json, const dn_interaction *interaction, const dn_verdict *verdict)
+static void put_verdict(dn_json_out *json, const dn_interaction *interaction, const dn_check_result *verdict)
 {
     dn_json_open(json, NULL, '{');
     dn_json_string(json, "kind", dn_interaction_name(interaction->kind));

@@ -11,7 +11,7 @@
 
 enum {
     TASK_VERSION = 1,
-    MOST_INTERACTIONS = 1000
+    MAX_INTERACTIONS = 1000
 };
 
 /* The index among `names` of the node's only key. The first name is that of no kind. */
@@ -23,8 +23,10 @@ static int read_kind(dn_json_node node, const char *const *names, int count, con
     int chosen = 0, found = 0;
     for (int kind = 1; kind < count; kind++) {
         DN_PUSH(node.context, kinds, names[kind]);
-        if (dn_json_member(node, names[kind]).value)
-            chosen = kind, found++;
+        if (dn_json_member(node, names[kind]).value) {
+            chosen = kind;
+            found++;
+        }
     }
     dn_json_refuse_other_keys(node, &kinds);
     if (found != 1)
@@ -130,7 +132,7 @@ static dn_interaction read_interaction(dn_json_node node)
     return interaction;
 }
 
-const dn_list_limit dn_task_list_limits[] = {{"interactions", MOST_INTERACTIONS}, {NULL, 0}};
+const dn_list_limit dn_task_list_limits[] = {{"interactions", MAX_INTERACTIONS}, {NULL, 0}};
 
 dn_task dn_task_from_json(dn_json_node root)
 {
@@ -152,10 +154,10 @@ dn_task dn_task_from_json(dn_json_node root)
         dn_json_fail(root, "\"mass\" and \"density\" are both given; keep one");
 
     dn_json_node list = dn_json_member(root, "interactions");
-    if (dn_json_length(list) > MOST_INTERACTIONS)
+    if (dn_json_length(list) > MAX_INTERACTIONS)
         dn_json_fail_as(list, DN_LIMIT_EXCEEDED,
                         dn_format(list.context, "%d are over the limit of %d; join neighbouring regions",
-                                  dn_json_length(list), MOST_INTERACTIONS));
+                                  dn_json_length(list), MAX_INTERACTIONS));
     for (int i = 0; i < dn_json_length(list); i++)
         DN_PUSH(context, task.interactions, read_interaction(dn_json_element(list, i)));
     dn_json_node notes = dn_json_member(root, "notes");

@@ -9,7 +9,7 @@
 enum {
     SMALL_BYTES = 1 << 18,
     LONGEST_KEY = 60,
-    MOST_BRACKETS = 4000000 /* lists and objects; each takes up to 230 bytes */
+    MAX_BRACKETS = 4000000 /* lists and objects; each takes up to 230 bytes */
 };
 
 typedef struct level {
@@ -23,7 +23,7 @@ static int limit_of(const dn_list_limit *limits, const char *key, int length)
     for (; limits && limits->key; limits++)
         if (strncmp(limits->key, key, (size_t)length) == 0 && !limits->key[length])
             return limits->most;
-    return DN_MOST_LIST_ITEMS;
+    return DN_MAX_LIST_ITEMS;
 }
 
 /* The closing quote, or the last character. */
@@ -64,12 +64,12 @@ void dn_json_check_lists(dn_context *context, const char *path, const char *text
         } else if (*c == '[' || *c == '{') {
             if (at == levels + JSON_PARSER_MAX_DEPTH)
                 break;
-            if (++brackets > MOST_BRACKETS)
+            if (++brackets > MAX_BRACKETS)
                 dn_fail(
                     context, DN_LIMIT_EXCEEDED,
                     "%s: line %d: over the limit of %d lists and objects; move its meshes and motions into "
                     "files of their own",
-                    path, line_of(text, c), MOST_BRACKETS);
+                    path, line_of(text, c), MAX_BRACKETS);
             *++at = (level){c, key, key_length, 0, *c == '[' ? limit_of(limits, key, key_length) : 0};
             key_length = 0;
         } else if ((*c == ']' || *c == '}') && at > levels) {

@@ -5,7 +5,7 @@
 #include "core/base/context.h"
 
 enum {
-    DN_MOST_LIST_ITEMS = 1000000
+    DN_MAX_LIST_ITEMS = 1000000
 };
 
 /* Of the lists under a key, at any depth. A NULL key ends a table. */

@@ -147,8 +147,10 @@ const char *dn_setting_from_text(dn_context *context, const dn_parameter *parame
     double number;
     const char *rest = read_number(context, skip_spaces(text), &number);
     int unit = rest ? find_unit(parameter, rest) : -1;
-    if (rest && parameter->type == DN_PARAMETER_LENGTH && is_micrometres(rest))
-        number /= 1000, unit = find_unit(parameter, "mm");
+    if (rest && parameter->type == DN_PARAMETER_LENGTH && is_micrometres(rest)) {
+        number /= 1000;
+        unit = find_unit(parameter, "mm");
+    }
     if (unit < 0 || !is_allowed(parameter, number, (dn_length_unit)unit))
         return refusal(context, parameter, text);
     return state(setting, component, number, (dn_length_unit)unit);

@@ -139,7 +139,7 @@ static layout layout_of(const dn_world *world)
 static bool has_room_for_pairs(layout objects)
 {
     int films = objects.count - objects.first_film;
-    return films * (objects.first_tool + films - 1) <= DN_MOST_TRACED_PAIRS;
+    return films * (objects.first_tool + films - 1) <= DN_MAX_TRACED_PAIRS;
 }
 
 static void walk_film(walk *self, const dn_world *world, int index, layout objects)

@@ -12,7 +12,7 @@
 #define DN_FRAME_FOLDER "frames"
 
 enum {
-    DN_MOST_TRACED_PAIRS = 100 /* of a film and an object that it can touch; each takes six columns */
+    DN_MAX_TRACED_PAIRS = 100 /* of a film and an object that it can touch; each takes six columns */
 };
 
 /* False if there are too many pairs, and the trace leaves them all out. */

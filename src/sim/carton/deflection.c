@@ -19,10 +19,13 @@ double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 poi
             row += q[n] * v.sine[n];
             row_slope += q[n] * (n + 1) * v.cosine[n];
         }
-        deflection += u.sine[m] * row, du += (m + 1) * u.cosine[m] * row, dv += u.sine[m] * row_slope;
+        deflection += u.sine[m] * row;
+        du += (m + 1) * u.cosine[m] * row;
+        dv += u.sine[m] * row_slope;
     }
     *gradient = v3(0, 0, 0);
-    gradient->at[first] = DN_PI * per_first * du, gradient->at[second] = DN_PI * per_second * dv;
+    gradient->at[first] = DN_PI * per_first * du;
+    gradient->at[second] = DN_PI * per_second * dv;
     return deflection;
 }
 
@@ -43,7 +46,7 @@ double dn_face_peak(const dn_modes *modes, const double *q)
     int waves = modes->waves, lines = 2 * waves - 1;
     double peak = 0;
     DN_EACH_ROW (i, lines) {
-        double row[DN_MOST_WAVES];
+        double row[DN_MAX_WAVES];
         for (int n = 0; n < waves; n++) {
             row[n] = 0;
             for (int m = 0; m < waves; m++)
@@ -68,7 +71,7 @@ void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *
 {
     int count = modes->count;
     const double *shapes = dn_face_shapes(modes, 0);
-    double direction[DN_MOST_MODES] = {0}, gradient[DN_MOST_MODES], image[DN_MOST_MODES];
+    double direction[DN_MAX_MODES] = {0}, gradient[DN_MAX_MODES], image[DN_MAX_MODES];
     double enough = 1e-24 * square(dense, q, count), before = INFINITY;
     memset(amplitudes, 0, (size_t)count * sizeof *amplitudes);
     for (int step = 0; step < 10 * count && square(dense, q, count) > enough; step++) {
@@ -81,8 +84,10 @@ void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *
         double length = now / square(dense, image, count);
         if (!isfinite(length))
             break;
-        for (int i = 0; i < count; i++)
-            amplitudes[i] += length * direction[i], q[i] -= length * image[i];
+        for (int i = 0; i < count; i++) {
+            amplitudes[i] += length * direction[i];
+            q[i] -= length * image[i];
+        }
         before = now;
     }
 }

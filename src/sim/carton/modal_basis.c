@@ -26,7 +26,7 @@ typedef struct slab {
 
 /* Of each wave along one axis of a slab: its mean, its mean times the position, and the means of products. */
 typedef struct wave_means {
-    double plain[DN_MOST_WAVES], levered[DN_MOST_WAVES], products[DN_MOST_WAVES][DN_MOST_WAVES];
+    double plain[DN_MAX_WAVES], levered[DN_MAX_WAVES], products[DN_MAX_WAVES][DN_MAX_WAVES];
 } wave_means;
 
 static wave_means means_along(const dn_modes *modes, const slab *s, int axis, double origin)
@@ -95,7 +95,7 @@ static dn_mass list_slabs(const dn_carton_def *def, slab slabs[DN_FACES + 1])
     dn_mass whole = {0};
     for (const slab *s = slabs; s <= slabs + DN_FACES; s++) {
         whole.mass += s->mass;
-        whole.centre = v3_step(whole.centre, s->centre, s->mass);
+        whole.centre = v3_mul_add(whole.centre, s->centre, s->mass);
         dn_inertia_add(&whole.inertia, s->mass, s->centre);
         for (int k = 0; k < 3; k++)
             dn_inertia_add(&whole.inertia, s->mass / 12, v3_scale(m3_identity().axis[k], s->sides.at[k]));
@@ -113,7 +113,7 @@ static double *free_the_frame(dn_context *context, const dn_mass *mass, ptrdiff_
     mat3 inverse = m3_inverse(&mass->inertia);
     for (ptrdiff_t i = 0; i < count; i++) {
         const double *c = blocks->coupling + i;
-        vec3 turn = m3_apply(&inverse, v3(c[3 * count], c[4 * count], c[5 * count]));
+        vec3 turn = m3_mul(&inverse, v3(c[3 * count], c[4 * count], c[5 * count]));
         for (int k = 0; k < 3; k++) {
             recoil[k * count + i] = -c[k * count] / mass->mass;
             recoil[(3 + k) * count + i] = -turn.at[k];
@@ -167,8 +167,10 @@ static double *solve_modes(dn_context *context, double *mass, double *stiffness,
     substitute(&factor, stiffness, false);
     for (ptrdiff_t i = 0; i < n * n; i++) {
         double *here = stiffness + i, *there = stiffness + i % n * n + i / n, kept = *here;
-        if (here < there)
-            *here = *there, *there = kept;
+        if (here < there) {
+            *here = *there;
+            *there = kept;
+        }
     }
     substitute(&factor, stiffness, false);
     double *vectors = DN_NEW(context, double, n *n);
@@ -248,7 +250,9 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
     modes.swelling = modes.shapes + (DN_RIGID + count) * count;
     modes.weights = modes.swelling + 6 * count;
     modes.rates2 = modes.weights + 3 * count;
-    modes.damping = modes.rates2 + count, modes.inertias = modes.damping + count,
+    modes.damping = modes.rates2 + count;
+    modes.inertias = modes.damping + count;
+
     modes.yields = modes.inertias + count;
     modes.grid_sines = modes.yields + count;
     for (int line = 0; line < 2 * modes.waves - 1; line++) {

@@ -50,8 +50,8 @@ static inline void dn_face_coordinates(const dn_modes *modes, const dn_dense_ker
 }
 
 /* Where the frame of a free carton's edges is, from that in which its bending carries no momentum. */
-static inline dn_placement dn_modes_recoil(const dn_modes *modes, const dn_dense_kernels *dense,
-                                           dn_placement place, const double *amplitudes)
+static inline dn_placement dn_frame_from_mean_axes(const dn_modes *modes, const dn_dense_kernels *dense,
+                                                   dn_placement place, const double *amplitudes)
 {
     if (modes->count == 0)
         return place;

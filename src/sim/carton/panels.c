@@ -45,8 +45,8 @@ static void edge_slopes(const dn_carton_def *def, int face, int other, int along
 /* The angle between two faces opens by the sum of their slopes. */
 static void add_crease(const dn_carton_def *def, int face, int other, double *stiffness)
 {
-    ptrdiff_t count = DN_FACES * def->modes * def->modes, indices[2 * DN_MOST_WAVES];
-    double slopes[2 * DN_MOST_WAVES], length = def->sides[3 - face / 2 - other / 2];
+    ptrdiff_t count = DN_FACES * def->modes * def->modes, indices[2 * DN_MAX_WAVES];
+    double slopes[2 * DN_MAX_WAVES], length = def->sides[3 - face / 2 - other / 2];
     for (int along = 0; along < def->modes; along++) {
         edge_slopes(def, face, other, along, indices, slopes);
         edge_slopes(def, other, face, along, indices + def->modes, slopes + def->modes);

@@ -11,9 +11,9 @@
 
 enum {
     DN_FACES = 6,
-    DN_MOST_WAVES = 9,
-    DN_MOST_FACE_MODES = DN_MOST_WAVES * DN_MOST_WAVES,
-    DN_MOST_MODES = DN_FACES * DN_MOST_FACE_MODES
+    DN_MAX_WAVES = 9,
+    DN_MAX_FACE_MODES = DN_MAX_WAVES * DN_MAX_WAVES,
+    DN_MAX_MODES = DN_FACES * DN_MAX_FACE_MODES
 };
 
 static inline int dn_face_axis(int face, int which)
@@ -46,7 +46,8 @@ static inline int dn_face_lattice_index(const int cells[3], int face, int column
 {
     int at[3], width = cells[0] + 1, layer = width * (cells[1] + 1), round = 2 * (cells[0] + cells[1]);
     at[face / 2] = face % 2 ? 0 : cells[face / 2];
-    at[dn_face_axis(face, 0)] = column, at[dn_face_axis(face, 1)] = row;
+    at[dn_face_axis(face, 0)] = column;
+    at[dn_face_axis(face, 1)] = row;
     if (at[2] == 0 || at[2] == cells[2])
         return (at[2] == 0 ? 0 : layer + (cells[2] - 1) * round) + at[1] * width + at[0];
     int ring = at[1] == 0          ? at[0]
@@ -57,7 +58,7 @@ static inline int dn_face_lattice_index(const int cells[3], int face, int column
 
 /* sin(k pi t) and cos(k pi t) for k from 1, with t kept from 0 to 1. */
 typedef struct dn_waves {
-    double sine[DN_MOST_WAVES], cosine[DN_MOST_WAVES];
+    double sine[DN_MAX_WAVES], cosine[DN_MAX_WAVES];
 } dn_waves;
 
 /* sin(pi x) and cos(pi x) for x within a half of 0, to 1e-11, as Taylor's series. For doubles or wides. */
@@ -83,7 +84,8 @@ typedef struct dn_waves {
 static inline void dn_waves_at(double t, int count, dn_waves *waves)
 {
     double x = dn_clamp(t, 0, 1) - 0.5, x2 = x * x, sine = DN_COSINE_PI(x2), cosine = -DN_SINE_PI(x, x2);
-    waves->sine[0] = sine, waves->cosine[0] = cosine;
+    waves->sine[0] = sine;
+    waves->cosine[0] = cosine;
     for (int k = 1; k < count; k++) {
         waves->sine[k] = waves->sine[k - 1] * cosine + waves->cosine[k - 1] * sine;
         waves->cosine[k] = waves->cosine[k - 1] * cosine - waves->sine[k - 1] * sine;

@@ -3,8 +3,8 @@
 #include "core/geometry/gjk.h"
 
 enum {
-    MOST_GJK_STEPS = 32,
-    MOST_NORMALS = 8
+    MAX_GJK_STEPS = 32,
+    MAX_NORMALS = 8
 };
 
 #define INSET 1e-3 /* m */
@@ -15,8 +15,9 @@ enum {
 
 static vec3 support(dn_placed shape, vec3 direction, double inset)
 {
-    return dn_to_world(shape.frame,
-                       dn_convex_support(shape.convex, m3_unapply(&shape.frame->axes, direction), inset));
+    return dn_to_world(
+        shape.frame,
+        dn_convex_support(shape.convex, m3_mul_transposed(&shape.frame->axes, direction), inset));
 }
 
 static double separation(dn_placed first, dn_placed second, vec3 normal)
@@ -32,7 +33,7 @@ static bool find_core_normal(dn_placed first, dn_placed second, double enough, v
                                     dn_to_world(second.frame, second.convex->centre)));
     *normal = v3_length(simplex.closest) > 0 ? v3_unit(v3_scale(simplex.closest, -1)) : v3(0, 0, 1);
     vec3 direction = *normal;
-    for (int step = 0; step < MOST_GJK_STEPS; step++) {
+    for (int step = 0; step < MAX_GJK_STEPS; step++) {
         double distance = v3_length(simplex.closest);
         if (distance < 1e-9)
             return false;
@@ -59,8 +60,12 @@ static void consider(axis_choice *choice, vec3 normal, bool is_face)
 {
     double gap = separation(choice->first, choice->second, normal);
     double score = gap + dn_min(v3_dot(choice->approach, normal), 0) + (is_face ? FACE_BIAS : 0);
-    if (score > choice->score)
-        choice->score = score, choice->gap = gap, choice->normal = normal, choice->is_face = is_face;
+    if (score > choice->score) {
+        choice->score = score;
+        choice->gap = gap;
+        choice->normal = normal;
+        choice->is_face = is_face;
+    }
 }
 
 static void consider_faces(axis_choice *choice, vec3 guess, bool all)
@@ -69,27 +74,28 @@ static void consider_faces(axis_choice *choice, vec3 guess, bool all)
         dn_placed shape = side == 0 ? choice->first : choice->second,
                   other = side == 0 ? choice->second : choice->first;
         double sign = side == 0 ? 1 : -1;
-        vec3 normals[MOST_NORMALS],
+        vec3 normals[MAX_NORMALS],
             toward = dn_to_local(shape.frame, dn_to_world(other.frame, other.convex->centre));
-        int count = dn_convex_normals_at(shape.convex, m3_unapply(&shape.frame->axes, v3_scale(guess, sign)),
-                                         normals, MOST_NORMALS - 1);
+        int count =
+            dn_convex_normals_at(shape.convex, m3_mul_transposed(&shape.frame->axes, v3_scale(guess, sign)),
+                                 normals, MAX_NORMALS - 1);
         if (all && shape.convex->radius > 0 && (toward.x != 0 || toward.y != 0))
             normals[count++] = v3_unit(v3(toward.x, toward.y, 0));
         for (int i = 0; i < count; i++)
-            consider(choice, v3_scale(m3_apply(&shape.frame->axes, normals[i]), sign), true);
+            consider(choice, v3_scale(m3_mul(&shape.frame->axes, normals[i]), sign), true);
         for (int i = 0; all && i < shape.convex->face_count; i++)
-            consider(choice,
-                     v3_scale(m3_apply(&shape.frame->axes, shape.convex->faces[i].plane.normal), sign), true);
+            consider(choice, v3_scale(m3_mul(&shape.frame->axes, shape.convex->faces[i].plane.normal), sign),
+                     true);
     }
 }
 
 static void find_feature(dn_placed shape, vec3 direction, dn_feature *feature)
 {
-    dn_convex_feature(shape.convex, m3_unapply(&shape.frame->axes, direction), feature);
+    dn_convex_feature(shape.convex, m3_mul_transposed(&shape.frame->axes, direction), feature);
     for (int i = 0; i < feature->count; i++)
         feature->corner[i] = dn_to_world(shape.frame, feature->corner[i]);
     if (feature->count > 2)
-        feature->normal = m3_apply(&shape.frame->axes, feature->normal);
+        feature->normal = m3_mul(&shape.frame->axes, feature->normal);
 }
 
 static double distance_to_face(const dn_feature *face, vec3 normal, vec3 point)
@@ -164,7 +170,7 @@ static void touch_lines(dn_manifold *m)
     for (int end = 0; end < ends; end++) {
         vec3 start = ends == 2 || a->count == 1 ? a->corner[end] : b->corner[0];
         if (ends == 1 && lengths > 0)
-            start = v3_step(
+            start = v3_mul_add(
                 a->corner[0], along_a,
                 dn_clamp(v3_dot(v3_cross(v3_sub(b->corner[0], a->corner[0]), along_b), m->normal) / crossing,
                          0, 1));
@@ -187,7 +193,7 @@ static void overlap_features(dn_manifold *m)
         double distance = distance_to_face(face, m->normal, m->points[i]);
         m->gaps[i] = first_is_face ? -distance : distance;
         if (!first_is_face)
-            m->points[i] = v3_step(m->points[i], m->normal, distance);
+            m->points[i] = v3_mul_add(m->points[i], m->normal, distance);
     }
 }
 
@@ -203,8 +209,10 @@ static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other
             vec3 offset = dn_segment_closest(v3_sub(edges->corner[i % edges->count], point),
                                              v3_sub(edges->corner[(i + 1) % edges->count], point), 0, 0)
                               .point;
-            if (v3_dot(offset, offset) < least)
-                least = v3_dot(offset, offset), best = side == 0 ? point : v3_add(point, offset);
+            if (v3_dot(offset, offset) < least) {
+                least = v3_dot(offset, offset);
+                best = side == 0 ? point : v3_add(point, offset);
+            }
         }
     }
     return best;
@@ -231,7 +239,10 @@ static bool touch_plane(dn_placed plane, dn_placed shape, double margin, dn_mani
     vec3 down = v3_scale(m->normal, -1);
     if (v3_dot(m->normal, v3_sub(support(shape, down, 0), plane.frame->position)) > margin)
         return false;
-    m->features[0].count = 0, m->features[0].face = -1, m->features[0].normal = m->normal,
+    m->features[0].count = 0;
+    m->features[0].face = -1;
+    m->features[0].normal = m->normal;
+
     m->features[0].corner[0] = plane.frame->position;
     find_feature(shape, down, &m->features[1]);
     for (int i = 0; i < m->features[1].count; i++)
@@ -267,10 +278,10 @@ bool dn_find_manifold(dn_placed first, dn_placed second, vec3 approach, double m
     }
     /* Corners and edges may meet where the features, seen along the normal, just miss each other. */
     vec3 point = nearest_rim_point(&m->features[1], &m->features[0]);
-    point = v3_step(point, m->normal,
-                    v3_dot(m->normal, v3_sub(support(second, v3_scale(m->normal, -1), 0), point)));
+    point = v3_mul_add(point, m->normal,
+                       v3_dot(m->normal, v3_sub(support(second, v3_scale(m->normal, -1), 0), point)));
     m->is_outline = false;
     m->count -= m->count == DN_MANIFOLD_POINTS;
-    add_point(m, v3_step(point, m->normal, -choice.gap), point);
+    add_point(m, v3_mul_add(point, m->normal, -choice.gap), point);
     return true;
 }

@@ -67,11 +67,14 @@ static void add_face(dn_context *context, const dn_convex *convex, dn_plane plan
     double *angles = DN_NEW(context, double, corners->count - first);
     for (int i = 0, *items = corners->items + first; i < corners->count - first; i++) {
         int vertex = items[i], place = i;
-        vec3 local = m3_unapply(&axes, v3_sub(convex->vertices[vertex], middle));
+        vec3 local = m3_mul_transposed(&axes, v3_sub(convex->vertices[vertex], middle));
         double angle = atan2(local.y, local.x);
-        for (; place > 0 && angles[place - 1] > angle; place--)
-            angles[place] = angles[place - 1], items[place] = items[place - 1];
-        angles[place] = angle, items[place] = vertex;
+        for (; place > 0 && angles[place - 1] > angle; place--) {
+            angles[place] = angles[place - 1];
+            items[place] = items[place - 1];
+        }
+        angles[place] = angle;
+        items[place] = vertex;
     }
     dn_release(context, angles);
 }
@@ -93,8 +96,10 @@ dn_convex dn_convex_polytope(dn_context *context, dn_pool *pool, const dn_polyto
         double largest = 0;
         for (int i = 0; i < hull->triangle_count; i++) {
             dn_triangle t = dn_polytope_triangle(hull, i);
-            if (!done[i] && v3_length(dn_triangle_normal(&t)) > largest)
-                largest = v3_length(dn_triangle_normal(&t)), plane = dn_triangle_plane(&t);
+            if (!done[i] && v3_length(dn_triangle_normal(&t)) > largest) {
+                largest = v3_length(dn_triangle_normal(&t));
+                plane = dn_triangle_plane(&t);
+            }
         }
         if (largest == 0)
             break;
@@ -117,8 +122,10 @@ static int support_vertex(const dn_convex *convex, vec3 direction)
     double most = -INFINITY;
     for (int i = 0; i < convex->vertex_count; i++) {
         double along = v3_dot(convex->vertices[i], direction);
-        if (along > most)
-            most = along, best = i;
+        if (along > most) {
+            most = along;
+            best = i;
+        }
     }
     return best;
 }
@@ -132,10 +139,10 @@ vec3 dn_convex_support(const dn_convex *convex, vec3 direction, double inset)
         return v3(copysign(half.x - inset, direction.x), copysign(half.y - inset, direction.y),
                   copysign(half.z - inset, direction.z));
     case DN_CONVEX_ROUND:
-        return v3_step(v3(0, 0, copysign(half.z, direction.z)), direction, inset > 0 ? 0 : convex->radius);
+        return v3_mul_add(v3(0, 0, copysign(half.z, direction.z)), direction, inset > 0 ? 0 : convex->radius);
     case DN_CONVEX_CYLINDER:
-        return v3_step(v3(0, 0, copysign(half.z - inset, direction.z)),
-                       v3_unit(v3(direction.x, direction.y, 0)), convex->radius - inset);
+        return v3_mul_add(v3(0, 0, copysign(half.z - inset, direction.z)),
+                          v3_unit(v3(direction.x, direction.y, 0)), convex->radius - inset);
     default: {
         vec3 vertex = convex->vertices[support_vertex(convex, direction)];
         return inset > 0 ? v3_mix(vertex, convex->centre, inset / convex->bound) : vertex;
@@ -157,8 +164,10 @@ static void polytope_feature(const dn_convex *convex, vec3 direction, dn_feature
     double most = 0.05;
     for (int i = 0; i < convex->face_count; i++) {
         double facing = v3_dot(convex->faces[i].plane.normal, direction);
-        if (facing > most && has_corner(convex, &convex->faces[i], vertex))
-            most = facing, feature->face = i;
+        if (facing > most && has_corner(convex, &convex->faces[i], vertex)) {
+            most = facing;
+            feature->face = i;
+        }
     }
     if (feature->face < 0) {
         feature->corner[feature->count++] = convex->vertices[vertex];
@@ -203,9 +212,9 @@ void dn_convex_feature(const dn_convex *convex, vec3 direction, dn_feature *feat
     } else {
         vec3 out = convex->kind == DN_CONVEX_ROUND ? direction : v3_unit(v3(direction.x, direction.y, 0));
         double end = copysign(convex->half.z, direction.z);
-        feature->corner[feature->count++] = v3_step(v3(0, 0, end), out, convex->radius);
+        feature->corner[feature->count++] = v3_mul_add(v3(0, 0, end), out, convex->radius);
         if (end != 0 && fabs(direction.z) < 0.95)
-            feature->corner[feature->count++] = v3_step(v3(0, 0, -end), out, convex->radius);
+            feature->corner[feature->count++] = v3_mul_add(v3(0, 0, -end), out, convex->radius);
     }
 }
 
@@ -237,8 +246,10 @@ static void cut_by_plane(stretch *s, dn_plane plane, vec3 origin, vec3 direction
         s->exit = height > 0 ? -INFINITY : s->exit;
     else if (climb > 0)
         s->exit = dn_min(s->exit, -height / climb);
-    else if (-height / climb > s->entry)
-        s->entry = -height / climb, s->normal = plane.normal;
+    else if (-height / climb > s->entry) {
+        s->entry = -height / climb;
+        s->normal = plane.normal;
+    }
 }
 
 /* A ball at the origin, or a tube if both vectors have been flattened along its axis. */
@@ -249,7 +260,7 @@ static stretch through_ball(double radius, vec3 origin, vec3 direction)
     if (a < 1e-20 || b * b < a * c)
         return (stretch){-INFINITY, a < 1e-20 && c <= 0 ? INFINITY : -INFINITY, origin};
     double root = sqrt(b * b - a * c), entry = (-b - root) / a;
-    return (stretch){entry, (-b + root) / a, v3_unit(v3_step(origin, direction, entry))};
+    return (stretch){entry, (-b + root) / a, v3_unit(v3_mul_add(origin, direction, entry))};
 }
 
 double dn_convex_entry(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
@@ -268,8 +279,10 @@ double dn_convex_entry(const dn_convex *convex, vec3 origin, vec3 direction, vec
     *normal = s.normal;
     for (int end = -1; convex->kind == DN_CONVEX_ROUND && end <= 1; end += 2) {
         s = through_ball(convex->radius, v3_sub(origin, v3_scale(convex->half, end)), direction);
-        if (s.entry < s.exit && s.entry <= entry)
-            entry = s.entry, *normal = s.normal;
+        if (s.entry < s.exit && s.entry <= entry) {
+            entry = s.entry;
+            *normal = s.normal;
+        }
     }
     return entry;
 }

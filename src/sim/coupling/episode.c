@@ -133,7 +133,7 @@ void dn_episode_judge(const dn_world *world, dn_episode *episode, dn_outcome *ou
         if (episode->pose[k] == lowest_pose[k] || episode->pose[k] == highest_pose[k])
             episode->velocity[k] = 0;
     readings now = read_world(world);
-    const dn_grasp_memory *grasp = dn_grasp_of(world, tool_index(world), carton_index(world));
+    const dn_grasp_record *grasp = dn_grasp_of(world, tool_index(world), carton_index(world));
     const double *turn = now.carton.pose.orientation;
     double height = now.carton.pose.position[2] - now.sides.z / 2, distance = distance_left(&now, episode);
     bool crashed = world->memory->level == DN_HEALTH_INVALID;
@@ -143,7 +143,9 @@ void dn_episode_judge(const dn_world *world, dn_episode *episode, dn_outcome *ou
                   fabs(height) < ON_TABLE && distance_to_goal(&now, episode) < NEAR_GOAL &&
                   v3_length(v3_load(now.carton.velocity)) < AT_REST;
     outcome->reward = episode->distance - distance + PRIZE * placed - PRIZE * (dropped || crashed);
-    outcome->is_success = placed, outcome->dropped = dropped, outcome->crashed = crashed;
+    outcome->is_success = placed;
+    outcome->dropped = dropped;
+    outcome->crashed = crashed;
     outcome->terminated = episode->has_ended = placed || dropped || crashed;
     episode->distance = distance;
     observe(&now, episode, outcome->observation);

@@ -53,7 +53,7 @@ static dn_placement frame_after(const dn_link *link, double time)
     dn_placement now = dn_placement_of_pose(&link->pose);
     if (link->timing == DN_LINK_GOAL)
         return now;
-    return (dn_placement){v3_step(now.position, v3_load(link->velocity), time),
+    return (dn_placement){v3_mul_add(now.position, v3_load(link->velocity), time),
                           q_times(q_cayley(v3_scale(v3_load(link->angular_velocity), time)), now.turn)};
 }
 
@@ -75,7 +75,7 @@ static vec3 centre_of(const dn_object *body, dn_placement frame)
 
 static vec3 momentum_at(const dn_object *body, quat turn, vec3 rate)
 {
-    return q_apply(turn, m3_apply(&body->mass.inertia, q_apply(q_inverse(turn), rate)));
+    return q_apply(turn, m3_mul(&body->mass.inertia, q_apply(q_inverse(turn), rate)));
 }
 
 /* Adds the wrench that gives it the momenta to reach the frame in one step. Any other change of those is then
@@ -88,7 +88,8 @@ static void pull_body(const dn_world *world, dn_link *link, dn_object *body)
     vec3 velocity = v3_scale(v3_sub(centre_of(body, goal), memory->place.position), rate),
          momentum = momentum_at(body, memory->place.turn,
                                 v3_scale(q_difference(memory->place.turn, goal.turn), rate));
-    v3_store(link->force, velocity), v3_store(link->torque, momentum);
+    v3_store(link->force, velocity);
+    v3_store(link->torque, momentum);
     body->pull = v3_scale(v3_sub(v3_scale(v3_sub(velocity, memory->velocity), rate), world->gravity), mass);
     body->pull_torque = v3_scale(v3_sub(momentum, memory->momentum), rate);
 }
@@ -103,7 +104,8 @@ static void add_spring(matrix6 *stiffness, const double first[DN_RIGID], const d
 
 static void set_row(double row[DN_RIGID], vec3 shift, vec3 turn)
 {
-    v3_store(row, shift), v3_store(row + 3, turn);
+    v3_store(row, shift);
+    v3_store(row + 3, turn);
 }
 
 /* As the last substep had it, against a surface that does not give way. */
@@ -116,7 +118,7 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
         int lane = cup % DN_WIDE;
         if (w->compression.at[lane] <= 0)
             continue;
-        vec3 lever = m3_apply(&axes, wide3_at(&w->place, lane));
+        vec3 lever = m3_mul(&axes, wide3_at(&w->place, lane));
         double heights[3][DN_RIGID], shears[3][DN_RIGID];
         set_row(heights[0], axis[2], v3_cross(lever, axis[2]));
         set_row(heights[1], none, v3_scale(axis[1], -cups->radius));
@@ -147,7 +149,8 @@ static matrix6 pull_stiffness(const dn_object *body, double step)
         vec3 axis = m3_identity().axis[k];
         set_row(row, axis, v3_cross(q_apply(turn, body->mass.centre), axis));
         add_spring(&stiffness, row, row, scale * body->mass.mass);
-        set_row(row, v3(0, 0, 0), axis), set_row(torques, v3(0, 0, 0), momentum_at(body, turn, axis));
+        set_row(row, v3(0, 0, 0), axis);
+        set_row(torques, v3(0, 0, 0), momentum_at(body, turn, axis));
         add_spring(&stiffness, row, torques, scale);
     }
     return stiffness;
@@ -189,14 +192,14 @@ static void finish(const dn_world *world, dn_link *link, const dn_object *object
     if (object->gripper) {
         double middle = (world->step - (link->timing == DN_LINK_STAGGERED ? world->substep : 0)) / 2;
         mat3 axes = q_axes(frame_after(link, middle).turn);
-        force = m3_apply(&axes, object->gripper->memory->force);
-        torque = m3_apply(&axes, object->gripper->memory->torque);
+        force = m3_mul(&axes, object->gripper->memory->force);
+        torque = m3_mul(&axes, object->gripper->memory->torque);
         stiffness = cups_stiffness(&object->gripper->cups, axes);
         link->give = 0;
     } else {
         force = v3_scale(v3_sub(memory->velocity, v3_load(link->force)), object->mass.mass / world->step);
         torque = v3_scale(v3_sub(memory->momentum, v3_load(link->torque)), 1 / world->step);
-        point = v3_step(memory->place.position, memory->velocity, -world->step);
+        point = v3_mul_add(memory->place.position, memory->velocity, -world->step);
         stiffness = pull_stiffness(object, world->step);
         link->give = v3_distance(memory->place.position, centre_of(object, frame_after(link, world->step)));
     }
@@ -229,7 +232,8 @@ dn_status dn_world_step_linked(dn_world *world, dn_link *const *links, size_t co
         if (is_valid) {
             finish(world, link, object);
         } else {
-            v3_store(link->force, v3(0, 0, 0)), v3_store(link->torque, v3(0, 0, 0));
+            v3_store(link->force, v3(0, 0, 0));
+            v3_store(link->torque, v3(0, 0, 0));
             link->give = link->stiffness_ratio = 0;
         }
     }

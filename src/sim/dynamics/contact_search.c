@@ -56,7 +56,7 @@ static void find_face(const meeting *m, int side, candidate *c)
 {
     const dn_object *object = m->objects[side];
     c->locals[side] =
-        dn_to_local(&object->frame, v3_step(c->point, m->manifold.normal, side == 0 ? -c->gap : 0));
+        dn_to_local(&object->frame, v3_mul_add(c->point, m->manifold.normal, side == 0 ? -c->gap : 0));
     c->faces[side] = m->faces[side] >= 0 && is_inside_face(&object->modes, m->faces[side], c->locals[side])
                          ? m->faces[side]
                          : -1;
@@ -77,7 +77,7 @@ static void bend_side(const meeting *m, int side, candidate *c)
     const dn_feature *other = &m->manifold.features[!side];
     if (other->count == 1 || other->count == 2 ||
         fabs(v3_dot(m->manifold.normal, other->normal)) < facing - 1e-3)
-        c->normal = v3_unit(v3_step(c->normal, m3_apply(&object->frame.axes, gradient), side == 0 ? -1 : 1));
+        c->normal = v3_unit(v3_mul_add(c->normal, m3_mul(&object->frame.axes, gradient), side == 0 ? -1 : 1));
 }
 
 static void link_side(const meeting *m, int side, const candidate *c, dn_contact *contact)
@@ -86,19 +86,20 @@ static void link_side(const meeting *m, int side, const candidate *c, dn_contact
     dn_object *object = contact->objects[side] = m->objects[side];
     dn_contact_side *end = &contact->sides[side];
     double sign = side == 0 ? -1 : 1;
-    contact->speeds = v3_step(contact->speeds, m3_unapply(&contact->axes, velocity_at(object, point)), sign);
+    contact->speeds =
+        v3_mul_add(contact->speeds, m3_mul_transposed(&contact->axes, velocity_at(object, point)), sign);
     /* A point of a turning body moves along a chord, or what it carries would drift outward. */
-    vec3 inward = m3_unapply(&contact->axes,
-                             v3_cross(object->rate, v3_cross(object->rate, v3_sub(point, object->centre))));
-    contact->speeds = v3_step(contact->speeds, v3(0, inward.y, inward.z), sign * m->world->substep / 2);
+    vec3 inward = m3_mul_transposed(
+        &contact->axes, v3_cross(object->rate, v3_cross(object->rate, v3_sub(point, object->centre))));
+    contact->speeds = v3_mul_add(contact->speeds, v3(0, inward.y, inward.z), sign * m->world->substep / 2);
     end->face = c->faces[side];
     end->speed = end->drag = 0;
     end->object = object->motion == DN_MOTION_DYNAMIC || end->face >= 0 ? object : NULL;
     if (!end->object)
         return;
-    vec3 lever = m3_unapply(&object->frame.axes, v3_sub(point, object->centre));
+    vec3 lever = m3_mul_transposed(&object->frame.axes, v3_sub(point, object->centre));
     for (int k = 0; k < 3; k++) {
-        vec3 along = v3_scale(m3_unapply(&object->frame.axes, contact->axes.axis[k]), sign);
+        vec3 along = v3_scale(m3_mul_transposed(&object->frame.axes, contact->axes.axis[k]), sign);
         v3_store(end->rows[k], along);
         v3_store(end->rows[k] + 3, v3_cross(lever, along));
     }
@@ -112,12 +113,14 @@ static void link_side(const meeting *m, int side, const candidate *c, dn_contact
 static void recall(const meeting *m, dn_contact *contact)
 {
     double least = SAME_POINT * SAME_POINT;
-    dn_contact_memory nearest = {0};
-    for (const dn_contact_memory *c = m->world->contact_memories + m->first_memory;
+    dn_contact_cache nearest = {0};
+    for (const dn_contact_cache *c = m->world->contact_memories + m->first_memory;
          c < m->world->contact_memories + m->end_memory; c++)
-        if (v3_distance2(c->point, contact->memory.point) < least)
-            least = v3_distance2(c->point, contact->memory.point), nearest = *c;
-    contact->shear = m3_unapply(&contact->axes, nearest.shear);
+        if (v3_distance2(c->point, contact->memory.point) < least) {
+            least = v3_distance2(c->point, contact->memory.point);
+            nearest = *c;
+        }
+    contact->shear = m3_mul_transposed(&contact->axes, nearest.shear);
 }
 
 static void fill_contact(const meeting *m, const candidate *c, int index)
@@ -138,7 +141,7 @@ static void fill_contact(const meeting *m, const candidate *c, int index)
     contact->stiffness = c->faces[0] >= 0 || c->faces[1] >= 0 ? dn_min(stiffness, FACE_STIFFNESS) : stiffness;
     contact->shear_stiffness = contact->stiffness / 4;
     contact->friction = sqrt(m->objects[0]->friction * m->objects[1]->friction);
-    contact->memory = (dn_contact_memory){.key = m->key, .point = c->locals[1]};
+    contact->memory = (dn_contact_cache){.key = m->key, .point = c->locals[1]};
     recall(m, contact);
 }
 
@@ -189,8 +192,10 @@ static void try_candidates(meeting *m, candidate c)
 
 static void add_candidate(meeting *m, candidate *own, vec3 point, double gap)
 {
-    if (dn_warp_lane() == m->candidate_count++)
-        own->point = point, own->gap = gap;
+    if (dn_warp_lane() == m->candidate_count++) {
+        own->point = point;
+        own->gap = gap;
+    }
     if (m->candidate_count == DN_WARP)
         try_candidates(m, *own);
 }
@@ -211,8 +216,8 @@ static void add_candidates_along_edges(meeting *m, candidate *own, int side)
         if (pieces < 2 ||
             !is_inside_face(
                 modes, m->faces[side],
-                dn_to_local(&object->frame, v3_step(v3_mix(f->points[i], f->points[next], 0.5), f->normal,
-                                                    side == 0 ? -(f->gaps[i] + f->gaps[next]) / 2 : 0))))
+                dn_to_local(&object->frame, v3_mul_add(v3_mix(f->points[i], f->points[next], 0.5), f->normal,
+                                                       side == 0 ? -(f->gaps[i] + f->gaps[next]) / 2 : 0))))
             continue;
         for (int k = 1; k < pieces; k++)
             add_candidate(m, own, v3_mix(f->points[i], f->points[next], (double)k / pieces),
@@ -233,7 +238,7 @@ static void add_candidates_on_face(meeting *m, candidate *own, int side)
                                                (i % waves + 1.0) / (waves + 1)));
         double distance = 0;
         if (dn_feature_meets(other, m->manifold.normal, point, &distance))
-            add_candidate(m, own, side == 0 ? v3_step(point, m->manifold.normal, distance) : point,
+            add_candidate(m, own, side == 0 ? v3_mul_add(point, m->manifold.normal, distance) : point,
                           side == 0 ? distance : -distance);
     }
 }
@@ -339,7 +344,8 @@ void dn_find_contacts(dn_world *world)
             if (!(dn_object_responds(a) || dn_object_responds(b)) || a->shell || b->shell ||
                 !bounds_meet(a, b))
                 continue;
-            m.objects[is_plane(b)] = a, m.objects[!is_plane(b)] = b;
+            m.objects[is_plane(b)] = a;
+            m.objects[!is_plane(b)] = b;
             const dn_body_shape *first = &m.objects[0]->shape, *second = &m.objects[1]->shape;
             int before = world->contact_count;
             for (int p = 0; p < first->count; p++) {
@@ -347,7 +353,7 @@ void dn_find_contacts(dn_world *world)
                 for (int q = is_near(m.objects[0], m.pieces[0], m.objects[1]) ? 0 : second->count;
                      q < second->count; q++) {
                     m.pieces[1] = second->pieces + q;
-                    m.key = (((double)i * DN_MOST_OBJECTS + k) * DN_MOST_PIECES + p) * DN_MOST_PIECES + q;
+                    m.key = (((double)i * DN_MAX_OBJECTS + k) * DN_MAX_PIECES + p) * DN_MAX_PIECES + q;
                     meet_pieces(&m, &cursor);
                 }
             }

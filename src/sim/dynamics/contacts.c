@@ -71,7 +71,8 @@ static void find_force(dn_contact *c, const double *change, double ahead, double
            z = -c->shear_stiffness * (c->shear.z + ahead * speeds.z);
     double size2 = y * y + z * z;
     c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
-    c->force.y = c->slid_share * y, c->force.z = c->slid_share * z;
+    c->force.y = c->slid_share * y;
+    c->force.z = c->slid_share * z;
 }
 
 static bool is_loaded(const dn_contact *c)
@@ -80,7 +81,7 @@ static bool is_loaded(const dn_contact *c)
 }
 
 /* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
-void dn_contacts_respond(dn_world *world, double limit_share)
+void dn_contacts_add_gradient(dn_world *world, double limit_share)
 {
     DN_EACH (i, world->contact_count)
         find_force(&world->contacts[i], world->solver.change, world->substep + DN_CONTACT_DELAY, limit_share);
@@ -150,7 +151,7 @@ static void add_block(double **rows, const dn_contact_side *a, const dn_contact_
         add_product(rows, face_span(a), face_span(b), k.normal + (a == b ? substep * a->drag : 0));
 }
 
-void dn_contacts_add_stiffness(const dn_world *world)
+void dn_contacts_add_hessian(const dn_world *world)
 {
     double scale = world->substep * (world->substep + DN_CONTACT_DELAY);
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
@@ -165,7 +166,7 @@ void dn_contacts_add_stiffness(const dn_world *world)
 }
 
 /* Gauss's elimination in the given order. False if friction jams, so that a pivot is not clearly positive. */
-static bool solve_small(double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1], int count)
+static bool solve_small(double system[DN_MAX_SLIDERS][DN_MAX_SLIDERS + 1], int count)
 {
     for (int k = 0; k < count; k++) {
         if (!(system[k][k] > 0.1))
@@ -184,7 +185,7 @@ static bool solve_small(double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1], int
 void dn_contacts_correct_direction(const dn_world *world)
 {
     const dn_solver *solver = &world->solver;
-    const dn_contact *sliders[DN_MOST_SLIDERS + 1];
+    const dn_contact *sliders[DN_MAX_SLIDERS + 1];
     int count = 0;
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
         if (c->force.x == 0 || c->slid_share == 0 || c->slid_share == 1)
@@ -193,9 +194,9 @@ void dn_contacts_correct_direction(const dn_world *world)
         for (; place > 0 && sliders[place - 1]->force.x < c->force.x; place--)
             sliders[place] = sliders[place - 1];
         sliders[place] = c;
-        count += count < DN_MOST_SLIDERS;
+        count += count < DN_MAX_SLIDERS;
     }
-    double system[DN_MOST_SLIDERS][DN_MOST_SLIDERS + 1];
+    double system[DN_MAX_SLIDERS][DN_MAX_SLIDERS + 1];
     for (int k = 0; k < count; k++) {
         const dn_contact *c = sliders[k];
         double *response = solver->responses + (size_t)k * (size_t)solver->size;
@@ -210,7 +211,7 @@ void dn_contacts_correct_direction(const dn_world *world)
     }
     if (!solve_small(system, count))
         return;
-    double weights[DN_MOST_SLIDERS];
+    double weights[DN_MAX_SLIDERS];
     for (int k = 0; k < count; k++)
         weights[k] = -system[k][count] / system[k][k];
     dn_dense_of(world)->add_transposed(solver->responses, count, solver->size, weights, solver->direction);
@@ -225,18 +226,18 @@ void dn_contacts_commit(dn_world *world)
         vec3 speeds = speeds_after(c, world->solver.change);
         vec3 shear = v3(0, c->shear.y + world->substep * speeds.y, c->shear.z + world->substep * speeds.z);
         double most = c->limit / c->shear_stiffness, size = v3_length(shear);
-        c->memory.shear = m3_apply(&c->axes, v3_scale(shear, size > most ? most / size : 1));
+        c->memory.shear = m3_mul(&c->axes, v3_scale(shear, size > most ? most / size : 1));
     }
     int count = 0;
     double share = 1.0 / world->substeps;
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
         if (c->force.x == 0)
             continue;
-        vec3 force = m3_apply(&c->axes, c->force);
+        vec3 force = m3_mul(&c->axes, c->force);
         world->contact_memories[count++] = c->memory;
         for (int side = 0; side < 2; side++)
             c->objects[side]->memory->contact_force =
-                v3_step(c->objects[side]->memory->contact_force, force, side == 0 ? -share : share);
+                v3_mul_add(c->objects[side]->memory->contact_force, force, side == 0 ? -share : share);
     }
     world->memory->contact_count = count;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_SUBSTEPS = 100000,
+    MAX_SUBSTEPS = 100000,
     CONTACTS_PER_FACE = 4, /* besides one a mode */
     CONTACTS_PER_PIECE = 24,
     ENTRIES_PER_CONTACT = 300 /* of the solver's matrix, where it is not small enough to have them all */
@@ -107,7 +107,7 @@ static void adopt_cartons(dn_context *context, building *b)
         dn_carton_def *def = &b->cartons[i];
         dn_carton_def_init(def, sizeof *def);
         dn_adopt_def(context, def, b->def.cartons[i], dn_format(context, "cartons[%zu]: the ", i), "carton");
-        if (def->solver == DN_CARTON_VBD && def->shell_step >= b->def.step / MOST_SUBSTEPS)
+        if (def->solver == DN_CARTON_VBD && def->shell_step >= b->def.step / MAX_SUBSTEPS)
             b->def.substep = dn_min(b->def.substep, def->shell_step);
     }
 }
@@ -120,10 +120,10 @@ static void add_shell(dn_context *context, building *b, dn_object *carton, const
         dn_fail(context, DN_INVALID_INPUT,
                 "%ssolver is vbd, which cannot share a world with films; make it modal, or leave them out",
                 prefix);
-    if (def->shell_step < b->def.step / MOST_SUBSTEPS)
+    if (def->shell_step < b->def.step / MAX_SUBSTEPS)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%sshell_step is %g; it must be at least %g s, a %dth of the step", prefix, def->shell_step,
-                b->def.step / MOST_SUBSTEPS, MOST_SUBSTEPS);
+                b->def.step / MAX_SUBSTEPS, MAX_SUBSTEPS);
     if (!world->shells)
         world->shells = DN_POOL_NEW(context, &world->pool, dn_carton_shell, b->def.carton_count);
     carton->shell = &world->shells[world->shell_count];
@@ -258,7 +258,8 @@ static void make_room(dn_context *context, building *b)
             still_pieces += (size_t)object->shape.count;
             continue;
         }
-        size += own, largest = own > largest ? own : largest;
+        size += own;
+        largest = own > largest ? own : largest;
         contacts += object->kind == DN_OBJECT_CARTON
                         ? DN_FACES * (size_t)(CONTACTS_PER_FACE + object->modes.each)
                         : CONTACTS_PER_PIECE * (size_t)(object->shape.count + 1);
@@ -271,7 +272,7 @@ static void make_room(dn_context *context, building *b)
     world->contacts = DN_POOL_NEW(context, &world->pool, dn_contact, world->contact_capacity);
     world->contact_shares =
         DN_POOL_NEW(context, &world->pool, double, 2 * world->contact_capacity * world->most_face_modes);
-    world->seats = DN_POOL_NEW(context, &world->pool, dn_seat, cups);
+    world->seats = DN_POOL_NEW(context, &world->pool, dn_cup_contact, cups);
     size_t whole = size * (size + 1) / 2,
            banded = 4 * largest * largest + ENTRIES_PER_CONTACT * (size_t)world->contact_capacity;
     solver->capacity = whole < banded ? whole : banded;
@@ -280,10 +281,13 @@ static void make_room(dn_context *context, building *b)
     solver->order = DN_POOL_NEW(context, &world->pool, dn_object *, world->solid_count);
     solver->matrix = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
                                   DN_POOL_NEW(context, &world->pool, double *, size)};
-    solver->change = DN_POOL_NEW(context, &world->pool, double, (6 + DN_MOST_SLIDERS) * size);
-    solver->free_change = solver->change + size, solver->gradient = solver->free_change + size;
-    solver->direction = solver->gradient + size, solver->start = solver->direction + size;
-    solver->difference = solver->start + size, solver->responses = solver->difference + size;
+    solver->change = DN_POOL_NEW(context, &world->pool, double, (6 + DN_MAX_SLIDERS) * size);
+    solver->free_change = solver->change + size;
+    solver->gradient = solver->free_change + size;
+    solver->direction = solver->gradient + size;
+    solver->start = solver->direction + size;
+    solver->difference = solver->start + size;
+    solver->responses = solver->difference + size;
     solver->seat_places = DN_POOL_NEW(context, &world->pool, int, DN_SEAT_COORDINATES);
     solver->seat_values = DN_POOL_NEW(context, &world->pool, double, DN_SEAT_COORDINATES);
 }
@@ -310,7 +314,7 @@ static void set_initial_state(const building *b, const dn_placement *places)
         dn_placement place = object->memory->place = places[i];
         object->memory->velocity = s->velocity;
         object->memory->momentum =
-            q_apply(place.turn, m3_apply(&object->mass.inertia, q_apply(q_inverse(place.turn), s->rate)));
+            q_apply(place.turn, m3_mul(&object->mass.inertia, q_apply(q_inverse(place.turn), s->rate)));
     }
     memcpy(world->initial_state, world->state, world->fixed_state_count * sizeof(double));
     dn_world_reset(world);
@@ -329,10 +333,10 @@ static void check_def(dn_context *context, const dn_world_def *def)
         (def->film_count && !def->films))
         dn_fail(context, DN_INVALID_INPUT, "a list of the world's def is NULL, but its count is not 0");
     dn_world_check_size(context, def);
-    if (def->step / longest_substep(def) > MOST_SUBSTEPS)
+    if (def->step / longest_substep(def) > MAX_SUBSTEPS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "%s is %g; it must be at least %g s, a %dth of the step",
                 longest_substep(def) < def->substep ? "film_step" : "substep", longest_substep(def),
-                def->step / MOST_SUBSTEPS, MOST_SUBSTEPS);
+                def->step / MAX_SUBSTEPS, MAX_SUBSTEPS);
 }
 
 dn_world *dn_world_build(dn_context *context, const dn_world_def *def)

@@ -11,11 +11,11 @@
 
 static dn_tool_view view_from(const dn_object *object, const dn_object *tool)
 {
-    dn_tool_view view = {.origin =
-                             m3_unapply(&object->frame.axes, v3_sub(tool->frame.position, object->centre)),
-                         .middle = v3_scale(object->mass.centre, -1)};
+    dn_tool_view view = {
+        .origin = m3_mul_transposed(&object->frame.axes, v3_sub(tool->frame.position, object->centre)),
+        .middle = v3_scale(object->mass.centre, -1)};
     for (int k = 0; k < 3; k++)
-        view.axes.axis[k] = m3_unapply(&object->frame.axes, tool->frame.axes.axis[k]);
+        view.axes.axis[k] = m3_mul_transposed(&object->frame.axes, tool->frame.axes.axis[k]);
     return view;
 }
 
@@ -34,10 +34,10 @@ static bool is_within_reach(const dn_object *tool, const dn_object *object)
     if (object->shape.pieces->kind != DN_CONVEX_PLANE)
         return dn_box_distance2(object->bounds, tool->frame.position) <
                (tool->gripper->extent + reach) * (tool->gripper->extent + reach);
-    vec3 up = m3_unapply(&tool->frame.axes, object->frame.axes.axis[2]);
+    vec3 up = m3_mul_transposed(&tool->frame.axes, object->frame.axes.axis[2]);
     double lowest = dn_to_local(&object->frame, tool->frame.position).z -
                     tool->gripper->extent * sqrt(up.x * up.x + up.y * up.y) - tool->gripper->depth;
-    return up.z > DN_LEAST_FACING && lowest < reach;
+    return up.z > DN_MIN_FACING && lowest < reach;
 }
 
 static void seek(dn_world *world, const dn_object *tool, const dn_object *object)
@@ -48,7 +48,7 @@ static void seek(dn_world *world, const dn_object *tool, const dn_object *object
     if (object->kind == DN_OBJECT_BODY)
         dn_gripper_seek_solid(gripper, &view, &object->shape, key);
     for (int face = 0; object->kind == DN_OBJECT_CARTON && face < DN_FACES; face++) {
-        if (v3_dot(dn_face_normal(face), view.axes.axis[2]) <= DN_LEAST_FACING)
+        if (v3_dot(dn_face_normal(face), view.axes.axis[2]) <= DN_MIN_FACING)
             continue;
         dn_face_view seen = face_view(world, object, tool, face);
         dn_kernels_of(gripper)->seek_face(&gripper->cups, &view, &seen, key + face);
@@ -70,8 +70,8 @@ static void add_seat(dn_world *world, dn_object *tool, double key)
         if (object->shell)
             dn_shell_meet_cups(object->shell, gripper, &view, face, key);
     }
-    world->seats[world->seat_count++] =
-        (dn_seat){.tool = tool, .object = object, .face = object->modes.count > 0 ? face : -1, .key = key};
+    world->seats[world->seat_count++] = (dn_cup_contact){
+        .tool = tool, .object = object, .face = object->modes.count > 0 ? face : -1, .key = key};
     object->is_coupled |= dn_object_responds(object);
     object->faces |= (unsigned)(object->modes.count > 0) << face;
 }
@@ -98,7 +98,7 @@ static int next_unseated(const dn_world *world, const dn_cups *cups, int first_s
     return cups->count;
 }
 
-void dn_find_seats(dn_world *world)
+void dn_find_cup_contacts(dn_world *world)
 {
     world->seat_count = 0;
     for (dn_object *tool = world->objects + world->solid_count; tool < world->objects + world->rigid_count;
@@ -116,7 +116,7 @@ void dn_find_seats(dn_world *world)
 }
 
 /* Where the seat's coordinates are among the solver's. Returns how many it has. */
-static int list_places(const dn_seat *seat, int *places)
+static int list_places(const dn_cup_contact *seat, int *places)
 {
     if (!seat->object->is_coupled)
         return 0;
@@ -127,11 +127,11 @@ static int list_places(const dn_seat *seat, int *places)
     return count;
 }
 
-void dn_seats_respond(dn_world *world)
+void dn_cup_contacts_add_gradient(dn_world *world)
 {
     int *places = world->solver.seat_places;
     double *values = world->solver.seat_values;
-    for (const dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
+    for (const dn_cup_contact *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
         int count = list_places(seat, places);
         DN_EACH (i, count)
             values[i] = world->solver.change[places[i]];
@@ -141,7 +141,7 @@ void dn_seats_respond(dn_world *world)
     for (const dn_object *tool = world->objects + world->solid_count;
          tool < world->objects + world->rigid_count; tool++)
         dn_kernels_of(tool->gripper)->respond(&tool->gripper->cups);
-    for (dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
+    for (dn_cup_contact *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
         int count = list_places(seat, places);
         dn_kernels_of(seat->tool->gripper)
             ->gather_forces(&seat->tool->gripper->cups, seat->key, count > 0 ? count : DN_RIGID, values);
@@ -151,25 +151,27 @@ void dn_seats_respond(dn_world *world)
     }
 }
 
-void dn_seats_add_stiffness(const dn_world *world)
+void dn_cup_contacts_add_hessian(const dn_world *world)
 {
     int *places = world->solver.seat_places;
-    for (const dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++)
+    for (const dn_cup_contact *seat = world->seats; seat < world->seats + world->seat_count; seat++)
         dn_kernels_of(seat->tool->gripper)
             ->add_stiffness(&seat->tool->gripper->cups, seat->key, list_places(seat, places), places,
                             AVERAGING * world->substep * world->substep, world->solver.matrix.rows);
 }
 
-void dn_seats_commit(dn_world *world)
+void dn_cup_contacts_commit(dn_world *world)
 {
-    for (const dn_seat *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
+    for (const dn_cup_contact *seat = world->seats; seat < world->seats + world->seat_count; seat++) {
         const dn_transform *tool = &seat->tool->frame;
         dn_gripper_memory *memory = seat->tool->gripper->memory;
-        vec3 force = m3_apply(&seat->object->frame.axes, v3_load(seat->forces));
-        vec3 torque = v3_add(m3_apply(&seat->object->frame.axes, v3_load(seat->forces + 3)),
+        vec3 force = m3_mul(&seat->object->frame.axes, v3_load(seat->forces));
+        vec3 torque = v3_add(m3_mul(&seat->object->frame.axes, v3_load(seat->forces + 3)),
                              v3_cross(v3_sub(seat->object->centre, tool->position), force));
-        memory->force = v3_step(memory->force, m3_unapply(&tool->axes, force), -1.0 / world->substeps);
-        memory->torque = v3_step(memory->torque, m3_unapply(&tool->axes, torque), -1.0 / world->substeps);
+        memory->force =
+            v3_mul_add(memory->force, m3_mul_transposed(&tool->axes, force), -1.0 / world->substeps);
+        memory->torque =
+            v3_mul_add(memory->torque, m3_mul_transposed(&tool->axes, torque), -1.0 / world->substeps);
         if (seat->object->shell)
             dn_shell_take_cups(seat->object->shell, &seat->tool->gripper->cups,
                                ((int)seat->key - 1) % DN_KEYS_PER_OBJECT, seat->key);
@@ -188,7 +190,7 @@ int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held)
     return key > 0 ? (key - 1) / DN_KEYS_PER_OBJECT : -1;
 }
 
-static void follow_grasp(dn_grasp_memory *grasp, bool is_held, bool is_on, double time)
+static void follow_grasp(dn_grasp_record *grasp, bool is_held, bool is_on, double time)
 {
     /* A bellows that is drawn out sucks by itself for a moment, which starts no grasp. */
     is_held &= is_on || grasp->held;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_SUPPORTS = 20000
+    MAX_SUPPORTS = 20000
 };
 
 /* Of the distance at which its face touches. A film that starts nearer counts as inside. */
@@ -44,7 +44,7 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
     dn_films_def def = {
         defs,      prefixes,           world->object_count - world->rigid_count + world->shell_count,
         obstacles, world->solid_count, find_solid,
-        world,     touch_capacity,     (int)dn_min(world->contact_capacity, MOST_SUPPORTS)};
+        world,     touch_capacity,     (int)dn_min(world->contact_capacity, MAX_SUPPORTS)};
     world->films = dn_films_build(context, &world->pool, &def);
     for (int i = 1; i < def.film_count; i++)
         if (defs[i].solver != defs[0].solver)
@@ -55,7 +55,9 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
         dn_shell_build(context, &world->pool, &world->shells[i], world->films, i);
     if (world->shell_count > 0) {
         world->vbd = dn_vbd_build(context, &world->pool, world->films);
-        world->vbd->join = dn_shells_join, world->vbd->user = world, world->film_substeps = 1;
+        world->vbd->join = dn_shells_join;
+        world->vbd->user = world;
+        world->film_substeps = 1;
     } else if (defs[0].solver == DN_FILM_VBD) {
         world->vbd = dn_vbd_build(context, &world->pool, world->films);
         world->film_substeps =
@@ -110,7 +112,7 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     }
     films->step = world->step;
     dn_touches_recall(films);
-    dn_clearance clearance = dn_films_search(films);
+    dn_clearance clearance = dn_films_ccd(films);
     if (clearance.nearness < STARTING_NEARNESS)
         refuse_shell(context, world, prefixes[clearance.film], clearance.other);
     if (clearance.nearness < STARTING_NEARNESS)

@@ -30,17 +30,18 @@ void dn_film_describe(const dn_world *world, int object, dn_object_state *state)
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
         double mass = dn_vertex_mass(&films->sheet, i);
         vec3 lever = v3_sub(v3_of(films->positions[i]), centre), velocity = v3_of(films->velocities[i]);
-        momentum = v3_step(momentum, v3_cross(lever, velocity), mass);
+        momentum = v3_mul_add(momentum, v3_cross(lever, velocity), mass);
         state->energy += mass * v3_dot(velocity, velocity) / 2;
         dn_inertia_add(&inertia, mass, lever);
     }
     mat3 inverse = m3_inverse(&inertia);
-    state->motion = DN_MOTION_DYNAMIC, state->mass = film->mass;
+    state->motion = DN_MOTION_DYNAMIC;
+    state->mass = film->mass;
     state->pose = (dn_pose){{centre.x, centre.y, centre.z}, {1, 0, 0, 0}};
     v3_store(state->centre_of_mass, centre);
     v3_store(state->velocity, mean_of(&films->sheet, film, films->velocities));
     v3_store(state->angular_momentum, momentum);
-    v3_store(state->angular_velocity, m3_apply(&inverse, momentum));
+    v3_store(state->angular_velocity, m3_mul(&inverse, momentum));
 }
 
 void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices,
@@ -49,7 +50,8 @@ void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, doub
     const dn_carton_shell *shell = world->objects[object].shell;
     const dn_film *film =
         shell ? dn_film_of(&world->films->sheet, shell->first_vertex) : film_at(world, object);
-    info->vertex_count = (size_t)film->vertex_count, info->triangle_count = (size_t)film->triangle_count;
+    info->vertex_count = (size_t)film->vertex_count;
+    info->triangle_count = (size_t)film->triangle_count;
     for (int i = 0; vertices && i < film->vertex_count; i++)
         v3_store(vertices + 3 * (size_t)i, v3_of(world->films->positions[film->first_vertex + i]));
     if (shell && vertices)

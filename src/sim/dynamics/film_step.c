@@ -14,8 +14,8 @@
 #define TEARING_STRETCH 1.0
 
 /* rad. A step in which a film's edge or a body near it turns by more is halved. */
-#define MOST_EDGE_TURN 0.5
-#define MOST_BODY_TURN 0.2
+#define MAX_EDGE_TURN 0.5
+#define MAX_BODY_TURN 0.2
 
 #define PLANE_RADIUS 1.0 /* m, at which a plane's tilt is judged */
 
@@ -74,8 +74,8 @@ static void note_guesses(const dn_world *world, int contact_count)
             {c->sides[1].face, c->sides[0].face},
             dn_to_world(&frame, c->memory.point),
             c->axes.axis[0],
-            is_pressed ? m3_apply(&c->axes, c->force) : v3(0, 0, 0),
-            is_pressed && c->slid_share < 1 ? m3_apply(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z))
+            is_pressed ? m3_mul(&c->axes, c->force) : v3(0, 0, 0),
+            is_pressed && c->slid_share < 1 ? m3_mul(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z))
                                             : v3(0, 0, 0),
             is_pressed ? 0 : dn_max(c->gap + world->substep * c->now_speeds.x, 0),
             c->stiffness,
@@ -99,12 +99,14 @@ static void take_result(const dn_world *world, double rate)
         if (!obstacle->is_involved)
             continue;
         object->memory->place = obstacle->pose.place;
-        object->memory->velocity = v3_step(object->memory->velocity, v3_load(own), rate);
+        object->memory->velocity = v3_mul_add(object->memory->velocity, v3_load(own), rate);
         object->memory->momentum =
-            v3_step(object->memory->momentum, m3_apply(&obstacle->inertia, v3_load(own + 3)), rate);
-        for (int k = 0; k < object->modes.count; k++)
-            object->amplitudes[k] = obstacle->pose.amplitudes[k],
+            v3_mul_add(object->memory->momentum, m3_mul(&obstacle->inertia, v3_load(own + 3)), rate);
+        for (int k = 0; k < object->modes.count; k++) {
+            object->amplitudes[k] = obstacle->pose.amplitudes[k];
+
             object->rates[k] += rate * own[DN_RIGID + k];
+        }
     }
     for (int i = 0; i < world->shell_count; i++)
         dn_shell_move_frame(&world->shells[i]);
@@ -145,10 +147,11 @@ static dn_object *film_object(const dn_world *world, int film)
 static void judge_touches(dn_world *world, double weight)
 {
     const dn_films *films = world->films;
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++) {
         for (int side = 0; t->kind == DN_TOUCH_SUPPORT && side < 2; side++) {
             vec3 *force = &world->objects[t->grips[side].obstacle - films->obstacles].memory->contact_force;
-            *force = v3_step(*force, dn_touch_force(t), side == 0 ? weight : -weight);
+            *force = v3_mul_add(*force, dn_touch_force(t), side == 0 ? weight : -weight);
         }
         if (t->kind != DN_TOUCH_SKIN)
             continue;
@@ -193,8 +196,9 @@ static double detour(const dn_world *world, const dn_object *object, int first, 
         double share = v3_dot(v3_sub(now.position, from.position), chord) / (v3_dot(chord, chord) + 1e-300),
                turn = q_angle_between(from.turn, now.turn) + q_angle_between(now.turn, to.turn) -
                       q_angle_between(from.turn, to.turn);
-        most = dn_max(most, v3_distance(now.position, v3_step(from.position, chord, dn_clamp(share, 0, 1))) +
-                                radius * turn / 2);
+        most =
+            dn_max(most, v3_distance(now.position, v3_mul_add(from.position, chord, dn_clamp(share, 0, 1))) +
+                             radius * turn / 2);
     }
     return most;
 }
@@ -203,7 +207,7 @@ static bool whirls(const dn_object *object, double step)
 {
     const dn_convex *piece = object->shape.pieces;
     vec3 turn = piece->vertices ? object->rate : v3_cross(object->rate, object->frame.axes.axis[2]);
-    return v3_length(turn) * step > MOST_BODY_TURN && !(piece->radius > 0 && piece->half.z == 0);
+    return v3_length(turn) * step > MAX_BODY_TURN && !(piece->radius > 0 && piece->half.z == 0);
 }
 
 /* A body is swept along the chords of its points. They miss its path if it turns far, or swerves by a skin.
@@ -241,7 +245,7 @@ static bool try_stretch(dn_world *world, int first, int count, bool insists)
 {
     dn_films *films = world->films;
     double step = count * world->substep;
-    if (!insists && dn_films_turning(films) * step > MOST_EDGE_TURN)
+    if (!insists && dn_films_turning(films) * step > MAX_EDGE_TURN)
         return false;
     note_starts(world);
     dn_take_substeps(world, first, count);
@@ -270,7 +274,8 @@ static void take_stretch(dn_world *world, int first, int count)
         return;
     double iterations = world->films->memory->iterations;
     dn_state_copy(world, world->state, world->retry_state);
-    world->findings = findings, world->films->memory->iterations = iterations;
+    world->findings = findings;
+    world->films->memory->iterations = iterations;
     take_stretch(world, first, count / 2);
     take_stretch(world, first + count / 2, count - count / 2);
 }
@@ -291,7 +296,8 @@ static void judge_film(dn_world *world, int film)
     }
     if (speed2 > DN_FAILING_SPEED * DN_FAILING_SPEED)
         dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
-    memory->stretch = dn_film_stretch(films, film), memory->depth = dn_film_depth(films, film, &other);
+    memory->stretch = dn_film_stretch(films, film);
+    memory->depth = dn_film_depth(films, film, &other);
     world->findings.depth = dn_max(world->findings.depth, memory->depth);
     if (memory->depth > 0)
         dn_raise_flag(

@@ -83,14 +83,16 @@ void dn_note_depth(dn_world *world, double depth, double thickness, const dn_obj
     if (depth > dn_min(WARNING_DEPTH, dn_max(thickness / 2, 1e-4)))
         dn_raise_flag(world, world->memory->steps == 0 ? DN_FLAG_START_PEN : DN_FLAG_PEN_WARN, object);
     double share = depth / dn_min(FAILING_DEPTH, dn_max(thickness / 2, WARNING_DEPTH));
-    if (share > found->depth_share)
-        found->depth_share = share, found->deepest = dn_object_index(world, object);
+    if (share > found->depth_share) {
+        found->depth_share = share;
+        found->deepest = dn_object_index(world, object);
+    }
 }
 
 /* 0 if the face cannot be bent by over `enough`. */
 static double modal_peak(const dn_world *world, const dn_object *carton, int face, double enough)
 {
-    double q[DN_MOST_FACE_MODES], most = 0;
+    double q[DN_MAX_FACE_MODES], most = 0;
     dn_face_coordinates(&carton->modes, dn_dense_of(world), carton->amplitudes, face, q);
     for (int i = 0; i < carton->modes.each; i++)
         most += fabs(q[i]);
@@ -171,14 +173,16 @@ void dn_begin_step(dn_world *world)
 static void record_findings(dn_world *world)
 {
     const dn_findings *found = &world->findings;
-    dn_world_memory health = *world->memory;
+    dn_world_state health = *world->memory;
     health.deep_time = found->depth_share > 1 ? health.deep_time + world->step : 0;
     health.very_deep_steps = found->depth_share > 2 ? health.very_deep_steps + 1 : 0;
     bool starts_deep = health.steps == 0 && found->depth_share > 1;
     if (health.deep_time >= FAILING_TIME || health.very_deep_steps >= FAILING_STEPS)
         dn_raise_flag(world, DN_FLAG_PEN_FAIL, &world->objects[found->deepest]);
-    health.depth = found->depth, health.peak_depth = dn_max(health.peak_depth, found->depth);
-    health.flags = found->flags, health.flags_seen = (uint32_t)health.flags_seen | found->flags;
+    health.depth = found->depth;
+    health.peak_depth = dn_max(health.peak_depth, found->depth);
+    health.flags = found->flags;
+    health.flags_seen = (uint32_t)health.flags_seen | found->flags;
     health.level = DN_HEALTH_OK;
     for (int bit = 0; bit < FLAG_COUNT; bit++) {
         dn_health_state level =
@@ -187,9 +191,12 @@ static void record_findings(dn_world *world)
             continue;
         health.level = dn_max(health.level, level);
         health.first_bad_step = health.first_bad_step < 0 ? health.steps : health.first_bad_step;
-        if (level > health.worst_level)
-            health.worst_level = level, health.worst_flag = 1U << bit,
+        if (level > health.worst_level) {
+            health.worst_level = level;
+            health.worst_flag = 1U << bit;
+
             health.worst_object = found->objects[bit];
+        }
     }
     if (health.level == DN_HEALTH_INVALID) {
         dn_state_copy(world, world->state, world->good_state);
@@ -218,7 +225,7 @@ void dn_world_get_health(const dn_world *world, dn_health *health)
 {
     if (!world)
         return;
-    const dn_world_memory *memory = world->memory;
+    const dn_world_state *memory = world->memory;
     const char *fix = dn_health_flag_fix((uint32_t)memory->worst_flag);
     dn_health ours = {sizeof ours,
                       (dn_health_state)memory->level,

@@ -22,7 +22,8 @@ dn_shell_spot dn_shell_spot_at(const dn_carton_shell *shell, int face, vec3 loca
     for (int which = 0; which < 2; which++) {
         int axis = dn_face_axis(face, which), cells = shell->cells[axis];
         double at = dn_min(dn_max(local.at[axis] / shell->inner.at[axis] + 0.5, 0), 1) * cells;
-        cell[which] = at >= 1 ? (int)dn_min(at, cells - 1) : 0, part[which] = at - cell[which];
+        cell[which] = at >= 1 ? (int)dn_min(at, cells - 1) : 0;
+        part[which] = at - cell[which];
     }
     int above = part[1] > part[0];
     return (dn_shell_spot){{dn_shell_vertex(shell, face, cell[0], cell[1]),
@@ -69,19 +70,19 @@ void dn_shell_push(dn_carton_shell *shell, vec3 force, vec3 local, int face)
     }
     for (int k = 0; k < DN_CORNERS; k++)
         push_vertex(shell, shell->corners[k], v3_scale(force, 1.0 / DN_CORNERS));
-    dn_shell_twist(shell, v3_cross(m3_apply(&shell->object->frame.axes, local), force));
+    dn_shell_twist(shell, v3_cross(m3_mul(&shell->object->frame.axes, local), force));
 }
 
 /* The least forces on the corners that make it. */
 void dn_shell_twist(dn_carton_shell *shell, vec3 torque)
 {
     const mat3 *axes = &shell->object->frame.axes;
-    vec3 turn = m3_unapply(axes, torque);
+    vec3 turn = m3_mul_transposed(axes, torque);
     for (int k = 0; k < 3; k++)
         turn.at[k] /= 2 * (v3_dot(shell->inner, shell->inner) - shell->inner.at[k] * shell->inner.at[k]);
     for (int k = 0; k < DN_CORNERS; k++)
         push_vertex(shell, shell->corners[k],
-                    m3_apply(axes, v3_cross(turn, shell->films->sheet.rest[shell->corners[k]])));
+                    m3_mul(axes, v3_cross(turn, shell->films->sheet.rest[shell->corners[k]])));
 }
 
 void dn_shell_press(dn_carton_shell *shell, int face, double pressure)
@@ -98,8 +99,10 @@ void dn_shell_press(dn_carton_shell *shell, int face, double pressure)
 
 void dn_shell_unload(const dn_carton_shell *shell)
 {
-    for (int i = 0; i < shell->vertex_count; i++)
-        shell->forces[i] = wide_all(0), shell->springs[i] = 0;
+    for (int i = 0; i < shell->vertex_count; i++) {
+        shell->forces[i] = wide_all(0);
+        shell->springs[i] = 0;
+    }
 }
 
 /* The turn that best fits the corners (Mueller, Bender, Chentanez and Macklin 2016). */
@@ -108,15 +111,15 @@ static dn_placement fit_corners(const dn_carton_shell *shell, quat turn)
     vec3 middle = v3(0, 0, 0), sides[3] = {0};
     for (int corner = 0; corner < DN_CORNERS; corner++) {
         vec3 point = v3_of(shell->films->positions[shell->corners[corner]]);
-        middle = v3_step(middle, point, 1.0 / DN_CORNERS);
+        middle = v3_mul_add(middle, point, 1.0 / DN_CORNERS);
         for (int k = 0; k < 3; k++)
-            sides[k] = v3_step(sides[k], point, corner >> k & 1 ? 1 : -1);
+            sides[k] = v3_mul_add(sides[k], point, corner >> k & 1 ? 1 : -1);
     }
     for (int pass = 0; pass < FITTING_PASSES; pass++) {
         mat3 axes = q_axes(turn);
         vec3 error = v3(0, 0, 0);
         for (int k = 0; k < 3; k++)
-            error = v3_step(error, v3_cross(axes.axis[k], v3_unit(sides[k])), 0.5);
+            error = v3_mul_add(error, v3_cross(axes.axis[k], v3_unit(sides[k])), 0.5);
         turn = q_unit(q_times(q_cayley(error), turn));
     }
     return (dn_placement){v3_add(middle, q_apply(turn, shell->object->mass.centre)), turn};
@@ -136,13 +139,13 @@ void dn_shell_move_frame(const dn_carton_shell *shell)
             vertex = corner < 0 ? shell->first_vertex + i : shell->corners[corner];
         vec3 velocity = v3_of(films->velocities[vertex]), momentum = v3(0, 0, 0);
         if (corner < 0)
-            momentum = v3_step(v3_scale(velocity, dn_vertex_mass(&films->sheet, vertex)), up,
-                               shell->columns[i] * v3_dot(up, velocity));
+            momentum = v3_mul_add(v3_scale(velocity, dn_vertex_mass(&films->sheet, vertex)), up,
+                                  shell->columns[i] * v3_dot(up, velocity));
         for (int k = 0; corner >= 0 && k < DN_CORNERS; k++)
             momentum =
-                v3_step(momentum, v3_of(films->velocities[shell->corners[k]]), shell->contents[corner][k]);
+                v3_mul_add(momentum, v3_of(films->velocities[shell->corners[k]]), shell->contents[corner][k]);
         if (corner >= 0 && shell->def.contents_support == DN_CONTENTS_ON_FLOOR)
-            momentum = v3_step(momentum, up, -v3_dot(up, momentum));
+            momentum = v3_mul_add(momentum, up, -v3_dot(up, momentum));
         whole = v3_add(whole, momentum);
         memory->momentum =
             v3_add(memory->momentum,
@@ -166,6 +169,6 @@ void dn_shell_inflate(const dn_carton_shell *shell, double *vertices)
         vec3 out = shell->films->sheet.rest[shell->first_vertex + i];
         for (int k = 0; k < 3; k++)
             out.at[k] *= shell->def.sides[k] / shell->inner.at[k] - 1;
-        v3_store(vertices, v3_add(v3_load(vertices), m3_apply(&frame.axes, out)));
+        v3_store(vertices, v3_add(v3_load(vertices), m3_mul(&frame.axes, out)));
     }
 }

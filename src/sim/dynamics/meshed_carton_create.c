@@ -21,10 +21,10 @@ static void count_cells(dn_context *context, dn_carton_shell *shell, const char 
     for (int k = 0; k < 3; k++)
         cells.at[k] = shell->cells[k] =
             2 * (int)ceil(shell->def.sides[k] / (2 * shell->def.cell_size) - 1e-9);
-    if (*vertex_count + area_of(cells) + 2 > DN_MOST_FILM_VERTICES)
+    if (*vertex_count + area_of(cells) + 2 > DN_MAX_FILM_VERTICES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%scell_size gives %.0f vertices; a world's shells may have %d in all, so raise it", prefix,
-                area_of(cells) + 2, DN_MOST_FILM_VERTICES);
+                area_of(cells) + 2, DN_MAX_FILM_VERTICES);
     shell->vertex_count = (int)area_of(cells) + 2;
     *vertex_count += shell->vertex_count;
 }
@@ -47,8 +47,10 @@ static void lay_mesh(dn_context *context, const dn_carton_shell *shell, dn_film_
                                                       row + steps[k][!mirrored]);
         }
     }
-    film->vertices = vertices, film->vertex_count = (size_t)shell->vertex_count;
-    film->triangles = triangles, film->triangle_count = (size_t)(corner - triangles) / 3;
+    film->vertices = vertices;
+    film->vertex_count = (size_t)shell->vertex_count;
+    film->triangles = triangles;
+    film->triangle_count = (size_t)(corner - triangles) / 3;
 }
 
 static void pin_edges(dn_context *context, const dn_carton_shell *shell, dn_film_def *film)
@@ -63,8 +65,10 @@ static void pin_edges(dn_context *context, const dn_carton_shell *shell, dn_film
     }
     dn_pin_def *pin = DN_NEW(context, dn_pin_def, 1);
     dn_pin_def_init(pin, sizeof *pin);
-    pin->vertices = held.items, pin->vertex_count = (size_t)held.count;
-    film->pins = dn_duplicate(context, (const void *)&pin, 1, sizeof(void *)), film->pin_count = 1;
+    pin->vertices = held.items;
+    pin->vertex_count = (size_t)held.count;
+    film->pins = dn_duplicate(context, (const void *)&pin, 1, sizeof(void *));
+    film->pin_count = 1;
 }
 
 /* Of the slowest face by itself, on hinges, rad/s. */
@@ -95,13 +99,18 @@ dn_film_def dn_shell_plan(dn_context *context, dn_carton_shell *shell, const cha
     v3_store(film.rotation, v3_load(def->rotation));
     v3_store(film.velocity, v3_sub(v3_load(def->velocity), v3_cross(rate, centre)));
     v3_store(film.angular_velocity, rate);
-    film.thickness = TOUCHED_THICKNESS, film.skin = SKIN, film.friction = def->friction;
-    film.youngs_modulus = def->stretching_stiffness / TOUCHED_THICKNESS, film.poisson_ratio = POISSON_RATIO;
+    film.thickness = TOUCHED_THICKNESS;
+    film.skin = SKIN;
+    film.friction = def->friction;
+    film.youngs_modulus = def->stretching_stiffness / TOUCHED_THICKNESS;
+    film.poisson_ratio = POISSON_RATIO;
     film.density = def->areal_mass / TOUCHED_THICKNESS * area_of(v3_load(def->sides)) / area_of(shell->inner);
     film.damping = 2 * def->damping / slowest_rate(def);
-    film.solver = DN_FILM_VBD, film.iterations = def->iterations;
+    film.solver = DN_FILM_VBD;
+    film.iterations = def->iterations;
     film.compression = film.strain_cap = film.yield_strain = 1;
-    film.self_contact = false, film.air_density = 0;
+    film.self_contact = false;
+    film.air_density = 0;
     film.contact_skin_entry = 0; /* the limits would lift single vertices out of a stiff face */
     return film;
 }
@@ -156,7 +165,8 @@ static double line_share(const dn_carton_shell *shell, int axis, int line)
 
 void dn_shell_build(dn_context *context, dn_pool *pool, dn_carton_shell *shell, dn_films *films, int film)
 {
-    shell->films = films, shell->first_vertex = films->sheet.films[film].first_vertex;
+    shell->films = films;
+    shell->first_vertex = films->sheet.films[film].first_vertex;
     shell->columns = DN_POOL_NEW(context, pool, double, shell->vertex_count);
     shell->springs = DN_POOL_NEW(context, pool, double, shell->vertex_count);
     shell->forces = DN_POOL_NEW(context, pool, wide, shell->vertex_count);

@@ -8,10 +8,10 @@ static vec3 sector_point(const dn_carton_shell *shell, const dn_cups *cups, int 
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];
     int lane = cup % DN_WIDE;
     vec3 axis = wide3_at(&w->axis, lane),
-         spoke = v3_step(v3_scale(wide3_at(&w->across[0], lane), cups->radius * DN_SECTOR_COSINE(sector)),
-                         wide3_at(&w->across[1], lane), cups->radius * DN_SECTOR_SINE(sector));
+         spoke = v3_mul_add(v3_scale(wide3_at(&w->across[0], lane), cups->radius * DN_SECTOR_COSINE(sector)),
+                            wide3_at(&w->across[1], lane), cups->radius * DN_SECTOR_SINE(sector));
     return v3_add(v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre),
-                  v3_step(spoke, axis, -spoke.at[face / 2] / axis.at[face / 2]));
+                  v3_mul_add(spoke, axis, -spoke.at[face / 2] / axis.at[face / 2]));
 }
 
 /* Moves the cup's hit onto the bent face, and returns that face's normal. */
@@ -26,15 +26,15 @@ static vec3 bend_under(const dn_carton_shell *shell, const dn_cups *cups, int cu
         vec3 point = sector_point(shell, cups, cup, face, j);
         dn_shell_spot spot = dn_shell_spot_at(shell, face, point);
         double deflection = dn_shell_deflection(shell, &shell->object->frame, face, &spot);
-        point = v3_step(v3_sub(point, middle), out, deflection);
+        point = v3_mul_add(v3_sub(point, middle), out, deflection);
         mean += deflection / DN_SEAL_SECTORS;
-        spokes[0] = v3_step(spokes[0], point, DN_SECTOR_COSINE(j));
-        spokes[1] = v3_step(spokes[1], point, DN_SECTOR_SINE(j));
+        spokes[0] = v3_mul_add(spokes[0], point, DN_SECTOR_COSINE(j));
+        spokes[1] = v3_mul_add(spokes[1], point, DN_SECTOR_SINE(j));
     }
     vec3 normal = v3_unit(v3_cross(spokes[0], spokes[1]));
     double rise = mean * v3_dot(normal, out) / dn_max(-v3_dot(normal, axis), 0.1);
     w->heights[0].at[lane] -= rise;
-    wide3_set_at(&w->hit, lane, v3_step(wide3_at(&w->hit, lane), axis, -rise));
+    wide3_set_at(&w->hit, lane, v3_mul_add(wide3_at(&w->hit, lane), axis, -rise));
     return normal;
 }
 
@@ -61,9 +61,9 @@ static void take_cup(dn_carton_shell *shell, const dn_cups *cups, int cup, int f
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
         double cosine = DN_SECTOR_COSINE(j), sine = DN_SECTOR_SINE(j);
         vec3 force = v3_scale(push, f[0].at[lane] + 2 * (f[1].at[lane] * cosine + f[2].at[lane] * sine));
-        force = v3_step(force, wide3_at(&w->across[0], lane), t[0].at[lane] - t[2].at[lane] * sine);
-        force = v3_step(force, wide3_at(&w->across[1], lane), t[1].at[lane] + t[2].at[lane] * cosine);
-        force = m3_apply(&shell->object->frame.axes, force);
+        force = v3_mul_add(force, wide3_at(&w->across[0], lane), t[0].at[lane] - t[2].at[lane] * sine);
+        force = v3_mul_add(force, wide3_at(&w->across[1], lane), t[1].at[lane] + t[2].at[lane] * cosine);
+        force = m3_mul(&shell->object->frame.axes, force);
         dn_shell_spot spot = dn_shell_spot_at(shell, face, sector_point(shell, cups, cup, face, j));
         for (int k = 0; k < 3; k++) {
             double share = spot.weights[k] / DN_SEAL_SECTORS;

@@ -9,7 +9,7 @@
 
 /* Of the forces on the carton: what a face may leave unbalanced. */
 #define UNBALANCED_SHARE 0.05
-#define LEAST_LOAD 0.1 /* N */
+#define MIN_LOAD 0.1 /* N */
 
 static wide along(const dn_carton_shell *shell, wide vector)
 {
@@ -36,8 +36,10 @@ static void add_stiffness(double matrix[DN_RIGID][DN_RIGID], const wide block[3]
     for (int k = 0; k < DN_RIGID; k++) {
         wide move = k < 3 ? wide_all(0) : wide_of(v3_cross(m3_identity().axis[k - 3], second));
         vec3 force = v3_of(k < 3 ? block[k] : dn_block_apply(block, &move)), torque = v3_cross(first, force);
-        for (int i = 0; i < 3; i++)
-            matrix[i][k] += force.at[i], matrix[3 + i][k] += torque.at[i];
+        for (int i = 0; i < 3; i++) {
+            matrix[i][k] += force.at[i];
+            matrix[3 + i][k] += torque.at[i];
+        }
     }
 }
 
@@ -96,8 +98,9 @@ static void follow_corners(const dn_carton_shell *shell, const dn_vbd *vbd)
 
 static void begin(dn_carton_shell *shell, const dn_vbd *vbd, vec3 gravity)
 {
-    shell->gravity = gravity, shell->origin = shell->object->centre;
-    shell->load = LEAST_LOAD + shell->object->mass.mass * v3_length(gravity);
+    shell->gravity = gravity;
+    shell->origin = shell->object->centre;
+    shell->load = MIN_LOAD + shell->object->mass.mass * v3_length(gravity);
     vec3 up = shell->object->frame.axes.axis[2], tilting = v3_cross(shell->object->rate, up);
     shell->whirl =
         wide_of(up) * (v3_dot(tilting, tilting) * (shell->def.contents_centre[2] + shell->inner.z / 2));
@@ -128,13 +131,15 @@ static void add_touches(const dn_carton_shell *shell, const dn_vbd *vbd, double 
                         double forces[DN_RIGID])
 {
     for (int i = 0; i < vbd->films->touches.count; i++) {
-        const dn_touch *touch = &vbd->films->touches.items[i];
+        const dn_film_constraint *touch = &vbd->films->touches.items[i];
         double side = 0;
         vec3 lever = v3(0, 0, 0);
         for (int k = 0; !vbd->are_idle[i] && k < touch->count; k++)
-            if (owns(shell, touch->vertices[k]))
-                side += touch->weights[k],
-                    lever = v3_step(lever, lever_of(shell, touch->vertices[k]), touch->weights[k]);
+            if (owns(shell, touch->vertices[k])) {
+                side += touch->weights[k];
+
+                lever = v3_mul_add(lever, lever_of(shell, touch->vertices[k]), touch->weights[k]);
+            }
         if (side == 0)
             continue;
         lever = v3_scale(lever, 1 / side);
@@ -173,7 +178,8 @@ static bool is_balanced(const dn_carton_shell *shell, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     double load = shell->load;
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++)
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++)
         if (t->kind == DN_TOUCH_SKIN &&
             (owns(shell, t->vertices[0]) || owns(shell, t->vertices[t->count - 1])))
             load += t->trial->now.pressure;

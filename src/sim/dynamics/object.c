@@ -11,7 +11,7 @@
 static dn_placement bent_placement(const dn_object *object, const dn_dense_kernels *dense)
 {
     return object->motion == DN_MOTION_DYNAMIC
-               ? dn_modes_recoil(&object->modes, dense, object->memory->place, object->amplitudes)
+               ? dn_frame_from_mean_axes(&object->modes, dense, object->memory->place, object->amplitudes)
                : object->memory->place;
 }
 
@@ -65,7 +65,7 @@ static void find_bounds(dn_object *object, double substep)
     object->room = room;
     for (int k = 0; k < 3; k++) {
         vec3 axis = object->frame.axes.axis[k];
-        reach = v3_step(reach, v3_max(axis, v3_scale(axis, -1)), half.at[k]);
+        reach = v3_mul_add(reach, v3_max(axis, v3_scale(axis, -1)), half.at[k]);
     }
     object->bounds = (dn_box){v3_sub(middle, reach), v3_add(middle, reach)};
 }
@@ -75,7 +75,7 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
     const dn_object_memory *memory = object->memory;
     dn_placement place = bent_placement(object, dense);
     object->frame.axes = q_axes(place.turn);
-    object->frame.position = v3_sub(place.position, m3_apply(&object->frame.axes, object->mass.centre));
+    object->frame.position = v3_sub(place.position, m3_mul(&object->frame.axes, object->mass.centre));
     object->centre = place.position;
     object->velocity = object->rate = v3(0, 0, 0);
     if (object->motion == DN_MOTION_KINEMATIC) {
@@ -86,13 +86,14 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
         if (object->modes.count > 0)
             dense->multiply(object->modes.shapes, DN_RIGID, object->modes.count, object->rates, recoil);
         object->bent_inverse = bent_inverse(object, dense, substep);
-        vec3 rate = m3_apply(&object->bent_inverse, q_apply(q_inverse(memory->place.turn), memory->momentum));
-        object->velocity = v3_add(memory->velocity, m3_apply(&object->frame.axes, v3_load(recoil)));
-        object->rate = m3_apply(&object->frame.axes, v3_add(rate, v3_load(recoil + 3)));
+        vec3 rate = m3_mul(&object->bent_inverse, q_apply(q_inverse(memory->place.turn), memory->momentum));
+        object->velocity = v3_add(memory->velocity, m3_mul(&object->frame.axes, v3_load(recoil)));
+        object->rate = m3_mul(&object->frame.axes, v3_add(rate, v3_load(recoil + 3)));
     }
     if (object->shape.count > 0 && object->shape.pieces->kind != DN_CONVEX_PLANE)
         find_bounds(object, substep);
-    object->push = object->pull, object->twist = object->pull_torque;
+    object->push = object->pull;
+    object->twist = object->pull_torque;
     dn_warp_zero(object->loads, object->modes.count);
     object->known_q = object->known_rates = object->faces = 0;
     object->is_coupled = false;
@@ -129,8 +130,8 @@ void dn_object_push(dn_object *object, const dn_dense_kernels *dense, vec3 force
     object->twist = v3_add(object->twist, v3_cross(v3_sub(point, object->memory->place.position), force));
     if (modes->count == 0)
         return;
-    double rigid[DN_RIGID], shares[DN_MOST_FACE_MODES];
-    vec3 own = m3_unapply(&object->frame.axes, force), local = dn_to_local(&object->frame, point);
+    double rigid[DN_RIGID], shares[DN_MAX_FACE_MODES];
+    vec3 own = m3_mul_transposed(&object->frame.axes, force), local = dn_to_local(&object->frame, point);
     v3_store(rigid, own);
     v3_store(rigid + 3, v3_cross(v3_sub(local, object->mass.centre), own));
     dense->add_transposed(modes->shapes, DN_RIGID, modes->count, rigid, object->loads);
@@ -146,7 +147,7 @@ void dn_object_twist(dn_object *object, const dn_dense_kernels *dense, vec3 torq
     object->twist = v3_add(object->twist, torque);
     if (modes->count > 0)
         dense->add_transposed(modes->shapes + 3 * (size_t)modes->count, 3, modes->count,
-                              m3_unapply(&object->frame.axes, torque).at, object->loads);
+                              m3_mul_transposed(&object->frame.axes, torque).at, object->loads);
 }
 
 void dn_object_press(dn_object *object, const dn_dense_kernels *dense, int face, double pressure)
@@ -154,8 +155,8 @@ void dn_object_press(dn_object *object, const dn_dense_kernels *dense, int face,
     const dn_modes *modes = &object->modes;
     double force =
                -pressure * modes->sides.at[dn_face_axis(face, 0)] * modes->sides.at[dn_face_axis(face, 1)],
-           shares[DN_MOST_FACE_MODES];
-    dn_object_push(object, dense, m3_apply(&object->frame.axes, v3_scale(dn_face_normal(face), force)),
+           shares[DN_MAX_FACE_MODES];
+    dn_object_push(object, dense, m3_mul(&object->frame.axes, v3_scale(dn_face_normal(face), force)),
                    dn_to_world(&object->frame, dn_face_point(modes->sides, face, 0.5, 0.5)), -1);
     for (int i = 0; i < modes->each; i++) {
         int m = i / modes->waves + 1, n = i % modes->waves + 1;
@@ -188,7 +189,7 @@ static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double
         loads[i] -= modes->rates2[i] * amplitudes[i] + modes->damping[i] * rates[i];
     if (object->motion == DN_MOTION_DYNAMIC) {
         vec3 momentum = q_apply(q_inverse(object->memory->place.turn), object->memory->momentum);
-        vec3 before = m3_apply(&object->bent_inverse, momentum), after = before;
+        vec3 before = m3_mul(&object->bent_inverse, momentum), after = before;
         for (int look = 0; look < 2 && v3_length(before) > BRISK_SPIN; look++) {
             double *halfway = object->scratch;
             dn_warp_copy(halfway, loads, modes->count);
@@ -197,7 +198,7 @@ static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double
                 halfway[i] =
                     amplitudes[i] + substep / 2 * (rates[i] + substep * modes->yields[i] * halfway[i]);
             mat3 inertia = inertia_at(object, dense, halfway), inverse = m3_inverse(&inertia);
-            after = m3_apply(&inverse, momentum);
+            after = m3_mul(&inverse, momentum);
         }
         add_spin_loads(object, dense, before, after, loads);
     }
@@ -247,9 +248,10 @@ void dn_object_move_freely(dn_object *object, const dn_dense_kernels *dense, dou
     object->memory->velocity = v3_add(object->memory->velocity, faster);
     object->memory->momentum = v3_add(object->memory->momentum, spun);
     if (object->is_coupled) {
-        v3_store(change, v3_add(v3_load(change), m3_unapply(&object->frame.axes, faster)));
-        v3_store(change + 3, v3_add(v3_load(change + 3), m3_apply(&object->inverse_inertia,
-                                                                  m3_unapply(&object->frame.axes, spun))));
+        v3_store(change, v3_add(v3_load(change), m3_mul_transposed(&object->frame.axes, faster)));
+        v3_store(change + 3,
+                 v3_add(v3_load(change + 3),
+                        m3_mul(&object->inverse_inertia, m3_mul_transposed(&object->frame.axes, spun))));
     }
 }
 
@@ -297,9 +299,9 @@ void dn_object_take_impulse(dn_object *object, const dn_dense_kernels *dense, co
     if (object->motion != DN_MOTION_DYNAMIC)
         return;
     dn_object_memory *memory = object->memory;
-    vec3 push = m3_apply(&object->frame.axes, v3_load(impulse)),
-         twist = m3_apply(&object->frame.axes, v3_load(impulse + 3));
-    memory->velocity = v3_step(memory->velocity, push, 1 / object->mass.mass);
+    vec3 push = m3_mul(&object->frame.axes, v3_load(impulse)),
+         twist = m3_mul(&object->frame.axes, v3_load(impulse + 3));
+    memory->velocity = v3_mul_add(memory->velocity, push, 1 / object->mass.mass);
     memory->momentum = v3_add(memory->momentum,
                               v3_add(twist, v3_cross(v3_sub(object->centre, memory->place.position), push)));
 }
@@ -315,10 +317,11 @@ void dn_object_advance(dn_object *object, const dn_dense_kernels *dense, double 
     }
     if (object->motion == DN_MOTION_KINEMATIC) {
         memory->place = object->next;
-        memory->velocity = object->velocity, memory->momentum = object->rate;
+        memory->velocity = object->velocity;
+        memory->momentum = object->rate;
     } else if (object->motion == DN_MOTION_DYNAMIC) {
         mat3 inverse = bent_inverse(object, dense, substep);
-        memory->place.position = v3_step(memory->place.position, memory->velocity, substep);
+        memory->place.position = v3_mul_add(memory->place.position, memory->velocity, substep);
         memory->place.turn = dn_spin(memory->place.turn, memory->momentum, &inverse, substep);
     }
 }

@@ -63,7 +63,7 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
         mat3 inertia = dn_object_inertia(found, dn_dense_of(world), world->substep),
              inverse = m3_inverse(&inertia);
         rate = q_apply(memory->place.turn,
-                       m3_apply(&inverse, q_apply(q_inverse(memory->place.turn), memory->momentum)));
+                       m3_mul(&inverse, q_apply(q_inverse(memory->place.turn), memory->momentum)));
         v3_store(ours.angular_momentum, memory->momentum);
         ours.energy +=
             (found->mass.mass * v3_dot(memory->velocity, memory->velocity) + v3_dot(rate, memory->momentum)) /
@@ -97,7 +97,8 @@ bool dn_world_get_gripper(const dn_world *world, int gripper, dn_gripper_state *
         holding += is_held;
         slip = dn_max(slip, found->cups.memory[cup / DN_WIDE].slip.at[cup % DN_WIDE]);
     }
-    ours.holding_cups = (size_t)dn_warp_sum(holding), ours.slip = dn_warp_max(slip);
+    ours.holding_cups = (size_t)dn_warp_sum(holding);
+    ours.slip = dn_warp_max(slip);
     dn_sized_copy(state, &ours);
     return true;
 }
@@ -137,7 +138,7 @@ bool dn_world_get_grasp(const dn_world *world, int gripper, int object, dn_grasp
 {
     if (!gripper_at(world, gripper) || object < 0 || object >= world->solid_count)
         return false;
-    const dn_grasp_memory *grasp = dn_grasp_of(world, gripper, object);
+    const dn_grasp_record *grasp = dn_grasp_of(world, gripper, object);
     dn_grasp_state ours = {sizeof ours, grasp->held != 0, time_or_nan(grasp->held_at),
                            time_or_nan(grasp->lost_at), time_or_nan(grasp->released_at)};
     dn_sized_copy(state, &ours);
@@ -157,7 +158,7 @@ bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, do
         *deflection = dn_shell_deflection(found->shell, &frame, face, &spot);
         return true;
     }
-    double q[DN_MOST_FACE_MODES];
+    double q[DN_MAX_FACE_MODES];
     vec3 gradient;
     if (found->modes.count > 0)
         dn_face_coordinates(&found->modes, dn_dense_of(world), found->amplitudes, face, q);

@@ -5,8 +5,8 @@
 #include "sim/dynamics/world.h"
 
 enum {
-    MOST_ITERATIONS = 40,
-    MOST_LINE_STEPS = 12,
+    MAX_ITERATIONS = 40,
+    MAX_LINE_STEPS = 12,
     FREE_LIMIT_ITERATIONS =
         8, /* then the limits of friction are eased, and at last held, to be sure to end */
     EASED_LIMIT_ITERATIONS = 16
@@ -78,8 +78,10 @@ static void find_impedance(dn_world *world, dn_object *object)
     dn_skyline scratch = {object->size, world->solver.matrix.first, world->solver.matrix.rows};
     if (object->impedance_faces == object->faces)
         return;
-    DN_EACH (row, object->size)
-        scratch.first[row] = 0, scratch.rows[row] = world->solver.entries + row * (row + 1) / 2;
+    DN_EACH (row, object->size) {
+        scratch.first[row] = 0;
+        scratch.rows[row] = world->solver.entries + row * (row + 1) / 2;
+    }
     dn_object_find_impedance(object, dn_dense_of(world), scratch);
 }
 
@@ -106,8 +108,8 @@ static double find_gradient(dn_world *world, double limit_share)
 {
     const dn_solver *solver = &world->solver;
     find_impulses(world, solver->gradient);
-    dn_contacts_respond(world, limit_share);
-    dn_seats_respond(world);
+    dn_contacts_add_gradient(world, limit_share);
+    dn_cup_contacts_add_gradient(world);
     double slope = 0;
     dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
     return slope;
@@ -128,8 +130,8 @@ static bool factor_matrix(dn_world *world)
                 row[offset + column] = own[column];
         }
     }
-    dn_contacts_add_stiffness(world);
-    dn_seats_add_stiffness(world);
+    dn_contacts_add_hessian(world);
+    dn_cup_contacts_add_hessian(world);
     return dn_dense_of(world)->factor(&solver->matrix);
 }
 
@@ -158,7 +160,7 @@ static void search_line(dn_world *world, double drop, double limit_share)
     dn_warp_copy(solver->start, solver->change, solver->size);
     go_along(solver, 1);
     double lengths[2] = {0, 1}, slopes[2] = {-drop, find_gradient(world, limit_share)}, slope = slopes[1];
-    for (int step = 0, last = -1; step < MOST_LINE_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * drop;
+    for (int step = 0, last = -1; step < MAX_LINE_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * drop;
          step++) {
         double length =
             lengths[0] + (lengths[1] - lengths[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.1, 0.9);
@@ -166,7 +168,9 @@ static void search_line(dn_world *world, double drop, double limit_share)
         slope = find_gradient(world, limit_share);
         int end = slope > 0;
         slopes[!end] /= end == last ? 2 : 1;
-        lengths[end] = length, slopes[end] = slope, last = end;
+        lengths[end] = length;
+        slopes[end] = slope;
+        last = end;
     }
 }
 
@@ -179,7 +183,7 @@ static void iterate(dn_world *world)
     DN_EACH (i, solver->size)
         solver->change[i] = solver->direction[i] = 0;
     find_gradient(world, 1);
-    for (int count = 0; solver->size > 0 && count < MOST_ITERATIONS; count++) {
+    for (int count = 0; solver->size > 0 && count < MAX_ITERATIONS; count++) {
         solver->iterations++;
         if (!factor_matrix(world)) {
             dn_raise_flag(world, DN_FLAG_NONFINITE, solver->order[0]);
@@ -222,7 +226,7 @@ void dn_solve(dn_world *world)
                                   solver->free_change + (object->is_coupled ? object->offset : 0));
     iterate(world);
     dn_contacts_commit(world);
-    dn_seats_commit(world);
+    dn_cup_contacts_commit(world);
     find_impulses(world, solver->start);
     for (int i = 0; i < solver->object_count; i++)
         dn_object_take_impulse(solver->order[i], dn_dense_of(world),

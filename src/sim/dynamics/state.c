@@ -92,7 +92,7 @@ void dn_state_lay_out(dn_context *context, dn_world *world)
     point_into_state(world);
     world->memory->first_bad_step = world->memory->worst_object = -1;
     for (int i = 0; i < (world->rigid_count - world->solid_count) * world->solid_count; i++)
-        world->grasps[i] = (dn_grasp_memory){0, -1, -1, -1, -1};
+        world->grasps[i] = (dn_grasp_record){0, -1, -1, -1, -1};
 }
 
 void dn_state_copy(const dn_world *world, double *to, const double *from)
@@ -105,7 +105,7 @@ void dn_state_copy(const dn_world *world, double *to, const double *from)
                         world->state);
     int contacts = (int)from[&world->memory->contact_count - world->state];
     dn_warp_copy(to, from, (int)head);
-    dn_warp_copy(to + fixed, from + fixed, contacts * (int)(sizeof(dn_contact_memory) / sizeof(double)));
+    dn_warp_copy(to + fixed, from + fixed, contacts * (int)(sizeof(dn_contact_cache) / sizeof(double)));
 }
 
 /* What never moves is not looked at again in a substep. It stays where its def put it. */
@@ -145,7 +145,7 @@ static char *put_bending(const dn_world *world, const dn_object *carton, char *p
     memcpy(place, &modes->hash, sizeof modes->hash);
     place += sizeof modes->hash;
     for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
-        double q[DN_MOST_MODES];
+        double q[DN_MAX_MODES];
         dn_dense_of(world)->multiply(dn_face_shapes(modes, 0), modes->count, modes->count,
                                      which == 0 ? carton->amplitudes : carton->rates, q);
         memcpy(place, q, (size_t)modes->count * sizeof(double));
@@ -159,7 +159,7 @@ static const char *take_bending(const dn_world *world, const dn_object *carton, 
     bool has_same_modes = memcmp(place, &modes->hash, sizeof modes->hash) == 0;
     place += sizeof modes->hash;
     for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
-        double q[DN_MOST_MODES];
+        double q[DN_MAX_MODES];
         memcpy(q, place, (size_t)modes->count * sizeof(double));
         if (!has_same_modes)
             dn_modes_fit(modes, dn_dense_of(world), q, which == 0 ? carton->amplitudes : carton->rates);

@@ -29,7 +29,7 @@ static bool is_whole(saved state, const void *field, double low, double high)
 
 static bool is_health_possible(saved state)
 {
-    const dn_world_memory *memory = state.world->memory;
+    const dn_world_state *memory = state.world->memory;
     return is_whole(state, &memory->steps, 0, LARGEST_COUNT) &&
            is_whole(state, &memory->first_bad_step, -1, LARGEST_COUNT) &&
            is_whole(state, &memory->flags, 0, INT32_MAX) &&
@@ -79,7 +79,7 @@ static bool are_films_possible(saved state, const dn_films *films)
 bool dn_state_is_possible(const dn_world *world, const char *doubles, size_t count)
 {
     saved state = {world, doubles};
-    size_t contacts = (count - world->fixed_state_count) / (sizeof(dn_contact_memory) / sizeof(double));
+    size_t contacts = (count - world->fixed_state_count) / (sizeof(dn_contact_cache) / sizeof(double));
     if (!is_health_possible(state) ||
         !is_whole(state, &world->memory->contact_count, 0, dn_min((double)contacts, world->contact_capacity)))
         return false;

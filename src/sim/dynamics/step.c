@@ -31,10 +31,11 @@ static void apply_load(const dn_world *world, const dn_load *load, double time)
 /* Gravity does no work on the modes of a free carton, which carry no momentum. A fixed one's faces sag. */
 static void apply_gravity(const dn_world *world, dn_object *object)
 {
-    object->push = v3_step(object->push, world->gravity, object->mass.mass);
+    object->push = v3_mul_add(object->push, world->gravity, object->mass.mass);
     if (object->motion == DN_MOTION_STATIC && object->modes.count > 0)
         dn_dense_of(world)->add_transposed(object->modes.weights, 3, object->modes.count,
-                                           m3_unapply(&object->frame.axes, world->gravity).at, object->loads);
+                                           m3_mul_transposed(&object->frame.axes, world->gravity).at,
+                                           object->loads);
 }
 
 static dn_placement next_placement(const dn_world *world, const dn_object *object, int substep, double time)
@@ -66,7 +67,7 @@ static void take_substep(dn_world *world, int substep)
     if (world->films)
         dn_films_load(world);
     dn_find_contacts(world);
-    dn_find_seats(world);
+    dn_find_cup_contacts(world);
     dn_solve(world);
     for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++)
         dn_object_advance(object, dn_dense_of(world), h);
@@ -198,6 +199,7 @@ dn_status dn_world_set_wrench(dn_world *world, int object, const double force[3]
             error, DN_INVALID_INPUT,
             "the wrench for object %d is not finite; give three numbers for each of force and torque",
             object);
-    pushed->memory->force = v3_load(force), pushed->memory->torque = v3_load(torque);
+    pushed->memory->force = v3_load(force);
+    pushed->memory->torque = v3_load(torque);
     return DN_OK;
 }

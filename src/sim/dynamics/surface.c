@@ -24,8 +24,11 @@ static void add_vertex(drawing *d, vec3 local)
 static void add_triangle(drawing *d, size_t a, size_t b, size_t c)
 {
     uint32_t *corners = d->triangles ? d->triangles + 3 * d->info.triangle_count : NULL;
-    if (corners)
-        corners[0] = (uint32_t)a, corners[1] = (uint32_t)b, corners[2] = (uint32_t)c;
+    if (corners) {
+        corners[0] = (uint32_t)a;
+        corners[1] = (uint32_t)b;
+        corners[2] = (uint32_t)c;
+    }
     d->info.triangle_count++;
 }
 
@@ -82,7 +85,7 @@ static void draw_face(drawing *d, const dn_world *world, const dn_object *carton
     const dn_modes *modes = &carton->modes;
     size_t cells = modes->waves > 0 ? DN_CELLS_PER_WAVE * (size_t)modes->waves : 2,
            first = d->info.vertex_count;
-    double q[DN_MOST_FACE_MODES];
+    double q[DN_MAX_FACE_MODES];
     if (modes->count > 0)
         dn_face_coordinates(modes, world->dense, carton->amplitudes, face, q);
     bool is_mirrored = (face / 2 == 1) != (face % 2 == 1);
@@ -92,8 +95,8 @@ static void draw_face(drawing *d, const dn_world *world, const dn_object *carton
                                        (double)row / (double)cells),
                  gradient;
             bool is_edge = row % cells == 0 || column % cells == 0;
-            add_vertex(d, v3_step(point, dn_face_normal(face),
-                                  is_edge ? 0 : dn_face_sample(modes, face, q, point, &gradient)));
+            add_vertex(d, v3_mul_add(point, dn_face_normal(face),
+                                     is_edge ? 0 : dn_face_sample(modes, face, q, point, &gradient)));
             size_t here = first + row * (cells + 1) + column, along = is_mirrored ? cells + 1 : 1;
             if (row < cells && column < cells) {
                 add_triangle(d, here, here + along, here + cells + 2);

@@ -9,29 +9,29 @@
 #define DN_FAILING_SPEED 3000.0
 
 enum {
-    DN_MOST_OBJECTS = 2000,
-    DN_MOST_SLIDERS = 4,
+    DN_MAX_OBJECTS = 2000,
+    DN_MAX_SLIDERS = 4,
     DN_KEYS_PER_OBJECT = 8 /* of the surfaces that a cup can be on */
 };
 
 /* These three are parts of a saved state, and hold doubles only. */
-typedef struct dn_world_memory {
+typedef struct dn_world_state {
     double steps;
     double flags, flags_seen, level, worst_level, worst_flag, worst_object, first_bad_step;
     double depth, peak_depth, deep_time, very_deep_steps;
     double contact_count;
-} dn_world_memory;
+} dn_world_state;
 
-typedef struct dn_grasp_memory {
+typedef struct dn_grasp_record {
     double held, held_at, lost_at, released_at; /* a time is negative until it happens */
     double slipped_at;                          /* when the last cup let go, while that may yet be mended */
-} dn_grasp_memory;
+} dn_grasp_record;
 
-typedef struct dn_contact_memory {
+typedef struct dn_contact_cache {
     double key; /* of the two pieces */
     vec3 point; /* in the second object's frame */
     vec3 shear; /* of the spring that makes it stick */
-} dn_contact_memory;
+} dn_contact_cache;
 
 /* One end of a contact. Its rows say how the second object parts from the first and slides on it. */
 typedef struct dn_contact_side {
@@ -51,18 +51,18 @@ typedef struct dn_contact {
     double gap, friction;
     double stiffness, shear_stiffness;
     vec3 speeds, shear; /* along the axes, before the substep */
-    dn_contact_memory memory;
+    dn_contact_cache memory;
     vec3 now_speeds, force;
     double limit, slid_share; /* of friction; and the share of the sticking force that it allows */
 } dn_contact;
 
 /* The cups of one gripper that are on one face or body. */
-typedef struct dn_seat {
+typedef struct dn_cup_contact {
     dn_object *tool, *object;
     int face; /* -1 unless it bends */
     double key;
     double forces[DN_RIGID];
-} dn_seat;
+} dn_cup_contact;
 
 typedef struct dn_load {
     dn_load_def def;
@@ -106,14 +106,14 @@ struct dn_world {
     double *state, *initial_state, *good_state, *retry_state;
     size_t state_count, fixed_state_count;
     uint64_t layout; /* a hash of the counts that the state's shape depends on */
-    dn_world_memory *memory;
-    dn_grasp_memory *grasps; /* for each gripper, one a solid */
-    dn_contact_memory *contact_memories;
+    dn_world_state *memory;
+    dn_grasp_record *grasps; /* for each gripper, one a solid */
+    dn_contact_cache *contact_memories;
 
     dn_contact *contacts;
     double *contact_shares;
     int contact_count, contact_capacity, most_face_modes;
-    dn_seat *seats;
+    dn_cup_contact *seats;
     int seat_count;
     dn_solver solver;
     dn_findings findings;
@@ -143,7 +143,7 @@ static inline dn_object *dn_object_at(const dn_world *world, int index)
     return world && index >= 0 && index < world->object_count ? &world->objects[index] : NULL;
 }
 
-static inline dn_grasp_memory *dn_grasp_of(const dn_world *world, int gripper, int solid)
+static inline dn_grasp_record *dn_grasp_of(const dn_world *world, int gripper, int solid)
 {
     return &world
                 ->grasps[(size_t)(gripper - world->solid_count) * (size_t)world->solid_count + (size_t)solid];
@@ -152,7 +152,7 @@ static inline dn_grasp_memory *dn_grasp_of(const dn_world *world, int gripper, i
 static inline size_t dn_used_state_count(const dn_world *world)
 {
     return world->fixed_state_count +
-           (size_t)world->memory->contact_count * (sizeof(dn_contact_memory) / sizeof(double));
+           (size_t)world->memory->contact_count * (sizeof(dn_contact_cache) / sizeof(double));
 }
 
 static inline int dn_object_of_film(const dn_world *world, int film)
@@ -205,16 +205,16 @@ void dn_state_copy(const dn_world *world, double *to, const double *from);
 void dn_find_contacts(dn_world *world);
 
 /* contacts.c */
-void dn_contacts_respond(dn_world *world, double limit_share);
-void dn_contacts_add_stiffness(const dn_world *world);
+void dn_contacts_add_gradient(dn_world *world, double limit_share);
+void dn_contacts_add_hessian(const dn_world *world);
 void dn_contacts_correct_direction(const dn_world *world);
 void dn_contacts_commit(dn_world *world);
 
 /* seats.c */
-void dn_find_seats(dn_world *world);
-void dn_seats_respond(dn_world *world);
-void dn_seats_add_stiffness(const dn_world *world);
-void dn_seats_commit(dn_world *world);
+void dn_find_cup_contacts(dn_world *world);
+void dn_cup_contacts_add_gradient(dn_world *world);
+void dn_cup_contacts_add_hessian(const dn_world *world);
+void dn_cup_contacts_commit(dn_world *world);
 void dn_follow_grasps(dn_world *world);
 int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held); /* -1 for none */
 

@@ -20,8 +20,8 @@ void dn_air_drag(const dn_films *films, wide (*blocks)[3])
         double along = scale * twice_area * def->tangential_drag * v3_length(velocity),
                across = scale * def->normal_drag * fabs(v3_dot(velocity, cross));
         for (int k = 0; k < 3; k++) {
-            wide column = wide_of(v3_step(v3_scale(m3_identity().axis[k], along), cross,
-                                          (across - along) * cross.at[k] / (twice_area * twice_area)));
+            wide column = wide_of(v3_mul_add(v3_scale(m3_identity().axis[k], along), cross,
+                                             (across - along) * cross.at[k] / (twice_area * twice_area)));
             for (int corner = 0; corner < 3; corner++)
                 blocks[corners[corner]][k] += column;
         }

@@ -13,7 +13,8 @@ static void set_hinge(dn_hinges *h, int lane, const dn_sheet *sheet, const dn_ed
     for (int k = 0; k < 2; k++) {
         int side = edge->sides[edge->sides[k] < 0 ? 0 : k];
         double least = CRUSHED_SHARE * 2 * dn_rest_area(sheet, side / 3);
-        h->vertices[k][lane] = edge->ends[k], h->vertices[2 + k][lane] = corner_at(sheet, side);
+        h->vertices[k][lane] = edge->ends[k];
+        h->vertices[2 + k][lane] = corner_at(sheet, side);
         h->least_areas[k][lane] = least * least;
     }
     h->damping[lane] = dn_film_of(sheet, edge->ends[0])->def.damping;

@@ -6,8 +6,10 @@
 
 static void begin_bending(const dn_bending *bending, const wide *points, double step)
 {
-    for (dn_hinges *h = bending->hinges; h < bending->hinges + bending->hinge_groups; h++)
-        h->before = dn_hinge_angles(h, points, NULL), h->lead = h->damping / step;
+    for (dn_hinges *h = bending->hinges; h < bending->hinges + bending->hinge_groups; h++) {
+        h->before = dn_hinge_angles(h, points, NULL);
+        h->lead = h->damping / step;
+    }
 }
 
 /* Adds the gradient of the energy that the scratch angles have. */

@@ -5,7 +5,7 @@
 
 #define RUBBER_POISSON 0.5
 #define FACING_COSINE 0.5 /* a touch that is more aslant of a face is on the film's rim */
-#define LEAST_WEIGHT 0.2  /* of a vertex in a touch, for it to lie on that touch's obstacle */
+#define MIN_WEIGHT 0.2    /* of a vertex in a touch, for it to lie on that touch's obstacle */
 #define PATCH_SHARE 0.25  /* of a vertex's load: a neighbour with less is outside its patch */
 #define NEAR_SKINS 2.0    /* as far as a search looks */
 
@@ -22,7 +22,7 @@ static vec3 normal_at(const dn_films *films, int vertex)
     return v3_scale(sum, 1 / (v3_length(sum) + 1e-300));
 }
 
-static void add_to_bearing(const dn_films *films, const dn_touch *touch, int place)
+static void add_to_bearing(const dn_films *films, const dn_film_constraint *touch, int place)
 {
     int vertex = touch->vertices[place];
     dn_bearing *bearing = &films->bonds->bearings[vertex];
@@ -41,8 +41,11 @@ static void add_to_bearing(const dn_films *films, const dn_touch *touch, int pla
     bool is_better = weight == bearing->weight ? height < bearing->height : weight > bearing->weight;
     if (!is_better || touch->gap > NEAR_SKINS * dn_film_of(&films->sheet, vertex)->def.skin)
         return;
-    bearing->substrate = touch->grips[1].obstacle, bearing->face = touch->grips[1].face;
-    bearing->normal = touch->normal, bearing->height = height, bearing->weight = weight;
+    bearing->substrate = touch->grips[1].obstacle;
+    bearing->face = touch->grips[1].face;
+    bearing->normal = touch->normal;
+    bearing->height = height;
+    bearing->weight = weight;
 }
 
 /* From the axis or the centre of a round obstacle. Zero for any other, and over a cylinder's end. */
@@ -54,7 +57,7 @@ static vec3 radial_of(const dn_obstacle *obstacle, vec3 point)
         return v3(0, 0, 0);
     local.z =
         piece->kind == DN_CONVEX_CYLINDER ? 0 : local.z - dn_clamp(local.z, -piece->half.z, piece->half.z);
-    return m3_apply(&obstacle->frame.axes, local);
+    return m3_mul(&obstacle->frame.axes, local);
 }
 
 void dn_bonds_find_bearings(const dn_films *films)
@@ -62,12 +65,13 @@ void dn_bonds_find_bearings(const dn_films *films)
     const dn_bonds *bonds = films->bonds;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         const dn_adhesive_def *def = &bonds->adhesives[films->sheet.film_of[i]];
-        bonds->bearings[i] = (dn_bearing){.weight = LEAST_WEIGHT};
+        bonds->bearings[i] = (dn_bearing){.weight = MIN_WEIGHT};
         if (def->size > 0)
             bonds->bearings[i].outward =
                 v3_scale(normal_at(films, i), def->face == DN_ADHESIVE_UPPER ? 1 : -1);
     }
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++)
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++)
         for (int k = 0; t->kind == DN_TOUCH_SKIN && k < t->count; k++)
             add_to_bearing(films, t, k);
     /* A chord's touch has the normal of its middle, which is not its ends'. */
@@ -77,9 +81,11 @@ void dn_bonds_find_bearings(const dn_films *films)
             continue;
         vec3 radial = radial_of(bearing->substrate, v3_of(films->positions[i]));
         double length = v3_length(radial);
-        if (v3_dot(radial, bearing->normal) > FACING_COSINE * length)
-            bearing->normal = v3_scale(radial, 1 / length),
+        if (v3_dot(radial, bearing->normal) > FACING_COSINE * length) {
+            bearing->normal = v3_scale(radial, 1 / length);
+
             bearing->height = length - bearing->substrate->shape->pieces->radius;
+        }
     }
 }
 
@@ -108,14 +114,16 @@ static double patch_half_width(double line_load, double curvature, double compli
 static void gather_load(const dn_films *films, nip *n)
 {
     double sum = 0;
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++) {
         if (t->kind != DN_TOUCH_SKIN || t->grips[1].obstacle != n->roller ||
             dn_film_of(&films->sheet, t->vertices[0]) != n->film ||
             v3_dot(t->normal, films->bonds->bearings[t->vertices[0]].outward) <= 0)
             continue;
         double pressure = t->trial->now.pressure;
-        n->force = v3_step(n->force, t->normal, pressure);
-        n->point = v3_step(n->point, t->point, pressure), sum += pressure;
+        n->force = v3_mul_add(n->force, t->normal, pressure);
+        n->point = v3_mul_add(n->point, t->point, pressure);
+        sum += pressure;
     }
     n->point = v3_scale(n->point, sum > 0 ? 1 / sum : 0);
 }
@@ -194,7 +202,8 @@ static void sweep_patch(dn_bearing *bearing, const double offsets[2], double pea
         bearing->dwell += step * (to - from) / way;
         bearing->dose += step * peak * (ellipse_integral(to) - ellipse_integral(from)) / way;
     } else if (fabs(offsets[1]) < edge) {
-        bearing->dwell += step, bearing->dose += step * peak * sqrt(1 - to * to);
+        bearing->dwell += step;
+        bearing->dose += step * peak * sqrt(1 - to * to);
     }
 }
 
@@ -219,8 +228,8 @@ static void roll_vertex(const dn_films *films, const nip *n, int vertex, double 
         n->roller->frame.position};
     double offsets[2];
     for (int k = 0; k < 2; k++) {
-        vec3 lever = v3_sub(centres[k], v3_step(point, bearing->normal, -bearing->height));
-        lever = v3_step(lever, n->axis, -v3_dot(lever, n->axis));
+        vec3 lever = v3_sub(centres[k], v3_mul_add(point, bearing->normal, -bearing->height));
+        lever = v3_mul_add(lever, n->axis, -v3_dot(lever, n->axis));
         if (v3_dot(lever, bearing->normal) <= 0)
             return;
         offsets[k] = v3_dot(lever, direction) / ((1 + curvature * v3_dot(lever, bearing->normal)) * patch);
@@ -245,8 +254,10 @@ static double pressure_round(const dn_films *films, int vertex)
     for (int i = 3 * sheet->first_fans[vertex]; i < 3 * sheet->first_fans[vertex + 1]; i++) {
         int near = sheet->triangles[sheet->fans[i / 3]][i % 3];
         if (is_squeezed(&bearings[near]) &&
-            bearings[near].back_force >= PATCH_SHARE * bearings[vertex].back_force)
-            force += bearings[near].front_force, area += sheet->areas[near];
+            bearings[near].back_force >= PATCH_SHARE * bearings[vertex].back_force) {
+            force += bearings[near].front_force;
+            area += sheet->areas[near];
+        }
     }
     return force / area;
 }
@@ -275,8 +286,10 @@ double dn_bonds_press(const dn_films *films, int film)
     for (int i = own->first_vertex; i < end; i++) {
         dn_bearing *bearing = &films->bonds->bearings[i];
         double pressure = is_squeezed(bearing) ? pressure_round(films, i) : 0;
-        if (pressure >= threshold)
-            bearing->dwell = films->step, bearing->dose = pressure * films->step;
+        if (pressure >= threshold) {
+            bearing->dwell = films->step;
+            bearing->dose = pressure * films->step;
+        }
     }
     return most;
 }

@@ -18,7 +18,8 @@ static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *shee
         if (!dn_is_in_box(sheet, i, def->low, def->high))
             continue;
         double cell = sqrt(6 * sheet->areas[i] / (sheet->first_fans[i + 1] - sheet->first_fans[i]));
-        bonds->cohesions[i].reach = REACH_IN_CELLS * cell, bonds->count++;
+        bonds->cohesions[i].reach = REACH_IN_CELLS * cell;
+        bonds->count++;
     }
     if (bonds->count == before)
         dn_refuse_empty_box(context, sheet, film,
@@ -56,13 +57,15 @@ static void form_bond(const dn_films *films, int vertex)
     const dn_obstacle *substrate = bearing->substrate;
     const dn_film_def *def = &dn_film_of(&films->sheet, vertex)->def;
     dn_bond_memory *bond = &films->bonds->memories[vertex];
-    vec3 rest = v3_step(v3_of(films->positions[vertex]), bearing->normal,
-                        dn_max(def->thickness / 2 + def->skin - bearing->height, 0)),
+    vec3 rest = v3_mul_add(v3_of(films->positions[vertex]), bearing->normal,
+                           dn_max(def->thickness / 2 + def->skin - bearing->height, 0)),
          local = dn_to_local(&substrate->frame, rest);
     int face = bearing->face >= 0 ? bearing->face : dn_obstacle_face_under(substrate, local);
-    bond->holder = (double)(substrate - films->obstacles) + 1, bond->face = face, bond->widest = 0;
+    bond->holder = (double)(substrate - films->obstacles) + 1;
+    bond->face = face;
+    bond->widest = 0;
     bond->anchor = v3_sub(local, v3_sub(dn_obstacle_bend(substrate, substrate->q, face, local), local));
-    bond->normal = m3_unapply(&substrate->frame.axes, bearing->normal);
+    bond->normal = m3_mul_transposed(&substrate->frame.axes, bearing->normal);
 }
 
 void dn_bonds_start(dn_context *context, dn_films *films, const char *const *prefixes)
@@ -71,7 +74,7 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
     memcpy(films->target, films->safe, (size_t)films->point_count * sizeof(wide));
     films->lookout = 1e-9; /* so that the search keeps what is just beyond the skin */
     dn_touches_recall(films);
-    dn_films_search(films);
+    dn_films_ccd(films);
     films->lookout = 0;
     dn_bonds_find_bearings(films);
     for (int index = 0; index < films->sheet.film_count; index++) {
@@ -79,8 +82,11 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
         double wet_out = bonds->adhesives[index].wet_out;
         int count = 0;
         for (int i = film->first_vertex; wet_out > 0 && i < film->first_vertex + film->vertex_count; i++)
-            if (dn_has_adhesive(bonds, i) && bonds->bearings[i].substrate)
-                form_bond(films, i), bonds->memories[i].wet_out = wet_out, count++;
+            if (dn_has_adhesive(bonds, i) && bonds->bearings[i].substrate) {
+                form_bond(films, i);
+                bonds->memories[i].wet_out = wet_out;
+                count++;
+            }
         if (wet_out > 0 && count == 0)
             dn_fail(context, DN_INVALID_INPUT,
                     "%sadhesive.wet_out is %g, but the adhesive starts on no body or carton; put it within "
@@ -92,7 +98,7 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
 void dn_bonds_add_touches(dn_films *films)
 {
     dn_touches *touches = &films->touches;
-    dn_touch_trial *trial = touches->trials + touches->fixed_count - films->bonds->count;
+    dn_constraint_cache *trial = touches->trials + touches->fixed_count - films->bonds->count;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         dn_obstacle *holder = holder_of(films, i);
         if (!holder)
@@ -102,12 +108,15 @@ void dn_bonds_add_touches(dn_films *films)
         cohesion->work = films->bonds->adhesives[films->sheet.film_of[i]].peel_energy * bond->wet_out *
                          films->sheet.areas[i];
         cohesion->widest = bond->widest;
-        dn_touch *touch = dn_touches_add(touches, DN_TOUCH_BOND, trial++);
-        touch->vertices[0] = i, touch->weights[0] = 1, touch->first_count = touch->count = 1;
-        touch->cohesion = cohesion, touch->gap = 0;
+        dn_film_constraint *touch = dn_touches_add(touches, DN_TOUCH_BOND, trial++);
+        touch->vertices[0] = i;
+        touch->weights[0] = 1;
+        touch->first_count = touch->count = 1;
+        touch->cohesion = cohesion;
+        touch->gap = 0;
         touch->point =
             dn_to_world(&holder->frame, dn_obstacle_bend(holder, holder->q, (int)bond->face, bond->anchor));
-        touch->normal = m3_apply(&holder->frame.axes, bond->normal);
+        touch->normal = m3_mul(&holder->frame.axes, bond->normal);
         touch->slide = v3_sub(v3_of(films->target[i]), touch->point);
         dn_touch_grip(touches, touch, 1, holder, (int)bond->face);
     }
@@ -118,30 +127,31 @@ void dn_bonds_add_touches(dn_films *films)
 static double peel_force(const dn_films *films, int film)
 {
     const dn_bonds *bonds = films->bonds;
-    const dn_touch *first = films->touches.items, *end = first + films->touches.count;
+    const dn_film_constraint *first = films->touches.items, *end = first + films->touches.count;
     vec3 force = v3(0, 0, 0), normal = v3(0, 0, 0);
     memset(bonds->are_holding, 0, (size_t)films->obstacle_count * sizeof *bonds->are_holding);
-    for (const dn_touch *t = first; t < end; t++) {
+    for (const dn_film_constraint *t = first; t < end; t++) {
         if (t->kind != DN_TOUCH_BOND || films->sheet.film_of[t->vertices[0]] != film)
             continue;
         bonds->are_holding[t->grips[1].obstacle - films->obstacles] = true;
         force = v3_add(force, dn_touch_force(t));
     }
-    for (const dn_touch *t = first; t < end; t++) {
+    for (const dn_film_constraint *t = first; t < end; t++) {
         if (t->kind != DN_TOUCH_SKIN || !t->grips[1].obstacle ||
             films->sheet.film_of[t->vertices[0]] != film ||
             !bonds->are_holding[t->grips[1].obstacle - films->obstacles])
             continue;
         force = v3_add(force, dn_touch_force(t));
-        normal = v3_step(normal, t->normal, t->trial->now.pressure);
+        normal = v3_mul_add(normal, t->normal, t->trial->now.pressure);
     }
     double push = dn_max(v3_dot(force, normal), 0) / (v3_dot(normal, normal) + 1e-300);
-    return v3_length(v3_step(force, normal, -push));
+    return v3_length(v3_mul_add(force, normal, -push));
 }
 
 static void damage_bonds(const dn_films *films)
 {
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++) {
         if (t->kind != DN_TOUCH_BOND)
             continue;
         dn_bond_memory *bond = &films->bonds->memories[t->vertices[0]];
@@ -197,9 +207,12 @@ void dn_bonds_describe(const dn_films *films, int film, dn_film_state *state)
     for (int i = own->first_vertex; i < own->first_vertex + own->vertex_count; i++) {
         double area = dn_has_adhesive(bonds, i) ? films->sheet.areas[i] : 0;
         state->adhesive_area += area;
-        if (holder_of(films, i))
-            state->bonded_area += area, wetted += area * bonds->memories[i].wet_out;
+        if (holder_of(films, i)) {
+            state->bonded_area += area;
+            wetted += area * bonds->memories[i].wet_out;
+        }
     }
     state->wet_out = wetted > 0 ? wetted / state->bonded_area : 0;
-    state->roller_load = bonds->labels[film].roller_load, state->peel_force = bonds->labels[film].peel_force;
+    state->roller_load = bonds->labels[film].roller_load;
+    state->peel_force = bonds->labels[film].peel_force;
 }

@@ -76,9 +76,11 @@ static bool keeps_lengths(const dn_gradients *bounds, double share)
 static void refit(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to)
 {
     wide origin = wide_of(surfaces->origin);
-    for (int i = surface->first_point; i < surface->first_point + surface->point_count; i++)
-        surfaces->shadows[i][0] = shadow_of(from[i], origin),
+    for (int i = surface->first_point; i < surface->first_point + surface->point_count; i++) {
+        surfaces->shadows[i][0] = shadow_of(from[i], origin);
+
         surfaces->shadows[i][1] = shadow_of(to[i], origin);
+    }
     if (surface->gradients)
         bound_gradients(surfaces, surface, from, to);
     for (int i = surface->root + surface->branch_count - 1; i >= surface->root; i--) {
@@ -161,10 +163,13 @@ static void meet_branches(const sweeping *s, int first, int second)
             meet_leaves(s, first, second);
             return;
         }
-        if (b.right < 0 || (a.right >= 0 && a.size > b.size))
-            meet_branches(s, first + 1, second), first = a.right;
-        else
-            meet_branches(s, first, second + 1), second = b.right;
+        if (b.right < 0 || (a.right >= 0 && a.size > b.size)) {
+            meet_branches(s, first + 1, second);
+            first = a.right;
+        } else {
+            meet_branches(s, first, second + 1);
+            second = b.right;
+        }
     }
 }
 

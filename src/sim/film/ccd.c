@@ -7,9 +7,9 @@
 
 /* Of a pair's distance at the start, or of its distance at rest if that is less: it never comes nearer than
  * the first, and counts as stopped from the second. */
-#define LEAST_SHARE 0.2
+#define MIN_SHARE 0.2
 #define STOPPED_SHARE 0.3
-#define LEAST_DISTANCE 1e-8 /* m */
+#define MIN_DISTANCE 1e-8 /* m */
 
 /* Of their distance at rest. Two parts of one film push each other no farther apart. */
 #define NEIGHBOUR_SHARE 0.5
@@ -19,8 +19,8 @@
 
 /* Times a vertex's inertia in a step: the stiffness that a new touch is solved with, on a body and on a film.
  */
-#define LEAST_SPRING 50.0
-#define LEAST_FILM_SPRING 10.0
+#define MIN_SPRING 50.0
+#define MIN_FILM_SPRING 10.0
 
 typedef struct searching {
     dn_films *films;
@@ -35,7 +35,8 @@ static void meet(searching *s, int film, dn_obstacle *obstacle, int other_film)
 {
     const dn_film_def *def = &s->films->sheet.films[film].def,
                       *other = obstacle ? NULL : &s->films->sheet.films[other_film].def;
-    s->film = film, s->obstacle = obstacle;
+    s->film = film;
+    s->obstacle = obstacle;
     s->other = obstacle ? (int)(obstacle - s->films->obstacles) : s->films->obstacle_count + other_film;
     s->offset = (def->thickness + (other ? other->thickness : 0)) / 2;
     s->skin = dn_max(def->skin, other ? other->skin : 0);
@@ -61,7 +62,7 @@ typedef struct finding {
     vec3 axis;
 } finding;
 
-static void link_vertices(const searching *s, const finding *f, dn_touch *touch)
+static void link_vertices(const searching *s, const finding *f, dn_film_constraint *touch)
 {
     dn_films *films = s->films;
     wide start = wide_all(0), end = wide_all(0), slide = wide_all(0);
@@ -77,17 +78,22 @@ static void link_vertices(const searching *s, const finding *f, dn_touch *touch)
                 face = s->obstacle->faces[point - s->obstacle->first_point];
             continue;
         }
-        touch->vertices[touch->count] = point, touch->weights[touch->count++] = weight;
+        touch->vertices[touch->count] = point;
+        touch->weights[touch->count++] = weight;
         slide += (films->target[point] - films->positions[point]) * weight;
         if (k >= f->first_count)
             continue;
         touch->first_count++;
-        start += films->positions[point] * weight, end += films->target[point] * weight;
-        area += weight * films->sheet.areas[point], mass += weight * dn_vertex_mass(&films->sheet, point);
+        start += films->positions[point] * weight;
+        end += films->target[point] * weight;
+        area += weight * films->sheet.areas[point];
+        mass += weight * dn_vertex_mass(&films->sheet, point);
     }
-    touch->point = v3_of(end), touch->slide = v3_of(slide);
-    touch->firmness = SKIN_PRESSURE * area, touch->softness = s->softness / area;
-    touch->spring = (s->obstacle ? LEAST_SPRING : LEAST_FILM_SPRING) * mass / (films->step * films->step);
+    touch->point = v3_of(end);
+    touch->slide = v3_of(slide);
+    touch->firmness = SKIN_PRESSURE * area;
+    touch->softness = s->softness / area;
+    touch->spring = (s->obstacle ? MIN_SPRING : MIN_FILM_SPRING) * mass / (films->step * films->step);
     if (!s->obstacle)
         return;
     if (s->obstacle->motion != DN_MOTION_STATIC)
@@ -100,7 +106,7 @@ static void link_vertices(const searching *s, const finding *f, dn_touch *touch)
 }
 
 /* An edge or a face that tilts on something round moves the touch along itself, which resists the tilt. */
-static void set_rocking(const searching *s, const finding *f, dn_touch *touch)
+static void set_rocking(const searching *s, const finding *f, dn_film_constraint *touch)
 {
     vec3 sides[3];
     for (int k = 0; k < touch->count; k++)
@@ -134,21 +140,27 @@ static void note(searching *s, const finding *f)
 {
     dn_touches *touches = &s->films->touches;
     double offset = f->scale * s->offset, skin = is_pinned(s, f) ? 0 : f->scale * s->skin;
-    if (f->distance < s->clearance.nearness * offset)
-        s->clearance.nearness = f->distance / offset, s->clearance.film = s->film,
+    if (f->distance < s->clearance.nearness * offset) {
+        s->clearance.nearness = f->distance / offset;
+        s->clearance.film = s->film;
+
         s->clearance.other = s->other;
+    }
     if (!f->is_stopped && (f->distance > f->scale * margin_of(s) || f->approach.is_shared))
         return;
     bool is_in_skin = f->is_stopped || f->distance < offset + skin || s->films->lookout > 0;
-    dn_touch_trial *trial = dn_touches_find_trial(
+    dn_constraint_cache *trial = dn_touches_find_trial(
         touches, (double)f->parts[0] * s->films->surfaces.parts.count + f->parts[1], is_in_skin);
     if (!is_in_skin && !(trial && trial->now.pressure > 0))
         return;
-    dn_touch *touch = dn_touches_add(touches, DN_TOUCH_SKIN, trial);
+    dn_film_constraint *touch = dn_touches_add(touches, DN_TOUCH_SKIN, trial);
     if (!touch)
         return;
-    touch->normal = f->approach.normal, touch->gap = f->distance - offset;
-    touch->offset = offset, touch->skin = skin, touch->friction = s->friction;
+    touch->normal = f->approach.normal;
+    touch->gap = f->distance - offset;
+    touch->offset = offset;
+    touch->skin = skin;
+    touch->friction = s->friction;
     link_vertices(s, f, touch);
     if (touch->first_count == 0) /* the weights overflowed */
         touches->count--;
@@ -172,7 +184,8 @@ static double scale_of(const searching *s, const dn_pair *pair, const finding *f
 /* Takes the plane that parts them at `share` of the way for that of the target. */
 static void carry_plane(const dn_pair *pair, const dn_approach *approach, double share, finding *f)
 {
-    f->approach = *approach, f->distance = approach->distance;
+    f->approach = *approach;
+    f->distance = approach->distance;
     for (int k = 0; k < pair->count; k++)
         f->distance +=
             (1 - share) * approach->weights[k] * v3_dot(approach->normal, v3_sub(pair->to[k], pair->from[k]));
@@ -183,8 +196,8 @@ static void follow_pair(searching *s, const dn_pair *pair, finding *f)
     dn_approach start;
     dn_pair_nearest(pair, pair->from, &start);
     double near = dn_min(start.distance, f->scale * (s->offset + s->skin)),
-           least = dn_max(LEAST_SHARE * near, dn_min(LEAST_DISTANCE, 0.9 * near)),
-           share = dn_pair_advance(pair, least, least + (STOPPED_SHARE - LEAST_SHARE) * near / 2, &start);
+           least = dn_max(MIN_SHARE * near, dn_min(MIN_DISTANCE, 0.9 * near)),
+           share = dn_pair_advance(pair, least, least + (STOPPED_SHARE - MIN_SHARE) * near / 2, &start);
     if (share == 1) {
         /* A touch that lasts the step must not face the way it does at a target that is through a neighbour.
          */
@@ -207,13 +220,15 @@ static bool does_a_neighbour_bear(const dn_films *films, const finding *f)
     int ends[3] = {0}, count = 0;
     wide nearest = wide_all(0), normal = wide_of(f->approach.normal);
     for (int k = 0; k < 3; k++)
-        if (f->approach.weights[k] != 0)
-            ends[count++] = f->points[k], nearest += films->target[f->points[k]] * f->approach.weights[k];
+        if (f->approach.weights[k] != 0) {
+            ends[count++] = f->points[k];
+            nearest += films->target[f->points[k]] * f->approach.weights[k];
+        }
     for (int i = sheet->first_fans[ends[0]]; count < 3 && i < sheet->first_fans[ends[0] + 1]; i++) {
         const int *corners = sheet->triangles[sheet->fans[i]];
         bool has_both = count == 1 || corners[0] == ends[1] || corners[1] == ends[1] || corners[2] == ends[1];
         for (int k = 0; has_both && k < 3; k++)
-            if (wide_sum(normal * (films->target[corners[k]] - nearest)) < -LEAST_DISTANCE)
+            if (wide_sum(normal * (films->target[corners[k]] - nearest)) < -MIN_DISTANCE)
                 return true;
     }
     return false;
@@ -233,8 +248,10 @@ static void visit(const dn_sweep_query *query, int first, int second)
             pair.to[f.count] = v3_of(s->films->target[span->points[k]]);
         }
     }
-    pair.first_count = f.first_count, pair.count = f.count;
-    pair.radius = query->other->radius, pair.is_barrel = query->other->kind == DN_SURFACE_BARREL;
+    pair.first_count = f.first_count;
+    pair.count = f.count;
+    pair.radius = query->other->radius;
+    pair.is_barrel = query->other->kind == DN_SURFACE_BARREL;
     dn_pair_nearest(&pair, pair.to, &f.approach);
     f.distance = f.approach.distance;
     double parting = dn_min(f.distance, dn_pair_parting(&pair, pair.from, f.approach.normal));
@@ -264,7 +281,7 @@ static void search_plane(searching *s)
         if (end > margin_of(s))
             continue;
         double start = wide_sum(before * (films->safe[i] - films->safe[base])),
-               least = dn_max(LEAST_SHARE * dn_min(start, s->offset + s->skin), LEAST_DISTANCE);
+               least = dn_max(MIN_SHARE * dn_min(start, s->offset + s->skin), MIN_DISTANCE);
         if (end < least)
             s->clearance.share =
                 dn_min(s->clearance.share, start > least ? (start - least) / (start - end) : 0);
@@ -283,19 +300,23 @@ static void search_surface(searching *s, const dn_surface *other)
         visit, s});
 }
 
-dn_clearance dn_films_search(dn_films *films)
+dn_clearance dn_films_ccd(dn_films *films)
 {
     searching s = {.films = films, .clearance = {1, INFINITY, 0, 0}};
     const dn_surface *all = films->surfaces.all.items;
     int film_count = films->sheet.film_count;
-    films->touches.count = 0, films->touches.has_overflowed = false, films->touches.search++;
+    films->touches.count = 0;
+    films->touches.has_overflowed = false;
+    films->touches.search++;
     for (int i = 0; i < films->surfaces.all.count; i++)
         if (i < film_count || !dn_obstacle_is_still(&films->obstacles[all[i].owner]))
             films->kernels->refit(&films->surfaces, &all[i], films->safe, films->target);
     for (int film = 0; film < film_count; film++) {
         for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-            if (dn_obstacle_is_plane(o))
-                meet(&s, film, o, -1), search_plane(&s);
+            if (dn_obstacle_is_plane(o)) {
+                meet(&s, film, o, -1);
+                search_plane(&s);
+            }
         for (int i = films->surfaces.all.count - 1; i >= film + !films->sheet.films[film].def.self_contact;
              i--) {
             meet(&s, film, i < film_count ? NULL : &films->obstacles[all[i].owner], i);

@@ -10,7 +10,8 @@ vec3 dn_cohesion_force(const dn_cohesion *cohesion, vec3 slide, vec3 normal, wid
            secant = dn_cohesion_peak(cohesion) * dn_max(cohesion->reach - widest, 0) /
                     ((cohesion->reach - elastic) * widest);
     for (int k = 0; stiffness && k < 3; k++) {
-        stiffness[k] = wide_all(0), stiffness[k][k] = secant;
+        stiffness[k] = wide_all(0);
+        stiffness[k][k] = secant;
         if (v3_dot(slide, normal) < 0)
             stiffness[k] -= wide_of(normal) * (secant * normal.at[k]);
         if (size > before)

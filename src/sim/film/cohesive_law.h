@@ -14,7 +14,7 @@ typedef struct dn_cohesion {
 /* Of a vertex that is `slide` from its anchor. A move into the substrate is the skin's to resist. */
 static inline vec3 dn_bond_opening(vec3 slide, vec3 normal)
 {
-    return v3_step(slide, normal, -dn_min(v3_dot(slide, normal), 0));
+    return v3_mul_add(slide, normal, -dn_min(v3_dot(slide, normal), 0));
 }
 
 static inline double dn_cohesion_peak(const dn_cohesion *cohesion)

@@ -17,38 +17,40 @@
 /* Of a bond's peak force: an error that does not count, as where it and the skin trade a film's weight. */
 #define BOND_PLAY 1e-3
 
-vec3 dn_touch_force(const dn_touch *touch)
+vec3 dn_touch_force(const dn_film_constraint *touch)
 {
     if (touch->kind == DN_TOUCH_PIN || touch->kind == DN_TOUCH_BOND)
         return touch->trial->now.friction;
-    return v3_sub(v3_step(touch->trial->now.friction, touch->normal, touch->trial->now.pressure),
+    return v3_sub(v3_mul_add(touch->trial->now.friction, touch->normal, touch->trial->now.pressure),
                   touch->known_force);
 }
 
 static vec3 flattened(vec3 a, vec3 normal)
 {
-    return v3_step(a, normal, -v3_dot(a, normal));
+    return v3_mul_add(a, normal, -v3_dot(a, normal));
 }
 
-static void add_stiffness(dn_touch *touch, vec3 direction, double stiffness)
+static void add_stiffness(dn_film_constraint *touch, vec3 direction, double stiffness)
 {
     for (int k = 0; k < 3; k++)
         touch->stiffness[k] += wide_of(direction) * (stiffness * direction.at[k]);
 }
 
-static void set_even_stiffness(dn_touch *touch, double stiffness)
+static void set_even_stiffness(dn_film_constraint *touch, double stiffness)
 {
-    for (int k = 0; k < 3; k++)
-        touch->stiffness[k] = wide_all(0), touch->stiffness[k][k] = stiffness;
+    for (int k = 0; k < 3; k++) {
+        touch->stiffness[k] = wide_all(0);
+        touch->stiffness[k][k] = stiffness;
+    }
 }
 
 /* A contact that slides as it did before has no stiffness that way. One that has turned round is held, or it
  * would swing to and fro (Chan, Golub and Mulet 1999). */
-static vec3 rub(dn_touch *touch)
+static vec3 rub(dn_film_constraint *touch)
 {
-    const dn_touch_trial *trial = touch->trial;
+    const dn_constraint_cache *trial = touch->trial;
     double limit = touch->friction * trial->now.pressure, stiffness = limit / STICKING_SHEAR;
-    vec3 force = flattened(v3_step(trial->anchor, touch->slide, -stiffness), touch->normal);
+    vec3 force = flattened(v3_mul_add(trial->anchor, touch->slide, -stiffness), touch->normal);
     double size = v3_length(force), share = size > limit ? limit / size : 1;
     touch->is_sliding = limit == 0 ? v3_length(flattened(touch->slide, touch->normal)) > STICKING_SHEAR
                                    : share < 1 && v3_dot(trial->now.friction, force) > 0.9 * limit * size;
@@ -62,7 +64,7 @@ static vec3 rub(dn_touch *touch)
     return v3_scale(force, share);
 }
 
-void dn_touch_respond(dn_touch *touch, const double *loads, double step)
+void dn_touch_respond(dn_film_constraint *touch, const double *loads, double step)
 {
     if (touch->kind == DN_TOUCH_PIN) {
         set_even_stiffness(touch, touch->spring);
@@ -93,10 +95,10 @@ void dn_touch_respond(dn_touch *touch, const double *loads, double step)
         add_stiffness(touch, touch->normal, stiffness);
     else
         push = 0;
-    touch->force = wide_of(v3_sub(v3_step(friction, touch->normal, push), touch->known_force));
+    touch->force = wide_of(v3_sub(v3_mul_add(friction, touch->normal, push), touch->known_force));
 }
 
-static double follow_bond(const dn_touch *touch, wide move)
+static double follow_bond(const dn_film_constraint *touch, wide move)
 {
     vec3 force = v3_of(touch->force - dn_block_apply(touch->stiffness, &move)),
          lawful = dn_cohesion_force(touch->cohesion, v3_add(touch->slide, v3_of(move)), touch->normal, NULL);
@@ -104,7 +106,7 @@ static double follow_bond(const dn_touch *touch, wide move)
     return dn_max(v3_distance(force, lawful) - BOND_PLAY * dn_cohesion_peak(touch->cohesion), 0);
 }
 
-double dn_touch_follow(const dn_touch *touch, wide move, double length)
+double dn_touch_follow(const dn_film_constraint *touch, wide move, double length)
 {
     if (touch->kind == DN_TOUCH_BOND)
         return follow_bond(touch, move * length);

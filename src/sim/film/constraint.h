@@ -21,21 +21,21 @@ typedef struct dn_touch_memory {
 } dn_touch_memory;
 
 /* What is known of one pair of features during a step. */
-typedef struct dn_touch_trial {
+typedef struct dn_constraint_cache {
     dn_touch_memory now;
     vec3 anchor; /* the friction at the start */
     int seen;    /* the last search that met it */
     int slot;    /* in the hash table */
-} dn_touch_trial;
+} dn_constraint_cache;
 
 /* The force is on the first side, and its opposite on the second. */
-typedef struct dn_touch {
+typedef struct dn_film_constraint {
     wide force, stiffness[3];
     dn_touch_kind kind;
     int vertices[4], first_count, count;
     double weights[4]; /* the second side's are negative */
-    dn_grip grips[2];
-    dn_touch_trial *trial;
+    dn_attachment grips[2];
+    dn_constraint_cache *trial;
     vec3 point, normal; /* the normal is from the second to the first */
     double gap;         /* between the faces */
     vec3 slide; /* of the first side on the second, in this step; for a pin or a bond, how far off it is */
@@ -48,21 +48,21 @@ typedef struct dn_touch {
     double rocking[3]; /* on something round: per normal force, a spring from each vertex to the next, 1/m */
     double spring;     /* N/m: of a pin or a support, and the least that a solver gives a skin */
     const dn_cohesion *cohesion; /* of a bond */
-} dn_touch;
+} dn_film_constraint;
 
 /* The gap that a skin has under a force. It nears zero as the force grows, as a logarithmic barrier's does.
  */
-static inline double dn_touch_rest_gap(const dn_touch *touch, double pressure)
+static inline double dn_touch_rest_gap(const dn_film_constraint *touch, double pressure)
 {
     return touch->skin * touch->firmness / (touch->firmness + pressure) - touch->softness * pressure;
 }
 
-static inline bool dn_grip_yields(const dn_grip *grip)
+static inline bool dn_grip_yields(const dn_attachment *grip)
 {
     return grip->obstacle && grip->obstacle->count > 0;
 }
 
-static inline wide dn_touch_add_grips_move(const dn_touch *touch, wide move)
+static inline wide dn_touch_add_grips_move(const dn_film_constraint *touch, wide move)
 {
     for (int side = 0; side < 2; side++)
         if (dn_grip_yields(&touch->grips[side]))
@@ -71,7 +71,7 @@ static inline wide dn_touch_add_grips_move(const dn_touch *touch, wide move)
 }
 
 /* How the first side moves on the second. The obstacles' moves have been spread. */
-static inline wide dn_touch_move(const dn_touch *touch, const wide *moves)
+static inline wide dn_touch_move(const dn_film_constraint *touch, const wide *moves)
 {
     wide move = wide_all(0);
     for (int k = 0; k < touch->count; k++)
@@ -79,14 +79,14 @@ static inline wide dn_touch_move(const dn_touch *touch, const wide *moves)
     return dn_touch_add_grips_move(touch, move);
 }
 
-static inline void dn_touch_push_grips(const dn_touch *touch, wide force)
+static inline void dn_touch_push_grips(const dn_film_constraint *touch, wide force)
 {
     for (int side = 0; side < 2; side++)
         if (dn_grip_yields(&touch->grips[side]))
             dn_grip_push(&touch->grips[side], v3_of(side == 0 ? force : -force));
 }
 
-static inline void dn_touch_push(const dn_touch *touch, wide force, wide *forces)
+static inline void dn_touch_push(const dn_film_constraint *touch, wide force, wide *forces)
 {
     for (int k = 0; k < touch->count; k++)
         forces[touch->vertices[k]] += force * touch->weights[k];
@@ -94,13 +94,13 @@ static inline void dn_touch_push(const dn_touch *touch, wide force, wide *forces
 }
 
 /* The force that the last iteration left it with. */
-vec3 dn_touch_force(const dn_touch *touch);
+vec3 dn_touch_force(const dn_film_constraint *touch);
 
 /* Sets the force and the stiffness. `loads` has the largest force of a touch on each vertex, N. */
-void dn_touch_respond(dn_touch *touch, const double *loads, double step);
+void dn_touch_respond(dn_film_constraint *touch, const double *loads, double step);
 
 /* Takes `length` of the way to the forces that a move would leave. Returns how much of them the law does
  * not allow, N. */
-double dn_touch_follow(const dn_touch *touch, wide move, double length);
+double dn_touch_follow(const dn_film_constraint *touch, wide move, double length);
 
 #endif

@@ -1,8 +1,8 @@
 #include "sim/film/feature_pair.h"
 
 enum {
-    MOST_ADVANCES = 40,
-    MOST_BARREL_STEPS = 40
+    MAX_ADVANCES = 40,
+    MAX_BARREL_STEPS = 40
 };
 
 static double along_line(vec3 point, vec3 a, vec3 b)
@@ -17,7 +17,8 @@ static bool weigh_over_face(vec3 point, const vec3 *face, double *weights)
     vec3 first = v3_sub(face[1], face[0]), second = v3_sub(face[2], face[0]),
          normal = v3_cross(first, second), offset = v3_cross(v3_sub(point, face[0]), normal);
     double inverse = 1 / (v3_dot(normal, normal) + 1e-300);
-    weights[1] = -v3_dot(offset, second) * inverse, weights[2] = v3_dot(offset, first) * inverse;
+    weights[1] = -v3_dot(offset, second) * inverse;
+    weights[2] = v3_dot(offset, first) * inverse;
     weights[0] = 1 - weights[1] - weights[2];
     return weights[0] >= 0 && weights[1] >= 0 && weights[2] >= 0 && inverse < 1e200;
 }
@@ -26,7 +27,8 @@ static void weigh_face(vec3 point, const vec3 *face, int count, double *weights)
 {
     if (count < 3) {
         double share = along_line(point, face[0], face[count - 1]);
-        weights[count - 1] = share, weights[0] = 1 - share;
+        weights[count - 1] = share;
+        weights[0] = 1 - share;
         return;
     }
     if (weigh_over_face(point, face, weights))
@@ -37,10 +39,15 @@ static void weigh_face(vec3 point, const vec3 *face, int count, double *weights)
         vec3 next = face[k == 2 ? 0 : k + 1];
         double share = along_line(point, face[k], next),
                distance2 = v3_distance2(point, v3_mix(face[k], next, share));
-        if (distance2 < least)
-            least = distance2, best = k, best_share = share;
+        if (distance2 < least) {
+            least = distance2;
+            best = k;
+            best_share = share;
+        }
     }
-    weights[best] = 1 - best_share, weights[(best + 1) % 3] = best_share, weights[(best + 2) % 3] = 0;
+    weights[best] = 1 - best_share;
+    weights[(best + 1) % 3] = best_share;
+    weights[(best + 2) % 3] = 0;
 }
 
 static void weigh_lines(const vec3 *p, double *weights)
@@ -50,10 +57,13 @@ static void weigh_lines(const vec3 *p, double *weights)
            s = across2 > 1e-20 * v3_dot(first, first) * v3_dot(second, second)
                    ? dn_clamp(v3_dot(v3_cross(v3_sub(p[2], p[0]), second), across) / across2, 0, 1)
                    : 0.5;
-    double t = along_line(v3_step(p[0], first, s), p[2], p[3]);
+    double t = along_line(v3_mul_add(p[0], first, s), p[2], p[3]);
     if (t == 0 || t == 1)
         s = along_line(p[t == 0 ? 2 : 3], p[0], p[1]);
-    weights[0] = 1 - s, weights[1] = s, weights[2] = 1 - t, weights[3] = t;
+    weights[0] = 1 - s;
+    weights[1] = s;
+    weights[2] = 1 - t;
+    weights[3] = t;
 }
 
 typedef struct barrel {
@@ -74,7 +84,7 @@ static double barrel_distance(const barrel *b, vec3 point, vec3 *normal)
 {
     vec3 offset = v3_sub(point, b->middle);
     double height = v3_dot(offset, b->axis);
-    vec3 out = v3_step(offset, b->axis, -height), up = v3_scale(b->axis, copysign(1, height));
+    vec3 out = v3_mul_add(offset, b->axis, -height), up = v3_scale(b->axis, copysign(1, height));
     double reach = v3_length(out), beside = reach - b->radius, above = fabs(height) - b->half;
     out = reach > 0 ? v3_scale(out, 1 / reach) : v3_perpendicular(b->axis);
     if (beside <= 0 || above <= 0) {
@@ -82,30 +92,33 @@ static double barrel_distance(const barrel *b, vec3 point, vec3 *normal)
         return dn_max(beside, above);
     }
     double distance = sqrt(beside * beside + above * above);
-    *normal = v3_step(v3_scale(out, beside / distance), up, above / distance);
+    *normal = v3_mul_add(v3_scale(out, beside / distance), up, above / distance);
     return distance;
 }
 
 /* The first try is the answer if that is beside the barrel. Then false position, with Illinois's rule. */
 static double barrel_to_line(const barrel *b, vec3 start, vec3 end, double *share, vec3 *normal)
 {
-    vec3 line = v3_sub(end, start), flat = v3_step(line, b->axis, -v3_dot(line, b->axis));
+    vec3 line = v3_sub(end, start), flat = v3_mul_add(line, b->axis, -v3_dot(line, b->axis));
     double shares[2] = {0, 1}, slopes[2], distance = 0;
     for (int k = 0; k < 2; k++) {
-        distance = barrel_distance(b, k == 0 ? start : end, normal), *share = k;
+        distance = barrel_distance(b, k == 0 ? start : end, normal);
+        *share = k;
         slopes[k] = v3_dot(*normal, line);
         if (k == 0 ? slopes[k] >= 0 : slopes[k] <= 0)
             return distance;
     }
     *share = dn_clamp(v3_dot(v3_sub(b->middle, start), flat) / (v3_dot(flat, flat) + 1e-300), 0, 1);
-    for (int step = 0, last = -1; step < MOST_BARREL_STEPS; step++) {
-        distance = barrel_distance(b, v3_step(start, line, *share), normal);
+    for (int step = 0, last = -1; step < MAX_BARREL_STEPS; step++) {
+        distance = barrel_distance(b, v3_mul_add(start, line, *share), normal);
         double slope = v3_dot(*normal, line);
         if (fabs(slope) < 1e-8 || distance <= 0)
             break;
         int side = slope > 0;
         slopes[!side] /= side == last ? 2 : 1;
-        shares[side] = *share, slopes[side] = slope, last = side;
+        shares[side] = *share;
+        slopes[side] = slope;
+        last = side;
         *share =
             shares[0] + (shares[1] - shares[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.02, 0.98);
     }
@@ -117,9 +130,11 @@ static bool barrel_under_face(const barrel *b, const vec3 *face, dn_approach *ne
     vec3 normal = v3_unit(dn_triangle_cross(face[0], face[1], face[2]));
     normal = v3_scale(normal, copysign(1, v3_dot(normal, v3_sub(face[0], b->middle))));
     double lean = v3_dot(normal, b->axis);
-    vec3 out = v3_step(normal, b->axis, -lean), top = v3_step(b->middle, b->axis, copysign(b->half, lean));
-    top = v3_step(top, out, b->radius / dn_max(v3_length(out), 1e-9));
-    nearest->distance = v3_dot(normal, v3_sub(face[0], top)), nearest->normal = normal;
+    vec3 out = v3_mul_add(normal, b->axis, -lean),
+         top = v3_mul_add(b->middle, b->axis, copysign(b->half, lean));
+    top = v3_mul_add(top, out, b->radius / dn_max(v3_length(out), 1e-9));
+    nearest->distance = v3_dot(normal, v3_sub(face[0], top));
+    nearest->normal = normal;
     return nearest->distance > 0 && weigh_over_face(top, face, nearest->weights);
 }
 
@@ -130,7 +145,8 @@ static void nearest_to_barrel(const dn_pair *pair, const vec3 *points, dn_approa
     double *weights = nearest->weights;
     nearest->is_shared = false;
     if (count == 1) {
-        nearest->distance = barrel_distance(&b, points[0], &nearest->normal), weights[0] = 1;
+        nearest->distance = barrel_distance(&b, points[0], &nearest->normal);
+        weights[0] = 1;
     } else if (count == 2 || !barrel_under_face(&b, points, nearest)) {
         nearest->distance = INFINITY;
         for (int k = 0; k < (count == 2 ? 1 : 3); k++) {
@@ -138,16 +154,20 @@ static void nearest_to_barrel(const dn_pair *pair, const vec3 *points, dn_approa
             double share = 0, distance = barrel_to_line(&b, points[k], points[(k + 1) % 3], &share, &normal);
             if (distance >= nearest->distance)
                 continue;
-            nearest->distance = distance, nearest->normal = normal;
+            nearest->distance = distance;
+            nearest->normal = normal;
             nearest->is_shared = count == 3 || share == 0 || share == 1;
-            weights[k] = 1 - share, weights[(k + 1) % 3] = share, weights[(k + 2) % 3] = 0;
+            weights[k] = 1 - share;
+            weights[(k + 1) % 3] = share;
+            weights[(k + 2) % 3] = 0;
         }
     }
     vec3 point = v3(0, 0, 0);
     for (int k = 0; k < count; k++)
-        point = v3_step(point, points[k], weights[k]);
+        point = v3_mul_add(point, points[k], weights[k]);
     double share = along_line(point, points[count], points[count + 1]);
-    weights[count] = share - 1, weights[count + 1] = -share;
+    weights[count] = share - 1;
+    weights[count + 1] = -share;
 }
 
 void dn_pair_nearest(const dn_pair *pair, const vec3 *points, dn_approach *nearest)
@@ -158,20 +178,23 @@ void dn_pair_nearest(const dn_pair *pair, const vec3 *points, dn_approach *neare
         nearest_to_barrel(pair, points, nearest);
         return;
     }
-    if (first == 1)
-        weights[0] = 1, weigh_face(points[0], points + 1, pair->count - 1, weights + 1);
-    else if (first == 3)
-        weights[3] = 1, weigh_face(points[3], points, 3, weights);
-    else
+    if (first == 1) {
+        weights[0] = 1;
+        weigh_face(points[0], points + 1, pair->count - 1, weights + 1);
+    } else if (first == 3) {
+        weights[3] = 1;
+        weigh_face(points[3], points, 3, weights);
+    } else
         weigh_lines(points, weights);
     nearest->is_shared = first == 2 && weights[0] * weights[1] * weights[2] * weights[3] == 0;
     vec3 between = v3(0, 0, 0);
     for (int k = 1; k < pair->count; k++) {
         weights[k] = k < first ? weights[k] : -weights[k];
-        between = v3_step(between, v3_sub(points[k], points[0]), weights[k]);
+        between = v3_mul_add(between, v3_sub(points[k], points[0]), weights[k]);
     }
     double length = v3_length(between);
-    nearest->distance = length - pair->radius, nearest->normal = v3_scale(between, 1 / (length + 1e-300));
+    nearest->distance = length - pair->radius;
+    nearest->normal = v3_scale(between, 1 / (length + 1e-300));
 }
 
 /* How far the second feature reaches along the normal, past its points. */
@@ -240,7 +263,7 @@ double dn_pair_advance(const dn_pair *pair, double least, double enough, dn_appr
     double done = 0;
     for (int k = 0; k < DN_PAIR_POINTS; k++)
         now[k] = pair->from[k < pair->count ? k : 0];
-    for (int step = 0; step < MOST_ADVANCES && nearest->distance > enough; step++) {
+    for (int step = 0; step < MAX_ADVANCES && nearest->distance > enough; step++) {
         double share = advance_by_plane(pair, now, nearest->normal, least), longer = 1;
         while (!pair->is_barrel && pair->count == 4 && longer > dn_max(share, 0.01) &&
                !stay_apart(pair, now, longer, least))

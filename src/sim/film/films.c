@@ -13,7 +13,7 @@ static void place_film(const dn_films *films, const dn_film *film)
     vec3 centre = v3(0, 0, 0);
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
         films->safe[i] = wide_of(dn_to_world(&frame, sheet->rest[i]));
-        centre = v3_step(centre, v3_of(films->safe[i]), sheet->areas[i] / film->area);
+        centre = v3_mul_add(centre, v3_of(films->safe[i]), sheet->areas[i] / film->area);
     }
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
         films->target[i] =
@@ -25,12 +25,16 @@ static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films
 {
     int modes = obstacle->modes->count;
     dn_obstacle_lay_points(context, pool, obstacle);
-    obstacle->first_point = films->point_count, films->point_count += obstacle->point_count;
+    obstacle->first_point = films->point_count;
+    films->point_count += obstacle->point_count;
     obstacle->count = obstacle->motion == DN_MOTION_DYNAMIC || modes > 0 ? DN_RIGID + modes : 0;
-    obstacle->offset = films->unknown_count, films->unknown_count += obstacle->count;
+    obstacle->offset = films->unknown_count;
+    films->unknown_count += obstacle->count;
     obstacle->moves = DN_POOL_NEW(context, pool, double, 2 * obstacle->count + 4 * modes);
-    obstacle->pushes = obstacle->moves + obstacle->count, obstacle->q = obstacle->pushes + obstacle->count;
-    obstacle->pose.amplitudes = obstacle->q + modes, obstacle->start.amplitudes = obstacle->q + 2 * modes;
+    obstacle->pushes = obstacle->moves + obstacle->count;
+    obstacle->q = obstacle->pushes + obstacle->count;
+    obstacle->pose.amplitudes = obstacle->q + modes;
+    obstacle->start.amplitudes = obstacle->q + 2 * modes;
     obstacle->start_q = obstacle->q + 3 * modes;
 }
 
@@ -136,8 +140,8 @@ void dn_films_begin(dn_films *films, double time, double step)
         dn_obstacle_place(o, films->dense, o->guess, NULL, films->target);
         for (int k = 0; k < 3; k++)
             o->inertia.axis[k] =
-                m3_apply(&o->frame.axes,
-                         m3_apply(&o->mass->inertia, m3_unapply(&o->frame.axes, m3_identity().axis[k])));
+                m3_mul(&o->frame.axes,
+                       m3_mul(&o->mass->inertia, m3_mul_transposed(&o->frame.axes, m3_identity().axis[k])));
         o->is_involved = is_loaded(o);
     }
     dn_pins_begin(films, time);
@@ -177,8 +181,10 @@ void dn_films_begin_obstacle_forces(const dn_films *films, double *forces)
         if (!o->is_involved)
             continue;
         dn_obstacle_resist(o, films->step, films->unknowns, forces);
-        for (int i = 0; i < o->count; i++)
-            forces[o->offset + i] = -forces[o->offset + i] - o->load[i], o->pushes[i] = 0;
+        for (int i = 0; i < o->count; i++) {
+            forces[o->offset + i] = -forces[o->offset + i] - o->load[i];
+            o->pushes[i] = 0;
+        }
     }
 }
 
@@ -195,12 +201,12 @@ static void add_wrench(dn_wrench *wrench, vec3 force, vec3 lever)
     wrench->torque = v3_add(wrench->torque, v3_cross(lever, force));
 }
 
-static void report(const dn_films *films, const dn_touch *touch, double weight)
+static void report(const dn_films *films, const dn_film_constraint *touch, double weight)
 {
     vec3 force = v3_scale(dn_touch_force(touch), weight), opposite = v3_scale(force, -1);
     int film = films->sheet.film_of[touch->vertices[0]];
     dn_film_memory *memory = &films->film_memories[film];
-    const dn_grip *grip = &touch->grips[1];
+    const dn_attachment *grip = &touch->grips[1];
     if (touch->kind == DN_TOUCH_PIN)
         memory->pin_force = v3_add(memory->pin_force, force);
     else if (touch->kind == DN_TOUCH_SKIN)
@@ -222,10 +228,13 @@ void dn_films_commit(dn_films *films, double weight)
     for (int i = 0; i < films->sheet.film_count; i++)
         films->film_memories[i].touch_count = 0;
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-        if (o->is_involved)
-            memset(o->pushes, 0, (size_t)o->count * sizeof(double)),
-                memset(o->load, 0, (size_t)o->count * sizeof(double));
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+        if (o->is_involved) {
+            memset(o->pushes, 0, (size_t)o->count * sizeof(double));
+
+            memset(o->load, 0, (size_t)o->count * sizeof(double));
+        }
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++) {
         if (t->kind == DN_TOUCH_SUPPORT || (t->kind == DN_TOUCH_SKIN && t->trial->now.pressure == 0))
             continue;
         if (t->kind == DN_TOUCH_SKIN)

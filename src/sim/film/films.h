@@ -44,12 +44,12 @@ typedef struct dn_support {
 } dn_support;
 
 typedef struct dn_touches {
-    dn_touch *items;     /* the skins, then the pins and the bonds, then the supports */
-    int count, capacity; /* the capacity is for skins */
+    dn_film_constraint *items; /* the skins, then the pins and the bonds, then the supports */
+    int count, capacity;       /* the capacity is for skins */
     double *shares;
     int most_face_modes;
     bool has_overflowed;
-    dn_touch_trial *trials; /* those of the pins, the supports and the bonds are first */
+    dn_constraint_cache *trials; /* those of the pins, the supports and the bonds are first */
     int trial_count, trial_capacity, fixed_count;
     int *slots, slot_mask; /* a hash table of the trials, by key */
     int search;            /* counts the searches of a step */
@@ -164,16 +164,17 @@ bool dn_is_pinned_to(const dn_films *films, int vertex, const dn_obstacle *obsta
 /* touches.c */
 void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity);
 void dn_touches_recall(dn_films *films);
-dn_touch_trial *dn_touches_find_trial(dn_touches *touches, double key, bool adds);
-dn_touch *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_touch_trial *trial);
-void dn_touch_grip(const dn_touches *touches, dn_touch *touch, int side, dn_obstacle *obstacle, int face);
+dn_constraint_cache *dn_touches_find_trial(dn_touches *touches, double key, bool adds);
+dn_film_constraint *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_constraint_cache *trial);
+void dn_touch_grip(const dn_touches *touches, dn_film_constraint *touch, int side, dn_obstacle *obstacle,
+                   int face);
 void dn_touches_add_pins_and_supports(dn_films *films);
 
 /* Raises each vertex's load to the largest force of a touch on it, N. */
 void dn_touches_note_loads(const dn_touches *touches, double *loads);
 
 /* search.c: replaces the touches. */
-dn_clearance dn_films_search(dn_films *films);
+dn_clearance dn_films_ccd(dn_films *films);
 
 /* depth.c: how deep a film's positions are in anything, with the obstacles at their pose. */
 double dn_film_depth(dn_films *films, int film, int *other);

@@ -8,13 +8,16 @@ void dn_patch_lay(dn_patches *p, int lane, const dn_sheet *sheet, int triangle, 
     vec3 first = v3_sub(sheet->rest[corners[1]], sheet->rest[corners[0]]),
          second = v3_sub(sheet->rest[corners[2]], sheet->rest[corners[0]]);
     double length = v3_length(first), area = dn_rest_area(sheet, triangle), height = 2 * area / length;
-    p->along[lane] = 1 / length, p->across[lane] = 1 / height;
+    p->along[lane] = 1 / length;
+    p->across[lane] = 1 / height;
     p->lean[lane] = -v3_dot(first, second) / (length * length * height);
     p->area[lane] = area;
     p->bulk[lane] = film->stretching / (1 - film->def.poisson_ratio);
     p->rigidity[lane] = film->stretching / (1 + film->def.poisson_ratio);
-    p->compression[lane] = dn_sheet_compression(sheet, triangle), p->damping[lane] = film->def.damping;
-    p->areal_mass[lane] = film->mass / film->area, p->span[lane] = film->span;
+    p->compression[lane] = dn_sheet_compression(sheet, triangle);
+    p->damping[lane] = film->def.damping;
+    p->areal_mass[lane] = film->mass / film->area;
+    p->span[lane] = film->span;
 }
 
 static void set_lane(dn_patches *p, int lane, const dn_sheet *sheet, int triangle)

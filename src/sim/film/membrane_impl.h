@@ -6,7 +6,7 @@
 #include "sim/film/membrane_strain.h"
 
 /* m/s2. A tension counts as no less than what gives the whole film this acceleration. */
-#define LEAST_PULL 9.0
+#define MIN_PULL 9.0
 
 /* Of the slack. A triangle this near to taut is given the stiffness of a taut one. */
 #define NEARLY_TAUT 0.5
@@ -56,7 +56,7 @@ static double add_membrane_forces(const dn_membrane *membrane, const wide *point
         dn_patch_axes(p, points, p->axes);
         dn_plane_tensor strain = dn_patch_damped_strain(p, p->axes), known = tensions[i];
         wide slack = play / p->span;
-        wide share = wide_min((known.mean + dn_tensor_radius(known) + LEAST_PULL * p->areal_mass * p->span) /
+        wide share = wide_min((known.mean + dn_tensor_radius(known) + MIN_PULL * p->areal_mass * p->span) /
                                   (slack * p->rigidity),
                               wide_all(1));
         dn_plane_tensor held = {known.mean / p->bulk, known.skew / p->rigidity, known.shear / p->rigidity},
@@ -105,7 +105,9 @@ static inline void add_block(const dn_patches *p, const moduli *m, dn_plane_tens
     wide3 columns[3] = {wide3_step(wide3_scale(left, p->axes[0].x), right, p->axes[1].x),
                         wide3_step(wide3_scale(left, p->axes[0].y), right, p->axes[1].y),
                         wide3_step(wide3_scale(left, p->axes[0].z), right, p->axes[1].z)};
-    columns[0].x += taut, columns[1].y += taut, columns[2].z += taut;
+    columns[0].x += taut;
+    columns[1].y += taut;
+    columns[2].z += taut;
     const int places[DN_WIDE] = {3 * edges[0], 3 * edges[1], 3 * edges[2], 3 * edges[3]};
     for (int k = 0; k < 3; k++)
         wide3_scatter((wide *)blocks + k, places, columns[k]);

@@ -6,8 +6,10 @@ int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local)
 {
     int face = -1, outside = 0;
     for (int axis = 0; obstacle->modes->count > 0 && axis < 3; axis++)
-        if (fabs(local.at[axis]) >= obstacle->modes->sides.at[axis] / 2)
-            face = 2 * axis + (local.at[axis] < 0), outside++;
+        if (fabs(local.at[axis]) >= obstacle->modes->sides.at[axis] / 2) {
+            face = 2 * axis + (local.at[axis] < 0);
+            outside++;
+        }
     return outside == 1 ? face : -1;
 }
 
@@ -34,7 +36,7 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
     for (int i = 0; i < modes->count; i++)
         obstacle->pose.amplitudes[i] = from.amplitudes[i] + (own ? own[DN_RIGID + i] : 0);
     dn_placement frame = obstacle->motion == DN_MOTION_DYNAMIC
-                             ? dn_modes_recoil(modes, dense, *place, obstacle->pose.amplitudes)
+                             ? dn_frame_from_mean_axes(modes, dense, *place, obstacle->pose.amplitudes)
                              : *place;
     frame.position = v3_sub(frame.position, q_apply(frame.turn, obstacle->mass->centre));
     obstacle->frame = dn_transform_of(frame);
@@ -48,19 +50,19 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
     }
 }
 
-dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares)
+dn_attachment dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares)
 {
     if (face >= 0)
         dn_face_shares(obstacle->modes, face, dn_to_local(&obstacle->frame, point), 1, shares);
-    return (dn_grip){obstacle, v3_sub(point, obstacle->pose.place.position), face, shares};
+    return (dn_attachment){obstacle, v3_sub(point, obstacle->pose.place.position), face, shares};
 }
 
-static vec3 face_normal(const dn_grip *grip)
+static vec3 face_normal(const dn_attachment *grip)
 {
     return v3_scale(grip->obstacle->frame.axes.axis[grip->face / 2], dn_face_sign(grip->face));
 }
 
-vec3 dn_grip_bulge(const dn_grip *grip)
+vec3 dn_grip_bulge(const dn_attachment *grip)
 {
     double out = 0;
     for (int i = 0, each = grip->obstacle->modes->each; i < each; i++)
@@ -69,7 +71,7 @@ vec3 dn_grip_bulge(const dn_grip *grip)
     return v3_scale(face_normal(grip), out);
 }
 
-vec3 dn_grip_move(const dn_grip *grip)
+vec3 dn_grip_move(const dn_attachment *grip)
 {
     const double *moves = grip->obstacle->moves;
     vec3 move = v3_add(v3_load(moves), v3_cross(v3_load(moves + 3), grip->lever));
@@ -79,10 +81,10 @@ vec3 dn_grip_move(const dn_grip *grip)
     double out = 0;
     for (int i = 0; i < each; i++)
         out += grip->shares[i] * moves[DN_RIGID + grip->face * each + i];
-    return v3_step(move, face_normal(grip), out);
+    return v3_mul_add(move, face_normal(grip), out);
 }
 
-void dn_grip_push(const dn_grip *grip, vec3 force)
+void dn_grip_push(const dn_attachment *grip, vec3 force)
 {
     double *pushes = grip->obstacle->pushes;
     v3_store(pushes, v3_add(v3_load(pushes), force));
@@ -105,10 +107,9 @@ void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *den
     if (modes->count > 0)
         dense->multiply(modes->shapes, obstacle->count, modes->count, own + DN_RIGID, moves);
     for (int k = 0; k < DN_RIGID; k += 3)
-        v3_store(moves + k,
-                 obstacle->motion == DN_MOTION_DYNAMIC
-                     ? v3_add(v3_load(own + k), m3_apply(&obstacle->frame.axes, v3_load(moves + k)))
-                     : v3(0, 0, 0));
+        v3_store(moves + k, obstacle->motion == DN_MOTION_DYNAMIC
+                                ? v3_add(v3_load(own + k), m3_mul(&obstacle->frame.axes, v3_load(moves + k)))
+                                : v3(0, 0, 0));
 }
 
 void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own)
@@ -117,7 +118,7 @@ void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *den
     for (int k = 0; k < DN_RIGID; k += 3) {
         vec3 push = obstacle->motion == DN_MOTION_DYNAMIC ? v3_load(pushes + k) : v3(0, 0, 0);
         v3_store(own + k, v3_add(v3_load(own + k), push));
-        v3_store(pushes + k, m3_unapply(&obstacle->frame.axes, push));
+        v3_store(pushes + k, m3_mul_transposed(&obstacle->frame.axes, push));
     }
     if (obstacle->modes->count > 0)
         dense->add_transposed(obstacle->modes->shapes, obstacle->count, obstacle->modes->count, pushes,
@@ -129,8 +130,8 @@ void dn_obstacle_resist(const dn_obstacle *obstacle, double step, const double *
     const dn_modes *modes = obstacle->modes;
     const double *own = unknowns + obstacle->offset;
     double *sums = forces + obstacle->offset, rate2 = 1 / (step * step);
-    v3_store(sums, v3_step(v3_load(sums), v3_load(own), rate2 * obstacle->mass->mass));
-    v3_store(sums + 3, v3_step(v3_load(sums + 3), m3_apply(&obstacle->inertia, v3_load(own + 3)), rate2));
+    v3_store(sums, v3_mul_add(v3_load(sums), v3_load(own), rate2 * obstacle->mass->mass));
+    v3_store(sums + 3, v3_mul_add(v3_load(sums + 3), m3_mul(&obstacle->inertia, v3_load(own + 3)), rate2));
     for (int i = 0; i < modes->count; i++)
         sums[DN_RIGID + i] += (rate2 + modes->damping[i] / step + modes->rates2[i]) * own[DN_RIGID + i];
 }

@@ -38,12 +38,12 @@ typedef struct dn_obstacle {
 } dn_obstacle;
 
 /* Where a force acts on an obstacle. */
-typedef struct dn_grip {
+typedef struct dn_attachment {
     dn_obstacle *obstacle; /* NULL if there is none */
     vec3 lever;
     int face; /* -1 unless it bends one */
     double *shares;
-} dn_grip;
+} dn_attachment;
 
 static inline bool dn_obstacle_is_plane(const dn_obstacle *obstacle)
 {
@@ -71,10 +71,10 @@ int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local);
 vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, vec3 local);
 
 /* `shares` has room for a face's modes. */
-dn_grip dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares);
-vec3 dn_grip_bulge(const dn_grip *grip); /* how its face has moved there since the start */
-vec3 dn_grip_move(const dn_grip *grip);
-void dn_grip_push(const dn_grip *grip, vec3 force);
+dn_attachment dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares);
+vec3 dn_grip_bulge(const dn_attachment *grip); /* how its face has moved there since the start */
+vec3 dn_grip_move(const dn_attachment *grip);
+void dn_grip_push(const dn_attachment *grip, vec3 force);
 
 /* Sets `moves` from all obstacles' unknowns, and clears `pushes`. Then adds those to the forces on its own.
  */

@@ -59,7 +59,8 @@ void dn_obstacle_lay_points(dn_context *context, dn_pool *pool, dn_obstacle *obs
     for (; piece < obstacle->shape->pieces + obstacle->shape->count; piece++)
         for (int i = 0; piece->vertices && i < piece->vertex_count; i++)
             DN_PUSH(context, points, piece->vertices[i]);
-    obstacle->locals = dn_pool_adopt(context, pool, points.items), obstacle->point_count = points.count;
+    obstacle->locals = dn_pool_adopt(context, pool, points.items);
+    obstacle->point_count = points.count;
 }
 
 static void add_face(dn_context *context, face_list *faces, dn_span span, unsigned flat_sides)
@@ -108,7 +109,8 @@ void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const 
     if (piece->radius > 0) {
         dn_surface_def rod = def;
         rod.surface.kind = piece->kind == DN_CONVEX_CYLINDER ? DN_SURFACE_BARREL : DN_SURFACE_FACES;
-        rod.surface.radius = piece->radius, rod.surface.point_count = 2;
+        rod.surface.radius = piece->radius;
+        rod.surface.point_count = 2;
         if (piece->half.z == 0)
             rod.surface.kind = DN_SURFACE_WIRES;
         rod.faces = piece->half.z == 0 ? &(dn_span){{0, 0, 0}, 1} : def.faces;
@@ -124,7 +126,9 @@ void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const 
         list_carton(context, obstacle, &faces);
     else if (piece->vertices)
         list_polytopes(context, obstacle->shape, &faces);
-    def.faces = faces.spans.items, def.flat_sides = faces.flat_sides.items,
+    def.faces = faces.spans.items;
+    def.flat_sides = faces.flat_sides.items;
+
     def.face_count = faces.spans.count;
     if (def.face_count > 0)
         dn_surfaces_add(context, surfaces, &def);

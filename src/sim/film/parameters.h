@@ -7,7 +7,7 @@
 #include "sim/model/parameters.h"
 
 enum {
-    DN_MOST_FILM_VERTICES = 50000 /* in a world */
+    DN_MAX_FILM_VERTICES = 50000 /* in a world */
 };
 
 dn_table dn_film_table(void);

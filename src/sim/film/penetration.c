@@ -4,21 +4,21 @@
 #include "sim/film/films.h"
 
 enum {
-    MOST_CORNERS = 64,
+    MAX_CORNERS = 64,
     HALVINGS = 24
 };
 
 typedef struct outline {
-    vec3 corners[MOST_CORNERS];
+    vec3 corners[MAX_CORNERS];
     int count;
 } outline;
 
 /* Keeps what is at least `depth` under the plane. */
 static void clip(outline *shape, dn_plane plane, double depth)
 {
-    vec3 kept[MOST_CORNERS + 2];
+    vec3 kept[MAX_CORNERS + 2];
     int count = 0;
-    for (int i = 0; i < shape->count && count < MOST_CORNERS; i++) {
+    for (int i = 0; i < shape->count && count < MAX_CORNERS; i++) {
         vec3 here = shape->corners[i], next = shape->corners[(i + 1) % shape->count];
         double a = dn_plane_height(plane, here) + depth, b = dn_plane_height(plane, next) + depth;
         if (a <= 0)
@@ -26,18 +26,20 @@ static void clip(outline *shape, dn_plane plane, double depth)
         if ((a < 0 && b > 0) || (a > 0 && b < 0))
             kept[count++] = v3_mix(here, next, a / (a - b));
     }
-    for (int i = 0; count < MOST_CORNERS && i < count; i++)
+    for (int i = 0; count < MAX_CORNERS && i < count; i++)
         shape->corners[i] = kept[i];
-    shape->count = count < MOST_CORNERS ? count : shape->count;
+    shape->count = count < MAX_CORNERS ? count : shape->count;
 }
 
 /* From the origin, with z scaled by `height`: 0 measures from the z axis. */
 static double distance_of(const outline *shape, vec3 origin, double height)
 {
     double least = INFINITY;
-    vec3 p[MOST_CORNERS];
-    for (int i = 0; i < shape->count; i++)
-        p[i] = v3_sub(shape->corners[i], origin), p[i].z *= height;
+    vec3 p[MAX_CORNERS];
+    for (int i = 0; i < shape->count; i++) {
+        p[i] = v3_sub(shape->corners[i], origin);
+        p[i].z *= height;
+    }
     for (int i = 0; i < shape->count; i++)
         least = dn_min(least, v3_length(dn_triangle_closest(p[0], p[i], p[(i + 1) % shape->count]).point));
     return least;
@@ -176,8 +178,10 @@ static double depth_in_surface(const dn_films *films, int film, const dn_surface
 
 static void keep_deeper(double depth, int index, double *deepest, int *other)
 {
-    if (depth > *deepest)
-        *deepest = depth, *other = index;
+    if (depth > *deepest) {
+        *deepest = depth;
+        *other = index;
+    }
 }
 
 double dn_film_depth(dn_films *films, int index, int *other)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MOST_PINS = 100000
+    MAX_PINS = 100000
 };
 
 #define BOX_PLAY 1e-7 /* m, so that a box's side may be given exactly on a row of vertices */
@@ -115,14 +115,15 @@ void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn
     films->holders = DN_POOL_NEW(context, pool, int, films->sheet.vertex_count);
     films->pins_of = DN_POOL_NEW(context, pool, const dn_pin *, films->sheet.vertex_count);
     for (int i = 0; i < def->film_count; i++) {
-        if (def->films[i].pin_count > MOST_PINS || (def->films[i].pin_count > 0 && !def->films[i].pins))
+        if (def->films[i].pin_count > MAX_PINS || (def->films[i].pin_count > 0 && !def->films[i].pins))
             dn_fail(context, DN_INVALID_INPUT, "%spins has %zu%s; give up to %d", def->prefixes[i],
-                    def->films[i].pin_count, def->films[i].pins ? "" : " but is NULL", MOST_PINS);
+                    def->films[i].pin_count, def->films[i].pins ? "" : " but is NULL", MAX_PINS);
         for (size_t k = 0; k < def->films[i].pin_count; k++)
             add_pin(&p, i, k);
     }
     DN_RESERVE(context, p.pins, 1); /* C adds nothing to a null pointer, not even 0 */
-    films->pins = dn_pool_adopt(context, pool, p.pins.items), films->pin_count = p.pins.count;
+    films->pins = dn_pool_adopt(context, pool, p.pins.items);
+    films->pin_count = p.pins.count;
     for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
         films->pins_of[pin->vertex] = pin;
 }

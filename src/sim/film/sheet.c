@@ -3,8 +3,8 @@
 #include "core/geometry/mesh_edges.h"
 
 /* Of its longest side. A triangle that is lower than this has no stiffness that can be trusted. */
-#define LEAST_HEIGHT 1e-4
-#define LEAST_SIDE 1e-6 /* m */
+#define MIN_HEIGHT 1e-4
+#define MIN_SIDE 1e-6 /* m */
 
 /* A cell cannot show wrinkles finer than itself, so it is made soft in compression instead, the more so the
  * sooner it would buckle. The factor is a guess that keeps bending free of locking. */
@@ -23,16 +23,19 @@ static void count_mesh(dn_context *context, dn_sheet *sheet, dn_film *film, cons
            triangles = def->vertices ? (double)def->triangle_count : 2.0 * def->cells[0] * def->cells[1];
     if (def->vertices ? !def->triangles || triangles == 0 : def->triangles != NULL)
         dn_fail(context, DN_INVALID_INPUT, "%smesh lacks its vertices or its triangles; give both", prefix);
-    if (sheet->vertex_count + vertices > DN_MOST_FILM_VERTICES ||
-        sheet->triangle_count + triangles > 3 * DN_MOST_FILM_VERTICES)
+    if (sheet->vertex_count + vertices > DN_MAX_FILM_VERTICES ||
+        sheet->triangle_count + triangles > 3 * DN_MAX_FILM_VERTICES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%s%s gives %.0f vertices and %.0f triangles; a world's films may have %d and %d in all, so "
                 "use fewer",
-                prefix, def->vertices ? "mesh" : "cells", vertices, triangles, DN_MOST_FILM_VERTICES,
-                3 * DN_MOST_FILM_VERTICES);
-    film->first_vertex = sheet->vertex_count, film->vertex_count = (int)vertices;
-    film->first_triangle = sheet->triangle_count, film->triangle_count = (int)triangles;
-    sheet->vertex_count += film->vertex_count, sheet->triangle_count += film->triangle_count;
+                prefix, def->vertices ? "mesh" : "cells", vertices, triangles, DN_MAX_FILM_VERTICES,
+                3 * DN_MAX_FILM_VERTICES);
+    film->first_vertex = sheet->vertex_count;
+    film->vertex_count = (int)vertices;
+    film->first_triangle = sheet->triangle_count;
+    film->triangle_count = (int)triangles;
+    sheet->vertex_count += film->vertex_count;
+    sheet->triangle_count += film->triangle_count;
 }
 
 void dn_sheet_check_size(dn_context *context, const dn_film_def *defs, const char *const *prefixes, int count)
@@ -87,7 +90,7 @@ static void share_areas(dn_context *context, const dn_sheet *sheet, dn_film *fil
                 dn_max(longest, v3_distance(sheet->rest[corners[k]], sheet->rest[corners[(k + 1) % 3]]));
             sheet->areas[corners[k]] += area / 3;
         }
-        if (!(2 * area > longest * dn_max(LEAST_HEIGHT * longest, LEAST_SIDE)))
+        if (!(2 * area > longest * dn_max(MIN_HEIGHT * longest, MIN_SIDE)))
             dn_fail(context, DN_INVALID_INPUT,
                     "%s%s: triangle %d is a sliver, %.3g m long and %.3g m high; remesh it more evenly",
                     prefix, film->def.vertices ? "mesh" : "cells", i, longest,
@@ -115,7 +118,11 @@ static void set_constants(const dn_sheet *sheet, dn_film *film)
     if (!film->is_compression_given)
         def->compression = dn_clamp(COMPRESSION_FACTOR * square * film->triangle_count / (2 * film->area),
                                     SOFTEST_COMPRESSION, 1);
-    def->name = NULL, def->vertices = NULL, def->triangles = NULL, def->pins = NULL, def->adhesive = NULL;
+    def->name = NULL;
+    def->vertices = NULL;
+    def->triangles = NULL;
+    def->pins = NULL;
+    def->adhesive = NULL;
 }
 
 /* From 0, if one goes straight on from the other, to pi. */

@@ -75,8 +75,10 @@ static void grow_tree(dn_context *context, dn_surfaces *surfaces, sorted_leaf *l
     double best = 0;
     for (int i = (count + 3) / 4; i <= count - (count + 3) / 4; i++) {
         double score = (leaves[i].along - leaves[i - 1].along) * i * (count - i);
-        if (score > best)
-            best = score, cut = i;
+        if (score > best) {
+            best = score;
+            cut = i;
+        }
     }
     grow_tree(context, surfaces, leaves, cut, leaf_size);
     surfaces->branches.items[index].right = surfaces->branches.count;
@@ -98,8 +100,10 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
             int point = face.points[k];
             box = dn_box_with(box, def->points[point]);
             face.points[k] += surface.first_point;
-            if (!is_owned[point])
-                is_owned[point] = true, leaf.points[leaf.point_count++] = face.points[k];
+            if (!is_owned[point]) {
+                is_owned[point] = true;
+                leaf.points[leaf.point_count++] = face.points[k];
+            }
         }
         sorted[i] = (sorted_leaf){0, dn_box_centre(box), first_leaf + i};
         leaf_size += (v3_length(dn_box_sides(box)) + 2 * surface.radius) / def->face_count;
@@ -107,7 +111,8 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
         DN_PUSH(context, surfaces->leaves, leaf);
     }
     add_edges(context, surfaces, def, surfaces->leaves.items + first_leaf);
-    surface.root = surfaces->branches.count, surface.branch_count = 2 * def->face_count - 1;
+    surface.root = surfaces->branches.count;
+    surface.branch_count = 2 * def->face_count - 1;
     grow_tree(context, surfaces, sorted, def->face_count, leaf_size);
     DN_PUSH(context, surfaces->all, surface);
     dn_release(context, is_owned);

@@ -71,7 +71,7 @@ void dn_batch_build(dn_context *context, dn_gpu *gpu, dn_world *const *worlds, s
     batch->gpu = gpu;
     batch->count = count;
     reserve(context, gpu, &batch->table, count * sizeof(dn_device_address));
-    reserve(context, gpu, &batch->staging, count * 2 * DN_MOST_COLUMNS * sizeof(double));
+    reserve(context, gpu, &batch->staging, count * 2 * DN_MAX_COLUMNS * sizeof(double));
     dn_batch_put(context, batch, NULL, worlds, count, NULL);
 }
 

@@ -101,7 +101,7 @@ static void compare_objects(comparison *c, const dn_object *ours, const dn_objec
 /* NULL if there is none. */
 static const char *difference_between(dn_context *context, const dn_world *ours, const dn_world *theirs)
 {
-    const dn_world_memory *a = ours->memory, *b = theirs->memory;
+    const dn_world_state *a = ours->memory, *b = theirs->memory;
     if (a->steps != b->steps || a->level != b->level)
         return dn_format(context, "its health is %g against %g, after %g steps against %g", a->level,
                          b->level, a->steps, b->steps);

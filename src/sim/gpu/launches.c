@@ -234,9 +234,9 @@ dn_status dn_gpu_batch_get_grasp(dn_gpu_batch *batch, int gripper, int object, d
 dn_status dn_gpu_batch_get_cups(dn_gpu_batch *batch, int gripper, size_t cup_count, dn_cup_state *states,
                                 size_t size, void *stream, dn_error *error)
 {
-    if (cup_count > DN_MOST_CUPS)
+    if (cup_count > DN_MAX_CUPS)
         return dn_error_set(error, DN_INVALID_INPUT, "cup_count is %zu; no gripper has over %d", cup_count,
-                            DN_MOST_CUPS);
+                            DN_MAX_CUPS);
     dn_request request = {.kind = DN_REQUEST_GET_CUPS, .object = gripper, .cup_count = (int)cup_count};
     return query(batch, request, states, size, stream, error);
 }

@@ -24,13 +24,13 @@ typedef enum dn_request_kind {
 } dn_request_kind;
 
 enum {
-    DN_MOST_COLUMNS = DN_ACTION_SIZE
+    DN_MAX_COLUMNS = DN_ACTION_SIZE
 };
 
 /* The rows are on the device. Without their data, every world has `row`. */
 typedef struct dn_request_input {
     dn_gpu_input rows;
-    double row[DN_MOST_COLUMNS];
+    double row[DN_MAX_COLUMNS];
 } dn_request_input;
 
 typedef struct dn_request {

@@ -10,7 +10,7 @@
 #define JOINING_TIME 0.25  /* s */
 
 enum {
-    MOST_KEYFRAMES = 1000000
+    MAX_KEYFRAMES = 1000000
 };
 
 static dn_waypoint waypoint_of(const dn_keyframe *keyframe, const dn_waypoint *before)
@@ -40,9 +40,9 @@ static dn_chirp_def adopt_chirp(dn_context *context, const char *prefix, const d
 dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, dn_keyframe start,
                         const dn_keyframe *keyframes, size_t count, const dn_chirp_def *chirp)
 {
-    if (count > MOST_KEYFRAMES || (count > 0 && !keyframes))
+    if (count > MAX_KEYFRAMES || (count > 0 && !keyframes))
         dn_fail(context, DN_INVALID_INPUT, "%sdrive has %zu keyframes%s; give up to %d", prefix, count,
-                keyframes ? "" : " but is NULL", MOST_KEYFRAMES);
+                keyframes ? "" : " but is NULL", MAX_KEYFRAMES);
     dn_drive drive = {.waypoints = DN_POOL_NEW(context, pool, dn_waypoint, count + 1), .count = 1};
     drive.waypoints[0] = waypoint_of(&start, NULL);
     for (size_t i = 0; i < count; i++) {
@@ -73,7 +73,7 @@ static double smooth(double t)
 static dn_placement shaken(const dn_chirp_def *chirp, dn_placement place, double time)
 {
     double offset = dn_chirp_offset(chirp, time);
-    place.position = v3_step(place.position, v3_load(chirp->mix), offset);
+    place.position = v3_mul_add(place.position, v3_load(chirp->mix), offset);
     vec3 turn = v3_scale(v3_load(chirp->mix + DN_AXIS_ROLL), offset);
     double angle = v3_length(turn);
     if (angle > 0)
@@ -89,8 +89,9 @@ static dn_placement played(const dn_playback *playback, double time)
         return place;
     dn_placement first = dn_spline_at(&playback->path, 0);
     quat moved = q_times(place.turn, q_times(q_inverse(first.turn), playback->origin.turn));
-    return (dn_placement){v3_step(place.position, v3_sub(playback->origin.position, first.position), share),
-                          q_mix(place.turn, moved, share)};
+    return (dn_placement){
+        v3_mul_add(place.position, v3_sub(playback->origin.position, first.position), share),
+        q_mix(place.turn, moved, share)};
 }
 
 dn_placement dn_drive_at(const dn_drive *drive, double time)

@@ -4,22 +4,22 @@
 #include "core/geometry/hull_set.h"
 
 enum {
-    MOST_HULL_VERTICES = 4096
+    MAX_HULL_VERTICES = 4096
 };
 
 static void add_hulls(dn_context *context, dn_pool *pool, dn_body_shape *shape, const dn_collider *collider,
                       const char *prefix)
 {
-    if (!collider || collider->pieces.count > DN_MOST_PIECES)
+    if (!collider || collider->pieces.count > DN_MAX_PIECES)
         dn_fail(context, DN_INVALID_INPUT, "%shulls has %d hulls; give from 1 to %d", prefix,
-                collider ? collider->pieces.count : 0, DN_MOST_PIECES);
+                collider ? collider->pieces.count : 0, DN_MAX_PIECES);
     shape->pieces = DN_POOL_NEW(context, pool, dn_convex, collider->pieces.count);
     for (int i = 0; i < collider->pieces.count; i++) {
         const dn_polytope *hull = &collider->pieces.items[i].hull;
-        if (hull->triangle_count == 0 || hull->vertex_count > MOST_HULL_VERTICES)
+        if (hull->triangle_count == 0 || hull->vertex_count > MAX_HULL_VERTICES)
             dn_fail(context, DN_INVALID_INPUT,
                     "%shulls: hull %d is flat or has over %d vertices; make them with dunnage collide",
-                    prefix, i, MOST_HULL_VERTICES);
+                    prefix, i, MAX_HULL_VERTICES);
         dn_poll(context);
         shape->pieces[shape->count++] = dn_convex_polytope(context, pool, hull);
     }
@@ -60,7 +60,7 @@ static void add_polytope(dn_mass *solid, const dn_convex *piece)
             double volume = v3_dot(dn_triangle_cross(p[0], p[1], p[2]), v3_sub(p[0], p[3])) / 6;
             vec3 middle = v3_mix(dn_triangle_centre(p[0], p[1], p[2]), p[3], 0.25);
             solid->mass += volume;
-            solid->centre = v3_step(solid->centre, middle, volume);
+            solid->centre = v3_mul_add(solid->centre, middle, volume);
             dn_inertia_add(&solid->inertia, 0.8 * volume, middle);
             for (int i = 0; i < 4; i++)
                 dn_inertia_add(&solid->inertia, volume / 20, p[i]);

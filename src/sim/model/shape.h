@@ -8,7 +8,7 @@
 #include "sim/collision/convex.h"
 
 enum {
-    DN_MOST_PIECES = 4096
+    DN_MAX_PIECES = 4096
 };
 
 typedef struct dn_body_shape {
@@ -33,7 +33,7 @@ dn_mass dn_body_mass(dn_context *context, const dn_body_shape *shape, const dn_b
 static inline void dn_inertia_add(mat3 *inertia, double mass, vec3 at)
 {
     for (int k = 0; k < 3; k++) {
-        inertia->axis[k] = v3_step(inertia->axis[k], at, -mass * at.at[k]);
+        inertia->axis[k] = v3_mul_add(inertia->axis[k], at, -mass * at.at[k]);
         inertia->axis[k].at[k] += mass * v3_dot(at, at);
     }
 }

@@ -170,9 +170,9 @@ static void remove_swings(const dn_spline *spline, int k)
 dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, const dn_pose_sample *samples,
                           size_t count)
 {
-    if (count < 1 || count > DN_MOST_SAMPLES || !samples)
+    if (count < 1 || count > DN_MAX_SAMPLES || !samples)
         dn_fail(context, DN_INVALID_INPUT, "%s has %zu poses%s; give from 1 to %d", name, count,
-                samples ? "" : " and is NULL", DN_MOST_SAMPLES);
+                samples ? "" : " and is NULL", DN_MAX_SAMPLES);
     dn_spline spline = {DN_POOL_NEW(context, pool, dn_knot, count), (int)count};
     for (size_t i = 0; i < count; i++) {
         check_sample(context, name, samples, i);

@@ -8,7 +8,7 @@
 #include "core/math/quat.h"
 
 enum {
-    DN_MOST_SAMPLES = 5000000,
+    DN_MAX_SAMPLES = 5000000,
     DN_SPLINE_VALUES = 7
 };
 

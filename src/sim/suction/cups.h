@@ -18,7 +18,7 @@
 #define DN_NO_SURFACE 1.0
 
 /* A cup more than 70 degrees from a surface's normal does not meet it. */
-#define DN_LEAST_FACING 0.35
+#define DN_MIN_FACING 0.35
 
 /* m. Past its stroke by this, a cup that was not on a surface is beside it. */
 #define DN_SIDE_ENTRY 0.005
@@ -28,7 +28,7 @@
 
 /* The most that move the surface under a cup, rounded up to whole wides. */
 enum {
-    DN_SEAT_COORDINATES = (DN_RIGID + DN_MOST_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
+    DN_SEAT_COORDINATES = (DN_RIGID + DN_MAX_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
 };
 
 static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {

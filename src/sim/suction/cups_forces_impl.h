@@ -2,8 +2,8 @@
 #include "sim/suction/cups_surface_impl.h"
 
 enum {
-    MOST_SETTLING_STEPS = 16,
-    MOST_SUMS = DN_SEAT_COORDINATES + DN_WIDE
+    MAX_SETTLING_STEPS = 16,
+    MAX_SUMS = DN_SEAT_COORDINATES + DN_WIDE
 };
 
 static void displace(const dn_cups *cups, double key, const double *change, int count, double scale)
@@ -36,8 +36,10 @@ static void displace(const dn_cups *cups, double key, const double *change, int 
 static inline void ring_sums(const wide values[DN_SEAL_SECTORS], wide sums[3])
 {
     wide odd[6], even = wide_all(0);
-    for (int j = 0; j < 6; j++)
-        odd[j] = values[j] - values[j + 6], even += values[j] + values[j + 6];
+    for (int j = 0; j < 6; j++) {
+        odd[j] = values[j] - values[j + 6];
+        even += values[j] + values[j + 6];
+    }
     sums[0] = even;
     sums[1] = odd[0] + DN_SECTOR_COSINE(1) * (odd[1] - odd[5]) + 0.5 * (odd[2] - odd[4]);
     sums[2] = odd[3] + DN_SECTOR_COSINE(1) * (odd[2] + odd[4]) + 0.5 * (odd[1] + odd[5]);
@@ -50,7 +52,9 @@ static inline void ring_matrix(const wide values[DN_SEAL_SECTORS], wide matrix[6
     ring_sums(values, sums);
     for (int j = 0; j < 6; j++)
         even[j] = values[j] + values[j + 6];
-    matrix[0] = sums[0], matrix[1] = sums[1], matrix[3] = sums[2];
+    matrix[0] = sums[0];
+    matrix[1] = sums[1];
+    matrix[3] = sums[2];
     matrix[2] = even[0] + 0.75 * (even[1] + even[5]) + 0.25 * (even[2] + even[4]);
     matrix[4] = DN_SECTOR_COSINE(1) / 2 * ((even[1] + even[2]) - (even[4] + even[5]));
     matrix[5] = sums[0] - matrix[2];
@@ -60,7 +64,8 @@ static inline void ring_values(const wide heights[3], wide values[DN_SEAL_SECTOR
 {
     for (int j = 0; j < 6; j++) {
         wide tilt = heights[1] * DN_SECTOR_COSINE(j) + heights[2] * DN_SECTOR_SINE(j);
-        values[j] = heights[0] + tilt, values[j + 6] = heights[0] - tilt;
+        values[j] = heights[0] + tilt;
+        values[j + 6] = heights[0] - tilt;
     }
 }
 
@@ -75,8 +80,11 @@ static inline void invert(const wide m[6], wide inverse[6])
 {
     wide c0 = m[2] * m[5] - m[4] * m[4], c1 = m[3] * m[4] - m[1] * m[5], c3 = m[1] * m[4] - m[2] * m[3];
     wide scale = 1 / (m[0] * c0 + m[1] * c1 + m[3] * c3);
-    inverse[0] = c0 * scale, inverse[1] = c1 * scale, inverse[3] = c3 * scale;
-    inverse[2] = (m[0] * m[5] - m[3] * m[3]) * scale, inverse[4] = (m[1] * m[3] - m[0] * m[4]) * scale;
+    inverse[0] = c0 * scale;
+    inverse[1] = c1 * scale;
+    inverse[3] = c3 * scale;
+    inverse[2] = (m[0] * m[5] - m[3] * m[3]) * scale;
+    inverse[4] = (m[1] * m[3] - m[0] * m[4]) * scale;
     inverse[5] = (m[0] * m[2] - m[1] * m[1]) * scale;
 }
 
@@ -120,9 +128,12 @@ static inline void add_limits(const dn_cups *cups, const wide z[3], balance *b)
              round = wide_where_less(wide_all(limit), tilt, stiffness * (1 - limit * per_tilt));
         wide radial =
             wide_where_less(wide_all(limit), tilt, stiffness * limit * per_tilt * per_tilt * per_tilt);
-        b->force[1] -= round * z[1], b->force[2] -= round * z[2];
-        b->stiffness[2] += round + radial * z[1] * z[1], b->stiffness[4] += radial * z[1] * z[2],
-            b->stiffness[5] += round + radial * z[2] * z[2];
+        b->force[1] -= round * z[1];
+        b->force[2] -= round * z[2];
+        b->stiffness[2] += round + radial * z[1] * z[1];
+        b->stiffness[4] += radial * z[1] * z[2];
+
+        b->stiffness[5] += round + radial * z[2] * z[2];
     }
 }
 
@@ -180,7 +191,7 @@ static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_
         /* Shorter steps break the cycles that the rule can fall into. */
         for (int k = 0; k < 3; k++)
             bellows[k] += step[k] *= is_exact || count < 4 ? 1 : 0.6;
-        if (is_exact || count == MOST_SETTLING_STEPS)
+        if (is_exact || count == MAX_SETTLING_STEPS)
             break;
     }
     const wide *lip = b.lip_stiffness;
@@ -252,7 +263,7 @@ static inline void add_sums(const wide *sums, int count, double scale, const int
 
 static void gather_forces(const dn_cups *cups, double key, int count, double *forces)
 {
-    wide sums[MOST_SUMS];
+    wide sums[MAX_SUMS];
     for (int i = 0; i < count + DN_WIDE - 1; i++)
         sums[i] = wide_all(0);
     DN_EACH_ROW (g, cups->groups) {
@@ -282,7 +293,7 @@ static void add_stiffness(const dn_cups *cups, double key, int count, const int 
                           double **rows)
 {
     for (int i = 0; i < count; i++) {
-        wide sums[MOST_SUMS];
+        wide sums[MAX_SUMS];
         for (int j = 0; j < i + DN_WIDE; j++)
             sums[j] = wide_all(0);
         DN_EACH_ROW (g, cups->groups) {

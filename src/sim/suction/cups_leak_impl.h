@@ -29,9 +29,11 @@ static inline wide move_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_
 {
     const dn_gripper_def *def = &cups->def;
     wide lifts[3], moves[3], gaps[DN_SEAL_SECTORS], flexes[DN_SEAL_SECTORS], zero = wide_all(0), rim = zero;
-    for (int k = 0; k < 3; k++)
-        lifts[k] = w->now_heights[k].wide - w->bellows[k].wide,
+    for (int k = 0; k < 3; k++) {
+        lifts[k] = w->now_heights[k].wide - w->bellows[k].wide;
+
         moves[k] = w->bellows[k].wide - memory->bellows[k].wide;
+    }
     ring_values(lifts, gaps);
     ring_values(moves, flexes);
     wide rubbed = slid * (1 / def->slip_life),
@@ -50,7 +52,8 @@ static inline wide move_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_
         seal +=
             (wanted - seal) * wide_if_less(wanted, seal, wide_all(cups->opening), wide_all(cups->sealing));
         /* Decay must stop short of the denormal numbers, which are slow. */
-        memory->wear[j].wide = wide_where_less(wide_all(1e-30), wear, wear),
+        memory->wear[j].wide = wide_where_less(wide_all(1e-30), wear, wear);
+
         memory->seals[j].wide = wide_where_less(wide_all(1e-30), seal, seal);
         wide height = def->roughness + (1 - seal) * wide_max(gap, wide_all(def->opening_gap));
         rim += height * wide_min(height * height * film / wide_max(seal, wide_all(0.1)), orifice);
@@ -95,10 +98,13 @@ static void commit(const dn_cups *cups, double manifold_vacuum, dn_air_balance *
         wide yield = 1 / (after + leak + restrictor);
         w->fed.wide = without_dust((DN_ATMOSPHERE * (after - before) + memory->vacuum.wide * before) * yield);
         w->feed.wide = restrictor * yield;
-        conductance += restrictor * (1 - w->feed.wide), inflow += restrictor * w->fed.wide;
-        for (int k = 0; k < 3; k++)
-            memory->bellows[k].wide = without_dust(w->bellows[k].wide),
+        conductance += restrictor * (1 - w->feed.wide);
+        inflow += restrictor * w->fed.wide;
+        for (int k = 0; k < 3; k++) {
+            memory->bellows[k].wide = without_dust(w->bellows[k].wide);
+
             memory->shears[k].wide = without_dust(memory->shears[k].wide);
+        }
         memory->lift.wide = lift;
         memory->air_spring.wide = wide_where_less(
             lift, wide_all(0), (DN_ATMOSPHERE - memory->vacuum.wide) * yield * (1 / cups->substep));

@@ -43,9 +43,9 @@ static inline mat3 face_axes(int face)
 
 static inline dn_tool_view in_face(const dn_tool_view *tool, const mat3 *axes)
 {
-    dn_tool_view seen = {.origin = m3_unapply(axes, v3_sub(tool->origin, tool->middle))};
+    dn_tool_view seen = {.origin = m3_mul_transposed(axes, v3_sub(tool->origin, tool->middle))};
     for (int k = 0; k < 3; k++)
-        seen.axes.axis[k] = m3_unapply(axes, tool->axes.axis[k]);
+        seen.axes.axis[k] = m3_mul_transposed(axes, tool->axes.axis[k]);
     return seen;
 }
 
@@ -53,9 +53,9 @@ static void seek_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
 {
     mat3 axes = face_axes(face->face);
     dn_tool_view seen = in_face(tool, &axes);
-    vec3 up = seen.axes.axis[2], half = v3_scale(m3_unapply(&axes, face->modes->sides), 0.5);
+    vec3 up = seen.axes.axis[2], half = v3_scale(m3_mul_transposed(&axes, face->modes->sides), 0.5);
     double reach = cups->def.extension + cups->radius + 2 * face->deflection + 0.01;
-    if (up.z <= DN_LEAST_FACING)
+    if (up.z <= DN_MIN_FACING)
         return;
     DN_EACH_ROW (g, cups->groups) {
         dn_cup_work *w = dn_cup_work_of(cups, g);
@@ -95,10 +95,14 @@ static inline wide meet_plane(const dn_cups *cups, const dn_tool_view *tool, int
                 wide3_step(wide3_all(v3_scale(tool->axes.axis[k - 1], cups->radius)), axis, rise);
         }
         wide3 shift = k == 0 ? push : wide3_all(v3(0, 0, 0)), turn = wide3_cross(lever, push);
-        wide_put(mask, &rows[k], shift.x), wide_put(mask, &rows[3 + k], shift.y),
-            wide_put(mask, &rows[6 + k], shift.z);
-        wide_put(mask, &rows[9 + k], turn.x), wide_put(mask, &rows[12 + k], turn.y),
-            wide_put(mask, &rows[15 + k], turn.z);
+        wide_put(mask, &rows[k], shift.x);
+        wide_put(mask, &rows[3 + k], shift.y);
+
+        wide_put(mask, &rows[6 + k], shift.z);
+        wide_put(mask, &rows[9 + k], turn.x);
+        wide_put(mask, &rows[12 + k], turn.y);
+
+        wide_put(mask, &rows[15 + k], turn.z);
     }
 
     wide_mask is_new = mask & ((wide_mask)(memory->surface_key.wide != w->key.wide) |
@@ -116,11 +120,17 @@ static inline wide meet_plane(const dn_cups *cups, const dn_tool_view *tool, int
         wide3 shift = k < 2 ? along : wide3_all(v3(0, 0, 0));
         wide_slot *row = w->shear_rows[k];
         wide_put(mask, &w->shears[k], wide3_dot(k < 2 ? stretch : mark, along));
-        wide_put(mask, &row[0], shift.x), wide_put(mask, &row[1], shift.y), wide_put(mask, &row[2], shift.z);
-        wide_put(mask, &row[3], turn.x), wide_put(mask, &row[4], turn.y), wide_put(mask, &row[5], turn.z);
+        wide_put(mask, &row[0], shift.x);
+        wide_put(mask, &row[1], shift.y);
+        wide_put(mask, &row[2], shift.z);
+        wide_put(mask, &row[3], turn.x);
+        wide_put(mask, &row[4], turn.y);
+        wide_put(mask, &row[5], turn.z);
     }
-    wide3_put(mask, &w->axis, axis), wide3_put(mask, &w->across[0], across[0]),
-        wide3_put(mask, &w->across[1], across[1]);
+    wide3_put(mask, &w->axis, axis);
+    wide3_put(mask, &w->across[0], across[0]);
+
+    wide3_put(mask, &w->across[1], across[1]);
     return per_slope;
 }
 
@@ -132,7 +142,7 @@ static void meet_solid(const dn_cups *cups, const dn_tool_view *tool, int group,
 
 /* The sines and their slopes per metre, along one side of a face. */
 typedef struct wide_waves {
-    wide sine[DN_MOST_WAVES], slope[DN_MOST_WAVES];
+    wide sine[DN_MAX_WAVES], slope[DN_MAX_WAVES];
 } wide_waves;
 
 static inline void waves_at(wide from_middle, double side, int count, wide_waves *waves)
@@ -141,9 +151,11 @@ static inline void waves_at(wide from_middle, double side, int count, wide_waves
     wide first_sine = DN_COSINE_PI(x2), first_cosine = -DN_SINE_PI(x, x2), sine = first_sine,
          cosine = first_cosine;
     for (int k = 0; k < count; k++) {
-        waves->sine[k] = sine, waves->slope[k] = cosine * ((k + 1) * DN_PI / side);
+        waves->sine[k] = sine;
+        waves->slope[k] = cosine * ((k + 1) * DN_PI / side);
         wide next = sine * first_cosine + cosine * first_sine;
-        cosine = cosine * first_cosine - sine * first_sine, sine = next;
+        cosine = cosine * first_cosine - sine * first_sine;
+        sine = next;
     }
 }
 
@@ -172,7 +184,7 @@ static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
 {
     mat3 axes = face_axes(face->face);
     dn_tool_view seen = in_face(tool, &axes);
-    vec3 up = seen.axes.axis[2], sides = m3_unapply(&axes, face->modes->sides);
+    vec3 up = seen.axes.axis[2], sides = m3_mul_transposed(&axes, face->modes->sides);
     int waves = face->modes->waves;
     double lip_stiffness = 1 / (1 / cups->def.lip_stiffness + face->compliance) / DN_SEAL_SECTORS;
     DN_EACH_ROW (g, cups->groups) {
@@ -189,9 +201,13 @@ static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
         wide3 normal = wide3_all(v3(0, 0, 1)), spokes[2];
         for (int m = 0; m < waves; m++) {
             wide row = wide_all(0), row_slope = row;
-            for (int n = 0; n < waves; n++)
-                row += face->q[m * waves + n] * v.sine[n], row_slope += face->q[m * waves + n] * v.slope[n];
-            deflection += u.sine[m] * row, normal.x -= u.slope[m] * row, normal.y -= u.sine[m] * row_slope;
+            for (int n = 0; n < waves; n++) {
+                row += face->q[m * waves + n] * v.sine[n];
+                row_slope += face->q[m * waves + n] * v.slope[n];
+            }
+            deflection += u.sine[m] * row;
+            normal.x -= u.slope[m] * row;
+            normal.y -= u.sine[m] * row_slope;
         }
         wide rise = deflection / wide_max(wide3_along(normal, up), wide_all(0.1));
         hit = wide3_step(hit, wide3_all(up), rise);
@@ -206,8 +222,10 @@ static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
             wide sine = u.sine[m] * per_slope, slope = u.slope[m] * per_slope;
             for (int n = 0; n < waves; n++, rows += 3) {
                 wide du = slope * v.sine[n], dv = sine * v.slope[n];
-                wide_put(mask, &rows[0], sine * v.sine[n]), wide_put(mask, &rows[1], du * x[0] + dv * y[0]),
-                    wide_put(mask, &rows[2], du * x[1] + dv * y[1]);
+                wide_put(mask, &rows[0], sine * v.sine[n]);
+                wide_put(mask, &rows[1], du * x[0] + dv * y[0]);
+
+                wide_put(mask, &rows[2], du * x[1] + dv * y[1]);
             }
         }
         find_overhang(cups, w, mask, hit, spokes, &axes, v3_scale(sides, 0.5));

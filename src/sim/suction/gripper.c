@@ -20,8 +20,13 @@ static vec3 cup_place(const dn_gripper_def *def, int cup)
 
 static dn_gripper_def without_pointers(dn_gripper_def def)
 {
-    def.name = NULL, def.cup_positions = NULL, def.drive = NULL, def.chirp = NULL;
-    def.vacuum = NULL, def.pump_curve = NULL, def.trajectory = NULL;
+    def.name = NULL;
+    def.cup_positions = NULL;
+    def.drive = NULL;
+    def.chirp = NULL;
+    def.vacuum = NULL;
+    def.pump_curve = NULL;
+    def.trajectory = NULL;
     return def;
 }
 

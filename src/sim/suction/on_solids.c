@@ -15,7 +15,7 @@ static sight sight_of(const dn_cups *cups, const dn_tool_view *tool, const dn_bo
     int lane = cup % DN_WIDE;
     bool was_on = cups->memory[cup / DN_WIDE].surface_key.at[lane] == key;
     return (sight){shape,
-                   v3_add(v3_sub(tool->origin, tool->middle), m3_apply(&tool->axes, wide3_at(place, lane))),
+                   v3_add(v3_sub(tool->origin, tool->middle), m3_mul(&tool->axes, wide3_at(place, lane))),
                    v3_scale(tool->axes.axis[2], -1),
                    {v3_scale(tool->axes.axis[0], cups->radius), v3_scale(tool->axes.axis[1], cups->radius)},
                    -(cups->def.stroke + (was_on ? 0.05 : DN_SIDE_ENTRY)),
@@ -25,8 +25,8 @@ static sight sight_of(const dn_cups *cups, const dn_tool_view *tool, const dn_bo
 
 static vec3 sector_place(const sight *s, int sector)
 {
-    return v3_step(v3_step(s->centre, s->spokes[0], DN_SECTOR_COSINE(sector)), s->spokes[1],
-                   DN_SECTOR_SINE(sector));
+    return v3_mul_add(v3_mul_add(s->centre, s->spokes[0], DN_SECTOR_COSINE(sector)), s->spokes[1],
+                      DN_SECTOR_SINE(sector));
 }
 
 static bool is_in_sight(const sight *s, const dn_convex *piece)
@@ -51,8 +51,11 @@ static int look(const sight *s, int lines, double heights[1 + DN_SEAL_SECTORS],
             double height =
                 dn_convex_entry(piece, i == 0 ? s->centre : sector_place(s, i - 1), s->axis, &normal);
             if (height > s->nearest && height < dn_min(heights[i], s->farthest) &&
-                v3_dot(normal, s->axis) < -DN_LEAST_FACING)
-                heights[i] = height, normals[i] = normal, first = i < first ? i : first;
+                v3_dot(normal, s->axis) < -DN_MIN_FACING) {
+                heights[i] = height;
+                normals[i] = normal;
+                first = i < first ? i : first;
+            }
         }
     }
     return first < lines ? first : -1;
@@ -71,8 +74,10 @@ void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, 
             first = look(&s, 1 + DN_SEAL_SECTORS, heights, normals);
         /* Where only the rim meets it, any surface under a middle comes first. */
         double height = first > 0 ? s.farthest + heights[first] - s.nearest : heights[0];
-        if (first >= 0 && height < w->nearest.at[cup % DN_WIDE])
-            w->nearest.at[cup % DN_WIDE] = height, w->key.at[cup % DN_WIDE] = key;
+        if (first >= 0 && height < w->nearest.at[cup % DN_WIDE]) {
+            w->nearest.at[cup % DN_WIDE] = height;
+            w->key.at[cup % DN_WIDE] = key;
+        }
     }
 }
 
@@ -87,7 +92,7 @@ static vec3 meet_with_cup(const dn_cups *cups, const dn_tool_view *tool, const s
     if (first < 0)
         return v3_scale(s->axis, -1);
     vec3 normal = normals[first],
-         point = v3_step(first == 0 ? s->centre : sector_place(s, first - 1), s->axis, heights[first]);
+         point = v3_mul_add(first == 0 ? s->centre : sector_place(s, first - 1), s->axis, heights[first]);
     double per_slope = 1 / v3_dot(normal, s->axis),
            height = v3_dot(normal, v3_sub(point, s->centre)) * per_slope;
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
@@ -99,7 +104,7 @@ static vec3 meet_with_cup(const dn_cups *cups, const dn_tool_view *tool, const s
         w->offsets[j].at[lane] =
             dn_min(offsets[j] - dn_clamp(offsets[j] - mean, -cups->def.conformity, cups->def.conformity),
                    DN_NO_SURFACE);
-    vec3 hit = v3_add(tool->middle, v3_step(s->centre, s->axis, height));
+    vec3 hit = v3_add(tool->middle, v3_mul_add(s->centre, s->axis, height));
     wide3_set_at(&w->hit, lane, hit);
     w->heights[0].at[lane] = height;
     w->covered.at[lane] = (double)covered / DN_SEAL_SECTORS;
@@ -120,7 +125,9 @@ void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, 
             sight s = sight_of(cups, tool, shape, g * DN_WIDE + lane, key);
             vec3 normal = meet_with_cup(cups, tool, &s, &cups->work[g], lane);
             int own = lane / DN_QUAD;
-            normals.x[own] = normal.x, normals.y[own] = normal.y, normals.z[own] = normal.z;
+            normals.x[own] = normal.x;
+            normals.y[own] = normal.y;
+            normals.z[own] = normal.z;
         }
         dn_kernels_of(gripper)->meet_solid(cups, tool, g, normals, key);
     }

@@ -6,8 +6,8 @@
 
 enum {
     DEFAULT_EJECTORS = 8,
-    MOST_PUMP_POINTS = 256,
-    MOST_EVENTS = 1000000
+    MAX_PUMP_POINTS = 256,
+    MAX_EVENTS = 1000000
 };
 
 #define ROW(field, kind, its_unit, value, least, most, text)                                                 \
@@ -99,9 +99,9 @@ double dn_gripper_ejectors(const dn_gripper_def *def)
 static void check_cups(dn_context *context, const dn_gripper_def *def, const char *prefix)
 {
     size_t count = def->cup_positions ? def->cup_position_count : (size_t)def->cups[0] * (size_t)def->cups[1];
-    if (count < 1 || count > DN_MOST_CUPS)
+    if (count < 1 || count > DN_MAX_CUPS)
         dn_fail(context, count < 1 ? DN_INVALID_INPUT : DN_LIMIT_EXCEEDED,
-                "%scups makes %zu cups; there must be from 1 to %d", prefix, count, DN_MOST_CUPS);
+                "%scups makes %zu cups; there must be from 1 to %d", prefix, count, DN_MAX_CUPS);
     for (size_t i = 0; def->cup_positions && i < 3 * count; i++)
         if (!(fabs(def->cup_positions[i]) <= 10))
             dn_fail(context, DN_INVALID_INPUT, "%scups[%zu] holds %g; it must be from -10 to 10 m", prefix,
@@ -118,9 +118,9 @@ static void check_cups(dn_context *context, const dn_gripper_def *def, const cha
 static void check_pump(dn_context *context, const dn_gripper_def *def, const char *prefix)
 {
     size_t count = def->pump_point_count;
-    if (count < 2 || count > MOST_PUMP_POINTS)
+    if (count < 2 || count > MAX_PUMP_POINTS)
         dn_fail(context, DN_INVALID_INPUT, "%sair.pump_curve has %zu points; it must have from 2 to %d",
-                prefix, count, MOST_PUMP_POINTS);
+                prefix, count, MAX_PUMP_POINTS);
     for (size_t i = 0; i < count; i++) {
         const double *point = def->pump_curve + 2 * i;
         bool rises = i == 0 ? point[0] == 0 : point[0] > point[-2] && point[0] < 101325;
@@ -143,9 +143,9 @@ void dn_gripper_def_check(dn_context *context, const dn_gripper_def *def, const 
     check_cups(context, def, prefix);
     if (def->pump_curve)
         check_pump(context, def, prefix);
-    if (def->vacuum_count > MOST_EVENTS || (def->vacuum_count > 0 && !def->vacuum))
+    if (def->vacuum_count > MAX_EVENTS || (def->vacuum_count > 0 && !def->vacuum))
         dn_fail(context, DN_INVALID_INPUT, "%svacuum has %zu events%s; give up to %d", prefix,
-                def->vacuum_count, def->vacuum ? "" : " but is NULL", MOST_EVENTS);
+                def->vacuum_count, def->vacuum ? "" : " but is NULL", MAX_EVENTS);
     for (size_t i = 0; i < def->vacuum_count; i++) {
         double earliest = i > 0 ? def->vacuum[i - 1].time : 0;
         if (!(def->vacuum[i].time >= earliest && def->vacuum[i].time <= 1e9))

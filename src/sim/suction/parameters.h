@@ -7,7 +7,7 @@
 #include "sim/model/parameters.h"
 
 enum {
-    DN_MOST_CUPS = 4096
+    DN_MAX_CUPS = 4096
 };
 
 dn_table dn_gripper_table(void);

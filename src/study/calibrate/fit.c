@@ -26,9 +26,9 @@
 enum {
     TRIES_A_START = 5,
     TRIES_WITHOUT_SIGNALS = 24,
-    MOST_ROUNDS = 3,
-    MOST_STEPS = 30,
-    MOST_DOUBLINGS = 3,
+    MAX_ROUNDS = 3,
+    MAX_STEPS = 30,
+    MAX_DOUBLINGS = 3,
     STOP = -1
 };
 
@@ -61,7 +61,8 @@ static double try_point(descent *self, dn_point point, double *residuals)
     double cost = dn_misfit_residuals(&fit->misfit, &self->trial, residuals), gain = fit->cost - cost;
     if (gain > 0) {
         dn_trial spare = fit->best;
-        fit->best = self->trial, self->trial = spare;
+        fit->best = self->trial;
+        self->trial = spare;
         fit->cost = cost;
         memcpy(fit->residuals, residuals, (size_t)fit->misfit.row_count * sizeof *residuals);
     }
@@ -78,7 +79,7 @@ static double stretch_step(descent *self, const dn_point *from, double gain, dou
     for (int i = 0; i < count; i++)
         for (int k = 0; k < count; k++)
             promised += (to->at[i] - from->at[i]) * self->products.at[i][k] * (to->at[k] - from->at[k]);
-    for (int doubling = 0; gain > OVER_PROMISE * promised && doubling < MOST_DOUBLINGS; doubling++) {
+    for (int doubling = 0; gain > OVER_PROMISE * promised && doubling < MAX_DOUBLINGS; doubling++) {
         dn_point further = *to;
         for (int i = 0; i < count; i++)
             further.at[i] += to->at[i] - from->at[i];
@@ -109,7 +110,7 @@ static int evaluate(descent *self, const double *at, double *residuals)
     dn_point from = fit->best.point, to = {0};
     memcpy(to.at, at, (size_t)count * sizeof *at);
     bool is_first = self->calls++ == 0;
-    if (!is_first && (farthest(&from, &to, count) < self->tolerance || ++self->steps > MOST_STEPS))
+    if (!is_first && (farthest(&from, &to, count) < self->tolerance || ++self->steps > MAX_STEPS))
         return STOP;
     double gain = is_first ? 0 : try_point(self, to, residuals),
            more = gain > 0 ? stretch_step(self, &from, gain, residuals) : 0;
@@ -131,7 +132,8 @@ static int evaluate(descent *self, const double *at, double *residuals)
 static int minpack_call(void *argument, int rows, int count, const double *at, double *residuals,
                         double *slopes, int stride, int wanted)
 {
-    (void)rows, (void)stride;
+    (void)rows;
+    (void)stride;
     descent *self = argument;
     if (wanted == 1)
         return evaluate(self, at, residuals);
@@ -148,8 +150,8 @@ static void descend(descent *self, dn_point point)
     dn_fit *fit = self->fit;
     dn_context *context = fit->misfit.context;
     int rows = fit->misfit.row_count, count = fit->misfit.model->count, evaluations, slope_count,
-        pivots[DN_MOST_FITTED];
-    double scales[DN_MOST_FITTED], work[4][DN_MOST_FITTED];
+        pivots[DN_MAX_FITTED];
+    double scales[DN_MAX_FITTED], work[4][DN_MAX_FITTED];
     double *residuals = DN_NEW(context, double, rows),
            *slopes = DN_NEW(context, double, (size_t)rows *(size_t)count);
     self->trial = dn_trial_create(&fit->misfit);
@@ -158,12 +160,15 @@ static void descend(descent *self, dn_point point)
     do {
         point = fit->best.point;
         double length = 0;
-        for (int i = 0; i < count; i++)
-            scales[i] = 1, length = hypot(length, point.at[i]);
+        for (int i = 0; i < count; i++) {
+            scales[i] = 1;
+            length = hypot(length, point.at[i]);
+        }
         /* The first step is at most this factor times the point's length, or the factor itself from 0. */
         double factor = FIRST_STEP / (length > 0 ? length : 1);
-        self->calls = 0, self->resumes = false;
-        lmder(minpack_call, self, rows, count, point.at, residuals, slopes, rows, 0, 0, 0, MOST_STEPS, scales,
+        self->calls = 0;
+        self->resumes = false;
+        lmder(minpack_call, self, rows, count, point.at, residuals, slopes, rows, 0, 0, 0, MAX_STEPS, scales,
               2, factor, 0, &evaluations, &slope_count, pivots, work[0], work[1], work[2], work[3],
               fit->work);
     } while (self->resumes);
@@ -186,7 +191,8 @@ static void weigh_closely(dn_fit *fit)
         if (step <= 0)
             continue;
         sides[0].point = sides[1].point = fit->best.point;
-        sides[0].point.at[i] -= step, sides[1].point.at[i] += step;
+        sides[0].point.at[i] -= step;
+        sides[1].point.at[i] += step;
         dn_misfit_run(misfit, sides, 2);
         dn_misfit_add_bends(misfit, &fit->best, sides, fit->work);
     }
@@ -206,12 +212,12 @@ void dn_fit_refine(dn_fit *fit, dn_point from)
     /* The weights are stale once the grasps fail at other times than they did where they were found. */
     double *lost_at = DN_NEW(fit->misfit.context, double, fit->misfit.replay_count);
     bool is_stale = true;
-    for (int round = 0; round < MOST_ROUNDS && is_stale; round++) {
+    for (int round = 0; round < MAX_ROUNDS && is_stale; round++) {
         weigh_closely(fit);
         descent one = {.fit = fit, .tolerance = CLOSE_TOLERANCE, .least_gain = CLOSE_GAIN};
         for (int log = 0; log < fit->misfit.replay_count; log++)
             lost_at[log] = fit->best.outcomes[log].lost_at;
-        one.lost_at = round + 1 < MOST_ROUNDS ? lost_at : NULL;
+        one.lost_at = round + 1 < MAX_ROUNDS ? lost_at : NULL;
         descend(&one, fit->best.point);
         is_stale = have_losses_moved(&one);
     }
@@ -255,8 +261,10 @@ static dn_point try_points(dn_fit *fit, dn_point base, const bool *is_free, int 
         dn_misfit_run(&fit->misfit, fit->stencil.probes, some);
         for (int i = 0; i < some; i++) {
             double cost = dn_misfit_residuals(&fit->misfit, &fit->stencil.probes[i], fit->work);
-            if (cost < least)
-                cheapest = fit->stencil.probes[i].point, least = cost;
+            if (cost < least) {
+                cheapest = fit->stencil.probes[i].point;
+                least = cost;
+            }
         }
     }
     return cheapest;
@@ -269,10 +277,10 @@ static dn_point search(dn_fit *fit, int tries)
     int count = fit->misfit.model->count;
     double best_cost = INFINITY;
     dn_point best = {0};
-    bool is_flat[DN_MOST_FITTED] = {0};
+    bool is_flat[DN_MAX_FITTED] = {0};
     for (int start = 0; start < fit->starts; start++) {
         dn_progress(fit->misfit.context, "fitting", 0.65 * start / fit->starts);
-        bool is_free[DN_MOST_FITTED] = {0}, has_plateau = false;
+        bool is_free[DN_MAX_FITTED] = {0}, has_plateau = false;
         for (int i = 0; i < count; i++)
             has_plateau = has_plateau || is_flat[i];
         for (int i = 0; i < count; i++)
@@ -287,8 +295,10 @@ static dn_point search(dn_fit *fit, int tries)
         bool is_better = fit->cost < best_cost;
         for (int i = 0; i < count; i++)
             is_flat[i] = is_better && one.products.at[i][i] < FLAT * fit->cost + 1;
-        if (is_better)
-            best = fit->best.point, best_cost = fit->cost;
+        if (is_better) {
+            best = fit->best.point;
+            best_cost = fit->cost;
+        }
     }
     return best;
 }

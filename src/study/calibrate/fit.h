@@ -5,14 +5,14 @@
 
 #include "study/calibrate/jacobian.h"
 
-typedef enum dn_verdict {
+typedef enum dn_check_result {
     DN_IDENTIFIED,
     DN_UNSEEN,    /* the logs fit as well over a wide range of it */
     DN_TRADED_OFF /* others can make up for a change in it */
-} dn_verdict;
+} dn_check_result;
 
 typedef struct dn_estimate {
-    dn_verdict verdict;
+    dn_check_result verdict;
     dn_range interval; /* of values: at 95% if it is identified, and else those that fit as well */
     bool is_at_bound;
     int partner; /* the unknown that it trades off against most, or -1 */
@@ -27,7 +27,7 @@ typedef struct dn_fit {
     double *work; /* a row each */
     int starts;
     bool is_corrected; /* a finer model fits better, so the values are those at which it would */
-    dn_estimate estimates[DN_MOST_FITTED];
+    dn_estimate estimates[DN_MAX_FITTED];
 } dn_fit;
 
 dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count, int starts);

@@ -14,7 +14,7 @@
 enum {
     SCAN_STEPS = 3, /* on each side */
     HALVINGS = 3,
-    MOST_RESTARTS = 2
+    MAX_RESTARTS = 2
 };
 
 typedef struct analysis {
@@ -22,10 +22,10 @@ typedef struct analysis {
     int count, data_rows;
     double *slopes; /* the mean of the two sides' */
     dn_square information, covariance;
-    dn_square axes;                    /* of the products of those slopes */
-    double curvatures[DN_MOST_FITTED]; /* along them */
-    dn_point shift;                    /* to where a finer model would fit */
-    dn_range intervals[DN_MOST_FITTED];
+    dn_square axes;                   /* of the products of those slopes */
+    double curvatures[DN_MAX_FITTED]; /* along them */
+    dn_point shift;                   /* to where a finer model would fit */
+    dn_range intervals[DN_MAX_FITTED];
 } analysis;
 
 static const double *column(const analysis *self, const double *slopes, int unknown)
@@ -46,7 +46,7 @@ static dn_range bounds_of(const analysis *self, int unknown)
 /* The matrix with each eigenvalue replaced by a function of it. */
 static dn_square map_eigenvalues(const dn_square *symmetric, int count, double (*map)(double))
 {
-    double values[DN_MOST_FITTED];
+    double values[DN_MAX_FITTED];
     dn_square vectors = dn_square_eigen(symmetric, count, values);
     dn_square result = {0};
     for (int k = 0; k < count; k++)
@@ -89,7 +89,8 @@ static void add_information(analysis *self, int log, const double *backward)
         for (int i = 0; i < count * count; i++) {
             double half =
                 column(self, self->slopes, i / count)[row] * column(self, backward, i % count)[row] / 2;
-            own->at[i / count][i % count] += half, own->at[i % count][i / count] += half;
+            own->at[i / count][i % count] += half;
+            own->at[i % count][i / count] += half;
         }
     }
     for (int block = 0; block < blocks; block++) {
@@ -221,8 +222,10 @@ static bool fits_as_well(scan *self, int unknown, double at)
     probe->point.at[unknown] = at;
     dn_misfit_run(&fit->misfit, probe, 1);
     double cost = dn_misfit_residuals(&fit->misfit, probe, fit->work);
-    if (cost < self->lowest_cost)
-        self->lowest = probe->point, self->lowest_cost = cost;
+    if (cost < self->lowest_cost) {
+        self->lowest = probe->point;
+        self->lowest_cost = cost;
+    }
     return cost <= fit->cost * (1 + AS_WELL) + NORMAL_95 * NORMAL_95;
 }
 
@@ -249,8 +252,10 @@ static int partner_of(const analysis *self, int unknown)
     for (int i = 0; i < self->count; i++) {
         double correlation =
             fabs(covariance->at[unknown][i]) / sqrt(covariance->at[unknown][unknown] * covariance->at[i][i]);
-        if (i != unknown && correlation > closest)
-            partner = i, closest = correlation;
+        if (i != unknown && correlation > closest) {
+            partner = i;
+            closest = correlation;
+        }
     }
     return partner;
 }
@@ -302,14 +307,14 @@ void dn_fit_judge(dn_fit *fit)
         .count = model->count,
         .data_rows = fit->misfit.row_count - model->count,
         .slopes = DN_NEW(fit->misfit.context, double, (size_t)fit->misfit.row_count *(size_t)model->count)};
-    bool is_fenced[DN_MOST_FITTED] = {0};
+    bool is_fenced[DN_MAX_FITTED] = {0};
     int fenced = 0;
     for (int restart = 0;; restart++) {
         find_information(&self);
         find_intervals(&self);
         scan scanner = {.fit = fit, .lowest_cost = fit->cost};
         fenced = give_verdicts(&self, &scanner, is_fenced);
-        if (restart == MOST_RESTARTS || scanner.lowest_cost > fit->cost * (1 - MUCH_BETTER) - 1)
+        if (restart == MAX_RESTARTS || scanner.lowest_cost > fit->cost * (1 - MUCH_BETTER) - 1)
             break;
         dn_fit_refine(fit, scanner.lowest);
     }

@@ -7,8 +7,10 @@
 void dn_stencil_reset(dn_stencil *stencil, int count)
 {
     stencil->axes = (dn_square){0};
-    for (int i = 0; i < count; i++)
-        stencil->axes.at[i][i] = 1, stencil->steps[i] = stencil->lengths.high;
+    for (int i = 0; i < count; i++) {
+        stencil->axes.at[i][i] = 1;
+        stencil->steps[i] = stencil->lengths.high;
+    }
 }
 
 static dn_point stepped(dn_point point, const double *axis, double step, int count)
@@ -33,7 +35,7 @@ void dn_find_slopes(dn_misfit *misfit, const dn_stencil *stencil, const dn_trial
 {
     const dn_model *model = misfit->model;
     int count = model->count;
-    double steps[DN_MOST_FITTED];
+    double steps[DN_MAX_FITTED];
     for (int k = 0; k < count; k++) {
         dn_point ahead = stepped(from->point, stencil->axes.at[k], sign * stencil->steps[k], count),
                  behind = stepped(from->point, stencil->axes.at[k], -sign * stencil->steps[k], count);
@@ -64,7 +66,8 @@ dn_square dn_slope_products(const dn_misfit *misfit, const double *a, const doub
             double sum = 0;
             for (size_t row = 0; row < rows - count; row++)
                 sum += a[i * rows + row] * b[j * rows + row];
-            products.at[i][j] += sum / 2, products.at[j][i] += sum / 2;
+            products.at[i][j] += sum / 2;
+            products.at[j][i] += sum / 2;
         }
     }
     return products;
@@ -72,7 +75,7 @@ dn_square dn_slope_products(const dn_misfit *misfit, const double *a, const doub
 
 dn_square dn_square_eigen(const dn_square *symmetric, int count, double *values)
 {
-    double flat[DN_MOST_FITTED * DN_MOST_FITTED] = {0}, rows[DN_MOST_FITTED * DN_MOST_FITTED];
+    double flat[DN_MAX_FITTED * DN_MAX_FITTED] = {0}, rows[DN_MAX_FITTED * DN_MAX_FITTED];
     for (int i = 0; i < count * count; i++)
         flat[i] = symmetric->at[i / count][i % count];
     dn_symmetric_eigen(flat, count, rows);
@@ -86,7 +89,7 @@ dn_square dn_square_eigen(const dn_square *symmetric, int count, double *values)
 
 void dn_stencil_adapt(dn_stencil *stencil, const dn_square *products, int count, double cost)
 {
-    double values[DN_MOST_FITTED];
+    double values[DN_MAX_FITTED];
     stencil->axes = dn_square_eigen(products, count, values);
     for (int k = 0; k < count; k++)
         stencil->steps[k] = dn_clamp(sqrt((VISIBLE * cost + 1) / dn_max(values[k], 1e-9)),

@@ -6,13 +6,13 @@
 #include "study/calibrate/residuals.h"
 
 typedef struct dn_square {
-    double at[DN_MOST_FITTED][DN_MOST_FITTED];
+    double at[DN_MAX_FITTED][DN_MAX_FITTED];
 } dn_square;
 
 typedef struct dn_stencil {
     dn_range lengths; /* of a step, in coordinates */
     dn_square axes;   /* one a row, orthonormal */
-    double steps[DN_MOST_FITTED];
+    double steps[DN_MAX_FITTED];
     dn_trial *probes; /* one an unknown */
 } dn_stencil;
 

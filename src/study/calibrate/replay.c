@@ -16,7 +16,7 @@
 enum {
     FINER_SUBSTEPS = 3,
     FINER_MODES = 2,
-    MOST_MODES = 9,
+    MAX_MODES = 9,
     POLL_INTERVAL = 256 /* steps */
 };
 
@@ -107,7 +107,8 @@ static void merge_valve(dn_context *context, const dn_replay *replay, double beg
     for (const dn_vacuum_event *event = replay->valve.items;
          event < replay->valve.items + replay->valve.count; event++)
         DN_PUSH(context, events, (dn_vacuum_event){dn_max(event->time + origin, begins), event->vacuum});
-    tool->vacuum = events.items, tool->vacuum_count = (size_t)events.count;
+    tool->vacuum = events.items;
+    tool->vacuum_count = (size_t)events.count;
 }
 
 static void keep_rotation(dn_context *context, const dn_gripper_def *tool, dn_trajectory_def *trajectory)
@@ -151,7 +152,7 @@ static void refine(dn_context *context, dn_world_def *def)
     const dn_carton_def **cartons = DN_NEW(context, const dn_carton_def *, def->carton_count);
     for (size_t i = 0; i < def->carton_count; i++) {
         dn_carton_def *carton = dn_duplicate(context, def->cartons[i], 1, sizeof *carton);
-        carton->modes = (int)dn_min(carton->modes + FINER_MODES, MOST_MODES);
+        carton->modes = (int)dn_min(carton->modes + FINER_MODES, MAX_MODES);
         cartons[i] = carton;
     }
     def->cartons = cartons;
@@ -204,7 +205,8 @@ static vec3 tool_load(player *self, dn_placement tool)
     vec3 centre = v3_add(tool.position, q_apply(tool.turn, v3_load(rig->tool_centre))),
          velocity = v3_scale(v3_sub(centre, self->centre), 1 / self->stage->step),
          acceleration = v3_scale(v3_sub(velocity, self->velocity), 1 / self->stage->step);
-    self->centre = centre, self->velocity = velocity;
+    self->centre = centre;
+    self->velocity = velocity;
     return q_apply(q_inverse(tool.turn),
                    v3_scale(v3_sub(self->stage->gravity, acceleration), rig->tool_mass));
 }
@@ -237,7 +239,7 @@ static void read_sensors(player *self, double *readings)
     }
 }
 
-static void follow_grasp(player *self, double time, dn_outcome *outcome)
+static void follow_grasp(player *self, double time, dn_replay_result *outcome)
 {
     const dn_world *world = self->stage->world;
     dn_grasp_state grasp = {.size = sizeof grasp};
@@ -258,8 +260,8 @@ static void follow_grasp(player *self, double time, dn_outcome *outcome)
         outcome->least_seal = dn_min(outcome->least_seal, seal / self->highest_seal);
 }
 
-dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,
-                         dn_watcher watcher, double *predicted)
+dn_replay_result dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage,
+                               double delay, dn_watcher watcher, double *predicted)
 {
     const dn_signals *signals = &replay->signals;
     const dn_rig *rig = replay->rig;
@@ -273,7 +275,7 @@ dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_
     double *before = DN_NEW(context, double, count), *now = DN_NEW(context, double, count);
     for (int i = 0; i < signals->times.count; i++)
         predicted[i] = NAN;
-    dn_outcome outcome = {.lost_at = INFINITY, .least_seal = 1};
+    dn_replay_result outcome = {.lost_at = INFINITY, .least_seal = 1};
     read_sensors(&self, now);
     if (watcher.see)
         watcher.see(context, stage, 0, watcher.user);

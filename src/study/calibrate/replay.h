@@ -60,12 +60,12 @@ typedef struct dn_watcher {
     void *user;
 } dn_watcher;
 
-typedef struct dn_outcome {
+typedef struct dn_replay_result {
     bool was_held;     /* at some time within the log */
     double lost_at;    /* in the log's time; INFINITY if it was not lost */
     double least_seal; /* the mean over the cups at its lowest, as a share of its highest */
     dn_health_state health;
-} dn_outcome;
+} dn_replay_result;
 
 /* `step` is the scene's. Fails if the log has nothing to compare. */
 dn_replay dn_replay_plan(dn_context *context, const dn_log *log, const dn_rig *rig, double step);
@@ -84,7 +84,7 @@ void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_worl
                      dn_fidelity fidelity, dn_stage *stage);
 
 /* Fills one prediction a sample, or NaN past where the world failed. The sensors lag by `delay`, s. */
-dn_outcome dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage, double delay,
-                         dn_watcher watcher, double *predicted);
+dn_replay_result dn_replay_run(dn_context *context, const dn_replay *replay, const dn_stage *stage,
+                               double delay, dn_watcher watcher, double *predicted);
 
 #endif

@@ -2,7 +2,7 @@
 
 /* The error that a signal is allowed besides its noise, as a share of its scale. Both are guesses. */
 #define LOOSE_ERROR 0.03
-#define LEAST_ERROR 0.005
+#define MIN_ERROR 0.005
 
 #define OUTLIER 3           /* standard deviations, past which a residual grows as a logarithm */
 #define WORST 60            /* standard deviations; what was not simulated counts as this */
@@ -33,10 +33,10 @@ double dn_unknown_value(const dn_unknown *unknown, double coordinate)
                     unknown->high);
 }
 
-dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
-                           const dn_trial *trial, dn_fidelity fidelity, double *predicted)
+dn_replay_result dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
+                                 const dn_trial *trial, dn_fidelity fidelity, double *predicted)
 {
-    double values[DN_MOST_FITTED], delay = model->delay;
+    double values[DN_MAX_FITTED], delay = model->delay;
     for (int i = 0; i < model->count; i++) {
         values[i] = dn_unknown_value(&model->unknowns[i], trial->point.at[i]);
         delay = model->unknowns[i].is_delay ? values[i] : delay;
@@ -47,11 +47,11 @@ dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay
     if (status == DN_INVALID_INPUT && trial->may_be_invalid) {
         for (int i = 0; i < replay->signals.times.count; i++)
             predicted[i] = NAN;
-        return (dn_outcome){.lost_at = INFINITY, .health = DN_HEALTH_INVALID};
+        return (dn_replay_result){.lost_at = INFINITY, .health = DN_HEALTH_INVALID};
     }
     if (status != DN_OK)
         dn_fail(context, status, "%s: %s", replay->log->name, error.message);
-    dn_outcome outcome = dn_replay_run(context, replay, stage, delay, trial->watcher, predicted);
+    dn_replay_result outcome = dn_replay_run(context, replay, stage, delay, trial->watcher, predicted);
     dn_world_destroy(stage->world);
     stage->world = NULL;
     return outcome;
@@ -103,7 +103,7 @@ dn_trial dn_trial_create(const dn_misfit *misfit)
 {
     return (dn_trial){.may_be_invalid = true,
                       .predicted = DN_NEW(misfit->context, double, misfit->row_count),
-                      .outcomes = DN_NEW(misfit->context, dn_outcome, misfit->replay_count)};
+                      .outcomes = DN_NEW(misfit->context, dn_replay_result, misfit->replay_count)};
 }
 
 void dn_trial_release(const dn_misfit *misfit, dn_trial *trial)
@@ -136,7 +136,7 @@ void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count)
 /* Markers are never where the middle of the carton is, and a force sensor drifts. It is found in the first
  * third, since a slip that one replay has and the next has not would shift every row. */
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
-                        const dn_outcome *outcome)
+                        const dn_replay_result *outcome)
 {
     if (signal->kind < DN_SIGNAL_SHIFT && !(replay->rig->tare && signal->kind <= DN_SIGNAL_TORQUE))
         return 0;
@@ -144,8 +144,10 @@ double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const 
     int count = 0;
     for (int i = signal->first; i < signal->first + (signal->count + 2) / 3; i++)
         if (!isnan(predicted[i]) &&
-            (count == 0 || replay->signals.times.items[i] <= outcome->lost_at - SLIDING))
-            sum += predicted[i] - replay->signals.values.items[i], count++;
+            (count == 0 || replay->signals.times.items[i] <= outcome->lost_at - SLIDING)) {
+            sum += predicted[i] - replay->signals.values.items[i];
+            count++;
+        }
     return count > 0 ? sum / count : 0;
 }
 
@@ -165,7 +167,7 @@ void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial)
                 if (!isnan(predicted[i]) && all->times.items[i] <= until)
                     misses[count++] = predicted[i] - offset - all->values.items[i];
             weigh(misfit, log, signal,
-                  hypot(dn_robust_deviation(misses, count), allowed_error(all, signal, LEAST_ERROR)), until);
+                  hypot(dn_robust_deviation(misses, count), allowed_error(all, signal, MIN_ERROR)), until);
         }
         dn_release(misfit->context, misses);
         misfit->weights[misfit->first_rows[log + 1] - 1] = 1;
@@ -205,7 +207,7 @@ static double compressed(double residual)
 }
 
 /* A grasp that holds when it should not is the nearer to right the more its seal has suffered. */
-static double outcome_residual(const dn_replay *replay, const dn_outcome *outcome)
+static double outcome_residual(const dn_replay *replay, const dn_replay_result *outcome)
 {
     bool is_lost = isfinite(outcome->lost_at);
     if (!replay->has_outcome)

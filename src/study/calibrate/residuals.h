@@ -6,7 +6,7 @@
 #include "study/calibrate/replay.h"
 
 enum {
-    DN_MOST_FITTED = 24
+    DN_MAX_FITTED = 24
 };
 
 /* It is searched on a coordinate that is its logarithm where it can be, so that steps are shares of it. */
@@ -23,7 +23,7 @@ typedef struct dn_range {
 } dn_range;
 
 typedef struct dn_point {
-    double at[DN_MOST_FITTED];
+    double at[DN_MAX_FITTED];
 } dn_point;
 
 /* Stages the replay in the scene with these values. Fails with DN_INVALID_INPUT if they make no scene. */
@@ -32,7 +32,7 @@ typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, cons
 
 /* It must live outside dn_run, and be given to dn_model_close after it. */
 typedef struct dn_model {
-    dn_unknown unknowns[DN_MOST_FITTED];
+    dn_unknown unknowns[DN_MAX_FITTED];
     int count;
     double delay; /* unless it is an unknown, s */
     dn_stage_fn stage;
@@ -45,7 +45,7 @@ typedef struct dn_trial {
     dn_point point;
     bool may_be_invalid; /* values that make no scene then fit badly, and are no failure */
     double *predicted;
-    dn_outcome *outcomes;
+    dn_replay_result *outcomes;
     dn_watcher watcher;
 } dn_trial;
 
@@ -73,8 +73,8 @@ static inline dn_range dn_unknown_range(const dn_unknown *unknown)
 }
 
 /* One replay at the trial's point. */
-dn_outcome dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
-                           const dn_trial *trial, dn_fidelity fidelity, double *predicted);
+dn_replay_result dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
+                                 const dn_trial *trial, dn_fidelity fidelity, double *predicted);
 void dn_model_close(dn_model *model);
 
 /* The weights begin loose, for a search from afar. */
@@ -106,6 +106,6 @@ void dn_misfit_slope(const dn_misfit *misfit, const dn_trial *from, const double
 
 /* The constant by which a signal's predictions are over its values, where that does not count; else 0. */
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
-                        const dn_outcome *outcome);
+                        const dn_replay_result *outcome);
 
 #endif

@@ -1,13 +1,15 @@
 #include "study/calibrate/score.h"
 
 static double residual_of(const dn_replay *replay, const dn_signal *signal, const double *predicted,
-                          const dn_outcome *outcome)
+                          const dn_replay_result *outcome)
 {
     double offset = dn_signal_offset(replay, signal, predicted, outcome), squares = 0;
     int count = 0;
     for (int i = signal->first; i < signal->first + signal->count; i++)
-        if (!isnan(predicted[i]))
-            squares += pow(predicted[i] - offset - replay->signals.values.items[i], 2), count++;
+        if (!isnan(predicted[i])) {
+            squares += pow(predicted[i] - offset - replay->signals.values.items[i], 2);
+            count++;
+        }
     return count > 0 ? dn_signal_rounded(signal, sqrt(squares / count)) : NAN;
 }
 
@@ -52,7 +54,7 @@ dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *r
     return scores;
 }
 
-bool dn_outcome_agrees(const dn_replay *replay, const dn_outcome *outcome)
+bool dn_outcome_agrees(const dn_replay *replay, const dn_replay_result *outcome)
 {
     return outcome->was_held && (replay->lost_at == INFINITY) == (outcome->lost_at == INFINITY);
 }
@@ -68,7 +70,8 @@ static bool takes_hold(dn_context *context, dn_model *model, const dn_replay *re
 }
 
 /* How far the replay is from the log in the signals' changes, which a wrong mass or tare hardly alters. */
-static double shape_misfit(dn_context *context, dn_model *model, const dn_replay *replay, dn_outcome *outcome)
+static double shape_misfit(dn_context *context, dn_model *model, const dn_replay *replay,
+                           dn_replay_result *outcome)
 {
     const dn_signals *all = &replay->signals;
     double *misses = DN_NEW(context, double, all->times.count), sum = 0;
@@ -91,7 +94,7 @@ static bool fits_better_held(dn_context *context, dn_model *model, const dn_repl
 {
     dn_replay held = *replay;
     held.placing = DN_PLACING_HELD;
-    dn_outcome outcome;
+    dn_replay_result outcome;
     double as_picked = shape_misfit(context, model, replay, &outcome);
     return shape_misfit(context, model, &held, &outcome) < as_picked && outcome.was_held;
 }

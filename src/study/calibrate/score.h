@@ -15,7 +15,7 @@ typedef struct dn_score {
     const dn_replay *replay;
     bool is_held_out;
     const double *predicted;
-    dn_outcome outcome, start_outcome;
+    dn_replay_result outcome, start_outcome;
     dn_signal_score *signals;
 } dn_score;
 
@@ -32,7 +32,7 @@ dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *r
                         dn_point point);
 
 /* Whether the outcome has the grasp held or lost as the log does. */
-bool dn_outcome_agrees(const dn_replay *replay, const dn_outcome *outcome);
+bool dn_outcome_agrees(const dn_replay *replay, const dn_replay_result *outcome);
 
 /* Settles the replay's placing: the first that has the cups hold the carton, unless it fits better as held.
  * Returns false if none does. `wanted` may be DN_PLACING_AUTO. */

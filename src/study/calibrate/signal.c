@@ -74,7 +74,8 @@ static void add_signal(gathering *self, dn_signal signal, const double *times, c
         if (merged == 0 || times[row] - opened > 0.9 * self->step) {
             DN_PUSH(self->context, all->times, 0);
             DN_PUSH(self->context, all->values, 0);
-            opened = times[row], merged = 0;
+            opened = times[row];
+            merged = 0;
         }
         double *time = &all->times.items[all->times.count - 1],
                *value = &all->values.items[all->values.count - 1];
@@ -117,8 +118,10 @@ static void add_carton_signals(gathering *self, const dn_log *log)
         start = row == 0 ? dn_turn_between(tool.turn, carton.turn) : start;
         vec3 shift = v3_sub(carton.position, tool.position),
              turn = dn_turn_since(tool.turn, carton.turn, start);
-        for (size_t axis = 0; axis < 3; axis++)
-            values[axis * rows + row] = shift.at[axis], values[(3 + axis) * rows + row] = turn.at[axis];
+        for (size_t axis = 0; axis < 3; axis++) {
+            values[axis * rows + row] = shift.at[axis];
+            values[(3 + axis) * rows + row] = turn.at[axis];
+        }
     }
     for (int i = 0; i < (log->has_carton_turn ? 6 : 3); i++)
         add_signal(self, (dn_signal){.kind = i < 3 ? DN_SIGNAL_SHIFT : DN_SIGNAL_TURN, .index = i % 3}, times,

@@ -7,12 +7,12 @@
 enum {
     DEFAULT_DIRECTIONS = 24,
     CANDIDATES = 8, /* for each direction, of which the loneliest is taken */
-    MOST_RAYS = 20000
+    MAX_RAYS = 20000
 };
 
-#define SUCTIONS_TRIED 2    /* the default of most_load, in suction forces */
-#define LEAST_SUCTIONS 0.01 /* and its limits */
-#define MOST_SUCTIONS 100
+#define SUCTIONS_TRIED 2  /* the default of most_load, in suction forces */
+#define MIN_SUCTIONS 0.01 /* and its limits */
+#define MAX_SUCTIONS 100
 #define LONGEST_CYCLING 600 /* s */
 #define DEFAULT_PRELOAD 0.5 /* of the pull that the grasp bears */
 
@@ -26,7 +26,7 @@ const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS] = {
      .meaning = "Directions in wrench space: both ways along each axis, and then evenly spread"},
     {DN_FIELD(dn_envelope_def, slice_points, INTEGER), .initial = {16}, .low = 4, .high = 720,
      .meaning = "Directions round each slice"},
-    {DN_FIELD(dn_envelope_def, rows, INTEGER), .initial = {64}, .high = DN_MOST_ENVELOPE_ROWS,
+    {DN_FIELD(dn_envelope_def, rows, INTEGER), .initial = {64}, .high = DN_MAX_ENVELOPE_ROWS,
      .meaning = "The most rows of the polytope, from 12 up; 0 for no polytope"},
     {DN_FIELD(dn_envelope_def, margin, NUMBER), .initial = {0.1}, .high = 0.9,
      .meaning = "The share by which the polytope is shrunk after it has been verified"},
@@ -68,9 +68,9 @@ static void check_def(dn_context *context, const dn_envelope_def *def)
         dn_fail(context, DN_INVALID_INPUT,
                 "a chirp from %g to %g Hz makes less than one cycle in %g s; give it more time",
                 def->chirp_from, def->chirp_to, def->chirp_time);
-    if (def->directions + def->own_direction_count + (double)def->slice_count * def->slice_points > MOST_RAYS)
+    if (def->directions + def->own_direction_count + (double)def->slice_count * def->slice_points > MAX_RAYS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "there are over %d directions, with the slices'; give fewer",
-                MOST_RAYS);
+                MAX_RAYS);
 }
 
 dn_wrench6 dn_random_direction(uint64_t *state)
@@ -95,8 +95,10 @@ static double nearness(const dn_envelope_map *map, dn_wrench6 unit, int *nearest
     double most = -2;
     for (int i = 0; i < map->rays.count; i++) {
         double cosine = dn_wrench_dot(map->rays.items[i].direction, unit);
-        if (cosine > most)
-            most = cosine, *nearest = i;
+        if (cosine > most) {
+            most = cosine;
+            *nearest = i;
+        }
     }
     return most;
 }
@@ -122,8 +124,10 @@ static void spread_rays(dn_context *context, dn_envelope_map *map, int count)
         for (int tried = 0, nearest = 0; i >= 2 * DN_WRENCH_AXES && tried < CANDIDATES; tried++) {
             dn_wrench6 candidate = dn_random_direction(&seed);
             double near = nearness(map, candidate, &nearest);
-            if (near < least)
-                least = near, best = candidate;
+            if (near < least) {
+                least = near;
+                best = candidate;
+            }
         }
         add_ray(context, map, best);
         dn_poll(context);
@@ -168,7 +172,7 @@ static void choose_rays(dn_context *context, dn_envelope_map *map)
 
 typedef struct survey {
     dn_envelope_map *map;
-    dn_rig plain, preloaded, rigid, rough;
+    dn_envelope_rig plain, preloaded, rigid, rough;
     atomic_int finished;
 } survey;
 
@@ -178,7 +182,7 @@ static void probe_ray(dn_context *context, int index, void *argument)
     const dn_envelope_map *map = self->map;
     dn_envelope_ray *ray = &map->rays.items[index];
     dn_progress(context, "probing", (map->def.rows > 0 ? 0.8 : 1) * self->finished / map->rays.count);
-    const dn_rig *ramped[DN_PATH_COUNT] = {
+    const dn_envelope_rig *ramped[DN_PATH_COUNT] = {
         [DN_PATH_RAMP] = &self->plain, [DN_PATH_PRELOAD] = &self->preloaded, [DN_PATH_RIGID] = &self->rigid};
     for (dn_load_path path = 0; path < DN_PATH_COUNT; path++)
         if (dn_has_path(map, path))
@@ -208,13 +212,13 @@ static void apply_preload(dn_context *context, survey *self)
 }
 
 /* A carton that swings slowly needs long ramps, but bears substeps that are longer by as much. */
-static dn_rig roughen(dn_context *context, const dn_rig *plain, dn_envelope_worlds *worlds,
-                      const dn_world_def *scene, const dn_settled_grasp *found)
+static dn_envelope_rig roughen(dn_context *context, const dn_envelope_rig *plain, dn_envelope_worlds *worlds,
+                               const dn_world_def *scene, const dn_settled_grasp *found)
 {
     dn_world_def coarse = *scene;
     coarse.step = plain->world.step;
     coarse.substep = plain->world.substep * plain->pace;
-    dn_rig rough = dn_rig_build(context, worlds, &coarse, plain->def, found, DN_RIG_ROUGH);
+    dn_envelope_rig rough = dn_rig_build(context, worlds, &coarse, plain->def, found, DN_RIG_ROUGH);
     return rough.grasp.holding_cups == plain->grasp.holding_cups ? rough : *plain;
 }
 
@@ -231,13 +235,13 @@ static void build_rigs(dn_context *context, survey *self, dn_envelope_worlds *wo
                 "the grasp at %g s does not last even with no load; put more cups on the carton, or give the "
                 "pump more flow",
                 found.time);
-    if (def->most_load > MOST_SUCTIONS * map->grasp.suction)
+    if (def->most_load > MAX_SUCTIONS * map->grasp.suction)
         dn_fail(context, DN_LIMIT_EXCEEDED, "the most load is %g N; give up to %d suction forces, %.4g N",
-                def->most_load, MOST_SUCTIONS, MOST_SUCTIONS * map->grasp.suction);
-    if (def->most_load > 0 && def->most_load < LEAST_SUCTIONS * map->grasp.suction)
+                def->most_load, MAX_SUCTIONS, MAX_SUCTIONS * map->grasp.suction);
+    if (def->most_load > 0 && def->most_load < MIN_SUCTIONS * map->grasp.suction)
         dn_fail(context, DN_INVALID_INPUT,
                 "the most load is %g N; give at least %g%% of the suction force, %.4g N", def->most_load,
-                100 * LEAST_SUCTIONS, LEAST_SUCTIONS * map->grasp.suction);
+                100 * MIN_SUCTIONS, MIN_SUCTIONS * map->grasp.suction);
     def->most_load = def->most_load > 0 ? def->most_load : SUCTIONS_TRIED * map->grasp.suction;
     if (map->grasp.holding_cups != found.holding_cups)
         DN_PUSH(context, map->warnings,

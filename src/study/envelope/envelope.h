@@ -14,7 +14,7 @@
 
 enum {
     DN_WRENCH_AXES = 6,
-    DN_MOST_ENVELOPE_ROWS = 128
+    DN_MAX_ENVELOPE_ROWS = 128
 };
 
 typedef struct dn_wrench6 {
@@ -99,8 +99,8 @@ typedef struct dn_settled_grasp {
 
 /* normals[i] . wrench <= bounds[i]. A normal is scaled so that its bound is a load. */
 typedef struct dn_wrench_polytope {
-    dn_wrench6 normals[DN_MOST_ENVELOPE_ROWS];
-    double bounds[DN_MOST_ENVELOPE_ROWS];
+    dn_wrench6 normals[DN_MAX_ENVELOPE_ROWS];
+    double bounds[DN_MAX_ENVELOPE_ROWS];
     int count; /* 0 if none was asked for */
     int vertex_count;
     int held_in_a_row; /* of the wrenches on its boundary that were tried last, before the margin was taken */

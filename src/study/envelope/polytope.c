@@ -20,14 +20,14 @@ enum {
     TRIES = 32,  /* in a round of verifying */
     CLEAN_ROUNDS = 4,
     PATIENT_ROUNDS = 12, /* after which a failure also shrinks the whole */
-    MOST_ROUNDS = 60
+    MAX_ROUNDS = 60
 };
 
-#define NUDGE 0.15         /* rad, between the probes that give a plane */
-#define DRAWING_IN 0.95    /* the most that is kept of a point that failed */
-#define LEAST_SIDEWAYS 0.3 /* the part of a row's height that is not pull, from which it is tilted */
+#define NUDGE 0.15       /* rad, between the probes that give a plane */
+#define DRAWING_IN 0.95  /* the most that is kept of a point that failed */
+#define MIN_SIDEWAYS 0.3 /* the part of a row's height that is not pull, from which it is tilted */
 #define SHRINKING 0.97
-#define LEAST_REACH 1e-4 /* of the suction force */
+#define MIN_REACH 1e-4 /* of the suction force */
 
 typedef struct sample {
     dn_wrench6 point;
@@ -35,7 +35,7 @@ typedef struct sample {
 } sample;
 
 typedef struct fitting {
-    const dn_rig *rig, *rough;
+    const dn_envelope_rig *rig, *rough;
     double units[AXES];
     dn_solid6 solid;
     uint64_t seed;
@@ -75,7 +75,7 @@ static void measure(dn_context *context, int index, void *argument)
     dn_wrench6 wrench = wrench_at(self, self->samples[index].point);
     double load = dn_wrench_load(wrench, grasp->lever),
            reach = dn_probe_ramp(context, self->rough, dn_wrench_scale(wrench, 1 / load)).load;
-    self->samples[index].room = dn_max(reach, LEAST_REACH * grasp->suction) / load;
+    self->samples[index].room = dn_max(reach, MIN_REACH * grasp->suction) / load;
 }
 
 static void try_sample(dn_context *context, int index, void *argument)
@@ -172,8 +172,10 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
             double least = SHRINKING;
             for (int i = 0; i < SCOUTS; i++) {
                 double room = scouts[i].room * gauge(&self->solid, scouts[i].point);
-                if (room < least)
-                    least = room, worst = i;
+                if (room < least) {
+                    least = room;
+                    worst = i;
+                }
             }
             if (worst < 0)
                 break;
@@ -194,7 +196,7 @@ static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
                sideways = height - failed.room * pull * failed.point.at[FZ];
         if (height >= 1 || dn_wrench_dot(before->rows[i], failed.point) < (1 - 1e-6) * most)
             continue;
-        bool tilts = sideways > LEAST_SIDEWAYS;
+        bool tilts = sideways > MIN_SIDEWAYS;
         *row = dn_wrench_scale(*row, 1 + (1 - height) / (tilts ? sideways : height));
         row->at[FZ] = tilts ? pull : row->at[FZ];
         solid->applied = 0;
@@ -206,12 +208,14 @@ static void leave_out_rays(fitting *self, const dn_envelope_map *map)
 {
     dn_solid6 *solid = &self->solid;
     for (const dn_envelope_ray *ray = map->rays.items; ray < map->rays.items + map->rays.count; ray++) {
-        double load = dn_max(ray->points[DN_PATH_RAMP].load, LEAST_REACH * map->grasp.suction);
+        double load = dn_max(ray->points[DN_PATH_RAMP].load, MIN_REACH * map->grasp.suction);
         dn_wrench6 point = point_at(self, dn_wrench_scale(ray->direction, load));
         double height = gauge(solid, point);
         for (int i = 0; height < 1 && i < solid->count; i++)
-            if (dn_wrench_dot(solid->rows[i], point) == height)
-                solid->rows[i] = dn_wrench_scale(solid->rows[i], 1 / height), solid->applied = 0;
+            if (dn_wrench_dot(solid->rows[i], point) == height) {
+                solid->rows[i] = dn_wrench_scale(solid->rows[i], 1 / height);
+                solid->applied = 0;
+            }
     }
 }
 
@@ -227,8 +231,10 @@ static bool verify_once(dn_context *context, fitting *self)
     dn_solid6 before = self->solid;
     bool is_clean = true;
     for (int i = 0; i < TRIES; i++)
-        if (self->samples[i].room < 1)
-            draw_in(&self->solid, &before, self->samples[i]), is_clean = false;
+        if (self->samples[i].room < 1) {
+            draw_in(&self->solid, &before, self->samples[i]);
+            is_clean = false;
+        }
     return is_clean;
 }
 
@@ -236,7 +242,7 @@ static bool verify_once(dn_context *context, fitting *self)
 static int verify(dn_context *context, fitting *self, const dn_envelope_map *map)
 {
     int clean = 0;
-    for (int round = 0; clean < CLEAN_ROUNDS && round < MOST_ROUNDS; round++) {
+    for (int round = 0; clean < CLEAN_ROUNDS && round < MAX_ROUNDS; round++) {
         dn_progress(context, "verifying the polytope", 0.9 + 0.1 * round / (round + PATIENT_ROUNDS));
         leave_out_rays(self, map);
         clean = verify_once(context, self) ? clean + 1 : 0;
@@ -251,8 +257,10 @@ static int verify(dn_context *context, fitting *self, const dn_envelope_map *map
 static void take_rows(const fitting *self, double margin, dn_wrench_polytope *polytope)
 {
     uint64_t used[2] = {0};
-    for (int i = 0; i < self->solid.vertices.count; i++)
-        used[0] |= self->solid.vertices.items[i].rows[0], used[1] |= self->solid.vertices.items[i].rows[1];
+    for (int i = 0; i < self->solid.vertices.count; i++) {
+        used[0] |= self->solid.vertices.items[i].rows[0];
+        used[1] |= self->solid.vertices.items[i].rows[1];
+    }
     for (int i = 0; i < self->solid.count; i++) {
         if (!(used[i / 64] >> i % 64 & 1))
             continue;
@@ -298,12 +306,15 @@ static void compare_with_rays(dn_context *context, dn_envelope_map *map)
     polytope->median_kept = count > 0 ? kept[count / 2] : NAN;
 }
 
-void dn_fit_polytope(dn_context *context, const dn_rig *rig, const dn_rig *rough, dn_envelope_map *map)
+void dn_fit_polytope(dn_context *context, const dn_envelope_rig *rig, const dn_envelope_rig *rough,
+                     dn_envelope_map *map)
 {
     fitting *self = DN_NEW(context, fitting, 1);
-    dn_rig strict[] = {*rig, *rough};
+    dn_envelope_rig strict[] = {*rig, *rough};
     strict[0].is_strict = strict[1].is_strict = true;
-    self->rig = &strict[0], self->rough = &strict[1], self->seed = 2;
+    self->rig = &strict[0];
+    self->rough = &strict[1];
+    self->seed = 2;
     start_with_box(context, self);
     cut_to_shape(context, self, map->def.rows);
     int clean = verify(context, self, map);

@@ -10,7 +10,7 @@
 
 #define APPROACH 0.75    /* the share of the scout's load from which a ramp is slow */
 #define SLOW_STRETCH 0.1 /* s. A failure sooner than this after the fast rise may be of its making. */
-#define LEAST_LOAD 1e-4  /* of the suction force; less counts as none */
+#define MIN_LOAD 1e-4    /* of the suction force; less counts as none */
 #define WIDENING 1.25    /* of a search that has yet to bracket the boundary */
 #define RESOLUTION 1.03  /* of that bracket in the end */
 #define LEVEL_TILT 0.1   /* the cups' spread in height over their mean lift, up to which they pull off */
@@ -34,7 +34,7 @@ typedef struct profile {
 } profile;
 
 typedef struct trial {
-    const dn_rig *rig;
+    const dn_envelope_rig *rig;
     dn_world *world;
     dn_wrench6 direction;
     double time;
@@ -58,7 +58,7 @@ static double load_at(const profile *along, double time)
     return along->load * creep * share * share * (3 - 2 * share);
 }
 
-static bool is_level(const dn_rig *rig, const dn_object_state *carton)
+static bool is_level(const dn_envelope_rig *rig, const dn_object_state *carton)
 {
     dn_placement place = dn_placement_of_unit_pose(&carton->pose);
     quat turn = q_times(place.turn, q_inverse(rig->rest.turn));
@@ -69,7 +69,7 @@ static bool is_level(const dn_rig *rig, const dn_object_state *carton)
 
 static void take_step(trial *self, double load)
 {
-    const dn_rig *rig = self->rig;
+    const dn_envelope_rig *rig = self->rig;
     dn_object_state carton = dn_rig_step(self->world, dn_wrench_step(rig->base, self->direction, load));
     if (2 * self->holding > rig->grasp.holding_cups)
         self->is_level = is_level(rig, &carton);
@@ -83,8 +83,11 @@ static void take_step(trial *self, double load)
         dn_world_get_cup(self->world, DN_RIG_TOOL, (size_t)i, &cup);
         double slid = dn_max(cup.slip - rig->cups[i].slip, 0);
         most_slip = dn_max(most_slip, slid);
-        if (cup.holding)
-            self->holding++, slip += slid, self->holds[i] = (dn_last_hold){now, cup.compression};
+        if (cup.holding) {
+            self->holding++;
+            slip += slid;
+            self->holds[i] = (dn_last_hold){now, cup.compression};
+        }
     }
     self->point.first_cup = dn_first_cup_off(self->holds, (size_t)rig->grasp.cup_count, now);
     self->slip = rig->is_strict ? most_slip : slip / dn_max(self->holding, 1);
@@ -117,7 +120,7 @@ static void find_first_cup(trial *self)
         take_step(self, self->point.load * (1 + (self->time - start) / span));
 }
 
-static trial run_trial(dn_context *context, const dn_rig *rig, dn_wrench6 direction, profile along)
+static trial run_trial(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction, profile along)
 {
     trial self = {.rig = rig,
                   .world = dn_rig_restart(context, rig),
@@ -145,7 +148,7 @@ static trial run_trial(dn_context *context, const dn_rig *rig, dn_wrench6 direct
     return self;
 }
 
-dn_boundary_point dn_probe_ramp(dn_context *context, const dn_rig *rig, dn_wrench6 direction)
+dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction)
 {
     double most = rig->def->most_load, pace = rig->pace, rate = rig->def->ramp_rate / sqrt(pace),
            scouting = pace * SCOUTING_TIME * dn_max(most / rig->grasp.suction, 1), rise = pace * RISING_TIME;
@@ -154,7 +157,7 @@ dn_boundary_point dn_probe_ramp(dn_context *context, const dn_rig *rig, dn_wrenc
                   (profile){SCOUT, most, .rise = scouting, .duration = scouting + pace * HOLDING_TIME});
     for (double start = last.point.load; last.point.outcome != DN_OUTCOME_HOLDS;) {
         start *= APPROACH;
-        if (start < LEAST_LOAD * rig->grasp.suction) {
+        if (start < MIN_LOAD * rig->grasp.suction) {
             last.point.load = 0;
             break;
         }
@@ -167,7 +170,7 @@ dn_boundary_point dn_probe_ramp(dn_context *context, const dn_rig *rig, dn_wrenc
     return last.point;
 }
 
-dn_boundary_point dn_probe_shaking(dn_context *context, const dn_rig *rig, dn_wrench6 direction,
+dn_boundary_point dn_probe_shaking(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
                                    dn_load_path path, dn_boundary_point ramp)
 {
     const dn_envelope_def *def = rig->def;
@@ -178,15 +181,17 @@ dn_boundary_point dn_probe_shaking(dn_context *context, const dn_rig *rig, dn_wr
         along.from = along.to = def->cycle_frequency;
     }
     /* A trial that fails ends early, so the search comes from above. */
-    double held = 0, failed = INFINITY, least = LEAST_LOAD * rig->grasp.suction;
+    double held = 0, failed = INFINITY, least = MIN_LOAD * rig->grasp.suction;
     dn_boundary_point point = {DN_OUTCOME_HOLDS, 0, -1, 0};
     along.load = dn_max(ramp.load, least);
     while (failed > RESOLUTION * held && failed > least && held < def->most_load) {
         dn_boundary_point tried = run_trial(context, rig, direction, along).point;
         if (tried.outcome == DN_OUTCOME_HOLDS)
             held = along.load;
-        else
-            failed = along.load, point = tried;
+        else {
+            failed = along.load;
+            point = tried;
+        }
         along.load = isinf(failed) ? dn_min(held * WIDENING, def->most_load)
                      : held == 0   ? failed / WIDENING
                                    : sqrt(held * failed);
@@ -195,7 +200,7 @@ dn_boundary_point dn_probe_shaking(dn_context *context, const dn_rig *rig, dn_wr
     return point;
 }
 
-bool dn_probe_hold(dn_context *context, const dn_rig *rig, dn_wrench6 wrench)
+bool dn_probe_hold(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 wrench)
 {
     double load = dn_wrench_load(wrench, rig->grasp.lever), rise = rig->pace * RISING_TIME;
     profile along = {RISE_AND_HOLD, load, .rise = rise, .duration = rise + rig->pace * HOLDING_TIME};
@@ -204,7 +209,7 @@ bool dn_probe_hold(dn_context *context, const dn_rig *rig, dn_wrench6 wrench)
                DN_OUTCOME_HOLDS;
 }
 
-bool dn_rig_preload(dn_context *context, dn_rig *rig, dn_wrench6 wrench)
+bool dn_rig_preload(dn_context *context, dn_envelope_rig *rig, dn_wrench6 wrench)
 {
     if (!dn_probe_hold(context, rig, wrench))
         return false;

@@ -8,8 +8,8 @@
 /* s */
 #define GATHERING_TIME 0.5 /* for more cups to take hold after the last that did */
 #define PRESSING_TIME 0.4
-#define LEAST_SETTLING_TIME 1.0
-#define MOST_SETTLING_TIME 30.0
+#define MIN_SETTLING_TIME 1.0
+#define MAX_SETTLING_TIME 30.0
 #define SETTLING_WINDOW 0.2
 #define LONGEST_STEP 0.004
 #define BRISK_PERIOD 0.1 /* of a carton on its cups, for which the probes' times are chosen */
@@ -46,8 +46,10 @@ static void count_cups(const dn_world *world, int tool, int carton, dn_settled_g
     vec3 sum = v3(0, 0, 0);
     grasp->cup_count = grasp->holding_cups = 0;
     for (; dn_world_get_cup(world, tool, (size_t)grasp->cup_count, &cup); grasp->cup_count++) {
-        if (cup.holding && cup.object == carton)
-            grasp->holding_cups++, sum = v3_add(sum, v3_load(cup.position));
+        if (cup.holding && cup.object == carton) {
+            grasp->holding_cups++;
+            sum = v3_add(sum, v3_load(cup.position));
+        }
     }
     grasp->cup_centre = v3_scale(sum, 1 / dn_max(grasp->holding_cups, 1));
 }
@@ -72,7 +74,8 @@ static void note_places(const dn_world *world, int tool, int carton, vec3 gravit
     dn_placement frame = dn_placement_of_unit_pose(&objects[0].pose),
                  place = dn_placement_of_unit_pose(&objects[1].pose);
     quat back = q_inverse(frame.turn);
-    grasp->gripper = objects[0].name, grasp->carton = objects[1].name;
+    grasp->gripper = objects[0].name;
+    grasp->carton = objects[1].name;
     grasp->time = dn_world_time(world);
     grasp->place =
         (dn_placement){q_apply(back, v3_sub(place.position, frame.position)), q_times(back, place.turn)};
@@ -124,7 +127,7 @@ dn_object_state dn_rig_step(dn_world *world, dn_wrench6 wrench)
     return carton;
 }
 
-dn_world *dn_rig_restart(dn_context *context, const dn_rig *rig)
+dn_world *dn_rig_restart(dn_context *context, const dn_envelope_rig *rig)
 {
     dn_world **world = &rig->worlds[dn_worker_index(context)];
     if (!*world)
@@ -149,8 +152,11 @@ static dn_world_def isolate(dn_context *context, const dn_world *played, const d
     v3_store(carton->rotation, m3_to_degrees(&axes));
     carton->fixed = false;
     carton->solver = is_rigid ? DN_CARTON_RIGID : carton->solver;
-    tool->drive_count = 0, tool->chirp = NULL, tool->trajectory = NULL;
-    tool->vacuum = &always_on, tool->vacuum_count = 1;
+    tool->drive_count = 0;
+    tool->chirp = NULL;
+    tool->trajectory = NULL;
+    tool->vacuum = &always_on;
+    tool->vacuum_count = 1;
 
     dn_world_def world;
     dn_world_def_init(&world, sizeof world);
@@ -161,12 +167,14 @@ static dn_world_def isolate(dn_context *context, const dn_world *played, const d
     world.step = dn_min(LONGEST_STEP, 1 / (STEPS_A_CYCLE * fastest));
     world.substep = dn_min(scene->substep, scene->step);
     world.max_contacts = 1;
-    world.cartons = dn_duplicate(context, &carton, 1, sizeof(void *)), world.carton_count = 1;
-    world.grippers = dn_duplicate(context, &tool, 1, sizeof(void *)), world.gripper_count = 1;
+    world.cartons = dn_duplicate(context, &carton, 1, sizeof(void *));
+    world.carton_count = 1;
+    world.grippers = dn_duplicate(context, &tool, 1, sizeof(void *));
+    world.gripper_count = 1;
     return world;
 }
 
-static void measure_cups(dn_rig *rig, const dn_world *world)
+static void measure_cups(dn_envelope_rig *rig, const dn_world *world)
 {
     dn_settled_grasp *grasp = &rig->grasp;
     count_cups(world, DN_RIG_TOOL, DN_RIG_CARTON, grasp);
@@ -187,12 +195,12 @@ static void measure_cups(dn_rig *rig, const dn_world *world)
 }
 
 /* A light push stands in for the table while the seals close. */
-static void settle(dn_context *context, dn_rig *rig, dn_world *world)
+static void settle(dn_context *context, dn_envelope_rig *rig, dn_world *world)
 {
     vec3 push =
         v3(0, 0, rig->grasp.holding_cups * rig->world.grippers[0]->bellows_stiffness * PRESSING_DEPTH);
     dn_wrench6 press = dn_wrench_from(push, v3_cross(rig->grasp.cup_centre, push));
-    for (double before = 0; dn_world_time(world) < MOST_SETTLING_TIME; before = rig->grasp.suction) {
+    for (double before = 0; dn_world_time(world) < MAX_SETTLING_TIME; before = rig->grasp.suction) {
         dn_poll(context);
         double start = dn_world_time(world);
         for (int step = 0; step * rig->world.step < SETTLING_WINDOW; step++)
@@ -203,14 +211,14 @@ static void settle(dn_context *context, dn_rig *rig, dn_world *world)
             rig->grasp.holding_cups = 0; /* it is INVALID */
             return;
         }
-        if (dn_world_time(world) >= LEAST_SETTLING_TIME &&
+        if (dn_world_time(world) >= MIN_SETTLING_TIME &&
             fabs(rig->grasp.suction - before) <= SETTLED_SUCTION * before)
             return;
     }
 }
 
 /* From the slower of bouncing and rocking on the bellows. */
-static double pace_of(const dn_rig *rig)
+static double pace_of(const dn_envelope_rig *rig)
 {
     const dn_settled_grasp *grasp = &rig->grasp;
     vec3 sides = v3_load(rig->world.cartons[0]->sides);
@@ -220,14 +228,14 @@ static double pace_of(const dn_rig *rig)
     return dn_clamp(2 * DN_PI * sqrt(mass / stiffness) / BRISK_PERIOD, 1, SLOWEST_PACE);
 }
 
-dn_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
-                    const dn_envelope_def *def, const dn_settled_grasp *grasp, dn_rig_kind kind)
+dn_envelope_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
+                             const dn_envelope_def *def, const dn_settled_grasp *grasp, dn_rig_kind kind)
 {
-    dn_rig rig = {.def = def,
-                  .world = isolate(context, worlds->scene, scene, def, grasp, kind == DN_RIG_RIGID),
-                  .worlds = worlds->rigs[kind],
-                  .grasp = *grasp,
-                  .cups = DN_NEW(context, dn_cup_state, grasp->cup_count)};
+    dn_envelope_rig rig = {.def = def,
+                           .world = isolate(context, worlds->scene, scene, def, grasp, kind == DN_RIG_RIGID),
+                           .worlds = worlds->rigs[kind],
+                           .grasp = *grasp,
+                           .cups = DN_NEW(context, dn_cup_state, grasp->cup_count)};
     rig.grasp.cup_positions = DN_NEW(context, vec3, grasp->cup_count);
     dn_world *world = dn_rig_restart(context, &rig);
     settle(context, &rig, world);

@@ -6,12 +6,12 @@
 
 typedef struct dn_solid_vertex {
     dn_wrench6 point;
-    uint64_t rows[DN_MOST_ENVELOPE_ROWS / 64]; /* a bit for each of the six that meet there */
+    uint64_t rows[DN_MAX_ENVELOPE_ROWS / 64]; /* a bit for each of the six that meet there */
 } dn_solid_vertex;
 
 /* Row i is rows[i] . point <= 1. The first twelve are a box: up and down each axis in turn. */
 typedef struct dn_solid6 {
-    dn_wrench6 rows[DN_MOST_ENVELOPE_ROWS];
+    dn_wrench6 rows[DN_MAX_ENVELOPE_ROWS];
     int count;
     DN_LIST(dn_solid_vertex) vertices;
     int applied; /* of the rows, to the vertices; set it to 0 after changing one */

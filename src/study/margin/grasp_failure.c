@@ -6,14 +6,14 @@
 
 #define OFF_CENTRE 0.1 /* the pull's offset over the cups' spread, from which it is a peel */
 
-dn_letting_go dn_letting_go_start(dn_context *context, const dn_world *world, int gripper)
+dn_grasp_failure_monitor dn_letting_go_start(dn_context *context, const dn_world *world, int gripper)
 {
     size_t count = (size_t)world->objects[gripper].gripper->cups.count;
-    return (dn_letting_go){
+    return (dn_grasp_failure_monitor){
         .gripper = gripper, .cups = DN_NEW(context, dn_last_hold, count), .cup_count = count};
 }
 
-void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world)
+void dn_letting_go_watch(dn_grasp_failure_monitor *watch, const dn_world *world)
 {
     dn_gripper_state tool = {.size = sizeof tool};
     dn_world_get_gripper(world, watch->gripper, &tool);
@@ -32,8 +32,9 @@ void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world)
             continue;
         watch->cups[i] = (dn_last_hold){dn_world_time(world), cup.compression};
         vec3 place = v3_load(cup.position);
-        centre = v3_step(centre, place, 1 / holding);
-        squares += v3_dot(place, place) / holding, slip += cup.slip / holding;
+        centre = v3_mul_add(centre, place, 1 / holding);
+        squares += v3_dot(place, place) / holding;
+        slip += cup.slip / holding;
     }
     if (holding <= DN_FIRM_SHARE * (double)watch->most_holding)
         return;

@@ -14,17 +14,17 @@ typedef struct dn_last_hold {
     double compression; /* then, N */
 } dn_last_hold;
 
-typedef struct dn_letting_go {
+typedef struct dn_grasp_failure_monitor {
     int gripper;
     dn_last_hold *cups; /* the caller releases them */
     size_t cup_count, holding, most_holding;
     const char *kind; /* slide, peel or pull-off, were the grasp to go from here */
-} dn_letting_go;
+} dn_grasp_failure_monitor;
 
-dn_letting_go dn_letting_go_start(dn_context *context, const dn_world *world, int gripper);
+dn_grasp_failure_monitor dn_letting_go_start(dn_context *context, const dn_world *world, int gripper);
 
 /* Call it after each step. */
-void dn_letting_go_watch(dn_letting_go *watch, const dn_world *world);
+void dn_letting_go_watch(dn_grasp_failure_monitor *watch, const dn_world *world);
 
 /* The cup that has been off longest at that time, and of those the one that was pressed least; or -1. */
 int dn_first_cup_off(const dn_last_hold *cups, size_t count, double time);

@@ -10,14 +10,14 @@
 #define LOWEST_CUTOFF 1.0   /* Hz, unless it is given */
 #define LOWEST_RATE 20      /* Hz; sparser poses are waypoints, whose corners would pass for noise */
 #define WINDOW 0.08         /* s; about the briefest move of a robot */
-#define LEAST_MISFIT 1e-5   /* m */
+#define MIN_MISFIT 1e-5     /* m */
 #define GAP_WEIGHT 1e-6     /* of the straight way between two poses, which settles long gaps */
 
 enum {
     VALUES = DN_SPLINE_VALUES,
     KNOTS_A_CYCLE = 12,
-    BAND = 4,       /* the cubic B-splines that overlap */
-    MOST_MISFIT = 3 /* times the noise; more than this is motion */
+    BAND = 4,      /* the cubic B-splines that overlap */
+    MAX_MISFIT = 3 /* times the noise; more than this is motion */
 };
 
 typedef struct curve {
@@ -40,8 +40,10 @@ static int basis_at(const curve *path, double time, double weights[BAND])
 {
     int span = (int)dn_min(time / path->spacing, path->spans - 1);
     double t = time / path->spacing - span, s = 1 - t;
-    weights[0] = s * s * s / 6, weights[1] = 2.0 / 3 - t * t * (1 - t / 2);
-    weights[3] = t * t * t / 6, weights[2] = 2.0 / 3 - s * s * (1 - s / 2);
+    weights[0] = s * s * s / 6;
+    weights[1] = 2.0 / 3 - t * t * (1 - t / 2);
+    weights[3] = t * t * t / 6;
+    weights[2] = 2.0 / 3 - s * s * (1 - s / 2);
     return span;
 }
 
@@ -92,10 +94,10 @@ static void pull_toward_track(const dn_skyline *matrix, const curve *path, dn_tr
 static curve fit(dn_context *context, const char *name, dn_track all, double cutoff)
 {
     double duration = all.points[all.count - 1].time, spans = ceil(duration * cutoff * KNOTS_A_CYCLE);
-    if (!(spans < DN_MOST_SAMPLES))
+    if (!(spans < DN_MAX_SAMPLES))
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%s lasts %g s, too long to smooth at %.3g Hz; cut it to %.0f s, or give a lower smoothing",
-                name, duration, cutoff, DN_MOST_SAMPLES / (cutoff * KNOTS_A_CYCLE) - 1);
+                name, duration, cutoff, DN_MAX_SAMPLES / (cutoff * KNOTS_A_CYCLE) - 1);
     curve path = {duration / spans, (int)spans, {0}};
     int count = path.spans + BAND - 1;
     dn_skyline matrix = {count, DN_NEW(context, int, count), DN_NEW(context, double *, count)};
@@ -158,7 +160,7 @@ static double *local_variances(dn_context *context, dn_track all, int reach)
             moving[count++] = variances[i];
     dn_sort_numbers(moving, (size_t)count);
     for (int i = 0; i < all.count; i++)
-        variances[i] = dn_max(variances[i], dn_max(moving[count / 2], LEAST_MISFIT * LEAST_MISFIT));
+        variances[i] = dn_max(variances[i], dn_max(moving[count / 2], MIN_MISFIT * MIN_MISFIT));
     dn_release(context, moving);
     return variances;
 }
@@ -175,9 +177,9 @@ static bool takes_motion(dn_context *context, const curve *path, dn_track all, d
         sum += misfits[i];
     }
     average_over_windows(context, misfits, all.count, reach);
-    bool takes = sqrt(sum / all.changes) > MOST_MISFIT * noise;
+    bool takes = sqrt(sum / all.changes) > MAX_MISFIT * noise;
     for (int i = 0; i < all.count; i++)
-        takes |= misfits[i] > MOST_MISFIT * MOST_MISFIT * variances[i];
+        takes |= misfits[i] > MAX_MISFIT * MAX_MISFIT * variances[i];
     dn_release(context, misfits);
     return takes;
 }

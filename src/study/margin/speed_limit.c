@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-#define LEAST_FACTOR 0.125
+#define MIN_FACTOR 0.125
 #define PATIENCE 0.1 /* after a loss, s; longer than a grasp has to mend */
 
 enum {
@@ -75,7 +75,9 @@ static bool advance(dn_context *context, dn_world *world)
 static int survey_grasps(const dn_world *world, dn_speed_trial *trial)
 {
     int picks = 0;
-    trial->outcome = DN_SPEED_HELD, trial->time = NAN, trial->gripper = trial->object = -1;
+    trial->outcome = DN_SPEED_HELD;
+    trial->time = NAN;
+    trial->gripper = trial->object = -1;
     for (int gripper = world->solid_count; gripper < world->rigid_count; gripper++) {
         dn_gripper_state tool = {.size = sizeof tool};
         dn_grasp_state grasp = {.size = sizeof grasp};
@@ -87,25 +89,31 @@ static int survey_grasps(const dn_world *world, dn_speed_trial *trial)
             picks += !isnan(grasp.held_at);
             if (isnan(grasp.lost_at) || grasp.lost_at >= trial->time)
                 continue;
-            trial->outcome = DN_SPEED_LOST, trial->time = grasp.lost_at;
-            trial->gripper = gripper, trial->object = object;
+            trial->outcome = DN_SPEED_LOST;
+            trial->time = grasp.lost_at;
+            trial->gripper = gripper;
+            trial->object = object;
         }
     }
     return picks;
 }
 
 /* A loss is put down to what the cups showed in the step that it came. */
-static void watch_cups(const dn_world *world, dn_letting_go *watches, dn_speed_trial *trial)
+static void watch_cups(const dn_world *world, dn_grasp_failure_monitor *watches, dn_speed_trial *trial)
 {
     for (int gripper = world->solid_count; gripper < world->rigid_count; gripper++) {
-        dn_letting_go *watch = &watches[gripper - world->solid_count];
+        dn_grasp_failure_monitor *watch = &watches[gripper - world->solid_count];
         dn_letting_go_watch(watch, world);
-        if (gripper == trial->gripper && trial->time == dn_world_time(world))
-            trial->kind = watch->kind,
+        if (gripper == trial->gripper && trial->time == dn_world_time(world)) {
+            trial->kind = watch->kind;
+
             trial->first_cup = dn_first_cup_off(watch->cups, watch->cup_count, INFINITY);
+        }
     }
-    if (trial->outcome != DN_SPEED_LOST)
-        trial->kind = NULL, trial->first_cup = -1;
+    if (trial->outcome != DN_SPEED_LOST) {
+        trial->kind = NULL;
+        trial->first_cup = -1;
+    }
 }
 
 /* Returns how many grasps it made. */
@@ -118,7 +126,7 @@ static int run_trial(dn_context *context, const seeker *self, dn_speed_trial *tr
                      ? dn_world_played_span(world).end + (duration - self->span.end)
                      : self->span.start + (duration - self->span.start) / trial->factor;
     int picks = survey_grasps(world, trial), grippers = world->rigid_count - world->solid_count;
-    dn_letting_go *watches = DN_NEW(context, dn_letting_go, grippers);
+    dn_grasp_failure_monitor *watches = DN_NEW(context, dn_grasp_failure_monitor, grippers);
     for (int i = 0; i < grippers; i++)
         watches[i] = dn_letting_go_start(context, world, world->solid_count + i);
     bool is_valid = true;
@@ -131,8 +139,10 @@ static int run_trial(dn_context *context, const seeker *self, dn_speed_trial *tr
     for (int i = 0; i < grippers; i++)
         dn_release(context, watches[i].cups);
     dn_release(context, watches);
-    if (trial->outcome == DN_SPEED_HELD && !is_valid)
-        trial->outcome = DN_SPEED_INVALID, trial->time = dn_world_time(world);
+    if (trial->outcome == DN_SPEED_HELD && !is_valid) {
+        trial->outcome = DN_SPEED_INVALID;
+        trial->time = dn_world_time(world);
+    }
     if (trial->outcome == DN_SPEED_HELD && picks < self->picks)
         trial->outcome = DN_SPEED_MISSED;
     end_world(context, self);
@@ -208,7 +218,7 @@ static void search_factors(dn_context *context, seeker *self)
     bool holds = self->result.holds = holds_at(context, self, 1);
     for (; !holds; holds = low < high && holds_at(context, self, low)) {
         high = low;
-        if (low / 2 < dn_max(LEAST_FACTOR, DN_SLOWEST_PLAYBACK / self->span.slowest))
+        if (low / 2 < dn_max(MIN_FACTOR, DN_SLOWEST_PLAYBACK / self->span.slowest))
             break;
         low /= 2;
     }

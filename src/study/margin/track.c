@@ -4,7 +4,7 @@
 
 #define LONGEST_REPEAT 0.05 /* s; a pose that stays for longer is a rest, and not a stale reading */
 #define LONGEST_BRIDGE 0.07 /* s, from the point before some outliers to the one after */
-#define LEAST_OUTLIER 2e-4  /* m */
+#define MIN_OUTLIER 2e-4    /* m */
 #define OUTLIER_RATIO 16    /* a lone outlier is then 14 times the noise round it */
 
 enum {
@@ -115,10 +115,10 @@ static bool is_outlying(dn_track track, int first, int length)
         return false;
     /* Of a lone outlier's square, this difference has nearly half. */
     int start = (int)dn_clamp(first - DN_NOISE_ORDER / 2, 0, track.count - DN_NOISE_ORDER - 1);
-    if (dn_track_variance(track.points + start) < LEAST_OUTLIER * LEAST_OUTLIER / 100)
+    if (dn_track_variance(track.points + start) < MIN_OUTLIER * MIN_OUTLIER / 100)
         return false;
     double with_run = variance_round(track, first, length, true);
-    return with_run > LEAST_OUTLIER * LEAST_OUTLIER &&
+    return with_run > MIN_OUTLIER * MIN_OUTLIER &&
            with_run > OUTLIER_RATIO * variance_round(track, first, length, false);
 }
 

@@ -35,8 +35,8 @@ enum {
 
 enum {
     LAST_DEFAULT_STREAM = 2, /* CU_STREAM_PER_THREAD */
-    MOST_BLOCKS = 1 << 16,
-    MOST_NODES = 256
+    MAX_BLOCKS = 1 << 16,
+    MAX_NODES = 256
 };
 
 void step_kernel_4(int block, void *const *arguments), request_kernel_4(int block, void *const *arguments);
@@ -66,7 +66,7 @@ typedef struct launch {
 } launch;
 
 typedef struct graph {
-    launch nodes[MOST_NODES];
+    launch nodes[MAX_NODES];
     int count;
 } graph;
 
@@ -86,7 +86,7 @@ typedef struct block {
 static struct CUctx_st primary;
 static struct CUfunc_st step_kernel = {step_kernel_4, step_kernel_32, sizeof(int)};
 static struct CUfunc_st request_kernel = {request_kernel_4, request_kernel_32, sizeof(dn_request)};
-static block blocks[MOST_BLOCKS];
+static block blocks[MAX_BLOCKS];
 static int block_count, capture_count;
 static unsigned capture_mode;
 static bool is_initialized;
@@ -252,7 +252,7 @@ EXPORT cuLaunchKernel(dn_cuda_kernel kernel, unsigned blocks_x, unsigned blocks_
     memcpy(&work.argument, arguments[1], kernel->argument_size);
     if (!is_capturing(stream))
         return run(work);
-    REQUIRE(stream->capture->count < MOST_NODES, OUT_OF_MEMORY);
+    REQUIRE(stream->capture->count < MAX_NODES, OUT_OF_MEMORY);
     stream->capture->nodes[stream->capture->count++] = work;
     return SUCCESS;
 }
@@ -263,7 +263,7 @@ EXPORT cuMemAlloc_v2(dn_device_address *address, size_t bytes)
     REQUIRE(bytes > 0, INVALID_VALUE);
     REQUIRE(capture_count == 0 || capture_mode == DN_CU_STREAM_CAPTURE_MODE_RELAXED,
             STREAM_CAPTURE_UNSUPPORTED);
-    REQUIRE(block_count < MOST_BLOCKS && !(has_setting("STAND_IN_FAULT", "full") && bytes > 1 << 16),
+    REQUIRE(block_count < MAX_BLOCKS && !(has_setting("STAND_IN_FAULT", "full") && bytes > 1 << 16),
             OUT_OF_MEMORY);
     char *start = aligned_alloc(256, (bytes + 255) / 256 * 256);
     REQUIRE(start, OUT_OF_MEMORY);

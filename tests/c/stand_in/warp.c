@@ -6,7 +6,7 @@
 
 enum {
     STACK_BYTES = 1 << 16,
-    MOST_STORES = 1 << 22
+    MAX_STORES = 1 << 22
 };
 
 typedef struct store {
@@ -25,20 +25,20 @@ int warp_lane;
 
 static struct {
     int count;
-    lane lanes[MOST_LANES];
+    lane lanes[MAX_LANES];
     void *scheduler[5];
     kernel_fn kernel;
     int block;
     void *const *arguments;
-    double given[2][MOST_LANES]; /* at this meeting and the last, which later lanes have yet to read */
+    double given[2][MAX_LANES]; /* at this meeting and the last, which later lanes have yet to read */
     int meetings;
     size_t store_count, first_store;
     bool is_running;
     const char *fault;
 } warp;
 
-static _Alignas(64) char stacks[MOST_LANES][STACK_BYTES + 576]; /* staggered in the cache */
-static store stores[MOST_STORES];
+static _Alignas(64) char stacks[MAX_LANES][STACK_BYTES + 576]; /* staggered in the cache */
+static store stores[MAX_STORES];
 
 static uint64_t value_at(const store *s)
 {
@@ -64,7 +64,7 @@ static inline void note_store(char *place, size_t size, bool is_struct)
 {
     if ((uintptr_t)place - (uintptr_t)stacks[warp_lane] < STACK_BYTES)
         return;
-    for (size_t done = 0; done < size && warp.store_count < MOST_STORES; done += 8) {
+    for (size_t done = 0; done < size && warp.store_count < MAX_STORES; done += 8) {
         store *s = &stores[warp.store_count++];
         *s =
             (store){.place = place + done, .size = size - done < 8 ? size - done : 8, .is_struct = is_struct};
@@ -140,7 +140,7 @@ static void publish_stores(void)
         if (!is_device_memory(s->place, s->size))
             warp.fault = "a lane wrote outside the device's memory";
     }
-    if (warp.store_count == MOST_STORES)
+    if (warp.store_count == MAX_STORES)
         warp.fault = "the lanes wrote more between two meetings than the stand-in can undo";
     warp.store_count = warp.first_store = 0;
 }

@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 enum {
-    MOST_LANES = 32
+    MAX_LANES = 32
 };
 
 typedef enum primitive {

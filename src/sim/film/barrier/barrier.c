@@ -36,7 +36,7 @@ enum {
 
 /* Moves at more than this cosine from the last are a swing. They are shortened, but to no less than this. */
 #define SWING_COSINE (-0.6)
-#define LEAST_LENGTH 0.3
+#define MIN_LENGTH 0.3
 
 dn_barrier *dn_barrier_build(dn_context *context, dn_pool *pool, dn_films *films, double step)
 {
@@ -79,7 +79,7 @@ static double all_forces(const dn_barrier *barrier)
 {
     const dn_touches *touches = &barrier->system.films->touches;
     double sum = barrier->all_pulls;
-    for (const dn_touch *t = touches->items; t < touches->items + touches->count; t++)
+    for (const dn_film_constraint *t = touches->items; t < touches->items + touches->count; t++)
         if (t->kind != DN_TOUCH_SUPPORT)
             sum += t->kind == DN_TOUCH_SKIN ? t->trial->now.pressure : v3_length(dn_touch_force(t));
     return sum;
@@ -92,7 +92,7 @@ static bool add_touch_forces(const dn_barrier *barrier, wide *forces)
     double more = GAP_FORCE * all_forces(barrier);
     bool are_settled = true;
     dn_touches_note_loads(&films->touches, barrier->loads);
-    for (dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
         dn_touch_respond(t, barrier->loads, films->step);
         dn_touch_push(t, t->force, forces);
         if (t->kind != DN_TOUCH_SKIN)
@@ -134,15 +134,19 @@ static bool take_move(dn_barrier *barrier, double length)
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
             dn_obstacle_spread(o, films->dense, others);
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++) {
         double before = t->trial->now.pressure;
         excess += dn_touch_follow(t, dn_touch_move(t, barrier->moves), length);
         change += t->trial->now.pressure - before;
         supported += t->kind == DN_TOUCH_SUPPORT ? t->trial->now.pressure : 0;
     }
-    for (int i = 0; i < films->sheet.vertex_count; i++)
-        films->target[i] += barrier->moves[i] * length, barrier->last_moves[i] = barrier->moves[i],
-                                                        barrier->loads[i] = 0;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        films->target[i] += barrier->moves[i] * length;
+        barrier->last_moves[i] = barrier->moves[i];
+
+        barrier->loads[i] = 0;
+    }
     for (int i = 0; i < films->unknown_count; i++)
         films->unknowns[i] += length * others[i];
     dn_touches_note_loads(&films->touches, barrier->loads);
@@ -157,13 +161,14 @@ static double relax(const dn_barrier *barrier, double length)
     wide along = wide_all(0), before = wide_all(0), now = wide_all(0);
     for (int i = 0; i < barrier->system.films->sheet.vertex_count; i++) {
         along += barrier->last_moves[i] * barrier->moves[i];
-        before += barrier->last_moves[i] * barrier->last_moves[i],
-            now += barrier->moves[i] * barrier->moves[i];
+        before += barrier->last_moves[i] * barrier->last_moves[i];
+
+        now += barrier->moves[i] * barrier->moves[i];
     }
     double both = wide_sum(along), first = wide_sum(before), second = wide_sum(now);
     if (both >= SWING_COSINE * sqrt(first * second))
         return dn_min(1.5 * length, 1);
-    return dn_max(length * (first - both) / (first - 2 * both + second), LEAST_LENGTH);
+    return dn_max(length * (first - both) / (first - 2 * both + second), MIN_LENGTH);
 }
 
 static double fastest_move(const dn_films *films)
@@ -200,7 +205,7 @@ dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int most_iter
     begin(barrier, gravity);
     for (int count = 0;; count++) {
         double found = all_forces(barrier);
-        dn_clearance clearance = dn_films_search(films);
+        dn_clearance clearance = dn_films_ccd(films);
         /* The touches' forces are reported, so the search must not have dropped any that matters. */
         are_touches_settled &= all_forces(barrier) >= (1 - SETTLED_EXCESS) * found;
         advance(films, clearance.share);

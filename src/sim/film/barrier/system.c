@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    MOST_ITERATIONS = 60
+    MAX_ITERATIONS = 60
 };
 
 void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wide *moves, wide *result)
@@ -14,7 +14,8 @@ void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wid
     for (const dn_obstacle *o = films->obstacles; o < end; o++)
         if (o->is_involved)
             dn_obstacle_spread(o, films->dense, unknowns);
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++) {
         if (only && t->grips[0].obstacle != only && t->grips[1].obstacle != only)
             continue;
         wide move = dn_touch_move(t, moves);
@@ -85,7 +86,7 @@ bool dn_system_solve(dn_system *system, dn_linear_errors allowed, wide *moves)
     size_t bytes = (size_t)system->length * sizeof(wide);
     double before = 1;
     memset(moves, 0, bytes);
-    for (int i = 0; i < MOST_ITERATIONS; i++) {
+    for (int i = 0; i < MAX_ITERATIONS; i++) {
         dn_system_precondition(system, system->residual, system->guess);
         double now = dot(system, system->residual, system->guess);
         if (!(now > 1e-200) || (i > 0 && is_solved(system, allowed, moves)))

@@ -21,14 +21,14 @@ typedef struct dn_plate_slots {
 } dn_plate_slots;
 
 /* The obstacles' unknowns that are eliminated exactly. */
-typedef struct dn_border {
+typedef struct dn_schur_complement {
     int count, capacity;
     int *unknowns;
     double *columns; /* of their couplings to the vertices, divided by the factor */
     double *values;
     dn_skyline matrix;
     double *diagonal; /* inverted, of each other unknown that is involved; else 0 */
-} dn_border;
+} dn_schur_complement;
 
 typedef struct dn_system {
     dn_films *films;
@@ -41,7 +41,7 @@ typedef struct dn_system {
     dn_plate_slots *plates; /* NULL unless the factor has all of the bending */
     double *stand_ins;      /* otherwise a spring on each edge does for it */
     double stand_in_step;
-    dn_border border;
+    dn_schur_complement border;
     wide *residual, *direction, *image, *guess;
     double *ranked;
 } dn_system;

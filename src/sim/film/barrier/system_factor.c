@@ -49,7 +49,7 @@ static int edge_between(const dn_system *system, int a, int b)
     return edge;
 }
 
-static void add_rocking(const dn_system *system, const dn_touch *touch)
+static void add_rocking(const dn_system *system, const dn_film_constraint *touch)
 {
     for (int k = 0; k < (touch->count == 3 ? 3 : 1); k++) {
         int edge = edge_between(system, touch->vertices[k], touch->vertices[(k + 1) % touch->count]);
@@ -66,7 +66,8 @@ static void assemble(const dn_system *system, wide (*inertias)[3])
     memcpy(system->blocks.of_vertices, inertias, (size_t)films->sheet.vertex_count * sizeof *inertias);
     memset(system->blocks.of_edges, 0, (size_t)films->sheet.edge_count * sizeof *system->blocks.of_edges);
     films->kernels->add_membrane_stiffness(&films->membrane, films->tensions, system->blocks.of_edges);
-    for (const dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++)
+    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
+         t++)
         if (t->is_rocking)
             add_rocking(system, t);
     films->kernels->balance_blocks(&films->sheet, &system->blocks);
@@ -78,7 +79,7 @@ static dn_slot slot_between(const dn_system *system, int a, int b)
 }
 
 /* A touch's stiffness is symmetric, so it does not matter which way an edge's block is turned. */
-static void add_touch(const dn_system *system, const dn_touch *touch)
+static void add_touch(const dn_system *system, const dn_film_constraint *touch)
 {
     double share = touch->count > touch->first_count ? FILM_TOUCH_SHARE : 1;
     for (int a = 0; a < touch->count; a++)
@@ -110,7 +111,7 @@ static void divide_forward(const dn_system *system, const wide *vector, double *
 
 static void add_unknown(dn_system *system, const dn_obstacle *obstacle, int unknown)
 {
-    dn_border *border = &system->border;
+    dn_schur_complement *border = &system->border;
     const dn_dense_kernels *dense = system->films->dense;
     int size = 3 * system->factor.count;
     double *unit = dn_unknowns_of(system, system->direction), *image = dn_unknowns_of(system, system->image);
@@ -136,7 +137,7 @@ static void add_unknown(dn_system *system, const dn_obstacle *obstacle, int unkn
 static bool factor_border(dn_system *system)
 {
     const dn_films *films = system->films;
-    dn_border *border = &system->border;
+    dn_schur_complement *border = &system->border;
     border->count = 0;
     memset(border->diagonal, 0, (size_t)films->unknown_count * sizeof(double));
     memset(system->direction, 0, (size_t)system->length * sizeof(wide));
@@ -159,7 +160,7 @@ bool dn_system_prepare(dn_system *system, wide (*inertias)[3])
 
 void dn_system_precondition(const dn_system *system, wide *residual, wide *result)
 {
-    const dn_border *border = &system->border;
+    const dn_schur_complement *border = &system->border;
     const dn_dense_kernels *dense = system->films->dense;
     int size = 3 * system->factor.count;
     const double *forces = dn_unknowns_of(system, residual);

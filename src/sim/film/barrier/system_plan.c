@@ -58,7 +58,8 @@ static void list_plate(const dn_films *films, int triangle, dn_plate_slots *plat
                          : films->sheet.triangles[triangle][0];
         while (place < plate->count && vertices[place] != vertex)
             place++;
-        vertices[place] = vertex, plate->count += place == plate->count;
+        vertices[place] = vertex;
+        plate->count += place == plate->count;
         plate->places[i / 4][i % 4] = (signed char)place;
     }
 }
@@ -115,10 +116,10 @@ static void find_slots(dn_context *context, dn_pool *pool, dn_system *system)
     }
 }
 
-static dn_border border_for(dn_context *context, dn_pool *pool, const dn_films *films)
+static dn_schur_complement border_for(dn_context *context, dn_pool *pool, const dn_films *films)
 {
     size_t most = (size_t)dn_min(films->unknown_count, BORDER_UNKNOWNS);
-    dn_border border = {
+    dn_schur_complement border = {
         0,
         (int)most,
         DN_POOL_NEW(context, pool, int, most),
@@ -148,6 +149,7 @@ void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_f
     system->factor = plan_factor(context, pool, system);
     find_slots(context, pool, system);
     system->residual = DN_POOL_NEW(context, pool, wide, 4 * system->length);
-    system->direction = system->residual + system->length, system->image = system->direction + system->length;
+    system->direction = system->residual + system->length;
+    system->image = system->direction + system->length;
     system->guess = system->image + system->length;
 }

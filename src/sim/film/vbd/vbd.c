@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define SKIN_STIFFNESS 2e6 /* of a touch, N/m */
-#define MOST_LOOKOUT 0.005 /* m */
+#define MAX_LOOKOUT 0.005  /* m */
 
 /* An iteration can carry this many times a vertex's inertia across the mesh. A slack membrane is that stiff.
  */
@@ -39,7 +39,7 @@ static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
         wide move = films->target[i] - films->safe[i];
         fastest2 = dn_max(fastest2, wide_sum(move * move));
     }
-    films->lookout = dn_min(sqrt(fastest2), MOST_LOOKOUT) + 1e-9;
+    films->lookout = dn_min(sqrt(fastest2), MAX_LOOKOUT) + 1e-9;
 }
 
 static void soften_membrane(const dn_vbd *vbd)
@@ -60,7 +60,7 @@ static void soften_membrane(const dn_vbd *vbd)
 static void prepare_touches(dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    for (dn_touch *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
+    for (dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
         const dn_obstacle *held = dn_grip_yields(&t->grips[1]) ? t->grips[1].obstacle : NULL;
         if (t->kind == DN_TOUCH_SKIN)
             t->firmness = SKIN_STIFFNESS * (t->skin + t->offset);
@@ -77,7 +77,7 @@ static void settle_touches(const dn_vbd *vbd, bool follows)
 {
     const dn_touches *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
-        dn_touch *touch = &touches->items[i];
+        dn_film_constraint *touch = &touches->items[i];
         if (follows && !vbd->are_idle[i])
             dn_touch_follow(touch, vbd->shifts[i], 1);
         touch->gap = dn_vbd_gap(vbd, i);
@@ -91,7 +91,7 @@ static dn_clearance find_touches(dn_vbd *vbd, bool is_first)
     dn_films *films = vbd->films;
     if (!is_first)
         dn_films_place_obstacles(films);
-    dn_clearance clearance = dn_films_search(films);
+    dn_clearance clearance = dn_films_ccd(films);
     memcpy(vbd->searched, films->target, (size_t)films->sheet.vertex_count * sizeof(wide));
     prepare_touches(vbd);
     dn_vbd_limit_entry(vbd, is_first);
@@ -119,7 +119,7 @@ static void respond_touches(const dn_vbd *vbd)
     memset(vbd->loads, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->loads);
     dn_touches_note_loads(&films->touches, vbd->loads);
     for (int i = 0; i < films->touches.count; i++) {
-        dn_touch *touch = &films->touches.items[i];
+        dn_film_constraint *touch = &films->touches.items[i];
         vbd->are_idle[i] =
             touch->kind == DN_TOUCH_SKIN && touch->gap >= touch->skin && touch->trial->now.pressure == 0;
         if (!vbd->are_idle[i])
@@ -137,14 +137,14 @@ static double project(const dn_vbd *vbd)
     for (int sweep = 1; sweep < PROJECTION_SWEEPS && excess > PROJECTED; sweep++)
         excess = films->kernels->project_edges(vbd);
     for (int i = 0; i < films->touches.count; i++) {
-        const dn_touch *touch = &films->touches.items[i];
+        const dn_film_constraint *touch = &films->touches.items[i];
         for (int k = 0; k < touch->count; k++)
             vbd->shifts[i] +=
                 vbd->projected[touch->vertices[k]] * (touch->weights[k] * vbd->eases[touch->vertices[k]]);
         if (touch->kind == DN_TOUCH_PIN)
             touch->trial->now.friction =
-                v3_step(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
-                        -1 / (films->step * films->step));
+                v3_mul_add(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
+                           -1 / (films->step * films->step));
     }
     dn_vbd_limit_projection(vbd);
     dn_vbd_restore_floors(vbd);

@@ -114,7 +114,7 @@ void dn_vbd_restore_floors(const dn_vbd *vbd);
 
 static inline double dn_vbd_gap(const dn_vbd *vbd, int touch)
 {
-    const dn_touch *own = &vbd->films->touches.items[touch];
+    const dn_film_constraint *own = &vbd->films->touches.items[touch];
     return own->gap + wide_sum(wide_of(own->normal) * vbd->shifts[touch]);
 }
 

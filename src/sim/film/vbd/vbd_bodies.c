@@ -8,7 +8,7 @@
 #define SETTLED 0.01 /* of the residual's square */
 
 enum {
-    MOST_STEPS = 8
+    MAX_STEPS = 8
 };
 
 static void spread(const dn_films *films, const double *unknowns)
@@ -23,7 +23,7 @@ static void find_residual(const dn_vbd *vbd, double *residual)
     const dn_films *films = vbd->films;
     dn_films_begin_obstacle_forces(films, residual);
     for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++) {
-        const dn_touch *touch = &films->touches.items[*i];
+        const dn_film_constraint *touch = &films->touches.items[*i];
         if (!vbd->are_idle[*i])
             dn_touch_push_grips(touch, touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[*i]));
     }
@@ -77,13 +77,16 @@ void dn_vbd_move_obstacles(const dn_vbd *vbd)
     double first = precondition(films, residual, 0, NULL), now = first, before = first;
     if (!(first > 1e-200))
         return;
-    for (int step = 0; step < MOST_STEPS && now > SETTLED * first; step++) {
+    for (int step = 0; step < MAX_STEPS && now > SETTLED * first; step++) {
         precondition(films, residual, now / before, direction);
         multiply(vbd, direction, image);
         double length = now / dn_dot(direction, image, count);
-        for (int i = 0; i < count; i++)
-            move[i] += length * direction[i], residual[i] -= length * image[i];
-        before = now, now = precondition(films, residual, 0, NULL);
+        for (int i = 0; i < count; i++) {
+            move[i] += length * direction[i];
+            residual[i] -= length * image[i];
+        }
+        before = now;
+        now = precondition(films, residual, 0, NULL);
     }
     for (int i = 0; i < count; i++)
         films->unknowns[i] += move[i];
@@ -105,7 +108,7 @@ static void shift_film(const dn_vbd *vbd, const dn_film *film)
             block[k] += vbd->inertias[vertex][k];
     }
     for (int i = 0; i < films->touches.count; i++) {
-        const dn_touch *touch = &films->touches.items[i];
+        const dn_film_constraint *touch = &films->touches.items[i];
         double weight = 0;
         for (int k = 0; k < touch->count && !vbd->are_idle[i]; k++)
             weight += touch->vertices[k] >= first && touch->vertices[k] < end ? touch->weights[k] : 0;
@@ -116,7 +119,7 @@ static void shift_film(const dn_vbd *vbd, const dn_film *film)
             block[k] += touch->stiffness[k] * (weight * weight);
     }
     mat3 inverse = m3_inverse(&(mat3){{v3_of(block[0]), v3_of(block[1]), v3_of(block[2])}});
-    wide shift = wide_of(m3_apply(&inverse, v3_of(force)));
+    wide shift = wide_of(m3_mul(&inverse, v3_of(force)));
     for (int vertex = first; vertex < end; vertex++)
         dn_vbd_move_vertex(vbd, vertex, shift);
 }

@@ -12,8 +12,12 @@ typedef struct vertex_blocks {
 static inline void add_outer(vertex_blocks *b, wide3 v, wide scale)
 {
     wide3 s = wide3_scale(v, scale);
-    b->xx += s.x * v.x, b->yy += s.y * v.y, b->zz += s.z * v.z;
-    b->xy += s.x * v.y, b->xz += s.x * v.z, b->yz += s.y * v.z;
+    b->xx += s.x * v.x;
+    b->yy += s.y * v.y;
+    b->zz += s.z * v.z;
+    b->xy += s.x * v.y;
+    b->xz += s.x * v.z;
+    b->yz += s.y * v.z;
 }
 
 /* On the first corners. The stiffness is that of a taut triangle, which no other's exceeds. */
@@ -38,7 +42,9 @@ static inline void add_fan(vertex_blocks *b, const dn_patches *p, const wide *po
     add_outer(b, wide3_step(wide3_scale(axes[0], u), axes[1], v), stiffness * p->bulk);
     add_outer(b, axes[0], shear);
     add_outer(b, axes[1], shear);
-    b->xx += taut, b->yy += taut, b->zz += taut;
+    b->xx += taut;
+    b->yy += taut;
+    b->zz += taut;
 }
 
 static inline wide3 solve_blocks(const vertex_blocks *b)
@@ -70,7 +76,7 @@ static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
         int use = vbd->touches.items[i];
         if (vbd->are_idle[use >> 2])
             continue;
-        const dn_touch *touch = &films->touches.items[use >> 2];
+        const dn_film_constraint *touch = &films->touches.items[use >> 2];
         double weight = touch->weights[use & 3];
         force += (touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[use >> 2])) * weight;
         for (int k = 0; k < 3; k++)
@@ -89,12 +95,14 @@ static inline wide limited(const dn_vbd *vbd, int vertex, wide move)
         int use = vbd->touches.items[i];
         if (vbd->floors[use >> 2] == -INFINITY)
             continue;
-        const dn_touch *touch = &vbd->films->touches.items[use >> 2];
+        const dn_film_constraint *touch = &vbd->films->touches.items[use >> 2];
         wide normal = wide_of(touch->normal);
         double inward = -wide_sum(normal * move), weight = touch->weights[use & 3],
                excess = dn_min(vbd->floors[use >> 2] - dn_vbd_gap(vbd, use >> 2), 0) + weight * inward;
-        if (excess > deepest)
-            deepest = excess, back = normal * (excess / weight);
+        if (excess > deepest) {
+            deepest = excess;
+            back = normal * (excess / weight);
+        }
     }
     return move + back;
 }

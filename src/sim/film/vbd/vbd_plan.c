@@ -51,7 +51,7 @@ void dn_vbd_list_touches(dn_vbd *vbd)
     memset(first, 0, (size_t)(count + 1) * sizeof *first);
     vbd->yielding_count = 0;
     for (int i = 0; i < touches->count; i++) {
-        const dn_touch *touch = &touches->items[i];
+        const dn_film_constraint *touch = &touches->items[i];
         for (int k = 0; k < touch->count; k++)
             first[touch->vertices[k]]++;
         if (dn_grip_yields(&touch->grips[0]) || dn_grip_yields(&touch->grips[1]))
@@ -100,8 +100,10 @@ static void group_vertices(dn_context *context, dn_pool *pool, dn_vbd *vbd)
         for (int vertex = 0; vertex < sheet->vertex_count; vertex++) {
             if (colours[vertex] != colour)
                 continue;
-            if (!group || group->count == DN_WIDE)
-                group = &vbd->groups[vbd->group_count++], group->first_fan = fans;
+            if (!group || group->count == DN_WIDE) {
+                group = &vbd->groups[vbd->group_count++];
+                group->first_fan = fans;
+            }
             for (int lane = group->count++; lane < DN_WIDE; lane++)
                 group->vertices[lane] = vertex;
             fans = group->end_fan = (int)dn_max(fans, group->first_fan + fan_size(sheet, vertex));
@@ -157,13 +159,16 @@ static void group_edges(dn_context *context, dn_pool *pool, dn_vbd *vbd)
                 continue;
             links.longest2[count] =
                 pow(dn_rest_length(sheet, i) * (1 + dn_film_of(sheet, edge->ends[0])->def.strain_cap), 2);
-            for (int lane = count++; lane < DN_WIDE; lane++)
-                links.ends[0][lane] = edge->ends[0], links.ends[1][lane] = edge->ends[1];
+            for (int lane = count++; lane < DN_WIDE; lane++) {
+                links.ends[0][lane] = edge->ends[0];
+                links.ends[1][lane] = edge->ends[1];
+            }
             are_taken[i] = true;
         }
         DN_PUSH(context, all, links);
     }
-    vbd->links = dn_pool_adopt(context, pool, all.items), vbd->link_count = all.count;
+    vbd->links = dn_pool_adopt(context, pool, all.items);
+    vbd->link_count = all.count;
     dn_release(context, are_taken);
 }
 

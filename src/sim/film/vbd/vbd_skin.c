@@ -6,15 +6,15 @@
 
 #define LIGHT_TOUCH 2e-6    /* m: a touch that its force presses in no farther is not loaded */
 #define PROJECTED_DEPTH 0.1 /* of the contact radius */
-#define DEEPEST 0.5 /* of the skin. It takes hundreds of newtons to stay there, so this holds no load. */
-#define LEAST_EXCESS 1e-9  /* m */
-#define LEAST_FREEDOM 0.01 /* the sum of the squares of the weights that no pin holds */
+#define DEEPEST 0.5      /* of the skin. It takes hundreds of newtons to stay there, so this holds no load. */
+#define MIN_EXCESS 1e-9  /* m */
+#define MIN_FREEDOM 0.01 /* the sum of the squares of the weights that no pin holds */
 
 enum {
-    MOST_PASSES = 6
+    MAX_PASSES = 6
 };
 
-static double entry_of(const dn_vbd *vbd, const dn_touch *touch)
+static double entry_of(const dn_vbd *vbd, const dn_film_constraint *touch)
 {
     return touch->kind == DN_TOUCH_SKIN
                ? dn_film_of(&vbd->films->sheet, touch->vertices[0])->def.contact_skin_entry
@@ -25,7 +25,7 @@ void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first)
 {
     const dn_touches *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
-        const dn_touch *touch = &touches->items[i];
+        const dn_film_constraint *touch = &touches->items[i];
         double entry = entry_of(vbd, touch),
                gap = touch->gap - (is_first ? v3_dot(touch->normal, touch->slide) : 0);
         bool is_outside = gap >= touch->skin && touch->trial->now.pressure == 0;
@@ -39,7 +39,7 @@ void dn_vbd_limit_projection(const dn_vbd *vbd)
 {
     const dn_touches *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
-        const dn_touch *touch = &touches->items[i];
+        const dn_film_constraint *touch = &touches->items[i];
         vbd->floors[i] = -INFINITY;
         if (entry_of(vbd, touch) == 0)
             continue;
@@ -58,7 +58,7 @@ static double excess_of(const dn_vbd *vbd, int touch)
 /* Among the touches of any of its vertices. */
 static int deepest_beside(const dn_vbd *vbd, int index)
 {
-    const dn_touch *touch = &vbd->films->touches.items[index];
+    const dn_film_constraint *touch = &vbd->films->touches.items[index];
     int deepest = index;
     for (int k = 0; k < touch->count; k++)
         for (int i = vbd->touches.first[touch->vertices[k]]; i < vbd->touches.first[touch->vertices[k] + 1];
@@ -70,13 +70,13 @@ static int deepest_beside(const dn_vbd *vbd, int index)
 
 static void lift(const dn_vbd *vbd, int index)
 {
-    const dn_touch *touch = &vbd->films->touches.items[index];
+    const dn_film_constraint *touch = &vbd->films->touches.items[index];
     double ease = 0, freedom = 0, excess = excess_of(vbd, index);
     for (int k = 0; k < touch->count; k++) {
         ease += touch->weights[k] * touch->weights[k] * vbd->eases[touch->vertices[k]];
         freedom += touch->weights[k] * touch->weights[k] * (vbd->eases[touch->vertices[k]] > 0);
     }
-    if (freedom < LEAST_FREEDOM) {
+    if (freedom < MIN_FREEDOM) {
         vbd->floors[index] = -INFINITY;
         return;
     }
@@ -89,10 +89,12 @@ static void lift(const dn_vbd *vbd, int index)
 void dn_vbd_restore_floors(const dn_vbd *vbd)
 {
     bool has_moved = true;
-    for (int pass = 0; pass < MOST_PASSES && has_moved; pass++) {
+    for (int pass = 0; pass < MAX_PASSES && has_moved; pass++) {
         has_moved = false;
         for (int i = 0; i < vbd->films->touches.count; i++)
-            if (vbd->floors[i] > -INFINITY && excess_of(vbd, i) > LEAST_EXCESS)
-                lift(vbd, deepest_beside(vbd, i)), has_moved = true;
+            if (vbd->floors[i] > -INFINITY && excess_of(vbd, i) > MIN_EXCESS) {
+                lift(vbd, deepest_beside(vbd, i));
+                has_moved = true;
+            }
     }
 }
