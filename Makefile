@@ -11,7 +11,7 @@ STAND_IN_FILES = tests/c/stand_in/driver.c tests/c/stand_in/warp.c
 FORMATTED = $(C_FILES) $(wildcard src/report/web/*/*.js)
 
 .PHONY: all demo test test-gpu test-threads test-faults wheel lint lint-quick lint-tidy format docs record fuzz bench clean
-.PHONY: bench-gpu bench-physx pictures test-packages wheel-packages
+.PHONY: test-c test-sanitize test-python bench-gpu bench-physx pictures test-packages wheel-packages
 .NOTPARALLEL:
 
 all:
@@ -22,14 +22,26 @@ all:
 demo: all
 	build/dunnage demo
 
-# These presets print no line for each file, since CMake would start a process for each.
+# The sanitizers' builds and tests run beside pytest, which often waits, and their output follows its own.
 test: .venv/installed | test-packages
+	@scripts/stage.sh "C tests" $(MAKE) test-c
+	@scripts/stage.sh sanitizers nice $(MAKE) --keep-going test-sanitize test-threads >build/sanitizers.log 2>&1 & \
+	    scripts/stage.sh "Python tests" $(MAKE) test-python; status=$$?; \
+	    wait $$! || status=1; cat build/sanitizers.log; exit $$status
+
+# These presets print no line for each file, since CMake would start a process for each.
+test-c: | test-packages
 	@cmake --preset test --log-level=WARNING >/dev/null
 	cmake --build --preset test --parallel $(JOBS)
 	ctest --preset test --parallel $(JOBS)
-	cmake --preset sanitize --log-level=WARNING >/dev/null
+
+test-sanitize: | test-packages
+	@cmake --preset sanitize --log-level=WARNING >/dev/null
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
+
+# It takes the build that test-c has made.
+test-python: .venv/installed
 	OPENBLAS_NUM_THREADS=1 .venv/bin/python -m pytest --numprocesses $(JOBS) --maxprocesses 8 \
 	    --dist loadfile --durations 10
 

@@ -1,6 +1,10 @@
+#include "cli/calibrate.h"
+
 #include "cli/console.h"
 #include "formats/text/names.h"
+#include "jobs/calibrate.h"
 #include "report/calibration.h"
+#include "report/calibration_files.h"
 
 #include <limits.h>
 #include <stdio.h>

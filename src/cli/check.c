@@ -1,4 +1,8 @@
+#include "cli/check.h"
+
 #include "cli/mesh_command.h"
+#include "cli/mesh_command_summary.h"
+#include "cli/mesh_command_task.h"
 
 #include <stddef.h>
 #include <unistd.h>

@@ -1,4 +1,8 @@
+#include "cli/collide.h"
+
 #include "cli/mesh_command.h"
+#include "cli/mesh_command_summary.h"
+#include "cli/mesh_command_task.h"
 #include "core/geometry/mass_solid.h"
 #include "formats/task/task_file.h"
 #include "formats/text/names.h"

@@ -61,7 +61,4 @@ typedef struct command {
     exit_status (*run)(dn_context *context, const invocation *call);
 } command;
 
-extern const command collide_command, check_command, parts_command, run_command, envelope_command,
-    calibrate_command;
-
 #endif

@@ -1,6 +1,8 @@
-#include "jobs/envelope.h"
+#include "cli/envelope.h"
+
 #include "cli/console.h"
 #include "formats/text/names.h"
+#include "jobs/envelope.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,14 @@
 /* dn_job_run: a command whose console is memory. */
 #include <dunnage/job.h>
 
+#include "cli/calibrate.h"
+#include "cli/check.h"
+#include "cli/collide.h"
 #include "cli/console.h"
+#include "cli/envelope.h"
 #include "cli/flags.h"
+#include "cli/parts.h"
+#include "cli/run.h"
 #include "core/base/sized.h"
 #include "formats/text/names.h"
 

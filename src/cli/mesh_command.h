@@ -39,9 +39,6 @@ void open_job_mesh(dn_context *context, mesh_job *job, dn_source_def source);
 /* Reads the mesh, and sizes the settings to it. */
 void read_job_mesh(dn_context *context, mesh_job *job);
 
-/* Sets the task, the subject and the contract. */
-void draw_up_task(dn_context *context, mesh_job *job);
-
 /* Judges the collider, and completes the report. The default tolerance binds only if `promises_default`. */
 void conclude_job(dn_context *context, mesh_job *job, bool promises_default);
 
@@ -53,9 +50,6 @@ void approve_output(dn_context *context, mesh_job *job, const char *report_name)
 
 /* Adds report.html and report.json to the open output, and commits it. */
 void write_reports(dn_context *context, mesh_job *job);
-
-/* Prints the report as the options ask, with its warnings and failed checks. */
-void print_job(dn_context *context, mesh_job *job);
 
 /* Refuses a mesh with no unit that would be absurdly large in metres. */
 void require_unit(dn_context *context, const dn_mesh_file *file, const char *path, const char *option);

@@ -1,4 +1,5 @@
-/* A job's report, for people. */
+#include "cli/mesh_command_summary.h"
+
 #include "cli/mesh_command.h"
 #include "formats/text/names.h"
 

@@ -1,4 +1,5 @@
-/* A job's task: the file's interactions, then those of the images and the prompt. */
+#include "cli/mesh_command_task.h"
+
 #include "cli/mesh_command.h"
 #include "colliders/image/reference.h"
 #include "colliders/prompt/prompt.h"

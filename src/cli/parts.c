@@ -1,3 +1,5 @@
+#include "cli/parts.h"
+
 #include "cli/mesh_command.h"
 #include "formats/text/json_out.h"
 #include "formats/text/names.h"
@@ -5,6 +7,7 @@
 #include "report/mesh_pages.h"
 #include "report/page.h"
 #include "report/part_views.h"
+#include "report/png.h"
 
 #include <stddef.h>
 #include <stdio.h>

@@ -1,6 +1,11 @@
 #include "cli/run.h"
 
+#include "cli/scene_run.h"
+
 #include "cli/mesh_command.h"
+#include "cli/run_margin.h"
+#include "cli/run_summary.h"
+#include "cli/run_worlds.h"
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 #include "sim/dynamics/world.h"

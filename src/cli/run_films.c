@@ -1,5 +1,6 @@
-/* What a run gathers of each film as it steps, and says of it afterwards. */
-#include "cli/run.h"
+#include "cli/run_films.h"
+
+#include "cli/scene_run.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,8 @@
-/* The margin of each world whose grippers follow trajectories, and its fastest speed. */
-#include "cli/run.h"
+#include "cli/run_margin.h"
 
+#include "cli/scene_run.h"
+
+#include "cli/run_worlds.h"
 #include "study/margin/grasp_failure.h"
 
 #include <math.h>

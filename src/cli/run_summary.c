@@ -1,5 +1,9 @@
-/* The results of a run: summary.json, the page, and a few lines for a person. */
-#include "cli/run.h"
+#include "cli/run_summary.h"
+
+#include "cli/run_films.h"
+#include "cli/run_margin.h"
+#include "cli/run_worlds.h"
+#include "cli/scene_run.h"
 #include "formats/text/names.h"
 #include "sim/dynamics/parameters.h"
 
@@ -134,18 +138,6 @@ static const char *grasp_story(dn_context *context, const dn_grasp_state *grasp)
                          grasp->held ? ", and held again" : "");
     return grasp->held ? dn_format(context, "%s to the end", held)
                        : dn_format(context, "%s, released at %g s", held, grasp->released_at);
-}
-
-const char *world_title(dn_context *context, const scene_run *self, int index)
-{
-    dn_writer text = dn_writer_in_memory(context);
-    dn_put_format(&text, "world %d", index);
-    for (int i = 0; i < self->spreads.count; i++)
-        dn_put_format(&text, "%s%s=%g%s", i == 0 ? " (" : ", ",
-                      self->changes[self->spreads.items[i].change].path,
-                      spread_value(context, self, &self->spreads.items[i], index),
-                      i + 1 == self->spreads.count ? ")" : "");
-    return dn_writer_text(&text);
 }
 
 static const char *tally_story(dn_context *context, const scene_run *self, const grasp_result *pair)

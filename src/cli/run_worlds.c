@@ -1,6 +1,7 @@
-/* Each thread takes one world at a time from its start to its end, so memory does not grow with their number.
- */
-#include "cli/run.h"
+#include "cli/run_worlds.h"
+
+#include "cli/run_films.h"
+#include "cli/scene_run.h"
 #include "core/math/vec3.h"
 #include "formats/text/setting_text.h"
 
@@ -179,4 +180,16 @@ void run_worlds(dn_context *context, scene_run *self)
     self->slow_step = percentile(bins, self->steps, 0.99);
     for (int i = 0; i < self->options.worlds; i++)
         self->has_invalid = self->has_invalid || self->results[i].health.worst == DN_HEALTH_INVALID;
+}
+
+const char *world_title(dn_context *context, const scene_run *self, int index)
+{
+    dn_writer text = dn_writer_in_memory(context);
+    dn_put_format(&text, "world %d", index);
+    for (int i = 0; i < self->spreads.count; i++)
+        dn_put_format(&text, "%s%s=%g%s", i == 0 ? " (" : ", ",
+                      self->changes[self->spreads.items[i].change].path,
+                      spread_value(context, self, &self->spreads.items[i], index),
+                      i + 1 == self->spreads.count ? ")" : "");
+    return dn_writer_text(&text);
 }

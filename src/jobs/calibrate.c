@@ -1,7 +1,13 @@
+#include "jobs/calibrate.h"
+
 #include "report/calibration.h"
 
 #include "core/base/clock.h"
 #include "formats/text/names.h"
+#include "jobs/calibrate_unknowns.h"
+#include "jobs/calibrate_warnings.h"
+#include "report/calibration_files.h"
+#include "report/calibration_plot.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,5 @@
-/* What --fit names, and the bounds of each. */
+#include "jobs/calibrate_unknowns.h"
+
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 #include "report/calibration.h"

@@ -1,5 +1,7 @@
-/* Intervals hold for a model that can fit; these say where it cannot. */
+#include "jobs/calibrate_warnings.h"
+
 #include "report/calibration.h"
+#include "report/calibration_files.h"
 
 #define LARGE_MISS 0.1           /* of a signal's size */
 #define LARGE_MISPLACEMENT 0.005 /* m */

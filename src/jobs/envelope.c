@@ -5,6 +5,7 @@
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 #include "report/envelope_files.h"
+#include "report/envelope_plots.h"
 #include "report/page.h"
 
 #include <string.h>

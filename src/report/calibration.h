@@ -1,4 +1,4 @@
-/* A whole calibration: a scene and logs in, and a folder out. docs/calibration.md has the files. */
+/* The inputs and the results of a calibration. docs/calibration.md has its files. */
 #ifndef DN_REPORT_CALIBRATION_H
 #define DN_REPORT_CALIBRATION_H
 
@@ -22,12 +22,6 @@ typedef struct dn_calibration_options {
     double tool_mass, tool_centre[3];
     bool tare;
 } dn_calibration_options;
-
-enum {
-    DN_CALIBRATION_ROW_COUNT = 9
-};
-
-extern const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT];
 
 typedef struct dn_calibration {
     /* What is asked. */
@@ -59,33 +53,5 @@ typedef struct dn_calibration {
     glob_t matches;
     bool has_matches;
 } dn_calibration;
-
-dn_status dn_calibrate_files(dn_calibration *self, dn_error *error);
-
-/* calibration_unknowns.c */
-
-/* Fills the model's unknowns from `fits`, or with the usual ones if there are none. */
-void dn_choose_unknowns(dn_context *context, dn_calibration *self);
-
-/* Once the logs are scored. */
-void dn_gather_warnings(dn_context *context, dn_calibration *self);
-
-/* calibration_files.c */
-
-/* What goes into the scene, to six digits. */
-double dn_fitted_value(const dn_calibration *self, int unknown);
-
-/* Why an unknown is not identified or is in doubt, in a sentence; NULL if it is neither. */
-const char *dn_estimate_remark(dn_context *context, const dn_calibration *self, int unknown);
-
-const char *dn_plot_path(dn_context *context, const dn_calibration *self, int log);
-void dn_put_calibration(dn_writer *out, const dn_calibration *self);
-
-/* calibration_plot.c */
-
-dn_figure dn_comparison_figure(dn_context *context, const dn_score *score);
-
-/* Plays the first log once more, to film it. */
-void dn_put_calibration_page(dn_writer *out, dn_calibration *self);
 
 #endif

@@ -1,4 +1,5 @@
-/* calibration.json */
+#include "report/calibration_files.h"
+
 #include "formats/text/json_out.h"
 #include "formats/text/names.h"
 #include "report/calibration.h"

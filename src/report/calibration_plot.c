@@ -1,6 +1,8 @@
-/* A calibration in pictures: each log, measured against simulated, and the page. */
+#include "report/calibration_plot.h"
+
 #include "formats/text/names.h"
 #include "report/calibration.h"
+#include "report/calibration_files.h"
 #include "report/movie.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef DN_REPORT_ENVELOPE_FILES_H
 #define DN_REPORT_ENVELOPE_FILES_H
 
-#include "report/plot.h"
+#include "formats/text/writer.h"
 #include "study/envelope/envelope.h"
 
 void dn_put_envelope_json(dn_writer *out, const dn_envelope_map *map);
@@ -11,9 +11,5 @@ void dn_put_polytope_csv(dn_writer *out, const dn_envelope_map *map);
 
 /* A few lines for a person. */
 void dn_put_envelope_summary(dn_writer *out, const dn_envelope_map *map);
-
-/* envelope_plots.c */
-dn_figure dn_slice_figure(dn_context *context, const dn_envelope_map *map);
-dn_figure dn_path_figure(dn_context *context, const dn_envelope_map *map);
 
 #endif

@@ -1,3 +1,5 @@
+#include "report/envelope_plots.h"
+
 #include "report/envelope_files.h"
 #include "report/plot.h"
 

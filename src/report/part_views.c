@@ -4,6 +4,7 @@
 #include "colliders/parts/raster.h"
 #include "colliders/task/region.h"
 #include "report/canvas.h"
+#include "report/png.h"
 
 #include <string.h>
 

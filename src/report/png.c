@@ -1,5 +1,4 @@
-/* Written here because stb cannot add the text chunk that holds our mark. */
-#include "report/canvas.h"
+#include "report/png.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -1,4 +1,5 @@
 /* Adhesive: the cohesive law, Hertz's roller, other pressers, and Kendall's peel. */
+#include "cli/run_worlds.h"
 #include "sim/film/cohesive_law.h"
 #include "support_allocator.h"
 #include "support_check.h"

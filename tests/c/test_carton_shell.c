@@ -1,4 +1,5 @@
 /* The full shell, against closed forms, conservation and the modal carton. */
+#include "cli/run_worlds.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"

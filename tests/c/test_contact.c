@@ -1,4 +1,5 @@
 /* Resting, sliding, tipping, landing and stacking, against mechanics. */
+#include "cli/run_worlds.h"
 #include "core/math/random.h"
 #include "support_check.h"
 #include "support_soup.h"

@@ -1,5 +1,6 @@
 /* Nothing crosses a film, by a check of every side against every triangle; and a world says when it is ill.
  */
+#include "cli/run_worlds.h"
 #include "core/math/random.h"
 #include "sim/dynamics/world.h"
 #include "support_allocator.h"

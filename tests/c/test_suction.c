@@ -1,4 +1,5 @@
 /* The gripper against vendors' tables, statics and step refinement. */
+#include "cli/run_worlds.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"

@@ -1,4 +1,5 @@
 /* The vbd solver against closed forms and the barrier solver, and its two limits. */
+#include "cli/run_worlds.h"
 #include "sim/dynamics/world.h"
 #include "support_allocator.h"
 #include "support_check.h"

@@ -1,10 +1,16 @@
 #include "cli/main/demo.h"
 
+#include "cli/calibrate.h"
+#include "cli/check.h"
+#include "cli/collide.h"
+#include "cli/envelope.h"
 #include "cli/flags.h"
 #include "cli/main/demo_scenes.h"
 #include "cli/main/examples.h"
 #include "cli/main/terminal.h"
 #include "cli/mesh_command.h"
+#include "cli/parts.h"
+#include "cli/run.h"
 #include "formats/text/names.h"
 #include "report/page.h"
 

@@ -1,7 +1,13 @@
+#include "cli/calibrate.h"
+#include "cli/check.h"
+#include "cli/collide.h"
+#include "cli/envelope.h"
 #include "cli/flags.h"
 #include "cli/main/child.h"
 #include "cli/main/demo.h"
 #include "cli/main/terminal.h"
+#include "cli/parts.h"
+#include "cli/run.h"
 #include "formats/mesh/child.h"
 #include "formats/text/names.h"
 

@@ -1,4 +1,4 @@
-/* Unlike those of ctype.h, these do not follow the locale. */
+/* Classes of ASCII characters. Unlike those of ctype.h, these do not follow the locale. */
 #ifndef DN_CORE_BASE_ASCII_H
 #define DN_CORE_BASE_ASCII_H
 

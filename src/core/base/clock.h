@@ -1,4 +1,4 @@
-/* For reports only: no result may depend on either. */
+/* CPU and wall clocks, for reports only: no result may depend on either. */
 #ifndef DN_CORE_BASE_CLOCK_H
 #define DN_CORE_BASE_CLOCK_H
 

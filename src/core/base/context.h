@@ -51,7 +51,7 @@ void *dn_list_grow(dn_context *context, void *items, int *capacity, size_t wante
 typedef void (*dn_task_fn)(dn_context *context, int index, void *argument);
 void dn_parallel_for(dn_context *context, int count, dn_task_fn task, void *argument);
 
-/* For scratch memory that a thread reuses. Results must not depend on either. */
+/* These index scratch memory that a thread reuses. Results must not depend on either. */
 int dn_worker_index(const dn_context *context);
 int dn_worker_count(const dn_context *context);
 
@@ -59,8 +59,8 @@ int dn_worker_count(const dn_context *context);
 void dn_progress(dn_context *context, const char *stage, double fraction);
 void dn_poll(dn_context *context);
 
-/* For a call inside another, on any of its threads: it has no threads or progress, but stops with it. `outer`
- * may be NULL. */
+/* Makes the def for a call inside another, on any of its threads. It has no threads or progress, but stops
+ * with it. `outer` may be NULL. */
 dn_run_def dn_inner_run(const dn_run_def *outer);
 const dn_run_def *dn_run_of(const dn_context *context);
 

@@ -1,4 +1,4 @@
-/* Blocks that are tracked, so that all of them can be released at once. Safe across threads. */
+/* A thread-safe heap that tracks its blocks, so that all of them can be released at once. */
 #ifndef DN_CORE_BASE_HEAP_H
 #define DN_CORE_BASE_HEAP_H
 
@@ -15,7 +15,7 @@ typedef struct dn_heap {
 void dn_heap_init(dn_heap *heap, const dn_allocator *allocator);
 void dn_heap_clear(dn_heap *heap);
 
-/* Not zeroed; aligned to 32 bytes; NULL on failure. */
+/* The block is aligned to 32 bytes, and not zeroed. Returns NULL on failure. */
 void *dn_heap_allocate(dn_heap *heap, size_t bytes);
 void dn_heap_release(dn_heap *heap, void *block);
 size_t dn_heap_block_size(const void *block);

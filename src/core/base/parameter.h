@@ -1,4 +1,4 @@
-/* One table a def. Defaults, validation, flags, help and files all come from it. */
+/* Each def has one parameter table. Defaults, validation, flags, help and files all come from it. */
 #ifndef DN_CORE_BASE_PARAMETER_H
 #define DN_CORE_BASE_PARAMETER_H
 
@@ -54,7 +54,7 @@ typedef struct dn_setting {
     dn_length_unit units[DN_MAX_COMPONENTS];
 } dn_setting;
 
-/* One a row of some table. Zero states nothing. */
+/* One setting for each row of a table. Zero states nothing. */
 typedef struct dn_settings {
     dn_setting at[DN_MAX_PARAMETERS];
 } dn_settings;
@@ -64,13 +64,13 @@ static inline int dn_parameter_count(const dn_parameter *parameter)
     return parameter->components > 0 ? parameter->components : 1;
 }
 
-/* As in "from 8 to 255" or "one of y, z". */
+/* Describes the range, as in "from 8 to 255" or "one of y, z". */
 void dn_parameter_describe_range(const dn_parameter *parameter, char *text, size_t size);
 bool dn_parameter_in_range(const dn_parameter *parameter, double value);
 
 double dn_length_in_metres(double number, dn_length_unit unit, double reference);
 
-/* The row's index, or -1. */
+/* Returns the row's index, or -1. */
 int dn_table_find(dn_table table, const char *name);
 void dn_table_set_defaults(dn_table table, void *def);
 

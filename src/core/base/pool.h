@@ -25,7 +25,7 @@ static inline void dn_pool_keep(dn_context *context, const dn_pool *pool)
     dn_keep(context, pool->items);
 }
 
-/* By value, since the pool may live in one of its own blocks. */
+/* The pool is passed by value, since it may live in one of its own blocks. */
 static inline void dn_pool_release_kept(dn_pool pool)
 {
     for (int i = 0; i < pool.count; i++)

@@ -7,11 +7,11 @@
 
 typedef DN_LIST(const char *) dn_texts;
 
-/* As sprintf, into the context. For people only: numbers follow the locale. */
+/* Formats as sprintf does, into the context. Its numbers follow the locale, so it is for messages only. */
 char *dn_format(dn_context *context, const char *format, ...) DN_PRINTF(2);
 char *dn_format_list(dn_context *context, const char *format, va_list arguments);
 
-/* Into the order of strcmp, with no repeats. */
+/* Sorts into the order of strcmp, and drops repeats. */
 void dn_sort_texts(dn_texts *texts);
 
 #endif

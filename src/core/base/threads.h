@@ -1,4 +1,4 @@
-/* A team of threads that all run one function, and are cheap to wake many times a millisecond. */
+/* A thread pool whose threads all run one function, and are cheap to wake many times a millisecond. */
 #ifndef DN_CORE_BASE_THREADS_H
 #define DN_CORE_BASE_THREADS_H
 

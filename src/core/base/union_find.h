@@ -1,4 +1,4 @@
-/* Disjoint sets of the numbers below a count. A set is named by its smallest member. */
+/* Union-find: disjoint sets of the numbers below a count. A set is named by its smallest member. */
 #ifndef DN_CORE_BASE_UNION_FIND_H
 #define DN_CORE_BASE_UNION_FIND_H
 

@@ -1,4 +1,4 @@
-/* Dense linear algebra in double precision. Matrices are row by row. */
+/* Dense linear algebra in double precision. Matrices are row-major. */
 #ifndef DN_CORE_MATH_DENSE_H
 #define DN_CORE_MATH_DENSE_H
 
@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-/* The lower triangle of a symmetric matrix, of which row i holds the columns from first[i] to i. Its
- * Cholesky factor has the same outline. `first` never falls from one row to the next. */
+/* Skyline storage: the lower triangle of a symmetric matrix, of which row i holds the columns from first[i]
+ * to i. Its Cholesky factor has the same profile. `first` never falls from one row to the next. */
 typedef struct dn_skyline {
     int count;
     int *first;
@@ -19,7 +19,8 @@ typedef struct dn_dense_kernels {
     void (*multiply)(const double *matrix, int rows, int columns, const double *vector, double *result);
     /* result += transpose(matrix) vector */
     void (*add_transposed)(const double *matrix, int rows, int columns, const double *vector, double *result);
-    /* In place, with the diagonal inverted. False if the matrix is not positive definite. */
+    /* Cholesky factorisation in place, with the diagonal inverted. Returns false if the matrix is not
+     * positive definite. */
     bool (*factor)(const dn_skyline *matrix);
     void (*solve)(const dn_skyline *factor, double *vector);
 } dn_dense_kernels;
@@ -36,8 +37,8 @@ static inline double dn_dot(const double *a, const double *b, int count)
     return sum;
 }
 
-/* Diagonalises a symmetric matrix in place, by Jacobi's rotations. Row i of `vectors` belongs to its i-th
- * diagonal entry. */
+/* The Jacobi eigenvalue algorithm: diagonalises a symmetric matrix in place. Row i of `vectors` is the
+ * eigenvector of its i-th diagonal entry. */
 void dn_symmetric_eigen(double *matrix, int count, double *vectors);
 
 mat3 m3_inverse(const mat3 *m);

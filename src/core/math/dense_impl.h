@@ -16,7 +16,7 @@ static inline double dot(const double *a, const double *b, int count)
     return sum;
 }
 
-/* Four at once, to the same bits. */
+/* Takes four dot products at once, each to the same bits as alone. */
 static inline wide dots(const double *const rows[DN_WIDE], const double *vector, int count)
 {
     wide a = wide_all(0), b = a, c = a, d = a;
@@ -61,7 +61,7 @@ static void add_transposed(const double *matrix, int rows, int columns, const do
         add_scaled(result, matrix + (ptrdiff_t)row * columns, vector[row], columns);
 }
 
-/* Column by column, so that the entries worked out together do not wait for each other. */
+/* It goes column by column, so that the entries worked out together do not wait for each other. */
 static bool factor(const dn_skyline *matrix)
 {
     for (int j = 0, end = 0; j < matrix->count; j++) {

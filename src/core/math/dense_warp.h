@@ -73,7 +73,7 @@ static inline int end_of_column(const dn_skyline *matrix, int column, int end)
     return end;
 }
 
-/* Column by column, a lane a row. */
+/* It goes column by column, and each lane takes a row. */
 static bool factor(const dn_skyline *matrix)
 {
     for (int j = 0, end = 0; j < matrix->count; j++) {
@@ -99,7 +99,7 @@ static bool factor(const dn_skyline *matrix)
     return true;
 }
 
-/* A warp's worth of rows at a time. Each lane keeps its unknown in a register, and hands it round. */
+/* It takes one row for each lane at a time. Each lane keeps its unknown in a register, and hands it round. */
 static void solve(const dn_skyline *matrix, double *vector)
 {
     int count = matrix->count, lane = dn_warp_fork();

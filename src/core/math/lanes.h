@@ -1,5 +1,5 @@
-/* Eight floats at once. A file compiled for AVX2 gets its instructions, any other plain loops. Neither
- * fuses a multiply with an add, so both give the same bits. */
+/* SIMD vectors of eight floats. A file compiled for AVX2 gets its instructions, any other plain loops.
+ * Neither fuses a multiply with an add, so both give the same bits. */
 #ifndef DN_CORE_MATH_LANES_H
 #define DN_CORE_MATH_LANES_H
 

@@ -23,7 +23,8 @@ static inline void dn_least_squares_add(dn_least_squares *fit, const double *row
     }
 }
 
-/* `damping` is added to the diagonal. An unknown that the rows do not settle is zero. Spoils the fit. */
+/* `damping` is added to the diagonal. An unknown that the rows do not settle is zero. It overwrites the
+ * equations. */
 static inline void dn_least_squares_solve(dn_least_squares *fit, double damping, double *solution)
 {
     double inverses[DN_MAX_UNKNOWNS] = {0};

@@ -26,7 +26,8 @@ static mat3 scatter_of(const vec3 *points, int count)
     return scatter;
 }
 
-/* Jacobi's step: turns two axes in their plane until the matrix does not couple them, the wider first. */
+/* A Jacobi rotation: rotates two axes in their plane until the matrix does not couple them, the wider first.
+ */
 static void decouple(const mat3 *scatter, vec3 *first, vec3 *second)
 {
     vec3 image = m3_mul(scatter, *first);

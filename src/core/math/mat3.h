@@ -3,7 +3,7 @@
 
 #include "core/math/vec3.h"
 
-/* As a rotation, its axes are the turned x, y and z. */
+/* A 3 x 3 matrix by columns. Those of a rotation are the rotated x, y and z axes. */
 typedef struct mat3 {
     vec3 axis[3];
 } mat3;
@@ -18,7 +18,7 @@ static inline vec3 m3_mul(const mat3 *m, vec3 v)
     return v3_mul_add(v3_mul_add(v3_scale(m->axis[0], v.x), m->axis[1], v.y), m->axis[2], v.z);
 }
 
-/* By the transpose, which undoes a rotation. */
+/* The transpose of a rotation is its inverse. */
 static inline vec3 m3_mul_transposed(const mat3 *m, vec3 v)
 {
     return v3(v3_dot(m->axis[0], v), v3_dot(m->axis[1], v), v3_dot(m->axis[2], v));
@@ -32,10 +32,10 @@ void dn_quaternion_from_degrees(vec3 angles, double quaternion[4]);
 mat3 m3_from_degrees(vec3 angles);
 vec3 m3_to_degrees(const mat3 *rotation);
 
-/* Some rotation that turns z to the direction. */
+/* Returns some rotation that takes z to the direction. */
 mat3 m3_with_z(vec3 direction);
 
-/* The axes of the points' spread, the widest first. */
+/* Principal component analysis: the axes of the points' spread, the widest first. */
 mat3 dn_principal_axes(const vec3 *points, int count);
 
 #endif

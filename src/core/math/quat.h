@@ -14,7 +14,7 @@ typedef struct dn_placement {
     quat turn;
 } dn_placement;
 
-/* The same, ready to apply. */
+/* The same transform, with its rotation as a matrix. */
 typedef struct dn_transform {
     vec3 position;
     mat3 axes;
@@ -26,7 +26,7 @@ static inline quat q_unit(quat q)
     return (quat){q.w * inverse, v3_scale(q.v, inverse)};
 }
 
-/* `b`, then `a`. */
+/* The Hamilton product rotates by `b`, and then by `a`. */
 static inline quat q_times(quat a, quat b)
 {
     return (quat){a.w * b.w - v3_dot(a.v, b.v),
@@ -44,7 +44,7 @@ static inline vec3 q_apply(quat q, vec3 v)
     return v3_add(v3_mul_add(v, twice, q.w), v3_cross(q.v, twice));
 }
 
-/* Cayley's map: a turn by the vector, good to its square, with no trigonometry. */
+/* The Cayley map approximates the exponential of a rotation vector to second order, with no trigonometry. */
 static inline quat q_cayley(vec3 turn)
 {
     return q_unit((quat){1, v3_scale(turn, 0.5)});
@@ -57,7 +57,7 @@ static inline vec3 q_difference(quat a, quat b)
     return v3_scale(between.v, copysign(2, between.w) / dn_max(fabs(between.w), 0.7));
 }
 
-/* The short way, rad. */
+/* Returns the angle of the shortest rotation, rad. */
 static inline double q_angle_between(quat a, quat b)
 {
     quat between = q_times(b, q_inverse(a));
@@ -79,7 +79,7 @@ static inline quat q_from_degrees(vec3 angles)
     return (quat){q[0], v3_load(q + 1)};
 }
 
-/* At an even rate, the short way. */
+/* Spherical linear interpolation (slerp), along the shortest arc. */
 static inline quat q_mix(quat a, quat b, double share)
 {
     quat between = q_times(b, q_inverse(a));

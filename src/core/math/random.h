@@ -24,13 +24,13 @@ static inline int dn_random_below(uint64_t *state, int limit)
     return (int)(((dn_random(state) >> 32) * (uint64_t)limit) >> 32);
 }
 
-/* From 0 up to, but not including, 1. */
+/* It is uniform in [0, 1). */
 static inline double dn_random_share(uint64_t *state)
 {
     return (double)(int64_t)(dn_random(state) >> 11) * 0x1p-53;
 }
 
-/* In the cube from -1 to 1. */
+/* It is uniform in the cube from -1 to 1. */
 static inline vec3 dn_random_vector(uint64_t *state)
 {
     vec3 vector;

@@ -100,7 +100,7 @@ static void bisect(planning *p, int *nodes, int count, int sides[2])
     }
 }
 
-/* Along their length, so that a child's share of them lies together. */
+/* Sorts a separator along its length, so that a child's share of them lies together. */
 static void take_pivots(planning *p, int *nodes, int count, dn_front *front)
 {
     dn_box box = dn_box_empty();

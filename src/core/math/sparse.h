@@ -1,5 +1,5 @@
-/* Cholesky's factor of a sparse matrix of 3 x 3 blocks on a fixed pattern: nested dissection (George 1973)
- * and dense fronts (Duff and Reid 1983). A node is one row of blocks.
+/* Multifrontal sparse Cholesky factorisation of a matrix of 3 x 3 blocks on a fixed pattern: nested
+ * dissection (George 1973) and dense fronts (Duff and Reid 1983). A node is one row of blocks.
  *
  * The factor is worked out in double precision and kept in single, which halves what a solve reads. Its error
  * is then the root of the condition number times 1e-7, which suits a preconditioner. */
@@ -26,7 +26,7 @@ typedef struct dn_front {
     size_t update; /* an offset */
 } dn_front;
 
-/* Of a block in its front, in numbers. */
+/* The offset of a block in its front, in scalars. */
 typedef struct dn_block_place {
     int row, column;
 } dn_block_place;
@@ -59,7 +59,7 @@ typedef struct dn_slot {
 typedef struct dn_sparse_kernels {
     /* Finds L. False if the matrix is not positive definite. */
     bool (*factor)(const dn_sparse *matrix);
-    /* Divide by L and by its transpose. Vectors are in the order of the ranks. */
+    /* Forward and back substitution, with L and with its transpose. Vectors are in the order of the ranks. */
     void (*forward)(const dn_sparse *matrix, double *vector);
     void (*backward)(const dn_sparse *matrix, double *vector);
 } dn_sparse_kernels;
@@ -70,7 +70,7 @@ typedef DN_LIST(int) dn_links; /* two nodes each; repeats do no harm */
 dn_sparse dn_sparse_plan(dn_context *context, dn_pool *pool, const vec3 *places, int count,
                          const dn_links *links);
 
-/* Of the block in a's rows and b's columns. They are linked, or the same. */
+/* Finds the block in a's rows and b's columns. The two nodes are linked, or the same. */
 dn_slot dn_sparse_slot(const dn_sparse *matrix, int a, int b);
 
 static inline void dn_sparse_add(const dn_sparse *matrix, dn_slot slot, const wide block[3], double scale)

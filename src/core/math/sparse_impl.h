@@ -218,7 +218,7 @@ static void backward(const dn_sparse *matrix, double *vector)
         for (int j = front->pivots - 3; j >= 0; j -= 3) {
             const double *m = matrix->pivots + 2 * (front->first + j);
             wide sums[3] = {wide_all(0), wide_all(0), wide_all(0)};
-            /* From the bottom, so that the rows just solved are needed last. */
+            /* It works from the bottom, so that the rows just solved are needed last. */
             for (int i = last; i + DN_WIDE > j + 3; i -= DN_WIDE) {
                 tile--;
                 for (int c = 0; c < 3; c++)

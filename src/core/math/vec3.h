@@ -12,7 +12,7 @@ typedef union vec3 {
     double at[3];
 } vec3;
 
-/* The points with dot(normal, p) <= offset. */
+/* A half-space: the points with dot(normal, p) <= offset. */
 typedef struct dn_plane {
     vec3 normal;
     double offset;
@@ -129,13 +129,13 @@ static inline int v3_largest_axis(vec3 a)
     return fabs(a.z) > fabs(a.at[axis]) ? 2 : axis;
 }
 
-/* Some unit vector at right angles to `a`. */
+/* Returns some unit vector at right angles to `a`. */
 static inline vec3 v3_perpendicular(vec3 a)
 {
     return v3_unit(fabs(a.x) > fabs(a.z) ? v3(-a.y, a.x, 0) : v3(0, -a.z, a.y));
 }
 
-/* Along the normal, and twice the area long. */
+/* The result lies along the normal, and its length is twice the area. */
 static inline vec3 dn_triangle_cross(vec3 a, vec3 b, vec3 c)
 {
     return v3_cross(v3_sub(b, a), v3_sub(c, a));

@@ -1,5 +1,5 @@
-/* Four doubles at once. A file compiled for AVX2 gets its instructions, any other what the compiler finds.
- * Neither fuses a multiply with an add, so both give the same bits.
+/* SIMD vectors of four doubles. A file compiled for AVX2 gets its instructions, any other what the compiler
+ * finds. Neither fuses a multiply with an add, so both give the same bits.
  *
  * On a GPU the four lanes of a quad hold one of the doubles each, so there a wide is one double long. */
 #ifndef DN_CORE_MATH_WIDE_H
@@ -70,7 +70,7 @@ static inline wide wide_abs(wide a)
 
 #ifdef DN_DEVICE
 
-/* Over all quads, so it follows the DN_EACH_ROW in which they worked out `a`. */
+/* It sums over all quads, so it follows the DN_EACH_ROW in which they worked out `a`. */
 static inline double wide_sum(wide a)
 {
     return dn_warp_sum(a[0]);
@@ -282,7 +282,7 @@ static inline wide3 wide3_scale(wide3 a, wide s)
 
 #ifdef DN_DEVICE
 
-/* For the headers of films, which stay on the CPU. */
+/* The headers of films need these, though films stay on the CPU. */
 wide wide_of(vec3 a);
 vec3 v3_of(wide a);
 wide3 wide3_gather(const wide *points, const int indices[DN_WIDE]);
