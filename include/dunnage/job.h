@@ -33,7 +33,8 @@ typedef struct dn_job_info {
 
 DN_API void dn_job_def_init(dn_job_def *def, size_t size);
 
-/* Writes what the command writes. It fails where the command ends with status 2. */
+/* Writes what the command writes; collide with no -o writes nothing. It fails where the command ends with
+ * status 2. */
 DN_API dn_status dn_job_run(const dn_job_def *def, const dn_run_def *run, dn_job **job, dn_error *error);
 DN_API void dn_job_get_info(const dn_job *job, dn_job_info *info);
 DN_API void dn_job_destroy(dn_job *job);

@@ -69,9 +69,8 @@ def collide(
     job.repeat(image=each(images))
     job.add(prompt=prompt, tolerance=tolerance, inward=inward, max_hulls=max_hulls, max_vertices=max_vertices)
     job.add(effort=effort, keep_parts=keep_parts, split_oblong=split_oblong, mass=mass, density=density)
-    with folder_for(output) as folder:
-        job.add(output=folder, force=force)
-        outcome = job.run_and_warn()
+    job.add(output=output, force=force)
+    outcome = job.run_and_warn()
     return Collider(outcome.hulls, outcome.passed, outcome.messages, outcome.report, json.loads(outcome.task))
 
 

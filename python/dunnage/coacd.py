@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._errors import InputError
-from ._job import Job, folder_for
+from ._job import Job
 from ._meshes import shape_arrays
 from ._values import Floats
 
@@ -25,9 +25,9 @@ _LEVELS = {
     "critical": logging.CRITICAL,
     "off": logging.CRITICAL + 1,
 }
-_FEWEST_VERTICES, _MOST_VERTICES = 8, 255
+_MIN_VERTICES, _MAX_VERTICES = 8, 255
 _USUAL_VERTICES = 32  # the caller exports the hulls, and PhysX would cut into larger ones
-_MOST_HULLS, _MOST_EFFORT, _USUAL_ITERATIONS = 100_000, 100, 150
+_MAX_HULLS, _MAX_EFFORT, _USUAL_ITERATIONS = 100_000, 100, 150
 _REAL_METRIC_SHARE = 0.8  # of the threshold, which CoACD works to
 
 # Corner i takes the high side of axis k where bit k of i is set.
@@ -88,19 +88,17 @@ def run_coacd(
     tolerance = threshold * (_REAL_METRIC_SHARE if real_metric else longest_side / 2)
 
     max_vertices = max_ch_vertex if decimate else _USUAL_VERTICES
-    if max_vertices < _FEWEST_VERTICES:
-        _log.warning("max_ch_vertex is %d; hulls may have up to %d", max_ch_vertex, _FEWEST_VERTICES)
+    if max_vertices < _MIN_VERTICES:
+        _log.warning("max_ch_vertex is %d; hulls may have up to %d", max_ch_vertex, _MIN_VERTICES)
     job = Job("collide", 0, None)
     job.add_mesh((vertices / unit, triangles), None, None, None)
     job.add(
         tolerance=min(tolerance / unit, 1) or None,
-        max_hulls=min(max_convex_hull, _MOST_HULLS) if merge and max_convex_hull > 0 else None,
-        max_vertices=np.clip(max_vertices, _FEWEST_VERTICES, _MOST_VERTICES),
-        effort=np.clip(mcts_iterations / _USUAL_ITERATIONS, 0, _MOST_EFFORT),
+        max_hulls=min(max_convex_hull, _MAX_HULLS) if merge and max_convex_hull > 0 else None,
+        max_vertices=np.clip(max_vertices, _MIN_VERTICES, _MAX_VERTICES),
+        effort=np.clip(mcts_iterations / _USUAL_ITERATIONS, 0, _MAX_EFFORT),
     )
-    with folder_for(None) as folder:
-        job.add(output=folder)
-        outcome = job.run()
+    outcome = job.run()
     _log.info("%d hulls, for a tolerance of %g", len(outcome.hulls), tolerance)
     if not outcome.passed:
         _log.warning("the threshold is not kept everywhere; raise it, max_convex_hull or max_ch_vertex")

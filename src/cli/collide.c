@@ -53,8 +53,8 @@ static void warn_about_hidden_faces(dn_context *context, dn_report *report, cons
         add_warning(
             context, report,
             "The opening at (%.4g, %.4g, %.4g) m does not face up, so it is taken for a face that was left "
-            "out of a "
-            "solid. If it is the mouth of a vessel, set that upright with --up, or say what goes into it.",
+            "out of a solid. If it is the mouth of a vessel, set that upright with --up, or say what goes "
+            "into it.",
             solid.backs.items[0].x, solid.backs.items[0].y, solid.backs.items[0].z);
     dn_mass_solid_release(context, &solid);
 }
@@ -75,15 +75,27 @@ static void warn_about_asset(dn_context *context, dn_report *report)
             v3_length(asset->origin), asset->origin.x, asset->origin.y, asset->origin.z);
 }
 
+static void write_files(dn_context *context, mesh_job *job, const char *task_text)
+{
+    set_writing(job->screen, true);
+    bool writes_task = open_output(context, job);
+    dn_asset_write(context, job->report.asset, &job->output);
+    if (writes_task)
+        dn_put(dn_output_add(context, &job->output, TASK_FILE), task_text);
+    write_reports(context, job);
+}
+
 static void collide_one(dn_context *context, void *argument)
 {
     mesh_job *job = argument;
     dn_report *report = &job->report;
     const dn_task *task = &job->task;
     read_job_mesh(context, job);
-    set_writing(job->screen, true);
-    open_output(context, job);
-    approve_output(context, job, "report.json");
+    if (job->output.folder) {
+        set_writing(job->screen, true);
+        open_output(context, job);
+        approve_output(context, job, "report.json");
+    }
     draw_up_task(context, job);
 
     dn_collider *collider = dn_decomposition_run(context, job->contract.site);
@@ -100,13 +112,11 @@ static void collide_one(dn_context *context, void *argument)
     warn_about_asset(context, report);
     warn_about_hidden_faces(context, report, job->subject.mesh);
 
-    set_writing(job->screen, true);
-    bool writes_task = open_output(context, job);
-    dn_asset_write(context, asset, &job->output);
     char *task_text = text_of(context, task);
-    if (writes_task)
-        dn_put(dn_output_add(context, &job->output, TASK_FILE), task_text);
-    write_reports(context, job);
+    if (job->output.folder)
+        write_files(context, job, task_text);
+    else
+        stop_clocks(job);
     print_job(context, job);
     if (job->screen->task) {
         dn_keep(context, task_text);
@@ -147,7 +157,7 @@ static exit_status collide_meshes(dn_context *context, const invocation *call, c
     const char *const *paths = call->operands.items;
     int count = call->operands.count;
     const char **names = folder_names(context, paths, count);
-    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    const char *separator = count == 1 || folder[strlen(folder) - 1] == '/' ? "" : "/";
     bool prints_list = count > 1 && call->common.json;
     exit_status worst = EXIT_DONE;
     for (int i = 0; i < count && (i == 0 || !is_stopped(call->common.screen)); i++) {
@@ -172,7 +182,8 @@ static exit_status collide_meshes(dn_context *context, const invocation *call, c
 
 static exit_status run_collide(dn_context *context, const invocation *call)
 {
-    if (!call->output_folder)
+    /* A caller in the same process takes the hulls themselves. */
+    if (!call->output_folder && !call->common.screen->collider)
         dn_fail(context, DN_INVALID_INPUT, "collide needs a folder to write in; add -o DIR");
     return collide_meshes(context, call, call->output_folder);
 }

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import tempfile
 import threading
 import time
 import warnings
@@ -50,6 +51,13 @@ def test_arrays_give_the_hulls_of_their_file():
         assert [h.vertices.tolist() for h in from_arrays.hulls] == [
             h.vertices.tolist() for h in from_file.hulls
         ]
+
+
+def test_arrays_with_no_output_touch_no_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    monkeypatch.chdir(tmp_path)
+    assert len(dunnage.collide(CUBE).hulls) == len(coacd.run_coacd(coacd.Mesh(*CUBE))) == 1
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_trimesh_scene_keeps_its_names_places_and_unit():
