@@ -21,7 +21,8 @@ LAYERS = """
     sim/collision sim/model sim/carton sim/suction sim/film sim/film/barrier sim/film/vbd sim/dynamics
     sim/coupling sim/gpu/device/libc sim/gpu sim/gpu/device
     study/margin study/envelope study/calibrate
-    formats/text formats/output formats/mesh formats/export formats/task formats/log formats/trace formats/scene
+    formats/text formats/output formats/mesh formats/export
+    formats/task formats/log formats/trace formats/scene
     report jobs cli cli/main
 """.split()  # noqa: SIM905
 PRODUCTS = {"colliders", "sim"}
