@@ -4,16 +4,10 @@
 #include "colliders/verify/error_bound.h"
 #include "colliders/verify/parameters.h"
 #include "core/base/sized.h"
-#include "core/geometry/mesh_repair.h"
-
-#include <limits.h>
 
 enum {
     MAX_POINTS = 50000000
 };
-
-/* Sides of the mesh. Farther out, single precision can measure nothing. */
-#define FARTHEST_HULL 1e4
 
 void dn_collider_keep(dn_context *context, dn_collider *collider)
 {
@@ -107,110 +101,37 @@ dn_status dn_collider_create(const double *points, const size_t *point_counts, s
     return status;
 }
 
-dn_status dn_collide_def_adopt(dn_collide_def *ours, const dn_collide_def *theirs, dn_error *error)
-{
-    dn_collide_def_init(ours, sizeof *ours);
-    dn_sized_copy(ours, theirs);
-    return dn_collide_def_validate(ours, error);
-}
-
-dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh)
-{
-    dn_progress(context, "indexing the mesh", 0);
-    dn_space *space = DN_NEW(context, dn_space, 1);
-    dn_space_build(context, space, dn_mesh_mended(context, mesh), dn_frame_of(mesh->box));
-    return space;
-}
-
-dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space, const dn_collide_def *def)
-{
-    dn_decomposition *site = DN_NEW(context, dn_decomposition, 1);
-    site->def = *def;
-    site->space = space;
-    dn_field_build(context, &site->field, space, def);
-    space->narrow_ways_count = site->field.finest < DN_REACH_SURE_RADIUS;
-    site->job = (dn_decomposition_input){.kernels = dn_kernels_best(),
-                                         .space = space,
-                                         .field = &site->field,
-                                         .required_triangles = INT_MAX,
-                                         .max_vertices = def->max_vertices,
-                                         .effort = def->effort,
-                                         .split_oblong = def->split_oblong,
-                                         .progress_from = 0.02,
-                                         .progress_span = 0.93};
-    return site;
-}
-
-dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collider, dn_frame frame)
-{
-    int count = collider->pieces.count;
-    dn_polytope *hulls = DN_NEW(context, dn_polytope, count);
-    for (int i = 0; i < count; i++) {
-        const dn_polytope *stored = &collider->pieces.items[i].hull;
-        hulls[i] = *stored;
-        hulls[i].vertices = DN_NEW(context, vec3, stored->vertex_count);
-        for (int k = 0; k < stored->vertex_count; k++) {
-            hulls[i].vertices[k] = dn_frame_enter(frame, stored->vertices[k]);
-            if (v3_length(hulls[i].vertices[k]) > FARTHEST_HULL)
-                dn_fail(context, DN_INVALID_INPUT,
-                        "hull %d lies over %g times the mesh's size away from it; give both in the same unit "
-                        "and frame",
-                        i, FARTHEST_HULL);
-        }
-    }
-    return hulls;
-}
-
-dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
-                           const dn_decomposition_input *job)
-{
-    dn_frame frame = job->space->frame;
-    int count = collider->pieces.count;
-    dn_polytope *hulls = dn_collider_in_frame(context, collider, frame);
-    dn_measure missing = dn_measure_missing(context, job, hulls, count);
-    dn_measure excess = dn_measure_excess(context, job, hulls, count);
-    for (int i = 0; i < count; i++)
-        dn_release(context, hulls[i].vertices);
-    dn_release(context, hulls);
-
-    dn_grade grade = {.size = sizeof grade,
-                      .passed = !excess.broken && !missing.broken,
-                      .tolerance = job->field->rest.outward * job->field->scale.outward * frame.unit,
-                      .inward = job->field->rest.inward * job->field->scale.inward * frame.unit,
-                      .excess = excess.found * frame.unit,
-                      .excess_bound = excess.bound * frame.unit,
-                      .missing = missing.found * frame.unit,
-                      .missing_bound = missing.bound * frame.unit};
-    v3_store(grade.excess_at, dn_frame_leave(frame, excess.at));
-    v3_store(grade.missing_at, dn_frame_leave(frame, missing.at));
-    return grade;
-}
-
-typedef struct checking {
-    const dn_collider *collider;
+typedef struct colliding {
     const dn_mesh *mesh;
     dn_collide_def def;
     dn_grade *grade;
-} checking;
+    dn_collider *collider;
+} colliding;
 
-static void check(dn_context *context, void *argument)
+static void collide(dn_context *context, void *argument)
 {
-    checking *call = argument;
+    colliding *call = argument;
     dn_decomposition *site =
         dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
-    dn_reach_measure_passages(context, &site->space->reach);
-    dn_progress(context, "verifying", 0.3);
-    dn_grade grade = dn_collider_grade(context, call->collider, &site->job);
+    dn_collider *collider = dn_decomposition_run(context, site);
+    dn_grade grade = dn_collider_grade(context, collider, &site->job);
+    dn_progress(context, "verifying", 1);
+    dn_collider_keep(context, collider);
     dn_sized_copy(call->grade, &grade);
+    call->collider = collider;
 }
 
-dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, const dn_collide_def *def,
-                            const dn_run_def *run, dn_grade *grade, dn_error *error)
+dn_status dn_collide(const dn_mesh *mesh, const dn_collide_def *def, const dn_run_def *run,
+                     dn_collider **collider, dn_grade *grade, dn_error *error)
 {
-    if (!collider || !mesh || !grade)
-        return dn_error_set(error, DN_INVALID_INPUT,
-                            "dn_collider_check needs a collider, a mesh and a place for the grade");
-    checking call = {.collider = collider, .mesh = mesh, .grade = grade};
+    if (collider)
+        *collider = NULL;
+    if (!mesh || !collider)
+        return dn_error_set(error, DN_INVALID_INPUT, "dn_collide needs a mesh, and a place for the result");
+    colliding call = {.mesh = mesh, .grade = grade};
     dn_status status = dn_collide_def_adopt(&call.def, def, error);
-    return status == DN_OK ? dn_run(run, check, &call, error) : status;
+    if (status == DN_OK)
+        status = dn_run(run, collide, &call, error);
+    *collider = call.collider;
+    return status;
 }

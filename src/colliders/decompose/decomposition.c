@@ -1,9 +1,7 @@
 /* dn_collide: parts, the limit on hulls, and the way back to metres. */
-#include "colliders/decompose/collider.h"
+#include "colliders/decompose/decomposition.h"
 
 #include "colliders/decompose/pipeline.h"
-#include "colliders/verify/error_bound.h"
-#include "core/base/sized.h"
 
 enum {
     MAX_SCALE_TRIES = 8
@@ -86,9 +84,7 @@ static void set_scale(dn_decomposition *site, double scale)
 /* Whether the hulls already keep the tolerances at this scale, as exact ones do at any. */
 static bool keeps_scale(dn_context *context, dn_decomposition *site, const dn_pieces *pieces, double scale)
 {
-    dn_polytope *hulls = DN_NEW(context, dn_polytope, pieces->count);
-    for (int i = 0; i < pieces->count; i++)
-        hulls[i] = pieces->items[i].hull;
+    dn_polytope *hulls = dn_pieces_hulls(context, pieces);
     set_scale(site, scale);
     bool keeps = !dn_measure_excess(context, &site->job, hulls, pieces->count).broken &&
                  !dn_measure_missing(context, &site->job, hulls, pieces->count).broken;
@@ -183,39 +179,4 @@ dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *site)
                     steps_per_metre(site->space->mesh));
     dn_progress(context, "verifying", 0.95);
     return collider;
-}
-
-typedef struct colliding {
-    const dn_mesh *mesh;
-    dn_collide_def def;
-    dn_grade *grade;
-    dn_collider *collider;
-} colliding;
-
-static void collide(dn_context *context, void *argument)
-{
-    colliding *call = argument;
-    dn_decomposition *site =
-        dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
-    dn_collider *collider = dn_decomposition_run(context, site);
-    dn_grade grade = dn_collider_grade(context, collider, &site->job);
-    dn_progress(context, "verifying", 1);
-    dn_collider_keep(context, collider);
-    dn_sized_copy(call->grade, &grade);
-    call->collider = collider;
-}
-
-dn_status dn_collide(const dn_mesh *mesh, const dn_collide_def *def, const dn_run_def *run,
-                     dn_collider **collider, dn_grade *grade, dn_error *error)
-{
-    if (collider)
-        *collider = NULL;
-    if (!mesh || !collider)
-        return dn_error_set(error, DN_INVALID_INPUT, "dn_collide needs a mesh, and a place for the result");
-    colliding call = {.mesh = mesh, .grade = grade};
-    dn_status status = dn_collide_def_adopt(&call.def, def, error);
-    if (status == DN_OK)
-        status = dn_run(run, collide, &call, error);
-    *collider = call.collider;
-    return status;
 }

@@ -1,6 +1,6 @@
 #include "colliders/decompose/exact_cover.h"
 
-#include "colliders/verify/error_bound.h"
+#include "colliders/verify/missing.h"
 #include "core/geometry/convex_parts.h"
 
 enum {
@@ -154,9 +154,7 @@ static void trim_overlaps(dn_context *context, const dn_decomposition_input *job
 
 static bool holds_mesh(dn_context *context, const dn_decomposition_input *job, const dn_pieces *pieces)
 {
-    dn_polytope *hulls = DN_NEW(context, dn_polytope, pieces->count);
-    for (int i = 0; i < pieces->count; i++)
-        hulls[i] = pieces->items[i].hull;
+    dn_polytope *hulls = dn_pieces_hulls(context, pieces);
     bool holds = !dn_measure_missing(context, job, hulls, pieces->count).broken;
     dn_release(context, hulls);
     return holds;

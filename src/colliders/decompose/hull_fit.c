@@ -1,7 +1,7 @@
 #include "colliders/decompose/hull_fit.h"
 
 #include "colliders/decompose/hull_relax.h"
-#include "colliders/verify/error_bound.h"
+#include "colliders/verify/excess.h"
 #include "core/geometry/hull_simplify.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "colliders/decompose/piece.h"
 
-#include "colliders/verify/error_bound.h"
+#include "colliders/verify/excess.h"
 #include "core/geometry/hull_simplify.h"
 
 #define OBLONG_RATIO 100.0
@@ -219,4 +219,12 @@ void dn_pieces_release(dn_context *context, dn_pieces *pieces)
         dn_polytope_release(context, &pieces->items[i].hull);
     dn_release(context, pieces->items);
     *pieces = (dn_pieces){0};
+}
+
+dn_polytope *dn_pieces_hulls(dn_context *context, const dn_pieces *pieces)
+{
+    dn_polytope *hulls = DN_NEW(context, dn_polytope, pieces->count);
+    for (int i = 0; i < pieces->count; i++)
+        hulls[i] = pieces->items[i].hull;
+    return hulls;
 }

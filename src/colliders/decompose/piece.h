@@ -23,4 +23,7 @@ bool dn_try_piece(dn_context *context, const dn_decomposition_input *job, dn_poi
 void dn_pieces_move(dn_context *context, dn_pieces *target, dn_pieces *source);
 void dn_pieces_release(dn_context *context, dn_pieces *pieces);
 
+/* Returns a new array of shallow copies of the hulls. */
+dn_polytope *dn_pieces_hulls(dn_context *context, const dn_pieces *pieces);
+
 #endif

@@ -1,4 +1,4 @@
-#include "colliders/verify/error_bound.h"
+#include "colliders/verify/excess.h"
 
 enum {
     FACES_PER_TASK = 8

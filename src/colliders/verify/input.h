@@ -34,4 +34,19 @@ static inline void dn_decomposition_progress(dn_context *context, const dn_decom
     dn_progress(context, stage, job->progress_from + job->progress_span * fraction);
 }
 
+/* A job and all that it points to. */
+typedef struct dn_decomposition {
+    dn_collide_def def;
+    dn_space *space;
+    dn_field field;
+    dn_decomposition_input job;
+    struct dn_decomposition *regions; /* NULL, or the one whose job is `job.regions` */
+} dn_decomposition;
+
+/* The space round a mesh as colliders take it: mended, and in the frame of its box. */
+dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh);
+
+/* `def` has been validated. */
+dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space, const dn_collide_def *def);
+
 #endif

@@ -1,4 +1,4 @@
-#include "colliders/verify/error_bound.h"
+#include "colliders/verify/missing.h"
 
 #include "core/geometry/gjk.h"
 #include "core/geometry/polygon.h"
@@ -31,10 +31,7 @@ static packed_hull pack(dn_context *context, const dn_polytope *hull)
     packed_hull packed = {.points = dn_points_pack(context, hull->vertices, hull->vertex_count),
                           .groups = dn_lane_groups(hull->vertex_count),
                           .box = dn_box_of(hull->vertices, hull->vertex_count)};
-    for (int i = 0; i < hull->triangle_count; i++) {
-        dn_triangle t = dn_polytope_triangle(hull, i);
-        dn_planes_append(context, &packed.planes, dn_triangle_plane(&t));
-    }
+    packed.planes = dn_polytope_planes(context, hull);
     return packed;
 }
 

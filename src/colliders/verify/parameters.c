@@ -107,3 +107,10 @@ dn_status dn_collide_def_validate(const dn_collide_def *def, dn_error *error)
         status = validate_zone(def->zones[i], i, error);
     return status;
 }
+
+dn_status dn_collide_def_adopt(dn_collide_def *ours, const dn_collide_def *theirs, dn_error *error)
+{
+    dn_collide_def_init(ours, sizeof *ours);
+    dn_sized_copy(ours, theirs);
+    return dn_collide_def_validate(ours, error);
+}

@@ -1,5 +1,6 @@
 /* The widest way from outside to each node: a distance transform, then a flood in order of clearance. */
-#include "core/geometry/flood_fill.h"
+#include "core/geometry/clearance.h"
+
 #include "core/geometry/packed.h"
 
 enum {

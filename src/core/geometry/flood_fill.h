@@ -34,14 +34,6 @@ int dn_reach_joined_node(const dn_reach *reach, vec3 point, double clearance);
 /* Whether an outside node is within two pitches along each axis. */
 bool dn_reach_is_near_outside(const dn_reach *reach, vec3 point);
 
-void dn_reach_measure_passages(dn_context *context, dn_reach *reach);
-
-/* Marks the outside nodes that no ball of `radius` comes near. */
-void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius);
-
-/* No larger ball gets its centre from outside to the point. Infinite until passages are measured. */
-double dn_reach_widest_passage(const dn_reach *reach, vec3 point);
-
 static inline int dn_reach_index(const dn_reach *reach, int x, int y, int z)
 {
     return (z * reach->size[1] + y) * reach->size[0] + x;

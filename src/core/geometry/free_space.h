@@ -4,7 +4,7 @@
 #define DN_CORE_GEOMETRY_FREE_SPACE_H
 
 #include "core/geometry/bvh.h"
-#include "core/geometry/flood_fill.h"
+#include "core/geometry/clearance.h"
 #include "core/geometry/mesh.h"
 
 typedef struct dn_frame {

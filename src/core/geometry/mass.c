@@ -1,5 +1,6 @@
 /* Volume, centre and inertia: exact sums over tetrahedra, less the overlap, plus the sheets. */
 #include "core/base/sized.h"
+#include "core/geometry/mass_overlap.h"
 #include "core/geometry/mass_solid.h"
 
 /* The least variance along any direction, as a share of their sum. It keeps the principal moments

@@ -1,7 +1,7 @@
 /* Integrates the overlap along a lattice of parallel rays. Each ray is exact in depth, and only the
  * overlap is sampled, so the rest of the solid adds no error. The spacing follows the area of the
  * triangles and not their box, so thin wires get as many rays as a lump does. */
-#include "core/geometry/mass_solid.h"
+#include "core/geometry/mass_overlap.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * if it has a mouth that no other solid plugs: a wide hole, or the opening of a vessel. */
 #include "core/geometry/mass_solid.h"
 
-#include "core/geometry/mesh_steps.h"
+#include "core/geometry/mesh_boundary.h"
 
 #include <string.h>
 

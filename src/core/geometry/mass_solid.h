@@ -2,7 +2,6 @@
 #ifndef DN_CORE_GEOMETRY_MASS_SOLID_H
 #define DN_CORE_GEOMETRY_MASS_SOLID_H
 
-#include "core/geometry/mass_moments.h"
 #include "core/geometry/mesh.h"
 #include "core/geometry/ray_crossings.h"
 
@@ -25,9 +24,5 @@ typedef struct dn_mass_solid {
 
 dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh);
 void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid);
-
-/* What to add to the surface's summed moments, of volume `volume`, so that each point with a positive
- * winding number counts once and no other counts. */
-dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, double volume);
 
 #endif

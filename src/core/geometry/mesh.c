@@ -1,7 +1,10 @@
 #include "core/geometry/mesh.h"
 
 #include "core/base/sized.h"
-#include "core/geometry/mesh_steps.h"
+#include "core/geometry/mesh_boundary.h"
+#include "core/geometry/mesh_components.h"
+#include "core/geometry/mesh_duplicates.h"
+#include "core/geometry/mesh_orient.h"
 #include "core/geometry/mesh_weld.h"
 
 #define SMALLEST_MESH 1e-9 /* m */

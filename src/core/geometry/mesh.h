@@ -46,6 +46,13 @@ static inline vec3 dn_mesh_corner(const dn_mesh *mesh, int triangle, int corner)
     return mesh->vertices[mesh->triangles[triangle][corner]];
 }
 
+/* The triangle's normal, whose length is twice its area. */
+static inline vec3 dn_mesh_area_normal(const dn_mesh *mesh, int t)
+{
+    return dn_triangle_cross(dn_mesh_corner(mesh, t, 0), dn_mesh_corner(mesh, t, 1),
+                             dn_mesh_corner(mesh, t, 2));
+}
+
 /* Side 3 t + c runs from corner c of triangle t to the next corner. */
 static inline uint32_t dn_side_start(const dn_mesh *mesh, uint32_t side)
 {

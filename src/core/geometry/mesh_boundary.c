@@ -1,7 +1,8 @@
 /* A cracked surface falls into open components whose rims meet. They make one body, which has an inside
  * that no single one of them shows. */
+#include "core/geometry/mesh_boundary.h"
+
 #include "core/base/union_find.h"
-#include "core/geometry/mesh_steps.h"
 #include "core/geometry/mesh_weld.h"
 
 /* Rim vertices in one cell of this share of the mesh's size count as one. */

@@ -1,8 +1,9 @@
 /* Joins triangles into components. An edge with two triangles joins them. Where more meet, they are paired
  * first within a patch, then within a part, then in the order of the file, which lists one solid after
  * another. Any pairing of opposed sides leaves closed surfaces closed, so no geometry is needed. */
+#include "core/geometry/mesh_components.h"
+
 #include "core/geometry/mesh_edges.h"
-#include "core/geometry/mesh_steps.h"
 
 #include <stdlib.h>
 
@@ -56,8 +57,7 @@ static void join_sides(finder *f, uint32_t a, uint32_t b)
 
 static double doubled_area(const dn_mesh *mesh, int t)
 {
-    return v3_length(dn_triangle_cross(dn_mesh_corner(mesh, t, 0), dn_mesh_corner(mesh, t, 1),
-                                       dn_mesh_corner(mesh, t, 2)));
+    return v3_length(dn_mesh_area_normal(mesh, t));
 }
 
 static int compare_branches(const void *left, const void *right)

@@ -1,8 +1,9 @@
 /* A repeated triangle is a slip or a double-sided surface, unless it is a face that two solids share.
  * A shared face is a patch of repeats with other surfaces branching from all of its border. */
+#include "core/geometry/mesh_duplicates.h"
+
 #include "core/base/union_find.h"
 #include "core/geometry/mesh_edges.h"
-#include "core/geometry/mesh_steps.h"
 
 typedef struct face_key {
     uint32_t low, middle, high, part;

@@ -1,6 +1,7 @@
 /* Turns bodies to face outward. A closed component is a cavity if it lies wholly inside a body that was
  * wound the other way, so turning a whole file inside out changes nothing. */
-#include "core/geometry/mesh_steps.h"
+#include "core/geometry/mesh_orient.h"
+
 #include "core/geometry/ray_crossings.h"
 
 #include <stdlib.h>
@@ -60,8 +61,7 @@ static body *measure_bodies(dn_context *context, const dn_mesh *mesh, const bool
     for (int t = 0; t < mesh->triangle_count; t++) {
         body *b = &bodies[body_of(mesh, t)];
         vec3 first = dn_mesh_corner(mesh, t, 0);
-        double volume = v3_dot(v3_sub(first, b->apex), dn_triangle_cross(first, dn_mesh_corner(mesh, t, 1),
-                                                                         dn_mesh_corner(mesh, t, 2)));
+        double volume = v3_dot(v3_sub(first, b->apex), dn_mesh_area_normal(mesh, t));
         b->volume += turned[t] ? -volume : volume;
     }
     return bodies;

@@ -15,8 +15,7 @@ enum {
 static vec3 facing(const dn_mesh *mesh, uint32_t side)
 {
     int t = (int)(side / 3);
-    return v3_unit(dn_triangle_cross(dn_mesh_corner(mesh, t, 0), dn_mesh_corner(mesh, t, 1),
-                                     dn_mesh_corner(mesh, t, 2)));
+    return v3_unit(dn_mesh_area_normal(mesh, t));
 }
 
 static bool is_missing_triangle(const dn_mesh *mesh, const uint32_t sides[3])

@@ -114,10 +114,12 @@ void dn_drop_needless_points(dn_context *context, dn_point_list *points, double 
     dn_release(context, others);
 }
 
-void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices)
+dn_quads dn_polytope_planes(dn_context *context, const dn_polytope *polytope)
 {
-    vertices->count = 0;
-    for (int i = 0; i < hull->points.count; i++)
-        if (hull->points.items[i].face >= 0)
-            DN_PUSH(context, *vertices, hull->points.items[i].at);
+    dn_quads planes = {0};
+    for (int i = 0; i < polytope->triangle_count; i++) {
+        dn_triangle t = dn_polytope_triangle(polytope, i);
+        dn_planes_append(context, &planes, dn_triangle_plane(&t));
+    }
+    return planes;
 }

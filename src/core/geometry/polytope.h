@@ -31,18 +31,14 @@ void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane
 /* Removes, one by one, the points within `slack` of the hull of the rest. They are of about unit size. */
 void dn_drop_needless_points(dn_context *context, dn_point_list *points, double slack);
 
-void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices);
+/* Returns the outward plane of each face, packed for the kernels. */
+dn_quads dn_polytope_planes(dn_context *context, const dn_polytope *polytope);
 
 static inline dn_triangle dn_polytope_triangle(const dn_polytope *polytope, int index)
 {
     const uint32_t *corners = polytope->triangles[index];
     const vec3 *v = polytope->vertices;
     return (dn_triangle){{v[corners[0]], v[corners[1]], v[corners[2]]}};
-}
-
-static inline dn_plane dn_triangle_plane(const dn_triangle *t)
-{
-    return dn_plane_through(t->corner[0], v3_unit(dn_triangle_normal(t)));
 }
 
 #endif

@@ -258,3 +258,11 @@ void dn_hull_release(dn_context *context, dn_hull *hull)
     dn_release(context, hull->horizon.items);
     *hull = (dn_hull){0};
 }
+
+void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices)
+{
+    vertices->count = 0;
+    for (int i = 0; i < hull->points.count; i++)
+        if (hull->points.items[i].face >= 0)
+            DN_PUSH(context, *vertices, hull->points.items[i].at);
+}

@@ -44,6 +44,8 @@ bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices);
 /* Adds a point that is above `face`. */
 void dn_hull_insert(dn_context *context, dn_hull *hull, vec3 point, int face);
 
+void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices);
+
 void dn_hull_release(dn_context *context, dn_hull *hull);
 
 /* The next face round a vertex. */

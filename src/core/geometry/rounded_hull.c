@@ -139,11 +139,7 @@ static dn_quads planes_of(dn_context *context, const dn_solid *solid)
     for (int i = 0; i < solid->count; i++)
         points[i] = dn_point_at(solid->points, (unsigned)i);
     dn_polytope hull = dn_polytope_of(context, points, solid->count);
-    dn_quads planes = {0};
-    for (int i = 0; i < hull.triangle_count; i++) {
-        dn_triangle t = dn_polytope_triangle(&hull, i);
-        dn_planes_append(context, &planes, dn_triangle_plane(&t));
-    }
+    dn_quads planes = dn_polytope_planes(context, &hull);
     dn_polytope_release(context, &hull);
     dn_release(context, points);
     return planes;

@@ -95,4 +95,9 @@ static inline void dn_triangle_bisect(const dn_triangle *t, dn_triangle halves[2
     halves[0].corner[1] = halves[1].corner[0] = v3_mix(halves[0].corner[0], halves[0].corner[1], 0.5);
 }
 
+static inline dn_plane dn_triangle_plane(const dn_triangle *t)
+{
+    return dn_plane_through(t->corner[0], v3_unit(dn_triangle_normal(t)));
+}
+
 #endif

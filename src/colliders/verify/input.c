@@ -1,0 +1,32 @@
+#include "colliders/verify/input.h"
+
+#include "core/geometry/mesh_repair.h"
+
+#include <limits.h>
+
+dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh)
+{
+    dn_progress(context, "indexing the mesh", 0);
+    dn_space *space = DN_NEW(context, dn_space, 1);
+    dn_space_build(context, space, dn_mesh_mended(context, mesh), dn_frame_of(mesh->box));
+    return space;
+}
+
+dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space, const dn_collide_def *def)
+{
+    dn_decomposition *site = DN_NEW(context, dn_decomposition, 1);
+    site->def = *def;
+    site->space = space;
+    dn_field_build(context, &site->field, space, def);
+    space->narrow_ways_count = site->field.finest < DN_REACH_SURE_RADIUS;
+    site->job = (dn_decomposition_input){.kernels = dn_kernels_best(),
+                                         .space = space,
+                                         .field = &site->field,
+                                         .required_triangles = INT_MAX,
+                                         .max_vertices = def->max_vertices,
+                                         .effort = def->effort,
+                                         .split_oblong = def->split_oblong,
+                                         .progress_from = 0.02,
+                                         .progress_span = 0.93};
+    return site;
+}
