@@ -1,4 +1,5 @@
-/* Convex hulls that stand for a mesh, within a verified error.
+/* Approximate convex decomposition: convex hulls that stand for a mesh, within a certified error bound.
+ * The two errors are one-sided Hausdorff distances, restricted to what can be reached from outside.
  *
  * excess   The radius of the largest ball that can come from outside, never touch the mesh, and
  *          reach a hull with its centre: how far the collider stands proud, or half the width of an
@@ -24,13 +25,13 @@ typedef enum dn_zone_kind {
     DN_ZONE_TRIANGLES = 2 /* some of the mesh's triangles, and the space nearer to them than to the rest */
 } dn_zone_kind;
 
-/* A place with its own tolerances, finer or coarser than the rest. Where zones overlap the finer wins. */
+/* A region with its own tolerances, finer or coarser than the rest. Where zones overlap the finer wins. */
 typedef struct dn_zone_def {
     size_t size;
     dn_zone_kind kind;
     double centre[3];          /* box and sphere, m */
     double sides[3];           /* box, m */
-    double rotation[4];        /* box, w x y z */
+    double rotation[4];        /* box, quaternion w x y z */
     double radius;             /* sphere, m */
     const uint32_t *triangles; /* indices into dn_mesh_info's triangles */
     size_t triangle_count;
@@ -42,10 +43,10 @@ typedef struct dn_collide_def {
     size_t size;
     double tolerance; /* bound on excess, m; default DN_AUTO: 2% of the longest side */
     double inward;    /* bound on missing, m; default DN_AUTO: a quarter of the tolerance */
-    /* Default 0: no limit. With a tolerance, the fewest hulls that keep it, or else the best cover of
-     * this size. With DN_AUTO, the best cover of this size. */
+    /* The default, 0, is no limit. With a tolerance, the result is the fewest hulls found within it, or
+     * else the best cover of this size. With DN_AUTO, it is the best cover of this size. */
     int max_hulls;
-    int max_vertices;  /* a hull, 8 to 255; default 32 */
+    int max_vertices;  /* per hull, 8 to 255; default 32 */
     double effort;     /* scales the length of the search, 0 to 100; default 1 */
     bool keep_parts;   /* each hull stands for one named part; default false */
     bool split_oblong; /* split hulls too oblong for PhysX on a GPU; default false */
@@ -56,7 +57,7 @@ typedef struct dn_collide_def {
 /* The pointers live as long as the collider. */
 typedef struct dn_hull_info {
     size_t size;
-    const double *vertices; /* x y z a vertex, m; "%.15g" prints those of dn_collide exactly */
+    const double *vertices; /* x y z per vertex, m; "%.15g" prints those of dn_collide exactly */
     size_t vertex_count;
     const uint32_t *triangles; /* counter-clockwise from outside; none if the points have no volume */
     size_t triangle_count;
@@ -66,8 +67,8 @@ typedef struct dn_hull_info {
     bool oblong;      /* holds an axis-aligned box 200 inner radii long: PhysX collides it on the CPU */
 } dn_hull_info;
 
-/* `excess` and `missing` are the largest values found, at the points given. The true ones are proved
- * to be at most `excess_bound` and `missing_bound`. */
+/* The certified error bound. `excess` and `missing` are the largest values found, at the points given.
+ * Branch and bound proves that the true ones are at most `excess_bound` and `missing_bound`. */
 typedef struct dn_grade {
     size_t size;
     bool passed;      /* both errors are proved within their tolerances everywhere, zones included */
@@ -84,7 +85,8 @@ typedef struct dn_grade {
 DN_API void dn_zone_def_init(dn_zone_def *def, size_t size);
 DN_API void dn_collide_def_init(dn_collide_def *def, size_t size);
 
-/* Finds the hulls and grades them as dn_collider_check does. `def` and `grade` may be NULL. */
+/* Runs the approximate convex decomposition, and grades the hulls as dn_collider_check does. `def` and
+ * `grade` may be NULL. */
 DN_API dn_status dn_collide(const dn_mesh *mesh, const dn_collide_def *def, const dn_run_def *run,
                             dn_collider **collider, dn_grade *grade, dn_error *error);
 

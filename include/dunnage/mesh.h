@@ -13,17 +13,17 @@ typedef struct dn_mesh dn_mesh;
 /* The arrays are copied. */
 typedef struct dn_mesh_def {
     size_t size;
-    const double *vertices; /* x y z a vertex, m */
+    const double *vertices; /* x y z per vertex, m */
     size_t vertex_count;
-    const uint32_t *triangles; /* three vertex indices a triangle */
+    const uint32_t *triangles; /* three vertex indices per triangle */
     size_t triangle_count;
-    const uint32_t *triangle_parts; /* an index into part_names a triangle; NULL for one unnamed part */
+    const uint32_t *triangle_parts; /* index into part_names per triangle; NULL for one unnamed part */
     const char *const *part_names;  /* UTF-8 */
     size_t part_count;
 } dn_mesh_def;
 
-/* The mesh with equal vertices joined and repeated or collapsed triangles left out. The pointers
- * live as long as the mesh. */
+/* The mesh with equal vertices welded, and duplicate or collapsed triangles left out. The pointers live as
+ * long as the mesh. */
 typedef struct dn_mesh_info {
     size_t size;
     const double *vertices;
@@ -33,17 +33,17 @@ typedef struct dn_mesh_info {
     const uint32_t *triangle_parts;
     const char *const *part_names; /* "" for an unnamed part */
     size_t part_count;
-    double low[3]; /* bounding box, m */
+    double low[3]; /* axis-aligned bounding box (AABB), m */
     double high[3];
-    size_t open_edges; /* edges with a triangle on one side only */
+    size_t open_edges; /* boundary edges, which have a triangle on one side only */
 } dn_mesh_info;
 
-/* Of the solid at 1 kg/m3, with overlaps counted once and sealed cavities left empty. */
+/* The mass properties of the solid at 1 kg/m3, with overlaps counted once and sealed cavities left empty. */
 typedef struct dn_mass_properties {
     size_t size;
     double volume;     /* m3 */
-    double centre[3];  /* m */
-    double inertia[9]; /* tensor about the centre, row by row, m5 */
+    double centre[3];  /* centre of mass, m */
+    double inertia[9]; /* inertia tensor about the centre, row-major, m5 */
     bool has_sheets;   /* some surfaces enclose nothing, and count as `sheet_thickness` thick */
 } dn_mass_properties;
 

@@ -1,4 +1,4 @@
-/* Seeded point sets, and slow, plain measures of convex hulls to hold the fast ones to. */
+/* Seeded point sets, and brute-force reference measures of convex hulls. */
 #ifndef TESTS_SUPPORT_POINTS_H
 #define TESTS_SUPPORT_POINTS_H
 
@@ -14,13 +14,13 @@ typedef enum point_kind {
     POINT_KINDS
 } point_kind;
 
-/* Within 1 of the origin on each axis. */
+/* The points are within 1 of the origin on each axis. */
 dn_point_list random_points(dn_context *context, uint64_t *seed, point_kind kind, int count);
 
-/* The share of the sphere round `point` that the triangle hides, positive from behind it. */
+/* Returns the triangle's solid angle at `point` over 4 pi, positive from behind it. */
 double triangle_winding(const dn_triangle *t, vec3 point);
 
-/* Zero inside. */
+/* Returns 0 inside. */
 double distance_to_polytope(const dn_polytope *polytope, vec3 point);
 
 #endif

@@ -14,10 +14,10 @@ typedef struct soup {
 void soup_add_triangle(soup *s, vec3 a, vec3 b, vec3 c);
 void soup_add_quad(soup *s, vec3 a, vec3 b, vec3 c, vec3 d);
 
-/* Twelve triangles, two each for -x, +x, -y, +y, -z and +z. */
+/* Adds twelve triangles, two each for -x, +x, -y, +y, -z and +z. */
 void soup_add_box(soup *s, vec3 low, vec3 high);
 
-/* The walls of a regular prism, then its two ends if `capped`. */
+/* Adds the walls of a regular prism, then its two ends if `capped`. */
 void soup_add_rod(soup *s, vec3 from, vec3 to, double radius, int sides, bool capped);
 
 void soup_turn_over(soup *s, int first, int count);

@@ -1,3 +1,4 @@
+/* Tests the BVH's closest points and winding numbers. */
 #include "core/geometry/bvh.h"
 #include "support_check.h"
 #include "support_context.h"
@@ -31,17 +32,17 @@ static soup random_triangles(uint64_t *seed, int count)
     return s;
 }
 
-static double least_distance(const dn_bvh *bvh, int count, int stride, vec3 point)
+static double min_distance(const dn_bvh *bvh, int count, int stride, vec3 point)
 {
-    double least = INFINITY;
+    double minimum = INFINITY;
     for (int i = 0; i < count; i += stride) {
         dn_triangle t = dn_bvh_triangle(bvh, i);
-        least = dn_min(least, dn_triangle_distance(&t, point));
+        minimum = dn_min(minimum, dn_triangle_distance(&t, point));
     }
-    return least;
+    return minimum;
 }
 
-/* This holds the oracle of the other tests to closed forms. */
+/* This checks the other tests' oracle against closed forms. */
 static void a_triangle_is_nearest_at_a_face_an_edge_or_a_corner(dn_context *context)
 {
     soup s = {0};
@@ -55,7 +56,7 @@ static void a_triangle_is_nearest_at_a_face_an_edge_or_a_corner(dn_context *cont
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         dn_nearest nearest = dn_bvh_nearest(&bvh, skewed(cases[i][0]), 10);
         assert_within(v3_distance(nearest.point, skewed(cases[i][1])), 0, ROUNDING);
-        assert_within(least_distance(&bvh, 1, 1, skewed(cases[i][0])), v3_distance(cases[i][0], cases[i][1]),
+        assert_within(min_distance(&bvh, 1, 1, skewed(cases[i][0])), v3_distance(cases[i][0], cases[i][1]),
                       1e-14);
         assert_int_equal(nearest.on_face, i == 0);
     }
@@ -70,7 +71,7 @@ static void the_nearest_triangle_is_that_of_a_full_search(dn_context *context)
         dn_bvh bvh = tree_of(context, &s, NULL, counts[c]);
         for (int i = 0; i < 200; i++) {
             vec3 point = v3_scale(dn_random_vector(&seed), 1.3);
-            double expected = least_distance(&bvh, counts[c], 1, point);
+            double expected = min_distance(&bvh, counts[c], 1, point);
             dn_nearest nearest = dn_bvh_nearest(&bvh, point, 10);
             assert_within(nearest.distance, expected, ROUNDING);
             assert_within(v3_distance(nearest.point, point), expected, ROUNDING);
@@ -96,7 +97,7 @@ static void only_the_chosen_triangles_count(dn_context *context)
         vec3 point = dn_random_vector(&seed);
         dn_nearest nearest = dn_bvh_nearest(&bvh, point, 10);
         assert_int_equal(nearest.triangle % 3, 0);
-        assert_within(nearest.distance, least_distance(&bvh, 150, 3, point), ROUNDING);
+        assert_within(nearest.distance, min_distance(&bvh, 150, 3, point), ROUNDING);
     }
 }
 

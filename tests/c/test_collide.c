@@ -1,4 +1,4 @@
-/* dn_collide through the public interface, on a ring 60 mm wide. */
+/* Tests the convex decomposition through the public interface, on a ring 60 mm wide. */
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"
@@ -27,7 +27,7 @@ static vec3 round_point(double x, double radius, double side, double z)
     return v3(x + radius * cos(2 * DN_PI * side / SIDES), radius * sin(2 * DN_PI * side / SIDES), z);
 }
 
-/* About the vertical through (x, 0). */
+/* The ring's axis is the vertical through (x, 0). */
 static void add_ring(soup *s, double x, double bore)
 {
     const double outline[][2] = {{OUTER, 0}, {OUTER, HEIGHT}, {bore, HEIGHT}, {bore, 0}, {OUTER, 0}};
@@ -79,7 +79,7 @@ static dn_hull_info hull_at(const dn_collider *collider, size_t index)
     return hull;
 }
 
-/* How far a ray from outside the hulls goes before it meets one; infinite if it meets none. */
+/* Casts a ray from outside the hulls, and returns the distance to the first hit, or infinity. */
 static double cast(const dn_collider *collider, vec3 from, vec3 direction)
 {
     double first = INFINITY;

@@ -1,3 +1,4 @@
+/* Tests GJK distances and separating planes. */
 #include "core/geometry/gjk.h"
 #include "support_check.h"
 #include "support_context.h"
@@ -11,7 +12,7 @@ static dn_cloud cloud_of(dn_context *context, dn_point_list points)
     return (dn_cloud){dn_points_pack(context, points.items, points.count), dn_lane_groups(points.count)};
 }
 
-/* The distance from `shift` to the hull of every difference. */
+/* Returns the distance from `shift` to the Minkowski difference, by brute force. */
 static double true_gap(dn_context *context, dn_point_list a, dn_point_list b, vec3 shift)
 {
     dn_point_list differences = {0};
@@ -49,7 +50,7 @@ static void a_point_a_segment_and_a_square_have_their_distances(dn_context *cont
     }
 }
 
-static void assert_gap(dn_gap gap, double expected, dn_point_list a, dn_point_list b, vec3 shift)
+static void assert_gap(dn_gjk_result gap, double expected, dn_point_list a, dn_point_list b, vec3 shift)
 {
     if (expected == 0) {
         assert_true(gap.width < ROUNDING);
@@ -71,7 +72,7 @@ static void the_plane_parts_two_clouds_from_a_cold_or_warm_start(dn_context *con
         vec3 shift = v3_scale(dn_random_vector(&seed), 2.5);
         dn_simplex simplex = {0};
         for (a.count = 6; a.count <= 24; a.count += 9) {
-            dn_gap_query query = {.cloud = cloud_of(context, a),
+            dn_gjk_query query = {.cloud = cloud_of(context, a),
                                   .other = cloud_of(context, b),
                                   .centre = shift,
                                   .accuracy = 1e-4};
@@ -89,10 +90,12 @@ static void a_rough_query_still_tells_whether_the_gap_is_enough(dn_context *cont
         dn_polytope polytope = dn_polytope_of(context, points.items, points.count);
         vec3 point = v3_scale(v3_unit(dn_random_vector(&seed)), 2);
         bool enough = trial % 2;
-        double needed = distance_to_polytope(&polytope, point) * (enough ? 0.99 : 1.01);
-        dn_gap_query query = {
-            .cloud = cloud_of(context, points), .centre = point, .needed = needed, .accuracy = 0.5};
-        assert_int_equal(dn_gjk(dn_kernels_best(), &query, &(dn_simplex){0}).width >= needed, enough);
+        double min_distance = distance_to_polytope(&polytope, point) * (enough ? 0.99 : 1.01);
+        dn_gjk_query query = {.cloud = cloud_of(context, points),
+                              .centre = point,
+                              .min_distance = min_distance,
+                              .accuracy = 0.5};
+        assert_int_equal(dn_gjk(dn_kernels_best(), &query, &(dn_simplex){0}).width >= min_distance, enough);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Each plain kernel is held to a loop in double precision, and the processor's best to the plain one. */
+/* Each plain kernel is compared with a loop in double precision, and the SIMD one with the plain one. */
 #include "support_check.h"
 #include "support_context.h"
 #include "support_points.h"

@@ -1,3 +1,4 @@
+/* Tests the mass properties of meshes. */
 #include "support_check.h"
 #include "support_soup.h"
 
@@ -27,7 +28,7 @@ static void assert_volume(soup *s, double volume, double slack, bool has_sheets)
     assert_int_equal(found.has_sheets, has_sheets);
 }
 
-/* Poses the soup, which must then weigh as the box from the origin to `sides` does. */
+/* Poses the soup, which must then have the mass properties of the box from the origin to `sides`. */
 static void assert_posed_box(soup *s, vec3 sides, double slack)
 {
     vec3 shift = v3(1000, 2000, 50);

@@ -1,30 +1,31 @@
+/* Tests welding, connected components and orientation. */
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"
 
 #include <string.h>
 
-static double shell_volume(const dn_mesh *mesh, int shell)
+static double component_volume(const dn_mesh *mesh, int component)
 {
     double volume = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
         vec3 a = dn_mesh_corner(mesh, t, 0), b = dn_mesh_corner(mesh, t, 1), c = dn_mesh_corner(mesh, t, 2);
-        if (mesh->triangle_components[t] == (uint32_t)shell)
+        if (mesh->triangle_components[t] == (uint32_t)component)
             volume += v3_dot(v3_sub(a, mesh->box.low), dn_triangle_cross(a, b, c)) / 6;
     }
     return volume;
 }
 
 /* The soup must give closed components with these volumes, a negative one for a cavity. */
-static void assert_shells(soup *s, int count, const double *volumes)
+static void assert_components(soup *s, int count, const double *volumes)
 {
     dn_mesh *mesh = soup_finish(s);
     assert_int_equal(mesh->component_count, count);
     assert_int_equal(mesh->open_edges, 0);
-    for (int shell = 0; shell < count; shell++) {
-        assert_true(mesh->components[shell].closed);
-        assert_int_equal(mesh->components[shell].cavity, volumes[shell] < 0);
-        assert_within(shell_volume(mesh, shell), fabs(volumes[shell]), 1e-8);
+    for (int component = 0; component < count; component++) {
+        assert_true(mesh->components[component].closed);
+        assert_int_equal(mesh->components[component].cavity, volumes[component] < 0);
+        assert_within(component_volume(mesh, component), fabs(volumes[component]), 1e-8);
     }
     dn_mesh_destroy(mesh);
 }
@@ -55,17 +56,17 @@ static void equal_vertices_are_joined_and_repeats_dropped(void **state)
     dn_mesh_destroy(mesh);
 }
 
-static void a_double_sided_solid_is_one_shell(void **state)
+static void a_double_sided_solid_is_one_component(void **state)
 {
     (void)state;
     soup s = {0};
     add_cube(&s, 0, 0, 0, 1);
     add_cube(&s, 0, 0, 0, 1);
     soup_turn_over(&s, 0, 12);
-    assert_shells(&s, 1, (double[]){1});
+    assert_components(&s, 1, (double[]){1});
 }
 
-static void a_zero_area_triangle_that_closes_a_shell_stays(void **state)
+static void a_zero_area_triangle_that_closes_a_component_stays(void **state)
 {
     (void)state;
     soup s = {0};
@@ -74,7 +75,7 @@ static void a_zero_area_triangle_that_closes_a_shell_stays(void **state)
     s.corners[0][1] = middle;
     soup_add_triangle(&s, middle, b, c);
     soup_add_triangle(&s, a, b, middle);
-    assert_shells(&s, 1, (double[]){1});
+    assert_components(&s, 1, (double[]){1});
 }
 
 static void a_block_of_touching_cubes_stays_cubes(void **state)
@@ -90,7 +91,7 @@ static void a_block_of_touching_cubes_stays_cubes(void **state)
             volumes[i] = 1;
         }
         soup_turn_over(&s, 0, variant == 2 ? s.count : 0);
-        assert_shells(&s, 27, volumes);
+        assert_components(&s, 27, volumes);
     }
 }
 
@@ -100,7 +101,7 @@ static void solids_that_stand_on_the_same_face_each_stay_closed(void **state)
     soup s = {0};
     add_cube(&s, 0, 0, 0, 1);
     soup_add_box(&s, v3(0, 0, 0), v3(1, 1, 2));
-    assert_shells(&s, 2, (double[]){1, 2});
+    assert_components(&s, 2, (double[]){1, 2});
 }
 
 static void one_solid_in_two_parts_is_kept_in_each(void **state)
@@ -110,10 +111,10 @@ static void one_solid_in_two_parts_is_kept_in_each(void **state)
     add_cube(&s, 0, 0, 0, 1);
     s.part = 1;
     add_cube(&s, 0, 0, 0, 1);
-    assert_shells(&s, 2, (double[]){1, 1});
+    assert_components(&s, 2, (double[]){1, 1});
 }
 
-static void named_faces_with_mixed_winding_make_one_shell(void **state)
+static void named_faces_with_mixed_winding_make_one_component(void **state)
 {
     (void)state;
     soup s = {0};
@@ -122,7 +123,7 @@ static void named_faces_with_mixed_winding_make_one_shell(void **state)
         s.parts[t] = t / 3;
     soup_turn_over(&s, 0, 5);
     soup_pose(&s, v3(1000, 2000, 50));
-    assert_shells(&s, 1, (double[]){8});
+    assert_components(&s, 1, (double[]){8});
 }
 
 static void a_fin_leaves_its_solid_closed(void **state)
@@ -149,7 +150,7 @@ static void cavities_are_found_whichever_way_the_file_is_wound(void **state)
         soup_turn_over(&s, 12, 12);
         soup_turn_over(&s, 0, inside_out ? s.count : 0);
         soup_pose(&s, v3(1000, 2000, 50));
-        assert_shells(&s, 3, (double[]){125, -27, 1});
+        assert_components(&s, 3, (double[]){125, -27, 1});
     }
 }
 
@@ -163,10 +164,10 @@ static void buried_and_mirrored_parts_are_no_cavities(void **state)
     add_cube(&s, 8, 0, 0, 1);
     soup_turn_over(&s, 24, 24);
     soup_pose(&s, v3(0, 0, 0));
-    assert_shells(&s, 4, (double[]){125, 1, 8, 1});
+    assert_components(&s, 4, (double[]){125, 1, 8, 1});
 }
 
-static void an_inside_out_open_shell_is_turned(void **state)
+static void an_inside_out_open_component_is_flipped(void **state)
 {
     (void)state;
     soup s = {0};
@@ -175,7 +176,7 @@ static void an_inside_out_open_shell_is_turned(void **state)
     soup_turn_over(&s, 0, 10);
     dn_mesh *mesh = soup_finish(&s);
     assert_int_equal(mesh->open_edges, 4);
-    assert_within(shell_volume(mesh, 0), 1, 1e-12);
+    assert_within(component_volume(mesh, 0), 1, 1e-12);
     dn_mesh_destroy(mesh);
 }
 
@@ -239,16 +240,16 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_vertices_are_joined_and_repeats_dropped),
-        cmocka_unit_test(a_double_sided_solid_is_one_shell),
-        cmocka_unit_test(a_zero_area_triangle_that_closes_a_shell_stays),
+        cmocka_unit_test(a_double_sided_solid_is_one_component),
+        cmocka_unit_test(a_zero_area_triangle_that_closes_a_component_stays),
         cmocka_unit_test(a_block_of_touching_cubes_stays_cubes),
         cmocka_unit_test(solids_that_stand_on_the_same_face_each_stay_closed),
         cmocka_unit_test(one_solid_in_two_parts_is_kept_in_each),
-        cmocka_unit_test(named_faces_with_mixed_winding_make_one_shell),
+        cmocka_unit_test(named_faces_with_mixed_winding_make_one_component),
         cmocka_unit_test(a_fin_leaves_its_solid_closed),
         cmocka_unit_test(cavities_are_found_whichever_way_the_file_is_wound),
         cmocka_unit_test(buried_and_mirrored_parts_are_no_cavities),
-        cmocka_unit_test(an_inside_out_open_shell_is_turned),
+        cmocka_unit_test(an_inside_out_open_component_is_flipped),
         cmocka_unit_test(bad_arrays_are_refused_by_name),
         cmocka_unit_test(any_allocation_may_fail),
     };

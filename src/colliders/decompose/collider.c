@@ -1,4 +1,4 @@
-/* The collider object, and its grading. */
+/* The collider object and its public functions, of which dn_collide runs the convex decomposition. */
 #include "colliders/decompose/collider.h"
 
 #include "colliders/verify/error_bound.h"
@@ -55,16 +55,16 @@ void dn_collider_get_hull(const dn_collider *collider, size_t index, dn_hull_inf
     dn_sized_copy(info, &ours);
 }
 
-typedef struct wrapping {
+typedef struct create_call {
     const double *points;
     const size_t *point_counts;
     size_t hull_count;
     dn_collider *collider;
-} wrapping;
+} create_call;
 
-static void wrap(dn_context *context, void *argument)
+static void create_collider(dn_context *context, void *argument)
 {
-    wrapping *call = argument;
+    create_call *call = argument;
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     const double *next = call->points;
     dn_point_list points = {0};
@@ -95,26 +95,26 @@ dn_status dn_collider_create(const double *points, const size_t *point_counts, s
     if (!points || !point_counts || hull_count == 0 || !collider)
         return dn_error_set(error, DN_INVALID_INPUT,
                             "dn_collider_create needs at least one hull, and a place for the result");
-    wrapping call = {points, point_counts, hull_count, NULL};
-    dn_status status = dn_run(run, wrap, &call, error);
+    create_call call = {points, point_counts, hull_count, NULL};
+    dn_status status = dn_run(run, create_collider, &call, error);
     *collider = call.collider;
     return status;
 }
 
-typedef struct colliding {
+typedef struct collide_call {
     const dn_mesh *mesh;
     dn_collide_def def;
     dn_grade *grade;
     dn_collider *collider;
-} colliding;
+} collide_call;
 
 static void collide(dn_context *context, void *argument)
 {
-    colliding *call = argument;
-    dn_decomposition *site =
+    collide_call *call = argument;
+    dn_decomposition *decomposition =
         dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
-    dn_collider *collider = dn_decomposition_run(context, site);
-    dn_grade grade = dn_collider_grade(context, collider, &site->job);
+    dn_collider *collider = dn_decomposition_run(context, decomposition);
+    dn_grade grade = dn_collider_grade(context, collider, &decomposition->job);
     dn_progress(context, "verifying", 1);
     dn_collider_keep(context, collider);
     dn_sized_copy(call->grade, &grade);
@@ -128,7 +128,7 @@ dn_status dn_collide(const dn_mesh *mesh, const dn_collide_def *def, const dn_ru
         *collider = NULL;
     if (!mesh || !collider)
         return dn_error_set(error, DN_INVALID_INPUT, "dn_collide needs a mesh, and a place for the result");
-    colliding call = {.mesh = mesh, .grade = grade};
+    collide_call call = {.mesh = mesh, .grade = grade};
     dn_status status = dn_collide_def_adopt(&call.def, def, error);
     if (status == DN_OK)
         status = dn_run(run, collide, &call, error);

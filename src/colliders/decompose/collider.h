@@ -1,3 +1,4 @@
+/* The collider object: a set of convex hulls that outlives the call that made it. */
 #ifndef DN_COLLIDERS_DECOMPOSE_COLLIDER_H
 #define DN_COLLIDERS_DECOMPOSE_COLLIDER_H
 

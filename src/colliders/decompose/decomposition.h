@@ -5,7 +5,7 @@
 #include "colliders/decompose/piece.h"
 #include "colliders/verify/error_bound.h"
 
-/* The collider lives in the context. Under max_hulls the site's tolerances may be left scaled up. */
-dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *site);
+/* Returns a collider that the context owns. Under max_hulls the tolerances may be left scaled up. */
+dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *decomposition);
 
 #endif

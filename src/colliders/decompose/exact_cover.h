@@ -1,14 +1,14 @@
-/* Covers that a mesh offers by itself, and that are tighter than any a search would find. */
+/* Decompositions that follow directly from the mesh, and are tighter than any that the search would find. */
 #ifndef DN_COLLIDERS_DECOMPOSE_EXACT_COVER_H
 #define DN_COLLIDERS_DECOMPOSE_EXACT_COVER_H
 
 #include "colliders/decompose/piece.h"
 
-/* One hull round everything, or none if that breaks the tolerance. */
-dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *job);
+/* Returns the one convex hull of the mesh, or nothing if that violates the tolerance. */
+dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *input);
 
-/* Each component's exact convex parts, or else its one hull. None if that takes over `most` hulls, or some
- * component has neither. */
-dn_pieces dn_cover_shells(dn_context *context, const dn_decomposition_input *job, int most);
+/* Returns each connected component's exact convex parts, or else its one hull. Returns nothing if that
+ * takes over `max_hulls`, or if some component has neither. */
+dn_pieces dn_cover_components(dn_context *context, const dn_decomposition_input *input, int max_hulls);
 
 #endif

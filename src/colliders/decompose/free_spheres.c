@@ -1,3 +1,4 @@
+/* Samples the medial axis of the free space with the shrinking-ball algorithm. */
 #include "colliders/decompose/free_spheres.h"
 
 #include "core/geometry/polytope.h"
@@ -7,245 +8,252 @@ enum {
     PROBES_PER_PATCH = 2,
     PROBES_PER_TASK = 16,
     TASKS_PER_BATCH = 16,
-    MAX_FINDINGS = 4 /* at a point: a ball and a tip, for the job and for its regions */
+    MAX_CANDIDATES = 4 /* per point: a sphere and a tip, for the input and for its regions */
 };
 
-/* Larger balls are as good as half-spaces, and would cost precision. */
-#define LARGEST_CLEARANCE 2.0
+/* Larger spheres are as good as half-spaces, and would cost precision. */
+#define MAX_CLEARANCE 2.0
 
-/* A probe's point is this share of the tolerance from the surface. */
-#define WITNESS_SHARE 0.985
+/* A probe's witness point is this fraction of the tolerance from the surface. */
+#define WITNESS_FRACTION 0.985
 
-static dn_quad sphere_of(const dn_balls *balls, const dn_free_sphere *ball)
+static dn_quad sphere_of(const dn_free_spheres *spheres, const dn_free_sphere *sphere)
 {
-    return dn_quad_of(ball->centre, dn_ball_radius(ball, DN_SHARE_BALLS * balls->tightness));
+    return dn_quad_of(sphere->centre, dn_free_sphere_radius(sphere, DN_BUDGET_SPHERES * spheres->tightness));
 }
 
-void dn_balls_init(dn_context *context, dn_balls *balls, const dn_decomposition_input *job)
+void dn_free_spheres_init(dn_context *context, dn_free_spheres *spheres, const dn_decomposition_input *input)
 {
-    *balls = (dn_balls){.tightness = 1};
+    *spheres = (dn_free_spheres){.tightness = 1};
     dn_hull hull = {0};
-    if (dn_hull_start(context, &hull, job->space->vertices, job->space->mesh->vertex_count, 1e-3)) {
+    if (dn_hull_start(context, &hull, input->space->vertices, input->space->mesh->vertex_count, 1e-3)) {
         dn_hull_expand(context, &hull, 100);
         double left_out = 1e-3;
         for (int i = 0; i < hull.faces.count; i++)
-            if (hull.faces.items[i].alive && hull.faces.items[i].waiting >= 0)
-                left_out = dn_max(left_out, hull.faces.items[i].waiting_height);
+            if (hull.faces.items[i].alive && hull.faces.items[i].outside_set >= 0)
+                left_out = dn_max(left_out, hull.faces.items[i].outside_height);
         for (int i = 0; i < hull.faces.count; i++) {
             dn_plane plane = hull.faces.items[i].plane;
             if (hull.faces.items[i].alive)
-                dn_planes_append(context, &balls->outer, (dn_plane){plane.normal, plane.offset + left_out});
+                dn_planes_append(context, &spheres->outer, (dn_plane){plane.normal, plane.offset + left_out});
         }
     }
     dn_hull_release(context, &hull);
 }
 
-void dn_balls_add(dn_context *context, dn_balls *balls, dn_free_sphere ball)
+void dn_free_spheres_add(dn_context *context, dn_free_spheres *spheres, dn_free_sphere sphere)
 {
-    DN_PUSH(context, balls->all, ball);
-    dn_quads_append(context, &balls->spheres, sphere_of(balls, &ball), DN_NO_SPHERE);
+    DN_PUSH(context, spheres->all, sphere);
+    dn_quads_append(context, &spheres->packed, sphere_of(spheres, &sphere), DN_NO_SPHERE);
 }
 
-void dn_balls_set_tightness(dn_balls *balls, double tightness)
+void dn_free_spheres_set_tightness(dn_free_spheres *spheres, double tightness)
 {
-    balls->tightness = tightness;
-    for (int i = 0; i < balls->all.count; i++)
-        dn_quad_set(balls->spheres.groups, (unsigned)i, sphere_of(balls, &balls->all.items[i]));
+    spheres->tightness = tightness;
+    for (int i = 0; i < spheres->all.count; i++)
+        dn_quad_set(spheres->packed.groups, (unsigned)i, sphere_of(spheres, &spheres->all.items[i]));
 }
 
-void dn_balls_release(dn_context *context, dn_balls *balls)
+void dn_free_spheres_release(dn_context *context, dn_free_spheres *spheres)
 {
-    dn_release(context, balls->all.items);
-    dn_release(context, balls->spheres.groups);
-    dn_release(context, balls->outer.groups);
+    dn_release(context, spheres->all.items);
+    dn_release(context, spheres->packed.groups);
+    dn_release(context, spheres->outer.groups);
 }
 
-/* A ball that stands on the surface at `foot`. */
-typedef struct standing_ball {
-    dn_free_sphere ball;
-    vec3 foot, up;
-    vec3 stop; /* the other point of the surface that it touches, if it is not the largest */
-} standing_ball;
+/* A sphere that is tangent to the surface. */
+typedef struct tangent_sphere {
+    dn_free_sphere sphere;
+    vec3 tangent_point, up;
+    vec3 second_contact; /* where else it touches the surface, unless it has the maximum radius */
+} tangent_sphere;
 
-/* The radius at which a ball standing at `foot` comes within `gap` of `point`. */
-static double radius_to_touch(const standing_ball *b, vec3 point, double gap)
+/* Returns the radius at which the tangent sphere comes within `gap` of `point`. */
+static double radius_to_touch(const tangent_sphere *b, vec3 point, double gap)
 {
-    vec3 offset = v3_sub(point, b->foot);
+    vec3 offset = v3_sub(point, b->tangent_point);
     return (v3_dot(offset, offset) - gap * gap) / (2 * (v3_dot(offset, b->up) + gap));
 }
 
-/* The shrinking ball of Ma, Bae and Choi 2012. It is known to be at least `least` in radius. */
-static standing_ball stand_ball(const dn_decomposition_input *job, vec3 foot, vec3 up, double least,
-                                double tolerance)
+/* Runs the shrinking-ball algorithm of Ma, Bae and Choi 2012. The radius is known to be at least
+ * `min_radius`. */
+static tangent_sphere shrink_sphere(const dn_decomposition_input *input, vec3 tangent_point, vec3 up,
+                                    double min_radius, double tolerance)
 {
-    standing_ball b = {.foot = foot, .up = up, .stop = foot};
-    double radius = LARGEST_CLEARANCE, clearance = 0, slack = 0.005 * tolerance;
+    tangent_sphere b = {.tangent_point = tangent_point, .up = up, .second_contact = tangent_point};
+    double radius = MAX_CLEARANCE, clearance = 0, slack = 0.005 * tolerance;
     for (int step = 0;; step++) {
-        dn_nearest nearest = dn_bvh_nearest(&job->space->bvh, v3_mul_add(foot, up, radius), radius - slack);
+        dn_nearest nearest =
+            dn_bvh_nearest(&input->space->bvh, v3_mul_add(tangent_point, up, radius), radius - slack);
         clearance = nearest.distance;
-        if (nearest.triangle < 0 || radius <= least || step == 30)
+        if (nearest.triangle < 0 || radius <= min_radius || step == 30)
             break;
-        b.stop = nearest.point;
-        radius = dn_clamp(radius_to_touch(&b, b.stop, 0), least, radius);
+        b.second_contact = nearest.point;
+        radius = dn_clamp(radius_to_touch(&b, b.second_contact, 0), min_radius, radius);
     }
-    /* A coarser zone across the gap keeps its own room. */
-    vec3 toward = v3_unit(v3_sub(v3_mul_add(foot, up, radius), b.stop));
-    double extra = dn_field_outward(job->field, v3_mul_add(b.stop, toward, tolerance)) - tolerance;
-    if (extra > 0 && radius < LARGEST_CLEARANCE) {
-        double smaller = dn_clamp(radius_to_touch(&b, b.stop, extra), least, radius);
+    /* A coarser zone across the gap keeps its own tolerance. */
+    vec3 toward = v3_unit(v3_sub(v3_mul_add(tangent_point, up, radius), b.second_contact));
+    double extra =
+        dn_outward_tolerance(input->field, v3_mul_add(b.second_contact, toward, tolerance)) - tolerance;
+    if (extra > 0 && radius < MAX_CLEARANCE) {
+        double smaller = dn_clamp(radius_to_touch(&b, b.second_contact, extra), min_radius, radius);
         clearance -= radius - smaller;
         radius = smaller;
     }
-    b.ball = (dn_free_sphere){v3_mul_add(foot, up, radius), clearance, tolerance};
+    b.sphere = (dn_free_sphere){v3_mul_add(tangent_point, up, radius), clearance, tolerance};
     return b;
 }
 
-static bool is_wanted(const dn_decomposition_input *job, const dn_balls *known, vec3 witness)
+static bool is_uncovered(const dn_decomposition_input *input, const dn_free_spheres *known, vec3 witness)
 {
     if (!known)
         return true;
     dn_quad point = dn_quad_of(witness, 0);
     dn_lane_set hit;
-    return job->kernels->height(known->outer.groups, dn_lane_groups(known->outer.count), point) <= 0 &&
-           job->kernels->overlapping(known->spheres.groups, dn_lane_groups(known->spheres.count), point, &hit,
-                                     1) == 0;
+    return input->kernels->height(known->outer.groups, dn_lane_groups(known->outer.count), point) <= 0 &&
+           input->kernels->overlapping(known->packed.groups, dn_lane_groups(known->packed.count), point, &hit,
+                                       1) == 0;
 }
 
-/* A ball that has grown through a leak into the solid shrinks until its centre is out again. */
-static bool keep_in_open(const dn_space *space, standing_ball *b, double least)
+/* A sphere that has grown through a leak into the solid shrinks until its centre is outside again. */
+static bool keep_in_free_space(const dn_space *space, tangent_sphere *b, double min_radius)
 {
-    dn_free_sphere *ball = &b->ball;
-    while (ball->clearance > DN_SHARE_BALLS * ball->tolerance) {
-        if (dn_space_is_open(space, ball->centre, &(dn_nearest){.distance = ball->clearance}))
+    dn_free_sphere *sphere = &b->sphere;
+    while (sphere->clearance > DN_BUDGET_SPHERES * sphere->tolerance) {
+        if (dn_space_is_open(space, sphere->centre, &(dn_nearest){.distance = sphere->clearance}))
             return true;
-        double radius = v3_distance(ball->centre, b->foot), smaller = dn_max(0.8 * radius, least);
-        if (radius < 1.001 * least)
+        double radius = v3_distance(sphere->centre, b->tangent_point),
+               smaller = dn_max(0.8 * radius, min_radius);
+        if (radius < 1.001 * min_radius)
             break;
-        ball->centre = v3_mul_add(b->foot, b->up, smaller);
-        ball->clearance = dn_min(ball->clearance, smaller);
-        b->stop = b->foot;
+        sphere->centre = v3_mul_add(b->tangent_point, b->up, smaller);
+        sphere->clearance = dn_min(sphere->clearance, smaller);
+        b->second_contact = b->tangent_point;
     }
     return false;
 }
 
-typedef struct finding {
-    dn_free_sphere ball;
+typedef struct candidate {
+    dn_free_sphere sphere;
     vec3 witness;
-} finding;
+} candidate;
 
-/* The ball on the line from the surface through `point`, if there is forbidden space on it. */
-static bool find_ball(const dn_decomposition_input *job, const dn_balls *known, vec3 point,
-                      standing_ball *found, vec3 *witness)
+/* Finds the sphere on the line from the surface through `point`, if there is forbidden space on that line. */
+static bool find_sphere(const dn_decomposition_input *input, const dn_free_spheres *known, vec3 point,
+                        tangent_sphere *found, vec3 *witness)
 {
-    dn_nearest nearest = dn_space_nearest(job->space, point);
-    double tolerance = dn_field_outward(job->field, point);
+    dn_nearest nearest = dn_space_nearest(input->space, point);
+    double tolerance = dn_outward_tolerance(input->field, point);
     if (nearest.distance < 0.2 * tolerance)
         return false;
     vec3 up = v3_scale(v3_sub(point, nearest.point), 1 / nearest.distance);
-    *witness = v3_mul_add(nearest.point, up, WITNESS_SHARE * tolerance);
-    if (!is_wanted(job, known, *witness) ||
-        dn_space_excess(job->space, point, &nearest) < dn_min(nearest.distance, WITNESS_SHARE * tolerance))
+    *witness = v3_mul_add(nearest.point, up, WITNESS_FRACTION * tolerance);
+    if (!is_uncovered(input, known, *witness) || dn_space_excess(input->space, point, &nearest) <
+                                                     dn_min(nearest.distance, WITNESS_FRACTION * tolerance))
         return false;
-    *found = stand_ball(job, nearest.point, up, nearest.distance, tolerance);
-    return keep_in_open(job->space, found, nearest.distance);
+    *found = shrink_sphere(input, nearest.point, up, nearest.distance, tolerance);
+    return keep_in_free_space(input->space, found, nearest.distance);
 }
 
-/* Between two walls that meet, forbidden space ends in a tip that probes would seldom hit. */
-static bool find_tip(const standing_ball *b, vec3 *tip)
+/* In a concave crease, forbidden space ends in a tip that probes would seldom hit. */
+static bool find_tip(const tangent_sphere *b, vec3 *tip)
 {
-    vec3 inward = v3_sub(v3_unit(v3_sub(b->stop, b->ball.centre)), b->up);
+    vec3 inward = v3_sub(v3_unit(v3_sub(b->second_contact, b->sphere.centre)), b->up);
     double cosine = v3_length(inward) / 2,
-           way = (b->ball.clearance - b->ball.tolerance) / dn_max(cosine, 1e-9);
-    *tip = v3_mul_add(b->ball.centre, v3_unit(inward), way);
-    return cosine < 0.98 && way < dn_max(8 * b->ball.tolerance, 0.1) && way > 0.02 * b->ball.tolerance;
+           distance = (b->sphere.clearance - b->sphere.tolerance) / dn_max(cosine, 1e-9);
+    *tip = v3_mul_add(b->sphere.centre, v3_unit(inward), distance);
+    return cosine < 0.98 && distance < dn_max(8 * b->sphere.tolerance, 0.1) &&
+           distance > 0.02 * b->sphere.tolerance;
 }
 
-static int find_balls(const dn_decomposition_input *job, const dn_balls *known, vec3 point, finding *found)
+static int find_spheres(const dn_decomposition_input *input, const dn_free_spheres *known, vec3 point,
+                        candidate *found)
 {
     int count = 0;
-    standing_ball b;
-    while (count < 2 && find_ball(job, known, point, &b, &found[count].witness)) {
-        found[count++].ball = b.ball;
+    tangent_sphere b;
+    while (count < 2 && find_sphere(input, known, point, &b, &found[count].witness)) {
+        found[count++].sphere = b.sphere;
         if (!find_tip(&b, &point))
             break;
     }
-    return job->regions ? count + find_balls(job->regions, known, point, found + count) : count;
+    return input->regions ? count + find_spheres(input->regions, known, point, found + count) : count;
 }
 
-void dn_balls_around(dn_context *context, const dn_decomposition_input *job, vec3 point, dn_ball_list *found)
+void dn_free_spheres_around(dn_context *context, const dn_decomposition_input *input, vec3 point,
+                            dn_free_sphere_list *found)
 {
-    finding findings[MAX_FINDINGS];
-    int count = find_balls(job, NULL, point, findings);
+    candidate candidates[MAX_CANDIDATES];
+    int count = find_spheres(input, NULL, point, candidates);
     for (int i = 0; i < count; i++)
-        DN_PUSH(context, *found, findings[i].ball);
+        DN_PUSH(context, *found, candidates[i].sphere);
 }
 
-typedef struct probing {
-    const dn_decomposition_input *job;
-    const dn_balls *balls;
+typedef struct probe_work {
+    const dn_decomposition_input *input;
+    const dn_free_spheres *spheres;
     const dn_patch *patches;
     const int *order;
-    int count; /* of the order that is left */
+    int count; /* entries left in `order` */
     uint64_t seed;
-    finding found[TASKS_PER_BATCH][2 * MAX_FINDINGS * PROBES_PER_TASK];
+    candidate found[TASKS_PER_BATCH][2 * MAX_CANDIDATES * PROBES_PER_TASK];
     int found_counts[TASKS_PER_BATCH];
-} probing;
+} probe_work;
 
 static void probe_patches(dn_context *context, int task, void *argument)
 {
     (void)context;
-    probing *work = argument;
-    const dn_space *space = work->job->space;
+    probe_work *work = argument;
+    const dn_space *space = work->input->space;
     uint64_t random = dn_hash(work->seed + (uint64_t)task);
     int found = 0;
     for (int i = task * PROBES_PER_TASK; i < (task + 1) * PROBES_PER_TASK && i < work->count; i++) {
         const dn_patch *patch = &work->patches[work->order[i]];
-        const dn_corner *corner = &patch->corners[dn_random_below(&random, patch->corner_count)];
+        const dn_patch_vertex *corner = &patch->corners[dn_random_below(&random, patch->corner_count)];
         if (corner->triangle < 0)
             continue;
         dn_triangle t = dn_bvh_triangle(&space->bvh, corner->triangle);
         vec3 normal = v3_unit(dn_triangle_normal(&t));
-        vec3 from = v3_mix(dn_corner_at(corner), dn_quad_xyz(patch->bound), dn_random_share(&random));
+        vec3 from = v3_mix(dn_patch_vertex_at(corner), dn_quad_xyz(patch->bound), dn_random_share(&random));
         double height = dn_max(patch->tolerance, 0.5 * patch->bound.w);
         from = v3_mul_add(from, dn_random_vector(&random), 0.6 * height);
         for (int side = 0; side < (dn_space_component(space, corner->triangle)->closed ? 1 : 2); side++)
-            found +=
-                find_balls(work->job, work->balls, v3_mul_add(from, normal, side == 0 ? height : -height),
-                           work->found[task] + found);
+            found += find_spheres(work->input, work->spheres,
+                                  v3_mul_add(from, normal, side == 0 ? height : -height),
+                                  work->found[task] + found);
     }
     work->found_counts[task] = found;
 }
 
-void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_decomposition_input *job,
-                    const dn_patch *patches, int count)
+void dn_free_spheres_sample(dn_context *context, dn_free_spheres *spheres,
+                            const dn_decomposition_input *input, const dn_patch *patches, int count)
 {
-    /* In a shuffled order the probes of one batch seldom find the same ball. */
+    /* In a shuffled order the probes of one batch seldom find the same sphere. */
     int total = PROBES_PER_PATCH * count, *order = DN_NEW(context, int, total);
-    uint64_t random = (uint64_t)balls->all.count;
+    uint64_t random = (uint64_t)spheres->all.count;
     for (int i = 0; i < total; i++) {
         int other = dn_random_below(&random, i + 1);
         order[i] = order[other];
         order[other] = i % count;
     }
-    probing *work = DN_NEW(context, probing, 1);
-    work->job = job;
-    work->balls = balls;
+    probe_work *work = DN_NEW(context, probe_work, 1);
+    work->input = input;
+    work->spheres = spheres;
     work->patches = patches;
     for (int first = 0; first < total; first += TASKS_PER_BATCH * PROBES_PER_TASK) {
         work->order = order + first;
         work->count = total - first;
         work->seed = dn_random(&random);
         dn_parallel_for(context, TASKS_PER_BATCH, probe_patches, work);
-        int fresh = balls->spheres.count / DN_LANES;
+        int fresh = spheres->packed.count / DN_LANES;
         for (int task = 0; task < TASKS_PER_BATCH; task++) {
             for (int i = 0; i < work->found_counts[task]; i++) {
-                const finding *f = &work->found[task][i];
+                const candidate *f = &work->found[task][i];
                 dn_lane_set hit;
-                if (balls->spheres.count == 0 ||
-                    job->kernels->overlapping(balls->spheres.groups + fresh,
-                                              dn_lane_groups(balls->spheres.count) - fresh,
-                                              dn_quad_of(f->witness, 0), &hit, 1) == 0)
-                    dn_balls_add(context, balls, f->ball);
+                if (spheres->packed.count == 0 ||
+                    input->kernels->overlapping(spheres->packed.groups + fresh,
+                                                dn_lane_groups(spheres->packed.count) - fresh,
+                                                dn_quad_of(f->witness, 0), &hit, 1) == 0)
+                    dn_free_spheres_add(context, spheres, f->sphere);
             }
         }
     }
@@ -253,24 +261,24 @@ void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_decomposition
     dn_release(context, order);
 }
 
-bool dn_balls_admit(const dn_balls *balls, const dn_decomposition_input *job, const dn_patch *patch,
-                    double share)
+bool dn_free_spheres_admit(const dn_free_spheres *spheres, const dn_decomposition_input *input,
+                           const dn_patch *patch, double fraction)
 {
     dn_quad probe = patch->bound;
-    probe.w += (float)((DN_SHARE_BALLS * balls->tightness - share) * patch->tolerance);
-    int groups = dn_lane_groups(balls->spheres.count);
+    probe.w += (float)((DN_BUDGET_SPHERES * spheres->tightness - fraction) * patch->tolerance);
+    int groups = dn_lane_groups(spheres->packed.count);
     dn_lane_set near;
-    for (int first = 0; first < groups && job->kernels->overlapping(balls->spheres.groups + first,
-                                                                    groups - first, probe, &near, 1) > 0;
+    for (int first = 0; first < groups && input->kernels->overlapping(spheres->packed.groups + first,
+                                                                      groups - first, probe, &near, 1) > 0;
          first++) {
         first += near.group;
         for (; near.bits; near.bits &= near.bits - 1) {
-            const dn_free_sphere *ball = &balls->all.items[first * DN_LANES + __builtin_ctz(near.bits)];
-            dn_gap_query query = {.cloud = dn_patch_cloud(patch),
-                                  .centre = ball->centre,
-                                  .needed = dn_ball_radius(ball, share),
+            const dn_free_sphere *sphere = &spheres->all.items[first * DN_LANES + __builtin_ctz(near.bits)];
+            dn_gjk_query query = {.cloud = dn_patch_cloud(patch),
+                                  .centre = sphere->centre,
+                                  .min_distance = dn_free_sphere_radius(sphere, fraction),
                                   .accuracy = 1};
-            if (dn_gjk(job->kernels, &query, &(dn_simplex){0}).width < query.needed)
+            if (dn_gjk(input->kernels, &query, &(dn_simplex){0}).width < query.min_distance)
                 return false;
         }
     }

@@ -1,7 +1,7 @@
-/* The space that no hull may enter, as a union of balls.
+/* The free space that no hull may enter, as a union of spheres.
  *
- * A ball that touches the mesh without crossing it, shrunk by the tolerance, is forbidden as a whole.
- * The largest such balls sit on the medial axis, and a few of them fill most of that space. */
+ * An empty sphere that touches the mesh, shrunk by the tolerance, is forbidden as a whole. The maximal
+ * ones are centred on the medial axis, and a few of them fill most of that space. */
 #ifndef DN_COLLIDERS_DECOMPOSE_FREE_SPHERES_H
 #define DN_COLLIDERS_DECOMPOSE_FREE_SPHERES_H
 
@@ -9,38 +9,39 @@
 
 typedef struct dn_free_sphere {
     vec3 centre;
-    double clearance; /* from the centre to the mesh */
+    double clearance; /* distance from the centre to the mesh */
     double tolerance;
 } dn_free_sphere;
 
-typedef DN_LIST(dn_free_sphere) dn_ball_list;
+typedef DN_LIST(dn_free_sphere) dn_free_sphere_list;
 
-typedef struct dn_balls {
-    dn_ball_list all;
-    dn_quads spheres; /* the same, shrunk by DN_SHARE_BALLS */
-    double tightness; /* multiplies every share; 1, or less to get hulls tighter than they need be */
-    dn_quads outer;   /* planes round the whole mesh, past which no hull has cause to go */
-} dn_balls;
+typedef struct dn_free_spheres {
+    dn_free_sphere_list all;
+    dn_quads packed;  /* the same for the kernels, shrunk by DN_BUDGET_SPHERES */
+    double tightness; /* scales the error budget; under 1 for hulls tighter than required */
+    dn_quads outer;   /* planes round the whole mesh, past which no hull needs to go */
+} dn_free_spheres;
 
-static inline double dn_ball_radius(const dn_free_sphere *ball, double share)
+static inline double dn_free_sphere_radius(const dn_free_sphere *sphere, double fraction)
 {
-    return ball->clearance - share * ball->tolerance;
+    return sphere->clearance - fraction * sphere->tolerance;
 }
 
-void dn_balls_init(dn_context *context, dn_balls *balls, const dn_decomposition_input *job);
-void dn_balls_add(dn_context *context, dn_balls *balls, dn_free_sphere ball);
-void dn_balls_set_tightness(dn_balls *balls, double tightness);
-void dn_balls_release(dn_context *context, dn_balls *balls);
+void dn_free_spheres_init(dn_context *context, dn_free_spheres *spheres, const dn_decomposition_input *input);
+void dn_free_spheres_add(dn_context *context, dn_free_spheres *spheres, dn_free_sphere sphere);
+void dn_free_spheres_set_tightness(dn_free_spheres *spheres, double tightness);
+void dn_free_spheres_release(dn_context *context, dn_free_spheres *spheres);
 
-/* Adds balls for the forbidden space next to the patches that is in none yet. */
-void dn_balls_probe(dn_context *context, dn_balls *balls, const dn_decomposition_input *job,
-                    const dn_patch *patches, int count);
+/* Adds spheres for the forbidden space next to the patches that no sphere covers yet. */
+void dn_free_spheres_sample(dn_context *context, dn_free_spheres *spheres,
+                            const dn_decomposition_input *input, const dn_patch *patches, int count);
 
-/* Appends the balls that shut out an open point, and the tip of the crevice that it may be in. */
-void dn_balls_around(dn_context *context, const dn_decomposition_input *job, vec3 point, dn_ball_list *found);
+/* Appends the spheres that cover a free point, and the tip of the crease that it may be in. */
+void dn_free_spheres_around(dn_context *context, const dn_decomposition_input *input, vec3 point,
+                            dn_free_sphere_list *found);
 
-/* Whether the patch keeps out of every ball shrunk by `share`, which is less than DN_SHARE_BALLS. */
-bool dn_balls_admit(const dn_balls *balls, const dn_decomposition_input *job, const dn_patch *patch,
-                    double share);
+/* Returns whether the patch clears every sphere shrunk by `fraction`, which is under DN_BUDGET_SPHERES. */
+bool dn_free_spheres_admit(const dn_free_spheres *spheres, const dn_decomposition_input *input,
+                           const dn_patch *patch, double fraction);
 
 #endif

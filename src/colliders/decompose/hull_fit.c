@@ -1,3 +1,5 @@
+/* Fits a hull behind separating planes, verifies it, and adds a plane for each violation. Patches that no
+ * single hull fits are bisected. */
 #include "colliders/decompose/hull_fit.h"
 
 #include "colliders/decompose/hull_relax.h"
@@ -7,168 +9,170 @@
 #include <string.h>
 
 enum {
-    TRIES_UNSHIFTED = 3, /* then the inward tolerance is spent everywhere, to leave the cap more room */
+    TRIES_WITHOUT_INSET = 3, /* then the whole inset is used, to leave simplification more room */
     TRIES = 6,
     CUTS_CHOSEN = 3,
     CUTS_FOR_KEEP_OUTS = 6,
-    CUTS_SHIFTED = 8,
+    CUTS_WITH_INSET = 8,
     MAX_CUTS = 40
 };
 
-typedef struct shaping {
-    const dn_problem *problem;
-    dn_shape *shape;
+typedef struct fitter {
+    const dn_cover_problem *problem;
+    dn_hull_fit *fit;
     const dn_patch *patch; /* all the polygons */
-    dn_point_list shifted;
+    dn_point_list inset;
     dn_cloud cloud;
     double tolerance;
-    bool overlooks_keep_outs; /* the last resort: the caller's own check will then say where */
-    dn_quads fence;           /* parts the shifted points from every ball */
-    dn_quads inner_fence;     /* a little inside it, but still outside those points */
-} shaping;
+    bool ignores_keep_outs; /* the last resort: the caller's own check then reports where */
+    dn_quads limit_planes;  /* separate the inset points from every free sphere */
+    dn_quads inner_planes;  /* a little inside those, but still outside the points */
+} fitter;
 
 typedef enum outcome {
-    SHAPED,
+    FITTED,
     LEAKS,
     TOO_FEW_VERTICES
 } outcome;
 
-static bool add_fence(dn_context *context, shaping *s, const dn_free_sphere *ball)
+static bool separate_sphere(dn_context *context, fitter *s, const dn_free_sphere *sphere)
 {
-    dn_gap_query query = {
-        .cloud = s->cloud, .centre = ball->centre, .needed = dn_ball_radius(ball, 0.98), .accuracy = 0.02};
-    dn_gap gap = dn_gjk(s->problem->job->kernels, &query, &(dn_simplex){0});
-    if (gap.width < query.needed)
+    dn_gjk_query query = {.cloud = s->cloud,
+                          .centre = sphere->centre,
+                          .min_distance = dn_free_sphere_radius(sphere, 0.98),
+                          .accuracy = 0.02};
+    dn_gjk_result gap = dn_gjk(s->problem->input->kernels, &query, &(dn_simplex){0});
+    if (gap.width < query.min_distance)
         return false;
-    double room = gap.width - dn_ball_radius(ball, DN_SHARE_BALLS - 0.005);
-    dn_plane plane = {gap.plane.normal, gap.plane.offset + dn_max(room, 0.003 * ball->tolerance)};
-    dn_planes_append(context, &s->fence, plane);
-    plane.offset = gap.plane.offset + dn_max(room - 0.1 * ball->tolerance, 0);
-    dn_planes_append(context, &s->inner_fence, plane);
+    double room = gap.width - dn_free_sphere_radius(sphere, DN_BUDGET_SPHERES - 0.005);
+    dn_plane plane = {gap.plane.normal, gap.plane.offset + dn_max(room, 0.003 * sphere->tolerance)};
+    dn_planes_append(context, &s->limit_planes, plane);
+    plane.offset = gap.plane.offset + dn_max(room - 0.1 * sphere->tolerance, 0);
+    dn_planes_append(context, &s->inner_planes, plane);
     return true;
 }
 
-static void cull_by_last_fence(const shaping *s, dn_lane_sets *sets)
+static void cull_by_last_plane(const fitter *s, dn_lane_sets *sets)
 {
-    sets->count =
-        s->problem->job->kernels->cull(s->problem->balls.spheres.groups, sets->items, sets->count,
-                                       dn_quad_at(s->fence.groups, (unsigned)s->fence.count - 1), 1);
+    sets->count = s->problem->input->kernels->cull(
+        s->problem->spheres.packed.groups, sets->items, sets->count,
+        dn_quad_at(s->limit_planes.groups, (unsigned)s->limit_planes.count - 1), 1);
 }
 
-static bool fence_keep_out(dn_context *context, shaping *s, const dn_keep_out *keep_out)
+static bool separate_keep_out(dn_context *context, fitter *s, const dn_keep_out *keep_out)
 {
-    const dn_kernels *kernels = s->problem->job->kernels;
-    if (dn_keep_out_is_shut_out(keep_out, kernels, &s->fence, keep_out->margin / 8))
+    const dn_kernels *kernels = s->problem->input->kernels;
+    if (dn_keep_out_is_separated(keep_out, kernels, &s->limit_planes, keep_out->margin / 8))
         return true;
-    dn_gap_query query = {.cloud = s->cloud,
+    dn_gjk_query query = {.cloud = s->cloud,
                           .other = dn_solid_core(&keep_out->solid),
-                          .needed = keep_out->solid.radius + keep_out->margin / 4,
+                          .min_distance = keep_out->solid.radius + keep_out->margin / 4,
                           .accuracy = 0.01};
-    dn_gap gap = dn_gjk(kernels, &query, &(dn_simplex){0});
-    double room = gap.width - query.needed;
+    dn_gjk_result gap = dn_gjk(kernels, &query, &(dn_simplex){0});
+    double room = gap.width - query.min_distance;
     if (room < 0)
-        return s->overlooks_keep_outs;
-    dn_planes_append(context, &s->fence,
+        return s->ignores_keep_outs;
+    dn_planes_append(context, &s->limit_planes,
                      (dn_plane){gap.plane.normal, gap.plane.offset + room + keep_out->margin / 16});
-    dn_planes_append(context, &s->inner_fence,
+    dn_planes_append(context, &s->inner_planes,
                      (dn_plane){gap.plane.normal, gap.plane.offset + dn_max(room - keep_out->margin, 0)});
     return true;
 }
 
-static bool build_fence(dn_context *context, shaping *s)
+static bool build_limit_planes(dn_context *context, fitter *s)
 {
-    const dn_balls *balls = &s->problem->balls;
+    const dn_free_spheres *spheres = &s->problem->spheres;
     dn_lane_sets sets = {0};
-    dn_lane_sets_fill(context, &sets, balls->all.count);
+    dn_lane_sets_fill(context, &sets, spheres->all.count);
     dn_box box = dn_patch_box(s->patch);
-    double margin = dn_min(s->problem->job->field->coarsest * s->problem->job->field->scale.outward, 1);
+    double margin = dn_min(s->problem->input->field->coarsest * s->problem->input->field->scale.outward, 1);
     for (int side = 0; side < 6; side++) {
         vec3 normal = v3_scale(m3_identity().axis[side % 3], side < 3 ? 1 : -1);
-        dn_planes_append(context, &s->fence,
+        dn_planes_append(context, &s->limit_planes,
                          (dn_plane){normal, v3_dot(normal, side < 3 ? box.high : box.low) + margin});
-        cull_by_last_fence(s, &sets);
+        cull_by_last_plane(s, &sets);
     }
-    bool parted = true;
-    while (parted && sets.count > 0) {
-        int ball = s->problem->job->kernels->nearest_sphere(balls->spheres.groups, sets.items, sets.count,
-                                                            dn_quad_of(dn_box_centre(box), 0));
-        dn_lane_sets_remove(&sets, ball);
-        parted = add_fence(context, s, &balls->all.items[ball]);
-        cull_by_last_fence(s, &sets);
+    bool separated = true;
+    while (separated && sets.count > 0) {
+        int sphere = s->problem->input->kernels->nearest_sphere(
+            spheres->packed.groups, sets.items, sets.count, dn_quad_of(dn_box_centre(box), 0));
+        dn_lane_sets_remove(&sets, sphere);
+        separated = separate_sphere(context, s, &spheres->all.items[sphere]);
+        cull_by_last_plane(s, &sets);
     }
-    const dn_constraints *constraints = &s->problem->job->constraints;
-    for (int i = 0; parted && i < constraints->keep_outs.count; i++)
-        parted = fence_keep_out(context, s, &constraints->keep_outs.items[i]);
+    const dn_constraints *constraints = &s->problem->input->constraints;
+    for (int i = 0; separated && i < constraints->keep_outs.count; i++)
+        separated = separate_keep_out(context, s, &constraints->keep_outs.items[i]);
     dn_release(context, sets.items);
-    return parted;
+    return separated;
 }
 
-/* The shifted points, and each corner as near its true place as the inner fence allows. */
-static void gather_points(dn_context *context, const shaping *s, bool unshift, dn_point_list *points)
+/* Gathers the inset points, and each vertex as near its original position as the inner planes allow. */
+static void gather_points(dn_context *context, const fitter *s, bool undo_inset, dn_point_list *points)
 {
-    const dn_kernels *kernels = s->problem->job->kernels;
-    int groups = dn_lane_groups(s->inner_fence.count);
+    const dn_kernels *kernels = s->problem->input->kernels;
+    int groups = dn_lane_groups(s->inner_planes.count);
     points->count = 0;
     for (int i = 0; i < s->patch->corner_count; i++) {
-        vec3 shifted = s->shifted.items[i], point = dn_corner_at(&s->patch->corners[i]);
-        DN_PUSH(context, *points, shifted);
-        if (!unshift || v3_distance2(point, shifted) == 0)
+        vec3 inset = s->inset.items[i], point = dn_patch_vertex_at(&s->patch->corners[i]);
+        DN_PUSH(context, *points, inset);
+        if (!undo_inset || v3_distance2(point, inset) == 0)
             continue;
         /* The greatest height is convex, so it is no more than its chord. */
-        double above = kernels->height(s->inner_fence.groups, groups, dn_quad_of(point, 0));
-        double below = above > 0 ? kernels->height(s->inner_fence.groups, groups, dn_quad_of(shifted, 0)) : 0;
+        double above = kernels->height(s->inner_planes.groups, groups, dn_quad_of(point, 0));
+        double below = above > 0 ? kernels->height(s->inner_planes.groups, groups, dn_quad_of(inset, 0)) : 0;
         if (above <= 0)
             DN_PUSH(context, *points, point);
         else if (below < 0)
-            DN_PUSH(context, *points, v3_mix(shifted, point, below / (below - above)));
+            DN_PUSH(context, *points, v3_mix(inset, point, below / (below - above)));
     }
 }
 
-/* Fences off the faults. False if the shifted points themselves are at fault. */
-static bool learn(dn_context *context, shaping *s, const dn_point_list *faults)
+/* Adds planes that cut off the violations. Returns false if the inset points themselves are in violation. */
+static bool add_cutting_planes(dn_context *context, fitter *s, const dn_point_list *violations)
 {
-    dn_ball_list *balls = &s->shape->balls;
-    bool parted = true;
-    for (int i = 0; i < faults->count; i++) {
-        int first = balls->count;
-        dn_balls_around(context, s->problem->job, faults->items[i], balls);
-        for (int k = first; k < balls->count; k++)
-            parted &= add_fence(context, s, &balls->items[k]);
+    dn_free_sphere_list *spheres = &s->fit->spheres;
+    bool separated = true;
+    for (int i = 0; i < violations->count; i++) {
+        int first = spheres->count;
+        dn_free_spheres_around(context, s->problem->input, violations->items[i], spheres);
+        for (int k = first; k < spheres->count; k++)
+            separated &= separate_sphere(context, s, &spheres->items[k]);
     }
-    return parted;
+    return separated;
 }
 
 /* Keeps the hull of the vertices if it is within the tolerance. */
-static outcome verify(dn_context *context, shaping *s, const dn_point_list *vertices, double thickened)
+static outcome verify(dn_context *context, fitter *s, const dn_point_list *vertices, double thickened)
 {
-    dn_point_list faults = {0};
+    dn_point_list violations = {0};
     dn_piece piece = {dn_polytope_of(context, vertices->items, vertices->count), thickened, 0};
-    dn_find_excess(context, s->problem->job, &piece.hull, DN_SHARE_VERIFIED, &faults);
-    outcome result = SHAPED;
-    if (faults.count == 0 && piece.hull.triangle_count > 0 &&
-        (s->overlooks_keep_outs || dn_constraints_admit_points(context, &s->problem->job->constraints,
-                                                               vertices->items, vertices->count))) {
-        DN_PUSH(context, s->shape->pieces, piece);
+    dn_find_excess(context, s->problem->input, &piece.hull, DN_SHARE_VERIFIED, &violations);
+    outcome result = FITTED;
+    if (violations.count == 0 && piece.hull.triangle_count > 0 &&
+        (s->ignores_keep_outs || dn_constraints_admit_points(context, &s->problem->input->constraints,
+                                                             vertices->items, vertices->count))) {
+        DN_PUSH(context, s->fit->pieces, piece);
     } else {
         dn_polytope_release(context, &piece.hull);
-        result = learn(context, s, &faults) ? TOO_FEW_VERTICES : LEAKS;
+        result = add_cutting_planes(context, s, &violations) ? TOO_FEW_VERTICES : LEAKS;
     }
-    dn_release(context, faults.items);
+    dn_release(context, violations.items);
     return result;
 }
 
-static outcome fit_round_hull(dn_context *context, shaping *s, dn_point_list *vertices)
+static outcome fit_round_hull(dn_context *context, fitter *s, dn_point_list *vertices)
 {
-    const dn_decomposition_input *job = s->problem->job;
-    dn_polytope exact = dn_polytope_of(context, s->shifted.items, s->shifted.count);
+    const dn_decomposition_input *input = s->problem->input;
+    dn_polytope exact = dn_polytope_of(context, s->inset.items, s->inset.count);
     dn_point_list corners = {exact.vertices, exact.vertex_count, exact.vertex_count};
     dn_points8 *packed = dn_points_pack(context, corners.items, corners.count);
     dn_cloud cloud = {packed, dn_lane_groups(corners.count)};
     outcome result = TOO_FEW_VERTICES;
-    if (dn_cap_hull(context, &corners, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, s->tolerance},
-                    vertices))
+    if (dn_simplify_hull(context, &corners,
+                         &(dn_simplify_limits){input->max_vertices, &(dn_quads){0}, s->tolerance}, vertices))
         for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES &&
-                          dn_relax_vertices(context, job, cloud, &s->fence, s->tolerance, vertices);
+                          dn_relax_vertices(context, input, cloud, &s->limit_planes, s->tolerance, vertices);
              try++)
             result = verify(context, s, vertices, 0);
     dn_release(context, packed);
@@ -176,19 +180,19 @@ static outcome fit_round_hull(dn_context *context, shaping *s, dn_point_list *ve
     return result;
 }
 
-static outcome fit_hull(dn_context *context, shaping *s)
+static outcome fit_hull(dn_context *context, fitter *s)
 {
-    const dn_decomposition_input *job = s->problem->job;
+    const dn_decomposition_input *input = s->problem->input;
     dn_point_list points = {0}, vertices = {0};
-    dn_cap_limits limits = {job->max_vertices, &s->fence, s->tolerance};
+    dn_simplify_limits limits = {input->max_vertices, &s->limit_planes, s->tolerance};
     outcome result = TOO_FEW_VERTICES;
     for (int try = 0; try < TRIES && result == TOO_FEW_VERTICES; try++) {
-        gather_points(context, s, try < TRIES_UNSHIFTED, &points);
-        double thickened = dn_thicken(context, job, s->tolerance, &points);
-        if (dn_cap_hull(context, &points, &limits, &vertices))
+        gather_points(context, s, try < TRIES_WITHOUT_INSET, &points);
+        double thickened = dn_thicken(context, input, s->tolerance, &points);
+        if (dn_simplify_hull(context, &points, &limits, &vertices))
             result = verify(context, s, &vertices, thickened);
         else
-            try = try < TRIES_UNSHIFTED ? TRIES_UNSHIFTED - 1 : TRIES;
+            try = try < TRIES_WITHOUT_INSET ? TRIES_WITHOUT_INSET - 1 : TRIES;
     }
     if (result == TOO_FEW_VERTICES)
         result = fit_round_hull(context, s, &vertices);
@@ -197,34 +201,34 @@ static outcome fit_hull(dn_context *context, shaping *s)
     return result;
 }
 
-static outcome shape_whole(dn_context *context, const dn_problem *problem, dn_shape *shape,
-                           const dn_patch *patch, int cuts)
+static outcome fit_patch(dn_context *context, const dn_cover_problem *problem, dn_hull_fit *fit,
+                         const dn_patch *patch, int cuts)
 {
-    shaping s = {.problem = problem,
-                 .shape = shape,
-                 .patch = patch,
-                 .tolerance = patch->tolerance,
-                 .overlooks_keep_outs = cuts >= CUTS_FOR_KEEP_OUTS};
+    fitter s = {.problem = problem,
+                .fit = fit,
+                .patch = patch,
+                .tolerance = patch->tolerance,
+                .ignores_keep_outs = cuts >= CUTS_FOR_KEEP_OUTS};
     if (patch->corner_count == 0)
-        return SHAPED;
+        return FITTED;
     for (int i = 0; i < patch->corner_count; i++)
-        DN_PUSH(context, s.shifted, dn_corner_shifted(&patch->corners[i]));
-    dn_points8 *packed = dn_points_pack(context, s.shifted.items, s.shifted.count);
-    s.cloud = (dn_cloud){packed, dn_lane_groups(s.shifted.count)};
-    outcome result = build_fence(context, &s) ? fit_hull(context, &s) : LEAKS;
+        DN_PUSH(context, s.inset, dn_patch_vertex_inset(&patch->corners[i]));
+    dn_points8 *packed = dn_points_pack(context, s.inset.items, s.inset.count);
+    s.cloud = (dn_cloud){packed, dn_lane_groups(s.inset.count)};
+    outcome result = build_limit_planes(context, &s) ? fit_hull(context, &s) : LEAKS;
     dn_release(context, packed);
-    dn_release(context, s.shifted.items);
-    dn_release(context, s.fence.groups);
-    dn_release(context, s.inner_fence.groups);
+    dn_release(context, s.inset.items);
+    dn_release(context, s.limit_planes.groups);
+    dn_release(context, s.inner_planes.groups);
     return result;
 }
 
-/* Through the middle, at right angles to each principal axis, the longest first. */
+/* Lists a plane through the middle, normal to each principal axis, with the longest axis first. */
 static void list_cuts(dn_context *context, const dn_patch *patch, dn_plane cuts[3])
 {
     vec3 *points = DN_NEW(context, vec3, patch->corner_count);
     for (int i = 0; i < patch->corner_count; i++)
-        points[i] = dn_corner_at(&patch->corners[i]);
+        points[i] = dn_patch_vertex_at(&patch->corners[i]);
     mat3 axes = dn_principal_axes(points, patch->corner_count);
     for (int k = 0; k < 3; k++) {
         double low = INFINITY, high = -INFINITY;
@@ -238,103 +242,104 @@ static void list_cuts(dn_context *context, const dn_patch *patch, dn_plane cuts[
     dn_release(context, points);
 }
 
-typedef struct halving {
+typedef struct bisection {
     dn_patch halves[2];
     outcome results[2];
-    dn_shape shape; /* of the halves that were shaped */
-} halving;
+    dn_hull_fit fit; /* the pieces of the halves that were fitted */
+} bisection;
 
-static void release_halving(dn_context *context, halving *h)
+static void release_bisection(dn_context *context, bisection *h)
 {
     dn_patch_release(context, &h->halves[0]);
     dn_patch_release(context, &h->halves[1]);
-    dn_shape_release(context, &h->shape);
+    dn_hull_fit_release(context, &h->fit);
 }
 
 /* A rod with rounded ends is best split lengthwise, and most other shapes across. Releases the patch. */
-static halving halve(dn_context *context, const dn_problem *problem, dn_patch *patch, int cuts)
+static bisection bisect(dn_context *context, const dn_cover_problem *problem, dn_patch *patch, int cuts)
 {
     dn_plane planes[3];
     list_cuts(context, patch, planes);
-    halving best = {0};
-    for (int k = 0; k < (cuts < CUTS_CHOSEN ? 3 : 1) && best.shape.pieces.count < 2; k++) {
-        halving trial = {0};
+    bisection best = {0};
+    for (int k = 0; k < (cuts < CUTS_CHOSEN ? 3 : 1) && best.fit.pieces.count < 2; k++) {
+        bisection trial = {0};
         dn_patch_cut(context, patch, planes[k], 0, trial.halves);
         for (int side = 0; side < 2; side++) {
             trial.halves[side].tolerance = patch->tolerance;
-            trial.results[side] = shape_whole(context, problem, &trial.shape, &trial.halves[side], cuts + 1);
+            trial.results[side] = fit_patch(context, problem, &trial.fit, &trial.halves[side], cuts + 1);
         }
-        bool is_better = k == 0 || trial.shape.pieces.count == 2;
-        release_halving(context, is_better ? &best : &trial);
+        bool is_better = k == 0 || trial.fit.pieces.count == 2;
+        release_bisection(context, is_better ? &best : &trial);
         best = is_better ? trial : best;
     }
     dn_patch_release(context, patch);
     return best;
 }
 
-/* The last resort, since the surface itself keeps any tolerance. */
-static void keep_only_surface(dn_context *context, const dn_decomposition_input *job, dn_patch *patch)
+/* Drops the inset and the optional polygons. This is the last resort: the surface itself meets any
+ * tolerance. */
+static void keep_only_surface(dn_context *context, const dn_decomposition_input *input, dn_patch *patch)
 {
     dn_patch halves[2];
-    dn_patch_part_required(context, job, patch, halves);
+    dn_patch_partition_required(context, input, patch, halves);
     halves[0].tolerance = patch->tolerance;
     dn_patch_release(context, patch);
     dn_patch_release(context, &halves[1]);
     *patch = halves[0];
     for (int i = 0; i < patch->corner_count; i++)
-        memset(patch->corners[i].shift, 0, sizeof patch->corners[i].shift);
+        memset(patch->corners[i].offset, 0, sizeof patch->corners[i].offset);
 }
 
-/* For a patch that could not be shaped whole, and which is released. False if it leaks, and may not be cut
- * for that. */
-static bool cut_up(dn_context *context, const dn_problem *problem, dn_shape *shape, dn_patch *patch,
-                   outcome result, bool insist, int cuts)
+/* Recursively bisects a patch that could not be fitted whole, and releases it. Returns false if it leaks
+ * and `force` is not set. */
+static bool split_and_fit(dn_context *context, const dn_cover_problem *problem, dn_hull_fit *fit,
+                          dn_patch *patch, outcome result, bool force, int cuts)
 {
-    if (result == SHAPED || (result == LEAKS && !insist)) {
+    if (result == FITTED || (result == LEAKS && !force)) {
         dn_patch_release(context, patch);
-        return result == SHAPED;
+        return result == FITTED;
     }
     if (cuts == MAX_CUTS)
         dn_fail(context, DN_INTERNAL_ERROR,
                 "no hull keeps the tolerance near one point of the mesh; try another tolerance");
-    if (cuts == CUTS_SHIFTED)
-        keep_only_surface(context, problem->job, patch);
+    if (cuts == CUTS_WITH_INSET)
+        keep_only_surface(context, problem->input, patch);
     if (patch->corner_count == 0) {
         dn_patch_release(context, patch);
         return true;
     }
-    halving h = halve(context, problem, patch, cuts);
-    dn_pieces_move(context, &shape->pieces, &h.shape.pieces);
-    for (int i = 0; i < h.shape.balls.count; i++)
-        DN_PUSH(context, shape->balls, h.shape.balls.items[i]);
+    bisection h = bisect(context, problem, patch, cuts);
+    dn_pieces_move(context, &fit->pieces, &h.fit.pieces);
+    for (int i = 0; i < h.fit.spheres.count; i++)
+        DN_PUSH(context, fit->spheres, h.fit.spheres.items[i]);
     bool done = true;
     for (int side = 0; done && side < 2; side++)
-        done = cut_up(context, problem, shape, &h.halves[side], h.results[side], insist, cuts + 1);
-    release_halving(context, &h);
+        done = split_and_fit(context, problem, fit, &h.halves[side], h.results[side], force, cuts + 1);
+    release_bisection(context, &h);
     return done;
 }
 
-void dn_shape_build(dn_context *context, const dn_problem *problem, dn_shape *shape, bool insist)
+void dn_hull_fit_build(dn_context *context, const dn_cover_problem *problem, dn_hull_fit *fit, bool force)
 {
     dn_patch whole = {.tolerance = INFINITY};
     int count = 0;
-    for (int i = 0; i < shape->patches.count; i++)
-        count += problem->patches.items[shape->patches.items[i]].corner_count;
-    whole.corners = DN_NEW(context, dn_corner, count);
-    for (int i = 0; i < shape->patches.count; i++) {
-        const dn_patch *patch = &problem->patches.items[shape->patches.items[i]];
+    for (int i = 0; i < fit->patches.count; i++)
+        count += problem->patches.items[fit->patches.items[i]].corner_count;
+    whole.corners = DN_NEW(context, dn_patch_vertex, count);
+    for (int i = 0; i < fit->patches.count; i++) {
+        const dn_patch *patch = &problem->patches.items[fit->patches.items[i]];
         memcpy(whole.corners + whole.corner_count, patch->corners,
-               (size_t)patch->corner_count * sizeof(dn_corner));
+               (size_t)patch->corner_count * sizeof(dn_patch_vertex));
         whole.corner_count += patch->corner_count;
         whole.tolerance = dn_min(whole.tolerance, patch->tolerance);
     }
-    if (!cut_up(context, problem, shape, &whole, shape_whole(context, problem, shape, &whole, 0), insist, 0))
-        dn_pieces_release(context, &shape->pieces);
+    if (!split_and_fit(context, problem, fit, &whole, fit_patch(context, problem, fit, &whole, 0), force, 0))
+        dn_pieces_release(context, &fit->pieces);
 }
 
-void dn_shape_release(dn_context *context, dn_shape *shape)
+void dn_hull_fit_release(dn_context *context, dn_hull_fit *fit)
 {
-    dn_release(context, shape->patches.items);
-    dn_release(context, shape->balls.items);
-    dn_pieces_release(context, &shape->pieces);
+    dn_release(context, fit->patches.items);
+    dn_release(context, fit->spheres.items);
+    dn_pieces_release(context, &fit->pieces);
 }

@@ -1,13 +1,13 @@
-/* How the inward tolerance is spent: each vertex is moved into the solid by no more than it.
+/* The inset (inward offset) surface: each vertex moves into the solid by at most the inward tolerance.
  *
- * The hulls then hold every point of the moved surface. That surface has no gap that the mesh has not,
- * so the hulls have no cracks, and no point of the mesh is farther from them than it was moved. */
+ * The hulls then contain every point of the inset surface. That surface has no gap that the mesh lacks, so
+ * the hulls have no cracks, and no point of the mesh is farther from them than it was moved. */
 #ifndef DN_COLLIDERS_DECOMPOSE_INSET_H
 #define DN_COLLIDERS_DECOMPOSE_INSET_H
 
 #include "colliders/verify/input.h"
 
-/* One for each vertex. */
-vec3 *dn_vertex_shifts(dn_context *context, const dn_decomposition_input *job);
+/* Returns the offset of each vertex. */
+vec3 *dn_inset_offsets(dn_context *context, const dn_decomposition_input *input);
 
 #endif

@@ -1,4 +1,5 @@
-/* A small piece of the surface, or of the solid under it. Every patch must lie whole in one hull. */
+/* A patch is a small piece of the surface, or of the solid under it. Patches are the elements of the set
+ * cover: each must lie whole in one hull. */
 #ifndef DN_COLLIDERS_DECOMPOSE_PATCH_H
 #define DN_COLLIDERS_DECOMPOSE_PATCH_H
 
@@ -6,40 +7,41 @@
 #include "core/geometry/gjk.h"
 #include "core/geometry/packed.h"
 
-typedef struct dn_corner {
+typedef struct dn_patch_vertex {
     float at[3];
-    float shift[3]; /* see shift.h */
-    int sides;      /* on a polygon's first corner, how many it has */
-    int triangle;   /* that it was cut from, or -1 inside the solid */
-} dn_corner;
+    float offset[3]; /* see inset.h */
+    int sides;       /* on a polygon's first corner, how many it has */
+    int triangle;    /* the source triangle, or -1 inside the solid */
+} dn_patch_vertex;
 
 typedef struct dn_patch {
-    dn_corner *corners; /* convex polygons, one after another */
+    dn_patch_vertex *corners; /* convex polygons, one after another */
     int corner_count;
     int outline_groups;
-    dn_points8 *outline; /* the few shifted corners that span all but DN_SHARE_OUTLINE of it */
-    dn_quad bound;       /* a sphere round the outline, with its centre inside */
-    double tolerance;    /* the least outward one */
+    dn_points8 *outline; /* a few inset corners whose hull is within DN_BUDGET_OUTLINE of all */
+    dn_quad bound;       /* the outline's bounding sphere, centred inside its hull */
+    double tolerance;    /* the least outward tolerance on it */
     double detail;       /* the same, or less near a keep-out */
 } dn_patch;
 
 typedef DN_LIST(dn_patch) dn_patches;
 
-static inline vec3 dn_corner_at(const dn_corner *corner)
+static inline vec3 dn_patch_vertex_at(const dn_patch_vertex *corner)
 {
     return v3(corner->at[0], corner->at[1], corner->at[2]);
 }
 
-static inline vec3 dn_corner_shifted(const dn_corner *corner)
+static inline vec3 dn_patch_vertex_inset(const dn_patch_vertex *corner)
 {
-    return v3(corner->at[0] + corner->shift[0], corner->at[1] + corner->shift[1],
-              corner->at[2] + corner->shift[2]);
+    return v3(corner->at[0] + corner->offset[0], corner->at[1] + corner->offset[1],
+              corner->at[2] + corner->offset[2]);
 }
 
-/* On the mesh itself, and not in the solid or on an envelope. */
-static inline bool dn_corner_is_required(const dn_decomposition_input *job, const dn_corner *corner)
+/* A vertex is required if it is on the mesh itself, and not in the solid or on an outer hull. */
+static inline bool dn_patch_vertex_is_required(const dn_decomposition_input *input,
+                                               const dn_patch_vertex *corner)
 {
-    return corner->triangle >= 0 && corner->triangle < job->required_triangles;
+    return corner->triangle >= 0 && corner->triangle < input->required_triangles;
 }
 
 static inline dn_cloud dn_patch_cloud(const dn_patch *patch)
@@ -47,34 +49,34 @@ static inline dn_cloud dn_patch_cloud(const dn_patch *patch)
     return (dn_cloud){patch->outline, patch->outline_groups};
 }
 
-/* Inside the solid, where no measure needs a hull. It is there so that colliders are not hollow. */
-static inline bool dn_patch_is_filling(const dn_patch *patch)
+/* An interior patch is inside the solid, where neither error needs a hull. It keeps colliders from being
+ * hollow. */
+static inline bool dn_patch_is_interior(const dn_patch *patch)
 {
     return patch->corners[0].triangle < 0;
 }
 
-/* Whether it may be left out if it is in the way: filling, or a scrap of the triangles that are not required.
- */
-bool dn_patch_is_dispensable(const dn_decomposition_input *job, const dn_patch *patch);
+/* An optional patch may be dropped if it is in the way. It is interior, or tiny with no required polygon. */
+bool dn_patch_is_optional(const dn_decomposition_input *input, const dn_patch *patch);
 
-/* The required polygons and the others, without outlines. Either may be empty. */
-void dn_patch_part_required(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
-                            dn_patch halves[2]);
+/* Partitions a patch into its required polygons and the others, without outlines. Either may be empty. */
+void dn_patch_partition_required(dn_context *context, const dn_decomposition_input *input,
+                                 const dn_patch *patch, dn_patch halves[2]);
 
 dn_box dn_patch_box(const dn_patch *patch);
 
-/* The halves below and above the plane, without outlines. Either may be empty. A polygon that is
- * thinner across the plane than `uncut` goes whole to one side. */
+/* Cuts a patch into the halves below and above the plane, without outlines. Either may be empty. A polygon
+ * that is thinner across the plane than `uncut` goes whole to one side. */
 void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, double uncut,
                   dn_patch halves[2]);
 
-/* Two halves with outlines: the walls of a crease if `by_facing` and there is one, or else the two ends.
- * False if the patch is too small to divide. */
-bool dn_patch_divide(dn_context *context, const dn_decomposition_input *job, const dn_patch *patch,
-                     bool by_facing, dn_patch halves[2]);
+/* Splits a patch into two halves with outlines: the walls of a crease if `by_normal` and there is one, or
+ * else the two ends. Returns false if the patch is too small to split. */
+bool dn_patch_split(dn_context *context, const dn_decomposition_input *input, const dn_patch *patch,
+                    bool by_normal, dn_patch halves[2]);
 
 /* Sets the outline, the bound and the tolerance. */
-void dn_patch_outline(dn_context *context, const dn_decomposition_input *job, dn_patch *patch);
+void dn_patch_outline(dn_context *context, const dn_decomposition_input *input, dn_patch *patch);
 
 void dn_patch_release(dn_context *context, dn_patch *patch);
 

@@ -1,3 +1,4 @@
+/* Builds, thickens and slices the convex pieces of a decomposition. */
 #include "colliders/decompose/piece.h"
 
 #include "colliders/verify/excess.h"
@@ -5,8 +6,8 @@
 
 #define OBLONG_RATIO 100.0
 
-/* m. A cube of this side has several times the least volume that MuJoCo takes. */
-#define SMALLEST_SIDE 3e-5
+/* In metres. A cube of this side has several times the least volume that MuJoCo accepts. */
+#define MIN_SIDE 3e-5
 
 enum {
     ROUGH_VERTICES = 12,
@@ -24,7 +25,7 @@ static void span_along(const dn_point_list *points, vec3 axis, double *low, doub
     }
 }
 
-/* Along each principal axis where the points span less than `trigger`, makes that `thickness`. */
+/* Spreads the points to `thickness` along each principal axis on which they span less than `trigger`. */
 static bool spread(dn_context *context, dn_point_list *points, double trigger, double thickness)
 {
     mat3 axes = dn_principal_axes(points->items, points->count);
@@ -46,17 +47,17 @@ static bool spread(dn_context *context, dn_point_list *points, double trigger, d
     return changed;
 }
 
-double dn_thicken(dn_context *context, const dn_decomposition_input *job, double tolerance,
+double dn_thicken(dn_context *context, const dn_decomposition_input *input, double tolerance,
                   dn_point_list *points)
 {
     double thickness =
-        dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(SMALLEST_SIDE / job->space->frame.unit, tolerance / 2));
-    thickness = dn_max(thickness, 8 * DN_CAP_SLACK);
+        dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(MIN_SIDE / input->space->frame.unit, tolerance / 2));
+    thickness = dn_max(thickness, 8 * DN_SIMPLIFY_SLACK);
     return spread(context, points, thickness / 2, thickness) ? thickness : 0;
 }
 
-/* How far a box about the centre can reach along `long_axis`, `given` its half sides across; or, if not
- * `lengthwise`, how far across, `given` its half side along. */
+/* Returns the half side along `long_axis` of an inscribed box about the centre, `given` its half sides
+ * across. If not `lengthwise`, returns its half side across, `given` the one along. */
 static double inscribed_half_side(const dn_polytope *hull, vec3 centre, int long_axis, double given,
                                   bool lengthwise)
 {
@@ -75,9 +76,9 @@ static double inscribed_half_side(const dn_polytope *hull, vec3 centre, int long
     return half_side;
 }
 
-/* PhysX's measure (ComputeInternalExtent): a cube in the ball about the centre of mass grows along the
- * longest axis of the bounding box, and then along the other two. This is its largest half side, in radii. */
-static double oblongness(const dn_polytope *hull)
+/* Follows PhysX's ComputeInternalExtent. A cube in the inscribed sphere about the centre of mass grows
+ * along the AABB's longest axis, and then along the other two. Returns its largest half side, in radii. */
+static double aspect_ratio(const dn_polytope *hull)
 {
     vec3 centre;
     if (dn_polytope_volume(hull, &centre) <= 0)
@@ -88,72 +89,75 @@ static double oblongness(const dn_polytope *hull)
     return dn_max(length, inscribed_half_side(hull, centre, axis, length, false)) / radius;
 }
 
-/* PhysX reckons in floats, so a hull at the limit may fall on either side. */
+/* PhysX computes in single precision, so a hull at the limit may fall on either side. */
 bool dn_is_oblong(const dn_polytope *hull)
 {
-    return oblongness(hull) >= (1 - 1e-4) * OBLONG_RATIO;
+    return aspect_ratio(hull) >= (1 - 1e-4) * OBLONG_RATIO;
 }
 
-static double least_tolerance(const dn_decomposition_input *job, const dn_point_list *points)
+static double min_tolerance(const dn_decomposition_input *input, const dn_point_list *points)
 {
     dn_box box = dn_box_of(points->items, points->count);
-    return dn_field_least(job->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
+    return dn_field_least(input->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
 }
 
-/* A few of the points span part of the hull, which is enough to refuse most. */
-static bool is_hopeless(dn_context *context, const dn_decomposition_input *job, const dn_point_list *points)
+/* A coarse hull of a few of the points lies inside the full one, and is enough to reject most candidates. */
+static bool fails_coarse_test(dn_context *context, const dn_decomposition_input *input,
+                              const dn_point_list *points)
 {
     dn_hull hull = {0};
-    bool hopeless = false;
+    bool fails = false;
     if (points->count > ROUGH_VERTICES && dn_hull_start(context, &hull, points->items, points->count, 1e-3)) {
         dn_hull_expand(context, &hull, ROUGH_VERTICES);
-        for (int i = 0; i < hull.faces.count && !hopeless; i++) {
+        for (int i = 0; i < hull.faces.count && !fails; i++) {
             const int *v = hull.faces.items[i].vertex;
             vec3 middle = dn_triangle_centre(hull.points.items[v[0]].at, hull.points.items[v[1]].at,
                                              hull.points.items[v[2]].at);
-            dn_nearest nearest = dn_space_nearest(job->space, middle);
-            hopeless = dn_space_excess(job->space, middle, &nearest) > dn_field_outward(job->field, middle);
+            dn_nearest nearest = dn_space_nearest(input->space, middle);
+            fails =
+                dn_space_excess(input->space, middle, &nearest) > dn_outward_tolerance(input->field, middle);
         }
     }
     dn_hull_release(context, &hull);
-    return hopeless;
+    return fails;
 }
 
-bool dn_try_piece(dn_context *context, const dn_decomposition_input *job, dn_point_list *points,
+bool dn_try_piece(dn_context *context, const dn_decomposition_input *input, dn_point_list *points,
                   dn_pieces *pieces)
 {
-    if (is_hopeless(context, job, points))
+    if (fails_coarse_test(context, input, points))
         return false;
-    double tolerance = least_tolerance(job, points);
-    dn_piece piece = {.thickened = dn_thicken(context, job, tolerance, points)};
-    dn_point_list vertices = {0}, faults = {0};
-    if (dn_cap_hull(context, points, &(dn_cap_limits){job->max_vertices, &(dn_quads){0}, tolerance},
-                    &vertices)) {
+    double tolerance = min_tolerance(input, points);
+    dn_piece piece = {.thickened = dn_thicken(context, input, tolerance, points)};
+    dn_point_list vertices = {0}, violations = {0};
+    if (dn_simplify_hull(context, points,
+                         &(dn_simplify_limits){input->max_vertices, &(dn_quads){0}, tolerance}, &vertices)) {
         piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
         /* A hull that was not searched for may use all of the tolerance that rounding leaves. */
-        dn_find_excess(context, job, &piece.hull, 0.997 - DN_CAP_SLACK / tolerance, &faults);
+        dn_find_excess(context, input, &piece.hull, 0.997 - DN_SIMPLIFY_SLACK / tolerance, &violations);
     }
-    bool kept = piece.hull.triangle_count > 0 && faults.count == 0 &&
-                dn_constraints_admit_points(context, &job->constraints, vertices.items, vertices.count);
+    bool kept = piece.hull.triangle_count > 0 && violations.count == 0 &&
+                dn_constraints_admit_points(context, &input->constraints, vertices.items, vertices.count);
     if (kept)
         DN_PUSH(context, *pieces, piece);
     else
         dn_polytope_release(context, &piece.hull);
     dn_release(context, vertices.items);
-    dn_release(context, faults.items);
+    dn_release(context, violations.items);
     return kept;
 }
 
 /* A flat hull would need thousands of slices, so it is first made as thick as the tolerance allows. */
-static void fatten(dn_context *context, const dn_decomposition_input *job, dn_piece *piece)
+static void fatten(dn_context *context, const dn_decomposition_input *input, dn_piece *piece)
 {
     int count = piece->hull.vertex_count;
     dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count,
                             count};
     double length = dn_box_longest_side(dn_box_of(points.items, count));
-    double thickness = dn_min(least_tolerance(job, &points), 1.05 * length / OBLONG_RATIO);
+    double thickness = dn_min(min_tolerance(input, &points), 1.05 * length / OBLONG_RATIO);
     dn_pieces thicker = {0};
-    if (spread(context, &points, thickness / 2, thickness) && dn_try_piece(context, job, &points, &thicker)) {
+    if (spread(context, &points, thickness / 2, thickness) &&
+        dn_try_piece(context, input, &points, &thicker)) {
         dn_polytope_release(context, &piece->hull);
         piece->hull = thicker.items[0].hull;
         piece->thickened = thickness;
@@ -162,21 +166,21 @@ static void fatten(dn_context *context, const dn_decomposition_input *job, dn_pi
     dn_release(context, points.items);
 }
 
-static void slice(dn_context *context, const dn_decomposition_input *job, dn_piece piece, int level,
+static void slice(dn_context *context, const dn_decomposition_input *input, dn_piece piece, int level,
                   dn_pieces *slices)
 {
     dn_pieces halves = {0};
     if (level < MAX_SLICING_LEVELS && dn_is_oblong(&piece.hull)) {
-        double count = ceil(oblongness(&piece.hull) / (0.9 * OBLONG_RATIO));
+        double count = ceil(aspect_ratio(&piece.hull) / (0.9 * OBLONG_RATIO));
         vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
         double low = 0, high = 0;
         span_along(&(dn_point_list){piece.hull.vertices, piece.hull.vertex_count, 0}, axis, &low, &high);
         dn_plane cut = {axis, low + (high - low) * floor(count / 2) / count};
         for (int side = 0; side < 2; side++, cut = dn_plane_flipped(cut)) {
             dn_point_list corners = {0};
-            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_CAP_SLACK},
+            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_SIMPLIFY_SLACK},
                              &corners);
-            dn_try_piece(context, job, &corners, &halves);
+            dn_try_piece(context, input, &corners, &halves);
             dn_release(context, corners.items);
         }
     }
@@ -187,19 +191,19 @@ static void slice(dn_context *context, const dn_decomposition_input *job, dn_pie
     }
     for (int side = 0; side < 2; side++) {
         halves.items[side].thickened = dn_max(halves.items[side].thickened, piece.thickened);
-        slice(context, job, halves.items[side], level + 1, slices);
+        slice(context, input, halves.items[side], level + 1, slices);
     }
     dn_release(context, halves.items);
     dn_polytope_release(context, &piece.hull);
 }
 
-void dn_split_oblong(dn_context *context, const dn_decomposition_input *job, dn_pieces *pieces)
+void dn_split_oblong(dn_context *context, const dn_decomposition_input *input, dn_pieces *pieces)
 {
     dn_pieces slices = {0};
     for (int i = 0; i < pieces->count; i++) {
         if (dn_is_oblong(&pieces->items[i].hull))
-            fatten(context, job, &pieces->items[i]);
-        slice(context, job, pieces->items[i], 0, &slices);
+            fatten(context, input, &pieces->items[i]);
+        slice(context, input, pieces->items[i], 0, &slices);
     }
     dn_release(context, pieces->items);
     *pieces = slices;

@@ -1,4 +1,5 @@
-/* A hull of the result, and what makes one fit for an engine. Coordinates are a dn_space's. */
+/* The convex pieces of the result, and what physics engines require of them. Coordinates are those of a
+ * dn_space. */
 #ifndef DN_COLLIDERS_DECOMPOSE_PIECE_H
 #define DN_COLLIDERS_DECOMPOSE_PIECE_H
 
@@ -6,17 +7,18 @@
 #include "core/geometry/hull_set.h"
 
 /* Spreads points that are too flat or too thin for an engine. Returns the thickness given, or 0. */
-double dn_thicken(dn_context *context, const dn_decomposition_input *job, double tolerance,
+double dn_thicken(dn_context *context, const dn_decomposition_input *input, double tolerance,
                   dn_point_list *points);
 
-/* PhysX's test: an axis-aligned box inscribed about the centre of mass has a half side of 100 inner radii. */
+/* Applies PhysX's test: an AABB inscribed about the centre of mass has a half side of 100 inner radii. */
 bool dn_is_oblong(const dn_polytope *hull);
 
 /* Replaces each oblong piece by slices, where the tolerance lets those be thick enough. */
-void dn_split_oblong(dn_context *context, const dn_decomposition_input *job, dn_pieces *pieces);
+void dn_split_oblong(dn_context *context, const dn_decomposition_input *input, dn_pieces *pieces);
 
-/* Appends the piece round some points if one is found that keeps the outward tolerance. */
-bool dn_try_piece(dn_context *context, const dn_decomposition_input *job, dn_point_list *points,
+/* Appends a piece that contains the points and is within the outward tolerance. Returns false if none is
+ * found. */
+bool dn_try_piece(dn_context *context, const dn_decomposition_input *input, dn_point_list *points,
                   dn_pieces *pieces);
 
 /* Moves the pieces of `source` over, and releases it. */

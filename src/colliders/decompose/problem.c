@@ -1,3 +1,4 @@
+/* Builds the set cover problem: samples free spheres and adaptively refines the patches against them. */
 #include "colliders/decompose/problem.h"
 
 #include "colliders/decompose/tiling.h"
@@ -6,37 +7,37 @@
 enum {
     PATCHES_PER_TASK = 32,
     MAX_PATCHES = 400000,
-    PILOT_AT = 6000, /* patches that still need halving */
+    PILOT_AT = 6000, /* patches that still need splitting */
     PILOTS = 2,      /* one alone could hit a small zone that is very fine */
     PILOT_STRIDE = 101
 };
 
-/* A sample meets fewer balls than the whole does, and so is halved less. Measured on two meshes. */
+/* A sample meets fewer spheres than the whole does, and so is split less. This was measured on two meshes. */
 #define PILOT_BIAS 1.2
 
-typedef struct refining {
-    const dn_problem *problem;
+typedef struct refine_work {
+    const dn_cover_problem *problem;
     const dn_patches *patches;
-    bool by_facing;
+    bool by_normal;
     dn_patch (*halves)[2]; /* empty where the patch stays */
-} refining;
+} refine_work;
 
 static void refine_patches(dn_context *context, int task, void *argument)
 {
-    const refining *work = argument;
-    const dn_decomposition_input *job = work->problem->job;
+    const refine_work *work = argument;
+    const dn_decomposition_input *input = work->problem->input;
     for (int i = task * PATCHES_PER_TASK; i < (task + 1) * PATCHES_PER_TASK && i < work->patches->count;
          i++) {
         dn_patch *patch = &work->patches->items[i];
-        /* A small patch cannot be bent by much, so it must have been shifted there. */
-        double share = patch->bound.w < patch->tolerance / 2 ? 0.8 : 0.4;
-        if (dn_balls_admit(&work->problem->balls, job, patch, share) &&
-            dn_constraints_admit(&job->constraints, job->kernels, dn_patch_cloud(patch), 1.5))
+        /* A small patch cannot curve by much, so the inset must have put it near the sphere. */
+        double fraction = patch->bound.w < patch->tolerance / 2 ? 0.8 : 0.4;
+        if (dn_free_spheres_admit(&work->problem->spheres, input, patch, fraction) &&
+            dn_constraints_admit(&input->constraints, input->kernels, dn_patch_cloud(patch), 1.5))
             continue;
-        if (dn_patch_is_dispensable(job, patch))
+        if (dn_patch_is_optional(input, patch))
             dn_patch_release(context, patch);
         else
-            dn_patch_divide(context, job, patch, work->by_facing, work->halves[i]);
+            dn_patch_split(context, input, patch, work->by_normal, work->halves[i]);
     }
 }
 
@@ -49,13 +50,13 @@ static void check_size(dn_context *context, int count)
                 MAX_PATCHES);
 }
 
-/* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves.
- * Filling that is in a ball's way is dropped: in a leaky mesh, inside and outside overlap. So are the bits of
- * an envelope that lie in a region. */
-static void refine(dn_context *context, dn_problem *problem, dn_patches *open, bool by_facing)
+/* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves. Interior
+ * patches that intersect a sphere are dropped: in a leaky mesh, inside and outside overlap. So are the
+ * fragments of an outer hull that lie in a region. */
+static void refine(dn_context *context, dn_cover_problem *problem, dn_patches *open, bool by_normal)
 {
-    refining work = {problem, open, by_facing,
-                     dn_allocate(context, (size_t)open->count, sizeof *work.halves)};
+    refine_work work = {problem, open, by_normal,
+                        dn_allocate(context, (size_t)open->count, sizeof *work.halves)};
     dn_parallel_for(context, (open->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK, refine_patches, &work);
     dn_patches next = {0};
     for (int i = 0; i < open->count; i++) {
@@ -73,15 +74,15 @@ static void refine(dn_context *context, dn_problem *problem, dn_patches *open, b
     *open = next;
 }
 
-static void probe_and_refine(dn_context *context, dn_problem *problem, dn_patches *open, int round)
+static void probe_and_refine(dn_context *context, dn_cover_problem *problem, dn_patches *open, int round)
 {
-    dn_balls_probe(context, &problem->balls, problem->job, open->items, open->count);
+    dn_free_spheres_sample(context, &problem->spheres, problem->input, open->items, open->count);
     refine(context, problem, open, round % 2 == 0);
 }
 
-/* Refines a sample of the patches ahead of the rest, and returns what all would come to, or enough of that
- * to pass the limit. */
-static int run_pilot(dn_context *context, dn_problem *problem, dn_patches *open, int round, int first)
+/* Refines a sample of the patches ahead of the rest, to estimate the final count. It stops once the
+ * estimate passes the limit. */
+static int run_pilot(dn_context *context, dn_cover_problem *problem, dn_patches *open, int round, int first)
 {
     dn_patches sample = {0};
     int kept = 0, before = problem->patches.count;
@@ -108,7 +109,7 @@ static uint32_t morton_code(vec3 point)
 {
     uint32_t code = 0;
     for (int axis = 0; axis < 3; axis++) {
-        /* Squeezes all of space into the range, and the mesh's own box into half of it. */
+        /* This maps all of space into the range, and the mesh's own AABB into half of it. */
         uint32_t bits = (uint32_t)(511.5 * (1 + point.at[axis] / (0.5 + fabs(point.at[axis]))));
         bits = (bits | bits << 16) & 0x030000ffU;
         bits = (bits | bits << 8) & 0x0300f00fU;
@@ -118,27 +119,28 @@ static uint32_t morton_code(vec3 point)
     return code;
 }
 
-/* Neighbours in one group of lanes are culled together. */
-static void sort_balls(dn_context *context, dn_balls *balls)
+/* Sorts the spheres in Morton order, so that the neighbours in one SIMD group are culled together. */
+static void sort_spheres(dn_context *context, dn_free_spheres *spheres)
 {
-    int count = balls->all.count;
+    int count = spheres->all.count;
     uint64_t *keys = DN_NEW(context, uint64_t, count);
-    dn_free_sphere *unsorted = dn_duplicate(context, balls->all.items, (size_t)count, sizeof *unsorted);
+    dn_free_sphere *unsorted = dn_duplicate(context, spheres->all.items, (size_t)count, sizeof *unsorted);
     for (int i = 0; i < count; i++)
         keys[i] = (uint64_t)morton_code(unsorted[i].centre) << 32 | (uint32_t)i;
     dn_sort_keys(keys, (size_t)count);
     for (int i = 0; i < count; i++)
-        balls->all.items[i] = unsorted[(uint32_t)keys[i]];
-    dn_balls_set_tightness(balls, balls->tightness);
+        spheres->all.items[i] = unsorted[(uint32_t)keys[i]];
+    dn_free_spheres_set_tightness(spheres, spheres->tightness);
     dn_release(context, unsorted);
     dn_release(context, keys);
 }
 
-void dn_problem_build(dn_context *context, dn_problem *problem, const dn_decomposition_input *job)
+void dn_cover_problem_build(dn_context *context, dn_cover_problem *problem,
+                            const dn_decomposition_input *input)
 {
-    *problem = (dn_problem){.job = job};
-    dn_patches open = dn_tile(context, job);
-    dn_balls_init(context, &problem->balls, job);
+    *problem = (dn_cover_problem){.input = input};
+    dn_patches open = dn_tile_mesh(context, input);
+    dn_free_spheres_init(context, &problem->spheres, input);
     for (int round = 0, pilots = 0; open.count > 0; round++) {
         check_size(context, problem->patches.count + open.count);
         if (pilots == 0 && open.count > PILOT_AT) {
@@ -149,24 +151,24 @@ void dn_problem_build(dn_context *context, dn_problem *problem, const dn_decompo
         }
         probe_and_refine(context, problem, &open, round);
     }
-    sort_balls(context, &problem->balls);
+    sort_spheres(context, &problem->spheres);
     for (int i = 0; i < problem->patches.count; i++)
         dn_quads_append(context, &problem->bounds, problem->patches.items[i].bound, DN_NO_SPHERE);
 }
 
-void dn_problem_release(dn_context *context, dn_problem *problem)
+void dn_cover_problem_release(dn_context *context, dn_cover_problem *problem)
 {
     for (int i = 0; i < problem->patches.count; i++)
         dn_patch_release(context, &problem->patches.items[i]);
     dn_release(context, problem->patches.items);
     dn_release(context, problem->bounds.groups);
-    dn_balls_release(context, &problem->balls);
+    dn_free_spheres_release(context, &problem->spheres);
 }
 
-bool dn_problem_divide(dn_context *context, dn_problem *problem, int patch, bool by_facing)
+bool dn_cover_problem_split(dn_context *context, dn_cover_problem *problem, int patch, bool by_normal)
 {
     dn_patch halves[2];
-    if (!dn_patch_divide(context, problem->job, &problem->patches.items[patch], by_facing, halves))
+    if (!dn_patch_split(context, problem->input, &problem->patches.items[patch], by_normal, halves))
         return false;
     check_size(context, problem->patches.count);
     dn_patch_release(context, &problem->patches.items[patch]);

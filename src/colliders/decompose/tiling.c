@@ -1,40 +1,41 @@
+/* Tiles the surface by k-d splits, and the interior by a grid of cubes. */
 #include "colliders/decompose/tiling.h"
 
 #include "colliders/decompose/inset.h"
 
 enum {
     TILES = 2200,
-    SHARED_LEVELS = 6 /* of cuts, before each piece is a task of its own */
+    PARALLEL_LEVELS = 6 /* levels of cuts before each piece is a task of its own */
 };
 
 typedef struct tiling {
-    const dn_decomposition_input *job;
+    const dn_decomposition_input *input;
     double size;
     dn_patches *pieces; /* a binary tree in an array, from index 1; each list is one task's */
     int level_start;
 } tiling;
 
-static dn_corner corner_of(vec3 at, vec3 shift, int sides, int triangle)
+static dn_patch_vertex vertex_of(vec3 at, vec3 offset, int sides, int triangle)
 {
-    return (dn_corner){{(float)at.x, (float)at.y, (float)at.z},
-                       {(float)shift.x, (float)shift.y, (float)shift.z},
-                       sides,
-                       triangle};
+    return (dn_patch_vertex){{(float)at.x, (float)at.y, (float)at.z},
+                             {(float)offset.x, (float)offset.y, (float)offset.z},
+                             sides,
+                             triangle};
 }
 
-static dn_patch whole_surface(dn_context *context, const dn_decomposition_input *job, double *area)
+static dn_patch whole_surface(dn_context *context, const dn_decomposition_input *input, double *area)
 {
-    const dn_space *space = job->space;
-    vec3 *shifts = dn_vertex_shifts(context, job);
-    dn_patch whole = {.corners = DN_NEW(context, dn_corner, 3 * space->mesh->triangle_count)};
+    const dn_space *space = input->space;
+    vec3 *offsets = dn_inset_offsets(context, input);
+    dn_patch whole = {.corners = DN_NEW(context, dn_patch_vertex, 3 * space->mesh->triangle_count)};
     for (int i = 0; i < space->mesh->triangle_count; i++) {
         dn_triangle t = dn_bvh_triangle(&space->bvh, i);
         *area += v3_length(dn_triangle_normal(&t)) / 2;
         for (int k = 0; k < 3; k++)
             whole.corners[whole.corner_count++] =
-                corner_of(t.corner[k], shifts[space->mesh->triangles[i][k]], 3, i);
+                vertex_of(t.corner[k], offsets[space->mesh->triangles[i][k]], 3, i);
     }
-    dn_release(context, shifts);
+    dn_release(context, offsets);
     return whole;
 }
 
@@ -54,102 +55,103 @@ static bool cut_between_tiles(dn_context *context, dn_patch *patch, double size,
 
 static void cut_once(dn_context *context, int index, void *argument)
 {
-    const tiling *job = argument;
-    size_t node = (size_t)job->level_start + (size_t)index;
-    if (job->pieces[node].count == 0)
+    const tiling *work = argument;
+    size_t node = (size_t)work->level_start + (size_t)index;
+    if (work->pieces[node].count == 0)
         return;
-    dn_patch *patch = job->pieces[node].items, halves[2] = {*patch, {0}};
-    cut_between_tiles(context, patch, job->size, halves);
+    dn_patch *patch = work->pieces[node].items, halves[2] = {*patch, {0}};
+    cut_between_tiles(context, patch, work->size, halves);
     for (size_t side = 0; side < 2; side++)
         if (halves[side].corner_count > 0)
-            DN_PUSH(context, job->pieces[2 * node + side], halves[side]);
+            DN_PUSH(context, work->pieces[2 * node + side], halves[side]);
 }
 
-static void cut_fully(dn_context *context, const tiling *job, dn_patch patch, dn_patches *tiles)
+static void cut_fully(dn_context *context, const tiling *work, dn_patch patch, dn_patches *tiles)
 {
     dn_patch halves[2];
-    if (cut_between_tiles(context, &patch, job->size, halves)) {
-        cut_fully(context, job, halves[0], tiles);
-        cut_fully(context, job, halves[1], tiles);
+    if (cut_between_tiles(context, &patch, work->size, halves)) {
+        cut_fully(context, work, halves[0], tiles);
+        cut_fully(context, work, halves[1], tiles);
     } else {
-        dn_patch_outline(context, job->job, &patch);
+        dn_patch_outline(context, work->input, &patch);
         DN_PUSH(context, *tiles, patch);
     }
 }
 
 static void finish_piece(dn_context *context, int index, void *argument)
 {
-    const tiling *job = argument;
-    dn_patches *piece = &job->pieces[job->level_start + index];
+    const tiling *work = argument;
+    dn_patches *piece = &work->pieces[work->level_start + index];
     if (piece->count > 0)
-        cut_fully(context, job, piece->items[--piece->count], piece);
+        cut_fully(context, work, piece->items[--piece->count], piece);
 }
 
-/* Its six faces stand for a cube: a hull that holds them holds it. */
-static dn_patch cube(dn_context *context, const dn_decomposition_input *job, vec3 centre, double half)
+/* A cube is represented by its six faces, since a hull that contains them contains it. */
+static dn_patch cube(dn_context *context, const dn_decomposition_input *input, vec3 centre, double half)
 {
-    dn_patch patch = {.corners = DN_NEW(context, dn_corner, 24)};
+    dn_patch patch = {.corners = DN_NEW(context, dn_patch_vertex, 24)};
     for (int face = 0; face < 6; face++) {
         for (int k = 0; k < 4; k++) {
             vec3 at = centre;
             at.at[face % 3] += face < 3 ? half : -half;
             at.at[(face + 1) % 3] += k < 2 ? half : -half;
             at.at[(face + 2) % 3] += k == 0 || k == 3 ? half : -half;
-            patch.corners[patch.corner_count++] = corner_of(at, v3(0, 0, 0), 4, -1);
+            patch.corners[patch.corner_count++] = vertex_of(at, v3(0, 0, 0), 4, -1);
         }
     }
-    dn_patch_outline(context, job, &patch);
+    dn_patch_outline(context, input, &patch);
     return patch;
 }
 
-static void fill_solid(dn_context *context, const dn_decomposition_input *job, double size, dn_patches *tiles)
+static void fill_solid(dn_context *context, const dn_decomposition_input *input, double size,
+                       dn_patches *tiles)
 {
-    const dn_space *space = job->space;
+    const dn_space *space = input->space;
     vec3 sides = dn_box_sides(space->box);
     int counts[3] = {(int)(sides.x / size) + 1, (int)(sides.y / size) + 1, (int)(sides.z / size) + 1};
     for (int cell = 0; cell < counts[0] * counts[1] * counts[2]; cell++) {
         vec3 centre = dn_box_centre(space->box);
         for (int axis = 0, rest = cell; axis < 3; rest /= counts[axis++])
             centre.at[axis] += size * (rest % counts[axis] - (counts[axis] - 1) / 2.0);
-        if (dn_reach_joined_node(&space->reach, centre, DN_REACH_PITCH / 2) == DN_NODE_OUTSIDE)
+        if (dn_flood_grid_label(&space->reach, centre, DN_REACH_PITCH / 2) == DN_NODE_OUTSIDE)
             continue;
         dn_nearest nearest = dn_space_nearest(space, centre);
         double half =
-            dn_min(size / 2, (nearest.distance - dn_field_least(job->field, centre, 0).inward) / sqrt(3));
+            dn_min(size / 2, (nearest.distance - dn_field_least(input->field, centre, 0).inward) / sqrt(3));
         if (half > size / 20 && !dn_space_is_open(space, centre, &nearest))
-            DN_PUSH(context, *tiles, cube(context, job, centre, half));
+            DN_PUSH(context, *tiles, cube(context, input, centre, half));
     }
 }
 
-static void add_anchors(dn_context *context, const dn_decomposition_input *job, dn_patches *tiles)
+static void add_anchors(dn_context *context, const dn_decomposition_input *input, dn_patches *tiles)
 {
-    for (int i = 0; i < job->constraints.anchors.count; i++) {
-        /* Under keep_parts it may be another part's. */
-        dn_nearest nearest = dn_bvh_nearest(&job->space->bvh, job->constraints.anchors.items[i], 1e-5);
+    for (int i = 0; i < input->constraints.anchors.count; i++) {
+        /* Under keep_parts the anchor may belong to another part. */
+        dn_nearest nearest = dn_bvh_nearest(&input->space->bvh, input->constraints.anchors.items[i], 1e-5);
         if (nearest.triangle < 0)
             continue;
-        dn_patch patch = {.corners = DN_NEW(context, dn_corner, 1), .corner_count = 1};
-        patch.corners[0] = corner_of(nearest.point, v3(0, 0, 0), 1, nearest.triangle);
-        dn_patch_outline(context, job, &patch);
+        dn_patch patch = {.corners = DN_NEW(context, dn_patch_vertex, 1), .corner_count = 1};
+        patch.corners[0] = vertex_of(nearest.point, v3(0, 0, 0), 1, nearest.triangle);
+        dn_patch_outline(context, input, &patch);
         DN_PUSH(context, *tiles, patch);
     }
 }
 
-dn_patches dn_tile(dn_context *context, const dn_decomposition_input *job)
+dn_patches dn_tile_mesh(dn_context *context, const dn_decomposition_input *input)
 {
     double area = 0;
-    dn_patches pieces[2 << SHARED_LEVELS] = {0}, tiles = {0};
-    DN_PUSH(context, pieces[1], whole_surface(context, job, &area));
-    tiling work = {job, dn_clamp(sqrt(area / TILES), 0.017, 0.08), pieces, 1};
-    for (; work.level_start < 1 << SHARED_LEVELS; work.level_start *= 2)
+    dn_patches pieces[2 << PARALLEL_LEVELS] = {0}, tiles = {0};
+    DN_PUSH(context, pieces[1], whole_surface(context, input, &area));
+    tiling work = {input, dn_clamp(sqrt(area / TILES), 0.017, 0.08), pieces, 1};
+    for (; work.level_start < 1 << PARALLEL_LEVELS; work.level_start *= 2)
         dn_parallel_for(context, work.level_start, cut_once, &work);
     dn_parallel_for(context, work.level_start, finish_piece, &work);
-    for (int node = 1; node < 2 << SHARED_LEVELS; node++) {
+    for (int node = 1; node < 2 << PARALLEL_LEVELS; node++) {
         for (int i = 0; node >= work.level_start && i < pieces[node].count; i++)
             DN_PUSH(context, tiles, pieces[node].items[i]);
         dn_release(context, pieces[node].items);
     }
-    add_anchors(context, job, &tiles);
-    fill_solid(context, job, dn_max(2 * work.size, 0.05), &tiles);
+    add_anchors(context, input, &tiles);
+    fill_solid(context, input, dn_max(2 * work.size, 0.05), &tiles);
     return tiles;
 }

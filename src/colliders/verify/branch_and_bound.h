@@ -1,5 +1,6 @@
-/* The two errors of a set of hulls, by branch and bound over whole triangles. Nothing is sampled: a
- * triangle is halved until a bound holds for all of it. Coordinates are a dn_space's. */
+/* What the two Hausdorff error bounds share. Both use branch and bound over whole triangles, so neither
+ * rests on sampling: a triangle is bisected until a bound holds for all of it. Coordinates are those of a
+ * dn_space. */
 #ifndef DN_COLLIDERS_VERIFY_BRANCH_AND_BOUND_H
 #define DN_COLLIDERS_VERIFY_BRANCH_AND_BOUND_H
 
@@ -7,52 +8,52 @@
 #include "core/geometry/polytope.h"
 
 typedef struct dn_measure {
-    double found; /* the largest error at any point looked at */
+    double found; /* the largest error at any point evaluated */
     vec3 at;
-    double bound; /* none is larger */
-    bool broken;  /* somewhere it is over the tolerance, or too near it to tell */
+    double upper_bound; /* certified: no error is larger */
+    bool broken;        /* somewhere the error is over the tolerance, or too near it to tell */
 } dn_measure;
 
-/* Triangles are halved until `bound` is within this share of `found`, or under this share of the tolerance.
- */
-#define DN_MEASURE_PRECISION 0.03
-#define DN_MEASURE_FLOOR 0.2
+/* Triangles are bisected until the upper bound is within the first fraction of the lower bound, or under
+ * the second fraction of the tolerance. */
+#define DN_BOUND_RELATIVE_GAP 0.03
+#define DN_BOUND_FLOOR 0.2
 
-/* A triangle this small, as a share of the tolerance, is judged by its centre. */
-#define DN_MEASURE_SMALLEST 0.002
+/* A triangle whose radius is under this fraction of the tolerance is judged by its centroid. */
+#define DN_BOUND_MIN_RADIUS 0.002
 
 enum {
-    DN_MEASURE_STACK = 128
+    DN_BOUND_STACK = 128
 };
 
-static inline void dn_measure_note(dn_measure *measure, double error, vec3 at)
+static inline void dn_measure_note(dn_measure *result, double error, vec3 at)
 {
-    if (error > measure->found) {
-        measure->found = error;
-        measure->at = at;
+    if (error > result->found) {
+        result->found = error;
+        result->at = at;
     }
 }
 
-static inline void dn_measure_merge(dn_measure *total, const dn_measure *part)
+static inline void dn_error_bound_merge(dn_measure *total, const dn_measure *part)
 {
     dn_measure_note(total, part->found, part->at);
-    total->bound = dn_max(dn_max(total->bound, part->bound), total->found);
+    total->upper_bound = dn_max(dn_max(total->upper_bound, part->upper_bound), total->found);
     total->broken |= part->broken;
 }
 
-static inline bool dn_is_measured(const dn_decomposition_input *job, vec3 point)
+static inline bool dn_is_measured(const dn_decomposition_input *input, vec3 point)
 {
-    return !job->zones_only || dn_field_outward(job->field, point) < job->field->rest.outward;
+    return !input->zones_only || dn_outward_tolerance(input->field, point) < input->field->rest.outward;
 }
 
-/* The bound that ends the halving of a triangle. */
-static inline double dn_measure_goal(const dn_decomposition_input *job, const dn_measure *measure,
-                                     double tolerance)
+/* Returns the upper bound at which a triangle is pruned instead of bisected. */
+static inline double dn_prune_threshold(const dn_decomposition_input *input, const dn_measure *result,
+                                        double tolerance)
 {
-    if (job->zones_only && !measure->broken)
+    if (input->zones_only && !result->broken)
         return tolerance;
-    double goal = dn_max((1 + DN_MEASURE_PRECISION) * measure->found, DN_MEASURE_FLOOR * tolerance);
-    return measure->broken ? goal : dn_min(goal, tolerance);
+    double threshold = dn_max((1 + DN_BOUND_RELATIVE_GAP) * result->found, DN_BOUND_FLOOR * tolerance);
+    return result->broken ? threshold : dn_min(threshold, tolerance);
 }
 
 #endif

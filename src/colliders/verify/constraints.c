@@ -1,3 +1,4 @@
+/* Tests hulls against keep-out volumes. */
 #include "colliders/verify/constraints.h"
 
 bool dn_constraints_admit(const dn_constraints *constraints, const dn_kernels *kernels, dn_cloud cloud,
@@ -26,18 +27,18 @@ double dn_constraints_margin(const dn_constraints *constraints, const dn_kernels
 {
     dn_points8 packed;
     dn_point_append(&packed, 0, point);
-    double least = INFINITY;
+    double min_margin = INFINITY;
     for (int i = 0; i < constraints->keep_outs.count; i++) {
         const dn_keep_out *keep_out = &constraints->keep_outs.items[i];
-        if (keep_out->margin < least &&
+        if (keep_out->margin < min_margin &&
             !dn_solid_clears(kernels, &keep_out->solid, (dn_cloud){&packed, 1}, radius))
-            least = keep_out->margin;
+            min_margin = keep_out->margin;
     }
-    return least;
+    return min_margin;
 }
 
-bool dn_keep_out_is_shut_out(const dn_keep_out *keep_out, const dn_kernels *kernels, const dn_quads *planes,
-                             double gap)
+bool dn_keep_out_is_separated(const dn_keep_out *keep_out, const dn_kernels *kernels, const dn_quads *planes,
+                              double gap)
 {
     for (int i = 0; i < planes->count; i++) {
         dn_plane plane = dn_quad_plane(dn_quad_at(planes->groups, (unsigned)i));

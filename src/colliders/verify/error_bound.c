@@ -1,10 +1,11 @@
+/* Runs both error bounds on a collider, and reports them in metres. */
 #include "colliders/verify/error_bound.h"
 
 #include "colliders/verify/parameters.h"
 #include "core/base/sized.h"
 
-/* Sides of the mesh. Farther out, single precision can measure nothing. */
-#define FARTHEST_HULL 1e4
+/* The limit in multiples of the mesh's size. Farther out, single precision can measure nothing. */
+#define MAX_HULL_DISTANCE 1e4
 
 dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collider, dn_frame frame)
 {
@@ -16,56 +17,56 @@ dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collid
         hulls[i].vertices = DN_NEW(context, vec3, stored->vertex_count);
         for (int k = 0; k < stored->vertex_count; k++) {
             hulls[i].vertices[k] = dn_frame_enter(frame, stored->vertices[k]);
-            if (v3_length(hulls[i].vertices[k]) > FARTHEST_HULL)
+            if (v3_length(hulls[i].vertices[k]) > MAX_HULL_DISTANCE)
                 dn_fail(context, DN_INVALID_INPUT,
                         "hull %d lies over %g times the mesh's size away from it; give both in the same unit "
                         "and frame",
-                        i, FARTHEST_HULL);
+                        i, MAX_HULL_DISTANCE);
         }
     }
     return hulls;
 }
 
 dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
-                           const dn_decomposition_input *job)
+                           const dn_decomposition_input *input)
 {
-    dn_frame frame = job->space->frame;
+    dn_frame frame = input->space->frame;
     int count = collider->pieces.count;
     dn_polytope *hulls = dn_collider_in_frame(context, collider, frame);
-    dn_measure missing = dn_measure_missing(context, job, hulls, count);
-    dn_measure excess = dn_measure_excess(context, job, hulls, count);
+    dn_measure missing = dn_measure_missing(context, input, hulls, count);
+    dn_measure excess = dn_measure_excess(context, input, hulls, count);
     for (int i = 0; i < count; i++)
         dn_release(context, hulls[i].vertices);
     dn_release(context, hulls);
 
     dn_grade grade = {.size = sizeof grade,
                       .passed = !excess.broken && !missing.broken,
-                      .tolerance = job->field->rest.outward * job->field->scale.outward * frame.unit,
-                      .inward = job->field->rest.inward * job->field->scale.inward * frame.unit,
+                      .tolerance = input->field->rest.outward * input->field->scale.outward * frame.unit,
+                      .inward = input->field->rest.inward * input->field->scale.inward * frame.unit,
                       .excess = excess.found * frame.unit,
-                      .excess_bound = excess.bound * frame.unit,
+                      .excess_bound = excess.upper_bound * frame.unit,
                       .missing = missing.found * frame.unit,
-                      .missing_bound = missing.bound * frame.unit};
+                      .missing_bound = missing.upper_bound * frame.unit};
     v3_store(grade.excess_at, dn_frame_leave(frame, excess.at));
     v3_store(grade.missing_at, dn_frame_leave(frame, missing.at));
     return grade;
 }
 
-typedef struct checking {
+typedef struct check_call {
     const dn_collider *collider;
     const dn_mesh *mesh;
     dn_collide_def def;
     dn_grade *grade;
-} checking;
+} check_call;
 
 static void check(dn_context *context, void *argument)
 {
-    checking *call = argument;
-    dn_decomposition *site =
+    check_call *call = argument;
+    dn_decomposition *decomposition =
         dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
-    dn_reach_measure_passages(context, &site->space->reach);
+    dn_reach_measure_passages(context, &decomposition->space->reach);
     dn_progress(context, "verifying", 0.3);
-    dn_grade grade = dn_collider_grade(context, call->collider, &site->job);
+    dn_grade grade = dn_collider_grade(context, call->collider, &decomposition->job);
     dn_sized_copy(call->grade, &grade);
 }
 
@@ -75,7 +76,7 @@ dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, co
     if (!collider || !mesh || !grade)
         return dn_error_set(error, DN_INVALID_INPUT,
                             "dn_collider_check needs a collider, a mesh and a place for the grade");
-    checking call = {.collider = collider, .mesh = mesh, .grade = grade};
+    check_call call = {.collider = collider, .mesh = mesh, .grade = grade};
     dn_status status = dn_collide_def_adopt(&call.def, def, error);
     return status == DN_OK ? dn_run(run, check, &call, error) : status;
 }

@@ -8,9 +8,9 @@
 
 /* Grades the hulls as they are stored. */
 dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
-                           const dn_decomposition_input *job);
+                           const dn_decomposition_input *input);
 
-/* Copies of the hulls in the job's frame, which share their triangles with the collider. */
+/* Returns copies of the hulls in `frame`, which share their triangles with the collider. */
 dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collider, dn_frame frame);
 
 #endif

@@ -1,3 +1,4 @@
+/* Bounds the excess by branch and bound over the hulls' faces. */
 #include "colliders/verify/excess.h"
 
 enum {
@@ -8,17 +9,17 @@ typedef struct cell {
     vec3 centre;
     double radius;
     dn_nearest nearest;
-    double bound; /* on the excess of all its points */
+    double bound; /* upper bound on the excess of all its points */
 } cell;
 
 /* The distance to one triangle is convex, so over a cell it is greatest at a corner. */
-static cell look_at(const dn_space *space, const dn_triangle *t, double goal)
+static cell bound_cell(const dn_space *space, const dn_triangle *t, double threshold)
 {
     cell c = {.centre = dn_triangle_middle(t)};
     c.radius = dn_triangle_radius(t, c.centre);
     c.nearest = dn_space_nearest(space, c.centre);
     c.bound = c.nearest.distance + c.radius;
-    if (c.bound > goal) {
+    if (c.bound > threshold) {
         dn_triangle near = dn_bvh_triangle(&space->bvh, c.nearest.triangle);
         c.bound = 0;
         for (int i = 0; i < 3; i++)
@@ -27,13 +28,13 @@ static cell look_at(const dn_space *space, const dn_triangle *t, double goal)
     return c;
 }
 
-/* The excess at the centre, which also lowers the bound where the cell is shut in. */
-static double settle_side(const dn_space *space, cell *c)
+/* Returns the excess at the centre, and tightens the bound where the cell is enclosed. */
+static double refine_by_side(const dn_space *space, cell *c)
 {
     double excess = dn_space_excess(space, c->centre, &c->nearest);
-    /* In a solid that leaks, the way out to open space crosses no surface. */
+    /* In a leaky solid, the path to free space crosses no surface. */
     if (excess == 0 && c->radius > c->nearest.distance / 2 &&
-        dn_reach_joined_node(&space->reach, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
+        dn_flood_grid_label(&space->reach, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
         return 0;
     if (excess == 0)
         c->bound = dn_min(c->bound, dn_max(c->radius - c->nearest.distance, 0));
@@ -42,28 +43,30 @@ static double settle_side(const dn_space *space, cell *c)
     return excess;
 }
 
-static double least_tolerance(const dn_decomposition_input *job, const dn_triangle *t)
+static double min_tolerance(const dn_decomposition_input *input, const dn_triangle *t)
 {
     vec3 centre = dn_triangle_middle(t);
-    return dn_field_least(job->field, centre, dn_triangle_radius(t, centre)).outward;
+    return dn_field_least(input->field, centre, dn_triangle_radius(t, centre)).outward;
 }
 
-static bool find_on_face(const dn_decomposition_input *job, dn_triangle face, double share, vec3 *point)
+static bool find_on_face(const dn_decomposition_input *input, dn_triangle face, double fraction, vec3 *point)
 {
-    dn_triangle stack[DN_MEASURE_STACK];
+    dn_triangle stack[DN_BOUND_STACK];
     stack[0] = face;
     for (int depth = 1; depth > 0;) {
         dn_triangle t = stack[--depth];
-        double tolerance = least_tolerance(job, &t), goal = (1 + share) / 2 * tolerance;
-        cell c = look_at(job->space, &t, goal);
-        if (c.bound <= goal)
+        double tolerance = min_tolerance(input, &t), threshold = (1 + fraction) / 2 * tolerance;
+        cell c = bound_cell(input->space, &t, threshold);
+        if (c.bound <= threshold)
             continue;
-        double excess = settle_side(job->space, &c);
-        if (excess > share * tolerance && excess > share * dn_field_outward(job->field, c.centre)) {
+        double excess = refine_by_side(input->space, &c);
+        if (excess > fraction * tolerance &&
+            excess > fraction * dn_outward_tolerance(input->field, c.centre)) {
             *point = c.centre;
             return true;
         }
-        if (c.bound > goal && c.radius > DN_MEASURE_SMALLEST * tolerance && depth + 2 <= DN_MEASURE_STACK) {
+        if (c.bound > threshold && c.radius > DN_BOUND_MIN_RADIUS * tolerance &&
+            depth + 2 <= DN_BOUND_STACK) {
             dn_triangle_bisect(&t, stack + depth);
             depth += 2;
         }
@@ -71,64 +74,66 @@ static bool find_on_face(const dn_decomposition_input *job, dn_triangle face, do
     return false;
 }
 
-static void find_held_witness(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hull,
-                              double share, dn_point_list *points)
+static void find_contained_witness(dn_context *context, const dn_decomposition_input *input,
+                                   const dn_polytope *hull, double fraction, dn_point_list *points)
 {
     dn_box box = dn_box_of(hull->vertices, hull->vertex_count);
-    for (int i = 0; i < job->witnesses.count && hull->triangle_count > 0; i++) {
-        vec3 point = job->witnesses.items[i];
-        if (dn_box_distance2(box, point) == 0 && dn_polytope_holds(hull, point, 0) &&
-            dn_exceeds_tolerance(job, point, share)) {
+    for (int i = 0; i < input->witnesses.count && hull->triangle_count > 0; i++) {
+        vec3 point = input->witnesses.items[i];
+        if (dn_box_distance2(box, point) == 0 && dn_polytope_contains(hull, point, 0) &&
+            dn_exceeds_tolerance(input, point, fraction)) {
             DN_PUSH(context, *points, point);
             return;
         }
     }
 }
 
-bool dn_exceeds_tolerance(const dn_decomposition_input *job, vec3 point, double share)
+bool dn_exceeds_tolerance(const dn_decomposition_input *input, vec3 point, double fraction)
 {
-    dn_nearest nearest = dn_space_nearest(job->space, point);
-    return dn_space_excess(job->space, point, &nearest) > share * dn_field_outward(job->field, point);
+    dn_nearest nearest = dn_space_nearest(input->space, point);
+    return dn_space_excess(input->space, point, &nearest) >
+           fraction * dn_outward_tolerance(input->field, point);
 }
 
-void dn_find_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hull,
-                    double share, dn_point_list *points)
+void dn_find_excess(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hull,
+                    double fraction, dn_point_list *points)
 {
     for (int i = 0; i < hull->triangle_count; i++) {
         vec3 point;
         dn_poll(context);
-        if (find_on_face(job, dn_polytope_triangle(hull, i), share, &point))
+        if (find_on_face(input, dn_polytope_triangle(hull, i), fraction, &point))
             DN_PUSH(context, *points, point);
     }
-    find_held_witness(context, job, hull, share, points);
-    if (job->regions)
-        dn_find_excess(context, job->regions, hull, share, points);
+    find_contained_witness(context, input, hull, fraction, points);
+    if (input->regions)
+        dn_find_excess(context, input->regions, hull, fraction, points);
 }
 
-static void note_excess(const dn_decomposition_input *job, dn_measure *measure, double excess, vec3 point)
+static void record_excess(const dn_decomposition_input *input, dn_measure *result, double excess, vec3 point)
 {
-    if (excess == 0 || !dn_is_measured(job, point))
+    if (excess == 0 || !dn_is_measured(input, point))
         return;
-    dn_measure_note(measure, excess, point);
-    if (!measure->broken && excess > job->field->finest * job->field->scale.outward)
-        measure->broken = excess > dn_field_outward(job->field, point);
+    dn_measure_note(result, excess, point);
+    if (!result->broken && excess > input->field->finest * input->field->scale.outward)
+        result->broken = excess > dn_outward_tolerance(input->field, point);
 }
 
-static void measure_face(const dn_decomposition_input *job, dn_triangle face, dn_measure *measure)
+static void branch_and_bound_face(const dn_decomposition_input *input, dn_triangle face, dn_measure *result)
 {
-    dn_triangle stack[DN_MEASURE_STACK];
+    dn_triangle stack[DN_BOUND_STACK];
     stack[0] = face;
     for (int depth = 1; depth > 0;) {
         dn_triangle t = stack[--depth];
-        double tolerance = least_tolerance(job, &t), goal = dn_measure_goal(job, measure, tolerance);
-        cell c = look_at(job->space, &t, goal);
-        if (c.bound > goal || c.nearest.distance > measure->found)
-            note_excess(job, measure, settle_side(job->space, &c), c.centre);
-        if (c.bound > goal && c.radius > DN_MEASURE_SMALLEST * tolerance && depth + 2 <= DN_MEASURE_STACK) {
+        double tolerance = min_tolerance(input, &t), threshold = dn_prune_threshold(input, result, tolerance);
+        cell c = bound_cell(input->space, &t, threshold);
+        if (c.bound > threshold || c.nearest.distance > result->found)
+            record_excess(input, result, refine_by_side(input->space, &c), c.centre);
+        if (c.bound > threshold && c.radius > DN_BOUND_MIN_RADIUS * tolerance &&
+            depth + 2 <= DN_BOUND_STACK) {
             dn_triangle_bisect(&t, stack + depth);
             depth += 2;
         } else {
-            measure->bound = dn_max(measure->bound, c.bound);
+            result->upper_bound = dn_max(result->upper_bound, c.bound);
         }
     }
 }
@@ -136,58 +141,58 @@ static void measure_face(const dn_decomposition_input *job, dn_triangle face, dn
 typedef struct face_run {
     const dn_polytope *hull;
     int first;
-    dn_measure measure;
+    dn_measure result;
 } face_run;
 
-typedef struct measuring {
-    const dn_decomposition_input *job;
+typedef struct bound_work {
+    const dn_decomposition_input *input;
     DN_LIST(face_run) runs;
-} measuring;
+} bound_work;
 
-/* A quick lower bound, so that the proof wastes no time on faces that are far from the worst. */
-static void glance_at_faces(dn_context *context, int index, void *argument)
+/* Finds a quick lower bound, so that branch and bound prunes the faces that are far from the worst. */
+static void sample_faces(dn_context *context, int index, void *argument)
 {
     (void)context;
-    const measuring *work = argument;
+    const bound_work *work = argument;
     face_run *run = &work->runs.items[index];
     for (int i = run->first; i < run->first + FACES_PER_TASK && i < run->hull->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(run->hull, i);
         const vec3 points[5] = {t.corner[0], t.corner[1], t.corner[2], dn_triangle_middle(&t),
                                 v3_mix(t.corner[0], t.corner[1], 0.5)};
         for (int k = 0; k < 5; k++) {
-            dn_nearest nearest = dn_space_nearest(work->job->space, points[k]);
-            if (nearest.distance > run->measure.found)
-                note_excess(work->job, &run->measure, dn_space_excess(work->job->space, points[k], &nearest),
-                            points[k]);
+            dn_nearest nearest = dn_space_nearest(work->input->space, points[k]);
+            if (nearest.distance > run->result.found)
+                record_excess(work->input, &run->result,
+                              dn_space_excess(work->input->space, points[k], &nearest), points[k]);
         }
     }
 }
 
-static void measure_faces(dn_context *context, int index, void *argument)
+static void bound_faces(dn_context *context, int index, void *argument)
 {
     (void)context;
-    const measuring *work = argument;
+    const bound_work *work = argument;
     face_run *run = &work->runs.items[index];
-    dn_measure measure = run->measure;
+    dn_measure result = run->result;
     for (int i = run->first; i < run->first + FACES_PER_TASK && i < run->hull->triangle_count; i++)
-        measure_face(work->job, dn_polytope_triangle(run->hull, i), &measure);
-    run->measure = measure;
+        branch_and_bound_face(work->input, dn_polytope_triangle(run->hull, i), &result);
+    run->result = result;
 }
 
-dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
-                             int count)
+dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *input,
+                             const dn_polytope *hulls, int count)
 {
-    measuring work = {.job = job};
+    bound_work work = {.input = input};
     for (int i = 0; i < count; i++)
         for (int first = 0; first < hulls[i].triangle_count; first += FACES_PER_TASK)
             DN_PUSH(context, work.runs, (face_run){.hull = &hulls[i], .first = first});
     dn_measure total = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < work.runs.count; i++)
-            work.runs.items[i].measure = total;
-        dn_parallel_for(context, work.runs.count, pass == 0 ? glance_at_faces : measure_faces, &work);
+            work.runs.items[i].result = total;
+        dn_parallel_for(context, work.runs.count, pass == 0 ? sample_faces : bound_faces, &work);
         for (int i = 0; i < work.runs.count; i++)
-            dn_measure_merge(&total, &work.runs.items[i].measure);
+            dn_error_bound_merge(&total, &work.runs.items[i].result);
     }
     dn_release(context, work.runs.items);
     return total;

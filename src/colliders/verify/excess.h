@@ -5,14 +5,14 @@
 
 #include "colliders/verify/branch_and_bound.h"
 
-dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
-                             int count);
+dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *input,
+                             const dn_polytope *hulls, int count);
 
-/* Whether the point's excess is over `share` of its tolerance. */
-bool dn_exceeds_tolerance(const dn_decomposition_input *job, vec3 point, double share);
+/* Returns whether the point's excess is over `fraction` of its tolerance. */
+bool dn_exceeds_tolerance(const dn_decomposition_input *input, vec3 point, double fraction);
 
-/* Appends such a point for each face that has one, and a witness that the hull holds. */
-void dn_find_excess(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hull,
-                    double share, dn_point_list *points);
+/* Appends such a point for each face that has one, and a witness if the hull contains one. */
+void dn_find_excess(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hull,
+                    double fraction, dn_point_list *points);
 
 #endif

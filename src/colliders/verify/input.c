@@ -1,3 +1,4 @@
+/* Prepares the mesh, the tolerances and the input of a decomposition or a check. */
 #include "colliders/verify/input.h"
 
 #include "core/geometry/mesh_repair.h"
@@ -14,19 +15,19 @@ dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh)
 
 dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space, const dn_collide_def *def)
 {
-    dn_decomposition *site = DN_NEW(context, dn_decomposition, 1);
-    site->def = *def;
-    site->space = space;
-    dn_field_build(context, &site->field, space, def);
-    space->narrow_ways_count = site->field.finest < DN_REACH_SURE_RADIUS;
-    site->job = (dn_decomposition_input){.kernels = dn_kernels_best(),
-                                         .space = space,
-                                         .field = &site->field,
-                                         .required_triangles = INT_MAX,
-                                         .max_vertices = def->max_vertices,
-                                         .effort = def->effort,
-                                         .split_oblong = def->split_oblong,
-                                         .progress_from = 0.02,
-                                         .progress_span = 0.93};
-    return site;
+    dn_decomposition *decomposition = DN_NEW(context, dn_decomposition, 1);
+    decomposition->def = *def;
+    decomposition->space = space;
+    dn_field_build(context, &decomposition->field, space, def);
+    space->narrow_ways_count = decomposition->field.finest < DN_FLOOD_RADIUS;
+    decomposition->job = (dn_decomposition_input){.kernels = dn_kernels_best(),
+                                                  .space = space,
+                                                  .field = &decomposition->field,
+                                                  .required_triangles = INT_MAX,
+                                                  .max_vertices = def->max_vertices,
+                                                  .effort = def->effort,
+                                                  .split_oblong = def->split_oblong,
+                                                  .progress_from = 0.02,
+                                                  .progress_span = 0.93};
+    return decomposition;
 }

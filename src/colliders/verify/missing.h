@@ -4,11 +4,12 @@
 
 #include "colliders/verify/branch_and_bound.h"
 
-dn_measure dn_measure_missing(dn_context *context, const dn_decomposition_input *job,
+dn_measure dn_measure_missing(dn_context *context, const dn_decomposition_input *input,
                               const dn_polytope *hulls, int count);
 
-/* At points of the mesh, for pictures: the distance to the hulls, or 0 where nothing can touch. */
-void dn_sample_missing(dn_context *context, const dn_decomposition_input *job, const dn_polytope *hulls,
+/* Samples the error at points of the mesh, for pictures: the distance to the hulls, or 0 where
+ * unreachable. */
+void dn_sample_missing(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hulls,
                        int count, const vec3 *points, int point_count, double *distances);
 
 #endif

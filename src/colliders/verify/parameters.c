@@ -1,3 +1,4 @@
+/* The parameter tables of dn_collide_def and dn_zone_def. */
 #include "colliders/verify/parameters.h"
 
 #include "core/base/sized.h"

@@ -1,24 +1,24 @@
-/* A height map of each broad side of the mesh, in which a recess is what would hold water. */
+/* Finds recesses in a height map of each broad side of the mesh. A recess is what would hold water. */
 #include "colliders/verify/recess.h"
 
 #include "core/base/union_find.h"
 #include "core/math/mat3.h"
 
 enum {
-    FLOOR_CELLS = 3 /* the side of the least floor */
+    FLOOR_CELLS = 3 /* the side of the smallest floor */
 };
 
-#define CELL 0.01           /* of the longest side */
-#define SHALLOWEST 0.002    /* likewise */
-#define SHALLOWEST_M 0.001  /* m */
-#define OUTLINE_SHARE 0.35  /* that the recesses of a side take; a foot ring takes less */
-#define THICKNESS_SHARE 0.2 /* of the thickness at its rim; a shallower one is a detail of the surface */
+#define CELL 0.01                  /* fraction of the longest side */
+#define MIN_DEPTH 0.002            /* fraction of the longest side */
+#define MIN_DEPTH_M 0.001          /* m */
+#define MIN_AREA_FRACTION 0.35     /* of the silhouette, for a side's recesses; a foot ring takes less */
+#define MIN_THICKNESS_FRACTION 0.2 /* of the thickness at the rim; shallower is surface detail */
 
 typedef struct column {
     double top, bottom;
     double rims[2];      /* the lower of the highest points on each side, along x and along y */
     double depth;        /* under the rim; 0 outside the recesses */
-    double recess_depth; /* the greatest of its recess, if that is to be kept */
+    double recess_depth; /* the depth of its whole recess, if that is kept */
 } column;
 
 typedef struct height_map {
@@ -28,7 +28,7 @@ typedef struct height_map {
     double *found; /* for each triangle; NULL while the map is drawn */
 } height_map;
 
-/* The directions that most of the area faces, the chief one last. */
+/* Returns the principal axes of the area-weighted normals, with the dominant one last. */
 static mat3 facing_axes(dn_context *context, const dn_space *space)
 {
     size_t count = (size_t)space->mesh->triangle_count;
@@ -63,7 +63,7 @@ static height_map empty_map(dn_context *context, const dn_space *space)
     return map;
 }
 
-/* Draws a point of the triangle, or marks the triangle if the point is on a floor. */
+/* Rasterises a point of the triangle, or marks the triangle if the point is on a floor. */
 static void visit_point(height_map *map, vec3 point, int triangle)
 {
     column *cell = &map->cells[(int)point.y * map->width + (int)point.x];
@@ -82,7 +82,7 @@ static void visit_segment(height_map *map, vec3 from, vec3 to, int triangle)
         visit_point(map, v3_mix(from, to, (double)i / steps), triangle);
 }
 
-/* The edges, which catch a wall thinner than a cell, and a scan line through the middle of each row. */
+/* Visits the edges, which catch a wall thinner than a cell, and a scanline through the middle of each row. */
 static void visit_triangle(height_map *map, const uint32_t corners[3], int triangle)
 {
     const vec3 p[3] = {map->vertices[corners[0]], map->vertices[corners[1]], map->vertices[corners[2]]};
@@ -123,9 +123,9 @@ static void find_rims(column *first, int count, int stride, int axis)
     }
 }
 
-/* Water stands at the lower rim, so handles do not count. A channel has only one. Returns whether the
- * recesses take enough of the outline. */
-static bool measure_depths(height_map *map, double least)
+/* Water stands at the lower rim, so handles do not count. A channel has only one rim. Returns whether the
+ * recesses take enough of the silhouette. */
+static bool measure_depths(height_map *map, double min_depth)
 {
     for (int first = 0; first < map->count; first += map->width)
         find_rims(map->cells + first, map->width, 1, 0);
@@ -137,16 +137,16 @@ static bool measure_depths(height_map *map, double least)
         if (cell->top == -INFINITY)
             continue;
         double lower = dn_min(cell->rims[0], cell->rims[1]);
-        double rim = lower - cell->top > least ? lower : dn_max(cell->rims[0], cell->rims[1]);
-        if (rim - cell->top > dn_max(least, THICKNESS_SHARE * (rim - cell->bottom)))
+        double rim = lower - cell->top > min_depth ? lower : dn_max(cell->rims[0], cell->rims[1]);
+        if (rim - cell->top > dn_max(min_depth, MIN_THICKNESS_FRACTION * (rim - cell->bottom)))
             cell->depth = rim - cell->top;
         outline++;
         sunken += cell->depth > 0;
     }
-    return sunken > OUTLINE_SHARE * outline;
+    return sunken > MIN_AREA_FRACTION * outline;
 }
 
-/* The least depth in the square of floor that starts at the cell. */
+/* Returns the least depth in the square of floor that starts at the cell. */
 static double floor_depth(const height_map *map, int cell)
 {
     if (cell % map->width > map->width - FLOOR_CELLS ||
@@ -158,8 +158,8 @@ static double floor_depth(const height_map *map, int cell)
     return depth;
 }
 
-/* Returns whether any recess is wide, and no deeper than `deepest`. */
-static bool choose_recesses(dn_context *context, height_map *map, double deepest)
+/* Returns whether any recess is wide, and no deeper than `max_depth`. */
+static bool choose_recesses(dn_context *context, height_map *map, double max_depth)
 {
     uint32_t *recesses = dn_union_find_create(context, map->count);
     double *depths = DN_NEW(context, double, map->count);
@@ -174,7 +174,7 @@ static bool choose_recesses(dn_context *context, height_map *map, double deepest
     bool any = false;
     for (int cell = 0; cell < map->count; cell++) {
         double depth = depths[dn_union_find_root(recesses, cell)];
-        if (depth > 0 && depth < deepest && map->cells[cell].depth > depth / 2) {
+        if (depth > 0 && depth < max_depth && map->cells[cell].depth > depth / 2) {
             map->cells[cell].recess_depth = depth;
             any = true;
         }
@@ -184,8 +184,8 @@ static bool choose_recesses(dn_context *context, height_map *map, double deepest
     return any;
 }
 
-/* The map from the other side. */
-static void turn_over(height_map *map, int vertex_count)
+/* Turns the map into that of the other side. */
+static void flip_map(height_map *map, int vertex_count)
 {
     for (int i = 0; i < vertex_count; i++)
         map->vertices[i].z *= -1;
@@ -193,15 +193,15 @@ static void turn_over(height_map *map, int vertex_count)
         *cell = (column){.top = -cell->bottom, .bottom = -cell->top};
 }
 
-double *dn_find_recess_depths(dn_context *context, const dn_space *space, double deepest)
+double *dn_find_recess_depths(dn_context *context, const dn_space *space, double max_depth)
 {
     height_map map = empty_map(context, space);
     visit_mesh(context, &map, space->mesh);
     for (int side = 0; side < 2; side++) {
         if (side == 1)
-            turn_over(&map, space->mesh->vertex_count);
-        if (!measure_depths(&map, dn_max(SHALLOWEST, SHALLOWEST_M / space->frame.unit)) ||
-            !choose_recesses(context, &map, deepest))
+            flip_map(&map, space->mesh->vertex_count);
+        if (!measure_depths(&map, dn_max(MIN_DEPTH, MIN_DEPTH_M / space->frame.unit)) ||
+            !choose_recesses(context, &map, max_depth))
             continue;
         if (!map.found)
             map.found = DN_NEW(context, double, space->mesh->triangle_count);

@@ -1,34 +1,35 @@
+/* Builds the tolerance field from zones and recesses, and evaluates it. */
 #include "colliders/verify/tolerance_field.h"
 
 #include "colliders/verify/recess.h"
 #include "core/base/sized.h"
 #include "core/geometry/packed.h"
 
-#define DEFAULT_INWARD_SHARE 0.25
+#define DEFAULT_INWARD_FRACTION 0.25
 
-/* Of a recess's depth: the tolerance of its floor, where that is finer than the default. */
-#define RECESS_SHARE 0.25
+/* A recess's floor gets this fraction of its depth as tolerance, where that is finer than the default. */
+#define RECESS_FRACTION 0.25
 
 /* Single precision leaves no room for the search's margins below this. */
-#define FINEST_TOLERANCE 2e-5
+#define MIN_TOLERANCE 2e-5
 
-/* Stands in for an inward tolerance of zero, which rounding alone would break. */
-#define FINEST_INWARD 4e-6
+/* This replaces an inward tolerance of zero, which rounding alone would violate. */
+#define MIN_INWARD 4e-6
 
-/* Surfaces whose distances differ by less are both nearest. */
+/* Two surfaces whose distances differ by less than this are both nearest. */
 #define TIE 5e-5
 
 static dn_tolerance resolve(dn_context *context, double outward, double inward, double otherwise, double unit)
 {
     dn_tolerance tolerance = {outward == DN_AUTO ? otherwise : outward / unit, inward / unit};
-    if (tolerance.outward < FINEST_TOLERANCE)
+    if (tolerance.outward < MIN_TOLERANCE)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "a tolerance of %g mm is too fine for a mesh %g mm long; give at least %.3g mm, or check the "
                 "units",
-                outward * 1e3, unit * 1e3, 1.01 * FINEST_TOLERANCE * unit * 1e3);
+                outward * 1e3, unit * 1e3, 1.01 * MIN_TOLERANCE * unit * 1e3);
     if (inward == DN_AUTO)
-        tolerance.inward = DEFAULT_INWARD_SHARE * tolerance.outward;
-    tolerance.inward = dn_max(tolerance.inward, FINEST_INWARD);
+        tolerance.inward = DEFAULT_INWARD_FRACTION * tolerance.outward;
+    tolerance.inward = dn_max(tolerance.inward, MIN_INWARD);
     return tolerance;
 }
 
@@ -44,22 +45,22 @@ static bool same(dn_tolerance a, dn_tolerance b)
 
 static const dn_tolerance NO_ZONE = {INFINITY, INFINITY};
 
-static dn_solid_zone solid_zone(const dn_zone_def *zone, dn_frame frame, dn_tolerance tolerance)
+static dn_volume_zone volume_zone(const dn_zone_def *zone, dn_frame frame, dn_tolerance tolerance)
 {
-    dn_solid_zone solid = {.centre = dn_frame_enter(frame, v3_load(zone->centre)),
-                           .rotation = m3_identity(),
-                           .tolerance = tolerance};
+    dn_volume_zone volume = {.centre = dn_frame_enter(frame, v3_load(zone->centre)),
+                             .rotation = m3_identity(),
+                             .tolerance = tolerance};
     if (zone->kind == DN_ZONE_BOX) {
-        solid.half_sides = v3_scale(v3_load(zone->sides), 0.5 / frame.unit);
-        solid.rotation = m3_from_quaternion(zone->rotation);
+        volume.half_sides = v3_scale(v3_load(zone->sides), 0.5 / frame.unit);
+        volume.rotation = m3_from_quaternion(zone->rotation);
     } else {
-        solid.radius = zone->radius / frame.unit;
+        volume.radius = zone->radius / frame.unit;
     }
-    return solid;
+    return volume;
 }
 
-static void mark_triangles(dn_context *context, const dn_zone_def *zone, dn_tolerance tolerance,
-                           dn_tolerance *marks, int triangle_count)
+static void apply_triangle_zone(dn_context *context, const dn_zone_def *zone, dn_tolerance tolerance,
+                                dn_tolerance *per_triangle, int triangle_count)
 {
     for (size_t i = 0; i < zone->triangle_count; i++) {
         uint32_t index = zone->triangles[i];
@@ -67,12 +68,12 @@ static void mark_triangles(dn_context *context, const dn_zone_def *zone, dn_tole
             dn_fail(context, DN_INVALID_INPUT,
                     "a zone names triangle %u, but the mesh has %d; number them as dn_mesh_get_info does",
                     index, triangle_count);
-        marks[index] = finer(marks[index], tolerance);
+        per_triangle[index] = finer(per_triangle[index], tolerance);
     }
 }
 
 static void add_surface_zones(dn_context *context, dn_field *field, const dn_space *space,
-                              const dn_tolerance *marks)
+                              const dn_tolerance *per_triangle)
 {
     int count = space->mesh->triangle_count;
     bool *done = DN_NEW(context, bool, count);
@@ -82,12 +83,13 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
             continue;
         chosen.count = 0;
         for (int i = first; i < count; i++) {
-            if (same(marks[i], marks[first])) {
+            if (same(per_triangle[i], per_triangle[first])) {
                 DN_PUSH(context, chosen, i);
                 done[i] = true;
             }
         }
-        dn_surface_zone zone = {.tolerance = marks[first], .is_rest = same(marks[first], NO_ZONE)};
+        dn_surface_zone zone = {.tolerance = per_triangle[first],
+                                .is_rest = same(per_triangle[first], NO_ZONE)};
         if (zone.is_rest && chosen.count == count)
             break;
         dn_bvh_build(context, &zone.bvh, space->vertices, space->bvh.triangles, chosen.items, chosen.count);
@@ -97,15 +99,18 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
     dn_release(context, done);
 }
 
-/* Only a zone that is coarser than the default waives it. */
-static void mark_recesses(dn_field *field, const double *depths, double inward, dn_tolerance *marks,
-                          int triangle_count)
+/* Tightens the tolerance on the floors of recesses. Only a zone that is coarser than the default waives
+ * that. */
+static void apply_recesses(dn_field *field, const double *depths, double inward, dn_tolerance *per_triangle,
+                           int triangle_count)
 {
     for (int i = 0; i < triangle_count; i++) {
-        if (depths[i] == 0 || (marks[i].outward > field->rest.outward && !same(marks[i], NO_ZONE)))
+        if (depths[i] == 0 ||
+            (per_triangle[i].outward > field->rest.outward && !same(per_triangle[i], NO_ZONE)))
             continue;
-        double outward = RECESS_SHARE * depths[i];
-        marks[i] = finer(marks[i], (dn_tolerance){outward, dn_min(DEFAULT_INWARD_SHARE * outward, inward)});
+        double outward = RECESS_FRACTION * depths[i];
+        per_triangle[i] = finer(per_triangle[i],
+                                (dn_tolerance){outward, dn_min(DEFAULT_INWARD_FRACTION * outward, inward)});
         field->finest = dn_min(field->finest, outward);
     }
 }
@@ -120,14 +125,14 @@ void dn_field_build(dn_context *context, dn_field *field, const dn_space *space,
                         .scale = {1, 1},
                         .whole = &space->bvh};
     double *depths = def->tolerance == DN_AUTO && def->max_hulls == 0
-                         ? dn_find_recess_depths(context, space, rest.outward / RECESS_SHARE)
+                         ? dn_find_recess_depths(context, space, rest.outward / RECESS_FRACTION)
                          : NULL;
     if (def->zone_count == 0 && !depths)
         return;
     int count = space->mesh->triangle_count;
-    dn_tolerance *marks = DN_NEW(context, dn_tolerance, count);
+    dn_tolerance *per_triangle = DN_NEW(context, dn_tolerance, count);
     for (int i = 0; i < count; i++)
-        marks[i] = NO_ZONE;
+        per_triangle[i] = NO_ZONE;
     for (size_t i = 0; i < def->zone_count; i++) {
         dn_zone_def zone;
         dn_zone_def_init(&zone, sizeof zone);
@@ -136,18 +141,18 @@ void dn_field_build(dn_context *context, dn_field *field, const dn_space *space,
         field->finest = dn_min(field->finest, tolerance.outward);
         field->coarsest = dn_max(field->coarsest, tolerance.outward);
         if (zone.kind == DN_ZONE_TRIANGLES)
-            mark_triangles(context, &zone, tolerance, marks, count);
+            apply_triangle_zone(context, &zone, tolerance, per_triangle, count);
         else
-            DN_PUSH(context, field->solids, solid_zone(&zone, space->frame, tolerance));
+            DN_PUSH(context, field->volumes, volume_zone(&zone, space->frame, tolerance));
     }
     if (depths)
-        mark_recesses(field, depths, rest.inward, marks, count);
-    add_surface_zones(context, field, space, marks);
+        apply_recesses(field, depths, rest.inward, per_triangle, count);
+    add_surface_zones(context, field, space, per_triangle);
     dn_release(context, depths);
-    dn_release(context, marks);
+    dn_release(context, per_triangle);
 }
 
-static double signed_distance(const dn_solid_zone *zone, vec3 point)
+static double signed_distance(const dn_volume_zone *zone, vec3 point)
 {
     vec3 local = m3_mul_transposed(&zone->rotation, v3_sub(point, zone->centre));
     vec3 past = v3_sub(v3_max(local, v3_scale(local, -1)), zone->half_sides);
@@ -157,7 +162,7 @@ static double signed_distance(const dn_solid_zone *zone, vec3 point)
 
 dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius)
 {
-    dn_tolerance least = NO_ZONE;
+    dn_tolerance minimum = NO_ZONE;
     bool meets_rest = field->surfaces.count == 0;
     if (field->surfaces.count > 0) {
         /* Where two zones' triangles meet, both are nearest over a whole wedge of space. */
@@ -165,20 +170,20 @@ dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius)
         for (int i = 0; i < field->surfaces.count; i++) {
             const dn_surface_zone *zone = &field->surfaces.items[i];
             if (dn_bvh_nearest(&zone->bvh, point, bound).triangle >= 0) {
-                least = finer(least, zone->tolerance);
+                minimum = finer(minimum, zone->tolerance);
                 meets_rest |= zone->is_rest;
             }
         }
-        meets_rest |= same(least, NO_ZONE);
+        meets_rest |= same(minimum, NO_ZONE);
     }
-    for (int i = 0; i < field->solids.count; i++) {
-        double distance = signed_distance(&field->solids.items[i], point);
+    for (int i = 0; i < field->volumes.count; i++) {
+        double distance = signed_distance(&field->volumes.items[i], point);
         if (distance <= radius)
-            least = finer(least, field->solids.items[i].tolerance);
+            minimum = finer(minimum, field->volumes.items[i].tolerance);
         meets_rest &= distance > -radius;
     }
     if (meets_rest)
-        least = finer(least, field->rest);
-    return (dn_tolerance){least.outward * field->scale.outward,
-                          dn_max(least.inward * field->scale.inward, FINEST_INWARD)};
+        minimum = finer(minimum, field->rest);
+    return (dn_tolerance){minimum.outward * field->scale.outward,
+                          dn_max(minimum.inward * field->scale.inward, MIN_INWARD)};
 }

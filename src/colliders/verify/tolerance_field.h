@@ -1,4 +1,4 @@
-/* The tolerances at each point of space, in a dn_space's coordinates. */
+/* The spatially varying outward and inward tolerances. Coordinates are those of a dn_space. */
 #ifndef DN_COLLIDERS_VERIFY_TOLERANCE_FIELD_H
 #define DN_COLLIDERS_VERIFY_TOLERANCE_FIELD_H
 
@@ -13,13 +13,13 @@ typedef struct dn_tolerance {
     double outward, inward;
 } dn_tolerance;
 
-/* A box with rounded edges, which may be all box or all sphere. */
-typedef struct dn_solid_zone {
+/* A rounded box, which may be a plain box or a sphere. */
+typedef struct dn_volume_zone {
     vec3 centre, half_sides;
     mat3 rotation;
     double radius;
     dn_tolerance tolerance;
-} dn_solid_zone;
+} dn_volume_zone;
 
 /* The triangles that have one tolerance. */
 typedef struct dn_surface_zone {
@@ -30,20 +30,20 @@ typedef struct dn_surface_zone {
 
 typedef struct dn_field {
     dn_tolerance rest;
-    double finest, coarsest; /* outward, anywhere */
-    dn_tolerance scale;      /* multiplies all of them */
+    double finest, coarsest; /* extremes of the outward tolerance */
+    dn_tolerance scale;      /* multiplies every tolerance */
     const dn_bvh *whole;
-    DN_LIST(dn_solid_zone) solids;
+    DN_LIST(dn_volume_zone) volumes;
     DN_LIST(dn_surface_zone) surfaces;
 } dn_field;
 
 /* `def` has been validated. */
 void dn_field_build(dn_context *context, dn_field *field, const dn_space *space, const dn_collide_def *def);
 
-/* No point within `radius` of `point` has finer tolerances. Exact for a radius of 0. */
+/* Returns a lower bound on the tolerances within `radius` of `point`. It is exact for a radius of 0. */
 dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius);
 
-static inline double dn_field_outward(const dn_field *field, vec3 point)
+static inline double dn_outward_tolerance(const dn_field *field, vec3 point)
 {
     return dn_field_least(field, point, 0).outward;
 }

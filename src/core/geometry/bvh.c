@@ -1,3 +1,4 @@
+/* Builds the BVH top-down by median splits, and queries it for closest points and winding numbers. */
 #include "core/geometry/bvh.h"
 
 typedef struct item {
@@ -5,18 +6,18 @@ typedef struct item {
     int triangle;
 } item;
 
-typedef struct summary {
+typedef struct aggregate {
     dn_box box;
     vec3 area_vector, weighted_centre;
     double area;
-} summary;
+} aggregate;
 
-/* A subtree: `capacity` triangles, a power of eight, would fill it. */
+/* A subtree under construction. Its `capacity` in triangles is a power of eight. */
 typedef struct subtree {
     dn_bvh *bvh;
     item *items;
     int first, count, capacity, node;
-    summary children[DN_LANES];
+    aggregate children[DN_LANES];
 } subtree;
 
 static int widest_axis(const item *items, int count)
@@ -27,8 +28,8 @@ static int widest_axis(const item *items, int count)
     return v3_largest_axis(dn_box_sides(box));
 }
 
-/* Hoare's selection: the `rank` lowest items come first. */
-static void select_lowest(item *items, int count, int rank, int axis)
+/* Moves the `rank` lowest items to the front, by Hoare's quickselect. */
+static void quickselect(item *items, int count, int rank, int axis)
 {
     for (int low = 0, high = count - 1; low < high;) {
         float a = items[low].centre[axis], b = items[high].centre[axis];
@@ -52,14 +53,14 @@ static void select_lowest(item *items, int count, int rank, int axis)
     }
 }
 
-static void sort_into_runs(item *items, int count, int run)
+static void partition_into_runs(item *items, int count, int run)
 {
     if (count <= run)
         return;
     int half = (count + run - 1) / run / 2 * run;
-    select_lowest(items, count, half, widest_axis(items, count));
-    sort_into_runs(items, half, run);
-    sort_into_runs(items + half, count - half, run);
+    quickselect(items, count, half, widest_axis(items, count));
+    partition_into_runs(items, half, run);
+    partition_into_runs(items + half, count - half, run);
 }
 
 static void set_lane(dn_points8 *points, int lane, vec3 value)
@@ -87,7 +88,7 @@ static void set_triangle(dn_bvh_leaf *leaf, int lane, const dn_triangle *triangl
     leaf->inverse_right2[lane] = (float)(1 / dn_max(v3_distance2(apex, base), 1e-20));
 }
 
-static void include(summary *total, const summary *part)
+static void merge_aggregate(aggregate *total, const aggregate *part)
 {
     total->box = (dn_box){v3_min(total->box.low, part->box.low), v3_max(total->box.high, part->box.high)};
     total->area_vector = v3_add(total->area_vector, part->area_vector);
@@ -95,9 +96,9 @@ static void include(summary *total, const summary *part)
     total->area += part->area;
 }
 
-static summary build_leaf(dn_bvh *bvh, const item *items, int first, int count)
+static aggregate build_leaf(dn_bvh *bvh, const item *items, int first, int count)
 {
-    summary total = {.box = dn_box_empty()};
+    aggregate total = {.box = dn_box_empty()};
     for (int lane = 0; lane < DN_LANES; lane++) {
         bvh->slots[first + lane] = items[first + (lane < count ? lane : 0)].triangle;
         dn_triangle t = dn_bvh_triangle(bvh, bvh->slots[first + lane]);
@@ -105,8 +106,8 @@ static summary build_leaf(dn_bvh *bvh, const item *items, int first, int count)
         vec3 area_vector = v3_scale(dn_triangle_normal(&t), 0.5);
         double area = v3_length(area_vector);
         if (lane < count)
-            include(&total, &(summary){dn_box_of(t.corner, 3), area_vector,
-                                       v3_scale(dn_triangle_middle(&t), area), area});
+            merge_aggregate(&total, &(aggregate){dn_box_of(t.corner, 3), area_vector,
+                                                 v3_scale(dn_triangle_middle(&t), area), area});
     }
     return total;
 }
@@ -119,7 +120,7 @@ static int nodes_needed(int count, int capacity)
     return nodes;
 }
 
-static summary build_node(dn_context *context, subtree *tree);
+static aggregate build_node(dn_context *context, subtree *tree);
 
 static void build_child(dn_context *context, int lane, void *argument)
 {
@@ -137,34 +138,34 @@ static void build_child(dn_context *context, int lane, void *argument)
         is_leaf ? build_leaf(tree->bvh, tree->items, child.first, child.count) : build_node(context, &child);
 }
 
-static dn_bvh_dipole dipole_of(const summary *part)
+static dn_bvh_dipole dipole_of(const aggregate *part)
 {
     vec3 centre = part->area > 0 ? v3_scale(part->weighted_centre, 1 / part->area) : dn_box_centre(part->box);
-    vec3 reach = v3_max(v3_sub(part->box.high, centre), v3_sub(centre, part->box.low));
-    return (dn_bvh_dipole){dn_quad_of(part->area_vector, 0), dn_quad_of(centre, v3_length(reach))};
+    vec3 extent = v3_max(v3_sub(part->box.high, centre), v3_sub(centre, part->box.low));
+    return (dn_bvh_dipole){dn_quad_of(part->area_vector, 0), dn_quad_of(centre, v3_length(extent))};
 }
 
-static summary build_node(dn_context *context, subtree *tree)
+static aggregate build_node(dn_context *context, subtree *tree)
 {
     int run = tree->capacity / DN_LANES, children = (tree->count + run - 1) / run;
-    sort_into_runs(tree->items + tree->first, tree->count, run);
+    partition_into_runs(tree->items + tree->first, tree->count, run);
     dn_parallel_for(context, children, build_child, tree);
     dn_bvh_node *node = &tree->bvh->nodes[tree->node];
-    summary total = {.box = dn_box_empty()};
+    aggregate total = {.box = dn_box_empty()};
     for (int lane = 0; lane < DN_LANES; lane++) {
         dn_box box = lane < children ? tree->children[lane].box : dn_box_empty();
         set_lane(&node->low, lane, box.low);
         set_lane(&node->high, lane, box.high);
         if (lane < children) {
             tree->bvh->dipoles[tree->node][lane] = dipole_of(&tree->children[lane]);
-            include(&total, &tree->children[lane]);
+            merge_aggregate(&total, &tree->children[lane]);
         }
     }
     return total;
 }
 
 void dn_bvh_build(dn_context *context, dn_bvh *bvh, const vec3 *vertices, const uint32_t (*triangles)[3],
-                  const int *chosen, int count)
+                  const int *subset, int count)
 {
     subtree root = {.bvh = bvh, .items = DN_NEW(context, item, count), .count = count, .capacity = 64};
     while (root.capacity < count)
@@ -177,7 +178,7 @@ void dn_bvh_build(dn_context *context, dn_bvh *bvh, const vec3 *vertices, const 
     bvh->dipoles = dn_allocate(context, (size_t)nodes, sizeof *bvh->dipoles);
     bvh->leaves = DN_NEW(context, dn_bvh_leaf, dn_lane_groups(count));
     for (int i = 0; i < count; i++) {
-        int index = chosen ? chosen[i] : i;
+        int index = subset ? subset[i] : i;
         dn_triangle t = dn_bvh_triangle(bvh, index);
         dn_quad centre = dn_quad_of(dn_box_centre(dn_box_of(t.corner, 3)), 0);
         root.items[i] = (item){{centre.x, centre.y, centre.z}, index};
@@ -205,8 +206,8 @@ dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound)
                         v3_length(closest.point)};
 }
 
-/* A child is opened unless it is `far` times its radius away. */
-static double winding(const dn_bvh *bvh, vec3 point, double far)
+/* Barnes-Hut traversal: a child more than `beta` times its radius away is replaced by its dipole. */
+static double winding(const dn_bvh *bvh, vec3 point, double beta)
 {
     int stack[DN_BVH_STACK] = {0}, depth = 1;
     double angle = 0;
@@ -217,7 +218,7 @@ static double winding(const dn_bvh *bvh, vec3 point, double far)
             int child = bvh->nodes[node].children[lane];
             vec3 offset = v3_sub(dn_quad_xyz(dipole->sphere), point);
             double distance2 = v3_dot(offset, offset);
-            if (distance2 > far * far * dipole->sphere.w * dipole->sphere.w)
+            if (distance2 > beta * beta * dipole->sphere.w * dipole->sphere.w)
                 angle += v3_dot(offset, dn_quad_xyz(dipole->area)) / (distance2 * sqrt(distance2));
             else if (child < 0)
                 angle += bvh->kernels->solid_angle(bvh, ~child, dn_quad_of(point, 0));
@@ -233,8 +234,8 @@ double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
     return winding(bvh, point, 2);
 }
 
-bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double least)
+bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double threshold)
 {
     double rough = fabs(winding(bvh, point, 2));
-    return (fabs(rough - least) > 0.07 ? rough : fabs(winding(bvh, point, 4))) > least;
+    return (fabs(rough - threshold) > 0.07 ? rough : fabs(winding(bvh, point, 4))) > threshold;
 }

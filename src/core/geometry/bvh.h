@@ -1,4 +1,5 @@
-/* An eight-way tree over triangles, for nearest points and winding numbers. */
+/* An eight-wide bounding volume hierarchy (BVH) of axis-aligned bounding boxes (AABBs) over triangles. It
+ * answers closest-point queries and computes generalised winding numbers. */
 #ifndef DN_CORE_GEOMETRY_BVH_H
 #define DN_CORE_GEOMETRY_BVH_H
 
@@ -7,21 +8,21 @@
 #include "core/geometry/triangle.h"
 
 enum {
-    DN_BVH_STACK = 96 /* seven waiting children on each level of a full tree */
+    DN_BVH_STACK = 96 /* seven pending children on each level of a full tree */
 };
 
 typedef struct dn_bvh_node {
     dn_points8 low, high;
-    int children[DN_LANES]; /* a node, or the complement of a leaf; 0 for none */
+    int children[DN_LANES]; /* a node index, or ~leaf index; 0 for none */
 } dn_bvh_node;
 
-/* Each triangle in its own frame, lying on its longest edge. That stays accurate for slivers. */
+/* Eight triangles, each in a local frame along its longest edge, which stays accurate for slivers. */
 typedef struct dn_bvh_leaf {
     dn_points8 origin, along, across, normal;
     lanes base, apex_x, apex_y, inverse_left2, inverse_right2;
 } dn_bvh_leaf;
 
-/* A child seen from afar: its summed area vector, and a sphere round it. */
+/* The far-field approximation of a child: its summed area vector and its bounding sphere. */
 typedef struct dn_bvh_dipole {
     dn_quad area, sphere;
 } dn_bvh_dipole;
@@ -39,24 +40,25 @@ typedef struct dn_bvh {
 
 typedef struct dn_nearest {
     int triangle; /* -1 if there is none within the bound, which is then the distance */
-    bool on_face; /* not on an edge or corner */
+    bool on_face; /* the point is not on an edge or a vertex */
     vec3 point;
     double distance;
 } dn_nearest;
 
-/* Over `count` triangles, at least one: those that `chosen` lists, or the first if it is NULL. The
- * vertices are of about unit size, and must outlive the tree, as must the triangles. */
+/* Builds the BVH over `count` triangles, at least one: those in `subset`, or the first ones if it is NULL.
+ * The vertices are of about unit size. They and the triangles must outlive the BVH. */
 void dn_bvh_build(dn_context *context, dn_bvh *bvh, const vec3 *vertices, const uint32_t (*triangles)[3],
-                  const int *chosen, int count);
+                  const int *subset, int count);
 void dn_bvh_release(dn_context *context, dn_bvh *bvh);
 
 dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound);
 
-/* Good to a few hundredths (Barill et al. 2018, Fast Winding Numbers for Soups and Clouds). */
+/* Returns the generalised winding number, accurate to a few hundredths (Barill et al. 2018, Fast Winding
+ * Numbers for Soups and Clouds). */
 double dn_bvh_winding(const dn_bvh *bvh, vec3 point);
 
-/* In size, and good to under a hundredth. */
-bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double least);
+/* Compares the winding number's magnitude with `threshold`, to better than a hundredth. */
+bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double threshold);
 
 static inline dn_triangle dn_bvh_triangle(const dn_bvh *bvh, int index)
 {

@@ -1,26 +1,28 @@
-/* The widest way from outside to each node: a distance transform, then a flood in order of clearance. */
+/* Solves the widest-path (bottleneck) problem on the grid: a Euclidean distance transform, then a flood
+ * from the border with a bucket queue in order of clearance. */
 #include "core/geometry/clearance.h"
 
 #include "core/geometry/packed.h"
 
 enum {
-    LONGEST_ROW = 256,
+    MAX_ROW = 256,
     LEVELS = 256,
-    STEPS_PER_PITCH = 4,
-    FAR2 = LEVELS * LEVELS / (STEPS_PER_PITCH * STEPS_PER_PITCH) /* pitches squared, at the last level */
+    LEVELS_PER_VOXEL = 4,
+    FAR2 = LEVELS * LEVELS /
+           (LEVELS_PER_VOXEL * LEVELS_PER_VOXEL) /* squared distance at the last level, in voxels */
 };
 
-typedef struct transform {
-    const dn_reach *reach;
+typedef struct distance_transform {
+    const dn_flood_grid *grid;
     uint16_t *distance2;
     int axis;
-} transform;
+} distance_transform;
 
-/* The lower envelope of parabolas (Felzenszwalb and Huttenlocher 2012). */
+/* Transforms one row by the lower envelope of parabolas (Felzenszwalb and Huttenlocher 2012). */
 static void transform_row(uint16_t *row, int count, ptrdiff_t stride)
 {
-    int apex[LONGEST_ROW], lift[LONGEST_ROW], used = 0;
-    float start[LONGEST_ROW];
+    int apex[MAX_ROW], lift[MAX_ROW], used = 0;
+    float start[MAX_ROW];
     for (int i = 0; i < count; i++) {
         if (row[i * stride] >= FAR2)
             continue;
@@ -46,51 +48,51 @@ static void transform_row(uint16_t *row, int count, ptrdiff_t stride)
 static void transform_layer(dn_context *context, int layer, void *argument)
 {
     (void)context;
-    const transform *job = argument;
-    const int *size = job->reach->size;
+    const distance_transform *work = argument;
+    const int *size = work->grid->size;
     const ptrdiff_t strides[3] = {1, size[0], (ptrdiff_t)size[0] * size[1]};
-    int across = job->axis == 0 ? 1 : 0, stacked = job->axis == 2 ? 1 : 2;
+    int across = work->axis == 0 ? 1 : 0, stacked = work->axis == 2 ? 1 : 2;
     for (int i = 0; i < size[across]; i++)
-        transform_row(job->distance2 + layer * strides[stacked] + i * strides[across], size[job->axis],
-                      strides[job->axis]);
+        transform_row(work->distance2 + layer * strides[stacked] + i * strides[across], size[work->axis],
+                      strides[work->axis]);
 }
 
-static uint16_t *distances_to_blocked(dn_context *context, const dn_reach *reach, int total)
+static uint16_t *distances_to_blocked(dn_context *context, const dn_flood_grid *grid, int total)
 {
-    transform job = {reach, DN_NEW(context, uint16_t, total), 0};
+    distance_transform work = {grid, DN_NEW(context, uint16_t, total), 0};
     for (int i = 0; i < total; i++)
-        job.distance2[i] = reach->nodes[i] == DN_NODE_BLOCKED ? 0 : FAR2;
-    for (; job.axis < 3; job.axis++)
-        dn_parallel_for(context, reach->size[job.axis == 2 ? 1 : 2], transform_layer, &job);
-    return job.distance2;
+        work.distance2[i] = grid->nodes[i] == DN_NODE_BLOCKED ? 0 : FAR2;
+    for (; work.axis < 3; work.axis++)
+        dn_parallel_for(context, grid->size[work.axis == 2 ? 1 : 2], transform_layer, &work);
+    return work.distance2;
 }
 
 static int level_of(uint16_t distance2)
 {
-    return (int)dn_min(STEPS_PER_PITCH * sqrt(distance2) + 1, LEVELS - 1);
+    return (int)dn_min(LEVELS_PER_VOXEL * sqrt(distance2) + 1, LEVELS - 1);
 }
 
-/* The node on the grid's border that follows this one, which is on it. */
-static int next_on_border(const dn_reach *reach, int node)
+/* Given a node on the grid's border, returns the next such node. */
+static int next_on_border(const dn_flood_grid *grid, int node)
 {
-    int x = node % reach->size[0], row = node / reach->size[0], y = row % reach->size[1],
-        z = row / reach->size[1];
-    bool is_inner_row = y > 0 && y < reach->size[1] - 1 && z > 0 && z < reach->size[2] - 1;
-    return node + (is_inner_row && x == 0 ? reach->size[0] - 1 : 1);
+    int x = node % grid->size[0], row = node / grid->size[0], y = row % grid->size[1],
+        z = row / grid->size[1];
+    bool is_inner_row = y > 0 && y < grid->size[1] - 1 && z > 0 && z < grid->size[2] - 1;
+    return node + (is_inner_row && x == 0 ? grid->size[0] - 1 : 1);
 }
 
-void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
+void dn_reach_measure_passages(dn_context *context, dn_flood_grid *grid)
 {
-    if (reach->passages)
+    if (grid->bottlenecks)
         return;
-    int row = reach->size[0], layer = row * reach->size[1], total = layer * reach->size[2];
+    int row = grid->size[0], layer = row * grid->size[1], total = layer * grid->size[2];
     const int steps[6] = {-1, 1, -row, row, -layer, layer};
-    uint16_t *distance2 = distances_to_blocked(context, reach, total);
-    uint8_t *passages = DN_NEW(context, uint8_t, total);
+    uint16_t *distance2 = distances_to_blocked(context, grid, total);
+    uint8_t *bottlenecks = DN_NEW(context, uint8_t, total);
     dn_indices queues[LEVELS] = {0};
-    for (int i = 0; i < total; i = next_on_border(reach, i)) {
-        passages[i] = (uint8_t)level_of(distance2[i]);
-        DN_PUSH(context, queues[passages[i]], i);
+    for (int i = 0; i < total; i = next_on_border(grid, i)) {
+        bottlenecks[i] = (uint8_t)level_of(distance2[i]);
+        DN_PUSH(context, queues[bottlenecks[i]], i);
     }
     for (int level = LEVELS - 1; level > 0; level--) {
         dn_poll(context);
@@ -98,41 +100,41 @@ void dn_reach_measure_passages(dn_context *context, dn_reach *reach)
             int node = queues[level].items[--queues[level].count];
             for (int i = 0; i < 6; i++) {
                 int next = node + steps[i];
-                if (next < 0 || next >= total || passages[next] > 0 || distance2[next] == 0)
+                if (next < 0 || next >= total || bottlenecks[next] > 0 || distance2[next] == 0)
                     continue;
-                passages[next] = (uint8_t)dn_min(level_of(distance2[next]), level);
-                DN_PUSH(context, queues[passages[next]], next);
+                bottlenecks[next] = (uint8_t)dn_min(level_of(distance2[next]), level);
+                DN_PUSH(context, queues[bottlenecks[next]], next);
             }
         }
         dn_release(context, queues[level].items);
     }
     dn_release(context, distance2);
-    reach->passages = passages;
+    grid->bottlenecks = bottlenecks;
 }
 
-/* Spreads from the ball's centres to the far corner of a cube round it, a node a step. */
-void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius)
+/* A morphological dilation: it spreads from the sphere's centres to the far corner of its bounding cube. */
+void dn_flood_grid_mark_sheltered(dn_context *context, dn_flood_grid *grid, double radius)
 {
-    dn_reach_measure_passages(context, reach);
-    int row = reach->size[0], layer = row * reach->size[1], total = layer * reach->size[2];
-    int wide = (int)(STEPS_PER_PITCH * radius / DN_REACH_PITCH);
+    dn_reach_measure_passages(context, grid);
+    int row = grid->size[0], layer = row * grid->size[1], total = layer * grid->size[2];
+    int wide = (int)(LEVELS_PER_VOXEL * radius / DN_REACH_PITCH);
     const int steps[6] = {-1, 1, -row, row, -layer, layer};
     for (int i = 0; i < total; i++)
-        reach->nodes[i] = reach->nodes[i] == DN_NODE_OUTSIDE && reach->passages[i] < wide ? DN_NODE_SHELTERED
-                                                                                          : reach->nodes[i];
-    for (int i = 0; i < total; i = next_on_border(reach, i))
-        reach->nodes[i] = DN_NODE_OUTSIDE;
+        grid->nodes[i] = grid->nodes[i] == DN_NODE_OUTSIDE && grid->bottlenecks[i] < wide ? DN_NODE_SHELTERED
+                                                                                          : grid->nodes[i];
+    for (int i = 0; i < total; i = next_on_border(grid, i))
+        grid->nodes[i] = DN_NODE_OUTSIDE;
     dn_indices queue = {0};
     for (int node = 0; node < total; node++)
-        for (int i = 0; i < 6 && reach->nodes[node] == DN_NODE_SHELTERED; i++)
-            if (reach->nodes[node + steps[i]] == DN_NODE_OUTSIDE)
+        for (int i = 0; i < 6 && grid->nodes[node] == DN_NODE_SHELTERED; i++)
+            if (grid->nodes[node + steps[i]] == DN_NODE_OUTSIDE)
                 DN_PUSH(context, queue, node + steps[i]);
     for (int round = 0, head = 0; round < 3 * radius / DN_REACH_PITCH; round++) {
         for (int end = queue.count; head < end; head++) {
             for (int i = 0; i < 6; i++) {
                 int next = queue.items[head] + steps[i];
-                if (next >= 0 && next < total && reach->nodes[next] == DN_NODE_SHELTERED) {
-                    reach->nodes[next] = DN_NODE_OUTSIDE;
+                if (next >= 0 && next < total && grid->nodes[next] == DN_NODE_SHELTERED) {
+                    grid->nodes[next] = DN_NODE_OUTSIDE;
                     DN_PUSH(context, queue, next);
                 }
             }
@@ -141,11 +143,11 @@ void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius
     dn_release(context, queue.items);
 }
 
-double dn_reach_widest_passage(const dn_reach *reach, vec3 point)
+double dn_flood_grid_bottleneck(const dn_flood_grid *grid, vec3 point)
 {
-    vec3 place = v3_add(dn_reach_place(reach, point), v3(0.5, 0.5, 0.5));
-    if (!reach->passages || !dn_reach_holds(reach, place, 1))
+    vec3 voxel = v3_add(dn_flood_grid_coordinates(grid, point), v3(0.5, 0.5, 0.5));
+    if (!grid->bottlenecks || !dn_flood_grid_contains(grid, voxel, 1))
         return INFINITY;
-    int level = reach->passages[dn_reach_index(reach, (int)place.x, (int)place.y, (int)place.z)];
-    return level == LEVELS - 1 ? INFINITY : level * DN_REACH_PITCH / STEPS_PER_PITCH + DN_REACH_SURE_RADIUS;
+    int level = grid->bottlenecks[dn_flood_grid_index(grid, (int)voxel.x, (int)voxel.y, (int)voxel.z)];
+    return level == LEVELS - 1 ? INFINITY : level * DN_REACH_PITCH / LEVELS_PER_VOXEL + DN_FLOOD_RADIUS;
 }

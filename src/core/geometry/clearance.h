@@ -4,12 +4,13 @@
 
 #include "core/geometry/flood_fill.h"
 
-void dn_reach_measure_passages(dn_context *context, dn_reach *reach);
+void dn_reach_measure_passages(dn_context *context, dn_flood_grid *grid);
 
-/* Marks the outside nodes that no ball of `radius` comes near. */
-void dn_reach_mark_sheltered(dn_context *context, dn_reach *reach, double radius);
+/* Marks as sheltered the outside nodes that no sphere of `radius` comes near. */
+void dn_flood_grid_mark_sheltered(dn_context *context, dn_flood_grid *grid, double radius);
 
-/* No larger ball gets its centre from outside to the point. Infinite until passages are measured. */
-double dn_reach_widest_passage(const dn_reach *reach, vec3 point);
+/* Returns an upper bound on the radius of a sphere that can bring its centre from outside to the point. It
+ * is infinite until the bottlenecks have been found. */
+double dn_flood_grid_bottleneck(const dn_flood_grid *grid, vec3 point);
 
 #endif

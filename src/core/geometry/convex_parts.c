@@ -1,3 +1,4 @@
+/* Exact convex decomposition: greedily covers the faces with maximal convex parts. */
 #include "core/geometry/convex_parts.h"
 
 #include "core/geometry/polygon.h"
@@ -7,10 +8,10 @@
 #include <stdlib.h>
 
 enum {
-    MAX_PLANES = 256, /* of the component */
-    MAX_SIDES = 70,   /* of one part */
+    MAX_PLANES = 256, /* per component */
+    MAX_SIDES = 70,   /* per part */
     MAX_TRIANGLES = 20000,
-    MAX_SCRAPS = 2 * MAX_TRIANGLES,
+    MAX_FRAGMENTS = 2 * MAX_TRIANGLES,
     SEEDS = 4
 };
 
@@ -25,14 +26,14 @@ typedef struct part {
     dn_plane sides[MAX_SIDES];
 } part;
 
-/* What is left of a face. */
-typedef struct scrap {
+/* The part of a face that remains after clipping. */
+typedef struct fragment {
     int plane;
     double area;
     dn_polygon polygon;
-} scrap;
+} fragment;
 
-typedef DN_LIST(scrap) scraps;
+typedef DN_LIST(fragment) fragments;
 
 typedef struct component {
     DN_LIST(face) faces;
@@ -88,7 +89,7 @@ static bool find_planes(dn_context *context, component *s, const dn_triangle *tr
     return true;
 }
 
-static void list_faces(dn_context *context, const component *s, scraps *list)
+static void list_faces(dn_context *context, const component *s, fragments *list)
 {
     list->count = 0;
     for (int i = 0; i < s->faces.count; i++, list->count++) {
@@ -99,33 +100,33 @@ static void list_faces(dn_context *context, const component *s, scraps *list)
     }
 }
 
-static bool clip_to_part(dn_polygon *polygon, const part *p, double lift)
+static bool clip_to_part(dn_polygon *polygon, const part *p, double offset)
 {
     for (int i = 0; i < p->side_count; i++)
-        if (!dn_polygon_clip(polygon, p->sides[i], lift))
+        if (!dn_polygon_clip(polygon, p->sides[i], offset))
             return false;
     return true;
 }
 
-/* At a concave edge two faces are as near, and the one that leaves the seed more room is taken. */
-static int nearest_intruder(const component *s, const scraps *intruders, vec3 seed)
+/* At a concave edge two faces are equally near. The one that leaves the seed more room is chosen. */
+static int nearest_intruder(const component *s, const fragments *intruders, vec3 seed)
 {
-    double least = INFINITY;
+    double min_score = INFINITY;
     int best = -1;
-    for (const scrap *c = intruders->items; c < intruders->items + intruders->count; c++) {
+    for (const fragment *c = intruders->items; c < intruders->items + intruders->count; c++) {
         double depth = -dn_plane_height(s->planes[c->plane], seed);
-        if (depth <= DN_FLATNESS || 0.99 * depth >= least)
+        if (depth <= DN_FLATNESS || 0.99 * depth >= min_score)
             continue;
         double score = dn_polygon_distance(&c->polygon, seed) - 0.01 * depth;
-        if (score < least) {
-            least = score;
+        if (score < min_score) {
+            min_score = score;
             best = c->plane;
         }
     }
     return best;
 }
 
-static bool grow_part(dn_context *context, const component *s, vec3 seed, scraps *intruders, part *p)
+static bool grow_part(dn_context *context, const component *s, vec3 seed, fragments *intruders, part *p)
 {
     p->side_count = 0;
     list_faces(context, s, intruders);
@@ -141,62 +142,62 @@ static bool grow_part(dn_context *context, const component *s, vec3 seed, scraps
     return true;
 }
 
-static double area_held(const scraps *bare, const part *p)
+static double area_covered(const fragments *uncovered, const part *p)
 {
     double area = 0;
-    for (int i = 0; i < bare->count; i++) {
-        dn_polygon inside = bare->items[i].polygon;
+    for (int i = 0; i < uncovered->count; i++) {
+        dn_polygon inside = uncovered->items[i].polygon;
         if (clip_to_part(&inside, p, DN_FLATNESS))
             area += dn_polygon_area(&inside);
     }
     return area;
 }
 
-static void subtract(dn_context *context, scraps *bare, const part *p)
+static void subtract(dn_context *context, fragments *uncovered, const part *p)
 {
-    for (int i = bare->count - 1; i >= 0; i--) {
-        scrap rest = bare->items[i], outside = rest;
+    for (int i = uncovered->count - 1; i >= 0; i--) {
+        fragment rest = uncovered->items[i], outside = rest;
         if (!clip_to_part(&outside.polygon, p, DN_FLATNESS))
             continue;
-        bare->items[i] = bare->items[--bare->count];
+        uncovered->items[i] = uncovered->items[--uncovered->count];
         for (int k = 0; k < p->side_count; k++) {
             outside = rest;
             dn_polygon_clip(&outside.polygon, dn_plane_flipped(p->sides[k]), -DN_FLATNESS);
             outside.area = dn_polygon_area(&outside.polygon);
             if (outside.area > 4 * DN_FLATNESS * DN_FLATNESS)
-                DN_PUSH(context, *bare, outside);
+                DN_PUSH(context, *uncovered, outside);
             dn_polygon_clip(&rest.polygon, p->sides[k], DN_FLATNESS);
         }
     }
 }
 
-/* The best of a few parts grown under the largest bare scrap. */
-static bool add_part(dn_context *context, component *s, scraps *bare, scraps *scratch)
+/* Grows a few parts under the largest uncovered fragment, and adds the one that covers the most area. */
+static bool add_part(dn_context *context, component *s, fragments *uncovered, fragments *scratch)
 {
-    const scrap *largest = bare->items;
-    for (int i = 1; i < bare->count; i++)
-        if (bare->items[i].area > largest->area)
-            largest = &bare->items[i];
+    const fragment *largest = uncovered->items;
+    for (int i = 1; i < uncovered->count; i++)
+        if (uncovered->items[i].area > largest->area)
+            largest = &uncovered->items[i];
     vec3 middle = dn_polygon_middle(&largest->polygon);
     part best = {0}, trial;
-    double most = 0;
+    double best_area = 0;
     for (int i = 0; i < SEEDS; i++) {
         vec3 on_face = v3_mix(middle, largest->polygon.corner[i % largest->polygon.count], i == 0 ? 0 : 0.8);
         vec3 seed = v3_mul_add(on_face, s->planes[largest->plane].normal, -3 * DN_FLATNESS);
-        double area = grow_part(context, s, seed, scratch, &trial) ? area_held(bare, &trial) : 0;
-        if (area > 1.0001 * most) {
-            most = area;
+        double area = grow_part(context, s, seed, scratch, &trial) ? area_covered(uncovered, &trial) : 0;
+        if (area > 1.0001 * best_area) {
+            best_area = area;
             best = trial;
         }
     }
-    if (most == 0)
+    if (best_area == 0)
         return false;
     DN_PUSH(context, s->parts, best);
-    subtract(context, bare, &best);
+    subtract(context, uncovered, &best);
     return true;
 }
 
-static void drop_needless_parts(dn_context *context, component *s, scraps *own)
+static void drop_redundant_parts(dn_context *context, component *s, fragments *own)
 {
     for (int index = s->parts.count - 2; index >= 0; index--) {
         list_faces(context, s, own);
@@ -213,19 +214,19 @@ static void drop_needless_parts(dn_context *context, component *s, scraps *own)
 
 static vec3 snap_to_vertex(const component *s, vec3 point)
 {
-    double least = 9 * DN_FLATNESS * DN_FLATNESS;
+    double min_distance2 = 9 * DN_FLATNESS * DN_FLATNESS;
     vec3 best = point;
     for (int i = 0; i < 3 * s->faces.count; i++) {
         vec3 vertex = s->faces.items[i / 3].triangle.corner[i % 3];
-        if (v3_distance2(vertex, point) < least) {
-            least = v3_distance2(vertex, point);
+        if (v3_distance2(vertex, point) < min_distance2) {
+            min_distance2 = v3_distance2(vertex, point);
             best = vertex;
         }
     }
     return best;
 }
 
-/* The box closes a part that a hole in the component leaves open. */
+/* Enumerates a part's vertices. The AABB closes a part that a hole in the component leaves unbounded. */
 static dn_point_list corners_of(dn_context *context, const component *s, const part *p)
 {
     dn_point_list corners = {0};
@@ -243,51 +244,52 @@ static dn_point_list corners_of(dn_context *context, const component *s, const p
         for (int k = 0; k < side.count; k++)
             DN_PUSH(context, corners, snap_to_vertex(s, side.corner[k]));
     }
-    dn_drop_needless_points(context, &corners, DN_FLATNESS / 10);
+    dn_drop_redundant_points(context, &corners, DN_FLATNESS / 10);
     return corners;
 }
 
-static void release_shell(dn_context *context, component *s)
+static void release_component(dn_context *context, component *s)
 {
     dn_release(context, s->faces.items);
     dn_release(context, s->parts.items);
 }
 
-bool dn_find_convex_parts(dn_context *context, const dn_triangle *triangles, int count, int most,
+bool dn_find_convex_parts(dn_context *context, const dn_triangle *triangles, int count, int max_parts,
                           dn_point_lists *parts)
 {
     component s = {0};
-    scraps bare = {0}, scratch = {0};
+    fragments uncovered = {0}, scratch = {0};
     bool found = find_planes(context, &s, triangles, count, false);
     if (found)
-        list_faces(context, &s, &bare);
-    while (found && bare.count > 0) {
+        list_faces(context, &s, &uncovered);
+    while (found && uncovered.count > 0) {
         dn_poll(context);
-        found = s.parts.count < 2 * most && bare.count < MAX_SCRAPS && add_part(context, &s, &bare, &scratch);
+        found = s.parts.count < 2 * max_parts && uncovered.count < MAX_FRAGMENTS &&
+                add_part(context, &s, &uncovered, &scratch);
     }
     if (found)
-        drop_needless_parts(context, &s, &scratch);
-    found = found && s.parts.count <= most;
+        drop_redundant_parts(context, &s, &scratch);
+    found = found && s.parts.count <= max_parts;
     for (int i = 0; found && i < s.parts.count; i++)
         DN_PUSH(context, *parts, corners_of(context, &s, &s.parts.items[i]));
-    dn_release(context, bare.items);
+    dn_release(context, uncovered.items);
     dn_release(context, scratch.items);
-    release_shell(context, &s);
+    release_component(context, &s);
     return found;
 }
 
-bool dn_find_flat_parts(dn_context *context, const dn_triangle *triangles, int count, int most,
+bool dn_find_flat_parts(dn_context *context, const dn_triangle *triangles, int count, int max_parts,
                         dn_point_lists *parts)
 {
     component s = {0};
-    bool found = find_planes(context, &s, triangles, count, true) && s.plane_count <= most;
+    bool found = find_planes(context, &s, triangles, count, true) && s.plane_count <= max_parts;
     int first = parts->count;
     for (int i = 0; found && i < s.plane_count; i++)
         DN_PUSH(context, *parts, (dn_point_list){0});
     for (int i = 0; found && i < 3 * s.faces.count; i++)
         DN_PUSH(context, parts->items[first + s.faces.items[i / 3].plane],
                 s.faces.items[i / 3].triangle.corner[i % 3]);
-    release_shell(context, &s);
+    release_component(context, &s);
     return found;
 }
 

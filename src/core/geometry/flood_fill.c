@@ -1,3 +1,4 @@
+/* Voxelizes the surface, then labels the outside with a scanline flood fill. */
 #include "core/geometry/flood_fill.h"
 
 #include "core/geometry/packed.h"
@@ -10,16 +11,16 @@ enum {
     TRIANGLES_PER_TASK = 64
 };
 
-typedef struct blocking {
-    dn_reach *reach;
+typedef struct voxelizer {
+    dn_flood_grid *grid;
     const dn_bvh *bvh;
-} blocking;
+} voxelizer;
 
-/* Half a pitch, and a little for rounding. */
+/* Half a voxel, with a margin for rounding. */
 #define BLOCK_RADIUS 0.5001
 
-/* Walks the columns along the normal's main axis, where the triangle's slab holds two nodes at most. */
-static void block_near(dn_reach *reach, const dn_triangle *t)
+/* Walks the columns along the normal's dominant axis, where the triangle's slab holds two nodes at most. */
+static void voxelize_triangle(dn_flood_grid *grid, const dn_triangle *t)
 {
     dn_box box = dn_box_of(t->corner, 3);
     int low[3], high[3];
@@ -33,9 +34,9 @@ static void block_near(dn_reach *reach, const dn_triangle *t)
     if (v3_dot(normal, normal) < 1e-18)
         normal = v3_dot(base, base) > 1e-18 ? v3_perpendicular(base) : v3(0, 0, 1);
     dn_plane plane = dn_plane_through(t->corner[0], v3_unit(normal));
-    dn_plane rims[3];
+    dn_plane edge_planes[3];
     for (int i = 0; i < 3; i++)
-        rims[i] = dn_plane_through(
+        edge_planes[i] = dn_plane_through(
             t->corner[i], v3_unit(v3_cross(v3_sub(t->corner[(i + 1) % 3], t->corner[i]), plane.normal)));
     int w = v3_largest_axis(normal), u = (w + 1) % 3, v = (w + 2) % 3, node[3];
     double steepness = 1 / plane.normal.at[w], half = BLOCK_RADIUS * fabs(steepness);
@@ -46,10 +47,11 @@ static void block_near(dn_reach *reach, const dn_triangle *t)
             int top = (int)dn_min(level + half, high[w]);
             for (node[w] = (int)dn_max(level - half + 1, low[w]); node[w] <= top; node[w]++) {
                 vec3 point = v3(node[0], node[1], node[2]);
-                double past = dn_max(dn_max(dn_plane_height(rims[0], point), dn_plane_height(rims[1], point)),
-                                     dn_plane_height(rims[2], point));
+                double past = dn_max(
+                    dn_max(dn_plane_height(edge_planes[0], point), dn_plane_height(edge_planes[1], point)),
+                    dn_plane_height(edge_planes[2], point));
                 _Atomic uint8_t *label =
-                    (_Atomic uint8_t *)&reach->nodes[dn_reach_index(reach, node[0], node[1], node[2])];
+                    (_Atomic uint8_t *)&grid->nodes[dn_flood_grid_index(grid, node[0], node[1], node[2])];
                 if (past <= BLOCK_RADIUS &&
                     atomic_load_explicit(label, memory_order_relaxed) != DN_NODE_BLOCKED &&
                     (past < 0 || dn_triangle_distance(t, point) <= BLOCK_RADIUS))
@@ -59,16 +61,16 @@ static void block_near(dn_reach *reach, const dn_triangle *t)
     }
 }
 
-static void block_triangles(dn_context *context, int task, void *argument)
+static void voxelize_triangles(dn_context *context, int task, void *argument)
 {
     (void)context;
-    const blocking *job = argument;
+    const voxelizer *work = argument;
     int first = task * TRIANGLES_PER_TASK;
-    for (int slot = first; slot < first + TRIANGLES_PER_TASK && slot < job->bvh->slot_count; slot++) {
-        dn_triangle t = dn_bvh_triangle(job->bvh, job->bvh->slots[slot]);
+    for (int slot = first; slot < first + TRIANGLES_PER_TASK && slot < work->bvh->slot_count; slot++) {
+        dn_triangle t = dn_bvh_triangle(work->bvh, work->bvh->slots[slot]);
         for (int i = 0; i < 3; i++)
-            t.corner[i] = dn_reach_place(job->reach, t.corner[i]);
-        block_near(job->reach, &t);
+            t.corner[i] = dn_flood_grid_coordinates(work->grid, t.corner[i]);
+        voxelize_triangle(work->grid, &t);
     }
 }
 
@@ -84,11 +86,11 @@ static void queue_runs(dn_context *context, const uint8_t *nodes, int first, int
     }
 }
 
-/* Fills whole runs of a row at a time. */
-static void flood(dn_context *context, dn_reach *reach)
+/* Fills from a corner of the grid, one run of a row at a time. */
+static void scanline_fill(dn_context *context, dn_flood_grid *grid)
 {
-    uint8_t *nodes = reach->nodes;
-    int row = reach->size[0], layer = row * reach->size[1], total = layer * reach->size[2];
+    uint8_t *nodes = grid->nodes;
+    int row = grid->size[0], layer = row * grid->size[1], total = layer * grid->size[2];
     const int steps[4] = {-layer, layer, -row, row};
     dn_indices queue = {0};
     DN_PUSH(context, queue, 0);
@@ -108,47 +110,47 @@ static void flood(dn_context *context, dn_reach *reach)
     dn_release(context, queue.items);
 }
 
-void dn_reach_build(dn_context *context, dn_reach *reach, const dn_bvh *bvh, dn_box box)
+void dn_flood_grid_build(dn_context *context, dn_flood_grid *grid, const dn_bvh *bvh, dn_box box)
 {
-    *reach = (dn_reach){.origin = v3_mul_add(box.low, v3(1, 1, 1), -BORDER * DN_REACH_PITCH)};
+    *grid = (dn_flood_grid){.origin = v3_mul_add(box.low, v3(1, 1, 1), -BORDER * DN_REACH_PITCH)};
     for (int axis = 0; axis < 3; axis++)
-        reach->size[axis] = (int)ceil(dn_box_sides(box).at[axis] / DN_REACH_PITCH) + 2 * BORDER + 1;
-    reach->nodes = DN_NEW(context, uint8_t, reach->size[0] * reach->size[1] * reach->size[2]);
-    dn_parallel_for(context, (bvh->slot_count + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK, block_triangles,
-                    &(blocking){reach, bvh});
-    flood(context, reach);
+        grid->size[axis] = (int)ceil(dn_box_sides(box).at[axis] / DN_REACH_PITCH) + 2 * BORDER + 1;
+    grid->nodes = DN_NEW(context, uint8_t, grid->size[0] * grid->size[1] * grid->size[2]);
+    dn_parallel_for(context, (bvh->slot_count + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK,
+                    voxelize_triangles, &(voxelizer){grid, bvh});
+    scanline_fill(context, grid);
 }
 
-void dn_reach_release(dn_context *context, dn_reach *reach)
+void dn_flood_grid_release(dn_context *context, dn_flood_grid *grid)
 {
-    dn_release(context, reach->nodes);
-    dn_release(context, reach->passages);
+    dn_release(context, grid->nodes);
+    dn_release(context, grid->bottlenecks);
 }
 
-int dn_reach_joined_node(const dn_reach *reach, vec3 point, double clearance)
+int dn_flood_grid_label(const dn_flood_grid *grid, vec3 point, double clearance)
 {
-    vec3 place = dn_reach_place(reach, point);
-    if (!dn_reach_holds(reach, place, BORDER - 1))
+    vec3 voxel = dn_flood_grid_coordinates(grid, point);
+    if (!dn_flood_grid_contains(grid, voxel, BORDER - 1))
         return DN_NODE_OUTSIDE;
     double joined = clearance / DN_REACH_PITCH + 0.5;
     for (int corner = 0; corner < 8; corner++) {
-        int x = (int)place.x + corner % 2, y = (int)place.y + corner / 2 % 2, z = (int)place.z + corner / 4;
-        int node = reach->nodes[dn_reach_index(reach, x, y, z)];
-        if (node >= DN_NODE_OUTSIDE && v3_distance2(place, v3(x, y, z)) < joined * joined)
+        int x = (int)voxel.x + corner % 2, y = (int)voxel.y + corner / 2 % 2, z = (int)voxel.z + corner / 4;
+        int node = grid->nodes[dn_flood_grid_index(grid, x, y, z)];
+        if (node >= DN_NODE_OUTSIDE && v3_distance2(voxel, v3(x, y, z)) < joined * joined)
             return node;
     }
     return DN_NODE_ENCLOSED;
 }
 
-bool dn_reach_is_near_outside(const dn_reach *reach, vec3 point)
+bool dn_flood_grid_is_near_outside(const dn_flood_grid *grid, vec3 point)
 {
-    vec3 place = v3_add(dn_reach_place(reach, point), v3(0.5, 0.5, 0.5));
-    if (!dn_reach_holds(reach, place, 2))
+    vec3 voxel = v3_add(dn_flood_grid_coordinates(grid, point), v3(0.5, 0.5, 0.5));
+    if (!dn_flood_grid_contains(grid, voxel, 2))
         return true;
-    for (int z = (int)place.z - 2; z <= (int)place.z + 2; z++)
-        for (int y = (int)place.y - 2; y <= (int)place.y + 2; y++)
-            for (int x = (int)place.x - 2; x <= (int)place.x + 2; x++)
-                if (reach->nodes[dn_reach_index(reach, x, y, z)] >= DN_NODE_OUTSIDE)
+    for (int z = (int)voxel.z - 2; z <= (int)voxel.z + 2; z++)
+        for (int y = (int)voxel.y - 2; y <= (int)voxel.y + 2; y++)
+            for (int x = (int)voxel.x - 2; x <= (int)voxel.x + 2; x++)
+                if (grid->nodes[dn_flood_grid_index(grid, x, y, z)] >= DN_NODE_OUTSIDE)
                     return true;
     return false;
 }

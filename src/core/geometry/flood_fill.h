@@ -1,4 +1,4 @@
-/* Which nodes of a grid round the mesh can be reached from outside. Coordinates are a dn_space's. */
+/* A voxel grid round the mesh, flood-filled from outside. Coordinates are those of a dn_space. */
 #ifndef DN_CORE_GEOMETRY_FLOOD_FILL_H
 #define DN_CORE_GEOMETRY_FLOOD_FILL_H
 
@@ -6,50 +6,51 @@
 
 #define DN_REACH_PITCH (1.0 / 128)
 
-/* A node is blocked within half a pitch of the surface, so no step between two others crosses it. A ball
- * of this radius never has a blocked node nearest to its centre: the flood goes wherever it can. */
-#define DN_REACH_SURE_RADIUS (1.37 * DN_REACH_PITCH)
+/* A node within half a voxel of the surface is blocked, so no step between free nodes crosses the surface.
+ * The node nearest to the centre of a free sphere of this radius is never blocked. The flood therefore
+ * goes wherever such a sphere can. */
+#define DN_FLOOD_RADIUS (1.37 * DN_REACH_PITCH)
 
 enum {
     DN_NODE_ENCLOSED,
     DN_NODE_BLOCKED,
     DN_NODE_OUTSIDE,
-    DN_NODE_SHELTERED /* outside, but only by a narrow way; see dn_reach_mark_sheltered */
+    DN_NODE_SHELTERED /* outside, but only through a narrow neck; see clearance.h */
 };
 
-typedef struct dn_reach {
+typedef struct dn_flood_grid {
     vec3 origin;
     int size[3];
     uint8_t *nodes;
-    uint8_t *passages; /* NULL, or the clearance of the widest way to each node, in quarter pitches */
-} dn_reach;
+    uint8_t *bottlenecks; /* NULL, or each node's bottleneck clearance, in quarter voxels */
+} dn_flood_grid;
 
-void dn_reach_build(dn_context *context, dn_reach *reach, const dn_bvh *bvh, dn_box box);
-void dn_reach_release(dn_context *context, dn_reach *reach);
+void dn_flood_grid_build(dn_context *context, dn_flood_grid *grid, const dn_bvh *bvh, dn_box box);
+void dn_flood_grid_release(dn_context *context, dn_flood_grid *grid);
 
-/* DN_NODE_OUTSIDE or DN_NODE_SHELTERED if a point that is `clearance` from the surface is sure to be joined
- * to such a node, or else DN_NODE_ENCLOSED. */
-int dn_reach_joined_node(const dn_reach *reach, vec3 point, double clearance);
+/* Returns DN_NODE_OUTSIDE or DN_NODE_SHELTERED if a point at `clearance` from the surface is certainly
+ * connected to such a node, and DN_NODE_ENCLOSED otherwise. */
+int dn_flood_grid_label(const dn_flood_grid *grid, vec3 point, double clearance);
 
-/* Whether an outside node is within two pitches along each axis. */
-bool dn_reach_is_near_outside(const dn_reach *reach, vec3 point);
+/* Returns whether an outside node is within two voxels along each axis. */
+bool dn_flood_grid_is_near_outside(const dn_flood_grid *grid, vec3 point);
 
-static inline int dn_reach_index(const dn_reach *reach, int x, int y, int z)
+static inline int dn_flood_grid_index(const dn_flood_grid *grid, int x, int y, int z)
 {
-    return (z * reach->size[1] + y) * reach->size[0] + x;
+    return (z * grid->size[1] + y) * grid->size[0] + x;
 }
 
-/* In pitches from the first node. */
-static inline vec3 dn_reach_place(const dn_reach *reach, vec3 point)
+/* Converts a point to voxel coordinates, measured from the first node. */
+static inline vec3 dn_flood_grid_coordinates(const dn_flood_grid *grid, vec3 point)
 {
-    return v3_scale(v3_sub(point, reach->origin), 1 / DN_REACH_PITCH);
+    return v3_scale(v3_sub(point, grid->origin), 1 / DN_REACH_PITCH);
 }
 
-/* Whether a place is at least `margin` pitches inside the grid. */
-static inline bool dn_reach_holds(const dn_reach *reach, vec3 place, double margin)
+/* Returns whether voxel coordinates are at least `margin` voxels inside the grid. */
+static inline bool dn_flood_grid_contains(const dn_flood_grid *grid, vec3 voxel, double margin)
 {
     for (int axis = 0; axis < 3; axis++)
-        if (!(place.at[axis] >= margin && place.at[axis] < reach->size[axis] - 1 - margin))
+        if (!(voxel.at[axis] >= margin && voxel.at[axis] < grid->size[axis] - 1 - margin))
             return false;
     return true;
 }

@@ -1,19 +1,20 @@
+/* Classifies points as free or solid by the flood fill, and by the winding number where that is unsure. */
 #include "core/geometry/free_space.h"
 
 #include "core/geometry/mass_solid.h"
 
-/* Behind a hole too narrow for a ball of this radius, what the surface all but surrounds is solid. */
+/* Behind a hole too narrow for a sphere of this radius, space with a winding number near 1 is solid. */
 #define LEAK_RADIUS 0.05
-#define SURROUNDED 0.94
+#define SURROUNDED_WINDING 0.94
 
 /* A mouth's winding number is a half by itself, and more if another surface covers it. */
-#define COVERED_MOUTH 0.75
+#define COVERED_MOUTH_WINDING 0.75
 
 enum {
-    LEAK_STRIDE = 9 /* nodes between the places where a leak is looked for */
+    LEAK_STRIDE = 9 /* nodes between the samples of the leak test */
 };
 
-/* The triangles whose winding number tells what is solid. NULL if there are none. */
+/* Returns the BVH whose winding number tells what is solid, or NULL if no triangle bounds a solid. */
 static const dn_bvh *solids_of(const dn_space *space)
 {
     return !space->has_vessels ? &space->bvh : space->solids.slot_count > 0 ? &space->solids : NULL;
@@ -21,18 +22,19 @@ static const dn_bvh *solids_of(const dn_space *space)
 
 static bool is_surrounded(const dn_space *space, vec3 point)
 {
-    return solids_of(space) && dn_bvh_winding_exceeds(solids_of(space), point, SURROUNDED);
+    return solids_of(space) && dn_bvh_winding_exceeds(solids_of(space), point, SURROUNDED_WINDING);
 }
 
-/* A vessel surrounds its hollow as a solid that leaks does. One whose mouth is covered is part of a solid. */
-static void set_vessels_aside(dn_context *context, dn_space *space)
+/* A vessel's hollow has the winding number of a leaky solid, so vessels are left out of the inside test. A
+ * vessel whose mouth is covered stays in, as part of a solid. */
+static void exclude_vessels(dn_context *context, dn_space *space)
 {
     const dn_mesh *mesh = space->mesh;
     dn_mass_solid solid = dn_mass_solid_build(context, mesh);
     bool *is_vessel = DN_NEW(context, bool, mesh->component_count);
     for (int i = 0; i < solid.mouths.count; i++) {
         vec3 mouth = dn_frame_enter(space->frame, solid.mouths.items[i].centre);
-        if (!dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH))
+        if (!dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH_WINDING))
             space->has_vessels = is_vessel[solid.mouths.items[i].body] = true;
     }
     dn_indices others = {0};
@@ -49,13 +51,13 @@ static void set_vessels_aside(dn_context *context, dn_space *space)
 
 static bool has_leak(const dn_space *space)
 {
-    const dn_reach *reach = &space->reach;
-    for (int z = LEAK_STRIDE / 2; z < reach->size[2]; z += LEAK_STRIDE) {
-        for (int y = LEAK_STRIDE / 2; y < reach->size[1]; y += LEAK_STRIDE) {
-            /* Staggered, so that walls along the axes are not missed. */
-            for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < reach->size[0]; x += LEAK_STRIDE)
-                if (reach->nodes[dn_reach_index(reach, x, y, z)] == DN_NODE_OUTSIDE &&
-                    is_surrounded(space, v3_mul_add(reach->origin, v3(x, y, z), DN_REACH_PITCH)))
+    const dn_flood_grid *grid = &space->reach;
+    for (int z = LEAK_STRIDE / 2; z < grid->size[2]; z += LEAK_STRIDE) {
+        for (int y = LEAK_STRIDE / 2; y < grid->size[1]; y += LEAK_STRIDE) {
+            /* The samples are staggered, so that axis-aligned walls are not missed. */
+            for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < grid->size[0]; x += LEAK_STRIDE)
+                if (grid->nodes[dn_flood_grid_index(grid, x, y, z)] == DN_NODE_OUTSIDE &&
+                    is_surrounded(space, v3_mul_add(grid->origin, v3(x, y, z), DN_REACH_PITCH)))
                     return true;
         }
     }
@@ -70,17 +72,17 @@ void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, d
     space->box = dn_box_of(space->vertices, mesh->vertex_count);
     dn_bvh_build(context, &space->bvh, space->vertices, (const uint32_t(*)[3])mesh->triangles, NULL,
                  mesh->triangle_count);
-    dn_reach_build(context, &space->reach, &space->bvh, space->box);
+    dn_flood_grid_build(context, &space->reach, &space->bvh, space->box);
     if (mesh->open_edges == 0)
         return;
-    set_vessels_aside(context, space);
+    exclude_vessels(context, space);
     if (has_leak(space))
-        dn_reach_mark_sheltered(context, &space->reach, LEAK_RADIUS);
+        dn_flood_grid_mark_sheltered(context, &space->reach, LEAK_RADIUS);
 }
 
 void dn_space_release(dn_context *context, dn_space *space)
 {
-    dn_reach_release(context, &space->reach);
+    dn_flood_grid_release(context, &space->reach);
     dn_bvh_release(context, &space->bvh);
     dn_bvh_release(context, &space->solids);
     dn_release(context, space->vertices);
@@ -96,10 +98,10 @@ static bool behind_closed_face(const dn_space *space, vec3 point, const dn_neare
 
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest)
 {
-    int node = dn_reach_joined_node(&space->reach, point, nearest->distance);
+    int node = dn_flood_grid_label(&space->reach, point, nearest->distance);
     if (node != DN_NODE_ENCLOSED)
         return node == DN_NODE_OUTSIDE || !is_surrounded(space, point);
-    if ((nearest->distance > DN_REACH_SURE_RADIUS && !space->narrow_ways_count) ||
+    if ((nearest->distance > DN_FLOOD_RADIUS && !space->narrow_ways_count) ||
         behind_closed_face(space, point, nearest))
         return false;
     return !solids_of(space) || fabs(dn_bvh_winding(solids_of(space), point)) < 0.5;
@@ -109,5 +111,5 @@ double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *near
 {
     if (!dn_space_is_open(space, point, nearest))
         return 0;
-    return dn_min(nearest->distance, dn_reach_widest_passage(&space->reach, point));
+    return dn_min(nearest->distance, dn_flood_grid_bottleneck(&space->reach, point));
 }

@@ -1,5 +1,5 @@
-/* A mesh and the space round it: how far a point is from the surface, and whether it is open to the
- * outside. Coordinates are those of a frame in which the asset's longest side is 1. */
+/* A mesh and the free space round it: a point's distance to the surface, and whether it can be reached
+ * from outside. Coordinates are normalised so that the longest side of the asset's AABB is 1. */
 #ifndef DN_CORE_GEOMETRY_FREE_SPACE_H
 #define DN_CORE_GEOMETRY_FREE_SPACE_H
 
@@ -19,9 +19,9 @@ typedef struct dn_space {
     dn_box box;
     dn_bvh bvh;
     bool has_vessels;
-    dn_bvh solids; /* if so, the other triangles, of which there may be none */
-    dn_reach reach;
-    bool narrow_ways_count; /* balls too small for the grid matter: only what is solid is shut */
+    dn_bvh solids; /* with vessels, the other triangles; may be empty */
+    dn_flood_grid reach;
+    bool narrow_ways_count; /* spheres too small for the grid matter, so only the solid is closed */
 } dn_space;
 
 static inline dn_frame dn_frame_of(dn_box box)
@@ -42,13 +42,13 @@ static inline vec3 dn_frame_leave(dn_frame frame, vec3 point)
 void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, dn_frame frame);
 void dn_space_release(dn_context *context, dn_space *space);
 
-/* Whether a ball could come from outside to `point`, which `nearest` was found for. In a gap too narrow
- * for the reach grid, whatever is not solid counts as open. The inside of a solid with small holes in its
- * surface does not. */
+/* Returns whether a sphere could come from outside to `point`, whose closest point is `nearest`. In a gap
+ * too narrow for the grid, whatever is not solid counts as open. The inside of a solid with small holes in
+ * its surface does not. */
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest);
 
-/* The radius of the largest ball that can bring its centre from outside to the point, or a little more.
- * It counts narrow necks on the way only after dn_reach_measure_passages. */
+/* Returns a close upper bound on the radius of the largest sphere that can bring its centre from outside
+ * to the point. Narrow necks on the path count only after dn_reach_measure_passages. */
 double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *nearest);
 
 static inline dn_nearest dn_space_nearest(const dn_space *space, vec3 point)

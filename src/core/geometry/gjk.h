@@ -1,4 +1,5 @@
-/* The gap between two convex hulls of points (Gilbert, Johnson and Keerthi 1988). */
+/* GJK: the distance and a separating plane between the convex hulls of two point clouds (Gilbert, Johnson
+ * and Keerthi 1988). */
 #ifndef DN_CORE_GEOMETRY_GJK_H
 #define DN_CORE_GEOMETRY_GJK_H
 
@@ -9,33 +10,33 @@ typedef struct dn_cloud {
     int groups;
 } dn_cloud;
 
-/* Differences of the two shapes' points. Kept from one query to the next, it is a warm start for as
- * long as both shapes only grow. Zero is a cold start. */
+/* A simplex of the Minkowski difference. Kept between queries, it is a warm start as long as both shapes
+ * only grow. A zeroed one is a cold start. */
 typedef struct dn_simplex {
     vec3 corner[3];
     int count;
     vec3 closest;
 } dn_simplex;
 
-typedef struct dn_gap_query {
+typedef struct dn_gjk_query {
     dn_cloud cloud;
-    dn_cloud other; /* moved by `centre`; with no groups, the centre alone */
+    dn_cloud other; /* translated by `centre`; with no groups, the centre alone */
     vec3 centre;
-    double needed;   /* give up once the gap is known to be less */
-    double accuracy; /* stop once the gap is known this well, as a share of what it has over `needed` */
-} dn_gap_query;
+    double min_distance; /* exits early once the distance is known to be less */
+    double accuracy;     /* relative to the distance beyond `min_distance` */
+} dn_gjk_query;
 
-typedef struct dn_gap {
-    double width;   /* along the normal; less than `needed` if the shapes are that close */
-    dn_plane plane; /* touches `cloud`, and faces the other shape */
-} dn_gap;
+typedef struct dn_gjk_result {
+    double width;   /* separation along the normal; under `min_distance` if they are that close */
+    dn_plane plane; /* supports `cloud`, and faces the other shape */
+} dn_gjk_result;
 
-dn_gap dn_gjk(const dn_kernels *kernels, const dn_gap_query *query, dn_simplex *simplex);
+dn_gjk_result dn_gjk(const dn_kernels *kernels, const dn_gjk_query *query, dn_simplex *simplex);
 
-/* Moves the simplex toward the origin with one more difference. False if that brings it no nearer. */
+/* Adds a point of the Minkowski difference. Returns false if the simplex gets no nearer to the origin. */
 bool dn_simplex_add(dn_simplex *simplex, vec3 difference);
 
-/* Zero inside. Never too small, and too large by a thousandth at most. */
+/* Returns the distance to the cloud's hull, or 0 inside. It is an upper bound, within a thousandth. */
 double dn_cloud_distance(const dn_kernels *kernels, dn_cloud cloud, vec3 point);
 
 static inline vec3 dn_cloud_support(const dn_kernels *kernels, dn_cloud cloud, vec3 direction)

@@ -1,4 +1,4 @@
-/* The convex hulls of a collider: what the decomposition makes, and what a simulated body can be made of. */
+/* The convex hulls of a collider, which the convex decomposition produces and a simulated body can use. */
 #ifndef DN_CORE_GEOMETRY_HULL_SET_H
 #define DN_CORE_GEOMETRY_HULL_SET_H
 
@@ -6,13 +6,13 @@
 
 typedef struct dn_piece {
     dn_polytope hull;
-    double thickened; /* the thickness that it was given, or 0 */
+    double thickened; /* the thickness given to a flat hull, or 0 */
     int part;
 } dn_piece;
 
 typedef DN_LIST(dn_piece) dn_pieces;
 
-/* Here the pieces are in metres. */
+/* A collider's pieces are in metres. */
 struct dn_collider {
     dn_pieces pieces;
 };

@@ -1,3 +1,4 @@
+/* The portable build of the geometry kernels, and the run-time dispatch to AVX2. */
 #include "core/geometry/kernels_impl.h"
 
 const dn_kernels *dn_kernels_plain(void)

@@ -1,17 +1,17 @@
-/* The inner loops of the geometry, over points, spheres and planes packed eight to a group. They work
- * in single precision, on coordinates of about unit size. */
+/* The SIMD inner loops of the geometry, over points, spheres and planes in structure-of-arrays groups of
+ * eight. They work in single precision, on coordinates of about unit size. */
 #ifndef DN_CORE_GEOMETRY_KERNELS_H
 #define DN_CORE_GEOMETRY_KERNELS_H
 
 #include "core/math/lanes.h"
 #include "core/math/vec3.h"
 
-/* Spare lanes repeat a point. */
+/* Eight points. Spare lanes repeat a point. */
 typedef struct dn_points8 {
     lanes x, y, z;
 } dn_points8;
 
-/* Spheres with radius w, or planes with offset w. Spare lanes hold DN_NO_SPHERE or DN_NO_PLANE. */
+/* Eight spheres with radius w, or planes with offset w. Spare lanes hold DN_NO_SPHERE or DN_NO_PLANE. */
 typedef struct dn_quads8 {
     lanes x, y, z, w;
 } dn_quads8;
@@ -23,7 +23,7 @@ typedef struct dn_quad {
 #define DN_NO_SPHERE ((dn_quad){0, 0, 0, -1e30F})
 #define DN_NO_PLANE ((dn_quad){0, 0, 0, 1e30F})
 
-/* The lanes of one group that are still in play. */
+/* The mask of the active lanes of one group. */
 typedef struct dn_lane_set {
     int group;
     unsigned bits;
@@ -32,28 +32,29 @@ typedef struct dn_lane_set {
 struct dn_bvh;
 
 typedef struct dn_kernels {
-    /* The index of the point farthest along `direction`. */
+    /* The support function: returns the index of the point farthest along `direction`. */
     int (*support)(const dn_points8 *points, int groups, dn_quad direction);
-    /* The greatest height of the point above a plane. */
+    /* Returns the point's greatest signed distance above any of the planes. */
     float (*height)(const dn_quads8 *planes, int groups, dn_quad point);
-    /* The first plane that one of the points is above, or -1. `bound` is a sphere round the points. */
+    /* Returns the first plane that one of the points is above, or -1. `bound` is their bounding sphere. */
     int (*crossed_plane)(const dn_quads8 *planes, int groups, const dn_points8 *points, int point_groups,
                          dn_quad bound);
-    /* Keeps the spheres that reach below the plane when their radius is multiplied by `share`. */
-    int (*cull)(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_quad plane, float share);
-    /* The index of the sphere whose surface is nearest, or the point is deepest in. */
+    /* Keeps the spheres that reach below the plane when their radius is multiplied by `radius_scale`. */
+    int (*cull)(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_quad plane,
+                float radius_scale);
+    /* Returns the index of the sphere with the least signed distance from the point. */
     int (*nearest_sphere)(const dn_quads8 *spheres, const dn_lane_set *sets, int set_count, dn_quad point);
-    /* Lists the spheres that overlap `probe`, stopping at `most` sets. */
-    int (*overlapping)(const dn_quads8 *spheres, int groups, dn_quad probe, dn_lane_set *sets, int most);
-    /* The slot of the nearest triangle, or -1 if none is nearer than point.w. */
+    /* Lists the spheres that overlap `probe`, in at most `max_sets` sets. */
+    int (*overlapping)(const dn_quads8 *spheres, int groups, dn_quad probe, dn_lane_set *sets, int max_sets);
+    /* Returns the slot of the nearest triangle, or -1 if none is nearer than point.w. */
     int (*nearest_triangle)(const struct dn_bvh *bvh, dn_quad point);
-    /* The plane that the point is highest above, or -1 if it is clearly above none. */
+    /* Returns the plane that the point is highest above, or -1 if it is clearly above none. */
     int (*highest_plane)(const dn_quads8 *planes, int groups, dn_quad point);
-    /* The greatest height above the plane of points in runs, or 0, and the index of that point. Run i has
-     * the groups from starts[i] up to starts[i + 1], and lies in sphere i. */
-    float (*farthest_past)(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
-                           dn_quad plane, int *index);
-    /* Of the triangles of one leaf, positive from behind them. Good to 0.01%. */
+    /* Returns the greatest height of the points above the plane, or 0, and sets that point's index. Run i
+     * has the groups from starts[i] up to starts[i + 1], and is bounded by sphere i. */
+    float (*max_height_above)(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
+                              dn_quad plane, int *index);
+    /* Returns the solid angle of one leaf's triangles, positive from behind them, to within 0.01%. */
     float (*solid_angle)(const struct dn_bvh *bvh, int leaf, dn_quad point);
 } dn_kernels;
 
@@ -88,7 +89,7 @@ static inline vec3 dn_point_at(const dn_points8 *points, unsigned index)
     return v3(group->x[lane], group->y[lane], group->z[lane]);
 }
 
-/* Sets the entry after the last, and pads a group that it starts. */
+/* Sets the entry after the last. If that starts a group, it pads the group. */
 static inline void dn_point_append(dn_points8 *points, unsigned index, vec3 point)
 {
     dn_points8 *group = points + index / DN_LANES;

@@ -1,3 +1,4 @@
+/* The AVX2 build of the geometry kernels. */
 #include "core/geometry/kernels.h"
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* The kernels themselves, compiled once for each instruction set. */
+/* The bodies of the SIMD geometry kernels, compiled once for each instruction set. */
 #include "core/geometry/bvh.h"
 #include "core/geometry/kernels.h"
 
@@ -41,13 +41,13 @@ static float height(const dn_quads8 *planes, int groups, dn_quad point)
 
 static int highest_plane(const dn_quads8 *planes, int groups, dn_quad point)
 {
-    float least = -1e-6F;
+    float minimum = -1e-6F;
     int highest = -1;
     for (int i = 0; i < groups; i++) {
         lanes depth = planes[i].w - dot_quads(planes + i, point);
-        if (lanes_less(depth, lanes_all(least))) {
-            least = lanes_least(depth);
-            highest = i * DN_LANES + lanes_find_least(depth, least);
+        if (lanes_less(depth, lanes_all(minimum))) {
+            minimum = lanes_least(depth);
+            highest = i * DN_LANES + lanes_find_least(depth, minimum);
         }
     }
     return highest;
@@ -71,8 +71,8 @@ static int crossed_plane(const dn_quads8 *planes, int groups, const dn_points8 *
     return -1;
 }
 
-static float farthest_past(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
-                           dn_quad plane, int *index)
+static float max_height_above(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
+                              dn_quad plane, int *index)
 {
     float top = plane.w;
     for (int first = 0; first < runs; first += DN_LANES, spheres++) {
@@ -91,13 +91,13 @@ static float farthest_past(const dn_points8 *points, const int *starts, const dn
     return top - plane.w;
 }
 
-static int cull(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_quad plane, float share)
+static int cull(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_quad plane, float radius_scale)
 {
     int kept = 0;
     for (int i = 0; i < set_count; i++) {
         dn_lane_set set = sets[i];
         const dn_quads8 *group = spheres + set.group;
-        set.bits &= lanes_less(dot_quads(group, plane) - group->w * share, lanes_all(plane.w));
+        set.bits &= lanes_less(dot_quads(group, plane) - group->w * radius_scale, lanes_all(plane.w));
         sets[kept] = set;
         kept += set.bits != 0;
     }
@@ -106,15 +106,15 @@ static int cull(const dn_quads8 *spheres, dn_lane_set *sets, int set_count, dn_q
 
 static int nearest_sphere(const dn_quads8 *spheres, const dn_lane_set *sets, int set_count, dn_quad point)
 {
-    float least = INFINITY;
+    float minimum = INFINITY;
     int nearest = -1;
     for (int i = 0; i < set_count; i++) {
         const dn_quads8 *group = spheres + sets[i].group;
         lanes gap = lanes_sqrt(distance2_quads(group, point)) - group->w;
-        for (unsigned bits = sets[i].bits & lanes_less(gap, lanes_all(least)); bits; bits &= bits - 1) {
+        for (unsigned bits = sets[i].bits & lanes_less(gap, lanes_all(minimum)); bits; bits &= bits - 1) {
             int lane = __builtin_ctz(bits);
-            if (gap[lane] < least) {
-                least = gap[lane];
+            if (gap[lane] < minimum) {
+                minimum = gap[lane];
                 nearest = sets[i].group * DN_LANES + lane;
             }
         }
@@ -122,10 +122,10 @@ static int nearest_sphere(const dn_quads8 *spheres, const dn_lane_set *sets, int
     return nearest;
 }
 
-static int overlapping(const dn_quads8 *spheres, int groups, dn_quad probe, dn_lane_set *sets, int most)
+static int overlapping(const dn_quads8 *spheres, int groups, dn_quad probe, dn_lane_set *sets, int max_sets)
 {
     int count = 0;
-    for (int i = 0; i < groups && count < most; i++) {
+    for (int i = 0; i < groups && count < max_sets; i++) {
         lanes reach = lanes_max(spheres[i].w + probe.w, lanes_all(0));
         unsigned bits = lanes_less(distance2_quads(spheres + i, probe), reach * reach);
         if (bits)
@@ -134,7 +134,7 @@ static int overlapping(const dn_quads8 *spheres, int groups, dn_quad probe, dn_l
     return count;
 }
 
-/* In a plane, from (x, y) to the segment from the origin to (end_x, end_y). */
+/* Returns the squared 2D distance from (x, y) to the segment from the origin to (end_x, end_y). */
 static inline lanes segment_distance2(lanes x, lanes y, lanes end_x, lanes end_y, lanes inverse_length2)
 {
     lanes t = lanes_min(lanes_max((x * end_x + y * end_y) * inverse_length2, lanes_all(0)), lanes_all(1));
@@ -152,12 +152,13 @@ static inline lanes leaf_distance2(const dn_bvh_leaf *leaf, dn_quad p)
     lanes z = dx * leaf->normal.x + dy * leaf->normal.y + dz * leaf->normal.z;
     lanes back_x = leaf->base - x, back_apex = leaf->base - leaf->apex_x;
     lanes between_ends = lanes_min(x, back_x), past_end = lanes_min(between_ends, zero);
-    lanes rim = lanes_min(segment_distance2(x, y, leaf->apex_x, leaf->apex_y, leaf->inverse_left2),
-                          segment_distance2(back_x, y, back_apex, leaf->apex_y, leaf->inverse_right2));
-    rim = lanes_min(rim, past_end * past_end + y * y);
+    lanes edge_distance2 =
+        lanes_min(segment_distance2(x, y, leaf->apex_x, leaf->apex_y, leaf->inverse_left2),
+                  segment_distance2(back_x, y, back_apex, leaf->apex_y, leaf->inverse_right2));
+    edge_distance2 = lanes_min(edge_distance2, past_end * past_end + y * y);
     lanes under_sides = lanes_min(x * leaf->apex_y - y * leaf->apex_x, back_x * leaf->apex_y - y * back_apex);
     lanes inside = lanes_min(lanes_min(y, between_ends), under_sides);
-    return lanes_if_less(zero, inside, zero, rim) + z * z;
+    return lanes_if_less(zero, inside, zero, edge_distance2) + z * z;
 }
 
 static inline lanes box_distance2(const dn_bvh_node *node, dn_quad p)
@@ -180,10 +181,10 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
     for (;;) {
         if (child < 0) {
             lanes distance2 = leaf_distance2(bvh->leaves + ~child, point);
-            float least = lanes_least(distance2);
-            if (least < best) {
-                best = least;
-                slot = ~child * DN_LANES + lanes_find_least(distance2, least);
+            float minimum = lanes_least(distance2);
+            if (minimum < best) {
+                best = minimum;
+                slot = ~child * DN_LANES + lanes_find_least(distance2, minimum);
             }
         } else {
             const dn_bvh_node *node = bvh->nodes + child;
@@ -208,7 +209,7 @@ static int nearest_triangle(const dn_bvh *bvh, dn_quad point)
     }
 }
 
-/* Abramowitz and Stegun 4.4.47, on the smaller of the two ratios. Zero where `rise` is. */
+/* Approximates atan2 by Abramowitz and Stegun 4.4.47, on the smaller ratio. It is 0 where `rise` is. */
 static inline lanes arc_tangent(lanes rise, lanes run)
 {
     const lanes zero = lanes_all(0);
@@ -221,7 +222,7 @@ static inline lanes arc_tangent(lanes rise, lanes run)
     return lanes_if_less(rise, zero, -angle, lanes_if_less(zero, rise, angle, zero));
 }
 
-/* Van Oosterom and Strackee 1983, in each triangle's own frame. */
+/* Uses the formula of Van Oosterom and Strackee 1983, in each triangle's local frame. */
 static float solid_angle(const dn_bvh *bvh, int index, dn_quad p)
 {
     const dn_bvh_leaf *leaf = bvh->leaves + index;
@@ -240,6 +241,6 @@ static float solid_angle(const dn_bvh *bvh, int index, dn_quad p)
     return 2 * sum;
 }
 
-static const dn_kernels kernels = {support,        height,      crossed_plane,    cull,
-                                   nearest_sphere, overlapping, nearest_triangle, highest_plane,
-                                   farthest_past,  solid_angle};
+static const dn_kernels kernels = {support,          height,      crossed_plane,    cull,
+                                   nearest_sphere,   overlapping, nearest_triangle, highest_plane,
+                                   max_height_above, solid_angle};

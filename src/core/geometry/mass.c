@@ -1,9 +1,10 @@
-/* Volume, centre and inertia: exact sums over tetrahedra, less the overlap, plus the sheets. */
+/* Mass properties of a mesh: volume, centre of mass and inertia tensor. They are exact sums over signed
+ * tetrahedra, corrected for overlaps, plus the thin sheets. */
 #include "core/base/sized.h"
 #include "core/geometry/mass_overlap.h"
 #include "core/geometry/mass_solid.h"
 
-/* The least variance along any direction, as a share of their sum. It keeps the principal moments
+/* The least variance along any direction, as a fraction of the trace. It keeps the principal moments
  * positive, and within the triangle inequality, when they are printed with nine digits. */
 #define MIN_VARIANCE 1e-8
 
@@ -44,7 +45,7 @@ static vec3 load_corners(const dn_mesh *mesh, const dn_mass_solid *solid, int t,
     return v3_scale(dn_triangle_cross(corners[0], corners[1], corners[2]), 0.5);
 }
 
-/* Two winding numbers for each triangle, one on each side of it. */
+/* Returns two winding numbers for each triangle, one on each side of it. */
 static int *windings_beside(dn_context *context, const dn_mesh *mesh, const dn_mass_solid *solid,
                             const int *triangles, int count)
 {
@@ -87,12 +88,12 @@ static bool add_sheets(dn_context *context, const dn_mesh *mesh, const dn_mass_s
     return any;
 }
 
-/* Whether all eigenvalues exceed `least`, by the pivots of a Cholesky factorisation. */
-static bool eigenvalues_exceed(const vec3 matrix[3], double least)
+/* Tests whether all eigenvalues exceed `min_eigenvalue`, by the pivots of a Cholesky factorisation. */
+static bool eigenvalues_exceed(const vec3 matrix[3], double min_eigenvalue)
 {
     vec3 rows[3] = {matrix[0], matrix[1], matrix[2]};
     for (int i = 0; i < 3; i++) {
-        rows[i].at[i] -= least;
+        rows[i].at[i] -= min_eigenvalue;
         if (!(rows[i].at[i] > 0))
             return false;
         for (int below = i + 1; below < 3; below++)
@@ -111,10 +112,11 @@ static void fill_properties(dn_moments moments, const dn_mesh *mesh, dn_mass_pro
     vec3 centre = v3_scale(moments.first, 1 / moments.volume);
     dn_moments_add_square(&moments, centre, -moments.volume);
     double size = dn_box_longest_side(mesh->box);
-    double least = MIN_VARIANCE * dn_max(trace(moments.second), MIN_VARIANCE * moments.volume * size * size);
-    for (int round = 0; round < 100 && !eigenvalues_exceed(moments.second, least); round++)
+    double min_eigenvalue =
+        MIN_VARIANCE * dn_max(trace(moments.second), MIN_VARIANCE * moments.volume * size * size);
+    for (int round = 0; round < 100 && !eigenvalues_exceed(moments.second, min_eigenvalue); round++)
         for (int axis = 0; axis < 3; axis++)
-            moments.second[axis].at[axis] += ldexp(least, round);
+            moments.second[axis].at[axis] += ldexp(min_eigenvalue, round);
 
     properties->volume = moments.volume;
     v3_store(properties->centre, v3_add(centre, dn_box_centre(mesh->box)));

@@ -1,3 +1,4 @@
+/* The zeroth, first and second moments of volume, from which mass properties follow. */
 #ifndef DN_CORE_GEOMETRY_MASS_MOMENTS_H
 #define DN_CORE_GEOMETRY_MASS_MOMENTS_H
 

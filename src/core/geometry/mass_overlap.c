@@ -1,15 +1,16 @@
 /* Integrates the overlap along a lattice of parallel rays. Each ray is exact in depth, and only the
  * overlap is sampled, so the rest of the solid adds no error. The spacing follows the area of the
- * triangles and not their box, so thin wires get as many rays as a lump does. */
+ * triangles and not their AABB, so thin wires get as many rays as a compact solid does. */
 #include "core/geometry/mass_overlap.h"
 
 #include <stdlib.h>
 
-#define FIRST_HITS 30000
+#define INITIAL_HITS 30000
 #define MAX_HITS 2000000
 
-/* Shares of the volume. Two lattices must agree to the first; an overlap below the second is rounding. */
-#define AGREEMENT 1e-4
+/* These are fractions of the volume. Two lattices must agree to the first. An overlap below the second is
+ * rounding. */
+#define CONVERGENCE 1e-4
 #define NO_OVERLAP 1e-9
 
 #define MAX_RAYS_ACROSS 1e9
@@ -33,12 +34,12 @@ typedef struct lattice {
     dn_ray_frame frame;
     dn_box box;
     double spacing;
-    int64_t columns, rows_a_band;
+    int64_t columns, rows_per_band;
     int (*row_ranges)[2];
     dn_moments bands[BAND_COUNT];
 } lattice;
 
-/* The first column (axis 0) or row (axis 1) at or beyond `value`. */
+/* Returns the first column (axis 0) or row (axis 1) at or beyond `value`. */
 static int64_t first_line(const lattice *l, int axis, double value)
 {
     double place = (value - l->box.low.at[axis]) / l->spacing;
@@ -70,14 +71,14 @@ static void scan_row(dn_context *context, const lattice *l, const dn_scan_triang
     if (first >= end)
         return;
     double slope = (right.z - left.z) / (right.x - left.x);
-    uint64_t row_start = (uint64_t)(row % l->rows_a_band * l->columns);
+    uint64_t row_start = (uint64_t)(row % l->rows_per_band * l->columns);
     for (int64_t column = first; column < end; column++)
         DN_PUSH(context, *hits,
                 (hit){row_start + (uint64_t)column, entering,
                       left.z + slope * (line_place(l, 0, column) - left.x)});
 }
 
-/* A radix sort. Returns whichever of the two arrays ends up sorted. */
+/* Sorts by radix, and returns whichever of the two arrays holds the result. */
 static hit *sort_by_ray(hit *hits, hit *spare, int count, uint64_t ray_count)
 {
     const unsigned mask = (1u << DIGIT_BITS) - 1;
@@ -125,8 +126,9 @@ static void integrate_ray(const lattice *l, int band, const hit *hits, int count
         if (winding == 0 || winding == 1)
             continue;
         int64_t ray = (int64_t)hits[i].ray;
-        vec3 foot = v3_mul_add(v3_scale(l->frame.axes[0], line_place(l, 0, ray % l->columns)),
-                               l->frame.axes[1], line_place(l, 1, band * l->rows_a_band + ray / l->columns));
+        vec3 foot =
+            v3_mul_add(v3_scale(l->frame.axes[0], line_place(l, 0, ray % l->columns)), l->frame.axes[1],
+                       line_place(l, 1, band * l->rows_per_band + ray / l->columns));
         vec3 ends[2] = {v3_mul_add(foot, l->frame.axes[2], hits[i].depth),
                         v3_mul_add(foot, l->frame.axes[2], hits[i + 1].depth)};
         double volume = (hits[i + 1].depth - hits[i].depth) * l->spacing * l->spacing;
@@ -137,7 +139,7 @@ static void integrate_ray(const lattice *l, int band, const hit *hits, int count
 static void integrate_band(dn_context *context, int band, void *argument)
 {
     lattice *l = argument;
-    int64_t first_row = band * l->rows_a_band, end_row = first_row + l->rows_a_band;
+    int64_t first_row = band * l->rows_per_band, end_row = first_row + l->rows_per_band;
     hit_list found = {0};
     for (int t = 0; t < l->surface.triangle_count; t++) {
         int64_t first = l->row_ranges[t][0] > first_row ? l->row_ranges[t][0] : first_row;
@@ -149,7 +151,7 @@ static void integrate_band(dn_context *context, int band, void *argument)
             scan_row(context, l, &triangle, row, &found);
     }
     hit *spare = DN_NEW(context, hit, found.count);
-    hit *hits = sort_by_ray(found.items, spare, found.count, (uint64_t)(l->rows_a_band * l->columns));
+    hit *hits = sort_by_ray(found.items, spare, found.count, (uint64_t)(l->rows_per_band * l->columns));
     dn_moments sum = {0};
     for (int first = 0, end = 0; first < found.count; first = end) {
         while (end < found.count && hits[end].ray == hits[first].ray)
@@ -165,7 +167,7 @@ static void integrate_band(dn_context *context, int band, void *argument)
 static dn_moments integrate_lattice(dn_context *context, lattice *l)
 {
     l->columns = first_line(l, 0, l->box.high.x) + 2;
-    l->rows_a_band = first_line(l, 1, l->box.high.y) / BAND_COUNT + 1;
+    l->rows_per_band = first_line(l, 1, l->box.high.y) / BAND_COUNT + 1;
     for (int t = 0; t < l->surface.triangle_count; t++) {
         dn_scan_triangle triangle = scan_triangle(l, t);
         double slack = 1e-4 * l->spacing; /* scan_row decides the rows that rounding leaves in doubt */
@@ -204,7 +206,7 @@ dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, d
     }
 
     dn_moments correction = {0};
-    for (int hits = FIRST_HITS; hits <= MAX_HITS; hits *= 4) {
+    for (int hits = INITIAL_HITS; hits <= MAX_HITS; hits *= 4) {
         /* Slivers cost a span a row even where they meet no ray. */
         l.spacing = dn_max(dn_max(sqrt(area / hits), height / (4.0 * (hits + surface.triangle_count))),
                            size / MAX_RAYS_ACROSS);
@@ -214,7 +216,7 @@ dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, d
             correction = (dn_moments){0};
             break;
         }
-        double allowed = AGREEMENT * fabs(volume + correction.volume);
+        double allowed = CONVERGENCE * fabs(volume + correction.volume);
         if (fabs(correction.volume - coarser.volume) <= allowed &&
             second_moment_gap(&correction, &coarser) <= allowed * size * size / 4)
             break;

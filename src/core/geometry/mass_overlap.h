@@ -5,8 +5,8 @@
 #include "core/geometry/mass_moments.h"
 #include "core/geometry/ray_crossings.h"
 
-/* What to add to the surface's summed moments, of volume `volume`, so that each point with a positive
- * winding number counts once and no other counts. */
+/* Returns what to add to the surface's summed moments, of volume `volume`, so that each point with a
+ * positive winding number counts once and no other counts. */
 dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, double volume);
 
 #endif

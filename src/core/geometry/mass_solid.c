@@ -1,59 +1,61 @@
-/* Decides which open bodies are solids with holes and which are sheets. Each rim is capped with a cone
- * to its centre; the cones of a hairline crack cancel. A body is a sheet if it then encloses nothing, or
- * if it has a mouth that no other solid plugs: a wide hole, or the opening of a vessel. */
+/* Decides which open bodies are solids with holes and which are sheets. Each boundary loop is capped with
+ * a triangle fan to its centre; the fans of a hairline crack cancel. A body is a sheet if it then encloses
+ * nothing, or if it has a mouth that no other solid plugs: a wide hole, or the opening of a vessel. */
 #include "core/geometry/mass_solid.h"
 
 #include "core/geometry/mesh_boundary.h"
 
 #include <string.h>
 
-/* A hole's area over its body's. A cup's mouth is 0.1 to 0.5. */
+/* Thresholds on a hole's area over its body's. A cup's mouth is 0.1 to 0.5. */
 #define SMALL_HOLE 0.05
 #define HUGE_HOLE 0.3
 
-/* Volume over the hole's area^1.5. A container with a mouth between those sizes has 0.5 or more, and a
- * thin-walled solid that lacks one face has much less. */
+/* A threshold on volume over the hole's area^1.5. A container with a mouth between those sizes has 0.5 or
+ * more, and a thin-walled solid that lacks one face has much less. */
 #define SHALLOW 0.2
 
-/* Volume over area and size: no more than single precision gives to a double-sided sheet. */
+/* A threshold on volume over area and radius: what single precision gives to a double-sided sheet. */
 #define FLAT 2e-7
 
-/* m, and a share of the mesh's longest side. A tube narrower than both would weigh more as a sheet. */
-#define NARROWEST_BORE 4e-3
-#define NARROWEST_BORE_SHARE 0.04
+/* The narrowest bore, in metres and as a fraction of the mesh's longest side. A tube narrower than both
+ * would weigh more as a sheet. */
+#define MIN_BORE 4e-3
+#define MIN_BORE_FRACTION 0.04
 
-/* A hole's area over that of a circle with its perimeter. A rectangle of 5 by 1 has 0.44. */
+/* Thresholds on circularity: a hole's area over that of a circle with its perimeter. A rectangle of 5 by 1
+ * has 0.44. */
 #define SLIT 0.4
 #define ROUND 0.9
 
-/* Of the hole's width: how far its rim may leave a plane, at the end of a tube and in a wall. */
+/* How far a boundary loop may leave its plane, over the hole's width: at a tube's end, and in a wall. */
 #define TUBE_END_WARP 0.25
 #define PORT_WARP 0.01
-#define SMALLEST_PORT 0.003 /* of its body's area */
+#define MIN_PORT_AREA 0.003 /* fraction of its body's area */
 
-#define WIDEST_CRACK 0.02 /* of the width of the two mouths that it parts */
-#define STEEP_COSINE 0.7  /* between a hole and a face at its rim that does not run on over it */
+#define MAX_CRACK_WIDTH 0.02 /* fraction of the width of the mouths on its two sides */
+#define STEEP_COSINE 0.7     /* between a hole and an adjacent face that does not continue over it */
 #define UPWARD_COSINE 0.5
 
 enum {
-    PROBES_A_HOLE = 3,
+    PROBES_PER_HOLE = 3,
     PLUG_ROUNDS = 4 /* a solid that is plugged may plug the next */
 };
 
 typedef struct hole {
     vec3 centre, area; /* the area points out of the body */
     double length;
-    double steep_length; /* of the rim, where the wall meets the hole at an angle */
-    double warp;         /* the rim's greatest distance from the hole's plane */
-    int side_count, body;
+    double steep_length; /* length of boundary where the wall meets the hole at an angle */
+    double warp;         /* the loop's greatest distance from the hole's plane */
+    int halfedge_count, body;
     int next; /* 1 + the body's next mouth, or 0 */
 } hole;
 
 typedef struct body_measure {
     vec3 origin;
-    double area, volume, reach;
+    double area, volume, radius;
     int first_mouth; /* 1 + a hole, or 0 */
-    int reached;     /* positive if it holds one of the mesh's `reached` points */
+    int visited;     /* positive if it contains one of the mesh's visited points */
 } body_measure;
 
 typedef struct builder {
@@ -63,39 +65,40 @@ typedef struct builder {
     uint32_t (*triangles)[3];
     int *triangle_bodies;
     int vertex_count, triangle_count;
-    uint32_t *side_holes;
+    uint32_t *halfedge_holes;
     DN_LIST(hole) holes;
     DN_LIST(int) mouths; /* holes that are wide or are openings, and not known to be plugged */
     body_measure *bodies;
     bool *is_sheet;
-    int *windings; /* of the mouths' probes */
+    int *windings; /* winding numbers at the mouths' probes */
 } builder;
 
 static void find_holes(builder *b)
 {
     const dn_mesh *mesh = b->mesh;
-    b->side_holes = dn_mesh_find_rims(b->context, mesh);
-    for (int i = 0; i < mesh->rim_side_count; i++) {
-        uint32_t side = mesh->rim_sides[i];
-        if (i == 0 || b->side_holes[i] == (uint32_t)i) { /* the first side of its rim */
-            b->side_holes[i] = (uint32_t)b->holes.count;
+    b->halfedge_holes = dn_mesh_find_boundary_loops(b->context, mesh);
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
+        uint32_t halfedge = mesh->rim_sides[i];
+        if (i == 0 || b->halfedge_holes[i] == (uint32_t)i) { /* the first half-edge of its loop */
+            b->halfedge_holes[i] = (uint32_t)b->holes.count;
             DN_PUSH(b->context, b->holes,
-                    (hole){.body = mesh->components[mesh->triangle_components[side / 3]].body});
+                    (hole){.body = mesh->components[mesh->triangle_components[halfedge / 3]].body});
         } else {
-            b->side_holes[i] = b->side_holes[b->side_holes[i]];
+            b->halfedge_holes[i] = b->halfedge_holes[b->halfedge_holes[i]];
         }
-        hole *h = &b->holes.items[b->side_holes[i]];
-        vec3 start = mesh->vertices[dn_side_start(mesh, side)], end = mesh->vertices[dn_side_end(mesh, side)];
+        hole *h = &b->holes.items[b->halfedge_holes[i]];
+        vec3 start = mesh->vertices[dn_side_start(mesh, halfedge)],
+             end = mesh->vertices[dn_side_end(mesh, halfedge)];
         double length = v3_distance(start, end);
         h->length += length;
-        h->side_count++;
+        h->halfedge_count++;
         if (h->length > 0)
             h->centre = v3_mix(h->centre, v3_sub(v3_mix(start, end, 0.5), dn_box_centre(mesh->box)),
                                length / h->length);
     }
 }
 
-/* Returns its area vector. */
+/* Adds a triangle to the body, and returns its area vector. */
 static vec3 add_triangle(builder *b, uint32_t first, uint32_t second, uint32_t third, int body)
 {
     uint32_t *corners = b->triangles[b->triangle_count];
@@ -108,7 +111,7 @@ static vec3 add_triangle(builder *b, uint32_t first, uint32_t second, uint32_t t
     if (measure->area == 0)
         measure->origin = b->vertices[first];
     measure->volume += v3_dot(v3_sub(b->vertices[first], measure->origin), area) / 3;
-    measure->reach = dn_max(measure->reach, v3_distance(b->vertices[second], measure->origin));
+    measure->radius = dn_max(measure->radius, v3_distance(b->vertices[second], measure->origin));
     return area;
 }
 
@@ -121,7 +124,7 @@ static void build_capped_surface(builder *b)
     for (int i = 0; i < b->holes.count; i++)
         b->vertices[b->vertex_count++] = b->holes.items[i].centre;
 
-    size_t count = (size_t)mesh->triangle_count + (size_t)mesh->rim_side_count;
+    size_t count = (size_t)mesh->triangle_count + (size_t)mesh->boundary_halfedge_count;
     b->triangles = dn_allocate(b->context, count, sizeof *b->triangles);
     b->triangle_bodies = DN_NEW(b->context, int, count);
     b->bodies = DN_NEW(b->context, body_measure, mesh->component_count);
@@ -132,34 +135,35 @@ static void build_capped_surface(builder *b)
                                  corners[component.cavity ? 1 : 2], component.body);
         b->bodies[component.body].area += v3_length(area);
     }
-    for (int i = 0; i < mesh->rim_side_count; i++) {
-        hole *h = &b->holes.items[b->side_holes[i]];
-        uint32_t side = mesh->rim_sides[i], centre = (uint32_t)mesh->vertex_count + b->side_holes[i];
-        h->area = v3_add(
-            h->area, add_triangle(b, dn_side_end(mesh, side), dn_side_start(mesh, side), centre, h->body));
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
+        hole *h = &b->holes.items[b->halfedge_holes[i]];
+        uint32_t halfedge = mesh->rim_sides[i], centre = (uint32_t)mesh->vertex_count + b->halfedge_holes[i];
+        h->area = v3_add(h->area, add_triangle(b, dn_side_end(mesh, halfedge), dn_side_start(mesh, halfedge),
+                                               centre, h->body));
     }
 }
 
-static void measure_rims(builder *b)
+static void measure_loops(builder *b)
 {
     const dn_mesh *mesh = b->mesh;
-    for (int i = 0; i < mesh->rim_side_count; i++) {
-        hole *h = &b->holes.items[b->side_holes[i]];
-        uint32_t side = mesh->rim_sides[i];
-        const uint32_t *wall = mesh->triangles[side / 3];
-        vec3 normal = v3_unit(h->area), start = b->vertices[dn_side_start(mesh, side)];
-        vec3 facing = dn_triangle_cross(b->vertices[wall[0]], b->vertices[wall[1]], b->vertices[wall[2]]);
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
+        hole *h = &b->holes.items[b->halfedge_holes[i]];
+        uint32_t halfedge = mesh->rim_sides[i];
+        const uint32_t *wall = mesh->triangles[halfedge / 3];
+        vec3 normal = v3_unit(h->area), start = b->vertices[dn_side_start(mesh, halfedge)];
+        vec3 face_normal =
+            dn_triangle_cross(b->vertices[wall[0]], b->vertices[wall[1]], b->vertices[wall[2]]);
         h->warp = dn_max(h->warp, fabs(v3_dot(v3_sub(start, h->centre), normal)));
-        if (v3_dot(v3_unit(facing), normal) < STEEP_COSINE)
-            h->steep_length += v3_distance(start, b->vertices[dn_side_end(mesh, side)]);
+        if (v3_dot(v3_unit(face_normal), normal) < STEEP_COSINE)
+            h->steep_length += v3_distance(start, b->vertices[dn_side_end(mesh, halfedge)]);
     }
 }
 
-static void count_reached_crossing(int point, int triangle, int sign, void *argument)
+static void count_visited_crossing(int point, int triangle, int sign, void *argument)
 {
     (void)point;
     builder *b = argument;
-    b->bodies[b->triangle_bodies[triangle]].reached += sign;
+    b->bodies[b->triangle_bodies[triangle]].visited += sign;
 }
 
 static dn_surface_view capped_surface(const builder *b)
@@ -167,49 +171,50 @@ static dn_surface_view capped_surface(const builder *b)
     return (dn_surface_view){b->vertices, b->triangles, b->vertex_count, b->triangle_count};
 }
 
-static void find_reached_bodies(builder *b)
+static void find_visited_bodies(builder *b)
 {
-    const dn_point_list *reached = &b->mesh->reached;
-    if (reached->count == 0)
+    const dn_point_list *visited = &b->mesh->reached;
+    if (visited->count == 0)
         return;
-    vec3 *points = DN_NEW(b->context, vec3, reached->count);
-    for (int i = 0; i < reached->count; i++)
-        points[i] = v3_sub(reached->items[i], dn_box_centre(b->mesh->box));
-    dn_visit_crossings(b->context, capped_surface(b), points, reached->count, count_reached_crossing, b);
+    vec3 *points = DN_NEW(b->context, vec3, visited->count);
+    for (int i = 0; i < visited->count; i++)
+        points[i] = v3_sub(visited->items[i], dn_box_centre(b->mesh->box));
+    dn_visit_crossings(b->context, capped_surface(b), points, visited->count, count_visited_crossing, b);
     dn_release(b->context, points);
 }
 
-/* Made on purpose, unlike a crack or the ragged hole of a scan: the end of a tube, or a round port. */
+/* Returns whether a hole is deliberate, unlike a crack or a scan's ragged hole: a tube's end or a round
+ * port. */
 static bool is_opening(const builder *b, const hole *h)
 {
     const body_measure *body = &b->bodies[h->body];
     double area = v3_length(h->area), width = 4 * area / h->length, roundness = DN_PI * width / h->length;
-    if (body->reached > 0)
+    if (body->visited > 0)
         width = sqrt(area); /* however ragged it is */
-    if (!(width >= dn_min(NARROWEST_BORE, NARROWEST_BORE_SHARE * dn_box_longest_side(b->mesh->box))))
+    if (!(width >= dn_min(MIN_BORE, MIN_BORE_FRACTION * dn_box_longest_side(b->mesh->box))))
         return false;
-    bool ends_tube = h->side_count > 3 && roundness > SLIT && h->steep_length > 0.9 * h->length &&
+    bool ends_tube = h->halfedge_count > 3 && roundness > SLIT && h->steep_length > 0.9 * h->length &&
                      h->warp < TUBE_END_WARP * width;
-    bool is_port = h->side_count >= 8 && roundness > ROUND && h->warp < PORT_WARP * width &&
-                   area > SMALLEST_PORT * body->area;
-    return ends_tube || is_port || body->reached > 0;
+    bool is_port = h->halfedge_count >= 8 && roundness > ROUND && h->warp < PORT_WARP * width &&
+                   area > MIN_PORT_AREA * body->area;
+    return ends_tube || is_port || body->visited > 0;
 }
 
 static bool is_wide(const hole *h, const body_measure *body)
 {
-    double area = v3_length(h->area), share = area / body->area;
-    if (h->side_count <= 3) /* one lost triangle, which is a third of a tetrahedron's other three */
-        return share > 2 * HUGE_HOLE;
-    if (share <= SMALL_HOLE || share > HUGE_HOLE)
-        return share > HUGE_HOLE;
+    double area = v3_length(h->area), area_ratio = area / body->area;
+    if (h->halfedge_count <= 3) /* one lost triangle, which is a third of a tetrahedron's other three */
+        return area_ratio > 2 * HUGE_HOLE;
+    if (area_ratio <= SMALL_HOLE || area_ratio > HUGE_HOLE)
+        return area_ratio > HUGE_HOLE;
     return body->volume > SHALLOW * area * sqrt(area);
 }
 
-/* One narrow opening is taken for a hidden face that was left out, unless it faces up or a shape goes in. */
+/* One narrow opening is taken for an omitted hidden face, unless it faces up or a task's shape goes in. */
 static bool makes_sheet(const builder *b, const hole *h)
 {
     const body_measure *body = &b->bodies[h->body];
-    return is_wide(h, body) || body->reached > 0 || v3_unit(h->area).z > UPWARD_COSINE;
+    return is_wide(h, body) || body->visited > 0 || v3_unit(h->area).z > UPWARD_COSINE;
 }
 
 static void flag_sheets(builder *b)
@@ -217,7 +222,7 @@ static void flag_sheets(builder *b)
     for (int component = 0; component < b->mesh->component_count; component++) {
         const body_measure *body = &b->bodies[component];
         double volume = b->mesh->components[component].cavity ? -body->volume : body->volume;
-        b->is_sheet[component] = volume <= FLAT * body->area * body->reach;
+        b->is_sheet[component] = volume <= FLAT * body->area * body->radius;
     }
     for (int i = 0; i < b->mouths.count; i++) {
         const hole *h = &b->holes.items[b->mouths.items[i]];
@@ -248,14 +253,14 @@ static dn_vessel_mouths flag_vessels(builder *b, dn_point_list *backs)
     return found;
 }
 
-/* Whether the body has the same mouth the other way round, as across a crack too wide to be welded. */
+/* Returns whether the body has the same mouth reversed, as it does across a crack too wide to weld. */
 static bool faces_mouth(const builder *b, int body, const hole *mouth)
 {
     double area = v3_length(mouth->area);
     for (int i = b->bodies[body].first_mouth; i > 0 && body != mouth->body; i = b->holes.items[i - 1].next) {
         const hole *other = &b->holes.items[i - 1];
         if (v3_length(v3_add(other->area, mouth->area)) < 0.1 * area &&
-            v3_distance(other->centre, mouth->centre) < WIDEST_CRACK * sqrt(area))
+            v3_distance(other->centre, mouth->centre) < MAX_CRACK_WIDTH * sqrt(area))
             return true;
     }
     return false;
@@ -265,20 +270,20 @@ static void count_solid_crossing(int probe, int triangle, int sign, void *argume
 {
     builder *b = argument;
     int body = b->triangle_bodies[triangle];
-    if (!b->is_sheet[body] || faces_mouth(b, body, &b->holes.items[b->mouths.items[probe / PROBES_A_HOLE]]))
+    if (!b->is_sheet[body] || faces_mouth(b, body, &b->holes.items[b->mouths.items[probe / PROBES_PER_HOLE]]))
         b->windings[probe] += sign;
 }
 
 /* Returns whether any mouth opens into a solid, or onto one. */
 static bool drop_plugged_mouths(builder *b)
 {
-    static const double steps[PROBES_A_HOLE] = {0.001, 0.01, 0.05}; /* of the mouth's width */
-    int probe_count = PROBES_A_HOLE * b->mouths.count;
+    static const double steps[PROBES_PER_HOLE] = {0.001, 0.01, 0.05}; /* fractions of the mouth's width */
+    int probe_count = PROBES_PER_HOLE * b->mouths.count;
     vec3 *probes = DN_NEW(b->context, vec3, probe_count);
     for (int i = 0; i < probe_count; i++) {
-        const hole *h = &b->holes.items[b->mouths.items[i / PROBES_A_HOLE]];
+        const hole *h = &b->holes.items[b->mouths.items[i / PROBES_PER_HOLE]];
         probes[i] =
-            v3_mul_add(h->centre, v3_unit(h->area), steps[i % PROBES_A_HOLE] * sqrt(v3_length(h->area)));
+            v3_mul_add(h->centre, v3_unit(h->area), steps[i % PROBES_PER_HOLE] * sqrt(v3_length(h->area)));
     }
     b->windings = DN_NEW(b->context, int, probe_count);
     dn_visit_crossings(b->context, capped_surface(b), probes, probe_count, count_solid_crossing, b);
@@ -286,8 +291,8 @@ static bool drop_plugged_mouths(builder *b)
     b->mouths.count = 0;
     for (int mouth = 0; mouth < before; mouth++) {
         bool plugged = false;
-        for (int i = 0; i < PROBES_A_HOLE; i++)
-            plugged |= b->windings[PROBES_A_HOLE * mouth + i] > 0;
+        for (int i = 0; i < PROBES_PER_HOLE; i++)
+            plugged |= b->windings[PROBES_PER_HOLE * mouth + i] > 0;
         if (!plugged)
             b->mouths.items[b->mouths.count++] = b->mouths.items[mouth];
     }
@@ -301,8 +306,8 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     builder b = {.context = context, .mesh = mesh, .is_sheet = DN_NEW(context, bool, mesh->component_count)};
     find_holes(&b);
     build_capped_surface(&b);
-    measure_rims(&b);
-    find_reached_bodies(&b);
+    measure_loops(&b);
+    find_visited_bodies(&b);
     for (int i = 0; i < b.holes.count; i++) {
         hole *h = &b.holes.items[i];
         if (!is_wide(h, &b.bodies[h->body]) && !is_opening(&b, h))
@@ -321,7 +326,7 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     for (int t = 0; t < b.triangle_count; t++)
         if (!b.is_sheet[b.triangle_bodies[t]])
             memmove(b.triangles[kept++], b.triangles[t], sizeof *b.triangles);
-    void *scratch[] = {b.triangle_bodies, b.side_holes, b.holes.items, b.mouths.items, b.bodies};
+    void *scratch[] = {b.triangle_bodies, b.halfedge_holes, b.holes.items, b.mouths.items, b.bodies};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
         dn_release(context, scratch[i]);
     return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet, mouths, backs};

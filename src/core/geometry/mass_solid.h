@@ -1,4 +1,4 @@
-/* The closed surface whose inside has the mesh's mass. */
+/* Hole filling for mass properties: the watertight surface that encloses the mesh's mass. */
 #ifndef DN_CORE_GEOMETRY_MASS_SOLID_H
 #define DN_CORE_GEOMETRY_MASS_SOLID_H
 
@@ -14,8 +14,8 @@ typedef struct dn_vessel_mouth {
 typedef DN_LIST(dn_vessel_mouth) dn_vessel_mouths;
 
 typedef struct dn_mass_solid {
-    /* About the centre of the mesh's box, with holes capped and cavities facing inward. It starts with
-     * the mesh's own vertices, and has no triangles if all is sheet. */
+    /* The surface is centred on the mesh's AABB, with holes capped and cavities facing inward. It starts
+     * with the mesh's own vertices, and has no triangles if every body is a sheet. */
     dn_surface_view surface;
     bool *is_sheet; /* for each body */
     dn_vessel_mouths mouths;

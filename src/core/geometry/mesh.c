@@ -1,3 +1,5 @@
+/* Builds a mesh from a triangle soup: validates it, welds vertices, drops duplicate and degenerate
+ * triangles, labels the connected components, and orients them. */
 #include "core/geometry/mesh.h"
 
 #include "core/base/sized.h"
@@ -7,10 +9,10 @@
 #include "core/geometry/mesh_orient.h"
 #include "core/geometry/mesh_weld.h"
 
-#define SMALLEST_MESH 1e-9 /* m */
+#define MIN_MESH_SIZE 1e-9 /* m */
 
-/* A triangle lower than this share of its longest side is a line, to single precision. */
-#define LINE_HEIGHT 1e-6
+/* A triangle whose height is under this fraction of its longest edge is degenerate in single precision. */
+#define DEGENERATE_HEIGHT 1e-6
 
 static void check_counts(dn_context *context, const dn_mesh_def *def)
 {
@@ -68,27 +70,27 @@ static void copy_part_names(dn_context *context, dn_mesh *mesh, const dn_mesh_de
 /* Keeps the vertices that triangles use, in their order. */
 static void gather_vertices(dn_context *context, dn_mesh *mesh, const double *points, size_t point_count)
 {
-    uint32_t *places = DN_NEW(context, uint32_t, point_count);
+    uint32_t *remap = DN_NEW(context, uint32_t, point_count);
     size_t used = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
         for (int corner = 0; corner < 3; corner++) {
-            used += !places[mesh->triangles[t][corner]];
-            places[mesh->triangles[t][corner]] = 1;
+            used += !remap[mesh->triangles[t][corner]];
+            remap[mesh->triangles[t][corner]] = 1;
         }
     }
     mesh->vertices = DN_NEW(context, vec3, used);
     mesh->vertex_count = 0;
     for (size_t i = 0; i < point_count; i++) {
-        if (places[i]) {
-            places[i] = (uint32_t)mesh->vertex_count;
+        if (remap[i]) {
+            remap[i] = (uint32_t)mesh->vertex_count;
             mesh->vertices[mesh->vertex_count++] = v3_add(v3_load(points + 3 * i), v3(0, 0, 0)); /* no -0 */
         }
     }
     for (int t = 0; t < mesh->triangle_count; t++)
         for (int corner = 0; corner < 3; corner++)
-            mesh->triangles[t][corner] = places[mesh->triangles[t][corner]];
+            mesh->triangles[t][corner] = remap[mesh->triangles[t][corner]];
     mesh->box = dn_box_of(mesh->vertices, mesh->vertex_count);
-    dn_release(context, places);
+    dn_release(context, remap);
 }
 
 static void weld(dn_context *context, dn_mesh *mesh, const dn_mesh_def *def)
@@ -120,30 +122,30 @@ static void drop_triangles(dn_context *context, dn_mesh *mesh, bool *dropped)
     dn_release(context, dropped);
 }
 
-static bool is_line(const dn_mesh *mesh, int t)
+static bool is_degenerate(const dn_mesh *mesh, int t)
 {
     vec3 a = dn_mesh_corner(mesh, t, 0), b = dn_mesh_corner(mesh, t, 1), c = dn_mesh_corner(mesh, t, 2);
     double longest2 = dn_max(v3_distance2(a, b), dn_max(v3_distance2(b, c), v3_distance2(c, a)));
-    return v3_length(dn_triangle_cross(a, b, c)) <= LINE_HEIGHT * longest2;
+    return v3_length(dn_triangle_cross(a, b, c)) <= DEGENERATE_HEIGHT * longest2;
 }
 
-/* Marks the triangles of components that have no area. NULL if there are none. */
-static bool *find_line_shells(dn_context *context, const dn_mesh *mesh)
+/* Marks the triangles of components that have no area. Returns NULL if there are none. */
+static bool *find_degenerate_components(dn_context *context, const dn_mesh *mesh)
 {
     bool *has_area = DN_NEW(context, bool, mesh->component_count), *dropped = NULL;
-    int shells_with_area = 0;
+    int components_with_area = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
-        if (!has_area[mesh->triangle_components[t]] && !is_line(mesh, t)) {
+        if (!has_area[mesh->triangle_components[t]] && !is_degenerate(mesh, t)) {
             has_area[mesh->triangle_components[t]] = true;
-            shells_with_area++;
+            components_with_area++;
         }
     }
-    if (shells_with_area == 0)
+    if (components_with_area == 0)
         dn_fail(
             context, DN_INVALID_INPUT,
             "no triangle has any area: each is a point or a line; export the mesh with its faces, and with "
             "enough digits");
-    if (shells_with_area < mesh->component_count) {
+    if (components_with_area < mesh->component_count) {
         dropped = DN_NEW(context, bool, mesh->triangle_count);
         for (int t = 0; t < mesh->triangle_count; t++)
             dropped[t] = !has_area[mesh->triangle_components[t]];
@@ -152,16 +154,17 @@ static bool *find_line_shells(dn_context *context, const dn_mesh *mesh)
     return dropped;
 }
 
-/* As dn_mesh_find_components, after leaving out the components that have no area. */
-static bool *find_shells_with_area(dn_context *context, dn_mesh *mesh)
+/* Runs dn_mesh_find_components, leaving out the components that have no area. */
+static bool *find_components_with_area(dn_context *context, dn_mesh *mesh)
 {
-    bool *turned = dn_mesh_find_components(context, mesh), *dropped = find_line_shells(context, mesh);
+    bool *flipped = dn_mesh_find_components(context, mesh),
+         *dropped = find_degenerate_components(context, mesh);
     if (!dropped)
-        return turned;
+        return flipped;
     drop_triangles(context, mesh, dropped);
     vec3 *vertices = mesh->vertices;
     gather_vertices(context, mesh, (const double *)vertices, (size_t)mesh->vertex_count);
-    void *stale[] = {vertices, turned, mesh->components, mesh->triangle_components, mesh->rim_sides};
+    void *stale[] = {vertices, flipped, mesh->components, mesh->triangle_components, mesh->rim_sides};
     for (size_t i = 0; i < sizeof stale / sizeof *stale; i++)
         dn_release(context, stale[i]);
     return dn_mesh_find_components(context, mesh);
@@ -177,17 +180,17 @@ dn_mesh *dn_mesh_build(dn_context *context, const dn_mesh_def *def)
     copy_part_names(context, mesh, def);
     weld(context, mesh, def);
     dn_poll(context);
-    bool *repeats = dn_mesh_find_repeats(context, mesh);
-    if (repeats)
-        drop_triangles(context, mesh, repeats);
-    bool *turned = find_shells_with_area(context, mesh);
-    if (dn_box_longest_side(mesh->box) < SMALLEST_MESH)
+    bool *duplicates = dn_mesh_find_duplicates(context, mesh);
+    if (duplicates)
+        drop_triangles(context, mesh, duplicates);
+    bool *flipped = find_components_with_area(context, mesh);
+    if (dn_box_longest_side(mesh->box) < MIN_MESH_SIZE)
         dn_fail(context, DN_INVALID_INPUT, "the mesh is %g m long, below the limit of %g m; check the unit",
-                dn_box_longest_side(mesh->box), SMALLEST_MESH);
+                dn_box_longest_side(mesh->box), MIN_MESH_SIZE);
     dn_poll(context);
     dn_mesh_find_bodies(context, mesh);
-    dn_mesh_orient_components(context, mesh, turned);
-    dn_release(context, turned);
+    dn_mesh_orient_components(context, mesh, flipped);
+    dn_release(context, flipped);
     return mesh;
 }
 

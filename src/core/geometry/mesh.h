@@ -1,3 +1,4 @@
+/* The welded, oriented triangle mesh, with its connected components and boundary half-edges. */
 #ifndef DN_CORE_GEOMETRY_MESH_H
 #define DN_CORE_GEOMETRY_MESH_H
 
@@ -6,14 +7,14 @@
 #include "core/base/context.h"
 #include "core/geometry/packed.h"
 
-/* Triangles that hang together across edges, and are wound alike. */
+/* A connected component: triangles that are joined across edges, with consistent winding order. */
 typedef struct dn_component {
-    bool closed; /* no edge is open */
+    bool closed; /* watertight: it has no boundary edge */
     bool cavity; /* closed, and bounds empty space inside another component */
-    int body;    /* the first of the open components whose rims meet this one's; else the component itself */
+    int body;    /* the first of the open components whose boundaries meet this one's; else itself */
 } dn_component;
 
-/* Vertices at equal places are one, and all are used. No triangle names a vertex twice. Every closed
+/* Coincident vertices are welded, and all are used. No triangle names a vertex twice. Every closed
  * component is wound counter-clockwise seen from outside itself, cavities too. The open components of one
  * body are wound so that, together, their winding number is mostly positive. */
 struct dn_mesh {
@@ -29,9 +30,9 @@ struct dn_mesh {
     int part_count;
     dn_box box;
     size_t open_edges;
-    uint32_t *rim_sides; /* 3 triangle + corner, for each side that has no neighbour in its component */
-    int rim_side_count;
-    dn_point_list reached; /* places that a task takes a shape to, so that no open body is solid there */
+    uint32_t *rim_sides; /* those with no twin in their component */
+    int boundary_halfedge_count;
+    dn_point_list reached; /* where a task takes a shape; no open body is solid there */
 };
 
 enum {
@@ -53,18 +54,18 @@ static inline vec3 dn_mesh_area_normal(const dn_mesh *mesh, int t)
                              dn_mesh_corner(mesh, t, 2));
 }
 
-/* Side 3 t + c runs from corner c of triangle t to the next corner. */
-static inline uint32_t dn_side_start(const dn_mesh *mesh, uint32_t side)
+/* Half-edge 3 t + c runs from corner c of triangle t to the next corner. */
+static inline uint32_t dn_side_start(const dn_mesh *mesh, uint32_t halfedge)
 {
-    return mesh->triangles[side / 3][side % 3];
+    return mesh->triangles[halfedge / 3][halfedge % 3];
 }
 
-static inline uint32_t dn_side_end(const dn_mesh *mesh, uint32_t side)
+static inline uint32_t dn_side_end(const dn_mesh *mesh, uint32_t halfedge)
 {
-    return mesh->triangles[side / 3][(side + 1) % 3];
+    return mesh->triangles[halfedge / 3][(halfedge + 1) % 3];
 }
 
-/* A mesh that lives in the context. `def` has our own size. */
+/* Builds a mesh that the context owns. `def` has this version's size. */
 dn_mesh *dn_mesh_build(dn_context *context, const dn_mesh_def *def);
 void dn_mesh_release(dn_context *context, dn_mesh *mesh);
 

@@ -1,20 +1,21 @@
-/* Joins triangles into components. An edge with two triangles joins them. Where more meet, they are paired
- * first within a patch, then within a part, then in the order of the file, which lists one solid after
- * another. Any pairing of opposed sides leaves closed surfaces closed, so no geometry is needed. */
+/* Finds connected components by union-find with orientation parity. A manifold edge joins its two
+ * triangles. At a non-manifold edge, half-edges are paired first within a manifold patch, then within a
+ * part, then in the order of the file, which lists one solid after another. Any pairing of opposed
+ * half-edges leaves closed surfaces closed, so no geometry is needed. */
 #include "core/geometry/mesh_components.h"
 
 #include "core/geometry/mesh_edges.h"
 
 #include <stdlib.h>
 
-/* A triangle's link towards the first triangle of its component, and whether the two are wound apart. */
+/* A triangle's union-find parent, and whether the two have opposite winding orders. */
 typedef struct winding_link {
     uint32_t parent : 31;
     uint32_t opposed : 1;
 } winding_link;
 
 typedef struct branch {
-    uint32_t group, patch, side;
+    uint32_t group, patch, halfedge;
 } branch;
 
 typedef struct finder {
@@ -41,7 +42,7 @@ static bool same_direction(const dn_mesh *mesh, uint32_t a, uint32_t b)
     return dn_side_start(mesh, a) == dn_side_start(mesh, b);
 }
 
-static void join_sides(finder *f, uint32_t a, uint32_t b)
+static void join_halfedges(finder *f, uint32_t a, uint32_t b)
 {
     winding_link first = find_root(f->links, a / 3), second = find_root(f->links, b / 3);
     unsigned opposed = first.opposed ^ second.opposed ^ same_direction(f->mesh, a, b);
@@ -49,7 +50,7 @@ static void join_sides(finder *f, uint32_t a, uint32_t b)
         f->links[second.parent] = (winding_link){first.parent, opposed};
     } else if (second.parent < first.parent) {
         f->links[first.parent] = (winding_link){second.parent, opposed};
-    } else if (opposed) { /* a one-sided surface is cut here */
+    } else if (opposed) { /* a non-orientable surface is cut here */
         DN_PUSH(f->context, f->rim_sides, a);
         DN_PUSH(f->context, f->rim_sides, b);
     }
@@ -67,7 +68,7 @@ static int compare_branches(const void *left, const void *right)
         return a->group < b->group ? -1 : 1;
     if (a->patch != b->patch)
         return a->patch < b->patch ? -1 : 1;
-    return (a->side > b->side) - (a->side < b->side);
+    return (a->halfedge > b->halfedge) - (a->halfedge < b->halfedge);
 }
 
 /* Pairs an even number of branches as brackets are paired, and then whatever is left. */
@@ -75,13 +76,13 @@ static void pair_branches(finder *f, branch *branches, int count)
 {
     int waiting = 0;
     for (int i = 0; i < count; i++) {
-        if (waiting > 0 && !same_direction(f->mesh, branches[waiting - 1].side, branches[i].side))
-            join_sides(f, branches[--waiting].side, branches[i].side);
+        if (waiting > 0 && !same_direction(f->mesh, branches[waiting - 1].halfedge, branches[i].halfedge))
+            join_halfedges(f, branches[--waiting].halfedge, branches[i].halfedge);
         else
             branches[waiting++] = branches[i];
     }
     for (int i = 0; i + 1 < waiting; i += 2)
-        join_sides(f, branches[i].side, branches[i + 1].side);
+        join_halfedges(f, branches[i].halfedge, branches[i + 1].halfedge);
 }
 
 /* Pairs the groups that have an even number of branches. Returns how many branches are left. */
@@ -101,18 +102,18 @@ static int pair_even_groups(finder *f, branch *branches, int count)
     return left;
 }
 
-static void pair_junction(finder *f, branch *branches, int count, const double *patch_areas)
+static void pair_non_manifold_edge(finder *f, branch *branches, int count, const double *patch_areas)
 {
     count = pair_even_groups(f, branches, count);
     for (int i = 0; i < count; i++)
-        branches[i].group = f->mesh->triangle_parts[branches[i].side / 3];
+        branches[i].group = f->mesh->triangle_parts[branches[i].halfedge / 3];
     count = pair_even_groups(f, branches, count);
     if (count % 2 == 1) { /* the smallest patch is taken for a fin or a dividing wall */
         int smallest = 0;
         for (int i = 1; i < count; i++)
             if (patch_areas[branches[i].patch] <= patch_areas[branches[smallest].patch])
                 smallest = i;
-        DN_PUSH(f->context, f->rim_sides, branches[smallest].side);
+        DN_PUSH(f->context, f->rim_sides, branches[smallest].halfedge);
         branches[smallest] = branches[--count];
     }
     for (int i = 0; i < count; i++)
@@ -120,7 +121,7 @@ static void pair_junction(finder *f, branch *branches, int count, const double *
     pair_even_groups(f, branches, count);
 }
 
-static void pair_junctions(finder *f, const dn_edge_table *edges, uint32_t most_sides)
+static void pair_non_manifold_edges(finder *f, const dn_edge_table *edges, uint32_t max_valence)
 {
     uint32_t *patches = DN_NEW(f->context, uint32_t, f->mesh->triangle_count);
     double *patch_areas = DN_NEW(f->context, double, f->mesh->triangle_count);
@@ -128,15 +129,15 @@ static void pair_junctions(finder *f, const dn_edge_table *edges, uint32_t most_
         patches[t] = find_root(f->links, t).parent;
         patch_areas[patches[t]] += doubled_area(f->mesh, t);
     }
-    branch *branches = DN_NEW(f->context, branch, most_sides);
+    branch *branches = DN_NEW(f->context, branch, max_valence);
     for (int edge = 0; edge < edges->edge_count; edge++) {
-        const uint32_t *sides = edges->sides + edges->starts[edge];
+        const uint32_t *halfedges = edges->sides + edges->starts[edge];
         int count = (int)(edges->starts[edge + 1] - edges->starts[edge]);
         if (count <= 2)
             continue;
         for (int i = 0; i < count; i++)
-            branches[i] = (branch){patches[sides[i] / 3], patches[sides[i] / 3], sides[i]};
-        pair_junction(f, branches, count, patch_areas);
+            branches[i] = (branch){patches[halfedges[i] / 3], patches[halfedges[i] / 3], halfedges[i]};
+        pair_non_manifold_edge(f, branches, count, patch_areas);
     }
     dn_release(f->context, branches);
     dn_release(f->context, patch_areas);
@@ -146,32 +147,32 @@ static void pair_junctions(finder *f, const dn_edge_table *edges, uint32_t most_
 static void join_across_edges(finder *f)
 {
     dn_edge_table edges = dn_edge_table_build(f->context, f->mesh, NULL);
-    uint32_t most_sides = 0;
+    uint32_t max_valence = 0;
     f->mesh->open_edges = 0;
     for (int edge = 0; edge < edges.edge_count; edge++) {
-        const uint32_t *sides = edges.sides + edges.starts[edge];
+        const uint32_t *halfedges = edges.sides + edges.starts[edge];
         uint32_t count = edges.starts[edge + 1] - edges.starts[edge];
         if (count == 1) {
-            DN_PUSH(f->context, f->rim_sides, sides[0]);
+            DN_PUSH(f->context, f->rim_sides, halfedges[0]);
             f->mesh->open_edges++;
         } else if (count == 2) {
-            join_sides(f, sides[0], sides[1]);
-        } else if (count > most_sides) {
-            most_sides = count;
+            join_halfedges(f, halfedges[0], halfedges[1]);
+        } else if (count > max_valence) {
+            max_valence = count;
         }
     }
-    if (most_sides > 0)
-        pair_junctions(f, &edges, most_sides);
+    if (max_valence > 0)
+        pair_non_manifold_edges(f, &edges, max_valence);
     dn_edge_table_release(f->context, &edges);
 }
 
-static void follow_most_area(dn_context *context, const dn_mesh *mesh, bool *turned)
+static void orient_by_majority(dn_context *context, const dn_mesh *mesh, bool *flipped)
 {
     double *votes = DN_NEW(context, double, mesh->component_count);
     for (int t = 0; t < mesh->triangle_count; t++)
-        votes[mesh->triangle_components[t]] += turned[t] ? -doubled_area(mesh, t) : doubled_area(mesh, t);
+        votes[mesh->triangle_components[t]] += flipped[t] ? -doubled_area(mesh, t) : doubled_area(mesh, t);
     for (int t = 0; t < mesh->triangle_count; t++)
-        turned[t] ^= votes[mesh->triangle_components[t]] < 0;
+        flipped[t] ^= votes[mesh->triangle_components[t]] < 0;
     dn_release(context, votes);
 }
 
@@ -183,26 +184,26 @@ bool *dn_mesh_find_components(dn_context *context, dn_mesh *mesh)
         f.links[t] = (winding_link){(uint32_t)t, 0};
     join_across_edges(&f);
     mesh->rim_sides = f.rim_sides.items;
-    mesh->rim_side_count = f.rim_sides.count;
+    mesh->boundary_halfedge_count = f.rim_sides.count;
 
-    bool *turned = DN_NEW(context, bool, mesh->triangle_count), any_turned = false;
+    bool *flipped = DN_NEW(context, bool, mesh->triangle_count), any_flipped = false;
     mesh->triangle_components = DN_NEW(context, uint32_t, mesh->triangle_count);
     mesh->component_count = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
         winding_link root = find_root(f.links, t);
         mesh->triangle_components[t] =
             root.parent == t ? (uint32_t)mesh->component_count++ : mesh->triangle_components[root.parent];
-        turned[t] = root.opposed;
-        any_turned |= turned[t];
+        flipped[t] = root.opposed;
+        any_flipped |= flipped[t];
     }
     dn_release(context, f.links);
 
     mesh->components = DN_NEW(context, dn_component, mesh->component_count);
     for (int component = 0; component < mesh->component_count; component++)
         mesh->components[component] = (dn_component){.closed = true, .body = component};
-    for (int i = 0; i < mesh->rim_side_count; i++)
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++)
         mesh->components[mesh->triangle_components[mesh->rim_sides[i] / 3]].closed = false;
-    if (any_turned)
-        follow_most_area(context, mesh, turned);
-    return turned;
+    if (any_flipped)
+        orient_by_majority(context, mesh, flipped);
+    return flipped;
 }

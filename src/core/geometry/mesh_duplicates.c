@@ -1,5 +1,5 @@
-/* A repeated triangle is a slip or a double-sided surface, unless it is a face that two solids share.
- * A shared face is a patch of repeats with other surfaces branching from all of its border. */
+/* A duplicate triangle is an export error or a double-sided surface, unless it is a face that two solids
+ * share. A shared face is a patch of duplicates with other surfaces branching from all of its border. */
 #include "core/geometry/mesh_duplicates.h"
 
 #include "core/base/union_find.h"
@@ -24,7 +24,7 @@ static bool same_key(face_key a, face_key b)
     return a.low == b.low && a.middle == b.middle && a.high == b.high && a.part == b.part;
 }
 
-/* For each triangle, the first with the same vertices and, if asked, the same part. */
+/* Returns, for each triangle, the first with the same vertices and, if asked, the same part. */
 static uint32_t *first_copies(dn_context *context, const dn_mesh *mesh, bool by_part)
 {
     size_t slot_count = 16;
@@ -53,46 +53,46 @@ static uint32_t *first_copies(dn_context *context, const dn_mesh *mesh, bool by_
 }
 
 enum {
-    REPEATED = 1,     /* of a triangle */
-    PLAIN_BORDER = 2, /* of a patch: somewhere nothing branches from its border */
-    HAS_SINGLES = 4   /* of a connected piece: not all of it is repeated */
+    DUPLICATED = 1,   /* a flag on a triangle */
+    PLAIN_BORDER = 2, /* on a patch: somewhere nothing branches from its border */
+    HAS_SINGLES = 4   /* on a connected piece: not all of it is duplicated */
 };
 
 static void join_patches(const dn_edge_table *edges, const uint8_t *flags, uint32_t *patches,
                          uint32_t *pieces)
 {
     for (int edge = 0; edge < edges->edge_count; edge++) {
-        const uint32_t *sides = edges->sides + edges->starts[edge];
+        const uint32_t *halfedges = edges->sides + edges->starts[edge];
         uint32_t count = edges->starts[edge + 1] - edges->starts[edge];
         for (uint32_t i = 1; i < count; i++)
-            dn_union_find_join(pieces, sides[0] / 3, sides[i] / 3);
-        if (count == 2 && (flags[sides[0] / 3] & flags[sides[1] / 3] & REPEATED))
-            dn_union_find_join(patches, sides[0] / 3, sides[1] / 3);
+            dn_union_find_join(pieces, halfedges[0] / 3, halfedges[i] / 3);
+        if (count == 2 && (flags[halfedges[0] / 3] & flags[halfedges[1] / 3] & DUPLICATED))
+            dn_union_find_join(patches, halfedges[0] / 3, halfedges[1] / 3);
     }
 }
 
 static void flag_patches(const dn_edge_table *edges, uint8_t *flags, uint32_t *patches, uint32_t *pieces)
 {
     for (int edge = 0; edge < edges->edge_count; edge++) {
-        const uint32_t *sides = edges->sides + edges->starts[edge];
+        const uint32_t *halfedges = edges->sides + edges->starts[edge];
         uint32_t count = edges->starts[edge + 1] - edges->starts[edge];
-        bool plain = count == 1 || (count == 2 && !(flags[sides[0] / 3] & flags[sides[1] / 3] & REPEATED));
+        bool plain =
+            count == 1 || (count == 2 && !(flags[halfedges[0] / 3] & flags[halfedges[1] / 3] & DUPLICATED));
         for (uint32_t i = 0; i < count; i++) {
-            if (!(flags[sides[i] / 3] & REPEATED))
-                flags[dn_union_find_root(pieces, sides[i] / 3)] |= HAS_SINGLES;
+            if (!(flags[halfedges[i] / 3] & DUPLICATED))
+                flags[dn_union_find_root(pieces, halfedges[i] / 3)] |= HAS_SINGLES;
             else if (plain)
-                flags[dn_union_find_root(patches, sides[i] / 3)] |= PLAIN_BORDER;
+                flags[dn_union_find_root(patches, halfedges[i] / 3)] |= PLAIN_BORDER;
         }
     }
 }
 
-static void spare_needed_copies(dn_context *context, const dn_mesh *mesh, const uint32_t *firsts,
-                                bool *dropped)
+static void keep_shared_faces(dn_context *context, const dn_mesh *mesh, const uint32_t *firsts, bool *dropped)
 {
     uint8_t *flags = DN_NEW(context, uint8_t, mesh->triangle_count);
     for (int t = 0; t < mesh->triangle_count; t++)
         if (dropped[t])
-            flags[firsts[t]] = REPEATED;
+            flags[firsts[t]] = DUPLICATED;
     dn_edge_table edges = dn_edge_table_build(context, mesh, dropped);
     uint32_t *patches = dn_union_find_create(context, mesh->triangle_count);
     uint32_t *pieces = dn_union_find_create(context, mesh->triangle_count);
@@ -112,7 +112,7 @@ static void spare_needed_copies(dn_context *context, const dn_mesh *mesh, const 
     dn_release(context, flags);
 }
 
-bool *dn_mesh_find_repeats(dn_context *context, const dn_mesh *mesh)
+bool *dn_mesh_find_duplicates(dn_context *context, const dn_mesh *mesh)
 {
     uint32_t *firsts = first_copies(context, mesh, false);
     bool *dropped = NULL;
@@ -124,7 +124,7 @@ bool *dn_mesh_find_repeats(dn_context *context, const dn_mesh *mesh)
         dropped[t] = true;
     }
     if (dropped)
-        spare_needed_copies(context, mesh, firsts, dropped);
+        keep_shared_faces(context, mesh, firsts, dropped);
     dn_release(context, firsts);
     return dropped;
 }

@@ -4,7 +4,7 @@
 
 #include "core/geometry/mesh.h"
 
-/* Marks the copies of triangles that no solid needs to stay closed. NULL if nothing is repeated. */
-bool *dn_mesh_find_repeats(dn_context *context, const dn_mesh *mesh);
+/* Marks the duplicates that no solid needs to stay closed. Returns NULL if the mesh has no duplicates. */
+bool *dn_mesh_find_duplicates(dn_context *context, const dn_mesh *mesh);
 
 #endif

@@ -1,4 +1,4 @@
-/* Sides are counted into one bucket for each lower vertex, and sorted there by their higher one. */
+/* Builds the edge table: a counting sort of the half-edges by lower vertex, then a sort by higher vertex. */
 #include "core/geometry/mesh_edges.h"
 
 #include "core/base/sort.h"
@@ -20,24 +20,24 @@ static void sort_keys(uint64_t *keys, size_t count)
 
 dn_edge_table dn_edge_table_build(dn_context *context, const dn_mesh *mesh, const bool *skipped)
 {
-    uint32_t side_count = 3 * (uint32_t)mesh->triangle_count;
+    uint32_t halfedge_count = 3 * (uint32_t)mesh->triangle_count;
     uint32_t *buckets = DN_NEW(context, uint32_t, mesh->vertex_count + 2);
-    for (uint32_t side = 0; side < side_count; side++) {
-        uint32_t a = dn_side_start(mesh, side), b = dn_side_end(mesh, side);
-        buckets[(a < b ? a : b) + 2] += !skipped || !skipped[side / 3];
+    for (uint32_t halfedge = 0; halfedge < halfedge_count; halfedge++) {
+        uint32_t a = dn_side_start(mesh, halfedge), b = dn_side_end(mesh, halfedge);
+        buckets[(a < b ? a : b) + 2] += !skipped || !skipped[halfedge / 3];
     }
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++)
         buckets[vertex + 2] += buckets[vertex + 1];
 
-    uint64_t *keys = DN_NEW(context, uint64_t, side_count);
-    for (uint32_t side = 0; side < side_count; side++) {
-        uint32_t a = dn_side_start(mesh, side), b = dn_side_end(mesh, side);
-        if (!skipped || !skipped[side / 3])
-            keys[buckets[(a < b ? a : b) + 1]++] = (uint64_t)(a < b ? b : a) << 32 | side;
+    uint64_t *keys = DN_NEW(context, uint64_t, halfedge_count);
+    for (uint32_t halfedge = 0; halfedge < halfedge_count; halfedge++) {
+        uint32_t a = dn_side_start(mesh, halfedge), b = dn_side_end(mesh, halfedge);
+        if (!skipped || !skipped[halfedge / 3])
+            keys[buckets[(a < b ? a : b) + 1]++] = (uint64_t)(a < b ? b : a) << 32 | halfedge;
     }
 
-    dn_edge_table table = {DN_NEW(context, uint32_t, side_count), DN_NEW(context, uint32_t, side_count + 1),
-                           0};
+    dn_edge_table table = {DN_NEW(context, uint32_t, halfedge_count),
+                           DN_NEW(context, uint32_t, halfedge_count + 1), 0};
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++) {
         uint32_t first = buckets[vertex], end = buckets[vertex + 1];
         sort_keys(keys + first, end - first);

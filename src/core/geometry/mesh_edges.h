@@ -1,9 +1,10 @@
+/* Edge adjacency: the half-edges of each undirected edge of a mesh. */
 #ifndef DN_CORE_GEOMETRY_MESH_EDGES_H
 #define DN_CORE_GEOMETRY_MESH_EDGES_H
 
 #include "core/geometry/mesh.h"
 
-/* Edge e is made of sides[starts[e]] to sides[starts[e + 1] - 1], in rising order. */
+/* Edge e has halfedges[starts[e]] to halfedges[starts[e + 1] - 1], in ascending order. */
 typedef struct dn_edge_table {
     uint32_t *sides;
     uint32_t *starts;

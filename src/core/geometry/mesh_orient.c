@@ -1,5 +1,5 @@
-/* Turns bodies to face outward. A closed component is a cavity if it lies wholly inside a body that was
- * wound the other way, so turning a whole file inside out changes nothing. */
+/* Orients bodies outward by their signed volume. A closed component is a cavity if it lies wholly inside a
+ * body that was wound the other way, so flipping a whole file changes nothing. */
 #include "core/geometry/mesh_orient.h"
 
 #include "core/geometry/ray_crossings.h"
@@ -7,17 +7,17 @@
 #include <stdlib.h>
 
 enum {
-    SPREAD_PROBES = 48 /* a component, beside its six outermost vertices */
+    SPREAD_PROBES = 48 /* per component, besides its six extreme vertices */
 };
 
 typedef struct body {
     dn_box box;
     vec3 apex; /* the volume is summed from here, which closes an open body with a cone */
-    double rim_length;
-    double volume; /* as written, times six */
+    double boundary_length;
+    double volume; /* six times the signed volume, with the file's winding */
     uint32_t outermost[6];
     int triangle_count, triangles_seen, probe_count;
-    int container; /* the smallest body round this one, or -1 */
+    int container; /* the smallest body that encloses this one, or -1 */
 } body;
 
 typedef struct crossing {
@@ -29,7 +29,7 @@ typedef struct nesting {
     const dn_mesh *mesh;
     body *bodies;
     DN_LIST(vec3) probes;
-    DN_LIST(int) probe_shells;
+    DN_LIST(int) probe_components;
     DN_LIST(crossing) crossings;
 } nesting;
 
@@ -43,18 +43,19 @@ static void place_apexes(const dn_mesh *mesh, body *bodies)
     for (int t = 0; t < mesh->triangle_count; t++)
         if (bodies[body_of(mesh, t)].triangle_count++ == 0)
             bodies[body_of(mesh, t)].apex = dn_mesh_corner(mesh, t, 0);
-    for (int i = 0; i < mesh->rim_side_count; i++) {
-        uint32_t side = mesh->rim_sides[i];
-        vec3 start = mesh->vertices[dn_side_start(mesh, side)], end = mesh->vertices[dn_side_end(mesh, side)];
-        body *b = &bodies[body_of(mesh, (int)(side / 3))];
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
+        uint32_t halfedge = mesh->rim_sides[i];
+        vec3 start = mesh->vertices[dn_side_start(mesh, halfedge)],
+             end = mesh->vertices[dn_side_end(mesh, halfedge)];
+        body *b = &bodies[body_of(mesh, (int)(halfedge / 3))];
         double length = v3_distance(start, end);
-        b->rim_length += length;
-        if (b->rim_length > 0)
-            b->apex = v3_mix(b->apex, v3_mix(start, end, 0.5), length / b->rim_length);
+        b->boundary_length += length;
+        if (b->boundary_length > 0)
+            b->apex = v3_mix(b->apex, v3_mix(start, end, 0.5), length / b->boundary_length);
     }
 }
 
-static body *measure_bodies(dn_context *context, const dn_mesh *mesh, const bool *turned)
+static body *measure_bodies(dn_context *context, const dn_mesh *mesh, const bool *flipped)
 {
     body *bodies = DN_NEW(context, body, mesh->component_count);
     place_apexes(mesh, bodies);
@@ -62,23 +63,23 @@ static body *measure_bodies(dn_context *context, const dn_mesh *mesh, const bool
         body *b = &bodies[body_of(mesh, t)];
         vec3 first = dn_mesh_corner(mesh, t, 0);
         double volume = v3_dot(v3_sub(first, b->apex), dn_mesh_area_normal(mesh, t));
-        b->volume += turned[t] ? -volume : volume;
+        b->volume += flipped[t] ? -volume : volume;
     }
     return bodies;
 }
 
-static void turn_triangles(dn_mesh *mesh, const bool *turned)
+static void flip_triangles(dn_mesh *mesh, const bool *flipped)
 {
     for (int t = 0; t < mesh->triangle_count; t++) {
-        if (turned[t]) {
+        if (flipped[t]) {
             uint32_t second = mesh->triangles[t][1];
             mesh->triangles[t][1] = mesh->triangles[t][2];
             mesh->triangles[t][2] = second;
         }
     }
-    for (int i = 0; i < mesh->rim_side_count; i++) {
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
         uint32_t triangle = mesh->rim_sides[i] / 3, corner = mesh->rim_sides[i] % 3;
-        if (turned[triangle])
+        if (flipped[triangle])
             mesh->rim_sides[i] = 3 * triangle + 2 - corner;
     }
 }
@@ -89,9 +90,9 @@ static void find_boxes(const dn_mesh *mesh, body *bodies)
         bodies[component].box = dn_box_empty();
         bodies[component].container = -1;
     }
-    for (uint32_t side = 0; side < 3 * (uint32_t)mesh->triangle_count; side++) {
-        body *b = &bodies[body_of(mesh, (int)(side / 3))];
-        uint32_t vertex = dn_side_start(mesh, side);
+    for (uint32_t halfedge = 0; halfedge < 3 * (uint32_t)mesh->triangle_count; halfedge++) {
+        body *b = &bodies[body_of(mesh, (int)(halfedge / 3))];
+        uint32_t vertex = dn_side_start(mesh, halfedge);
         for (int axis = 0; axis < 3; axis++) {
             if (mesh->vertices[vertex].at[axis] < b->box.low.at[axis])
                 b->outermost[axis] = vertex;
@@ -105,7 +106,7 @@ static void find_boxes(const dn_mesh *mesh, body *bodies)
 static void add_probe(nesting *n, int component, vec3 point)
 {
     DN_PUSH(n->context, n->probes, point);
-    DN_PUSH(n->context, n->probe_shells, component);
+    DN_PUSH(n->context, n->probe_components, component);
     n->bodies[component].probe_count++;
 }
 
@@ -138,7 +139,7 @@ static bool may_contain(const body *outer, const body *inner)
 static void note_crossing(int probe, int triangle, int sign, void *argument)
 {
     nesting *n = argument;
-    int component = n->probe_shells.items[probe], outer = body_of(n->mesh, triangle);
+    int component = n->probe_components.items[probe], outer = body_of(n->mesh, triangle);
     if (may_contain(&n->bodies[outer], &n->bodies[component]))
         DN_PUSH(n->context, n->crossings, (crossing){component, outer, probe, sign});
 }
@@ -199,16 +200,16 @@ static void flag_cavities(dn_context *context, dn_mesh *mesh, body *bodies)
     for (int component = 0; component < mesh->component_count; component++)
         mesh->components[component].cavity = is_cavity(bodies, component);
     dn_release(context, n.crossings.items);
-    dn_release(context, n.probe_shells.items);
+    dn_release(context, n.probe_components.items);
     dn_release(context, n.probes.items);
 }
 
-void dn_mesh_orient_components(dn_context *context, dn_mesh *mesh, bool *turned)
+void dn_mesh_orient_components(dn_context *context, dn_mesh *mesh, bool *flipped)
 {
-    body *bodies = measure_bodies(context, mesh, turned);
+    body *bodies = measure_bodies(context, mesh, flipped);
     for (int t = 0; t < mesh->triangle_count; t++)
-        turned[t] ^= bodies[body_of(mesh, t)].volume < 0;
-    turn_triangles(mesh, turned);
+        flipped[t] ^= bodies[body_of(mesh, t)].volume < 0;
+    flip_triangles(mesh, flipped);
 
     bool any_inward = false, any_outward = false;
     for (int component = 0; component < mesh->component_count; component++) {

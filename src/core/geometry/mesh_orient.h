@@ -4,7 +4,7 @@
 
 #include "core/geometry/mesh.h"
 
-/* Turns the triangles marked in `turned`, and then whole bodies, to face outward. Flags cavities. */
-void dn_mesh_orient_components(dn_context *context, dn_mesh *mesh, bool *turned);
+/* Flips the triangles marked in `flipped`, and then whole bodies, to face outward. Flags cavities. */
+void dn_mesh_orient_components(dn_context *context, dn_mesh *mesh, bool *flipped);
 
 #endif

@@ -1,52 +1,54 @@
+/* Fills single-triangle holes, and appends triangles to a mesh. */
 #include "core/geometry/mesh_repair.h"
 
 #include <string.h>
 
 enum {
-    MAX_RIMS_AT_VERTEX = 16
+    MAX_LOOPS_AT_VERTEX = 16
 };
 
 /* A hole continues a face that it meets at less than 30 degrees. */
 #define CONTINUES_COSINE 0.866
 
-/* Of the mesh's longest side. Nothing that matters gets through a narrower hole. */
+/* The smallest hole to fill, as a fraction of the mesh's longest side. Nothing that matters passes a
+ * narrower one. */
 #define MIN_INRADIUS 1e-3
 
-static vec3 facing(const dn_mesh *mesh, uint32_t side)
+static vec3 face_normal(const dn_mesh *mesh, uint32_t halfedge)
 {
-    int t = (int)(side / 3);
+    int t = (int)(halfedge / 3);
     return v3_unit(dn_mesh_area_normal(mesh, t));
 }
 
-static bool is_missing_triangle(const dn_mesh *mesh, const uint32_t sides[3])
+static bool is_missing_triangle(const dn_mesh *mesh, const uint32_t halfedges[3])
 {
     vec3 p[3];
     for (int i = 0; i < 3; i++)
-        p[i] = mesh->vertices[dn_side_start(mesh, sides[i])];
+        p[i] = mesh->vertices[dn_side_start(mesh, halfedges[i])];
     vec3 normal = dn_triangle_cross(p[2], p[1], p[0]);
     double perimeter = v3_distance(p[0], p[1]) + v3_distance(p[1], p[2]) + v3_distance(p[2], p[0]);
     bool continues = false;
     for (int i = 0; i < 3; i++)
-        continues |= v3_dot(facing(mesh, sides[i]), v3_unit(normal)) > CONTINUES_COSINE;
+        continues |= v3_dot(face_normal(mesh, halfedges[i]), v3_unit(normal)) > CONTINUES_COSINE;
     return continues && v3_length(normal) > MIN_INRADIUS * perimeter * dn_box_longest_side(mesh->box);
 }
 
-/* The rim sides that start at each vertex, as linked lists of 1 + an index into the mesh's. */
-typedef struct rim_lists {
+/* The boundary half-edges that start at each vertex, as linked lists of 1 + an index into the mesh's. */
+typedef struct boundary_lists {
     int *first, *next;
-} rim_lists;
+} boundary_lists;
 
-/* Finds each hole once, from its lowest vertex. */
-static bool close_rim(const dn_mesh *mesh, rim_lists rims, uint32_t sides[3])
+/* Completes a boundary loop of three half-edges. Each is found once, from its lowest vertex. */
+static bool find_triangular_hole(const dn_mesh *mesh, boundary_lists outgoing, uint32_t halfedges[3])
 {
-    uint32_t a = dn_side_start(mesh, sides[0]), b = dn_side_end(mesh, sides[0]);
-    int tries = MAX_RIMS_AT_VERTEX * MAX_RIMS_AT_VERTEX;
-    for (int i = rims.first[b]; a < b && i > 0 && tries-- > 0; i = rims.next[i - 1]) {
-        sides[1] = mesh->rim_sides[i - 1];
-        uint32_t c = dn_side_end(mesh, sides[1]);
-        for (int k = rims.first[c]; a < c && k > 0 && tries-- > 0; k = rims.next[k - 1]) {
-            sides[2] = mesh->rim_sides[k - 1];
-            if (dn_side_end(mesh, sides[2]) == a && is_missing_triangle(mesh, sides))
+    uint32_t a = dn_side_start(mesh, halfedges[0]), b = dn_side_end(mesh, halfedges[0]);
+    int tries = MAX_LOOPS_AT_VERTEX * MAX_LOOPS_AT_VERTEX;
+    for (int i = outgoing.first[b]; a < b && i > 0 && tries-- > 0; i = outgoing.next[i - 1]) {
+        halfedges[1] = mesh->rim_sides[i - 1];
+        uint32_t c = dn_side_end(mesh, halfedges[1]);
+        for (int k = outgoing.first[c]; a < c && k > 0 && tries-- > 0; k = outgoing.next[k - 1]) {
+            halfedges[2] = mesh->rim_sides[k - 1];
+            if (dn_side_end(mesh, halfedges[2]) == a && is_missing_triangle(mesh, halfedges))
                 return true;
         }
     }
@@ -55,29 +57,30 @@ static bool close_rim(const dn_mesh *mesh, rim_lists rims, uint32_t sides[3])
 
 const dn_mesh *dn_mesh_mended(dn_context *context, const dn_mesh *mesh)
 {
-    if (mesh->rim_side_count == 0)
+    if (mesh->boundary_halfedge_count == 0)
         return mesh;
-    rim_lists rims = {DN_NEW(context, int, mesh->vertex_count), DN_NEW(context, int, mesh->rim_side_count)};
-    for (int i = 0; i < mesh->rim_side_count; i++) {
+    boundary_lists outgoing = {DN_NEW(context, int, mesh->vertex_count),
+                               DN_NEW(context, int, mesh->boundary_halfedge_count)};
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
         uint32_t start = dn_side_start(mesh, mesh->rim_sides[i]);
-        rims.next[i] = rims.first[start];
-        rims.first[start] = i + 1;
+        outgoing.next[i] = outgoing.first[start];
+        outgoing.first[start] = i + 1;
     }
     dn_mesh_additions added = {0};
-    for (int i = 0; i < mesh->rim_side_count; i++) {
-        uint32_t sides[3] = {mesh->rim_sides[i]};
-        if (!close_rim(mesh, rims, sides))
+    for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
+        uint32_t halfedges[3] = {mesh->rim_sides[i]};
+        if (!find_triangular_hole(mesh, outgoing, halfedges))
             continue;
-        dn_mesh_addition triangle = {.part = mesh->triangle_parts[sides[0] / 3]};
+        dn_mesh_addition triangle = {.part = mesh->triangle_parts[halfedges[0] / 3]};
         for (int k = 0; k < 3; k++)
-            triangle.corner[k] = mesh->vertices[dn_side_start(mesh, sides[2 - k])];
+            triangle.corner[k] = mesh->vertices[dn_side_start(mesh, halfedges[2 - k])];
         DN_PUSH(context, added, triangle);
     }
-    const dn_mesh *mended = added.count > 0 ? dn_mesh_extended(context, mesh, &added) : mesh;
+    const dn_mesh *repaired = added.count > 0 ? dn_mesh_extended(context, mesh, &added) : mesh;
     dn_release(context, added.items);
-    dn_release(context, rims.first);
-    dn_release(context, rims.next);
-    return mended;
+    dn_release(context, outgoing.first);
+    dn_release(context, outgoing.next);
+    return repaired;
 }
 
 dn_mesh *dn_mesh_extended(dn_context *context, const dn_mesh *mesh, const dn_mesh_additions *added)

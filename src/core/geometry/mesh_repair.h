@@ -1,4 +1,4 @@
-/* Meshes made from another by adding triangles. Those of the first keep their indices. */
+/* Mesh repair by adding triangles. The original triangles keep their indices. */
 #ifndef DN_CORE_GEOMETRY_MESH_REPAIR_H
 #define DN_CORE_GEOMETRY_MESH_REPAIR_H
 

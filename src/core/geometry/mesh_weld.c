@@ -1,3 +1,4 @@
+/* Welds vertices through a hash table with linear probing. */
 #include "core/geometry/mesh_weld.h"
 
 #include <string.h>

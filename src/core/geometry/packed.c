@@ -1,3 +1,4 @@
+/* Packs and copies the structure-of-arrays containers of the kernels. */
 #include "core/geometry/packed.h"
 
 #include <string.h>

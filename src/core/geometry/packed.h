@@ -1,4 +1,4 @@
-/* Growing arrays in the kernels' layout. Zero is an empty one. */
+/* Growable arrays in the kernels' structure-of-arrays layout. A zeroed one is empty. */
 #ifndef DN_CORE_GEOMETRY_PACKED_H
 #define DN_CORE_GEOMETRY_PACKED_H
 
@@ -34,12 +34,12 @@ dn_points8 *dn_points_pack(dn_context *context, const vec3 *points, int count);
 
 typedef DN_LIST(dn_lane_set) dn_lane_sets;
 
-/* Puts the entries 0 to count - 1 in play. */
+/* Activates the entries 0 to count - 1. */
 void dn_lane_sets_fill(dn_context *context, dn_lane_sets *sets, int count);
 
 void dn_lane_sets_remove(dn_lane_sets *sets, int index);
 
-/* Takes the last entry out of play and returns its index, or -1 if none is left. */
+/* Deactivates an entry of the last set and returns its index, or -1 if none is left. */
 static inline int dn_lane_sets_pop(dn_lane_sets *sets)
 {
     if (sets->count == 0)

@@ -1,3 +1,4 @@
+/* Sutherland-Hodgman clipping and measures of convex polygons. */
 #include "core/geometry/polygon.h"
 
 #include <string.h>
@@ -19,12 +20,12 @@ void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side
     }
 }
 
-bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double lift)
+bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double offset)
 {
     double heights[DN_POLYGON_CORNERS];
     int above = 0, count = 0;
     for (int i = 0; i < polygon->count; i++) {
-        heights[i] = dn_plane_height(plane, polygon->corner[i]) - lift;
+        heights[i] = dn_plane_height(plane, polygon->corner[i]) - offset;
         above += heights[i] > 0;
     }
     if (above == polygon->count)
@@ -65,10 +66,10 @@ vec3 dn_polygon_middle(const dn_polygon *polygon)
 
 double dn_polygon_distance(const dn_polygon *polygon, vec3 point)
 {
-    double least = INFINITY;
+    double min_distance = INFINITY;
     for (int i = 2; i < polygon->count; i++) {
         dn_triangle t = {{polygon->corner[0], polygon->corner[i - 1], polygon->corner[i]}};
-        least = dn_min(least, dn_triangle_distance(&t, point));
+        min_distance = dn_min(min_distance, dn_triangle_distance(&t, point));
     }
-    return least;
+    return min_distance;
 }

@@ -1,4 +1,4 @@
-/* A convex polygon in space. */
+/* A convex polygon in 3D, and its clipping by a plane. */
 #ifndef DN_CORE_GEOMETRY_POLYGON_H
 #define DN_CORE_GEOMETRY_POLYGON_H
 
@@ -15,12 +15,12 @@ typedef struct dn_polygon {
 
 void dn_polygon_from_triangle(dn_polygon *polygon, const dn_triangle *t);
 
-/* A square in the plane, round its point nearest to the origin. */
+/* Makes a square in the plane, centred on its point nearest to the origin. */
 void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side);
 
-/* Keeps the part below the plane moved up by `lift`, and returns whether there is one. A polygon with no
+/* Keeps the part below the plane raised by `offset`, and returns whether there is one. A polygon with no
  * room for another corner stays whole. */
-bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double lift);
+bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double offset);
 
 double dn_polygon_area(const dn_polygon *polygon);
 vec3 dn_polygon_middle(const dn_polygon *polygon);

@@ -1,3 +1,4 @@
+/* Builds convex polytopes with Quickhull, and measures and clips them. */
 #include "core/geometry/polytope.h"
 
 #include "core/geometry/gjk.h"
@@ -73,7 +74,7 @@ double dn_polytope_depth(const dn_polytope *polytope, vec3 point)
     return depth;
 }
 
-bool dn_polytope_holds(const dn_polytope *polytope, vec3 point, double slack)
+bool dn_polytope_contains(const dn_polytope *polytope, vec3 point, double slack)
 {
     for (int i = 0; i < polytope->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(polytope, i);
@@ -100,7 +101,7 @@ void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane
     }
 }
 
-void dn_drop_needless_points(dn_context *context, dn_point_list *points, double slack)
+void dn_drop_redundant_points(dn_context *context, dn_point_list *points, double slack)
 {
     const dn_kernels *kernels = dn_kernels_best();
     dn_points8 *others = DN_NEW(context, dn_points8, dn_lane_groups(points->count));

@@ -1,4 +1,4 @@
-/* A finished convex hull. */
+/* A convex polytope: a finished convex hull, as vertices and triangles. */
 #ifndef DN_CORE_GEOMETRY_POLYTOPE_H
 #define DN_CORE_GEOMETRY_POLYTOPE_H
 
@@ -12,24 +12,24 @@ typedef struct dn_polytope {
     int triangle_count; /* 0 if the points have no volume; they are then all kept */
 } dn_polytope;
 
-/* The points may have any size and place, and become vertices unchanged. */
+/* Builds the convex hull. The points may have any scale and position, and become vertices unchanged. */
 dn_polytope dn_polytope_of(dn_context *context, const vec3 *points, int count);
 void dn_polytope_release(dn_context *context, dn_polytope *polytope);
 
 double dn_polytope_volume(const dn_polytope *polytope, vec3 *centre);
 
-/* The least distance from a point inside to a face. */
+/* Returns the distance from an interior point to the nearest face. */
 double dn_polytope_depth(const dn_polytope *polytope, vec3 point);
 
-/* Whether the point is at most `slack` above each face. */
-bool dn_polytope_holds(const dn_polytope *polytope, vec3 point, double slack);
+/* Returns whether the point is at most `slack` above each face. */
+bool dn_polytope_contains(const dn_polytope *polytope, vec3 point, double slack);
 
 /* Appends the corners of the part below the plane. */
 void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane plane,
                       dn_point_list *corners);
 
 /* Removes, one by one, the points within `slack` of the hull of the rest. They are of about unit size. */
-void dn_drop_needless_points(dn_context *context, dn_point_list *points, double slack);
+void dn_drop_redundant_points(dn_context *context, dn_point_list *points, double slack);
 
 /* Returns the outward plane of each face, packed for the kernels. */
 dn_quads dn_polytope_planes(dn_context *context, const dn_polytope *polytope);

@@ -1,11 +1,12 @@
+/* Quickhull, with a floating-point filter in front of exact integer predicates. */
 #include "core/geometry/quickhull.h"
 
-__extension__ typedef __int128 wide;
+__extension__ typedef __int128 int128;
 
 #define LATTICE 0x1p36
 
-/* Above the rounding error of a height, given that no normal is worse conditioned than 1e3. */
-#define SURE_HEIGHT 1e-10
+/* This bounds the rounding error of a height, given that no normal is worse conditioned than 1e3. */
+#define FILTER_EPSILON 1e-10
 
 static vec3 snap(vec3 point)
 {
@@ -15,18 +16,18 @@ static vec3 snap(vec3 point)
     return point;
 }
 
-static void exact_cross(vec3 a, vec3 b, wide cross[3])
+static void exact_cross(vec3 a, vec3 b, int128 cross[3])
 {
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
-        cross[i] = (wide)(int64_t)(a.at[j] * LATTICE) * (int64_t)(b.at[k] * LATTICE) -
-                   (wide)(int64_t)(a.at[k] * LATTICE) * (int64_t)(b.at[j] * LATTICE);
+        cross[i] = (int128)(int64_t)(a.at[j] * LATTICE) * (int64_t)(b.at[k] * LATTICE) -
+                   (int128)(int64_t)(a.at[k] * LATTICE) * (int64_t)(b.at[j] * LATTICE);
     }
 }
 
-static bool exactly_above(vec3 a, vec3 b, vec3 c, vec3 point)
+static bool orient3d_exact(vec3 a, vec3 b, vec3 c, vec3 point)
 {
-    wide normal[3], height = 0;
+    int128 normal[3], height = 0;
     exact_cross(v3_sub(b, a), v3_sub(c, a), normal);
     for (int i = 0; i < 3; i++)
         height += normal[i] * (int64_t)((point.at[i] - a.at[i]) * LATTICE);
@@ -38,30 +39,30 @@ static vec3 accurate_cross(vec3 a, vec3 b)
     vec3 cross = v3_cross(a, b);
     if (v3_dot(cross, cross) > 1e-6 * v3_dot(a, a) * v3_dot(b, b))
         return cross;
-    wide exact[3];
+    int128 exact[3];
     exact_cross(a, b, exact);
     return v3_scale(v3((double)exact[0], (double)exact[1], (double)exact[2]), 1 / (LATTICE * LATTICE));
 }
 
-static bool sees(const dn_hull *hull, const dn_hull_face *face, vec3 point)
+static bool is_visible(const dn_hull *hull, const dn_quickhull_face *face, vec3 point)
 {
     double height = dn_plane_height(face->plane, point);
-    if (fabs(height) > SURE_HEIGHT)
+    if (fabs(height) > FILTER_EPSILON)
         return height > 0;
-    const dn_hull_point *p = hull->points.items;
-    return exactly_above(p[face->vertex[0]].at, p[face->vertex[1]].at, p[face->vertex[2]].at, point);
+    const dn_quickhull_point *p = hull->points.items;
+    return orient3d_exact(p[face->vertex[0]].at, p[face->vertex[1]].at, p[face->vertex[2]].at, point);
 }
 
 static int add_face(dn_context *context, dn_hull *hull, int a, int b, int c)
 {
-    dn_hull_point *p = hull->points.items;
+    dn_quickhull_point *p = hull->points.items;
     vec3 cross = accurate_cross(v3_sub(p[b].at, p[a].at), v3_sub(p[c].at, p[a].at));
     double length = v3_length(cross);
-    dn_hull_face face = {.vertex = {a, b, c},
-                         .plane = dn_plane_through(p[a].at, v3_scale(cross, 1 / length)),
-                         .area = length / 2,
-                         .waiting = -1,
-                         .alive = true};
+    dn_quickhull_face face = {.vertex = {a, b, c},
+                              .plane = dn_plane_through(p[a].at, v3_scale(cross, 1 / length)),
+                              .area = length / 2,
+                              .outside_set = -1,
+                              .alive = true};
     for (int i = 0; i < 3; i++) {
         hull->vertex_count += p[face.vertex[i]].face < 0;
         p[face.vertex[i]].face = hull->faces.count;
@@ -70,11 +71,11 @@ static int add_face(dn_context *context, dn_hull *hull, int a, int b, int c)
     return hull->faces.count - 1;
 }
 
-/* Lets a point wait above the face, from `first_face` on, that it is highest above. */
-static void assign(dn_hull *hull, int index, int first_face)
+/* Puts a point in the outside set of the face, from `first_face` on, that it is highest above. */
+static void assign_to_outside_set(dn_hull *hull, int index, int first_face)
 {
-    dn_hull_point *point = &hull->points.items[index];
-    dn_hull_face *best = NULL;
+    dn_quickhull_point *point = &hull->points.items[index];
+    dn_quickhull_face *best = NULL;
     double height = hull->slack;
     for (int i = first_face; i < hull->faces.count; i++) {
         double here = dn_plane_height(hull->faces.items[i].plane, point->at);
@@ -83,18 +84,18 @@ static void assign(dn_hull *hull, int index, int first_face)
             best = &hull->faces.items[i];
         }
     }
-    if (!best || (height <= SURE_HEIGHT && !sees(hull, best, point->at)))
+    if (!best || (height <= FILTER_EPSILON && !is_visible(hull, best, point->at)))
         return;
-    int *link = &best->waiting;
-    if (best->waiting < 0 || height > best->waiting_height)
-        best->waiting_height = height;
+    int *link = &best->outside_set;
+    if (best->outside_set < 0 || height > best->outside_height)
+        best->outside_height = height;
     else
-        link = &hull->points.items[best->waiting].next;
+        link = &hull->points.items[best->outside_set].next;
     point->next = *link;
     *link = index;
 }
 
-/* The farthest point from `origin`, not counting offsets along the two unit or zero vectors. */
+/* Returns the point farthest from `origin`, ignoring offsets along the two unit or zero vectors. */
 static int farthest(const dn_hull *hull, vec3 origin, vec3 first, vec3 second, double *distance)
 {
     int best = 0;
@@ -114,7 +115,7 @@ static int farthest(const dn_hull *hull, vec3 origin, vec3 first, vec3 second, d
 
 static bool find_tetrahedron(const dn_hull *hull, int corner[4])
 {
-    const dn_hull_point *p = hull->points.items;
+    const dn_quickhull_point *p = hull->points.items;
     const vec3 none = v3(0, 0, 0);
     double distance = 0;
     corner[0] = farthest(hull, p[0].at, none, none, &distance);
@@ -125,7 +126,7 @@ static bool find_tetrahedron(const dn_hull *hull, int corner[4])
     vec3 normal = v3_unit(accurate_cross(along, v3_sub(p[corner[2]].at, origin)));
     along = v3_unit(along);
     corner[3] = farthest(hull, origin, along, v3_cross(normal, along), &distance);
-    if (distance <= SURE_HEIGHT || v3_dot(normal, normal) == 0)
+    if (distance <= FILTER_EPSILON || v3_dot(normal, normal) == 0)
         return false;
     if (v3_dot(normal, v3_sub(p[corner[3]].at, origin)) > 0) {
         int swapped = corner[1];
@@ -141,7 +142,7 @@ bool dn_hull_start(dn_context *context, dn_hull *hull, const vec3 *points, int c
     static const int neighbours[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
     DN_RESERVE(context, hull->points, count);
     for (int i = 0; i < count; i++)
-        hull->points.items[i] = (dn_hull_point){snap(points[i]), -1, -1};
+        hull->points.items[i] = (dn_quickhull_point){snap(points[i]), -1, -1};
     hull->points.count = count;
     hull->faces.count = hull->vertex_count = 0;
     hull->slack = slack;
@@ -154,30 +155,30 @@ bool dn_hull_start(dn_context *context, dn_hull *hull, const vec3 *points, int c
             hull->faces.items[f].neighbour[i] = neighbours[f][i];
     }
     for (int i = 0; i < count; i++)
-        assign(hull, i, 0);
+        assign_to_outside_set(hull, i, 0);
     return true;
 }
 
-/* Ends the faces that the point sees, and lists them and their edges (3 face + side) on the horizon. */
-static void remove_seen_faces(dn_context *context, dn_hull *hull, vec3 point, int first)
+/* Deletes the faces visible from the point. Lists them, and the horizon's edges as 3 face + side. */
+static void remove_visible_faces(dn_context *context, dn_hull *hull, vec3 point, int first)
 {
-    dn_hull_face *faces = hull->faces.items;
+    dn_quickhull_face *faces = hull->faces.items;
     hull->visit++;
-    hull->seen.count = hull->horizon.count = 0;
+    hull->visible.count = hull->horizon.count = 0;
     faces[first].alive = false;
-    DN_PUSH(context, hull->seen, first);
-    for (int i = 0; i < hull->seen.count; i++) {
-        int index = hull->seen.items[i];
+    DN_PUSH(context, hull->visible, first);
+    for (int i = 0; i < hull->visible.count; i++) {
+        int index = hull->visible.items[i];
         for (int side = 0; side < 3; side++) {
-            dn_hull_point *vertex = &hull->points.items[faces[index].vertex[side]];
+            dn_quickhull_point *vertex = &hull->points.items[faces[index].vertex[side]];
             hull->vertex_count -= vertex->face >= 0;
             vertex->face = -1;
-            dn_hull_face *other = &faces[faces[index].neighbour[side]];
+            dn_quickhull_face *other = &faces[faces[index].neighbour[side]];
             if (!other->alive)
                 continue;
-            if (other->visit != hull->visit && sees(hull, other, point)) {
+            if (other->visit != hull->visit && is_visible(hull, other, point)) {
                 other->alive = false;
-                DN_PUSH(context, hull->seen, faces[index].neighbour[side]);
+                DN_PUSH(context, hull->visible, faces[index].neighbour[side]);
             } else {
                 other->visit = hull->visit;
                 DN_PUSH(context, hull->horizon, 3 * index + side);
@@ -190,15 +191,15 @@ static void join_horizon(dn_context *context, dn_hull *hull, int apex)
 {
     int first_new = hull->faces.count;
     for (int i = 0; i < hull->horizon.count; i++) {
-        const dn_hull_face *old = &hull->faces.items[hull->horizon.items[i] / 3];
+        const dn_quickhull_face *old = &hull->faces.items[hull->horizon.items[i] / 3];
         int side = hull->horizon.items[i] % 3;
         int from = old->vertex[side], to = old->vertex[(side + 1) % 3], outer = old->neighbour[side];
         int added = add_face(context, hull, from, to, apex);
-        dn_hull_face *other = &hull->faces.items[outer];
+        dn_quickhull_face *other = &hull->faces.items[outer];
         other->neighbour[other->vertex[0] == to ? 0 : other->vertex[1] == to ? 1 : 2] = added;
         hull->faces.items[added].neighbour[0] = outer;
     }
-    dn_hull_face *faces = hull->faces.items;
+    dn_quickhull_face *faces = hull->faces.items;
     for (int i = first_new; i < hull->faces.count; i++)
         hull->points.items[faces[i].vertex[0]].face = i;
     for (int i = first_new; i < hull->faces.count; i++) {
@@ -211,42 +212,43 @@ static void join_horizon(dn_context *context, dn_hull *hull, int apex)
 static void add_vertex(dn_context *context, dn_hull *hull, int apex, int face)
 {
     int first_new = hull->faces.count;
-    remove_seen_faces(context, hull, hull->points.items[apex].at, face);
+    remove_visible_faces(context, hull, hull->points.items[apex].at, face);
     join_horizon(context, hull, apex);
-    for (int i = 0; i < hull->seen.count; i++) {
-        for (int index = hull->faces.items[hull->seen.items[i]].waiting, next = 0; index >= 0; index = next) {
+    for (int i = 0; i < hull->visible.count; i++) {
+        for (int index = hull->faces.items[hull->visible.items[i]].outside_set, next = 0; index >= 0;
+             index = next) {
             next = hull->points.items[index].next;
             if (index != apex)
-                assign(hull, index, first_new);
+                assign_to_outside_set(hull, index, first_new);
         }
     }
 }
 
-void dn_hull_insert(dn_context *context, dn_hull *hull, vec3 point, int face)
+void dn_quickhull_insert(dn_context *context, dn_hull *hull, vec3 point, int face)
 {
     point = snap(point);
-    if (!sees(hull, &hull->faces.items[face], point))
+    if (!is_visible(hull, &hull->faces.items[face], point))
         return;
-    DN_PUSH(context, hull->points, (dn_hull_point){point, -1, -1});
+    DN_PUSH(context, hull->points, (dn_quickhull_point){point, -1, -1});
     add_vertex(context, hull, hull->points.count - 1, face);
 }
 
-bool dn_hull_expand(dn_context *context, dn_hull *hull, int most_vertices)
+bool dn_hull_expand(dn_context *context, dn_hull *hull, int max_vertices)
 {
     for (int first = 0;;) {
-        const dn_hull_face *faces = hull->faces.items;
-        while (first < hull->faces.count && (!faces[first].alive || faces[first].waiting < 0))
+        const dn_quickhull_face *faces = hull->faces.items;
+        while (first < hull->faces.count && (!faces[first].alive || faces[first].outside_set < 0))
             first++;
         if (first == hull->faces.count)
             return true;
-        if (most_vertices > 0 && hull->vertex_count >= most_vertices)
+        if (max_vertices > 0 && hull->vertex_count >= max_vertices)
             return false;
         int best = first;
-        for (int i = first + 1; most_vertices > 0 && i < hull->faces.count; i++)
-            if (faces[i].alive && faces[i].waiting >= 0 &&
-                faces[i].waiting_height > faces[best].waiting_height)
+        for (int i = first + 1; max_vertices > 0 && i < hull->faces.count; i++)
+            if (faces[i].alive && faces[i].outside_set >= 0 &&
+                faces[i].outside_height > faces[best].outside_height)
                 best = i;
-        add_vertex(context, hull, faces[best].waiting, best);
+        add_vertex(context, hull, faces[best].outside_set, best);
     }
 }
 
@@ -254,12 +256,12 @@ void dn_hull_release(dn_context *context, dn_hull *hull)
 {
     dn_release(context, hull->points.items);
     dn_release(context, hull->faces.items);
-    dn_release(context, hull->seen.items);
+    dn_release(context, hull->visible.items);
     dn_release(context, hull->horizon.items);
     *hull = (dn_hull){0};
 }
 
-void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices)
+void dn_quickhull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices)
 {
     vertices->count = 0;
     for (int i = 0; i < hull->points.count; i++)

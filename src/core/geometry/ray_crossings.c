@@ -1,5 +1,6 @@
-/* The points are binned across the rays, and each triangle looks only at the bins that it covers. That
- * takes one pass over the mesh, where a tree would first have to be built. */
+/* Ray casting for exact winding numbers. The points are binned across the rays, and each triangle tests
+ * only the bins that it covers. That takes one pass over the mesh, where a BVH would first have to be
+ * built. */
 #include "core/geometry/ray_crossings.h"
 
 typedef struct point_grid {
@@ -37,7 +38,7 @@ static point_grid bin_points(dn_context *context, vec3 *points, int count)
     return grid;
 }
 
-/* The box round the part of the triangle that lies in a row of bins. */
+/* Returns the AABB of the part of the triangle that lies in a row of bins. */
 static dn_box box_in_row(const point_grid *grid, const dn_scan_triangle *triangle, int row)
 {
     dn_box box = dn_box_empty();
@@ -71,10 +72,10 @@ static int crossing_sign(const dn_scan_triangle *triangle, vec3 point)
 static vec3 *into_skew_frame(dn_context *context, const vec3 *points, int count, vec3 origin)
 {
     dn_ray_frame frame = dn_skew_frame();
-    vec3 *turned = DN_NEW(context, vec3, count);
+    vec3 *rotated = DN_NEW(context, vec3, count);
     for (int i = 0; i < count; i++)
-        turned[i] = dn_into_frame(&frame, v3_sub(points[i], origin));
-    return turned;
+        rotated[i] = dn_into_frame(&frame, v3_sub(points[i], origin));
+    return rotated;
 }
 
 void dn_visit_crossings(dn_context *context, dn_surface_view surface, const vec3 *points, int point_count,

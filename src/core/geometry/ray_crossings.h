@@ -1,11 +1,11 @@
-/* Parallel rays through triangles, in a frame that is skew to every likely face and edge. */
+/* Winding numbers by casting parallel rays, in a frame that is skew to every likely face and edge. */
 #ifndef DN_CORE_GEOMETRY_RAY_CROSSINGS_H
 #define DN_CORE_GEOMETRY_RAY_CROSSINGS_H
 
 #include "core/base/context.h"
 #include "core/math/vec3.h"
 
-/* Right-handed and orthonormal. Rays run along the last axis. */
+/* A right-handed orthonormal frame. Rays run along the last axis. */
 typedef struct dn_ray_frame {
     vec3 axes[3];
 } dn_ray_frame;
@@ -40,9 +40,9 @@ static inline dn_scan_triangle dn_scan_triangle_of(vec3 a, vec3 b, vec3 c)
     return b.y <= c.y ? (dn_scan_triangle){b, c, a, 1} : (dn_scan_triangle){c, b, a, -1};
 }
 
-/* Cuts the triangle at low.y <= y < high.y. Neighbours get the same bits on the edge that they share,
- * so a ray with left.x <= x < right.x crosses exactly one of them. Returns 1 if rays leave the solid
- * here and -1 if they enter it. */
+/* Intersects the triangle with a scanline at low.y <= y < high.y. Neighbours get the same bits on their
+ * shared edge, so a ray with left.x <= x < right.x crosses exactly one of them. Returns 1 if rays leave
+ * the solid here and -1 if they enter it. */
 static inline int dn_scan_span(const dn_scan_triangle *t, double y, vec3 *left, vec3 *right)
 {
     vec3 from = y < t->middle.y ? t->low : t->middle, to = y < t->middle.y ? t->middle : t->high;
@@ -54,7 +54,7 @@ static inline int dn_scan_span(const dn_scan_triangle *t, double y, vec3 *left, 
     return long_is_left ? t->winding : -t->winding;
 }
 
-/* Called when the ray from a point crosses a triangle. The signs add up to the point's winding number. */
+/* This is called when a point's ray crosses a triangle. The signs add up to the point's winding number. */
 typedef void (*dn_crossing_fn)(int point, int triangle, int sign, void *argument);
 
 typedef struct dn_surface_view {

@@ -1,3 +1,4 @@
+/* Traverses a BVH with a rounded hull, and runs GJK on the triangles that it finds. */
 #include "core/geometry/rounded_hull.h"
 
 #include "core/geometry/polygon.h"
@@ -5,44 +6,44 @@
 
 enum {
     PROJECTIONS = 30,
-    HALVINGS = 22
+    BISECTIONS = 22
 };
 
 /* Nearer than this, single precision cannot tell two shapes apart. */
-#define CONTACT 5e-7
+#define CONTACT_EPSILON 5e-7
 
-void dn_solids_release(dn_context *context, dn_solids *solids)
+void dn_solids_release(dn_context *context, dn_solids *shapes)
 {
-    for (int i = 0; i < solids->count; i++)
-        dn_release(context, solids->items[i].points);
-    dn_release(context, solids->items);
-    *solids = (dn_solids){0};
+    for (int i = 0; i < shapes->count; i++)
+        dn_release(context, shapes->items[i].points);
+    dn_release(context, shapes->items);
+    *shapes = (dn_solids){0};
 }
 
-static bool is_parted(const dn_kernels *kernels, dn_gap_query query)
+static bool is_separated(const dn_kernels *kernels, dn_gjk_query query)
 {
     query.accuracy = 1;
-    query.needed += CONTACT;
-    return dn_gjk(kernels, &query, &(dn_simplex){0}).width >= query.needed - CONTACT / 2;
+    query.min_distance += CONTACT_EPSILON;
+    return dn_gjk(kernels, &query, &(dn_simplex){0}).width >= query.min_distance - CONTACT_EPSILON / 2;
 }
 
-bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *solid, dn_cloud cloud, double gap)
+bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *shape, dn_cloud cloud, double gap)
 {
-    return is_parted(
+    return is_separated(
         kernels,
-        (dn_gap_query){.cloud = dn_solid_core(solid), .other = cloud, .needed = solid->radius + gap});
+        (dn_gjk_query){.cloud = dn_solid_core(shape), .other = cloud, .min_distance = shape->radius + gap});
 }
 
-/* Goes through the triangles that are within `gap`, which may shrink on the way. */
-typedef struct walk {
-    const dn_solid *solid;
+/* An iterator over the triangles within `gap`, which may shrink during the traversal. */
+typedef struct traversal {
+    const dn_solid *shape;
     const dn_bvh *bvh;
     double gap;
     int stack[DN_BVH_STACK], depth, slot, end;
-    dn_points8 corners; /* of the last one */
-} walk;
+    dn_points8 corners; /* the last triangle's vertices */
+} traversal;
 
-static int next_triangle(walk *w)
+static int next_triangle(traversal *w)
 {
     const dn_bvh *bvh = w->bvh;
     for (;;) {
@@ -51,7 +52,7 @@ static int next_triangle(walk *w)
             dn_triangle t = dn_bvh_triangle(bvh, index);
             for (unsigned k = 0; k < 3; k++)
                 dn_point_append(&w->corners, k, t.corner[k]);
-            if (!dn_solid_clears(bvh->kernels, w->solid, (dn_cloud){&w->corners, 1}, w->gap))
+            if (!dn_solid_clears(bvh->kernels, w->shape, (dn_cloud){&w->corners, 1}, w->gap))
                 return index;
         }
         if (w->depth == 0)
@@ -64,57 +65,58 @@ static int next_triangle(walk *w)
         }
         for (int lane = 0; lane < DN_LANES && bvh->nodes[node].children[lane] != 0; lane++) {
             dn_quad sphere = bvh->dipoles[node][lane].sphere;
-            if (!is_parted(bvh->kernels, (dn_gap_query){.cloud = dn_solid_core(w->solid),
-                                                        .centre = dn_quad_xyz(sphere),
-                                                        .needed = w->solid->radius + w->gap + sphere.w}))
+            if (!is_separated(bvh->kernels,
+                              (dn_gjk_query){.cloud = dn_solid_core(w->shape),
+                                             .centre = dn_quad_xyz(sphere),
+                                             .min_distance = w->shape->radius + w->gap + sphere.w}))
                 w->stack[w->depth++] = bvh->nodes[node].children[lane];
         }
     }
 }
 
-static walk start_walk(const dn_solid *solid, const dn_bvh *bvh, double gap)
+static traversal start_traversal(const dn_solid *shape, const dn_bvh *bvh, double gap)
 {
-    return (walk){.solid = solid, .bvh = bvh, .gap = gap, .depth = 1};
+    return (traversal){.shape = shape, .bvh = bvh, .gap = gap, .depth = 1};
 }
 
-static double gap_to_last(const walk *w)
+static double distance_to_last(const traversal *w)
 {
     dn_simplex simplex = {0};
     dn_gjk(w->bvh->kernels,
-           &(dn_gap_query){.cloud = dn_solid_core(w->solid), .other = {&w->corners, 1}, .accuracy = 1e-5},
+           &(dn_gjk_query){.cloud = dn_solid_core(w->shape), .other = {&w->corners, 1}, .accuracy = 1e-5},
            &simplex);
-    return v3_length(simplex.closest) - w->solid->radius - CONTACT;
+    return v3_length(simplex.closest) - w->shape->radius - CONTACT_EPSILON;
 }
 
-bool dn_solid_clears_tree(const dn_solid *solid, const dn_bvh *bvh)
+bool dn_solid_clears_tree(const dn_solid *shape, const dn_bvh *bvh)
 {
-    walk w = start_walk(solid, bvh, 0);
+    traversal w = start_traversal(shape, bvh, 0);
     return next_triangle(&w) < 0;
 }
 
-double dn_solid_gap(const dn_solid *solid, const dn_bvh *bvh, double most)
+double dn_solid_gap(const dn_solid *shape, const dn_bvh *bvh, double max_distance)
 {
-    walk w = start_walk(solid, bvh, most);
+    traversal w = start_traversal(shape, bvh, max_distance);
     while (w.gap > 0 && next_triangle(&w) >= 0)
-        w.gap = dn_min(w.gap, gap_to_last(&w));
+        w.gap = dn_min(w.gap, distance_to_last(&w));
     return w.gap;
 }
 
-void dn_solid_touching(dn_context *context, const dn_solid *solid, const dn_bvh *bvh, double gap,
+void dn_solid_touching(dn_context *context, const dn_solid *shape, const dn_bvh *bvh, double gap,
                        dn_indices *triangles)
 {
-    walk w = start_walk(solid, bvh, gap);
+    traversal w = start_traversal(shape, bvh, gap);
     for (int index = next_triangle(&w); index >= 0; index = next_triangle(&w))
         DN_PUSH(context, *triangles, index);
 }
 
-/* Projects onto each in turn. */
-vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *solid, const dn_triangle *t)
+/* Uses alternating projections. */
+vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *shape, const dn_triangle *t)
 {
     vec3 point = dn_triangle_middle(t);
     for (int i = 0; i < PROJECTIONS; i++) {
         dn_simplex simplex = {0};
-        dn_gjk(kernels, &(dn_gap_query){.cloud = dn_solid_core(solid), .centre = point, .accuracy = 1e-5},
+        dn_gjk(kernels, &(dn_gjk_query){.cloud = dn_solid_core(shape), .centre = point, .accuracy = 1e-5},
                &simplex);
         point = v3_add(point, simplex.closest);
         point = v3_add(point, dn_triangle_closest_to(t, point).point);
@@ -133,36 +135,36 @@ static bool reaches_depth(const dn_quads *planes, const dn_triangle *t, double d
     return true;
 }
 
-static dn_quads planes_of(dn_context *context, const dn_solid *solid)
+static dn_quads planes_of(dn_context *context, const dn_solid *shape)
 {
-    vec3 *points = DN_NEW(context, vec3, solid->count);
-    for (int i = 0; i < solid->count; i++)
-        points[i] = dn_point_at(solid->points, (unsigned)i);
-    dn_polytope hull = dn_polytope_of(context, points, solid->count);
+    vec3 *points = DN_NEW(context, vec3, shape->count);
+    for (int i = 0; i < shape->count; i++)
+        points[i] = dn_point_at(shape->points, (unsigned)i);
+    dn_polytope hull = dn_polytope_of(context, points, shape->count);
     dn_quads planes = dn_polytope_planes(context, &hull);
     dn_polytope_release(context, &hull);
     dn_release(context, points);
     return planes;
 }
 
-dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *solid, const dn_bvh *bvh)
+dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *shape, const dn_bvh *bvh)
 {
     dn_intrusion worst = {0};
     dn_quads planes = {0};
-    walk w = start_walk(solid, bvh, 0);
+    traversal w = start_traversal(shape, bvh, 0);
     for (int index = next_triangle(&w); index >= 0; index = next_triangle(&w)) {
         dn_triangle t = dn_bvh_triangle(bvh, index);
-        double depth = dn_max(-gap_to_last(&w), 0);
+        double depth = dn_max(-distance_to_last(&w), 0);
         if (!worst.meets)
-            planes = planes_of(context, solid);
+            planes = planes_of(context, shape);
         if (!worst.meets || depth > worst.depth)
-            worst = (dn_intrusion){true, depth, dn_solid_nearest_on(bvh->kernels, solid, &t)};
-        double inside = dn_max(worst.depth - solid->radius, 0), step = 2;
-        if (planes.count == 0 || !reaches_depth(&planes, &t, inside + CONTACT, &worst.at))
+            worst = (dn_intrusion){true, depth, dn_solid_nearest_on(bvh->kernels, shape, &t)};
+        double inside = dn_max(worst.depth - shape->radius, 0), step = 2;
+        if (planes.count == 0 || !reaches_depth(&planes, &t, inside + CONTACT_EPSILON, &worst.at))
             continue;
-        for (int i = 0; i < HALVINGS; i++, step /= 2)
+        for (int i = 0; i < BISECTIONS; i++, step /= 2)
             inside += reaches_depth(&planes, &t, inside + step, &worst.at) ? step : 0;
-        worst.depth = solid->radius + inside;
+        worst.depth = shape->radius + inside;
     }
     dn_release(context, planes.groups);
     return worst;

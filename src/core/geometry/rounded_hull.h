@@ -1,4 +1,5 @@
-/* A convex solid against the triangles of a tree. Coordinates are of about unit size. */
+/* Distance and penetration queries between a rounded (sphere-swept) convex hull and the triangles of a
+ * BVH. Coordinates are of about unit size. */
 #ifndef DN_CORE_GEOMETRY_ROUNDED_HULL_H
 #define DN_CORE_GEOMETRY_ROUNDED_HULL_H
 
@@ -6,7 +7,7 @@
 #include "core/geometry/gjk.h"
 #include "core/geometry/packed.h"
 
-/* All that is within `radius` of the hull of some points. */
+/* The Minkowski sum of a convex hull of points and a sphere of `radius`. */
 typedef struct dn_solid {
     dn_points8 *points;
     int count;
@@ -15,9 +16,9 @@ typedef struct dn_solid {
 
 typedef DN_LIST(dn_solid) dn_solids;
 
-static inline dn_cloud dn_solid_core(const dn_solid *solid)
+static inline dn_cloud dn_solid_core(const dn_solid *shape)
 {
-    return (dn_cloud){solid->points, dn_lane_groups(solid->count)};
+    return (dn_cloud){shape->points, dn_lane_groups(shape->count)};
 }
 
 static inline dn_solid dn_solid_of(dn_context *context, const vec3 *points, int count, double radius)
@@ -25,28 +26,29 @@ static inline dn_solid dn_solid_of(dn_context *context, const vec3 *points, int 
     return (dn_solid){dn_points_pack(context, points, count), count, radius};
 }
 
-void dn_solids_release(dn_context *context, dn_solids *solids);
+void dn_solids_release(dn_context *context, dn_solids *shapes);
 
-/* Whether the points' hull stays `gap` away from the solid. */
-bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *solid, dn_cloud cloud, double gap);
-bool dn_solid_clears_tree(const dn_solid *solid, const dn_bvh *bvh);
+/* Returns whether the cloud's hull stays `gap` away from the shape. */
+bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *shape, dn_cloud cloud, double gap);
+bool dn_solid_clears_tree(const dn_solid *shape, const dn_bvh *bvh);
 
-/* The least distance to a triangle, up to `most`. Not positive if they meet. */
-double dn_solid_gap(const dn_solid *solid, const dn_bvh *bvh, double most);
+/* Returns the distance to the nearest triangle, up to `max_distance`. It is not positive if they
+ * intersect. */
+double dn_solid_gap(const dn_solid *shape, const dn_bvh *bvh, double max_distance);
 
-/* Appends the triangles within `gap` of the solid. */
-void dn_solid_touching(dn_context *context, const dn_solid *solid, const dn_bvh *bvh, double gap,
+/* Appends the triangles within `gap` of the shape. */
+void dn_solid_touching(dn_context *context, const dn_solid *shape, const dn_bvh *bvh, double gap,
                        dn_indices *triangles);
 
-/* A point of the triangle that is about nearest to the solid. */
-vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *solid, const dn_triangle *t);
+/* Approximates the triangle's closest point to the shape. */
+vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *shape, const dn_triangle *t);
 
 typedef struct dn_intrusion {
     bool meets;
-    double depth; /* of the point of any triangle that is farthest inside the solid */
+    double depth; /* penetration depth of the deepest point of any triangle */
     vec3 at;
 } dn_intrusion;
 
-dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *solid, const dn_bvh *bvh);
+dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *shape, const dn_bvh *bvh);
 
 #endif

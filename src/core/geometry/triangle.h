@@ -1,3 +1,4 @@
+/* Triangle primitives: closest points, normals and longest-edge bisection. */
 #ifndef DN_CORE_GEOMETRY_TRIANGLE_H
 #define DN_CORE_GEOMETRY_TRIANGLE_H
 
@@ -9,8 +10,8 @@ typedef struct dn_triangle {
     vec3 corner[3];
 } dn_triangle;
 
-/* The point of a segment or triangle nearest to the origin. Bit i of `used` is set if corner i has a
- * share in it. */
+/* The point of a segment or triangle closest to the origin. Bit i of `used` is set if corner i has a
+ * nonzero barycentric weight. */
 typedef struct dn_closest {
     vec3 point;
     unsigned used;
@@ -52,7 +53,7 @@ static inline dn_closest dn_triangle_closest(vec3 a, vec3 b, vec3 c)
     return best;
 }
 
-/* The result is measured from `point`. */
+/* The result is relative to `point`. */
 static inline dn_closest dn_triangle_closest_to(const dn_triangle *t, vec3 point)
 {
     return dn_triangle_closest(v3_sub(t->corner[0], point), v3_sub(t->corner[1], point),
@@ -64,7 +65,7 @@ static inline double dn_triangle_distance(const dn_triangle *t, vec3 point)
     return v3_length(dn_triangle_closest_to(t, point).point);
 }
 
-/* Twice the area long. */
+/* The normal's length is twice the area. */
 static inline vec3 dn_triangle_normal(const dn_triangle *t)
 {
     return dn_triangle_cross(t->corner[0], t->corner[1], t->corner[2]);
@@ -81,7 +82,7 @@ static inline double dn_triangle_radius(const dn_triangle *t, vec3 centre)
                        v3_distance2(t->corner[2], centre)));
 }
 
-/* The same triangle with its longest edge from corner 0 to corner 1. */
+/* Rotates the corners so that the longest edge runs from corner 0 to corner 1. */
 static inline dn_triangle dn_triangle_on_longest_edge(const dn_triangle *t)
 {
     const vec3 *p = t->corner;
