@@ -1,6 +1,8 @@
 /* Greedy region growing of a convex cell, with incremental separating planes. */
 #include "colliders/decompose/cell.h"
 
+#include "core/base/assert.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -128,6 +130,7 @@ static bool refit_plane(dn_grower *grower, int index, const dn_patch *patch)
 /* The plane that the patch's centre is highest above is the likeliest to reject it. */
 static int plane_to_refit(const dn_grower *grower, const dn_patch *patch)
 {
+    DN_ASSERT(grower->planes.count == grower->blockers.count);
     const dn_kernels *kernels = grower->problem->input->kernels;
     int groups = dn_lane_groups(grower->planes.count);
     int crossed = kernels->crossed_plane(grower->planes.groups, groups, patch->outline, patch->outline_groups,

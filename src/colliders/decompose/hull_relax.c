@@ -1,6 +1,7 @@
 /* Projected, over-relaxed iteration on the vertices of a hull. */
 #include "colliders/decompose/hull_relax.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/polytope.h"
 
 enum {
@@ -46,6 +47,7 @@ typedef struct violation {
 /* The point highest above each face pushes it out. Its vertices divide the push by barycentric weights. */
 static void measure_violation(const relaxation *r, const dn_polytope *hull, double margin, violation *s)
 {
+    DN_ASSERT(hull->vertex_count <= MAX_VERTICES);
     s->worst = -INFINITY;
     for (int i = 0; i < hull->vertex_count; i++) {
         s->pushes[i] = v3(0, 0, 0);

@@ -1,6 +1,7 @@
 /* Greedy construction and weighted local search for the set cover. */
 #include "colliders/decompose/local_search.h"
 
+#include "core/base/assert.h"
 #include "core/math/random.h"
 
 #include <string.h>
@@ -184,6 +185,7 @@ static void try_regrowing(dn_context *context, int index, void *argument)
 
 static void run_moves(dn_context *context, dn_local_search *search, int count, dn_task_fn task)
 {
+    DN_ASSERT(count <= DN_MOVES_PER_ROUND);
     search->round++;
     dn_parallel_for(context, count, task, search);
     for (int i = 0; i < count; i++)

@@ -1,6 +1,8 @@
 /* Keeps the cover counts up to date as cells are swapped and patches are split. */
 #include "colliders/decompose/set_cover.h"
 
+#include "core/base/assert.h"
+
 void dn_cover_init(dn_context *context, dn_set_cover *cover, dn_cover_problem *problem)
 {
     *cover = (dn_set_cover){.problem = problem};
@@ -31,6 +33,7 @@ static void add_to_cover_counts(dn_set_cover *cover, const dn_cell *cell, int ch
 
 void dn_cover_swap(dn_context *context, dn_set_cover *cover, int index, dn_cell *cell)
 {
+    DN_ASSERT(index >= 0 && index <= cover->cells.count);
     if (index == cover->cells.count)
         DN_PUSH(context, cover->cells, (dn_cell){0});
     dn_cell old = cover->cells.items[index];
@@ -42,6 +45,7 @@ void dn_cover_swap(dn_context *context, dn_set_cover *cover, int index, dn_cell 
 
 void dn_cover_remove(dn_context *context, dn_set_cover *cover, int index)
 {
+    DN_ASSERT(index >= 0 && index < cover->cells.count);
     add_to_cover_counts(cover, &cover->cells.items[index], -1);
     dn_cell_release(context, &cover->cells.items[index]);
     cover->cells.items[index] = cover->cells.items[--cover->cells.count];
@@ -93,6 +97,7 @@ void dn_cover_list_uncovered(dn_context *context, dn_set_cover *cover)
 
 bool dn_cover_split(dn_context *context, dn_set_cover *cover, int patch)
 {
+    DN_ASSERT(cover->elements.count == cover->problem->patches.count);
     dn_cover_element element = cover->elements.items[patch];
     cover->elements.items[patch].uncovered_rounds = 0;
     if (!dn_cover_problem_split(context, cover->problem, patch, element.splits % 2 == 0))

@@ -1,6 +1,7 @@
 /* Bounds the missing distance by branch and bound over the mesh's triangles. */
 #include "colliders/verify/missing.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/gjk.h"
 #include "core/geometry/polygon.h"
 
@@ -52,6 +53,7 @@ static double distance_to(const dn_kernels *kernels, const packed_hull *hull, ve
 /* Starts from the hull at `*nearest`, and stops at one within `enough`. */
 static double distance_to_any(const bound_work *work, vec3 point, double enough, int *nearest)
 {
+    DN_ASSERT(*nearest >= 0 && *nearest < work->hulls.count);
     double min_distance = distance_to(work->input->kernels, &work->hulls.items[*nearest], point, INFINITY);
     for (int i = 0, first = *nearest; i < work->hulls.count && min_distance > enough; i++) {
         double distance = i == first

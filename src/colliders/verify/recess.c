@@ -1,6 +1,7 @@
 /* Finds recesses in a height map of each broad side of the mesh. A recess is what would hold water. */
 #include "colliders/verify/recess.h"
 
+#include "core/base/assert.h"
 #include "core/base/union_find.h"
 #include "core/math/mat3.h"
 
@@ -67,6 +68,7 @@ static height_map empty_map(dn_context *context, const dn_space *space)
 static void visit_point(height_map *map, vec3 point, int triangle)
 {
     column *cell = &map->cells[(int)point.y * map->width + (int)point.x];
+    DN_ASSERT(cell >= map->cells && cell < map->cells + map->count);
     if (!map->found) {
         cell->top = dn_max(cell->top, point.z);
         cell->bottom = dn_min(cell->bottom, point.z);

@@ -1,6 +1,8 @@
 /* Builds the BVH top-down by median splits, and queries it for closest points and winding numbers. */
 #include "core/geometry/bvh.h"
 
+#include "core/base/assert.h"
+
 typedef struct item {
     float centre[3];
     int triangle;
@@ -212,6 +214,7 @@ static double winding(const dn_bvh *bvh, vec3 point, double beta)
     int stack[DN_BVH_STACK] = {0}, depth = 1;
     double angle = 0;
     while (depth > 0) {
+        DN_ASSERT(depth <= DN_BVH_STACK);
         int node = stack[--depth];
         for (int lane = 0; lane < DN_LANES && bvh->nodes[node].children[lane] != 0; lane++) {
             const dn_bvh_dipole *dipole = &bvh->dipoles[node][lane];

@@ -2,6 +2,7 @@
  * from the border with a bucket queue in order of clearance. */
 #include "core/geometry/clearance.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/packed.h"
 
 enum {
@@ -21,6 +22,7 @@ typedef struct distance_transform {
 /* Transforms one row by the lower envelope of parabolas (Felzenszwalb and Huttenlocher 2012). */
 static void transform_row(uint16_t *row, int count, ptrdiff_t stride)
 {
+    DN_ASSERT(count <= MAX_ROW);
     int apex[MAX_ROW], lift[MAX_ROW], used = 0;
     float start[MAX_ROW];
     for (int i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 /* The GJK iteration, with a simplex solver based on closest points. */
 #include "core/geometry/gjk.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/triangle.h"
 
 enum {
@@ -45,6 +46,7 @@ static void add_to_triangle(dn_simplex *simplex, vec3 apex)
 
 bool dn_simplex_add(dn_simplex *simplex, vec3 difference)
 {
+    DN_ASSERT(simplex->count >= 0 && simplex->count <= 3);
     if (simplex->count == 0) {
         *simplex = (dn_simplex){{difference}, 1, difference};
         return true;

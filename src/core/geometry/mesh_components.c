@@ -4,6 +4,7 @@
  * half-edges leaves closed surfaces closed, so no geometry is needed. */
 #include "core/geometry/mesh_components.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/mesh_edges.h"
 
 #include <stdlib.h>
@@ -74,6 +75,7 @@ static int compare_branches(const void *left, const void *right)
 /* Pairs an even number of branches as brackets are paired, and then whatever is left. */
 static void pair_branches(finder *f, branch *branches, int count)
 {
+    DN_ASSERT(count % 2 == 0);
     int waiting = 0;
     for (int i = 0; i < count; i++) {
         if (waiting > 0 && !same_direction(f->mesh, branches[waiting - 1].halfedge, branches[i].halfedge))

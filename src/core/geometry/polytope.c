@@ -1,6 +1,7 @@
 /* Builds convex polytopes with Quickhull, and measures and clips them. */
 #include "core/geometry/polytope.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/gjk.h"
 
 static dn_polytope extract(dn_context *context, const dn_hull *hull, const vec3 *points)
@@ -20,6 +21,7 @@ static dn_polytope extract(dn_context *context, const dn_hull *hull, const vec3 
             polytope.triangles[polytope.triangle_count][k] = renumbered[hull->faces.items[i].vertex[k]];
         polytope.triangle_count++;
     }
+    DN_ASSERT(polytope.triangle_count <= 2 * hull->vertex_count);
     dn_release(context, renumbered);
     return polytope;
 }

@@ -1,6 +1,7 @@
 /* Traverses a BVH with a rounded hull, and runs GJK on the triangles that it finds. */
 #include "core/geometry/rounded_hull.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/polygon.h"
 #include "core/geometry/polytope.h"
 
@@ -57,6 +58,7 @@ static int next_triangle(traversal *w)
         }
         if (w->depth == 0)
             return -1;
+        DN_ASSERT(w->depth <= DN_BVH_STACK);
         int node = w->stack[--w->depth];
         if (node < 0) {
             w->slot = ~node * DN_LANES;
