@@ -1,3 +1,4 @@
+/* The parameter tables of dn_collide_def and dn_zone_def. */
 #include "colliders/verify/parameters.h"
 
 #include "core/base/sized.h"
@@ -106,4 +107,11 @@ dn_status dn_collide_def_validate(const dn_collide_def *def, dn_error *error)
     for (size_t i = 0; status == DN_OK && i < def->zone_count; i++)
         status = validate_zone(def->zones[i], i, error);
     return status;
+}
+
+dn_status dn_collide_def_adopt(dn_collide_def *ours, const dn_collide_def *theirs, dn_error *error)
+{
+    dn_collide_def_init(ours, sizeof *ours);
+    dn_sized_copy(ours, theirs);
+    return dn_collide_def_validate(ours, error);
 }

@@ -1,8 +1,7 @@
-/* The closed surface whose inside has the mesh's mass. */
+/* Hole filling for mass properties: the watertight surface that encloses the mesh's mass. */
 #ifndef DN_CORE_GEOMETRY_MASS_SOLID_H
 #define DN_CORE_GEOMETRY_MASS_SOLID_H
 
-#include "core/geometry/mass_moments.h"
 #include "core/geometry/mesh.h"
 #include "core/geometry/ray_crossings.h"
 
@@ -15,8 +14,8 @@ typedef struct dn_vessel_mouth {
 typedef DN_LIST(dn_vessel_mouth) dn_vessel_mouths;
 
 typedef struct dn_mass_solid {
-    /* About the centre of the mesh's box, with holes capped and cavities facing inward. It starts with
-     * the mesh's own vertices, and has no triangles if all is sheet. */
+    /* The surface is centred on the mesh's AABB, with holes capped and cavities facing inward. It starts
+     * with the mesh's own vertices, and has no triangles if every body is a sheet. */
     dn_surface_view surface;
     bool *is_sheet; /* for each body */
     dn_vessel_mouths mouths;
@@ -25,9 +24,5 @@ typedef struct dn_mass_solid {
 
 dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh);
 void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid);
-
-/* What to add to the surface's summed moments, of volume `volume`, so that each point with a positive
- * winding number counts once and no other counts. */
-dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, double volume);
 
 #endif

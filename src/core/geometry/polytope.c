@@ -1,5 +1,7 @@
+/* Builds convex polytopes with Quickhull, and measures and clips them. */
 #include "core/geometry/polytope.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/gjk.h"
 
 static dn_polytope extract(dn_context *context, const dn_hull *hull, const vec3 *points)
@@ -19,6 +21,7 @@ static dn_polytope extract(dn_context *context, const dn_hull *hull, const vec3 
             polytope.triangles[polytope.triangle_count][k] = renumbered[hull->faces.items[i].vertex[k]];
         polytope.triangle_count++;
     }
+    DN_ASSERT(polytope.triangle_count <= 2 * hull->vertex_count);
     dn_release(context, renumbered);
     return polytope;
 }
@@ -73,7 +76,7 @@ double dn_polytope_depth(const dn_polytope *polytope, vec3 point)
     return depth;
 }
 
-bool dn_polytope_holds(const dn_polytope *polytope, vec3 point, double slack)
+bool dn_polytope_contains(const dn_polytope *polytope, vec3 point, double slack)
 {
     for (int i = 0; i < polytope->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(polytope, i);
@@ -100,7 +103,7 @@ void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane
     }
 }
 
-void dn_drop_needless_points(dn_context *context, dn_point_list *points, double slack)
+void dn_drop_redundant_points(dn_context *context, dn_point_list *points, double slack)
 {
     const dn_kernels *kernels = dn_kernels_best();
     dn_points8 *others = DN_NEW(context, dn_points8, dn_lane_groups(points->count));
@@ -114,10 +117,12 @@ void dn_drop_needless_points(dn_context *context, dn_point_list *points, double 
     dn_release(context, others);
 }
 
-void dn_hull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices)
+dn_quads dn_polytope_planes(dn_context *context, const dn_polytope *polytope)
 {
-    vertices->count = 0;
-    for (int i = 0; i < hull->points.count; i++)
-        if (hull->points.items[i].face >= 0)
-            DN_PUSH(context, *vertices, hull->points.items[i].at);
+    dn_quads planes = {0};
+    for (int i = 0; i < polytope->triangle_count; i++) {
+        dn_triangle t = dn_polytope_triangle(polytope, i);
+        dn_planes_append(context, &planes, dn_triangle_plane(&t));
+    }
+    return planes;
 }
