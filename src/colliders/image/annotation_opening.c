@@ -1,6 +1,7 @@
 /* A mark means an opening if it covers most of the mouth, or lies mostly within it. The mouths are those of
  * the found parts, and failing them any gap that the camera sees through. */
-#include "colliders/image/annotation.h"
+#include "colliders/image/annotation_opening.h"
+
 #include "core/geometry/rounded_hull.h"
 
 enum {

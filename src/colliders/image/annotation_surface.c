@@ -1,4 +1,4 @@
-#include "colliders/image/annotation.h"
+#include "colliders/image/annotation_surface.h"
 
 enum {
     MAX_POINTS = 3000, /* from one side of one mark */

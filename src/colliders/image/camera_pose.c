@@ -1,55 +1,17 @@
-/* Coarse to fine: many guesses are fitted as points, the best as outlines, and shading breaks the ties. */
 #include "colliders/image/camera_pose.h"
 
-enum {
-    GUESS_POINTS = 5000,
-    FIT_POINTS = 2000,
-    GUESSES = 48,
-    DRAWN = 16,
-    POLISHED = 6,
-    PRODUCTS = 8,
-    TURNS = 20 /* tried round an axis of revolution */
-};
+#include <stdlib.h>
 
-#define SAME_ANGLE 0.12
-#define MAX_STRAY 0.12
-#define MAX_ERROR 0.003 /* of the object's size, beyond half a pixel */
-
-typedef struct search {
-    const dn_silhouette *silhouette;
-    const dn_render_mesh *figure;
-    const vec3 *points;
-    dn_camera_pose *poses;
-    int rounds;
-} search;
-
-static void fit_points(dn_context *context, int index, void *argument)
-{
-    const search *self = argument;
-    dn_pose_fit_points(context, self->silhouette, self->points, FIT_POINTS, &self->poses[index]);
-}
-
-static void fit_outline(dn_context *context, int index, void *argument)
-{
-    const search *self = argument;
-    dn_pose_fit_outline(context, self->silhouette, self->figure, self->rounds, &self->poses[index]);
-}
-
-static void fit_outlines(dn_context *context, search *self, dn_camera_pose *poses, int count, int rounds)
-{
-    self->poses = poses;
-    self->rounds = rounds;
-    dn_parallel_for(context, count, fit_outline, self);
-}
+#define MAX_ERROR 0.003 /* fraction of the object's size, beyond half a pixel */
 
 bool dn_pose_matches(const dn_camera_pose *pose, const dn_silhouette *silhouette)
 {
-    return pose->stray <= MAX_STRAY && pose->error <= 0.5 + MAX_ERROR * silhouette->size;
+    return pose->stray <= DN_MAX_OUTLIER_FRACTION && pose->error <= 0.5 + MAX_ERROR * silhouette->size;
 }
 
 bool dn_pose_is_close(const dn_camera_pose *pose)
 {
-    return pose->stray <= MAX_STRAY / 12 && pose->error <= 0.5 && pose->mismatch < 0.4;
+    return pose->stray <= DN_MAX_OUTLIER_FRACTION / 12 && pose->error <= 0.5 && pose->mismatch < 0.4;
 }
 
 /* The floors stand for what pixels and real lighting leave even at the true pose. */
@@ -58,132 +20,35 @@ double dn_pose_doubt(const dn_camera_pose *pose)
     return (pose->error + 0.4) * sqrt(pose->mismatch + 0.05) * (1 + pose->adrift / 2);
 }
 
-static bool is_tied(const dn_camera_pose *pose, const dn_camera_pose *best)
+static int by_error(const void *one, const void *other)
 {
-    return dn_pose_doubt(pose) <= 1.15 * dn_pose_doubt(best);
+    const dn_camera_pose *a = one, *b = other;
+    if (a->error != b->error)
+        return a->error < b->error ? -1 : 1;
+    double first = a->camera.axes.axis[0].x, second = b->camera.axes.axis[0].x;
+    return (first > second) - (first < second);
 }
 
-static void rank(dn_poses *poses, int most)
+void dn_poses_sort(dn_poses *poses)
 {
-    for (int i = 1; i < poses->count; i++) {
-        dn_camera_pose pose = poses->items[i];
-        int place = i;
-        for (; place > 0 && dn_pose_doubt(&pose) < dn_pose_doubt(&poses->items[place - 1]); place--)
-            poses->items[place] = poses->items[place - 1];
-        poses->items[place] = pose;
+    qsort(poses->items, (size_t)poses->count, sizeof *poses->items, by_error);
+}
+
+void dn_poses_thin(dn_poses *poses, double angle, int most)
+{
+    double alike = 1 + 2 * cos(angle);
+    int kept = 0;
+    for (int i = 0; i < poses->count && kept < most; i++) {
+        bool is_new = true;
+        for (int k = 0; k < kept && is_new; k++) {
+            double trace = 0;
+            for (int axis = 0; axis < 3; axis++)
+                trace +=
+                    v3_dot(poses->items[i].camera.axes.axis[axis], poses->items[k].camera.axes.axis[axis]);
+            is_new = trace < alike;
+        }
+        if (is_new)
+            poses->items[kept++] = poses->items[i];
     }
-    dn_poses_thin(poses, SAME_ANGLE, most);
-}
-
-static dn_camera_pose turned(dn_camera_pose pose, vec3 axis, double angle)
-{
-    dn_camera_orbit(&pose.camera, v3_scale(axis, angle));
-    return pose;
-}
-
-/* A figure with a mirror plane shows nearly the same outline when its depth is reversed. */
-static dn_camera_pose reversed(dn_camera_pose pose, vec3 mirror)
-{
-    for (int i = 0; i < 3; i++) {
-        vec3 axis = pose.camera.axes.axis[i];
-        pose.camera.axes.axis[i] =
-            v3_scale(v3_mul_add(axis, mirror, -2 * v3_dot(axis, mirror)), i == 2 ? -1 : 1);
-    }
-    return pose;
-}
-
-/* Tries the poses that a symmetry about the principal axes would make look like the best. */
-static void add_twins(dn_context *context, search *self, const mat3 *axes, dn_poses *poses)
-{
-    int first = poses->count;
-    dn_camera_pose best = poses->items[0];
-    for (int i = 0; i < 3; i++) {
-        DN_PUSH(context, *poses, turned(best, axes->axis[i], DN_PI));
-        DN_PUSH(context, *poses, reversed(best, axes->axis[i]));
-    }
-    fit_outlines(context, self, poses->items + first, poses->count - first, 3);
-}
-
-/* Two symmetries, one after the other, make a third that the search may have missed. */
-static void add_products(dn_context *context, search *self, dn_poses *ties)
-{
-    int count = ties->count;
-    for (int i = count; i < count * count; i++) {
-        if (i % count == 0)
-            continue;
-        dn_camera_pose pose = ties->items[i / count];
-        for (vec3 *axis = pose.camera.axes.axis; axis < pose.camera.axes.axis + 3; axis++)
-            *axis = m3_mul(&ties->items[i % count].camera.axes,
-                           m3_mul_transposed(&ties->items[0].camera.axes, *axis));
-        DN_PUSH(context, *ties, pose);
-    }
-    dn_poses_thin(ties, SAME_ANGLE, count + PRODUCTS);
-    fit_outlines(context, self, ties->items + count, ties->count - count, 1);
-}
-
-static void keep_ties(dn_poses *poses)
-{
-    rank(poses, poses->count);
-    while (!is_tied(&poses->items[poses->count - 1], &poses->items[0]))
-        poses->count--;
-}
-
-/* Whether poses tie that differ from the best only by a turn about the axis. */
-static bool revolves(dn_context *context, search *self, const dn_poses *ties, vec3 axis)
-{
-    const dn_camera_pose *best = &ties->items[0];
-    int count = 0;
-    for (int i = 0; i < ties->count; i++)
-        count += v3_distance(m3_mul_transposed(&best->camera.axes, axis),
-                             m3_mul_transposed(&ties->items[i].camera.axes, axis)) < SAME_ANGLE;
-    if (count > 2)
-        return true;
-    dn_camera_pose probe = turned(*best, axis, DN_PI / 2);
-    fit_outlines(context, self, &probe, 1, 2);
-    return is_tied(&probe, best);
-}
-
-/* Teeth and facets make most turns fit a little worse than the best, so these need only fit well. */
-static void add_revolutions(dn_context *context, search *self, const mat3 *axes, dn_poses *ties)
-{
-    dn_camera_pose best = ties->items[0], turns[TURNS - 1];
-    for (int i = 0; i < 3; i++) {
-        if (!revolves(context, self, ties, axes->axis[i]))
-            continue;
-        for (int k = 0; k < TURNS - 1; k++)
-            turns[k] = turned(best, axes->axis[i], 2 * DN_PI * (k + 1) / TURNS);
-        fit_outlines(context, self, turns, TURNS - 1, 1);
-        for (int k = 0; k < TURNS - 1; k++)
-            if (dn_pose_matches(&turns[k], self->silhouette) && turns[k].stray < best.stray + MAX_STRAY / 3 &&
-                turns[k].adrift < best.adrift + 0.15)
-                DN_PUSH(context, *ties, turns[k]);
-        break;
-    }
-    dn_poses_thin(ties, SAME_ANGLE, ties->count);
-}
-
-dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure)
-{
-    vec3 *many = dn_figure_sample(context, figure, GUESS_POINTS);
-    vec3 *few = dn_figure_sample(context, figure, FIT_POINTS);
-    mat3 axes = dn_principal_axes(many, GUESS_POINTS);
-    dn_poses poses = dn_guess_poses(context, silhouette, many, GUESS_POINTS, GUESSES);
-    search self = {.silhouette = silhouette, .figure = figure, .points = few, .poses = poses.items};
-    dn_parallel_for(context, poses.count, fit_points, &self);
-    dn_release(context, many);
-    dn_release(context, few);
-    dn_poses_sort(&poses);
-    dn_poses_thin(&poses, 2 * SAME_ANGLE, DRAWN);
-
-    fit_outlines(context, &self, poses.items, poses.count, 2);
-    rank(&poses, POLISHED);
-    fit_outlines(context, &self, poses.items, poses.count, 3);
-    rank(&poses, POLISHED);
-    add_twins(context, &self, &axes, &poses);
-    keep_ties(&poses);
-    add_products(context, &self, &poses);
-    keep_ties(&poses);
-    if (dn_pose_matches(&poses.items[0], silhouette))
-        add_revolutions(context, &self, &axes, &poses);
-    return poses;
+    poses->count = kept;
 }

@@ -13,22 +13,9 @@ typedef struct dn_camera_pose {
     double adrift;   /* the share of the paint that is beside the figure */
 } dn_camera_pose;
 
+#define DN_MAX_OUTLIER_FRACTION 0.12 /* of a pose that matches */
+
 typedef DN_LIST(dn_camera_pose) dn_poses;
-
-/* Rough cameras, the likeliest first and no two alike. `points` sample the figure's surface. */
-dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
-                        int most);
-
-/* Moves the camera until the points fill the silhouette. Sets only a rough `error`. */
-void dn_pose_fit_points(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
-                        dn_camera_pose *pose);
-
-/* Moves the camera until the outlines meet, drawing the figure anew `rounds` times. Sets all scores. */
-void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure,
-                         int rounds, dn_camera_pose *pose);
-
-/* The best pose, then any that the image cannot tell from it. Never empty. */
-dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure);
 
 bool dn_pose_matches(const dn_camera_pose *pose, const dn_silhouette *silhouette);
 

@@ -1,6 +1,6 @@
 /* Iterated closest points in the picture, with Gauss-Newton steps and a Cauchy loss. The figure's points are
  * pulled into the silhouette, and the silhouette's outline pulls the nearest of them. */
-#include "colliders/image/camera_pose.h"
+#include "colliders/image/camera_pose_fit.h"
 
 #include "core/geometry/packed.h"
 #include "core/math/least_squares.h"

@@ -1,8 +1,6 @@
 /* Compares the silhouette with views from all round. Each is reduced to a polar grid about its centroid and
  * in units of its spread, which removes place and scale and turns roll into a shift of the sectors. */
-#include "colliders/image/camera_pose.h"
-
-#include <stdlib.h>
+#include "colliders/image/camera_pose_guess.h"
 
 enum {
     DIRECTIONS = 700,
@@ -120,39 +118,6 @@ static void try_direction(dn_context *context, int index, void *argument)
                 differences[(best + near + SECTORS) % SECTORS] = INFINITY;
         }
     }
-}
-
-static int by_error(const void *one, const void *other)
-{
-    const dn_camera_pose *a = one, *b = other;
-    if (a->error != b->error)
-        return a->error < b->error ? -1 : 1;
-    double first = a->camera.axes.axis[0].x, second = b->camera.axes.axis[0].x;
-    return (first > second) - (first < second);
-}
-
-void dn_poses_sort(dn_poses *poses)
-{
-    qsort(poses->items, (size_t)poses->count, sizeof *poses->items, by_error);
-}
-
-void dn_poses_thin(dn_poses *poses, double angle, int most)
-{
-    double alike = 1 + 2 * cos(angle);
-    int kept = 0;
-    for (int i = 0; i < poses->count && kept < most; i++) {
-        bool is_new = true;
-        for (int k = 0; k < kept && is_new; k++) {
-            double trace = 0;
-            for (int axis = 0; axis < 3; axis++)
-                trace +=
-                    v3_dot(poses->items[i].camera.axes.axis[axis], poses->items[k].camera.axes.axis[axis]);
-            is_new = trace < alike;
-        }
-        if (is_new)
-            poses->items[kept++] = poses->items[i];
-    }
-    poses->count = kept;
 }
 
 dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,

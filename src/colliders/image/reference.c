@@ -1,7 +1,8 @@
 #include "colliders/image/reference.h"
 
-#include "colliders/image/annotation.h"
-#include "colliders/image/camera_pose.h"
+#include "colliders/image/annotation_opening.h"
+#include "colliders/image/annotation_surface.h"
+#include "colliders/image/camera_pose_search.h"
 
 enum {
     MAX_MARKS = 8,

@@ -295,14 +295,3 @@ void dn_body_drop_scraps(dn_context *context, const dn_body *body, dn_indices *t
     dn_release(context, areas);
     dn_release(context, is_cut);
 }
-
-double dn_shared_triangles(const dn_indices *some, const dn_indices *others)
-{
-    int shared = 0;
-    for (int i = 0, k = 0; i < some->count; i++) {
-        while (k < others->count && others->items[k] < some->items[i])
-            k++;
-        shared += k < others->count && others->items[k] == some->items[i];
-    }
-    return shared / dn_max(some->count, 1);
-}

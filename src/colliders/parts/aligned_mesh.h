@@ -3,8 +3,10 @@
 #ifndef DN_COLLIDERS_PARTS_ALIGNED_MESH_H
 #define DN_COLLIDERS_PARTS_ALIGNED_MESH_H
 
-#include "colliders/parts/parts.h"
 #include "core/geometry/free_space.h"
+#include "core/geometry/mesh.h"
+#include "core/geometry/packed.h"
+#include "core/math/mat3.h"
 
 typedef struct dn_body {
     const dn_mesh *mesh;
@@ -48,23 +50,5 @@ typedef struct dn_vote_def {
 } dn_vote_def;
 
 dn_point_list dn_common_directions(dn_context *context, const dn_point_list *votes, dn_vote_def def);
-
-/* A part in the body's coordinates, without its name or box. Within a kind, the highest rank is the main. */
-typedef struct dn_finding {
-    dn_part part;
-    double rank;
-} dn_finding;
-
-typedef DN_LIST(dn_finding) dn_findings;
-
-#define DN_STICK_RANK 10.0 /* stick handles rank from here up, loop handles and knobs below */
-
-/* How many of `some` are also in `others`, as a share. Both ascend. */
-double dn_shared_triangles(const dn_indices *some, const dn_indices *others);
-
-/* The finders. Faces come last, since a container tells which one is the base. */
-void dn_find_limbs(dn_context *context, const dn_body *body, dn_findings *found);
-void dn_find_openings(dn_context *context, const dn_body *body, dn_findings *found);
-void dn_find_faces(dn_context *context, const dn_body *body, dn_findings *found);
 
 #endif

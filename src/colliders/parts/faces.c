@@ -1,5 +1,6 @@
 /* A resting face is a side of the convex hull that has the centre of mass well within its support. */
-#include "colliders/parts/aligned_mesh.h"
+#include "colliders/parts/faces.h"
+
 #include "core/geometry/quickhull.h"
 
 enum {

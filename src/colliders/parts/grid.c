@@ -5,8 +5,6 @@ enum {
     MARGIN = 2
 };
 
-#define FAR_AWAY 1e4F /* pixels */
-
 void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, dn_indices *blob)
 {
     int next = blob->count, size = dn_grid_size(grid);
@@ -22,47 +20,6 @@ void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, 
                 blob->items[blob->count++] = around[k];
             }
     }
-}
-
-typedef struct parabola {
-    int column;
-    double lift, start;
-} parabola;
-
-/* The lower envelope of parabolas (Felzenszwalb and Huttenlocher 2012). */
-static void spread_along_row(float *row, int columns, parabola *envelope)
-{
-    int count = 0;
-    for (int x = 0; x < columns; x++) {
-        parabola next = {x, (double)row[x] * row[x] + (double)x * x, -INFINITY};
-        for (; count > 0; count--) {
-            const parabola *last = &envelope[count - 1];
-            next.start = (next.lift - last->lift) / (2 * (x - last->column));
-            if (next.start > last->start)
-                break;
-        }
-        envelope[count++] = next;
-    }
-    for (int x = 0, k = 0; x < columns; x++) {
-        while (k + 1 < count && envelope[k + 1].start < x)
-            k++;
-        row[x] = sqrtf((float)(envelope[k].lift + (double)x * (x - 2 * envelope[k].column)));
-    }
-}
-
-float *dn_grid_distances(dn_context *context, dn_grid grid, const bool *mask, bool target)
-{
-    int size = dn_grid_size(grid);
-    float *distances = DN_NEW(context, float, size);
-    for (int i = 0; i < size; i++)
-        distances[i] = mask[i] == target ? 0 : i < grid.columns ? FAR_AWAY : distances[i - grid.columns] + 1;
-    for (int i = size - grid.columns - 1; i >= 0; i--)
-        distances[i] = (float)dn_min(distances[i], distances[i + grid.columns] + 1);
-    parabola *envelope = DN_NEW(context, parabola, grid.columns);
-    for (int row = 0; row < grid.rows; row++)
-        spread_along_row(&distances[row * grid.columns], grid.columns, envelope);
-    dn_release(context, envelope);
-    return distances;
 }
 
 static void plot(dn_view *view, int pixel, double height)

@@ -4,6 +4,7 @@
 #define DN_COLLIDERS_PARTS_GRID_H
 
 #include "colliders/parts/aligned_mesh.h"
+#include "colliders/parts/mask.h"
 
 /* Pixel i is at column i % columns and row i / columns. */
 typedef struct dn_grid {
@@ -19,7 +20,10 @@ static inline int dn_grid_size(dn_grid grid)
 void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, dn_indices *blob);
 
 /* From each pixel to the nearest whose mask equals `target`, in pixels. */
-float *dn_grid_distances(dn_context *context, dn_grid grid, const bool *mask, bool target);
+static inline float *dn_grid_distances(dn_context *context, dn_grid grid, bool *mask, bool target)
+{
+    return dn_mask_distances_to(context, (dn_mask){grid.columns, grid.rows, mask}, target);
+}
 
 /* The body seen along axes.axis[2]. The outermost pixels are empty. */
 typedef struct dn_view {

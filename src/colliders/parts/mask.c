@@ -62,12 +62,14 @@ static void finish_row(float *row, int width, int *owners, int *starts, double *
     }
 }
 
-float *dn_mask_distances(dn_context *context, dn_mask mask)
+float *dn_mask_distances_to(dn_context *context, dn_mask mask, bool target)
 {
     int width = mask.width, size = dn_mask_size(mask);
     float *distances = DN_NEW(context, float, size);
     for (int i = 0; i < size; i++)
-        distances[i] = mask.at[i] ? 0 : i < width ? (float)(width + mask.height) : distances[i - width] + 1;
+        distances[i] = mask.at[i] == target ? 0
+                       : i < width          ? (float)(width + mask.height)
+                                            : distances[i - width] + 1;
     for (int i = size - width - 1; i >= 0; i--)
         if (distances[i + width] + 1 < distances[i])
             distances[i] = distances[i + width] + 1;

@@ -24,7 +24,12 @@ int dn_mask_count(dn_mask mask);
 bool dn_mask_surrounds(dn_mask mask, int pixel, int reach);
 
 /* From each pixel to the nearest that is set, in pixels; longer than the picture if there is none. */
-float *dn_mask_distances(dn_context *context, dn_mask mask);
+float *dn_mask_distances_to(dn_context *context, dn_mask mask, bool target);
+
+static inline float *dn_mask_distances(dn_context *context, dn_mask mask)
+{
+    return dn_mask_distances_to(context, mask, true);
+}
 
 typedef struct dn_island {
     int area;

@@ -1,6 +1,8 @@
 /* An open-ended slot shows in a view as a bay: background inside the outline's convex hull, between walls
  * that face each other. */
-#include "colliders/parts/openings.h"
+#include "colliders/parts/notches.h"
+
+#include "colliders/parts/opening_measure.h"
 
 #define MIN_WIDTH 0.008
 #define PARALLEL_WALLS 0.94 /* the cosine of 20 degrees */

@@ -1,7 +1,9 @@
 /* Runs the finders, settles their rival claims, and states what is left in the mesh's coordinates. */
 #include "colliders/parts/parts.h"
 
-#include "colliders/parts/aligned_mesh.h"
+#include "colliders/parts/faces.h"
+#include "colliders/parts/openings.h"
+#include "colliders/parts/protrusions.h"
 
 #include <stdio.h>
 

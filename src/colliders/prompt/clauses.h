@@ -40,16 +40,6 @@ typedef DN_LIST(dn_clause) dn_clauses;
 
 dn_clauses dn_find_clauses(dn_context *context, dn_words *words);
 
-typedef struct dn_mesh_names {
-    const char *object;
-    char *const *parts;
-    int part_count;
-} dn_mesh_names;
-
-/* Sets each phrase's `spot` and `is_mesh`, and puts nouns in place of the pronouns that mean something else.
- * Returns the noun that was taken for the mesh though the names did not say so, or NULL. */
-const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names);
-
 static inline bool dn_phrase_is(const dn_phrase *phrase, dn_thing_kind kind)
 {
     return phrase->head && phrase->head->is.thing && phrase->head->is.thing->kind == kind;

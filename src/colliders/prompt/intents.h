@@ -2,7 +2,7 @@
 #ifndef DN_COLLIDERS_PROMPT_INTENTS_H
 #define DN_COLLIDERS_PROMPT_INTENTS_H
 
-#include "colliders/prompt/clauses.h"
+#include "colliders/prompt/referents.h"
 
 enum {
     DN_LONGEST_PROMPT = 10000, /* bytes */

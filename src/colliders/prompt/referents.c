@@ -1,5 +1,5 @@
 /* Which phrases of a prompt mean the mesh: those that name it, else a guess, and the pronouns for either. */
-#include "colliders/prompt/clauses.h"
+#include "colliders/prompt/referents.h"
 
 typedef struct reader {
     dn_texts object_words; /* any of them names the mesh */

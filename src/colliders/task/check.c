@@ -1,5 +1,4 @@
-/* Checks each promise on a set of hulls, whatever made them. */
-#include "colliders/task/compile.h"
+#include "colliders/task/check.h"
 
 #include "colliders/task/extraction_path.h"
 #include "colliders/task/samples.h"

@@ -22,13 +22,6 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
 dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
                                  dn_frame frame);
 
-typedef struct dn_task_result {
-    dn_grade grade;            /* against the tolerances, with each envelope taken as solid */
-    dn_grade whole_grade;      /* against the visual mesh alone; its errors are only measured */
-    dn_check_result *verdicts; /* one an interaction */
-} dn_task_result;
-
-dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *contract,
-                             const dn_collider *collider);
+#include "colliders/task/check.h"
 
 #endif

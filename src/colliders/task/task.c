@@ -2,9 +2,6 @@
 
 #include "colliders/task/rows.h"
 
-const char *const dn_unit_choices[] = {"auto", "m", "cm", "mm", "in", NULL};
-const char *const dn_up_choices[] = {"auto", "x", "y", "z", NULL};
-
 static const dn_parameter source_rows[] = {DN_SOURCE_ROWS(dn_source_def)};
 
 static const dn_parameter mass_rows[] = {

@@ -1,5 +1,7 @@
 /* A passage shows in a view as background that the body rings. */
-#include "colliders/parts/openings.h"
+#include "colliders/parts/through_holes.h"
+
+#include "colliders/parts/opening_measure.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,8 @@
 /* A hollow is where rain would stand if a view's side were up (Barnes, Lehman and Mulla 2014,
  * Priority-Flood). Passages count as plugged, so that a pot with a drain still holds. */
-#include "colliders/parts/openings.h"
+#include "colliders/parts/cavities.h"
+
+#include "colliders/parts/opening_measure.h"
 
 enum {
     STEPS = 4096 /* of height, from -1 to 1 */

@@ -1,4 +1,6 @@
 /* Stick handles, knobs and clusters, from how the body's sections change along an axis. */
+#include "colliders/parts/protrusions.h"
+
 #include "colliders/parts/sections.h"
 
 #include <stdlib.h>

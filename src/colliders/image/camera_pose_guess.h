@@ -1,0 +1,11 @@
+/* Initial guesses for camera pose estimation. */
+#ifndef DN_COLLIDERS_IMAGE_CAMERA_POSE_GUESS_H
+#define DN_COLLIDERS_IMAGE_CAMERA_POSE_GUESS_H
+
+#include "colliders/image/camera_pose.h"
+
+/* Rough cameras, the likeliest first and no two alike. `points` sample the figure's surface. */
+dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
+                        int most);
+
+#endif

@@ -1,0 +1,10 @@
+/* Camera pose estimation from one silhouette. */
+#ifndef DN_COLLIDERS_IMAGE_CAMERA_POSE_SEARCH_H
+#define DN_COLLIDERS_IMAGE_CAMERA_POSE_SEARCH_H
+
+#include "colliders/image/camera_pose.h"
+
+/* The best pose, then any that the image cannot tell from it. Never empty. */
+dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure);
+
+#endif
