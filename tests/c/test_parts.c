@@ -1,4 +1,5 @@
-/* Part analysis on the example meshes and on single shells like a scan's, each in random poses and sizes. */
+/* Part segmentation on the example meshes and on single components like a scan's, each in random poses and
+ * sizes. */
 #include "colliders/parts/parts.h"
 #include "core/geometry/rounded_hull.h"
 #include "core/math/random.h"
@@ -19,7 +20,7 @@ enum {
 typedef struct posed {
     const dn_mesh *original;
     dn_mesh *mesh;
-    mat3 turn;
+    mat3 rotation;
     double scale;
     vec3 shift;
     dn_parts parts;
@@ -27,12 +28,12 @@ typedef struct posed {
 
 static vec3 unposed(const posed *p, vec3 point)
 {
-    return v3_scale(m3_mul_transposed(&p->turn, v3_sub(point, p->shift)), 1 / p->scale);
+    return v3_scale(m3_mul_transposed(&p->rotation, v3_sub(point, p->shift)), 1 / p->scale);
 }
 
 static double cosine(const posed *p, const dn_part *part, vec3 direction)
 {
-    return v3_dot(m3_mul_transposed(&p->turn, part->direction), direction);
+    return v3_dot(m3_mul_transposed(&p->rotation, part->direction), direction);
 }
 
 static void assert_ball_passes(dn_context *context, const posed *p, const dn_part *part)
@@ -56,12 +57,12 @@ static void assert_ball_passes(dn_context *context, const posed *p, const dn_par
 static posed analyse(dn_context *context, const dn_mesh *mesh, int pose)
 {
     uint64_t random = (uint64_t)pose;
-    posed p = {.original = mesh, .turn = m3_from_degrees(v3_scale(dn_random_vector(&random), 180))};
+    posed p = {.original = mesh, .rotation = m3_from_degrees(v3_scale(dn_random_vector(&random), 180))};
     p.scale = pow(100, pose % 3 - 1);
     p.shift = v3_scale(dn_random_vector(&random), p.scale);
     vec3 *vertices = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
-        vertices[i] = v3_mul_add(p.shift, m3_mul(&p.turn, mesh->vertices[i]), p.scale);
+        vertices[i] = v3_mul_add(p.shift, m3_mul(&p.rotation, mesh->vertices[i]), p.scale);
     p.mesh = dn_mesh_build(context, &(dn_mesh_def){.size = sizeof(dn_mesh_def),
                                                    .vertices = vertices->at,
                                                    .vertex_count = (size_t)mesh->vertex_count,
@@ -113,7 +114,7 @@ static void assert_spans(const posed *p, const char *name, int axis, double low,
 
 /* The found handle has nothing but triangles of the file's parts with this in their name, and most of them.
  */
-static void assert_handle_is(const posed *p, const char *word, double least_share)
+static void assert_handle_is(const posed *p, const char *word, double min_fraction)
 {
     const dn_mesh *mesh = p->original;
     const dn_indices *found = &named(p, "handle")->triangles;
@@ -122,7 +123,7 @@ static void assert_handle_is(const posed *p, const char *word, double least_shar
         expected += strstr(mesh->part_names[mesh->triangle_parts[i]], word) != NULL;
     for (int i = 0; i < found->count; i++)
         assert_non_null(strstr(mesh->part_names[mesh->triangle_parts[found->items[i]]], word));
-    assert_true(found->count >= least_share * expected);
+    assert_true(found->count >= min_fraction * expected);
 }
 
 static void in_each_pose(dn_context *context, const char *name, void (*check)(const posed *))
@@ -203,7 +204,7 @@ static double drum(vec3 p, double x, double radius, double low, double high)
     return dn_max(sqrt((p.x - x) * (p.x - x) + p.y * p.y) - radius, dn_max(low - p.z, p.z - high));
 }
 
-/* Round the y axis. */
+/* A torus about the y axis. */
 static double ring(vec3 p, vec3 centre, double radius, double wire)
 {
     p = v3_sub(p, centre);
@@ -299,7 +300,7 @@ static void add_tetrahedron(soup *s, const vec3 *points, const double *values, c
         soup_add_triangle(s, cut[k], cut[k + 1], cut[k + 2]);
 }
 
-/* One shell, by marching tetrahedra. */
+/* Meshes one component by marching tetrahedra. */
 static dn_mesh *scan(field shape)
 {
     enum {
@@ -334,7 +335,7 @@ typedef struct specimen {
     bool upright; /* it stands on -z */
 } specimen;
 
-static void single_shells_have_their_parts(dn_context *context)
+static void single_components_have_their_parts(dn_context *context)
 {
     const specimen specimens[] = {
         {ball, "", NULL, 0, 0, 0, false},
@@ -455,7 +456,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         context_unit_test(the_examples_have_their_parts_in_any_pose),
-        context_unit_test(single_shells_have_their_parts),
+        context_unit_test(single_components_have_their_parts),
         context_unit_test(plain_things_have_only_faces),
         context_unit_test(sheets_hold_and_stand_too),
         context_unit_test(a_gear_has_teeth_and_a_prism_has_none),

@@ -111,7 +111,7 @@ static bool plan_matches(dn_context *context, const dn_plan *plan, const char *e
     return matches;
 }
 
-static void check_file(dn_context *context, const char *path, int least)
+static void check_file(dn_context *context, const char *path, int min_count)
 {
     dn_subject subjects[MESH_COUNT];
     for (int i = 0; i < MESH_COUNT; i++)
@@ -137,7 +137,7 @@ static void check_file(dn_context *context, const char *path, int least)
         count++;
     }
     print_message("%d of %d prompts planned as labelled\n", right, count);
-    assert_true(count >= least);
+    assert_true(count >= min_count);
     assert_int_equal(surprises, 0);
 }
 
@@ -156,9 +156,9 @@ static void hard_prompts_are_planned_as_labelled(dn_context *context)
     check_file(context, DN_TEST_DATA "/prompts/hard.tsv", 40);
 }
 
-static dn_reading reading_of(dn_context *context, const char *prompt)
+static dn_parsed_prompt parse(dn_context *context, const char *prompt)
 {
-    return dn_read_prompt(context, prompt, &(dn_mesh_names){.object = "plate"});
+    return dn_parse_prompt(context, prompt, &(dn_mesh_names){.object = "plate"});
 }
 
 static void sizes_are_read_in_each_notation(dn_context *context)
@@ -171,9 +171,9 @@ static void sizes_are_read_in_each_notation(dn_context *context)
                  {"half-inch", 12.7},   {"0.01 m", 10},      {"500 microns", 0.5}, {"M6", 6},
                  {"six millimetre", 6}, {"\303\2307 mm", 7}};
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        dn_reading reading = reading_of(context, dn_format(context, "put a %s peg in it", sizes[i].text));
-        assert_int_equal(reading.intents.count, 1);
-        const dn_token *size = reading.intents.items[0].partner.size;
+        dn_parsed_prompt parsed = parse(context, dn_format(context, "put a %s peg in it", sizes[i].text));
+        assert_int_equal(parsed.intents.count, 1);
+        const dn_token *size = parsed.intents.items[0].partner.size;
         if (!size || fabs(1e3 * size->sizes[0] - sizes[i].millimetres) > 1e-9)
             fail_msg("%s was misread", sizes[i].text);
     }
@@ -184,21 +184,21 @@ static void a_tolerance_is_not_taken_for_a_size(dn_context *context)
     static const char *const endings[] = {" within 0.2 mm", ", with a tolerance of 0.2mm",
                                           " to 0.2 mm accuracy", ". Stay within 0.2 mm.", " \302\2610.2 mm"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
-        dn_reading reading = reading_of(context, dn_format(context, "put a peg in the hole%s", endings[i]));
-        assert_int_equal(reading.intents.count, 1);
-        assert_null(reading.intents.items[0].partner.size);
-        assert_null(reading.intents.items[0].part.size);
-        assert_true(fabs(reading.intents.items[0].tolerance - 2e-4) < 1e-12);
+        dn_parsed_prompt parsed = parse(context, dn_format(context, "put a peg in the hole%s", endings[i]));
+        assert_int_equal(parsed.intents.count, 1);
+        assert_null(parsed.intents.items[0].partner.size);
+        assert_null(parsed.intents.items[0].part.size);
+        assert_true(fabs(parsed.intents.items[0].tolerance - 2e-4) < 1e-12);
     }
 }
 
 static void unused_words_are_listed_once(dn_context *context)
 {
-    dn_reading reading = reading_of(context, "Gently lift the shiny plate by 5 cm. The plate is shiny.");
+    dn_parsed_prompt parsed = parse(context, "Gently lift the shiny plate by 5 cm. The plate is shiny.");
     static const char *const expected[] = {"Gently", "shiny", "5 cm"};
-    assert_int_equal(reading.unused_words.count, 3);
+    assert_int_equal(parsed.unused_words.count, 3);
     for (int i = 0; i < 3; i++)
-        assert_string_equal(reading.unused_words.items[i], expected[i]);
+        assert_string_equal(parsed.unused_words.items[i], expected[i]);
 }
 
 static void a_guess_shrinks_to_fit_and_says_so(dn_context *context)
@@ -226,16 +226,16 @@ static void a_precaution_is_noted_and_uses_its_word(dn_context *context)
 static void read_too_long_a_prompt(dn_context *context, void *argument)
 {
     (void)argument;
-    reading_of(context, memset(DN_NEW(context, char, DN_LONGEST_PROMPT + 2), 'a', DN_LONGEST_PROMPT + 1));
+    parse(context, memset(DN_NEW(context, char, DN_MAX_PROMPT_BYTES + 2), 'a', DN_MAX_PROMPT_BYTES + 1));
 }
 
 static void a_long_prompt_is_read_up_to_the_limit(dn_context *context)
 {
     static const char sentence[] = "lift it. ";
-    char *prompt = DN_NEW(context, char, DN_LONGEST_PROMPT + 1);
-    for (int i = 0; i < DN_LONGEST_PROMPT; i++)
+    char *prompt = DN_NEW(context, char, DN_MAX_PROMPT_BYTES + 1);
+    for (int i = 0; i < DN_MAX_PROMPT_BYTES; i++)
         prompt[i] = sentence[i % strlen(sentence)];
-    assert_int_equal(reading_of(context, prompt).intents.count, 1);
+    assert_int_equal(parse(context, prompt).intents.count, 1);
     dn_error error;
     assert_int_equal(dn_run(NULL, read_too_long_a_prompt, NULL, &error), DN_LIMIT_EXCEEDED);
     assert_non_null(strstr(error.message, "limit is 10000"));

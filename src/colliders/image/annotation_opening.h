@@ -4,19 +4,19 @@
 
 #include "colliders/image/annotation.h"
 
-/* The way of a ball that is clear of the mesh. */
-typedef struct dn_passage {
+/* A collision-free path of a sphere. */
+typedef struct dn_sphere_path {
     vec3 from, to;
     double diameter;
-    const char *name; /* of the part; NULL for a gap that is only seen */
-    bool is_hollow;   /* it ends on a container's floor */
-} dn_passage;
+    const char *name;   /* the part's name; NULL for a gap that is only seen */
+    bool ends_on_floor; /* true for a container */
+} dn_sphere_path;
 
-typedef DN_LIST(dn_passage) dn_passages;
+typedef DN_LIST(dn_sphere_path) dn_sphere_paths;
 
-/* Appends the openings that the mark means, unless they are listed already, and sets their pixels in
- * `taken`. Returns how many it means. */
-int dn_mark_openings(dn_context *context, const dn_sight *sight, const dn_annotation *mark, dn_mask taken,
-                     dn_passages *passages);
+/* Appends the openings that the annotation selects, unless they are listed already, and sets their pixels in
+ * `taken`. Returns how many it selects. */
+int dn_annotated_openings(dn_context *context, const dn_camera_view *view, const dn_annotation *annotation,
+                          dn_mask taken, dn_sphere_paths *paths);
 
 #endif

@@ -1,65 +1,71 @@
+/* Back-projection of painted pixels, and top-down splitting of their oriented bounding box (OBB). */
 #include "colliders/image/annotation_surface.h"
 
+#include "core/base/assert.h"
+
 enum {
-    MAX_POINTS = 3000, /* from one side of one mark */
+    MAX_POINTS = 3000, /* from one side of one annotation */
     MIN_SPLIT = 16
 };
 
-/* A part is thin if it is not much deeper than its paint is wide. In units of the figure's radius: */
+/* A part is thin if it is not much deeper than its paint is wide. Depths are in bounding radii of the
+ * mesh. */
 #define DEPTH_TO_WIDTH 1.6
 #define MIN_DEPTH 0.12
 #define MAX_DEPTH 0.45
 
 #define WORTH_SPLITTING 0.7 /* the halves' volume over the whole's */
 
-void dn_mark_surface(dn_context *context, const dn_sight *sight, dn_mask pixels, dn_point_list *points)
+void dn_annotated_surface(dn_context *context, const dn_camera_view *view, dn_mask pixels,
+                          dn_point_list *points)
 {
-    const dn_raster *raster = &sight->raster;
+    DN_ASSERT(pixels.width == view->raster.width && pixels.height == view->raster.height);
+    const dn_raster *raster = &view->raster;
     dn_mask rest = dn_mask_create(context, pixels.width, pixels.height);
     for (int i = 0; i < dn_mask_size(rest); i++)
         rest.at[i] = !pixels.at[i] || raster->triangles[i] < 0;
     float *inward = dn_mask_distances(context, rest);
     double width = 0;
     for (int i = 0; i < dn_mask_size(rest); i++)
-        width = dn_max(width, 2 * inward[i] / sight->camera.scale);
-    float *backs = dn_raster_backs(context, raster, sight->figure,
-                                   dn_clamp(DEPTH_TO_WIDTH * width, MIN_DEPTH, MAX_DEPTH));
+        width = dn_max(width, 2 * inward[i] / view->camera.scale);
+    float *back_depths = dn_raster_back_depths(context, raster, view->model,
+                                               dn_clamp(DEPTH_TO_WIDTH * width, MIN_DEPTH, MAX_DEPTH));
     int stride = 1 + (dn_mask_size(rest) - dn_mask_count(rest)) / MAX_POINTS, passed = 0;
     for (int i = 0; i < dn_mask_size(rest); i++) {
         if (rest.at[i] || passed++ % stride != 0)
             continue;
         int row = i / rest.width;
         for (int side = 0; side < 2; side++) {
-            vec3 pixel = v3(i % rest.width, row, side == 0 ? raster->depths[i] : backs[i]);
+            vec3 pixel = v3(i % rest.width, row, side == 0 ? raster->depths[i] : back_depths[i]);
             DN_PUSH(context, *points,
-                    dn_frame_leave(sight->figure->frame, dn_camera_lift(&sight->camera, pixel)));
+                    dn_frame_leave(view->model->frame, dn_camera_unproject(&view->camera, pixel)));
         }
     }
-    dn_release(context, backs);
+    dn_release(context, back_depths);
     dn_release(context, inward);
     dn_release(context, rest.at);
 }
 
-static double volume_of(dn_marked_box box)
+static double volume_of(dn_oriented_box box)
 {
     return box.size.x * box.size.y * box.size.z;
 }
 
-static dn_marked_box box_along(const vec3 *points, int count, mat3 axes, double margin)
+static dn_oriented_box box_along(const vec3 *points, int count, mat3 axes, double margin)
 {
     dn_box box = dn_box_empty();
     for (int i = 0; i < count; i++)
         box = dn_box_with(box, m3_mul_transposed(&axes, points[i]));
-    return (dn_marked_box){m3_mul(&axes, dn_box_centre(box)),
-                           v3_mul_add(dn_box_sides(box), v3(2, 2, 2), margin), axes};
+    return (dn_oriented_box){m3_mul(&axes, dn_box_centre(box)),
+                             v3_mul_add(dn_box_sides(box), v3(2, 2, 2), margin), axes};
 }
 
 /* The mesh's own axes are easier to read and edit, so they win a near tie. */
-static dn_marked_box box_round(const vec3 *points, int count, double margin)
+static dn_oriented_box bounding_box(const vec3 *points, int count, double margin)
 {
-    dn_marked_box upright = box_along(points, count, m3_identity(), margin);
-    dn_marked_box turned = box_along(points, count, dn_principal_axes(points, count), margin);
-    return volume_of(turned) < 0.85 * volume_of(upright) ? turned : upright;
+    dn_oriented_box upright = box_along(points, count, m3_identity(), margin);
+    dn_oriented_box rotated = box_along(points, count, dn_principal_axes(points, count), margin);
+    return volume_of(rotated) < 0.85 * volume_of(upright) ? rotated : upright;
 }
 
 /* Moves the points below the plane to the front, and counts them. */
@@ -79,14 +85,14 @@ static int partition(vec3 *points, int count, dn_plane plane)
 typedef struct cluster {
     vec3 *points;
     int count;
-    dn_marked_box box;
+    dn_oriented_box box;
     dn_plane cut;
     double saving; /* of volume, by that cut */
 } cluster;
 
 static cluster cluster_of(vec3 *points, int count, double margin)
 {
-    cluster self = {points, count, .box = box_round(points, count, margin)};
+    cluster self = {points, count, .box = bounding_box(points, count, margin)};
     for (int i = 0; i < 9 && count >= MIN_SPLIT; i++) {
         vec3 axis = self.box.axes.axis[i % 3];
         int quarter = i / 3 - 1;
@@ -95,8 +101,8 @@ static cluster cluster_of(vec3 *points, int count, double margin)
         int below = partition(points, count, cut);
         if (below == 0 || below == count)
             continue;
-        double saving = volume_of(self.box) - volume_of(box_round(points, below, margin)) -
-                        volume_of(box_round(points + below, count - below, margin));
+        double saving = volume_of(self.box) - volume_of(bounding_box(points, below, margin)) -
+                        volume_of(bounding_box(points + below, count - below, margin));
         if (saving > self.saving) {
             self.saving = saving;
             self.cut = cut;
@@ -105,15 +111,16 @@ static cluster cluster_of(vec3 *points, int count, double margin)
     return self;
 }
 
-dn_marked_boxes dn_box_points(dn_context *context, dn_point_list points, double margin, int most)
+dn_oriented_boxes dn_cover_with_boxes(dn_context *context, dn_point_list points, double margin, int max_count)
 {
-    dn_marked_boxes boxes = {0};
+    DN_ASSERT(max_count >= 1);
+    dn_oriented_boxes boxes = {0};
     if (points.count == 0)
         return boxes;
-    cluster *clusters = DN_NEW(context, cluster, most);
+    cluster *clusters = DN_NEW(context, cluster, max_count);
     clusters[0] = cluster_of(points.items, points.count, margin);
     int count = 1;
-    for (; count < most; count++) {
+    for (; count < max_count; count++) {
         double total = 0;
         cluster *best = clusters;
         for (cluster *one = clusters; one < clusters + count; one++) {
@@ -132,10 +139,10 @@ dn_marked_boxes dn_box_points(dn_context *context, dn_point_list points, double 
     return boxes;
 }
 
-bool dn_boxes_hold(const dn_marked_boxes *boxes, vec3 point, double margin)
+bool dn_boxes_contain(const dn_oriented_boxes *boxes, vec3 point, double margin)
 {
     for (int i = 0; i < boxes->count; i++) {
-        const dn_marked_box *box = &boxes->items[i];
+        const dn_oriented_box *box = &boxes->items[i];
         vec3 local = m3_mul_transposed(&box->axes, v3_sub(point, box->centre));
         if (fabs(local.x) <= box->size.x / 2 + margin && fabs(local.y) <= box->size.y / 2 + margin &&
             fabs(local.z) <= box->size.z / 2 + margin)

@@ -1,3 +1,4 @@
+/* Background subtraction with a robust quadratic colour model, and shadow removal. */
 #include "colliders/image/background.h"
 
 #include "core/math/least_squares.h"
@@ -5,7 +6,7 @@
 #include <string.h>
 
 enum {
-    TERMS = 6, /* of a quadratic in column and row */
+    TERMS = 6, /* terms of a quadratic in column and row */
     FIT_ROUNDS = 5,
     FIT_GRID = 64,
     OPAQUE = 128,
@@ -19,10 +20,10 @@ enum {
 #define NOISE_MARGIN 3.2 /* times the median distance from the fit */
 #define MIN_EDGE 7.0     /* across two pixels */
 
-#define BLURRED_EDGE 0.35 /* a pixel with less than this share of the contrast beside it is outside */
+#define BLURRED_EDGE 0.35 /* a pixel under this fraction of the nearby contrast is outside */
 #define BLED_EDGE 0.2
 #define DARKEST_SHADOW 0.3
-#define STRAY_SHARE 0.02 /* of the largest piece: captions and dust */
+#define SPECK_FRACTION 0.02 /* of the largest piece: captions and dust */
 
 typedef struct backdrop {
     double weights[3][TERMS];
@@ -50,7 +51,7 @@ static backdrop fit_backdrop(const dn_image *image)
     backdrop self = {.noise = INFINITY};
     for (int round = 0; round <= FIT_ROUNDS; round++) {
         dn_least_squares fits[3] = {{.count = TERMS}, {.count = TERMS}, {.count = TERMS}};
-        int misses[256] = {0}, border_count = 0;
+        int residuals[256] = {0}, border_count = 0;
         for (int i = 0; i < FIT_GRID * FIT_GRID; i++) {
             int column = i % FIT_GRID, row = i / FIT_GRID;
             int x = column * (image->width - 1) / (FIT_GRID - 1),
@@ -59,17 +60,17 @@ static backdrop fit_backdrop(const dn_image *image)
             double terms[TERMS];
             terms_at(image, x, y, terms);
             vec3 colour = dn_image_colour(image, y * image->width + x);
-            double miss = v3_distance(colour, colour_of(&self, terms));
-            misses[(int)dn_min(4 * miss, 255)] += on_border;
+            double residual = v3_distance(colour, colour_of(&self, terms));
+            residuals[(int)dn_min(4 * residual, 255)] += on_border;
             border_count += on_border;
-            if ((on_border || round > 2) && (round < 2 || miss < dn_max(NOISE_MARGIN * self.noise, 6)))
+            if ((on_border || round > 2) && (round < 2 || residual < dn_max(NOISE_MARGIN * self.noise, 6)))
                 for (int channel = 0; channel < 3; channel++)
                     dn_least_squares_add(&fits[channel], terms, colour.at[channel],
-                                         round == 1 ? 1 / (1 + miss) : 1);
+                                         round == 1 ? 1 / (1 + residual) : 1);
         }
         int median = 0;
-        for (int passed = misses[0]; 2 * passed < border_count;)
-            passed += misses[++median];
+        for (int passed = residuals[0]; 2 * passed < border_count;)
+            passed += residuals[++median];
         self.noise = (median + 0.5) / 4;
         for (int channel = 0; channel < 3; channel++) {
             /* The border alone cannot tell a bowl-shaped fit from a level one. */
@@ -89,10 +90,10 @@ static void trim_blur(dn_context *context, dn_mask mask, const float *contrasts)
     for (int i = 2 * width + 2; i < dn_mask_size(mask) - 2 * width - 2; i++) {
         if (!before.at[i] || dn_mask_surrounds(before, i, 1))
             continue;
-        double most = 0;
+        double peak = 0;
         for (int k = 0; k < 25; k++)
-            most = dn_max(most, contrasts[i + (k / 5 - 2) * width + k % 5 - 2]);
-        mask.at[i] = contrasts[i] >= BLURRED_EDGE * most;
+            peak = dn_max(peak, contrasts[i + (k / 5 - 2) * width + k % 5 - 2]);
+        mask.at[i] = contrasts[i] >= BLURRED_EDGE * peak;
     }
     dn_release(context, before.at);
 }
@@ -113,28 +114,28 @@ static void trim_bleed(dn_context *context, const dn_image *image, dn_mask mask)
                        : !before.at[i - width] ? -width
                                                : width;
             vec3 outside = dn_image_colour(image, i + step);
-            double most = 0;
+            double peak = 0;
             for (int k = 0; k < side * side; k++)
-                most = dn_max(
-                    most,
+                peak = dn_max(
+                    peak,
                     v3_distance2(outside, dn_image_colour(image, i - margin + k / side * width + k % side)));
-            mask.at[i] = v3_distance(outside, dn_image_colour(image, i)) >= BLED_EDGE * sqrt(most);
+            mask.at[i] = v3_distance(outside, dn_image_colour(image, i)) >= BLED_EDGE * sqrt(peak);
         }
     }
     dn_release(context, before.at);
 }
 
-static void tidy(dn_context *context, dn_mask mask)
+static void despeckle(dn_context *context, dn_mask mask)
 {
-    dn_mask_drop_specks(context, mask, MIN_SPECK, STRAY_SHARE);
+    dn_mask_despeckle(context, mask, MIN_SPECK, SPECK_FRACTION);
     dn_mask gaps = dn_mask_inverse(context, mask);
-    dn_mask_drop_specks(context, gaps, MIN_SPECK / 2, 0);
+    dn_mask_despeckle(context, gaps, MIN_SPECK / 2, 0);
     for (int i = 0; i < dn_mask_size(mask); i++)
         mask.at[i] = !gaps.at[i];
     dn_release(context, gaps.at);
 }
 
-/* The change across a pixel, averaged along the edge. */
+/* Returns the magnitude of the colour gradient, by the Prewitt operator. */
 static double edge_strength(const dn_image *image, int pixel)
 {
     vec3 across = v3(0, 0, 0), down = v3(0, 0, 0);
@@ -156,12 +157,12 @@ static void remove_shadows(dn_context *context, const dn_image *image, dn_mask m
     dn_mask smooth = dn_mask_create(context, width, mask.height);
     for (int i = width + 1; i < size - width - 1; i++)
         smooth.at[i] = !mask.at[i] || (darkened.at[i] && edge_strength(image, i) < 2 * edge);
-    dn_islands islands = dn_mask_islands(context, smooth, false);
-    int *lit = DN_NEW(context, int, islands.list.count + 1);
+    dn_mask_components components = dn_mask_label_components(context, smooth, false);
+    int *lit = DN_NEW(context, int, components.list.count + 1);
     for (int i = 0; i < size; i++)
-        lit[islands.of_pixel[i] + 1] += !mask.at[i];
+        lit[components.labels[i] + 1] += !mask.at[i];
     for (int i = 0; i < size; i++)
-        smooth.at[i] = smooth.at[i] && mask.at[i] && lit[islands.of_pixel[i] + 1] >= MIN_SPECK;
+        smooth.at[i] = smooth.at[i] && mask.at[i] && lit[components.labels[i] + 1] >= MIN_SPECK;
     for (int i = width + 1; i < size - width - 1; i++) {
         mask.at[i] = mask.at[i] && !smooth.at[i];
         /* The pixel of shadow next to the object has the object's edge in its window. */
@@ -173,24 +174,24 @@ static void remove_shadows(dn_context *context, const dn_image *image, dn_mask m
     }
     dn_release(context, lit);
     dn_release(context, smooth.at);
-    dn_islands_release(context, &islands);
+    dn_mask_components_release(context, &components);
 }
 
 /* Shadow that is seen through a gap in the object cannot be reached from the background. */
-static void doubt_shadow_colours(dn_foreground *found, dn_mask darkened, const float *contrasts)
+static void flag_shadow_colours(dn_foreground *found, dn_mask darkened, const float *contrasts)
 {
     double deepest = 0;
     for (int i = 0; i < dn_mask_size(darkened); i++)
         if (darkened.at[i] && !found->unshadowed.at[i])
             deepest = dn_max(deepest, contrasts[i]);
     for (int i = 0; i < dn_mask_size(darkened); i++)
-        found->doubtful.at[i] = darkened.at[i] && contrasts[i] < 1.25 * deepest;
+        found->maybe_shadow.at[i] = darkened.at[i] && contrasts[i] < 1.25 * deepest;
 }
 
 static void split_by_colour(dn_context *context, const dn_image *image, dn_foreground *found)
 {
     backdrop self = fit_backdrop(image);
-    double bar = dn_max(MIN_CONTRAST, NOISE_MARGIN * self.noise);
+    double threshold = dn_max(MIN_CONTRAST, NOISE_MARGIN * self.noise);
     float *contrasts = DN_NEW(context, float, dn_mask_size(found->mask));
     dn_mask darkened = dn_mask_create(context, image->width, image->height);
     for (int y = 0, i = 0; y < image->height; y++) {
@@ -199,15 +200,15 @@ static void split_by_colour(dn_context *context, const dn_image *image, dn_foreg
             terms_at(image, x, y, terms);
             vec3 behind = colour_of(&self, terms), colour = dn_image_colour(image, i);
             contrasts[i] = (float)v3_distance(colour, behind);
-            found->mask.at[i] = found->unshadowed.at[i] = contrasts[i] > bar;
+            found->mask.at[i] = found->unshadowed.at[i] = contrasts[i] > threshold;
             double light = v3_dot(colour, behind) / (v3_dot(behind, behind) + 1);
             darkened.at[i] = found->mask.at[i] && light > DARKEST_SHADOW && light < 1 &&
-                             v3_distance(colour, v3_scale(behind, light)) < bar;
+                             v3_distance(colour, v3_scale(behind, light)) < threshold;
         }
     }
     found->backdrop = v3(self.weights[0][0], self.weights[1][0], self.weights[2][0]);
     remove_shadows(context, image, found->unshadowed, darkened, self.noise);
-    doubt_shadow_colours(found, darkened, contrasts);
+    flag_shadow_colours(found, darkened, contrasts);
     trim_blur(context, found->mask, contrasts);
     trim_bleed(context, image, found->unshadowed);
     trim_blur(context, found->unshadowed, contrasts);
@@ -242,19 +243,19 @@ dn_foreground dn_find_foreground(dn_context *context, const dn_image *image)
 {
     dn_foreground found = {.mask = dn_mask_create(context, image->width, image->height),
                            .unshadowed = dn_mask_create(context, image->width, image->height),
-                           .doubtful = dn_mask_create(context, image->width, image->height)};
+                           .maybe_shadow = dn_mask_create(context, image->width, image->height)};
     if (is_transparent(image))
         split_by_alpha(image, &found);
     else
         split_by_colour(context, image, &found);
-    tidy(context, found.mask);
-    tidy(context, found.unshadowed);
+    despeckle(context, found.mask);
+    despeckle(context, found.unshadowed);
     return found;
 }
 
 void dn_foreground_release(dn_context *context, dn_foreground *foreground)
 {
     dn_release(context, foreground->mask.at);
-    dn_release(context, foreground->doubtful.at);
+    dn_release(context, foreground->maybe_shadow.at);
     dn_release(context, foreground->unshadowed.at);
 }

@@ -1,4 +1,4 @@
-/* Tells what is in front of a plain or transparent background. */
+/* Foreground segmentation against a plain or transparent background. */
 #ifndef DN_COLLIDERS_IMAGE_BACKGROUND_H
 #define DN_COLLIDERS_IMAGE_BACKGROUND_H
 
@@ -8,9 +8,9 @@
 
 typedef struct dn_foreground {
     dn_mask mask;
-    dn_mask unshadowed; /* less what may be a soft shadow */
-    dn_mask doubtful;   /* of the colour of that shadow, wherever it is */
-    vec3 backdrop;      /* its colour in the middle, 0 to 255; black if it is transparent */
+    dn_mask unshadowed;   /* the mask without what may be a soft shadow */
+    dn_mask maybe_shadow; /* pixels of that shadow's colour, wherever they are */
+    vec3 backdrop;        /* its colour in the middle, 0 to 255; black if it is transparent */
 } dn_foreground;
 
 static inline vec3 dn_image_colour(const dn_image *image, int pixel)

@@ -1,3 +1,4 @@
+/* Scores, sorts and deduplicates camera poses. */
 #include "colliders/image/camera_pose.h"
 
 #include <stdlib.h>
@@ -6,18 +7,20 @@
 
 bool dn_pose_matches(const dn_camera_pose *pose, const dn_silhouette *silhouette)
 {
-    return pose->stray <= DN_MAX_OUTLIER_FRACTION && pose->error <= 0.5 + MAX_ERROR * silhouette->size;
+    return pose->outlier_fraction <= DN_MAX_OUTLIER_FRACTION &&
+           pose->error <= 0.5 + MAX_ERROR * silhouette->size;
 }
 
 bool dn_pose_is_close(const dn_camera_pose *pose)
 {
-    return pose->stray <= DN_MAX_OUTLIER_FRACTION / 12 && pose->error <= 0.5 && pose->mismatch < 0.4;
+    return pose->outlier_fraction <= DN_MAX_OUTLIER_FRACTION / 12 && pose->error <= 0.5 &&
+           pose->shading_error < 0.4;
 }
 
-/* The floors stand for what pixels and real lighting leave even at the true pose. */
-double dn_pose_doubt(const dn_camera_pose *pose)
+/* The offsets stand for the error that pixels and real lighting leave even at the true pose. */
+double dn_pose_cost(const dn_camera_pose *pose)
 {
-    return (pose->error + 0.4) * sqrt(pose->mismatch + 0.05) * (1 + pose->adrift / 2);
+    return (pose->error + 0.4) * sqrt(pose->shading_error + 0.05) * (1 + pose->paint_outside / 2);
 }
 
 static int by_error(const void *one, const void *other)
@@ -29,16 +32,16 @@ static int by_error(const void *one, const void *other)
     return (first > second) - (first < second);
 }
 
-void dn_poses_sort(dn_poses *poses)
+void dn_poses_sort(dn_camera_poses *poses)
 {
     qsort(poses->items, (size_t)poses->count, sizeof *poses->items, by_error);
 }
 
-void dn_poses_thin(dn_poses *poses, double angle, int most)
+void dn_poses_deduplicate(dn_camera_poses *poses, double angle, int max_count)
 {
     double alike = 1 + 2 * cos(angle);
     int kept = 0;
-    for (int i = 0; i < poses->count && kept < most; i++) {
+    for (int i = 0; i < poses->count && kept < max_count; i++) {
         bool is_new = true;
         for (int k = 0; k < kept && is_new; k++) {
             double trace = 0;

@@ -1,5 +1,5 @@
-/* Iterated closest points in the picture, with Gauss-Newton steps and a Cauchy loss. The figure's points are
- * pulled into the silhouette, and the silhouette's outline pulls the nearest of them. */
+/* Iterative closest point (ICP) in the image plane, with Gauss-Newton steps and a Cauchy loss. The mesh's
+ * points are pulled into the silhouette, and the silhouette's outline pulls the nearest of them. */
 #include "colliders/image/camera_pose_fit.h"
 
 #include "core/geometry/packed.h"
@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    UNKNOWNS = 7, /* turn, shift, scale and perspective */
+    UNKNOWNS = 7, /* rotation, shift, scale and perspective */
     GRID = 40,
     POINT_STEPS = 12,
     POINT_ANCHORS = 160,
@@ -21,8 +21,8 @@ enum {
 
 #define MAX_PERSPECTIVE 0.7
 #define MAX_STEP 0.25
-#define STRAY_DISTANCE 0.008 /* of the object's size, beyond a pixel and a half */
-#define FAR_DISTANCE 0.05    /* of the object's size; farther counts no worse */
+#define OUTLIER_DISTANCE 0.008 /* of the object's size, beyond a pixel and a half */
+#define FAR_DISTANCE 0.05      /* of the object's size; farther counts no worse */
 
 typedef struct fitting {
     const dn_silhouette *silhouette;
@@ -52,46 +52,46 @@ static void project_all(fitting *self, const dn_camera *camera)
     }
 }
 
-/* -1 if none is near. */
+/* Returns the nearest projected point, or -1 if none is near. */
 static int nearest_to(const fitting *self, vec3 at)
 {
     int nearest = -1;
-    double least = INFINITY;
+    double nearest2 = INFINITY;
     for (int half_cells = 1; half_cells < GRID / 2; half_cells *= 2) {
         double reach = half_cells * self->cell / 2;
         for (int y = cell_of(self, at.y - reach), bottom = cell_of(self, at.y + reach); y <= bottom; y++) {
             for (int x = cell_of(self, at.x - reach), right = cell_of(self, at.x + reach); x <= right; x++) {
                 for (int i = self->heads[y * GRID + x]; i >= 0; i = self->next[i]) {
                     double distance2 = v3_distance2(self->projected[i], at);
-                    if (distance2 < least) {
-                        least = distance2;
+                    if (distance2 < nearest2) {
+                        nearest2 = distance2;
                         nearest = i;
                     }
                 }
             }
         }
-        if (least <= reach * reach)
+        if (nearest2 <= reach * reach)
             break;
     }
     return nearest;
 }
 
-/* Asks that a point move back by `miss` pixels along a direction in the picture. */
-static void pull(dn_least_squares *fit, const dn_camera *camera, vec3 point, vec3 along, double miss,
-                 double weight)
+/* Adds the Jacobian row that moves a point back by `residual` pixels along a direction in the image. */
+static void add_residual(dn_least_squares *fit, const dn_camera *camera, vec3 point, vec3 along,
+                         double residual, double weight)
 {
     vec3 seen = m3_mul_transposed(&camera->axes, point);
     double shrink = 1 / (1 + camera->perspective * seen.z);
     double out = (along.x * (seen.x + camera->shift[0]) + along.y * (seen.y + camera->shift[1])) * shrink;
     double out_from_origin = (along.x * seen.x + along.y * seen.y) * shrink;
     vec3 slope = v3_scale(v3(along.x, along.y, -camera->perspective * out), shrink);
-    vec3 turn = v3_cross(slope, seen);
-    double row[UNKNOWNS] = {
-        turn.x, turn.y, turn.z, slope.x, slope.y, out_from_origin, -out * shrink * seen.z};
-    dn_least_squares_add(fit, row, -miss / camera->scale, weight);
+    vec3 by_rotation = v3_cross(slope, seen);
+    double jacobian[UNKNOWNS] = {by_rotation.x, by_rotation.y,   by_rotation.z,         slope.x,
+                                 slope.y,       out_from_origin, -out * shrink * seen.z};
+    dn_least_squares_add(fit, jacobian, -residual / camera->scale, weight);
 }
 
-static void take_step(dn_camera *camera, dn_least_squares fit, double damping)
+static void gauss_newton_step(dn_camera *camera, dn_least_squares fit, double damping)
 {
     double step[UNKNOWNS], longest = MAX_STEP;
     dn_least_squares pinned = fit;
@@ -111,31 +111,34 @@ static void take_step(dn_camera *camera, dn_least_squares fit, double damping)
     camera->perspective = dn_clamp(camera->perspective + step[6], 0, MAX_PERSPECTIVE);
 }
 
-static double cauchy(double miss, double softness)
+static double cauchy_weight(double residual, double loss_scale)
 {
-    return 1 / (1 + miss * miss / (softness * softness));
+    return 1 / (1 + residual * residual / (loss_scale * loss_scale));
 }
 
-/* Scores the pose, and returns the pulls on it. Misses beyond `softness` pixels pull less. */
-static dn_least_squares measure(fitting *self, dn_camera_pose *pose, double softness)
+/* Scores the pose, and returns its normal equations. Residuals beyond `loss_scale` pixels weigh less. */
+static dn_least_squares linearize(fitting *self, dn_camera_pose *pose, double loss_scale)
 {
     const dn_silhouette *silhouette = self->silhouette;
     const dn_camera *camera = &pose->camera;
     dn_least_squares fit = {.count = UNKNOWNS};
-    double stray = 1.5 + STRAY_DISTANCE * silhouette->size, far = FAR_DISTANCE * silhouette->size + 2;
-    double errors[2] = {0}, strays[2] = {0};
+    double outlier_distance = 1.5 + OUTLIER_DISTANCE * silhouette->size,
+           far = FAR_DISTANCE * silhouette->size + 2;
+    double errors[2] = {0}, outliers[2] = {0};
     /* Few of a surface's points lie near its outline, so each counts for more. */
-    double share = (self->is_rim ? 1.0 : 4.0) / self->count;
+    double point_weight = (self->is_rim ? 1.0 : 4.0) / self->count;
     project_all(self, camera);
     for (int i = 0; i < self->count; i++) {
         vec3 gradient;
-        double miss = dn_silhouette_distance(silhouette, self->projected[i], &gradient);
-        if (self->is_rim ? miss == 0 : miss <= 0)
+        double residual = dn_silhouette_distance(silhouette, self->projected[i], &gradient);
+        if (self->is_rim ? residual == 0 : residual <= 0)
             continue;
-        miss += self->is_rim && miss < 0 ? dn_min(-miss, 0.5) : 0; /* a rim pixel's middle is inside */
-        pull(&fit, camera, self->points[i], gradient, miss, share * cauchy(miss, softness));
-        errors[0] += share * dn_min(fabs(miss), far);
-        strays[0] += share * (fabs(miss) > stray);
+        residual +=
+            self->is_rim && residual < 0 ? dn_min(-residual, 0.5) : 0; /* a rim pixel's middle is inside */
+        add_residual(&fit, camera, self->points[i], gradient, residual,
+                     point_weight * cauchy_weight(residual, loss_scale));
+        errors[0] += point_weight * dn_min(fabs(residual), far);
+        outliers[0] += point_weight * (fabs(residual) > outlier_distance);
     }
     int anchors = (int)dn_min(self->anchor_count, silhouette->outline.count);
     for (int i = 0; i < anchors; i++) {
@@ -146,16 +149,17 @@ static dn_least_squares measure(fitting *self, dn_camera_pose *pose, double soft
         if (nearest >= 0) {
             vec3 offset = v3_sub(self->projected[nearest], anchor->at);
             distance = v3_length(offset);
-            vec3 along = distance > 2 * stray ? v3_unit(offset) : anchor->outward;
-            double miss = v3_dot(offset, along);
-            pull(&fit, camera, self->points[nearest], along, miss, cauchy(distance, softness) / anchors);
-            distance = distance > stray ? distance : fabs(miss);
+            vec3 along = distance > 2 * outlier_distance ? v3_unit(offset) : anchor->outward;
+            double residual = v3_dot(offset, along);
+            add_residual(&fit, camera, self->points[nearest], along, residual,
+                         cauchy_weight(distance, loss_scale) / anchors);
+            distance = distance > outlier_distance ? distance : fabs(residual);
         }
         errors[1] += dn_min(distance, far) / anchors;
-        strays[1] += (double)(distance > stray) / anchors;
+        outliers[1] += (double)(distance > outlier_distance) / anchors;
     }
     pose->error = (errors[0] + errors[1]) / 2;
-    pose->stray = dn_max(strays[0], strays[1]);
+    pose->outlier_fraction = dn_max(outliers[0], outliers[1]);
     return fit;
 }
 
@@ -169,14 +173,15 @@ void dn_pose_fit_points(dn_context *context, const dn_silhouette *silhouette, co
                     .projected = DN_NEW(context, vec3, count),
                     .next = DN_NEW(context, int, count)};
     for (int i = 0; i < POINT_STEPS; i++)
-        take_step(&pose->camera, measure(&self, pose, silhouette->size * (i < POINT_STEPS / 2 ? 0.08 : 0.03)),
-                  3e-4);
-    measure(&self, pose, 1);
+        gauss_newton_step(&pose->camera,
+                          linearize(&self, pose, silhouette->size * (i < POINT_STEPS / 2 ? 0.08 : 0.03)),
+                          3e-4);
+    linearize(&self, pose, 1);
     dn_release(context, self.projected);
     dn_release(context, self.next);
 }
 
-/* The figure's points at the edge of its drawing. */
+/* Back-projects the contour of the rendered mesh. */
 static void trace_rim(dn_context *context, const dn_raster *raster, const dn_camera *camera,
                       dn_point_list *rim)
 {
@@ -187,11 +192,11 @@ static void trace_rim(dn_context *context, const dn_raster *raster, const dn_cam
         for (int x = 0; x < width; x++)
             if (row[x] >= 0 && (x == 0 || y == 0 || x == width - 1 || y == raster->height - 1 ||
                                 (row[x - 1] | row[x + 1] | row[x - width] | row[x + width]) < 0))
-                DN_PUSH(context, *rim, dn_camera_lift(camera, v3(x, y, raster->depths[y * width + x])));
+                DN_PUSH(context, *rim, dn_camera_unproject(camera, v3(x, y, raster->depths[y * width + x])));
     }
     if (rim->count <= MAX_RIM_POINTS)
         return;
-    /* Only a figure that is nearly all outline is thinned much. */
+    /* Only a mesh that is nearly all outline is thinned much. */
     int stride = 1 + rim->count / (4 * MAX_RIM_POINTS);
     for (int i = 0; i * stride < rim->count; i++)
         rim->items[i] = rim->items[i * stride];
@@ -199,7 +204,7 @@ static void trace_rim(dn_context *context, const dn_raster *raster, const dn_cam
 }
 
 /* Under any distant lights, surfaces that face one way are equally bright. */
-static double shading_mismatch(const dn_silhouette *silhouette, const dn_render_mesh *figure,
+static double shading_residual(const dn_silhouette *silhouette, const dn_render_mesh *model,
                                const dn_raster *raster, const dn_camera *camera)
 {
     enum {
@@ -211,11 +216,10 @@ static double shading_mismatch(const dn_silhouette *silhouette, const dn_render_
             int pixel = y * raster->width + x;
             if (raster->triangles[pixel] < 0 || !dn_mask_surrounds(silhouette->bare, pixel, 1))
                 continue;
-            vec3 normal =
-                m3_mul_transposed(&camera->axes, dn_figure_normal(figure, raster->triangles[pixel]));
+            vec3 normal = m3_mul_transposed(&camera->axes, dn_figure_normal(model, raster->triangles[pixel]));
             double slant = camera->perspective / camera->scale;
-            vec3 sight = v3((x - camera->principal[0]) * slant, (y - camera->principal[1]) * slant, 1);
-            normal = v3_scale(normal, v3_dot(normal, sight) > 0 ? -0.499 : 0.499);
+            vec3 ray = v3((x - camera->principal[0]) * slant, (y - camera->principal[1]) * slant, 1);
+            normal = v3_scale(normal, v3_dot(normal, ray) > 0 ? -0.499 : 0.499);
             int bin =
                 (int)((normal.y + 0.5) * NORMAL_BINS) * NORMAL_BINS + (int)((normal.x + 0.5) * NORMAL_BINS);
             double brightness = silhouette->brightness[pixel];
@@ -234,32 +238,32 @@ static double shading_mismatch(const dn_silhouette *silhouette, const dn_render_
     return (unexplained + grain) / (squares - sums[ALL] * sums[ALL] / counts[ALL] + grain);
 }
 
-/* Paint between two drawn pixels of a row may be on an opening, so it is not adrift. */
-static double paint_adrift(dn_mask paint, const dn_raster *raster)
+/* Paint between two drawn pixels of a row may be on an opening, so it does not count as outside. */
+static double paint_outside_fraction(dn_mask paint, const dn_raster *raster)
 {
-    int adrift = 0;
+    int paint_outside = 0;
     for (int row = 0; row < paint.height; row++) {
         int left = row * paint.width, right = left + paint.width - 1;
         for (; left <= right && raster->triangles[left] < 0; left++)
-            adrift += paint.at[left];
+            paint_outside += paint.at[left];
         for (; right > left && raster->triangles[right] < 0; right--)
-            adrift += paint.at[right];
+            paint_outside += paint.at[right];
     }
-    return adrift / (dn_mask_count(paint) + 1.0);
+    return paint_outside / (dn_mask_count(paint) + 1.0);
 }
 
-void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure,
+void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *model,
                          int rounds, dn_camera_pose *pose)
 {
-    dn_raster raster = dn_raster_create(context, figure, silhouette->bare.width, silhouette->bare.height);
+    dn_raster raster = dn_raster_create(context, model, silhouette->bare.width, silhouette->bare.height);
     dn_point_list rim = {0};
     fitting self = {.silhouette = silhouette, .anchor_count = OUTLINE_ANCHORS, .is_rim = true};
     for (int round = 0; round <= rounds; round++) {
-        dn_raster_draw(&raster, figure, &pose->camera);
+        dn_raster_draw(&raster, model, &pose->camera);
         trace_rim(context, &raster, &pose->camera, &rim);
         if (rim.count == 0) {
             pose->error = silhouette->size;
-            pose->stray = 1;
+            pose->outlier_fraction = 1;
             break;
         }
         self.points = rim.items;
@@ -267,14 +271,14 @@ void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, c
         self.projected = DN_NEW(context, vec3, rim.count);
         self.next = DN_NEW(context, int, rim.count);
         for (int i = 0; i < OUTLINE_STEPS && round < rounds; i++)
-            take_step(&pose->camera, measure(&self, pose, 1 + 0.01 * silhouette->size), 1e-4);
+            gauss_newton_step(&pose->camera, linearize(&self, pose, 1 + 0.01 * silhouette->size), 1e-4);
         if (round == rounds)
-            measure(&self, pose, 1);
+            linearize(&self, pose, 1);
         dn_release(context, self.projected);
         dn_release(context, self.next);
     }
-    pose->mismatch = shading_mismatch(silhouette, figure, &raster, &pose->camera);
-    pose->adrift = paint_adrift(silhouette->paint, &raster);
+    pose->shading_error = shading_residual(silhouette, model, &raster, &pose->camera);
+    pose->paint_outside = paint_outside_fraction(silhouette->paint, &raster);
     dn_release(context, rim.items);
     dn_raster_release(context, &raster);
 }

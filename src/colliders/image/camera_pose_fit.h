@@ -8,8 +8,8 @@
 void dn_pose_fit_points(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
                         dn_camera_pose *pose);
 
-/* Moves the camera until the outlines meet, drawing the figure anew `rounds` times. Sets all scores. */
-void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure,
+/* Moves the camera until the outlines meet, rendering the mesh anew `rounds` times. Sets all scores. */
+void dn_pose_fit_outline(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *model,
                          int rounds, dn_camera_pose *pose);
 
 #endif

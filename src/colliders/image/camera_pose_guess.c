@@ -1,5 +1,6 @@
-/* Compares the silhouette with views from all round. Each is reduced to a polar grid about its centroid and
- * in units of its spread, which removes place and scale and turns roll into a shift of the sectors. */
+/* Template matching against views from a Fibonacci sphere. Each silhouette's descriptor is a polar grid about
+ * its centroid, in units of its spread, which removes translation and scale and makes roll a shift of the
+ * sectors. */
 #include "colliders/image/camera_pose_guess.h"
 
 enum {
@@ -16,22 +17,22 @@ enum {
 #define DISTINCT_ANGLE 0.3
 #define GOLDEN_ANGLE 2.399963229728653
 
-typedef struct signature {
+typedef struct descriptor {
     vec3 centroid;
     double spread; /* the root mean square distance from the centroid, pixels */
     float cells[SECTORS][RINGS];
-} signature;
+} descriptor;
 
 typedef struct guessing {
     const dn_silhouette *silhouette;
     const vec3 *points;
     int point_count, target_count;
-    signature targets[TARGETS];
+    descriptor targets[TARGETS];
     vec3 spokes[2 * SECTORS];
     dn_camera_pose *poses;
 } guessing;
 
-static void sign(const guessing *self, dn_mask mask, signature *result)
+static void compute_descriptor(const guessing *self, dn_mask mask, descriptor *result)
 {
     vec3 sum = v3(0, 0, 0);
     double squares = 0, count = 1e-9;
@@ -43,8 +44,8 @@ static void sign(const guessing *self, dn_mask mask, signature *result)
                 count++;
             }
     vec3 centroid = v3_scale(sum, 1 / count);
-    *result = (signature){.centroid = centroid,
-                          .spread = sqrt(dn_max(squares / count - v3_dot(centroid, centroid), 1))};
+    *result = (descriptor){.centroid = centroid,
+                           .spread = sqrt(dn_max(squares / count - v3_dot(centroid, centroid), 1))};
     for (int spoke = 0; spoke < 2 * SECTORS; spoke++) {
         for (int step = 0; step < 3 * RINGS; step++) {
             vec3 at = v3_mul_add(v3_add(centroid, v3(0.5, 0.5, 0)), self->spokes[spoke],
@@ -55,7 +56,7 @@ static void sign(const guessing *self, dn_mask mask, signature *result)
     }
 }
 
-static double difference(const signature *view, const signature *target, int roll)
+static double difference(const descriptor *view, const descriptor *target, int roll)
 {
     float sums[RINGS] = {0};
     for (int sector = 0; sector < SECTORS; sector++) {
@@ -69,11 +70,11 @@ static double difference(const signature *view, const signature *target, int rol
     return total;
 }
 
-/* The view's camera, rolled, scaled and moved on to the target. */
-static dn_camera lay_over(const guessing *self, dn_camera camera, const signature *view,
-                          const signature *target, int roll)
+/* Returns the view's camera, rolled, scaled and shifted on to the target. */
+static dn_camera align_camera(const guessing *self, dn_camera camera, const descriptor *view,
+                              const descriptor *target, int roll)
 {
-    vec3 middle = dn_camera_lift(&camera, view->centroid);
+    vec3 middle = dn_camera_unproject(&camera, view->centroid);
     dn_camera_orbit(&camera, v3_scale(camera.axes.axis[2], -2 * DN_PI * roll / SECTORS));
     camera.scale *= target->spread / view->spread;
     for (int i = 0; i < 2; i++) {
@@ -91,8 +92,8 @@ static void try_direction(dn_context *context, int index, void *argument)
 {
     (void)context;
     const guessing *self = argument;
-    double z = 1 - (2 * index + 1.0) / DIRECTIONS, across = sqrt(1 - z * z), turn = GOLDEN_ANGLE * index;
-    dn_camera camera = {.axes = m3_with_z(v3(across * cos(turn), across * sin(turn), z)),
+    double z = 1 - (2 * index + 1.0) / DIRECTIONS, across = sqrt(1 - z * z), azimuth = GOLDEN_ANGLE * index;
+    dn_camera camera = {.axes = m3_with_z(v3(across * cos(azimuth), across * sin(azimuth), z)),
                         .scale = 0.48 * SIDE,
                         .perspective = GUESSED_PERSPECTIVE,
                         .principal = {(SIDE - 1) / 2.0, (SIDE - 1) / 2.0}};
@@ -101,8 +102,8 @@ static void try_direction(dn_context *context, int index, void *argument)
         vec3 at = dn_camera_project(&camera, self->points[i]);
         pixels[(int)dn_clamp(at.y + 0.5, 0, SIDE - 1) * SIDE + (int)dn_clamp(at.x + 0.5, 0, SIDE - 1)] = true;
     }
-    signature view;
-    sign(self, (dn_mask){SIDE, SIDE, pixels}, &view);
+    descriptor view;
+    compute_descriptor(self, (dn_mask){SIDE, SIDE, pixels}, &view);
     for (int target = 0; target < self->target_count; target++) {
         double differences[SECTORS];
         for (int roll = 0; roll < SECTORS; roll++)
@@ -112,7 +113,7 @@ static void try_direction(dn_context *context, int index, void *argument)
             for (int roll = 1; roll < SECTORS; roll++)
                 best = differences[roll] < differences[best] ? roll : best;
             self->poses[(target * DIRECTIONS + index) * ROLLS_KEPT + kept] =
-                (dn_camera_pose){.camera = lay_over(self, camera, &view, &self->targets[target], best),
+                (dn_camera_pose){.camera = align_camera(self, camera, &view, &self->targets[target], best),
                                  .error = differences[best]};
             for (int near = -SECTORS / 12; near <= SECTORS / 12; near++)
                 differences[(best + near + SECTORS) % SECTORS] = INFINITY;
@@ -120,15 +121,15 @@ static void try_direction(dn_context *context, int index, void *argument)
     }
 }
 
-dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
-                        int most)
+dn_camera_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points,
+                               int count, int max_count)
 {
     guessing self = {.silhouette = silhouette, .points = points, .point_count = count};
     self.target_count =
         dn_mask_count(silhouette->paint) > 0.03 * dn_mask_count(silhouette->bare) ? TARGETS : 1;
     for (int i = 0; i < 2 * SECTORS; i++)
         self.spokes[i] = v3(cos(DN_PI * i / SECTORS), sin(DN_PI * i / SECTORS), 0);
-    /* Thickened as the views are, where a point sets a whole pixel. */
+    /* The targets are dilated to match the views, in which a point sets a whole pixel. */
     for (int target = 0; target < self.target_count; target++) {
         dn_mask mask = dn_mask_create(context, silhouette->bare.width, silhouette->bare.height);
         for (int i = 0; i < dn_mask_size(mask); i++)
@@ -136,7 +137,7 @@ dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, co
         float *distances = dn_mask_distances(context, mask);
         for (int i = 0; i < dn_mask_size(mask); i++)
             mask.at[i] = distances[i] <= 0.4 * silhouette->size / SIDE;
-        sign(&self, mask, &self.targets[target]);
+        compute_descriptor(&self, mask, &self.targets[target]);
         dn_release(context, distances);
         dn_release(context, mask.at);
     }
@@ -144,11 +145,11 @@ dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, co
     self.poses = DN_NEW(context, dn_camera_pose, self.target_count * each);
     dn_parallel_for(context, DIRECTIONS, try_direction, &self);
 
-    dn_poses guesses = {0};
+    dn_camera_poses guesses = {0};
     for (int target = 0; target < self.target_count; target++) {
-        dn_poses some = {self.poses + target * each, each, each};
+        dn_camera_poses some = {self.poses + target * each, each, each};
         dn_poses_sort(&some);
-        dn_poses_thin(&some, DISTINCT_ANGLE, most);
+        dn_poses_deduplicate(&some, DISTINCT_ANGLE, max_count);
         for (int i = 0; i < some.count; i++)
             DN_PUSH(context, guesses, some.items[i]);
     }

@@ -4,8 +4,8 @@
 
 #include "colliders/image/camera_pose.h"
 
-/* Rough cameras, the likeliest first and no two alike. `points` sample the figure's surface. */
-dn_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points, int count,
-                        int most);
+/* Returns rough poses, the likeliest first and no two alike. `points` sample the mesh's surface. */
+dn_camera_poses dn_guess_poses(dn_context *context, const dn_silhouette *silhouette, const vec3 *points,
+                               int count, int max_count);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "colliders/image/camera_pose.h"
 
-/* The best pose, then any that the image cannot tell from it. Never empty. */
-dn_poses dn_find_poses(dn_context *context, const dn_silhouette *silhouette, const dn_render_mesh *figure);
+/* Returns the best pose, then any that the image cannot tell from it. The list is never empty. */
+dn_camera_poses dn_estimate_poses(dn_context *context, const dn_silhouette *silhouette,
+                                  const dn_render_mesh *model);
 
 #endif

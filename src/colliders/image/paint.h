@@ -4,7 +4,7 @@
 
 #include "colliders/image/background.h"
 
-/* The painted pixels of the foreground. */
+/* Returns the painted pixels of the foreground. */
 dn_mask dn_find_paint(dn_context *context, const dn_image *image, dn_mask foreground, vec3 backdrop);
 
 #endif

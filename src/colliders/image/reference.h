@@ -1,4 +1,4 @@
-/* Turns the marks that a user painted on a picture of the object into interactions. */
+/* Turns the annotations that a user painted on an image of the object into interactions. */
 #ifndef DN_COLLIDERS_IMAGE_REFERENCE_H
 #define DN_COLLIDERS_IMAGE_REFERENCE_H
 

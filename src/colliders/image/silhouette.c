@@ -1,3 +1,4 @@
+/* Extracts a silhouette from an image, with its contour and signed distance field. */
 #include "colliders/image/silhouette.h"
 
 #include "colliders/image/paint.h"
@@ -10,16 +11,16 @@ enum {
     MIN_OUTLINE = 40
 };
 
-#define MARGIN 0.1        /* round the object, as a share of its size */
-#define SHADOW_SHARE 0.01 /* of the foreground; less makes no second reading */
+#define MARGIN 0.1           /* round the object, as a fraction of its size */
+#define SHADOW_FRACTION 0.01 /* of the foreground; less makes no second silhouette */
 
 static int divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;
 }
 
-/* Each pixel is the mean of a square, weighted by opacity. */
-static dn_image shrink(dn_context *context, const dn_image *image, int factor)
+/* Downsamples with a box filter, weighted by opacity. */
+static dn_image downsample(dn_context *context, const dn_image *image, int factor)
 {
     dn_image small = {divide_up(image->width, factor), divide_up(image->height, factor), NULL};
     small.pixels = dn_allocate(context, (size_t)small.width * small.height, sizeof *small.pixels);
@@ -81,23 +82,24 @@ static void trace_outline(dn_context *context, dn_silhouette *self)
     }
 }
 
-/* The figure's outline is free to run through doubtful pixels, and beside those within the object. */
-static void excuse(dn_silhouette *self, dn_mask doubtful, int left, int top)
+/* The mesh's outline is free to run through possible shadow, and beside it within the object. */
+static void ignore_shadow(dn_silhouette *self, dn_mask maybe_shadow, int left, int top)
 {
     for (int y = 0, i = 0; y < self->bare.height; y++) {
         for (int x = 0; x < self->bare.width; x++, i++) {
             int column = x + left, row = y + top;
-            if (column < 2 || row < 2 || column >= doubtful.width - 2 || row >= doubtful.height - 2)
+            if (column < 2 || row < 2 || column >= maybe_shadow.width - 2 || row >= maybe_shadow.height - 2)
                 continue;
-            const bool *here = doubtful.at + row * doubtful.width + column;
-            bool is_beside = here[-2] || here[2] || here[-2 * doubtful.width] || here[2 * doubtful.width];
+            const bool *here = maybe_shadow.at + row * maybe_shadow.width + column;
+            bool is_beside =
+                here[-2] || here[2] || here[-2 * maybe_shadow.width] || here[2 * maybe_shadow.width];
             if (*here || (self->bare.at[i] && is_beside))
                 self->distances[i] = 0;
         }
     }
 }
 
-/* False if there is too little to go on. */
+/* Returns false if there is too little outline to fit. */
 static bool read_one(dn_context *context, const dn_image *image, const dn_foreground *found, bool has_shadow,
                      dn_silhouette *self)
 {
@@ -131,27 +133,28 @@ static bool read_one(dn_context *context, const dn_image *image, const dn_foregr
     measure_distances(context, self);
     trace_outline(context, self);
     if (has_shadow)
-        excuse(self, found->doubtful, left, top);
+        ignore_shadow(self, found->maybe_shadow, left, top);
     return self->outline.count >= MIN_OUTLINE;
 }
 
-int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MAX_READINGS])
+int dn_read_silhouettes(dn_context *context, const dn_image *image,
+                        dn_silhouette silhouettes[DN_MAX_SILHOUETTES])
 {
     int side = image->width > image->height ? image->width : image->height;
     int factor = divide_up(side, FIRST_SIDE);
-    dn_image small = shrink(context, image, factor);
+    dn_image small = downsample(context, image, factor);
     dn_foreground found = dn_find_foreground(context, &small);
     int object_side = factor * (int)dn_box_longest_side(bounds_of(found.mask));
     int better = (int)dn_max(divide_up(object_side, OBJECT_SIDE), divide_up(side, LONGEST_SIDE));
     if (better != factor) {
         dn_release(context, small.pixels);
         dn_foreground_release(context, &found);
-        small = shrink(context, image, better);
+        small = downsample(context, image, better);
         found = dn_find_foreground(context, &small);
     }
-    int count = read_one(context, &small, &found, false, readings);
-    if (dn_mask_count(found.unshadowed) < (1 - SHADOW_SHARE) * dn_mask_count(found.mask))
-        count += read_one(context, &small, &found, true, readings + count);
+    int count = read_one(context, &small, &found, false, silhouettes);
+    if (dn_mask_count(found.unshadowed) < (1 - SHADOW_FRACTION) * dn_mask_count(found.mask))
+        count += read_one(context, &small, &found, true, silhouettes + count);
     dn_release(context, small.pixels);
     dn_foreground_release(context, &found);
     return count;

@@ -4,12 +4,12 @@
 
 #include "colliders/image/background.h"
 
-/* In pixels, with z = 0. */
+/* Coordinates are in pixels, with z = 0. */
 typedef struct dn_outline_point {
     vec3 at, outward;
 } dn_outline_point;
 
-/* Cropped round the object. Paint hides whether the object is under it. */
+/* It is cropped round the object. Paint hides whether the object is under it. */
 typedef struct dn_silhouette {
     dn_mask bare, paint;
     uint8_t *brightness;
@@ -20,13 +20,15 @@ typedef struct dn_silhouette {
 } dn_silhouette;
 
 enum {
-    DN_MAX_READINGS = 2
+    DN_MAX_SILHOUETTES = 2
 };
 
-/* The ways to read the image: none if it shows no object, and a second if it may have a shadow. */
-int dn_read_silhouettes(dn_context *context, const dn_image *image, dn_silhouette readings[DN_MAX_READINGS]);
+/* Returns the number of silhouettes: none if the image shows no object, and two if it may have a shadow. */
+int dn_read_silhouettes(dn_context *context, const dn_image *image,
+                        dn_silhouette silhouettes[DN_MAX_SILHOUETTES]);
 
-/* Also gives the gradient. Grows on beyond the picture. */
+/* Interpolates the signed distance and its gradient bilinearly. The distance keeps growing beyond the
+ * image. */
 double dn_silhouette_distance(const dn_silhouette *silhouette, vec3 at, vec3 *gradient);
 
 #endif

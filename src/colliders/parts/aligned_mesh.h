@@ -1,5 +1,5 @@
-/* A mesh made ready for finding its parts: turned to its own axes, centred, and with a longest side of 1.
- * The finders work in these coordinates, which is what frees them from pose and scale. */
+/* A mesh in its canonical frame: rotated to its own axes, centred, and scaled to a longest side of 1. The
+ * part detectors work in this frame, which makes them invariant to pose and scale. */
 #ifndef DN_COLLIDERS_PARTS_ALIGNED_MESH_H
 #define DN_COLLIDERS_PARTS_ALIGNED_MESH_H
 
@@ -8,47 +8,48 @@
 #include "core/geometry/packed.h"
 #include "core/math/mat3.h"
 
-typedef struct dn_body {
+typedef struct dn_aligned_mesh {
     const dn_mesh *mesh;
     mat3 axes;      /* in the mesh's coordinates */
-    dn_frame frame; /* applied after the turn */
+    dn_frame frame; /* applied after the rotation */
     vec3 *vertices;
     dn_bvh bvh;
-    vec3 centre_of_mass, longest_spread;
+    vec3 centre_of_mass, principal_axis;
     double area;
-    dn_point_list flats;     /* the normals of its large flat areas, the largest first */
-    dn_point_list bore_axes; /* the directions that its gently concave edges share */
-} dn_body;
+    dn_point_list flat_normals; /* the normals of its large flat areas, the largest first */
+    dn_point_list bore_axes;    /* the directions that its gently concave edges share */
+} dn_aligned_mesh;
 
-/* False if the mesh has no area. */
-bool dn_body_build(dn_context *context, dn_body *body, const dn_mesh *mesh);
-void dn_body_release(dn_context *context, dn_body *body);
+/* Returns false if the mesh has no area. */
+bool dn_aligned_mesh_build(dn_context *context, dn_aligned_mesh *aligned, const dn_mesh *mesh);
+void dn_aligned_mesh_release(dn_context *context, dn_aligned_mesh *aligned);
 
-static inline dn_triangle dn_body_triangle(const dn_body *body, int index)
+static inline dn_triangle dn_aligned_triangle(const dn_aligned_mesh *aligned, int index)
 {
-    return dn_bvh_triangle(&body->bvh, index);
+    return dn_bvh_triangle(&aligned->bvh, index);
 }
 
-/* The distance to the first triangle along a unit direction, or `most`. */
-double dn_body_ray(const dn_body *body, vec3 from, vec3 direction, double most);
+/* Returns the distance to the first triangle along a unit direction, or `max_distance`. */
+double dn_aligned_raycast(const dn_aligned_mesh *aligned, vec3 from, vec3 direction, double max_distance);
 
-/* Whether a ball can roll from one centre to the other. */
-bool dn_body_passes(const dn_body *body, vec3 from, vec3 to, double radius);
+/* Tests whether a sphere swept from one centre to the other misses the mesh. */
+bool dn_aligned_sweep_is_clear(const dn_aligned_mesh *aligned, vec3 from, vec3 to, double radius);
 
-/* The radius of the largest ball that can, up to `most`. */
-double dn_body_clearance(const dn_body *body, vec3 from, vec3 to, double most);
+/* Returns the radius of the largest sphere that does, up to `max_distance`. */
+double dn_aligned_clearance(const dn_aligned_mesh *aligned, vec3 from, vec3 to, double max_distance);
 
-/* Drops the small scraps that a selection cut off other things, such as the roots of wires in a grip. */
-void dn_body_drop_scraps(dn_context *context, const dn_body *body, dn_indices *triangles);
+/* Drops the small fragments that a selection cut off other parts, such as the roots of wires in a grip. */
+void dn_drop_fragments(dn_context *context, const dn_aligned_mesh *aligned, dn_indices *triangles);
 
-/* The directions that most of the weight shares, to about two degrees, the heaviest first. A vote's length
- * is its weight. Unless `is_signed`, opposite votes agree. */
-typedef struct dn_vote_def {
-    double least_share;
-    int most;
+/* Mode seeking on the unit sphere: finds the directions that carry the most weight, to about two degrees, the
+ * heaviest first. A vote's length is its weight. Unless `is_signed`, opposite votes agree. */
+typedef struct dn_direction_vote_def {
+    double min_fraction;
+    int max_count;
     bool is_signed;
-} dn_vote_def;
+} dn_direction_vote_def;
 
-dn_point_list dn_common_directions(dn_context *context, const dn_point_list *votes, dn_vote_def def);
+dn_point_list dn_dominant_directions(dn_context *context, const dn_point_list *votes,
+                                     dn_direction_vote_def def);
 
 #endif

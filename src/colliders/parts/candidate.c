@@ -1,6 +1,7 @@
+/* The overlap of two part candidates. */
 #include "colliders/parts/candidate.h"
 
-double dn_shared_triangles(const dn_indices *some, const dn_indices *others)
+double dn_overlap_fraction(const dn_indices *some, const dn_indices *others)
 {
     int shared = 0;
     for (int i = 0, k = 0; i < some->count; i++) {

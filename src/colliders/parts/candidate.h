@@ -4,17 +4,17 @@
 
 #include "colliders/parts/parts.h"
 
-/* A part in the body's coordinates, without its name or box. Within a kind, the highest rank is the main. */
-typedef struct dn_finding {
+/* A part in the aligned frame, without its name or box. The highest score of a kind is its main part. */
+typedef struct dn_part_candidate {
     dn_part part;
-    double rank;
-} dn_finding;
+    double score;
+} dn_part_candidate;
 
-typedef DN_LIST(dn_finding) dn_findings;
+typedef DN_LIST(dn_part_candidate) dn_part_candidates;
 
-#define DN_STICK_RANK 10.0 /* stick handles rank from here up, loop handles and knobs below */
+#define DN_STICK_SCORE 10.0 /* stick handles score from here up, loop handles and knobs below */
 
-/* How many of `some` are also in `others`, as a share. Both ascend. */
-double dn_shared_triangles(const dn_indices *some, const dn_indices *others);
+/* Returns the fraction of `some` that is also in `others`. Both must be sorted. */
+double dn_overlap_fraction(const dn_indices *some, const dn_indices *others);
 
 #endif

@@ -5,8 +5,8 @@
 #include "colliders/parts/candidate.h"
 #include "colliders/parts/grid.h"
 
-/* Containers, blind holes and grooves that open towards `side`, 1 or -1, of the view. */
-void dn_find_hollows(dn_context *context, const dn_body *body, const dn_view *view, int side,
-                     dn_findings *found);
+/* Finds the containers, blind holes and grooves that open towards `side`, 1 or -1, of the height map. */
+void dn_find_cavities(dn_context *context, const dn_aligned_mesh *aligned, const dn_height_map *map, int side,
+                      dn_part_candidates *candidates);
 
 #endif

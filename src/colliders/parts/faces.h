@@ -6,6 +6,7 @@
 #include "colliders/parts/candidate.h"
 
 /* Call it after the other detectors, since a container tells which face is the base. */
-void dn_find_faces(dn_context *context, const dn_body *body, dn_findings *found);
+void dn_find_resting_faces(dn_context *context, const dn_aligned_mesh *aligned,
+                           dn_part_candidates *candidates);
 
 #endif

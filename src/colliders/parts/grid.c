@@ -1,12 +1,16 @@
+/* Flood fill, and the rasterization of orthographic height maps. */
 #include "colliders/parts/grid.h"
+
+#include "core/base/assert.h"
 
 enum {
     VIEW_PIXELS = 448, /* along the longest side */
     MARGIN = 2
 };
 
-void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, dn_indices *blob)
+void dn_grid_flood_fill(dn_context *context, dn_grid grid, bool *mask, int seed, dn_indices *blob)
 {
+    DN_ASSERT(seed >= 0 && seed < dn_grid_size(grid));
     int next = blob->count, size = dn_grid_size(grid);
     DN_PUSH(context, *blob, seed);
     DN_RESERVE(context, *blob, blob->count + size);
@@ -22,27 +26,28 @@ void dn_grid_take_blob(dn_context *context, dn_grid grid, bool *mask, int seed, 
     }
 }
 
-static void plot(dn_view *view, int pixel, double height)
+static void plot(dn_height_map *map, int pixel, double height)
 {
-    view->top[pixel] = (float)dn_max(view->top[pixel], height);
-    view->bottom[pixel] = (float)dn_min(view->bottom[pixel], height);
+    DN_ASSERT(pixel >= 0 && pixel < dn_grid_size(map->grid));
+    map->top[pixel] = (float)dn_max(map->top[pixel], height);
+    map->bottom[pixel] = (float)dn_min(map->bottom[pixel], height);
 }
 
 /* Edges are drawn too, or a thin wall seen from its end would have gaps. */
-static void draw_edge(dn_view *view, vec3 a, vec3 b)
+static void draw_edge(dn_height_map *map, vec3 a, vec3 b)
 {
     int steps = 1 + (int)dn_max(fabs(b.x - a.x), fabs(b.y - a.y));
     vec3 step = v3_scale(v3_sub(b, a), 1.0 / steps);
     for (int i = 0; i <= steps; i++) {
         vec3 p = v3_mul_add(a, step, i);
-        plot(view, (int)(p.y + 0.5) * view->grid.columns + (int)(p.x + 0.5), p.z);
+        plot(map, (int)(p.y + 0.5) * map->grid.columns + (int)(p.x + 0.5), p.z);
     }
 }
 
-static void draw_triangle(dn_view *view, const vec3 p[3])
+static void draw_triangle(dn_height_map *map, const vec3 p[3])
 {
     for (int k = 0; k < 3; k++)
-        draw_edge(view, p[k], p[(k + 1) % 3]);
+        draw_edge(map, p[k], p[(k + 1) % 3]);
     dn_box box = dn_box_of(p, 3);
     for (int row = (int)box.low.y + 1; row <= (int)box.high.y; row++) {
         vec3 left = v3(INFINITY, 0, 0), right = v3(-INFINITY, 0, 0);
@@ -58,90 +63,90 @@ static void draw_triangle(dn_view *view, const vec3 p[3])
             continue;
         double slope = (right.z - left.z) / (right.x - left.x);
         for (int column = (int)left.x + 1; column <= (int)right.x; column++)
-            plot(view, row * view->grid.columns + column, left.z + slope * (column - left.x));
+            plot(map, row * map->grid.columns + column, left.z + slope * (column - left.x));
     }
 }
 
-static void find_outside(dn_context *context, dn_view *view)
+static void find_outside(dn_context *context, dn_height_map *map)
 {
-    int size = dn_grid_size(view->grid);
-    view->solid = DN_NEW(context, bool, size);
-    view->outside = DN_NEW(context, bool, size);
+    int size = dn_grid_size(map->grid);
+    map->solid = DN_NEW(context, bool, size);
+    map->outside = DN_NEW(context, bool, size);
     for (int i = 0; i < size; i++) {
-        view->solid[i] = view->top[i] >= view->bottom[i];
-        view->outside[i] = !view->solid[i];
+        map->solid[i] = map->top[i] >= map->bottom[i];
+        map->outside[i] = !map->solid[i];
     }
     dn_indices blob = {0};
-    dn_grid_take_blob(context, view->grid, view->outside, 0, &blob);
+    dn_grid_flood_fill(context, map->grid, map->outside, 0, &blob);
     dn_release(context, blob.items);
     for (int i = 0; i < size; i++)
-        view->outside[i] = !view->solid[i] && !view->outside[i];
+        map->outside[i] = !map->solid[i] && !map->outside[i];
 }
 
-dn_view dn_view_draw(dn_context *context, const dn_body *body, vec3 direction)
+dn_height_map dn_height_map_render(dn_context *context, const dn_aligned_mesh *aligned, vec3 direction)
 {
-    const dn_mesh *mesh = body->mesh;
-    dn_view view = {.axes = m3_with_z(direction), .pixel = 1.0 / VIEW_PIXELS};
+    const dn_mesh *mesh = aligned->mesh;
+    dn_height_map map = {.axes = m3_with_z(direction), .pixel = 1.0 / VIEW_PIXELS};
     vec3 *points = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
-        points[i] = m3_mul_transposed(&view.axes, body->vertices[i]);
+        points[i] = m3_mul_transposed(&map.axes, aligned->vertices[i]);
     dn_box box = dn_box_of(points, mesh->vertex_count);
     vec3 sides = dn_box_sides(box);
-    view.pixel = dn_max(dn_max(sides.x, sides.y), 0.5) / VIEW_PIXELS;
-    view.corner = v3(box.low.x - MARGIN * view.pixel, box.low.y - MARGIN * view.pixel, 0);
-    view.grid =
-        (dn_grid){(int)(sides.x / view.pixel) + 2 * MARGIN + 2, (int)(sides.y / view.pixel) + 2 * MARGIN + 2};
-    int size = dn_grid_size(view.grid);
-    view.top = DN_NEW(context, float, size);
-    view.bottom = DN_NEW(context, float, size);
+    map.pixel = dn_max(dn_max(sides.x, sides.y), 0.5) / VIEW_PIXELS;
+    map.corner = v3(box.low.x - MARGIN * map.pixel, box.low.y - MARGIN * map.pixel, 0);
+    map.grid =
+        (dn_grid){(int)(sides.x / map.pixel) + 2 * MARGIN + 2, (int)(sides.y / map.pixel) + 2 * MARGIN + 2};
+    int size = dn_grid_size(map.grid);
+    map.top = DN_NEW(context, float, size);
+    map.bottom = DN_NEW(context, float, size);
     for (int i = 0; i < size; i++) {
-        view.top[i] = -INFINITY;
-        view.bottom[i] = INFINITY;
+        map.top[i] = -INFINITY;
+        map.bottom[i] = INFINITY;
     }
     for (int i = 0; i < mesh->vertex_count; i++)
-        points[i] = dn_view_project(&view, body->vertices[i]);
+        points[i] = dn_height_map_project(&map, aligned->vertices[i]);
     for (int i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *t = mesh->triangles[i];
-        draw_triangle(&view, (vec3[]){points[t[0]], points[t[1]], points[t[2]]});
+        draw_triangle(&map, (vec3[]){points[t[0]], points[t[1]], points[t[2]]});
         if (i % 4096 == 0)
             dn_poll(context);
     }
     dn_release(context, points);
-    find_outside(context, &view);
-    return view;
+    find_outside(context, &map);
+    return map;
 }
 
-void dn_view_release(dn_context *context, dn_view *view)
+void dn_height_map_release(dn_context *context, dn_height_map *map)
 {
-    dn_release(context, view->top);
-    dn_release(context, view->bottom);
-    dn_release(context, view->solid);
-    dn_release(context, view->outside);
+    dn_release(context, map->top);
+    dn_release(context, map->bottom);
+    dn_release(context, map->solid);
+    dn_release(context, map->outside);
 }
 
-dn_outline dn_view_outline(dn_context *context, const dn_view *view, const dn_indices *blob,
-                           const float *room)
+dn_blob_shape dn_measure_blob(dn_context *context, const dn_height_map *map, const dn_indices *blob,
+                              const float *clearance)
 {
     vec3 *points = DN_NEW(context, vec3, blob->count), mean = {0};
     double widest = 0, nearest = INFINITY, low = INFINITY, high = -INFINITY;
     for (int i = 0; i < blob->count; i++) {
-        points[i] = dn_view_point(view, blob->items[i], 0);
+        points[i] = dn_height_map_point(map, blob->items[i], 0);
         mean = v3_mul_add(mean, points[i], 1.0 / blob->count);
-        widest = dn_max(widest, room[blob->items[i]]);
+        widest = dn_max(widest, clearance[blob->items[i]]);
     }
-    dn_outline outline = {.radius = widest * view->pixel,
-                          .along = dn_principal_axes(points, blob->count).axis[0]};
-    if (fabs(v3_dot(outline.along, view->axes.axis[2])) > 1e-3)
-        outline.along = view->axes.axis[0];
+    dn_blob_shape shape = {.radius = widest * map->pixel,
+                           .along = dn_principal_axes(points, blob->count).axis[0]};
+    if (fabs(v3_dot(shape.along, map->axes.axis[2])) > 1e-3)
+        shape.along = map->axes.axis[0];
     for (int i = 0; i < blob->count; i++) {
-        low = dn_min(low, v3_dot(points[i], outline.along));
-        high = dn_max(high, v3_dot(points[i], outline.along));
-        if (room[blob->items[i]] > widest - 0.6 && v3_distance2(points[i], mean) < nearest) {
+        low = dn_min(low, v3_dot(points[i], shape.along));
+        high = dn_max(high, v3_dot(points[i], shape.along));
+        if (clearance[blob->items[i]] > widest - 0.6 && v3_distance2(points[i], mean) < nearest) {
             nearest = v3_distance2(points[i], mean);
-            outline.middle = points[i];
+            shape.middle = points[i];
         }
     }
-    outline.length = high - low + 2 * view->pixel;
+    shape.length = high - low + 2 * map->pixel;
     dn_release(context, points);
-    return outline;
+    return shape;
 }

@@ -1,3 +1,4 @@
+/* An 8-bit RGBA image. */
 #ifndef DN_COLLIDERS_PARTS_IMAGE_H
 #define DN_COLLIDERS_PARTS_IMAGE_H
 

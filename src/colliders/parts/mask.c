@@ -1,3 +1,4 @@
+/* Binary images: the Euclidean distance transform and connected-component labelling. */
 #include "colliders/parts/mask.h"
 
 #include "core/math/vec3.h"
@@ -33,8 +34,9 @@ bool dn_mask_surrounds(dn_mask mask, int pixel, int reach)
            mask.at[pixel + reach * mask.width];
 }
 
-/* Meijster, Roerdink and Hesselink 2000: the lower envelope of one parabola a column. */
-static void finish_row(float *row, int width, int *owners, int *starts, double *squares)
+/* The exact distance transform's row pass, as a lower envelope of parabolas (Meijster, Roerdink and Hesselink
+ * 2000). */
+static void transform_row(float *row, int width, int *owners, int *starts, double *squares)
 {
     int top = 0;
     owners[0] = starts[0] = 0;
@@ -76,56 +78,56 @@ float *dn_mask_distances_to(dn_context *context, dn_mask mask, bool target)
     int *columns = DN_NEW(context, int, 2 * width);
     double *squares = DN_NEW(context, double, width);
     for (int y = 0; y < mask.height; y++)
-        finish_row(distances + y * width, width, columns, columns + width, squares);
+        transform_row(distances + y * width, width, columns, columns + width, squares);
     dn_release(context, columns);
     dn_release(context, squares);
     return distances;
 }
 
-dn_islands dn_mask_islands(dn_context *context, dn_mask mask, bool by_corners)
+dn_mask_components dn_mask_label_components(dn_context *context, dn_mask mask, bool is_8_connected)
 {
     static const int steps[8][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}};
-    int size = dn_mask_size(mask), *waiting = DN_NEW(context, int, size);
-    dn_islands islands = {.of_pixel = DN_NEW(context, int, size)};
+    int size = dn_mask_size(mask), *stack = DN_NEW(context, int, size);
+    dn_mask_components components = {.labels = DN_NEW(context, int, size)};
     for (int i = 0; i < size; i++)
-        islands.of_pixel[i] = -1;
+        components.labels[i] = -1;
     for (int seed = 0; seed < size; seed++) {
-        if (!mask.at[seed] || islands.of_pixel[seed] >= 0)
+        if (!mask.at[seed] || components.labels[seed] >= 0)
             continue;
-        dn_island island = {0};
-        waiting[0] = seed;
-        islands.of_pixel[seed] = islands.list.count;
-        for (int count = 1; count > 0; island.area++) {
-            int pixel = waiting[--count], column = pixel % mask.width, row = pixel / mask.width;
-            for (int i = 0; i < (by_corners ? 8 : 4); i++) {
+        dn_mask_component component = {0};
+        stack[0] = seed;
+        components.labels[seed] = components.list.count;
+        for (int count = 1; count > 0; component.area++) {
+            int pixel = stack[--count], column = pixel % mask.width, row = pixel / mask.width;
+            for (int i = 0; i < (is_8_connected ? 8 : 4); i++) {
                 int x = column + steps[i][0], y = row + steps[i][1], next = y * mask.width + x;
                 if (x < 0 || y < 0 || x >= mask.width || y >= mask.height) {
-                    island.meets_border = true;
-                } else if (mask.at[next] && islands.of_pixel[next] < 0) {
-                    islands.of_pixel[next] = islands.list.count;
-                    waiting[count++] = next;
+                    component.meets_border = true;
+                } else if (mask.at[next] && components.labels[next] < 0) {
+                    components.labels[next] = components.list.count;
+                    stack[count++] = next;
                 }
             }
         }
-        DN_PUSH(context, islands.list, island);
+        DN_PUSH(context, components.list, component);
     }
-    dn_release(context, waiting);
-    return islands;
+    dn_release(context, stack);
+    return components;
 }
 
-void dn_islands_release(dn_context *context, dn_islands *islands)
+void dn_mask_components_release(dn_context *context, dn_mask_components *components)
 {
-    dn_release(context, islands->of_pixel);
-    dn_release(context, islands->list.items);
+    dn_release(context, components->labels);
+    dn_release(context, components->list.items);
 }
 
-void dn_mask_drop_specks(dn_context *context, dn_mask mask, int least, double share)
+void dn_mask_despeckle(dn_context *context, dn_mask mask, int min_area, double min_fraction)
 {
-    dn_islands islands = dn_mask_islands(context, mask, true);
-    double bar = least;
-    for (int i = 0; i < islands.list.count; i++)
-        bar = dn_max(bar, share * islands.list.items[i].area);
-    for (int i = 0; islands.list.count > 0 && i < dn_mask_size(mask); i++)
-        mask.at[i] = mask.at[i] && islands.list.items[islands.of_pixel[i]].area >= bar;
-    dn_islands_release(context, &islands);
+    dn_mask_components components = dn_mask_label_components(context, mask, true);
+    double threshold = min_area;
+    for (int i = 0; i < components.list.count; i++)
+        threshold = dn_max(threshold, min_fraction * components.list.items[i].area);
+    for (int i = 0; components.list.count > 0 && i < dn_mask_size(mask); i++)
+        mask.at[i] = mask.at[i] && components.list.items[components.labels[i]].area >= threshold;
+    dn_mask_components_release(context, &components);
 }

@@ -1,4 +1,4 @@
-/* Sets of pixels. */
+/* Binary images. */
 #ifndef DN_COLLIDERS_PARTS_MASK_H
 #define DN_COLLIDERS_PARTS_MASK_H
 
@@ -20,10 +20,11 @@ dn_mask dn_mask_create(dn_context *context, int width, int height);
 dn_mask dn_mask_inverse(dn_context *context, dn_mask mask);
 int dn_mask_count(dn_mask mask);
 
-/* Whether the pixel and the four that lie `reach` away along its row and column are all set. */
+/* Tests whether the pixel and the four that lie `reach` away along its row and column are all set. */
 bool dn_mask_surrounds(dn_mask mask, int pixel, int reach);
 
-/* From each pixel to the nearest that is set, in pixels; longer than the picture if there is none. */
+/* The Euclidean distance transform: pixels from each pixel to the nearest that equals `target`. If there is
+ * none, all distances exceed the image's size. */
 float *dn_mask_distances_to(dn_context *context, dn_mask mask, bool target);
 
 static inline float *dn_mask_distances(dn_context *context, dn_mask mask)
@@ -31,21 +32,21 @@ static inline float *dn_mask_distances(dn_context *context, dn_mask mask)
     return dn_mask_distances_to(context, mask, true);
 }
 
-typedef struct dn_island {
+typedef struct dn_mask_component {
     int area;
     bool meets_border;
-} dn_island;
+} dn_mask_component;
 
-typedef struct dn_islands {
-    int *of_pixel; /* -1 where the mask is not set */
-    DN_LIST(dn_island) list;
-} dn_islands;
+typedef struct dn_mask_components {
+    int *labels; /* -1 where the mask is not set */
+    DN_LIST(dn_mask_component) list;
+} dn_mask_components;
 
-/* The connected pieces. Pixels that share only a corner are joined if `by_corners`. */
-dn_islands dn_mask_islands(dn_context *context, dn_mask mask, bool by_corners);
-void dn_islands_release(dn_context *context, dn_islands *islands);
+/* Labels the 4-connected or 8-connected components. */
+dn_mask_components dn_mask_label_components(dn_context *context, dn_mask mask, bool is_8_connected);
+void dn_mask_components_release(dn_context *context, dn_mask_components *components);
 
-/* Clears the islands of under `least` pixels, or under `share` of the largest. */
-void dn_mask_drop_specks(dn_context *context, dn_mask mask, int least, double share);
+/* Clears the components of under `min_area` pixels, or under `min_fraction` of the largest. */
+void dn_mask_despeckle(dn_context *context, dn_mask mask, int min_area, double min_fraction);
 
 #endif

@@ -5,6 +5,7 @@
 #include "colliders/parts/candidate.h"
 #include "colliders/parts/grid.h"
 
-void dn_find_notches(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found);
+void dn_find_notches(dn_context *context, const dn_aligned_mesh *aligned, const dn_height_map *map,
+                     dn_part_candidates *candidates);
 
 #endif

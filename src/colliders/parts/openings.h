@@ -5,6 +5,6 @@
 #include "colliders/parts/aligned_mesh.h"
 #include "colliders/parts/candidate.h"
 
-void dn_find_openings(dn_context *context, const dn_body *body, dn_findings *found);
+void dn_find_openings(dn_context *context, const dn_aligned_mesh *aligned, dn_part_candidates *candidates);
 
 #endif

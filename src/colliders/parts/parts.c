@@ -1,4 +1,5 @@
-/* Runs the finders, settles their rival claims, and states what is left in the mesh's coordinates. */
+/* Part segmentation: runs the detectors, suppresses overlapping candidates, and returns the rest in the
+ * mesh's coordinates. */
 #include "colliders/parts/parts.h"
 
 #include "colliders/parts/faces.h"
@@ -11,7 +12,7 @@ enum {
     NAME_SIZE = 24
 };
 
-#define FINGER_LOOP 0.16 /* of the body's length: a loop this long is for holding, not for hanging */
+#define FINGER_LOOP 0.16 /* of the object's length: a loop this long is for holding, not for hanging */
 
 const char *dn_part_kind_name(dn_part_kind kind)
 {
@@ -30,24 +31,26 @@ static bool is_loop_handle(const dn_part *part)
     return is_kind(part, DN_PART_HANDLE) && part->opening.through;
 }
 
-static void strike(dn_part *part)
+static void discard(dn_part *part)
 {
     part->triangles.count = 0;
 }
 
 /* The gaps between wires or teeth are no openings, and a wire is no handle. */
-static void settle_clusters(dn_findings *found)
+static void suppress_within_clusters(dn_part_candidates *candidates)
 {
-    for (int i = 0; i < found->count; i++) {
-        const dn_finding *cluster = &found->items[i];
-        for (int k = 0; k < found->count && is_kind(&cluster->part, DN_PART_CLUSTER); k++) {
-            dn_part *other = &found->items[k].part;
-            bool yields = other->kind == DN_PART_CLUSTER
-                              ? found->items[k].rank <= cluster->rank
-                              : other->kind != DN_PART_CONTAINER &&
-                                    (other->kind != DN_PART_HANDLE || found->items[k].rank < DN_STICK_RANK);
-            if (k != i && yields && dn_shared_triangles(&other->triangles, &cluster->part.triangles) > 0.5)
-                strike(other);
+    for (int i = 0; i < candidates->count; i++) {
+        const dn_part_candidate *cluster = &candidates->items[i];
+        for (int k = 0; k < candidates->count && is_kind(&cluster->part, DN_PART_CLUSTER); k++) {
+            dn_part *other = &candidates->items[k].part;
+            bool is_suppressed =
+                other->kind == DN_PART_CLUSTER
+                    ? candidates->items[k].score <= cluster->score
+                    : other->kind != DN_PART_CONTAINER &&
+                          (other->kind != DN_PART_HANDLE || candidates->items[k].score < DN_STICK_SCORE);
+            if (k != i && is_suppressed &&
+                dn_overlap_fraction(&other->triangles, &cluster->part.triangles) > 0.5)
+                discard(other);
         }
     }
 }
@@ -78,35 +81,36 @@ static void subtract(dn_indices *target, const dn_indices *others)
 }
 
 /* A grip and the wires that leave it share no triangle. */
-static void part_grips_from_clusters(dn_findings *found)
+static void subtract_handles_from_clusters(dn_part_candidates *candidates)
 {
-    for (int i = 0; i < found->count; i++)
-        for (int k = 0; k < found->count && is_kind(&found->items[i].part, DN_PART_CLUSTER); k++)
-            if (is_kind(&found->items[k].part, DN_PART_HANDLE))
-                subtract(&found->items[i].part.triangles, &found->items[k].part.triangles);
+    for (int i = 0; i < candidates->count; i++)
+        for (int k = 0; k < candidates->count && is_kind(&candidates->items[i].part, DN_PART_CLUSTER); k++)
+            if (is_kind(&candidates->items[k].part, DN_PART_HANDLE))
+                subtract(&candidates->items[i].part.triangles, &candidates->items[k].part.triangles);
 }
 
-static double area_of(const dn_body *body, const dn_indices *triangles)
+static double area_of(const dn_aligned_mesh *aligned, const dn_indices *triangles)
 {
     double area = 0;
     for (int i = 0; i < triangles->count; i++) {
-        dn_triangle t = dn_body_triangle(body, triangles->items[i]);
+        dn_triangle t = dn_aligned_triangle(aligned, triangles->items[i]);
         area += v3_length(dn_triangle_normal(&t)) / 2;
     }
     return area;
 }
 
-static void settle_loop_handles(dn_context *context, const dn_body *body, dn_findings *found)
+static void resolve_loop_handles(dn_context *context, const dn_aligned_mesh *aligned,
+                                 dn_part_candidates *candidates)
 {
     bool has_container = false;
-    for (int i = 0; i < found->count; i++)
-        has_container = has_container || is_kind(&found->items[i].part, DN_PART_CONTAINER);
-    for (int i = 0; i < found->count; i++) {
-        dn_part *loop = &found->items[i].part;
-        if (is_loop_handle(loop) && area_of(body, &loop->triangles) > 0.6 * body->area)
-            strike(loop); /* a bare ring is the handle of nothing */
-        for (int k = 0; k < found->count && is_loop_handle(loop); k++) {
-            dn_part *other = &found->items[k].part;
+    for (int i = 0; i < candidates->count; i++)
+        has_container = has_container || is_kind(&candidates->items[i].part, DN_PART_CONTAINER);
+    for (int i = 0; i < candidates->count; i++) {
+        dn_part *loop = &candidates->items[i].part;
+        if (is_loop_handle(loop) && area_of(aligned, &loop->triangles) > 0.6 * aligned->area)
+            discard(loop); /* a bare ring is the handle of nothing */
+        for (int k = 0; k < candidates->count && is_loop_handle(loop); k++) {
+            dn_part *other = &candidates->items[k].part;
             if (k == i || !is_kind(other, DN_PART_HANDLE))
                 continue;
             if (is_loop_handle(other)) {
@@ -114,36 +118,36 @@ static void settle_loop_handles(dn_context *context, const dn_body *body, dn_fin
                 double apart = v3_distance(loop->opening.mouth, other->opening.mouth);
                 if (!has_container && apart < 0.9 * (loop->opening.length + other->opening.length)) {
                     unite(context, &loop->triangles, &other->triangles);
-                    found->items[i].rank += found->items[k].rank;
-                    strike(other);
+                    candidates->items[i].score += candidates->items[k].score;
+                    discard(other);
                 }
-            } else if (found->items[k].rank >= DN_STICK_RANK && loop->opening.length < FINGER_LOOP) {
-                strike(loop); /* an eye for hanging, or a spanner's ring */
-            } else if (found->items[k].rank >= DN_STICK_RANK
+            } else if (candidates->items[k].score >= DN_STICK_SCORE && loop->opening.length < FINGER_LOOP) {
+                discard(loop); /* an eye for hanging, or a spanner's ring */
+            } else if (candidates->items[k].score >= DN_STICK_SCORE
                            ? !has_container
-                           : dn_shared_triangles(&other->triangles, &loop->triangles) > 0.3) {
-                strike(other); /* a blade, or a bar that was taken for a knob */
+                           : dn_overlap_fraction(&other->triangles, &loop->triangles) > 0.3) {
+                discard(other); /* a blade, or a bar that was taken for a knob */
             }
         }
     }
 }
 
-/* Two views or axes may find the same thing. */
-static void settle_repeats(dn_findings *found)
+/* Non-maximum suppression: two height maps or axes may find the same part. */
+static void suppress_duplicates(dn_part_candidates *candidates)
 {
-    for (int i = 0; i < found->count; i++)
-        for (int k = 0; k < found->count; k++) {
-            dn_finding *kept = &found->items[i], *other = &found->items[k];
+    for (int i = 0; i < candidates->count; i++)
+        for (int k = 0; k < candidates->count; k++) {
+            dn_part_candidate *kept = &candidates->items[i], *other = &candidates->items[k];
             bool rivals =
                 kept->part.kind == other->part.kind
-                    ? other->rank <= kept->rank && kept->part.opening.through >= other->part.opening.through
+                    ? other->score <= kept->score && kept->part.opening.through >= other->part.opening.through
                     : kept->part.kind == DN_PART_LOOP && other->part.kind == DN_PART_SLOT;
-            if (i != k && rivals && dn_shared_triangles(&other->part.triangles, &kept->part.triangles) > 0.6)
-                strike(&other->part);
+            if (i != k && rivals && dn_overlap_fraction(&other->part.triangles, &kept->part.triangles) > 0.6)
+                discard(&other->part);
         }
 }
 
-static double area_round(const vec3 *points, int count, vec3 x, vec3 z)
+static double bounding_rectangle_area(const vec3 *points, int count, vec3 x, vec3 z)
 {
     mat3 axes = {{x, v3_cross(z, x), z}};
     dn_box box = dn_box_empty();
@@ -152,9 +156,8 @@ static double area_round(const vec3 *points, int count, vec3 x, vec3 z)
     return dn_box_sides(box).x * dn_box_sides(box).y;
 }
 
-/* A rectangle's corners spread most along its diagonal, so the sides of the largest triangle are tried too.
- */
-static vec3 square_up(const vec3 *points, int count, vec3 x, vec3 z)
+/* A rectangle's corners spread most along its diagonal, so the largest triangle's sides are tried too. */
+static vec3 align_to_edges(const vec3 *points, int count, vec3 x, vec3 z)
 {
     const vec3 *largest = points;
     for (const vec3 *t = points; t < points + count; t += 3)
@@ -163,15 +166,15 @@ static vec3 square_up(const vec3 *points, int count, vec3 x, vec3 z)
             largest = t;
     for (int k = 0; k < 3; k++) {
         vec3 side = v3_unit(v3_sub(largest[(k + 1) % 3], largest[k]));
-        if (v3_length(side) > 0.5 &&
-            area_round(points, count, side, z) < 0.98 * area_round(points, count, x, z))
+        if (v3_length(side) > 0.5 && bounding_rectangle_area(points, count, side, z) <
+                                         0.98 * bounding_rectangle_area(points, count, x, z))
             x = side;
     }
     return x;
 }
 
-/* The box follows the part's own direction, and its spread across that. */
-static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
+/* The oriented bounding box follows the part's direction, and its principal axis across that. */
+static void fit_oriented_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
 {
     int count = 3 * part->triangles.count;
     vec3 *points = DN_NEW(context, vec3, count), z = part->direction, x = part->opening.along;
@@ -181,7 +184,7 @@ static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
     }
     x = part->opening.width > 0 ? x : dn_principal_axes(points, count).axis[0];
     x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
-    x = part->kind == DN_PART_FACE ? square_up(points, count, x, z) : x;
+    x = part->kind == DN_PART_FACE ? align_to_edges(points, count, x, z) : x;
     mat3 axes = {{x, v3_cross(z, x), z}};
     for (int i = 0; i < count; i++)
         points[i] = m3_mul_transposed(&axes, dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3));
@@ -198,32 +201,33 @@ static void fit_box(dn_context *context, const dn_mesh *mesh, dn_part *part)
     part->axes = (mat3){{axes.axis[first], axes.axis[second], v3_cross(axes.axis[first], axes.axis[second])}};
 }
 
-static dn_part in_metres(dn_context *context, const dn_body *body, dn_part part)
+static dn_part in_metres(dn_context *context, const dn_aligned_mesh *aligned, dn_part part)
 {
     dn_opening *opening = &part.opening;
-    part.direction = m3_mul(&body->axes, part.direction);
-    opening->mouth = m3_mul(&body->axes, dn_frame_leave(body->frame, opening->mouth));
-    opening->along = m3_mul(&body->axes, opening->along);
-    opening->width *= body->frame.unit;
-    opening->length *= body->frame.unit;
-    opening->depth *= body->frame.unit;
+    part.direction = m3_mul(&aligned->axes, part.direction);
+    opening->mouth = m3_mul(&aligned->axes, dn_frame_leave(aligned->frame, opening->mouth));
+    opening->along = m3_mul(&aligned->axes, opening->along);
+    opening->width *= aligned->frame.unit;
+    opening->length *= aligned->frame.unit;
+    opening->depth *= aligned->frame.unit;
     if (part.kind == DN_PART_HANDLE || opening->width == 0)
         *opening = (dn_opening){0};
-    fit_box(context, body->mesh, &part);
+    fit_oriented_box(context, aligned->mesh, &part);
     return part;
 }
 
-static void list_kind(dn_context *context, const dn_body *body, dn_findings *found, dn_part_kind kind,
-                      dn_parts *parts)
+static void list_kind(dn_context *context, const dn_aligned_mesh *aligned, dn_part_candidates *candidates,
+                      dn_part_kind kind, dn_parts *parts)
 {
     for (int number = 1;; number++) {
-        dn_finding *best = NULL;
-        for (int i = 0; i < found->count; i++)
-            if (is_kind(&found->items[i].part, kind) && (!best || found->items[i].rank > best->rank))
-                best = &found->items[i];
+        dn_part_candidate *best = NULL;
+        for (int i = 0; i < candidates->count; i++)
+            if (is_kind(&candidates->items[i].part, kind) &&
+                (!best || candidates->items[i].score > best->score))
+                best = &candidates->items[i];
         if (!best)
             return;
-        dn_part part = in_metres(context, body, best->part);
+        dn_part part = in_metres(context, aligned, best->part);
         char *name = DN_NEW(context, char, NAME_SIZE);
         if (number == 1)
             snprintf(name, NAME_SIZE, "%s", dn_part_kind_name(kind));
@@ -238,22 +242,22 @@ static void list_kind(dn_context *context, const dn_body *body, dn_findings *fou
 dn_parts dn_find_parts(dn_context *context, const dn_mesh *mesh)
 {
     dn_parts parts = {0};
-    dn_body body;
-    if (!dn_body_build(context, &body, mesh))
+    dn_aligned_mesh aligned;
+    if (!dn_aligned_mesh_build(context, &aligned, mesh))
         return parts;
-    dn_findings found = {0};
-    dn_find_limbs(context, &body, &found);
-    dn_find_openings(context, &body, &found);
-    settle_clusters(&found);
-    settle_repeats(&found);
-    settle_loop_handles(context, &body, &found);
-    part_grips_from_clusters(&found);
-    dn_find_faces(context, &body, &found);
+    dn_part_candidates candidates = {0};
+    dn_find_protrusions(context, &aligned, &candidates);
+    dn_find_openings(context, &aligned, &candidates);
+    suppress_within_clusters(&candidates);
+    suppress_duplicates(&candidates);
+    resolve_loop_handles(context, &aligned, &candidates);
+    subtract_handles_from_clusters(&candidates);
+    dn_find_resting_faces(context, &aligned, &candidates);
     for (int kind = 0; kind < DN_PART_KINDS; kind++)
-        list_kind(context, &body, &found, (dn_part_kind)kind, &parts);
-    for (int i = 0; i < found.count; i++)
-        dn_release(context, found.items[i].part.triangles.items);
-    dn_release(context, found.items);
-    dn_body_release(context, &body);
+        list_kind(context, &aligned, &candidates, (dn_part_kind)kind, &parts);
+    for (int i = 0; i < candidates.count; i++)
+        dn_release(context, candidates.items[i].part.triangles.items);
+    dn_release(context, candidates.items);
+    dn_aligned_mesh_release(context, &aligned);
     return parts;
 }

@@ -1,5 +1,5 @@
-/* The parts of an object that tasks speak of, found from its geometry alone. Lengths are in metres, in the
- * mesh's coordinates. */
+/* Part segmentation: the functional parts of an object, detected from its geometry alone. Lengths are in
+ * metres, in the mesh's coordinates. */
 #ifndef DN_COLLIDERS_PARTS_PARTS_H
 #define DN_COLLIDERS_PARTS_PARTS_H
 
@@ -11,7 +11,7 @@ typedef enum dn_part_kind {
     DN_PART_HANDLE,    /* what a hand holds: a grip, a bar, a knob, or the material of a loop handle */
     DN_PART_LOOP,      /* a ring of thin material round an opening, for a hook or a finger */
     DN_PART_CONTAINER, /* a hollow with a mouth and a floor */
-    DN_PART_HOLE,      /* a round bore, through the body or blind */
+    DN_PART_HOLE,      /* a round bore, through or blind */
     DN_PART_SLOT,      /* a long or open-ended gap between two facing walls */
     DN_PART_CLUSTER,   /* wires, tines or teeth side by side */
     DN_PART_FACE,      /* a side that the object can stand on */
@@ -20,8 +20,8 @@ typedef enum dn_part_kind {
 
 /* The free space of a loop, container, hole or slot. */
 typedef struct dn_opening {
-    vec3 mouth;    /* the middle of the way in */
-    vec3 along;    /* unit, at right angles to the part's direction: the way that `length` runs */
+    vec3 mouth;    /* centre of the entrance */
+    vec3 along;    /* unit direction of `length`, at right angles to the part's direction */
     double width;  /* the largest ball that goes from the mouth to the full depth; good to 0.5% in a bore */
     double length; /* at least `width` */
     double depth;  /* from the mouth against the direction, to the floor or the far side */
@@ -32,16 +32,16 @@ typedef struct dn_part {
     dn_part_kind kind;
     const char *name;     /* the kind's for the main one of a kind, then as in "hole_2" */
     dn_indices triangles; /* ascending; parts may share some */
-    vec3 centre, size;    /* of a box round them, along `axes`, the longest first */
+    vec3 centre, size;    /* oriented bounding box along `axes`, the longest side first */
     mat3 axes;
     vec3 direction; /* unit: out of an opening's mouth, out of a face, or along a handle or cluster */
     dn_opening opening;
 } dn_part;
 
-/* By kind, and within a kind the main one first. */
+/* Sorted by kind, and within a kind the main one first. */
 typedef DN_LIST(dn_part) dn_parts;
 
-/* "handle", "loop", "container", "hole", "slot", "cluster" or "face". */
+/* Returns "handle", "loop", "container", "hole", "slot", "cluster" or "face". */
 const char *dn_part_kind_name(dn_part_kind kind);
 
 /* The parts live in the context. */

@@ -1,4 +1,4 @@
-/* A depth-buffer renderer, for matching images and for drawing views. */
+/* A software z-buffer rasterizer, for matching images and for drawing views. */
 #ifndef DN_COLLIDERS_PARTS_RASTER_H
 #define DN_COLLIDERS_PARTS_RASTER_H
 
@@ -13,17 +13,17 @@ typedef struct dn_render_mesh {
     int vertex_count, triangle_count;
 } dn_render_mesh;
 
-/* It has the mesh's triangles, in their order. */
+/* The result has the mesh's triangles, in their order. */
 dn_render_mesh dn_figure_of(dn_context *context, const dn_mesh *mesh);
 
-/* Merges the vertices in each cell of a grid (Rossignac and Borrel 1993). */
-void dn_figure_simplify(dn_context *context, dn_render_mesh *figure, double cell);
+/* Simplifies by vertex clustering on a grid (Rossignac and Borrel 1993). */
+void dn_render_mesh_simplify(dn_context *context, dn_render_mesh *model, double cell);
 
-/* Points spread evenly over the surface. */
-vec3 *dn_figure_sample(dn_context *context, const dn_render_mesh *figure, int count);
+/* Returns points spread evenly over the surface. */
+vec3 *dn_render_mesh_sample(dn_context *context, const dn_render_mesh *model, int count);
 
-/* Unit, or zero; not turned to any side. */
-vec3 dn_figure_normal(const dn_render_mesh *figure, int triangle);
+/* Returns a unit or zero normal, which follows the triangle's winding. */
+vec3 dn_figure_normal(const dn_render_mesh *model, int triangle);
 
 typedef struct dn_raster {
     int width, height;
@@ -32,15 +32,16 @@ typedef struct dn_raster {
     vec3 *projected; /* each vertex */
 } dn_raster;
 
-dn_raster dn_raster_create(dn_context *context, const dn_render_mesh *figure, int width, int height);
+dn_raster dn_raster_create(dn_context *context, const dn_render_mesh *model, int width, int height);
 void dn_raster_release(dn_context *context, dn_raster *raster);
-void dn_raster_draw(dn_raster *raster, const dn_render_mesh *figure, const dn_camera *camera);
+void dn_raster_draw(dn_raster *raster, const dn_render_mesh *model, const dn_camera *camera);
 
-/* After dn_raster_draw: at each pixel, the depth of the last surface within `reach` behind the first. */
-float *dn_raster_backs(dn_context *context, const dn_raster *raster, const dn_render_mesh *figure,
-                       double reach);
+/* After dn_raster_draw, returns at each pixel the depth of the last surface within `reach` behind the
+ * first. */
+float *dn_raster_back_depths(dn_context *context, const dn_raster *raster, const dn_render_mesh *model,
+                             double reach);
 
-/* The index of the pixel at a projected point, or -1 outside the picture. */
+/* Returns the index of the pixel at a projected point, or -1 outside the image. */
 int dn_raster_pixel(const dn_raster *raster, vec3 projected);
 
 #endif

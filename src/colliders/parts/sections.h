@@ -1,4 +1,4 @@
-/* A body cut into slices along an axis. */
+/* Cross-sections of an aligned mesh along an axis. */
 #ifndef DN_COLLIDERS_PARTS_SECTIONS_H
 #define DN_COLLIDERS_PARTS_SECTIONS_H
 
@@ -10,12 +10,12 @@ enum {
 
 /* What a piece encloses counts as part of it, so components that overlap or nest are one. */
 typedef struct dn_section {
-    double width, thickness; /* of all the pieces together: the most and the least across */
+    double width, thickness; /* largest and smallest caliper width of all the pieces together */
     int pieces;
-    double piece_width; /* of the widest */
+    double piece_width; /* width of the widest piece */
     double spacing;     /* from a piece to its nearest neighbour, on average */
     vec3 centre;
-    double root; /* if the outline has teeth all round, their least distance from the centre; else 0 */
+    double root_radius; /* if the outline has teeth all round, their least distance from the centre; else 0 */
 } dn_section;
 
 typedef struct dn_sections {
@@ -24,6 +24,6 @@ typedef struct dn_sections {
     dn_section at[DN_SECTIONS];
 } dn_sections;
 
-void dn_sections_cut(dn_context *context, const dn_body *body, vec3 axis, dn_sections *sections);
+void dn_sections_cut(dn_context *context, const dn_aligned_mesh *aligned, vec3 axis, dn_sections *sections);
 
 #endif

@@ -5,9 +5,9 @@
 #include "colliders/parts/candidate.h"
 #include "colliders/parts/grid.h"
 
-/* Loops with their handles, through holes and closed slots. Appends to `better_views` the axes of the rings
- * that this view sees at a slant. */
-void dn_find_passages(dn_context *context, const dn_body *body, const dn_view *view, dn_findings *found,
-                      dn_point_list *better_views);
+/* A loop also gives a handle. Appends to `extra_directions` the axes of the rings that this height map shows
+ * at a slant. */
+void dn_find_through_holes(dn_context *context, const dn_aligned_mesh *aligned, const dn_height_map *map,
+                           dn_part_candidates *candidates, dn_point_list *extra_directions);
 
 #endif

@@ -11,10 +11,10 @@ typedef struct dn_prompt_reader {
     const dn_phrase *theme, *goal, *source, *with;
     bool is_mesh_guessed;
     DN_LIST(dn_intent) found; /* in this clause */
-    dn_reading reading;
+    dn_parsed_prompt parsed;
 } dn_prompt_reader;
 
-/* On one line, and cut between characters. */
+/* Quotes a span of the prompt on one line, cut only between UTF-8 characters. */
 const char *dn_quote_prompt(const dn_prompt_reader *r, int start, int end);
 
 /* Both add to `found`. */

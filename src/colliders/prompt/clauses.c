@@ -1,4 +1,7 @@
+/* A rule-based shallow parser: it chunks noun phrases and assigns their semantic roles. */
 #include "colliders/prompt/clauses.h"
+
+#include "core/base/assert.h"
 
 #include <string.h>
 
@@ -7,10 +10,10 @@ typedef struct parser {
     dn_token *at, *first;
     dn_clauses clauses;
     dn_clause clause;
-    dn_slot slot;      /* that the next phrase fills */
-    dn_slot last_slot; /* that the previous clause ended with */
-    dn_slot filled;    /* that this one filled last */
-    dn_phrase spare;   /* had no slot, so it may be the next verb's subject */
+    dn_slot slot;      /* the slot that the next phrase fills */
+    dn_slot last_slot; /* the slot that the previous clause ended with */
+    dn_slot filled;    /* the slot that this clause filled last */
+    dn_phrase spare;   /* a phrase with no slot, which may be the next verb's subject */
     bool is_statement; /* has "is" */
     bool has_preposition, has_phrase;
 } parser;
@@ -32,7 +35,7 @@ static bool is_preposition(const dn_token *word)
 
 static bool is_noun(const dn_token *word)
 {
-    return word->is.spot || word->is.thing;
+    return word->is.term || word->is.noun;
 }
 
 static bool ends_with(const dn_token *word, const char *ending)
@@ -54,7 +57,7 @@ static bool is_modal(const dn_token *word)
            (word[1].is.verb || word[1].is.role == DN_WORD_NOT || is_adverb(word + 1));
 }
 
-/* The word, before or after a size, that says what it measures. */
+/* Finds the word, before or after a size, that says what it measures. */
 static dn_word_role measure_of(const parser *p, dn_token *size)
 {
     dn_token *after = size + 1 + (size[1].is.role == DN_WORD_OF);
@@ -94,16 +97,16 @@ static void take_size(parser *p, dn_phrase *phrase)
 
 static bool continues_phrase(const dn_token *word, const dn_phrase *phrase)
 {
-    bool has_noun = phrase->head && !phrase->head->owns;
+    bool has_noun = phrase->head && !phrase->head->is_possessive;
     if (word->is.role)
-        return !has_noun && phrase->determiner && word->is.spot;
+        return !has_noun && phrase->determiner && word->is.term;
     if (!has_noun)
         return true;
     if (is_modal(word) || is_adverb(word))
         return false;
     if (word->is.verb)
         return is_noun(word) && !starts_object(word + 1) &&
-               !(is_noun(phrase->head) && word->is.is_plural && !word->is.spot);
+               !(is_noun(phrase->head) && word->is.is_plural && !word->is.term);
     return is_noun(word) || (!is_noun(phrase->head) && !starts_object(word + 1));
 }
 
@@ -139,7 +142,7 @@ static dn_phrase read_simple_phrase(parser *p)
                                      word[1].is.role == DN_WORD_SIZE))) {
             continue;
         } else if (continues_phrase(word, &phrase)) {
-            if (phrase.head && (phrase.head->owns || phrase.head->is.thing))
+            if (phrase.head && (phrase.head->is_possessive || phrase.head->is.noun))
                 phrase.owner = phrase.head;
             phrase.head = word;
         } else {
@@ -162,12 +165,12 @@ static dn_phrase read_phrase(parser *p)
             phrase.size_is_radius |= whole.size_is_radius;
         } else if (!is_noun(phrase.head) && !whole.determiner) {
             phrase = whole; /* "a handful of marbles" */
-        } else if (whole.head->is.spot && !whole.head->is.thing) {
+        } else if (whole.head->is.term && !whole.head->is.noun) {
             whole.rank = phrase.rank; /* "the end of the handle" */
-            phrase = dn_spot_is_opening(phrase.head->is.spot) ? phrase : whole;
-        } else if (whole.determiner || phrase.head->is.spot) {
+            phrase = dn_term_is_opening(phrase.head->is.term) ? phrase : whole;
+        } else if (whole.determiner || phrase.head->is.term) {
             phrase.owner = whole.head;
-            whole.head->owns = true;
+            whole.head->is_possessive = true;
         }
     }
     return phrase;
@@ -184,14 +187,14 @@ static void repeat_previous(parser *p, dn_clause *previous)
     }
     if (own.slots[DN_SLOT_GOAL].exists && !previous->slots[DN_SLOT_GOAL].exists && !own.is_negated) {
         previous->slots[DN_SLOT_GOAL] = own.slots[DN_SLOT_GOAL];
-        previous->way = own.way;
+        previous->preposition = own.preposition;
         previous->end = own.end;
     }
     clause->verb = previous->verb;
     clause->verb_word = previous->verb_word;
     clause->is_negated |= previous->is_negated && p->slot == DN_SLOT_THEME;
     clause->start = previous->start;
-    clause->way = own.way ? own.way : previous->way;
+    clause->preposition = own.preposition ? own.preposition : previous->preposition;
     for (int i = 0; i < DN_SLOTS; i++) {
         bool inherits = !own.slots[i].exists && (i == DN_SLOT_THEME || !own.is_negated);
         clause->slots[i] = inherits ? previous->slots[i] : own.slots[i];
@@ -200,7 +203,7 @@ static void repeat_previous(parser *p, dn_clause *previous)
 
 static void close_dangling_preposition(parser *p)
 {
-    if (p->has_preposition && p->slot == DN_SLOT_GOAL && p->clause.way != DN_WORD_TO &&
+    if (p->has_preposition && p->slot == DN_SLOT_GOAL && p->clause.preposition != DN_WORD_TO &&
         !p->clause.slots[DN_SLOT_GOAL].exists)
         p->clause.slots[DN_SLOT_GOAL] = (dn_phrase){.exists = true, .is_pronoun = true};
     if (p->has_preposition && p->slot == DN_SLOT_SOURCE && !p->clause.slots[DN_SLOT_SOURCE].exists)
@@ -213,7 +216,7 @@ static void end_clause(parser *p)
     dn_clause *clause = &p->clause;
     close_dangling_preposition(p);
     if (clause->verb && !clause->slots[DN_SLOT_THEME].exists &&
-        !(dn_phrase_is(&clause->slots[DN_SLOT_SUBJECT], DN_THING_AGENT) && !clause->way)) {
+        !(dn_phrase_is(&clause->slots[DN_SLOT_SUBJECT], DN_NOUN_AGENT) && !clause->preposition)) {
         clause->slots[DN_SLOT_THEME] = clause->slots[DN_SLOT_SUBJECT];
         clause->slots[DN_SLOT_SUBJECT] = (dn_phrase){0};
     }
@@ -242,12 +245,13 @@ static void take_verb(parser *p, dn_verb verb)
         p->clause.slots[DN_SLOT_THEME] = subject;
     }
     dn_clause *clause = &p->clause;
-    bool is_for = clause->way == DN_WORD_TO && !clause->slots[DN_SLOT_THEME].exists; /* "for it to hang" */
+    bool is_for =
+        clause->preposition == DN_WORD_TO && !clause->slots[DN_SLOT_THEME].exists; /* "for it to hang" */
     clause->slots[DN_SLOT_SUBJECT] = clause->slots[is_for ? DN_SLOT_GOAL : DN_SLOT_THEME];
     clause->slots[DN_SLOT_THEME] = (dn_phrase){0};
-    if (clause->way == DN_WORD_TO) {
+    if (clause->preposition == DN_WORD_TO) {
         clause->slots[DN_SLOT_GOAL] = (dn_phrase){0};
-        clause->way = DN_WORD_CONTENT;
+        clause->preposition = DN_WORD_CONTENT;
     }
     clause->verb = verb;
     clause->verb_word = p->at++;
@@ -285,10 +289,10 @@ static void take_preposition(parser *p)
                   : role == DN_WORD_WITH ? DN_SLOT_WITH
                                          : DN_SLOT_GOAL;
     /* "through the hole in the plate" keeps its first goal, but "to the sink in it" does not. */
-    if (p->slot == DN_SLOT_GOAL && clause->way == DN_WORD_TO && role != DN_WORD_TO)
+    if (p->slot == DN_SLOT_GOAL && clause->preposition == DN_WORD_TO && role != DN_WORD_TO)
         clause->slots[DN_SLOT_GOAL] = (dn_phrase){0};
     if (p->slot == DN_SLOT_GOAL && !clause->slots[DN_SLOT_GOAL].exists)
-        clause->way = role;
+        clause->preposition = role;
     p->has_preposition = true;
     p->at++;
 }
@@ -311,9 +315,9 @@ static void take_phrase(parser *p)
     }
     dn_phrase *slot = &p->clause.slots[p->slot];
     /* "Drop in a ball" has no goal but the unsaid one. */
-    if (p->slot == DN_SLOT_GOAL && p->clause.verb && !p->has_phrase && p->clause.way == DN_WORD_IN &&
-        phrase.head && !phrase.head->is.spot &&
-        (phrase.determiner == DN_WORD_A || dn_phrase_is(&phrase, DN_THING_LOOSE)) &&
+    if (p->slot == DN_SLOT_GOAL && p->clause.verb && !p->has_phrase && p->clause.preposition == DN_WORD_IN &&
+        phrase.head && !phrase.head->is.term &&
+        (phrase.determiner == DN_WORD_A || dn_phrase_is(&phrase, DN_NOUN_LOOSE)) &&
         p->clause.verb != DN_VERB_PUT) {
         close_dangling_preposition(p);
         slot = &p->clause.slots[p->slot = DN_SLOT_THEME];
@@ -321,7 +325,7 @@ static void take_phrase(parser *p)
     if (!slot->exists || (slot->head && !is_noun(slot->head) && !slot->determiner && !slot->size)) {
         *slot = phrase;
         p->filled = p->slot;
-    } else if (p->has_preposition && slot->head && slot->head->is.spot && !slot->owner) {
+    } else if (p->has_preposition && slot->head && slot->head->is.term && !slot->owner) {
         slot->owner = phrase.head;
     } else {
         p->spare = phrase;
@@ -355,22 +359,23 @@ static void take_negation(parser *p)
         end_clause(p);
     p->clause.is_negated = true;
     if (p->at->is.role == DN_WORD_NOTHING) {
-        p->at->is.thing = dn_look_up("anything").thing;
+        p->at->is.noun = dn_lexicon_find("anything").noun;
         p->clause.slots[DN_SLOT_THEME] = (dn_phrase){.exists = true, .determiner = DN_WORD_A, .head = p->at};
         p->has_phrase = true;
     }
     p->at++;
 }
 
-/* As in "keep the hole open". */
+/* Tests for a predicative adjective, as in "keep the hole open". */
 static bool is_state(const parser *p)
 {
     return dn_is_listed("open empty closed shut clean", p->at->text) && !starts_object(p->at + 1) &&
            (p->is_statement || (p->clause.verb && p->has_phrase));
 }
 
-dn_clauses dn_find_clauses(dn_context *context, dn_words *words)
+dn_clauses dn_parse_clauses(dn_context *context, dn_tokens *words)
 {
+    DN_ASSERT(words->count > 0);
     parser p = {.context = context, .at = words->items, .first = words->items};
     while (p.at < words->items + words->count) {
         dn_word_role role = p.at->is.role;

@@ -1,4 +1,4 @@
-/* Groups a prompt's words into clauses, and works out which of their phrases mean the mesh. */
+/* Parses a prompt's tokens into clauses, whose slots are semantic roles. */
 #ifndef DN_COLLIDERS_PROMPT_CLAUSES_H
 #define DN_COLLIDERS_PROMPT_CLAUSES_H
 
@@ -11,8 +11,8 @@ typedef struct dn_phrase {
     dn_token *head, *owner; /* as in "the mug's handle", "the handle of the mug" and "the mug handle" */
     dn_token *size, *length, *rank_word;
     bool size_is_radius;
-    dn_spot spot; /* if it is a part of something */
-    bool is_mesh; /* or a part of it */
+    dn_part_term term; /* if it is a part of something */
+    bool is_mesh;      /* or a part of it */
 } dn_phrase;
 
 typedef enum dn_slot {
@@ -29,7 +29,7 @@ typedef struct dn_clause {
     dn_verb verb;
     dn_token *verb_word;
     dn_phrase slots[DN_SLOTS];
-    dn_word_role way; /* the goal's preposition */
+    dn_word_role preposition; /* the goal's preposition */
     dn_token *tolerance, *play;
     bool is_negated, is_upside_down;
     int sentence;
@@ -38,11 +38,11 @@ typedef struct dn_clause {
 
 typedef DN_LIST(dn_clause) dn_clauses;
 
-dn_clauses dn_find_clauses(dn_context *context, dn_words *words);
+dn_clauses dn_parse_clauses(dn_context *context, dn_tokens *words);
 
-static inline bool dn_phrase_is(const dn_phrase *phrase, dn_thing_kind kind)
+static inline bool dn_phrase_is(const dn_phrase *phrase, dn_noun_kind kind)
 {
-    return phrase->head && phrase->head->is.thing && phrase->head->is.thing->kind == kind;
+    return phrase->head && phrase->head->is.noun && phrase->head->is.noun->kind == kind;
 }
 
 #endif

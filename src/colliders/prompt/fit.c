@@ -1,16 +1,18 @@
+/* Fits a partner shape to an opening by shape casts, and shrinks a guessed size until it fits. */
 #include "colliders/prompt/fit.h"
 
 #include "colliders/task/swept_shape.h"
+#include "core/base/assert.h"
 
 enum {
     MAX_SHRINKS = 24
 };
 
 #define SHRINK 0.92
-#define ROOM_SHARE 0.9 /* of an opening's width, for a guess */
-#define HOOK_SHARE 0.7 /* a hook comes in at an angle, so it is thinner */
-#define CLOSE_FIT 0.85 /* of the width; above it, the hulls must also stop a shape that is too large */
-#define PLAY_SHARE 0.75
+#define ROOM_FRACTION 0.9 /* of an opening's width, for a guess */
+#define HOOK_FRACTION 0.7 /* a hook comes in at an angle, so it is thinner */
+#define CLOSE_FIT 0.85    /* of the width; above it, the hulls must also stop a shape that is too large */
+#define PLAY_FRACTION 0.75
 #define WIDTH_ERROR 0.006
 #define LARGEST_PARTNER 20.0 /* times the mesh's longest side */
 #define TRAVEL_PRECISION 1e-4
@@ -26,13 +28,13 @@ typedef struct fitting {
     dn_context *context;
     const dn_space *space;
     const dn_part *part;
-    mat3 axes; /* of partner.size */
+    mat3 axes; /* the axes of partner.size */
 } fitting;
 
 static vec3 sorted(vec3 v)
 {
-    double most = dn_max(v.x, dn_max(v.y, v.z)), least = dn_min(v.x, dn_min(v.y, v.z));
-    return v3(most, v.x + v.y + v.z - most - least, least);
+    double largest = dn_max(v.x, dn_max(v.y, v.z)), smallest = dn_min(v.x, dn_min(v.y, v.z));
+    return v3(largest, v.x + v.y + v.z - largest - smallest, smallest);
 }
 
 double dn_stated_width(const dn_intent *intent)
@@ -44,17 +46,17 @@ double dn_stated_width(const dn_intent *intent)
                                  : size->sizes[0] * (intent->partner.size_is_radius ? 2 : 1);
 }
 
-/* A box's sides, or a diameter and a length. Zero is for whatever fits. */
+/* Returns a box's sides, or a diameter and a length. Zero is for whatever fits. */
 static partner describe(const dn_intent *intent, const dn_part *part)
 {
     const dn_phrase *phrase = &intent->partner;
-    const dn_thing *thing = phrase->head ? phrase->head->is.thing : NULL;
+    const dn_noun *noun = phrase->head ? phrase->head->is.noun : NULL;
     bool is_long =
         part->kind != DN_PART_CONTAINER || phrase->length || (phrase->size && phrase->size->size_count == 2);
-    partner p = {.kind = thing     ? thing->shape
+    partner p = {.kind = noun      ? noun->shape
                          : is_long ? DN_TASK_SHAPE_CYLINDER
                                    : DN_TASK_SHAPE_SPHERE,
-                 .size = thing ? v3_scale(v3_load(thing->millimetres), 1e-3) : v3(0, 0, 0),
+                 .size = noun ? v3_scale(v3_load(noun->millimetres), 1e-3) : v3(0, 0, 0),
                  .is_stated = phrase->size != NULL};
     double width = dn_stated_width(intent);
     if (phrase->size && phrase->size->size_count == 3) {
@@ -87,21 +89,24 @@ static partner describe(const dn_intent *intent, const dn_part *part)
     return p;
 }
 
-/* Turns `describe`'s sizes to the opening's axes: lying down where there is room, and else end first. */
+/* Maps the sizes from `describe` to the opening's axes: lying down where there is room, and otherwise end
+ * first. */
 static void orient(partner *p, const dn_intent *intent, const dn_part *part)
 {
     const dn_opening *opening = &part->opening;
     bool is_container = part->kind == DN_PART_CONTAINER;
     double diameter = p->size.x, length = p->size.y;
     if (diameter == 0)
-        diameter = part->kind == DN_PART_LOOP ? HOOK_SHARE * opening->width : ROOM_SHARE * opening->width;
+        diameter =
+            part->kind == DN_PART_LOOP ? HOOK_FRACTION * opening->width : ROOM_FRACTION * opening->width;
     if (p->size.x == 0 && is_container)
         diameter = dn_min(diameter, 2 * opening->depth);
     if (p->kind == DN_TASK_SHAPE_SPHERE) {
         p->size = v3(diameter, diameter, diameter);
     } else if (p->kind == DN_TASK_SHAPE_BOX) {
         vec3 s = sorted(p->size);
-        bool lies = is_container && s.x < ROOM_SHARE * opening->length && s.y < ROOM_SHARE * opening->width;
+        bool lies =
+            is_container && s.x < ROOM_FRACTION * opening->length && s.y < ROOM_FRACTION * opening->width;
         p->size = lies ? s : v3(s.y, s.z, s.x);
     } else {
         if (length == 0 || (!is_container && !intent->partner.length && !p->is_stated && length > diameter))
@@ -117,7 +122,7 @@ static void orient(partner *p, const dn_intent *intent, const dn_part *part)
     }
 }
 
-static double to_three_figures(double value)
+static double round_to_three_digits(double value)
 {
     double step = pow(10, floor(log10(value)) - 2);
     return round(value / step) * step;
@@ -128,7 +133,7 @@ static void shrink(partner *p, double factor)
 {
     bool keeps_length = p->kind == DN_TASK_SHAPE_CYLINDER && p->rod_axis == 2;
     for (int i = 0; i < (keeps_length ? 2 : 3); i++)
-        p->size.at[i] = to_three_figures(p->size.at[i] * factor);
+        p->size.at[i] = round_to_three_digits(p->size.at[i] * factor);
 }
 
 static dn_task_shape shape_of(const fitting *f, const partner *p)
@@ -142,27 +147,27 @@ static dn_task_shape shape_of(const fitting *f, const partner *p)
                        follows_travel ? NULL : &f->axes.axis[p->rod_axis]);
 }
 
-/* The centre of the shape when its leading end is `depth` past the mouth. */
+/* Returns the centre of the shape when its leading end is `depth` past the mouth. */
 static vec3 centre_at(const fitting *f, const partner *p, double depth)
 {
     return v3_mul_add(f->part->opening.mouth, f->part->direction, p->size.z / 2 - depth);
 }
 
-/* The depth of the leading end when the shape stops on its way between two depths, or NAN if it starts
- * inside the mesh. */
+/* Returns the depth of the leading end where the shape stops between two depths, or NAN if it starts inside
+ * the mesh. */
 static double advance(const fitting *f, const partner *p, double play, double from, double to)
 {
     dn_frame frame = f->space->frame;
     dn_task_shape shape = shape_of(f, p);
     vec3 inward = v3_scale(f->part->direction, -1), start = dn_frame_enter(frame, centre_at(f, p, from));
-    dn_swept_shape mover = dn_mover_of(f->context, &shape, frame, inward, 0);
-    dn_mover_widen(f->context, &mover, inward, play / frame.unit);
-    if (!dn_mover_passes(f->context, &mover, start, start, &f->space->bvh))
+    dn_swept_shape swept_shape = dn_swept_shape_of(f->context, &shape, frame, inward, 0);
+    dn_swept_shape_widen(f->context, &swept_shape, inward, play / frame.unit);
+    if (!dn_shape_path_is_clear(f->context, &swept_shape, start, start, &f->space->bvh))
         return NAN;
-    double sign = to > from ? 1 : -1, most = fabs(to - from) / frame.unit;
-    double free = dn_mover_free_travel(f->context, &mover, start, v3_scale(inward, sign), most,
-                                       TRAVEL_PRECISION, &f->space->bvh);
-    return free == most ? to : from + sign * frame.unit * dn_max(free - 10 * TRAVEL_PRECISION, 0);
+    double sign = to > from ? 1 : -1, max_distance = fabs(to - from) / frame.unit;
+    double free = dn_shape_cast(f->context, &swept_shape, start, v3_scale(inward, sign), max_distance,
+                                TRAVEL_PRECISION, &f->space->bvh);
+    return free == max_distance ? to : from + sign * frame.unit * dn_max(free - 10 * TRAVEL_PRECISION, 0);
 }
 
 typedef struct travel {
@@ -170,7 +175,7 @@ typedef struct travel {
     bool fits;
 } travel;
 
-/* Where the shape does not fit, this is the way that it should have gone. */
+/* Where the shape does not fit, returns the path that it should have taken. */
 static travel find_travel(const fitting *f, const partner *p, double play)
 {
     const dn_opening *opening = &f->part->opening;
@@ -178,7 +183,7 @@ static travel find_travel(const fitting *f, const partner *p, double play)
     bool is_container = f->part->kind == DN_PART_CONTAINER;
     travel wanted = {-margin, opening->through && !is_container ? depth + p->size.z + margin : 0.98 * depth,
                      false};
-    /* In a loop the shape starts astride the opening, since the body may stand close to either side. */
+    /* In a loop the shape starts astride the opening, since the mesh may stand close to either side. */
     double start = is_container ? dn_min(middle, p->size.z / 2)
                                 : middle + (opening->through ? dn_min(p->size.z, depth) / 2 : 0);
     travel found = {advance(f, p, play, start, wanted.from),
@@ -189,7 +194,7 @@ static travel find_travel(const fitting *f, const partner *p, double play)
     return found.fits ? found : wanted;
 }
 
-static const char *tell_size(dn_context *context, const partner *p)
+static const char *format_size(dn_context *context, const partner *p)
 {
     vec3 mm = v3_scale(p->size, 1e3);
     if (p->kind == DN_TASK_SHAPE_SPHERE)
@@ -201,17 +206,17 @@ static const char *tell_size(dn_context *context, const partner *p)
 }
 
 /* A close fit in a bore has some play, and a shape that is as much too large must stay out. */
-static void add_close_fit(const fitting *f, const partner *p, travel way, double stated_play,
+static void add_close_fit(const fitting *f, const partner *p, travel path, double stated_play,
                           dn_interaction *insert)
 {
     double width = f->part->opening.width, spare = width - p->size.x;
-    bool is_close = p->is_stated && way.fits && f->part->kind == DN_PART_HOLE &&
+    bool is_close = p->is_stated && path.fits && f->part->kind == DN_PART_HOLE &&
                     p->kind != DN_TASK_SHAPE_BOX && p->rod_axis == 2 && p->size.x > CLOSE_FIT * width &&
                     spare > 0;
-    double play = is_close ? floor(1e5 * PLAY_SHARE * spare / 2 + 0.5) / 1e5 : 0;
+    double play = is_close ? floor(1e5 * PLAY_FRACTION * spare / 2 + 0.5) / 1e5 : 0;
     if (stated_play > 0)
         play = stated_play;
-    else if (play > 0 && advance(f, p, play, way.from, way.to) != way.to)
+    else if (play > 0 && advance(f, p, play, path.from, path.to) != path.to)
         play = 0;
     if (play > 0)
         dn_plan_set(insert, "play", play);
@@ -219,7 +224,7 @@ static void add_close_fit(const fitting *f, const partner *p, travel way, double
         return;
     partner larger = *p;
     shrink(&larger, (width + spare) / p->size.x);
-    if (advance(f, &larger, 0, way.from, way.to) < way.to) {
+    if (advance(f, &larger, 0, path.from, path.to) < path.to) {
         insert->blocks = shape_of(f, &larger);
         insert->why =
             dn_format(f->context, "%s; one of %.4g mm must not pass", insert->why, 1e3 * larger.size.x);
@@ -229,6 +234,7 @@ static void add_close_fit(const fitting *f, const partner *p, travel way, double
 bool dn_plan_entry(dn_context *context, dn_subject *subject, const dn_intent *intent, const dn_part *part,
                    const char *lead, dn_plan *plan)
 {
+    DN_ASSERT(part->kind != DN_PART_HANDLE && part->kind != DN_PART_FACE);
     const dn_opening *opening = &part->opening;
     fitting f = {context,
                  dn_subject_space(context, subject),
@@ -246,36 +252,36 @@ bool dn_plan_entry(dn_context *context, dn_subject *subject, const dn_intent *in
                 "the mesh's units",
                 intent->quote, 1e3 * largest, 1e3 * side);
     if (!p.is_stated) {
-        double room = ROOM_SHARE * dn_min(opening->width / p.size.y, opening->length / p.size.x);
+        double room = ROOM_FRACTION * dn_min(opening->width / p.size.y, opening->length / p.size.x);
         p.is_shrunk = room < 0.999;
         shrink(&p, dn_min(room, 1));
         p.size.z = dn_min(p.size.z, LARGEST_PARTNER * side);
     }
-    travel way = find_travel(&f, &p, 0);
-    for (int i = 0; !way.fits && !p.is_stated; i++) {
+    travel path = find_travel(&f, &p, 0);
+    for (int i = 0; !path.fits && !p.is_stated; i++) {
         if (i == MAX_SHRINKS)
             return false;
         shrink(&p, SHRINK);
         p.is_shrunk = true;
-        way = find_travel(&f, &p, 0);
+        path = find_travel(&f, &p, 0);
     }
-    const char *origin = p.is_stated   ? way.fits ? "as stated" : "as stated, though it seems not to fit"
+    const char *origin = p.is_stated   ? path.fits ? "as stated" : "as stated, though it seems not to fit"
                          : !is_typical ? "a guess that takes most of the room"
                          : p.is_shrunk ? "a guess, shrunk from the typical size to fit"
                                        : "a guess at the typical size";
     bool is_container = part->kind == DN_PART_CONTAINER;
     dn_interaction *entry =
         dn_plan_add(context, plan, is_container ? DN_INTERACTION_CONTAIN : DN_INTERACTION_INSERT,
-                    dn_format(context, "%s takes %s, %s", lead, tell_size(context, &p), origin));
+                    dn_format(context, "%s takes %s, %s", lead, format_size(context, &p), origin));
     entry->shape = shape_of(&f, &p);
     if (is_container) {
-        dn_plan_set_vector(entry, "at", centre_at(&f, &p, way.to - 0.01 * opening->depth));
+        dn_plan_set_vector(entry, "at", centre_at(&f, &p, path.to - 0.01 * opening->depth));
         if (intent->tolerance > 0)
             dn_plan_set(entry, "tolerance", intent->tolerance);
     } else {
-        dn_plan_set_vector(entry, "from", centre_at(&f, &p, way.from));
-        dn_plan_set_vector(entry, "to", centre_at(&f, &p, way.to));
-        add_close_fit(&f, &p, way, intent->play, entry);
+        dn_plan_set_vector(entry, "from", centre_at(&f, &p, path.from));
+        dn_plan_set_vector(entry, "to", centre_at(&f, &p, path.to));
+        add_close_fit(&f, &p, path, intent->play, entry);
     }
     return true;
 }

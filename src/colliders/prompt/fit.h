@@ -5,7 +5,7 @@
 #include "colliders/prompt/intents.h"
 #include "colliders/task/plan.h"
 
-/* The least width of the intent's partner, m, if the prompt states its size; else 0. */
+/* Returns the smallest width of the intent's partner in metres, or 0 if the prompt states no size. */
 double dn_stated_width(const dn_intent *intent);
 
 /* Adds a `contain` for a container, or else an `insert`; `lead` starts its `why`. A stated size stays as it

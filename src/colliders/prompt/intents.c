@@ -1,3 +1,4 @@
+/* Intent extraction: runs the parser, merges repeated intents, and lists the words that had no effect. */
 #include "colliders/prompt/intents.h"
 
 #include "colliders/prompt/actions.h"
@@ -19,7 +20,7 @@ static bool is_same_size(const dn_token *a, const dn_token *b)
 
 static bool is_same_phrase(const dn_phrase *a, const dn_phrase *b)
 {
-    return a->spot == b->spot && a->rank == b->rank && is_same_size(a->size, b->size) &&
+    return a->term == b->term && a->rank == b->rank && is_same_size(a->size, b->size) &&
            is_same_size(a->length, b->length) &&
            (a->head && b->head ? strcmp(a->head->text, b->head->text) == 0 : a->head == b->head);
 }
@@ -28,12 +29,12 @@ static void keep(dn_prompt_reader *r, const dn_intent *intent)
 {
     use(intent->partner.size);
     use(intent->partner.length);
-    if (dn_spot_is_opening(intent->part.spot)) {
+    if (dn_term_is_opening(intent->part.term)) {
         use(intent->part.size);
         use(intent->part.rank_word);
     }
-    for (int i = 0; i < r->reading.intents.count; i++) {
-        dn_intent *known = &r->reading.intents.items[i];
+    for (int i = 0; i < r->parsed.intents.count; i++) {
+        dn_intent *known = &r->parsed.intents.items[i];
         if (known->kind == intent->kind && is_same_phrase(&known->part, &intent->part) &&
             is_same_phrase(&known->partner, &intent->partner) &&
             known->is_upside_down == intent->is_upside_down) {
@@ -41,12 +42,12 @@ static void keep(dn_prompt_reader *r, const dn_intent *intent)
             return;
         }
     }
-    if (r->reading.intents.count == DN_MAX_INTENTS)
+    if (r->parsed.intents.count == DN_MAX_INTENTS)
         dn_fail(
             r->context, DN_INVALID_INPUT,
             "the prompt asks for over %d different things, from \"%s\" on; shorten it, or use a task file",
             DN_MAX_INTENTS, intent->quote);
-    DN_PUSH(r->context, r->reading.intents, *intent);
+    DN_PUSH(r->context, r->parsed.intents, *intent);
 }
 
 static void enter_clause(dn_prompt_reader *r, const dn_clause *clause)
@@ -65,7 +66,7 @@ static void read_clause(dn_prompt_reader *r, const dn_clause *clause)
     dn_read_action(r);
     for (int i = 0; i < r->found.count; i++)
         keep(r, &r->found.items[i]);
-    if (r->theme->is_mesh && !r->theme->spot)
+    if (r->theme->is_mesh && !r->theme->term)
         use(r->theme->head);
     if (r->found.count == 0 && !(clause->is_negated && clause->verb > DN_VERB_UNKNOWN))
         return;
@@ -73,14 +74,14 @@ static void read_clause(dn_prompt_reader *r, const dn_clause *clause)
         use(clause->verb_word);
     for (int k = 0; k < DN_SLOTS; k++) {
         const dn_phrase *phrase = &clause->slots[k];
-        if (phrase->head && (phrase->determiner || phrase->size || phrase->is_mesh || phrase->head->is.thing))
+        if (phrase->head && (phrase->determiner || phrase->size || phrase->is_mesh || phrase->head->is.noun))
             use(phrase->head);
-        if (phrase->spot)
+        if (phrase->term)
             use(phrase->owner);
     }
 }
 
-/* "It is full", "with the gripper inside it", "with one finger inside". */
+/* Matches "it is full", "with the gripper inside it" and "with one finger inside". */
 static bool hints_at_contents(const dn_prompt_reader *r, const dn_token *word)
 {
     dn_word_role next = word[1].is.role;
@@ -89,10 +90,10 @@ static bool hints_at_contents(const dn_prompt_reader *r, const dn_token *word)
     if (word->is.role != DN_WORD_IN || (r->goal->head && !r->goal->is_mesh))
         return false;
     return next == DN_WORD_IT ||
-           (next >= DN_WORD_AND && next <= DN_WORD_STOP && dn_phrase_is(r->with, DN_THING_AGENT));
+           (next >= DN_WORD_AND && next <= DN_WORD_STOP && dn_phrase_is(r->with, DN_NOUN_AGENT));
 }
 
-/* Whether a word of the clause is something that could go into the mesh, and has no other place. */
+/* Tests whether a word of the clause is something that could go into the mesh, and has no other place. */
 static bool is_stray(const dn_prompt_reader *r, const dn_token *word, dn_phrase *phrase)
 {
     int slot = 0;
@@ -105,39 +106,38 @@ static bool is_stray(const dn_prompt_reader *r, const dn_token *word, dn_phrase 
         return true;
     }
     if (word == r->clause->verb_word) /* "unhook it", "bolt it down" */
-        return dn_phrase_is(phrase, DN_THING_HOOK) ||
-               (dn_phrase_is(phrase, DN_THING_PEG) && r->theme->is_mesh);
-    bool is_modifier = word->owns || (slot == DN_SLOTS && (word[1].is.thing || word[1].is.spot));
-    if (word->names_mesh || phrase->is_mesh || phrase->spot || is_modifier ||
+        return dn_phrase_is(phrase, DN_NOUN_HOOK) || (dn_phrase_is(phrase, DN_NOUN_PEG) && r->theme->is_mesh);
+    bool is_modifier = word->is_possessive || (slot == DN_SLOTS && (word[1].is.noun || word[1].is.term));
+    if (word->names_mesh || phrase->is_mesh || phrase->term || is_modifier ||
         (slot == DN_SLOTS && word->used))
         return false;
     if (slot == DN_SLOT_THEME &&
-        (r->clause->verb == DN_VERB_OPEN || (r->goal->head && !r->goal->is_mesh && r->goal->head->is.thing)))
+        (r->clause->verb == DN_VERB_OPEN || (r->goal->head && !r->goal->is_mesh && r->goal->head->is.noun)))
         return false;
-    if (!word->is.thing)
+    if (!word->is.noun)
         return slot == DN_SLOT_THEME && r->clause->verb && (phrase->determiner || phrase->size);
-    dn_thing_kind kind = word->is.thing->kind;
-    if (kind == DN_THING_ITEM || kind == DN_THING_FLAT)
+    dn_noun_kind kind = word->is.noun->kind;
+    if (kind == DN_NOUN_ITEM || kind == DN_NOUN_FLAT)
         return slot == DN_SLOT_GOAL ? r->clause->is_upside_down
                                     : slot != DN_SLOT_SOURCE && slot != DN_SLOT_BY;
-    return kind == DN_THING_LOOSE || kind == DN_THING_PEG || kind == DN_THING_HOOK;
+    return kind == DN_NOUN_LOOSE || kind == DN_NOUN_PEG || kind == DN_NOUN_HOOK;
 }
 
-/* Whether the prompt has said already what becomes of the opening that such a thing would need. */
-static bool is_settled(const dn_prompt_reader *r, const dn_phrase *thing)
+/* Tests whether the prompt has said already what becomes of the opening that such a thing would need. */
+static bool is_settled(const dn_prompt_reader *r, const dn_phrase *noun)
 {
-    bool is_hook = dn_phrase_is(thing, DN_THING_HOOK), is_peg = dn_phrase_is(thing, DN_THING_PEG);
-    for (int i = 0; i < r->reading.intents.count; i++) {
-        const dn_intent *known = &r->reading.intents.items[i];
-        dn_spot spot = known->part.spot;
+    bool is_hook = dn_phrase_is(noun, DN_NOUN_HOOK), is_peg = dn_phrase_is(noun, DN_NOUN_PEG);
+    for (int i = 0; i < r->parsed.intents.count; i++) {
+        const dn_intent *known = &r->parsed.intents.items[i];
+        dn_part_term term = known->part.term;
         if (known->kind != DN_INTENT_RECEIVE && known->kind != DN_INTENT_HANG &&
-            !(known->kind == DN_INTENT_AVOID && dn_spot_is_opening(spot)))
+            !(known->kind == DN_INTENT_AVOID && dn_term_is_opening(term)))
             continue;
-        bool is_passage = known->kind == DN_INTENT_HANG || known->goes_through || spot == DN_SPOT_HANDLE ||
-                          spot == DN_SPOT_LOOP || dn_phrase_is(&known->partner, DN_THING_HOOK);
+        bool is_passage = known->kind == DN_INTENT_HANG || known->goes_through || term == DN_TERM_HANDLE ||
+                          term == DN_TERM_LOOP || dn_phrase_is(&known->partner, DN_NOUN_HOOK);
         const dn_token *partner = known->partner.head;
         if (is_peg || is_hook == is_passage ||
-            (partner && thing->head && dn_is_same_noun(partner->text, thing->head->text)))
+            (partner && noun->head && dn_is_same_noun(partner->text, noun->head->text)))
             return true;
     }
     return false;
@@ -145,16 +145,16 @@ static bool is_settled(const dn_prompt_reader *r, const dn_phrase *thing)
 
 /* The grammar misses much: "carry a mug of tea", "open the drawer and grab the apple". An opening that is
  * kept for nothing costs a few hulls, but one that is wrapped spoils the task, so a stray thing gets one. */
-static void take_precautions(dn_prompt_reader *r, const dn_clause *clause, const dn_words *words)
+static void take_precautions(dn_prompt_reader *r, const dn_clause *clause, const dn_tokens *words)
 {
     for (int i = 0; i + 1 < words->count && !clause->is_negated; i++) {
         const dn_token *word = &words->items[i];
-        dn_phrase thing;
+        dn_phrase noun;
         enter_clause(r, clause);
-        if (word->start < clause->start || word->end > clause->end || !is_stray(r, word, &thing) ||
-            is_settled(r, &thing))
+        if (word->start < clause->start || word->end > clause->end || !is_stray(r, word, &noun) ||
+            is_settled(r, &noun))
             continue;
-        dn_intent *intent = dn_add_intent(r, DN_INTENT_RECEIVE, NULL, &thing);
+        dn_intent *intent = dn_add_intent(r, DN_INTENT_RECEIVE, NULL, &noun);
         intent->is_implied = intent->is_precaution = true;
         intent->goes_through = false;
         keep(r, intent);
@@ -165,10 +165,10 @@ static void take_precautions(dn_prompt_reader *r, const dn_clause *clause, const
 static void spread_accuracy(dn_prompt_reader *r, const dn_clause *clause)
 {
     bool is_alone = true;
-    for (int i = 0; i < r->reading.intents.count; i++)
-        is_alone &= r->reading.intents.items[i].sentence != clause->sentence;
-    for (int i = 0; i < r->reading.intents.count; i++) {
-        dn_intent *intent = &r->reading.intents.items[i];
+    for (int i = 0; i < r->parsed.intents.count; i++)
+        is_alone &= r->parsed.intents.items[i].sentence != clause->sentence;
+    for (int i = 0; i < r->parsed.intents.count; i++) {
+        dn_intent *intent = &r->parsed.intents.items[i];
         if (!is_alone && intent->sentence != clause->sentence)
             continue;
         if (clause->tolerance && intent->tolerance == 0 && intent->kind != DN_INTENT_AVOID) {
@@ -182,9 +182,9 @@ static void spread_accuracy(dn_prompt_reader *r, const dn_clause *clause)
     }
 }
 
-static void list_unused(dn_prompt_reader *r, const dn_words *words)
+static void list_unused(dn_prompt_reader *r, const dn_tokens *words)
 {
-    dn_texts *unused = &r->reading.unused_words;
+    dn_texts *unused = &r->parsed.unused_words;
     for (int i = 0; i < words->count; i++) {
         const dn_token *word = &words->items[i];
         dn_word_role role = word->is.role;
@@ -200,27 +200,27 @@ static void list_unused(dn_prompt_reader *r, const dn_words *words)
     }
 }
 
-dn_reading dn_read_prompt(dn_context *context, const char *prompt, const dn_mesh_names *names)
+dn_parsed_prompt dn_parse_prompt(dn_context *context, const char *prompt, const dn_mesh_names *names)
 {
-    if (strlen(prompt) > DN_LONGEST_PROMPT)
+    if (strlen(prompt) > DN_MAX_PROMPT_BYTES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "the prompt has %zu bytes, and the limit is %d; keep the sentences that say what touches the "
                 "object",
-                strlen(prompt), DN_LONGEST_PROMPT);
-    dn_words words = dn_split_words(context, prompt);
-    dn_clauses clauses = dn_find_clauses(context, &words);
-    const dn_token *guess = dn_find_mesh_in_clauses(context, &clauses, names);
+                strlen(prompt), DN_MAX_PROMPT_BYTES);
+    dn_tokens words = dn_tokenize(context, prompt);
+    dn_clauses clauses = dn_parse_clauses(context, &words);
+    const dn_token *guess = dn_resolve_references(context, &clauses, names);
     dn_prompt_reader r = {.context = context, .prompt = prompt, .is_mesh_guessed = guess != NULL};
     for (int i = 0; i < clauses.count; i++)
         read_clause(&r, &clauses.items[i]);
-    for (int i = 0; i < clauses.count && r.reading.intents.count > 0; i++)
+    for (int i = 0; i < clauses.count && r.parsed.intents.count > 0; i++)
         take_precautions(&r, &clauses.items[i], &words);
     for (int i = 0; i < clauses.count; i++)
         spread_accuracy(&r, &clauses.items[i]);
-    if (guess && r.reading.intents.count > 0)
-        DN_PUSH(context, r.reading.notes,
+    if (guess && r.parsed.intents.count > 0)
+        DN_PUSH(context, r.parsed.notes,
                 dn_format(context, "The mesh is taken to be the \"%s\". If it is not, call the mesh \"it\".",
                           dn_quote_prompt(&r, guess->start, guess->end)));
     list_unused(&r, &words);
-    return r.reading;
+    return r.parsed;
 }

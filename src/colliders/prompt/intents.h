@@ -1,11 +1,12 @@
-/* What a prompt asks of the mesh. This takes only its names, and none of its geometry. */
+/* The intents of a prompt: what it asks of the mesh. Parsing uses the mesh's names, and none of its
+ * geometry. */
 #ifndef DN_COLLIDERS_PROMPT_INTENTS_H
 #define DN_COLLIDERS_PROMPT_INTENTS_H
 
 #include "colliders/prompt/referents.h"
 
 enum {
-    DN_LONGEST_PROMPT = 10000, /* bytes */
+    DN_MAX_PROMPT_BYTES = 10000, /* bytes */
     DN_MAX_INTENTS = 32
 };
 
@@ -23,7 +24,7 @@ typedef enum dn_intent_kind {
 typedef struct dn_intent {
     dn_intent_kind kind;
     const char *quote;
-    dn_phrase part;    /* of the mesh; its spot is none if the prompt leaves that open */
+    dn_phrase part;    /* a part of the mesh; its term is none if the prompt leaves that open */
     dn_phrase partner; /* what goes in, the hook, or the finger */
     bool goes_through, is_close_fit, is_upside_down;
     bool is_implied;        /* dropped if the mesh has no part for it */
@@ -32,12 +33,12 @@ typedef struct dn_intent {
     int sentence;
 } dn_intent;
 
-typedef struct dn_reading {
+typedef struct dn_parsed_prompt {
     DN_LIST(dn_intent) intents;
     dn_texts notes, unused_words;
     const char *unknown_action; /* the quote of one that involves the mesh, or NULL */
-} dn_reading;
+} dn_parsed_prompt;
 
-dn_reading dn_read_prompt(dn_context *context, const char *prompt, const dn_mesh_names *names);
+dn_parsed_prompt dn_parse_prompt(dn_context *context, const char *prompt, const dn_mesh_names *names);
 
 #endif

@@ -1,3 +1,4 @@
+/* The word lists, the typical sizes of objects, and a suffix-stripping stemmer. */
 #include "colliders/prompt/lexicon.h"
 
 #include <string.h>
@@ -81,18 +82,18 @@ static const char *const verbs[] = {
     [DN_VERB_USE] = "use employ",
 };
 
-static const char *const spots[] = {
-    [DN_SPOT_HANDLE] =
+static const char *const part_terms[] = {
+    [DN_TERM_HANDLE] =
         "handle grip handgrip handhold knob haft hilt shaft stem bar shank ear bail strap neck",
-    [DN_SPOT_LOOP] = "loop ring eye eyelet finger_hole finger_loop finger_ring",
-    [DN_SPOT_INSIDE] = "inside interior cavity hollow compartment pocket recess basin mouth opening",
-    [DN_SPOT_HOLE] = "hole bore socket aperture port keyhole bushing",
-    [DN_SPOT_SLOT] = "slot slit groove gap notch jaw channel keyway",
-    [DN_SPOT_CLUSTER] = "wire tine prong tooth teeth bristle fin spoke balloon",
-    [DN_SPOT_BASE] = "base bottom foot feet underside",
-    [DN_SPOT_RIM] = "rim lip brim edge top",
-    [DN_SPOT_BODY] = "body side wall outside exterior middle centre center barrel belly",
-    [DN_SPOT_OTHER] = "blade tip head spout nozzle button switch trigger lever lid cap leg flange tab hinge",
+    [DN_TERM_LOOP] = "loop ring eye eyelet finger_hole finger_loop finger_ring",
+    [DN_TERM_INSIDE] = "inside interior cavity hollow compartment pocket recess basin mouth opening",
+    [DN_TERM_HOLE] = "hole bore socket aperture port keyhole bushing",
+    [DN_TERM_SLOT] = "slot slit groove gap notch jaw channel keyway",
+    [DN_TERM_CLUSTER] = "wire tine prong tooth teeth bristle fin spoke balloon",
+    [DN_TERM_BASE] = "base bottom foot feet underside",
+    [DN_TERM_RIM] = "rim lip brim edge top",
+    [DN_TERM_BODY] = "body side wall outside exterior middle centre center barrel belly",
+    [DN_TERM_OTHER] = "blade tip head spout nozzle button switch trigger lever lid cap leg flange tab hinge",
 };
 
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
@@ -101,79 +102,79 @@ static const char *const spots[] = {
 #define BOX DN_TASK_SHAPE_BOX
 #define ROD DN_TASK_SHAPE_CYLINDER
 
-static const dn_thing things[] = {
-    {"ball sphere", DN_THING_ITEM, BALL, {0}},
-    {"something anything thing object item", DN_THING_ITEM, BALL, {0}},
-    {"marble", DN_THING_ITEM, BALL, {16}},
-    {"bead pill pea bearing ball_bearing", DN_THING_ITEM, BALL, {8}},
-    {"grape cherry olive berry candy", DN_THING_ITEM, BALL, {22}},
-    {"golf_ball", DN_THING_ITEM, BALL, {42.7}},
-    {"ping_pong_ball table_tennis_ball", DN_THING_ITEM, BALL, {40}},
-    {"tennis_ball", DN_THING_ITEM, BALL, {67}},
-    {"baseball", DN_THING_ITEM, BALL, {74}},
-    {"basketball football soccer_ball", DN_THING_ITEM, BALL, {230}},
-    {"egg plum lime strawberry", DN_THING_ITEM, BALL, {45}},
-    {"apple orange peach tomato onion potato pear lemon fruit", DN_THING_ITEM, BALL, {75}},
-    {"cube block brick", DN_THING_ITEM, BOX, {30, 30, 30}},
-    {"die dice sugar_cube", DN_THING_ITEM, BOX, {16, 16, 16}},
-    {"ice_cube", DN_THING_ITEM, BOX, {25, 25, 25}},
-    {"box carton package parcel crate", DN_THING_ITEM, BOX, {150, 100, 60}},
-    {"book notebook", DN_THING_ITEM, BOX, {210, 140, 25}},
-    {"phone smartphone", DN_THING_ITEM, BOX, {150, 72, 9}},
-    {"sponge soap", DN_THING_ITEM, BOX, {100, 65, 30}},
-    {"teabag tea_bag", DN_THING_ITEM, BOX, {50, 40, 8}},
-    {"spoon teaspoon tablespoon", DN_THING_ITEM, ROD, {30, 160}},
-    {"fork", DN_THING_ITEM, ROD, {25, 190}},
-    {"knife knives", DN_THING_ITEM, ROD, {20, 210}},
-    {"cutlery utensil tool", DN_THING_ITEM, ROD, {30, 190}},
-    {"whisk beater egg_beater", DN_THING_ITEM, ROD, {65, 270}},
-    {"ladle scoop spatula", DN_THING_ITEM, ROD, {70, 290}},
-    {"spanner wrench", DN_THING_ITEM, ROD, {30, 170}},
-    {"scissors shears", DN_THING_ITEM, BOX, {190, 70, 12}},
-    {"hammer mallet", DN_THING_ITEM, BOX, {300, 110, 30}},
-    {"screwdriver", DN_THING_ITEM, ROD, {25, 190}},
-    {"toothbrush brush marker", DN_THING_ITEM, ROD, {16, 170}},
-    {"pen pencil straw chopstick stick flower", DN_THING_ITEM, ROD, {9, 160}},
-    {"battery batteries", DN_THING_ITEM, ROD, {14.5, 50}},
-    {"banana carrot cucumber", DN_THING_ITEM, ROD, {35, 180}},
-    {"can tin", DN_THING_ITEM, ROD, {66, 115}},
-    {"bottle flask jar vase", DN_THING_ITEM, ROD, {70, 210}},
-    {"mug cup teacup glass tumbler beaker", DN_THING_ITEM, ROD, {80, 95}},
-    {"bowl", DN_THING_ITEM, ROD, {150, 60}},
-    {"pan saucepan pot skillet frying_pan wok", DN_THING_ITEM, ROD, {200, 90}},
-    {"kettle teapot jug pitcher watering_can", DN_THING_ITEM, ROD, {150, 200}},
-    {"drawer", DN_THING_ITEM, BOX, {400, 300, 100}},
-    {"tray", DN_THING_ITEM, BOX, {350, 250, 30}},
-    {"bin basket bucket tote container tub", DN_THING_ITEM, BOX, {350, 250, 200}},
-    {"rack dish_rack drying_rack", DN_THING_ITEM, BOX, {400, 300, 120}},
-    {"gear cog sprocket wheel pulley", DN_THING_ITEM, ROD, {50, 12}},
-    {"nut washer ring", DN_THING_ITEM, ROD, {15, 6}},
-    {"peg pin dowel rod shaft axle spindle bar post pole cylinder tube pipe", DN_THING_PEG, ROD, {0}},
-    {"bolt screw rivet stud", DN_THING_PEG, ROD, {0}},
-    {"plug cork connector key", DN_THING_PEG, ROD, {0}},
-    {"cable cord rope string wire lace thread", DN_THING_PEG, ROD, {4, 100}},
-    {"hook nail hanger rail carabiner mug_tree unhook", DN_THING_HOOK, ROD, {0}},
-    {"coin token", DN_THING_FLAT, ROD, {24, 2}},
-    {"card credit_card letter envelope", DN_THING_FLAT, BOX, {85.6, 54, 0.8}},
-    {"plate dish saucer", DN_THING_FLAT, ROD, {220, 15}},
-    {"toast bread", DN_THING_FLAT, BOX, {110, 100, 12}},
-    {"socket outlet holder fixture chuck lock receptacle", DN_THING_SOCKET, BALL, {0}},
+static const dn_noun nouns[] = {
+    {"ball sphere", DN_NOUN_ITEM, BALL, {0}},
+    {"something anything thing object item", DN_NOUN_ITEM, BALL, {0}},
+    {"marble", DN_NOUN_ITEM, BALL, {16}},
+    {"bead pill pea bearing ball_bearing", DN_NOUN_ITEM, BALL, {8}},
+    {"grape cherry olive berry candy", DN_NOUN_ITEM, BALL, {22}},
+    {"golf_ball", DN_NOUN_ITEM, BALL, {42.7}},
+    {"ping_pong_ball table_tennis_ball", DN_NOUN_ITEM, BALL, {40}},
+    {"tennis_ball", DN_NOUN_ITEM, BALL, {67}},
+    {"baseball", DN_NOUN_ITEM, BALL, {74}},
+    {"basketball football soccer_ball", DN_NOUN_ITEM, BALL, {230}},
+    {"egg plum lime strawberry", DN_NOUN_ITEM, BALL, {45}},
+    {"apple orange peach tomato onion potato pear lemon fruit", DN_NOUN_ITEM, BALL, {75}},
+    {"cube block brick", DN_NOUN_ITEM, BOX, {30, 30, 30}},
+    {"die dice sugar_cube", DN_NOUN_ITEM, BOX, {16, 16, 16}},
+    {"ice_cube", DN_NOUN_ITEM, BOX, {25, 25, 25}},
+    {"box carton package parcel crate", DN_NOUN_ITEM, BOX, {150, 100, 60}},
+    {"book notebook", DN_NOUN_ITEM, BOX, {210, 140, 25}},
+    {"phone smartphone", DN_NOUN_ITEM, BOX, {150, 72, 9}},
+    {"sponge soap", DN_NOUN_ITEM, BOX, {100, 65, 30}},
+    {"teabag tea_bag", DN_NOUN_ITEM, BOX, {50, 40, 8}},
+    {"spoon teaspoon tablespoon", DN_NOUN_ITEM, ROD, {30, 160}},
+    {"fork", DN_NOUN_ITEM, ROD, {25, 190}},
+    {"knife knives", DN_NOUN_ITEM, ROD, {20, 210}},
+    {"cutlery utensil tool", DN_NOUN_ITEM, ROD, {30, 190}},
+    {"whisk beater egg_beater", DN_NOUN_ITEM, ROD, {65, 270}},
+    {"ladle scoop spatula", DN_NOUN_ITEM, ROD, {70, 290}},
+    {"spanner wrench", DN_NOUN_ITEM, ROD, {30, 170}},
+    {"scissors shears", DN_NOUN_ITEM, BOX, {190, 70, 12}},
+    {"hammer mallet", DN_NOUN_ITEM, BOX, {300, 110, 30}},
+    {"screwdriver", DN_NOUN_ITEM, ROD, {25, 190}},
+    {"toothbrush brush marker", DN_NOUN_ITEM, ROD, {16, 170}},
+    {"pen pencil straw chopstick stick flower", DN_NOUN_ITEM, ROD, {9, 160}},
+    {"battery batteries", DN_NOUN_ITEM, ROD, {14.5, 50}},
+    {"banana carrot cucumber", DN_NOUN_ITEM, ROD, {35, 180}},
+    {"can tin", DN_NOUN_ITEM, ROD, {66, 115}},
+    {"bottle flask jar vase", DN_NOUN_ITEM, ROD, {70, 210}},
+    {"mug cup teacup glass tumbler beaker", DN_NOUN_ITEM, ROD, {80, 95}},
+    {"bowl", DN_NOUN_ITEM, ROD, {150, 60}},
+    {"pan saucepan pot skillet frying_pan wok", DN_NOUN_ITEM, ROD, {200, 90}},
+    {"kettle teapot jug pitcher watering_can", DN_NOUN_ITEM, ROD, {150, 200}},
+    {"drawer", DN_NOUN_ITEM, BOX, {400, 300, 100}},
+    {"tray", DN_NOUN_ITEM, BOX, {350, 250, 30}},
+    {"bin basket bucket tote container tub", DN_NOUN_ITEM, BOX, {350, 250, 200}},
+    {"rack dish_rack drying_rack", DN_NOUN_ITEM, BOX, {400, 300, 120}},
+    {"gear cog sprocket wheel pulley", DN_NOUN_ITEM, ROD, {50, 12}},
+    {"nut washer ring", DN_NOUN_ITEM, ROD, {15, 6}},
+    {"peg pin dowel rod shaft axle spindle bar post pole cylinder tube pipe", DN_NOUN_PEG, ROD, {0}},
+    {"bolt screw rivet stud", DN_NOUN_PEG, ROD, {0}},
+    {"plug cork connector key", DN_NOUN_PEG, ROD, {0}},
+    {"cable cord rope string wire lace thread", DN_NOUN_PEG, ROD, {4, 100}},
+    {"hook nail hanger rail carabiner mug_tree unhook", DN_NOUN_HOOK, ROD, {0}},
+    {"coin token", DN_NOUN_FLAT, ROD, {24, 2}},
+    {"card credit_card letter envelope", DN_NOUN_FLAT, BOX, {85.6, 54, 0.8}},
+    {"plate dish saucer", DN_NOUN_FLAT, ROD, {220, 15}},
+    {"toast bread", DN_NOUN_FLAT, BOX, {110, 100, 12}},
+    {"socket outlet holder fixture chuck lock receptacle", DN_NOUN_SOCKET, BALL, {0}},
     {"water coffee tea milk juice soup wine beer oil liquid sauce batter cream rice sand sugar salt flour "
      "cereal bean grain pasta powder granule pellet gravel ice soil content food dough soda cocoa broth "
      "syrup honey ketchup detergent "
      "tap faucet dispenser",
-     DN_THING_LOOSE,
+     DN_NOUN_LOOSE,
      BALL,
      {0}},
     {"table tabletop desk counter countertop worktop bench workbench shelf shelves floor ground conveyor "
      "belt stove hob sink cupboard cabinet dishwasher fridge oven microwave room kitchen surface mat "
      "coaster pallet trash left right air",
-     DN_THING_SCENERY,
+     DN_NOUN_SCENERY,
      BALL,
      {0}},
-    {"finger fingertip thumb", DN_THING_AGENT, ROD, {15, 60}},
+    {"finger fingertip thumb", DN_NOUN_AGENT, ROD, {15, 60}},
     {"robot gripper arm hand manipulator effector person human user someone suction_cup",
-     DN_THING_AGENT,
+     DN_NOUN_AGENT,
      ROD,
      {70, 150}},
 };
@@ -195,7 +196,7 @@ static int find_list(const char *const *lists, int count, const char *word)
     return 0;
 }
 
-/* An ending, and what the stem has in its place; "-" undoes a doubled consonant. */
+/* Each row has an ending, and what the stem has in its place; "-" undoes a doubled consonant. */
 static const char *const endings[][2] = {{"", ""},     {"s", ""},   {"es", ""},  {"ies", "y"},
                                          {"ed", "e"},  {"ed", ""},  {"ed", "-"}, {"ied", "y"},
                                          {"ing", "e"}, {"ing", ""}, {"ing", "-"}};
@@ -203,10 +204,11 @@ enum {
     NOUN_ENDINGS = 4
 };
 
-static bool take_stem(const char *word, int ending, char stem[DN_LONGEST_WORD + 1])
+static bool take_stem(const char *word, int ending, char stem[DN_MAX_WORD_BYTES + 1])
 {
     size_t length = strlen(word), cut = strlen(endings[ending][0]);
-    if (length > DN_LONGEST_WORD || length < cut + 2 || strcmp(word + length - cut, endings[ending][0]) != 0)
+    if (length > DN_MAX_WORD_BYTES || length < cut + 2 ||
+        strcmp(word + length - cut, endings[ending][0]) != 0)
         return false;
     length -= cut;
     memcpy(stem, word, length);
@@ -220,29 +222,29 @@ static bool take_stem(const char *word, int ending, char stem[DN_LONGEST_WORD + 
     return true;
 }
 
-dn_meaning dn_look_up(const char *word)
+dn_lexical_entry dn_lexicon_find(const char *word)
 {
-    dn_meaning meaning = {.role = (dn_word_role)find_list(roles, COUNT(roles), word)};
-    char stem[DN_LONGEST_WORD + 1];
+    dn_lexical_entry meaning = {.role = (dn_word_role)find_list(roles, COUNT(roles), word)};
+    char stem[DN_MAX_WORD_BYTES + 1];
     for (int ending = 0; ending < (meaning.role ? 1 : COUNT(endings)); ending++) {
         if (!take_stem(word, ending, stem))
             continue;
         if (!meaning.verb)
             meaning.verb = (dn_verb)find_list(verbs, COUNT(verbs), stem);
-        if (ending >= NOUN_ENDINGS || meaning.spot || meaning.thing)
+        if (ending >= NOUN_ENDINGS || meaning.term || meaning.noun)
             continue;
-        meaning.spot = (dn_spot)find_list(spots, COUNT(spots), stem);
-        for (int i = 0; i < COUNT(things) && !meaning.thing; i++)
-            if (dn_is_listed(things[i].names, stem))
-                meaning.thing = &things[i];
-        meaning.is_plural = ending > 0 && (meaning.spot || meaning.thing);
+        meaning.term = (dn_part_term)find_list(part_terms, COUNT(part_terms), stem);
+        for (int i = 0; i < COUNT(nouns) && !meaning.noun; i++)
+            if (dn_is_listed(nouns[i].names, stem))
+                meaning.noun = &nouns[i];
+        meaning.is_plural = ending > 0 && (meaning.term || meaning.noun);
     }
     return meaning;
 }
 
 bool dn_is_same_noun(const char *a, const char *b)
 {
-    char stem[DN_LONGEST_WORD + 1];
+    char stem[DN_MAX_WORD_BYTES + 1];
     for (int ending = 0; ending < NOUN_ENDINGS; ending++)
         if ((take_stem(a, ending, stem) && strcmp(stem, b) == 0) ||
             (take_stem(b, ending, stem) && strcmp(stem, a) == 0))

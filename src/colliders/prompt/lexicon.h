@@ -1,4 +1,4 @@
-/* The English that prompts are read with. A word may be several things at once, as "hook" is. */
+/* The English lexicon of prompts. A word may be several parts of speech at once, as "hook" is. */
 #ifndef DN_COLLIDERS_PROMPT_LEXICON_H
 #define DN_COLLIDERS_PROMPT_LEXICON_H
 
@@ -61,62 +61,63 @@ typedef enum dn_verb {
     DN_VERB_USE
 } dn_verb;
 
-typedef enum dn_spot {
-    DN_SPOT_NONE,
-    DN_SPOT_HANDLE,
-    DN_SPOT_LOOP, /* the openings, to DN_SPOT_SLOT */
-    DN_SPOT_INSIDE,
-    DN_SPOT_HOLE,
-    DN_SPOT_SLOT,
-    DN_SPOT_CLUSTER,
-    DN_SPOT_BASE,
-    DN_SPOT_RIM,
-    DN_SPOT_BODY,
-    DN_SPOT_OTHER /* only a name in the file can place it */
-} dn_spot;
+typedef enum dn_part_term {
+    DN_TERM_NONE,
+    DN_TERM_HANDLE,
+    DN_TERM_LOOP, /* the openings, to DN_TERM_SLOT */
+    DN_TERM_INSIDE,
+    DN_TERM_HOLE,
+    DN_TERM_SLOT,
+    DN_TERM_CLUSTER,
+    DN_TERM_BASE,
+    DN_TERM_RIM,
+    DN_TERM_BODY,
+    DN_TERM_OTHER /* only a name in the file can place it */
+} dn_part_term;
 
-typedef enum dn_thing_kind {
-    DN_THING_ITEM,
-    DN_THING_PEG,  /* goes in a hole sooner than in a container */
-    DN_THING_HOOK, /* what is put on it hangs */
-    DN_THING_FLAT, /* goes in a slot */
-    DN_THING_SOCKET,
-    DN_THING_LOOSE,
-    DN_THING_SCENERY,
-    DN_THING_AGENT
-} dn_thing_kind;
+typedef enum dn_noun_kind {
+    DN_NOUN_ITEM,
+    DN_NOUN_PEG,  /* goes in a hole sooner than in a container */
+    DN_NOUN_HOOK, /* what is put on it hangs */
+    DN_NOUN_FLAT, /* goes in a slot */
+    DN_NOUN_SOCKET,
+    DN_NOUN_LOOSE,
+    DN_NOUN_SCENERY,
+    DN_NOUN_AGENT
+} dn_noun_kind;
 
-typedef struct dn_thing {
+typedef struct dn_noun {
     const char *names; /* taken for one another when the mesh is called by one of them */
-    dn_thing_kind kind;
+    dn_noun_kind kind;
     dn_task_shape_kind shape;
     double millimetres[3]; /* typical: a box's sides, or diameter and length; 0 for whatever fits */
-} dn_thing;
+} dn_noun;
 
-typedef struct dn_meaning {
+typedef struct dn_lexical_entry {
     dn_word_role role;
     dn_verb verb;
-    dn_spot spot;
-    const dn_thing *thing;
+    dn_part_term term;
+    const dn_noun *noun;
     bool is_plural;
-} dn_meaning;
+} dn_lexical_entry;
 
 enum {
-    DN_LONGEST_WORD = 47
+    DN_MAX_WORD_BYTES = 47
 };
 
-static inline bool dn_spot_is_opening(dn_spot spot)
+static inline bool dn_term_is_opening(dn_part_term term)
 {
-    return spot >= DN_SPOT_LOOP && spot <= DN_SPOT_SLOT;
+    return term >= DN_TERM_LOOP && term <= DN_TERM_SLOT;
 }
 
-/* `word` is in lower case, with _ between the words of a set phrase. All zero if it is unknown. */
-dn_meaning dn_look_up(const char *word);
+/* `word` is in lower case, with _ between the words of a set phrase. The entry is all zero if it is
+ * unknown. */
+dn_lexical_entry dn_lexicon_find(const char *word);
 
 /* `list` has spaces between its words. */
 bool dn_is_listed(const char *list, const char *word);
 
-/* Whether two nouns differ at most in number. */
+/* Tests whether two nouns differ at most in number. */
 bool dn_is_same_noun(const char *a, const char *b);
 
 #endif

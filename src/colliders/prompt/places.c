@@ -1,11 +1,12 @@
+/* Matches a prompt's part terms to the file's named parts, or else to the detected ones. */
 #include "colliders/prompt/places.h"
 
 #include "colliders/prompt/fit.h"
 
 #include <string.h>
 
-#define AROUND 1.3     /* a box this much larger than a hollow holds its walls too */
-#define RIM_SHARE 0.25 /* of a container's depth */
+#define AROUND 1.3        /* a box this much larger than a hollow holds its walls too */
+#define RIM_FRACTION 0.25 /* of a container's depth */
 
 const dn_part *dn_main_part(dn_context *context, dn_subject *subject, dn_part_kind kind)
 {
@@ -16,25 +17,25 @@ const dn_part *dn_main_part(dn_context *context, dn_subject *subject, dn_part_ki
     return NULL;
 }
 
-static const char *tell_sides(dn_context *context, const char *name, vec3 size)
+static const char *format_sides(dn_context *context, const char *name, vec3 size)
 {
     return dn_format(context, "%s (%.4g x %.4g x %.4g mm)", name, round(1e4 * size.x) / 10,
                      round(1e4 * size.y) / 10, round(1e4 * size.z) / 10);
 }
 
-dn_place dn_place_of_part(dn_context *context, const dn_subject *subject, const dn_part *part)
+dn_named_region dn_region_of_part(dn_context *context, const dn_subject *subject, const dn_part *part)
 {
     if (!part)
-        return (dn_place){0};
+        return (dn_named_region){0};
     bool is_shadowed = false;
     for (int i = 0; i < subject->mesh->part_count; i++)
         is_shadowed |= strcmp(subject->mesh->part_names[i], part->name) == 0;
     const char *name = dn_format(context, "the %s", part->name);
-    return (dn_place){
+    return (dn_named_region){
         dn_plan_part_region(dn_format(context, "%s%s", is_shadowed ? DN_FOUND_PREFIX : "", part->name)),
         part->opening.width > 0 ? dn_format(context, "%s (%.4g mm wide, %.4g mm deep)", name,
                                             1e3 * part->opening.width, 1e3 * part->opening.depth)
-                                : tell_sides(context, name, part->size)};
+                                : format_sides(context, name, part->size)};
 }
 
 static bool has_word(dn_context *context, const char *name, const char *word)
@@ -50,7 +51,7 @@ static bool has_word(dn_context *context, const char *name, const char *word)
 }
 
 /* Several parts become one pattern: what their names start and end with, round a star. */
-static dn_place file_place(dn_context *context, const dn_mesh *mesh, const char *word)
+static dn_named_region file_region(dn_context *context, const dn_mesh *mesh, const char *word)
 {
     bool *chosen = DN_NEW(context, bool, mesh->part_count);
     const char *first = NULL;
@@ -70,25 +71,26 @@ static dn_place file_place(dn_context *context, const dn_mesh *mesh, const char 
                 break;
     }
     if (!first || count == mesh->part_count)
-        return (dn_place){0};
+        return (dn_named_region){0};
     dn_box box = dn_box_empty();
     for (int i = 0; i < 3 * mesh->triangle_count; i++)
         if (chosen[mesh->triangle_parts[i / 3]])
             box = dn_box_with(box, dn_mesh_corner(mesh, i / 3, i % 3));
     if (dn_box_longest_side(box) < 0)
-        return (dn_place){0};
+        return (dn_named_region){0};
     const char *pattern = count == 1         ? first
                           : prefix >= suffix ? dn_format(context, "%.*s*", (int)prefix, first)
                                              : dn_format(context, "*%s", first + strlen(first) - suffix);
-    return (dn_place){
+    return (dn_named_region){
         dn_plan_part_region(pattern),
-        tell_sides(context, dn_format(context, "the file's part %s", pattern), dn_box_sides(box))};
+        format_sides(context, dn_format(context, "the file's part %s", pattern), dn_box_sides(box))};
 }
 
-static dn_place wall_place(dn_context *context, const dn_mesh *mesh, const dn_part *container, bool is_rim)
+static dn_named_region wall_region(dn_context *context, const dn_mesh *mesh, const dn_part *container,
+                                   bool is_rim)
 {
     if (!container)
-        return (dn_place){0};
+        return (dn_named_region){0};
     const dn_opening *opening = &container->opening;
     mat3 axes = {{opening->along, v3_cross(container->direction, opening->along), container->direction}};
     vec3 size = v3(0, 0, 0);
@@ -97,72 +99,72 @@ static dn_place wall_place(dn_context *context, const dn_mesh *mesh, const dn_pa
         vec3 offset = v3_scale(m3_mul_transposed(&axes, v3_sub(corner, opening->mouth)), 2 * AROUND);
         size = v3_max(size, v3_max(offset, v3_scale(offset, -1)));
     }
-    size.z = opening->depth * (is_rim ? 2 * RIM_SHARE : AROUND);
+    size.z = opening->depth * (is_rim ? 2 * RIM_FRACTION : AROUND);
     vec3 centre = v3_mul_add(opening->mouth, container->direction, is_rim ? 0 : -opening->depth / 2);
-    return (dn_place){
+    return (dn_named_region){
         dn_plan_box_region(centre, size, &axes),
-        tell_sides(context, is_rim ? "a box round the container's rim" : "a box round the container", size)};
+        format_sides(context, is_rim ? "a box round the container's rim" : "a box round the container",
+                     size)};
 }
 
-static dn_part_kind kind_of(dn_spot spot)
+static dn_part_kind kind_of(dn_part_term term)
 {
     static const dn_part_kind kinds[] = {
-        [DN_SPOT_HANDLE] = DN_PART_HANDLE,    [DN_SPOT_LOOP] = DN_PART_LOOP,
-        [DN_SPOT_INSIDE] = DN_PART_CONTAINER, [DN_SPOT_HOLE] = DN_PART_HOLE,
-        [DN_SPOT_SLOT] = DN_PART_SLOT,        [DN_SPOT_CLUSTER] = DN_PART_CLUSTER,
-        [DN_SPOT_BASE] = DN_PART_FACE};
-    return spot > DN_SPOT_NONE && spot <= DN_SPOT_BASE ? kinds[spot] : DN_PART_KINDS;
+        [DN_TERM_HANDLE] = DN_PART_HANDLE,    [DN_TERM_LOOP] = DN_PART_LOOP,
+        [DN_TERM_INSIDE] = DN_PART_CONTAINER, [DN_TERM_HOLE] = DN_PART_HOLE,
+        [DN_TERM_SLOT] = DN_PART_SLOT,        [DN_TERM_CLUSTER] = DN_PART_CLUSTER,
+        [DN_TERM_BASE] = DN_PART_FACE};
+    return term > DN_TERM_NONE && term <= DN_TERM_BASE ? kinds[term] : DN_PART_KINDS;
 }
 
-dn_place dn_place_of_phrase(dn_context *context, dn_subject *subject, const dn_phrase *phrase)
+dn_named_region dn_region_of_phrase(dn_context *context, dn_subject *subject, const dn_phrase *phrase)
 {
-    dn_part_kind kind = kind_of(phrase->spot);
+    dn_part_kind kind = kind_of(phrase->term);
     const char *kind_name = kind < DN_PART_KINDS           ? dn_part_kind_name(kind)
-                            : phrase->spot == DN_SPOT_BODY ? "body"
+                            : phrase->term == DN_TERM_BODY ? "body"
                                                            : NULL;
-    dn_place place = phrase->head ? file_place(context, subject->mesh, phrase->head->text) : (dn_place){0};
-    if (!place.region.kind && kind_name)
-        place = file_place(context, subject->mesh, kind_name);
-    if (place.region.kind)
-        return place;
-    if (phrase->spot == DN_SPOT_RIM || phrase->spot == DN_SPOT_BODY)
-        return wall_place(context, subject->mesh, dn_main_part(context, subject, DN_PART_CONTAINER),
-                          phrase->spot == DN_SPOT_RIM);
+    dn_named_region target =
+        phrase->head ? file_region(context, subject->mesh, phrase->head->text) : (dn_named_region){0};
+    if (!target.region.kind && kind_name)
+        target = file_region(context, subject->mesh, kind_name);
+    if (target.region.kind)
+        return target;
+    if (phrase->term == DN_TERM_RIM || phrase->term == DN_TERM_BODY)
+        return wall_region(context, subject->mesh, dn_main_part(context, subject, DN_PART_CONTAINER),
+                           phrase->term == DN_TERM_RIM);
     const dn_part *part = dn_main_part(context, subject, kind);
-    place = dn_place_of_part(context, subject, part);
+    target = dn_region_of_part(context, subject, part);
     const dn_parts *parts = dn_subject_parts(context, subject);
     bool has_next = part && part + 1 < parts->items + parts->count && part[1].kind == kind;
     if (has_next && phrase->head && phrase->head->is.is_plural) {
-        place.region.part = dn_format(context, DN_FOUND_PREFIX "%s*", part->name);
-        place.words = dn_format(context, "%s and the others like it", place.words);
+        target.region.part = dn_format(context, DN_FOUND_PREFIX "%s*", part->name);
+        target.words = dn_format(context, "%s and the others like it", target.words);
     }
-    return place;
+    return target;
 }
 
-/* The kinds of opening to try, in order, by their first letters. */
+/* Returns the kinds of opening to try, in order, by their first letters. */
 static const char *kinds_to_try(const dn_intent *intent)
 {
     const dn_phrase *partner = &intent->partner;
-    dn_spot spot = intent->part.spot;
-    if (spot == DN_SPOT_HOLE)
+    dn_part_term term = intent->part.term;
+    if (term == DN_TERM_HOLE)
         return intent->kind == DN_INTENT_HANG ? "hl" : "hlsc";
-    if (spot == DN_SPOT_SLOT)
+    if (term == DN_TERM_SLOT)
         return "slh";
-    if (intent->kind == DN_INTENT_HANG || spot == DN_SPOT_LOOP || spot == DN_SPOT_HANDLE)
+    if (intent->kind == DN_INTENT_HANG || term == DN_TERM_LOOP || term == DN_TERM_HANDLE)
         return "lh";
     if (intent->goes_through)
         return "hlsc";
-    if (intent->is_precaution && dn_phrase_is(partner, DN_THING_HOOK))
+    if (intent->is_precaution && dn_phrase_is(partner, DN_NOUN_HOOK))
         return "lh";
-    if (intent->is_precaution && !dn_phrase_is(partner, DN_THING_LOOSE) && partner->head)
-        return dn_phrase_is(partner, DN_THING_PEG)    ? "chs"
-               : dn_phrase_is(partner, DN_THING_FLAT) ? "cs"
-                                                      : "c";
-    if (spot == DN_SPOT_INSIDE || dn_phrase_is(partner, DN_THING_LOOSE) || intent->is_implied)
+    if (intent->is_precaution && !dn_phrase_is(partner, DN_NOUN_LOOSE) && partner->head)
+        return dn_phrase_is(partner, DN_NOUN_PEG) ? "chs" : dn_phrase_is(partner, DN_NOUN_FLAT) ? "cs" : "c";
+    if (term == DN_TERM_INSIDE || dn_phrase_is(partner, DN_NOUN_LOOSE) || intent->is_implied)
         return intent->is_implied ? "c" : "chs";
-    if (dn_phrase_is(partner, DN_THING_FLAT))
+    if (dn_phrase_is(partner, DN_NOUN_FLAT))
         return intent->is_close_fit ? "sch" : "csh";
-    if (dn_phrase_is(partner, DN_THING_PEG) || dn_phrase_is(partner, DN_THING_HOOK))
+    if (dn_phrase_is(partner, DN_NOUN_PEG) || dn_phrase_is(partner, DN_NOUN_HOOK))
         return intent->is_close_fit ? "hscl" : "chsl";
     return "chs";
 }
@@ -176,7 +178,7 @@ static double misfit(dn_context *context, dn_subject *subject, const dn_intent *
         return fabs(width - intent->part.size->sizes[0]);
     if (intent->part.rank)
         return intent->part.rank == DN_WORD_SMALLEST ? width : -width;
-    if (intent->part.spot == DN_SPOT_HANDLE && handle)
+    if (intent->part.term == DN_TERM_HANDLE && handle)
         return v3_distance(part->opening.mouth, handle->centre);
     if (wanted > 0 && part->kind != DN_PART_CONTAINER)
         return width >= wanted ? width / wanted - 1 : DN_MAX_COORDINATE - width / wanted;
@@ -190,16 +192,16 @@ dn_part_choice dn_choose_openings(dn_context *context, dn_subject *subject, cons
         intent->part.determiner == DN_WORD_EVERY || (intent->part.head && intent->part.head->is.is_plural);
     dn_part_choice choice = {0};
     for (const char *kind = kinds_to_try(intent); *kind && choice.count == 0; kind++) {
-        double least = INFINITY;
+        double best_score = INFINITY;
         for (int i = 0; i < parts->count; i++) {
             const dn_part *part = &parts->items[i];
             if (part->opening.width <= 0 || dn_part_kind_name(part->kind)[0] != *kind ||
                 (intent->kind == DN_INTENT_HANG && !part->opening.through))
                 continue;
             double score = misfit(context, subject, intent, part);
-            if (!wants_all && score >= least)
+            if (!wants_all && score >= best_score)
                 continue;
-            least = score;
+            best_score = score;
             choice.count = wants_all ? choice.count : 0;
             DN_PUSH(context, choice, part);
         }

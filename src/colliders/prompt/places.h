@@ -5,22 +5,22 @@
 #include "colliders/prompt/intents.h"
 #include "colliders/task/plan.h"
 
-typedef struct dn_place {
+typedef struct dn_named_region {
     dn_region region;  /* of no kind if the mesh has no such part */
     const char *words; /* its name and size, for people */
-} dn_place;
+} dn_named_region;
 
 typedef DN_LIST(const dn_part *) dn_part_choice;
 
-/* The main one of its kind, or NULL. */
+/* Returns the main part of its kind, or NULL. */
 const dn_part *dn_main_part(dn_context *context, dn_subject *subject, dn_part_kind kind);
 
-dn_place dn_place_of_part(dn_context *context, const dn_subject *subject, const dn_part *part);
+dn_named_region dn_region_of_part(dn_context *context, const dn_subject *subject, const dn_part *part);
 
-/* The file's parts of that name, or else what was found. The phrase needs no head. */
-dn_place dn_place_of_phrase(dn_context *context, dn_subject *subject, const dn_phrase *phrase);
+/* Selects the file's parts of that name, or else the detected ones. The phrase needs no head. */
+dn_named_region dn_region_of_phrase(dn_context *context, dn_subject *subject, const dn_phrase *phrase);
 
-/* The openings that an intent to receive or to hang is about: one, or all of a kind, or none. */
+/* Returns the openings that an intent to receive or to hang is about: one, or all of a kind, or none. */
 dn_part_choice dn_choose_openings(dn_context *context, dn_subject *subject, const dn_intent *intent);
 
 #endif

@@ -1,4 +1,4 @@
-/* Grounds what a prompt asks for in the parts of one mesh. */
+/* Plans the interactions for a prompt's intents on the parts of one mesh. */
 #include "colliders/prompt/prompt.h"
 
 #include "colliders/prompt/fit.h"
@@ -12,17 +12,17 @@ enum {
 
 /* A soft fingertip hides about a millimetre, and more on a large object. */
 #define GRIP_TOLERANCE 1e-3
-#define FINEST_GRIP_SHARE 0.005 /* of the longest side */
-#define COARSEST_GRIP_SHARE 0.015
+#define MIN_GRIP_FRACTION 0.005 /* of the longest side */
+#define MAX_GRIP_FRACTION 0.015
 #define SAME_DIRECTION 0.96 /* cosine */
 
 typedef struct planner {
     dn_context *context;
     dn_subject *subject;
     dn_plan *plan;
-    dn_reading reading;
+    dn_parsed_prompt parsed;
     int first, entries;       /* the prompt's first interaction, and its count of shapes */
-    const char *keeps_detail; /* the quote that rules out an envelope, or NULL */
+    const char *keeps_detail; /* the quote that rules out an outer hull, or NULL */
     DN_LIST(vec3) rests;
 } planner;
 
@@ -31,10 +31,10 @@ static const char *reason(const planner *p, const dn_intent *intent, const char 
     return dn_format(p->context, "\"%s\": %s%s", intent->quote, first, second);
 }
 
-static bool has_intent(const planner *p, dn_intent_kind kind, dn_spot spot)
+static bool has_intent(const planner *p, dn_intent_kind kind, dn_part_term term)
 {
-    for (int i = 0; i < p->reading.intents.count; i++)
-        if (p->reading.intents.items[i].kind == kind && p->reading.intents.items[i].part.spot == spot)
+    for (int i = 0; i < p->parsed.intents.count; i++)
+        if (p->parsed.intents.items[i].kind == kind && p->parsed.intents.items[i].part.term == term)
             return true;
     return false;
 }
@@ -66,13 +66,13 @@ static dn_interaction *find_on_part(const planner *p, dn_interaction_kind kind, 
 }
 
 /* With no tolerance stated, `usual` applies; 0 leaves it to the interaction. */
-static dn_interaction *add_on_place(planner *p, dn_interaction_kind kind, const dn_intent *intent,
-                                    dn_place place, const char *remark, double usual)
+static dn_interaction *add_on_region(planner *p, dn_interaction_kind kind, const dn_intent *intent,
+                                     dn_named_region target, const char *remark, double usual)
 {
-    dn_interaction *interaction = find_on_part(p, kind, place.region);
+    dn_interaction *interaction = find_on_part(p, kind, target.region);
     if (!interaction) {
-        interaction = dn_plan_add(p->context, p->plan, kind, reason(p, intent, place.words, remark));
-        interaction->region = place.region;
+        interaction = dn_plan_add(p->context, p->plan, kind, reason(p, intent, target.words, remark));
+        interaction->region = target.region;
         if (usual > 0)
             dn_plan_set(interaction, "tolerance", usual);
     }
@@ -83,8 +83,8 @@ static dn_interaction *add_on_place(planner *p, dn_interaction_kind kind, const 
 
 static bool names_a_grip(const planner *p)
 {
-    for (dn_spot spot = DN_SPOT_HANDLE; spot <= DN_SPOT_OTHER; spot++)
-        if (has_intent(p, DN_INTENT_GRASP, spot))
+    for (dn_part_term term = DN_TERM_HANDLE; term <= DN_TERM_OTHER; term++)
+        if (has_intent(p, DN_INTENT_GRASP, term))
             return true;
     return false;
 }
@@ -92,46 +92,46 @@ static bool names_a_grip(const planner *p)
 static void plan_grasp(planner *p, const dn_intent *intent)
 {
     dn_phrase part = intent->part;
-    if (!part.spot && names_a_grip(p) && intent->tolerance == 0)
+    if (!part.term && names_a_grip(p) && intent->tolerance == 0)
         return;
-    if (!part.spot)
-        part.spot = has_intent(p, DN_INTENT_AVOID, DN_SPOT_HANDLE) ? DN_SPOT_BODY : DN_SPOT_HANDLE;
-    dn_place place = dn_place_of_phrase(p->context, p->subject, &part);
-    if (!place.region.kind && intent->is_implied) {
+    if (!part.term)
+        part.term = has_intent(p, DN_INTENT_AVOID, DN_TERM_HANDLE) ? DN_TERM_BODY : DN_TERM_HANDLE;
+    dn_named_region target = dn_region_of_phrase(p->context, p->subject, &part);
+    if (!target.region.kind && intent->is_implied) {
         p->keeps_detail = intent->quote;
         return;
     }
     double side = dn_box_longest_side(p->subject->mesh->box);
-    double tolerance = dn_clamp(GRIP_TOLERANCE, FINEST_GRIP_SHARE * side, COARSEST_GRIP_SHARE * side);
+    double tolerance = dn_clamp(GRIP_TOLERANCE, MIN_GRIP_FRACTION * side, MAX_GRIP_FRACTION * side);
     const char *remark =
-        intent->part.spot ? " is held" : " is held, a guess since the prompt does not say where";
-    if (part.spot == DN_SPOT_BODY || !place.region.kind)
-        tolerance = COARSEST_GRIP_SHARE * side;
-    if (!place.region.kind) {
-        if (intent->part.spot && intent->part.spot != DN_SPOT_BODY)
+        intent->part.term ? " is held" : " is held, a guess since the prompt does not say where";
+    if (part.term == DN_TERM_BODY || !target.region.kind)
+        tolerance = MAX_GRIP_FRACTION * side;
+    if (!target.region.kind) {
+        if (intent->part.term && intent->part.term != DN_TERM_BODY)
             report_missing(p, intent, name_of(&intent->part, "handle"));
-        place = (dn_place){dn_plan_part_region("*"),
-                           dn_format(p->context, "the whole mesh (%.4g mm long)", 1e3 * side)};
+        target = (dn_named_region){dn_plan_part_region("*"),
+                                   dn_format(p->context, "the whole mesh (%.4g mm long)", 1e3 * side)};
         remark = " may be held anywhere";
         p->keeps_detail = intent->quote;
     }
     double step = pow(10, floor(log10(tolerance)) - 1);
     dn_interaction *grasp =
-        add_on_place(p, DN_INTERACTION_GRASP, intent, place, remark, round(tolerance / step) * step);
+        add_on_region(p, DN_INTERACTION_GRASP, intent, target, remark, round(tolerance / step) * step);
     if (intent->partner.size)
         dn_plan_set(grasp, "finger", dn_stated_width(intent));
 }
 
 /* The reader cannot tell whether the mesh has an opening for a stray thing, so it left the word unused. */
-static void note_precaution(planner *p, const dn_intent *intent, dn_place place)
+static void note_precaution(planner *p, const dn_intent *intent, dn_named_region target)
 {
     DN_PUSH(
         p->context, p->plan->notes,
-        reason(p, intent, place.words, " is kept open in case something goes in. If nothing does, say so."));
-    const dn_token *thing = intent->partner.head;
+        reason(p, intent, target.words, " is kept open in case something goes in. If nothing does, say so."));
+    const dn_token *noun = intent->partner.head;
     int kept = 0;
     for (int i = 0; i < p->plan->unused_words.count; i++)
-        if (!thing || strcmp(p->plan->unused_words.items[i], thing->text) != 0)
+        if (!noun || strcmp(p->plan->unused_words.items[i], noun->text) != 0)
             p->plan->unused_words.items[kept++] = p->plan->unused_words.items[i];
     p->plan->unused_words.count = kept;
 }
@@ -142,26 +142,26 @@ static void plan_opening(planner *p, const dn_intent *intent)
     bool hangs = intent->kind == DN_INTENT_HANG;
     if (choice.count == 0 && !intent->is_implied)
         report_missing(p, intent,
-                       hangs || intent->goes_through || intent->part.spot == DN_SPOT_HANDLE
+                       hangs || intent->goes_through || intent->part.term == DN_TERM_HANDLE
                            ? "a loop or a hole"
                            : name_of(&intent->part, "a container, hole or slot"));
     for (int i = 0; i < choice.count; i++) {
-        dn_place place = dn_place_of_part(p->context, p->subject, choice.items[i]);
+        dn_named_region target = dn_region_of_part(p->context, p->subject, choice.items[i]);
         if (++p->entries > MAX_ENTRIES)
             dn_fail(p->context, DN_INVALID_INPUT,
                     "the prompt fills over %d openings, from \"%s\" on; name fewer, or use a task file",
                     MAX_ENTRIES, intent->quote);
         dn_intent entry = *intent;
         if (intent->is_precaution) {
-            note_precaution(p, intent, place);
+            note_precaution(p, intent, target);
             if (dn_stated_width(intent) >= choice.items[i]->opening.width)
                 entry.partner.size = NULL;
             entry.partner.length = NULL;
         }
         if (!dn_plan_entry(p->context, p->subject, &entry, choice.items[i],
-                           reason(p, intent, place.words, ""), p->plan))
-            report_missing(p, intent, dn_format(p->context, "a straight way into %s", place.words));
-        add_on_place(p, DN_INTERACTION_REGION, intent, place, " stays open", 0);
+                           reason(p, intent, target.words, ""), p->plan))
+            report_missing(p, intent, dn_format(p->context, "a straight way into %s", target.words));
+        add_on_region(p, DN_INTERACTION_REGION, intent, target, " stays open", 0);
     }
 }
 
@@ -196,7 +196,7 @@ static void plan_rest(planner *p, const dn_intent *intent, bool is_top)
     face = face ? face : face_toward(p, v3(0, 0, -1));
     face = face ? face : dn_main_part(p->context, p->subject, DN_PART_FACE);
     vec3 down = face ? face->direction : v3(0, 0, -1);
-    const char *base = face ? dn_place_of_part(p->context, p->subject, face).words : "its lowest side";
+    const char *base = face ? dn_region_of_part(p->context, p->subject, face).words : "its lowest side";
     add_rest(
         p, intent, is_top ? v3_scale(down, -1) : down,
         dn_format(p->context, is_top ? "the side opposite %s bears the weight" : "it stands on %s", base));
@@ -204,18 +204,18 @@ static void plan_rest(planner *p, const dn_intent *intent, bool is_top)
 
 static void plan_touch(planner *p, const dn_intent *intent)
 {
-    dn_place place =
-        intent->part.spot ? dn_place_of_phrase(p->context, p->subject, &intent->part) : (dn_place){0};
-    if (place.region.kind)
-        add_on_place(p, DN_INTERACTION_REGION, intent, place, " is touched", 0);
-    else if (intent->part.spot && intent->part.spot != DN_SPOT_BODY)
+    dn_named_region target =
+        intent->part.term ? dn_region_of_phrase(p->context, p->subject, &intent->part) : (dn_named_region){0};
+    if (target.region.kind)
+        add_on_region(p, DN_INTERACTION_REGION, intent, target, " is touched", 0);
+    else if (intent->part.term && intent->part.term != DN_TERM_BODY)
         report_missing(p, intent, name_of(&intent->part, "a part"));
-    if (place.region.kind)
+    if (target.region.kind)
         return;
     p->keeps_detail = intent->quote;
     if (intent->tolerance > 0)
-        add_on_place(p, DN_INTERACTION_REGION, intent, (dn_place){dn_plan_part_region("*"), "the whole mesh"},
-                     " may be touched", 0);
+        add_on_region(p, DN_INTERACTION_REGION, intent,
+                      (dn_named_region){dn_plan_part_region("*"), "the whole mesh"}, " may be touched", 0);
 }
 
 static void plan_intent(planner *p, const dn_intent *intent)
@@ -233,7 +233,7 @@ static void plan_intent(planner *p, const dn_intent *intent)
         break;
     case DN_INTENT_SUPPORT:
         plan_rest(p, intent, !intent->is_upside_down);
-        p->keeps_detail = intent->quote; /* a seat or a dish would vanish under one */
+        p->keeps_detail = intent->quote; /* a seat or a dish would vanish under an outer hull */
         break;
     case DN_INTENT_TOUCH:
         plan_touch(p, intent);
@@ -246,37 +246,37 @@ static void plan_intent(planner *p, const dn_intent *intent)
 /* One part is wrapped by itself where the rest cannot be. */
 static void plan_avoidance(planner *p, const dn_intent *intent, bool is_rest_wrapped)
 {
-    dn_place place = dn_place_of_phrase(p->context, p->subject, &intent->part);
-    bool is_wanted = find_on_part(p, DN_INTERACTION_REGION, place.region) ||
-                     find_on_part(p, DN_INTERACTION_GRASP, place.region);
-    const char *note = is_wanted            ? "other words need that part, so it keeps its detail."
-                       : is_rest_wrapped    ? "nothing is kept for that part."
-                       : !place.region.kind ? "that part was not found, so it keeps its detail."
-                                            : NULL;
+    dn_named_region target = dn_region_of_phrase(p->context, p->subject, &intent->part);
+    bool is_wanted = find_on_part(p, DN_INTERACTION_REGION, target.region) ||
+                     find_on_part(p, DN_INTERACTION_GRASP, target.region);
+    const char *note = is_wanted             ? "other words need that part, so it keeps its detail."
+                       : is_rest_wrapped     ? "nothing is kept for that part."
+                       : !target.region.kind ? "that part was not found, so it keeps its detail."
+                                             : NULL;
     if (note)
         DN_PUSH(p->context, p->plan->notes, reason(p, intent, note, ""));
     else
-        add_on_place(p, DN_INTERACTION_ENVELOPE, intent, place, " is left alone", 0);
+        add_on_region(p, DN_INTERACTION_ENVELOPE, intent, target, " is left alone", 0);
 }
 
-static void plan_envelopes(planner *p)
+static void plan_outer_hulls(planner *p)
 {
     const dn_intent *first = NULL, *move = NULL;
-    for (int i = p->reading.intents.count - 1; i >= 0; i--) {
-        const dn_intent *intent = &p->reading.intents.items[i];
+    for (int i = p->parsed.intents.count - 1; i >= 0; i--) {
+        const dn_intent *intent = &p->parsed.intents.items[i];
         first = intent->kind != DN_INTENT_AVOID ? intent : first;
         move = intent->kind == DN_INTENT_MOVE ? intent : move;
     }
     bool wraps = first && !p->keeps_detail && (move || p->plan->interactions.count > p->first);
-    for (int i = 0; i < p->reading.intents.count; i++)
-        if (p->reading.intents.items[i].kind == DN_INTENT_AVOID)
-            plan_avoidance(p, &p->reading.intents.items[i], wraps);
+    for (int i = 0; i < p->parsed.intents.count; i++)
+        if (p->parsed.intents.items[i].kind == DN_INTENT_AVOID)
+            plan_avoidance(p, &p->parsed.intents.items[i], wraps);
     if (wraps) {
-        dn_interaction *envelope = dn_plan_add(
+        dn_interaction *outer_hull = dn_plan_add(
             p->context, p->plan, DN_INTERACTION_ENVELOPE,
             reason(p, move ? move : first, "of all that is not named, only the outline matters", ""));
         if (move && move->tolerance > 0 && p->plan->interactions.count == p->first + 1)
-            dn_plan_set(envelope, "tolerance", move->tolerance);
+            dn_plan_set(outer_hull, "tolerance", move->tolerance);
     } else if (p->keeps_detail) {
         DN_PUSH(
             p->context, p->plan->notes,
@@ -290,23 +290,23 @@ void dn_plan_from_prompt(dn_context *context, dn_subject *subject, const char *p
                          const char *object_name, dn_plan *plan)
 {
     dn_mesh_names names = {object_name, subject->mesh->part_names, subject->mesh->part_count};
-    planner p = {context, subject, plan, dn_read_prompt(context, prompt, &names),
+    planner p = {context, subject, plan, dn_parse_prompt(context, prompt, &names),
                  .first = plan->interactions.count};
-    for (int i = 0; i < p.reading.notes.count; i++)
-        DN_PUSH(context, plan->notes, p.reading.notes.items[i]);
-    for (int i = 0; i < p.reading.unused_words.count; i++)
-        DN_PUSH(context, plan->unused_words, p.reading.unused_words.items[i]);
-    if (p.reading.unknown_action && p.reading.intents.count > 0) {
+    for (int i = 0; i < p.parsed.notes.count; i++)
+        DN_PUSH(context, plan->notes, p.parsed.notes.items[i]);
+    for (int i = 0; i < p.parsed.unused_words.count; i++)
+        DN_PUSH(context, plan->unused_words, p.parsed.unused_words.items[i]);
+    if (p.parsed.unknown_action && p.parsed.intents.count > 0) {
         DN_PUSH(context, plan->warnings,
                 dn_format(context, "The action in the prompt's \"%s\" is not known; try a plainer verb.",
-                          p.reading.unknown_action));
-        p.keeps_detail = p.reading.unknown_action;
+                          p.parsed.unknown_action));
+        p.keeps_detail = p.parsed.unknown_action;
     }
-    for (int i = 0; i < p.reading.intents.count; i++) {
+    for (int i = 0; i < p.parsed.intents.count; i++) {
         dn_poll(context);
-        plan_intent(&p, &p.reading.intents.items[i]);
+        plan_intent(&p, &p.parsed.intents.items[i]);
     }
-    plan_envelopes(&p);
+    plan_outer_hulls(&p);
     if (plan->interactions.count == p.first && !p.keeps_detail)
         DN_PUSH(context, plan->warnings,
                 "The prompt gave nothing to act on, so the plain tolerance applies. Say what happens to the "

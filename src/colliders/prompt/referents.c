@@ -1,11 +1,12 @@
-/* Which phrases of a prompt mean the mesh: those that name it, else a guess, and the pronouns for either. */
+/* Coreference and pronoun resolution. The mesh is what names it, or else a guess, and the pronouns for
+ * either. */
 #include "colliders/prompt/referents.h"
 
 typedef struct reader {
     dn_texts object_words; /* any of them names the mesh */
     dn_texts part_words;
-    const dn_thing *thing; /* that the mesh is, if the lexicon has it */
-    bool has_opening;      /* its name says so, as "peg_hole" does */
+    const dn_noun *noun; /* what the mesh is, if the lexicon has it */
+    bool has_opening;    /* its name says so, as "peg_hole" does */
 } reader;
 
 static bool is_among(const dn_texts *words, const dn_token *word)
@@ -20,21 +21,21 @@ static bool is_among(const dn_texts *words, const dn_token *word)
 static void read_object_name(dn_context *context, reader *r, const char *name)
 {
     dn_texts words = dn_split_name(context, name);
-    for (int i = words.count - 1; i >= 0 && !r->thing; i--) {
-        dn_meaning is = dn_look_up(words.items[i]);
-        r->has_opening = dn_spot_is_opening(is.spot) && !is.thing;
+    for (int i = words.count - 1; i >= 0 && !r->noun; i--) {
+        dn_lexical_entry is = dn_lexicon_find(words.items[i]);
+        r->has_opening = dn_term_is_opening(is.term) && !is.noun;
         if (r->has_opening)
             return;
-        if (is.thing || (!is.spot && !is.role))
+        if (is.noun || (!is.term && !is.role))
             DN_PUSH(context, r->object_words, words.items[i]);
-        r->thing = is.thing;
+        r->noun = is.noun;
     }
 }
 
 static bool names_mesh(const reader *r, const dn_token *word)
 {
-    bool has_synonyms = r->thing && (r->thing->kind == DN_THING_ITEM || r->thing->kind == DN_THING_FLAT);
-    return word && (is_among(&r->object_words, word) || (has_synonyms && word->is.thing == r->thing));
+    bool has_synonyms = r->noun && (r->noun->kind == DN_NOUN_ITEM || r->noun->kind == DN_NOUN_FLAT);
+    return word && (is_among(&r->object_words, word) || (has_synonyms && word->is.noun == r->noun));
 }
 
 static bool is_definite(const dn_phrase *phrase)
@@ -42,38 +43,38 @@ static bool is_definite(const dn_phrase *phrase)
     return phrase->determiner != DN_WORD_A && phrase->determiner != DN_WORD_ANOTHER;
 }
 
-static dn_spot spot_of(const reader *r, const dn_clause *clause, dn_slot slot)
+static dn_part_term term_of(const reader *r, const dn_clause *clause, dn_slot slot)
 {
     const dn_phrase *phrase = &clause->slots[slot];
     const dn_token *head = phrase->head;
-    if (!head || names_mesh(r, head) || dn_phrase_is(phrase, DN_THING_AGENT))
-        return DN_SPOT_NONE;
+    if (!head || names_mesh(r, head) || dn_phrase_is(phrase, DN_NOUN_AGENT))
+        return DN_TERM_NONE;
     bool is_moved = slot == DN_SLOT_THEME && clause->slots[DN_SLOT_GOAL].exists && !clause->is_negated;
-    bool is_owned = phrase->determiner == DN_WORD_ITS || (phrase->owner && phrase->owner->owns) ||
+    bool is_owned = phrase->determiner == DN_WORD_ITS || (phrase->owner && phrase->owner->is_possessive) ||
                     (is_definite(phrase) && !is_moved && is_among(&r->part_words, head));
     bool is_held =
-        slot == DN_SLOT_BY && phrase->determiner == DN_WORD_THE && (head->is.spot || !head->is.thing);
+        slot == DN_SLOT_BY && phrase->determiner == DN_WORD_THE && (head->is.term || !head->is.noun);
     if (is_owned || is_held)
-        return head->is.spot ? head->is.spot : DN_SPOT_OTHER;
+        return head->is.term ? head->is.term : DN_TERM_OTHER;
     /* A wire, ring or bar may as well be a thing of its own, and so may a lid that is put somewhere. */
-    bool is_apart = head->is.thing ? !is_definite(phrase) || is_moved ||
-                                         (slot == DN_SLOT_GOAL && !dn_spot_is_opening(head->is.spot))
-                                   : is_moved && head->is.spot == DN_SPOT_OTHER;
-    return is_apart ? DN_SPOT_NONE : head->is.spot;
+    bool is_apart = head->is.noun ? !is_definite(phrase) || is_moved ||
+                                        (slot == DN_SLOT_GOAL && !dn_term_is_opening(head->is.term))
+                                  : is_moved && head->is.term == DN_TERM_OTHER;
+    return is_apart ? DN_TERM_NONE : head->is.term;
 }
 
-static bool mark_named(const reader *r, dn_clauses *clauses)
+static bool resolve_names(const reader *r, dn_clauses *clauses)
 {
     bool any = false;
     for (int i = 0; i < clauses->count; i++) {
         dn_phrase *slots = clauses->items[i].slots;
         for (int k = 0; k < DN_SLOTS; k++) {
-            slots[k].spot = spot_of(r, &clauses->items[i], (dn_slot)k);
+            slots[k].term = term_of(r, &clauses->items[i], (dn_slot)k);
             /* In "stack a mug on it", that mug is a second one. */
             bool is_second =
                 slots[k].determiner == DN_WORD_ANOTHER ||
                 (k == DN_SLOT_THEME && !is_definite(&slots[k]) && slots[DN_SLOT_GOAL].is_pronoun);
-            slots[k].is_mesh = !is_second && names_mesh(r, slots[k].spot ? slots[k].owner : slots[k].head);
+            slots[k].is_mesh = !is_second && names_mesh(r, slots[k].term ? slots[k].owner : slots[k].head);
             any |= slots[k].is_mesh;
             if (names_mesh(r, slots[k].owner))
                 slots[k].owner->names_mesh = true;
@@ -85,12 +86,12 @@ static bool mark_named(const reader *r, dn_clauses *clauses)
 static bool could_be_mesh(const reader *r, const dn_phrase *phrase)
 {
     /* A file may call a cup a bowl, but not a peg a plate; and "a peg" is just any peg. */
-    if (dn_phrase_is(phrase, DN_THING_PEG) &&
-        (phrase->determiner == DN_WORD_A || r->has_opening || (r->thing && r->thing->kind != DN_THING_PEG)))
+    if (dn_phrase_is(phrase, DN_NOUN_PEG) &&
+        (phrase->determiner == DN_WORD_A || r->has_opening || (r->noun && r->noun->kind != DN_NOUN_PEG)))
         return false;
-    return phrase->head && !phrase->spot && (phrase->determiner || phrase->head->is.thing) &&
-           phrase->determiner != DN_WORD_ANOTHER && !dn_phrase_is(phrase, DN_THING_LOOSE) &&
-           !dn_phrase_is(phrase, DN_THING_SCENERY) && !dn_phrase_is(phrase, DN_THING_AGENT);
+    return phrase->head && !phrase->term && (phrase->determiner || phrase->head->is.noun) &&
+           phrase->determiner != DN_WORD_ANOTHER && !dn_phrase_is(phrase, DN_NOUN_LOOSE) &&
+           !dn_phrase_is(phrase, DN_NOUN_SCENERY) && !dn_phrase_is(phrase, DN_NOUN_AGENT);
 }
 
 static const dn_token *guess_mesh(const reader *r, const dn_clauses *clauses)
@@ -108,9 +109,9 @@ static const dn_token *guess_mesh(const reader *r, const dn_clauses *clauses)
             if (goal->is_pronoun)
                 return NULL;
         }
-        if (dn_spot_is_opening(goal->spot))
+        if (dn_term_is_opening(goal->term))
             return goal->owner;
-        if (theme->spot && theme->owner)
+        if (theme->term && theme->owner)
             return theme->owner;
         bool is_tool_work = clause->verb >= DN_VERB_SCOOP && clause->verb <= DN_VERB_WORK;
         const dn_phrase *ranked[] = {&slots[DN_SLOT_SUBJECT], is_tool_work ? &slots[DN_SLOT_WITH] : theme,
@@ -118,7 +119,7 @@ static const dn_token *guess_mesh(const reader *r, const dn_clauses *clauses)
         for (int pass = 0; pass < 2; pass++)
             for (int k = 0; k < 4; k++)
                 if (could_be_mesh(r, ranked[k]) &&
-                    (pass == 1 || is_definite(ranked[k]) || (k == 1 && slots[DN_SLOT_BY].spot)))
+                    (pass == 1 || is_definite(ranked[k]) || (k == 1 && slots[DN_SLOT_BY].term)))
                     return ranked[k]->head;
     }
     return NULL;
@@ -134,18 +135,19 @@ static void supply_themes(dn_clauses *clauses)
             continue;
         const dn_token *after = clause->verb_word + 1;
         after += after->is.role == DN_WORD_FILLER; /* "pick up and carry" */
-        bool shares = i + 1 < clauses->count && clause[1].sentence == clause->sentence &&
-                      clause[1].slots[DN_SLOT_THEME].exists && dn_is_listed("and or ,", after->text) &&
-                      clause->is_negated == clause[1].is_negated;
+        bool has_same_theme = i + 1 < clauses->count && clause[1].sentence == clause->sentence &&
+                              clause[1].slots[DN_SLOT_THEME].exists &&
+                              dn_is_listed("and or ,", after->text) &&
+                              clause->is_negated == clause[1].is_negated;
         clause->slots[DN_SLOT_THEME] =
-            shares ? clause[1].slots[DN_SLOT_THEME] : (dn_phrase){.exists = true, .is_pronoun = true};
+            has_same_theme ? clause[1].slots[DN_SLOT_THEME] : (dn_phrase){.exists = true, .is_pronoun = true};
     }
 }
 
 static bool mentions_mesh(const dn_clause *clause, bool as_a_whole)
 {
     for (int k = 0; k < DN_SLOTS; k++)
-        if (clause->slots[k].is_mesh && !(as_a_whole && clause->slots[k].spot))
+        if (clause->slots[k].is_mesh && !(as_a_whole && clause->slots[k].term))
             return true;
     return false;
 }
@@ -161,7 +163,7 @@ static void resolve_pronouns(dn_clause *clause, const dn_phrase *held, const dn_
         dn_phrase *phrase = &clause->slots[k];
         if (!phrase->is_pronoun || phrase->is_mesh)
             continue;
-        bool enters_own_part = phrase == theme && goal->is_mesh && dn_spot_is_opening(goal->spot);
+        bool enters_own_part = phrase == theme && goal->is_mesh && dn_term_is_opening(goal->term);
         if (is_held_free && (phrase == theme || k == DN_SLOT_WITH || !theme->is_mesh)) {
             *phrase = *held;
             is_held_free = false;
@@ -171,30 +173,29 @@ static void resolve_pronouns(dn_clause *clause, const dn_phrase *held, const dn_
     }
 }
 
-/* A part with no owner belongs to what is held by it, and otherwise to the mesh, unless the mesh goes to it.
- */
+/* A part with no owner belongs to what is held by it, or else to the mesh, unless the mesh goes to it. */
 static void resolve_parts(dn_clause *clause, const dn_phrase *held)
 {
     const dn_phrase *theme = &clause->slots[DN_SLOT_THEME];
     bool is_holding = clause->verb >= DN_VERB_GRASP && clause->verb <= DN_VERB_OPEN;
     for (int k = 0; k < DN_SLOTS; k++) {
         dn_phrase *part = &clause->slots[k];
-        if (!part->spot || (part->owner && (part->owner->owns || part->is_mesh)))
+        if (!part->term || (part->owner && (part->owner->is_possessive || part->is_mesh)))
             continue;
-        if (part->owner && (dn_spot_is_opening(part->spot) ? false : part->owner->is.thing != NULL))
+        if (part->owner && (dn_term_is_opening(part->term) ? false : part->owner->is.noun != NULL))
             continue;
         if (k == DN_SLOT_THEME)
             part->is_mesh = !(held && !held->is_mesh && part->determiner == DN_WORD_ITS);
-        else if (k == DN_SLOT_BY || (is_holding && !dn_spot_is_opening(part->spot)))
-            part->is_mesh = theme->is_mesh || !theme->exists || dn_phrase_is(theme, DN_THING_AGENT);
+        else if (k == DN_SLOT_BY || (is_holding && !dn_term_is_opening(part->term)))
+            part->is_mesh = theme->is_mesh || !theme->exists || dn_phrase_is(theme, DN_NOUN_AGENT);
         else
-            part->is_mesh = k != DN_SLOT_GOAL || !theme->is_mesh || theme->spot ||
+            part->is_mesh = k != DN_SLOT_GOAL || !theme->is_mesh || theme->term ||
                             part->determiner == DN_WORD_ITS || clause->is_negated;
     }
 }
 
-/* "Insert the peg. The peg is 9 mm wide." */
-static void share_sizes(dn_clauses *clauses)
+/* Carries sizes between sentences, as in "Insert the peg. The peg is 9 mm wide." */
+static void propagate_sizes(dn_clauses *clauses)
 {
     for (int i = 0; i < clauses->count; i++) {
         const dn_phrase *sized = &clauses->items[i].slots[DN_SLOT_THEME];
@@ -211,7 +212,7 @@ static void share_sizes(dn_clauses *clauses)
     }
 }
 
-const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names)
+const dn_token *dn_resolve_references(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names)
 {
     reader r = {0};
     read_object_name(context, &r, names->object);
@@ -221,13 +222,13 @@ const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses
             DN_PUSH(context, r.part_words, words.items[k]);
     }
     supply_themes(clauses);
-    share_sizes(clauses);
-    const dn_token *guess = mark_named(&r, clauses) ? NULL : guess_mesh(&r, clauses);
+    propagate_sizes(clauses);
+    const dn_token *guess = resolve_names(&r, clauses) ? NULL : guess_mesh(&r, clauses);
     if (guess) {
         r.object_words.count = 0;
-        r.thing = NULL;
+        r.noun = NULL;
         DN_PUSH(context, r.object_words, guess->text);
-        mark_named(&r, clauses);
+        resolve_names(&r, clauses);
     }
     const dn_phrase *held = NULL, *opened = NULL;
     for (int i = 0; i < clauses->count; i++) {
@@ -237,10 +238,10 @@ const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses
         resolve_parts(clause, held);
         if (clause->is_negated || !clause->verb)
             continue;
-        if (clause->verb == DN_VERB_OPEN && !theme->spot)
+        if (clause->verb == DN_VERB_OPEN && !theme->term)
             opened = theme;
         bool takes = clause->verb == DN_VERB_GRASP || clause->verb == DN_VERB_HOLD;
-        held = takes && theme->head && !theme->spot && !clause->slots[DN_SLOT_SUBJECT].is_mesh ? theme : NULL;
+        held = takes && theme->head && !theme->term && !clause->slots[DN_SLOT_SUBJECT].is_mesh ? theme : NULL;
     }
     return guess;
 }

@@ -10,8 +10,8 @@ typedef struct dn_mesh_names {
     int part_count;
 } dn_mesh_names;
 
-/* Sets each phrase's `spot` and `is_mesh`, and puts nouns in place of the pronouns that mean something else.
+/* Sets each phrase's `term` and `is_mesh`, and puts nouns in place of the pronouns that mean something else.
  * Returns the noun that was taken for the mesh though the names did not say so, or NULL. */
-const dn_token *dn_find_mesh_in_clauses(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names);
+const dn_token *dn_resolve_references(dn_context *context, dn_clauses *clauses, const dn_mesh_names *names);
 
 #endif

@@ -1,3 +1,4 @@
+/* The tokenizer, with the parsing of numbers, fractions and units of length. */
 #include "colliders/prompt/words.h"
 
 #include "core/base/ascii.h"
@@ -26,7 +27,7 @@ static char lower(char c)
     return is_upper(c) ? (char)(c - 'A' + 'a') : c;
 }
 
-/* Typographic signs, and plain ones of the same length in bytes. A _ is a byte to skip. */
+/* These map typographic signs to plain ones of the same length in bytes. A _ is a byte to skip. */
 static const char *const signs[][2] = {
     {"\xE2\x80\x98", "  '"}, {"\xE2\x80\x99", "'__"}, {"\xE2\x80\x9C", "\"  "}, {"\xE2\x80\x9D", "\"  "},
     {"\xE2\x80\xB3", "'' "}, {"\xE2\x80\x93", " , "}, {"\xE2\x80\x94", " , "},  {"\xE2\x80\x91", "-  "},
@@ -66,7 +67,7 @@ static bool skip_listed(const char **at, const char *list)
     return false;
 }
 
-/* Not strtod, which follows the locale. A comma is a decimal mark, except as in 1,000. */
+/* This avoids strtod, which follows the locale. A comma is a decimal separator, except as in 1,000. */
 static double read_decimal(const char **cursor)
 {
     const char *at = *cursor;
@@ -109,7 +110,7 @@ static bool read_number(const char **at, double *value)
     return true;
 }
 
-/* In metres, or 0 for none. */
+/* Returns the unit in metres, or 0 for none. */
 static double read_unit(const char **cursor)
 {
     static const struct {
@@ -136,7 +137,7 @@ static double read_unit(const char **cursor)
     return INCH;
 }
 
-/* "9.6 mm", "3/8 inch", "20 x 30 x 10 mm", "2 cm by 5 mm" or the thread "M8". */
+/* Reads "9.6 mm", "3/8 inch", "20 x 30 x 10 mm", "2 cm by 5 mm" or the thread "M8". */
 static bool read_size(const char **cursor, dn_token *word)
 {
     const char *at = *cursor, *end = NULL;
@@ -177,8 +178,8 @@ static const char *read_letters(dn_context *context, const char **cursor, dn_tok
     if (*at == '\'') {
         const char *tail = at + 1 + strspn(at + 1, "_");
         bool is_not = skip_listed(&tail, "t");
-        word->owns = !is_not && skip_listed(&tail, "s");
-        if (is_not || word->owns || skip_listed(&tail, "ll re ve d m"))
+        word->is_possessive = !is_not && skip_listed(&tail, "s");
+        if (is_not || word->is_possessive || skip_listed(&tail, "ll re ve d m"))
             at = tail;
         if (is_not)
             text = "not";
@@ -187,19 +188,20 @@ static const char *read_letters(dn_context *context, const char **cursor, dn_tok
     return text;
 }
 
-static void look_up_words(dn_context *context, dn_words *words)
+static void look_up_words(dn_context *context, dn_tokens *words)
 {
     int kept = 0;
     for (int i = 0; i < words->count; i++) {
         dn_token word = words->items[i];
         const char *joined = word.text;
         if (!word.is.role)
-            word.is = dn_look_up(word.text);
+            word.is = dn_lexicon_find(word.text);
         for (int first = i, k = i + 1; k < words->count && k < first + LONGEST_SET_PHRASE; k++) {
             joined = dn_format(context, "%s_%s", joined, words->items[k].text);
-            dn_meaning is = dn_look_up(joined);
-            if (is.role || is.verb || is.spot || is.thing) {
-                word = (dn_token){joined, word.start, words->items[k].end, is, .owns = words->items[k].owns};
+            dn_lexical_entry is = dn_lexicon_find(joined);
+            if (is.role || is.verb || is.term || is.noun) {
+                word = (dn_token){joined, word.start, words->items[k].end, is,
+                                  .is_possessive = words->items[k].is_possessive};
                 i = k;
             }
         }
@@ -208,10 +210,10 @@ static void look_up_words(dn_context *context, dn_words *words)
     words->count = kept;
 }
 
-dn_words dn_split_words(dn_context *context, const char *prompt)
+dn_tokens dn_tokenize(dn_context *context, const char *prompt)
 {
     const char *text = plain_copy(context, prompt), *at = text;
-    dn_words words = {0};
+    dn_tokens words = {0};
     while (*at) {
         dn_token word = {.start = (int)(at - text)};
         bool ends_sentence = *at == '.' && at > text && is_letter(at[-1]);

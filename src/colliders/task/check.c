@@ -1,12 +1,13 @@
+/* Verifies each requirement of a compiled task, and grades the hulls against its tolerances. */
 #include "colliders/task/check.h"
 
 #include "colliders/task/extraction_path.h"
 #include "colliders/task/samples.h"
 #include "colliders/verify/error_bound.h"
 
-typedef struct judging {
-    const dn_decomposition *site;
-    const dn_space *visual; /* without the envelopes */
+typedef struct checker {
+    const dn_decomposition *decomposition;
+    const dn_space *visual; /* without the outer hulls */
     dn_frame frame;
     dn_polytope *hulls;
     int hull_count;
@@ -14,146 +15,148 @@ typedef struct judging {
     int vertex_count;
     dn_bvh faces;
     double extent;
-} judging;
+} checker;
 
 static const dn_check_result PASSED = {.passed = true};
 
-static void index_hulls(dn_context *context, judging *j)
+static void index_hulls(dn_context *context, checker *self)
 {
     dn_point_list vertices = {0};
     DN_LIST(uint32_t) corners = {0};
-    for (int i = 0; i < j->hull_count; i++) {
-        const dn_polytope *hull = &j->hulls[i];
+    for (int i = 0; i < self->hull_count; i++) {
+        const dn_polytope *hull = &self->hulls[i];
         for (int k = 0; k < 3 * hull->triangle_count; k++)
             DN_PUSH(context, corners, (uint32_t)vertices.count + hull->triangles[k / 3][k % 3]);
         for (int k = 0; k < hull->vertex_count && hull->triangle_count > 0; k++) {
             DN_PUSH(context, vertices, hull->vertices[k]);
-            j->extent = dn_max(j->extent, v3_length(hull->vertices[k]));
+            self->extent = dn_max(self->extent, v3_length(hull->vertices[k]));
         }
     }
-    j->vertices = vertices.items;
-    j->vertex_count = vertices.count;
-    dn_bvh_build(context, &j->faces, vertices.items, (const uint32_t(*)[3])corners.items, NULL,
+    self->vertices = vertices.items;
+    self->vertex_count = vertices.count;
+    dn_bvh_build(context, &self->faces, vertices.items, (const uint32_t(*)[3])corners.items, NULL,
                  corners.count / 3);
 }
 
-static bool is_in_a_hull(const judging *j, vec3 point)
+static bool is_in_a_hull(const checker *self, vec3 point)
 {
-    return dn_bvh_winding(&j->faces, point) > 0.5;
+    return dn_bvh_winding(&self->faces, point) > 0.5;
 }
 
-static dn_intrusion intrusion_of(dn_context *context, const judging *j, const dn_solids *solids)
+static dn_intrusion intrusion_of(dn_context *context, const checker *self, const dn_solids *solids)
 {
-    dn_intrusion worst = dn_solids_intrusion(context, solids, &j->faces);
+    dn_intrusion worst = dn_solids_intrusion(context, solids, &self->faces);
     for (int i = 0; i < solids->count && !worst.meets; i++) {
         vec3 point = dn_point_at(solids->items[i].points, 0);
-        if (is_in_a_hull(j, point))
-            worst = (dn_intrusion){true, dn_bvh_nearest(&j->faces, point, INFINITY).distance, point};
+        if (is_in_a_hull(self, point))
+            worst = (dn_intrusion){true, dn_bvh_nearest(&self->faces, point, INFINITY).distance, point};
     }
     return worst;
 }
 
-static void probe(const judging *j, const dn_decomposition_input *job, vec3 point, dn_measure *excess)
+static void probe(const checker *self, const dn_decomposition_input *input, vec3 point, dn_measure *excess)
 {
-    dn_nearest nearest = dn_space_nearest(job->space, point);
-    if (nearest.distance > excess->found && dn_is_measured(job, point) && is_in_a_hull(j, point)) {
-        double error = dn_space_excess(job->space, point, &nearest);
+    dn_nearest nearest = dn_space_nearest(input->space, point);
+    if (nearest.distance > excess->found && dn_is_measured(input, point) && is_in_a_hull(self, point)) {
+        double error = dn_space_excess(input->space, point, &nearest);
         dn_measure_note(excess, error, point);
-        excess->broken |= error > job->field->finest;
+        excess->broken |= error > input->field->finest;
     }
 }
 
-/* The proof looks at the hulls' faces, and a hull may hold a small zone whole. */
-static void probe_zone(dn_context *context, const judging *j, const dn_decomposition_input *job,
+/* The error bound covers only the hulls' faces, and a hull may contain a small zone whole. */
+static void probe_zone(dn_context *context, const checker *self, const dn_decomposition_input *input,
                        const dn_zone_def *zone, dn_measure *excess)
 {
-    dn_point_list points = dn_probe_zone(context, zone, job->space, job->required_triangles);
+    dn_point_list points = dn_probe_zone(context, zone, input->space, input->required_triangles);
     for (int i = 0; i < points.count; i++)
-        probe(j, job, points.items[i], excess);
+        probe(self, input, points.items[i], excess);
     dn_release(context, points.items);
 }
 
-static dn_check_result judge_zone(dn_context *context, const judging *j, const dn_requirement *promise,
+static dn_check_result check_zone(dn_context *context, const checker *self, const dn_requirement *requirement,
                                   const char *name)
 {
     const dn_space *space =
-        promise->interaction->kind == DN_INTERACTION_ENVELOPE ? j->site->space : j->visual;
-    const dn_zone_def *zone = dn_promised_zone(promise);
-    dn_collide_def def = dn_zones_only_def(&j->site->def, &zone, 1, j->frame);
+        requirement->interaction->kind == DN_INTERACTION_ENVELOPE ? self->decomposition->space : self->visual;
+    const dn_zone_def *zone = dn_required_zone(requirement);
+    dn_collide_def def = dn_zones_only_def(&self->decomposition->def, &zone, 1, self->frame);
     dn_field field;
     dn_field_build(context, &field, space, &def);
-    dn_decomposition_input job = j->site->job;
-    job.space = space;
-    job.field = &field;
-    job.zones_only = true;
-    dn_measure excess = dn_measure_excess(context, &job, j->hulls, j->hull_count);
-    dn_measure missing = dn_measure_missing(context, &job, j->hulls, j->hull_count);
-    probe_zone(context, j, &job, zone, &excess);
-    dn_check_result verdict = PASSED;
+    dn_decomposition_input input = self->decomposition->job;
+    input.space = space;
+    input.field = &field;
+    input.zones_only = true;
+    dn_measure excess = dn_measure_excess(context, &input, self->hulls, self->hull_count);
+    dn_measure missing = dn_measure_missing(context, &input, self->hulls, self->hull_count);
+    probe_zone(context, self, &input, zone, &excess);
+    dn_check_result result = PASSED;
     if (excess.broken)
-        verdict = dn_verdict_broken(context, j->frame,
-                                    dn_format(context,
-                                              "a hull stands proud of the %s, past its tolerance of %.3g mm",
-                                              name, 1e3 * zone->tolerance),
-                                    excess.found - field.finest, excess.at);
+        result = dn_check_failure(context, self->frame,
+                                  dn_format(context,
+                                            "a hull stands proud of the %s, past its tolerance of %.3g mm",
+                                            name, 1e3 * zone->tolerance),
+                                  excess.found - field.finest, excess.at);
     else if (missing.broken)
-        verdict = dn_verdict_broken(
-            context, j->frame,
+        result = dn_check_failure(
+            context, self->frame,
             dn_format(context, "the %s sticks out of the hulls, past its inward tolerance", name),
             missing.found - dn_field_least(&field, missing.at, 0).inward, missing.at);
     for (int i = 0; i < field.surfaces.count; i++)
         dn_bvh_release(context, &field.surfaces.items[i].bvh);
-    return verdict;
+    return result;
 }
 
-static dn_check_result judge_solids(dn_context *context, const judging *j, const dn_requirement *promise,
-                                    const char *what)
+static dn_check_result check_solids(dn_context *context, const checker *self,
+                                    const dn_requirement *requirement, const char *what)
 {
-    dn_intrusion intrusion = intrusion_of(context, j, &promise->solids);
-    return intrusion.meets ? dn_verdict_broken(context, j->frame, what, intrusion.depth, intrusion.at)
+    dn_intrusion intrusion = intrusion_of(context, self, &requirement->solids);
+    return intrusion.meets ? dn_check_failure(context, self->frame, what, intrusion.depth, intrusion.at)
                            : PASSED;
 }
 
-static dn_check_result judge_insert(dn_context *context, const judging *j, const dn_requirement *promise)
+static dn_check_result check_insert(dn_context *context, const checker *self,
+                                    const dn_requirement *requirement)
 {
-    dn_check_result verdict = judge_solids(context, j, promise, "a hull is in the shape's way");
-    double clearance = verdict.passed && promise->blocked.pieces.count > 0
-                           ? dn_blocked_clearance(context, promise, j->frame, &j->faces)
+    dn_check_result result = check_solids(context, self, requirement, "a hull is in the shape's way");
+    double clearance = result.passed && requirement->blocked.pieces.count > 0
+                           ? dn_blocked_clearance(context, requirement, self->frame, &self->faces)
                            : 0;
     if (clearance > 0)
-        return dn_verdict_broken(context, j->frame, "the \"blocks\" shape gets through, clear", clearance,
-                                 v3_mix(promise->start, promise->end, 0.5));
-    return verdict;
+        return dn_check_failure(context, self->frame, "the \"blocks\" shape gets through, clear", clearance,
+                                v3_mix(requirement->start, requirement->end, 0.5));
+    return result;
 }
 
-static dn_check_result judge_contain(dn_context *context, const judging *j, const dn_requirement *promise)
+static dn_check_result check_contain(dn_context *context, const checker *self,
+                                     const dn_requirement *requirement)
 {
     /* A shape placed on the floor is not in the way of one that is within its tolerance. */
-    double tolerance = promise->def.tolerance / j->frame.unit,
-           fall = v3_distance(promise->start, promise->end);
-    vec3 down = v3_unit(v3_sub(promise->end, promise->start)), start = promise->start;
-    dn_check_result verdict = judge_solids(context, j, promise, "a hull is in the shape's way");
-    if (!verdict.passed && promise->has_floor && fall < tolerance) {
-        start = v3_mul_add(promise->end, down, -tolerance);
+    double tolerance = requirement->def.tolerance / self->frame.unit,
+           fall = v3_distance(requirement->start, requirement->end);
+    vec3 down = v3_unit(v3_sub(requirement->end, requirement->start)), start = requirement->start;
+    dn_check_result result = check_solids(context, self, requirement, "a hull is in the shape's way");
+    if (!result.passed && requirement->has_floor && fall < tolerance) {
+        start = v3_mul_add(requirement->end, down, -tolerance);
         fall = tolerance;
     }
-    if (!verdict.passed &&
-        !dn_plan_extraction_path(context, &promise->mover, start, &j->faces, j->extent, &(dn_point_list){0}))
-        return verdict;
-    if (!promise->has_floor)
+    if (!result.passed && !dn_plan_extraction_path(context, &requirement->mover, start, &self->faces,
+                                                   self->extent, &(dn_point_list){0}))
+        return result;
+    if (!requirement->has_floor)
         return PASSED;
     double lower =
-        dn_mover_free_travel(context, &promise->mover, start, down, fall + 1, 1e-6, &j->faces) - fall;
+        dn_shape_cast(context, &requirement->mover, start, down, fall + 1, 1e-6, &self->faces) - fall;
     if (fabs(lower) > tolerance)
-        return dn_verdict_broken(context, j->frame,
-                                 dn_format(context,
-                                           "the shape comes to rest too %s, past the tolerance of %.3g mm",
-                                           lower > 0 ? "low" : "high", 1e3 * promise->def.tolerance),
-                                 fabs(lower) - tolerance, promise->end);
-    return promise->zone ? judge_zone(context, j, promise, "floor") : PASSED;
+        return dn_check_failure(context, self->frame,
+                                dn_format(context,
+                                          "the shape comes to rest too %s, past the tolerance of %.3g mm",
+                                          lower > 0 ? "low" : "high", 1e3 * requirement->def.tolerance),
+                                fabs(lower) - tolerance, requirement->end);
+    return requirement->zone ? check_zone(context, self, requirement, "floor") : PASSED;
 }
 
-static vec3 farthest_along(const vec3 *points, int count, vec3 direction)
+static vec3 support_point(const vec3 *points, int count, vec3 direction)
 {
     vec3 best = points[0];
     for (int i = 1; i < count; i++)
@@ -162,100 +165,103 @@ static vec3 farthest_along(const vec3 *points, int count, vec3 direction)
     return best;
 }
 
-static dn_check_result judge_rest(dn_context *context, const judging *j, const dn_requirement *promise)
+static dn_check_result check_rest(dn_context *context, const checker *self, const dn_requirement *requirement)
 {
-    const dn_space *space = j->visual;
-    dn_check_result verdict = PASSED;
-    double tolerance = promise->def.tolerance / j->frame.unit, worst = tolerance;
-    for (int index = 0; index <= DN_REST_TILTS && (index != 1 || verdict.passed); index++) {
-        vec3 direction = dn_rest_direction(promise, index);
-        vec3 ours = farthest_along(j->vertices, j->vertex_count, direction),
-             its = farthest_along(space->vertices, space->mesh->vertex_count, direction);
-        double higher = v3_dot(v3_sub(ours, its), direction);
+    const dn_space *space = self->visual;
+    dn_check_result result = PASSED;
+    double tolerance = requirement->def.tolerance / self->frame.unit, worst = tolerance;
+    for (int index = 0; index <= DN_REST_TILTS && (index != 1 || result.passed); index++) {
+        vec3 direction = dn_rest_direction(requirement, index);
+        vec3 on_hulls = support_point(self->vertices, self->vertex_count, direction),
+             on_visual = support_point(space->vertices, space->mesh->vertex_count, direction);
+        double higher = v3_dot(v3_sub(on_hulls, on_visual), direction);
         if (fabs(higher) <= worst)
             continue;
         worst = fabs(higher);
-        verdict = dn_verdict_broken(context, j->frame,
-                                    dn_format(context, "%sit stands too %s, past the tolerance of %.3g mm",
-                                              index > 0 ? "tipped 10 degrees, " : "",
-                                              higher > 0 ? "high" : "low", 1e3 * promise->def.tolerance),
-                                    worst - tolerance, higher > 0 ? ours : its);
+        result = dn_check_failure(context, self->frame,
+                                  dn_format(context, "%sit stands too %s, past the tolerance of %.3g mm",
+                                            index > 0 ? "tipped 10 degrees, " : "",
+                                            higher > 0 ? "high" : "low", 1e3 * requirement->def.tolerance),
+                                  worst - tolerance, higher > 0 ? on_hulls : on_visual);
     }
-    return verdict;
+    return result;
 }
 
-static dn_check_result judge_promise(dn_context *context, const judging *j, const dn_requirement *promise)
+static dn_check_result check_requirement(dn_context *context, const checker *self,
+                                         const dn_requirement *requirement)
 {
-    if (!promise->on_mesh.passed)
-        return promise->on_mesh;
-    switch (promise->interaction->kind) {
+    if (!requirement->mesh_result.passed)
+        return requirement->mesh_result;
+    switch (requirement->interaction->kind) {
     case DN_INTERACTION_INSERT:
-        return judge_insert(context, j, promise);
+        return check_insert(context, self, requirement);
     case DN_INTERACTION_CONTAIN:
-        return judge_contain(context, j, promise);
+        return check_contain(context, self, requirement);
     case DN_INTERACTION_REST:
-        return judge_rest(context, j, promise);
+        return check_rest(context, self, requirement);
     case DN_INTERACTION_ENVELOPE:
-        return promise->zone ? judge_zone(context, j, promise, "envelope") : PASSED;
+        return requirement->zone ? check_zone(context, self, requirement, "envelope") : PASSED;
     default: {
-        dn_check_result verdict = judge_zone(context, j, promise, "region");
-        return verdict.passed ? judge_solids(context, j, promise, "a hull is in a finger's way") : verdict;
+        dn_check_result result = check_zone(context, self, requirement, "region");
+        return result.passed ? check_solids(context, self, requirement, "a hull is in a finger's way")
+                             : result;
     }
     }
 }
 
-/* The search holds all of a grasp's region to its tolerance, but only what a finger can touch is promised. */
-static dn_grade grade_as_promised(dn_context *context, const dn_compiled_task *contract,
-                                  const dn_collider *collider)
+/* The decomposition holds all of a grasp's region to its tolerance, but only what a finger can touch is
+ * required. */
+static dn_grade grade_required_zones(dn_context *context, const dn_compiled_task *compiled,
+                                     const dn_collider *collider)
 {
-    const dn_decomposition *site = contract->site;
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
-    dn_collide_def def = site->def;
+    const dn_decomposition *decomposition = compiled->site;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled->promise_count);
+    dn_collide_def def = decomposition->def;
     def.zones = zones;
     def.zone_count = 0;
     bool differs = false;
-    for (int i = 0; i < contract->promise_count; i++) {
-        differs |= contract->promises[i].touchable != NULL;
-        if (contract->promises[i].zone)
-            zones[def.zone_count++] = dn_promised_zone(&contract->promises[i]);
+    for (int i = 0; i < compiled->promise_count; i++) {
+        differs |= compiled->promises[i].touchable != NULL;
+        if (compiled->promises[i].zone)
+            zones[def.zone_count++] = dn_required_zone(&compiled->promises[i]);
     }
-    dn_decomposition_input job = site->job;
+    dn_decomposition_input input = decomposition->job;
     dn_field field;
     if (differs) {
-        dn_field_build(context, &field, site->space, &def);
-        field.scale = site->field.scale;
-        job.field = &field;
+        dn_field_build(context, &field, decomposition->space, &def);
+        field.scale = decomposition->field.scale;
+        input.field = &field;
     }
-    return dn_collider_grade(context, collider, &job);
+    return dn_collider_grade(context, collider, &input);
 }
 
-dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *contract,
+dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *compiled,
                              const dn_collider *collider)
 {
-    const dn_decomposition *site = contract->site;
-    dn_task_result judgement = {.grade = grade_as_promised(context, contract, collider),
-                                .verdicts = DN_NEW(context, dn_check_result, contract->promise_count)};
-    judgement.whole_grade = judgement.grade;
-    if (contract->has_envelopes) {
-        dn_collide_def plain = site->def;
+    const dn_decomposition *decomposition = compiled->site;
+    dn_task_result task_result = {.grade = grade_required_zones(context, compiled, collider),
+                                  .verdicts = DN_NEW(context, dn_check_result, compiled->promise_count)};
+    task_result.whole_grade = task_result.grade;
+    if (compiled->has_envelopes) {
+        dn_collide_def plain = decomposition->def;
         plain.zone_count = 0;
-        plain.tolerance = site->field.rest.outward * site->space->frame.unit;
-        bool narrow_ways_count = contract->subject->space->narrow_ways_count;
-        judgement.whole_grade = dn_collider_grade(
-            context, collider, &dn_decomposition_prepare(context, contract->subject->space, &plain)->job);
-        contract->subject->space->narrow_ways_count = narrow_ways_count;
+        plain.tolerance = decomposition->field.rest.outward * decomposition->space->frame.unit;
+        bool narrow_ways_count = compiled->subject->space->narrow_ways_count;
+        task_result.whole_grade = dn_collider_grade(
+            context, collider, &dn_decomposition_prepare(context, compiled->subject->space, &plain)->job);
+        compiled->subject->space->narrow_ways_count = narrow_ways_count;
     }
-    if (contract->promise_count == 0)
-        return judgement;
-    judging j = {.site = site,
-                 .visual = contract->subject->space,
-                 .frame = site->space->frame,
-                 .hull_count = collider->pieces.count};
-    j.hulls = dn_collider_in_frame(context, collider, j.frame);
-    index_hulls(context, &j);
-    for (int i = 0; i < contract->promise_count; i++) {
+    if (compiled->promise_count == 0)
+        return task_result;
+    checker self = {.decomposition = decomposition,
+                    .visual = compiled->subject->space,
+                    .frame = decomposition->space->frame,
+                    .hull_count = collider->pieces.count};
+    self.hulls = dn_collider_in_frame(context, collider, self.frame);
+    index_hulls(context, &self);
+    for (int i = 0; i < compiled->promise_count; i++) {
         dn_progress(context, "checking the task", 0.97);
-        judgement.verdicts[i] = judge_promise(context, &j, &contract->promises[i]);
+        task_result.verdicts[i] = check_requirement(context, &self, &compiled->promises[i]);
     }
-    return judgement;
+    return task_result;
 }

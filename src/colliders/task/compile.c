@@ -1,3 +1,4 @@
+/* Compiles a task into tolerance zones, keep-out volumes and outer hulls for the convex decomposition. */
 #include "colliders/task/compile.h"
 
 #include "colliders/task/outer_hull.h"
@@ -5,99 +6,102 @@
 #include "core/geometry/mesh_repair.h"
 
 enum {
-    CLAIM_SAMPLES = 192,
+    RESERVED_SAMPLES = 192,
     TRAVEL_SAMPLES = 8
 };
 
-#define CLOSE_TOLERANCE 5e-4 /* m */
-#define ONE_HULL_SHARE 0.04  /* of its longest side: 32 vertices hold even a sphere within that */
+#define CLOSE_TOLERANCE 5e-4   /* m */
+#define ONE_HULL_FRACTION 0.04 /* of its longest side: 32 vertices hold even a sphere within that */
 
-/* An envelope's hull is made this much smaller, so that it shares no vertex with the mesh or another. */
-#define ENVELOPE_INSET 1e-5
+/* An outer hull is shrunk by this fraction, so that it shares no vertex with the mesh or another hull. */
+#define OUTER_HULL_INSET 1e-5
 
-static bool is_kind(const dn_requirement *promise, dn_interaction_kind kind)
+static bool is_kind(const dn_requirement *requirement, dn_interaction_kind kind)
 {
-    return promise->interaction->kind == kind;
+    return requirement->interaction->kind == kind;
 }
 
-static void start_promise(dn_context *context, dn_compiled_task *contract, const dn_task_scene *ground,
-                          dn_requirement *promise)
+static void compile_requirement(dn_context *context, dn_compiled_task *compiled, const dn_task_scene *scene,
+                                dn_requirement *requirement)
 {
-    const dn_interaction *interaction = promise->interaction;
-    double side = ground->space->frame.unit;
-    promise->on_mesh.passed = true;
-    promise->def = dn_interaction_resolve(interaction, side);
-    if (promise->def.tolerance == DN_AUTO && !is_kind(promise, DN_INTERACTION_ENVELOPE))
-        promise->def.tolerance = is_kind(promise, DN_INTERACTION_REGION)
-                                     ? ground->tolerance
-                                     : dn_min(dn_max(CLOSE_TOLERANCE, 1e-3 * side), ground->tolerance);
+    const dn_interaction *interaction = requirement->interaction;
+    double side = scene->space->frame.unit;
+    requirement->mesh_result.passed = true;
+    requirement->def = dn_interaction_resolve(interaction, side);
+    if (requirement->def.tolerance == DN_AUTO && !is_kind(requirement, DN_INTERACTION_ENVELOPE))
+        requirement->def.tolerance = is_kind(requirement, DN_INTERACTION_REGION)
+                                         ? scene->tolerance
+                                         : dn_min(dn_max(CLOSE_TOLERANCE, 1e-3 * side), scene->tolerance);
     if (interaction->region.kind != DN_REGION_NONE) {
-        promise->zone = dn_region_zone(context, &interaction->region, contract->subject, promise->place);
-        promise->zone->tolerance = promise->def.tolerance;
-        promise->zone->inward = promise->def.inward;
-        dn_facets facets = dn_zone_facets(context, promise->zone, ground->space, ground->triangle_count);
+        requirement->zone =
+            dn_region_zone(context, &interaction->region, compiled->subject, requirement->place);
+        requirement->zone->tolerance = requirement->def.tolerance;
+        requirement->zone->inward = requirement->def.inward;
+        dn_facets facets = dn_zone_facets(context, requirement->zone, scene->space, scene->triangle_count);
         if (facets.count == 0)
-            DN_PUSH(context, contract->warnings,
+            DN_PUSH(context, compiled->warnings,
                     dn_format(context,
                               "The region of %s holds none of the surface. Its coordinates are those of the "
                               "output: metres, z up.",
-                              promise->place));
+                              requirement->place));
         dn_release(context, facets.items);
     }
-    if (is_kind(promise, DN_INTERACTION_GRASP))
-        dn_promise_grasp(context, ground, promise);
-    else if (is_kind(promise, DN_INTERACTION_INSERT))
-        dn_promise_insert(context, ground, promise);
-    else if (is_kind(promise, DN_INTERACTION_CONTAIN))
-        dn_promise_contain(context, ground, promise);
-    else if (is_kind(promise, DN_INTERACTION_REST))
-        dn_promise_rest(context, ground, promise);
+    if (is_kind(requirement, DN_INTERACTION_GRASP))
+        dn_compile_grasp(context, scene, requirement);
+    else if (is_kind(requirement, DN_INTERACTION_INSERT))
+        dn_compile_insert(context, scene, requirement);
+    else if (is_kind(requirement, DN_INTERACTION_CONTAIN))
+        dn_compile_contain(context, scene, requirement);
+    else if (is_kind(requirement, DN_INTERACTION_REST))
+        dn_compile_rest(context, scene, requirement);
 }
 
-/* A shape needs all of its way, and a region most of the space just above it. */
-static dn_claims list_claims(dn_context *context, const dn_compiled_task *contract,
-                             const dn_task_scene *ground)
+/* A shape needs all of its swept volume, and a region most of the space just above it. */
+static dn_reserved_spaces list_reservations(dn_context *context, const dn_compiled_task *compiled,
+                                            const dn_task_scene *scene)
 {
-    dn_claims claims = {0};
-    for (int i = 0; i < contract->promise_count; i++) {
-        const dn_requirement *promise = &contract->promises[i];
-        dn_claim way = {0}, above = {.spare_share = is_kind(promise, DN_INTERACTION_GRASP) ? 0.02 : 0.2};
-        for (int k = 0; k < promise->solids.count && !is_kind(promise, DN_INTERACTION_GRASP); k++) {
-            dn_solid solid = promise->solids.items[k];
-            solid.radius += 0.9 * dn_solid_gap(&solid, &ground->space->bvh,
-                                               ground->tolerance / ground->space->frame.unit);
-            DN_PUSH(context, way.solids, solid);
+    dn_reserved_spaces reservations = {0};
+    for (int i = 0; i < compiled->promise_count; i++) {
+        const dn_requirement *requirement = &compiled->promises[i];
+        dn_reserved_space path = {0}, above = {.allowed_fraction =
+                                                   is_kind(requirement, DN_INTERACTION_GRASP) ? 0.02 : 0.2};
+        for (int k = 0; k < requirement->solids.count && !is_kind(requirement, DN_INTERACTION_GRASP); k++) {
+            dn_solid solid = requirement->solids.items[k];
+            solid.radius +=
+                0.9 * dn_solid_gap(&solid, &scene->space->bvh, scene->tolerance / scene->space->frame.unit);
+            DN_PUSH(context, path.solids, solid);
         }
-        DN_PUSH(context, claims, way);
-        if (!promise->zone || is_kind(promise, DN_INTERACTION_ENVELOPE))
+        DN_PUSH(context, reservations, path);
+        if (!requirement->zone || is_kind(requirement, DN_INTERACTION_ENVELOPE))
             continue;
-        double height =
-            (is_kind(promise, DN_INTERACTION_GRASP) ? promise->def.finger / 2 : promise->def.tolerance) /
-            ground->space->frame.unit;
-        dn_samples samples = dn_sample_zone(context, dn_promised_zone(promise), ground->space,
-                                            ground->triangle_count, CLAIM_SAMPLES, height);
+        double height = (is_kind(requirement, DN_INTERACTION_GRASP) ? requirement->def.finger / 2
+                                                                    : requirement->def.tolerance) /
+                        scene->space->frame.unit;
+        dn_samples samples = dn_sample_zone(context, dn_required_zone(requirement), scene->space,
+                                            scene->triangle_count, RESERVED_SAMPLES, height);
         for (int k = 0; k < samples.count; k++) {
             vec3 centre = v3_mul_add(samples.items[k].at, samples.items[k].normal, height);
             DN_PUSH(context, above.solids, dn_solid_of(context, &centre, 1, height / 2));
         }
-        DN_PUSH(context, claims, above);
+        DN_PUSH(context, reservations, above);
     }
-    return claims;
+    return reservations;
 }
 
-/* The triangles that an envelope leaves to the other interactions: those mostly in their regions. */
-static bool *mark_named(dn_context *context, const dn_compiled_task *contract, const dn_task_scene *ground,
-                        bool with_envelopes)
+/* Selects the triangles that an outer hull leaves to the other interactions: those mostly in their
+ * regions. */
+static bool *select_named_triangles(dn_context *context, const dn_compiled_task *compiled,
+                                    const dn_task_scene *scene, bool with_outer_hulls)
 {
-    bool *named = DN_NEW(context, bool, ground->triangle_count);
-    for (int i = 0; i < contract->promise_count; i++) {
-        const dn_requirement *promise = &contract->promises[i];
-        if (promise->interaction->region.kind == DN_REGION_NONE ||
-            (is_kind(promise, DN_INTERACTION_ENVELOPE) && !with_envelopes))
+    bool *named = DN_NEW(context, bool, scene->triangle_count);
+    for (int i = 0; i < compiled->promise_count; i++) {
+        const dn_requirement *requirement = &compiled->promises[i];
+        if (requirement->interaction->region.kind == DN_REGION_NONE ||
+            (is_kind(requirement, DN_INTERACTION_ENVELOPE) && !with_outer_hulls))
             continue;
-        dn_facets facets = dn_zone_facets(context, promise->zone, ground->space, ground->triangle_count);
+        dn_facets facets = dn_zone_facets(context, requirement->zone, scene->space, scene->triangle_count);
         for (int k = 0; k < facets.count; k++) {
-            dn_triangle t = dn_bvh_triangle(&ground->space->bvh, facets.items[k].triangle);
+            dn_triangle t = dn_bvh_triangle(&scene->space->bvh, facets.items[k].triangle);
             named[facets.items[k].triangle] |= facets.items[k].area >= v3_length(dn_triangle_normal(&t)) / 4;
         }
         dn_release(context, facets.items);
@@ -119,81 +123,82 @@ static void add_hull(dn_context *context, const dn_polytope *hull, dn_frame fram
     }
 }
 
-/* Makes the promise's zone that of its hulls, which it appends to `added`. */
-static dn_zone_def *wrap_region(dn_context *context, dn_compiled_task *contract, const dn_task_scene *ground,
-                                const dn_claims *claims, dn_requirement *promise, bool is_stated,
-                                dn_mesh_additions *added)
+/* Appends the outer hulls of an "envelope" to `added`, and returns their zone, or NULL if there are none. */
+static dn_zone_def *add_outer_hulls(dn_context *context, dn_compiled_task *compiled,
+                                    const dn_task_scene *scene, const dn_reserved_spaces *reservations,
+                                    dn_requirement *requirement, bool is_stated, dn_mesh_additions *added)
 {
-    const dn_space *space = ground->space;
-    bool *named = mark_named(context, contract, ground, !promise->zone);
-    dn_facets all = dn_zone_facets(context, promise->zone, space, ground->triangle_count), facets = {0};
+    const dn_space *space = scene->space;
+    bool *named = select_named_triangles(context, compiled, scene, !requirement->zone);
+    dn_facets all = dn_zone_facets(context, requirement->zone, space, scene->triangle_count), facets = {0};
     for (int i = 0; i < all.count; i++)
         if (!named[all.items[i].triangle])
             DN_PUSH(context, facets, all.items[i]);
-    dn_envelope envelope =
-        dn_wrap_facets(context, space, promise->zone, facets, claims, ground->tolerance / space->frame.unit);
-    if (envelope.gave_way && promise->zone)
-        DN_PUSH(
-            context, contract->warnings,
-            dn_format(context, "The envelope of %s is in the way of another interaction, so %s.",
-                      promise->place,
-                      envelope.hulls.count > 0 ? "only some of its region is wrapped" : "it is not used"));
-    if (envelope.hulls.count == 0)
+    dn_outer_hulls outer = dn_build_outer_hulls(context, space, requirement->zone, facets, reservations,
+                                                scene->tolerance / space->frame.unit);
+    if (outer.was_reduced && requirement->zone)
+        DN_PUSH(context, compiled->warnings,
+                dn_format(context, "The envelope of %s is in the way of another interaction, so %s.",
+                          requirement->place,
+                          outer.hulls.count > 0 ? "only some of its region is wrapped" : "it is not used"));
+    if (outer.hulls.count == 0)
         return NULL;
     int first = space->mesh->triangle_count + added->count;
-    double tolerance = ground->tolerance,
-           inset = ENVELOPE_INSET * (1 + (double)(promise - contract->promises) / contract->promise_count);
-    for (int i = 0; i < envelope.hulls.count; i++) {
-        const dn_polytope *hull = &envelope.hulls.items[i];
-        add_hull(context, hull, space->frame, space->mesh->triangle_parts[envelope.triangles.items[0]], inset,
+    double tolerance = scene->tolerance,
+           inset =
+               OUTER_HULL_INSET * (1 + (double)(requirement - compiled->promises) / compiled->promise_count);
+    for (int i = 0; i < outer.hulls.count; i++) {
+        const dn_polytope *hull = &outer.hulls.items[i];
+        add_hull(context, hull, space->frame, space->mesh->triangle_parts[outer.triangles.items[0]], inset,
                  added);
         if (!is_stated)
             tolerance =
-                dn_max(tolerance, ONE_HULL_SHARE * space->frame.unit *
+                dn_max(tolerance, ONE_HULL_FRACTION * space->frame.unit *
                                       dn_box_longest_side(dn_box_of(hull->vertices, hull->vertex_count)));
     }
     /* A triangle that a box or sphere cuts keeps the tolerance of its other half. */
     int whole = 0;
-    for (int i = 0; i < envelope.triangles.count; i++) {
+    for (int i = 0; i < outer.triangles.count; i++) {
         dn_polygon inside;
-        dn_triangle t = dn_bvh_triangle(&space->bvh, envelope.triangles.items[i]);
-        dn_facet_polygon(promise->zone, space, envelope.triangles.items[i], &inside);
+        dn_triangle t = dn_bvh_triangle(&space->bvh, outer.triangles.items[i]);
+        dn_facet_polygon(requirement->zone, space, outer.triangles.items[i], &inside);
         if (dn_polygon_area(&inside) >= 0.499 * v3_length(dn_triangle_normal(&t)))
-            envelope.triangles.items[whole++] = envelope.triangles.items[i];
+            outer.triangles.items[whole++] = outer.triangles.items[i];
     }
-    envelope.triangles.count = whole;
+    outer.triangles.count = whole;
     for (int i = first; i < space->mesh->triangle_count + added->count; i++)
-        DN_PUSH(context, envelope.triangles, i);
-    if (promise->def.tolerance == DN_AUTO)
-        promise->def.tolerance = tolerance;
-    return dn_triangle_zone(context, &envelope.triangles, promise->def.tolerance, promise->def.inward);
+        DN_PUSH(context, outer.triangles, i);
+    if (requirement->def.tolerance == DN_AUTO)
+        requirement->def.tolerance = tolerance;
+    return dn_triangle_zone(context, &outer.triangles, requirement->def.tolerance, requirement->def.inward);
 }
 
-/* The space in which each envelope is solid. */
-static dn_space *wrap_envelopes(dn_context *context, dn_compiled_task *contract, const dn_task_scene *ground,
-                                bool is_stated)
+/* Returns the space in which each outer hull is solid. */
+static dn_space *space_with_outer_hulls(dn_context *context, dn_compiled_task *compiled,
+                                        const dn_task_scene *scene, bool is_stated)
 {
-    dn_claims claims = {0};
+    dn_reserved_spaces reservations = {0};
     dn_mesh_additions added = {0};
-    dn_zone_def **zones = DN_NEW(context, dn_zone_def *, contract->promise_count);
-    for (int i = 0; i < contract->promise_count; i++) {
-        if (!is_kind(&contract->promises[i], DN_INTERACTION_ENVELOPE))
+    dn_zone_def **zones = DN_NEW(context, dn_zone_def *, compiled->promise_count);
+    for (int i = 0; i < compiled->promise_count; i++) {
+        if (!is_kind(&compiled->promises[i], DN_INTERACTION_ENVELOPE))
             continue;
-        if (claims.count == 0)
-            claims = list_claims(context, contract, ground);
-        zones[i] = wrap_region(context, contract, ground, &claims, &contract->promises[i], is_stated, &added);
+        if (reservations.count == 0)
+            reservations = list_reservations(context, compiled, scene);
+        zones[i] = add_outer_hulls(context, compiled, scene, &reservations, &compiled->promises[i], is_stated,
+                                   &added);
     }
-    for (int i = 0; i < contract->promise_count; i++)
-        if (is_kind(&contract->promises[i], DN_INTERACTION_ENVELOPE))
-            contract->promises[i].zone = zones[i];
-    contract->has_envelopes = added.count > 0;
-    if (!contract->has_envelopes)
-        return dn_subject_space(context, contract->subject);
+    for (int i = 0; i < compiled->promise_count; i++)
+        if (is_kind(&compiled->promises[i], DN_INTERACTION_ENVELOPE))
+            compiled->promises[i].zone = zones[i];
+    compiled->has_envelopes = added.count > 0;
+    if (!compiled->has_envelopes)
+        return dn_subject_space(context, compiled->subject);
     dn_space *space = DN_NEW(context, dn_space, 1);
-    dn_space_build(context, space, dn_mesh_extended(context, ground->space->mesh, &added),
-                   ground->space->frame);
+    dn_space_build(context, space, dn_mesh_extended(context, scene->space->mesh, &added),
+                   scene->space->frame);
     space->narrow_ways_count = true;
-    if (space->mesh->triangle_count != ground->space->mesh->triangle_count + added.count)
+    if (space->mesh->triangle_count != scene->space->mesh->triangle_count + added.count)
         dn_fail(context, DN_INVALID_INPUT, "an envelope is too small to be told from the mesh; remove it");
     return space;
 }
@@ -208,21 +213,21 @@ dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *c
     return only;
 }
 
-/* A region is measured from the visual mesh, whatever envelopes lie near it or over it. */
-static void guard_regions(dn_context *context, dn_compiled_task *contract)
+/* A region is measured from the visual mesh, whatever outer hulls lie near it or over it. */
+static void guard_regions(dn_context *context, dn_compiled_task *compiled)
 {
-    dn_decomposition *site = contract->site;
-    dn_space *visual = contract->subject->space;
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract->promise_count);
+    dn_decomposition *decomposition = compiled->site;
+    dn_space *visual = compiled->subject->space;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled->promise_count);
     size_t count = 0;
-    for (int i = 0; i < contract->promise_count; i++)
-        if (contract->promises[i].zone && !is_kind(&contract->promises[i], DN_INTERACTION_ENVELOPE))
-            zones[count++] = dn_promised_zone(&contract->promises[i]);
-    dn_decomposition_input *guard = &site->job;
-    if (contract->has_envelopes && count > 0) {
-        dn_collide_def def = dn_zones_only_def(&site->def, zones, count, visual->frame);
-        site->regions = dn_decomposition_prepare(context, visual, &def);
-        site->job.regions = guard = &site->regions->job;
+    for (int i = 0; i < compiled->promise_count; i++)
+        if (compiled->promises[i].zone && !is_kind(&compiled->promises[i], DN_INTERACTION_ENVELOPE))
+            zones[count++] = dn_required_zone(&compiled->promises[i]);
+    dn_decomposition_input *guard = &decomposition->job;
+    if (compiled->has_envelopes && count > 0) {
+        dn_collide_def def = dn_zones_only_def(&decomposition->def, zones, count, visual->frame);
+        decomposition->regions = dn_decomposition_prepare(context, visual, &def);
+        decomposition->job.regions = guard = &decomposition->regions->job;
         guard->zones_only = true;
     }
     for (size_t i = 0; i < count; i++) {
@@ -262,34 +267,34 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
     dn_collide_def def = dn_task_collide_def(task, subject->mesh);
     dn_space *space = dn_subject_space(context, subject);
     dn_constraints constraints = {0};
-    dn_task_scene ground = {
+    dn_task_scene scene = {
         space, subject->mesh->triangle_count,
         def.tolerance == DN_AUTO ? DN_DEFAULT_TOLERANCE * space->frame.unit : def.tolerance, &constraints};
-    dn_compiled_task contract = {.subject = subject,
+    dn_compiled_task compiled = {.subject = subject,
                                  .promises = DN_NEW(context, dn_requirement, task->interactions.count),
                                  .promise_count = task->interactions.count};
     space->narrow_ways_count = true;
-    for (int i = 0; i < contract.promise_count; i++) {
+    for (int i = 0; i < compiled.promise_count; i++) {
         dn_progress(context, "working out the task", 0.01);
-        contract.promises[i].interaction = &task->interactions.items[i];
-        contract.promises[i].place = dn_format(context, "the task's interactions[%d]", i);
-        start_promise(context, &contract, &ground, &contract.promises[i]);
+        compiled.promises[i].interaction = &task->interactions.items[i];
+        compiled.promises[i].place = dn_format(context, "the task's interactions[%d]", i);
+        compile_requirement(context, &compiled, &scene, &compiled.promises[i]);
     }
-    ground.space = space = wrap_envelopes(context, &contract, &ground, def.tolerance != DN_AUTO);
+    scene.space = space = space_with_outer_hulls(context, &compiled, &scene, def.tolerance != DN_AUTO);
 
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, contract.promise_count);
-    for (int i = 0; i < contract.promise_count; i++) {
-        dn_keep_out_of_fingers(context, &ground, &contract.promises[i]);
-        if (contract.promises[i].zone)
-            zones[def.zone_count++] = contract.promises[i].zone;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled.promise_count);
+    for (int i = 0; i < compiled.promise_count; i++) {
+        dn_keep_out_of_fingers(context, &scene, &compiled.promises[i]);
+        if (compiled.promises[i].zone)
+            zones[def.zone_count++] = compiled.promises[i].zone;
     }
     def.zones = zones;
     dn_error error;
     if (dn_collide_def_validate(&def, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);
-    contract.site = dn_decomposition_prepare(context, space, &def);
-    contract.site->job.constraints = constraints;
-    contract.site->job.required_triangles = subject->space->mesh->triangle_count;
-    guard_regions(context, &contract);
-    return contract;
+    compiled.site = dn_decomposition_prepare(context, space, &def);
+    compiled.site->job.constraints = constraints;
+    compiled.site->job.required_triangles = subject->space->mesh->triangle_count;
+    guard_regions(context, &compiled);
+    return compiled;
 }

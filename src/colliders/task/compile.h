@@ -1,4 +1,5 @@
-/* A task worked out on one mesh: what the hulls must do, and whether given hulls do it. */
+/* A task compiled for one mesh: its requirements, and the convex decomposition that is set up to meet
+ * them. */
 #ifndef DN_COLLIDERS_TASK_COMPILE_H
 #define DN_COLLIDERS_TASK_COMPILE_H
 
@@ -9,8 +10,8 @@
 /* All of it lives in the context. */
 typedef struct dn_compiled_task {
     dn_subject *subject;
-    dn_decomposition *site;   /* its mesh has the envelopes' hulls after the subject's triangles */
-    dn_requirement *promises; /* one an interaction */
+    dn_decomposition *site;   /* its mesh has the outer hulls after the subject's triangles */
+    dn_requirement *promises; /* one per interaction */
     int promise_count;
     bool has_envelopes;
     dn_texts warnings;
@@ -18,7 +19,7 @@ typedef struct dn_compiled_task {
 
 dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_subject *subject);
 
-/* `def` with these zones, and no limit outside them. */
+/* Returns `def` with these zones, and no limit outside them. */
 dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
                                  dn_frame frame);
 

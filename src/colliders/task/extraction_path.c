@@ -1,84 +1,90 @@
+/* Translational motion planning: a stochastic search for a straight path, then breadth-first search on a
+ * lattice, with shortcutting. */
 #include "colliders/task/extraction_path.h"
 
+#include "core/base/assert.h"
 #include "core/math/random.h"
 
 enum {
     FACE_DIRECTIONS = 24,
     RANDOM_DIRECTIONS = 48,
     CLIMBING_STEPS = 120,
-    LATTICE = 64, /* nodes a side, with the start in the middle */
+    LATTICE = 64, /* nodes per side, with the start in the middle */
     MAX_NODES = 12000
 };
 
 #define PITCH (1.0 / 28)
 
-typedef struct escape {
-    const dn_swept_shape *mover;
+typedef struct planner {
+    const dn_swept_shape *swept_shape;
     const dn_bvh *bvh;
     vec3 start, direction;
-    double length; /* of a straight way that is sure to end outside */
+    double length; /* length of a straight path that is sure to end outside */
     double score;  /* the free travel, plus the clearance once that is all of the length */
-} escape;
+} planner;
 
-static double score_of(dn_context *context, const escape *e, vec3 direction)
+static double score_of(dn_context *context, const planner *self, vec3 direction)
 {
-    double travel = dn_mover_free_travel(context, e->mover, e->start, direction, e->length, 1e-3, e->bvh);
-    if (travel < e->length)
+    double travel =
+        dn_shape_cast(context, self->swept_shape, self->start, direction, self->length, 1e-3, self->bvh);
+    if (travel < self->length)
         return travel;
-    /* Measured from a little way out, since the start may rest on the floor. */
+    /* The clearance is measured from a little farther out, since the start may rest on the floor. */
     dn_solids swept = {0};
-    dn_mover_sweep(context, e->mover, v3_mul_add(e->start, direction, 0.05),
-                   v3_mul_add(e->start, direction, travel), &swept);
+    dn_shape_sweep(context, self->swept_shape, v3_mul_add(self->start, direction, 0.05),
+                   v3_mul_add(self->start, direction, travel), &swept);
     double gap = 0.02;
     for (int i = 0; i < swept.count; i++)
-        gap = dn_solid_gap(&swept.items[i], e->bvh, gap);
+        gap = dn_solid_gap(&swept.items[i], self->bvh, gap);
     dn_solids_release(context, &swept);
     return travel + dn_max(gap, 0);
 }
 
-static bool try_direction(dn_context *context, escape *e, vec3 direction)
+static bool try_direction(dn_context *context, planner *self, vec3 direction)
 {
-    double score = v3_length(direction) > 0 ? score_of(context, e, v3_unit(direction)) : 0;
-    bool is_better = score > e->score + 1e-4;
+    double score = v3_length(direction) > 0 ? score_of(context, self, v3_unit(direction)) : 0;
+    bool is_better = score > self->score + 1e-4;
     if (is_better) {
-        e->score = score;
-        e->direction = v3_unit(direction);
+        self->score = score;
+        self->direction = v3_unit(direction);
     }
     return is_better;
 }
 
 /* Up is tried first, and wins a tie. A tight container in any pose opens along the normal of its floor. */
-static void find_straight_way(dn_context *context, escape *e)
+static void find_straight_path(dn_context *context, planner *self)
 {
     for (int i = 0; i < 6; i++) {
         vec3 axis = v3(0, 0, 0);
         axis.at[2 - i / 2] = i % 2 ? -1 : 1;
-        try_direction(context, e, axis);
+        try_direction(context, self, axis);
     }
-    if (e->score >= e->length && e->direction.z == 1)
+    if (self->score >= self->length && self->direction.z == 1)
         return;
     uint64_t random = 0;
     for (int i = 0; i < FACE_DIRECTIONS; i++) {
-        vec3 near = v3_mul_add(e->start, v3_unit(dn_random_vector(&random)), e->mover->reach);
-        dn_triangle t = dn_bvh_triangle(e->bvh, dn_bvh_nearest(e->bvh, near, INFINITY).triangle);
-        try_direction(context, e, dn_triangle_normal(&t));
-        try_direction(context, e, v3_scale(dn_triangle_normal(&t), -1));
+        vec3 near = v3_mul_add(self->start, v3_unit(dn_random_vector(&random)), self->swept_shape->reach);
+        dn_triangle t = dn_bvh_triangle(self->bvh, dn_bvh_nearest(self->bvh, near, INFINITY).triangle);
+        try_direction(context, self, dn_triangle_normal(&t));
+        try_direction(context, self, v3_scale(dn_triangle_normal(&t), -1));
     }
     for (int i = 0; i < RANDOM_DIRECTIONS; i++)
-        try_direction(context, e, dn_random_vector(&random));
+        try_direction(context, self, dn_random_vector(&random));
     double step = 0.3;
     for (int i = 0; i < CLIMBING_STEPS && step > 1e-3; i++)
-        step *=
-            try_direction(context, e, v3_mul_add(e->direction, dn_random_vector(&random), step)) ? 1.3 : 0.93;
+        step *= try_direction(context, self, v3_mul_add(self->direction, dn_random_vector(&random), step))
+                    ? 1.3
+                    : 0.93;
 }
 
-static vec3 node_place(const escape *e, int node)
+static vec3 node_position(const planner *self, int node)
 {
+    DN_ASSERT(node >= 0 && node < LATTICE * LATTICE * LATTICE);
     int x = node % LATTICE, y = node / LATTICE % LATTICE, z = node / LATTICE / LATTICE;
-    return v3_mul_add(e->start, v3(x - LATTICE / 2.0, y - LATTICE / 2.0, z - LATTICE / 2.0), PITCH);
+    return v3_mul_add(self->start, v3(x - LATTICE / 2.0, y - LATTICE / 2.0, z - LATTICE / 2.0), PITCH);
 }
 
-static bool is_last_node(int node)
+static bool is_boundary_node(int node)
 {
     for (int axis = 0; axis < 3; axis++, node /= LATTICE)
         if (node % LATTICE == 0 || node % LATTICE == LATTICE - 1)
@@ -86,56 +92,57 @@ static bool is_last_node(int node)
     return false;
 }
 
-/* Breadth first, until a node from which an axis leads straight out. Gives the way backward. */
-static void find_bent_way(dn_context *context, const escape *e, dn_point_list *way)
+/* Searches breadth first for a node from which an axis leads straight out. The path is in reverse. */
+static void find_lattice_path(dn_context *context, const planner *self, dn_point_list *path)
 {
     const int steps[3] = {LATTICE * LATTICE, LATTICE, 1}, first = LATTICE / 2 * (steps[0] + steps[1] + 1);
     int *parents = DN_NEW(context, int, LATTICE *steps[0]);
     dn_indices queue = {0};
     DN_PUSH(context, queue, first);
     parents[first] = first;
-    for (int head = 0; head < queue.count && head < MAX_NODES && way->count == 0; head++) {
+    for (int head = 0; head < queue.count && head < MAX_NODES && path->count == 0; head++) {
         int node = queue.items[head];
-        for (int i = 0; i < 6 && !is_last_node(node) && way->count == 0; i++) {
+        for (int i = 0; i < 6 && !is_boundary_node(node) && path->count == 0; i++) {
             int next = node + (i % 2 ? -steps[i / 2] : steps[i / 2]);
-            vec3 from = node_place(e, node), to = node_place(e, next),
-                 far = v3_mix(from, to, 2 * e->length / PITCH);
-            if (parents[next] != 0 || !dn_mover_passes(context, e->mover, from, to, e->bvh))
+            vec3 from = node_position(self, node), to = node_position(self, next),
+                 far = v3_mix(from, to, 2 * self->length / PITCH);
+            if (parents[next] != 0 ||
+                !dn_shape_path_is_clear(context, self->swept_shape, from, to, self->bvh))
                 continue;
             parents[next] = node;
             DN_PUSH(context, queue, next);
-            if (!dn_mover_passes(context, e->mover, to, far, e->bvh))
+            if (!dn_shape_path_is_clear(context, self->swept_shape, to, far, self->bvh))
                 continue;
-            DN_PUSH(context, *way, far);
+            DN_PUSH(context, *path, far);
             for (int back = node; back != first; back = parents[back])
-                DN_PUSH(context, *way, node_place(e, back));
-            DN_PUSH(context, *way, e->start);
+                DN_PUSH(context, *path, node_position(self, back));
+            DN_PUSH(context, *path, self->start);
         }
     }
     dn_release(context, queue.items);
     dn_release(context, parents);
 }
 
-bool dn_plan_extraction_path(dn_context *context, const dn_swept_shape *mover, vec3 start, const dn_bvh *bvh,
-                             double extent, dn_point_list *way)
+bool dn_plan_extraction_path(dn_context *context, const dn_swept_shape *swept_shape, vec3 start,
+                             const dn_bvh *bvh, double extent, dn_point_list *path)
 {
-    escape e = {mover, bvh, start, v3(0, 0, 1), v3_length(start) + extent + mover->reach, 0};
-    bool fits = dn_mover_passes(context, mover, start, start, bvh);
+    planner self = {swept_shape, bvh, start, v3(0, 0, 1), v3_length(start) + extent + swept_shape->reach, 0};
+    bool fits = dn_shape_path_is_clear(context, swept_shape, start, start, bvh);
     dn_point_list backward = {0};
     if (fits)
-        find_straight_way(context, &e);
-    if (fits && e.score < e.length)
-        find_bent_way(context, &e, &backward);
-    DN_PUSH(context, *way, start);
+        find_straight_path(context, &self);
+    if (fits && self.score < self.length)
+        find_lattice_path(context, &self, &backward);
+    DN_PUSH(context, *path, start);
     if (backward.count == 0) {
-        DN_PUSH(context, *way, v3_mul_add(start, e.direction, fits ? e.length : 0));
-        return e.score >= e.length;
+        DN_PUSH(context, *path, v3_mul_add(start, self.direction, fits ? self.length : 0));
+        return self.score >= self.length;
     }
     for (int here = backward.count - 1, next = 0; here > 0; here = next) {
-        for (next = 0; next < here - 1 &&
-                       !dn_mover_passes(context, mover, backward.items[here], backward.items[next], bvh);)
+        for (next = 0; next < here - 1 && !dn_shape_path_is_clear(context, swept_shape, backward.items[here],
+                                                                  backward.items[next], bvh);)
             next++;
-        DN_PUSH(context, *way, backward.items[next]);
+        DN_PUSH(context, *path, backward.items[next]);
     }
     dn_release(context, backward.items);
     return true;

@@ -1,3 +1,4 @@
+/* Grasp accessibility: finger capsules placed by farthest-point sampling, and the surface that they reach. */
 #include "colliders/task/fingers.h"
 
 #include "core/math/mat3.h"
@@ -5,23 +6,24 @@
 enum {
     MAX_FINGERS = 32,
     AZIMUTHS = 12,
-    TILTS = 4 /* of 30 degrees each, from the normal */
+    TILTS = 4 /* steps of 30 degrees from the normal */
 };
 
 #define LENGTH 2.0 /* leaves the mesh's box from anywhere */
 #define CLEAR_RADII 1.5
 #define WIDEST_GAP 3.0 /* finger diameters */
 
-/* How freely a finger comes in: 1 if the space round it widens like a cone, and 0 if it is stopped. */
-static double freedom(const dn_space *space, vec3 tip, vec3 direction, double radius, double to_beat)
+/* Scores an approach: 1 if the space round the finger widens like a cone, and 0 if it is blocked. */
+static double approach_score(const dn_space *space, vec3 tip, vec3 direction, double radius, double to_beat)
 {
-    double least = 1;
-    for (double along = radius / 2; along < LENGTH && least > to_beat;) {
-        double room = dn_space_nearest(space, v3_mul_add(tip, direction, along)).distance - 0.95 * radius;
-        least = dn_min(least, room / dn_min(along / 2, 2 * radius));
-        along += dn_max(room, dn_max(radius, 0.004) / 2);
+    double lowest = 1;
+    for (double along = radius / 2; along < LENGTH && lowest > to_beat;) {
+        double clearance =
+            dn_space_nearest(space, v3_mul_add(tip, direction, along)).distance - 0.95 * radius;
+        lowest = dn_min(lowest, clearance / dn_min(along / 2, 2 * radius));
+        along += dn_max(clearance, dn_max(radius, 0.004) / 2);
     }
-    return least;
+    return lowest;
 }
 
 static bool find_approach(const dn_space *space, vec3 tip, vec3 normal, double radius, vec3 *approach)
@@ -30,9 +32,9 @@ static bool find_approach(const dn_space *space, vec3 tip, vec3 normal, double r
     double best = 0;
     for (int i = AZIMUTHS - 1; i < (TILTS + 1) * AZIMUTHS && best < 1; i++) {
         int ring = i / AZIMUTHS;
-        double tilt = ring * DN_PI / 6, turn = 2 * DN_PI * i / AZIMUTHS;
-        vec3 direction = m3_mul(&axes, v3(sin(tilt) * cos(turn), sin(tilt) * sin(turn), cos(tilt)));
-        double score = freedom(space, tip, direction, radius, best);
+        double tilt = ring * DN_PI / 6, azimuth = 2 * DN_PI * i / AZIMUTHS;
+        vec3 direction = m3_mul(&axes, v3(sin(tilt) * cos(azimuth), sin(tilt) * sin(azimuth), cos(tilt)));
+        double score = approach_score(space, tip, direction, radius, best);
         if (score > best) {
             best = score;
             *approach = direction;
@@ -45,7 +47,7 @@ dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_s
                           double radius)
 {
     dn_solids fingers = {0};
-    double *apart2 = DN_NEW(context, double, samples->count); /* from the samples tried */
+    double *apart2 = DN_NEW(context, double, samples->count); /* squared distance to the samples tried */
     for (int i = 0; i < samples->count; i++)
         apart2[i] = INFINITY;
     for (int tried = 0, next = 0; tried < samples->count && fingers.count < MAX_FINGERS; tried++) {
@@ -75,7 +77,7 @@ void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_s
 {
     for (int i = 0; i < samples->count; i++) {
         const dn_sample *sample = &samples->items[i];
-        /* A ball that stands on the sample shrinks until nothing is in it. */
+        /* Shrinking-ball method: a ball tangent at the sample shrinks until it is empty. */
         double size = WIDEST_GAP * radius;
         vec3 stop = sample->at;
         for (int step = 0; step < 20; step++) {

@@ -1,3 +1,4 @@
+/* The parameter table of each kind of interaction. */
 #include "colliders/task/interaction.h"
 
 #define POINT(field, text)                                                                                   \

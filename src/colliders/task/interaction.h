@@ -11,8 +11,7 @@ typedef enum dn_interaction_kind {
     DN_INTERACTION_INSERT,   /* shape, and perhaps blocks; from, to, play */
     DN_INTERACTION_CONTAIN,  /* shape; at, tolerance */
     DN_INTERACTION_REST,     /* direction, tolerance */
-    DN_INTERACTION_ENVELOPE, /* region, or none for all that the other interactions leave; tolerance, inward
-                              */
+    DN_INTERACTION_ENVELOPE, /* region, or none for the rest of the mesh; tolerance, inward */
     DN_INTERACTION_KINDS
 } dn_interaction_kind;
 
@@ -35,7 +34,7 @@ dn_table dn_interaction_table(dn_interaction_kind kind);
 bool dn_interaction_has_region(dn_interaction_kind kind);
 bool dn_interaction_has_shape(dn_interaction_kind kind);
 
-/* Percentages are of `reference`, m. */
+/* Percentages are of `reference`, in metres. */
 dn_interaction_def dn_interaction_resolve(const dn_interaction *interaction, double reference);
 
 #endif

@@ -1,3 +1,4 @@
+/* Builds outer hulls, and splits or trims those that intrude on reserved space. */
 #include "colliders/task/outer_hull.h"
 
 #include "core/base/union_find.h"
@@ -11,23 +12,23 @@ enum {
     MAX_WITNESSES = 16
 };
 
-#define RETREAT_SHARE 0.25 /* of the area, left out at each retreat */
+#define RETREAT_FRACTION 0.25 /* of the area, left out at each retreat */
 
-typedef struct wrapping {
+typedef struct builder {
     const dn_space *space;
     const dn_zone_def *zone;
-    const dn_claims *claims;
+    const dn_reserved_spaces *reservations;
     double tolerance;
     int tries;
-    dn_envelope envelope;
-} wrapping;
+    dn_outer_hulls outer;
+} builder;
 
-static dn_polytope hull_of(dn_context *context, const wrapping *w, const dn_facet *facets, int count)
+static dn_polytope hull_of(dn_context *context, const builder *self, const dn_facet *facets, int count)
 {
     dn_point_list points = {0};
     for (int i = 0; i < count; i++) {
         dn_polygon polygon;
-        dn_facet_polygon(w->zone, w->space, facets[i].triangle, &polygon);
+        dn_facet_polygon(self->zone, self->space, facets[i].triangle, &polygon);
         for (int k = 0; k < polygon.count; k++)
             DN_PUSH(context, points, polygon.corner[k]);
     }
@@ -36,31 +37,32 @@ static dn_polytope hull_of(dn_context *context, const wrapping *w, const dn_face
     return hull;
 }
 
-/* The solids that the hull meets, of the claims that cannot spare them. They share their points. */
-static dn_solids find_conflicts(dn_context *context, const wrapping *w, const dn_polytope *hull, bool spares)
+/* Returns the reserved solids that the hull may not meet, but does. They borrow their points. */
+static dn_solids find_conflicts(dn_context *context, const builder *self, const dn_polytope *hull,
+                                bool allows_overlap)
 {
     dn_points8 *packed = dn_points_pack(context, hull->vertices, hull->vertex_count);
     dn_solids met = {0};
-    for (int i = 0; i < w->claims->count; i++) {
-        const dn_claim *claim = &w->claims->items[i];
+    for (int i = 0; i < self->reservations->count; i++) {
+        const dn_reserved_space *reserved = &self->reservations->items[i];
         int before = met.count;
-        for (int k = 0; k < claim->solids.count; k++)
-            if (!dn_solid_clears(w->space->bvh.kernels, &claim->solids.items[k],
+        for (int k = 0; k < reserved->solids.count; k++)
+            if (!dn_solid_clears(self->space->bvh.kernels, &reserved->solids.items[k],
                                  (dn_cloud){packed, dn_lane_groups(hull->vertex_count)}, 0))
-                DN_PUSH(context, met, claim->solids.items[k]);
-        if (met.count - before <= (spares ? claim->spare_share : 0) * claim->solids.count)
+                DN_PUSH(context, met, reserved->solids.items[k]);
+        if (met.count - before <= (allows_overlap ? reserved->allowed_fraction : 0) * reserved->solids.count)
             met.count = before;
     }
     dn_release(context, packed);
     return met;
 }
 
-static bool hides_something(const wrapping *w, const dn_polytope *hull)
+static bool hides_something(const builder *self, const dn_polytope *hull)
 {
     for (int i = 0; i < hull->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(hull, i);
-        dn_nearest nearest = dn_space_nearest(w->space, dn_triangle_middle(&t));
-        if (dn_space_excess(w->space, dn_triangle_middle(&t), &nearest) > w->tolerance)
+        dn_nearest nearest = dn_space_nearest(self->space, dn_triangle_middle(&t));
+        if (dn_space_excess(self->space, dn_triangle_middle(&t), &nearest) > self->tolerance)
             return true;
     }
     return false;
@@ -86,29 +88,30 @@ static void sort_by_keys(ranked *ranks, dn_facet *facets, int count)
 }
 
 /* Sorts the facets, the farthest from the solids first, and returns how many to keep. */
-static int retreat(const wrapping *w, const dn_solids *met, ranked *ranks, dn_facet *facets, int count)
+static int retreat(const builder *self, const dn_solids *met, ranked *ranks, dn_facet *facets, int count)
 {
     double area = 0;
     for (int i = 0; i < count; i++) {
-        dn_triangle t = dn_bvh_triangle(&w->space->bvh, facets[i].triangle);
+        dn_triangle t = dn_bvh_triangle(&self->space->bvh, facets[i].triangle);
         ranks[i] = (ranked){-INFINITY, facets[i]};
         for (int k = 0; k < met->count; k += 1 + met->count / MAX_WITNESSES)
             ranks[i].key =
-                dn_max(ranks[i].key, met->items[k].radius - dn_cloud_distance(w->space->bvh.kernels,
+                dn_max(ranks[i].key, met->items[k].radius - dn_cloud_distance(self->space->bvh.kernels,
                                                                               dn_solid_core(&met->items[k]),
                                                                               dn_triangle_middle(&t)));
         area += facets[i].area;
     }
     sort_by_keys(ranks, facets, count);
-    for (double dropped = 0; count > 0 && dropped <= RETREAT_SHARE * area;)
+    for (double dropped = 0; count > 0 && dropped <= RETREAT_FRACTION * area;)
         dropped += facets[--count].area;
     return count;
 }
 
-/* Sorts the facets so that those which hang together are next to each other, and share a key. */
-static void group(dn_context *context, const wrapping *w, ranked *ranks, dn_facet *facets, int count)
+/* Sorts the facets by connected component, which becomes their key. */
+static void group_by_component(dn_context *context, const builder *self, ranked *ranks, dn_facet *facets,
+                               int count)
 {
-    const dn_mesh *mesh = w->space->mesh;
+    const dn_mesh *mesh = self->space->mesh;
     uint32_t *sets = dn_union_find_create(context, mesh->vertex_count);
     for (int i = 0; i < 2 * count; i++)
         dn_union_find_join(sets, mesh->triangles[facets[i / 2].triangle][2],
@@ -119,42 +122,43 @@ static void group(dn_context *context, const wrapping *w, ranked *ranks, dn_face
     dn_release(context, sets);
 }
 
-static void wrap(dn_context *context, wrapping *w, dn_facet *facets, int count, int retreats)
+static void build_hulls(dn_context *context, builder *self, dn_facet *facets, int count, int retreats)
 {
-    if (count == 0 || w->envelope.hulls.count == MAX_HULLS || ++w->tries > MAX_TRIES)
+    if (count == 0 || self->outer.hulls.count == MAX_HULLS || ++self->tries > MAX_TRIES)
         return;
     dn_poll(context);
-    dn_polytope hull = hull_of(context, w, facets, count);
-    dn_solids met = find_conflicts(context, w, &hull, retreats == 0);
-    if (met.count == 0 && hull.triangle_count > 0 && (retreats == 0 || hides_something(w, &hull))) {
-        DN_PUSH(context, w->envelope.hulls, hull);
+    dn_polytope hull = hull_of(context, self, facets, count);
+    dn_solids met = find_conflicts(context, self, &hull, retreats == 0);
+    if (met.count == 0 && hull.triangle_count > 0 && (retreats == 0 || hides_something(self, &hull))) {
+        DN_PUSH(context, self->outer.hulls, hull);
         for (int i = 0; i < count; i++)
-            DN_PUSH(context, w->envelope.triangles, facets[i].triangle);
+            DN_PUSH(context, self->outer.triangles, facets[i].triangle);
     } else {
         dn_polytope_release(context, &hull);
     }
-    w->envelope.gave_way |= met.count > 0;
+    self->outer.was_reduced |= met.count > 0;
     if (met.count > 0 && retreats < MAX_RETREATS) {
         ranked *ranks = DN_NEW(context, ranked, count);
-        group(context, w, ranks, facets, count);
+        group_by_component(context, self, ranks, facets, count);
         if (ranks[0].key == ranks[count - 1].key) {
-            count = retreat(w, &met, ranks, facets, count);
-            group(context, w, ranks, facets, count);
+            count = retreat(self, &met, ranks, facets, count);
+            group_by_component(context, self, ranks, facets, count);
         }
         for (int first = 0, end = 0; first < count; first = end) {
             while (end < count && ranks[end].key == ranks[first].key)
                 end++;
-            wrap(context, w, facets + first, end - first, retreats + 1);
+            build_hulls(context, self, facets + first, end - first, retreats + 1);
         }
         dn_release(context, ranks);
     }
     dn_release(context, met.items);
 }
 
-dn_envelope dn_wrap_facets(dn_context *context, const dn_space *space, const dn_zone_def *zone,
-                           dn_facets facets, const dn_claims *claims, double tolerance)
+dn_outer_hulls dn_build_outer_hulls(dn_context *context, const dn_space *space, const dn_zone_def *zone,
+                                    dn_facets facets, const dn_reserved_spaces *reservations,
+                                    double tolerance)
 {
-    wrapping w = {.space = space, .zone = zone, .claims = claims, .tolerance = tolerance};
-    wrap(context, &w, facets.items, facets.count, 0);
-    return w.envelope;
+    builder self = {.space = space, .zone = zone, .reservations = reservations, .tolerance = tolerance};
+    build_hulls(context, &self, facets.items, facets.count, 0);
+    return self.outer;
 }

@@ -1,4 +1,5 @@
-/* The outer hulls that stand for a region. Coordinates are a dn_space's. */
+/* The outer hulls that replace a region's detail, for the "envelope" interaction. Coordinates are a
+ * dn_space's. */
 #ifndef DN_COLLIDERS_TASK_OUTER_HULL_H
 #define DN_COLLIDERS_TASK_OUTER_HULL_H
 
@@ -6,24 +7,25 @@
 #include "core/geometry/polytope.h"
 #include "core/geometry/rounded_hull.h"
 
-/* Space that another interaction needs. A whole envelope may meet this share of the solids, and
- * the search then cuts into it. What is left of one that has given way may meet none. */
-typedef struct dn_claim {
+/* Space that another interaction needs. A whole outer hull may meet this fraction of the solids, and the
+ * decomposition then cuts into it. A reduced one may meet none. */
+typedef struct dn_reserved_space {
     dn_solids solids;
-    double spare_share;
-} dn_claim;
+    double allowed_fraction;
+} dn_reserved_space;
 
-typedef DN_LIST(dn_claim) dn_claims;
+typedef DN_LIST(dn_reserved_space) dn_reserved_spaces;
 
-typedef struct dn_envelope {
+typedef struct dn_outer_hulls {
     DN_LIST(dn_polytope) hulls;
-    dn_indices triangles; /* that they were made from */
-    bool gave_way;
-} dn_envelope;
+    dn_indices triangles; /* the triangles that they were made from */
+    bool was_reduced;
+} dn_outer_hulls;
 
-/* One hull round the facets. If that is in a claim's way, the facets nearest to the claim are left out and
- * each connected piece of the rest is tried by itself; it is kept if it hides more than `tolerance`. */
-dn_envelope dn_wrap_facets(dn_context *context, const dn_space *space, const dn_zone_def *zone,
-                           dn_facets facets, const dn_claims *claims, double tolerance);
+/* Builds one convex hull of the facets. If that meets reserved space, the nearest facets are left out and
+ * each connected component of the rest is tried by itself; it is kept if it hides more than `tolerance`. */
+dn_outer_hulls dn_build_outer_hulls(dn_context *context, const dn_space *space, const dn_zone_def *zone,
+                                    dn_facets facets, const dn_reserved_spaces *reservations,
+                                    double tolerance);
 
 #endif

@@ -1,9 +1,13 @@
+/* Builds interactions, regions and shapes as a user would state them. */
 #include "colliders/task/plan.h"
 
-/* Sizes are stated in millimetres and places in metres, both to a micrometre. */
-static void state(dn_table table, dn_settings *settings, const char *name, const double *values)
+#include "core/base/assert.h"
+
+/* Sizes are stated in millimetres and positions in metres, both to a micrometre. */
+static void set_parameter(dn_table table, dn_settings *settings, const char *name, const double *values)
 {
     int row = dn_table_find(table, name);
+    DN_ASSERT(row >= 0);
     const dn_parameter *parameter = &table.rows[row];
     dn_setting *setting = &settings->at[row];
     bool is_size = parameter->type == DN_PARAMETER_LENGTH && parameter->low >= 0;
@@ -15,13 +19,13 @@ static void state(dn_table table, dn_settings *settings, const char *name, const
     }
 }
 
-static void state_rotation(dn_table table, dn_settings *settings, const mat3 *axes)
+static void set_rotation(dn_table table, dn_settings *settings, const mat3 *axes)
 {
-    mat3 turn = {{axes->axis[0], axes->axis[1], v3_cross(axes->axis[0], axes->axis[1])}};
-    vec3 angles = m3_to_degrees(&turn);
+    mat3 rotation = {{axes->axis[0], axes->axis[1], v3_cross(axes->axis[0], axes->axis[1])}};
+    vec3 angles = m3_to_degrees(&rotation);
     for (int i = 0; i < 3; i++)
         angles.at[i] = round(angles.at[i] * 1e3) / 1e3;
-    state(table, settings, "rotation", angles.at);
+    set_parameter(table, settings, "rotation", angles.at);
 }
 
 dn_interaction *dn_plan_add(dn_context *context, dn_plan *plan, dn_interaction_kind kind, const char *why)
@@ -37,7 +41,7 @@ void dn_plan_set(dn_interaction *interaction, const char *name, double value)
 
 void dn_plan_set_vector(dn_interaction *interaction, const char *name, vec3 value)
 {
-    state(dn_interaction_table(interaction->kind), &interaction->settings, name, value.at);
+    set_parameter(dn_interaction_table(interaction->kind), &interaction->settings, name, value.at);
 }
 
 dn_region dn_plan_part_region(const char *pattern)
@@ -48,35 +52,35 @@ dn_region dn_plan_part_region(const char *pattern)
 dn_region dn_plan_box_region(vec3 centre, vec3 size, const mat3 *axes)
 {
     dn_region region = {.kind = DN_REGION_BOX};
-    state(dn_region_table(region.kind), &region.shape, "centre", centre.at);
-    state(dn_region_table(region.kind), &region.shape, "size", size.at);
-    state_rotation(dn_region_table(region.kind), &region.shape, axes);
+    set_parameter(dn_region_table(region.kind), &region.shape, "centre", centre.at);
+    set_parameter(dn_region_table(region.kind), &region.shape, "size", size.at);
+    set_rotation(dn_region_table(region.kind), &region.shape, axes);
     return region;
 }
 
 dn_task_shape dn_plan_sphere(double diameter)
 {
     dn_task_shape shape = {.kind = DN_TASK_SHAPE_SPHERE};
-    state(dn_task_shape_table(shape.kind), &shape.settings, "diameter", v3(diameter, 0, 0).at);
+    set_parameter(dn_task_shape_table(shape.kind), &shape.settings, "diameter", v3(diameter, 0, 0).at);
     return shape;
 }
 
 dn_task_shape dn_plan_box(vec3 size, const mat3 *axes)
 {
     dn_task_shape shape = {.kind = DN_TASK_SHAPE_BOX};
-    state(dn_task_shape_table(shape.kind), &shape.settings, "size", size.at);
-    state_rotation(dn_task_shape_table(shape.kind), &shape.settings, axes);
+    set_parameter(dn_task_shape_table(shape.kind), &shape.settings, "size", size.at);
+    set_rotation(dn_task_shape_table(shape.kind), &shape.settings, axes);
     return shape;
 }
 
 dn_task_shape dn_plan_rod(dn_task_shape_kind kind, double diameter, double length, const vec3 *axis)
 {
     dn_task_shape shape = {.kind = kind};
-    state(dn_task_shape_table(kind), &shape.settings, "diameter", v3(diameter, 0, 0).at);
-    state(dn_task_shape_table(kind), &shape.settings, "length", v3(length, 0, 0).at);
+    set_parameter(dn_task_shape_table(kind), &shape.settings, "diameter", v3(diameter, 0, 0).at);
+    set_parameter(dn_task_shape_table(kind), &shape.settings, "length", v3(length, 0, 0).at);
     if (axis) {
         mat3 axes = m3_with_z(*axis);
-        state_rotation(dn_task_shape_table(kind), &shape.settings, &axes);
+        set_rotation(dn_task_shape_table(kind), &shape.settings, &axes);
     }
     return shape;
 }

@@ -5,7 +5,7 @@
 
 #include "colliders/task/task.h"
 
-/* Zero is an empty one. Everything in it lives in the context. */
+/* A zeroed plan is empty. Everything in it lives in the context. */
 typedef struct dn_plan {
     dn_interactions interactions; /* each with its `why` */
     dn_texts notes;               /* decisions that led to no interaction */
@@ -26,7 +26,7 @@ dn_region dn_plan_box_region(vec3 centre, vec3 size, const mat3 *axes);
 dn_task_shape dn_plan_sphere(double diameter);
 dn_task_shape dn_plan_box(vec3 size, const mat3 *axes);
 
-/* A cylinder or a capsule. With a NULL axis it lies along its travel, or upright where it has none. */
+/* Makes a cylinder or a capsule. With a NULL axis it lies along its travel, or upright where it has none. */
 dn_task_shape dn_plan_rod(dn_task_shape_kind kind, double diameter, double length, const vec3 *axis);
 
 #endif

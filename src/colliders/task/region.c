@@ -1,6 +1,9 @@
+/* Resolves a region to a tolerance zone: a box, a sphere, or the triangles of the parts that match a
+ * pattern. */
 #include "colliders/task/region.h"
 
 #include "colliders/task/rows.h"
+#include "core/base/assert.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -38,8 +41,8 @@ dn_table dn_region_table(dn_region_kind kind)
     return tables[kind];
 }
 
-/* Going back to the last star alone is enough, and keeps the time quadratic at worst. */
-static bool matches(const char *pattern, const char *name)
+/* Backtracking to the last star alone is enough, and keeps the time quadratic at worst. */
+static bool glob_matches(const char *pattern, const char *name)
 {
     const char *after_star = NULL, *retry = NULL;
     while (*name) {
@@ -95,38 +98,38 @@ static _Noreturn void fail_unmatched(dn_context *context, const char *pattern, d
             pattern, names, used >= sizeof names ? "..." : "", hint);
 }
 
-static bool mark_named(dn_context *context, const char *pattern, const dn_mesh *mesh, bool *marks)
+static bool select_file_parts(dn_context *context, const char *pattern, const dn_mesh *mesh, bool *selected)
 {
     bool *wanted = DN_NEW(context, bool, mesh->part_count), any = false;
     for (int i = 0; i < mesh->part_count; i++)
-        wanted[i] = matches(pattern, mesh->part_names[i]);
+        wanted[i] = glob_matches(pattern, mesh->part_names[i]);
     for (int i = 0; i < mesh->triangle_count; i++)
-        any |= marks[i] = wanted[mesh->triangle_parts[i]];
+        any |= selected[i] = wanted[mesh->triangle_parts[i]];
     dn_release(context, wanted);
     return any;
 }
 
-static void mark_found(const char *pattern, const dn_parts *parts, bool *marks)
+static void select_detected_parts(const char *pattern, const dn_parts *parts, bool *selected)
 {
     for (const dn_part *part = parts->items; part && part < parts->items + parts->count; part++)
-        for (int i = 0, count = matches(pattern, part->name) ? part->triangles.count : 0; i < count; i++)
-            marks[part->triangles.items[i]] = true;
+        for (int i = 0, count = glob_matches(pattern, part->name) ? part->triangles.count : 0; i < count; i++)
+            selected[part->triangles.items[i]] = true;
 }
 
 static void select_part(dn_context *context, const char *pattern, dn_subject *subject, const char *place,
                         dn_zone_def *zone)
 {
     const dn_mesh *mesh = subject->mesh;
-    bool *marks = DN_NEW(context, bool, mesh->triangle_count);
+    bool *selected = DN_NEW(context, bool, mesh->triangle_count);
     size_t prefix = strlen(DN_FOUND_PREFIX);
-    if (!mark_named(context, pattern, mesh, marks))
-        mark_found(pattern + (strncmp(pattern, DN_FOUND_PREFIX, prefix) == 0 ? prefix : 0),
-                   dn_subject_parts(context, subject), marks);
+    if (!select_file_parts(context, pattern, mesh, selected))
+        select_detected_parts(pattern + (strncmp(pattern, DN_FOUND_PREFIX, prefix) == 0 ? prefix : 0),
+                              dn_subject_parts(context, subject), selected);
     DN_LIST(uint32_t) triangles = {0};
     for (int i = 0; i < mesh->triangle_count; i++)
-        if (marks[i])
+        if (selected[i])
             DN_PUSH(context, triangles, (uint32_t)i);
-    dn_release(context, marks);
+    dn_release(context, selected);
     if (triangles.count == 0)
         fail_unmatched(context, pattern, subject, place);
     zone->kind = DN_ZONE_TRIANGLES;
@@ -137,6 +140,7 @@ static void select_part(dn_context *context, const char *pattern, dn_subject *su
 dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_subject *subject,
                             const char *place)
 {
+    DN_ASSERT(region->kind != DN_REGION_NONE);
     dn_zone_def *zone = DN_NEW(context, dn_zone_def, 1);
     dn_zone_def_init(zone, sizeof *zone);
     if (region->kind == DN_REGION_PART) {

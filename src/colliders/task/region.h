@@ -7,7 +7,7 @@
 #include "colliders/task/subject.h"
 #include "core/base/parameter.h"
 
-/* Before a pattern, picks the parts found by analysis where the file has the same names. */
+/* Before a pattern, this selects the detected parts where the file has the same names. */
 #define DN_FOUND_PREFIX "found:"
 
 typedef enum dn_region_kind {
@@ -26,10 +26,10 @@ typedef struct dn_region {
 
 const char *dn_region_name(dn_region_kind kind);
 
-/* Empty for a part. */
+/* The table of a part is empty. */
 dn_table dn_region_table(dn_region_kind kind);
 
-/* A zone with default tolerances. If no part matches, the failure's message starts with `place`. */
+/* Returns a zone with default tolerances. If no part matches, the failure's message starts with `place`. */
 dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_subject *subject,
                             const char *place);
 

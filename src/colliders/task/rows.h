@@ -1,4 +1,4 @@
-/* Rows that several of a task's tables have. */
+/* Parameter rows that several of a task's tables share. */
 #ifndef DN_COLLIDERS_TASK_ROWS_H
 #define DN_COLLIDERS_TASK_ROWS_H
 

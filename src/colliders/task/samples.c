@@ -1,3 +1,4 @@
+/* Clips triangles to a zone, and samples them by area (stratified sampling). */
 #include "colliders/task/samples.h"
 
 #include "core/geometry/polytope.h"
@@ -55,14 +56,14 @@ dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn
 {
     dn_facets facets = dn_zone_facets(context, zone, space, triangle_count);
     dn_samples samples = {0};
-    double total = 0, passed = 0;
+    double total = 0, cumulative = 0;
     for (int i = 0; i < facets.count; i++)
         total += facets.items[i].area;
     uint64_t random = 0;
     for (int i = 0, index = 0; facets.items && total > 0 && i < count; i++) {
         double wanted = total * (i + dn_random_share(&random)) / count;
-        while (index < facets.count - 1 && passed + facets.items[index].area < wanted)
-            passed += facets.items[index++].area;
+        while (index < facets.count - 1 && cumulative + facets.items[index].area < wanted)
+            cumulative += facets.items[index++].area;
         dn_polygon polygon;
         dn_facet_polygon(zone, space, facets.items[index].triangle, &polygon);
         dn_triangle t = dn_bvh_triangle(&space->bvh, facets.items[index].triangle);

@@ -15,10 +15,10 @@ typedef struct dn_facet {
 
 typedef DN_LIST(dn_facet) dn_facets;
 
-/* Of the first `count` triangles. A NULL zone is everywhere. */
+/* Clips the first `count` triangles to the zone. A NULL zone is everywhere. */
 dn_facets dn_zone_facets(dn_context *context, const dn_zone_def *zone, const dn_space *space, int count);
 
-/* False if none of it is in the zone. A sphere is taken as a polyhedron round it. */
+/* Returns false if none of the triangle is in the zone. A sphere is taken as a circumscribed polyhedron. */
 bool dn_facet_polygon(const dn_zone_def *zone, const dn_space *space, int triangle, dn_polygon *polygon);
 
 typedef struct dn_sample {
@@ -27,11 +27,11 @@ typedef struct dn_sample {
 
 typedef DN_LIST(dn_sample) dn_samples;
 
-/* From `count` places, each side that has open space `height` above it. */
+/* Samples `count` points, and keeps each side of them that has open space `height` above it. */
 dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn_space *space,
                           int triangle_count, int count, double height);
 
-/* Points just past the zone's tolerance above its surface, and all through a box or sphere. */
+/* Returns points just past the zone's tolerance above its surface, and all through a box or sphere. */
 dn_point_list dn_probe_zone(dn_context *context, const dn_zone_def *zone, const dn_space *space,
                             int triangle_count);
 

@@ -1,3 +1,4 @@
+/* The parameter table of each kind of shape. */
 #include "colliders/task/shape.h"
 
 #include "colliders/task/rows.h"

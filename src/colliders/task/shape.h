@@ -18,7 +18,7 @@ typedef enum dn_task_shape_kind {
 typedef struct dn_task_shape {
     dn_task_shape_kind kind;
     dn_settings settings; /* of dn_task_shape_table */
-    const char *file;     /* of a partner mesh */
+    const char *file;     /* path of a partner mesh */
     const dn_mesh *mesh;  /* once that is read */
 } dn_task_shape;
 
@@ -30,7 +30,7 @@ typedef struct dn_task_shape_def {
 const char *dn_task_shape_name(dn_task_shape_kind kind);
 dn_table dn_task_shape_table(dn_task_shape_kind kind);
 
-/* Percentages are of `reference`, m. */
+/* Percentages are of `reference`, in metres. */
 dn_task_shape_def dn_task_shape_resolve(const dn_task_shape *shape, double reference);
 
 #endif

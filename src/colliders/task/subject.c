@@ -1,3 +1,4 @@
+/* Lazy evaluation of a subject's parts and free space. */
 #include "colliders/task/subject.h"
 
 #include "colliders/decompose/collider.h"

@@ -1,4 +1,4 @@
-/* The mesh that a task is about, and what is known of it. Each is worked out when it is first asked for. */
+/* The mesh that a task is about. Its parts and free space are computed on first use, and cached. */
 #ifndef DN_COLLIDERS_TASK_SUBJECT_H
 #define DN_COLLIDERS_TASK_SUBJECT_H
 

@@ -1,3 +1,4 @@
+/* Swept volumes of convex pieces, and shape casts by bisection. */
 #include "colliders/task/swept_shape.h"
 
 #include "colliders/decompose/collider.h"
@@ -7,15 +8,15 @@ enum {
     PLAY_SIDES = 24
 };
 
-/* Sides of the mesh. Single precision is too coarse for anything larger. */
+/* In longest sides of the mesh. Single precision is too coarse for anything larger. */
 #define LARGEST_SHAPE 100.0
 
 static double shrunk(double half)
 {
-    return dn_max(half - DN_TOUCH, half / 2);
+    return dn_max(half - DN_CONTACT_MARGIN, half / 2);
 }
 
-/* A polygon round the circle, with sides at right angles to the axes. */
+/* Returns a vertex of the circumscribed polygon, which has sides at right angles to the axes. */
 static vec3 circle_corner(const mat3 *axes, double radius, int index, int sides)
 {
     double angle = 2 * DN_PI * (index + 0.5) / sides, far = radius / cos(DN_PI / sides);
@@ -25,34 +26,35 @@ static vec3 circle_corner(const mat3 *axes, double radius, int index, int sides)
 static dn_point_list cylinder_points(dn_context *context, const mat3 *axes, double radius, double half)
 {
     dn_point_list points = {0};
-    int sides = 4 * (int)dn_clamp(DN_PI / 4 * sqrt(radius / DN_TOUCH) + 1, 4, MAX_CIRCLE_SIDES / 4.0);
+    int sides =
+        4 * (int)dn_clamp(DN_PI / 4 * sqrt(radius / DN_CONTACT_MARGIN) + 1, 4, MAX_CIRCLE_SIDES / 4.0);
     for (int i = 0; i < 2 * sides; i++)
         DN_PUSH(context, points,
                 v3_mul_add(circle_corner(axes, radius, i / 2, sides), axes->axis[2], i % 2 ? half : -half));
     return points;
 }
 
-static void add_hull(dn_context *context, dn_swept_shape *mover, const dn_polytope *hull, vec3 centre,
+static void add_hull(dn_context *context, dn_swept_shape *swept_shape, const dn_polytope *hull, vec3 centre,
                      const mat3 *axes, double unit)
 {
     vec3 middle = dn_box_centre(dn_box_of(hull->vertices, hull->vertex_count));
     dn_point_list points = {0};
     for (int i = 0; i < hull->vertex_count; i++) {
-        vec3 point =
-            v3_mul_add(hull->vertices[i], v3_unit(v3_sub(middle, hull->vertices[i])), 2 * DN_TOUCH * unit);
+        vec3 point = v3_mul_add(hull->vertices[i], v3_unit(v3_sub(middle, hull->vertices[i])),
+                                2 * DN_CONTACT_MARGIN * unit);
         DN_PUSH(context, points, m3_mul(axes, v3_scale(v3_sub(point, centre), 1 / unit)));
     }
-    DN_PUSH(context, mover->pieces, points);
+    DN_PUSH(context, swept_shape->pieces, points);
 }
 
-static void add_partner(dn_context *context, dn_swept_shape *mover, const dn_mesh *mesh, const mat3 *axes,
-                        double unit, int level)
+static void add_partner(dn_context *context, dn_swept_shape *swept_shape, const dn_mesh *mesh,
+                        const mat3 *axes, double unit, int level)
 {
     double side = dn_box_longest_side(mesh->box);
     if (level == 0) {
         dn_polytope hull = dn_polytope_of(context, mesh->vertices, mesh->vertex_count);
-        add_hull(context, mover, &hull, dn_box_centre(mesh->box), axes, unit);
-        mover->roughness = side / unit;
+        add_hull(context, swept_shape, &hull, dn_box_centre(mesh->box), axes, unit);
+        swept_shape->approximation_error = side / unit;
         return;
     }
     dn_collide_def def;
@@ -61,12 +63,13 @@ static void add_partner(dn_context *context, dn_swept_shape *mover, const dn_mes
     def.inward = 0;
     def.max_vertices = 128;
     def.effort = 0.1;
-    dn_decomposition *site = dn_decomposition_prepare(context, dn_decomposition_space(context, mesh), &def);
-    site->job.progress_span = 0;
-    const dn_collider *collider = dn_decomposition_run(context, site);
+    dn_decomposition *decomposition =
+        dn_decomposition_prepare(context, dn_decomposition_space(context, mesh), &def);
+    decomposition->job.progress_span = 0;
+    const dn_collider *collider = dn_decomposition_run(context, decomposition);
     for (int i = 0; i < collider->pieces.count; i++)
-        add_hull(context, mover, &collider->pieces.items[i].hull, dn_box_centre(mesh->box), axes, unit);
-    mover->roughness = def.tolerance / unit;
+        add_hull(context, swept_shape, &collider->pieces.items[i].hull, dn_box_centre(mesh->box), axes, unit);
+    swept_shape->approximation_error = def.tolerance / unit;
 }
 
 static dn_point_list primitive_points(dn_context *context, dn_task_shape_kind kind,
@@ -87,8 +90,8 @@ static dn_point_list primitive_points(dn_context *context, dn_task_shape_kind ki
     return points;
 }
 
-dn_swept_shape dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_frame frame, vec3 travel,
-                           int level)
+dn_swept_shape dn_swept_shape_of(dn_context *context, const dn_task_shape *shape, dn_frame frame, vec3 travel,
+                                 int level)
 {
     dn_task_shape_def def = dn_task_shape_resolve(shape, frame.unit);
     double largest = shape->mesh ? dn_box_longest_side(shape->mesh->box)
@@ -102,24 +105,25 @@ dn_swept_shape dn_mover_of(dn_context *context, const dn_task_shape *shape, dn_f
     bool lies_along = is_rod && v3_length(travel) > 0 &&
                       !shape->settings.at[dn_table_find(dn_task_shape_table(shape->kind), "rotation")].stated;
     mat3 axes = lies_along ? m3_with_z(travel) : m3_from_degrees(v3_load(def.rotation));
-    dn_swept_shape mover = {0};
+    dn_swept_shape swept_shape = {0};
     if (shape->mesh)
-        add_partner(context, &mover, shape->mesh, &axes, frame.unit, level);
+        add_partner(context, &swept_shape, shape->mesh, &axes, frame.unit, level);
     else
-        DN_PUSH(context, mover.pieces, primitive_points(context, shape->kind, &def, &axes, frame.unit));
+        DN_PUSH(context, swept_shape.pieces, primitive_points(context, shape->kind, &def, &axes, frame.unit));
     if (shape->kind == DN_TASK_SHAPE_SPHERE || shape->kind == DN_TASK_SHAPE_CAPSULE)
-        mover.radius = shrunk(def.diameter / 2 / frame.unit);
-    for (int i = 0; i < mover.pieces.count; i++)
-        for (int k = 0; k < mover.pieces.items[i].count; k++)
-            mover.reach = dn_max(mover.reach, v3_length(mover.pieces.items[i].items[k]) + mover.radius);
-    return mover;
+        swept_shape.radius = shrunk(def.diameter / 2 / frame.unit);
+    for (int i = 0; i < swept_shape.pieces.count; i++)
+        for (int k = 0; k < swept_shape.pieces.items[i].count; k++)
+            swept_shape.reach = dn_max(swept_shape.reach,
+                                       v3_length(swept_shape.pieces.items[i].items[k]) + swept_shape.radius);
+    return swept_shape;
 }
 
-void dn_mover_widen(dn_context *context, dn_swept_shape *mover, vec3 travel, double play)
+void dn_swept_shape_widen(dn_context *context, dn_swept_shape *swept_shape, vec3 travel, double play)
 {
     mat3 axes = m3_with_z(travel);
-    for (int i = 0; play > 0 && i < mover->pieces.count; i++) {
-        dn_point_list *piece = &mover->pieces.items[i], sums = {0};
+    for (int i = 0; play > 0 && i < swept_shape->pieces.count; i++) {
+        dn_point_list *piece = &swept_shape->pieces.items[i], sums = {0};
         for (int k = 0; k < PLAY_SIDES * piece->count; k++)
             DN_PUSH(
                 context, sums,
@@ -129,26 +133,28 @@ void dn_mover_widen(dn_context *context, dn_swept_shape *mover, vec3 travel, dou
         dn_release(context, piece->items);
         *piece = (dn_point_list){hull.vertices, hull.vertex_count, hull.vertex_count};
     }
-    mover->reach += play;
+    swept_shape->reach += play;
 }
 
-void dn_mover_sweep(dn_context *context, const dn_swept_shape *mover, vec3 from, vec3 to, dn_solids *solids)
+void dn_shape_sweep(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 to,
+                    dn_solids *solids)
 {
-    for (int i = 0; i < mover->pieces.count; i++) {
-        const dn_point_list *piece = &mover->pieces.items[i];
+    for (int i = 0; i < swept_shape->pieces.count; i++) {
+        const dn_point_list *piece = &swept_shape->pieces.items[i];
         dn_solid solid = {DN_NEW(context, dn_points8, dn_lane_groups(2 * piece->count)), 2 * piece->count,
-                          mover->radius};
+                          swept_shape->radius};
         for (int k = 0; k < solid.count; k++)
             dn_point_append(solid.points, (unsigned)k, v3_add(piece->items[k / 2], k % 2 ? to : from));
         DN_PUSH(context, *solids, solid);
     }
 }
 
-bool dn_mover_passes(dn_context *context, const dn_swept_shape *mover, vec3 from, vec3 to, const dn_bvh *bvh)
+bool dn_shape_path_is_clear(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 to,
+                            const dn_bvh *bvh)
 {
     dn_solids swept = {0};
     dn_poll(context);
-    dn_mover_sweep(context, mover, from, to, &swept);
+    dn_shape_sweep(context, swept_shape, from, to, &swept);
     bool passes = true;
     for (int i = 0; passes && i < swept.count; i++)
         passes = dn_solid_clears_tree(&swept.items[i], bvh);
@@ -156,19 +162,19 @@ bool dn_mover_passes(dn_context *context, const dn_swept_shape *mover, vec3 from
     return passes;
 }
 
-double dn_mover_free_travel(dn_context *context, const dn_swept_shape *mover, vec3 from, vec3 direction,
-                            double most, double precision, const dn_bvh *bvh)
+double dn_shape_cast(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 direction,
+                     double max_distance, double precision, const dn_bvh *bvh)
 {
-    if (dn_mover_passes(context, mover, from, v3_mul_add(from, direction, most), bvh))
-        return most;
+    if (dn_shape_path_is_clear(context, swept_shape, from, v3_mul_add(from, direction, max_distance), bvh))
+        return max_distance;
     double travel = 0;
-    while (most - travel > precision) {
-        double middle = (travel + most) / 2;
-        if (dn_mover_passes(context, mover, v3_mul_add(from, direction, travel),
-                            v3_mul_add(from, direction, middle), bvh))
+    while (max_distance - travel > precision) {
+        double middle = (travel + max_distance) / 2;
+        if (dn_shape_path_is_clear(context, swept_shape, v3_mul_add(from, direction, travel),
+                                   v3_mul_add(from, direction, middle), bvh))
             travel = middle;
         else
-            most = middle;
+            max_distance = middle;
     }
     return travel;
 }

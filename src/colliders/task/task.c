@@ -1,6 +1,8 @@
+/* A task's top-level settings: their tables, defaults and overrides. */
 #include "colliders/task/task.h"
 
 #include "colliders/task/rows.h"
+#include "core/base/assert.h"
 
 static const dn_parameter source_rows[] = {DN_SOURCE_ROWS(dn_source_def)};
 
@@ -22,6 +24,7 @@ bool dn_task_states(const dn_task *task, dn_task_section section, const char *na
 {
     dn_table table = dn_task_table(section);
     int row = dn_table_find(table, name);
+    DN_ASSERT(row >= 0);
     const dn_setting *setting = &task->sections[section].at[row];
     return setting->stated &&
            !(table.rows[row].automatic && setting->numbers[0] == table.rows[row].initial[0]);

@@ -6,7 +6,7 @@
 #include "colliders/verify/parameters.h"
 #include "core/base/text.h"
 
-/* How to take the mesh file. Zero leaves each to the file. */
+/* How to interpret the mesh file. Zero leaves each field to the file. */
 typedef struct dn_source_def {
     int units; /* 1 + a dn_length_unit */
     int up;    /* 1 + an axis */
@@ -27,7 +27,7 @@ typedef enum dn_task_section {
     DN_TASK_SECTIONS
 } dn_task_section;
 
-/* Zero is the default task. */
+/* A zeroed task has all the defaults. */
 typedef struct dn_task {
     dn_settings sections[DN_TASK_SECTIONS];
     dn_interactions interactions;
@@ -36,7 +36,7 @@ typedef struct dn_task {
 
 dn_table dn_task_table(dn_task_section section);
 
-/* Whether a setting is stated, and not as "auto". */
+/* Tests whether a setting is stated, and not as "auto". */
 bool dn_task_states(const dn_task *task, dn_task_section section, const char *name);
 
 /* Mass and density are two ways to say one thing, so either replaces both. */
@@ -45,7 +45,7 @@ void dn_task_override(dn_task *task, const dn_task *overrides);
 dn_source_def dn_task_source(const dn_task *task);
 dn_mass_def dn_task_mass(const dn_task *task);
 
-/* The settings in metres for one mesh, without the interactions. */
+/* Returns the settings in metres for one mesh, without the interactions. */
 dn_collide_def dn_task_collide_def(const dn_task *task, const dn_mesh *mesh);
 
 #endif
