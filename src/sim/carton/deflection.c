@@ -1,5 +1,5 @@
 /* From a carton's modes to the shape of its faces, and back. */
-#include "sim/carton/modal_basis.h"
+#include "sim/carton/deflection.h"
 
 #include "core/math/warp.h"
 

@@ -6,6 +6,7 @@
 #ifndef DN_SIM_CARTON_MODAL_BASIS_H
 #define DN_SIM_CARTON_MODAL_BASIS_H
 
+#include "core/base/assert.h"
 #include "core/math/dense.h"
 #include "core/math/quat.h"
 #include "sim/carton/panels.h"
@@ -39,6 +40,7 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
 
 static inline const double *dn_face_shapes(const dn_modes *modes, int face)
 {
+    DN_ASSERT(face >= 0 && face < DN_FACES);
     return modes->shapes + (DN_RIGID + (size_t)face * (size_t)modes->each) * (size_t)modes->count;
 }
 
@@ -61,16 +63,6 @@ static inline dn_placement dn_frame_from_mean_axes(const dn_modes *modes, const 
                           q_times(place.turn, q_cayley(v3_load(shift + 3)))};
 }
 
-/* The amplitudes that give all the faces these q. Uses up `q`. */
-void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *q, double *amplitudes);
-
-/* Returns the deflection at a point of a face, and its gradient. */
-double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, vec3 *gradient);
-
-/* How much each of the face's modes stands out at a point of it, times `scale`. */
-void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *shares);
-
-/* The largest size of the deflection on a grid of twice the waves. */
-double dn_face_peak(const dn_modes *modes, const double *q);
+#include "sim/carton/deflection.h"
 
 #endif

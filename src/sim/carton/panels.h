@@ -7,6 +7,7 @@
 
 #include <dunnage/carton.h>
 
+#include "core/base/assert.h"
 #include "core/math/vec3.h"
 
 enum {
@@ -83,6 +84,7 @@ typedef struct dn_waves {
 
 static inline void dn_waves_at(double t, int count, dn_waves *waves)
 {
+    DN_ASSERT(count <= DN_MAX_WAVES);
     double x = dn_clamp(t, 0, 1) - 0.5, x2 = x * x, sine = DN_COSINE_PI(x2), cosine = -DN_SINE_PI(x, x2);
     waves->sine[0] = sine;
     waves->cosine[0] = cosine;

@@ -1,5 +1,6 @@
 #include "sim/collision/contact_manifold.h"
 
+#include "core/base/assert.h"
 #include "core/geometry/gjk.h"
 
 enum {
@@ -147,6 +148,7 @@ static int clip(const dn_feature *subject, const dn_feature *face, vec3 normal, 
 
 static void add_point(dn_manifold *m, vec3 on_first, vec3 on_second)
 {
+    DN_ASSERT(m->count < DN_MANIFOLD_POINTS);
     m->points[m->count] = on_second;
     m->gaps[m->count++] = v3_dot(m->normal, v3_sub(on_second, on_first));
 }
@@ -253,6 +255,7 @@ static bool touch_plane(dn_placed plane, dn_placed shape, double margin, dn_mani
 
 bool dn_find_manifold(dn_placed first, dn_placed second, vec3 approach, double margin, dn_manifold *m)
 {
+    DN_ASSERT(second.convex->kind != DN_CONVEX_PLANE);
     m->count = 0;
     m->is_outline = false;
     if (first.convex->kind == DN_CONVEX_PLANE)

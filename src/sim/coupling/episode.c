@@ -1,5 +1,7 @@
 #include "sim/coupling/episode.h"
 
+#include "sim/dynamics/health.h"
+#include "sim/dynamics/step.h"
 #include "sim/dynamics/world.h"
 
 #include <float.h>

@@ -1,6 +1,7 @@
 /* Ties grippers and bodies to the frames of another engine. */
 #include <dunnage/link.h>
 
+#include "sim/dynamics/step.h"
 #include "sim/dynamics/world.h"
 #include "sim/model/parameters.h"
 

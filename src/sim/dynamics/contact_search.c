@@ -1,5 +1,10 @@
 /* Finds the contacts of a substep. A contact on a carton's face is moved out by the face's deflection. */
+#include "sim/dynamics/contact_search.h"
+
+#include "core/base/assert.h"
+#include "sim/carton/deflection.h"
 #include "sim/collision/contact_manifold.h"
+#include "sim/dynamics/health.h"
 #include "sim/dynamics/world.h"
 
 /* rad/s. A contact is a spring that would ring this fast with the heavier object on it, and half as fast
@@ -125,6 +130,7 @@ static void recall(const meeting *m, dn_contact *contact)
 
 static void fill_contact(const meeting *m, const candidate *c, int index)
 {
+    DN_ASSERT(index >= 0 && index < m->world->contact_capacity);
     const dn_world *world = m->world;
     dn_contact *contact = &world->contacts[index];
     vec3 tangent = v3_unit(v3_perpendicular(c->normal));
@@ -311,14 +317,9 @@ static void add_losses(const dn_world *world, int first)
     }
 }
 
-static bool is_plane(const dn_object *object)
-{
-    return object->shape.pieces->kind == DN_CONVEX_PLANE;
-}
-
 static bool bounds_meet(const dn_object *a, const dn_object *b)
 {
-    if (is_plane(a) || is_plane(b))
+    if (dn_object_is_plane(a) || dn_object_is_plane(b))
         return true;
     vec3 gap = v3_sub(v3_max(a->bounds.low, b->bounds.low), v3_min(a->bounds.high, b->bounds.high));
     return gap.x <= 0 && gap.y <= 0 && gap.z <= 0;
@@ -327,7 +328,7 @@ static bool bounds_meet(const dn_object *a, const dn_object *b)
 static bool is_near(const dn_object *object, const dn_convex *piece, const dn_object *other)
 {
     double room = piece->bound + object->room;
-    return object->shape.count == 1 || is_plane(other) ||
+    return object->shape.count == 1 || dn_object_is_plane(other) ||
            dn_box_distance2(other->bounds, dn_to_world(&object->frame, piece->centre)) < room * room;
 }
 
@@ -344,8 +345,8 @@ void dn_find_contacts(dn_world *world)
             if (!(dn_object_responds(a) || dn_object_responds(b)) || a->shell || b->shell ||
                 !bounds_meet(a, b))
                 continue;
-            m.objects[is_plane(b)] = a;
-            m.objects[!is_plane(b)] = b;
+            m.objects[dn_object_is_plane(b)] = a;
+            m.objects[!dn_object_is_plane(b)] = b;
             const dn_body_shape *first = &m.objects[0]->shape, *second = &m.objects[1]->shape;
             int before = world->contact_count;
             for (int p = 0; p < first->count; p++) {

@@ -1,5 +1,7 @@
 /* The forces of contacts: a stiff spring and damper, taken at the end of the substep, and Coulomb's
  * friction on a spring that really sticks. */
+#include "sim/dynamics/contacts.h"
+
 #include "sim/dynamics/world.h"
 
 /* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */

@@ -1,7 +1,12 @@
+#include "sim/dynamics/create.h"
+
 #include "core/base/text.h"
 #include "sim/carton/parameters.h"
+#include "sim/dynamics/film_create.h"
+#include "sim/dynamics/meshed_carton_create.h"
 #include "sim/dynamics/parameters.h"
 #include "sim/dynamics/size.h"
+#include "sim/dynamics/state.h"
 #include "sim/dynamics/world.h"
 #include "sim/suction/parameters.h"
 

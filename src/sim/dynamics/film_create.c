@@ -1,5 +1,9 @@
 /* Adds the films to a world whose other objects are there, and refuses one that starts inside something. */
+#include "sim/dynamics/film_create.h"
+
 #include "core/base/text.h"
+#include "sim/dynamics/meshed_carton_create.h"
+#include "sim/dynamics/meshed_carton_step.h"
 #include "sim/dynamics/world.h"
 #include "sim/film/bonds.h"
 

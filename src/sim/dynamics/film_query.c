@@ -1,4 +1,6 @@
 /* Reading a world's films. */
+#include "sim/dynamics/film_query.h"
+
 #include "core/base/sized.h"
 #include "sim/dynamics/world.h"
 #include "sim/film/bonds.h"

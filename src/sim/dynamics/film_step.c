@@ -3,6 +3,11 @@
  * The bodies take their own substeps first, under the load that the films last put on them. The films' solve
  * then corrects their places and velocities for the change of that load, with their masses and their contacts
  * in it. So a body may be millions of times heavier than a vertex. */
+#include "sim/dynamics/film_step.h"
+
+#include "sim/dynamics/health.h"
+#include "sim/dynamics/state.h"
+#include "sim/dynamics/substep.h"
 #include "sim/dynamics/world.h"
 #include "sim/film/bonds.h"
 
@@ -28,24 +33,6 @@ enum {
 #define EASING_STEP 0.05 /* s; long, so that a heavy body gives way too */
 
 #define ENDING_FLAGS (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)
-
-void dn_films_load(const dn_world *world)
-{
-    for (int i = 0; i < world->solid_count; i++) {
-        dn_object *object = &world->objects[i];
-        const dn_obstacle *obstacle = &world->films->obstacles[i];
-        if (object->shell) {
-            dn_shell_push(object->shell, object->memory->force, object->mass.centre, -1);
-            dn_shell_twist(object->shell, object->memory->torque);
-        }
-        if (obstacle->count == 0)
-            continue;
-        object->push = v3_add(object->push, v3_load(obstacle->load));
-        object->twist = v3_add(object->twist, v3_load(obstacle->load + 3));
-        for (int k = 0; k < object->modes.count; k++)
-            object->loads[k] += obstacle->load[DN_RIGID + k];
-    }
-}
 
 static void note_starts(const dn_world *world)
 {
@@ -222,7 +209,7 @@ static bool does_a_near_body_leave_its_chord(const dn_world *world, int first, i
     for (int i = 0; i < world->solid_count; i++) {
         const dn_object *object = &world->objects[i];
         const dn_box *box = &object->shape.box;
-        bool is_plane = object->shape.pieces->kind == DN_CONVEX_PLANE;
+        bool is_plane = dn_object_is_plane(object);
         double radius = is_plane ? PLANE_RADIUS
                                  : v3_length(v3_max(v3_sub(box->high, object->mass.centre),
                                                     v3_sub(object->mass.centre, box->low))),

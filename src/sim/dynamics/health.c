@@ -1,4 +1,9 @@
+#include "sim/dynamics/health.h"
+
+#include "core/base/assert.h"
 #include "core/base/sized.h"
+#include "sim/carton/deflection.h"
+#include "sim/dynamics/state.h"
 #include "sim/dynamics/world.h"
 
 #define WARNING_DEPTH 1e-3 /* m, or half of the thinner piece */
@@ -69,6 +74,7 @@ const char *dn_health_flag_fix(uint32_t flag)
 
 void dn_raise_flag(dn_world *world, dn_health_flag flag, const dn_object *object)
 {
+    DN_ASSERT(facts_of(flag) != NULL);
     if (!(world->findings.flags & flag))
         world->findings.objects[__builtin_ctz(flag)] = object ? dn_object_index(world, object) : -1;
     world->findings.flags |= flag;
@@ -121,7 +127,7 @@ static double burial(const dn_world *world, const dn_object *tool)
     double deepest = 0, reach = tool->gripper->extent + cups->def.stroke;
     for (const dn_object *object = world->objects; object < world->objects + world->solid_count; object++) {
         const dn_body_shape *shape = &object->shape;
-        if (shape->pieces->kind == DN_CONVEX_PLANE
+        if (dn_object_is_plane(object)
                 ? dn_to_local(&object->frame, tool->frame.position).z > reach
                 : dn_box_distance2(object->bounds, tool->frame.position) > reach * reach)
             continue;

@@ -62,10 +62,6 @@ static inline double dn_corner_share(const dn_carton_shell *shell, int corner, v
     return share;
 }
 
-/* carton_shell_create.c. The first gives the film that it is; the second follows the films' building. */
-dn_film_def dn_shell_plan(dn_context *context, dn_carton_shell *shell, const char *prefix, int *vertex_count);
-void dn_shell_build(dn_context *context, dn_pool *pool, dn_carton_shell *shell, dn_films *films, int film);
-
 /* carton_shell.c. Points are in the carton's frame, and forces in the world's axes. */
 dn_shell_spot dn_shell_spot_at(const dn_carton_shell *shell, int face, vec3 local);
 double dn_shell_deflection(const dn_carton_shell *shell, const dn_transform *frame, int face,
@@ -78,11 +74,5 @@ void dn_shell_unload(const dn_carton_shell *shell);
 void dn_shell_move_frame(const dn_carton_shell *shell);
 double dn_shell_energy(const dn_carton_shell *shell);
 void dn_shell_inflate(const dn_carton_shell *shell, double *vertices); /* from the mid-surface to the outer */
-
-/* carton_shell_cups.c. The first follows the kernel that meets the flat face, and the second the cups' last
- * response. */
-void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper, const dn_tool_view *tool,
-                        int face, double key);
-void dn_shell_take_cups(dn_carton_shell *shell, const dn_cups *cups, int face, double key);
 
 #endif

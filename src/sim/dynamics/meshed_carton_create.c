@@ -1,4 +1,6 @@
 /* Makes a film of a carton: its mesh, its board, its creases and its contents. */
+#include "sim/dynamics/meshed_carton_create.h"
+
 #include "sim/dynamics/meshed_carton.h"
 
 /* m. What touches it meets a film this thick, in this skin. The mid-surface is inside the carton by as much,

@@ -1,5 +1,7 @@
 /* Cups on a shell. Each takes the plane that best fits the face under its sectors, and loads the face there.
  */
+#include "sim/dynamics/meshed_carton_cups.h"
+
 #include "sim/dynamics/meshed_carton.h"
 
 /* Where a line along the cup's axis, through a sector, meets the unbent face. */

@@ -3,6 +3,8 @@
  * A box is so stiff that a vertex by itself can hardly move, and so sweeps alone would barely pass a force on
  * to the whole. The extra block is its rigid motion, which strains nothing. That keeps its momentum true at
  * any count of iterations, and does not change the answer that they tend to. */
+#include "sim/dynamics/meshed_carton_step.h"
+
 #include "sim/dynamics/world.h"
 
 #include <string.h>

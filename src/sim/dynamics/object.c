@@ -1,5 +1,6 @@
 #include "sim/dynamics/object.h"
 
+#include "sim/carton/deflection.h"
 #include "sim/model/spin.h"
 
 /* Stands in for the mass of a frame that is held still. */
@@ -90,7 +91,7 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
         object->velocity = v3_add(memory->velocity, m3_mul(&object->frame.axes, v3_load(recoil)));
         object->rate = m3_mul(&object->frame.axes, v3_add(rate, v3_load(recoil + 3)));
     }
-    if (object->shape.count > 0 && object->shape.pieces->kind != DN_CONVEX_PLANE)
+    if (object->shape.count > 0 && !dn_object_is_plane(object))
         find_bounds(object, substep);
     object->push = object->pull;
     object->twist = object->pull_torque;

@@ -8,6 +8,7 @@
 
 #include <dunnage/world.h>
 
+#include "core/base/assert.h"
 #include "sim/model/drive.h"
 #include "sim/suction/gripper.h"
 
@@ -74,9 +75,16 @@ static inline bool dn_object_responds(const dn_object *object)
     return (object->motion == DN_MOTION_DYNAMIC && !object->shell) || object->modes.count > 0;
 }
 
+/* The object must have a shape, as a body or a carton does. */
+static inline bool dn_object_is_plane(const dn_object *object)
+{
+    return object->shape.pieces->kind == DN_CONVEX_PLANE;
+}
+
 /* The first coordinate of a face that is in use. */
 static inline int dn_face_offset(const dn_object *object, int face)
 {
+    DN_ASSERT(face >= 0 && face < DN_FACES && (object->faces >> face & 1));
     return object->offset + DN_RIGID +
            __builtin_popcount(object->faces & ((1U << face) - 1)) * object->modes.each;
 }

@@ -1,5 +1,8 @@
 /* Reading a world. Each answer comes from the state alone, so it is the same after a restore. */
 #include "core/base/sized.h"
+#include "sim/carton/deflection.h"
+#include "sim/dynamics/film_query.h"
+#include "sim/dynamics/grasps.h"
 #include "sim/dynamics/world.h"
 
 double dn_world_time(const dn_world *world)

@@ -12,8 +12,4 @@ typedef struct dn_state_header {
 
 uint64_t dn_state_checksum(const char *bytes, size_t count);
 
-/* Whether each count and index among the `count` doubles of a state is one that this world could hold. They
- * need not be aligned, and must reach at least to the contacts. */
-bool dn_state_is_possible(const dn_world *world, const char *doubles, size_t count);
-
 #endif

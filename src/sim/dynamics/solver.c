@@ -2,6 +2,11 @@
  *
  * The modes of a face that nothing touches are condensed into its carton's impedance, so a carton on cups has
  * 15 unknowns. Objects are ordered along their contacts, which keeps the matrix in a narrow skyline. */
+#include "sim/dynamics/solver.h"
+
+#include "sim/dynamics/contacts.h"
+#include "sim/dynamics/cup_contacts.h"
+#include "sim/dynamics/health.h"
 #include "sim/dynamics/world.h"
 
 enum {

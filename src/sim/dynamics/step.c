@@ -1,84 +1,14 @@
 /* Stepping, and what the caller may change between steps. */
+#include "sim/dynamics/step.h"
+
+#include "sim/dynamics/film_step.h"
+#include "sim/dynamics/grasps.h"
+#include "sim/dynamics/health.h"
+#include "sim/dynamics/substep.h"
 #include "sim/dynamics/world.h"
 #include "sim/model/parameters.h"
 
 #include <float.h>
-
-static void apply_load(const dn_world *world, const dn_load *load, double time)
-{
-    const dn_load_def *def = &load->def;
-    if (time < def->start || (def->end != DN_AUTO && time >= def->end))
-        return;
-    double share = time < def->start + def->ramp ? (time - def->start) / def->ramp : 1;
-    dn_object *object = load->object;
-    vec3 point = v3_load(def->point), torque = v3_scale(v3_load(def->torque), share);
-    if (object->shell) {
-        if (def->face >= 0)
-            dn_shell_press(object->shell, def->face, share * def->pressure);
-        dn_shell_push(object->shell, v3_scale(v3_load(def->force), share), point, def->face);
-        dn_shell_twist(object->shell, torque);
-        return;
-    }
-    if (def->face >= 0) {
-        point.at[def->face / 2] = dn_face_sign(def->face) * object->modes.sides.at[def->face / 2] / 2;
-        dn_object_press(object, dn_dense_of(world), def->face, share * def->pressure);
-    }
-    dn_object_push(object, dn_dense_of(world), v3_scale(v3_load(def->force), share),
-                   dn_to_world(&object->frame, point), def->face);
-    dn_object_twist(object, dn_dense_of(world), torque);
-}
-
-/* Gravity does no work on the modes of a free carton, which carry no momentum. A fixed one's faces sag. */
-static void apply_gravity(const dn_world *world, dn_object *object)
-{
-    object->push = v3_mul_add(object->push, world->gravity, object->mass.mass);
-    if (object->motion == DN_MOTION_STATIC && object->modes.count > 0)
-        dn_dense_of(world)->add_transposed(object->modes.weights, 3, object->modes.count,
-                                           m3_mul_transposed(&object->frame.axes, world->gravity).at,
-                                           object->loads);
-}
-
-static dn_placement next_placement(const dn_world *world, const dn_object *object, int substep, double time)
-{
-    const dn_object_memory *memory = object->memory;
-    if (memory->is_moved == 0)
-        return dn_drive_at(&object->drive, time);
-    double share = 1.0 / (world->substeps - substep);
-    return share == 1 ? memory->goal
-                      : (dn_placement){v3_mix(memory->place.position, memory->goal.position, share),
-                                       q_mix(memory->place.turn, memory->goal.turn, share)};
-}
-
-static void take_substep(dn_world *world, int substep)
-{
-    double count = world->memory->steps * world->substeps + substep, h = world->substep;
-    for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++) {
-        if (object->motion == DN_MOTION_KINEMATIC)
-            object->next = next_placement(world, object, substep, (count + 1) * h);
-        if (object->motion != DN_MOTION_STATIC || object->modes.count > 0)
-            dn_object_begin(object, dn_dense_of(world), h);
-        if (object->gripper)
-            dn_gripper_follow_events(object->gripper, (count - 0.5) * h, (count + 0.5) * h);
-        if (dn_object_responds(object))
-            apply_gravity(world, object);
-    }
-    for (int i = 0; i < world->load_count; i++)
-        apply_load(world, &world->loads[i], (count + 1e-6) * h);
-    if (world->films)
-        dn_films_load(world);
-    dn_find_contacts(world);
-    dn_find_cup_contacts(world);
-    dn_solve(world);
-    for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++)
-        dn_object_advance(object, dn_dense_of(world), h);
-}
-
-void dn_take_substeps(dn_world *world, int first, int count)
-{
-    for (int substep = first; substep < first + count && !(world->findings.flags & DN_FLAG_NONFINITE);
-         substep++)
-        take_substep(world, substep);
-}
 
 dn_health_state dn_world_step(dn_world *world)
 {
@@ -98,7 +28,7 @@ dn_health_state dn_world_step(dn_world *world)
     dn_judge_step(world);
     if (world->memory->level != DN_HEALTH_INVALID) {
         world->memory->steps++;
-        dn_follow_grasps(world);
+        dn_follow_grasps(world, dn_world_time(world));
     }
     return (dn_health_state)world->memory->level;
 }

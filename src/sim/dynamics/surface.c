@@ -1,5 +1,7 @@
 /* Each object as triangles, for pictures and for judges. */
 #include "core/base/sized.h"
+#include "sim/carton/deflection.h"
+#include "sim/dynamics/film_query.h"
 #include "sim/dynamics/world.h"
 
 enum {

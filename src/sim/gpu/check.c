@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/math/random.h"
+#include "sim/dynamics/create.h"
 #include "sim/gpu/image.h"
 
 enum {

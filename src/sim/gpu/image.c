@@ -1,5 +1,6 @@
 #include "sim/gpu/image.h"
 
+#include "core/base/assert.h"
 #include "core/base/heap.h"
 
 #include <stdlib.h>
@@ -99,6 +100,7 @@ static int compare_extents(const void *a, const void *b)
 
 void dn_image_write(const dn_world *world, void *image, uintptr_t address, dn_extent *extents)
 {
+    DN_ASSERT(!world->films);
     int count = 0;
     size_t offset = 0;
     for (int i = 0; i < world->pool.count; i++) {

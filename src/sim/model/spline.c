@@ -1,5 +1,6 @@
 #include "sim/model/spline.h"
 
+#include "core/base/assert.h"
 #include "sim/model/parameters.h"
 
 #define GAP_RATIO 4
@@ -188,6 +189,7 @@ dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, 
 
 dn_placement dn_spline_at(const dn_spline *spline, double time)
 {
+    DN_ASSERT(spline->count > 0);
     int low = 0, high = spline->count;
     while (high - low > 1) {
         int middle = (low + high) / 2;

@@ -1,5 +1,7 @@
 #include "sim/suction/gripper.h"
 
+#include "core/base/assert.h"
+
 /* m. The lip and the bottomed bellows give this much, besides what the vacuum draws, before the cup counts as
  * crushed. */
 #define SQUEEZE 0.01
@@ -33,6 +35,7 @@ static dn_gripper_def without_pointers(dn_gripper_def def)
 dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
                             int most_face_modes, double substep)
 {
+    DN_ASSERT(most_face_modes <= DN_MAX_FACE_MODES);
     int count = def->cup_positions ? (int)def->cup_position_count : def->cups[0] * def->cups[1],
         groups = dn_wide_groups(count);
     double radius = sqrt(def->lip_area / DN_PI);

@@ -44,12 +44,6 @@ void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to)
 /* Starts a substep with nothing under any cup. */
 void dn_gripper_clear(const dn_gripper *gripper);
 
-/* As the kernels for a face, but for a body's shape. */
-void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
-                           double key);
-void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
-                           double key);
-
 /* Ends a substep with the cups' last response. */
 void dn_gripper_commit(const dn_gripper *gripper);
 

@@ -1,5 +1,5 @@
 /* The surface of a rigid body under a cup, by a line through each sector. */
-#include "sim/suction/gripper.h"
+#include "sim/suction/on_solids.h"
 
 typedef struct sight {
     const dn_body_shape *shape;

@@ -22,12 +22,14 @@
 #include "sim/dynamics/contact_search.c"
 #include "sim/dynamics/contacts.c"
 #include "sim/dynamics/cup_contacts.c"
+#include "sim/dynamics/grasps.c"
 #include "sim/dynamics/health.c"
 #include "sim/dynamics/object.c"
 #include "sim/dynamics/query.c"
 #include "sim/dynamics/solver.c"
 #include "sim/dynamics/state.c"
 #include "sim/dynamics/step.c"
+#include "sim/dynamics/substep.c"
 #include "sim/model/chirp.c"
 #include "sim/model/drive.c"
 #include "sim/model/spline.c"
@@ -43,18 +45,21 @@
     }
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wunused-parameter"
-dn_unreached(void, dn_films_load, const dn_world *world) dn_unreached(void, dn_films_step, dn_world *world)
-    dn_unreached(void, dn_film_describe, const dn_world *world, int object,
-                 dn_object_state *state) dn_unreached(double, dn_shell_energy, const dn_carton_shell *shell)
-        dn_unreached(double, dn_shell_face_peak, const dn_carton_shell *shell, int face)
-            dn_unreached(void, dn_shell_press, dn_carton_shell *shell, int face, double pressure)
-                dn_unreached(void, dn_shell_push, dn_carton_shell *shell, vec3 force, vec3 point, int face)
-                    dn_unreached(void, dn_shell_twist, dn_carton_shell *shell, vec3 torque)
-                        dn_unreached(void, dn_shell_take_cups, dn_carton_shell *shell, const dn_cups *cups,
-                                     int face, double key)
-                            dn_unreached(void, dn_shell_meet_cups, const dn_carton_shell *shell,
-                                         const dn_gripper *gripper, const dn_tool_view *tool, int face,
-                                         double key)
+/* clang-format off */
+dn_unreached(void, dn_films_step, dn_world *world)
+dn_unreached(void, dn_film_describe, const dn_world *world, int object,
+             dn_object_state *state)
+dn_unreached(double, dn_shell_energy, const dn_carton_shell *shell)
+dn_unreached(double, dn_shell_face_peak, const dn_carton_shell *shell, int face)
+dn_unreached(void, dn_shell_press, dn_carton_shell *shell, int face, double pressure)
+dn_unreached(void, dn_shell_push, dn_carton_shell *shell, vec3 force, vec3 point,
+             int face)
+dn_unreached(void, dn_shell_twist, dn_carton_shell *shell, vec3 torque)
+dn_unreached(void, dn_shell_take_cups, dn_carton_shell *shell, const dn_cups *cups,
+             int face, double key)
+dn_unreached(void, dn_shell_meet_cups, const dn_carton_shell *shell,
+             const dn_gripper *gripper, const dn_tool_view *tool, int face, double key)
+/* clang-format on */
 #pragma clang diagnostic pop
 
 #pragma clang attribute pop

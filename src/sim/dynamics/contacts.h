@@ -1,0 +1,47 @@
+/* Contacts between bodies and cartons: the contact Jacobian, and the terms that they add to the solver. */
+#ifndef DN_SIM_DYNAMICS_CONTACTS_H
+#define DN_SIM_DYNAMICS_CONTACTS_H
+
+#include "sim/dynamics/object.h"
+
+enum {
+    DN_MAX_SLIDERS = 4 /* sliding contacts in the Woodbury correction */
+};
+
+/* Warm starts the friction of the next substep. It is part of the saved state, so it holds doubles only. */
+typedef struct dn_contact_cache {
+    double key; /* of the two pieces */
+    vec3 point; /* in the second object's frame */
+    vec3 shear; /* of the spring that makes it stick */
+} dn_contact_cache;
+
+/* One end of a contact. Its rows say how the second object parts from the first and slides on it. */
+typedef struct dn_contact_side {
+    dn_object *object; /* NULL if it does not respond */
+    int face;          /* -1 unless the contact bends one */
+    double rows[3][DN_RIGID];
+    double *shares;    /* the normal's row, for the face's modes */
+    double speed;      /* the part of the normal's that is the face's, before the substep */
+    double drag;       /* on that, N s/m */
+    double drag_force; /* at the solver's present guess */
+} dn_contact_side;
+
+typedef struct dn_contact {
+    dn_object *objects[2];
+    dn_contact_side sides[2];
+    mat3 axes; /* the normal, and two tangents */
+    double gap, friction;
+    double stiffness, shear_stiffness;
+    vec3 speeds, shear; /* along the axes, before the substep */
+    dn_contact_cache memory;
+    vec3 now_speeds, force;
+    double limit, slid_share; /* of friction; and the share of the sticking force that it allows */
+} dn_contact;
+
+void dn_contacts_add_gradient(dn_world *world, double limit_share);
+void dn_contacts_add_hessian(const dn_world *world);
+void dn_contacts_correct_direction(const dn_world *world);
+/* Accumulates the contact forces, and caches the tangential springs for the next substep. */
+void dn_contacts_commit(dn_world *world);
+
+#endif

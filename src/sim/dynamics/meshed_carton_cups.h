@@ -1,0 +1,13 @@
+/* Couples suction cups to a meshed carton. */
+#ifndef DN_SIM_DYNAMICS_MESHED_CARTON_CUPS_H
+#define DN_SIM_DYNAMICS_MESHED_CARTON_CUPS_H
+
+#include "sim/dynamics/meshed_carton.h"
+
+/* Corrects the cups' contact with the flat face for the deflection of the mesh. */
+void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper, const dn_tool_view *tool,
+                        int face, double key);
+/* Loads the mesh with the cups' last forces. */
+void dn_shell_take_cups(dn_carton_shell *shell, const dn_cups *cups, int face, double key);
+
+#endif

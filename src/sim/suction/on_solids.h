@@ -1,0 +1,13 @@
+/* Finds the surface of a rigid body under each cup. */
+#ifndef DN_SIM_SUCTION_ON_SOLIDS_H
+#define DN_SIM_SUCTION_ON_SOLIDS_H
+
+#include "sim/suction/gripper.h"
+
+/* As the kernels for a face, but for a body's shape. */
+void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
+                           double key);
+void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
+                           double key);
+
+#endif
