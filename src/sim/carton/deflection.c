@@ -10,9 +10,9 @@ double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 poi
     int first = dn_face_axis(face, 0), second = dn_face_axis(face, 1), waves = modes->waves;
     double per_first = 1 / modes->sides.at[first], per_second = 1 / modes->sides.at[second], deflection = 0,
            du = 0, dv = 0;
-    dn_waves u, v;
-    dn_waves_at(point.at[first] * per_first + 0.5, waves, &u);
-    dn_waves_at(point.at[second] * per_second + 0.5, waves, &v);
+    dn_sine_table u, v;
+    dn_sine_table_at(point.at[first] * per_first + 0.5, waves, &u);
+    dn_sine_table_at(point.at[second] * per_second + 0.5, waves, &v);
     for (int m = 0; m < waves; m++, q += waves) {
         double row = 0, row_slope = 0;
         for (int n = 0; n < waves; n++) {
@@ -29,16 +29,16 @@ double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 poi
     return deflection;
 }
 
-void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *shares)
+void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *values)
 {
-    dn_waves along[2];
+    dn_sine_table along[2];
     for (int which = 0; which < 2; which++) {
         int axis = dn_face_axis(face, which);
-        dn_waves_at(point.at[axis] * (1 / modes->sides.at[axis]) + 0.5, modes->waves, &along[which]);
+        dn_sine_table_at(point.at[axis] * (1 / modes->sides.at[axis]) + 0.5, modes->waves, &along[which]);
     }
     for (int m = 0; m < modes->waves; m++)
         for (int n = 0; n < modes->waves; n++)
-            *shares++ = along[0].sine[m] * along[1].sine[n] * scale;
+            *values++ = along[0].sine[m] * along[1].sine[n] * scale;
 }
 
 double dn_face_peak(const dn_modes *modes, const double *q)
@@ -58,7 +58,7 @@ double dn_face_peak(const dn_modes *modes, const double *q)
     return dn_warp_max(peak);
 }
 
-static double square(const dn_dense_kernels *dense, const double *vector, int count)
+static double norm2(const dn_dense_kernels *dense, const double *vector, int count)
 {
     double sum = 0;
     dense->multiply(vector, 1, count, vector, &sum);
@@ -72,16 +72,16 @@ void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *
     int count = modes->count;
     const double *shapes = dn_face_shapes(modes, 0);
     double direction[DN_MAX_MODES] = {0}, gradient[DN_MAX_MODES], image[DN_MAX_MODES];
-    double enough = 1e-24 * square(dense, q, count), before = INFINITY;
+    double tolerance = 1e-24 * norm2(dense, q, count), before = INFINITY;
     memset(amplitudes, 0, (size_t)count * sizeof *amplitudes);
-    for (int step = 0; step < 10 * count && square(dense, q, count) > enough; step++) {
+    for (int step = 0; step < 10 * count && norm2(dense, q, count) > tolerance; step++) {
         memset(gradient, 0, (size_t)count * sizeof *gradient);
         dense->add_transposed(shapes, count, count, q, gradient);
-        double now = square(dense, gradient, count);
+        double now = norm2(dense, gradient, count);
         for (int i = 0; i < count; i++)
             direction[i] = gradient[i] + now / before * direction[i];
         dense->multiply(shapes, count, count, direction, image);
-        double length = now / square(dense, image, count);
+        double length = now / norm2(dense, image, count);
         if (!isfinite(length))
             break;
         for (int i = 0; i < count; i++) {

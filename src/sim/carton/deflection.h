@@ -11,7 +11,7 @@ void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *
 double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, vec3 *gradient);
 
 /* How much each of the face's modes stands out at a point of it, times `scale`. */
-void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *shares);
+void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *values);
 
 /* The largest size of the deflection on a grid of twice the waves. */
 double dn_face_peak(const dn_modes *modes, const double *q);

@@ -26,7 +26,7 @@ typedef struct slab {
 
 /* Of each wave along one axis of a slab: its mean, its mean times the position, and the means of products. */
 typedef struct wave_means {
-    double plain[DN_MAX_WAVES], levered[DN_MAX_WAVES], products[DN_MAX_WAVES][DN_MAX_WAVES];
+    double plain[DN_MAX_WAVES], first_moments[DN_MAX_WAVES], products[DN_MAX_WAVES][DN_MAX_WAVES];
 } wave_means;
 
 static wave_means means_along(const dn_modes *modes, const slab *s, int axis, double origin)
@@ -35,11 +35,11 @@ static wave_means means_along(const dn_modes *modes, const slab *s, int axis, do
     for (int i = 0; i < NODES; i++) {
         double at = s->centre.at[axis] + (i % 2 ? 0.5 : -0.5) * nodes[i / 2][0] * s->sides.at[axis],
                weight = nodes[i / 2][1] / 2;
-        dn_waves waves;
-        dn_waves_at(at / modes->sides.at[axis] + 0.5, modes->waves, &waves);
+        dn_sine_table waves;
+        dn_sine_table_at(at / modes->sides.at[axis] + 0.5, modes->waves, &waves);
         for (int m = 0; m < modes->waves; m++) {
             means.plain[m] += weight * waves.sine[m];
-            means.levered[m] += weight * waves.sine[m] * (at - origin);
+            means.first_moments[m] += weight * waves.sine[m] * (at - origin);
             for (int n = 0; n < modes->waves; n++)
                 means.products[m][n] += weight * waves.sine[m] * waves.sine[n];
         }
@@ -49,9 +49,9 @@ static wave_means means_along(const dn_modes *modes, const slab *s, int axis, do
 
 /* In the faces' coordinates. */
 typedef struct mass_blocks {
-    double *modal;    /* count by count */
-    double *coupling; /* DN_RIGID by count: each coordinate's momentum */
-    double *swelling; /* 6 by count */
+    double *modal;               /* count by count */
+    double *coupling;            /* DN_RIGID by count: each coordinate's momentum */
+    double *inertia_derivatives; /* 6 by count */
 } mass_blocks;
 
 static void add_slab(const dn_modes *modes, const slab *s, vec3 origin, const mass_blocks *blocks)
@@ -68,15 +68,15 @@ static void add_slab(const dn_modes *modes, const slab *s, vec3 origin, const ma
                 s->mass * u.products[m][k / waves] * v.products[n][k % waves];
         double moved = s->mass * u.plain[m] * v.plain[n];
         vec3 lever = v3_scale(v3_sub(s->centre, origin), moved);
-        lever.at[first] = s->mass * u.levered[m] * v.plain[n];
-        lever.at[second] = s->mass * u.plain[m] * v.levered[n];
+        lever.at[first] = s->mass * u.first_moments[m] * v.plain[n];
+        lever.at[second] = s->mass * u.plain[m] * v.first_moments[n];
         for (int k = 0; k < 3; k++) {
             int next = (k + 1) % 3, last = (k + 2) % 3;
             blocks->coupling[k * count + start + i] += moved * normal.at[k];
             blocks->coupling[(3 + k) * count + start + i] += v3_cross(lever, normal).at[k];
-            blocks->swelling[k * count + start + i] +=
+            blocks->inertia_derivatives[k * count + start + i] +=
                 2 * (v3_dot(lever, normal) - lever.at[k] * normal.at[k]);
-            blocks->swelling[(3 + k) * count + start + i] -=
+            blocks->inertia_derivatives[(3 + k) * count + start + i] -=
                 lever.at[next] * normal.at[last] + lever.at[last] * normal.at[next];
         }
     }
@@ -106,34 +106,35 @@ static dn_mass list_slabs(const dn_carton_def *def, slab slabs[DN_FACES + 1])
 }
 
 /* How the frame must move for each coordinate to carry no momentum. That lightens the coordinates. */
-static double *free_the_frame(dn_context *context, const dn_mass *mass, ptrdiff_t count,
-                              const mass_blocks *blocks)
+static double *move_to_mean_axes(dn_context *context, const dn_mass *mass, ptrdiff_t count,
+                                 const mass_blocks *blocks)
 {
-    double *recoil = DN_NEW(context, double, DN_RIGID *count);
+    double *frame_motion = DN_NEW(context, double, DN_RIGID *count);
     mat3 inverse = m3_inverse(&mass->inertia);
     for (ptrdiff_t i = 0; i < count; i++) {
         const double *c = blocks->coupling + i;
         vec3 turn = m3_mul(&inverse, v3(c[3 * count], c[4 * count], c[5 * count]));
         for (int k = 0; k < 3; k++) {
-            recoil[k * count + i] = -c[k * count] / mass->mass;
-            recoil[(3 + k) * count + i] = -turn.at[k];
+            frame_motion[k * count + i] = -c[k * count] / mass->mass;
+            frame_motion[(3 + k) * count + i] = -turn.at[k];
         }
         for (ptrdiff_t j = 0; j < count; j++)
             for (int k = 0; k < DN_RIGID; k++)
-                blocks->modal[i * count + j] += recoil[k * count + i] * blocks->coupling[k * count + j];
+                blocks->modal[i * count + j] += frame_motion[k * count + i] * blocks->coupling[k * count + j];
     }
     /* The turn of the frame also turns the inertia. */
     for (ptrdiff_t i = 0; i < count; i++) {
-        vec3 turn = v3(recoil[3 * count + i], recoil[4 * count + i], recoil[5 * count + i]), turned[3];
+        vec3 turn = v3(frame_motion[3 * count + i], frame_motion[4 * count + i], frame_motion[5 * count + i]),
+             turned[3];
         for (int k = 0; k < 3; k++)
             turned[k] = v3_cross(turn, mass->inertia.axis[k]);
         for (int k = 0; k < 3; k++) {
-            blocks->swelling[k * count + i] += 2 * turned[k].at[k];
-            blocks->swelling[(3 + k) * count + i] +=
+            blocks->inertia_derivatives[k * count + i] += 2 * turned[k].at[k];
+            blocks->inertia_derivatives[(3 + k) * count + i] +=
                 turned[(k + 1) % 3].at[(k + 2) % 3] + turned[(k + 2) % 3].at[(k + 1) % 3];
         }
     }
-    return recoil;
+    return frame_motion;
 }
 
 /* Replaces each row by its solution against the factor L, or against its transpose. */
@@ -185,7 +186,7 @@ static double *solve_modes(dn_context *context, double *mass, double *stiffness,
 
 /* The spring is taken at (1 - 2 b) of now and b of a substep before and after. A quarter is always stable,
  * and this b, which starts at a twelfth, makes the frequency exact up to a quarter of the substeps' rate. */
-static void tune_to_substep(dn_modes *modes, int index, double damping, double substep)
+static void discretize_mode(dn_modes *modes, int index, double damping, double substep)
 {
     double rate = sqrt(modes->rates2[index]), phase = dn_clamp(rate * substep, 1e-2, DN_PI / 2),
            sine = sin(phase / 2);
@@ -194,12 +195,12 @@ static void tune_to_substep(dn_modes *modes, int index, double damping, double s
     double spread =
         rate * substep <= DN_PI / 2 ? exact * turn2 : exact * phase * phase + (turn2 - phase * phase) / 2.5;
     modes->damping[index] = 2 * damping * rate;
-    modes->inertias[index] = 1 + spread - turn2 / 4;
-    modes->yields[index] = 1 / (1 + spread + substep * modes->damping[index] / 2);
+    modes->modal_masses[index] = 1 + spread - turn2 / 4;
+    modes->inverse_effective_mass[index] = 1 / (1 + spread + substep * modes->damping[index] / 2);
 }
 
-static void keep_modes(dn_context *context, dn_modes *modes, const double *vectors, const double *diagonal,
-                       const double *recoil, const mass_blocks *blocks)
+static void store_sorted_modes(dn_context *context, dn_modes *modes, const double *vectors,
+                               const double *diagonal, const double *frame_motion, const mass_blocks *blocks)
 {
     ptrdiff_t count = modes->count;
     bool *taken = DN_NEW(context, bool, count);
@@ -217,11 +218,12 @@ static void keep_modes(dn_context *context, dn_modes *modes, const double *vecto
             memcpy(&bits, &q, sizeof bits);
             modes->hash = dn_hash(modes->hash + bits);
             for (int k = 0; k < 6; k++) {
-                modes->shapes[k * count + index] += recoil[k * count + i] * q;
-                modes->swelling[k * count + index] += blocks->swelling[k * count + i] * q;
+                modes->shapes[k * count + index] += frame_motion[k * count + i] * q;
+                modes->inertia_derivatives[k * count + index] +=
+                    blocks->inertia_derivatives[k * count + i] * q;
             }
             for (int k = 0; k < 3; k++)
-                modes->weights[k * count + index] += blocks->coupling[k * count + i] * q;
+                modes->gravity_loads[k * count + index] += blocks->coupling[k * count + i] * q;
         }
     }
     dn_release(context, taken);
@@ -247,17 +249,17 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
     if (count == 0)
         return modes;
     modes.shapes = DN_POOL_NEW(context, pool, double, (DN_RIGID + count + 14) * count);
-    modes.swelling = modes.shapes + (DN_RIGID + count) * count;
-    modes.weights = modes.swelling + 6 * count;
-    modes.rates2 = modes.weights + 3 * count;
+    modes.inertia_derivatives = modes.shapes + (DN_RIGID + count) * count;
+    modes.gravity_loads = modes.inertia_derivatives + 6 * count;
+    modes.rates2 = modes.gravity_loads + 3 * count;
     modes.damping = modes.rates2 + count;
-    modes.inertias = modes.damping + count;
+    modes.modal_masses = modes.damping + count;
 
-    modes.yields = modes.inertias + count;
-    modes.grid_sines = modes.yields + count;
+    modes.inverse_effective_mass = modes.modal_masses + count;
+    modes.grid_sines = modes.inverse_effective_mass + count;
     for (int line = 0; line < 2 * modes.waves - 1; line++) {
-        dn_waves waves;
-        dn_waves_at((line + 1.0) / (2 * modes.waves), modes.waves, &waves);
+        dn_sine_table waves;
+        dn_sine_table_at((line + 1.0) / (2 * modes.waves), modes.waves, &waves);
         memcpy(modes.grid_sines + line * modes.waves, waves.sine, (size_t)modes.waves * sizeof(double));
     }
 
@@ -266,18 +268,19 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
     for (const slab *s = slabs; s <= slabs + DN_FACES; s++)
         if (s->follows)
             add_slab(&modes, s, mass->centre, &blocks);
-    double *recoil =
-        def->fixed ? DN_NEW(context, double, DN_RIGID *count) : free_the_frame(context, mass, count, &blocks);
+    double *frame_motion = def->fixed ? DN_NEW(context, double, DN_RIGID *count)
+                                      : move_to_mean_axes(context, mass, count, &blocks);
     double *stiffness = DN_NEW(context, double, count *count);
     dn_panel_stiffness(def, stiffness);
     for (int face = 0; face < DN_FACES; face++)
-        modes.losses[face] = 2 * def->damping * sqrt(stiffness[face * modes.each * (count + 1)]);
+        modes.face_damping[face] = 2 * def->damping * sqrt(stiffness[face * modes.each * (count + 1)]);
     dn_poll(context);
     double *vectors = solve_modes(context, blocks.modal, stiffness, modes.count);
-    keep_modes(context, &modes, vectors, stiffness, recoil, &blocks);
+    store_sorted_modes(context, &modes, vectors, stiffness, frame_motion, &blocks);
     for (int i = 0; i < modes.count; i++)
-        tune_to_substep(&modes, i, def->damping, substep);
-    void *scratch[] = {blocks.modal, blocks.coupling, blocks.swelling, recoil, stiffness, vectors};
+        discretize_mode(&modes, i, def->damping, substep);
+    void *scratch[] = {blocks.modal, blocks.coupling, blocks.inertia_derivatives,
+                       frame_motion, stiffness,       vectors};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
         dn_release(context, scratch[i]);
     return modes;

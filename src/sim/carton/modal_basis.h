@@ -20,16 +20,17 @@ enum {
 typedef struct dn_modes {
     int waves, each, count; /* along a side, on a face, and in all */
     vec3 sides;
-    double losses[DN_FACES]; /* times the root of a mass on a face, the damper that its ringing needs */
-    uint64_t hash;           /* of the shapes */
-    double *shapes;          /* DN_RIGID + count rows of count */
-    double *swelling;   /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each mode */
-    double *weights;    /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
-    double *rates2;     /* the squares of the angular frequencies, ascending */
-    double *damping;    /* 1/s */
-    double *inertias;   /* of a mode in a substep: 1, and what keeps its frequency true */
-    double *yields;     /* its change of speed for a unit impulse */
-    double *grid_sines; /* each wave, on each of the lines where dn_face_peak looks */
+    double face_damping[DN_FACES]; /* times the root of a mass on a face, the damper that its ringing needs */
+    uint64_t hash;                 /* of the shapes */
+    double *shapes;                /* DN_RIGID + count rows of count */
+    double *inertia_derivatives; /* 6 rows of count: how xx, yy, zz, yz, zx and xy of the inertia follow each
+                                    mode */
+    double *gravity_loads; /* 3 rows of count: the force on each mode of a fixed box, per unit of gravity */
+    double *rates2;        /* the squares of the angular frequencies, ascending */
+    double *damping;       /* 1/s */
+    double *modal_masses;  /* of a mode in a substep: 1, and what keeps its frequency true */
+    double *inverse_effective_mass; /* its change of speed for a unit impulse */
+    double *grid_sines;             /* each wave, on each of the lines where dn_face_peak looks */
 } dn_modes;
 
 /* `def` is resolved. Both also give the mass of the whole. An outline has only the counts and the sides, and

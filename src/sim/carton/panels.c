@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 enum {
-    DIMPLE_WAVES = 24
+    RESIDUAL_WAVES = 24
 };
 
 typedef struct wave {
@@ -70,14 +70,14 @@ void dn_panel_stiffness(const dn_carton_def *def, double *stiffness)
 }
 
 /* The modes that are left out, averaged over the face. A ring takes J0(k r) of each. */
-double dn_dimple_compliance(const dn_carton_def *def, int face, double radius)
+double dn_residual_flexibility(const dn_carton_def *def, int face, double radius)
 {
     double compliance = 0;
-    for (int m = 0; def->modes > 0 && m < DIMPLE_WAVES; m++) {
-        for (int n = m < def->modes ? def->modes : 0; n < DIMPLE_WAVES; n++) {
+    for (int m = 0; def->modes > 0 && m < RESIDUAL_WAVES; m++) {
+        for (int n = m < def->modes ? def->modes : 0; n < RESIDUAL_WAVES; n++) {
             wave w = wave_of(def, face, m, n);
-            double share = j0(radius * sqrt(w.along[0] * w.along[0] + w.along[1] * w.along[1]));
-            compliance += share * share / (face_area(def, face) * w.stiffness);
+            double weight = j0(radius * sqrt(w.along[0] * w.along[0] + w.along[1] * w.along[1]));
+            compliance += weight * weight / (face_area(def, face) * w.stiffness);
         }
     }
     return compliance;

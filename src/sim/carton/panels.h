@@ -58,9 +58,9 @@ static inline int dn_face_lattice_index(const int cells[3], int face, int column
 }
 
 /* sin(k pi t) and cos(k pi t) for k from 1, with t kept from 0 to 1. */
-typedef struct dn_waves {
+typedef struct dn_sine_table {
     double sine[DN_MAX_WAVES], cosine[DN_MAX_WAVES];
-} dn_waves;
+} dn_sine_table;
 
 /* sin(pi x) and cos(pi x) for x within a half of 0, to 1e-11, as Taylor's series. For doubles or wides. */
 #define DN_SINE_PI(x, x2)                                                                                    \
@@ -82,7 +82,7 @@ typedef struct dn_waves {
                                                          (x2) * (-1.046381049248457e-4 +                     \
                                                                  (x2)*4.303069587032947e-6))))))))
 
-static inline void dn_waves_at(double t, int count, dn_waves *waves)
+static inline void dn_sine_table_at(double t, int count, dn_sine_table *waves)
 {
     DN_ASSERT(count <= DN_MAX_WAVES);
     double x = dn_clamp(t, 0, 1) - 0.5, x2 = x * x, sine = DN_COSINE_PI(x2), cosine = -DN_SINE_PI(x, x2);
@@ -98,6 +98,6 @@ static inline void dn_waves_at(double t, int count, dn_waves *waves)
 void dn_panel_stiffness(const dn_carton_def *def, double *stiffness);
 
 /* How far a ring of this radius sinks per newton, beyond what the modes give, m/N. */
-double dn_dimple_compliance(const dn_carton_def *def, int face, double radius);
+double dn_residual_flexibility(const dn_carton_def *def, int face, double radius);
 
 #endif

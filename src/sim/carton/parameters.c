@@ -31,9 +31,9 @@ static const dn_parameter carton_rows[] = {
      .meaning = "Of vbd: the longest substep that the world may take"},
 };
 
-#define PRESET(field, its_unit, least, text)                                                                 \
+#define PRESET(field, its_unit, minimum, text)                                                               \
     {                                                                                                        \
-        DN_FIELD(dn_carton_def, field, NUMBER), .unit = its_unit, .initial = {DN_AUTO}, .low = least,        \
+        DN_FIELD(dn_carton_def, field, NUMBER), .unit = its_unit, .initial = {DN_AUTO}, .low = minimum,      \
                                                 .high = 1e5, .automatic = "the preset's", .meaning = text    \
     }
 

@@ -14,20 +14,20 @@ enum {
  * the seam between two others without catching. */
 #define FACE_BIAS 5e-5
 
-static vec3 support(dn_placed shape, vec3 direction, double inset)
+static vec3 support(dn_posed_convex shape, vec3 direction, double inset)
 {
     return dn_to_world(
         shape.frame,
         dn_convex_support(shape.convex, m3_mul_transposed(&shape.frame->axes, direction), inset));
 }
 
-static double separation(dn_placed first, dn_placed second, vec3 normal)
+static double separation(dn_posed_convex first, dn_posed_convex second, vec3 normal)
 {
     return v3_dot(normal, v3_sub(support(second, v3_scale(normal, -1), 0), support(first, normal, 0)));
 }
 
 /* False if even the shrunken shapes meet. Stops early if they are over `enough` apart. */
-static bool find_core_normal(dn_placed first, dn_placed second, double enough, vec3 *normal)
+static bool gjk_normal(dn_posed_convex first, dn_posed_convex second, double max_distance, vec3 *normal)
 {
     dn_simplex simplex = {0};
     dn_simplex_add(&simplex, v3_sub(dn_to_world(first.frame, first.convex->centre),
@@ -42,22 +42,23 @@ static bool find_core_normal(dn_placed first, dn_placed second, double enough, v
         vec3 difference =
             v3_sub(support(first, direction, INSET), support(second, v3_scale(direction, -1), INSET));
         double width = -v3_dot(direction, difference);
-        if (width > enough || distance - width < 1e-7 * distance || !dn_simplex_add(&simplex, difference))
+        if (width > max_distance || distance - width < 1e-7 * distance ||
+            !dn_simplex_add(&simplex, difference))
             break;
     }
     *normal = direction;
     return true;
 }
 
-typedef struct axis_choice {
-    dn_placed first, second;
+typedef struct separating_axis {
+    dn_posed_convex first, second;
     vec3 approach, normal;
     double score, gap;
     bool is_face;
-} axis_choice;
+} separating_axis;
 
 /* By the gap that is left after the substep. */
-static void consider(axis_choice *choice, vec3 normal, bool is_face)
+static void test_axis(separating_axis *choice, vec3 normal, bool is_face)
 {
     double gap = separation(choice->first, choice->second, normal);
     double score = gap + dn_min(v3_dot(choice->approach, normal), 0) + (is_face ? FACE_BIAS : 0);
@@ -69,11 +70,11 @@ static void consider(axis_choice *choice, vec3 normal, bool is_face)
     }
 }
 
-static void consider_faces(axis_choice *choice, vec3 guess, bool all)
+static void test_face_axes(separating_axis *choice, vec3 guess, bool all)
 {
     for (int side = 0; side < 2; side++) {
-        dn_placed shape = side == 0 ? choice->first : choice->second,
-                  other = side == 0 ? choice->second : choice->first;
+        dn_posed_convex shape = side == 0 ? choice->first : choice->second,
+                        other = side == 0 ? choice->second : choice->first;
         double sign = side == 0 ? 1 : -1;
         vec3 normals[MAX_NORMALS],
             toward = dn_to_local(shape.frame, dn_to_world(other.frame, other.convex->centre));
@@ -83,14 +84,14 @@ static void consider_faces(axis_choice *choice, vec3 guess, bool all)
         if (all && shape.convex->radius > 0 && (toward.x != 0 || toward.y != 0))
             normals[count++] = v3_unit(v3(toward.x, toward.y, 0));
         for (int i = 0; i < count; i++)
-            consider(choice, v3_scale(m3_mul(&shape.frame->axes, normals[i]), sign), true);
+            test_axis(choice, v3_scale(m3_mul(&shape.frame->axes, normals[i]), sign), true);
         for (int i = 0; all && i < shape.convex->face_count; i++)
-            consider(choice, v3_scale(m3_mul(&shape.frame->axes, shape.convex->faces[i].plane.normal), sign),
-                     true);
+            test_axis(choice, v3_scale(m3_mul(&shape.frame->axes, shape.convex->faces[i].plane.normal), sign),
+                      true);
     }
 }
 
-static void find_feature(dn_placed shape, vec3 direction, dn_feature *feature)
+static void find_feature(dn_posed_convex shape, vec3 direction, dn_feature *feature)
 {
     dn_convex_feature(shape.convex, m3_mul_transposed(&shape.frame->axes, direction), feature);
     for (int i = 0; i < feature->count; i++)
@@ -111,7 +112,7 @@ static dn_plane side_of(const dn_feature *face, int edge, vec3 normal)
     return dn_plane_through(face->corner[edge], v3_dot(face->normal, normal) > 0 ? out : v3_scale(out, -1));
 }
 
-bool dn_feature_meets(const dn_feature *feature, vec3 normal, vec3 point, double *distance)
+bool dn_feature_raycast(const dn_feature *feature, vec3 normal, vec3 point, double *distance)
 {
     for (int edge = 0; edge < feature->count; edge++)
         if (dn_plane_height(side_of(feature, edge, normal), point) > 0)
@@ -161,7 +162,7 @@ static vec3 nearest_on(const dn_feature *line, vec3 point)
 }
 
 /* Lines that cross touch at one point, and parallel ones at both ends of what they share. */
-static void touch_lines(dn_manifold *m)
+static void collide_segments(dn_manifold *m)
 {
     const dn_feature *a = &m->features[0], *b = &m->features[1];
     vec3 along_a = v3_sub(a->corner[a->count - 1], a->corner[0]),
@@ -181,11 +182,11 @@ static void touch_lines(dn_manifold *m)
     }
 }
 
-static void overlap_features(dn_manifold *m)
+static void clip_features(dn_manifold *m)
 {
     bool first_is_face = m->features[0].count > 2;
     if (!first_is_face && m->features[1].count <= 2) {
-        touch_lines(m);
+        collide_segments(m);
         return;
     }
     const dn_feature *face = &m->features[!first_is_face];
@@ -203,7 +204,7 @@ static void overlap_features(dn_manifold *m)
 static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other)
 {
     vec3 best = feature->corner[0];
-    double least = INFINITY;
+    double smallest = INFINITY;
     for (int side = 0; side < 2; side++) {
         const dn_feature *corners = side == 0 ? feature : other, *edges = side == 0 ? other : feature;
         for (int i = 0; i < corners->count * edges->count; i++) {
@@ -211,8 +212,8 @@ static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other
             vec3 offset = dn_segment_closest(v3_sub(edges->corner[i % edges->count], point),
                                              v3_sub(edges->corner[(i + 1) % edges->count], point), 0, 0)
                               .point;
-            if (v3_dot(offset, offset) < least) {
-                least = v3_dot(offset, offset);
+            if (v3_dot(offset, offset) < smallest) {
+                smallest = v3_dot(offset, offset);
                 best = side == 0 ? point : v3_add(point, offset);
             }
         }
@@ -221,21 +222,21 @@ static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other
 }
 
 /* False if the points found are not the nearest. */
-static bool touch_along(const axis_choice *choice, dn_manifold *m)
+static bool manifold_along_axis(const separating_axis *choice, dn_manifold *m)
 {
     m->count = 0;
     m->is_outline = false;
     m->normal = choice->normal;
     find_feature(choice->first, m->normal, &m->features[0]);
     find_feature(choice->second, v3_scale(m->normal, -1), &m->features[1]);
-    overlap_features(m);
-    double least = INFINITY;
+    clip_features(m);
+    double smallest = INFINITY;
     for (int i = 0; i < m->count; i++)
-        least = dn_min(least, m->gaps[i]);
-    return least < choice->gap + (choice->is_face ? INSET : INSET / 4);
+        smallest = dn_min(smallest, m->gaps[i]);
+    return smallest < choice->gap + (choice->is_face ? INSET : INSET / 4);
 }
 
-static bool touch_plane(dn_placed plane, dn_placed shape, double margin, dn_manifold *m)
+static bool collide_plane(dn_posed_convex plane, dn_posed_convex shape, double margin, dn_manifold *m)
 {
     m->normal = plane.frame->axes.axis[2];
     vec3 down = v3_scale(m->normal, -1);
@@ -253,30 +254,31 @@ static bool touch_plane(dn_placed plane, dn_placed shape, double margin, dn_mani
     return true;
 }
 
-bool dn_find_manifold(dn_placed first, dn_placed second, vec3 approach, double margin, dn_manifold *m)
+bool dn_find_manifold(dn_posed_convex first, dn_posed_convex second, vec3 approach, double margin,
+                      dn_manifold *m)
 {
     DN_ASSERT(second.convex->kind != DN_CONVEX_PLANE);
     m->count = 0;
     m->is_outline = false;
     if (first.convex->kind == DN_CONVEX_PLANE)
-        return touch_plane(first, second, margin, m);
+        return collide_plane(first, second, margin, m);
     vec3 guess;
-    double enough = margin + 4 * INSET + first.convex->radius + second.convex->radius;
-    bool is_shallow = find_core_normal(first, second, enough, &guess);
-    axis_choice choice = {
+    double max_distance = margin + 4 * INSET + first.convex->radius + second.convex->radius;
+    bool is_shallow = gjk_normal(first, second, max_distance, &guess);
+    separating_axis choice = {
         .first = first, .second = second, .approach = approach, .normal = guess, .score = -INFINITY};
-    consider(&choice, guess, false);
+    test_axis(&choice, guess, false);
     if (choice.gap > margin)
         return false;
-    const axis_choice by_cores = choice;
-    consider_faces(&choice, guess, !is_shallow);
+    const separating_axis by_cores = choice;
+    test_face_axes(&choice, guess, !is_shallow);
     if (choice.gap > margin)
         return false;
-    if (touch_along(&choice, m) || (choice.is_face && choice.score > -FACE_BIAS))
+    if (manifold_along_axis(&choice, m) || (choice.is_face && choice.score > -FACE_BIAS))
         return m->count > 0;
     if (choice.is_face && is_shallow) {
         choice = by_cores;
-        if (touch_along(&choice, m))
+        if (manifold_along_axis(&choice, m))
             return true;
     }
     /* Corners and edges may meet where the features, seen along the normal, just miss each other. */

@@ -12,10 +12,10 @@ enum {
     DN_MANIFOLD_POINTS = 2 * DN_FEATURE_CORNERS
 };
 
-typedef struct dn_placed {
+typedef struct dn_posed_convex {
     const dn_convex *convex;
     const dn_transform *frame;
-} dn_placed;
+} dn_posed_convex;
 
 typedef struct dn_manifold {
     vec3 normal;                     /* from the first shape to the second */
@@ -28,9 +28,10 @@ typedef struct dn_manifold {
 
 /* False if they are over `margin` apart. Only the first may be a plane. `approach` is how far the second
  * moves in a substep, seen from the first. */
-bool dn_find_manifold(dn_placed first, dn_placed second, vec3 approach, double margin, dn_manifold *manifold);
+bool dn_find_manifold(dn_posed_convex first, dn_posed_convex second, vec3 approach, double margin,
+                      dn_manifold *manifold);
 
 /* Whether the line through the point along the normal meets a feature that is a face, and how far on. */
-bool dn_feature_meets(const dn_feature *feature, vec3 normal, vec3 point, double *distance);
+bool dn_feature_raycast(const dn_feature *feature, vec3 normal, vec3 point, double *distance);
 
 #endif

@@ -119,11 +119,11 @@ dn_convex dn_convex_polytope(dn_context *context, dn_pool *pool, const dn_polyto
 static int support_vertex(const dn_convex *convex, vec3 direction)
 {
     int best = 0;
-    double most = -INFINITY;
+    double largest = -INFINITY;
     for (int i = 0; i < convex->vertex_count; i++) {
         double along = v3_dot(convex->vertices[i], direction);
-        if (along > most) {
-            most = along;
+        if (along > largest) {
+            largest = along;
             best = i;
         }
     }
@@ -161,11 +161,11 @@ static bool has_corner(const dn_convex *convex, const dn_convex_face *face, int 
 static void polytope_feature(const dn_convex *convex, vec3 direction, dn_feature *feature)
 {
     int vertex = support_vertex(convex, direction);
-    double most = 0.05;
+    double largest = 0.05;
     for (int i = 0; i < convex->face_count; i++) {
         double facing = v3_dot(convex->faces[i].plane.normal, direction);
-        if (facing > most && has_corner(convex, &convex->faces[i], vertex)) {
-            most = facing;
+        if (facing > largest && has_corner(convex, &convex->faces[i], vertex)) {
+            largest = facing;
             feature->face = i;
         }
     }
@@ -218,7 +218,7 @@ void dn_convex_feature(const dn_convex *convex, vec3 direction, dn_feature *feat
     }
 }
 
-int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals, int most)
+int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals, int capacity)
 {
     int count = 0;
     if (convex->kind == DN_CONVEX_CYLINDER)
@@ -226,7 +226,7 @@ int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals,
     for (int axis = 0; convex->kind == DN_CONVEX_BOX && axis < 3; axis++)
         normals[count++] = convex->faces[2 * axis + (direction.at[axis] < 0)].plane.normal;
     int vertex = convex->kind == DN_CONVEX_POLYTOPE ? support_vertex(convex, direction) : -1;
-    for (int i = 0; vertex >= 0 && i < convex->face_count && count < most; i++)
+    for (int i = 0; vertex >= 0 && i < convex->face_count && count < capacity; i++)
         if (v3_dot(convex->faces[i].plane.normal, direction) > 0 &&
             has_corner(convex, &convex->faces[i], vertex))
             normals[count++] = convex->faces[i].plane.normal;
@@ -234,12 +234,12 @@ int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals,
 }
 
 /* The stretch of a line that is inside the shape so far. */
-typedef struct stretch {
+typedef struct ray_interval {
     double entry, exit;
     vec3 normal;
-} stretch;
+} ray_interval;
 
-static void cut_by_plane(stretch *s, dn_plane plane, vec3 origin, vec3 direction)
+static void clip_ray(ray_interval *s, dn_plane plane, vec3 origin, vec3 direction)
 {
     double height = dn_plane_height(plane, origin), climb = v3_dot(plane.normal, direction);
     if (climb == 0)
@@ -253,32 +253,32 @@ static void cut_by_plane(stretch *s, dn_plane plane, vec3 origin, vec3 direction
 }
 
 /* A ball at the origin, or a tube if both vectors have been flattened along its axis. */
-static stretch through_ball(double radius, vec3 origin, vec3 direction)
+static ray_interval intersect_sphere(double radius, vec3 origin, vec3 direction)
 {
     double a = v3_dot(direction, direction), b = v3_dot(origin, direction),
            c = v3_dot(origin, origin) - radius * radius;
     if (a < 1e-20 || b * b < a * c)
-        return (stretch){-INFINITY, a < 1e-20 && c <= 0 ? INFINITY : -INFINITY, origin};
+        return (ray_interval){-INFINITY, a < 1e-20 && c <= 0 ? INFINITY : -INFINITY, origin};
     double root = sqrt(b * b - a * c), entry = (-b - root) / a;
-    return (stretch){entry, (-b + root) / a, v3_unit(v3_mul_add(origin, direction, entry))};
+    return (ray_interval){entry, (-b + root) / a, v3_unit(v3_mul_add(origin, direction, entry))};
 }
 
-double dn_convex_entry(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
+double dn_convex_raycast(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
 {
-    stretch s = {-INFINITY, INFINITY, direction};
+    ray_interval s = {-INFINITY, INFINITY, direction};
     if (convex->kind == DN_CONVEX_PLANE)
-        cut_by_plane(&s, (dn_plane){v3(0, 0, 1), 0}, origin, direction);
+        clip_ray(&s, (dn_plane){v3(0, 0, 1), 0}, origin, direction);
     for (int i = 0; i < convex->face_count; i++)
-        cut_by_plane(&s, convex->faces[i].plane, origin, direction);
+        clip_ray(&s, convex->faces[i].plane, origin, direction);
     if (convex->radius > 0) {
-        s = through_ball(convex->radius, v3(origin.x, origin.y, 0), v3(direction.x, direction.y, 0));
-        cut_by_plane(&s, (dn_plane){v3(0, 0, 1), convex->half.z}, origin, direction);
-        cut_by_plane(&s, (dn_plane){v3(0, 0, -1), convex->half.z}, origin, direction);
+        s = intersect_sphere(convex->radius, v3(origin.x, origin.y, 0), v3(direction.x, direction.y, 0));
+        clip_ray(&s, (dn_plane){v3(0, 0, 1), convex->half.z}, origin, direction);
+        clip_ray(&s, (dn_plane){v3(0, 0, -1), convex->half.z}, origin, direction);
     }
     double entry = s.entry <= s.exit && s.entry > -INFINITY ? s.entry : INFINITY;
     *normal = s.normal;
     for (int end = -1; convex->kind == DN_CONVEX_ROUND && end <= 1; end += 2) {
-        s = through_ball(convex->radius, v3_sub(origin, v3_scale(convex->half, end)), direction);
+        s = intersect_sphere(convex->radius, v3_sub(origin, v3_scale(convex->half, end)), direction);
         if (s.entry < s.exit && s.entry <= entry) {
             entry = s.entry;
             *normal = s.normal;

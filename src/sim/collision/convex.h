@@ -54,12 +54,12 @@ vec3 dn_convex_support(const dn_convex *convex, vec3 direction, double inset);
 void dn_convex_feature(const dn_convex *convex, vec3 direction, dn_feature *feature);
 
 /* The normals of up to `most` faces that meet at the support point. Returns how many. */
-int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals, int most);
+int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals, int capacity);
 
 /* How far a point is inside; not positive outside. */
 double dn_convex_depth(const dn_convex *convex, vec3 point);
 
 /* How far along a line it enters the shape, which may be behind `origin`. Infinite if it misses. */
-double dn_convex_entry(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal);
+double dn_convex_raycast(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal);
 
 #endif

@@ -10,7 +10,7 @@ static dn_status refuse_null(dn_error *error)
     return dn_error_set(error, DN_INVALID_INPUT, "an array is NULL; give one with an item for each world");
 }
 
-static dn_status blame(size_t world, const dn_error *cause, dn_error *error)
+static dn_status report_world_error(size_t world, const dn_error *cause, dn_error *error)
 {
     return dn_error_set(error, cause->status, "world %zu: %s", world, cause->message);
 }
@@ -23,7 +23,7 @@ dn_status dn_worlds_move(dn_world *const *worlds, size_t count, int object, cons
     dn_error cause;
     for (size_t i = 0; i < count; i++)
         if (dn_world_move(worlds[i], object, &poses[i], &cause) != DN_OK)
-            return blame(i, &cause, error);
+            return report_world_error(i, &cause, error);
     return DN_OK;
 }
 
@@ -35,7 +35,7 @@ dn_status dn_worlds_move_position(dn_world *const *worlds, size_t count, int obj
     dn_error cause;
     for (size_t i = 0; i < count; i++)
         if (dn_world_move_position(worlds[i], object, positions + 3 * i, &cause) != DN_OK)
-            return blame(i, &cause, error);
+            return report_world_error(i, &cause, error);
     return DN_OK;
 }
 
@@ -47,7 +47,7 @@ dn_status dn_worlds_set_vacuum(dn_world *const *worlds, size_t count, int grippe
     dn_error cause;
     for (size_t i = 0; i < count; i++)
         if (dn_world_set_vacuum(worlds[i], gripper, vacuums[i], &cause) != DN_OK)
-            return blame(i, &cause, error);
+            return report_world_error(i, &cause, error);
     return DN_OK;
 }
 
@@ -59,7 +59,7 @@ dn_status dn_worlds_set_wrench(dn_world *const *worlds, size_t count, int object
     dn_error cause;
     for (size_t i = 0; i < count; i++)
         if (dn_world_set_wrench(worlds[i], object, forces + 3 * i, torques + 3 * i, &cause) != DN_OK)
-            return blame(i, &cause, error);
+            return report_world_error(i, &cause, error);
     return DN_OK;
 }
 
@@ -127,7 +127,7 @@ static dn_status check_episodes(dn_world *const *worlds, size_t count, dn_error 
     dn_error cause;
     for (size_t i = 0; i < count; i++)
         if (dn_episode_check_world(worlds[i], &cause) != DN_OK)
-            return blame(i, &cause, error);
+            return report_world_error(i, &cause, error);
     return DN_OK;
 }
 
@@ -143,30 +143,30 @@ dn_status dn_worlds_start_episodes(dn_world *const *worlds, size_t count, const 
     return status;
 }
 
-typedef struct acting {
+typedef struct act_call {
     dn_world *const *worlds;
     int count;
     const double *actions;
     dn_episode *episodes;
     dn_outcome *outcomes;
-} acting;
+} act_call;
 
 static void act_in_one(dn_context *context, int index, void *argument)
 {
     (void)context;
-    const acting *call = argument;
-    for (int step = 0; step < DN_STEPS_AN_ACTION; step++) {
+    const act_call *call = argument;
+    for (int step = 0; step < DN_STEPS_PER_ACTION; step++) {
         dn_episode_drive(call->worlds[index],
                          step == 0 ? call->actions + DN_ACTION_SIZE * (size_t)index : NULL,
                          &call->episodes[index]);
         dn_world_step(call->worlds[index]);
     }
-    dn_episode_judge(call->worlds[index], &call->episodes[index], &call->outcomes[index]);
+    dn_episode_evaluate(call->worlds[index], &call->episodes[index], &call->outcomes[index]);
 }
 
 static void act_in_all(dn_context *context, void *argument)
 {
-    const acting *call = argument;
+    const act_call *call = argument;
     dn_parallel_for(context, call->count, act_in_one, argument);
 }
 
@@ -178,5 +178,5 @@ dn_status dn_worlds_act(dn_world *const *worlds, size_t count, const double *act
     dn_status status = check_episodes(worlds, count, error);
     return status != DN_OK
                ? status
-               : dn_run(run, act_in_all, &(acting){worlds, (int)count, actions, episodes, outcomes}, error);
+               : dn_run(run, act_in_all, &(act_call){worlds, (int)count, actions, episodes, outcomes}, error);
 }

@@ -11,7 +11,7 @@
 #define DROP_HEIGHT 0.02 /* m */
 #define AT_REST 0.02     /* m/s */
 #define UPRIGHT 0.99     /* the cosine of its lean */
-#define PRIZE 10.0
+#define TERMINAL_REWARD 10.0
 
 /* Along x, y and z, and of yaw. */
 static const double top_speeds[4] = {2, 2, 2, 6};
@@ -94,7 +94,7 @@ void dn_episode_start(const dn_world *world, const double goal[2], dn_episode *e
 {
     readings now = read_world(world);
     if (goal) {
-        dn_placement tool = world->objects[tool_index(world)].memory->place;
+        dn_placement tool = world->objects[tool_index(world)].state->place;
         *episode = (dn_episode){.pose[3] = 2 * atan2(tool.turn.v.z, tool.turn.w), .goal = {goal[0], goal[1]}};
         v3_store(episode->pose, tool.position);
         episode->distance = distance_left(&now, episode);
@@ -106,13 +106,13 @@ void dn_episode_start(const dn_world *world, const double goal[2], dn_episode *e
 /* The tool's velocity goes evenly to the action's. */
 static void take_action(dn_world *world, const double action[DN_ACTION_SIZE], dn_episode *episode)
 {
-    bool is_finite = dn_are_within(action, DN_ACTION_SIZE, DBL_MAX);
+    bool is_finite = dn_all_within(action, DN_ACTION_SIZE, DBL_MAX);
     if (!is_finite)
         dn_invalidate(world, &world->objects[tool_index(world)]);
     dn_world_set_vacuum(world, tool_index(world), action[4] > 0 ? DN_VACUUM_ON : DN_VACUUM_OFF, NULL);
     for (int k = 0; k < 4; k++) {
         double wanted = is_finite ? dn_clamp(action[k], -1, 1) * top_speeds[k] : 0;
-        episode->change[k] = (wanted - episode->velocity[k]) / DN_STEPS_AN_ACTION;
+        episode->change[k] = (wanted - episode->velocity[k]) / DN_STEPS_PER_ACTION;
     }
 }
 
@@ -129,7 +129,7 @@ void dn_episode_drive(dn_world *world, const double action[DN_ACTION_SIZE], dn_e
     dn_world_move(world, tool_index(world), &goal, NULL);
 }
 
-void dn_episode_judge(const dn_world *world, dn_episode *episode, dn_outcome *outcome)
+void dn_episode_evaluate(const dn_world *world, dn_episode *episode, dn_outcome *outcome)
 {
     for (int k = 0; k < 4; k++)
         if (episode->pose[k] == lowest_pose[k] || episode->pose[k] == highest_pose[k])
@@ -138,13 +138,14 @@ void dn_episode_judge(const dn_world *world, dn_episode *episode, dn_outcome *ou
     const dn_grasp_record *grasp = dn_grasp_of(world, tool_index(world), carton_index(world));
     const double *turn = now.carton.pose.orientation;
     double height = now.carton.pose.position[2] - now.sides.z / 2, distance = distance_left(&now, episode);
-    bool crashed = world->memory->level == DN_HEALTH_INVALID;
+    bool crashed = world->state->level == DN_HEALTH_INVALID;
     bool is_loose = !crashed && !grasp->held && grasp->held_at >= 0,
          dropped = is_loose && height > DROP_HEIGHT;
     bool placed = is_loose && 1 - 2 * (turn[1] * turn[1] + turn[2] * turn[2]) > UPRIGHT &&
                   fabs(height) < ON_TABLE && distance_to_goal(&now, episode) < NEAR_GOAL &&
                   v3_length(v3_load(now.carton.velocity)) < AT_REST;
-    outcome->reward = episode->distance - distance + PRIZE * placed - PRIZE * (dropped || crashed);
+    outcome->reward =
+        episode->distance - distance + TERMINAL_REWARD * placed - TERMINAL_REWARD * (dropped || crashed);
     outcome->is_success = placed;
     outcome->dropped = dropped;
     outcome->crashed = crashed;

@@ -6,7 +6,7 @@
 #include <dunnage/episode.h>
 
 enum {
-    DN_STEPS_AN_ACTION = 10
+    DN_STEPS_PER_ACTION = 10
 };
 
 /* Whether its objects are those that the other functions need. */
@@ -17,6 +17,6 @@ void dn_episode_start(const dn_world *world, const double goal[2], dn_episode *e
 
 /* `action` is NULL after its first step. */
 void dn_episode_drive(dn_world *world, const double action[DN_ACTION_SIZE], dn_episode *episode);
-void dn_episode_judge(const dn_world *world, dn_episode *episode, dn_outcome *outcome);
+void dn_episode_evaluate(const dn_world *world, dn_episode *episode, dn_outcome *outcome);
 
 #endif

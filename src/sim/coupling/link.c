@@ -38,14 +38,13 @@ static dn_status validate(const dn_world *world, dn_link *const *links, size_t i
     if ((unsigned)link->timing > DN_LINK_GOAL)
         return dn_error_set(error, DN_INVALID_INPUT, "the link of %s has timing %d; give a dn_link_timing",
                             object->name, link->timing);
-    if (!dn_is_usable_pose(&link->pose) || !dn_are_within(link->centre, 3, DN_FARTHEST_PLACE) ||
-        !dn_are_within(link->velocity, 3, DN_FAILING_SPEED) ||
-        !dn_are_within(link->angular_velocity, 3, 1e6) ||
-        !dn_are_within(link->mobility, DN_RIGID * DN_RIGID, DBL_MAX))
+    if (!dn_is_usable_pose(&link->pose) || !dn_all_within(link->centre, 3, DN_FARTHEST_PLACE) ||
+        !dn_all_within(link->velocity, 3, DN_MAX_SPEED) || !dn_all_within(link->angular_velocity, 3, 1e6) ||
+        !dn_all_within(link->mobility, DN_RIGID * DN_RIGID, DBL_MAX))
         return dn_error_set(error, DN_INVALID_INPUT,
                             "the link of %s is not usable; give finite numbers, places within %g m, a speed "
                             "under %g m/s, and a quaternion that is not zero",
-                            object->name, DN_FARTHEST_PLACE, DN_FAILING_SPEED);
+                            object->name, DN_FARTHEST_PLACE, DN_MAX_SPEED);
     return DN_OK;
 }
 
@@ -64,9 +63,9 @@ static void lead_gripper(const dn_world *world, const dn_link *link, const dn_ob
 {
     double lead = link->timing == DN_LINK_SYNCHRONOUS ? world->substep / 2 : 0;
     if (link->timing != DN_LINK_GOAL)
-        tool->memory->place = frame_after(link, lead);
-    tool->memory->goal = frame_after(link, lead + world->step);
-    tool->memory->is_moved = 1;
+        tool->state->place = frame_after(link, lead);
+    tool->state->goal = frame_after(link, lead + world->step);
+    tool->state->is_moved = 1;
 }
 
 static vec3 centre_of(const dn_object *body, dn_placement frame)
@@ -83,16 +82,17 @@ static vec3 momentum_at(const dn_object *body, quat turn, vec3 rate)
  * what it met, so they wait in the link's results until the step is over. */
 static void pull_body(const dn_world *world, dn_link *link, dn_object *body)
 {
-    const dn_object_memory *memory = body->memory;
+    const dn_object_vars *state = body->state;
     dn_placement goal = frame_after(link, world->step);
     double rate = 1 / world->step, mass = body->mass.mass;
-    vec3 velocity = v3_scale(v3_sub(centre_of(body, goal), memory->place.position), rate),
-         momentum = momentum_at(body, memory->place.turn,
-                                v3_scale(q_difference(memory->place.turn, goal.turn), rate));
+    vec3 velocity = v3_scale(v3_sub(centre_of(body, goal), state->place.position), rate),
+         momentum =
+             momentum_at(body, state->place.turn, v3_scale(q_difference(state->place.turn, goal.turn), rate));
     v3_store(link->force, velocity);
     v3_store(link->torque, momentum);
-    body->pull = v3_scale(v3_sub(v3_scale(v3_sub(velocity, memory->velocity), rate), world->gravity), mass);
-    body->pull_torque = v3_scale(v3_sub(momentum, memory->momentum), rate);
+    body->link_force =
+        v3_scale(v3_sub(v3_scale(v3_sub(velocity, state->velocity), rate), world->gravity), mass);
+    body->link_torque = v3_scale(v3_sub(momentum, state->momentum), rate);
 }
 
 static void add_spring(matrix6 *stiffness, const double first[DN_RIGID], const double second[DN_RIGID],
@@ -144,7 +144,7 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
 static matrix6 pull_stiffness(const dn_object *body, double step)
 {
     matrix6 stiffness = {0};
-    quat turn = body->memory->place.turn;
+    quat turn = body->state->place.turn;
     double scale = PULLING_STIFFNESS / (step * step), row[DN_RIGID], torques[DN_RIGID];
     for (int k = 0; k < 3; k++) {
         vec3 axis = m3_identity().axis[k];
@@ -174,7 +174,7 @@ static double multiply(const double *a, const double *b, double scale, matrix6 *
 
 /* The square of the fastest ringing: the largest eigenvalue of mobility x stiffness, from the trace of a high
  * power. */
-static double fastest_rate2(const double *mobility, const matrix6 *stiffness)
+static double max_eigenvalue(const double *mobility, const matrix6 *stiffness)
 {
     matrix6 power;
     double trace = multiply(mobility, (const double *)stiffness, 1, &power), largest = trace, root = 1;
@@ -187,27 +187,27 @@ static double fastest_rate2(const double *mobility, const matrix6 *stiffness)
 
 static void finish(const dn_world *world, dn_link *link, const dn_object *object)
 {
-    const dn_object_memory *memory = object->memory;
+    const dn_object_vars *state = object->state;
     vec3 force, torque, point = v3_load(link->pose.position);
     matrix6 stiffness;
     if (object->gripper) {
         double middle = (world->step - (link->timing == DN_LINK_STAGGERED ? world->substep : 0)) / 2;
         mat3 axes = q_axes(frame_after(link, middle).turn);
-        force = m3_mul(&axes, object->gripper->memory->force);
-        torque = m3_mul(&axes, object->gripper->memory->torque);
+        force = m3_mul(&axes, object->gripper->state->force);
+        torque = m3_mul(&axes, object->gripper->state->torque);
         stiffness = cups_stiffness(&object->gripper->cups, axes);
         link->give = 0;
     } else {
-        force = v3_scale(v3_sub(memory->velocity, v3_load(link->force)), object->mass.mass / world->step);
-        torque = v3_scale(v3_sub(memory->momentum, v3_load(link->torque)), 1 / world->step);
-        point = v3_mul_add(memory->place.position, memory->velocity, -world->step);
+        force = v3_scale(v3_sub(state->velocity, v3_load(link->force)), object->mass.mass / world->step);
+        torque = v3_scale(v3_sub(state->momentum, v3_load(link->torque)), 1 / world->step);
+        point = v3_mul_add(state->place.position, state->velocity, -world->step);
         stiffness = pull_stiffness(object, world->step);
-        link->give = v3_distance(memory->place.position, centre_of(object, frame_after(link, world->step)));
+        link->give = v3_distance(state->place.position, centre_of(object, frame_after(link, world->step)));
     }
     v3_store(link->force, force);
     v3_store(link->torque, v3_add(torque, v3_cross(v3_sub(point, v3_load(link->centre)), force)));
     link->stiffness_ratio =
-        fastest_rate2(link->mobility, &stiffness) * world->step * world->step / STABLE_STIFFNESS;
+        max_eigenvalue(link->mobility, &stiffness) * world->step * world->step / STABLE_STIFFNESS;
 }
 
 dn_status dn_world_step_linked(dn_world *world, dn_link *const *links, size_t count, dn_error *error)
@@ -218,7 +218,7 @@ dn_status dn_world_step_linked(dn_world *world, dn_link *const *links, size_t co
     for (size_t i = 0; i < count; i++)
         if (validate(world, links, i, error) != DN_OK)
             return DN_INVALID_INPUT;
-    for (size_t i = 0; i < count && world->memory->level != DN_HEALTH_INVALID; i++) {
+    for (size_t i = 0; i < count && world->state->level != DN_HEALTH_INVALID; i++) {
         dn_object *object = &world->objects[links[i]->object];
         if (object->gripper)
             lead_gripper(world, links[i], object);
@@ -229,7 +229,7 @@ dn_status dn_world_step_linked(dn_world *world, dn_link *const *links, size_t co
     for (size_t i = 0; i < count; i++) {
         dn_link *link = links[i];
         dn_object *object = &world->objects[link->object];
-        object->pull = object->pull_torque = v3(0, 0, 0);
+        object->link_force = object->link_torque = v3(0, 0, 0);
         if (is_valid) {
             finish(world, link, object);
         } else {

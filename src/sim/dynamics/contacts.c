@@ -5,7 +5,7 @@
 #include "sim/dynamics/world.h"
 
 /* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */
-#define FIRMEST_DEPTH 1e-3
+#define MAX_PENALTY_DEPTH 1e-3
 
 static double dot6(const double *a, const double *b)
 {
@@ -13,32 +13,32 @@ static double dot6(const double *a, const double *b)
 }
 
 /* How much faster the change makes a face part from the other side. */
-static double bending_speed(const dn_contact_side *side, const double *change)
+static double bending_speed(const dn_contact_side *side, const double *delta_v)
 {
     return !side->object || side->face < 0
                ? 0
-               : dn_dot(side->shares, change + dn_face_offset(side->object, side->face),
+               : dn_dot(side->modal_jacobian, delta_v + dn_face_offset(side->object, side->face),
                         side->object->modes.each);
 }
 
 /* Fills each side's bending_speed, too. */
-static vec3 speeds_and_bending(const dn_contact *contact, const double *change, double bending[2])
+static vec3 relative_and_bending_velocity(const dn_contact *contact, const double *delta_v, double bending[2])
 {
-    vec3 speeds = contact->speeds;
+    vec3 velocity = contact->initial_velocity;
     for (int i = 0; i < 2; i++) {
         const dn_contact_side *side = &contact->sides[i];
         for (int k = 0; side->object && k < 3; k++)
-            speeds.at[k] += dot6(side->rows[k], change + side->object->offset);
-        bending[i] = bending_speed(side, change);
-        speeds.x += bending[i];
+            velocity.at[k] += dot6(side->jacobian[k], delta_v + side->object->offset);
+        bending[i] = bending_speed(side, delta_v);
+        velocity.x += bending[i];
     }
-    return speeds;
+    return velocity;
 }
 
-static vec3 speeds_after(const dn_contact *contact, const double *change)
+static vec3 relative_velocity(const dn_contact *contact, const double *delta_v)
 {
     double bending[2];
-    return speeds_and_bending(contact, change, bending);
+    return relative_and_bending_velocity(contact, delta_v, bending);
 }
 
 /* Adds the impulse along the contact's axes, and that of each face's drag over `time`. */
@@ -49,67 +49,72 @@ static void add_to_gradient(const dn_contact *contact, vec3 impulse, double time
             continue;
         double *restrict rigid = gradient + side->object->offset;
         DN_EACH (i, DN_RIGID)
-            rigid[i] +=
-                side->rows[0][i] * impulse.x + side->rows[1][i] * impulse.y + side->rows[2][i] * impulse.z;
+            rigid[i] += side->jacobian[0][i] * impulse.x + side->jacobian[1][i] * impulse.y +
+                        side->jacobian[2][i] * impulse.z;
         if (side->face < 0)
             continue;
         double *restrict bending = gradient + dn_face_offset(side->object, side->face);
-        double normal = impulse.x + time * side->drag_force;
+        double normal = impulse.x + time * side->damping_force;
         DN_EACH (i, side->object->modes.each)
-            bending[i] += side->shares[i] * normal;
+            bending[i] += side->modal_jacobian[i] * normal;
     }
 }
 
-static void find_force(dn_contact *c, const double *change, double ahead, double limit_share)
+static void update_penalty_force(dn_contact *c, const double *delta_v, double horizon, double relaxation)
 {
     double bending[2];
-    vec3 speeds = c->now_speeds = speeds_and_bending(c, change, bending);
+    vec3 velocity = c->velocity = relative_and_bending_velocity(c, delta_v, bending);
     for (int i = 0; i < 2; i++)
-        c->sides[i].drag_force = c->sides[i].drag * (c->sides[i].speed + bending[i]);
-    c->force.x = c->stiffness * dn_max(dn_min(-c->gap, FIRMEST_DEPTH) - ahead * speeds.x, 0);
-    c->limit = limit_share == 1 ? c->friction * c->force.x
-                                : c->limit + limit_share * (c->friction * c->force.x - c->limit);
-    double y = -c->shear_stiffness * (c->shear.y + ahead * speeds.y),
-           z = -c->shear_stiffness * (c->shear.z + ahead * speeds.z);
+        c->sides[i].damping_force = c->sides[i].damping * (c->sides[i].speed + bending[i]);
+    c->force.x = c->stiffness * dn_max(dn_min(-c->gap, MAX_PENALTY_DEPTH) - horizon * velocity.x, 0);
+    c->friction_bound = relaxation == 1
+                            ? c->friction * c->force.x
+                            : c->friction_bound + relaxation * (c->friction * c->force.x - c->friction_bound);
+    double y = -c->shear_stiffness * (c->shear.y + horizon * velocity.y),
+           z = -c->shear_stiffness * (c->shear.z + horizon * velocity.z);
     double size2 = y * y + z * z;
-    c->slid_share = c->limit == 0 ? 0 : size2 > c->limit * c->limit ? c->limit / sqrt(size2) : 1;
-    c->force.y = c->slid_share * y;
-    c->force.z = c->slid_share * z;
+    c->friction_scale = c->friction_bound == 0                          ? 0
+                        : size2 > c->friction_bound * c->friction_bound ? c->friction_bound / sqrt(size2)
+                                                                        : 1;
+    c->force.y = c->friction_scale * y;
+    c->force.z = c->friction_scale * z;
 }
 
 static bool is_loaded(const dn_contact *c)
 {
-    return c->force.x > 0 || c->limit > 0 || c->sides[0].drag > 0 || c->sides[1].drag > 0;
+    return c->force.x > 0 || c->friction_bound > 0 || c->sides[0].damping > 0 || c->sides[1].damping > 0;
 }
 
 /* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
-void dn_contacts_add_gradient(dn_world *world, double limit_share)
+void dn_contacts_add_gradient(dn_world *world, double relaxation)
 {
     DN_EACH (i, world->contact_count)
-        find_force(&world->contacts[i], world->solver.change, world->substep + DN_CONTACT_DELAY, limit_share);
+        update_penalty_force(&world->contacts[i], world->solver.delta_v,
+                             world->substep + DN_CONTACT_DAMPING_TIME, relaxation);
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++)
         if (is_loaded(c))
             add_to_gradient(c, v3_scale(c->force, -world->substep), world->substep, world->solver.gradient);
 }
 
 /* Some of the solver's coordinates, and the normal's row over them. */
-typedef struct span {
+typedef struct jacobian_span {
     int offset, count;
     const double *values;
-} span;
+} jacobian_span;
 
-static span rigid_span(const dn_contact_side *side)
+static jacobian_span rigid_span(const dn_contact_side *side)
 {
-    return (span){side->object->offset, DN_RIGID, side->rows[0]};
+    return (jacobian_span){side->object->offset, DN_RIGID, side->jacobian[0]};
 }
 
-static span face_span(const dn_contact_side *side)
+static jacobian_span face_span(const dn_contact_side *side)
 {
-    return (span){dn_face_offset(side->object, side->face), side->object->modes.each, side->shares};
+    return (jacobian_span){dn_face_offset(side->object, side->face), side->object->modes.each,
+                           side->modal_jacobian};
 }
 
 /* The outer product, where `a` is `b` or comes after it. */
-static inline void add_product(double **rows, span a, span b, double weight)
+static inline void add_outer_product(double **rows, jacobian_span a, jacobian_span b, double weight)
 {
     DN_EACH_ROW (i, a.count) {
         double *restrict row = rows[a.offset + i] + b.offset, scale = weight * a.values[i];
@@ -124,46 +129,46 @@ typedef struct contact_stiffness {
 } contact_stiffness;
 
 /* One that slides has none along its sliding. */
-static contact_stiffness stiffness_of(const dn_contact *c, double scale)
+static contact_stiffness tangent_stiffness(const dn_contact *c, double scale)
 {
     double normal = c->force.x > 0 ? scale * c->stiffness : 0,
-           shear = scale * c->shear_stiffness * c->slid_share;
-    if (c->slid_share == 1 || c->slid_share == 0)
+           shear = scale * c->shear_stiffness * c->friction_scale;
+    if (c->friction_scale == 1 || c->friction_scale == 0)
         return (contact_stiffness){normal, shear, 0, shear};
-    double y = -c->force.z / c->limit, z = c->force.y / c->limit;
+    double y = -c->force.z / c->friction_bound, z = c->force.y / c->friction_bound;
     return (contact_stiffness){normal, shear * y * y, shear * y * z, shear * z * z};
 }
 
 /* The block that couples side `a` to side `b`, which is the same or comes before it. */
-static void add_block(double **rows, const dn_contact_side *a, const dn_contact_side *b, contact_stiffness k,
-                      double substep)
+static void add_hessian_block(double **rows, const dn_contact_side *a, const dn_contact_side *b,
+                              contact_stiffness k, double substep)
 {
     DN_EACH_ROW (i, DN_RIGID) {
         double *restrict row = rows[a->object->offset + i] + b->object->offset;
-        vec3 f = v3(k.normal * a->rows[0][i], k.yy * a->rows[1][i] + k.yz * a->rows[2][i],
-                    k.yz * a->rows[1][i] + k.zz * a->rows[2][i]);
+        vec3 f = v3(k.normal * a->jacobian[0][i], k.yy * a->jacobian[1][i] + k.yz * a->jacobian[2][i],
+                    k.yz * a->jacobian[1][i] + k.zz * a->jacobian[2][i]);
         DN_EACH_COLUMN (j, a == b ? i + 1 : DN_RIGID)
-            row[j] += f.x * b->rows[0][j] + f.y * b->rows[1][j] + f.z * b->rows[2][j];
+            row[j] += f.x * b->jacobian[0][j] + f.y * b->jacobian[1][j] + f.z * b->jacobian[2][j];
     }
     if (a->face >= 0)
-        add_product(rows, face_span(a), rigid_span(b), k.normal);
+        add_outer_product(rows, face_span(a), rigid_span(b), k.normal);
     if (a != b && b->face >= 0)
-        add_product(rows, rigid_span(a), face_span(b), k.normal);
+        add_outer_product(rows, rigid_span(a), face_span(b), k.normal);
     if (a->face >= 0 && b->face >= 0)
-        add_product(rows, face_span(a), face_span(b), k.normal + (a == b ? substep * a->drag : 0));
+        add_outer_product(rows, face_span(a), face_span(b), k.normal + (a == b ? substep * a->damping : 0));
 }
 
 void dn_contacts_add_hessian(const dn_world *world)
 {
-    double scale = world->substep * (world->substep + DN_CONTACT_DELAY);
+    double scale = world->substep * (world->substep + DN_CONTACT_DAMPING_TIME);
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
         if (!is_loaded(c))
             continue;
-        contact_stiffness stiffness = stiffness_of(c, scale);
+        contact_stiffness stiffness = tangent_stiffness(c, scale);
         for (const dn_contact_side *a = c->sides; a < c->sides + 2; a++)
             for (const dn_contact_side *b = c->sides; a->object && b < c->sides + 2; b++)
                 if (b->object && b->object->offset <= a->object->offset)
-                    add_block(world->solver.matrix.rows, a, b, stiffness, world->substep);
+                    add_hessian_block(world->solver.hessian.rows, a, b, stiffness, world->substep);
     }
 }
 
@@ -174,9 +179,9 @@ static bool solve_small(double system[DN_MAX_SLIDERS][DN_MAX_SLIDERS + 1], int c
         if (!(system[k][k] > 0.1))
             return false;
         for (int i = 0; i < count; i++) {
-            double share = i == k ? 0 : system[i][k] / system[k][k];
+            double factor = i == k ? 0 : system[i][k] / system[k][k];
             for (int j = k; j <= count; j++)
-                system[i][j] -= share * system[k][j];
+                system[i][j] -= factor * system[k][j];
         }
     }
     return true;
@@ -190,26 +195,27 @@ void dn_contacts_correct_direction(const dn_world *world)
     const dn_contact *sliders[DN_MAX_SLIDERS + 1];
     int count = 0;
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
-        if (c->force.x == 0 || c->slid_share == 0 || c->slid_share == 1)
+        if (c->force.x == 0 || c->friction_scale == 0 || c->friction_scale == 1)
             continue;
-        int place = count;
-        for (; place > 0 && sliders[place - 1]->force.x < c->force.x; place--)
-            sliders[place] = sliders[place - 1];
-        sliders[place] = c;
+        int slot = count;
+        for (; slot > 0 && sliders[slot - 1]->force.x < c->force.x; slot--)
+            sliders[slot] = sliders[slot - 1];
+        sliders[slot] = c;
         count += count < DN_MAX_SLIDERS;
     }
     double system[DN_MAX_SLIDERS][DN_MAX_SLIDERS + 1];
     for (int k = 0; k < count; k++) {
         const dn_contact *c = sliders[k];
         double *response = solver->responses + (size_t)k * (size_t)solver->size;
-        double scale =
-            world->substep * (world->substep + DN_CONTACT_DELAY) * c->stiffness * c->friction / c->limit;
+        double scale = world->substep * (world->substep + DN_CONTACT_DAMPING_TIME) * c->stiffness *
+                       c->friction / c->friction_bound;
         dn_warp_zero(response, solver->size);
         add_to_gradient(c, v3(0, scale * c->force.y, scale * c->force.z), 0, response);
-        dn_dense_of(world)->solve(&solver->matrix, response);
+        dn_dense_of(world)->solve(&solver->hessian, response);
         for (int i = 0; i < count; i++)
-            system[i][k] = (i == k) + speeds_after(sliders[i], response).x - sliders[i]->speeds.x;
-        system[k][count] = speeds_after(c, solver->direction).x - c->speeds.x;
+            system[i][k] =
+                (i == k) + relative_velocity(sliders[i], response).x - sliders[i]->initial_velocity.x;
+        system[k][count] = relative_velocity(c, solver->direction).x - c->initial_velocity.x;
     }
     if (!solve_small(system, count))
         return;
@@ -225,21 +231,22 @@ void dn_contacts_commit(dn_world *world)
         dn_contact *c = &world->contacts[i];
         if (c->force.x == 0)
             continue;
-        vec3 speeds = speeds_after(c, world->solver.change);
-        vec3 shear = v3(0, c->shear.y + world->substep * speeds.y, c->shear.z + world->substep * speeds.z);
-        double most = c->limit / c->shear_stiffness, size = v3_length(shear);
-        c->memory.shear = m3_mul(&c->axes, v3_scale(shear, size > most ? most / size : 1));
+        vec3 velocity = relative_velocity(c, world->solver.delta_v);
+        vec3 shear =
+            v3(0, c->shear.y + world->substep * velocity.y, c->shear.z + world->substep * velocity.z);
+        double max_shear = c->friction_bound / c->shear_stiffness, size = v3_length(shear);
+        c->cache.shear = m3_mul(&c->axes, v3_scale(shear, size > max_shear ? max_shear / size : 1));
     }
     int count = 0;
-    double share = 1.0 / world->substeps;
+    double factor = 1.0 / world->substeps;
     for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
         if (c->force.x == 0)
             continue;
         vec3 force = m3_mul(&c->axes, c->force);
-        world->contact_memories[count++] = c->memory;
+        world->contact_caches[count++] = c->cache;
         for (int side = 0; side < 2; side++)
-            c->objects[side]->memory->contact_force =
-                v3_mul_add(c->objects[side]->memory->contact_force, force, side == 0 ? -share : share);
+            c->objects[side]->state->contact_force =
+                v3_mul_add(c->objects[side]->state->contact_force, force, side == 0 ? -factor : factor);
     }
-    world->memory->contact_count = count;
+    world->state->contact_count = count;
 }

@@ -19,11 +19,11 @@ typedef struct dn_contact_cache {
 typedef struct dn_contact_side {
     dn_object *object; /* NULL if it does not respond */
     int face;          /* -1 unless the contact bends one */
-    double rows[3][DN_RIGID];
-    double *shares;    /* the normal's row, for the face's modes */
-    double speed;      /* the part of the normal's that is the face's, before the substep */
-    double drag;       /* on that, N s/m */
-    double drag_force; /* at the solver's present guess */
+    double jacobian[3][DN_RIGID];
+    double *modal_jacobian; /* the normal's row, for the face's modes */
+    double speed;           /* the part of the normal's that is the face's, before the substep */
+    double damping;         /* on that, N s/m */
+    double damping_force;   /* at the solver's present guess */
 } dn_contact_side;
 
 typedef struct dn_contact {
@@ -32,13 +32,14 @@ typedef struct dn_contact {
     mat3 axes; /* the normal, and two tangents */
     double gap, friction;
     double stiffness, shear_stiffness;
-    vec3 speeds, shear; /* along the axes, before the substep */
-    dn_contact_cache memory;
-    vec3 now_speeds, force;
-    double limit, slid_share; /* of friction; and the share of the sticking force that it allows */
+    vec3 initial_velocity, shear; /* along the axes, before the substep */
+    dn_contact_cache cache;
+    vec3 velocity, force;
+    double friction_bound,
+        friction_scale; /* of friction; and the share of the sticking force that it allows */
 } dn_contact;
 
-void dn_contacts_add_gradient(dn_world *world, double limit_share);
+void dn_contacts_add_gradient(dn_world *world, double relaxation);
 void dn_contacts_add_hessian(const dn_world *world);
 void dn_contacts_correct_direction(const dn_world *world);
 /* Accumulates the contact forces, and caches the tangential springs for the next substep. */

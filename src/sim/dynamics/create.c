@@ -25,18 +25,18 @@ typedef struct start {
     vec3 velocity, rate;
 } start;
 
-typedef struct building {
+typedef struct builder {
     dn_world_def def;
     dn_world *world;
     start *starts;
     dn_carton_def *cartons;
     dn_film_def *films;
     const char **film_prefixes;
-    int shell_vertices;
-} building;
+    int meshed_vertices;
+} builder;
 
 /* Returns what goes before a field's name in a message about it. */
-static const char *add_object(dn_context *context, building *b, dn_object_kind kind, const char *list,
+static const char *add_object(dn_context *context, builder *b, dn_object_kind kind, const char *list,
                               size_t index, const char *name, dn_object **added)
 {
     dn_world *world = b->world;
@@ -52,7 +52,7 @@ static const char *add_object(dn_context *context, building *b, dn_object_kind k
     return *name ? dn_format(context, "%s.", name) : dn_format(context, "%s[%zu].", list, index);
 }
 
-static void set_start(building *b, const dn_object *object, dn_keyframe pose, const double velocity[3],
+static void set_start(builder *b, const dn_object *object, dn_keyframe pose, const double velocity[3],
                       const double rate[3])
 {
     b->starts[dn_object_index(b->world, object)] = (start){
@@ -67,7 +67,7 @@ static void refuse_stray_motion(dn_context *context, const char *prefix, bool is
                 "%svelocity or angular_velocity is given, but forces do not move it; %s", prefix, remedy);
 }
 
-static void add_body(dn_context *context, building *b, size_t index)
+static void add_body(dn_context *context, builder *b, size_t index)
 {
     dn_body_def def;
     dn_body_def_init(&def, sizeof def);
@@ -105,7 +105,7 @@ static void add_body(dn_context *context, building *b, size_t index)
 }
 
 /* A shell shortens the substep, which all else is built for. */
-static void adopt_cartons(dn_context *context, building *b)
+static void adopt_cartons(dn_context *context, builder *b)
 {
     b->cartons = DN_NEW(context, dn_carton_def, b->def.carton_count);
     for (size_t i = 0; i < b->def.carton_count; i++) {
@@ -117,8 +117,8 @@ static void adopt_cartons(dn_context *context, building *b)
     }
 }
 
-static void add_shell(dn_context *context, building *b, dn_object *carton, const dn_carton_def *def,
-                      const char *prefix)
+static void add_meshed_carton(dn_context *context, builder *b, dn_object *carton, const dn_carton_def *def,
+                              const char *prefix)
 {
     dn_world *world = b->world;
     if (b->def.film_count > 0)
@@ -130,16 +130,17 @@ static void add_shell(dn_context *context, building *b, dn_object *carton, const
                 "%sshell_step is %g; it must be at least %g s, a %dth of the step", prefix, def->shell_step,
                 b->def.step / MAX_SUBSTEPS, MAX_SUBSTEPS);
     if (!world->shells)
-        world->shells = DN_POOL_NEW(context, &world->pool, dn_carton_shell, b->def.carton_count);
+        world->shells = DN_POOL_NEW(context, &world->pool, dn_meshed_carton, b->def.carton_count);
     carton->shell = &world->shells[world->shell_count];
-    *carton->shell = (dn_carton_shell){.object = carton, .def = *def};
+    *carton->shell = (dn_meshed_carton){.object = carton, .def = *def};
     carton->shell->def.name = NULL;
     carton->inverse_inertia = m3_inverse(&carton->mass.inertia);
     b->film_prefixes[world->shell_count] = prefix;
-    b->films[world->shell_count++] = dn_shell_plan(context, carton->shell, prefix, &b->shell_vertices);
+    b->films[world->shell_count++] =
+        dn_meshed_carton_plan(context, carton->shell, prefix, &b->meshed_vertices);
 }
 
-static void add_carton(dn_context *context, building *b, size_t index)
+static void add_carton(dn_context *context, builder *b, size_t index)
 {
     dn_world *world = b->world;
     dn_carton_def *def = &b->cartons[index];
@@ -154,18 +155,19 @@ static void add_carton(dn_context *context, building *b, size_t index)
     dn_body_def box = {.shape = DN_SHAPE_BOX, .sides = {def->sides[0], def->sides[1], def->sides[2]}};
     carton->shape = dn_body_shape_build(context, &world->pool, &box, prefix);
     carton->modes = dn_modes_outline(def, &carton->mass);
-    carton->dimples = DN_POOL_NEW(context, &world->pool, double, DN_FACES * b->def.gripper_count);
+    carton->residual_flexibility =
+        DN_POOL_NEW(context, &world->pool, double, DN_FACES * b->def.gripper_count);
     carton->loads = DN_POOL_NEW(context, &world->pool, double, 4 * carton->modes.count);
     carton->q = carton->loads + carton->modes.count;
     carton->q_rates = carton->q + carton->modes.count;
     carton->scratch = carton->q_rates + carton->modes.count;
-    world->most_face_modes = (int)dn_max(world->most_face_modes, carton->modes.each);
+    world->max_face_modes = (int)dn_max(world->max_face_modes, carton->modes.each);
     if (def->solver == DN_CARTON_VBD)
-        add_shell(context, b, carton, def, prefix);
+        add_meshed_carton(context, b, carton, def, prefix);
     set_start(b, carton, dn_keyframe_at(def->position, def->rotation), def->velocity, def->angular_velocity);
 }
 
-static void add_gripper(dn_context *context, building *b, size_t index)
+static void add_gripper(dn_context *context, builder *b, size_t index)
 {
     dn_world *world = b->world;
     dn_gripper_def def;
@@ -183,11 +185,11 @@ static void add_gripper(dn_context *context, building *b, size_t index)
         dn_drive_follow(context, &world->pool, prefix, &tool->drive, def.trajectory);
     tool->gripper = DN_POOL_NEW(context, &world->pool, dn_gripper, 1);
     *tool->gripper =
-        dn_gripper_build(context, &world->pool, &def, prefix, world->most_face_modes, world->substep);
+        dn_gripper_build(context, &world->pool, &def, prefix, world->max_face_modes, world->substep);
 }
 
 /* This is the long work, so it waits until all that could be refused has been seen. */
-static void solve_carton(dn_context *context, building *b, size_t index)
+static void build_modal_basis(dn_context *context, builder *b, size_t index)
 {
     dn_world *world = b->world;
     const dn_carton_def *def = &b->cartons[index];
@@ -195,16 +197,18 @@ static void solve_carton(dn_context *context, building *b, size_t index)
     carton->modes = dn_modes_build(context, &world->pool, def, world->substep, &(dn_mass){0});
     for (size_t i = 0; i < b->def.gripper_count; i++) {
         const dn_object *tool = &world->objects[(size_t)world->solid_count + i];
-        double radius = tool->gripper->cups.radius, *dimples = carton->dimples + DN_FACES * i;
-        bool is_as_last = i > 0 && tool[-1].gripper->cups.radius == radius; /* each dimple is a long sum */
+        double radius = tool->gripper->cups.radius,
+               *residual_flexibility = carton->residual_flexibility + DN_FACES * i;
+        bool same_radius = i > 0 && tool[-1].gripper->cups.radius == radius; /* each dimple is a long sum */
         for (int face = 0; face < DN_FACES; face += 2)
-            dimples[face] = dimples[face + 1] =
-                is_as_last ? dimples[face - DN_FACES] : dn_dimple_compliance(def, face, radius);
+            residual_flexibility[face] = residual_flexibility[face + 1] =
+                same_radius ? residual_flexibility[face - DN_FACES]
+                            : dn_residual_flexibility(def, face, radius);
         dn_poll(context);
     }
 }
 
-static void add_film(dn_context *context, building *b, size_t index)
+static void add_film(dn_context *context, builder *b, size_t index)
 {
     dn_film_def *def = &b->films[index];
     dn_film_def_init(def, sizeof *def);
@@ -214,7 +218,7 @@ static void add_film(dn_context *context, building *b, size_t index)
     dn_film_def_resolve(context, def, b->film_prefixes[index]);
 }
 
-static void add_load(dn_context *context, building *b, size_t index)
+static void add_load(dn_context *context, builder *b, size_t index)
 {
     dn_load *load = &b->world->loads[b->world->load_count++];
     const dn_load_def *def = &load->def;
@@ -251,16 +255,16 @@ static void add_load(dn_context *context, building *b, size_t index)
     load->def.on = NULL;
 }
 
-static void make_room(dn_context *context, building *b)
+static void allocate_solver(dn_context *context, builder *b)
 {
     dn_world *world = b->world;
     dn_solver *solver = &world->solver;
-    size_t size = 0, largest = 0, contacts = 0, cups = 0, still_pieces = 0;
+    size_t size = 0, largest = 0, contacts = 0, cups = 0, static_pieces = 0;
     for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
         size_t own = DN_RIGID + (size_t)object->modes.count;
         cups += object->gripper ? (size_t)object->gripper->cups.count : 0;
         if (!dn_object_responds(object)) {
-            still_pieces += (size_t)object->shape.count;
+            static_pieces += (size_t)object->shape.count;
             continue;
         }
         size += own;
@@ -271,57 +275,57 @@ static void make_room(dn_context *context, building *b)
         object->impedance = DN_POOL_NEW(context, &world->pool, double, own *own);
         object->inverse_inertia = m3_inverse(&object->mass.inertia);
     }
-    contacts += contacts > 0 ? (CONTACTS_PER_PIECE / 2) * still_pieces : 0;
+    contacts += contacts > 0 ? (CONTACTS_PER_PIECE / 2) * static_pieces : 0;
     world->contact_capacity =
         b->def.max_contacts > 0 ? b->def.max_contacts : (int)dn_min((double)contacts, 1e6);
     world->contacts = DN_POOL_NEW(context, &world->pool, dn_contact, world->contact_capacity);
-    world->contact_shares =
-        DN_POOL_NEW(context, &world->pool, double, 2 * world->contact_capacity * world->most_face_modes);
-    world->seats = DN_POOL_NEW(context, &world->pool, dn_cup_contact, cups);
+    world->modal_jacobians =
+        DN_POOL_NEW(context, &world->pool, double, 2 * world->contact_capacity * world->max_face_modes);
+    world->cup_contacts = DN_POOL_NEW(context, &world->pool, dn_cup_contact, cups);
     size_t whole = size * (size + 1) / 2,
            banded = 4 * largest * largest + ENTRIES_PER_CONTACT * (size_t)world->contact_capacity;
     solver->capacity = whole < banded ? whole : banded;
     /* A row's pointer stands before its first entry, so there is room in front. */
     solver->entries = DN_POOL_NEW(context, &world->pool, double, size + solver->capacity) + size;
     solver->order = DN_POOL_NEW(context, &world->pool, dn_object *, world->solid_count);
-    solver->matrix = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
-                                  DN_POOL_NEW(context, &world->pool, double *, size)};
-    solver->change = DN_POOL_NEW(context, &world->pool, double, (6 + DN_MAX_SLIDERS) * size);
-    solver->free_change = solver->change + size;
-    solver->gradient = solver->free_change + size;
+    solver->hessian = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
+                                   DN_POOL_NEW(context, &world->pool, double *, size)};
+    solver->delta_v = DN_POOL_NEW(context, &world->pool, double, (6 + DN_MAX_SLIDERS) * size);
+    solver->free_delta_v = solver->delta_v + size;
+    solver->gradient = solver->free_delta_v + size;
     solver->direction = solver->gradient + size;
     solver->start = solver->direction + size;
     solver->difference = solver->start + size;
     solver->responses = solver->difference + size;
-    solver->seat_places = DN_POOL_NEW(context, &world->pool, int, DN_SEAT_COORDINATES);
-    solver->seat_values = DN_POOL_NEW(context, &world->pool, double, DN_SEAT_COORDINATES);
+    solver->cup_dofs = DN_POOL_NEW(context, &world->pool, int, DN_MAX_CUP_DOFS);
+    solver->cup_values = DN_POOL_NEW(context, &world->pool, double, DN_MAX_CUP_DOFS);
 }
 
 /* Of each centre of mass. */
-static dn_placement *starting_places(dn_context *context, const building *b)
+static dn_placement *initial_poses(dn_context *context, const builder *b)
 {
-    dn_placement *places = DN_NEW(context, dn_placement, b->world->rigid_count);
+    dn_placement *poses = DN_NEW(context, dn_placement, b->world->rigid_count);
     for (int i = 0; i < b->world->rigid_count; i++) {
         const dn_object *object = &b->world->objects[i];
-        places[i] =
+        poses[i] =
             object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : b->starts[i].place;
-        places[i].position = v3_add(places[i].position, q_apply(places[i].turn, object->mass.centre));
+        poses[i].position = v3_add(poses[i].position, q_apply(poses[i].turn, object->mass.centre));
     }
-    return places;
+    return poses;
 }
 
-static void set_initial_state(const building *b, const dn_placement *places)
+static void set_initial_state(const builder *b, const dn_placement *poses)
 {
     dn_world *world = b->world;
     for (int i = 0; i < world->rigid_count; i++) {
         const dn_object *object = &world->objects[i];
         const start *s = &b->starts[i];
-        dn_placement place = object->memory->place = places[i];
-        object->memory->velocity = s->velocity;
-        object->memory->momentum =
+        dn_placement place = object->state->place = poses[i];
+        object->state->velocity = s->velocity;
+        object->state->momentum =
             q_apply(place.turn, m3_mul(&object->mass.inertia, q_apply(q_inverse(place.turn), s->rate)));
     }
-    memcpy(world->initial_state, world->state, world->fixed_state_count * sizeof(double));
+    memcpy(world->initial_state, world->state_vector, world->fixed_state_count * sizeof(double));
     dn_world_reset(world);
 }
 
@@ -346,7 +350,7 @@ static void check_def(dn_context *context, const dn_world_def *def)
 
 dn_world *dn_world_build(dn_context *context, const dn_world_def *def)
 {
-    building b = {0};
+    builder b = {0};
     dn_world_def_init(&b.def, sizeof b.def);
     dn_adopt_def(context, &b.def, def, "the world's ", "world");
     check_def(context, &b.def);
@@ -380,26 +384,26 @@ dn_world *dn_world_build(dn_context *context, const dn_world_def *def)
         add_load(context, &b, i);
     dn_sheet_check_size(context, b.films, b.film_prefixes, (int)b.def.film_count);
     for (size_t i = 0; i < b.def.carton_count; i++)
-        solve_carton(context, &b, i);
-    make_room(context, &b);
-    dn_placement *places = starting_places(context, &b);
+        build_modal_basis(context, &b, i);
+    allocate_solver(context, &b);
+    dn_placement *poses = initial_poses(context, &b);
     if (b.def.film_count > 0 || world->shell_count > 0)
-        dn_films_add(context, world, b.films, b.film_prefixes, places, b.def.max_film_contacts);
+        dn_films_add(context, world, b.films, b.film_prefixes, poses, b.def.max_film_contacts);
     dn_state_lay_out(context, world);
     if (world->films)
         dn_films_start(context, world, b.film_prefixes);
-    set_initial_state(&b, places);
+    set_initial_state(&b, poses);
     return world;
 }
 
-typedef struct creating {
+typedef struct create_call {
     const dn_world_def *def;
     dn_world *world;
-} creating;
+} create_call;
 
 static void create(dn_context *context, void *argument)
 {
-    creating *call = argument;
+    create_call *call = argument;
     call->world = dn_world_build(context, call->def);
     dn_pool_keep(context, &call->world->pool);
 }
@@ -408,7 +412,7 @@ dn_status dn_world_create(const dn_world_def *def, const dn_run_def *run, dn_wor
 {
     if (!world)
         return dn_error_set(error, DN_INVALID_INPUT, "dn_world_create needs a place for the result");
-    creating call = {def, NULL};
+    create_call call = {def, NULL};
     dn_status status = dn_run(run, create, &call, error);
     *world = call.world;
     return status;

@@ -14,9 +14,9 @@ enum {
 };
 
 /* Of the distance at which its face touches. A film that starts nearer counts as inside. */
-#define STARTING_NEARNESS 0.5
+#define MIN_INITIAL_SEPARATION 0.5
 
-#define LONGEST_VBD_STEP 0.00125 /* s */
+#define MAX_VBD_STEP 0.00125 /* s */
 
 static int find_solid(const void *user, const char *name)
 {
@@ -26,7 +26,7 @@ static int find_solid(const void *user, const char *name)
 }
 
 void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs, const char *const *prefixes,
-                  const dn_placement *starts, int touch_capacity)
+                  const dn_placement *starts, int constraint_capacity)
 {
     dn_obstacle *obstacles = DN_POOL_NEW(context, &world->pool, dn_obstacle, world->solid_count);
     for (int i = 0; i < world->solid_count; i++) {
@@ -45,10 +45,15 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
             obstacles[i].motion = DN_MOTION_STATIC;
         }
     }
-    dn_films_def def = {
-        defs,      prefixes,           world->object_count - world->rigid_count + world->shell_count,
-        obstacles, world->solid_count, find_solid,
-        world,     touch_capacity,     (int)dn_min(world->contact_capacity, MAX_SUPPORTS)};
+    dn_films_def def = {defs,
+                        prefixes,
+                        world->object_count - world->rigid_count + world->shell_count,
+                        obstacles,
+                        world->solid_count,
+                        find_solid,
+                        world,
+                        constraint_capacity,
+                        (int)dn_min(world->contact_capacity, MAX_SUPPORTS)};
     world->films = dn_films_build(context, &world->pool, &def);
     for (int i = 1; i < def.film_count; i++)
         if (defs[i].solver != defs[0].solver)
@@ -56,16 +61,16 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                     "%ssolver is not the same as %ssolver; give all of a world's films one", prefixes[i],
                     prefixes[0]);
     for (int i = 0; i < world->shell_count; i++)
-        dn_shell_build(context, &world->pool, &world->shells[i], world->films, i);
+        dn_meshed_carton_build(context, &world->pool, &world->shells[i], world->films, i);
     if (world->shell_count > 0) {
         world->vbd = dn_vbd_build(context, &world->pool, world->films);
-        world->vbd->join = dn_shells_join;
+        world->vbd->join = dn_meshed_cartons_join;
         world->vbd->user = world;
         world->film_substeps = 1;
     } else if (defs[0].solver == DN_FILM_VBD) {
         world->vbd = dn_vbd_build(context, &world->pool, world->films);
         world->film_substeps =
-            (int)dn_clamp(floor(LONGEST_VBD_STEP / world->substep + 1e-6), 1, world->film_substeps);
+            (int)dn_clamp(floor(MAX_VBD_STEP / world->substep + 1e-6), 1, world->film_substeps);
     } else {
         world->barrier =
             dn_barrier_build(context, &world->pool, world->films, world->film_substeps * world->substep);
@@ -89,7 +94,7 @@ static const char *name_of(dn_context *context, const dn_world *world, int other
                                        : dn_format(context, "object %d", index);
 }
 
-static void refuse_shell(dn_context *context, const dn_world *world, const char *prefix, int other)
+static void refuse_meshed_carton(dn_context *context, const dn_world *world, const char *prefix, int other)
 {
     if (world->shell_count > 0)
         dn_fail(context, DN_INVALID_INPUT,
@@ -106,7 +111,7 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     for (int film = 0, other = 0; film < films->sheet.film_count; film++) {
         double depth = dn_film_depth(films, film, &other);
         if (depth > 1e-9)
-            refuse_shell(context, world, prefixes[film], other);
+            refuse_meshed_carton(context, world, prefixes[film], other);
         if (depth > 1e-9)
             refuse_self_contact(context, world, prefixes, film, other);
         if (depth > 1e-9)
@@ -117,18 +122,18 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
     films->step = world->step;
     dn_touches_recall(films);
     dn_clearance clearance = dn_films_ccd(films);
-    if (clearance.nearness < STARTING_NEARNESS)
-        refuse_shell(context, world, prefixes[clearance.film], clearance.other);
-    if (clearance.nearness < STARTING_NEARNESS)
+    if (clearance.nearness < MIN_INITIAL_SEPARATION)
+        refuse_meshed_carton(context, world, prefixes[clearance.film], clearance.other);
+    if (clearance.nearness < MIN_INITIAL_SEPARATION)
         refuse_self_contact(context, world, prefixes, clearance.film, clearance.other);
-    if (clearance.nearness < STARTING_NEARNESS)
+    if (clearance.nearness < MIN_INITIAL_SEPARATION)
         dn_fail(
             context, DN_INVALID_INPUT,
             "%sposition puts the film's face inside %s; it is that of the mid-surface, so move it clear by "
             "half the thickness, %g m, or more",
             prefixes[clearance.film], name_of(context, world, clearance.other),
             films->sheet.films[clearance.film].def.thickness / 2);
-    world->do_films_start_pressed = films->touches.count > films->pin_count;
+    world->films_start_in_contact = films->touches.count > films->pin_count;
     if (films->bonds)
         dn_bonds_start(context, films, prefixes);
 }

@@ -46,18 +46,18 @@ void dn_film_describe(const dn_world *world, int object, dn_object_state *state)
     v3_store(state->angular_velocity, m3_mul(&inverse, momentum));
 }
 
-void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices,
-                  uint32_t *triangles)
+void dn_film_triangulate(const dn_world *world, int object, dn_surface_info *info, double *vertices,
+                         uint32_t *triangles)
 {
-    const dn_carton_shell *shell = world->objects[object].shell;
+    const dn_meshed_carton *carton = world->objects[object].shell;
     const dn_film *film =
-        shell ? dn_film_of(&world->films->sheet, shell->first_vertex) : film_at(world, object);
+        carton ? dn_film_of(&world->films->sheet, carton->first_vertex) : film_at(world, object);
     info->vertex_count = (size_t)film->vertex_count;
     info->triangle_count = (size_t)film->triangle_count;
     for (int i = 0; vertices && i < film->vertex_count; i++)
         v3_store(vertices + 3 * (size_t)i, v3_of(world->films->positions[film->first_vertex + i]));
-    if (shell && vertices)
-        dn_shell_inflate(shell, vertices);
+    if (carton && vertices)
+        dn_meshed_carton_inflate(carton, vertices);
     for (int i = 0; triangles && i < 3 * film->triangle_count; i++)
         triangles[i] = (uint32_t)(world->films->sheet.triangles[film->first_triangle + i / 3][i % 3] -
                                   film->first_vertex);
@@ -67,16 +67,16 @@ bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state)
 {
     if (!film_at(world, film))
         return false;
-    const dn_film_memory *memory = &world->films->film_memories[film - world->rigid_count];
+    const dn_film_memory *vars = &world->films->film_memories[film - world->rigid_count];
     dn_film_state ours = {sizeof ours,
-                          memory->stretch,
-                          memory->depth,
-                          (size_t)memory->touch_count,
+                          vars->stretch,
+                          vars->depth,
+                          (size_t)vars->touch_count,
                           (size_t)world->films->memory->iterations,
                           .pin_force = {0}};
     if (world->films->bonds)
         dn_bonds_describe(world->films, film - world->rigid_count, &ours);
-    v3_store(ours.pin_force, memory->pin_force);
+    v3_store(ours.pin_force, vars->pin_force);
     dn_sized_copy(state, &ours);
     return true;
 }

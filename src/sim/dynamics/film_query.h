@@ -5,7 +5,7 @@
 #include "sim/dynamics/object.h"
 
 void dn_film_describe(const dn_world *world, int object, dn_object_state *state);
-void dn_film_draw(const dn_world *world, int object, dn_surface_info *info, double *vertices,
-                  uint32_t *triangles);
+void dn_film_triangulate(const dn_world *world, int object, dn_surface_info *info, double *vertices,
+                         uint32_t *triangles);
 
 #endif

@@ -14,64 +14,64 @@
 #include <string.h>
 
 /* Of a film's thickness: the squeeze at which it is crushed. */
-#define CRUSHING_SQUEEZE 0.3
+#define CRUSHING_STRAIN 0.3
 #define FAILING_DEPTH 0.25 /* of its thickness too */
 #define TEARING_STRETCH 1.0
 
 /* rad. A step in which a film's edge or a body near it turns by more is halved. */
-#define MAX_EDGE_TURN 0.5
-#define MAX_BODY_TURN 0.2
+#define MAX_EDGE_ROTATION 0.5
+#define MAX_BODY_ROTATION 0.2
 
 #define PLANE_RADIUS 1.0 /* m, at which a plane's tilt is judged */
 
 enum {
-    EASING_PASSES = 2,
-    VBD_EASING_PASSES = 20,
-    EASING_ITERATIONS = 30
+    DEPENETRATION_PASSES = 2,
+    VBD_DEPENETRATION_PASSES = 20,
+    DEPENETRATION_ITERATIONS = 30
 };
 
-#define EASING_STEP 0.05 /* s; long, so that a heavy body gives way too */
+#define DEPENETRATION_STEP 0.05 /* s; long, so that a heavy body gives way too */
 
-#define ENDING_FLAGS (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)
+#define FATAL_FLAGS (DN_FLAG_NONFINITE | DN_FLAG_PEN_FAIL)
 
-static void note_starts(const dn_world *world)
+static void record_start_poses(const dn_world *world)
 {
     for (int i = 0; i < world->solid_count; i++) {
         const dn_object *object = &world->objects[i];
         dn_obstacle *obstacle = &world->films->obstacles[i];
-        obstacle->start.place = object->memory->place;
+        obstacle->start.place = object->state->place;
         memcpy(obstacle->start.amplitudes, object->amplitudes, (size_t)object->modes.count * sizeof(double));
     }
 }
 
-static void note_guesses(const dn_world *world, int contact_count)
+static void record_predicted_poses(const dn_world *world, int contact_count)
 {
     dn_films *films = world->films;
     for (int i = 0; i < world->solid_count; i++)
         films->obstacles[i].guess =
-            (dn_obstacle_pose){world->objects[i].memory->place, world->objects[i].amplitudes};
+            (dn_obstacle_pose){world->objects[i].state->place, world->objects[i].amplitudes};
     films->support_count = (int)dn_min(contact_count, films->support_capacity);
     for (int i = 0; i < films->support_count; i++) {
         const dn_contact *c = &world->contacts[i];
         dn_transform frame = dn_transform_of(dn_object_placement(c->objects[1], world->dense));
         bool is_pressed = c->force.x > 0;
-        films->supports[i] = (dn_support){
-            {&films->obstacles[dn_object_index(world, c->objects[1])],
-             &films->obstacles[dn_object_index(world, c->objects[0])]},
-            {c->sides[1].face, c->sides[0].face},
-            dn_to_world(&frame, c->memory.point),
-            c->axes.axis[0],
-            is_pressed ? m3_mul(&c->axes, c->force) : v3(0, 0, 0),
-            is_pressed && c->slid_share < 1 ? m3_mul(&c->axes, v3(0, c->now_speeds.y, c->now_speeds.z))
-                                            : v3(0, 0, 0),
-            is_pressed ? 0 : dn_max(c->gap + world->substep * c->now_speeds.x, 0),
-            c->stiffness,
-            c->friction};
+        films->supports[i] = (dn_support){{&films->obstacles[dn_object_index(world, c->objects[1])],
+                                           &films->obstacles[dn_object_index(world, c->objects[0])]},
+                                          {c->sides[1].face, c->sides[0].face},
+                                          dn_to_world(&frame, c->cache.point),
+                                          c->axes.axis[0],
+                                          is_pressed ? m3_mul(&c->axes, c->force) : v3(0, 0, 0),
+                                          is_pressed && c->friction_scale < 1
+                                              ? m3_mul(&c->axes, v3(0, c->velocity.y, c->velocity.z))
+                                              : v3(0, 0, 0),
+                                          is_pressed ? 0 : dn_max(c->gap + world->substep * c->velocity.x, 0),
+                                          c->stiffness,
+                                          c->friction};
     }
 }
 
 /* `rate` is one over the step, or 0 to leave the velocities alone. */
-static void take_result(const dn_world *world, double rate)
+static void apply_result(const dn_world *world, double rate)
 {
     const dn_films *films = world->films;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
@@ -85,10 +85,10 @@ static void take_result(const dn_world *world, double rate)
         const double *own = films->unknowns + obstacle->offset;
         if (!obstacle->is_involved)
             continue;
-        object->memory->place = obstacle->pose.place;
-        object->memory->velocity = v3_mul_add(object->memory->velocity, v3_load(own), rate);
-        object->memory->momentum =
-            v3_mul_add(object->memory->momentum, m3_mul(&obstacle->inertia, v3_load(own + 3)), rate);
+        object->state->place = obstacle->pose.place;
+        object->state->velocity = v3_mul_add(object->state->velocity, v3_load(own), rate);
+        object->state->momentum =
+            v3_mul_add(object->state->momentum, m3_mul(&obstacle->inertia, v3_load(own + 3)), rate);
         for (int k = 0; k < object->modes.count; k++) {
             object->amplitudes[k] = obstacle->pose.amplitudes[k];
 
@@ -96,17 +96,18 @@ static void take_result(const dn_world *world, double rate)
         }
     }
     for (int i = 0; i < world->shell_count; i++)
-        dn_shell_move_frame(&world->shells[i]);
+        dn_meshed_carton_fit_frame(&world->shells[i]);
 }
 
-static dn_film_result solve_films(const dn_world *world, vec3 gravity, int most_iterations, bool insists)
+static dn_film_result solve_films(const dn_world *world, vec3 gravity, int max_iterations,
+                                  bool is_last_attempt)
 {
     return world->vbd ? dn_vbd_solve(world->vbd, gravity)
-                      : dn_barrier_solve(world->barrier, gravity, most_iterations, insists);
+                      : dn_barrier_solve(world->barrier, gravity, max_iterations, is_last_attempt);
 }
 
 /* Films that start within a skin are first moved out of it, or it would throw them. */
-static void ease_start(dn_world *world)
+static void depenetrate(dn_world *world)
 {
     dn_films *films = world->films;
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
@@ -114,14 +115,14 @@ static void ease_start(dn_world *world)
     memset(films->velocities, 0, bytes);
     for (int i = 0; i < world->shell_count; i++) {
         dn_object_begin(world->shells[i].object, world->dense, world->substep);
-        world->shells[i].object->rate = v3(0, 0, 0);
+        world->shells[i].object->angular_velocity = v3(0, 0, 0);
     }
-    for (int pass = 0; pass < (world->vbd ? VBD_EASING_PASSES : EASING_PASSES); pass++) {
-        note_starts(world);
-        note_guesses(world, 0);
-        dn_films_begin(films, -EASING_STEP, EASING_STEP);
-        if (solve_films(world, v3(0, 0, 0), EASING_ITERATIONS, false).end <= DN_FILM_UNCONVERGED)
-            take_result(world, 0);
+    for (int pass = 0; pass < (world->vbd ? VBD_DEPENETRATION_PASSES : DEPENETRATION_PASSES); pass++) {
+        record_start_poses(world);
+        record_predicted_poses(world, 0);
+        dn_films_begin(films, -DEPENETRATION_STEP, DEPENETRATION_STEP);
+        if (solve_films(world, v3(0, 0, 0), DEPENETRATION_ITERATIONS, false).end <= DN_FILM_UNCONVERGED)
+            apply_result(world, 0);
     }
     memcpy(films->velocities, world->retry_state, bytes);
 }
@@ -131,25 +132,26 @@ static dn_object *film_object(const dn_world *world, int film)
     return &world->objects[dn_object_of_film(world, film)];
 }
 
-static void judge_touches(dn_world *world, double weight)
+static void check_constraints(dn_world *world, double weight)
 {
     const dn_films *films = world->films;
     for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
          t++) {
         for (int side = 0; t->kind == DN_TOUCH_SUPPORT && side < 2; side++) {
-            vec3 *force = &world->objects[t->grips[side].obstacle - films->obstacles].memory->contact_force;
+            vec3 *force = &world->objects[t->grips[side].obstacle - films->obstacles].state->contact_force;
             *force = v3_mul_add(*force, dn_touch_force(t), side == 0 ? weight : -weight);
         }
         if (t->kind != DN_TOUCH_SKIN)
             continue;
-        double squeeze = -dn_touch_rest_gap(t, t->trial->now.pressure) / t->offset;
-        if (squeeze > dn_min(dn_film_of(&films->sheet, t->vertices[0])->def.yield_strain, CRUSHING_SQUEEZE))
-            dn_raise_flag(world, squeeze > CRUSHING_SQUEEZE ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
+        double compression = -dn_touch_rest_gap(t, t->trial->now.pressure) / t->offset;
+        if (compression >
+            dn_min(dn_film_of(&films->sheet, t->vertices[0])->def.yield_strain, CRUSHING_STRAIN))
+            dn_raise_flag(world, compression > CRUSHING_STRAIN ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
                           film_object(world, films->sheet.film_of[t->vertices[0]]));
     }
 }
 
-static void finish(dn_world *world, dn_film_result result, double weight)
+static void commit_interval(dn_world *world, dn_film_result result, double weight)
 {
     static const dn_health_flag flags[] = {[DN_FILM_UNCONVERGED] = DN_FLAG_UNCONVERGED,
                                            [DN_FILM_BLOCKED] = DN_FLAG_PEN_FAIL,
@@ -162,44 +164,47 @@ static void finish(dn_world *world, dn_film_result result, double weight)
     for (int i = 0; i < world->shell_count; i++)
         if (!world->shells[i].is_converged)
             dn_raise_flag(world, DN_FLAG_UNCONVERGED, world->shells[i].object);
-    take_result(world, 1 / world->films->step);
+    apply_result(world, 1 / world->films->step);
     dn_films_commit(world->films, weight);
     if (world->films->bonds && result.end <= DN_FILM_UNCONVERGED)
         dn_bonds_commit(world->films, weight);
-    judge_touches(world, weight);
+    check_constraints(world, weight);
 }
 
 /* The farthest that a drive takes a point of the body from the straight way between the step's two ends. */
-static double detour(const dn_world *world, const dn_object *object, int first, int count, double radius)
+static double sweep_deviation(const dn_world *world, const dn_object *object, int first, int count,
+                              double radius)
 {
-    if (object->motion != DN_MOTION_KINEMATIC || object->memory->is_moved != 0)
+    if (object->motion != DN_MOTION_KINEMATIC || object->state->is_moved != 0)
         return 0;
-    double start = world->memory->steps * world->substeps + first, most = 0;
+    double start = world->state->steps * world->substeps + first, largest = 0;
     dn_placement from = dn_drive_at(&object->drive, start * world->substep),
                  to = dn_drive_at(&object->drive, (start + count) * world->substep);
     vec3 chord = v3_sub(to.position, from.position);
     for (int i = 1; i < count; i++) {
         dn_placement now = dn_drive_at(&object->drive, (start + i) * world->substep);
-        double share = v3_dot(v3_sub(now.position, from.position), chord) / (v3_dot(chord, chord) + 1e-300),
+        double fraction =
+                   v3_dot(v3_sub(now.position, from.position), chord) / (v3_dot(chord, chord) + 1e-300),
                turn = q_angle_between(from.turn, now.turn) + q_angle_between(now.turn, to.turn) -
                       q_angle_between(from.turn, to.turn);
-        most =
-            dn_max(most, v3_distance(now.position, v3_mul_add(from.position, chord, dn_clamp(share, 0, 1))) +
-                             radius * turn / 2);
+        largest = dn_max(
+            largest, v3_distance(now.position, v3_mul_add(from.position, chord, dn_clamp(fraction, 0, 1))) +
+                         radius * turn / 2);
     }
-    return most;
+    return largest;
 }
 
-static bool whirls(const dn_object *object, double step)
+static bool rotates_too_fast(const dn_object *object, double step)
 {
     const dn_convex *piece = object->shape.pieces;
-    vec3 turn = piece->vertices ? object->rate : v3_cross(object->rate, object->frame.axes.axis[2]);
-    return v3_length(turn) * step > MAX_BODY_TURN && !(piece->radius > 0 && piece->half.z == 0);
+    vec3 turn = piece->vertices ? object->angular_velocity
+                                : v3_cross(object->angular_velocity, object->frame.axes.axis[2]);
+    return v3_length(turn) * step > MAX_BODY_ROTATION && !(piece->radius > 0 && piece->half.z == 0);
 }
 
 /* A body is swept along the chords of its points. They miss its path if it turns far, or swerves by a skin.
  */
-static bool does_a_near_body_leave_its_chord(const dn_world *world, int first, int count)
+static bool linear_sweep_is_invalid(const dn_world *world, int first, int count)
 {
     const dn_films *films = world->films;
     double step = count * world->substep, skin = INFINITY;
@@ -213,14 +218,14 @@ static bool does_a_near_body_leave_its_chord(const dn_world *world, int first, i
         double radius = is_plane ? PLANE_RADIUS
                                  : v3_length(v3_max(v3_sub(box->high, object->mass.centre),
                                                     v3_sub(object->mass.centre, box->low))),
-               aside = detour(world, object, first, count, radius);
-        if (aside <= skin && !whirls(object, step))
+               deviation = sweep_deviation(world, object, first, count, radius);
+        if (deviation <= skin && !rotates_too_fast(object, step))
             continue;
         reach = reach.low.x > reach.high.x ? dn_films_reach(films, step) : reach;
-        double room = radius + aside +
-                      v3_distance(films->obstacles[i].start.place.position, object->memory->place.position) +
-                      v3_length(object->velocity) * world->substep;
-        if (is_plane || dn_box_distance2(reach, object->centre) < room * room)
+        double margin = radius + deviation +
+                        v3_distance(films->obstacles[i].start.place.position, object->state->place.position) +
+                        v3_length(object->velocity) * world->substep;
+        if (is_plane || dn_box_distance2(reach, object->centre) < margin * margin)
             return true;
     }
     return false;
@@ -228,49 +233,49 @@ static bool does_a_near_body_leave_its_chord(const dn_world *world, int first, i
 
 /* Takes the substeps, and one step of the films. Unless it insists, it gives up and returns false where
  * shorter steps would do better. */
-static bool try_stretch(dn_world *world, int first, int count, bool insists)
+static bool try_interval(dn_world *world, int first, int count, bool is_last_attempt)
 {
     dn_films *films = world->films;
     double step = count * world->substep;
-    if (!insists && dn_films_turning(films) * step > MAX_EDGE_TURN)
+    if (!is_last_attempt && dn_films_turning(films) * step > MAX_EDGE_ROTATION)
         return false;
-    note_starts(world);
+    record_start_poses(world);
     dn_take_substeps(world, first, count);
-    if (world->findings.flags & DN_FLAG_NONFINITE)
+    if (world->diagnostics.flags & DN_FLAG_NONFINITE)
         return true;
-    if (!insists && does_a_near_body_leave_its_chord(world, first, count))
+    if (!is_last_attempt && linear_sweep_is_invalid(world, first, count))
         return false;
-    note_guesses(world, world->contact_count);
-    dn_films_begin(films, (world->memory->steps * world->substeps + first) * world->substep, step);
-    dn_film_result result = solve_films(world, world->gravity, world->film_iterations, insists);
+    record_predicted_poses(world, world->contact_count);
+    dn_films_begin(films, (world->state->steps * world->substeps + first) * world->substep, step);
+    dn_film_result result = solve_films(world, world->gravity, world->film_iterations, is_last_attempt);
     films->memory->iterations += result.iterations;
-    if (result.end != DN_FILM_CONVERGED && !insists)
+    if (result.end != DN_FILM_CONVERGED && !is_last_attempt)
         return false;
-    finish(world, result, (double)count / world->substeps);
+    commit_interval(world, result, (double)count / world->substeps);
     return true;
 }
 
-static void take_stretch(dn_world *world, int first, int count)
+static void step_interval(dn_world *world, int first, int count)
 {
-    dn_findings findings = world->findings;
-    if (findings.flags & ENDING_FLAGS)
+    dn_step_diagnostics diagnostics = world->diagnostics;
+    if (diagnostics.flags & FATAL_FLAGS)
         return;
     if (count > 1)
-        dn_state_copy(world, world->retry_state, world->state);
-    if (try_stretch(world, first, count, count == 1))
+        dn_state_copy(world, world->retry_state, world->state_vector);
+    if (try_interval(world, first, count, count == 1))
         return;
     double iterations = world->films->memory->iterations;
-    dn_state_copy(world, world->state, world->retry_state);
-    world->findings = findings;
+    dn_state_copy(world, world->state_vector, world->retry_state);
+    world->diagnostics = diagnostics;
     world->films->memory->iterations = iterations;
-    take_stretch(world, first, count / 2);
-    take_stretch(world, first + count / 2, count - count / 2);
+    step_interval(world, first, count / 2);
+    step_interval(world, first + count / 2, count - count / 2);
 }
 
-static void judge_film(dn_world *world, int film)
+static void check_film(dn_world *world, int film)
 {
     dn_films *films = world->films;
-    dn_film_memory *memory = &films->film_memories[film];
+    dn_film_memory *state = &films->film_memories[film];
     const dn_object *object = film_object(world, film);
     const dn_film *own = &films->sheet.films[film];
     int other = 0;
@@ -281,23 +286,23 @@ static void judge_film(dn_world *world, int film)
         dn_raise_flag(world, DN_FLAG_NONFINITE, object);
         return;
     }
-    if (speed2 > DN_FAILING_SPEED * DN_FAILING_SPEED)
+    if (speed2 > DN_MAX_SPEED * DN_MAX_SPEED)
         dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
-    memory->stretch = dn_film_stretch(films, film);
-    memory->depth = dn_film_depth(films, film, &other);
-    world->findings.depth = dn_max(world->findings.depth, memory->depth);
-    if (memory->depth > 0)
-        dn_raise_flag(
-            world, memory->depth > FAILING_DEPTH * own->def.thickness ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
-            object);
-    if (memory->stretch > own->def.yield_strain)
-        dn_raise_flag(world, memory->stretch > TEARING_STRETCH ? DN_FLAG_STRETCH_FAIL : DN_FLAG_STRETCH_WARN,
+    state->stretch = dn_film_stretch(films, film);
+    state->depth = dn_film_depth(films, film, &other);
+    world->diagnostics.depth = dn_max(world->diagnostics.depth, state->depth);
+    if (state->depth > 0)
+        dn_raise_flag(world,
+                      state->depth > FAILING_DEPTH * own->def.thickness ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
+                      object);
+    if (state->stretch > own->def.yield_strain)
+        dn_raise_flag(world, state->stretch > TEARING_STRETCH ? DN_FLAG_STRETCH_FAIL : DN_FLAG_STRETCH_WARN,
                       object);
     for (int i = 0; i < films->obstacle_count + films->sheet.film_count; i++) {
         vec3 force = dn_wrench_of(films, film, i)->force;
-        object->memory->contact_force = v3_sub(object->memory->contact_force, force);
+        object->state->contact_force = v3_sub(object->state->contact_force, force);
         if (i < films->obstacle_count)
-            world->objects[i].memory->contact_force = v3_add(world->objects[i].memory->contact_force, force);
+            world->objects[i].state->contact_force = v3_add(world->objects[i].state->contact_force, force);
     }
 }
 
@@ -305,7 +310,7 @@ void dn_films_step(dn_world *world)
 {
     dn_films *films = world->films;
     int count = films->sheet.film_count,
-        stretches = (world->substeps + world->film_substeps - 1) / world->film_substeps;
+        intervals = (world->substeps + world->film_substeps - 1) / world->film_substeps;
     films->memory->iterations = 0;
     memset(films->wrenches, 0, (size_t)(dn_wrench_of(films, count, 0) - films->wrenches) * sizeof(dn_wrench));
     for (int i = 0; i < count; i++)
@@ -313,14 +318,14 @@ void dn_films_step(dn_world *world)
     if (films->bonds)
         memset(films->bonds->labels, 0, (size_t)count * sizeof *films->bonds->labels);
     for (int i = 0; i < world->shell_count; i++)
-        dn_shell_unload(&world->shells[i]); /* a step that failed may have left some */
-    if (world->memory->steps == 0 && world->do_films_start_pressed)
-        ease_start(world);
-    for (int i = 0, first = 0; i < stretches; i++) {
-        int end = (int)((int64_t)world->substeps * (i + 1) / stretches);
-        take_stretch(world, first, end - first);
+        dn_meshed_carton_clear_loads(&world->shells[i]); /* a step that failed may have left some */
+    if (world->state->steps == 0 && world->films_start_in_contact)
+        depenetrate(world);
+    for (int i = 0, first = 0; i < intervals; i++) {
+        int end = (int)((int64_t)world->substeps * (i + 1) / intervals);
+        step_interval(world, first, end - first);
         first = end;
     }
-    for (int i = 0; i < count && !(world->findings.flags & ENDING_FLAGS); i++)
-        judge_film(world, i);
+    for (int i = 0; i < count && !(world->diagnostics.flags & FATAL_FLAGS); i++)
+        check_film(world, i);
 }

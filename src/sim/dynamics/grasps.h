@@ -11,7 +11,7 @@ typedef struct dn_grasp_record {
 } dn_grasp_record;
 
 /* Updates the record of each gripper and solid after a step that ends at `time`. */
-void dn_follow_grasps(dn_world *world, double time);
+void dn_update_grasps(dn_world *world, double time);
 /* Returns the index of the object under the cup, or -1. */
 int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held);
 

@@ -17,11 +17,11 @@
 
 #define WARNING_SPIN 0.5 /* rad in a substep */
 
-static const struct flag_facts {
+static const struct flag_info {
     const char *name;
     dn_health_state level;
     const char *fix;
-} facts[] = {
+} flag_table[] = {
     {"NONFINITE", DN_HEALTH_INVALID,
      "A number overflowed. Check the units of masses, stiffnesses and loads."},
     {"START_PEN", DN_HEALTH_DEGRADED,
@@ -52,84 +52,83 @@ static const struct flag_facts {
 };
 
 enum {
-    FLAG_COUNT = sizeof facts / sizeof *facts
+    FLAG_COUNT = sizeof flag_table / sizeof *flag_table
 };
 
-static const struct flag_facts *facts_of(uint32_t flag)
+static const struct flag_info *info_of(uint32_t flag)
 {
     return flag != 0 && (flag & (flag - 1)) == 0 && __builtin_ctz(flag) < FLAG_COUNT
-               ? &facts[__builtin_ctz(flag)]
+               ? &flag_table[__builtin_ctz(flag)]
                : NULL;
 }
 
 const char *dn_health_flag_name(uint32_t flag)
 {
-    return facts_of(flag) ? facts_of(flag)->name : NULL;
+    return info_of(flag) ? info_of(flag)->name : NULL;
 }
 
 const char *dn_health_flag_fix(uint32_t flag)
 {
-    return facts_of(flag) ? facts_of(flag)->fix : NULL;
+    return info_of(flag) ? info_of(flag)->fix : NULL;
 }
 
 void dn_raise_flag(dn_world *world, dn_health_flag flag, const dn_object *object)
 {
-    DN_ASSERT(facts_of(flag) != NULL);
-    if (!(world->findings.flags & flag))
-        world->findings.objects[__builtin_ctz(flag)] = object ? dn_object_index(world, object) : -1;
-    world->findings.flags |= flag;
+    DN_ASSERT(info_of(flag) != NULL);
+    if (!(world->diagnostics.flags & flag))
+        world->diagnostics.objects[__builtin_ctz(flag)] = object ? dn_object_index(world, object) : -1;
+    world->diagnostics.flags |= flag;
 }
 
-void dn_note_depth(dn_world *world, double depth, double thickness, const dn_object *object)
+void dn_record_penetration(dn_world *world, double depth, double thickness, const dn_object *object)
 {
-    dn_findings *found = &world->findings;
+    dn_step_diagnostics *found = &world->diagnostics;
     if (!(depth > 0))
         return;
     found->depth = dn_max(found->depth, depth);
     if (depth > dn_min(WARNING_DEPTH, dn_max(thickness / 2, 1e-4)))
-        dn_raise_flag(world, world->memory->steps == 0 ? DN_FLAG_START_PEN : DN_FLAG_PEN_WARN, object);
-    double share = depth / dn_min(FAILING_DEPTH, dn_max(thickness / 2, WARNING_DEPTH));
-    if (share > found->depth_share) {
-        found->depth_share = share;
+        dn_raise_flag(world, world->state->steps == 0 ? DN_FLAG_START_PEN : DN_FLAG_PEN_WARN, object);
+    double ratio = depth / dn_min(FAILING_DEPTH, dn_max(thickness / 2, WARNING_DEPTH));
+    if (ratio > found->depth_ratio) {
+        found->depth_ratio = ratio;
         found->deepest = dn_object_index(world, object);
     }
 }
 
 /* 0 if the face cannot be bent by over `enough`. */
-static double modal_peak(const dn_world *world, const dn_object *carton, int face, double enough)
+static double modal_peak(const dn_world *world, const dn_object *carton, int face, double threshold)
 {
-    double q[DN_MAX_FACE_MODES], most = 0;
+    double q[DN_MAX_FACE_MODES], bound = 0;
     dn_face_coordinates(&carton->modes, dn_dense_of(world), carton->amplitudes, face, q);
     for (int i = 0; i < carton->modes.each; i++)
-        most += fabs(q[i]);
-    return most <= enough ? 0 : dn_face_peak(&carton->modes, q);
+        bound += fabs(q[i]);
+    return bound <= threshold ? 0 : dn_face_peak(&carton->modes, q);
 }
 
-static void judge_bending(dn_world *world, dn_object *carton)
+static void check_bending(dn_world *world, dn_object *carton)
 {
     vec3 sides = carton->modes.sides;
-    carton->memory->deflection = 0;
+    carton->state->deflection = 0;
     for (int face = 0; face < DN_FACES; face++) {
         double width = dn_min(sides.at[dn_face_axis(face, 0)], sides.at[dn_face_axis(face, 1)]),
-               enough = dn_min(carton->memory->deflection, WARNING_BEND * width),
-               peak = carton->shell ? dn_shell_face_peak(carton->shell, face)
-                                    : modal_peak(world, carton, face, enough);
-        carton->memory->deflection = dn_max(carton->memory->deflection, peak);
+               threshold = dn_min(carton->state->deflection, WARNING_BEND * width),
+               peak = carton->shell ? dn_meshed_carton_face_peak(carton->shell, face)
+                                    : modal_peak(world, carton, face, threshold);
+        carton->state->deflection = dn_max(carton->state->deflection, peak);
         if (peak > WARNING_BEND * width)
             dn_raise_flag(world, peak > FAILING_BEND * width ? DN_FLAG_BEND_FAIL : DN_FLAG_BEND_WARN, carton);
     }
 }
 
 /* A cup that comes from the side, or starts too deep, finds no surface to press on. */
-static double burial(const dn_world *world, const dn_object *tool)
+static double cup_penetration(const dn_world *world, const dn_object *tool)
 {
     const dn_cups *cups = &tool->gripper->cups;
     double deepest = 0, reach = tool->gripper->extent + cups->def.stroke;
     for (const dn_object *object = world->objects; object < world->objects + world->solid_count; object++) {
         const dn_body_shape *shape = &object->shape;
-        if (dn_object_is_plane(object)
-                ? dn_to_local(&object->frame, tool->frame.position).z > reach
-                : dn_box_distance2(object->bounds, tool->frame.position) > reach * reach)
+        if (dn_object_is_plane(object) ? dn_to_local(&object->frame, tool->frame.position).z > reach
+                                       : dn_box_distance2(object->aabb, tool->frame.position) > reach * reach)
             continue;
         DN_EACH (cup, cups->count) {
             const dn_cup_work *w = &cups->work[cup / DN_WIDE];
@@ -154,35 +153,36 @@ static bool is_finite(const double *values, size_t count)
     return wide_sum(sum) == 0;
 }
 
-static void judge_object(dn_world *world, dn_object *object)
+static void check_object(dn_world *world, dn_object *object)
 {
-    if (!is_finite((const double *)object->memory, object->state_count))
+    if (!is_finite((const double *)object->state, object->state_count))
         dn_raise_flag(world, DN_FLAG_NONFINITE, object);
     if (object->modes.count > 0 || object->shell)
-        judge_bending(world, object);
+        check_bending(world, object);
     if (object->gripper)
-        dn_note_depth(world, dn_max(dn_gripper_crush(object->gripper), burial(world, object)), INFINITY,
-                      object);
-    if (v3_length(object->rate) * world->substep > WARNING_SPIN)
+        dn_record_penetration(world,
+                              dn_max(dn_gripper_crush(object->gripper), cup_penetration(world, object)),
+                              INFINITY, object);
+    if (v3_length(object->angular_velocity) * world->substep > WARNING_SPIN)
         dn_raise_flag(world, DN_FLAG_SPIN, object);
-    if (v3_length(object->memory->velocity) > DN_FAILING_SPEED)
+    if (v3_length(object->state->velocity) > DN_MAX_SPEED)
         dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
 }
 
 void dn_begin_step(dn_world *world)
 {
-    dn_state_copy(world, world->good_state, world->state);
-    world->findings.flags = 0;
-    world->findings.depth = world->findings.depth_share = 0;
+    dn_state_copy(world, world->good_state, world->state_vector);
+    world->diagnostics.flags = 0;
+    world->diagnostics.depth = world->diagnostics.depth_ratio = 0;
 }
 
-static void record_findings(dn_world *world)
+static void update_health(dn_world *world)
 {
-    const dn_findings *found = &world->findings;
-    dn_world_state health = *world->memory;
-    health.deep_time = found->depth_share > 1 ? health.deep_time + world->step : 0;
-    health.very_deep_steps = found->depth_share > 2 ? health.very_deep_steps + 1 : 0;
-    bool starts_deep = health.steps == 0 && found->depth_share > 1;
+    const dn_step_diagnostics *found = &world->diagnostics;
+    dn_world_state health = *world->state;
+    health.deep_time = found->depth_ratio > 1 ? health.deep_time + world->step : 0;
+    health.very_deep_steps = found->depth_ratio > 2 ? health.very_deep_steps + 1 : 0;
+    bool starts_deep = health.steps == 0 && found->depth_ratio > 1;
     if (health.deep_time >= FAILING_TIME || health.very_deep_steps >= FAILING_STEPS)
         dn_raise_flag(world, DN_FLAG_PEN_FAIL, &world->objects[found->deepest]);
     health.depth = found->depth;
@@ -192,7 +192,7 @@ static void record_findings(dn_world *world)
     health.level = DN_HEALTH_OK;
     for (int bit = 0; bit < FLAG_COUNT; bit++) {
         dn_health_state level =
-            1U << bit == DN_FLAG_START_PEN && starts_deep ? DN_HEALTH_INVALID : facts[bit].level;
+            1U << bit == DN_FLAG_START_PEN && starts_deep ? DN_HEALTH_INVALID : flag_table[bit].level;
         if (!(found->flags >> bit & 1))
             continue;
         health.level = dn_max(health.level, level);
@@ -205,43 +205,43 @@ static void record_findings(dn_world *world)
         }
     }
     if (health.level == DN_HEALTH_INVALID) {
-        dn_state_copy(world, world->state, world->good_state);
-        health.contact_count = world->memory->contact_count;
+        dn_state_copy(world, world->state_vector, world->good_state);
+        health.contact_count = world->state->contact_count;
     }
-    *world->memory = health;
+    *world->state = health;
 }
 
-void dn_judge_step(dn_world *world)
+void dn_check_step_health(dn_world *world)
 {
     for (int i = 0; i < world->rigid_count; i++)
-        judge_object(world, &world->objects[i]);
-    record_findings(world);
+        check_object(world, &world->objects[i]);
+    update_health(world);
 }
 
 void dn_invalidate(dn_world *world, const dn_object *object)
 {
-    if (world->memory->level == DN_HEALTH_INVALID)
+    if (world->state->level == DN_HEALTH_INVALID)
         return;
     dn_begin_step(world);
     dn_raise_flag(world, DN_FLAG_NONFINITE, object);
-    record_findings(world);
+    update_health(world);
 }
 
 void dn_world_get_health(const dn_world *world, dn_health *health)
 {
     if (!world)
         return;
-    const dn_world_state *memory = world->memory;
-    const char *fix = dn_health_flag_fix((uint32_t)memory->worst_flag);
+    const dn_world_state *state = world->state;
+    const char *fix = dn_health_flag_fix((uint32_t)state->worst_flag);
     dn_health ours = {sizeof ours,
-                      (dn_health_state)memory->level,
-                      (dn_health_state)memory->worst_level,
-                      (uint32_t)memory->flags,
-                      (uint32_t)memory->flags_seen,
-                      (int64_t)memory->first_bad_step,
-                      (int)memory->worst_object,
+                      (dn_health_state)state->level,
+                      (dn_health_state)state->worst_level,
+                      (uint32_t)state->flags,
+                      (uint32_t)state->flags_seen,
+                      (int64_t)state->first_bad_step,
+                      (int)state->worst_object,
                       fix ? fix : "",
-                      memory->depth,
-                      memory->peak_depth};
+                      state->depth,
+                      state->peak_depth};
     dn_sized_copy(health, &ours);
 }

@@ -5,21 +5,21 @@
 #include "sim/dynamics/object.h"
 
 /* m/s. A carton that is dropped with no floor takes five minutes to get there. */
-#define DN_FAILING_SPEED 3000.0
+#define DN_MAX_SPEED 3000.0
 
 /* What the substeps of one step found. */
-typedef struct dn_findings {
+typedef struct dn_step_diagnostics {
     uint32_t flags;
     int objects[32];           /* for each flag, the first object */
-    double depth, depth_share; /* the deepest overlap, and the worst as a share of what is allowed */
+    double depth, depth_ratio; /* the deepest overlap, and the worst as a share of what is allowed */
     int deepest;
-} dn_findings;
+} dn_step_diagnostics;
 
 void dn_raise_flag(dn_world *world, dn_health_flag flag, const dn_object *object);
-void dn_note_depth(dn_world *world, double depth, double thickness, const dn_object *object);
+void dn_record_penetration(dn_world *world, double depth, double thickness, const dn_object *object);
 /* Keeps the state that an INVALID step rolls back to. */
 void dn_begin_step(dn_world *world);
-void dn_judge_step(dn_world *world);
+void dn_check_step_health(dn_world *world);
 /* Freezes the world with NONFINITE. It is for bad input on a GPU or in a batch, where no error can be
  * returned. */
 void dn_invalidate(dn_world *world, const dn_object *object);

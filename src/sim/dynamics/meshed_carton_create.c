@@ -5,9 +5,9 @@
 
 /* m. What touches it meets a film this thick, in this skin. The mid-surface is inside the carton by as much,
  * so that the skin begins at the carton's faces. */
-#define TOUCHED_THICKNESS 2e-4
+#define CONTACT_THICKNESS 2e-4
 #define SKIN 2e-4
-#define INSET (TOUCHED_THICKNESS / 2 + SKIN)
+#define INSET (CONTACT_THICKNESS / 2 + SKIN)
 
 #define POISSON_RATIO 0.28 /* the geometric mean of a liner's two */
 
@@ -17,51 +17,51 @@ static double area_of(vec3 sides)
 }
 
 /* Even, so that a vertex is in the middle of each face. */
-static void count_cells(dn_context *context, dn_carton_shell *shell, const char *prefix, int *vertex_count)
+static void count_cells(dn_context *context, dn_meshed_carton *carton, const char *prefix, int *vertex_count)
 {
     vec3 cells;
     for (int k = 0; k < 3; k++)
-        cells.at[k] = shell->cells[k] =
-            2 * (int)ceil(shell->def.sides[k] / (2 * shell->def.cell_size) - 1e-9);
+        cells.at[k] = carton->cells[k] =
+            2 * (int)ceil(carton->def.sides[k] / (2 * carton->def.cell_size) - 1e-9);
     if (*vertex_count + area_of(cells) + 2 > DN_MAX_FILM_VERTICES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%scell_size gives %.0f vertices; a world's shells may have %d in all, so raise it", prefix,
                 area_of(cells) + 2, DN_MAX_FILM_VERTICES);
-    shell->vertex_count = (int)area_of(cells) + 2;
-    *vertex_count += shell->vertex_count;
+    carton->vertex_count = (int)area_of(cells) + 2;
+    *vertex_count += carton->vertex_count;
 }
 
 /* Face by face, wound outward. The diagonals lean as a film's do. */
-static void lay_mesh(dn_context *context, const dn_carton_shell *shell, dn_film_def *film)
+static void build_mesh(dn_context *context, const dn_meshed_carton *carton, dn_film_def *film)
 {
-    double *vertices = DN_NEW(context, double, 3 * shell->vertex_count);
-    uint32_t *triangles = DN_NEW(context, uint32_t, 6 * shell->vertex_count), *corner = triangles;
+    double *vertices = DN_NEW(context, double, 3 * carton->vertex_count);
+    uint32_t *triangles = DN_NEW(context, uint32_t, 6 * carton->vertex_count), *corner = triangles;
     for (int face = 0; face < DN_FACES; face++) {
-        int columns = dn_shell_cells(shell, face, 0), rows = dn_shell_cells(shell, face, 1),
+        int columns = dn_meshed_carton_cells(carton, face, 0), rows = dn_meshed_carton_cells(carton, face, 1),
             mirrored = (face / 2 == 1) != (face % 2 == 1);
         for (int i = 0; i < (columns + 1) * (rows + 1); i++) {
             int column = i % (columns + 1), row = i / (columns + 1);
-            v3_store(vertices + 3 * (size_t)dn_shell_vertex(shell, face, column, row),
-                     dn_face_point(shell->inner, face, (double)column / columns, (double)row / rows));
+            v3_store(vertices + 3 * (size_t)dn_meshed_carton_vertex(carton, face, column, row),
+                     dn_face_point(carton->inner, face, (double)column / columns, (double)row / rows));
             const int steps[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
             for (int k = 0; column < columns && row < rows && k < 6; k++)
-                *corner++ = (uint32_t)dn_shell_vertex(shell, face, column + steps[k][mirrored],
-                                                      row + steps[k][!mirrored]);
+                *corner++ = (uint32_t)dn_meshed_carton_vertex(carton, face, column + steps[k][mirrored],
+                                                              row + steps[k][!mirrored]);
         }
     }
     film->vertices = vertices;
-    film->vertex_count = (size_t)shell->vertex_count;
+    film->vertex_count = (size_t)carton->vertex_count;
     film->triangles = triangles;
     film->triangle_count = (size_t)(corner - triangles) / 3;
 }
 
-static void pin_edges(dn_context *context, const dn_carton_shell *shell, dn_film_def *film)
+static void pin_edges(dn_context *context, const dn_meshed_carton *carton, dn_film_def *film)
 {
     DN_LIST(uint32_t) held = {0};
     for (uint32_t i = 0; i < film->vertex_count; i++) {
         int faces = 0;
         for (int k = 0; k < 3; k++)
-            faces += fabs(film->vertices[3 * i + (uint32_t)k]) == shell->inner.at[k] / 2;
+            faces += fabs(film->vertices[3 * i + (uint32_t)k]) == carton->inner.at[k] / 2;
         if (faces > 1)
             DN_PUSH(context, held, i);
     }
@@ -74,40 +74,43 @@ static void pin_edges(dn_context *context, const dn_carton_shell *shell, dn_film
 }
 
 /* Of the slowest face by itself, on hinges, rad/s. */
-static double slowest_rate(const dn_carton_def *def)
+static double lowest_frequency(const dn_carton_def *def)
 {
-    double least = INFINITY;
+    double smallest = INFINITY;
     for (int face = 0; face < DN_FACES; face += 2) {
         double a = pow(DN_PI / def->sides[dn_face_axis(face, 0)], 2),
                b = pow(DN_PI / def->sides[dn_face_axis(face, 1)], 2);
-        least = dn_min(least, def->d11 * a * a + 2 * (def->d12 + 2 * def->d66) * a * b + def->d22 * b * b);
+        smallest =
+            dn_min(smallest, def->d11 * a * a + 2 * (def->d12 + 2 * def->d66) * a * b + def->d22 * b * b);
     }
-    return sqrt(least / def->areal_mass);
+    return sqrt(smallest / def->areal_mass);
 }
 
-dn_film_def dn_shell_plan(dn_context *context, dn_carton_shell *shell, const char *prefix, int *vertex_count)
+dn_film_def dn_meshed_carton_plan(dn_context *context, dn_meshed_carton *carton, const char *prefix,
+                                  int *vertex_count)
 {
-    const dn_carton_def *def = &shell->def;
-    shell->inner = v3_sub(v3_load(def->sides), v3(2 * INSET, 2 * INSET, 2 * INSET));
-    count_cells(context, shell, prefix, vertex_count);
+    const dn_carton_def *def = &carton->def;
+    carton->inner = v3_sub(v3_load(def->sides), v3(2 * INSET, 2 * INSET, 2 * INSET));
+    count_cells(context, carton, prefix, vertex_count);
     dn_film_def film;
     dn_film_def_init(&film, sizeof film);
-    lay_mesh(context, shell, &film);
+    build_mesh(context, carton, &film);
     if (def->fixed)
-        pin_edges(context, shell, &film);
+        pin_edges(context, carton, &film);
     vec3 rate = v3_load(def->angular_velocity),
-         centre = q_apply(q_from_degrees(v3_load(def->rotation)), shell->object->mass.centre);
+         centre = q_apply(q_from_degrees(v3_load(def->rotation)), carton->object->mass.centre);
     v3_store(film.position, v3_load(def->position));
     v3_store(film.rotation, v3_load(def->rotation));
     v3_store(film.velocity, v3_sub(v3_load(def->velocity), v3_cross(rate, centre)));
     v3_store(film.angular_velocity, rate);
-    film.thickness = TOUCHED_THICKNESS;
+    film.thickness = CONTACT_THICKNESS;
     film.skin = SKIN;
     film.friction = def->friction;
-    film.youngs_modulus = def->stretching_stiffness / TOUCHED_THICKNESS;
+    film.youngs_modulus = def->stretching_stiffness / CONTACT_THICKNESS;
     film.poisson_ratio = POISSON_RATIO;
-    film.density = def->areal_mass / TOUCHED_THICKNESS * area_of(v3_load(def->sides)) / area_of(shell->inner);
-    film.damping = 2 * def->damping / slowest_rate(def);
+    film.density =
+        def->areal_mass / CONTACT_THICKNESS * area_of(v3_load(def->sides)) / area_of(carton->inner);
+    film.damping = 2 * def->damping / lowest_frequency(def);
     film.solver = DN_FILM_VBD;
     film.iterations = def->iterations;
     film.compression = film.strain_cap = film.yield_strain = 1;
@@ -117,9 +120,9 @@ dn_film_def dn_shell_plan(dn_context *context, dn_carton_shell *shell, const cha
     return film;
 }
 
-static void set_board(const dn_carton_shell *shell, const dn_film *film)
+static void set_board(const dn_meshed_carton *carton, const dn_film *film)
 {
-    const dn_carton_def *def = &shell->def;
+    const dn_carton_def *def = &carton->def;
     for (int face = 0, triangle = film->first_triangle; face < DN_FACES; face++) {
         dn_plate_law law = {
             {m3_identity().axis[dn_face_axis(face, 0)], m3_identity().axis[dn_face_axis(face, 1)]},
@@ -128,57 +131,60 @@ static void set_board(const dn_carton_shell *shell, const dn_film *film)
             def->d12,
             def->d66,
             def->crease_stiffness};
-        for (int i = 0; i < 2 * dn_shell_cells(shell, face, 0) * dn_shell_cells(shell, face, 1); i++)
-            dn_bending_set_law(&shell->films->bending, &shell->films->sheet, triangle++, &law);
+        for (int i = 0;
+             i < 2 * dn_meshed_carton_cells(carton, face, 0) * dn_meshed_carton_cells(carton, face, 1); i++)
+            dn_bending_set_law(&carton->films->bending, &carton->films->sheet, triangle++, &law);
     }
 }
 
 /* Eight points have a uniform block's mass, centre and inertia. */
-static void hang_contents(dn_carton_shell *shell)
+static void attach_contents(dn_meshed_carton *carton)
 {
-    const dn_carton_def *def = &shell->def;
+    const dn_carton_def *def = &carton->def;
     for (int point = 0; point < DN_CORNERS; point++) {
         vec3 local = v3_load(def->contents_centre);
         for (int k = 0; k < 3; k++)
             local.at[k] += (point >> k & 1 ? 1 : -1) * def->contents_sides[k] / sqrt(12);
         for (int i = 0; i < DN_CORNERS * DN_CORNERS; i++)
-            shell->contents[i / DN_CORNERS][i % DN_CORNERS] += def->contents_mass / DN_CORNERS *
-                                                               dn_corner_share(shell, i / DN_CORNERS, local) *
-                                                               dn_corner_share(shell, i % DN_CORNERS, local);
-        shell->corners[point] =
-            dn_shell_vertex(shell, point & 4 ? DN_FACE_PLUS_Z : DN_FACE_MINUS_Z,
-                            point & 1 ? shell->cells[0] : 0, point & 2 ? shell->cells[1] : 0);
+            carton->contents[i / DN_CORNERS][i % DN_CORNERS] +=
+                def->contents_mass / DN_CORNERS * dn_corner_weight(carton, i / DN_CORNERS, local) *
+                dn_corner_weight(carton, i % DN_CORNERS, local);
+        carton->corners[point] =
+            dn_meshed_carton_vertex(carton, point & 4 ? DN_FACE_PLUS_Z : DN_FACE_MINUS_Z,
+                                    point & 1 ? carton->cells[0] : 0, point & 2 ? carton->cells[1] : 0);
     }
 }
 
 /* The share of the contents that a line of the floor's vertices bears, by the midpoint rule. */
-static double line_share(const dn_carton_shell *shell, int axis, int line)
+static double line_weight(const dn_meshed_carton *carton, int axis, int line)
 {
-    int cells = shell->cells[axis], points = 8 * cells;
-    double share = 0;
+    int cells = carton->cells[axis], points = 8 * cells;
+    double weight = 0;
     for (int i = 0; i < points; i++) {
         double at =
-            shell->def.contents_centre[axis] + ((i + 0.5) / points - 0.5) * shell->def.contents_sides[axis];
-        share +=
-            dn_max(1 - fabs(dn_clamp(at / shell->inner.at[axis] + 0.5, 0, 1) * cells - line), 0) / points;
+            carton->def.contents_centre[axis] + ((i + 0.5) / points - 0.5) * carton->def.contents_sides[axis];
+        weight +=
+            dn_max(1 - fabs(dn_clamp(at / carton->inner.at[axis] + 0.5, 0, 1) * cells - line), 0) / points;
     }
-    return share;
+    return weight;
 }
 
-void dn_shell_build(dn_context *context, dn_pool *pool, dn_carton_shell *shell, dn_films *films, int film)
+void dn_meshed_carton_build(dn_context *context, dn_pool *pool, dn_meshed_carton *carton, dn_films *films,
+                            int film)
 {
-    shell->films = films;
-    shell->first_vertex = films->sheet.films[film].first_vertex;
-    shell->columns = DN_POOL_NEW(context, pool, double, shell->vertex_count);
-    shell->springs = DN_POOL_NEW(context, pool, double, shell->vertex_count);
-    shell->forces = DN_POOL_NEW(context, pool, wide, shell->vertex_count);
-    shell->earlier = DN_POOL_NEW(context, pool, wide, shell->vertex_count);
-    set_board(shell, &films->sheet.films[film]);
-    hang_contents(shell);
-    for (int row = 0; shell->def.contents_support == DN_CONTENTS_ON_FLOOR && row <= shell->cells[1]; row++) {
-        double mass = shell->def.contents_mass * line_share(shell, 1, row);
-        for (int column = 0; column <= shell->cells[0]; column++)
-            shell->columns[dn_face_lattice_index(shell->cells, DN_FACE_MINUS_Z, column, row)] =
-                mass * line_share(shell, 0, column);
+    carton->films = films;
+    carton->first_vertex = films->sheet.films[film].first_vertex;
+    carton->contents_masses = DN_POOL_NEW(context, pool, double, carton->vertex_count);
+    carton->springs = DN_POOL_NEW(context, pool, double, carton->vertex_count);
+    carton->forces = DN_POOL_NEW(context, pool, wide, carton->vertex_count);
+    carton->previous = DN_POOL_NEW(context, pool, wide, carton->vertex_count);
+    set_board(carton, &films->sheet.films[film]);
+    attach_contents(carton);
+    for (int row = 0; carton->def.contents_support == DN_CONTENTS_ON_FLOOR && row <= carton->cells[1];
+         row++) {
+        double mass = carton->def.contents_mass * line_weight(carton, 1, row);
+        for (int column = 0; column <= carton->cells[0]; column++)
+            carton->contents_masses[dn_face_lattice_index(carton->cells, DN_FACE_MINUS_Z, column, row)] =
+                mass * line_weight(carton, 0, column);
     }
 }

@@ -5,8 +5,10 @@
 #include "sim/dynamics/meshed_carton.h"
 
 /* Returns the def of the film that stands for the carton, and adds to `vertex_count`. */
-dn_film_def dn_shell_plan(dn_context *context, dn_carton_shell *shell, const char *prefix, int *vertex_count);
+dn_film_def dn_meshed_carton_plan(dn_context *context, dn_meshed_carton *carton, const char *prefix,
+                                  int *vertex_count);
 /* Call this once the films are built. */
-void dn_shell_build(dn_context *context, dn_pool *pool, dn_carton_shell *shell, dn_films *films, int film);
+void dn_meshed_carton_build(dn_context *context, dn_pool *pool, dn_meshed_carton *carton, dn_films *films,
+                            int film);
 
 #endif

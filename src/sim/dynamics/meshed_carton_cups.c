@@ -5,29 +5,29 @@
 #include "sim/dynamics/meshed_carton.h"
 
 /* Where a line along the cup's axis, through a sector, meets the unbent face. */
-static vec3 sector_point(const dn_carton_shell *shell, const dn_cups *cups, int cup, int face, int sector)
+static vec3 sector_point(const dn_meshed_carton *carton, const dn_cups *cups, int cup, int face, int sector)
 {
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];
     int lane = cup % DN_WIDE;
     vec3 axis = wide3_at(&w->axis, lane),
          spoke = v3_mul_add(v3_scale(wide3_at(&w->across[0], lane), cups->radius * DN_SECTOR_COSINE(sector)),
                             wide3_at(&w->across[1], lane), cups->radius * DN_SECTOR_SINE(sector));
-    return v3_add(v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre),
+    return v3_add(v3_add(wide3_at(&w->hit, lane), carton->object->mass.centre),
                   v3_mul_add(spoke, axis, -spoke.at[face / 2] / axis.at[face / 2]));
 }
 
 /* Moves the cup's hit onto the bent face, and returns that face's normal. */
-static vec3 bend_under(const dn_carton_shell *shell, const dn_cups *cups, int cup, int face)
+static vec3 deflect_under_cup(const dn_meshed_carton *carton, const dn_cups *cups, int cup, int face)
 {
     dn_cup_work *w = &cups->work[cup / DN_WIDE];
     int lane = cup % DN_WIDE;
     vec3 out = dn_face_normal(face), axis = wide3_at(&w->axis, lane), spokes[2] = {0},
-         middle = v3_add(wide3_at(&w->hit, lane), shell->object->mass.centre);
+         middle = v3_add(wide3_at(&w->hit, lane), carton->object->mass.centre);
     double mean = 0;
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
-        vec3 point = sector_point(shell, cups, cup, face, j);
-        dn_shell_spot spot = dn_shell_spot_at(shell, face, point);
-        double deflection = dn_shell_deflection(shell, &shell->object->frame, face, &spot);
+        vec3 point = sector_point(carton, cups, cup, face, j);
+        dn_mesh_point location = dn_meshed_carton_point_at(carton, face, point);
+        double deflection = dn_meshed_carton_deflection(carton, &carton->object->frame, face, &location);
         point = v3_mul_add(v3_sub(point, middle), out, deflection);
         mean += deflection / DN_SEAL_SECTORS;
         spokes[0] = v3_mul_add(spokes[0], point, DN_SECTOR_COSINE(j));
@@ -40,23 +40,24 @@ static vec3 bend_under(const dn_carton_shell *shell, const dn_cups *cups, int cu
     return normal;
 }
 
-void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper, const dn_tool_view *tool,
-                        int face, double key)
+void dn_meshed_carton_linearize_cups(const dn_meshed_carton *carton, const dn_gripper *gripper,
+                                     const dn_tool_view *tool, int face, double key)
 {
     for (int group = 0; group < gripper->cups.groups; group++) {
         wide3_slot normals = {0};
         for (int lane = 0; lane < DN_WIDE; lane++)
             if (gripper->cups.work[group].key.at[lane] == key)
-                wide3_set_at(&normals, lane, bend_under(shell, &gripper->cups, group * DN_WIDE + lane, face));
-        gripper->kernels->meet_solid(&gripper->cups, tool, group, wide3_get(&normals), key);
+                wide3_set_at(&normals, lane,
+                             deflect_under_cup(carton, &gripper->cups, group * DN_WIDE + lane, face));
+        gripper->kernels->linearize_solid(&gripper->cups, tool, group, wide3_get(&normals), key);
     }
 }
 
 /* The sectors' forces have the cup's own force and moments. */
-static void take_cup(dn_carton_shell *shell, const dn_cups *cups, int cup, int face)
+static void add_cup_load(dn_meshed_carton *carton, const dn_cups *cups, int cup, int face)
 {
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];
-    const wide_slot *rows = dn_cup_rows(cups, cup / DN_WIDE), *f = w->height_forces, *t = w->shear_forces;
+    const wide_slot *rows = dn_cup_jacobian(cups, cup / DN_WIDE), *f = w->height_forces, *t = w->shear_forces;
     int lane = cup % DN_WIDE;
     vec3 push = v3(rows[0].at[lane], rows[3].at[lane], rows[6].at[lane]);
     double stiffness = dn_max(w->height_stiffness[0].at[lane], 0) + w->shear_stiffness.at[lane];
@@ -65,19 +66,20 @@ static void take_cup(dn_carton_shell *shell, const dn_cups *cups, int cup, int f
         vec3 force = v3_scale(push, f[0].at[lane] + 2 * (f[1].at[lane] * cosine + f[2].at[lane] * sine));
         force = v3_mul_add(force, wide3_at(&w->across[0], lane), t[0].at[lane] - t[2].at[lane] * sine);
         force = v3_mul_add(force, wide3_at(&w->across[1], lane), t[1].at[lane] + t[2].at[lane] * cosine);
-        force = m3_mul(&shell->object->frame.axes, force);
-        dn_shell_spot spot = dn_shell_spot_at(shell, face, sector_point(shell, cups, cup, face, j));
+        force = m3_mul(&carton->object->frame.axes, force);
+        dn_mesh_point location =
+            dn_meshed_carton_point_at(carton, face, sector_point(carton, cups, cup, face, j));
         for (int k = 0; k < 3; k++) {
-            double share = spot.weights[k] / DN_SEAL_SECTORS;
-            shell->forces[spot.vertices[k] - shell->first_vertex] += wide_of(force) * share;
-            shell->springs[spot.vertices[k] - shell->first_vertex] += stiffness * share;
+            double weight = location.weights[k] / DN_SEAL_SECTORS;
+            carton->forces[location.vertices[k] - carton->first_vertex] += wide_of(force) * weight;
+            carton->springs[location.vertices[k] - carton->first_vertex] += stiffness * weight;
         }
     }
 }
 
-void dn_shell_take_cups(dn_carton_shell *shell, const dn_cups *cups, int face, double key)
+void dn_meshed_carton_add_cup_loads(dn_meshed_carton *carton, const dn_cups *cups, int face, double key)
 {
     for (int cup = 0; cup < cups->count; cup++)
         if (cups->work[cup / DN_WIDE].key.at[cup % DN_WIDE] == key)
-            take_cup(shell, cups, cup, face);
+            add_cup_load(carton, cups, cup, face);
 }

@@ -5,9 +5,9 @@
 #include "sim/dynamics/meshed_carton.h"
 
 /* Corrects the cups' contact with the flat face for the deflection of the mesh. */
-void dn_shell_meet_cups(const dn_carton_shell *shell, const dn_gripper *gripper, const dn_tool_view *tool,
-                        int face, double key);
+void dn_meshed_carton_linearize_cups(const dn_meshed_carton *carton, const dn_gripper *gripper,
+                                     const dn_tool_view *tool, int face, double key);
 /* Loads the mesh with the cups' last forces. */
-void dn_shell_take_cups(dn_carton_shell *shell, const dn_cups *cups, int face, double key);
+void dn_meshed_carton_add_cup_loads(dn_meshed_carton *carton, const dn_cups *cups, int face, double key);
 
 #endif

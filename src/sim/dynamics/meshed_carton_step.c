@@ -10,26 +10,26 @@
 #include <string.h>
 
 /* Of the forces on the carton: what a face may leave unbalanced. */
-#define UNBALANCED_SHARE 0.05
+#define RESIDUAL_TOLERANCE 0.05
 #define MIN_LOAD 0.1 /* N */
 
-static wide along(const dn_carton_shell *shell, wide vector)
+static wide along(const dn_meshed_carton *carton, wide vector)
 {
-    wide up = wide_of(shell->object->frame.axes.axis[2]);
+    wide up = wide_of(carton->object->frame.axes.axis[2]);
     return up * wide_sum(up * vector);
 }
 
 /* The part of a motion or a force of the contents that the corners take. */
-static wide cornered(const dn_carton_shell *shell, wide vector)
+static wide corner_part(const dn_meshed_carton *carton, wide vector)
 {
-    if (shell->def.contents_support == DN_CONTENTS_ON_FLOOR)
-        vector -= along(shell, vector);
+    if (carton->def.contents_support == DN_CONTENTS_ON_FLOOR)
+        vector -= along(carton, vector);
     return vector;
 }
 
-static vec3 lever_of(const dn_carton_shell *shell, int vertex)
+static vec3 lever_of(const dn_meshed_carton *carton, int vertex)
 {
-    return v3_sub(v3_of(shell->films->positions[vertex]), shell->origin);
+    return v3_sub(v3_of(carton->films->positions[vertex]), carton->origin);
 }
 
 /* A stiffness between two points, each of which moves by the shift plus the turn times its lever. */
@@ -47,75 +47,76 @@ static void add_stiffness(double matrix[DN_RIGID][DN_RIGID], const wide block[3]
 
 /* The cups' forces are those of the start of the substep. A quarter of their stiffness on the change of
  * motion keeps that stable. */
-static void load_vertex(dn_carton_shell *shell, const dn_vbd *vbd, int own)
+static void load_vertex(dn_meshed_carton *carton, const dn_vbd *vbd, int own)
 {
-    int vertex = shell->first_vertex + own;
-    double step = vbd->films->step, spring = shell->springs[own] / 4, column = shell->columns[own];
+    int vertex = carton->first_vertex + own;
+    double step = vbd->films->step, spring = carton->springs[own] / 4, column = carton->contents_masses[own];
     wide velocity = vbd->films->velocities[vertex];
-    vbd->pulls[vertex] += shell->forces[own] + velocity * (spring * step) +
-                          along(shell, wide_of(shell->gravity) + velocity * (1 / step)) * column;
-    vbd->pulls[vertex] += shell->whirl * column;
+    vbd->pulls[vertex] += carton->forces[own] + velocity * (spring * step) +
+                          along(carton, wide_of(carton->gravity) + velocity * (1 / step)) * column;
+    vbd->pulls[vertex] += carton->centripetal * column;
     for (int k = 0; k < 3 && spring + column > 0; k++) {
         wide axis = wide_of(m3_identity().axis[k]);
-        vbd->inertias[vertex][k] += axis * spring + along(shell, axis) * (column / (step * step));
+        vbd->inertias[vertex][k] += axis * spring + along(carton, axis) * (column / (step * step));
     }
-    shell->load += v3_length(v3_of(shell->forces[own]));
+    carton->load += v3_length(v3_of(carton->forces[own]));
 }
 
 /* A corner's own block has the whole of its row of the contents' masses. */
-static void hang_contents(dn_carton_shell *shell, const dn_vbd *vbd, int corner)
+static void attach_contents(dn_meshed_carton *carton, const dn_vbd *vbd, int corner)
 {
-    int vertex = shell->corners[corner];
+    int vertex = carton->corners[corner];
     double rate = 1 / vbd->films->step;
     for (int other = 0; other < DN_CORNERS; other++) {
-        double mass = shell->contents[corner][other];
+        double mass = carton->contents[corner][other];
         wide block[3];
         for (int k = 0; k < 3; k++) {
-            block[k] = cornered(shell, wide_of(m3_identity().axis[k])) * (mass * rate * rate);
+            block[k] = corner_part(carton, wide_of(m3_identity().axis[k])) * (mass * rate * rate);
             vbd->inertias[vertex][k] += block[k];
         }
-        add_stiffness(shell->inertia, block, lever_of(shell, vertex), lever_of(shell, shell->corners[other]));
-        vbd->pulls[vertex] +=
-            cornered(shell, wide_of(shell->gravity) + vbd->films->velocities[shell->corners[other]] * rate) *
-            mass;
+        add_stiffness(carton->inertia, block, lever_of(carton, vertex),
+                      lever_of(carton, carton->corners[other]));
+        vbd->pulls[vertex] += corner_part(carton, wide_of(carton->gravity) +
+                                                      vbd->films->velocities[carton->corners[other]] * rate) *
+                              mass;
     }
-    shell->corner_pulls[corner] = vbd->pulls[vertex];
+    carton->corner_forces[corner] = vbd->pulls[vertex];
 }
 
 /* And its pull makes up for how the others have moved. */
-static void follow_corners(const dn_carton_shell *shell, const dn_vbd *vbd)
+static void update_corner_forces(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     wide moves[DN_CORNERS];
     for (int k = 0; k < DN_CORNERS; k++)
-        moves[k] = films->target[shell->corners[k]] - films->positions[shell->corners[k]];
+        moves[k] = films->target[carton->corners[k]] - films->positions[carton->corners[k]];
     for (int corner = 0; corner < DN_CORNERS; corner++) {
         wide lead = wide_all(0);
         for (int other = 0; other < DN_CORNERS; other++)
-            lead += (moves[corner] - moves[other]) * shell->contents[corner][other];
-        vbd->pulls[shell->corners[corner]] =
-            shell->corner_pulls[corner] + cornered(shell, lead) / (films->step * films->step);
+            lead += (moves[corner] - moves[other]) * carton->contents[corner][other];
+        vbd->pulls[carton->corners[corner]] =
+            carton->corner_forces[corner] + corner_part(carton, lead) / (films->step * films->step);
     }
 }
 
-static void begin(dn_carton_shell *shell, const dn_vbd *vbd, vec3 gravity)
+static void begin(dn_meshed_carton *carton, const dn_vbd *vbd, vec3 gravity)
 {
-    shell->gravity = gravity;
-    shell->origin = shell->object->centre;
-    shell->load = MIN_LOAD + shell->object->mass.mass * v3_length(gravity);
-    vec3 up = shell->object->frame.axes.axis[2], tilting = v3_cross(shell->object->rate, up);
-    shell->whirl =
-        wide_of(up) * (v3_dot(tilting, tilting) * (shell->def.contents_centre[2] + shell->inner.z / 2));
-    memset(shell->inertia, 0, sizeof shell->inertia);
-    for (int own = 0, vertex = shell->first_vertex; own < shell->vertex_count; own++, vertex++) {
-        load_vertex(shell, vbd, own);
-        if (!shell->def.fixed)
-            add_stiffness(shell->inertia, vbd->inertias[vertex], lever_of(shell, vertex),
-                          lever_of(shell, vertex));
+    carton->gravity = gravity;
+    carton->origin = carton->object->centre;
+    carton->load = MIN_LOAD + carton->object->mass.mass * v3_length(gravity);
+    vec3 up = carton->object->frame.axes.axis[2], tilting = v3_cross(carton->object->angular_velocity, up);
+    carton->centripetal =
+        wide_of(up) * (v3_dot(tilting, tilting) * (carton->def.contents_centre[2] + carton->inner.z / 2));
+    memset(carton->inertia, 0, sizeof carton->inertia);
+    for (int own = 0, vertex = carton->first_vertex; own < carton->vertex_count; own++, vertex++) {
+        load_vertex(carton, vbd, own);
+        if (!carton->def.fixed)
+            add_stiffness(carton->inertia, vbd->inertias[vertex], lever_of(carton, vertex),
+                          lever_of(carton, vertex));
     }
     for (int corner = 0; corner < DN_CORNERS; corner++)
-        hang_contents(shell, vbd, corner);
-    dn_shell_unload(shell);
+        attach_contents(carton, vbd, corner);
+    dn_meshed_carton_clear_loads(carton);
 }
 
 static void add_force(double sums[DN_RIGID], vec3 force, vec3 lever)
@@ -124,94 +125,95 @@ static void add_force(double sums[DN_RIGID], vec3 force, vec3 lever)
     v3_store(sums + 3, v3_add(v3_load(sums + 3), v3_cross(lever, force)));
 }
 
-static bool owns(const dn_carton_shell *shell, int vertex)
+static bool owns(const dn_meshed_carton *carton, int vertex)
 {
-    return vertex >= shell->first_vertex && vertex < shell->first_vertex + shell->vertex_count;
+    return vertex >= carton->first_vertex && vertex < carton->first_vertex + carton->vertex_count;
 }
 
-static void add_touches(const dn_carton_shell *shell, const dn_vbd *vbd, double matrix[DN_RIGID][DN_RIGID],
-                        double forces[DN_RIGID])
+static void add_constraints(const dn_meshed_carton *carton, const dn_vbd *vbd,
+                            double matrix[DN_RIGID][DN_RIGID], double forces[DN_RIGID])
 {
     for (int i = 0; i < vbd->films->touches.count; i++) {
-        const dn_film_constraint *touch = &vbd->films->touches.items[i];
+        const dn_film_constraint *constraint = &vbd->films->touches.items[i];
         double side = 0;
         vec3 lever = v3(0, 0, 0);
-        for (int k = 0; !vbd->are_idle[i] && k < touch->count; k++)
-            if (owns(shell, touch->vertices[k])) {
-                side += touch->weights[k];
+        for (int k = 0; !vbd->are_idle[i] && k < constraint->count; k++)
+            if (owns(carton, constraint->vertices[k])) {
+                side += constraint->weights[k];
 
-                lever = v3_mul_add(lever, lever_of(shell, touch->vertices[k]), touch->weights[k]);
+                lever = v3_mul_add(lever, lever_of(carton, constraint->vertices[k]), constraint->weights[k]);
             }
         if (side == 0)
             continue;
         lever = v3_scale(lever, 1 / side);
-        add_stiffness(matrix, touch->stiffness, lever, lever);
-        add_force(forces, v3_of((touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[i])) * side),
+        add_stiffness(matrix, constraint->stiffness, lever, lever);
+        add_force(forces,
+                  v3_of((constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[i])) * side),
                   lever);
     }
 }
 
-static void move_rigidly(const dn_carton_shell *shell, const dn_vbd *vbd)
+static void move_rigidly(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    int end = shell->first_vertex + shell->vertex_count, firsts[DN_RIGID] = {0};
+    int end = carton->first_vertex + carton->vertex_count, firsts[DN_RIGID] = {0};
     double matrix[DN_RIGID][DN_RIGID], *rows[DN_RIGID], sums[DN_RIGID] = {0};
-    memcpy(matrix, shell->inertia, sizeof matrix);
-    follow_corners(shell, vbd);
-    for (int i = shell->first_vertex; i < end; i++) {
+    memcpy(matrix, carton->inertia, sizeof matrix);
+    update_corner_forces(carton, vbd);
+    for (int i = carton->first_vertex; i < end; i++) {
         wide move = films->target[i] - films->positions[i];
-        add_force(sums, v3_of(vbd->pulls[i] - dn_block_apply(vbd->inertias[i], &move)), lever_of(shell, i));
+        add_force(sums, v3_of(vbd->pulls[i] - dn_block_apply(vbd->inertias[i], &move)), lever_of(carton, i));
     }
-    add_touches(shell, vbd, matrix, sums);
+    add_constraints(carton, vbd, matrix, sums);
     for (int k = 0; k < DN_RIGID; k++)
         rows[k] = matrix[k];
     dn_skyline factor = {DN_RIGID, firsts, rows};
     if (!films->dense->factor(&factor))
         return;
     films->dense->solve(&factor, sums);
-    for (int i = shell->first_vertex; i < end; i++)
+    for (int i = carton->first_vertex; i < end; i++)
         dn_vbd_move_vertex(vbd, i,
-                           wide_of(v3_add(v3_load(sums), v3_cross(v3_load(sums + 3), lever_of(shell, i)))));
-    follow_corners(shell, vbd);
+                           wide_of(v3_add(v3_load(sums), v3_cross(v3_load(sums + 3), lever_of(carton, i)))));
+    update_corner_forces(carton, vbd);
 }
 
 /* A vertex's last move, times its stiffness, is the force that was still unbalanced on it. */
-static bool is_balanced(const dn_carton_shell *shell, const dn_vbd *vbd)
+static bool has_converged(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    double load = shell->load;
+    double load = carton->load;
     for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
          t++)
         if (t->kind == DN_TOUCH_SKIN &&
-            (owns(shell, t->vertices[0]) || owns(shell, t->vertices[t->count - 1])))
+            (owns(carton, t->vertices[0]) || owns(carton, t->vertices[t->count - 1])))
             load += t->trial->now.pressure;
     for (int face = 0; face < DN_FACES; face++) {
-        wide normal = wide_of(shell->object->frame.axes.axis[face / 2]), force = wide_all(0);
-        for (int row = 1; row < dn_shell_cells(shell, face, 1); row++) {
-            for (int column = 1; column < dn_shell_cells(shell, face, 0); column++) {
-                int vertex = dn_shell_vertex(shell, face, column, row);
-                wide move = films->target[vertex] - shell->earlier[vertex - shell->first_vertex];
+        wide normal = wide_of(carton->object->frame.axes.axis[face / 2]), force = wide_all(0);
+        for (int row = 1; row < dn_meshed_carton_cells(carton, face, 1); row++) {
+            for (int column = 1; column < dn_meshed_carton_cells(carton, face, 0); column++) {
+                int vertex = dn_meshed_carton_vertex(carton, face, column, row);
+                wide move = films->target[vertex] - carton->previous[vertex - carton->first_vertex];
                 force += dn_block_apply(vbd->blocks[vertex], &move);
             }
         }
-        if (fabs(wide_sum(normal * force)) > UNBALANCED_SHARE * load)
+        if (fabs(wide_sum(normal * force)) > RESIDUAL_TOLERANCE * load)
             return false;
     }
     return true;
 }
 
-void dn_shells_join(void *user, const dn_vbd *vbd, int sweeps, vec3 gravity)
+void dn_meshed_cartons_join(void *user, const dn_vbd *vbd, int sweeps, vec3 gravity)
 {
     const dn_world *world = user;
-    for (dn_carton_shell *shell = world->shells; shell < world->shells + world->shell_count; shell++) {
+    for (dn_meshed_carton *carton = world->shells; carton < world->shells + world->shell_count; carton++) {
         if (sweeps == 0)
-            begin(shell, vbd, gravity);
+            begin(carton, vbd, gravity);
         if (sweeps == vbd->iterations)
-            shell->is_converged = is_balanced(shell, vbd);
-        if (!shell->def.fixed)
-            move_rigidly(shell, vbd);
+            carton->is_converged = has_converged(carton, vbd);
+        if (!carton->def.fixed)
+            move_rigidly(carton, vbd);
         if (sweeps == vbd->iterations - 1)
-            memcpy(shell->earlier, vbd->films->target + shell->first_vertex,
-                   (size_t)shell->vertex_count * sizeof(wide));
+            memcpy(carton->previous, vbd->films->target + carton->first_vertex,
+                   (size_t)carton->vertex_count * sizeof(wide));
     }
 }

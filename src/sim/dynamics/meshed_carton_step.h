@@ -5,6 +5,6 @@
 #include "sim/film/vbd/vbd.h"
 
 /* VBD calls this between its sweeps. `user` is the world. */
-void dn_shells_join(void *user, const dn_vbd *vbd, int sweeps, vec3 gravity);
+void dn_meshed_cartons_join(void *user, const dn_vbd *vbd, int sweeps, vec3 gravity);
 
 #endif

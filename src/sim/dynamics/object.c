@@ -4,16 +4,16 @@
 #include "sim/model/spin.h"
 
 /* Stands in for the mass of a frame that is held still. */
-#define HELD_YIELD 1e-18
+#define FIXED_INVERSE_MASS 1e-18
 
 /* rad/s. Slower than this, the pull of the spin on the faces needs no second look. */
-#define BRISK_SPIN 0.5
+#define FAST_SPIN 0.5
 
 static dn_placement bent_placement(const dn_object *object, const dn_dense_kernels *dense)
 {
     return object->motion == DN_MOTION_DYNAMIC
-               ? dn_frame_from_mean_axes(&object->modes, dense, object->memory->place, object->amplitudes)
-               : object->memory->place;
+               ? dn_frame_from_mean_axes(&object->modes, dense, object->state->place, object->amplitudes)
+               : object->state->place;
 }
 
 dn_placement dn_object_placement(const dn_object *object, const dn_dense_kernels *dense)
@@ -26,12 +26,13 @@ dn_placement dn_object_placement(const dn_object *object, const dn_dense_kernels
 static mat3 inertia_at(const dn_object *object, const dn_dense_kernels *dense, const double *amplitudes)
 {
     mat3 inertia = object->mass.inertia;
-    double swelling[6];
-    dense->multiply(object->modes.swelling, 6, object->modes.count, amplitudes, swelling);
+    double inertia_derivatives[6];
+    dense->multiply(object->modes.inertia_derivatives, 6, object->modes.count, amplitudes,
+                    inertia_derivatives);
     for (int k = 0; k < 3; k++) {
-        inertia.axis[k].at[k] += swelling[k];
-        inertia.axis[(k + 1) % 3].at[(k + 2) % 3] += swelling[3 + k];
-        inertia.axis[(k + 2) % 3].at[(k + 1) % 3] += swelling[3 + k];
+        inertia.axis[k].at[k] += inertia_derivatives[k];
+        inertia.axis[(k + 1) % 3].at[(k + 2) % 3] += inertia_derivatives[3 + k];
+        inertia.axis[(k + 2) % 3].at[(k + 1) % 3] += inertia_derivatives[3 + k];
     }
     return inertia;
 }
@@ -46,7 +47,7 @@ mat3 dn_object_inertia(const dn_object *object, const dn_dense_kernels *dense, d
     return inertia_at(object, dense, halfway);
 }
 
-static mat3 bent_inverse(const dn_object *object, const dn_dense_kernels *dense, double substep)
+static mat3 inverse_bent_inertia(const dn_object *object, const dn_dense_kernels *dense, double substep)
 {
     if (object->modes.count == 0)
         return object->inverse_inertia;
@@ -54,53 +55,54 @@ static mat3 bent_inverse(const dn_object *object, const dn_dense_kernels *dense,
     return m3_inverse(&inertia);
 }
 
-static void find_bounds(dn_object *object, double substep)
+static void update_aabb(dn_object *object, double substep)
 {
     const dn_box *box = &object->shape.box;
     vec3 half = v3_scale(dn_box_sides(*box), 0.5), middle = dn_to_world(&object->frame, dn_box_centre(*box));
     double lever = v3_length(half) + v3_distance(middle, object->centre);
-    double room =
-        2 * (substep + DN_CONTACT_DELAY) * (v3_length(object->velocity) + lever * v3_length(object->rate)) +
-        1.5 * object->memory->deflection + 5e-4;
-    vec3 reach = v3(room, room, room);
-    object->room = room;
+    double margin = 2 * (substep + DN_CONTACT_DAMPING_TIME) *
+                        (v3_length(object->velocity) + lever * v3_length(object->angular_velocity)) +
+                    1.5 * object->state->deflection + 5e-4;
+    vec3 reach = v3(margin, margin, margin);
+    object->margin = margin;
     for (int k = 0; k < 3; k++) {
         vec3 axis = object->frame.axes.axis[k];
         reach = v3_mul_add(reach, v3_max(axis, v3_scale(axis, -1)), half.at[k]);
     }
-    object->bounds = (dn_box){v3_sub(middle, reach), v3_add(middle, reach)};
+    object->aabb = (dn_box){v3_sub(middle, reach), v3_add(middle, reach)};
 }
 
 void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double substep)
 {
-    const dn_object_memory *memory = object->memory;
+    const dn_object_vars *state = object->state;
     dn_placement place = bent_placement(object, dense);
     object->frame.axes = q_axes(place.turn);
     object->frame.position = v3_sub(place.position, m3_mul(&object->frame.axes, object->mass.centre));
     object->centre = place.position;
-    object->velocity = object->rate = v3(0, 0, 0);
+    object->velocity = object->angular_velocity = v3(0, 0, 0);
     if (object->motion == DN_MOTION_KINEMATIC) {
         object->velocity = v3_scale(v3_sub(object->next.position, place.position), 1 / substep);
-        object->rate = v3_scale(q_difference(place.turn, object->next.turn), 1 / substep);
+        object->angular_velocity = v3_scale(q_difference(place.turn, object->next.turn), 1 / substep);
     } else if (object->motion == DN_MOTION_DYNAMIC) {
-        double recoil[DN_RIGID] = {0};
+        double frame_motion[DN_RIGID] = {0};
         if (object->modes.count > 0)
-            dense->multiply(object->modes.shapes, DN_RIGID, object->modes.count, object->rates, recoil);
-        object->bent_inverse = bent_inverse(object, dense, substep);
-        vec3 rate = m3_mul(&object->bent_inverse, q_apply(q_inverse(memory->place.turn), memory->momentum));
-        object->velocity = v3_add(memory->velocity, m3_mul(&object->frame.axes, v3_load(recoil)));
-        object->rate = m3_mul(&object->frame.axes, v3_add(rate, v3_load(recoil + 3)));
+            dense->multiply(object->modes.shapes, DN_RIGID, object->modes.count, object->rates, frame_motion);
+        object->inverse_bent_inertia = inverse_bent_inertia(object, dense, substep);
+        vec3 rate =
+            m3_mul(&object->inverse_bent_inertia, q_apply(q_inverse(state->place.turn), state->momentum));
+        object->velocity = v3_add(state->velocity, m3_mul(&object->frame.axes, v3_load(frame_motion)));
+        object->angular_velocity = m3_mul(&object->frame.axes, v3_add(rate, v3_load(frame_motion + 3)));
     }
     if (object->shape.count > 0 && !dn_object_is_plane(object))
-        find_bounds(object, substep);
-    object->push = object->pull;
-    object->twist = object->pull_torque;
+        update_aabb(object, substep);
+    object->force = object->link_force;
+    object->torque = object->link_torque;
     dn_warp_zero(object->loads, object->modes.count);
-    object->known_q = object->known_rates = object->faces = 0;
+    object->cached_q_faces = object->cached_rate_faces = object->active_faces = 0;
     object->is_coupled = false;
-    if (v3_dot(memory->force, memory->force) + v3_dot(memory->torque, memory->torque) > 0) {
-        dn_object_push(object, dense, memory->force, memory->place.position, -1);
-        dn_object_twist(object, dense, memory->torque);
+    if (v3_dot(state->force, state->force) + v3_dot(state->torque, state->torque) > 0) {
+        dn_object_add_force(object, dense, state->force, state->place.position, -1);
+        dn_object_add_torque(object, dense, state->torque);
     }
 }
 
@@ -109,68 +111,70 @@ const double *dn_object_q(dn_object *object, const dn_dense_kernels *dense, int 
     if (object->modes.count == 0)
         return NULL;
     double *q = object->q + face * object->modes.each;
-    if (!(object->known_q >> face & 1))
+    if (!(object->cached_q_faces >> face & 1))
         dn_face_coordinates(&object->modes, dense, object->amplitudes, face, q);
-    object->known_q |= 1U << face;
+    object->cached_q_faces |= 1U << face;
     return q;
 }
 
 const double *dn_object_q_rates(dn_object *object, const dn_dense_kernels *dense, int face)
 {
     double *rates = object->q_rates + face * object->modes.each;
-    if (!(object->known_rates >> face & 1))
+    if (!(object->cached_rate_faces >> face & 1))
         dn_face_coordinates(&object->modes, dense, object->rates, face, rates);
-    object->known_rates |= 1U << face;
+    object->cached_rate_faces |= 1U << face;
     return rates;
 }
 
-void dn_object_push(dn_object *object, const dn_dense_kernels *dense, vec3 force, vec3 point, int face)
+void dn_object_add_force(dn_object *object, const dn_dense_kernels *dense, vec3 force, vec3 point, int face)
 {
     const dn_modes *modes = &object->modes;
-    object->push = v3_add(object->push, force);
-    object->twist = v3_add(object->twist, v3_cross(v3_sub(point, object->memory->place.position), force));
+    object->force = v3_add(object->force, force);
+    object->torque = v3_add(object->torque, v3_cross(v3_sub(point, object->state->place.position), force));
     if (modes->count == 0)
         return;
-    double rigid[DN_RIGID], shares[DN_MAX_FACE_MODES];
+    double rigid[DN_RIGID], modal_forces[DN_MAX_FACE_MODES];
     vec3 own = m3_mul_transposed(&object->frame.axes, force), local = dn_to_local(&object->frame, point);
     v3_store(rigid, own);
     v3_store(rigid + 3, v3_cross(v3_sub(local, object->mass.centre), own));
     dense->add_transposed(modes->shapes, DN_RIGID, modes->count, rigid, object->loads);
     if (face < 0)
         return;
-    dn_face_shares(modes, face, local, v3_dot(own, dn_face_normal(face)), shares);
-    dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, shares, object->loads);
+    dn_face_shares(modes, face, local, v3_dot(own, dn_face_normal(face)), modal_forces);
+    dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, modal_forces,
+                          object->loads);
 }
 
-void dn_object_twist(dn_object *object, const dn_dense_kernels *dense, vec3 torque)
+void dn_object_add_torque(dn_object *object, const dn_dense_kernels *dense, vec3 torque)
 {
     const dn_modes *modes = &object->modes;
-    object->twist = v3_add(object->twist, torque);
+    object->torque = v3_add(object->torque, torque);
     if (modes->count > 0)
         dense->add_transposed(modes->shapes + 3 * (size_t)modes->count, 3, modes->count,
                               m3_mul_transposed(&object->frame.axes, torque).at, object->loads);
 }
 
-void dn_object_press(dn_object *object, const dn_dense_kernels *dense, int face, double pressure)
+void dn_object_add_pressure(dn_object *object, const dn_dense_kernels *dense, int face, double pressure)
 {
     const dn_modes *modes = &object->modes;
     double force =
                -pressure * modes->sides.at[dn_face_axis(face, 0)] * modes->sides.at[dn_face_axis(face, 1)],
-           shares[DN_MAX_FACE_MODES];
-    dn_object_push(object, dense, m3_mul(&object->frame.axes, v3_scale(dn_face_normal(face), force)),
-                   dn_to_world(&object->frame, dn_face_point(modes->sides, face, 0.5, 0.5)), -1);
+           modal_forces[DN_MAX_FACE_MODES];
+    dn_object_add_force(object, dense, m3_mul(&object->frame.axes, v3_scale(dn_face_normal(face), force)),
+                        dn_to_world(&object->frame, dn_face_point(modes->sides, face, 0.5, 0.5)), -1);
     for (int i = 0; i < modes->each; i++) {
         int m = i / modes->waves + 1, n = i % modes->waves + 1;
-        shares[i] = m % 2 && n % 2 ? 4 * force / (DN_PI * DN_PI * m * n) : 0;
+        modal_forces[i] = m % 2 && n % 2 ? 4 * force / (DN_PI * DN_PI * m * n) : 0;
     }
     if (modes->count > 0)
-        dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, shares, object->loads);
+        dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, modal_forces,
+                              object->loads);
 }
 
 /* The force that does just the work by which the energy of turning changes, as the inertia takes the rate
  * of turn from one value to the other. */
-static void add_spin_loads(const dn_object *object, const dn_dense_kernels *dense, vec3 before, vec3 after,
-                           double *loads)
+static void add_centrifugal_loads(const dn_object *object, const dn_dense_kernels *dense, vec3 before,
+                                  vec3 after, double *loads)
 {
     double products[6];
     for (int k = 0; k < 3; k++) {
@@ -178,10 +182,10 @@ static void add_spin_loads(const dn_object *object, const dn_dense_kernels *dens
         products[k] = before.at[k] * after.at[k] / 2;
         products[3 + k] = (before.at[next] * after.at[last] + before.at[last] * after.at[next]) / 2;
     }
-    dense->add_transposed(object->modes.swelling, 6, object->modes.count, products, loads);
+    dense->add_transposed(object->modes.inertia_derivatives, 6, object->modes.count, products, loads);
 }
 
-static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double substep)
+static void predict_modal_rates(dn_object *object, const dn_dense_kernels *dense, double substep)
 {
     const dn_modes *modes = &object->modes;
     double *loads = object->loads;
@@ -189,22 +193,23 @@ static void ring_freely(dn_object *object, const dn_dense_kernels *dense, double
     DN_EACH (i, modes->count)
         loads[i] -= modes->rates2[i] * amplitudes[i] + modes->damping[i] * rates[i];
     if (object->motion == DN_MOTION_DYNAMIC) {
-        vec3 momentum = q_apply(q_inverse(object->memory->place.turn), object->memory->momentum);
-        vec3 before = m3_mul(&object->bent_inverse, momentum), after = before;
-        for (int look = 0; look < 2 && v3_length(before) > BRISK_SPIN; look++) {
+        vec3 momentum = q_apply(q_inverse(object->state->place.turn), object->state->momentum);
+        vec3 before = m3_mul(&object->inverse_bent_inertia, momentum), after = before;
+        for (int pass = 0; pass < 2 && v3_length(before) > FAST_SPIN; pass++) {
             double *halfway = object->scratch;
             dn_warp_copy(halfway, loads, modes->count);
-            add_spin_loads(object, dense, before, after, halfway);
+            add_centrifugal_loads(object, dense, before, after, halfway);
             DN_EACH (i, modes->count)
                 halfway[i] =
-                    amplitudes[i] + substep / 2 * (rates[i] + substep * modes->yields[i] * halfway[i]);
+                    amplitudes[i] +
+                    substep / 2 * (rates[i] + substep * modes->inverse_effective_mass[i] * halfway[i]);
             mat3 inertia = inertia_at(object, dense, halfway), inverse = m3_inverse(&inertia);
             after = m3_mul(&inverse, momentum);
         }
-        add_spin_loads(object, dense, before, after, loads);
+        add_centrifugal_loads(object, dense, before, after, loads);
     }
     DN_EACH (i, modes->count)
-        loads[i] *= substep * modes->yields[i];
+        loads[i] *= substep * modes->inverse_effective_mass[i];
 }
 
 /* The rows of the shapes that belong to its coordinates, one run of them at a time. */
@@ -214,7 +219,7 @@ static void map_from_modes(const dn_object *object, const dn_dense_kernels *dens
     const dn_modes *modes = &object->modes;
     dense->multiply(modes->shapes, DN_RIGID, modes->count, values, coordinates);
     for (int face = 0; face < DN_FACES; face++)
-        if (object->faces >> face & 1)
+        if (object->active_faces >> face & 1)
             dn_face_coordinates(modes, dense, values, face,
                                 coordinates + dn_face_offset(object, face) - object->offset);
 }
@@ -226,41 +231,42 @@ static void map_to_modes(const dn_object *object, const dn_dense_kernels *dense,
     dn_warp_zero(values, modes->count);
     dense->add_transposed(modes->shapes, DN_RIGID, modes->count, forces, values);
     for (int face = 0; face < DN_FACES; face++)
-        if (object->faces >> face & 1)
+        if (object->active_faces >> face & 1)
             dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count,
                                   forces + dn_face_offset(object, face) - object->offset, values);
 }
 
-void dn_object_move_freely(dn_object *object, const dn_dense_kernels *dense, double substep, double *change)
+void dn_object_predict_velocity(dn_object *object, const dn_dense_kernels *dense, double substep,
+                                double *delta_v)
 {
     if (object->modes.count > 0) {
-        ring_freely(object, dense, substep);
+        predict_modal_rates(object, dense, substep);
         DN_EACH (i, object->modes.count)
             object->rates[i] += object->loads[i];
     }
     if (object->is_coupled && object->modes.count > 0)
-        map_from_modes(object, dense, object->loads, change);
+        map_from_modes(object, dense, object->loads, delta_v);
     else if (object->is_coupled)
-        dn_warp_zero(change, DN_RIGID);
+        dn_warp_zero(delta_v, DN_RIGID);
     if (object->motion != DN_MOTION_DYNAMIC)
         return;
-    vec3 faster = v3_scale(object->push, substep / object->mass.mass),
-         spun = v3_scale(object->twist, substep);
-    object->memory->velocity = v3_add(object->memory->velocity, faster);
-    object->memory->momentum = v3_add(object->memory->momentum, spun);
+    vec3 delta_velocity = v3_scale(object->force, substep / object->mass.mass),
+         delta_momentum = v3_scale(object->torque, substep);
+    object->state->velocity = v3_add(object->state->velocity, delta_velocity);
+    object->state->momentum = v3_add(object->state->momentum, delta_momentum);
     if (object->is_coupled) {
-        v3_store(change, v3_add(v3_load(change), m3_mul_transposed(&object->frame.axes, faster)));
-        v3_store(change + 3,
-                 v3_add(v3_load(change + 3),
-                        m3_mul(&object->inverse_inertia, m3_mul_transposed(&object->frame.axes, spun))));
+        v3_store(delta_v, v3_add(v3_load(delta_v), m3_mul_transposed(&object->frame.axes, delta_velocity)));
+        v3_store(delta_v + 3, v3_add(v3_load(delta_v + 3),
+                                     m3_mul(&object->inverse_inertia,
+                                            m3_mul_transposed(&object->frame.axes, delta_momentum))));
     }
 }
 
-void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, dn_skyline scratch)
+void dn_object_update_impedance(dn_object *object, const dn_dense_kernels *dense, dn_skyline scratch)
 {
-    if (object->impedance_faces == object->faces)
+    if (object->impedance_faces == object->active_faces)
         return;
-    object->impedance_faces = object->faces;
+    object->impedance_faces = object->active_faces;
     int size = object->size;
     bool is_free = object->motion == DN_MOTION_DYNAMIC;
     for (int i = 0; i < size; i++) {
@@ -270,11 +276,11 @@ void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, 
             row[i] = 1;
             map_to_modes(object, dense, row, values);
             DN_EACH (k, object->modes.count)
-                values[k] *= object->modes.yields[k];
+                values[k] *= object->modes.inverse_effective_mass[k];
             map_from_modes(object, dense, values, row);
         }
         if (i < DN_RIGID && !is_free)
-            row[i] += HELD_YIELD;
+            row[i] += FIXED_INVERSE_MASS;
         else if (i < 3)
             row[i] += 1 / object->mass.mass;
         else if (i < DN_RIGID)
@@ -290,26 +296,26 @@ void dn_object_find_impedance(dn_object *object, const dn_dense_kernels *dense, 
     }
 }
 
-void dn_object_take_impulse(dn_object *object, const dn_dense_kernels *dense, const double *impulse)
+void dn_object_apply_impulse(dn_object *object, const dn_dense_kernels *dense, const double *impulse)
 {
     if (object->modes.count > 0) {
         map_to_modes(object, dense, impulse, object->loads);
         DN_EACH (i, object->modes.count)
-            object->rates[i] += object->modes.yields[i] * object->loads[i];
+            object->rates[i] += object->modes.inverse_effective_mass[i] * object->loads[i];
     }
     if (object->motion != DN_MOTION_DYNAMIC)
         return;
-    dn_object_memory *memory = object->memory;
-    vec3 push = m3_mul(&object->frame.axes, v3_load(impulse)),
-         twist = m3_mul(&object->frame.axes, v3_load(impulse + 3));
-    memory->velocity = v3_mul_add(memory->velocity, push, 1 / object->mass.mass);
-    memory->momentum = v3_add(memory->momentum,
-                              v3_add(twist, v3_cross(v3_sub(object->centre, memory->place.position), push)));
+    dn_object_vars *state = object->state;
+    vec3 linear = m3_mul(&object->frame.axes, v3_load(impulse)),
+         angular = m3_mul(&object->frame.axes, v3_load(impulse + 3));
+    state->velocity = v3_mul_add(state->velocity, linear, 1 / object->mass.mass);
+    state->momentum = v3_add(
+        state->momentum, v3_add(angular, v3_cross(v3_sub(object->centre, state->place.position), linear)));
 }
 
-void dn_object_advance(dn_object *object, const dn_dense_kernels *dense, double substep)
+void dn_object_integrate(dn_object *object, const dn_dense_kernels *dense, double substep)
 {
-    dn_object_memory *memory = object->memory;
+    dn_object_vars *state = object->state;
     DN_EACH (i, object->modes.count) {
         /* Decay must stop short of the denormal numbers, which are slow. */
         double amplitude = object->amplitudes[i] + substep * object->rates[i];
@@ -317,12 +323,12 @@ void dn_object_advance(dn_object *object, const dn_dense_kernels *dense, double 
         object->rates[i] = fabs(object->rates[i]) < 1e-100 ? 0 : object->rates[i];
     }
     if (object->motion == DN_MOTION_KINEMATIC) {
-        memory->place = object->next;
-        memory->velocity = object->velocity;
-        memory->momentum = object->rate;
+        state->place = object->next;
+        state->velocity = object->velocity;
+        state->momentum = object->angular_velocity;
     } else if (object->motion == DN_MOTION_DYNAMIC) {
-        mat3 inverse = bent_inverse(object, dense, substep);
-        memory->place.position = v3_mul_add(memory->place.position, memory->velocity, substep);
-        memory->place.turn = dn_spin(memory->place.turn, memory->momentum, &inverse, substep);
+        mat3 inverse = inverse_bent_inertia(object, dense, substep);
+        state->place.position = v3_mul_add(state->place.position, state->velocity, substep);
+        state->place.turn = dn_integrate_rotation(state->place.turn, state->momentum, &inverse, substep);
     }
 }

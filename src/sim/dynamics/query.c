@@ -7,7 +7,7 @@
 
 double dn_world_time(const dn_world *world)
 {
-    return world ? world->memory->steps * world->step : 0;
+    return world ? world->state->steps * world->step : 0;
 }
 
 size_t dn_world_object_count(const dn_world *world)
@@ -30,7 +30,8 @@ static double bending_energy(const dn_object *carton, double substep)
     for (int i = 0; i < carton->modes.count; i++) {
         double rate = carton->rates[i], amplitude = carton->amplitudes[i] - substep / 2 * rate;
         energy +=
-            (carton->modes.inertias[i] * rate * rate + carton->modes.rates2[i] * amplitude * amplitude) / 2;
+            (carton->modes.modal_masses[i] * rate * rate + carton->modes.rates2[i] * amplitude * amplitude) /
+            2;
     }
     return energy;
 }
@@ -40,16 +41,16 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
     const dn_object *found = dn_object_at(world, object);
     if (!found)
         return false;
-    const dn_object_memory *memory = found->memory;
+    const dn_object_vars *vars = found->state;
     dn_object_state ours = {.size = sizeof ours,
                             .name = found->name,
                             .kind = found->kind,
                             .motion = found->motion,
                             .mass = found->mass.mass,
-                            .energy = found->shell ? dn_shell_energy(found->shell)
+                            .energy = found->shell ? dn_meshed_carton_energy(found->shell)
                                                    : bending_energy(found, world->substep),
-                            .deflection = memory->deflection};
-    v3_store(ours.contact_force, memory->contact_force);
+                            .deflection = vars->deflection};
+    v3_store(ours.contact_force, vars->contact_force);
     if (found->kind == DN_OBJECT_FILM) {
         dn_film_describe(world, object, &ours);
         dn_sized_copy(state, &ours);
@@ -59,18 +60,17 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
     v3_store(ours.pose.position, place.position);
     ours.pose.orientation[0] = place.turn.w;
     v3_store(ours.pose.orientation + 1, place.turn.v);
-    v3_store(ours.centre_of_mass, memory->place.position);
-    v3_store(ours.velocity, memory->velocity);
-    vec3 rate = memory->momentum;
+    v3_store(ours.centre_of_mass, vars->place.position);
+    v3_store(ours.velocity, vars->velocity);
+    vec3 rate = vars->momentum;
     if (found->motion == DN_MOTION_DYNAMIC) {
         mat3 inertia = dn_object_inertia(found, dn_dense_of(world), world->substep),
              inverse = m3_inverse(&inertia);
-        rate = q_apply(memory->place.turn,
-                       m3_mul(&inverse, q_apply(q_inverse(memory->place.turn), memory->momentum)));
-        v3_store(ours.angular_momentum, memory->momentum);
+        rate =
+            q_apply(vars->place.turn, m3_mul(&inverse, q_apply(q_inverse(vars->place.turn), vars->momentum)));
+        v3_store(ours.angular_momentum, vars->momentum);
         ours.energy +=
-            (found->mass.mass * v3_dot(memory->velocity, memory->velocity) + v3_dot(rate, memory->momentum)) /
-            2;
+            (found->mass.mass * v3_dot(vars->velocity, vars->velocity) + v3_dot(rate, vars->momentum)) / 2;
     }
     v3_store(ours.angular_velocity, rate);
     dn_sized_copy(state, &ours);
@@ -88,17 +88,17 @@ bool dn_world_get_gripper(const dn_world *world, int gripper, dn_gripper_state *
     if (!found)
         return false;
     dn_gripper_state ours = {.size = sizeof ours,
-                             .vacuum = (dn_vacuum)found->memory->mode,
-                             .manifold_vacuum = found->memory->manifold_vacuum,
+                             .vacuum = (dn_vacuum)found->state->mode,
+                             .manifold_vacuum = found->state->manifold_vacuum,
                              .cup_count = (size_t)found->cups.count};
-    v3_store(ours.force, found->memory->force);
-    v3_store(ours.torque, found->memory->torque);
+    v3_store(ours.force, found->state->force);
+    v3_store(ours.torque, found->state->torque);
     double holding = 0, slip = 0;
     DN_EACH (cup, found->cups.count) {
         bool is_held = false;
         dn_object_under_cup(found, cup, &is_held);
         holding += is_held;
-        slip = dn_max(slip, found->cups.memory[cup / DN_WIDE].slip.at[cup % DN_WIDE]);
+        slip = dn_max(slip, found->cups.state[cup / DN_WIDE].slip.at[cup % DN_WIDE]);
     }
     ours.holding_cups = (size_t)dn_warp_sum(holding);
     ours.slip = dn_warp_max(slip);
@@ -111,21 +111,21 @@ bool dn_world_get_cup(const dn_world *world, int gripper, size_t cup, dn_cup_sta
     const dn_gripper *found = gripper_at(world, gripper);
     if (!found || cup >= (size_t)found->cups.count)
         return false;
-    const dn_cup_memory *memory = &found->cups.memory[cup / DN_WIDE];
+    const dn_cup_vars *vars = &found->cups.state[cup / DN_WIDE];
     const wide3_slot *place = &found->cups.work[cup / DN_WIDE].place;
     size_t lane = cup % DN_WIDE;
     dn_cup_state ours = {.size = sizeof ours,
                          .position = {place->x.at[lane], place->y.at[lane], place->z.at[lane]},
-                         .extension = memory->bellows[0].at[lane],
-                         .tilt = {memory->bellows[1].at[lane] / found->cups.radius,
-                                  memory->bellows[2].at[lane] / found->cups.radius},
-                         .vacuum = memory->vacuum.at[lane],
-                         .slip = memory->slip.at[lane],
-                         .compression = memory->compression.at[lane]};
+                         .extension = vars->bellows[0].at[lane],
+                         .tilt = {vars->bellows[1].at[lane] / found->cups.radius,
+                                  vars->bellows[2].at[lane] / found->cups.radius},
+                         .vacuum = vars->vacuum.at[lane],
+                         .slip = vars->slip.at[lane],
+                         .compression = vars->compression.at[lane]};
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
-        ours.sectors[j] = memory->seals[j].at[lane];
+        ours.sectors[j] = vars->seals[j].at[lane];
         ours.seal += ours.sectors[j] / DN_SEAL_SECTORS;
-        ours.wear += memory->wear[j].at[lane] / DN_SEAL_SECTORS;
+        ours.wear += vars->wear[j].at[lane] / DN_SEAL_SECTORS;
     }
     ours.object = dn_object_under_cup(found, (int)cup, &ours.holding);
     dn_sized_copy(state, &ours);
@@ -156,9 +156,9 @@ bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, do
         return false;
     if (found->shell) {
         dn_transform frame = dn_transform_of(dn_object_placement(found, dn_dense_of(world)));
-        dn_shell_spot spot =
-            dn_shell_spot_at(found->shell, face, dn_face_point(found->shell->inner, face, u, v));
-        *deflection = dn_shell_deflection(found->shell, &frame, face, &spot);
+        dn_mesh_point location =
+            dn_meshed_carton_point_at(found->shell, face, dn_face_point(found->shell->inner, face, u, v));
+        *deflection = dn_meshed_carton_deflection(found->shell, &frame, face, &location);
         return true;
     }
     double q[DN_MAX_FACE_MODES];

@@ -14,72 +14,75 @@ enum {
 
 #define MAGIC 0x45544154534e5544U /* "DUNSTATE" where the low byte is first */
 
-#define LARGEST_COUNT 9007199254740992.0 /* 2^53, to which adding one adds nothing */
+#define MAX_COUNT 9007199254740992.0 /* 2^53, to which adding one adds nothing */
 
-typedef struct saved {
+typedef struct saved_doubles {
     const dn_world *world;
     const char *doubles;
-} saved;
+} saved_doubles;
 
 /* The saved number that would take the place of one of the world's own. */
-static double value_for(saved state, const void *field)
+static double value_for(saved_doubles given, const void *field)
 {
     double value;
-    memcpy(&value, state.doubles + ((const char *)field - (const char *)state.world->state), sizeof value);
+    memcpy(&value, given.doubles + ((const char *)field - (const char *)given.world->state_vector),
+           sizeof value);
     return value;
 }
 
-static bool is_whole(saved state, const void *field, double low, double high)
+static bool is_integer_in(saved_doubles given, const void *field, double low, double high)
 {
-    double value = value_for(state, field);
+    double value = value_for(given, field);
     return value >= low && value <= high && value == (double)(int64_t)value;
 }
 
-static bool is_health_possible(saved state)
+static bool is_health_valid(saved_doubles given)
 {
-    const dn_world_state *memory = state.world->memory;
-    return is_whole(state, &memory->steps, 0, LARGEST_COUNT) &&
-           is_whole(state, &memory->first_bad_step, -1, LARGEST_COUNT) &&
-           is_whole(state, &memory->flags, 0, INT32_MAX) &&
-           is_whole(state, &memory->flags_seen, 0, INT32_MAX) &&
-           is_whole(state, &memory->worst_flag, 0, INT32_MAX) &&
-           is_whole(state, &memory->level, 0, DN_HEALTH_INVALID) &&
-           is_whole(state, &memory->worst_level, 0, DN_HEALTH_INVALID) &&
-           is_whole(state, &memory->worst_object, -1, state.world->object_count - 1);
+    const dn_world_state *state = given.world->state;
+    return is_integer_in(given, &state->steps, 0, MAX_COUNT) &&
+           is_integer_in(given, &state->first_bad_step, -1, MAX_COUNT) &&
+           is_integer_in(given, &state->flags, 0, INT32_MAX) &&
+           is_integer_in(given, &state->flags_seen, 0, INT32_MAX) &&
+           is_integer_in(given, &state->worst_flag, 0, INT32_MAX) &&
+           is_integer_in(given, &state->level, 0, DN_HEALTH_INVALID) &&
+           is_integer_in(given, &state->worst_level, 0, DN_HEALTH_INVALID) &&
+           is_integer_in(given, &state->worst_object, -1, given.world->object_count - 1);
 }
 
-static bool is_gripper_possible(saved state, const dn_gripper *gripper)
+static bool is_gripper_valid(saved_doubles given, const dn_gripper *gripper)
 {
     for (int cup = 0; cup < gripper->cups.count; cup++)
-        if (!is_whole(state, (const double *)&gripper->cups.memory[cup / DN_WIDE].surface_key + cup % DN_WIDE,
-                      0, DN_KEYS_PER_OBJECT * state.world->solid_count))
+        if (!is_integer_in(given,
+                           (const double *)&gripper->cups.state[cup / DN_WIDE].surface_key + cup % DN_WIDE, 0,
+                           DN_KEYS_PER_OBJECT * given.world->solid_count))
             return false;
-    return is_whole(state, &gripper->memory->mode, 0, DN_VACUUM_BLOW_OFF);
+    return is_integer_in(given, &gripper->state->mode, 0, DN_VACUUM_BLOW_OFF);
 }
 
-static bool is_bond_possible(saved state, const dn_films *films, int vertex)
+static bool is_bond_valid(saved_doubles given, const dn_films *films, int vertex)
 {
     const dn_bond_memory *bond = &films->bonds->memories[vertex];
-    if (!is_whole(state, &bond->holder, 0, dn_has_adhesive(films->bonds, vertex) ? films->obstacle_count : 0))
+    if (!is_integer_in(given, &bond->holder, 0,
+                       dn_has_adhesive(films->bonds, vertex) ? films->obstacle_count : 0))
         return false;
-    int holder = (int)value_for(state, &bond->holder);
-    return holder == 0 || is_whole(state, &bond->face, -1,
-                                   films->obstacles[holder - 1].modes->count > 0 ? DN_FACES - 1 : -1);
+    int holder = (int)value_for(given, &bond->holder);
+    return holder == 0 || is_integer_in(given, &bond->face, -1,
+                                        films->obstacles[holder - 1].modes->count > 0 ? DN_FACES - 1 : -1);
 }
 
-static bool are_films_possible(saved state, const dn_films *films)
+static bool are_films_valid(saved_doubles given, const dn_films *films)
 {
-    if (!is_whole(state, &films->memory->touch_count, 0, films->touches.capacity) ||
-        !is_whole(state, &films->memory->iterations, 0, LARGEST_COUNT))
+    if (!is_integer_in(given, &films->memory->touch_count, 0, films->touches.capacity) ||
+        !is_integer_in(given, &films->memory->iterations, 0, MAX_COUNT))
         return false;
-    for (int i = 0, count = (int)value_for(state, &films->memory->touch_count); i < count; i++)
-        if (!(fabs(value_for(state, &films->touch_memories[i].key)) < (double)INT64_MAX))
+    for (int i = 0, count = (int)value_for(given, &films->memory->touch_count); i < count; i++)
+        if (!(fabs(value_for(given, &films->touch_memories[i].key)) < (double)INT64_MAX))
             return false;
     for (int i = 0; i < films->sheet.film_count; i++)
-        if (!is_whole(state, &films->film_memories[i].touch_count, 0, LARGEST_COUNT))
+        if (!is_integer_in(given, &films->film_memories[i].touch_count, 0, MAX_COUNT))
             return false;
     for (int i = 0; films->bonds && i < films->sheet.vertex_count; i++)
-        if (!is_bond_possible(state, films, i))
+        if (!is_bond_valid(given, films, i))
             return false;
     return true;
 }
@@ -88,15 +91,15 @@ static bool are_films_possible(saved state, const dn_films *films)
  * need not be aligned, and must reach at least to the contacts. */
 static bool is_state_valid(const dn_world *world, const char *doubles, size_t count)
 {
-    saved state = {world, doubles};
+    saved_doubles given = {world, doubles};
     size_t contacts = (count - world->fixed_state_count) / (sizeof(dn_contact_cache) / sizeof(double));
-    if (!is_health_possible(state) ||
-        !is_whole(state, &world->memory->contact_count, 0, dn_min((double)contacts, world->contact_capacity)))
+    if (!is_health_valid(given) || !is_integer_in(given, &world->state->contact_count, 0,
+                                                  dn_min((double)contacts, world->contact_capacity)))
         return false;
     for (int i = world->solid_count; i < world->rigid_count; i++)
-        if (!is_gripper_possible(state, world->objects[i].gripper))
+        if (!is_gripper_valid(given, world->objects[i].gripper))
             return false;
-    return !world->films || are_films_possible(state, world->films);
+    return !world->films || are_films_valid(given, world->films);
 }
 
 /* The amplitudes mean something only beside the modes that they are of. So each carton also saves a hash of
@@ -109,32 +112,32 @@ static size_t bending_count(const dn_world *world)
     return count;
 }
 
-static char *put_bending(const dn_world *world, const dn_object *carton, char *place)
+static char *write_bending(const dn_world *world, const dn_object *carton, char *cursor)
 {
     const dn_modes *modes = &carton->modes;
-    memcpy(place, &modes->hash, sizeof modes->hash);
-    place += sizeof modes->hash;
-    for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
+    memcpy(cursor, &modes->hash, sizeof modes->hash);
+    cursor += sizeof modes->hash;
+    for (int which = 0; which < 2; which++, cursor += (size_t)modes->count * sizeof(double)) {
         double q[DN_MAX_MODES];
         dn_dense_of(world)->multiply(dn_face_shapes(modes, 0), modes->count, modes->count,
                                      which == 0 ? carton->amplitudes : carton->rates, q);
-        memcpy(place, q, (size_t)modes->count * sizeof(double));
+        memcpy(cursor, q, (size_t)modes->count * sizeof(double));
     }
-    return place;
+    return cursor;
 }
 
-static const char *take_bending(const dn_world *world, const dn_object *carton, const char *place)
+static const char *read_bending(const dn_world *world, const dn_object *carton, const char *cursor)
 {
     const dn_modes *modes = &carton->modes;
-    bool has_same_modes = memcmp(place, &modes->hash, sizeof modes->hash) == 0;
-    place += sizeof modes->hash;
-    for (int which = 0; which < 2; which++, place += (size_t)modes->count * sizeof(double)) {
+    bool has_same_modes = memcmp(cursor, &modes->hash, sizeof modes->hash) == 0;
+    cursor += sizeof modes->hash;
+    for (int which = 0; which < 2; which++, cursor += (size_t)modes->count * sizeof(double)) {
         double q[DN_MAX_MODES];
-        memcpy(q, place, (size_t)modes->count * sizeof(double));
+        memcpy(q, cursor, (size_t)modes->count * sizeof(double));
         if (!has_same_modes)
             dn_modes_fit(modes, dn_dense_of(world), q, which == 0 ? carton->amplitudes : carton->rates);
     }
-    return place;
+    return cursor;
 }
 
 size_t dn_world_state_size(const dn_world *world)
@@ -159,12 +162,12 @@ dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_err
                             "the buffer has %zu bytes; give a world, and the %zu of dn_world_state_size",
                             buffer ? size : 0, dn_world_state_size(world));
     size_t used = dn_used_state_count(world), count = bending_count(world) + used;
-    char *body = (char *)buffer + sizeof(dn_state_header), *place = body;
+    char *body = (char *)buffer + sizeof(dn_state_header), *cursor = body;
     for (int i = 0; i < world->solid_count; i++)
         if (world->objects[i].modes.count > 0)
-            place = put_bending(world, &world->objects[i], place);
-    memcpy(place, world->state, used * sizeof(double));
-    memset(place + used * sizeof(double), 0, (world->state_count - used) * sizeof(double));
+            cursor = write_bending(world, &world->objects[i], cursor);
+    memcpy(cursor, world->state_vector, used * sizeof(double));
+    memset(cursor + used * sizeof(double), 0, (world->state_count - used) * sizeof(double));
     memcpy(buffer,
            &(dn_state_header){MAGIC, STATE_VERSION, world->layout, count, dn_state_checksum(body, count)},
            sizeof(dn_state_header));
@@ -199,12 +202,12 @@ dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_
     const char *fault = fault_of(world, buffer, size, &head);
     if (fault)
         return dn_error_set(error, DN_INVALID_INPUT, "the saved state %s", fault);
-    const char *place = (const char *)buffer + sizeof head;
+    const char *cursor = (const char *)buffer + sizeof head;
     size_t bending = bending_count(world);
-    memcpy(world->state, place + bending * sizeof(double), (head.count - bending) * sizeof(double));
+    memcpy(world->state_vector, cursor + bending * sizeof(double), (head.count - bending) * sizeof(double));
     for (int i = 0; i < world->solid_count; i++)
         if (world->objects[i].modes.count > 0)
-            place = take_bending(world, &world->objects[i], place);
+            cursor = read_bending(world, &world->objects[i], cursor);
     dn_state_refresh_static(world);
     return DN_OK;
 }

@@ -11,10 +11,10 @@
 
 enum {
     MAX_ITERATIONS = 40,
-    MAX_LINE_STEPS = 12,
-    FREE_LIMIT_ITERATIONS =
+    MAX_LINE_SEARCH_STEPS = 12,
+    FULL_FRICTION_ITERATIONS =
         8, /* then the limits of friction are eased, and at last held, to be sure to end */
-    EASED_LIMIT_ITERATIONS = 16
+    RELAXED_FRICTION_ITERATIONS = 16
 };
 
 /* m/s, as the mean over the mass. */
@@ -22,16 +22,16 @@ enum {
 #define UNCONVERGED_SPEED 2e-3
 
 /* Of the impulses. A blow need not be solved as finely as a rest, which would never quite settle. */
-#define CONVERGED_SHARE 3e-3
-#define BLOW_SPEED 0.03 /* m/s */
+#define RELATIVE_TOLERANCE 3e-3
+#define IMPACT_SPEED 0.03 /* m/s */
 
 static bool add_in_order(dn_solver *solver, dn_object *object)
 {
-    if (!object || !object->is_coupled || object->link >= 0)
+    if (!object || !object->is_coupled || object->parent >= 0)
         return false;
-    object->link = solver->object_count;
+    object->parent = solver->object_count;
     object->offset = solver->size;
-    object->size = DN_RIGID + __builtin_popcount(object->faces) * object->modes.each;
+    object->size = DN_RIGID + __builtin_popcount(object->active_faces) * object->modes.each;
     solver->order[solver->object_count++] = object;
     solver->size += object->size;
     return true;
@@ -43,91 +43,91 @@ static void order_objects(dn_world *world)
     dn_solver *solver = &world->solver;
     solver->object_count = solver->size = 0;
     for (int i = 0; i < world->solid_count; i++)
-        world->objects[i].link = -1;
+        world->objects[i].parent = -1;
     for (int i = 0, head = 0; i < world->solid_count; i++) {
         for (add_in_order(solver, &world->objects[i]); head < solver->object_count; head++) {
             for (const dn_contact *c = world->contacts; c < world->contacts + world->contact_count; c++) {
                 int side = c->sides[1].object == solver->order[head];
                 if (c->sides[side].object == solver->order[head] &&
                     add_in_order(solver, c->sides[!side].object))
-                    c->sides[!side].object->link = head;
+                    c->sides[!side].object->parent = head;
             }
         }
     }
 }
 
 /* An object's rows all start at the first coordinate of its link, and each is one longer than the last. */
-static bool lay_out_matrix(dn_solver *solver)
+static bool lay_out_hessian(dn_solver *solver)
 {
     size_t used = 0;
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
-        int first = solver->order[object->link]->offset;
+        int first = solver->order[object->parent]->offset;
         size_t before = (size_t)(object->offset - first), size = (size_t)object->size;
         double *entries = solver->entries + used - first;
         used += size * before + size * (size + 1) / 2;
         if (used > solver->capacity)
             return false;
         DN_EACH (row, object->size) {
-            solver->matrix.first[object->offset + row] = first;
-            solver->matrix.rows[object->offset + row] = entries + row * before + row * (row + 1) / 2;
+            solver->hessian.first[object->offset + row] = first;
+            solver->hessian.rows[object->offset + row] = entries + row * before + row * (row + 1) / 2;
         }
     }
-    solver->matrix.count = solver->size;
+    solver->hessian.count = solver->size;
     return true;
 }
 
 /* The entries are free until the matrix is laid out. */
-static void find_impedance(dn_world *world, dn_object *object)
+static void update_impedance(dn_world *world, dn_object *object)
 {
-    dn_skyline scratch = {object->size, world->solver.matrix.first, world->solver.matrix.rows};
-    if (object->impedance_faces == object->faces)
+    dn_skyline scratch = {object->size, world->solver.hessian.first, world->solver.hessian.rows};
+    if (object->impedance_faces == object->active_faces)
         return;
     DN_EACH (row, object->size) {
         scratch.first[row] = 0;
         scratch.rows[row] = world->solver.entries + row * (row + 1) / 2;
     }
-    dn_object_find_impedance(object, dn_dense_of(world), scratch);
+    dn_object_update_impedance(object, dn_dense_of(world), scratch);
 }
 
 /* The impulses that make the change differ from the free one. */
 static void find_impulses(dn_world *world, double *impulses)
 {
     dn_solver *solver = &world->solver;
-    solver->effort = 0;
+    solver->impulse_norm2 = 0;
     DN_EACH (i, solver->size)
-        solver->difference[i] = solver->change[i] - solver->free_change[i];
+        solver->difference[i] = solver->delta_v[i] - solver->free_delta_v[i];
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
         const double *difference = solver->difference + object->offset;
         dn_dense_of(world)->multiply(object->impedance, object->size, object->size, difference,
                                      impulses + object->offset);
-        double effort = 0;
-        dn_dense_of(world)->multiply(difference, 1, object->size, impulses + object->offset, &effort);
-        solver->effort += effort;
+        double impulse_norm2 = 0;
+        dn_dense_of(world)->multiply(difference, 1, object->size, impulses + object->offset, &impulse_norm2);
+        solver->impulse_norm2 += impulse_norm2;
     }
 }
 
 /* Returns the gradient's part along the direction. */
-static double find_gradient(dn_world *world, double limit_share)
+static double evaluate_gradient(dn_world *world, double relaxation)
 {
     const dn_solver *solver = &world->solver;
     find_impulses(world, solver->gradient);
-    dn_contacts_add_gradient(world, limit_share);
+    dn_contacts_add_gradient(world, relaxation);
     dn_cup_contacts_add_gradient(world);
     double slope = 0;
     dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
     return slope;
 }
 
-static bool factor_matrix(dn_world *world)
+static bool factor_hessian(dn_world *world)
 {
     const dn_solver *solver = &world->solver;
     for (int i = 0; i < solver->object_count; i++) {
         const dn_object *object = solver->order[i];
-        int offset = object->offset, first = solver->matrix.first[offset];
+        int offset = object->offset, first = solver->hessian.first[offset];
         DN_EACH_ROW (k, object->size) {
-            double *restrict row = solver->matrix.rows[offset + k];
+            double *restrict row = solver->hessian.rows[offset + k];
             const double *restrict own = object->impedance + k * object->size;
             DN_EACH_COLUMN (column, offset - first)
                 row[first + column] = 0;
@@ -137,40 +137,41 @@ static bool factor_matrix(dn_world *world)
     }
     dn_contacts_add_hessian(world);
     dn_cup_contacts_add_hessian(world);
-    return dn_dense_of(world)->factor(&solver->matrix);
+    return dn_dense_of(world)->factor(&solver->hessian);
 }
 
 /* Sets the direction to Newton's step by the last factor, and returns twice the energy that it would free. */
-static double find_direction(const dn_world *world)
+static double newton_direction(const dn_world *world)
 {
     const dn_solver *solver = &world->solver;
     DN_EACH (i, solver->size)
         solver->direction[i] = -solver->gradient[i];
-    dn_dense_of(world)->solve(&solver->matrix, solver->direction);
+    dn_dense_of(world)->solve(&solver->hessian, solver->direction);
     double slope = 0;
     dn_dense_of(world)->multiply(solver->gradient, 1, solver->size, solver->direction, &slope);
     return -slope;
 }
 
-static void go_along(const dn_solver *solver, double length)
+static void set_step_length(const dn_solver *solver, double length)
 {
     DN_EACH (i, solver->size)
-        solver->change[i] = solver->start[i] + length * solver->direction[i];
+        solver->delta_v[i] = solver->start[i] + length * solver->direction[i];
 }
 
 /* The whole step, unless that overshoots. Then the Illinois rule finds where the slope is nearly zero. */
-static void search_line(dn_world *world, double drop, double limit_share)
+static void line_search(dn_world *world, double decrement, double relaxation)
 {
     const dn_solver *solver = &world->solver;
-    dn_warp_copy(solver->start, solver->change, solver->size);
-    go_along(solver, 1);
-    double lengths[2] = {0, 1}, slopes[2] = {-drop, find_gradient(world, limit_share)}, slope = slopes[1];
-    for (int step = 0, last = -1; step < MAX_LINE_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * drop;
-         step++) {
+    dn_warp_copy(solver->start, solver->delta_v, solver->size);
+    set_step_length(solver, 1);
+    double lengths[2] = {0, 1}, slopes[2] = {-decrement, evaluate_gradient(world, relaxation)},
+           slope = slopes[1];
+    for (int step = 0, last = -1;
+         step < MAX_LINE_SEARCH_STEPS && (step == 0 ? slope : fabs(slope)) > 0.3 * decrement; step++) {
         double length =
             lengths[0] + (lengths[1] - lengths[0]) * dn_clamp(slopes[0] / (slopes[0] - slopes[1]), 0.1, 0.9);
-        go_along(solver, length);
-        slope = find_gradient(world, limit_share);
+        set_step_length(solver, length);
+        slope = evaluate_gradient(world, relaxation);
         int end = slope > 0;
         slopes[!end] /= end == last ? 2 : 1;
         lengths[end] = length;
@@ -179,35 +180,35 @@ static void search_line(dn_world *world, double drop, double limit_share)
     }
 }
 
-static void iterate(dn_world *world)
+static void newton_solve(dn_world *world)
 {
     dn_solver *solver = &world->solver;
     double mass = 0, error = 0;
     for (int i = 0; i < solver->object_count; i++)
         mass += solver->order[i]->mass.mass;
     DN_EACH (i, solver->size)
-        solver->change[i] = solver->direction[i] = 0;
-    find_gradient(world, 1);
+        solver->delta_v[i] = solver->direction[i] = 0;
+    evaluate_gradient(world, 1);
     for (int count = 0; solver->size > 0 && count < MAX_ITERATIONS; count++) {
         solver->iterations++;
-        if (!factor_matrix(world)) {
+        if (!factor_hessian(world)) {
             dn_raise_flag(world, DN_FLAG_NONFINITE, solver->order[0]);
             return;
         }
-        error = find_direction(world);
+        error = newton_direction(world);
         if (error > 1e-4 * mass * CONVERGED_SPEED * CONVERGED_SPEED) {
-            if (count < FREE_LIMIT_ITERATIONS)
+            if (count < FULL_FRICTION_ITERATIONS)
                 dn_contacts_correct_direction(world);
-            search_line(world, error, count < FREE_LIMIT_ITERATIONS);
-            if (count >= FREE_LIMIT_ITERATIONS && count < EASED_LIMIT_ITERATIONS)
-                find_gradient(world, 0.6);
-            error = find_direction(world);
+            line_search(world, error, count < FULL_FRICTION_ITERATIONS);
+            if (count >= FULL_FRICTION_ITERATIONS && count < RELAXED_FRICTION_ITERATIONS)
+                evaluate_gradient(world, 0.6);
+            error = newton_direction(world);
         }
         if (error <= mass * CONVERGED_SPEED * CONVERGED_SPEED +
-                         CONVERGED_SHARE * CONVERGED_SHARE *
-                             dn_max(solver->effort - mass * BLOW_SPEED * BLOW_SPEED, 0)) {
+                         RELATIVE_TOLERANCE * RELATIVE_TOLERANCE *
+                             dn_max(solver->impulse_norm2 - mass * IMPACT_SPEED * IMPACT_SPEED, 0)) {
             DN_EACH (i, solver->size)
-                solver->change[i] += solver->direction[i];
+                solver->delta_v[i] += solver->direction[i];
             return;
         }
     }
@@ -220,20 +221,20 @@ void dn_solve(dn_world *world)
     dn_solver *solver = &world->solver;
     order_objects(world);
     for (int i = 0; i < solver->object_count; i++)
-        find_impedance(world, solver->order[i]);
-    if (!lay_out_matrix(solver)) {
+        update_impedance(world, solver->order[i]);
+    if (!lay_out_hessian(solver)) {
         dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, solver->order[0]);
         return;
     }
     for (dn_object *object = world->objects; object < world->objects + world->solid_count; object++)
         if (dn_object_responds(object))
-            dn_object_move_freely(object, dn_dense_of(world), world->substep,
-                                  solver->free_change + (object->is_coupled ? object->offset : 0));
-    iterate(world);
+            dn_object_predict_velocity(object, dn_dense_of(world), world->substep,
+                                       solver->free_delta_v + (object->is_coupled ? object->offset : 0));
+    newton_solve(world);
     dn_contacts_commit(world);
     dn_cup_contacts_commit(world);
     find_impulses(world, solver->start);
     for (int i = 0; i < solver->object_count; i++)
-        dn_object_take_impulse(solver->order[i], dn_dense_of(world),
-                               solver->start + solver->order[i]->offset);
+        dn_object_apply_impulse(solver->order[i], dn_dense_of(world),
+                                solver->start + solver->order[i]->offset);
 }

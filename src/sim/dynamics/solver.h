@@ -7,15 +7,15 @@
 typedef struct dn_solver {
     dn_object **order;
     int object_count, size;
-    dn_skyline matrix;
+    dn_skyline hessian;
     double *entries;
     size_t capacity; /* of the entries */
-    double *change, *free_change, *gradient, *direction, *start, *difference;
-    double *responses; /* one a slider */
-    double effort;     /* twice the energy of the present impulses by themselves */
-    int iterations;    /* in the last step */
-    int *seat_places;  /* where the coordinates of one seat are among all */
-    double *seat_values;
+    double *delta_v, *free_delta_v, *gradient, *direction, *start, *difference;
+    double *responses;    /* one a slider */
+    double impulse_norm2; /* twice the energy of the present impulses by themselves */
+    int iterations;       /* in the last step */
+    int *cup_dofs;        /* where the coordinates of one seat are among all */
+    double *cup_values;
 } dn_solver;
 
 /* Gives every object its velocities for the substep. */

@@ -9,38 +9,39 @@
 #include <string.h>
 
 /* Each part starts where a wide may. With no state yet, only counts. */
-static void *take(dn_world *world, size_t *used, size_t bytes)
+static void *reserve_state(dn_world *world, size_t *used, size_t bytes)
 {
     size_t start = *used;
     *used += (bytes + sizeof(wide_slot) - 1) / sizeof(wide_slot) * DN_WIDE;
-    return world->state ? world->state + start : NULL;
+    return world->state_vector ? world->state_vector + start : NULL;
 }
 
 static void point_films_into_state(dn_world *world, size_t *used)
 {
     dn_films *films = world->films;
     size_t count = (size_t)films->sheet.film_count, vertices = (size_t)films->sheet.vertex_count;
-    films->memory = take(world, used, sizeof *films->memory);
-    films->film_memories = take(world, used, count * sizeof *films->film_memories);
+    films->memory = reserve_state(world, used, sizeof *films->memory);
+    films->film_memories = reserve_state(world, used, count * sizeof *films->film_memories);
     films->wrenches =
-        take(world, used, count * (count + (size_t)films->obstacle_count) * sizeof *films->wrenches);
-    films->positions = take(world, used, vertices * sizeof(wide));
-    films->velocities = take(world, used, vertices * sizeof(wide));
-    films->tensions = take(world, used, (size_t)films->membrane.group_count * sizeof *films->tensions);
+        reserve_state(world, used, count * (count + (size_t)films->obstacle_count) * sizeof *films->wrenches);
+    films->positions = reserve_state(world, used, vertices * sizeof(wide));
+    films->velocities = reserve_state(world, used, vertices * sizeof(wide));
+    films->tensions =
+        reserve_state(world, used, (size_t)films->membrane.group_count * sizeof *films->tensions);
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-        o->load = take(world, used, (size_t)o->count * sizeof(double));
+        o->load = reserve_state(world, used, (size_t)o->count * sizeof(double));
     if (world->vbd) {
-        world->vbd->borne = take(world, used, vertices * sizeof(double));
+        world->vbd->borne = reserve_state(world, used, vertices * sizeof(double));
         world->layout = dn_hash(world->layout + DN_FILM_VBD);
     }
     if (films->bonds) {
-        films->bonds->memories = take(world, used, vertices * sizeof *films->bonds->memories);
-        films->bonds->labels = take(world, used, count * sizeof *films->bonds->labels);
+        films->bonds->memories = reserve_state(world, used, vertices * sizeof *films->bonds->memories);
+        films->bonds->labels = reserve_state(world, used, count * sizeof *films->bonds->labels);
         for (int i = 0; i < films->sheet.vertex_count; i++)
             world->layout = dn_hash(world->layout + 2 + dn_has_adhesive(films->bonds, i));
     }
     films->touch_memories =
-        take(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);
+        reserve_state(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);
     world->layout = dn_hash(world->layout + (uint64_t)films->touches.capacity);
     for (int i = 0; i < 3 * films->sheet.triangle_count; i++)
         world->layout = dn_hash(world->layout + (uint64_t)films->sheet.triangles[i / 3][i % 3] + 1);
@@ -49,17 +50,17 @@ static void point_films_into_state(dn_world *world, size_t *used)
 static size_t point_into_state(dn_world *world)
 {
     size_t used = 0, grippers = (size_t)(world->rigid_count - world->solid_count);
-    world->memory = take(world, &used, sizeof *world->memory);
+    world->state = reserve_state(world, &used, sizeof *world->state);
     world->layout = (uint64_t)world->object_count;
     for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
         size_t start = used, modes = (size_t)object->modes.count * sizeof(double);
-        object->memory = take(world, &used, sizeof *object->memory);
-        object->amplitudes = take(world, &used, modes);
-        object->rates = take(world, &used, modes);
+        object->state = reserve_state(world, &used, sizeof *object->state);
+        object->amplitudes = reserve_state(world, &used, modes);
+        object->rates = reserve_state(world, &used, modes);
         if (object->gripper) {
-            object->gripper->memory = take(world, &used, sizeof *object->gripper->memory);
-            object->gripper->cups.memory =
-                take(world, &used, (size_t)object->gripper->cups.groups * sizeof(dn_cup_memory));
+            object->gripper->state = reserve_state(world, &used, sizeof *object->gripper->state);
+            object->gripper->cups.state =
+                reserve_state(world, &used, (size_t)object->gripper->cups.groups * sizeof(dn_cup_vars));
         }
         object->state_count = used - start;
         const int counts[] = {(int)object->kind, (int)object->motion, object->modes.count,
@@ -67,40 +68,41 @@ static size_t point_into_state(dn_world *world)
         for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
             world->layout = dn_hash(world->layout + (uint64_t)counts[i] + 1);
     }
-    world->grasps = take(world, &used, grippers * (size_t)world->solid_count * sizeof *world->grasps);
+    world->grasps =
+        reserve_state(world, &used, grippers * (size_t)world->solid_count * sizeof *world->grasps);
     if (world->films)
         point_films_into_state(world, &used);
     world->fixed_state_count = used;
-    world->contact_memories =
-        take(world, &used, (size_t)world->contact_capacity * sizeof *world->contact_memories);
+    world->contact_caches =
+        reserve_state(world, &used, (size_t)world->contact_capacity * sizeof *world->contact_caches);
     return used;
 }
 
 void dn_state_lay_out(dn_context *context, dn_world *world)
 {
     world->state_count = point_into_state(world);
-    world->state =
+    world->state_vector =
         DN_POOL_NEW(context, &world->pool, double, 2 * world->state_count + world->fixed_state_count);
-    world->good_state = world->state + world->state_count;
+    world->good_state = world->state_vector + world->state_count;
     world->initial_state = world->good_state + world->state_count;
     if (world->films)
         world->retry_state = DN_POOL_NEW(context, &world->pool, double, world->state_count);
     point_into_state(world);
-    world->memory->first_bad_step = world->memory->worst_object = -1;
+    world->state->first_bad_step = world->state->worst_object = -1;
     for (int i = 0; i < (world->rigid_count - world->solid_count) * world->solid_count; i++)
         world->grasps[i] = (dn_grasp_record){0, -1, -1, -1, -1};
 }
 
 void dn_state_copy(const dn_world *world, double *to, const double *from)
 {
-    DN_ASSERT(to == world->state || from == world->state);
+    DN_ASSERT(to == world->state_vector || from == world->state_vector);
     const dn_films *films = world->films;
     size_t fixed = world->fixed_state_count, head = fixed;
     if (films)
         head = (size_t)((const double *)(films->touch_memories +
-                                         (size_t)from[&films->memory->touch_count - world->state]) -
-                        world->state);
-    int contacts = (int)from[&world->memory->contact_count - world->state];
+                                         (size_t)from[&films->memory->touch_count - world->state_vector]) -
+                        world->state_vector);
+    int contacts = (int)from[&world->state->contact_count - world->state_vector];
     dn_warp_copy(to, from, (int)head);
     dn_warp_copy(to + fixed, from + fixed, contacts * (int)(sizeof(dn_contact_cache) / sizeof(double)));
 }
@@ -111,9 +113,9 @@ void dn_state_refresh_static(dn_world *world)
     for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++) {
         if (object->motion != DN_MOTION_STATIC)
             continue;
-        memcpy(&object->memory->place,
-               world->initial_state + ((const double *)&object->memory->place - world->state),
-               sizeof object->memory->place);
+        memcpy(&object->state->place,
+               world->initial_state + ((const double *)&object->state->place - world->state_vector),
+               sizeof object->state->place);
         dn_object_begin(object, dn_dense_of(world), world->substep);
     }
 }
@@ -122,6 +124,6 @@ void dn_world_reset(dn_world *world)
 {
     if (!world)
         return;
-    dn_warp_copy(world->state, world->initial_state, (int)world->fixed_state_count);
+    dn_warp_copy(world->state_vector, world->initial_state, (int)world->fixed_state_count);
     dn_state_refresh_static(world);
 }

@@ -12,25 +12,25 @@
 
 dn_health_state dn_world_step(dn_world *world)
 {
-    if (!world || world->memory->level == DN_HEALTH_INVALID)
+    if (!world || world->state->level == DN_HEALTH_INVALID)
         return DN_HEALTH_INVALID;
     dn_begin_step(world);
     world->solver.iterations = 0;
     for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
-        object->memory->contact_force = v3(0, 0, 0);
+        object->state->contact_force = v3(0, 0, 0);
         if (object->gripper)
-            object->gripper->memory->force = object->gripper->memory->torque = v3(0, 0, 0);
+            object->gripper->state->force = object->gripper->state->torque = v3(0, 0, 0);
     }
     if (world->films)
         dn_films_step(world);
     else
         dn_take_substeps(world, 0, world->substeps);
-    dn_judge_step(world);
-    if (world->memory->level != DN_HEALTH_INVALID) {
-        world->memory->steps++;
-        dn_follow_grasps(world, dn_world_time(world));
+    dn_check_step_health(world);
+    if (world->state->level != DN_HEALTH_INVALID) {
+        world->state->steps++;
+        dn_update_grasps(world, dn_world_time(world));
     }
-    return (dn_health_state)world->memory->level;
+    return (dn_health_state)world->state->level;
 }
 
 typedef struct batch {
@@ -62,18 +62,18 @@ dn_status dn_worlds_step(dn_world *const *worlds, size_t count, size_t steps, co
     return dn_run(run, step_all, &(batch){worlds, count, steps}, error);
 }
 
-bool dn_are_within(const double *values, int count, double most)
+bool dn_all_within(const double *values, int count, double bound)
 {
     for (int i = 0; values && i < count; i++)
-        if (!(fabs(values[i]) <= most))
+        if (!(fabs(values[i]) <= bound))
             return false;
     return values != NULL;
 }
 
 bool dn_is_usable_pose(const dn_pose *pose)
 {
-    return pose && dn_are_within(pose->position, 3, DN_FARTHEST_PLACE) &&
-           dn_are_within(pose->orientation, 4, 1e9) && !dn_are_within(pose->orientation, 4, 1e-9);
+    return pose && dn_all_within(pose->position, 3, DN_FARTHEST_PLACE) &&
+           dn_all_within(pose->orientation, 4, 1e9) && !dn_all_within(pose->orientation, 4, 1e-9);
 }
 
 dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_error *error)
@@ -87,8 +87,8 @@ dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_err
                             "the pose for object %d is not usable; give a position within %g m, and a "
                             "quaternion that is not zero",
                             object, DN_FARTHEST_PLACE);
-    moved->memory->goal = dn_placement_of_pose(pose);
-    moved->memory->is_moved = 1;
+    moved->state->goal = dn_placement_of_pose(pose);
+    moved->state->is_moved = 1;
     return DN_OK;
 }
 
@@ -97,11 +97,11 @@ dn_status dn_world_move_position(dn_world *world, int object, const double posit
     const dn_object *moved = dn_object_at(world, object);
     if (!moved || !position)
         return dn_world_move(world, object, NULL, error);
-    quat turn = moved->memory->is_moved ? moved->memory->goal.turn : moved->memory->place.turn;
+    quat turn = moved->state->is_moved ? moved->state->goal.turn : moved->state->place.turn;
     dn_status status =
         dn_world_move(world, object, &(dn_pose){{position[0], position[1], position[2]}, {1}}, error);
     if (status == DN_OK)
-        moved->memory->goal.turn = turn;
+        moved->state->goal.turn = turn;
     return status;
 }
 
@@ -112,7 +112,7 @@ dn_status dn_world_set_vacuum(dn_world *world, int gripper, dn_vacuum vacuum, dn
         return dn_error_set(error, DN_INVALID_INPUT,
                             "cannot set vacuum %d on object %d; give a gripper and a dn_vacuum", (int)vacuum,
                             gripper);
-    tool->gripper->memory->mode = vacuum;
+    tool->gripper->state->mode = vacuum;
     return DN_OK;
 }
 
@@ -124,12 +124,12 @@ dn_status dn_world_set_wrench(dn_world *world, int object, const double force[3]
         return dn_error_set(error, DN_INVALID_INPUT,
                             "object %d takes no wrench; name a dynamic body or a carton that is not fixed",
                             object);
-    if (!dn_are_within(force, 3, DBL_MAX) || !dn_are_within(torque, 3, DBL_MAX))
+    if (!dn_all_within(force, 3, DBL_MAX) || !dn_all_within(torque, 3, DBL_MAX))
         return dn_error_set(
             error, DN_INVALID_INPUT,
             "the wrench for object %d is not finite; give three numbers for each of force and torque",
             object);
-    pushed->memory->force = v3_load(force);
-    pushed->memory->torque = v3_load(torque);
+    pushed->state->force = v3_load(force);
+    pushed->state->torque = v3_load(torque);
     return DN_OK;
 }

@@ -5,7 +5,7 @@
 #include "sim/dynamics/object.h"
 
 /* Returns false for NULL, for a NaN, and for a magnitude over the bound. */
-bool dn_are_within(const double *values, int count, double most);
+bool dn_all_within(const double *values, int count, double bound);
 bool dn_is_usable_pose(const dn_pose *pose);
 
 #endif

@@ -9,21 +9,21 @@ enum {
     END_RINGS = 8
 };
 
-typedef struct drawing {
+typedef struct mesh_builder {
     dn_transform frame;
     double *vertices;
     uint32_t *triangles;
     dn_surface_info info;
-} drawing;
+} mesh_builder;
 
-static void add_vertex(drawing *d, vec3 local)
+static void add_vertex(mesh_builder *d, vec3 local)
 {
     if (d->vertices)
         v3_store(d->vertices + 3 * d->info.vertex_count, dn_to_world(&d->frame, local));
     d->info.vertex_count++;
 }
 
-static void add_triangle(drawing *d, size_t a, size_t b, size_t c)
+static void add_triangle(mesh_builder *d, size_t a, size_t b, size_t c)
 {
     uint32_t *corners = d->triangles ? d->triangles + 3 * d->info.triangle_count : NULL;
     if (corners) {
@@ -34,7 +34,7 @@ static void add_triangle(drawing *d, size_t a, size_t b, size_t c)
     d->info.triangle_count++;
 }
 
-static void draw_polytope(drawing *d, const dn_convex *piece)
+static void draw_polytope(mesh_builder *d, const dn_convex *piece)
 {
     size_t first = d->info.vertex_count;
     for (int i = 0; i < piece->vertex_count; i++)
@@ -49,7 +49,7 @@ static void draw_polytope(drawing *d, const dn_convex *piece)
 }
 
 /* Rings of `sides` vertices that have just been added, from the bottom up. */
-static void join_rings(drawing *d, size_t rings, size_t sides)
+static void join_rings(mesh_builder *d, size_t rings, size_t sides)
 {
     size_t first = d->info.vertex_count - rings * sides, top = first + (rings - 1) * sides;
     for (size_t i = 0; i < (rings - 1) * sides; i++) {
@@ -63,7 +63,7 @@ static void join_rings(drawing *d, size_t rings, size_t sides)
     }
 }
 
-static void draw_rod(drawing *d, const dn_convex *piece)
+static void draw_rod(mesh_builder *d, const dn_convex *piece)
 {
     int each_end = piece->kind == DN_CONVEX_ROUND ? END_RINGS : 1, rings = 0;
     for (int ring = 0; ring < 2 * each_end; ring++) {
@@ -82,7 +82,7 @@ static void draw_rod(drawing *d, const dn_convex *piece)
     join_rings(d, (size_t)rings, ROUND_SIDES);
 }
 
-static void draw_face(drawing *d, const dn_world *world, const dn_object *carton, int face)
+static void draw_face(mesh_builder *d, const dn_world *world, const dn_object *carton, int face)
 {
     const dn_modes *modes = &carton->modes;
     size_t cells = modes->waves > 0 ? DN_CELLS_PER_WAVE * (size_t)modes->waves : 2,
@@ -109,9 +109,9 @@ static void draw_face(drawing *d, const dn_world *world, const dn_object *carton
 }
 
 /* A cone from the lip, as it now stands, to the tool. */
-static void draw_cup(drawing *d, const dn_cups *cups, int cup)
+static void draw_cup(mesh_builder *d, const dn_cups *cups, int cup)
 {
-    const wide_slot *bellows = cups->memory[cup / DN_WIDE].bellows;
+    const wide_slot *bellows = cups->state[cup / DN_WIDE].bellows;
     const wide3_slot *place = &cups->work[cup / DN_WIDE].place;
     int lane = cup % DN_WIDE;
     for (int i = 0; i < 2 * DN_SEAL_SECTORS; i++) {
@@ -133,12 +133,12 @@ bool dn_world_get_surface(const dn_world *world, int object, dn_surface_info *in
     const dn_object *found = dn_object_at(world, object);
     if (!found)
         return false;
-    drawing d = {dn_transform_of(dn_object_placement(found, world->dense)),
-                 vertices,
-                 triangles,
-                 {.size = sizeof d.info}};
+    mesh_builder d = {dn_transform_of(dn_object_placement(found, world->dense)),
+                      vertices,
+                      triangles,
+                      {.size = sizeof d.info}};
     if (found->kind == DN_OBJECT_FILM || found->shell)
-        dn_film_draw(world, object, &d.info, vertices, triangles);
+        dn_film_triangulate(world, object, &d.info, vertices, triangles);
     for (int face = 0; found->kind == DN_OBJECT_CARTON && !found->shell && face < DN_FACES; face++)
         draw_face(&d, world, found, face);
     for (int cup = 0; found->gripper && cup < found->gripper->cups.count; cup++)

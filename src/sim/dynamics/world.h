@@ -41,28 +41,28 @@ struct dn_world {
     int load_count;
 
     /* One block: all of the memories, with that of the contacts last. */
-    double *state, *initial_state, *good_state, *retry_state;
+    double *state_vector, *initial_state, *good_state, *retry_state;
     size_t state_count, fixed_state_count;
     uint64_t layout; /* a hash of the counts that the state's shape depends on */
-    dn_world_state *memory;
+    dn_world_state *state;
     dn_grasp_record *grasps; /* for each gripper, one a solid */
-    dn_contact_cache *contact_memories;
+    dn_contact_cache *contact_caches;
 
     dn_contact *contacts;
-    double *contact_shares;
-    int contact_count, contact_capacity, most_face_modes;
-    dn_cup_contact *seats;
-    int seat_count;
+    double *modal_jacobians;
+    int contact_count, contact_capacity, max_face_modes;
+    dn_cup_contact *cup_contacts;
+    int cup_contact_count;
     dn_solver solver;
-    dn_findings findings;
+    dn_step_diagnostics diagnostics;
 
     dn_films *films;     /* NULL if there are none; obstacle i is object i */
     dn_barrier *barrier; /* one of the two */
     dn_vbd *vbd;
-    dn_carton_shell *shells; /* if there are any, they are the only films */
+    dn_meshed_carton *shells; /* if there are any, they are the only films */
     int shell_count;
     int film_substeps, film_iterations;
-    bool do_films_start_pressed;
+    bool films_start_in_contact;
 };
 
 /* A GPU has only one set of kernels, and calls it directly. */
@@ -92,7 +92,7 @@ static inline dn_grasp_record *dn_grasp_of(const dn_world *world, int gripper, i
 static inline size_t dn_used_state_count(const dn_world *world)
 {
     return world->fixed_state_count +
-           (size_t)world->memory->contact_count * (sizeof(dn_contact_cache) / sizeof(double));
+           (size_t)world->state->contact_count * (sizeof(dn_contact_cache) / sizeof(double));
 }
 
 static inline int dn_object_of_film(const dn_world *world, int film)

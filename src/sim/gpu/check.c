@@ -13,14 +13,14 @@ enum {
     FIRST_STOP = 16, /* steps; each later stop is four times as far */
     LAST_STOP = 1024,
     PICK_STEPS = 64,
-    NUDGES = 16,
+    PERTURBATION_TRIALS = 16,
     SMALL_WORLD_BYTES = 1 << 18 /* a larger one stops sooner, since its steps take longer */
 };
 
 /* Rounding differs by far less than this share, and a fault by far more. */
-#define AGREEMENT 1e-3
+#define RELATIVE_TOLERANCE 1e-3
 
-#define NUDGE 1e-11 /* m/s */
+#define PERTURBATION 1e-11 /* m/s */
 
 typedef struct samples {
     DN_LIST(dn_world *) worlds;
@@ -76,16 +76,16 @@ typedef struct comparison {
 } comparison;
 
 /* `least` is a difference that does not matter, however small the values. */
-static void compare(comparison *c, const char *what, vec3 ours, vec3 theirs, double least)
+static void compare(comparison *c, const char *what, vec3 ours, vec3 theirs, double tolerance)
 {
-    if (!c->difference && !(v3_distance(ours, theirs) <= least + AGREEMENT * v3_length(theirs)))
+    if (!c->difference && !(v3_distance(ours, theirs) <= tolerance + RELATIVE_TOLERANCE * v3_length(theirs)))
         c->difference = dn_format(c->context, "the %s of object %d is [%g, %g, %g] against [%g, %g, %g]",
                                   what, c->object, ours.x, ours.y, ours.z, theirs.x, theirs.y, theirs.z);
 }
 
 static void compare_objects(comparison *c, const dn_object *ours, const dn_object *theirs)
 {
-    const dn_object_memory *a = ours->memory, *b = theirs->memory;
+    const dn_object_vars *a = ours->state, *b = theirs->state;
     compare(c, "error of position", v3_sub(a->place.position, b->place.position), v3(0, 0, 0), 1e-6);
     compare(c, "error of orientation", q_difference(a->place.turn, b->place.turn), v3(0, 0, 0), 1e-5);
     compare(c, "velocity", a->velocity, b->velocity, 1e-4);
@@ -93,7 +93,7 @@ static void compare_objects(comparison *c, const dn_object *ours, const dn_objec
     compare(c, "contact force", a->contact_force, b->contact_force, 0.01 * (1 + theirs->mass.mass));
     if (!theirs->gripper)
         return;
-    const dn_gripper_memory *tool_a = ours->gripper->memory, *tool_b = theirs->gripper->memory;
+    const dn_gripper_vars *tool_a = ours->gripper->state, *tool_b = theirs->gripper->state;
     compare(c, "force", tool_a->force, tool_b->force, 0.01);
     compare(c, "torque", tool_a->torque, tool_b->torque, 0.001);
     compare(c, "vacuum", v3(tool_a->manifold_vacuum, 0, 0), v3(tool_b->manifold_vacuum, 0, 0), 1);
@@ -102,7 +102,7 @@ static void compare_objects(comparison *c, const dn_object *ours, const dn_objec
 /* NULL if there is none. */
 static const char *difference_between(dn_context *context, const dn_world *ours, const dn_world *theirs)
 {
-    const dn_world_state *a = ours->memory, *b = theirs->memory;
+    const dn_world_state *a = ours->state, *b = theirs->state;
     if (a->steps != b->steps || a->level != b->level)
         return dn_format(context, "its health is %g against %g, after %g steps against %g", a->level,
                          b->level, a->steps, b->steps);
@@ -118,17 +118,17 @@ static dn_world *stepped_on_cpu(dn_context *context, const dn_world *sample, uin
     dn_world *world = dn_world_copy(context, sample);
     for (int i = 0; seed != 0 && i < 3 * world->solid_count; i++)
         if (world->objects[i / 3].motion == DN_MOTION_DYNAMIC)
-            world->objects[i / 3].memory->velocity.at[i % 3] +=
-                dn_hash(seed << 32 | (uint64_t)i) & 1 ? NUDGE : -NUDGE;
+            world->objects[i / 3].state->velocity.at[i % 3] +=
+                dn_hash(seed << 32 | (uint64_t)i) & 1 ? PERTURBATION : -PERTURBATION;
     for (int step = 0; step < CHECKED_STEPS; step++)
         dn_world_step(world);
     return world;
 }
 
 /* Whether the CPU disagrees with itself there, as where rounding decides which face of a hull is met. */
-static bool is_on_a_knife_edge(dn_context *context, const dn_world *sample, const dn_world *on_cpu)
+static bool is_ill_conditioned(dn_context *context, const dn_world *sample, const dn_world *on_cpu)
 {
-    for (uint64_t seed = 1; seed <= NUDGES; seed++)
+    for (uint64_t seed = 1; seed <= PERTURBATION_TRIALS; seed++)
         if (difference_between(context, stepped_on_cpu(context, sample, seed), on_cpu))
             return true;
     return false;
@@ -141,9 +141,9 @@ void dn_check_against_cpu(dn_context *context, dn_gpu *gpu, dn_world *const *wor
     add_pick(context, &s);
     for (size_t i = 0, checked = count < CHECKED_WORLDS ? count : CHECKED_WORLDS; i < checked; i++) {
         size_t index = checked > 1 ? i * (count - 1) / (checked - 1) : 0;
-        double share = dn_min((double)SMALL_WORLD_BYTES / (double)dn_image_size(worlds[index]), 1);
+        double fraction = dn_min((double)SMALL_WORLD_BYTES / (double)dn_image_size(worlds[index]), 1);
         add_samples(context, &s, worlds[index],
-                    LAST_STOP * share * share * dn_min(4.0 / worlds[index]->substeps, 1),
+                    LAST_STOP * fraction * fraction * dn_min(4.0 / worlds[index]->substeps, 1),
                     dn_format(context, "world %zu", index));
     }
     dn_batch_build(context, gpu, s.worlds.items, (size_t)s.worlds.count, trial);
@@ -151,8 +151,8 @@ void dn_check_against_cpu(dn_context *context, dn_gpu *gpu, dn_world *const *wor
     for (int i = 0; i < s.worlds.count; i++) {
         const dn_world *sample = s.worlds.items[i], *on_cpu = stepped_on_cpu(context, sample, 0);
         const char *difference =
-            difference_between(context, dn_batch_fetch(context, *trial, (size_t)i, NULL), on_cpu);
-        if (difference && !is_on_a_knife_edge(context, sample, on_cpu))
+            difference_between(context, dn_batch_download(context, *trial, (size_t)i, NULL), on_cpu);
+        if (difference && !is_ill_conditioned(context, sample, on_cpu))
             dn_fail(context, DN_DEVICE_ERROR,
                     "the %s and the CPU disagree on %s at %g s: %s; use the CPU, and report this with the "
                     "driver's version",

@@ -47,14 +47,14 @@ static void load_driver(dn_context *context, dn_driver *driver)
     }
 }
 
-typedef struct opening {
+typedef struct open_call {
     int ordinal;
     dn_gpu *gpu;
-} opening;
+} open_call;
 
 static void find_device(dn_context *context, void *argument)
 {
-    opening *call = argument;
+    open_call *call = argument;
     if (dn_gpu_ptx[0] == '\0')
         dn_fail(context, DN_DEVICE_ERROR,
                 "this build of Dunnage has no GPU support; install Clang and build it again, or use the CPU");
@@ -91,7 +91,7 @@ dn_status dn_gpu_open(int ordinal, const dn_run_def *run, dn_gpu **gpu, dn_error
 {
     if (!gpu)
         return dn_error_set(error, DN_INVALID_INPUT, "dn_gpu_open needs a place for the result");
-    opening call = {ordinal, NULL};
+    open_call call = {ordinal, NULL};
     dn_status status = dn_run(run, find_device, &call, error);
     if (status == DN_OK)
         status = dn_gpu_run(call.gpu, run, load_program, call.gpu, error);
@@ -122,16 +122,16 @@ const char *dn_gpu_name(const dn_gpu *gpu)
     return gpu ? gpu->name : "";
 }
 
-typedef struct running {
+typedef struct run_call {
     const dn_gpu *gpu;
     void (*body)(dn_context *context, void *argument);
     void *argument;
     bool is_current;
-} running;
+} run_call;
 
 static void run_in_context(dn_context *context, void *argument)
 {
-    running *call = argument;
+    run_call *call = argument;
     DN_DRIVER(context, call->gpu, cuCtxPushCurrent, call->gpu->context);
     call->is_current = true;
     call->body(context, call->argument);
@@ -143,7 +143,7 @@ dn_status dn_gpu_run(dn_gpu *gpu, const dn_run_def *run, void (*body)(dn_context
 {
     if (!gpu)
         return dn_error_set(error, DN_INVALID_INPUT, "the GPU or its batch is NULL; make one first");
-    running call = {gpu, body, argument, false};
+    run_call call = {gpu, body, argument, false};
     unsigned mode = DN_CU_STREAM_CAPTURE_MODE_RELAXED;
     gpu->driver.cuThreadExchangeStreamCaptureMode(&mode);
     dn_status status = dn_run(run, run_in_context, &call, error);

@@ -42,18 +42,18 @@ static void relocate_list(const relocation *r, void *const *fields)
 static void relocate_object(const relocation *r, dn_object *object)
 {
     dn_modes *modes = &object->modes;
-    RELOCATE(r, &object->name, &object->dimples, &object->drive.waypoints, &object->drive.playback.path.knots,
-             &object->memory, &object->amplitudes, &object->rates, &object->loads, &object->q,
-             &object->q_rates, &object->scratch, &object->impedance);
-    RELOCATE(r, &modes->shapes, &modes->swelling, &modes->weights, &modes->rates2, &modes->damping,
-             &modes->inertias, &modes->yields, &modes->grid_sines);
+    RELOCATE(r, &object->name, &object->residual_flexibility, &object->drive.waypoints,
+             &object->drive.playback.path.knots, &object->state, &object->amplitudes, &object->rates,
+             &object->loads, &object->q, &object->q_rates, &object->scratch, &object->impedance);
+    RELOCATE(r, &modes->shapes, &modes->inertia_derivatives, &modes->gravity_loads, &modes->rates2,
+             &modes->damping, &modes->modal_masses, &modes->inverse_effective_mass, &modes->grid_sines);
     dn_convex *pieces = relocate(r, &object->shape.pieces);
     for (int i = 0; i < object->shape.count; i++)
         RELOCATE(r, &pieces[i].vertices, &pieces[i].faces, &pieces[i].corners);
     dn_gripper *gripper = relocate(r, &object->gripper);
     if (gripper) {
-        RELOCATE(r, &gripper->memory, &gripper->events, &gripper->pump, &gripper->cups.memory,
-                 &gripper->cups.work, &gripper->cups.rows);
+        RELOCATE(r, &gripper->state, &gripper->events, &gripper->pump, &gripper->cups.state,
+                 &gripper->cups.work, &gripper->cups.jacobian);
         gripper->kernels = r->address == (uintptr_t)r->image ? dn_cup_kernels_best() : NULL;
     }
 }
@@ -66,11 +66,12 @@ static void relocate_world(const relocation *r)
     dn_solver *solver = &world->solver;
     world->pool = (dn_pool){0};
     world->dense = r->address == (uintptr_t)r->image ? dn_dense_best() : NULL;
-    RELOCATE(r, &world->state, &world->initial_state, &world->good_state, &world->memory, &world->grasps,
-             &world->contact_memories, &world->contacts, &world->contact_shares, &world->seats);
-    RELOCATE(r, &solver->order, &solver->matrix.first, &solver->matrix.rows, &solver->entries,
-             &solver->change, &solver->free_change, &solver->gradient, &solver->direction, &solver->start,
-             &solver->difference, &solver->responses, &solver->seat_places, &solver->seat_values);
+    RELOCATE(r, &world->state_vector, &world->initial_state, &world->good_state, &world->state,
+             &world->grasps, &world->contact_caches, &world->contacts, &world->modal_jacobians,
+             &world->cup_contacts);
+    RELOCATE(r, &solver->order, &solver->hessian.first, &solver->hessian.rows, &solver->entries,
+             &solver->delta_v, &solver->free_delta_v, &solver->gradient, &solver->direction, &solver->start,
+             &solver->difference, &solver->responses, &solver->cup_dofs, &solver->cup_values);
     dn_object *objects = relocate(r, &world->objects);
     for (int i = 0; i < world->object_count; i++)
         relocate_object(r, &objects[i]);
@@ -79,7 +80,7 @@ static void relocate_world(const relocation *r)
         relocate(r, &loads[i].object);
 }
 
-static size_t room_for(const void *block)
+static size_t aligned_size(const void *block)
 {
     return (dn_heap_block_size(block) + sizeof(wide_slot) - 1) / sizeof(wide_slot) * sizeof(wide_slot);
 }
@@ -88,7 +89,7 @@ size_t dn_image_size(const dn_world *world)
 {
     size_t size = 0;
     for (int i = 0; i < world->pool.count; i++)
-        size += world->pool.items[i] ? room_for(world->pool.items[i]) : 0;
+        size += world->pool.items[i] ? aligned_size(world->pool.items[i]) : 0;
     return size;
 }
 
@@ -109,7 +110,7 @@ void dn_image_write(const dn_world *world, void *image, uintptr_t address, dn_ex
             continue;
         memcpy((char *)image + offset, block, dn_heap_block_size(block));
         extents[count++] = (dn_extent){(uintptr_t)block, offset};
-        offset += room_for(block);
+        offset += aligned_size(block);
     }
     qsort(extents, (size_t)count, sizeof *extents, compare_extents);
     relocate_world(&(relocation){extents, count, image, address});

@@ -5,20 +5,20 @@
 #include "sim/suction/parameters.h"
 
 enum {
-    STEPS_A_LAUNCH = 16 /* so that a GPU which also drives a screen is not held for long */
+    STEPS_PER_LAUNCH = 16 /* so that a GPU which also drives a screen is not held for long */
 };
 
-typedef struct stepping {
+typedef struct step_call {
     const dn_gpu_batch *batch;
     size_t steps;
     void *stream;
-} stepping;
+} step_call;
 
 static void launch_steps(dn_context *context, void *argument)
 {
-    const stepping *call = argument;
+    const step_call *call = argument;
     for (size_t left = call->steps; left > 0;) {
-        int steps = left < STEPS_A_LAUNCH ? (int)left : STEPS_A_LAUNCH;
+        int steps = left < STEPS_PER_LAUNCH ? (int)left : STEPS_PER_LAUNCH;
         dn_batch_launch(context, call->batch, call->batch->gpu->step_kernel, &steps, call->stream);
         left -= (size_t)steps;
     }
@@ -26,17 +26,17 @@ static void launch_steps(dn_context *context, void *argument)
 
 dn_status dn_gpu_batch_step(dn_gpu_batch *batch, size_t steps, void *stream, dn_error *error)
 {
-    return dn_gpu_run(batch ? batch->gpu : NULL, NULL, launch_steps, &(stepping){batch, steps, stream},
+    return dn_gpu_run(batch ? batch->gpu : NULL, NULL, launch_steps, &(step_call){batch, steps, stream},
                       error);
 }
 
-typedef struct requesting {
+typedef struct request_call {
     const dn_gpu_batch *batch;
     dn_request request;
     const dn_gpu_input *inputs[2];
     int columns[2]; /* 0 for an input that the request does not have */
     void *stream;
-} requesting;
+} request_call;
 
 static void check_query(dn_context *context, const dn_world *sample, const dn_request *request)
 {
@@ -56,7 +56,7 @@ static void check_query(dn_context *context, const dn_world *sample, const dn_re
 }
 
 /* Tries the change on the sample, with the rows that the host can read, and harmless ones for the others. */
-static void check_change(dn_context *context, const requesting *call)
+static void check_change(dn_context *context, const request_call *call)
 {
     dn_request trial = call->request;
     size_t rows = 1;
@@ -72,7 +72,7 @@ static void check_change(dn_context *context, const requesting *call)
             dn_fail(context, error.status, "world %zu: %s", row, error.message);
 }
 
-static dn_gpu_input stage_rows(dn_context *context, const requesting *call, int which)
+static dn_gpu_input stage_rows(dn_context *context, const request_call *call, int which)
 {
     const dn_gpu_batch *batch = call->batch;
     size_t columns = (size_t)call->columns[which], count = batch->count * columns;
@@ -85,7 +85,7 @@ static dn_gpu_input stage_rows(dn_context *context, const requesting *call, int 
     return (dn_gpu_input){dn_device_pointer(place), (int64_t)columns, 1, DN_GPU_FLOAT64, false};
 }
 
-static dn_request_input take_input(dn_context *context, const requesting *call, int which)
+static dn_request_input take_input(dn_context *context, const request_call *call, int which)
 {
     const dn_gpu_input *given = call->inputs[which];
     dn_request_input input = {0};
@@ -108,7 +108,7 @@ static void check_episodes(dn_context *context, const dn_world *sample, const dn
         dn_fail(context, DN_INVALID_INPUT, "the episodes and the outcomes each need an array on the GPU");
 }
 
-static void check_request(dn_context *context, const requesting *call)
+static void check_request(dn_context *context, const request_call *call)
 {
     for (int which = 0; which < 2 && call->columns[which] > 0; which++) {
         const dn_gpu_input *given = call->inputs[which];
@@ -126,7 +126,7 @@ static void check_request(dn_context *context, const requesting *call)
 
 static void launch_request(dn_context *context, void *argument)
 {
-    requesting *call = argument;
+    request_call *call = argument;
     const dn_gpu *gpu = call->batch->gpu;
     dn_request *request = &call->request;
     check_request(context, call);
@@ -135,14 +135,14 @@ static void launch_request(dn_context *context, void *argument)
     dn_batch_launch(context, call->batch, gpu->request_kernel, request, call->stream);
     if (request->kind != DN_REQUEST_ACT)
         return;
-    for (int step = 1; step <= DN_STEPS_AN_ACTION; step++) {
+    for (int step = 1; step <= DN_STEPS_PER_ACTION; step++) {
         dn_batch_launch(context, call->batch, gpu->step_kernel, &(int){1}, call->stream);
-        request->kind = step < DN_STEPS_AN_ACTION ? DN_REQUEST_DRIVE_ON : DN_REQUEST_JUDGE;
+        request->kind = step < DN_STEPS_PER_ACTION ? DN_REQUEST_DRIVE_ON : DN_REQUEST_EVALUATE;
         dn_batch_launch(context, call->batch, gpu->request_kernel, request, call->stream);
     }
 }
 
-static dn_status send(requesting call, dn_error *error)
+static dn_status send(request_call call, dn_error *error)
 {
     return dn_gpu_run(call.batch ? call.batch->gpu : NULL, NULL, launch_request, &call, error);
 }
@@ -150,7 +150,7 @@ static dn_status send(requesting call, dn_error *error)
 dn_status dn_gpu_batch_reset(dn_gpu_batch *batch, const dn_gpu_input *mask, void *stream, dn_error *error)
 {
     const dn_gpu_input all = {.data = &(double){1}, .type = DN_GPU_FLOAT64, .is_on_host = true};
-    return send((requesting){batch, {.kind = DN_REQUEST_RESET}, {mask ? mask : &all}, {1}, stream}, error);
+    return send((request_call){batch, {.kind = DN_REQUEST_RESET}, {mask ? mask : &all}, {1}, stream}, error);
 }
 
 dn_status dn_gpu_batch_move(dn_gpu_batch *batch, int object, const dn_gpu_input *positions,
@@ -158,7 +158,7 @@ dn_status dn_gpu_batch_move(dn_gpu_batch *batch, int object, const dn_gpu_input 
 {
     dn_request request = {.kind = orientations ? DN_REQUEST_MOVE : DN_REQUEST_MOVE_POSITION,
                           .object = object};
-    return send((requesting){batch, request, {positions, orientations}, {3, orientations ? 4 : 0}, stream},
+    return send((request_call){batch, request, {positions, orientations}, {3, orientations ? 4 : 0}, stream},
                 error);
 }
 
@@ -166,14 +166,14 @@ dn_status dn_gpu_batch_set_vacuum(dn_gpu_batch *batch, int gripper, const dn_gpu
                                   dn_error *error)
 {
     dn_request request = {.kind = DN_REQUEST_SET_VACUUM, .object = gripper};
-    return send((requesting){batch, request, {vacuums}, {1}, stream}, error);
+    return send((request_call){batch, request, {vacuums}, {1}, stream}, error);
 }
 
 dn_status dn_gpu_batch_set_wrench(dn_gpu_batch *batch, int object, const dn_gpu_input *forces,
                                   const dn_gpu_input *torques, void *stream, dn_error *error)
 {
     dn_request request = {.kind = DN_REQUEST_SET_WRENCH, .object = object};
-    return send((requesting){batch, request, {forces, torques}, {3, 3}, stream}, error);
+    return send((request_call){batch, request, {forces, torques}, {3, 3}, stream}, error);
 }
 
 dn_status dn_gpu_batch_start_episodes(dn_gpu_batch *batch, const dn_gpu_input *mask,
@@ -181,14 +181,14 @@ dn_status dn_gpu_batch_start_episodes(dn_gpu_batch *batch, const dn_gpu_input *m
                                       void *stream, dn_error *error)
 {
     dn_request request = {.kind = DN_REQUEST_START_EPISODE, .episodes = episodes, .results = outcomes};
-    return send((requesting){batch, request, {mask, goals}, {1, 2}, stream}, error);
+    return send((request_call){batch, request, {mask, goals}, {1, 2}, stream}, error);
 }
 
 dn_status dn_gpu_batch_act(dn_gpu_batch *batch, const dn_gpu_input *actions, dn_episode *episodes,
                            dn_outcome *outcomes, void *stream, dn_error *error)
 {
     dn_request request = {.kind = DN_REQUEST_ACT, .episodes = episodes, .results = outcomes};
-    return send((requesting){batch, request, {actions}, {DN_ACTION_SIZE}, stream}, error);
+    return send((request_call){batch, request, {actions}, {DN_ACTION_SIZE}, stream}, error);
 }
 
 static dn_status query(const dn_gpu_batch *batch, dn_request request, void *results, size_t size,
@@ -196,7 +196,7 @@ static dn_status query(const dn_gpu_batch *batch, dn_request request, void *resu
 {
     request.results = results;
     request.result_size = size;
-    return send((requesting){.batch = batch, .request = request, .stream = stream}, error);
+    return send((request_call){.batch = batch, .request = request, .stream = stream}, error);
 }
 
 dn_status dn_gpu_batch_get_time(dn_gpu_batch *batch, double *times, void *stream, dn_error *error)

@@ -87,7 +87,7 @@ static void set_worlds(dn_context *context, void *argument)
         check_index(context, call->batch, call->indices[i]);
         check_world(context, call->worlds[i], call->batch->sample, call->indices[i]);
     }
-    dn_batch_put(context, call->batch, call->indices, call->worlds, call->count, call->stream);
+    dn_batch_upload(context, call->batch, call->indices, call->worlds, call->count, call->stream);
 }
 
 dn_status dn_gpu_batch_set_worlds(dn_gpu_batch *batch, const size_t *indices, dn_world *const *worlds,
@@ -105,7 +105,7 @@ static void get_world(dn_context *context, void *argument)
     transfer *call = argument;
     dn_refuse_capture(context, call->batch->gpu, call->stream, "a copy to the host");
     check_index(context, call->batch, *call->indices);
-    call->copy = dn_batch_fetch(context, call->batch, *call->indices, call->stream);
+    call->copy = dn_batch_download(context, call->batch, *call->indices, call->stream);
     dn_pool_keep(context, &call->copy->pool);
 }
 

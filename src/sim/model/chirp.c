@@ -5,7 +5,7 @@
 #include "core/math/vec3.h"
 
 #define FIRST_TURN 0.75    /* cycles */
-#define SHORTEST_JOIN 0.5  /* cycles; a shorter one would need more acceleration than the sine has */
+#define MIN_BLEND 0.5      /* cycles; a shorter one would need more acceleration than the sine has */
 #define QUINTIC_PEAK 5.774 /* acceleration of a unit move of least jerk, in unit time */
 
 /* The logarithm of the ratio of the frequencies; 0 for a linear sweep. */
@@ -15,27 +15,27 @@ static double sweep_growth(const dn_chirp_def *chirp)
     return chirp->sweep == DN_SWEEP_LOGARITHMIC ? log1p((f[1] - f[0]) / f[0]) : 0;
 }
 
-static double sweep_cycles(const dn_chirp_def *chirp, double growth, double share)
+static double sweep_cycles(const dn_chirp_def *chirp, double growth, double fraction)
 {
     const double *f = chirp->frequency;
-    return chirp->duration *
-           (growth != 0 ? f[0] * expm1(share * growth) / growth : share * (f[0] + share * (f[1] - f[0]) / 2));
+    return chirp->duration * (growth != 0 ? f[0] * expm1(fraction * growth) / growth
+                                          : fraction * (f[0] + fraction * (f[1] - f[0]) / 2));
 }
 
 /* The inverse of sweep_cycles. */
-static double sweep_share(const dn_chirp_def *chirp, double growth, double cycles)
+static double sweep_fraction(const dn_chirp_def *chirp, double growth, double cycles)
 {
     const double *f = chirp->frequency, mean = cycles / chirp->duration;
     return growth != 0 ? log1p(mean * growth / f[0]) / growth
                        : 2 * mean / (f[0] + sqrt(f[0] * f[0] + 2 * mean * (f[1] - f[0])));
 }
 
-static double sweep_offset(const dn_chirp_def *chirp, double growth, double share)
+static double sweep_offset(const dn_chirp_def *chirp, double growth, double fraction)
 {
     const double *f = chirp->frequency, *a = chirp->acceleration;
-    double rate = 2 * DN_PI * (growth != 0 ? f[0] * exp(share * growth) : f[0] + share * (f[1] - f[0]));
-    return (a[0] + share * (a[1] - a[0])) / (rate * rate) *
-           sin(2 * DN_PI * sweep_cycles(chirp, growth, share));
+    double rate = 2 * DN_PI * (growth != 0 ? f[0] * exp(fraction * growth) : f[0] + fraction * (f[1] - f[0]));
+    return (a[0] + fraction * (a[1] - a[0])) / (rate * rate) *
+           sin(2 * DN_PI * sweep_cycles(chirp, growth, fraction));
 }
 
 /* At rest for `u` = 0, and with this value and these derivatives at 1. */
@@ -47,38 +47,38 @@ static double quintic_from_rest(double u, double value, double slope, double cur
 }
 
 /* From rest at the share `end` to the sweep at `cycles`. */
-static double joining_offset(const dn_chirp_def *chirp, double growth, double share, double end,
-                             double cycles)
+static double blend_offset(const dn_chirp_def *chirp, double growth, double fraction, double end,
+                           double cycles)
 {
     const double step = 1e-3; /* of the join, for central differences */
-    double turn = sweep_share(chirp, growth, cycles), span = turn - end;
+    double turn = sweep_fraction(chirp, growth, cycles), span = turn - end;
     double before = sweep_offset(chirp, growth, turn - step * span),
            value = sweep_offset(chirp, growth, turn), after = sweep_offset(chirp, growth, turn + step * span);
-    return quintic_from_rest((share - end) / span, value, (after - before) / (2 * step),
+    return quintic_from_rest((fraction - end) / span, value, (after - before) / (2 * step),
                              (after - 2 * value + before) / (step * step));
 }
 
 /* A chirp too short to reach a turning point goes out and back once. */
-static double single_stroke(const dn_chirp_def *chirp, double share, double cycles)
+static double single_stroke(const dn_chirp_def *chirp, double fraction, double cycles)
 {
     double half = chirp->duration / 2, rate = DN_PI * cycles / half;
     double stroke = (chirp->acceleration[0] + chirp->acceleration[1]) / 2 *
                     dn_min(1 / (rate * rate), half * half / QUINTIC_PEAK);
-    return quintic_from_rest(2 * dn_min(share, 1 - share), -stroke, 0, 0);
+    return quintic_from_rest(2 * dn_min(fraction, 1 - fraction), -stroke, 0, 0);
 }
 
 double dn_chirp_offset(const dn_chirp_def *chirp, double time)
 {
-    double share = (time - chirp->start) / chirp->duration;
-    if (share <= 0 || share >= 1)
+    double fraction = (time - chirp->start) / chirp->duration;
+    if (fraction <= 0 || fraction >= 1)
         return 0;
-    double growth = sweep_growth(chirp), cycles = sweep_cycles(chirp, growth, share),
+    double growth = sweep_growth(chirp), cycles = sweep_cycles(chirp, growth, fraction),
            all = sweep_cycles(chirp, growth, 1);
-    double last_turn = FIRST_TURN + floor(2 * (all - SHORTEST_JOIN - FIRST_TURN)) / 2;
+    double last_turn = FIRST_TURN + floor(2 * (all - MIN_BLEND - FIRST_TURN)) / 2;
     if (last_turn < FIRST_TURN)
-        return single_stroke(chirp, share, all);
+        return single_stroke(chirp, fraction, all);
     if (cycles < FIRST_TURN)
-        return joining_offset(chirp, growth, share, 0, FIRST_TURN);
-    return cycles > last_turn ? joining_offset(chirp, growth, share, 1, last_turn)
-                              : sweep_offset(chirp, growth, share);
+        return blend_offset(chirp, growth, fraction, 0, FIRST_TURN);
+    return cycles > last_turn ? blend_offset(chirp, growth, fraction, 1, last_turn)
+                              : sweep_offset(chirp, growth, fraction);
 }

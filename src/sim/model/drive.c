@@ -5,9 +5,9 @@
 #include "sim/model/parameters.h"
 
 /* The most by which a trajectory may miss the drive's pose, and the time over which that is made up. */
-#define LARGEST_JUMP 0.001 /* m */
-#define LARGEST_TWIST 0.5  /* degrees */
-#define JOINING_TIME 0.25  /* s */
+#define MAX_POSITION_JUMP 0.001 /* m */
+#define MAX_ANGLE_JUMP 0.5      /* degrees */
+#define BLEND_TIME 0.25         /* s */
 
 enum {
     MAX_KEYFRAMES = 1000000
@@ -64,13 +64,13 @@ dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, 
 }
 
 /* The path of least jerk. */
-static double smooth(double t)
+static double minimum_jerk(double t)
 {
     t = dn_clamp(t, 0, 1);
     return t * t * t * (10 + t * (6 * t - 15));
 }
 
-static dn_placement shaken(const dn_chirp_def *chirp, dn_placement place, double time)
+static dn_placement add_chirp(const dn_chirp_def *chirp, dn_placement place, double time)
 {
     double offset = dn_chirp_offset(chirp, time);
     place.position = v3_mul_add(place.position, v3_load(chirp->mix), offset);
@@ -81,23 +81,23 @@ static dn_placement shaken(const dn_chirp_def *chirp, dn_placement place, double
     return place;
 }
 
-static dn_placement played(const dn_playback *playback, double time)
+static dn_placement playback_pose(const dn_playback *playback, double time)
 {
     dn_placement place = dn_spline_at(&playback->path, (time - playback->start) * playback->speed);
-    double share = playback->is_relative ? 1 : smooth(1 - (time - playback->start) / JOINING_TIME);
-    if (share == 0)
+    double fraction = playback->is_relative ? 1 : minimum_jerk(1 - (time - playback->start) / BLEND_TIME);
+    if (fraction == 0)
         return place;
     dn_placement first = dn_spline_at(&playback->path, 0);
     quat moved = q_times(place.turn, q_times(q_inverse(first.turn), playback->origin.turn));
     return (dn_placement){
-        v3_mul_add(place.position, v3_sub(playback->origin.position, first.position), share),
-        q_mix(place.turn, moved, share)};
+        v3_mul_add(place.position, v3_sub(playback->origin.position, first.position), fraction),
+        q_mix(place.turn, moved, fraction)};
 }
 
 dn_placement dn_drive_at(const dn_drive *drive, double time)
 {
     if (drive->playback.path.count > 0 && time >= drive->playback.start)
-        return played(&drive->playback, time);
+        return playback_pose(&drive->playback, time);
     int low = 0, high = drive->count;
     while (high - low > 1) {
         int middle = (low + high) / 2;
@@ -106,12 +106,12 @@ dn_placement dn_drive_at(const dn_drive *drive, double time)
     const dn_waypoint *from = drive->waypoints + low, *to = from + 1;
     dn_placement place = from->place;
     if (high < drive->count) {
-        double share = smooth((time - from->time) / (to->time - from->time));
-        place.position = v3_mix(from->place.position, to->place.position, share);
-        place.turn = to->axis >= 0 ? q_from_degrees(v3_mix(from->degrees, to->degrees, share))
-                                   : q_mix(from->place.turn, to->place.turn, share);
+        double fraction = minimum_jerk((time - from->time) / (to->time - from->time));
+        place.position = v3_mix(from->place.position, to->place.position, fraction);
+        place.turn = to->axis >= 0 ? q_from_degrees(v3_mix(from->degrees, to->degrees, fraction))
+                                   : q_mix(from->place.turn, to->place.turn, fraction);
     }
-    return drive->chirp.duration > 0 ? shaken(&drive->chirp, place, time) : place;
+    return drive->chirp.duration > 0 ? add_chirp(&drive->chirp, place, time) : place;
 }
 
 double dn_drive_end(const dn_drive *drive)
@@ -127,7 +127,7 @@ static void refuse_jump(dn_context *context, const char *prefix, const dn_playba
     dn_placement first = dn_spline_at(&playback->path, 0);
     double jump = v3_distance(first.position, playback->origin.position),
            twist = 180 / DN_PI * q_angle_between(first.turn, playback->origin.turn);
-    if (jump > LARGEST_JUMP || twist > LARGEST_TWIST)
+    if (jump > MAX_POSITION_JUMP || twist > MAX_ANGLE_JUMP)
         dn_fail(context, DN_INVALID_INPUT,
                 "%strajectory begins %.4g m and %.3g degrees from where the drive is at %g s; make it "
                 "relative, give it a start of 0, or drive the tool to its first pose, at [%.6g, %.6g, %.6g]",

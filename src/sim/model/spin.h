@@ -6,7 +6,7 @@
 
 /* One step of the implicit midpoint rule, which keeps the energy, for an angular momentum in the world's
  * axes. */
-static inline quat dn_spin(quat turn, vec3 momentum, const mat3 *inverse_inertia, double step)
+static inline quat dn_integrate_rotation(quat turn, vec3 momentum, const mat3 *inverse_inertia, double step)
 {
     vec3 before = q_apply(q_inverse(turn), momentum), rate = m3_mul(inverse_inertia, before);
     for (int i = 0; i < 30; i++) {

@@ -4,8 +4,8 @@
 #include "sim/model/parameters.h"
 
 #define GAP_RATIO 4
-#define SHORTEST_INTERVAL 1e-9 /* s */
-#define LONGEST_RECORDING 1e9  /* s */
+#define MIN_INTERVAL 1e-9 /* s */
+#define MAX_DURATION 1e9  /* s */
 
 /* s. Poses that are further apart are waypoints: they say nothing of a turning point between them. */
 #define WAYPOINT_INTERVAL 0.25
@@ -14,17 +14,17 @@
 #define LOGGED_INTERVAL 0.051
 
 /* m, or of a unit quaternion. Noise and rounding ring by less than this. */
-#define HARMLESS_SWING 1e-4
+#define OVERSHOOT_TOLERANCE 1e-4
 
 static void check_sample(dn_context *context, const char *name, const dn_pose_sample *samples, size_t i)
 {
     const dn_pose *pose = &samples[i].pose;
     double time = samples[i].time - samples[0].time;
-    if (!(time <= LONGEST_RECORDING) ||
-        (i > 0 && !(time - (samples[i - 1].time - samples[0].time) >= SHORTEST_INTERVAL)))
+    if (!(time <= MAX_DURATION) ||
+        (i > 0 && !(time - (samples[i - 1].time - samples[0].time) >= MIN_INTERVAL)))
         dn_fail(context, DN_INVALID_INPUT,
                 "%s[%zu].time is %.15g; it must be later than the one before, and within %g s of the first",
-                name, i, samples[i].time, LONGEST_RECORDING);
+                name, i, samples[i].time, MAX_DURATION);
     for (int k = 0; k < 3; k++)
         if (!(fabs(pose->position[k]) <= DN_FARTHEST_PLACE))
             dn_fail(context, DN_INVALID_INPUT, "%s[%zu].pose.position holds %g; it must be from %g to %g m",
@@ -120,7 +120,7 @@ static bool is_rest(const dn_spline *spline, int i)
 
 /* Close poses that curve one way at both ends may have a turning point between them. A parabola's is an
  * eighth of its curvature times the interval squared beyond them at most, and twice that is allowed. */
-static double allowed_swing(const dn_spline *spline, int i, int k)
+static double allowed_overshoot(const dn_spline *spline, int i, int k)
 {
     double length = interval(spline, i), start = curvature(spline, i, k), end = curvature(spline, i + 1, k);
     double before = interval(spline, i - (i > 0)), after = interval(spline, i + (i + 2 < spline->count));
@@ -130,7 +130,8 @@ static double allowed_swing(const dn_spline *spline, int i, int k)
         may_turn &= curvature(spline, i - 1, k) * start > 0 && curvature(spline, i + 2, k) * start > 0;
     bool dwell =
         chord(spline, i, k) == 0 && (length > GAP_RATIO * dn_min(before, after) || is_rest(spline, i));
-    return HARMLESS_SWING + (may_turn && !dwell ? dn_min(fabs(start), fabs(end)) * length * length / 4 : 0);
+    return OVERSHOOT_TOLERANCE +
+           (may_turn && !dwell ? dn_min(fabs(start), fabs(end)) * length * length / 4 : 0);
 }
 
 static double value_between(const dn_knot *from, int k, double t)
@@ -141,29 +142,30 @@ static double value_between(const dn_knot *from, int k, double t)
 }
 
 /* How far the path leaves the range between two knots, at the roots of its slope. */
-static double swing(const dn_spline *spline, int i, int k)
+static double overshoot(const dn_spline *spline, int i, int k)
 {
     const dn_knot *from = &spline->knots[i], *to = from + 1;
     double start = from->slopes[k], a = 3 * (start + to->slopes[k] - 2 * chord(spline, i, k));
-    double b = to->slopes[k] - start - a, discriminant = b * b - 4 * a * start, most = 0;
+    double b = to->slopes[k] - start - a, discriminant = b * b - 4 * a * start, largest = 0;
     double q = -(b + copysign(sqrt(dn_max(discriminant, 0)), b)) / 2, roots[2] = {q / a, start / q};
     for (int which = 0; which < 2; which++) {
         double value = value_between(from, k, dn_clamp(roots[which], 0, 1));
-        most = dn_max(most, dn_max(value - dn_max(from->values[k], to->values[k]),
-                                   dn_min(from->values[k], to->values[k]) - value));
+        largest = dn_max(largest, dn_max(value - dn_max(from->values[k], to->values[k]),
+                                         dn_min(from->values[k], to->values[k]) - value));
     }
-    return most;
+    return largest;
 }
 
 /* Where the spline swings past its poses, slopes of up to three times the chord's make it monotone (Fritsch
  * and Carlson 1980). A smaller slope changes the interval before too, so that is looked at again. */
-static void remove_swings(const dn_spline *spline, int k)
+static void remove_overshoots(const dn_spline *spline, int k)
 {
     for (int i = 0; spline->count > 2 && i + 1 < spline->count; i++) {
-        for (int back = i; back >= 0 && swing(spline, back, k) > allowed_swing(spline, back, k); back--) {
-            double most = 3 * chord(spline, back, k);
+        for (int back = i; back >= 0 && overshoot(spline, back, k) > allowed_overshoot(spline, back, k);
+             back--) {
+            double largest = 3 * chord(spline, back, k);
             for (dn_knot *end = &spline->knots[back]; end <= &spline->knots[back + 1]; end++)
-                end->slopes[k] = dn_clamp(end->slopes[k], dn_min(most, 0), dn_max(most, 0));
+                end->slopes[k] = dn_clamp(end->slopes[k], dn_min(largest, 0), dn_max(largest, 0));
         }
     }
 }
@@ -183,7 +185,7 @@ dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, 
     }
     solve_slopes(context, &spline);
     for (int k = 0; k < DN_SPLINE_VALUES; k++)
-        remove_swings(&spline, k);
+        remove_overshoots(&spline, k);
     return spline;
 }
 

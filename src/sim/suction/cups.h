@@ -28,7 +28,7 @@
 
 /* The most that move the surface under a cup, rounded up to whole wides. */
 enum {
-    DN_SEAT_COORDINATES = (DN_RIGID + DN_MAX_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
+    DN_MAX_CUP_DOFS = (DN_RIGID + DN_MAX_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
 };
 
 static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
@@ -40,17 +40,18 @@ static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
 #define DN_SECTOR_SINE(sector) dn_sector_cosines[(sector) + 9]
 
 /* Part of a saved state. Zero is at rest, in the open air. */
-typedef struct dn_cup_memory {
+typedef struct dn_cup_vars {
     wide_slot bellows[3];
     wide_slot vacuum;
     wide_slot seals[DN_SEAL_SECTORS], wear[DN_SEAL_SECTORS];
-    wide_slot surface_key;   /* 1 + 8 object + face; 0 for none */
-    wide3_slot anchor, mark; /* where the lip sticks, and which way it points, in that object's frame */
+    wide_slot surface_key; /* 1 + 8 object + face; 0 for none */
+    wide3_slot anchor,
+        anchor_direction; /* where the lip sticks, and which way it points, in that object's frame */
     wide_slot shears[3];
     wide_slot slip, compression;
     wide_slot lift;       /* of the lip from the surface, less DN_OPEN_LIFT; never positive */
     wide_slot air_spring; /* the vacuum gained in a substep for each m3 that the chamber grows */
-} dn_cup_memory;
+} dn_cup_vars;
 
 /* Worked out anew in each substep. */
 typedef struct dn_cup_work {
@@ -64,13 +65,13 @@ typedef struct dn_cup_work {
     wide_slot shears[3];
     wide3_slot axis, across[2],
         hit; /* the tool's, and where the axis meets the surface, in the object's frame */
-    wide_slot shear_rows[3][DN_RIGID];
+    wide_slot shear_jacobian[3][DN_RIGID];
 
     /* At the solver's present guess. Forces are on the object. */
-    wide_slot now_heights[3], now_shears[3], bellows[3];
+    wide_slot trial_heights[3], trial_shears[3], bellows[3];
     wide_slot height_forces[3], shear_forces[3], compression;
     wide_slot height_stiffness[6], shear_stiffness; /* 00 10 11 20 21 22 */
-    wide_slot feed, fed; /* a cup's next vacuum is fed + feed times the manifold's */
+    wide_slot vacuum_gain, vacuum_offset; /* a cup's next vacuum is fed + feed times the manifold's */
 } dn_cup_work;
 
 typedef struct dn_cups {
@@ -79,10 +80,10 @@ typedef struct dn_cups {
     double radius, substep;
     double tilt_limit;                /* as a height on the ring */
     double opening, sealing, healing; /* the shares of the way that a seal goes in one substep */
-    dn_cup_memory *memory;
+    dn_cup_vars *state;
     dn_cup_work *work;
-    int row_length;  /* the most coordinates that a surface has */
-    wide_slot *rows; /* for each group and coordinate, how the three heights follow it */
+    int max_dofs;        /* the most coordinates that a surface has */
+    wide_slot *jacobian; /* for each group and coordinate, how the three heights follow it */
 } dn_cups;
 
 /* The tool as an object sees it, with the origin at its centre of mass. */
@@ -107,20 +108,22 @@ typedef struct dn_air_balance {
 
 typedef struct dn_cup_kernels {
     /* Gives the key to the cups for which this face is the nearest surface so far. */
-    void (*seek_face)(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key);
-    void (*meet_face)(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key);
+    void (*raycast_face)(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key);
+    void (*linearize_face)(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face,
+                           double key);
     /* As meet_face, where `heights`, `offsets` and `hit` are set and `normals` has a surface normal a group.
      */
-    void (*meet_solid)(const dn_cups *cups, const dn_tool_view *tool, int group, wide3 normals, double key);
+    void (*linearize_solid)(const dn_cups *cups, const dn_tool_view *tool, int group, wide3 normals,
+                            double key);
     /* Moves the surface of that key by `scale` times a change of its coordinates. */
     void (*displace)(const dn_cups *cups, double key, const double *change, int count, double scale);
     /* Settles each bellows against its surface, and sets the forces and the stiffnesses. */
-    void (*respond)(const dn_cups *cups);
+    void (*update_forces)(const dn_cups *cups);
     /* `forces` is in the world's memory, with room for DN_SEAT_COORDINATES. */
     void (*gather_forces)(const dn_cups *cups, double key, int count, double *forces);
     /* Adds `scale` times the stiffness to the lower triangle. `places` has each coordinate's row. */
-    void (*add_stiffness)(const dn_cups *cups, double key, int count, const int *places, double scale,
-                          double **rows);
+    void (*add_hessian)(const dn_cups *cups, double key, int count, const int *dofs, double scale,
+                        double **rows);
     /* Accepts the last response, moves the seals on, and adds the cups to the manifold's balance. */
     void (*commit)(const dn_cups *cups, double manifold_vacuum, dn_air_balance *balance);
 } dn_cup_kernels;
@@ -135,14 +138,14 @@ static inline dn_cup_work *dn_cup_work_of(const dn_cups *cups, int group)
     return dn_own_slots(&cups->work[group]);
 }
 
-static inline dn_cup_memory *dn_cup_memory_of(const dn_cups *cups, int group)
+static inline dn_cup_vars *dn_cup_vars_of(const dn_cups *cups, int group)
 {
-    return dn_own_slots(&cups->memory[group]);
+    return dn_own_slots(&cups->state[group]);
 }
 
-static inline wide_slot *dn_cup_rows(const dn_cups *cups, int group)
+static inline wide_slot *dn_cup_jacobian(const dn_cups *cups, int group)
 {
-    return dn_own_slots(cups->rows + 3 * group * cups->row_length);
+    return dn_own_slots(cups->jacobian + 3 * group * cups->max_dofs);
 }
 
 /* The flow of air through a unit of area, per pascal across it, in Pa m3/s. It chokes at 0.528 of the

@@ -2,8 +2,8 @@
 #include "sim/suction/cups_surface_impl.h"
 
 enum {
-    MAX_SETTLING_STEPS = 16,
-    MAX_SUMS = DN_SEAT_COORDINATES + DN_WIDE
+    MAX_BELLOWS_ITERATIONS = 16,
+    MAX_SUMS = DN_MAX_CUP_DOFS + DN_WIDE
 };
 
 static void displace(const dn_cups *cups, double key, const double *change, int count, double scale)
@@ -13,21 +13,21 @@ static void displace(const dn_cups *cups, double key, const double *change, int 
         wide_mask mask = has_key(w->key.wide, key);
         if (!any_lane(mask))
             continue;
-        const wide_slot *rows = dn_cup_rows(cups, g);
+        const wide_slot *rows = dn_cup_jacobian(cups, g);
         wide heights[3] = {{0}}, shears[3] = {{0}};
         for (int i = 0; i < count; i++)
             for (int k = 0; k < 3; k++)
                 heights[k] += rows[3 * i + k].wide * change[i];
         for (int i = 0; count > 0 && i < DN_RIGID; i++)
             for (int k = 0; k < 3; k++)
-                shears[k] += w->shear_rows[k][i].wide * change[i];
+                shears[k] += w->shear_jacobian[k][i].wide * change[i];
         for (int k = 0; k < 3; k++) {
             heights[k] = w->heights[k].wide + scale * heights[k];
             shears[k] = w->shears[k].wide + scale * shears[k];
         }
         for (int k = 0; k < 3; k++) {
-            wide_put(mask, &w->now_heights[k], heights[k]);
-            wide_put(mask, &w->now_shears[k], shears[k]);
+            wide_put(mask, &w->trial_heights[k], heights[k]);
+            wide_put(mask, &w->trial_shears[k], shears[k]);
         }
     }
 }
@@ -69,14 +69,14 @@ static inline void ring_values(const wide heights[3], wide values[DN_SEAL_SECTOR
     }
 }
 
-static inline void times(const wide m[6], const wide v[3], wide result[3])
+static inline void symmetric_mul(const wide m[6], const wide v[3], wide result[3])
 {
     result[0] = m[0] * v[0] + m[1] * v[1] + m[3] * v[2];
     result[1] = m[1] * v[0] + m[2] * v[1] + m[4] * v[2];
     result[2] = m[3] * v[0] + m[4] * v[1] + m[5] * v[2];
 }
 
-static inline void invert(const wide m[6], wide inverse[6])
+static inline void symmetric_inverse(const wide m[6], wide inverse[6])
 {
     wide c0 = m[2] * m[5] - m[4] * m[4], c1 = m[3] * m[4] - m[1] * m[5], c3 = m[1] * m[4] - m[2] * m[3];
     wide scale = 1 / (m[0] * c0 + m[1] * c1 + m[3] * c3);
@@ -89,14 +89,14 @@ static inline void invert(const wide m[6], wide inverse[6])
 }
 
 /* The forces on the bellows and their slopes, at one guess. */
-typedef struct balance {
+typedef struct bellows_system {
     wide force[3], stiffness[6];
     wide lip_force[3], lip_stiffness[6];
     wide vacuum, air_spring;
     wide slack; /* how far any sector may move before a spring starts or stops */
-} balance;
+} bellows_system;
 
-static inline void add_limits(const dn_cups *cups, const wide z[3], balance *b)
+static inline void add_limits(const dn_cups *cups, const wide z[3], bellows_system *b)
 {
     const dn_gripper_def *def = &cups->def;
     wide tilt = wide_sqrt(z[1] * z[1] + z[2] * z[2]), zero = wide_all(0);
@@ -138,13 +138,13 @@ static inline void add_limits(const dn_cups *cups, const wide z[3], balance *b)
 }
 
 /* C z' + K z = pressure and lip loads, with z' taken backward. The bellows is a ring of springs. */
-static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const dn_cup_memory *memory,
-                                const wide z[3], balance *b)
+static inline void evaluate_bellows(const dn_cups *cups, const dn_cup_work *w, const dn_cup_vars *state,
+                                    const wide z[3], bellows_system *b)
 {
     const dn_gripper_def *def = &cups->def;
     const wide zero = wide_all(0);
-    wide overlap[3] = {z[0] - w->now_heights[0].wide, z[1] - w->now_heights[1].wide,
-                       z[2] - w->now_heights[2].wide};
+    wide overlap[3] = {z[0] - w->trial_heights[0].wide, z[1] - w->trial_heights[1].wide,
+                       z[2] - w->trial_heights[2].wide};
     wide pressed[DN_SEAL_SECTORS], springs[DN_SEAL_SECTORS];
     ring_values(overlap, pressed);
     b->slack = wide_all(1);
@@ -158,44 +158,43 @@ static inline void find_balance(const dn_cups *cups, const dn_cup_work *w, const
     ring_matrix(springs, b->lip_stiffness);
     for (int k = 0; k < 6; k++)
         b->stiffness[k] = b->lip_stiffness[k];
-    double drag = def->bellows_damping / cups->substep;
+    double damping = def->bellows_damping / cups->substep;
     for (int k = 0; k < 3; k++) {
-        double share = k == 0 ? 1 : def->bellows_area / def->lip_area / 2;
+        double fraction = k == 0 ? 1 : def->bellows_area / def->lip_area / 2;
         b->force[k] = -b->lip_force[k] -
-                      share * (def->bellows_stiffness * z[k] + drag * (z[k] - memory->bellows[k].wide));
-        b->stiffness[k * (k + 3) / 2] += share * (def->bellows_stiffness + drag);
+                      fraction * (def->bellows_stiffness * z[k] + damping * (z[k] - state->bellows[k].wide));
+        b->stiffness[k * (k + 3) / 2] += fraction * (def->bellows_stiffness + damping);
     }
     /* The air in the chamber is a spring too. Left a substep behind, it would feed any ringing. */
     wide area = def->lip_area * w->covered.wide, ring = area - def->bellows_area;
-    b->air_spring = masked((wide_mask)(w->key.wide == memory->surface_key.wide), memory->air_spring.wide);
-    b->vacuum =
-        memory->vacuum.wide + b->air_spring * (def->bellows_area * (z[0] - memory->bellows[0].wide) -
-                                               area * (overlap[0] + DN_OPEN_LIFT + memory->lift.wide));
+    b->air_spring = masked((wide_mask)(w->key.wide == state->surface_key.wide), state->air_spring.wide);
+    b->vacuum = state->vacuum.wide + b->air_spring * (def->bellows_area * (z[0] - state->bellows[0].wide) -
+                                                      area * (overlap[0] + DN_OPEN_LIFT + state->lift.wide));
     b->force[0] += b->vacuum * ring;
     b->stiffness[0] += b->air_spring * ring * ring;
     add_limits(cups, z, b);
 }
 
 /* Newton's method. The springs are linear between their ends, so a step that passes none is exact. */
-static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_cup_memory *memory)
+static inline void solve_bellows(const dn_cups *cups, dn_cup_work *w, const dn_cup_vars *state)
 {
-    balance b;
-    wide yield[6], step[3], extra[3], bellows[3];
+    bellows_system b;
+    wide compliance[6], step[3], extra[3], bellows[3];
     wide_get(w->bellows, 3, bellows);
     for (int count = 1;; count++) {
-        find_balance(cups, w, memory, bellows, &b);
-        invert(b.stiffness, yield);
-        times(yield, b.force, step);
+        evaluate_bellows(cups, w, state, bellows, &b);
+        symmetric_inverse(b.stiffness, compliance);
+        symmetric_mul(compliance, b.force, step);
         bool is_exact =
             !wide_any_less(b.slack + 1e-9, wide_abs(step[0]) + wide_abs(step[1]) + wide_abs(step[2]));
         /* Shorter steps break the cycles that the rule can fall into. */
         for (int k = 0; k < 3; k++)
             bellows[k] += step[k] *= is_exact || count < 4 ? 1 : 0.6;
-        if (is_exact || count == MAX_SETTLING_STEPS)
+        if (is_exact || count == MAX_BELLOWS_ITERATIONS)
             break;
     }
     const wide *lip = b.lip_stiffness;
-    times(lip, step, extra);
+    symmetric_mul(lip, step, extra);
     for (int k = 0; k < 3; k++) {
         w->bellows[k].wide = bellows[k];
         w->height_forces[k].wide = b.lip_force[k] + extra[k];
@@ -209,7 +208,7 @@ static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_
                                 {lip[1], lip[2], lip[4]},
                                 {lip[3], lip[4], lip[5]}};
     for (int i = 0, entry = 0; i < 3; i++) {
-        times(yield, columns[i], extra);
+        symmetric_mul(compliance, columns[i], extra);
         for (int k = 0; k <= i; k++, entry++)
             w->height_stiffness[entry].wide =
                 lip[entry] - (columns[k][0] * extra[0] + columns[k][1] * extra[1] + columns[k][2] * extra[2]);
@@ -218,26 +217,27 @@ static inline void settle_bellows(const dn_cups *cups, dn_cup_work *w, const dn_
 }
 
 /* A spring and a damper, in series with a slider that holds up to the friction limit. */
-static inline void settle_friction(const dn_cups *cups, dn_cup_work *w, const dn_cup_memory *memory)
+static inline void solve_friction(const dn_cups *cups, dn_cup_work *w, const dn_cup_vars *state)
 {
-    double drag = cups->def.lateral_damping / cups->substep, stiffness = cups->def.lateral_stiffness + drag;
+    double damping = cups->def.lateral_damping / cups->substep,
+           stiffness = cups->def.lateral_stiffness + damping;
     wide force[3];
     for (int k = 0; k < 3; k++)
-        force[k] = drag * memory->shears[k].wide - stiffness * w->now_shears[k].wide;
+        force[k] = damping * state->shears[k].wide - stiffness * w->trial_shears[k].wide;
     wide size = wide_sqrt(force[0] * force[0] + force[1] * force[1] + force[2] * force[2]),
          limit = cups->def.friction * w->compression.wide;
-    wide share = wide_min(limit / (size + 1e-30), wide_all(1));
+    wide fraction = wide_min(limit / (size + 1e-30), wide_all(1));
     for (int k = 0; k < 3; k++)
-        w->shear_forces[k].wide = force[k] * share;
-    w->shear_stiffness.wide = stiffness * share;
+        w->shear_forces[k].wide = force[k] * fraction;
+    w->shear_stiffness.wide = stiffness * fraction;
 }
 
-static void respond(const dn_cups *cups)
+static void update_forces(const dn_cups *cups)
 {
     DN_EACH_ROW (g, cups->groups)
-        settle_bellows(cups, dn_cup_work_of(cups, g), dn_cup_memory_of(cups, g));
+        solve_bellows(cups, dn_cup_work_of(cups, g), dn_cup_vars_of(cups, g));
     DN_EACH_ROW (g, cups->groups)
-        settle_friction(cups, dn_cup_work_of(cups, g), dn_cup_memory_of(cups, g));
+        solve_friction(cups, dn_cup_work_of(cups, g), dn_cup_vars_of(cups, g));
 }
 
 static inline wide along_row(const wide_slot row[3], const wide forces[3])
@@ -247,17 +247,18 @@ static inline wide along_row(const wide_slot row[3], const wide forces[3])
 
 static inline wide along_shear_rows(const dn_cup_work *w, int coordinate, const wide forces[3])
 {
-    return w->shear_rows[0][coordinate].wide * forces[0] + w->shear_rows[1][coordinate].wide * forces[1] +
-           w->shear_rows[2][coordinate].wide * forces[2];
+    return w->shear_jacobian[0][coordinate].wide * forces[0] +
+           w->shear_jacobian[1][coordinate].wide * forces[1] +
+           w->shear_jacobian[2][coordinate].wide * forces[2];
 }
 
 /* Adds `scale` times the sum of each of `count` wides to its place. They are padded to whole groups. */
-static inline void add_sums(const wide *sums, int count, double scale, const int *places, double *targets)
+static inline void add_sums(const wide *sums, int count, double scale, const int *dofs, double *targets)
 {
     for (int first = 0; first < count; first += DN_WIDE) {
         wide totals = scale * wide_sums(sums[first], sums[first + 1], sums[first + 2], sums[first + 3]);
         DN_EACH (k, count - first < DN_WIDE ? count - first : DN_WIDE)
-            targets[places[first + k]] += totals[k / DN_QUAD];
+            targets[dofs[first + k]] += totals[k / DN_QUAD];
     }
 }
 
@@ -271,7 +272,7 @@ static void gather_forces(const dn_cups *cups, double key, int count, double *fo
         wide_mask mask = has_key(w->key.wide, key);
         if (!any_lane(mask))
             continue;
-        const wide_slot *rows = dn_cup_rows(cups, g);
+        const wide_slot *rows = dn_cup_jacobian(cups, g);
         wide f[3], t[3];
         wide_get(w->height_forces, 3, f);
         wide_get(w->shear_forces, 3, t);
@@ -289,8 +290,8 @@ static void gather_forces(const dn_cups *cups, double key, int count, double *fo
     }
 }
 
-static void add_stiffness(const dn_cups *cups, double key, int count, const int *places, double scale,
-                          double **rows)
+static void add_hessian(const dn_cups *cups, double key, int count, const int *dofs, double scale,
+                        double **rows)
 {
     for (int i = 0; i < count; i++) {
         wide sums[MAX_SUMS];
@@ -301,11 +302,11 @@ static void add_stiffness(const dn_cups *cups, double key, int count, const int 
             wide_mask mask = has_key(w->key.wide, key) & (wide_mask)(w->height_stiffness[0].wide > 0);
             if (!any_lane(mask))
                 continue;
-            const wide_slot *row = dn_cup_rows(cups, g);
+            const wide_slot *row = dn_cup_jacobian(cups, g);
             wide stiffness[6], own[3], f[3];
             wide_get(w->height_stiffness, 6, stiffness);
             wide_get(row + 3 * i, 3, own);
-            times(stiffness, own, f);
+            symmetric_mul(stiffness, own, f);
             for (int k = 0; k < 3; k++)
                 f[k] = masked(mask, f[k]);
             for (int j = 0; j <= i; j++)
@@ -313,10 +314,10 @@ static void add_stiffness(const dn_cups *cups, double key, int count, const int 
             if (i >= DN_RIGID)
                 continue;
             for (int k = 0; k < 3; k++)
-                f[k] = masked(mask, w->shear_stiffness.wide * w->shear_rows[k][i].wide);
+                f[k] = masked(mask, w->shear_stiffness.wide * w->shear_jacobian[k][i].wide);
             for (int j = 0; j <= i; j++)
                 sums[j] += along_shear_rows(w, j, f);
         }
-        add_sums(sums, i + 1, scale, places, rows[places[i]]);
+        add_sums(sums, i + 1, scale, dofs, rows[dofs[i]]);
     }
 }

@@ -8,53 +8,54 @@
 #define WEARING_VACUUM 500.0
 
 /* Moves the anchor by what the slider gave, and returns how far that is. */
-static inline wide slide(const dn_cups *cups, const dn_cup_work *w, dn_cup_memory *memory)
+static inline wide slide(const dn_cups *cups, const dn_cup_work *w, dn_cup_vars *state)
 {
-    double drag = cups->def.lateral_damping / cups->substep, yield = 1 / (cups->def.lateral_stiffness + drag);
+    double damping = cups->def.lateral_damping / cups->substep,
+           inverse = 1 / (cups->def.lateral_stiffness + damping);
     wide slid[3];
     for (int k = 0; k < 3; k++) {
-        memory->shears[k].wide = (drag * memory->shears[k].wide - w->shear_forces[k].wide) * yield;
-        slid[k] = memory->shears[k].wide - w->now_shears[k].wide;
+        state->shears[k].wide = (damping * state->shears[k].wide - w->shear_forces[k].wide) * inverse;
+        slid[k] = state->shears[k].wide - w->trial_shears[k].wide;
     }
     wide3 across[2] = {wide3_get(&w->across[0]), wide3_get(&w->across[1])};
     wide3 anchor = wide3_step(wide3_get(&w->hit), across[0], w->shears[0].wide + slid[0]);
-    wide3_set(&memory->anchor, wide3_step(anchor, across[1], w->shears[1].wide + slid[1]));
-    wide3_set(&memory->mark,
+    wide3_set(&state->anchor, wide3_step(anchor, across[1], w->shears[1].wide + slid[1]));
+    wide3_set(&state->anchor_direction,
               wide3_step(across[0], across[1], (w->shears[2].wide + slid[2]) * (1 / cups->radius)));
     return wide_sqrt(slid[0] * slid[0] + slid[1] * slid[1] + slid[2] * slid[2]);
 }
 
 /* Returns the conductance of the whole rim, in m3/s. */
-static inline wide move_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_memory *memory, wide slid)
+static inline wide update_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_vars *state, wide slid)
 {
     const dn_gripper_def *def = &cups->def;
     wide lifts[3], moves[3], gaps[DN_SEAL_SECTORS], flexes[DN_SEAL_SECTORS], zero = wide_all(0), rim = zero;
     for (int k = 0; k < 3; k++) {
-        lifts[k] = w->now_heights[k].wide - w->bellows[k].wide;
+        lifts[k] = w->trial_heights[k].wide - w->bellows[k].wide;
 
-        moves[k] = w->bellows[k].wide - memory->bellows[k].wide;
+        moves[k] = w->bellows[k].wide - state->bellows[k].wide;
     }
     ring_values(lifts, gaps);
     ring_values(moves, flexes);
     wide rubbed = slid * (1 / def->slip_life),
          per_flex =
-             wide_where_less(wide_all(WEARING_VACUUM), memory->vacuum.wide, wide_all(1 / def->flex_life));
-    wide healing = wide_if_less(wide_all(WEARING_VACUUM), memory->vacuum.wide + 1e9 * w->compression.wide,
+             wide_where_less(wide_all(WEARING_VACUUM), state->vacuum.wide, wide_all(1 / def->flex_life));
+    wide healing = wide_if_less(wide_all(WEARING_VACUUM), state->vacuum.wide + 1e9 * w->compression.wide,
                                 wide_all(cups->healing), wide_all(cups->sealing));
     double width = 2 * DN_PI * cups->radius / DN_SEAL_SECTORS, per_gap = 1 / def->opening_gap;
-    wide film = (2 * DN_ATMOSPHERE - memory->vacuum.wide) * (1 / (24 * AIR_VISCOSITY * def->land)),
-         orifice = dn_orifice_conductance(zero, memory->vacuum.wide);
+    wide film = (2 * DN_ATMOSPHERE - state->vacuum.wide) * (1 / (24 * AIR_VISCOSITY * def->land)),
+         orifice = dn_orifice_conductance(zero, state->vacuum.wide);
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
         wide gap = wide_min(gaps[j] + w->offsets[j].wide, wide_all(cups->radius / 2)),
-             wear = memory->wear[j].wide, seal = memory->seals[j].wide;
+             wear = state->wear[j].wide, seal = state->seals[j].wide;
         wear += (1 - wear) * wide_min(rubbed + wide_abs(flexes[j]) * per_flex, wide_all(1)) - wear * healing;
         wide open = wide_clamp(gap * per_gap, 0, 1), wanted = (1 - wear) * (1 - open * open * (3 - 2 * open));
         seal +=
             (wanted - seal) * wide_if_less(wanted, seal, wide_all(cups->opening), wide_all(cups->sealing));
         /* Decay must stop short of the denormal numbers, which are slow. */
-        memory->wear[j].wide = wide_where_less(wide_all(1e-30), wear, wear);
+        state->wear[j].wide = wide_where_less(wide_all(1e-30), wear, wear);
 
-        memory->seals[j].wide = wide_where_less(wide_all(1e-30), seal, seal);
+        state->seals[j].wide = wide_where_less(wide_all(1e-30), seal, seal);
         wide height = def->roughness + (1 - seal) * wide_max(gap, wide_all(def->opening_gap));
         rim += height * wide_min(height * height * film / wide_max(seal, wide_all(0.1)), orifice);
     }
@@ -63,11 +64,11 @@ static inline wide move_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_
 
 static inline wide chamber_volume(const dn_gripper_def *def, wide extension, wide lift)
 {
-    double least = (def->volume - def->bellows_area * def->stroke) / 4;
-    return wide_max(def->volume + def->bellows_area * extension + def->lip_area * lift, wide_all(least));
+    double smallest = (def->volume - def->bellows_area * def->stroke) / 4;
+    return wide_max(def->volume + def->bellows_area * extension + def->lip_area * lift, wide_all(smallest));
 }
 
-static inline wide without_dust(wide value)
+static inline wide flush_denormal(wide value)
 {
     return wide_where_less(wide_all(1e-30), wide_abs(value), value);
 }
@@ -79,41 +80,41 @@ static void commit(const dn_cups *cups, double manifold_vacuum, dn_air_balance *
     wide conductance = wide_all(0), inflow = conductance;
     DN_EACH_ROW (g, cups->groups) {
         dn_cup_work *w = dn_cup_work_of(cups, g);
-        dn_cup_memory *memory = dn_cup_memory_of(cups, g);
-        wide slid =
-            wide_where_less(wide_all(WEARING_VACUUM), memory->vacuum.wide,
-                            wide_where_less(wide_all(0), w->compression.wide, slide(cups, w, memory)));
-        wide touches_down = wide_where_less(memory->compression.wide +
-                                                wide_max(memory->seals[0].wide, memory->seals[6].wide) * 1e9,
+        dn_cup_vars *state = dn_cup_vars_of(cups, g);
+        wide slid = wide_where_less(wide_all(WEARING_VACUUM), state->vacuum.wide,
+                                    wide_where_less(wide_all(0), w->compression.wide, slide(cups, w, state)));
+        wide touches_down = wide_where_less(state->compression.wide +
+                                                wide_max(state->seals[0].wide, state->seals[6].wide) * 1e9,
                                             wide_min(w->compression.wide, wide_all(1e-3)), wide_all(1));
-        memory->slip.wide = (1 - touches_down) * memory->slip.wide + slid;
-        wide leak = move_seals(cups, w, memory, slid) + w->porosity.wide * w->covered.wide * def->lip_area *
-                                                            (DN_ATMOSPHERE - memory->vacuum.wide / 2);
+        state->slip.wide = (1 - touches_down) * state->slip.wide + slid;
+        wide leak = update_seals(cups, w, state, slid) + w->porosity.wide * w->covered.wide * def->lip_area *
+                                                             (DN_ATMOSPHERE - state->vacuum.wide / 2);
         wide restrictor = w->is_real.wide *
                           (DN_PI / 4 * def->restrictor_diameter * def->restrictor_diameter) *
-                          dn_orifice_conductance(memory->vacuum.wide, wide_all(manifold_vacuum));
-        wide lift = wide_min(w->now_heights[0].wide - w->bellows[0].wide - DN_OPEN_LIFT, wide_all(0));
-        wide before = chamber_volume(def, memory->bellows[0].wide, memory->lift.wide) * (1 / cups->substep),
+                          dn_orifice_conductance(state->vacuum.wide, wide_all(manifold_vacuum));
+        wide lift = wide_min(w->trial_heights[0].wide - w->bellows[0].wide - DN_OPEN_LIFT, wide_all(0));
+        wide before = chamber_volume(def, state->bellows[0].wide, state->lift.wide) * (1 / cups->substep),
              after = chamber_volume(def, w->bellows[0].wide, lift) * (1 / cups->substep);
-        wide yield = 1 / (after + leak + restrictor);
-        w->fed.wide = without_dust((DN_ATMOSPHERE * (after - before) + memory->vacuum.wide * before) * yield);
-        w->feed.wide = restrictor * yield;
-        conductance += restrictor * (1 - w->feed.wide);
-        inflow += restrictor * w->fed.wide;
+        wide inverse = 1 / (after + leak + restrictor);
+        w->vacuum_offset.wide =
+            flush_denormal((DN_ATMOSPHERE * (after - before) + state->vacuum.wide * before) * inverse);
+        w->vacuum_gain.wide = restrictor * inverse;
+        conductance += restrictor * (1 - w->vacuum_gain.wide);
+        inflow += restrictor * w->vacuum_offset.wide;
         for (int k = 0; k < 3; k++) {
-            memory->bellows[k].wide = without_dust(w->bellows[k].wide);
+            state->bellows[k].wide = flush_denormal(w->bellows[k].wide);
 
-            memory->shears[k].wide = without_dust(memory->shears[k].wide);
+            state->shears[k].wide = flush_denormal(state->shears[k].wide);
         }
-        memory->lift.wide = lift;
-        memory->air_spring.wide = wide_where_less(
-            lift, wide_all(0), (DN_ATMOSPHERE - memory->vacuum.wide) * yield * (1 / cups->substep));
-        memory->compression.wide = w->compression.wide;
-        memory->surface_key.wide = w->key.wide;
+        state->lift.wide = lift;
+        state->air_spring.wide = wide_where_less(
+            lift, wide_all(0), (DN_ATMOSPHERE - state->vacuum.wide) * inverse * (1 / cups->substep));
+        state->compression.wide = w->compression.wide;
+        state->surface_key.wide = w->key.wide;
     }
     manifold->conductance += wide_sum(conductance);
     manifold->inflow += wide_sum(inflow);
 }
 
-static const dn_cup_kernels cup_kernels = {seek_face, meet_face,     meet_solid,    displace,
-                                           respond,   gather_forces, add_stiffness, commit};
+static const dn_cup_kernels cup_kernels = {raycast_face,  linearize_face, linearize_solid, displace,
+                                           update_forces, gather_forces,  add_hessian,     commit};

@@ -49,7 +49,7 @@ static inline dn_tool_view in_face(const dn_tool_view *tool, const mat3 *axes)
     return seen;
 }
 
-static void seek_face(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key)
+static void raycast_face(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key)
 {
     mat3 axes = face_axes(face->face);
     dn_tool_view seen = in_face(tool, &axes);
@@ -67,7 +67,7 @@ static void seek_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
                           (wide_mask)(height < wide_min(w->nearest.wide, wide_all(reach))) &
                           (wide_mask)(w->is_real.wide > 0) &
                           ((wide_mask)(height > -(cups->def.stroke + face->deflection + DN_SIDE_ENTRY)) |
-                           has_key(dn_cup_memory_of(cups, g)->surface_key.wide, key));
+                           has_key(dn_cup_vars_of(cups, g)->surface_key.wide, key));
         wide_put(meets, &w->key, wide_all(key));
         wide_put(meets, &w->nearest, height);
     }
@@ -75,12 +75,12 @@ static void seek_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
 
 /* The surface is where a function with the gradient `normal` is zero, and so moves along the axis by that
  * function's change over its slope that way. Returns one over that slope. */
-static inline wide meet_plane(const dn_cups *cups, const dn_tool_view *tool, int group, wide_mask mask,
-                              wide3 normal, wide3 spokes[2])
+static inline wide linearize_plane(const dn_cups *cups, const dn_tool_view *tool, int group, wide_mask mask,
+                                   wide3 normal, wide3 spokes[2])
 {
     dn_cup_work *w = dn_cup_work_of(cups, group);
-    dn_cup_memory *memory = dn_cup_memory_of(cups, group);
-    wide_slot *rows = dn_cup_rows(cups, group);
+    dn_cup_vars *state = dn_cup_vars_of(cups, group);
+    wide_slot *rows = dn_cup_jacobian(cups, group);
     wide3 axis = wide3_all(v3_scale(tool->axes.axis[2], -1)),
           across[2] = {wide3_all(tool->axes.axis[0]), wide3_all(tool->axes.axis[1])};
     wide per_slope = 1 / wide_min(wide3_dot(normal, axis), wide_all(-0.1));
@@ -105,21 +105,21 @@ static inline wide meet_plane(const dn_cups *cups, const dn_tool_view *tool, int
         wide_put(mask, &rows[15 + k], turn.z);
     }
 
-    wide_mask is_new = mask & ((wide_mask)(memory->surface_key.wide != w->key.wide) |
-                               (wide_mask)(memory->compression.wide <= 0));
+    wide_mask is_new = mask & ((wide_mask)(state->surface_key.wide != w->key.wide) |
+                               (wide_mask)(state->compression.wide <= 0));
     if (any_lane(is_new)) {
-        wide3_put(is_new, &memory->anchor, hit);
-        wide3_put(is_new, &memory->mark, across[0]);
+        wide3_put(is_new, &state->anchor, hit);
+        wide3_put(is_new, &state->anchor_direction, across[0]);
         for (int k = 0; k < 3; k++)
-            wide_put(is_new, &memory->shears[k], wide_all(0));
+            wide_put(is_new, &state->shears[k], wide_all(0));
     }
-    wide3 anchor = wide3_get(&memory->anchor), stretch = wide3_sub(anchor, hit);
-    wide3 mark = wide3_scale(wide3_get(&memory->mark), wide_all(cups->radius));
+    wide3 anchor = wide3_get(&state->anchor), stretch = wide3_sub(anchor, hit);
+    wide3 anchor_direction = wide3_scale(wide3_get(&state->anchor_direction), wide_all(cups->radius));
     for (int k = 0; k < 3; k++) {
-        wide3 along = across[k > 0], turn = wide3_cross(k < 2 ? anchor : mark, along);
+        wide3 along = across[k > 0], turn = wide3_cross(k < 2 ? anchor : anchor_direction, along);
         wide3 shift = k < 2 ? along : wide3_all(v3(0, 0, 0));
-        wide_slot *row = w->shear_rows[k];
-        wide_put(mask, &w->shears[k], wide3_dot(k < 2 ? stretch : mark, along));
+        wide_slot *row = w->shear_jacobian[k];
+        wide_put(mask, &w->shears[k], wide3_dot(k < 2 ? stretch : anchor_direction, along));
         wide_put(mask, &row[0], shift.x);
         wide_put(mask, &row[1], shift.y);
         wide_put(mask, &row[2], shift.z);
@@ -134,10 +134,11 @@ static inline wide meet_plane(const dn_cups *cups, const dn_tool_view *tool, int
     return per_slope;
 }
 
-static void meet_solid(const dn_cups *cups, const dn_tool_view *tool, int group, wide3 normals, double key)
+static void linearize_solid(const dn_cups *cups, const dn_tool_view *tool, int group, wide3 normals,
+                            double key)
 {
     wide3 spokes[2];
-    meet_plane(cups, tool, group, has_key(dn_cup_work_of(cups, group)->key.wide, key), normals, spokes);
+    linearize_plane(cups, tool, group, has_key(dn_cup_work_of(cups, group)->key.wide, key), normals, spokes);
 }
 
 /* The sines and their slopes per metre, along one side of a face. */
@@ -180,7 +181,8 @@ static inline void find_overhang(const dn_cups *cups, dn_cup_work *w, wide_mask 
     wide_put(mask, &w->covered, covered);
 }
 
-static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key)
+static void linearize_face(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face,
+                           double key)
 {
     mat3 axes = face_axes(face->face);
     dn_tool_view seen = in_face(tool, &axes);
@@ -213,9 +215,9 @@ static void meet_face(const dn_cups *cups, const dn_tool_view *tool, const dn_fa
         hit = wide3_step(hit, wide3_all(up), rise);
         wide_put(mask, &w->heights[0], w->nearest.wide - rise);
         wide3_put(mask, &w->hit, wide3_from(tool->middle, &axes, hit));
-        wide per_slope = meet_plane(cups, tool, g, mask, wide3_from(v3(0, 0, 0), &axes, normal), spokes);
+        wide per_slope = linearize_plane(cups, tool, g, mask, wide3_from(v3(0, 0, 0), &axes, normal), spokes);
 
-        wide_slot *rows = dn_cup_rows(cups, g) + 3 * DN_RIGID;
+        wide_slot *rows = dn_cup_jacobian(cups, g) + 3 * DN_RIGID;
         wide x[2] = {wide3_along(spokes[0], axes.axis[0]), wide3_along(spokes[1], axes.axis[0])};
         wide y[2] = {wide3_along(spokes[0], axes.axis[1]), wide3_along(spokes[1], axes.axis[1])};
         for (int m = 0; m < waves; m++) {

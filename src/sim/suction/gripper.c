@@ -33,9 +33,9 @@ static dn_gripper_def without_pointers(dn_gripper_def def)
 }
 
 dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
-                            int most_face_modes, double substep)
+                            int max_face_modes, double substep)
 {
-    DN_ASSERT(most_face_modes <= DN_MAX_FACE_MODES);
+    DN_ASSERT(max_face_modes <= DN_MAX_FACE_MODES);
     int count = def->cup_positions ? (int)def->cup_position_count : def->cups[0] * def->cups[1],
         groups = dn_wide_groups(count);
     double radius = sqrt(def->lip_area / DN_PI);
@@ -52,8 +52,8 @@ dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper
                  .sealing = -expm1(-substep / def->sealing_time),
                  .healing = -expm1(-substep / def->healing_time),
                  .work = DN_POOL_NEW(context, pool, dn_cup_work, groups),
-                 .row_length = DN_RIGID + most_face_modes,
-                 .rows = DN_POOL_NEW(context, pool, wide_slot, 3 * groups * (DN_RIGID + most_face_modes))},
+                 .max_dofs = DN_RIGID + max_face_modes,
+                 .jacobian = DN_POOL_NEW(context, pool, wide_slot, 3 * groups * (DN_RIGID + max_face_modes))},
         .kernels = dn_cup_kernels_best(),
         .events = DN_POOL_COPY(context, pool, def->vacuum, def->vacuum_count),
         .event_count = (int)def->vacuum_count,
@@ -91,11 +91,11 @@ int dn_gripper_events_until(const dn_gripper *gripper, double time)
     return low;
 }
 
-void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to)
+void dn_gripper_apply_events(const dn_gripper *gripper, double from, double to)
 {
     int count = dn_gripper_events_until(gripper, to);
     if (count > 0 && gripper->events[count - 1].time > from)
-        gripper->memory->mode = gripper->events[count - 1].vacuum;
+        gripper->state->mode = gripper->events[count - 1].vacuum;
 }
 
 void dn_gripper_clear(const dn_gripper *gripper)
@@ -110,9 +110,9 @@ void dn_gripper_clear(const dn_gripper *gripper)
         for (int k = 0; k < 2; k++)
             wide3_set(&w->across[k], (wide3){zero, zero, zero});
         for (int k = 0; k < 3; k++) {
-            w->heights[k].wide = w->now_heights[k].wide = k == 0 ? w->nearest.wide : zero;
-            w->shears[k].wide = w->now_shears[k].wide = zero;
-            w->bellows[k].wide = dn_cup_memory_of(cups, g)->bellows[k].wide;
+            w->heights[k].wide = w->trial_heights[k].wide = k == 0 ? w->nearest.wide : zero;
+            w->shears[k].wide = w->trial_shears[k].wide = zero;
+            w->bellows[k].wide = dn_cup_vars_of(cups, g)->bellows[k].wide;
         }
         for (int j = 0; j < DN_SEAL_SECTORS; j++)
             w->offsets[j].wide = zero;
@@ -136,22 +136,22 @@ static double pumped_vacuum(const dn_gripper *gripper, dn_air_balance balance)
 void dn_gripper_commit(const dn_gripper *gripper)
 {
     const dn_cups *cups = &gripper->cups;
-    double before = gripper->memory->manifold_vacuum, storage = cups->def.manifold_volume / cups->substep,
+    double before = gripper->state->manifold_vacuum, storage = cups->def.manifold_volume / cups->substep,
            after = 0;
     dn_air_balance balance = {storage, storage * before};
     dn_kernels_of(gripper)->commit(cups, before, &balance);
-    if (gripper->memory->mode == DN_VACUUM_ON) {
+    if (gripper->state->mode == DN_VACUUM_ON) {
         after = pumped_vacuum(gripper, balance);
     } else {
-        double source = gripper->memory->mode == DN_VACUUM_BLOW_OFF ? -cups->def.blow_off_pressure : 0;
+        double source = gripper->state->mode == DN_VACUUM_BLOW_OFF ? -cups->def.blow_off_pressure : 0;
         double vent = DN_PI / 4 * cups->def.vent_diameter * cups->def.vent_diameter *
                       dn_orifice_conductance(wide_all(source), wide_all(before))[0];
         after = (balance.inflow + vent * source) / (balance.conductance + vent);
     }
-    gripper->memory->manifold_vacuum = after = fabs(after) > 1e-30 ? after : 0;
+    gripper->state->manifold_vacuum = after = fabs(after) > 1e-30 ? after : 0;
     DN_EACH_ROW (g, cups->groups) {
         const dn_cup_work *w = dn_cup_work_of(cups, g);
-        dn_cup_memory_of(cups, g)->vacuum.wide = w->fed.wide + w->feed.wide * after;
+        dn_cup_vars_of(cups, g)->vacuum.wide = w->vacuum_offset.wide + w->vacuum_gain.wide * after;
     }
 }
 
@@ -161,10 +161,10 @@ double dn_gripper_crush(const dn_gripper *gripper)
     DN_EACH (cup, gripper->cups.count) {
         const dn_cup_work *w = &gripper->cups.work[cup / DN_WIDE];
         const dn_gripper_def *def = &gripper->cups.def;
-        double drawn = dn_max(gripper->cups.memory[cup / DN_WIDE].vacuum.at[cup % DN_WIDE], 0) *
+        double drawn = dn_max(gripper->cups.state[cup / DN_WIDE].vacuum.at[cup % DN_WIDE], 0) *
                        def->lip_area * (1 / def->limit_stiffness + 1 / def->lip_stiffness);
         if (w->compression.at[cup % DN_WIDE] > 0)
-            crush = dn_max(crush, -w->now_heights[0].at[cup % DN_WIDE] - def->stroke - drawn - SQUEEZE);
+            crush = dn_max(crush, -w->trial_heights[0].at[cup % DN_WIDE] - def->stroke - drawn - SQUEEZE);
     }
     return dn_warp_max(crush);
 }

@@ -8,16 +8,16 @@
 #define DN_HOLDING_VACUUM 500.0 /* Pa */
 
 /* Part of a saved state. */
-typedef struct dn_gripper_memory {
+typedef struct dn_gripper_vars {
     double manifold_vacuum;
     double mode; /* a dn_vacuum */
     vec3 force, torque;
-} dn_gripper_memory;
+} dn_gripper_vars;
 
 typedef struct dn_gripper {
     dn_cups cups;
     const dn_cup_kernels *kernels;
-    dn_gripper_memory *memory;
+    dn_gripper_vars *state;
     const dn_vacuum_event *events;
     int event_count;
     const double (*pump)[2];
@@ -33,13 +33,13 @@ static inline const dn_cup_kernels *dn_kernels_of(const dn_gripper *gripper)
 
 /* `def` is valid. The caller sets the two memories. */
 dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper_def *def, const char *prefix,
-                            int most_face_modes, double substep);
+                            int max_face_modes, double substep);
 
 /* How many there are up to that time. */
 int dn_gripper_events_until(const dn_gripper *gripper, double time);
 
 /* Applies the events after `from` and up to `to`. */
-void dn_gripper_follow_events(const dn_gripper *gripper, double from, double to);
+void dn_gripper_apply_events(const dn_gripper *gripper, double from, double to);
 
 /* Starts a substep with nothing under any cup. */
 void dn_gripper_clear(const dn_gripper *gripper);

@@ -1,35 +1,36 @@
 /* The surface of a rigid body under a cup, by a line through each sector. */
 #include "sim/suction/on_solids.h"
 
-typedef struct sight {
+typedef struct cup_rays {
     const dn_body_shape *shape;
     vec3 centre, axis, spokes[2]; /* in the shape's frame */
     double nearest, farthest;     /* the heights that count */
     double radius;
-} sight;
+} cup_rays;
 
-static sight sight_of(const dn_cups *cups, const dn_tool_view *tool, const dn_body_shape *shape, int cup,
-                      double key)
+static cup_rays rays_of(const dn_cups *cups, const dn_tool_view *tool, const dn_body_shape *shape, int cup,
+                        double key)
 {
     const wide3_slot *place = &cups->work[cup / DN_WIDE].place;
     int lane = cup % DN_WIDE;
-    bool was_on = cups->memory[cup / DN_WIDE].surface_key.at[lane] == key;
-    return (sight){shape,
-                   v3_add(v3_sub(tool->origin, tool->middle), m3_mul(&tool->axes, wide3_at(place, lane))),
-                   v3_scale(tool->axes.axis[2], -1),
-                   {v3_scale(tool->axes.axis[0], cups->radius), v3_scale(tool->axes.axis[1], cups->radius)},
-                   -(cups->def.stroke + (was_on ? 0.05 : DN_SIDE_ENTRY)),
-                   cups->def.extension + cups->radius + 0.01,
-                   cups->radius};
+    bool was_on = cups->state[cup / DN_WIDE].surface_key.at[lane] == key;
+    return (cup_rays){
+        shape,
+        v3_add(v3_sub(tool->origin, tool->middle), m3_mul(&tool->axes, wide3_at(place, lane))),
+        v3_scale(tool->axes.axis[2], -1),
+        {v3_scale(tool->axes.axis[0], cups->radius), v3_scale(tool->axes.axis[1], cups->radius)},
+        -(cups->def.stroke + (was_on ? 0.05 : DN_SIDE_ENTRY)),
+        cups->def.extension + cups->radius + 0.01,
+        cups->radius};
 }
 
-static vec3 sector_place(const sight *s, int sector)
+static vec3 sector_place(const cup_rays *s, int sector)
 {
     return v3_mul_add(v3_mul_add(s->centre, s->spokes[0], DN_SECTOR_COSINE(sector)), s->spokes[1],
                       DN_SECTOR_SINE(sector));
 }
 
-static bool is_in_sight(const sight *s, const dn_convex *piece)
+static bool may_hit(const cup_rays *s, const dn_convex *piece)
 {
     vec3 offset = v3_sub(piece->centre, s->centre);
     double along = v3_dot(offset, s->axis);
@@ -39,17 +40,17 @@ static bool is_in_sight(const sight *s, const dn_convex *piece)
 
 /* Of the middle, then of each sector. Infinite where there is no surface. Returns the first that has one, or
  * -1. */
-static int look(const sight *s, int lines, double heights[1 + DN_SEAL_SECTORS],
-                vec3 normals[1 + DN_SEAL_SECTORS])
+static int cast_rays(const cup_rays *s, int lines, double heights[1 + DN_SEAL_SECTORS],
+                     vec3 normals[1 + DN_SEAL_SECTORS])
 {
     int first = lines;
     for (int i = 0; i < lines; i++)
         heights[i] = INFINITY;
     for (const dn_convex *piece = s->shape->pieces; piece < s->shape->pieces + s->shape->count; piece++) {
-        for (int i = is_in_sight(s, piece) ? 0 : lines; i < lines; i++) {
+        for (int i = may_hit(s, piece) ? 0 : lines; i < lines; i++) {
             vec3 normal;
             double height =
-                dn_convex_entry(piece, i == 0 ? s->centre : sector_place(s, i - 1), s->axis, &normal);
+                dn_convex_raycast(piece, i == 0 ? s->centre : sector_place(s, i - 1), s->axis, &normal);
             if (height > s->nearest && height < dn_min(heights[i], s->farthest) &&
                 v3_dot(normal, s->axis) < -DN_MIN_FACING) {
                 heights[i] = height;
@@ -61,17 +62,17 @@ static int look(const sight *s, int lines, double heights[1 + DN_SEAL_SECTORS],
     return first < lines ? first : -1;
 }
 
-void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
-                           double key)
+void dn_gripper_raycast_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
+                              double key)
 {
     DN_EACH (cup, gripper->cups.count) {
         dn_cup_work *w = &gripper->cups.work[cup / DN_WIDE];
-        sight s = sight_of(&gripper->cups, tool, shape, cup, key);
+        cup_rays s = rays_of(&gripper->cups, tool, shape, cup, key);
         double heights[1 + DN_SEAL_SECTORS];
         vec3 normals[1 + DN_SEAL_SECTORS];
-        int first = look(&s, 1, heights, normals);
+        int first = cast_rays(&s, 1, heights, normals);
         if (first < 0 && w->key.at[cup % DN_WIDE] == 0)
-            first = look(&s, 1 + DN_SEAL_SECTORS, heights, normals);
+            first = cast_rays(&s, 1 + DN_SEAL_SECTORS, heights, normals);
         /* Where only the rim meets it, any surface under a middle comes first. */
         double height = first > 0 ? s.farthest + heights[first] - s.nearest : heights[0];
         if (first >= 0 && height < w->nearest.at[cup % DN_WIDE]) {
@@ -83,12 +84,12 @@ void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, 
 
 /* Takes the plane of the first line that meets the body. The lip follows what is left, up to its conformity.
  */
-static vec3 meet_with_cup(const dn_cups *cups, const dn_tool_view *tool, const sight *s, dn_cup_work *w,
+static vec3 fit_cup_plane(const dn_cups *cups, const dn_tool_view *tool, const cup_rays *s, dn_cup_work *w,
                           int lane)
 {
     double heights[1 + DN_SEAL_SECTORS], offsets[DN_SEAL_SECTORS], mean = 0;
     vec3 normals[1 + DN_SEAL_SECTORS];
-    int first = look(s, 1 + DN_SEAL_SECTORS, heights, normals), covered = 0;
+    int first = cast_rays(s, 1 + DN_SEAL_SECTORS, heights, normals), covered = 0;
     if (first < 0)
         return v3_scale(s->axis, -1);
     vec3 normal = normals[first],
@@ -113,8 +114,8 @@ static vec3 meet_with_cup(const dn_cups *cups, const dn_tool_view *tool, const s
     return normal;
 }
 
-void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
-                           double key)
+void dn_gripper_linearize_solid(const dn_gripper *gripper, const dn_tool_view *tool,
+                                const dn_body_shape *shape, double key)
 {
     const dn_cups *cups = &gripper->cups;
     DN_EACH_ROW (g, cups->groups) {
@@ -122,13 +123,13 @@ void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, 
         DN_EACH_COLUMN (lane, DN_WIDE) {
             if (cups->work[g].key.at[lane] != key)
                 continue;
-            sight s = sight_of(cups, tool, shape, g * DN_WIDE + lane, key);
-            vec3 normal = meet_with_cup(cups, tool, &s, &cups->work[g], lane);
+            cup_rays s = rays_of(cups, tool, shape, g * DN_WIDE + lane, key);
+            vec3 normal = fit_cup_plane(cups, tool, &s, &cups->work[g], lane);
             int own = lane / DN_QUAD;
             normals.x[own] = normal.x;
             normals.y[own] = normal.y;
             normals.z[own] = normal.z;
         }
-        dn_kernels_of(gripper)->meet_solid(cups, tool, g, normals, key);
+        dn_kernels_of(gripper)->linearize_solid(cups, tool, g, normals, key);
     }
 }

@@ -5,9 +5,9 @@
 #include "sim/suction/gripper.h"
 
 /* As the kernels for a face, but for a body's shape. */
-void dn_gripper_seek_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
-                           double key);
-void dn_gripper_meet_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
-                           double key);
+void dn_gripper_raycast_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
+                              double key);
+void dn_gripper_linearize_solid(const dn_gripper *gripper, const dn_tool_view *tool,
+                                const dn_body_shape *shape, double key);
 
 #endif

@@ -10,10 +10,10 @@ enum {
     MAX_EVENTS = 1000000
 };
 
-#define ROW(field, kind, its_unit, value, least, most, text)                                                 \
+#define ROW(field, kind, its_unit, value, minimum, maximum, text)                                            \
     {                                                                                                        \
-        DN_FIELD(dn_gripper_def, field, kind), .unit = its_unit, .initial = {value}, .low = least,           \
-                                               .high = most, .meaning = text                                 \
+        DN_FIELD(dn_gripper_def, field, kind), .unit = its_unit, .initial = {value}, .low = minimum,         \
+                                               .high = maximum, .meaning = text                              \
     }
 
 static const dn_parameter gripper_rows[] = {

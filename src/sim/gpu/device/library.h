@@ -49,15 +49,15 @@
 dn_unreached(void, dn_films_step, dn_world *world)
 dn_unreached(void, dn_film_describe, const dn_world *world, int object,
              dn_object_state *state)
-dn_unreached(double, dn_shell_energy, const dn_carton_shell *shell)
-dn_unreached(double, dn_shell_face_peak, const dn_carton_shell *shell, int face)
-dn_unreached(void, dn_shell_press, dn_carton_shell *shell, int face, double pressure)
-dn_unreached(void, dn_shell_push, dn_carton_shell *shell, vec3 force, vec3 point,
+dn_unreached(double, dn_meshed_carton_energy, const dn_meshed_carton *carton)
+dn_unreached(double, dn_meshed_carton_face_peak, const dn_meshed_carton *carton, int face)
+dn_unreached(void, dn_meshed_carton_add_pressure, dn_meshed_carton *carton, int face, double pressure)
+dn_unreached(void, dn_meshed_carton_add_force, dn_meshed_carton *carton, vec3 force, vec3 point,
              int face)
-dn_unreached(void, dn_shell_twist, dn_carton_shell *shell, vec3 torque)
-dn_unreached(void, dn_shell_take_cups, dn_carton_shell *shell, const dn_cups *cups,
+dn_unreached(void, dn_meshed_carton_add_torque, dn_meshed_carton *carton, vec3 torque)
+dn_unreached(void, dn_meshed_carton_add_cup_loads, dn_meshed_carton *carton, const dn_cups *cups,
              int face, double key)
-dn_unreached(void, dn_shell_meet_cups, const dn_carton_shell *shell,
+dn_unreached(void, dn_meshed_carton_linearize_cups, const dn_meshed_carton *carton,
              const dn_gripper *gripper, const dn_tool_view *tool, int face, double key)
 /* clang-format on */
 #pragma clang diagnostic pop

@@ -68,8 +68,8 @@ static inline void serve_episode(dn_world *world, int index, const dn_request *r
         dn_request_row(&request->inputs[0], index, 1, &is_chosen);
         dn_request_row(&request->inputs[1], index, 2, numbers);
         dn_episode_start(world, is_chosen != 0 ? numbers : NULL, episode, outcome);
-    } else if (request->kind == DN_REQUEST_JUDGE) {
-        dn_episode_judge(world, episode, outcome);
+    } else if (request->kind == DN_REQUEST_EVALUATE) {
+        dn_episode_evaluate(world, episode, outcome);
     } else {
         dn_request_row(&request->inputs[0], index, DN_ACTION_SIZE, numbers);
         dn_episode_drive(world, request->kind == DN_REQUEST_ACT ? numbers : NULL, episode);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Coarse, and so quick. Cells twice as large bear substeps four times as long. */
-static dn_carton_def *make_shell(dn_carton_def *def)
+static dn_carton_def *make_meshed(dn_carton_def *def)
 {
     def->solver = DN_CARTON_VBD;
     def->cell_size = 0.045;
@@ -22,7 +22,7 @@ static double pressed_deflection(int solver, double crease, double cell)
     test_scene scene;
     scene_init(&scene);
     scene.world.gravity[2] = 0;
-    dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0)));
+    dn_carton_def *box = make_meshed(add_carton(&scene, 0, v3(0, 0, 0)));
     box->solver = solver;
     box->modes = 7;
     box->cell_size = cell;
@@ -67,7 +67,7 @@ static void it_has_the_mass_and_inertia_of_its_board_and_contents(void **state)
         for (int is_shell = 0; is_shell < 2; is_shell++) {
             test_scene scene;
             scene_init(&scene);
-            dn_carton_def *box = make_shell(add_carton(&scene, 2, v3(1, 2, 3)));
+            dn_carton_def *box = make_meshed(add_carton(&scene, 2, v3(1, 2, 3)));
             box->solver = is_shell ? DN_CARTON_VBD : DN_CARTON_RIGID;
             box->contents_support = support;
             v3_store(box->contents_centre, v3(0.02, -0.03, 0.01));
@@ -100,7 +100,7 @@ static double indenting_force(int solver, double depth)
     ball->diameter = 0.04;
     ball->drive = scene.keyframes;
     ball->drive_count = 1;
-    dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0.0425)));
+    dn_carton_def *box = make_meshed(add_carton(&scene, 0, v3(0, 0, 0.0425)));
     box->solver = solver;
     box->cell_size = 0.03;
     dn_world *world = create_world(&scene);
@@ -126,7 +126,7 @@ static dn_world *lift(int solver)
 {
     test_scene scene;
     scene_pick(&scene);
-    make_shell(&scene.cartons[0])->solver = solver;
+    make_meshed(&scene.cartons[0])->solver = solver;
     scene.events[0].time = scene.keyframes[0].time = 0.06;
     scene.keyframes[1].time = 0.25;
     scene.keyframes[2] = (dn_keyframe){.time = 0.45, .position = {0.01, 0, 0.1}, .rotation = {5, 0, 5}};
@@ -138,24 +138,24 @@ static dn_world *lift(int solver)
 static void cups_lift_it_as_they_do_the_modal_carton_and_a_restored_one_goes_on_alike(void **state)
 {
     (void)state;
-    dn_world *shell = lift(DN_CARTON_VBD), *modal = lift(DN_CARTON_MODAL);
-    assert_int_equal(gripper_of(shell, PICK_TOOL).holding_cups, 24);
-    assert_true(position_of(shell, PICK_CARTON).z > 0.06);
-    assert_within(v3_distance(position_of(shell, PICK_CARTON), position_of(modal, PICK_CARTON)), 0, 2e-4);
-    assert_within(v3_distance(axes_of(shell, PICK_CARTON).axis[1], axes_of(modal, PICK_CARTON).axis[1]), 0,
+    dn_world *carton = lift(DN_CARTON_VBD), *modal = lift(DN_CARTON_MODAL);
+    assert_int_equal(gripper_of(carton, PICK_TOOL).holding_cups, 24);
+    assert_true(position_of(carton, PICK_CARTON).z > 0.06);
+    assert_within(v3_distance(position_of(carton, PICK_CARTON), position_of(modal, PICK_CARTON)), 0, 2e-4);
+    assert_within(v3_distance(axes_of(carton, PICK_CARTON).axis[1], axes_of(modal, PICK_CARTON).axis[1]), 0,
                   1e-3);
-    void *before = saved(shell);
-    run_until(shell, 0.52);
-    void *after = saved(shell);
-    assert_int_equal(dn_world_restore(modal, before, dn_world_state_size(shell), NULL), DN_INVALID_INPUT);
-    assert_int_equal(dn_world_restore(shell, before, dn_world_state_size(shell), NULL), DN_OK);
-    run_until(shell, 0.52);
-    void *again = saved(shell);
-    assert_memory_equal(after, again, dn_world_state_size(shell));
+    void *before = saved(carton);
+    run_until(carton, 0.52);
+    void *after = saved(carton);
+    assert_int_equal(dn_world_restore(modal, before, dn_world_state_size(carton), NULL), DN_INVALID_INPUT);
+    assert_int_equal(dn_world_restore(carton, before, dn_world_state_size(carton), NULL), DN_OK);
+    run_until(carton, 0.52);
+    void *again = saved(carton);
+    assert_memory_equal(after, again, dn_world_state_size(carton));
     free(before);
     free(after);
     free(again);
-    dn_world_destroy(shell);
+    dn_world_destroy(carton);
     dn_world_destroy(modal);
 }
 
@@ -170,7 +170,7 @@ static void health_tells_of_too_few_iterations_and_of_a_deep_bend(void **state)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         test_scene scene;
         scene_init(&scene);
-        dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0)));
+        dn_carton_def *box = make_meshed(add_carton(&scene, 0, v3(0, 0, 0)));
         box->fixed = true;
         box->iterations = cases[i].iterations;
         dn_load_def *load = add_load(&scene, "box");
@@ -190,7 +190,7 @@ static void what_it_cannot_do_is_refused(void **state)
     test_scene scene;
     scene_init(&scene);
     add_body(&scene, DN_SHAPE_PLANE, DN_MOTION_STATIC, v3(0, 0, 0));
-    dn_carton_def *box = make_shell(add_carton(&scene, 0, v3(0, 0, 0.04)));
+    dn_carton_def *box = make_meshed(add_carton(&scene, 0, v3(0, 0, 0.04)));
     assert_refused(&scene, "box.position puts the carton inside");
     box->position[2] = 0.1;
     box->cell_size = 0.002;
