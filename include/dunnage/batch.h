@@ -18,7 +18,7 @@ DN_API dn_status dn_worlds_move_position(dn_world *const *worlds, size_t count, 
 DN_API dn_status dn_worlds_set_vacuum(dn_world *const *worlds, size_t count, int gripper,
                                       const dn_vacuum *vacuums, dn_error *error);
 
-/* Three numbers a world in each. */
+/* Each array has three numbers for each world. */
 DN_API dn_status dn_worlds_set_wrench(dn_world *const *worlds, size_t count, int object, const double *forces,
                                       const double *torques, dn_error *error);
 
@@ -31,7 +31,7 @@ DN_API bool dn_worlds_get_grasp(dn_world *const *worlds, size_t count, int gripp
                                 dn_grasp_state *states);
 DN_API bool dn_worlds_get_film(dn_world *const *worlds, size_t count, int film, dn_film_state *states);
 
-/* The first `cup_count` cups of each world, world after world. */
+/* Fills the first `cup_count` cups of each world, world after world. */
 DN_API bool dn_worlds_get_cups(dn_world *const *worlds, size_t count, int gripper, size_t cup_count,
                                dn_cup_state *states);
 

@@ -15,7 +15,8 @@ typedef struct dn_pose {
     double orientation[4]; /* w x y z */
 } dn_pose;
 
-/* A drive goes through its keyframes from rest to rest, starting from the object's own pose at time 0. */
+/* A drive makes minimum-jerk moves between its keyframes, from rest to rest. It starts from the object's own
+ * pose at time 0. */
 typedef struct dn_keyframe {
     double time; /* s */
     double position[3];
@@ -36,7 +37,7 @@ typedef enum dn_sweep_kind {
     DN_SWEEP_LOGARITHMIC = 1 /* the same time for each octave */
 } dn_sweep_kind;
 
-/* A sweep added to a drive. It fades in over its first cycle and out over its last. */
+/* A sine sweep that is added to a drive. It fades in over its first cycle and out over its last. */
 typedef struct dn_chirp_def {
     size_t size;
     double start;           /* s */
@@ -90,8 +91,8 @@ typedef struct dn_body_def {
     double diameter;  /* sphere, capsule and cylinder, m */
     double length;    /* capsule, ends included, and cylinder, m */
     const dn_collider *hulls;
-    /* NULL takes the centre and the inertia from the shape. Hulls overlap and stand proud, so give
-     * those of their mesh. */
+    /* NULL takes the centre of mass and the inertia from the shape. Hulls overlap and overstate the volume,
+     * so give the properties of their mesh. */
     const dn_mass_properties *mass_properties;
     double position[3]; /* m */
     double rotation[3];
@@ -103,7 +104,8 @@ typedef struct dn_body_def {
     const dn_keyframe *drive;   /* kinematic */
     size_t drive_count;
     const dn_chirp_def *chirp; /* kinematic; may be NULL */
-    /* Young's, of the cover of a cylinder or a capsule, for the pressure on adhesive, Pa; DN_AUTO: none. */
+    /* The Young's modulus of a cylinder's or a capsule's rubber cover, in Pa, or DN_AUTO for none. It sets
+     * the pressure on adhesive. */
     double rubber_modulus;
 } dn_body_def;
 

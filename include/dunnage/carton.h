@@ -28,7 +28,7 @@ typedef enum dn_board {
 typedef enum dn_carton_solver {
     DN_CARTON_MODAL = 0,
     DN_CARTON_RIGID = 1,
-    DN_CARTON_VBD = 2 /* a full shell of triangles: a slow reference, with no transverse shear */
+    DN_CARTON_VBD = 2 /* a meshed carton: a slow reference, with no transverse shear */
 } dn_carton_solver;
 
 typedef enum dn_contents_support {
@@ -50,21 +50,22 @@ typedef struct dn_carton_def {
     double friction;
     double crease_stiffness; /* N m per m of edge per rad */
 
-    /* The board's MD runs along a face's first axis in x, y, z order. DN_AUTO takes the preset's value. */
+    /* The board's machine direction (MD) runs along a face's first axis in x, y, z order, and its cross
+     * direction (CD) along the second. DN_AUTO takes the preset's value. */
     int board;                 /* a dn_board */
     double d11, d22, d12, d66; /* bending stiffness, N m */
     double areal_mass;         /* kg/m2 */
     bool transverse_shear;
     double shear_stiffness[2]; /* along MD and CD, N/m */
-    double damping;            /* of each mode, as a share of critical */
-    double porosity;           /* air through the liner, m/(Pa s) */
+    double damping;            /* the modal damping ratio; 1 is critical */
+    double porosity;           /* the liner's air permeance, m/(Pa s) */
 
     double contents_mass;      /* kg */
     double contents_centre[3]; /* from the middle of the box, m */
     double contents_sides[3];  /* m, or DN_AUTO: as large as fits round that centre */
     int contents_support;      /* a dn_contents_support */
 
-    /* Of DN_CARTON_VBD. */
+    /* These apply only to DN_CARTON_VBD. */
     double cell_size;            /* the longest that a cell's side may be, m */
     int iterations;              /* in each substep */
     double shell_step;           /* the longest substep that the world may then take, s */

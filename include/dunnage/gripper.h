@@ -31,9 +31,9 @@ typedef struct dn_gripper_def {
     double rotation[3];
     int cups[2];                 /* along x and y */
     double pitch[2];             /* m */
-    const double *cup_positions; /* x y z a cup in the tool's frame, m; replaces the grid */
+    const double *cup_positions; /* x y z for each cup in the tool's frame, m; replaces the grid */
     size_t cup_position_count;
-    double friction; /* of a lip on anything */
+    double friction; /* the lips' Coulomb coefficient on any surface */
     const dn_keyframe *drive;
     size_t drive_count;
     const dn_chirp_def *chirp; /* may be NULL */
@@ -60,11 +60,11 @@ typedef struct dn_gripper_def {
     double opening_time; /* s */
     double sealing_time; /* s */
     double slip_life;    /* the slip that wears 63% of a seal, m */
-    double flex_life;    /* the travel of the bellows that does, m */
+    double flex_life;    /* the bellows' travel that wears as much, m */
     double healing_time; /* s */
 
     double ejectors;          /* multiplies the pump curve's flow; DN_AUTO: 1 with a curve, or else 8 */
-    const double *pump_curve; /* vacuum and flow a point, from 0 Pa to no flow; NULL for the default */
+    const double *pump_curve; /* pairs of vacuum and flow, from 0 Pa to no flow; NULL for the default */
     size_t pump_point_count;
     double manifold_volume;     /* m3 */
     double restrictor_diameter; /* between the manifold and each cup, m */
@@ -76,12 +76,12 @@ typedef struct dn_gripper_def {
 
 typedef struct dn_gripper_state {
     size_t size;
-    /* What the cups put on the tool, in its frame and about its origin: the mean over the last step. */
+    /* The cups' wrench on the tool, in its frame and about its origin, as the mean over the last step. */
     double force[3];  /* N */
     double torque[3]; /* N m */
     dn_vacuum vacuum;
     double manifold_vacuum; /* Pa */
-    double slip;            /* the most of any cup, m */
+    double slip;            /* the largest of any cup, m */
     size_t cup_count;
     size_t holding_cups;
 } dn_gripper_state;
@@ -93,7 +93,7 @@ typedef struct dn_cup_state {
     double tilt[2];     /* the lip's extension per metre along the tool's x and y */
     double vacuum;      /* Pa */
     double seal;        /* the mean of `sectors` */
-    /* From 0, open, to 1, sealed. Sector i is at 30 i degrees from the tool's x axis. */
+    /* Each runs from 0, open, to 1, sealed. Sector i is at 30 i degrees from the tool's x axis. */
     double sectors[DN_SEAL_SECTORS];
     double wear;        /* the mean over the sectors, 0 to 1 */
     double slip;        /* the path that the lip has slid under vacuum since it last touched down, m */

@@ -1,9 +1,9 @@
-/* Stepping a world together with another engine, which owns the robot. docs/python.md has the method.
+/* Co-simulation: stepping a world together with another engine, which owns the robot. docs/python.md has the
+ * method.
  *
  * A link ties one object to a frame of that engine. The frame's pose and twist go in, and the mean wrench of
  * the same step comes out, for that engine to apply while it takes that step. Vectors are in the world's
- * axes.
- */
+ * axes. */
 #ifndef DUNNAGE_LINK_H
 #define DUNNAGE_LINK_H
 
@@ -33,16 +33,17 @@ typedef struct dn_link {
     double centre[3];           /* the point that `torque` is to be about, m */
     double mobility[36];        /* J M^-1 J' at the origin, by rows, with translation before rotation */
 
-    /* Filled by the step. */
+    /* The step fills the rest. */
     double force[3];  /* on the frame, N */
     double torque[3]; /* N m */
     double give;      /* how far a body ends from where the frame was heading, m */
-    /* The link's stiffness, as a share of the most that is surely stable with that mobility and step. */
+    /* The link's stiffness, as a fraction of the largest that is surely stable with that mobility and
+     * step. */
     double stiffness_ratio;
 } dn_link;
 
-/* As dn_world_step, with no object in two links. A refused link changes nothing. If the world is or becomes
- * INVALID, the links' results are zero. */
+/* Works as dn_world_step. No object may be in two links. A refused link changes nothing. If the world is or
+ * becomes INVALID, the links' results are zero. */
 DN_API dn_status dn_world_step_linked(dn_world *world, dn_link *const *links, size_t count, dn_error *error);
 
 #ifdef __cplusplus

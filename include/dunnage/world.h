@@ -49,7 +49,7 @@ typedef struct dn_world_def {
     const dn_film_def *const *films;
     size_t film_count;
     double film_step;      /* the longest, s; a whole number of substeps */
-    int film_iterations;   /* of Newton's method in one of those, before it is halved */
+    int film_iterations;   /* Newton iterations in a film step, before it is halved */
     int max_film_contacts; /* 0: from the vertices */
 } dn_world_def;
 
@@ -83,7 +83,7 @@ typedef struct dn_health {
     int64_t first_bad_step; /* counted from 0; -1 if there is none */
     int object;             /* that the worst flag was first raised for, or -1 */
     const char *fix;        /* for that flag; "" if there is none */
-    double depth;           /* the deepest overlap now, m */
+    double depth;           /* the deepest penetration now, m */
     double peak_depth;
 } dn_health;
 
@@ -105,12 +105,12 @@ typedef struct dn_object_state {
     double angular_velocity[3]; /* in the world's axes, rad/s */
     double angular_momentum[3]; /* about the centre of mass, kg m2/s */
     double mass;                /* kg; 0 unless forces move or bend it */
-    double energy;              /* of motion, bending and stretching, J */
+    double energy;              /* kinetic and elastic, J */
     double deflection;          /* a carton's largest, m */
     double contact_force[3];    /* from other bodies, cartons and films, the mean over the last step, N */
 } dn_object_state;
 
-/* Between one gripper and one body or carton. A time is NaN until it happens. */
+/* The grasp between one gripper and one body or carton. A time is NaN until it happens. */
 typedef struct dn_grasp_state {
     size_t size;
     bool held;          /* now */
@@ -131,7 +131,7 @@ DN_API dn_status dn_world_create(const dn_world_def *def, const dn_run_def *run,
                                  dn_error *error);
 DN_API void dn_world_destroy(dn_world *world);
 
-/* The bytes that it holds, which stepping never changes. */
+/* Returns the bytes that the world holds, which stepping never changes. */
 DN_API size_t dn_world_memory_size(const dn_world *world);
 
 /* Advances one step, unless the world is INVALID. */
@@ -145,26 +145,28 @@ DN_API dn_status dn_worlds_step(dn_world *const *worlds, size_t count, size_t st
  * drive is not used again until a reset. */
 DN_API dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_error *error);
 
-/* The same, with the orientation that it has, or that it was last told to take. */
+/* Works as dn_world_move, with the orientation that the object has, or was last told to take. */
 DN_API dn_status dn_world_move_position(dn_world *world, int object, const double position[3],
                                         dn_error *error);
 
-/* Holds until the next call, or the next event of the gripper's def. */
+/* The setting holds until the next call, or the next event of the gripper's def. */
 DN_API dn_status dn_world_set_vacuum(dn_world *world, int gripper, dn_vacuum vacuum, dn_error *error);
 
-/* On a dynamic body or a carton, in the world's axes and at its centre of mass, until the next call. */
+/* Applies a wrench to a dynamic body or a carton until the next call, in the world's axes and at its centre
+ * of mass. */
 DN_API dn_status dn_world_set_wrench(dn_world *world, int object, const double force[3],
                                      const double torque[3], dn_error *error);
 
 DN_API double dn_world_time(const dn_world *world);
 DN_API size_t dn_world_object_count(const dn_world *world);
 
-/* -1 if no object has that name. */
+/* Returns -1 if no object has that name. */
 DN_API int dn_world_find(const dn_world *world, const char *name);
 
 DN_API void dn_world_get_health(const dn_world *world, dn_health *health);
 
-/* As "PEN_WARN", and what to do about it. NULL for a bit that is no flag. */
+/* These return a flag's name, such as "PEN_WARN", and what to do about it. A bit that is no flag gives
+ * NULL. */
 DN_API const char *dn_health_flag_name(uint32_t flag);
 DN_API const char *dn_health_flag_fix(uint32_t flag);
 
@@ -175,30 +177,32 @@ DN_API bool dn_world_get_cup(const dn_world *world, int gripper, size_t cup, dn_
 DN_API bool dn_world_get_grasp(const dn_world *world, int gripper, int object, dn_grasp_state *state);
 DN_API bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state);
 
-/* Fills one number for each of the film's vertices, as dn_world_get_surface has them: how wet its bond is, up
- * to 1, or 0 if it has none. */
+/* Fills one number for each of the film's vertices, in the order of dn_world_get_surface: its bond's wet-out,
+ * up to 1, or 0 if it has no bond. */
 DN_API bool dn_world_get_wet_out(const dn_world *world, int film, double *wet_outs);
 
-/* Of a film on a body, a carton or another film, by contacts, pins and bonds: the mean over the last step, in
- * the world's axes and about that object's centre of mass. Either array may be NULL. */
+/* Fills the wrench of a film on a body, a carton or another film, through contacts, pins and bonds. It is the
+ * mean over the last step, in the world's axes and about that object's centre of mass. Either array may be
+ * NULL. */
 DN_API bool dn_world_get_film_wrench(const dn_world *world, int film, int object, double force[3],
                                      double torque[3]);
 
-/* How far a face stands out at (u, v), which run from 0 to 1 along its axes in x, y, z order, m. */
+/* Fills a face's outward deflection at (u, v), in m. They run from 0 to 1 along its axes in x, y, z order. */
 DN_API bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, double u, double v,
                                     double *deflection);
 
-/* A carton's natural frequencies, the lowest first, Hz. Fills up to `most`, and returns how many it has. */
+/* Fills up to `most` of a carton's natural frequencies, in Hz and the lowest first. Returns how many it
+ * has. */
 DN_API size_t dn_world_get_frequencies(const dn_world *world, int carton, double *frequencies, size_t most);
 
-/* The surface in the world's coordinates. Its counts and order never change. Either array may be NULL;
- * otherwise it has room for three numbers a vertex or a triangle. */
+/* Fills the triangulated surface, in world coordinates. Its counts and order never change. Either array may
+ * be NULL; otherwise it has room for three numbers a vertex or a triangle. */
 DN_API bool dn_world_get_surface(const dn_world *world, int object, dn_surface_info *info, double *vertices,
                                  uint32_t *triangles);
 
-/* All that changes as the world steps, as one flat buffer. It restores into any world with the same objects,
- * cups, counts of modes and films' meshes, and goes on bit for bit if their parameters are the same too. A
- * refused buffer changes nothing. */
+/* A saved state is all that changes as the world steps, in one flat buffer. It restores into any world with
+ * the same objects, cups, counts of modes and films' meshes, and goes on bit for bit if their parameters are
+ * the same too. A refused buffer changes nothing. */
 DN_API size_t dn_world_state_size(const dn_world *world);
 DN_API dn_status dn_world_save(const dn_world *world, void *buffer, size_t size, dn_error *error);
 DN_API dn_status dn_world_restore(dn_world *world, const void *buffer, size_t size, dn_error *error);

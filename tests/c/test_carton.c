@@ -91,7 +91,7 @@ static void the_first_frequencies_are_naviers(void **state)
     dn_world_destroy(world);
 }
 
-/* From the times at which the floor's middle passes through its mean. */
+/* Measures from the times at which the floor's middle passes through its mean. */
 static double ringing_frequency(dn_world *world, double mean)
 {
     double first = 0, last = 0, before = -mean;

@@ -7,7 +7,7 @@
 
 #define FAR_ADDRESS ((uintptr_t)1 << 60)
 
-/* With one of everything that a world points to. */
+/* The scene has one of everything that a world points to. */
 static dn_world *create_busy_world(void)
 {
     static const dn_pose_sample samples[2] = {{0, {{0, 0, 0}, {1}}}, {1, {{0, 0, 0.1}, {1}}}};

@@ -1,4 +1,4 @@
-/* The full shell, against closed forms, conservation and the modal carton. */
+/* The meshed carton, against closed forms, conservation and the modal carton. */
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"

@@ -28,7 +28,7 @@ static void the_ejector_empties_a_litre_as_its_table_says(void **state)
     dn_world_destroy(world);
 }
 
-/* The most that the tool reads as one cup is drawn slowly off a fixed body, or along it. */
+/* Returns the peak force on the tool as one cup is drawn slowly off a fixed body, or along it. */
 static double peak_force(dn_shape_kind shape, vec3 pull)
 {
     test_scene scene;
@@ -175,7 +175,7 @@ static void sectors_open_one_by_one_and_the_vacuum_decays_before_the_drop(void *
     dn_world_destroy(world);
 }
 
-/* When the grasp is lost, or NaN. */
+/* Returns when the grasp is lost, or NaN. */
 static double shaken(double acceleration, double seconds, double *early_wear)
 {
     test_scene scene;

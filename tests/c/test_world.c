@@ -390,7 +390,7 @@ static void a_bad_def_is_refused_by_its_key_value_and_range(void **state)
     assert_refused(&scene, "dn_gripper_def_init");
 }
 
-/* By the divergence theorem, which also needs every triangle to face out. */
+/* Uses the divergence theorem, which also needs every triangle to face out. */
 static void each_surface_encloses_its_volume(void **state)
 {
     (void)state;

@@ -1,4 +1,4 @@
-/* From a carton's modes to the shape of its faces, and back. */
+/* Evaluates a face's deflection from its sine series, and fits modal amplitudes to a deflection. */
 #include "sim/carton/deflection.h"
 
 #include "core/math/warp.h"
@@ -65,8 +65,8 @@ static double norm2(const dn_dense_kernels *dense, const double *vector, int cou
     return sum;
 }
 
-/* Conjugate gradients on the normal equations, which need no memory. The shapes are of unit mass, so their
- * sizes differ only as the faces' masses do. */
+/* Solves by conjugate gradients on the normal equations, which needs no allocation. The modes are
+ * mass-normalised, so their norms differ only as the faces' masses do. */
 void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *q, double *amplitudes)
 {
     int count = modes->count;

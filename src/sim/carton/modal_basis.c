@@ -1,3 +1,4 @@
+/* Builds the modal basis: assembles the mass matrix, moves to mean axes, and solves the eigenproblem. */
 #include "sim/carton/modal_basis.h"
 
 #include "core/math/random.h"
@@ -5,7 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-/* Gauss and Legendre's rule on [-1, 1], the upper half. It holds the products of nine waves to 0.01%. */
+/* The upper half of the Gauss-Legendre rule on [-1, 1]. It integrates the products of nine waves to 0.01%. */
 enum {
     NODES = 20
 };
@@ -16,7 +17,7 @@ static const double nodes[NODES / 2][2] = {
     {0.8391169718222188, 0.0832767415767048}, {0.9122344282513259, 0.0626720483341091},
     {0.9639719272779138, 0.0406014298003869}, {0.9931285991850949, 0.0176140071391521}};
 
-/* Mass spread evenly over a rectangle of a face, which moves it along the normal. */
+/* A mass that is spread evenly over a rectangle of a face, and moves with it along the normal. */
 typedef struct slab {
     int face;
     double mass;
@@ -24,7 +25,8 @@ typedef struct slab {
     bool follows;
 } slab;
 
-/* Of each wave along one axis of a slab: its mean, its mean times the position, and the means of products. */
+/* The means along one axis of a slab: of each sine, of each sine times the position, and of each product of
+ * sines. */
 typedef struct wave_means {
     double plain[DN_MAX_WAVES], first_moments[DN_MAX_WAVES], products[DN_MAX_WAVES][DN_MAX_WAVES];
 } wave_means;
@@ -47,7 +49,7 @@ static wave_means means_along(const dn_modes *modes, const slab *s, int axis, do
     return means;
 }
 
-/* In the faces' coordinates. */
+/* The blocks of the mass matrix, in face coordinates. */
 typedef struct mass_blocks {
     double *modal;               /* count by count */
     double *coupling;            /* DN_RIGID by count: each coordinate's momentum */
@@ -105,7 +107,8 @@ static dn_mass list_slabs(const dn_carton_def *def, slab slabs[DN_FACES + 1])
     return whole;
 }
 
-/* How the frame must move for each coordinate to carry no momentum. That lightens the coordinates. */
+/* Returns the frame motion that cancels each coordinate's momentum (the mean-axes condition). The modal mass
+ * becomes its Schur complement. */
 static double *move_to_mean_axes(dn_context *context, const dn_mass *mass, ptrdiff_t count,
                                  const mass_blocks *blocks)
 {
@@ -122,7 +125,7 @@ static double *move_to_mean_axes(dn_context *context, const dn_mass *mass, ptrdi
             for (int k = 0; k < DN_RIGID; k++)
                 blocks->modal[i * count + j] += frame_motion[k * count + i] * blocks->coupling[k * count + j];
     }
-    /* The turn of the frame also turns the inertia. */
+    /* The rotation of the frame also rotates the inertia. */
     for (ptrdiff_t i = 0; i < count; i++) {
         vec3 turn = v3(frame_motion[3 * count + i], frame_motion[4 * count + i], frame_motion[5 * count + i]),
              turned[3];
@@ -137,7 +140,8 @@ static double *move_to_mean_axes(dn_context *context, const dn_mass *mass, ptrdi
     return frame_motion;
 }
 
-/* Replaces each row by its solution against the factor L, or against its transpose. */
+/* Applies forward substitution with the Cholesky factor to each row, or back substitution with its
+ * transpose. */
 static void substitute(const dn_skyline *factor, double *rows, bool transposed)
 {
     int count = factor->count;
@@ -155,7 +159,8 @@ static void substitute(const dn_skyline *factor, double *rows, bool transposed)
     }
 }
 
-/* Leaves the squared frequencies on the stiffness's diagonal. Returns the modes as rows, of unit mass. */
+/* Solves the generalised eigenproblem K x = w^2 M x. Leaves the eigenvalues on the diagonal of `stiffness`,
+ * and returns the mass-normalised modes as rows. */
 static double *solve_modes(dn_context *context, double *mass, double *stiffness, int count)
 {
     ptrdiff_t n = count;
@@ -184,8 +189,8 @@ static double *solve_modes(dn_context *context, double *mass, double *stiffness,
     return vectors;
 }
 
-/* The spring is taken at (1 - 2 b) of now and b of a substep before and after. A quarter is always stable,
- * and this b, which starts at a twelfth, makes the frequency exact up to a quarter of the substeps' rate. */
+/* Discretises a mode by Newmark's method, with a beta of its own. A quarter is always stable. This beta
+ * starts at a twelfth, and makes the frequency exact up to a quarter of the substep rate. */
 static void discretize_mode(dn_modes *modes, int index, double damping, double substep)
 {
     double rate = sqrt(modes->rates2[index]), phase = dn_clamp(rate * substep, 1e-2, DN_PI / 2),

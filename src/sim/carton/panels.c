@@ -1,3 +1,4 @@
+/* The stiffness matrix of a carton's plates and creases, and the residual flexibility of its faces. */
 #include "sim/carton/panels.h"
 
 #include <stddef.h>
@@ -9,10 +10,10 @@ enum {
 typedef struct wave {
     double along[2];  /* wave numbers, 1/m */
     double stiffness; /* pressure per deflection, N/m3 */
-    double bent;      /* the share of the slope that is bending, and so turns a crease */
+    double bent;      /* the fraction of the slope that is bending, and so turns a crease */
 } wave;
 
-/* Navier's plate, in series with the shear of the flutes. */
+/* One term of Navier's series for an orthotropic plate, in series with the flutes' transverse shear. */
 static wave wave_of(const dn_carton_def *def, int face, int m, int n)
 {
     double a = (m + 1) * DN_PI / def->sides[dn_face_axis(face, 0)],
@@ -29,7 +30,8 @@ static double face_area(const dn_carton_def *def, int face)
     return def->sides[dn_face_axis(face, 0)] * def->sides[dn_face_axis(face, 1)];
 }
 
-/* The slope, away from the edge that `face` shares with `other`, of each mode with this wave along it. */
+/* Fills the slopes across the edge that `face` shares with `other`, for the modes with wave `along` along
+ * it. */
 static void edge_slopes(const dn_carton_def *def, int face, int other, int along, ptrdiff_t *indices,
                         double *slopes)
 {
@@ -42,7 +44,7 @@ static void edge_slopes(const dn_carton_def *def, int face, int other, int along
     }
 }
 
-/* The angle between two faces opens by the sum of their slopes. */
+/* A crease is a rotational spring. The angle between two faces opens by the sum of their slopes. */
 static void add_crease(const dn_carton_def *def, int face, int other, double *stiffness)
 {
     ptrdiff_t count = DN_FACES * def->modes * def->modes, indices[2 * DN_MAX_WAVES];
@@ -69,7 +71,7 @@ void dn_panel_stiffness(const dn_carton_def *def, double *stiffness)
             add_crease(def, face, other, stiffness);
 }
 
-/* The modes that are left out, averaged over the face. A ring takes J0(k r) of each. */
+/* Sums the compliance of the truncated modes, averaged over the face. A ring load excites each by J0(k r). */
 double dn_residual_flexibility(const dn_carton_def *def, int face, double radius)
 {
     double compliance = 0;

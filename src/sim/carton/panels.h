@@ -1,7 +1,7 @@
-/* The six faces of a carton as plates on their edges, joined by creases.
+/* A carton's six faces as simply supported orthotropic plates, joined by creases (a Rayleigh-Ritz model).
  *
- * Face f stands out by the sum of q[f][m][n] sin((m + 1) pi u) sin((n + 1) pi v), where u and v run from 0
- * to 1 along its two axes. Positions are from the middle of the box. */
+ * The deflection of face f is the sum of q[f][m][n] sin((m + 1) pi u) sin((n + 1) pi v), where u and v run
+ * from 0 to 1 along its two axes. Positions are from the middle of the box. */
 #ifndef DN_SIM_CARTON_PANELS_H
 #define DN_SIM_CARTON_PANELS_H
 
@@ -57,12 +57,12 @@ static inline int dn_face_lattice_index(const int cells[3], int face, int column
     return layer + (at[2] - 1) * round + ring;
 }
 
-/* sin(k pi t) and cos(k pi t) for k from 1, with t kept from 0 to 1. */
+/* Holds sin(k pi t) and cos(k pi t) for k from 1, with t clamped from 0 to 1. */
 typedef struct dn_sine_table {
     double sine[DN_MAX_WAVES], cosine[DN_MAX_WAVES];
 } dn_sine_table;
 
-/* sin(pi x) and cos(pi x) for x within a half of 0, to 1e-11, as Taylor's series. For doubles or wides. */
+/* Taylor series of sin(pi x) and cos(pi x) for |x| <= 1/2, good to 1e-11. They take doubles or wides. */
 #define DN_SINE_PI(x, x2)                                                                                    \
     ((x) *                                                                                                   \
      (3.141592653589793 +                                                                                    \
@@ -94,10 +94,11 @@ static inline void dn_sine_table_at(double t, int count, dn_sine_table *waves)
     }
 }
 
-/* Fills the square matrix over all q. `def` is resolved. */
+/* Fills the stiffness matrix over all q. `def` must be resolved. */
 void dn_panel_stiffness(const dn_carton_def *def, double *stiffness);
 
-/* How far a ring of this radius sinks per newton, beyond what the modes give, m/N. */
+/* Returns the residual flexibility (static correction) under a ring of this radius, in m/N. It is the
+ * compliance of the truncated modes, and acts in series with a cup's lip. */
 double dn_residual_flexibility(const dn_carton_def *def, int face, double radius);
 
 #endif

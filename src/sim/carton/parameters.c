@@ -1,3 +1,4 @@
+/* The defaults, ranges and board presets of a carton's parameters. */
 #include "sim/carton/parameters.h"
 
 #include "core/base/sized.h"
@@ -69,8 +70,8 @@ static const dn_parameter contents_rows[] = {
      .meaning = "Whether they move with the -z face, or are wedged and load no face"},
 };
 
-/* Laminate theory on light liners; none is measured. d11, d22, d12, d66, areal mass, and the
- * geometric mean of the stretching stiffnesses. */
+/* These come from laminate theory on light liners, and none is measured. The columns are d11, d22, d12, d66,
+ * the areal mass, and the geometric mean of the stretching stiffnesses. */
 static const double presets[][6] = {[DN_BOARD_E] = {1.0, 0.51, 0.19, 0.24, 0.41, 1.5e6},
                                     [DN_BOARD_B] = {3.9, 2.1, 0.76, 0.94, 0.42, 1.5e6},
                                     [DN_BOARD_C] = {7.6, 4.2, 1.5, 1.8, 0.44, 1.5e6},

@@ -1,3 +1,4 @@
+/* Builds contact manifolds by GJK, a separating-axis test and polygon clipping. */
 #include "sim/collision/contact_manifold.h"
 
 #include "core/base/assert.h"
@@ -10,8 +11,8 @@ enum {
 
 #define INSET 1e-3 /* m */
 
-/* m. A face's normal is taken over one that parts the shapes by this much more, so that a box slides over
- * the seam between two others without catching. */
+/* A face's normal is preferred over an axis that separates the shapes by this much more, in m. A box then
+ * slides over the seam between two others without catching. */
 #define FACE_BIAS 5e-5
 
 static vec3 support(dn_posed_convex shape, vec3 direction, double inset)
@@ -26,7 +27,8 @@ static double separation(dn_posed_convex first, dn_posed_convex second, vec3 nor
     return v3_dot(normal, v3_sub(support(second, v3_scale(normal, -1), 0), support(first, normal, 0)));
 }
 
-/* False if even the shrunken shapes meet. Stops early if they are over `enough` apart. */
+/* Runs GJK on the shrunken shapes, and returns false if even those intersect. Stops early beyond
+ * `max_distance`. */
 static bool gjk_normal(dn_posed_convex first, dn_posed_convex second, double max_distance, vec3 *normal)
 {
     dn_simplex simplex = {0};
@@ -57,7 +59,7 @@ typedef struct separating_axis {
     bool is_face;
 } separating_axis;
 
-/* By the gap that is left after the substep. */
+/* Scores a separating axis by the gap that is left after the substep, and keeps the best. */
 static void test_axis(separating_axis *choice, vec3 normal, bool is_face)
 {
     double gap = separation(choice->first, choice->second, normal);
@@ -105,7 +107,7 @@ static double distance_to_face(const dn_feature *face, vec3 normal, vec3 point)
     return v3_dot(face->normal, v3_sub(face->corner[0], point)) / v3_dot(face->normal, normal);
 }
 
-/* Through an edge of the face and along the normal, facing out. Not of unit length. */
+/* Returns the outward side plane through an edge of the face, along the normal. It is not normalised. */
 static dn_plane side_of(const dn_feature *face, int edge, vec3 normal)
 {
     vec3 out = v3_cross(v3_sub(face->corner[(edge + 1) % face->count], face->corner[edge]), normal);
@@ -121,8 +123,8 @@ bool dn_feature_raycast(const dn_feature *feature, vec3 normal, vec3 point, doub
     return true;
 }
 
-/* Sutherland and Hodgman's clipping, for a point and a line as well. Edges that all but coincide are not cut.
- */
+/* Sutherland-Hodgman clipping, which also takes a point or a segment. Edges that almost coincide are not
+ * cut. */
 static int clip(const dn_feature *subject, const dn_feature *face, vec3 normal, vec3 *points)
 {
     int count = subject->count;
@@ -161,7 +163,7 @@ static vec3 nearest_on(const dn_feature *line, vec3 point)
                              .point);
 }
 
-/* Lines that cross touch at one point, and parallel ones at both ends of what they share. */
+/* Segments that cross touch at one point. Parallel ones touch at both ends of their overlap. */
 static void collide_segments(dn_manifold *m)
 {
     const dn_feature *a = &m->features[0], *b = &m->features[1];
@@ -200,7 +202,7 @@ static void clip_features(dn_manifold *m)
     }
 }
 
-/* The point on the rim of one feature that is nearest to the rim of another, or near enough. */
+/* Returns about the point on one feature's rim that is nearest to the other's rim. */
 static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other)
 {
     vec3 best = feature->corner[0];
@@ -221,7 +223,7 @@ static vec3 nearest_rim_point(const dn_feature *feature, const dn_feature *other
     return best;
 }
 
-/* False if the points found are not the nearest. */
+/* Builds the manifold along the chosen axis. Returns false if its points miss the closest approach. */
 static bool manifold_along_axis(const separating_axis *choice, dn_manifold *m)
 {
     m->count = 0;

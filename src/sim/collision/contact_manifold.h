@@ -1,7 +1,8 @@
-/* Where two convex pieces touch or are about to, in the world's coordinates.
+/* The narrow phase for two convex pieces: their contact manifold, in world coordinates.
  *
- * GJK between slightly shrunken shapes proposes a normal. The features that face each other along it are
- * overlapped in projection, and each corner of the overlap is a contact point. */
+ * GJK between slightly shrunken shapes proposes a normal, and a separating-axis test compares it with face
+ * normals. The features that face each other are clipped in projection, and each corner of the overlap is a
+ * contact point. */
 #ifndef DN_SIM_COLLISION_CONTACT_MANIFOLD_H
 #define DN_SIM_COLLISION_CONTACT_MANIFOLD_H
 
@@ -23,15 +24,16 @@ typedef struct dn_manifold {
     vec3 points[DN_MANIFOLD_POINTS]; /* on the second shape */
     double gaps[DN_MANIFOLD_POINTS];
     int count;
-    bool is_outline; /* the points go round the overlap of the features, in order */
+    bool is_outline; /* whether the points go round the features' overlap in order */
 } dn_manifold;
 
-/* False if they are over `margin` apart. Only the first may be a plane. `approach` is how far the second
- * moves in a substep, seen from the first. */
+/* Returns false if they are over `margin` apart. Only the first may be a plane. `approach` is how far the
+ * second moves in a substep, relative to the first. */
 bool dn_find_manifold(dn_posed_convex first, dn_posed_convex second, vec3 approach, double margin,
                       dn_manifold *manifold);
 
-/* Whether the line through the point along the normal meets a feature that is a face, and how far on. */
+/* Casts a line through the point along the normal. Returns whether it hits the face, and fills the
+ * distance. */
 bool dn_feature_raycast(const dn_feature *feature, vec3 normal, vec3 point, double *distance);
 
 #endif

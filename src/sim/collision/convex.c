@@ -1,3 +1,4 @@
+/* Builds convex pieces, and answers support, feature, ray and depth queries on them. */
 #include "sim/collision/convex.h"
 
 #include "core/math/mat3.h"
@@ -6,7 +7,7 @@ enum {
     CAP_CORNERS = 12
 };
 
-/* Of the shape's size. Triangles this near one plane are one face. */
+/* Triangles within this fraction of the shape's size from one plane are merged into one face. */
 #define FLATNESS 2e-5
 
 dn_convex dn_convex_box(dn_context *context, dn_pool *pool, vec3 sides)
@@ -52,7 +53,7 @@ static bool is_in_face(const dn_convex *convex, const dn_triangle *t, dn_plane p
     return true;
 }
 
-/* The vertices in a plane, by their angle round its middle. */
+/* Adds the vertices that lie in a plane, sorted by their angle round its middle. */
 static void add_face(dn_context *context, const dn_convex *convex, dn_plane plane, dn_indices *corners)
 {
     int first = corners->count;
@@ -181,7 +182,7 @@ static void polytope_feature(const dn_convex *convex, vec3 direction, dn_feature
                 feature->corner[feature->count++] = convex->vertices[convex->corners[face->first + k]];
 }
 
-/* A fixed polygon, except that the corner nearest to the rim's farthest point is moved onto it. */
+/* A cylinder's cap is a fixed polygon, with its nearest corner moved onto the support point. */
 static void cap_feature(const dn_convex *convex, vec3 direction, dn_feature *feature)
 {
     static const double cosines[CAP_CORNERS] = {1,  0.8660254037844386,  0.5,  0, -0.5, -0.8660254037844386,
@@ -233,7 +234,7 @@ int dn_convex_normals_at(const dn_convex *convex, vec3 direction, vec3 *normals,
     return count;
 }
 
-/* The stretch of a line that is inside the shape so far. */
+/* The interval of a line that is inside the shape so far. */
 typedef struct ray_interval {
     double entry, exit;
     vec3 normal;
@@ -252,7 +253,7 @@ static void clip_ray(ray_interval *s, dn_plane plane, vec3 origin, vec3 directio
     }
 }
 
-/* A ball at the origin, or a tube if both vectors have been flattened along its axis. */
+/* Intersects a sphere at the origin, or an infinite cylinder if both vectors are projected along its axis. */
 static ray_interval intersect_sphere(double radius, vec3 origin, vec3 direction)
 {
     double a = v3_dot(direction, direction), b = v3_dot(origin, direction),

@@ -1,4 +1,4 @@
-/* One call for many worlds, for languages in which a call is dear. */
+/* Batched calls, to amortise foreign-function overhead. */
 #include <dunnage/batch.h>
 
 #include "core/base/context.h"

@@ -1,3 +1,4 @@
+/* The actions, observations and rewards of the pick-and-place environment. */
 #include "sim/coupling/episode.h"
 
 #include "sim/dynamics/health.h"
@@ -10,10 +11,10 @@
 #define ON_TABLE 0.002   /* m */
 #define DROP_HEIGHT 0.02 /* m */
 #define AT_REST 0.02     /* m/s */
-#define UPRIGHT 0.99     /* the cosine of its lean */
+#define UPRIGHT 0.99     /* the cosine of the carton's tilt */
 #define TERMINAL_REWARD 10.0
 
-/* Along x, y and z, and of yaw. */
+/* These limits are for x, y, z and yaw. */
 static const double top_speeds[4] = {2, 2, 2, 6};
 static const double lowest_pose[4] = {-1, -1, 0.02, -DN_PI}, highest_pose[4] = {1, 1, 0.8, DN_PI};
 
@@ -36,7 +37,7 @@ dn_status dn_episode_check_world(const dn_world *world, dn_error *error)
     return DN_OK;
 }
 
-/* What the rules look at. */
+/* The state that the reward and the observation read. */
 typedef struct readings {
     dn_object_state carton;
     dn_gripper_state tool;
@@ -103,7 +104,7 @@ void dn_episode_start(const dn_world *world, const double goal[2], dn_episode *e
     observe(&now, episode, outcome->observation);
 }
 
-/* The tool's velocity goes evenly to the action's. */
+/* Ramps the tool's velocity linearly to the action's. */
 static void take_action(dn_world *world, const double action[DN_ACTION_SIZE], dn_episode *episode)
 {
     bool is_finite = dn_all_within(action, DN_ACTION_SIZE, DBL_MAX);

@@ -1,5 +1,5 @@
-/* One world's episode of pick-and-place. An action is dn_episode_drive and a step, ten times, and then
- * dn_episode_judge. */
+/* One world's pick-and-place episode, for reinforcement learning. An action is dn_episode_drive and a step,
+ * ten times, and then dn_episode_evaluate. */
 #ifndef DN_SIM_COUPLING_EPISODE_H
 #define DN_SIM_COUPLING_EPISODE_H
 
@@ -9,7 +9,7 @@ enum {
     DN_STEPS_PER_ACTION = 10
 };
 
-/* Whether its objects are those that the other functions need. */
+/* Checks that the world has the objects that the other functions need. */
 dn_status dn_episode_check_world(const dn_world *world, dn_error *error);
 
 /* With a NULL goal, the episode goes on, and only the observation is filled. */

@@ -1,4 +1,4 @@
-/* Ties grippers and bodies to the frames of another engine. */
+/* Co-simulation: ties grippers and bodies to the frames of another physics engine. */
 #include <dunnage/link.h>
 
 #include "sim/dynamics/step.h"
@@ -7,11 +7,12 @@
 
 #include <float.h>
 
-/* Of stiffness x step^2 / mass. Whatever share of the stiffness is a damper, and at any count of substeps,
- * the motion that reverses in each step dies away below this. */
+/* The stability limit on stiffness x step^2 / mass. Below it, the mode that reverses in each step decays, at
+ * any damping and any count of substeps. */
 #define STABLE_STIFFNESS 2.0
 
-/* Of mass / step^2: the spring that acts on that motion as a body's spring and damper do together. */
+/* The stiffness, in units of mass / step^2, that acts on that mode as a linked body's spring and damper do
+ * together. */
 #define PULLING_STIFFNESS 1.5
 
 enum {
@@ -78,8 +79,8 @@ static vec3 momentum_at(const dn_object *body, quat turn, vec3 rate)
     return q_apply(turn, m3_mul(&body->mass.inertia, q_apply(q_inverse(turn), rate)));
 }
 
-/* Adds the wrench that gives it the momenta to reach the frame in one step. Any other change of those is then
- * what it met, so they wait in the link's results until the step is over. */
+/* Adds the wrench that takes the body to the frame in one step. Any other change of its momenta is then due
+ * to contact, so the expected ones are kept in the link's results until the step ends. */
 static void pull_body(const dn_world *world, dn_link *link, dn_object *body)
 {
     const dn_object_vars *state = body->state;
@@ -109,7 +110,7 @@ static void set_row(double row[DN_RIGID], vec3 shift, vec3 turn)
     v3_store(row + 3, turn);
 }
 
-/* As the last substep had it, against a surface that does not give way. */
+/* Returns the cups' tangent stiffness in the last substep, against a rigid surface. */
 static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
 {
     matrix6 stiffness = {0};
@@ -172,8 +173,8 @@ static double multiply(const double *a, const double *b, double scale, matrix6 *
     return trace;
 }
 
-/* The square of the fastest ringing: the largest eigenvalue of mobility x stiffness, from the trace of a high
- * power. */
+/* Returns the largest eigenvalue of mobility x stiffness, which is the highest squared frequency. It comes
+ * from the trace of a high power. */
 static double max_eigenvalue(const double *mobility, const matrix6 *stiffness)
 {
     matrix6 power;

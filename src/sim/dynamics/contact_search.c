@@ -1,4 +1,6 @@
-/* Finds the contacts of a substep. A contact on a carton's face is moved out by the face's deflection. */
+/* Collision detection, or the contact search: an all-pairs broad phase on AABBs, and a narrow phase on convex
+ * pieces. A contact on a carton's face is offset by the face's deflection. Each new contact gets its
+ * Jacobian, its penalty stiffness, and a warm start for its friction. */
 #include "sim/dynamics/contact_search.h"
 
 #include "core/base/assert.h"
@@ -7,22 +9,22 @@
 #include "sim/dynamics/health.h"
 #include "sim/dynamics/world.h"
 
-/* rad/s. A contact is a spring that would ring this fast with the heavier object on it, and half as fast
- * sideways. A face is no harder than the board under a fingertip. */
+/* The penalty spring has this natural frequency, in rad/s, with the heavier object on it, and half of it
+ * sideways. A carton's face is no stiffer than the board under a fingertip. */
 #define CONTACT_FREQUENCY 2000.0
 #define FACE_STIFFNESS 1e6 /* N/m */
 
-#define CONTACT_MARGIN 5e-4      /* m: objects at rest that are nearer have a contact ready */
-#define WARM_START_DISTANCE 0.02 /* m: a contact within this of an earlier one takes over its sticking */
+#define CONTACT_MARGIN 5e-4      /* m: objects at rest that are nearer get a speculative contact */
+#define WARM_START_DISTANCE 0.02 /* m: a contact this near a cached one inherits its friction state */
 #define RESTING_GAP 5e-5         /* m */
-#define EDGE_FRACTION 1e-4       /* of a side */
+#define EDGE_FRACTION 1e-4       /* of a face's side */
 
 typedef struct shape_pair {
     dn_world *world;
     dn_object *objects[2];
     const dn_convex *pieces[2];
     dn_manifold manifold;
-    int faces[2]; /* that bend, or -1 */
+    int faces[2]; /* the faces that bend, or -1 */
     double key, margin;
     int first_cache, end_cache;
     int candidate_count;
@@ -31,10 +33,10 @@ typedef struct shape_pair {
 /* A point that may become a contact. Each lane holds one, so that a warp tries many at once. */
 typedef struct candidate {
     vec3 point; /* on the second shape */
-    double gap; /* between the unbent shapes, until it is bent */
+    double gap; /* between the undeformed shapes, until the deflection is applied */
     vec3 normal;
     vec3 locals[2]; /* the point on each side, in that object's frame */
-    int faces[2];   /* that bend there, or -1 */
+    int faces[2];   /* the faces that bend there, or -1 */
 } candidate;
 
 static vec3 velocity_at(const dn_object *object, vec3 point)
@@ -51,7 +53,7 @@ static bool is_inside_face(const dn_modes *modes, int face, vec3 local)
     return true;
 }
 
-/* Of the normal, along that of a side's feature. */
+/* Returns the absolute cosine between the contact normal and the normal of a side's feature. */
 static double normal_alignment(const shape_pair *pair, int side)
 {
     return fabs(v3_dot(pair->manifold.normal, pair->manifold.features[side].normal));
@@ -68,7 +70,8 @@ static void find_face(const shape_pair *pair, int side, candidate *c)
             : -1;
 }
 
-/* Takes the face's deflection off the gap. Where it is met by no flat face, its slope turns the normal. */
+/* Subtracts the face's deflection from the gap. Unless a flat face lies against it, its slope also tilts the
+ * normal. */
 static void apply_deflection(const shape_pair *pair, int side, candidate *c)
 {
     dn_object *object = pair->objects[side];
@@ -86,6 +89,7 @@ static void apply_deflection(const shape_pair *pair, int side, candidate *c)
         c->normal = v3_unit(v3_mul_add(c->normal, m3_mul(&object->frame.axes, gradient), side == 0 ? -1 : 1));
 }
 
+/* Fills one side's block of the contact Jacobian, and adds that side to the relative velocity. */
 static void fill_jacobian(const shape_pair *pair, int side, const candidate *c, dn_contact *contact)
 {
     vec3 point = c->point;
@@ -94,7 +98,8 @@ static void fill_jacobian(const shape_pair *pair, int side, const candidate *c, 
     double sign = side == 0 ? -1 : 1;
     contact->initial_velocity = v3_mul_add(
         contact->initial_velocity, m3_mul_transposed(&contact->axes, velocity_at(object, point)), sign);
-    /* A point of a turning body moves along a chord, or what it carries would drift outward. */
+    /* A point of a rotating body moves along a chord. Without this term, what it carries would drift
+     * outward. */
     vec3 inward = m3_mul_transposed(
         &contact->axes, v3_cross(object->angular_velocity,
                                  v3_cross(object->angular_velocity, v3_sub(point, object->centre))));
@@ -120,6 +125,7 @@ static void fill_jacobian(const shape_pair *pair, int side, const candidate *c, 
     contact->initial_velocity.x += end->speed;
 }
 
+/* Takes the tangential spring from the nearest cached contact of the same pair. */
 static void warm_start_friction(const shape_pair *pair, dn_contact *contact)
 {
     double best_distance2 = WARM_START_DISTANCE * WARM_START_DISTANCE;
@@ -156,7 +162,7 @@ static void fill_contact(const shape_pair *pair, const candidate *c, int index)
     warm_start_friction(pair, contact);
 }
 
-/* Brings a side into the solve, with its face if any of the new contacts bends that. */
+/* Brings a side into the solve, and its face too if a new contact bends that. */
 static void activate_side(const shape_pair *pair, int side, bool bends)
 {
     dn_object *object = pair->objects[side];
@@ -167,7 +173,7 @@ static void activate_side(const shape_pair *pair, int side, bool bends)
     }
 }
 
-/* Makes contacts of the candidates that are near enough, in their order. */
+/* Turns the candidates that are within the margin into contacts, in order. */
 static void flush_candidates(shape_pair *pair, candidate c)
 {
     dn_world *world = pair->world;
@@ -236,7 +242,8 @@ static void add_candidates_along_edges(shape_pair *pair, candidate *own, int sid
     }
 }
 
-/* And anywhere on a face that lies against it: as many points as it has modes. */
+/* A bent face may also touch anywhere on a face that lies against it. This samples one point for each
+ * mode. */
 static void add_candidates_on_face(shape_pair *pair, candidate *own, int side)
 {
     const dn_object *object = pair->objects[side];
@@ -271,6 +278,7 @@ static void add_contacts(shape_pair *pair, int smaller)
         flush_candidates(pair, own);
 }
 
+/* The narrow phase for one pair of convex pieces. `cursor` walks the contact caches. */
 static void narrow_phase(shape_pair *pair, int *cursor)
 {
     dn_world *world = pair->world;
@@ -303,8 +311,8 @@ static void narrow_phase(shape_pair *pair, int *cursor)
     add_contacts(pair, smaller);
 }
 
-/* A mode's damper is sized for the board's own mass. A body that rides on the face needs a larger one, for
- * the same share of critical. */
+/* Modal damping is sized for the board's own mass. A body that rests on the face needs more for the same
+ * damping ratio. */
 static void add_face_damping(const dn_world *world, int first)
 {
     dn_contact *contacts = world->contacts + first;
@@ -340,7 +348,8 @@ static bool piece_is_near_aabb(const dn_object *object, const dn_convex *piece, 
            dn_box_distance2(other->aabb, dn_to_world(&object->frame, piece->centre)) < reach * reach;
 }
 
-/* Keys rise in this order, as do those of the memories. */
+/* The broad phase visits pairs in rising key order. The caches have that order too, so one cursor finds
+ * them. */
 void dn_find_contacts(dn_world *world)
 {
     world->contact_count = 0;

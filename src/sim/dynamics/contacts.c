@@ -1,10 +1,10 @@
-/* The forces of contacts: a stiff spring and damper, taken at the end of the substep, and Coulomb's
- * friction on a spring that really sticks. */
+/* Penalty contact: an implicit spring and damper along the normal, and Coulomb friction on a tangential
+ * spring, which gives true sticking. Adds the gradient and the Hessian through the contact Jacobian. */
 #include "sim/dynamics/contacts.h"
 
 #include "sim/dynamics/world.h"
 
-/* m. A deeper overlap pushes no harder, so that it ends without throwing anything. */
+/* A penetration deeper than this, in m, pushes no harder, so that it resolves without throwing anything. */
 #define MAX_PENALTY_DEPTH 1e-3
 
 static double dot6(const double *a, const double *b)
@@ -12,7 +12,7 @@ static double dot6(const double *a, const double *b)
     return (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) + (a[3] * b[3] + a[4] * b[4] + a[5] * b[5]);
 }
 
-/* How much faster the change makes a face part from the other side. */
+/* Returns the face modes' part of the change of normal velocity. */
 static double bending_speed(const dn_contact_side *side, const double *delta_v)
 {
     return !side->object || side->face < 0
@@ -21,7 +21,7 @@ static double bending_speed(const dn_contact_side *side, const double *delta_v)
                         side->object->modes.each);
 }
 
-/* Fills each side's bending_speed, too. */
+/* Returns the relative velocity in the contact's axes, and fills each side's bending_speed. */
 static vec3 relative_and_bending_velocity(const dn_contact *contact, const double *delta_v, double bending[2])
 {
     vec3 velocity = contact->initial_velocity;
@@ -41,7 +41,7 @@ static vec3 relative_velocity(const dn_contact *contact, const double *delta_v)
     return relative_and_bending_velocity(contact, delta_v, bending);
 }
 
-/* Adds the impulse along the contact's axes, and that of each face's drag over `time`. */
+/* Adds J' times an impulse in the contact's axes, and each face's damping force over `time`. */
 static void add_to_gradient(const dn_contact *contact, vec3 impulse, double time, double *gradient)
 {
     for (const dn_contact_side *side = contact->sides; side < contact->sides + 2; side++) {
@@ -85,7 +85,7 @@ static bool is_loaded(const dn_contact *c)
     return c->force.x > 0 || c->friction_bound > 0 || c->sides[0].damping > 0 || c->sides[1].damping > 0;
 }
 
-/* Each limit of friction goes `limit_share` of the way to what the normal force now gives. */
+/* Under-relaxes each Coulomb bound toward mu f_n: a `relaxation` of 1 updates it fully, and 0 freezes it. */
 void dn_contacts_add_gradient(dn_world *world, double relaxation)
 {
     DN_EACH (i, world->contact_count)
@@ -96,7 +96,7 @@ void dn_contacts_add_gradient(dn_world *world, double relaxation)
             add_to_gradient(c, v3_scale(c->force, -world->substep), world->substep, world->solver.gradient);
 }
 
-/* Some of the solver's coordinates, and the normal's row over them. */
+/* A run of the solver's DOFs, and the Jacobian's normal row over them. */
 typedef struct jacobian_span {
     int offset, count;
     const double *values;
@@ -113,7 +113,7 @@ static jacobian_span face_span(const dn_contact_side *side)
                            side->modal_jacobian};
 }
 
-/* The outer product, where `a` is `b` or comes after it. */
+/* Adds to the lower triangle, so `a` must be `b` or come after it. */
 static inline void add_outer_product(double **rows, jacobian_span a, jacobian_span b, double weight)
 {
     DN_EACH_ROW (i, a.count) {
@@ -128,7 +128,7 @@ typedef struct contact_stiffness {
     double normal, yy, yz, zz;
 } contact_stiffness;
 
-/* One that slides has none along its sliding. */
+/* A sliding contact has no stiffness along its slip direction. */
 static contact_stiffness tangent_stiffness(const dn_contact *c, double scale)
 {
     double normal = c->force.x > 0 ? scale * c->stiffness : 0,
@@ -139,7 +139,7 @@ static contact_stiffness tangent_stiffness(const dn_contact *c, double scale)
     return (contact_stiffness){normal, shear * y * y, shear * y * z, shear * z * z};
 }
 
-/* The block that couples side `a` to side `b`, which is the same or comes before it. */
+/* Adds J_a' K J_b. Side `b` must be `a` or come before it. */
 static void add_hessian_block(double **rows, const dn_contact_side *a, const dn_contact_side *b,
                               contact_stiffness k, double substep)
 {
@@ -172,7 +172,8 @@ void dn_contacts_add_hessian(const dn_world *world)
     }
 }
 
-/* Gauss's elimination in the given order. False if friction jams, so that a pivot is not clearly positive. */
+/* Gauss-Jordan elimination without pivoting. Returns false if a pivot is not clearly positive, as when
+ * friction jams. */
 static bool solve_small(double system[DN_MAX_SLIDERS][DN_MAX_SLIDERS + 1], int count)
 {
     for (int k = 0; k < count; k++) {
@@ -187,8 +188,8 @@ static bool solve_small(double system[DN_MAX_SLIDERS][DN_MAX_SLIDERS + 1], int c
     return true;
 }
 
-/* A sliding contact's friction follows its normal force, which the symmetric matrix leaves out. Woodbury's
- * identity puts that back for the most loaded ones. */
+/* Sliding friction depends on the normal force, which the symmetric Hessian leaves out. The Woodbury identity
+ * restores that term for the most loaded sliding contacts. */
 void dn_contacts_correct_direction(const dn_world *world)
 {
     const dn_solver *solver = &world->solver;

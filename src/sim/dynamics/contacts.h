@@ -10,20 +10,21 @@ enum {
 
 /* Warm starts the friction of the next substep. It is part of the saved state, so it holds doubles only. */
 typedef struct dn_contact_cache {
-    double key; /* of the two pieces */
+    double key; /* names the pair of pieces */
     vec3 point; /* in the second object's frame */
-    vec3 shear; /* of the spring that makes it stick */
+    vec3 shear; /* the tangential spring's displacement, in the world's axes, m */
 } dn_contact_cache;
 
-/* One end of a contact. Its rows say how the second object parts from the first and slides on it. */
+/* One object's block of the contact Jacobian. The three rows give the normal and the two tangential
+ * velocities of the second object relative to the first. */
 typedef struct dn_contact_side {
     dn_object *object; /* NULL if it does not respond */
     int face;          /* -1 unless the contact bends one */
     double jacobian[3][DN_RIGID];
-    double *modal_jacobian; /* the normal's row, for the face's modes */
-    double speed;           /* the part of the normal's that is the face's, before the substep */
-    double damping;         /* on that, N s/m */
-    double damping_force;   /* at the solver's present guess */
+    double *modal_jacobian; /* the normal row, over the face's modes */
+    double speed;           /* the face's part of the normal velocity before the substep, m/s */
+    double damping;         /* on that part, N s/m */
+    double damping_force;   /* at the current iterate, N */
 } dn_contact_side;
 
 typedef struct dn_contact {
@@ -36,7 +37,7 @@ typedef struct dn_contact {
     dn_contact_cache cache;
     vec3 velocity, force;
     double friction_bound,
-        friction_scale; /* of friction; and the share of the sticking force that it allows */
+        friction_scale; /* the Coulomb bound, and the fraction of the sticking force that it allows */
 } dn_contact;
 
 void dn_contacts_add_gradient(dn_world *world, double relaxation);

@@ -1,3 +1,4 @@
+/* Creates a world: validates its def, builds its objects, and allocates all that stepping needs. */
 #include "sim/dynamics/create.h"
 
 #include "core/base/text.h"
@@ -14,12 +15,12 @@
 
 enum {
     MAX_SUBSTEPS = 100000,
-    CONTACTS_PER_FACE = 4, /* besides one a mode */
+    CONTACTS_PER_FACE = 4, /* besides one for each mode */
     CONTACTS_PER_PIECE = 24,
-    ENTRIES_PER_CONTACT = 300 /* of the solver's matrix, where it is not small enough to have them all */
+    ENTRIES_PER_CONTACT = 300 /* in the Hessian, where a dense one would be too large */
 };
 
-/* How an object starts, until there is a state to put that in. */
+/* An object's initial conditions, kept here until the state vector exists. */
 typedef struct start {
     dn_placement place;
     vec3 velocity, rate;
@@ -35,7 +36,7 @@ typedef struct builder {
     int meshed_vertices;
 } builder;
 
-/* Returns what goes before a field's name in a message about it. */
+/* Returns the prefix for a field's name in messages about the object. */
 static const char *add_object(dn_context *context, builder *b, dn_object_kind kind, const char *list,
                               size_t index, const char *name, dn_object **added)
 {
@@ -104,7 +105,7 @@ static void add_body(dn_context *context, builder *b, size_t index)
     set_start(b, body, dn_keyframe_at(def.position, def.rotation), def.velocity, def.angular_velocity);
 }
 
-/* A shell shortens the substep, which all else is built for. */
+/* A meshed carton shortens the substep, which everything else is built for, so cartons are read first. */
 static void adopt_cartons(dn_context *context, builder *b)
 {
     b->cartons = DN_NEW(context, dn_carton_def, b->def.carton_count);
@@ -188,7 +189,7 @@ static void add_gripper(dn_context *context, builder *b, size_t index)
         dn_gripper_build(context, &world->pool, &def, prefix, world->max_face_modes, world->substep);
 }
 
-/* This is the long work, so it waits until all that could be refused has been seen. */
+/* The eigenproblem is slow, so it waits until the rest of the input has been checked. */
 static void build_modal_basis(dn_context *context, builder *b, size_t index)
 {
     dn_world *world = b->world;
@@ -199,7 +200,7 @@ static void build_modal_basis(dn_context *context, builder *b, size_t index)
         const dn_object *tool = &world->objects[(size_t)world->solid_count + i];
         double radius = tool->gripper->cups.radius,
                *residual_flexibility = carton->residual_flexibility + DN_FACES * i;
-        bool same_radius = i > 0 && tool[-1].gripper->cups.radius == radius; /* each dimple is a long sum */
+        bool same_radius = i > 0 && tool[-1].gripper->cups.radius == radius; /* saves a long sum */
         for (int face = 0; face < DN_FACES; face += 2)
             residual_flexibility[face] = residual_flexibility[face + 1] =
                 same_radius ? residual_flexibility[face - DN_FACES]
@@ -285,7 +286,7 @@ static void allocate_solver(dn_context *context, builder *b)
     size_t whole = size * (size + 1) / 2,
            banded = 4 * largest * largest + ENTRIES_PER_CONTACT * (size_t)world->contact_capacity;
     solver->capacity = whole < banded ? whole : banded;
-    /* A row's pointer stands before its first entry, so there is room in front. */
+    /* A skyline row's pointer stands before its first entry, so the array has room in front. */
     solver->entries = DN_POOL_NEW(context, &world->pool, double, size + solver->capacity) + size;
     solver->order = DN_POOL_NEW(context, &world->pool, dn_object *, world->solid_count);
     solver->hessian = (dn_skyline){0, DN_POOL_NEW(context, &world->pool, int, size),
@@ -301,7 +302,7 @@ static void allocate_solver(dn_context *context, builder *b)
     solver->cup_values = DN_POOL_NEW(context, &world->pool, double, DN_MAX_CUP_DOFS);
 }
 
-/* Of each centre of mass. */
+/* Returns the initial pose of each rigid object, at its centre of mass. */
 static dn_placement *initial_poses(dn_context *context, const builder *b)
 {
     dn_placement *poses = DN_NEW(context, dn_placement, b->world->rigid_count);

@@ -1,7 +1,7 @@
-/* Couples cups to what is under them.
+/* Couples suction cups to the surfaces under them.
  *
- * A cup's forces are taken where the surface is on average over the substeps before and after, which is a
- * quarter of the way along its change of motion. That is of second order, and adds no damping. */
+ * A cup's forces are evaluated at the surface's mean position over the substeps before and after, as in
+ * Newmark's method with beta = 1/4. That is second-order accurate, and adds no numerical damping. */
 #include "sim/dynamics/cup_contacts.h"
 
 #include "sim/dynamics/meshed_carton_cups.h"
@@ -88,7 +88,8 @@ static bool needs_cup_contact(const dn_world *world, int first_contact, double k
     return key != 0;
 }
 
-/* The first cup from `cup` on whose surface is in none of the seats from `first_seat` on, or the count. */
+/* Returns the first cup, from `cup` on, whose surface has no contact from `first_contact` on. Returns the cup
+ * count if there is none. */
 static int next_cup_without_contact(const dn_world *world, const dn_cups *cups, int first_contact, int cup)
 {
     for (; cup < cups->count; cup += DN_WARP) {
@@ -109,7 +110,8 @@ void dn_find_cup_contacts(dn_world *world)
          tool++) {
         const dn_cups *cups = &tool->gripper->cups;
         dn_gripper_clear(tool->gripper);
-        /* Cartons come last in the list and first here: they are cheap, and may hide a body from a cup. */
+        /* Cartons are last in the list and first here, because they are cheap and may hide a body from a
+         * cup. */
         for (int i = world->solid_count - 1; i >= 0; i--)
             if (is_within_reach(tool, &world->objects[i]))
                 raycast_object(world, tool, &world->objects[i]);
@@ -119,7 +121,7 @@ void dn_find_cup_contacts(dn_world *world)
     }
 }
 
-/* Where the seat's coordinates are among the solver's. Returns how many it has. */
+/* Lists the solver's index of each of the contact's DOFs, and returns how many there are. */
 static int list_dofs(const dn_cup_contact *contact, int *dofs)
 {
     if (!contact->object->is_coupled)

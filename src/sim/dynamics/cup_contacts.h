@@ -4,7 +4,7 @@
 
 #include "sim/dynamics/object.h"
 
-/* The cups of one gripper that are on one face or body. */
+/* All the cups of one gripper that are on one face or body. */
 typedef struct dn_cup_contact {
     dn_object *tool, *object;
     int face; /* -1 unless it bends */

@@ -1,4 +1,4 @@
-/* Adds the films to a world whose other objects are there, and refuses one that starts inside something. */
+/* Adds the films to a world that has its other objects, and refuses a film that starts in penetration. */
 #include "sim/dynamics/film_create.h"
 
 #include "core/base/text.h"
@@ -13,7 +13,7 @@ enum {
     MAX_SUPPORTS = 20000
 };
 
-/* Of the distance at which its face touches. A film that starts nearer counts as inside. */
+/* A film that starts nearer than this fraction of its contact distance counts as penetrating. */
 #define MIN_INITIAL_SEPARATION 0.5
 
 #define MAX_VBD_STEP 0.00125 /* s */
@@ -38,7 +38,7 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                                      .rubber_modulus = object->rubber_modulus,
                                      .motion = object->motion,
                                      .start.place = starts[i]};
-        /* A shell is no obstacle, but keeps its place in the list. */
+        /* A meshed carton is no obstacle, but keeps its index in the list. */
         if (object->shell) {
             dn_body_shape none = {.pieces = object->shape.pieces};
             obstacles[i].shape = DN_POOL_COPY(context, &world->pool, &none, 1);

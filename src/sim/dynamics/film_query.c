@@ -1,4 +1,4 @@
-/* Reading a world's films. */
+/* Queries on a world's films. */
 #include "sim/dynamics/film_query.h"
 
 #include "core/base/sized.h"
@@ -99,7 +99,7 @@ bool dn_world_get_film_wrench(const dn_world *world, int film, int object, doubl
         return false;
     dn_wrench wrench = *dn_wrench_of(world->films, film - world->rigid_count,
                                      other ? object - world->rigid_count + world->solid_count : object);
-    /* A film's is kept about the origin. */
+    /* The wrench on a film is stored about the origin. */
     if (other)
         wrench.torque =
             v3_sub(wrench.torque,

@@ -1,8 +1,8 @@
-/* Steps the films together with the rest of the world.
+/* Steps the films together with the rest of the world, by a predictor and a corrector.
  *
- * The bodies take their own substeps first, under the load that the films last put on them. The films' solve
- * then corrects their places and velocities for the change of that load, with their masses and their contacts
- * in it. So a body may be millions of times heavier than a vertex. */
+ * The bodies take their own substeps first, under the films' last load. The film solve then corrects their
+ * poses and velocities for the change of that load, with their masses and contacts included. A body may thus
+ * be millions of times heavier than a vertex. An interval that fails is halved and retried. */
 #include "sim/dynamics/film_step.h"
 
 #include "sim/dynamics/health.h"
@@ -13,12 +13,12 @@
 
 #include <string.h>
 
-/* Of a film's thickness: the squeeze at which it is crushed. */
+/* A film is crushed when it is compressed by this fraction of its thickness. */
 #define CRUSHING_STRAIN 0.3
-#define FAILING_DEPTH 0.25 /* of its thickness too */
+#define FAILING_DEPTH 0.25 /* of the film's thickness */
 #define TEARING_STRETCH 1.0
 
-/* rad. A step in which a film's edge or a body near it turns by more is halved. */
+/* An interval is halved if a film's edge or a nearby body rotates by more than this, in rad. */
 #define MAX_EDGE_ROTATION 0.5
 #define MAX_BODY_ROTATION 0.2
 
@@ -70,7 +70,7 @@ static void record_predicted_poses(const dn_world *world, int contact_count)
     }
 }
 
-/* `rate` is one over the step, or 0 to leave the velocities alone. */
+/* `rate` is one over the time step, or 0 to leave the velocities alone. */
 static void apply_result(const dn_world *world, double rate)
 {
     const dn_films *films = world->films;
@@ -106,7 +106,7 @@ static dn_film_result solve_films(const dn_world *world, vec3 gravity, int max_i
                       : dn_barrier_solve(world->barrier, gravity, max_iterations, is_last_attempt);
 }
 
-/* Films that start within a skin are first moved out of it, or it would throw them. */
+/* Moves films that start inside a contact skin out of it, because the skin would otherwise throw them. */
 static void depenetrate(dn_world *world)
 {
     dn_films *films = world->films;
@@ -171,7 +171,7 @@ static void commit_interval(dn_world *world, dn_film_result result, double weigh
     check_constraints(world, weight);
 }
 
-/* The farthest that a drive takes a point of the body from the straight way between the step's two ends. */
+/* Returns how far a drive takes any point of the body from the straight line between the interval's ends. */
 static double sweep_deviation(const dn_world *world, const dn_object *object, int first, int count,
                               double radius)
 {
@@ -202,8 +202,8 @@ static bool rotates_too_fast(const dn_object *object, double step)
     return v3_length(turn) * step > MAX_BODY_ROTATION && !(piece->radius > 0 && piece->half.z == 0);
 }
 
-/* A body is swept along the chords of its points. They miss its path if it turns far, or swerves by a skin.
- */
+/* Continuous collision detection sweeps a body's points linearly. That misses the true path if a body near a
+ * film rotates far, or deviates by more than a skin. */
 static bool linear_sweep_is_invalid(const dn_world *world, int first, int count)
 {
     const dn_films *films = world->films;
@@ -231,8 +231,8 @@ static bool linear_sweep_is_invalid(const dn_world *world, int first, int count)
     return false;
 }
 
-/* Takes the substeps, and one step of the films. Unless it insists, it gives up and returns false where
- * shorter steps would do better. */
+/* Takes the substeps, and one step of the films. Except on the last attempt, it returns false where shorter
+ * intervals would do better. */
 static bool try_interval(dn_world *world, int first, int count, bool is_last_attempt)
 {
     dn_films *films = world->films;
@@ -318,7 +318,7 @@ void dn_films_step(dn_world *world)
     if (films->bonds)
         memset(films->bonds->labels, 0, (size_t)count * sizeof *films->bonds->labels);
     for (int i = 0; i < world->shell_count; i++)
-        dn_meshed_carton_clear_loads(&world->shells[i]); /* a step that failed may have left some */
+        dn_meshed_carton_clear_loads(&world->shells[i]); /* A step that failed may have left loads. */
     if (world->state->steps == 0 && world->films_start_in_contact)
         depenetrate(world);
     for (int i = 0, first = 0; i < intervals; i++) {

@@ -1,8 +1,9 @@
+/* Detects grasps, losses and releases from the cups' vacuum and compression. */
 #include "sim/dynamics/grasps.h"
 
 #include "sim/dynamics/world.h"
 
-/* s. A grasp that is mended within this was never lost. */
+/* A grasp that is regained within this time, in s, does not count as lost. */
 #define REGRASP_TIME 0.05
 
 int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held)
@@ -16,7 +17,7 @@ int dn_object_under_cup(const dn_gripper *gripper, int cup, bool *is_held)
 
 static void update_grasp(dn_grasp_record *grasp, bool is_held, bool is_on, double time)
 {
-    /* A bellows that is drawn out sucks by itself for a moment, which starts no grasp. */
+    /* A bellows that is stretched makes its own vacuum for a moment. That starts no grasp. */
     is_held &= is_on || grasp->held;
     if (is_held) {
         grasp->held_at = grasp->held_at < 0 ? time : grasp->held_at;

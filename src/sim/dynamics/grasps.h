@@ -7,7 +7,7 @@
 /* Part of the saved state, so it holds doubles only. */
 typedef struct dn_grasp_record {
     double held, held_at, lost_at, released_at; /* a time is negative until it happens */
-    double slipped_at;                          /* when the last cup let go, while that may yet be mended */
+    double slipped_at; /* when the last cup let go, while a regrasp may still follow */
 } dn_grasp_record;
 
 /* Updates the record of each gripper and solid after a step that ends at `time`. */

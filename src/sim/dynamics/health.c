@@ -1,3 +1,4 @@
+/* Checks each step for penetration, bending, speed and non-finite values, and rolls back an invalid one. */
 #include "sim/dynamics/health.h"
 
 #include "core/base/assert.h"
@@ -7,11 +8,12 @@
 #include "sim/dynamics/world.h"
 
 #define WARNING_DEPTH 1e-3 /* m, or half of the thinner piece */
-#define FAILING_DEPTH 1e-2 /* the same */
+#define FAILING_DEPTH 1e-2 /* m, or half of the thinner piece */
 #define FAILING_TIME 0.1   /* s */
 #define FAILING_STEPS 4    /* at twice that depth */
 
-/* Of a face's shorter side. At a tenth its slope is 0.3, and the linear plate is 5% off in length. */
+/* These are fractions of a face's shorter side. At a tenth the slope is 0.3, and the linear plate is 5% off
+ * in length. */
 #define WARNING_BEND 0.1
 #define FAILING_BEND 0.3
 
@@ -95,7 +97,7 @@ void dn_record_penetration(dn_world *world, double depth, double thickness, cons
     }
 }
 
-/* 0 if the face cannot be bent by over `enough`. */
+/* Returns the face's peak deflection, or 0 if a cheap bound shows that it is within `threshold`. */
 static double modal_peak(const dn_world *world, const dn_object *carton, int face, double threshold)
 {
     double q[DN_MAX_FACE_MODES], bound = 0;
@@ -120,7 +122,8 @@ static void check_bending(dn_world *world, dn_object *carton)
     }
 }
 
-/* A cup that comes from the side, or starts too deep, finds no surface to press on. */
+/* Returns how deep any free cup is inside a solid. A cup that enters from the side, or starts too deep, finds
+ * no surface to press on. */
 static double cup_penetration(const dn_world *world, const dn_object *tool)
 {
     const dn_cups *cups = &tool->gripper->cups;

@@ -4,14 +4,14 @@
 
 #include "sim/dynamics/object.h"
 
-/* m/s. A carton that is dropped with no floor takes five minutes to get there. */
+/* The speed limit, in m/s. A carton that is dropped with no floor takes five minutes to reach it. */
 #define DN_MAX_SPEED 3000.0
 
 /* What the substeps of one step found. */
 typedef struct dn_step_diagnostics {
     uint32_t flags;
-    int objects[32];           /* for each flag, the first object */
-    double depth, depth_ratio; /* the deepest overlap, and the worst as a share of what is allowed */
+    int objects[32];           /* for each flag, the first object that raised it */
+    double depth, depth_ratio; /* the deepest penetration in m, and the worst ratio to the limit */
     int deepest;
 } dn_step_diagnostics;
 

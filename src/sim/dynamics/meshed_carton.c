@@ -1,4 +1,5 @@
-/* A shell as a carton: the frame of its corners, its faces' deflections, and loads on them. */
+/* What makes a film a meshed carton: the frame of its corners, the deflection of its faces, and loads on
+ * them. */
 #include "sim/dynamics/meshed_carton.h"
 
 enum {
@@ -73,7 +74,7 @@ void dn_meshed_carton_add_force(dn_meshed_carton *carton, vec3 force, vec3 local
     dn_meshed_carton_add_torque(carton, v3_cross(m3_mul(&carton->object->frame.axes, local), force));
 }
 
-/* The least forces on the corners that make it. */
+/* Applies the torque as the minimum-norm set of forces on the corners. */
 void dn_meshed_carton_add_torque(dn_meshed_carton *carton, vec3 torque)
 {
     const mat3 *axes = &carton->object->frame.axes;
@@ -105,7 +106,7 @@ void dn_meshed_carton_clear_loads(const dn_meshed_carton *carton)
     }
 }
 
-/* The turn that best fits the corners (Mueller, Bender, Chentanez and Macklin 2016). */
+/* Extracts the rotation that best fits the corners (Mueller, Bender, Chentanez and Macklin 2016). */
 static dn_placement fit_corners(const dn_meshed_carton *carton, quat turn)
 {
     vec3 middle = v3(0, 0, 0), sides[3] = {0};

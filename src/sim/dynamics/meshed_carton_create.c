@@ -1,10 +1,10 @@
-/* Makes a film of a carton: its mesh, its board, its creases and its contents. */
+/* Meshes a carton as a film, with its board's stiffness, its creases and its contents. */
 #include "sim/dynamics/meshed_carton_create.h"
 
 #include "sim/dynamics/meshed_carton.h"
 
-/* m. What touches it meets a film this thick, in this skin. The mid-surface is inside the carton by as much,
- * so that the skin begins at the carton's faces. */
+/* For contact, the carton is a film of this thickness in this skin, in m. The mid-surface is inset so that
+ * the skin begins at the carton's faces. */
 #define CONTACT_THICKNESS 2e-4
 #define SKIN 2e-4
 #define INSET (CONTACT_THICKNESS / 2 + SKIN)
@@ -16,7 +16,7 @@ static double area_of(vec3 sides)
     return 2 * (sides.x * sides.y + sides.y * sides.z + sides.z * sides.x);
 }
 
-/* Even, so that a vertex is in the middle of each face. */
+/* The counts are even, so that each face has a vertex in its middle. */
 static void count_cells(dn_context *context, dn_meshed_carton *carton, const char *prefix, int *vertex_count)
 {
     vec3 cells;
@@ -31,7 +31,7 @@ static void count_cells(dn_context *context, dn_meshed_carton *carton, const cha
     *vertex_count += carton->vertex_count;
 }
 
-/* Face by face, wound outward. The diagonals lean as a film's do. */
+/* Triangulates face by face, wound outward. The diagonals lean as a film's do. */
 static void build_mesh(dn_context *context, const dn_meshed_carton *carton, dn_film_def *film)
 {
     double *vertices = DN_NEW(context, double, 3 * carton->vertex_count);
@@ -73,7 +73,7 @@ static void pin_edges(dn_context *context, const dn_meshed_carton *carton, dn_fi
     film->pin_count = 1;
 }
 
-/* Of the slowest face by itself, on hinges, rad/s. */
+/* Returns the lowest natural frequency of any face as a simply supported plate, in rad/s. */
 static double lowest_frequency(const dn_carton_def *def)
 {
     double smallest = INFINITY;
@@ -116,7 +116,7 @@ dn_film_def dn_meshed_carton_plan(dn_context *context, dn_meshed_carton *carton,
     film.compression = film.strain_cap = film.yield_strain = 1;
     film.self_contact = false;
     film.air_density = 0;
-    film.contact_skin_entry = 0; /* the limits would lift single vertices out of a stiff face */
+    film.contact_skin_entry = 0; /* The limits would lift single vertices out of a stiff face. */
     return film;
 }
 
@@ -137,7 +137,8 @@ static void set_board(const dn_meshed_carton *carton, const dn_film *film)
     }
 }
 
-/* Eight points have a uniform block's mass, centre and inertia. */
+/* Integrates the contents' mass matrix by eight Gauss points, which have a uniform block's mass, centre and
+ * inertia. */
 static void attach_contents(dn_meshed_carton *carton)
 {
     const dn_carton_def *def = &carton->def;
@@ -155,7 +156,7 @@ static void attach_contents(dn_meshed_carton *carton)
     }
 }
 
-/* The share of the contents that a line of the floor's vertices bears, by the midpoint rule. */
+/* Returns the fraction of the contents that one line of the floor's vertices bears, by the midpoint rule. */
 static double line_weight(const dn_meshed_carton *carton, int axis, int line)
 {
     int cells = carton->cells[axis], points = 8 * cells;

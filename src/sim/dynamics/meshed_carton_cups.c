@@ -1,10 +1,10 @@
-/* Cups on a shell. Each takes the plane that best fits the face under its sectors, and loads the face there.
- */
+/* Suction cups on a meshed carton. Each cup fits a plane to the face under its sectors, and loads the face
+ * there. */
 #include "sim/dynamics/meshed_carton_cups.h"
 
 #include "sim/dynamics/meshed_carton.h"
 
-/* Where a line along the cup's axis, through a sector, meets the unbent face. */
+/* Returns where a ray through a sector, along the cup's axis, hits the undeformed face. */
 static vec3 sector_point(const dn_meshed_carton *carton, const dn_cups *cups, int cup, int face, int sector)
 {
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];
@@ -53,7 +53,7 @@ void dn_meshed_carton_linearize_cups(const dn_meshed_carton *carton, const dn_gr
     }
 }
 
-/* The sectors' forces have the cup's own force and moments. */
+/* Spreads the cup's force and moments over its sectors, and from those to the vertices. */
 static void add_cup_load(dn_meshed_carton *carton, const dn_cups *cups, int cup, int face)
 {
     const dn_cup_work *w = &cups->work[cup / DN_WIDE];

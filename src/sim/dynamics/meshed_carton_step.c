@@ -1,15 +1,16 @@
-/* What a carton adds to a step of Vertex Block Descent: its contents, its loads, and one more block.
+/* What a meshed carton adds to a step of Vertex Block Descent: its contents, its loads, and a rigid coarse
+ * correction.
  *
- * A box is so stiff that a vertex by itself can hardly move, and so sweeps alone would barely pass a force on
- * to the whole. The extra block is its rigid motion, which strains nothing. That keeps its momentum true at
- * any count of iterations, and does not change the answer that they tend to. */
+ * A box is so stiff that one vertex can hardly move, so Gauss-Seidel sweeps alone would barely pass a force
+ * on to the whole. The extra block is its rigid motion, which causes no strain. That conserves momentum at
+ * any iteration count, and does not change the solution. */
 #include "sim/dynamics/meshed_carton_step.h"
 
 #include "sim/dynamics/world.h"
 
 #include <string.h>
 
-/* Of the forces on the carton: what a face may leave unbalanced. */
+/* A face has converged when its residual force is within this fraction of the load on the carton. */
 #define RESIDUAL_TOLERANCE 0.05
 #define MIN_LOAD 0.1 /* N */
 
@@ -19,7 +20,7 @@ static wide along(const dn_meshed_carton *carton, wide vector)
     return up * wide_sum(up * vector);
 }
 
-/* The part of a motion or a force of the contents that the corners take. */
+/* Returns the part of the contents' motion or force that the corners take. */
 static wide corner_part(const dn_meshed_carton *carton, wide vector)
 {
     if (carton->def.contents_support == DN_CONTENTS_ON_FLOOR)
@@ -32,7 +33,7 @@ static vec3 lever_of(const dn_meshed_carton *carton, int vertex)
     return v3_sub(v3_of(carton->films->positions[vertex]), carton->origin);
 }
 
-/* A stiffness between two points, each of which moves by the shift plus the turn times its lever. */
+/* Projects a stiffness between two points onto rigid motion. `first` and `second` are their lever arms. */
 static void add_stiffness(double matrix[DN_RIGID][DN_RIGID], const wide block[3], vec3 first, vec3 second)
 {
     for (int k = 0; k < DN_RIGID; k++) {
@@ -45,8 +46,8 @@ static void add_stiffness(double matrix[DN_RIGID][DN_RIGID], const wide block[3]
     }
 }
 
-/* The cups' forces are those of the start of the substep. A quarter of their stiffness on the change of
- * motion keeps that stable. */
+/* The cups' forces are explicit. Adding a quarter of their stiffness on the change of motion keeps them
+ * stable. */
 static void load_vertex(dn_meshed_carton *carton, const dn_vbd *vbd, int own)
 {
     int vertex = carton->first_vertex + own;
@@ -62,7 +63,7 @@ static void load_vertex(dn_meshed_carton *carton, const dn_vbd *vbd, int own)
     carton->load += v3_length(v3_of(carton->forces[own]));
 }
 
-/* A corner's own block has the whole of its row of the contents' masses. */
+/* Lumps a corner's row of the contents' mass matrix into its own block. */
 static void attach_contents(dn_meshed_carton *carton, const dn_vbd *vbd, int corner)
 {
     int vertex = carton->corners[corner];
@@ -83,7 +84,7 @@ static void attach_contents(dn_meshed_carton *carton, const dn_vbd *vbd, int cor
     carton->corner_forces[corner] = vbd->pulls[vertex];
 }
 
-/* And its pull makes up for how the others have moved. */
+/* Corrects each corner's force for the lumping, from how the other corners have moved. */
 static void update_corner_forces(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
@@ -177,7 +178,7 @@ static void move_rigidly(const dn_meshed_carton *carton, const dn_vbd *vbd)
     update_corner_forces(carton, vbd);
 }
 
-/* A vertex's last move, times its stiffness, is the force that was still unbalanced on it. */
+/* Estimates a vertex's residual force as its last move times its Hessian block. */
 static bool has_converged(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;

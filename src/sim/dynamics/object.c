@@ -1,12 +1,13 @@
+/* Integrates a rigid body, or a modal carton in its floating frame, and maps forces onto its DOFs. */
 #include "sim/dynamics/object.h"
 
 #include "sim/carton/deflection.h"
 #include "sim/model/spin.h"
 
-/* Stands in for the mass of a frame that is held still. */
+/* A tiny inverse mass keeps the mobility of a fixed frame invertible. */
 #define FIXED_INVERSE_MASS 1e-18
 
-/* rad/s. Slower than this, the pull of the spin on the faces needs no second look. */
+/* Below this spin, in rad/s, the centrifugal load on the faces needs no iteration. */
 #define FAST_SPIN 0.5
 
 static dn_placement bent_placement(const dn_object *object, const dn_dense_kernels *dense)
@@ -171,8 +172,8 @@ void dn_object_add_pressure(dn_object *object, const dn_dense_kernels *dense, in
                               object->loads);
 }
 
-/* The force that does just the work by which the energy of turning changes, as the inertia takes the rate
- * of turn from one value to the other. */
+/* Adds the centrifugal modal forces as a discrete gradient. Their work equals the change of rotational energy
+ * as bending takes the angular velocity from `before` to `after`. */
 static void add_centrifugal_loads(const dn_object *object, const dn_dense_kernels *dense, vec3 before,
                                   vec3 after, double *loads)
 {
@@ -212,7 +213,7 @@ static void predict_modal_rates(dn_object *object, const dn_dense_kernels *dense
         loads[i] *= substep * modes->inverse_effective_mass[i];
 }
 
-/* The rows of the shapes that belong to its coordinates, one run of them at a time. */
+/* Maps modal values to the object's DOFs in the solver: the rigid ones, and then each active face's. */
 static void map_from_modes(const dn_object *object, const dn_dense_kernels *dense, const double *values,
                            double *coordinates)
 {
@@ -317,7 +318,7 @@ void dn_object_integrate(dn_object *object, const dn_dense_kernels *dense, doubl
 {
     dn_object_vars *state = object->state;
     DN_EACH (i, object->modes.count) {
-        /* Decay must stop short of the denormal numbers, which are slow. */
+        /* Flush to zero before the decay reaches denormal numbers, which are slow. */
         double amplitude = object->amplitudes[i] + substep * object->rates[i];
         object->amplitudes[i] = fabs(amplitude) < 1e-100 ? 0 : amplitude;
         object->rates[i] = fabs(object->rates[i]) < 1e-100 ? 0 : object->rates[i];

@@ -1,3 +1,4 @@
+/* The defaults, ranges and descriptions of a world's and a load's parameters. */
 #include "sim/dynamics/parameters.h"
 
 #include "core/base/sized.h"

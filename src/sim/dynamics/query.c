@@ -1,4 +1,4 @@
-/* Reading a world. Each answer comes from the state alone, so it is the same after a restore. */
+/* Queries on a world. Each answer comes from the saved state alone, so it is the same after a restore. */
 #include "core/base/sized.h"
 #include "sim/carton/deflection.h"
 #include "sim/dynamics/film_query.h"
@@ -23,7 +23,7 @@ int dn_world_find(const dn_world *world, const char *name)
     return -1;
 }
 
-/* The energy that the substeps keep: that of half a substep ago. */
+/* Returns the discrete energy that the integrator conserves, which is that of half a substep ago. */
 static double bending_energy(const dn_object *carton, double substep)
 {
     double energy = 0;

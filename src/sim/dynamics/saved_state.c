@@ -1,5 +1,7 @@
-/* A checksum shows that a saved state is as it was written, not who wrote it. So each number that a step or
- * a query turns into an integer is checked too. Any other that is wild ends as a health flag. */
+/* Saves and restores a world's state.
+ *
+ * A checksum detects damage, but not a forged state. So every number that a step or a query turns into an
+ * integer is validated too. Any other wild value ends as a health flag. */
 #include "sim/dynamics/saved_state.h"
 #include "sim/carton/deflection.h"
 #include "sim/dynamics/state.h"
@@ -21,7 +23,7 @@ typedef struct saved_doubles {
     const char *doubles;
 } saved_doubles;
 
-/* The saved number that would take the place of one of the world's own. */
+/* Returns the saved number that would replace a field of the world's own state. */
 static double value_for(saved_doubles given, const void *field)
 {
     double value;
@@ -87,8 +89,8 @@ static bool are_films_valid(saved_doubles given, const dn_films *films)
     return true;
 }
 
-/* Whether each count and index among the `count` doubles of a state is one that this world could hold. They
- * need not be aligned, and must reach at least to the contacts. */
+/* Returns whether each count and index among the `count` doubles of a saved state is valid for this world.
+ * The doubles need not be aligned, and must reach at least to the contacts. */
 static bool is_state_valid(const dn_world *world, const char *doubles, size_t count)
 {
     saved_doubles given = {world, doubles};
@@ -102,8 +104,8 @@ static bool is_state_valid(const dn_world *world, const char *doubles, size_t co
     return !world->films || are_films_valid(given, world->films);
 }
 
-/* The amplitudes mean something only beside the modes that they are of. So each carton also saves a hash of
- * those, and q and q'. */
+/* Modal amplitudes mean something only in their own basis. So each carton also saves a hash of the basis, and
+ * the face coordinates q and q'. */
 static size_t bending_count(const dn_world *world)
 {
     size_t count = 0;

@@ -1,5 +1,5 @@
-/* The saved form of a world's state: a header, each carton's bending in its faces' coordinates, then the
- * doubles as the machine holds them. */
+/* The format of a saved state: a header, each carton's bending in face coordinates, and then the state vector
+ * in the machine's byte order. */
 #ifndef DN_SIM_DYNAMICS_SAVED_STATE_H
 #define DN_SIM_DYNAMICS_SAVED_STATE_H
 

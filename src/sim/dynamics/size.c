@@ -1,4 +1,5 @@
-/* The limits on a world as a whole. They are checked before any object is built, which may take long. */
+/* The size limits of a whole world. They are checked before any object is built, because building may take
+ * long. */
 #include "sim/dynamics/size.h"
 
 #include "core/base/heap.h"
@@ -9,10 +10,10 @@
 enum {
     MAX_LOADS = 100000,
     MAX_CUPS = 100000,
-    MAX_MODES = 120000 /* the most objects, as cartons with the default of 54 */
+    MAX_MODES = 120000 /* DN_MAX_OBJECTS cartons with the default of 54 */
 };
 
-/* In these two, what is not valid counts as little, and is refused when its object is built. */
+/* In these two functions an invalid def counts as 0. It is refused when its object is built. */
 double dn_cups_of(const dn_gripper_def *given)
 {
     dn_gripper_def def;

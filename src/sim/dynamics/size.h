@@ -1,3 +1,4 @@
+/* The size limits of a whole world. */
 #ifndef DN_SIM_DYNAMICS_SIZE_H
 #define DN_SIM_DYNAMICS_SIZE_H
 
@@ -5,7 +6,7 @@
 
 #include "core/base/context.h"
 
-/* Refuses too many objects, loads, cups or modes. No list of `def` that has a count is NULL. */
+/* Refuses too many objects, loads, cups or modes. A list of `def` that has a count must not be NULL. */
 void dn_world_check_size(dn_context *context, const dn_world_def *def);
 
 double dn_cups_of(const dn_gripper_def *given);

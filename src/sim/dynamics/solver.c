@@ -1,7 +1,9 @@
-/* Newton's method on the velocities of all that contacts and cups touch.
+/* The contact solver: Newton's method with a line search, on the velocities of everything that contacts and
+ * cups touch.
  *
- * The modes of a face that nothing touches are condensed into its carton's impedance, so a carton on cups has
- * 15 unknowns. Objects are ordered along their contacts, which keeps the matrix in a narrow skyline. */
+ * The modes of untouched faces are condensed into their carton's impedance, so a carton on cups has 15
+ * unknowns. Objects are ordered along their contacts, which keeps the Hessian in a narrow skyline for
+ * Cholesky factorisation. */
 #include "sim/dynamics/solver.h"
 
 #include "sim/dynamics/contacts.h"
@@ -12,16 +14,16 @@
 enum {
     MAX_ITERATIONS = 40,
     MAX_LINE_SEARCH_STEPS = 12,
-    FULL_FRICTION_ITERATIONS =
-        8, /* then the limits of friction are eased, and at last held, to be sure to end */
+    FULL_FRICTION_ITERATIONS = 8, /* then the Coulomb bounds are under-relaxed, and at last frozen */
     RELAXED_FRICTION_ITERATIONS = 16
 };
 
-/* m/s, as the mean over the mass. */
+/* Tolerances on the mass-weighted RMS velocity error, in m/s. */
 #define CONVERGED_SPEED 1e-5
 #define UNCONVERGED_SPEED 2e-3
 
-/* Of the impulses. A blow need not be solved as finely as a rest, which would never quite settle. */
+/* This tolerance is relative to the impulses. An impact needs less precision than resting contact, which
+ * would otherwise never quite settle. */
 #define RELATIVE_TOLERANCE 3e-3
 #define IMPACT_SPEED 0.03 /* m/s */
 
@@ -37,7 +39,7 @@ static bool add_in_order(dn_solver *solver, dn_object *object)
     return true;
 }
 
-/* Breadth first (Cuthill and McKee 1969), so each object's link is the one that it was reached from. */
+/* Orders breadth first (Cuthill and McKee 1969). An object's parent is the one that it was reached from. */
 static void order_objects(dn_world *world)
 {
     dn_solver *solver = &world->solver;
@@ -56,7 +58,7 @@ static void order_objects(dn_world *world)
     }
 }
 
-/* An object's rows all start at the first coordinate of its link, and each is one longer than the last. */
+/* All of an object's skyline rows start at its parent's first DOF. Returns false if they do not fit. */
 static bool lay_out_hessian(dn_solver *solver)
 {
     size_t used = 0;
@@ -77,7 +79,7 @@ static bool lay_out_hessian(dn_solver *solver)
     return true;
 }
 
-/* The entries are free until the matrix is laid out. */
+/* The Hessian's entries serve as scratch until it is laid out. */
 static void update_impedance(dn_world *world, dn_object *object)
 {
     dn_skyline scratch = {object->size, world->solver.hessian.first, world->solver.hessian.rows};
@@ -90,7 +92,7 @@ static void update_impedance(dn_world *world, dn_object *object)
     dn_object_update_impedance(object, dn_dense_of(world), scratch);
 }
 
-/* The impulses that make the change differ from the free one. */
+/* Finds the impulses that take the velocities from the unconstrained ones to the iterate. */
 static void find_impulses(dn_world *world, double *impulses)
 {
     dn_solver *solver = &world->solver;
@@ -108,7 +110,7 @@ static void find_impulses(dn_world *world, double *impulses)
     }
 }
 
-/* Returns the gradient's part along the direction. */
+/* Returns the directional derivative along the search direction. */
 static double evaluate_gradient(dn_world *world, double relaxation)
 {
     const dn_solver *solver = &world->solver;
@@ -140,7 +142,7 @@ static bool factor_hessian(dn_world *world)
     return dn_dense_of(world)->factor(&solver->hessian);
 }
 
-/* Sets the direction to Newton's step by the last factor, and returns twice the energy that it would free. */
+/* Solves for the Newton direction with the last factor, and returns the squared Newton decrement. */
 static double newton_direction(const dn_world *world)
 {
     const dn_solver *solver = &world->solver;
@@ -158,7 +160,8 @@ static void set_step_length(const dn_solver *solver, double length)
         solver->delta_v[i] = solver->start[i] + length * solver->direction[i];
 }
 
-/* The whole step, unless that overshoots. Then the Illinois rule finds where the slope is nearly zero. */
+/* Takes the full step, unless that overshoots. Then the Illinois method finds where the slope is nearly
+ * zero. */
 static void line_search(dn_world *world, double decrement, double relaxation)
 {
     const dn_solver *solver = &world->solver;

@@ -9,12 +9,12 @@ typedef struct dn_solver {
     int object_count, size;
     dn_skyline hessian;
     double *entries;
-    size_t capacity; /* of the entries */
+    size_t capacity; /* how many entries there is room for */
     double *delta_v, *free_delta_v, *gradient, *direction, *start, *difference;
-    double *responses;    /* one a slider */
-    double impulse_norm2; /* twice the energy of the present impulses by themselves */
+    double *responses;    /* one vector for each sliding contact of the Woodbury correction */
+    double impulse_norm2; /* the squared norm of the impulses, in the inverse mass metric */
     int iterations;       /* in the last step */
-    int *cup_dofs;        /* where the coordinates of one seat are among all */
+    int *cup_dofs;        /* the solver's index of each DOF of one cup contact */
     double *cup_values;
 } dn_solver;
 

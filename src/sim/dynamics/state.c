@@ -1,4 +1,4 @@
-/* The flat state of a world, and its saving and restoring. */
+/* Lays out the state vector, copies it and resets it. */
 #include "sim/dynamics/state.h"
 
 #include "core/base/assert.h"
@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* Each part starts where a wide may. With no state yet, only counts. */
+/* Reserves one part, aligned for SIMD. Before the state vector exists, it only counts. */
 static void *reserve_state(dn_world *world, size_t *used, size_t bytes)
 {
     size_t start = *used;
@@ -107,7 +107,7 @@ void dn_state_copy(const dn_world *world, double *to, const double *from)
     dn_warp_copy(to + fixed, from + fixed, contacts * (int)(sizeof(dn_contact_cache) / sizeof(double)));
 }
 
-/* What never moves is not looked at again in a substep. It stays where its def put it. */
+/* Substeps skip static objects, so this puts each at its def's pose and computes its frame. */
 void dn_state_refresh_static(dn_world *world)
 {
     for (dn_object *object = world->objects; object < world->objects + world->rigid_count; object++) {

@@ -1,4 +1,4 @@
-/* Stepping, and what the caller may change between steps. */
+/* Steps worlds, and takes the caller's commands between steps. */
 #include "sim/dynamics/step.h"
 
 #include "sim/dynamics/film_step.h"

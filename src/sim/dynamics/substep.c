@@ -1,3 +1,4 @@
+/* The substep's pipeline: drives and loads, collision detection, the contact solve, and integration. */
 #include "sim/dynamics/substep.h"
 
 #include "core/base/assert.h"
@@ -30,7 +31,7 @@ static void apply_load(const dn_world *world, const dn_load *load, double time)
     dn_object_add_torque(object, dn_dense_of(world), torque);
 }
 
-/* Gravity does no work on the modes of a free carton, which carry no momentum. A fixed one's faces sag. */
+/* Gravity does no work on a free carton's modes, which carry no momentum. A fixed carton's faces sag. */
 static void apply_gravity(const dn_world *world, dn_object *object)
 {
     object->force = v3_mul_add(object->force, world->gravity, object->mass.mass);

@@ -1,4 +1,4 @@
-/* Each object as triangles, for pictures and for judges. */
+/* Triangulates each object's surface, for pictures and measurements. */
 #include "core/base/sized.h"
 #include "sim/carton/deflection.h"
 #include "sim/dynamics/film_query.h"
@@ -48,7 +48,7 @@ static void draw_polytope(mesh_builder *d, const dn_convex *piece)
     }
 }
 
-/* Rings of `sides` vertices that have just been added, from the bottom up. */
+/* Joins the last `rings` rings of `sides` vertices, from the bottom up, and caps both ends. */
 static void join_rings(mesh_builder *d, size_t rings, size_t sides)
 {
     size_t first = d->info.vertex_count - rings * sides, top = first + (rings - 1) * sides;
@@ -108,7 +108,7 @@ static void draw_face(mesh_builder *d, const dn_world *world, const dn_object *c
     }
 }
 
-/* A cone from the lip, as it now stands, to the tool. */
+/* Adds a cone from the lip's current position to the tool. */
 static void draw_cup(mesh_builder *d, const dn_cups *cups, int cup)
 {
     const wide_slot *bellows = cups->state[cup / DN_WIDE].bellows;

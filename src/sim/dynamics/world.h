@@ -1,3 +1,4 @@
+/* The world, which all the modules of the dynamics share, and lookups in it. */
 #ifndef DN_SIM_DYNAMICS_WORLD_H
 #define DN_SIM_DYNAMICS_WORLD_H
 
@@ -13,10 +14,10 @@
 
 enum {
     DN_MAX_OBJECTS = 2000,
-    DN_KEYS_PER_OBJECT = 8 /* of the surfaces that a cup can be on */
+    DN_KEYS_PER_OBJECT = 8 /* surface keys, which name what a cup is on */
 };
 
-/* These three are parts of a saved state, and hold doubles only. */
+/* The world's own part of the saved state: the step count and the health. It holds doubles only. */
 typedef struct dn_world_state {
     double steps;
     double flags, flags_seen, level, worst_level, worst_flag, worst_object, first_bad_step;
@@ -36,16 +37,16 @@ struct dn_world {
     int substeps;
     vec3 gravity;
     dn_object *objects;
-    int solid_count, rigid_count, object_count; /* with the grippers, and then with the films */
+    int solid_count, rigid_count, object_count; /* solids come first, then grippers, then films */
     dn_load *loads;
     int load_count;
 
-    /* One block: all of the memories, with that of the contacts last. */
+    /* The state vector, and its copies for reset, rollback and retry. The contact caches come last in it. */
     double *state_vector, *initial_state, *good_state, *retry_state;
     size_t state_count, fixed_state_count;
     uint64_t layout; /* a hash of the counts that the state's shape depends on */
     dn_world_state *state;
-    dn_grasp_record *grasps; /* for each gripper, one a solid */
+    dn_grasp_record *grasps; /* one for each gripper and solid */
     dn_contact_cache *contact_caches;
 
     dn_contact *contacts;
@@ -57,9 +58,9 @@ struct dn_world {
     dn_step_diagnostics diagnostics;
 
     dn_films *films;     /* NULL if there are none; obstacle i is object i */
-    dn_barrier *barrier; /* one of the two */
+    dn_barrier *barrier; /* exactly one of the two film solvers is set */
     dn_vbd *vbd;
-    dn_meshed_carton *shells; /* if there are any, they are the only films */
+    dn_meshed_carton *shells; /* the meshed cartons; a world that has any has no other films */
     int shell_count;
     int film_substeps, film_iterations;
     bool films_start_in_contact;
@@ -101,7 +102,7 @@ static inline int dn_object_of_film(const dn_world *world, int film)
                                   : world->rigid_count + film;
 }
 
-/* The object that a film's wrench or clearance names. */
+/* Returns the object that a film's wrench or clearance names. */
 static inline int dn_film_partner(const dn_world *world, int other)
 {
     return other < world->solid_count ? other : dn_object_of_film(world, other - world->solid_count);

@@ -1,3 +1,4 @@
+/* Uploads worlds to a GPU, downloads them, and launches kernels on them. */
 #include "sim/gpu/batch.h"
 
 #include "sim/gpu/image.h"

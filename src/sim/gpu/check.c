@@ -1,5 +1,5 @@
-/* The CPU takes each world along its scene, and keeps copies on the way. Both processors then step those a
- * little further: too little, as a rule, to magnify their rounding. */
+/* Compares the GPU with the CPU. The CPU runs each world along its scene, and keeps snapshots. Both
+ * processors then step those a little further, as a rule too little to magnify rounding errors. */
 #include "sim/gpu/check.h"
 
 #include "core/base/text.h"
@@ -17,7 +17,7 @@ enum {
     SMALL_WORLD_BYTES = 1 << 18 /* a larger one stops sooner, since its steps take longer */
 };
 
-/* Rounding differs by far less than this share, and a fault by far more. */
+/* Rounding causes a far smaller relative difference than this, and a fault a far larger one. */
 #define RELATIVE_TOLERANCE 1e-3
 
 #define PERTURBATION 1e-11 /* m/s */
@@ -75,7 +75,7 @@ typedef struct comparison {
     const char *difference; /* the first that was found */
 } comparison;
 
-/* `least` is a difference that does not matter, however small the values. */
+/* `tolerance` is absolute, and is added to the relative one. */
 static void compare(comparison *c, const char *what, vec3 ours, vec3 theirs, double tolerance)
 {
     if (!c->difference && !(v3_distance(ours, theirs) <= tolerance + RELATIVE_TOLERANCE * v3_length(theirs)))
@@ -99,7 +99,7 @@ static void compare_objects(comparison *c, const dn_object *ours, const dn_objec
     compare(c, "vacuum", v3(tool_a->manifold_vacuum, 0, 0), v3(tool_b->manifold_vacuum, 0, 0), 1);
 }
 
-/* NULL if there is none. */
+/* Describes the first difference, or returns NULL if there is none. */
 static const char *difference_between(dn_context *context, const dn_world *ours, const dn_world *theirs)
 {
     const dn_world_state *a = ours->state, *b = theirs->state;
@@ -112,7 +112,7 @@ static const char *difference_between(dn_context *context, const dn_world *ours,
     return c.difference;
 }
 
-/* With a seed other than 0, each free object's velocity is first nudged by about what rounding does. */
+/* With a seed other than 0, each dynamic object's velocity is first perturbed by about a rounding error. */
 static dn_world *stepped_on_cpu(dn_context *context, const dn_world *sample, uint64_t seed)
 {
     dn_world *world = dn_world_copy(context, sample);
@@ -125,7 +125,8 @@ static dn_world *stepped_on_cpu(dn_context *context, const dn_world *sample, uin
     return world;
 }
 
-/* Whether the CPU disagrees with itself there, as where rounding decides which face of a hull is met. */
+/* Returns whether tiny perturbations make the CPU disagree with itself, as where rounding decides which face
+ * of a hull is hit. */
 static bool is_ill_conditioned(dn_context *context, const dn_world *sample, const dn_world *on_cpu)
 {
     for (uint64_t seed = 1; seed <= PERTURBATION_TRIALS; seed++)

@@ -1,4 +1,4 @@
-/* Holds a GPU to the CPU before a batch is trusted to it. */
+/* A self-test of the GPU against the CPU, which runs before a batch is made. */
 #ifndef DN_SIM_GPU_CHECK_H
 #define DN_SIM_GPU_CHECK_H
 

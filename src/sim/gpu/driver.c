@@ -1,3 +1,4 @@
+/* Loads the CUDA driver, opens a device, and runs calls in its context. */
 #include "sim/gpu/driver.h"
 
 #include <dlfcn.h>

@@ -69,13 +69,13 @@ struct dn_gpu {
 /* The device's program. It is empty in a build without Clang. */
 extern const char dn_gpu_ptx[];
 
-/* As dn_run, with the GPU's context current. `gpu` may be NULL, which is refused. */
+/* Works as dn_run, with the GPU's context current. A NULL `gpu` is refused. */
 dn_status dn_gpu_run(dn_gpu *gpu, const dn_run_def *run, void (*body)(dn_context *context, void *argument),
                      void *argument, dn_error *error);
 
 void dn_require_driver(dn_context *context, const dn_gpu *gpu, unsigned result, const char *name);
 
-/* Calls the driver, and fails the call of ours if that fails. */
+/* Calls the driver, and fails the current call if the driver does. */
 #define DN_DRIVER(context, gpu, name, ...)                                                                   \
     dn_require_driver(context, gpu, (gpu)->driver.name(__VA_ARGS__), #name)
 

@@ -1,3 +1,4 @@
+/* Packs a world into one block, and relocates its pointers. */
 #include "sim/gpu/image.h"
 
 #include "core/base/assert.h"
@@ -7,7 +8,7 @@
 #include <string.h>
 
 typedef struct relocation {
-    const dn_extent *extents; /* by their starts */
+    const dn_extent *extents; /* sorted by their starts */
     int count;
     char *image;
     uintptr_t address;
@@ -58,8 +59,8 @@ static void relocate_object(const relocation *r, dn_object *object)
     }
 }
 
-/* The pointers within contacts, seats and the solver's lists are left: a substep sets each before it reads
- * it. */
+/* The pointers within contacts, cup contacts and the solver's lists are skipped, because a substep sets each
+ * before it reads it. */
 static void relocate_world(const relocation *r)
 {
     dn_world *world = (dn_world *)r->image;

@@ -1,5 +1,5 @@
-/* A world's image: all of its blocks in one, with the dn_world first, and its pointers set for where that one
- * will lie. It is for worlds without films or shells. */
+/* A world's relocatable image: all of its allocations in one block, with the dn_world first and its pointers
+ * set for the destination. Worlds with films or meshed cartons have none. */
 #ifndef DN_SIM_GPU_IMAGE_H
 #define DN_SIM_GPU_IMAGE_H
 
@@ -17,7 +17,7 @@ size_t dn_image_size(const dn_world *world);
  * each block of the world's pool. */
 void dn_image_write(const dn_world *world, void *image, uintptr_t address, dn_extent *extents);
 
-/* Makes a world of a block of the context, which holds an image that was for `address`. */
+/* Turns a block of the context into a world. The block holds an image that was written for `address`. */
 dn_world *dn_image_open(dn_context *context, void *block, uintptr_t address);
 
 dn_world *dn_world_copy(dn_context *context, const dn_world *world);

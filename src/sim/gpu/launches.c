@@ -55,7 +55,8 @@ static void check_query(dn_context *context, const dn_world *sample, const dn_re
                 "the results need an aligned array on the GPU, and the size of its struct");
 }
 
-/* Tries the change on the sample, with the rows that the host can read, and harmless ones for the others. */
+/* Validates the change on the sample, with the rows that the host can read and harmless values for the
+ * others. */
 static void check_change(dn_context *context, const request_call *call)
 {
     dn_request trial = call->request;

@@ -27,7 +27,7 @@ enum {
     DN_MAX_COLUMNS = DN_ACTION_SIZE
 };
 
-/* The rows are on the device. Without their data, every world has `row`. */
+/* The rows are on the device. If they have no data, every world gets `row`. */
 typedef struct dn_request_input {
     dn_gpu_input rows;
     double row[DN_MAX_COLUMNS];

@@ -1,14 +1,14 @@
-/* A window over the sine would add its own acceleration. Instead a quintic joins rest to one of the sine's
- * turning points, at each end. */
+/* A window over the sine would add its own acceleration. Instead, at each end, a quintic blends from rest to
+ * one of the sine's turning points. */
 #include "sim/model/chirp.h"
 
 #include "core/math/vec3.h"
 
 #define FIRST_TURN 0.75    /* cycles */
 #define MIN_BLEND 0.5      /* cycles; a shorter one would need more acceleration than the sine has */
-#define QUINTIC_PEAK 5.774 /* acceleration of a unit move of least jerk, in unit time */
+#define QUINTIC_PEAK 5.774 /* the peak acceleration of a minimum-jerk unit move in unit time */
 
-/* The logarithm of the ratio of the frequencies; 0 for a linear sweep. */
+/* Returns the logarithm of the ratio of the frequencies, or 0 for a linear sweep. */
 static double sweep_growth(const dn_chirp_def *chirp)
 {
     const double *f = chirp->frequency;
@@ -22,7 +22,7 @@ static double sweep_cycles(const dn_chirp_def *chirp, double growth, double frac
                                           : fraction * (f[0] + fraction * (f[1] - f[0]) / 2));
 }
 
-/* The inverse of sweep_cycles. */
+/* Inverts sweep_cycles. */
 static double sweep_fraction(const dn_chirp_def *chirp, double growth, double cycles)
 {
     const double *f = chirp->frequency, mean = cycles / chirp->duration;
@@ -38,7 +38,7 @@ static double sweep_offset(const dn_chirp_def *chirp, double growth, double frac
            sin(2 * DN_PI * sweep_cycles(chirp, growth, fraction));
 }
 
-/* At rest for `u` = 0, and with this value and these derivatives at 1. */
+/* The quintic is at rest for `u` = 0, and has this value and these derivatives at 1. */
 static double quintic_from_rest(double u, double value, double slope, double curvature)
 {
     double left = 1 - u;
@@ -46,11 +46,11 @@ static double quintic_from_rest(double u, double value, double slope, double cur
            (value * (10 + u * (6 * u - 15)) - slope * left * (4 - 3 * u) + curvature * left * left / 2);
 }
 
-/* From rest at the share `end` to the sweep at `cycles`. */
+/* Blends from rest at the fraction `end` to the sweep at `cycles`. */
 static double blend_offset(const dn_chirp_def *chirp, double growth, double fraction, double end,
                            double cycles)
 {
-    const double step = 1e-3; /* of the join, for central differences */
+    const double step = 1e-3; /* of the blend, for central differences */
     double turn = sweep_fraction(chirp, growth, cycles), span = turn - end;
     double before = sweep_offset(chirp, growth, turn - step * span),
            value = sweep_offset(chirp, growth, turn), after = sweep_offset(chirp, growth, turn + step * span);

@@ -4,7 +4,7 @@
 
 #include <dunnage/body.h>
 
-/* In m, or in rad for a turn, before the factors of `mix`. */
+/* Returns the displacement in m, or in rad for a rotation, before the factors of `mix`. */
 double dn_chirp_offset(const dn_chirp_def *chirp, double time);
 
 #endif

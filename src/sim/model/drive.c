@@ -1,10 +1,11 @@
+/* Evaluates keyframes, chirps and recorded trajectories. */
 #include "sim/model/drive.h"
 
 #include "core/base/text.h"
 #include "sim/model/chirp.h"
 #include "sim/model/parameters.h"
 
-/* The most by which a trajectory may miss the drive's pose, and the time over which that is made up. */
+/* A trajectory may start this far from the drive's pose. The difference is blended out over BLEND_TIME. */
 #define MAX_POSITION_JUMP 0.001 /* m */
 #define MAX_ANGLE_JUMP 0.5      /* degrees */
 #define BLEND_TIME 0.25         /* s */
@@ -49,7 +50,7 @@ dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, 
         if (dn_table_validate(dn_keyframe_table(), &keyframes[i], "", NULL) != DN_OK)
             dn_require_valid(context, dn_keyframe_table(), &keyframes[i],
                              dn_format(context, "%sdrive[%zu].", prefix, i));
-        /* One at time 0 is where the object starts. */
+        /* A keyframe at time 0 replaces the initial pose. */
         drive.count -= i == 0 && keyframes[i].time == 0;
         const dn_waypoint *before = drive.count > 0 ? &drive.waypoints[drive.count - 1] : NULL;
         if (before && keyframes[i].time <= before->time)
@@ -63,7 +64,6 @@ dn_drive dn_drive_build(dn_context *context, dn_pool *pool, const char *prefix, 
     return drive;
 }
 
-/* The path of least jerk. */
 static double minimum_jerk(double t)
 {
     t = dn_clamp(t, 0, 1);

@@ -1,4 +1,4 @@
-/* Where a driven object is at each time. */
+/* Prescribed motion: the pose of a kinematic object at each time. */
 #ifndef DN_SIM_MODEL_DRIVE_H
 #define DN_SIM_MODEL_DRIVE_H
 
@@ -8,11 +8,11 @@ typedef struct dn_waypoint {
     double time;
     dn_placement place;
     int axis;     /* the only angle that changes on the way here, or -1 */
-    vec3 degrees; /* with one axis, a turn may go the long way or round again */
+    vec3 degrees; /* with one axis, a rotation may exceed half a turn */
 } dn_waypoint;
 
 typedef struct dn_playback {
-    dn_spline path; /* of no knots if there is none */
+    dn_spline path; /* has no knots if there is no trajectory */
     double start, speed;
     dn_placement origin; /* where the drive is at the start */
     bool is_relative;
@@ -21,7 +21,7 @@ typedef struct dn_playback {
 typedef struct dn_drive {
     dn_waypoint *waypoints; /* the first is the start */
     int count;
-    dn_chirp_def chirp; /* of no duration if there is none; its `mix` is always filled */
+    dn_chirp_def chirp; /* has no duration if there is no chirp; `mix` is always filled */
     dn_playback playback;
 } dn_drive;
 
@@ -40,7 +40,7 @@ void dn_drive_follow(dn_context *context, dn_pool *pool, const char *prefix, dn_
 
 dn_placement dn_drive_at(const dn_drive *drive, double time);
 
-/* When it comes to rest for good, s. */
+/* Returns the time at which the motion ends, in s. */
 double dn_drive_end(const dn_drive *drive);
 
 #endif

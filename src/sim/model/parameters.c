@@ -1,3 +1,4 @@
+/* The defaults, ranges and descriptions of the parameters of bodies and drives. */
 #include "sim/model/parameters.h"
 
 #include "core/base/sized.h"
@@ -29,7 +30,7 @@ static const dn_parameter body_rows[] = {
 static const dn_parameter box_rows[] = {
     {SIZE("size", sides, "The whole length of each side"), .components = 3}};
 
-/* A sphere has the first alone. */
+/* A sphere uses only the first row. */
 static const dn_parameter rod_rows[] = {
     {SIZE("diameter", diameter, "Across it")},
     {SIZE("length", length, "Along z, a capsule's ends included")},

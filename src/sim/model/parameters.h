@@ -1,4 +1,4 @@
-/* The tables of dn_body_def and of drives. A row's name is its key in a scene file. */
+/* The parameter tables of dn_body_def and of drives. A row's name is its key in a scene file. */
 #ifndef DN_SIM_MODEL_PARAMETERS_H
 #define DN_SIM_MODEL_PARAMETERS_H
 
@@ -11,7 +11,7 @@
 #define DN_FASTEST_PLAYBACK 1e3
 #define DN_FARTHEST_PLACE 1e4 /* m */
 
-/* For a key that differs from its field's name. */
+/* Declares a row whose key differs from its field's name. */
 #define DN_KEY(key, def, field, kind) .name = key, .type = DN_PARAMETER_##kind, .offset = offsetof(def, field)
 
 #define DN_PLACE_ROWS(def, what)                                                                             \
@@ -42,10 +42,10 @@ dn_table dn_chirp_table(void);
 dn_table dn_chirp_mix_table(void); /* under "axis" */
 dn_table dn_trajectory_table(void);
 
-/* "plane", "box" and so on; NULL past the last. */
+/* Returns "plane", "box" and so on, or NULL past the last kind. */
 const char *dn_body_shape_name(int kind);
 
-/* Lays the caller's def, which may be older, over ours. */
+/* Copies the caller's def over ours. An older def is shorter, and leaves our defaults in the rest. */
 void dn_adopt_def(dn_context *context, void *ours, const void *theirs, const char *prefix, const char *kind);
 void dn_require_valid(dn_context *context, dn_table table, const void *def, const char *prefix);
 

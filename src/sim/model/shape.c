@@ -1,3 +1,4 @@
+/* Builds a body's convex pieces, and integrates its mass, centre of mass and inertia. */
 #include "sim/model/shape.h"
 
 #include "core/base/sized.h"
@@ -48,8 +49,8 @@ dn_body_shape dn_body_shape_build(dn_context *context, dn_pool *pool, const dn_b
     return shape;
 }
 
-/* A tetrahedron has the second moments of a fifth of its mass at its middle, four times over, and a
- * twentieth at each corner. */
+/* A tetrahedron has the second moments of four fifths of its mass at its centroid, and a twentieth at each
+ * corner. */
 static void add_polytope(dn_mass *solid, const dn_convex *piece)
 {
     for (const dn_convex_face *face = piece->faces; face < piece->faces + piece->face_count; face++) {
@@ -80,7 +81,7 @@ static dn_mass rod_solid(const dn_convex *rod)
                      {{v3(across, 0, 0), v3(0, across, 0), v3(0, 0, (0.5 * tube + 0.4 * ball) * r2)}}};
 }
 
-/* At 1 kg/m3. */
+/* Returns the mass properties at a density of 1 kg/m3. */
 static dn_mass solid_of(const dn_body_shape *shape)
 {
     if (shape->pieces[0].radius > 0)

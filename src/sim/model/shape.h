@@ -1,4 +1,4 @@
-/* A body's shape: its convex pieces, and the solid that they make. */
+/* A body's collision shape, as convex pieces, and its mass properties. */
 #ifndef DN_SIM_MODEL_SHAPE_H
 #define DN_SIM_MODEL_SHAPE_H
 
@@ -23,7 +23,7 @@ typedef struct dn_mass {
     mat3 inertia; /* about the centre */
 } dn_mass;
 
-/* `def` is valid by its tables. */
+/* `def` must have passed its parameter tables. */
 dn_body_shape dn_body_shape_build(dn_context *context, dn_pool *pool, const dn_body_def *def,
                                   const char *prefix);
 dn_mass dn_body_mass(dn_context *context, const dn_body_shape *shape, const dn_body_def *def,

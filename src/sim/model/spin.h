@@ -1,10 +1,10 @@
-/* The free turning of a body. */
+/* Integrates the torque-free rotation of a rigid body. */
 #ifndef DN_SIM_MODEL_SPIN_H
 #define DN_SIM_MODEL_SPIN_H
 
 #include "core/math/quat.h"
 
-/* One step of the implicit midpoint rule, which keeps the energy, for an angular momentum in the world's
+/* Takes one step of the implicit midpoint rule, which conserves energy. `momentum` is angular, in the world's
  * axes. */
 static inline quat dn_integrate_rotation(quat turn, vec3 momentum, const mat3 *inverse_inertia, double step)
 {

@@ -1,3 +1,4 @@
+/* Fits a cubic Hermite spline to timed poses, and limits its overshoot. */
 #include "sim/model/spline.h"
 
 #include "core/base/assert.h"
@@ -7,13 +8,13 @@
 #define MIN_INTERVAL 1e-9 /* s */
 #define MAX_DURATION 1e9  /* s */
 
-/* s. Poses that are further apart are waypoints: they say nothing of a turning point between them. */
+/* Poses further apart than this, in s, are waypoints. They imply no turning point between them. */
 #define WAYPOINT_INTERVAL 0.25
 
-/* s. Poses that are closer are a log's, and between the two they may be either. */
+/* Poses closer than this, in s, are samples of a log. Between the two limits they may be either. */
 #define LOGGED_INTERVAL 0.051
 
-/* m, or of a unit quaternion. Noise and rounding ring by less than this. */
+/* Noise and rounding cause less overshoot than this, in m or in units of a quaternion. */
 #define OVERSHOOT_TOLERANCE 1e-4
 
 static void check_sample(dn_context *context, const char *name, const dn_pose_sample *samples, size_t i)
@@ -40,7 +41,7 @@ static quat turn_of(const double *values)
     return (quat){values[3], v3_load(values + 4)};
 }
 
-/* Of a quaternion's two signs, it takes the one nearer to the knot before. */
+/* Picks the quaternion's sign that is nearer to the knot before. */
 static void set_values(dn_knot *knot, const dn_pose *pose, quat before)
 {
     quat turn = dn_placement_of_pose(pose).turn;
@@ -50,14 +51,14 @@ static void set_values(dn_knot *knot, const dn_pose *pose, quat before)
     v3_store(knot->values + 4, v3_scale(turn.v, sign));
 }
 
-/* The one after knot `i`. There is no end to those outside the spline. */
+/* Returns the length of the interval after knot `i`, which is infinite outside the spline. */
 static double interval(const dn_spline *spline, int i)
 {
     return i >= 0 && i + 1 < spline->count ? spline->knots[i + 1].time - spline->knots[i].time : INFINITY;
 }
 
-/* before * s[i - 1] + own * s[i] + after * s[i + 1] = chords * (before * d[i - 1] + after * d[i]),
- * for slopes s and chords' slopes d. */
+/* One row of the tridiagonal system: before * s[i - 1] + own * s[i] + after * s[i + 1] = chords * (before *
+ * d[i - 1] + after * d[i]), for slopes s and secants d. */
 typedef struct equation {
     double before, own, after, chords;
 } equation;
@@ -102,7 +103,8 @@ static double chord(const dn_spline *spline, int i, int k)
     return (spline->knots[i + 1].values[k] - spline->knots[i].values[k]) / interval(spline, i);
 }
 
-/* The second divided difference at a knot, or at the nearest that has two neighbours. */
+/* Returns the second derivative by divided differences, at a knot or the nearest one that has two
+ * neighbours. */
 static double curvature(const dn_spline *spline, int i, int k)
 {
     i = (int)dn_clamp(i, 1, spline->count - 2);
@@ -141,7 +143,7 @@ static double value_between(const dn_knot *from, int k, double t)
            (to->time - from->time) * t * (1 - t) * ((1 - t) * from->slopes[k] - t * to->slopes[k]);
 }
 
-/* How far the path leaves the range between two knots, at the roots of its slope. */
+/* Returns how far the path leaves the range between two knots, by evaluating it at the roots of its slope. */
 static double overshoot(const dn_spline *spline, int i, int k)
 {
     const dn_knot *from = &spline->knots[i], *to = from + 1;
@@ -156,8 +158,8 @@ static double overshoot(const dn_spline *spline, int i, int k)
     return largest;
 }
 
-/* Where the spline swings past its poses, slopes of up to three times the chord's make it monotone (Fritsch
- * and Carlson 1980). A smaller slope changes the interval before too, so that is looked at again. */
+/* Where the spline overshoots, limiting the slopes to three times the secant makes it monotone (Fritsch and
+ * Carlson 1980). A smaller slope changes the interval before too, so that one is checked again. */
 static void remove_overshoots(const dn_spline *spline, int k)
 {
     for (int i = 0; spline->count > 2 && i + 1 < spline->count; i++) {

@@ -22,7 +22,7 @@ typedef struct dn_spline {
     int count;
 } dn_spline;
 
-/* For a pose that a world gave, whose quaternion has length 1 already. */
+/* Converts a pose whose quaternion is already normalised, such as one from a world. */
 static inline dn_placement dn_placement_of_unit_pose(const dn_pose *pose)
 {
     return (dn_placement){v3_load(pose->position), {pose->orientation[0], v3_load(pose->orientation + 1)}};
@@ -35,11 +35,11 @@ static inline dn_placement dn_placement_of_pose(const dn_pose *pose)
     return place;
 }
 
-/* `name` is the samples' in a failure's message. */
+/* `name` names the samples in a failure's message. */
 dn_spline dn_spline_build(dn_context *context, dn_pool *pool, const char *name, const dn_pose_sample *samples,
                           size_t count);
 
-/* It stays at its ends. */
+/* Times outside the spline give the nearer end. */
 dn_placement dn_spline_at(const dn_spline *spline, double time);
 
 static inline double dn_spline_duration(const dn_spline *spline)

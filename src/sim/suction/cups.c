@@ -1,3 +1,4 @@
+/* Compiles the portable cup kernels, and picks the best set at run time. */
 #include "sim/suction/cups_leak_impl.h"
 
 const dn_cup_kernels *dn_cup_kernels_plain(void)

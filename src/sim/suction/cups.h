@@ -1,7 +1,7 @@
-/* The cups of one gripper, four to a group.
+/* The suction cup model of one gripper, in SIMD groups of four cups.
  *
- * A lip is a ring. Heights on it, along the cup's axis from its unloaded plane, are given by three numbers:
- * h0 + h1 cos(angle) + h2 sin(angle). So are the bellows' extension and the surface under it. The lip's
+ * A lip is a ring. A height on it, along the cup's axis from its unloaded plane, has three Fourier terms: h0
+ * + h1 cos(angle) + h2 sin(angle). So do the bellows' extension and the surface under the lip. The lip's
  * three shears are along the tool's x and y, and round the ring. All are in metres. */
 #ifndef DN_SIM_SUCTION_CUPS_H
 #define DN_SIM_SUCTION_CUPS_H
@@ -20,13 +20,13 @@
 /* A cup more than 70 degrees from a surface's normal does not meet it. */
 #define DN_MIN_FACING 0.35
 
-/* m. Past its stroke by this, a cup that was not on a surface is beside it. */
+/* A cup that is past its stroke by this much, in m, and was not on a surface, has come from the side. */
 #define DN_SIDE_ENTRY 0.005
 
-/* m. Farther from the surface than this, the space under a lip is no part of its chamber. */
+/* When the lip is farther from the surface than this, in m, the space under it is no part of the chamber. */
 #define DN_OPEN_LIFT 5e-4
 
-/* The most that move the surface under a cup, rounded up to whole wides. */
+/* The largest number of DOFs that move the surface under a cup, rounded up to whole SIMD groups. */
 enum {
     DN_MAX_CUP_DOFS = (DN_RIGID + DN_MAX_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
 };
@@ -39,39 +39,38 @@ static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
 #define DN_SECTOR_COSINE(sector) dn_sector_cosines[sector]
 #define DN_SECTOR_SINE(sector) dn_sector_cosines[(sector) + 9]
 
-/* Part of a saved state. Zero is at rest, in the open air. */
+/* A group's part of the saved state. All zero is at rest, in the open air. */
 typedef struct dn_cup_vars {
     wide_slot bellows[3];
     wide_slot vacuum;
     wide_slot seals[DN_SEAL_SECTORS], wear[DN_SEAL_SECTORS];
-    wide_slot surface_key; /* 1 + 8 object + face; 0 for none */
-    wide3_slot anchor,
-        anchor_direction; /* where the lip sticks, and which way it points, in that object's frame */
+    wide_slot surface_key;               /* 1 + 8 object + face; 0 for none */
+    wide3_slot anchor, anchor_direction; /* the friction anchor, in that object's frame */
     wide_slot shears[3];
     wide_slot slip, compression;
-    wide_slot lift;       /* of the lip from the surface, less DN_OPEN_LIFT; never positive */
+    wide_slot lift;       /* the lip's gap less DN_OPEN_LIFT; never positive */
     wide_slot air_spring; /* the vacuum gained in a substep for each m3 that the chamber grows */
 } dn_cup_vars;
 
-/* Worked out anew in each substep. */
+/* A group's scratch values, which are recomputed in each substep. */
 typedef struct dn_cup_work {
     wide3_slot place;  /* at rest, in the tool's frame */
     wide_slot is_real; /* 0 in the spare lanes of the last group */
     wide_slot key, nearest;
-    wide_slot heights[3], offsets[DN_SEAL_SECTORS]; /* the surface, and each sector's departure from that */
-    wide_slot covered;                              /* the share of the sectors that have one */
-    wide_slot lip_stiffness;                        /* of a sector */
+    wide_slot heights[3],
+        offsets[DN_SEAL_SECTORS]; /* the surface's plane, and each sector's offset from it */
+    wide_slot covered;            /* the fraction of the sectors that have a surface */
+    wide_slot lip_stiffness;      /* of a sector */
     wide_slot porosity;
     wide_slot shears[3];
-    wide3_slot axis, across[2],
-        hit; /* the tool's, and where the axis meets the surface, in the object's frame */
+    wide3_slot axis, across[2], hit; /* the tool's axes and the axis's hit point, in the object's frame */
     wide_slot shear_jacobian[3][DN_RIGID];
 
-    /* At the solver's present guess. Forces are on the object. */
+    /* These are at the solver's current iterate. Forces act on the object. */
     wide_slot trial_heights[3], trial_shears[3], bellows[3];
     wide_slot height_forces[3], shear_forces[3], compression;
-    wide_slot height_stiffness[6], shear_stiffness; /* 00 10 11 20 21 22 */
-    wide_slot vacuum_gain, vacuum_offset; /* a cup's next vacuum is fed + feed times the manifold's */
+    wide_slot height_stiffness[6], shear_stiffness; /* the lower triangle: 00 10 11 20 21 22 */
+    wide_slot vacuum_gain, vacuum_offset;           /* next vacuum = offset + gain x the manifold's */
 } dn_cup_work;
 
 typedef struct dn_cups {
@@ -79,14 +78,14 @@ typedef struct dn_cups {
     int count, groups;
     double radius, substep;
     double tilt_limit;                /* as a height on the ring */
-    double opening, sealing, healing; /* the shares of the way that a seal goes in one substep */
+    double opening, sealing, healing; /* the fractions by which a seal relaxes in one substep */
     dn_cup_vars *state;
     dn_cup_work *work;
-    int max_dofs;        /* the most coordinates that a surface has */
-    wide_slot *jacobian; /* for each group and coordinate, how the three heights follow it */
+    int max_dofs;        /* of any surface */
+    wide_slot *jacobian; /* d(three heights) / d(DOF), for each group and DOF */
 } dn_cups;
 
-/* The tool as an object sees it, with the origin at its centre of mass. */
+/* The tool's pose in an object's axes, with the origin at that object's centre of mass. */
 typedef struct dn_tool_view {
     vec3 origin;
     mat3 axes;
@@ -97,7 +96,7 @@ typedef struct dn_face_view {
     const dn_modes *modes;
     int face;
     const double *q;
-    double deflection; /* about the most that the carton has */
+    double deflection; /* about the carton's largest, m */
     double compliance, porosity;
 } dn_face_view;
 
@@ -109,22 +108,22 @@ typedef struct dn_air_balance {
 typedef struct dn_cup_kernels {
     /* Gives the key to the cups for which this face is the nearest surface so far. */
     void (*raycast_face)(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face, double key);
+    /* Fills the heights, the shears and their Jacobians for the cups that have this key. */
     void (*linearize_face)(const dn_cups *cups, const dn_tool_view *tool, const dn_face_view *face,
                            double key);
-    /* As meet_face, where `heights`, `offsets` and `hit` are set and `normals` has a surface normal a group.
-     */
+    /* Works as linearize_face, for one group whose `heights`, `offsets` and `hit` are already set. */
     void (*linearize_solid)(const dn_cups *cups, const dn_tool_view *tool, int group, wide3 normals,
                             double key);
-    /* Moves the surface of that key by `scale` times a change of its coordinates. */
+    /* Moves the surface of that key by `scale` times a change of its DOFs. */
     void (*displace)(const dn_cups *cups, double key, const double *change, int count, double scale);
-    /* Settles each bellows against its surface, and sets the forces and the stiffnesses. */
+    /* Solves each bellows against its surface, and sets the forces and the tangent stiffnesses. */
     void (*update_forces)(const dn_cups *cups);
-    /* `forces` is in the world's memory, with room for DN_SEAT_COORDINATES. */
+    /* Fills the generalised forces. `forces` is in the world's memory, with room for DN_MAX_CUP_DOFS. */
     void (*gather_forces)(const dn_cups *cups, double key, int count, double *forces);
-    /* Adds `scale` times the stiffness to the lower triangle. `places` has each coordinate's row. */
+    /* Adds `scale` times J' K J to the lower triangle. `dofs` has each DOF's row. */
     void (*add_hessian)(const dn_cups *cups, double key, int count, const int *dofs, double scale,
                         double **rows);
-    /* Accepts the last response, moves the seals on, and adds the cups to the manifold's balance. */
+    /* Accepts the last forces, advances the leak model, and adds the cups to the manifold's flow balance. */
     void (*commit)(const dn_cups *cups, double manifold_vacuum, dn_air_balance *balance);
 } dn_cup_kernels;
 
@@ -132,7 +131,7 @@ const dn_cup_kernels *dn_cup_kernels_plain(void);
 const dn_cup_kernels *dn_cup_kernels_avx2(void); /* NULL in a build for another processor */
 const dn_cup_kernels *dn_cup_kernels_best(void);
 
-/* These three give a lane its share of a group, within DN_EACH_ROW over the groups. */
+/* These three give a GPU lane its part of a group, within DN_EACH_ROW over the groups. */
 static inline dn_cup_work *dn_cup_work_of(const dn_cups *cups, int group)
 {
     return dn_own_slots(&cups->work[group]);
@@ -148,8 +147,8 @@ static inline wide_slot *dn_cup_jacobian(const dn_cups *cups, int group)
     return dn_own_slots(cups->jacobian + 3 * group * cups->max_dofs);
 }
 
-/* The flow of air through a unit of area, per pascal across it, in Pa m3/s. It chokes at 0.528 of the
- * upstream pressure (ISO 6358's ellipse), with a discharge coefficient of 0.8, and is linear below 20 Pa. */
+/* Returns an orifice's flow per unit area and per pascal across it, in Pa m3/s. It chokes at 0.528 of the
+ * upstream pressure (ISO 6358's ellipse), has a discharge coefficient of 0.8, and is linear below 20 Pa. */
 static inline wide dn_orifice_conductance(wide vacuum_a, wide vacuum_b)
 {
     wide upstream = DN_ATMOSPHERE - wide_min(vacuum_a, vacuum_b),

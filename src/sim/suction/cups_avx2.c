@@ -1,3 +1,4 @@
+/* Compiles the cup kernels for AVX2. */
 #include "sim/suction/cups.h"
 
 #include <stddef.h>

@@ -1,4 +1,5 @@
-/* The kernels that settle the bellows and the friction of the lips, and pass their loads to the object. */
+/* The SIMD kernels that solve the bellows and the lips' friction, and pass their forces and Hessian to the
+ * solver. */
 #include "sim/suction/cups_surface_impl.h"
 
 enum {
@@ -32,7 +33,7 @@ static void displace(const dn_cups *cups, double key, const double *change, int 
     }
 }
 
-/* Of some value over the sectors, the sums times 1, cos and sin. Opposite sectors are taken together. */
+/* Sums a value over the sectors, weighted by 1, cos and sin. Opposite sectors are taken together. */
 static inline void ring_sums(const wide values[DN_SEAL_SECTORS], wide sums[3])
 {
     wide odd[6], even = wide_all(0);
@@ -45,7 +46,7 @@ static inline void ring_sums(const wide values[DN_SEAL_SECTORS], wide sums[3])
     sums[2] = odd[3] + DN_SECTOR_COSINE(1) * (odd[2] + odd[4]) + 0.5 * (odd[1] + odd[5]);
 }
 
-/* The matrix of springs with these stiffnesses at the sectors. */
+/* Fills the 3 x 3 stiffness matrix of springs at the sectors. */
 static inline void ring_matrix(const wide values[DN_SEAL_SECTORS], wide matrix[6])
 {
     wide sums[3], even[6];
@@ -88,12 +89,12 @@ static inline void symmetric_inverse(const wide m[6], wide inverse[6])
     inverse[5] = (m[0] * m[2] - m[1] * m[1]) * scale;
 }
 
-/* The forces on the bellows and their slopes, at one guess. */
+/* The residual force on a bellows and its tangent stiffness, at one iterate. */
 typedef struct bellows_system {
     wide force[3], stiffness[6];
     wide lip_force[3], lip_stiffness[6];
     wide vacuum, air_spring;
-    wide slack; /* how far any sector may move before a spring starts or stops */
+    wide slack; /* how far any sector may move before the active set changes */
 } bellows_system;
 
 static inline void add_limits(const dn_cups *cups, const wide z[3], bellows_system *b)
@@ -137,7 +138,7 @@ static inline void add_limits(const dn_cups *cups, const wide z[3], bellows_syst
     }
 }
 
-/* C z' + K z = pressure and lip loads, with z' taken backward. The bellows is a ring of springs. */
+/* Evaluates C z' + K z = pressure and lip loads, by backward Euler. The bellows is a ring of springs. */
 static inline void evaluate_bellows(const dn_cups *cups, const dn_cup_work *w, const dn_cup_vars *state,
                                     const wide z[3], bellows_system *b)
 {
@@ -165,7 +166,7 @@ static inline void evaluate_bellows(const dn_cups *cups, const dn_cup_work *w, c
                       fraction * (def->bellows_stiffness * z[k] + damping * (z[k] - state->bellows[k].wide));
         b->stiffness[k * (k + 3) / 2] += fraction * (def->bellows_stiffness + damping);
     }
-    /* The air in the chamber is a spring too. Left a substep behind, it would feed any ringing. */
+    /* The air in the chamber is a spring too. If it lagged by a substep, it would feed any oscillation. */
     wide area = def->lip_area * w->covered.wide, ring = area - def->bellows_area;
     b->air_spring = masked((wide_mask)(w->key.wide == state->surface_key.wide), state->air_spring.wide);
     b->vacuum = state->vacuum.wide + b->air_spring * (def->bellows_area * (z[0] - state->bellows[0].wide) -
@@ -175,7 +176,7 @@ static inline void evaluate_bellows(const dn_cups *cups, const dn_cup_work *w, c
     add_limits(cups, z, b);
 }
 
-/* Newton's method. The springs are linear between their ends, so a step that passes none is exact. */
+/* Uses Newton's method. The springs are piecewise linear, so a step that keeps the active set is exact. */
 static inline void solve_bellows(const dn_cups *cups, dn_cup_work *w, const dn_cup_vars *state)
 {
     bellows_system b;
@@ -187,7 +188,7 @@ static inline void solve_bellows(const dn_cups *cups, dn_cup_work *w, const dn_c
         symmetric_mul(compliance, b.force, step);
         bool is_exact =
             !wide_any_less(b.slack + 1e-9, wide_abs(step[0]) + wide_abs(step[1]) + wide_abs(step[2]));
-        /* Shorter steps break the cycles that the rule can fall into. */
+        /* Damped steps break the cycles that Newton's method can fall into. */
         for (int k = 0; k < 3; k++)
             bellows[k] += step[k] *= is_exact || count < 4 ? 1 : 0.6;
         if (is_exact || count == MAX_BELLOWS_ITERATIONS)
@@ -203,7 +204,7 @@ static inline void solve_bellows(const dn_cups *cups, dn_cup_work *w, const dn_c
     wide area = cups->def.lip_area * w->covered.wide, ring = area - cups->def.bellows_area;
     w->height_forces[0].wide -= (b.vacuum - b.air_spring * ring * step[0]) * area;
 
-    /* The lip and the air, in series with the bellows. */
+    /* Condense the bellows out: the lip and the air act in series with it. */
     const wide columns[3][3] = {{lip[0] + b.air_spring * area * ring, lip[1], lip[3]},
                                 {lip[1], lip[2], lip[4]},
                                 {lip[3], lip[4], lip[5]}};
@@ -216,7 +217,7 @@ static inline void solve_bellows(const dn_cups *cups, dn_cup_work *w, const dn_c
     w->height_stiffness[0].wide += b.air_spring * area * area;
 }
 
-/* A spring and a damper, in series with a slider that holds up to the friction limit. */
+/* Coulomb friction is a spring and a damper, in series with a slider. */
 static inline void solve_friction(const dn_cups *cups, dn_cup_work *w, const dn_cup_vars *state)
 {
     double damping = cups->def.lateral_damping / cups->substep,
@@ -252,7 +253,8 @@ static inline wide along_shear_rows(const dn_cup_work *w, int coordinate, const 
            w->shear_jacobian[2][coordinate].wide * forces[2];
 }
 
-/* Adds `scale` times the sum of each of `count` wides to its place. They are padded to whole groups. */
+/* Adds `scale` times the horizontal sum of each of `count` wides to its DOF. They are padded to whole
+ * groups. */
 static inline void add_sums(const wide *sums, int count, double scale, const int *dofs, double *targets)
 {
     for (int first = 0; first < count; first += DN_WIDE) {

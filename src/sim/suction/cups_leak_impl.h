@@ -1,13 +1,14 @@
-/* The kernel that moves the seals and the air on, and the table of all. Compiled once for each instruction
- * set. */
+/* The leak model: seals that open, close and wear, and the air flow through them. Each sector leaks as a
+ * viscous slit or as an orifice, whichever passes less. This file also has the table of all the cup kernels,
+ * and is compiled once for each instruction set. */
 #include "sim/suction/cups_forces_impl.h"
 
 #define AIR_VISCOSITY 1.81e-5 /* Pa s */
 
-/* Pa. Rubbing without this much vacuum is a cup finding its seat, and wears nothing. */
+/* Below this vacuum, in Pa, a sliding cup is only settling, and does not wear. */
 #define WEARING_VACUUM 500.0
 
-/* Moves the anchor by what the slider gave, and returns how far that is. */
+/* Moves the friction anchor by the slip, and returns the slip's length. */
 static inline wide slide(const dn_cups *cups, const dn_cup_work *w, dn_cup_vars *state)
 {
     double damping = cups->def.lateral_damping / cups->substep,
@@ -25,7 +26,7 @@ static inline wide slide(const dn_cups *cups, const dn_cup_work *w, dn_cup_vars 
     return wide_sqrt(slid[0] * slid[0] + slid[1] * slid[1] + slid[2] * slid[2]);
 }
 
-/* Returns the conductance of the whole rim, in m3/s. */
+/* Advances each sector's seal and wear, and returns the leak conductance of the whole rim, in m3/s. */
 static inline wide update_seals(const dn_cups *cups, const dn_cup_work *w, dn_cup_vars *state, wide slid)
 {
     const dn_gripper_def *def = &cups->def;
@@ -52,7 +53,7 @@ static inline wide update_seals(const dn_cups *cups, const dn_cup_work *w, dn_cu
         wide open = wide_clamp(gap * per_gap, 0, 1), wanted = (1 - wear) * (1 - open * open * (3 - 2 * open));
         seal +=
             (wanted - seal) * wide_if_less(wanted, seal, wide_all(cups->opening), wide_all(cups->sealing));
-        /* Decay must stop short of the denormal numbers, which are slow. */
+        /* Flush to zero before the decay reaches denormal numbers, which are slow. */
         state->wear[j].wide = wide_where_less(wide_all(1e-30), wear, wear);
 
         state->seals[j].wide = wide_where_less(wide_all(1e-30), seal, seal);
@@ -73,7 +74,7 @@ static inline wide flush_denormal(wide value)
     return wide_where_less(wide_all(1e-30), wide_abs(value), value);
 }
 
-/* The air in a chamber is isothermal, and its flows are taken at the end of the substep. */
+/* The air in a chamber is isothermal, and its flows are integrated by backward Euler. */
 static void commit(const dn_cups *cups, double manifold_vacuum, dn_air_balance *manifold)
 {
     const dn_gripper_def *def = &cups->def;

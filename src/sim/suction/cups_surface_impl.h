@@ -1,4 +1,4 @@
-/* The kernels that find the surface under each cup, and how it follows the object's coordinates. */
+/* The SIMD kernels that find the surface under each cup, and its Jacobian over the object's DOFs. */
 #include "sim/suction/cups.h"
 
 static inline wide3 wide3_all(vec3 v)
@@ -18,7 +18,7 @@ static inline wide3 wide3_from(vec3 origin, const mat3 *axes, wide3 local)
                       local.z);
 }
 
-/* Zero where the keys differ. */
+/* Returns a mask that is zero where the keys differ. */
 static inline wide_mask has_key(wide keys, double key)
 {
     return (wide_mask)(keys == key);
@@ -34,7 +34,7 @@ static inline wide masked(wide_mask mask, wide value)
     return (wide)(mask & (wide_mask)value);
 }
 
-/* A face's own axes: its two sides, and its normal. */
+/* Returns a face's own axes: its two sides, and its normal. */
 static inline mat3 face_axes(int face)
 {
     return (mat3){{m3_identity().axis[dn_face_axis(face, 0)], m3_identity().axis[dn_face_axis(face, 1)],
@@ -73,8 +73,8 @@ static void raycast_face(const dn_cups *cups, const dn_tool_view *tool, const dn
     }
 }
 
-/* The surface is where a function with the gradient `normal` is zero, and so moves along the axis by that
- * function's change over its slope that way. Returns one over that slope. */
+/* Fills the rigid part of the Jacobian. The surface is the zero set of a function with the gradient `normal`,
+ * so it moves along the axis by that function's change over its slope. Returns one over that slope. */
 static inline wide linearize_plane(const dn_cups *cups, const dn_tool_view *tool, int group, wide_mask mask,
                                    wide3 normal, wide3 spokes[2])
 {

@@ -1,12 +1,13 @@
+/* Builds a gripper, and solves the pneumatics of its pump, manifold and vent. */
 #include "sim/suction/gripper.h"
 
 #include "core/base/assert.h"
 
-/* m. The lip and the bottomed bellows give this much, besides what the vacuum draws, before the cup counts as
- * crushed. */
+/* The lip and the bottomed bellows give this much, in m, besides what the vacuum draws, before the cup counts
+ * as crushed. */
 #define SQUEEZE 0.01
 
-/* One Piab COAX Si08-3 ejector at 0.6 MPa, from its data sheet. */
+/* This is the curve of one Piab COAX Si08-3 ejector at 0.6 MPa, from its data sheet. */
 static const double default_pump[][2] = {{0, 1.34e-3},    {10e3, 0.73e-3}, {20e3, 0.55e-3},
                                          {30e3, 0.35e-3}, {40e3, 0.23e-3}, {50e3, 0.17e-3},
                                          {60e3, 0.13e-3}, {70e3, 0.08e-3}, {75e3, 0}};
@@ -119,7 +120,7 @@ void dn_gripper_clear(const dn_gripper *gripper)
     }
 }
 
-/* The pump's curve is straight between its points, so the balance is solved one stretch at a time. */
+/* The pump's curve is piecewise linear, so the flow balance is solved one segment at a time. */
 static double pumped_vacuum(const dn_gripper *gripper, dn_air_balance balance)
 {
     double scale = DN_ATMOSPHERE * gripper->cups.def.ejectors;

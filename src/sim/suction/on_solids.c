@@ -1,10 +1,10 @@
-/* The surface of a rigid body under a cup, by a line through each sector. */
+/* Samples the surface of a rigid body under a cup, by a ray cast through each sector. */
 #include "sim/suction/on_solids.h"
 
 typedef struct cup_rays {
     const dn_body_shape *shape;
     vec3 centre, axis, spokes[2]; /* in the shape's frame */
-    double nearest, farthest;     /* the heights that count */
+    double nearest, farthest;     /* the range of heights that count */
     double radius;
 } cup_rays;
 
@@ -38,8 +38,8 @@ static bool may_hit(const cup_rays *s, const dn_convex *piece)
            piece->bound + s->radius;
 }
 
-/* Of the middle, then of each sector. Infinite where there is no surface. Returns the first that has one, or
- * -1. */
+/* Fills the hit heights of the centre ray and then of each sector's. A miss is infinite. Returns the first
+ * ray that hits, or -1. */
 static int cast_rays(const cup_rays *s, int lines, double heights[1 + DN_SEAL_SECTORS],
                      vec3 normals[1 + DN_SEAL_SECTORS])
 {
@@ -73,7 +73,7 @@ void dn_gripper_raycast_solid(const dn_gripper *gripper, const dn_tool_view *too
         int first = cast_rays(&s, 1, heights, normals);
         if (first < 0 && w->key.at[cup % DN_WIDE] == 0)
             first = cast_rays(&s, 1 + DN_SEAL_SECTORS, heights, normals);
-        /* Where only the rim meets it, any surface under a middle comes first. */
+        /* A hit by the rim alone ranks behind any hit by the centre ray. */
         double height = first > 0 ? s.farthest + heights[first] - s.nearest : heights[0];
         if (first >= 0 && height < w->nearest.at[cup % DN_WIDE]) {
             w->nearest.at[cup % DN_WIDE] = height;
@@ -82,8 +82,8 @@ void dn_gripper_raycast_solid(const dn_gripper *gripper, const dn_tool_view *too
     }
 }
 
-/* Takes the plane of the first line that meets the body. The lip follows what is left, up to its conformity.
- */
+/* Takes the tangent plane at the first ray that hits. The lip follows the rest of the shape, up to its
+ * conformity. */
 static vec3 fit_cup_plane(const dn_cups *cups, const dn_tool_view *tool, const cup_rays *s, dn_cup_work *w,
                           int lane)
 {
@@ -110,7 +110,7 @@ static vec3 fit_cup_plane(const dn_cups *cups, const dn_tool_view *tool, const c
     w->heights[0].at[lane] = height;
     w->covered.at[lane] = (double)covered / DN_SEAL_SECTORS;
     w->lip_stiffness.at[lane] = cups->def.lip_stiffness / DN_SEAL_SECTORS;
-    w->porosity.at[lane] = first == 0 ? 0 : 1; /* a hole under the middle lets the air in */
+    w->porosity.at[lane] = first == 0 ? 0 : 1; /* A hole under the middle lets the air in. */
     return normal;
 }
 

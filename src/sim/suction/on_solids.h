@@ -4,7 +4,7 @@
 
 #include "sim/suction/gripper.h"
 
-/* As the kernels for a face, but for a body's shape. */
+/* These two work as the kernels raycast_face and linearize_face, for a body's shape. */
 void dn_gripper_raycast_solid(const dn_gripper *gripper, const dn_tool_view *tool, const dn_body_shape *shape,
                               double key);
 void dn_gripper_linearize_solid(const dn_gripper *gripper, const dn_tool_view *tool,

@@ -1,3 +1,4 @@
+/* The defaults, ranges and checks of a gripper's parameters. */
 #include "sim/suction/parameters.h"
 
 #include "core/base/sized.h"

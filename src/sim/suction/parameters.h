@@ -1,4 +1,4 @@
-/* The tables of dn_gripper_def. A row's name is its key in a scene file. */
+/* The parameter tables of dn_gripper_def. A row's name is its key in a scene file. */
 #ifndef DN_SIM_SUCTION_PARAMETERS_H
 #define DN_SIM_SUCTION_PARAMETERS_H
 
@@ -17,7 +17,7 @@ dn_table dn_air_table(void);  /* under "air" */
 
 void dn_gripper_def_check(dn_context *context, const dn_gripper_def *def, const char *prefix);
 
-/* As stated, or by default. */
+/* Returns the stated number of ejectors, or the default. */
 double dn_gripper_ejectors(const dn_gripper_def *def);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "core/base/error.h"
 
-/* There is no one to read a message. */
+/* A device has no use for error messages. */
 #define dn_error_set(error, status, ...) ((void)(error), (status))
 
 #include "core/geometry/gjk.c"
@@ -37,7 +37,7 @@
 #include "sim/suction/gripper.c"
 #include "sim/suction/on_solids.c"
 
-/* Worlds with films or shells are refused, so the branches that lead to these are dropped. */
+/* Worlds with films or meshed cartons are refused, so the branches that lead to these are dropped. */
 #define dn_unreached(result, name, ...)                                                                      \
     result name(__VA_ARGS__)                                                                                 \
     {                                                                                                        \

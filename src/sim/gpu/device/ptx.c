@@ -11,9 +11,8 @@ static inline int dn_warp_lane(void)
     return lane;
 }
 
-/* Lanes that run the same statement on the same memory must do so at once. A warp that has met stays together
- * until a branch parts it, but NVIDIA does not promise that, so a launch in which it has not ends in an
- * error. */
+/* Lanes that run the same statement on the same memory must do so in lockstep. A converged warp stays so
+ * until a branch diverges, but NVIDIA does not guarantee that, so this traps if it has not. */
 static inline void dn_warp_sync(void)
 {
     __nvvm_bar_warp_sync(ALL_LANES);

@@ -11,7 +11,7 @@ static inline void step_world(dn_world *world, int steps)
         step++;
 }
 
-/* As much of one of our structs as the caller's has room for, a word at a time. */
+/* Copies as much of one of our structs as the caller's has room for, a word at a time. */
 static inline void put_struct(const dn_request *request, size_t index, const size_t *ours)
 {
     size_t *theirs = (size_t *)((char *)request->results + index * request->result_size);
@@ -21,7 +21,7 @@ static inline void put_struct(const dn_request *request, size_t index, const siz
             memcpy(&theirs[i], &ours[i], sizeof *ours);
 }
 
-/* The lanes have the same struct, but for its padding. */
+/* All lanes have the same struct, except for its padding, so one writes it. */
 static inline void put_result(const dn_request *request, size_t index, const size_t *ours)
 {
     if (dn_warp_lane() == 0)

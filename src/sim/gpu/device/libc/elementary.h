@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* Each constant, and what rounding it to a double leaves over. */
+/* Each constant comes with the remainder of rounding it to a double. */
 #define DN_HALF_PI 1.5707963267948966
 #define DN_HALF_PI_REST 6.123233995736766e-17
 #define DN_LN2 0.6931471805599453
@@ -16,13 +16,13 @@ typedef union dn_double_bits {
     uint64_t bits;
 } dn_double_bits;
 
-/* x - count (unit + rest), with one rounding for each of the two parts. */
+/* Returns x - count (unit + rest), with one rounding for each of the two parts. */
 static inline double dn_reduced(double x, double count, double unit, double rest)
 {
     return __builtin_fma(-count, rest, __builtin_fma(-count, unit, x));
 }
 
-/* sin(x + quarters pi / 2) */
+/* Returns sin(x + quarters pi / 2). */
 __attribute__((noinline)) static double dn_shifted_sin(double x, int quarters)
 {
     double count = __builtin_rint(x * (1 / DN_HALF_PI)),
@@ -50,7 +50,7 @@ static inline double dn_cos(double x)
     return dn_shifted_sin(x, 1);
 }
 
-/* The sum of square^n / (2 n + 1), for a square within 0.18 of 0. */
+/* Returns the sum of square^n / (2 n + 1), for a square within 0.18 of 0. */
 static inline double dn_odd_series(double square)
 {
     double sum = 0;
@@ -72,7 +72,7 @@ __attribute__((noinline)) static double dn_atan2(double y, double x)
     return __builtin_copysign(x < 0 ? 2 * DN_HALF_PI - angle : angle, y);
 }
 
-/* exp(x) - less */
+/* Returns exp(x) - less. */
 __attribute__((noinline)) static double dn_exp_less(double x, double less)
 {
     double count = __builtin_rint(x * (1 / DN_LN2)), r = dn_reduced(x, count, DN_LN2, DN_LN2_REST), sum = 0;

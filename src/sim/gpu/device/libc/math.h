@@ -22,7 +22,7 @@
 #define log1p dn_log1p
 #define sin dn_sin
 
-/* Only code that stays behind calls these. */
+/* Only host code calls these, and the compiler drops it. */
 double hypot(double a, double b);
 double tan(double angle);
 

@@ -1,5 +1,5 @@
-/* A device has no C library. The compiler writes the first two out; code that calls the others stays behind.
- */
+/* A device has no C library. The compiler inlines the first two functions, and drops the code that calls the
+ * others. */
 #ifndef DN_SIM_GPU_DEVICE_LIBC_STRING_H
 #define DN_SIM_GPU_DEVICE_LIBC_STRING_H
 
