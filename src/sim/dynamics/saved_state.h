@@ -1,5 +1,5 @@
-/* The saved form of a world's state: a header, each carton's bending in its faces' coordinates, then the
- * doubles as the machine holds them. */
+/* The format of a saved state: a header, each carton's bending in face coordinates, and then the state vector
+ * in the machine's byte order. */
 #ifndef DN_SIM_DYNAMICS_SAVED_STATE_H
 #define DN_SIM_DYNAMICS_SAVED_STATE_H
 
@@ -11,9 +11,5 @@ typedef struct dn_state_header {
 } dn_state_header;
 
 uint64_t dn_state_checksum(const char *bytes, size_t count);
-
-/* Whether each count and index among the `count` doubles of a state is one that this world could hold. They
- * need not be aligned, and must reach at least to the contacts. */
-bool dn_state_is_possible(const dn_world *world, const char *doubles, size_t count);
 
 #endif

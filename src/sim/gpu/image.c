@@ -1,12 +1,14 @@
+/* Packs a world into one block, and relocates its pointers. */
 #include "sim/gpu/image.h"
 
+#include "core/base/assert.h"
 #include "core/base/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct relocation {
-    const dn_extent *extents; /* by their starts */
+    const dn_extent *extents; /* sorted by their starts */
     int count;
     char *image;
     uintptr_t address;
@@ -41,35 +43,36 @@ static void relocate_list(const relocation *r, void *const *fields)
 static void relocate_object(const relocation *r, dn_object *object)
 {
     dn_modes *modes = &object->modes;
-    RELOCATE(r, &object->name, &object->dimples, &object->drive.waypoints, &object->drive.playback.path.knots,
-             &object->memory, &object->amplitudes, &object->rates, &object->loads, &object->q,
-             &object->q_rates, &object->scratch, &object->impedance);
-    RELOCATE(r, &modes->shapes, &modes->swelling, &modes->weights, &modes->rates2, &modes->damping,
-             &modes->inertias, &modes->yields, &modes->grid_sines);
+    RELOCATE(r, &object->name, &object->residual_flexibility, &object->drive.waypoints,
+             &object->drive.playback.path.knots, &object->state, &object->amplitudes, &object->rates,
+             &object->loads, &object->q, &object->q_rates, &object->scratch, &object->impedance);
+    RELOCATE(r, &modes->shapes, &modes->inertia_derivatives, &modes->gravity_loads, &modes->rates2,
+             &modes->damping, &modes->modal_masses, &modes->inverse_effective_mass, &modes->grid_sines);
     dn_convex *pieces = relocate(r, &object->shape.pieces);
     for (int i = 0; i < object->shape.count; i++)
         RELOCATE(r, &pieces[i].vertices, &pieces[i].faces, &pieces[i].corners);
     dn_gripper *gripper = relocate(r, &object->gripper);
     if (gripper) {
-        RELOCATE(r, &gripper->memory, &gripper->events, &gripper->pump, &gripper->cups.memory,
-                 &gripper->cups.work, &gripper->cups.rows);
+        RELOCATE(r, &gripper->state, &gripper->events, &gripper->pump, &gripper->cups.state,
+                 &gripper->cups.work, &gripper->cups.jacobian);
         gripper->kernels = r->address == (uintptr_t)r->image ? dn_cup_kernels_best() : NULL;
     }
 }
 
-/* The pointers within contacts, seats and the solver's lists are left: a substep sets each before it reads
- * it. */
+/* The pointers within contacts, cup contacts and the solver's lists are skipped, because a substep sets each
+ * before it reads it. */
 static void relocate_world(const relocation *r)
 {
     dn_world *world = (dn_world *)r->image;
     dn_solver *solver = &world->solver;
     world->pool = (dn_pool){0};
     world->dense = r->address == (uintptr_t)r->image ? dn_dense_best() : NULL;
-    RELOCATE(r, &world->state, &world->initial_state, &world->good_state, &world->memory, &world->grasps,
-             &world->contact_memories, &world->contacts, &world->contact_shares, &world->seats);
-    RELOCATE(r, &solver->order, &solver->matrix.first, &solver->matrix.rows, &solver->entries,
-             &solver->change, &solver->free_change, &solver->gradient, &solver->direction, &solver->start,
-             &solver->difference, &solver->responses, &solver->seat_places, &solver->seat_values);
+    RELOCATE(r, &world->state_vector, &world->initial_state, &world->good_state, &world->state,
+             &world->grasps, &world->contact_caches, &world->contacts, &world->modal_jacobians,
+             &world->cup_contacts);
+    RELOCATE(r, &solver->order, &solver->hessian.first, &solver->hessian.rows, &solver->entries,
+             &solver->delta_v, &solver->free_delta_v, &solver->gradient, &solver->direction, &solver->start,
+             &solver->difference, &solver->responses, &solver->cup_dofs, &solver->cup_values);
     dn_object *objects = relocate(r, &world->objects);
     for (int i = 0; i < world->object_count; i++)
         relocate_object(r, &objects[i]);
@@ -78,7 +81,7 @@ static void relocate_world(const relocation *r)
         relocate(r, &loads[i].object);
 }
 
-static size_t room_for(const void *block)
+static size_t aligned_size(const void *block)
 {
     return (dn_heap_block_size(block) + sizeof(wide_slot) - 1) / sizeof(wide_slot) * sizeof(wide_slot);
 }
@@ -87,7 +90,7 @@ size_t dn_image_size(const dn_world *world)
 {
     size_t size = 0;
     for (int i = 0; i < world->pool.count; i++)
-        size += world->pool.items[i] ? room_for(world->pool.items[i]) : 0;
+        size += world->pool.items[i] ? aligned_size(world->pool.items[i]) : 0;
     return size;
 }
 
@@ -99,6 +102,7 @@ static int compare_extents(const void *a, const void *b)
 
 void dn_image_write(const dn_world *world, void *image, uintptr_t address, dn_extent *extents)
 {
+    DN_ASSERT(!world->films);
     int count = 0;
     size_t offset = 0;
     for (int i = 0; i < world->pool.count; i++) {
@@ -107,7 +111,7 @@ void dn_image_write(const dn_world *world, void *image, uintptr_t address, dn_ex
             continue;
         memcpy((char *)image + offset, block, dn_heap_block_size(block));
         extents[count++] = (dn_extent){(uintptr_t)block, offset};
-        offset += room_for(block);
+        offset += aligned_size(block);
     }
     qsort(extents, (size_t)count, sizeof *extents, compare_extents);
     relocate_world(&(relocation){extents, count, image, address});

@@ -14,7 +14,7 @@ typedef enum dn_request_kind {
     DN_REQUEST_START_EPISODE,
     DN_REQUEST_ACT,
     DN_REQUEST_DRIVE_ON,
-    DN_REQUEST_JUDGE,
+    DN_REQUEST_EVALUATE,
     DN_REQUEST_GET_TIME,
     DN_REQUEST_GET_HEALTH,
     DN_REQUEST_GET_OBJECT,
@@ -27,7 +27,7 @@ enum {
     DN_MAX_COLUMNS = DN_ACTION_SIZE
 };
 
-/* The rows are on the device. Without their data, every world has `row`. */
+/* The rows are on the device. If they have no data, every world gets `row`. */
 typedef struct dn_request_input {
     dn_gpu_input rows;
     double row[DN_MAX_COLUMNS];
