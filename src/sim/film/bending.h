@@ -87,4 +87,17 @@ static inline __attribute__((always_inline)) wide dn_hinge_angles(const dn_hinge
                          wide_sqrt(left2 * right2));
 }
 
+/* Sets the gradients, and the scratch angles to what is left to turn. */
+static inline void dn_bending_find_angles(const dn_bending *bending, const wide *points)
+{
+    for (int i = 0; i < bending->hinge_groups; i++) {
+        dn_hinges *h = &bending->hinges[i];
+        wide turn = dn_hinge_angles(h, points, h->gradients) - h->before;
+        /* A trial may fold an edge through itself. */
+        turn += wide_where_less(turn, wide_all(-DN_PI), wide_all(2 * DN_PI)) -
+                wide_where_less(wide_all(DN_PI), turn, wide_all(2 * DN_PI));
+        bending->angles[i] = h->rest_angle - h->before - (1 + h->lead) * turn;
+    }
+}
+
 #endif

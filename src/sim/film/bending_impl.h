@@ -34,22 +34,9 @@ static inline void spread_angles(const dn_bending *bending, wide *sums)
                           wide3_scale(bending->hinges[i].gradients[k], bending->moments[i]));
 }
 
-/* Sets the gradients, and the scratch angles to what is left to turn. */
-static inline void find_angles(const dn_bending *bending, const wide *points)
-{
-    for (int i = 0; i < bending->hinge_groups; i++) {
-        dn_hinges *h = &bending->hinges[i];
-        wide turn = dn_hinge_angles(h, points, h->gradients) - h->before;
-        /* A trial may fold an edge through itself. */
-        turn += wide_where_less(turn, wide_all(-DN_PI), wide_all(2 * DN_PI)) -
-                wide_where_less(wide_all(DN_PI), turn, wide_all(2 * DN_PI));
-        bending->angles[i] = h->rest_angle - h->before - (1 + h->lead) * turn;
-    }
-}
-
 static void add_bending_forces(const dn_bending *bending, const wide *points, wide *forces)
 {
-    find_angles(bending, points);
+    dn_bending_find_angles(bending, points);
     spread_angles(bending, forces);
 }
 

@@ -1,7 +1,7 @@
 /* The pressure on adhesive. Its load is always the contact solve's. A rubber roller spreads that as in
  * Hertz's line contact, whose patch may be narrower than a cell. Anything else spreads it as the solve did.
  */
-#include "sim/film/bonds.h"
+#include "sim/film/bond_pressure.h"
 
 #define RUBBER_POISSON 0.5
 #define FACING_COSINE 0.5 /* a touch that is more aslant of a face is on the film's rim */

@@ -1,7 +1,12 @@
 /* A bond ties a vertex to an anchor in its substrate's frame. The anchor is where the skin lets the vertex
  * rest, so the two do not fight. */
 #include "sim/film/bonds.h"
+
 #include "core/base/text.h"
+#include "sim/film/bond_pressure.h"
+#include "sim/film/ccd.h"
+#include "sim/film/constraint_set.h"
+#include "sim/film/pins.h"
 
 #include <string.h>
 
@@ -45,12 +50,6 @@ dn_bonds *dn_bonds_build(dn_context *context, dn_pool *pool, const dn_films *fil
     return bonds;
 }
 
-static dn_obstacle *holder_of(const dn_films *films, int vertex)
-{
-    int holder = (int)films->bonds->memories[vertex].holder;
-    return holder > 0 ? &films->obstacles[holder - 1] : NULL;
-}
-
 static void form_bond(const dn_films *films, int vertex)
 {
     const dn_bearing *bearing = &films->bonds->bearings[vertex];
@@ -92,33 +91,6 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
                     "%sadhesive.wet_out is %g, but the adhesive starts on no body or carton; put it within "
                     "two skins, %g m, of one, or give the other face",
                     prefixes[index], wet_out, 2 * film->def.skin);
-    }
-}
-
-void dn_bonds_add_touches(dn_films *films)
-{
-    dn_touches *touches = &films->touches;
-    dn_constraint_cache *trial = touches->trials + touches->fixed_count - films->bonds->count;
-    for (int i = 0; i < films->sheet.vertex_count; i++) {
-        dn_obstacle *holder = holder_of(films, i);
-        if (!holder)
-            continue;
-        const dn_bond_memory *bond = &films->bonds->memories[i];
-        dn_cohesion *cohesion = &films->bonds->cohesions[i];
-        cohesion->work = films->bonds->adhesives[films->sheet.film_of[i]].peel_energy * bond->wet_out *
-                         films->sheet.areas[i];
-        cohesion->widest = bond->widest;
-        dn_film_constraint *touch = dn_touches_add(touches, DN_TOUCH_BOND, trial++);
-        touch->vertices[0] = i;
-        touch->weights[0] = 1;
-        touch->first_count = touch->count = 1;
-        touch->cohesion = cohesion;
-        touch->gap = 0;
-        touch->point =
-            dn_to_world(&holder->frame, dn_obstacle_bend(holder, holder->q, (int)bond->face, bond->anchor));
-        touch->normal = m3_mul(&holder->frame.axes, bond->normal);
-        touch->slide = v3_sub(v3_of(films->target[i]), touch->point);
-        dn_touch_grip(touches, touch, 1, holder, (int)bond->face);
     }
 }
 
@@ -168,7 +140,7 @@ static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int ve
 {
     const dn_bearing *bearing = &films->bonds->bearings[vertex];
     dn_bond_memory *bond = &films->bonds->memories[vertex];
-    const dn_obstacle *holder = holder_of(films, vertex);
+    const dn_obstacle *holder = dn_bond_substrate(films, vertex);
     if (bearing->dwell == 0 && !holder) {
         bond->dwell = dn_max(bond->dwell - films->step, 0);
         bond->wet_out = bond->dwell > 0 ? bond->wet_out : 0;
@@ -207,7 +179,7 @@ void dn_bonds_describe(const dn_films *films, int film, dn_film_state *state)
     for (int i = own->first_vertex; i < own->first_vertex + own->vertex_count; i++) {
         double area = dn_has_adhesive(bonds, i) ? films->sheet.areas[i] : 0;
         state->adhesive_area += area;
-        if (holder_of(films, i)) {
+        if (dn_bond_substrate(films, i)) {
             state->bonded_area += area;
             wetted += area * bonds->memories[i].wet_out;
         }

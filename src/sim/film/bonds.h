@@ -3,7 +3,10 @@
 #ifndef DN_SIM_FILM_BONDS_H
 #define DN_SIM_FILM_BONDS_H
 
+#include "sim/film/ccd.h"
+#include "sim/film/constraint_set.h"
 #include "sim/film/films.h"
+#include "sim/film/penetration.h"
 
 /* Of one vertex. Part of a saved state, and of doubles only. */
 typedef struct dn_bond_memory {
@@ -51,24 +54,23 @@ static inline bool dn_has_adhesive(const dn_bonds *bonds, int vertex)
     return bonds->cohesions[vertex].reach > 0;
 }
 
-/* bonds.c. NULL if no film has adhesive. */
+/* Returns the obstacle that the vertex is bonded to, or NULL. */
+static inline dn_obstacle *dn_bond_substrate(const dn_films *films, int vertex)
+{
+    int holder = (int)films->bonds->memories[vertex].holder;
+    return holder > 0 ? &films->obstacles[holder - 1] : NULL;
+}
+
+/* Returns NULL if no film has adhesive. */
 dn_bonds *dn_bonds_build(dn_context *context, dn_pool *pool, const dn_films *films, const dn_films_def *def);
 
 /* Bonds the films that start so, and replaces the touches. */
 void dn_bonds_start(dn_context *context, dn_films *films, const char *const *prefixes);
-
-void dn_bonds_add_touches(dn_films *films);
 
 /* Follows dn_films_commit: damages, breaks, wets and forms bonds. */
 void dn_bonds_commit(dn_films *films, double weight);
 
 /* Fills the fields that are of adhesive. */
 void dn_bonds_describe(const dn_films *films, int film, dn_film_state *state);
-
-/* bond_pressure.c: sets all but the bearings' dwell and dose, from the touches. */
-void dn_bonds_find_bearings(const dn_films *films);
-
-/* Sets those two for a film. Returns the largest line load of a rubber roller on it, N/m. */
-double dn_bonds_press(const dn_films *films, int film);
 
 #endif

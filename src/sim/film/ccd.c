@@ -2,8 +2,11 @@
  *
  * A pair that is stopped on the way gives a touch of the place where it stopped, so the touch knows which
  * side is the right one even if the target is through to the other. */
+#include "sim/film/ccd.h"
+
+#include "sim/film/constraint_set.h"
 #include "sim/film/feature_pair.h"
-#include "sim/film/films.h"
+#include "sim/film/pins.h"
 
 /* Of a pair's distance at the start, or of its distance at rest if that is less: it never comes nearer than
  * the first, and counts as stopped from the second. */

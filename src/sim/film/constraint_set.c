@@ -1,6 +1,9 @@
 /* The list of touches, and what is remembered of each from one search and one step to the next. */
+#include "sim/film/constraint_set.h"
+
 #include "core/math/random.h"
 #include "sim/film/bonds.h"
+#include "sim/film/pins.h"
 
 #include <string.h>
 
@@ -75,7 +78,6 @@ void dn_touches_recall(dn_films *films)
     }
 }
 
-/* NULL if there is no room. */
 dn_film_constraint *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_constraint_cache *trial)
 {
     if (kind == DN_TOUCH_SKIN && (!trial || touches->count == touches->capacity)) {
@@ -115,6 +117,33 @@ static void add_pin(dn_films *films, int index)
         dn_touch_grip(&films->touches, touch, 1, pin->obstacle, pin->face);
 }
 
+static void add_bonds(dn_films *films)
+{
+    dn_touches *touches = &films->touches;
+    dn_constraint_cache *trial = touches->trials + touches->fixed_count - films->bonds->count;
+    for (int i = 0; i < films->sheet.vertex_count; i++) {
+        dn_obstacle *holder = dn_bond_substrate(films, i);
+        if (!holder)
+            continue;
+        const dn_bond_memory *bond = &films->bonds->memories[i];
+        dn_cohesion *cohesion = &films->bonds->cohesions[i];
+        cohesion->work = films->bonds->adhesives[films->sheet.film_of[i]].peel_energy * bond->wet_out *
+                         films->sheet.areas[i];
+        cohesion->widest = bond->widest;
+        dn_film_constraint *touch = dn_touches_add(touches, DN_TOUCH_BOND, trial++);
+        touch->vertices[0] = i;
+        touch->weights[0] = 1;
+        touch->first_count = touch->count = 1;
+        touch->cohesion = cohesion;
+        touch->gap = 0;
+        touch->point =
+            dn_to_world(&holder->frame, dn_obstacle_bend(holder, holder->q, (int)bond->face, bond->anchor));
+        touch->normal = m3_mul(&holder->frame.axes, bond->normal);
+        touch->slide = v3_sub(v3_of(films->target[i]), touch->point);
+        dn_touch_grip(touches, touch, 1, holder, (int)bond->face);
+    }
+}
+
 static void add_support(dn_films *films, int index)
 {
     const dn_support *support = &films->supports[index];
@@ -149,7 +178,7 @@ void dn_touches_add_pins_and_supports(dn_films *films)
         if (films->pins[i].holds)
             add_pin(films, i);
     if (films->bonds)
-        dn_bonds_add_touches(films);
+        add_bonds(films);
     while (spread_involvement(films))
         ;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)

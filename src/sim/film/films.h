@@ -152,35 +152,4 @@ void dn_films_end_obstacle_forces(const dn_films *films, double *forces);
 /* Keeps the forces of the touches, which count for `weight` of the world's step. */
 void dn_films_commit(dn_films *films, double weight);
 
-/* pins.c */
-void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def);
-void dn_pins_begin(dn_films *films, double time);
-bool dn_is_in_box(const dn_sheet *sheet, int vertex, const double low[3], const double high[3]); /* at rest */
-_Noreturn void dn_refuse_empty_box(dn_context *context, const dn_sheet *sheet, const dn_film *film,
-                                   const char *subject);
-vec3 dn_pin_goal(const dn_pin *pin);
-bool dn_is_pinned_to(const dn_films *films, int vertex, const dn_obstacle *obstacle);
-
-/* touches.c */
-void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity);
-void dn_touches_recall(dn_films *films);
-dn_constraint_cache *dn_touches_find_trial(dn_touches *touches, double key, bool adds);
-dn_film_constraint *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_constraint_cache *trial);
-void dn_touch_grip(const dn_touches *touches, dn_film_constraint *touch, int side, dn_obstacle *obstacle,
-                   int face);
-void dn_touches_add_pins_and_supports(dn_films *films);
-
-/* Raises each vertex's load to the largest force of a touch on it, N. */
-void dn_touches_note_loads(const dn_touches *touches, double *loads);
-
-/* search.c: replaces the touches. */
-dn_clearance dn_films_ccd(dn_films *films);
-
-/* depth.c: how deep a film's positions are in anything, with the obstacles at their pose. */
-double dn_film_depth(dn_films *films, int film, int *other);
-double dn_film_stretch(const dn_films *films, int film);
-
-/* air.c: sets each vertex's block to its drag per velocity. */
-void dn_air_drag(const dn_films *films, wide (*blocks)[3]);
-
 #endif

@@ -7,8 +7,6 @@
 #include "sim/film/membrane.h"
 #include "sim/film/surfaces.h"
 
-struct dn_vbd;
-
 typedef struct dn_shell_kernels {
     /* Each notes the shape at the start of a step, for its damping. */
     void (*begin_membrane)(const dn_membrane *membrane, const wide *points, double step);
@@ -38,12 +36,6 @@ typedef struct dn_shell_kernels {
 
     void (*refit)(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to);
     void (*find_pairs)(const dn_sweep_query *query);
-
-    /* The hinges' gradients, and one iteration of Vertex Block Descent. A sweep of its projection returns the
-     * most strain over the cap that it met. */
-    void (*turn_hinges)(const struct dn_vbd *vbd);
-    void (*descend_vertices)(const struct dn_vbd *vbd);
-    double (*project_edges)(const struct dn_vbd *vbd);
 } dn_shell_kernels;
 
 const dn_shell_kernels *dn_shell_plain(void);

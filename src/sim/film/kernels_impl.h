@@ -2,7 +2,6 @@
 #include "sim/film/broad_phase_impl.h"
 #include "sim/film/kernels.h"
 #include "sim/film/membrane_impl.h"
-#include "sim/film/vbd/vbd_impl.h"
 
 static void balance_blocks(const dn_sheet *sheet, const dn_blocks *blocks)
 {
@@ -55,4 +54,4 @@ static void copy_blocks(const dn_sheet *sheet, const dn_blocks *blocks, const do
 static const dn_shell_kernels kernels = {
     begin_membrane,  begin_bending,    add_membrane_forces, add_bending_forces, add_membrane_stiffness,
     follow_tensions, multiply_bending, balance_blocks,      multiply_blocks,    copy_blocks,
-    refit,           find_pairs,       turn_hinges,         descend_vertices,   project_edges};
+    refit,           find_pairs};

@@ -1,3 +1,5 @@
+#include "sim/film/membrane.h"
+
 #include "sim/film/membrane_strain.h"
 
 void dn_patch_lay(dn_patches *p, int lane, const dn_sheet *sheet, int triangle, const int corners[3])

@@ -55,11 +55,6 @@ static inline bool dn_obstacle_is_still(const dn_obstacle *obstacle)
     return obstacle->motion == DN_MOTION_STATIC && obstacle->modes->count == 0;
 }
 
-/* obstacle_shape.c: sets the points, and then adds the surfaces. A plane has a point and a normal instead. */
-void dn_obstacle_lay_points(dn_context *context, dn_pool *pool, dn_obstacle *obstacle);
-void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const dn_obstacle *obstacle,
-                              int index);
-
 /* Sets its pose, frame and points to `from`, moved by the unknowns unless those are NULL. */
 void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_obstacle_pose from,
                        const double *unknowns, wide *points);

@@ -1,5 +1,5 @@
 /* The points and faces that stand for an obstacle's shape. */
-#include "sim/film/obstacle.h"
+#include "sim/film/obstacle_shape.h"
 
 /* A cylinder is exact by itself. Wires inside its rims only keep a film that lies on its end from rocking. */
 enum {

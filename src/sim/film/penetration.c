@@ -1,7 +1,8 @@
 /* How deep a film is in anything, measured on whole triangles. It uses none of the solver's distances or
  * touches, so that it can catch their faults. */
+#include "sim/film/penetration.h"
+
 #include "core/geometry/triangle.h"
-#include "sim/film/films.h"
 
 enum {
     MAX_CORNERS = 64,

@@ -1,6 +1,7 @@
 /* Vertices that are held. */
+#include "sim/film/pins.h"
+
 #include "core/base/text.h"
-#include "sim/film/films.h"
 
 #include <string.h>
 

@@ -1,6 +1,8 @@
 /* How well the logs settle each unknown. All is in coordinates, until the estimates are written. */
+#include "study/calibrate/intervals.h"
+
 #include "core/math/dense.h"
-#include "study/calibrate/fit.h"
+#include "study/calibrate/levenberg_marquardt.h"
 
 #define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
 #define NORMAL_95 1.96

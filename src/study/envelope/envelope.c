@@ -1,7 +1,10 @@
 /* Chooses the directions, and sends a probe along each on each path. */
+#include "study/envelope/envelope.h"
+
 #include "core/base/sort.h"
 #include "core/math/random.h"
-#include "study/envelope/shared.h"
+#include "study/envelope/polytope.h"
+#include "study/envelope/probe.h"
 #include "study/margin/grasp_failure.h"
 
 enum {
@@ -71,17 +74,6 @@ static void check_def(dn_context *context, const dn_envelope_def *def)
     if (def->directions + def->own_direction_count + (double)def->slice_count * def->slice_points > MAX_RAYS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "there are over %d directions, with the slices'; give fewer",
                 MAX_RAYS);
-}
-
-dn_wrench6 dn_random_direction(uint64_t *state)
-{
-    for (;;) {
-        vec3 first = dn_random_vector(state);
-        dn_wrench6 point = dn_wrench_from(first, dn_random_vector(state));
-        double length = sqrt(dn_wrench_dot(point, point));
-        if (length > 0.1 && length <= 1)
-            return dn_wrench_scale(point, 1 / length);
-    }
 }
 
 static dn_wrench6 with_torque_times(dn_wrench6 wrench, double factor)
@@ -280,12 +272,6 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
     else if (def->rows > 0 && dn_polytope_room(&map->polytope, map->grasp.weight) < 1)
         DN_PUSH(context, map->warnings, "the carton's own weight is outside the polytope");
     return map;
-}
-
-dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray, dn_load_path path)
-{
-    return dn_wrench_step(path == DN_PATH_PRELOAD ? map->preload : (dn_wrench6){{0}}, ray->direction,
-                          ray->points[path].load);
 }
 
 int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares)

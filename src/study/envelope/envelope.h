@@ -10,16 +10,11 @@
 #include "core/base/parameter.h"
 #include "core/base/text.h"
 #include "core/base/threads.h"
-#include "core/math/quat.h"
+#include "study/envelope/wrench.h"
 
 enum {
-    DN_WRENCH_AXES = 6,
     DN_MAX_ENVELOPE_ROWS = 128
 };
-
-typedef struct dn_wrench6 {
-    double at[DN_WRENCH_AXES];
-} dn_wrench6;
 
 typedef enum dn_load_path {
     DN_PATH_RAMP,
@@ -145,7 +140,12 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
 void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds);
 
 /* The whole wrench at a point, with any preload. */
-dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray, dn_load_path path);
+static inline dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray,
+                                            dn_load_path path)
+{
+    return dn_wrench_step(path == DN_PATH_PRELOAD ? map->preload : (dn_wrench6){{0}}, ray->direction,
+                          ray->points[path].load);
+}
 
 /* The median of a path's load over the ramp's, where both fail; NaN if they never do. */
 double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path);
@@ -154,7 +154,13 @@ double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_pa
 int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares);
 
 /* How many times the wrench fits into the polytope. */
-double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench);
+static inline double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench)
+{
+    double most = 0;
+    for (int i = 0; i < polytope->count; i++)
+        most = dn_max(most, dn_wrench_dot(polytope->normals[i], wrench) / polytope->bounds[i]);
+    return most > 0 ? 1 / most : INFINITY;
+}
 
 static inline bool dn_has_path(const dn_envelope_map *map, int path)
 {
@@ -164,33 +170,6 @@ static inline bool dn_has_path(const dn_envelope_map *map, int path)
 static inline bool dn_is_failure(dn_outcome outcome)
 {
     return outcome <= DN_OUTCOME_PULL_OFF;
-}
-
-static inline dn_wrench6 dn_wrench_step(dn_wrench6 from, dn_wrench6 along, double scale)
-{
-    for (int k = 0; k < DN_WRENCH_AXES; k++)
-        from.at[k] += scale * along.at[k];
-    return from;
-}
-
-static inline dn_wrench6 dn_wrench_scale(dn_wrench6 wrench, double scale)
-{
-    return dn_wrench_step((dn_wrench6){{0}}, wrench, scale);
-}
-
-static inline double dn_wrench_dot(dn_wrench6 a, dn_wrench6 b)
-{
-    return v3_dot(v3_load(a.at), v3_load(b.at)) + v3_dot(v3_load(a.at + 3), v3_load(b.at + 3));
-}
-
-static inline dn_wrench6 dn_wrench_from(vec3 force, vec3 torque)
-{
-    return (dn_wrench6){{force.x, force.y, force.z, torque.x, torque.y, torque.z}};
-}
-
-static inline double dn_wrench_load(dn_wrench6 wrench, double lever)
-{
-    return hypot(v3_length(v3_load(wrench.at)), v3_length(v3_load(wrench.at + 3)) / lever);
 }
 
 #endif

@@ -6,9 +6,11 @@
  *
  * Points here have their torque about the centre of the cups, and each axis in units of its reach, so that an
  * off-centre or a narrow grasp is as round as any other. */
+#include "study/envelope/polytope.h"
+
 #include "core/base/sort.h"
 #include "core/math/random.h"
-#include "study/envelope/shared.h"
+#include "study/envelope/probe.h"
 #include "study/envelope/vertices.h"
 
 enum {
@@ -275,14 +277,6 @@ static void take_rows(const fitting *self, double margin, dn_wrench_polytope *po
         polytope->bounds[polytope->count++] = (1 - margin) / length;
     }
     polytope->vertex_count = self->solid.vertices.count;
-}
-
-double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench)
-{
-    double most = 0;
-    for (int i = 0; i < polytope->count; i++)
-        most = dn_max(most, dn_wrench_dot(polytope->normals[i], wrench) / polytope->bounds[i]);
-    return most > 0 ? 1 / most : INFINITY;
 }
 
 static void compare_with_rays(dn_context *context, dn_envelope_map *map)

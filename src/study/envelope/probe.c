@@ -1,5 +1,6 @@
 /* Loads a rig along one direction, and watches how the grasp ends. */
-#include "study/envelope/shared.h"
+#include "study/envelope/probe.h"
+
 #include "study/margin/grasp_failure.h"
 
 /* s, at a pace of 1 */

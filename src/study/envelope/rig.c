@@ -1,5 +1,5 @@
 /* Finds where the scene's gripper takes the carton, and takes it there again with nothing else around. */
-#include "study/envelope/shared.h"
+#include "study/envelope/rig.h"
 
 #include "sim/carton/parameters.h"
 

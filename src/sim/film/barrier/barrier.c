@@ -2,6 +2,12 @@
  * step ends on the safe points, so nothing crosses however few iterations there are. */
 #include "sim/film/barrier/barrier.h"
 
+#include "sim/film/barrier/pcg.h"
+#include "sim/film/barrier/preconditioner.h"
+#include "sim/film/barrier/system_plan.h"
+#include "sim/film/ccd.h"
+#include "sim/film/constraint_set.h"
+
 #include <string.h>
 
 enum {

@@ -51,28 +51,14 @@ static inline double *dn_unknowns_of(const dn_system *system, wide *vector)
     return (double *)(vector + system->films->sheet.vertex_count);
 }
 
-/* system_plan.c */
-void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step);
-void dn_system_set_stand_ins(dn_system *system, double step);
-
-/* system_factor.c: builds and factors the matrix, at the points that the forces were last found for. False if
- * it is not positive definite. */
-bool dn_system_prepare(dn_system *system, wide (*inertias)[3]);
-void dn_system_precondition(const dn_system *system, wide *residual, wide *result);
-
-/* system.c. Adds the touches' and the obstacles' part of the product, for one obstacle or, with NULL, all. */
+/* Adds the constraints' and the obstacles' part of the Hessian times `moves`. If `only` is not NULL, the
+ * constraints are limited to those on that obstacle. */
 void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wide *moves, wide *result);
 
-/* The largest move of a vertex or of an obstacle's point along an axis, m. */
+/* Sets `result` to the Hessian times `moves`. */
+void dn_system_multiply(const dn_system *system, wide *moves, wide *result);
+
+/* Returns the largest displacement of a vertex along an axis, or of an obstacle's point, m. */
 double dn_system_largest(const dn_system *system, wide *moves);
-
-/* A solve stops at either error of the moves, once each film's net force is right too. */
-typedef struct dn_linear_errors {
-    double share, move; /* of the largest move; m */
-    double force;       /* N */
-} dn_linear_errors;
-
-/* Uses up `residual`, which has the forces. False if a number overflows. */
-bool dn_system_solve(dn_system *system, dn_linear_errors allowed, wide *moves);
 
 #endif

@@ -1,5 +1,5 @@
 /* Chooses the pattern of the factor, and finds each block's place in it. */
-#include "sim/film/barrier/system.h"
+#include "sim/film/barrier/system_plan.h"
 
 enum {
     BORDER_UNKNOWNS = 72 /* a carton and two bodies */

@@ -1,6 +1,12 @@
 /* The touches are planes that move with the other side. They are found again only if the film strays. */
 #include "sim/film/vbd/vbd.h"
 
+#include "sim/film/ccd.h"
+#include "sim/film/constraint_set.h"
+#include "sim/film/vbd/gap_limits.h"
+#include "sim/film/vbd/plan.h"
+#include "sim/film/vbd/rigid_blocks.h"
+
 #include <string.h>
 
 #define SKIN_STIFFNESS 2e6 /* of a touch, N/m */
@@ -17,6 +23,38 @@ enum {
     SEARCH_INTERVAL = 3, /* iterations */
     HINGE_INTERVAL = 5   /* iterations, between which the hinges' angles follow their gradients */
 };
+
+dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
+{
+    const dn_sheet *sheet = &films->sheet;
+    size_t count = (size_t)sheet->vertex_count,
+           touches = (size_t)films->touches.capacity + (size_t)films->touches.fixed_count;
+    dn_vbd *vbd = DN_POOL_NEW(context, pool, dn_vbd, 1);
+    *vbd = (dn_vbd){.films = films,
+                    .kernels = dn_vbd_kernels_best(),
+                    .rows = DN_POOL_NEW(context, pool, dn_hinge_row, sheet->edge_count),
+                    .hinge_scratch = DN_POOL_NEW(context, pool, wide, sheet->edge_count),
+                    .gradients = DN_POOL_NEW(context, pool, wide, 4 * DN_WIDE * films->bending.hinge_groups),
+                    .leads = DN_POOL_NEW(context, pool, double, count),
+                    .inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
+                    .blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
+                    .pulls = DN_POOL_NEW(context, pool, wide, count),
+                    .searched = DN_POOL_NEW(context, pool, wide, count),
+                    .projected = DN_POOL_NEW(context, pool, wide, count),
+                    .loads = DN_POOL_NEW(context, pool, double, count),
+                    .eases = DN_POOL_NEW(context, pool, double, count),
+                    .shifts = DN_POOL_NEW(context, pool, wide, touches),
+                    .floors = DN_POOL_NEW(context, pool, double, touches),
+                    .are_idle = DN_POOL_NEW(context, pool, bool, touches),
+                    .yielding = DN_POOL_NEW(context, pool, int, touches),
+                    .descent = DN_POOL_NEW(context, pool, double, 4 * films->unknown_count)};
+    vbd->touches.first = DN_POOL_NEW(context, pool, int, count + 1);
+    vbd->touches.items = DN_POOL_NEW(context, pool, int, 4 * touches);
+    for (int i = 0; i < sheet->film_count; i++)
+        vbd->iterations = (int)dn_max(vbd->iterations, sheet->films[i].def.iterations);
+    dn_vbd_plan(context, pool, vbd);
+    return vbd;
+}
 
 static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
 {
@@ -133,9 +171,9 @@ static double project(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     memset(vbd->projected, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->projected);
-    double excess = films->kernels->project_edges(vbd);
+    double excess = vbd->kernels->project_edges(vbd);
     for (int sweep = 1; sweep < PROJECTION_SWEEPS && excess > PROJECTED; sweep++)
-        excess = films->kernels->project_edges(vbd);
+        excess = vbd->kernels->project_edges(vbd);
     for (int i = 0; i < films->touches.count; i++) {
         const dn_film_constraint *touch = &films->touches.items[i];
         for (int k = 0; k < touch->count; k++)
@@ -176,10 +214,10 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
         if (vbd->join && iteration == 0)
             vbd->join(vbd->user, vbd, 0, gravity);
         if (iteration % HINGE_INTERVAL == 0)
-            films->kernels->turn_hinges(vbd);
+            vbd->kernels->turn_hinges(vbd);
         if (iteration == 0)
             dn_vbd_find_bending(vbd);
-        films->kernels->descend_vertices(vbd);
+        vbd->kernels->descend_vertices(vbd);
         if (vbd->join)
             vbd->join(vbd->user, vbd, iteration + 1, gravity);
         else if (2 * iteration < vbd->iterations) /* the rest settle the touches that it disturbs */

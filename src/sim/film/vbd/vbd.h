@@ -5,6 +5,7 @@
 #define DN_SIM_FILM_VBD_VBD_H
 
 #include "sim/film/films.h"
+#include "sim/film/vbd/kernels.h"
 
 enum {
     DN_HINGE_PARTNERS = 5 /* itself, and the other edges of its two triangles */
@@ -44,6 +45,7 @@ typedef struct dn_uses {
 
 typedef struct dn_vbd {
     dn_films *films;
+    const dn_vbd_kernels *kernels;
     int iterations;
 
     /* If the films are the shells of cartons, this adds to the inertias and the pulls, and moves each as a
@@ -82,19 +84,10 @@ typedef struct dn_vbd {
     double *descent;               /* four vectors of the obstacles' unknowns */
 } dn_vbd;
 
-/* vbd_plan.c */
 dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films);
-void dn_vbd_list_touches(dn_vbd *vbd);
-void dn_vbd_find_bending(const dn_vbd *vbd); /* sets the rows and the blocks, at the hinges' last points */
 
-/* vbd.c. It follows dn_films_begin, and leaves things as dn_barrier_solve does. */
+/* Call it after dn_films_begin. It leaves the films and the obstacles as dn_barrier_solve does. */
 dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity);
-
-/* vbd_bodies.c: the obstacles' unknowns are one more block. */
-void dn_vbd_move_obstacles(const dn_vbd *vbd);
-
-/* So is each film's shift as a whole, which strains nothing. */
-void dn_vbd_shift_films(const dn_vbd *vbd);
 
 /* A cell's bending stiffness over its inertia in a step, as a share of what the iterations can carry. */
 static inline double dn_vbd_stiffness(const dn_film *film, double step, int iterations)
@@ -102,15 +95,6 @@ static inline double dn_vbd_stiffness(const dn_film *film, double step, int iter
     double cell_area = 2 * film->area / film->triangle_count, carried = 0.02 * iterations;
     return film->bending * step * step * film->area / (film->mass * cell_area * cell_area * carried);
 }
-
-/* vbd_skin.c: the limits of `contact_skin_entry`. */
-
-/* Before an iteration; `is_first` judges by where each was at the start of the step. */
-void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first);
-void dn_vbd_limit_projection(const dn_vbd *vbd);
-
-/* Moves vertices back out to the floors. */
-void dn_vbd_restore_floors(const dn_vbd *vbd);
 
 static inline double dn_vbd_gap(const dn_vbd *vbd, int touch)
 {

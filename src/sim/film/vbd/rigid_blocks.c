@@ -1,7 +1,9 @@
 /* The blocks that are not vertices. The obstacles' unknowns take a few steps of conjugate gradients together.
  */
+#include "sim/film/vbd/rigid_blocks.h"
+
 #include "core/math/dense.h"
-#include "sim/film/vbd/vbd.h"
+#include "sim/film/vbd/gap_limits.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The matrix, and its preconditioner: the vertices' sparse factor, bordered by the obstacles' unknowns. */
-#include "sim/film/barrier/system.h"
+#include "sim/film/barrier/preconditioner.h"
 
 #include <string.h>
 

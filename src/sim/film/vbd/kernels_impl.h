@@ -1,5 +1,5 @@
 /* The inner loops of Vertex Block Descent, compiled once for each instruction set. */
-#include "sim/film/bending_impl.h"
+#include "sim/film/bending.h"
 #include "sim/film/membrane_strain.h"
 #include "sim/film/vbd/vbd.h"
 
@@ -121,7 +121,7 @@ static inline void move_vertex(const dn_vbd *vbd, int vertex, wide move)
 static void turn_hinges(const dn_vbd *vbd)
 {
     const dn_bending *bending = &vbd->films->bending;
-    find_angles(bending, vbd->films->target);
+    dn_bending_find_angles(bending, vbd->films->target);
     for (int i = 0; i < 4 * bending->hinge_groups; i++) {
         const wide3 *gradient = &bending->hinges[i / 4].gradients[i % 4];
         wide rows[DN_WIDE] = {gradient->x, gradient->y, gradient->z, wide_all(0)};
@@ -182,3 +182,5 @@ static double project_edges(const dn_vbd *vbd)
     }
     return wide_most(worst);
 }
+
+static const dn_vbd_kernels kernels = {turn_hinges, descend_vertices, project_edges};

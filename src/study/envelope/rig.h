@@ -1,6 +1,6 @@
-/* What the files of the envelope share. */
-#ifndef DN_STUDY_ENVELOPE_SHARED_H
-#define DN_STUDY_ENVELOPE_SHARED_H
+/* The test rig of a wrench envelope: one gripper holding one carton, in a world of their own. */
+#ifndef DN_STUDY_ENVELOPE_RIG_H
+#define DN_STUDY_ENVELOPE_RIG_H
 
 #include "sim/model/spline.h"
 #include "study/envelope/envelope.h"
@@ -27,7 +27,6 @@ typedef struct dn_envelope_rig {
     bool is_strict; /* the slip limit is on each cup, and not on their mean */
 } dn_envelope_rig;
 
-/* envelope_rig.c */
 dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                                size_t steps, const dn_envelope_def *def);
 
@@ -40,26 +39,5 @@ dn_world *dn_rig_restart(dn_context *context, const dn_envelope_rig *rig);
 
 /* One step under a wrench. Returns the carton as it was before. */
 dn_object_state dn_rig_step(dn_world *world, dn_wrench6 wrench);
-
-/* envelope_probe.c. A direction is a wrench of a load of 1 N. */
-dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction);
-
-/* The chirp or the cycles. The search starts from the ramp's point. */
-dn_boundary_point dn_probe_shaking(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
-                                   dn_load_path path, dn_boundary_point ramp);
-
-/* Whether the grasp is still secure after it has taken up the wrench and kept it a while. */
-bool dn_probe_hold(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 wrench);
-
-/* The same; and if so, makes the rig start from there. */
-bool dn_rig_preload(dn_context *context, dn_envelope_rig *rig, dn_wrench6 wrench);
-
-/* envelope_polytope.c: fills the map's, after its rays. The rough rig shapes it, and the other verifies it.
- */
-void dn_fit_polytope(dn_context *context, const dn_envelope_rig *rig, const dn_envelope_rig *rough,
-                     dn_envelope_map *map);
-
-/* envelope.c */
-dn_wrench6 dn_random_direction(uint64_t *state); /* of length 1, evenly over the sphere */
 
 #endif

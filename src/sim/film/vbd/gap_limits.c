@@ -2,7 +2,7 @@
  * projection pulls a taut sheet over an edge. Both are held to floors on the touches' gaps. A gap is measured
  * against the other side as that moves, and an edge's or a face's touch has a floor as a vertex's does. In
  * the skin, only a last floor stops it. */
-#include "sim/film/vbd/vbd.h"
+#include "sim/film/vbd/gap_limits.h"
 
 #define LIGHT_TOUCH 2e-6    /* m: a touch that its force presses in no farther is not loaded */
 #define PROJECTED_DEPTH 0.1 /* of the contact radius */

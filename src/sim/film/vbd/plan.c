@@ -1,5 +1,5 @@
 /* The colouring, and the lists that say what each vertex is part of. */
-#include "sim/film/vbd/vbd.h"
+#include "sim/film/vbd/plan.h"
 
 #include <string.h>
 
@@ -212,37 +212,11 @@ void dn_vbd_find_bending(const dn_vbd *vbd)
     }
 }
 
-dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
+void dn_vbd_plan(dn_context *context, dn_pool *pool, dn_vbd *vbd)
 {
-    const dn_sheet *sheet = &films->sheet;
-    size_t count = (size_t)sheet->vertex_count,
-           touches = (size_t)films->touches.capacity + (size_t)films->touches.fixed_count;
-    dn_vbd *vbd = DN_POOL_NEW(context, pool, dn_vbd, 1);
-    *vbd = (dn_vbd){.films = films,
-                    .hinges = list_hinges(context, pool, films),
-                    .rows = DN_POOL_NEW(context, pool, dn_hinge_row, sheet->edge_count),
-                    .hinge_scratch = DN_POOL_NEW(context, pool, wide, sheet->edge_count),
-                    .gradients = DN_POOL_NEW(context, pool, wide, 4 * DN_WIDE * films->bending.hinge_groups),
-                    .leads = DN_POOL_NEW(context, pool, double, count),
-                    .inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
-                    .blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
-                    .pulls = DN_POOL_NEW(context, pool, wide, count),
-                    .searched = DN_POOL_NEW(context, pool, wide, count),
-                    .projected = DN_POOL_NEW(context, pool, wide, count),
-                    .loads = DN_POOL_NEW(context, pool, double, count),
-                    .eases = DN_POOL_NEW(context, pool, double, count),
-                    .shifts = DN_POOL_NEW(context, pool, wide, touches),
-                    .floors = DN_POOL_NEW(context, pool, double, touches),
-                    .are_idle = DN_POOL_NEW(context, pool, bool, touches),
-                    .yielding = DN_POOL_NEW(context, pool, int, touches),
-                    .descent = DN_POOL_NEW(context, pool, double, 4 * films->unknown_count)};
-    vbd->touches.first = DN_POOL_NEW(context, pool, int, count + 1);
-    vbd->touches.items = DN_POOL_NEW(context, pool, int, 4 * touches);
-    for (int i = 0; i < sheet->film_count; i++)
-        vbd->iterations = (int)dn_max(vbd->iterations, sheet->films[i].def.iterations);
+    vbd->hinges = list_hinges(context, pool, vbd->films);
     group_vertices(context, pool, vbd);
     for (int i = 0; i < DN_WIDE * vbd->group_count; i++)
         lay_fans(vbd, &vbd->groups[i / DN_WIDE], i % DN_WIDE);
     group_edges(context, pool, vbd);
-    return vbd;
 }

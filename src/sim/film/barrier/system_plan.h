@@ -1,0 +1,12 @@
+/* Allocates the Newton system, and does the symbolic factorization of its preconditioner. */
+#ifndef DN_SIM_FILM_BARRIER_SYSTEM_PLAN_H
+#define DN_SIM_FILM_BARRIER_SYSTEM_PLAN_H
+
+#include "sim/film/barrier/system.h"
+
+void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step);
+
+/* Fits the bending proxy springs, if there are any, to the length of the step. */
+void dn_system_set_stand_ins(dn_system *system, double step);
+
+#endif
