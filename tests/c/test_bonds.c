@@ -1,5 +1,5 @@
 /* Adhesive: the cohesive law, Hertz's roller, other pressers, and Kendall's peel. */
-#include "sim/film/cohesive_law.h"
+#include "sim/film/cohesive_zone.h"
 #include "support_allocator.h"
 #include "support_check.h"
 #include "support_soup.h"
@@ -68,17 +68,18 @@ static void a_bond_takes_its_work_in_every_direction(void **state)
     (void)state;
     const vec3 up = v3(0, 0, 1), directions[] = {up, v3(1, 0, 0), v3_unit(v3(1, -2, 1))};
     for (int i = 0; i < 3; i++) {
-        dn_cohesion cohesion = {3, 0.01, 0};
+        dn_cohesive_zone cohesion = {3, 0.01, 0};
         double work = 0, h = 1.1 * cohesion.reach / 1100;
         for (int k = 0; k < 1100; k++)
             work -=
                 h * v3_dot(directions[i],
-                           dn_cohesion_force(&cohesion, v3_scale(directions[i], (k + 0.5) * h), up, NULL));
+                           dn_cohesive_force(&cohesion, v3_scale(directions[i], (k + 0.5) * h), up, NULL));
         assert_within(work, 3, 1e-9);
     }
-    assert_within(v3_length(dn_cohesion_force(&(dn_cohesion){3, 0.01, 0}, v3(0, 0, -1e-3), up, NULL)), 0, 0);
-    double most = dn_cohesion_force(&(dn_cohesion){3, 0.01, 0}, v3(0, 0, 6e-3), up, NULL).z;
-    assert_within(dn_cohesion_force(&(dn_cohesion){3, 0.01, 6e-3}, v3(0, 0, 3e-3), up, NULL).z, most / 2,
+    assert_within(v3_length(dn_cohesive_force(&(dn_cohesive_zone){3, 0.01, 0}, v3(0, 0, -1e-3), up, NULL)), 0,
+                  0);
+    double most = dn_cohesive_force(&(dn_cohesive_zone){3, 0.01, 0}, v3(0, 0, 6e-3), up, NULL).z;
+    assert_within(dn_cohesive_force(&(dn_cohesive_zone){3, 0.01, 6e-3}, v3(0, 0, 3e-3), up, NULL).z, most / 2,
                   1e-9);
 }
 

@@ -411,7 +411,7 @@ static void a_restored_or_reset_world_and_the_plain_kernels_give_the_same_bytes(
     run_until(other, 0.3);
     assert_same_state(whole, other);
     dn_world_reset(other);
-    other->films->kernels = dn_shell_plain();
+    other->films->kernels = dn_film_kernels_plain();
     other->films->dense = dn_dense_plain();
     other->barrier->system.sparse_kernels = dn_sparse_plain();
     run_until(other, 0.3);

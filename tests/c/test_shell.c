@@ -56,15 +56,16 @@ static void a_sparse_factor_solves_a_random_matrix(dn_context *context)
     }
 }
 
-static dn_pair random_pair(uint64_t *random, int kind)
+static dn_feature_pair random_pair(uint64_t *random, int kind)
 {
     static const int counts[][2] = {{1, 4}, {2, 4}, {3, 4}, {1, 3}, {1, 3}, {2, 4}, {3, 5}};
-    dn_pair pair = {.first_count = counts[kind][0], .count = counts[kind][1], .is_barrel = kind > 3};
+    dn_feature_pair pair = {
+        .first_count = counts[kind][0], .count = counts[kind][1], .is_cylinder = kind > 3};
     pair.radius = kind > 2 ? 0.05 + 0.2 * dn_random_share(random) : 0;
     for (int k = 0; k < pair.count; k++) {
         pair.from[k] = dn_random_vector(random);
         pair.to[k] = v3_mul_add(pair.from[k], dn_random_vector(random),
-                                pair.is_barrel && k >= pair.first_count ? 0.1 : 0.7);
+                                pair.is_cylinder && k >= pair.first_count ? 0.1 : 0.7);
     }
     return pair;
 }
@@ -75,12 +76,12 @@ static void the_nearest_points_have_a_parting_plane(void **state)
     (void)state;
     uint64_t random = 2;
     for (int i = 0; i < 7000; i++) {
-        dn_pair pair = random_pair(&random, i % 7);
-        dn_approach found;
-        dn_pair_nearest(&pair, pair.from, &found);
+        dn_feature_pair pair = random_pair(&random, i % 7);
+        dn_closest_points found;
+        dn_pair_closest_points(&pair, pair.from, &found);
         /* A barrel through the middle of a face is found only while it comes, by the advance. */
-        if (found.distance > 1e-3 && (i % 7 < 6 || !found.is_shared))
-            assert_within(dn_pair_parting(&pair, pair.from, found.normal), found.distance, 1e-5);
+        if (found.distance > 1e-3 && (i % 7 < 6 || !found.is_duplicate))
+            assert_within(dn_pair_separation(&pair, pair.from, found.normal), found.distance, 1e-5);
     }
 }
 
@@ -90,19 +91,19 @@ static void an_advance_never_passes_a_meeting(void **state)
     uint64_t random = 3;
     int stopped = 0;
     for (int i = 0; i < 2100; i++) {
-        dn_pair pair = random_pair(&random, i % 7);
-        dn_approach found;
-        dn_pair_nearest(&pair, pair.from, &found);
-        if (dn_pair_parting(&pair, pair.from, found.normal) < 0.03)
+        dn_feature_pair pair = random_pair(&random, i % 7);
+        dn_closest_points found;
+        dn_pair_closest_points(&pair, pair.from, &found);
+        if (dn_pair_separation(&pair, pair.from, found.normal) < 0.03)
             continue;
-        double share = dn_pair_advance(&pair, 0.02, 0.03, &found);
+        double share = dn_pair_time_of_impact(&pair, 0.02, 0.03, &found);
         stopped += share < 1;
         assert_true(share == 1 || found.distance < 0.05);
         for (int step = 0; step <= 100; step++) {
             vec3 now[DN_PAIR_POINTS];
             for (int k = 0; k < DN_PAIR_POINTS; k++)
                 now[k] = v3_mix(pair.from[k], pair.to[k], share * step / 100);
-            dn_pair_nearest(&pair, now, &found);
+            dn_pair_closest_points(&pair, now, &found);
             assert_true(found.distance > 0.0199);
         }
     }
@@ -165,42 +166,43 @@ static void forces_are_the_gradients_of_the_energies(dn_context *context)
     }
 }
 
-static void mark_pair(const dn_sweep_query *query, int first, int second)
+static void mark_pair(const dn_broad_phase_query *query, int first, int second)
 {
     bool *met = query->user;
     int count = query->surfaces->parts.count;
     met[first * count + second] = met[second * count + first] = true;
 }
 
-static double distance_of(const dn_span *a, const dn_span *b, const wide *points)
+static double distance_of(const dn_mesh_feature *a, const dn_mesh_feature *b, const wide *points)
 {
-    dn_pair pair = {.first_count = a->count, .count = 4};
+    dn_feature_pair pair = {.first_count = a->count, .count = 4};
     for (int k = 0; k < 4; k++)
         pair.from[k] = v3_of(points[k < a->count ? a->points[k] : b->points[k - a->count]]);
-    dn_approach found;
-    dn_pair_nearest(&pair, pair.from, &found);
+    dn_closest_points found;
+    dn_pair_closest_points(&pair, pair.from, &found);
     return found.distance;
 }
 
-static void the_search_misses_no_near_pair_of_a_rolled_film(dn_context *context)
+static void the_broad_phase_misses_no_near_pair_of_a_rolled_film(dn_context *context)
 {
     uint64_t random = 6;
     int near = 0;
-    for (int trial = 1; trial <= 12; trial++) {
+    for (int attempt = 1; attempt <= 12; attempt++) {
         dn_pool pool = {0};
-        dn_films *films = crumpled(context, &pool, 8.0 * trial, trial % 3 * 2e-3, &random);
+        dn_films *films = crumpled(context, &pool, 8.0 * attempt, attempt % 3 * 2e-3, &random);
         const dn_surfaces *surfaces = &films->surfaces;
         int count = surfaces->parts.count;
         bool *met = DN_NEW(context, bool, count *count);
         assert_non_null(surfaces->all.items->gradients);
         films->kernels->refit(surfaces, surfaces->all.items, films->safe, films->target);
-        films->kernels->find_pairs(&(dn_sweep_query){surfaces, surfaces->all.items, surfaces->all.items, 2e-3,
-                                                     2e-3 / films->sheet.films->least_height, false,
-                                                     mark_pair, met});
+        films->kernels->broad_phase(
+            &(dn_broad_phase_query){surfaces, surfaces->all.items, surfaces->all.items, 2e-3,
+                                    2e-3 / films->sheet.films->min_height, false, mark_pair, met});
         for (int i = 0; i < count * count; i++) {
-            const dn_span *a = &surfaces->parts.items[i / count], *b = &surfaces->parts.items[i % count];
-            if (a->count + b->count != 4 || a->count == 3 || dn_span_has(b, a->points[0]) ||
-                dn_span_has(b, a->points[1]) || distance_of(a, b, films->target) > 2e-3)
+            const dn_mesh_feature *a = &surfaces->parts.items[i / count],
+                                  *b = &surfaces->parts.items[i % count];
+            if (a->count + b->count != 4 || a->count == 3 || dn_mesh_feature_has(b, a->points[0]) ||
+                dn_mesh_feature_has(b, a->points[1]) || distance_of(a, b, films->target) > 2e-3)
                 continue;
             assert_true(met[i]);
             near++;
@@ -216,7 +218,7 @@ int main(void)
         cmocka_unit_test(the_nearest_points_have_a_parting_plane),
         cmocka_unit_test(an_advance_never_passes_a_meeting),
         context_unit_test(forces_are_the_gradients_of_the_energies),
-        context_unit_test(the_search_misses_no_near_pair_of_a_rolled_film),
+        context_unit_test(the_broad_phase_misses_no_near_pair_of_a_rolled_film),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -283,7 +283,7 @@ static void a_restored_world_and_the_plain_kernels_give_the_same_bytes(void **st
     run_until(whole, 0.04);
     void *buffer = saved(whole);
     run_until(whole, 0.06);
-    other->films->kernels = dn_shell_plain();
+    other->films->kernels = dn_film_kernels_plain();
     other->vbd->kernels = dn_vbd_kernels_plain();
     assert_int_equal(dn_world_restore(other, buffer, dn_world_state_size(whole), NULL), DN_OK);
     run_until(other, 0.06);

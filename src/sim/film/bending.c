@@ -1,7 +1,7 @@
 #include "sim/film/bending.h"
 
-#define CRUSHED_SHARE 0.3 /* of a wing's area */
-#define CREASE_ANGLE 0.5  /* rad */
+#define CRUSHED_AREA_RATIO 0.3 /* of a wing's area */
+#define CREASE_ANGLE 0.5       /* rad */
 
 static int corner_at(const dn_sheet *sheet, int side)
 {
@@ -12,24 +12,25 @@ static void set_hinge(dn_hinges *h, int lane, const dn_sheet *sheet, const dn_ed
 {
     for (int k = 0; k < 2; k++) {
         int side = edge->sides[edge->sides[k] < 0 ? 0 : k];
-        double least = CRUSHED_SHARE * 2 * dn_rest_area(sheet, side / 3);
+        double min_area = CRUSHED_AREA_RATIO * 2 * dn_rest_area(sheet, side / 3);
         h->vertices[k][lane] = edge->ends[k];
         h->vertices[2 + k][lane] = corner_at(sheet, side);
-        h->least_areas[k][lane] = least * least;
+        h->min_areas[k][lane] = min_area * min_area;
     }
     h->damping[lane] = dn_film_of(sheet, edge->ends[0])->def.damping;
 }
 
-static bool is_clamp(const dn_sheet *sheet, const int *holders, int triangle)
+static bool is_clamp(const dn_sheet *sheet, const int *pin_numbers, int triangle)
 {
     const int *corners = sheet->triangles[triangle];
-    return holders && holders[corners[0]] != 0 && holders[corners[0]] == holders[corners[1]] &&
-           holders[corners[0]] == holders[corners[2]];
+    return pin_numbers && pin_numbers[corners[0]] != 0 &&
+           pin_numbers[corners[0]] == pin_numbers[corners[1]] &&
+           pin_numbers[corners[0]] == pin_numbers[corners[2]];
 }
 
 /* The share of an edge's angle that bends this triangle, signed by the triangle's own winding. 0 where the
  * edge is free to turn. */
-static double angle_share(const dn_sheet *sheet, const int *holders, int triangle, int corner)
+static double angle_weight(const dn_sheet *sheet, const int *pin_numbers, int triangle, int corner)
 {
     const dn_edge *edge = &sheet->edges[sheet->sides[triangle][corner]];
     int wing = edge->sides[1] == 3 * triangle + corner;
@@ -37,18 +38,20 @@ static double angle_share(const dn_sheet *sheet, const int *holders, int triangl
         return 0;
     int other = edge->sides[!wing] / 3;
     double area = dn_rest_area(sheet, triangle),
-           share = is_clamp(sheet, holders, other) ? 1 : area / (area + dn_rest_area(sheet, other));
-    return (sheet->triangles[triangle][(corner + 1) % 3] == edge->ends[wing]) ? share : -share;
+           weight = is_clamp(sheet, pin_numbers, other) ? 1 : area / (area + dn_rest_area(sheet, other));
+    return (sheet->triangles[triangle][(corner + 1) % 3] == edge->ends[wing]) ? weight : -weight;
 }
 
-static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *holders, int triangle)
+static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *pin_numbers, int triangle)
 {
     const int *corners = sheet->triangles[triangle];
-    double scale = dn_film_of(sheet, corners[0])->bending / dn_rest_area(sheet, triangle), shares[3], k[3][3];
+    double scale = dn_film_of(sheet, corners[0])->bending / dn_rest_area(sheet, triangle), weights[3],
+           k[3][3];
     vec3 sides[3];
     for (int i = 0; i < 3; i++) {
         sides[i] = v3_sub(sheet->rest[corners[(i + 2) % 3]], sheet->rest[corners[(i + 1) % 3]]);
-        shares[i] = is_clamp(sheet, holders, triangle) ? 0 : angle_share(sheet, holders, triangle, i);
+        weights[i] =
+            is_clamp(sheet, pin_numbers, triangle) ? 0 : angle_weight(sheet, pin_numbers, triangle, i);
         p->edges[i][lane] = sheet->sides[triangle][i];
     }
     for (int i = 0; i < 9; i++) {
@@ -57,13 +60,13 @@ static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *
     }
     /* A free edge turns until it carries no moment. */
     for (int loose = 0; loose < 3; loose++)
-        for (int i = 0; shares[loose] == 0 &&
+        for (int i = 0; weights[loose] == 0 &&
                         k[loose][loose] > 1e-12 * scale * v3_dot(sides[loose], sides[loose]) && i < 9;
              i++)
             if (i / 3 != loose && i % 3 != loose)
                 k[i / 3][i % 3] -= k[i / 3][loose] * k[loose][i % 3] / k[loose][loose];
     for (int i = 0; i < 9; i++)
-        p->stiffness[i / 3][i % 3][lane] = shares[i / 3] * shares[i % 3] * k[i / 3][i % 3];
+        p->stiffness[i / 3][i % 3][lane] = weights[i / 3] * weights[i % 3] * k[i / 3][i % 3];
 }
 
 /* A crease's spring is parted between its two triangles as its angle is, and is in series with each. */
@@ -71,13 +74,13 @@ void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int tr
                         const dn_plate_law *law)
 {
     const int *corners = sheet->triangles[triangle];
-    double shares[3], k[3][3];
+    double weights[3], k[3][3];
     vec3 curvatures[3]; /* xx, yy and twice xy, per angle, times the area */
     for (int i = 0; i < 3; i++) {
         vec3 side = v3_sub(sheet->rest[corners[(i + 2) % 3]], sheet->rest[corners[(i + 1) % 3]]);
         double x = v3_dot(side, law->axes[0]), y = v3_dot(side, law->axes[1]);
         curvatures[i] = v3_scale(v3(y * y, x * x, -2 * x * y), 1 / v3_length(side));
-        shares[i] = angle_share(sheet, NULL, triangle, i);
+        weights[i] = angle_weight(sheet, NULL, triangle, i);
     }
     for (int i = 0; i < 9; i++) {
         vec3 a = curvatures[i / 3], b = curvatures[i % 3];
@@ -88,23 +91,23 @@ void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int tr
     for (int fold = 0; fold < 3; fold++) {
         int edge = sheet->sides[triangle][fold];
         vec3 row = v3_load(k[fold]);
-        double whole = row.at[fold] + law->crease * dn_rest_length(sheet, edge) / fabs(shares[fold]);
+        double whole = row.at[fold] + law->crease * dn_rest_length(sheet, edge) / fabs(weights[fold]);
         if (fabs(bending->hinges[edge / DN_WIDE].rest_angle[edge % DN_WIDE]) > CREASE_ANGLE && whole > 1e-12)
             for (int i = 0; i < 9; i++)
                 k[i / 3][i % 3] -= row.at[i / 3] * row.at[i % 3] / whole;
     }
     for (int i = 0; i < 9; i++)
         bending->plates[triangle / DN_WIDE].stiffness[i / 3][i % 3][triangle % DN_WIDE] =
-            shares[i / 3] * shares[i % 3] * k[i / 3][i % 3];
+            weights[i / 3] * weights[i % 3] * k[i / 3][i % 3];
 }
 
-void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders)
+void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *pin_numbers)
 {
     for (int i = 0; i < sheet->triangle_count; i++)
-        set_plate(&bending->plates[i / DN_WIDE], i % DN_WIDE, sheet, holders, i);
+        set_plate(&bending->plates[i / DN_WIDE], i % DN_WIDE, sheet, pin_numbers, i);
 }
 
-dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet, const int *holders)
+dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet, const int *pin_numbers)
 {
     int hinges = dn_wide_groups(sheet->edge_count), plates = dn_wide_groups(sheet->triangle_count);
     dn_bending bending = {DN_POOL_NEW(context, pool, dn_hinges, hinges),
@@ -121,7 +124,7 @@ dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *
                   &sheet->edges[i < sheet->edge_count ? i : 0]);
     for (dn_hinges *h = bending.hinges; h < bending.hinges + hinges; h++)
         h->rest_angle = dn_hinge_angles(h, rest, NULL);
-    dn_bending_set_clamps(&bending, sheet, holders);
+    dn_bending_set_clamps(&bending, sheet, pin_numbers);
     dn_release(context, rest);
     return bending;
 }

@@ -12,10 +12,10 @@
 typedef struct dn_hinges {
     int vertices[4][DN_WIDE]; /* the ends, and the corners that face it */
     wide rest_angle;
-    wide least_areas[2]; /* a wing that is crushed below this is turned no harder; doubled and squared */
+    wide min_areas[2]; /* a wing that is crushed below this is turned no harder; doubled and squared */
     wide damping;
-    wide before, lead;  /* the angle at the start of the step, and the damping in steps */
-    wide3 gradients[4]; /* of the angle, at the last points given */
+    wide before, damping_steps; /* the angle at the start of the step, and the damping in steps */
+    wide3 gradients[4];         /* of the angle, at the last points given */
 } dn_hinges;
 
 /* Four triangles. */
@@ -31,10 +31,11 @@ typedef struct dn_bending {
     wide *angles, *moments; /* scratch */
 } dn_bending;
 
-/* `holders` has a number for each vertex, or 0. A triangle whose corners have the same one is a clamp. */
-dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet, const int *holders);
+/* `pin_numbers` has a number for each vertex, or 0. A triangle whose corners have the same one is a clamp. */
+dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet,
+                            const int *pin_numbers);
 
-void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *holders);
+void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *pin_numbers);
 
 /* An orthotropic plate, N m. Where it is folded at rest it has a spring, N m per m per rad. */
 typedef struct dn_plate_law {
@@ -75,8 +76,8 @@ static inline __attribute__((always_inline)) wide dn_hinge_angles(const dn_hinge
     wide length2 = wide3_dot(edge, edge) + 1e-60, length = wide_sqrt(length2),
          left2 = wide3_dot(left_normal, left_normal), right2 = wide3_dot(right_normal, right_normal);
     if (gradients) {
-        gradients[2] = wide3_scale(left_normal, length / wide_max(left2, h->least_areas[0]));
-        gradients[3] = wide3_scale(right_normal, length / wide_max(right2, h->least_areas[1]));
+        gradients[2] = wide3_scale(left_normal, length / wide_max(left2, h->min_areas[0]));
+        gradients[3] = wide3_scale(right_normal, length / wide_max(right2, h->min_areas[1]));
         wide inverse = -1 / length2;
         gradients[1] = wide3_step(wide3_scale(gradients[2], wide3_dot(left, edge) * inverse), gradients[3],
                                   wide3_dot(right, edge) * inverse);
@@ -92,11 +93,11 @@ static inline void dn_bending_find_angles(const dn_bending *bending, const wide 
 {
     for (int i = 0; i < bending->hinge_groups; i++) {
         dn_hinges *h = &bending->hinges[i];
-        wide turn = dn_hinge_angles(h, points, h->gradients) - h->before;
+        wide change = dn_hinge_angles(h, points, h->gradients) - h->before;
         /* A trial may fold an edge through itself. */
-        turn += wide_where_less(turn, wide_all(-DN_PI), wide_all(2 * DN_PI)) -
-                wide_where_less(wide_all(DN_PI), turn, wide_all(2 * DN_PI));
-        bending->angles[i] = h->rest_angle - h->before - (1 + h->lead) * turn;
+        change += wide_where_less(change, wide_all(-DN_PI), wide_all(2 * DN_PI)) -
+                  wide_where_less(wide_all(DN_PI), change, wide_all(2 * DN_PI));
+        bending->angles[i] = h->rest_angle - h->before - (1 + h->damping_steps) * change;
     }
 }
 

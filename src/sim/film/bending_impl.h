@@ -8,12 +8,12 @@ static void begin_bending(const dn_bending *bending, const wide *points, double 
 {
     for (dn_hinges *h = bending->hinges; h < bending->hinges + bending->hinge_groups; h++) {
         h->before = dn_hinge_angles(h, points, NULL);
-        h->lead = h->damping / step;
+        h->damping_steps = h->damping / step;
     }
 }
 
 /* Adds the gradient of the energy that the scratch angles have. */
-static inline void spread_angles(const dn_bending *bending, wide *sums)
+static inline void scatter_moments(const dn_bending *bending, wide *sums)
 {
     const double *angles = (const double *)bending->angles;
     double *moments = (double *)bending->moments;
@@ -37,19 +37,19 @@ static inline void spread_angles(const dn_bending *bending, wide *sums)
 static void add_bending_forces(const dn_bending *bending, const wide *points, wide *forces)
 {
     dn_bending_find_angles(bending, points);
-    spread_angles(bending, forces);
+    scatter_moments(bending, forces);
 }
 
-static void multiply_bending(const dn_bending *bending, const wide *moves, wide *sums)
+static void multiply_bending_hessian(const dn_bending *bending, const wide *moves, wide *sums)
 {
     for (int i = 0; i < bending->hinge_groups; i++) {
         const dn_hinges *h = &bending->hinges[i];
-        wide turn = wide_all(0);
+        wide change = wide_all(0);
         for (int k = 0; k < 4; k++)
-            turn += wide3_dot(h->gradients[k], wide3_gather(moves, h->vertices[k]));
-        bending->angles[i] = (1 + h->lead) * turn;
+            change += wide3_dot(h->gradients[k], wide3_gather(moves, h->vertices[k]));
+        bending->angles[i] = (1 + h->damping_steps) * change;
     }
-    spread_angles(bending, sums);
+    scatter_moments(bending, sums);
 }
 
 #endif

@@ -4,10 +4,10 @@
 #include "sim/film/bond_pressure.h"
 
 #define RUBBER_POISSON 0.5
-#define FACING_COSINE 0.5 /* a touch that is more aslant of a face is on the film's rim */
-#define MIN_WEIGHT 0.2    /* of a vertex in a touch, for it to lie on that touch's obstacle */
-#define PATCH_SHARE 0.25  /* of a vertex's load: a neighbour with less is outside its patch */
-#define NEAR_SKINS 2.0    /* as far as a search looks */
+#define FACING_COSINE 0.5     /* a touch that is more aslant of a face is on the film's rim */
+#define MIN_WEIGHT 0.2        /* of a vertex in a touch, for it to lie on that touch's obstacle */
+#define PATCH_LOAD_RATIO 0.25 /* of a vertex's load: a neighbour with less is outside its patch */
+#define NEAR_SKINS 2.0        /* as far as a search looks */
 
 static vec3 normal_at(const dn_films *films, int vertex)
 {
@@ -22,28 +22,28 @@ static vec3 normal_at(const dn_films *films, int vertex)
     return v3_scale(sum, 1 / (v3_length(sum) + 1e-300));
 }
 
-static void add_to_bearing(const dn_films *films, const dn_film_constraint *touch, int place)
+static void add_to_bearing(const dn_films *films, const dn_film_constraint *constraint, int place)
 {
-    int vertex = touch->vertices[place];
+    int vertex = constraint->vertices[place];
     dn_bearing *bearing = &films->bonds->bearings[vertex];
-    double weight = fabs(touch->weights[place]),
-           facing = copysign(1, touch->weights[place]) * v3_dot(touch->normal, bearing->outward);
+    double weight = fabs(constraint->weights[place]),
+           facing = copysign(1, constraint->weights[place]) * v3_dot(constraint->normal, bearing->outward);
     if (facing > FACING_COSINE)
-        bearing->back_force += weight * touch->trial->now.pressure;
-    if (facing > -FACING_COSINE || !touch->grips[1].obstacle)
+        bearing->back_force += weight * constraint->trial->now.pressure;
+    if (facing > -FACING_COSINE || !constraint->grips[1].obstacle)
         return;
-    bearing->front_force += weight * touch->trial->now.pressure;
-    double height = touch->gap + touch->offset;
-    for (int k = 0; k < touch->count; k++)
-        height +=
-            touch->weights[k] *
-            v3_dot(touch->normal, v3_of(films->positions[vertex] - films->positions[touch->vertices[k]]));
+    bearing->front_force += weight * constraint->trial->now.pressure;
+    double height = constraint->gap + constraint->offset;
+    for (int k = 0; k < constraint->count; k++)
+        height += constraint->weights[k] *
+                  v3_dot(constraint->normal,
+                         v3_of(films->positions[vertex] - films->positions[constraint->vertices[k]]));
     bool is_better = weight == bearing->weight ? height < bearing->height : weight > bearing->weight;
-    if (!is_better || touch->gap > NEAR_SKINS * dn_film_of(&films->sheet, vertex)->def.skin)
+    if (!is_better || constraint->gap > NEAR_SKINS * dn_film_of(&films->sheet, vertex)->def.skin)
         return;
-    bearing->substrate = touch->grips[1].obstacle;
-    bearing->face = touch->grips[1].face;
-    bearing->normal = touch->normal;
+    bearing->substrate = constraint->grips[1].obstacle;
+    bearing->face = constraint->grips[1].face;
+    bearing->normal = constraint->normal;
     bearing->height = height;
     bearing->weight = weight;
 }
@@ -70,10 +70,10 @@ void dn_bonds_find_bearings(const dn_films *films)
             bonds->bearings[i].outward =
                 v3_scale(normal_at(films, i), def->face == DN_ADHESIVE_UPPER ? 1 : -1);
     }
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++)
-        for (int k = 0; t->kind == DN_TOUCH_SKIN && k < t->count; k++)
-            add_to_bearing(films, t, k);
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++)
+        for (int k = 0; c->kind == DN_TOUCH_SKIN && k < c->count; k++)
+            add_to_bearing(films, c, k);
     /* A chord's touch has the normal of its middle, which is not its ends'. */
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         dn_bearing *bearing = &bonds->bearings[i];
@@ -114,15 +114,15 @@ static double patch_half_width(double line_load, double curvature, double compli
 static void gather_load(const dn_films *films, nip *n)
 {
     double sum = 0;
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++) {
-        if (t->kind != DN_TOUCH_SKIN || t->grips[1].obstacle != n->roller ||
-            dn_film_of(&films->sheet, t->vertices[0]) != n->film ||
-            v3_dot(t->normal, films->bonds->bearings[t->vertices[0]].outward) <= 0)
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++) {
+        if (c->kind != DN_TOUCH_SKIN || c->grips[1].obstacle != n->roller ||
+            dn_film_of(&films->sheet, c->vertices[0]) != n->film ||
+            v3_dot(c->normal, films->bonds->bearings[c->vertices[0]].outward) <= 0)
             continue;
-        double pressure = t->trial->now.pressure;
-        n->force = v3_mul_add(n->force, t->normal, pressure);
-        n->point = v3_mul_add(n->point, t->point, pressure);
+        double pressure = c->trial->now.pressure;
+        n->force = v3_mul_add(n->force, c->normal, pressure);
+        n->point = v3_mul_add(n->point, c->point, pressure);
         sum += pressure;
     }
     n->point = v3_scale(n->point, sum > 0 ? 1 / sum : 0);
@@ -180,8 +180,8 @@ static double curvature_of(const dn_bearing *bearing, vec3 point, vec3 direction
     vec3 radial = radial_of(bearing->substrate, point), axis = bearing->substrate->frame.axes.axis[2];
     if (v3_dot(radial, bearing->normal) <= FACING_COSINE * v3_length(radial))
         return 0;
-    bool is_barrel = piece->half.z > 0 && fabs(v3_dot(radial, axis)) < 1e-9;
-    return (1 - (is_barrel ? pow(v3_dot(direction, axis), 2) : 0)) / piece->radius;
+    bool is_on_side = piece->half.z > 0 && fabs(v3_dot(radial, axis)) < 1e-9;
+    return (1 - (is_on_side ? pow(v3_dot(direction, axis), 2) : 0)) / piece->radius;
 }
 
 /* Of sqrt(1 - u^2), from 0. */
@@ -196,11 +196,11 @@ static void sweep_patch(dn_bearing *bearing, const double offsets[2], double pea
 {
     if (peak <= threshold)
         return;
-    double edge = sqrt(1 - threshold * threshold / (peak * peak)), way = offsets[1] - offsets[0],
+    double edge = sqrt(1 - threshold * threshold / (peak * peak)), travel_widths = offsets[1] - offsets[0],
            from = dn_clamp(offsets[0], -edge, edge), to = dn_clamp(offsets[1], -edge, edge);
-    if (fabs(way) > 1e-6) {
-        bearing->dwell += step * (to - from) / way;
-        bearing->dose += step * peak * (ellipse_integral(to) - ellipse_integral(from)) / way;
+    if (fabs(travel_widths) > 1e-6) {
+        bearing->dwell += step * (to - from) / travel_widths;
+        bearing->dose += step * peak * (ellipse_integral(to) - ellipse_integral(from)) / travel_widths;
     } else if (fabs(offsets[1]) < edge) {
         bearing->dwell += step;
         bearing->dose += step * peak * sqrt(1 - to * to);
@@ -246,7 +246,7 @@ static bool is_squeezed(const dn_bearing *bearing)
 }
 
 /* The mean with its squeezed neighbours, since the solve shares a load unevenly between them. */
-static double pressure_round(const dn_films *films, int vertex)
+static double smoothed_pressure(const dn_films *films, int vertex)
 {
     const dn_sheet *sheet = &films->sheet;
     const dn_bearing *bearings = films->bonds->bearings;
@@ -254,7 +254,7 @@ static double pressure_round(const dn_films *films, int vertex)
     for (int i = 3 * sheet->first_fans[vertex]; i < 3 * sheet->first_fans[vertex + 1]; i++) {
         int near = sheet->triangles[sheet->fans[i / 3]][i % 3];
         if (is_squeezed(&bearings[near]) &&
-            bearings[near].back_force >= PATCH_SHARE * bearings[vertex].back_force) {
+            bearings[near].back_force >= PATCH_LOAD_RATIO * bearings[vertex].back_force) {
             force += bearings[near].front_force;
             area += sheet->areas[near];
         }
@@ -265,7 +265,7 @@ static double pressure_round(const dn_films *films, int vertex)
 double dn_bonds_press(const dn_films *films, int film)
 {
     const dn_film *own = &films->sheet.films[film];
-    double threshold = films->bonds->adhesives[film].bond_pressure, most = 0;
+    double threshold = films->bonds->adhesives[film].bond_pressure, max_line_load = 0;
     int end = own->first_vertex + own->vertex_count;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
         const dn_convex *piece = o->shape->pieces;
@@ -279,17 +279,17 @@ double dn_bonds_press(const dn_films *films, int film)
                  .near = piece->radius + own->def.thickness / 2 + NEAR_SKINS * own->def.skin};
         gather_load(films, &n);
         find_line_load(films, &n);
-        most = dn_max(most, n.line_load);
+        max_line_load = dn_max(max_line_load, n.line_load);
         for (int i = own->first_vertex; n.line_load > 0 && i < end; i++)
             roll_vertex(films, &n, i, threshold);
     }
     for (int i = own->first_vertex; i < end; i++) {
         dn_bearing *bearing = &films->bonds->bearings[i];
-        double pressure = is_squeezed(bearing) ? pressure_round(films, i) : 0;
-        if (pressure >= threshold) {
+        double mean_pressure = is_squeezed(bearing) ? smoothed_pressure(films, i) : 0;
+        if (mean_pressure >= threshold) {
             bearing->dwell = films->step;
-            bearing->dose = pressure * films->step;
+            bearing->dose = mean_pressure * films->step;
         }
     }
-    return most;
+    return max_line_load;
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Cells: the opening at which a bond breaks. Several rows then share a peel, and none snaps. */
-#define REACH_IN_CELLS 5.0
+#define FAILURE_OPENING_CELLS 5.0
 
 static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *sheet, int index,
                       const char *prefix)
@@ -23,7 +23,7 @@ static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *shee
         if (!dn_is_in_box(sheet, i, def->low, def->high))
             continue;
         double cell = sqrt(6 * sheet->areas[i] / (sheet->first_fans[i + 1] - sheet->first_fans[i]));
-        bonds->cohesions[i].reach = REACH_IN_CELLS * cell;
+        bonds->cohesions[i].failure_opening = FAILURE_OPENING_CELLS * cell;
         bonds->count++;
     }
     if (bonds->count == before)
@@ -40,7 +40,7 @@ dn_bonds *dn_bonds_build(dn_context *context, dn_pool *pool, const dn_films *fil
         if (!bonds) {
             bonds = DN_POOL_NEW(context, pool, dn_bonds, 1);
             bonds->adhesives = DN_POOL_NEW(context, pool, dn_adhesive_def, def->film_count);
-            bonds->cohesions = DN_POOL_NEW(context, pool, dn_cohesion, films->sheet.vertex_count);
+            bonds->cohesions = DN_POOL_NEW(context, pool, dn_cohesive_zone, films->sheet.vertex_count);
             bonds->bearings = DN_POOL_NEW(context, pool, dn_bearing, films->sheet.vertex_count);
             bonds->are_holding = DN_POOL_NEW(context, pool, bool, films->obstacle_count);
         }
@@ -62,7 +62,7 @@ static void form_bond(const dn_films *films, int vertex)
     int face = bearing->face >= 0 ? bearing->face : dn_obstacle_face_under(substrate, local);
     bond->holder = (double)(substrate - films->obstacles) + 1;
     bond->face = face;
-    bond->widest = 0;
+    bond->max_opening = 0;
     bond->anchor = v3_sub(local, v3_sub(dn_obstacle_bend(substrate, substrate->q, face, local), local));
     bond->normal = m3_mul_transposed(&substrate->frame.axes, bearing->normal);
 }
@@ -71,10 +71,10 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
 {
     dn_bonds *bonds = films->bonds;
     memcpy(films->target, films->safe, (size_t)films->point_count * sizeof(wide));
-    films->lookout = 1e-9; /* so that the search keeps what is just beyond the skin */
+    films->extra_margin = 1e-9; /* so that the search keeps what is just beyond the skin */
     dn_touches_recall(films);
     dn_films_ccd(films);
-    films->lookout = 0;
+    films->extra_margin = 0;
     dn_bonds_find_bearings(films);
     for (int index = 0; index < films->sheet.film_count; index++) {
         const dn_film *film = &films->sheet.films[index];
@@ -102,19 +102,19 @@ static double peel_force(const dn_films *films, int film)
     const dn_film_constraint *first = films->touches.items, *end = first + films->touches.count;
     vec3 force = v3(0, 0, 0), normal = v3(0, 0, 0);
     memset(bonds->are_holding, 0, (size_t)films->obstacle_count * sizeof *bonds->are_holding);
-    for (const dn_film_constraint *t = first; t < end; t++) {
-        if (t->kind != DN_TOUCH_BOND || films->sheet.film_of[t->vertices[0]] != film)
+    for (const dn_film_constraint *c = first; c < end; c++) {
+        if (c->kind != DN_CONSTRAINT_BOND || films->sheet.film_of[c->vertices[0]] != film)
             continue;
-        bonds->are_holding[t->grips[1].obstacle - films->obstacles] = true;
-        force = v3_add(force, dn_touch_force(t));
+        bonds->are_holding[c->grips[1].obstacle - films->obstacles] = true;
+        force = v3_add(force, dn_touch_force(c));
     }
-    for (const dn_film_constraint *t = first; t < end; t++) {
-        if (t->kind != DN_TOUCH_SKIN || !t->grips[1].obstacle ||
-            films->sheet.film_of[t->vertices[0]] != film ||
-            !bonds->are_holding[t->grips[1].obstacle - films->obstacles])
+    for (const dn_film_constraint *c = first; c < end; c++) {
+        if (c->kind != DN_TOUCH_SKIN || !c->grips[1].obstacle ||
+            films->sheet.film_of[c->vertices[0]] != film ||
+            !bonds->are_holding[c->grips[1].obstacle - films->obstacles])
             continue;
-        force = v3_add(force, dn_touch_force(t));
-        normal = v3_mul_add(normal, t->normal, t->trial->now.pressure);
+        force = v3_add(force, dn_touch_force(c));
+        normal = v3_mul_add(normal, c->normal, c->trial->now.pressure);
     }
     double push = dn_max(v3_dot(force, normal), 0) / (v3_dot(normal, normal) + 1e-300);
     return v3_length(v3_mul_add(force, normal, -push));
@@ -122,14 +122,14 @@ static double peel_force(const dn_films *films, int film)
 
 static void damage_bonds(const dn_films *films)
 {
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++) {
-        if (t->kind != DN_TOUCH_BOND)
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++) {
+        if (c->kind != DN_CONSTRAINT_BOND)
             continue;
-        dn_bond_memory *bond = &films->bonds->memories[t->vertices[0]];
-        double opening = v3_length(dn_bond_opening(t->slide, t->normal));
-        bond->widest = dn_max(bond->widest, opening);
-        if (opening >= t->cohesion->reach)
+        dn_bond_memory *bond = &films->bonds->memories[c->vertices[0]];
+        double opening = v3_length(dn_bond_opening(c->slip, c->normal));
+        bond->max_opening = dn_max(bond->max_opening, opening);
+        if (opening >= c->cohesion->failure_opening)
             *bond = (dn_bond_memory){0};
     }
 }
@@ -149,7 +149,7 @@ static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int ve
         return;
     bond->dwell += bearing->dwell;
     bond->wet_out = 1 - (1 - bond->wet_out) * exp(-bearing->dose / def->wetting_dose);
-    bond->widest = 0;
+    bond->max_opening = 0;
     if (!holder && bond->dwell >= def->bond_time * (1 - 1e-9))
         form_bond(films, vertex);
 }

@@ -13,16 +13,16 @@ typedef struct dn_bond_memory {
     double holder;       /* one more than the obstacle that it is bonded to; 0 if there is none */
     double face;         /* of a carton, that the anchor bends with; or -1 */
     vec3 anchor, normal; /* in the obstacle's frame */
-    double widest;       /* opening so far, m */
+    double max_opening;  /* opening so far, m */
     double dwell;        /* under enough pressure, s */
     double wet_out;
 } dn_bond_memory;
 
 /* Of one film; the same. Each is the mean over the world's step. */
-typedef struct dn_label_memory {
+typedef struct dn_label_state {
     double roller_load; /* N/m */
     double peel_force;  /* N */
-} dn_label_memory;
+} dn_label_state;
 
 /* What one vertex lies on, and how it was pressed, in the step just taken. */
 typedef struct dn_bearing {
@@ -38,20 +38,20 @@ typedef struct dn_bearing {
 } dn_bearing;
 
 typedef struct dn_bonds {
-    dn_adhesive_def *adhesives; /* of each film, resolved; of size 0 where there is none */
-    dn_cohesion *cohesions;     /* of each vertex, with no reach where there is no adhesive */
-    int count;                  /* of the vertices that have some */
+    dn_adhesive_def *adhesives;  /* of each film, resolved; of size 0 where there is none */
+    dn_cohesive_zone *cohesions; /* of each vertex, with no reach where there is no adhesive */
+    int count;                   /* of the vertices that have some */
     dn_bearing *bearings;
     bool *are_holding; /* scratch, for each obstacle */
 
     /* In the state. */
     dn_bond_memory *memories;
-    dn_label_memory *labels;
+    dn_label_state *labels;
 } dn_bonds;
 
 static inline bool dn_has_adhesive(const dn_bonds *bonds, int vertex)
 {
-    return bonds->cohesions[vertex].reach > 0;
+    return bonds->cohesions[vertex].failure_opening > 0;
 }
 
 /* Returns the obstacle that the vertex is bonded to, or NULL. */

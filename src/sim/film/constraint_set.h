@@ -5,25 +5,26 @@
 #include "sim/film/films.h"
 
 /* `capacity` counts contacts; 0 chooses it from the number of vertices. */
-void dn_touches_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity);
+void dn_constraint_set_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity);
 
 /* Empties the set, and fills the cache with the forces of the last step. */
 void dn_touches_recall(dn_films *films);
 
 /* Returns NULL if the key is new and either `adds` is false or the cache is full. */
-dn_constraint_cache *dn_touches_find_trial(dn_touches *touches, double key, bool adds);
+dn_constraint_cache *dn_constraint_set_find_cache(dn_constraint_set *touches, double key, bool adds);
 
 /* Returns NULL if there is no room, which can happen only to a contact. */
-dn_film_constraint *dn_touches_add(dn_touches *touches, dn_touch_kind kind, dn_constraint_cache *trial);
+dn_film_constraint *dn_constraint_set_add(dn_constraint_set *touches, dn_film_constraint_kind kind,
+                                          dn_constraint_cache *trial);
 
 /* Attaches one side of a constraint to an obstacle, at the constraint's point. */
-void dn_touch_grip(const dn_touches *touches, dn_film_constraint *touch, int side, dn_obstacle *obstacle,
-                   int face);
+void dn_constraint_attach(const dn_constraint_set *touches, dn_film_constraint *constraint, int side,
+                          dn_obstacle *obstacle, int face);
 
 /* Appends the pins, the bonds and the supports, after the contacts. */
-void dn_touches_add_pins_and_supports(dn_films *films);
+void dn_constraint_set_add_fixed(dn_films *films);
 
 /* Raises each vertex's load to the largest normal force of a constraint on it, N. */
-void dn_touches_note_loads(const dn_touches *touches, double *loads);
+void dn_constraint_set_max_loads(const dn_constraint_set *touches, double *loads);
 
 #endif

@@ -12,28 +12,29 @@ enum {
 };
 
 /* A point and a face or a line, either way round; two lines; or anything and a barrel's line. */
-typedef struct dn_pair {
+typedef struct dn_feature_pair {
     vec3 from[DN_PAIR_POINTS], to[DN_PAIR_POINTS];
     int first_count, count; /* of the first feature's points, and of all */
     double radius;          /* of the second */
-    bool is_barrel;
-} dn_pair;
+    bool is_cylinder;
+} dn_feature_pair;
 
-typedef struct dn_approach {
+typedef struct dn_closest_points {
     double distance;
     vec3 normal;                    /* from the second to the first */
     double weights[DN_PAIR_POINTS]; /* of the nearest points; the second's are negative */
-    bool is_shared;                 /* another pair, of an end or a side, is as near */
-} dn_approach;
+    bool is_duplicate;              /* another pair, of an end or a side, is as near */
+} dn_closest_points;
 
 /* `points` stands in for the pair's. */
-void dn_pair_nearest(const dn_pair *pair, const vec3 *points, dn_approach *nearest);
+void dn_pair_closest_points(const dn_feature_pair *pair, const vec3 *points, dn_closest_points *closest);
 
 /* How far a plane with this normal parts them. */
-double dn_pair_parting(const dn_pair *pair, const vec3 *points, vec3 normal);
+double dn_pair_separation(const dn_feature_pair *pair, const vec3 *points, vec3 normal);
 
-/* The share of the move over which they stay `least` apart. If that is under 1, they have come to within
- * `enough`, and `nearest` is left at that share. It is given at the start. */
-double dn_pair_advance(const dn_pair *pair, double least, double enough, dn_approach *nearest);
+/* The share of the move over which they stay `min_distance` apart. If that is under 1, they have come to
+ * within `stop_distance`, and `closest` is left at that share. It is given at the start. */
+double dn_pair_time_of_impact(const dn_feature_pair *pair, double min_distance, double stop_distance,
+                              dn_closest_points *closest);
 
 #endif

@@ -27,15 +27,15 @@ static void place_film(const dn_films *films, const dn_film *film)
 static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films, dn_obstacle *obstacle)
 {
     int modes = obstacle->modes->count;
-    dn_obstacle_lay_points(context, pool, obstacle);
+    dn_obstacle_build_points(context, pool, obstacle);
     obstacle->first_point = films->point_count;
     films->point_count += obstacle->point_count;
     obstacle->count = obstacle->motion == DN_MOTION_DYNAMIC || modes > 0 ? DN_RIGID + modes : 0;
-    obstacle->offset = films->unknown_count;
-    films->unknown_count += obstacle->count;
+    obstacle->offset = films->dof_count;
+    films->dof_count += obstacle->count;
     obstacle->moves = DN_POOL_NEW(context, pool, double, 2 * obstacle->count + 4 * modes);
-    obstacle->pushes = obstacle->moves + obstacle->count;
-    obstacle->q = obstacle->pushes + obstacle->count;
+    obstacle->generalized_forces = obstacle->moves + obstacle->count;
+    obstacle->q = obstacle->generalized_forces + obstacle->count;
     obstacle->pose.amplitudes = obstacle->q + modes;
     obstacle->start.amplitudes = obstacle->q + 2 * modes;
     obstacle->start_q = obstacle->q + 3 * modes;
@@ -45,7 +45,7 @@ static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
 {
     const dn_sheet *sheet = &films->sheet;
     dn_surfaces_begin(context, &films->surfaces, films->point_count, v3_of(films->safe[0]));
-    dn_span *faces = DN_NEW(context, dn_span, sheet->triangle_count);
+    dn_mesh_feature *faces = DN_NEW(context, dn_mesh_feature, sheet->triangle_count);
     for (const dn_film *film = sheet->films; film < sheet->films + sheet->film_count; film++) {
         for (int i = 0; i < film->triangle_count; i++) {
             faces[i].count = 3;
@@ -71,7 +71,7 @@ static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
 dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def *def)
 {
     dn_films *films = DN_POOL_NEW(context, pool, dn_films, 1);
-    *films = (dn_films){.kernels = dn_shell_best(),
+    *films = (dn_films){.kernels = dn_film_kernels_best(),
                         .dense = dn_dense_best(),
                         .sheet = dn_sheet_build(context, pool, def->films, def->prefixes, def->film_count),
                         .obstacles = def->obstacles,
@@ -83,7 +83,7 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
         prepare_obstacle(context, pool, films, &films->obstacles[i]);
     films->safe = DN_POOL_NEW(context, pool, wide, 2 * films->point_count);
     films->target = films->safe + films->point_count;
-    films->unknowns = DN_POOL_NEW(context, pool, double, films->unknown_count);
+    films->unknowns = DN_POOL_NEW(context, pool, double, films->dof_count);
     for (int i = 0; i < def->film_count; i++)
         place_film(films, &films->sheet.films[i]);
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
@@ -94,22 +94,22 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
     }
     films->membrane = dn_membrane_build(context, pool, &films->sheet);
     dn_pins_build(context, pool, films, def);
-    films->bending = dn_bending_build(context, pool, &films->sheet, films->holders);
+    films->bending = dn_bending_build(context, pool, &films->sheet, films->pin_numbers);
     add_surfaces(context, pool, films);
     films->bonds = dn_bonds_build(context, pool, films, def);
-    dn_touches_build(context, pool, films, def->touch_capacity);
+    dn_constraint_set_build(context, pool, films, def->contact_capacity);
     return films;
 }
 
 double dn_films_turning(const dn_films *films)
 {
-    double most = 0;
+    double max_rate2 = 0;
     for (const dn_edge *e = films->sheet.edges; e < films->sheet.edges + films->sheet.edge_count; e++) {
         wide rate = films->velocities[e->ends[0]] - films->velocities[e->ends[1]];
-        most = dn_max(most, wide_sum(rate * rate) /
-                                v3_distance2(films->sheet.rest[e->ends[0]], films->sheet.rest[e->ends[1]]));
+        max_rate2 = dn_max(max_rate2, wide_sum(rate * rate) / v3_distance2(films->sheet.rest[e->ends[0]],
+                                                                           films->sheet.rest[e->ends[1]]));
     }
-    return sqrt(most);
+    return sqrt(max_rate2);
 }
 
 dn_box dn_films_reach(const dn_films *films, double step)
@@ -133,9 +133,9 @@ void dn_films_begin(dn_films *films, double time, double step)
 {
     films->step = step;
     memcpy(films->safe, films->positions, (size_t)films->sheet.vertex_count * sizeof(wide));
-    memset(films->unknowns, 0, (size_t)films->unknown_count * sizeof(double));
+    memset(films->unknowns, 0, (size_t)films->dof_count * sizeof(double));
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
-        if (dn_obstacle_is_still(o))
+        if (dn_obstacle_is_static(o))
             continue;
         dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
         o->start_frame = o->frame;
@@ -206,14 +206,14 @@ void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)
 
 void dn_films_begin_obstacle_forces(const dn_films *films, double *forces)
 {
-    memset(forces, 0, (size_t)films->unknown_count * sizeof(double));
+    memset(forces, 0, (size_t)films->dof_count * sizeof(double));
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
         if (!o->is_involved)
             continue;
-        dn_obstacle_resist(o, films->step, films->unknowns, forces);
+        dn_obstacle_add_hessian_product(o, films->step, films->unknowns, forces);
         for (int i = 0; i < o->count; i++) {
             forces[o->offset + i] = -forces[o->offset + i] - o->load[i];
-            o->pushes[i] = 0;
+            o->generalized_forces[i] = 0;
         }
     }
 }
@@ -231,25 +231,25 @@ static void add_wrench(dn_wrench *wrench, vec3 force, vec3 lever)
     wrench->torque = v3_add(wrench->torque, v3_cross(lever, force));
 }
 
-static void report(const dn_films *films, const dn_film_constraint *touch, double weight)
+static void accumulate_wrench(const dn_films *films, const dn_film_constraint *constraint, double weight)
 {
-    vec3 force = v3_scale(dn_touch_force(touch), weight), opposite = v3_scale(force, -1);
-    int film = films->sheet.film_of[touch->vertices[0]];
+    vec3 force = v3_scale(dn_touch_force(constraint), weight), opposite = v3_scale(force, -1);
+    int film = films->sheet.film_of[constraint->vertices[0]];
     dn_film_memory *memory = &films->film_memories[film];
-    const dn_attachment *grip = &touch->grips[1];
-    if (touch->kind == DN_TOUCH_PIN)
+    const dn_attachment *attachment = &constraint->grips[1];
+    if (constraint->kind == DN_CONSTRAINT_PIN)
         memory->pin_force = v3_add(memory->pin_force, force);
-    else if (touch->kind == DN_TOUCH_SKIN)
+    else if (constraint->kind == DN_TOUCH_SKIN)
         memory->touch_count++;
-    if (grip->obstacle)
-        add_wrench(dn_wrench_of(films, film, (int)(grip->obstacle - films->obstacles)), opposite,
-                   grip->lever);
-    int other = films->sheet.film_of[touch->vertices[touch->count - 1]];
+    if (attachment->obstacle)
+        add_wrench(dn_wrench_of(films, film, (int)(attachment->obstacle - films->obstacles)), opposite,
+                   attachment->lever);
+    int other = films->sheet.film_of[constraint->vertices[constraint->count - 1]];
     if (other == film)
         return;
     films->film_memories[other].touch_count++;
-    add_wrench(dn_wrench_of(films, film, films->obstacle_count + other), opposite, touch->point);
-    add_wrench(dn_wrench_of(films, other, films->obstacle_count + film), force, touch->point);
+    add_wrench(dn_wrench_of(films, film, films->obstacle_count + other), opposite, constraint->point);
+    add_wrench(dn_wrench_of(films, other, films->obstacle_count + film), force, constraint->point);
 }
 
 void dn_films_commit(dn_films *films, double weight)
@@ -259,19 +259,19 @@ void dn_films_commit(dn_films *films, double weight)
         films->film_memories[i].touch_count = 0;
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved) {
-            memset(o->pushes, 0, (size_t)o->count * sizeof(double));
+            memset(o->generalized_forces, 0, (size_t)o->count * sizeof(double));
 
             memset(o->load, 0, (size_t)o->count * sizeof(double));
         }
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++) {
-        if (t->kind == DN_TOUCH_SUPPORT || (t->kind == DN_TOUCH_SKIN && t->trial->now.pressure == 0))
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++) {
+        if (c->kind == DN_TOUCH_SUPPORT || (c->kind == DN_TOUCH_SKIN && c->trial->now.pressure == 0))
             continue;
-        if (t->kind == DN_TOUCH_SKIN)
-            films->touch_memories[kept++] = t->trial->now;
-        if (dn_grip_yields(&t->grips[1]))
-            dn_grip_push(&t->grips[1], v3_scale(dn_touch_force(t), -1));
-        report(films, t, weight);
+        if (c->kind == DN_TOUCH_SKIN)
+            films->touch_memories[kept++] = c->trial->now;
+        if (dn_attachment_has_dofs(&c->grips[1]))
+            dn_attachment_apply_force(&c->grips[1], v3_scale(dn_touch_force(c), -1));
+        accumulate_wrench(films, c, weight);
     }
     films->memory->touch_count = kept;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)

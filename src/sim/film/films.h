@@ -18,9 +18,9 @@ typedef struct dn_wrench {
 } dn_wrench;
 
 /* The same. */
-typedef struct dn_films_memory {
+typedef struct dn_films_stats {
     double touch_count, iterations;
-} dn_films_memory;
+} dn_films_stats;
 
 typedef struct dn_pin {
     int vertex;
@@ -43,42 +43,42 @@ typedef struct dn_support {
     double gap, stiffness, friction;
 } dn_support;
 
-typedef struct dn_touches {
+typedef struct dn_constraint_set {
     dn_film_constraint *items; /* the skins, then the pins and the bonds, then the supports */
     int count, capacity;       /* the capacity is for skins */
-    double *shares;
-    int most_face_modes;
+    double *modal_jacobian;
+    int max_face_modes;
     bool has_overflowed;
-    dn_constraint_cache *trials; /* those of the pins, the supports and the bonds are first */
-    int trial_count, trial_capacity, fixed_count;
+    dn_constraint_cache *caches; /* those of the pins, the supports and the bonds are first */
+    int cache_count, cache_capacity, fixed_count;
     int *slots, slot_mask; /* a hash table of the trials, by key */
-    int search;            /* counts the searches of a step */
-} dn_touches;
+    int ccd_count;         /* counts the searches of a step */
+} dn_constraint_set;
 
 typedef struct dn_films {
-    const dn_shell_kernels *kernels;
+    const dn_film_kernels *kernels;
     const dn_dense_kernels *dense;
     dn_sheet sheet;
     dn_membrane membrane;
     dn_bending bending;
     dn_surfaces surfaces;
     dn_obstacle *obstacles;
-    int obstacle_count, unknown_count;
+    int obstacle_count, dof_count;
     dn_pin *pins;
     int pin_count;
-    int *holders;           /* for each vertex, the number of the pin that holds it now, or 0 */
+    int *pin_numbers;       /* for each vertex, the number of the pin that holds it now, or 0 */
     const dn_pin **pins_of; /* each vertex; NULL if it has none */
     struct dn_bonds *bonds; /* NULL if no film has adhesive */
     dn_support *supports;
     int support_count, support_capacity;
 
     /* In the state. */
-    dn_films_memory *memory;
+    dn_films_stats *memory;
     dn_film_memory *film_memories;
     dn_wrench *wrenches; /* for each film, one an obstacle and then one a film */
     wide *positions, *velocities;
     dn_plane_tensor *tensions;
-    dn_touch_memory *touch_memories;
+    dn_constraint_force *touch_memories;
 
     /* During a step: the vertices, and then the obstacles' points. Nothing crosses on the way from the start
      * to `safe`. `target` is where the solver would have them. */
@@ -86,26 +86,26 @@ typedef struct dn_films {
     wide *safe, *target;
     double *unknowns; /* of the obstacles, at the target */
     double step;
-    double lookout; /* if over 0, a search keeps all that is this far beyond its usual reach, m */
-    dn_touches touches;
+    double extra_margin; /* if over 0, a search keeps all that is this far beyond its usual reach, m */
+    dn_constraint_set touches;
 } dn_films;
 
 /* What a search found on the way from `safe` to `target`. */
 typedef struct dn_clearance {
-    double share;    /* of the way that is clear */
-    double nearness; /* the least distance at the target, as a share of that at which faces touch */
-    int film, other; /* of that pair; the other is an obstacle, or a film after those */
+    double time_of_impact; /* of the way that is clear */
+    double nearness;       /* the least distance at the target, as a share of that at which faces touch */
+    int film, other;       /* of that pair; the other is an obstacle, or a film after those */
 } dn_clearance;
 
-typedef enum dn_film_end {
+typedef enum dn_film_status {
     DN_FILM_CONVERGED,
     DN_FILM_UNCONVERGED,
     DN_FILM_BLOCKED, /* an obstacle could not get to its place without crossing a film */
     DN_FILM_NONFINITE
-} dn_film_end;
+} dn_film_status;
 
 typedef struct dn_film_result {
-    dn_film_end end;
+    dn_film_status end;
     int iterations;
     dn_clearance clearance; /* of the last search */
 } dn_film_result;
@@ -118,7 +118,7 @@ typedef struct dn_films_def {
     int obstacle_count;
     int (*find_obstacle)(const void *user, const char *name); /* -1 if there is none */
     const void *user;
-    int touch_capacity; /* 0: from the vertices */
+    int contact_capacity; /* 0: from the vertices */
     int support_capacity;
 } dn_films_def;
 

@@ -1,11 +1,11 @@
 #include "sim/film/kernels_impl.h"
 
-const dn_shell_kernels *dn_shell_plain(void)
+const dn_film_kernels *dn_film_kernels_plain(void)
 {
     return &kernels;
 }
 
-const dn_shell_kernels *dn_shell_best(void)
+const dn_film_kernels *dn_film_kernels_best(void)
 {
-    return dn_cpu_has_avx2() && dn_shell_avx2() ? dn_shell_avx2() : dn_shell_plain();
+    return dn_cpu_has_avx2() && dn_film_kernels_avx2() ? dn_film_kernels_avx2() : dn_film_kernels_plain();
 }

@@ -7,39 +7,40 @@
 #include "sim/film/membrane.h"
 #include "sim/film/surfaces.h"
 
-typedef struct dn_shell_kernels {
+typedef struct dn_film_kernels {
     /* Each notes the shape at the start of a step, for its damping. */
     void (*begin_membrane)(const dn_membrane *membrane, const wide *points, double step);
     void (*begin_bending)(const dn_bending *bending, const wide *points, double step);
 
-    /* A tension doubles in an iteration if the film is too long by `play`, m. Returns the most strain that
-     * the tensions do not account for. */
+    /* A tension doubles in an iteration if the film is too long by `length_scale`, m. Returns the most strain
+     * that the tensions do not account for. */
     double (*add_membrane_forces)(const dn_membrane *membrane, const wide *points,
-                                  const dn_plane_tensor *tensions, double play, wide *forces);
+                                  const dn_plane_tensor *tensions, double length_scale, wide *forces);
     void (*add_bending_forces)(const dn_bending *bending, const wide *points, wide *forces);
 
     /* These are at the points that the forces were last found for. */
-    void (*add_membrane_stiffness)(const dn_membrane *membrane, const dn_plane_tensor *tensions,
-                                   wide (*edge_blocks)[3]);
-    void (*follow_tensions)(const dn_membrane *membrane, const wide *moves, double length,
+    void (*add_membrane_hessian)(const dn_membrane *membrane, const dn_plane_tensor *tensions,
+                                 wide (*edge_blocks)[3]);
+    void (*update_tensions)(const dn_membrane *membrane, const wide *moves, double length,
                             dn_plane_tensor *tensions);
-    void (*multiply_bending)(const dn_bending *bending, const wide *moves, wide *sums);
+    void (*multiply_bending_hessian)(const dn_bending *bending, const wide *moves, wide *sums);
 
     /* Takes the edges' blocks off those of their ends, as a stiffness that a shift does not strain needs. */
-    void (*balance_blocks)(const dn_sheet *sheet, const dn_blocks *blocks);
-    void (*multiply_blocks)(const dn_sheet *sheet, const dn_blocks *blocks, const wide *moves, wide *result);
+    void (*balance_blocks)(const dn_sheet *sheet, const dn_hessian_blocks *blocks);
+    void (*multiply_blocks)(const dn_sheet *sheet, const dn_hessian_blocks *blocks, const wide *moves,
+                            wide *result);
 
     /* With a spring along each edge, unless `springs` is NULL. The slots are the vertices', then the edges'.
      */
-    void (*copy_blocks)(const dn_sheet *sheet, const dn_blocks *blocks, const double *springs,
-                        const dn_slot *slots, wide (*target)[3]);
+    void (*copy_blocks)(const dn_sheet *sheet, const dn_hessian_blocks *blocks, const double *springs,
+                        const dn_slot *slots, wide (*factor_blocks)[3]);
 
     void (*refit)(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to);
-    void (*find_pairs)(const dn_sweep_query *query);
-} dn_shell_kernels;
+    void (*broad_phase)(const dn_broad_phase_query *query);
+} dn_film_kernels;
 
-const dn_shell_kernels *dn_shell_plain(void);
-const dn_shell_kernels *dn_shell_avx2(void); /* NULL in a build for another processor */
-const dn_shell_kernels *dn_shell_best(void);
+const dn_film_kernels *dn_film_kernels_plain(void);
+const dn_film_kernels *dn_film_kernels_avx2(void); /* NULL in a build for another processor */
+const dn_film_kernels *dn_film_kernels_best(void);
 
 #endif

@@ -4,7 +4,7 @@
 #include "sim/film/kernels_impl.h"
 #endif
 
-const dn_shell_kernels *dn_shell_avx2(void)
+const dn_film_kernels *dn_film_kernels_avx2(void)
 {
 #ifdef __AVX2__
     return &kernels;

@@ -4,7 +4,7 @@
 
 #include "sim/film/membrane.h"
 
-static inline void dn_patch_axes(const dn_patches *p, const wide *points, wide3 axes[2])
+static inline void dn_deformation_gradient(const dn_membrane_elements *p, const wide *points, wide3 axes[2])
 {
     wide3 origin = wide3_gather(points, p->corners[0]),
           first = wide3_sub(wide3_gather(points, p->corners[1]), origin),
@@ -31,14 +31,16 @@ static inline dn_plane_tensor tensor_scale(dn_plane_tensor a, wide s)
 }
 
 /* With the damping, as the stress follows it. */
-static inline dn_plane_tensor dn_patch_damped_strain(const dn_patches *p, const wide3 axes[2])
+static inline dn_plane_tensor dn_damped_strain(const dn_membrane_elements *p, const wide3 axes[2])
 {
-    return tensor_step(tensor_scale(dn_green_strain(axes), 1 + p->lead), p->before, -p->lead);
+    return tensor_step(tensor_scale(dn_green_strain(axes), 1 + p->damping_steps), p->before,
+                       -p->damping_steps);
 }
 
-static inline dn_plane_tensor dn_elastic_stress(const dn_patches *p, dn_plane_tensor strain)
+static inline dn_plane_tensor dn_elastic_stress(const dn_membrane_elements *p, dn_plane_tensor strain)
 {
-    return (dn_plane_tensor){p->bulk * strain.mean, p->rigidity * strain.skew, p->rigidity * strain.shear};
+    return (dn_plane_tensor){p->bulk * strain.mean, p->shear_modulus * strain.skew,
+                             p->shear_modulus * strain.shear};
 }
 
 /* Half the difference of the principal values. Never zero. */
@@ -48,13 +50,14 @@ static inline wide dn_tensor_radius(dn_plane_tensor t)
 }
 
 /* Taut, wrinkled or slack. The wrinkled one's stress is E t times the larger strain. */
-static inline dn_plane_tensor dn_tension_field(const dn_patches *p, dn_plane_tensor strain)
+static inline dn_plane_tensor dn_tension_field(const dn_membrane_elements *p, dn_plane_tensor strain)
 {
-    wide radius = dn_tensor_radius(strain), mean = p->bulk * strain.mean, spread = p->rigidity * radius;
-    wide half = p->bulk * p->rigidity / (p->bulk + p->rigidity) * wide_max(strain.mean + radius, wide_all(0));
-    wide share = wide_if_less(mean, spread, half / radius, p->rigidity);
-    return (dn_plane_tensor){wide_if_less(mean, spread, half, mean), share * strain.skew,
-                             share * strain.shear};
+    wide radius = dn_tensor_radius(strain), mean = p->bulk * strain.mean, spread = p->shear_modulus * radius;
+    wide half = p->bulk * p->shear_modulus / (p->bulk + p->shear_modulus) *
+                wide_max(strain.mean + radius, wide_all(0));
+    wide scale = wide_if_less(mean, spread, half / radius, p->shear_modulus);
+    return (dn_plane_tensor){wide_if_less(mean, spread, half, mean), scale * strain.skew,
+                             scale * strain.shear};
 }
 
 #endif

@@ -50,51 +50,53 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
     }
 }
 
-dn_attachment dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares)
+dn_attachment dn_attachment_at(dn_obstacle *obstacle, vec3 point, int face, double *modal_jacobian)
 {
     if (face >= 0)
-        dn_face_shares(obstacle->modes, face, dn_to_local(&obstacle->frame, point), 1, shares);
-    return (dn_attachment){obstacle, v3_sub(point, obstacle->pose.place.position), face, shares};
+        dn_face_shares(obstacle->modes, face, dn_to_local(&obstacle->frame, point), 1, modal_jacobian);
+    return (dn_attachment){obstacle, v3_sub(point, obstacle->pose.place.position), face, modal_jacobian};
 }
 
-static vec3 face_normal(const dn_attachment *grip)
+static vec3 face_normal(const dn_attachment *attachment)
 {
-    return v3_scale(grip->obstacle->frame.axes.axis[grip->face / 2], dn_face_sign(grip->face));
+    return v3_scale(attachment->obstacle->frame.axes.axis[attachment->face / 2],
+                    dn_face_sign(attachment->face));
 }
 
-vec3 dn_grip_bulge(const dn_attachment *grip)
+vec3 dn_attachment_deflection(const dn_attachment *attachment)
 {
     double out = 0;
-    for (int i = 0, each = grip->obstacle->modes->each; i < each; i++)
-        out += grip->shares[i] *
-               (grip->obstacle->q[grip->face * each + i] - grip->obstacle->start_q[grip->face * each + i]);
-    return v3_scale(face_normal(grip), out);
+    for (int i = 0, each = attachment->obstacle->modes->each; i < each; i++)
+        out += attachment->modal_jacobian[i] * (attachment->obstacle->q[attachment->face * each + i] -
+                                                attachment->obstacle->start_q[attachment->face * each + i]);
+    return v3_scale(face_normal(attachment), out);
 }
 
-vec3 dn_grip_move(const dn_attachment *grip)
+vec3 dn_attachment_move(const dn_attachment *attachment)
 {
-    const double *moves = grip->obstacle->moves;
-    vec3 move = v3_add(v3_load(moves), v3_cross(v3_load(moves + 3), grip->lever));
-    if (grip->face < 0)
+    const double *moves = attachment->obstacle->moves;
+    vec3 move = v3_add(v3_load(moves), v3_cross(v3_load(moves + 3), attachment->lever));
+    if (attachment->face < 0)
         return move;
-    int each = grip->obstacle->modes->each;
+    int each = attachment->obstacle->modes->each;
     double out = 0;
     for (int i = 0; i < each; i++)
-        out += grip->shares[i] * moves[DN_RIGID + grip->face * each + i];
-    return v3_mul_add(move, face_normal(grip), out);
+        out += attachment->modal_jacobian[i] * moves[DN_RIGID + attachment->face * each + i];
+    return v3_mul_add(move, face_normal(attachment), out);
 }
 
-void dn_grip_push(const dn_attachment *grip, vec3 force)
+void dn_attachment_apply_force(const dn_attachment *attachment, vec3 force)
 {
-    double *pushes = grip->obstacle->pushes;
-    v3_store(pushes, v3_add(v3_load(pushes), force));
-    v3_store(pushes + 3, v3_add(v3_load(pushes + 3), v3_cross(grip->lever, force)));
-    if (grip->face < 0)
+    double *generalized_forces = attachment->obstacle->generalized_forces;
+    v3_store(generalized_forces, v3_add(v3_load(generalized_forces), force));
+    v3_store(generalized_forces + 3,
+             v3_add(v3_load(generalized_forces + 3), v3_cross(attachment->lever, force)));
+    if (attachment->face < 0)
         return;
-    int each = grip->obstacle->modes->each;
-    double out = v3_dot(face_normal(grip), force);
+    int each = attachment->obstacle->modes->each;
+    double out = v3_dot(face_normal(attachment), force);
     for (int i = 0; i < each; i++)
-        pushes[DN_RIGID + grip->face * each + i] += grip->shares[i] * out;
+        generalized_forces[DN_RIGID + attachment->face * each + i] += attachment->modal_jacobian[i] * out;
 }
 
 void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *dense, const double *unknowns)
@@ -103,7 +105,7 @@ void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *den
     const double *own = unknowns + obstacle->offset;
     double *moves = obstacle->moves;
     memset(moves, 0, DN_RIGID * sizeof *moves);
-    memset(obstacle->pushes, 0, (size_t)obstacle->count * sizeof *moves);
+    memset(obstacle->generalized_forces, 0, (size_t)obstacle->count * sizeof *moves);
     if (modes->count > 0)
         dense->multiply(modes->shapes, obstacle->count, modes->count, own + DN_RIGID, moves);
     for (int k = 0; k < DN_RIGID; k += 3)
@@ -114,18 +116,19 @@ void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *den
 
 void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own)
 {
-    double *pushes = obstacle->pushes;
+    double *generalized_forces = obstacle->generalized_forces;
     for (int k = 0; k < DN_RIGID; k += 3) {
-        vec3 push = obstacle->motion == DN_MOTION_DYNAMIC ? v3_load(pushes + k) : v3(0, 0, 0);
+        vec3 push = obstacle->motion == DN_MOTION_DYNAMIC ? v3_load(generalized_forces + k) : v3(0, 0, 0);
         v3_store(own + k, v3_add(v3_load(own + k), push));
-        v3_store(pushes + k, m3_mul_transposed(&obstacle->frame.axes, push));
+        v3_store(generalized_forces + k, m3_mul_transposed(&obstacle->frame.axes, push));
     }
     if (obstacle->modes->count > 0)
-        dense->add_transposed(obstacle->modes->shapes, obstacle->count, obstacle->modes->count, pushes,
-                              own + DN_RIGID);
+        dense->add_transposed(obstacle->modes->shapes, obstacle->count, obstacle->modes->count,
+                              generalized_forces, own + DN_RIGID);
 }
 
-void dn_obstacle_resist(const dn_obstacle *obstacle, double step, const double *unknowns, double *forces)
+void dn_obstacle_add_hessian_product(const dn_obstacle *obstacle, double step, const double *unknowns,
+                                     double *forces)
 {
     const dn_modes *modes = obstacle->modes;
     const double *own = unknowns + obstacle->offset;

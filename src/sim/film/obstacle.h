@@ -32,9 +32,9 @@ typedef struct dn_obstacle {
     dn_obstacle_pose pose;
     dn_transform start_frame, frame;
     double *q, *start_q;
-    mat3 inertia;           /* in the world's axes */
-    bool is_involved;       /* films load it, or something that it touches */
-    double *moves, *pushes; /* of its frame, and then of its faces' coordinates */
+    mat3 inertia;                       /* in the world's axes */
+    bool is_involved;                   /* films load it, or something that it touches */
+    double *moves, *generalized_forces; /* of its frame, and then of its faces' coordinates */
 } dn_obstacle;
 
 /* Where a force acts on an obstacle. */
@@ -42,7 +42,7 @@ typedef struct dn_attachment {
     dn_obstacle *obstacle; /* NULL if there is none */
     vec3 lever;
     int face; /* -1 unless it bends one */
-    double *shares;
+    double *modal_jacobian;
 } dn_attachment;
 
 static inline bool dn_obstacle_is_plane(const dn_obstacle *obstacle)
@@ -50,7 +50,7 @@ static inline bool dn_obstacle_is_plane(const dn_obstacle *obstacle)
     return obstacle->shape->pieces->kind == DN_CONVEX_PLANE;
 }
 
-static inline bool dn_obstacle_is_still(const dn_obstacle *obstacle)
+static inline bool dn_obstacle_is_static(const dn_obstacle *obstacle)
 {
     return obstacle->motion == DN_MOTION_STATIC && obstacle->modes->count == 0;
 }
@@ -65,18 +65,21 @@ int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local);
 /* Moves a point in its frame out with a face, unless that is -1. */
 vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, vec3 local);
 
-/* `shares` has room for a face's modes. */
-dn_attachment dn_grip_at(dn_obstacle *obstacle, vec3 point, int face, double *shares);
-vec3 dn_grip_bulge(const dn_attachment *grip); /* how its face has moved there since the start */
-vec3 dn_grip_move(const dn_attachment *grip);
-void dn_grip_push(const dn_attachment *grip, vec3 force);
+/* `modal_jacobian` has room for a face's modes. */
+dn_attachment dn_attachment_at(dn_obstacle *obstacle, vec3 point, int face, double *modal_jacobian);
+vec3 dn_attachment_deflection(
+    const dn_attachment *attachment); /* how its face has moved there since the start */
+vec3 dn_attachment_move(const dn_attachment *attachment);
+void dn_attachment_apply_force(const dn_attachment *attachment, vec3 force);
 
-/* Sets `moves` from all obstacles' unknowns, and clears `pushes`. Then adds those to the forces on its own.
+/* Sets `moves` from all obstacles' unknowns, and clears `generalized_forces`. Then adds those to the forces
+ * on its own.
  */
 void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *dense, const double *unknowns);
 void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own);
 
 /* Adds the forces that its mass and its modes need, to depart from the guess by so much in a step. */
-void dn_obstacle_resist(const dn_obstacle *obstacle, double step, const double *unknowns, double *forces);
+void dn_obstacle_add_hessian_product(const dn_obstacle *obstacle, double step, const double *unknowns,
+                                     double *forces);
 
 #endif

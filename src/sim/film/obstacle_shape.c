@@ -9,7 +9,7 @@ enum {
 typedef DN_LIST(vec3) point_list;
 
 typedef struct face_list {
-    DN_LIST(dn_span) spans;
+    DN_LIST(dn_mesh_feature) spans;
     DN_LIST(unsigned char) flat_sides;
 } face_list;
 
@@ -23,7 +23,7 @@ static int face_index(int cells, int face, int column, int row)
     return dn_face_lattice_index((const int[]){cells, cells, cells}, face, column, row);
 }
 
-static void lay_carton(dn_context *context, dn_pool *pool, dn_obstacle *obstacle)
+static void build_carton_points(dn_context *context, dn_pool *pool, dn_obstacle *obstacle)
 {
     int cells = carton_cells(obstacle), side = cells + 1;
     obstacle->point_count = DN_FACES * cells * cells + 2;
@@ -38,12 +38,12 @@ static void lay_carton(dn_context *context, dn_pool *pool, dn_obstacle *obstacle
     }
 }
 
-void dn_obstacle_lay_points(dn_context *context, dn_pool *pool, dn_obstacle *obstacle)
+void dn_obstacle_build_points(dn_context *context, dn_pool *pool, dn_obstacle *obstacle)
 {
     const dn_convex *piece = obstacle->shape->pieces;
     point_list points = {0};
     if (obstacle->modes->count > 0) {
-        lay_carton(context, pool, obstacle);
+        build_carton_points(context, pool, obstacle);
         return;
     }
     if (!piece->vertices) {
@@ -63,7 +63,7 @@ void dn_obstacle_lay_points(dn_context *context, dn_pool *pool, dn_obstacle *obs
     obstacle->point_count = points.count;
 }
 
-static void add_face(dn_context *context, face_list *faces, dn_span span, unsigned flat_sides)
+static void add_face(dn_context *context, face_list *faces, dn_mesh_feature span, unsigned flat_sides)
 {
     DN_PUSH(context, faces->spans, span);
     DN_PUSH(context, faces->flat_sides, (unsigned char)flat_sides);
@@ -76,8 +76,10 @@ static void list_carton(dn_context *context, const dn_obstacle *obstacle, face_l
         int face = i / (cells * cells), row = i / cells % cells, column = i % cells,
             here = face_index(cells, face, column, row),
             across = face_index(cells, face, column + 1, row + 1);
-        add_face(context, faces, (dn_span){{here, face_index(cells, face, column + 1, row), across}, 3}, 0);
-        add_face(context, faces, (dn_span){{here, across, face_index(cells, face, column, row + 1)}, 3}, 0);
+        add_face(context, faces,
+                 (dn_mesh_feature){{here, face_index(cells, face, column + 1, row), across}, 3}, 0);
+        add_face(context, faces,
+                 (dn_mesh_feature){{here, across, face_index(cells, face, column, row + 1)}, 3}, 0);
     }
 }
 
@@ -88,9 +90,10 @@ static void list_polytopes(dn_context *context, const dn_body_shape *shape, face
         for (const dn_convex_face *face = piece->faces; face < piece->faces + piece->face_count; face++) {
             const int *corners = piece->corners + face->first;
             for (int k = 2; k < face->count; k++)
-                add_face(context, faces,
-                         (dn_span){{first + corners[0], first + corners[k - 1], first + corners[k]}, 3},
-                         (k > 2 ? 1U : 0) | (k + 1 < face->count ? 4U : 0));
+                add_face(
+                    context, faces,
+                    (dn_mesh_feature){{first + corners[0], first + corners[k - 1], first + corners[k]}, 3},
+                    (k > 2 ? 1U : 0) | (k + 1 < face->count ? 4U : 0));
         }
         first += piece->vertex_count;
     }
@@ -103,23 +106,23 @@ void dn_obstacle_add_surfaces(dn_context *context, dn_surfaces *surfaces, const 
     dn_surface_def def = {
         {.owner = index, .first_point = obstacle->first_point, .point_count = obstacle->point_count},
         obstacle->locals,
-        &(dn_span){{0, 1, 1}, 2},
+        &(dn_mesh_feature){{0, 1, 1}, 2},
         NULL,
         1};
     if (piece->radius > 0) {
         dn_surface_def rod = def;
-        rod.surface.kind = piece->kind == DN_CONVEX_CYLINDER ? DN_SURFACE_BARREL : DN_SURFACE_FACES;
+        rod.surface.kind = piece->kind == DN_CONVEX_CYLINDER ? DN_SURFACE_CYLINDER : DN_SURFACE_FACES;
         rod.surface.radius = piece->radius;
         rod.surface.point_count = 2;
         if (piece->half.z == 0)
             rod.surface.kind = DN_SURFACE_WIRES;
-        rod.faces = piece->half.z == 0 ? &(dn_span){{0, 0, 0}, 1} : def.faces;
+        rod.faces = piece->half.z == 0 ? &(dn_mesh_feature){{0, 0, 0}, 1} : def.faces;
         dn_surfaces_add(context, surfaces, &rod);
     }
     face_list faces = {0};
     for (int i = 0; piece->kind == DN_CONVEX_CYLINDER && i < 2 * RIM_POINTS; i++) {
         int next = 2 + i - i % RIM_POINTS + (i + 1) % RIM_POINTS;
-        add_face(context, &faces, (dn_span){{2 + i, next, next}, 2}, 0);
+        add_face(context, &faces, (dn_mesh_feature){{2 + i, next, next}, 2}, 0);
         def.surface.kind = DN_SURFACE_WIRES;
     }
     if (obstacle->modes->count > 0)

@@ -32,10 +32,10 @@ static const dn_parameter film_rows[] = {
                 "limits off"},
 };
 
-#define PRESET(def, field, its_unit, least, most, text)                                                      \
+#define PRESET(def, field, its_unit, minimum, maximum, text)                                                 \
     {                                                                                                        \
-        DN_FIELD(def, field, NUMBER), .unit = its_unit, .initial = {DN_AUTO}, .low = least, .high = most,    \
-                                      .automatic = "the preset's", .meaning = text                           \
+        DN_FIELD(def, field, NUMBER), .unit = its_unit, .initial = {DN_AUTO}, .low = minimum,                \
+                                      .high = maximum, .automatic = "the preset's", .meaning = text          \
     }
 
 static const dn_parameter material_rows[] = {

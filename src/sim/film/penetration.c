@@ -6,16 +6,16 @@
 
 enum {
     MAX_CORNERS = 64,
-    HALVINGS = 24
+    BISECTIONS = 24
 };
 
-typedef struct outline {
+typedef struct polygon {
     vec3 corners[MAX_CORNERS];
     int count;
-} outline;
+} polygon;
 
 /* Keeps what is at least `depth` under the plane. */
-static void clip(outline *shape, dn_plane plane, double depth)
+static void clip(polygon *shape, dn_plane plane, double depth)
 {
     vec3 kept[MAX_CORNERS + 2];
     int count = 0;
@@ -33,22 +33,23 @@ static void clip(outline *shape, dn_plane plane, double depth)
 }
 
 /* From the origin, with z scaled by `height`: 0 measures from the z axis. */
-static double distance_of(const outline *shape, vec3 origin, double height)
+static double distance_of(const polygon *shape, vec3 origin, double height)
 {
-    double least = INFINITY;
+    double min_distance = INFINITY;
     vec3 p[MAX_CORNERS];
     for (int i = 0; i < shape->count; i++) {
         p[i] = v3_sub(shape->corners[i], origin);
         p[i].z *= height;
     }
     for (int i = 0; i < shape->count; i++)
-        least = dn_min(least, v3_length(dn_triangle_closest(p[0], p[i], p[(i + 1) % shape->count]).point));
-    return least;
+        min_distance =
+            dn_min(min_distance, v3_length(dn_triangle_closest(p[0], p[i], p[(i + 1) % shape->count]).point));
+    return min_distance;
 }
 
-static bool reaches(const dn_convex *piece, const dn_triangle *t, double depth)
+static bool penetrates(const dn_convex *piece, const dn_triangle *t, double depth)
 {
-    outline shape;
+    polygon shape;
     shape.count = 3;
     for (int k = 0; k < 3; k++)
         shape.corners[k] = t->corner[k];
@@ -67,12 +68,12 @@ static bool reaches(const dn_convex *piece, const dn_triangle *t, double depth)
 /* `known`, unless the triangle is deeper. */
 static double depth_in_piece(const dn_convex *piece, const dn_triangle *t, double known)
 {
-    if (!reaches(piece, t, known))
+    if (!penetrates(piece, t, known))
         return known;
     double high = piece->bound;
-    for (int i = 0; i < HALVINGS; i++) {
+    for (int i = 0; i < BISECTIONS; i++) {
         double middle = (known + high) / 2;
-        *(reaches(piece, t, middle) ? &known : &high) = middle;
+        *(penetrates(piece, t, middle) ? &known : &high) = middle;
     }
     return high;
 }
@@ -136,7 +137,7 @@ static double depth_of_vertices(const dn_films *films, const dn_film *film, cons
 }
 
 /* How far the nearer end of a side of `a` is from b's plane, where it passes through b. */
-static double piercing(const dn_triangle *a, const dn_triangle *b)
+static double edge_penetration(const dn_triangle *a, const dn_triangle *b)
 {
     dn_plane plane = dn_plane_through(b->corner[0], v3_unit(dn_triangle_normal(b)));
     double depth = 0;
@@ -151,29 +152,29 @@ static double piercing(const dn_triangle *a, const dn_triangle *b)
     return depth;
 }
 
-typedef struct crossing {
+typedef struct intersection_query {
     const wide *points;
     double depth;
-} crossing;
+} intersection_query;
 
-static void cross_faces(const dn_sweep_query *query, int first, int second)
+static void intersect_triangles(const dn_broad_phase_query *query, int first, int second)
 {
-    crossing *found = query->user;
+    intersection_query *found = query->user;
     dn_triangle a, b;
     for (int k = 0; k < 3; k++) {
         a.corner[k] = v3_of(found->points[query->surfaces->parts.items[first].points[k]]);
         b.corner[k] = v3_of(found->points[query->surfaces->parts.items[second].points[k]]);
     }
-    found->depth = dn_max(found->depth, dn_max(piercing(&a, &b), piercing(&b, &a)));
+    found->depth = dn_max(found->depth, dn_max(edge_penetration(&a, &b), edge_penetration(&b, &a)));
 }
 
 static double depth_in_surface(const dn_films *films, int film, const dn_surface *other)
 {
-    crossing found = {films->target, 0};
+    intersection_query found = {films->target, 0};
     if (other != &films->surfaces.all.items[film])
         films->kernels->refit(&films->surfaces, other, films->target, films->target);
-    films->kernels->find_pairs(&(dn_sweep_query){&films->surfaces, &films->surfaces.all.items[film], other, 0,
-                                                 0.01, true, cross_faces, &found});
+    films->kernels->broad_phase(&(dn_broad_phase_query){&films->surfaces, &films->surfaces.all.items[film],
+                                                        other, 0, 0.01, true, intersect_triangles, &found});
     return found.depth;
 }
 
@@ -214,12 +215,12 @@ double dn_film_depth(dn_films *films, int index, int *other)
 double dn_film_stretch(const dn_films *films, int index)
 {
     const dn_film *film = &films->sheet.films[index];
-    double most = 1;
+    double max_ratio2 = 1;
     for (int i = film->first_edge; i < film->first_edge + film->edge_count; i++) {
         const int *ends = films->sheet.edges[i].ends;
         wide edge = films->positions[ends[0]] - films->positions[ends[1]];
-        most = dn_max(most, wide_sum(edge * edge) /
-                                v3_distance2(films->sheet.rest[ends[0]], films->sheet.rest[ends[1]]));
+        max_ratio2 = dn_max(max_ratio2, wide_sum(edge * edge) / v3_distance2(films->sheet.rest[ends[0]],
+                                                                             films->sheet.rest[ends[1]]));
     }
-    return sqrt(most) - 1;
+    return sqrt(max_ratio2) - 1;
 }

@@ -9,25 +9,25 @@ enum {
     MAX_PINS = 100000
 };
 
-#define BOX_PLAY 1e-7 /* m, so that a box's side may be given exactly on a row of vertices */
+#define BOX_TOLERANCE 1e-7 /* m, so that a box's side may be given exactly on a row of vertices */
 
 /* Of the film's own stiffness. A pin gives way by this much less than the film beside it. */
 #define PIN_STIFFNESS 100.0
 
-typedef struct pinning {
+typedef struct pin_builder {
     dn_context *context;
     dn_pool *pool;
     dn_films *films;
     const dn_films_def *def;
     DN_LIST(dn_pin) pins;
     int number;
-} pinning;
+} pin_builder;
 
 bool dn_is_in_box(const dn_sheet *sheet, int vertex, const double low[3], const double high[3])
 {
     return low[0] <= high[0] && low[1] <= high[1] && low[2] <= high[2] &&
            dn_box_distance2((dn_box){v3_load(low), v3_load(high)}, sheet->rest[vertex]) <=
-               BOX_PLAY * BOX_PLAY;
+               BOX_TOLERANCE * BOX_TOLERANCE;
 }
 
 void dn_refuse_empty_box(dn_context *context, const dn_sheet *sheet, const dn_film *film, const char *subject)
@@ -38,16 +38,16 @@ void dn_refuse_empty_box(dn_context *context, const dn_sheet *sheet, const dn_fi
             box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z);
 }
 
-static void take_vertex(pinning *p, dn_pin pin, int vertex, const char *prefix)
+static void pin_vertex(pin_builder *p, dn_pin pin, int vertex, const char *prefix)
 {
     const dn_film *film = dn_film_of(&p->films->sheet, vertex);
-    int *holder = &p->films->holders[vertex];
-    if (*holder == p->number)
+    int *pin_number = &p->films->pin_numbers[vertex];
+    if (*pin_number == p->number)
         return;
-    if (*holder != 0)
+    if (*pin_number != 0)
         dn_fail(p->context, DN_INVALID_INPUT, "%.*s takes vertex %d, as an earlier pin does; give it to one",
                 (int)strlen(prefix) - 1, prefix, vertex - film->first_vertex);
-    *holder = pin.number = p->number;
+    *pin_number = pin.number = p->number;
     pin.vertex = vertex;
     pin.local = pin.obstacle ? dn_to_local(&pin.obstacle->frame, v3_of(p->films->safe[vertex]))
                              : p->films->sheet.rest[vertex];
@@ -56,26 +56,26 @@ static void take_vertex(pinning *p, dn_pin pin, int vertex, const char *prefix)
     DN_PUSH(p->context, p->pins, pin);
 }
 
-static void take_vertices(pinning *p, const dn_film *film, const dn_pin_def *def, dn_pin pin,
-                          const char *prefix)
+static void pin_vertices(pin_builder *p, const dn_film *film, const dn_pin_def *def, dn_pin pin,
+                         const char *prefix)
 {
     int before = p->pins.count;
     for (size_t i = 0; def->vertices && i < def->vertex_count; i++) {
         if (def->vertices[i] >= (uint32_t)film->vertex_count)
             dn_fail(p->context, DN_INVALID_INPUT, "%svertices holds %u; it must be from 0 to %d", prefix,
                     def->vertices[i], film->vertex_count - 1);
-        take_vertex(p, pin, film->first_vertex + (int)def->vertices[i], prefix);
+        pin_vertex(p, pin, film->first_vertex + (int)def->vertices[i], prefix);
     }
     for (int i = film->first_vertex; !def->vertices && i < film->first_vertex + film->vertex_count; i++)
         if (dn_is_in_box(&p->films->sheet, i, def->low, def->high))
-            take_vertex(p, pin, i, prefix);
+            pin_vertex(p, pin, i, prefix);
     if (p->pins.count == before)
         dn_refuse_empty_box(
             p->context, &p->films->sheet, film,
             dn_format(p->context, "%s%s", prefix, def->vertices ? "vertices lists" : "low and high take in"));
 }
 
-static void add_pin(pinning *p, int index, size_t which)
+static void add_pin(pin_builder *p, int index, size_t which)
 {
     const dn_film_def *film = &p->def->films[index];
     const char *prefix = dn_format(p->context, "%spins[%zu].", p->def->prefixes[index], which);
@@ -98,8 +98,8 @@ static void add_pin(pinning *p, int index, size_t which)
             dn_drive_build(p->context, p->pool, prefix, dn_keyframe_at(film->position, film->rotation),
                            def.drive, def.drive_count, NULL);
         dn_placement first = drive.waypoints[0].place;
-        if (v3_distance(first.position, v3_load(film->position)) > BOX_PLAY ||
-            q_angle_between(first.turn, q_from_degrees(v3_load(film->rotation))) > BOX_PLAY)
+        if (v3_distance(first.position, v3_load(film->position)) > BOX_TOLERANCE ||
+            q_angle_between(first.turn, q_from_degrees(v3_load(film->rotation))) > BOX_TOLERANCE)
             dn_fail(p->context, DN_INVALID_INPUT,
                     "%sdrive[0] is at time 0, but away from the film's position and rotation; give it a "
                     "later time",
@@ -107,13 +107,13 @@ static void add_pin(pinning *p, int index, size_t which)
         pin.drive = DN_POOL_COPY(p->context, p->pool, &drive, 1);
     }
     p->number++;
-    take_vertices(p, &p->films->sheet.films[index], &def, pin, prefix);
+    pin_vertices(p, &p->films->sheet.films[index], &def, pin, prefix);
 }
 
 void dn_pins_build(dn_context *context, dn_pool *pool, dn_films *films, const dn_films_def *def)
 {
-    pinning p = {context, pool, films, def, .number = 0};
-    films->holders = DN_POOL_NEW(context, pool, int, films->sheet.vertex_count);
+    pin_builder p = {context, pool, films, def, .number = 0};
+    films->pin_numbers = DN_POOL_NEW(context, pool, int, films->sheet.vertex_count);
     films->pins_of = DN_POOL_NEW(context, pool, const dn_pin *, films->sheet.vertex_count);
     for (int i = 0; i < def->film_count; i++) {
         if (def->films[i].pin_count > MAX_PINS || (def->films[i].pin_count > 0 && !def->films[i].pins))
@@ -137,8 +137,8 @@ void dn_pins_begin(dn_films *films, double time)
     for (dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++) {
         const dn_obstacle *o = pin->obstacle;
         pin->holds = time + films->step / 2 < pin->release;
-        have_clamps_changed |= pin->holds != (films->holders[pin->vertex] != 0);
-        films->holders[pin->vertex] = pin->holds ? pin->number : 0;
+        have_clamps_changed |= pin->holds != (films->pin_numbers[pin->vertex] != 0);
+        films->pin_numbers[pin->vertex] = pin->holds ? pin->number : 0;
         if (pin->drive && pin->drive != drive) {
             drive = pin->drive;
             before = dn_transform_of(dn_drive_at(drive, time));
@@ -149,7 +149,7 @@ void dn_pins_begin(dn_films *films, double time)
         pin->goal = dn_to_world(&after, pin->local);
     }
     if (have_clamps_changed)
-        dn_bending_set_clamps(&films->bending, &films->sheet, films->holders);
+        dn_bending_set_clamps(&films->bending, &films->sheet, films->pin_numbers);
 }
 
 vec3 dn_pin_goal(const dn_pin *pin)
@@ -163,6 +163,6 @@ bool dn_is_pinned_to(const dn_films *films, int vertex, const dn_obstacle *obsta
     const dn_pin *pin = films->pins_of[vertex];
     if (!pin || !pin->holds)
         return false;
-    bool is_still = pin->obstacle ? dn_obstacle_is_still(pin->obstacle) : pin->drive->count == 1;
-    return pin->obstacle == obstacle || (is_still && dn_obstacle_is_still(obstacle));
+    bool is_still = pin->obstacle ? dn_obstacle_is_static(pin->obstacle) : pin->drive->count == 1;
+    return pin->obstacle == obstacle || (is_still && dn_obstacle_is_static(obstacle));
 }

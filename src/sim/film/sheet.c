@@ -46,7 +46,7 @@ void dn_sheet_check_size(dn_context *context, const dn_film_def *defs, const cha
 }
 
 /* The diagonals all lean one way, since bending is then equally stiff in every direction. */
-static void lay_grid(const dn_sheet *sheet, const dn_film *film)
+static void build_grid(const dn_sheet *sheet, const dn_film *film)
 {
     int columns = film->def.cells[0], rows = film->def.cells[1],
         (*triangle)[3] = sheet->triangles + film->first_triangle;
@@ -80,7 +80,7 @@ static void copy_mesh(dn_context *context, const dn_sheet *sheet, const dn_film 
     }
 }
 
-static void share_areas(dn_context *context, const dn_sheet *sheet, dn_film *film, const char *prefix)
+static void lump_areas(dn_context *context, const dn_sheet *sheet, dn_film *film, const char *prefix)
 {
     for (int i = 0; i < film->triangle_count; i++) {
         const int *corners = sheet->triangles[film->first_triangle + i];
@@ -96,7 +96,7 @@ static void share_areas(dn_context *context, const dn_sheet *sheet, dn_film *fil
                     prefix, film->def.vertices ? "mesh" : "cells", i, longest,
                     longest > 0 ? 2 * area / longest : 0);
         film->area += area;
-        film->least_height = dn_min(i == 0 ? INFINITY : film->least_height, 2 * area / longest);
+        film->min_height = dn_min(i == 0 ? INFINITY : film->min_height, 2 * area / longest);
     }
     for (int i = 0; i < film->vertex_count; i++) {
         sheet->film_of[film->first_vertex + i] = (int)(film - sheet->films);
@@ -126,7 +126,7 @@ static void set_constants(const dn_sheet *sheet, dn_film *film)
 }
 
 /* From 0, if one goes straight on from the other, to pi. */
-static double fold_between(const dn_sheet *sheet, const int ends[2], int first, int second)
+static double dihedral_angle(const dn_sheet *sheet, const int ends[2], int first, int second)
 {
     vec3 a = sheet->rest[ends[0]], b = sheet->rest[ends[1]],
          left = dn_triangle_cross(a, b, sheet->rest[sheet->triangles[first / 3][first % 3]]),
@@ -141,7 +141,7 @@ double dn_sheet_compression(const dn_sheet *sheet, int triangle)
     for (int k = 0; !film->is_compression_given && k < 3; k++) {
         const dn_edge *edge = &sheet->edges[sheet->sides[triangle][k]];
         if (edge->sides[1] >= 0)
-            curvature = dn_max(curvature, fold_between(sheet, edge->ends, edge->sides[0], edge->sides[1]) *
+            curvature = dn_max(curvature, dihedral_angle(sheet, edge->ends, edge->sides[0], edge->sides[1]) *
                                               dn_rest_length(sheet, sheet->sides[triangle][k]) /
                                               (dn_rest_area(sheet, edge->sides[0] / 3) +
                                                dn_rest_area(sheet, edge->sides[1] / 3)));
@@ -158,10 +158,10 @@ static void add_side(const dn_sheet *sheet, dn_edge *edge, int side)
         sides[sides[0] >= 0] = side;
         return;
     }
-    double folds[2] = {fold_between(sheet, edge->ends, side, sides[1]),
-                       fold_between(sheet, edge->ends, sides[0], side)};
+    double folds[2] = {dihedral_angle(sheet, edge->ends, side, sides[1]),
+                       dihedral_angle(sheet, edge->ends, sides[0], side)};
     int replaced = folds[1] < folds[0];
-    if (folds[replaced] < fold_between(sheet, edge->ends, sides[0], sides[1]))
+    if (folds[replaced] < dihedral_angle(sheet, edge->ends, sides[0], sides[1]))
         sides[replaced] = side;
 }
 
@@ -217,8 +217,8 @@ dn_sheet dn_sheet_build(dn_context *context, dn_pool *pool, const dn_film_def *d
         if (defs[i].vertices)
             copy_mesh(context, &sheet, &sheet.films[i], prefixes[i]);
         else
-            lay_grid(&sheet, &sheet.films[i]);
-        share_areas(context, &sheet, &sheet.films[i], prefixes[i]);
+            build_grid(&sheet, &sheet.films[i]);
+        lump_areas(context, &sheet, &sheet.films[i], prefixes[i]);
         set_constants(&sheet, &sheet.films[i]);
     }
     find_edges(context, pool, &sheet);

@@ -11,10 +11,10 @@ typedef struct dn_film {
     dn_film_def def; /* resolved; its pointers are not kept */
     int first_vertex, vertex_count, first_triangle, triangle_count, first_edge, edge_count;
     double mass, area;
-    double span;         /* the longest side of its box */
-    double least_height; /* of any triangle */
-    double stretching;   /* E t, N/m */
-    double bending;      /* D, N m */
+    double span;       /* the longest side of its box */
+    double min_height; /* of any triangle */
+    double stretching; /* E t, N/m */
+    double bending;    /* D, N m */
     bool is_compression_given;
 } dn_film;
 
@@ -38,10 +38,10 @@ typedef struct dn_sheet {
 
 /* The 3 x 3 blocks of a symmetric matrix over the vertices, as their columns. An edge's block has the rows of
  * its first end. */
-typedef struct dn_blocks {
+typedef struct dn_hessian_blocks {
     wide (*of_vertices)[3];
     wide (*of_edges)[3];
-} dn_blocks;
+} dn_hessian_blocks;
 
 static inline wide dn_block_apply(const wide block[3], const wide *vector)
 {

@@ -32,15 +32,16 @@ void dn_surfaces_begin(dn_context *context, dn_surfaces *surfaces, int point_cou
 {
     *surfaces = (dn_surfaces){.origin = origin};
     for (int i = 0; i < point_count; i++)
-        DN_PUSH(context, surfaces->parts, (dn_span){{i, i, i}, 1});
+        DN_PUSH(context, surfaces->parts, (dn_mesh_feature){{i, i, i}, 1});
 }
 
-static void add_edges(dn_context *context, dn_surfaces *surfaces, const dn_surface_def *def, dn_leaf *leaves)
+static void add_edges(dn_context *context, dn_surfaces *surfaces, const dn_surface_def *def,
+                      dn_surface_leaf *leaves)
 {
     face_side *sides = DN_NEW(context, face_side, 3 * def->face_count);
     int count = 0, first = def->surface.first_point;
     for (int i = 0; i < def->face_count; i++) {
-        const dn_span *face = &def->faces[i];
+        const dn_mesh_feature *face = &def->faces[i];
         for (int k = 0; k < (face->count == 3 ? 3 : face->count - 1); k++) {
             int a = first + face->points[k], b = first + face->points[(k + 1) % 3];
             if (!def->flat_sides || !(def->flat_sides[i] >> k & 1))
@@ -52,21 +53,21 @@ static void add_edges(dn_context *context, dn_surfaces *surfaces, const dn_surfa
         if (s > sides && s[-1].ends[0] == s->ends[0] && s[-1].ends[1] == s->ends[1])
             continue;
         leaves[s->face].edges[leaves[s->face].edge_count++] = surfaces->parts.count;
-        DN_PUSH(context, surfaces->parts, (dn_span){{s->ends[0], s->ends[1], s->ends[1]}, 2});
+        DN_PUSH(context, surfaces->parts, (dn_mesh_feature){{s->ends[0], s->ends[1], s->ends[1]}, 2});
     }
     dn_release(context, sides);
 }
 
 /* Cuts near the middle, where the leaves leave the widest gap, so that a grid is cut along its lines. */
-static void grow_tree(dn_context *context, dn_surfaces *surfaces, sorted_leaf *leaves, int count,
+static void build_bvh(dn_context *context, dn_surfaces *surfaces, sorted_leaf *leaves, int count,
                       double leaf_size)
 {
     dn_box box = dn_box_empty();
     for (int i = 0; i < count; i++)
         box = dn_box_with(box, leaves[i].centre);
-    int index = surfaces->branches.count, axis = v3_largest_axis(dn_box_sides(box)), cut = count / 2;
-    DN_PUSH(context, surfaces->branches,
-            (dn_branch){~leaves->leaf, (float)(v3_length(dn_box_sides(box)) + leaf_size), false});
+    int index = surfaces->nodes.count, axis = v3_largest_axis(dn_box_sides(box)), cut = count / 2;
+    DN_PUSH(context, surfaces->nodes,
+            (dn_surface_node){~leaves->leaf, (float)(v3_length(dn_box_sides(box)) + leaf_size), false});
     if (count == 1)
         return;
     for (int i = 0; i < count; i++)
@@ -80,9 +81,9 @@ static void grow_tree(dn_context *context, dn_surfaces *surfaces, sorted_leaf *l
             cut = i;
         }
     }
-    grow_tree(context, surfaces, leaves, cut, leaf_size);
-    surfaces->branches.items[index].right = surfaces->branches.count;
-    grow_tree(context, surfaces, leaves + cut, count - cut, leaf_size);
+    build_bvh(context, surfaces, leaves, cut, leaf_size);
+    surfaces->nodes.items[index].right = surfaces->nodes.count;
+    build_bvh(context, surfaces, leaves + cut, count - cut, leaf_size);
 }
 
 void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surface_def *def)
@@ -93,8 +94,8 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
     int first_leaf = surface.first_leaf = surfaces->leaves.count;
     double leaf_size = 0;
     for (int i = 0; i < def->face_count; i++) {
-        dn_span face = def->faces[i];
-        dn_leaf leaf = {.face = surfaces->parts.count};
+        dn_mesh_feature face = def->faces[i];
+        dn_surface_leaf leaf = {.face = surfaces->parts.count};
         dn_box box = dn_box_empty();
         for (int k = 0; k < 3; k++) {
             int point = face.points[k];
@@ -111,9 +112,9 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
         DN_PUSH(context, surfaces->leaves, leaf);
     }
     add_edges(context, surfaces, def, surfaces->leaves.items + first_leaf);
-    surface.root = surfaces->branches.count;
-    surface.branch_count = 2 * def->face_count - 1;
-    grow_tree(context, surfaces, sorted, def->face_count, leaf_size);
+    surface.root = surfaces->nodes.count;
+    surface.node_count = 2 * def->face_count - 1;
+    build_bvh(context, surfaces, sorted, def->face_count, leaf_size);
     DN_PUSH(context, surfaces->all, surface);
     dn_release(context, is_owned);
     dn_release(context, sorted);
@@ -123,16 +124,16 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
 static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3 *rest, dn_box *box)
 {
     const dn_surface *film = &surfaces->all.items[surfaces->all.count - 1];
-    dn_branch *branch = &surfaces->branches.items[index];
-    if (branch->right < 0) {
-        const int *points = surfaces->parts.items[surfaces->leaves.items[~branch->right].face].points;
+    dn_surface_node *node = &surfaces->nodes.items[index];
+    if (node->right < 0) {
+        const int *points = surfaces->parts.items[surfaces->leaves.items[~node->right].face].points;
         vec3 first = v3_sub(rest[points[1]], rest[points[0]]),
              second = v3_sub(rest[points[2]], rest[points[0]]);
         double twice = v3_cross(first, second).z, scale = twice == 0 ? 0 : 1 / twice;
         for (int k = 0; k < DN_LANES; k++) {
-            film->weights[~branch->right - film->first_leaf][0][k] =
+            film->weights[~node->right - film->first_leaf][0][k] =
                 (float)(scale * (k < 4 ? second.y : -second.x));
-            film->weights[~branch->right - film->first_leaf][1][k] =
+            film->weights[~node->right - film->first_leaf][1][k] =
                 (float)(scale * (k < 4 ? -first.y : first.x));
         }
         *box = dn_box_with(dn_box_with(dn_box_of(&rest[points[0]], 1), rest[points[1]]), rest[points[2]]);
@@ -140,19 +141,19 @@ static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3
     }
     dn_box right;
     double area = mark_rectangles(surfaces, index + 1, rest, box);
-    area += mark_rectangles(surfaces, branch->right, rest, &right);
+    area += mark_rectangles(surfaces, node->right, rest, &right);
     *box = dn_box_with(dn_box_with(*box, right.low), right.high);
     vec3 sides = dn_box_sides(*box);
-    branch->is_rectangle = sides.z == 0 && fabs(fabs(area) - sides.x * sides.y) < 1e-9 * fabs(area);
+    node->is_rectangle = sides.z == 0 && fabs(fabs(area) - sides.x * sides.y) < 1e-9 * fabs(area);
     return area;
 }
 
 /* A slit has no area, but the way across it is not in the film. With none, the rim is that of the box. */
-static bool is_whole(const dn_surfaces *surfaces, const dn_surface *film, const vec3 *rest)
+static bool is_full_rectangle(const dn_surfaces *surfaces, const dn_surface *film, const vec3 *rest)
 {
     dn_box box = dn_box_of(rest + film->first_point, film->point_count);
     int faces = surfaces->leaves.count - film->first_leaf, edges = 0, rims = 0;
-    for (const dn_leaf *leaf = surfaces->leaves.items + film->first_leaf;
+    for (const dn_surface_leaf *leaf = surfaces->leaves.items + film->first_leaf;
          leaf < surfaces->leaves.items + surfaces->leaves.count; leaf++) {
         for (int k = 0; k < leaf->edge_count; k++, edges++) {
             const int *ends = surfaces->parts.items[leaf->edges[k]].points;
@@ -169,11 +170,11 @@ static bool is_whole(const dn_surfaces *surfaces, const dn_surface *film, const 
 void dn_surfaces_find_rectangles(dn_context *context, dn_pool *pool, dn_surfaces *surfaces, const vec3 *rest)
 {
     dn_surface *film = &surfaces->all.items[surfaces->all.count - 1];
-    if (!is_whole(surfaces, film, rest))
+    if (!is_full_rectangle(surfaces, film, rest))
         return;
     dn_box box;
-    film->gradients = DN_POOL_NEW(context, pool, dn_gradients, film->branch_count);
-    film->weights = (lanes(*)[2])DN_POOL_NEW(context, pool, lanes, film->branch_count + 1);
+    film->gradients = DN_POOL_NEW(context, pool, dn_gradient_bounds, film->node_count);
+    film->weights = (lanes(*)[2])DN_POOL_NEW(context, pool, lanes, film->node_count + 1);
     mark_rectangles(surfaces, film->root, rest, &box);
 }
 
@@ -182,7 +183,7 @@ void dn_surfaces_end(dn_context *context, dn_pool *pool, dn_surfaces *surfaces, 
     dn_pool_adopt(context, pool, surfaces->all.items);
     dn_pool_adopt(context, pool, surfaces->parts.items);
     dn_pool_adopt(context, pool, surfaces->leaves.items);
-    dn_pool_adopt(context, pool, surfaces->branches.items);
-    surfaces->sweeps = DN_POOL_NEW(context, pool, dn_sweep, surfaces->branches.count);
-    surfaces->shadows = (lanes(*)[2])DN_POOL_NEW(context, pool, lanes, 2 * point_count);
+    dn_pool_adopt(context, pool, surfaces->nodes.items);
+    surfaces->bounds = DN_POOL_NEW(context, pool, dn_swept_kdop, surfaces->nodes.count);
+    surfaces->projections = (lanes(*)[2])DN_POOL_NEW(context, pool, lanes, 2 * point_count);
 }

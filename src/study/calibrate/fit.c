@@ -21,7 +21,7 @@ enum {
 };
 
 /* The R sequence (Roberts 2018), which spreads evenly at any count, over the free unknowns. */
-static dn_point spread_point(const dn_model *model, dn_point point, const bool *is_free, int index)
+static dn_point quasirandom_point(const dn_model *model, dn_point point, const bool *is_free, int index)
 {
     double root = 2, stride = 1, dimensions = 0;
     for (int i = 0; i < model->count; i++)
@@ -31,7 +31,7 @@ static dn_point spread_point(const dn_model *model, dn_point point, const bool *
     for (int i = 0; i < model->count && index > 0; i++) {
         if (!is_free[i])
             continue;
-        dn_range span = dn_unknown_range(&model->unknowns[i]);
+        dn_range span = dn_fit_range(&model->unknowns[i]);
         if (!model->unknowns[i].has_given_bounds)
             span = (dn_range){dn_max(span.low, -NEAR_START), dn_min(span.high, NEAR_START)};
         stride /= root;
@@ -45,17 +45,17 @@ static dn_point try_points(dn_fit *fit, dn_point base, const bool *is_free, int 
 {
     const dn_model *model = fit->misfit.model;
     dn_point cheapest = base;
-    double least = INFINITY;
+    double min_cost = INFINITY;
     for (int done = 0; done < count; done += model->count) {
         int some = (int)dn_min(model->count, count - done);
         for (int i = 0; i < some; i++)
-            fit->stencil.probes[i].point = spread_point(model, base, is_free, first + done + i);
-        dn_misfit_run(&fit->misfit, fit->stencil.probes, some);
+            fit->stencil.probes[i].point = quasirandom_point(model, base, is_free, first + done + i);
+        dn_run_trials(&fit->misfit, fit->stencil.probes, some);
         for (int i = 0; i < some; i++) {
-            double cost = dn_misfit_residuals(&fit->misfit, &fit->stencil.probes[i], fit->work);
-            if (cost < least) {
+            double cost = dn_find_residuals(&fit->misfit, &fit->stencil.probes[i], fit->work);
+            if (cost < min_cost) {
                 cheapest = fit->stencil.probes[i].point;
-                least = cost;
+                min_cost = cost;
             }
         }
     }
@@ -64,7 +64,7 @@ static dn_point try_points(dn_fit *fit, dn_point base, const bool *is_free, int 
 
 /* Friction has no slope until something slips. So where a descent has left unknowns on such a plateau, the
  * next start varies only those, and else all of them. */
-static dn_point search(dn_fit *fit, int tries)
+static dn_point multistart(dn_fit *fit, int tries)
 {
     int count = fit->misfit.model->count;
     double best_cost = INFINITY;
@@ -79,14 +79,14 @@ static dn_point search(dn_fit *fit, int tries)
             is_free[i] = is_flat[i] || !has_plateau;
         dn_lm_run one = {.fit = fit,
                          .tolerance = LOOSE_TOLERANCE,
-                         .least_gain = DN_LM_LOOSE_GAIN,
+                         .min_gain = DN_LM_LOOSE_GAIN,
                          .known = start > 0 ? &best : NULL,
                          .known_cost = best_cost};
         dn_stencil_reset(&fit->stencil, count);
         dn_lm_minimize(&one, try_points(fit, best, is_free, start * tries, tries));
         bool is_better = fit->cost < best_cost;
         for (int i = 0; i < count; i++)
-            is_flat[i] = is_better && one.products.at[i][i] < FLAT * fit->cost + 1;
+            is_flat[i] = is_better && one.normal_matrix.at[i][i] < FLAT * fit->cost + 1;
         if (is_better) {
             best = fit->best.point;
             best_cost = fit->cost;
@@ -97,7 +97,7 @@ static dn_point search(dn_fit *fit, int tries)
 
 dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count, int starts)
 {
-    dn_fit fit = {.misfit = dn_misfit_create(context, model, replays, count), .starts = starts};
+    dn_fit fit = {.misfit = dn_fit_problem_create(context, model, replays, count), .starts = starts};
     fit.best = dn_trial_create(&fit.misfit);
     bool has_signals = fit.misfit.first_rows[count] > count;
     fit.stencil.lengths = has_signals ? LOOSE_DIFFERENCES : OUTCOME_DIFFERENCES;
@@ -107,12 +107,12 @@ dn_fit dn_fit_logs(dn_context *context, dn_model *model, const dn_replay *replay
     for (int i = 0; i < model->count; i++)
         fit.stencil.probes[i] = dn_trial_create(&fit.misfit);
     fit.misfit.fidelity = has_signals ? DN_COARSER : DN_AS_IN_SCENE;
-    fit.best.point = search(&fit, has_signals ? TRIES_A_START : TRIES_WITHOUT_SIGNALS);
+    fit.best.point = multistart(&fit, has_signals ? TRIES_A_START : TRIES_WITHOUT_SIGNALS);
     fit.misfit.fidelity = DN_AS_IN_SCENE;
     fit.stencil.lengths = has_signals ? CLOSE_DIFFERENCES : OUTCOME_DIFFERENCES;
     dn_progress(context, "refining", 0.65);
     dn_fit_refine(&fit, fit.best.point);
     dn_progress(context, "finding intervals", 0.8);
-    dn_fit_judge(&fit);
+    dn_fit_find_intervals(&fit);
     return fit;
 }

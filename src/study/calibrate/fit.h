@@ -19,7 +19,7 @@ typedef struct dn_estimate {
 } dn_estimate;
 
 typedef struct dn_fit {
-    dn_misfit misfit;
+    dn_fit_problem misfit;
     dn_trial best;
     double cost;       /* the sum of the squares of its residuals */
     double *residuals; /* of the best */

@@ -6,12 +6,12 @@
 
 #define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
 #define NORMAL_95 1.96
-#define ROUGHNESS 0.0004 /* of the cost: chatter makes it this uneven, so a search ends no nearer */
-#define WIDEST 1.1       /* an interval of over a factor of 3 identifies nothing */
-#define MODEL_FACTOR 2   /* a finer model is taken to show at least half of this one's error */
-#define AS_WELL 0.01     /* a cost within this share, and NORMAL_95 squared, fits as well */
-#define MUCH_BETTER 0.05 /* a cost this much lower is another minimum */
-#define PARTNERSHIP 0.7  /* the correlation at which another unknown is named */
+#define ROUGHNESS 0.0004        /* of the cost: chatter makes it this uneven, so a search ends no nearer */
+#define WIDEST 1.1              /* an interval of over a factor of 3 identifies nothing */
+#define MODEL_FACTOR 2          /* a finer model is taken to show at least half of this one's error */
+#define AS_WELL 0.01            /* a cost within this share, and NORMAL_95 squared, fits as well */
+#define MUCH_BETTER 0.05        /* a cost this much lower is another minimum */
+#define PARTNER_CORRELATION 0.7 /* the correlation at which another unknown is named */
 
 enum {
     SCAN_STEPS = 3, /* on each side */
@@ -22,17 +22,17 @@ enum {
 typedef struct analysis {
     dn_fit *fit;
     int count, data_rows;
-    double *slopes; /* the mean of the two sides' */
-    dn_square information, covariance;
-    dn_square axes;                   /* of the products of those slopes */
+    double *jacobian; /* the mean of the two sides' */
+    dn_fit_matrix information, covariance;
+    dn_fit_matrix axes;               /* of the products of those slopes */
     double curvatures[DN_MAX_FITTED]; /* along them */
     dn_point shift;                   /* to where a finer model would fit */
     dn_range intervals[DN_MAX_FITTED];
 } analysis;
 
-static const double *column(const analysis *self, const double *slopes, int unknown)
+static const double *column(const analysis *self, const double *jacobian, int unknown)
 {
-    return slopes + (size_t)unknown * (size_t)self->fit->misfit.row_count;
+    return jacobian + (size_t)unknown * (size_t)self->fit->misfit.row_count;
 }
 
 static double width(dn_range span)
@@ -42,15 +42,15 @@ static double width(dn_range span)
 
 static dn_range bounds_of(const analysis *self, int unknown)
 {
-    return dn_unknown_range(&self->fit->misfit.model->unknowns[unknown]);
+    return dn_fit_range(&self->fit->misfit.model->unknowns[unknown]);
 }
 
 /* The matrix with each eigenvalue replaced by a function of it. */
-static dn_square map_eigenvalues(const dn_square *symmetric, int count, double (*map)(double))
+static dn_fit_matrix map_eigenvalues(const dn_fit_matrix *symmetric, int count, double (*map)(double))
 {
     double values[DN_MAX_FITTED];
-    dn_square vectors = dn_square_eigen(symmetric, count, values);
-    dn_square result = {0};
+    dn_fit_matrix vectors = dn_fit_matrix_eigen(symmetric, count, values);
+    dn_fit_matrix result = {0};
     for (int k = 0; k < count; k++)
         for (int i = 0; i < count; i++)
             for (int j = 0; j < count; j++)
@@ -82,25 +82,25 @@ static int block_of(const dn_replay *replay, int sample)
  */
 static void add_information(analysis *self, int log, const double *backward)
 {
-    const dn_misfit *misfit = &self->fit->misfit;
+    const dn_fit_problem *misfit = &self->fit->misfit;
     const dn_replay *replay = &misfit->replays[log];
     int count = self->count, samples = replay->signals.times.count, blocks = block_of(replay, samples) + 1;
-    dn_square *products = DN_NEW(misfit->context, dn_square, blocks);
+    dn_fit_matrix *normal_matrix = DN_NEW(misfit->context, dn_fit_matrix, blocks);
     for (int sample = 0, row = misfit->first_rows[log]; sample <= samples; sample++, row++) {
-        dn_square *own = &products[block_of(replay, sample)];
+        dn_fit_matrix *own = &normal_matrix[block_of(replay, sample)];
         for (int i = 0; i < count * count; i++) {
             double half =
-                column(self, self->slopes, i / count)[row] * column(self, backward, i % count)[row] / 2;
+                column(self, self->jacobian, i / count)[row] * column(self, backward, i % count)[row] / 2;
             own->at[i / count][i % count] += half;
             own->at[i % count][i / count] += half;
         }
     }
     for (int block = 0; block < blocks; block++) {
-        dn_square kept = map_eigenvalues(&products[block], count, positive_part);
+        dn_fit_matrix kept = map_eigenvalues(&normal_matrix[block], count, positive_part);
         for (int i = 0; i < count * count; i++)
             self->information.at[i / count][i % count] += kept.at[i / count][i % count];
     }
-    dn_release(misfit->context, products);
+    dn_release(misfit->context, normal_matrix);
 }
 
 static void find_information(analysis *self)
@@ -108,26 +108,26 @@ static void find_information(analysis *self)
     dn_fit *fit = self->fit;
     size_t cells = (size_t)fit->misfit.row_count * (size_t)self->count;
     double *backward = DN_NEW(fit->misfit.context, double, cells);
-    dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, 1, self->slopes);
-    dn_find_slopes(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, -1, backward);
-    self->information = (dn_square){0};
+    dn_find_jacobian(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, 1, self->jacobian);
+    dn_find_jacobian(&fit->misfit, &fit->stencil, &fit->best, fit->residuals, -1, backward);
+    self->information = (dn_fit_matrix){0};
     for (int log = 0; log < fit->misfit.replay_count; log++)
         add_information(self, log, backward);
-    dn_square products = self->information;
+    dn_fit_matrix normal_matrix = self->information;
     for (int i = 0; i < self->count; i++)
-        products.at[i][i] += pow(width(bounds_of(self, i)), -2);
-    self->covariance = map_eigenvalues(&products, self->count, reciprocal);
+        normal_matrix.at[i][i] += pow(width(bounds_of(self, i)), -2);
+    self->covariance = map_eigenvalues(&normal_matrix, self->count, reciprocal);
     for (size_t i = 0; i < cells; i++)
-        self->slopes[i] = (self->slopes[i] + backward[i]) / 2;
+        self->jacobian[i] = (self->jacobian[i] + backward[i]) / 2;
     dn_release(fit->misfit.context, backward);
-    products = dn_slope_products(&fit->misfit, self->slopes, self->slopes);
+    normal_matrix = dn_normal_matrix(&fit->misfit, self->jacobian, self->jacobian);
     for (int i = 0; i < self->count; i++)
-        products.at[i][i] += pow(width(bounds_of(self, i)), -2);
-    self->axes = dn_square_eigen(&products, self->count, self->curvatures);
+        normal_matrix.at[i][i] += pow(width(bounds_of(self, i)), -2);
+    self->axes = dn_fit_matrix_eigen(&normal_matrix, self->count, self->curvatures);
 }
 
 /* How far each unknown would move to make up for residuals that have this product with the slopes. */
-static dn_point response(const analysis *self, const dn_point *pull)
+static dn_point gauss_newton_step(const analysis *self, const dn_point *pull)
 {
     dn_point move = {0};
     for (int k = 0; k < self->count; k++) {
@@ -142,17 +142,17 @@ static dn_point response(const analysis *self, const dn_point *pull)
  * Returns how many blocks there were. */
 static int add_block_variances(const analysis *self, int log, dn_point *variances)
 {
-    const dn_misfit *misfit = &self->fit->misfit;
+    const dn_fit_problem *misfit = &self->fit->misfit;
     const dn_replay *replay = &misfit->replays[log];
     int outcome_block = block_of(replay, replay->signals.times.count), used = 0;
     dn_point *pulls = DN_NEW(misfit->context, dn_point, outcome_block + 1);
     for (int i = 0, row = misfit->first_rows[log]; i <= replay->signals.times.count; i++, row++) {
         for (int k = 0; k < self->count; k++)
             pulls[block_of(replay, i)].at[k] +=
-                column(self, self->slopes, k)[row] * self->fit->residuals[row];
+                column(self, self->jacobian, k)[row] * self->fit->residuals[row];
     }
     for (int block = 0; block <= outcome_block; block++) {
-        dn_point move = response(self, &pulls[block]);
+        dn_point move = gauss_newton_step(self, &pulls[block]);
         used += dn_dot(move.at, move.at, self->count) > 0;
         for (int k = 0; k < self->count; k++)
             variances->at[k] += move.at[k] * move.at[k];
@@ -168,19 +168,19 @@ static dn_point model_error(analysis *self)
     dn_trial *finer = &fit->stencil.probes[0];
     finer->point = fit->best.point;
     fit->misfit.fidelity = DN_FINER;
-    dn_misfit_run(&fit->misfit, finer, 1);
+    dn_run_trials(&fit->misfit, finer, 1);
     fit->misfit.fidelity = DN_AS_IN_SCENE;
-    dn_misfit_slope(&fit->misfit, &fit->best, fit->residuals, finer, 1, fit->work);
+    dn_residual_derivative(&fit->misfit, &fit->best, fit->residuals, finer, 1, fit->work);
     for (int row = 0; row < self->data_rows; row++)
         fit->work[row] = isnan(fit->work[row]) ? 0 : fit->work[row];
     dn_point pull = {0};
     for (int i = 0; i < self->count; i++)
-        pull.at[i] = dn_dot(column(self, self->slopes, i), fit->work, self->data_rows);
-    dn_point shift = response(self, &pull);
+        pull.at[i] = dn_dot(column(self, self->jacobian, i), fit->work, self->data_rows);
+    dn_point shift = gauss_newton_step(self, &pull);
     for (int row = 0; row < self->data_rows; row++) {
         fit->work[row] += fit->residuals[row];
         for (int i = 0; i < self->count; i++)
-            fit->work[row] += column(self, self->slopes, i)[row] * shift.at[i];
+            fit->work[row] += column(self, self->jacobian, i)[row] * shift.at[i];
     }
     fit->is_corrected = dn_dot(fit->work, fit->work, self->data_rows) + NORMAL_95 * NORMAL_95 <
                         dn_dot(fit->residuals, fit->residuals, self->data_rows);
@@ -222,8 +222,8 @@ static bool fits_as_well(scan *self, int unknown, double at)
     dn_trial *probe = &fit->stencil.probes[0];
     probe->point = fit->best.point;
     probe->point.at[unknown] = at;
-    dn_misfit_run(&fit->misfit, probe, 1);
-    double cost = dn_misfit_residuals(&fit->misfit, probe, fit->work);
+    dn_run_trials(&fit->misfit, probe, 1);
+    double cost = dn_find_residuals(&fit->misfit, probe, fit->work);
     if (cost < self->lowest_cost) {
         self->lowest = probe->point;
         self->lowest_cost = cost;
@@ -248,9 +248,9 @@ static double reach_toward(scan *self, int unknown, double bound)
 
 static int partner_of(const analysis *self, int unknown)
 {
-    const dn_square *covariance = &self->covariance;
+    const dn_fit_matrix *covariance = &self->covariance;
     int partner = -1;
-    double closest = PARTNERSHIP;
+    double closest = PARTNER_CORRELATION;
     for (int i = 0; i < self->count; i++) {
         double correlation =
             fabs(covariance->at[unknown][i]) / sqrt(covariance->at[unknown][unknown] * covariance->at[i][i]);
@@ -263,13 +263,13 @@ static int partner_of(const analysis *self, int unknown)
 }
 
 /* Returns how many could be settled by their scans alone. */
-static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
+static int classify(analysis *self, scan *scanner, bool *is_bracketed)
 {
-    int fenced = 0;
+    int bracketed = 0;
     for (int i = 0; i < self->count; i++) {
         dn_estimate *estimate = &self->fit->estimates[i];
         *estimate = (dn_estimate){.partner = -1};
-        is_fenced[i] = false;
+        is_bracketed[i] = false;
         dn_range bounds = bounds_of(self, i);
         double at = self->fit->best.point.at[i];
         estimate->is_at_bound = dn_min(at - bounds.low, bounds.high - at) < self->fit->stencil.lengths.low;
@@ -283,17 +283,17 @@ static int give_verdicts(analysis *self, scan *scanner, bool *is_fenced)
              is_closed = alone.low > bounds.low && alone.high < bounds.high && is_narrow(self, i, alone);
         estimate->partner = is_flat ? -1 : partner_of(self, i);
         estimate->verdict = estimate->partner < 0 ? DN_UNSEEN : DN_TRADED_OFF;
-        is_fenced[i] = is_flat && is_closed;
-        fenced += is_fenced[i];
+        is_bracketed[i] = is_flat && is_closed;
+        bracketed += is_bracketed[i];
         self->intervals[i] = is_flat ? alone
                                      : (dn_range){dn_min(alone.low, self->intervals[i].low),
                                                   dn_max(alone.high, self->intervals[i].high)};
     }
-    return fenced;
+    return bracketed;
 }
 
 /* What the logs say nothing of stays as the scene had it, as long as they fit as well. */
-static void restore_unseen(dn_fit *fit)
+static void restore_insensitive(dn_fit *fit)
 {
     scan scanner = {.fit = fit};
     for (int i = 0; i < fit->misfit.model->count; i++)
@@ -301,21 +301,21 @@ static void restore_unseen(dn_fit *fit)
             fit->best.point.at[i] = 0;
 }
 
-void dn_fit_judge(dn_fit *fit)
+void dn_fit_find_intervals(dn_fit *fit)
 {
     const dn_model *model = fit->misfit.model;
     analysis self = {
         .fit = fit,
         .count = model->count,
         .data_rows = fit->misfit.row_count - model->count,
-        .slopes = DN_NEW(fit->misfit.context, double, (size_t)fit->misfit.row_count *(size_t)model->count)};
-    bool is_fenced[DN_MAX_FITTED] = {0};
-    int fenced = 0;
+        .jacobian = DN_NEW(fit->misfit.context, double, (size_t)fit->misfit.row_count *(size_t)model->count)};
+    bool is_bracketed[DN_MAX_FITTED] = {0};
+    int bracketed = 0;
     for (int restart = 0;; restart++) {
         find_information(&self);
         find_intervals(&self);
         scan scanner = {.fit = fit, .lowest_cost = fit->cost};
-        fenced = give_verdicts(&self, &scanner, is_fenced);
+        bracketed = classify(&self, &scanner, is_bracketed);
         if (restart == MAX_RESTARTS || scanner.lowest_cost > fit->cost * (1 - MUCH_BETTER) - 1)
             break;
         dn_fit_refine(fit, scanner.lowest);
@@ -324,13 +324,13 @@ void dn_fit_judge(dn_fit *fit)
         const dn_unknown *unknown = &model->unknowns[i];
         dn_estimate *estimate = &fit->estimates[i];
         /* Two that are each fenced in while the other stands still may yet move together. */
-        if (is_fenced[i])
-            estimate->verdict = fenced == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
+        if (is_bracketed[i])
+            estimate->verdict = bracketed == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
         estimate->interval = (dn_range){dn_unknown_value(unknown, self.intervals[i].low),
                                         dn_unknown_value(unknown, self.intervals[i].high)};
     }
-    restore_unseen(fit);
+    restore_insensitive(fit);
     for (int i = 0; i < model->count && fit->is_corrected; i++)
-        if (fit->estimates[i].verdict == DN_IDENTIFIED && !fit->estimates[i].is_at_bound && !is_fenced[i])
+        if (fit->estimates[i].verdict == DN_IDENTIFIED && !fit->estimates[i].is_at_bound && !is_bracketed[i])
             fit->best.point.at[i] += self.shift.at[i];
 }

@@ -6,6 +6,6 @@
 
 /* Fills the estimates. It may move the best point: to a better one that it comes across, to a finer model's,
  * or an insensitive parameter back to its start. The best trial's replays are then out of date. */
-void dn_fit_judge(dn_fit *fit);
+void dn_fit_find_intervals(dn_fit *fit);
 
 #endif

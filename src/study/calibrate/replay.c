@@ -222,12 +222,12 @@ static void read_sensors(player *self, double *readings)
     if (replay->placing == DN_PLACING_SCENE)
         tool = (dn_placement){.turn.w = 1};
     if (dn_world_time(world) <= dn_max(self->stage->origin + replay->log->times[0], 0))
-        self->start = dn_turn_between(tool.turn, carton.turn);
+        self->start = dn_relative_orientation(tool.turn, carton.turn);
     vectors[DN_SIGNAL_FORCE] = v3_add(v3_load(gripper.force), load);
     vectors[DN_SIGNAL_TORQUE] =
         v3_add(v3_load(gripper.torque), v3_cross(v3_load(replay->rig->tool_centre), load));
     vectors[DN_SIGNAL_SHIFT] = v3_sub(carton.position, tool.position);
-    vectors[DN_SIGNAL_TURN] = dn_turn_since(tool.turn, carton.turn, self->start);
+    vectors[DN_SIGNAL_ROTATION] = dn_relative_rotation_since(tool.turn, carton.turn, self->start);
     for (int i = 0; i < replay->signals.list.count; i++) {
         const dn_signal *signal = &replay->signals.list.items[i];
         dn_cup_state cup = {.size = sizeof cup};

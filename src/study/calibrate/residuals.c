@@ -4,15 +4,16 @@
 #define LOOSE_ERROR 0.03
 #define MIN_ERROR 0.005
 
-#define OUTLIER 3           /* standard deviations, past which a residual grows as a logarithm */
-#define WORST 60            /* standard deviations; what was not simulated counts as this */
-#define LOSS_ERROR 0.1      /* of the time of a loss, s: about a cycle of a chirp */
-#define WRONG_OUTCOME 3     /* standard deviations, besides how late or early it is */
-#define BEFORE_A_LOSS 0.1   /* a simulated grasp that fails is too sensitive for this long, s */
-#define BEND_MEMORY 0.1     /* a swinging signal is straight twice a cycle, so its bend fades over this, s */
-#define SLIDING 0.5         /* before a loss, the carton may have moved far for this long, s */
-#define OUTCOME_SHARE 0.001 /* from afar, an outcome counts as this share of its log's samples */
-#define WALL 100            /* the slope of the residual outside the bounds */
+#define OUTLIER 3         /* standard deviations, past which a residual grows as a logarithm */
+#define WORST 60          /* standard deviations; what was not simulated counts as this */
+#define LOSS_ERROR 0.1    /* of the time of a loss, s: about a cycle of a chirp */
+#define WRONG_OUTCOME 3   /* standard deviations, besides how late or early it is */
+#define BEFORE_A_LOSS 0.1 /* a simulated grasp that fails is too sensitive for this long, s */
+#define NONLINEARITY_DECAY                                                                                   \
+    0.1             /* a swinging signal is straight twice a cycle, so its bend fades over this, s */
+#define SLIDING 0.5 /* before a loss, the carton may have moved far for this long, s */
+#define OUTCOME_FRACTION 0.001 /* from afar, an outcome counts as this share of its log's samples */
+#define BOUND_PENALTY 100      /* the slope of the residual outside the bounds */
 
 static double coordinate_scale(const dn_unknown *unknown)
 {
@@ -20,7 +21,7 @@ static double coordinate_scale(const dn_unknown *unknown)
                             : (unknown->high - unknown->low) / 2;
 }
 
-double dn_unknown_coordinate(const dn_unknown *unknown, double value)
+double dn_fit_coordinate(const dn_unknown *unknown, double value)
 {
     return (unknown->low > 0 ? log(value / unknown->start) : value - unknown->start) /
            coordinate_scale(unknown);
@@ -66,25 +67,26 @@ void dn_model_close(dn_model *model)
 }
 
 /* The cups share their errors, so together they count as one signal. */
-static double allowed_error(const dn_signals *signals, const dn_signal *signal, double share)
+static double allowed_error(const dn_signals *signals, const dn_signal *signal, double fraction)
 {
     int alike = 0;
     for (int i = 0; i < signals->list.count; i++)
         alike += signals->list.items[i].kind == DN_SIGNAL_CUP;
-    return share * signal->scale * (signal->kind == DN_SIGNAL_CUP ? sqrt(alike) : 1);
+    return fraction * signal->scale * (signal->kind == DN_SIGNAL_CUP ? sqrt(alike) : 1);
 }
 
-static void weigh(dn_misfit *misfit, int log, const dn_signal *signal, double deviation, double until)
+static void weigh(dn_fit_problem *misfit, int log, const dn_signal *signal, double deviation, double until)
 {
     const double *times = misfit->replays[log].signals.times.items;
     for (int i = signal->first; i < signal->first + signal->count; i++)
         misfit->weights[misfit->first_rows[log] + i] = times[i] <= until ? 1 / deviation : 0;
 }
 
-dn_misfit dn_misfit_create(dn_context *context, dn_model *model, const dn_replay *replays, int count)
+dn_fit_problem dn_fit_problem_create(dn_context *context, dn_model *model, const dn_replay *replays,
+                                     int count)
 {
-    dn_misfit misfit = {context,         model, replays, count, .first_rows = DN_NEW(context, int, count + 1),
-                        .guard = SLIDING};
+    dn_fit_problem misfit = {
+        context, model, replays, count, .first_rows = DN_NEW(context, int, count + 1), .guard = SLIDING};
     for (int log = 0; log < count; log++)
         misfit.first_rows[log + 1] = misfit.first_rows[log] + replays[log].signals.times.count + 1;
     misfit.row_count = misfit.first_rows[count] + model->count;
@@ -94,40 +96,40 @@ dn_misfit dn_misfit_create(dn_context *context, dn_model *model, const dn_replay
         for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++)
             weigh(&misfit, log, signal, hypot(signal->noise, allowed_error(all, signal, LOOSE_ERROR)),
                   isnan(replays[log].lost_at) ? INFINITY : replays[log].lost_at - SLIDING);
-        misfit.weights[misfit.first_rows[log + 1] - 1] = sqrt(1 + OUTCOME_SHARE * all->times.count);
+        misfit.weights[misfit.first_rows[log + 1] - 1] = sqrt(1 + OUTCOME_FRACTION * all->times.count);
     }
     return misfit;
 }
 
-dn_trial dn_trial_create(const dn_misfit *misfit)
+dn_trial dn_trial_create(const dn_fit_problem *misfit)
 {
     return (dn_trial){.may_be_invalid = true,
                       .predicted = DN_NEW(misfit->context, double, misfit->row_count),
                       .outcomes = DN_NEW(misfit->context, dn_replay_result, misfit->replay_count)};
 }
 
-void dn_trial_release(const dn_misfit *misfit, dn_trial *trial)
+void dn_trial_release(const dn_fit_problem *misfit, dn_trial *trial)
 {
     dn_release(misfit->context, trial->predicted);
     dn_release(misfit->context, trial->outcomes);
 }
 
 typedef struct batch {
-    const dn_misfit *misfit;
+    const dn_fit_problem *misfit;
     dn_trial *trials;
 } batch;
 
 static void run_one(dn_context *context, int index, void *argument)
 {
     const batch *all = argument;
-    const dn_misfit *misfit = all->misfit;
+    const dn_fit_problem *misfit = all->misfit;
     dn_trial *trial = &all->trials[index / misfit->replay_count];
     int log = index % misfit->replay_count;
     trial->outcomes[log] = dn_model_replay(context, misfit->model, &misfit->replays[log], trial,
                                            misfit->fidelity, trial->predicted + misfit->first_rows[log]);
 }
 
-void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count)
+void dn_run_trials(dn_fit_problem *misfit, dn_trial *trials, int count)
 {
     dn_parallel_for(misfit->context, count * misfit->replay_count, run_one, &(batch){misfit, trials});
     misfit->runs += count * misfit->replay_count;
@@ -151,7 +153,7 @@ double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const 
     return count > 0 ? sum / count : 0;
 }
 
-void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial)
+void dn_reweight_residuals(dn_fit_problem *misfit, const dn_trial *trial)
 {
     for (int log = 0; log < misfit->replay_count; log++) {
         const dn_replay *replay = &misfit->replays[log];
@@ -175,33 +177,34 @@ void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial)
     misfit->guard = BEFORE_A_LOSS;
 }
 
-void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2],
-                         double *bends)
+void dn_measure_nonlinearity(const dn_fit_problem *misfit, const dn_trial *middle, const dn_trial sides[2],
+                             double *nonlinearity)
 {
     for (int row = 0; row < misfit->row_count; row++)
-        bends[row] = fmax(
-            bends[row], fabs(sides[0].predicted[row] + sides[1].predicted[row] - 2 * middle->predicted[row]));
+        nonlinearity[row] = fmax(nonlinearity[row], fabs(sides[0].predicted[row] + sides[1].predicted[row] -
+                                                         2 * middle->predicted[row]));
 }
 
-void dn_misfit_temper(dn_misfit *misfit, const double *bends)
+void dn_downweight_nonlinear(dn_fit_problem *misfit, const double *nonlinearity)
 {
     for (int log = 0; log < misfit->replay_count; log++) {
         const dn_signals *all = &misfit->replays[log].signals;
-        const double *times = all->times.items, *own = bends + misfit->first_rows[log];
+        const double *times = all->times.items, *own = nonlinearity + misfit->first_rows[log];
         double *weights = misfit->weights + misfit->first_rows[log];
         for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count;
              signal++) {
             double bend = 0;
             for (int i = signal->first; i < signal->first + signal->count; i++) {
-                bend = dn_max(own[i],
-                              i > signal->first ? bend * exp((times[i - 1] - times[i]) / BEND_MEMORY) : 0);
+                bend = dn_max(own[i], i > signal->first
+                                          ? bend * exp((times[i - 1] - times[i]) / NONLINEARITY_DECAY)
+                                          : 0);
                 weights[i] /= hypot(1, weights[i] * bend);
             }
         }
     }
 }
 
-static double compressed(double residual)
+static double robust_residual(double residual)
 {
     return OUTLIER * asinh((isnan(residual) ? WORST : dn_clamp(residual, -WORST, WORST)) / OUTLIER);
 }
@@ -222,7 +225,7 @@ static double outcome_residual(const dn_replay *replay, const dn_replay_result *
            2 * WRONG_OUTCOME * outcome->least_seal;
 }
 
-static void fill_residuals(const dn_misfit *misfit, const dn_trial *trial, int log, double *residuals)
+static void fill_residuals(const dn_fit_problem *misfit, const dn_trial *trial, int log, double *residuals)
 {
     const dn_replay *replay = &misfit->replays[log];
     const dn_signals *all = &replay->signals;
@@ -231,23 +234,24 @@ static void fill_residuals(const dn_misfit *misfit, const dn_trial *trial, int l
     for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++) {
         double offset = dn_signal_offset(replay, signal, predicted, &trial->outcomes[log]);
         for (int i = signal->first; i < signal->first + signal->count; i++)
-            residuals[i] =
-                weights[i] > 0 ? compressed(weights[i] * (predicted[i] - offset - all->values.items[i])) : 0;
+            residuals[i] = weights[i] > 0
+                               ? robust_residual(weights[i] * (predicted[i] - offset - all->values.items[i]))
+                               : 0;
     }
     residuals[all->times.count] =
-        weights[all->times.count] * compressed(outcome_residual(replay, &trial->outcomes[log]));
+        weights[all->times.count] * robust_residual(outcome_residual(replay, &trial->outcomes[log]));
 }
 
-double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, double *residuals)
+double dn_find_residuals(const dn_fit_problem *misfit, const dn_trial *trial, double *residuals)
 {
     for (int log = 0; log < misfit->replay_count; log++)
         fill_residuals(misfit, trial, log, residuals + misfit->first_rows[log]);
     int first = misfit->first_rows[misfit->replay_count];
     for (int i = 0; i < misfit->model->count; i++) {
-        dn_range bounds = dn_unknown_range(&misfit->model->unknowns[i]);
+        dn_range bounds = dn_fit_range(&misfit->model->unknowns[i]);
         double at = trial->point.at[i];
         residuals[first + i] =
-            at / (bounds.high - bounds.low) + WALL * (at - dn_clamp(at, bounds.low, bounds.high));
+            at / (bounds.high - bounds.low) + BOUND_PENALTY * (at - dn_clamp(at, bounds.low, bounds.high));
     }
     double squares = 0;
     for (int row = 0; row < misfit->row_count; row++)
@@ -255,10 +259,10 @@ double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, doubl
     return squares;
 }
 
-void dn_misfit_slope(const dn_misfit *misfit, const dn_trial *from, const double *from_residuals,
-                     const dn_trial *to, double distance, double *slope)
+void dn_residual_derivative(const dn_fit_problem *misfit, const dn_trial *from, const double *from_residuals,
+                            const dn_trial *to, double distance, double *slope)
 {
-    dn_misfit_residuals(misfit, to, slope);
+    dn_find_residuals(misfit, to, slope);
     for (int row = 0; row < misfit->row_count; row++)
         slope[row] = (slope[row] - from_residuals[row]) / distance;
     for (int log = 0; log < misfit->replay_count; log++) {

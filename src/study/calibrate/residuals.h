@@ -49,7 +49,7 @@ typedef struct dn_trial {
     dn_watcher watcher;
 } dn_trial;
 
-typedef struct dn_misfit {
+typedef struct dn_fit_problem {
     dn_context *context;
     dn_model *model;
     const dn_replay *replays;
@@ -60,16 +60,15 @@ typedef struct dn_misfit {
     dn_fidelity fidelity;
     double guard; /* no slope is taken this long before a simulated loss, s */
     int runs;     /* replays so far */
-} dn_misfit;
+} dn_fit_problem;
 
 /* The start is at 0. */
-double dn_unknown_coordinate(const dn_unknown *unknown, double value);
+double dn_fit_coordinate(const dn_unknown *unknown, double value);
 double dn_unknown_value(const dn_unknown *unknown, double coordinate); /* within its bounds */
 
-static inline dn_range dn_unknown_range(const dn_unknown *unknown)
+static inline dn_range dn_fit_range(const dn_unknown *unknown)
 {
-    return (dn_range){dn_unknown_coordinate(unknown, unknown->low),
-                      dn_unknown_coordinate(unknown, unknown->high)};
+    return (dn_range){dn_fit_coordinate(unknown, unknown->low), dn_fit_coordinate(unknown, unknown->high)};
 }
 
 /* One replay at the trial's point. */
@@ -78,31 +77,33 @@ dn_replay_result dn_model_replay(dn_context *context, dn_model *model, const dn_
 void dn_model_close(dn_model *model);
 
 /* The weights begin loose, for a search from afar. */
-dn_misfit dn_misfit_create(dn_context *context, dn_model *model, const dn_replay *replays, int count);
+dn_fit_problem dn_fit_problem_create(dn_context *context, dn_model *model, const dn_replay *replays,
+                                     int count);
 
-dn_trial dn_trial_create(const dn_misfit *misfit);
-void dn_trial_release(const dn_misfit *misfit, dn_trial *trial);
+dn_trial dn_trial_create(const dn_fit_problem *misfit);
+void dn_trial_release(const dn_fit_problem *misfit, dn_trial *trial);
 
 /* Fills the trials from their points, on all threads. */
-void dn_misfit_run(dn_misfit *misfit, dn_trial *trials, int count);
+void dn_run_trials(dn_fit_problem *misfit, dn_trial *trials, int count);
 
 /* Weighs each signal by how well this trial fits it, and drops what comes after it loses the grasp. */
-void dn_misfit_reweigh(dn_misfit *misfit, const dn_trial *trial);
+void dn_reweight_residuals(dn_fit_problem *misfit, const dn_trial *trial);
 
-/* Raises `bends`, a row each, to how far the trials on either side are from a line through the middle one. */
-void dn_misfit_add_bends(const dn_misfit *misfit, const dn_trial *middle, const dn_trial sides[2],
-                         double *bends);
+/* Raises `nonlinearity`, a row each, to how far the trials on either side are from a line through the middle
+ * one. */
+void dn_measure_nonlinearity(const dn_fit_problem *misfit, const dn_trial *middle, const dn_trial sides[2],
+                             double *nonlinearity);
 
 /* Adds those to the errors that are allowed. A grasp that is letting go runs away, and there a small error of
  * the model would count for more than all the rest of a log. */
-void dn_misfit_temper(dn_misfit *misfit, const double *bends);
+void dn_downweight_nonlinear(dn_fit_problem *misfit, const double *nonlinearity);
 
 /* In standard deviations, compressed where they are many. Returns their sum of squares. */
-double dn_misfit_residuals(const dn_misfit *misfit, const dn_trial *trial, double *residuals);
+double dn_find_residuals(const dn_fit_problem *misfit, const dn_trial *trial, double *residuals);
 
 /* The residuals' change from one trial to another over `distance`; NaN in the jumps where a grasp is lost. */
-void dn_misfit_slope(const dn_misfit *misfit, const dn_trial *from, const double *from_residuals,
-                     const dn_trial *to, double distance, double *slope);
+void dn_residual_derivative(const dn_fit_problem *misfit, const dn_trial *from, const double *from_residuals,
+                            const dn_trial *to, double distance, double *slope);
 
 /* The constant by which a signal's predictions are over its values, where that does not count; else 0. */
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,

@@ -1,7 +1,7 @@
 #include "study/calibrate/score.h"
 
-static double residual_of(const dn_replay *replay, const dn_signal *signal, const double *predicted,
-                          const dn_replay_result *outcome)
+static double rms_residual(const dn_replay *replay, const dn_signal *signal, const double *predicted,
+                           const dn_replay_result *outcome)
 {
     double offset = dn_signal_offset(replay, signal, predicted, outcome), squares = 0;
     int count = 0;
@@ -13,7 +13,7 @@ static double residual_of(const dn_replay *replay, const dn_signal *signal, cons
     return count > 0 ? dn_signal_rounded(signal, sqrt(squares / count)) : NAN;
 }
 
-static double spread_of(const double *values, int count)
+static double standard_deviation(const double *values, int count)
 {
     double mean = 0, squares = 0;
     for (int i = 0; i < count; i++)
@@ -26,11 +26,11 @@ static double spread_of(const double *values, int count)
 dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count,
                         dn_point point)
 {
-    dn_misfit misfit = dn_misfit_create(context, model, replays, count);
+    dn_fit_problem misfit = dn_fit_problem_create(context, model, replays, count);
     dn_trial trials[2] = {dn_trial_create(&misfit), dn_trial_create(&misfit)};
     trials[0].point = point;
     trials[0].may_be_invalid = trials[1].may_be_invalid = false;
-    dn_misfit_run(&misfit, trials, model->count > 0 ? 2 : 1);
+    dn_run_trials(&misfit, trials, model->count > 0 ? 2 : 1);
     const dn_trial *fitted = &trials[0], *start = &trials[model->count > 0];
     dn_score *scores = DN_NEW(context, dn_score, count);
     for (int log = 0; log < count; log++) {
@@ -44,10 +44,10 @@ dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *r
         for (int i = 0; i < all->list.count; i++) {
             const dn_signal *signal = &all->list.items[i];
             score->signals[i] = (dn_signal_score){
-                residual_of(score->replay, signal, score->predicted, &score->outcome),
-                residual_of(score->replay, signal, start->predicted + misfit.first_rows[log],
-                            &score->start_outcome),
-                spread_of(all->values.items + signal->first, signal->count),
+                rms_residual(score->replay, signal, score->predicted, &score->outcome),
+                rms_residual(score->replay, signal, start->predicted + misfit.first_rows[log],
+                             &score->start_outcome),
+                standard_deviation(all->values.items + signal->first, signal->count),
                 dn_signal_offset(score->replay, signal, score->predicted, &score->outcome)};
         }
     }
@@ -83,7 +83,8 @@ static double shape_misfit(dn_context *context, dn_model *model, const dn_replay
              i < signal->first + signal->count && !isnan(misses[i]) && all->times.items[i] < outcome->lost_at;
              i++, count++)
             misses[i] -= all->values.items[i];
-        sum += count > 0 ? pow(spread_of(misses + signal->first, count) / signal->scale, 2) : INFINITY;
+        sum +=
+            count > 0 ? pow(standard_deviation(misses + signal->first, count) / signal->scale, 2) : INFINITY;
     }
     dn_release(context, misses);
     return sum;
@@ -141,7 +142,7 @@ dn_tally dn_tally_scores(const dn_score *scores, int count)
                            counts[DN_SIGNAL_CUP] >
                        0
                    ? DN_SIGNAL_CUP
-                   : DN_SIGNAL_TURN;
+                   : DN_SIGNAL_ROTATION;
     for (int kind = 0; kind <= last; kind++) {
         if (counts[kind] == 0)
             continue;

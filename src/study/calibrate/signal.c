@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 
 /* No kind is taken to be smaller than this, so that a log of nothing but noise is not fitted closely. */
-static const double least_scales[DN_SIGNAL_KINDS] = {1, 0.05, 1000, 1000, 0.02, 0.2};
+static const double min_scales[DN_SIGNAL_KINDS] = {1, 0.05, 1000, 1000, 0.02, 0.2};
 
 /* A force usually acts this far from the tool's origin, m. */
 #define USUAL_ARM 0.05
@@ -25,7 +25,7 @@ const char *dn_signal_unit(dn_signal_kind kind)
     return units[kind];
 }
 
-vec3 dn_turn_since(quat tool, quat carton, quat start)
+vec3 dn_relative_rotation_since(quat tool, quat carton, quat start)
 {
     return q_difference(q_times(tool, start), carton);
 }
@@ -115,17 +115,17 @@ static void add_carton_signals(gathering *self, const dn_log *log)
         times[row] = log->carton[row].time;
         dn_placement tool = tool_at(log, times[row], &next),
                      carton = dn_placement_of_pose(&log->carton[row].pose);
-        start = row == 0 ? dn_turn_between(tool.turn, carton.turn) : start;
+        start = row == 0 ? dn_relative_orientation(tool.turn, carton.turn) : start;
         vec3 shift = v3_sub(carton.position, tool.position),
-             turn = dn_turn_since(tool.turn, carton.turn, start);
+             turn = dn_relative_rotation_since(tool.turn, carton.turn, start);
         for (size_t axis = 0; axis < 3; axis++) {
             values[axis * rows + row] = shift.at[axis];
             values[(3 + axis) * rows + row] = turn.at[axis];
         }
     }
     for (int i = 0; i < (log->has_carton_turn ? 6 : 3); i++)
-        add_signal(self, (dn_signal){.kind = i < 3 ? DN_SIGNAL_SHIFT : DN_SIGNAL_TURN, .index = i % 3}, times,
-                   values + (size_t)i * rows, (int)rows);
+        add_signal(self, (dn_signal){.kind = i < 3 ? DN_SIGNAL_SHIFT : DN_SIGNAL_ROTATION, .index = i % 3},
+                   times, values + (size_t)i * rows, (int)rows);
     dn_release(self->context, times);
     dn_release(self->context, values);
 }
@@ -142,7 +142,7 @@ static void set_scales(dn_signals *all)
     }
     scales[DN_SIGNAL_TORQUE] = dn_max(scales[DN_SIGNAL_TORQUE], USUAL_ARM * scales[DN_SIGNAL_FORCE]);
     for (dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++)
-        signal->scale = dn_max(scales[signal->kind], least_scales[signal->kind]);
+        signal->scale = dn_max(scales[signal->kind], min_scales[signal->kind]);
 }
 
 dn_signals dn_signals_of(dn_context *context, const dn_log *log, double from, double to, double step)

@@ -10,8 +10,8 @@ typedef enum dn_signal_kind {
     DN_SIGNAL_TORQUE = DN_CHANNEL_TORQUE,
     DN_SIGNAL_MANIFOLD = DN_CHANNEL_MANIFOLD,
     DN_SIGNAL_CUP = DN_CHANNEL_CUP,
-    DN_SIGNAL_SHIFT, /* of the carton from the tool, along the world's axis `index`, m */
-    DN_SIGNAL_TURN,  /* of the carton against the tool since the start, about that axis, rad */
+    DN_SIGNAL_SHIFT,    /* of the carton from the tool, along the world's axis `index`, m */
+    DN_SIGNAL_ROTATION, /* of the carton against the tool since the start, about that axis, rad */
     DN_SIGNAL_KINDS
 } dn_signal_kind;
 
@@ -42,10 +42,10 @@ static inline double dn_signal_rounded(const dn_signal *signal, double value)
 }
 
 /* The carton's turn against the tool, about the world's axes, since the two were at `start`. */
-vec3 dn_turn_since(quat tool, quat carton, quat start);
+vec3 dn_relative_rotation_since(quat tool, quat carton, quat start);
 
 /* That `start`, of the two as they are now. */
-static inline quat dn_turn_between(quat tool, quat carton)
+static inline quat dn_relative_orientation(quat tool, quat carton)
 {
     return q_times(q_inverse(tool), carton);
 }

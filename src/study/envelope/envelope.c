@@ -114,7 +114,7 @@ static void spread_rays(dn_context *context, dn_envelope_map *map, int count)
         if (i < 2 * DN_WRENCH_AXES)
             best.at[i / 2] = i % 2 ? -1 : 1;
         for (int tried = 0, nearest = 0; i >= 2 * DN_WRENCH_AXES && tried < CANDIDATES; tried++) {
-            dn_wrench6 candidate = dn_random_direction(&seed);
+            dn_wrench6 candidate = dn_random_unit_wrench(&seed);
             double near = nearness(map, candidate, &nearest);
             if (near < least) {
                 least = near;
@@ -179,8 +179,8 @@ static void probe_ray(dn_context *context, int index, void *argument)
     for (dn_load_path path = 0; path < DN_PATH_COUNT; path++)
         if (dn_has_path(map, path))
             ray->points[path] = ramped[path] ? dn_probe_ramp(context, ramped[path], ray->direction)
-                                             : dn_probe_shaking(context, &self->plain, ray->direction, path,
-                                                                ray->points[DN_PATH_RAMP]);
+                                             : dn_probe_vibration(context, &self->plain, ray->direction, path,
+                                                                  ray->points[DN_PATH_RAMP]);
     self->finished++;
 }
 

@@ -143,8 +143,8 @@ void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds);
 static inline dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray,
                                             dn_load_path path)
 {
-    return dn_wrench_step(path == DN_PATH_PRELOAD ? map->preload : (dn_wrench6){{0}}, ray->direction,
-                          ray->points[path].load);
+    return dn_wrench_mul_add(path == DN_PATH_PRELOAD ? map->preload : (dn_wrench6){{0}}, ray->direction,
+                             ray->points[path].load);
 }
 
 /* The median of a path's load over the ramp's, where both fail; NaN if they never do. */

@@ -25,9 +25,9 @@ enum {
     MAX_ROUNDS = 60
 };
 
-#define NUDGE 0.15       /* rad, between the probes that give a plane */
-#define DRAWING_IN 0.95  /* the most that is kept of a point that failed */
-#define MIN_SIDEWAYS 0.3 /* the part of a row's height that is not pull, from which it is tilted */
+#define TANGENT_ANGLE 0.15 /* rad, between the probes that give a plane */
+#define TIGHTENING 0.95    /* the most that is kept of a point that failed */
+#define MIN_SIDEWAYS 0.3   /* the part of a row's height that is not pull, from which it is tilted */
 #define SHRINKING 0.97
 #define MIN_REACH 1e-4 /* of the suction force */
 
@@ -39,7 +39,7 @@ typedef struct sample {
 typedef struct fitting {
     const dn_envelope_rig *rig, *rough;
     double units[AXES];
-    dn_solid6 solid;
+    dn_polytope6 solid;
     uint64_t seed;
     sample samples[TRIES > CUTS *AXES ? TRIES : CUTS *AXES];
 } fitting;
@@ -62,7 +62,7 @@ static dn_wrench6 point_at(const fitting *self, dn_wrench6 wrench)
     return point;
 }
 
-static double gauge(const dn_solid6 *solid, dn_wrench6 point)
+static double gauge(const dn_polytope6 *solid, dn_wrench6 point)
 {
     double most = 0;
     for (int i = 0; i < solid->count; i++)
@@ -88,7 +88,7 @@ static void try_sample(dn_context *context, int index, void *argument)
     if (dn_probe_hold(context, self->rig, wrench_at(self, tried->point)))
         return;
     measure(context, index, self);
-    tried->room = dn_min(tried->room * SHRINKING, DRAWING_IN);
+    tried->room = dn_min(tried->room * SHRINKING, TIGHTENING);
 }
 
 /* A push is let reach no farther than a pull, which leaves the rows for where the grasp is weak. */
@@ -112,11 +112,11 @@ static void start_with_box(dn_context *context, fitting *self)
 /* Half the time it is the farthest in some direction, as a planner's optimum is. */
 static dn_wrench6 random_vertex(fitting *self)
 {
-    const dn_solid_vertex *vertices = self->solid.vertices.items;
+    const dn_polytope6_vertex *vertices = self->solid.vertices.items;
     int best = dn_random_below(&self->seed, self->solid.vertices.count);
     if (dn_random_below(&self->seed, 2) == 0)
         return vertices[best].point;
-    dn_wrench6 along = dn_random_direction(&self->seed);
+    dn_wrench6 along = dn_random_unit_wrench(&self->seed);
     for (int i = 0; i < self->solid.vertices.count; i++)
         if (dn_wrench_dot(along, vertices[i].point) > dn_wrench_dot(along, vertices[best].point))
             best = i;
@@ -132,27 +132,27 @@ static dn_wrench6 unit_of(dn_wrench6 point)
 static void find_tangents(fitting *self, dn_wrench6 along, dn_wrench6 tangents[AXES - 1])
 {
     for (int i = 0; i < AXES - 1; i++) {
-        dn_wrench6 next = dn_random_direction(&self->seed);
-        next = dn_wrench_step(next, along, -dn_wrench_dot(next, along));
+        dn_wrench6 next = dn_random_unit_wrench(&self->seed);
+        next = dn_wrench_mul_add(next, along, -dn_wrench_dot(next, along));
         for (int k = 0; k < i; k++)
-            next = dn_wrench_step(next, tangents[k], -dn_wrench_dot(next, tangents[k]));
+            next = dn_wrench_mul_add(next, tangents[k], -dn_wrench_dot(next, tangents[k]));
         tangents[i] = unit_of(next);
     }
 }
 
 /* The plane through the boundary under the vertex and under five points beside it. */
-static void cut_off(dn_context *context, fitting *self, sample vertex)
+static void add_cutting_plane(dn_context *context, fitting *self, sample vertex)
 {
     dn_wrench6 edge = dn_wrench_scale(vertex.point, vertex.room), tangents[AXES - 1];
     double length = sqrt(dn_wrench_dot(edge, edge));
     find_tangents(self, unit_of(edge), tangents);
     for (int i = 0; i < AXES - 1; i++)
-        self->samples[i].point = dn_wrench_step(edge, tangents[i], NUDGE * length);
+        self->samples[i].point = dn_wrench_mul_add(edge, tangents[i], TANGENT_ANGLE * length);
     dn_parallel_for(context, AXES - 1, measure, self);
     dn_wrench6 row = dn_wrench_scale(edge, 1 / (length * length));
     for (int i = 0; i < AXES - 1; i++) {
-        double slope = (1 / self->samples[i].room - 1) / NUDGE + 1e-6 * dn_random_share(&self->seed);
-        row = dn_wrench_step(row, tangents[i], dn_clamp(slope, -1, 1) / length);
+        double slope = (1 / self->samples[i].room - 1) / TANGENT_ANGLE + 1e-6 * dn_random_share(&self->seed);
+        row = dn_wrench_mul_add(row, tangents[i], dn_clamp(slope, -1, 1) / length);
     }
     self->solid.rows[self->solid.count++] = row;
 }
@@ -162,7 +162,7 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
     for (int before = 0; self->solid.count < rows && self->solid.count > before;) {
         before = self->solid.count;
         dn_progress(context, "cutting the polytope", 0.8 + 0.1 * before / rows);
-        dn_find_vertices(context, &self->solid);
+        dn_enumerate_vertices(context, &self->solid);
         sample scouts[SCOUTS];
         for (int i = 0; i < SCOUTS; i++)
             self->samples[i].point = random_vertex(self);
@@ -181,7 +181,7 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
             }
             if (worst < 0)
                 break;
-            cut_off(context, self, scouts[worst]);
+            add_cutting_plane(context, self, scouts[worst]);
         }
     }
 }
@@ -189,7 +189,7 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
 /* Draws in the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
  * rounded cone about the pull, and vertices stand out sideways; so a row is tilted to keep its reach there.
  */
-static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
+static void tighten_rows(dn_polytope6 *solid, const dn_polytope6 *before, sample failed)
 {
     double most = gauge(before, failed.point);
     for (int i = 0; i < solid->count; i++) {
@@ -206,9 +206,9 @@ static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
 }
 
 /* Moves the nearest row in past each point of the ramp's boundary that is inside. */
-static void leave_out_rays(fitting *self, const dn_envelope_map *map)
+static void exclude_failures(fitting *self, const dn_envelope_map *map)
 {
-    dn_solid6 *solid = &self->solid;
+    dn_polytope6 *solid = &self->solid;
     for (const dn_envelope_ray *ray = map->rays.items; ray < map->rays.items + map->rays.count; ray++) {
         double load = dn_max(ray->points[DN_PATH_RAMP].load, MIN_REACH * map->grasp.suction);
         dn_wrench6 point = point_at(self, dn_wrench_scale(ray->direction, load));
@@ -224,17 +224,17 @@ static void leave_out_rays(fitting *self, const dn_envelope_map *map)
 /* Vertices are the hardest test of a convex boundary, and points of faces find where it is hollow. */
 static bool verify_once(dn_context *context, fitting *self)
 {
-    dn_find_vertices(context, &self->solid);
+    dn_enumerate_vertices(context, &self->solid);
     for (int i = 0; i < TRIES; i++) {
-        dn_wrench6 point = i % 4 == 3 ? dn_random_direction(&self->seed) : random_vertex(self);
+        dn_wrench6 point = i % 4 == 3 ? dn_random_unit_wrench(&self->seed) : random_vertex(self);
         self->samples[i].point = dn_wrench_scale(point, 1 / gauge(&self->solid, point));
     }
     dn_parallel_for(context, TRIES, try_sample, self);
-    dn_solid6 before = self->solid;
+    dn_polytope6 before = self->solid;
     bool is_clean = true;
     for (int i = 0; i < TRIES; i++)
         if (self->samples[i].room < 1) {
-            draw_in(&self->solid, &before, self->samples[i]);
+            tighten_rows(&self->solid, &before, self->samples[i]);
             is_clean = false;
         }
     return is_clean;
@@ -246,12 +246,12 @@ static int verify(dn_context *context, fitting *self, const dn_envelope_map *map
     int clean = 0;
     for (int round = 0; clean < CLEAN_ROUNDS && round < MAX_ROUNDS; round++) {
         dn_progress(context, "verifying the polytope", 0.9 + 0.1 * round / (round + PATIENT_ROUNDS));
-        leave_out_rays(self, map);
+        exclude_failures(self, map);
         clean = verify_once(context, self) ? clean + 1 : 0;
         for (int i = 0; clean == 0 && round >= PATIENT_ROUNDS && i < self->solid.count; i++)
             self->solid.rows[i] = dn_wrench_scale(self->solid.rows[i], 1 / SHRINKING);
     }
-    dn_find_vertices(context, &self->solid);
+    dn_enumerate_vertices(context, &self->solid);
     return clean;
 }
 

@@ -71,7 +71,7 @@ static bool is_level(const dn_envelope_rig *rig, const dn_object_state *carton)
 static void take_step(trial *self, double load)
 {
     const dn_envelope_rig *rig = self->rig;
-    dn_object_state carton = dn_rig_step(self->world, dn_wrench_step(rig->base, self->direction, load));
+    dn_object_state carton = dn_rig_step(self->world, dn_wrench_mul_add(rig->base, self->direction, load));
     if (2 * self->holding > rig->grasp.holding_cups)
         self->is_level = is_level(rig, &carton);
     self->time += rig->world.step;
@@ -94,10 +94,10 @@ static void take_step(trial *self, double load)
     self->slip = rig->is_strict ? most_slip : slip / dn_max(self->holding, 1);
 }
 
-static dn_outcome judge(trial *self)
+static dn_outcome classify_outcome(trial *self)
 {
     int cups = self->rig->grasp.holding_cups;
-    bool is_coming_off = self->holding <= DN_FIRM_SHARE * cups;
+    bool is_coming_off = self->holding <= DN_FIRM_FRACTION * cups;
     dn_outcome parting = self->is_level ? DN_OUTCOME_PULL_OFF : DN_OUTCOME_PEEL;
     if (self->holding == 0)
         return parting;
@@ -137,7 +137,7 @@ static trial run_trial(dn_context *context, const dn_envelope_rig *rig, dn_wrenc
         double load = dn_min(load_at(&along, self.time + rig->world.step / 2), rig->def->most_load);
         take_step(&self, load);
         self.point.load = along.shape == SWEEP ? along.load : load;
-        self.point.outcome = judge(&self);
+        self.point.outcome = classify_outcome(&self);
     }
     double end = self.time;
     if (!dn_is_failure(self.point.outcome))
@@ -171,8 +171,8 @@ dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig,
     return last.point;
 }
 
-dn_boundary_point dn_probe_shaking(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
-                                   dn_load_path path, dn_boundary_point ramp)
+dn_boundary_point dn_probe_vibration(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
+                                     dn_load_path path, dn_boundary_point ramp)
 {
     const dn_envelope_def *def = rig->def;
     profile along = {SWEEP, .rise = 1, .duration = def->chirp_time, .from = def->chirp_from,

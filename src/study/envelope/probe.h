@@ -8,8 +8,8 @@
 dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction);
 
 /* The chirp or the cycles. The search starts from the ramp's point. */
-dn_boundary_point dn_probe_shaking(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
-                                   dn_load_path path, dn_boundary_point ramp);
+dn_boundary_point dn_probe_vibration(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
+                                     dn_load_path path, dn_boundary_point ramp);
 
 /* Whether the grasp is still secure after it has taken up the wrench and kept it a while. */
 bool dn_probe_hold(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 wrench);

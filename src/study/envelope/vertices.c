@@ -1,11 +1,11 @@
 /* The double description method (Motzkin and others 1953), for a polytope with six rows at each vertex. */
 #include "study/envelope/vertices.h"
 
-static void start_as_box(dn_context *context, dn_solid6 *solid)
+static void start_as_box(dn_context *context, dn_polytope6 *solid)
 {
     solid->vertices.count = 0;
     for (int corner = 0; corner < 1 << DN_WRENCH_AXES; corner++) {
-        dn_solid_vertex vertex = {0};
+        dn_polytope6_vertex vertex = {0};
         for (int axis = 0; axis < DN_WRENCH_AXES; axis++) {
             int row = 2 * axis + (corner >> axis & 1);
             vertex.point.at[axis] = 1 / solid->rows[row].at[axis];
@@ -23,7 +23,7 @@ static bool is_lone(uint64_t low, uint64_t high)
 }
 
 /* Each edge that the row crosses gives a vertex. Two vertices share an edge if they differ in one row. */
-static void cut(dn_context *context, dn_solid6 *solid, int row)
+static void cut(dn_context *context, dn_polytope6 *solid, int row)
 {
     int count = solid->vertices.count, kept = 0;
     double *heights = DN_NEW(context, double, count);
@@ -31,12 +31,13 @@ static void cut(dn_context *context, dn_solid6 *solid, int row)
         heights[i] = dn_wrench_dot(solid->rows[row], solid->vertices.items[i].point) - 1;
     for (int out = 0; out < count; out++)
         for (int in = 0; heights[out] > 0 && in < count; in++) {
-            const dn_solid_vertex *a = &solid->vertices.items[in], *b = &solid->vertices.items[out];
+            const dn_polytope6_vertex *a = &solid->vertices.items[in], *b = &solid->vertices.items[out];
             if (!is_lone(a->rows[0] & ~b->rows[0], a->rows[1] & ~b->rows[1]) || heights[in] > 0)
                 continue;
             double share = heights[in] / (heights[in] - heights[out]);
-            dn_solid_vertex crossing = {dn_wrench_step(dn_wrench_scale(a->point, 1 - share), b->point, share),
-                                        {a->rows[0] & b->rows[0], a->rows[1] & b->rows[1]}};
+            dn_polytope6_vertex crossing = {
+                dn_wrench_mul_add(dn_wrench_scale(a->point, 1 - share), b->point, share),
+                {a->rows[0] & b->rows[0], a->rows[1] & b->rows[1]}};
             crossing.rows[row / 64] |= (uint64_t)1 << row % 64;
             DN_PUSH(context, solid->vertices, crossing);
         }
@@ -47,7 +48,7 @@ static void cut(dn_context *context, dn_solid6 *solid, int row)
     dn_release(context, heights);
 }
 
-void dn_find_vertices(dn_context *context, dn_solid6 *solid)
+void dn_enumerate_vertices(dn_context *context, dn_polytope6 *solid)
 {
     if (solid->applied == 0)
         start_as_box(context, solid);

@@ -4,20 +4,20 @@
 
 #include "study/envelope/envelope.h"
 
-typedef struct dn_solid_vertex {
+typedef struct dn_polytope6_vertex {
     dn_wrench6 point;
     uint64_t rows[DN_MAX_ENVELOPE_ROWS / 64]; /* a bit for each of the six that meet there */
-} dn_solid_vertex;
+} dn_polytope6_vertex;
 
 /* Row i is rows[i] . point <= 1. The first twelve are a box: up and down each axis in turn. */
-typedef struct dn_solid6 {
+typedef struct dn_polytope6 {
     dn_wrench6 rows[DN_MAX_ENVELOPE_ROWS];
     int count;
-    DN_LIST(dn_solid_vertex) vertices;
+    DN_LIST(dn_polytope6_vertex) vertices;
     int applied; /* of the rows, to the vertices; set it to 0 after changing one */
-} dn_solid6;
+} dn_polytope6;
 
 /* Brings the vertices up to date. Rows after the box's must be in general position. */
-void dn_find_vertices(dn_context *context, dn_solid6 *solid);
+void dn_enumerate_vertices(dn_context *context, dn_polytope6 *solid);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct dn_wrench6 {
     double at[DN_WRENCH_AXES];
 } dn_wrench6;
 
-static inline dn_wrench6 dn_wrench_step(dn_wrench6 from, dn_wrench6 along, double scale)
+static inline dn_wrench6 dn_wrench_mul_add(dn_wrench6 from, dn_wrench6 along, double scale)
 {
     for (int k = 0; k < DN_WRENCH_AXES; k++)
         from.at[k] += scale * along.at[k];
@@ -22,7 +22,7 @@ static inline dn_wrench6 dn_wrench_step(dn_wrench6 from, dn_wrench6 along, doubl
 
 static inline dn_wrench6 dn_wrench_scale(dn_wrench6 wrench, double scale)
 {
-    return dn_wrench_step((dn_wrench6){{0}}, wrench, scale);
+    return dn_wrench_mul_add((dn_wrench6){{0}}, wrench, scale);
 }
 
 static inline double dn_wrench_dot(dn_wrench6 a, dn_wrench6 b)
@@ -41,7 +41,7 @@ static inline double dn_wrench_load(dn_wrench6 wrench, double lever)
 }
 
 /* Returns a unit vector that is uniform over the sphere, by rejection sampling. */
-static inline dn_wrench6 dn_random_direction(uint64_t *state)
+static inline dn_wrench6 dn_random_unit_wrench(uint64_t *state)
 {
     for (;;) {
         vec3 first = dn_random_vector(state);

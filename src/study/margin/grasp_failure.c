@@ -6,14 +6,14 @@
 
 #define OFF_CENTRE 0.1 /* the pull's offset over the cups' spread, from which it is a peel */
 
-dn_grasp_failure_monitor dn_letting_go_start(dn_context *context, const dn_world *world, int gripper)
+dn_grasp_failure_monitor dn_grasp_monitor_start(dn_context *context, const dn_world *world, int gripper)
 {
     size_t count = (size_t)world->objects[gripper].gripper->cups.count;
     return (dn_grasp_failure_monitor){
         .gripper = gripper, .cups = DN_NEW(context, dn_last_hold, count), .cup_count = count};
 }
 
-void dn_letting_go_watch(dn_grasp_failure_monitor *watch, const dn_world *world)
+void dn_grasp_monitor_update(dn_grasp_failure_monitor *watch, const dn_world *world)
 {
     dn_gripper_state tool = {.size = sizeof tool};
     dn_world_get_gripper(world, watch->gripper, &tool);
@@ -36,7 +36,7 @@ void dn_letting_go_watch(dn_grasp_failure_monitor *watch, const dn_world *world)
         squares += v3_dot(place, place) / holding;
         slip += cup.slip / holding;
     }
-    if (holding <= DN_FIRM_SHARE * (double)watch->most_holding)
+    if (holding <= DN_FIRM_FRACTION * (double)watch->most_holding)
         return;
     double lip = world->objects[watch->gripper].gripper->cups.radius,
            spread = sqrt(squares - v3_dot(centre, centre) + lip * lip);

@@ -6,8 +6,8 @@
 
 #include "core/base/context.h"
 
-#define DN_FIRM_SHARE 0.75 /* of the cups; slipping is a slide only while more than this hold */
-#define DN_SLIDE 0.002     /* the slip from which a grasp has slid, m */
+#define DN_FIRM_FRACTION 0.75 /* of the cups; slipping is a slide only while more than this hold */
+#define DN_SLIDE 0.002        /* the slip from which a grasp has slid, m */
 
 typedef struct dn_last_hold {
     double time;        /* when the cup last held, s; 0 if it has not in this grasp */
@@ -21,10 +21,10 @@ typedef struct dn_grasp_failure_monitor {
     const char *kind; /* slide, peel or pull-off, were the grasp to go from here */
 } dn_grasp_failure_monitor;
 
-dn_grasp_failure_monitor dn_letting_go_start(dn_context *context, const dn_world *world, int gripper);
+dn_grasp_failure_monitor dn_grasp_monitor_start(dn_context *context, const dn_world *world, int gripper);
 
 /* Call it after each step. */
-void dn_letting_go_watch(dn_grasp_failure_monitor *watch, const dn_world *world);
+void dn_grasp_monitor_update(dn_grasp_failure_monitor *watch, const dn_world *world);
 
 /* The cup that has been off longest at that time, and of those the one that was pressed least; or -1. */
 int dn_first_cup_off(const dn_last_hold *cups, size_t count, double time);

@@ -65,7 +65,8 @@ static void add_square(const dn_skyline *matrix, int first, const double row[BAN
             matrix->rows[first + i][first + j] += weight * row[i] * row[j];
 }
 
-static void pull_toward(const dn_skyline *matrix, const curve *path, const dn_track_point *at, double weight)
+static void add_data_term(const dn_skyline *matrix, const curve *path, const dn_track_point *at,
+                          double weight)
 {
     double row[BAND];
     int first = basis_at(path, at->time, row);
@@ -75,11 +76,12 @@ static void pull_toward(const dn_skyline *matrix, const curve *path, const dn_tr
             path->controls[k][first + i] += weight * row[i] * at->values[k];
 }
 
-static void pull_toward_track(const dn_skyline *matrix, const curve *path, dn_track all)
+static void add_data_terms(const dn_skyline *matrix, const curve *path, dn_track all)
 {
     const dn_track_point *last = all.points + all.count - 1, *from = all.points;
     for (const dn_track_point *at = all.points; at <= last; at++)
-        pull_toward(matrix, path, at, (at[at < last].time - at[-(at > all.points)].time) / 2 / path->spacing);
+        add_data_term(matrix, path, at,
+                      (at[at < last].time - at[-(at > all.points)].time) / 2 / path->spacing);
     for (int knot = 0; knot <= path->spans; knot++) {
         dn_track_point between = {.time = knot * path->spacing};
         while (from + 1 < last && from[1].time < between.time)
@@ -87,7 +89,7 @@ static void pull_toward_track(const dn_skyline *matrix, const curve *path, dn_tr
         double share = (between.time - from->time) / (from[1].time - from->time);
         for (int k = 0; k < VALUES; k++)
             between.values[k] = from->values[k] + share * (from[1].values[k] - from->values[k]);
-        pull_toward(matrix, path, &between, GAP_WEIGHT);
+        add_data_term(matrix, path, &between, GAP_WEIGHT);
     }
 }
 
@@ -113,7 +115,7 @@ static curve fit(dn_context *context, const char *name, dn_track all, double cut
     double stiffness = dn_min(pow(2 * DN_PI * cutoff * path.spacing, -6), 1e4);
     for (int span = 0; span < path.spans; span++)
         add_square(&matrix, span, (const double[]){-1, 3, -3, 1}, stiffness);
-    pull_toward_track(&matrix, &path, all);
+    add_data_terms(&matrix, &path, all);
     if (!dn_dense_plain()->factor(&matrix))
         dn_fail(context, DN_INVALID_INPUT, "%s has too few poses to smooth at %.3g Hz; set smoothing to 0",
                 name, cutoff);
@@ -167,8 +169,8 @@ static double *local_variances(dn_context *context, dn_track all, int reach)
 
 /* Whether smoothing takes away more than noise: over the whole, or in one brisk move that a mean would hide.
  */
-static bool takes_motion(dn_context *context, const curve *path, dn_track all, double noise,
-                         const double *variances, int reach)
+static bool removes_motion(dn_context *context, const curve *path, dn_track all, double noise,
+                           const double *variances, int reach)
 {
     double sum = 0, *misfits = DN_NEW(context, double, all.count);
     for (int i = 0; i < all.count; i++) {
@@ -196,7 +198,7 @@ static double choose_cutoff(dn_context *context, const char *name, dn_track all)
     double *variances = local_variances(context, all, reach);
     for (bool takes = true; takes && cutoff < highest;) {
         curve path = fit(context, name, all, cutoff);
-        takes = takes_motion(context, &path, all, noise, variances, reach);
+        takes = removes_motion(context, &path, all, noise, variances, reach);
         release_curve(context, &path);
         cutoff *= takes ? 1.2 : 1;
     }

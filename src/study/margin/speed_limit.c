@@ -17,7 +17,7 @@ enum {
     PARTS = 4 /* into which each cuts the last interval */
 };
 
-typedef struct seeker {
+typedef struct search_state {
     const dn_speed_search *search;
     dn_played_span span; /* at a factor of 1 */
     double step;         /* s */
@@ -26,7 +26,7 @@ typedef struct seeker {
     int picks; /* the grasps that a trial must make */
     dn_speed_trial batch[DN_MAX_THREADS];
     dn_speed_limit result;
-} seeker;
+} search_state;
 
 double dn_world_played_speed(const dn_world *world, int object)
 {
@@ -48,7 +48,7 @@ dn_played_span dn_world_played_span(const dn_world *world)
     return span;
 }
 
-static dn_world *begin_world(dn_context *context, const seeker *self, double factor)
+static dn_world *begin_world(dn_context *context, const search_state *self, double factor)
 {
     dn_world **world = &self->search->live[dn_worker_index(context)];
     self->search->create(context, factor, world, self->search->argument);
@@ -58,7 +58,7 @@ static dn_world *begin_world(dn_context *context, const seeker *self, double fac
     return *world;
 }
 
-static void end_world(dn_context *context, const seeker *self)
+static void end_world(dn_context *context, const search_state *self)
 {
     dn_world **world = &self->search->live[dn_worker_index(context)];
     dn_world_destroy(*world);
@@ -103,7 +103,7 @@ static void watch_cups(const dn_world *world, dn_grasp_failure_monitor *watches,
 {
     for (int gripper = world->solid_count; gripper < world->rigid_count; gripper++) {
         dn_grasp_failure_monitor *watch = &watches[gripper - world->solid_count];
-        dn_letting_go_watch(watch, world);
+        dn_grasp_monitor_update(watch, world);
         if (gripper == trial->gripper && trial->time == dn_world_time(world)) {
             trial->kind = watch->kind;
 
@@ -117,7 +117,7 @@ static void watch_cups(const dn_world *world, dn_grasp_failure_monitor *watches,
 }
 
 /* Returns how many grasps it made. */
-static int run_trial(dn_context *context, const seeker *self, dn_speed_trial *trial)
+static int run_trial(dn_context *context, const search_state *self, dn_speed_trial *trial)
 {
     dn_world *world = begin_world(context, self, trial->factor);
     /* As much of the motion as the run has, and as long a wait after it. */
@@ -128,7 +128,7 @@ static int run_trial(dn_context *context, const seeker *self, dn_speed_trial *tr
     int picks = survey_grasps(world, trial), grippers = world->rigid_count - world->solid_count;
     dn_grasp_failure_monitor *watches = DN_NEW(context, dn_grasp_failure_monitor, grippers);
     for (int i = 0; i < grippers; i++)
-        watches[i] = dn_letting_go_start(context, world, world->solid_count + i);
+        watches[i] = dn_grasp_monitor_start(context, world, world->solid_count + i);
     bool is_valid = true;
     while (is_valid && dn_world_time(world) < end - 1e-6 * self->step &&
            !(dn_world_time(world) > trial->time + PATIENCE + self->step)) {
@@ -151,7 +151,7 @@ static int run_trial(dn_context *context, const seeker *self, dn_speed_trial *tr
 
 static void run_batched(dn_context *context, int index, void *argument)
 {
-    seeker *self = argument;
+    search_state *self = argument;
     run_trial(context, self, &self->batch[index]);
 }
 
@@ -164,7 +164,8 @@ static dn_speed_trial trial_at(double factor)
 
 /* From `*low`, which holds, toward `*high`. Moves them to either side of the first failure, if it finds one.
  */
-static void scan(dn_context *context, seeker *self, double *low, double *high, int parts, bool tries_high)
+static void scan(dn_context *context, search_state *self, double *low, double *high, int parts,
+                 bool tries_high)
 {
     double from = *low, ratio = *high / *low;
     for (int part = 1; part < parts + tries_high;) {
@@ -182,7 +183,7 @@ static void scan(dn_context *context, seeker *self, double *low, double *high, i
     }
 }
 
-static bool holds_at(dn_context *context, seeker *self, double factor)
+static bool holds_at(dn_context *context, search_state *self, double factor)
 {
     dn_speed_trial trial = trial_at(factor);
     self->picks = (int)dn_max(self->picks, run_trial(context, self, &trial));
@@ -190,7 +191,7 @@ static bool holds_at(dn_context *context, seeker *self, double factor)
     return trial.outcome == DN_SPEED_HELD;
 }
 
-static bool prepare(dn_context *context, seeker *self)
+static bool prepare(dn_context *context, search_state *self)
 {
     dn_world *world = begin_world(context, self, 1);
     self->span = dn_world_played_span(world);
@@ -211,7 +212,7 @@ static int by_factor(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void search_factors(dn_context *context, seeker *self)
+static void search_factors(dn_context *context, search_state *self)
 {
     bool is_thorough = self->search->is_thorough;
     double low = 1, high = dn_min(is_thorough ? 32 : 4, floor(DN_FASTEST_PLAYBACK / self->span.fastest));
@@ -238,7 +239,7 @@ static void search_factors(dn_context *context, seeker *self)
 
 dn_speed_limit dn_find_speed_limit(dn_context *context, const dn_speed_search *search)
 {
-    seeker self = {.search = search, .picks = 1};
+    search_state self = {.search = search, .picks = 1};
     if (prepare(context, &self))
         search_factors(context, &self);
     dn_release(context, self.state);

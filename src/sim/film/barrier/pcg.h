@@ -5,12 +5,12 @@
 #include "sim/film/barrier/system.h"
 
 /* A solve stops at either error of the moves, once each film's net force is right too. */
-typedef struct dn_linear_errors {
-    double share, move; /* of the largest move; m */
-    double force;       /* N */
-} dn_linear_errors;
+typedef struct dn_pcg_tolerances {
+    double relative, move; /* of the largest move; m */
+    double force;          /* N */
+} dn_pcg_tolerances;
 
 /* Uses up `residual`, which has the forces. False if a number overflows. */
-bool dn_system_solve(dn_system *system, dn_linear_errors allowed, wide *moves);
+bool dn_pcg_solve(dn_newton_system *system, dn_pcg_tolerances tolerances, wide *moves);
 
 #endif

@@ -4,25 +4,25 @@
 #include <string.h>
 
 /* Of the stiffness between two films, each gets this much as if the other were fixed. */
-#define FILM_TOUCH_SHARE 0.2
+#define FILM_CONTACT_SCALE 0.2
 
 /* Of a stiffness. What is left of it, after the factor has taken its part, may be wrong by this. */
 #define FACTOR_ROUNDING 5e-7
 
-static void add_plate(const dn_system *system, int triangle)
+static void add_plate(const dn_newton_system *system, int triangle)
 {
     const dn_bending *bending = &system->films->bending;
     const dn_plate_slots *plate = &system->plates[triangle];
     const dn_plates *group = &bending->plates[triangle / DN_WIDE];
     int lane = triangle % DN_WIDE;
     wide gradients[DN_PLATE_VERTICES][3] = {0}, moments[DN_PLATE_VERTICES][3];
-    double lead = 0;
+    double damping_steps = 0;
     for (int i = 0; i < 12; i++) {
         int edge = group->edges[i / 4][lane];
         const wide3 *g = &bending->hinges[edge / DN_WIDE].gradients[i % 4];
         gradients[plate->places[i / 4][i % 4]][i / 4] +=
             (wide){g->x[edge % DN_WIDE], g->y[edge % DN_WIDE], g->z[edge % DN_WIDE], 0};
-        lead = bending->hinges[edge / DN_WIDE].lead[edge % DN_WIDE];
+        damping_steps = bending->hinges[edge / DN_WIDE].damping_steps[edge % DN_WIDE];
     }
     const dn_slot *slot = plate->slots;
     for (int a = 0; a < plate->count; a++) {
@@ -35,13 +35,13 @@ static void add_plate(const dn_system *system, int triangle)
             for (int k = 0; k < 3; k++)
                 block[k] = moments[a][0] * gradients[b][0][k] + moments[a][1] * gradients[b][1][k] +
                            moments[a][2] * gradients[b][2][k];
-            dn_sparse_add(&system->factor, *slot++, block, 1 + lead);
+            dn_sparse_add(&system->factor, *slot++, block, 1 + damping_steps);
         }
     }
 }
 
 /* The vertices are the ends of one. */
-static int edge_between(const dn_system *system, int a, int b)
+static int edge_between(const dn_newton_system *system, int a, int b)
 {
     int edge = system->first_edges[a < b ? a : b];
     while (system->films->sheet.edges[edge].ends[1] != (a < b ? b : a))
@@ -49,133 +49,136 @@ static int edge_between(const dn_system *system, int a, int b)
     return edge;
 }
 
-static void add_rocking(const dn_system *system, const dn_film_constraint *touch)
+static void add_curvature_stiffness(const dn_newton_system *system, const dn_film_constraint *constraint)
 {
-    for (int k = 0; k < (touch->count == 3 ? 3 : 1); k++) {
-        int edge = edge_between(system, touch->vertices[k], touch->vertices[(k + 1) % touch->count]);
+    for (int k = 0; k < (constraint->count == 3 ? 3 : 1); k++) {
+        int edge =
+            edge_between(system, constraint->vertices[k], constraint->vertices[(k + 1) % constraint->count]);
         for (int i = 0; i < 3; i++)
             system->blocks.of_edges[edge][i] -=
-                wide_of(touch->normal) *
-                (touch->normal.at[i] * touch->rocking[k] * touch->trial->now.pressure);
+                wide_of(constraint->normal) * (constraint->normal.at[i] * constraint->curvature_stiffness[k] *
+                                               constraint->trial->now.pressure);
     }
 }
 
-static void assemble(const dn_system *system, wide (*inertias)[3])
+static void assemble(const dn_newton_system *system, wide (*inertias)[3])
 {
     const dn_films *films = system->films;
     memcpy(system->blocks.of_vertices, inertias, (size_t)films->sheet.vertex_count * sizeof *inertias);
     memset(system->blocks.of_edges, 0, (size_t)films->sheet.edge_count * sizeof *system->blocks.of_edges);
-    films->kernels->add_membrane_stiffness(&films->membrane, films->tensions, system->blocks.of_edges);
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++)
-        if (t->is_rocking)
-            add_rocking(system, t);
+    films->kernels->add_membrane_hessian(&films->membrane, films->tensions, system->blocks.of_edges);
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++)
+        if (c->has_curvature_stiffness)
+            add_curvature_stiffness(system, c);
     films->kernels->balance_blocks(&films->sheet, &system->blocks);
 }
 
-static dn_slot slot_between(const dn_system *system, int a, int b)
+static dn_slot slot_between(const dn_newton_system *system, int a, int b)
 {
     return system->slots[a == b ? a : system->factor.count + edge_between(system, a, b)];
 }
 
 /* A touch's stiffness is symmetric, so it does not matter which way an edge's block is turned. */
-static void add_touch(const dn_system *system, const dn_film_constraint *touch)
+static void add_constraint(const dn_newton_system *system, const dn_film_constraint *constraint)
 {
-    double share = touch->count > touch->first_count ? FILM_TOUCH_SHARE : 1;
-    for (int a = 0; a < touch->count; a++)
-        for (int b = a < touch->first_count ? 0 : touch->first_count; b <= a; b++)
-            dn_sparse_add(&system->factor, slot_between(system, touch->vertices[a], touch->vertices[b]),
-                          touch->stiffness, share * touch->weights[a] * touch->weights[b]);
+    double scale = constraint->count > constraint->first_count ? FILM_CONTACT_SCALE : 1;
+    for (int a = 0; a < constraint->count; a++)
+        for (int b = a < constraint->first_count ? 0 : constraint->first_count; b <= a; b++)
+            dn_sparse_add(&system->factor,
+                          slot_between(system, constraint->vertices[a], constraint->vertices[b]),
+                          constraint->stiffness, scale * constraint->weights[a] * constraint->weights[b]);
 }
 
-static void fill_blocks(const dn_system *system)
+static void fill_blocks(const dn_newton_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;
-    const dn_touches *touches = &system->films->touches;
+    const dn_constraint_set *touches = &system->films->touches;
     if (system->plates)
         memset(system->factor.blocks, 0, (size_t)system->factor.block_count * sizeof *system->factor.blocks);
-    system->films->kernels->copy_blocks(sheet, &system->blocks, system->stand_ins, system->slots,
+    system->films->kernels->copy_blocks(sheet, &system->blocks, system->bending_proxy_springs, system->slots,
                                         system->factor.blocks);
     for (int i = 0; system->plates && i < sheet->triangle_count; i++)
         add_plate(system, i);
     for (int i = 0; i < touches->count; i++)
-        add_touch(system, &touches->items[i]);
+        add_constraint(system, &touches->items[i]);
 }
 
-static void divide_forward(const dn_system *system, const wide *vector, double *ranked)
+static void forward_substitute(const dn_newton_system *system, const wide *vector, double *permuted)
 {
     for (int i = 0; i < system->factor.count; i++)
-        memcpy(ranked + 3 * system->factor.rank[i], &vector[i], 3 * sizeof(double));
-    system->sparse_kernels->forward(&system->factor, ranked);
+        memcpy(permuted + 3 * system->factor.rank[i], &vector[i], 3 * sizeof(double));
+    system->sparse_kernels->forward(&system->factor, permuted);
 }
 
-static void add_unknown(dn_system *system, const dn_obstacle *obstacle, int unknown)
+static void add_schur_dof(dn_newton_system *system, const dn_obstacle *obstacle, int dof)
 {
-    dn_schur_complement *border = &system->border;
+    dn_schur_complement *schur = &system->schur;
     const dn_dense_kernels *dense = system->films->dense;
     int size = 3 * system->factor.count;
-    double *unit = dn_unknowns_of(system, system->direction), *image = dn_unknowns_of(system, system->image);
-    memset(system->image, 0, (size_t)system->length * sizeof(wide));
-    unit[unknown] = 1;
-    dn_system_add_touches(system, obstacle, system->direction, system->image);
-    unit[unknown] = 0;
-    if (border->count == border->capacity) {
-        border->diagonal[unknown] = 1 / image[unknown];
+    double *unit = dn_obstacle_dofs(system, system->direction),
+           *product = dn_obstacle_dofs(system, system->product);
+    memset(system->product, 0, (size_t)system->length * sizeof(wide));
+    unit[dof] = 1;
+    dn_hessian_add_constraints(system, obstacle, system->direction, system->product);
+    unit[dof] = 0;
+    if (schur->count == schur->capacity) {
+        schur->diagonal[dof] = 1 / product[dof];
         return;
     }
-    double *column = border->columns + (size_t)border->count * (size_t)size,
-           *row = border->matrix.rows[border->count];
-    border->unknowns[border->count++] = unknown;
-    divide_forward(system, system->image, column);
-    dense->multiply(border->columns, border->count, size, column, row);
-    for (int i = 0; i < border->count; i++)
-        row[i] = image[border->unknowns[i]] - row[i];
-    row[border->count - 1] += FACTOR_ROUNDING * image[unknown];
+    double *column = schur->columns + (size_t)schur->count * (size_t)size,
+           *row = schur->matrix.rows[schur->count];
+    schur->unknowns[schur->count++] = dof;
+    forward_substitute(system, system->product, column);
+    dense->multiply(schur->columns, schur->count, size, column, row);
+    for (int i = 0; i < schur->count; i++)
+        row[i] = product[schur->unknowns[i]] - row[i];
+    row[schur->count - 1] += FACTOR_ROUNDING * product[dof];
 }
 
 /* The rigid unknowns come first, since they are the ones that the films bind most stiffly. */
-static bool factor_border(dn_system *system)
+static bool factor_schur(dn_newton_system *system)
 {
     const dn_films *films = system->films;
-    dn_schur_complement *border = &system->border;
-    border->count = 0;
-    memset(border->diagonal, 0, (size_t)films->unknown_count * sizeof(double));
+    dn_schur_complement *schur = &system->schur;
+    schur->count = 0;
+    memset(schur->diagonal, 0, (size_t)films->dof_count * sizeof(double));
     memset(system->direction, 0, (size_t)system->length * sizeof(wide));
     for (int are_modes = 0; are_modes < 2; are_modes++)
         for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
             for (int i = are_modes ? DN_RIGID : 0; o->is_involved && i < (are_modes ? o->count : DN_RIGID);
                  i++)
                 if (are_modes || o->motion == DN_MOTION_DYNAMIC)
-                    add_unknown(system, o, o->offset + i);
-    border->matrix.count = border->count;
-    return films->dense->factor(&border->matrix);
+                    add_schur_dof(system, o, o->offset + i);
+    schur->matrix.count = schur->count;
+    return films->dense->factor(&schur->matrix);
 }
 
-bool dn_system_prepare(dn_system *system, wide (*inertias)[3])
+bool dn_preconditioner_factor(dn_newton_system *system, wide (*inertias)[3])
 {
     assemble(system, inertias);
     fill_blocks(system);
-    return system->sparse_kernels->factor(&system->factor) && factor_border(system);
+    return system->sparse_kernels->factor(&system->factor) && factor_schur(system);
 }
 
-void dn_system_precondition(const dn_system *system, wide *residual, wide *result)
+void dn_preconditioner_apply(const dn_newton_system *system, wide *residual, wide *result)
 {
-    const dn_schur_complement *border = &system->border;
+    const dn_schur_complement *schur = &system->schur;
     const dn_dense_kernels *dense = system->films->dense;
     int size = 3 * system->factor.count;
-    const double *forces = dn_unknowns_of(system, residual);
-    double *moves = dn_unknowns_of(system, result), *values = border->values;
-    divide_forward(system, residual, system->ranked);
-    for (int i = 0; i < system->films->unknown_count; i++)
-        moves[i] = border->diagonal[i] * forces[i];
-    dense->multiply(border->columns, border->count, size, system->ranked, values);
-    for (int i = 0; i < border->count; i++)
-        values[i] -= forces[border->unknowns[i]];
-    dense->solve(&border->matrix, values);
-    for (int i = 0; i < border->count; i++)
-        moves[border->unknowns[i]] = -values[i];
-    dense->add_transposed(border->columns, border->count, size, values, system->ranked);
-    system->sparse_kernels->backward(&system->factor, system->ranked);
+    const double *forces = dn_obstacle_dofs(system, residual);
+    double *moves = dn_obstacle_dofs(system, result), *values = schur->values;
+    forward_substitute(system, residual, system->permuted);
+    for (int i = 0; i < system->films->dof_count; i++)
+        moves[i] = schur->diagonal[i] * forces[i];
+    dense->multiply(schur->columns, schur->count, size, system->permuted, values);
+    for (int i = 0; i < schur->count; i++)
+        values[i] -= forces[schur->unknowns[i]];
+    dense->solve(&schur->matrix, values);
+    for (int i = 0; i < schur->count; i++)
+        moves[schur->unknowns[i]] = -values[i];
+    dense->add_transposed(schur->columns, schur->count, size, values, system->permuted);
+    system->sparse_kernels->backward(&system->factor, system->permuted);
     for (int i = 0; i < system->factor.count; i++)
-        result[i] = wide_of(v3_load(system->ranked + 3 * system->factor.rank[i]));
+        result[i] = wide_of(v3_load(system->permuted + 3 * system->factor.rank[i]));
 }

@@ -6,7 +6,7 @@
 
 /* Works at the points that the forces were last found for. Returns false if the matrix is not positive
  * definite. */
-bool dn_system_prepare(dn_system *system, wide (*inertias)[3]);
-void dn_system_precondition(const dn_system *system, wide *residual, wide *result);
+bool dn_preconditioner_factor(dn_newton_system *system, wide (*inertias)[3]);
+void dn_preconditioner_apply(const dn_newton_system *system, wide *residual, wide *result);
 
 #endif

@@ -2,49 +2,50 @@
 
 #include <string.h>
 
-void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wide *moves, wide *result)
+void dn_hessian_add_constraints(const dn_newton_system *system, const dn_obstacle *only, wide *moves,
+                                wide *result)
 {
     const dn_films *films = system->films;
     const dn_obstacle *end = films->obstacles + films->obstacle_count;
-    double *unknowns = dn_unknowns_of(system, moves), *forces = dn_unknowns_of(system, result);
+    double *unknowns = dn_obstacle_dofs(system, moves), *forces = dn_obstacle_dofs(system, result);
     for (const dn_obstacle *o = films->obstacles; o < end; o++)
         if (o->is_involved)
             dn_obstacle_spread(o, films->dense, unknowns);
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++) {
-        if (only && t->grips[0].obstacle != only && t->grips[1].obstacle != only)
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++) {
+        if (only && c->grips[0].obstacle != only && c->grips[1].obstacle != only)
             continue;
-        wide move = dn_touch_move(t, moves);
-        dn_touch_push(t, dn_block_apply(t->stiffness, &move), result);
+        wide move = dn_constraint_relative_move(c, moves);
+        dn_constraint_apply_force(c, dn_block_apply(c->stiffness, &move), result);
     }
     for (const dn_obstacle *o = films->obstacles; o < end; o++) {
         if (!o->is_involved)
             continue;
         dn_obstacle_gather(o, films->dense, forces + o->offset);
-        dn_obstacle_resist(o, films->step, unknowns, forces);
+        dn_obstacle_add_hessian_product(o, films->step, unknowns, forces);
     }
 }
 
-double dn_system_largest(const dn_system *system, wide *moves)
+double dn_largest_move(const dn_newton_system *system, wide *moves)
 {
     const dn_films *films = system->films;
-    double most = 0;
+    double largest = 0;
     for (int i = 0; i < films->sheet.vertex_count; i++)
-        most = dn_max(dn_max(fabs(moves[i][0]), fabs(moves[i][1])), dn_max(fabs(moves[i][2]), most));
+        largest = dn_max(dn_max(fabs(moves[i][0]), fabs(moves[i][1])), dn_max(fabs(moves[i][2]), largest));
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
-        const double *own = dn_unknowns_of(system, moves) + o->offset;
+        const double *own = dn_obstacle_dofs(system, moves) + o->offset;
         if (o->is_involved)
-            most = dn_max(most, v3_length(v3_load(own)) +
-                                    v3_length(v3_load(own + 3)) * dn_box_longest_side(o->shape->box) / 2);
+            largest = dn_max(largest, v3_length(v3_load(own)) + v3_length(v3_load(own + 3)) *
+                                                                    dn_box_longest_side(o->shape->box) / 2);
     }
-    return most;
+    return largest;
 }
 
-void dn_system_multiply(const dn_system *system, wide *moves, wide *result)
+void dn_hessian_multiply(const dn_newton_system *system, wide *moves, wide *result)
 {
     const dn_films *films = system->films;
-    memset(dn_unknowns_of(system, result), 0, (size_t)films->unknown_count * sizeof(double));
+    memset(dn_obstacle_dofs(system, result), 0, (size_t)films->dof_count * sizeof(double));
     films->kernels->multiply_blocks(&films->sheet, &system->blocks, moves, result);
-    films->kernels->multiply_bending(&films->bending, moves, result);
-    dn_system_add_touches(system, NULL, moves, result);
+    films->kernels->multiply_bending_hessian(&films->bending, moves, result);
+    dn_hessian_add_constraints(system, NULL, moves, result);
 }

@@ -30,35 +30,36 @@ typedef struct dn_schur_complement {
     double *diagonal; /* inverted, of each other unknown that is involved; else 0 */
 } dn_schur_complement;
 
-typedef struct dn_system {
+typedef struct dn_newton_system {
     dn_films *films;
     const dn_sparse_kernels *sparse_kernels;
     dn_sparse factor;
-    int length;             /* of a vector, in wides */
-    dn_blocks blocks;       /* of inertia, air and the membrane */
-    dn_slot *slots;         /* of the vertices, and then of the edges */
-    int *first_edges;       /* of each vertex's own */
-    dn_plate_slots *plates; /* NULL unless the factor has all of the bending */
-    double *stand_ins;      /* otherwise a spring on each edge does for it */
-    double stand_in_step;
-    dn_schur_complement border;
-    wide *residual, *direction, *image, *guess;
-    double *ranked;
-} dn_system;
+    int length;                    /* of a vector, in wides */
+    dn_hessian_blocks blocks;      /* of inertia, air and the membrane */
+    dn_slot *slots;                /* of the vertices, and then of the edges */
+    int *first_edges;              /* of each vertex's own */
+    dn_plate_slots *plates;        /* NULL unless the factor has all of the bending */
+    double *bending_proxy_springs; /* otherwise a spring on each edge does for it */
+    double proxy_step;
+    dn_schur_complement schur;
+    wide *residual, *direction, *product, *preconditioned;
+    double *permuted;
+} dn_newton_system;
 
-static inline double *dn_unknowns_of(const dn_system *system, wide *vector)
+static inline double *dn_obstacle_dofs(const dn_newton_system *system, wide *vector)
 {
     return (double *)(vector + system->films->sheet.vertex_count);
 }
 
 /* Adds the constraints' and the obstacles' part of the Hessian times `moves`. If `only` is not NULL, the
  * constraints are limited to those on that obstacle. */
-void dn_system_add_touches(const dn_system *system, const dn_obstacle *only, wide *moves, wide *result);
+void dn_hessian_add_constraints(const dn_newton_system *system, const dn_obstacle *only, wide *moves,
+                                wide *result);
 
 /* Sets `result` to the Hessian times `moves`. */
-void dn_system_multiply(const dn_system *system, wide *moves, wide *result);
+void dn_hessian_multiply(const dn_newton_system *system, wide *moves, wide *result);
 
 /* Returns the largest displacement of a vertex along an axis, or of an obstacle's point, m. */
-double dn_system_largest(const dn_system *system, wide *moves);
+double dn_largest_move(const dn_newton_system *system, wide *moves);
 
 #endif

@@ -2,7 +2,7 @@
 #include "sim/film/barrier/system_plan.h"
 
 enum {
-    BORDER_UNKNOWNS = 72 /* a carton and two bodies */
+    MAX_SCHUR_DOFS = 72 /* a carton and two bodies */
 };
 
 /* Of a hinge's stiffness to a vertex's inertia. Beyond both, a wider factor is cheaper than more iterations.
@@ -10,7 +10,7 @@ enum {
 #define STIFF_BENDING 40.0
 #define STIFF_BENDING_PER_VERTEX 0.05
 
-#define STAND_IN_SHARE 0.6 /* since a vertex has six edges, and the estimate is for four */
+#define PROXY_SCALE 0.6 /* since a vertex has six edges, and the estimate is for four */
 
 /* Both in N/m, for the two wings of an edge. */
 static double inertia_at(const dn_sheet *sheet, int edge, double step, double *bending)
@@ -25,15 +25,16 @@ static double inertia_at(const dn_sheet *sheet, int edge, double step, double *b
 
 /* With its inertia, a spring this stiff is as far under the bending of the shortest waves as it is over that
  * of the waves where it is worst. */
-void dn_system_set_stand_ins(dn_system *system, double step)
+void dn_set_bending_proxy(dn_newton_system *system, double step)
 {
     const dn_sheet *sheet = &system->films->sheet;
-    for (int i = 0; system->stand_ins && system->stand_in_step != step && i < sheet->edge_count; i++) {
+    for (int i = 0; system->bending_proxy_springs && system->proxy_step != step && i < sheet->edge_count;
+         i++) {
         double bending = 0, inertia = inertia_at(sheet, i, step, &bending);
-        system->stand_ins[i] =
-            STAND_IN_SHARE * sqrt(2 * sqrt(inertia * bending) * (8 * bending + inertia / 8));
+        system->bending_proxy_springs[i] =
+            PROXY_SCALE * sqrt(2 * sqrt(inertia * bending) * (8 * bending + inertia / 8));
     }
-    system->stand_in_step = step;
+    system->proxy_step = step;
 }
 
 static bool is_bending_stiff(const dn_sheet *sheet, double step)
@@ -71,7 +72,7 @@ static void link(dn_context *context, dn_links *links, int a, int b)
 }
 
 /* The films stand side by side, so that the first cuts part them. */
-static dn_sparse plan_factor(dn_context *context, dn_pool *pool, const dn_system *system)
+static dn_sparse symbolic_factor(dn_context *context, dn_pool *pool, const dn_newton_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;
     vec3 *places = DN_NEW(context, vec3, sheet->vertex_count);
@@ -95,7 +96,7 @@ static dn_sparse plan_factor(dn_context *context, dn_pool *pool, const dn_system
     return dn_sparse_plan(context, pool, places, sheet->vertex_count, &links);
 }
 
-static void find_slots(dn_context *context, dn_pool *pool, dn_system *system)
+static void find_slots(dn_context *context, dn_pool *pool, dn_newton_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;
     system->slots = DN_POOL_NEW(context, pool, dn_slot, sheet->vertex_count + sheet->edge_count);
@@ -116,40 +117,42 @@ static void find_slots(dn_context *context, dn_pool *pool, dn_system *system)
     }
 }
 
-static dn_schur_complement border_for(dn_context *context, dn_pool *pool, const dn_films *films)
+static dn_schur_complement allocate_schur(dn_context *context, dn_pool *pool, const dn_films *films)
 {
-    size_t most = (size_t)dn_min(films->unknown_count, BORDER_UNKNOWNS);
-    dn_schur_complement border = {
+    size_t capacity = (size_t)dn_min(films->dof_count, MAX_SCHUR_DOFS);
+    dn_schur_complement schur = {
         0,
-        (int)most,
-        DN_POOL_NEW(context, pool, int, most),
-        DN_POOL_NEW(context, pool, double, 3 * most * (size_t)films->sheet.vertex_count),
-        DN_POOL_NEW(context, pool, double, most *(most + 1)),
-        {0, DN_POOL_NEW(context, pool, int, most), DN_POOL_NEW(context, pool, double *, most)},
-        DN_POOL_NEW(context, pool, double, films->unknown_count)};
-    for (size_t i = 0; i < most; i++)
-        border.matrix.rows[i] = border.values + (i + 1) * most;
-    return border;
+        (int)capacity,
+        DN_POOL_NEW(context, pool, int, capacity),
+        DN_POOL_NEW(context, pool, double, 3 * capacity * (size_t)films->sheet.vertex_count),
+        DN_POOL_NEW(context, pool, double, capacity *(capacity + 1)),
+        {0, DN_POOL_NEW(context, pool, int, capacity), DN_POOL_NEW(context, pool, double *, capacity)},
+        DN_POOL_NEW(context, pool, double, films->dof_count)};
+    for (size_t i = 0; i < capacity; i++)
+        schur.matrix.rows[i] = schur.values + (i + 1) * capacity;
+    return schur;
 }
 
-void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step)
+void dn_newton_system_build(dn_context *context, dn_pool *pool, dn_newton_system *system, dn_films *films,
+                            double step)
 {
     const dn_sheet *sheet = &films->sheet;
-    *system = (dn_system){.films = films,
-                          .sparse_kernels = dn_sparse_best(),
-                          .length = sheet->vertex_count + dn_wide_groups(films->unknown_count),
-                          .blocks = {(wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * sheet->vertex_count),
-                                     (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * sheet->edge_count)},
-                          .border = border_for(context, pool, films),
-                          .ranked = DN_POOL_NEW(context, pool, double, 3 * sheet->vertex_count)};
+    *system =
+        (dn_newton_system){.films = films,
+                           .sparse_kernels = dn_sparse_best(),
+                           .length = sheet->vertex_count + dn_wide_groups(films->dof_count),
+                           .blocks = {(wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * sheet->vertex_count),
+                                      (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * sheet->edge_count)},
+                           .schur = allocate_schur(context, pool, films),
+                           .permuted = DN_POOL_NEW(context, pool, double, 3 * sheet->vertex_count)};
     if (is_bending_stiff(sheet, step))
         system->plates = DN_POOL_NEW(context, pool, dn_plate_slots, sheet->triangle_count);
     else
-        system->stand_ins = DN_POOL_NEW(context, pool, double, sheet->edge_count);
-    system->factor = plan_factor(context, pool, system);
+        system->bending_proxy_springs = DN_POOL_NEW(context, pool, double, sheet->edge_count);
+    system->factor = symbolic_factor(context, pool, system);
     find_slots(context, pool, system);
     system->residual = DN_POOL_NEW(context, pool, wide, 4 * system->length);
     system->direction = system->residual + system->length;
-    system->image = system->direction + system->length;
-    system->guess = system->image + system->length;
+    system->product = system->direction + system->length;
+    system->preconditioned = system->product + system->length;
 }

@@ -4,9 +4,10 @@
 
 #include "sim/film/barrier/system.h"
 
-void dn_system_build(dn_context *context, dn_pool *pool, dn_system *system, dn_films *films, double step);
+void dn_newton_system_build(dn_context *context, dn_pool *pool, dn_newton_system *system, dn_films *films,
+                            double step);
 
 /* Fits the bending proxy springs, if there are any, to the length of the step. */
-void dn_system_set_stand_ins(dn_system *system, double step);
+void dn_set_bending_proxy(dn_newton_system *system, double step);
 
 #endif

@@ -4,96 +4,101 @@
  * the skin, only a last floor stops it. */
 #include "sim/film/vbd/gap_limits.h"
 
-#define LIGHT_TOUCH 2e-6    /* m: a touch that its force presses in no farther is not loaded */
+#define UNLOADED_DEPTH 2e-6 /* m: a touch that its force presses in no farther is not loaded */
 #define PROJECTED_DEPTH 0.1 /* of the contact radius */
-#define DEEPEST 0.5      /* of the skin. It takes hundreds of newtons to stay there, so this holds no load. */
-#define MIN_EXCESS 1e-9  /* m */
-#define MIN_FREEDOM 0.01 /* the sum of the squares of the weights that no pin holds */
+#define MAX_DEPTH 0.5 /* of the skin. It takes hundreds of newtons to stay there, so this holds no load. */
+#define MIN_VIOLATION 1e-9 /* m */
+#define MIN_FREEDOM 0.01   /* the sum of the squares of the weights that no pin holds */
 
 enum {
     MAX_PASSES = 6
 };
 
-static double entry_of(const dn_vbd *vbd, const dn_film_constraint *touch)
+static double entry_of(const dn_vbd *vbd, const dn_film_constraint *constraint)
 {
-    return touch->kind == DN_TOUCH_SKIN
-               ? dn_film_of(&vbd->films->sheet, touch->vertices[0])->def.contact_skin_entry
+    return constraint->kind == DN_TOUCH_SKIN
+               ? dn_film_of(&vbd->films->sheet, constraint->vertices[0])->def.contact_skin_entry
                : 0;
 }
 
 void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first)
 {
-    const dn_touches *touches = &vbd->films->touches;
+    const dn_constraint_set *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *touch = &touches->items[i];
-        double entry = entry_of(vbd, touch),
-               gap = touch->gap - (is_first ? v3_dot(touch->normal, touch->slide) : 0);
-        bool is_outside = gap >= touch->skin && touch->trial->now.pressure == 0;
-        vbd->floors[i] = entry == 0   ? -INFINITY
-                         : is_outside ? touch->skin - entry * (touch->skin + touch->offset)
-                                      : (1 - DEEPEST) * touch->skin;
+        const dn_film_constraint *constraint = &touches->items[i];
+        double entry = entry_of(vbd, constraint),
+               gap = constraint->gap - (is_first ? v3_dot(constraint->normal, constraint->slip) : 0);
+        bool is_outside = gap >= constraint->skin && constraint->trial->now.pressure == 0;
+        vbd->min_gaps[i] = entry == 0   ? -INFINITY
+                           : is_outside ? constraint->skin - entry * (constraint->skin + constraint->offset)
+                                        : (1 - MAX_DEPTH) * constraint->skin;
     }
 }
 
 void dn_vbd_limit_projection(const dn_vbd *vbd)
 {
-    const dn_touches *touches = &vbd->films->touches;
+    const dn_constraint_set *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *touch = &touches->items[i];
-        vbd->floors[i] = -INFINITY;
-        if (entry_of(vbd, touch) == 0)
+        const dn_film_constraint *constraint = &touches->items[i];
+        vbd->min_gaps[i] = -INFINITY;
+        if (entry_of(vbd, constraint) == 0)
             continue;
-        vbd->floors[i] = touch->skin - PROJECTED_DEPTH * (touch->skin + touch->offset);
+        vbd->min_gaps[i] = constraint->skin - PROJECTED_DEPTH * (constraint->skin + constraint->offset);
         /* A loaded one needs its depth to carry that load, so it is never lifted above where it was. */
-        if (dn_touch_rest_gap(touch, touch->trial->now.pressure) < touch->skin - LIGHT_TOUCH)
-            vbd->floors[i] = dn_clamp(touch->gap, (1 - DEEPEST) * touch->skin, vbd->floors[i]);
+        if (dn_touch_rest_gap(constraint, constraint->trial->now.pressure) <
+            constraint->skin - UNLOADED_DEPTH)
+            vbd->min_gaps[i] =
+                dn_clamp(constraint->gap, (1 - MAX_DEPTH) * constraint->skin, vbd->min_gaps[i]);
     }
 }
 
-static double excess_of(const dn_vbd *vbd, int touch)
+static double violation_of(const dn_vbd *vbd, int index)
 {
-    return vbd->floors[touch] - dn_vbd_gap(vbd, touch);
+    return vbd->min_gaps[index] - dn_vbd_gap(vbd, index);
 }
 
 /* Among the touches of any of its vertices. */
 static int deepest_beside(const dn_vbd *vbd, int index)
 {
-    const dn_film_constraint *touch = &vbd->films->touches.items[index];
+    const dn_film_constraint *constraint = &vbd->films->touches.items[index];
     int deepest = index;
-    for (int k = 0; k < touch->count; k++)
-        for (int i = vbd->touches.first[touch->vertices[k]]; i < vbd->touches.first[touch->vertices[k] + 1];
-             i++)
-            if (excess_of(vbd, vbd->touches.items[i] / 4) > excess_of(vbd, deepest))
+    for (int k = 0; k < constraint->count; k++)
+        for (int i = vbd->touches.first[constraint->vertices[k]];
+             i < vbd->touches.first[constraint->vertices[k] + 1]; i++)
+            if (violation_of(vbd, vbd->touches.items[i] / 4) > violation_of(vbd, deepest))
                 deepest = vbd->touches.items[i] / 4;
     return deepest;
 }
 
-static void lift(const dn_vbd *vbd, int index)
+static void push_out(const dn_vbd *vbd, int index)
 {
-    const dn_film_constraint *touch = &vbd->films->touches.items[index];
-    double ease = 0, freedom = 0, excess = excess_of(vbd, index);
-    for (int k = 0; k < touch->count; k++) {
-        ease += touch->weights[k] * touch->weights[k] * vbd->eases[touch->vertices[k]];
-        freedom += touch->weights[k] * touch->weights[k] * (vbd->eases[touch->vertices[k]] > 0);
+    const dn_film_constraint *constraint = &vbd->films->touches.items[index];
+    double inverse_mass = 0, freedom = 0, violation = violation_of(vbd, index);
+    for (int k = 0; k < constraint->count; k++) {
+        inverse_mass +=
+            constraint->weights[k] * constraint->weights[k] * vbd->inverse_masses[constraint->vertices[k]];
+        freedom += constraint->weights[k] * constraint->weights[k] *
+                   (vbd->inverse_masses[constraint->vertices[k]] > 0);
     }
     if (freedom < MIN_FREEDOM) {
-        vbd->floors[index] = -INFINITY;
+        vbd->min_gaps[index] = -INFINITY;
         return;
     }
-    for (int k = 0; k < touch->count; k++)
-        dn_vbd_move_vertex(vbd, touch->vertices[k],
-                           wide_of(touch->normal) *
-                               (excess * touch->weights[k] * vbd->eases[touch->vertices[k]] / ease));
+    for (int k = 0; k < constraint->count; k++)
+        dn_vbd_move_vertex(vbd, constraint->vertices[k],
+                           wide_of(constraint->normal) *
+                               (violation * constraint->weights[k] *
+                                vbd->inverse_masses[constraint->vertices[k]] / inverse_mass));
 }
 
-void dn_vbd_restore_floors(const dn_vbd *vbd)
+void dn_vbd_enforce_gap_limits(const dn_vbd *vbd)
 {
     bool has_moved = true;
     for (int pass = 0; pass < MAX_PASSES && has_moved; pass++) {
         has_moved = false;
         for (int i = 0; i < vbd->films->touches.count; i++)
-            if (vbd->floors[i] > -INFINITY && excess_of(vbd, i) > MIN_EXCESS) {
-                lift(vbd, deepest_beside(vbd, i));
+            if (vbd->min_gaps[i] > -INFINITY && violation_of(vbd, i) > MIN_VIOLATION) {
+                push_out(vbd, deepest_beside(vbd, i));
                 has_moved = true;
             }
     }

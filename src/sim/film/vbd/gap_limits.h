@@ -11,6 +11,6 @@ void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first);
 void dn_vbd_limit_projection(const dn_vbd *vbd);
 
 /* Moves vertices back out until each gap is at its bound or over it. */
-void dn_vbd_restore_floors(const dn_vbd *vbd);
+void dn_vbd_enforce_gap_limits(const dn_vbd *vbd);
 
 #endif

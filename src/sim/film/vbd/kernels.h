@@ -9,7 +9,7 @@ struct dn_vbd;
 
 typedef struct dn_vbd_kernels {
     /* Finds the hinges' dihedral angles and their gradients. */
-    void (*turn_hinges)(const struct dn_vbd *vbd);
+    void (*update_hinges)(const struct dn_vbd *vbd);
 
     /* One Gauss-Seidel sweep over the vertices, colour by colour. */
     void (*descend_vertices)(const struct dn_vbd *vbd);

@@ -21,30 +21,30 @@ static inline void add_outer(vertex_blocks *b, wide3 v, wide scale)
 }
 
 /* On the first corners. The stiffness is that of a taut triangle, which no other's exceeds. */
-static inline void add_fan(vertex_blocks *b, const dn_patches *p, const wide *points,
+static inline void add_fan(vertex_blocks *b, const dn_membrane_elements *p, const wide *points,
                            const dn_softening *softening)
 {
     wide3 axes[2];
-    dn_patch_axes(p, points, axes);
-    dn_plane_tensor strain = dn_patch_damped_strain(p, axes);
+    dn_deformation_gradient(p, points, axes);
+    dn_plane_tensor strain = dn_damped_strain(p, axes);
     wide hard = wide_max(strain.mean + dn_tensor_radius(strain), wide_all(0)) * softening->hardening;
-    hard *= hard * hard * softening->least;
-    wide share = wide_min(softening->least + hard, wide_all(1));
-    wide both_ways = wide_min(p->compression, softening->least);
-    dn_plane_tensor stress = tensor_step(tensor_scale(dn_tension_field(p, strain), share - both_ways),
+    hard *= hard * hard * softening->min_scale;
+    wide scale = wide_min(softening->min_scale + hard, wide_all(1));
+    wide both_ways = wide_min(p->compression, softening->min_scale);
+    dn_plane_tensor stress = tensor_step(tensor_scale(dn_tension_field(p, strain), scale - both_ways),
                                          dn_elastic_stress(p, strain), both_ways);
     wide u = p->along, v = p->lean + p->across, first = (stress.mean + stress.skew) * u + stress.shear * v,
          second = stress.shear * u + (stress.mean - stress.skew) * v;
     b->force = wide3_step(wide3_step(b->force, axes[0], p->area * first), axes[1], p->area * second);
-    wide stiffness = (share + 3 * wide_min(hard, share)) * (1 + p->lead) * p->area / 2,
-         shear = stiffness * p->rigidity * (u * u + v * v),
-         taut = p->area * wide_max(first * u + second * v, wide_all(0));
+    wide stiffness = (scale + 3 * wide_min(hard, scale)) * (1 + p->damping_steps) * p->area / 2,
+         shear = stiffness * p->shear_modulus * (u * u + v * v),
+         geometric = p->area * wide_max(first * u + second * v, wide_all(0));
     add_outer(b, wide3_step(wide3_scale(axes[0], u), axes[1], v), stiffness * p->bulk);
     add_outer(b, axes[0], shear);
     add_outer(b, axes[1], shear);
-    b->xx += taut;
-    b->yy += taut;
-    b->zz += taut;
+    b->xx += geometric;
+    b->yy += geometric;
+    b->zz += geometric;
 }
 
 static inline wide3 solve_blocks(const vertex_blocks *b)
@@ -76,29 +76,29 @@ static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
         int use = vbd->touches.items[i];
         if (vbd->are_idle[use >> 2])
             continue;
-        const dn_film_constraint *touch = &films->touches.items[use >> 2];
-        double weight = touch->weights[use & 3];
-        force += (touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[use >> 2])) * weight;
+        const dn_film_constraint *constraint = &films->touches.items[use >> 2];
+        double weight = constraint->weights[use & 3];
+        force += (constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[use >> 2])) * weight;
         for (int k = 0; k < 3; k++)
-            block[k] += touch->stiffness[k] * (weight * weight);
+            block[k] += constraint->stiffness[k] * (weight * weight);
     }
     return force;
 }
 
 /* Takes off what would go under a floor, along the deepest touch only: two that lie in one plane would
  * otherwise both push. */
-static inline wide limited(const dn_vbd *vbd, int vertex, wide move)
+static inline wide clamp_to_gap_limits(const dn_vbd *vbd, int vertex, wide move)
 {
     double deepest = 0;
     wide back = wide_all(0);
     for (int i = vbd->touches.first[vertex]; i < vbd->touches.first[vertex + 1]; i++) {
         int use = vbd->touches.items[i];
-        if (vbd->floors[use >> 2] == -INFINITY)
+        if (vbd->min_gaps[use >> 2] == -INFINITY)
             continue;
-        const dn_film_constraint *touch = &vbd->films->touches.items[use >> 2];
-        wide normal = wide_of(touch->normal);
-        double inward = -wide_sum(normal * move), weight = touch->weights[use & 3],
-               excess = dn_min(vbd->floors[use >> 2] - dn_vbd_gap(vbd, use >> 2), 0) + weight * inward;
+        const dn_film_constraint *constraint = &vbd->films->touches.items[use >> 2];
+        wide normal = wide_of(constraint->normal);
+        double inward = -wide_sum(normal * move), weight = constraint->weights[use & 3],
+               excess = dn_min(vbd->min_gaps[use >> 2] - dn_vbd_gap(vbd, use >> 2), 0) + weight * inward;
         if (excess > deepest) {
             deepest = excess;
             back = normal * (excess / weight);
@@ -111,14 +111,14 @@ static inline void move_vertex(const dn_vbd *vbd, int vertex, wide move)
 {
     const dn_films *films = vbd->films;
     double *angles = (double *)films->bending.angles;
-    move = limited(vbd, vertex, move);
+    move = clamp_to_gap_limits(vbd, vertex, move);
     dn_vbd_move_vertex(vbd, vertex, move);
-    move *= vbd->leads[vertex];
+    move *= vbd->damping_scales[vertex];
     for (int i = vbd->hinges.first[vertex]; i < vbd->hinges.first[vertex + 1]; i++)
         angles[vbd->hinges.items[i] >> 2] -= wide_sum(vbd->gradients[vbd->hinges.items[i]] * move);
 }
 
-static void turn_hinges(const dn_vbd *vbd)
+static void update_hinges(const dn_vbd *vbd)
 {
     const dn_bending *bending = &vbd->films->bending;
     dn_bending_find_angles(bending, vbd->films->target);
@@ -170,8 +170,8 @@ static double project_edges(const dn_vbd *vbd)
         if (!wide_any_less(links->longest2, length2))
             continue;
         wide excess = wide_where_less(links->longest2, length2, 1 - wide_sqrt(links->longest2 / length2)),
-             first = wide_gather(vbd->eases, links->ends[0]),
-             second = wide_gather(vbd->eases, links->ends[1]);
+             first = wide_gather(vbd->inverse_masses, links->ends[0]),
+             second = wide_gather(vbd->inverse_masses, links->ends[1]);
         excess = wide_where_less(wide_all(0), first + second, excess);
         wide3 pull = wide3_scale(edge, excess / (first + second + 1e-300));
         worst = wide_max(worst, excess);
@@ -183,4 +183,4 @@ static double project_edges(const dn_vbd *vbd)
     return wide_most(worst);
 }
 
-static const dn_vbd_kernels kernels = {turn_hinges, descend_vertices, project_edges};
+static const dn_vbd_kernels kernels = {update_hinges, descend_vertices, project_edges};

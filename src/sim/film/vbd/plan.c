@@ -30,11 +30,11 @@ static void sum_counts(int *first, int count)
         first[i + 1] += first[i];
 }
 
-static dn_uses list_hinges(dn_context *context, dn_pool *pool, const dn_films *films)
+static dn_vertex_adjacency list_hinges(dn_context *context, dn_pool *pool, const dn_films *films)
 {
     const dn_sheet *sheet = &films->sheet;
-    dn_uses uses = {DN_POOL_NEW(context, pool, int, sheet->vertex_count + 1),
-                    DN_POOL_NEW(context, pool, int, 4 * sheet->edge_count)};
+    dn_vertex_adjacency uses = {DN_POOL_NEW(context, pool, int, sheet->vertex_count + 1),
+                                DN_POOL_NEW(context, pool, int, 4 * sheet->edge_count)};
     for (int use = 0; use < 4 * sheet->edge_count; use++)
         uses.first[hinge_vertex(&films->bending, use / 4, use % 4)] += is_hinge(sheet, use / 4);
     sum_counts(uses.first, sheet->vertex_count);
@@ -44,18 +44,18 @@ static dn_uses list_hinges(dn_context *context, dn_pool *pool, const dn_films *f
     return uses;
 }
 
-void dn_vbd_list_touches(dn_vbd *vbd)
+void dn_vbd_list_constraints(dn_vbd *vbd)
 {
-    const dn_touches *touches = &vbd->films->touches;
+    const dn_constraint_set *touches = &vbd->films->touches;
     int count = vbd->films->sheet.vertex_count, *first = vbd->touches.first;
     memset(first, 0, (size_t)(count + 1) * sizeof *first);
-    vbd->yielding_count = 0;
+    vbd->coupled_count = 0;
     for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *touch = &touches->items[i];
-        for (int k = 0; k < touch->count; k++)
-            first[touch->vertices[k]]++;
-        if (dn_grip_yields(&touch->grips[0]) || dn_grip_yields(&touch->grips[1]))
-            vbd->yielding[vbd->yielding_count++] = i;
+        const dn_film_constraint *constraint = &touches->items[i];
+        for (int k = 0; k < constraint->count; k++)
+            first[constraint->vertices[k]]++;
+        if (dn_attachment_has_dofs(&constraint->grips[0]) || dn_attachment_has_dofs(&constraint->grips[1]))
+            vbd->coupled[vbd->coupled_count++] = i;
     }
     sum_counts(first, count);
     for (int i = 0; i < touches->count; i++)
@@ -109,12 +109,12 @@ static void group_vertices(dn_context *context, dn_pool *pool, dn_vbd *vbd)
             fans = group->end_fan = (int)dn_max(fans, group->first_fan + fan_size(sheet, vertex));
         }
     }
-    vbd->fans = (dn_membrane){DN_POOL_NEW(context, pool, dn_patches, fans), fans};
+    vbd->fans = (dn_membrane){DN_POOL_NEW(context, pool, dn_membrane_elements, fans), fans};
     vbd->softenings = DN_POOL_NEW(context, pool, dn_softening, fans);
     dn_release(context, colours);
 }
 
-static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
+static void build_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
 {
     const dn_sheet *sheet = &vbd->films->sheet;
     int vertex = group->vertices[lane];
@@ -124,8 +124,8 @@ static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
         int triangle = sheet->fans[sheet->first_fans[vertex] + (is_spare ? 0 : fan - group->first_fan)];
         const int *given = sheet->triangles[triangle];
         int own = given[1] == vertex ? 1 : given[2] == vertex ? 2 : 0;
-        dn_patch_lay(&vbd->fans.groups[fan], lane, sheet, triangle,
-                     (const int[]){vertex, given[(own + 1) % 3], given[(own + 2) % 3]});
+        dn_membrane_set_element(&vbd->fans.groups[fan], lane, sheet, triangle,
+                                (const int[]){vertex, given[(own + 1) % 3], given[(own + 2) % 3]});
         vbd->softenings[fan].inertia[lane] = film->mass / film->vertex_count / film->stretching;
         vbd->softenings[fan].bending[lane] =
             CELL_BENDING * film->bending / (film->stretching * dn_rest_area(sheet, triangle));
@@ -203,7 +203,7 @@ void dn_vbd_find_bending(const dn_vbd *vbd)
             const dn_hinge_row *row = &vbd->rows[*use / 4];
             wide moment = wide_all(0), own = vbd->gradients[*use];
             for (int k = 0; k < DN_HINGE_PARTNERS; k++)
-                moment += gradients[row->edges[k]] * (row->stiffness[k] * vbd->leads[vertex]);
+                moment += gradients[row->edges[k]] * (row->stiffness[k] * vbd->damping_scales[vertex]);
             for (int k = 0; k < 3; k++)
                 vbd->blocks[vertex][k] += moment * own[k];
         }
@@ -217,6 +217,6 @@ void dn_vbd_plan(dn_context *context, dn_pool *pool, dn_vbd *vbd)
     vbd->hinges = list_hinges(context, pool, vbd->films);
     group_vertices(context, pool, vbd);
     for (int i = 0; i < DN_WIDE * vbd->group_count; i++)
-        lay_fans(vbd, &vbd->groups[i / DN_WIDE], i % DN_WIDE);
+        build_fans(vbd, &vbd->groups[i / DN_WIDE], i % DN_WIDE);
     group_edges(context, pool, vbd);
 }

@@ -8,7 +8,7 @@
 void dn_vbd_plan(dn_context *context, dn_pool *pool, dn_vbd *vbd);
 
 /* Lists the constraints of each vertex, and those that move an obstacle. */
-void dn_vbd_list_touches(dn_vbd *vbd);
+void dn_vbd_list_constraints(dn_vbd *vbd);
 
 /* Sets the hinges' rows and the vertices' Hessian blocks, from the hinges' last gradients. */
 void dn_vbd_find_bending(const dn_vbd *vbd);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define SETTLED 0.01 /* of the residual's square */
+#define CG_TOLERANCE 0.01 /* of the residual's square */
 
 enum {
     MAX_STEPS = 8
@@ -24,34 +24,35 @@ static void find_residual(const dn_vbd *vbd, double *residual)
 {
     const dn_films *films = vbd->films;
     dn_films_begin_obstacle_forces(films, residual);
-    for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++) {
-        const dn_film_constraint *touch = &films->touches.items[*i];
+    for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++) {
+        const dn_film_constraint *constraint = &films->touches.items[*i];
         if (!vbd->are_idle[*i])
-            dn_touch_push_grips(touch, touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[*i]));
+            dn_constraint_apply_to_obstacles(
+                constraint, constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[*i]));
     }
     dn_films_end_obstacle_forces(films, residual);
 }
 
-static void multiply(const dn_vbd *vbd, const double *direction, double *image)
+static void multiply(const dn_vbd *vbd, const double *direction, double *product)
 {
     const dn_films *films = vbd->films;
-    memset(image, 0, (size_t)films->unknown_count * sizeof *image);
+    memset(product, 0, (size_t)films->dof_count * sizeof *product);
     spread(films, direction);
-    for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++) {
+    for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++) {
         if (vbd->are_idle[*i])
             continue;
-        wide move = dn_touch_add_grips_move(&films->touches.items[*i], wide_all(0));
-        dn_touch_push_grips(&films->touches.items[*i],
-                            dn_block_apply(films->touches.items[*i].stiffness, &move));
+        wide move = dn_constraint_add_obstacle_move(&films->touches.items[*i], wide_all(0));
+        dn_constraint_apply_to_obstacles(&films->touches.items[*i],
+                                         dn_block_apply(films->touches.items[*i].stiffness, &move));
     }
-    dn_films_end_obstacle_forces(films, image);
+    dn_films_end_obstacle_forces(films, product);
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
-            dn_obstacle_resist(o, films->step, direction, image);
+            dn_obstacle_add_hessian_product(o, films->step, direction, product);
 }
 
-/* By the masses. Sets the direction to that, plus `kept` times itself, unless it is NULL. */
-static double precondition(const dn_films *films, const double *residual, double kept, double *direction)
+/* By the masses. Sets the direction to that, plus `beta` times itself, unless it is NULL. */
+static double precondition(const dn_films *films, const double *residual, double beta, double *direction)
 {
     double sum = 0;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
@@ -62,7 +63,7 @@ static double precondition(const dn_films *films, const double *residual, double
                    move = mass > 0 ? residual[o->offset + i] / mass : 0;
             sum += move * residual[o->offset + i];
             if (direction)
-                direction[o->offset + i] = move + kept * direction[o->offset + i];
+                direction[o->offset + i] = move + beta * direction[o->offset + i];
         }
     }
     return sum;
@@ -71,21 +72,21 @@ static double precondition(const dn_films *films, const double *residual, double
 void dn_vbd_move_obstacles(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    int count = films->unknown_count;
-    double *residual = vbd->descent, *direction = residual + count, *image = direction + count,
-           *move = image + count;
-    memset(vbd->descent, 0, 4 * (size_t)count * sizeof(double));
+    int count = films->dof_count;
+    double *residual = vbd->cg_scratch, *direction = residual + count, *product = direction + count,
+           *move = product + count;
+    memset(vbd->cg_scratch, 0, 4 * (size_t)count * sizeof(double));
     find_residual(vbd, residual);
     double first = precondition(films, residual, 0, NULL), now = first, before = first;
     if (!(first > 1e-200))
         return;
-    for (int step = 0; step < MAX_STEPS && now > SETTLED * first; step++) {
+    for (int step = 0; step < MAX_STEPS && now > CG_TOLERANCE * first; step++) {
         precondition(films, residual, now / before, direction);
-        multiply(vbd, direction, image);
-        double length = now / dn_dot(direction, image, count);
+        multiply(vbd, direction, product);
+        double length = now / dn_dot(direction, product, count);
         for (int i = 0; i < count; i++) {
             move[i] += length * direction[i];
-            residual[i] -= length * image[i];
+            residual[i] -= length * product[i];
         }
         before = now;
         now = precondition(films, residual, 0, NULL);
@@ -93,12 +94,12 @@ void dn_vbd_move_obstacles(const dn_vbd *vbd)
     for (int i = 0; i < count; i++)
         films->unknowns[i] += move[i];
     spread(films, move);
-    for (const int *i = vbd->yielding; i < vbd->yielding + vbd->yielding_count; i++)
-        vbd->shifts[*i] = dn_touch_add_grips_move(&films->touches.items[*i], vbd->shifts[*i]);
-    dn_vbd_restore_floors(vbd);
+    for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++)
+        vbd->shifts[*i] = dn_constraint_add_obstacle_move(&films->touches.items[*i], vbd->shifts[*i]);
+    dn_vbd_enforce_gap_limits(vbd);
 }
 
-static void shift_film(const dn_vbd *vbd, const dn_film *film)
+static void translate_film(const dn_vbd *vbd, const dn_film *film)
 {
     const dn_films *films = vbd->films;
     int first = film->first_vertex, end = first + film->vertex_count;
@@ -110,15 +111,17 @@ static void shift_film(const dn_vbd *vbd, const dn_film *film)
             block[k] += vbd->inertias[vertex][k];
     }
     for (int i = 0; i < films->touches.count; i++) {
-        const dn_film_constraint *touch = &films->touches.items[i];
+        const dn_film_constraint *constraint = &films->touches.items[i];
         double weight = 0;
-        for (int k = 0; k < touch->count && !vbd->are_idle[i]; k++)
-            weight += touch->vertices[k] >= first && touch->vertices[k] < end ? touch->weights[k] : 0;
+        for (int k = 0; k < constraint->count && !vbd->are_idle[i]; k++)
+            weight += constraint->vertices[k] >= first && constraint->vertices[k] < end
+                          ? constraint->weights[k]
+                          : 0;
         if (weight == 0)
             continue;
-        force += (touch->force - dn_block_apply(touch->stiffness, &vbd->shifts[i])) * weight;
+        force += (constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[i])) * weight;
         for (int k = 0; k < 3; k++)
-            block[k] += touch->stiffness[k] * (weight * weight);
+            block[k] += constraint->stiffness[k] * (weight * weight);
     }
     mat3 inverse = m3_inverse(&(mat3){{v3_of(block[0]), v3_of(block[1]), v3_of(block[2])}});
     wide shift = wide_of(m3_mul(&inverse, v3_of(force)));
@@ -126,9 +129,9 @@ static void shift_film(const dn_vbd *vbd, const dn_film *film)
         dn_vbd_move_vertex(vbd, vertex, shift);
 }
 
-void dn_vbd_shift_films(const dn_vbd *vbd)
+void dn_vbd_translate_films(const dn_vbd *vbd)
 {
     for (int i = 0; i < vbd->films->sheet.film_count; i++)
-        shift_film(vbd, &vbd->films->sheet.films[i]);
-    dn_vbd_restore_floors(vbd);
+        translate_film(vbd, &vbd->films->sheet.films[i]);
+    dn_vbd_enforce_gap_limits(vbd);
 }

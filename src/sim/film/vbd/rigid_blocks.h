@@ -8,6 +8,6 @@
 void dn_vbd_move_obstacles(const dn_vbd *vbd);
 
 /* Solves for each film's translation as a whole, which strains nothing. */
-void dn_vbd_shift_films(const dn_vbd *vbd);
+void dn_vbd_translate_films(const dn_vbd *vbd);
 
 #endif

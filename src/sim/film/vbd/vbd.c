@@ -9,19 +9,19 @@
 
 #include <string.h>
 
-#define SKIN_STIFFNESS 2e6 /* of a touch, N/m */
-#define MAX_LOOKOUT 0.005  /* m */
+#define SKIN_STIFFNESS 2e6     /* of a touch, N/m */
+#define MAX_EXTRA_MARGIN 0.005 /* m */
 
 /* An iteration can carry this many times a vertex's inertia across the mesh. A slack membrane is that stiff.
  */
 #define STIFFNESS_PER_ITERATION 0.3
 
-#define PROJECTED 1e-4 /* the strain over the cap at which the projection stops */
+#define PROJECTION_TOLERANCE 1e-4 /* the strain over the cap at which the projection stops */
 
 enum {
     PROJECTION_SWEEPS = 16,
-    SEARCH_INTERVAL = 3, /* iterations */
-    HINGE_INTERVAL = 5   /* iterations, between which the hinges' angles follow their gradients */
+    CCD_INTERVAL = 3,  /* iterations */
+    HINGE_INTERVAL = 5 /* iterations, between which the hinges' angles follow their gradients */
 };
 
 dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
@@ -35,19 +35,19 @@ dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
                     .rows = DN_POOL_NEW(context, pool, dn_hinge_row, sheet->edge_count),
                     .hinge_scratch = DN_POOL_NEW(context, pool, wide, sheet->edge_count),
                     .gradients = DN_POOL_NEW(context, pool, wide, 4 * DN_WIDE * films->bending.hinge_groups),
-                    .leads = DN_POOL_NEW(context, pool, double, count),
+                    .damping_scales = DN_POOL_NEW(context, pool, double, count),
                     .inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
                     .blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
                     .pulls = DN_POOL_NEW(context, pool, wide, count),
-                    .searched = DN_POOL_NEW(context, pool, wide, count),
+                    .x_at_ccd = DN_POOL_NEW(context, pool, wide, count),
                     .projected = DN_POOL_NEW(context, pool, wide, count),
                     .loads = DN_POOL_NEW(context, pool, double, count),
-                    .eases = DN_POOL_NEW(context, pool, double, count),
+                    .inverse_masses = DN_POOL_NEW(context, pool, double, count),
                     .shifts = DN_POOL_NEW(context, pool, wide, touches),
-                    .floors = DN_POOL_NEW(context, pool, double, touches),
+                    .min_gaps = DN_POOL_NEW(context, pool, double, touches),
                     .are_idle = DN_POOL_NEW(context, pool, bool, touches),
-                    .yielding = DN_POOL_NEW(context, pool, int, touches),
-                    .descent = DN_POOL_NEW(context, pool, double, 4 * films->unknown_count)};
+                    .coupled = DN_POOL_NEW(context, pool, int, touches),
+                    .cg_scratch = DN_POOL_NEW(context, pool, double, 4 * films->dof_count)};
     vbd->touches.first = DN_POOL_NEW(context, pool, int, count + 1);
     vbd->touches.items = DN_POOL_NEW(context, pool, int, 4 * touches);
     for (int i = 0; i < sheet->film_count; i++)
@@ -56,13 +56,13 @@ dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
     return vbd;
 }
 
-static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
+static void predict_vertices(const dn_vbd *vbd, vec3 gravity)
 {
     dn_films *films = vbd->films;
     double fastest2 = 0, step2 = films->step * films->step;
     dn_films_find_inertia(films, gravity, vbd->inertias, vbd->pulls);
     for (int i = 0; i < films->sheet.vertex_count; i++) {
-        bool is_held = films->holders[i] != 0;
+        bool is_held = films->pin_numbers[i] != 0;
         /* What the iterations cannot take back must not be guessed, or a stiff film would sag without end. */
         double stiffness = dn_vbd_stiffness(dn_film_of(&films->sheet, i), films->step, vbd->iterations);
         if (!is_held && !vbd->join)
@@ -70,14 +70,14 @@ static void guess_vertices(const dn_vbd *vbd, vec3 gravity)
                 wide_of(gravity) * ((1 - vbd->borne[i]) * step2 / (1 + stiffness * stiffness));
         wide move = films->target[i] - films->positions[i];
         fastest2 = dn_max(fastest2, wide_sum(move * move));
-        vbd->eases[i] = is_held ? 0 : 1 / dn_vertex_mass(&films->sheet, i);
-        vbd->leads[i] = 1 + dn_film_of(&films->sheet, i)->def.damping / films->step;
+        vbd->inverse_masses[i] = is_held ? 0 : 1 / dn_vertex_mass(&films->sheet, i);
+        vbd->damping_scales[i] = 1 + dn_film_of(&films->sheet, i)->def.damping / films->step;
     }
     for (int i = films->sheet.vertex_count; i < films->point_count; i++) {
         wide move = films->target[i] - films->safe[i];
         fastest2 = dn_max(fastest2, wide_sum(move * move));
     }
-    films->lookout = dn_min(sqrt(fastest2), MAX_LOOKOUT) + 1e-9;
+    films->extra_margin = dn_min(sqrt(fastest2), MAX_EXTRA_MARGIN) + 1e-9;
 }
 
 static void soften_membrane(const dn_vbd *vbd)
@@ -85,56 +85,56 @@ static void soften_membrane(const dn_vbd *vbd)
     const dn_films *films = vbd->films;
     for (int i = 0; i < vbd->fans.group_count; i++) {
         dn_softening *own = &vbd->softenings[i];
-        own->least = wide_min(own->inertia * (STIFFNESS_PER_ITERATION * vbd->iterations) /
-                                  ((films->step + vbd->fans.groups[i].damping) * films->step),
-                              wide_all(1));
-        own->least = wide_max(own->least, wide_min(own->bending, wide_all(1)));
+        own->min_scale = wide_min(own->inertia * (STIFFNESS_PER_ITERATION * vbd->iterations) /
+                                      ((films->step + vbd->fans.groups[i].damping) * films->step),
+                                  wide_all(1));
+        own->min_scale = wide_max(own->min_scale, wide_min(own->bending, wide_all(1)));
         if (vbd->join)
-            own->least = wide_all(1);
+            own->min_scale = wide_all(1);
     }
     films->kernels->begin_membrane(&vbd->fans, films->positions, films->step);
 }
 
-static void prepare_touches(dn_vbd *vbd)
+static void prepare_constraints(dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    for (dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count; t++) {
-        const dn_obstacle *held = dn_grip_yields(&t->grips[1]) ? t->grips[1].obstacle : NULL;
-        if (t->kind == DN_TOUCH_SKIN)
-            t->firmness = SKIN_STIFFNESS * (t->skin + t->offset);
+    for (dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count; c++) {
+        const dn_obstacle *held = dn_attachment_has_dofs(&c->grips[1]) ? c->grips[1].obstacle : NULL;
+        if (c->kind == DN_TOUCH_SKIN)
+            c->barrier_force = SKIN_STIFFNESS * (c->skin + c->offset);
         /* A vertex and a body that were bound more stiffly would each keep the other from moving. */
-        if (t->kind == DN_TOUCH_PIN && held && held->motion == DN_MOTION_DYNAMIC)
-            t->spring = dn_min(t->spring, held->mass->mass / (films->step * films->step));
+        if (c->kind == DN_CONSTRAINT_PIN && held && held->motion == DN_MOTION_DYNAMIC)
+            c->spring = dn_min(c->spring, held->mass->mass / (films->step * films->step));
     }
     memset(vbd->shifts, 0, (size_t)films->touches.count * sizeof *vbd->shifts);
-    dn_vbd_list_touches(vbd);
+    dn_vbd_list_constraints(vbd);
 }
 
 /* Makes the shifts part of the touches. */
-static void settle_touches(const dn_vbd *vbd, bool follows)
+static void absorb_displacements(const dn_vbd *vbd, bool updates_forces)
 {
-    const dn_touches *touches = &vbd->films->touches;
+    const dn_constraint_set *touches = &vbd->films->touches;
     for (int i = 0; i < touches->count; i++) {
-        dn_film_constraint *touch = &touches->items[i];
-        if (follows && !vbd->are_idle[i])
-            dn_touch_follow(touch, vbd->shifts[i], 1);
-        touch->gap = dn_vbd_gap(vbd, i);
-        touch->slide = v3_add(touch->slide, v3_of(vbd->shifts[i]));
+        dn_film_constraint *constraint = &touches->items[i];
+        if (updates_forces && !vbd->are_idle[i])
+            dn_constraint_update_force(constraint, vbd->shifts[i], 1);
+        constraint->gap = dn_vbd_gap(vbd, i);
+        constraint->slip = v3_add(constraint->slip, v3_of(vbd->shifts[i]));
         vbd->shifts[i] = wide_all(0);
     }
 }
 
-static dn_clearance find_touches(dn_vbd *vbd, bool is_first)
+static dn_clearance detect_collisions(dn_vbd *vbd, bool is_first)
 {
     dn_films *films = vbd->films;
     if (!is_first)
         dn_films_place_obstacles(films);
     dn_clearance clearance = dn_films_ccd(films);
-    memcpy(vbd->searched, films->target, (size_t)films->sheet.vertex_count * sizeof(wide));
-    prepare_touches(vbd);
+    memcpy(vbd->x_at_ccd, films->target, (size_t)films->sheet.vertex_count * sizeof(wide));
+    prepare_constraints(vbd);
     dn_vbd_limit_entry(vbd, is_first);
-    dn_vbd_restore_floors(vbd);
-    settle_touches(vbd, false);
+    dn_vbd_enforce_gap_limits(vbd);
+    absorb_displacements(vbd, false);
     return clearance;
 }
 
@@ -143,7 +143,7 @@ static bool has_strayed(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
-        wide move = films->target[i] - vbd->searched[i];
+        wide move = films->target[i] - vbd->x_at_ccd[i];
         double skin = dn_film_of(&films->sheet, i)->def.skin;
         if (wide_sum(move * move) > skin * skin)
             return true;
@@ -151,41 +151,41 @@ static bool has_strayed(const dn_vbd *vbd)
     return false;
 }
 
-static void respond_touches(const dn_vbd *vbd)
+static void linearize_constraints(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     memset(vbd->loads, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->loads);
-    dn_touches_note_loads(&films->touches, vbd->loads);
+    dn_constraint_set_max_loads(&films->touches, vbd->loads);
     for (int i = 0; i < films->touches.count; i++) {
-        dn_film_constraint *touch = &films->touches.items[i];
-        vbd->are_idle[i] =
-            touch->kind == DN_TOUCH_SKIN && touch->gap >= touch->skin && touch->trial->now.pressure == 0;
+        dn_film_constraint *constraint = &films->touches.items[i];
+        vbd->are_idle[i] = constraint->kind == DN_TOUCH_SKIN && constraint->gap >= constraint->skin &&
+                           constraint->trial->now.pressure == 0;
         if (!vbd->are_idle[i])
-            dn_touch_respond(touch, vbd->loads, films->step);
+            dn_constraint_linearize(constraint, vbd->loads, films->step);
     }
 }
 
 /* Returns the strain over the cap that its last sweep met. A pin takes what the projection would have moved
  * it by. */
-static double project(const dn_vbd *vbd)
+static double limit_strain(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     memset(vbd->projected, 0, (size_t)films->sheet.vertex_count * sizeof *vbd->projected);
     double excess = vbd->kernels->project_edges(vbd);
-    for (int sweep = 1; sweep < PROJECTION_SWEEPS && excess > PROJECTED; sweep++)
+    for (int sweep = 1; sweep < PROJECTION_SWEEPS && excess > PROJECTION_TOLERANCE; sweep++)
         excess = vbd->kernels->project_edges(vbd);
     for (int i = 0; i < films->touches.count; i++) {
-        const dn_film_constraint *touch = &films->touches.items[i];
-        for (int k = 0; k < touch->count; k++)
-            vbd->shifts[i] +=
-                vbd->projected[touch->vertices[k]] * (touch->weights[k] * vbd->eases[touch->vertices[k]]);
-        if (touch->kind == DN_TOUCH_PIN)
-            touch->trial->now.friction =
-                v3_mul_add(touch->trial->now.friction, v3_of(vbd->projected[touch->vertices[0]]),
+        const dn_film_constraint *constraint = &films->touches.items[i];
+        for (int k = 0; k < constraint->count; k++)
+            vbd->shifts[i] += vbd->projected[constraint->vertices[k]] *
+                              (constraint->weights[k] * vbd->inverse_masses[constraint->vertices[k]]);
+        if (constraint->kind == DN_CONSTRAINT_PIN)
+            constraint->trial->now.friction =
+                v3_mul_add(constraint->trial->now.friction, v3_of(vbd->projected[constraint->vertices[0]]),
                            -1 / (films->step * films->step));
     }
     dn_vbd_limit_projection(vbd);
-    dn_vbd_restore_floors(vbd);
+    dn_vbd_enforce_gap_limits(vbd);
     return excess;
 }
 
@@ -205,29 +205,29 @@ static bool finish_vertices(const dn_vbd *vbd, vec3 gravity)
 dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
 {
     dn_films *films = vbd->films;
-    guess_vertices(vbd, gravity);
+    predict_vertices(vbd, gravity);
     soften_membrane(vbd);
-    dn_film_result result = {.iterations = vbd->iterations, .clearance = find_touches(vbd, true)};
+    dn_film_result result = {.iterations = vbd->iterations, .clearance = detect_collisions(vbd, true)};
     for (int iteration = 0; iteration < vbd->iterations; iteration++) {
-        respond_touches(vbd);
+        linearize_constraints(vbd);
         dn_vbd_limit_entry(vbd, false);
         if (vbd->join && iteration == 0)
             vbd->join(vbd->user, vbd, 0, gravity);
         if (iteration % HINGE_INTERVAL == 0)
-            vbd->kernels->turn_hinges(vbd);
+            vbd->kernels->update_hinges(vbd);
         if (iteration == 0)
             dn_vbd_find_bending(vbd);
         vbd->kernels->descend_vertices(vbd);
         if (vbd->join)
             vbd->join(vbd->user, vbd, iteration + 1, gravity);
         else if (2 * iteration < vbd->iterations) /* the rest settle the touches that it disturbs */
-            dn_vbd_shift_films(vbd);
+            dn_vbd_translate_films(vbd);
         dn_vbd_move_obstacles(vbd);
-        settle_touches(vbd, true);
-        if ((vbd->iterations - iteration) % SEARCH_INTERVAL == 2 && has_strayed(vbd))
-            find_touches(vbd, false);
+        absorb_displacements(vbd, true);
+        if ((vbd->iterations - iteration) % CCD_INTERVAL == 2 && has_strayed(vbd))
+            detect_collisions(vbd, false);
     }
-    double excess = project(vbd), cap = INFINITY;
+    double excess = limit_strain(vbd), cap = INFINITY;
     for (int i = 0; i < films->sheet.film_count; i++)
         cap = dn_min(cap, films->sheet.films[i].def.strain_cap);
     dn_films_place_obstacles(films);

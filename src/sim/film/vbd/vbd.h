@@ -20,7 +20,7 @@ typedef struct dn_vbd_group {
 /* The share of its real stiffness that a triangle has: `least` times 1 + (`hardening` x strain) cubed, up
  * to 1. So it is stiff only where it bears a load. A faster rise makes a whipping sheet chatter. */
 typedef struct dn_softening {
-    wide least, hardening;
+    wide min_scale, hardening;
     wide inertia; /* a vertex's mass over the real stiffness, s2 */
     wide bending; /* the share at which it is as stiff as the bending of a cell */
 } dn_softening;
@@ -38,10 +38,10 @@ typedef struct dn_edge_group {
 } dn_edge_group;
 
 /* For each vertex, its items run from first[vertex] up to the next's. */
-typedef struct dn_uses {
+typedef struct dn_vertex_adjacency {
     int *first;
     int *items; /* 4 times a hinge or a touch, plus the vertex's place in it */
-} dn_uses;
+} dn_vertex_adjacency;
 
 typedef struct dn_vbd {
     dn_films *films;
@@ -57,7 +57,7 @@ typedef struct dn_vbd {
     int group_count;
     dn_membrane fans;         /* the triangles round each group's vertices, which are their first corners */
     dn_softening *softenings; /* one for each of those */
-    dn_uses hinges;
+    dn_vertex_adjacency hinges;
     dn_hinge_row *rows;
     wide *gradients; /* of the hinges' angles, by use */
     wide *hinge_scratch;
@@ -69,19 +69,19 @@ typedef struct dn_vbd {
 
     wide (*inertias)[3], (*blocks)[3]; /* the second has the bending's part too */
     wide *pulls;
-    wide *searched;  /* the targets when the touches were last found */
+    wide *x_at_ccd;  /* the targets when the touches were last found */
     wide *projected; /* by the projection, of each vertex's mass times its move, kg m */
     double *loads;
-    double *leads; /* one plus each vertex's damping, in steps */
-    double *eases; /* one over each vertex's mass; 0 where a pin holds it */
+    double *damping_scales; /* one plus each vertex's damping, in steps */
+    double *inverse_masses; /* one over each vertex's mass; 0 where a pin holds it */
 
     /* Of the touches. */
-    dn_uses touches;
-    wide *shifts;                  /* how far each has moved since its force was found */
-    double *floors;                /* the least gap that each is allowed; -INFINITY if it is free */
-    bool *are_idle;                /* outside the skin, and with no force */
-    int *yielding, yielding_count; /* those that move an obstacle */
-    double *descent;               /* four vectors of the obstacles' unknowns */
+    dn_vertex_adjacency touches;
+    wide *shifts;                /* how far each has moved since its force was found */
+    double *min_gaps;            /* the least gap that each is allowed; -INFINITY if it is free */
+    bool *are_idle;              /* outside the skin, and with no force */
+    int *coupled, coupled_count; /* those that move an obstacle */
+    double *cg_scratch;          /* four vectors of the obstacles' unknowns */
 } dn_vbd;
 
 dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films);
@@ -96,10 +96,10 @@ static inline double dn_vbd_stiffness(const dn_film *film, double step, int iter
     return film->bending * step * step * film->area / (film->mass * cell_area * cell_area * carried);
 }
 
-static inline double dn_vbd_gap(const dn_vbd *vbd, int touch)
+static inline double dn_vbd_gap(const dn_vbd *vbd, int index)
 {
-    const dn_film_constraint *own = &vbd->films->touches.items[touch];
-    return own->gap + wide_sum(wide_of(own->normal) * vbd->shifts[touch]);
+    const dn_film_constraint *own = &vbd->films->touches.items[index];
+    return own->gap + wide_sum(wide_of(own->normal) * vbd->shifts[index]);
 }
 
 static inline void dn_vbd_move_vertex(const dn_vbd *vbd, int vertex, wide move)
