@@ -1,4 +1,4 @@
-/* A thin sheet that bends, hardly stretches, and enters nothing. docs/films.md has the model, and
+/* Thin film: a shell that bends, hardly stretches, and penetrates nothing. docs/films.md has the model, and
  * docs/scenes.md the defaults. */
 #ifndef DUNNAGE_FILM_H
 #define DUNNAGE_FILM_H
@@ -27,7 +27,7 @@ typedef struct dn_pin_def {
     size_t vertex_count;
     double low[3], high[3];   /* corners of a box in the film's own frame, m */
     const char *to;           /* the object's name, or NULL */
-    const dn_keyframe *drive; /* of the film's own frame, if there is no object */
+    const dn_keyframe *drive; /* the motion of the film's own frame, if there is no object */
     size_t drive_count;
     double release; /* when it lets go, s, or DN_AUTO: never */
 } dn_pin_def;
@@ -47,12 +47,12 @@ typedef struct dn_adhesive_def {
     int preset;             /* a dn_adhesive_preset */
     int face;               /* a dn_adhesive_face */
     double low[3], high[3]; /* corners of the box that it coats, in the film's own frame, m */
-    double wet_out;         /* at the start; over 0, it starts bonded to what it lies on */
+    double wet_out;         /* initial, 0 to 1; over 0, it starts bonded to what it lies on */
 
     /* DN_AUTO takes the preset's value. */
-    double peel_energy;   /* when wholly wet, J/m2 */
-    double bond_pressure; /* the least that counts, Pa */
-    double bond_time;     /* under that pressure, s */
+    double peel_energy;   /* the cohesive zone's fracture energy at full wet-out, J/m2 */
+    double bond_pressure; /* the lowest pressure that bonds or wets it, Pa */
+    double bond_time;     /* the dwell under that pressure that forms a bond, s */
     double wetting_dose;  /* the pressure times time that wets all but 1 / e, Pa s */
 } dn_adhesive_def;
 
@@ -60,7 +60,7 @@ typedef struct dn_adhesive_def {
 typedef struct dn_film_def {
     size_t size;
     const char *name;
-    double sides[2]; /* of the grid, m */
+    double sides[2]; /* the grid's size, m */
     int cells[2];
     const double *vertices; /* three numbers each, at rest in the film's frame, m; NULL for the grid */
     size_t vertex_count;
@@ -68,11 +68,11 @@ typedef struct dn_film_def {
     size_t triangle_count;
     double position[3]; /* m */
     double rotation[3];
-    double velocity[3];         /* of the centre of mass, m/s */
+    double velocity[3];         /* at the centre of mass, m/s */
     double angular_velocity[3]; /* in the world's axes, rad/s */
     double thickness;           /* m */
     double friction;            /* DN_AUTO takes the material's */
-    double skin;                /* the gap from which its faces are pushed, m */
+    double skin;                /* the contact barrier's activation distance from its faces, m */
     bool self_contact;
     int solver; /* a dn_film_solver */
 
@@ -82,8 +82,8 @@ typedef struct dn_film_def {
     double poisson_ratio;
     double density; /* kg/m3 */
     double yield_strain;
-    double compression; /* stiffness, as a share of that in tension; DN_AUTO: from the cells' size */
-    double damping;     /* the time by which stress leads strain, s */
+    double compression; /* stiffness in compression over that in tension; DN_AUTO: from the cells' size */
+    double damping;     /* Kelvin-Voigt retardation time, s */
 
     double air_density; /* kg/m3 */
     double normal_drag, tangential_drag;
@@ -91,28 +91,29 @@ typedef struct dn_film_def {
     const dn_pin_def *const *pins;
     size_t pin_count;
 
-    /* For DN_FILM_VBD. */
+    /* These apply to DN_FILM_VBD, Vertex Block Descent. */
     int iterations;    /* in each of its steps */
-    double strain_cap; /* of the projection, or DN_AUTO: from the yield strain */
-    /* In an iteration, as a share of the contact radius; 0 turns both limits off. */
+    double strain_cap; /* for strain limiting, or DN_AUTO: from the yield strain */
+    /* How far a vertex may enter the skin in one iteration, as a fraction of the contact radius. 0 turns off
+     * this limit and the one on strain limiting. */
     double contact_skin_entry;
 
     const dn_adhesive_def *adhesive; /* may be NULL */
 } dn_film_def;
 
-/* Each is of the end of the last step. */
+/* A film's state at the end of the last step. */
 typedef struct dn_film_state {
     size_t size;
-    double stretch;       /* the largest lengthening of an edge, as a share */
-    double depth;         /* of any point of the mid-surface inside a body, a carton or a film, m */
-    size_t contact_count; /* of those that carry force */
-    size_t iterations;    /* of the solver in the step, for all of the world's films together */
+    double stretch;       /* the largest engineering strain of an edge */
+    double depth;         /* the mid-surface's deepest penetration into a body, a carton or a film, m */
+    size_t contact_count; /* contacts that carry force */
+    size_t iterations;    /* solver iterations in the step, for all of the world's films together */
     double pin_force[3];  /* on the film from all of its pins, the mean over the step, N */
 
-    /* All 0 for a film with no adhesive. */
+    /* These are all 0 for a film with no adhesive. */
     double adhesive_area, bonded_area; /* m2 */
     double wet_out;                    /* the mean over the bonded area, from 0 to 1 */
-    double roller_load; /* of a rubber roller, per width of film under it; the mean over the step, N/m */
+    double roller_load; /* a rubber roller's load per width of film; the mean over the step, N/m */
     double peel_force;  /* the pull and shear on what it is bonded to; the mean over the step, N */
 } dn_film_state;
 

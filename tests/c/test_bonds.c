@@ -1,4 +1,4 @@
-/* Adhesive: the cohesive law, Hertz's roller, other pressers, and Kendall's peel. */
+/* Adhesive: the cohesive zone model, a Hertzian roller, other pressers, and Kendall's peel. */
 #include "sim/film/cohesive_zone.h"
 #include "support_allocator.h"
 #include "support_check.h"
@@ -9,7 +9,7 @@
 
 #define STEP 0.01
 #define THICKNESS 8e-5
-#define REST (THICKNESS / 2 + 4e-4) /* of the mid-surface, off what it lies on */
+#define REST (THICKNESS / 2 + 4e-4) /* the mid-surface's height over its substrate */
 #define ENERGY 380.0
 #define DOSE 36600.0
 

@@ -1,5 +1,5 @@
-/* Nothing crosses a film, by a check of every side against every triangle; and a world says when it is ill.
- */
+/* Nothing penetrates a film, by a check of every edge against every triangle; and a world reports when it is
+ * unhealthy. */
 #include "core/math/random.h"
 #include "sim/dynamics/world.h"
 #include "support_allocator.h"

@@ -1,4 +1,4 @@
-/* The parts of the film solver, each against brute force or differences. */
+/* The parts of the film solver, each against brute force or finite differences. */
 #include "core/math/random.h"
 #include "sim/film/feature_pair.h"
 #include "sim/film/films.h"
@@ -70,7 +70,8 @@ static dn_feature_pair random_pair(uint64_t *random, int kind)
     return pair;
 }
 
-/* A plane that parts them by the distance between two of their points proves that those are the nearest. */
+/* A plane that separates them by the distance between two of their points proves that those are the closest.
+ */
 static void the_nearest_points_have_a_parting_plane(void **state)
 {
     (void)state;
@@ -79,7 +80,7 @@ static void the_nearest_points_have_a_parting_plane(void **state)
         dn_feature_pair pair = random_pair(&random, i % 7);
         dn_closest_points found;
         dn_pair_closest_points(&pair, pair.from, &found);
-        /* A barrel through the middle of a face is found only while it comes, by the advance. */
+        /* A cylinder through the middle of a face is found only as it approaches, by CCD. */
         if (found.distance > 1e-3 && (i % 7 < 6 || !found.is_duplicate))
             assert_within(dn_pair_separation(&pair, pair.from, found.normal), found.distance, 1e-5);
     }
@@ -110,7 +111,7 @@ static void an_advance_never_passes_a_meeting(void **state)
     assert_true(stopped > 100);
 }
 
-/* A film that is bent, and stretched and squeezed at random, at its target. */
+/* Returns a film whose iterate is bent, and stretched and squeezed at random. */
 static dn_films *crumpled(dn_context *context, dn_pool *pool, double roll, double noise, uint64_t *random)
 {
     dn_film_def def;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #define AREAL_MASS (931 * 5e-5)
-#define RADIUS 4.25e-4 /* of contact: half the thickness, and the skin */
+#define RADIUS 4.25e-4 /* the contact radius: half the thickness, and the skin */
 
 static dn_film_def *add_vbd_film(test_scene *scene, double length, double width, int columns, int rows,
                                  vec3 position)
@@ -193,7 +193,8 @@ static void a_drape_falls_as_it_does_under_the_barrier_solver(void **state)
     assert_within(heights[1], heights[0], 0.002);
 }
 
-/* How far into its skin any point of the film's sides comes, as a share of the radius, by brute force. */
+/* Returns how far any point of the film's edges enters the skin, as a fraction of the radius, by brute force.
+ */
 static double deepest_entry(const dn_world *world)
 {
     const dn_sheet *sheet = &world->films->sheet;
@@ -244,7 +245,7 @@ static void the_limits_keep_edges_out_of_still_driven_and_free_bodies(void **sta
         double limited = slap(motion, 0.002, &on), unlimited = slap(motion, 0, &off);
         print_message("%.3f of the radius deep, and %.3f without the limits; flags %x and %x\n", limited,
                       unlimited, on.flags_seen, off.flags_seen);
-        /* A tenth for what touches lightly, and more for the corners, which bear the blow. */
+        /* The limit is a tenth for light contacts, and more for the corners, which bear the blow. */
         assert_true(limited < 0.3 && on.worst != DN_HEALTH_INVALID);
         assert_int_equal(on.flags_seen & (DN_FLAG_PEN_WARN | DN_FLAG_PEN_FAIL), 0);
         bool is_flagged = off.flags_seen & (DN_FLAG_PEN_WARN | DN_FLAG_PEN_FAIL);

@@ -1,6 +1,7 @@
+/* Builds the hinges and the bending elements, with their clamps and creases, and sums their energy. */
 #include "sim/film/bending.h"
 
-#define CRUSHED_AREA_RATIO 0.3 /* of a wing's area */
+#define CRUSHED_AREA_RATIO 0.3 /* a wing with less of its rest area counts as crushed */
 #define CREASE_ANGLE 0.5       /* rad */
 
 static int corner_at(const dn_sheet *sheet, int side)
@@ -28,8 +29,8 @@ static bool is_clamp(const dn_sheet *sheet, const int *pin_numbers, int triangle
            pin_numbers[corners[0]] == pin_numbers[corners[2]];
 }
 
-/* The share of an edge's angle that bends this triangle, signed by the triangle's own winding. 0 where the
- * edge is free to turn. */
+/* Returns the fraction of an edge's angle that bends this triangle, signed by the triangle's winding. It is 0
+ * where the edge is free to rotate. */
 static double angle_weight(const dn_sheet *sheet, const int *pin_numbers, int triangle, int corner)
 {
     const dn_edge *edge = &sheet->edges[sheet->sides[triangle][corner]];
@@ -58,7 +59,7 @@ static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *
         double dot = v3_dot(sides[i / 3], sides[i % 3]);
         k[i / 3][i % 3] = scale * dot * dot / (v3_length(sides[i / 3]) * v3_length(sides[i % 3]));
     }
-    /* A free edge turns until it carries no moment. */
+    /* Static condensation removes each free edge, which rotates until it carries no moment. */
     for (int loose = 0; loose < 3; loose++)
         for (int i = 0; weights[loose] == 0 &&
                         k[loose][loose] > 1e-12 * scale * v3_dot(sides[loose], sides[loose]) && i < 9;
@@ -69,7 +70,7 @@ static void set_plate(dn_plates *p, int lane, const dn_sheet *sheet, const int *
         p->stiffness[i / 3][i % 3][lane] = weights[i / 3] * weights[i % 3] * k[i / 3][i % 3];
 }
 
-/* A crease's spring is parted between its two triangles as its angle is, and is in series with each. */
+/* A crease's spring is divided between its two triangles as its angle is, and is in series with each. */
 void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int triangle,
                         const dn_plate_law *law)
 {

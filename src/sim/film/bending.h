@@ -1,24 +1,24 @@
-/* The energy of bending, D / 2 times the square of the change of curvature.
+/* The bending energy of a discrete shell: D / 2 times the square of the change of curvature.
  *
- * A triangle's curvature comes from the angles at its three edges (Grinspun, Gingold, Reisman and Zorin
- * 2006), so unlike that of single hinges it does not depend on how the mesh is turned. A thin sheet bends one
- * way at a time, and Poisson's ratio then enters through D alone. */
+ * A triangle's curvature comes from the dihedral angles at its three edges (Grinspun, Gingold, Reisman and
+ * Zorin 2006). Unlike that of single hinges, it does not depend on the mesh's orientation. A thin sheet bends
+ * one way at a time, so Poisson's ratio enters through D alone. */
 #ifndef DN_SIM_FILM_BENDING_H
 #define DN_SIM_FILM_BENDING_H
 
 #include "sim/film/sheet.h"
 
-/* Four edges. At a rim, and in a spare lane, no triangle uses the angle. */
+/* The hinges of four edges. At a rim, and in a spare lane, no triangle uses the angle. */
 typedef struct dn_hinges {
     int vertices[4][DN_WIDE]; /* the ends, and the corners that face it */
     wide rest_angle;
-    wide min_areas[2]; /* a wing that is crushed below this is turned no harder; doubled and squared */
+    wide min_areas[2]; /* (2 area)^2 of each wing, below which its gradient stops growing */
     wide damping;
-    wide before, damping_steps; /* the angle at the start of the step, and the damping in steps */
-    wide3 gradients[4];         /* of the angle, at the last points given */
+    wide before, damping_steps; /* the angle at the start of the step; damping time over the step */
+    wide3 gradients[4];         /* the angle's, at the last points given */
 } dn_hinges;
 
-/* Four triangles. */
+/* The bending elements of four triangles. */
 typedef struct dn_plates {
     int edges[3][DN_WIDE];
     wide stiffness[3][3]; /* moment per angle */
@@ -31,26 +31,28 @@ typedef struct dn_bending {
     wide *angles, *moments; /* scratch */
 } dn_bending;
 
-/* `pin_numbers` has a number for each vertex, or 0. A triangle whose corners have the same one is a clamp. */
+/* `pin_numbers` has each vertex's pin, or 0. A triangle whose corners all have the same pin is clamped. */
 dn_bending dn_bending_build(dn_context *context, dn_pool *pool, const dn_sheet *sheet,
                             const int *pin_numbers);
 
 void dn_bending_set_clamps(const dn_bending *bending, const dn_sheet *sheet, const int *pin_numbers);
 
-/* An orthotropic plate, N m. Where it is folded at rest it has a spring, N m per m per rad. */
+/* An orthotropic plate's rigidities, N m. A fold in the rest shape has the spring `crease`, N m per m per
+ * rad. */
 typedef struct dn_plate_law {
     vec3 axes[2];
     double d11, d22, d12, d66, crease;
 } dn_plate_law;
 
-/* For a triangle with no rim and no clamp. */
+/* The triangle must have no edge on a rim, and no clamp. */
 void dn_bending_set_law(const dn_bending *bending, const dn_sheet *sheet, int triangle,
                         const dn_plate_law *law);
 
-/* J, of the triangles from `first` to `end`. */
+/* Returns the energy of the triangles from `first` to `end`, J. */
 double dn_bending_energy(const dn_bending *bending, const wide *points, int first, int end);
 
-/* With no trigonometry, to 1e-9: a series in the tangent of an eighth. `size` is that of the other two. */
+/* Returns atan2(sine, cosine) to 1e-9, by a series in the tangent of an eighth of the angle. `size` is their
+ * hypotenuse. */
 static inline wide dn_wide_angle(wide cosine, wide sine, wide size)
 {
     wide run = size + cosine, rise = sine + wide_where_less(run, size * 1e-12 + 1e-200, size + 1e-100);
@@ -63,8 +65,8 @@ static inline wide dn_wide_angle(wide cosine, wide sine, wide size)
     return 8 * t * (low + t8 * (middle + t8 * high));
 }
 
-/* From -pi to pi, and positive if the wings fold toward the normal of (first end, second end, first wing).
- * `gradients` may be NULL. */
+/* Returns the dihedral angles, from -pi to pi. One is positive if its wings fold toward the normal of (first
+ * end, second end, first wing). `gradients` may be NULL. */
 static inline __attribute__((always_inline)) wide dn_hinge_angles(const dn_hinges *h, const wide *points,
                                                                   wide3 gradients[4])
 {
@@ -88,13 +90,13 @@ static inline __attribute__((always_inline)) wide dn_hinge_angles(const dn_hinge
                          wide_sqrt(left2 * right2));
 }
 
-/* Sets the gradients, and the scratch angles to what is left to turn. */
+/* Sets the gradients, and sets the scratch angles to the rest angles less the damped angles. */
 static inline void dn_bending_find_angles(const dn_bending *bending, const wide *points)
 {
     for (int i = 0; i < bending->hinge_groups; i++) {
         dn_hinges *h = &bending->hinges[i];
         wide change = dn_hinge_angles(h, points, h->gradients) - h->before;
-        /* A trial may fold an edge through itself. */
+        /* An iterate may fold a hinge through itself. */
         change += wide_where_less(change, wide_all(-DN_PI), wide_all(2 * DN_PI)) -
                   wide_where_less(wide_all(DN_PI), change, wide_all(2 * DN_PI));
         bending->angles[i] = h->rest_angle - h->before - (1 + h->damping_steps) * change;

@@ -1,4 +1,4 @@
-/* The forces of bending, compiled once for each instruction set. Its stiffness is Gauss and Newton's. */
+/* The bending forces and their Gauss-Newton Hessian, compiled once for each instruction set. */
 #ifndef DN_SIM_FILM_BENDING_IMPL_H
 #define DN_SIM_FILM_BENDING_IMPL_H
 

@@ -1,13 +1,13 @@
-/* The pressure on adhesive. Its load is always the contact solve's. A rubber roller spreads that as in
- * Hertz's line contact, whose patch may be narrower than a cell. Anything else spreads it as the solve did.
- */
+/* Finds the pressure on adhesive. The load always comes from the contact solve. A rubber roller spreads it as
+ * a Hertzian line contact, whose patch may be narrower than a cell. Anything else spreads it as the solve
+ * did. */
 #include "sim/film/bond_pressure.h"
 
 #define RUBBER_POISSON 0.5
-#define FACING_COSINE 0.5     /* a touch that is more aslant of a face is on the film's rim */
-#define MIN_WEIGHT 0.2        /* of a vertex in a touch, for it to lie on that touch's obstacle */
-#define PATCH_LOAD_RATIO 0.25 /* of a vertex's load: a neighbour with less is outside its patch */
-#define NEAR_SKINS 2.0        /* as far as a search looks */
+#define FACING_COSINE 0.5     /* a contact that is more oblique to a face is on the film's rim */
+#define MIN_WEIGHT 0.2        /* a vertex with less weight in a contact does not lie on its obstacle */
+#define PATCH_LOAD_RATIO 0.25 /* a neighbour with less of a vertex's load is outside its patch */
+#define NEAR_SKINS 2.0        /* as far as CCD looks */
 
 static vec3 normal_at(const dn_films *films, int vertex)
 {
@@ -48,7 +48,8 @@ static void add_to_bearing(const dn_films *films, const dn_film_constraint *cons
     bearing->weight = weight;
 }
 
-/* From the axis or the centre of a round obstacle. Zero for any other, and over a cylinder's end. */
+/* Returns the point's offset from the axis or the centre of a round obstacle. It is zero for any other
+ * obstacle, and over a cylinder's end. */
 static vec3 radial_of(const dn_obstacle *obstacle, vec3 point)
 {
     const dn_convex *piece = obstacle->shape->pieces;
@@ -74,7 +75,7 @@ void dn_bonds_find_bearings(const dn_films *films)
          c++)
         for (int k = 0; c->kind == DN_TOUCH_SKIN && k < c->count; k++)
             add_to_bearing(films, c, k);
-    /* A chord's touch has the normal of its middle, which is not its ends'. */
+    /* An edge's contact has the normal at its middle, which differs from the normals at its ends. */
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         dn_bearing *bearing = &bonds->bearings[i];
         if (!bearing->substrate)
@@ -89,13 +90,13 @@ void dn_bonds_find_bearings(const dn_films *films)
     }
 }
 
-/* A rubber roller on one film. */
+/* The nip of a rubber roller on one film. */
 typedef struct nip {
     const dn_obstacle *roller;
     const dn_film *film;
     vec3 axis;
     double radius, half_length;
-    double near; /* from the axis: what is farther does not touch it, m */
+    double near; /* nothing farther from the axis is in contact, m */
     vec3 force, point;
     double line_load; /* N/m */
 } nip;
@@ -133,7 +134,8 @@ static double distance_from_axis(const nip *n, vec3 point)
     return v3_length(v3_cross(v3_sub(point, n->roller->frame.position), n->axis));
 }
 
-/* The length of the film's section under the roller, by the plane that is `offset` across from the load. */
+/* Returns the length of the film's section under the roller, in the plane that is `offset` across from the
+ * load. */
 static double section_length(const dn_films *films, const nip *n, vec3 across, double offset)
 {
     double length = 0;
@@ -173,7 +175,7 @@ static void find_line_load(const dn_films *films, nip *n)
     n->line_load = width > 0 ? load / dn_max(width, patch) : 0;
 }
 
-/* Of the substrate, in a direction along it, 1/m. */
+/* Returns the substrate's curvature in a tangent direction, 1/m. */
 static double curvature_of(const dn_bearing *bearing, vec3 point, vec3 direction)
 {
     const dn_convex *piece = bearing->substrate->shape->pieces;
@@ -184,7 +186,7 @@ static double curvature_of(const dn_bearing *bearing, vec3 point, vec3 direction
     return (1 - (is_on_side ? pow(v3_dot(direction, axis), 2) : 0)) / piece->radius;
 }
 
-/* Of sqrt(1 - u^2), from 0. */
+/* Returns the integral of sqrt(1 - u^2) from 0. */
 static double ellipse_integral(double u)
 {
     return (u * sqrt(1 - u * u) + asin(u)) / 2;
@@ -245,7 +247,7 @@ static bool is_squeezed(const dn_bearing *bearing)
     return bearing->substrate && !bearing->is_rolled && bearing->back_force > 0;
 }
 
-/* The mean with its squeezed neighbours, since the solve shares a load unevenly between them. */
+/* Averages over the squeezed neighbours, since the solve divides a load unevenly between them. */
 static double smoothed_pressure(const dn_films *films, int vertex)
 {
     const dn_sheet *sheet = &films->sheet;

@@ -1,5 +1,5 @@
-/* A bond ties a vertex to an anchor in its substrate's frame. The anchor is where the skin lets the vertex
- * rest, so the two do not fight. */
+/* Forms, damages and breaks adhesive bonds. A bond ties a vertex to an anchor in its substrate's frame. The
+ * anchor is where the contact barrier lets the vertex rest, so the two do not fight. */
 #include "sim/film/bonds.h"
 
 #include "core/base/text.h"
@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-/* Cells: the opening at which a bond breaks. Several rows then share a peel, and none snaps. */
+/* A bond breaks at an opening of this many cells. The cohesive zone then spans several rows, and none snaps.
+ */
 #define FAILURE_OPENING_CELLS 5.0
 
 static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *sheet, int index,
@@ -71,7 +72,7 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
 {
     dn_bonds *bonds = films->bonds;
     memcpy(films->target, films->safe, (size_t)films->point_count * sizeof(wide));
-    films->extra_margin = 1e-9; /* so that the search keeps what is just beyond the skin */
+    films->extra_margin = 1e-9; /* so that CCD keeps the pairs just beyond the skin */
     dn_touches_recall(films);
     dn_films_ccd(films);
     films->extra_margin = 0;
@@ -94,8 +95,8 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
     }
 }
 
-/* The force of what a film is bonded to on its adhesive face, less any push. The bonds alone would not do: a
- * peel levers them against the skin behind. */
+/* Returns the substrates' force on a film's adhesive face, less any compression. The bonds' sum alone would
+ * be wrong, since a peel levers them against the contacts behind the front. */
 static double peel_force(const dn_films *films, int film)
 {
     const dn_bonds *bonds = films->bonds;
@@ -134,8 +135,8 @@ static void damage_bonds(const dn_films *films)
     }
 }
 
-/* What has not bonded forgets a press that ended too soon, as fast as it was made. Pressure heals what has
- * begun to peel. */
+/* An unbonded vertex loses its dwell, once unloaded, as fast as it gained it. Pressure heals a damaged bond.
+ */
 static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int vertex)
 {
     const dn_bearing *bearing = &films->bonds->bearings[vertex];

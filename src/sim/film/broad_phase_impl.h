@@ -1,10 +1,11 @@
-/* Finds the features that may meet during a straight move, compiled once for each instruction set.
+/* The broad phase of collision detection: BVH refitting and traversal, compiled once for each instruction
+ * set.
  *
- * Two sets stay apart if one direction parts them the same way at both ends. So what moves together costs no
- * more than what lies still. */
+ * Two sets stay apart if one axis separates them the same way at both ends of the motion. So parts that move
+ * together cost no more than parts at rest. */
 #include "sim/film/surfaces.h"
 
-/* Of a coordinate, for what single precision loses. */
+/* The margin grows by this fraction of the largest coordinate, to cover rounding in single precision. */
 #define ROUNDING 1e-6F
 
 static inline lanes project_on_axes(wide point, wide origin)
@@ -55,8 +56,8 @@ static void bound_gradients(const dn_surfaces *surfaces, const dn_surface *film,
     }
 }
 
-/* Whether every gradient within the bounds keeps this share of each length, seen along the middle one's axes.
- */
+/* Returns whether every deformation gradient within the bounds keeps this ratio of each length, measured
+ * along the axes of the middle gradient. */
 static bool keeps_lengths(const dn_gradient_bounds *bounds, double ratio)
 {
     lanes middle = (bounds->low + bounds->high) / 2, spread = bounds->high - middle;

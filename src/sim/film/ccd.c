@@ -1,26 +1,27 @@
-/* Finds how much of the way from the safe points to the target is clear, and the touches at its end.
+/* Continuous collision detection (CCD) by conservative advancement. It finds the earliest time of impact
+ * between the feasible points and the iterate, and rebuilds the contact set.
  *
- * A pair that is stopped on the way gives a touch of the place where it stopped, so the touch knows which
- * side is the right one even if the target is through to the other. */
+ * A pair that has an impact gives a contact linearized at that time. So the contact knows which side is the
+ * right one, even if the iterate has tunnelled through to the other. */
 #include "sim/film/ccd.h"
 
 #include "sim/film/constraint_set.h"
 #include "sim/film/feature_pair.h"
 #include "sim/film/pins.h"
 
-/* Of a pair's distance at the start, or of its distance at rest if that is less: it never comes nearer than
- * the first, and counts as stopped from the second. */
+/* These are fractions of a pair's distance at the start, or of its contact distance if that is less. The pair
+ * never comes closer than the first, and is tested for an impact from the second. */
 #define MIN_SEPARATION_RATIO 0.2
 #define IMPACT_SEPARATION_RATIO 0.3
 #define MIN_DISTANCE 1e-8 /* m */
 
-/* Of their distance at rest. Two parts of one film push each other no farther apart. */
+/* Two parts of one film repel each other only within this fraction of their rest distance. */
 #define NEIGHBOUR_RATIO 0.5
 
-#define SKIN_PRESSURE 3e3  /* Pa, that halves a skin */
-#define RETAINED_SKINS 1.0 /* a touch that carries force is kept this far beyond its skin */
+#define SKIN_PRESSURE 3e3  /* the pressure that halves the barrier's gap, Pa */
+#define RETAINED_SKINS 1.0 /* a loaded contact is kept this many skins beyond its own */
 
-/* Times a vertex's inertia in a step: the stiffness that a new touch is solved with, on a body and on a film.
+/* A new contact's penalty stiffness, against a body and against a film, in multiples of a vertex's m / h^2.
  */
 #define MIN_PENALTY 50.0
 #define MIN_FILM_PENALTY 10.0
@@ -31,7 +32,7 @@ typedef struct ccd_context {
     int film, other;
     dn_obstacle *obstacle; /* NULL if the other is a film */
     double offset, skin, friction;
-    double compliance; /* of a square metre */
+    double compliance; /* for a square metre */
 } ccd_context;
 
 static void set_materials(ccd_context *s, int film, dn_obstacle *obstacle, int other_film)
@@ -53,15 +54,15 @@ static double margin_of(const ccd_context *s)
     return s->offset + (1 + RETAINED_SKINS) * s->skin + s->films->extra_margin;
 }
 
-/* A pair of features, and what was found of it. */
+/* A pair of features from the broad phase, and what the narrow phase found. */
 typedef struct candidate_pair {
     int parts[2];
     int points[DN_PAIR_POINTS], first_count, count;
     dn_closest_points closest;
-    double distance; /* at the target, along that normal */
-    double scale;    /* of the offset and the skin */
+    double distance; /* at the iterate, along that normal */
+    double scale;    /* scales the offset and the skin */
     bool has_impact;
-    double radius; /* of the second */
+    double radius; /* the second feature's */
     vec3 axis;
 } candidate_pair;
 
@@ -109,7 +110,8 @@ static void set_contact_vertices(const ccd_context *s, const candidate_pair *c,
         constraint->slip = v3_sub(constraint->slip, dn_attachment_deflection(&constraint->grips[1]));
 }
 
-/* An edge or a face that tilts on something round moves the touch along itself, which resists the tilt. */
+/* When an edge or a face tilts on a round obstacle, the contact point moves along it. That resists the tilt,
+ * as a geometric stiffness. */
 static void set_curvature_stiffness(const ccd_context *s, const candidate_pair *c,
                                     dn_film_constraint *constraint)
 {
@@ -132,7 +134,7 @@ static void set_curvature_stiffness(const ccd_context *s, const candidate_pair *
     constraint->has_curvature_stiffness = constraint->count > 1;
 }
 
-/* What is pinned to an obstacle cannot leave the skin, which would only fight the pin. */
+/* A vertex that is pinned to an obstacle cannot leave the skin, so the barrier would only fight the pin. */
 static bool is_pinned(const ccd_context *s, const candidate_pair *c)
 {
     for (int k = 0; s->obstacle && k < c->first_count; k++)
@@ -173,7 +175,8 @@ static void add_contact(ccd_context *s, const candidate_pair *c)
         set_curvature_stiffness(s, c, constraint);
 }
 
-/* Neighbours in a fine mesh are within each other's skin at rest. */
+/* Returns the scale on a self-contact's distances, since neighbours in a fine mesh are within each other's
+ * skin at rest. */
 static double scale_of(const ccd_context *s, const dn_feature_pair *pair, const candidate_pair *c)
 {
     if (s->other != s->films->obstacle_count + s->film)
@@ -186,7 +189,7 @@ static double scale_of(const ccd_context *s, const dn_feature_pair *pair, const 
     return dn_clamp(NEIGHBOUR_RATIO * rest.distance / (s->offset + s->skin), 1e-3, 1);
 }
 
-/* Takes the plane that parts them at `time_of_impact` of the way for that of the target. */
+/* Measures the iterate's distance from the plane that separates the pair at this time. */
 static void linearize_gap(const dn_feature_pair *pair, const dn_closest_points *closest,
                           double time_of_impact, candidate_pair *c)
 {
@@ -207,8 +210,8 @@ static void find_time_of_impact(ccd_context *s, const dn_feature_pair *pair, can
                pair, min_distance, min_distance + (IMPACT_SEPARATION_RATIO - MIN_SEPARATION_RATIO) * near / 2,
                &start);
     if (time_of_impact == 1) {
-        /* A touch that lasts the step must not face the way it does at a target that is through a neighbour.
-         */
+        /* A contact that lasts the whole step must not take its normal from an iterate that has passed
+         * through a neighbour. */
         if (s->films->extra_margin > 0 &&
             dn_pair_separation(pair, pair->from, c->closest.normal) < min_distance) {
             dn_pair_closest_points(pair, pair->from, &start);
@@ -221,8 +224,8 @@ static void find_time_of_impact(ccd_context *s, const dn_feature_pair *pair, can
     linearize_gap(pair, &start, time_of_impact, c);
 }
 
-/* Whether a ball is nearest to the rim of this triangle, and nearer still to the next. If both pushed it, the
- * film would be bumpy. */
+/* Returns whether a sphere is closest to this triangle's boundary, and closer still to a neighbour. If both
+ * pushed it, the film would be bumpy. */
 static bool is_neighbour_nearer(const dn_films *films, const candidate_pair *c)
 {
     const dn_sheet *sheet = &films->sheet;
@@ -277,7 +280,7 @@ static void narrow_phase(const dn_broad_phase_query *query, int first, int secon
     add_contact(s, &c);
 }
 
-/* A plane has no other side, so only the two ends matter. */
+/* A half-space cannot be tunnelled through, so only the two ends of the motion matter. */
 static void ccd_against_plane(ccd_context *s)
 {
     const dn_films *films = s->films;

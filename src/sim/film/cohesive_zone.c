@@ -1,6 +1,7 @@
+/* The traction-separation law of the cohesive zone. */
 #include "sim/film/cohesive_zone.h"
 
-#define ELASTIC_FRACTION 0.1 /* of the reach: the opening at the peak */
+#define ELASTIC_FRACTION 0.1 /* the opening at the peak, over the failure opening */
 
 vec3 dn_cohesive_force(const dn_cohesive_zone *cohesion, vec3 slip, vec3 normal, wide stiffness[3])
 {

@@ -1,20 +1,24 @@
-/* A contact's forces are unknowns of their own, as in primal-dual methods. A barrier's force is too steep a
- * function of its gap to be found from that alone. */
+/* The contact barrier and Coulomb friction, in primal-dual form. A contact's forces are unknowns of their
+ * own, since a barrier's force is too steep a function of its gap to be found from that alone. */
 #include "sim/film/constraint.h"
 
-/* Of the distance between the mid-surfaces. The error that doubles a normal force in one iteration. */
+/* A gap error of this fraction of the distance between the mid-surfaces doubles a normal force in one
+ * iteration. */
 #define DOUBLING_GAP 0.1
 
-/* m/s2. That error is no more than this covers in a step, so that one iteration a step is stable. */
+/* That error is at most what this acceleration covers in a step, m/s2, so that one iteration a step is
+ * stable. */
 #define DOUBLING_ACCELERATION 2.0
 
-/* m. Friction is a spring that reaches Coulomb's limit at this shear, so what sticks does not creep. */
+/* Friction is a spring that reaches the Coulomb limit at this shear, m, so that a sticking contact does not
+ * creep. */
 #define STICKING_SHEAR 2e-5
 
-/* A touch is as ready as if it had this share of the largest force at its vertices. */
+/* A contact is at least as stiff as if it carried this fraction of the largest force at its vertices. */
 #define NEARBY_LOAD_RATIO 0.3
 
-/* Of a bond's peak force: an error that does not count, as where it and the skin trade a film's weight. */
+/* An error under this fraction of a bond's peak force is ignored, as where it and a contact trade a film's
+ * weight. */
 #define BOND_TOLERANCE 1e-3
 
 vec3 dn_touch_force(const dn_film_constraint *constraint)
@@ -45,8 +49,8 @@ static void set_isotropic_stiffness(dn_film_constraint *constraint, double stiff
     }
 }
 
-/* A contact that slides as it did before has no stiffness that way. One that has turned round is held, or it
- * would swing to and fro (Chan, Golub and Mulet 1999). */
+/* A contact that slides as it did before has no stiffness in that direction. One that has reversed is held,
+ * or it would oscillate. This is the primal-dual linearization of Chan, Golub and Mulet (1999). */
 static vec3 friction_force(dn_film_constraint *constraint)
 {
     const dn_constraint_cache *trial = constraint->trial;
@@ -93,7 +97,8 @@ void dn_constraint_linearize(dn_film_constraint *constraint, const double *loads
         predicted = v3_dot(constraint->known_force, constraint->normal) - stiffness * constraint->gap;
     }
     vec3 friction = friction_force(constraint);
-    /* One that carried force may pull for an iteration. That shows whether it should let go. */
+    /* A contact that carried force may pull for an iteration, which shows whether it should leave the active
+     * set. */
     if (predicted > 0 || pressure > 0)
         add_stiffness(constraint, constraint->normal, stiffness);
     else

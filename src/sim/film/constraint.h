@@ -1,4 +1,4 @@
-/* The record of one contact of a film, and the law of its force. */
+/* One constraint on a film (a contact, a pin, a bond or a support), and the law of its force. */
 #ifndef DN_SIM_FILM_CONSTRAINT_H
 #define DN_SIM_FILM_CONSTRAINT_H
 
@@ -10,21 +10,22 @@ typedef enum dn_film_constraint_kind {
     DN_TOUCH_SKIN,      /* a barrier, with friction */
     DN_CONSTRAINT_PIN,  /* a stiff spring */
     DN_CONSTRAINT_BOND, /* adhesive, which softens and breaks */
-    DN_TOUCH_SUPPORT    /* a contact between two obstacles, whose force the guess already has */
+    DN_TOUCH_SUPPORT    /* a contact between two obstacles, whose force their prediction already has */
 } dn_film_constraint_kind;
 
-/* Part of a saved state. */
+/* A constraint's dual variables. Those of contacts are part of the saved state, and warm-start the next step.
+ */
 typedef struct dn_constraint_force {
     double key;
-    double pressure; /* the normal force, N */
+    double pressure; /* N */
     vec3 friction;
 } dn_constraint_force;
 
-/* What is known of one pair of features during a step. */
+/* What is kept of one pair of features from one CCD pass to the next. */
 typedef struct dn_constraint_cache {
     dn_constraint_force now;
-    vec3 anchor;   /* the friction at the start */
-    int last_seen; /* the last search that met it */
+    vec3 anchor;   /* the friction force at the start of the step */
+    int last_seen; /* the last CCD pass that met it */
     int slot;      /* in the hash table */
 } dn_constraint_cache;
 
@@ -38,21 +39,22 @@ typedef struct dn_film_constraint {
     dn_constraint_cache *trial;
     vec3 point, normal; /* the normal is from the second to the first */
     double gap;         /* between the faces */
-    vec3 slip; /* of the first side on the second, in this step; for a pin or a bond, how far off it is */
-    vec3 known_force; /* of a support */
+    vec3 slip; /* the first side's motion on the second in this step; a pin's or a bond's offset from its
+                  anchor */
+    vec3 known_force; /* a support's force in the prediction */
     double friction;
     double skin, offset;  /* the offset is from the mid-surfaces to the faces */
-    double barrier_force; /* the force that halves the skin, N */
-    double compliance;    /* of the film itself, across its thickness, m/N */
+    double barrier_force; /* the force that halves the gap from `skin`, N */
+    double compliance;    /* the film's own, across its thickness, m/N */
     bool is_sliding, has_curvature_stiffness;
-    double curvature_stiffness[3]; /* on something round: per normal force, a spring from each vertex to the
-                                      next, 1/m */
-    double spring;                 /* N/m: of a pin or a support, and the least that a solver gives a skin */
-    const dn_cohesive_zone *cohesion; /* of a bond */
+    double curvature_stiffness[3]; /* on a round obstacle: a spring from each vertex to the next, per normal
+                                      force, 1/m */
+    double spring;                 /* a pin's or a support's stiffness, or a contact's minimum penalty, N/m */
+    const dn_cohesive_zone *cohesion; /* a bond's law */
 } dn_film_constraint;
 
-/* The gap that a skin has under a force. It nears zero as the force grows, as a logarithmic barrier's does.
- */
+/* Returns the barrier's gap under a normal force. It nears zero as the force grows, as a logarithmic
+ * barrier's does. */
 static inline double dn_touch_rest_gap(const dn_film_constraint *constraint, double pressure)
 {
     return constraint->skin * constraint->barrier_force / (constraint->barrier_force + pressure) -
@@ -72,7 +74,8 @@ static inline wide dn_constraint_add_obstacle_move(const dn_film_constraint *con
     return move;
 }
 
-/* How the first side moves on the second. The obstacles' moves have been spread. */
+/* Returns the Jacobian times the moves: how the first side moves on the second. Call dn_obstacle_spread
+ * first. */
 static inline wide dn_constraint_relative_move(const dn_film_constraint *constraint, const wide *moves)
 {
     wide move = wide_all(0);
@@ -95,14 +98,15 @@ static inline void dn_constraint_apply_force(const dn_film_constraint *constrain
     dn_constraint_apply_to_obstacles(constraint, force);
 }
 
-/* The force that the last iteration left it with. */
+/* Returns the force that the last iteration left it with. */
 vec3 dn_touch_force(const dn_film_constraint *constraint);
 
-/* Sets the force and the stiffness. `loads` has the largest force of a touch on each vertex, N. */
+/* Sets the force and the stiffness, which is its Hessian block. `loads` has the largest normal force on each
+ * vertex, N. */
 void dn_constraint_linearize(dn_film_constraint *constraint, const double *loads, double step);
 
-/* Takes `length` of the way to the forces that a move would leave. Returns how much of them the law does
- * not allow, N. */
+/* Updates the dual variables by `length` of the way to the forces that the move predicts. Returns by how much
+ * those violated the law, N. */
 double dn_constraint_update_force(const dn_film_constraint *constraint, wide move, double length);
 
 #endif

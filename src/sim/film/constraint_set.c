@@ -1,4 +1,4 @@
-/* The list of touches, and what is remembered of each from one search and one step to the next. */
+/* The films' constraint set, and the hash table that carries forces across CCD passes and steps. */
 #include "sim/film/constraint_set.h"
 
 #include "core/math/random.h"
@@ -10,10 +10,12 @@
 enum {
     CONTACTS_PER_VERTEX = 12,
     SPARE_CONTACTS = 1000,
-    SPARE_VBD_CONTACTS = 4000 /* it also keeps those that are still ahead, which are many on a carton */
+    SPARE_VBD_CONTACTS =
+        4000 /* VBD also keeps the contacts that are still ahead, which are many on a carton */
 };
 
-/* s. In a longer step a support is made no stiffer beside its mass than in this one, so that it settles. */
+/* In a step longer than this, s, a support's stiffness shrinks with the inertia's, so that the solve
+ * converges. */
 #define SUPPORT_TIME 0.0025
 
 void dn_constraint_set_build(dn_context *context, dn_pool *pool, dn_films *films, int capacity)

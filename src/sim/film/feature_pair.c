@@ -1,3 +1,4 @@
+/* Point-triangle, edge-edge and cylinder distances, and the time of impact by conservative advancement. */
 #include "sim/film/feature_pair.h"
 
 enum {
@@ -11,7 +12,7 @@ static double segment_parameter(vec3 point, vec3 a, vec3 b)
     return dn_clamp(v3_dot(v3_sub(point, a), line) / (v3_dot(line, line) + 1e-300), 0, 1);
 }
 
-/* False if the point is beside the face. */
+/* Finds barycentric weights. Returns false if the point projects outside the triangle. */
 static bool project_onto_triangle(vec3 point, const vec3 *face, double *weights)
 {
     vec3 first = v3_sub(face[1], face[0]), second = v3_sub(face[2], face[0]),
@@ -79,7 +80,7 @@ static cylinder cylinder_of(const dn_feature_pair *pair, const vec3 *points)
                       v3_scale(v3_sub(ends[1], ends[0]), 1 / (length + 1e-300)), length / 2, pair->radius};
 }
 
-/* Negative inside, and so convex everywhere. */
+/* The distance is negative inside, and so convex everywhere. */
 static double cylinder_signed_distance(const cylinder *cyl, vec3 point, vec3 *normal)
 {
     vec3 offset = v3_sub(point, cyl->middle);
@@ -96,7 +97,8 @@ static double cylinder_signed_distance(const cylinder *cyl, vec3 point, vec3 *no
     return distance;
 }
 
-/* The first try is the answer if that is beside the barrel. Then false position, with Illinois's rule. */
+/* The first guess is exact if it is beside the cylinder. Otherwise the Illinois variant of regula falsi finds
+ * where the slope is zero. */
 static double cylinder_segment_distance(const cylinder *cyl, vec3 start, vec3 end, double *fraction,
                                         vec3 *normal)
 {
@@ -199,7 +201,7 @@ void dn_pair_closest_points(const dn_feature_pair *pair, const vec3 *points, dn_
     closest->normal = v3_scale(between, 1 / (length + 1e-300));
 }
 
-/* How far the second feature reaches along the normal, past its points. */
+/* Returns how far the second feature extends past its points, along the normal. */
 static double support_radius(const dn_feature_pair *pair, const vec3 *points, vec3 normal)
 {
     return pair->is_cylinder ? pair->radius * v3_length(v3_cross(normal, cylinder_of(pair, points).axis))
@@ -216,7 +218,7 @@ double dn_pair_separation(const dn_feature_pair *pair, const vec3 *points, vec3 
     return low - high - support_radius(pair, points, normal);
 }
 
-/* The share of the rest of the move for which the plane goes on parting them. */
+/* Returns the fraction of the remaining motion for which this plane still separates them. */
 static double separating_plane_step(const dn_feature_pair *pair, const vec3 *now, vec3 normal,
                                     double min_distance)
 {
@@ -236,8 +238,9 @@ static double separating_plane_step(const dn_feature_pair *pair, const vec3 *now
     return fraction;
 }
 
-/* Whether a plane that turns with the two lines, or with the face, parts them over that share of the rest of
- * the move. The volume between them is a cubic, which Bernstein's coefficients bound. */
+/* Returns whether a plane that rotates with the two edges, or with the triangle, separates them over that
+ * fraction of the remaining motion. Their signed volume is a cubic in time, which its Bernstein coefficients
+ * bound. */
 static bool cubic_stays_separated(const dn_feature_pair *pair, const vec3 *now, double fraction,
                                   double min_distance)
 {
@@ -261,7 +264,7 @@ static bool cubic_stays_separated(const dn_feature_pair *pair, const vec3 *now, 
     return volume > 1e-22 && volume * volume >= min_distance * min_distance * area2;
 }
 
-/* Conservative advancement (Mirtich 1996). */
+/* This is conservative advancement (Mirtich 1996). */
 double dn_pair_time_of_impact(const dn_feature_pair *pair, double min_distance, double stop_distance,
                               dn_closest_points *closest)
 {

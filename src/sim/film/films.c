@@ -1,3 +1,4 @@
+/* Builds the films, and does the work before and after a step that both solvers share. */
 #include "sim/film/films.h"
 
 #include "sim/film/bonds.h"
@@ -174,7 +175,7 @@ static void find_air_drag(const dn_films *films, wide (*blocks)[3])
                                    v3_of(films->positions[corners[2]])),
              velocity = v3_of(films->velocities[corners[0]] + films->velocities[corners[1]] +
                               films->velocities[corners[2]]);
-        /* Half the density, a third of the area, and the mean of three velocities. */
+        /* The 36 is for half the density, a third of half of twice_area, and the mean of three velocities. */
         double twice_area = v3_length(cross) + 1e-100, scale = def->air_density / 36;
         double along = scale * twice_area * def->tangential_drag * v3_length(velocity),
                across = scale * def->normal_drag * fabs(v3_dot(velocity, cross));

@@ -1,3 +1,4 @@
+/* The films' portable kernels, and the choice of instruction set. */
 #include "sim/film/kernels_impl.h"
 
 const dn_film_kernels *dn_film_kernels_plain(void)

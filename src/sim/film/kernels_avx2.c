@@ -1,3 +1,4 @@
+/* The films' kernels, compiled for AVX2. */
 #include "sim/film/kernels.h"
 
 #ifdef __AVX2__

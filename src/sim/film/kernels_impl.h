@@ -1,3 +1,5 @@
+/* The block-sparse matrix kernels and the table of all film kernels, compiled once for each instruction set.
+ */
 #include "sim/film/bending_impl.h"
 #include "sim/film/broad_phase_impl.h"
 #include "sim/film/kernels.h"

@@ -1,3 +1,4 @@
+/* Builds the membrane's elements, and sums their energy. */
 #include "sim/film/membrane.h"
 
 #include "sim/film/membrane_strain.h"

@@ -1,14 +1,15 @@
-/* The membrane's forces and stiffness, compiled once for each instruction set.
+/* The membrane's forces and Hessian, compiled once for each instruction set.
  *
- * A film is a million times stiffer than its inertia, so the stretch that a straight step leaves in a turning
+ * A film is a million times stiffer than its inertia, so the stretch that a linear step leaves in a rotating
  * triangle would swamp all else. The tension is therefore an unknown of its own, as in the method of
- * multipliers: each iteration moves it toward what the strain gives, and the faster the larger it is. */
+ * multipliers (augmented Lagrangian). Each iteration moves it toward what the strain gives, and the faster
+ * the larger it is. */
 #include "sim/film/membrane_strain.h"
 
-/* m/s2. A tension counts as no less than what gives the whole film this acceleration. */
+/* A tension counts as no less than what gives the whole film this acceleration, m/s2. */
 #define MIN_ACCELERATION 9.0
 
-/* Of the slack. A triangle this near to taut is given the stiffness of a taut one. */
+/* A triangle that is within this fraction of the slack from taut is given the stiffness of a taut one. */
 #define NEARLY_TAUT 0.5
 
 static void begin_membrane(const dn_membrane *membrane, const wide *points, double step)
@@ -75,7 +76,7 @@ static double add_membrane_forces(const dn_membrane *membrane, const wide *point
     return wide_most(worst);
 }
 
-/* The second derivative of the energy by the two axes, in their own terms: xx, yy, xy and their pairs. */
+/* The Hessian of the energy in the strain's components xx, yy and xy. */
 typedef struct moduli {
     wide xx, yy, xy, xx_yy, xx_xy, yy_xy;
 } moduli;
@@ -94,7 +95,7 @@ static inline moduli moduli_of(const dn_membrane_elements *p)
                     pulled * (p->tangent[4] - p->tangent[5])};
 }
 
-/* For the corners whose weights have the gradients a and b. */
+/* Adds the Hessian block of the two corners whose shape functions have the gradients a and b. */
 static inline void add_block(const dn_membrane_elements *p, const moduli *m, dn_plane_tensor stress,
                              const wide a[2], const wide b[2], const int edges[DN_WIDE], wide (*blocks)[3])
 {
@@ -130,7 +131,7 @@ static void add_membrane_hessian(const dn_membrane *membrane, const dn_plane_ten
     }
 }
 
-/* The nearest tensor that pushes in no direction. */
+/* Returns the nearest positive semidefinite tensor, which has no compression in any direction. */
 static inline dn_plane_tensor project_to_psd(dn_plane_tensor t)
 {
     wide radius = dn_tensor_radius(t), half = wide_max(t.mean + radius, wide_all(0)) / 2,

@@ -1,4 +1,4 @@
-/* Strain, and the tension that it gives. */
+/* The membrane's Green strain and its constitutive laws. */
 #ifndef DN_SIM_FILM_MEMBRANE_STRAIN_H
 #define DN_SIM_FILM_MEMBRANE_STRAIN_H
 
@@ -30,7 +30,7 @@ static inline dn_plane_tensor tensor_scale(dn_plane_tensor a, wide s)
     return (dn_plane_tensor){s * a.mean, s * a.skew, s * a.shear};
 }
 
-/* With the damping, as the stress follows it. */
+/* Returns the strain plus the retardation time times its rate (Kelvin-Voigt damping). */
 static inline dn_plane_tensor dn_damped_strain(const dn_membrane_elements *p, const wide3 axes[2])
 {
     return tensor_step(tensor_scale(dn_green_strain(axes), 1 + p->damping_steps), p->before,
@@ -43,13 +43,14 @@ static inline dn_plane_tensor dn_elastic_stress(const dn_membrane_elements *p, d
                              p->shear_modulus * strain.shear};
 }
 
-/* Half the difference of the principal values. Never zero. */
+/* Returns the radius of Mohr's circle, which is kept above zero. */
 static inline wide dn_tensor_radius(dn_plane_tensor t)
 {
     return wide_sqrt(t.skew * t.skew + t.shear * t.shear + 1e-60);
 }
 
-/* Taut, wrinkled or slack. The wrinkled one's stress is E t times the larger strain. */
+/* Returns the stress of a taut, wrinkled or slack triangle. A wrinkled one carries E t times its larger
+ * principal strain. */
 static inline dn_plane_tensor dn_tension_field(const dn_membrane_elements *p, dn_plane_tensor strain)
 {
     wide radius = dn_tensor_radius(strain), mean = p->bulk * strain.mean, spread = p->shear_modulus * radius;

@@ -1,3 +1,4 @@
+/* The kinematics of an obstacle, and the Jacobians between its degrees of freedom and points on it. */
 #include "sim/film/obstacle.h"
 
 #include <string.h>

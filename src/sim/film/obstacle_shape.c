@@ -1,4 +1,4 @@
-/* The points and faces that stand for an obstacle's shape. */
+/* Builds an obstacle's collision mesh from its convex pieces, or from a carton's faces. */
 #include "sim/film/obstacle_shape.h"
 
 /* A cylinder is exact by itself. Wires inside its rims only keep a film that lies on its end from rocking. */

@@ -1,3 +1,4 @@
+/* The parameter tables, presets and defaults of films, pins and adhesives. */
 #include "sim/film/parameters.h"
 
 #include "core/base/sized.h"
@@ -96,12 +97,12 @@ static const dn_parameter adhesive_rows[] = {
            "The pressure times time that wets 63% of what is dry"),
 };
 
-/* Peel energy, bond pressure, bond time and wetting dose; all are estimates. With this dose, two passes of
- * ASTM D3330's roller at 10 mm/s wet 90%. */
+/* Each row has the peel energy, bond pressure, bond time and wetting dose; all are estimates. With this dose,
+ * two passes of ASTM D3330's roller at 10 mm/s wet 90%. */
 static const double adhesive_presets[][4] = {[DN_ADHESIVE_ACRYLIC] = {380, 1e5, 0.05, 36600}};
 
-/* Young's modulus, Poisson's ratio, density, yield strain and friction. The first three of the plastics are
- * those of makers' data sheets; the rest are guesses. */
+/* Each row has Young's modulus, Poisson's ratio, density, yield strain and friction. The plastics' first
+ * three are from makers' data sheets; the rest are guesses. */
 static const double presets[][5] = {[DN_FILM_LDPE] = {340e6, 0.439, 931, 0.047, 0.7},
                                     [DN_FILM_PET] = {4e9, 0.38, 1390, 0.025, 0.4},
                                     [DN_FILM_PAPER] = {3e9, 0.25, 800, 0.01, 0.5}};

@@ -16,7 +16,7 @@ dn_table dn_film_air_table(void);      /* under "air" */
 dn_table dn_pin_table(void);
 dn_table dn_adhesive_table(void);
 
-/* A valid copy with no DN_AUTO. The prefix is the film's. */
+/* Returns a validated copy with no DN_AUTO. The prefix is the film's. */
 dn_adhesive_def dn_adhesive_def_resolve(dn_context *context, const dn_adhesive_def *theirs,
                                         const char *prefix);
 

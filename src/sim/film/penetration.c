@@ -1,5 +1,5 @@
-/* How deep a film is in anything, measured on whole triangles. It uses none of the solver's distances or
- * touches, so that it can catch their faults. */
+/* Measures a film's penetration depth on whole triangles. It uses none of the solver's distances or contacts,
+ * so that it can catch their faults. */
 #include "sim/film/penetration.h"
 
 #include "core/geometry/triangle.h"
@@ -14,7 +14,7 @@ typedef struct polygon {
     int count;
 } polygon;
 
-/* Keeps what is at least `depth` under the plane. */
+/* Clips the polygon to what is at least `depth` under the plane (Sutherland-Hodgman). */
 static void clip(polygon *shape, dn_plane plane, double depth)
 {
     vec3 kept[MAX_CORNERS + 2];
@@ -32,7 +32,7 @@ static void clip(polygon *shape, dn_plane plane, double depth)
     shape->count = count < MAX_CORNERS ? count : shape->count;
 }
 
-/* From the origin, with z scaled by `height`: 0 measures from the z axis. */
+/* Returns the distance from `origin`, with z scaled by `height`. A height of 0 measures from the z axis. */
 static double distance_of(const polygon *shape, vec3 origin, double height)
 {
     double min_distance = INFINITY;
@@ -65,7 +65,7 @@ static bool penetrates(const dn_convex *piece, const dn_triangle *t, double dept
     return distance_of(&shape, v3(0, 0, 0), 0) < piece->radius - depth;
 }
 
-/* `known`, unless the triangle is deeper. */
+/* Returns the triangle's depth, by bisection, or `known` if that is more. */
 static double depth_in_piece(const dn_convex *piece, const dn_triangle *t, double known)
 {
     if (!penetrates(piece, t, known))
@@ -104,7 +104,7 @@ static double depth_in_body(const dn_films *films, const dn_film *film, dn_box b
     return depth;
 }
 
-/* Under the faces as they are bent. Their triangles may cut inside that by the allowance. */
+/* Returns the depth under the deflected faces, less an allowance for their triangles' chord error. */
 static double depth_in_carton(const dn_obstacle *carton, vec3 local)
 {
     const dn_modes *modes = carton->modes;
@@ -136,7 +136,8 @@ static double depth_of_vertices(const dn_films *films, const dn_film *film, cons
     return depth;
 }
 
-/* How far the nearer end of a side of `a` is from b's plane, where it passes through b. */
+/* For each edge of `a` that pierces `b`, takes its nearer end's distance from b's plane. Returns the largest.
+ */
 static double edge_penetration(const dn_triangle *a, const dn_triangle *b)
 {
     dn_plane plane = dn_plane_through(b->corner[0], v3_unit(dn_triangle_normal(b)));

@@ -1,4 +1,4 @@
-/* Vertices that are held. */
+/* Selects the pinned vertices, and moves their anchors. */
 #include "sim/film/pins.h"
 
 #include "core/base/text.h"
@@ -11,7 +11,7 @@ enum {
 
 #define BOX_TOLERANCE 1e-7 /* m, so that a box's side may be given exactly on a row of vertices */
 
-/* Of the film's own stiffness. A pin gives way by this much less than the film beside it. */
+/* A pin is this many times as stiff as the film beside it. */
 #define PIN_STIFFNESS 100.0
 
 typedef struct pin_builder {

@@ -1,8 +1,10 @@
+/* Builds and validates the films' rest mesh: vertices, lumped areas, edges and adjacency. */
 #include "sim/film/sheet.h"
 
 #include "core/geometry/mesh_edges.h"
 
-/* Of its longest side. A triangle that is lower than this has no stiffness that can be trusted. */
+/* A triangle whose height is under this fraction of its longest side is a sliver, with no reliable stiffness.
+ */
 #define MIN_HEIGHT 1e-4
 #define MIN_SIDE 1e-6 /* m */
 
@@ -11,8 +13,8 @@
 #define SOFTEST_COMPRESSION 1e-3
 #define COMPRESSION_FACTOR 30.0
 
-/* A shell of radius R buckles later, at a strain of 0.6 t / R. This is as far over that as the last is over a
- * flat cell's. */
+/* A shell of radius R buckles later, at a strain of 0.6 t / R. This factor exceeds that by as much as
+ * COMPRESSION_FACTOR exceeds a flat cell's buckling strain. */
 #define CURVED_FACTOR 5.0
 
 static void count_mesh(dn_context *context, dn_sheet *sheet, dn_film *film, const char *prefix)
@@ -125,7 +127,7 @@ static void set_constants(const dn_sheet *sheet, dn_film *film)
     def->adhesive = NULL;
 }
 
-/* From 0, if one goes straight on from the other, to pi. */
+/* Returns an angle from 0, for coplanar triangles, to pi. */
 static double dihedral_angle(const dn_sheet *sheet, const int ends[2], int first, int second)
 {
     vec3 a = sheet->rest[ends[0]], b = sheet->rest[ends[1]],
@@ -149,8 +151,8 @@ double dn_sheet_compression(const dn_sheet *sheet, int triangle)
     return dn_clamp(CURVED_FACTOR * film->def.thickness * curvature, film->def.compression, 1);
 }
 
-/* Of three triangles on one edge, as at a seam, the two that go straightest on are hinged. The other swings.
- */
+/* Where three triangles share an edge, as at a seam, the two that are most nearly coplanar form the hinge.
+ * The third swings freely. */
 static void add_side(const dn_sheet *sheet, dn_edge *edge, int side)
 {
     int *sides = edge->sides;

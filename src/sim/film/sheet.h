@@ -1,4 +1,4 @@
-/* All of a world's films as one mesh at rest. Points and forces are one wide each. */
+/* The rest shape of all of a world's films, as one triangle mesh. A point or a force is one wide. */
 #ifndef DN_SIM_FILM_SHEET_H
 #define DN_SIM_FILM_SHEET_H
 
@@ -12,9 +12,9 @@ typedef struct dn_film {
     int first_vertex, vertex_count, first_triangle, triangle_count, first_edge, edge_count;
     double mass, area;
     double span;       /* the longest side of its box */
-    double min_height; /* of any triangle */
-    double stretching; /* E t, N/m */
-    double bending;    /* D, N m */
+    double min_height; /* the smallest altitude of a triangle, m */
+    double stretching; /* membrane stiffness E t, N/m */
+    double bending;    /* flexural rigidity D, N m */
     bool is_compression_given;
 } dn_film;
 
@@ -28,16 +28,16 @@ typedef struct dn_sheet {
     int film_count;
     int vertex_count, triangle_count, edge_count;
     vec3 *rest;    /* in its film's frame */
-    int *film_of;  /* each vertex */
-    double *areas; /* each vertex's share */
+    int *film_of;  /* each vertex's film */
+    double *areas; /* each vertex's lumped area, m2 */
     int (*triangles)[3];
     int (*sides)[3]; /* the edge that faces each corner */
     dn_edge *edges;
     int *first_fans, *fans; /* the triangles round vertex i are fans[first_fans[i]] up to the next's */
 } dn_sheet;
 
-/* The 3 x 3 blocks of a symmetric matrix over the vertices, as their columns. An edge's block has the rows of
- * its first end. */
+/* A symmetric matrix over the vertices, in 3 x 3 blocks stored by column. An edge's block has the rows of its
+ * first end. */
 typedef struct dn_hessian_blocks {
     wide (*of_vertices)[3];
     wide (*of_edges)[3];
@@ -71,7 +71,7 @@ static inline double dn_rest_area(const dn_sheet *sheet, int triangle)
            2;
 }
 
-/* A triangle's stiffness in compression, as a share of that in tension. */
+/* Returns a triangle's stiffness in compression, as a fraction of that in tension. */
 double dn_sheet_compression(const dn_sheet *sheet, int triangle);
 
 static inline double dn_rest_length(const dn_sheet *sheet, int edge)

@@ -1,3 +1,4 @@
+/* Builds the broad phase's bounding volume hierarchies, top down. */
 #include "sim/film/surfaces.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static void add_edges(dn_context *context, dn_surfaces *surfaces, const dn_surfa
     dn_release(context, sides);
 }
 
-/* Cuts near the middle, where the leaves leave the widest gap, so that a grid is cut along its lines. */
+/* Splits near the middle, at the widest gap between leaves, so that a grid is split along its lines. */
 static void build_bvh(dn_context *context, dn_surfaces *surfaces, sorted_leaf *leaves, int count,
                       double leaf_size)
 {
@@ -148,7 +149,8 @@ static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3
     return area;
 }
 
-/* A slit has no area, but the way across it is not in the film. With none, the rim is that of the box. */
+/* A slit has no area, but a segment across it leaves the film. So every boundary edge must lie on the
+ * bounding box. */
 static bool is_full_rectangle(const dn_surfaces *surfaces, const dn_surface *film, const vec3 *rest)
 {
     dn_box box = dn_box_of(rest + film->first_point, film->point_count);

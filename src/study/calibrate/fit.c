@@ -1,17 +1,17 @@
-/* Levenberg and Marquardt's method from several starts, first with loose weights and then with the errors
- * that the fit has shown. */
+/* Multistart Levenberg-Marquardt: a search with loose weights, and then a refinement with the errors that the
+ * fit has shown. */
 #include "study/calibrate/fit.h"
 
 #include "study/calibrate/intervals.h"
 #include "study/calibrate/levenberg_marquardt.h"
 
-/* The lengths of finite differences. Wide ones see past the chatter of slipping, and past outcomes that
- * change by whole cycles. */
+/* These are the step lengths of the finite differences. Long ones see past stick-slip chatter, and past
+ * outcomes that change by whole cycles. */
 #define LOOSE_DIFFERENCES ((dn_range){0.03, 0.15})
 #define CLOSE_DIFFERENCES ((dn_range){0.01, 0.08})
 #define OUTCOME_DIFFERENCES ((dn_range){0.06, 0.2})
 
-#define FLAT 0.1             /* a unit of an unknown that adds under this share to the cost */
+#define FLAT 0.1             /* a parameter is flat if a unit of it adds under this fraction to the cost */
 #define LOOSE_TOLERANCE 0.03 /* on a step, in coordinates */
 #define NEAR_START 1.1       /* where no bounds are given, other starts lie within a factor of 3 */
 
@@ -20,7 +20,7 @@ enum {
     TRIES_WITHOUT_SIGNALS = 24
 };
 
-/* The R sequence (Roberts 2018), which spreads evenly at any count, over the free unknowns. */
+/* Sets the free parameters from the R low-discrepancy sequence (Roberts 2018), which is even at any count. */
 static dn_point quasirandom_point(const dn_model *model, dn_point point, const bool *is_free, int index)
 {
     double root = 2, stride = 1, dimensions = 0;
@@ -40,7 +40,7 @@ static dn_point quasirandom_point(const dn_model *model, dn_point point, const b
     return point;
 }
 
-/* The cheapest of the sequence's points from `first`. Point 0 is `base` itself. */
+/* Returns the lowest in cost of `count` points of the sequence, from `first`. Point 0 is `base` itself. */
 static dn_point try_points(dn_fit *fit, dn_point base, const bool *is_free, int first, int count)
 {
     const dn_model *model = fit->misfit.model;
@@ -62,8 +62,8 @@ static dn_point try_points(dn_fit *fit, dn_point base, const bool *is_free, int 
     return cheapest;
 }
 
-/* Friction has no slope until something slips. So where a descent has left unknowns on such a plateau, the
- * next start varies only those, and else all of them. */
+/* Friction has no gradient until something slips. So if a run has left parameters on such a plateau, the next
+ * start varies only those. Otherwise it varies all. */
 static dn_point multistart(dn_fit *fit, int tries)
 {
     int count = fit->misfit.model->count;

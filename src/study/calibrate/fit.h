@@ -1,5 +1,5 @@
-/* The values that fit the logs best, and how well the logs settle each. docs/calibration.md has the method.
- */
+/* Parameter identification: the values that fit the logs best, and how well the logs determine each.
+ * docs/calibration.md has the method. */
 #ifndef DN_STUDY_CALIBRATE_FIT_H
 #define DN_STUDY_CALIBRATE_FIT_H
 
@@ -13,18 +13,19 @@ typedef enum dn_identifiability {
 
 typedef struct dn_estimate {
     dn_identifiability verdict;
-    dn_range interval; /* of values: at 95% if it is identified, and else those that fit as well */
+    dn_range
+        interval; /* the 95% confidence interval if it is identified, and else the values that fit as well */
     bool is_at_bound;
-    int partner; /* the unknown that it trades off against most, or -1 */
+    int partner; /* the parameter that it is most correlated with, or -1 */
 } dn_estimate;
 
 typedef struct dn_fit {
     dn_fit_problem misfit;
     dn_trial best;
     double cost;       /* the sum of the squares of its residuals */
-    double *residuals; /* of the best */
+    double *residuals; /* at the best point */
     dn_stencil stencil;
-    double *work; /* a row each */
+    double *work; /* scratch, one a residual */
     int starts;
     bool is_corrected; /* a finer model fits better, so the values are those at which it would */
     dn_estimate estimates[DN_MAX_FITTED];

@@ -1,4 +1,5 @@
-/* How well the logs settle each unknown. All is in coordinates, until the estimates are written. */
+/* Finds confidence intervals with a cluster-robust (sandwich) covariance, and tests identifiability by
+ * scanning the cost. Everything is in search coordinates until the estimates are written. */
 #include "study/calibrate/intervals.h"
 
 #include "core/math/dense.h"
@@ -6,12 +7,12 @@
 
 #define BLOCK_TIME 0.25 /* residuals this near in time are taken to share their errors, s */
 #define NORMAL_95 1.96
-#define ROUGHNESS 0.0004        /* of the cost: chatter makes it this uneven, so a search ends no nearer */
-#define WIDEST 1.1              /* an interval of over a factor of 3 identifies nothing */
-#define MODEL_FACTOR 2          /* a finer model is taken to show at least half of this one's error */
-#define AS_WELL 0.01            /* a cost within this share, and NORMAL_95 squared, fits as well */
-#define MUCH_BETTER 0.05        /* a cost this much lower is another minimum */
-#define PARTNER_CORRELATION 0.7 /* the correlation at which another unknown is named */
+#define ROUGHNESS 0.0004 /* chatter makes the cost uneven by this fraction, so a search ends no nearer */
+#define WIDEST 1.1       /* an interval of over a factor of 3 identifies nothing */
+#define MODEL_FACTOR 2   /* a finer model is taken to show at least half of this one's error */
+#define AS_WELL 0.01     /* a cost within this fraction, plus NORMAL_95 squared, fits as well */
+#define MUCH_BETTER 0.05 /* a cost this much lower is another minimum */
+#define PARTNER_CORRELATION 0.7 /* the correlation from which another parameter is named */
 
 enum {
     SCAN_STEPS = 3, /* on each side */
@@ -22,10 +23,10 @@ enum {
 typedef struct analysis {
     dn_fit *fit;
     int count, data_rows;
-    double *jacobian; /* the mean of the two sides' */
+    double *jacobian; /* the mean of the forward and the backward Jacobian */
     dn_fit_matrix information, covariance;
-    dn_fit_matrix axes;               /* of the products of those slopes */
-    double curvatures[DN_MAX_FITTED]; /* along them */
+    dn_fit_matrix axes;               /* the eigenvectors of its normal matrix */
+    double curvatures[DN_MAX_FITTED]; /* the eigenvalues */
     dn_point shift;                   /* to where a finer model would fit */
     dn_range intervals[DN_MAX_FITTED];
 } analysis;
@@ -45,7 +46,7 @@ static dn_range bounds_of(const analysis *self, int unknown)
     return dn_fit_range(&self->fit->misfit.model->unknowns[unknown]);
 }
 
-/* The matrix with each eigenvalue replaced by a function of it. */
+/* Returns the matrix with each eigenvalue replaced by a function of it. */
 static dn_fit_matrix map_eigenvalues(const dn_fit_matrix *symmetric, int count, double (*map)(double))
 {
     double values[DN_MAX_FITTED];
@@ -77,9 +78,9 @@ static int block_of(const dn_replay *replay, int sample)
                : last;
 }
 
-/* The product of the forward and the backward slopes. Chatter, a kink or a curved valley gives each of them
- * a size of its own, which a square would take for information. A block of that takes none from the others.
- */
+/* Estimates the Fisher information from the product of the forward and the backward Jacobian. Chatter, a kink
+ * or a curved valley gives each a size of its own, which a square would mistake for information. Such a block
+ * takes none from the others. */
 static void add_information(analysis *self, int log, const double *backward)
 {
     const dn_fit_problem *misfit = &self->fit->misfit;
@@ -126,7 +127,7 @@ static void find_information(analysis *self)
     self->axes = dn_fit_matrix_eigen(&normal_matrix, self->count, self->curvatures);
 }
 
-/* How far each unknown would move to make up for residuals that have this product with the slopes. */
+/* Returns how far each parameter would move to make up for residuals r, given J^T r. */
 static dn_point gauss_newton_step(const analysis *self, const dn_point *pull)
 {
     dn_point move = {0};
@@ -161,7 +162,7 @@ static int add_block_variances(const analysis *self, int log, dn_point *variance
     return used;
 }
 
-/* Where a fit with shorter substeps and more modes would end, by one step of Gauss and Newton's. */
+/* Estimates where a fit with shorter substeps and more modes would end, by one Gauss-Newton step. */
 static dn_point model_error(analysis *self)
 {
     dn_fit *fit = self->fit;
@@ -231,7 +232,8 @@ static bool fits_as_well(scan *self, int unknown, double at)
     return cost <= fit->cost * (1 + AS_WELL) + NORMAL_95 * NORMAL_95;
 }
 
-/* How far toward a bound the unknown can go alone, and fit as well. Slopes cannot tell that on a plateau. */
+/* Finds how far toward a bound the parameter can go alone, and fit as well. A Jacobian cannot tell that on a
+ * plateau. */
 static double reach_toward(scan *self, int unknown, double bound)
 {
     double from = self->fit->best.point.at[unknown], good = from, bad = bound;
@@ -262,7 +264,7 @@ static int partner_of(const analysis *self, int unknown)
     return partner;
 }
 
-/* Returns how many could be settled by their scans alone. */
+/* Returns how many parameters their scans alone bracket. */
 static int classify(analysis *self, scan *scanner, bool *is_bracketed)
 {
     int bracketed = 0;
@@ -292,7 +294,7 @@ static int classify(analysis *self, scan *scanner, bool *is_bracketed)
     return bracketed;
 }
 
-/* What the logs say nothing of stays as the scene had it, as long as they fit as well. */
+/* A parameter that the logs say nothing of returns to the scene's value, as long as they fit as well. */
 static void restore_insensitive(dn_fit *fit)
 {
     scan scanner = {.fit = fit};
@@ -323,7 +325,7 @@ void dn_fit_find_intervals(dn_fit *fit)
     for (int i = 0; i < model->count; i++) {
         const dn_unknown *unknown = &model->unknowns[i];
         dn_estimate *estimate = &fit->estimates[i];
-        /* Two that are each fenced in while the other stands still may yet move together. */
+        /* Two parameters that are each bracketed while the other is fixed may yet move together. */
         if (is_bracketed[i])
             estimate->verdict = bracketed == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
         estimate->interval = (dn_range){dn_unknown_value(unknown, self.intervals[i].low),

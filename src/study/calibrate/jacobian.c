@@ -1,8 +1,9 @@
+/* Finite-difference Jacobians on an adaptive stencil. */
 #include "study/calibrate/jacobian.h"
 
 #include "core/math/dense.h"
 
-#define VISIBLE 0.02 /* the share of the cost by which a step should change the residuals */
+#define VISIBLE 0.02 /* the fraction of the cost by which a step should change the residuals */
 
 void dn_stencil_reset(dn_stencil *stencil, int count)
 {

@@ -6,11 +6,11 @@
 
 #define CLOSE_TOLERANCE 0.005
 #define CLOSE_GAIN 0.0001
-#define CURVATURE_STEP 0.06 /* over which a sample should change evenly */
+#define CURVATURE_STEP 0.06 /* a prediction should be linear over this step */
 #define GAIN_RATIO 1.4
 #define SAME_LOSS 0.06 /* s */
 #define FIRST_STEP 1.5
-#define SAME_MINIMUM 0.2 /* two descents this near are taken to end alike */
+#define SAME_MINIMUM 0.2 /* two runs this near are taken to end alike */
 
 enum {
     MAX_ROUNDS = 3,
@@ -27,7 +27,7 @@ static double max_norm_distance(const dn_point *a, const dn_point *b, int count)
     return distance;
 }
 
-/* Returns what it gained: the point becomes the best if that is over 0. */
+/* Returns the fall in cost. If that is over 0, the point becomes the best. */
 static double try_point(dn_lm_run *self, dn_point point, double *residuals)
 {
     dn_fit *fit = self->fit;
@@ -44,8 +44,8 @@ static double try_point(dn_lm_run *self, dn_point point, double *residuals)
     return gain;
 }
 
-/* Ringing that changes phase makes slopes steep, and so steps short. One that gains much more than its slopes
- * promised is doubled for as long as that pays. Returns what that gained. */
+/* Ringing that changes phase makes the Jacobian large, and so the steps short. A step that gains much more
+ * than predicted is doubled for as long as that pays. Returns the extra gain. */
 static double extrapolate_step(dn_lm_run *self, const dn_point *from, double gain, double *residuals)
 {
     int count = self->fit->misfit.model->count;
@@ -95,7 +95,7 @@ static int evaluate(dn_lm_run *self, const double *at, double *residuals)
     memcpy(residuals, fit->residuals, (size_t)fit->misfit.row_count * sizeof *residuals);
     gain += more;
     bool has_joined = self->known && max_norm_distance(self->known, &fit->best.point, count) < SAME_MINIMUM,
-         /* Another step like this one would not catch up with the other descent. */
+         /* Another step like this one would not catch up with the other run. */
         is_hopeless = self->known && fit->cost * fit->cost > self->known_cost * (fit->cost + gain);
     if (has_joined || (!is_first && (is_hopeless || gain < self->min_gain * fit->cost)))
         return STOP;

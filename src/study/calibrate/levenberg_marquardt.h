@@ -10,12 +10,12 @@ typedef struct dn_lm_run {
     dn_fit *fit;
     dn_trial trial;
     double tolerance, min_gain;
-    const dn_point *known; /* where another descent has ended, or NULL */
+    const dn_point *known; /* where another run has ended, or NULL */
     double known_cost;
-    const double *lost_at; /* of each replay, when the weights were found; or NULL */
+    const double *lost_at; /* each replay's time of loss when the weights were found, or NULL */
     int calls, steps;
-    bool resumes;                /* from a stretched step, of which MINPACK knows nothing */
-    dn_fit_matrix normal_matrix; /* of the last slopes */
+    bool resumes;                /* restart MINPACK, which knows nothing of an extrapolated step */
+    dn_fit_matrix normal_matrix; /* J^T J of the last Jacobian */
 } dn_lm_run;
 
 /* Minimizes the cost from this point, and leaves the minimum as the fit's best. */

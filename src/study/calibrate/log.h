@@ -5,8 +5,8 @@
 #include <dunnage/body.h>
 
 typedef enum dn_channel_kind {
-    DN_CHANNEL_FORCE,    /* of the cups on the tool, along its axis `index`, N */
-    DN_CHANNEL_TORQUE,   /* the same, about its origin, N m */
+    DN_CHANNEL_FORCE,    /* the cups' force on the tool, along its axis `index`, N */
+    DN_CHANNEL_TORQUE,   /* their torque about its origin, N m */
     DN_CHANNEL_MANIFOLD, /* the vacuum: below the atmosphere, Pa */
     DN_CHANNEL_CUP       /* the vacuum in cup `index`, likewise */
 } dn_channel_kind;
@@ -23,7 +23,7 @@ typedef struct dn_log {
     double *times; /* rising, s; from 0 at the first row, unless it is a trace */
     bool is_trace; /* times are a scene's, and a wrench is the mean since the row before */
 
-    /* Only the rows that have a pose. A count of 0 means that the log has none. */
+    /* These have only the rows with a pose. A count of 0 means that the log has none. */
     dn_pose_sample *tool, *carton;
     int tool_count, carton_count;
     bool has_carton_turn; /* else only its positions are known */

@@ -1,3 +1,4 @@
+/* Builds the world that replays a log, steps it, and samples its virtual sensors. */
 #include "study/calibrate/replay.h"
 
 #include "sim/carton/parameters.h"
@@ -6,7 +7,7 @@
 #include <string.h>
 
 #define SETTLING_TIME 0.5      /* between the scene's drive and a log that begins held, s */
-#define FIRST_MOMENTS 0.1      /* of a log, in which each sensor should have given a reading, s */
+#define FIRST_MOMENTS 0.1      /* each sensor should give a reading this early in a log, s */
 #define FINAL_MOMENTS 0.1      /* before a loss, which small errors change too much to compare, s */
 #define OVERTIME 0.06          /* past a log's end, for a loss to be confirmed, s */
 #define COARSEST_SUBSTEP 0.002 /* s */
@@ -187,7 +188,7 @@ typedef struct player {
     const dn_stage *stage;
     int tool, carton;
     quat start;
-    vec3 centre, velocity; /* of the tool's mass, a step ago */
+    vec3 centre, velocity; /* the tool's centre of mass, a step ago */
     double highest_seal;
 } player;
 
@@ -198,7 +199,7 @@ static dn_placement place_of(const dn_world *world, int object)
     return dn_placement_of_pose(&state.pose);
 }
 
-/* The weight and inertia of the tool as a point mass, in its own frame. */
+/* Returns the weight and the inertial force of the tool as a point mass, in its own frame. */
 static vec3 tool_load(player *self, dn_placement tool)
 {
     const dn_rig *rig = self->replay->rig;

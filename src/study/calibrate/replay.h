@@ -25,9 +25,9 @@ typedef enum dn_fidelity {
 typedef struct dn_rig {
     const char *gripper, *carton; /* their names; the carton may be NULL */
     double tool_mass;             /* between the sensor and the cups, kg */
-    double tool_centre[3];        /* of that mass, in the tool's frame, m */
+    double tool_centre[3];        /* that mass's centre, in the tool's frame, m */
     double window[2];             /* the part of each log that is compared, s */
-    double smoothing;             /* of the tool's poses, as dn_smooth_poses takes it */
+    double smoothing;             /* the cutoff for the tool's poses, as dn_smooth_poses takes it */
     bool tare;                    /* a constant on each wrench channel does not count */
 } dn_rig;
 
@@ -38,8 +38,8 @@ typedef struct dn_replay {
     dn_signals signals;
     DN_LIST(dn_pose_sample) motion;
     DN_LIST(dn_vacuum_event) valve; /* in the log's time */
-    double cutoff;                  /* with which the motion was smoothed, Hz; 0 if it was not */
-    double end;                     /* of what is compared, in the log's time */
+    double cutoff;                  /* the motion's smoothing cutoff, Hz; 0 if there was none */
+    double end;                     /* the end of what is compared, in the log's time */
     double lost_at;                 /* as in dn_log, but within the window */
     bool has_outcome;
     bool takes_hold; /* as it is placed */
@@ -54,7 +54,7 @@ typedef struct dn_stage {
     vec3 gravity;
 } dn_stage;
 
-/* Is called before a replay's first step, with 0, and after each. */
+/* `see` is called before a replay's first step, with 0, and after each. */
 typedef struct dn_watcher {
     void (*see)(dn_context *context, const dn_stage *stage, size_t step, void *user); /* may be NULL */
     void *user;
@@ -63,7 +63,7 @@ typedef struct dn_watcher {
 typedef struct dn_replay_result {
     bool was_held;     /* at some time within the log */
     double lost_at;    /* in the log's time; INFINITY if it was not lost */
-    double least_seal; /* the mean over the cups at its lowest, as a share of its highest */
+    double least_seal; /* the cups' mean seal at its lowest, as a fraction of its highest */
     dn_health_state health;
 } dn_replay_result;
 
@@ -76,7 +76,7 @@ typedef enum dn_beginning {
     DN_BEGINS_HELD
 } dn_beginning;
 
-/* By the first pressures of its cups. */
+/* Tells from the cups' first pressures whether the log begins with the carton held. */
 dn_beginning dn_replay_beginning(const dn_replay *replay);
 
 /* The caller destroys the stage's world. */

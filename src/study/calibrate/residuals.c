@@ -1,19 +1,21 @@
+/* Runs the replays, and turns their errors into weighted, robust residuals. */
 #include "study/calibrate/residuals.h"
 
-/* The error that a signal is allowed besides its noise, as a share of its scale. Both are guesses. */
+/* A signal is allowed these errors besides its noise, as fractions of its scale. Both are guesses. */
 #define LOOSE_ERROR 0.03
 #define MIN_ERROR 0.005
 
 #define OUTLIER 3         /* standard deviations, past which a residual grows as a logarithm */
 #define WORST 60          /* standard deviations; what was not simulated counts as this */
-#define LOSS_ERROR 0.1    /* of the time of a loss, s: about a cycle of a chirp */
+#define LOSS_ERROR 0.1    /* the error in the time of a loss, s: about a cycle of a chirp */
 #define WRONG_OUTCOME 3   /* standard deviations, besides how late or early it is */
 #define BEFORE_A_LOSS 0.1 /* a simulated grasp that fails is too sensitive for this long, s */
 #define NONLINEARITY_DECAY                                                                                   \
-    0.1             /* a swinging signal is straight twice a cycle, so its bend fades over this, s */
+    0.1             /* an oscillation is linear twice a cycle, so its nonlinearity fades over this, s */
 #define SLIDING 0.5 /* before a loss, the carton may have moved far for this long, s */
-#define OUTCOME_FRACTION 0.001 /* from afar, an outcome counts as this share of its log's samples */
-#define BOUND_PENALTY 100      /* the slope of the residual outside the bounds */
+#define OUTCOME_FRACTION                                                                                     \
+    0.001                 /* with loose weights, an outcome counts as this fraction of its log's samples */
+#define BOUND_PENALTY 100 /* the slope of the residual outside the bounds */
 
 static double coordinate_scale(const dn_unknown *unknown)
 {
@@ -135,7 +137,7 @@ void dn_run_trials(dn_fit_problem *misfit, dn_trial *trials, int count)
     misfit->runs += count * misfit->replay_count;
 }
 
-/* Markers are never where the middle of the carton is, and a force sensor drifts. It is found in the first
+/* Markers are never exactly at the carton's centre, and a force sensor drifts. The bias is found in the first
  * third, since a slip that one replay has and the next has not would shift every row. */
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
                         const dn_replay_result *outcome)

@@ -1,4 +1,5 @@
-/* How far the replays are from their logs, as a function of the unknown parameters. */
+/* The least-squares problem of calibration: the weighted residuals between the replays and their logs, as a
+ * function of the parameters. */
 #ifndef DN_STUDY_CALIBRATE_RESIDUALS_H
 #define DN_STUDY_CALIBRATE_RESIDUALS_H
 
@@ -9,13 +10,13 @@ enum {
     DN_MAX_FITTED = 24
 };
 
-/* It is searched on a coordinate that is its logarithm where it can be, so that steps are shares of it. */
+/* A parameter to fit. Its search coordinate is logarithmic where it can be, so that steps are relative. */
 typedef struct dn_unknown {
     const char *name;
     const char *unit; /* NULL for none */
     double start, low, high;
     bool has_given_bounds;
-    bool is_delay; /* of the sensors, which is no part of the scene */
+    bool is_delay; /* the sensors' delay, which is no part of the scene */
 } dn_unknown;
 
 typedef struct dn_range {
@@ -34,7 +35,7 @@ typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, cons
 typedef struct dn_model {
     dn_unknown unknowns[DN_MAX_FITTED];
     int count;
-    double delay; /* unless it is an unknown, s */
+    double delay; /* the sensors' delay, unless it is fitted, s */
     dn_stage_fn stage;
     void *user;
     dn_stage live[DN_MAX_THREADS];
@@ -55,14 +56,14 @@ typedef struct dn_fit_problem {
     const dn_replay *replays;
     int replay_count;
     int *first_rows; /* one a replay, and then the count of them all */
-    int row_count;   /* with one more for each unknown, which draws it weakly to its start */
-    double *weights; /* a row */
+    int row_count;   /* includes one for each parameter: a weak prior at its start */
+    double *weights; /* one a row */
     dn_fidelity fidelity;
-    double guard; /* no slope is taken this long before a simulated loss, s */
+    double guard; /* no derivative is taken this long before a simulated loss, s */
     int runs;     /* replays so far */
 } dn_fit_problem;
 
-/* The start is at 0. */
+/* The starting value has the coordinate 0. */
 double dn_fit_coordinate(const dn_unknown *unknown, double value);
 double dn_unknown_value(const dn_unknown *unknown, double coordinate); /* within its bounds */
 
@@ -71,7 +72,7 @@ static inline dn_range dn_fit_range(const dn_unknown *unknown)
     return (dn_range){dn_fit_coordinate(unknown, unknown->low), dn_fit_coordinate(unknown, unknown->high)};
 }
 
-/* One replay at the trial's point. */
+/* Runs one replay at the trial's point. */
 dn_replay_result dn_model_replay(dn_context *context, dn_model *model, const dn_replay *replay,
                                  const dn_trial *trial, dn_fidelity fidelity, double *predicted);
 void dn_model_close(dn_model *model);
@@ -89,23 +90,24 @@ void dn_run_trials(dn_fit_problem *misfit, dn_trial *trials, int count);
 /* Weighs each signal by how well this trial fits it, and drops what comes after it loses the grasp. */
 void dn_reweight_residuals(dn_fit_problem *misfit, const dn_trial *trial);
 
-/* Raises `nonlinearity`, a row each, to how far the trials on either side are from a line through the middle
+/* Raises each row's `nonlinearity` to how far the trials on either side are from a line through the middle
  * one. */
 void dn_measure_nonlinearity(const dn_fit_problem *misfit, const dn_trial *middle, const dn_trial sides[2],
                              double *nonlinearity);
 
-/* Adds those to the errors that are allowed. A grasp that is letting go runs away, and there a small error of
- * the model would count for more than all the rest of a log. */
+/* Adds the nonlinearity to each row's allowed error. A failing grasp diverges, and there a small error of the
+ * model would outweigh all the rest of a log. */
 void dn_downweight_nonlinear(dn_fit_problem *misfit, const double *nonlinearity);
 
-/* In standard deviations, compressed where they are many. Returns their sum of squares. */
+/* Fills the residuals, in standard deviations and under a robust loss. Returns their sum of squares. */
 double dn_find_residuals(const dn_fit_problem *misfit, const dn_trial *trial, double *residuals);
 
-/* The residuals' change from one trial to another over `distance`; NaN in the jumps where a grasp is lost. */
+/* Fills the finite difference between two trials that are `distance` apart. It is NaN across the jump where a
+ * grasp is lost. */
 void dn_residual_derivative(const dn_fit_problem *misfit, const dn_trial *from, const double *from_residuals,
                             const dn_trial *to, double distance, double *slope);
 
-/* The constant by which a signal's predictions are over its values, where that does not count; else 0. */
+/* Returns the bias of a signal's predictions over its values, where a bias is ignored; else 0. */
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
                         const dn_replay_result *outcome);
 

@@ -1,3 +1,4 @@
+/* Scores replays against their logs, and chooses where each log's motion lies in the scene. */
 #include "study/calibrate/score.h"
 
 static double rms_residual(const dn_replay *replay, const dn_signal *signal, const double *predicted,
@@ -69,7 +70,7 @@ static bool takes_hold(dn_context *context, dn_model *model, const dn_replay *re
         .was_held;
 }
 
-/* How far the replay is from the log in the signals' changes, which a wrong mass or tare hardly alters. */
+/* Compares the signals' changes, which a wrong mass or tare hardly alters. */
 static double shape_misfit(dn_context *context, dn_model *model, const dn_replay *replay,
                            dn_replay_result *outcome)
 {

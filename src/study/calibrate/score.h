@@ -1,4 +1,4 @@
-/* How near one replay came to its log, in the log's own units. */
+/* Goodness of fit: each replay's residuals, in its log's own units. */
 #ifndef DN_STUDY_CALIBRATE_SCORE_H
 #define DN_STUDY_CALIBRATE_SCORE_H
 
@@ -22,7 +22,7 @@ typedef struct dn_score {
 typedef struct dn_tally {
     int outcomes, right, right_at_start;
     double residual,
-        start_residual; /* as shares of the signals' scales, each kind alike; NaN with no signals */
+        start_residual; /* relative to the signals' scales, each kind alike; NaN with no signals */
 } dn_tally;
 
 dn_tally dn_tally_scores(const dn_score *scores, int count);
@@ -31,11 +31,11 @@ dn_tally dn_tally_scores(const dn_score *scores, int count);
 dn_score *dn_score_logs(dn_context *context, dn_model *model, const dn_replay *replays, int count,
                         dn_point point);
 
-/* Whether the outcome has the grasp held or lost as the log does. */
+/* Returns whether the replay held or lost the grasp as the log did. */
 bool dn_outcome_agrees(const dn_replay *replay, const dn_replay_result *outcome);
 
-/* Settles the replay's placing: the first that has the cups hold the carton, unless it fits better as held.
- * Returns false if none does. `wanted` may be DN_PLACING_AUTO. */
+/* Chooses the replay's placing: the first in which the cups hold the carton, unless the log fits better as
+ * held. Returns false if there is none. `wanted` may be DN_PLACING_AUTO. */
 bool dn_place_replay(dn_context *context, dn_model *model, dn_replay *replay, dn_placing wanted);
 
 #endif

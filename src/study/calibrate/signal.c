@@ -1,3 +1,4 @@
+/* Resamples a log's channels into signals, and estimates their noise and scale. */
 #include "study/calibrate/signal.h"
 
 #include "core/base/sort.h"
@@ -40,8 +41,8 @@ double dn_robust_deviation(double *values, int count)
     return 1.4826 * values[count / 2];
 }
 
-/* By how far each sample lies from the line through its neighbours (Gasser, Sroka and Jennen-Steinmetz
- * 1986). */
+/* Estimates the noise from how far each sample lies from the line through its neighbours (Gasser, Sroka and
+ * Jennen-Steinmetz 1986). */
 static double noise_of(dn_context *context, const double *times, const double *values, int count)
 {
     if (count < 3)
@@ -130,7 +131,7 @@ static void add_carton_signals(gathering *self, const dn_log *log)
     dn_release(self->context, values);
 }
 
-/* One scale a kind, so that an axis that hardly moves is not magnified. */
+/* Each kind has one scale, so that an axis that hardly moves is not magnified. */
 static void set_scales(dn_signals *all)
 {
     double scales[DN_SIGNAL_KINDS] = {0};

@@ -10,8 +10,8 @@ typedef enum dn_signal_kind {
     DN_SIGNAL_TORQUE = DN_CHANNEL_TORQUE,
     DN_SIGNAL_MANIFOLD = DN_CHANNEL_MANIFOLD,
     DN_SIGNAL_CUP = DN_CHANNEL_CUP,
-    DN_SIGNAL_SHIFT,    /* of the carton from the tool, along the world's axis `index`, m */
-    DN_SIGNAL_ROTATION, /* of the carton against the tool since the start, about that axis, rad */
+    DN_SIGNAL_SHIFT,    /* the carton's offset from the tool, along the world's axis `index`, m */
+    DN_SIGNAL_ROTATION, /* the carton's rotation on the tool since the start, about that axis, rad */
     DN_SIGNAL_KINDS
 } dn_signal_kind;
 
@@ -31,7 +31,7 @@ typedef struct dn_signals {
 /* Keeps the rows from `from` to `to`, and averages those that fall in one `step`. All are in s. */
 dn_signals dn_signals_of(dn_context *context, const dn_log *log, double from, double to, double step);
 
-/* As in "fx" and "cup3", and "N". */
+/* A name is like "fx" or "cup3", and a unit like "N". */
 const char *dn_signal_name(dn_context *context, const dn_signal *signal);
 const char *dn_signal_unit(dn_signal_kind kind);
 
@@ -41,16 +41,17 @@ static inline double dn_signal_rounded(const dn_signal *signal, double value)
     return fabs(value) < 1e-8 * signal->scale ? 0 : value;
 }
 
-/* The carton's turn against the tool, about the world's axes, since the two were at `start`. */
+/* Returns the carton's rotation vector relative to the tool, in the world's axes, since the two were at
+ * `start`. */
 vec3 dn_relative_rotation_since(quat tool, quat carton, quat start);
 
-/* That `start`, of the two as they are now. */
+/* Returns that `start`, for the two as they are now. */
 static inline quat dn_relative_orientation(quat tool, quat carton)
 {
     return q_times(q_inverse(tool), carton);
 }
 
-/* The standard deviation that the median of the absolute values implies. Spoils them. */
+/* Estimates the standard deviation from the median absolute value. It overwrites the values. */
 double dn_robust_deviation(double *values, int count);
 
 #endif

@@ -1,4 +1,4 @@
-/* Chooses the directions, and sends a probe along each on each path. */
+/* Maps a wrench envelope: it chooses rays in wrench space, and probes along each on each load path. */
 #include "study/envelope/envelope.h"
 
 #include "core/base/sort.h"
@@ -9,7 +9,7 @@
 
 enum {
     DEFAULT_DIRECTIONS = 24,
-    CANDIDATES = 8, /* for each direction, of which the loneliest is taken */
+    CANDIDATES = 8, /* for each direction; the farthest from all rays so far is taken */
     MAX_RAYS = 20000
 };
 
@@ -17,7 +17,7 @@ enum {
 #define MIN_SUCTIONS 0.01 /* and its limits */
 #define MAX_SUCTIONS 100
 #define LONGEST_CYCLING 600 /* s */
-#define DEFAULT_PRELOAD 0.5 /* of the pull that the grasp bears */
+#define DEFAULT_PRELOAD 0.5 /* a fraction of the pull that the grasp bears */
 
 const char *const dn_wrench_axis_names[] = {"fx", "fy", "fz", "tx", "ty", "tz", NULL};
 const char *const dn_load_path_names[] = {"ramp", "chirp", "preload", "cycles", "rigid", NULL};
@@ -104,7 +104,7 @@ static int add_ray(dn_context *context, dn_envelope_map *map, dn_wrench6 unit)
     return map->rays.count - 1;
 }
 
-/* Mitchell's best candidate. */
+/* Spreads the rays by Mitchell's best-candidate sampling. */
 static void spread_rays(dn_context *context, dn_envelope_map *map, int count)
 {
     uint64_t seed = 1;

@@ -1,4 +1,5 @@
-/* Where a grasp lets go in wrench space. docs/grasps.md has the method.
+/* The wrench envelope of a grasp: its failure boundary in wrench space, or limit surface. docs/grasps.md has
+ * the method.
  *
  * A wrench is six numbers: the force and the torque that the carton puts on the tool, weight and all, in the
  * tool's frame and about its origin. A load is the length of one whose torque is divided by the lever, N. */
@@ -63,12 +64,12 @@ typedef struct dn_envelope_def {
 typedef struct dn_boundary_point {
     dn_outcome outcome;
     double load;    /* N, on top of any preload. Unless the grasp failed, it bears at least this. */
-    int first_cup;  /* to let go, or -1 */
+    int first_cup;  /* the first to detach, or -1 */
     uint32_t flags; /* the dn_health_flag bits of an unhealthy outcome */
 } dn_boundary_point;
 
 typedef struct dn_envelope_ray {
-    dn_wrench6 direction; /* of a load of 1 N */
+    dn_wrench6 direction; /* a wrench whose load is 1 N */
     dn_boundary_point points[DN_PATH_COUNT];
 } dn_envelope_ray;
 
@@ -81,10 +82,10 @@ typedef struct dn_envelope_slice {
 typedef struct dn_settled_grasp {
     const char *gripper, *carton;
     double time;        /* in the scene, s */
-    dn_placement place; /* of the carton, in the tool's frame */
+    dn_placement place; /* the carton's pose in the tool's frame */
     int cup_count, holding_cups;
     vec3 *cup_positions;
-    vec3 cup_centre;     /* of those that hold */
+    vec3 cup_centre;     /* the mean of the cups that hold */
     double lever;        /* the root mean square distance of their lips from the tool's z axis, m */
     double suction;      /* the sum of their vacuum times their lip's area, N */
     double mass;         /* kg */
@@ -92,15 +93,15 @@ typedef struct dn_settled_grasp {
     dn_wrench6 weight;   /* with the tool turned as it was at that time */
 } dn_settled_grasp;
 
-/* normals[i] . wrench <= bounds[i]. A normal is scaled so that its bound is a load. */
+/* The half-spaces normals[i] . wrench <= bounds[i]. A normal is scaled so that its bound is a load. */
 typedef struct dn_wrench_polytope {
     dn_wrench6 normals[DN_MAX_ENVELOPE_ROWS];
     double bounds[DN_MAX_ENVELOPE_ROWS];
     int count; /* 0 if none was asked for */
     int vertex_count;
-    int held_in_a_row; /* of the wrenches on its boundary that were tried last, before the margin was taken */
+    int held_in_a_row; /* consecutive boundary wrenches that held, before the margin was taken */
     bool is_verified;
-    double least_kept, median_kept;    /* of the ramp's loads, where it fails; NaN if it never does */
+    double least_kept, median_kept;    /* fractions of the ramp's failure loads; NaN if it never fails */
     double path_scales[DN_PATH_COUNT]; /* on the bounds, to leave out each failure seen on that path */
 } dn_wrench_polytope;
 
@@ -139,7 +140,7 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
                                  size_t steps, const dn_envelope_def *def);
 void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds);
 
-/* The whole wrench at a point, with any preload. */
+/* Returns the whole wrench at a boundary point, with any preload. */
 static inline dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray,
                                             dn_load_path path)
 {
@@ -147,13 +148,13 @@ static inline dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn
                              ray->points[path].load);
 }
 
-/* The median of a path's load over the ramp's, where both fail; NaN if they never do. */
+/* Returns the median ratio of a path's load to the ramp's, where both fail; NaN if they never do. */
 double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path);
 
-/* The same shares in rising order. Returns how many; `shares` has room for one a ray. */
+/* Fills the same ratios in ascending order, and returns how many. The array needs room for one a ray. */
 int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares);
 
-/* How many times the wrench fits into the polytope. */
+/* Returns the factor by which the wrench can grow before it leaves the polytope. */
 static inline double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench)
 {
     double most = 0;

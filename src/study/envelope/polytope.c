@@ -1,11 +1,11 @@
-/* A polytope inside the ramp's boundary.
+/* Fits an inner polytope to the ramp's failure boundary, by cutting planes.
  *
  * It starts as the box of the reach along each axis. The vertices that stand farthest out are cut off by
- * planes that touch the boundary. Then vertices and points of faces are tried, and the rows at each one that
- * fails are drawn in, until many in a row hold.
+ * planes tangent to the boundary. Then vertices and points of faces are tested, and the rows at each one that
+ * fails are tightened, until many in a row hold.
  *
  * Points here have their torque about the centre of the cups, and each axis in units of its reach, so that an
- * off-centre or a narrow grasp is as round as any other. */
+ * off-centre or a narrow grasp is as well conditioned as any other. */
 #include "study/envelope/polytope.h"
 
 #include "core/base/sort.h"
@@ -29,11 +29,11 @@ enum {
 #define TIGHTENING 0.95    /* the most that is kept of a point that failed */
 #define MIN_SIDEWAYS 0.3   /* the part of a row's height that is not pull, from which it is tilted */
 #define SHRINKING 0.97
-#define MIN_REACH 1e-4 /* of the suction force */
+#define MIN_REACH 1e-4 /* a fraction of the suction force */
 
 typedef struct sample {
     dn_wrench6 point;
-    double room; /* the share of it that the grasp bears */
+    double room; /* the fraction of it that the grasp bears */
 } sample;
 
 typedef struct fitting {
@@ -91,7 +91,7 @@ static void try_sample(dn_context *context, int index, void *argument)
     tried->room = dn_min(tried->room * SHRINKING, TIGHTENING);
 }
 
-/* A push is let reach no farther than a pull, which leaves the rows for where the grasp is weak. */
+/* A push may reach no farther than a pull, which saves the rows for where the grasp is weak. */
 static void start_with_box(dn_context *context, fitting *self)
 {
     for (int i = 0; i < BOX_ROWS; i++) {
@@ -109,7 +109,7 @@ static void start_with_box(dn_context *context, fitting *self)
     self->solid.count = BOX_ROWS;
 }
 
-/* Half the time it is the farthest in some direction, as a planner's optimum is. */
+/* Half the time, the vertex is the farthest in some direction, as a planner's optimum is. */
 static dn_wrench6 random_vertex(fitting *self)
 {
     const dn_polytope6_vertex *vertices = self->solid.vertices.items;
@@ -128,7 +128,8 @@ static dn_wrench6 unit_of(dn_wrench6 point)
     return dn_wrench_scale(point, 1 / sqrt(dn_wrench_dot(point, point)));
 }
 
-/* Five unit vectors square to `along` and to each other. They are random, which keeps rows apart. */
+/* Finds five orthonormal vectors perpendicular to `along`. They are random, which keeps the rows in general
+ * position. */
 static void find_tangents(fitting *self, dn_wrench6 along, dn_wrench6 tangents[AXES - 1])
 {
     for (int i = 0; i < AXES - 1; i++) {
@@ -140,7 +141,7 @@ static void find_tangents(fitting *self, dn_wrench6 along, dn_wrench6 tangents[A
     }
 }
 
-/* The plane through the boundary under the vertex and under five points beside it. */
+/* Adds the plane through the boundary under the vertex and under five points beside it. */
 static void add_cutting_plane(dn_context *context, fitting *self, sample vertex)
 {
     dn_wrench6 edge = dn_wrench_scale(vertex.point, vertex.room), tangents[AXES - 1];
@@ -186,7 +187,7 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
     }
 }
 
-/* Draws in the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
+/* Tightens the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
  * rounded cone about the pull, and vertices stand out sideways; so a row is tilted to keep its reach there.
  */
 static void tighten_rows(dn_polytope6 *solid, const dn_polytope6 *before, sample failed)

@@ -3,17 +3,17 @@
 
 #include "study/margin/grasp_failure.h"
 
-/* s, at a pace of 1 */
+/* These times are in s, at a pace of 1. */
 #define SCOUTING_TIME 0.4 /* to reach the suction force */
 #define RISING_TIME 0.2
 #define HOLDING_TIME 0.3
 #define AFTERMATH_TIME 0.5
 
-#define APPROACH 0.75    /* the share of the scout's load from which a ramp is slow */
-#define SLOW_STRETCH 0.1 /* s. A failure sooner than this after the fast rise may be of its making. */
-#define MIN_LOAD 1e-4    /* of the suction force; less counts as none */
-#define WIDENING 1.25    /* of a search that has yet to bracket the boundary */
-#define RESOLUTION 1.03  /* of that bracket in the end */
+#define APPROACH 0.75    /* the fraction of the scout's load from which a ramp is slow */
+#define SLOW_STRETCH 0.1 /* a failure sooner than this after the fast rise may be due to it, s */
+#define MIN_LOAD 1e-4    /* a smaller fraction of the suction force counts as no load */
+#define WIDENING 1.25    /* the growth factor of a search that has yet to bracket the boundary */
+#define RESOLUTION 1.03  /* the final ratio of that bracket's ends */
 #define LEVEL_TILT 0.1   /* the cups' spread in height over their mean lift, up to which they pull off */
 
 #define GIVING_OUT (DN_FLAG_PEN_WARN | DN_FLAG_BEND_WARN)
@@ -30,7 +30,7 @@ typedef struct profile {
     double load;     /* N: where a scout or a rise ends, or a sweep's peak */
     double rise;     /* s */
     double duration; /* s */
-    double rate;     /* of the creep, 1/s */
+    double rate;     /* the slow ramp's rate, 1/s */
     double from, to; /* Hz */
 } profile;
 
@@ -39,9 +39,9 @@ typedef struct trial {
     dn_world *world;
     dn_wrench6 direction;
     double time;
-    dn_last_hold *holds; /* of each cup */
+    dn_last_hold *holds; /* one a cup */
     int holding;
-    double slip;   /* that the limit is on, m */
+    double slip;   /* the slip that the limit applies to, m */
     bool is_level; /* when half of them last held */
     dn_boundary_point point;
 } trial;

@@ -4,17 +4,17 @@
 
 #include "study/envelope/rig.h"
 
-/* A direction is a wrench of a load of 1 N. */
+/* Ramps the load up until the grasp fails. A direction is a wrench whose load is 1 N. */
 dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction);
 
-/* The chirp or the cycles. The search starts from the ramp's point. */
+/* Finds the amplitude at which the chirp or the cycles fail. The search starts from the ramp's point. */
 dn_boundary_point dn_probe_vibration(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
                                      dn_load_path path, dn_boundary_point ramp);
 
-/* Whether the grasp is still secure after it has taken up the wrench and kept it a while. */
+/* Returns whether the grasp is still secure after it has borne the wrench for a while. */
 bool dn_probe_hold(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 wrench);
 
-/* The same; and if so, makes the rig start from there. */
+/* Does the same, and if the grasp holds, makes the rig start from there. */
 bool dn_rig_preload(dn_context *context, dn_envelope_rig *rig, dn_wrench6 wrench);
 
 #endif

@@ -12,7 +12,7 @@
 #define MAX_SETTLING_TIME 30.0
 #define SETTLING_WINDOW 0.2
 #define LONGEST_STEP 0.004
-#define BRISK_PERIOD 0.1 /* of a carton on its cups, for which the probes' times are chosen */
+#define BRISK_PERIOD 0.1 /* the natural period of a carton on its cups that the probes' times suit, s */
 
 #define PRESSING_DEPTH 0.003 /* m */
 #define SETTLED_SUCTION 1e-3 /* its relative change in a window */
@@ -217,7 +217,7 @@ static void settle(dn_context *context, dn_envelope_rig *rig, dn_world *world)
     }
 }
 
-/* From the slower of bouncing and rocking on the bellows. */
+/* The pace follows the slower of the bouncing and the rocking mode on the bellows. */
 static double pace_of(const dn_envelope_rig *rig)
 {
     const dn_settled_grasp *grasp = &rig->grasp;

@@ -16,9 +16,9 @@ typedef struct dn_envelope_rig {
     const dn_envelope_def *def;
     dn_world_def world;
     dn_world **worlds; /* one a thread, made when it is first needed */
-    void *state;       /* that each probe starts from */
+    void *state;       /* the saved state that each probe starts from */
     size_t state_size;
-    dn_wrench6 base; /* that it bears in that state */
+    dn_wrench6 base; /* the wrench that it bears in that state */
     dn_settled_grasp grasp;
     dn_cup_state *cups; /* when it had settled, as are the two below */
     dn_placement rest;
@@ -30,14 +30,14 @@ typedef struct dn_envelope_rig {
 dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                                size_t steps, const dn_envelope_def *def);
 
-/* Takes that grasp again. Its `holding_cups` is 0 if that fails. */
+/* Recreates that grasp in a rig. Its `holding_cups` is 0 if that fails. */
 dn_envelope_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                              const dn_envelope_def *def, const dn_settled_grasp *grasp, dn_rig_kind kind);
 
-/* This thread's world, put back in the rig's state. */
+/* Returns this thread's world, restored to the rig's state. */
 dn_world *dn_rig_restart(dn_context *context, const dn_envelope_rig *rig);
 
-/* One step under a wrench. Returns the carton as it was before. */
+/* Takes one step under a wrench. Returns the carton as it was before. */
 dn_object_state dn_rig_step(dn_world *world, dn_wrench6 wrench);
 
 #endif

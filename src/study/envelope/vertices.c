@@ -1,4 +1,5 @@
-/* The double description method (Motzkin and others 1953), for a polytope with six rows at each vertex. */
+/* Vertex enumeration by the double description method (Motzkin and others 1953), for a simple polytope: six
+ * rows meet at each vertex. */
 #include "study/envelope/vertices.h"
 
 static void start_as_box(dn_context *context, dn_polytope6 *solid)
@@ -16,7 +17,7 @@ static void start_as_box(dn_context *context, dn_polytope6 *solid)
     solid->applied = 2 * DN_WRENCH_AXES;
 }
 
-/* Whether at most one bit is set. */
+/* Returns whether at most one bit is set. */
 static bool is_lone(uint64_t low, uint64_t high)
 {
     return !(low && high) && ((low | high) & ((low | high) - 1)) == 0;

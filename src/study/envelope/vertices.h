@@ -1,4 +1,4 @@
-/* A polytope in six dimensions, as its rows and its vertices. */
+/* A polytope in six dimensions, as half-spaces (H-representation) and as vertices (V-representation). */
 #ifndef DN_STUDY_ENVELOPE_VERTICES_H
 #define DN_STUDY_ENVELOPE_VERTICES_H
 
@@ -14,7 +14,7 @@ typedef struct dn_polytope6 {
     dn_wrench6 rows[DN_MAX_ENVELOPE_ROWS];
     int count;
     DN_LIST(dn_polytope6_vertex) vertices;
-    int applied; /* of the rows, to the vertices; set it to 0 after changing one */
+    int applied; /* rows that the vertices reflect; set it to 0 after changing one */
 } dn_polytope6;
 
 /* Brings the vertices up to date. Rows after the box's must be in general position. */

@@ -1,3 +1,4 @@
+/* Classifies the failure mode of a suction grasp from its cups' slip and loads. */
 #include "study/margin/grasp_failure.h"
 
 #include "sim/dynamics/world.h"

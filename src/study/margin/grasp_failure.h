@@ -1,4 +1,4 @@
-/* Watches a gripper's cups, step by step, to tell afterwards how they lost their grasp. */
+/* Monitors a gripper's cups, step by step, to classify a grasp failure as a slide, a peel or a pull-off. */
 #ifndef DN_STUDY_MARGIN_GRASP_FAILURE_H
 #define DN_STUDY_MARGIN_GRASP_FAILURE_H
 
@@ -6,7 +6,7 @@
 
 #include "core/base/context.h"
 
-#define DN_FIRM_FRACTION 0.75 /* of the cups; slipping is a slide only while more than this hold */
+#define DN_FIRM_FRACTION 0.75 /* slip is a slide only while more than this fraction of the cups hold */
 #define DN_SLIDE 0.002        /* the slip from which a grasp has slid, m */
 
 typedef struct dn_last_hold {
@@ -26,7 +26,7 @@ dn_grasp_failure_monitor dn_grasp_monitor_start(dn_context *context, const dn_wo
 /* Call it after each step. */
 void dn_grasp_monitor_update(dn_grasp_failure_monitor *watch, const dn_world *world);
 
-/* The cup that has been off longest at that time, and of those the one that was pressed least; or -1. */
+/* Returns the cup that has been off longest at that time, and of those the least compressed; or -1. */
 int dn_first_cup_off(const dn_last_hold *cups, size_t count, double time);
 
 #endif

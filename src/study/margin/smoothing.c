@@ -1,5 +1,5 @@
-/* A penalised B-spline (Eilers and Marx, 1996) that trades closeness for jerk. It takes any spacing, has no
- * lag, and passes a frequency f by 1 / (1 + (f / cutoff)^6). */
+/* Smooths with a P-spline (Eilers and Marx 1996) that penalizes jerk. It takes any spacing, has no lag, and
+ * passes a frequency f with the gain 1 / (1 + (f / cutoff)^6). */
 #include "study/margin/smoothing.h"
 
 #include "core/base/sort.h"
@@ -11,7 +11,7 @@
 #define LOWEST_RATE 20      /* Hz; sparser poses are waypoints, whose corners would pass for noise */
 #define WINDOW 0.08         /* s; about the briefest move of a robot */
 #define MIN_MISFIT 1e-5     /* m */
-#define GAP_WEIGHT 1e-6     /* of the straight way between two poses, which settles long gaps */
+#define GAP_WEIGHT 1e-6     /* the weight of the line between two poses, which regularizes long gaps */
 
 enum {
     VALUES = DN_SPLINE_VALUES,
@@ -26,7 +26,7 @@ typedef struct curve {
     double *controls[VALUES];
 } curve;
 
-/* The mean, with no gap counted as longer than twice that of the lowest rate, s. */
+/* Returns the mean interval, s, with no gap counted as longer than twice that of the lowest rate. */
 static double usual_interval(dn_track all)
 {
     double sum = 0;
@@ -147,7 +147,7 @@ static void average_over_windows(dn_context *context, double *values, int count,
     dn_release(context, sums);
 }
 
-/* The noise's variance round each point, but no less than the median, since rests may have none. */
+/* Returns the noise's variance round each point, but no less than the median, since rests may have none. */
 static double *local_variances(dn_context *context, dn_track all, int reach)
 {
     double *variances = DN_NEW(context, double, all.count);
@@ -167,8 +167,7 @@ static double *local_variances(dn_context *context, dn_track all, int reach)
     return variances;
 }
 
-/* Whether smoothing takes away more than noise: over the whole, or in one brisk move that a mean would hide.
- */
+/* Returns whether smoothing removes more than noise: overall, or in one brisk move that a mean would hide. */
 static bool removes_motion(dn_context *context, const curve *path, dn_track all, double noise,
                            const double *variances, int reach)
 {
@@ -186,7 +185,7 @@ static bool removes_motion(dn_context *context, const curve *path, dn_track all,
     return takes;
 }
 
-/* The highest that tames the noise, or else the lowest that takes away little but noise. */
+/* Returns the highest cutoff that suppresses the noise, or else the lowest that removes little but noise. */
 static double choose_cutoff(dn_context *context, const char *name, dn_track all)
 {
     double noise = dn_track_noise(all), interval = usual_interval(all);

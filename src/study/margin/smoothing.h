@@ -1,4 +1,4 @@
-/* Takes the noise out of recorded poses, which a spline through them would turn into acceleration. */
+/* Low-pass filters recorded poses, whose noise an interpolating spline would turn into acceleration. */
 #ifndef DN_STUDY_MARGIN_SMOOTHING_H
 #define DN_STUDY_MARGIN_SMOOTHING_H
 

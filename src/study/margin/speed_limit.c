@@ -1,5 +1,6 @@
-/* Resonance and wear make holding no monotonic function of speed, so bisection could pass over a failure.
- * Each pass goes upward and ends at its first; what other threads tried beyond that is forgotten. */
+/* Searches for the speed limit by upward scans. Resonance and wear make holding non-monotonic in speed, so
+ * bisection could pass over a failure. Each scan ends at its first failure, and discards what other threads
+ * tried beyond it. */
 #include "study/margin/speed_limit.h"
 
 #include "core/base/threads.h"
@@ -120,7 +121,7 @@ static void watch_cups(const dn_world *world, dn_grasp_failure_monitor *watches,
 static int run_trial(dn_context *context, const search_state *self, dn_speed_trial *trial)
 {
     dn_world *world = begin_world(context, self, trial->factor);
-    /* As much of the motion as the run has, and as long a wait after it. */
+    /* The trial plays as much of the motion as the run has, and waits as long after it. */
     double duration = self->search->duration,
            end = duration >= self->span.end
                      ? dn_world_played_span(world).end + (duration - self->span.end)
@@ -155,15 +156,15 @@ static void run_batched(dn_context *context, int index, void *argument)
     run_trial(context, self, &self->batch[index]);
 }
 
-/* To four digits, so that the factor that is printed is the one that was tried. */
+/* Rounds to four digits, so that the factor that is printed is the one that was tried. */
 static dn_speed_trial trial_at(double factor)
 {
     double scale = factor < 1 ? 1e4 : factor < 10 ? 1e3 : 1e2;
     return (dn_speed_trial){.factor = round(factor * scale) / scale, .first_cup = -1};
 }
 
-/* From `*low`, which holds, toward `*high`. Moves them to either side of the first failure, if it finds one.
- */
+/* Scans from `*low`, which holds, toward `*high`. If it finds a failure, it moves the two to either side of
+ * it. */
 static void scan(dn_context *context, search_state *self, double *low, double *high, int parts,
                  bool tries_high)
 {

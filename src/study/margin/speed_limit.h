@@ -1,5 +1,5 @@
-/* How much faster a world's trajectories could be played before a grasp fails. docs/grasps.md has the rule.
- */
+/* The speed margin: how much faster a world's trajectories could be played before a grasp fails.
+ * docs/grasps.md has the rule. */
 #ifndef DN_STUDY_MARGIN_SPEED_LIMIT_H
 #define DN_STUDY_MARGIN_SPEED_LIMIT_H
 
@@ -17,9 +17,9 @@ typedef enum dn_speed_outcome {
 typedef struct dn_speed_trial {
     double factor; /* on the speed of every trajectory */
     dn_speed_outcome outcome;
-    double slip; /* the most of any lip, m */
+    double slip; /* the largest slip of any lip, m */
 
-    /* Of a failure; NaN, -1 or NULL where they do not apply. */
+    /* These describe a failure. They are NaN, -1 or NULL where they do not apply. */
     double time; /* s */
     int gripper, object, first_cup;
     const char *kind; /* slide, peel or pull-off */
@@ -30,7 +30,7 @@ typedef struct dn_speed_search {
     void (*create)(dn_context *context, double factor, dn_world **world, const void *argument);
     const void *argument;
     dn_world **live; /* one a thread; the caller destroys what a failure leaves in them */
-    double duration; /* of the run at a factor of 1, s */
+    double duration; /* the run's duration at a factor of 1, s */
     bool is_thorough;
 } dn_speed_search;
 
@@ -43,13 +43,13 @@ typedef struct dn_speed_limit {
 } dn_speed_limit;
 
 typedef struct dn_played_span {
-    double start, end;       /* of the first trajectory and of the last, s; infinite if there is none */
-    double slowest, fastest; /* of their speeds */
+    double start, end; /* the first trajectory's start and the last's end, s; infinite if there is none */
+    double slowest, fastest; /* their speed factors */
 } dn_played_span;
 
 dn_played_span dn_world_played_span(const dn_world *world);
 
-/* 0 unless the object follows a trajectory. */
+/* Returns 0 unless the object follows a trajectory. */
 double dn_world_played_speed(const dn_world *world, int object);
 
 dn_speed_limit dn_find_speed_limit(dn_context *context, const dn_speed_search *search);

@@ -1,3 +1,4 @@
+/* Estimates the noise of recorded poses by divided differences, and rejects stale readings and outliers. */
 #include "study/margin/track.h"
 
 #include <string.h>
@@ -94,7 +95,7 @@ double dn_track_roughness(dn_track track)
     return sqrt(sum / (track.count - 2));
 }
 
-/* The sum of the variances among up to CONTEXT points on each side of a run, with or without the run. */
+/* Sums the variances among up to CONTEXT points on each side of a run, with or without the run. */
 static double variance_round(dn_track track, int first, int length, bool with_run)
 {
     dn_track_point near[2 * CONTEXT + LONGEST_RUN];
@@ -113,7 +114,7 @@ static bool is_outlying(dn_track track, int first, int length)
 {
     if (track.points[first + length].time - track.points[first - 1].time > LONGEST_BRIDGE)
         return false;
-    /* Of a lone outlier's square, this difference has nearly half. */
+    /* This difference has nearly half of a lone outlier's square. */
     int start = (int)dn_clamp(first - DN_NOISE_ORDER / 2, 0, track.count - DN_NOISE_ORDER - 1);
     if (dn_track_variance(track.points + start) < MIN_OUTLIER * MIN_OUTLIER / 100)
         return false;

@@ -24,7 +24,7 @@ typedef struct dn_track {
 
 dn_track dn_track_of(dn_context *context, const dn_pose_sample *samples, int count);
 
-/* Between the first `count` values of two points. */
+/* Returns the distance between the first `count` values of two points. */
 double dn_track_distance(const double *a, const double *b, int count);
 
 /* A logger that is faster than its source writes each pose several times. Only the first is on time. */
@@ -34,14 +34,14 @@ void dn_track_drop_stale(dn_track *track);
  * the first. */
 int dn_track_drop_outliers(dn_context *context, dn_track *track, double *first_time);
 
-/* An estimate of the noise's variance from the points that start at `first`, m2. Errors in the times count
- * too, as the distance covered in them. */
+/* Estimates the noise's variance from the points that start at `first`, m2. Timing jitter counts too, as the
+ * distance covered in it. */
 double dn_track_variance(const dn_track_point *first);
 
-/* The root mean square over the whole track, m. */
+/* Returns the root mean square noise over the whole track, m. */
 double dn_track_noise(dn_track track);
 
-/* The acceleration that a metre of noise gives with no smoothing, 1/s2. */
+/* Returns the acceleration that a metre of noise gives with no smoothing, 1/s2. */
 double dn_track_roughness(dn_track track);
 
 #endif

@@ -1,5 +1,7 @@
-/* Newton's iterates may go anywhere. The safe points follow them only as far as the way is clear, and the
- * step ends on the safe points, so nothing crosses however few iterations there are. */
+/* Backward Euler by primal-dual Newton with barrier contact. Unlike in incremental potential contact (IPC),
+ * an iterate may intersect. A second, intersection-free configuration advances toward it under continuous
+ * collision detection (CCD), and is the step's result. So nothing crosses, however few iterations there are.
+ */
 #include "sim/film/barrier/barrier.h"
 
 #include "sim/film/barrier/pcg.h"
@@ -11,36 +13,39 @@
 #include <string.h>
 
 enum {
-    UNRELAXED_ITERATIONS = 3, /* before moves that swing are shortened */
+    UNRELAXED_ITERATIONS = 3, /* before oscillating steps are under-relaxed */
     LAST_ATTEMPT_ITERATIONS = 150
 };
 
-/* The last move must be under this speed, m/s, plus this share of the fastest vertex's. Both are for a step
- * of REFERENCE_STEP, and shrink with a shorter one. Or the next move must promise to be well under that. */
+/* At convergence, the last Newton step is under this speed, m/s, plus this fraction of the fastest vertex's.
+ * Both shrink with a time step shorter than REFERENCE_STEP. It is also enough that the predicted next step is
+ * under PREDICTED_RATIO of that. */
 #define SPEED_TOLERANCE 0.005
 #define RELATIVE_TOLERANCE 0.05
 #define REFERENCE_STEP 0.01
 #define PREDICTED_RATIO 0.3
 
-#define STRAIN_TOLERANCE 1e-3 /* that no tension accounts for */
-#define GAP_TOLERANCE 0.3     /* of the distance that a touch would have, with GAP_FORCE more on it */
+#define STRAIN_TOLERANCE 1e-3 /* strain that no tension accounts for */
+#define GAP_TOLERANCE 0.3     /* relative to a contact's distance with GAP_FORCE more on it */
 
-/* Shares of all the forces on the films. */
+/* These are fractions of force_scale(). */
 #define GAP_FORCE 0.03
-#define CHANGE_TOLERANCE 0.1     /* of the normal forces' sum, in the last iteration */
-#define EXCESS_TOLERANCE 0.01    /* of the touches' forces over what their law allows */
-#define PCG_FORCE_TOLERANCE 3e-3 /* that a linear solve leaves */
+#define CHANGE_TOLERANCE 0.1     /* the last iteration's change in the sum of the normal forces */
+#define EXCESS_TOLERANCE 0.01    /* the constraints' forces beyond what their laws allow */
+#define PCG_FORCE_TOLERANCE 3e-3 /* the net force that a linear solve leaves */
 
-#define PCG_TOLERANCE 0.1     /* the error of a linear solve's moves */
-#define CCD_STEP_FRACTION 0.8 /* of a way that is not clear to its end */
-#define TRUST_RADIUS 0.003    /* m. A move may be this much longer than the fastest vertex's so far. */
+#define PCG_TOLERANCE 0.1     /* the relative error of a linear solve */
+#define CCD_STEP_FRACTION 0.8 /* the fraction of the time of impact that is taken */
+#define TRUST_RADIUS 0.003    /* how much a Newton step may exceed the largest displacement so far, m */
 
-/* A film's play is what this acceleration covers in a step, m/s2, or this share of the fastest vertex's move
- * if that is less. Tensions then follow faster than what hangs on them can move, and a film comes to rest. */
+/* The length scale of the membrane's tension update is the smaller of this acceleration, m/s2, times h^2 and
+ * this fraction of the largest displacement. Tensions then adapt faster than hanging loads move, so those
+ * come to rest. */
 #define TENSION_ACCELERATION 3.0
 #define TENSION_MOVE_RATIO 0.1
 
-/* Moves at more than this cosine from the last are a swing. They are shortened, but to no less than this. */
+/* A Newton step whose cosine with the last is under this is an oscillation. It is shortened, but to no less
+ * than MIN_STEP_LENGTH. */
 #define OSCILLATION_COSINE (-0.6)
 #define MIN_STEP_LENGTH 0.3
 
@@ -80,7 +85,8 @@ static void advance_feasible(const dn_films *films, double time_of_impact)
         films->safe[i] += (films->target[i] - films->safe[i]) * (CCD_STEP_FRACTION * time_of_impact);
 }
 
-/* N: the weight and the momentum in a step, and all that presses or holds the films. */
+/* Returns the sum of the films' weight, their momentum over the step, and all forces that press or hold them,
+ * N. */
 static double force_scale(const dn_barrier *barrier)
 {
     const dn_constraint_set *touches = &barrier->system.films->touches;
@@ -91,7 +97,7 @@ static double force_scale(const dn_barrier *barrier)
     return sum;
 }
 
-/* Returns whether every gap is as its force would have it. */
+/* Returns whether every gap agrees with its barrier force. */
 static bool add_constraint_forces(const dn_barrier *barrier, wide *forces)
 {
     const dn_films *films = barrier->system.films;
@@ -109,7 +115,7 @@ static bool add_constraint_forces(const dn_barrier *barrier, wide *forces)
     return are_converged;
 }
 
-/* Leaves them in the residual. Returns whether the strains and the gaps agree with their forces. */
+/* Sums the forces into the residual. Returns whether the strains and the gaps agree with their forces. */
 static bool find_residual(dn_barrier *barrier, double fastest)
 {
     dn_newton_system *system = &barrier->system;
@@ -131,7 +137,7 @@ static bool find_residual(dn_barrier *barrier, double fastest)
     return are_gaps_converged && strain <= STRAIN_TOLERANCE;
 }
 
-/* Returns whether the touches' forces have settled. */
+/* Updates the primal and the dual variables. Returns whether the constraints' forces have converged. */
 static bool apply_newton_step(dn_barrier *barrier, double length)
 {
     dn_newton_system *system = &barrier->system;
@@ -162,7 +168,7 @@ static bool apply_newton_step(dn_barrier *barrier, double length)
     return fabs(change) <= CHANGE_TOLERANCE * all && excess <= EXCESS_TOLERANCE * all;
 }
 
-/* Aitken's rule, as Irons and Tuck (1969) have it. */
+/* This is Aitken relaxation, in the form of Irons and Tuck (1969). */
 static double aitken_step_length(const dn_barrier *barrier, double length)
 {
     wide along = wide_all(0), before = wide_all(0), now = wide_all(0);
@@ -188,7 +194,7 @@ static double fastest_move(const dn_films *films)
     return sqrt(max_move2);
 }
 
-/* By the last factor. */
+/* Estimates the size of the next Newton step with the last preconditioner. */
 static double predict_next_move(const dn_newton_system *system)
 {
     dn_preconditioner_apply(system, system->residual, system->preconditioned);
@@ -213,7 +219,7 @@ dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int max_itera
     for (int count = 0;; count++) {
         double found = force_scale(barrier);
         dn_clearance clearance = dn_films_ccd(films);
-        /* The touches' forces are reported, so the search must not have dropped any that matters. */
+        /* The constraints' forces are reported, so CCD must not have dropped any that matters. */
         are_forces_converged &= force_scale(barrier) >= (1 - EXCESS_TOLERANCE) * found;
         advance_feasible(films, clearance.time_of_impact);
         double fastest = fastest_move(films),

@@ -4,13 +4,14 @@
 
 #include "sim/film/barrier/system.h"
 
-/* A solve stops at either error of the moves, once each film's net force is right too. */
+/* A solve stops once it meets either tolerance on the moves, and the films' net forces meet theirs. */
 typedef struct dn_pcg_tolerances {
-    double relative, move; /* of the largest move; m */
+    double relative, move; /* a fraction of the largest move; m */
     double force;          /* N */
 } dn_pcg_tolerances;
 
-/* Uses up `residual`, which has the forces. False if a number overflows. */
+/* The system's `residual` has the right-hand side, and is overwritten. Returns false if a number overflows.
+ */
 bool dn_pcg_solve(dn_newton_system *system, dn_pcg_tolerances tolerances, wide *moves);
 
 #endif

@@ -1,12 +1,14 @@
-/* The matrix, and its preconditioner: the vertices' sparse factor, bordered by the obstacles' unknowns. */
+/* Assembles the Hessian and its preconditioner: a sparse factorization over the vertices, bordered by the
+ * Schur complement of the obstacles' DOFs. */
 #include "sim/film/barrier/preconditioner.h"
 
 #include <string.h>
 
-/* Of the stiffness between two films, each gets this much as if the other were fixed. */
+/* Each side of a contact between films gets this fraction of its stiffness, as if the other side were fixed.
+ */
 #define FILM_CONTACT_SCALE 0.2
 
-/* Of a stiffness. What is left of it, after the factor has taken its part, may be wrong by this. */
+/* This fraction of a diagonal entry is added to the Schur complement, to cover the factor's rounding. */
 #define FACTOR_ROUNDING 5e-7
 
 static void add_plate(const dn_newton_system *system, int triangle)
@@ -40,7 +42,7 @@ static void add_plate(const dn_newton_system *system, int triangle)
     }
 }
 
-/* The vertices are the ends of one. */
+/* The two vertices must be the ends of an edge. */
 static int edge_between(const dn_newton_system *system, int a, int b)
 {
     int edge = system->first_edges[a < b ? a : b];
@@ -79,7 +81,7 @@ static dn_slot slot_between(const dn_newton_system *system, int a, int b)
     return system->slots[a == b ? a : system->factor.count + edge_between(system, a, b)];
 }
 
-/* A touch's stiffness is symmetric, so it does not matter which way an edge's block is turned. */
+/* A constraint's stiffness is symmetric, so it does not matter whether an edge's block is transposed. */
 static void add_constraint(const dn_newton_system *system, const dn_film_constraint *constraint)
 {
     double scale = constraint->count > constraint->first_count ? FILM_CONTACT_SCALE : 1;
@@ -136,7 +138,7 @@ static void add_schur_dof(dn_newton_system *system, const dn_obstacle *obstacle,
     row[schur->count - 1] += FACTOR_ROUNDING * product[dof];
 }
 
-/* The rigid unknowns come first, since they are the ones that the films bind most stiffly. */
+/* The rigid DOFs come first, since the films bind them most stiffly. */
 static bool factor_schur(dn_newton_system *system)
 {
     const dn_films *films = system->films;

@@ -1,3 +1,4 @@
+/* Matrix-free products with the Hessian of a Newton step. */
 #include "sim/film/barrier/system.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
-/* The linear equations of one Newton step. A vector has a wide for each vertex, and then the obstacles'
- * unknowns.
+/* The linear system of one Newton step. A vector has a wide for each vertex, and then the obstacles' degrees
+ * of freedom (DOFs).
  *
- * They are solved by conjugate gradients. The preconditioner is an exact factor of all but the couplings that
- * would spoil its sparsity: those of films that touch films, and those of bending unless it is stiff. */
+ * It is solved by conjugate gradients. The preconditioner is a sparse factorization of the Hessian, less the
+ * couplings that would spoil its sparsity: contacts between films, and bending unless that is stiff. */
 #ifndef DN_SIM_FILM_BARRIER_SYSTEM_H
 #define DN_SIM_FILM_BARRIER_SYSTEM_H
 
@@ -13,33 +13,34 @@ enum {
     DN_PLATE_VERTICES = 6
 };
 
-/* A triangle and the corners that face it. */
+/* The stencil of a bending element: a triangle and the three vertices across its edges. */
 typedef struct dn_plate_slots {
     int count;
-    signed char places[3][4]; /* among them, of each hinge's vertices */
+    signed char places[3][4]; /* each hinge's vertices, as indices into the stencil */
     dn_slot slots[DN_PLATE_VERTICES * (DN_PLATE_VERTICES + 1) / 2];
 } dn_plate_slots;
 
-/* The obstacles' unknowns that are eliminated exactly. */
+/* The dense Schur complement of the obstacles' DOFs. Those beyond its capacity get a Jacobi preconditioner.
+ */
 typedef struct dn_schur_complement {
     int count, capacity;
     int *unknowns;
-    double *columns; /* of their couplings to the vertices, divided by the factor */
+    double *columns; /* their couplings to the vertices, after forward substitution */
     double *values;
     dn_skyline matrix;
-    double *diagonal; /* inverted, of each other unknown that is involved; else 0 */
+    double *diagonal; /* the inverse diagonal of each other DOF that is involved; else 0 */
 } dn_schur_complement;
 
 typedef struct dn_newton_system {
     dn_films *films;
     const dn_sparse_kernels *sparse_kernels;
     dn_sparse factor;
-    int length;                    /* of a vector, in wides */
-    dn_hessian_blocks blocks;      /* of inertia, air and the membrane */
-    dn_slot *slots;                /* of the vertices, and then of the edges */
-    int *first_edges;              /* of each vertex's own */
+    int length;                    /* a vector's length, in wides */
+    dn_hessian_blocks blocks;      /* the Hessian of inertia, air drag and the membrane */
+    dn_slot *slots;                /* the vertices' blocks in the factor, and then the edges' */
+    int *first_edges;              /* the first edge that starts at each vertex */
     dn_plate_slots *plates;        /* NULL unless the factor has all of the bending */
-    double *bending_proxy_springs; /* otherwise a spring on each edge does for it */
+    double *bending_proxy_springs; /* otherwise one spring an edge approximates its Hessian */
     double proxy_step;
     dn_schur_complement schur;
     wide *residual, *direction, *product, *preconditioned;

@@ -1,18 +1,18 @@
-/* Chooses the pattern of the factor, and finds each block's place in it. */
+/* Chooses the sparsity pattern of the preconditioner, and finds each block's place in it. */
 #include "sim/film/barrier/system_plan.h"
 
 enum {
     MAX_SCHUR_DOFS = 72 /* a carton and two bodies */
 };
 
-/* Of a hinge's stiffness to a vertex's inertia. Beyond both, a wider factor is cheaper than more iterations.
- */
+/* These are ratios of a hinge's stiffness to a vertex's inertia. Beyond both, a wider factor is cheaper than
+ * more iterations. */
 #define STIFF_BENDING 40.0
 #define STIFF_BENDING_PER_VERTEX 0.05
 
 #define PROXY_SCALE 0.6 /* since a vertex has six edges, and the estimate is for four */
 
-/* Both in N/m, for the two wings of an edge. */
+/* Returns the inertia of an edge's two wings, and sets their bending stiffness. Both are in N/m. */
 static double inertia_at(const dn_sheet *sheet, int edge, double step, double *bending)
 {
     const dn_edge *e = &sheet->edges[edge];
@@ -23,8 +23,8 @@ static double inertia_at(const dn_sheet *sheet, int edge, double step, double *b
     return area * film->def.density * film->def.thickness / (step * step);
 }
 
-/* With its inertia, a spring this stiff is as far under the bending of the shortest waves as it is over that
- * of the waves where it is worst. */
+/* The spring balances two errors: with the inertia, it underestimates the bending of the shortest waves by as
+ * much as it overestimates that of any other. */
 void dn_set_bending_proxy(dn_newton_system *system, double step)
 {
     const dn_sheet *sheet = &system->films->sheet;
@@ -71,7 +71,7 @@ static void link(dn_context *context, dn_links *links, int a, int b)
     DN_PUSH(context, *links, b);
 }
 
-/* The films stand side by side, so that the first cuts part them. */
+/* The films are laid side by side, so that nested dissection separates them first. */
 static dn_sparse symbolic_factor(dn_context *context, dn_pool *pool, const dn_newton_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;

@@ -1,12 +1,12 @@
-/* A touch has no stiffness until it is in the skin, so a light vertex would step right through that, and the
- * projection pulls a taut sheet over an edge. Both are held to floors on the touches' gaps. A gap is measured
- * against the other side as that moves, and an edge's or a face's touch has a floor as a vertex's does. In
- * the skin, only a last floor stops it. */
+/* Keeps VBD from penetrating. A contact has no stiffness outside the skin, so a light vertex would step right
+ * through it, and strain limiting would pull a taut sheet through an edge. Lower bounds on the contacts' gaps
+ * prevent both. A gap is measured against the other side as that moves, for edges and faces as for vertices.
+ * Inside the skin, only a last bound applies. */
 #include "sim/film/vbd/gap_limits.h"
 
-#define UNLOADED_DEPTH 2e-6 /* m: a touch that its force presses in no farther is not loaded */
-#define PROJECTED_DEPTH 0.1 /* of the contact radius */
-#define MAX_DEPTH 0.5 /* of the skin. It takes hundreds of newtons to stay there, so this holds no load. */
+#define UNLOADED_DEPTH 2e-6 /* a contact that is pressed in no farther counts as unloaded, m */
+#define PROJECTED_DEPTH 0.1 /* a fraction of the contact radius */
+#define MAX_DEPTH 0.5 /* in skins; staying there takes hundreds of newtons, so this bound holds no load */
 #define MIN_VIOLATION 1e-9 /* m */
 #define MIN_FREEDOM 0.01   /* the sum of the squares of the weights that no pin holds */
 
@@ -44,7 +44,7 @@ void dn_vbd_limit_projection(const dn_vbd *vbd)
         if (entry_of(vbd, constraint) == 0)
             continue;
         vbd->min_gaps[i] = constraint->skin - PROJECTED_DEPTH * (constraint->skin + constraint->offset);
-        /* A loaded one needs its depth to carry that load, so it is never lifted above where it was. */
+        /* A loaded contact needs its depth to carry that load, so it is never lifted above where it was. */
         if (dn_touch_rest_gap(constraint, constraint->trial->now.pressure) <
             constraint->skin - UNLOADED_DEPTH)
             vbd->min_gaps[i] =
@@ -57,7 +57,7 @@ static double violation_of(const dn_vbd *vbd, int index)
     return vbd->min_gaps[index] - dn_vbd_gap(vbd, index);
 }
 
-/* Among the touches of any of its vertices. */
+/* Returns the most violated of the constraints that share a vertex with this one. */
 static int deepest_beside(const dn_vbd *vbd, int index)
 {
     const dn_film_constraint *constraint = &vbd->films->touches.items[index];

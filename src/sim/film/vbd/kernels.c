@@ -1,3 +1,4 @@
+/* The portable kernels of Vertex Block Descent, and the choice of instruction set. */
 #include "sim/film/vbd/kernels_impl.h"
 
 const dn_vbd_kernels *dn_vbd_kernels_plain(void)

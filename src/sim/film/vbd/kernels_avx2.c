@@ -1,3 +1,4 @@
+/* The kernels of Vertex Block Descent, compiled for AVX2. */
 #include "sim/film/vbd/kernels.h"
 
 #ifdef __AVX2__

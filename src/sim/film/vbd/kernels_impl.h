@@ -3,7 +3,7 @@
 #include "sim/film/membrane_strain.h"
 #include "sim/film/vbd/vbd.h"
 
-/* A force and a symmetric stiffness, for each of four vertices. */
+/* A force and a symmetric Hessian block, for each of four vertices. */
 typedef struct vertex_blocks {
     wide3 force;
     wide xx, yy, zz, xy, xz, yz;
@@ -20,7 +20,8 @@ static inline void add_outer(vertex_blocks *b, wide3 v, wide scale)
     b->yz += s.y * v.z;
 }
 
-/* On the first corners. The stiffness is that of a taut triangle, which no other's exceeds. */
+/* Adds the membrane's terms for the first corners. The Hessian is a taut triangle's, which bounds that of any
+ * other. */
 static inline void add_fan(vertex_blocks *b, const dn_membrane_elements *p, const wide *points,
                            const dn_softening *softening)
 {
@@ -56,7 +57,8 @@ static inline wide3 solve_blocks(const vertex_blocks *b)
     return wide3_scale(moves, 1 / wide3_dot(first, x));
 }
 
-/* Of inertia, bending and touches. The hinges' gradients are those that were last found. */
+/* Returns the force of inertia, bending and constraints, and sets their Hessian block. It uses the hinges'
+ * last gradients. */
 static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
 {
     const dn_films *films = vbd->films;
@@ -85,8 +87,8 @@ static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
     return force;
 }
 
-/* Takes off what would go under a floor, along the deepest touch only: two that lie in one plane would
- * otherwise both push. */
+/* Removes the part of a move that would violate a gap's bound. It corrects along the deepest contact only,
+ * since two coplanar contacts would otherwise both push. */
 static inline wide clamp_to_gap_limits(const dn_vbd *vbd, int vertex, wide move)
 {
     double deepest = 0;

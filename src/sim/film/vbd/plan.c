@@ -1,12 +1,12 @@
-/* The colouring, and the lists that say what each vertex is part of. */
+/* Colours the vertices and the edges for SIMD sweeps, and lists what each vertex is part of. */
 #include "sim/film/vbd/plan.h"
 
 #include <string.h>
 
-#define HARD_CAPS 0.5 /* of the cap: the strain at which a membrane is twice as stiff as a slack one */
+#define HARD_CAPS 0.5 /* at this fraction of the strain cap, a membrane is twice as stiff as a slack one */
 
-/* Times D over a triangle's area: the least that a membrane is softened to. Softer, a curved mesh of small
- * cells would crumple to ease its bending, which already sets how fast the iterations converge. */
+/* A membrane is softened to no less than this times D over a triangle's area. If it were softer, a curved
+ * mesh of small cells would crumple to ease its bending, which already limits the rate of convergence. */
 #define CELL_BENDING 10.0
 
 enum {
@@ -63,7 +63,8 @@ void dn_vbd_list_constraints(dn_vbd *vbd)
             vbd->touches.items[--first[touches->items[i].vertices[k]]] = 4 * i + k;
 }
 
-/* Bending couples all that lie within two edges of each other. Greedy, in the vertices' order. */
+/* Colours the graph greedily, in the vertices' order. Bending couples all vertices within two edges of each
+ * other. */
 static int *colour_vertices(dn_context *context, const dn_vbd *vbd, int *colour_count)
 {
     const dn_sheet *sheet = &vbd->films->sheet;
@@ -190,7 +191,7 @@ static dn_hinge_row row_of(const dn_films *films, int edge)
 void dn_vbd_find_bending(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    wide *gradients = vbd->hinge_scratch; /* of one vertex's hinges, and else zero */
+    wide *gradients = vbd->hinge_scratch; /* zero but for the present vertex's hinges */
     for (int edge = 0; edge < films->sheet.edge_count; edge++)
         vbd->rows[edge] = row_of(films, edge);
     for (int vertex = 0; vertex < films->sheet.vertex_count; vertex++) {

@@ -1,5 +1,5 @@
-/* The blocks that are not vertices. The obstacles' unknowns take a few steps of conjugate gradients together.
- */
+/* The coarse blocks of Vertex Block Descent. The obstacles' DOFs take a few steps of conjugate gradients
+ * together, and each film translates as a whole. */
 #include "sim/film/vbd/rigid_blocks.h"
 
 #include "core/math/dense.h"
@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define CG_TOLERANCE 0.01 /* of the residual's square */
+#define CG_TOLERANCE 0.01 /* relative, on the residual's squared norm */
 
 enum {
     MAX_STEPS = 8
@@ -51,7 +51,8 @@ static void multiply(const dn_vbd *vbd, const double *direction, double *product
             dn_obstacle_add_hessian_product(o, films->step, direction, product);
 }
 
-/* By the masses. Sets the direction to that, plus `beta` times itself, unless it is NULL. */
+/* Applies a Jacobi preconditioner of the masses, and returns the result's product with the residual. Unless
+ * it is NULL, the direction becomes that result plus `beta` times itself. */
 static double precondition(const dn_films *films, const double *residual, double beta, double *direction)
 {
     double sum = 0;

@@ -1,4 +1,5 @@
-/* The touches are planes that move with the other side. They are found again only if the film strays. */
+/* One step of Vertex Block Descent. A contact is linearized as a plane that moves with the other side, and
+ * collision detection runs again only if the film strays. */
 #include "sim/film/vbd/vbd.h"
 
 #include "sim/film/ccd.h"
@@ -9,14 +10,14 @@
 
 #include <string.h>
 
-#define SKIN_STIFFNESS 2e6     /* of a touch, N/m */
+#define SKIN_STIFFNESS 2e6     /* a contact's, N/m */
 #define MAX_EXTRA_MARGIN 0.005 /* m */
 
-/* An iteration can carry this many times a vertex's inertia across the mesh. A slack membrane is that stiff.
- */
+/* Each iteration can converge for a stiffness of this many times a vertex's inertia. A slack membrane is
+ * softened to that. */
 #define STIFFNESS_PER_ITERATION 0.3
 
-#define PROJECTION_TOLERANCE 1e-4 /* the strain over the cap at which the projection stops */
+#define PROJECTION_TOLERANCE 1e-4 /* strain limiting stops at this strain over the cap */
 
 enum {
     PROJECTION_SWEEPS = 16,
@@ -63,7 +64,8 @@ static void predict_vertices(const dn_vbd *vbd, vec3 gravity)
     dn_films_find_inertia(films, gravity, vbd->inertias, vbd->pulls);
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         bool is_held = films->pin_numbers[i] != 0;
-        /* What the iterations cannot take back must not be guessed, or a stiff film would sag without end. */
+        /* The initial guess must not fall farther than the iterations can correct, or a stiff film would sag
+         * without end. */
         double stiffness = dn_vbd_stiffness(dn_film_of(&films->sheet, i), films->step, vbd->iterations);
         if (!is_held && !vbd->join)
             films->target[i] +=
@@ -110,7 +112,7 @@ static void prepare_constraints(dn_vbd *vbd)
     dn_vbd_list_constraints(vbd);
 }
 
-/* Makes the shifts part of the touches. */
+/* Adds each constraint's displacement to its gap and its slip. */
 static void absorb_displacements(const dn_vbd *vbd, bool updates_forces)
 {
     const dn_constraint_set *touches = &vbd->films->touches;
@@ -138,7 +140,8 @@ static dn_clearance detect_collisions(dn_vbd *vbd, bool is_first)
     return clearance;
 }
 
-/* Whether a vertex is a skin away from where the touches were found, so that their planes may be wrong. */
+/* Returns whether a vertex has moved a skin since the last CCD pass, so that the contact planes may be wrong.
+ */
 static bool has_strayed(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
@@ -165,8 +168,8 @@ static void linearize_constraints(const dn_vbd *vbd)
     }
 }
 
-/* Returns the strain over the cap that its last sweep met. A pin takes what the projection would have moved
- * it by. */
+/* Projects the edges back to the strain cap. Returns the strain over the cap that the last sweep met. A pin
+ * takes the force that would have moved its vertex. */
 static double limit_strain(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
@@ -189,7 +192,8 @@ static double limit_strain(const dn_vbd *vbd)
     return excess;
 }
 
-/* The next guess falls only as far as this step did. */
+/* Records how far each vertex fell, for the adaptive initial guess of the next step. Returns false if a
+ * position is not finite. */
 static bool finish_vertices(const dn_vbd *vbd, vec3 gravity)
 {
     const dn_films *films = vbd->films;
@@ -220,7 +224,7 @@ dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity)
         vbd->kernels->descend_vertices(vbd);
         if (vbd->join)
             vbd->join(vbd->user, vbd, iteration + 1, gravity);
-        else if (2 * iteration < vbd->iterations) /* the rest settle the touches that it disturbs */
+        else if (2 * iteration < vbd->iterations) /* later iterations settle the contacts that it disturbs */
             dn_vbd_translate_films(vbd);
         dn_vbd_move_obstacles(vbd);
         absorb_displacements(vbd, true);

@@ -1,6 +1,6 @@
-/* Steps films by Vertex Block Descent (Chen, Liu, Yang and Yuksel 2024): each vertex in turn takes a Newton
- * step of its own on the energy of backward Euler. That cannot carry a film's real stiffness across the mesh,
- * so the membrane is softened, and a projection then caps its strain. */
+/* Vertex Block Descent (VBD; Chen, Liu, Yang and Yuksel 2024): each vertex in turn takes its own Newton step
+ * on the energy of backward Euler. This is block Gauss-Seidel, which converges too slowly at a film's real
+ * membrane stiffness. So the membrane is softened, and strain limiting then caps its stretch. */
 #ifndef DN_SIM_FILM_VBD_VBD_H
 #define DN_SIM_FILM_VBD_VBD_H
 
@@ -17,15 +17,15 @@ typedef struct dn_vbd_group {
     int first_fan, end_fan;
 } dn_vbd_group;
 
-/* The share of its real stiffness that a triangle has: `least` times 1 + (`hardening` x strain) cubed, up
- * to 1. So it is stiff only where it bears a load. A faster rise makes a whipping sheet chatter. */
+/* A triangle's real stiffness is scaled by `min_scale` x (1 + (`hardening` x strain)^3), up to 1. So it is
+ * stiff only where it bears a load. A faster rise makes a whipping sheet chatter. */
 typedef struct dn_softening {
     wide min_scale, hardening;
     wide inertia; /* a vertex's mass over the real stiffness, s2 */
-    wide bending; /* the share at which it is as stiff as the bending of a cell */
+    wide bending; /* the scale at which it is as stiff as a cell's bending */
 } dn_softening;
 
-/* The moment at a hinge, by the angles. */
+/* One row of the bending stiffness matrix, which gives a hinge's moment from the angles. */
 typedef struct dn_hinge_row {
     double stiffness[DN_HINGE_PARTNERS];
     int edges[DN_HINGE_PARTNERS];
@@ -37,10 +37,10 @@ typedef struct dn_edge_group {
     int ends[2][DN_WIDE];
 } dn_edge_group;
 
-/* For each vertex, its items run from first[vertex] up to the next's. */
+/* Compressed sparse rows: a vertex's items run from first[vertex] up to first[vertex + 1]. */
 typedef struct dn_vertex_adjacency {
     int *first;
-    int *items; /* 4 times a hinge or a touch, plus the vertex's place in it */
+    int *items; /* 4 times a hinge or a constraint, plus the vertex's place in it */
 } dn_vertex_adjacency;
 
 typedef struct dn_vbd {
@@ -48,8 +48,8 @@ typedef struct dn_vbd {
     const dn_vbd_kernels *kernels;
     int iterations;
 
-    /* If the films are the shells of cartons, this adds to the inertias and the pulls, and moves each as a
-     * whole. It is called before the first sweep and after each. Their membranes are not softened. */
+    /* If the films are meshed cartons, this adds their inertias and forces, and moves each rigidly. It is
+     * called before the first sweep and after each. Their membranes are not softened. */
     void (*join)(void *user, const struct dn_vbd *vbd, int sweeps, vec3 gravity);
     void *user;
 
@@ -59,29 +59,29 @@ typedef struct dn_vbd {
     dn_softening *softenings; /* one for each of those */
     dn_vertex_adjacency hinges;
     dn_hinge_row *rows;
-    wide *gradients; /* of the hinges' angles, by use */
+    wide *gradients; /* the dihedral angles' gradients, indexed as the items of `hinges` */
     wide *hinge_scratch;
     dn_edge_group *links;
     int link_count;
 
-    /* In the state. */
-    double *borne; /* the share of each vertex's weight that something bore in the last step */
+    /* This points into the saved state. */
+    double *borne; /* the fraction of each vertex's weight that was supported in the last step */
 
-    wide (*inertias)[3], (*blocks)[3]; /* the second has the bending's part too */
+    wide (*inertias)[3], (*blocks)[3]; /* Hessian blocks; the second includes bending */
     wide *pulls;
-    wide *x_at_ccd;  /* the targets when the touches were last found */
-    wide *projected; /* by the projection, of each vertex's mass times its move, kg m */
+    wide *x_at_ccd;  /* the iterate at the last CCD pass */
+    wide *projected; /* each vertex's mass times its move by strain limiting, kg m */
     double *loads;
-    double *damping_scales; /* one plus each vertex's damping, in steps */
-    double *inverse_masses; /* one over each vertex's mass; 0 where a pin holds it */
+    double *damping_scales; /* one plus each vertex's damping time over the step */
+    double *inverse_masses; /* 0 where a pin holds the vertex */
 
-    /* Of the touches. */
+    /* These concern the constraints. */
     dn_vertex_adjacency touches;
-    wide *shifts;                /* how far each has moved since its force was found */
-    double *min_gaps;            /* the least gap that each is allowed; -INFINITY if it is free */
+    wide *shifts;                /* each one's relative motion since it was linearized */
+    double *min_gaps;            /* each one's lower bound; -INFINITY if it has none */
     bool *are_idle;              /* outside the skin, and with no force */
     int *coupled, coupled_count; /* those that move an obstacle */
-    double *cg_scratch;          /* four vectors of the obstacles' unknowns */
+    double *cg_scratch;          /* four vectors over the obstacles' DOFs */
 } dn_vbd;
 
 dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films);
@@ -89,7 +89,8 @@ dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films);
 /* Call it after dn_films_begin. It leaves the films and the obstacles as dn_barrier_solve does. */
 dn_film_result dn_vbd_solve(dn_vbd *vbd, vec3 gravity);
 
-/* A cell's bending stiffness over its inertia in a step, as a share of what the iterations can carry. */
+/* Returns a cell's bending stiffness over its inertia in a step, relative to the most that the iterations can
+ * converge for. */
 static inline double dn_vbd_stiffness(const dn_film *film, double step, int iterations)
 {
     double cell_area = 2 * film->area / film->triangle_count, carried = 0.02 * iterations;
