@@ -97,13 +97,13 @@ static void an_advance_never_passes_a_meeting(void **state)
         dn_pair_closest_points(&pair, pair.from, &found);
         if (dn_pair_separation(&pair, pair.from, found.normal) < 0.03)
             continue;
-        double share = dn_pair_time_of_impact(&pair, 0.02, 0.03, &found);
-        stopped += share < 1;
-        assert_true(share == 1 || found.distance < 0.05);
+        double time_of_impact = dn_pair_time_of_impact(&pair, 0.02, 0.03, &found);
+        stopped += time_of_impact < 1;
+        assert_true(time_of_impact == 1 || found.distance < 0.05);
         for (int step = 0; step <= 100; step++) {
             vec3 now[DN_PAIR_POINTS];
             for (int k = 0; k < DN_PAIR_POINTS; k++)
-                now[k] = v3_mix(pair.from[k], pair.to[k], share * step / 100);
+                now[k] = v3_mix(pair.from[k], pair.to[k], time_of_impact * step / 100);
             dn_pair_closest_points(&pair, now, &found);
             assert_true(found.distance > 0.0199);
         }

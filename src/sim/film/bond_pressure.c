@@ -84,7 +84,6 @@ void dn_bonds_find_bearings(const dn_films *films)
         double length = v3_length(radial);
         if (v3_dot(radial, bearing->normal) > FACING_COSINE * length) {
             bearing->normal = v3_scale(radial, 1 / length);
-
             bearing->height = length - bearing->substrate->shape->pieces->radius;
         }
     }

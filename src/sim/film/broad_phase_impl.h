@@ -80,7 +80,6 @@ static void refit(const dn_surfaces *surfaces, const dn_surface *surface, const 
     wide origin = wide_of(surfaces->origin);
     for (int i = surface->first_point; i < surface->first_point + surface->point_count; i++) {
         surfaces->projections[i][0] = project_on_axes(from[i], origin);
-
         surfaces->projections[i][1] = project_on_axes(to[i], origin);
     }
     if (surface->gradients)

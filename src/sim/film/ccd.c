@@ -5,6 +5,7 @@
  * right one, even if the iterate has tunnelled through to the other. */
 #include "sim/film/ccd.h"
 
+#include "core/base/assert.h"
 #include "sim/film/constraint_set.h"
 #include "sim/film/feature_pair.h"
 #include "sim/film/pins.h"
@@ -83,6 +84,7 @@ static void set_contact_vertices(const ccd_context *s, const candidate_pair *c,
                 face = s->obstacle->faces[point - s->obstacle->first_point];
             continue;
         }
+        DN_ASSERT(constraint->count < 4);
         constraint->vertices[constraint->count] = point;
         constraint->weights[constraint->count++] = weight;
         slip += (films->target[point] - films->positions[point]) * weight;
@@ -150,7 +152,6 @@ static void add_contact(ccd_context *s, const candidate_pair *c)
     if (c->distance < s->clearance.nearness * offset) {
         s->clearance.nearness = c->distance / offset;
         s->clearance.film = s->film;
-
         s->clearance.other = s->other;
     }
     if (!c->has_impact && (c->distance > c->scale * margin_of(s) || c->closest.is_duplicate))
@@ -255,6 +256,7 @@ static void narrow_phase(const dn_broad_phase_query *query, int first, int secon
         const dn_mesh_feature *span = &query->surfaces->parts.items[c.parts[side]];
         c.first_count = c.count;
         for (int k = 0; k < span->count; k++, c.count++) {
+            DN_ASSERT(c.count < DN_PAIR_POINTS);
             c.points[c.count] = span->points[k];
             pair.from[c.count] = v3_of(s->films->safe[span->points[k]]);
             pair.to[c.count] = v3_of(s->films->target[span->points[k]]);

@@ -1,6 +1,7 @@
 /* The films' constraint set, and the hash table that carries forces across CCD passes and steps. */
 #include "sim/film/constraint_set.h"
 
+#include "core/base/assert.h"
 #include "core/math/random.h"
 #include "sim/film/bonds.h"
 #include "sim/film/pins.h"
@@ -87,6 +88,7 @@ dn_film_constraint *dn_constraint_set_add(dn_constraint_set *touches, dn_film_co
         touches->has_overflowed = true;
         return NULL;
     }
+    DN_ASSERT(touches->count < touches->capacity + touches->fixed_count);
     dn_film_constraint *constraint = &touches->items[touches->count++];
     constraint->kind = kind;
     constraint->trial = trial;
@@ -188,9 +190,7 @@ void dn_constraint_set_add_fixed(dn_films *films)
         add_bonds(films);
     while (propagate_coupling(films))
         ;
-    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-        if (o->is_involved)
-            dn_obstacle_spread(o, films->dense, films->unknowns);
+    dn_films_spread(films, films->unknowns);
     for (int i = 0; i < films->support_count; i++)
         if (films->supports[i].obstacles[0]->is_involved || films->supports[i].obstacles[1]->is_involved)
             add_support(films, i);

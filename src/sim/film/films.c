@@ -261,7 +261,6 @@ void dn_films_commit(dn_films *films, double weight)
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved) {
             memset(o->generalized_forces, 0, (size_t)o->count * sizeof(double));
-
             memset(o->load, 0, (size_t)o->count * sizeof(double));
         }
     for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;

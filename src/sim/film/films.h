@@ -130,6 +130,14 @@ static inline dn_wrench *dn_wrench_of(const dn_films *films, int film, int other
                             (size_t)other];
 }
 
+/* Calls dn_obstacle_spread on each obstacle that is involved. */
+static inline void dn_films_spread(const dn_films *films, const double *unknowns)
+{
+    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
+        if (o->is_involved)
+            dn_obstacle_spread(o, films->dense, unknowns);
+}
+
 /* Leaves the films' starting positions in `x_feasible`, and their velocities in `x_iterate`. */
 dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def *def);
 

@@ -1,6 +1,8 @@
 /* Levenberg-Marquardt by MINPACK's lmder, with its own stopping rules and iterative reweighting. */
 #include "study/calibrate/levenberg_marquardt.h"
 
+#include "core/base/assert.h"
+
 #include <cminpack.h>
 #include <string.h>
 
@@ -127,6 +129,7 @@ void dn_lm_minimize(dn_lm_run *self, dn_point point)
     dn_context *context = fit->misfit.context;
     int rows = fit->misfit.row_count, count = fit->misfit.model->count, evaluations, jacobian_count,
         pivots[DN_MAX_FITTED];
+    DN_ASSERT(count <= DN_MAX_FITTED);
     double scales[DN_MAX_FITTED], work[4][DN_MAX_FITTED];
     double *residuals = DN_NEW(context, double, rows),
            *jacobian = DN_NEW(context, double, (size_t)rows *(size_t)count);

@@ -101,9 +101,9 @@ static dn_placement tool_at(const dn_log *log, double time, int *next)
         ++*next;
     const dn_pose_sample *from = &log->tool[*next - (*next > 0)],
                          *to = &log->tool[*next - (*next == log->tool_count)];
-    double share = to > from ? (time - from->time) / (to->time - from->time) : 0;
+    double fraction = to > from ? (time - from->time) / (to->time - from->time) : 0;
     dn_placement a = dn_placement_of_pose(&from->pose), b = dn_placement_of_pose(&to->pose);
-    return (dn_placement){v3_mix(a.position, b.position, share), q_mix(a.turn, b.turn, share)};
+    return (dn_placement){v3_mix(a.position, b.position, fraction), q_mix(a.turn, b.turn, fraction)};
 }
 
 static void add_carton_signals(gathering *self, const dn_log *log)

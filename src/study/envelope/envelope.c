@@ -274,21 +274,21 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
     return map;
 }
 
-int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares)
+int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *ratios)
 {
     int count = 0;
     for (int i = 0; i < map->rays.count; i++) {
         const dn_boundary_point *points = map->rays.items[i].points, *ramp = &points[DN_PATH_RAMP];
         if (dn_is_failure(points[path].outcome) && dn_is_failure(ramp->outcome) && ramp->load > 0)
-            shares[count++] = points[path].load / ramp->load;
+            ratios[count++] = points[path].load / ramp->load;
     }
-    dn_sort_numbers(shares, (size_t)count);
+    dn_sort_numbers(ratios, (size_t)count);
     return count;
 }
 
 double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path)
 {
-    double *shares = DN_NEW(context, double, map->rays.count);
-    int count = dn_path_shares(map, path, shares);
-    return count > 0 ? (shares[(count - 1) / 2] + shares[count / 2]) / 2 : NAN;
+    double *ratios = DN_NEW(context, double, map->rays.count);
+    int count = dn_path_shares(map, path, ratios);
+    return count > 0 ? (ratios[(count - 1) / 2] + ratios[count / 2]) / 2 : NAN;
 }

@@ -152,7 +152,7 @@ static inline dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn
 double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path);
 
 /* Fills the same ratios in ascending order, and returns how many. The array needs room for one a ray. */
-int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares);
+int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *ratios);
 
 /* Returns the factor by which the wrench can grow before it leaves the polytope. */
 static inline double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench)

@@ -48,15 +48,15 @@ typedef struct trial {
 
 static double load_at(const profile *along, double time)
 {
-    double share = dn_min(time / along->rise, 1);
+    double fraction = dn_min(time / along->rise, 1);
     if (along->shape == SCOUT)
-        return along->load * share;
+        return along->load * fraction;
     if (along->shape == SWEEP) {
         double cycles = time * (along->from + (along->to - along->from) * time / (2 * along->duration));
         return along->load * (1 - cos(2 * DN_PI * cycles)) / 2;
     }
     double creep = along->shape == RISE_AND_CREEP ? exp(along->rate * (time - along->rise)) : 1;
-    return along->load * creep * share * share * (3 - 2 * share);
+    return along->load * creep * fraction * fraction * (3 - 2 * fraction);
 }
 
 static bool is_level(const dn_envelope_rig *rig, const dn_object_state *carton)

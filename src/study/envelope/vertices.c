@@ -2,6 +2,8 @@
  * rows meet at each vertex. */
 #include "study/envelope/vertices.h"
 
+#include "core/base/assert.h"
+
 static void start_as_box(dn_context *context, dn_polytope6 *solid)
 {
     solid->vertices.count = 0;
@@ -35,9 +37,9 @@ static void cut(dn_context *context, dn_polytope6 *solid, int row)
             const dn_polytope6_vertex *a = &solid->vertices.items[in], *b = &solid->vertices.items[out];
             if (!is_lone(a->rows[0] & ~b->rows[0], a->rows[1] & ~b->rows[1]) || heights[in] > 0)
                 continue;
-            double share = heights[in] / (heights[in] - heights[out]);
+            double fraction = heights[in] / (heights[in] - heights[out]);
             dn_polytope6_vertex crossing = {
-                dn_wrench_mul_add(dn_wrench_scale(a->point, 1 - share), b->point, share),
+                dn_wrench_mul_add(dn_wrench_scale(a->point, 1 - fraction), b->point, fraction),
                 {a->rows[0] & b->rows[0], a->rows[1] & b->rows[1]}};
             crossing.rows[row / 64] |= (uint64_t)1 << row % 64;
             DN_PUSH(context, solid->vertices, crossing);
@@ -51,6 +53,7 @@ static void cut(dn_context *context, dn_polytope6 *solid, int row)
 
 void dn_enumerate_vertices(dn_context *context, dn_polytope6 *solid)
 {
+    DN_ASSERT(solid->count <= DN_MAX_ENVELOPE_ROWS);
     if (solid->applied == 0)
         start_as_box(context, solid);
     for (; solid->applied < solid->count; solid->applied++) {

@@ -86,9 +86,9 @@ static void add_data_terms(const dn_skyline *matrix, const curve *path, dn_track
         dn_track_point between = {.time = knot * path->spacing};
         while (from + 1 < last && from[1].time < between.time)
             from++;
-        double share = (between.time - from->time) / (from[1].time - from->time);
+        double fraction = (between.time - from->time) / (from[1].time - from->time);
         for (int k = 0; k < VALUES; k++)
-            between.values[k] = from->values[k] + share * (from[1].values[k] - from->values[k]);
+            between.values[k] = from->values[k] + fraction * (from[1].values[k] - from->values[k]);
         add_data_term(matrix, path, &between, GAP_WEIGHT);
     }
 }

@@ -144,9 +144,7 @@ static bool apply_newton_step(dn_barrier *barrier, double length)
     dn_films *films = system->films;
     double *others = dn_obstacle_dofs(system, barrier->moves), change = 0, excess = 0, supported = 0;
     films->kernels->update_tensions(&films->membrane, barrier->moves, length, films->tensions);
-    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-        if (o->is_involved)
-            dn_obstacle_spread(o, films->dense, others);
+    dn_films_spread(films, others);
     for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
          c++) {
         double before = c->trial->now.pressure;
@@ -157,7 +155,6 @@ static bool apply_newton_step(dn_barrier *barrier, double length)
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         films->target[i] += barrier->moves[i] * length;
         barrier->last_moves[i] = barrier->moves[i];
-
         barrier->loads[i] = 0;
     }
     for (int i = 0; i < films->dof_count; i++)
@@ -175,7 +172,6 @@ static double aitken_step_length(const dn_barrier *barrier, double length)
     for (int i = 0; i < barrier->system.films->sheet.vertex_count; i++) {
         along += barrier->last_moves[i] * barrier->moves[i];
         before += barrier->last_moves[i] * barrier->last_moves[i];
-
         now += barrier->moves[i] * barrier->moves[i];
     }
     double both = wide_sum(along), first = wide_sum(before), second = wide_sum(now);

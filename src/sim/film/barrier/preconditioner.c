@@ -2,6 +2,8 @@
  * Schur complement of the obstacles' DOFs. */
 #include "sim/film/barrier/preconditioner.h"
 
+#include "core/base/assert.h"
+
 #include <string.h>
 
 /* Each side of a contact between films gets this fraction of its stiffness, as if the other side were fixed.
@@ -48,6 +50,7 @@ static int edge_between(const dn_newton_system *system, int a, int b)
     int edge = system->first_edges[a < b ? a : b];
     while (system->films->sheet.edges[edge].ends[1] != (a < b ? b : a))
         edge++;
+    DN_ASSERT(system->films->sheet.edges[edge].ends[0] == (a < b ? a : b));
     return edge;
 }
 

@@ -9,9 +9,7 @@ void dn_hessian_add_constraints(const dn_newton_system *system, const dn_obstacl
     const dn_films *films = system->films;
     const dn_obstacle *end = films->obstacles + films->obstacle_count;
     double *unknowns = dn_obstacle_dofs(system, moves), *forces = dn_obstacle_dofs(system, result);
-    for (const dn_obstacle *o = films->obstacles; o < end; o++)
-        if (o->is_involved)
-            dn_obstacle_spread(o, films->dense, unknowns);
+    dn_films_spread(films, unknowns);
     for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
          c++) {
         if (only && c->grips[0].obstacle != only && c->grips[1].obstacle != only)

@@ -1,6 +1,8 @@
 /* Colours the vertices and the edges for SIMD sweeps, and lists what each vertex is part of. */
 #include "sim/film/vbd/plan.h"
 
+#include "core/base/assert.h"
+
 #include <string.h>
 
 #define HARD_CAPS 0.5 /* at this fraction of the strain cap, a membrane is twice as stiff as a slack one */
@@ -102,6 +104,7 @@ static void group_vertices(dn_context *context, dn_pool *pool, dn_vbd *vbd)
             if (colours[vertex] != colour)
                 continue;
             if (!group || group->count == DN_WIDE) {
+                DN_ASSERT(vbd->group_count < sheet->vertex_count / DN_WIDE + colour_count);
                 group = &vbd->groups[vbd->group_count++];
                 group->first_fan = fans;
             }

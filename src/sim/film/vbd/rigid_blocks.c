@@ -13,13 +13,6 @@ enum {
     MAX_STEPS = 8
 };
 
-static void spread(const dn_films *films, const double *unknowns)
-{
-    for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-        if (o->is_involved)
-            dn_obstacle_spread(o, films->dense, unknowns);
-}
-
 static void find_residual(const dn_vbd *vbd, double *residual)
 {
     const dn_films *films = vbd->films;
@@ -37,7 +30,7 @@ static void multiply(const dn_vbd *vbd, const double *direction, double *product
 {
     const dn_films *films = vbd->films;
     memset(product, 0, (size_t)films->dof_count * sizeof *product);
-    spread(films, direction);
+    dn_films_spread(films, direction);
     for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++) {
         if (vbd->are_idle[*i])
             continue;
@@ -94,7 +87,7 @@ void dn_vbd_move_obstacles(const dn_vbd *vbd)
     }
     for (int i = 0; i < count; i++)
         films->unknowns[i] += move[i];
-    spread(films, move);
+    dn_films_spread(films, move);
     for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++)
         vbd->shifts[*i] = dn_constraint_add_obstacle_move(&films->touches.items[*i], vbd->shifts[*i]);
     dn_vbd_enforce_gap_limits(vbd);
