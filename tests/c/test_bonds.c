@@ -69,7 +69,7 @@ static void a_bond_takes_its_work_in_every_direction(void **state)
     const vec3 up = v3(0, 0, 1), directions[] = {up, v3(1, 0, 0), v3_unit(v3(1, -2, 1))};
     for (int i = 0; i < 3; i++) {
         dn_cohesive_zone cohesion = {3, 0.01, 0};
-        double work = 0, h = 1.1 * cohesion.reach / 1100;
+        double work = 0, h = 1.1 * cohesion.failure_opening / 1100;
         for (int k = 0; k < 1100; k++)
             work -=
                 h * v3_dot(directions[i],

@@ -39,16 +39,14 @@ typedef struct dn_film_constraint {
     dn_constraint_cache *trial;
     vec3 point, normal; /* the normal is from the second to the first */
     double gap;         /* between the faces */
-    vec3 slip; /* the first side's motion on the second in this step; a pin's or a bond's offset from its
-                  anchor */
-    vec3 known_force; /* a support's force in the prediction */
+    vec3 slip;          /* relative motion in this step; for a pin or a bond, the offset from its anchor */
+    vec3 known_force;   /* a support's force in the prediction */
     double friction;
     double skin, offset;  /* the offset is from the mid-surfaces to the faces */
     double barrier_force; /* the force that halves the gap from `skin`, N */
     double compliance;    /* the film's own, across its thickness, m/N */
     bool is_sliding, has_curvature_stiffness;
-    double curvature_stiffness[3]; /* on a round obstacle: a spring from each vertex to the next, per normal
-                                      force, 1/m */
+    double curvature_stiffness[3]; /* each edge's spring per normal force, 1/m */
     double spring;                 /* a pin's or a support's stiffness, or a contact's minimum penalty, N/m */
     const dn_cohesive_zone *cohesion; /* a bond's law */
 } dn_film_constraint;

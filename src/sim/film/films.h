@@ -147,8 +147,7 @@ double dn_films_turning(const dn_films *films);
 /* Returns a box round the films' positions now and after a step at their present velocities. */
 dn_box dn_films_reach(const dn_films *films, double step);
 
-/* Begins a step: the feasible points are at the start, and the obstacles' iterates at their predicted poses.
- */
+/* Puts the feasible points at the start, and the obstacles' iterates at their predicted poses. */
 void dn_films_begin(dn_films *films, double time, double step);
 void dn_films_place_obstacles(dn_films *films);
 

@@ -68,8 +68,8 @@ vec3 dn_obstacle_bend(const dn_obstacle *obstacle, const double *q, int face, ve
 
 /* `modal_jacobian` has room for a face's modes. */
 dn_attachment dn_attachment_at(dn_obstacle *obstacle, vec3 point, int face, double *modal_jacobian);
-vec3 dn_attachment_deflection(
-    const dn_attachment *attachment); /* of its face there, since the start of the step */
+/* Returns how far its face has deflected there since the start of the step. */
+vec3 dn_attachment_deflection(const dn_attachment *attachment);
 vec3 dn_attachment_move(const dn_attachment *attachment);
 void dn_attachment_apply_force(const dn_attachment *attachment, vec3 force);
 
