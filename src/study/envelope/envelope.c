@@ -292,3 +292,11 @@ double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_pa
     int count = dn_path_shares(map, path, ratios);
     return count > 0 ? (ratios[(count - 1) / 2] + ratios[count / 2]) / 2 : NAN;
 }
+
+void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds)
+{
+    dn_world_destroy(worlds->scene);
+    for (int i = 0; i < DN_RIG_KINDS * DN_MAX_THREADS; i++)
+        dn_world_destroy(worlds->rigs[i % DN_RIG_KINDS][i / DN_RIG_KINDS]);
+    *worlds = (dn_envelope_worlds){0};
+}

@@ -251,11 +251,3 @@ dn_envelope_rig dn_rig_build(dn_context *context, dn_envelope_worlds *worlds, co
     dn_world_save(world, rig.state, rig.state_size, NULL);
     return rig;
 }
-
-void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds)
-{
-    dn_world_destroy(worlds->scene);
-    for (int i = 0; i < DN_RIG_KINDS * DN_MAX_THREADS; i++)
-        dn_world_destroy(worlds->rigs[i % DN_RIG_KINDS][i / DN_RIG_KINDS]);
-    *worlds = (dn_envelope_worlds){0};
-}
