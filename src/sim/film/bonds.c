@@ -1,12 +1,18 @@
-/* A bond ties a vertex to an anchor in its substrate's frame. The anchor is where the skin lets the vertex
- * rest, so the two do not fight. */
+/* Forms, damages and breaks adhesive bonds. A bond ties a vertex to an anchor in its substrate's frame. The
+ * anchor is where the contact barrier lets the vertex rest, so the two do not fight. */
 #include "sim/film/bonds.h"
+
 #include "core/base/text.h"
+#include "sim/film/bond_pressure.h"
+#include "sim/film/ccd.h"
+#include "sim/film/constraint_set.h"
+#include "sim/film/pins.h"
 
 #include <string.h>
 
-/* Cells: the opening at which a bond breaks. Several rows then share a peel, and none snaps. */
-#define REACH_IN_CELLS 5.0
+/* A bond breaks at an opening of this many cells. The cohesive zone then spans several rows, and none snaps.
+ */
+#define FAILURE_OPENING_CELLS 5.0
 
 static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *sheet, int index,
                       const char *prefix)
@@ -18,7 +24,7 @@ static void coat_film(dn_context *context, dn_bonds *bonds, const dn_sheet *shee
         if (!dn_is_in_box(sheet, i, def->low, def->high))
             continue;
         double cell = sqrt(6 * sheet->areas[i] / (sheet->first_fans[i + 1] - sheet->first_fans[i]));
-        bonds->cohesions[i].reach = REACH_IN_CELLS * cell;
+        bonds->cohesions[i].failure_opening = FAILURE_OPENING_CELLS * cell;
         bonds->count++;
     }
     if (bonds->count == before)
@@ -35,7 +41,7 @@ dn_bonds *dn_bonds_build(dn_context *context, dn_pool *pool, const dn_films *fil
         if (!bonds) {
             bonds = DN_POOL_NEW(context, pool, dn_bonds, 1);
             bonds->adhesives = DN_POOL_NEW(context, pool, dn_adhesive_def, def->film_count);
-            bonds->cohesions = DN_POOL_NEW(context, pool, dn_cohesion, films->sheet.vertex_count);
+            bonds->cohesions = DN_POOL_NEW(context, pool, dn_cohesive_zone, films->sheet.vertex_count);
             bonds->bearings = DN_POOL_NEW(context, pool, dn_bearing, films->sheet.vertex_count);
             bonds->are_holding = DN_POOL_NEW(context, pool, bool, films->obstacle_count);
         }
@@ -43,12 +49,6 @@ dn_bonds *dn_bonds_build(dn_context *context, dn_pool *pool, const dn_films *fil
         coat_film(context, bonds, &films->sheet, i, def->prefixes[i]);
     }
     return bonds;
-}
-
-static dn_obstacle *holder_of(const dn_films *films, int vertex)
-{
-    int holder = (int)films->bonds->memories[vertex].holder;
-    return holder > 0 ? &films->obstacles[holder - 1] : NULL;
 }
 
 static void form_bond(const dn_films *films, int vertex)
@@ -63,7 +63,7 @@ static void form_bond(const dn_films *films, int vertex)
     int face = bearing->face >= 0 ? bearing->face : dn_obstacle_face_under(substrate, local);
     bond->holder = (double)(substrate - films->obstacles) + 1;
     bond->face = face;
-    bond->widest = 0;
+    bond->max_opening = 0;
     bond->anchor = v3_sub(local, v3_sub(dn_obstacle_bend(substrate, substrate->q, face, local), local));
     bond->normal = m3_mul_transposed(&substrate->frame.axes, bearing->normal);
 }
@@ -72,10 +72,10 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
 {
     dn_bonds *bonds = films->bonds;
     memcpy(films->target, films->safe, (size_t)films->point_count * sizeof(wide));
-    films->lookout = 1e-9; /* so that the search keeps what is just beyond the skin */
+    films->extra_margin = 1e-9; /* so that CCD keeps the pairs just beyond the skin */
     dn_touches_recall(films);
     dn_films_ccd(films);
-    films->lookout = 0;
+    films->extra_margin = 0;
     dn_bonds_find_bearings(films);
     for (int index = 0; index < films->sheet.film_count; index++) {
         const dn_film *film = &films->sheet.films[index];
@@ -95,54 +95,27 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
     }
 }
 
-void dn_bonds_add_touches(dn_films *films)
-{
-    dn_touches *touches = &films->touches;
-    dn_constraint_cache *trial = touches->trials + touches->fixed_count - films->bonds->count;
-    for (int i = 0; i < films->sheet.vertex_count; i++) {
-        dn_obstacle *holder = holder_of(films, i);
-        if (!holder)
-            continue;
-        const dn_bond_memory *bond = &films->bonds->memories[i];
-        dn_cohesion *cohesion = &films->bonds->cohesions[i];
-        cohesion->work = films->bonds->adhesives[films->sheet.film_of[i]].peel_energy * bond->wet_out *
-                         films->sheet.areas[i];
-        cohesion->widest = bond->widest;
-        dn_film_constraint *touch = dn_touches_add(touches, DN_TOUCH_BOND, trial++);
-        touch->vertices[0] = i;
-        touch->weights[0] = 1;
-        touch->first_count = touch->count = 1;
-        touch->cohesion = cohesion;
-        touch->gap = 0;
-        touch->point =
-            dn_to_world(&holder->frame, dn_obstacle_bend(holder, holder->q, (int)bond->face, bond->anchor));
-        touch->normal = m3_mul(&holder->frame.axes, bond->normal);
-        touch->slide = v3_sub(v3_of(films->target[i]), touch->point);
-        dn_touch_grip(touches, touch, 1, holder, (int)bond->face);
-    }
-}
-
-/* The force of what a film is bonded to on its adhesive face, less any push. The bonds alone would not do: a
- * peel levers them against the skin behind. */
+/* Returns the substrates' force on a film's adhesive face, less any compression. The bonds' sum alone would
+ * be wrong, since a peel levers them against the contacts behind the front. */
 static double peel_force(const dn_films *films, int film)
 {
     const dn_bonds *bonds = films->bonds;
     const dn_film_constraint *first = films->touches.items, *end = first + films->touches.count;
     vec3 force = v3(0, 0, 0), normal = v3(0, 0, 0);
     memset(bonds->are_holding, 0, (size_t)films->obstacle_count * sizeof *bonds->are_holding);
-    for (const dn_film_constraint *t = first; t < end; t++) {
-        if (t->kind != DN_TOUCH_BOND || films->sheet.film_of[t->vertices[0]] != film)
+    for (const dn_film_constraint *c = first; c < end; c++) {
+        if (c->kind != DN_CONSTRAINT_BOND || films->sheet.film_of[c->vertices[0]] != film)
             continue;
-        bonds->are_holding[t->grips[1].obstacle - films->obstacles] = true;
-        force = v3_add(force, dn_touch_force(t));
+        bonds->are_holding[c->grips[1].obstacle - films->obstacles] = true;
+        force = v3_add(force, dn_touch_force(c));
     }
-    for (const dn_film_constraint *t = first; t < end; t++) {
-        if (t->kind != DN_TOUCH_SKIN || !t->grips[1].obstacle ||
-            films->sheet.film_of[t->vertices[0]] != film ||
-            !bonds->are_holding[t->grips[1].obstacle - films->obstacles])
+    for (const dn_film_constraint *c = first; c < end; c++) {
+        if (c->kind != DN_TOUCH_SKIN || !c->grips[1].obstacle ||
+            films->sheet.film_of[c->vertices[0]] != film ||
+            !bonds->are_holding[c->grips[1].obstacle - films->obstacles])
             continue;
-        force = v3_add(force, dn_touch_force(t));
-        normal = v3_mul_add(normal, t->normal, t->trial->now.pressure);
+        force = v3_add(force, dn_touch_force(c));
+        normal = v3_mul_add(normal, c->normal, c->trial->now.pressure);
     }
     double push = dn_max(v3_dot(force, normal), 0) / (v3_dot(normal, normal) + 1e-300);
     return v3_length(v3_mul_add(force, normal, -push));
@@ -150,25 +123,25 @@ static double peel_force(const dn_films *films, int film)
 
 static void damage_bonds(const dn_films *films)
 {
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++) {
-        if (t->kind != DN_TOUCH_BOND)
+    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
+         c++) {
+        if (c->kind != DN_CONSTRAINT_BOND)
             continue;
-        dn_bond_memory *bond = &films->bonds->memories[t->vertices[0]];
-        double opening = v3_length(dn_bond_opening(t->slide, t->normal));
-        bond->widest = dn_max(bond->widest, opening);
-        if (opening >= t->cohesion->reach)
+        dn_bond_memory *bond = &films->bonds->memories[c->vertices[0]];
+        double opening = v3_length(dn_bond_opening(c->slip, c->normal));
+        bond->max_opening = dn_max(bond->max_opening, opening);
+        if (opening >= c->cohesion->failure_opening)
             *bond = (dn_bond_memory){0};
     }
 }
 
-/* What has not bonded forgets a press that ended too soon, as fast as it was made. Pressure heals what has
- * begun to peel. */
+/* An unbonded vertex loses its dwell, once unloaded, as fast as it gained it. Pressure heals a damaged bond.
+ */
 static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int vertex)
 {
     const dn_bearing *bearing = &films->bonds->bearings[vertex];
     dn_bond_memory *bond = &films->bonds->memories[vertex];
-    const dn_obstacle *holder = holder_of(films, vertex);
+    const dn_obstacle *holder = dn_bond_substrate(films, vertex);
     if (bearing->dwell == 0 && !holder) {
         bond->dwell = dn_max(bond->dwell - films->step, 0);
         bond->wet_out = bond->dwell > 0 ? bond->wet_out : 0;
@@ -177,7 +150,7 @@ static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int ve
         return;
     bond->dwell += bearing->dwell;
     bond->wet_out = 1 - (1 - bond->wet_out) * exp(-bearing->dose / def->wetting_dose);
-    bond->widest = 0;
+    bond->max_opening = 0;
     if (!holder && bond->dwell >= def->bond_time * (1 - 1e-9))
         form_bond(films, vertex);
 }
@@ -207,7 +180,7 @@ void dn_bonds_describe(const dn_films *films, int film, dn_film_state *state)
     for (int i = own->first_vertex; i < own->first_vertex + own->vertex_count; i++) {
         double area = dn_has_adhesive(bonds, i) ? films->sheet.areas[i] : 0;
         state->adhesive_area += area;
-        if (holder_of(films, i)) {
+        if (dn_bond_substrate(films, i)) {
             state->bonded_area += area;
             wetted += area * bonds->memories[i].wet_out;
         }

@@ -1,3 +1,4 @@
+/* Builds the world that replays a log, steps it, and samples its virtual sensors. */
 #include "study/calibrate/replay.h"
 
 #include "sim/carton/parameters.h"
@@ -6,7 +7,7 @@
 #include <string.h>
 
 #define SETTLING_TIME 0.5      /* between the scene's drive and a log that begins held, s */
-#define FIRST_MOMENTS 0.1      /* of a log, in which each sensor should have given a reading, s */
+#define FIRST_MOMENTS 0.1      /* each sensor should give a reading this early in a log, s */
 #define FINAL_MOMENTS 0.1      /* before a loss, which small errors change too much to compare, s */
 #define OVERTIME 0.06          /* past a log's end, for a loss to be confirmed, s */
 #define COARSEST_SUBSTEP 0.002 /* s */
@@ -187,7 +188,7 @@ typedef struct player {
     const dn_stage *stage;
     int tool, carton;
     quat start;
-    vec3 centre, velocity; /* of the tool's mass, a step ago */
+    vec3 centre, velocity; /* the tool's centre of mass, a step ago */
     double highest_seal;
 } player;
 
@@ -198,7 +199,7 @@ static dn_placement place_of(const dn_world *world, int object)
     return dn_placement_of_pose(&state.pose);
 }
 
-/* The weight and inertia of the tool as a point mass, in its own frame. */
+/* Returns the weight and the inertial force of the tool as a point mass, in its own frame. */
 static vec3 tool_load(player *self, dn_placement tool)
 {
     const dn_rig *rig = self->replay->rig;
@@ -222,12 +223,12 @@ static void read_sensors(player *self, double *readings)
     if (replay->placing == DN_PLACING_SCENE)
         tool = (dn_placement){.turn.w = 1};
     if (dn_world_time(world) <= dn_max(self->stage->origin + replay->log->times[0], 0))
-        self->start = dn_turn_between(tool.turn, carton.turn);
+        self->start = dn_relative_orientation(tool.turn, carton.turn);
     vectors[DN_SIGNAL_FORCE] = v3_add(v3_load(gripper.force), load);
     vectors[DN_SIGNAL_TORQUE] =
         v3_add(v3_load(gripper.torque), v3_cross(v3_load(replay->rig->tool_centre), load));
     vectors[DN_SIGNAL_SHIFT] = v3_sub(carton.position, tool.position);
-    vectors[DN_SIGNAL_TURN] = dn_turn_since(tool.turn, carton.turn, self->start);
+    vectors[DN_SIGNAL_ROTATION] = dn_relative_rotation_since(tool.turn, carton.turn, self->start);
     for (int i = 0; i < replay->signals.list.count; i++) {
         const dn_signal *signal = &replay->signals.list.items[i];
         dn_cup_state cup = {.size = sizeof cup};

@@ -1,12 +1,15 @@
-/* Chooses the directions, and sends a probe along each on each path. */
+/* Maps a wrench envelope: it chooses rays in wrench space, and probes along each on each load path. */
+#include "study/envelope/envelope.h"
+
 #include "core/base/sort.h"
 #include "core/math/random.h"
-#include "study/envelope/shared.h"
+#include "study/envelope/polytope.h"
+#include "study/envelope/probe.h"
 #include "study/margin/grasp_failure.h"
 
 enum {
     DEFAULT_DIRECTIONS = 24,
-    CANDIDATES = 8, /* for each direction, of which the loneliest is taken */
+    CANDIDATES = 8, /* for each direction; the farthest from all rays so far is taken */
     MAX_RAYS = 20000
 };
 
@@ -14,7 +17,7 @@ enum {
 #define MIN_SUCTIONS 0.01 /* and its limits */
 #define MAX_SUCTIONS 100
 #define LONGEST_CYCLING 600 /* s */
-#define DEFAULT_PRELOAD 0.5 /* of the pull that the grasp bears */
+#define DEFAULT_PRELOAD 0.5 /* a fraction of the pull that the grasp bears */
 
 const char *const dn_wrench_axis_names[] = {"fx", "fy", "fz", "tx", "ty", "tz", NULL};
 const char *const dn_load_path_names[] = {"ramp", "chirp", "preload", "cycles", "rigid", NULL};
@@ -73,17 +76,6 @@ static void check_def(dn_context *context, const dn_envelope_def *def)
                 MAX_RAYS);
 }
 
-dn_wrench6 dn_random_direction(uint64_t *state)
-{
-    for (;;) {
-        vec3 first = dn_random_vector(state);
-        dn_wrench6 point = dn_wrench_from(first, dn_random_vector(state));
-        double length = sqrt(dn_wrench_dot(point, point));
-        if (length > 0.1 && length <= 1)
-            return dn_wrench_scale(point, 1 / length);
-    }
-}
-
 static dn_wrench6 with_torque_times(dn_wrench6 wrench, double factor)
 {
     return dn_wrench_from(v3_load(wrench.at), v3_scale(v3_load(wrench.at + 3), factor));
@@ -112,7 +104,7 @@ static int add_ray(dn_context *context, dn_envelope_map *map, dn_wrench6 unit)
     return map->rays.count - 1;
 }
 
-/* Mitchell's best candidate. */
+/* Spreads the rays by Mitchell's best-candidate sampling. */
 static void spread_rays(dn_context *context, dn_envelope_map *map, int count)
 {
     uint64_t seed = 1;
@@ -122,7 +114,7 @@ static void spread_rays(dn_context *context, dn_envelope_map *map, int count)
         if (i < 2 * DN_WRENCH_AXES)
             best.at[i / 2] = i % 2 ? -1 : 1;
         for (int tried = 0, nearest = 0; i >= 2 * DN_WRENCH_AXES && tried < CANDIDATES; tried++) {
-            dn_wrench6 candidate = dn_random_direction(&seed);
+            dn_wrench6 candidate = dn_random_unit_wrench(&seed);
             double near = nearness(map, candidate, &nearest);
             if (near < least) {
                 least = near;
@@ -187,8 +179,8 @@ static void probe_ray(dn_context *context, int index, void *argument)
     for (dn_load_path path = 0; path < DN_PATH_COUNT; path++)
         if (dn_has_path(map, path))
             ray->points[path] = ramped[path] ? dn_probe_ramp(context, ramped[path], ray->direction)
-                                             : dn_probe_shaking(context, &self->plain, ray->direction, path,
-                                                                ray->points[DN_PATH_RAMP]);
+                                             : dn_probe_vibration(context, &self->plain, ray->direction, path,
+                                                                  ray->points[DN_PATH_RAMP]);
     self->finished++;
 }
 
@@ -282,27 +274,29 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
     return map;
 }
 
-dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn_envelope_ray *ray, dn_load_path path)
-{
-    return dn_wrench_step(path == DN_PATH_PRELOAD ? map->preload : (dn_wrench6){{0}}, ray->direction,
-                          ray->points[path].load);
-}
-
-int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *shares)
+int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *ratios)
 {
     int count = 0;
     for (int i = 0; i < map->rays.count; i++) {
         const dn_boundary_point *points = map->rays.items[i].points, *ramp = &points[DN_PATH_RAMP];
         if (dn_is_failure(points[path].outcome) && dn_is_failure(ramp->outcome) && ramp->load > 0)
-            shares[count++] = points[path].load / ramp->load;
+            ratios[count++] = points[path].load / ramp->load;
     }
-    dn_sort_numbers(shares, (size_t)count);
+    dn_sort_numbers(ratios, (size_t)count);
     return count;
 }
 
 double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path)
 {
-    double *shares = DN_NEW(context, double, map->rays.count);
-    int count = dn_path_shares(map, path, shares);
-    return count > 0 ? (shares[(count - 1) / 2] + shares[count / 2]) / 2 : NAN;
+    double *ratios = DN_NEW(context, double, map->rays.count);
+    int count = dn_path_shares(map, path, ratios);
+    return count > 0 ? (ratios[(count - 1) / 2] + ratios[count / 2]) / 2 : NAN;
+}
+
+void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds)
+{
+    dn_world_destroy(worlds->scene);
+    for (int i = 0; i < DN_RIG_KINDS * DN_MAX_THREADS; i++)
+        dn_world_destroy(worlds->rigs[i % DN_RIG_KINDS][i / DN_RIG_KINDS]);
+    *worlds = (dn_envelope_worlds){0};
 }

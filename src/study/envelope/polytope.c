@@ -1,14 +1,16 @@
-/* A polytope inside the ramp's boundary.
+/* Fits an inner polytope to the ramp's failure boundary, by cutting planes.
  *
  * It starts as the box of the reach along each axis. The vertices that stand farthest out are cut off by
- * planes that touch the boundary. Then vertices and points of faces are tried, and the rows at each one that
- * fails are drawn in, until many in a row hold.
+ * planes tangent to the boundary. Then vertices and points of faces are tested, and the rows at each one that
+ * fails are tightened, until many in a row hold.
  *
  * Points here have their torque about the centre of the cups, and each axis in units of its reach, so that an
- * off-centre or a narrow grasp is as round as any other. */
+ * off-centre or a narrow grasp is as well conditioned as any other. */
+#include "study/envelope/polytope.h"
+
 #include "core/base/sort.h"
 #include "core/math/random.h"
-#include "study/envelope/shared.h"
+#include "study/envelope/probe.h"
 #include "study/envelope/vertices.h"
 
 enum {
@@ -23,21 +25,21 @@ enum {
     MAX_ROUNDS = 60
 };
 
-#define NUDGE 0.15       /* rad, between the probes that give a plane */
-#define DRAWING_IN 0.95  /* the most that is kept of a point that failed */
-#define MIN_SIDEWAYS 0.3 /* the part of a row's height that is not pull, from which it is tilted */
+#define TANGENT_ANGLE 0.15 /* rad, between the probes that give a plane */
+#define TIGHTENING 0.95    /* the most that is kept of a point that failed */
+#define MIN_SIDEWAYS 0.3   /* the part of a row's height that is not pull, from which it is tilted */
 #define SHRINKING 0.97
-#define MIN_REACH 1e-4 /* of the suction force */
+#define MIN_REACH 1e-4 /* a fraction of the suction force */
 
 typedef struct sample {
     dn_wrench6 point;
-    double room; /* the share of it that the grasp bears */
+    double room; /* the fraction of it that the grasp bears */
 } sample;
 
 typedef struct fitting {
     const dn_envelope_rig *rig, *rough;
     double units[AXES];
-    dn_solid6 solid;
+    dn_polytope6 solid;
     uint64_t seed;
     sample samples[TRIES > CUTS *AXES ? TRIES : CUTS *AXES];
 } fitting;
@@ -60,7 +62,7 @@ static dn_wrench6 point_at(const fitting *self, dn_wrench6 wrench)
     return point;
 }
 
-static double gauge(const dn_solid6 *solid, dn_wrench6 point)
+static double gauge(const dn_polytope6 *solid, dn_wrench6 point)
 {
     double most = 0;
     for (int i = 0; i < solid->count; i++)
@@ -86,10 +88,10 @@ static void try_sample(dn_context *context, int index, void *argument)
     if (dn_probe_hold(context, self->rig, wrench_at(self, tried->point)))
         return;
     measure(context, index, self);
-    tried->room = dn_min(tried->room * SHRINKING, DRAWING_IN);
+    tried->room = dn_min(tried->room * SHRINKING, TIGHTENING);
 }
 
-/* A push is let reach no farther than a pull, which leaves the rows for where the grasp is weak. */
+/* A push may reach no farther than a pull, which saves the rows for where the grasp is weak. */
 static void start_with_box(dn_context *context, fitting *self)
 {
     for (int i = 0; i < BOX_ROWS; i++) {
@@ -107,14 +109,14 @@ static void start_with_box(dn_context *context, fitting *self)
     self->solid.count = BOX_ROWS;
 }
 
-/* Half the time it is the farthest in some direction, as a planner's optimum is. */
+/* Half the time, the vertex is the farthest in some direction, as a planner's optimum is. */
 static dn_wrench6 random_vertex(fitting *self)
 {
-    const dn_solid_vertex *vertices = self->solid.vertices.items;
+    const dn_polytope6_vertex *vertices = self->solid.vertices.items;
     int best = dn_random_below(&self->seed, self->solid.vertices.count);
     if (dn_random_below(&self->seed, 2) == 0)
         return vertices[best].point;
-    dn_wrench6 along = dn_random_direction(&self->seed);
+    dn_wrench6 along = dn_random_unit_wrench(&self->seed);
     for (int i = 0; i < self->solid.vertices.count; i++)
         if (dn_wrench_dot(along, vertices[i].point) > dn_wrench_dot(along, vertices[best].point))
             best = i;
@@ -126,31 +128,32 @@ static dn_wrench6 unit_of(dn_wrench6 point)
     return dn_wrench_scale(point, 1 / sqrt(dn_wrench_dot(point, point)));
 }
 
-/* Five unit vectors square to `along` and to each other. They are random, which keeps rows apart. */
+/* Finds five orthonormal vectors perpendicular to `along`. They are random, which keeps the rows in general
+ * position. */
 static void find_tangents(fitting *self, dn_wrench6 along, dn_wrench6 tangents[AXES - 1])
 {
     for (int i = 0; i < AXES - 1; i++) {
-        dn_wrench6 next = dn_random_direction(&self->seed);
-        next = dn_wrench_step(next, along, -dn_wrench_dot(next, along));
+        dn_wrench6 next = dn_random_unit_wrench(&self->seed);
+        next = dn_wrench_mul_add(next, along, -dn_wrench_dot(next, along));
         for (int k = 0; k < i; k++)
-            next = dn_wrench_step(next, tangents[k], -dn_wrench_dot(next, tangents[k]));
+            next = dn_wrench_mul_add(next, tangents[k], -dn_wrench_dot(next, tangents[k]));
         tangents[i] = unit_of(next);
     }
 }
 
-/* The plane through the boundary under the vertex and under five points beside it. */
-static void cut_off(dn_context *context, fitting *self, sample vertex)
+/* Adds the plane through the boundary under the vertex and under five points beside it. */
+static void add_cutting_plane(dn_context *context, fitting *self, sample vertex)
 {
     dn_wrench6 edge = dn_wrench_scale(vertex.point, vertex.room), tangents[AXES - 1];
     double length = sqrt(dn_wrench_dot(edge, edge));
     find_tangents(self, unit_of(edge), tangents);
     for (int i = 0; i < AXES - 1; i++)
-        self->samples[i].point = dn_wrench_step(edge, tangents[i], NUDGE * length);
+        self->samples[i].point = dn_wrench_mul_add(edge, tangents[i], TANGENT_ANGLE * length);
     dn_parallel_for(context, AXES - 1, measure, self);
     dn_wrench6 row = dn_wrench_scale(edge, 1 / (length * length));
     for (int i = 0; i < AXES - 1; i++) {
-        double slope = (1 / self->samples[i].room - 1) / NUDGE + 1e-6 * dn_random_share(&self->seed);
-        row = dn_wrench_step(row, tangents[i], dn_clamp(slope, -1, 1) / length);
+        double slope = (1 / self->samples[i].room - 1) / TANGENT_ANGLE + 1e-6 * dn_random_share(&self->seed);
+        row = dn_wrench_mul_add(row, tangents[i], dn_clamp(slope, -1, 1) / length);
     }
     self->solid.rows[self->solid.count++] = row;
 }
@@ -160,7 +163,7 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
     for (int before = 0; self->solid.count < rows && self->solid.count > before;) {
         before = self->solid.count;
         dn_progress(context, "cutting the polytope", 0.8 + 0.1 * before / rows);
-        dn_find_vertices(context, &self->solid);
+        dn_enumerate_vertices(context, &self->solid);
         sample scouts[SCOUTS];
         for (int i = 0; i < SCOUTS; i++)
             self->samples[i].point = random_vertex(self);
@@ -179,15 +182,15 @@ static void cut_to_shape(dn_context *context, fitting *self, int rows)
             }
             if (worst < 0)
                 break;
-            cut_off(context, self, scouts[worst]);
+            add_cutting_plane(context, self, scouts[worst]);
         }
     }
 }
 
-/* Draws in the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
+/* Tightens the rows that the point is nearest to, so that only `room` of it is left inside. The boundary is a
  * rounded cone about the pull, and vertices stand out sideways; so a row is tilted to keep its reach there.
  */
-static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
+static void tighten_rows(dn_polytope6 *solid, const dn_polytope6 *before, sample failed)
 {
     double most = gauge(before, failed.point);
     for (int i = 0; i < solid->count; i++) {
@@ -204,9 +207,9 @@ static void draw_in(dn_solid6 *solid, const dn_solid6 *before, sample failed)
 }
 
 /* Moves the nearest row in past each point of the ramp's boundary that is inside. */
-static void leave_out_rays(fitting *self, const dn_envelope_map *map)
+static void exclude_failures(fitting *self, const dn_envelope_map *map)
 {
-    dn_solid6 *solid = &self->solid;
+    dn_polytope6 *solid = &self->solid;
     for (const dn_envelope_ray *ray = map->rays.items; ray < map->rays.items + map->rays.count; ray++) {
         double load = dn_max(ray->points[DN_PATH_RAMP].load, MIN_REACH * map->grasp.suction);
         dn_wrench6 point = point_at(self, dn_wrench_scale(ray->direction, load));
@@ -222,17 +225,17 @@ static void leave_out_rays(fitting *self, const dn_envelope_map *map)
 /* Vertices are the hardest test of a convex boundary, and points of faces find where it is hollow. */
 static bool verify_once(dn_context *context, fitting *self)
 {
-    dn_find_vertices(context, &self->solid);
+    dn_enumerate_vertices(context, &self->solid);
     for (int i = 0; i < TRIES; i++) {
-        dn_wrench6 point = i % 4 == 3 ? dn_random_direction(&self->seed) : random_vertex(self);
+        dn_wrench6 point = i % 4 == 3 ? dn_random_unit_wrench(&self->seed) : random_vertex(self);
         self->samples[i].point = dn_wrench_scale(point, 1 / gauge(&self->solid, point));
     }
     dn_parallel_for(context, TRIES, try_sample, self);
-    dn_solid6 before = self->solid;
+    dn_polytope6 before = self->solid;
     bool is_clean = true;
     for (int i = 0; i < TRIES; i++)
         if (self->samples[i].room < 1) {
-            draw_in(&self->solid, &before, self->samples[i]);
+            tighten_rows(&self->solid, &before, self->samples[i]);
             is_clean = false;
         }
     return is_clean;
@@ -244,12 +247,12 @@ static int verify(dn_context *context, fitting *self, const dn_envelope_map *map
     int clean = 0;
     for (int round = 0; clean < CLEAN_ROUNDS && round < MAX_ROUNDS; round++) {
         dn_progress(context, "verifying the polytope", 0.9 + 0.1 * round / (round + PATIENT_ROUNDS));
-        leave_out_rays(self, map);
+        exclude_failures(self, map);
         clean = verify_once(context, self) ? clean + 1 : 0;
         for (int i = 0; clean == 0 && round >= PATIENT_ROUNDS && i < self->solid.count; i++)
             self->solid.rows[i] = dn_wrench_scale(self->solid.rows[i], 1 / SHRINKING);
     }
-    dn_find_vertices(context, &self->solid);
+    dn_enumerate_vertices(context, &self->solid);
     return clean;
 }
 
@@ -275,14 +278,6 @@ static void take_rows(const fitting *self, double margin, dn_wrench_polytope *po
         polytope->bounds[polytope->count++] = (1 - margin) / length;
     }
     polytope->vertex_count = self->solid.vertices.count;
-}
-
-double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench)
-{
-    double most = 0;
-    for (int i = 0; i < polytope->count; i++)
-        most = dn_max(most, dn_wrench_dot(polytope->normals[i], wrench) / polytope->bounds[i]);
-    return most > 0 ? 1 / most : INFINITY;
 }
 
 static void compare_with_rays(dn_context *context, dn_envelope_map *map)

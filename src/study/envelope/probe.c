@@ -1,18 +1,19 @@
 /* Loads a rig along one direction, and watches how the grasp ends. */
-#include "study/envelope/shared.h"
+#include "study/envelope/probe.h"
+
 #include "study/margin/grasp_failure.h"
 
-/* s, at a pace of 1 */
+/* These times are in s, at a pace of 1. */
 #define SCOUTING_TIME 0.4 /* to reach the suction force */
 #define RISING_TIME 0.2
 #define HOLDING_TIME 0.3
 #define AFTERMATH_TIME 0.5
 
-#define APPROACH 0.75    /* the share of the scout's load from which a ramp is slow */
-#define SLOW_STRETCH 0.1 /* s. A failure sooner than this after the fast rise may be of its making. */
-#define MIN_LOAD 1e-4    /* of the suction force; less counts as none */
-#define WIDENING 1.25    /* of a search that has yet to bracket the boundary */
-#define RESOLUTION 1.03  /* of that bracket in the end */
+#define APPROACH 0.75    /* the fraction of the scout's load from which a ramp is slow */
+#define SLOW_STRETCH 0.1 /* a failure sooner than this after the fast rise may be due to it, s */
+#define MIN_LOAD 1e-4    /* a smaller fraction of the suction force counts as no load */
+#define WIDENING 1.25    /* the growth factor of a search that has yet to bracket the boundary */
+#define RESOLUTION 1.03  /* the final ratio of that bracket's ends */
 #define LEVEL_TILT 0.1   /* the cups' spread in height over their mean lift, up to which they pull off */
 
 #define GIVING_OUT (DN_FLAG_PEN_WARN | DN_FLAG_BEND_WARN)
@@ -29,7 +30,7 @@ typedef struct profile {
     double load;     /* N: where a scout or a rise ends, or a sweep's peak */
     double rise;     /* s */
     double duration; /* s */
-    double rate;     /* of the creep, 1/s */
+    double rate;     /* the slow ramp's rate, 1/s */
     double from, to; /* Hz */
 } profile;
 
@@ -38,24 +39,24 @@ typedef struct trial {
     dn_world *world;
     dn_wrench6 direction;
     double time;
-    dn_last_hold *holds; /* of each cup */
+    dn_last_hold *holds; /* one a cup */
     int holding;
-    double slip;   /* that the limit is on, m */
+    double slip;   /* the slip that the limit applies to, m */
     bool is_level; /* when half of them last held */
     dn_boundary_point point;
 } trial;
 
 static double load_at(const profile *along, double time)
 {
-    double share = dn_min(time / along->rise, 1);
+    double fraction = dn_min(time / along->rise, 1);
     if (along->shape == SCOUT)
-        return along->load * share;
+        return along->load * fraction;
     if (along->shape == SWEEP) {
         double cycles = time * (along->from + (along->to - along->from) * time / (2 * along->duration));
         return along->load * (1 - cos(2 * DN_PI * cycles)) / 2;
     }
     double creep = along->shape == RISE_AND_CREEP ? exp(along->rate * (time - along->rise)) : 1;
-    return along->load * creep * share * share * (3 - 2 * share);
+    return along->load * creep * fraction * fraction * (3 - 2 * fraction);
 }
 
 static bool is_level(const dn_envelope_rig *rig, const dn_object_state *carton)
@@ -70,7 +71,7 @@ static bool is_level(const dn_envelope_rig *rig, const dn_object_state *carton)
 static void take_step(trial *self, double load)
 {
     const dn_envelope_rig *rig = self->rig;
-    dn_object_state carton = dn_rig_step(self->world, dn_wrench_step(rig->base, self->direction, load));
+    dn_object_state carton = dn_rig_step(self->world, dn_wrench_mul_add(rig->base, self->direction, load));
     if (2 * self->holding > rig->grasp.holding_cups)
         self->is_level = is_level(rig, &carton);
     self->time += rig->world.step;
@@ -93,10 +94,10 @@ static void take_step(trial *self, double load)
     self->slip = rig->is_strict ? most_slip : slip / dn_max(self->holding, 1);
 }
 
-static dn_outcome judge(trial *self)
+static dn_outcome classify_outcome(trial *self)
 {
     int cups = self->rig->grasp.holding_cups;
-    bool is_coming_off = self->holding <= DN_FIRM_SHARE * cups;
+    bool is_coming_off = self->holding <= DN_FIRM_FRACTION * cups;
     dn_outcome parting = self->is_level ? DN_OUTCOME_PULL_OFF : DN_OUTCOME_PEEL;
     if (self->holding == 0)
         return parting;
@@ -136,7 +137,7 @@ static trial run_trial(dn_context *context, const dn_envelope_rig *rig, dn_wrenc
         double load = dn_min(load_at(&along, self.time + rig->world.step / 2), rig->def->most_load);
         take_step(&self, load);
         self.point.load = along.shape == SWEEP ? along.load : load;
-        self.point.outcome = judge(&self);
+        self.point.outcome = classify_outcome(&self);
     }
     double end = self.time;
     if (!dn_is_failure(self.point.outcome))
@@ -170,8 +171,8 @@ dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig,
     return last.point;
 }
 
-dn_boundary_point dn_probe_shaking(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
-                                   dn_load_path path, dn_boundary_point ramp)
+dn_boundary_point dn_probe_vibration(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 direction,
+                                     dn_load_path path, dn_boundary_point ramp)
 {
     const dn_envelope_def *def = rig->def;
     profile along = {SWEEP, .rise = 1, .duration = def->chirp_time, .from = def->chirp_from,

@@ -1,5 +1,5 @@
-/* A penalised B-spline (Eilers and Marx, 1996) that trades closeness for jerk. It takes any spacing, has no
- * lag, and passes a frequency f by 1 / (1 + (f / cutoff)^6). */
+/* Smooths with a P-spline (Eilers and Marx 1996) that penalizes jerk. It takes any spacing, has no lag, and
+ * passes a frequency f with the gain 1 / (1 + (f / cutoff)^6). */
 #include "study/margin/smoothing.h"
 
 #include "core/base/sort.h"
@@ -11,7 +11,7 @@
 #define LOWEST_RATE 20      /* Hz; sparser poses are waypoints, whose corners would pass for noise */
 #define WINDOW 0.08         /* s; about the briefest move of a robot */
 #define MIN_MISFIT 1e-5     /* m */
-#define GAP_WEIGHT 1e-6     /* of the straight way between two poses, which settles long gaps */
+#define GAP_WEIGHT 1e-6     /* the weight of the line between two poses, which regularizes long gaps */
 
 enum {
     VALUES = DN_SPLINE_VALUES,
@@ -26,7 +26,7 @@ typedef struct curve {
     double *controls[VALUES];
 } curve;
 
-/* The mean, with no gap counted as longer than twice that of the lowest rate, s. */
+/* Returns the mean interval, s, with no gap counted as longer than twice that of the lowest rate. */
 static double usual_interval(dn_track all)
 {
     double sum = 0;
@@ -65,7 +65,8 @@ static void add_square(const dn_skyline *matrix, int first, const double row[BAN
             matrix->rows[first + i][first + j] += weight * row[i] * row[j];
 }
 
-static void pull_toward(const dn_skyline *matrix, const curve *path, const dn_track_point *at, double weight)
+static void add_data_term(const dn_skyline *matrix, const curve *path, const dn_track_point *at,
+                          double weight)
 {
     double row[BAND];
     int first = basis_at(path, at->time, row);
@@ -75,19 +76,20 @@ static void pull_toward(const dn_skyline *matrix, const curve *path, const dn_tr
             path->controls[k][first + i] += weight * row[i] * at->values[k];
 }
 
-static void pull_toward_track(const dn_skyline *matrix, const curve *path, dn_track all)
+static void add_data_terms(const dn_skyline *matrix, const curve *path, dn_track all)
 {
     const dn_track_point *last = all.points + all.count - 1, *from = all.points;
     for (const dn_track_point *at = all.points; at <= last; at++)
-        pull_toward(matrix, path, at, (at[at < last].time - at[-(at > all.points)].time) / 2 / path->spacing);
+        add_data_term(matrix, path, at,
+                      (at[at < last].time - at[-(at > all.points)].time) / 2 / path->spacing);
     for (int knot = 0; knot <= path->spans; knot++) {
         dn_track_point between = {.time = knot * path->spacing};
         while (from + 1 < last && from[1].time < between.time)
             from++;
-        double share = (between.time - from->time) / (from[1].time - from->time);
+        double fraction = (between.time - from->time) / (from[1].time - from->time);
         for (int k = 0; k < VALUES; k++)
-            between.values[k] = from->values[k] + share * (from[1].values[k] - from->values[k]);
-        pull_toward(matrix, path, &between, GAP_WEIGHT);
+            between.values[k] = from->values[k] + fraction * (from[1].values[k] - from->values[k]);
+        add_data_term(matrix, path, &between, GAP_WEIGHT);
     }
 }
 
@@ -113,7 +115,7 @@ static curve fit(dn_context *context, const char *name, dn_track all, double cut
     double stiffness = dn_min(pow(2 * DN_PI * cutoff * path.spacing, -6), 1e4);
     for (int span = 0; span < path.spans; span++)
         add_square(&matrix, span, (const double[]){-1, 3, -3, 1}, stiffness);
-    pull_toward_track(&matrix, &path, all);
+    add_data_terms(&matrix, &path, all);
     if (!dn_dense_plain()->factor(&matrix))
         dn_fail(context, DN_INVALID_INPUT, "%s has too few poses to smooth at %.3g Hz; set smoothing to 0",
                 name, cutoff);
@@ -145,7 +147,7 @@ static void average_over_windows(dn_context *context, double *values, int count,
     dn_release(context, sums);
 }
 
-/* The noise's variance round each point, but no less than the median, since rests may have none. */
+/* Returns the noise's variance round each point, but no less than the median, since rests may have none. */
 static double *local_variances(dn_context *context, dn_track all, int reach)
 {
     double *variances = DN_NEW(context, double, all.count);
@@ -165,10 +167,9 @@ static double *local_variances(dn_context *context, dn_track all, int reach)
     return variances;
 }
 
-/* Whether smoothing takes away more than noise: over the whole, or in one brisk move that a mean would hide.
- */
-static bool takes_motion(dn_context *context, const curve *path, dn_track all, double noise,
-                         const double *variances, int reach)
+/* Returns whether smoothing removes more than noise: overall, or in one brisk move that a mean would hide. */
+static bool removes_motion(dn_context *context, const curve *path, dn_track all, double noise,
+                           const double *variances, int reach)
 {
     double sum = 0, *misfits = DN_NEW(context, double, all.count);
     for (int i = 0; i < all.count; i++) {
@@ -184,7 +185,7 @@ static bool takes_motion(dn_context *context, const curve *path, dn_track all, d
     return takes;
 }
 
-/* The highest that tames the noise, or else the lowest that takes away little but noise. */
+/* Returns the highest cutoff that suppresses the noise, or else the lowest that removes little but noise. */
 static double choose_cutoff(dn_context *context, const char *name, dn_track all)
 {
     double noise = dn_track_noise(all), interval = usual_interval(all);
@@ -196,7 +197,7 @@ static double choose_cutoff(dn_context *context, const char *name, dn_track all)
     double *variances = local_variances(context, all, reach);
     for (bool takes = true; takes && cutoff < highest;) {
         curve path = fit(context, name, all, cutoff);
-        takes = takes_motion(context, &path, all, noise, variances, reach);
+        takes = removes_motion(context, &path, all, noise, variances, reach);
         release_curve(context, &path);
         cutoff *= takes ? 1.2 : 1;
     }

@@ -1,12 +1,14 @@
-/* The colouring, and the lists that say what each vertex is part of. */
-#include "sim/film/vbd/vbd.h"
+/* Colours the vertices and the edges for SIMD sweeps, and lists what each vertex is part of. */
+#include "sim/film/vbd/plan.h"
+
+#include "core/base/assert.h"
 
 #include <string.h>
 
-#define HARD_CAPS 0.5 /* of the cap: the strain at which a membrane is twice as stiff as a slack one */
+#define HARD_CAPS 0.5 /* at this fraction of the strain cap, a membrane is twice as stiff as a slack one */
 
-/* Times D over a triangle's area: the least that a membrane is softened to. Softer, a curved mesh of small
- * cells would crumple to ease its bending, which already sets how fast the iterations converge. */
+/* A membrane is softened to no less than this times D over a triangle's area. If it were softer, a curved
+ * mesh of small cells would crumple to ease its bending, which already limits the rate of convergence. */
 #define CELL_BENDING 10.0
 
 enum {
@@ -30,11 +32,11 @@ static void sum_counts(int *first, int count)
         first[i + 1] += first[i];
 }
 
-static dn_uses list_hinges(dn_context *context, dn_pool *pool, const dn_films *films)
+static dn_vertex_adjacency list_hinges(dn_context *context, dn_pool *pool, const dn_films *films)
 {
     const dn_sheet *sheet = &films->sheet;
-    dn_uses uses = {DN_POOL_NEW(context, pool, int, sheet->vertex_count + 1),
-                    DN_POOL_NEW(context, pool, int, 4 * sheet->edge_count)};
+    dn_vertex_adjacency uses = {DN_POOL_NEW(context, pool, int, sheet->vertex_count + 1),
+                                DN_POOL_NEW(context, pool, int, 4 * sheet->edge_count)};
     for (int use = 0; use < 4 * sheet->edge_count; use++)
         uses.first[hinge_vertex(&films->bending, use / 4, use % 4)] += is_hinge(sheet, use / 4);
     sum_counts(uses.first, sheet->vertex_count);
@@ -44,18 +46,18 @@ static dn_uses list_hinges(dn_context *context, dn_pool *pool, const dn_films *f
     return uses;
 }
 
-void dn_vbd_list_touches(dn_vbd *vbd)
+void dn_vbd_list_constraints(dn_vbd *vbd)
 {
-    const dn_touches *touches = &vbd->films->touches;
+    const dn_constraint_set *touches = &vbd->films->touches;
     int count = vbd->films->sheet.vertex_count, *first = vbd->touches.first;
     memset(first, 0, (size_t)(count + 1) * sizeof *first);
-    vbd->yielding_count = 0;
+    vbd->coupled_count = 0;
     for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *touch = &touches->items[i];
-        for (int k = 0; k < touch->count; k++)
-            first[touch->vertices[k]]++;
-        if (dn_grip_yields(&touch->grips[0]) || dn_grip_yields(&touch->grips[1]))
-            vbd->yielding[vbd->yielding_count++] = i;
+        const dn_film_constraint *constraint = &touches->items[i];
+        for (int k = 0; k < constraint->count; k++)
+            first[constraint->vertices[k]]++;
+        if (dn_attachment_has_dofs(&constraint->grips[0]) || dn_attachment_has_dofs(&constraint->grips[1]))
+            vbd->coupled[vbd->coupled_count++] = i;
     }
     sum_counts(first, count);
     for (int i = 0; i < touches->count; i++)
@@ -63,7 +65,8 @@ void dn_vbd_list_touches(dn_vbd *vbd)
             vbd->touches.items[--first[touches->items[i].vertices[k]]] = 4 * i + k;
 }
 
-/* Bending couples all that lie within two edges of each other. Greedy, in the vertices' order. */
+/* Colours the graph greedily, in the vertices' order. Bending couples all vertices within two edges of each
+ * other. */
 static int *colour_vertices(dn_context *context, const dn_vbd *vbd, int *colour_count)
 {
     const dn_sheet *sheet = &vbd->films->sheet;
@@ -101,6 +104,7 @@ static void group_vertices(dn_context *context, dn_pool *pool, dn_vbd *vbd)
             if (colours[vertex] != colour)
                 continue;
             if (!group || group->count == DN_WIDE) {
+                DN_ASSERT(vbd->group_count < sheet->vertex_count / DN_WIDE + colour_count);
                 group = &vbd->groups[vbd->group_count++];
                 group->first_fan = fans;
             }
@@ -109,12 +113,12 @@ static void group_vertices(dn_context *context, dn_pool *pool, dn_vbd *vbd)
             fans = group->end_fan = (int)dn_max(fans, group->first_fan + fan_size(sheet, vertex));
         }
     }
-    vbd->fans = (dn_membrane){DN_POOL_NEW(context, pool, dn_patches, fans), fans};
+    vbd->fans = (dn_membrane){DN_POOL_NEW(context, pool, dn_membrane_elements, fans), fans};
     vbd->softenings = DN_POOL_NEW(context, pool, dn_softening, fans);
     dn_release(context, colours);
 }
 
-static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
+static void build_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
 {
     const dn_sheet *sheet = &vbd->films->sheet;
     int vertex = group->vertices[lane];
@@ -124,8 +128,8 @@ static void lay_fans(const dn_vbd *vbd, const dn_vbd_group *group, int lane)
         int triangle = sheet->fans[sheet->first_fans[vertex] + (is_spare ? 0 : fan - group->first_fan)];
         const int *given = sheet->triangles[triangle];
         int own = given[1] == vertex ? 1 : given[2] == vertex ? 2 : 0;
-        dn_patch_lay(&vbd->fans.groups[fan], lane, sheet, triangle,
-                     (const int[]){vertex, given[(own + 1) % 3], given[(own + 2) % 3]});
+        dn_membrane_set_element(&vbd->fans.groups[fan], lane, sheet, triangle,
+                                (const int[]){vertex, given[(own + 1) % 3], given[(own + 2) % 3]});
         vbd->softenings[fan].inertia[lane] = film->mass / film->vertex_count / film->stretching;
         vbd->softenings[fan].bending[lane] =
             CELL_BENDING * film->bending / (film->stretching * dn_rest_area(sheet, triangle));
@@ -190,7 +194,7 @@ static dn_hinge_row row_of(const dn_films *films, int edge)
 void dn_vbd_find_bending(const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    wide *gradients = vbd->hinge_scratch; /* of one vertex's hinges, and else zero */
+    wide *gradients = vbd->hinge_scratch; /* zero but for the present vertex's hinges */
     for (int edge = 0; edge < films->sheet.edge_count; edge++)
         vbd->rows[edge] = row_of(films, edge);
     for (int vertex = 0; vertex < films->sheet.vertex_count; vertex++) {
@@ -203,7 +207,7 @@ void dn_vbd_find_bending(const dn_vbd *vbd)
             const dn_hinge_row *row = &vbd->rows[*use / 4];
             wide moment = wide_all(0), own = vbd->gradients[*use];
             for (int k = 0; k < DN_HINGE_PARTNERS; k++)
-                moment += gradients[row->edges[k]] * (row->stiffness[k] * vbd->leads[vertex]);
+                moment += gradients[row->edges[k]] * (row->stiffness[k] * vbd->damping_scales[vertex]);
             for (int k = 0; k < 3; k++)
                 vbd->blocks[vertex][k] += moment * own[k];
         }
@@ -212,37 +216,11 @@ void dn_vbd_find_bending(const dn_vbd *vbd)
     }
 }
 
-dn_vbd *dn_vbd_build(dn_context *context, dn_pool *pool, dn_films *films)
+void dn_vbd_plan(dn_context *context, dn_pool *pool, dn_vbd *vbd)
 {
-    const dn_sheet *sheet = &films->sheet;
-    size_t count = (size_t)sheet->vertex_count,
-           touches = (size_t)films->touches.capacity + (size_t)films->touches.fixed_count;
-    dn_vbd *vbd = DN_POOL_NEW(context, pool, dn_vbd, 1);
-    *vbd = (dn_vbd){.films = films,
-                    .hinges = list_hinges(context, pool, films),
-                    .rows = DN_POOL_NEW(context, pool, dn_hinge_row, sheet->edge_count),
-                    .hinge_scratch = DN_POOL_NEW(context, pool, wide, sheet->edge_count),
-                    .gradients = DN_POOL_NEW(context, pool, wide, 4 * DN_WIDE * films->bending.hinge_groups),
-                    .leads = DN_POOL_NEW(context, pool, double, count),
-                    .inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
-                    .blocks = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count),
-                    .pulls = DN_POOL_NEW(context, pool, wide, count),
-                    .searched = DN_POOL_NEW(context, pool, wide, count),
-                    .projected = DN_POOL_NEW(context, pool, wide, count),
-                    .loads = DN_POOL_NEW(context, pool, double, count),
-                    .eases = DN_POOL_NEW(context, pool, double, count),
-                    .shifts = DN_POOL_NEW(context, pool, wide, touches),
-                    .floors = DN_POOL_NEW(context, pool, double, touches),
-                    .are_idle = DN_POOL_NEW(context, pool, bool, touches),
-                    .yielding = DN_POOL_NEW(context, pool, int, touches),
-                    .descent = DN_POOL_NEW(context, pool, double, 4 * films->unknown_count)};
-    vbd->touches.first = DN_POOL_NEW(context, pool, int, count + 1);
-    vbd->touches.items = DN_POOL_NEW(context, pool, int, 4 * touches);
-    for (int i = 0; i < sheet->film_count; i++)
-        vbd->iterations = (int)dn_max(vbd->iterations, sheet->films[i].def.iterations);
+    vbd->hinges = list_hinges(context, pool, vbd->films);
     group_vertices(context, pool, vbd);
     for (int i = 0; i < DN_WIDE * vbd->group_count; i++)
-        lay_fans(vbd, &vbd->groups[i / DN_WIDE], i % DN_WIDE);
+        build_fans(vbd, &vbd->groups[i / DN_WIDE], i % DN_WIDE);
     group_edges(context, pool, vbd);
-    return vbd;
 }
