@@ -16,11 +16,6 @@ typedef struct serving {
     bool is_on_budget; /* the request's memory is the limit in force, not the user's own cap */
 } serving;
 
-bool dn_find_child_program(char path[PATH_MAX])
-{
-    return snprintf(path, PATH_MAX, "/proc/self/exe") > 0;
-}
-
 static void receive(void *data, size_t size)
 {
     if (fread(data, 1, size, stdin) != size)

@@ -4,6 +4,10 @@
 
 #include "core/base/sized.h"
 #include "core/math/mat3.h"
+#include "formats/export/mjcf.h"
+#include "formats/export/normals.h"
+#include "formats/export/urdf_sdf.h"
+#include "formats/export/usd.h"
 #include "formats/text/names.h"
 
 /* Nearer than this many times its size, a float holds an asset to 1e-5 of that size. */

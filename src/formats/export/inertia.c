@@ -1,5 +1,4 @@
-/* Mass and principal inertia, from the visual solid. */
-#include "formats/export/asset.h"
+#include "formats/export/inertia.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-/* MJCF for any host model: each element states whatever a host's defaults could change in its shape or mass.
- */
-#include "formats/export/asset.h"
+#include "formats/export/mjcf.h"
+
+#include "formats/export/urdf_sdf.h"
 #include "formats/text/names.h"
 
 /* MuJoCo refuses a moving body whose mass or moments are below 1e-15. */

@@ -1,5 +1,4 @@
-/* The visual mesh's OBJ text, with the normals that Drake's renderer demands. */
-#include "formats/export/asset.h"
+#include "formats/export/normals.h"
 
 /* A vertex is shaded smoothly if every face round it is within 25 degrees of its normal. */
 static const double least_smooth_cosine = 0.906;

@@ -3,7 +3,7 @@
 #define DN_FORMATS_EXPORT_PHYSX_H
 
 #include "core/math/mat3.h"
-#include "formats/export/asset.h"
+#include "formats/export/types.h"
 
 /* A vertex of `shape` is scaled by `units`, turned by `axes`, and moved by `middle`. */
 typedef struct dn_physx_piece {

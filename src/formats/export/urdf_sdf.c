@@ -1,5 +1,5 @@
-/* URDF and SDFormat. */
-#include "formats/export/asset.h"
+#include "formats/export/urdf_sdf.h"
+
 #include "formats/text/names.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* One self-contained USD layer: a rigid body, with the visual mesh and the hulls as its children. */
+#include "formats/export/usd.h"
+
 #include "formats/export/physx.h"
 #include "formats/text/names.h"
 

@@ -1,5 +1,7 @@
 #include "formats/log/columns.h"
 
+#include "formats/log/rows.h"
+#include "formats/log/trace.h"
 #include "formats/text/names.h"
 #include "formats/text/writer.h"
 

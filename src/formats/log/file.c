@@ -2,6 +2,9 @@
 
 #include "core/math/quat.h"
 #include "formats/log/columns.h"
+#include "formats/log/outcome.h"
+#include "formats/log/poses.h"
+#include "formats/log/pressure.h"
 #include "formats/text/names.h"
 
 #include <string.h>

@@ -1,5 +1,4 @@
-/* What a heading means, from its words. */
-#include "formats/log/columns.h"
+#include "formats/log/names.h"
 
 #include <string.h>
 

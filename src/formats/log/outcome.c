@@ -1,5 +1,4 @@
-/* The valve's state, and whether and when the grasp was lost. */
-#include "formats/log/columns.h"
+#include "formats/log/outcome.h"
 
 #include <dunnage/gripper.h>
 

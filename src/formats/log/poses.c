@@ -1,5 +1,4 @@
-/* Gathers the columns of the tool's pose and the carton's into samples. */
-#include "formats/log/columns.h"
+#include "formats/log/poses.h"
 
 #include "core/math/quat.h"
 #include "formats/log/jumps.h"

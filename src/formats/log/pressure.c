@@ -1,5 +1,6 @@
-/* Turns each pressure of a log into a vacuum in Pa. */
-#include "formats/log/columns.h"
+#include "formats/log/pressure.h"
+
+#include "formats/log/times.h"
 
 /* All in Pa. */
 #define STANDARD_ATMOSPHERE 101325.0

@@ -1,5 +1,4 @@
-/* Reads the cells of a table's rows, and settles which mark is the decimal one. */
-#include "formats/log/table.h"
+#include "formats/log/rows.h"
 
 #include <math.h>
 #include <string.h>

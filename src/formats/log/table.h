@@ -55,9 +55,6 @@ typedef struct dn_log_table {
 typedef bool (*dn_heading_test)(dn_word heading, const void *argument);
 void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is_known, const void *argument);
 
-/* Fills the values of each column that has a kind, and keeps only the rows that have a time. */
-void dn_log_table_read(dn_log_table *table, int time_column);
-
 /* Takes the next cell off the front of `rest`, without quotes and blanks. False when none is left. */
 bool dn_next_cell(dn_word *rest, char separator, dn_word *cell);
 

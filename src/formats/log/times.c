@@ -1,6 +1,6 @@
-/* Puts a log's rows in order of time, one row to a moment. */
+#include "formats/log/times.h"
+
 #include "core/base/sort.h"
-#include "formats/log/columns.h"
 
 #include <stdlib.h>
 #include <string.h>

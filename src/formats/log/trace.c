@@ -1,5 +1,4 @@
-/* Finds one gripper and one carton among the columns of a trace, which may have been reordered or thinned. */
-#include "formats/log/columns.h"
+#include "formats/log/trace.h"
 
 #include <string.h>
 

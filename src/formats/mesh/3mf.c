@@ -1,4 +1,5 @@
-/* 3MF: the core specification, and the Production extension, which spreads a model over several parts. */
+#include "formats/mesh/3mf.h"
+
 #include "formats/mesh/assembly.h"
 #include "formats/mesh/slicer.h"
 #include "formats/mesh/text.h"

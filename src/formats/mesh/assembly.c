@@ -1,5 +1,6 @@
 #include "formats/mesh/assembly.h"
 
+#include "formats/mesh/limits.h"
 #include "formats/mesh/text.h"
 
 #include <string.h>

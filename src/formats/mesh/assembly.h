@@ -3,7 +3,7 @@
 #ifndef DN_FORMATS_MESH_ASSEMBLY_H
 #define DN_FORMATS_MESH_ASSEMBLY_H
 
-#include "formats/mesh/reader.h"
+#include "formats/mesh/soup.h"
 
 typedef struct dn_affine {
     vec3 columns[4]; /* the last is the translation */

@@ -1,6 +1,8 @@
-/* FBX, and the Draco meshes of a glTF. assimp only parses; the nodes are multiplied out here, in double. */
+#include "formats/mesh/assimp.h"
+
 #include "formats/mesh/assembly.h"
-#include "formats/mesh/child.h"
+#include "formats/mesh/limits.h"
+#include "formats/mesh/polygon.h"
 #include "formats/mesh/text.h"
 
 #include <assimp/cimport.h>
@@ -8,9 +10,6 @@
 #include <assimp/scene.h>
 #include <errno.h>
 #include <string.h>
-
-/* What is packed weighs more than its bytes, in what assimp may take to read it. */
-#define FBX_PACKING 4.0
 
 void dn_refuse_import(dn_reader *reader, const char *reason)
 {
@@ -64,22 +63,6 @@ static dn_fbx_frame find_fbx_frame(const struct aiMetadata *settings)
     frame.states_up = find_setting(settings, "UpAxis", &frame.axis);
     find_setting(settings, "UpAxisSign", &frame.sign);
     return frame;
-}
-
-static void take_fbx_frame(dn_reader *reader, dn_fbx_frame frame)
-{
-    double centimetres = frame.centimetres, axis = frame.axis;
-    reader->unit_source = frame.states_unit ? DN_FRAME_FILE : DN_FRAME_FORMAT;
-    reader->up_source = frame.states_up ? DN_FRAME_FILE : DN_FRAME_FORMAT;
-    if (!(centimetres > 1e-12 && centimetres < 1e12) || !(axis >= 0 && axis <= 2))
-        DN_REFUSE(
-            reader,
-            "its UnitScaleFactor is %g and its UpAxis is %g; export it again, with a unit and an up axis",
-            centimetres, axis);
-    double scale = pow(10, 5 - floor(log10(centimetres))); /* six digits undo assimp's single precision */
-    reader->unit = round(centimetres * scale) / (scale * 100);
-    reader->up = (dn_up_axis)(DN_UP_X + (int)axis);
-    reader->upside_down = frame.sign < 0;
 }
 
 static dn_affine affine_of(const struct aiMatrix4x4 *m)
@@ -176,21 +159,4 @@ dn_fbx_frame dn_copy_scene(dn_reader *reader)
 
     add_node(reader, root, &DN_NO_MOVE); /* the root holds only assimp's own change of frame */
     return find_fbx_frame(reader->handles->scene->mMetaData);
-}
-
-dn_fbx_frame dn_read_with_assimp(dn_reader *reader, double weight)
-{
-    dn_fbx_frame frame;
-    if (dn_import_in_child(reader, weight, &frame))
-        return frame;
-    dn_import_scene(reader);
-    frame = dn_copy_scene(reader);
-    aiReleaseImport(reader->handles->scene);
-    reader->handles->scene = NULL;
-    return frame;
-}
-
-void dn_read_fbx(dn_reader *reader)
-{
-    take_fbx_frame(reader, dn_read_with_assimp(reader, FBX_PACKING * (double)reader->byte_count));
 }

@@ -1,9 +1,11 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for dladdr and environ
 #include "formats/mesh/child.h"
 
+#include <assimp/cimport.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -33,8 +35,13 @@ dn_child_greeting dn_greeting(void)
 
 #ifdef __linux__
 
-__attribute__((weak)) bool dn_find_child_program(char path[PATH_MAX])
+/* The command compiles this file for itself with DN_IS_COMMAND, and is then its own child. The shared library
+ * looks for the command that came with it. */
+static bool find_child_program(char path[PATH_MAX])
 {
+#ifdef DN_IS_COMMAND
+    return snprintf(path, PATH_MAX, "/proc/self/exe") > 0;
+#else
     /* A build folder and a wheel have the command beside the library. */
     static const char folders[][sizeof DN_LIB_TO_BIN + 1] = {".", DN_LIB_TO_BIN};
     Dl_info library;
@@ -50,6 +57,7 @@ __attribute__((weak)) bool dn_find_child_program(char path[PATH_MAX])
             access(path, X_OK) == 0)
             return true;
     return false;
+#endif
 }
 
 /* In a group of its own, so that Ctrl-C reaches only the caller, and does not look like a crash. */
@@ -76,7 +84,7 @@ static bool start_child(dn_read_handles *handles)
 {
     char program[PATH_MAX];
     int ends[2];
-    if (!dn_find_child_program(program) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (!find_child_program(program) || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     pid_t child = spawn(program, ends[1]);
     close(ends[1]);
@@ -198,7 +206,8 @@ static _Noreturn void refuse_for_child(dn_reader *reader, double seconds)
     dn_refuse_import(reader, reason);
 }
 
-bool dn_import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame)
+/* Returns false, with nothing read, if no child can be started. */
+static bool import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame)
 {
     dn_child_greeting expected = dn_greeting(), heard;
     if (!start_child(reader->handles) || !transfer(reader, POLLIN, &heard, sizeof heard) ||
@@ -216,4 +225,16 @@ bool dn_import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame)
         refuse_for_child(reader, request.seconds);
     dn_end_child(reader->handles);
     return true;
+}
+
+dn_fbx_frame dn_read_with_assimp(dn_reader *reader, double weight)
+{
+    dn_fbx_frame frame;
+    if (import_in_child(reader, weight, &frame))
+        return frame;
+    dn_import_scene(reader);
+    frame = dn_copy_scene(reader);
+    aiReleaseImport(reader->handles->scene);
+    reader->handles->scene = NULL;
+    return frame;
 }

@@ -3,9 +3,7 @@
 #ifndef DN_FORMATS_MESH_CHILD_H
 #define DN_FORMATS_MESH_CHILD_H
 
-#include "formats/mesh/reader.h"
-
-#include <limits.h>
+#include "formats/mesh/assimp.h"
 
 /* The child's only argument. It reads a request on standard input, and replies on standard output. */
 #define DN_CHILD_WORD "--serve-assimp"
@@ -35,12 +33,9 @@ typedef struct dn_child_object {
 
 dn_child_greeting dn_greeting(void);
 
-/* Finds the command that came with the shared library. The command replaces this with its own path. */
-bool dn_find_child_program(char path[PATH_MAX]);
-
-/* As dn_import_scene and dn_copy_scene. `weight` is the file's unpacked size in bytes, which sets what
- * assimp may take. Returns false, with nothing read, if no child can be started. */
-bool dn_import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame);
+/* Reads an FBX, or a GLB of Draco meshes, in the child, or in this process if no child can be started.
+ * `weight` is the file's unpacked size in bytes, which sets assimp's budget of time and memory. */
+dn_fbx_frame dn_read_with_assimp(dn_reader *reader, double weight);
 
 /* Ends the child, if there is one. */
 void dn_end_child(dn_read_handles *handles);

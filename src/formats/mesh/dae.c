@@ -1,7 +1,7 @@
-/* The visual scene of a COLLADA 1.4 or 1.5 file, as it stands before any animation. */
 #include "formats/mesh/dae.h"
 
 #include "core/math/quat.h"
+#include "formats/mesh/dae_mesh.h"
 
 enum {
     MAX_CONTROLLERS = 8 /* in a chain; a skin on a morph makes two */

@@ -1,5 +1,6 @@
-/* The triangles of a COLLADA <geometry>. */
-#include "formats/mesh/dae.h"
+#include "formats/mesh/dae_mesh.h"
+
+#include "formats/mesh/polygon.h"
 
 typedef struct mesh_reader {
     dn_dae *dae;

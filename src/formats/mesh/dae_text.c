@@ -1,7 +1,7 @@
-/* The XML, references and numbers of a COLLADA file, as exporters write them. */
-#include "formats/mesh/dae.h"
+#include "formats/mesh/dae_text.h"
 
 #include "core/base/utf8.h"
+#include "formats/mesh/limits.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,7 @@
-/* Draco has no C interface, so assimp decodes a glTF's Draco meshes. It gets a GLB of those alone. */
-#include "formats/mesh/gltf.h"
+#include "formats/mesh/draco.h"
+
+#include "formats/mesh/child.h"
+#include "formats/mesh/limits.h"
 
 #include <string.h>
 

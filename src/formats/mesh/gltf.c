@@ -1,8 +1,8 @@
-/* The scene of a glTF or GLB file, as a viewer shows it before any animation: morphed, skinned, and with
- * every instance. */
 #include "formats/mesh/gltf.h"
 
 #include "core/math/quat.h"
+#include "formats/mesh/draco.h"
+#include "formats/mesh/limits.h"
 
 #include <string.h>
 

@@ -1,61 +1,10 @@
-/* What the files that read glTF 2.0 and GLB share. */
+/* Reads the scene of a glTF or GLB file, as a viewer shows it before any animation: morphed, skinned, and
+ * with every instance. */
 #ifndef DN_FORMATS_MESH_GLTF_H
 #define DN_FORMATS_MESH_GLTF_H
 
-#include "formats/mesh/assembly.h"
+#include "formats/mesh/soup.h"
 
-#include <jansson.h>
-
-#define DN_DRACO "KHR_draco_mesh_compression"
-
-enum {
-    DN_GLB_JSON_START = 20,
-    DN_GLTF_FLOAT = 5126
-};
-
-typedef struct dn_gltf_bytes {
-    const char *at;
-    size_t count;
-} dn_gltf_bytes;
-
-typedef struct dn_gltf {
-    dn_reader *reader;
-    const json_t *root;
-    dn_gltf_bytes chunk;    /* a GLB's own buffer */
-    dn_gltf_bytes *buffers; /* each is loaded at its first use */
-} dn_gltf;
-
-dn_gltf dn_open_gltf(dn_reader *reader);
-void dn_close_gltf(dn_gltf *gltf);
-
-/* `index` as a place in a top-level list, and the item there. An absent index is 0. */
-size_t dn_gltf_index(const dn_gltf *gltf, const char *list, const json_t *index);
-const json_t *dn_gltf_item(const dn_gltf *gltf, const char *list, const json_t *index);
-
-/* A member that is a whole number. */
-size_t dn_gltf_whole(const dn_gltf *gltf, const json_t *object, const char *key, size_t otherwise);
-size_t dn_gltf_count(const dn_gltf *gltf, const json_t *accessor_index);
-
-dn_gltf_bytes dn_gltf_view(dn_gltf *gltf, const json_t *index);
-
-/* The first `count` elements of an accessor, which must have that many, of `width` numbers each. */
-double *dn_gltf_numbers(dn_gltf *gltf, const json_t *index, size_t count, size_t width);
-
-static inline const json_t *dn_gltf_extension(const json_t *object, const char *name)
-{
-    return json_object_get(json_object_get(object, "extensions"), name);
-}
-
-static inline const json_t *dn_gltf_attribute(const json_t *object, const char *name)
-{
-    return json_object_get(json_object_get(object, "attributes"), name);
-}
-
-/* Whether it has positions, and only in Draco's form. */
-bool dn_needs_draco(const dn_gltf *gltf, const json_t *primitive);
-
-/* Returns a soup for each such primitive of each mesh, in their order. `firsts` gets the place of each
- * mesh's first. */
-dn_soup **dn_decode_draco(dn_gltf *gltf, dn_assembly *assembly, int *firsts);
+void dn_read_gltf(dn_reader *reader);
 
 #endif

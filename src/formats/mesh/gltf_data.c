@@ -1,5 +1,6 @@
-/* The JSON, buffers and accessors of a glTF or GLB file. */
-#include "formats/mesh/gltf.h"
+#include "formats/mesh/gltf_data.h"
+
+#include "formats/mesh/limits.h"
 #include "formats/text/json_in.h"
 
 #include <errno.h>

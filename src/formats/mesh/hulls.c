@@ -1,6 +1,7 @@
 /* dn_collider_read: the points of each hull in another tool's file or folder. */
 #include "core/base/sized.h"
 #include "core/base/sort.h"
+#include "formats/mesh/reader.h"
 #include "formats/mesh/text.h"
 
 #include <dirent.h>

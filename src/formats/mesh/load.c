@@ -1,5 +1,7 @@
-/* Loads a file and tells its format. The contents decide before the extension does. */
-#include "formats/mesh/reader.h"
+#include "formats/mesh/load.h"
+
+#include "formats/mesh/limits.h"
+#include "formats/mesh/stl.h"
 
 #include <errno.h>
 #include <string.h>
@@ -11,32 +13,6 @@
 enum {
     HEAD_BYTES = 4096
 };
-
-const char *dn_format_name(dn_file_format format)
-{
-    static const char names[][5] = {"OBJ", "STL", "PLY", "glTF", "GLB", "DAE", "FBX", "3MF", ""};
-    return names[format];
-}
-
-dn_file_format dn_format_of_extension(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    for (int format = 0; dot && format < DN_FORMAT_UNKNOWN; format++)
-        if (strcasecmp(dot + 1, dn_format_name((dn_file_format)format)) == 0)
-            return (dn_file_format)format;
-    return DN_FORMAT_UNKNOWN;
-}
-
-const char *dn_find_bytes(const char *bytes, size_t length, const char *word)
-{
-    size_t word_length = strlen(word);
-    for (const char *end = bytes + length; (size_t)(end - bytes) >= word_length; bytes++) {
-        bytes = memchr(bytes, word[0], (size_t)(end - bytes) - word_length + 1);
-        if (!bytes || memcmp(bytes, word, word_length) == 0)
-            return bytes;
-    }
-    return NULL;
-}
 
 static _Noreturn void fail_to_read(dn_reader *reader)
 {
@@ -93,12 +69,6 @@ static size_t head_length(const dn_reader *reader)
 static bool head_has(const dn_reader *reader, const char *word)
 {
     return dn_find_bytes(reader->bytes, head_length(reader), word) != NULL;
-}
-
-bool dn_is_binary_stl(const dn_reader *reader)
-{
-    return reader->byte_count >= 84 &&
-           reader->byte_count == 84 + 50 * (size_t)dn_little_endian(reader->bytes + 80, 4);
 }
 
 static uint32_t wide_unit(const char *bytes, bool big_endian)

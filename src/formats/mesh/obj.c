@@ -1,4 +1,7 @@
-/* Wavefront OBJ. Faces are split after the last line, since one may name a vertex that comes later. */
+#include "formats/mesh/obj.h"
+
+#include "formats/mesh/limits.h"
+#include "formats/mesh/polygon.h"
 #include "formats/mesh/text.h"
 
 #include <string.h>

@@ -1,4 +1,6 @@
-/* PLY, ASCII and binary in either byte order. */
+#include "formats/mesh/ply.h"
+
+#include "formats/mesh/polygon.h"
 #include "formats/mesh/text.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
-/* Splits a polygon into triangles: a fan where that fits, else by clipping ears. */
-#include "formats/mesh/reader.h"
+#include "formats/mesh/polygon.h"
+
+#include "formats/mesh/limits.h"
 
 enum {
     MAX_CONCAVE_CORNERS = 50000 /* clipping takes the square of their number */

@@ -1,102 +1,29 @@
+/* Runs the reader of a file's format, converts units and axes, and makes the objects into named parts. */
 #include "formats/mesh/reader.h"
 
+#include "core/base/sized.h"
+#include "formats/mesh/3mf.h"
 #include "formats/mesh/child.h"
+#include "formats/mesh/dae.h"
+#include "formats/mesh/fbx.h"
+#include "formats/mesh/gltf.h"
+#include "formats/mesh/limits.h"
+#include "formats/mesh/obj.h"
+#include "formats/mesh/ply.h"
+#include "formats/mesh/stl.h"
+#include "formats/mesh/unit_check.h"
 #include "formats/mesh/zip.h"
 
 #include <assimp/cimport.h>
 #include <dirent.h>
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* The length of the valid UTF-8 sequence at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text, size_t available)
-{
-    if (text[0] < 0x80)
-        return 1;
-    size_t length = text[0] >= 0xF0 ? 4 : text[0] >= 0xE0 ? 3 : 2;
-    if (text[0] < 0xC2 || text[0] > 0xF4 || length > available)
-        return 0;
-    uint32_t code = text[0] & (0x7Fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3Fu);
-    }
-    bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    return overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
-}
-
-size_t dn_encode_utf8(char *target, uint32_t code)
-{
-    size_t tail = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    target[0] = (char)(tail == 0 ? code : 0xFF80u >> tail | code >> 6 * tail);
-    for (size_t i = 1; i <= tail; i++)
-        target[i] = (char)(0x80 | (code >> 6 * (tail - i) & 0x3F));
-    return tail + 1;
-}
-
-static int hex_value(char c)
-{
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : -1;
-}
-
-void dn_decode_uri(char *uri)
-{
-    char *out = uri;
-    for (const char *at = uri; *at; at++) {
-        if (at[0] == '%' && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0) {
-            *out++ = (char)(16 * hex_value(at[1]) + hex_value(at[2]));
-            at += 2;
-        } else {
-            *out++ = *at;
-        }
-    }
-    *out = 0;
-}
-
-/* Writes whole characters only, and a zero. Control characters become spaces. */
-static void copy_as_utf8(char *target, size_t room, const char *text, size_t length)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t written = 0;
-    for (size_t i = 0; i < length && written + 4 < room;) {
-        size_t step = sequence_length(bytes + i, length - i);
-        if (step == 0) {
-            target[written++] = (char)(0xC0 | bytes[i] >> 6);
-            target[written++] = (char)(0x80 | (bytes[i++] & 0x3F));
-        }
-        for (; step > 0; step--, i++)
-            target[written++] = (char)(bytes[i] < ' ' ? ' ' : bytes[i]);
-    }
-    target[written] = 0;
-}
-
-char *dn_reader_copy_text(dn_reader *reader, const char *text, size_t length)
-{
-    char *copy = DN_NEW(reader->context, char, 2 * length + 5);
-    copy_as_utf8(copy, 2 * length + 5, text, length);
-    return copy;
-}
-
-void dn_reader_warn(dn_reader *reader, const char *format, ...)
-{
-    dn_error warning;
-    va_list arguments;
-    va_start(arguments, format);
-    dn_error_set_list(&warning, DN_OK, format, arguments);
-    va_end(arguments);
-    char *text = dn_reader_copy_text(reader, warning.message, strlen(warning.message));
-    DN_PUSH(reader->context, reader->warnings, text);
-}
-
-void dn_reader_start_object(dn_reader *reader, dn_soup_objects *objects, const char *name, size_t length)
-{
-    dn_soup_object object = {dn_reader_copy_text(reader, name, length), reader->vertices.count,
-                             reader->triangles.count};
-    DN_PUSH(reader->context, *objects, object);
-}
+/* The longest side that draws no warning, m. A unit that the caller gave is doubted less. */
+#define SHORTEST_PLAUSIBLE 0.002
+#define LONGEST_PLAUSIBLE 5.0
+#define CALLER_LEEWAY 4.0
 
 dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, void *argument),
                       void *argument, dn_read_handles *handles, const char *path, dn_error *error)
@@ -117,7 +44,7 @@ dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, v
         dn_error whole;
         dn_error_set(&whole, status, "%.400s%s: %s", path, handles->member, cause.message);
         error->status = status;
-        copy_as_utf8(error->message, sizeof error->message, whole.message, strlen(whole.message));
+        dn_copy_as_utf8(error->message, sizeof error->message, whole.message, strlen(whole.message));
     }
     return status;
 }
@@ -188,7 +115,7 @@ void dn_read_soup(dn_reader *reader, const dn_read_def *def)
     apply_frame(reader, def);
 }
 
-void dn_read_vertices(dn_reader *reader, const dn_mesh_def *mesh, const dn_read_def *def)
+static void read_vertices(dn_reader *reader, const dn_mesh_def *mesh, const dn_read_def *def)
 {
     check_def(reader, def);
     reader->unit = 1;
@@ -202,11 +129,217 @@ void dn_read_vertices(dn_reader *reader, const dn_mesh_def *mesh, const dn_read_
     apply_frame(reader, def);
 }
 
-void dn_reader_release(dn_reader *reader)
+void dn_read_def_init(dn_read_def *def, size_t size)
 {
-    for (int i = 0; i < reader->objects.count; i++)
-        dn_release(reader->context, reader->objects.items[i].name);
-    dn_release(reader->context, reader->objects.items);
-    dn_release(reader->context, reader->triangles.items);
-    dn_release(reader->context, reader->vertices.items);
+    dn_sized_init(def, size, &(dn_read_def){.size = sizeof *def, .unit = DN_AUTO, .up = DN_UP_AUTO});
+}
+
+dn_read_def dn_read_def_for(dn_source_def source)
+{
+    dn_read_def def;
+    dn_read_def_init(&def, sizeof def);
+    if (source.units > 0)
+        def.unit = dn_length_in_metres(1, (dn_length_unit)(source.units - 1), 0);
+    def.up = (dn_up_axis)source.up;
+    return def;
+}
+
+struct dn_mesh_file {
+    dn_mesh_file_info info;
+    dn_mesh *mesh;
+    char **warnings;
+};
+
+typedef struct read_call {
+    const char *path;
+    const dn_mesh_def *arrays;
+    dn_read_def def;
+    dn_read_handles handles;
+    dn_mesh_file **file;
+} read_call;
+
+typedef struct named_run {
+    const char *name;
+    int object, first_triangle, end_triangle;
+    int namesake; /* the first run with this name */
+    int rank;     /* among those with this name */
+} named_run;
+
+static int compare_names(const void *left, const void *right)
+{
+    const named_run *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order != 0 ? order : a->object - b->object;
+}
+
+static named_run *find_runs(dn_reader *reader, int *count)
+{
+    named_run *runs = DN_NEW(reader->context, named_run, reader->objects.count);
+    *count = 0;
+    for (int i = 0; i < reader->objects.count; i++) {
+        const dn_soup_object *object = &reader->objects.items[i];
+        int end = i + 1 < reader->objects.count ? object[1].first_triangle : reader->triangles.count;
+        if (end > object->first_triangle) {
+            runs[*count] = (named_run){object->name, *count, object->first_triangle, end, *count, 0};
+            ++*count;
+        }
+    }
+    named_run *sorted = dn_duplicate(reader->context, runs, (size_t)*count, sizeof *runs);
+    qsort(sorted, (size_t)*count, sizeof *sorted, compare_names);
+    for (int i = 1; i < *count; i++) {
+        if (strcmp(sorted[i].name, sorted[i - 1].name) == 0) {
+            runs[sorted[i].object].namesake = runs[sorted[i - 1].object].namesake;
+            runs[sorted[i].object].rank = runs[sorted[i - 1].object].rank + 1;
+        }
+    }
+    dn_release(reader->context, sorted);
+    return runs;
+}
+
+/* Objects that share a name become "wheel", "wheel_2" and so on. */
+static const char *part_name(dn_reader *reader, const named_run *run, int run_count)
+{
+    const char *name = run->name[0] || run_count == 1 ? run->name : "part";
+    if (run->rank == 0)
+        return name;
+    size_t room = strlen(name) + 16;
+    char *numbered = DN_NEW(reader->context, char, room);
+    snprintf(numbered, room, "%s_%d", name, run->rank + 1);
+    return numbered;
+}
+
+static dn_mesh *build_mesh(dn_reader *reader)
+{
+    int run_count;
+    named_run *runs = find_runs(reader, &run_count);
+    uint32_t *parts = DN_NEW(reader->context, uint32_t, reader->triangles.count), part_count = 0;
+    const char **names = DN_NEW(reader->context, const char *, run_count);
+    for (int i = 0; i < run_count; i++) {
+        bool resumed = reader->names_resume && runs[i].rank > 0;
+        uint32_t part = resumed ? parts[runs[runs[i].namesake].first_triangle] : part_count++;
+        if (!resumed)
+            names[part] = part_name(reader, &runs[i], run_count);
+        for (int t = runs[i].first_triangle; t < runs[i].end_triangle; t++)
+            parts[t] = part;
+    }
+    dn_mesh_def def = {.size = sizeof def,
+                       .vertices = (const double *)reader->vertices.items,
+                       .vertex_count = (size_t)reader->vertices.count,
+                       .triangles = (const uint32_t *)reader->triangles.items,
+                       .triangle_count = (size_t)reader->triangles.count,
+                       .triangle_parts = parts,
+                       .part_names = names,
+                       .part_count = part_count};
+    return dn_mesh_build(reader->context, &def);
+}
+
+static void warn_of_size(dn_reader *reader, const dn_mesh *mesh)
+{
+    double length = dn_box_longest_side(mesh->box),
+           leeway = reader->unit_source == DN_FRAME_CALLER ? CALLER_LEEWAY : 1;
+    double in_file = length / reader->unit;
+    double longest =
+        reader->unit_source == DN_FRAME_ASSUMED ? DN_DOUBTFUL_LENGTH : LONGEST_PLAUSIBLE * leeway;
+    if (length > longest || length < SHORTEST_PLAUSIBLE / leeway)
+        dn_reader_warn(reader,
+                       "the mesh is %.4g m long; if that is wrong, give the file's unit with --units "
+                       "(m: %.4g m, cm: %.4g m, mm: %.4g m, in: %.4g m)",
+                       length, in_file, in_file / 100, in_file / 1000, in_file * 0.0254);
+}
+
+static void warn_of_holes(dn_reader *reader, const dn_mesh *mesh)
+{
+    if (mesh->open_edges == 0)
+        return;
+    vec3 place = mesh->vertices[dn_side_start(mesh, mesh->rim_sides[0])];
+    dn_reader_warn(
+        reader,
+        "the mesh is open: %zu edges have a face on one side only, one of them at (%.6g, %.6g, %.6g) m",
+        mesh->open_edges, place.x, place.y, place.z);
+}
+
+static dn_mesh *mesh_from_file(dn_reader *reader, const dn_read_def *def)
+{
+    dn_read_soup(reader, def);
+    if (reader->triangles.count == 0)
+        DN_REFUSE(reader,
+                  "a point cloud: %d vertices and no faces; reconstruct a surface first, or export it with "
+                  "its faces",
+                  reader->vertices.count);
+    dn_progress(reader->context, "reading", 0.5);
+    return build_mesh(reader);
+}
+
+static dn_mesh *mesh_from_arrays(dn_reader *reader, const dn_mesh_def *arrays, const dn_read_def *def)
+{
+    dn_mesh_def placed = {.size = sizeof placed};
+    dn_sized_copy(&placed, arrays);
+    read_vertices(reader, &placed, def);
+    placed.vertices = (const double *)reader->vertices.items;
+    return dn_mesh_build(reader->context, &placed);
+}
+
+static void read_mesh_file(dn_context *context, void *argument)
+{
+    read_call *call = argument;
+    dn_reader reader = {.context = context, .handles = &call->handles, .path = call->path};
+    dn_mesh *mesh = call->arrays ? mesh_from_arrays(&reader, call->arrays, &call->def)
+                                 : mesh_from_file(&reader, &call->def);
+    warn_of_size(&reader, mesh);
+    warn_of_holes(&reader, mesh);
+
+    dn_mesh_file *file = DN_NEW(context, dn_mesh_file, 1);
+    *file = (dn_mesh_file){.info = {.size = sizeof file->info,
+                                    .mesh = mesh,
+                                    .format = call->arrays ? "arrays" : dn_format_name(reader.format),
+                                    .unit = reader.unit,
+                                    .unit_source = reader.unit_source,
+                                    .up = reader.up,
+                                    .up_source = reader.up_source,
+                                    .warnings = (const char *const *)reader.warnings.items,
+                                    .warning_count = (size_t)reader.warnings.count},
+                           .mesh = mesh,
+                           .warnings = reader.warnings.items};
+    for (int i = 0; i < reader.warnings.count; i++)
+        dn_keep(context, file->warnings[i]);
+    dn_keep(context, file->warnings);
+    dn_mesh_keep(context, mesh);
+    dn_keep(context, file);
+    *call->file = file;
+}
+
+dn_status dn_mesh_file_read(const char *path, const dn_read_def *def, const dn_run_def *run,
+                            dn_mesh_file **file, dn_error *error)
+{
+    return dn_mesh_file_open(path, NULL, def, run, file, error);
+}
+
+dn_status dn_mesh_file_open(const char *path, const dn_mesh_def *arrays, const dn_read_def *def,
+                            const dn_run_def *run, dn_mesh_file **file, dn_error *error)
+{
+    if (file)
+        *file = NULL;
+    if (!path || !file)
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "dn_mesh_file_read needs `path` and `file`; one is NULL");
+    read_call call = {.path = path, .arrays = arrays, .file = file};
+    dn_read_def_init(&call.def, sizeof call.def);
+    dn_sized_copy(&call.def, def);
+    return dn_read_run(run, read_mesh_file, &call, &call.handles, path, error);
+}
+
+void dn_mesh_file_get_info(const dn_mesh_file *file, dn_mesh_file_info *info)
+{
+    dn_sized_copy(info, file ? &file->info : &(dn_mesh_file_info){.size = sizeof *info});
+}
+
+void dn_mesh_file_destroy(dn_mesh_file *file)
+{
+    if (!file)
+        return;
+    for (size_t i = 0; i < file->info.warning_count; i++)
+        dn_release_kept(file->warnings[i]);
+    dn_release_kept(file->warnings);
+    dn_mesh_destroy(file->mesh);
+    dn_release_kept(file);
 }

@@ -1,4 +1,7 @@
-/* STL, binary and ASCII. Stored normals are ignored: the order of the vertices gives the side. */
+#include "formats/mesh/stl.h"
+
+#include "formats/mesh/limits.h"
+#include "formats/mesh/polygon.h"
 #include "formats/mesh/text.h"
 
 #include <string.h>
@@ -153,6 +156,12 @@ static void read_ascii(dn_reader *reader)
                   "line %ld: truncated, no \"endsolid\" after %d triangles; copy or export the file again",
                   p.scanner.line, reader->triangles.count);
     dn_scanner_finish(&p.scanner);
+}
+
+bool dn_is_binary_stl(const dn_reader *reader)
+{
+    return reader->byte_count >= 84 &&
+           reader->byte_count == 84 + 50 * (size_t)dn_little_endian(reader->bytes + 80, 4);
 }
 
 void dn_read_stl(dn_reader *reader)

@@ -3,7 +3,7 @@
 #define DN_FORMATS_MESH_TEXT_H
 
 #include "core/base/ascii.h"
-#include "formats/mesh/reader.h"
+#include "formats/mesh/soup.h"
 
 typedef struct dn_scanner {
     dn_reader *reader;

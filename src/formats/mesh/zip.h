@@ -2,7 +2,7 @@
 #ifndef DN_FORMATS_MESH_ZIP_H
 #define DN_FORMATS_MESH_ZIP_H
 
-#include "formats/mesh/tree.h"
+#include "formats/mesh/xml.h"
 
 typedef struct dn_zip_part {
     char *name;

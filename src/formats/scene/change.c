@@ -1,5 +1,7 @@
-/* Changes edit the JSON before it is read, so they are checked exactly as the file's own values are. */
-#include "formats/scene/parts.h"
+#include "formats/scene/change.h"
+
+#include "formats/scene/keys.h"
+#include "formats/scene/value.h"
 #include "formats/text/names.h"
 
 #include <jansson.h>

@@ -1,4 +1,11 @@
-#include "formats/scene/parts.h"
+#include "formats/scene/file.h"
+
+#include "formats/scene/film.h"
+#include "formats/scene/hulls.h"
+#include "formats/scene/mesh.h"
+#include "formats/scene/object.h"
+#include "formats/scene/trajectory.h"
+#include "formats/scene/value.h"
 #include "sim/dynamics/parameters.h"
 #include "sim/film/parameters.h"
 #include "sim/model/shape.h"
@@ -14,29 +21,6 @@ enum {
     PACK_VERSION = 1,
     FACE_COUNT = DN_FACE_MINUS_Z + 1
 };
-
-static const dn_parameter scene_rows[] = {
-    {DN_FIELD(dn_scene, duration, NUMBER), .unit = "s", .initial = {1}, .low = 1e-6, .high = 1e6,
-     .meaning = "How long the scene runs"},
-};
-
-dn_table dn_scene_table(void)
-{
-    return DN_TABLE(scene_rows);
-}
-
-dn_json_keys dn_scene_top_keys(dn_context *context)
-{
-    dn_json_keys keys = {0};
-    DN_PUSH(context, keys, "version");
-    DN_PUSH(context, keys, "generator");
-    dn_json_allow(context, &keys, dn_scene_table());
-    dn_json_allow(context, &keys, dn_world_table());
-    for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_FILM; kind++)
-        DN_PUSH(context, keys, dn_scene_list_name(kind));
-    DN_PUSH(context, keys, "loads");
-    return keys;
-}
 
 void dn_scene_file_load(dn_context *context, dn_scene_file *file)
 {
@@ -68,6 +52,25 @@ void dn_scene_file_close(dn_scene_file *file)
     }
 }
 
+dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
+{
+    dn_texts warnings = {0};
+    dn_scene_add_mesh_warnings(context, file, &warnings);
+    for (const dn_scene_note *note = file->notes; note; note = note->next)
+        DN_PUSH(context, warnings, dn_format(context, "%s", note->text));
+    dn_scene_add_recording_notes(context, file, &warnings);
+    return warnings;
+}
+
+dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file)
+{
+    dn_texts paths = {0};
+    DN_PUSH(context, paths, file->json.path);
+    dn_scene_add_recording_paths(context, file, &paths);
+    dn_scene_add_mesh_paths(context, file, &paths);
+    return paths;
+}
+
 void dn_scene_file_pack(dn_writer *out, const dn_scene_file *file)
 {
     dn_pack_count(out, PACK_VERSION);
@@ -86,18 +89,6 @@ void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *
     dn_scene_unpack_meshes(&in, file);
     dn_scene_unpack_recordings(&in, file);
     dn_unpack_require(&in, in.next == in.end);
-}
-
-void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)
-{
-    dn_scene_note **end = &file->notes;
-    for (; *end; end = &(*end)->next)
-        if (strcmp((*end)->text, text) == 0)
-            return;
-    dn_scene_note *note = dn_allocate(context, 1, sizeof *note + strlen(text) + 1);
-    memcpy(note->text, text, strlen(text) + 1);
-    dn_keep(context, note);
-    *end = note;
 }
 
 /* The names of what a load can act on, cartons first. */

@@ -1,5 +1,8 @@
-/* A scene's films and their pins. */
-#include "formats/scene/parts.h"
+#include "formats/scene/film.h"
+
+#include "formats/scene/mesh.h"
+#include "formats/scene/object.h"
+#include "formats/scene/value.h"
 #include "sim/film/parameters.h"
 
 static void read_pin_vertices(dn_json_node list, const dn_film_def *film, const dn_scene_numbering *numbering,

@@ -1,10 +1,10 @@
-/* Bodies made of the hulls that `dunnage collide` wrote, or of points in the scene. Each is read once for a
- * scene file. */
+#include "formats/scene/hulls.h"
+
 #include <dunnage/mesh_file.h>
 
 #include "colliders/decompose/collider.h"
 #include "core/math/vec3.h"
-#include "formats/scene/parts.h"
+#include "formats/scene/value.h"
 #include "formats/task/report_file.h"
 #include "sim/model/parameters.h"
 #include "sim/model/shape.h"

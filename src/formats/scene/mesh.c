@@ -1,10 +1,10 @@
-/* A film's mesh, from a file or from the scene itself. Each file is read once for a scene file.
- * dn_mesh_build is for solids: it turns triangles over, and does not say where a vertex went. */
+#include "formats/scene/mesh.h"
+
 #include "colliders/task/rows.h"
 #include "core/geometry/mesh_weld.h"
 #include "formats/mesh/reader.h"
 #include "formats/mesh/unit_check.h"
-#include "formats/scene/parts.h"
+#include "formats/scene/value.h"
 #include "sim/film/parameters.h"
 
 #include <jansson.h>
@@ -212,16 +212,11 @@ dn_scene_numbering dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn
     return mesh->has_numbers ? numbering : (dn_scene_numbering){0};
 }
 
-dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
+void dn_scene_add_mesh_warnings(dn_context *context, const dn_scene_file *file, dn_texts *warnings)
 {
-    dn_texts warnings = {0};
     for (const dn_scene_mesh *mesh = file->meshes; mesh; mesh = mesh->next)
         for (int i = 0; i < mesh->warning_count; i++)
-            DN_PUSH(context, warnings, dn_format(context, "%s: %s", mesh->path, mesh->warnings[i]));
-    for (const dn_scene_note *note = file->notes; note; note = note->next)
-        DN_PUSH(context, warnings, dn_format(context, "%s", note->text));
-    dn_scene_add_recording_notes(context, file, &warnings);
-    return warnings;
+            DN_PUSH(context, *warnings, dn_format(context, "%s: %s", mesh->path, mesh->warnings[i]));
 }
 
 void dn_scene_add_mesh_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths)

@@ -1,5 +1,9 @@
-/* A scene's bodies, cartons and grippers. */
-#include "formats/scene/parts.h"
+#include "formats/scene/object.h"
+
+#include "formats/scene/hulls.h"
+#include "formats/scene/keys.h"
+#include "formats/scene/trajectory.h"
+#include "formats/scene/value.h"
 #include "formats/text/names.h"
 #include "sim/carton/parameters.h"
 #include "sim/suction/parameters.h"
@@ -11,18 +15,6 @@ enum {
     MAX_ITEMS = 1000000, /* keyframes, events or points; the world may take fewer */
     SHAPE_COUNT = DN_SHAPE_HULLS + 1
 };
-
-const char *dn_scene_list_name(dn_object_kind kind)
-{
-    static const char *const names[] = {"bodies", "cartons", "grippers", "films"};
-    return names[kind];
-}
-
-const char *dn_scene_default_name(dn_context *context, dn_object_kind kind, int index)
-{
-    static const char *const names[] = {"body", "carton", "gripper", "film"};
-    return dn_format(context, "%s%d", names[kind], index);
-}
 
 const char *dn_scene_read_name(dn_json_node *object, dn_object_kind kind, int index)
 {

@@ -1,6 +1,8 @@
-/* The recorded motions that grippers follow. Each file is read and smoothed once for a scene file. */
+#include "formats/scene/trajectory.h"
+
 #include "formats/log/file.h"
-#include "formats/scene/parts.h"
+#include "formats/scene/keys.h"
+#include "formats/scene/value.h"
 #include "sim/model/drive.h"
 #include "sim/model/parameters.h"
 #include "study/margin/smoothing.h"
@@ -15,15 +17,6 @@ enum {
     MAX_COLUMNS = 1000
 };
 
-typedef struct options {
-    double smoothing;
-} options;
-
-static const dn_parameter option_rows[] = {
-    {DN_FIELD(options, smoothing, NUMBER), .unit = "Hz", .initial = {DN_AUTO}, .high = 1e4,
-     .automatic = "from the noise", .meaning = "Faster changes in the file are taken for noise; 0 for none"},
-};
-
 typedef struct dn_scene_recording {
     struct dn_scene_recording *next;
     char *path, *key; /* the key holds all else that the reading depends on */
@@ -33,11 +26,6 @@ typedef struct dn_scene_recording {
     bool is_trace;
     dn_texts notes;
 } dn_scene_recording;
-
-dn_table dn_scene_trajectory_table(void)
-{
-    return DN_TABLE(option_rows);
-}
 
 static void gather_events(dn_context *context, const dn_log *log, dn_scene_recording *recording)
 {
@@ -180,14 +168,14 @@ void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper
     dn_context *context = node.context;
     dn_trajectory_def *def = DN_NEW(context, dn_trajectory_def, 1);
     dn_trajectory_def_init(def, sizeof *def);
-    options chosen;
-    dn_table_set_defaults(DN_TABLE(option_rows), &chosen);
+    dn_trajectory_options chosen;
+    dn_table_set_defaults(dn_scene_trajectory_table(), &chosen);
     dn_log_hints hints = {.gripper = gripper->name};
     if (!json_is_string(node.value)) {
         if (!json_is_object(node.value))
             dn_scene_refuse(node, "the path of a CSV file, or {\"file\": ...}");
         dn_scene_read_table(node, dn_trajectory_table(), DN_OTHERS("file", "columns", "smoothing"), def);
-        dn_scene_read_value(dn_json_member(node, "smoothing"), option_rows, &chosen);
+        dn_scene_read_value(dn_json_member(node, "smoothing"), dn_scene_trajectory_table().rows, &chosen);
         dn_json_node columns = dn_json_member(node, "columns");
         for (int i = 0; i < dn_scene_length(columns, MAX_COLUMNS); i++)
             DN_PUSH(context, hints.columns, dn_json_text(dn_json_element(columns, i)));
@@ -222,14 +210,10 @@ void dn_scene_add_recording_notes(dn_context *context, const dn_scene_file *file
             DN_PUSH(context, *notes, dn_format(context, "%s", recording->notes.items[i]));
 }
 
-dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file)
+void dn_scene_add_recording_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths)
 {
-    dn_texts paths = {0};
-    DN_PUSH(context, paths, file->json.path);
     for (const dn_scene_recording *recording = file->recordings; recording; recording = recording->next)
-        DN_PUSH(context, paths, recording->path);
-    dn_scene_add_mesh_paths(context, file, &paths);
-    return paths;
+        DN_PUSH(context, *paths, recording->path);
 }
 
 void dn_scene_pack_recordings(dn_writer *out, const dn_scene_file *file)

@@ -1,5 +1,5 @@
-/* A scene's values. Unlike a task's, its lengths have a range and cannot be percentages. */
-#include "formats/scene/parts.h"
+#include "formats/scene/value.h"
+
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 
@@ -168,4 +168,16 @@ char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node)
     const char *given = dn_json_text(node), *slash = strrchr(file->json.path, '/');
     int folder_length = slash && given[0] != '/' ? (int)(slash + 1 - file->json.path) : 0;
     return dn_format(node.context, "%.*s%s", folder_length, file->json.path, given);
+}
+
+void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)
+{
+    dn_scene_note **end = &file->notes;
+    for (; *end; end = &(*end)->next)
+        if (strcmp((*end)->text, text) == 0)
+            return;
+    dn_scene_note *note = dn_allocate(context, 1, sizeof *note + strlen(text) + 1);
+    memcpy(note->text, text, strlen(text) + 1);
+    dn_keep(context, note);
+    *end = note;
 }

@@ -1,6 +1,7 @@
 #include "formats/scene/write.h"
 
-#include "formats/scene/parts.h"
+#include "formats/scene/object.h"
+#include "formats/scene/value.h"
 #include "formats/text/json_out.h"
 #include "formats/text/names.h"
 

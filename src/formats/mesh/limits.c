@@ -1,5 +1,4 @@
-/* The limits on a mesh file. Counts come before the work that they would cost, so that a refusal is quick. */
-#include "formats/mesh/reader.h"
+#include "formats/mesh/limits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,9 @@
 /* A failure must not unwind through expat, so its handlers only note their events. The tree is built from
  * those notes after each block of text. */
-#include "formats/mesh/tree.h"
+#include "formats/mesh/xml.h"
 
 #include "core/base/ascii.h"
+#include "formats/mesh/limits.h"
 
 #include <expat.h>
 #include <stdlib.h>

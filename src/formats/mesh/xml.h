@@ -1,8 +1,8 @@
 /* An XML document as a tree, parsed by expat. */
-#ifndef DN_FORMATS_MESH_TREE_H
-#define DN_FORMATS_MESH_TREE_H
+#ifndef DN_FORMATS_MESH_XML_H
+#define DN_FORMATS_MESH_XML_H
 
-#include "formats/mesh/reader.h"
+#include "formats/mesh/soup.h"
 
 #include <string.h>
 

@@ -1,0 +1,48 @@
+/* Infers what a log's column holds from the words of its heading. */
+#ifndef DN_FORMATS_LOG_NAMES_H
+#define DN_FORMATS_LOG_NAMES_H
+
+#include "core/base/text.h"
+#include "formats/log/units.h"
+
+/* The parts of a pose, from DN_ROLE_TOOL or DN_ROLE_CARTON. */
+enum {
+    DN_POSE_POSITION = 0,
+    DN_POSE_QUATERNION = 3,
+    DN_POSE_ANGLES = 7,
+    DN_POSE_ROTATION_VECTOR = 10,
+    DN_POSE_PARTS = 13
+};
+
+enum {
+    DN_ROLE_NONE = -1,
+    DN_ROLE_TIME,
+    DN_ROLE_NANOSECONDS, /* of a stamp in two columns */
+    DN_ROLE_TOOL,
+    DN_ROLE_CARTON = DN_ROLE_TOOL + DN_POSE_PARTS,
+    DN_ROLE_FORCE = DN_ROLE_CARTON + DN_POSE_PARTS,
+    DN_ROLE_TORQUE = DN_ROLE_FORCE + 3,
+    DN_ROLE_VALVE = DN_ROLE_TORQUE + 3,
+    DN_ROLE_HELD,
+    DN_ROLE_LOST,
+    DN_ROLE_MANIFOLD,
+    DN_ROLE_CUP,
+    DN_ROLE_COUNT = DN_ROLE_CUP + 1024
+};
+
+/* As --column names it. */
+const char *dn_role_name(dn_context *context, int role);
+int dn_role_named(dn_word name);
+dn_quantity dn_role_quantity(int role);
+
+typedef struct dn_column_meaning {
+    int role;
+    int doubt; /* of two columns for one role, the lesser is read */
+    bool has_strange_words, is_numbered;
+    dn_datum datum;
+} dn_column_meaning;
+
+/* Of a heading without its unit. */
+dn_column_meaning dn_meaning_of(dn_word name);
+
+#endif

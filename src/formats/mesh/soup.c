@@ -1,0 +1,128 @@
+#include "formats/mesh/soup.h"
+
+#include <string.h>
+#include <strings.h>
+
+const char *dn_format_name(dn_file_format format)
+{
+    static const char names[][5] = {"OBJ", "STL", "PLY", "glTF", "GLB", "DAE", "FBX", "3MF", ""};
+    return names[format];
+}
+
+dn_file_format dn_format_of_extension(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (int format = 0; dot && format < DN_FORMAT_UNKNOWN; format++)
+        if (strcasecmp(dot + 1, dn_format_name((dn_file_format)format)) == 0)
+            return (dn_file_format)format;
+    return DN_FORMAT_UNKNOWN;
+}
+
+const char *dn_find_bytes(const char *bytes, size_t length, const char *word)
+{
+    size_t word_length = strlen(word);
+    for (const char *end = bytes + length; (size_t)(end - bytes) >= word_length; bytes++) {
+        bytes = memchr(bytes, word[0], (size_t)(end - bytes) - word_length + 1);
+        if (!bytes || memcmp(bytes, word, word_length) == 0)
+            return bytes;
+    }
+    return NULL;
+}
+
+/* The length of the valid UTF-8 sequence at `text`, or 0. */
+static size_t sequence_length(const unsigned char *text, size_t available)
+{
+    if (text[0] < 0x80)
+        return 1;
+    size_t length = text[0] >= 0xF0 ? 4 : text[0] >= 0xE0 ? 3 : 2;
+    if (text[0] < 0xC2 || text[0] > 0xF4 || length > available)
+        return 0;
+    uint32_t code = text[0] & (0x7Fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3Fu);
+    }
+    bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+    return overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
+}
+
+size_t dn_encode_utf8(char *target, uint32_t code)
+{
+    size_t tail = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    target[0] = (char)(tail == 0 ? code : 0xFF80u >> tail | code >> 6 * tail);
+    for (size_t i = 1; i <= tail; i++)
+        target[i] = (char)(0x80 | (code >> 6 * (tail - i) & 0x3F));
+    return tail + 1;
+}
+
+static int hex_value(char c)
+{
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : -1;
+}
+
+void dn_decode_uri(char *uri)
+{
+    char *out = uri;
+    for (const char *at = uri; *at; at++) {
+        if (at[0] == '%' && hex_value(at[1]) >= 0 && hex_value(at[2]) >= 0) {
+            *out++ = (char)(16 * hex_value(at[1]) + hex_value(at[2]));
+            at += 2;
+        } else {
+            *out++ = *at;
+        }
+    }
+    *out = 0;
+}
+
+void dn_copy_as_utf8(char *target, size_t room, const char *text, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t written = 0;
+    for (size_t i = 0; i < length && written + 4 < room;) {
+        size_t step = sequence_length(bytes + i, length - i);
+        if (step == 0) {
+            target[written++] = (char)(0xC0 | bytes[i] >> 6);
+            target[written++] = (char)(0x80 | (bytes[i++] & 0x3F));
+        }
+        for (; step > 0; step--, i++)
+            target[written++] = (char)(bytes[i] < ' ' ? ' ' : bytes[i]);
+    }
+    target[written] = 0;
+}
+
+char *dn_reader_copy_text(dn_reader *reader, const char *text, size_t length)
+{
+    char *copy = DN_NEW(reader->context, char, 2 * length + 5);
+    dn_copy_as_utf8(copy, 2 * length + 5, text, length);
+    return copy;
+}
+
+void dn_reader_warn(dn_reader *reader, const char *format, ...)
+{
+    dn_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    dn_error_set_list(&warning, DN_OK, format, arguments);
+    va_end(arguments);
+    char *text = dn_reader_copy_text(reader, warning.message, strlen(warning.message));
+    DN_PUSH(reader->context, reader->warnings, text);
+}
+
+void dn_reader_start_object(dn_reader *reader, dn_soup_objects *objects, const char *name, size_t length)
+{
+    dn_soup_object object = {dn_reader_copy_text(reader, name, length), reader->vertices.count,
+                             reader->triangles.count};
+    DN_PUSH(reader->context, *objects, object);
+}
+
+void dn_reader_release(dn_reader *reader)
+{
+    for (int i = 0; i < reader->objects.count; i++)
+        dn_release(reader->context, reader->objects.items[i].name);
+    dn_release(reader->context, reader->objects.items);
+    dn_release(reader->context, reader->triangles.items);
+    dn_release(reader->context, reader->vertices.items);
+}
