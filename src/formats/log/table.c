@@ -1,13 +1,11 @@
 #include "formats/log/table.h"
 
-#include "formats/text/json_in.h"
+#include "formats/text/input.h"
 #include "formats/text/names.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MAX_TITLE_LINES = 1000,
@@ -66,16 +64,8 @@ static dn_writer read_bytes(const dn_log_table *table, const char *path)
     size_t size = (size_t)file.st_size;
     dn_writer bytes = {.context = table->context, .descriptor = -1, .capacity = size + 8};
     bytes.text = DN_NEW(table->context, char, bytes.capacity);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = descriptor < 0 ? -1 : 1;
-    while (got > 0 && bytes.length < size &&
-           (got = read(descriptor, bytes.text + bytes.length, size - bytes.length)) > 0)
-        bytes.length += (size_t)got;
-    int cause = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    if (got < 0)
-        dn_fail(table->context, DN_IO_ERROR, "%s: cannot read it: %s", table->name, strerror(cause));
+    if (!dn_load_file(AT_FDCWD, path, bytes.text, size, &bytes.length))
+        dn_fail(table->context, DN_IO_ERROR, "%s: cannot read it: %s", table->name, strerror(errno));
     bool is_utf16 = bytes.text[0] == '\xFF' || !bytes.text[0] || !bytes.text[1];
     while (!is_utf16 && bytes.length > 0 && !bytes.text[bytes.length - 1]) /* a logger's padding */
         bytes.length--;

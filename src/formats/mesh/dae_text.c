@@ -2,6 +2,7 @@
 
 #include "core/base/utf8.h"
 #include "formats/mesh/limits.h"
+#include "formats/text/input.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 #include "formats/mesh/gltf_data.h"
 
 #include "formats/mesh/limits.h"
+#include "formats/text/input.h"
 #include "formats/text/json_in.h"
 
 #include <errno.h>
@@ -115,14 +116,12 @@ static char *find_buffer(const dn_gltf *gltf, const json_t *buffer)
 static dn_gltf_bytes read_buffer(dn_reader *reader, const char *path, size_t size)
 {
     char *bytes = DN_NEW(reader->context, char, size);
-    FILE *stream = fopen(path, "rb");
-    if (!stream && errno == ENOMEM)
+    size_t length;
+    bool is_read = dn_load_file(AT_FDCWD, path, bytes, size, &length);
+    if (!is_read && errno == ENOMEM)
         dn_fail(reader->context, DN_OUT_OF_MEMORY, "out of memory");
-    bool is_read = stream && fread(bytes, 1, size, stream) == size;
-    if (stream)
-        fclose(stream);
     dn_poll(reader->context);
-    if (!is_read)
+    if (!is_read || length < size)
         dn_fail(reader->context, DN_IO_ERROR, "cannot read its buffer %s; check its permissions", path);
     return (dn_gltf_bytes){bytes, size};
 }

@@ -2,6 +2,7 @@
 
 #include "formats/mesh/limits.h"
 #include "formats/mesh/stl.h"
+#include "formats/text/input.h"
 
 #include <errno.h>
 #include <string.h>

@@ -47,15 +47,6 @@ static size_t sequence_length(const unsigned char *text, size_t available)
     return overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
 }
 
-size_t dn_encode_utf8(char *target, uint32_t code)
-{
-    size_t tail = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    target[0] = (char)(tail == 0 ? code : 0xFF80u >> tail | code >> 6 * tail);
-    for (size_t i = 1; i <= tail; i++)
-        target[i] = (char)(0x80 | (code >> 6 * (tail - i) & 0x3F));
-    return tail + 1;
-}
-
 static int hex_value(char c)
 {
     if (c >= '0' && c <= '9')

@@ -96,9 +96,6 @@ const char *dn_find_bytes(const char *bytes, size_t length, const char *word);
 /* Decodes a URI's percent-encoding in place. */
 void dn_decode_uri(char *uri);
 
-/* Returns the number of bytes written, at most four. */
-size_t dn_encode_utf8(char *target, uint32_t code);
-
 static inline uint32_t dn_little_endian(const char *bytes, int count)
 {
     uint32_t value = 0;

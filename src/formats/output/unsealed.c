@@ -1,10 +1,10 @@
 #include "formats/output/unsealed.h"
 
-#include <fcntl.h>
+#include "formats/text/input.h"
+
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     LONGEST_OUTLINE = 200
@@ -34,12 +34,8 @@ static char *text_of(dn_context *context, const dn_record *record, const char *n
     bool is_plain = fstatat(record->folder, name, &status, 0) == 0 && S_ISREG(status.st_mode);
     size_t size = is_plain ? (size_t)status.st_size : 0, length = 0, kept = 0;
     char *text = DN_NEW(context, char, size + 1);
-    int descriptor = is_plain ? openat(record->folder, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (descriptor >= 0) {
-        for (ssize_t count; (count = read(descriptor, text + length, size - length)) > 0;)
-            length += (size_t)count;
-        close(descriptor);
-    }
+    if (is_plain)
+        dn_load_file(record->folder, name, text, size, &length);
     for (size_t i = 0; i < length; i++)
         if (text[i] != '\r')
             text[kept++] = text[i];

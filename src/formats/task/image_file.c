@@ -1,12 +1,12 @@
 #include "formats/task/image_file.h"
 
+#include "formats/text/input.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stb_image.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 enum {
@@ -41,15 +41,8 @@ static bytes load(dn_context *context, const char *path)
                 MAX_BYTES >> 20);
     size_t size = (size_t)status.st_size, count = 0;
     uint8_t *data = DN_NEW(context, uint8_t, size + 1);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = descriptor < 0 ? -1 : 1;
-    while (got > 0 && count < size && (got = read(descriptor, data + count, size - count)) > 0)
-        count += (size_t)got;
-    int reason = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    if (got < 0)
-        dn_fail(context, DN_IO_ERROR, "cannot read the image %s: %s; check the file", path, strerror(reason));
+    if (!dn_load_file(AT_FDCWD, path, data, size, &count))
+        dn_fail(context, DN_IO_ERROR, "cannot read the image %s: %s; check the file", path, strerror(errno));
     return (bytes){data, count};
 }
 

@@ -1,5 +1,6 @@
 #include "formats/text/json_in.h"
 
+#include "formats/text/input.h"
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 #include "formats/text/writer.h"
@@ -45,44 +46,6 @@ static dn_writer read_bytes(dn_context *context, dn_json_file *file)
         dn_fail(context, errno == ENOMEM ? DN_OUT_OF_MEMORY : DN_IO_ERROR, "%s: cannot read it: %s",
                 file->path, strerror(errno));
     return bytes;
-}
-
-static void put_utf8(dn_writer *out, uint32_t code)
-{
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    int followers = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    dn_put_bytes(out, &(char){(char)(leads[followers] | code >> 6 * followers)}, 1);
-    while (followers-- > 0)
-        dn_put_bytes(out, &(char){(char)(0x80 | (code >> 6 * followers & 0x3F))}, 1);
-}
-
-static dn_writer from_utf16(dn_context *context, const unsigned char *bytes, size_t length, int high_byte)
-{
-    dn_writer out = dn_writer_in_memory(context);
-    uint32_t first_half = 0;
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        uint32_t unit = (uint32_t)bytes[i + high_byte] << 8 | bytes[i + 1 - high_byte];
-        if (unit >> 10 == 0xDC00 >> 10 && first_half)
-            put_utf8(&out, 0x10000 + ((first_half & 0x3FF) << 10) + (unit & 0x3FF));
-        else if (unit >> 10 != 0xD800 >> 10)
-            put_utf8(&out, unit);
-        first_half = unit >> 10 == 0xD800 >> 10 ? unit : 0;
-    }
-    return out;
-}
-
-/* The text starts with an ASCII character, so a zero among the first two bytes gives UTF-16 away. */
-const char *dn_decode_text(dn_context *context, dn_writer bytes)
-{
-    const unsigned char *start = (const unsigned char *)dn_writer_text(&bytes);
-    if (bytes.length >= 2 && (start[1] == 0 || (start[0] == 0xFF && start[1] == 0xFE)))
-        bytes = from_utf16(context, start, bytes.length, 1);
-    else if (bytes.length >= 2 && (start[0] == 0 || (start[0] == 0xFE && start[1] == 0xFF)))
-        bytes = from_utf16(context, start, bytes.length, 0);
-    const char *text = dn_writer_text(&bytes);
-    if (strlen(text) < bytes.length)
-        return NULL;
-    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
 }
 
 static const char *decode(dn_context *context, const char *path, dn_writer bytes)

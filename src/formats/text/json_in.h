@@ -27,9 +27,6 @@ typedef struct dn_json_node {
 /* The keys that an object may have. */
 typedef DN_LIST(const char *) dn_json_keys;
 
-/* Turns UTF-16 into UTF-8 and drops a byte-order mark; Latin-1 stays. NULL if the bytes are not text. */
-const char *dn_decode_text(dn_context *context, dn_writer bytes);
-
 /* `text`, if not NULL, stands for the file. */
 dn_json_file dn_json_file_or_text(const char *path, const char *text);
 
