@@ -10,11 +10,11 @@
 
 #define COPY_SECONDS 60.0 /* for what follows assimp's own work */
 
-typedef struct serving {
+typedef struct server {
     dn_read_handles handles;
     dn_child_request request;
     bool is_on_budget; /* the request's memory is the limit in force, not the user's own cap */
-} serving;
+} server;
 
 static void receive(void *data, size_t size)
 {
@@ -48,7 +48,7 @@ static double mapped_bytes(void)
     return is_known ? strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
 }
 
-static void import_on_budget(serving *self, dn_reader *reader)
+static void import_on_budget(server *self, dn_reader *reader)
 {
     struct rlimit time, memory;
     getrlimit(RLIMIT_CPU, &time);
@@ -81,7 +81,7 @@ static void reply_with_soup(const dn_reader *reader, dn_fbx_frame frame)
 
 static void serve(dn_context *context, void *argument)
 {
-    serving *self = argument;
+    server *self = argument;
     receive(&self->request, sizeof self->request);
     dn_reader reader = {.context = context,
                         .handles = &self->handles,
@@ -91,7 +91,7 @@ static void serve(dn_context *context, void *argument)
     receive(reader.bytes, reader.byte_count);
     import_on_budget(self, &reader);
     dn_release(context, reader.bytes);
-    dn_fbx_frame frame = dn_copy_scene(&reader);
+    dn_fbx_frame frame = dn_flatten_scene(&reader);
     reply_with_soup(&reader, frame);
 }
 
@@ -104,10 +104,10 @@ void serve_assimp(void)
     signal(SIGXCPU, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
-    dn_child_greeting greeting = dn_greeting();
-    reply(&greeting, sizeof greeting);
+    dn_child_handshake handshake = dn_child_make_handshake();
+    reply(&handshake, sizeof handshake);
     fflush(stdout);
-    serving self = {0};
+    server self = {0};
     dn_child_reply failure = {0};
     if (dn_run(NULL, serve, &self, &failure.error) == DN_OUT_OF_MEMORY && self.is_on_budget)
         dn_error_set(&failure.error, DN_INVALID_INPUT, DN_IMPORT_FAILURE("assimp asked for over %.0f MiB"),

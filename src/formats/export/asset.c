@@ -49,15 +49,15 @@ static dn_asset_shape describe_visual(const dn_mesh *mesh, bool is_far)
 }
 
 /* MuJoCo refuses a mesh of less than 1e-15 m3, unless marked as a shell, which 3.2 does not know. */
-static const double least_thickness = 1e-5;       /* m */
-static const double least_thickness_share = 1e-4; /* of the longest side */
+static const double min_thickness = 1e-5;          /* m */
+static const double min_thickness_fraction = 1e-4; /* of the longest side */
 
 /* A flat shape with a back a little way off, or nothing if it is not flat. */
 static dn_asset_shape describe_slab(dn_context *context, dn_asset_shape shape)
 {
     size_t count = shape.vertex_count, corner_count = 3 * shape.triangle_count;
     double side = dn_box_longest_side(dn_box_of(shape.vertices, (int)count));
-    double thickness = dn_max(least_thickness, least_thickness_share * side);
+    double thickness = dn_max(min_thickness, min_thickness_fraction * side);
     vec3 normal = dn_principal_axes(shape.vertices, (int)count).axis[2];
     for (size_t i = 0; i < count; i++)
         if (fabs(v3_dot(normal, v3_sub(shape.vertices[i], shape.vertices[0]))) > thickness / 2)

@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-static const double usual_sheet_thickness = 0.001; /* m */
-static const double largest_sheet_share = 0.01;    /* of the longest side */
+static const double default_sheet_thickness = 0.001; /* m */
+static const double max_sheet_fraction = 0.01;       /* of the longest side */
 
 enum {
     JACOBI_SWEEPS = 12
 };
 
 /* Turns the frame about one axis until the product of inertia across the other two is gone. */
-static void jacobi_turn(double tensor[3][3], double q[4], int axis)
+static void jacobi_rotate(double tensor[3][3], double q[4], int axis)
 {
     int a = (axis + 1) % 3, b = (axis + 2) % 3;
     if (fabs(tensor[a][b]) <= 1e-14 * (tensor[a][a] + tensor[b][b]))
@@ -42,8 +42,8 @@ static void find_principal_axes(dn_inertia *inertia)
     double tensor[3][3], *moments = inertia->moments;
     memcpy(tensor, inertia->tensor, sizeof tensor);
     inertia->axes[0] = 1;
-    for (int turn = 0; turn < 3 * JACOBI_SWEEPS; turn++)
-        jacobi_turn(tensor, inertia->axes, turn % 3);
+    for (int step = 0; step < 3 * JACOBI_SWEEPS; step++)
+        jacobi_rotate(tensor, inertia->axes, step % 3);
     double trace = tensor[0][0] + tensor[1][1] + tensor[2][2];
     for (int i = 0; i < 3; i++)
         moments[i] = dn_max(tensor[i][i], 1e-12 * trace);
@@ -54,7 +54,7 @@ static void find_principal_axes(dn_inertia *inertia)
 
 dn_inertia dn_inertia_of(dn_context *context, const dn_mesh *mesh, dn_mass_def mass, const dn_run_def *run)
 {
-    double thickness = dn_min(usual_sheet_thickness, largest_sheet_share * dn_box_longest_side(mesh->box));
+    double thickness = dn_min(default_sheet_thickness, max_sheet_fraction * dn_box_longest_side(mesh->box));
     dn_mass_properties solid = {.size = sizeof solid};
     dn_error error;
     if (dn_mesh_mass_properties(mesh, thickness, run, &solid, &error) != DN_OK)

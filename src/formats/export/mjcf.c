@@ -4,7 +4,7 @@
 #include "formats/text/names.h"
 
 /* MuJoCo refuses a moving body whose mass or moments are below 1e-15. */
-static const double least_inertia = 2e-15;
+static const double min_inertia = 2e-15;
 
 /* MuJoCo 3.2 refuses a maxhullvert of -1, which stands for no limit. */
 static void put_mesh(dn_writer *out, const char *model, const dn_asset_shape *shape)
@@ -18,9 +18,9 @@ static void put_mesh(dn_writer *out, const char *model, const dn_asset_shape *sh
 static void put_inertial(dn_writer *out, const dn_asset *asset)
 {
     vec3 centre = v3_sub(asset->inertia.centre, asset->origin);
-    double mass = dn_max(asset->inertia.mass, least_inertia), moments[3];
+    double mass = dn_max(asset->inertia.mass, min_inertia), moments[3];
     for (int i = 0; i < 3; i++)
-        moments[i] = dn_max(asset->inertia.moments[i], least_inertia);
+        moments[i] = dn_max(asset->inertia.moments[i], min_inertia);
     dn_put(out, "      <inertial");
     dn_put_xml_attribute(out, "pos", centre.at, 3);
     dn_put_xml_attribute(out, "quat", asset->inertia.axes, 4);

@@ -1,7 +1,7 @@
 #include "formats/export/normals.h"
 
 /* A vertex is shaded smoothly if every face round it is within 25 degrees of its normal. */
-static const double least_smooth_cosine = 0.906;
+static const double min_smooth_cosine = 0.906;
 
 /* Twice the area long. */
 static vec3 face_cross(const dn_asset_shape *shape, size_t face)
@@ -34,7 +34,7 @@ static vec3 *smooth_normals(dn_context *context, const dn_asset_shape *shape)
         vec3 cross = face_cross(shape, face);
         for (size_t i = 3 * face; i < 3 * face + 3; i++) {
             vec3 *normal = &normals[shape->triangles[i]];
-            if (v3_dot(*normal, cross) < least_smooth_cosine * v3_length(*normal) * v3_length(cross))
+            if (v3_dot(*normal, cross) < min_smooth_cosine * v3_length(*normal) * v3_length(cross))
                 *normal = v3(0, 0, 0);
         }
     }

@@ -16,20 +16,21 @@ enum {
 };
 
 /* Faces that are coplanar within this share of the longest side may be merged by cooking. */
-static const double merging_share = 0.002;
+static const double coplanar_fraction = 0.002;
 
-static const double usual_unit = 0.001; /* m */
+static const double default_unit = 0.001; /* m */
 
 /* Thicknesses, as shares of the size, which to PhysX is half the sum of the sides. Cooking keeps a shape of
  * the first, which is still oblong; one of the second is not. So stretching leaves PhysX's verdict as
  * reported. */
-static const double least_share = 0.005, stout_share = 0.05;
+static const double min_fraction = 0.005, non_oblong_fraction = 0.05;
 
 static bool fits(const dn_asset_shape *hull)
 {
     if (hull->vertex_count <= PIECE_VERTICES || hull->vertex_count > MAX_FOR_64_FACES)
         return hull->vertex_count <= PIECE_VERTICES;
-    double slack = merging_share * dn_box_longest_side(dn_box_of(hull->vertices, (int)hull->vertex_count));
+    double slack =
+        coplanar_fraction * dn_box_longest_side(dn_box_of(hull->vertices, (int)hull->vertex_count));
     int faces_at[MAX_FOR_64_FACES] = {0};
     for (size_t face = 0; face < hull->triangle_count; face++) {
         const uint32_t *corners = hull->triangles + 3 * face;
@@ -117,19 +118,20 @@ static dn_physx_piece frame_piece(dn_context *context, dn_asset_shape shape, boo
 {
     int count = (int)shape.vertex_count;
     dn_box box = dn_box_of(shape.vertices, count);
-    dn_physx_piece piece = {shape, dn_box_centre(box), m3_identity(), v3(usual_unit, usual_unit, usual_unit),
-                            false};
+    dn_physx_piece piece = {shape, dn_box_centre(box), m3_identity(),
+                            v3(default_unit, default_unit, default_unit), false};
     mat3 axes = dn_principal_axes(shape.vertices, count);
     axes.axis[2] = v3_cross(axes.axis[0], axes.axis[1]);
     vec3 *points = points_in_frame(context, &shape, piece.middle, &axes);
     vec3 sides = dn_box_sides(dn_box_of(points, count));
     dn_release(context, points);
     double size = (sides.x + sides.y + sides.z) / 2;
-    piece.is_turned = dn_min(sides.x, dn_min(sides.y, sides.z)) < least_share * size;
-    if (piece.is_turned) {
+    piece.is_rotated = dn_min(sides.x, dn_min(sides.y, sides.z)) < min_fraction * size;
+    if (piece.is_rotated) {
         piece.axes = axes;
         for (int k = 0; k < 3; k++)
-            piece.units.at[k] *= dn_min(1, sides.at[k] / (size * (is_oblong ? least_share : stout_share)));
+            piece.units.at[k] *=
+                dn_min(1, sides.at[k] / (size * (is_oblong ? min_fraction : non_oblong_fraction)));
     }
     points = points_in_frame(context, &shape, piece.middle, &piece.axes);
     for (int i = 0; i < count; i++)

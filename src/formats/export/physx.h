@@ -11,7 +11,7 @@ typedef struct dn_physx_piece {
     vec3 middle;
     mat3 axes;
     vec3 units; /* m */
-    bool is_turned;
+    bool is_rotated;
 } dn_physx_piece;
 
 typedef DN_LIST(dn_physx_piece) dn_physx_pieces;

@@ -7,7 +7,7 @@
 #define DRAKE_PREFIX "xmlns:drake=\"http://drake.mit.edu\""
 
 /* MuJoCo refuses a URDF with a principal moment below 1e-14 kg m2. */
-static const double least_urdf_moment = 2e-14;
+static const double min_urdf_moment = 2e-14;
 
 static const struct {
     const char *name;
@@ -51,7 +51,7 @@ void dn_put_urdf(dn_writer *out, const dn_asset *asset)
     dn_put_xml_attribute(out, "value", &asset->inertia.mass, 1);
     dn_put(out, "/>\n      <inertia");
     const double *moments = asset->inertia.moments;
-    double lift = dn_max(0, least_urdf_moment - dn_min(moments[0], dn_min(moments[1], moments[2])));
+    double lift = dn_max(0, min_urdf_moment - dn_min(moments[0], dn_min(moments[1], moments[2])));
     for (int i = 0; i < 6; i++) {
         int row = tensor_entries[i].row, column = tensor_entries[i].column;
         double entry = asset->inertia.tensor[row][column] + (row == column ? lift : 0);

@@ -41,7 +41,7 @@ static void put_frame(dn_writer *out, const dn_physx_piece *piece, vec3 origin)
     vec3 place = v3_sub(piece->middle, origin);
     dn_put(out, "        double3 xformOp:translate = (");
     dn_put_reals(out, place.at, 3, ", ");
-    if (piece->is_turned) {
+    if (piece->is_rotated) {
         dn_put(out, ")\n        matrix4d xformOp:transform = ((");
         for (int k = 0; k < 3; k++) {
             dn_put_reals(out, piece->axes.axis[k].at, 3, ", ");
@@ -53,7 +53,7 @@ static void put_frame(dn_writer *out, const dn_physx_piece *piece, vec3 origin)
     put_floats(out, piece->units.at, 3);
     dn_put_format(out,
                   "\n        uniform token[] xformOpOrder = [\"xformOp:translate\", %s\"xformOp:scale\"]\n",
-                  piece->is_turned ? "\"xformOp:transform\", " : "");
+                  piece->is_rotated ? "\"xformOp:transform\", " : "");
 }
 
 /* PhysX would by default thicken a thin piece, and so void the guarantee. */

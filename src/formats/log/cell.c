@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_NUMBER = 64
+    MAX_NUMBER_BYTES = 64
 };
 
 static bool starts_with(const char *at, const char *end, const char *start)
@@ -13,12 +13,12 @@ static bool starts_with(const char *at, const char *end, const char *start)
     return (size_t)(end - at) >= strlen(start) && memcmp(at, start, strlen(start)) == 0;
 }
 
-dn_word dn_word_of(const char *text)
+dn_span dn_span_of(const char *text)
 {
-    return (dn_word){text, strlen(text)};
+    return (dn_span){text, strlen(text)};
 }
 
-dn_word dn_word_trimmed(dn_word word)
+dn_span dn_span_trimmed(dn_span word)
 {
     const char *at = word.text, *end = at + word.length;
     while (at < end && ((unsigned char)*at <= ' ' || starts_with(at, end, "\xC2\xA0")))
@@ -26,10 +26,10 @@ dn_word dn_word_trimmed(dn_word word)
     while (at < end &&
            ((unsigned char)end[-1] <= ' ' || (end - at > 1 && starts_with(end - 2, end, "\xC2\xA0"))))
         end -= end[-1] == '\xA0' ? 2 : 1;
-    return (dn_word){at, (size_t)(end - at)};
+    return (dn_span){at, (size_t)(end - at)};
 }
 
-bool dn_word_among(dn_word word, const char *names)
+bool dn_span_among(dn_span word, const char *names)
 {
     while (*names) {
         size_t length = strcspn(names, " "), same = 0;
@@ -60,7 +60,7 @@ static bool read_plain(const char *text, const char *end, dn_log_cell *cell)
     const char *after = first + digits;
     size_t decimals = cell->mark ? count_digits(after + 1) : 0;
     bool has_exponent = after + (cell->mark != 0) + decimals != end;
-    cell->is_unclear = decimals == 3 && digits >= 1 && digits <= 3 && *first != '0' && !has_exponent;
+    cell->is_ambiguous = decimals == 3 && digits >= 1 && digits <= 3 && *first != '0' && !has_exponent;
     if (cell->rest >= 1e6 && cell->rest < 9e18 && !has_exponent) {
         for (; first < after; first++)
             cell->whole = 10 * cell->whole + (*first - '0');
@@ -83,12 +83,12 @@ static size_t spacer_length(const char *at, const char *end)
 }
 
 /* 1,234.5, 1.234.567, 1 234,5 and a typographic minus. */
-static bool read_typeset(dn_word text, char thousands, dn_log_cell *cell)
+static bool read_typeset(dn_span text, char thousands, dn_log_cell *cell)
 {
     const char *at = text.text, *end = at + text.length;
-    if (text.length >= LONGEST_NUMBER)
+    if (text.length >= MAX_NUMBER_BYTES)
         return false;
-    char plain[LONGEST_NUMBER], *out = plain, parted_by = 0;
+    char plain[MAX_NUMBER_BYTES], *out = plain, parted_by = 0;
     at += *at == '\''; /* a spreadsheet's guard */
     if (starts_with(at, end, "\xE2\x88\x92") || starts_with(at, end, "\xE2\x80\x93")) {
         *out++ = '-';
@@ -122,29 +122,29 @@ static bool read_typeset(dn_word text, char thousands, dn_log_cell *cell)
     return true;
 }
 
-bool dn_cell_number(dn_word text, char thousands, dn_log_cell *cell)
+bool dn_cell_number(dn_span text, char thousands, dn_log_cell *cell)
 {
-    if (text.length > 0 && text.length < LONGEST_NUMBER) {
-        char alone[LONGEST_NUMBER]; /* or the separator after it would pass for a decimal comma */
+    if (text.length > 0 && text.length < MAX_NUMBER_BYTES) {
+        char alone[MAX_NUMBER_BYTES]; /* or the separator after it would pass for a decimal comma */
         memcpy(alone, text.text, text.length);
         alone[text.length] = 0;
-        if (read_plain(alone, alone + text.length, cell) && !(cell->is_unclear && cell->mark == thousands))
+        if (read_plain(alone, alone + text.length, cell) && !(cell->is_ambiguous && cell->mark == thousands))
             return true;
-        if (read_typeset((dn_word){alone, text.length}, thousands, cell))
+        if (read_typeset((dn_span){alone, text.length}, thousands, cell))
             return true;
     }
     *cell = (dn_log_cell){.rest = NAN};
     return text.length == 0 ||
-           dn_word_among(text,
+           dn_span_among(text,
                          "nan -nan +nan -nan(ind) na n/a n.a. #n/a #nv null none nil - -- --- ? \\n <na> nat "
                          "\xE2\x80\x93 \xE2\x80\x94");
 }
 
-/* Reads `least` to `most` digits, and moves past them. -1 if they are not there. */
-static int take_digits(const char **at, size_t least, size_t most)
+/* Reads `min_digits` to `max_digits` digits, and moves past them. -1 if they are not there. */
+static int take_digits(const char **at, size_t min_digits, size_t max_digits)
 {
     size_t count = count_digits(*at);
-    if (count < least || count > most)
+    if (count < min_digits || count > max_digits)
         return -1;
     int value = 0;
     for (; count > 0; count--)
@@ -184,7 +184,7 @@ static bool read_zone(const char *at, int *ahead)
 {
     *ahead = 0;
     if (*at != '+' && *at != '-')
-        return !*at || dn_word_among(dn_word_of(at), "z utc gmt");
+        return !*at || dn_span_among(dn_span_of(at), "z utc gmt");
     int sign = *at++ == '-' ? -1 : 1, hours = take_digits(&at, 2, 4), minutes = 0;
     if (*at == ':') {
         at++;
@@ -197,15 +197,15 @@ static bool read_zone(const char *at, int *ahead)
     return hours >= 0 && minutes >= 0 && !*at;
 }
 
-bool dn_cell_clock(dn_word text, dn_log_cell *cell)
+bool dn_cell_datetime(dn_span text, dn_log_cell *cell)
 {
-    if (text.length >= LONGEST_NUMBER || !memchr(text.text, ':', text.length))
+    if (text.length >= MAX_NUMBER_BYTES || !memchr(text.text, ':', text.length))
         return false;
-    char alone[LONGEST_NUMBER + 4] = {0}, mark;
+    char alone[MAX_NUMBER_BYTES + 4] = {0}, mark;
     memcpy(alone + 3, text.text, text.length);
     const char *at = alone + 3;
     int64_t days = 0;
-    *cell = (dn_log_cell){.is_clock = true};
+    *cell = (dn_log_cell){.is_datetime = true};
     if (!take_date(&at, &days))
         return false;
     bool has_date = at != alone + 3;
@@ -221,7 +221,7 @@ bool dn_cell_clock(dn_word text, dn_log_cell *cell)
     at += *at == ' ';
     if (parts[0] < 0 || count < 2 || !(cell->rest < 1))
         return false;
-    if (dn_word_among(dn_word_of(at), "am pm"))
+    if (dn_span_among(dn_span_of(at), "am pm"))
         parts[0] = parts[0] % 12 + (*at == 'p' || *at == 'P' ? 12 : 0);
     else if (!read_zone(at, &ahead))
         return false;
@@ -231,9 +231,9 @@ bool dn_cell_clock(dn_word text, dn_log_cell *cell)
     return true;
 }
 
-bool dn_cell_state(dn_word text, dn_log_cell *cell)
+bool dn_cell_state(dn_span text, dn_log_cell *cell)
 {
-    bool is_true = dn_word_among(text, "true t yes y on wahr vrai verdadero");
+    bool is_true = dn_span_among(text, "true t yes y on wahr vrai verdadero");
     *cell = (dn_log_cell){.rest = is_true};
-    return is_true || dn_word_among(text, "false f no n off falsch faux falso");
+    return is_true || dn_span_among(text, "false f no n off falsch faux falso");
 }

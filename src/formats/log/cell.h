@@ -8,22 +8,22 @@ typedef struct dn_log_cell {
     /* The value is their sum. Only large numbers have a whole part, so that epoch times keep every digit. */
     int64_t whole;
     double rest;
-    char mark;       /* the decimal mark that it shows, or 0 */
-    bool is_unclear; /* as in 1,234, where the mark may as well part thousands */
-    bool is_clock;   /* a date or a time of day, in seconds */
+    char mark;         /* the decimal mark that it shows, or 0 */
+    bool is_ambiguous; /* as in 1,234, where the mark may as well part thousands */
+    bool is_datetime;  /* a date or a time of day, in seconds */
 } dn_log_cell;
 
 /* Without the blanks around it. */
-dn_word dn_word_trimmed(dn_word word);
-dn_word dn_word_of(const char *text);
+dn_span dn_span_trimmed(dn_span word);
+dn_span dn_span_of(const char *text);
 
 /* Whether it is one of `names`, which are in lower case with spaces between them. */
-bool dn_word_among(dn_word word, const char *names);
+bool dn_span_among(dn_span word, const char *names);
 
 /* Each returns false if the text is something else. A number is NaN where the cell says that it has none.
  * `thousands` is the mark known to part thousands, or 0. */
-bool dn_cell_number(dn_word text, char thousands, dn_log_cell *cell);
-bool dn_cell_clock(dn_word text, dn_log_cell *cell);
-bool dn_cell_state(dn_word text, dn_log_cell *cell);
+bool dn_cell_number(dn_span text, char thousands, dn_log_cell *cell);
+bool dn_cell_datetime(dn_span text, dn_log_cell *cell);
+bool dn_cell_state(dn_span text, dn_log_cell *cell);
 
 #endif

@@ -11,7 +11,7 @@
 typedef struct mapping {
     const char *text;
     int role;                  /* DN_ROLE_NONE leaves the column out */
-    dn_word whole, name, unit; /* `whole` is the name with the unit */
+    dn_span whole, name, unit; /* `whole` is the name with the unit */
     bool is_flipped;
 } mapping;
 
@@ -20,20 +20,20 @@ typedef DN_LIST(mapping) mappings;
 typedef struct matcher {
     dn_log_columns *log;
     dn_log_table *table;
-    dn_column_meaning *meanings;
+    dn_column_class *classes;
     bool *is_settled; /* needs no word in the notes if it is left out */
 } matcher;
 
 static mapping read_mapping(dn_context *context, const char *flag)
 {
     const char *text = dn_name_as_utf8(context, flag), *equals = strchr(text, '=');
-    mapping map = {.text = dn_log_quote(context, dn_word_of(text))};
+    mapping map = {.text = dn_log_quote(context, dn_span_of(text))};
     if (!equals || !equals[1])
         dn_fail(context, DN_INVALID_INPUT, "--column %s: give CHANNEL=HEADING[unit], as in fz='Force Z[lbf]'",
                 map.text);
-    dn_word channel = dn_word_trimmed((dn_word){text, (size_t)(equals - text)});
+    dn_span channel = dn_span_trimmed((dn_span){text, (size_t)(equals - text)});
     map.role = dn_role_named(channel);
-    if (map.role == DN_ROLE_NONE && !dn_word_is(channel, "ignore"))
+    if (map.role == DN_ROLE_NONE && !dn_span_is(channel, "ignore"))
         dn_fail(context, DN_INVALID_INPUT,
                 "--column %s: no such channel; give time, nanoseconds, x, y, z, qw, qx, qy, qz, roll, pitch, "
                 "yaw, rx, ry, rz, "
@@ -45,16 +45,16 @@ static mapping read_mapping(dn_context *context, const char *flag)
         (map.role < DN_ROLE_TOOL || (map.role >= DN_ROLE_VALVE && map.role < DN_ROLE_MANIFOLD)))
         dn_fail(context, DN_INVALID_INPUT, "--column %s: that channel has no sign; leave out the minus",
                 map.text);
-    map.name = map.whole = dn_word_trimmed(dn_word_of(equals + 1 + map.is_flipped));
+    map.name = map.whole = dn_span_trimmed(dn_span_of(equals + 1 + map.is_flipped));
     const char *open = strrchr(map.whole.text, '[');
     if (open && map.whole.text[map.whole.length - 1] == ']') {
-        map.name = dn_word_trimmed((dn_word){map.whole.text, (size_t)(open - map.whole.text)});
-        map.unit = dn_word_of(open);
+        map.name = dn_span_trimmed((dn_span){map.whole.text, (size_t)(open - map.whole.text)});
+        map.unit = dn_span_of(open);
     }
     return map;
 }
 
-static bool is_same(dn_word a, dn_word b)
+static bool is_same(dn_span a, dn_span b)
 {
     for (size_t i = 0; a.length == b.length && i < a.length; i++) {
         char lower = (char)(a.text[i] | 0x20);
@@ -64,34 +64,34 @@ static bool is_same(dn_word a, dn_word b)
     return a.length == b.length && a.length > 0;
 }
 
-static bool is_known_heading(dn_word heading, const void *argument)
+static bool is_known_heading(dn_span heading, const void *argument)
 {
     const mappings *maps = argument;
-    dn_word name, unit;
+    dn_span name, unit;
     dn_split_heading(heading, &name, &unit);
     for (int i = 0; i < maps->count; i++)
         if (is_same(maps->items[i].whole, heading) || is_same(maps->items[i].name, heading) ||
             is_same(maps->items[i].name, name))
             return true;
-    return dn_meaning_of(name).role != DN_ROLE_NONE;
+    return dn_classify_heading(name).role != DN_ROLE_NONE;
 }
 
 /* 3 for the heading as written, 2 for its name, 1 for its number, and 0 if the flag is not about the column.
  */
-static int closeness(const matcher *self, const mapping *map, int index)
+static int match_score(const matcher *self, const mapping *map, int index)
 {
     const dn_log_column *column = &self->table->columns[index];
     char number[16];
     snprintf(number, sizeof number, "%d", index + 1);
     if (map->name.length == 0)
-        return self->meanings[index].role == map->role && !self->meanings[index].has_strange_words
+        return self->classes[index].role == map->role && !self->classes[index].has_unknown_words
                    ? 2
-                   : self->meanings[index].role == map->role;
-    if (is_same(map->whole, dn_word_of(column->heading)))
+                   : self->classes[index].role == map->role;
+    if (is_same(map->whole, dn_span_of(column->heading)))
         return 3;
-    if (is_same(map->name, dn_word_of(column->heading)) || is_same(map->name, dn_word_of(column->name)))
+    if (is_same(map->name, dn_span_of(column->heading)) || is_same(map->name, dn_span_of(column->name)))
         return 2;
-    return is_same(map->name, dn_word_of(number));
+    return is_same(map->name, dn_span_of(number));
 }
 
 /* The column that a flag is about, or -1. */
@@ -99,7 +99,7 @@ static int find_column(const matcher *self, const mapping *map)
 {
     int found = -1, twin = -1, best = 0;
     for (int i = 0; i < self->table->column_count; i++) {
-        int close = closeness(self, map, i);
+        int close = match_score(self, map, i);
         if (close > best) {
             found = i;
             twin = -1;
@@ -123,7 +123,7 @@ static const char *apply_mappings(matcher *self, const mappings *maps)
     for (const mapping *map = maps->items; map && map < maps->items + maps->count; map++) {
         int index = find_column(self, map);
         if (index < 0) {
-            dn_log_note(table, "--column %s names none of its columns", map->text);
+            dn_log_warn(table, "--column %s names none of its columns", map->text);
             unused = dn_format(table->context, "; --column %s names none of them", map->text);
             continue;
         }
@@ -132,13 +132,13 @@ static const char *apply_mappings(matcher *self, const mappings *maps)
             dn_log_fail(table,
                         "--column %s: an earlier --column has the same channel or column; keep one of them",
                         map->text);
-        dn_datum datum = self->meanings[index].datum;
-        self->meanings[index] = (dn_column_meaning){.role = DN_ROLE_NONE};
+        dn_pressure_datum datum = self->classes[index].datum;
+        self->classes[index] = (dn_column_class){.role = DN_ROLE_NONE};
         self->is_settled[index] = is_mapped[index] = true;
         if (map->role == DN_ROLE_NONE)
             continue;
         dn_unit unit = dn_unit_of(map->unit);
-        bool is_index = is_same(map->whole, dn_word_of(column->name));
+        bool is_index = is_same(map->whole, dn_span_of(column->name));
         if (unit.quantity != DN_QUANTITY_UNSTATED && !is_index) {
             column->unit.quantity = unit.quantity;
             column->unit.size = unit.size;
@@ -156,20 +156,20 @@ static void renumber_cups(matcher *self)
 {
     int lowest = DN_ROLE_COUNT;
     for (int i = 0; i < self->table->column_count; i++)
-        if (self->meanings[i].role >= DN_ROLE_CUP && self->meanings[i].role < lowest)
-            lowest = self->meanings[i].role;
+        if (self->classes[i].role >= DN_ROLE_CUP && self->classes[i].role < lowest)
+            lowest = self->classes[i].role;
     for (int role = DN_ROLE_CUP; role < DN_ROLE_COUNT; role++)
         if (self->log->of[role])
             return;
     if (lowest != DN_ROLE_CUP + 1)
         return;
     for (int i = 0; i < self->table->column_count; i++)
-        self->meanings[i].role -= self->meanings[i].role > DN_ROLE_CUP && self->meanings[i].doubt >= 0;
+        self->classes[i].role -= self->classes[i].role > DN_ROLE_CUP && self->classes[i].ambiguity >= 0;
     for (int i = 0; i < self->table->column_count; i++)
-        if (self->meanings[i].role == DN_ROLE_CUP)
-            dn_log_note(self->table,
+        if (self->classes[i].role == DN_ROLE_CUP)
+            dn_log_warn(self->table,
                         "its cups are taken to count from 1, so %s is cup0; if not, give --column for each",
-                        dn_log_place(self->table, &self->table->columns[i]));
+                        dn_log_column_label(self->table, &self->table->columns[i]));
 }
 
 /* A stamp in two columns, as ROS writes it: stamp.sec and stamp.nanosec. */
@@ -177,40 +177,41 @@ static void pair_stamps(matcher *self)
 {
     const dn_log_column *columns = self->table->columns;
     for (int i = 1; i < self->table->column_count; i++)
-        if (self->meanings[i].role == DN_ROLE_TIME &&
-            dn_word_among(dn_word_of(columns[i].unit_text), "nsec nsecs nanosec") &&
-            dn_word_among(dn_word_of(columns[i - 1].unit_text), "sec secs") &&
+        if (self->classes[i].role == DN_ROLE_TIME &&
+            dn_span_among(dn_span_of(columns[i].unit_text), "nsec nsecs nanosec") &&
+            dn_span_among(dn_span_of(columns[i - 1].unit_text), "sec secs") &&
             !strcmp(columns[i].name, columns[i - 1].name))
-            self->meanings[i].role = DN_ROLE_NANOSECONDS;
+            self->classes[i].role = DN_ROLE_NANOSECONDS;
 }
 
-static void assign_by_meaning(matcher *self)
+static void assign_by_heading(matcher *self)
 {
     dn_log_table *table = self->table;
     int *best = DN_NEW(table->context, int, DN_ROLE_COUNT),
         *twin = DN_NEW(table->context, int, DN_ROLE_COUNT); /* from 1 */
     for (int i = 0; i < table->column_count; i++) {
-        dn_column_meaning meaning = self->meanings[i];
-        if (meaning.role == DN_ROLE_NONE || self->log->of[meaning.role])
+        dn_column_class classified = self->classes[i];
+        if (classified.role == DN_ROLE_NONE || self->log->of[classified.role])
             continue;
-        if (!best[meaning.role] || meaning.doubt < self->meanings[best[meaning.role] - 1].doubt) {
-            best[meaning.role] = i + 1;
-            twin[meaning.role] = 0;
-        } else if (meaning.doubt == self->meanings[best[meaning.role] - 1].doubt &&
-                   meaning.role != DN_ROLE_TIME)
-            twin[meaning.role] = i + 1;
+        if (!best[classified.role] ||
+            classified.ambiguity < self->classes[best[classified.role] - 1].ambiguity) {
+            best[classified.role] = i + 1;
+            twin[classified.role] = 0;
+        } else if (classified.ambiguity == self->classes[best[classified.role] - 1].ambiguity &&
+                   classified.role != DN_ROLE_TIME)
+            twin[classified.role] = i + 1;
     }
     for (int role = 0; role < DN_ROLE_COUNT; role++) {
         if (!best[role] || (role == DN_ROLE_NANOSECONDS &&
                             self->log->of[DN_ROLE_TIME] != &table->columns[best[role] - 1] - 1))
             continue;
         dn_log_column *column = &table->columns[best[role] - 1];
-        dn_column_meaning meaning = self->meanings[best[role] - 1];
-        const char *name = dn_role_name(table->context, role), *place = dn_log_place(table, column);
+        dn_column_class classified = self->classes[best[role] - 1];
+        const char *name = dn_role_name(table->context, role), *place = dn_log_column_label(table, column);
         if (twin[role])
             dn_log_fail(table, "line %d: %s and %s could each be %s; choose with --column %s=%d",
-                        table->header.number, place, dn_log_place(table, &table->columns[twin[role] - 1]),
-                        name, name, best[role]);
+                        table->header.number, place,
+                        dn_log_column_label(table, &table->columns[twin[role] - 1]), name, name, best[role]);
         int part = (role - DN_ROLE_TOOL) % DN_POSE_PARTS;
         if (role < DN_ROLE_FORCE && part >= DN_POSE_ROTATION_VECTOR) {
             if (self->log->of[role - part + DN_POSE_QUATERNION] ||
@@ -223,10 +224,11 @@ static void assign_by_meaning(matcher *self)
                 table->header.number, place, name, best[role], dn_role_name(table->context, role - 3),
                 best[role]);
         }
-        if (meaning.has_strange_words || (role == DN_ROLE_CUP && !meaning.is_numbered && meaning.doubt >= 0))
-            dn_log_note(table, "%s is taken as %s; if it is not, give --column", place, name);
+        if (classified.has_unknown_words ||
+            (role == DN_ROLE_CUP && !classified.is_numbered && classified.ambiguity >= 0))
+            dn_log_warn(table, "%s is taken as %s; if it is not, give --column", place, name);
         if (!column->unit.datum)
-            column->unit.datum = meaning.datum;
+            column->unit.datum = classified.datum;
         self->log->of[role] = column;
     }
 }
@@ -238,12 +240,12 @@ static void take_unnamed_pressure(matcher *self)
     for (int i = 0; i < table->column_count; i++) {
         dn_log_column *column = &table->columns[i];
         if (!self->is_settled[i] && column != self->log->of[DN_ROLE_TIME] && !self->log->of[DN_ROLE_CUP] &&
-            (dn_word_among(dn_word_of(column->name), "data value field.data") ||
+            (dn_span_among(dn_span_of(column->name), "data value field.data") ||
              column->unit.quantity == DN_QUANTITY_PRESSURE)) {
             self->log->of[DN_ROLE_CUP] = column;
             self->log->is_unnamed_pressure = true;
-            dn_log_note(table, "%s is taken as the pressure in cup0; if it is not, give --column",
-                        dn_log_place(table, column));
+            dn_log_warn(table, "%s is taken as the pressure in cup0; if it is not, give --column",
+                        dn_log_column_label(table, column));
         }
     }
 }
@@ -254,7 +256,7 @@ const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit)
     dn_context *context = log->table.context;
     bool is_quotable =
         *column->name && strlen(column->name) < 50 && !strpbrk(column->name, "'\r\n") && *column->name != '-';
-    const char *heading = is_quotable ? dn_log_quote(context, dn_word_of(column->name))
+    const char *heading = is_quotable ? dn_log_quote(context, dn_span_of(column->name))
                                       : dn_format(context, "%d", (int)(column - log->table.columns) + 1);
     return dn_format(context, "--column '%s=%s[%s]'", dn_role_name(context, role), heading, unit);
 }
@@ -263,9 +265,9 @@ const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit)
 static dn_unit find_unit_within(const dn_log_column *column, dn_quantity wanted)
 {
     for (const char *at = strpbrk(column->name, " _."); at; at = strpbrk(at + 1, " _.")) {
-        dn_word word = {at + 1, strcspn(at + 1, " _.")};
+        dn_span word = {at + 1, strcspn(at + 1, " _.")};
         dn_unit unit = dn_unit_of(word);
-        if (unit.quantity == wanted && !dn_word_among(word, "in ft"))
+        if (unit.quantity == wanted && !dn_span_among(word, "in ft"))
             return (dn_unit){wanted, unit.size, unit.datum ? unit.datum : column->unit.datum};
     }
     return column->unit;
@@ -289,8 +291,8 @@ static int check_units(dn_log_columns *log)
         if (stated != wanted && stated != DN_QUANTITY_UNSTATED && !may_be_a_format)
             dn_log_fail(&log->table,
                         "line %d, %s: \"%s\" is no unit of %s; give %s with %s, or --column ignore=%d",
-                        log->table.header.number, dn_log_place(&log->table, column),
-                        dn_log_quote(log->table.context, dn_word_of(column->unit_text)),
+                        log->table.header.number, dn_log_column_label(&log->table, column),
+                        dn_log_quote(log->table.context, dn_span_of(column->unit_text)),
                         dn_role_name(log->table.context, role), dn_units_of(wanted),
                         dn_unit_flag(log, role, "UNIT"), (int)(column - log->table.columns) + 1);
     }
@@ -306,7 +308,7 @@ static const char *list_unread(const matcher *self)
         const dn_log_column *column = &self->table->columns[i];
         if (!column->kind && !self->is_settled[i] && *column->heading && count++ < 8)
             dn_put_format(&list, "%s\"%s\"", count > 1 ? ", " : "",
-                          dn_log_quote(list.context, dn_word_of(column->heading)));
+                          dn_log_quote(list.context, dn_span_of(column->heading)));
     }
     if (count > 8)
         dn_put_format(&list, " and %d more", count - 8);
@@ -321,15 +323,15 @@ void dn_log_columns_read(dn_log_columns *log, const char *path, const dn_log_hin
     for (int i = 0; i < hints->columns.count; i++)
         DN_PUSH(context, maps, read_mapping(context, hints->columns.items[i]));
     dn_log_table_load(table, path, is_known_heading, &maps);
-    matcher self = {log, table, DN_NEW(context, dn_column_meaning, table->column_count),
+    matcher self = {log, table, DN_NEW(context, dn_column_class, table->column_count),
                     DN_NEW(context, bool, table->column_count)};
     for (int i = 0; i < table->column_count; i++)
-        self.meanings[i] = dn_meaning_of(dn_word_of(table->columns[i].name));
-    log->is_trace = dn_find_trace_columns(table, hints, self.meanings, self.is_settled);
+        self.classes[i] = dn_classify_heading(dn_span_of(table->columns[i].name));
+    log->is_trace = dn_find_trace_columns(table, hints, self.classes, self.is_settled);
     pair_stamps(&self);
     const char *unused = apply_mappings(&self, &maps);
     renumber_cups(&self);
-    assign_by_meaning(&self);
+    assign_by_heading(&self);
     if (check_units(log) == 1)
         take_unnamed_pressure(&self);
     int count = check_units(log);
@@ -347,6 +349,6 @@ void dn_log_columns_read(dn_log_columns *log, const char *path, const dn_log_hin
             *unread ? " among " : "", unread, unused, flag);
     }
     if (*unread)
-        dn_log_note(table, "columns left out: %s; --column names one that is wanted", unread);
+        dn_log_warn(table, "columns left out: %s; --column names one that is wanted", unread);
     dn_log_table_read(table, (int)(log->of[DN_ROLE_TIME] - table->columns));
 }

@@ -9,14 +9,14 @@
 
 #include <string.h>
 
-#define LARGEST_VALUE 1e12 /* instruments write 9.9e37 for a reading out of range */
+#define MAX_VALUE 1e12 /* instruments write 9.9e37 for a reading out of range */
 
 static dn_placement read_sensor(dn_context *context, const char *text)
 {
     double parts[6] = {0};
     int count = 0;
     bool is_good = true;
-    for (dn_word rest = dn_word_of(text), cell; is_good && dn_next_cell(&rest, ',', &cell); count++) {
+    for (dn_span rest = dn_span_of(text), cell; is_good && dn_next_cell(&rest, ',', &cell); count++) {
         dn_log_cell number;
         dn_unit unit;
         is_good = count < 6 && dn_read_measure(cell, &number, &unit) && number.whole == 0 &&
@@ -30,7 +30,7 @@ static dn_placement read_sensor(dn_context *context, const char *text)
         dn_fail(context, DN_INVALID_INPUT,
                 "--sensor %s: give X,Y,Z or X,Y,Z,ROLL,PITCH,YAW, within 2 m and 360 degrees, "
                 "as in 0,0,35mm,0,0,90",
-                dn_log_quote(context, dn_word_of(text)));
+                dn_log_quote(context, dn_span_of(text)));
     return (dn_placement){v3_load(parts), q_from_degrees(v3_load(parts + 3))};
 }
 
@@ -43,14 +43,15 @@ static void tidy_columns(dn_log_columns *log)
         bool has_value = false;
         for (int i = 0; column && i < table->rows.count; i++) {
             has_value |= !isnan(column->values[i]);
-            if (fabs(column->values[i]) > LARGEST_VALUE)
+            if (fabs(column->values[i]) > MAX_VALUE)
                 dn_log_fail(table, "line %d, %s: %g is out of range; correct it, or leave the cell empty",
-                            table->rows.items[i].number, dn_log_place(table, column), column->values[i]);
+                            table->rows.items[i].number, dn_log_column_label(table, column),
+                            column->values[i]);
             if (column->is_flipped)
                 column->values[i] = 0 - column->values[i];
         }
         if (column && !has_value) {
-            dn_log_note(table, "%s is left out: it is empty", dn_log_place(table, column));
+            dn_log_warn(table, "%s is left out: it is empty", dn_log_column_label(table, column));
             log->of[role] = NULL;
         }
     }
@@ -83,7 +84,7 @@ static void move_wrench(const dn_log_table *table, dn_placement sensor, double *
         known += moved[to] != NULL;
     }
     if (known < logged)
-        dn_log_note(
+        dn_log_warn(
             table,
             "of its %d components of the wrench, only %d can be moved from --sensor to the tool; log all six",
             logged, known);
@@ -103,10 +104,10 @@ static void take_channels(dn_log_columns *log, const char *sensor, dn_log *resul
         for (int other = i - i % 3; other < i - i % 3 + 3 && !unit.quantity; other++)
             unit = log->of[DN_ROLE_FORCE + other] ? log->of[DN_ROLE_FORCE + other]->unit : unit;
         if (unit.quantity && !column->unit.quantity)
-            dn_log_note(table, "%s has no unit, and takes that of the other axes",
-                        dn_log_place(table, column));
+            dn_log_warn(table, "%s has no unit, and takes that of the other axes",
+                        dn_log_column_label(table, column));
         if (!unit.quantity && bare++ == 0)
-            dn_log_note(table,
+            dn_log_warn(table,
                         "forces and torques with no unit are taken as N and N m; if they are not, give %s",
                         dn_unit_flag(log, DN_ROLE_FORCE + i, "UNIT"));
         dn_scale_values(column->values, table->rows.count, unit.size);
@@ -115,7 +116,7 @@ static void take_channels(dn_log_columns *log, const char *sensor, dn_log *resul
     if (sensor)
         move_wrench(table, read_sensor(table->context, sensor), wrench);
     if (sensor && log->is_trace)
-        dn_log_note(table, "--sensor is applied, though a trace as written is already in the tool's frame");
+        dn_log_warn(table, "--sensor is applied, though a trace as written is already in the tool's frame");
     DN_LIST(dn_channel) channels = {0};
     for (int i = 0; i < 6; i++)
         if (wrench[i])
@@ -137,12 +138,12 @@ dn_log dn_log_read(dn_context *context, const char *path, const dn_log_hints *hi
     dn_log_columns *log = DN_NEW(context, dn_log_columns, 1);
     log->table = (dn_log_table){.context = context, .name = result.name, .notes = notes};
     dn_log_columns_read(log, path, hints);
-    dn_log_clock clock = dn_log_take_times(log, &result);
+    dn_log_clock clock = dn_log_extract_times(log, &result);
     tidy_columns(log);
-    dn_log_take_poses(log, &result);
-    dn_log_take_pressures(log, hints->atmosphere);
+    dn_log_extract_poses(log, &result);
+    dn_log_extract_pressures(log, hints->atmosphere);
     take_channels(log, hints->sensor, &result);
-    dn_log_take_outcome(log, clock, &result);
+    dn_log_extract_outcome(log, clock, &result);
     if (!result.tool_count && !result.carton_count && !result.channel_count && !result.has_outcome)
         dn_log_fail(&log->table,
                     "it has no pose, wrench or pressure with values in it; name their columns with --column");

@@ -2,10 +2,10 @@
 
 #include "sim/model/spline.h"
 
-#define MIN_JUMP 0.005         /* m */
-#define SURE_JUMP 0.35         /* m; no tool goes so far in the longest interval */
-#define LEVER 0.2              /* m; a turn counts as the movement of a point this far out */
-#define LONGEST_INTERVAL 0.051 /* s; sparser poses are waypoints */
+#define MIN_JUMP 0.005     /* m */
+#define SURE_JUMP 0.35     /* m; no tool goes so far in the longest interval */
+#define LEVER 0.2          /* m; a turn counts as the movement of a point this far out */
+#define MAX_INTERVAL 0.051 /* s; sparser poses are waypoints */
 
 /* s. It takes in two more readings of a source that is slower than its logger. */
 #define WINDOW 0.11
@@ -15,20 +15,20 @@ enum {
     MAX_NEIGHBOURS = 500
 };
 
-typedef struct stride {
+typedef struct pose_step {
     double distance, time;
-} stride;
+} pose_step;
 
-static stride stride_to(const dn_pose_sample *sample)
+static pose_step step_to(const dn_pose_sample *sample)
 {
     dn_placement from = dn_placement_of_unit_pose(&sample[-1].pose),
                  to = dn_placement_of_unit_pose(&sample->pose);
-    return (stride){v3_distance(from.position, to.position) + LEVER * q_angle_between(from.turn, to.turn),
-                    sample->time - sample[-1].time};
+    return (pose_step){v3_distance(from.position, to.position) + LEVER * q_angle_between(from.turn, to.turn),
+                       sample->time - sample[-1].time};
 }
 
 /* A gap in the log makes a stride longer, and jitter in its clock makes one faster. A jump is both. */
-static bool dwarfs(stride large, stride small)
+static bool far_exceeds(pose_step large, pose_step small)
 {
     return large.distance > JUMP_RATIO * small.distance * dn_max(1, large.time / small.time);
 }
@@ -36,25 +36,25 @@ static bool dwarfs(stride large, stride small)
 /* It must dwarf the strides round it, but for one, which may be the jump back. */
 static bool is_jump(const dn_pose_sample *samples, int count, int pose)
 {
-    stride own = stride_to(&samples[pose]);
-    if (own.distance < MIN_JUMP || own.time > LONGEST_INTERVAL)
+    pose_step own = step_to(&samples[pose]);
+    if (own.distance < MIN_JUMP || own.time > MAX_INTERVAL)
         return false;
     if (own.distance > SURE_JUMP)
         return true;
     int dwarfed = 0, alike = 0;
-    for (int way = -1; way <= 1; way += 2) {
-        for (int i = pose + way; i > 0 && i < count && way * (i - pose) <= MAX_NEIGHBOURS && alike < 2 &&
-                                 fabs(samples[i].time - samples[pose].time) <= WINDOW;
-             i += way)
-            ++*(dwarfs(own, stride_to(&samples[i])) ? &dwarfed : &alike);
+    for (int direction = -1; direction <= 1; direction += 2) {
+        for (int i = pose + direction; i > 0 && i < count && direction * (i - pose) <= MAX_NEIGHBOURS &&
+                                       alike < 2 && fabs(samples[i].time - samples[pose].time) <= WINDOW;
+             i += direction)
+            ++*(far_exceeds(own, step_to(&samples[i])) ? &dwarfed : &alike);
     }
     return alike < 2 && dwarfed >= 2;
 }
 
-dn_jump dn_first_jump(const dn_pose_sample *samples, int count)
+dn_pose_jump dn_first_pose_jump(const dn_pose_sample *samples, int count)
 {
     for (int pose = 1; pose < count; pose++)
         if (is_jump(samples, count, pose))
-            return (dn_jump){pose, stride_to(&samples[pose]).distance};
-    return (dn_jump){0};
+            return (dn_pose_jump){pose, step_to(&samples[pose]).distance};
+    return (dn_pose_jump){0};
 }

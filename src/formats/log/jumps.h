@@ -5,12 +5,12 @@
 
 #include <dunnage/body.h>
 
-typedef struct dn_jump {
+typedef struct dn_pose_jump {
     int pose;        /* that it ends at; 0 if there is none */
     double distance; /* m */
-} dn_jump;
+} dn_pose_jump;
 
 /* The times rise, and the quaternions are of unit length. */
-dn_jump dn_first_jump(const dn_pose_sample *samples, int count);
+dn_pose_jump dn_first_pose_jump(const dn_pose_sample *samples, int count);
 
 #endif

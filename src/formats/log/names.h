@@ -32,17 +32,17 @@ enum {
 
 /* As --column names it. */
 const char *dn_role_name(dn_context *context, int role);
-int dn_role_named(dn_word name);
+int dn_role_named(dn_span name);
 dn_quantity dn_role_quantity(int role);
 
-typedef struct dn_column_meaning {
+typedef struct dn_column_class {
     int role;
-    int doubt; /* of two columns for one role, the lesser is read */
-    bool has_strange_words, is_numbered;
-    dn_datum datum;
-} dn_column_meaning;
+    int ambiguity; /* of two columns for one role, the lesser is read */
+    bool has_unknown_words, is_numbered;
+    dn_pressure_datum datum;
+} dn_column_class;
 
 /* Of a heading without its unit. */
-dn_column_meaning dn_meaning_of(dn_word name);
+dn_column_class dn_classify_heading(dn_span name);
 
 #endif

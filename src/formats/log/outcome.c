@@ -4,17 +4,17 @@
 
 #include <string.h>
 
-#define LONGEST_LAPSE 0.05 /* s; a grasp that holds again this soon was not lost */
+#define MAX_DROPOUT 0.05 /* s; a grasp that holds again this soon was not lost */
 
 /* Rounds, so that noise on a whole table does not change its states. */
-static void round_states(const dn_log_columns *log, int role, double most, const char *wanted)
+static void round_states(const dn_log_columns *log, int role, double max_state, const char *wanted)
 {
     const dn_log_column *column = log->of[role];
     for (int i = 0; column && i < log->table.rows.count; i++) {
         double state = round(column->values[i]);
-        if (state < 0 || state > most)
+        if (state < 0 || state > max_state)
             dn_log_fail(&log->table, "line %d, %s: %g is no state; write %s", log->table.rows.items[i].number,
-                        dn_log_place(&log->table, column), column->values[i], wanted);
+                        dn_log_column_label(&log->table, column), column->values[i], wanted);
         column->values[i] = fabs(state);
     }
 }
@@ -32,7 +32,7 @@ static void read_column(const dn_log_columns *log, dn_log *result)
             continue;
         first = stated++ ? first : i;
         bool holds = (column->values[i] > 0) == says_held;
-        if (result->times[i] > fell_at + LONGEST_LAPSE * (1 + 1e-9))
+        if (result->times[i] > fell_at + MAX_DROPOUT * (1 + 1e-9))
             break;
         if (holds)
             fell_at = INFINITY;
@@ -42,13 +42,13 @@ static void read_column(const dn_log_columns *log, dn_log *result)
         ever_held |= holds;
     }
     if (stated > 0 && !ever_held && log->is_trace) {
-        dn_log_note(&log->table, "no cup ever holds, so it has no outcome");
+        dn_log_warn(&log->table, "no cup ever holds, so it has no outcome");
     } else if (stated > 0) {
         bool is_event = !says_held && first > 0 && first < result->row_count - 1; /* empty until it happens */
         result->has_outcome = true;
         result->lost_at = ever_held ? fell_at : is_event ? result->times[first] : NAN;
         if (says_held && !result->valve && isfinite(fell_at))
-            dn_log_note(
+            dn_log_warn(
                 &log->table,
                 "the grasp ends at %.4g s, which is taken as a loss; a valve column would tell a release",
                 fell_at);
@@ -56,28 +56,28 @@ static void read_column(const dn_log_columns *log, dn_log *result)
 }
 
 /* Parts `# lost_at: 3.2`, `held;no` and their like. */
-static bool split_remark(dn_word line, char separator, dn_word *key, dn_word *unit, dn_word *value)
+static bool split_remark(dn_span line, char separator, dn_span *key, dn_span *unit, dn_span *value)
 {
     const char *at = line.text + strspn(line.text, "#%/\" \t"), *end = line.text + line.length;
     const char *joint = at + strcspn(at, ":=,;\t|\r\n");
     if (joint >= end)
         return false;
-    dn_split_heading((dn_word){at, (size_t)(joint - at) - (joint > at && joint[-1] == '"')}, key, unit);
+    dn_split_heading((dn_span){at, (size_t)(joint - at) - (joint > at && joint[-1] == '"')}, key, unit);
     for (at = joint + 1; at < end && (*at == separator || strchr("\" \t", *at));)
         at++;
     while (end > at && (end[-1] == separator || strchr("\" \t", end[-1])))
         end--;
-    *value = (dn_word){at, (size_t)(end - at)};
+    *value = (dn_span){at, (size_t)(end - at)};
     return true;
 }
 
 /* On the log's own clock or, failing that, since its first row. NaN if it is neither. */
-static double read_moment(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_word text,
+static double read_moment(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_span text,
                           dn_unit unit)
 {
     dn_log_cell cell;
     dn_unit own = {0};
-    if (!dn_cell_clock(text, &cell) && !dn_read_measure(text, &cell, &own))
+    if (!dn_cell_datetime(text, &cell) && !dn_read_measure(text, &cell, &own))
         return NAN;
     unit = own.quantity ? own : unit;
     if (unit.quantity && unit.quantity != DN_QUANTITY_TIME)
@@ -100,27 +100,27 @@ static bool read_remark(const dn_log_columns *log, dn_log_clock clock, const dn_
                         double *lost_at)
 {
     const dn_log_table *table = &log->table;
-    dn_word key, unit, value;
+    dn_span key, unit, value;
     dn_log_cell state;
     if (!split_remark(line.text, table->separator, &key, &unit, &value))
         return false;
-    if (dn_word_among(key, "lost_at lost-at lostat") || dn_word_is(key, "lost at")) {
-        bool is_never = dn_word_among(value, "never none inf no -");
+    if (dn_span_among(key, "lost_at lost-at lostat") || dn_span_is(key, "lost at")) {
+        bool is_never = dn_span_among(value, "never none inf no -");
         *lost_at = is_never ? INFINITY : read_moment(log, clock, result, value, dn_unit_of(unit));
-        if (isnan(*lost_at) && !dn_word_among(value, "unknown ?"))
+        if (isnan(*lost_at) && !dn_span_among(value, "unknown ?"))
             dn_log_fail(table,
                         "line %d: \"%s\" is not clearly a time within the log; write it with its unit, as in "
                         "lost_at: 3.2 s",
                         line.number, dn_log_quote(table->context, value));
         return true;
     }
-    if (!dn_word_among(key, "held lost dropped outcome grasp"))
+    if (!dn_span_among(key, "held lost dropped outcome grasp"))
         return false;
-    bool held = dn_word_is(value, "held");
-    if (dn_cell_state(value, &state) || (dn_word_among(value, "0 1") && dn_cell_number(value, 0, &state))) {
-        held = (state.rest > 0) != dn_word_among(key, "lost dropped");
-    } else if (!dn_word_among(value, "held lost dropped")) {
-        dn_log_note(table, "line %d is not read as an outcome; write held: yes, held: no or lost_at: 3.2 s",
+    bool held = dn_span_is(value, "held");
+    if (dn_cell_state(value, &state) || (dn_span_among(value, "0 1") && dn_cell_number(value, 0, &state))) {
+        held = (state.rest > 0) != dn_span_among(key, "lost dropped");
+    } else if (!dn_span_among(value, "held lost dropped")) {
+        dn_log_warn(table, "line %d is not read as an outcome; write held: yes, held: no or lost_at: 3.2 s",
                     line.number);
         return false;
     }
@@ -128,7 +128,7 @@ static bool read_remark(const dn_log_columns *log, dn_log_clock clock, const dn_
     return true;
 }
 
-void dn_log_take_outcome(const dn_log_columns *log, dn_log_clock clock, dn_log *result)
+void dn_log_extract_outcome(const dn_log_columns *log, dn_log_clock clock, dn_log *result)
 {
     round_states(log, DN_ROLE_VALVE, DN_VACUUM_BLOW_OFF, "0 for off, 1 for on or 2 for blowing off");
     round_states(log, DN_ROLE_HELD, INFINITY, "1 while it holds, and 0 otherwise");

@@ -4,6 +4,6 @@
 
 #include "formats/log/times.h"
 
-void dn_log_take_outcome(const dn_log_columns *log, dn_log_clock clock, dn_log *result);
+void dn_log_extract_outcome(const dn_log_columns *log, dn_log_clock clock, dn_log *result);
 
 #endif

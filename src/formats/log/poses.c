@@ -3,10 +3,10 @@
 #include "core/math/quat.h"
 #include "formats/log/jumps.h"
 
-#define LONGEST_REACH 10.0      /* m */
-#define HIGHEST_SPEED 10.0      /* m/s */
+#define MAX_REACH 10.0          /* m */
+#define MAX_SPEED 10.0          /* m/s */
 #define WAYPOINT_INTERVAL 0.051 /* s */
-#define LARGEST_WRAPPED_TURN (DN_PI / 4)
+#define MAX_WRAPPED_ANGLE (DN_PI / 4)
 
 static int count_present(dn_log_column *const *columns, int count)
 {
@@ -39,26 +39,26 @@ static void measure(const dn_log_columns *log, int first, const double *times, d
 static double infer_unit(const dn_log_columns *log, int first, int role, double size, double speed)
 {
     const dn_log_table *table = &log->table;
-    const char *place = dn_log_place(table, log->of[role]), *unit = NULL;
+    const char *place = dn_log_column_label(table, log->of[role]), *unit = NULL;
     bool is_length = dn_role_quantity(role) == DN_QUANTITY_LENGTH;
     for (int other = first; other < first + 3; other++)
         if (log->of[other] && log->of[other]->unit.quantity) {
-            dn_log_note(table, "%s has no unit, and takes that of the other axes", place);
+            dn_log_warn(table, "%s has no unit, and takes that of the other axes", place);
             return log->of[other]->unit.size;
         }
     if (size == 0)
         return 1;
     if (is_length)
-        unit = size <= LONGEST_REACH && speed <= HIGHEST_SPEED ? "m" : NULL;
+        unit = size <= MAX_REACH && speed <= MAX_SPEED ? "m" : NULL;
     else
         unit = size > 2.02 * DN_PI ? "deg" : fabs(size - DN_PI) < 0.005 ? "rad" : NULL;
     if (!unit)
         dn_log_fail(table, "%s has no unit, and values up to %g leave it in doubt; give %s, as in %s", place,
                     size, dn_units_of(dn_role_quantity(role)),
                     dn_unit_flag(log, role, is_length ? "mm" : "deg"));
-    dn_log_note(table, "%s has no unit, and is taken as %s; if it is not, give %s", place, unit,
+    dn_log_warn(table, "%s has no unit, and is taken as %s; if it is not, give %s", place, unit,
                 dn_unit_flag(log, role, "UNIT"));
-    return dn_unit_of(dn_word_of(unit)).size;
+    return dn_unit_of(dn_span_of(unit)).size;
 }
 
 static void to_si(const dn_log_columns *log, int first, const double *times)
@@ -84,7 +84,7 @@ static vec3 vector_at(dn_log_column *const *columns, int row)
 }
 
 /* NaN where the row has none. Trackers write zeros when they lose sight of a body. */
-static quat turn_at(const dn_log_columns *log, int first, int form, int row)
+static quat orientation_at(const dn_log_columns *log, int first, int form, int row)
 {
     dn_log_column *const *columns = &log->of[first + form];
     vec3 vector = vector_at(columns + (form == DN_POSE_QUATERNION), row);
@@ -92,12 +92,12 @@ static quat turn_at(const dn_log_columns *log, int first, int form, int row)
         return q_from_degrees(v3_scale(vector, 180 / DN_PI));
     if (form == DN_POSE_ROTATION_VECTOR)
         return (quat){cos(v3_length(vector) / 2), v3_scale(v3_unit(vector), sin(v3_length(vector) / 2))};
-    quat turn = {columns[0]->values[row], vector};
-    double length = sqrt(turn.w * turn.w + v3_dot(vector, vector));
+    quat q = {columns[0]->values[row], vector};
+    double length = sqrt(q.w * q.w + v3_dot(vector, vector));
     if (length > 0 && fabs(length - 1) > 0.2)
         dn_log_fail(&log->table, "line %d, %s: the quaternion's length is %g, not 1; check its four columns",
-                    log->table.rows.items[row].number, dn_log_place(&log->table, columns[0]), length);
-    return length > 0 ? q_unit(turn) : (quat){NAN, vector};
+                    log->table.rows.items[row].number, dn_log_column_label(&log->table, columns[0]), length);
+    return length > 0 ? q_unit(q) : (quat){NAN, vector};
 }
 
 /* The part of a pose that gives its orientation, or 0. */
@@ -119,22 +119,22 @@ static int find_form(const dn_log_columns *log, int first, const char *owner)
 }
 
 /* Between waypoints, an angle that changes by over half a turn may have wrapped, or may mean the long way. */
-static void check_turn(const dn_log_columns *log, int first, const double *times, int before, int row)
+static void check_angle_wrap(const dn_log_columns *log, int first, const double *times, int before, int row)
 {
     dn_log_column *const *columns = &log->of[first + DN_POSE_ANGLES];
     vec3 from = vector_at(columns, before), to = vector_at(columns, row);
-    double turn = q_angle_between(turn_at(log, first, DN_POSE_ANGLES, before),
-                                  turn_at(log, first, DN_POSE_ANGLES, row));
+    double angle = q_angle_between(orientation_at(log, first, DN_POSE_ANGLES, before),
+                                   orientation_at(log, first, DN_POSE_ANGLES, row));
     for (int axis = 0; axis < 3 && times[row] - times[before] > WAYPOINT_INTERVAL; axis++) {
         double change = fabs(to.at[axis] - from.at[axis]);
         bool is_wrapped =
             dn_max(fabs(from.at[axis]), fabs(to.at[axis])) < 1.01 * DN_PI || change < 1.999 * DN_PI;
-        if (change > 1.01 * DN_PI && (turn > LARGEST_WRAPPED_TURN || !is_wrapped))
+        if (change > 1.01 * DN_PI && (angle > MAX_WRAPPED_ANGLE || !is_wrapped))
             dn_log_fail(
                 &log->table,
                 "line %d, %s: it changes by %.4g degrees, which could be a turn either way round; add rows "
                 "between, under 180 degrees apart",
-                log->table.rows.items[row].number, dn_log_place(&log->table, columns[axis]),
+                log->table.rows.items[row].number, dn_log_column_label(&log->table, columns[axis]),
                 change * 180 / DN_PI);
     }
 }
@@ -142,7 +142,7 @@ static void check_turn(const dn_log_columns *log, int first, const double *times
 /* Returns how many poses to keep. `lines` has the line of each. */
 static int check_jumps(const dn_log_table *table, const dn_pose_sample *samples, const int *lines, int count)
 {
-    dn_jump jump = dn_first_jump(samples, count);
+    dn_pose_jump jump = dn_first_pose_jump(samples, count);
     if (jump.pose == 0)
         return count;
     int line = lines[jump.pose];
@@ -152,13 +152,13 @@ static int check_jumps(const dn_log_table *table, const dn_pose_sample *samples,
                     "than in the rows round it; correct or delete the rows that are wrong",
                     line, 1e3 * jump.distance, lines[jump.pose - 1],
                     samples[jump.pose].time - samples[jump.pose - 1].time);
-    dn_log_note(table, "the pose on line %d is left out: the file seems to end in the middle of a number",
+    dn_log_warn(table, "the pose on line %d is left out: the file seems to end in the middle of a number",
                 line);
     return count - 1;
 }
 
 static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const double *times, int *count,
-                                 bool *has_turn)
+                                 bool *has_orientation)
 {
     const dn_log_table *table = &log->table;
     const char *owner = first == DN_ROLE_TOOL ? "tool" : "carton";
@@ -166,11 +166,11 @@ static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const dou
     if (axes == 0 && !form)
         return NULL;
     if (axes < 3 && first == DN_ROLE_CARTON) {
-        dn_log_note(table, "the carton's pose is left out: it needs all of x, y and z");
+        dn_log_warn(table, "the carton's pose is left out: it needs all of x, y and z");
         return NULL;
     }
     if (axes < 3 || (form > DN_POSE_QUATERNION && count_present(&log->of[first + form], 3) < 3))
-        dn_log_note(table, "the axes of the %s's pose that have no column are taken as 0", owner);
+        dn_log_warn(table, "the axes of the %s's pose that have no column are taken as 0", owner);
     to_si(log, first, times);
     if (form > DN_POSE_QUATERNION)
         to_si(log, first + form, times);
@@ -178,14 +178,14 @@ static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const dou
     int partial = 0, *lines = DN_NEW(table->context, int, table->rows.count);
     for (int row = 0, before = -1; row < table->rows.count; row++) {
         vec3 p = vector_at(&log->of[first], row);
-        quat q = form ? turn_at(log, first, form, row) : (quat){.w = 1};
+        quat q = form ? orientation_at(log, first, form, row) : (quat){.w = 1};
         lines[*count] = table->rows.items[row].number;
         if (!dn_is_finite_point(p) || !isfinite(q.w)) {
             partial += axes == 3 && (isfinite(p.x) || isfinite(p.y) || isfinite(p.z));
             continue;
         }
         if (first == DN_ROLE_TOOL && form == DN_POSE_ANGLES && before >= 0)
-            check_turn(log, first, times, before, row);
+            check_angle_wrap(log, first, times, before, row);
         samples[(*count)++] = (dn_pose_sample){times[row], {{p.x, p.y, p.z}, {q.w, q.v.x, q.v.y, q.v.z}}};
         before = row;
     }
@@ -194,14 +194,14 @@ static dn_pose_sample *take_pose(const dn_log_columns *log, int first, const dou
             table, "no row has the whole of the %s's pose; put its position and orientation in the same rows",
             owner);
     if (partial > 0)
-        dn_log_note(table, "poses of the %s that are incomplete are left out: %d", owner, partial);
+        dn_log_warn(table, "poses of the %s that are incomplete are left out: %d", owner, partial);
     if (first == DN_ROLE_TOOL)
         *count = check_jumps(table, samples, lines, *count);
-    *has_turn = form != 0;
+    *has_orientation = form != 0;
     return samples;
 }
 
-void dn_log_take_poses(dn_log_columns *log, dn_log *result)
+void dn_log_extract_poses(dn_log_columns *log, dn_log *result)
 {
     result->tool = take_pose(log, DN_ROLE_TOOL, result->times, &result->tool_count, &result->has_tool_turn);
     result->carton =

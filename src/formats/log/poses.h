@@ -4,6 +4,6 @@
 
 #include "formats/log/columns.h"
 
-void dn_log_take_poses(dn_log_columns *log, dn_log *result);
+void dn_log_extract_poses(dn_log_columns *log, dn_log *result);
 
 #endif

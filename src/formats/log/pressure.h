@@ -4,6 +4,6 @@
 
 #include "formats/log/columns.h"
 
-void dn_log_take_pressures(dn_log_columns *log, const char *atmosphere);
+void dn_log_extract_pressures(dn_log_columns *log, const char *atmosphere);
 
 #endif

@@ -15,42 +15,43 @@ typedef struct row_reader {
     dn_log_table *table;
     int time_column, last_wanted;
     marks *marks;
-    dn_word *cells;
+    dn_span *cells;
     dn_log_lines kept;
 } row_reader;
 
 static bool read_cell(const row_reader *self, int index, dn_log_cell *cell)
 {
-    dn_word text = self->cells[index];
+    dn_span text = self->cells[index];
     dn_cell_kind kind = self->table->columns[index].kind;
     return dn_cell_number(text, self->marks[index].thousands, cell) ||
-           (kind == DN_CELLS_TIME && dn_cell_clock(text, cell)) ||
+           (kind == DN_CELLS_TIME && dn_cell_datetime(text, cell)) ||
            (kind == DN_CELLS_STATE && dn_cell_state(text, cell));
 }
 
-static _Noreturn void refuse_cell(const row_reader *self, int line, int index, dn_word text)
+static _Noreturn void refuse_cell(const row_reader *self, int line, int index, dn_span text)
 {
     const dn_log_table *table = self->table;
     static const char *const wanted[] = {[DN_CELLS_TIME] =
                                              "a time; write a number, or a date as 2024-05-17T14:30:00.25",
                                          [DN_CELLS_NUMBER] = "a number; correct it, or leave the cell empty",
                                          [DN_CELLS_STATE] = "a state; write 1 or 0, or true or false"};
-    dn_log_fail(table, "line %d, %s: \"%s\" is not %s", line, dn_log_place(table, &table->columns[index]),
-                dn_log_quote(table->context, text), wanted[table->columns[index].kind]);
+    dn_log_fail(table, "line %d, %s: \"%s\" is not %s", line,
+                dn_log_column_label(table, &table->columns[index]), dn_log_quote(table->context, text),
+                wanted[table->columns[index].kind]);
 }
 
 /* Returns how many cells it has, not counting empty ones past the header's. */
-static int split_row(row_reader *self, dn_word rest)
+static int split_row(row_reader *self, dn_span rest)
 {
     int count = 0, seen = 0, columns = self->table->column_count;
-    for (dn_word cell; dn_next_cell(&rest, self->table->separator, &cell); seen++) {
+    for (dn_span cell; dn_next_cell(&rest, self->table->separator, &cell); seen++) {
         if (seen < columns)
             self->cells[seen] = cell;
         if (seen < columns || cell.length > 0)
             count = seen + 1;
     }
     for (int i = count; i < columns; i++)
-        self->cells[i] = (dn_word){"", 0};
+        self->cells[i] = (dn_span){"", 0};
     return count;
 }
 
@@ -68,7 +69,7 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
         size_t length = self->cells[i].length;
         if (may_be_cut && i == table->column_count - 1 && length > 0 &&
             (!is_read || (column->kind != DN_CELLS_STATE && length + 1 < seen->shortest && row > 1))) {
-            dn_log_note(table, "line %d is left out: the file seems to end in the middle of a number",
+            dn_log_warn(table, "line %d is left out: the file seems to end in the middle of a number",
                         line.number);
             return;
         }
@@ -76,14 +77,14 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
             refuse_cell(self, line.number, i, self->cells[i]);
         if (i == self->time_column && row == 0) {
             table->origin = cell.whole;
-            table->has_clock = cell.is_clock;
+            table->has_datetimes = cell.is_datetime;
         }
-        if (i == self->time_column && cell.is_clock != table->has_clock)
+        if (i == self->time_column && cell.is_datetime != table->has_datetimes)
             dn_log_fail(table, "line %d, %s: dates and plain numbers are mixed; write all times one way",
-                        line.number, dn_log_place(table, column));
+                        line.number, dn_log_column_label(table, column));
         column->values[row] =
             ((double)(cell.whole - (i == self->time_column ? table->origin : 0))) + cell.rest;
-        int *first = &(cell.is_unclear ? seen->unclear : seen->sure)[cell.mark == ','];
+        int *first = &(cell.is_ambiguous ? seen->unclear : seen->sure)[cell.mark == ','];
         if (cell.mark && !*first)
             *first = line.number;
         seen->has_hundreds |= !cell.mark && fabs(cell.rest) >= 100;
@@ -93,7 +94,7 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
     DN_PUSH(table->context, self->kept, line);
 }
 
-static bool repeats_header(const dn_log_table *table, dn_word line)
+static bool repeats_header(const dn_log_table *table, dn_span line)
 {
     return line.length == table->header.text.length &&
            memcmp(line.text, table->header.text.text, line.length) == 0;
@@ -103,7 +104,7 @@ static void read_rows(row_reader *self)
 {
     dn_log_table *table = self->table;
     int timeless = 0, first_timeless = 0, footer = 0, usual_count = 0;
-    dn_word footer_time = {0};
+    dn_span footer_time = {0};
     for (int i = 0; i < table->rows.count; i++) {
         dn_log_line line = table->rows.items[i];
         if (i % 4096 == 0)
@@ -128,7 +129,7 @@ static void read_rows(row_reader *self)
         if (footer)
             refuse_cell(self, footer, self->time_column, footer_time);
         if (is_last && count < usual_count) {
-            dn_log_note(table, "line %d is left out: it is cut short", line.number);
+            dn_log_warn(table, "line %d is left out: it is cut short", line.number);
             continue;
         }
         if (count > table->column_count || count <= self->last_wanted)
@@ -144,9 +145,9 @@ static void read_rows(row_reader *self)
     if (footer && self->kept.count == 0)
         refuse_cell(self, footer, self->time_column, footer_time);
     if (footer)
-        dn_log_note(table, "the rows from line %d on are left out: they have no time", footer);
+        dn_log_warn(table, "the rows from line %d on are left out: they have no time", footer);
     if (timeless)
-        dn_log_note(table, "rows with no time are left out: %d, the first on line %d", timeless,
+        dn_log_warn(table, "rows with no time are left out: %d, the first on line %d", timeless,
                     first_timeless);
 }
 
@@ -159,7 +160,7 @@ static bool is_usual_mark(const dn_log_table *table, const marks *seen, char sig
 
 /* A column's own numbers decide, then the other columns', then the separator. Returns whether some column
  * must be read again. */
-static bool settle_marks(row_reader *self)
+static bool infer_decimal_marks(row_reader *self)
 {
     const dn_log_table *table = self->table;
     bool in_file[2] = {false, false}, is_regrouped = false;
@@ -168,7 +169,7 @@ static bool settle_marks(row_reader *self)
             in_file[mark] |= self->marks[i].sure[mark] > 0;
     for (int i = 0; i <= self->last_wanted; i++) {
         marks *seen = &self->marks[i];
-        const char *place = table->columns[i].kind ? dn_log_place(table, &table->columns[i]) : NULL;
+        const char *place = table->columns[i].kind ? dn_log_column_label(table, &table->columns[i]) : NULL;
         bool is_sure = seen->sure[0] || seen->sure[1];
         if (seen->sure[0] && seen->sure[1])
             dn_log_fail(table,
@@ -182,7 +183,7 @@ static bool settle_marks(row_reader *self)
             if (is_sure) {
                 seen->thousands = sign;
                 is_regrouped = true;
-                dn_log_note(table, "line %d, %s: \"%c\" is taken to part thousands", line, place, sign);
+                dn_log_warn(table, "line %d, %s: \"%c\" is taken to part thousands", line, place, sign);
             } else if (seen->unclear[!mark] ||
                        (!in_file[mark] && (in_file[!mark] || !is_usual_mark(table, seen, sign)))) {
                 dn_log_fail(table,
@@ -190,7 +191,7 @@ static bool settle_marks(row_reader *self)
                             "decimal mark and no thousands separators",
                             line, place, sign);
             } else if (!in_file[mark] && table->separator == ';') {
-                dn_log_note(table, "line %d, %s: \"%c\" is taken as the decimal mark", line, place, sign);
+                dn_log_warn(table, "line %d, %s: \"%c\" is taken as the decimal mark", line, place, sign);
             }
         }
     }
@@ -203,7 +204,7 @@ void dn_log_table_read(dn_log_table *table, int time_column)
     row_reader self = {.table = table,
                        .time_column = time_column,
                        .marks = DN_NEW(context, marks, table->column_count),
-                       .cells = DN_NEW(context, dn_word, table->column_count)};
+                       .cells = DN_NEW(context, dn_span, table->column_count)};
     size_t values = 0;
     for (int i = 0; i < table->column_count; i++)
         if (table->columns[i].kind) {
@@ -218,7 +219,7 @@ void dn_log_table_read(dn_log_table *table, int time_column)
             table->columns[i].values = DN_NEW(context, double, table->rows.count);
     read_rows(&self);
     table->rows = self.kept;
-    if (settle_marks(&self)) {
+    if (infer_decimal_marks(&self)) {
         self.kept = (dn_log_lines){0};
         table->ends_in_mid_line = false;
         read_rows(&self);

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct dn_log_line {
-    dn_word text;
+    dn_span text;
     int number;
 } dn_log_line;
 
@@ -48,22 +48,22 @@ typedef struct dn_log_table {
     bool ends_in_mid_line;
 
     int64_t origin;
-    bool has_clock; /* times are dates or times of day */
+    bool has_datetimes; /* times are dates or times of day */
 } dn_log_table;
 
 /* The header is the row with the most headings that `is_known` accepts. */
-typedef bool (*dn_heading_test)(dn_word heading, const void *argument);
+typedef bool (*dn_heading_test)(dn_span heading, const void *argument);
 void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is_known, const void *argument);
 
 /* Takes the next cell off the front of `rest`, without quotes and blanks. False when none is left. */
-bool dn_next_cell(dn_word *rest, char separator, dn_word *cell);
+bool dn_next_cell(dn_span *rest, char separator, dn_span *cell);
 
 /* Both start with the file's name. */
 _Noreturn void dn_log_fail(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
-void dn_log_note(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
+void dn_log_warn(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
 
 /* For messages: the start of a text, fit for a terminal; and `column 3 ("Fz")`. */
-const char *dn_log_quote(dn_context *context, dn_word text);
-const char *dn_log_place(const dn_log_table *table, const dn_log_column *column);
+const char *dn_log_quote(dn_context *context, dn_span text);
+const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *column);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct dn_log_clock {
     double start; /* what was taken off the times, besides the table's origin, s */
 } dn_log_clock;
 
-dn_log_clock dn_log_take_times(dn_log_columns *log, dn_log *result);
+dn_log_clock dn_log_extract_times(dn_log_columns *log, dn_log *result);
 
 /* Sorts the values in place. */
 double dn_median(double *values, int count);

@@ -31,19 +31,19 @@ static trace_column trace_column_of(dn_context *context, const char *name)
                  {"roller_load bonded_area wet_out peel_force", FILM}};
     const char *dot = strrchr(name, '.');
     for (size_t i = 0; dot && dot > name && i < sizeof kinds / sizeof *kinds; i++) {
-        dn_word ending = dn_word_of(dot + 1);
-        if (!dn_word_among(ending, kinds[i].endings))
+        dn_span ending = dn_span_of(dot + 1);
+        if (!dn_span_among(ending, kinds[i].endings))
             continue;
         char *owner = dn_format(context, "%.*s", (int)(dot - name), name), *cup = strrchr(owner, '.');
-        int role = dn_word_is(ending, "holding")           ? DN_ROLE_HELD
-                   : dn_word_is(ending, "manifold_vacuum") ? DN_ROLE_MANIFOLD
+        int role = dn_span_is(ending, "holding")           ? DN_ROLE_HELD
+                   : dn_span_is(ending, "manifold_vacuum") ? DN_ROLE_MANIFOLD
                                                            : dn_role_named(ending);
-        if (dn_word_among(ending, "pressure seal")) {
-            role = cup ? dn_role_named(dn_word_of(cup + 1)) : DN_ROLE_NONE;
+        if (dn_span_among(ending, "pressure seal")) {
+            role = cup ? dn_role_named(dn_span_of(cup + 1)) : DN_ROLE_NONE;
             if (!cup || role < DN_ROLE_CUP)
                 break;
             *cup = 0;
-            role = dn_word_is(ending, "seal") ? DN_ROLE_NONE : role;
+            role = dn_span_is(ending, "seal") ? DN_ROLE_NONE : role;
         }
         return (trace_column){owner, kinds[i].kind == PUSHED && strstr(owner, ".on.") ? FILM : kinds[i].kind,
                               role};
@@ -53,7 +53,7 @@ static trace_column trace_column_of(dn_context *context, const char *name)
 
 typedef struct owners {
     const trace_column *columns;
-    const dn_column_meaning *meanings; /* as any other log's columns would have them */
+    const dn_column_class *classes; /* as any other log's columns would have them */
     int count;
 } owners;
 
@@ -62,11 +62,12 @@ static bool is_owner(const trace_column *column, const char *name)
     return name && column->owner && strcmp(column->owner, name) == 0;
 }
 
-/* Whether `name` has a column of a kind from `least` to `most`. */
-static bool has_column(owners all, const char *name, owner_kind least, owner_kind most)
+/* Whether `name` has a column of a kind from `first_kind` to `last_kind`. */
+static bool has_column(owners all, const char *name, owner_kind first_kind, owner_kind last_kind)
 {
     for (int i = 0; i < all.count; i++)
-        if (all.columns[i].kind >= least && all.columns[i].kind <= most && is_owner(&all.columns[i], name))
+        if (all.columns[i].kind >= first_kind && all.columns[i].kind <= last_kind &&
+            is_owner(&all.columns[i], name))
             return true;
     return false;
 }
@@ -83,16 +84,17 @@ static const char *first_owner(owners all, owner_kind kind, const char *taken, c
     return first;
 }
 
-static bool is_cartons(dn_column_meaning meaning)
+static bool is_cartons(dn_column_class classified)
 {
-    return meaning.role >= DN_ROLE_CARTON && meaning.role < DN_ROLE_FORCE && !meaning.has_strange_words;
+    return classified.role >= DN_ROLE_CARTON && classified.role < DN_ROLE_FORCE &&
+           !classified.has_unknown_words;
 }
 
 /* As `carton` is in carton.qw. */
 static bool is_named_as_carton(owners all, const char *name)
 {
     for (int i = 0; i < all.count; i++)
-        if (is_owner(&all.columns[i], name) && is_cartons(all.meanings[i]))
+        if (is_owner(&all.columns[i], name) && is_cartons(all.classes[i]))
             return true;
     return false;
 }
@@ -106,8 +108,8 @@ static const char *choose_gripper(const dn_log_table *table, owners all, const d
         dn_log_fail(table,
                     "it has several grippers, such as \"%s\" and \"%s\", and none is named as the scene's; "
                     "rename one, or keep only one's columns",
-                    dn_log_quote(table->context, dn_word_of(first)),
-                    dn_log_quote(table->context, dn_word_of(second)));
+                    dn_log_quote(table->context, dn_span_of(first)),
+                    dn_log_quote(table->context, dn_span_of(second)));
     if (!first) {
         first = first_owner(all, PUSHED, hints->carton, &second);
         if (!first)
@@ -116,8 +118,8 @@ static const char *choose_gripper(const dn_log_table *table, owners all, const d
             return NULL;
     }
     if (hints->gripper)
-        dn_log_note(table, "its \"%s\" is taken as the gripper",
-                    dn_log_quote(table->context, dn_word_of(first)));
+        dn_log_warn(table, "its \"%s\" is taken as the gripper",
+                    dn_log_quote(table->context, dn_span_of(first)));
     return first;
 }
 
@@ -128,20 +130,20 @@ static const char *choose_carton(const dn_log_table *table, owners all, const dn
         return hints->carton;
     const char *second, *first = first_owner(all, CARTON, gripper, &second);
     if (second)
-        dn_log_note(table, "its cartons are left out: there are several, and none is named as the scene's");
+        dn_log_warn(table, "its cartons are left out: there are several, and none is named as the scene's");
     else if (first && hints->carton)
-        dn_log_note(table, "its \"%s\" is taken as the carton",
-                    dn_log_quote(table->context, dn_word_of(first)));
+        dn_log_warn(table, "its \"%s\" is taken as the carton",
+                    dn_log_quote(table->context, dn_span_of(first)));
     return second ? NULL : first;
 }
 
-bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_column_meaning *meanings,
+bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_column_class *classes,
                            bool *is_settled)
 {
     trace_column *columns = DN_NEW(table->context, trace_column, table->column_count);
     for (int i = 0; i < table->column_count; i++)
         columns[i] = trace_column_of(table->context, table->columns[i].name);
-    owners all = {columns, meanings, table->column_count};
+    owners all = {columns, classes, table->column_count};
     const char *gripper = choose_gripper(table, all, hints);
     if (!gripper)
         return false;
@@ -155,25 +157,25 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
         else if (!is_owner(&columns[i], gripper))
             role = DN_ROLE_NONE;
         if (role != DN_ROLE_NONE || columns[i].kind >= GRIPPER ||
-            dn_word_is(dn_word_of(table->columns[i].name), "health")) {
-            dn_datum datum = role == DN_ROLE_MANIFOLD ? DN_DATUM_VACUUM : DN_DATUM_UNSTATED;
-            meanings[i] = (dn_column_meaning){.role = role, .doubt = -1, .datum = datum};
+            dn_span_is(dn_span_of(table->columns[i].name), "health")) {
+            dn_pressure_datum datum = role == DN_ROLE_MANIFOLD ? DN_DATUM_VACUUM : DN_DATUM_UNSTATED;
+            classes[i] = (dn_column_class){.role = role, .ambiguity = -1, .datum = datum};
             is_settled[i] = true;
         } else if (columns[i].owner &&
                    (columns[i].kind != ANY || table->columns[i].unit.quantity == DN_QUANTITY_LENGTH)) {
             /* Another object's, unless it is a carton's that has lost its deflection. */
             bool is_carton =
-                !carton && is_cartons(meanings[i]) && !has_column(all, columns[i].owner, GRIPPER, FILM);
+                !carton && is_cartons(classes[i]) && !has_column(all, columns[i].owner, GRIPPER, FILM);
             bool is_sensor = columns[i].kind == PUSHED && !has_column(all, gripper, PUSHED, PUSHED) &&
                              !has_column(all, columns[i].owner, GRIPPER, FILM);
             is_trace &= !is_sensor;
             if (!is_carton && !is_sensor) {
-                meanings[i].role = DN_ROLE_NONE;
+                classes[i].role = DN_ROLE_NONE;
 
                 is_settled[i] = carton || has_column(all, columns[i].owner, GRIPPER, FILM);
             }
-        } else if (meanings[i].role > DN_ROLE_TIME && meanings[i].role < DN_ROLE_VALVE &&
-                   !meanings[i].has_strange_words) {
+        } else if (classes[i].role > DN_ROLE_TIME && classes[i].role < DN_ROLE_VALVE &&
+                   !classes[i].has_unknown_words) {
             is_trace = false;
         }
     }

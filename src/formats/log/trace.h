@@ -7,7 +7,7 @@
 #include "formats/log/table.h"
 
 /* If the table is a trace, gives the meanings of the columns of its objects and returns true. */
-bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_column_meaning *meanings,
+bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints, dn_column_class *classes,
                            bool *is_settled);
 
 #endif

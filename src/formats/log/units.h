@@ -17,22 +17,22 @@ typedef enum dn_quantity {
 } dn_quantity;
 
 /* What a pressure is counted from. */
-typedef enum dn_datum {
+typedef enum dn_pressure_datum {
     DN_DATUM_UNSTATED,
     DN_DATUM_ABSOLUTE,
     DN_DATUM_GAUGE, /* the atmosphere, upwards */
     DN_DATUM_VACUUM /* the atmosphere, downwards */
-} dn_datum;
+} dn_pressure_datum;
 
 typedef struct dn_unit {
     dn_quantity quantity;
     double size; /* in SI units */
-    dn_datum datum;
+    dn_pressure_datum datum;
 } dn_unit;
 
 /* Ignores case, brackets and the signs of a product. */
-dn_unit dn_unit_of(dn_word text);
-dn_datum dn_datum_of(dn_word word);
+dn_unit dn_unit_of(dn_span text);
+dn_pressure_datum dn_datum_of(dn_span word);
 
 /* For messages, as in "N, kN, mN, lbf or kgf". */
 const char *dn_units_of(dn_quantity quantity);
@@ -41,9 +41,9 @@ const char *dn_units_of(dn_quantity quantity);
 void dn_scale_values(double *values, int count, double size);
 
 /* Parts Fz [N], p (kPa), x_mm, t/ms and their like. `unit` is empty if there is none. */
-void dn_split_heading(dn_word heading, dn_word *name, dn_word *unit);
+void dn_split_heading(dn_span heading, dn_span *name, dn_span *unit);
 
 /* A number with or without a unit after it, left as written. False if there is no number. */
-bool dn_read_measure(dn_word text, dn_log_cell *number, dn_unit *unit);
+bool dn_read_measure(dn_span text, dn_log_cell *number, dn_unit *unit);
 
 #endif

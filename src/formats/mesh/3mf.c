@@ -8,15 +8,15 @@
 
 typedef struct object {
     uint32_t id;
-    dn_element *element;
-    dn_element *settings; /* the slicer's, or NULL */
-    bool is_trimmed;      /* of the volumes that are not printed */
+    dn_xml_element *element;
+    dn_xml_element *settings; /* the slicer's, or NULL */
+    bool is_trimmed;          /* of the volumes that are not printed */
     char made_up_name[20];
 } object;
 
 typedef struct model {
     const char *name; /* of its part */
-    dn_element *root;
+    dn_xml_element *root;
     double unit;             /* m */
     DN_LIST(object) objects; /* by id */
     dn_assembly *assembly;
@@ -34,7 +34,7 @@ typedef struct package {
     DN_REFUSE((model)->assembly->reader, "%.200s, line %ld: " format, (model)->name, (element)->line,        \
               __VA_ARGS__)
 
-static uint32_t index_of(const model *self, const dn_element *element, const char *name)
+static uint32_t index_of(const model *self, const dn_xml_element *element, const char *name)
 {
     uint32_t index;
     const char *text = dn_attribute(element, name), *end = dn_parse_index(text, &index);
@@ -44,7 +44,7 @@ static uint32_t index_of(const model *self, const dn_element *element, const cha
     return index;
 }
 
-static void read_numbers(const model *self, const dn_element *element, const char *name, double *numbers,
+static void read_numbers(const model *self, const dn_xml_element *element, const char *name, double *numbers,
                          int count)
 {
     const char *text = dn_attribute(element, name), *at = text;
@@ -56,14 +56,14 @@ static void read_numbers(const model *self, const dn_element *element, const cha
                   element->name, name, text, count, count == 1 ? "" : "s");
 }
 
-static dn_soup *soup_of(const model *self, dn_element *mesh)
+static dn_soup *soup_of(const model *self, dn_xml_element *mesh)
 {
-    if (!mesh->meaning)
-        mesh->meaning = dn_assembly_new_soup(self->assembly);
-    return mesh->meaning;
+    if (!mesh->user_data)
+        mesh->user_data = dn_assembly_new_soup(self->assembly);
+    return mesh->user_data;
 }
 
-static void add_vertex(const model *self, const dn_element *element, dn_soup *soup)
+static void add_vertex(const model *self, const dn_xml_element *element, dn_soup *soup)
 {
     vec3 point;
     for (int i = 0; i < 3; i++)
@@ -71,7 +71,7 @@ static void add_vertex(const model *self, const dn_element *element, dn_soup *so
     DN_PUSH(self->assembly->reader->context, soup->vertices, point);
 }
 
-static void add_triangle(const model *self, const dn_element *element, dn_soup *soup)
+static void add_triangle(const model *self, const dn_xml_element *element, dn_soup *soup)
 {
     dn_soup_triangle triangle;
     for (int i = 0; i < 3; i++) {
@@ -84,9 +84,9 @@ static void add_triangle(const model *self, const dn_element *element, dn_soup *
 }
 
 /* Vertices and triangles go straight to their mesh. */
-static bool stays_in_tree(void *user, const dn_element *element)
+static bool stays_in_tree(void *user, const dn_xml_element *element)
 {
-    dn_element *list = element->parent, *mesh = list->parent;
+    dn_xml_element *list = element->parent, *mesh = list->parent;
     if (!mesh)
         return true;
     if (dn_is_named(list, "resources"))
@@ -173,9 +173,9 @@ static model *model_at(package *self, const char *uri)
     dn_zip_part *part = dn_find_part(&self->zip, uri);
     if (!part)
         DN_REFUSE(self->reader, "the archive lacks its model %.200s; copy or export the file again", uri);
-    if (part->meaning)
-        return part->meaning;
-    model *read = part->meaning = DN_NEW(self->reader->context, model, 1);
+    if (part->user_data)
+        return part->user_data;
+    model *read = part->user_data = DN_NEW(self->reader->context, model, 1);
     *read = (model){.name = part->name, .assembly = &self->assembly};
     read->root = dn_read_part(&self->zip, part, stays_in_tree, read);
     if (!dn_is_named(read->root, "model"))
@@ -192,7 +192,7 @@ static void trim_volumes(const model *owner, object *item, dn_soup *soup)
     dn_reader *reader = owner->assembly->reader;
     dn_soup_triangles *triangles = &soup->triangles;
     int *changes = NULL; /* at each triangle, in the number of unprinted volumes that hold it */
-    for (dn_element *volume = item->settings->child; volume; volume = volume->next) {
+    for (dn_xml_element *volume = item->settings->child; volume; volume = volume->next) {
         if (!*dn_attribute(volume, "lastid") || dn_slicer_volume_is_solid(reader, volume))
             continue;
         const model settings = {.name = "the slicer's settings", .assembly = owner->assembly};
@@ -217,25 +217,26 @@ static void trim_volumes(const model *owner, object *item, dn_soup *soup)
 }
 
 /* Bambu Studio lists a <part> for each component, in their order. Copies of one mesh share an id. */
-static dn_element *part_for(const dn_element *component, dn_element *in_turn, const dn_element *settings)
+static dn_xml_element *part_for(const dn_xml_element *component, dn_xml_element *expected,
+                                const dn_xml_element *settings)
 {
     const char *id = dn_attribute(component, "objectid");
-    if (in_turn && dn_attribute_is(in_turn, "id", id))
-        return in_turn;
+    if (expected && dn_attribute_is(expected, "id", id))
+        return expected;
     DN_EACH_CHILD (part, settings, "part")
         if (dn_attribute_is(part, "id", id))
             return part;
     return NULL;
 }
 
-static void check_shape(const model *owner, const dn_element *element)
+static void check_shape(const model *owner, const dn_xml_element *element)
 {
     if (dn_attribute_is(element, ":meshresolution", "lowres"))
         REFUSE_AT(
             owner, element,
             "the shape of object %.40s is in its slices, which are not read; export it at full resolution",
             dn_attribute(element, "id"));
-    const dn_element *other = dn_child_named(dn_child_named(element, "mesh"), "beamlattice");
+    const dn_xml_element *other = dn_child_named(dn_child_named(element, "mesh"), "beamlattice");
     other = other ? other : dn_child_named(element, "booleanshape");
     other = other ? other : dn_child_named(element, "displacementmesh");
     other = other ? other : dn_child_named(element, "levelset");
@@ -245,24 +246,25 @@ static void check_shape(const model *owner, const dn_element *element)
 }
 
 /* What an <item> or a <component> inherits. */
-typedef struct holder {
+typedef struct parent_state {
     const model *model;
-    dn_affine place; /* into the root model's unit */
+    dn_affine transform; /* into the root model's unit */
     const char *name;
     int depth;
-} holder;
+} parent_state;
 
-static void place_object(package *self, holder outer, const dn_element *reference, const dn_element *part)
+static void instantiate_object(package *self, parent_state outer, const dn_xml_element *reference,
+                               const dn_xml_element *part)
 {
     dn_assembly_visit(&self->assembly, outer.depth + 1);
     const char *path = dn_attribute(reference, ":path");
-    holder inner = {*path ? model_at(self, path) : outer.model, outer.place, "", outer.depth + 1};
+    parent_state inner = {*path ? model_at(self, path) : outer.model, outer.transform, "", outer.depth + 1};
     uint32_t id = index_of(outer.model, reference, "objectid");
     object *item = find_object(inner.model, id);
     if (!item)
         REFUSE_AT(outer.model, reference, "it names object %u, which %.200s lacks; export the file again", id,
                   inner.model->name);
-    const dn_element *element = item->element;
+    const dn_xml_element *element = item->element;
     if ((part && !dn_slicer_volume_is_solid(self->reader, part)) || !dn_cura_object_is_solid(element) ||
         dn_attribute_is(element, "type", "support") || dn_attribute_is(element, "type", "solidsupport"))
         return;
@@ -271,24 +273,26 @@ static void place_object(package *self, holder outer, const dn_element *referenc
     if (*dn_attribute(reference, "transform")) {
         double numbers[12];
         read_numbers(outer.model, reference, "transform", numbers, 12);
-        inner.place = dn_affine_times(&outer.place, dn_affine_load(numbers, 1, 3));
+        inner.transform = dn_affine_compose(&outer.transform, dn_affine_load(numbers, 1, 3));
     }
     for (int i = 0; i < 3; i++)
-        inner.place.columns[i] = v3_scale(inner.place.columns[i], inner.model->unit / outer.model->unit);
+        inner.transform.columns[i] =
+            v3_scale(inner.transform.columns[i], inner.model->unit / outer.model->unit);
     const char *names[] = {dn_attribute(element, "name"), dn_slicer_name(part),
                            dn_slicer_name(item->settings), outer.name};
     for (size_t i = 0; i < sizeof names / sizeof *names && !*inner.name; i++)
         inner.name = names[i];
 
-    dn_element *mesh = dn_child_named(element, "mesh"), *in_turn = dn_child_named(item->settings, "part");
+    dn_xml_element *mesh = dn_child_named(element, "mesh"),
+                   *expected = dn_child_named(item->settings, "part");
     if (mesh && item->settings && !item->is_trimmed)
         trim_volumes(inner.model, item, soup_of(inner.model, mesh));
     if (mesh)
         dn_assembly_add(&self->assembly, (dn_instance){*inner.name ? inner.name : item->made_up_name,
-                                                       soup_of(inner.model, mesh), inner.place, false});
+                                                       soup_of(inner.model, mesh), inner.transform, false});
     DN_EACH_CHILD (component, dn_child_named(element, "components"), "component") {
-        place_object(self, inner, component, part_for(component, in_turn, item->settings));
-        in_turn = in_turn ? dn_next_named(in_turn->next, "part") : NULL;
+        instantiate_object(self, inner, component, part_for(component, expected, item->settings));
+        expected = expected ? dn_next_named(expected->next, "part") : NULL;
     }
 }
 
@@ -296,7 +300,7 @@ static const char *root_model_uri(package *self)
 {
     static const char usual[] = "3D/3dmodel.model";
     const dn_zip_part *list = dn_find_part(&self->zip, "_rels/.rels");
-    const dn_element *links = list ? dn_read_part(&self->zip, list, NULL, NULL) : NULL;
+    const dn_xml_element *links = list ? dn_read_part(&self->zip, list, NULL, NULL) : NULL;
     DN_EACH_CHILD (link, links, "Relationship")
         if (dn_attribute_is(link, "Type", "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"))
             return dn_attribute(link, "Target");
@@ -320,7 +324,7 @@ void dn_read_3mf(dn_reader *reader)
             item->settings = settings;
     }
     DN_EACH_CHILD (item, dn_child_named(root->root, "build"), "item")
-        place_object(&self, (holder){root, DN_NO_MOVE, "", 0}, item, NULL);
+        instantiate_object(&self, (parent_state){root, DN_AFFINE_IDENTITY, "", 0}, item, NULL);
     if (self.assembly.vertices == 0)
         DN_REFUSE(reader, "empty file: its <build> has no solid mesh; save the project with its objects, not "
                           "as a sliced plate");

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-dn_affine dn_affine_times(const dn_affine *outer, dn_affine inner)
+dn_affine dn_affine_compose(const dn_affine *outer, dn_affine inner)
 {
     for (int i = 0; i < 4; i++)
         inner.columns[i] = dn_affine_apply(outer, inner.columns[i], i == 3);
@@ -21,7 +21,7 @@ dn_affine dn_affine_load(const double *numbers, int row_step, int column_step)
     return map;
 }
 
-void dn_turn_over(dn_soup_triangles *triangles, int first)
+void dn_flip_winding(dn_soup_triangles *triangles, int first)
 {
     for (int i = first; i < triangles->count; i++) {
         const uint32_t *corners = triangles->items[i].corners;
@@ -54,13 +54,13 @@ void dn_assembly_add(dn_assembly *assembly, dn_instance instance)
 static void copy_instance(dn_reader *reader, const dn_instance *instance)
 {
     const dn_soup *soup = instance->soup;
-    if (!instance->joins_last)
+    if (!instance->continues_part)
         dn_reader_start_object(reader, &reader->objects, instance->name,
-                               strnlen(instance->name, DN_LONGEST_PART_NAME));
+                               strnlen(instance->name, DN_MAX_PART_NAME_BYTES));
     int base = reader->vertices.count, first = reader->triangles.count;
     for (int i = 0; i < soup->vertices.count; i++)
         DN_PUSH(reader->context, reader->vertices,
-                dn_affine_apply(&instance->place, soup->vertices.items[i], 1));
+                dn_affine_apply(&instance->transform, soup->vertices.items[i], 1));
     for (int i = 0; i < soup->triangles.count; i++) {
         dn_soup_triangle triangle = soup->triangles.items[i];
         for (uint32_t *corner = triangle.corners; corner < triangle.corners + 3; corner++) {
@@ -73,8 +73,8 @@ static void copy_instance(dn_reader *reader, const dn_instance *instance)
         }
         DN_PUSH(reader->context, reader->triangles, triangle);
     }
-    if (dn_affine_mirrors(&instance->place))
-        dn_turn_over(&reader->triangles, first);
+    if (dn_affine_mirrors(&instance->transform))
+        dn_flip_winding(&reader->triangles, first);
 }
 
 void dn_assembly_finish(dn_assembly *assembly)

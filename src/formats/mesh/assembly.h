@@ -9,7 +9,7 @@ typedef struct dn_affine {
     vec3 columns[4]; /* the last is the translation */
 } dn_affine;
 
-#define DN_NO_MOVE ((dn_affine){{v3(1, 0, 0), v3(0, 1, 0), v3(0, 0, 1), v3(0, 0, 0)}})
+#define DN_AFFINE_IDENTITY ((dn_affine){{v3(1, 0, 0), v3(0, 1, 0), v3(0, 0, 1), v3(0, 0, 0)}})
 
 /* `w` is 1 for a point, and 0 for a direction. */
 static inline vec3 dn_affine_apply(const dn_affine *map, vec3 p, double w)
@@ -24,7 +24,7 @@ static inline bool dn_affine_mirrors(const dn_affine *map)
 }
 
 /* `inner`, then `outer`. */
-dn_affine dn_affine_times(const dn_affine *outer, dn_affine inner);
+dn_affine dn_affine_compose(const dn_affine *outer, dn_affine inner);
 
 /* Row r of column c is numbers[r * row_step + c * column_step]. */
 dn_affine dn_affine_load(const double *numbers, int row_step, int column_step);
@@ -37,8 +37,8 @@ typedef struct dn_soup {
 typedef struct dn_instance {
     const char *name;
     const dn_soup *soup;
-    dn_affine place;
-    bool joins_last; /* it belongs to the part before it */
+    dn_affine transform;
+    bool continues_part; /* it belongs to the part before it */
 } dn_instance;
 
 typedef struct dn_assembly {
@@ -59,25 +59,25 @@ void dn_assembly_add(dn_assembly *assembly, dn_instance instance);
 void dn_assembly_finish(dn_assembly *assembly);
 
 /* Linear blend skinning. The joints' maps lead from the mesh to the world. */
-typedef struct dn_blend {
+typedef struct dn_skin_blend {
     vec3 sum;
     double weight;
-} dn_blend;
+} dn_skin_blend;
 
-static inline void dn_blend_add(dn_blend *blend, const dn_affine *joint, vec3 point, double weight)
+static inline void dn_blend_add(dn_skin_blend *blend, const dn_affine *joint, vec3 point, double weight)
 {
     blend->sum = v3_mul_add(blend->sum, dn_affine_apply(joint, point, 1), weight);
     blend->weight += weight;
 }
 
 /* Rounded weights need not add up to one. A point that no joint holds goes to `otherwise`. */
-static inline vec3 dn_blend_point(dn_blend blend, const dn_affine *otherwise, vec3 point)
+static inline vec3 dn_blend_point(dn_skin_blend blend, const dn_affine *otherwise, vec3 point)
 {
     return blend.weight != 0 ? v3_scale(blend.sum, 1 / blend.weight) : dn_affine_apply(otherwise, point, 1);
 }
 
 /* The place in a fan or a strip of a triangle's corner. Every other triangle of a strip runs backwards. */
-static inline size_t dn_run_corner(bool is_fan, size_t triangle, size_t corner)
+static inline size_t dn_strip_or_fan_index(bool is_fan, size_t triangle, size_t corner)
 {
     if (is_fan)
         return corner == 0 ? 0 : triangle + corner;
@@ -85,6 +85,6 @@ static inline size_t dn_run_corner(bool is_fan, size_t triangle, size_t corner)
 }
 
 /* Reverses the triangles from `first` on. */
-void dn_turn_over(dn_soup_triangles *triangles, int first);
+void dn_flip_winding(dn_soup_triangles *triangles, int first);
 
 #endif

@@ -1,5 +1,6 @@
 #include "formats/mesh/assimp.h"
 
+#include "core/base/assert.h"
 #include "formats/mesh/assembly.h"
 #include "formats/mesh/limits.h"
 #include "formats/mesh/polygon.h"
@@ -71,16 +72,16 @@ static dn_affine affine_of(const struct aiMatrix4x4 *m)
         {v3(m->a1, m->b1, m->c1), v3(m->a2, m->b2, m->c2), v3(m->a3, m->b3, m->c3), v3(m->a4, m->b4, m->c4)}};
 }
 
-static void add_mesh(dn_reader *reader, const struct aiMesh *mesh, const dn_affine *place)
+static void add_mesh(dn_reader *reader, const struct aiMesh *mesh, const dn_affine *transform)
 {
     const char *part = reader->objects.items[reader->objects.count - 1].name;
     uint32_t base = (uint32_t)reader->vertices.count, vertex_count = mesh->mVertices ? mesh->mNumVertices : 0;
     for (uint32_t i = 0; i < vertex_count; i++)
-        DN_PUSH(
-            reader->context, reader->vertices,
-            dn_affine_apply(place, v3(mesh->mVertices[i].x, mesh->mVertices[i].y, mesh->mVertices[i].z), 1));
+        DN_PUSH(reader->context, reader->vertices,
+                dn_affine_apply(transform,
+                                v3(mesh->mVertices[i].x, mesh->mVertices[i].y, mesh->mVertices[i].z), 1));
 
-    bool mirrored = dn_affine_mirrors(place);
+    bool mirrored = dn_affine_mirrors(transform);
     DN_LIST(uint32_t) corners = {0};
     for (unsigned f = 0; mesh->mFaces && f < mesh->mNumFaces; f++) {
         const struct aiFace *face = &mesh->mFaces[f];
@@ -105,7 +106,7 @@ static void add_mesh(dn_reader *reader, const struct aiMesh *mesh, const dn_affi
 }
 
 /* Names that assimp makes up for what the file leaves unnamed. */
-static bool is_made_up(const char *name)
+static bool is_generated_name(const char *name)
 {
     return !name[0] || name[0] == '$';
 }
@@ -131,32 +132,35 @@ static void count_node(dn_reader *reader, const struct aiNode *node, int depth, 
         count_node(reader, node->mChildren[i], depth + 1, size);
 }
 
-static void add_node(dn_reader *reader, const struct aiNode *node, const dn_affine *place)
+static void add_node(dn_reader *reader, const struct aiNode *node, const dn_affine *transform)
 {
     const struct aiScene *scene = reader->handles->scene;
     dn_poll(reader->context);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         const struct aiMesh *mesh = scene->mMeshes[node->mMeshes[i]];
         if (i == 0) { /* a node has a mesh for each material */
-            const char *name = is_made_up(node->mName.data) ? mesh->mName.data : node->mName.data;
-            dn_reader_start_object(reader, &reader->objects, name, is_made_up(name) ? 0 : strlen(name));
+            const char *name = is_generated_name(node->mName.data) ? mesh->mName.data : node->mName.data;
+            dn_reader_start_object(reader, &reader->objects, name,
+                                   is_generated_name(name) ? 0 : strlen(name));
         }
-        add_mesh(reader, mesh, place);
+        add_mesh(reader, mesh, transform);
     }
     for (unsigned i = 0; i < node->mNumChildren; i++) {
-        dn_affine child_place = dn_affine_times(place, affine_of(&node->mChildren[i]->mTransformation));
-        add_node(reader, node->mChildren[i], &child_place);
+        dn_affine child_transform =
+            dn_affine_compose(transform, affine_of(&node->mChildren[i]->mTransformation));
+        add_node(reader, node->mChildren[i], &child_transform);
     }
 }
 
-dn_fbx_frame dn_copy_scene(dn_reader *reader)
+dn_fbx_frame dn_flatten_scene(dn_reader *reader)
 {
     const struct aiNode *root = reader->handles->scene->mRootNode;
+    DN_ASSERT(root != NULL);
     scene_size size = {0};
     count_node(reader, root, 0, &size);
     DN_RESERVE(reader->context, reader->vertices, size.vertices);
     DN_RESERVE(reader->context, reader->triangles, size.triangles);
 
-    add_node(reader, root, &DN_NO_MOVE); /* the root holds only assimp's own change of frame */
+    add_node(reader, root, &DN_AFFINE_IDENTITY); /* the root holds only assimp's own change of frame */
     return find_fbx_frame(reader->handles->scene->mMetaData);
 }

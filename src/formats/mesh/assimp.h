@@ -14,7 +14,7 @@ typedef struct dn_fbx_frame {
 void dn_import_scene(dn_reader *reader);
 
 /* Flattens the node hierarchy of that scene into the reader. */
-dn_fbx_frame dn_copy_scene(dn_reader *reader);
+dn_fbx_frame dn_flatten_scene(dn_reader *reader);
 
 /* Takes the format's name, and what `reason` takes. */
 #define DN_IMPORT_FAILURE(reason)                                                                            \

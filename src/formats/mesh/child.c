@@ -17,20 +17,20 @@
 
 /* What assimp may take: far more than sound files need, so that a slow machine refuses none of them. */
 #define MIN_SECONDS 3.0
-#define SECONDS_A_BYTE 2e-6
+#define SECONDS_PER_BYTE 2e-6
 #define MIN_MEMORY (256.0 * (1 << 20))
-#define MEMORY_A_BYTE 200.0
+#define MEMORY_PER_BYTE 200.0
 
 enum {
     POLL_MILLISECONDS = 20,
-    LONGEST_NAME = 4096 /* assimp's have 1,023 bytes, which Latin-1 may double */
+    MAX_NAME_BYTES = 4096 /* assimp's have 1,023 bytes, which Latin-1 may double */
 };
 
-dn_child_greeting dn_greeting(void)
+dn_child_handshake dn_child_make_handshake(void)
 {
-    dn_child_greeting greeting = {{0}};
-    snprintf(greeting.text, sizeof greeting.text, "dunnage %s %zu", dn_version(), sizeof(dn_child_reply));
-    return greeting;
+    dn_child_handshake handshake = {{0}};
+    snprintf(handshake.text, sizeof handshake.text, "dunnage %s %zu", dn_version(), sizeof(dn_child_reply));
+    return handshake;
 }
 
 #ifdef __linux__
@@ -154,7 +154,7 @@ static bool receive_objects(dn_reader *reader, int count)
     dn_soup_objects *objects = &reader->objects;
     for (int i = 0; i < count; i++) {
         dn_child_object object;
-        char name[LONGEST_NAME];
+        char name[MAX_NAME_BYTES];
         dn_soup_object last = objects->items[objects->count - 1];
         if (!transfer(reader, POLLIN, &object, sizeof object) || object.first_vertex < last.first_vertex ||
             object.first_vertex > reader->vertices.count || object.first_triangle < last.first_triangle ||
@@ -209,15 +209,15 @@ static _Noreturn void refuse_for_child(dn_reader *reader, double seconds)
 /* Returns false, with nothing read, if no child can be started. */
 static bool import_in_child(dn_reader *reader, double weight, dn_fbx_frame *frame)
 {
-    dn_child_greeting expected = dn_greeting(), heard;
-    if (!start_child(reader->handles) || !transfer(reader, POLLIN, &heard, sizeof heard) ||
-        memcmp(&heard, &expected, sizeof heard) != 0) {
+    dn_child_handshake expected = dn_child_make_handshake(), received;
+    if (!start_child(reader->handles) || !transfer(reader, POLLIN, &received, sizeof received) ||
+        memcmp(&received, &expected, sizeof received) != 0) {
         dn_end_child(reader->handles);
         return false;
     }
     dn_child_request request = {reader->format, reader->byte_count,
-                                round(MIN_SECONDS + SECONDS_A_BYTE * weight),
-                                MIN_MEMORY + MEMORY_A_BYTE * weight};
+                                round(MIN_SECONDS + SECONDS_PER_BYTE * weight),
+                                MIN_MEMORY + MEMORY_PER_BYTE * weight};
     /* A child that has no room for the file stops reading, and its reply says so. */
     if (transfer(reader, POLLOUT, &request, sizeof request))
         transfer(reader, POLLOUT, reader->bytes, request.byte_count);
@@ -233,7 +233,7 @@ dn_fbx_frame dn_read_with_assimp(dn_reader *reader, double weight)
     if (import_in_child(reader, weight, &frame))
         return frame;
     dn_import_scene(reader);
-    frame = dn_copy_scene(reader);
+    frame = dn_flatten_scene(reader);
     aiReleaseImport(reader->handles->scene);
     reader->handles->scene = NULL;
     return frame;

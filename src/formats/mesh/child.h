@@ -9,9 +9,9 @@
 #define DN_CHILD_WORD "--serve-assimp"
 
 /* The child speaks first. Any other start is from another program, or another version of this one. */
-typedef struct dn_child_greeting {
+typedef struct dn_child_handshake {
     char text[64];
-} dn_child_greeting;
+} dn_child_handshake;
 
 /* The file's bytes follow. */
 typedef struct dn_child_request {
@@ -31,7 +31,7 @@ typedef struct dn_child_object {
     int first_vertex, first_triangle, name_length;
 } dn_child_object;
 
-dn_child_greeting dn_greeting(void);
+dn_child_handshake dn_child_make_handshake(void);
 
 /* Reads an FBX, or a GLB of Draco meshes, in the child, or in this process if no child can be started.
  * `weight` is the file's unpacked size in bytes, which sets assimp's budget of time and memory. */

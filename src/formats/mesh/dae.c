@@ -7,7 +7,7 @@ enum {
     MAX_CONTROLLERS = 8 /* in a chain; a skin on a morph makes two */
 };
 
-static void read_exactly(dn_dae *dae, const dn_element *element, double *numbers, int count)
+static void read_exactly(dn_dae *dae, const dn_xml_element *element, double *numbers, int count)
 {
     dn_dae_numbers found = dn_dae_read_numbers(dae, element);
     if (found.count < count)
@@ -16,7 +16,7 @@ static void read_exactly(dn_dae *dae, const dn_element *element, double *numbers
     dn_release(dae->reader->context, found.items);
 }
 
-static dn_affine matrix_in(dn_dae *dae, const dn_element *element)
+static dn_affine matrix_in(dn_dae *dae, const dn_xml_element *element)
 {
     double numbers[16];
     read_exactly(dae, element, numbers, 16);
@@ -24,9 +24,9 @@ static dn_affine matrix_in(dn_dae *dae, const dn_element *element)
 }
 
 /* No move for any element but a transform. */
-static dn_affine transform_in(dn_dae *dae, const dn_element *element)
+static dn_affine transform_in(dn_dae *dae, const dn_xml_element *element)
 {
-    dn_affine map = DN_NO_MOVE;
+    dn_affine map = DN_AFFINE_IDENTITY;
     double n[9];
     if (dn_is_named(element, "matrix")) {
         map = matrix_in(dae, element);
@@ -56,21 +56,21 @@ static dn_affine transform_in(dn_dae *dae, const dn_element *element)
     return map;
 }
 
-static const dn_affine *own_place(dn_dae *dae, dn_element *node)
+static const dn_affine *local_transform(dn_dae *dae, dn_xml_element *node)
 {
-    if (node->meaning)
-        return node->meaning;
-    dn_affine *place = node->meaning = DN_NEW(dae->reader->context, dn_affine, 1);
-    *place = DN_NO_MOVE;
-    for (const dn_element *child = node->child; child; child = child->next)
-        *place = dn_affine_times(place, transform_in(dae, child));
-    return place;
+    if (node->user_data)
+        return node->user_data;
+    dn_affine *transform = node->user_data = DN_NEW(dae->reader->context, dn_affine, 1);
+    *transform = DN_AFFINE_IDENTITY;
+    for (const dn_xml_element *child = node->child; child; child = child->next)
+        *transform = dn_affine_compose(transform, transform_in(dae, child));
+    return transform;
 }
 
 /* The words of a <source> of names, each with a zero. Returns their number. */
-static int read_names(dn_dae *dae, const dn_element *source, const char ***names)
+static int read_names(dn_dae *dae, const dn_xml_element *source, const char ***names)
 {
-    const dn_element *array = dn_child_named(source, "Name_array");
+    const dn_xml_element *array = dn_child_named(source, "Name_array");
     array = array ? array : dn_child_named(source, "IDREF_array");
     array = array ? array : dn_child_named(source, "SIDREF_array");
     const char *text = array ? array->text : "";
@@ -82,12 +82,12 @@ static int read_names(dn_dae *dae, const dn_element *source, const char ***names
     return words.count;
 }
 
-static bool is_in_skeleton(const dn_element *node, const dn_element *instance)
+static bool is_in_skeleton(const dn_xml_element *node, const dn_xml_element *instance)
 {
     DN_EACH_CHILD (skeleton, instance, "skeleton") {
         const char *id = skeleton->text + strspn(skeleton->text, DN_XML_BLANKS "#");
         size_t length = strcspn(id, DN_XML_BLANKS);
-        for (const dn_element *outer = node; outer; outer = outer->parent)
+        for (const dn_xml_element *outer = node; outer; outer = outer->parent)
             if (strlen(dn_attribute(outer, "id")) == length &&
                 strncmp(dn_attribute(outer, "id"), id, length) == 0)
                 return true;
@@ -96,7 +96,7 @@ static bool is_in_skeleton(const dn_element *node, const dn_element *instance)
 }
 
 /* Copies of a skeleton share their sids. Some exporters name a joint by its id or its name. */
-static dn_element *find_joint(const dn_dae *dae, const dn_element *instance, const char *name)
+static dn_xml_element *find_joint(const dn_dae *dae, const dn_xml_element *instance, const char *name)
 {
     const dn_dae_key *first = dn_dae_find(dae, "sid", name), *end = dae->keys.items + dae->keys.count;
     for (const dn_dae_key *key = first; key && key < end && strcmp(key->text, name) == 0; key++)
@@ -107,21 +107,21 @@ static dn_element *find_joint(const dn_dae *dae, const dn_element *instance, con
     return key ? key->element : NULL;
 }
 
-static const dn_element *needed_child(const dn_dae *dae, const dn_element *parent, const char *name)
+static const dn_xml_element *needed_child(const dn_dae *dae, const dn_xml_element *parent, const char *name)
 {
-    const dn_element *child = dn_child_named(parent, name);
+    const dn_xml_element *child = dn_child_named(parent, name);
     if (!child)
         DN_REFUSE_AT(dae, parent, "<%s> has no <%s>; export the file again", parent->name, name);
     return child;
 }
 
 /* After the joints comes the bind shape. A joint that was not exported stays as it was bound. */
-static dn_affine *place_joints(dn_dae *dae, const dn_element *skin, const dn_element *instance,
-                               uint32_t *count)
+static dn_affine *joint_transforms(dn_dae *dae, const dn_xml_element *skin, const dn_xml_element *instance,
+                                   uint32_t *count)
 {
-    const dn_element *list = needed_child(dae, skin, "joints"),
-                     *matrix = dn_child_named(skin, "bind_shape_matrix");
-    const dn_affine bind_shape = matrix ? matrix_in(dae, matrix) : DN_NO_MOVE;
+    const dn_xml_element *list = needed_child(dae, skin, "joints"),
+                         *matrix = dn_child_named(skin, "bind_shape_matrix");
+    const dn_affine bind_shape = matrix ? matrix_in(dae, matrix) : DN_AFFINE_IDENTITY;
     const char **names;
     int name_count = read_names(dae, dn_dae_source(dae, list, "JOINT"), &names);
     dn_dae_numbers binds = dn_dae_read_source(dae, dn_dae_source(dae, list, "INV_BIND_MATRIX"), 16);
@@ -130,34 +130,34 @@ static dn_affine *place_joints(dn_dae *dae, const dn_element *skin, const dn_ele
     for (size_t i = 0; i <= *count; i++) {
         dn_poll(dae->reader->context);
         joints[i] = bind_shape;
-        dn_element *node =
+        dn_xml_element *node =
             i < *count && name_count == (int)*count ? find_joint(dae, instance, names[i]) : NULL;
         if (node) {
             dn_affine bind = dn_affine_load(binds.items + 16 * i, 4, 1);
-            joints[i] = dn_affine_times(&bind, bind_shape);
+            joints[i] = dn_affine_compose(&bind, bind_shape);
         }
         for (; node && dn_is_named(node, "node"); node = node->parent)
-            joints[i] = dn_affine_times(own_place(dae, node), joints[i]);
+            joints[i] = dn_affine_compose(local_transform(dae, node), joints[i]);
     }
     dn_release(dae->reader->context, binds.items);
     return joints;
 }
 
-static void apply_skin(dn_dae *dae, const dn_element *skin, const dn_element *instance, dn_soup *soup)
+static void apply_skin(dn_dae *dae, const dn_xml_element *skin, const dn_xml_element *instance, dn_soup *soup)
 {
     uint32_t joint_count;
-    dn_affine *joints = place_joints(dae, skin, instance, &joint_count);
-    const dn_element *table = needed_child(dae, skin, "vertex_weights");
+    dn_affine *joints = joint_transforms(dae, skin, instance, &joint_count);
+    const dn_xml_element *table = needed_child(dae, skin, "vertex_weights");
     dn_dae_numbers weights = dn_dae_read_source(dae, dn_dae_source(dae, table, "WEIGHT"), 1);
     dn_dae_indices sizes = {0}, pairs = {0};
     dn_dae_read_indices(dae, dn_child_named(table, "vcount"), &sizes);
     dn_dae_read_indices(dae, dn_child_named(table, "v"), &pairs);
     size_t stride = dn_dae_stride(dae, table), at = 0;
-    size_t joint_at = dn_dae_whole(dae, dn_dae_input(dae, table, "JOINT"), "offset", 0),
-           weight_at = dn_dae_whole(dae, dn_dae_input(dae, table, "WEIGHT"), "offset", 0);
+    size_t joint_at = dn_dae_integer(dae, dn_dae_input(dae, table, "JOINT"), "offset", 0),
+           weight_at = dn_dae_integer(dae, dn_dae_input(dae, table, "WEIGHT"), "offset", 0);
     for (int i = 0; i < soup->vertices.count; i++) {
         vec3 *point = &soup->vertices.items[i];
-        dn_blend blend = {0};
+        dn_skin_blend blend = {0};
         for (uint32_t k = 0; i < sizes.count && k < sizes.items[i]; k++, at += stride) {
             if (at + stride > (size_t)pairs.count || pairs.items[at + weight_at] >= (uint32_t)weights.count)
                 DN_REFUSE_AT(dae, table,
@@ -169,24 +169,24 @@ static void apply_skin(dn_dae *dae, const dn_element *skin, const dn_element *in
         *point = dn_blend_point(blend, &joints[joint_count], *point);
     }
     if (dn_affine_mirrors(joints))
-        dn_turn_over(&soup->triangles, 0);
+        dn_flip_winding(&soup->triangles, 0);
     void *blocks[] = {joints, weights.items, sizes.items, pairs.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         dn_release(dae->reader->context, blocks[i]);
 }
 
-static void apply_morph(dn_dae *dae, const dn_element *morph, const dn_soup *base, dn_soup *soup)
+static void apply_morph(dn_dae *dae, const dn_xml_element *morph, const dn_soup *base, dn_soup *soup)
 {
-    const dn_element *targets = needed_child(dae, morph, "targets");
+    const dn_xml_element *targets = needed_child(dae, morph, "targets");
     const char **names;
     int count = read_names(dae, dn_dae_source(dae, targets, "MORPH_TARGET"), &names);
     dn_dae_numbers weights = dn_dae_read_source(dae, dn_dae_source(dae, targets, "MORPH_WEIGHT"), 1);
-    double base_share = dn_attribute_is(morph, "method", "RELATIVE") ? 0 : -1;
+    double base_weight = dn_attribute_is(morph, "method", "RELATIVE") ? 0 : -1;
     for (int t = 0; t < count && t < weights.count; t++) {
         if (weights.items[t] == 0)
             continue;
         dn_poll(dae->reader->context);
-        dn_element *geometry = dn_dae_look_up(dae, "geometry", names[t]);
+        dn_xml_element *geometry = dn_dae_look_up(dae, "geometry", names[t]);
         const dn_soup *target = geometry ? dn_dae_geometry(dae, geometry) : NULL;
         if (!target || target->vertices.count != base->vertices.count)
             DN_REFUSE_AT(
@@ -194,7 +194,7 @@ static void apply_morph(dn_dae *dae, const dn_element *morph, const dn_soup *bas
                 "the morph target \"%.100s\" is missing or has other vertices; export the file again",
                 names[t]);
         for (int i = 0; i < base->vertices.count; i++) {
-            vec3 move = v3_mul_add(target->vertices.items[i], base->vertices.items[i], base_share);
+            vec3 move = v3_mul_add(target->vertices.items[i], base->vertices.items[i], base_weight);
             soup->vertices.items[i] = v3_mul_add(soup->vertices.items[i], move, weights.items[t]);
         }
     }
@@ -203,14 +203,14 @@ static void apply_morph(dn_dae *dae, const dn_element *morph, const dn_soup *bas
 
 /* Sets the soup of `shown`, and its name if it has none. A skin's joints lead to the world, so it also
  * undoes the place. `depth` counts the controllers so far. */
-static void find_shape(dn_dae *dae, const dn_element *instance, const dn_element *from, int depth,
+static void find_shape(dn_dae *dae, const dn_xml_element *instance, const dn_xml_element *from, int depth,
                        dn_instance *shown)
 {
     const char *attribute = depth == 0 ? "url" : "source", *url = dn_attribute(from, attribute);
     bool is_geometry = !dn_is_named(from, "instance_controller") && dn_dae_look_up(dae, "geometry", url);
-    const dn_element *controller = is_geometry ? NULL : dn_dae_look_up(dae, "controller", url);
+    const dn_xml_element *controller = is_geometry ? NULL : dn_dae_look_up(dae, "controller", url);
     if (!controller) {
-        dn_element *geometry = dn_dae_follow(dae, from, attribute, "geometry");
+        dn_xml_element *geometry = dn_dae_follow(dae, from, attribute, "geometry");
         shown->soup = dn_dae_geometry(dae, geometry);
         shown->name = *shown->name ? shown->name : dn_attribute(geometry, "name");
         shown->name = *shown->name ? shown->name : dn_attribute(geometry, "id");
@@ -218,8 +218,8 @@ static void find_shape(dn_dae *dae, const dn_element *instance, const dn_element
     }
     if (depth == MAX_CONTROLLERS)
         DN_REFUSE_AT(dae, from, "the controller \"%.100s\" is its own source; export the file again", url);
-    const dn_element *morph = dn_child_named(controller, "morph");
-    const dn_element *change = morph ? morph : needed_child(dae, controller, "skin");
+    const dn_xml_element *morph = dn_child_named(controller, "morph");
+    const dn_xml_element *change = morph ? morph : needed_child(dae, controller, "skin");
     find_shape(dae, instance, change, depth + 1, shown);
     const dn_soup *base = shown->soup;
     dn_soup *soup = dn_assembly_new_soup(&dae->assembly);
@@ -232,40 +232,40 @@ static void find_shape(dn_dae *dae, const dn_element *instance, const dn_element
         apply_morph(dae, morph, base, soup);
     } else {
         apply_skin(dae, change, instance, soup);
-        shown->place = DN_NO_MOVE;
+        shown->transform = DN_AFFINE_IDENTITY;
     }
 }
 
-static dn_element *instanced_node(const dn_dae *dae, const dn_element *instance)
+static dn_xml_element *instanced_node(const dn_dae *dae, const dn_xml_element *instance)
 {
     const char *url = dn_attribute(instance, "url");
-    dn_element *node = dn_dae_look_up(dae, "node", url);
+    dn_xml_element *node = dn_dae_look_up(dae, "node", url);
     node = node ? node : dn_dae_look_up(dae, "visual_scene", url);
     node = node ? node : dn_dae_look_up(dae, "name", url);
     return node ? node : dn_dae_follow(dae, instance, "url", "node");
 }
 
-static void add_node(dn_dae *dae, dn_element *node, const dn_affine *outer, int depth)
+static void add_node(dn_dae *dae, dn_xml_element *node, const dn_affine *outer, int depth)
 {
     if (depth > 0)
         dn_assembly_visit(&dae->assembly, depth);
-    dn_affine place = dn_affine_times(outer, *own_place(dae, node));
+    dn_affine transform = dn_affine_compose(outer, *local_transform(dae, node));
     bool has_part = false;
-    for (const dn_element *child = node->child; child; child = child->next) {
+    for (const dn_xml_element *child = node->child; child; child = child->next) {
         if (!dn_is_named(child, "instance_geometry") && !dn_is_named(child, "instance_controller"))
             continue;
-        dn_instance shown = {dn_attribute(node, "name"), NULL, place, has_part};
+        dn_instance shown = {dn_attribute(node, "name"), NULL, transform, has_part};
         find_shape(dae, child, child, 0, &shown);
         dn_assembly_add(&dae->assembly, shown);
         has_part = true;
     }
     DN_EACH_CHILD (child, node, "node")
-        add_node(dae, child, &place, depth + 1);
+        add_node(dae, child, &transform, depth + 1);
     DN_EACH_CHILD (instance, node, "instance_node")
-        add_node(dae, instanced_node(dae, instance), &place, depth + 1);
+        add_node(dae, instanced_node(dae, instance), &transform, depth + 1);
 }
 
-static void read_frame(dn_reader *reader, const dn_element *asset)
+static void read_frame(dn_reader *reader, const dn_xml_element *asset)
 {
     reader->up = DN_UP_Y;
     reader->unit_source = reader->up_source = DN_FRAME_FORMAT;
@@ -277,13 +277,13 @@ static void read_frame(dn_reader *reader, const dn_element *asset)
             DN_REFUSE(reader, "<unit> has meter=\"%.40s\"; write a length above 0, such as 0.001", metres);
         reader->unit_source = DN_FRAME_FILE;
     }
-    const dn_element *up = dn_child_named(asset, "up_axis");
+    const dn_xml_element *up = dn_child_named(asset, "up_axis");
     const char *text = up ? up->text + strspn(up->text, DN_XML_BLANKS) : "";
     if (*text) {
-        dn_word axis = {text, strcspn(text, DN_XML_BLANKS)};
-        if (!dn_word_is(axis, "x_up") && !dn_word_is(axis, "y_up") && !dn_word_is(axis, "z_up"))
+        dn_span axis = {text, strcspn(text, DN_XML_BLANKS)};
+        if (!dn_span_is(axis, "x_up") && !dn_span_is(axis, "y_up") && !dn_span_is(axis, "z_up"))
             DN_REFUSE(reader, "<up_axis> is \"%.*s\"; write X_UP, Y_UP or Z_UP", DN_QUOTE(axis));
-        reader->up = dn_word_is(axis, "x_up") ? DN_UP_X : dn_word_is(axis, "y_up") ? DN_UP_Y : DN_UP_Z;
+        reader->up = dn_span_is(axis, "x_up") ? DN_UP_X : dn_span_is(axis, "y_up") ? DN_UP_Y : DN_UP_Z;
         reader->up_source = DN_FRAME_FILE;
     }
 }
@@ -293,15 +293,15 @@ void dn_read_dae(dn_reader *reader)
     dn_dae dae = {.reader = reader, .assembly = {.reader = reader}};
     dn_open_dae(&dae);
     read_frame(reader, dn_child_named(dae.root, "asset"));
-    const dn_element *choice = dn_child_named(dn_child_named(dae.root, "scene"), "instance_visual_scene");
-    dn_element *scene =
+    const dn_xml_element *choice = dn_child_named(dn_child_named(dae.root, "scene"), "instance_visual_scene");
+    dn_xml_element *scene =
         choice ? dn_dae_follow(&dae, choice, "url", "visual_scene")
                : dn_child_named(dn_child_named(dae.root, "library_visual_scenes"), "visual_scene");
     if (!scene)
         DN_REFUSE(reader, "it has no <visual_scene> that places its meshes; export the whole scene as DAE");
-    add_node(&dae, scene, &DN_NO_MOVE, 0);
+    add_node(&dae, scene, &DN_AFFINE_IDENTITY, 0);
     dn_scanner_finish(&(dn_scanner){.reader = reader, .comma_line = dae.comma_line});
     dn_assembly_finish(&dae.assembly);
     dn_release(reader->context, dae.keys.items);
-    dn_release_forest(reader, &dae.forest);
+    dn_release_xml_arena(reader, &dae.arena);
 }

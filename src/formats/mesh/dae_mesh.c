@@ -10,7 +10,7 @@ typedef struct mesh_reader {
 } mesh_reader;
 
 /* Leaves only the vertex of each corner. */
-static void read_corners(mesh_reader *self, const dn_element *list)
+static void read_corners(mesh_reader *self, const dn_xml_element *list)
 {
     dn_dae_indices *corners = &self->corners;
     dn_dae_read_indices(self->dae, list, corners);
@@ -27,7 +27,7 @@ static void read_corners(mesh_reader *self, const dn_element *list)
     }
 }
 
-static void add_list(mesh_reader *self, const dn_element *primitive, bool has_sizes)
+static void add_list(mesh_reader *self, const dn_xml_element *primitive, bool has_sizes)
 {
     const dn_dae_indices *corners = &self->corners;
     int first = 0, faces = 0;
@@ -46,29 +46,29 @@ static void add_list(mesh_reader *self, const dn_element *primitive, bool has_si
             DN_REFUSE_AT(self->dae, list, "<p> has %d corners, but its faces take %d; export the mesh again",
                          corners->count, first);
     }
-    uint32_t promised = dn_dae_whole(self->dae, primitive, "count", 0);
-    if ((uint32_t)faces < promised)
+    uint32_t declared = dn_dae_integer(self->dae, primitive, "count", 0);
+    if ((uint32_t)faces < declared)
         DN_REFUSE_AT(self->dae, primitive,
                      "truncated, <%s> promises %u faces, %d present; export the mesh again", primitive->name,
-                     promised, faces);
+                     declared, faces);
 }
 
-static void add_runs(mesh_reader *self, const dn_element *primitive, bool is_fan)
+static void add_runs(mesh_reader *self, const dn_xml_element *primitive, bool is_fan)
 {
     DN_EACH_CHILD (list, primitive, "p") {
         read_corners(self, list);
         for (size_t t = 0; t + 2 < (size_t)self->corners.count; t++) {
             uint32_t triangle[3];
             for (size_t k = 0; k < 3; k++)
-                triangle[k] = self->corners.items[dn_run_corner(is_fan, t, k)];
+                triangle[k] = self->corners.items[dn_strip_or_fan_index(is_fan, t, k)];
             dn_reader_add_polygon(&self->polygons, triangle, 3);
         }
     }
 }
 
-static void add_polygons(mesh_reader *self, const dn_element *primitive)
+static void add_polygons(mesh_reader *self, const dn_xml_element *primitive)
 {
-    const dn_element *holed = dn_child_named(primitive, "ph");
+    const dn_xml_element *holed = dn_child_named(primitive, "ph");
     if (holed)
         DN_REFUSE_AT(self->dae, holed,
                      "a polygon has holes (<%s>); export the mesh with its faces triangulated", holed->name);
@@ -79,15 +79,15 @@ static void add_polygons(mesh_reader *self, const dn_element *primitive)
     }
 }
 
-static void add_primitive(mesh_reader *self, const dn_element *primitive)
+static void add_primitive(mesh_reader *self, const dn_xml_element *primitive)
 {
     bool is_list = dn_is_named(primitive, "triangles") || dn_is_named(primitive, "polylist");
     bool is_run = dn_is_named(primitive, "trifans") || dn_is_named(primitive, "tristrips");
     if (!is_list && !is_run && !dn_is_named(primitive, "polygons"))
         return;
-    if (dn_dae_whole(self->dae, primitive, "count", 0) == 0 && !dn_child_named(primitive, "input"))
+    if (dn_dae_integer(self->dae, primitive, "count", 0) == 0 && !dn_child_named(primitive, "input"))
         return;
-    self->offset = dn_dae_whole(self->dae, dn_dae_input(self->dae, primitive, "VERTEX"), "offset", 0);
+    self->offset = dn_dae_integer(self->dae, dn_dae_input(self->dae, primitive, "VERTEX"), "offset", 0);
     self->stride = dn_dae_stride(self->dae, primitive);
     if (is_list)
         add_list(self, primitive, dn_is_named(primitive, "polylist"));
@@ -97,13 +97,14 @@ static void add_primitive(mesh_reader *self, const dn_element *primitive)
         add_polygons(self, primitive);
 }
 
-const dn_soup *dn_dae_geometry(dn_dae *dae, dn_element *geometry)
+const dn_soup *dn_dae_geometry(dn_dae *dae, dn_xml_element *geometry)
 {
-    if (geometry->meaning)
-        return geometry->meaning;
+    if (geometry->user_data)
+        return geometry->user_data;
     dn_context *context = dae->reader->context;
-    dn_soup *soup = geometry->meaning = dn_assembly_new_soup(&dae->assembly);
-    const dn_element *mesh = dn_child_named(geometry, "mesh"), *vertices = dn_child_named(mesh, "vertices");
+    dn_soup *soup = geometry->user_data = dn_assembly_new_soup(&dae->assembly);
+    const dn_xml_element *mesh = dn_child_named(geometry, "mesh"),
+                         *vertices = dn_child_named(mesh, "vertices");
     if (dn_child_named(geometry, "brep"))
         DN_REFUSE_AT(dae, geometry,
                      "<geometry> \"%.100s\" is a B-rep, which has no triangles; export it as a mesh",
@@ -120,7 +121,7 @@ const dn_soup *dn_dae_geometry(dn_dae *dae, dn_element *geometry)
     for (int i = 0; i < numbers.count; i += 3)
         DN_PUSH(context, self.polygons.vertices, v3_load(numbers.items + i));
     dn_release(context, numbers.items);
-    for (const dn_element *primitive = mesh->child; primitive; primitive = primitive->next)
+    for (const dn_xml_element *primitive = mesh->child; primitive; primitive = primitive->next)
         add_primitive(&self, primitive);
     *soup = (dn_soup){self.polygons.vertices, self.polygons.triangles};
     dn_release(context, self.corners.items);

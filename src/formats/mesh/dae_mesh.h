@@ -4,6 +4,6 @@
 
 #include "formats/mesh/dae_text.h"
 
-const dn_soup *dn_dae_geometry(dn_dae *dae, dn_element *geometry);
+const dn_soup *dn_dae_geometry(dn_dae *dae, dn_xml_element *geometry);
 
 #endif

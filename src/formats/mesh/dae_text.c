@@ -83,14 +83,14 @@ static size_t read_escaped(void *user, char *bytes, size_t room)
     return (size_t)(out - bytes);
 }
 
-static bool bears_on_shape(void *user, const dn_element *element)
+static bool affects_geometry(void *user, const dn_xml_element *element)
 {
     static const char kept[][24] = {"asset",         "library_controllers",   "library_geometries",
                                     "library_nodes", "library_visual_scenes", "scene"};
     escaper *self = user;
     if (dn_is_named(element, "triangles") || dn_is_named(element, "polylist"))
         dn_check_triangle_count(self->dae->reader,
-                                self->faces += dn_dae_whole(self->dae, element, "count", 0));
+                                self->faces += dn_dae_integer(self->dae, element, "count", 0));
     if (element->parent->parent)
         return !dn_is_named(element, "extra") && !dn_is_named(element, "bind_material");
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
@@ -99,21 +99,21 @@ static bool bears_on_shape(void *user, const dn_element *element)
     return false;
 }
 
-static void add_key(dn_dae *dae, const char *kind, dn_element *element, const char *attribute)
+static void add_key(dn_dae *dae, const char *kind, dn_xml_element *element, const char *attribute)
 {
     dn_dae_key key = {kind, dn_attribute(element, attribute), element, dae->keys.count};
     if (*key.text)
         DN_PUSH(dae->reader->context, dae->keys, key);
 }
 
-static void list_keys(dn_dae *dae, dn_element *element)
+static void list_keys(dn_dae *dae, dn_xml_element *element)
 {
     add_key(dae, element->name, element, "id");
     if (dn_is_named(element, "node")) {
         add_key(dae, "sid", element, "sid");
         add_key(dae, "name", element, "name");
     }
-    for (dn_element *child = element->child; child; child = child->next)
+    for (dn_xml_element *child = element->child; child; child = child->next)
         list_keys(dae, child);
 }
 
@@ -137,7 +137,7 @@ void dn_open_dae(dn_dae *dae)
     if (!dn_find_bytes(start, reader->byte_count, "COLLADA"))
         DN_REFUSE(reader, "no <COLLADA> element; check that the file is the mesh, or export it again");
     escaper text = {start, start + reader->byte_count, start, start, .dae = dae};
-    dae->root = dn_read_tree(reader, &dae->forest, (dn_xml_source){"", read_escaped, bears_on_shape, &text});
+    dae->root = dn_parse_xml(reader, &dae->arena, (dn_xml_source){"", read_escaped, affects_geometry, &text});
     list_keys(dae, dae->root);
     if (dae->keys.items)
         qsort(dae->keys.items, (size_t)dae->keys.count, sizeof *dae->keys.items, compare_keys);
@@ -157,7 +157,7 @@ const dn_dae_key *dn_dae_find(const dn_dae *dae, const char *kind, const char *t
     return low < dae->keys.count && compare_texts(&keys[low], &wanted) == 0 ? &keys[low] : NULL;
 }
 
-dn_element *dn_dae_look_up(const dn_dae *dae, const char *kind, const char *url)
+dn_xml_element *dn_dae_look_up(const dn_dae *dae, const char *kind, const char *url)
 {
     url += *url == '#';
     const dn_dae_key *key = dn_dae_find(dae, kind, url);
@@ -170,10 +170,11 @@ dn_element *dn_dae_look_up(const dn_dae *dae, const char *kind, const char *url)
     return key ? key->element : NULL;
 }
 
-dn_element *dn_dae_follow(const dn_dae *dae, const dn_element *from, const char *attribute, const char *kind)
+dn_xml_element *dn_dae_follow(const dn_dae *dae, const dn_xml_element *from, const char *attribute,
+                              const char *kind)
 {
     const char *url = dn_attribute(from, attribute);
-    dn_element *found = dn_dae_look_up(dae, kind, url);
+    dn_xml_element *found = dn_dae_look_up(dae, kind, url);
     if (!found)
         DN_REFUSE_AT(
             dae, from,
@@ -183,7 +184,7 @@ dn_element *dn_dae_follow(const dn_dae *dae, const dn_element *from, const char 
     return found;
 }
 
-dn_element *dn_dae_input(const dn_dae *dae, const dn_element *parent, const char *semantic)
+dn_xml_element *dn_dae_input(const dn_dae *dae, const dn_xml_element *parent, const char *semantic)
 {
     DN_EACH_CHILD (input, parent, "input")
         if (dn_attribute_is(input, "semantic", semantic))
@@ -191,9 +192,9 @@ dn_element *dn_dae_input(const dn_dae *dae, const dn_element *parent, const char
     DN_REFUSE_AT(dae, parent, "<%.40s> has no %s <input>; export the mesh again", parent->name, semantic);
 }
 
-dn_element *dn_dae_source(const dn_dae *dae, const dn_element *parent, const char *semantic)
+dn_xml_element *dn_dae_source(const dn_dae *dae, const dn_xml_element *parent, const char *semantic)
 {
-    const dn_element *input = dn_dae_input(dae, parent, semantic);
+    const dn_xml_element *input = dn_dae_input(dae, parent, semantic);
     const char *url = dn_attribute(input, "source");
     DN_EACH_CHILD (source, parent->parent, "source") /* some exporters use the same ids in each mesh */
         if (strcmp(dn_attribute(source, "id"), url + (*url == '#')) == 0)
@@ -201,7 +202,8 @@ dn_element *dn_dae_source(const dn_dae *dae, const dn_element *parent, const cha
     return dn_dae_follow(dae, input, "source", "source");
 }
 
-uint32_t dn_dae_whole(const dn_dae *dae, const dn_element *element, const char *name, uint32_t otherwise)
+uint32_t dn_dae_integer(const dn_dae *dae, const dn_xml_element *element, const char *name,
+                        uint32_t otherwise)
 {
     const char *text = dn_attribute(element, name);
     if (!element || !*text)
@@ -213,17 +215,17 @@ uint32_t dn_dae_whole(const dn_dae *dae, const dn_element *element, const char *
     return otherwise;
 }
 
-size_t dn_dae_stride(const dn_dae *dae, const dn_element *parent)
+size_t dn_dae_stride(const dn_dae *dae, const dn_xml_element *parent)
 {
     size_t stride = 1;
     DN_EACH_CHILD (input, parent, "input") {
-        size_t offset = dn_dae_whole(dae, input, "offset", 0);
+        size_t offset = dn_dae_integer(dae, input, "offset", 0);
         stride = offset < stride ? stride : offset + 1;
     }
     return stride;
 }
 
-dn_dae_numbers dn_dae_read_numbers(dn_dae *dae, const dn_element *element)
+dn_dae_numbers dn_dae_read_numbers(dn_dae *dae, const dn_xml_element *element)
 {
     dn_dae_numbers numbers = {0};
     if (!element)
@@ -242,7 +244,7 @@ dn_dae_numbers dn_dae_read_numbers(dn_dae *dae, const dn_element *element)
     return numbers;
 }
 
-void dn_dae_read_indices(const dn_dae *dae, const dn_element *element, dn_dae_indices *indices)
+void dn_dae_read_indices(const dn_dae *dae, const dn_xml_element *element, dn_dae_indices *indices)
 {
     indices->count = 0;
     const char *at = element ? element->text + strspn(element->text, DN_XML_BLANKS) : "";
@@ -250,7 +252,7 @@ void dn_dae_read_indices(const dn_dae *dae, const dn_element *element, dn_dae_in
         uint32_t index;
         if (!(end = dn_parse_index(at + (*at == '-'), &index)))
             DN_REFUSE_AT(dae, element, "<%.40s> has \"%.*s\", not a whole number; export the mesh again",
-                         element->name, DN_QUOTE(((dn_word){at, strcspn(at, DN_XML_BLANKS)})));
+                         element->name, DN_QUOTE(((dn_span){at, strcspn(at, DN_XML_BLANKS)})));
         DN_PUSH(dae->reader->context, *indices, *at == '-' && index > 0 ? UINT32_MAX : index);
         if (indices->count % (1 << 16) == 1)
             dn_poll(dae->reader->context);
@@ -258,7 +260,7 @@ void dn_dae_read_indices(const dn_dae *dae, const dn_element *element, dn_dae_in
 }
 
 /* A <param> with no name is a gap. */
-static void find_columns(const dn_element *accessor, size_t columns[3])
+static void find_columns(const dn_xml_element *accessor, size_t columns[3])
 {
     size_t found[3], count = 0, place = 0;
     DN_EACH_CHILD (param, accessor, "param") {
@@ -270,17 +272,17 @@ static void find_columns(const dn_element *accessor, size_t columns[3])
         memcpy(columns, found, sizeof found);
 }
 
-dn_dae_numbers dn_dae_read_source(dn_dae *dae, const dn_element *source, size_t width)
+dn_dae_numbers dn_dae_read_source(dn_dae *dae, const dn_xml_element *source, size_t width)
 {
-    const dn_element *accessor = dn_child_named(dn_child_named(source, "technique_common"), "accessor");
-    const dn_element *array = dn_child_named(source, "float_array");
+    const dn_xml_element *accessor = dn_child_named(dn_child_named(source, "technique_common"), "accessor");
+    const dn_xml_element *array = dn_child_named(source, "float_array");
     array = array ? array : dn_child_named(source, "int_array");
     array = array || !accessor ? array : dn_dae_follow(dae, accessor, "source", "float_array");
     dn_dae_numbers all = dn_dae_read_numbers(dae, array), taken = {0};
-    size_t stride = dn_dae_whole(dae, accessor, "stride", (uint32_t)width),
-           offset = dn_dae_whole(dae, accessor, "offset", 0),
-           count =
-               dn_dae_whole(dae, accessor, "count", (uint32_t)(stride > 0 ? (size_t)all.count / stride : 1)),
+    size_t stride = dn_dae_integer(dae, accessor, "stride", (uint32_t)width),
+           offset = dn_dae_integer(dae, accessor, "offset", 0),
+           count = dn_dae_integer(dae, accessor, "count",
+                                  (uint32_t)(stride > 0 ? (size_t)all.count / stride : 1)),
            columns[] = {0, 1, 2};
     if (width == 3)
         find_columns(accessor, columns);

@@ -9,14 +9,14 @@
 typedef struct dn_dae_key {
     const char *kind; /* the element's name, for its id; "sid" or "name" for those of a node */
     const char *text;
-    dn_element *element;
+    dn_xml_element *element;
     int order;
 } dn_dae_key;
 
 typedef struct dn_dae {
     dn_reader *reader;
-    dn_forest forest;
-    dn_element *root;
+    dn_xml_arena arena;
+    dn_xml_element *root;
     DN_LIST(dn_dae_key) keys; /* sorted */
     dn_assembly assembly;
     long comma_line; /* of the first decimal comma, or 0 */
@@ -36,23 +36,25 @@ void dn_open_dae(dn_dae *dae);
 const dn_dae_key *dn_dae_find(const dn_dae *dae, const char *kind, const char *text);
 
 /* The element of that kind which a URL names, or NULL. Following one refuses that. */
-dn_element *dn_dae_look_up(const dn_dae *dae, const char *kind, const char *url);
-dn_element *dn_dae_follow(const dn_dae *dae, const dn_element *from, const char *attribute, const char *kind);
+dn_xml_element *dn_dae_look_up(const dn_dae *dae, const char *kind, const char *url);
+dn_xml_element *dn_dae_follow(const dn_dae *dae, const dn_xml_element *from, const char *attribute,
+                              const char *kind);
 
 /* The <input> with that semantic, which must exist, and the <source> that it names. */
-dn_element *dn_dae_input(const dn_dae *dae, const dn_element *parent, const char *semantic);
-dn_element *dn_dae_source(const dn_dae *dae, const dn_element *parent, const char *semantic);
+dn_xml_element *dn_dae_input(const dn_dae *dae, const dn_xml_element *parent, const char *semantic);
+dn_xml_element *dn_dae_source(const dn_dae *dae, const dn_xml_element *parent, const char *semantic);
 
-uint32_t dn_dae_whole(const dn_dae *dae, const dn_element *element, const char *name, uint32_t otherwise);
+uint32_t dn_dae_integer(const dn_dae *dae, const dn_xml_element *element, const char *name,
+                        uint32_t otherwise);
 
 /* The indices that one corner or one influence takes, by the offsets of the <input>s. */
-size_t dn_dae_stride(const dn_dae *dae, const dn_element *parent);
+size_t dn_dae_stride(const dn_dae *dae, const dn_xml_element *parent);
 
 /* An element's text, which may be NULL. Indices replace what the list held, and -1 becomes UINT32_MAX. */
-dn_dae_numbers dn_dae_read_numbers(dn_dae *dae, const dn_element *element);
-void dn_dae_read_indices(const dn_dae *dae, const dn_element *element, dn_dae_indices *indices);
+dn_dae_numbers dn_dae_read_numbers(dn_dae *dae, const dn_xml_element *element);
+void dn_dae_read_indices(const dn_dae *dae, const dn_xml_element *element, dn_dae_indices *indices);
 
 /* The first `width` numbers of each element of a <source>. */
-dn_dae_numbers dn_dae_read_source(dn_dae *dae, const dn_element *source, size_t width);
+dn_dae_numbers dn_dae_read_source(dn_dae *dae, const dn_xml_element *source, size_t width);
 
 #endif

@@ -26,12 +26,12 @@ static packed_mesh describe(dn_gltf *gltf, const json_t *primitive)
     const json_t *draco = dn_gltf_extension(primitive, DN_DRACO),
                  *indices = json_object_get(primitive, "indices"),
                  *positions = dn_gltf_attribute(primitive, "POSITION");
-    if (!indices ||
-        dn_gltf_whole(gltf, dn_gltf_item(gltf, "accessors", positions), "componentType", 0) != DN_GLTF_FLOAT)
+    if (!indices || dn_gltf_integer(gltf, dn_gltf_item(gltf, "accessors", positions), "componentType", 0) !=
+                        DN_GLTF_FLOAT)
         DN_REFUSE(gltf->reader, "it has " DN_DRACO " with quantized positions or with no indices; export it "
                                 "without that compression");
-    return (packed_mesh){dn_gltf_view(gltf, json_object_get(draco, "bufferView")),
-                         dn_gltf_whole(gltf, json_object_get(draco, "attributes"), "POSITION", 0),
+    return (packed_mesh){dn_gltf_buffer_view(gltf, json_object_get(draco, "bufferView")),
+                         dn_gltf_integer(gltf, json_object_get(draco, "attributes"), "POSITION", 0),
                          dn_gltf_count(gltf, positions), dn_gltf_count(gltf, indices)};
 }
 

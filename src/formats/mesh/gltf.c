@@ -13,7 +13,7 @@ enum {
 };
 
 /* Joints whose maps of a mesh agree to this share of its size move it as one. */
-#define RIGID_SHARE 1e-3
+#define RIGID_TOLERANCE 1e-3
 
 typedef struct scene {
     dn_reader *reader;
@@ -28,18 +28,18 @@ typedef struct scene {
 /* How a node poses its mesh. */
 typedef struct pose {
     const json_t *weights;
-    dn_affine place;
+    dn_affine transform;
     dn_affine *joints; /* NULL without a skin */
     size_t joint_count;
 } pose;
 
 static dn_affine affine_of(const double *translation, const double *rotation, const double *scale)
 {
-    quat turn = {rotation[3], v3_load(rotation)};
-    turn = turn.w != 0 || v3_dot(turn.v, turn.v) > 0 ? q_unit(turn) : (quat){1, turn.v};
-    dn_affine map = DN_NO_MOVE;
+    quat q = {rotation[3], v3_load(rotation)};
+    q = q.w != 0 || v3_dot(q.v, q.v) > 0 ? q_unit(q) : (quat){1, q.v};
+    dn_affine map = DN_AFFINE_IDENTITY;
     for (int i = 0; i < 3; i++)
-        map.columns[i] = v3_scale(q_apply(turn, map.columns[i]), scale[i]);
+        map.columns[i] = v3_scale(q_apply(q, map.columns[i]), scale[i]);
     map.columns[3] = v3_load(translation);
     return map;
 }
@@ -63,7 +63,7 @@ static bool read_list(const scene *self, const json_t *node, const char *key, do
     return list != NULL;
 }
 
-static dn_affine own_place(const scene *self, const json_t *node)
+static dn_affine local_transform(const scene *self, const json_t *node)
 {
     double matrix[16], translation[] = {0, 0, 0}, rotation[] = {0, 0, 0, 1}, scale[] = {1, 1, 1};
     if (read_list(self, node, "matrix", matrix, 16))
@@ -85,23 +85,23 @@ static void find_parents(scene *self)
     }
 }
 
-static dn_affine world_place(scene *self, const json_t *index)
+static dn_affine world_transform(scene *self, const json_t *index)
 {
     if (!self->parents)
         find_parents(self);
     dn_poll(self->reader->context);
     const json_t *nodes = json_object_get(self->gltf.root, "nodes");
-    dn_affine place = DN_NO_MOVE;
+    dn_affine transform = DN_AFFINE_IDENTITY;
     int depth = 0;
     for (size_t at = dn_gltf_index(&self->gltf, "nodes", index) + 1; at > 0; at = self->parents[at - 1]) {
         dn_check_nodes(self->reader, 0, ++depth);
-        dn_affine own = own_place(self, json_array_get(nodes, at - 1));
-        place = dn_affine_times(&own, place);
+        dn_affine own = local_transform(self, json_array_get(nodes, at - 1));
+        transform = dn_affine_compose(&own, transform);
     }
-    return place;
+    return transform;
 }
 
-static void place_joints(scene *self, const json_t *skin, pose *posed)
+static void joint_transforms(scene *self, const json_t *skin, pose *posed)
 {
     const json_t *joints = json_object_get(skin, "joints"),
                  *binds = json_object_get(skin, "inverseBindMatrices");
@@ -109,11 +109,11 @@ static void place_joints(scene *self, const json_t *skin, pose *posed)
     if (posed->joint_count == 0)
         DN_REFUSE(self->reader, "skin \"%.100s\" has no joints; export the file again", name_of(skin));
     posed->joints = DN_NEW(self->reader->context, dn_affine, posed->joint_count);
-    double *matrices = binds ? dn_gltf_numbers(&self->gltf, binds, posed->joint_count, 16) : NULL;
+    double *matrices = binds ? dn_gltf_read_accessor(&self->gltf, binds, posed->joint_count, 16) : NULL;
     for (size_t i = 0; i < posed->joint_count; i++) {
-        dn_affine joint = world_place(self, json_array_get(joints, i));
+        dn_affine joint = world_transform(self, json_array_get(joints, i));
         posed->joints[i] =
-            matrices ? dn_affine_times(&joint, dn_affine_load(matrices + 16 * i, 1, 4)) : joint;
+            matrices ? dn_affine_compose(&joint, dn_affine_load(matrices + 16 * i, 1, 4)) : joint;
     }
     dn_release(self->reader->context, matrices);
 }
@@ -126,7 +126,7 @@ static void morph(scene *self, const json_t *primitive, const json_t *weights, v
         double weight = json_number_value(json_array_get(weights, t));
         if (!accessor || weight == 0)
             continue;
-        double *moves = dn_gltf_numbers(&self->gltf, accessor, count, 3);
+        double *moves = dn_gltf_read_accessor(&self->gltf, accessor, count, 3);
         for (size_t i = 0; i < count; i++)
             points[i] = v3_mul_add(points[i], v3_load(moves + 3 * i), weight);
         dn_release(self->reader->context, moves);
@@ -135,15 +135,15 @@ static void morph(scene *self, const json_t *primitive, const json_t *weights, v
 
 /* Returns whether the primitive has that set of four joints a vertex. */
 static bool blend_set(scene *self, const json_t *primitive, int set, const pose *posed, const vec3 *points,
-                      dn_blend *blends, size_t count)
+                      dn_skin_blend *blends, size_t count)
 {
     char joints_key[24], weights_key[24];
     snprintf(joints_key, sizeof joints_key, "JOINTS_%d", set);
     snprintf(weights_key, sizeof weights_key, "WEIGHTS_%d", set);
     if (!dn_gltf_attribute(primitive, joints_key) || !dn_gltf_attribute(primitive, weights_key))
         return false;
-    double *joints = dn_gltf_numbers(&self->gltf, dn_gltf_attribute(primitive, joints_key), count, 4);
-    double *weights = dn_gltf_numbers(&self->gltf, dn_gltf_attribute(primitive, weights_key), count, 4);
+    double *joints = dn_gltf_read_accessor(&self->gltf, dn_gltf_attribute(primitive, joints_key), count, 4);
+    double *weights = dn_gltf_read_accessor(&self->gltf, dn_gltf_attribute(primitive, weights_key), count, 4);
     for (size_t i = 0; i < 4 * count; i++) {
         if (weights[i] == 0)
             continue;
@@ -167,7 +167,7 @@ static void check_rigid(scene *self, const pose *posed, const vec3 *points, size
         vec3 corner = v3((i & 1 ? box.low : box.high).x, (i & 2 ? box.low : box.high).y,
                          (i & 4 ? box.low : box.high).z);
         if (v3_distance(dn_affine_apply(&posed->joints[i / 8], corner, 1),
-                        dn_affine_apply(&posed->joints[0], corner, 1)) > RIGID_SHARE * size)
+                        dn_affine_apply(&posed->joints[0], corner, 1)) > RIGID_TOLERANCE * size)
             DN_REFUSE(self->reader, "it has " DN_DRACO " with a posed skin; export it without that "
                                     "compression, or with the pose applied");
     }
@@ -176,8 +176,8 @@ static void check_rigid(scene *self, const pose *posed, const vec3 *points, size
 /* The joints lead to the world, so the node's own place does not count. Returns whether they mirror it. */
 static bool skin(scene *self, const json_t *primitive, const pose *posed, vec3 *points, size_t count)
 {
-    const dn_affine *whole = dn_gltf_attribute(primitive, "JOINTS_0") ? posed->joints : &posed->place;
-    dn_blend *blends = DN_NEW(self->reader->context, dn_blend, count);
+    const dn_affine *whole = dn_gltf_attribute(primitive, "JOINTS_0") ? posed->joints : &posed->transform;
+    dn_skin_blend *blends = DN_NEW(self->reader->context, dn_skin_blend, count);
     if (whole == posed->joints && dn_needs_draco(&self->gltf, primitive))
         check_rigid(self, posed, points, count);
     else
@@ -194,7 +194,7 @@ static void add_stored(scene *self, const json_t *primitive, dn_soup *soup)
     dn_reader *reader = self->reader;
     const json_t *positions = dn_gltf_attribute(primitive, "POSITION"),
                  *indices = json_object_get(primitive, "indices");
-    size_t mode = dn_gltf_whole(&self->gltf, primitive, "mode", MODE_TRIANGLES);
+    size_t mode = dn_gltf_integer(&self->gltf, primitive, "mode", MODE_TRIANGLES);
     size_t count = dn_gltf_count(&self->gltf, positions), base = (size_t)soup->vertices.count;
     size_t corners = indices ? dn_gltf_count(&self->gltf, indices) : count;
     size_t triangles = mode < MODE_TRIANGLES || mode > MODE_FAN || corners < 3 ? 0
@@ -207,18 +207,18 @@ static void add_stored(scene *self, const json_t *primitive, dn_soup *soup)
         DN_REFUSE(reader, "accessor %g holds no positions; export the file again, without compression",
                   json_number_value(positions));
 
-    double *numbers = dn_gltf_numbers(&self->gltf, positions, count, 3);
+    double *numbers = dn_gltf_read_accessor(&self->gltf, positions, count, 3);
     DN_RESERVE(reader->context, soup->vertices, base + count);
     for (size_t i = 0; i < count; i++)
         DN_PUSH(reader->context, soup->vertices, v3_load(numbers + 3 * i));
     dn_release(reader->context, numbers);
 
-    numbers = indices && triangles > 0 ? dn_gltf_numbers(&self->gltf, indices, corners, 1) : NULL;
+    numbers = indices && triangles > 0 ? dn_gltf_read_accessor(&self->gltf, indices, corners, 1) : NULL;
     DN_RESERVE(reader->context, soup->triangles, (size_t)soup->triangles.count + triangles);
     for (size_t t = 0; t < triangles; t++) {
         dn_soup_triangle triangle;
         for (size_t k = 0; k < 3; k++) {
-            size_t at = mode == MODE_TRIANGLES ? 3 * t + k : dn_run_corner(mode == MODE_FAN, t, k);
+            size_t at = mode == MODE_TRIANGLES ? 3 * t + k : dn_strip_or_fan_index(mode == MODE_FAN, t, k);
             double index = numbers ? numbers[at] : (double)at;
             if (!(index >= 0 && index < (double)count))
                 DN_REFUSE(
@@ -265,7 +265,7 @@ static dn_soup *pose_mesh(scene *self, const json_t *index, const pose *posed)
             continue;
         morph(self, primitive, posed->weights, soup->vertices.items + first_vertex, count);
         if (posed->joints && skin(self, primitive, posed, soup->vertices.items + first_vertex, count))
-            dn_turn_over(&soup->triangles, first_triangle);
+            dn_flip_winding(&soup->triangles, first_triangle);
     }
     return soup;
 }
@@ -281,35 +281,35 @@ static void add_instances(scene *self, const json_t *instancing, dn_instance ins
     double *lists[3];
     for (int k = 0; k < 3; k++) {
         const json_t *accessor = dn_gltf_attribute(instancing, keys[k]);
-        lists[k] = accessor ? dn_gltf_numbers(&self->gltf, accessor, count, widths[k]) : NULL;
+        lists[k] = accessor ? dn_gltf_read_accessor(&self->gltf, accessor, count, widths[k]) : NULL;
     }
-    const dn_affine place = instance.place;
+    const dn_affine transform = instance.transform;
     for (size_t i = 0; i < count; i++) {
         const double *own[3];
         for (int k = 0; k < 3; k++)
             own[k] = lists[k] ? lists[k] + i * widths[k] : unmoved[k];
-        instance.place = dn_affine_times(&place, affine_of(own[0], own[1], own[2]));
+        instance.transform = dn_affine_compose(&transform, affine_of(own[0], own[1], own[2]));
         dn_assembly_add(&self->assembly, instance);
     }
     for (int k = 0; k < 3; k++)
         dn_release(self->reader->context, lists[k]);
 }
 
-static void add_mesh(scene *self, const json_t *node, dn_affine place)
+static void add_mesh(scene *self, const json_t *node, dn_affine transform)
 {
     const json_t *index = json_object_get(node, "mesh"), *mesh = dn_gltf_item(&self->gltf, "meshes", index),
                  *skin_index = json_object_get(node, "skin"), *weights = json_object_get(node, "weights");
-    pose posed = {.weights = weights ? weights : json_object_get(mesh, "weights"), .place = place};
+    pose posed = {.weights = weights ? weights : json_object_get(mesh, "weights"), .transform = transform};
     if (skin_index)
-        place_joints(self, dn_gltf_item(&self->gltf, "skins", skin_index), &posed);
+        joint_transforms(self, dn_gltf_item(&self->gltf, "skins", skin_index), &posed);
     dn_soup *own = NULL;
     dn_soup **soup = skin_index || weights ? &own : &self->plain[dn_gltf_index(&self->gltf, "meshes", index)];
     if (!*soup)
         *soup = pose_mesh(self, index, &posed);
     dn_release(self->reader->context, posed.joints);
-    add_instances(
-        self, dn_gltf_extension(node, "EXT_mesh_gpu_instancing"),
-        (dn_instance){name_of(*name_of(node) ? node : mesh), *soup, skin_index ? DN_NO_MOVE : place, false});
+    add_instances(self, dn_gltf_extension(node, "EXT_mesh_gpu_instancing"),
+                  (dn_instance){name_of(*name_of(node) ? node : mesh), *soup,
+                                skin_index ? DN_AFFINE_IDENTITY : transform, false});
 }
 
 static void add_nodes(scene *self, const json_t *nodes, const dn_affine *outer, int depth)
@@ -319,10 +319,10 @@ static void add_nodes(scene *self, const json_t *nodes, const dn_affine *outer, 
         const json_t *node = dn_gltf_item(&self->gltf, "nodes", json_array_get(nodes, i));
         if (json_is_false(json_object_get(dn_gltf_extension(node, "KHR_node_visibility"), "visible")))
             continue;
-        dn_affine place = dn_affine_times(outer, own_place(self, node));
+        dn_affine transform = dn_affine_compose(outer, local_transform(self, node));
         if (json_object_get(node, "mesh"))
-            add_mesh(self, node, place);
-        add_nodes(self, json_object_get(node, "children"), &place, depth + 1);
+            add_mesh(self, node, transform);
+        add_nodes(self, json_object_get(node, "children"), &transform, depth + 1);
     }
 }
 
@@ -338,7 +338,7 @@ void dn_read_gltf(dn_reader *reader)
     self.plain = DN_NEW(reader->context, dn_soup *, mesh_count);
     self.draco_firsts = DN_NEW(reader->context, int, mesh_count);
     const json_t *shown = dn_gltf_item(&self.gltf, "scenes", json_object_get(root, "scene"));
-    add_nodes(&self, json_object_get(shown, "nodes"), &DN_NO_MOVE, 1);
+    add_nodes(&self, json_object_get(shown, "nodes"), &DN_AFFINE_IDENTITY, 1);
     dn_assembly_finish(&self.assembly);
     dn_close_gltf(&self.gltf);
 }

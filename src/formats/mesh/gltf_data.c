@@ -41,11 +41,11 @@ static void open_glb(dn_gltf *gltf)
     size_t size = reader->byte_count;
     if (strncmp(bytes, "glTF", size < 4 ? size : 4) != 0)
         DN_REFUSE(reader, "no GLB header; check that the file is the mesh, or export it again");
-    size_t promised = size < DN_GLB_JSON_START ? DN_GLB_JSON_START : dn_little_endian(bytes + 8, 4);
-    if (promised > size || (size_t)dn_little_endian(bytes + 12, 4) + DN_GLB_JSON_START > size)
+    size_t declared = size < DN_GLB_JSON_START ? DN_GLB_JSON_START : dn_little_endian(bytes + 8, 4);
+    if (declared > size || (size_t)dn_little_endian(bytes + 12, 4) + DN_GLB_JSON_START > size)
         DN_REFUSE(reader,
                   "truncated, the header promises %zu bytes, %zu present; copy or export the file again",
-                  promised, size);
+                  declared, size);
     size_t end = DN_GLB_JSON_START + (size_t)dn_little_endian(bytes + 12, 4);
     parse_json(reader, bytes + DN_GLB_JSON_START, end - DN_GLB_JSON_START);
     /* Some writers leave out the padding, and some only leave it out of the length. */
@@ -72,7 +72,7 @@ const json_t *dn_gltf_item(const dn_gltf *gltf, const char *list, const json_t *
     return json_array_get(json_object_get(gltf->root, list), dn_gltf_index(gltf, list, index));
 }
 
-size_t dn_gltf_whole(const dn_gltf *gltf, const json_t *object, const char *key, size_t otherwise)
+size_t dn_gltf_integer(const dn_gltf *gltf, const json_t *object, const char *key, size_t otherwise)
 {
     const json_t *value = json_object_get(object, key);
     if (value && !(json_is_number(value) && json_number_value(value) >= 0))
@@ -82,7 +82,7 @@ size_t dn_gltf_whole(const dn_gltf *gltf, const json_t *object, const char *key,
 
 size_t dn_gltf_count(const dn_gltf *gltf, const json_t *accessor_index)
 {
-    return dn_gltf_whole(gltf, dn_gltf_item(gltf, "accessors", accessor_index), "count", 0);
+    return dn_gltf_integer(gltf, dn_gltf_item(gltf, "accessors", accessor_index), "count", 0);
 }
 
 /* The file that holds a buffer, or NULL if this one does. */
@@ -103,13 +103,13 @@ static char *find_buffer(const dn_gltf *gltf, const json_t *buffer)
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         dn_fail(reader->context, DN_IO_ERROR,
                 "its buffer %s is missing; copy that file beside this one, or export a GLB", path + folder);
-    size_t promised = dn_gltf_whole(gltf, buffer, "byteLength", 0);
-    if ((size_t)status.st_size < promised)
+    size_t declared = dn_gltf_integer(gltf, buffer, "byteLength", 0);
+    if ((size_t)status.st_size < declared)
         DN_REFUSE(reader,
                   "its buffer %s is truncated, %zu bytes promised, %zu present; copy it again, or run `git "
                   "lfs pull`",
-                  path + folder, promised, (size_t)status.st_size);
-    dn_check_file_bytes(reader, promised);
+                  path + folder, declared, (size_t)status.st_size);
+    dn_check_file_bytes(reader, declared);
     return path;
 }
 
@@ -159,18 +159,18 @@ static dn_gltf_bytes load_buffer(dn_gltf *gltf, const json_t *index)
     if (!uri)
         return bytes == gltf->buffers ? gltf->chunk : *bytes;
     char *path = find_buffer(gltf, buffer);
-    *bytes = path ? read_buffer(gltf->reader, path, dn_gltf_whole(gltf, buffer, "byteLength", 0))
+    *bytes = path ? read_buffer(gltf->reader, path, dn_gltf_integer(gltf, buffer, "byteLength", 0))
                   : decode_base64(gltf->reader, uri);
     dn_release(gltf->reader->context, path);
     return *bytes;
 }
 
-dn_gltf_bytes dn_gltf_view(dn_gltf *gltf, const json_t *index)
+dn_gltf_bytes dn_gltf_buffer_view(dn_gltf *gltf, const json_t *index)
 {
     const json_t *view = dn_gltf_item(gltf, "bufferViews", index);
     dn_gltf_bytes buffer = load_buffer(gltf, json_object_get(view, "buffer"));
-    size_t start = dn_gltf_whole(gltf, view, "byteOffset", 0),
-           size = dn_gltf_whole(gltf, view, "byteLength", 0);
+    size_t start = dn_gltf_integer(gltf, view, "byteOffset", 0),
+           size = dn_gltf_integer(gltf, view, "byteLength", 0);
     if (!buffer.at || start + size > buffer.count)
         DN_REFUSE(gltf->reader,
                   "truncated, buffer view %g ends at byte %zu of %zu; copy or export the file again",
@@ -188,7 +188,7 @@ typedef struct layout {
 /* `where` names the buffer view, and `kind` the type. */
 static layout lay_out(dn_gltf *gltf, const json_t *where, const json_t *kind, size_t count, size_t width)
 {
-    layout self = {.type = dn_gltf_whole(gltf, kind, "componentType", 0),
+    layout self = {.type = dn_gltf_integer(gltf, kind, "componentType", 0),
                    .width = width,
                    .is_normalized = json_is_true(json_object_get(kind, "normalized"))};
     if (self.type < BYTE || self.type > DN_GLTF_FLOAT || self.type == UNSIGNED_INT - 1)
@@ -196,9 +196,9 @@ static layout lay_out(dn_gltf *gltf, const json_t *where, const json_t *kind, si
                   self.type);
     self.bytes = self.type <= UNSIGNED_BYTE ? 1 : self.type <= UNSIGNED_SHORT ? 2 : 4;
     const json_t *index = json_object_get(where, "bufferView");
-    dn_gltf_bytes view = dn_gltf_view(gltf, index);
-    size_t offset = dn_gltf_whole(gltf, where, "byteOffset", 0), size = width * self.bytes;
-    self.stride = dn_gltf_whole(gltf, dn_gltf_item(gltf, "bufferViews", index), "byteStride", 0);
+    dn_gltf_bytes view = dn_gltf_buffer_view(gltf, index);
+    size_t offset = dn_gltf_integer(gltf, where, "byteOffset", 0), size = width * self.bytes;
+    self.stride = dn_gltf_integer(gltf, dn_gltf_item(gltf, "bufferViews", index), "byteStride", 0);
     self.stride = self.stride > 0 ? self.stride : size;
     if (count > 0 && offset + (count - 1) * self.stride + size > view.count)
         DN_REFUSE(
@@ -230,23 +230,23 @@ static void read_element(const layout *self, size_t element, double *numbers)
 static void apply_sparse(dn_gltf *gltf, const json_t *accessor, double *numbers, size_t count, size_t width)
 {
     const json_t *sparse = json_object_get(accessor, "sparse"), *where = json_object_get(sparse, "indices");
-    size_t changes = dn_gltf_whole(gltf, sparse, "count", 0);
+    size_t changes = dn_gltf_integer(gltf, sparse, "count", 0);
     if (changes == 0)
         return;
-    layout places = lay_out(gltf, where, where, changes, 1);
+    layout indices = lay_out(gltf, where, where, changes, 1);
     layout values = lay_out(gltf, json_object_get(sparse, "values"), accessor, changes, width);
     for (size_t i = 0; i < changes; i++) {
-        double place;
-        read_element(&places, i, &place);
-        if (!(place >= 0 && place < (double)count))
+        double target;
+        read_element(&indices, i, &target);
+        if (!(target >= 0 && target < (double)count))
             DN_REFUSE(gltf->reader,
                       "index out of range: a sparse accessor names element %g of %zu; export the file again",
-                      place, count);
-        read_element(&values, i, numbers + width * (size_t)place);
+                      target, count);
+        read_element(&values, i, numbers + width * (size_t)target);
     }
 }
 
-double *dn_gltf_numbers(dn_gltf *gltf, const json_t *index, size_t count, size_t width)
+double *dn_gltf_read_accessor(dn_gltf *gltf, const json_t *index, size_t count, size_t width)
 {
     const json_t *accessor = dn_gltf_item(gltf, "accessors", index);
     const char *type = json_string_value(json_object_get(accessor, "type"));

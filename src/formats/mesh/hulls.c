@@ -65,7 +65,7 @@ static void add_objects(dn_reader *reader, hulls_call *call, bool as_one_hull)
 }
 
 /* Shells tell apart hulls that touch, where shared vertices would not. */
-static void add_pieces(dn_reader *reader, hulls_call *call)
+static void add_components(dn_reader *reader, hulls_call *call)
 {
     dn_mesh_def def = {.size = sizeof def,
                        .vertices = (const double *)reader->vertices.items,
@@ -94,7 +94,7 @@ static void read_file(dn_context *context, hulls_call *call, const char *path, b
     add_objects(&reader, call, as_one_hull);
     if (!as_one_hull && call->point_counts.count == 1 && reader.triangles.count > 0) {
         call->points.count = call->point_counts.count = call->hull_start = 0;
-        add_pieces(&reader, call);
+        add_components(&reader, call);
     }
     dn_reader_release(&reader);
 }

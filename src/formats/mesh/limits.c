@@ -11,13 +11,13 @@ enum {
     MIN_TRIANGLE_BYTES = 2 /* a corner of a polygon, in text */
 };
 
-static void check_count(dn_reader *reader, double count, int most, const char *things)
+static void check_count(dn_reader *reader, double count, int limit, const char *things)
 {
-    if (count > most)
+    if (count > limit)
         dn_fail(reader->context, DN_LIMIT_EXCEEDED,
                 "it has more than the limit of %d %s, counting each instance; simplify it, or export its "
                 "parts one by one",
-                most, things);
+                limit, things);
 }
 
 void dn_check_triangle_count(dn_reader *reader, double count)
@@ -32,12 +32,12 @@ void dn_check_vertex_count(dn_reader *reader, double count)
 
 void dn_check_nodes(dn_reader *reader, double count, int depth)
 {
-    if (depth > DN_DEEPEST_NODE)
+    if (depth > DN_MAX_NODE_DEPTH)
         dn_fail(
             reader->context, DN_LIMIT_EXCEEDED,
             "its nodes form a loop, or nest deeper than the limit of %d; flatten the scene, and export it "
             "again",
-            DN_DEEPEST_NODE);
+            DN_MAX_NODE_DEPTH);
     check_count(reader, count, DN_MAX_NODES, "nodes");
 }
 
@@ -89,7 +89,7 @@ static double ply_count(const char *head, size_t length, const char *words)
     return found ? (double)strtoull(found + strlen(words), NULL, 10) : 0;
 }
 
-void dn_survey_file(dn_reader *reader, FILE *stream, size_t size)
+void dn_prescan_mesh_file(dn_reader *reader, FILE *stream, size_t size)
 {
     dn_check_file_bytes(reader, size);
     if (size <= (size_t)MIN_TRIANGLE_BYTES * DN_MAX_TRIANGLES)
@@ -98,13 +98,13 @@ void dn_survey_file(dn_reader *reader, FILE *stream, size_t size)
     size_t head = fread(block, 1, HEAD_BYTES, stream);
     dn_file_format named = dn_format_of_extension(reader->path);
     /* Text would promise more than any file may hold. A binary STL may have bytes to spare. */
-    size_t promised = dn_little_endian(block + STL_HEADER_BYTES - 4, 4);
-    size_t stl_size = STL_HEADER_BYTES + STL_TRIANGLE_BYTES * promised;
+    size_t declared = dn_little_endian(block + STL_HEADER_BYTES - 4, 4);
+    size_t stl_size = STL_HEADER_BYTES + STL_TRIANGLE_BYTES * declared;
     if (strncmp(block, "ply", 3) == 0) {
         dn_check_triangle_count(reader, ply_count(block, head, "\nelement face "));
         dn_check_vertex_count(reader, ply_count(block, head, "\nelement vertex "));
     } else if (size == stl_size || (size > stl_size && named == DN_FORMAT_STL)) {
-        dn_check_triangle_count(reader, (double)promised);
+        dn_check_triangle_count(reader, (double)declared);
     } else if (named == DN_FORMAT_OBJ && fseek(stream, 0, SEEK_SET) == 0) {
         count_obj(reader, stream, block);
     }

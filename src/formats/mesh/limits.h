@@ -7,8 +7,8 @@
 enum {
     DN_MAX_MESH_BYTES = 1 << 30,
     DN_MAX_NODES = 1000000, /* with each instance counted */
-    DN_DEEPEST_NODE = 500,
-    DN_LONGEST_PART_NAME = 1023 /* bytes that a node gives each of its instances */
+    DN_MAX_NODE_DEPTH = 500,
+    DN_MAX_PART_NAME_BYTES = 1023 /* bytes that a node gives each of its instances */
 };
 
 /* Each fails if its count is past a limit. */
@@ -18,6 +18,6 @@ void dn_check_nodes(dn_reader *reader, double count, int depth);
 void dn_check_file_bytes(dn_reader *reader, size_t bytes);
 
 /* Checks a large file's counts without loading it. */
-void dn_survey_file(dn_reader *reader, FILE *stream, size_t size);
+void dn_prescan_mesh_file(dn_reader *reader, FILE *stream, size_t size);
 
 #endif

@@ -38,7 +38,7 @@ static void load_bytes(dn_reader *reader)
     if (!stream)
         fail_to_read(reader);
     if (S_ISREG(status.st_mode)) {
-        dn_survey_file(reader, stream, (size_t)status.st_size);
+        dn_prescan_mesh_file(reader, stream, (size_t)status.st_size);
         if (fseek(stream, 0, SEEK_SET) != 0)
             fail_to_read(reader);
     }
@@ -72,7 +72,7 @@ static bool head_has(const dn_reader *reader, const char *word)
     return dn_find_bytes(reader->bytes, head_length(reader), word) != NULL;
 }
 
-static uint32_t wide_unit(const char *bytes, bool big_endian)
+static uint32_t utf16_code_unit(const char *bytes, bool big_endian)
 {
     return (uint32_t)(unsigned char)bytes[big_endian] | (uint32_t)(unsigned char)bytes[!big_endian] << 8;
 }
@@ -82,7 +82,7 @@ static bool is_utf16(const dn_reader *reader, bool big_endian)
 {
     size_t units = head_length(reader) / 2, plain = 0;
     for (size_t i = 0; i < units; i++) {
-        uint32_t unit = wide_unit(reader->bytes + 2 * i, big_endian);
+        uint32_t unit = utf16_code_unit(reader->bytes + 2 * i, big_endian);
         plain += (unit >= '\t' && unit < 0x7F) || unit == 0xFEFF;
     }
     return units > 0 && 4 * plain >= 3 * units;
@@ -93,8 +93,8 @@ static void decode_utf16(dn_reader *reader, bool big_endian)
     size_t units = reader->byte_count / 2, length = 0;
     char *text = DN_NEW(reader->context, char, 3 * units + 1);
     for (size_t i = 0; i < units; i++) {
-        uint32_t code = wide_unit(reader->bytes + 2 * i, big_endian);
-        uint32_t next = i + 1 < units ? wide_unit(reader->bytes + 2 * i + 2, big_endian) : 0;
+        uint32_t code = utf16_code_unit(reader->bytes + 2 * i, big_endian);
+        uint32_t next = i + 1 < units ? utf16_code_unit(reader->bytes + 2 * i + 2, big_endian) : 0;
         if (code >> 10 == 0x36 && next >> 10 == 0x37) { /* a surrogate pair */
             code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
             i++;
@@ -116,7 +116,7 @@ static void decode_text(dn_reader *reader)
     }
 }
 
-static void refuse_known_strangers(dn_reader *reader, const char *start)
+static void refuse_known_non_meshes(dn_reader *reader, const char *start)
 {
     if (starts_with(start, "version https://git-lfs"))
         DN_REFUSE(reader, "this is a Git LFS pointer, not the mesh; run `git lfs pull`");
@@ -158,7 +158,7 @@ static dn_file_format format_of_contents(dn_reader *reader)
     const char *start = reader->bytes + strspn(reader->bytes, " \t\r\n");
     if (start == reader->bytes + reader->byte_count)
         DN_REFUSE(reader, "empty file; export or copy the mesh again");
-    refuse_known_strangers(reader, start);
+    refuse_known_non_meshes(reader, start);
     if (strncasecmp(start, "ply", 3) == 0 && start[3] && strchr(" \t\r\n", start[3]) &&
         head_has(reader, "format"))
         return DN_FORMAT_PLY;

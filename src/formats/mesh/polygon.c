@@ -41,17 +41,17 @@ static bool fan_covers(const vec3 *vertices, const uint32_t *indices, int count,
     return true;
 }
 
-static double turn(const corner *a, const corner *b, const corner *c)
+static double orient2d(const corner *a, const corner *b, const corner *c)
 {
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
 
-static double turn_at(const ring *r, int i)
+static double orient_at(const ring *r, int i)
 {
-    return turn(&r->corners[r->corners[i].previous], &r->corners[i], &r->corners[r->corners[i].next]);
+    return orient2d(&r->corners[r->corners[i].previous], &r->corners[i], &r->corners[r->corners[i].next]);
 }
 
-static bool same_place(const corner *a, const corner *b)
+static bool coincide(const corner *a, const corner *b)
 {
     return a->x == b->x && a->y == b->y;
 }
@@ -59,17 +59,16 @@ static bool same_place(const corner *a, const corner *b)
 static bool is_ear(const ring *r, int i)
 {
     const corner *b = &r->corners[i], *a = &r->corners[b->previous], *c = &r->corners[b->next];
-    if (same_place(a, b) || same_place(b, c) || same_place(c, a))
+    if (coincide(a, b) || coincide(b, c) || coincide(c, a))
         return true;
     if (b->reflex)
         return false;
     /* A corner on the new diagonal blocks it, even if rounding has put it just outside. */
-    double slack = 1e-9 * turn(a, b, c);
+    double slack = 1e-9 * orient2d(a, b, c);
     for (int k = 0; k < r->reflex_count; k++) {
         const corner *p = &r->corners[r->reflex[k]];
-        if (p->reflex && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= -slack &&
-            !same_place(p, a) && !same_place(p, b) &&
-            !same_place(p, c)) /* a bridge to a hole repeats places */
+        if (p->reflex && orient2d(a, b, p) >= 0 && orient2d(b, c, p) >= 0 && orient2d(c, a, p) >= -slack &&
+            !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) /* a bridge to a hole repeats places */
             return false;
     }
     return true;
@@ -86,7 +85,7 @@ static ring flatten(dn_reader *reader, const uint32_t *indices, int count, vec3 
             (corner){x, normal.at[axis] < 0 ? -y : y, (i + count - 1) % count, (i + 1) % count, false};
     }
     for (int i = 0; i < count; i++) {
-        r.corners[i].reflex = turn_at(&r, i) <= 0;
+        r.corners[i].reflex = orient_at(&r, i) <= 0;
         if (r.corners[i].reflex)
             r.reflex[r.reflex_count++] = i;
     }
@@ -112,8 +111,8 @@ static void clip_ears(dn_reader *reader, const uint32_t *indices, int count, vec
         r.corners[at].reflex = false;
         r.corners[previous].next = next;
         r.corners[next].previous = previous;
-        r.corners[previous].reflex = turn_at(&r, previous) <= 0;
-        r.corners[next].reflex = turn_at(&r, next) <= 0;
+        r.corners[previous].reflex = orient_at(&r, previous) <= 0;
+        r.corners[next].reflex = orient_at(&r, next) <= 0;
         at = has_ears ? previous : next;
         tried = 0;
         if (--left % 1024 == 0)

@@ -21,8 +21,8 @@
 #include <string.h>
 
 /* The longest side that draws no warning, m. A unit that the caller gave is doubted less. */
-#define SHORTEST_PLAUSIBLE 0.002
-#define LONGEST_PLAUSIBLE 5.0
+#define MIN_PLAUSIBLE_LENGTH 0.002
+#define MAX_PLAUSIBLE_LENGTH 5.0
 #define CALLER_LEEWAY 4.0
 
 dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, void *argument),
@@ -70,7 +70,7 @@ static void apply_frame(dn_reader *reader, const dn_read_def *def)
         dn_reader_warn(
             reader, "the file's up axis is a negative one, so the mesh is also turned 180 degrees about x");
     }
-    bool turned_over = reader->upside_down && def->up == DN_UP_AUTO;
+    bool is_flipped = reader->upside_down && def->up == DN_UP_AUTO;
     /* 60 / 1000 is the double nearest to 0.06, and 60 * 0.001 need not be. */
     double divisor = round(1 / reader->unit);
     bool divide = divisor > 1 && 1 / divisor == reader->unit;
@@ -79,7 +79,7 @@ static void apply_frame(dn_reader *reader, const dn_read_def *def)
         p = divide ? v3(p.x / divisor, p.y / divisor, p.z / divisor) : v3_scale(p, reader->unit);
         if (reader->up != DN_UP_Z)
             p = reader->up == DN_UP_Y ? v3(p.x, -p.z, p.y) : v3(-p.y, -p.z, p.x);
-        reader->vertices.items[i] = turned_over ? v3(p.x, -p.y, -p.z) : p;
+        reader->vertices.items[i] = is_flipped ? v3(p.x, -p.y, -p.z) : p;
     }
 }
 
@@ -161,8 +161,8 @@ typedef struct read_call {
 typedef struct named_run {
     const char *name;
     int object, first_triangle, end_triangle;
-    int namesake; /* the first run with this name */
-    int rank;     /* among those with this name */
+    int first_with_name; /* the first run with this name */
+    int rank;            /* among those with this name */
 } named_run;
 
 static int compare_names(const void *left, const void *right)
@@ -188,7 +188,7 @@ static named_run *find_runs(dn_reader *reader, int *count)
     qsort(sorted, (size_t)*count, sizeof *sorted, compare_names);
     for (int i = 1; i < *count; i++) {
         if (strcmp(sorted[i].name, sorted[i - 1].name) == 0) {
-            runs[sorted[i].object].namesake = runs[sorted[i - 1].object].namesake;
+            runs[sorted[i].object].first_with_name = runs[sorted[i - 1].object].first_with_name;
             runs[sorted[i].object].rank = runs[sorted[i - 1].object].rank + 1;
         }
     }
@@ -215,8 +215,8 @@ static dn_mesh *build_mesh(dn_reader *reader)
     uint32_t *parts = DN_NEW(reader->context, uint32_t, reader->triangles.count), part_count = 0;
     const char **names = DN_NEW(reader->context, const char *, run_count);
     for (int i = 0; i < run_count; i++) {
-        bool resumed = reader->names_resume && runs[i].rank > 0;
-        uint32_t part = resumed ? parts[runs[runs[i].namesake].first_triangle] : part_count++;
+        bool resumed = reader->merges_same_names && runs[i].rank > 0;
+        uint32_t part = resumed ? parts[runs[runs[i].first_with_name].first_triangle] : part_count++;
         if (!resumed)
             names[part] = part_name(reader, &runs[i], run_count);
         for (int t = runs[i].first_triangle; t < runs[i].end_triangle; t++)
@@ -238,9 +238,9 @@ static void warn_of_size(dn_reader *reader, const dn_mesh *mesh)
     double length = dn_box_longest_side(mesh->box),
            leeway = reader->unit_source == DN_FRAME_CALLER ? CALLER_LEEWAY : 1;
     double in_file = length / reader->unit;
-    double longest =
-        reader->unit_source == DN_FRAME_ASSUMED ? DN_DOUBTFUL_LENGTH : LONGEST_PLAUSIBLE * leeway;
-    if (length > longest || length < SHORTEST_PLAUSIBLE / leeway)
+    double max_length =
+        reader->unit_source == DN_FRAME_ASSUMED ? DN_SUSPECT_MESH_LENGTH : MAX_PLAUSIBLE_LENGTH * leeway;
+    if (length > max_length || length < MIN_PLAUSIBLE_LENGTH / leeway)
         dn_reader_warn(reader,
                        "the mesh is %.4g m long; if that is wrong, give the file's unit with --units "
                        "(m: %.4g m, cm: %.4g m, mm: %.4g m, in: %.4g m)",

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-static bool is_of_use(void *user, const dn_element *element)
+static bool is_of_use(void *user, const dn_xml_element *element)
 {
     (void)user;
     if (dn_is_named(element, "metadata"))
@@ -11,7 +11,7 @@ static bool is_of_use(void *user, const dn_element *element)
     return dn_is_named(element, "object") || dn_is_named(element, "volume") || dn_is_named(element, "part");
 }
 
-dn_element *dn_read_slicer_settings(dn_zip *zip)
+dn_xml_element *dn_read_slicer_settings(dn_zip *zip)
 {
     const dn_zip_part *part = dn_find_part(zip, "Metadata/model_settings.config");
     if (!part)
@@ -19,7 +19,7 @@ dn_element *dn_read_slicer_settings(dn_zip *zip)
     return part ? dn_read_part(zip, part, is_of_use, NULL) : NULL;
 }
 
-static const char *setting(const dn_element *settings, const char *key)
+static const char *setting(const dn_xml_element *settings, const char *key)
 {
     DN_EACH_CHILD (entry, settings, "metadata")
         if (dn_attribute_is(entry, "key", key))
@@ -27,12 +27,12 @@ static const char *setting(const dn_element *settings, const char *key)
     return "";
 }
 
-const char *dn_slicer_name(const dn_element *settings)
+const char *dn_slicer_name(const dn_xml_element *settings)
 {
     return setting(settings, "name");
 }
 
-bool dn_slicer_volume_is_solid(dn_reader *reader, const dn_element *volume)
+bool dn_slicer_volume_is_solid(dn_reader *reader, const dn_xml_element *volume)
 {
     static const char unprinted[][20] = {"ParameterModifier", "SupportBlocker",  "SupportEnforcer",
                                          "modifier_part",     "support_blocker", "support_enforcer"};
@@ -58,7 +58,7 @@ bool dn_slicer_volume_is_solid(dn_reader *reader, const dn_element *volume)
         name, type);
 }
 
-bool dn_cura_object_is_solid(const dn_element *object)
+bool dn_cura_object_is_solid(const dn_xml_element *object)
 {
     static const char unprinted[][24] = {"cura:anti_overhang_mesh", "cura:cutting_mesh", "cura:infill_mesh",
                                          "cura:support_mesh"};

@@ -6,15 +6,15 @@
 #include "formats/mesh/zip.h"
 
 /* The <config> of PrusaSlicer or of Bambu Studio, or NULL. It has an <object> for those of the root model. */
-dn_element *dn_read_slicer_settings(dn_zip *zip);
+dn_xml_element *dn_read_slicer_settings(dn_zip *zip);
 
 /* Of an <object>, <volume> or <part> of those, which may be NULL. Empty if it has none. */
-const char *dn_slicer_name(const dn_element *settings);
+const char *dn_slicer_name(const dn_xml_element *settings);
 
 /* Whether a <volume> or <part> is printed. Refuses a negative one. */
-bool dn_slicer_volume_is_solid(dn_reader *reader, const dn_element *volume);
+bool dn_slicer_volume_is_solid(dn_reader *reader, const dn_xml_element *volume);
 
 /* Cura says so in the model's own <object>. */
-bool dn_cura_object_is_solid(const dn_element *object);
+bool dn_cura_object_is_solid(const dn_xml_element *object);
 
 #endif

@@ -1,10 +1,13 @@
 #include "formats/mesh/soup.h"
 
+#include "core/base/assert.h"
+
 #include <string.h>
 #include <strings.h>
 
 const char *dn_format_name(dn_file_format format)
 {
+    DN_ASSERT((unsigned)format <= DN_FORMAT_UNKNOWN);
     static const char names[][5] = {"OBJ", "STL", "PLY", "glTF", "GLB", "DAE", "FBX", "3MF", ""};
     return names[format];
 }

@@ -66,7 +66,7 @@ typedef struct dn_reader {
     dn_soup_vertices vertices;
     dn_soup_triangles triangles;
     dn_soup_objects objects;
-    bool names_resume; /* objects with one name are one part */
+    bool merges_same_names; /* objects with one name are one part */
     DN_LIST(char *) warnings;
 
     double unit;

@@ -24,21 +24,21 @@ static size_t binary_triangle_count(dn_reader *reader)
     if (reader->byte_count < HEADER_BYTES)
         DN_REFUSE(reader, "truncated, %zu bytes are less than an STL header; copy or export the file again",
                   reader->byte_count);
-    size_t promised = dn_little_endian(reader->bytes + 80, 4), body = reader->byte_count - HEADER_BYTES;
+    size_t declared = dn_little_endian(reader->bytes + 80, 4), body = reader->byte_count - HEADER_BYTES;
     size_t present = (body + 2) / TRIANGLE_BYTES; /* the last two bytes of a triangle hold no geometry */
-    if (promised > present)
+    if (declared > present)
         DN_REFUSE(reader,
                   "truncated, the header promises %zu triangles, %zu present; copy or export the file again",
-                  promised, present);
-    if (promised < present && body % TRIANGLE_BYTES == 0) {
+                  declared, present);
+    if (declared < present && body % TRIANGLE_BYTES == 0) {
         dn_reader_warn(reader, "the header promises %zu triangles, but the file holds %zu; all are read",
-                       promised, present);
+                       declared, present);
         return present;
     }
-    if (promised < present)
+    if (declared < present)
         dn_reader_warn(reader, "%zu bytes after the last triangle are ignored",
-                       body - promised * TRIANGLE_BYTES);
-    return promised;
+                       body - declared * TRIANGLE_BYTES);
+    return declared;
 }
 
 static void read_binary(dn_reader *reader)
@@ -93,13 +93,13 @@ static void end_facet(stl_parser *p)
 }
 
 /* The name runs to the line's end or, in a file of one line, to the first facet. */
-static dn_word parse_name(dn_scanner *scanner)
+static dn_span parse_name(dn_scanner *scanner)
 {
     dn_scan_has_word(scanner);
-    dn_word name = {scanner->at, 0};
-    for (dn_word word = dn_scan_word(scanner); word.length > 0; word = dn_scan_word(scanner)) {
+    dn_span name = {scanner->at, 0};
+    for (dn_span word = dn_scan_word(scanner); word.length > 0; word = dn_scan_word(scanner)) {
         dn_scanner ahead = *scanner;
-        if (dn_word_is(word, "facet") && dn_word_is(dn_scan_word(&ahead), "normal"))
+        if (dn_span_is(word, "facet") && dn_span_is(dn_scan_word(&ahead), "normal"))
             break;
         name.length = (size_t)(scanner->at - name.text);
     }
@@ -111,34 +111,34 @@ static void skip_normal(dn_scanner *scanner)
     for (int axis = 0; axis < 3; axis++) {
         dn_scanner ahead = *scanner;
         dn_scan_to_word(&ahead);
-        dn_word word = dn_scan_word(&ahead);
-        if (dn_word_is(word, "outer") || dn_word_is(word, "vertex"))
+        dn_span word = dn_scan_word(&ahead);
+        if (dn_span_is(word, "outer") || dn_span_is(word, "vertex"))
             return;
         *scanner = ahead;
     }
 }
 
-static void parse_keyword(stl_parser *p, dn_word word)
+static void parse_keyword(stl_parser *p, dn_span word)
 {
-    if (dn_word_is(word, "vertex")) {
+    if (dn_span_is(word, "vertex")) {
         parse_vertex(p);
-    } else if (dn_word_is(word, "endloop") || dn_word_is(word, "endfacet") || dn_word_is(word, "facet")) {
+    } else if (dn_span_is(word, "endloop") || dn_span_is(word, "endfacet") || dn_span_is(word, "facet")) {
         end_facet(p);
-    } else if (dn_word_is(word, "normal")) {
+    } else if (dn_span_is(word, "normal")) {
         skip_normal(&p->scanner);
-    } else if (dn_word_is(word, "end") || dn_word_is(word, "endsolid")) {
+    } else if (dn_span_is(word, "end") || dn_span_is(word, "endsolid")) {
         end_facet(p);
-        if (word.length > 3 || dn_word_is(dn_scan_word(&p->scanner), "solid")) {
+        if (word.length > 3 || dn_span_is(dn_scan_word(&p->scanner), "solid")) {
             parse_name(&p->scanner);
             p->ended = true;
         }
-    } else if (dn_word_is(word, "solid")) {
-        dn_word name = parse_name(&p->scanner);
+    } else if (dn_span_is(word, "solid")) {
+        dn_span name = parse_name(&p->scanner);
         dn_reader_start_object(p->reader, &p->reader->objects, name.text, name.length);
         p->ended = false;
-    } else if (dn_word_is(word, "color")) {
+    } else if (dn_span_is(word, "color")) {
         dn_scan_rest_of_line(&p->scanner);
-    } else if (!dn_word_is(word, "outer") && !dn_word_is(word, "loop") &&
+    } else if (!dn_span_is(word, "outer") && !dn_span_is(word, "loop") &&
                (p->ended || p->scanner.at < p->scanner.end)) {
         DN_REFUSE(p->reader,
                   "line %ld: \"%.*s\" is not STL; check that the file is the mesh, or export it again",

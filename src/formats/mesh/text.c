@@ -99,24 +99,24 @@ bool dn_scan_to_word(dn_scanner *scanner)
     return true;
 }
 
-dn_word dn_scan_word(dn_scanner *scanner)
+dn_span dn_scan_word(dn_scanner *scanner)
 {
     bool found = dn_scan_has_word(scanner);
     const char *start = scanner->at;
     while (found && !ends_word(scanner->at))
         scanner->at++;
-    return (dn_word){start, (size_t)(scanner->at - start)};
+    return (dn_span){start, (size_t)(scanner->at - start)};
 }
 
-dn_word dn_scan_rest_of_line(dn_scanner *scanner)
+dn_span dn_scan_rest_of_line(dn_scanner *scanner)
 {
-    dn_word rest = dn_scan_word(scanner);
-    for (dn_word word = rest; word.length > 0; word = dn_scan_word(scanner))
+    dn_span rest = dn_scan_word(scanner);
+    for (dn_span word = rest; word.length > 0; word = dn_scan_word(scanner))
         rest.length = (size_t)(word.text + word.length - rest.text);
     return rest;
 }
 
-bool dn_word_is(dn_word word, const char *name)
+bool dn_span_is(dn_span word, const char *name)
 {
     for (size_t i = 0; i < word.length; i++)
         if (!name[i] || dn_lower_case(word.text[i]) != name[i])
@@ -183,12 +183,12 @@ const char *dn_parse_number(const char *text, double *value, char *mark)
 }
 
 /* nan, -nan(ind), inf, Infinity, 1.#QNAN and their like. */
-static bool spells_non_finite(dn_word word)
+static bool spells_non_finite(dn_span word)
 {
     size_t sign = word.text[0] == '-' || word.text[0] == '+';
-    dn_word start = {word.text + sign, 3};
+    dn_span start = {word.text + sign, 3};
     return word.length >= sign + 3 &&
-           (dn_word_is(start, "nan") || dn_word_is(start, "inf") || dn_word_is(start, "1.#"));
+           (dn_span_is(start, "nan") || dn_span_is(start, "inf") || dn_span_is(start, "1.#"));
 }
 
 double dn_scan_number(dn_scanner *scanner, const char *what)
@@ -212,7 +212,7 @@ double dn_scan_number(dn_scanner *scanner, const char *what)
             scanner->point_line = scanner->line;
         return value;
     }
-    dn_word word = dn_scan_word(scanner);
+    dn_span word = dn_scan_word(scanner);
     if (!spells_non_finite(word))
         DN_REFUSE(scanner->reader,
                   "line %ld: %s is \"%.*s\", not a number; write numbers as -1.25, with spaces between them",

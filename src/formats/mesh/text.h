@@ -12,10 +12,10 @@ typedef struct dn_scanner {
     long comma_line, point_line; /* where each decimal mark was first seen, or 0 */
 } dn_scanner;
 
-typedef struct dn_word {
+typedef struct dn_span {
     const char *text;
     size_t length;
-} dn_word;
+} dn_span;
 
 /* For "%.*s". */
 #define DN_QUOTE(word) (int)((word).length < 40 ? (word).length : 40), (word).text
@@ -33,11 +33,11 @@ bool dn_scan_next_line(dn_scanner *scanner);
 bool dn_scan_to_word(dn_scanner *scanner);
 
 /* Empty at a line's end. */
-dn_word dn_scan_word(dn_scanner *scanner);
-dn_word dn_scan_rest_of_line(dn_scanner *scanner);
+dn_span dn_scan_word(dn_scanner *scanner);
+dn_span dn_scan_rest_of_line(dn_scanner *scanner);
 
 /* Ignores case; `name` is in lower case. */
-bool dn_word_is(dn_word word, const char *name);
+bool dn_span_is(dn_span word, const char *name);
 
 /* Refuses anything but a number, which may be NaN or infinite. `what` names it for the message. */
 double dn_scan_number(dn_scanner *scanner, const char *what);

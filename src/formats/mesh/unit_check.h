@@ -5,8 +5,8 @@
 #include "core/base/context.h"
 
 /* m. A loaded pallet is within the first, and a shipping container within the second. */
-#define DN_DOUBTFUL_LENGTH 2.5
-#define DN_ABSURD_LENGTH 15.0
+#define DN_SUSPECT_MESH_LENGTH 2.5
+#define DN_MAX_UNITLESS_MESH_LENGTH 15.0
 
 /* Fails if the longest side is absurd, with the units that would fit. `option` states a unit that follows it,
  * as "--units " does. */

@@ -37,9 +37,9 @@ typedef struct dn_xml_parser {
 
 typedef struct builder {
     dn_reader *reader;
-    dn_forest *forest;
+    dn_xml_arena *arena;
     dn_xml_source source;
-    dn_element *root, *open, *last_child; /* the last is of `open` */
+    dn_xml_element *root, *open, *last_child; /* the last is of `open` */
     int depth, skipped_depth;
     bool takes_text;
     DN_LIST(char) text;
@@ -61,7 +61,7 @@ static char *copy_word(char *target, const char *word)
 }
 
 /* Returns the place of its bytes, or NULL. */
-static char *note(dn_xml_parser *parser, event_kind kind, size_t size)
+static char *queue_event(dn_xml_parser *parser, event_kind kind, size_t size)
 {
     size_t end = parser->size + sizeof(event) + size;
     if (end > parser->room && !parser->is_out_of_memory) {
@@ -80,14 +80,14 @@ static char *note(dn_xml_parser *parser, event_kind kind, size_t size)
     return parser->events + end - size;
 }
 
-static void note_opening(void *parser, const char *name, const char **attributes)
+static void on_start_tag(void *parser, const char *name, const char **attributes)
 {
     const char *colon = strchr(name, ':');
     name = colon ? colon + 1 : name;
     size_t size = (size_t)(past_word(name) - name) + 1;
     for (const char **word = attributes; *word; word++)
         size += (size_t)(past_word(*word) - *word);
-    char *at = note(parser, OPENS, size);
+    char *at = queue_event(parser, OPENS, size);
     if (!at)
         return;
     at = copy_word(at, name);
@@ -96,17 +96,17 @@ static void note_opening(void *parser, const char *name, const char **attributes
     *at = 0;
 }
 
-static void note_text(void *parser, const char *text, int length)
+static void on_text(void *parser, const char *text, int length)
 {
-    char *at = note(parser, HAS_TEXT, (size_t)length);
+    char *at = queue_event(parser, HAS_TEXT, (size_t)length);
     if (at)
         memcpy(at, text, (size_t)length);
 }
 
-static void note_closing(void *parser, const char *name)
+static void on_end_tag(void *parser, const char *name)
 {
     (void)name;
-    note(parser, CLOSES, 0);
+    queue_event(parser, CLOSES, 0);
 }
 
 /* Its entities could unpack to any size. */
@@ -121,25 +121,25 @@ static void stop_at_dtd(void *parser, const char *name, const char *system, cons
 }
 
 /* A copy, and a zero. */
-static void *plant(builder *self, const void *bytes, size_t size)
+static void *arena_copy(builder *self, const void *bytes, size_t size)
 {
-    dn_forest *forest = self->forest;
+    dn_xml_arena *arena = self->arena;
     size_t taken = (size / sizeof(void *) + 1) * sizeof(void *);
-    if (taken > forest->room) {
-        forest->room = taken > BLOCK_BYTES ? taken : BLOCK_BYTES;
-        forest->free = DN_NEW(self->reader->context, char, forest->room);
-        DN_PUSH(self->reader->context, forest->blocks, forest->free);
+    if (taken > arena->room) {
+        arena->room = taken > BLOCK_BYTES ? taken : BLOCK_BYTES;
+        arena->free = DN_NEW(self->reader->context, char, arena->room);
+        DN_PUSH(self->reader->context, arena->blocks, arena->free);
     }
-    void *copy = memcpy(forest->free, bytes, size);
-    forest->free += taken;
-    forest->room -= taken;
+    void *copy = memcpy(arena->free, bytes, size);
+    arena->free += taken;
+    arena->room -= taken;
     return copy;
 }
 
 static void end_text(builder *self)
 {
     if (self->text.count > 0)
-        self->open->text = plant(self, self->text.items, (size_t)self->text.count);
+        self->open->text = arena_copy(self, self->text.items, (size_t)self->text.count);
     self->text.count = 0;
     self->takes_text = false;
 }
@@ -151,18 +151,18 @@ static void open_element(builder *self, event head, const char *words)
         return;
     end_text(self);
     size_t name_size = strlen(words) + 1;
-    dn_element seen = {words, words + name_size, "", .parent = self->open, .line = head.line};
+    dn_xml_element seen = {words, words + name_size, "", .parent = self->open, .line = head.line};
     if (self->open && self->source.keeps && !self->source.keeps(self->source.user, &seen)) {
         self->skipped_depth = self->depth;
         return;
     }
-    if (++self->forest->element_count > MAX_ELEMENTS)
+    if (++self->arena->element_count > MAX_ELEMENTS)
         dn_fail(self->reader->context, DN_LIMIT_EXCEEDED,
                 "it has more than the limit of %d XML elements; simplify it, or export it as binary STL",
                 MAX_ELEMENTS);
-    seen.name = plant(self, words, head.size);
+    seen.name = arena_copy(self, words, head.size);
     seen.attributes = seen.name + name_size;
-    dn_element *element = plant(self, &seen, sizeof seen);
+    dn_xml_element *element = arena_copy(self, &seen, sizeof seen);
     *(self->last_child ? &self->last_child->next : self->open ? &self->open->child : &self->root) = element;
     self->open = element;
     self->last_child = NULL;
@@ -180,7 +180,7 @@ static void close_element(builder *self)
         self->skipped_depth = 0;
 }
 
-static void take_events(builder *self, dn_xml_parser *parser)
+static void process_events(builder *self, dn_xml_parser *parser)
 {
     event head;
     for (size_t at = 0; at < parser->size; at += sizeof head + head.size) {
@@ -214,17 +214,17 @@ static _Noreturn void refuse_syntax(const builder *self, XML_Parser expat, bool 
               code == XML_ERROR_ABORTED ? "a DTD is not allowed" : XML_ErrorString(code));
 }
 
-dn_element *dn_read_tree(dn_reader *reader, dn_forest *forest, dn_xml_source source)
+dn_xml_element *dn_parse_xml(dn_reader *reader, dn_xml_arena *arena, dn_xml_source source)
 {
     dn_xml_parser *parser = reader->handles->xml = calloc(1, sizeof *parser);
     if (!parser || !(parser->expat = XML_ParserCreate(NULL)))
         fail_for_memory(reader);
     XML_SetUserData(parser->expat, parser);
-    XML_SetElementHandler(parser->expat, note_opening, note_closing);
-    XML_SetCharacterDataHandler(parser->expat, note_text);
+    XML_SetElementHandler(parser->expat, on_start_tag, on_end_tag);
+    XML_SetCharacterDataHandler(parser->expat, on_text);
     XML_SetStartDoctypeDeclHandler(parser->expat, stop_at_dtd);
 
-    builder self = {reader, forest, source, .root = NULL};
+    builder self = {reader, arena, source, .root = NULL};
     for (int room = BLOCK_BYTES; !self.root || self.open;) { /* what follows the root is of no account */
         dn_poll(reader->context);
         char *block = XML_GetBuffer(parser->expat, room);
@@ -236,7 +236,7 @@ dn_element *dn_read_tree(dn_reader *reader, dn_forest *forest, dn_xml_source sou
             fail_for_memory(reader);
         /* expat reads an unfinished tag again with each block. */
         room = parser->size > 0 ? BLOCK_BYTES : room < DN_MAX_MESH_BYTES / 16 ? 2 * room : room;
-        take_events(&self, parser);
+        process_events(&self, parser);
         if (!is_sound && (!self.root || self.open))
             refuse_syntax(&self, parser->expat, size == 0);
     }
@@ -255,26 +255,26 @@ void dn_end_xml(dn_read_handles *handles)
     handles->xml = NULL;
 }
 
-void dn_release_forest(dn_reader *reader, dn_forest *forest)
+void dn_release_xml_arena(dn_reader *reader, dn_xml_arena *arena)
 {
-    for (int i = 0; i < forest->blocks.count; i++)
-        dn_release(reader->context, forest->blocks.items[i]);
-    dn_release(reader->context, forest->blocks.items);
+    for (int i = 0; i < arena->blocks.count; i++)
+        dn_release(reader->context, arena->blocks.items[i]);
+    dn_release(reader->context, arena->blocks.items);
 }
 
-dn_element *dn_next_named(dn_element *element, const char *name)
+dn_xml_element *dn_next_named(dn_xml_element *element, const char *name)
 {
     while (element && !dn_is_named(element, name))
         element = element->next;
     return element;
 }
 
-dn_element *dn_child_named(const dn_element *parent, const char *name)
+dn_xml_element *dn_child_named(const dn_xml_element *parent, const char *name)
 {
     return parent ? dn_next_named(parent->child, name) : NULL;
 }
 
-const char *dn_attribute(const dn_element *element, const char *name)
+const char *dn_attribute(const dn_xml_element *element, const char *name)
 {
     for (const char *key = element ? element->attributes : ""; *key;) {
         const char *value = past_word(key), *compared = name[0] == ':' ? strchr(key, ':') : key;
@@ -285,7 +285,7 @@ const char *dn_attribute(const dn_element *element, const char *name)
     return "";
 }
 
-bool dn_attribute_is(const dn_element *element, const char *name, const char *value)
+bool dn_attribute_is(const dn_xml_element *element, const char *name, const char *value)
 {
     return strcasecmp(dn_attribute(element, name), value) == 0;
 }

@@ -8,13 +8,13 @@
 enum {
     MAX_UNPACKED_BYTES = 256 << 20,
     RECORD_BYTES = 46, /* of an entry in the directory, before its name */
-    LONGEST_NAME = 1024
+    MAX_NAME_BYTES = 1024
 };
 
 typedef struct unpacking {
     dn_zip *zip;
     const dn_zip_part *part;
-    bool (*keeps)(void *, const dn_element *);
+    bool (*keeps)(void *, const dn_xml_element *);
     void *user;
 } unpacking;
 
@@ -63,21 +63,21 @@ static unzFile open_archive(dn_reader *reader)
 
 /* minizip 1.1 overlooks an entry's Zip64 numbers on 64-bit systems. Those of any file within the limit fit
  * the ordinary fields, so they are moved there (APPNOTE 4.3.12 and 4.5.3). */
-static void narrow_record(dn_reader *reader, uint64_t place, const unz_file_info64 *info)
+static void convert_zip64_record(dn_reader *reader, uint64_t offset, const unz_file_info64 *info)
 {
     static const int fields[] = {24, 20, 42}; /* the sizes, unpacked and packed, and the offset */
-    size_t start = place + RECORD_BYTES + info->size_filename, end = start + info->size_file_extra;
-    if (place > reader->byte_count || end > reader->byte_count)
+    size_t start = offset + RECORD_BYTES + info->size_filename, end = start + info->size_file_extra;
+    if (offset > reader->byte_count || end > reader->byte_count)
         refuse_directory(reader);
     char *bytes = reader->bytes;
     while (start + 4 <= end && dn_little_endian(bytes + start, 2) != 1)
         start += 4 + dn_little_endian(bytes + start + 2, 2);
     start += 4;
     for (int i = 0; i < 3 && start + 8 <= end; i++) {
-        if (dn_little_endian(bytes + place + fields[i], 4) != UINT32_MAX)
+        if (dn_little_endian(bytes + offset + fields[i], 4) != UINT32_MAX)
             continue;
         if (dn_little_endian(bytes + start + 4, 4) == 0)
-            memcpy(bytes + place + fields[i], bytes + start, 4);
+            memcpy(bytes + offset + fields[i], bytes + start, 4);
         start += 8;
     }
 }
@@ -105,12 +105,12 @@ dn_zip dn_open_zip(dn_reader *reader)
     int status = unzGoToFirstFile(archive);
     for (; status == UNZ_OK; status = unzGoToNextFile(archive)) {
         unz_file_info64 info;
-        char name[LONGEST_NAME] = "";
+        char name[MAX_NAME_BYTES] = "";
         if (unzGetCurrentFileInfo64(archive, &info, name, sizeof name - 1, NULL, 0, NULL, 0) != UNZ_OK)
             refuse_directory(reader);
-        dn_zip_part part = {.name = plain_name(reader, name), .place = unzGetOffset64(archive)};
-        narrow_record(reader, part.place, &info);
-        part.size = dn_little_endian(reader->bytes + part.place + 24, 4);
+        dn_zip_part part = {.name = plain_name(reader, name), .offset = unzGetOffset64(archive)};
+        convert_zip64_record(reader, part.offset, &info);
+        part.size = dn_little_endian(reader->bytes + part.offset + 24, 4);
         DN_PUSH(reader->context, zip.parts, part);
         dn_poll(reader->context);
     }
@@ -131,7 +131,7 @@ void dn_end_zip(dn_read_handles *handles)
 void dn_close_zip(dn_zip *zip)
 {
     dn_end_zip(zip->reader->handles);
-    dn_release_forest(zip->reader, &zip->forest);
+    dn_release_xml_arena(zip->reader, &zip->arena);
 }
 
 dn_zip_part *dn_find_part(dn_zip *zip, const char *uri)
@@ -153,14 +153,14 @@ static size_t unpack(void *user, char *bytes, size_t room)
     return (size_t)size;
 }
 
-static bool asks_caller(void *user, const dn_element *element)
+static bool asks_caller(void *user, const dn_xml_element *element)
 {
     const unpacking *self = user;
     return !self->keeps || self->keeps(self->user, element);
 }
 
-dn_element *dn_read_part(dn_zip *zip, const dn_zip_part *part, bool (*keeps)(void *, const dn_element *),
-                         void *user)
+dn_xml_element *dn_read_part(dn_zip *zip, const dn_zip_part *part,
+                             bool (*keeps)(void *, const dn_xml_element *), void *user)
 {
     dn_reader *reader = zip->reader;
     /* minizip unpacks no more than the size that the archive states, true or not. */
@@ -170,12 +170,13 @@ dn_element *dn_read_part(dn_zip *zip, const dn_zip_part *part, bool (*keeps)(voi
                 MAX_UNPACKED_BYTES >> 20);
     unzFile archive = reader->handles->zip;
     errno = 0;
-    if (unzSetOffset64(archive, part->place) != UNZ_OK || unzOpenCurrentFile(archive) != UNZ_OK)
+    if (unzSetOffset64(archive, part->offset) != UNZ_OK || unzOpenCurrentFile(archive) != UNZ_OK)
         refuse_part(reader, part);
     char title[256], rest[4096];
     snprintf(title, sizeof title, "%.200s, ", part->name);
     unpacking self = {zip, part, keeps, user};
-    dn_element *root = dn_read_tree(reader, &zip->forest, (dn_xml_source){title, unpack, asks_caller, &self});
+    dn_xml_element *root =
+        dn_parse_xml(reader, &zip->arena, (dn_xml_source){title, unpack, asks_caller, &self});
     while (unpack(&self, rest, sizeof rest) > 0) /* the checksum covers all of it */
         dn_poll(reader->context);
     if (unzCloseCurrentFile(archive) != UNZ_OK)

@@ -6,15 +6,15 @@
 
 typedef struct dn_zip_part {
     char *name;
-    uint64_t place, size; /* in the directory; unpacked */
-    void *meaning;        /* what a reader has made of it */
+    uint64_t offset, size; /* in the directory; unpacked */
+    void *user_data;       /* what a reader has made of it */
 } dn_zip_part;
 
 typedef struct dn_zip {
     dn_reader *reader;
     DN_LIST(dn_zip_part) parts; /* by name */
     uint64_t unpacked;          /* bytes so far */
-    dn_forest forest;
+    dn_xml_arena arena;
 } dn_zip;
 
 dn_zip dn_open_zip(dn_reader *reader);
@@ -25,7 +25,7 @@ void dn_end_zip(dn_read_handles *handles);
 dn_zip_part *dn_find_part(dn_zip *zip, const char *uri);
 
 /* `keeps` and `user` are those of dn_xml_source. */
-dn_element *dn_read_part(dn_zip *zip, const dn_zip_part *part, bool (*keeps)(void *, const dn_element *),
-                         void *user);
+dn_xml_element *dn_read_part(dn_zip *zip, const dn_zip_part *part,
+                             bool (*keeps)(void *, const dn_xml_element *), void *user);
 
 #endif

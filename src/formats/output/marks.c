@@ -150,7 +150,7 @@ void dn_record_marked_file(dn_context *context, dn_record *record, const char *c
         add_marked(context, record, command, finished, name);
 }
 
-bool dn_proves_itself(dn_context *context, dn_record *record, const char *command, const char *name)
+bool dn_is_verifiably_unedited(dn_context *context, dn_record *record, const char *command, const char *name)
 {
     const struct marked_set *set = set_of(command);
     bool is_own = has_own_name(context, record, name);

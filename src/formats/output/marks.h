@@ -20,6 +20,6 @@ void dn_record_marked_file(dn_context *context, dn_record *record, const char *c
                            const char *name);
 
 /* Whether it is an unedited file of the command, whatever the record says. */
-bool dn_proves_itself(dn_context *context, dn_record *record, const char *command, const char *name);
+bool dn_is_verifiably_unedited(dn_context *context, dn_record *record, const char *command, const char *name);
 
 #endif

@@ -17,7 +17,7 @@
 
 enum {
     MAX_OPEN_TRIES = 100,
-    LONGEST_LISTING = 600 /* bytes of a refusal that name files */
+    MAX_LISTING_BYTES = 600 /* bytes of a refusal that name files */
 };
 
 static _Noreturn void fail_with_errno(dn_context *context, const char *action, const char *path)
@@ -167,7 +167,7 @@ static bool is_inside(dn_context *context, const char *name)
     const char *parts = dn_format(context, "/%s/", name);
     return !strstr(parts, "//") && !strstr(parts, "/./") && !strstr(parts, "/../") &&
            strncmp(name, DN_STAGE, strlen(DN_STAGE)) != 0 && strcmp(name, DN_RECORD_FILE) != 0 &&
-           strlen(name) < DN_LONGEST_STAGED_NAME;
+           strlen(name) < DN_MAX_STAGED_NAME_BYTES;
 }
 
 void dn_output_check(dn_context *context, dn_output *output, const char *name)
@@ -190,7 +190,7 @@ void dn_output_extend(dn_output *output, const char *name, const char *path)
 }
 
 /* Whose the file will be. */
-static const char *heir_of(dn_context *context, dn_output *output, const char *name)
+static const char *next_owner(dn_context *context, dn_output *output, const char *name)
 {
     bool is_extended = output->extended && strcmp(name, output->extended) == 0;
     const char *command = is_extended ? dn_record_command(context, &output->record, name) : NULL;
@@ -198,7 +198,7 @@ static const char *heir_of(dn_context *context, dn_output *output, const char *n
 }
 
 /* The files that are there and would go: those that are claimed, and the rest of the earlier set. */
-static dn_texts doomed_files(dn_context *context, dn_output *output)
+static dn_texts files_to_remove(dn_context *context, dn_output *output)
 {
     dn_texts doomed = {0};
     refuse_obstacle(context, output, DN_RECORD_FILE);
@@ -227,15 +227,15 @@ static dn_texts doomed_files(dn_context *context, dn_output *output)
 }
 
 /* NULL if nothing is lost with it. */
-static const char *reason_to_stay(dn_context *context, dn_output *output, const char *name)
+static const char *reason_to_keep(dn_context *context, dn_output *output, const char *name)
 {
     if (dn_stage_is_link(output->descriptor, name))
         return NULL;
     const char *command = dn_record_command(context, &output->record, name);
-    if (command && strcmp(command, heir_of(context, output, name)) != 0)
+    if (command && strcmp(command, next_owner(context, output, name)) != 0)
         return dn_format(context, "is a result of dunnage %s", dn_name_as_label(context, command));
     if (dn_record_is_unedited(context, &output->record, name) ||
-        dn_proves_itself(context, &output->record, output->command, name))
+        dn_is_verifiably_unedited(context, &output->record, output->command, name))
         return NULL;
     return command ? "was edited" : "is in the way and was not written by this command";
 }
@@ -245,8 +245,8 @@ static void refuse_losses(dn_context *context, dn_output *output, dn_texts doome
     dn_writer listing = dn_writer_in_memory(context);
     int count = 0, unnamed = 0;
     for (int i = 0; i < doomed.count && !output->force; i++) {
-        const char *reason = reason_to_stay(context, output, doomed.items[i]);
-        if (reason && listing.length + strlen(output->folder) > LONGEST_LISTING && count > 0)
+        const char *reason = reason_to_keep(context, output, doomed.items[i]);
+        if (reason && listing.length + strlen(output->folder) > MAX_LISTING_BYTES && count > 0)
             unnamed++;
         else if (reason)
             dn_put_format(&listing, "%s%s/%s %s", count++ ? ", " : "", output->folder,
@@ -263,7 +263,7 @@ static void refuse_losses(dn_context *context, dn_output *output, dn_texts doome
 
 void dn_output_approve(dn_context *context, dn_output *output)
 {
-    refuse_losses(context, output, doomed_files(context, output));
+    refuse_losses(context, output, files_to_remove(context, output));
 }
 
 static void end_file(dn_context *context, dn_writer *writer)
@@ -361,7 +361,7 @@ static void exchange(dn_context *context, dn_output *output, dn_texts old_files)
         dn_stage_commit(output->descriptor, (dn_stage_names){old_files.items, old_files.count},
                         (dn_stage_names){output->new_files.items, output->new_files.count});
     int reason = errno;
-    output->is_staging = !dn_stage_settle(output->descriptor);
+    output->is_staging = !dn_stage_recover(output->descriptor);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (stuck)
         dn_fail(context, DN_IO_ERROR, "cannot write %s/%s: %s; earlier output is unchanged", output->folder,
@@ -372,7 +372,7 @@ static void record_new_file(dn_context *context, dn_output *output, const char *
 {
     if (!dn_seal(context, &output->record, path))
         fail_with_errno(context, "write", dn_format(context, "%s/%s", output->folder, name));
-    dn_record_add(context, &output->record, name, heir_of(context, output, name), path);
+    dn_record_add(context, &output->record, name, next_owner(context, output, name), path);
 }
 
 /* The page comes last, since it lists the others. */
@@ -402,7 +402,7 @@ void dn_output_commit(dn_context *context, dn_output *output)
 {
     end_file(context, &output->writer);
     end_file(context, &output->log);
-    dn_texts doomed = doomed_files(context, output);
+    dn_texts doomed = files_to_remove(context, output);
     refuse_losses(context, output, doomed);
     for (int i = 0; i < doomed.count; i++)
         if (!output->extended || strcmp(doomed.items[i], output->extended) != 0)
@@ -425,7 +425,7 @@ void dn_output_close(dn_output *output)
     if (output->is_open && output->log.descriptor >= 0)
         close(output->log.descriptor);
     if (output->is_staging)
-        dn_stage_settle(output->descriptor); /* or else the next run does */
+        dn_stage_recover(output->descriptor); /* or else the next run does */
     if (output->folder)
         remove_new_folders(output);
     if (output->is_open)

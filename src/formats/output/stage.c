@@ -15,14 +15,14 @@
 #define SPARE STAGE "/link"
 
 typedef struct path {
-    char text[4 * DN_LONGEST_STAGED_NAME];
+    char text[4 * DN_MAX_STAGED_NAME_BYTES];
 } path;
 
 static path path_in(const char *side, const char *name)
 {
     path result;
-    snprintf(result.text, sizeof result.text, "%.*s%s%.*s", 2 * DN_LONGEST_STAGED_NAME, side,
-             *side && *name ? "/" : "", DN_LONGEST_STAGED_NAME, name);
+    snprintf(result.text, sizeof result.text, "%.*s%s%.*s", 2 * DN_MAX_STAGED_NAME_BYTES, side,
+             *side && *name ? "/" : "", DN_MAX_STAGED_NAME_BYTES, name);
     return result;
 }
 
@@ -85,7 +85,7 @@ static bool place(int folder, const char *side, const char *name)
 }
 
 /* A file that is there already is ours and settled, or else the user has put it there since a kill. */
-static bool settle_entry(int folder, const char *side, const char *name, bool is_folder)
+static bool recover_entry(int folder, const char *side, const char *name, bool is_folder)
 {
     (void)side;
     bool is_link = dn_stage_is_link(folder, name);
@@ -120,7 +120,7 @@ static bool walk(int folder, const char *side, const char *name, visitor *visit)
     bool is_done = listing != NULL;
     for (const struct dirent *entry; is_done && (entry = readdir(listing));)
         is_done = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-                  (strlen(name) + strlen(entry->d_name) < DN_LONGEST_STAGED_NAME &&
+                  (strlen(name) + strlen(entry->d_name) < DN_MAX_STAGED_NAME_BYTES &&
                    walk(folder, side, path_in(name, entry->d_name).text, visit));
     int reason = errno;
     if (listing)
@@ -131,14 +131,14 @@ static bool walk(int folder, const char *side, const char *name, visitor *visit)
     return is_done && visit(folder, side, name, true);
 }
 
-bool dn_stage_settle(int folder)
+bool dn_stage_recover(int folder)
 {
     static const char *const sides[] = {NEW, OLD, NOW}; /* NOW says which set holds, so it goes last */
     struct stat status;
     if (fstatat(folder, STAGE, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
         return true;
     for (int i = 0; i < 3; i++)
-        if (!walk(folder, sides[i], "", settle_entry))
+        if (!walk(folder, sides[i], "", recover_entry))
             return false;
     for (int i = 0; i < 3; i++)
         if (!walk(folder, sides[i], "", remove_entry))
@@ -150,7 +150,7 @@ bool dn_stage_settle(int folder)
 
 bool dn_stage_open(int folder)
 {
-    return dn_stage_settle(folder) && mkdirat(folder, STAGE, 0777) == 0 && mkdirat(folder, NEW, 0777) == 0;
+    return dn_stage_recover(folder) && mkdirat(folder, STAGE, 0777) == 0 && mkdirat(folder, NEW, 0777) == 0;
 }
 
 int dn_stage_create(int folder, const char *name)

@@ -5,7 +5,7 @@
  * links give way to the files. So whenever the process is killed, the names read as one whole set.
  *
  * With no earlier files, or no links on the file system, `new` itself is renamed to `now`. A kill may then
- * leave part of a set, never a mixture, and dn_stage_settle completes it.
+ * leave part of a set, never a mixture, and dn_stage_recover completes it.
  *
  * `folder` is a descriptor, and a name is a path inside it. A failure sets errno. */
 #ifndef DN_FORMATS_OUTPUT_STAGE_H
@@ -17,7 +17,7 @@
 #define DN_STAGED_FILES DN_STAGE "/new"
 
 enum {
-    DN_LONGEST_STAGED_NAME = 1000
+    DN_MAX_STAGED_NAME_BYTES = 1000
 };
 
 /* Settles what a killed run left, and starts an empty stage. */
@@ -36,7 +36,7 @@ typedef struct dn_stage_names {
 const char *dn_stage_commit(int folder, dn_stage_names old_files, dn_stage_names new_files);
 
 /* Puts the files of the set that holds in their places, and removes the stage. If that fails, it stays. */
-bool dn_stage_settle(int folder);
+bool dn_stage_recover(int folder);
 
 /* Whether the name is one of those links. */
 bool dn_stage_is_link(int folder, const char *name);

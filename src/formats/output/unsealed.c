@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 enum {
-    LONGEST_OUTLINE = 200
+    MAX_OUTLINE_BYTES = 200
 };
 
 /* Each line of the three XML formats, less its indent, its attributes' values and its elements' text. */
@@ -45,10 +45,10 @@ static char *text_of(dn_context *context, const dn_record *record, const char *n
 
 static bool is_xml_line(const char *line)
 {
-    char outline[LONGEST_OUTLINE + 3] = "|";
+    char outline[MAX_OUTLINE_BYTES + 3] = "|";
     size_t length = 1;
     bool is_in_tag = false, is_quoted = false;
-    for (const char *c = line; *c != '\n' && length <= LONGEST_OUTLINE; c++) {
+    for (const char *c = line; *c != '\n' && length <= MAX_OUTLINE_BYTES; c++) {
         is_quoted ^= *c == '"';
         if (is_quoted || *c == '"')
             continue;

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_INDEX = 7, /* digits */
+    MAX_INDEX_DIGITS = 7, /* digits */
     MAX_PATH_STEPS = 16
 };
 
@@ -31,7 +31,7 @@ static _Noreturn void refuse(const editor *self, const char *why)
 }
 
 /* Takes NULL, as Jansson's functions return it when memory runs out. */
-static json_t *made(dn_context *context, json_t *value)
+static json_t *require_allocated(dn_context *context, json_t *value)
 {
     if (!value)
         dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
@@ -82,7 +82,7 @@ static int split_path(const editor *self, const char *text, path_step steps[MAX_
     for (; *text; count++) {
         bool is_bracketed = *text == '[';
         size_t length = strcspn(text + 1, ".[]"), digits = strspn(text + 1, "0123456789");
-        bool is_index = digits == length && digits <= LONGEST_INDEX;
+        bool is_index = digits == length && digits <= MAX_INDEX_DIGITS;
         if (count == MAX_PATH_STEPS || length == 0 ||
             (is_bracketed ? !is_index || text[1 + length] != ']' : *text != '.'))
             refuse(self, "write a path as in box.contents.mass or tool.drive[0].position[2]");
@@ -105,8 +105,8 @@ static json_t *json_or_word(dn_context *context, const char *text, size_t length
 static void parse_value(const editor *self, json_t **value)
 {
     const char *text = self->change->text;
-    *value = made(self->context,
-                  text ? json_or_word(self->context, text, strlen(text)) : json_real(self->change->number));
+    *value = require_allocated(self->context, text ? json_or_word(self->context, text, strlen(text))
+                                                   : json_real(self->change->number));
     if (!text || !json_is_string(*value) || (text[0] != '[' && text[0] != '{'))
         return;
     const char *end = text + 1 + strcspn(text + 1, "[]{}");
@@ -116,7 +116,7 @@ static void parse_value(const editor *self, json_t **value)
     *value = json_array();
     for (const char *item = text + 1; item <= end; item += strcspn(item, ",]") + 1)
         if (json_array_append_new(*value, json_or_word(self->context, item, strcspn(item, ",]"))) != 0)
-            made(self->context, NULL);
+            require_allocated(self->context, NULL);
 }
 
 static const char *key_of(const editor *self, path_step step)
@@ -150,7 +150,7 @@ static json_t *put_child(const editor *self, json_t *parent, path_step step, con
     int status = json_is_object(parent)                 ? json_object_set_new_nocheck(parent, key, child)
                  : step.index < json_array_size(parent) ? json_array_set_new(parent, step.index, child)
                                                         : json_array_append_new(parent, child);
-    return made(self->context, status == 0 ? child : NULL);
+    return require_allocated(self->context, status == 0 ? child : NULL);
 }
 
 /* What a path can go on into: a word becomes the object that it is short for. */
@@ -193,20 +193,20 @@ static json_t *find_start(const editor *self, const char **rest)
                      dn_name_as_label(context, first), dn_suggest(context, first, names.items, names.count)));
 }
 
-void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, json_t **loose)
+void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, json_t **pending)
 {
     const editor self = {root.context, root, change};
     const char *rest;
     json_t *parent = find_start(&self, &rest);
     path_step steps[MAX_PATH_STEPS] = {0};
     int last = split_path(&self, rest, steps) - 1;
-    parse_value(&self, loose);
-    bool is_single = !json_is_array(*loose) && !json_is_object(*loose);
+    parse_value(&self, pending);
+    bool is_single = !json_is_array(*pending) && !json_is_object(*pending);
     for (int i = 0; i < last; i++)
         parent = descend(&self, parent, steps[i], !steps[i + 1].key && !(i + 1 == last && is_single));
     child_at(&self, parent, steps[last]);
     const char *key = key_of(&self, steps[last]);
-    json_t *value = *loose;
-    *loose = NULL;
+    json_t *value = *pending;
+    *pending = NULL;
     put_child(&self, parent, steps[last], key, value);
 }

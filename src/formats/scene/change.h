@@ -15,7 +15,7 @@ typedef struct dn_scene_change {
 /* Splits PATH=VALUE. Only the file can tell where the path ends, since a name may hold an equals sign. */
 dn_scene_change dn_scene_parse_change(dn_context *context, const dn_scene_file *file, const char *text);
 
-/* A value is not in the tree at once, so `loose` holds it, for the caller to release after a failure. */
-void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, struct json_t **loose);
+/* A value is not in the tree at once, so `pending` holds it, for the caller to release after a failure. */
+void dn_scene_apply_change(dn_json_node root, const dn_scene_change *change, struct json_t **pending);
 
 #endif

@@ -45,9 +45,9 @@ void dn_scene_file_close(dn_scene_file *file)
     dn_scene_release_hulls(file);
     dn_scene_release_meshes(file);
     dn_scene_release_recordings(file);
-    while (file->notes) {
-        dn_scene_note *note = file->notes;
-        file->notes = note->next;
+    while (file->warning_list) {
+        dn_scene_warning *note = file->warning_list;
+        file->warning_list = note->next;
         dn_release_kept(note);
     }
 }
@@ -56,9 +56,9 @@ dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
 {
     dn_texts warnings = {0};
     dn_scene_add_mesh_warnings(context, file, &warnings);
-    for (const dn_scene_note *note = file->notes; note; note = note->next)
+    for (const dn_scene_warning *note = file->warning_list; note; note = note->next)
         DN_PUSH(context, warnings, dn_format(context, "%s", note->text));
-    dn_scene_add_recording_notes(context, file, &warnings);
+    dn_scene_add_recording_warnings(context, file, &warnings);
     return warnings;
 }
 
@@ -115,7 +115,7 @@ static const dn_load_def *read_load(dn_json_node node, dn_texts targets)
 {
     dn_load_def *def = DN_NEW(node.context, dn_load_def, 1);
     dn_load_def_init(def, sizeof *def);
-    dn_scene_read_table(node, dn_load_table(), DN_OTHERS("on", "face"), def);
+    dn_scene_read_table(node, dn_load_table(), DN_EXTRA_KEYS("on", "face"), def);
     def->on = read_target(dn_json_member(node, "on"), targets);
     const char *faces[FACE_COUNT + 1] = {0};
     for (int face = 0; face < FACE_COUNT; face++)
@@ -197,7 +197,7 @@ typedef struct reading {
     int change_count;
     dn_scene_use *use;
     void *argument;
-    json_t *copy, *loose;
+    json_t *copy, *pending;
 } reading;
 
 static void read_and_use(dn_context *context, void *argument)
@@ -207,7 +207,7 @@ static void read_and_use(dn_context *context, void *argument)
     if (self->change_count > 0) {
         root.value = self->copy;
         for (int i = 0; i < self->change_count; i++)
-            dn_scene_apply_change(root, &self->changes[i], &self->loose);
+            dn_scene_apply_change(root, &self->changes[i], &self->pending);
         root.path = dn_format(context, "%s, as set", root.path);
     }
     dn_scene scene = read_root(self->file, root);
@@ -223,7 +223,7 @@ dn_status dn_scene_read_as(const dn_run_def *run, dn_scene_file *file, const dn_
         return dn_error_set(error, DN_OUT_OF_MEMORY, "out of memory");
     dn_status status = dn_run(run, read_and_use, &self, error);
     json_decref(self.copy);
-    json_decref(self.loose);
+    json_decref(self.pending);
     return status;
 }
 

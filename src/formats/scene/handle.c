@@ -114,14 +114,14 @@ dn_status dn_scene_file_restore_inputs(dn_scene_file *file, const void *bytes, s
 }
 
 /* One of the worlds of a call. */
-typedef struct order {
+typedef struct world_request {
     dn_scene_file *file;
     const dn_run_def *run; /* of the present reading */
     dn_scene_change *changes;
     int change_count;
     dn_world **world;
     dn_scene_info info;
-} order;
+} world_request;
 
 typedef struct creating {
     scene_handle *handle;
@@ -130,13 +130,13 @@ typedef struct creating {
     size_t count;
     dn_world **worlds;
     dn_scene_info *infos;
-    order *orders;
+    world_request *orders;
     size_t refused;
 } creating;
 
 static void create_world(dn_context *context, const dn_scene *scene, void *argument)
 {
-    order *own = argument;
+    world_request *own = argument;
     dn_error error;
     if (dn_world_create(&scene->world, own->run, own->world, &error) != DN_OK)
         dn_fail(context, error.status, "%s: %s", own->file->json.path, error.message);
@@ -150,16 +150,16 @@ static void only_read(dn_context *context, const dn_scene *scene, void *argument
     (void)argument;
 }
 
-static dn_status read_order(order *own, const dn_run_def *run, dn_scene_use *use, dn_error *error)
+static dn_status read_request(world_request *own, const dn_run_def *run, dn_scene_use *use, dn_error *error)
 {
     own->run = run;
     return dn_scene_read_as(own->run, own->file, own->changes, own->change_count, use, own, error);
 }
 
-static void try_order(dn_context *context, int index, void *argument)
+static void try_request(dn_context *context, int index, void *argument)
 {
     dn_run_def run = dn_inner_run(dn_run_of(context));
-    read_order((order *)argument + index, &run, create_world, NULL);
+    read_request((world_request *)argument + index, &run, create_world, NULL);
 }
 
 /* Each scene is first read in turn, since that may load the files which the threads then share. A world that
@@ -168,9 +168,9 @@ static void create_on_threads(dn_context *context, const creating *call)
 {
     int readable = 0;
     while ((size_t)readable < call->count &&
-           read_order(&call->orders[readable], call->handle->file.run, only_read, NULL) == DN_OK)
+           read_request(&call->orders[readable], call->handle->file.run, only_read, NULL) == DN_OK)
         readable++;
-    dn_parallel_for(context, readable, try_order, call->orders);
+    dn_parallel_for(context, readable, try_request, call->orders);
 }
 
 static void keep_warnings(dn_context *context, scene_handle *handle)
@@ -189,14 +189,14 @@ static void create_all(dn_context *context, void *argument)
     creating *call = argument;
     dn_scene_file *file = &call->handle->file;
     const char *const *text = call->changes;
-    call->orders = DN_NEW(context, order, call->count);
+    call->orders = DN_NEW(context, world_request, call->count);
     for (size_t i = 0; i < call->count; i++) {
         size_t count = call->change_counts[call->refused = i];
         if (count > MAX_CHANGES || (count > 0 && !text))
             dn_fail(context, DN_INVALID_INPUT, "a world has %zu changes; give a list of at most %d", count,
                     MAX_CHANGES);
-        call->orders[i] =
-            (order){file, NULL, DN_NEW(context, dn_scene_change, count), (int)count, &call->worlds[i], {0}};
+        call->orders[i] = (world_request){
+            file, NULL, DN_NEW(context, dn_scene_change, count), (int)count, &call->worlds[i], {0}};
         for (size_t k = 0; k < count; k++, text++)
             call->orders[i].changes[k] = dn_scene_parse_change(context, file, *text ? *text : "");
     }
@@ -205,7 +205,7 @@ static void create_all(dn_context *context, void *argument)
     dn_error error;
     for (size_t i = 0; i < call->count; i++)
         if (!call->worlds[call->refused = i] &&
-            read_order(&call->orders[i], file->run, create_world, &error) != DN_OK)
+            read_request(&call->orders[i], file->run, create_world, &error) != DN_OK)
             dn_fail(context, error.status, "%s", error.message);
     keep_warnings(context, call->handle);
     for (size_t i = 0; call->infos && i < call->count; i++) {

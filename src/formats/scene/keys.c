@@ -1,5 +1,6 @@
 #include "formats/scene/keys.h"
 
+#include "core/base/assert.h"
 #include "sim/dynamics/parameters.h"
 
 static const dn_parameter scene_rows[] = {
@@ -24,6 +25,7 @@ dn_table dn_scene_trajectory_table(void)
 
 const char *dn_scene_list_name(dn_object_kind kind)
 {
+    DN_ASSERT((unsigned)kind <= DN_OBJECT_FILM);
     static const char *const names[] = {"bodies", "cartons", "grippers", "films"};
     return names[kind];
 }

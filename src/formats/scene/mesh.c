@@ -64,7 +64,7 @@ static void read_file(dn_context *context, void *argument)
     double length = dn_box_longest_side(dn_box_of(reader.vertices.items, reader.vertices.count));
     if (reader.unit_source == DN_FRAME_ASSUMED)
         dn_refuse_absurd_length(context, "the mesh", length, "\"units\": ");
-    if (length > DN_DOUBTFUL_LENGTH && reader.unit_source != DN_FRAME_CALLER)
+    if (length > DN_SUSPECT_MESH_LENGTH && reader.unit_source != DN_FRAME_CALLER)
         dn_reader_warn(&reader,
                        "the mesh is %.4g m long; if that is wrong, give its unit, as in \"mesh\": {\"file\": "
                        "..., \"units\": \"mm\"}",
@@ -163,7 +163,7 @@ static uint32_t *weld_triangles(dn_context *context, const soup *shape, const ui
 }
 
 /* Vertices at equal places become the first of them, and those that are used keep their order. */
-static dn_scene_numbering weld(dn_json_node node, const soup *shape, dn_film_def *def)
+static dn_vertex_remap weld(dn_json_node node, const soup *shape, dn_film_def *def)
 {
     dn_context *context = node.context;
     const uint32_t *firsts =
@@ -174,30 +174,31 @@ static dn_scene_numbering weld(dn_json_node node, const soup *shape, dn_film_def
     bool *is_used = DN_NEW(context, bool, shape->vertex_count);
     for (size_t i = 0; i < 3 * def->triangle_count; i++)
         is_used[triangles[i]] = true;
-    uint32_t *places = DN_NEW(context, uint32_t, shape->vertex_count);
+    uint32_t *new_index = DN_NEW(context, uint32_t, shape->vertex_count);
     vec3 *vertices = DN_NEW(context, vec3, shape->vertex_count);
     for (size_t i = 0; i < shape->vertex_count; i++) {
-        places[i] = is_used[i]      ? (uint32_t)def->vertex_count
-                    : firsts[i] < i ? places[firsts[i]]
-                                    : DN_UNUSED_VERTEX;
+        new_index[i] = is_used[i]      ? (uint32_t)def->vertex_count
+                       : firsts[i] < i ? new_index[firsts[i]]
+                                       : DN_UNUSED_VERTEX;
         if (is_used[i])
             vertices[def->vertex_count++] = shape->vertices[i];
     }
     for (size_t i = 0; i < 3 * def->triangle_count; i++)
-        triangles[i] = places[triangles[i]];
+        triangles[i] = new_index[triangles[i]];
     def->vertices = (const double *)vertices;
     def->triangles = triangles;
-    return (dn_scene_numbering){places, shape->vertex_count};
+    return (dn_vertex_remap){new_index, shape->vertex_count};
 }
 
-dn_scene_numbering dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn_film_def *def)
+dn_vertex_remap dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn_film_def *def)
 {
     static const dn_parameter source_rows[] = {DN_SOURCE_ROWS(dn_source_def)};
     dn_source_def source = {0};
     if (!json_is_string(node.value)) {
         if (!json_is_object(node.value))
             dn_scene_refuse(node, "a path, {\"file\": ...} or {\"vertices\": ..., \"triangles\": ...}");
-        dn_scene_read_table(node, DN_TABLE(source_rows), DN_OTHERS("file", "vertices", "triangles"), &source);
+        dn_scene_read_table(node, DN_TABLE(source_rows), DN_EXTRA_KEYS("file", "vertices", "triangles"),
+                            &source);
         bool is_inline = dn_json_member(node, "vertices").value || dn_json_member(node, "triangles").value;
         if (is_inline && (dn_json_member(node, "file").value || source.units || source.up))
             dn_json_fail(node, "vertices and triangles take no file, units or up; keep one kind of mesh");
@@ -208,8 +209,8 @@ dn_scene_numbering dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn
         node = dn_json_member(node, "file");
     }
     const dn_scene_mesh *mesh = load(file, node, source);
-    dn_scene_numbering numbering = weld(node, &mesh->shape, def);
-    return mesh->has_numbers ? numbering : (dn_scene_numbering){0};
+    dn_vertex_remap remap = weld(node, &mesh->shape, def);
+    return mesh->has_numbers ? remap : (dn_vertex_remap){0};
 }
 
 void dn_scene_add_mesh_warnings(dn_context *context, const dn_scene_file *file, dn_texts *warnings)

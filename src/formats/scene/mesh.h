@@ -9,13 +9,13 @@
 #define DN_UNUSED_VERTEX UINT32_MAX
 
 /* The film's vertex for each one that the user wrote. */
-typedef struct dn_scene_numbering {
-    const uint32_t *places; /* NULL if the user's numbers are the film's own */
+typedef struct dn_vertex_remap {
+    const uint32_t *new_index; /* NULL if the user's numbers are the film's own */
     size_t count;
-} dn_scene_numbering;
+} dn_vertex_remap;
 
 /* Gives the film the mesh that the node names or holds, welded. */
-dn_scene_numbering dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn_film_def *def);
+dn_vertex_remap dn_scene_read_mesh(dn_scene_file *file, dn_json_node node, dn_film_def *def);
 uint32_t dn_scene_read_vertex_number(dn_json_node node, double vertex_count);
 void dn_scene_add_mesh_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths);
 void dn_scene_add_mesh_warnings(dn_context *context, const dn_scene_file *file, dn_texts *warnings);

@@ -1,5 +1,6 @@
 #include "formats/scene/object.h"
 
+#include "core/base/assert.h"
 #include "formats/scene/hulls.h"
 #include "formats/scene/keys.h"
 #include "formats/scene/trajectory.h"
@@ -51,7 +52,7 @@ static const dn_chirp_def *read_chirp(dn_json_node node)
         return NULL;
     dn_chirp_def *def = DN_NEW(node.context, dn_chirp_def, 1);
     dn_chirp_def_init(def, sizeof *def);
-    dn_scene_read_table(node, dn_chirp_table(), DN_OTHERS("mix"), def);
+    dn_scene_read_table(node, dn_chirp_table(), DN_EXTRA_KEYS("mix"), def);
     dn_json_node mix = dn_json_member(node, "mix");
     dn_scene_read_table(mix, dn_chirp_mix_table(), NULL, def);
     bool moves = !mix.value;
@@ -92,7 +93,7 @@ const dn_body_def *dn_scene_read_body(dn_scene_file *file, dn_json_node node, in
     dn_body_def *def = DN_NEW(node.context, dn_body_def, 1);
     dn_body_def_init(def, sizeof *def);
     def->name = dn_scene_read_name(&node, DN_OBJECT_BODY, index);
-    dn_scene_read_table(node, dn_body_table(), DN_OTHERS("name", "shape", "drive", "chirp"), def);
+    dn_scene_read_table(node, dn_body_table(), DN_EXTRA_KEYS("name", "shape", "drive", "chirp"), def);
     read_shape(file, node, def);
     if (!dn_json_member(node, "motion").value &&
         (def->mass != DN_AUTO || dn_json_member(node, "density").value))
@@ -112,7 +113,7 @@ const dn_carton_def *dn_scene_read_carton(dn_json_node node, int index)
     dn_carton_def *def = DN_NEW(node.context, dn_carton_def, 1);
     dn_carton_def_init(def, sizeof *def);
     def->name = dn_scene_read_name(&node, DN_OBJECT_CARTON, index);
-    dn_scene_read_table(node, dn_carton_table(), DN_OTHERS("name", "board", "contents"), def);
+    dn_scene_read_table(node, dn_carton_table(), DN_EXTRA_KEYS("name", "board", "contents"), def);
     dn_scene_read_preset(dn_json_member(node, "board"), dn_board_table(), def);
     dn_scene_read_table(dn_json_member(node, "contents"), dn_contents_table(), NULL, def);
     return def;
@@ -141,13 +142,14 @@ static void read_gripper_table(dn_json_node node, dn_gripper_def *def)
     bool is_list = json_is_array(json_array_get(cups.value, 0));
     dn_table table = dn_gripper_table();
     dn_parameter rows[DN_MAX_PARAMETERS];
+    DN_ASSERT(table.count <= DN_MAX_PARAMETERS);
     int count = 0;
     for (int row = 0; row < table.count; row++)
         if (!is_list || strcmp(table.rows[row].name, "cups") != 0)
             rows[count++] = table.rows[row];
     dn_scene_read_table(node, (dn_table){rows, count},
-                        DN_OTHERS("name", "drive", "chirp", "trajectory", "vacuum", "cup", "seal", "air",
-                                  is_list ? "cups" : NULL),
+                        DN_EXTRA_KEYS("name", "drive", "chirp", "trajectory", "vacuum", "cup", "seal", "air",
+                                      is_list ? "cups" : NULL),
                         def);
     if (is_list)
         read_cup_positions(cups, def);
@@ -206,7 +208,7 @@ const dn_gripper_def *dn_scene_read_gripper(dn_scene_file *file, dn_json_node no
     dn_scene_read_table(dn_json_member(node, "cup"), dn_cup_table(), NULL, def);
     dn_scene_read_table(dn_json_member(node, "seal"), dn_seal_table(), NULL, def);
     dn_json_node air = dn_json_member(node, "air");
-    dn_scene_read_table(air, dn_air_table(), DN_OTHERS("pump_curve"), def);
+    dn_scene_read_table(air, dn_air_table(), DN_EXTRA_KEYS("pump_curve"), def);
     if (air.value)
         read_pump_curve(dn_json_member(air, "pump_curve"), def);
     read_vacuum(dn_json_member(node, "vacuum"), def);

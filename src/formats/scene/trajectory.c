@@ -10,8 +10,8 @@
 #include <jansson.h>
 #include <string.h>
 
-#define SETTLING_TIME 0.5   /* after a trajectory, in which the carton may still swing off, s */
-#define FASTEST_AT_REST 0.1 /* at either end of a recording, m/s */
+#define SETTLING_TIME 0.5  /* after a trajectory, in which the carton may still swing off, s */
+#define MAX_REST_SPEED 0.1 /* at either end of a recording, m/s */
 
 enum {
     MAX_COLUMNS = 1000
@@ -46,7 +46,7 @@ static void note_moving_ends(dn_context *context, dn_scene_recording *recording)
         const dn_pose_sample *from = recording->samples + end * (recording->sample_count - 2), *to = from + 1;
         double speed =
             v3_distance(v3_load(from->pose.position), v3_load(to->pose.position)) / (to->time - from->time);
-        if (speed > FASTEST_AT_REST)
+        if (speed > MAX_REST_SPEED)
             DN_PUSH(context, recording->notes,
                     dn_format(context,
                               "%s %s at %.2g m/s, so the tool %s with a jolt; record from rest to rest",
@@ -174,7 +174,7 @@ void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper
     if (!json_is_string(node.value)) {
         if (!json_is_object(node.value))
             dn_scene_refuse(node, "the path of a CSV file, or {\"file\": ...}");
-        dn_scene_read_table(node, dn_trajectory_table(), DN_OTHERS("file", "columns", "smoothing"), def);
+        dn_scene_read_table(node, dn_trajectory_table(), DN_EXTRA_KEYS("file", "columns", "smoothing"), def);
         dn_scene_read_value(dn_json_member(node, "smoothing"), dn_scene_trajectory_table().rows, &chosen);
         dn_json_node columns = dn_json_member(node, "columns");
         for (int i = 0; i < dn_scene_length(columns, MAX_COLUMNS); i++)
@@ -203,7 +203,7 @@ double dn_scene_trajectories_end(const dn_world_def *world)
     return end;
 }
 
-void dn_scene_add_recording_notes(dn_context *context, const dn_scene_file *file, dn_texts *notes)
+void dn_scene_add_recording_warnings(dn_context *context, const dn_scene_file *file, dn_texts *notes)
 {
     for (const dn_scene_recording *recording = file->recordings; recording; recording = recording->next)
         for (int i = 0; i < recording->notes.count; i++)

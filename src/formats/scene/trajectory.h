@@ -10,7 +10,7 @@ void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper
 
 /* When the last is over and its load has settled, s; 0 if there are none. */
 double dn_scene_trajectories_end(const dn_world_def *world);
-void dn_scene_add_recording_notes(dn_context *context, const dn_scene_file *file, dn_texts *notes);
+void dn_scene_add_recording_warnings(dn_context *context, const dn_scene_file *file, dn_texts *notes);
 void dn_scene_add_recording_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths);
 void dn_scene_pack_recordings(dn_writer *out, const dn_scene_file *file);
 void dn_scene_unpack_recordings(dn_packed_bytes *in, dn_scene_file *file);

@@ -20,7 +20,7 @@ typedef struct dn_scene_file {
     struct dn_scene_hulls *hulls; /* all that its scenes have named so far */
     struct dn_scene_mesh *meshes; /* likewise */
     struct dn_scene_recording *recordings;
-    struct dn_scene_note *notes;
+    struct dn_scene_warning *warning_list;
 } dn_scene_file;
 
 typedef struct dn_scene {

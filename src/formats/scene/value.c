@@ -1,5 +1,6 @@
 #include "formats/scene/value.h"
 
+#include "core/base/assert.h"
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 
@@ -7,14 +8,14 @@
 #include <string.h>
 
 enum {
-    LONGEST_SHOWN = 80 /* bytes */
+    MAX_SHOWN_BYTES = 80 /* bytes */
 };
 
 static const char *shown_value(dn_json_node node)
 {
-    char text[LONGEST_SHOWN + 1] = {0};
-    size_t length = json_dumpb(node.value, text, LONGEST_SHOWN, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    if (length == 0 || length > LONGEST_SHOWN)
+    char text[MAX_SHOWN_BYTES + 1] = {0};
+    size_t length = json_dumpb(node.value, text, MAX_SHOWN_BYTES, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    if (length == 0 || length > MAX_SHOWN_BYTES)
         return json_is_array(node.value)    ? "this list"
                : json_is_string(node.value) ? "this long text"
                : node.value                 ? "this value"
@@ -40,14 +41,14 @@ void dn_scene_refuse(dn_json_node node, const char *wanted)
     dn_json_fail(node, "%s will not do; give %s", shown_value(node), wanted);
 }
 
-int dn_scene_length(dn_json_node list, int most)
+int dn_scene_length(dn_json_node list, int max_count)
 {
     if (list.value && !json_is_array(list.value))
         dn_scene_refuse(list, "a list, in [ ]");
-    if (json_array_size(list.value) > (size_t)most)
-        dn_json_fail_as(
-            list, DN_LIMIT_EXCEEDED,
-            dn_format(list.context, "it has %zu items; give at most %d", json_array_size(list.value), most));
+    if (json_array_size(list.value) > (size_t)max_count)
+        dn_json_fail_as(list, DN_LIMIT_EXCEEDED,
+                        dn_format(list.context, "it has %zu items; give at most %d",
+                                  json_array_size(list.value), max_count));
     return (int)json_array_size(list.value);
 }
 
@@ -67,6 +68,7 @@ static const char *expectation(dn_context *context, const dn_parameter *paramete
 
 static void read_component(dn_json_node node, const dn_parameter *parameter, int component, void *def)
 {
+    DN_ASSERT(component >= 0 && component < dn_parameter_count(parameter));
     const json_t *value = node.value;
     const char *text =
         json_is_boolean(value) ? json_is_true(value) ? "true" : "false" : json_string_value(value);
@@ -172,11 +174,11 @@ char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node)
 
 void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)
 {
-    dn_scene_note **end = &file->notes;
+    dn_scene_warning **end = &file->warning_list;
     for (; *end; end = &(*end)->next)
         if (strcmp((*end)->text, text) == 0)
             return;
-    dn_scene_note *note = dn_allocate(context, 1, sizeof *note + strlen(text) + 1);
+    dn_scene_warning *note = dn_allocate(context, 1, sizeof *note + strlen(text) + 1);
     memcpy(note->text, text, strlen(text) + 1);
     dn_keep(context, note);
     *end = note;

@@ -9,7 +9,7 @@
 #define DN_COMPONENT_KEY "\xFF"
 
 /* The `others` of dn_scene_read_table. */
-#define DN_OTHERS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define DN_EXTRA_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Lays what the object states over `def`. It may have only the table's keys and `others`, which ends with
  * NULL or is NULL. An absent object states nothing. */
@@ -31,12 +31,12 @@ char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node);
 _Noreturn void dn_scene_refuse(dn_json_node node, const char *wanted);
 
 /* An absent list is empty. */
-int dn_scene_length(dn_json_node list, int most);
+int dn_scene_length(dn_json_node list, int max_count);
 
-typedef struct dn_scene_note {
-    struct dn_scene_note *next;
+typedef struct dn_scene_warning {
+    struct dn_scene_warning *next;
     char text[];
-} dn_scene_note;
+} dn_scene_warning;
 
 /* Keeps a warning, once. Threads may read at once, so the text must not vary with a scene's numbers. */
 void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text);

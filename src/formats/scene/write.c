@@ -140,7 +140,7 @@ void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file
         dn_fail(self.context, DN_OUT_OF_MEMORY, "out of memory");
     dn_json_node root = {self.context, file->json.path, "", copy->root};
     for (int i = 0; i < count; i++)
-        dn_scene_apply_change(root, &changes[i], &copy->loose);
+        dn_scene_apply_change(root, &changes[i], &copy->pending);
     dn_json_open_file(&self.json, DN_SCENE_VERSION);
     put_members(&self, root);
     dn_json_close(&self.json, '}');
@@ -150,6 +150,6 @@ void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file
 void dn_scene_copy_close(dn_scene_copy *copy)
 {
     json_decref(copy->root);
-    json_decref(copy->loose);
+    json_decref(copy->pending);
     *copy = (dn_scene_copy){0};
 }

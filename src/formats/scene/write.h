@@ -7,7 +7,7 @@
 
 /* It holds JSON, so it must live outside dn_run and be given to dn_scene_copy_close after it. */
 typedef struct dn_scene_copy {
-    struct json_t *root, *loose;
+    struct json_t *root, *pending;
 } dn_scene_copy;
 
 /* `numbers` fill in a vector of which only a component is stated. The paths in it lead from `folder`, which

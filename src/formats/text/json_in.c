@@ -12,17 +12,17 @@
 #include <sys/stat.h>
 
 enum {
-    LARGEST_FILE_BYTES = 1 << 26,
-    ITEMS_A_POLL = 1024
+    MAX_FILE_BYTES = 1 << 26,
+    ITEMS_PER_POLL = 1024
 };
 
 static void check_size(dn_context *context, const dn_json_file *file, size_t bytes)
 {
-    if (bytes > LARGEST_FILE_BYTES)
+    if (bytes > MAX_FILE_BYTES)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%s: larger than the limit of %d MiB; check that it is the right file, or move its meshes "
                 "and motions into files of their own",
-                file->path, LARGEST_FILE_BYTES >> 20);
+                file->path, MAX_FILE_BYTES >> 20);
 }
 
 static dn_writer read_bytes(dn_context *context, dn_json_file *file)
@@ -107,8 +107,8 @@ static size_t give_byte(void *buffer, size_t room, void *argument)
 
 /* Jansson may have dropped a character and gone on. But malloc also sets errno when it finds room at a
  * second try, so a result stands if it comes again. */
-static bool comes_again(const char *text, size_t length, size_t flags, const json_t *value,
-                        const json_error_t *first)
+static bool is_reproducible(const char *text, size_t length, size_t flags, const json_t *value,
+                            const json_error_t *first)
 {
     json_error_t second;
     json_t *again = json_loadb(text, length, flags, &second);
@@ -126,7 +126,7 @@ json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text,
     json_t *value = json_load_callback(give_byte, &self, flags, error);
     if (!value)
         dn_poll(context);
-    if ((self.saw_shortage || errno == ENOMEM) && !comes_again(text, length, flags, value, error)) {
+    if ((self.saw_shortage || errno == ENOMEM) && !is_reproducible(text, length, flags, value, error)) {
         json_decref(value);
         fail_for_memory(context, prefix);
     }
@@ -192,7 +192,7 @@ dn_json_node dn_json_member(dn_json_node object, const char *key)
 
 dn_json_node dn_json_element(dn_json_node array, int index)
 {
-    if (index % ITEMS_A_POLL == ITEMS_A_POLL - 1)
+    if (index % ITEMS_PER_POLL == ITEMS_PER_POLL - 1)
         dn_poll(array.context);
     return child(array, dn_format(array.context, "%s[%d]", array.place, index),
                  json_array_get(array.value, (size_t)index));

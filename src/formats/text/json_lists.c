@@ -8,21 +8,21 @@
 
 enum {
     SMALL_BYTES = 1 << 18,
-    LONGEST_KEY = 60,
+    MAX_KEY_BYTES = 60,
     MAX_BRACKETS = 4000000 /* lists and objects; each takes up to 230 bytes */
 };
 
 typedef struct level {
     const char *start, *key;
     int key_length, commas;
-    int most; /* 0 for an object */
+    int max_items; /* 0 for an object */
 } level;
 
 static int limit_of(const dn_list_limit *limits, const char *key, int length)
 {
     for (; limits && limits->key; limits++)
         if (strncmp(limits->key, key, (size_t)length) == 0 && !limits->key[length])
-            return limits->most;
+            return limits->max_items;
     return DN_MAX_LIST_ITEMS;
 }
 
@@ -46,7 +46,7 @@ static _Noreturn void refuse_list(dn_context *context, const char *path, const c
 {
     const char *key = dn_name_as_label(context, dn_format(context, "%.*s", list->key_length, list->key));
     dn_fail(context, DN_LIMIT_EXCEEDED, "%s: line %d: %s has too many items; give at most %d", path,
-            line_of(text, list->start), *key ? key : "a list", list->most);
+            line_of(text, list->start), *key ? key : "a list", list->max_items);
 }
 
 void dn_json_check_lists(dn_context *context, const char *path, const char *text, const dn_list_limit *limits)
@@ -60,7 +60,7 @@ void dn_json_check_lists(dn_context *context, const char *path, const char *text
         if (*c == '"') {
             key = c + 1;
             c = end_of_string(c);
-            key_length = c > key && c - key <= LONGEST_KEY ? (int)(c - key) : 0;
+            key_length = c > key && c - key <= MAX_KEY_BYTES ? (int)(c - key) : 0;
         } else if (*c == '[' || *c == '{') {
             if (at == levels + JSON_PARSER_MAX_DEPTH)
                 break;
@@ -76,7 +76,7 @@ void dn_json_check_lists(dn_context *context, const char *path, const char *text
             at--;
         } else if (*c == ',') {
             key_length = 0;
-            if (++at->commas == at->most)
+            if (++at->commas == at->max_items)
                 refuse_list(context, path, text, at);
         }
     }

@@ -11,7 +11,7 @@ enum {
 /* Of the lists under a key, at any depth. A NULL key ends a table. */
 typedef struct dn_list_limit {
     const char *key;
-    int most;
+    int max_items;
 } dn_list_limit;
 
 /* Faults of syntax, and the lists of a small text, are left to the parser and the reader. */

@@ -1,5 +1,6 @@
 #include "formats/text/json_out.h"
 
+#include "core/base/assert.h"
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
 
@@ -24,6 +25,7 @@ void dn_json_open(dn_json_out *json, const char *key, char bracket)
 
 void dn_json_close(dn_json_out *json, char bracket)
 {
+    DN_ASSERT(json->depth > 0);
     json->depth--;
     if (json->follows_value)
         dn_put_format(json->writer, "\n%*s", 2 * json->depth, "");

@@ -7,9 +7,9 @@
 #include <string.h>
 
 enum {
-    LONGEST_IDENTIFIER = 48,
-    LONGEST_LABEL = 200, /* bytes; MuJoCo refuses names of a few hundred */
-    LONGEST_KNOWN_WORD = 40
+    MAX_IDENTIFIER_BYTES = 48,
+    MAX_LABEL_BYTES = 200, /* bytes; MuJoCo refuses names of a few hundred */
+    MAX_KNOWN_WORD_BYTES = 40
 };
 
 char *dn_name_as_utf8(dn_context *context, const char *name)
@@ -33,11 +33,11 @@ bool dn_is_unprintable(const unsigned char *c)
            (c[0] == 0xEF && c[1] == 0xBF && c[2] >= 0xBE);
 }
 
-static char *as_line(dn_context *context, const char *name, size_t longest)
+static char *as_line(dn_context *context, const char *name, size_t max_bytes)
 {
     dn_writer out = dn_writer_in_memory(context);
     const unsigned char *c = (const unsigned char *)dn_name_as_utf8(context, name);
-    for (; *c && out.length < longest; c += dn_utf8_length(c)) {
+    for (; *c && out.length < max_bytes; c += dn_utf8_length(c)) {
         if (dn_is_unprintable(c))
             dn_put(&out, "_");
         else
@@ -53,14 +53,14 @@ char *dn_name_as_line(dn_context *context, const char *name)
 
 char *dn_name_as_label(dn_context *context, const char *name)
 {
-    return as_line(context, name, LONGEST_LABEL);
+    return as_line(context, name, MAX_LABEL_BYTES);
 }
 
 char *dn_name_as_identifier(dn_context *context, const char *name, const char *fallback)
 {
     dn_writer out = dn_writer_in_memory(context);
     bool after_gap = false;
-    for (const char *c = name; *c && out.length < LONGEST_IDENTIFIER; c++) {
+    for (const char *c = name; *c && out.length < MAX_IDENTIFIER_BYTES; c++) {
         bool kept = dn_is_digit(*c) || (dn_lower_case(*c) >= 'a' && dn_lower_case(*c) <= 'z');
         if (kept && (out.length == 0 ? dn_is_digit(*c) : after_gap))
             dn_put(&out, "_");
@@ -115,8 +115,8 @@ char *dn_path_stem(dn_context *context, const char *path)
 /* Edits between two words, whatever their case. Swapping two neighbours is one edit. */
 static size_t edit_distance(const char *word, const char *known)
 {
-    size_t length = strlen(word), known_length = strnlen(known, LONGEST_KNOWN_WORD);
-    size_t rows[3][LONGEST_KNOWN_WORD + 1] = {0};
+    size_t length = strlen(word), known_length = strnlen(known, MAX_KNOWN_WORD_BYTES);
+    size_t rows[3][MAX_KNOWN_WORD_BYTES + 1] = {0};
     for (size_t i = 0; i <= length; i++) {
         size_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
         for (size_t j = 0; j <= known_length; j++) {
@@ -138,14 +138,14 @@ static size_t edit_distance(const char *word, const char *known)
 char *dn_suggest(dn_context *context, const char *word, const char *const *known, int count)
 {
     const char *letters = word + strspn(word, "-"), *nearest = NULL;
-    size_t least = strlen(letters) / 3 + 2;
+    size_t best_distance = strlen(letters) / 3 + 2;
     for (int i = 0; i < count; i++) {
         const char *known_letters = known[i] + strspn(known[i], "-");
         size_t distance = edit_distance(letters, known_letters);
         if (distance > 2 && strlen(letters) >= 3 && strstr(known_letters, letters))
             distance = 2;
-        if (distance < least) {
-            least = distance;
+        if (distance < best_distance) {
+            best_distance = distance;
             nearest = known[i];
         }
     }

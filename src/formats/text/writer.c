@@ -1,5 +1,7 @@
 #include "formats/text/writer.h"
 
+#include "core/base/assert.h"
+
 #include <errno.h>
 #include <float.h>
 #include <math.h>
@@ -46,6 +48,7 @@ static inline char *room_for(dn_writer *writer, size_t count)
 {
     if (count >= writer->capacity - writer->length)
         make_room(writer, count);
+    DN_ASSERT(writer->length + count < writer->capacity);
     return writer->text + writer->length;
 }
 
@@ -137,6 +140,7 @@ size_t dn_format_real(char text[DN_REAL_TEXT_SIZE], double value, int digits)
     static const double powers[] = {1e-4, 1e-3, 1e-2, 1e-1, 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                     1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     const double *ten_to = powers + 4;
+    DN_ASSERT(digits >= 1 && digits <= 17);
     double size = fabs(value);
     if (size == 0) {
         text[0] = '0';
