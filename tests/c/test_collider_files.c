@@ -1,3 +1,4 @@
+/* Tests the public call that writes a collider's files. */
 #include <dunnage/collider_files.h>
 #include <dunnage/mesh_file.h>
 

@@ -1,3 +1,4 @@
+/* Tests the reader of measurement logs. */
 #include "formats/log/file.h"
 #include "support_check.h"
 #include "support_context.h"

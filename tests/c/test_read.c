@@ -1,4 +1,4 @@
-/* The values that tests/data/awkward/EXPECTED.tsv gives for reading each file. */
+/* Checks the mesh readers against the values that tests/data/awkward/EXPECTED.tsv gives for each file. */
 #include "formats/mesh/text.h"
 #include "support_allocator.h"
 #include "support_check.h"

@@ -1,3 +1,4 @@
+/* Tests the text writer and its number formatting. */
 #include "formats/text/writer.h"
 #include "support_check.h"
 

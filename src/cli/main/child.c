@@ -28,7 +28,7 @@ static void reply(const void *data, size_t size)
         _exit(EXIT_FAILURE);
 }
 
-/* Never above what the user has set. Returns whether `value` is the lower. */
+/* Never raises the user's own limit. Returns whether `value` is the lower. */
 static bool set_limit(int resource, struct rlimit given, double value)
 {
     bool is_lower = value < (double)given.rlim_cur;
@@ -37,7 +37,7 @@ static bool set_limit(int resource, struct rlimit given, double value)
     return setrlimit(resource, &given) == 0 && is_lower;
 }
 
-/* The libraries, and under a sanitizer its terabytes of shadow. */
+/* Returns the address space in use: the libraries and, under a sanitizer, terabytes of shadow memory. */
 static double mapped_bytes(void)
 {
     char pages[32] = "";

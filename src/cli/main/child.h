@@ -1,4 +1,4 @@
-/* The command as the child process in which assimp runs: see formats/mesh/child.h. */
+/* Runs the command as the child process in which assimp parses a file. See formats/mesh/child.h. */
 #ifndef DN_CLI_MAIN_CHILD_H
 #define DN_CLI_MAIN_CHILD_H
 

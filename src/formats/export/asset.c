@@ -25,7 +25,7 @@ enum {
     ENGINE_COUNT = sizeof engine_files / sizeof engine_files[0]
 };
 
-/* A round point near the middle of a far box. */
+/* Chooses a round point near the centre of a box that is far from the origin. */
 static void choose_origin(dn_asset *asset, dn_box box)
 {
     double size = dn_box_longest_side(box);
@@ -52,7 +52,7 @@ static dn_asset_shape describe_visual(const dn_mesh *mesh, bool is_far)
 static const double min_thickness = 1e-5;          /* m */
 static const double min_thickness_fraction = 1e-4; /* of the longest side */
 
-/* A flat shape with a back a little way off, or nothing if it is not flat. */
+/* Returns a flat shape extruded into a thin slab, or nothing if it is not flat. */
 static dn_asset_shape describe_slab(dn_context *context, dn_asset_shape shape)
 {
     size_t count = shape.vertex_count, corner_count = 3 * shape.triangle_count;
@@ -160,7 +160,7 @@ static dn_writer *add_obj(dn_context *context, dn_output *output, const char *na
     return out;
 }
 
-/* One object a file, even for the visual mesh: MuJoCo takes the faces of the first object alone. */
+/* Each file has one object, even the visual mesh's, since MuJoCo takes the faces of the first alone. */
 static void write_shape(dn_context *context, const dn_asset *asset, const dn_asset_shape *shape,
                         dn_output *output)
 {

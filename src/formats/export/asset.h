@@ -1,4 +1,4 @@
-/* A mesh, its hulls and its mass: what every engine's file describes. */
+/* Describes an asset, which is a mesh, its convex hulls and its mass, and writes it for every engine. */
 #ifndef DN_FORMATS_EXPORT_ASSET_H
 #define DN_FORMATS_EXPORT_ASSET_H
 

@@ -9,7 +9,8 @@ enum {
     JACOBI_SWEEPS = 12
 };
 
-/* Turns the frame about one axis until the product of inertia across the other two is gone. */
+/* One Jacobi rotation zeroes the product of inertia across the two other axes. It is accumulated in the
+ * quaternion `q`. */
 static void jacobi_rotate(double tensor[3][3], double q[4], int axis)
 {
     int a = (axis + 1) % 3, b = (axis + 2) % 3;

@@ -3,7 +3,7 @@
 /* A vertex is shaded smoothly if every face round it is within 25 degrees of its normal. */
 static const double min_smooth_cosine = 0.906;
 
-/* Twice the area long. */
+/* Returns the face's normal, with twice its area as the length. */
 static vec3 face_cross(const dn_asset_shape *shape, size_t face)
 {
     const uint32_t *corners = shape->triangles + 3 * face;
@@ -21,7 +21,7 @@ static void put_normal(dn_writer *out, vec3 direction)
     dn_put(out, "\n");
 }
 
-/* The normal of each vertex, or zero for one on a crease. */
+/* Returns the normal of each vertex, or zero for one on a crease. */
 static vec3 *smooth_normals(dn_context *context, const dn_asset_shape *shape)
 {
     vec3 *normals = DN_NEW(context, vec3, shape->vertex_count);

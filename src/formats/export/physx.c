@@ -15,14 +15,14 @@ enum {
     CORE_VERTICES = 8
 };
 
-/* Faces that are coplanar within this share of the longest side may be merged by cooking. */
+/* Cooking may merge faces that are coplanar within this fraction of the longest side. */
 static const double coplanar_fraction = 0.002;
 
 static const double default_unit = 0.001; /* m */
 
-/* Thicknesses, as shares of the size, which to PhysX is half the sum of the sides. Cooking keeps a shape of
- * the first, which is still oblong; one of the second is not. So stretching leaves PhysX's verdict as
- * reported. */
+/* These are thicknesses as fractions of the size, which to PhysX is half the sum of the sides. Cooking keeps
+ * a shape of the first, which is still oblong; one of the second is not. So stretching leaves PhysX's verdict
+ * as reported. */
 static const double min_fraction = 0.005, non_oblong_fraction = 0.05;
 
 static bool fits(const dn_asset_shape *hull)

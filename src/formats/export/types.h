@@ -5,7 +5,7 @@
 #include "formats/export/inertia.h"
 #include "formats/output/output.h"
 
-/* One OBJ file: a hull, or the visual mesh. */
+/* A shape is one OBJ file: a hull, or the visual mesh. */
 typedef struct dn_asset_shape {
     const char *label;       /* the user's own text; not escaped */
     const char *identifier;  /* for files and prims */

@@ -71,7 +71,7 @@ static bool read_plain(const char *text, const char *end, dn_log_cell *cell)
     return true;
 }
 
-/* The length of a mark at `at` that can only part thousands: a space of some width, or an apostrophe. */
+/* Returns the length of a mark at `at` that can only be a thousands separator: a space, or an apostrophe. */
 static size_t spacer_length(const char *at, const char *end)
 {
     static const char *const spacers[] = {
@@ -82,7 +82,7 @@ static size_t spacer_length(const char *at, const char *end)
     return 0;
 }
 
-/* 1,234.5, 1.234.567, 1 234,5 and a typographic minus. */
+/* Reads 1,234.5, 1.234.567, 1 234,5 and a typographic minus. */
 static bool read_typeset(dn_span text, char thousands, dn_log_cell *cell)
 {
     const char *at = text.text, *end = at + text.length;
@@ -140,7 +140,7 @@ bool dn_cell_number(dn_span text, char thousands, dn_log_cell *cell)
                          "\xE2\x80\x93 \xE2\x80\x94");
 }
 
-/* Reads `min_digits` to `max_digits` digits, and moves past them. -1 if they are not there. */
+/* Reads `min_digits` to `max_digits` digits, and moves past them. Returns -1 if they are not there. */
 static int take_digits(const char **at, size_t min_digits, size_t max_digits)
 {
     size_t count = count_digits(*at);
@@ -152,7 +152,7 @@ static int take_digits(const char **at, size_t min_digits, size_t max_digits)
     return value;
 }
 
-/* Since 1970, with years that start in March so that the leap day comes last. */
+/* Returns the days since 1970. Years start in March, so that the leap day comes last. */
 static int64_t day_number(int year, int month, int day)
 {
     year -= month < 3;
@@ -179,7 +179,7 @@ static bool take_date(const char **at, int64_t *days)
     return lead != 4 || (parts[1] >= 1 && parts[1] <= 12 && parts[2] >= 1 && parts[2] <= 31);
 }
 
-/* Seconds ahead of UTC. */
+/* Reads a time zone as seconds ahead of UTC. */
 static bool read_zone(const char *at, int *ahead)
 {
     *ahead = 0;

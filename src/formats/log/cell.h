@@ -1,4 +1,4 @@
-/* What one cell of a log may hold: a number, a moment or a state. No locale is consulted. */
+/* Parses one cell of a log: a number, a timestamp or a state. No locale is consulted. */
 #ifndef DN_FORMATS_LOG_CELL_H
 #define DN_FORMATS_LOG_CELL_H
 
@@ -13,11 +13,11 @@ typedef struct dn_log_cell {
     bool is_datetime;  /* a date or a time of day, in seconds */
 } dn_log_cell;
 
-/* Without the blanks around it. */
+/* Returns the text without the blanks around it. */
 dn_span dn_span_trimmed(dn_span word);
 dn_span dn_span_of(const char *text);
 
-/* Whether it is one of `names`, which are in lower case with spaces between them. */
+/* Returns whether it is one of `names`, which are in lower case with spaces between them. */
 bool dn_span_among(dn_span word, const char *names);
 
 /* Each returns false if the text is something else. A number is NaN where the cell says that it has none.

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* One --column. */
+/* A mapping is one --column flag. */
 typedef struct mapping {
     const char *text;
     int role;                  /* DN_ROLE_NONE leaves the column out */
@@ -76,8 +76,8 @@ static bool is_known_heading(dn_span heading, const void *argument)
     return dn_classify_heading(name).role != DN_ROLE_NONE;
 }
 
-/* 3 for the heading as written, 2 for its name, 1 for its number, and 0 if the flag is not about the column.
- */
+/* Returns 3 for the heading as written, 2 for its name, 1 for its number, and 0 if the flag is not about the
+ * column. */
 static int match_score(const matcher *self, const mapping *map, int index)
 {
     const dn_log_column *column = &self->table->columns[index];
@@ -94,7 +94,7 @@ static int match_score(const matcher *self, const mapping *map, int index)
     return is_same(map->name, dn_span_of(number));
 }
 
-/* The column that a flag is about, or -1. */
+/* Returns the column that a flag is about, or -1. */
 static int find_column(const matcher *self, const mapping *map)
 {
     int found = -1, twin = -1, best = 0;
@@ -172,7 +172,7 @@ static void renumber_cups(matcher *self)
                         dn_log_column_label(self->table, &self->table->columns[i]));
 }
 
-/* A stamp in two columns, as ROS writes it: stamp.sec and stamp.nanosec. */
+/* Pairs the two columns of a ROS timestamp: stamp.sec and stamp.nanosec. */
 static void pair_stamps(matcher *self)
 {
     const dn_log_column *columns = self->table->columns;
@@ -261,7 +261,7 @@ const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit)
     return dn_format(context, "--column '%s=%s[%s]'", dn_role_name(context, role), heading, unit);
 }
 
-/* As in Fz_lbf_raw. In x_in_world and ft_x, the words are no units. */
+/* Finds a unit as in Fz_lbf_raw. In x_in_world and ft_x, the words are not units. */
 static dn_unit find_unit_within(const dn_log_column *column, dn_quantity wanted)
 {
     for (const char *at = strpbrk(column->name, " _."); at; at = strpbrk(at + 1, " _.")) {
@@ -299,7 +299,7 @@ static int check_units(dn_log_columns *log)
     return count;
 }
 
-/* The first few headings that are not read, or "". */
+/* Returns the first few headings that are not read, or "". */
 static const char *list_unread(const matcher *self)
 {
     dn_writer list = dn_writer_in_memory(self->table->context);

@@ -1,4 +1,4 @@
-/* Which column of a log holds what. */
+/* Maps the columns of a log to their roles. */
 #ifndef DN_FORMATS_LOG_COLUMNS_H
 #define DN_FORMATS_LOG_COLUMNS_H
 
@@ -16,7 +16,7 @@ typedef struct dn_log_columns {
 /* Loads the table, gives its columns their roles and reads their cells. */
 void dn_log_columns_read(dn_log_columns *log, const char *path, const dn_log_hints *hints);
 
-/* The flag that states a column's unit, for messages. */
+/* Returns the flag that states a column's unit, for messages. */
 const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit);
 
 #endif

@@ -1,11 +1,11 @@
-/* Logs as labs save them. docs/logs.md has the formats. */
+/* Reads measurement logs from CSV and similar tables. docs/logs.md has the formats. */
 #ifndef DN_FORMATS_LOG_FILE_H
 #define DN_FORMATS_LOG_FILE_H
 
 #include "core/base/text.h"
 #include "study/calibrate/log.h"
 
-/* What a log does not say of itself. */
+/* Hints supply what a log does not state. */
 typedef struct dn_log_hints {
     const char *gripper,
         *carton;            /* their names in the scene, which a trace's columns start with; may be NULL */

@@ -4,10 +4,10 @@
 
 #define MIN_JUMP 0.005     /* m */
 #define SURE_JUMP 0.35     /* m; no tool goes so far in the longest interval */
-#define LEVER 0.2          /* m; a turn counts as the movement of a point this far out */
+#define LEVER 0.2          /* m; a rotation counts as the movement of a point this far out */
 #define MAX_INTERVAL 0.051 /* s; sparser poses are waypoints */
 
-/* s. It takes in two more readings of a source that is slower than its logger. */
+/* This is in seconds. It takes in two more readings of a source that is slower than its logger. */
 #define WINDOW 0.11
 
 enum {
@@ -27,13 +27,13 @@ static pose_step step_to(const dn_pose_sample *sample)
                        sample->time - sample[-1].time};
 }
 
-/* A gap in the log makes a stride longer, and jitter in its clock makes one faster. A jump is both. */
+/* A gap in the log makes a step longer, and jitter in its clock makes one faster. A jump is both. */
 static bool far_exceeds(pose_step large, pose_step small)
 {
     return large.distance > JUMP_RATIO * small.distance * dn_max(1, large.time / small.time);
 }
 
-/* It must dwarf the strides round it, but for one, which may be the jump back. */
+/* A jump far exceeds the steps round it, except for one, which may be the jump back. */
 static bool is_jump(const dn_pose_sample *samples, int count, int pose)
 {
     pose_step own = step_to(&samples[pose]);

@@ -1,5 +1,5 @@
-/* Finds where a tool's logged pose jumps, as at a row that a logger filled with zeros. No robot moves so, and
- * taken for noise, one such row would have all of the motion smoothed away. */
+/* Detects outliers in a tool's logged pose, such as a row that a logger filled with zeros. If it were taken
+ * for noise, one such jump would have all of the motion smoothed away. */
 #ifndef DN_FORMATS_LOG_JUMPS_H
 #define DN_FORMATS_LOG_JUMPS_H
 

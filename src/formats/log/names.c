@@ -32,7 +32,7 @@ static bool drop_start(dn_span *word, const char *start)
     return true;
 }
 
-/* -1 unless it is a cup's number. */
+/* Returns -1 unless it is a cup's number. */
 static int number_of(dn_span word)
 {
     int number = 0;

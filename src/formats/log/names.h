@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "formats/log/units.h"
 
-/* The parts of a pose, from DN_ROLE_TOOL or DN_ROLE_CARTON. */
+/* These are offsets from DN_ROLE_TOOL or DN_ROLE_CARTON. */
 enum {
     DN_POSE_POSITION = 0,
     DN_POSE_QUATERNION = 3,
@@ -30,7 +30,7 @@ enum {
     DN_ROLE_COUNT = DN_ROLE_CUP + 1024
 };
 
-/* As --column names it. */
+/* Roles are named as --column takes them. */
 const char *dn_role_name(dn_context *context, int role);
 int dn_role_named(dn_span name);
 dn_quantity dn_role_quantity(int role);
@@ -42,7 +42,7 @@ typedef struct dn_column_class {
     dn_pressure_datum datum;
 } dn_column_class;
 
-/* Of a heading without its unit. */
+/* Takes a heading without its unit. */
 dn_column_class dn_classify_heading(dn_span name);
 
 #endif

@@ -55,7 +55,7 @@ static void read_column(const dn_log_columns *log, dn_log *result)
     }
 }
 
-/* Parts `# lost_at: 3.2`, `held;no` and their like. */
+/* Splits `# lost_at: 3.2`, `held;no` and their like. */
 static bool split_remark(dn_span line, char separator, dn_span *key, dn_span *unit, dn_span *value)
 {
     const char *at = line.text + strspn(line.text, "#%/\" \t"), *end = line.text + line.length;
@@ -71,7 +71,7 @@ static bool split_remark(dn_span line, char separator, dn_span *key, dn_span *un
     return true;
 }
 
-/* On the log's own clock or, failing that, since its first row. NaN if it is neither. */
+/* Reads a time on the log's own clock or, failing that, since its first row. Returns NaN if it is neither. */
 static double read_moment(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_span text,
                           dn_unit unit)
 {
@@ -95,7 +95,7 @@ static double read_moment(const dn_log_columns *log, dn_log_clock clock, const d
     return value >= first && value <= last && (unit.quantity || clock.unit == 1) ? value : NAN;
 }
 
-/* False if the remark is about something else. */
+/* Returns false if the remark is about something else. */
 static bool read_remark(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_log_line line,
                         double *lost_at)
 {

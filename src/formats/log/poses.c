@@ -16,7 +16,7 @@ static int count_present(dn_log_column *const *columns, int count)
     return present;
 }
 
-/* The largest size of three columns' values, and the largest mean of their speeds. */
+/* Finds the largest magnitude of three columns' values, and the largest mean of their speeds. */
 static void measure(const dn_log_columns *log, int first, const double *times, double *size, double *speed)
 {
     int count = log->table.rows.count;
@@ -35,7 +35,7 @@ static void measure(const dn_log_columns *log, int first, const double *times, d
     }
 }
 
-/* Of a column that has none: that of another of the three, or else the only one that the values allow. */
+/* Infers a missing unit: that of another of the three columns, or else the only one that the values allow. */
 static double infer_unit(const dn_log_columns *log, int first, int role, double size, double speed)
 {
     const dn_log_table *table = &log->table;
@@ -74,7 +74,7 @@ static void to_si(const dn_log_columns *log, int first, const double *times)
     }
 }
 
-/* 0 for a column that the log lacks. */
+/* A column that the log lacks gives 0. */
 static vec3 vector_at(dn_log_column *const *columns, int row)
 {
     vec3 vector;
@@ -83,7 +83,7 @@ static vec3 vector_at(dn_log_column *const *columns, int row)
     return vector;
 }
 
-/* NaN where the row has none. Trackers write zeros when they lose sight of a body. */
+/* Returns NaN where the row has none. Trackers write zeros when they lose sight of a body. */
 static quat orientation_at(const dn_log_columns *log, int first, int form, int row)
 {
     dn_log_column *const *columns = &log->of[first + form];
@@ -100,7 +100,7 @@ static quat orientation_at(const dn_log_columns *log, int first, int form, int r
     return length > 0 ? q_unit(q) : (quat){NAN, vector};
 }
 
-/* The part of a pose that gives its orientation, or 0. */
+/* Returns the part of a pose that gives its orientation, or 0. */
 static int find_form(const dn_log_columns *log, int first, const char *owner)
 {
     int present = count_present(&log->of[first + DN_POSE_QUATERNION], 4);

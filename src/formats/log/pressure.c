@@ -2,7 +2,7 @@
 
 #include "formats/log/times.h"
 
-/* All in Pa. */
+/* These are all in Pa. */
 #define STANDARD_ATMOSPHERE 101325.0
 #define MIN_ATMOSPHERE 60e3
 #define MAX_ATMOSPHERE 110e3
@@ -23,7 +23,7 @@ static span span_of(const double *values, int count)
     return all;
 }
 
-/* NaN without the flag. */
+/* Returns NaN without the flag. */
 static double read_atmosphere(dn_context *context, const char *text)
 {
     dn_log_cell number;
@@ -92,7 +92,7 @@ static dn_pressure_datum infer_datum(const dn_log_columns *log, int role, span a
     return datum;
 }
 
-/* The level at which the column starts, if it rests there and the air could be at it. */
+/* Returns the level at which the column starts, if it rests there and the air could be at it. */
 static double find_atmosphere(const dn_log_table *table, const dn_log_column *column, span all)
 {
     double *start = DN_NEW(table->context, double, table->rows.count);

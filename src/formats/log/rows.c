@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* The first line where a column shows a point [0] or a comma [1], or 0. */
+/* This notes the first line where a column shows a point [0] or a comma [1], or 0. */
 typedef struct marks {
     int sure[2], unclear[2];
     char thousands;
@@ -151,8 +151,8 @@ static void read_rows(row_reader *self)
                     first_timeless);
 }
 
-/* Whether the separator tells that this is the decimal mark. Beside 700, 1.300 is more likely a thousand and
- * more. */
+/* Returns whether the separator tells that this is the decimal mark. Beside 700, 1.300 is more likely a
+ * thousand and more. */
 static bool is_usual_mark(const dn_log_table *table, const marks *seen, char sign)
 {
     return sign == (table->separator == ';' ? ',' : '.') && (table->separator == ',' || !seen->has_hundreds);

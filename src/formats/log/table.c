@@ -72,7 +72,8 @@ static dn_writer read_bytes(const dn_log_table *table, const char *path)
     return bytes;
 }
 
-/* The quote that closes the one at `open`, if a cell ends there. Otherwise NULL: it is an inch mark. */
+/* Returns the quote that closes the one at `open`, if a cell ends there. Otherwise that is an inch mark, and
+ * it returns NULL. */
 static const char *closing_quote(const char *open)
 {
     for (const char *at = open + 1; *at && at - open < MAX_QUOTED_BYTES; at++)
@@ -194,7 +195,7 @@ static bool is_near_start(const dn_log_lines *lines, int index)
            lines->items[index].text.text - lines->items[0].text.text < MAX_TITLE_BYTES;
 }
 
-/* The first row of data under a header at `index`, or -1. */
+/* Returns the first row of data under a header at `index`, or -1. */
 static int data_below(const dn_log_lines *lines, int index, char separator)
 {
     for (int i = index + 1, subheads = 0; is_near_start(lines, i) && subheads <= MAX_SUBHEADS; i++) {
@@ -266,7 +267,7 @@ static layout find_bare_data(const dn_log_table *table, const dn_log_lines *line
                 lines->count ? "no rows of numbers" : "the file is empty");
 }
 
-/* As UTF-8, with doubled quotes made single and full-width brackets narrow. */
+/* Copies a cell as UTF-8, with doubled quotes made single and full-width brackets narrow. */
 static char *copy_cell(dn_context *context, dn_span cell)
 {
     char *copy = DN_NEW(context, char, cell.length + 1), *out = copy;
@@ -299,7 +300,7 @@ static void read_headings(dn_log_table *table, dn_span line)
     }
 }
 
-/* False if the line is no row of units. */
+/* Returns false if the line is not a row of units. */
 static bool read_units(dn_log_table *table, dn_log_line line)
 {
     dn_span rest = uncommented(line.text), cell;

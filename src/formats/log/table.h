@@ -1,4 +1,4 @@
-/* A log as a table: its separator, its header, its rows, and the numbers of the columns that are wanted. */
+/* Splits a log into a CSV table: its separator, its header, its rows and its cells. */
 #ifndef DN_FORMATS_LOG_TABLE_H
 #define DN_FORMATS_LOG_TABLE_H
 
@@ -55,14 +55,14 @@ typedef struct dn_log_table {
 typedef bool (*dn_heading_test)(dn_span heading, const void *argument);
 void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is_known, const void *argument);
 
-/* Takes the next cell off the front of `rest`, without quotes and blanks. False when none is left. */
+/* Takes the next cell off the front of `rest`, without quotes and blanks. Returns false when none is left. */
 bool dn_next_cell(dn_span *rest, char separator, dn_span *cell);
 
-/* Both start with the file's name. */
+/* Both messages start with the file's name. */
 _Noreturn void dn_log_fail(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
 void dn_log_warn(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
 
-/* For messages: the start of a text, fit for a terminal; and `column 3 ("Fz")`. */
+/* These return text for messages: an excerpt that is fit for a terminal, and `column 3 ("Fz")`. */
 const char *dn_log_quote(dn_context *context, dn_span text);
 const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *column);
 

@@ -62,7 +62,7 @@ static bool is_owner(const trace_column *column, const char *name)
     return name && column->owner && strcmp(column->owner, name) == 0;
 }
 
-/* Whether `name` has a column of a kind from `first_kind` to `last_kind`. */
+/* Returns whether `name` has a column of a kind from `first_kind` to `last_kind`. */
 static bool has_column(owners all, const char *name, owner_kind first_kind, owner_kind last_kind)
 {
     for (int i = 0; i < all.count; i++)
@@ -72,7 +72,7 @@ static bool has_column(owners all, const char *name, owner_kind first_kind, owne
     return false;
 }
 
-/* The first owner of a column of that kind besides `taken`, and in `second` another, or NULL. */
+/* Returns the first owner of a column of that kind besides `taken`, and in `second` another, or NULL. */
 static const char *first_owner(owners all, owner_kind kind, const char *taken, const char **second)
 {
     const char *first = NULL;
@@ -90,7 +90,7 @@ static bool is_cartons(dn_column_class classified)
            !classified.has_unknown_words;
 }
 
-/* As `carton` is in carton.qw. */
+/* Returns whether the name is used as `carton` is in carton.qw. */
 static bool is_named_as_carton(owners all, const char *name)
 {
     for (int i = 0; i < all.count; i++)
@@ -163,7 +163,7 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
             is_settled[i] = true;
         } else if (columns[i].owner &&
                    (columns[i].kind != ANY || table->columns[i].unit.quantity == DN_QUANTITY_LENGTH)) {
-            /* Another object's, unless it is a carton's that has lost its deflection. */
+            /* The column is another object's, unless it is a carton's that has lost its deflection. */
             bool is_carton =
                 !carton && is_cartons(classes[i]) && !has_column(all, columns[i].owner, GRIPPER, FILM);
             bool is_sensor = columns[i].kind == PUSHED && !has_column(all, gripper, PUSHED, PUSHED) &&

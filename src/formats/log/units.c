@@ -123,7 +123,7 @@ void dn_scale_values(double *values, int count, double size)
         values[i] = divides ? values[i] / divisor : values[i] * size;
 }
 
-/* Where the bracket that ends the heading opens, or 0. An index, as in force[2], is no unit. */
+/* Returns where the bracket that ends the heading opens, or 0. An index, as in force[2], is no unit. */
 static size_t last_bracket(dn_span heading)
 {
     const char *closers = ")]}",
@@ -139,7 +139,7 @@ static size_t last_bracket(dn_span heading)
     return 0;
 }
 
-/* A known unit that starts after the character at `index`, and ends with the heading or with its bracket. */
+/* Finds a known unit that starts after the character at `index`, and ends with the heading or its bracket. */
 static bool find_unit_after(dn_span heading, size_t index, dn_span *unit)
 {
     char mark = heading.text[index];

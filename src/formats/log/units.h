@@ -1,4 +1,4 @@
-/* The units of a log's columns, and where a heading puts them. */
+/* Parses the units in a log's headings. */
 #ifndef DN_FORMATS_LOG_UNITS_H
 #define DN_FORMATS_LOG_UNITS_H
 
@@ -16,7 +16,7 @@ typedef enum dn_quantity {
     DN_QUANTITY_PRESSURE
 } dn_quantity;
 
-/* What a pressure is counted from. */
+/* A pressure is measured from one of these references. */
 typedef enum dn_pressure_datum {
     DN_DATUM_UNSTATED,
     DN_DATUM_ABSOLUTE,
@@ -34,16 +34,17 @@ typedef struct dn_unit {
 dn_unit dn_unit_of(dn_span text);
 dn_pressure_datum dn_datum_of(dn_span word);
 
-/* For messages, as in "N, kN, mN, lbf or kgf". */
+/* Returns a list for messages, as in "N, kN, mN, lbf or kgf". */
 const char *dn_units_of(dn_quantity quantity);
 
 /* Divides where that is exact: 60 / 1000 is the double nearest to 0.06, and 60 * 0.001 need not be. */
 void dn_scale_values(double *values, int count, double size);
 
-/* Parts Fz [N], p (kPa), x_mm, t/ms and their like. `unit` is empty if there is none. */
+/* Splits Fz [N], p (kPa), x_mm, t/ms and their like. `unit` is empty if there is none. */
 void dn_split_heading(dn_span heading, dn_span *name, dn_span *unit);
 
-/* A number with or without a unit after it, left as written. False if there is no number. */
+/* Reads a number with or without a unit after it, and does not convert it. Returns false if there is no
+ * number. */
 bool dn_read_measure(dn_span text, dn_log_cell *number, dn_unit *unit);
 
 #endif

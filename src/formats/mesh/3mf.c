@@ -245,7 +245,7 @@ static void check_shape(const model *owner, const dn_xml_element *element)
                   other->name);
 }
 
-/* What an <item> or a <component> inherits. */
+/* An <item> or a <component> inherits this. */
 typedef struct parent_state {
     const model *model;
     dn_affine transform; /* into the root model's unit */

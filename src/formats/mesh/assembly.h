@@ -1,5 +1,5 @@
-/* Shapes, and the places that a file's nodes give them. All are counted before any is copied, so that a
- * refusal is quick. */
+/* Instancing: meshes, and the transforms that a file's scene graph gives them. All instances are counted
+ * before any is copied, so that a refusal is quick. */
 #ifndef DN_FORMATS_MESH_ASSEMBLY_H
 #define DN_FORMATS_MESH_ASSEMBLY_H
 
@@ -23,7 +23,7 @@ static inline bool dn_affine_mirrors(const dn_affine *map)
     return v3_dot(map->columns[0], v3_cross(map->columns[1], map->columns[2])) < 0;
 }
 
-/* `inner`, then `outer`. */
+/* Returns the transform that applies `inner` and then `outer`. */
 dn_affine dn_affine_compose(const dn_affine *outer, dn_affine inner);
 
 /* Row r of column c is numbers[r * row_step + c * column_step]. */
@@ -48,7 +48,7 @@ typedef struct dn_assembly {
     double nodes, vertices, triangles;
 } dn_assembly;
 
-/* An empty one, which lasts until the assembly is finished. */
+/* Returns an empty soup, which lasts until the assembly is finished. */
 dn_soup *dn_assembly_new_soup(dn_assembly *assembly);
 
 /* Counts a node, and polls. */
@@ -58,7 +58,7 @@ void dn_assembly_add(dn_assembly *assembly, dn_instance instance);
 /* Copies each instance into the reader. */
 void dn_assembly_finish(dn_assembly *assembly);
 
-/* Linear blend skinning. The joints' maps lead from the mesh to the world. */
+/* This accumulates linear blend skinning. A joint's transform leads from the mesh to the world. */
 typedef struct dn_skin_blend {
     vec3 sum;
     double weight;
@@ -76,7 +76,8 @@ static inline vec3 dn_blend_point(dn_skin_blend blend, const dn_affine *otherwis
     return blend.weight != 0 ? v3_scale(blend.sum, 1 / blend.weight) : dn_affine_apply(otherwise, point, 1);
 }
 
-/* The place in a fan or a strip of a triangle's corner. Every other triangle of a strip runs backwards. */
+/* Returns the index of a triangle's corner in a fan or a strip. Every other triangle of a strip is
+ * reversed. */
 static inline size_t dn_strip_or_fan_index(bool is_fan, size_t triangle, size_t corner)
 {
     if (is_fan)
@@ -84,7 +85,7 @@ static inline size_t dn_strip_or_fan_index(bool is_fan, size_t triangle, size_t 
     return triangle + (triangle % 2 == 1 && corner > 0 ? 3 - corner : corner);
 }
 
-/* Reverses the triangles from `first` on. */
+/* Reverses the winding of the triangles from `first` on. */
 void dn_flip_winding(dn_soup_triangles *triangles, int first);
 
 #endif

@@ -105,7 +105,7 @@ static void add_mesh(dn_reader *reader, const struct aiMesh *mesh, const dn_affi
     dn_release(reader->context, corners.items);
 }
 
-/* Names that assimp makes up for what the file leaves unnamed. */
+/* assimp generates such names for what the file leaves unnamed. */
 static bool is_generated_name(const char *name)
 {
     return !name[0] || name[0] == '$';

@@ -4,7 +4,7 @@
 
 #include "formats/mesh/soup.h"
 
-/* As an FBX file's settings state it. */
+/* These are the unit and the up axis, as an FBX file's settings state them. */
 typedef struct dn_fbx_frame {
     double centimetres, axis, sign;
     int states_unit, states_up;

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What assimp may take: far more than sound files need, so that a slow machine refuses none of them. */
+/* assimp's budget is far more than sound files need, so that a slow machine refuses none of them. */
 #define MIN_SECONDS 3.0
 #define SECONDS_PER_BYTE 2e-6
 #define MIN_MEMORY (256.0 * (1 << 20))
@@ -60,7 +60,8 @@ static bool find_child_program(char path[PATH_MAX])
 #endif
 }
 
-/* In a group of its own, so that Ctrl-C reaches only the caller, and does not look like a crash. */
+/* The child gets its own process group, so that Ctrl-C reaches only the caller, and does not look like a
+ * crash. */
 static pid_t spawn(char *program, int socket)
 {
     posix_spawn_file_actions_t files;

@@ -23,7 +23,7 @@ static dn_affine matrix_in(dn_dae *dae, const dn_xml_element *element)
     return dn_affine_load(numbers, 4, 1);
 }
 
-/* No move for any element but a transform. */
+/* Returns the identity for any element but a transform. */
 static dn_affine transform_in(dn_dae *dae, const dn_xml_element *element)
 {
     dn_affine map = DN_AFFINE_IDENTITY;
@@ -67,7 +67,7 @@ static const dn_affine *local_transform(dn_dae *dae, dn_xml_element *node)
     return transform;
 }
 
-/* The words of a <source> of names, each with a zero. Returns their number. */
+/* Reads the words of a <source> of names, each with a terminator. Returns their number. */
 static int read_names(dn_dae *dae, const dn_xml_element *source, const char ***names)
 {
     const dn_xml_element *array = dn_child_named(source, "Name_array");
@@ -201,8 +201,8 @@ static void apply_morph(dn_dae *dae, const dn_xml_element *morph, const dn_soup 
     dn_release(dae->reader->context, weights.items);
 }
 
-/* Sets the soup of `shown`, and its name if it has none. A skin's joints lead to the world, so it also
- * undoes the place. `depth` counts the controllers so far. */
+/* Sets the soup of `shown`, and its name if it has none. A skin's joints lead to the world, so it also resets
+ * the transform. `depth` counts the controllers so far. */
 static void find_shape(dn_dae *dae, const dn_xml_element *instance, const dn_xml_element *from, int depth,
                        dn_instance *shown)
 {

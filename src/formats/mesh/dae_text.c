@@ -14,7 +14,7 @@ typedef struct escaper {
     bool is_in_tag;
     char quote;
     const dn_dae *dae;
-    double faces; /* promised so far, so that too many are refused before they are read */
+    double faces; /* declared so far, so that too many are refused before they are read */
 } escaper;
 
 static bool starts_reference(const char *at)

@@ -32,29 +32,31 @@ typedef DN_LIST(uint32_t) dn_dae_indices;
 /* Fills `root` and `keys`. */
 void dn_open_dae(dn_dae *dae);
 
-/* The first key that matches, or NULL. The others follow it. */
+/* Returns the first key that matches, or NULL. The others follow it. */
 const dn_dae_key *dn_dae_find(const dn_dae *dae, const char *kind, const char *text);
 
-/* The element of that kind which a URL names, or NULL. Following one refuses that. */
+/* Both return the element of that kind which a URL names. If there is none, the first returns NULL and the
+ * second fails. */
 dn_xml_element *dn_dae_look_up(const dn_dae *dae, const char *kind, const char *url);
 dn_xml_element *dn_dae_follow(const dn_dae *dae, const dn_xml_element *from, const char *attribute,
                               const char *kind);
 
-/* The <input> with that semantic, which must exist, and the <source> that it names. */
+/* These return the <input> with that semantic, which must exist, and the <source> that it names. */
 dn_xml_element *dn_dae_input(const dn_dae *dae, const dn_xml_element *parent, const char *semantic);
 dn_xml_element *dn_dae_source(const dn_dae *dae, const dn_xml_element *parent, const char *semantic);
 
 uint32_t dn_dae_integer(const dn_dae *dae, const dn_xml_element *element, const char *name,
                         uint32_t otherwise);
 
-/* The indices that one corner or one influence takes, by the offsets of the <input>s. */
+/* Returns how many indices one corner or one influence takes, from the offsets of the <input>s. */
 size_t dn_dae_stride(const dn_dae *dae, const dn_xml_element *parent);
 
-/* An element's text, which may be NULL. Indices replace what the list held, and -1 becomes UINT32_MAX. */
+/* Both parse the text of an element, which may be NULL. Indices replace what the list held, and -1 becomes
+ * UINT32_MAX. */
 dn_dae_numbers dn_dae_read_numbers(dn_dae *dae, const dn_xml_element *element);
 void dn_dae_read_indices(const dn_dae *dae, const dn_xml_element *element, dn_dae_indices *indices);
 
-/* The first `width` numbers of each element of a <source>. */
+/* Returns the first `width` numbers of each element of a <source>. */
 dn_dae_numbers dn_dae_read_source(dn_dae *dae, const dn_xml_element *source, size_t width);
 
 #endif

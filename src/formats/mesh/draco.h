@@ -4,7 +4,7 @@
 
 #include "formats/mesh/gltf_data.h"
 
-/* Whether it has positions, and only in Draco's form. */
+/* Returns whether the primitive has positions, and only in Draco's form. */
 bool dn_needs_draco(const dn_gltf *gltf, const json_t *primitive);
 
 /* Returns a soup for each such primitive of each mesh, in their order. `firsts` gets the place of each

@@ -2,7 +2,7 @@
 
 #include "formats/mesh/child.h"
 
-/* What is packed weighs more than its bytes, in what assimp may take to read it. */
+/* An FBX is compressed, so its size is multiplied by this in assimp's budget. */
 #define FBX_PACKING 4.0
 
 static void take_fbx_frame(dn_reader *reader, dn_fbx_frame frame)

@@ -12,7 +12,7 @@ enum {
     MODE_FAN = 6
 };
 
-/* Joints whose maps of a mesh agree to this share of its size move it as one. */
+/* Joints whose transforms of a mesh agree to this fraction of its size move it rigidly. */
 #define RIGID_TOLERANCE 1e-3
 
 typedef struct scene {
@@ -25,7 +25,7 @@ typedef struct scene {
     int *draco_firsts;
 } scene;
 
-/* How a node poses its mesh. */
+/* A node poses its mesh with these morph weights and joints. */
 typedef struct pose {
     const json_t *weights;
     dn_affine transform;
@@ -173,7 +173,8 @@ static void check_rigid(scene *self, const pose *posed, const vec3 *points, size
     }
 }
 
-/* The joints lead to the world, so the node's own place does not count. Returns whether they mirror it. */
+/* The joints lead to the world, so the node's own transform is ignored. Returns whether they mirror the
+ * mesh. */
 static bool skin(scene *self, const json_t *primitive, const pose *posed, vec3 *points, size_t count)
 {
     const dn_affine *whole = dn_gltf_attribute(primitive, "JOINTS_0") ? posed->joints : &posed->transform;

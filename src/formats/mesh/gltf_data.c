@@ -85,7 +85,7 @@ size_t dn_gltf_count(const dn_gltf *gltf, const json_t *accessor_index)
     return dn_gltf_integer(gltf, dn_gltf_item(gltf, "accessors", accessor_index), "count", 0);
 }
 
-/* The file that holds a buffer, or NULL if this one does. */
+/* Returns the file that holds a buffer, or NULL if this one does. */
 static char *find_buffer(const dn_gltf *gltf, const json_t *buffer)
 {
     dn_reader *reader = gltf->reader;
@@ -178,7 +178,7 @@ dn_gltf_bytes dn_gltf_buffer_view(dn_gltf *gltf, const json_t *index)
     return (dn_gltf_bytes){buffer.at + start, size};
 }
 
-/* As an accessor, or the indices or values of a sparse one, lay out their numbers. */
+/* This is the memory layout of an accessor, or of the indices or values of a sparse one. */
 typedef struct layout {
     const char *start;
     size_t type, width, bytes, stride; /* `bytes` is of one number */

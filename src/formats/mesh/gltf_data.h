@@ -28,17 +28,17 @@ typedef struct dn_gltf {
 dn_gltf dn_open_gltf(dn_reader *reader);
 void dn_close_gltf(dn_gltf *gltf);
 
-/* `index` as a place in a top-level list, and the item there. An absent index is 0. */
+/* These return `index` as a position in a top-level list, and the item there. An absent index is 0. */
 size_t dn_gltf_index(const dn_gltf *gltf, const char *list, const json_t *index);
 const json_t *dn_gltf_item(const dn_gltf *gltf, const char *list, const json_t *index);
 
-/* A member that is a whole number. */
+/* Returns a member that must be a whole number. */
 size_t dn_gltf_integer(const dn_gltf *gltf, const json_t *object, const char *key, size_t otherwise);
 size_t dn_gltf_count(const dn_gltf *gltf, const json_t *accessor_index);
 
 dn_gltf_bytes dn_gltf_buffer_view(dn_gltf *gltf, const json_t *index);
 
-/* The first `count` elements of an accessor, which must have that many, of `width` numbers each. */
+/* Returns the first `count` elements of an accessor, which must have that many, of `width` numbers each. */
 double *dn_gltf_read_accessor(dn_gltf *gltf, const json_t *index, size_t count, size_t width);
 
 static inline const json_t *dn_gltf_extension(const json_t *object, const char *name)

@@ -1,4 +1,4 @@
-/* dn_collider_read: the points of each hull in another tool's file or folder. */
+/* Reads the points of each convex hull from another tool's file or folder (dn_collider_read). */
 #include "core/base/sized.h"
 #include "core/base/sort.h"
 #include "formats/mesh/reader.h"
@@ -64,7 +64,7 @@ static void add_objects(dn_reader *reader, hulls_call *call, bool as_one_hull)
     dn_release(reader->context, last_users);
 }
 
-/* Shells tell apart hulls that touch, where shared vertices would not. */
+/* Connected components tell apart hulls that touch, where shared vertices would not. */
 static void add_components(dn_reader *reader, hulls_call *call)
 {
     dn_mesh_def def = {.size = sizeof def,

@@ -55,7 +55,7 @@ static bool has_keyword(const char *line, const char *end, char letter)
     return end - line >= 2 && line[0] == letter && (line[1] == ' ' || line[1] == '\t');
 }
 
-/* Of an OBJ line. Never too many: a comment or a continued line ends the count. */
+/* Returns a lower bound on the triangles of an OBJ line: a comment or a continued line ends the count. */
 static size_t face_triangles(const char *line, const char *end)
 {
     if (!has_keyword(line, end, 'f'))
@@ -97,7 +97,7 @@ void dn_prescan_mesh_file(dn_reader *reader, FILE *stream, size_t size)
     char *block = DN_NEW(reader->context, char, BLOCK_BYTES);
     size_t head = fread(block, 1, HEAD_BYTES, stream);
     dn_file_format named = dn_format_of_extension(reader->path);
-    /* Text would promise more than any file may hold. A binary STL may have bytes to spare. */
+    /* Text read as a count would exceed any file's size. A binary STL may have bytes to spare. */
     size_t declared = dn_little_endian(block + STL_HEADER_BYTES - 4, 4);
     size_t stl_size = STL_HEADER_BYTES + STL_TRIANGLE_BYTES * declared;
     if (strncmp(block, "ply", 3) == 0) {

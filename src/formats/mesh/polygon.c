@@ -68,7 +68,7 @@ static bool is_ear(const ring *r, int i)
     for (int k = 0; k < r->reflex_count; k++) {
         const corner *p = &r->corners[r->reflex[k]];
         if (p->reflex && orient2d(a, b, p) >= 0 && orient2d(b, c, p) >= 0 && orient2d(c, a, p) >= -slack &&
-            !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) /* a bridge to a hole repeats places */
+            !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) /* a bridge to a hole repeats points */
             return false;
     }
     return true;

@@ -20,7 +20,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The longest side that draws no warning, m. A unit that the caller gave is doubted less. */
+/* A longest side between these, in metres, draws no warning. The range is wider if the caller gave the
+ * unit. */
 #define MIN_PLAUSIBLE_LENGTH 0.002
 #define MAX_PLAUSIBLE_LENGTH 5.0
 #define CALLER_LEEWAY 4.0

@@ -32,7 +32,7 @@ const char *dn_find_bytes(const char *bytes, size_t length, const char *word)
     return NULL;
 }
 
-/* The length of the valid UTF-8 sequence at `text`, or 0. */
+/* Returns the length of the valid UTF-8 sequence at `text`, or 0. */
 static size_t sequence_length(const unsigned char *text, size_t available)
 {
     if (text[0] < 0x80)

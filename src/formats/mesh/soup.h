@@ -22,7 +22,7 @@ typedef enum dn_file_format {
     DN_FORMAT_UNKNOWN
 } dn_file_format;
 
-/* The vertices and triangles from these on, up to those of the next object. */
+/* An object owns the vertices and triangles from its first ones up to those of the next object. */
 typedef struct dn_soup_object {
     char *name; /* UTF-8 */
     int first_vertex, first_triangle;
@@ -43,7 +43,7 @@ typedef struct dn_child {
     bool is_open;
 } dn_child;
 
-/* What a call holds outside its context. dn_read_run closes whatever is left here. */
+/* A read holds these resources outside its context. dn_read_run closes whatever is left here. */
 typedef struct dn_read_handles {
     FILE *stream;
     void *folder, *zip;
@@ -54,7 +54,7 @@ typedef struct dn_read_handles {
     char member[260]; /* "/name" of the file in hand, when the path is a folder */
 } dn_read_handles;
 
-/* One file, as it is being read. */
+/* This is the state of one file while it is read. */
 typedef struct dn_reader {
     dn_context *context;
     dn_read_handles *handles;

@@ -13,7 +13,7 @@ static bool is_line_end(char c)
     return c == '\n' || c == '\r';
 }
 
-/* The length of the blank at `at`: a space, a tab, a no-break space or a stray byte-order mark. */
+/* Returns the length of the blank at `at`: a space, a tab, a no-break space or a stray byte-order mark. */
 static int blank_length(const char *at)
 {
     if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v')
@@ -124,7 +124,7 @@ bool dn_span_is(dn_span word, const char *name)
     return name[word.length] == 0;
 }
 
-/* digits 10^exponent, correctly rounded. */
+/* Returns digits times 10^exponent, correctly rounded. */
 static double scale_digits(char *digits, int count, uint64_t mantissa, long exponent)
 {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -182,7 +182,7 @@ const char *dn_parse_number(const char *text, double *value, char *mark)
     return at;
 }
 
-/* nan, -nan(ind), inf, Infinity, 1.#QNAN and their like. */
+/* Recognises nan, -nan(ind), inf, Infinity, 1.#QNAN and their like. */
 static bool spells_non_finite(dn_span word)
 {
     size_t sign = word.text[0] == '-' || word.text[0] == '+';

@@ -1,4 +1,4 @@
-/* Walks through text a word at a time. Lines end in LF, CRLF or CR, and no locale is consulted. */
+/* A tokenizer for the text formats. Lines end in LF, CRLF or CR, and no locale is consulted. */
 #ifndef DN_FORMATS_MESH_TEXT_H
 #define DN_FORMATS_MESH_TEXT_H
 
@@ -17,7 +17,7 @@ typedef struct dn_span {
     size_t length;
 } dn_span;
 
-/* For "%.*s". */
+/* Expands to the two arguments of "%.*s". */
 #define DN_QUOTE(word) (int)((word).length < 40 ? (word).length : 40), (word).text
 
 dn_scanner dn_scanner_start(dn_reader *reader);
@@ -32,7 +32,7 @@ bool dn_scan_has_word(dn_scanner *scanner);
 bool dn_scan_next_line(dn_scanner *scanner);
 bool dn_scan_to_word(dn_scanner *scanner);
 
-/* Empty at a line's end. */
+/* Both return an empty span at a line's end. */
 dn_span dn_scan_word(dn_scanner *scanner);
 dn_span dn_scan_rest_of_line(dn_scanner *scanner);
 

@@ -1,10 +1,10 @@
-/* What a mesh's size says of a unit that nothing states, and that is taken as the metre. */
+/* A plausibility check on the size of a mesh whose unit is not stated, and so is taken as the metre. */
 #ifndef DN_FORMATS_MESH_UNIT_CHECK_H
 #define DN_FORMATS_MESH_UNIT_CHECK_H
 
 #include "core/base/context.h"
 
-/* m. A loaded pallet is within the first, and a shipping container within the second. */
+/* Both are in metres. A loaded pallet is within the first, and a shipping container within the second. */
 #define DN_SUSPECT_MESH_LENGTH 2.5
 #define DN_MAX_UNITLESS_MESH_LENGTH 15.0
 

@@ -1,5 +1,5 @@
-/* A failure must not unwind through expat, so its handlers only note their events. The tree is built from
- * those notes after each block of text. */
+/* A failure must not unwind through expat, so its handlers only queue their events. The tree is built from
+ * the queue after each block of text. */
 #include "formats/mesh/xml.h"
 
 #include "core/base/ascii.h"
@@ -60,7 +60,7 @@ static char *copy_word(char *target, const char *word)
     return target;
 }
 
-/* Returns the place of its bytes, or NULL. */
+/* Returns where the event's bytes go, or NULL. */
 static char *queue_event(dn_xml_parser *parser, event_kind kind, size_t size)
 {
     size_t end = parser->size + sizeof(event) + size;
@@ -120,7 +120,7 @@ static void stop_at_dtd(void *parser, const char *name, const char *system, cons
         XML_StopParser(((dn_xml_parser *)parser)->expat, XML_FALSE);
 }
 
-/* A copy, and a zero. */
+/* Returns a copy with a terminator. */
 static void *arena_copy(builder *self, const void *bytes, size_t size)
 {
     dn_xml_arena *arena = self->arena;

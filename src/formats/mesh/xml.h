@@ -1,4 +1,4 @@
-/* An XML document as a tree, parsed by expat. */
+/* Parses an XML document into a DOM tree, with expat. */
 #ifndef DN_FORMATS_MESH_XML_H
 #define DN_FORMATS_MESH_XML_H
 
@@ -17,7 +17,7 @@ typedef struct dn_xml_element {
     long line;
 } dn_xml_element;
 
-/* The memory of any number of trees. Zero is an empty one. */
+/* An arena holds any number of trees. A zeroed one is empty. */
 typedef struct dn_xml_arena {
     DN_LIST(char *) blocks;
     char *free;
@@ -44,7 +44,8 @@ static inline bool dn_is_named(const dn_xml_element *element, const char *name)
     return strcmp(element->name, name) == 0;
 }
 
-/* The first so named from `element` on, or among the children of `parent`. Either may be NULL. */
+/* These return the first element with that name from `element` on, or among the children of `parent`. Either
+ * may be NULL. */
 dn_xml_element *dn_next_named(dn_xml_element *element, const char *name);
 dn_xml_element *dn_child_named(const dn_xml_element *parent, const char *name);
 
@@ -52,10 +53,10 @@ dn_xml_element *dn_child_named(const dn_xml_element *parent, const char *name);
     for (dn_xml_element * (item) = dn_child_named(parent, name); (item);                                     \
          (item) = dn_next_named((item)->next, name))
 
-/* Empty if it is absent, or `element` is NULL. A name such as ":path" takes any prefix. */
+/* Returns "" if the attribute is absent, or `element` is NULL. A name such as ":path" takes any prefix. */
 const char *dn_attribute(const dn_xml_element *element, const char *name);
 
-/* Whether an attribute has this value, in any case. */
+/* Returns whether an attribute has this value, in any case. */
 bool dn_attribute_is(const dn_xml_element *element, const char *name, const char *value);
 
 /* Reads a whole number below 2^32, with any blanks round it. Returns their end, or NULL. */

@@ -1,4 +1,4 @@
-/* The parts of a 3MF package, unpacked by minizip. */
+/* Unpacks the parts of a 3MF's ZIP archive, with minizip. */
 #ifndef DN_FORMATS_MESH_ZIP_H
 #define DN_FORMATS_MESH_ZIP_H
 
@@ -21,7 +21,7 @@ dn_zip dn_open_zip(dn_reader *reader);
 void dn_close_zip(dn_zip *zip);
 void dn_end_zip(dn_read_handles *handles);
 
-/* By a URI from the package's root, in any case. NULL if there is none. */
+/* Finds a part by its URI from the package's root, in any case. Returns NULL if there is none. */
 dn_zip_part *dn_find_part(dn_zip *zip, const char *uri);
 
 /* `keeps` and `user` are those of dn_xml_source. */

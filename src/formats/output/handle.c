@@ -1,4 +1,4 @@
-/* The public face of an output folder. */
+/* The public API of output folders (dunnage/folder.h). */
 #include <dunnage/folder.h>
 
 #include "core/base/sized.h"

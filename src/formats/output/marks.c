@@ -67,7 +67,7 @@ static const struct marked_set *set_of(const char *command)
     return NULL;
 }
 
-/* As 0.1.0 marked it, with no seal. */
+/* Returns whether the file is as 0.1.0 marked it, with no seal. */
 static bool is_marked(dn_context *context, const dn_record *record, struct marked_file file)
 {
     dn_excerpt head = dn_head_of(record, file.name);

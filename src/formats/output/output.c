@@ -28,7 +28,7 @@ static _Noreturn void fail_with_errno(dn_context *context, const char *action, c
             strerror(errno));
 }
 
-/* False, with errno set, on failure. */
+/* Returns false, with errno set, on failure. */
 static bool make_folders(dn_context *context, dn_output *output)
 {
     char *path = dn_format(context, "%s", output->folder);
@@ -69,7 +69,7 @@ static void remove_new_folders(const dn_output *output)
     }
 }
 
-/* False, with errno set, on failure. */
+/* Returns false, with errno set, on failure. */
 static bool lock_folder(dn_context *context, dn_output *output)
 {
     output->descriptor = open(output->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -122,15 +122,15 @@ static const char *input_at(const dn_output *output, const char *name)
     return NULL;
 }
 
-/* Of the name itself, not of what it links to; 0 if it is absent. */
+/* Returns the mode of the name itself, not of what it links to, or 0 if it is absent. */
 static mode_t mode_of(const dn_output *output, const char *name)
 {
     struct stat status;
     return fstatat(output->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? status.st_mode : 0;
 }
 
-/* What is never replaced: anything but a plain file at the name, or anything but a folder above it. A link
- * there would lead to the files of another folder, which is not locked. NULL if there is none. */
+/* Returns what must never be replaced, or NULL: anything but a regular file at the name, or anything but a
+ * folder above it. A link there would lead to the files of another folder, which is not locked. */
 static const char *obstacle_to(dn_context *context, const dn_output *output, const char *name)
 {
     for (const char *slash = strchr(name, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -189,7 +189,7 @@ void dn_output_extend(dn_output *output, const char *name, const char *path)
     output->extended = is_same_file(output, name, path) ? name : NULL;
 }
 
-/* Whose the file will be. */
+/* Returns the command that will own the file. */
 static const char *next_owner(dn_context *context, dn_output *output, const char *name)
 {
     bool is_extended = output->extended && strcmp(name, output->extended) == 0;
@@ -197,7 +197,7 @@ static const char *next_owner(dn_context *context, dn_output *output, const char
     return command ? command : output->command;
 }
 
-/* The files that are there and would go: those that are claimed, and the rest of the earlier set. */
+/* Returns the files that are there and would go: those that are claimed, and the rest of the earlier set. */
 static dn_texts files_to_remove(dn_context *context, dn_output *output)
 {
     dn_texts doomed = {0};
@@ -226,7 +226,7 @@ static dn_texts files_to_remove(dn_context *context, dn_output *output)
     return doomed;
 }
 
-/* NULL if nothing is lost with it. */
+/* Returns NULL if nothing is lost with the file. */
 static const char *reason_to_keep(dn_context *context, dn_output *output, const char *name)
 {
     if (dn_stage_is_link(output->descriptor, name))

@@ -1,4 +1,4 @@
-/* A set of files that replaces earlier output whole, or not at all.
+/* Writes a set of files that replaces earlier output atomically: whole, or not at all.
  *
  * Files are written into a hidden folder (formats/output/stage.h), then put in place. Unless it is forced, a
  * command replaces or removes only what the folder's record or a seal shows to be its own and unedited. All
@@ -39,7 +39,7 @@ void dn_output_open(dn_context *context, dn_output *output);
 /* Announces a file that will be added. Whatever has its name goes at the commit, even if it is not. */
 void dn_output_check(dn_context *context, dn_output *output, const char *name);
 
-/* The same for all that match a pattern of fnmatch. */
+/* Does the same for all names that match an fnmatch pattern. */
 void dn_output_check_all(dn_context *context, dn_output *output, const char *subfolder, const char *pattern);
 
 /* Fails, with their names, if the commit would cost files that must stay. Call it before any long work. */
@@ -70,7 +70,7 @@ void dn_output_commit(dn_context *context, dn_output *output);
 /* Drops what was not committed. Does nothing to a zeroed or closed output. */
 void dn_output_close(dn_output *output);
 
-/* The first line of an OBJ or SVG file, which dn_output_sweep looks for. */
+/* These write the first line of an OBJ or SVG file, which dn_output_sweep looks for. */
 void dn_put_obj_mark(dn_writer *writer, const char *name);
 void dn_put_svg_mark(dn_writer *writer, const char *name);
 

@@ -89,7 +89,7 @@ static void add_lines(checksum *sum, char *text, size_t count)
     add_bytes(sum, rest, end);
 }
 
-/* How much of a full block to take, so that no line is split that fits in one, nor any line's end. */
+/* Returns how much of a full block to take, so that no line is split that fits in one, nor any line's end. */
 static size_t whole_lines(const char *block)
 {
     size_t count = BLOCK_BYTES;

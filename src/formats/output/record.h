@@ -1,4 +1,4 @@
-/* What a folder remembers of each file that was written in it: the command, and a checksum. */
+/* The manifest of an output folder. It records the command and the checksum of each file written there. */
 #ifndef DN_FORMATS_OUTPUT_RECORD_H
 #define DN_FORMATS_OUTPUT_RECORD_H
 
@@ -28,11 +28,11 @@ typedef struct dn_record {
 void dn_record_open(dn_context *context, dn_record *record, int folder, const char *folder_path);
 void dn_record_close(dn_record *record);
 
-/* CRC-32 and length, or NULL if it is not a file that can be read. Left out are carriage returns before line
- * feeds, a seal's digits, and a report's timings, so that it is the same on every run. */
+/* Returns the CRC-32 and the length, or NULL if it is not a readable file. It skips carriage returns before
+ * line feeds, a seal's digits, and a report's timings, so that it is the same on every run. */
 const char *dn_checksum_of(dn_context *context, dn_record *record, const char *path);
 
-/* NULL if the name is not listed. */
+/* The first two return NULL if the name is not listed. */
 const char *dn_record_command(dn_context *context, const dn_record *record, const char *name);
 const char *dn_record_checksum(dn_context *context, const dn_record *record, const char *name);
 dn_texts dn_record_names(dn_context *context, const dn_record *record, const char *command);

@@ -36,7 +36,7 @@ static bool is_listed_kind(const char *name)
                          strcmp(extension, ".png") == 0);
 }
 
-/* The digits that the file's checksum must start with; NULL if none are stated. */
+/* Returns the digits that the file's checksum must start with, or NULL if none are stated. */
 static const char *stated_digits(dn_context *context, const dn_record *record, const char *command,
                                  const char *name)
 {

@@ -1,4 +1,4 @@
-/* Lets a file prove that it is unedited, wherever it was copied. Its mark ends in its own checksum. JSON, CSV
+/* A seal is a checksum embedded in a file, which shows that it is unedited, wherever it was copied. JSON, CSV
  * and PNG have no place for one, so a comment at the end of the set's page lists theirs. */
 #ifndef DN_FORMATS_OUTPUT_SEAL_H
 #define DN_FORMATS_OUTPUT_SEAL_H
@@ -15,20 +15,21 @@ typedef struct dn_excerpt {
     char text[DN_EXCERPT_BYTES];
 } dn_excerpt;
 
-/* The start of a file, filled with zeros. Empty if it is not a plain file that can be read. */
+/* Returns the start of a file, padded with zeros. It is empty unless that is a readable regular file. */
 dn_excerpt dn_head_of(const dn_record *record, const char *path);
 
-/* Whether the file has a seal, whole or broken, or the command's page lists it. A page must be the command's.
- */
+/* Returns whether the file has a seal, whole or broken, or the command's page lists it. A page must be the
+ * command's. */
 bool dn_is_sealed(dn_context *context, const dn_record *record, const char *command, const char *name);
 bool dn_seal_holds(dn_context *context, dn_record *record, const char *command, const char *name);
 
-/* Fills in the blank seal of a file, if it has one. False, with errno set, on failure. */
+/* Fills in the blank seal of a file, if it has one. Returns false, with errno set, on failure. */
 bool dn_seal(dn_context *context, dn_record *record, const char *path);
 
 bool dn_has_blank_seal(const dn_record *record, const char *path);
 
-/* Adds to a page the record's checksums of those names that need it. False, with errno set, on failure. */
+/* Adds to a page the record's checksums of those names that need it. Returns false, with errno set, on
+ * failure. */
 bool dn_list_in_page(dn_context *context, dn_record *record, const char *command, dn_texts names,
                      const char *path);
 

@@ -84,7 +84,7 @@ static bool place(int folder, const char *side, const char *name)
     return make_parents(folder, "", name) && move(folder, path_in(side, name).text, name);
 }
 
-/* A file that is there already is ours and settled, or else the user has put it there since a kill. */
+/* A file that is there already is ours and recovered, or else the user has put it there since a kill. */
 static bool recover_entry(int folder, const char *side, const char *name, bool is_folder)
 {
     (void)side;

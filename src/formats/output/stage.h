@@ -1,4 +1,4 @@
-/* The hidden folder through which one set of files replaces another, in a single rename.
+/* The staging folder, through which one set of files replaces another atomically, in a single rename.
  *
  * New files are written to its `new`. Earlier ones get a second name in its `old`, and every name of either
  * set becomes a link through its `now`, which points at `old`. One rename points it at `new`, and then the
@@ -20,10 +20,10 @@ enum {
     DN_MAX_STAGED_NAME_BYTES = 1000
 };
 
-/* Settles what a killed run left, and starts an empty stage. */
+/* Recovers what a killed run left, and starts an empty stage. */
 bool dn_stage_open(int folder);
 
-/* A descriptor to write the new file to, or -1. */
+/* Returns a descriptor to write the new file to, or -1. */
 int dn_stage_create(int folder, const char *name);
 
 typedef struct dn_stage_names {
@@ -32,13 +32,13 @@ typedef struct dn_stage_names {
 } dn_stage_names;
 
 /* `old_files` are all that may go, and include `new_files`. Returns NULL, or the name that could not be
- * written. Either way, settle afterwards. */
+ * written. Either way, call dn_stage_recover afterwards. */
 const char *dn_stage_commit(int folder, dn_stage_names old_files, dn_stage_names new_files);
 
-/* Puts the files of the set that holds in their places, and removes the stage. If that fails, it stays. */
+/* Moves the files of the current set into place, and removes the stage. If that fails, the stage stays. */
 bool dn_stage_recover(int folder);
 
-/* Whether the name is one of those links. */
+/* Returns whether the name is one of those links. */
 bool dn_stage_is_link(int folder, const char *name);
 
 #endif

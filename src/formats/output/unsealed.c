@@ -10,7 +10,7 @@ enum {
     MAX_OUTLINE_BYTES = 200
 };
 
-/* Each line of the three XML formats, less its indent, its attributes' values and its elements' text. */
+/* These are the lines of the three XML formats, less their indents, attribute values and element text. */
 static const char xml_outlines[] =
     "|<?xml version= encoding=?>|<!-- " DN_MARK "; metres, kilograms, z up -->|"
     "<mujoco model=>|<asset>|<mesh name= file= inertia=/>|<mesh name= file=/>|</asset>|<worldbody>|"
@@ -27,7 +27,7 @@ static const char xml_outlines[] =
     "<geometry><mesh><uri></uri><drake:declare_convex/></mesh></geometry>|"
     "<geometry><mesh optimization=><uri></uri><drake:declare_convex/></mesh></geometry>|";
 
-/* Without carriage returns. Empty if it cannot be read. */
+/* Returns the file's text without carriage returns, or "" if it cannot be read. */
 static char *text_of(dn_context *context, const dn_record *record, const char *name)
 {
     struct stat status;
@@ -88,7 +88,7 @@ static int count_of(const char *text, const char *word)
     return count;
 }
 
-/* The mass, and each hull's file once. */
+/* Checks the mass, and that each hull's file is named once. */
 static bool agrees_with_report(dn_context *context, const dn_record *record, const char *text)
 {
     static const char key[] = "\n  \"mass\": ";

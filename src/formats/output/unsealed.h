@@ -4,7 +4,7 @@
 
 #include "formats/output/record.h"
 
-/* Whether it has a line that 0.1.0 never wrote, or disagrees with report.json or hulls.obj. */
+/* Returns whether it has a line that 0.1.0 never wrote, or disagrees with report.json or hulls.obj. */
 bool dn_shows_an_edit(dn_context *context, const dn_record *record, const char *name);
 
 #endif

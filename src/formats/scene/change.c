@@ -38,7 +38,7 @@ static json_t *require_allocated(dn_context *context, json_t *value)
     return value;
 }
 
-/* The object with the longest name that starts the text and is followed by a dot, or NULL. */
+/* Returns the object with the longest name that starts the text and is followed by a dot, or NULL. */
 static json_t *find_object(dn_context *context, const json_t *root, const char *text, size_t *length,
                            dn_json_keys *names)
 {
@@ -153,7 +153,7 @@ static json_t *put_child(const editor *self, json_t *parent, path_step step, con
     return require_allocated(self->context, status == 0 ? child : NULL);
 }
 
-/* What a path can go on into: a word becomes the object that it is short for. */
+/* Returns the container in which the path goes on. A word becomes the object that it is short for. */
 static json_t *descend(const editor *self, json_t *parent, path_step step, bool wants_list)
 {
     json_t *child = child_at(self, parent, step);
@@ -169,7 +169,7 @@ static json_t *descend(const editor *self, json_t *parent, path_step step, bool 
     return child;
 }
 
-/* The object or the root that the path starts at. `rest` is what follows, from its first dot. */
+/* Returns the object or the root that the path starts at. `rest` is what follows, from its first dot. */
 static json_t *find_start(const editor *self, const char **rest)
 {
     dn_context *context = self->context;

@@ -1,11 +1,11 @@
-/* The overrides of --set. They edit the JSON before it is read, so they are checked as the file's values are.
- */
+/* The overrides of --set. They edit the JSON before it is read, so they are checked exactly as the file's
+ * own values are. */
 #ifndef DN_FORMATS_SCENE_CHANGE_H
 #define DN_FORMATS_SCENE_CHANGE_H
 
 #include "formats/scene/types.h"
 
-/* One value that takes the place of the file's. */
+/* A change overrides one value of the file. */
 typedef struct dn_scene_change {
     const char *path; /* as in box.contents.mass or tool.position[2] */
     const char *text; /* JSON, or a bare word such as 2mm; NULL to use `number` */

@@ -91,7 +91,7 @@ void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *
     dn_unpack_require(&in, in.next == in.end);
 }
 
-/* The names of what a load can act on, cartons first. */
+/* Returns the names of what a load can act on, cartons first. */
 static dn_texts load_targets(dn_context *context, const dn_world_def *world)
 {
     dn_texts names = {0};

@@ -1,4 +1,4 @@
-/* Scene files, read into the defs of a world. docs/scenes.md has the format. */
+/* Reads scene files into the defs of a world. docs/scenes.md has the format. */
 #ifndef DN_FORMATS_SCENE_FILE_H
 #define DN_FORMATS_SCENE_FILE_H
 
@@ -14,13 +14,14 @@ typedef struct dn_scene_world {
 void dn_scene_file_load(dn_context *context, dn_scene_file *file);
 void dn_scene_file_close(dn_scene_file *file);
 
-/* From reading its scenes so far, and the meshes and trajectories that they name. */
+/* Returns the warnings from its scenes so far, and from the meshes and trajectories that they name. */
 dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file);
 
-/* The paths of the file and of those meshes and trajectories, which no output may replace. */
+/* Returns the paths of the file and of those meshes and trajectories, which no output may replace. */
 dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file);
 
-/* The hulls, meshes and trajectories that it has read, as bytes, which then stand for those files. */
+/* These serialize the hulls, meshes and trajectories that it has read. The bytes then stand for those
+ * files. */
 void dn_scene_file_pack(dn_writer *out, const dn_scene_file *file);
 void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *bytes, size_t size);
 
@@ -31,11 +32,11 @@ typedef void dn_scene_use(dn_context *context, const dn_scene *scene, void *argu
 dn_status dn_scene_read(dn_scene_file *file, const dn_scene_change *changes, int count, dn_scene_use *use,
                         void *argument, dn_error *error);
 
-/* The same, with the frame's allocator and cancellation from `run`, which threads may not share. */
+/* Does the same, with the frame's allocator and cancellation from `run`, which threads may not share. */
 dn_status dn_scene_read_as(const dn_run_def *run, dn_scene_file *file, const dn_scene_change *changes,
                            int count, dn_scene_use *use, void *argument, dn_error *error);
 
-/* The same, to create the scene's world, which the caller destroys. */
+/* Reads the scene and creates its world, which the caller destroys. */
 dn_status dn_scene_create_world(dn_scene_file *file, const dn_scene_change *changes, int count,
                                 dn_scene_world *result, dn_error *error);
 

@@ -1,4 +1,4 @@
-/* The public face of a scene file. */
+/* The public API of scene files (dunnage/scene_file.h). */
 #include <dunnage/scene_file.h>
 
 #include "core/base/sized.h"
@@ -113,7 +113,7 @@ dn_status dn_scene_file_restore_inputs(dn_scene_file *file, const void *bytes, s
     return dn_run(NULL, restore_inputs, &(saving){(scene_handle *)file, bytes, size}, error);
 }
 
-/* One of the worlds of a call. */
+/* A call makes one request for each world. */
 typedef struct world_request {
     dn_scene_file *file;
     const dn_run_def *run; /* of the present reading */

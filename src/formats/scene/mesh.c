@@ -139,7 +139,7 @@ static soup read_inline(dn_json_node node)
     return shape;
 }
 
-/* Leaves out those that name a place twice, and copies, such as the back of a two-sided export. */
+/* Drops degenerate triangles and duplicates, such as the back of a two-sided export. */
 static uint32_t *weld_triangles(dn_context *context, const soup *shape, const uint32_t *firsts, size_t *count)
 {
     vec3 *sorted = DN_NEW(context, vec3, shape->triangle_count);
@@ -162,7 +162,7 @@ static uint32_t *weld_triangles(dn_context *context, const soup *shape, const ui
     return triangles;
 }
 
-/* Vertices at equal places become the first of them, and those that are used keep their order. */
+/* Coincident vertices are welded to the first of them, and those that are used keep their order. */
 static dn_vertex_remap weld(dn_json_node node, const soup *shape, dn_film_def *def)
 {
     dn_context *context = node.context;

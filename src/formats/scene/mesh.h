@@ -8,7 +8,7 @@
 
 #define DN_UNUSED_VERTEX UINT32_MAX
 
-/* The film's vertex for each one that the user wrote. */
+/* This maps each vertex that the user wrote to the film's vertex. */
 typedef struct dn_vertex_remap {
     const uint32_t *new_index; /* NULL if the user's numbers are the film's own */
     size_t count;

@@ -111,7 +111,7 @@ dn_scene_numbers dn_scene_list_numbers(dn_context *context, const dn_scene *scen
     return self.numbers;
 }
 
-/* Whether the typed path is the listed one, with any index written as .2 or as [2]. */
+/* Returns whether the typed path is the listed one, with any index written as .2 or as [2]. */
 static bool is_same_path(const char *listed, const char *typed)
 {
     bool is_dotted = false;

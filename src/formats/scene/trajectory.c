@@ -34,7 +34,7 @@ static void gather_events(dn_context *context, const dn_log *log, dn_scene_recor
         if (isnan(log->valve[row]) || log->valve[row] == state)
             continue;
         state = log->valve[row];
-        /* A trace's row tells of the step that it ends. */
+        /* A trace's row describes the step that ends at it. */
         double time = !recording->is_trace ? log->times[row] : row > 0 ? log->times[row - 1] : 0;
         DN_PUSH(context, recording->events, (dn_vacuum_event){time - log->tool[0].time, (dn_vacuum)state});
     }

@@ -8,7 +8,8 @@
 /* The gripper has its drive, chirp and vacuum. It gains the trajectory, if there is one, and its events. */
 void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper_def *gripper);
 
-/* When the last is over and its load has settled, s; 0 if there are none. */
+/* Returns the time at which the last trajectory is over and its load has settled, in seconds, or 0 if there
+ * are none. */
 double dn_scene_trajectories_end(const dn_world_def *world);
 void dn_scene_add_recording_warnings(dn_context *context, const dn_scene_file *file, dn_texts *notes);
 void dn_scene_add_recording_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths);

@@ -12,7 +12,7 @@ enum {
     DN_MAX_SCENE_STEPS = 10000000
 };
 
-/* A loaded file, from which many scenes can be read. It holds what a context cannot, so it must live outside
+/* Many scenes can be read from one loaded file. It holds what a context cannot, so it must live outside
  * dn_run and be given to dn_scene_file_close after it. */
 typedef struct dn_scene_file {
     dn_json_file json;

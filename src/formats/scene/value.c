@@ -27,7 +27,7 @@ static const char *shown_value(dn_json_node node)
     return dn_name_as_label(node.context, text);
 }
 
-/* Whether the node is what DN_COMPONENT_KEY describes. */
+/* Returns whether the node is what DN_COMPONENT_KEY describes. */
 static bool has_components(dn_json_node node)
 {
     const char *key = json_object_iter_key(json_object_iter(node.value));

@@ -8,7 +8,7 @@
  * index as its key. The byte is not UTF-8, so no file has such a key. */
 #define DN_COMPONENT_KEY "\xFF"
 
-/* The `others` of dn_scene_read_table. */
+/* Builds the `others` of dn_scene_read_table. */
 #define DN_EXTRA_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Lays what the object states over `def`. It may have only the table's keys and `others`, which ends with
@@ -21,10 +21,10 @@ void dn_scene_read_value(dn_json_node node, const dn_parameter *parameter, void 
 /* The node is an object of the table's keys, or the value of its "preset" alone. */
 void dn_scene_read_preset(dn_json_node node, dn_table table, void *def);
 
-/* The node's text, which must be among `names`. `what` is as in "a body or a carton". */
+/* Returns the node's text, which must be among `names`. `what` is as in "a body or a carton". */
 const char *dn_scene_read_reference(dn_json_node node, dn_texts names, const char *what);
 
-/* The node's text as a path from the scene's folder. */
+/* Returns the node's text as a path from the scene's folder. */
 char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node);
 
 /* Fails with the node's value, and what is `wanted` instead. */

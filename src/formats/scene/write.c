@@ -19,7 +19,7 @@ typedef struct scene_writer {
     const char *folder;
 } scene_writer;
 
-/* The same file, as a path from the new folder. */
+/* Returns the path of the same file from the new folder. */
 static const char *moved_path(const scene_writer *self, dn_json_node node)
 {
     const char *given = json_string_value(node.value), *climb = "";

@@ -1,4 +1,4 @@
-/* A scene with changes, as a file of its own. */
+/* Writes a scene, with its changes applied, as a file of its own. */
 #ifndef DN_FORMATS_SCENE_WRITE_H
 #define DN_FORMATS_SCENE_WRITE_H
 

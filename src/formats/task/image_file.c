@@ -51,7 +51,7 @@ static bool has_at(bytes data, size_t offset, const char *text)
     return offset + strlen(text) <= data.count && memcmp(data.at + offset, text, strlen(text)) == 0;
 }
 
-/* 0 beyond the end. */
+/* Returns 0 beyond the end. */
 static uint32_t number_at(bytes data, size_t offset, size_t length, bool big_endian)
 {
     uint32_t value = 0;
@@ -118,7 +118,7 @@ static header read_header(dn_context *context, bytes file, const char *path)
     dn_fail(context, DN_INVALID_INPUT, "the image %s is %s; " REMEDY, path, kind);
 }
 
-/* 1 to 8, as Exif numbers them. */
+/* Returns 1 to 8, as Exif numbers them. */
 static uint32_t orientation_of(bytes exif)
 {
     bool big_endian = has_at(exif, 0, "MM");
@@ -161,7 +161,7 @@ dn_image dn_image_read(dn_context *context, const char *path)
                 "down",
                 path, stated.width, stated.height, MAX_SIDE, MAX_MEGAPIXELS);
 
-    /* Allocated first, because nothing may unwind while stb's own block is held. */
+    /* The pixels are allocated first, because nothing may unwind while stb's own block is held. */
     dn_image image = {.pixels = dn_allocate(context, (size_t)pixel_count + 1, sizeof *image.pixels)};
     int width = 0, height = 0, channels;
     errno = 0;

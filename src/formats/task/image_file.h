@@ -1,10 +1,11 @@
+/* Reads an image file with stb_image, and applies its Exif orientation. */
 #ifndef DN_FORMATS_TASK_IMAGE_FILE_H
 #define DN_FORMATS_TASK_IMAGE_FILE_H
 
 #include "colliders/parts/image.h"
 #include "core/base/context.h"
 
-/* A PNG or a JPEG. The pixels live in the context. */
+/* Reads a PNG or a JPEG. The pixels live in the context. */
 dn_image dn_image_read(dn_context *context, const char *path);
 
 #endif

@@ -1,4 +1,4 @@
-/* What `collide` or `check` found out about one mesh, and report.json. */
+/* The results of `collide` or `check` for one mesh, and the writer of report.json. */
 #ifndef DN_FORMATS_TASK_REPORT_FILE_H
 #define DN_FORMATS_TASK_REPORT_FILE_H
 
@@ -36,7 +36,7 @@ typedef struct dn_report {
 
 dn_hull_tally dn_tally_hulls(const dn_collider *collider);
 
-/* "m", "cm", "mm" or "in"; NULL for any other. */
+/* Returns "m", "cm", "mm" or "in", or NULL for any other unit. */
 const char *dn_unit_name(double metres);
 const char *dn_up_name(dn_up_axis up);
 

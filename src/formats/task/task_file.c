@@ -14,7 +14,7 @@ enum {
     MAX_INTERACTIONS = 1000
 };
 
-/* The index among `names` of the node's only key. The first name is that of no kind. */
+/* Returns the index among `names` of the node's only key. The first name is that of no kind. */
 static int read_kind(dn_json_node node, const char *const *names, int count, const char *remedy)
 {
     if (!node.value)
@@ -59,7 +59,7 @@ static dn_region read_region(dn_json_node node)
     return region;
 }
 
-/* Relative to the task file. It is made absolute, so that the task can be written elsewhere. */
+/* The path is relative to the task file. It is made absolute, so that the task can be written elsewhere. */
 static const char *partner_path(dn_json_node node)
 {
     const char *name = dn_json_text(node);
@@ -181,7 +181,7 @@ static void put_region(dn_json_out *json, const dn_region *region)
     dn_json_close(json, '}');
 }
 
-/* Only what is stated, since a rod without a rotation lies along its travel. */
+/* Writes only what is stated, since a rod without a rotation lies along its travel. */
 static void put_shape(dn_json_out *json, const char *key, const dn_task_shape *shape)
 {
     if (shape->kind == DN_TASK_SHAPE_NONE)

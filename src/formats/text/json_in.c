@@ -93,7 +93,7 @@ typedef struct feed {
     bool saw_shortage;
 } feed;
 
-/* A byte at a time, because Jansson clears errno at each number. */
+/* Jansson is fed a byte at a time, because it clears errno at each number. */
 static size_t give_byte(void *buffer, size_t room, void *argument)
 {
     (void)room;

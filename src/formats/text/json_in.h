@@ -24,13 +24,13 @@ typedef struct dn_json_node {
     struct json_t *value; /* NULL if absent or null */
 } dn_json_node;
 
-/* The keys that an object may have. */
+/* This lists the keys that an object may have. */
 typedef DN_LIST(const char *) dn_json_keys;
 
 /* `text`, if not NULL, stands for the file. */
 dn_json_file dn_json_file_or_text(const char *path, const char *text);
 
-/* json_loadb, but it fails if memory runs out or the nesting is too deep, where Jansson would blame the
+/* Works as json_loadb, but fails if memory runs out or the nesting is too deep, where Jansson would blame the
  * syntax. `prefix` starts that message. */
 struct json_error_t;
 struct json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text, size_t length,
@@ -43,7 +43,8 @@ void dn_json_unload(dn_json_file *file);
 
 _Noreturn void dn_json_fail(dn_json_node node, const char *format, ...) DN_PRINTF(2);
 
-/* For a limit, or another call's error. A file that cannot be read is a fault of the value that names it. */
+/* Fails for a limit, or with another call's error. An unreadable file is a fault of the value that names
+ * it. */
 _Noreturn void dn_json_fail_as(dn_json_node node, dn_status status, const char *message);
 
 dn_json_node dn_json_member(dn_json_node object, const char *key);
@@ -52,10 +53,10 @@ dn_json_node dn_json_element(dn_json_node array, int index);
 /* An absent array is empty. */
 int dn_json_length(dn_json_node array);
 
-/* A copy, in the context. */
+/* Returns a copy, in the context. */
 const char *dn_json_text(dn_json_node node);
 
-/* The index of the node's text among `words`. */
+/* Returns the index of the node's text among `words`. */
 int dn_json_choose(dn_json_node node, const char *const *words, int count);
 
 void dn_json_allow(dn_context *context, dn_json_keys *keys, dn_table table);

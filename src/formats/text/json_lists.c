@@ -26,7 +26,7 @@ static int limit_of(const dn_list_limit *limits, const char *key, int length)
     return DN_MAX_LIST_ITEMS;
 }
 
-/* The closing quote, or the last character. */
+/* Returns the closing quote, or the last character. */
 static const char *end_of_string(const char *c)
 {
     while (c[1] && *++c != '"')

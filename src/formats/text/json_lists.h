@@ -8,7 +8,7 @@ enum {
     DN_MAX_LIST_ITEMS = 1000000
 };
 
-/* Of the lists under a key, at any depth. A NULL key ends a table. */
+/* A limit applies to the lists under a key, at any depth. A NULL key ends a table. */
 typedef struct dn_list_limit {
     const char *key;
     int max_items;

@@ -11,7 +11,7 @@ typedef struct dn_json_out {
     bool follows_value;
 } dn_json_out;
 
-/* Before a value that the caller writes itself. */
+/* Call this before a value that the caller writes itself. */
 void dn_json_start(dn_json_out *json, const char *key);
 
 /* `bracket` is one of { [ ] }. */
@@ -28,7 +28,7 @@ void dn_json_number(dn_json_out *json, const char *key, double value);
 void dn_json_numbers(dn_json_out *json, const char *key, const double *values, int count);
 void dn_json_bool(dn_json_out *json, const char *key, bool value);
 
-/* The stated value, or else the default. */
+/* These write the stated value, or else the default. */
 void dn_json_setting(dn_json_out *json, const dn_parameter *parameter, const dn_setting *setting);
 void dn_json_settings(dn_json_out *json, dn_table table, const dn_settings *settings);
 

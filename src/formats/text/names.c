@@ -112,7 +112,7 @@ char *dn_path_stem(dn_context *context, const char *path)
     return stem;
 }
 
-/* Edits between two words, whatever their case. Swapping two neighbours is one edit. */
+/* Returns the Damerau-Levenshtein distance, ignoring case: swapping two neighbours is one edit. */
 static size_t edit_distance(const char *word, const char *known)
 {
     size_t length = strlen(word), known_length = strnlen(known, MAX_KNOWN_WORD_BYTES);

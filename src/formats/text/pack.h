@@ -1,4 +1,4 @@
-/* Arrays as bytes, each after its length, for a machine of the same byte order. */
+/* Binary serialization of length-prefixed arrays, for a machine of the same byte order. */
 #ifndef DN_FORMATS_TEXT_PACK_H
 #define DN_FORMATS_TEXT_PACK_H
 

@@ -108,7 +108,7 @@ const char *dn_setting_from_number(dn_context *context, const dn_parameter *para
     return state(setting, component, number, DN_METRES);
 }
 
-/* The index of a switch's or a choice's word, or -1. */
+/* Returns the index of a switch's or a choice's word, or -1. */
 static int find_word(const dn_parameter *parameter, const char *text)
 {
     if (parameter->type == DN_PARAMETER_SWITCH)
@@ -119,7 +119,7 @@ static int find_word(const dn_parameter *parameter, const char *text)
     return -1;
 }
 
-/* The dn_length_unit that follows a number, or -1. */
+/* Returns the dn_length_unit that follows a number, or -1. */
 static int find_unit(const dn_parameter *parameter, const char *text)
 {
     if (is_word(text, "") || (parameter->unit && is_word(text, parameter->unit)))
@@ -130,7 +130,7 @@ static int find_unit(const dn_parameter *parameter, const char *text)
     return -1;
 }
 
-/* With a u, the micro sign or the Greek letter. */
+/* Accepts a u, the micro sign or the Greek letter. */
 static bool is_micrometres(const char *text)
 {
     return is_word(text, "um") || is_word(text, "\xC2\xB5m") || is_word(text, "\xCE\xBCm");

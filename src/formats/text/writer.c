@@ -43,7 +43,7 @@ static void make_room(dn_writer *writer, size_t count)
     }
 }
 
-/* Where the next `count` bytes go. One more always fits, for a terminator. */
+/* Returns where the next `count` bytes go. One more always fits, for a terminator. */
 static inline char *room_for(dn_writer *writer, size_t count)
 {
     if (count >= writer->capacity - writer->length)
@@ -126,7 +126,7 @@ static size_t format_slowly(char *text, double value, int digits)
     return length;
 }
 
-/* The integer nearest to the exact product, ties to even. fma gives what the multiplication lost. */
+/* Returns the integer nearest to the exact product, ties to even. fma gives what the multiplication lost. */
 static uint64_t rounded_product(double value, double scale)
 {
     double product = value * scale;

@@ -28,16 +28,16 @@ void dn_put_bytes(dn_writer *writer, const char *bytes, size_t count);
 void dn_put_count(dn_writer *writer, size_t value);
 void dn_put_counts(dn_writer *writer, const uint32_t *values, size_t count, const char *separator);
 
-/* As "%.15g" prints them in the C locale, but several times faster, and never as -0. */
+/* Prints as "%.15g" does in the C locale, but several times faster, and never as -0. */
 void dn_put_reals(dn_writer *writer, const double *values, int count, const char *separator);
 
-/* The same, to the 9 digits that name any float. What is too small for one is 0, lest a reader refuse it. */
+/* Prints the 9 digits that identify any float. What is too small for one is 0, lest a reader refuse it. */
 void dn_put_floats(dn_writer *writer, const double *values, int count, const char *separator);
 
 /* Floating-point conversions follow the locale, so files must not use them. */
 void dn_put_format(dn_writer *writer, const char *format, ...) DN_PRINTF(2);
 
-/* As "%.*g" with 1 to 17 digits. Returns the length; the text is not terminated. */
+/* Formats as "%.*g" does, with 1 to 17 digits. Returns the length; the text is not terminated. */
 size_t dn_format_real(char text[DN_REAL_TEXT_SIZE], double value, int digits);
 
 #endif

@@ -121,7 +121,7 @@ static void walk_cups(walk *self, const dn_world *world, int index, const dn_obj
     self->cup = -1;
 }
 
-/* Where the kinds begin, in the world's order. */
+/* The kinds of object begin at these indices of the world. */
 typedef struct layout {
     int first_tool, first_film, count;
 } layout;
@@ -202,7 +202,7 @@ bool dn_trace_has_film_pairs(const dn_world *world)
     return has_room_for_pairs(layout_of(world));
 }
 
-/* As walk_columns finds them in the world, which may take long to build. */
+/* Counts what walk_columns would find, without the world, which may take long to build. */
 double dn_trace_column_count(const dn_world_def *def)
 {
     int solids = (int)(def->body_count + def->carton_count), films = (int)def->film_count;

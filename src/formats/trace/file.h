@@ -1,4 +1,4 @@
-/* What a run records of one world as it goes: trace.csv, and frames of its surfaces. */
+/* Writes what a run records of one world: trace.csv, and OBJ frames of its surfaces. */
 #ifndef DN_FORMATS_TRACE_FILE_H
 #define DN_FORMATS_TRACE_FILE_H
 
@@ -15,7 +15,7 @@ enum {
     DN_MAX_TRACED_PAIRS = 100 /* of a film and an object that it can touch; each takes six columns */
 };
 
-/* False if there are too many pairs, and the trace leaves them all out. */
+/* Returns false if there are too many pairs, and the trace leaves them all out. */
 bool dn_trace_has_film_pairs(const dn_world *world);
 
 double dn_trace_column_count(const dn_world_def *def);
@@ -26,7 +26,7 @@ void dn_put_trace_row(dn_writer *out, const dn_world *world, double time);
 void dn_add_trajectory(dn_context *context, dn_output *output, const dn_world *world, double rate,
                        size_t rows);
 
-/* frames/NUMBER.obj */
+/* Returns frames/NUMBER.obj. */
 const char *dn_frame_name(dn_context *context, size_t number);
 void dn_add_frame(dn_context *context, dn_output *output, const dn_world *world, size_t number);
 
