@@ -13,12 +13,12 @@ static bool starts_with(const char *at, const char *end, const char *start)
     return (size_t)(end - at) >= strlen(start) && memcmp(at, start, strlen(start)) == 0;
 }
 
-dn_span dn_span_of(const char *text)
+dn_slice dn_slice_of(const char *text)
 {
-    return (dn_span){text, strlen(text)};
+    return (dn_slice){text, strlen(text)};
 }
 
-dn_span dn_span_trimmed(dn_span word)
+dn_slice dn_slice_trimmed(dn_slice word)
 {
     const char *at = word.text, *end = at + word.length;
     while (at < end && ((unsigned char)*at <= ' ' || starts_with(at, end, "\xC2\xA0")))
@@ -26,10 +26,10 @@ dn_span dn_span_trimmed(dn_span word)
     while (at < end &&
            ((unsigned char)end[-1] <= ' ' || (end - at > 1 && starts_with(end - 2, end, "\xC2\xA0"))))
         end -= end[-1] == '\xA0' ? 2 : 1;
-    return (dn_span){at, (size_t)(end - at)};
+    return (dn_slice){at, (size_t)(end - at)};
 }
 
-bool dn_span_among(dn_span word, const char *names)
+bool dn_slice_among(dn_slice word, const char *names)
 {
     while (*names) {
         size_t length = strcspn(names, " "), same = 0;
@@ -83,7 +83,7 @@ static size_t spacer_length(const char *at, const char *end)
 }
 
 /* Reads 1,234.5, 1.234.567, 1 234,5 and a typographic minus. */
-static bool read_typeset(dn_span text, char thousands, dn_log_cell *cell)
+static bool read_typeset(dn_slice text, char thousands, dn_log_cell *cell)
 {
     const char *at = text.text, *end = at + text.length;
     if (text.length >= MAX_NUMBER_BYTES)
@@ -122,7 +122,7 @@ static bool read_typeset(dn_span text, char thousands, dn_log_cell *cell)
     return true;
 }
 
-bool dn_cell_number(dn_span text, char thousands, dn_log_cell *cell)
+bool dn_cell_number(dn_slice text, char thousands, dn_log_cell *cell)
 {
     if (text.length > 0 && text.length < MAX_NUMBER_BYTES) {
         char alone[MAX_NUMBER_BYTES]; /* or the separator after it would pass for a decimal comma */
@@ -130,14 +130,14 @@ bool dn_cell_number(dn_span text, char thousands, dn_log_cell *cell)
         alone[text.length] = 0;
         if (read_plain(alone, alone + text.length, cell) && !(cell->is_ambiguous && cell->mark == thousands))
             return true;
-        if (read_typeset((dn_span){alone, text.length}, thousands, cell))
+        if (read_typeset((dn_slice){alone, text.length}, thousands, cell))
             return true;
     }
     *cell = (dn_log_cell){.rest = NAN};
     return text.length == 0 ||
-           dn_span_among(text,
-                         "nan -nan +nan -nan(ind) na n/a n.a. #n/a #nv null none nil - -- --- ? \\n <na> nat "
-                         "\xE2\x80\x93 \xE2\x80\x94");
+           dn_slice_among(
+               text, "nan -nan +nan -nan(ind) na n/a n.a. #n/a #nv null none nil - -- --- ? \\n <na> nat "
+                     "\xE2\x80\x93 \xE2\x80\x94");
 }
 
 /* Reads `min_digits` to `max_digits` digits, and moves past them. Returns -1 if they are not there. */
@@ -184,7 +184,7 @@ static bool read_zone(const char *at, int *ahead)
 {
     *ahead = 0;
     if (*at != '+' && *at != '-')
-        return !*at || dn_span_among(dn_span_of(at), "z utc gmt");
+        return !*at || dn_slice_among(dn_slice_of(at), "z utc gmt");
     int sign = *at++ == '-' ? -1 : 1, hours = take_digits(&at, 2, 4), minutes = 0;
     if (*at == ':') {
         at++;
@@ -197,7 +197,7 @@ static bool read_zone(const char *at, int *ahead)
     return hours >= 0 && minutes >= 0 && !*at;
 }
 
-bool dn_cell_datetime(dn_span text, dn_log_cell *cell)
+bool dn_cell_datetime(dn_slice text, dn_log_cell *cell)
 {
     if (text.length >= MAX_NUMBER_BYTES || !memchr(text.text, ':', text.length))
         return false;
@@ -221,7 +221,7 @@ bool dn_cell_datetime(dn_span text, dn_log_cell *cell)
     at += *at == ' ';
     if (parts[0] < 0 || count < 2 || !(cell->rest < 1))
         return false;
-    if (dn_span_among(dn_span_of(at), "am pm"))
+    if (dn_slice_among(dn_slice_of(at), "am pm"))
         parts[0] = parts[0] % 12 + (*at == 'p' || *at == 'P' ? 12 : 0);
     else if (!read_zone(at, &ahead))
         return false;
@@ -231,9 +231,9 @@ bool dn_cell_datetime(dn_span text, dn_log_cell *cell)
     return true;
 }
 
-bool dn_cell_state(dn_span text, dn_log_cell *cell)
+bool dn_cell_state(dn_slice text, dn_log_cell *cell)
 {
-    bool is_true = dn_span_among(text, "true t yes y on wahr vrai verdadero");
+    bool is_true = dn_slice_among(text, "true t yes y on wahr vrai verdadero");
     *cell = (dn_log_cell){.rest = is_true};
-    return is_true || dn_span_among(text, "false f no n off falsch faux falso");
+    return is_true || dn_slice_among(text, "false f no n off falsch faux falso");
 }

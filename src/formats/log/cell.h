@@ -14,16 +14,16 @@ typedef struct dn_log_cell {
 } dn_log_cell;
 
 /* Returns the text without the blanks around it. */
-dn_span dn_span_trimmed(dn_span word);
-dn_span dn_span_of(const char *text);
+dn_slice dn_slice_trimmed(dn_slice word);
+dn_slice dn_slice_of(const char *text);
 
 /* Returns whether it is one of `names`, which are in lower case with spaces between them. */
-bool dn_span_among(dn_span word, const char *names);
+bool dn_slice_among(dn_slice word, const char *names);
 
 /* Each returns false if the text is something else. A number is NaN where the cell says that it has none.
  * `thousands` is the mark known to part thousands, or 0. */
-bool dn_cell_number(dn_span text, char thousands, dn_log_cell *cell);
-bool dn_cell_datetime(dn_span text, dn_log_cell *cell);
-bool dn_cell_state(dn_span text, dn_log_cell *cell);
+bool dn_cell_number(dn_slice text, char thousands, dn_log_cell *cell);
+bool dn_cell_datetime(dn_slice text, dn_log_cell *cell);
+bool dn_cell_state(dn_slice text, dn_log_cell *cell);
 
 #endif

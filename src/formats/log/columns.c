@@ -10,8 +10,8 @@
 /* A mapping is one --column flag. */
 typedef struct mapping {
     const char *text;
-    int role;                  /* DN_ROLE_NONE leaves the column out */
-    dn_span whole, name, unit; /* `whole` is the name with the unit */
+    int role;                   /* DN_ROLE_NONE leaves the column out */
+    dn_slice whole, name, unit; /* `whole` is the name with the unit */
     bool is_flipped;
 } mapping;
 
@@ -27,13 +27,13 @@ typedef struct matcher {
 static mapping read_mapping(dn_context *context, const char *flag)
 {
     const char *text = dn_name_as_utf8(context, flag), *equals = strchr(text, '=');
-    mapping map = {.text = dn_log_quote(context, dn_span_of(text))};
+    mapping map = {.text = dn_log_quote(context, dn_slice_of(text))};
     if (!equals || !equals[1])
         dn_fail(context, DN_INVALID_INPUT, "--column %s: give CHANNEL=HEADING[unit], as in fz='Force Z[lbf]'",
                 map.text);
-    dn_span channel = dn_span_trimmed((dn_span){text, (size_t)(equals - text)});
+    dn_slice channel = dn_slice_trimmed((dn_slice){text, (size_t)(equals - text)});
     map.role = dn_role_named(channel);
-    if (map.role == DN_ROLE_NONE && !dn_span_is(channel, "ignore"))
+    if (map.role == DN_ROLE_NONE && !dn_slice_is(channel, "ignore"))
         dn_fail(context, DN_INVALID_INPUT,
                 "--column %s: no such channel; give time, nanoseconds, x, y, z, qw, qx, qy, qz, roll, pitch, "
                 "yaw, rx, ry, rz, "
@@ -45,16 +45,16 @@ static mapping read_mapping(dn_context *context, const char *flag)
         (map.role < DN_ROLE_TOOL || (map.role >= DN_ROLE_VALVE && map.role < DN_ROLE_MANIFOLD)))
         dn_fail(context, DN_INVALID_INPUT, "--column %s: that channel has no sign; leave out the minus",
                 map.text);
-    map.name = map.whole = dn_span_trimmed(dn_span_of(equals + 1 + map.is_flipped));
+    map.name = map.whole = dn_slice_trimmed(dn_slice_of(equals + 1 + map.is_flipped));
     const char *open = strrchr(map.whole.text, '[');
     if (open && map.whole.text[map.whole.length - 1] == ']') {
-        map.name = dn_span_trimmed((dn_span){map.whole.text, (size_t)(open - map.whole.text)});
-        map.unit = dn_span_of(open);
+        map.name = dn_slice_trimmed((dn_slice){map.whole.text, (size_t)(open - map.whole.text)});
+        map.unit = dn_slice_of(open);
     }
     return map;
 }
 
-static bool is_same(dn_span a, dn_span b)
+static bool is_same(dn_slice a, dn_slice b)
 {
     for (size_t i = 0; a.length == b.length && i < a.length; i++) {
         char lower = (char)(a.text[i] | 0x20);
@@ -64,10 +64,10 @@ static bool is_same(dn_span a, dn_span b)
     return a.length == b.length && a.length > 0;
 }
 
-static bool is_known_heading(dn_span heading, const void *argument)
+static bool is_known_heading(dn_slice heading, const void *argument)
 {
     const mappings *maps = argument;
-    dn_span name, unit;
+    dn_slice name, unit;
     dn_split_heading(heading, &name, &unit);
     for (int i = 0; i < maps->count; i++)
         if (is_same(maps->items[i].whole, heading) || is_same(maps->items[i].name, heading) ||
@@ -87,11 +87,11 @@ static int match_score(const matcher *self, const mapping *map, int index)
         return self->classes[index].role == map->role && !self->classes[index].has_unknown_words
                    ? 2
                    : self->classes[index].role == map->role;
-    if (is_same(map->whole, dn_span_of(column->heading)))
+    if (is_same(map->whole, dn_slice_of(column->heading)))
         return 3;
-    if (is_same(map->name, dn_span_of(column->heading)) || is_same(map->name, dn_span_of(column->name)))
+    if (is_same(map->name, dn_slice_of(column->heading)) || is_same(map->name, dn_slice_of(column->name)))
         return 2;
-    return is_same(map->name, dn_span_of(number));
+    return is_same(map->name, dn_slice_of(number));
 }
 
 /* Returns the column that a flag is about, or -1. */
@@ -138,7 +138,7 @@ static const char *apply_mappings(matcher *self, const mappings *maps)
         if (map->role == DN_ROLE_NONE)
             continue;
         dn_unit unit = dn_unit_of(map->unit);
-        bool is_index = is_same(map->whole, dn_span_of(column->name));
+        bool is_index = is_same(map->whole, dn_slice_of(column->name));
         if (unit.quantity != DN_QUANTITY_UNSTATED && !is_index) {
             column->unit.quantity = unit.quantity;
             column->unit.size = unit.size;
@@ -178,8 +178,8 @@ static void pair_stamps(matcher *self)
     const dn_log_column *columns = self->table->columns;
     for (int i = 1; i < self->table->column_count; i++)
         if (self->classes[i].role == DN_ROLE_TIME &&
-            dn_span_among(dn_span_of(columns[i].unit_text), "nsec nsecs nanosec") &&
-            dn_span_among(dn_span_of(columns[i - 1].unit_text), "sec secs") &&
+            dn_slice_among(dn_slice_of(columns[i].unit_text), "nsec nsecs nanosec") &&
+            dn_slice_among(dn_slice_of(columns[i - 1].unit_text), "sec secs") &&
             !strcmp(columns[i].name, columns[i - 1].name))
             self->classes[i].role = DN_ROLE_NANOSECONDS;
 }
@@ -240,7 +240,7 @@ static void take_unnamed_pressure(matcher *self)
     for (int i = 0; i < table->column_count; i++) {
         dn_log_column *column = &table->columns[i];
         if (!self->is_settled[i] && column != self->log->of[DN_ROLE_TIME] && !self->log->of[DN_ROLE_CUP] &&
-            (dn_span_among(dn_span_of(column->name), "data value field.data") ||
+            (dn_slice_among(dn_slice_of(column->name), "data value field.data") ||
              column->unit.quantity == DN_QUANTITY_PRESSURE)) {
             self->log->of[DN_ROLE_CUP] = column;
             self->log->is_unnamed_pressure = true;
@@ -256,7 +256,7 @@ const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit)
     dn_context *context = log->table.context;
     bool is_quotable =
         *column->name && strlen(column->name) < 50 && !strpbrk(column->name, "'\r\n") && *column->name != '-';
-    const char *heading = is_quotable ? dn_log_quote(context, dn_span_of(column->name))
+    const char *heading = is_quotable ? dn_log_quote(context, dn_slice_of(column->name))
                                       : dn_format(context, "%d", (int)(column - log->table.columns) + 1);
     return dn_format(context, "--column '%s=%s[%s]'", dn_role_name(context, role), heading, unit);
 }
@@ -265,9 +265,9 @@ const char *dn_unit_flag(const dn_log_columns *log, int role, const char *unit)
 static dn_unit find_unit_within(const dn_log_column *column, dn_quantity wanted)
 {
     for (const char *at = strpbrk(column->name, " _."); at; at = strpbrk(at + 1, " _.")) {
-        dn_span word = {at + 1, strcspn(at + 1, " _.")};
+        dn_slice word = {at + 1, strcspn(at + 1, " _.")};
         dn_unit unit = dn_unit_of(word);
-        if (unit.quantity == wanted && !dn_span_among(word, "in ft"))
+        if (unit.quantity == wanted && !dn_slice_among(word, "in ft"))
             return (dn_unit){wanted, unit.size, unit.datum ? unit.datum : column->unit.datum};
     }
     return column->unit;
@@ -292,7 +292,7 @@ static int check_units(dn_log_columns *log)
             dn_log_fail(&log->table,
                         "line %d, %s: \"%s\" is no unit of %s; give %s with %s, or --column ignore=%d",
                         log->table.header.number, dn_log_column_label(&log->table, column),
-                        dn_log_quote(log->table.context, dn_span_of(column->unit_text)),
+                        dn_log_quote(log->table.context, dn_slice_of(column->unit_text)),
                         dn_role_name(log->table.context, role), dn_units_of(wanted),
                         dn_unit_flag(log, role, "UNIT"), (int)(column - log->table.columns) + 1);
     }
@@ -308,7 +308,7 @@ static const char *list_unread(const matcher *self)
         const dn_log_column *column = &self->table->columns[i];
         if (!column->kind && !self->is_settled[i] && *column->heading && count++ < 8)
             dn_put_format(&list, "%s\"%s\"", count > 1 ? ", " : "",
-                          dn_log_quote(list.context, dn_span_of(column->heading)));
+                          dn_log_quote(list.context, dn_slice_of(column->heading)));
     }
     if (count > 8)
         dn_put_format(&list, " and %d more", count - 8);
@@ -326,7 +326,7 @@ void dn_log_columns_read(dn_log_columns *log, const char *path, const dn_log_hin
     matcher self = {log, table, DN_NEW(context, dn_column_class, table->column_count),
                     DN_NEW(context, bool, table->column_count)};
     for (int i = 0; i < table->column_count; i++)
-        self.classes[i] = dn_classify_heading(dn_span_of(table->columns[i].name));
+        self.classes[i] = dn_classify_heading(dn_slice_of(table->columns[i].name));
     log->is_trace = dn_find_trace_columns(table, hints, self.classes, self.is_settled);
     pair_stamps(&self);
     const char *unused = apply_mappings(&self, &maps);

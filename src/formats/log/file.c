@@ -16,7 +16,7 @@ static dn_placement read_sensor(dn_context *context, const char *text)
     double parts[6] = {0};
     int count = 0;
     bool is_good = true;
-    for (dn_span rest = dn_span_of(text), cell; is_good && dn_next_cell(&rest, ',', &cell); count++) {
+    for (dn_slice rest = dn_slice_of(text), cell; is_good && dn_next_cell(&rest, ',', &cell); count++) {
         dn_log_cell number;
         dn_unit unit;
         is_good = count < 6 && dn_read_measure(cell, &number, &unit) && number.whole == 0 &&
@@ -30,7 +30,7 @@ static dn_placement read_sensor(dn_context *context, const char *text)
         dn_fail(context, DN_INVALID_INPUT,
                 "--sensor %s: give X,Y,Z or X,Y,Z,ROLL,PITCH,YAW, within 2 m and 360 degrees, "
                 "as in 0,0,35mm,0,0,90",
-                dn_log_quote(context, dn_span_of(text)));
+                dn_log_quote(context, dn_slice_of(text)));
     return (dn_placement){v3_load(parts), q_from_degrees(v3_load(parts + 3))};
 }
 

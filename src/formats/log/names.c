@@ -23,17 +23,17 @@ const char *dn_role_name(dn_context *context, int role)
                               : dn_format(context, "cup%d", role - DN_ROLE_CUP);
 }
 
-static bool drop_start(dn_span *word, const char *start)
+static bool drop_start(dn_slice *word, const char *start)
 {
     size_t length = strlen(start);
-    if (word->length <= length || !dn_span_is((dn_span){word->text, length}, start))
+    if (word->length <= length || !dn_slice_is((dn_slice){word->text, length}, start))
         return false;
-    *word = (dn_span){word->text + length, word->length - length};
+    *word = (dn_slice){word->text + length, word->length - length};
     return true;
 }
 
 /* Returns -1 unless it is a cup's number. */
-static int number_of(dn_span word)
+static int number_of(dn_slice word)
 {
     int number = 0;
     for (size_t i = 0; i < word.length; i++) {
@@ -44,20 +44,20 @@ static int number_of(dn_span word)
     return number;
 }
 
-int dn_role_named(dn_span name)
+int dn_role_named(dn_slice name)
 {
-    if (dn_span_among(name, "time nanoseconds"))
-        return dn_span_is(name, "time") ? DN_ROLE_TIME : DN_ROLE_NANOSECONDS;
+    if (dn_slice_among(name, "time nanoseconds"))
+        return dn_slice_is(name, "time") ? DN_ROLE_TIME : DN_ROLE_NANOSECONDS;
     if (drop_start(&name, "cup"))
         return number_of(name) < 0 ? DN_ROLE_NONE : DN_ROLE_CUP + number_of(name);
     bool is_carton = drop_start(&name, "carton.");
     if (!is_carton)
         drop_start(&name, "tool.");
     for (int i = 0; i < DN_POSE_PARTS; i++)
-        if (dn_span_is(name, pose_names[i]))
+        if (dn_slice_is(name, pose_names[i]))
             return (is_carton ? DN_ROLE_CARTON : DN_ROLE_TOOL) + i;
     for (int role = DN_ROLE_FORCE; role < DN_ROLE_CUP && !is_carton; role++)
-        if (dn_span_is(name, other_names[role - DN_ROLE_FORCE]))
+        if (dn_slice_is(name, other_names[role - DN_ROLE_FORCE]))
             return role;
     return DN_ROLE_NONE;
 }
@@ -136,10 +136,10 @@ typedef struct reading {
     dn_pressure_datum datum;
 } reading;
 
-static unsigned senses_of(dn_span word)
+static unsigned senses_of(dn_slice word)
 {
     for (size_t i = 0; i < sizeof vocabulary / sizeof *vocabulary; i++)
-        if (dn_span_among(word, vocabulary[i].words))
+        if (dn_slice_among(word, vocabulary[i].words))
             return vocabulary[i].senses;
     return 0;
 }
@@ -150,7 +150,7 @@ static int axis_of(char letter)
     return found ? (int)(found - axes) : -1;
 }
 
-static void read_word(reading *self, dn_span word)
+static void read_word(reading *self, dn_slice word)
 {
     unsigned senses = senses_of(word);
     int axis = axis_of(word.text[word.length - 1]);
@@ -159,13 +159,13 @@ static void read_word(reading *self, dn_span word)
         self->senses |= senses;
     } else if (senses) {
         self->senses |= senses;
-    } else if (dn_span_among(word, "roll pitch yaw")) {
+    } else if (dn_slice_among(word, "roll pitch yaw")) {
         self->senses |= ANGLE;
-        self->axis = dn_span_is(word, "roll") ? 0 : dn_span_is(word, "pitch") ? 1 : 2;
+        self->axis = dn_slice_is(word, "roll") ? 0 : dn_slice_is(word, "pitch") ? 1 : 2;
     } else if (dn_is_digit(word.text[0]) && number_of(word) >= 0) {
         self->number = number_of(word);
     } else if (axis >= 0 &&
-               (word.length == 1 || (senses = senses_of((dn_span){word.text, word.length - 1})))) {
+               (word.length == 1 || (senses = senses_of((dn_slice){word.text, word.length - 1})))) {
         self->senses |= senses | (self->axis >= 0 ? OTHER : 0);
         self->axis = axis;
     } else {
@@ -179,7 +179,7 @@ static int class_of(char c)
 }
 
 /* Words end at punctuation, between letters and digits, and before a capital in camelCase. */
-static reading read_words(dn_span name)
+static reading read_words(dn_slice name)
 {
     reading self = {.axis = -1, .number = -1};
     int words = 0;
@@ -190,7 +190,7 @@ static reading read_words(dn_span name)
         if (here && ++words > MAX_WORDS)
             return (reading){.senses = OTHER};
         if (here)
-            read_word(&self, (dn_span){name.text + start, i + 1 - start});
+            read_word(&self, (dn_slice){name.text + start, i + 1 - start});
         start = i + 1;
     }
     return self;
@@ -229,7 +229,7 @@ static int role_without_axis(reading self)
     return self.senses & MANIFOLD ? DN_ROLE_MANIFOLD : DN_ROLE_CUP + (self.number < 0 ? 0 : self.number);
 }
 
-dn_column_class dn_classify_heading(dn_span name)
+dn_column_class dn_classify_heading(dn_slice name)
 {
     reading self = read_words(name);
     int role = self.senses & OTHER ? DN_ROLE_NONE
@@ -237,7 +237,7 @@ dn_column_class dn_classify_heading(dn_span name)
                                    : role_without_axis(self);
     return (dn_column_class){.role = role,
                              .ambiguity = 2 * self.unknown + (role == DN_ROLE_TIME && (self.senses & STAMP)) +
-                                          dn_span_is(name, "date"),
+                                          dn_slice_is(name, "date"),
                              .has_unknown_words = self.unknown > 0,
                              .is_numbered = self.number >= 0,
                              .datum = self.datum};

@@ -32,7 +32,7 @@ enum {
 
 /* Roles are named as --column takes them. */
 const char *dn_role_name(dn_context *context, int role);
-int dn_role_named(dn_span name);
+int dn_role_named(dn_slice name);
 dn_quantity dn_role_quantity(int role);
 
 typedef struct dn_column_class {
@@ -43,6 +43,6 @@ typedef struct dn_column_class {
 } dn_column_class;
 
 /* Takes a heading without its unit. */
-dn_column_class dn_classify_heading(dn_span name);
+dn_column_class dn_classify_heading(dn_slice name);
 
 #endif

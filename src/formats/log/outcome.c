@@ -56,23 +56,23 @@ static void read_column(const dn_log_columns *log, dn_log *result)
 }
 
 /* Splits `# lost_at: 3.2`, `held;no` and their like. */
-static bool split_remark(dn_span line, char separator, dn_span *key, dn_span *unit, dn_span *value)
+static bool split_remark(dn_slice line, char separator, dn_slice *key, dn_slice *unit, dn_slice *value)
 {
     const char *at = line.text + strspn(line.text, "#%/\" \t"), *end = line.text + line.length;
     const char *joint = at + strcspn(at, ":=,;\t|\r\n");
     if (joint >= end)
         return false;
-    dn_split_heading((dn_span){at, (size_t)(joint - at) - (joint > at && joint[-1] == '"')}, key, unit);
+    dn_split_heading((dn_slice){at, (size_t)(joint - at) - (joint > at && joint[-1] == '"')}, key, unit);
     for (at = joint + 1; at < end && (*at == separator || strchr("\" \t", *at));)
         at++;
     while (end > at && (end[-1] == separator || strchr("\" \t", end[-1])))
         end--;
-    *value = (dn_span){at, (size_t)(end - at)};
+    *value = (dn_slice){at, (size_t)(end - at)};
     return true;
 }
 
 /* Reads a time on the log's own clock or, failing that, since its first row. Returns NaN if it is neither. */
-static double read_moment(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_span text,
+static double read_moment(const dn_log_columns *log, dn_log_clock clock, const dn_log *result, dn_slice text,
                           dn_unit unit)
 {
     dn_log_cell cell;
@@ -100,26 +100,26 @@ static bool read_remark(const dn_log_columns *log, dn_log_clock clock, const dn_
                         double *lost_at)
 {
     const dn_log_table *table = &log->table;
-    dn_span key, unit, value;
+    dn_slice key, unit, value;
     dn_log_cell state;
     if (!split_remark(line.text, table->separator, &key, &unit, &value))
         return false;
-    if (dn_span_among(key, "lost_at lost-at lostat") || dn_span_is(key, "lost at")) {
-        bool is_never = dn_span_among(value, "never none inf no -");
+    if (dn_slice_among(key, "lost_at lost-at lostat") || dn_slice_is(key, "lost at")) {
+        bool is_never = dn_slice_among(value, "never none inf no -");
         *lost_at = is_never ? INFINITY : read_moment(log, clock, result, value, dn_unit_of(unit));
-        if (isnan(*lost_at) && !dn_span_among(value, "unknown ?"))
+        if (isnan(*lost_at) && !dn_slice_among(value, "unknown ?"))
             dn_log_fail(table,
                         "line %d: \"%s\" is not clearly a time within the log; write it with its unit, as in "
                         "lost_at: 3.2 s",
                         line.number, dn_log_quote(table->context, value));
         return true;
     }
-    if (!dn_span_among(key, "held lost dropped outcome grasp"))
+    if (!dn_slice_among(key, "held lost dropped outcome grasp"))
         return false;
-    bool held = dn_span_is(value, "held");
-    if (dn_cell_state(value, &state) || (dn_span_among(value, "0 1") && dn_cell_number(value, 0, &state))) {
-        held = (state.rest > 0) != dn_span_among(key, "lost dropped");
-    } else if (!dn_span_among(value, "held lost dropped")) {
+    bool held = dn_slice_is(value, "held");
+    if (dn_cell_state(value, &state) || (dn_slice_among(value, "0 1") && dn_cell_number(value, 0, &state))) {
+        held = (state.rest > 0) != dn_slice_among(key, "lost dropped");
+    } else if (!dn_slice_among(value, "held lost dropped")) {
         dn_log_warn(table, "line %d is not read as an outcome; write held: yes, held: no or lost_at: 3.2 s",
                     line.number);
         return false;

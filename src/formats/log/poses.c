@@ -58,7 +58,7 @@ static double infer_unit(const dn_log_columns *log, int first, int role, double 
                     dn_unit_flag(log, role, is_length ? "mm" : "deg"));
     dn_log_warn(table, "%s has no unit, and is taken as %s; if it is not, give %s", place, unit,
                 dn_unit_flag(log, role, "UNIT"));
-    return dn_unit_of(dn_span_of(unit)).size;
+    return dn_unit_of(dn_slice_of(unit)).size;
 }
 
 static void to_si(const dn_log_columns *log, int first, const double *times)

@@ -30,7 +30,7 @@ static double read_atmosphere(dn_context *context, const char *text)
     dn_unit unit;
     if (!text)
         return NAN;
-    if (dn_read_measure(dn_span_of(text), &number, &unit) &&
+    if (dn_read_measure(dn_slice_of(text), &number, &unit) &&
         (!unit.quantity || unit.quantity == DN_QUANTITY_PRESSURE)) {
         double pressure = ((double)number.whole + number.rest) * unit.size;
         if (pressure >= MIN_ATMOSPHERE / 2 && pressure <= 2 * STANDARD_ATMOSPHERE)
@@ -39,7 +39,7 @@ static double read_atmosphere(dn_context *context, const char *text)
     dn_fail(context, DN_INVALID_INPUT,
             "--atmosphere %s: give the air's absolute pressure with its unit, from 300hPa to "
             "2000hPa, as in 1013hPa",
-            dn_log_quote(context, dn_span_of(text)));
+            dn_log_quote(context, dn_slice_of(text)));
 }
 
 static bool looks_absolute(span all, double size)
@@ -54,7 +54,7 @@ static void infer_unit(const dn_log_columns *log, int role, span all)
     dn_log_column *column = log->of[role];
     const char *place = dn_log_column_label(&log->table, column);
     for (int i = 0; i < (log->is_unnamed_pressure ? 2 : 3); i++) {
-        double size = dn_unit_of(dn_span_of(names[i])).size;
+        double size = dn_unit_of(dn_slice_of(names[i])).size;
         bool is_large = i == 0 && !log->is_unnamed_pressure && dn_max(all.high, -all.low) > 5e3;
         if (is_large || (column->unit.datum <= DN_DATUM_ABSOLUTE && looks_absolute(all, size))) {
             column->unit.size = size;

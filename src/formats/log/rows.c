@@ -15,20 +15,20 @@ typedef struct row_reader {
     dn_log_table *table;
     int time_column, last_wanted;
     marks *marks;
-    dn_span *cells;
+    dn_slice *cells;
     dn_log_lines kept;
 } row_reader;
 
 static bool read_cell(const row_reader *self, int index, dn_log_cell *cell)
 {
-    dn_span text = self->cells[index];
+    dn_slice text = self->cells[index];
     dn_cell_kind kind = self->table->columns[index].kind;
     return dn_cell_number(text, self->marks[index].thousands, cell) ||
            (kind == DN_CELLS_TIME && dn_cell_datetime(text, cell)) ||
            (kind == DN_CELLS_STATE && dn_cell_state(text, cell));
 }
 
-static _Noreturn void refuse_cell(const row_reader *self, int line, int index, dn_span text)
+static _Noreturn void refuse_cell(const row_reader *self, int line, int index, dn_slice text)
 {
     const dn_log_table *table = self->table;
     static const char *const wanted[] = {[DN_CELLS_TIME] =
@@ -41,17 +41,17 @@ static _Noreturn void refuse_cell(const row_reader *self, int line, int index, d
 }
 
 /* Returns how many cells it has, not counting empty ones past the header's. */
-static int split_row(row_reader *self, dn_span rest)
+static int split_row(row_reader *self, dn_slice rest)
 {
     int count = 0, seen = 0, columns = self->table->column_count;
-    for (dn_span cell; dn_next_cell(&rest, self->table->separator, &cell); seen++) {
+    for (dn_slice cell; dn_next_cell(&rest, self->table->separator, &cell); seen++) {
         if (seen < columns)
             self->cells[seen] = cell;
         if (seen < columns || cell.length > 0)
             count = seen + 1;
     }
     for (int i = count; i < columns; i++)
-        self->cells[i] = (dn_span){"", 0};
+        self->cells[i] = (dn_slice){"", 0};
     return count;
 }
 
@@ -94,7 +94,7 @@ static void keep_row(row_reader *self, dn_log_line line, bool may_be_cut)
     DN_PUSH(table->context, self->kept, line);
 }
 
-static bool repeats_header(const dn_log_table *table, dn_span line)
+static bool repeats_header(const dn_log_table *table, dn_slice line)
 {
     return line.length == table->header.text.length &&
            memcmp(line.text, table->header.text.text, line.length) == 0;
@@ -104,7 +104,7 @@ static void read_rows(row_reader *self)
 {
     dn_log_table *table = self->table;
     int timeless = 0, first_timeless = 0, footer = 0, usual_count = 0;
-    dn_span footer_time = {0};
+    dn_slice footer_time = {0};
     for (int i = 0; i < table->rows.count; i++) {
         dn_log_line line = table->rows.items[i];
         if (i % 4096 == 0)
@@ -204,7 +204,7 @@ void dn_log_table_read(dn_log_table *table, int time_column)
     row_reader self = {.table = table,
                        .time_column = time_column,
                        .marks = DN_NEW(context, marks, table->column_count),
-                       .cells = DN_NEW(context, dn_span, table->column_count)};
+                       .cells = DN_NEW(context, dn_slice, table->column_count)};
     size_t values = 0;
     for (int i = 0; i < table->column_count; i++)
         if (table->columns[i].kind) {

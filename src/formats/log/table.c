@@ -36,7 +36,7 @@ void dn_log_warn(const dn_log_table *table, const char *format, ...)
         DN_PUSH(table->context, *table->notes, dn_format(table->context, "%s: %s", table->name, text));
 }
 
-const char *dn_log_quote(dn_context *context, dn_span text)
+const char *dn_log_quote(dn_context *context, dn_slice text)
 {
     size_t length = text.length < 60 ? text.length : 60;
     while (length < text.length && length > 56 && (text.text[length] & 0xC0) == 0x80)
@@ -48,7 +48,7 @@ const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *
 {
     return dn_format(table->context, *column->heading ? "column %d (\"%s\")" : "column %d%s",
                      (int)(column - table->columns) + 1,
-                     dn_log_quote(table->context, dn_span_of(column->heading)));
+                     dn_log_quote(table->context, dn_slice_of(column->heading)));
 }
 
 static dn_writer read_bytes(const dn_log_table *table, const char *path)
@@ -120,7 +120,7 @@ static const char *next_space(const char *at, const char *end)
     return NULL;
 }
 
-bool dn_next_cell(dn_span *rest, char separator, dn_span *cell)
+bool dn_next_cell(dn_slice *rest, char separator, dn_slice *cell)
 {
     if (!rest->text)
         return false;
@@ -136,16 +136,16 @@ bool dn_next_cell(dn_span *rest, char separator, dn_span *cell)
     const char *next =
         separator == ' ' ? next_space(from, end) : memchr(from, separator, (size_t)(end - from));
     const char *stop = next ? next : end;
-    if (close && dn_span_trimmed((dn_span){close + 1, (size_t)(stop - close - 1)}).length == 0) {
+    if (close && dn_slice_trimmed((dn_slice){close + 1, (size_t)(stop - close - 1)}).length == 0) {
         at++;
         stop = close;
     }
-    *cell = dn_span_trimmed((dn_span){at, (size_t)(stop - at)});
-    *rest = next ? (dn_span){next + 1, (size_t)(end - next - 1)} : (dn_span){NULL, 0};
+    *cell = dn_slice_trimmed((dn_slice){at, (size_t)(stop - at)});
+    *rest = next ? (dn_slice){next + 1, (size_t)(end - next - 1)} : (dn_slice){NULL, 0};
     return true;
 }
 
-static size_t comment_mark_length(dn_span line)
+static size_t comment_mark_length(dn_slice line)
 {
     const char *at = line.text + strspn(line.text, " ");
     size_t code = *at == '#' ? strspn(at + 1, "ADEFILMNRUV/0") : 0; /* a spreadsheet's #N/A or #DIV/0! */
@@ -154,27 +154,27 @@ static size_t comment_mark_length(dn_span line)
     return marks ? (size_t)(at - line.text) + marks : 0;
 }
 
-static bool is_comment(dn_span line)
+static bool is_comment(dn_slice line)
 {
     return comment_mark_length(line) > 0 || strncmp(line.text, "\"#", 2) == 0;
 }
 
 /* NumPy and rostopic write the header as a comment. */
-static dn_span uncommented(dn_span line)
+static dn_slice uncommented(dn_slice line)
 {
     size_t marks = comment_mark_length(line);
-    return (dn_span){line.text + marks, line.length - marks};
+    return (dn_slice){line.text + marks, line.length - marks};
 }
 
 typedef struct census {
     int cells, values, units;
 } census;
 
-static census count_cells(dn_span line, char separator)
+static census count_cells(dn_slice line, char separator)
 {
     census found = {0};
     dn_log_cell value;
-    for (dn_span cell; found.cells <= DN_MAX_LOG_COLUMNS && dn_next_cell(&line, separator, &cell);
+    for (dn_slice cell; found.cells <= DN_MAX_LOG_COLUMNS && dn_next_cell(&line, separator, &cell);
          found.cells++)
         if ((dn_cell_number(cell, 0, &value) && !isnan(value.rest)) || dn_cell_datetime(cell, &value))
             found.values++;
@@ -183,7 +183,7 @@ static census count_cells(dn_span line, char separator)
     return found;
 }
 
-static bool is_data(dn_span line, char separator)
+static bool is_data(dn_slice line, char separator)
 {
     census found = is_comment(line) ? (census){0} : count_cells(line, separator);
     return found.cells >= 2 && found.values > 0 && found.values >= found.units;
@@ -217,7 +217,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
     layout best = {-1, -1, 0};
     int best_score = 0, number_lines = 0;
     for (int i = 0; is_near_start(lines, i) && number_lines < MAX_NUMBER_LINES; i++) {
-        dn_span line = uncommented(lines->items[i].text);
+        dn_slice line = uncommented(lines->items[i].text);
         bool has_numbers = false;
         dn_poll(table->context);
         for (const char *separator = separators; *separator; separator++) {
@@ -232,7 +232,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
             if (found.cells < 2 || 2 * found.values >= found.cells)
                 continue;
             int known = 0;
-            for (dn_span rest = line, cell; dn_next_cell(&rest, *separator, &cell);)
+            for (dn_slice rest = line, cell; dn_next_cell(&rest, *separator, &cell);)
                 known += is_known(cell, argument);
             if (known < 2 && found.values > 0)
                 continue;
@@ -268,7 +268,7 @@ static layout find_bare_data(const dn_log_table *table, const dn_log_lines *line
 }
 
 /* Copies a cell as UTF-8, with doubled quotes made single and full-width brackets narrow. */
-static char *copy_cell(dn_context *context, dn_span cell)
+static char *copy_cell(dn_context *context, dn_slice cell)
 {
     char *copy = DN_NEW(context, char, cell.length + 1), *out = copy;
     for (size_t i = 0; i < cell.length; i++) {
@@ -288,12 +288,12 @@ static char *copy_cell(dn_context *context, dn_span cell)
     return tight;
 }
 
-static void read_headings(dn_log_table *table, dn_span line)
+static void read_headings(dn_log_table *table, dn_slice line)
 {
-    dn_span cell, name, unit;
+    dn_slice cell, name, unit;
     for (dn_log_column *column = table->columns; column < table->columns + table->column_count; column++) {
         column->heading = dn_next_cell(&line, table->separator, &cell) ? copy_cell(table->context, cell) : "";
-        dn_split_heading(dn_span_of(column->heading + (*column->heading == '\'')), &name, &unit);
+        dn_split_heading(dn_slice_of(column->heading + (*column->heading == '\'')), &name, &unit);
         column->name = dn_format(table->context, "%.*s", (int)name.length, name.text);
         column->unit_text = dn_format(table->context, "%.*s", (int)unit.length, unit.text);
         column->unit = dn_unit_of(unit);
@@ -303,14 +303,14 @@ static void read_headings(dn_log_table *table, dn_span line)
 /* Returns false if the line is not a row of units. */
 static bool read_units(dn_log_table *table, dn_log_line line)
 {
-    dn_span rest = uncommented(line.text), cell;
+    dn_slice rest = uncommented(line.text), cell;
     census found = count_cells(rest, table->separator);
     if (found.units == 0 || (is_comment(line.text) && found.cells != table->column_count))
         return false;
     for (int i = 0; i < table->column_count && dn_next_cell(&rest, table->separator, &cell); i++) {
         dn_log_column *column = &table->columns[i];
         const char *text = copy_cell(table->context, cell);
-        dn_unit unit = dn_unit_of(dn_span_of(text)), stated = column->unit;
+        dn_unit unit = dn_unit_of(dn_slice_of(text)), stated = column->unit;
         if (stated.quantity > DN_QUANTITY_PLAIN && unit.quantity > DN_QUANTITY_PLAIN &&
             unit.size != stated.size) {
             unit.quantity = DN_QUANTITY_UNKNOWN;
@@ -336,7 +336,7 @@ void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is
     else
         table->header = lines.items[found.header];
     table->separator = found.separator;
-    dn_span header = found.header < 0 ? (dn_span){NULL, 0} : uncommented(table->header.text);
+    dn_slice header = found.header < 0 ? (dn_slice){NULL, 0} : uncommented(table->header.text);
     table->column_count =
         count_cells(header.text ? header : lines.items[found.first_row].text, found.separator).cells;
     table->columns = DN_NEW(table->context, dn_log_column, table->column_count);

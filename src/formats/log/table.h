@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct dn_log_line {
-    dn_span text;
+    dn_slice text;
     int number;
 } dn_log_line;
 
@@ -52,18 +52,18 @@ typedef struct dn_log_table {
 } dn_log_table;
 
 /* The header is the row with the most headings that `is_known` accepts. */
-typedef bool (*dn_heading_test)(dn_span heading, const void *argument);
+typedef bool (*dn_heading_test)(dn_slice heading, const void *argument);
 void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is_known, const void *argument);
 
 /* Takes the next cell off the front of `rest`, without quotes and blanks. Returns false when none is left. */
-bool dn_next_cell(dn_span *rest, char separator, dn_span *cell);
+bool dn_next_cell(dn_slice *rest, char separator, dn_slice *cell);
 
 /* Both messages start with the file's name. */
 _Noreturn void dn_log_fail(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
 void dn_log_warn(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
 
 /* These return text for messages: an excerpt that is fit for a terminal, and `column 3 ("Fz")`. */
-const char *dn_log_quote(dn_context *context, dn_span text);
+const char *dn_log_quote(dn_context *context, dn_slice text);
 const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *column);
 
 #endif

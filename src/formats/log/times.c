@@ -34,7 +34,7 @@ static double time_unit(const dn_log_columns *log)
     static const double sizes[] = {1, 1e-3, 1e-6, 1e-9};
     const dn_log_table *table = &log->table;
     const dn_log_column *column = log->of[DN_ROLE_TIME];
-    dn_unit unit = column->unit.quantity ? column->unit : dn_unit_of(dn_span_of(column->name));
+    dn_unit unit = column->unit.quantity ? column->unit : dn_unit_of(dn_slice_of(column->name));
     if (table->has_datetimes || unit.quantity == DN_QUANTITY_TIME)
         return table->has_datetimes ? 1 : unit.size;
     double first = (double)table->origin + column->values[0];
@@ -178,7 +178,7 @@ dn_log_clock dn_log_extract_times(dn_log_columns *log, dn_log *result)
     require_rows(table);
     times = column->values;
     log->is_trace &= table->origin == 0 && !table->has_datetimes && times[0] >= 0 && times[0] < 1e6 &&
-                     dn_span_is(dn_span_of(column->name), "time");
+                     dn_slice_is(dn_slice_of(column->name), "time");
     clock.start = log->is_trace ? 0 : times[0];
     for (int i = 0; i < table->rows.count; i++)
         times[i] -= clock.start;

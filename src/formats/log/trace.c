@@ -31,19 +31,19 @@ static trace_column trace_column_of(dn_context *context, const char *name)
                  {"roller_load bonded_area wet_out peel_force", FILM}};
     const char *dot = strrchr(name, '.');
     for (size_t i = 0; dot && dot > name && i < sizeof kinds / sizeof *kinds; i++) {
-        dn_span ending = dn_span_of(dot + 1);
-        if (!dn_span_among(ending, kinds[i].endings))
+        dn_slice ending = dn_slice_of(dot + 1);
+        if (!dn_slice_among(ending, kinds[i].endings))
             continue;
         char *owner = dn_format(context, "%.*s", (int)(dot - name), name), *cup = strrchr(owner, '.');
-        int role = dn_span_is(ending, "holding")           ? DN_ROLE_HELD
-                   : dn_span_is(ending, "manifold_vacuum") ? DN_ROLE_MANIFOLD
-                                                           : dn_role_named(ending);
-        if (dn_span_among(ending, "pressure seal")) {
-            role = cup ? dn_role_named(dn_span_of(cup + 1)) : DN_ROLE_NONE;
+        int role = dn_slice_is(ending, "holding")           ? DN_ROLE_HELD
+                   : dn_slice_is(ending, "manifold_vacuum") ? DN_ROLE_MANIFOLD
+                                                            : dn_role_named(ending);
+        if (dn_slice_among(ending, "pressure seal")) {
+            role = cup ? dn_role_named(dn_slice_of(cup + 1)) : DN_ROLE_NONE;
             if (!cup || role < DN_ROLE_CUP)
                 break;
             *cup = 0;
-            role = dn_span_is(ending, "seal") ? DN_ROLE_NONE : role;
+            role = dn_slice_is(ending, "seal") ? DN_ROLE_NONE : role;
         }
         return (trace_column){owner, kinds[i].kind == PUSHED && strstr(owner, ".on.") ? FILM : kinds[i].kind,
                               role};
@@ -108,8 +108,8 @@ static const char *choose_gripper(const dn_log_table *table, owners all, const d
         dn_log_fail(table,
                     "it has several grippers, such as \"%s\" and \"%s\", and none is named as the scene's; "
                     "rename one, or keep only one's columns",
-                    dn_log_quote(table->context, dn_span_of(first)),
-                    dn_log_quote(table->context, dn_span_of(second)));
+                    dn_log_quote(table->context, dn_slice_of(first)),
+                    dn_log_quote(table->context, dn_slice_of(second)));
     if (!first) {
         first = first_owner(all, PUSHED, hints->carton, &second);
         if (!first)
@@ -119,7 +119,7 @@ static const char *choose_gripper(const dn_log_table *table, owners all, const d
     }
     if (hints->gripper)
         dn_log_warn(table, "its \"%s\" is taken as the gripper",
-                    dn_log_quote(table->context, dn_span_of(first)));
+                    dn_log_quote(table->context, dn_slice_of(first)));
     return first;
 }
 
@@ -133,7 +133,7 @@ static const char *choose_carton(const dn_log_table *table, owners all, const dn
         dn_log_warn(table, "its cartons are left out: there are several, and none is named as the scene's");
     else if (first && hints->carton)
         dn_log_warn(table, "its \"%s\" is taken as the carton",
-                    dn_log_quote(table->context, dn_span_of(first)));
+                    dn_log_quote(table->context, dn_slice_of(first)));
     return second ? NULL : first;
 }
 
@@ -157,7 +157,7 @@ bool dn_find_trace_columns(const dn_log_table *table, const dn_log_hints *hints,
         else if (!is_owner(&columns[i], gripper))
             role = DN_ROLE_NONE;
         if (role != DN_ROLE_NONE || columns[i].kind >= GRIPPER ||
-            dn_span_is(dn_span_of(table->columns[i].name), "health")) {
+            dn_slice_is(dn_slice_of(table->columns[i].name), "health")) {
             dn_pressure_datum datum = role == DN_ROLE_MANIFOLD ? DN_DATUM_VACUUM : DN_DATUM_UNSTATED;
             classes[i] = (dn_column_class){.role = role, .ambiguity = -1, .datum = datum};
             is_settled[i] = true;

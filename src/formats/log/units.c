@@ -64,23 +64,23 @@ const char *dn_units_of(dn_quantity quantity)
     return lists[quantity];
 }
 
-dn_pressure_datum dn_datum_of(dn_span word)
+dn_pressure_datum dn_datum_of(dn_slice word)
 {
-    return dn_span_among(word, "abs absolute")              ? DN_DATUM_ABSOLUTE
-           : dn_span_among(word, "gauge gage rel relative") ? DN_DATUM_GAUGE
-           : dn_span_among(word, "vac vacuum")              ? DN_DATUM_VACUUM
-                                                            : DN_DATUM_UNSTATED;
+    return dn_slice_among(word, "abs absolute")              ? DN_DATUM_ABSOLUTE
+           : dn_slice_among(word, "gauge gage rel relative") ? DN_DATUM_GAUGE
+           : dn_slice_among(word, "vac vacuum")              ? DN_DATUM_VACUUM
+                                                             : DN_DATUM_UNSTATED;
 }
 
-static dn_unit find_unit(dn_span word)
+static dn_unit find_unit(dn_slice word)
 {
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)
-        if (dn_span_among(word, units[i].names))
+        if (dn_slice_among(word, units[i].names))
             return (dn_unit){units[i].quantity, units[i].size, DN_DATUM_UNSTATED};
     return (dn_unit){DN_QUANTITY_UNKNOWN, 1, DN_DATUM_UNSTATED};
 }
 
-dn_unit dn_unit_of(dn_span text)
+dn_unit dn_unit_of(dn_slice text)
 {
     char letters[MAX_UNIT_BYTES];
     size_t count = 0;
@@ -99,16 +99,16 @@ dn_unit dn_unit_of(dn_span text)
         else if (!strchr(" \t\r\n*.,_-[](){}", *at))
             letters[count++] = *at;
     }
-    dn_span word = {letters, count};
+    dn_slice word = {letters, count};
     if (count == 0 || dn_datum_of(word))
         return (dn_unit){DN_QUANTITY_UNSTATED, 1, dn_datum_of(word)};
     dn_unit unit = find_unit(word);
     for (size_t length = 2; unit.quantity == DN_QUANTITY_UNKNOWN && length < count; length++) {
-        dn_span rest = {letters + length, count - length};
-        dn_pressure_datum datum = dn_span_is(rest, "a")   ? DN_DATUM_ABSOLUTE
-                                  : dn_span_is(rest, "g") ? DN_DATUM_GAUGE
-                                                          : dn_datum_of(rest);
-        dn_unit start = datum ? find_unit((dn_span){letters, length}) : unit;
+        dn_slice rest = {letters + length, count - length};
+        dn_pressure_datum datum = dn_slice_is(rest, "a")   ? DN_DATUM_ABSOLUTE
+                                  : dn_slice_is(rest, "g") ? DN_DATUM_GAUGE
+                                                           : dn_datum_of(rest);
+        dn_unit start = datum ? find_unit((dn_slice){letters, length}) : unit;
         if (start.quantity == DN_QUANTITY_PRESSURE)
             unit = (dn_unit){start.quantity, start.size, datum};
     }
@@ -124,28 +124,29 @@ void dn_scale_values(double *values, int count, double size)
 }
 
 /* Returns where the bracket that ends the heading opens, or 0. An index, as in force[2], is no unit. */
-static size_t last_bracket(dn_span heading)
+static size_t last_bracket(dn_slice heading)
 {
     const char *closers = ")]}",
                *kind = heading.length ? strchr(closers, heading.text[heading.length - 1]) : NULL;
     for (size_t i = heading.length, depth = 0; kind && i-- > 0;) {
         depth += heading.text[i] == *kind;
         if (heading.text[i] == "([{"[kind - closers] && --depth == 0) {
-            dn_span inside = {heading.text + i + 1, heading.length - i - 2};
+            dn_slice inside = {heading.text + i + 1, heading.length - i - 2};
             bool is_index = inside.length > 0 && strspn(inside.text, "0123456789") == inside.length;
-            return (is_index && heading.text[i - (i > 0)] != ' ') || dn_span_among(inside, "x y z w") ? 0 : i;
+            return (is_index && heading.text[i - (i > 0)] != ' ') || dn_slice_among(inside, "x y z w") ? 0
+                                                                                                       : i;
         }
     }
     return 0;
 }
 
 /* Finds a known unit that starts after the character at `index`, and ends with the heading or its bracket. */
-static bool find_unit_after(dn_span heading, size_t index, dn_span *unit)
+static bool find_unit_after(dn_slice heading, size_t index, dn_slice *unit)
 {
     char mark = heading.text[index];
     if (!strchr(" _/,.-\n([", mark))
         return false;
-    *unit = (dn_span){heading.text + index + 1, heading.length - index - 1};
+    *unit = (dn_slice){heading.text + index + 1, heading.length - index - 1};
     const char *close =
         mark == '(' || mark == '[' ? memchr(unit->text, mark == '(' ? ')' : ']', unit->length) : NULL;
     if (close && dn_unit_of(*unit).quantity <= DN_QUANTITY_PLAIN)
@@ -153,11 +154,11 @@ static bool find_unit_after(dn_span heading, size_t index, dn_span *unit)
     return dn_unit_of(*unit).quantity > DN_QUANTITY_PLAIN;
 }
 
-void dn_split_heading(dn_span heading, dn_span *name, dn_span *unit)
+void dn_split_heading(dn_slice heading, dn_slice *name, dn_slice *unit)
 {
-    heading = dn_span_trimmed(heading);
+    heading = dn_slice_trimmed(heading);
     size_t open = last_bracket(heading), end = open ? open : heading.length;
-    dn_span last = open ? (dn_span){heading.text + open + 1, heading.length - open - 2} : (dn_span){"", 0};
+    dn_slice last = open ? (dn_slice){heading.text + open + 1, heading.length - open - 2} : (dn_slice){"", 0};
     dn_unit stated = dn_unit_of(last);
     bool is_settled = open && stated.quantity != DN_QUANTITY_UNKNOWN && (stated.quantity || !stated.datum);
     size_t cut = is_settled ? end : heading.length > MAX_UNIT_BYTES ? heading.length - MAX_UNIT_BYTES : 1;
@@ -167,15 +168,15 @@ void dn_split_heading(dn_span heading, dn_span *name, dn_span *unit)
         *unit = last;
         cut = end;
     }
-    *name = dn_span_trimmed((dn_span){heading.text, cut});
+    *name = dn_slice_trimmed((dn_slice){heading.text, cut});
 }
 
-bool dn_read_measure(dn_span text, dn_log_cell *number, dn_unit *unit)
+bool dn_read_measure(dn_slice text, dn_log_cell *number, dn_unit *unit)
 {
-    text = dn_span_trimmed(text);
+    text = dn_slice_trimmed(text);
     for (size_t length = text.length < 64 ? text.length : 0; length > 0; length--)
-        if (dn_cell_number((dn_span){text.text, length}, 0, number) && !isnan(number->rest)) {
-            *unit = dn_unit_of((dn_span){text.text + length, text.length - length});
+        if (dn_cell_number((dn_slice){text.text, length}, 0, number) && !isnan(number->rest)) {
+            *unit = dn_unit_of((dn_slice){text.text + length, text.length - length});
             return true;
         }
     return false;

@@ -31,8 +31,8 @@ typedef struct dn_unit {
 } dn_unit;
 
 /* Ignores case, brackets and the signs of a product. */
-dn_unit dn_unit_of(dn_span text);
-dn_pressure_datum dn_datum_of(dn_span word);
+dn_unit dn_unit_of(dn_slice text);
+dn_pressure_datum dn_datum_of(dn_slice word);
 
 /* Returns a list for messages, as in "N, kN, mN, lbf or kgf". */
 const char *dn_units_of(dn_quantity quantity);
@@ -41,10 +41,10 @@ const char *dn_units_of(dn_quantity quantity);
 void dn_scale_values(double *values, int count, double size);
 
 /* Splits Fz [N], p (kPa), x_mm, t/ms and their like. `unit` is empty if there is none. */
-void dn_split_heading(dn_span heading, dn_span *name, dn_span *unit);
+void dn_split_heading(dn_slice heading, dn_slice *name, dn_slice *unit);
 
 /* Reads a number with or without a unit after it, and does not convert it. Returns false if there is no
  * number. */
-bool dn_read_measure(dn_span text, dn_log_cell *number, dn_unit *unit);
+bool dn_read_measure(dn_slice text, dn_log_cell *number, dn_unit *unit);
 
 #endif

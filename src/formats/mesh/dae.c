@@ -280,10 +280,10 @@ static void read_frame(dn_reader *reader, const dn_xml_element *asset)
     const dn_xml_element *up = dn_child_named(asset, "up_axis");
     const char *text = up ? up->text + strspn(up->text, DN_XML_BLANKS) : "";
     if (*text) {
-        dn_span axis = {text, strcspn(text, DN_XML_BLANKS)};
-        if (!dn_span_is(axis, "x_up") && !dn_span_is(axis, "y_up") && !dn_span_is(axis, "z_up"))
+        dn_slice axis = {text, strcspn(text, DN_XML_BLANKS)};
+        if (!dn_slice_is(axis, "x_up") && !dn_slice_is(axis, "y_up") && !dn_slice_is(axis, "z_up"))
             DN_REFUSE(reader, "<up_axis> is \"%.*s\"; write X_UP, Y_UP or Z_UP", DN_QUOTE(axis));
-        reader->up = dn_span_is(axis, "x_up") ? DN_UP_X : dn_span_is(axis, "y_up") ? DN_UP_Y : DN_UP_Z;
+        reader->up = dn_slice_is(axis, "x_up") ? DN_UP_X : dn_slice_is(axis, "y_up") ? DN_UP_Y : DN_UP_Z;
         reader->up_source = DN_FRAME_FILE;
     }
 }

@@ -252,7 +252,7 @@ void dn_dae_read_indices(const dn_dae *dae, const dn_xml_element *element, dn_da
         uint32_t index;
         if (!(end = dn_parse_index(at + (*at == '-'), &index)))
             DN_REFUSE_AT(dae, element, "<%.40s> has \"%.*s\", not a whole number; export the mesh again",
-                         element->name, DN_QUOTE(((dn_span){at, strcspn(at, DN_XML_BLANKS)})));
+                         element->name, DN_QUOTE(((dn_slice){at, strcspn(at, DN_XML_BLANKS)})));
         DN_PUSH(dae->reader->context, *indices, *at == '-' && index > 0 ? UINT32_MAX : index);
         if (indices->count % (1 << 16) == 1)
             dn_poll(dae->reader->context);

@@ -23,7 +23,7 @@ typedef struct obj_parser {
     DN_LIST(face) faces;
     DN_LIST(bad_vertex) bad_vertices;
     dn_soup_objects groups; /* until the end, `first_triangle` counts faces */
-    dn_span skipped;        /* the first statement that is not understood */
+    dn_slice skipped;       /* the first statement that is not understood */
     long skipped_line, skipped_count;
 } obj_parser;
 
@@ -39,7 +39,7 @@ static void parse_vertex(obj_parser *p)
     DN_PUSH(p->reader->context, p->reader->vertices, point);
 }
 
-static uint32_t parse_corner(obj_parser *p, dn_span word)
+static uint32_t parse_corner(obj_parser *p, dn_slice word)
 {
     const char *digits = word.text + (word.text[0] == '-' || word.text[0] == '+'), *at = digits;
     int64_t number = 0;
@@ -60,7 +60,7 @@ static uint32_t parse_corner(obj_parser *p, dn_span word)
     return (uint32_t)index;
 }
 
-static void skip_statement(obj_parser *p, dn_span word, long line)
+static void skip_statement(obj_parser *p, dn_slice word, long line)
 {
     if (p->skipped_count++ == 0) {
         p->skipped = word;
@@ -68,10 +68,10 @@ static void skip_statement(obj_parser *p, dn_span word, long line)
     }
 }
 
-static void parse_face(obj_parser *p, dn_span keyword)
+static void parse_face(obj_parser *p, dn_slice keyword)
 {
     face f = {p->corners.count, (uint32_t)p->scanner.line};
-    for (dn_span word = dn_scan_word(&p->scanner); word.length > 0; word = dn_scan_word(&p->scanner)) {
+    for (dn_slice word = dn_scan_word(&p->scanner); word.length > 0; word = dn_scan_word(&p->scanner)) {
         uint32_t index = parse_corner(p, word);
         DN_PUSH(p->reader->context, p->corners, index);
     }
@@ -86,37 +86,37 @@ static void parse_face(obj_parser *p, dn_span keyword)
             "line %u: truncated, the last face has fewer than 3 vertices; copy or export the file again",
             f.line);
     p->corners.count = f.first_corner;
-    skip_statement(p, (dn_span){keyword.text, (size_t)(p->scanner.at - keyword.text)}, f.line);
+    skip_statement(p, (dn_slice){keyword.text, (size_t)(p->scanner.at - keyword.text)}, f.line);
 }
 
 static void parse_name(obj_parser *p, dn_soup_objects *objects)
 {
-    dn_span name = dn_scan_rest_of_line(&p->scanner);
+    dn_slice name = dn_scan_rest_of_line(&p->scanner);
     dn_reader_start_object(p->reader, objects, name.text, name.length);
     objects->items[objects->count - 1].first_triangle = p->faces.count;
 }
 
-static bool has_no_surface(dn_span keyword)
+static bool has_no_surface(dn_slice keyword)
 {
     static const char names[][12] = {"vn",  "vt",     "vp",       "vc",       "s",          "l",
                                      "p",   "usemtl", "mtllib",   "usemap",   "maplib",     "mg",
                                      "lod", "bevel",  "c_interp", "d_interp", "shadow_obj", "trace_obj"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (dn_span_is(keyword, names[i]))
+        if (dn_slice_is(keyword, names[i]))
             return true;
     return false;
 }
 
 static void parse_statement(obj_parser *p)
 {
-    dn_span keyword = dn_scan_word(&p->scanner);
-    if (dn_span_is(keyword, "v"))
+    dn_slice keyword = dn_scan_word(&p->scanner);
+    if (dn_slice_is(keyword, "v"))
         parse_vertex(p);
-    else if (dn_span_is(keyword, "f") || dn_span_is(keyword, "fo"))
+    else if (dn_slice_is(keyword, "f") || dn_slice_is(keyword, "fo"))
         parse_face(p, keyword);
-    else if (dn_span_is(keyword, "o"))
+    else if (dn_slice_is(keyword, "o"))
         parse_name(p, &p->reader->objects);
-    else if (dn_span_is(keyword, "g"))
+    else if (dn_slice_is(keyword, "g"))
         parse_name(p, &p->groups);
     else if (keyword.length > 1 && keyword.text[0] == 'v' && strchr("0123456789+-.,;", keyword.text[1]))
         DN_REFUSE(p->reader, "line %ld: \"%.*s\" is a damaged vertex; write it as \"v 1.5 0 -2\"",

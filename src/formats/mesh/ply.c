@@ -22,7 +22,7 @@ typedef struct property {
 } property;
 
 typedef struct element {
-    dn_span name;
+    dn_slice name;
     int count, first_property, end_property;
 } element;
 
@@ -38,7 +38,7 @@ typedef struct ply_parser {
     DN_LIST(int) face_ends;
 } ply_parser;
 
-static _Noreturn void refuse_header(ply_parser *p, dn_span word)
+static _Noreturn void refuse_header(ply_parser *p, dn_slice word)
 {
     if (p->scanner.at == p->scanner.end)
         DN_REFUSE(p->reader,
@@ -48,7 +48,7 @@ static _Noreturn void refuse_header(ply_parser *p, dn_span word)
               p->scanner.line, DN_QUOTE(word));
 }
 
-static value_type parse_type(ply_parser *p, dn_span word)
+static value_type parse_type(ply_parser *p, dn_slice word)
 {
     static const struct {
         char name[8], sized_name[8];
@@ -59,27 +59,30 @@ static value_type parse_type(ply_parser *p, dn_span word)
                  {"long", "int64", {8, 'i'}},    {"ulong", "uint64", {8, 'u'}},
                  {"float", "float32", {4, 'f'}}, {"double", "float64", {8, 'f'}}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-        if (dn_span_is(word, types[i].name) || dn_span_is(word, types[i].sized_name))
+        if (dn_slice_is(word, types[i].name) || dn_slice_is(word, types[i].sized_name))
             return types[i].type;
     refuse_header(p, word);
 }
 
-static int role_of(dn_span owner, dn_span name, bool is_list)
+static int role_of(dn_slice owner, dn_slice name, bool is_list)
 {
-    if (!is_list && dn_span_is(owner, "vertex"))
-        return dn_span_is(name, "x") ? 0 : dn_span_is(name, "y") ? 1 : dn_span_is(name, "z") ? 2 : ROLE_NONE;
-    if (!is_list || (!dn_span_is(name, "vertex_indices") && !dn_span_is(name, "vertex_index")))
+    if (!is_list && dn_slice_is(owner, "vertex"))
+        return dn_slice_is(name, "x")   ? 0
+               : dn_slice_is(name, "y") ? 1
+               : dn_slice_is(name, "z") ? 2
+                                        : ROLE_NONE;
+    if (!is_list || (!dn_slice_is(name, "vertex_indices") && !dn_slice_is(name, "vertex_index")))
         return ROLE_NONE;
-    return dn_span_is(owner, "face")        ? ROLE_CORNERS
-           : dn_span_is(owner, "tristrips") ? ROLE_STRIPS
-                                            : ROLE_NONE;
+    return dn_slice_is(owner, "face")        ? ROLE_CORNERS
+           : dn_slice_is(owner, "tristrips") ? ROLE_STRIPS
+                                             : ROLE_NONE;
 }
 
 static void parse_property(ply_parser *p)
 {
     property new_property = {0};
-    dn_span word = dn_scan_word(&p->scanner);
-    if (dn_span_is(word, "list")) {
+    dn_slice word = dn_scan_word(&p->scanner);
+    if (dn_slice_is(word, "list")) {
         new_property.length_type = parse_type(p, dn_scan_word(&p->scanner));
         word = dn_scan_word(&p->scanner);
     }
@@ -92,13 +95,13 @@ static void parse_property(ply_parser *p)
 
 static void parse_element(ply_parser *p)
 {
-    dn_span name = dn_scan_word(&p->scanner);
+    dn_slice name = dn_scan_word(&p->scanner);
     double count = dn_scan_number(&p->scanner, "the element's count");
     if (!(count >= 0 && count <= INT32_MAX) || count != floor(count))
         DN_REFUSE(p->reader, "line %ld: %g is not a count; export the mesh again", p->scanner.line, count);
     DN_PUSH(p->reader->context, p->elements,
             (element){name, (int)count, p->properties.count, p->properties.count});
-    if (dn_span_is(name, "vertex"))
+    if (dn_slice_is(name, "vertex"))
         p->vertex_count = (int)count;
 }
 
@@ -106,21 +109,21 @@ static void parse_header(ply_parser *p)
 {
     for (bool ended = false; !ended;) {
         dn_scan_to_word(&p->scanner);
-        dn_span word = dn_scan_word(&p->scanner);
-        ended = dn_span_is(word, "end_header");
-        if (dn_span_is(word, "format")) {
+        dn_slice word = dn_scan_word(&p->scanner);
+        ended = dn_slice_is(word, "end_header");
+        if (dn_slice_is(word, "format")) {
             word = dn_scan_word(&p->scanner);
-            p->ascii = dn_span_is(word, "ascii");
-            p->big_endian = dn_span_is(word, "binary_big_endian");
-            if (!p->ascii && !p->big_endian && !dn_span_is(word, "binary_little_endian"))
+            p->ascii = dn_slice_is(word, "ascii");
+            p->big_endian = dn_slice_is(word, "binary_big_endian");
+            if (!p->ascii && !p->big_endian && !dn_slice_is(word, "binary_little_endian"))
                 refuse_header(p, word);
-        } else if (dn_span_is(word, "element")) {
+        } else if (dn_slice_is(word, "element")) {
             parse_element(p);
-        } else if (dn_span_is(word, "property") && p->elements.count > 0) {
+        } else if (dn_slice_is(word, "property") && p->elements.count > 0) {
             parse_property(p);
-        } else if (!ended && !dn_span_is(word, "ply") && !dn_span_is(word, "comment") &&
-                   !dn_span_is(word, "obj_info") &&
-                   !dn_span_is(word, "created")) { /* Blender once left out the word "comment" */
+        } else if (!ended && !dn_slice_is(word, "ply") && !dn_slice_is(word, "comment") &&
+                   !dn_slice_is(word, "obj_info") &&
+                   !dn_slice_is(word, "created")) { /* Blender once left out the word "comment" */
             refuse_header(p, word);
         }
         dn_scan_next_line(&p->scanner);
@@ -217,7 +220,7 @@ static void read_element(ply_parser *p)
     unsigned roles = 0;
     for (int i = e->first_property; i < e->end_property; i++)
         roles |= 1u << p->properties.items[i].role;
-    bool is_vertex = dn_span_is(e->name, "vertex");
+    bool is_vertex = dn_slice_is(e->name, "vertex");
     if (is_vertex && (roles & 7) != 7)
         DN_REFUSE(p->reader, "the header gives a vertex no x, y and z; export the mesh with its positions");
     for (p->item = 0; roles != 0 && p->item < e->count; p->item++) {

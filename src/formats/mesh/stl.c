@@ -93,13 +93,13 @@ static void end_facet(stl_parser *p)
 }
 
 /* The name runs to the line's end or, in a file of one line, to the first facet. */
-static dn_span parse_name(dn_scanner *scanner)
+static dn_slice parse_name(dn_scanner *scanner)
 {
     dn_scan_has_word(scanner);
-    dn_span name = {scanner->at, 0};
-    for (dn_span word = dn_scan_word(scanner); word.length > 0; word = dn_scan_word(scanner)) {
+    dn_slice name = {scanner->at, 0};
+    for (dn_slice word = dn_scan_word(scanner); word.length > 0; word = dn_scan_word(scanner)) {
         dn_scanner ahead = *scanner;
-        if (dn_span_is(word, "facet") && dn_span_is(dn_scan_word(&ahead), "normal"))
+        if (dn_slice_is(word, "facet") && dn_slice_is(dn_scan_word(&ahead), "normal"))
             break;
         name.length = (size_t)(scanner->at - name.text);
     }
@@ -111,34 +111,34 @@ static void skip_normal(dn_scanner *scanner)
     for (int axis = 0; axis < 3; axis++) {
         dn_scanner ahead = *scanner;
         dn_scan_to_word(&ahead);
-        dn_span word = dn_scan_word(&ahead);
-        if (dn_span_is(word, "outer") || dn_span_is(word, "vertex"))
+        dn_slice word = dn_scan_word(&ahead);
+        if (dn_slice_is(word, "outer") || dn_slice_is(word, "vertex"))
             return;
         *scanner = ahead;
     }
 }
 
-static void parse_keyword(stl_parser *p, dn_span word)
+static void parse_keyword(stl_parser *p, dn_slice word)
 {
-    if (dn_span_is(word, "vertex")) {
+    if (dn_slice_is(word, "vertex")) {
         parse_vertex(p);
-    } else if (dn_span_is(word, "endloop") || dn_span_is(word, "endfacet") || dn_span_is(word, "facet")) {
+    } else if (dn_slice_is(word, "endloop") || dn_slice_is(word, "endfacet") || dn_slice_is(word, "facet")) {
         end_facet(p);
-    } else if (dn_span_is(word, "normal")) {
+    } else if (dn_slice_is(word, "normal")) {
         skip_normal(&p->scanner);
-    } else if (dn_span_is(word, "end") || dn_span_is(word, "endsolid")) {
+    } else if (dn_slice_is(word, "end") || dn_slice_is(word, "endsolid")) {
         end_facet(p);
-        if (word.length > 3 || dn_span_is(dn_scan_word(&p->scanner), "solid")) {
+        if (word.length > 3 || dn_slice_is(dn_scan_word(&p->scanner), "solid")) {
             parse_name(&p->scanner);
             p->ended = true;
         }
-    } else if (dn_span_is(word, "solid")) {
-        dn_span name = parse_name(&p->scanner);
+    } else if (dn_slice_is(word, "solid")) {
+        dn_slice name = parse_name(&p->scanner);
         dn_reader_start_object(p->reader, &p->reader->objects, name.text, name.length);
         p->ended = false;
-    } else if (dn_span_is(word, "color")) {
+    } else if (dn_slice_is(word, "color")) {
         dn_scan_rest_of_line(&p->scanner);
-    } else if (!dn_span_is(word, "outer") && !dn_span_is(word, "loop") &&
+    } else if (!dn_slice_is(word, "outer") && !dn_slice_is(word, "loop") &&
                (p->ended || p->scanner.at < p->scanner.end)) {
         DN_REFUSE(p->reader,
                   "line %ld: \"%.*s\" is not STL; check that the file is the mesh, or export it again",

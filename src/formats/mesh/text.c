@@ -99,24 +99,24 @@ bool dn_scan_to_word(dn_scanner *scanner)
     return true;
 }
 
-dn_span dn_scan_word(dn_scanner *scanner)
+dn_slice dn_scan_word(dn_scanner *scanner)
 {
     bool found = dn_scan_has_word(scanner);
     const char *start = scanner->at;
     while (found && !ends_word(scanner->at))
         scanner->at++;
-    return (dn_span){start, (size_t)(scanner->at - start)};
+    return (dn_slice){start, (size_t)(scanner->at - start)};
 }
 
-dn_span dn_scan_rest_of_line(dn_scanner *scanner)
+dn_slice dn_scan_rest_of_line(dn_scanner *scanner)
 {
-    dn_span rest = dn_scan_word(scanner);
-    for (dn_span word = rest; word.length > 0; word = dn_scan_word(scanner))
+    dn_slice rest = dn_scan_word(scanner);
+    for (dn_slice word = rest; word.length > 0; word = dn_scan_word(scanner))
         rest.length = (size_t)(word.text + word.length - rest.text);
     return rest;
 }
 
-bool dn_span_is(dn_span word, const char *name)
+bool dn_slice_is(dn_slice word, const char *name)
 {
     for (size_t i = 0; i < word.length; i++)
         if (!name[i] || dn_lower_case(word.text[i]) != name[i])
@@ -183,12 +183,12 @@ const char *dn_parse_number(const char *text, double *value, char *mark)
 }
 
 /* Recognises nan, -nan(ind), inf, Infinity, 1.#QNAN and their like. */
-static bool spells_non_finite(dn_span word)
+static bool spells_non_finite(dn_slice word)
 {
     size_t sign = word.text[0] == '-' || word.text[0] == '+';
-    dn_span start = {word.text + sign, 3};
+    dn_slice start = {word.text + sign, 3};
     return word.length >= sign + 3 &&
-           (dn_span_is(start, "nan") || dn_span_is(start, "inf") || dn_span_is(start, "1.#"));
+           (dn_slice_is(start, "nan") || dn_slice_is(start, "inf") || dn_slice_is(start, "1.#"));
 }
 
 double dn_scan_number(dn_scanner *scanner, const char *what)
@@ -212,7 +212,7 @@ double dn_scan_number(dn_scanner *scanner, const char *what)
             scanner->point_line = scanner->line;
         return value;
     }
-    dn_span word = dn_scan_word(scanner);
+    dn_slice word = dn_scan_word(scanner);
     if (!spells_non_finite(word))
         DN_REFUSE(scanner->reader,
                   "line %ld: %s is \"%.*s\", not a number; write numbers as -1.25, with spaces between them",

@@ -12,10 +12,10 @@ typedef struct dn_scanner {
     long comma_line, point_line; /* where each decimal mark was first seen, or 0 */
 } dn_scanner;
 
-typedef struct dn_span {
+typedef struct dn_slice {
     const char *text;
     size_t length;
-} dn_span;
+} dn_slice;
 
 /* Expands to the two arguments of "%.*s". */
 #define DN_QUOTE(word) (int)((word).length < 40 ? (word).length : 40), (word).text
@@ -32,12 +32,12 @@ bool dn_scan_has_word(dn_scanner *scanner);
 bool dn_scan_next_line(dn_scanner *scanner);
 bool dn_scan_to_word(dn_scanner *scanner);
 
-/* Both return an empty span at a line's end. */
-dn_span dn_scan_word(dn_scanner *scanner);
-dn_span dn_scan_rest_of_line(dn_scanner *scanner);
+/* Both return an empty slice at a line's end. */
+dn_slice dn_scan_word(dn_scanner *scanner);
+dn_slice dn_scan_rest_of_line(dn_scanner *scanner);
 
 /* Ignores case; `name` is in lower case. */
-bool dn_span_is(dn_span word, const char *name);
+bool dn_slice_is(dn_slice word, const char *name);
 
 /* Refuses anything but a number, which may be NaN or infinite. `what` names it for the message. */
 double dn_scan_number(dn_scanner *scanner, const char *what);
