@@ -4,6 +4,10 @@
 
 #include "core/base/sized.h"
 #include "core/math/mat3.h"
+#include "formats/export/mjcf.h"
+#include "formats/export/normals.h"
+#include "formats/export/urdf_sdf.h"
+#include "formats/export/usd.h"
 #include "formats/text/names.h"
 
 /* Nearer than this many times its size, a float holds an asset to 1e-5 of that size. */
@@ -21,7 +25,7 @@ enum {
     ENGINE_COUNT = sizeof engine_files / sizeof engine_files[0]
 };
 
-/* A round point near the middle of a far box. */
+/* Chooses a round point near the centre of a box that is far from the origin. */
 static void choose_origin(dn_asset *asset, dn_box box)
 {
     double size = dn_box_longest_side(box);
@@ -45,15 +49,15 @@ static dn_asset_shape describe_visual(const dn_mesh *mesh, bool is_far)
 }
 
 /* MuJoCo refuses a mesh of less than 1e-15 m3, unless marked as a shell, which 3.2 does not know. */
-static const double least_thickness = 1e-5;       /* m */
-static const double least_thickness_share = 1e-4; /* of the longest side */
+static const double min_thickness = 1e-5;          /* m */
+static const double min_thickness_fraction = 1e-4; /* of the longest side */
 
-/* A flat shape with a back a little way off, or nothing if it is not flat. */
+/* Returns a flat shape extruded into a thin slab, or nothing if it is not flat. */
 static dn_asset_shape describe_slab(dn_context *context, dn_asset_shape shape)
 {
     size_t count = shape.vertex_count, corner_count = 3 * shape.triangle_count;
     double side = dn_box_longest_side(dn_box_of(shape.vertices, (int)count));
-    double thickness = dn_max(least_thickness, least_thickness_share * side);
+    double thickness = dn_max(min_thickness, min_thickness_fraction * side);
     vec3 normal = dn_principal_axes(shape.vertices, (int)count).axis[2];
     for (size_t i = 0; i < count; i++)
         if (fabs(v3_dot(normal, v3_sub(shape.vertices[i], shape.vertices[0]))) > thickness / 2)
@@ -156,7 +160,7 @@ static dn_writer *add_obj(dn_context *context, dn_output *output, const char *na
     return out;
 }
 
-/* One object a file, even for the visual mesh: MuJoCo takes the faces of the first object alone. */
+/* Each file has one object, even the visual mesh's, since MuJoCo takes the faces of the first alone. */
 static void write_shape(dn_context *context, const dn_asset *asset, const dn_asset_shape *shape,
                         dn_output *output)
 {

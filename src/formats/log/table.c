@@ -1,20 +1,18 @@
 #include "formats/log/table.h"
 
-#include "formats/text/json_in.h"
+#include "formats/text/input.h"
 #include "formats/text/names.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MAX_TITLE_LINES = 1000,
     MAX_NUMBER_LINES = 100, /* after which no header is looked for */
     MAX_TITLE_BYTES = 1 << 20,
     MAX_SUBHEADS = 3,
-    LONGEST_QUOTED = 4096
+    MAX_QUOTED_BYTES = 4096
 };
 
 static const char separators[] = "\t;,| ";
@@ -28,7 +26,7 @@ void dn_log_fail(const dn_log_table *table, const char *format, ...)
     dn_fail(table->context, DN_INVALID_INPUT, "%s: %s", table->name, text);
 }
 
-void dn_log_note(const dn_log_table *table, const char *format, ...)
+void dn_log_warn(const dn_log_table *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -38,7 +36,7 @@ void dn_log_note(const dn_log_table *table, const char *format, ...)
         DN_PUSH(table->context, *table->notes, dn_format(table->context, "%s: %s", table->name, text));
 }
 
-const char *dn_log_quote(dn_context *context, dn_word text)
+const char *dn_log_quote(dn_context *context, dn_slice text)
 {
     size_t length = text.length < 60 ? text.length : 60;
     while (length < text.length && length > 56 && (text.text[length] & 0xC0) == 0x80)
@@ -46,11 +44,11 @@ const char *dn_log_quote(dn_context *context, dn_word text)
     return dn_name_as_label(context, dn_format(context, "%.*s", (int)length, text.text));
 }
 
-const char *dn_log_place(const dn_log_table *table, const dn_log_column *column)
+const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *column)
 {
     return dn_format(table->context, *column->heading ? "column %d (\"%s\")" : "column %d%s",
                      (int)(column - table->columns) + 1,
-                     dn_log_quote(table->context, dn_word_of(column->heading)));
+                     dn_log_quote(table->context, dn_slice_of(column->heading)));
 }
 
 static dn_writer read_bytes(const dn_log_table *table, const char *path)
@@ -66,26 +64,19 @@ static dn_writer read_bytes(const dn_log_table *table, const char *path)
     size_t size = (size_t)file.st_size;
     dn_writer bytes = {.context = table->context, .descriptor = -1, .capacity = size + 8};
     bytes.text = DN_NEW(table->context, char, bytes.capacity);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = descriptor < 0 ? -1 : 1;
-    while (got > 0 && bytes.length < size &&
-           (got = read(descriptor, bytes.text + bytes.length, size - bytes.length)) > 0)
-        bytes.length += (size_t)got;
-    int cause = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    if (got < 0)
-        dn_fail(table->context, DN_IO_ERROR, "%s: cannot read it: %s", table->name, strerror(cause));
+    if (!dn_load_file(AT_FDCWD, path, bytes.text, size, &bytes.length))
+        dn_fail(table->context, DN_IO_ERROR, "%s: cannot read it: %s", table->name, strerror(errno));
     bool is_utf16 = bytes.text[0] == '\xFF' || !bytes.text[0] || !bytes.text[1];
     while (!is_utf16 && bytes.length > 0 && !bytes.text[bytes.length - 1]) /* a logger's padding */
         bytes.length--;
     return bytes;
 }
 
-/* The quote that closes the one at `open`, if a cell ends there. Otherwise NULL: it is an inch mark. */
+/* Returns the quote that closes the one at `open`, if a cell ends there. Otherwise that is an inch mark, and
+ * it returns NULL. */
 static const char *closing_quote(const char *open)
 {
-    for (const char *at = open + 1; *at && at - open < LONGEST_QUOTED; at++)
+    for (const char *at = open + 1; *at && at - open < MAX_QUOTED_BYTES; at++)
         if (*at == '"' && *++at != '"')
             return strchr("\t;,| \r\n", *at) ? at - 1 : NULL;
     return NULL;
@@ -129,7 +120,7 @@ static const char *next_space(const char *at, const char *end)
     return NULL;
 }
 
-bool dn_next_cell(dn_word *rest, char separator, dn_word *cell)
+bool dn_next_cell(dn_slice *rest, char separator, dn_slice *cell)
 {
     if (!rest->text)
         return false;
@@ -145,16 +136,16 @@ bool dn_next_cell(dn_word *rest, char separator, dn_word *cell)
     const char *next =
         separator == ' ' ? next_space(from, end) : memchr(from, separator, (size_t)(end - from));
     const char *stop = next ? next : end;
-    if (close && dn_word_trimmed((dn_word){close + 1, (size_t)(stop - close - 1)}).length == 0) {
+    if (close && dn_slice_trimmed((dn_slice){close + 1, (size_t)(stop - close - 1)}).length == 0) {
         at++;
         stop = close;
     }
-    *cell = dn_word_trimmed((dn_word){at, (size_t)(stop - at)});
-    *rest = next ? (dn_word){next + 1, (size_t)(end - next - 1)} : (dn_word){NULL, 0};
+    *cell = dn_slice_trimmed((dn_slice){at, (size_t)(stop - at)});
+    *rest = next ? (dn_slice){next + 1, (size_t)(end - next - 1)} : (dn_slice){NULL, 0};
     return true;
 }
 
-static size_t comment_mark_length(dn_word line)
+static size_t comment_mark_length(dn_slice line)
 {
     const char *at = line.text + strspn(line.text, " ");
     size_t code = *at == '#' ? strspn(at + 1, "ADEFILMNRUV/0") : 0; /* a spreadsheet's #N/A or #DIV/0! */
@@ -163,36 +154,36 @@ static size_t comment_mark_length(dn_word line)
     return marks ? (size_t)(at - line.text) + marks : 0;
 }
 
-static bool is_comment(dn_word line)
+static bool is_comment(dn_slice line)
 {
     return comment_mark_length(line) > 0 || strncmp(line.text, "\"#", 2) == 0;
 }
 
 /* NumPy and rostopic write the header as a comment. */
-static dn_word uncommented(dn_word line)
+static dn_slice uncommented(dn_slice line)
 {
     size_t marks = comment_mark_length(line);
-    return (dn_word){line.text + marks, line.length - marks};
+    return (dn_slice){line.text + marks, line.length - marks};
 }
 
 typedef struct census {
     int cells, values, units;
 } census;
 
-static census count_cells(dn_word line, char separator)
+static census count_cells(dn_slice line, char separator)
 {
     census found = {0};
     dn_log_cell value;
-    for (dn_word cell; found.cells <= DN_MAX_LOG_COLUMNS && dn_next_cell(&line, separator, &cell);
+    for (dn_slice cell; found.cells <= DN_MAX_LOG_COLUMNS && dn_next_cell(&line, separator, &cell);
          found.cells++)
-        if ((dn_cell_number(cell, 0, &value) && !isnan(value.rest)) || dn_cell_clock(cell, &value))
+        if ((dn_cell_number(cell, 0, &value) && !isnan(value.rest)) || dn_cell_datetime(cell, &value))
             found.values++;
         else
             found.units += dn_unit_of(cell).quantity > DN_QUANTITY_PLAIN;
     return found;
 }
 
-static bool is_data(dn_word line, char separator)
+static bool is_data(dn_slice line, char separator)
 {
     census found = is_comment(line) ? (census){0} : count_cells(line, separator);
     return found.cells >= 2 && found.values > 0 && found.values >= found.units;
@@ -204,7 +195,7 @@ static bool is_near_start(const dn_log_lines *lines, int index)
            lines->items[index].text.text - lines->items[0].text.text < MAX_TITLE_BYTES;
 }
 
-/* The first row of data under a header at `index`, or -1. */
+/* Returns the first row of data under a header at `index`, or -1. */
 static int data_below(const dn_log_lines *lines, int index, char separator)
 {
     for (int i = index + 1, subheads = 0; is_near_start(lines, i) && subheads <= MAX_SUBHEADS; i++) {
@@ -226,7 +217,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
     layout best = {-1, -1, 0};
     int best_score = 0, number_lines = 0;
     for (int i = 0; is_near_start(lines, i) && number_lines < MAX_NUMBER_LINES; i++) {
-        dn_word line = uncommented(lines->items[i].text);
+        dn_slice line = uncommented(lines->items[i].text);
         bool has_numbers = false;
         dn_poll(table->context);
         for (const char *separator = separators; *separator; separator++) {
@@ -241,7 +232,7 @@ static layout find_header(const dn_log_table *table, const dn_log_lines *lines, 
             if (found.cells < 2 || 2 * found.values >= found.cells)
                 continue;
             int known = 0;
-            for (dn_word rest = line, cell; dn_next_cell(&rest, *separator, &cell);)
+            for (dn_slice rest = line, cell; dn_next_cell(&rest, *separator, &cell);)
                 known += is_known(cell, argument);
             if (known < 2 && found.values > 0)
                 continue;
@@ -276,8 +267,8 @@ static layout find_bare_data(const dn_log_table *table, const dn_log_lines *line
                 lines->count ? "no rows of numbers" : "the file is empty");
 }
 
-/* As UTF-8, with doubled quotes made single and full-width brackets narrow. */
-static char *copy_cell(dn_context *context, dn_word cell)
+/* Copies a cell as UTF-8, with doubled quotes made single and full-width brackets narrow. */
+static char *copy_cell(dn_context *context, dn_slice cell)
 {
     char *copy = DN_NEW(context, char, cell.length + 1), *out = copy;
     for (size_t i = 0; i < cell.length; i++) {
@@ -297,29 +288,29 @@ static char *copy_cell(dn_context *context, dn_word cell)
     return tight;
 }
 
-static void read_headings(dn_log_table *table, dn_word line)
+static void read_headings(dn_log_table *table, dn_slice line)
 {
-    dn_word cell, name, unit;
+    dn_slice cell, name, unit;
     for (dn_log_column *column = table->columns; column < table->columns + table->column_count; column++) {
         column->heading = dn_next_cell(&line, table->separator, &cell) ? copy_cell(table->context, cell) : "";
-        dn_split_heading(dn_word_of(column->heading + (*column->heading == '\'')), &name, &unit);
+        dn_split_heading(dn_slice_of(column->heading + (*column->heading == '\'')), &name, &unit);
         column->name = dn_format(table->context, "%.*s", (int)name.length, name.text);
         column->unit_text = dn_format(table->context, "%.*s", (int)unit.length, unit.text);
         column->unit = dn_unit_of(unit);
     }
 }
 
-/* False if the line is no row of units. */
+/* Returns false if the line is not a row of units. */
 static bool read_units(dn_log_table *table, dn_log_line line)
 {
-    dn_word rest = uncommented(line.text), cell;
+    dn_slice rest = uncommented(line.text), cell;
     census found = count_cells(rest, table->separator);
     if (found.units == 0 || (is_comment(line.text) && found.cells != table->column_count))
         return false;
     for (int i = 0; i < table->column_count && dn_next_cell(&rest, table->separator, &cell); i++) {
         dn_log_column *column = &table->columns[i];
         const char *text = copy_cell(table->context, cell);
-        dn_unit unit = dn_unit_of(dn_word_of(text)), stated = column->unit;
+        dn_unit unit = dn_unit_of(dn_slice_of(text)), stated = column->unit;
         if (stated.quantity > DN_QUANTITY_PLAIN && unit.quantity > DN_QUANTITY_PLAIN &&
             unit.size != stated.size) {
             unit.quantity = DN_QUANTITY_UNKNOWN;
@@ -345,7 +336,7 @@ void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is
     else
         table->header = lines.items[found.header];
     table->separator = found.separator;
-    dn_word header = found.header < 0 ? (dn_word){NULL, 0} : uncommented(table->header.text);
+    dn_slice header = found.header < 0 ? (dn_slice){NULL, 0} : uncommented(table->header.text);
     table->column_count =
         count_cells(header.text ? header : lines.items[found.first_row].text, found.separator).cells;
     table->columns = DN_NEW(table->context, dn_log_column, table->column_count);
@@ -356,7 +347,7 @@ void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is
         if (i == found.header || (is_subhead && read_units(table, line)))
             continue;
         if (is_subhead && !is_comment(line.text))
-            dn_log_note(table, "line %d is left out: it has neither units nor numbers", line.number);
+            dn_log_warn(table, "line %d is left out: it has neither units nor numbers", line.number);
         if (i < found.first_row || is_comment(line.text))
             DN_PUSH(table->context, table->remarks, line);
         else

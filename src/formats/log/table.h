@@ -1,4 +1,4 @@
-/* A log as a table: its separator, its header, its rows, and the numbers of the columns that are wanted. */
+/* Splits a log into a CSV table: its separator, its header, its rows and its cells. */
 #ifndef DN_FORMATS_LOG_TABLE_H
 #define DN_FORMATS_LOG_TABLE_H
 
@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct dn_log_line {
-    dn_word text;
+    dn_slice text;
     int number;
 } dn_log_line;
 
@@ -48,25 +48,22 @@ typedef struct dn_log_table {
     bool ends_in_mid_line;
 
     int64_t origin;
-    bool has_clock; /* times are dates or times of day */
+    bool has_datetimes; /* times are dates or times of day */
 } dn_log_table;
 
 /* The header is the row with the most headings that `is_known` accepts. */
-typedef bool (*dn_heading_test)(dn_word heading, const void *argument);
+typedef bool (*dn_heading_test)(dn_slice heading, const void *argument);
 void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is_known, const void *argument);
 
-/* Fills the values of each column that has a kind, and keeps only the rows that have a time. */
-void dn_log_table_read(dn_log_table *table, int time_column);
+/* Takes the next cell off the front of `rest`, without quotes and blanks. Returns false when none is left. */
+bool dn_next_cell(dn_slice *rest, char separator, dn_slice *cell);
 
-/* Takes the next cell off the front of `rest`, without quotes and blanks. False when none is left. */
-bool dn_next_cell(dn_word *rest, char separator, dn_word *cell);
-
-/* Both start with the file's name. */
+/* Both messages start with the file's name. */
 _Noreturn void dn_log_fail(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
-void dn_log_note(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
+void dn_log_warn(const dn_log_table *table, const char *format, ...) DN_PRINTF(2);
 
-/* For messages: the start of a text, fit for a terminal; and `column 3 ("Fz")`. */
-const char *dn_log_quote(dn_context *context, dn_word text);
-const char *dn_log_place(const dn_log_table *table, const dn_log_column *column);
+/* These return text for messages: an excerpt that is fit for a terminal, and `column 3 ("Fz")`. */
+const char *dn_log_quote(dn_context *context, dn_slice text);
+const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *column);
 
 #endif

@@ -1,6 +1,7 @@
-/* dn_collider_read: the points of each hull in another tool's file or folder. */
+/* Reads the points of each convex hull from another tool's file or folder (dn_collider_read). */
 #include "core/base/sized.h"
 #include "core/base/sort.h"
+#include "formats/mesh/reader.h"
 #include "formats/mesh/text.h"
 
 #include <dirent.h>
@@ -63,8 +64,8 @@ static void add_objects(dn_reader *reader, hulls_call *call, bool as_one_hull)
     dn_release(reader->context, last_users);
 }
 
-/* Shells tell apart hulls that touch, where shared vertices would not. */
-static void add_pieces(dn_reader *reader, hulls_call *call)
+/* Connected components tell apart hulls that touch, where shared vertices would not. */
+static void add_components(dn_reader *reader, hulls_call *call)
 {
     dn_mesh_def def = {.size = sizeof def,
                        .vertices = (const double *)reader->vertices.items,
@@ -93,7 +94,7 @@ static void read_file(dn_context *context, hulls_call *call, const char *path, b
     add_objects(&reader, call, as_one_hull);
     if (!as_one_hull && call->point_counts.count == 1 && reader.triangles.count > 0) {
         call->points.count = call->point_counts.count = call->hull_start = 0;
-        add_pieces(&reader, call);
+        add_components(&reader, call);
     }
     dn_reader_release(&reader);
 }

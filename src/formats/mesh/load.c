@@ -1,5 +1,8 @@
-/* Loads a file and tells its format. The contents decide before the extension does. */
-#include "formats/mesh/reader.h"
+#include "formats/mesh/load.h"
+
+#include "formats/mesh/limits.h"
+#include "formats/mesh/stl.h"
+#include "formats/text/input.h"
 
 #include <errno.h>
 #include <string.h>
@@ -11,32 +14,6 @@
 enum {
     HEAD_BYTES = 4096
 };
-
-const char *dn_format_name(dn_file_format format)
-{
-    static const char names[][5] = {"OBJ", "STL", "PLY", "glTF", "GLB", "DAE", "FBX", "3MF", ""};
-    return names[format];
-}
-
-dn_file_format dn_format_of_extension(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    for (int format = 0; dot && format < DN_FORMAT_UNKNOWN; format++)
-        if (strcasecmp(dot + 1, dn_format_name((dn_file_format)format)) == 0)
-            return (dn_file_format)format;
-    return DN_FORMAT_UNKNOWN;
-}
-
-const char *dn_find_bytes(const char *bytes, size_t length, const char *word)
-{
-    size_t word_length = strlen(word);
-    for (const char *end = bytes + length; (size_t)(end - bytes) >= word_length; bytes++) {
-        bytes = memchr(bytes, word[0], (size_t)(end - bytes) - word_length + 1);
-        if (!bytes || memcmp(bytes, word, word_length) == 0)
-            return bytes;
-    }
-    return NULL;
-}
 
 static _Noreturn void fail_to_read(dn_reader *reader)
 {
@@ -61,7 +38,7 @@ static void load_bytes(dn_reader *reader)
     if (!stream)
         fail_to_read(reader);
     if (S_ISREG(status.st_mode)) {
-        dn_survey_file(reader, stream, (size_t)status.st_size);
+        dn_prescan_mesh_file(reader, stream, (size_t)status.st_size);
         if (fseek(stream, 0, SEEK_SET) != 0)
             fail_to_read(reader);
     }
@@ -95,13 +72,7 @@ static bool head_has(const dn_reader *reader, const char *word)
     return dn_find_bytes(reader->bytes, head_length(reader), word) != NULL;
 }
 
-bool dn_is_binary_stl(const dn_reader *reader)
-{
-    return reader->byte_count >= 84 &&
-           reader->byte_count == 84 + 50 * (size_t)dn_little_endian(reader->bytes + 80, 4);
-}
-
-static uint32_t wide_unit(const char *bytes, bool big_endian)
+static uint32_t utf16_code_unit(const char *bytes, bool big_endian)
 {
     return (uint32_t)(unsigned char)bytes[big_endian] | (uint32_t)(unsigned char)bytes[!big_endian] << 8;
 }
@@ -111,7 +82,7 @@ static bool is_utf16(const dn_reader *reader, bool big_endian)
 {
     size_t units = head_length(reader) / 2, plain = 0;
     for (size_t i = 0; i < units; i++) {
-        uint32_t unit = wide_unit(reader->bytes + 2 * i, big_endian);
+        uint32_t unit = utf16_code_unit(reader->bytes + 2 * i, big_endian);
         plain += (unit >= '\t' && unit < 0x7F) || unit == 0xFEFF;
     }
     return units > 0 && 4 * plain >= 3 * units;
@@ -122,8 +93,8 @@ static void decode_utf16(dn_reader *reader, bool big_endian)
     size_t units = reader->byte_count / 2, length = 0;
     char *text = DN_NEW(reader->context, char, 3 * units + 1);
     for (size_t i = 0; i < units; i++) {
-        uint32_t code = wide_unit(reader->bytes + 2 * i, big_endian);
-        uint32_t next = i + 1 < units ? wide_unit(reader->bytes + 2 * i + 2, big_endian) : 0;
+        uint32_t code = utf16_code_unit(reader->bytes + 2 * i, big_endian);
+        uint32_t next = i + 1 < units ? utf16_code_unit(reader->bytes + 2 * i + 2, big_endian) : 0;
         if (code >> 10 == 0x36 && next >> 10 == 0x37) { /* a surrogate pair */
             code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
             i++;
@@ -145,7 +116,7 @@ static void decode_text(dn_reader *reader)
     }
 }
 
-static void refuse_known_strangers(dn_reader *reader, const char *start)
+static void refuse_known_non_meshes(dn_reader *reader, const char *start)
 {
     if (starts_with(start, "version https://git-lfs"))
         DN_REFUSE(reader, "this is a Git LFS pointer, not the mesh; run `git lfs pull`");
@@ -187,7 +158,7 @@ static dn_file_format format_of_contents(dn_reader *reader)
     const char *start = reader->bytes + strspn(reader->bytes, " \t\r\n");
     if (start == reader->bytes + reader->byte_count)
         DN_REFUSE(reader, "empty file; export or copy the mesh again");
-    refuse_known_strangers(reader, start);
+    refuse_known_non_meshes(reader, start);
     if (strncasecmp(start, "ply", 3) == 0 && start[3] && strchr(" \t\r\n", start[3]) &&
         head_has(reader, "format"))
         return DN_FORMAT_PLY;

@@ -13,7 +13,7 @@ static bool is_line_end(char c)
     return c == '\n' || c == '\r';
 }
 
-/* The length of the blank at `at`: a space, a tab, a no-break space or a stray byte-order mark. */
+/* Returns the length of the blank at `at`: a space, a tab, a no-break space or a stray byte-order mark. */
 static int blank_length(const char *at)
 {
     if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v')
@@ -99,24 +99,24 @@ bool dn_scan_to_word(dn_scanner *scanner)
     return true;
 }
 
-dn_word dn_scan_word(dn_scanner *scanner)
+dn_slice dn_scan_word(dn_scanner *scanner)
 {
     bool found = dn_scan_has_word(scanner);
     const char *start = scanner->at;
     while (found && !ends_word(scanner->at))
         scanner->at++;
-    return (dn_word){start, (size_t)(scanner->at - start)};
+    return (dn_slice){start, (size_t)(scanner->at - start)};
 }
 
-dn_word dn_scan_rest_of_line(dn_scanner *scanner)
+dn_slice dn_scan_rest_of_line(dn_scanner *scanner)
 {
-    dn_word rest = dn_scan_word(scanner);
-    for (dn_word word = rest; word.length > 0; word = dn_scan_word(scanner))
+    dn_slice rest = dn_scan_word(scanner);
+    for (dn_slice word = rest; word.length > 0; word = dn_scan_word(scanner))
         rest.length = (size_t)(word.text + word.length - rest.text);
     return rest;
 }
 
-bool dn_word_is(dn_word word, const char *name)
+bool dn_slice_is(dn_slice word, const char *name)
 {
     for (size_t i = 0; i < word.length; i++)
         if (!name[i] || dn_lower_case(word.text[i]) != name[i])
@@ -124,7 +124,7 @@ bool dn_word_is(dn_word word, const char *name)
     return name[word.length] == 0;
 }
 
-/* digits 10^exponent, correctly rounded. */
+/* Returns digits times 10^exponent, correctly rounded. */
 static double scale_digits(char *digits, int count, uint64_t mantissa, long exponent)
 {
     static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -182,13 +182,13 @@ const char *dn_parse_number(const char *text, double *value, char *mark)
     return at;
 }
 
-/* nan, -nan(ind), inf, Infinity, 1.#QNAN and their like. */
-static bool spells_non_finite(dn_word word)
+/* Recognises nan, -nan(ind), inf, Infinity, 1.#QNAN and their like. */
+static bool spells_non_finite(dn_slice word)
 {
     size_t sign = word.text[0] == '-' || word.text[0] == '+';
-    dn_word start = {word.text + sign, 3};
+    dn_slice start = {word.text + sign, 3};
     return word.length >= sign + 3 &&
-           (dn_word_is(start, "nan") || dn_word_is(start, "inf") || dn_word_is(start, "1.#"));
+           (dn_slice_is(start, "nan") || dn_slice_is(start, "inf") || dn_slice_is(start, "1.#"));
 }
 
 double dn_scan_number(dn_scanner *scanner, const char *what)
@@ -212,7 +212,7 @@ double dn_scan_number(dn_scanner *scanner, const char *what)
             scanner->point_line = scanner->line;
         return value;
     }
-    dn_word word = dn_scan_word(scanner);
+    dn_slice word = dn_scan_word(scanner);
     if (!spells_non_finite(word))
         DN_REFUSE(scanner->reader,
                   "line %ld: %s is \"%.*s\", not a number; write numbers as -1.25, with spaces between them",

@@ -1,9 +1,9 @@
-/* Walks through text a word at a time. Lines end in LF, CRLF or CR, and no locale is consulted. */
+/* A tokenizer for the text formats. Lines end in LF, CRLF or CR, and no locale is consulted. */
 #ifndef DN_FORMATS_MESH_TEXT_H
 #define DN_FORMATS_MESH_TEXT_H
 
 #include "core/base/ascii.h"
-#include "formats/mesh/reader.h"
+#include "formats/mesh/soup.h"
 
 typedef struct dn_scanner {
     dn_reader *reader;
@@ -12,12 +12,12 @@ typedef struct dn_scanner {
     long comma_line, point_line; /* where each decimal mark was first seen, or 0 */
 } dn_scanner;
 
-typedef struct dn_word {
+typedef struct dn_slice {
     const char *text;
     size_t length;
-} dn_word;
+} dn_slice;
 
-/* For "%.*s". */
+/* Expands to the two arguments of "%.*s". */
 #define DN_QUOTE(word) (int)((word).length < 40 ? (word).length : 40), (word).text
 
 dn_scanner dn_scanner_start(dn_reader *reader);
@@ -32,12 +32,12 @@ bool dn_scan_has_word(dn_scanner *scanner);
 bool dn_scan_next_line(dn_scanner *scanner);
 bool dn_scan_to_word(dn_scanner *scanner);
 
-/* Empty at a line's end. */
-dn_word dn_scan_word(dn_scanner *scanner);
-dn_word dn_scan_rest_of_line(dn_scanner *scanner);
+/* Both return an empty slice at a line's end. */
+dn_slice dn_scan_word(dn_scanner *scanner);
+dn_slice dn_scan_rest_of_line(dn_scanner *scanner);
 
 /* Ignores case; `name` is in lower case. */
-bool dn_word_is(dn_word word, const char *name);
+bool dn_slice_is(dn_slice word, const char *name);
 
 /* Refuses anything but a number, which may be NaN or infinite. `what` names it for the message. */
 double dn_scan_number(dn_scanner *scanner, const char *what);

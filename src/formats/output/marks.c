@@ -67,7 +67,7 @@ static const struct marked_set *set_of(const char *command)
     return NULL;
 }
 
-/* As 0.1.0 marked it, with no seal. */
+/* Returns whether the file is as 0.1.0 marked it, with no seal. */
 static bool is_marked(dn_context *context, const dn_record *record, struct marked_file file)
 {
     dn_excerpt head = dn_head_of(record, file.name);
@@ -150,7 +150,7 @@ void dn_record_marked_file(dn_context *context, dn_record *record, const char *c
         add_marked(context, record, command, finished, name);
 }
 
-bool dn_proves_itself(dn_context *context, dn_record *record, const char *command, const char *name)
+bool dn_is_verifiably_unedited(dn_context *context, dn_record *record, const char *command, const char *name)
 {
     const struct marked_set *set = set_of(command);
     bool is_own = has_own_name(context, record, name);

@@ -1,16 +1,16 @@
 #include "formats/output/unsealed.h"
 
-#include <fcntl.h>
+#include "formats/text/input.h"
+
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    LONGEST_OUTLINE = 200
+    MAX_OUTLINE_BYTES = 200
 };
 
-/* Each line of the three XML formats, less its indent, its attributes' values and its elements' text. */
+/* These are the lines of the three XML formats, less their indents, attribute values and element text. */
 static const char xml_outlines[] =
     "|<?xml version= encoding=?>|<!-- " DN_MARK "; metres, kilograms, z up -->|"
     "<mujoco model=>|<asset>|<mesh name= file= inertia=/>|<mesh name= file=/>|</asset>|<worldbody>|"
@@ -27,19 +27,15 @@ static const char xml_outlines[] =
     "<geometry><mesh><uri></uri><drake:declare_convex/></mesh></geometry>|"
     "<geometry><mesh optimization=><uri></uri><drake:declare_convex/></mesh></geometry>|";
 
-/* Without carriage returns. Empty if it cannot be read. */
+/* Returns the file's text without carriage returns, or "" if it cannot be read. */
 static char *text_of(dn_context *context, const dn_record *record, const char *name)
 {
     struct stat status;
     bool is_plain = fstatat(record->folder, name, &status, 0) == 0 && S_ISREG(status.st_mode);
     size_t size = is_plain ? (size_t)status.st_size : 0, length = 0, kept = 0;
     char *text = DN_NEW(context, char, size + 1);
-    int descriptor = is_plain ? openat(record->folder, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (descriptor >= 0) {
-        for (ssize_t count; (count = read(descriptor, text + length, size - length)) > 0;)
-            length += (size_t)count;
-        close(descriptor);
-    }
+    if (is_plain)
+        dn_load_file(record->folder, name, text, size, &length);
     for (size_t i = 0; i < length; i++)
         if (text[i] != '\r')
             text[kept++] = text[i];
@@ -49,10 +45,10 @@ static char *text_of(dn_context *context, const dn_record *record, const char *n
 
 static bool is_xml_line(const char *line)
 {
-    char outline[LONGEST_OUTLINE + 3] = "|";
+    char outline[MAX_OUTLINE_BYTES + 3] = "|";
     size_t length = 1;
     bool is_in_tag = false, is_quoted = false;
-    for (const char *c = line; *c != '\n' && length <= LONGEST_OUTLINE; c++) {
+    for (const char *c = line; *c != '\n' && length <= MAX_OUTLINE_BYTES; c++) {
         is_quoted ^= *c == '"';
         if (is_quoted || *c == '"')
             continue;
@@ -92,7 +88,7 @@ static int count_of(const char *text, const char *word)
     return count;
 }
 
-/* The mass, and each hull's file once. */
+/* Checks the mass, and that each hull's file is named once. */
 static bool agrees_with_report(dn_context *context, const dn_record *record, const char *text)
 {
     static const char key[] = "\n  \"mass\": ";

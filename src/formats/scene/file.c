@@ -1,4 +1,11 @@
-#include "formats/scene/parts.h"
+#include "formats/scene/file.h"
+
+#include "formats/scene/film.h"
+#include "formats/scene/hulls.h"
+#include "formats/scene/mesh.h"
+#include "formats/scene/object.h"
+#include "formats/scene/trajectory.h"
+#include "formats/scene/value.h"
 #include "sim/dynamics/parameters.h"
 #include "sim/film/parameters.h"
 #include "sim/model/shape.h"
@@ -14,29 +21,6 @@ enum {
     PACK_VERSION = 1,
     FACE_COUNT = DN_FACE_MINUS_Z + 1
 };
-
-static const dn_parameter scene_rows[] = {
-    {DN_FIELD(dn_scene, duration, NUMBER), .unit = "s", .initial = {1}, .low = 1e-6, .high = 1e6,
-     .meaning = "How long the scene runs"},
-};
-
-dn_table dn_scene_table(void)
-{
-    return DN_TABLE(scene_rows);
-}
-
-dn_json_keys dn_scene_top_keys(dn_context *context)
-{
-    dn_json_keys keys = {0};
-    DN_PUSH(context, keys, "version");
-    DN_PUSH(context, keys, "generator");
-    dn_json_allow(context, &keys, dn_scene_table());
-    dn_json_allow(context, &keys, dn_world_table());
-    for (dn_object_kind kind = DN_OBJECT_BODY; kind <= DN_OBJECT_FILM; kind++)
-        DN_PUSH(context, keys, dn_scene_list_name(kind));
-    DN_PUSH(context, keys, "loads");
-    return keys;
-}
 
 void dn_scene_file_load(dn_context *context, dn_scene_file *file)
 {
@@ -61,11 +45,30 @@ void dn_scene_file_close(dn_scene_file *file)
     dn_scene_release_hulls(file);
     dn_scene_release_meshes(file);
     dn_scene_release_recordings(file);
-    while (file->notes) {
-        dn_scene_note *note = file->notes;
-        file->notes = note->next;
+    while (file->warning_list) {
+        dn_scene_warning *note = file->warning_list;
+        file->warning_list = note->next;
         dn_release_kept(note);
     }
+}
+
+dn_texts dn_scene_file_warnings(dn_context *context, const dn_scene_file *file)
+{
+    dn_texts warnings = {0};
+    dn_scene_add_mesh_warnings(context, file, &warnings);
+    for (const dn_scene_warning *note = file->warning_list; note; note = note->next)
+        DN_PUSH(context, warnings, dn_format(context, "%s", note->text));
+    dn_scene_add_recording_warnings(context, file, &warnings);
+    return warnings;
+}
+
+dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file)
+{
+    dn_texts paths = {0};
+    DN_PUSH(context, paths, file->json.path);
+    dn_scene_add_recording_paths(context, file, &paths);
+    dn_scene_add_mesh_paths(context, file, &paths);
+    return paths;
 }
 
 void dn_scene_file_pack(dn_writer *out, const dn_scene_file *file)
@@ -88,19 +91,7 @@ void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *
     dn_unpack_require(&in, in.next == in.end);
 }
 
-void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)
-{
-    dn_scene_note **end = &file->notes;
-    for (; *end; end = &(*end)->next)
-        if (strcmp((*end)->text, text) == 0)
-            return;
-    dn_scene_note *note = dn_allocate(context, 1, sizeof *note + strlen(text) + 1);
-    memcpy(note->text, text, strlen(text) + 1);
-    dn_keep(context, note);
-    *end = note;
-}
-
-/* The names of what a load can act on, cartons first. */
+/* Returns the names of what a load can act on, cartons first. */
 static dn_texts load_targets(dn_context *context, const dn_world_def *world)
 {
     dn_texts names = {0};
@@ -124,7 +115,7 @@ static const dn_load_def *read_load(dn_json_node node, dn_texts targets)
 {
     dn_load_def *def = DN_NEW(node.context, dn_load_def, 1);
     dn_load_def_init(def, sizeof *def);
-    dn_scene_read_table(node, dn_load_table(), DN_OTHERS("on", "face"), def);
+    dn_scene_read_table(node, dn_load_table(), DN_EXTRA_KEYS("on", "face"), def);
     def->on = read_target(dn_json_member(node, "on"), targets);
     const char *faces[FACE_COUNT + 1] = {0};
     for (int face = 0; face < FACE_COUNT; face++)
@@ -206,7 +197,7 @@ typedef struct reading {
     int change_count;
     dn_scene_use *use;
     void *argument;
-    json_t *copy, *loose;
+    json_t *copy, *pending;
 } reading;
 
 static void read_and_use(dn_context *context, void *argument)
@@ -216,7 +207,7 @@ static void read_and_use(dn_context *context, void *argument)
     if (self->change_count > 0) {
         root.value = self->copy;
         for (int i = 0; i < self->change_count; i++)
-            dn_scene_apply_change(root, &self->changes[i], &self->loose);
+            dn_scene_apply_change(root, &self->changes[i], &self->pending);
         root.path = dn_format(context, "%s, as set", root.path);
     }
     dn_scene scene = read_root(self->file, root);
@@ -232,7 +223,7 @@ dn_status dn_scene_read_as(const dn_run_def *run, dn_scene_file *file, const dn_
         return dn_error_set(error, DN_OUT_OF_MEMORY, "out of memory");
     dn_status status = dn_run(run, read_and_use, &self, error);
     json_decref(self.copy);
-    json_decref(self.loose);
+    json_decref(self.pending);
     return status;
 }
 

@@ -1,6 +1,8 @@
-/* The recorded motions that grippers follow. Each file is read and smoothed once for a scene file. */
+#include "formats/scene/trajectory.h"
+
 #include "formats/log/file.h"
-#include "formats/scene/parts.h"
+#include "formats/scene/keys.h"
+#include "formats/scene/value.h"
 #include "sim/model/drive.h"
 #include "sim/model/parameters.h"
 #include "study/margin/smoothing.h"
@@ -8,20 +10,11 @@
 #include <jansson.h>
 #include <string.h>
 
-#define SETTLING_TIME 0.5   /* after a trajectory, in which the carton may still swing off, s */
-#define FASTEST_AT_REST 0.1 /* at either end of a recording, m/s */
+#define SETTLING_TIME 0.5  /* after a trajectory, in which the carton may still swing off, s */
+#define MAX_REST_SPEED 0.1 /* at either end of a recording, m/s */
 
 enum {
     MAX_COLUMNS = 1000
-};
-
-typedef struct options {
-    double smoothing;
-} options;
-
-static const dn_parameter option_rows[] = {
-    {DN_FIELD(options, smoothing, NUMBER), .unit = "Hz", .initial = {DN_AUTO}, .high = 1e4,
-     .automatic = "from the noise", .meaning = "Faster changes in the file are taken for noise; 0 for none"},
 };
 
 typedef struct dn_scene_recording {
@@ -34,11 +27,6 @@ typedef struct dn_scene_recording {
     dn_texts notes;
 } dn_scene_recording;
 
-dn_table dn_scene_trajectory_table(void)
-{
-    return DN_TABLE(option_rows);
-}
-
 static void gather_events(dn_context *context, const dn_log *log, dn_scene_recording *recording)
 {
     double state = NAN;
@@ -46,7 +34,7 @@ static void gather_events(dn_context *context, const dn_log *log, dn_scene_recor
         if (isnan(log->valve[row]) || log->valve[row] == state)
             continue;
         state = log->valve[row];
-        /* A trace's row tells of the step that it ends. */
+        /* A trace's row describes the step that ends at it. */
         double time = !recording->is_trace ? log->times[row] : row > 0 ? log->times[row - 1] : 0;
         DN_PUSH(context, recording->events, (dn_vacuum_event){time - log->tool[0].time, (dn_vacuum)state});
     }
@@ -58,7 +46,7 @@ static void note_moving_ends(dn_context *context, dn_scene_recording *recording)
         const dn_pose_sample *from = recording->samples + end * (recording->sample_count - 2), *to = from + 1;
         double speed =
             v3_distance(v3_load(from->pose.position), v3_load(to->pose.position)) / (to->time - from->time);
-        if (speed > FASTEST_AT_REST)
+        if (speed > MAX_REST_SPEED)
             DN_PUSH(context, recording->notes,
                     dn_format(context,
                               "%s %s at %.2g m/s, so the tool %s with a jolt; record from rest to rest",
@@ -180,14 +168,14 @@ void dn_scene_read_trajectory(dn_scene_file *file, dn_json_node node, dn_gripper
     dn_context *context = node.context;
     dn_trajectory_def *def = DN_NEW(context, dn_trajectory_def, 1);
     dn_trajectory_def_init(def, sizeof *def);
-    options chosen;
-    dn_table_set_defaults(DN_TABLE(option_rows), &chosen);
+    dn_trajectory_options chosen;
+    dn_table_set_defaults(dn_scene_trajectory_table(), &chosen);
     dn_log_hints hints = {.gripper = gripper->name};
     if (!json_is_string(node.value)) {
         if (!json_is_object(node.value))
             dn_scene_refuse(node, "the path of a CSV file, or {\"file\": ...}");
-        dn_scene_read_table(node, dn_trajectory_table(), DN_OTHERS("file", "columns", "smoothing"), def);
-        dn_scene_read_value(dn_json_member(node, "smoothing"), option_rows, &chosen);
+        dn_scene_read_table(node, dn_trajectory_table(), DN_EXTRA_KEYS("file", "columns", "smoothing"), def);
+        dn_scene_read_value(dn_json_member(node, "smoothing"), dn_scene_trajectory_table().rows, &chosen);
         dn_json_node columns = dn_json_member(node, "columns");
         for (int i = 0; i < dn_scene_length(columns, MAX_COLUMNS); i++)
             DN_PUSH(context, hints.columns, dn_json_text(dn_json_element(columns, i)));
@@ -215,21 +203,17 @@ double dn_scene_trajectories_end(const dn_world_def *world)
     return end;
 }
 
-void dn_scene_add_recording_notes(dn_context *context, const dn_scene_file *file, dn_texts *notes)
+void dn_scene_add_recording_warnings(dn_context *context, const dn_scene_file *file, dn_texts *notes)
 {
     for (const dn_scene_recording *recording = file->recordings; recording; recording = recording->next)
         for (int i = 0; i < recording->notes.count; i++)
             DN_PUSH(context, *notes, dn_format(context, "%s", recording->notes.items[i]));
 }
 
-dn_texts dn_scene_file_inputs(dn_context *context, const dn_scene_file *file)
+void dn_scene_add_recording_paths(dn_context *context, const dn_scene_file *file, dn_texts *paths)
 {
-    dn_texts paths = {0};
-    DN_PUSH(context, paths, file->json.path);
     for (const dn_scene_recording *recording = file->recordings; recording; recording = recording->next)
-        DN_PUSH(context, paths, recording->path);
-    dn_scene_add_mesh_paths(context, file, &paths);
-    return paths;
+        DN_PUSH(context, *paths, recording->path);
 }
 
 void dn_scene_pack_recordings(dn_writer *out, const dn_scene_file *file)

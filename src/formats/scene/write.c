@@ -1,6 +1,7 @@
 #include "formats/scene/write.h"
 
-#include "formats/scene/parts.h"
+#include "formats/scene/object.h"
+#include "formats/scene/value.h"
 #include "formats/text/json_out.h"
 #include "formats/text/names.h"
 
@@ -18,7 +19,7 @@ typedef struct scene_writer {
     const char *folder;
 } scene_writer;
 
-/* The same file, as a path from the new folder. */
+/* Returns the path of the same file from the new folder. */
 static const char *moved_path(const scene_writer *self, dn_json_node node)
 {
     const char *given = json_string_value(node.value), *climb = "";
@@ -139,7 +140,7 @@ void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file
         dn_fail(self.context, DN_OUT_OF_MEMORY, "out of memory");
     dn_json_node root = {self.context, file->json.path, "", copy->root};
     for (int i = 0; i < count; i++)
-        dn_scene_apply_change(root, &changes[i], &copy->loose);
+        dn_scene_apply_change(root, &changes[i], &copy->pending);
     dn_json_open_file(&self.json, DN_SCENE_VERSION);
     put_members(&self, root);
     dn_json_close(&self.json, '}');
@@ -149,6 +150,6 @@ void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file
 void dn_scene_copy_close(dn_scene_copy *copy)
 {
     json_decref(copy->root);
-    json_decref(copy->loose);
+    json_decref(copy->pending);
     *copy = (dn_scene_copy){0};
 }

@@ -1,12 +1,12 @@
 #include "formats/task/image_file.h"
 
+#include "formats/text/input.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stb_image.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 enum {
@@ -41,15 +41,8 @@ static bytes load(dn_context *context, const char *path)
                 MAX_BYTES >> 20);
     size_t size = (size_t)status.st_size, count = 0;
     uint8_t *data = DN_NEW(context, uint8_t, size + 1);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = descriptor < 0 ? -1 : 1;
-    while (got > 0 && count < size && (got = read(descriptor, data + count, size - count)) > 0)
-        count += (size_t)got;
-    int reason = errno;
-    if (descriptor >= 0)
-        close(descriptor);
-    if (got < 0)
-        dn_fail(context, DN_IO_ERROR, "cannot read the image %s: %s; check the file", path, strerror(reason));
+    if (!dn_load_file(AT_FDCWD, path, data, size, &count))
+        dn_fail(context, DN_IO_ERROR, "cannot read the image %s: %s; check the file", path, strerror(errno));
     return (bytes){data, count};
 }
 
@@ -58,7 +51,7 @@ static bool has_at(bytes data, size_t offset, const char *text)
     return offset + strlen(text) <= data.count && memcmp(data.at + offset, text, strlen(text)) == 0;
 }
 
-/* 0 beyond the end. */
+/* Returns 0 beyond the end. */
 static uint32_t number_at(bytes data, size_t offset, size_t length, bool big_endian)
 {
     uint32_t value = 0;
@@ -125,7 +118,7 @@ static header read_header(dn_context *context, bytes file, const char *path)
     dn_fail(context, DN_INVALID_INPUT, "the image %s is %s; " REMEDY, path, kind);
 }
 
-/* 1 to 8, as Exif numbers them. */
+/* Returns 1 to 8, as Exif numbers them. */
 static uint32_t orientation_of(bytes exif)
 {
     bool big_endian = has_at(exif, 0, "MM");
@@ -168,7 +161,7 @@ dn_image dn_image_read(dn_context *context, const char *path)
                 "down",
                 path, stated.width, stated.height, MAX_SIDE, MAX_MEGAPIXELS);
 
-    /* Allocated first, because nothing may unwind while stb's own block is held. */
+    /* The pixels are allocated first, because nothing may unwind while stb's own block is held. */
     dn_image image = {.pixels = dn_allocate(context, (size_t)pixel_count + 1, sizeof *image.pixels)};
     int width = 0, height = 0, channels;
     errno = 0;

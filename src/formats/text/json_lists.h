@@ -8,10 +8,10 @@ enum {
     DN_MAX_LIST_ITEMS = 1000000
 };
 
-/* Of the lists under a key, at any depth. A NULL key ends a table. */
+/* A limit applies to the lists under a key, at any depth. A NULL key ends a table. */
 typedef struct dn_list_limit {
     const char *key;
-    int most;
+    int max_items;
 } dn_list_limit;
 
 /* Faults of syntax, and the lists of a small text, are left to the parser and the reader. */
