@@ -106,7 +106,9 @@ if(DUNNAGE_TOOLS)
     endif()
 
     file(GLOB command_sources CONFIGURE_DEPENDS src/cli/main/*.c)
-    add_executable(dunnage-command ${command_sources})
+    # The command is its own child process for assimp, so it takes the place of the library's copy of that file.
+    add_executable(dunnage-command ${command_sources} src/formats/mesh/child.c)
+    target_compile_definitions(dunnage-command PRIVATE DN_IS_COMMAND)
     set_target_properties(dunnage-command PROPERTIES OUTPUT_NAME dunnage)
     target_link_libraries(dunnage-command PRIVATE dunnage-tools-static)
 endif()

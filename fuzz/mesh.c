@@ -37,7 +37,7 @@ void fuzz_mesh(dn_context *context, fuzz_case *input)
     fuzz_require(context, dn_mesh_file_read(input->path, NULL, NULL, &input->mesh, &error), &error);
     dn_mesh_file_info info = {.size = sizeof info};
     dn_mesh_file_get_info(input->mesh, &info);
-    const dn_mesh *mesh = dn_mesh_mended(context, info.mesh);
+    const dn_mesh *mesh = dn_mesh_repaired(context, info.mesh);
     for (int i = 0; i < 3 * mesh->triangle_count; i++) {
         uint32_t corner = mesh->triangles[i / 3][i % 3];
         fuzz_check(corner < (uint32_t)mesh->vertex_count && dn_is_finite_point(mesh->vertices[corner]),

@@ -30,7 +30,7 @@ typedef struct audience {
 
 static void print_parameter(dn_context *context, FILE *out, const dn_calibration *self, int index)
 {
-    const dn_unknown *unknown = &self->model.unknowns[index];
+    const dn_fit_parameter *unknown = &self->model.unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
     if (estimate->verdict == DN_IDENTIFIED)
         fprintf(out, "  %-30s %.4g%s%s (95%%: %.4g to %.4g), from %.4g\n", unknown->name,
@@ -179,8 +179,8 @@ const command calibrate_command = {
     .details =
         "Replays each log's tool motion, and fits to its wrench, pressures, carton pose and loss of grip.\n"
         "Writes the fitted scene.json, calibration.json and a plot of each log. A trace.csv is a log.",
-    .least_operands = 2,
-    .most_operands = INT_MAX,
+    .min_operands = 2,
+    .max_operands = INT_MAX,
     .output_help = "Where to write",
     .takes_sets = true,
     .own_table = {dn_calibration_rows, DN_CALIBRATION_ROW_COUNT},

@@ -27,15 +27,15 @@ static const dn_parameter hull_rows[] = {
 
 static double misfit(const dn_collider *collider, const dn_mesh *mesh)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (size_t i = 0; i < dn_collider_hull_count(collider); i++) {
         dn_hull_info hull = {.size = sizeof hull};
         dn_collider_get_hull(collider, i, &hull);
         for (size_t j = 0; j < hull.vertex_count; j++)
-            box = dn_box_with(box, v3_load(hull.vertices + 3 * j));
+            box = dn_aabb_with(box, v3_load(hull.vertices + 3 * j));
     }
     return dn_max(v3_distance(box.low, mesh->box.low), v3_distance(box.high, mesh->box.high)) /
-           dn_box_longest_side(mesh->box);
+           dn_aabb_longest_side(mesh->box);
 }
 
 static double read_hulls(dn_context *context, mesh_job *job, const char *path, const dn_read_def *frame)
@@ -101,9 +101,9 @@ static void check_one(dn_context *context, void *argument)
     dn_read_def *frame = DN_NEW(context, dn_read_def, 1);
     *frame = read_fitting_hulls(context, job, hulls_path(context, job->call->operands.items[1]));
     report->hull_frame = frame;
-    draw_up_task(context, job);
-    dn_reach_measure_passages(context, &job->contract.site->space->reach);
-    dn_reach_measure_passages(context, &job->subject.space->reach);
+    assemble_task(context, job);
+    dn_flood_grid_find_bottlenecks(context, &job->compiled.decomposition->space->grid);
+    dn_flood_grid_find_bottlenecks(context, &job->subject.space->grid);
     conclude_job(context, job, job->call->task_path != NULL);
     stop_clocks(job);
     if (job->output.folder) {
@@ -140,8 +140,8 @@ const command check_command = {
     .summary = "Grade any tool's convex hulls against their mesh",
     .details = "HULLS is a file with one object a hull, or a folder with one file a hull.\n"
                "Without --tolerance, --inward or --task, the errors are only measured.",
-    .least_operands = 2,
-    .most_operands = 2,
+    .min_operands = 2,
+    .max_operands = 2,
     .output_help = "Also write report.html and report.json",
     .takes_task = true,
     .task_flags = task_flags,

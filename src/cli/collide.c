@@ -49,13 +49,13 @@ static void warn_about_hidden_faces(dn_context *context, dn_report *report, cons
     if (mesh->open_edges == 0)
         return;
     dn_mass_solid solid = dn_mass_solid_build(context, mesh);
-    if (solid.backs.count > 0)
+    if (solid.hidden_faces.count > 0)
         add_warning(
             context, report,
             "The opening at (%.4g, %.4g, %.4g) m does not face up, so it is taken for a face that was left "
             "out of a solid. If it is the mouth of a vessel, set that upright with --up, or say what goes "
             "into it.",
-            solid.backs.items[0].x, solid.backs.items[0].y, solid.backs.items[0].z);
+            solid.hidden_faces.items[0].x, solid.hidden_faces.items[0].y, solid.hidden_faces.items[0].z);
     dn_mass_solid_release(context, &solid);
 }
 
@@ -96,9 +96,9 @@ static void collide_one(dn_context *context, void *argument)
         open_output(context, job);
         approve_output(context, job, "report.json");
     }
-    draw_up_task(context, job);
+    assemble_task(context, job);
 
-    dn_collider *collider = dn_decomposition_run(context, job->contract.site);
+    dn_collider *collider = dn_decomposition_run(context, job->compiled.decomposition);
     dn_collider_keep(context, collider);
     job->collider = collider;
     conclude_job(context, job, true);
@@ -193,8 +193,8 @@ const command collide_command = {
     .operands = "MESH... -o DIR",
     .summary = "Make verified convex colliders, with files for MuJoCo, URDF, SDFormat and USD",
     .details = "Reads OBJ, STL, PLY, glTF, GLB, DAE, FBX and 3MF. Writes metres, z up.",
-    .least_operands = 1,
-    .most_operands = INT_MAX,
+    .min_operands = 1,
+    .max_operands = INT_MAX,
     .output_help = "Where to write; several meshes get a folder each",
     .takes_task = true,
     .takes_plans = true,

@@ -50,7 +50,7 @@ typedef struct command {
     const char *operands; /* as the usage line shows them */
     const char *summary;
     const char *details;
-    int least_operands, most_operands;
+    int min_operands, max_operands;
     const char *output_help;       /* NULL if it takes no -o */
     bool takes_task;               /* --task, and the task's settings as flags */
     bool takes_plans;              /* --prompt and --image */

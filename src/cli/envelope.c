@@ -65,8 +65,8 @@ const command envelope_command = {
         "A wrench is what the carton puts on the tool, weight and all, in the tool's frame and about its\n"
         "origin: fx, fy, fz in N and tx, ty, tz in N m. Writes the boundary of each path as JSON, CSV and "
         "SVG,\nand a polytope A w <= b inside it.",
-    .least_operands = 1,
-    .most_operands = 1,
+    .min_operands = 1,
+    .max_operands = 1,
     .output_help = "Where to write",
     .takes_sets = true,
     .own_table = {dn_envelope_parameters, DN_ENVELOPE_PARAMETERS},

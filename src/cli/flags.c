@@ -165,11 +165,11 @@ static void check_usage(const parser *self)
 {
     const command *chosen = self->chosen;
     const char *usage = dn_format(self->context, "usage: dunnage %s %s", chosen->name, chosen->operands);
-    if (self->call.operands.count < chosen->least_operands)
+    if (self->call.operands.count < chosen->min_operands)
         dn_fail(self->context, DN_INVALID_INPUT, "a file is missing; %s", usage);
-    if (self->call.operands.count > chosen->most_operands)
+    if (self->call.operands.count > chosen->max_operands)
         dn_fail(self->context, DN_INVALID_INPUT, "\"%s\" is one word too many; %s",
-                self->call.operands.items[chosen->most_operands], usage);
+                self->call.operands.items[chosen->max_operands], usage);
     if (dn_task_states(&self->overrides, DN_TASK_MASS, "mass") &&
         dn_task_states(&self->overrides, DN_TASK_MASS, "density"))
         dn_fail(self->context, DN_INVALID_INPUT, "--mass and --density are both given; keep one");

@@ -1,5 +1,6 @@
 #include "cli/mesh_command.h"
 
+#include "colliders/task/check.h"
 #include "formats/mesh/unit_check.h"
 #include "formats/text/json_out.h"
 #include "formats/text/names.h"
@@ -69,8 +70,8 @@ void require_unit(dn_context *context, const dn_mesh_file *file, const char *pat
     dn_mesh_file_info info = {.size = sizeof info};
     dn_mesh_file_get_info(file, &info);
     if (info.unit_source == DN_FRAME_ASSUMED)
-        dn_refuse_absurd_length(context, dn_name_as_label(context, path), dn_box_longest_side(info.mesh->box),
-                                option);
+        dn_check_unitless_length(context, dn_name_as_label(context, path),
+                                 dn_aabb_longest_side(info.mesh->box), option);
 }
 
 void open_job_mesh(dn_context *context, mesh_job *job, dn_source_def source)
@@ -97,7 +98,7 @@ void read_job_mesh(dn_context *context, mesh_job *job)
         add_warning(context, report, "%s", report->file.warnings[i]);
 
     job->def = dn_task_collide_def(task, report->file.mesh);
-    double longest_side = dn_box_longest_side(report->file.mesh->box);
+    double longest_side = dn_aabb_longest_side(report->file.mesh->box);
     if (job->def.tolerance > longest_side)
         add_warning(
             context, report,
@@ -109,11 +110,11 @@ void read_job_mesh(dn_context *context, mesh_job *job)
 static void warn_about_hulls(dn_context *context, mesh_job *job)
 {
     dn_report *report = &job->report;
-    dn_hull_tally tally = dn_tally_hulls(job->collider);
+    dn_hull_stats tally = dn_hull_stats_of(job->collider);
     size_t total = tally.solid + tally.flat;
     if (tally.thickened > 0) {
-        const char *least = dn_format(context, "%.3g", 1000 * tally.least_thickness);
-        const char *most = dn_format(context, "%.3g", 1000 * tally.most_thickness);
+        const char *least = dn_format(context, "%.3g", 1000 * tally.min_thickness);
+        const char *most = dn_format(context, "%.3g", 1000 * tally.max_thickness);
         add_warning(context, report, "Too flat for an engine, and thickened to %s mm: %zu of %zu hulls.",
                     strcmp(least, most) == 0 ? most : dn_format(context, "%s-%s", least, most),
                     tally.thickened, total);
@@ -130,22 +131,22 @@ static void warn_about_hulls(dn_context *context, mesh_job *job)
                                           : "dunnage collide --split-oblong splits them.");
 }
 
-void conclude_job(dn_context *context, mesh_job *job, bool promises_default)
+void conclude_job(dn_context *context, mesh_job *job, bool enforces_default)
 {
     dn_report *report = &job->report;
     const dn_grade *grade = &report->grade;
     const dn_collide_def *def = &job->def;
-    dn_task_result judgement = dn_task_check(context, &job->contract, job->collider);
+    dn_task_result judgement = dn_task_check(context, &job->compiled, job->collider);
     report->grade = judgement.grade;
     report->whole_grade = judgement.whole_grade;
-    report->verdicts = judgement.verdicts;
-    report->has_envelopes = job->contract.has_envelopes;
+    report->verdicts = judgement.results;
+    report->has_outer_hulls = job->compiled.has_outer_hulls;
     report->collider = job->collider;
-    report->excess_promised = def->tolerance != DN_AUTO || (promises_default && def->max_hulls == 0);
-    report->missing_promised = report->excess_promised || def->inward != DN_AUTO;
-    report->passed = report->excess_promised ? grade->passed
-                                             : grade->passed || !report->missing_promised ||
-                                                   grade->missing_bound <= grade->inward;
+    report->excess_is_required = def->tolerance != DN_AUTO || (enforces_default && def->max_hulls == 0);
+    report->missing_is_required = report->excess_is_required || def->inward != DN_AUTO;
+    report->passed = report->excess_is_required ? grade->passed
+                                                : grade->passed || !report->missing_is_required ||
+                                                      grade->missing_bound <= grade->inward;
     for (int i = 0; i < job->task.interactions.count; i++)
         report->passed = report->passed && report->verdicts[i].passed;
     job->passed = report->passed;
@@ -169,7 +170,7 @@ void approve_output(dn_context *context, mesh_job *job, const char *report_name)
 
 void write_reports(dn_context *context, mesh_job *job)
 {
-    dn_put_collider_page(dn_output_add(context, &job->output, DN_PAGE_FILE), &job->report, &job->contract);
+    dn_put_collider_page(dn_output_add(context, &job->output, DN_PAGE_FILE), &job->report, &job->compiled);
     stop_clocks(job);
     dn_put_report(dn_output_add(context, &job->output, "report.json"), &job->report);
     dn_output_commit(context, &job->output);

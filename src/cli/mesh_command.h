@@ -21,7 +21,7 @@ typedef struct mesh_job {
     double cpu_start, wall_start;
     dn_task task;
     dn_subject subject;
-    dn_compiled_task contract;
+    dn_compiled_task compiled;
     dn_collide_def def; /* without the interactions */
     dn_report report;
     bool passed;
@@ -39,8 +39,8 @@ void open_job_mesh(dn_context *context, mesh_job *job, dn_source_def source);
 /* Reads the mesh, and sizes the settings to it. */
 void read_job_mesh(dn_context *context, mesh_job *job);
 
-/* Judges the collider, and completes the report. The default tolerance binds only if `promises_default`. */
-void conclude_job(dn_context *context, mesh_job *job, bool promises_default);
+/* Judges the collider, and completes the report. The default tolerance binds only if `enforces_default`. */
+void conclude_job(dn_context *context, mesh_job *job, bool enforces_default);
 
 void add_warning(dn_context *context, dn_report *report, const char *format, ...) DN_PRINTF(3);
 void stop_clocks(mesh_job *job);

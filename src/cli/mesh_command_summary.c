@@ -39,7 +39,7 @@ static void print_frame(dn_context *context, FILE *out, const dn_report *report)
 {
     static const char *const sources[] = {"assumed", "by its format", "by the file", "as asked"};
     const dn_mesh_file_info *file = &report->file;
-    vec3 sides = v3_scale(dn_box_sides(file->mesh->box), 1000);
+    vec3 sides = v3_scale(dn_aabb_sides(file->mesh->box), 1000);
     fprintf(out, "  mesh     %.1f x %.1f x %.1f mm; read in %s (%s), %s up (%s)%s\n", sides.x, sides.y,
             sides.z, unit_text(context, file->unit), sources[file->unit_source], dn_up_name(file->up),
             sources[file->up_source], file->up == DN_UP_Z ? "" : ", turned to z up");
@@ -83,15 +83,15 @@ static void print_task(dn_context *context, FILE *out, const dn_report *report)
 static void print_summary(dn_context *context, const mesh_job *job)
 {
     const dn_report *report = &job->report;
-    dn_hull_tally tally = dn_tally_hulls(report->collider);
+    dn_hull_stats tally = dn_hull_stats_of(report->collider);
     fprintf(job->screen->out, "%s: %zu hull%s, %zu vertices (at most %zu in one), %.2f s\n",
             dn_name_as_line(context, job->mesh_path), tally.solid, plural(tally.solid), tally.vertices,
-            tally.most_vertices, report->wall_seconds);
-    print_error_measure(job->screen->out, "excess", report->grade.excess, report->excess_promised,
+            tally.max_vertices, report->wall_seconds);
+    print_error_measure(job->screen->out, "excess", report->grade.excess, report->excess_is_required,
                         "tolerance", report->grade.tolerance, report->grade.passed);
-    print_error_measure(job->screen->out, "missing", report->grade.missing, report->missing_promised,
+    print_error_measure(job->screen->out, "missing", report->grade.missing, report->missing_is_required,
                         "inward", report->grade.inward, report->grade.passed);
-    if (report->has_envelopes)
+    if (report->has_outer_hulls)
         fprintf(job->screen->out,
                 "           with each envelope taken as solid; inside them excess reaches %.3f mm\n",
                 1000 * report->whole_grade.excess);
@@ -141,11 +141,11 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
         the_meshes += verdict->mesh_at_fault;
     }
     /* The largest error may lie in a coarser region, where it is allowed. */
-    bool in_one_field = job->contract.site->def.zone_count == 0;
-    if (in_one_field && report->excess_promised)
+    bool in_one_field = job->compiled.decomposition->def.zone_count == 0;
+    if (in_one_field && report->excess_is_required)
         told += print_if_broken(context, job, "excess", grade->excess, grade->excess_bound, grade->excess_at,
                                 grade->tolerance);
-    if (in_one_field && report->missing_promised)
+    if (in_one_field && report->missing_is_required)
         told += print_if_broken(context, job, "missing", grade->missing, grade->missing_bound,
                                 grade->missing_at, grade->inward);
     if (told == 0)

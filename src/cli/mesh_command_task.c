@@ -36,7 +36,7 @@ static void add_plan(dn_context *context, mesh_job *job, const dn_plan *plan)
     job->report.unused_words = plan->unused_words;
 }
 
-void draw_up_task(dn_context *context, mesh_job *job)
+void assemble_task(dn_context *context, mesh_job *job)
 {
     const invocation *call = job->call;
     job->task = call->task;
@@ -65,7 +65,7 @@ void draw_up_task(dn_context *context, mesh_job *job)
     }
     add_plan(context, job, &plan);
 
-    job->contract = dn_task_compile(context, &job->task, &job->subject);
-    for (int i = 0; i < job->contract.warnings.count; i++)
-        add_warning(context, &job->report, "%s", job->contract.warnings.items[i]);
+    job->compiled = dn_task_compile(context, &job->task, &job->subject);
+    for (int i = 0; i < job->compiled.warnings.count; i++)
+        add_warning(context, &job->report, "%s", job->compiled.warnings.items[i]);
 }

@@ -5,6 +5,6 @@
 #include "cli/mesh_command.h"
 
 /* Sets the task, the subject and the compiled task. */
-void draw_up_task(dn_context *context, mesh_job *job);
+void assemble_task(dn_context *context, mesh_job *job);
 
 #endif

@@ -31,7 +31,7 @@ typedef struct listing {
     const char *path;
     dn_mesh_file_info file;
     dn_part_catalogue catalogue;
-    dn_box *named_boxes; /* round each of the file's parts */
+    dn_aabb *named_boxes; /* round each of the file's parts */
 } listing;
 
 static const char *view_file(dn_context *context, const char *name)
@@ -171,7 +171,7 @@ static void print_listing(dn_context *context, FILE *out, const listing *self, c
     const dn_mesh *mesh = self->file.mesh;
     int found = self->catalogue.parts.count, named = 0;
     fprintf(out, "%s: %s mm, %d part%s found\n", dn_name_as_label(context, self->path),
-            size_text(context, dn_box_sides(mesh->box)), found, found == 1 ? "" : "s");
+            size_text(context, dn_aabb_sides(mesh->box)), found, found == 1 ? "" : "s");
     if (found > 0)
         fprintf(out, "\n%3s  %-16s %-23s %-19s %s\n", "", "part", "size, mm", "centre, mm", "opening, mm");
     for (int i = 0; i < found; i++)
@@ -180,8 +180,8 @@ static void print_listing(dn_context *context, FILE *out, const listing *self, c
         if (is_named(self, i) && named++ < MAX_NAMES_PRINTED)
             fprintf(out, "%s     %-16s %-23s %s\n", named == 1 ? "\nNamed in the file:\n" : "",
                     dn_name_as_label(context, mesh->part_names[i]),
-                    size_text(context, dn_box_sides(self->named_boxes[i])),
-                    place_text(context, dn_box_centre(self->named_boxes[i])));
+                    size_text(context, dn_aabb_sides(self->named_boxes[i])),
+                    place_text(context, dn_aabb_centre(self->named_boxes[i])));
     if (named > MAX_NAMES_PRINTED)
         fprintf(out, "     and %d more, which --json lists\n", named - MAX_NAMES_PRINTED);
     if (found + named > 0)
@@ -192,14 +192,14 @@ static void print_listing(dn_context *context, FILE *out, const listing *self, c
                 self->catalogue.view_count, dn_name_as_line(context, folder));
 }
 
-static dn_box *box_named_parts(dn_context *context, const dn_mesh *mesh)
+static dn_aabb *box_named_parts(dn_context *context, const dn_mesh *mesh)
 {
-    dn_box *boxes = DN_NEW(context, dn_box, mesh->part_count);
+    dn_aabb *boxes = DN_NEW(context, dn_aabb, mesh->part_count);
     for (int i = 0; i < mesh->part_count; i++)
-        boxes[i] = dn_box_empty();
+        boxes[i] = dn_aabb_empty();
     for (int i = 0; i < 3 * mesh->triangle_count; i++) {
-        dn_box *box = &boxes[mesh->triangle_parts[i / 3]];
-        *box = dn_box_with(*box, dn_mesh_corner(mesh, i / 3, i % 3));
+        dn_aabb *box = &boxes[mesh->triangle_parts[i / 3]];
+        *box = dn_aabb_with(*box, dn_mesh_corner(mesh, i / 3, i % 3));
     }
     return boxes;
 }
@@ -274,8 +274,8 @@ const command parts_command = {
     .operands = "MESH [-o DIR]",
     .summary = "List a mesh's handles, loops, containers, holes, slots, clusters and resting faces",
     .details = "Parts are found from the geometry alone. Their names serve as regions in a task file.",
-    .least_operands = 1,
-    .most_operands = 1,
+    .min_operands = 1,
+    .max_operands = 1,
     .output_help = "Also write report.html, parts.json, and pictures with the parts numbered",
     .own_table = {source_rows, sizeof source_rows / sizeof source_rows[0]},
     .run = run_parts,

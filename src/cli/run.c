@@ -170,9 +170,9 @@ static void gather_warnings(dn_context *context, scene_run *self, const dn_world
                 "a gripper's cups neither touch nor hold films, and pass through them; to carry a film, give "
                 "it a pin with a drive");
     warn_of_stiff_films(context, self, world);
-    for (int i = 0; i < world->shell_count; i++) {
-        const dn_object *carton = world->shells[i].object;
-        if (world->shells[i].def.transverse_shear)
+    for (int i = 0; i < world->meshed_count; i++) {
+        const dn_object *carton = world->meshed_cartons[i].object;
+        if (world->meshed_cartons[i].def.transverse_shear)
             DN_PUSH(
                 context, self->warnings,
                 dn_format(context,
@@ -352,8 +352,8 @@ const command run_command = {
                "scenes to start from.\n"
                "If a gripper follows a trajectory from a CSV file, the summary has its grasp's margin.\n"
                "A dropped carton is a result; the status is 1 only if a world becomes INVALID.",
-    .least_operands = 1,
-    .most_operands = 1,
+    .min_operands = 1,
+    .max_operands = 1,
     .output_help = "Where to write",
     .takes_sets = true,
     .own_table = {run_rows, sizeof run_rows / sizeof run_rows[0]},

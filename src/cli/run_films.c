@@ -18,7 +18,7 @@ film_result *start_film_results(dn_context *context, const scene_run *self)
 {
     film_result *films = DN_NEW(context, film_result, self->film_count);
     for (int i = 0; i < self->film_count; i++)
-        films[i].touched = DN_NEW(context, touched_object, object_count(self));
+        films[i].touched = DN_NEW(context, contacted_object, object_count(self));
     return films;
 }
 
@@ -31,7 +31,7 @@ void tally_films(const scene_run *self, const dn_world *world, film_result *film
         dn_world_get_film(world, own, &state);
         film->peak_stretch = fmax(film->peak_stretch, state.stretch);
         film->peak_depth = fmax(film->peak_depth, state.depth);
-        film->most_iterations = fmax(film->most_iterations, (double)state.iterations);
+        film->max_iterations = fmax(film->max_iterations, (double)state.iterations);
         film->iterations += (double)state.iterations;
         film->steps++;
         film->peak_roller_load = fmax(film->peak_roller_load, state.roller_load);
@@ -82,7 +82,7 @@ void put_films(dn_json_out *json, const scene_run *self, const film_result *film
         dn_json_number(json, "peak_stretch", film->peak_stretch);
         dn_json_number(json, "peak_depth", film->peak_depth);
         dn_json_number(json, "mean_iterations", film->iterations / fmax(film->steps, 1));
-        dn_json_number(json, "most_iterations", film->most_iterations);
+        dn_json_number(json, "max_iterations", film->max_iterations);
         if (film->last.adhesive_area > 0)
             put_adhesive(json, film);
         dn_json_open(json, "touched", '[');
@@ -109,14 +109,14 @@ void print_films(const scene_run *self)
             const film_result *film = &self->results[world].films[i];
             all.peak_stretch = fmax(all.peak_stretch, film->peak_stretch);
             all.peak_depth = fmax(all.peak_depth, film->peak_depth);
-            all.most_iterations = fmax(all.most_iterations, film->most_iterations);
+            all.max_iterations = fmax(all.max_iterations, film->max_iterations);
             all.iterations += film->iterations;
             all.steps += film->steps;
         }
         fprintf(self->screen->out,
                 "  %s: peak stretch %.2g%%, peak depth %.2g mm; %.1f iterations a step, %.0f at most\n",
                 self->objects[self->first_film + i].name, 100 * all.peak_stretch, 1e3 * all.peak_depth,
-                all.iterations / fmax(all.steps, 1), all.most_iterations);
+                all.iterations / fmax(all.steps, 1), all.max_iterations);
         print_adhesive(self, i);
     }
     if (self->film_count > MAX_FILM_LINES)

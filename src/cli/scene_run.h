@@ -29,18 +29,18 @@ typedef struct grasp_result {
     dn_grasp_state state;
 } grasp_result;
 
-typedef struct touched_object {
+typedef struct contacted_object {
     double force[3]; /* of the film on it in the last step, N */
     double until;    /* the end of the last step with a force, s; 0 if there was none */
-} touched_object;
+} contacted_object;
 
 /* Over the steps that did not fail. */
 typedef struct film_result {
     double peak_stretch, peak_depth;
-    double steps, iterations, most_iterations;
+    double steps, iterations, max_iterations;
     double peak_roller_load, peak_peel_force;
     dn_film_state last;
-    touched_object *touched; /* one for each of the world's objects */
+    contacted_object *touched; /* one for each of the world's objects */
 } film_result;
 
 typedef struct world_result {

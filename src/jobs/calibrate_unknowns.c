@@ -70,7 +70,7 @@ static double read_bound(dn_context *context, const char *whole, const dn_scene_
 }
 
 static void read_bounds(dn_context *context, const char *whole, const dn_scene_number *number,
-                        const char *text, dn_unknown *unknown)
+                        const char *text, dn_fit_parameter *unknown)
 {
     const char *dots = strstr(text, "..");
     if (!dots)
@@ -86,7 +86,7 @@ static void read_bounds(dn_context *context, const char *whole, const dn_scene_n
             unknown->low > 0 ? sqrt(unknown->low * unknown->high) : (unknown->low + unknown->high) / 2;
 }
 
-static void guess_bounds(dn_context *context, const dn_scene_number *number, dn_unknown *unknown)
+static void guess_bounds(dn_context *context, const dn_scene_number *number, dn_fit_parameter *unknown)
 {
     double reach = usual_reach(number), start = number->value;
     if (isnan(start) || (reach == 0 && (start <= 0 || number->low < 0)))
@@ -112,9 +112,9 @@ static void add_unknown(dn_context *context, dn_calibration *self, const char *t
     if (model->count == DN_MAX_FITTED)
         dn_fail(context, DN_LIMIT_EXCEEDED, "--fit names too many parameters; give at most %d",
                 DN_MAX_FITTED);
-    dn_unknown *unknown = &model->unknowns[model->count++];
-    *unknown =
-        (dn_unknown){number.path, number.unit, number.value, .is_delay = strcmp(number.path, "delay") == 0};
+    dn_fit_parameter *unknown = &model->unknowns[model->count++];
+    *unknown = (dn_fit_parameter){number.path, number.unit, number.value,
+                                  .is_delay = strcmp(number.path, "delay") == 0};
     if (equals)
         read_bounds(context, text, &number, equals + 1, unknown);
     else

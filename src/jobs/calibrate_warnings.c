@@ -13,7 +13,7 @@ static double misplacement(const dn_score *score)
     const dn_signals *all = &score->replay->signals;
     double distance = 0;
     for (int i = 0; i < all->list.count && score->replay->log->is_trace; i++)
-        if (all->list.items[i].kind == DN_SIGNAL_SHIFT)
+        if (all->list.items[i].kind == DN_SIGNAL_TRANSLATION)
             distance = hypot(distance, score->signals[i].offset);
     return distance;
 }
@@ -44,7 +44,7 @@ static double size_of(const dn_score *score, const dn_signal *signal)
     const dn_signals *all = &score->replay->signals;
     double spread = 0;
     for (int i = 0; i < all->list.count; i++) {
-        if (all->list.items[i].kind < DN_SIGNAL_SHIFT)
+        if (all->list.items[i].kind < DN_SIGNAL_TRANSLATION)
             return signal->scale;
         if (all->list.items[i].kind == signal->kind)
             spread = dn_max(spread, score->signals[i].spread);

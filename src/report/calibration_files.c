@@ -20,9 +20,9 @@ static double rounded(double value)
 
 double dn_fitted_value(const dn_calibration *self, int unknown)
 {
-    const dn_unknown *own = &self->model.unknowns[unknown];
+    const dn_fit_parameter *own = &self->model.unknowns[unknown];
     double at = self->fit.best.point.at[unknown];
-    return at == 0 ? own->start : dn_clamp(rounded(dn_unknown_value(own, at)), own->low, own->high);
+    return at == 0 ? own->start : dn_clamp(rounded(dn_fit_value(own, at)), own->low, own->high);
 }
 
 const char *dn_estimate_remark(dn_context *context, const dn_calibration *self, int unknown)
@@ -30,10 +30,10 @@ const char *dn_estimate_remark(dn_context *context, const dn_calibration *self, 
     const dn_estimate *estimate = &self->fit.estimates[unknown];
     const char *kept = self->fit.best.point.at[unknown] == 0 ? "the scene keeps its value"
                                                              : "the scene has one value of those that fit";
-    if (estimate->verdict == DN_UNSEEN)
+    if (estimate->verdict == DN_INSENSITIVE)
         return dn_format(context, "the logs fit as well from about %.3g to %.3g; %s", estimate->interval.low,
                          estimate->interval.high, kept);
-    if (estimate->verdict == DN_TRADED_OFF)
+    if (estimate->verdict == DN_CONFOUNDED)
         return dn_format(context, "the logs cannot tell it from %s; %s",
                          estimate->partner >= 0 ? self->model.unknowns[estimate->partner].name : "the others",
                          kept);
@@ -51,7 +51,7 @@ const char *dn_plot_path(dn_context *context, const dn_calibration *self, int lo
 static void put_parameter(dn_json_out *json, const dn_calibration *self, int index)
 {
     dn_context *context = json->writer->context;
-    const dn_unknown *unknown = &self->model.unknowns[index];
+    const dn_fit_parameter *unknown = &self->model.unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
     bool is_identified = estimate->verdict == DN_IDENTIFIED;
     double value = dn_fitted_value(self, index),

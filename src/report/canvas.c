@@ -35,7 +35,7 @@ void dn_draw_line(dn_image *image, vec3 from, vec3 to)
 {
     int steps = 1 + (int)v3_distance(from, to);
     for (int i = 0; i <= steps; i++)
-        draw_disc(image, v3_mix(from, to, (double)i / steps), i == steps ? 3 : 0.8, v3(0, 0, 0));
+        draw_disc(image, v3_lerp(from, to, (double)i / steps), i == steps ? 3 : 0.8, v3(0, 0, 0));
 }
 
 void dn_draw_badge(dn_image *image, vec3 at, int number, vec3 colour)
@@ -44,7 +44,7 @@ void dn_draw_badge(dn_image *image, vec3 at, int number, vec3 colour)
     int length = snprintf(text, sizeof text, "%u", (unsigned)number), pitch = DOT * (DIGIT_WIDTH + 1);
     double radius = dn_max(DN_BADGE_RADIUS, 0.5 * length * pitch + 4);
     draw_disc(image, at, radius + 1, v3(0, 0, 0));
-    draw_disc(image, at, radius, v3_mix(colour, v3(255, 255, 255), 0.45));
+    draw_disc(image, at, radius, v3_lerp(colour, v3(255, 255, 255), 0.45));
     int left = (int)at.x - (length * pitch - DOT) / 2 + 1, top = (int)at.y - DOT * DIGIT_HEIGHT / 2 + 1;
     for (int i = 0; i < length; i++)
         for (int y = 0; y < DOT * DIGIT_HEIGHT; y++)

@@ -63,7 +63,7 @@ static void put_boundary(dn_json_out *json, const dn_envelope_map *map, dn_load_
 {
     dn_context *context = json->writer->context;
     dn_json_open(json, dn_load_path_names[path], '{');
-    dn_json_number(json, "share_of_ramp", dn_path_share(context, map, path));
+    dn_json_number(json, "share_of_ramp", dn_path_load_ratio(context, map, path));
     dn_json_open(json, "points", '[');
     for (const dn_envelope_ray *ray = map->rays.items; ray < map->rays.items + map->rays.count; ray++) {
         const dn_boundary_point *point = &ray->points[path];
@@ -231,7 +231,7 @@ static void put_axis_table(dn_writer *out, const dn_envelope_map *map)
     }
     dn_put_format(out, "\n  %-10s", "of ramp");
     for (dn_load_path path = 0; path < DN_PATH_COUNT; path++) {
-        double share = dn_has_path(map, path) ? 100 * dn_path_share(out->context, map, path) : NAN;
+        double share = dn_has_path(map, path) ? 100 * dn_path_load_ratio(out->context, map, path) : NAN;
         if (dn_has_path(map, path))
             dn_put_format(out, "%17s", isnan(share) ? "-" : dn_format(out->context, "%.0f%%", share));
     }

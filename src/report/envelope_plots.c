@@ -53,7 +53,7 @@ static void add_polytope(panel *self, const dn_envelope_map *map, const dn_envel
         for (int k = 0; k < 2; k++)
             along.at[slice->axes[k]] = cos(DN_PI * (2.0 * i / POLYGON_POINTS - k / 2.0)) *
                                        (slice->axes[k] < 3 ? 1 : map->grasp.lever);
-        set_point(self, i, slice, dn_wrench_scale(along, dn_polytope_room(&map->polytope, along)));
+        set_point(self, i, slice, dn_wrench_scale(along, dn_polytope_safety_factor(&map->polytope, along)));
     }
 }
 
@@ -132,7 +132,7 @@ dn_figure dn_path_figure(dn_context *context, const dn_envelope_map *map)
             loads.y[i] = dn_is_failure(point->outcome) ? point->load : NAN;
         }
         dn_series *series = add_path(&shares, map, path, map->rays.count);
-        series->count = dn_path_shares(map, path, shares.y);
+        series->count = dn_path_load_ratios(map, path, shares.y);
         for (int i = 0; i < series->count; i++) {
             shares.x[i] = 100 * (i + 0.5) / series->count;
             shares.y[i] *= 100;

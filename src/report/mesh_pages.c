@@ -85,7 +85,7 @@ static void put_graded(const picture *self, const dn_shown_mesh *surface, bool i
     vec3 *points = DN_NEW(context, vec3, count);
     double *errors = DN_NEW(context, double, count), *limits = DN_NEW(context, double, count);
     for (size_t i = 0; i < count; i++)
-        points[i] = dn_frame_enter(self->frame, surface->vertices[i]);
+        points[i] = dn_frame_to_local(self->frame, surface->vertices[i]);
     if (is_mesh)
         dn_sample_missing(context, self->job, self->hulls, self->hull_count, points, (int)count, errors);
     for (size_t i = 0; i < count; i++) {
@@ -93,7 +93,7 @@ static void put_graded(const picture *self, const dn_shown_mesh *surface, bool i
             dn_nearest nearest = dn_space_nearest(self->job->space, points[i]);
             errors[i] = dn_space_excess(self->job->space, points[i], &nearest);
         }
-        dn_tolerance tolerance = dn_field_least(self->job->field, points[i], 0);
+        dn_tolerance tolerance = dn_min_tolerance(self->job->field, points[i], 0);
         errors[i] *= self->frame.unit;
         limits[i] = (is_mesh ? tolerance.inward : tolerance.outward) * self->frame.unit;
     }
@@ -138,7 +138,7 @@ static void put_rounded(const picture *self, const vec3 *points, int count, doub
         vec3 direction = v3(across * cos(turn), across * sin(turn), z), best = points[0];
         for (int k = 1; k < count; k++)
             best = v3_dot(v3_sub(points[k], best), direction) > 0 ? points[k] : best;
-        outline[i] = dn_frame_leave(self->frame, v3_mul_add(best, direction, radius));
+        outline[i] = dn_frame_to_world(self->frame, v3_mul_add(best, direction, radius));
     }
     dn_polytope solid = dn_polytope_of(self->page->context, outline, ROUND_DIRECTIONS);
     dn_shown_mesh shown = shown_polytope(&solid);
@@ -159,7 +159,7 @@ static void put_solid_zone(const picture *self, const dn_zone_def *zone)
         vec3 local = {{0}};
         for (int axis = 0; axis < 3 && is_box; axis++)
             local.at[axis] = ((i >> axis & 1) - 0.5) * zone->sides[axis];
-        corners[i] = dn_frame_enter(self->frame, v3_add(v3_load(zone->centre), m3_mul(&axes, local)));
+        corners[i] = dn_frame_to_local(self->frame, v3_add(v3_load(zone->centre), m3_mul(&axes, local)));
     }
     put_rounded(self, corners, 8, is_box ? 0 : zone->radius / self->frame.unit);
 }
@@ -170,24 +170,25 @@ static void put_partners(const picture *self, const dn_requirement *promise)
     dn_context *context = self->page->context;
     dn_interaction_kind kind = promise->interaction->kind;
     bool is_contained = kind == DN_INTERACTION_CONTAIN;
-    int count = is_contained ? promise->mover.pieces.count : promise->solids.count;
+    int count = is_contained ? promise->swept_shape.pieces.count : promise->solids.count;
     for (int i = 0; i < count && i < MAX_SOLIDS; i++) {
-        const dn_point_list *piece = is_contained ? &promise->mover.pieces.items[i] : NULL;
-        const dn_solid *solid = piece ? NULL : &promise->solids.items[i];
+        const dn_point_list *piece = is_contained ? &promise->swept_shape.pieces.items[i] : NULL;
+        const dn_rounded_hull *solid = piece ? NULL : &promise->solids.items[i];
         int size = piece ? piece->count : solid->count;
-        double radius = piece ? promise->mover.radius : solid->radius;
+        double radius = piece ? promise->swept_shape.radius : solid->radius;
         vec3 *points = DN_NEW(context, vec3, size);
         for (int k = 0; k < size; k++)
             points[k] =
                 piece ? v3_add(piece->items[k], promise->end) : dn_point_at(solid->points, (unsigned)k);
         if (kind == DN_INTERACTION_GRASP && size == 2)
-            points[1] = v3_mul_add(points[0], v3_unit(v3_sub(points[1], points[0])), FINGER_LENGTH * radius);
+            points[1] =
+                v3_mul_add(points[0], v3_normalize(v3_sub(points[1], points[0])), FINGER_LENGTH * radius);
         put_rounded(self, points, size, radius);
         dn_release(context, points);
     }
 }
 
-static void put_promise(const picture *self, const dn_requirement *promise)
+static void put_requirement(const picture *self, const dn_requirement *promise)
 {
     dn_page *page = self->page;
     const dn_zone_def *zone = promise->zone;
@@ -209,7 +210,7 @@ static void put_promise(const picture *self, const dn_requirement *promise)
     dn_json_close(&page->json, '}');
 }
 
-void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_compiled_task *contract)
+void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_compiled_task *compiled)
 {
     dn_context *context = out->context;
     dn_page *page = dn_page_create(context, "collider", dn_path_stem(context, report->mesh_path));
@@ -221,7 +222,7 @@ void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_comp
     dn_put_task(&task, report->task);
     dn_page_json(page, "task", &task);
 
-    const dn_decomposition_input *job = &contract->site->job;
+    const dn_decomposition_input *job = &compiled->decomposition->input;
     picture self = {.page = page,
                     .job = job,
                     .frame = job->space->frame,
@@ -237,10 +238,10 @@ void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_comp
     dn_json_close(&page->json, '}');
     put_hulls(&self, report->collider);
     dn_json_open(&page->json, "promises", '[');
-    for (int i = 0; i < contract->promise_count && dn_page_has_room(page, 0); i++)
-        put_promise(&self, &contract->promises[i]);
+    for (int i = 0; i < compiled->requirement_count && dn_page_has_room(page, 0); i++)
+        put_requirement(&self, &compiled->requirements[i]);
     dn_json_close(&page->json, ']');
-    put_parts(page, self.mesh, &self.shown, contract->subject->parts);
+    put_parts(page, self.mesh, &self.shown, compiled->subject->parts);
     dn_put_page(out, page);
 }
 

@@ -109,9 +109,9 @@ static track start_track(dn_context *context, const dn_world *world, int index, 
         self.kind = TRACK_BODY;
         self.is_static = object->motion == DN_MOTION_STATIC;
         read_surface(context, world, MAX_TRIANGLES / kinds[DN_OBJECT_BODY], &self);
-    } else if (object->kind == DN_OBJECT_FILM || object->shell) {
-        self.kind = object->shell ? TRACK_SHELL : TRACK_FILM;
-        read_surface(context, world, MAX_SHEET_TRIANGLES / (kinds[DN_OBJECT_FILM] + world->shell_count),
+    } else if (object->kind == DN_OBJECT_FILM || object->meshed) {
+        self.kind = object->meshed ? TRACK_SHELL : TRACK_FILM;
+        read_surface(context, world, MAX_SHEET_TRIANGLES / (kinds[DN_OBJECT_FILM] + world->meshed_count),
                      &self);
     } else {
         self.kind = TRACK_CARTON;
@@ -157,7 +157,7 @@ static void record_track(const track *self, const dn_world *world, size_t frame)
     const dn_object *object = dn_object_at(world, self->object);
     for (int face = 0; self->kind == TRACK_CARTON && self->rows > 0 && face < DN_FACES; face++)
         dn_face_coordinates(&object->modes, world->dense, object->amplitudes, face,
-                            row + face * object->modes.each);
+                            row + face * object->modes.per_face);
     dn_cup_state cup = {.size = sizeof cup};
     for (size_t i = 0; dn_world_get_cup(world, self->object, i, &cup); i++, row += CUP_COLUMNS) {
         memcpy(row, cup.sectors, sizeof cup.sectors);

@@ -66,10 +66,10 @@ static dn_camera camera_at(const dn_render_mesh *figure, viewpoint place)
     vec3 forward = v3(-sin(azimuth) * cos(elevation), cos(azimuth) * cos(elevation), -sin(elevation));
     vec3 right = v3(cos(azimuth), sin(azimuth), 0);
     mat3 axes = {{right, v3_cross(forward, right), forward}};
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < figure->vertex_count; i++)
-        box = dn_box_with(box, m3_mul_transposed(&axes, figure->vertices[i]));
-    vec3 middle = dn_box_centre(box), sides = dn_box_sides(box);
+        box = dn_aabb_with(box, m3_mul_transposed(&axes, figure->vertices[i]));
+    vec3 middle = dn_aabb_centre(box), sides = dn_aabb_sides(box);
     return (dn_camera){.axes = axes,
                        .shift = {-middle.x, -middle.y},
                        .scale = FILL * FINE_SIDE / dn_max(dn_max(sides.x, sides.y), 1e-3),
@@ -81,7 +81,7 @@ static vec3 shade(const drawing *self, const dn_raster *raster, const dn_camera 
     int triangle = raster->triangles[pixel];
     if (triangle < 0)
         return v3(255, 255, 255);
-    vec3 normal = m3_mul_transposed(&camera->axes, dn_figure_normal(&self->figure, triangle));
+    vec3 normal = m3_mul_transposed(&camera->axes, dn_render_mesh_normal(&self->figure, triangle));
     double light = 0.6 + 0.4 * v3_dot(normal, v3(0.35, 0.55, 0.76)) * (normal.z > 0 ? 1 : -1);
     const int beside[4] = {pixel - 1, pixel + 1, pixel - FINE_SIDE, pixel + FINE_SIDE};
     for (int i = 0; i < 4; i++)
@@ -104,7 +104,7 @@ static int anchor_of(dn_context *context, const drawing *self, const dn_raster *
     const dn_part *part = numbered->part;
     for (int end = 0; part->opening.width > 0 && end <= part->opening.through; end++) {
         vec3 mouth = v3_mul_add(part->opening.mouth, part->direction, -end * part->opening.depth);
-        vec3 seen = dn_camera_project(camera, dn_frame_enter(self->figure.frame, mouth));
+        vec3 seen = dn_camera_project(camera, dn_frame_to_local(self->figure.frame, mouth));
         int at = dn_raster_pixel(raster, seen);
         double facing = v3_dot(part->direction, camera->axes.axis[2]) * (end ? 1 : -1);
         if (at >= 0 && facing > 0.33 && seen.z < raster->depths[at] + EDGE_STEP / 4)
@@ -207,7 +207,7 @@ dn_part_catalogue dn_catalogue_parts(dn_context *context, dn_subject *subject, b
                 (dn_numbered_part){i + 1, &parts->items[i], region_of(context, mesh, parts->items[i].name),
                                    colour_of(i + 1)});
     if (with_views) {
-        drawing self = {&catalogue, dn_figure_of(context, mesh),
+        drawing self = {&catalogue, dn_render_mesh_of(context, mesh),
                         choose_owners(context, &catalogue, mesh->triangle_count)};
         dn_parallel_for(context, DN_PART_VIEWS, draw_view, &self);
         dn_release(context, self.owners);

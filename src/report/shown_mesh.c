@@ -20,7 +20,7 @@ static uint32_t *find_cells(dn_context *context, const dn_shown_mesh *mesh, doub
     for (int i = 0; i < mesh->vertex_count; i++)
         for (int axis = 0; axis < 3; axis++)
             places[i].at[axis] = floor((mesh->vertices[i].at[axis] - mesh->vertices[0].at[axis]) / cell);
-    uint32_t *firsts = dn_first_equal_points(context, places->at, (size_t)mesh->vertex_count);
+    uint32_t *firsts = dn_weld_points(context, places->at, (size_t)mesh->vertex_count);
     dn_release(context, places);
     return firsts;
 }
@@ -61,7 +61,7 @@ dn_shown_mesh dn_thin_mesh(dn_context *context, dn_shown_mesh mesh, int most)
 {
     if (mesh.triangle_count <= most && mesh.vertex_count <= most)
         return mesh;
-    double twice_area = 0, side = dn_box_longest_side(dn_box_of(mesh.vertices, mesh.vertex_count));
+    double twice_area = 0, side = dn_aabb_longest_side(dn_aabb_of(mesh.vertices, mesh.vertex_count));
     for (int i = 0; i < mesh.triangle_count; i++) {
         dn_triangle t = triangle_at(&mesh, i);
         twice_area += v3_length(dn_triangle_normal(&t));
@@ -141,7 +141,7 @@ dn_shown_mesh dn_subdivide_mesh(dn_context *context, dn_shown_mesh mesh, double 
         while (3 * sources.count < points.count)
             DN_PUSH(context, sources, dn_source_of(mesh.triangle_sources, i));
     }
-    uint32_t *corners = dn_first_equal_points(context, (const double *)points.items, (size_t)points.count);
+    uint32_t *corners = dn_weld_points(context, (const double *)points.items, (size_t)points.count);
     int count = 0;
     for (int i = 0; i < points.count; i++) {
         bool is_first = corners[i] == (uint32_t)i;

@@ -7,7 +7,7 @@ static vec3 random_point(uint64_t *seed, point_kind kind)
     vec3 p = dn_random_vector(seed);
     switch (kind) {
     case POINTS_ON_SPHERE:
-        return v3_unit(p);
+        return v3_normalize(p);
     case POINTS_ON_LATTICE:
         return v3(round(2.5 * p.x) / 2, round(2.5 * p.y) / 2, round(2.5 * p.z) / 2);
     case POINTS_ON_DRUM:
@@ -42,7 +42,7 @@ double distance_to_polytope(const dn_polytope *polytope, vec3 point)
 /* Van Oosterom and Strackee 1983. */
 double triangle_winding(const dn_triangle *t, vec3 point)
 {
-    vec3 a = v3_unit(v3_sub(t->corner[0], point)), b = v3_unit(v3_sub(t->corner[1], point)),
-         c = v3_unit(v3_sub(t->corner[2], point));
+    vec3 a = v3_normalize(v3_sub(t->corner[0], point)), b = v3_normalize(v3_sub(t->corner[1], point)),
+         c = v3_normalize(v3_sub(t->corner[2], point));
     return atan2(v3_dot(a, v3_cross(b, c)), 1 + v3_dot(a, b) + v3_dot(b, c) + v3_dot(c, a)) / (2 * DN_PI);
 }

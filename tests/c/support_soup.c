@@ -43,7 +43,7 @@ static vec3 spoke(vec3 axis, double radius, int index, int sides)
 
 void soup_add_rod(soup *s, vec3 from, vec3 to, double radius, int sides, bool capped)
 {
-    vec3 axis = v3_unit(v3_sub(to, from));
+    vec3 axis = v3_normalize(v3_sub(to, from));
     for (int i = 0; i < sides; i++) {
         vec3 a = spoke(axis, radius, i, sides), b = spoke(axis, radius, i + 1, sides);
         soup_add_quad(s, v3_add(from, a), v3_add(from, b), v3_add(to, b), v3_add(to, a));
@@ -73,7 +73,7 @@ void soup_remove(soup *s, int first, int count)
 
 vec3 skewed(vec3 point)
 {
-    vec3 axis = v3_unit(v3(1, -2, 3));
+    vec3 axis = v3_normalize(v3(1, -2, 3));
     double angle = 0.9;
     return v3_mul_add(v3_mul_add(v3_scale(point, cos(angle)), v3_cross(axis, point), sin(angle)), axis,
                       v3_dot(axis, point) * (1 - cos(angle)));

@@ -1,6 +1,5 @@
 #include "support_world.h"
 
-#include "cli/run_worlds.h"
 #include "support_check.h"
 
 #include <stdlib.h>

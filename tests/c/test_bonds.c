@@ -66,7 +66,7 @@ static void end_healthy(dn_world *world)
 static void a_bond_takes_its_work_in_every_direction(void **state)
 {
     (void)state;
-    const vec3 up = v3(0, 0, 1), directions[] = {up, v3(1, 0, 0), v3_unit(v3(1, -2, 1))};
+    const vec3 up = v3(0, 0, 1), directions[] = {up, v3(1, 0, 0), v3_normalize(v3(1, -2, 1))};
     for (int i = 0; i < 3; i++) {
         dn_cohesive_zone cohesion = {3, 0.01, 0};
         double work = 0, h = 1.1 * cohesion.failure_opening / 1100;

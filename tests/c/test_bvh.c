@@ -27,7 +27,7 @@ static soup random_triangles(uint64_t *seed, int count)
     for (int i = 0; i < count; i++) {
         vec3 a = dn_random_vector(seed), b = v3_mul_add(a, dn_random_vector(seed), 0.3);
         double width = i % 9 == 8 ? 0 : i % 4 == 3 ? 1e-7 : 0.2;
-        soup_add_triangle(&s, a, b, v3_mul_add(v3_mix(a, b, 0.3), dn_random_vector(seed), width));
+        soup_add_triangle(&s, a, b, v3_mul_add(v3_lerp(a, b, 0.3), dn_random_vector(seed), width));
     }
     return s;
 }

@@ -1,5 +1,4 @@
 /* The carton against plate theory and the conservation laws. */
-#include "cli/run_worlds.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"

@@ -1,5 +1,4 @@
 /* Resting, sliding, tipping, landing and stacking, against mechanics. */
-#include "cli/run_worlds.h"
 #include "core/math/random.h"
 #include "support_check.h"
 #include "support_soup.h"
@@ -295,7 +294,7 @@ static void a_jumble_lands_in_a_tray_of_hulls_without_sinking_or_gaining_energy(
                  turn = v3_scale(dn_random_vector(&random), 180);
             at.y = 0.12 * (i % 4 < 2 ? 1 : -1);
             if (i % 3 == 0) {
-                dn_carton_def *box = add_carton(&scene, 0.3 * dn_random_share(&random), at);
+                dn_carton_def *box = add_carton(&scene, 0.3 * dn_random_uniform(&random), at);
                 v3_store(box->sides, v3(0.2, 0.15, 0.1));
                 v3_store(box->rotation, turn);
             } else {
@@ -305,7 +304,7 @@ static void a_jumble_lands_in_a_tray_of_hulls_without_sinking_or_gaining_energy(
                 body->diameter = 0.08;
                 body->length = 0.15;
 
-                body->mass = 0.1 + 0.3 * dn_random_share(&random);
+                body->mass = 0.1 + 0.3 * dn_random_uniform(&random);
                 v3_store(body->rotation, turn);
                 v3_store(body->velocity, v3(-3 * at.x, -3 * at.y, 0));
             }

@@ -37,7 +37,7 @@ static bool is_left(vec3 a, vec3 b, vec3 c, vec3 d)
 
 static bool pierces(const vec3 *a, const vec3 *b)
 {
-    vec3 normal = v3_unit(dn_triangle_cross(b[0], b[1], b[2]));
+    vec3 normal = v3_normalize(dn_triangle_cross(b[0], b[1], b[2]));
     for (int k = 0; k < 3; k++) {
         vec3 p = a[k], q = a[(k + 1) % 3];
         double from = v3_dot(normal, v3_sub(p, b[0])), to = v3_dot(normal, v3_sub(q, b[0]));
@@ -56,11 +56,11 @@ static int count_crossings(const surface *film, const surface *other)
         vec3 a[3], b[3];
         for (size_t k = 0; k < 3; k++)
             a[k] = v3_load(film->vertices + 3 * (size_t)film->triangles[3 * i + k]);
-        dn_box box = dn_box_of(a, 3);
+        dn_aabb box = dn_aabb_of(a, 3);
         for (size_t j = 0; j < other->info.triangle_count; j++) {
             for (size_t k = 0; k < 3; k++)
                 b[k] = v3_load(other->vertices + 3 * (size_t)other->triangles[3 * j + k]);
-            dn_box second = dn_box_of(b, 3);
+            dn_aabb second = dn_aabb_of(b, 3);
             vec3 gap = v3_sub(v3_max(box.low, second.low), v3_min(box.high, second.high));
             count += gap.x <= 0 && gap.y <= 0 && gap.z <= 0 && (pierces(a, b) || pierces(b, a));
         }
@@ -120,7 +120,7 @@ static void random_drapes_enter_no_shape_however_it_moves(void **state)
                                      (dn_motion)(i / 6 % 3), v3(0, 0, 0.06));
         v3_store(body->sides, v3(0.07, i % 6 == 0 ? 4e-3 * (i / 6 == 2) + 2e-4 : 0.05, 0.06));
         v3_store(body->rotation, v3_scale(dn_random_vector(&random), 180));
-        body->diameter = 0.01 + 0.04 * dn_random_share(&random);
+        body->diameter = 0.01 + 0.04 * dn_random_uniform(&random);
         body->length = 0.08;
         body->hulls = rocks;
 
@@ -135,7 +135,7 @@ static void random_drapes_enter_no_shape_however_it_moves(void **state)
             body->drive_count = 2;
         }
         dn_film_def *film = add_film(&scene, 0.2, 0.2, 9, 9, v3(0, 0, 0.135));
-        film->thickness = 25e-6 + 75e-6 * dn_random_share(&random);
+        film->thickness = 25e-6 + 75e-6 * dn_random_uniform(&random);
 
         film->material = dn_random_below(&random, 3);
         v3_store(film->rotation, v3_scale(dn_random_vector(&random), 5));

@@ -1,5 +1,4 @@
 /* Films against closed forms: bending, stretching, air, friction and reactions. */
-#include "cli/run_worlds.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"

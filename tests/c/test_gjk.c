@@ -58,9 +58,9 @@ static void assert_gap(dn_gjk_result gap, double expected, dn_point_list a, dn_p
     }
     assert_within(gap.width, expected, 1e-4 * expected + ROUNDING);
     for (int i = 0; i < a.count; i++)
-        assert_true(dn_plane_height(gap.plane, a.items[i]) < ROUNDING);
+        assert_true(dn_plane_distance(gap.plane, a.items[i]) < ROUNDING);
     for (int i = 0; i < b.count; i++)
-        assert_true(dn_plane_height(gap.plane, v3_add(b.items[i], shift)) > gap.width - ROUNDING);
+        assert_true(dn_plane_distance(gap.plane, v3_add(b.items[i], shift)) > gap.width - ROUNDING);
 }
 
 static void the_plane_parts_two_clouds_from_a_cold_or_warm_start(dn_context *context)
@@ -88,7 +88,7 @@ static void a_rough_query_still_tells_whether_the_gap_is_enough(dn_context *cont
     for (int trial = 0; trial < 100; trial++) {
         dn_point_list points = random_points(context, &seed, trial % POINT_KINDS, 30);
         dn_polytope polytope = dn_polytope_of(context, points.items, points.count);
-        vec3 point = v3_scale(v3_unit(dn_random_vector(&seed)), 2);
+        vec3 point = v3_scale(v3_normalize(dn_random_vector(&seed)), 2);
         bool enough = trial % 2;
         double min_distance = distance_to_polytope(&polytope, point) * (enough ? 0.99 : 1.01);
         dn_gjk_query query = {.cloud = cloud_of(context, points),

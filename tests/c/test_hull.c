@@ -127,12 +127,12 @@ static void expansion_stops_at_a_vertex_limit_and_resumes(dn_context *context)
 {
     uint64_t seed = 4;
     dn_point_list points = random_points(context, &seed, POINTS_ON_SPHERE, 200), vertices = {0};
-    dn_hull hull = {0};
-    assert_true(dn_hull_start(context, &hull, points.items, points.count, 0));
-    assert_false(dn_hull_expand(context, &hull, 20));
+    dn_quickhull hull = {0};
+    assert_true(dn_quickhull_init(context, &hull, points.items, points.count, 0));
+    assert_false(dn_quickhull_expand(context, &hull, 20));
     dn_quickhull_vertices(context, &hull, &vertices);
     assert_int_equal(vertices.count, 20);
-    assert_true(dn_hull_expand(context, &hull, 0));
+    assert_true(dn_quickhull_expand(context, &hull, 0));
     assert_int_equal(hull.vertex_count, 200);
 }
 
@@ -149,7 +149,7 @@ static void clipping_a_cube_leaves_a_corner(dn_context *context)
 {
     dn_polytope cube = unit_cube(context);
     dn_point_list corners = {0};
-    dn_polytope_clip(context, &cube, dn_plane_through(v3(0.6, 0, 0), v3_unit(v3(1, 1, 1))), &corners);
+    dn_polytope_clip(context, &cube, dn_plane_through(v3(0.6, 0, 0), v3_normalize(v3(1, 1, 1))), &corners);
     dn_polytope corner = dn_polytope_of(context, corners.items, corners.count);
     assert_within(volume_of(&corner), 0.6 * 0.6 * 0.6 / 6, 1e-10);
     dn_drop_redundant_points(context, &corners, 1e-6);

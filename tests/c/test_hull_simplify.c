@@ -64,7 +64,7 @@ static void new_vertices_stay_behind_the_fence(dn_context *context)
     dn_planes_append(context, &limit_planes, (dn_plane){v3(1, 0, 0), 1.001});
     dn_polytope simplified =
         assert_simplified(context, &points, (dn_simplify_limits){16, &limit_planes, 0.5});
-    dn_box box = dn_box_of(simplified.vertices, simplified.vertex_count);
+    dn_aabb box = dn_aabb_of(simplified.vertices, simplified.vertex_count);
     assert_true(box.high.z <= 0.501 + DN_SIMPLIFY_SLACK && box.high.x <= 1.001 + DN_SIMPLIFY_SLACK);
 }
 

@@ -2,7 +2,6 @@
 #include "support_check.h"
 #include "support_world.h"
 
-#include "cli/run_worlds.h"
 #include "core/base/heap.h"
 #include "sim/gpu/image.h"
 

@@ -14,13 +14,13 @@ enum {
 static dn_quad random_sphere(uint64_t *seed)
 {
     vec3 centre = dn_random_vector(seed);
-    return dn_quad_of(centre, 0.5 * dn_random_share(seed));
+    return dn_quad_of(centre, 0.5 * dn_random_uniform(seed));
 }
 
 static dn_quad random_plane(uint64_t *seed)
 {
-    vec3 normal = v3_unit(dn_random_vector(seed));
-    return dn_quad_of(normal, dn_random_share(seed));
+    vec3 normal = v3_normalize(dn_random_vector(seed));
+    return dn_quad_of(normal, dn_random_uniform(seed));
 }
 
 static dn_quads random_quads(dn_context *context, uint64_t *seed, int count, dn_quad (*make)(uint64_t *))
@@ -33,7 +33,7 @@ static dn_quads random_quads(dn_context *context, uint64_t *seed, int count, dn_
 
 static double height_above(dn_quad plane, vec3 point)
 {
-    return dn_plane_height(dn_quad_plane(plane), point);
+    return dn_plane_distance(dn_quad_plane(plane), point);
 }
 
 static double gap_to(dn_quad sphere, dn_quad point)

@@ -7,14 +7,14 @@ enum {
     MAX_PLANES = 18
 };
 
-static const dn_box box = {{{-1, -2, -3}}, {{3, 2, 1}}};
+static const dn_aabb box = {{{-1, -2, -3}}, {{3, 2, 1}}};
 
 static bool is_behind(const dn_plane *planes, int count, vec3 point)
 {
     for (int i = 0; i < count; i++)
-        if (dn_plane_height(planes[i], point) > 1e-9)
+        if (dn_plane_distance(planes[i], point) > 1e-9)
             return false;
-    return dn_box_distance2(box, point) < 1e-18;
+    return dn_aabb_distance2(box, point) < 1e-18;
 }
 
 /* Tries the meeting point of every three planes, those of the box included. Infinite if none is allowed. */
@@ -64,8 +64,8 @@ static void the_optimum_is_the_best_of_all_corners(void **state)
     for (int trial = 0; trial < 400; trial++) {
         dn_plane planes[MAX_PLANES];
         for (int i = 0; i < MAX_PLANES; i++) {
-            planes[i].normal = v3_unit(dn_random_vector(&seed));
-            planes[i].offset = 1.5 * dn_random_share(&seed) - 0.5;
+            planes[i].normal = v3_normalize(dn_random_vector(&seed));
+            planes[i].offset = 1.5 * dn_random_uniform(&seed) - 0.5;
         }
         solved += assert_solved(dn_random_vector(&seed), planes, trial % (MAX_PLANES + 1));
     }
@@ -80,7 +80,7 @@ static void repeated_planes_through_one_corner_and_tied_costs_are_solved(void **
         dn_plane planes[12];
         for (int i = 0; i < 12; i++) {
             vec3 p = dn_random_vector(&seed);
-            planes[i] = dn_plane_through(v3(0.5, 0.5, 0.5), v3_unit(v3(round(p.x), round(p.y), 1)));
+            planes[i] = dn_plane_through(v3(0.5, 0.5, 0.5), v3_normalize(v3(round(p.x), round(p.y), 1)));
         }
         assert_true(assert_solved(v3_scale(planes[0].normal, trial % 3 - 1), planes, 12));
     }

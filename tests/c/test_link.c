@@ -1,7 +1,6 @@
 /* Links against the wrenches and stiffnesses that mechanics gives. */
 #include <dunnage/link.h>
 
-#include "cli/run_worlds.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"

@@ -71,7 +71,7 @@ static void a_zero_area_triangle_that_closes_a_component_stays(void **state)
     (void)state;
     soup s = {0};
     add_cube(&s, 0, 0, 0, 1);
-    vec3 a = s.corners[0][0], b = s.corners[0][1], c = s.corners[0][2], middle = v3_mix(a, b, 0.5);
+    vec3 a = s.corners[0][0], b = s.corners[0][1], c = s.corners[0][2], middle = v3_lerp(a, b, 0.5);
     s.corners[0][1] = middle;
     soup_add_triangle(&s, middle, b, c);
     soup_add_triangle(&s, a, b, middle);

@@ -39,7 +39,7 @@ static double cosine(const posed *p, const dn_part *part, vec3 direction)
 static void assert_ball_passes(dn_context *context, const posed *p, const dn_part *part)
 {
     const dn_opening *o = &part->opening;
-    double unit = dn_box_longest_side(p->mesh->box);
+    double unit = dn_aabb_longest_side(p->mesh->box);
     vec3 *vertices = DN_NEW(context, vec3, p->mesh->vertex_count);
     for (int i = 0; i < p->mesh->vertex_count; i++)
         vertices[i] = v3_scale(v3_sub(p->mesh->vertices[i], o->mouth), 1 / unit);
@@ -48,9 +48,9 @@ static void assert_ball_passes(dn_context *context, const posed *p, const dn_par
                  p->mesh->triangle_count);
     double end = o->through ? -o->depth : o->width / 2 - o->depth;
     vec3 path[2] = {v3_scale(part->direction, dn_max(end, 0) / unit), v3_scale(part->direction, end / unit)};
-    dn_solid ball = dn_solid_of(context, path, 2, o->width / 2 / unit);
+    dn_rounded_hull ball = dn_rounded_hull_of(context, path, 2, o->width / 2 / unit);
     assert_true(o->width > 0 && o->length >= o->width && o->depth > 0);
-    assert_true(dn_solid_clears_tree(&ball, &bvh));
+    assert_true(dn_rounded_hull_clears_bvh(&ball, &bvh));
 }
 
 /* Drops the names, and checks what holds for every part. */
@@ -105,9 +105,9 @@ static const dn_part *named(const posed *p, const char *name)
 static void assert_spans(const posed *p, const char *name, int axis, double low, double high, double slack)
 {
     const dn_part *part = named(p, name);
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < 3 * part->triangles.count; i++)
-        box = dn_box_with(box, dn_mesh_corner(p->original, part->triangles.items[i / 3], i % 3));
+        box = dn_aabb_with(box, dn_mesh_corner(p->original, part->triangles.items[i / 3], i % 3));
     assert_within(box.low.at[axis], low, slack);
     assert_within(box.high.at[axis], high, slack);
 }
@@ -285,7 +285,7 @@ static double socket_block(vec3 p)
 /* Always from the inner end, so that neighbouring cells get the very same point. */
 static vec3 crossing(const vec3 *points, const double *values, int in, int out)
 {
-    return v3_mix(points[in], points[out], values[in] / (values[in] - values[out]));
+    return v3_lerp(points[in], points[out], values[in] / (values[in] - values[out]));
 }
 
 static void add_tetrahedron(soup *s, const vec3 *points, const double *values, const int corners[4])

@@ -32,7 +32,7 @@ static reading read_awkward(const char *name, const dn_read_def *def)
 static void assert_reads_as(reading r, vec3 low, vec3 sides, double cubic_centimetres, const char *warning)
 {
     assert_within(v3_distance(r.info.mesh->box.low, low), 0, 1e-7);
-    assert_within(v3_distance(dn_box_sides(r.info.mesh->box), sides), 0, 1e-7);
+    assert_within(v3_distance(dn_aabb_sides(r.info.mesh->box), sides), 0, 1e-7);
     assert_within(r.mass.volume * 1e6, cubic_centimetres, 1e-4 * cubic_centimetres);
     assert_int_equal(r.info.warning_count, warning != NULL);
     if (warning)

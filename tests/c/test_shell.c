@@ -61,7 +61,7 @@ static dn_feature_pair random_pair(uint64_t *random, int kind)
     static const int counts[][2] = {{1, 4}, {2, 4}, {3, 4}, {1, 3}, {1, 3}, {2, 4}, {3, 5}};
     dn_feature_pair pair = {
         .first_count = counts[kind][0], .count = counts[kind][1], .is_cylinder = kind > 3};
-    pair.radius = kind > 2 ? 0.05 + 0.2 * dn_random_share(random) : 0;
+    pair.radius = kind > 2 ? 0.05 + 0.2 * dn_random_uniform(random) : 0;
     for (int k = 0; k < pair.count; k++) {
         pair.from[k] = dn_random_vector(random);
         pair.to[k] = v3_mul_add(pair.from[k], dn_random_vector(random),
@@ -103,7 +103,7 @@ static void an_advance_never_passes_a_meeting(void **state)
         for (int step = 0; step <= 100; step++) {
             vec3 now[DN_PAIR_POINTS];
             for (int k = 0; k < DN_PAIR_POINTS; k++)
-                now[k] = v3_mix(pair.from[k], pair.to[k], time_of_impact * step / 100);
+                now[k] = v3_lerp(pair.from[k], pair.to[k], time_of_impact * step / 100);
             dn_pair_closest_points(&pair, now, &found);
             assert_true(found.distance > 0.0199);
         }
@@ -128,17 +128,18 @@ static dn_films *crumpled(dn_context *context, dn_pool *pool, double roll, doubl
         context, pool, &(dn_films_def){.films = &def, .prefixes = (const char *[]){""}, .film_count = 1});
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         vec3 p = films->sheet.rest[i];
-        films->target[i] = wide_of(v3_mul_add(v3(sin(roll * p.x) / roll, p.y, -cos(roll * p.x) / roll),
-                                              dn_random_vector(random), noise));
-        films->safe[i] = films->target[i];
+        films->x_iterate[i] = wide_of(v3_mul_add(v3(sin(roll * p.x) / roll, p.y, -cos(roll * p.x) / roll),
+                                                 dn_random_vector(random), noise));
+        films->x_feasible[i] = films->x_iterate[i];
     }
     return films;
 }
 
 static double energy_of(const dn_films *films, bool is_bending)
 {
-    return is_bending ? dn_bending_energy(&films->bending, films->target, 0, films->sheet.triangle_count)
-                      : dn_membrane_energy(&films->membrane, films->target, 0, films->sheet.triangle_count);
+    return is_bending
+               ? dn_bending_energy(&films->bending, films->x_iterate, 0, films->sheet.triangle_count)
+               : dn_membrane_energy(&films->membrane, films->x_iterate, 0, films->sheet.triangle_count);
 }
 
 static void forces_are_the_gradients_of_the_energies(dn_context *context)
@@ -147,22 +148,22 @@ static void forces_are_the_gradients_of_the_energies(dn_context *context)
     dn_pool pool = {0};
     dn_films *films = crumpled(context, &pool, 40, 1e-3, &random);
     dn_plane_tensor *tensions = DN_NEW(context, dn_plane_tensor, films->membrane.group_count);
-    films->kernels->begin_membrane(&films->membrane, films->target, 1);
-    films->kernels->begin_bending(&films->bending, films->target, 1);
+    films->kernels->begin_membrane(&films->membrane, films->x_iterate, 1);
+    films->kernels->begin_bending(&films->bending, films->x_iterate, 1);
     for (int is_bending = 0; is_bending < 2; is_bending++) {
         wide *forces = DN_NEW(context, wide, films->sheet.vertex_count);
         if (is_bending)
-            films->kernels->add_bending_forces(&films->bending, films->target, forces);
+            films->kernels->add_bending_forces(&films->bending, films->x_iterate, forces);
         else
-            films->kernels->add_membrane_forces(&films->membrane, films->target, tensions, 1e-15, forces);
+            films->kernels->add_membrane_forces(&films->membrane, films->x_iterate, tensions, 1e-15, forces);
         for (int i = 0; i < 3 * films->sheet.vertex_count; i++) {
-            double start = films->target[i / 3][i % 3], h = 1e-7;
-            films->target[i / 3][i % 3] = start + h;
+            double start = films->x_iterate[i / 3][i % 3], h = 1e-7;
+            films->x_iterate[i / 3][i % 3] = start + h;
             double above = energy_of(films, is_bending);
-            films->target[i / 3][i % 3] = start - h;
+            films->x_iterate[i / 3][i % 3] = start - h;
             assert_within((energy_of(films, is_bending) - above) / (2 * h), forces[i / 3][i % 3],
                           is_bending ? 1e-8 : 1e-3);
-            films->target[i / 3][i % 3] = start;
+            films->x_iterate[i / 3][i % 3] = start;
         }
     }
 }
@@ -195,7 +196,7 @@ static void the_broad_phase_misses_no_near_pair_of_a_rolled_film(dn_context *con
         int count = surfaces->parts.count;
         bool *met = DN_NEW(context, bool, count *count);
         assert_non_null(surfaces->all.items->gradients);
-        films->kernels->refit(surfaces, surfaces->all.items, films->safe, films->target);
+        films->kernels->refit(surfaces, surfaces->all.items, films->x_feasible, films->x_iterate);
         films->kernels->broad_phase(
             &(dn_broad_phase_query){surfaces, surfaces->all.items, surfaces->all.items, 2e-3,
                                     2e-3 / films->sheet.films->min_height, false, mark_pair, met});
@@ -203,7 +204,7 @@ static void the_broad_phase_misses_no_near_pair_of_a_rolled_film(dn_context *con
             const dn_mesh_feature *a = &surfaces->parts.items[i / count],
                                   *b = &surfaces->parts.items[i % count];
             if (a->count + b->count != 4 || a->count == 3 || dn_mesh_feature_has(b, a->points[0]) ||
-                dn_mesh_feature_has(b, a->points[1]) || distance_of(a, b, films->target) > 2e-3)
+                dn_mesh_feature_has(b, a->points[1]) || distance_of(a, b, films->x_iterate) > 2e-3)
                 continue;
             assert_true(met[i]);
             near++;

@@ -1,5 +1,4 @@
 /* The gripper against vendors' tables, statics and step refinement. */
-#include "cli/run_worlds.h"
 #include "support_check.h"
 #include "support_soup.h"
 #include "support_world.h"
@@ -47,7 +46,7 @@ static double peak_force(dn_shape_kind shape, vec3 pull)
     double peak = 0;
     for (run_until(world, 0.5); dn_world_time(world) < 2.5; dn_world_step(world)) {
         dn_gripper_state now = gripper_of(world, 1);
-        peak = dn_max(peak, -v3_dot(v3_load(now.force), v3_unit(pull)));
+        peak = dn_max(peak, -v3_dot(v3_load(now.force), v3_normalize(pull)));
     }
     assert_true(pull.z == 0 || grasp_of(world, 1, 0).lost_at > 0.5);
     dn_world_destroy(world);

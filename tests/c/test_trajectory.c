@@ -1,5 +1,4 @@
 /* Trajectories as the library takes them, and their smoothing. */
-#include "cli/run_worlds.h"
 #include "study/margin/smoothing.h"
 #include "support_allocator.h"
 #include "support_check.h"

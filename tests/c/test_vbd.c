@@ -1,5 +1,4 @@
 /* The vbd solver against closed forms and the barrier solver, and its two limits. */
-#include "cli/run_worlds.h"
 #include "sim/dynamics/world.h"
 #include "support_allocator.h"
 #include "support_check.h"
@@ -207,8 +206,8 @@ static double deepest_entry(const dn_world *world)
         for (int k = 0; k < 2; k++)
             ends[k] = m3_mul_transposed(&axes, v3_sub(v3_of(world->films->positions[edge->ends[k]]), centre));
         for (int i = 0; i <= 40; i++)
-            least = dn_min(least, dn_box_distance2((dn_box){v3_scale(half, -1), half},
-                                                   v3_mix(ends[0], ends[1], i / 40.0)));
+            least = dn_min(least, dn_aabb_distance2((dn_aabb){v3_scale(half, -1), half},
+                                                    v3_lerp(ends[0], ends[1], i / 40.0)));
     }
     return 1 - sqrt(least) / RADIUS;
 }
@@ -272,7 +271,7 @@ static void a_vertex_enters_the_skin_by_its_share_and_only_once_for_two_boxes(vo
     world->vbd->iterations = 0;
     dn_vbd_solve(world->vbd, v3(0, 0, 0));
     for (int i = 0; i < 4; i++)
-        assert_within(world->films->safe[i][2], RADIUS * (1 - 0.002), 1e-9);
+        assert_within(world->films->x_feasible[i][2], RADIUS * (1 - 0.002), 1e-9);
     dn_world_destroy(world);
 }
 

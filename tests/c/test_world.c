@@ -1,5 +1,4 @@
 /* The world's interface: states, batches, health, driving and refusals. */
-#include "cli/run_worlds.h"
 #include "sim/dynamics/world.h"
 #include "support_allocator.h"
 #include "support_check.h"

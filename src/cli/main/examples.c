@@ -66,7 +66,7 @@ static void put_tube(obj_file *file, const char *name, const vec3 path[ARC_STEPS
 {
     vec3 rings[ARC_STEPS + 1][TUBE_SIDES];
     for (int i = 0; i <= ARC_STEPS; i++) {
-        vec3 along = v3_unit(v3_sub(path[i < ARC_STEPS ? i + 1 : i], path[i > 0 ? i - 1 : i]));
+        vec3 along = v3_normalize(v3_sub(path[i < ARC_STEPS ? i + 1 : i], path[i > 0 ? i - 1 : i]));
         fill_circle(rings[i], TUBE_SIDES, path[i], normal, v3_cross(along, normal), radius);
     }
     put_loft(file, name, (const vec3 *)rings, ARC_STEPS + 1, TUBE_SIDES);

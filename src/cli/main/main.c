@@ -114,7 +114,7 @@ int main(int count, char **words)
         print_overview(stderr);
         return EXIT_BAD_INPUT;
     }
-    if (strcmp(words[1], DN_CHILD_WORD) == 0)
+    if (strcmp(words[1], DN_CHILD_FLAG) == 0)
         serve_assimp();
     fit_under_memory_cap();
     catch_signals();

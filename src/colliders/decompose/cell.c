@@ -25,7 +25,7 @@ static dn_gjk_query query_of(const dn_cover_problem *problem, int sphere)
 {
     if (sphere < 0) {
         const dn_keep_out *keep_out = &problem->input->constraints.keep_outs.items[~sphere];
-        return (dn_gjk_query){.other = dn_solid_core(&keep_out->solid),
+        return (dn_gjk_query){.other = dn_rounded_hull_core(&keep_out->solid),
                               .min_distance = keep_out->solid.radius + keep_out->margin + ROUNDING};
     }
     const dn_free_sphere *b = &problem->spheres.all.items[sphere];
@@ -182,16 +182,16 @@ static void add_plane(dn_context *context, dn_grower *grower, dn_cell *cell, dn_
 /* Adds the planes of a padded AABB, so that distant spheres need no plane each. */
 static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     cell->centre = v3(0, 0, 0);
     for (int i = 0; i < grower->accepted.count; i++) {
         dn_quad bound = dn_quad_at(grower->bounds.groups, (unsigned)i);
         vec3 centre = dn_quad_xyz(bound), ones = v3(1, 1, 1);
-        box = (dn_box){v3_min(box.low, v3_mul_add(centre, ones, -bound.w)),
-                       v3_max(box.high, v3_mul_add(centre, ones, bound.w))};
+        box = (dn_aabb){v3_min(box.low, v3_mul_add(centre, ones, -bound.w)),
+                        v3_max(box.high, v3_mul_add(centre, ones, bound.w))};
         cell->centre = v3_mul_add(cell->centre, centre, 1.0 / grower->accepted.count);
     }
-    double margin = 0.2 * dn_box_longest_side(box) + 0.02;
+    double margin = 0.2 * dn_aabb_longest_side(box) + 0.02;
     for (int axis = 0; axis < 3; axis++) {
         vec3 normal = m3_identity().axis[axis];
         add_plane(context, grower, cell, (dn_plane){normal, box.high.at[axis] + margin});

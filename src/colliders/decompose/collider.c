@@ -114,7 +114,7 @@ static void collide(dn_context *context, void *argument)
     dn_decomposition *decomposition =
         dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
     dn_collider *collider = dn_decomposition_run(context, decomposition);
-    dn_grade grade = dn_collider_grade(context, collider, &decomposition->job);
+    dn_grade grade = dn_collider_grade(context, collider, &decomposition->input);
     dn_progress(context, "verifying", 1);
     dn_collider_keep(context, collider);
     dn_sized_copy(call->grade, &grade);

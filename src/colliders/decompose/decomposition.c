@@ -9,7 +9,7 @@ enum {
 };
 
 /* Necks narrower than the tolerance are looked for only where the voxel grid can resolve them. */
-#define BOTTLENECK_TOLERANCE (5 * DN_REACH_PITCH)
+#define BOTTLENECK_TOLERANCE (5 * DN_VOXEL_SIZE)
 
 /* Returns NULL if the part has no triangle with an area. */
 static dn_mesh *mesh_of_part(dn_context *context, const dn_mesh *mesh, uint32_t part)
@@ -32,7 +32,7 @@ static dn_mesh *mesh_of_part(dn_context *context, const dn_mesh *mesh, uint32_t 
                        .triangle_count = (size_t)corners.count / 3};
     dn_mesh *alone = has_area ? dn_mesh_build(context, &def) : NULL;
     if (alone)
-        alone->reached = mesh->reached;
+        alone->visited_points = mesh->visited_points;
     dn_release(context, corners.items);
     return alone;
 }
@@ -50,11 +50,11 @@ static dn_pieces decompose_parts(dn_context *context, dn_decomposition *decompos
                                  dn_decomposition_input input)
 {
     dn_pieces pieces = {0};
-    decomposition->space->narrow_ways_count =
+    decomposition->space->subvoxel_gaps_are_open =
         decomposition->field.finest * decomposition->field.scale.outward < DN_FLOOD_RADIUS;
     if (!decomposition->def.keep_parts || decomposition->space->mesh->part_count == 1) {
         if (decomposition->field.finest * decomposition->field.scale.outward > BOTTLENECK_TOLERANCE)
-            dn_reach_measure_passages(context, &decomposition->space->reach);
+            dn_flood_grid_find_bottlenecks(context, &decomposition->space->grid);
         append_pieces(context, &input, decomposition->def.keep_parts ? 0 : -1, &pieces);
         return pieces;
     }
@@ -66,11 +66,12 @@ static dn_pieces decompose_parts(dn_context *context, dn_decomposition *decompos
             continue;
         dn_space space;
         dn_space_build(context, &space, mesh, decomposition->space->frame);
-        space.narrow_ways_count = decomposition->space->narrow_ways_count;
+        space.subvoxel_gaps_are_open = decomposition->space->subvoxel_gaps_are_open;
         input.space = &space;
         input.required_triangles = 0;
         for (int i = 0;
-             i < decomposition->space->mesh->triangle_count && i < decomposition->job.required_triangles; i++)
+             i < decomposition->space->mesh->triangle_count && i < decomposition->input.required_triangles;
+             i++)
             input.required_triangles += decomposition->space->mesh->triangle_parts[i] == (uint32_t)part;
         append_pieces(context, &input, part, &pieces);
         dn_space_release(context, &space);
@@ -94,8 +95,8 @@ static bool is_within_scale(dn_context *context, dn_decomposition *decomposition
 {
     dn_polytope *hulls = dn_pieces_hulls(context, pieces);
     set_scale(decomposition, scale);
-    bool within = !dn_measure_excess(context, &decomposition->job, hulls, pieces->count).broken &&
-                  !dn_measure_missing(context, &decomposition->job, hulls, pieces->count).broken;
+    bool within = !dn_bound_excess(context, &decomposition->input, hulls, pieces->count).violated &&
+                  !dn_bound_missing(context, &decomposition->input, hulls, pieces->count).violated;
     dn_release(context, hulls);
     return within;
 }
@@ -104,7 +105,7 @@ static dn_pieces decompose_at_scale(dn_context *context, dn_decomposition *decom
                                     int try)
 {
     set_scale(decomposition, scale);
-    dn_decomposition_input input = decomposition->job;
+    dn_decomposition_input input = decomposition->input;
     input.progress_from += input.progress_span * (1 - pow(0.7, try));
     input.progress_span *= 0.3 * pow(0.7, try);
     return decompose_parts(context, decomposition, input);
@@ -128,11 +129,11 @@ static dn_pieces decompose_within_limit(dn_context *context, dn_decomposition *d
                 is_within_scale(context, decomposition, &best, finest))
                 break;
         } else if (scale * decomposition->field.coarsest > 4 &&
-                   decomposition->job.constraints.keep_outs.count > 0) {
+                   decomposition->input.constraints.keep_outs.count > 0) {
             /* No cover this small respects the keep-outs. The caller's check of the best one will show
              * that. */
             dn_pieces_release(context, &pieces);
-            decomposition->job.constraints.keep_outs.count = 0;
+            decomposition->input.constraints.keep_outs.count = 0;
             return decompose_within_limit(context, decomposition);
         } else if (scale * decomposition->field.finest > 4) {
             dn_fail(context, DN_INVALID_INPUT, "max_hulls is %d, but %s need %d hulls; raise it", max_hulls,
@@ -162,7 +163,7 @@ static dn_pieces decompose_within_limit(dn_context *context, dn_decomposition *d
  * hull. */
 static double steps_per_metre(const dn_mesh *mesh)
 {
-    double side = dn_box_longest_side(mesh->box);
+    double side = dn_aabb_longest_side(mesh->box);
     double farthest = dn_max(v3_length(mesh->box.low), v3_length(mesh->box.high)) + 4 * side, steps = 1;
     while (steps * side < 2e6 && steps * farthest < 1e14 && steps < 1e22)
         steps *= 10;
@@ -173,7 +174,7 @@ static void convert_to_metres(dn_context *context, dn_piece *piece, dn_frame fra
 {
     dn_polytope old = piece->hull;
     for (int i = 0; i < old.vertex_count; i++) {
-        old.vertices[i] = dn_frame_leave(frame, old.vertices[i]);
+        old.vertices[i] = dn_frame_to_world(frame, old.vertices[i]);
         for (int axis = 0; axis < 3; axis++)
             old.vertices[i].at[axis] = round(old.vertices[i].at[axis] * steps) / steps + 0.0;
     }
@@ -187,7 +188,7 @@ dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *decompo
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     collider->pieces = decomposition->def.max_hulls > 0
                            ? decompose_within_limit(context, decomposition)
-                           : decompose_parts(context, decomposition, decomposition->job);
+                           : decompose_parts(context, decomposition, decomposition->input);
     for (int i = 0; i < collider->pieces.count; i++)
         convert_to_metres(context, &collider->pieces.items[i], decomposition->space->frame,
                           steps_per_metre(decomposition->space->mesh));

@@ -51,12 +51,12 @@ static bool cover_component(dn_context *context, const dn_decomposition_input *i
            try_parts(context, input, &parts, pieces);
 }
 
-static dn_box box_of(const dn_piece *piece)
+static dn_aabb box_of(const dn_piece *piece)
 {
-    return dn_box_of(piece->hull.vertices, piece->hull.vertex_count);
+    return dn_aabb_of(piece->hull.vertices, piece->hull.vertex_count);
 }
 
-static bool aabbs_overlap(dn_box a, dn_box b)
+static bool aabbs_overlap(dn_aabb a, dn_aabb b)
 {
     vec3 gap = v3_sub(v3_max(a.low, b.low), v3_min(a.high, b.high));
     return gap.at[v3_largest_axis(gap)] <= DN_FLATNESS;
@@ -77,7 +77,7 @@ static bool merge_if_exact(dn_context *context, const dn_decomposition_input *in
     double added = dn_polytope_volume(&both, &centre) /
                    (dn_polytope_volume(&first->hull, &centre) + dn_polytope_volume(&second->hull, &centre));
     dn_polytope_release(context, &both);
-    dn_field field = *input->field;
+    dn_tolerance_field field = *input->field;
     field.scale.outward = dn_min(field.scale.outward, 10 * DN_FLATNESS / field.finest);
     dn_decomposition_input strict = *input;
     strict.field = &field;
@@ -158,7 +158,7 @@ static void trim_overlaps(dn_context *context, const dn_decomposition_input *inp
 static bool contains_mesh(dn_context *context, const dn_decomposition_input *input, const dn_pieces *pieces)
 {
     dn_polytope *hulls = dn_pieces_hulls(context, pieces);
-    bool holds = !dn_measure_missing(context, input, hulls, pieces->count).broken;
+    bool holds = !dn_bound_missing(context, input, hulls, pieces->count).violated;
     dn_release(context, hulls);
     return holds;
 }

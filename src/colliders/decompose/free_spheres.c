@@ -25,9 +25,9 @@ static dn_quad sphere_of(const dn_free_spheres *spheres, const dn_free_sphere *s
 void dn_free_spheres_init(dn_context *context, dn_free_spheres *spheres, const dn_decomposition_input *input)
 {
     *spheres = (dn_free_spheres){.tightness = 1};
-    dn_hull hull = {0};
-    if (dn_hull_start(context, &hull, input->space->vertices, input->space->mesh->vertex_count, 1e-3)) {
-        dn_hull_expand(context, &hull, 100);
+    dn_quickhull hull = {0};
+    if (dn_quickhull_init(context, &hull, input->space->vertices, input->space->mesh->vertex_count, 1e-3)) {
+        dn_quickhull_expand(context, &hull, 100);
         double left_out = 1e-3;
         for (int i = 0; i < hull.faces.count; i++)
             if (hull.faces.items[i].alive && hull.faces.items[i].outside_set >= 0)
@@ -38,7 +38,7 @@ void dn_free_spheres_init(dn_context *context, dn_free_spheres *spheres, const d
                 dn_planes_append(context, &spheres->outer, (dn_plane){plane.normal, plane.offset + left_out});
         }
     }
-    dn_hull_release(context, &hull);
+    dn_quickhull_release(context, &hull);
 }
 
 void dn_free_spheres_add(dn_context *context, dn_free_spheres *spheres, dn_free_sphere sphere)
@@ -92,7 +92,7 @@ static tangent_sphere shrink_sphere(const dn_decomposition_input *input, vec3 ta
         radius = dn_clamp(radius_to_touch(&b, b.second_contact, 0), min_radius, radius);
     }
     /* A coarser zone across the gap keeps its own tolerance. */
-    vec3 toward = v3_unit(v3_sub(v3_mul_add(tangent_point, up, radius), b.second_contact));
+    vec3 toward = v3_normalize(v3_sub(v3_mul_add(tangent_point, up, radius), b.second_contact));
     double extra =
         dn_outward_tolerance(input->field, v3_mul_add(b.second_contact, toward, tolerance)) - tolerance;
     if (extra > 0 && radius < MAX_CLEARANCE) {
@@ -158,10 +158,10 @@ static bool find_sphere(const dn_decomposition_input *input, const dn_free_spher
 /* In a concave crease, forbidden space ends in a tip that probes would seldom hit. */
 static bool find_tip(const tangent_sphere *b, vec3 *tip)
 {
-    vec3 inward = v3_sub(v3_unit(v3_sub(b->second_contact, b->sphere.centre)), b->up);
+    vec3 inward = v3_sub(v3_normalize(v3_sub(b->second_contact, b->sphere.centre)), b->up);
     double cosine = v3_length(inward) / 2,
            distance = (b->sphere.clearance - b->sphere.tolerance) / dn_max(cosine, 1e-9);
-    *tip = v3_mul_add(b->sphere.centre, v3_unit(inward), distance);
+    *tip = v3_mul_add(b->sphere.centre, v3_normalize(inward), distance);
     return cosine < 0.98 && distance < dn_max(8 * b->sphere.tolerance, 0.1) &&
            distance > 0.02 * b->sphere.tolerance;
 }
@@ -212,8 +212,9 @@ static void probe_patches(dn_context *context, int task, void *argument)
         if (corner->triangle < 0)
             continue;
         dn_triangle t = dn_bvh_triangle(&space->bvh, corner->triangle);
-        vec3 normal = v3_unit(dn_triangle_normal(&t));
-        vec3 from = v3_mix(dn_patch_vertex_at(corner), dn_quad_xyz(patch->bound), dn_random_share(&random));
+        vec3 normal = v3_normalize(dn_triangle_normal(&t));
+        vec3 from =
+            v3_lerp(dn_patch_vertex_at(corner), dn_quad_xyz(patch->bound), dn_random_uniform(&random));
         double height = dn_max(patch->tolerance, 0.5 * patch->bound.w);
         from = v3_mul_add(from, dn_random_vector(&random), 0.6 * height);
         for (int side = 0; side < (dn_space_component(space, corner->triangle)->closed ? 1 : 2); side++)

@@ -65,7 +65,7 @@ static bool separate_keep_out(dn_context *context, fitter *s, const dn_keep_out 
     if (dn_keep_out_is_separated(keep_out, kernels, &s->limit_planes, keep_out->margin / 8))
         return true;
     dn_gjk_query query = {.cloud = s->cloud,
-                          .other = dn_solid_core(&keep_out->solid),
+                          .other = dn_rounded_hull_core(&keep_out->solid),
                           .min_distance = keep_out->solid.radius + keep_out->margin / 4,
                           .accuracy = 0.01};
     dn_gjk_result gap = dn_gjk(kernels, &query, &(dn_simplex){0});
@@ -84,7 +84,7 @@ static bool build_limit_planes(dn_context *context, fitter *s)
     const dn_free_spheres *spheres = &s->problem->spheres;
     dn_lane_sets sets = {0};
     dn_lane_sets_fill(context, &sets, spheres->all.count);
-    dn_box box = dn_patch_box(s->patch);
+    dn_aabb box = dn_patch_box(s->patch);
     double margin = dn_min(s->problem->input->field->coarsest * s->problem->input->field->scale.outward, 1);
     for (int side = 0; side < 6; side++) {
         vec3 normal = v3_scale(m3_identity().axis[side % 3], side < 3 ? 1 : -1);
@@ -95,7 +95,7 @@ static bool build_limit_planes(dn_context *context, fitter *s)
     bool separated = true;
     while (separated && sets.count > 0) {
         int sphere = s->problem->input->kernels->nearest_sphere(
-            spheres->packed.groups, sets.items, sets.count, dn_quad_of(dn_box_centre(box), 0));
+            spheres->packed.groups, sets.items, sets.count, dn_quad_of(dn_aabb_centre(box), 0));
         dn_lane_sets_remove(&sets, sphere);
         separated = separate_sphere(context, s, &spheres->all.items[sphere]);
         cull_by_last_plane(s, &sets);
@@ -124,7 +124,7 @@ static void gather_points(dn_context *context, const fitter *s, bool undo_inset,
         if (above <= 0)
             DN_PUSH(context, *points, point);
         else if (below < 0)
-            DN_PUSH(context, *points, v3_mix(inset, point, below / (below - above)));
+            DN_PUSH(context, *points, v3_lerp(inset, point, below / (below - above)));
     }
 }
 
@@ -147,7 +147,7 @@ static outcome verify(dn_context *context, fitter *s, const dn_point_list *verti
 {
     dn_point_list violations = {0};
     dn_piece piece = {dn_polytope_of(context, vertices->items, vertices->count), thickened, 0};
-    dn_find_excess(context, s->problem->input, &piece.hull, DN_SHARE_VERIFIED, &violations);
+    dn_find_excess(context, s->problem->input, &piece.hull, DN_BUDGET_VERIFIED, &violations);
     outcome result = FITTED;
     if (violations.count == 0 && piece.hull.triangle_count > 0 &&
         (s->ignores_keep_outs || dn_constraints_admit_points(context, &s->problem->input->constraints,

@@ -25,14 +25,14 @@ static vec3 project_feasible(const relaxation *r, vec3 point)
     dn_nearest nearest = dn_space_nearest(r->input->space, point);
     double allowed = 0.975 * dn_outward_tolerance(r->input->field, point);
     if (nearest.distance > allowed && dn_space_is_open(r->input->space, point, &nearest))
-        point = v3_mix(nearest.point, point, allowed / nearest.distance);
+        point = v3_lerp(nearest.point, point, allowed / nearest.distance);
     for (int i = 0; i < MAX_PROJECTIONS; i++) {
         int index = kernels->highest_plane(r->limit_planes->groups, dn_lane_groups(r->limit_planes->count),
                                            dn_quad_of(point, 0));
         if (index < 0)
             break;
         dn_plane plane = dn_quad_plane(dn_quad_at(r->limit_planes->groups, (unsigned)index));
-        point = v3_mul_add(point, plane.normal, -dn_plane_height(plane, point));
+        point = v3_mul_add(point, plane.normal, -dn_plane_distance(plane, point));
     }
     return point;
 }
@@ -57,7 +57,7 @@ static void measure_violation(const relaxation *r, const dn_polytope *hull, doub
         dn_triangle t = dn_polytope_triangle(hull, i);
         dn_plane plane = dn_triangle_plane(&t);
         vec3 point = dn_cloud_support(r->input->kernels, r->points, plane.normal);
-        double height = dn_plane_height(plane, point), weights[3], sum = 1e-30;
+        double height = dn_plane_distance(plane, point), weights[3], sum = 1e-30;
         if (height > s->worst) {
             s->worst = height;
             s->worst_at = point;

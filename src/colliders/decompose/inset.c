@@ -31,7 +31,7 @@ static bool is_good_step(const dn_space *space, vec3 vertex, vec3 step, bool on_
         return false;
     dn_triangle t = dn_bvh_triangle(&space->bvh, nearest.triangle);
     if (!on_open_component &&
-        v3_dot(v3_unit(v3_sub(nearest.point, point)), v3_unit(dn_triangle_normal(&t))) > 0.5)
+        v3_dot(v3_normalize(v3_sub(nearest.point, point)), v3_normalize(dn_triangle_normal(&t))) > 0.5)
         return true;
     return !dn_space_is_open(space, point, &nearest);
 }
@@ -43,16 +43,17 @@ static bool step_from_keep_out(const inset_work *work, vec3 vertex, double lengt
     double min_gap = 4 * length;
     *step = v3(0, 0, 0);
     for (int i = 0; i < work->constraints->keep_outs.count; i++) {
-        const dn_solid *solid = &work->constraints->keep_outs.items[i].solid;
+        const dn_rounded_hull *solid = &work->constraints->keep_outs.items[i].solid;
         if (!work->constraints->keep_outs.items[i].is_passage)
             continue;
         dn_simplex simplex = {0};
         dn_gjk(work->space->bvh.kernels,
-               &(dn_gjk_query){.cloud = dn_solid_core(solid), .centre = vertex, .accuracy = 1e-4}, &simplex);
+               &(dn_gjk_query){.cloud = dn_rounded_hull_core(solid), .centre = vertex, .accuracy = 1e-4},
+               &simplex);
         double gap = v3_length(simplex.closest) - solid->radius;
         if (gap < min_gap) {
             min_gap = gap;
-            *step = v3_scale(v3_unit(simplex.closest), -length);
+            *step = v3_scale(v3_normalize(simplex.closest), -length);
         }
     }
     if (v3_length(*step) == 0)
@@ -69,7 +70,7 @@ static void inset_vertices(dn_context *context, int task, void *argument)
     const inset_work *work = argument;
     int first = task * VERTICES_PER_TASK;
     for (int i = first; i < first + VERTICES_PER_TASK && i < work->space->mesh->vertex_count; i++) {
-        vec3 step = v3_scale(v3_unit(work->offsets[i]), -work->limits[i].max_offset);
+        vec3 step = v3_scale(v3_normalize(work->offsets[i]), -work->limits[i].max_offset);
         if (step_from_keep_out(work, work->space->vertices[i], work->limits[i].max_offset, &work->offsets[i]))
             continue;
         work->offsets[i] = v3(0, 0, 0);
@@ -92,13 +93,13 @@ vec3 *dn_inset_offsets(dn_context *context, const dn_decomposition_input *input)
         limits[i].max_offset = INFINITY;
     for (int i = 0; i < mesh->triangle_count; i++) {
         dn_triangle t = dn_bvh_triangle(&input->space->bvh, i);
-        vec3 middle = dn_triangle_middle(&t), normal = v3_unit(dn_triangle_normal(&t)), edges[3];
-        dn_tolerance tolerance = dn_field_least(input->field, middle, dn_triangle_radius(&t, middle));
+        vec3 middle = dn_triangle_centroid(&t), normal = v3_normalize(dn_triangle_normal(&t)), edges[3];
+        dn_tolerance tolerance = dn_min_tolerance(input->field, middle, dn_triangle_radius(&t, middle));
         /* Between its vertices an inset triangle may leave the solid, so the outward tolerance limits it
          * too. */
         double max_offset = dn_min(dn_min(0.95 * tolerance.inward, 0.6 * tolerance.outward), MAX_OFFSET);
         for (int k = 0; k < 3; k++)
-            edges[k] = v3_unit(v3_sub(t.corner[(k + 1) % 3], t.corner[k]));
+            edges[k] = v3_normalize(v3_sub(t.corner[(k + 1) % 3], t.corner[k]));
         for (int k = 0; k < 3; k++) {
             uint32_t vertex = mesh->triangles[i][k];
             double angle_weight = v3_length(v3_add(edges[k], edges[(k + 2) % 3]));

@@ -133,7 +133,7 @@ static int pick_cell(const dn_set_cover *cover, int patch, uint64_t *random)
         const dn_quads *planes = &cover->cells.items[i].planes;
         double height =
             cover->problem->input->kernels->height(planes->groups, dn_lane_groups(planes->count), bound);
-        double score = (dn_max(height, 0) + 0.5 * bound.w) * (0.1 + dn_random_share(random));
+        double score = (dn_max(height, 0) + 0.5 * bound.w) * (0.1 + dn_random_uniform(random));
         if (score < min_score) {
             min_score = score;
             best = i;
@@ -177,8 +177,8 @@ static void try_regrowing(dn_context *context, int index, void *argument)
     const dn_set_cover *cover = &search->cover;
     dn_search_move *move = &search->moves[index];
     uint64_t random = move_seed(search, index);
-    double pull = dn_random_share(&random);
-    ranking by = {v3_mix(cover->cells.items[move->replaces].centre, patch_centre(cover, move->seed), pull),
+    double pull = dn_random_uniform(&random);
+    ranking by = {v3_lerp(cover->cells.items[move->replaces].centre, patch_centre(cover, move->seed), pull),
                   dn_random_below(&random, WEIGHT_POWERS)};
     make_move(context, search, move, by, true);
 }
@@ -345,7 +345,7 @@ static void remove_cheapest_cell(dn_context *context, dn_local_search *search)
     int cheapest = 0;
     double min_loss = INFINITY;
     for (int i = 0; i < cover->cells.count; i++) {
-        double loss = dn_cover_loss(cover, i) * (1 + 0.5 * dn_random_share(&random));
+        double loss = dn_cover_loss(cover, i) * (1 + 0.5 * dn_random_uniform(&random));
         if (loss < min_loss) {
             min_loss = loss;
             cheapest = i;

@@ -10,11 +10,11 @@ enum {
 /* Faces whose normals agree better than this are one wall, not a crease. */
 #define CREASE_COSINE 0.9
 
-dn_box dn_patch_box(const dn_patch *patch)
+dn_aabb dn_patch_box(const dn_patch *patch)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < patch->corner_count; i++)
-        box = dn_box_with(box, dn_patch_vertex_at(&patch->corners[i]));
+        box = dn_aabb_with(box, dn_patch_vertex_at(&patch->corners[i]));
     return box;
 }
 
@@ -42,8 +42,8 @@ static void cut_polygon(const dn_patch_vertex *polygon, dn_plane plane, dn_patch
     const int first[2] = {halves[0].corner_count, halves[1].corner_count};
     for (int i = 0; i < polygon->sides; i++) {
         const dn_patch_vertex *from = polygon + i, *to = polygon + (i + 1) % polygon->sides;
-        double here = dn_plane_height(plane, dn_patch_vertex_at(from)),
-               next = dn_plane_height(plane, dn_patch_vertex_at(to));
+        double here = dn_plane_distance(plane, dn_patch_vertex_at(from)),
+               next = dn_plane_distance(plane, dn_patch_vertex_at(to));
         dn_patch *side = &halves[here > 0];
         side->corners[side->corner_count++] = *from;
         if ((here > 0) != (next > 0)) {
@@ -88,7 +88,7 @@ void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, do
     for (int i = 0; i < patch->corner_count; i += patch->corners[i].sides) {
         double low = INFINITY, high = -INFINITY;
         for (int k = 0; k < patch->corners[i].sides; k++) {
-            double height = dn_plane_height(plane, dn_patch_vertex_at(&patch->corners[i + k]));
+            double height = dn_plane_distance(plane, dn_patch_vertex_at(&patch->corners[i + k]));
             low = dn_min(low, height);
             high = dn_max(high, height);
         }
@@ -108,7 +108,7 @@ static int count_required(const dn_decomposition_input *input, const dn_patch *p
 
 static bool is_tiny(const dn_patch *patch)
 {
-    return patch->bound.w < dn_max(patch->tolerance, DN_REACH_PITCH) / 2;
+    return patch->bound.w < dn_max(patch->tolerance, DN_VOXEL_SIZE) / 2;
 }
 
 bool dn_patch_is_optional(const dn_decomposition_input *input, const dn_patch *patch)
@@ -129,7 +129,7 @@ void dn_patch_partition_required(dn_context *context, const dn_decomposition_inp
 static vec3 face_normal(const dn_decomposition_input *input, const dn_patch_vertex *polygon)
 {
     dn_triangle t = dn_bvh_triangle(&input->space->bvh, polygon->triangle);
-    return v3_unit(dn_triangle_normal(&t));
+    return v3_normalize(dn_triangle_normal(&t));
 }
 
 static vec3 most_different_normal(const dn_decomposition_input *input, const dn_patch *patch, vec3 normal)
@@ -163,16 +163,16 @@ static bool split_by_normal(dn_context *context, const dn_decomposition_input *i
 bool dn_patch_split(dn_context *context, const dn_decomposition_input *input, const dn_patch *patch,
                     bool by_normal, dn_patch halves[2])
 {
-    dn_box box = dn_patch_box(patch);
-    double side = dn_box_longest_side(box);
+    dn_aabb box = dn_patch_box(patch);
+    double side = dn_aabb_longest_side(box);
     int required = count_required(input, patch);
     if (is_tiny(patch) && required > 0 && required < patch->corner_count) {
         dn_patch_partition_required(context, input, patch, halves);
     } else if (side < 0.1 * patch->detail) {
         return false;
     } else if (!by_normal || !split_by_normal(context, input, patch, halves)) {
-        vec3 normal = m3_identity().axis[v3_largest_axis(dn_box_sides(box))];
-        dn_patch_cut(context, patch, dn_plane_through(dn_box_centre(box), normal), side / 8, halves);
+        vec3 normal = m3_identity().axis[v3_largest_axis(dn_aabb_sides(box))];
+        dn_patch_cut(context, patch, dn_plane_through(dn_aabb_centre(box), normal), side / 8, halves);
     }
     dn_patch_outline(context, input, &halves[0]);
     dn_patch_outline(context, input, &halves[1]);
@@ -221,11 +221,11 @@ static int pack_distinct_corners(const dn_patch *patch, dn_points8 *packed)
 
 void dn_patch_outline(dn_context *context, const dn_decomposition_input *input, dn_patch *patch)
 {
-    dn_box box = dn_patch_box(patch);
+    dn_aabb box = dn_patch_box(patch);
     patch->tolerance =
-        dn_field_least(input->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
-    double margin = dn_constraints_margin(&input->constraints, input->kernels, dn_box_centre(box),
-                                          v3_length(dn_box_sides(box)) / 2 + patch->tolerance);
+        dn_min_tolerance(input->field, dn_aabb_centre(box), v3_length(dn_aabb_sides(box)) / 2).outward;
+    double margin = dn_constraints_margin(&input->constraints, input->kernels, dn_aabb_centre(box),
+                                          v3_length(dn_aabb_sides(box)) / 2 + patch->tolerance);
     patch->detail = dn_min(patch->tolerance, margin / (2 * DN_BUDGET_OUTLINE));
     dn_points8 *all = DN_NEW(context, dn_points8, dn_lane_groups(patch->corner_count));
     int count = pack_distinct_corners(patch, all);

@@ -63,7 +63,7 @@ bool dn_patch_is_optional(const dn_decomposition_input *input, const dn_patch *p
 void dn_patch_partition_required(dn_context *context, const dn_decomposition_input *input,
                                  const dn_patch *patch, dn_patch halves[2]);
 
-dn_box dn_patch_box(const dn_patch *patch);
+dn_aabb dn_patch_box(const dn_patch *patch);
 
 /* Cuts a patch into the halves below and above the plane, without outlines. Either may be empty. A polygon
  * that is thinner across the plane than `uncut` goes whole to one side. */

@@ -68,7 +68,7 @@ static double inscribed_half_side(const dn_polytope *hull, vec3 centre, int long
         const double *normal = plane.normal.at;
         double along = fabs(normal[long_axis]);
         double across = fabs(normal[(long_axis + 1) % 3]) + fabs(normal[(long_axis + 2) % 3]);
-        double room = -dn_plane_height(plane, centre) - given * (lengthwise ? across : along);
+        double room = -dn_plane_distance(plane, centre) - given * (lengthwise ? across : along);
         double rate = lengthwise ? along : across;
         if (rate >= 1e-7)
             half_side = dn_min(half_side, room / rate);
@@ -84,7 +84,7 @@ static double aspect_ratio(const dn_polytope *hull)
     if (dn_polytope_volume(hull, &centre) <= 0)
         return 0;
     double radius = dn_polytope_depth(hull, centre);
-    int axis = v3_largest_axis(dn_box_sides(dn_box_of(hull->vertices, hull->vertex_count)));
+    int axis = v3_largest_axis(dn_aabb_sides(dn_aabb_of(hull->vertices, hull->vertex_count)));
     double length = inscribed_half_side(hull, centre, axis, radius / sqrt(3), true);
     return dn_max(length, inscribed_half_side(hull, centre, axis, length, false)) / radius;
 }
@@ -97,18 +97,19 @@ bool dn_is_oblong(const dn_polytope *hull)
 
 static double min_tolerance(const dn_decomposition_input *input, const dn_point_list *points)
 {
-    dn_box box = dn_box_of(points->items, points->count);
-    return dn_field_least(input->field, dn_box_centre(box), v3_length(dn_box_sides(box)) / 2).outward;
+    dn_aabb box = dn_aabb_of(points->items, points->count);
+    return dn_min_tolerance(input->field, dn_aabb_centre(box), v3_length(dn_aabb_sides(box)) / 2).outward;
 }
 
 /* A coarse hull of a few of the points lies inside the full one, and is enough to reject most candidates. */
 static bool fails_coarse_test(dn_context *context, const dn_decomposition_input *input,
                               const dn_point_list *points)
 {
-    dn_hull hull = {0};
+    dn_quickhull hull = {0};
     bool fails = false;
-    if (points->count > ROUGH_VERTICES && dn_hull_start(context, &hull, points->items, points->count, 1e-3)) {
-        dn_hull_expand(context, &hull, ROUGH_VERTICES);
+    if (points->count > ROUGH_VERTICES &&
+        dn_quickhull_init(context, &hull, points->items, points->count, 1e-3)) {
+        dn_quickhull_expand(context, &hull, ROUGH_VERTICES);
         for (int i = 0; i < hull.faces.count && !fails; i++) {
             const int *v = hull.faces.items[i].vertex;
             vec3 middle = dn_triangle_centre(hull.points.items[v[0]].at, hull.points.items[v[1]].at,
@@ -118,7 +119,7 @@ static bool fails_coarse_test(dn_context *context, const dn_decomposition_input 
                 dn_space_excess(input->space, middle, &nearest) > dn_outward_tolerance(input->field, middle);
         }
     }
-    dn_hull_release(context, &hull);
+    dn_quickhull_release(context, &hull);
     return fails;
 }
 
@@ -153,7 +154,7 @@ static void fatten(dn_context *context, const dn_decomposition_input *input, dn_
     int count = piece->hull.vertex_count;
     dn_point_list points = {dn_duplicate(context, piece->hull.vertices, (size_t)count, sizeof(vec3)), count,
                             count};
-    double length = dn_box_longest_side(dn_box_of(points.items, count));
+    double length = dn_aabb_longest_side(dn_aabb_of(points.items, count));
     double thickness = dn_min(min_tolerance(input, &points), 1.05 * length / OBLONG_RATIO);
     dn_pieces thicker = {0};
     if (spread(context, &points, thickness / 2, thickness) &&

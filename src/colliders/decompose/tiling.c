@@ -42,9 +42,9 @@ static dn_patch whole_surface(dn_context *context, const dn_decomposition_input 
 /* Cuts at a whole number of tiles, and releases the patch, unless it is one tile already. */
 static bool cut_between_tiles(dn_context *context, dn_patch *patch, double size, dn_patch halves[2])
 {
-    dn_box box = dn_patch_box(patch);
-    int axis = v3_largest_axis(dn_box_sides(box));
-    double side = dn_box_longest_side(box), tiles = floor(side / size + 0.7);
+    dn_aabb box = dn_patch_box(patch);
+    int axis = v3_largest_axis(dn_aabb_sides(box));
+    double side = dn_aabb_longest_side(box), tiles = floor(side / size + 0.7);
     if (tiles < 2)
         return false;
     dn_plane plane = {m3_identity().axis[axis], box.low.at[axis] + side * floor(tiles / 2) / tiles};
@@ -107,17 +107,17 @@ static void fill_solid(dn_context *context, const dn_decomposition_input *input,
                        dn_patches *tiles)
 {
     const dn_space *space = input->space;
-    vec3 sides = dn_box_sides(space->box);
+    vec3 sides = dn_aabb_sides(space->box);
     int counts[3] = {(int)(sides.x / size) + 1, (int)(sides.y / size) + 1, (int)(sides.z / size) + 1};
     for (int cell = 0; cell < counts[0] * counts[1] * counts[2]; cell++) {
-        vec3 centre = dn_box_centre(space->box);
+        vec3 centre = dn_aabb_centre(space->box);
         for (int axis = 0, rest = cell; axis < 3; rest /= counts[axis++])
             centre.at[axis] += size * (rest % counts[axis] - (counts[axis] - 1) / 2.0);
-        if (dn_flood_grid_label(&space->reach, centre, DN_REACH_PITCH / 2) == DN_NODE_OUTSIDE)
+        if (dn_flood_grid_label(&space->grid, centre, DN_VOXEL_SIZE / 2) == DN_NODE_OUTSIDE)
             continue;
         dn_nearest nearest = dn_space_nearest(space, centre);
         double half =
-            dn_min(size / 2, (nearest.distance - dn_field_least(input->field, centre, 0).inward) / sqrt(3));
+            dn_min(size / 2, (nearest.distance - dn_min_tolerance(input->field, centre, 0).inward) / sqrt(3));
         if (half > size / 20 && !dn_space_is_open(space, centre, &nearest))
             DN_PUSH(context, *tiles, cube(context, input, centre, half));
     }

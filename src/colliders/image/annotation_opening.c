@@ -27,9 +27,9 @@ static double clearance(dn_context *context, const dn_camera_view *view, vec3 fr
                         double max_radius)
 {
     const dn_space *space = dn_subject_space(context, view->subject);
-    vec3 ends[2] = {dn_frame_enter(space->frame, from), dn_frame_enter(space->frame, to)};
-    dn_solid capsule = dn_solid_of(context, ends, 2, 0);
-    double gap = dn_solid_gap(&capsule, &space->bvh, max_radius / space->frame.unit);
+    vec3 ends[2] = {dn_frame_to_local(space->frame, from), dn_frame_to_local(space->frame, to)};
+    dn_rounded_hull capsule = dn_rounded_hull_of(context, ends, 2, 0);
+    double gap = dn_rounded_hull_distance(&capsule, &space->bvh, max_radius / space->frame.unit);
     dn_release(context, capsule.points);
     return dn_min(gap * space->frame.unit, max_radius);
 }
@@ -38,7 +38,7 @@ static void add_path(dn_context *context, dn_sphere_paths *paths, dn_sphere_path
 {
     for (int i = 0; i < paths->count; i++) {
         const dn_sphere_path *other = &paths->items[i];
-        if (v3_distance(v3_mix(other->from, other->to, 0.5), v3_mix(path.from, path.to, 0.5)) <
+        if (v3_distance(v3_lerp(other->from, other->to, 0.5), v3_lerp(path.from, path.to, 0.5)) <
                 dn_min(other->diameter, path.diameter) / 2 &&
             path.diameter < 1.25 * other->diameter)
             return;
@@ -53,7 +53,7 @@ static double radius_in_mouth(const dn_camera_view *view, const dn_part *part, v
     const dn_frame frame = view->model->frame;
     vec3 origin = dn_camera_unproject(&view->camera, pixel),
          ray = dn_camera_ray(&view->camera, pixel.x, pixel.y);
-    vec3 middle = dn_frame_enter(frame, mouth);
+    vec3 middle = dn_frame_to_local(frame, mouth);
     double facing = v3_dot(ray, part->direction);
     if (fabs(facing) < GRAZING)
         return INFINITY;
@@ -73,7 +73,7 @@ static double radius_in_mouth(const dn_camera_view *view, const dn_part *part, v
 static bool selects_mouth(const dn_camera_view *view, const dn_annotation *annotation, const dn_part *part,
                           vec3 mouth, dn_mask pixels)
 {
-    vec3 middle = dn_camera_project(&view->camera, dn_frame_enter(view->model->frame, mouth));
+    vec3 middle = dn_camera_project(&view->camera, dn_frame_to_local(view->model->frame, mouth));
     double reach = view->camera.scale * part->opening.length / view->model->frame.unit;
     int area = 0, shared = 0;
     double nearest = INFINITY;
@@ -125,7 +125,7 @@ static int open_parts(dn_context *context, const dn_camera_view *view, const dn_
         if (!(part->opening.width > 0))
             continue;
         vec3 mouth = part->opening.mouth;
-        vec3 seen = dn_camera_project(&view->camera, dn_frame_enter(view->model->frame, mouth));
+        vec3 seen = dn_camera_project(&view->camera, dn_frame_to_local(view->model->frame, mouth));
         if (v3_dot(dn_camera_ray(&view->camera, seen.x, seen.y), part->direction) > 0) {
             if (!part->opening.through)
                 continue;
@@ -164,10 +164,10 @@ static bool open_along_ray(dn_context *context, const dn_camera_view *view, int 
     dn_frame frame = view->model->frame;
     double radius = frame.unit * pixel_radius / view->camera.scale;
     vec3 ray = dn_camera_ray(&view->camera, column, row);
-    vec3 from = v3_mul_add(dn_frame_leave(frame, dn_camera_unproject(&view->camera, v3(column, row, near))),
-                           ray, -radius);
-    vec3 to = v3_mul_add(dn_frame_leave(frame, dn_camera_unproject(&view->camera, v3(column, row, far))), ray,
-                         radius);
+    vec3 from = v3_mul_add(
+        dn_frame_to_world(frame, dn_camera_unproject(&view->camera, v3(column, row, near))), ray, -radius);
+    vec3 to = v3_mul_add(dn_frame_to_world(frame, dn_camera_unproject(&view->camera, v3(column, row, far))),
+                         ray, radius);
     double clear = clearance(context, view, from, to, 2 * radius);
     if (clear < 0.3 * radius)
         return false;

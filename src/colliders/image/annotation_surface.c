@@ -38,7 +38,7 @@ void dn_annotated_surface(dn_context *context, const dn_camera_view *view, dn_ma
         for (int side = 0; side < 2; side++) {
             vec3 pixel = v3(i % rest.width, row, side == 0 ? raster->depths[i] : back_depths[i]);
             DN_PUSH(context, *points,
-                    dn_frame_leave(view->model->frame, dn_camera_unproject(&view->camera, pixel)));
+                    dn_frame_to_world(view->model->frame, dn_camera_unproject(&view->camera, pixel)));
         }
     }
     dn_release(context, back_depths);
@@ -53,11 +53,11 @@ static double volume_of(dn_oriented_box box)
 
 static dn_oriented_box box_along(const vec3 *points, int count, mat3 axes, double margin)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, m3_mul_transposed(&axes, points[i]));
-    return (dn_oriented_box){m3_mul(&axes, dn_box_centre(box)),
-                             v3_mul_add(dn_box_sides(box), v3(2, 2, 2), margin), axes};
+        box = dn_aabb_with(box, m3_mul_transposed(&axes, points[i]));
+    return (dn_oriented_box){m3_mul(&axes, dn_aabb_centre(box)),
+                             v3_mul_add(dn_aabb_sides(box), v3(2, 2, 2), margin), axes};
 }
 
 /* The mesh's own axes are easier to read and edit, so they win a near tie. */
@@ -73,7 +73,7 @@ static int partition(vec3 *points, int count, dn_plane plane)
 {
     int below = 0;
     for (int i = 0; i < count; i++) {
-        if (dn_plane_height(plane, points[i]) < 0) {
+        if (dn_plane_distance(plane, points[i]) < 0) {
             vec3 point = points[i];
             points[i] = points[below];
             points[below++] = point;

@@ -149,7 +149,7 @@ static dn_least_squares linearize(fitting *self, dn_camera_pose *pose, double lo
         if (nearest >= 0) {
             vec3 offset = v3_sub(self->projected[nearest], anchor->at);
             distance = v3_length(offset);
-            vec3 along = distance > 2 * outlier_distance ? v3_unit(offset) : anchor->outward;
+            vec3 along = distance > 2 * outlier_distance ? v3_normalize(offset) : anchor->outward;
             double residual = v3_dot(offset, along);
             add_residual(&fit, camera, self->points[nearest], along, residual,
                          cauchy_weight(distance, loss_scale) / anchors);
@@ -216,7 +216,8 @@ static double shading_residual(const dn_silhouette *silhouette, const dn_render_
             int pixel = y * raster->width + x;
             if (raster->triangles[pixel] < 0 || !dn_mask_surrounds(silhouette->bare, pixel, 1))
                 continue;
-            vec3 normal = m3_mul_transposed(&camera->axes, dn_figure_normal(model, raster->triangles[pixel]));
+            vec3 normal =
+                m3_mul_transposed(&camera->axes, dn_render_mesh_normal(model, raster->triangles[pixel]));
             double slant = camera->perspective / camera->scale;
             vec3 ray = v3((x - camera->principal[0]) * slant, (y - camera->principal[1]) * slant, 1);
             normal = v3_scale(normal, v3_dot(normal, ray) > 0 ? -0.499 : 0.499);

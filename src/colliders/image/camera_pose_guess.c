@@ -84,7 +84,7 @@ static dn_camera align_camera(const guessing *self, dn_camera camera, const desc
     }
     /* Off the optical axis, the object is seen from a little to the side. */
     vec3 slant = v3_scale(v3(camera.shift[1], -camera.shift[0], 0), camera.perspective);
-    dn_camera_orbit(&camera, m3_mul(&camera.axes, v3_scale(v3_unit(slant), atan(v3_length(slant)))));
+    dn_camera_orbit(&camera, m3_mul(&camera.axes, v3_scale(v3_normalize(slant), atan(v3_length(slant)))));
     return camera;
 }
 

@@ -49,7 +49,7 @@ static bool selects_surface(const dn_camera_view *view, const dn_annotation *ann
 static void interpret(dn_context *context, const dn_camera_view *view, const dn_annotation *annotation,
                       bool is_best, selection *self)
 {
-    double size = dn_box_longest_side(view->subject->mesh->box);
+    double size = dn_aabb_longest_side(view->subject->mesh->box);
     int old_points = self->points.count, old_paths = self->paths.count;
     dn_mask pixels = dn_mask_create(context, annotation->area.width, annotation->area.height);
     bool opens = dn_annotated_openings(context, view, annotation, pixels, &self->paths) > 0;
@@ -146,7 +146,7 @@ static void plan_annotations(dn_context *context, dn_camera_view *view, const dn
         const char *source = annotations.count == 1
                                  ? dn_format(context, "the %s in %s", what, name)
                                  : dn_format(context, "mark %d (%s) in %s", i + 1, what, name);
-        plan_selection(context, &selections[i], source, dn_box_longest_side(view->subject->mesh->box), plan);
+        plan_selection(context, &selections[i], source, dn_aabb_longest_side(view->subject->mesh->box), plan);
     }
 }
 
@@ -163,7 +163,7 @@ void dn_plan_from_image(dn_context *context, dn_subject *subject, const dn_image
                           name));
         return;
     }
-    dn_render_mesh model = dn_figure_of(context, subject->mesh);
+    dn_render_mesh model = dn_render_mesh_of(context, subject->mesh);
     if (model.triangle_count > MAX_DRAWN_TRIANGLES)
         dn_render_mesh_simplify(context, &model, DRAWN_CELL);
     dn_camera_poses best = dn_estimate_poses(context, silhouettes, &model);

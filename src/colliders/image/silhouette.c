@@ -41,14 +41,14 @@ static dn_image downsample(dn_context *context, const dn_image *image, int facto
     return small;
 }
 
-static dn_box bounds_of(dn_mask mask)
+static dn_aabb bounds_of(dn_mask mask)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int y = 0; y < mask.height; y++)
         for (int x = 0; x < mask.width; x++)
             if (mask.at[y * mask.width + x])
-                box = dn_box_with(box, v3(x, y, 0));
-    return box.low.x <= box.high.x ? box : (dn_box){0};
+                box = dn_aabb_with(box, v3(x, y, 0));
+    return box.low.x <= box.high.x ? box : (dn_aabb){0};
 }
 
 static void measure_distances(dn_context *context, dn_silhouette *self)
@@ -76,9 +76,9 @@ static void trace_outline(dn_context *context, dn_silhouette *self)
         vec3 outward = v3(0, 0, 0);
         for (int y = -2; y <= 2; y++)
             for (int x = -2; x <= 2; x++)
-                outward = v3_mul_add(outward, v3_unit(v3(x, y, 0)), here[y * width + x] > 0);
+                outward = v3_mul_add(outward, v3_normalize(v3(x, y, 0)), here[y * width + x] > 0);
         int row = i / width;
-        DN_PUSH(context, self->outline, (dn_outline_point){v3(i % width, row, 0), v3_unit(outward)});
+        DN_PUSH(context, self->outline, (dn_outline_point){v3(i % width, row, 0), v3_normalize(outward)});
     }
 }
 
@@ -104,8 +104,8 @@ static bool read_one(dn_context *context, const dn_image *image, const dn_foregr
                      dn_silhouette *self)
 {
     dn_mask foreground = has_shadow ? found->unshadowed : found->mask;
-    dn_box box = bounds_of(foreground);
-    *self = (dn_silhouette){.size = dn_box_longest_side(box) + 1};
+    dn_aabb box = bounds_of(foreground);
+    *self = (dn_silhouette){.size = dn_aabb_longest_side(box) + 1};
     if (self->size < MIN_SIDE)
         return false;
     int margin = 4 + (int)(MARGIN * self->size), left = (int)box.low.x - margin,
@@ -144,7 +144,7 @@ int dn_read_silhouettes(dn_context *context, const dn_image *image,
     int factor = divide_up(side, FIRST_SIDE);
     dn_image small = downsample(context, image, factor);
     dn_foreground found = dn_find_foreground(context, &small);
-    int object_side = factor * (int)dn_box_longest_side(bounds_of(found.mask));
+    int object_side = factor * (int)dn_aabb_longest_side(bounds_of(found.mask));
     int better = (int)dn_max(divide_up(object_side, OBJECT_SIDE), divide_up(side, LONGEST_SIDE));
     if (better != factor) {
         dn_release(context, small.pixels);

@@ -28,7 +28,7 @@ static int *stratified_sample(dn_context *context, const dn_point_list *votes, i
     double cumulative = v3_length(votes->items[0]);
     uint64_t random = 1;
     for (int i = 0; i < count; i++) {
-        double wanted = (i + 0.01 + 0.98 * dn_random_share(&random)) * total / count;
+        double wanted = (i + 0.01 + 0.98 * dn_random_uniform(&random)) * total / count;
         while (cumulative < wanted && at + 1 < votes->count)
             cumulative += v3_length(votes->items[++at]);
         picks[i] = at;
@@ -52,7 +52,7 @@ dn_point_list dn_dominant_directions(dn_context *context, const dn_point_list *v
     vec3 samples[VOTE_SAMPLES];
     double support[VOTE_SAMPLES] = {0};
     for (int i = 0; i < VOTE_SAMPLES; i++)
-        samples[i] = v3_unit(votes->items[picks[i]]);
+        samples[i] = v3_normalize(votes->items[picks[i]]);
     dn_release(context, picks);
     for (int i = 0; i < VOTE_SAMPLES; i++)
         for (int k = 0; k < VOTE_SAMPLES; k++) {
@@ -88,7 +88,7 @@ static dn_point_list sample_surface(dn_context *context, const dn_mesh *mesh, co
         /* The plastic number's sequence covers a triangle more evenly than random points do. */
         double a = sqrt(fmod(i * 0.7548776662466927, 1)), b = fmod(i * 0.5698402909980532, 1);
         dn_triangle t = mesh_triangle(mesh, picks[i]);
-        DN_PUSH(context, samples, v3_mix(t.corner[0], v3_mix(t.corner[1], t.corner[2], b), a));
+        DN_PUSH(context, samples, v3_lerp(t.corner[0], v3_lerp(t.corner[1], t.corner[2], b), a));
     }
     dn_release(context, picks);
     return samples;
@@ -106,7 +106,7 @@ static mat3 canonical_axes(const dn_point_list *flat_normals, dn_point_list *sam
     for (int i = flat_normals->count - 1; i > 0; i--)
         if (fabs(v3_dot(flat_normals->items[i], z)) < 0.02)
             x = flat_normals->items[i];
-    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
+    x = fabs(v3_dot(x, z)) < 0.5 ? v3_normalize(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
     return (mat3){{x, v3_cross(z, x), z}};
 }
 
@@ -117,12 +117,12 @@ static void find_bore_axes(dn_context *context, dn_aligned_mesh *aligned)
     for (int e = 0; e < table.edge_count; e++) {
         if (table.starts[e + 1] - table.starts[e] != 2)
             continue;
-        const uint32_t *sides = &table.sides[table.starts[e]];
+        const uint32_t *sides = &table.halfedges[table.starts[e]];
         dn_triangle a = dn_aligned_triangle(aligned, (int)(sides[0] / 3));
         dn_triangle b = dn_aligned_triangle(aligned, (int)(sides[1] / 3));
         vec3 edge = v3_sub(a.corner[(sides[0] + 1) % 3], a.corner[sides[0] % 3]);
-        vec3 a_normal = v3_unit(dn_triangle_normal(&a)), b_normal = v3_unit(dn_triangle_normal(&b));
-        double bend = -v3_dot(v3_cross(a_normal, b_normal), v3_unit(edge));
+        vec3 a_normal = v3_normalize(dn_triangle_normal(&a)), b_normal = v3_normalize(dn_triangle_normal(&b));
+        double bend = -v3_dot(v3_cross(a_normal, b_normal), v3_normalize(edge));
         if (bend > 0.005 && v3_dot(a_normal, b_normal) > 0.45)
             DN_PUSH(context, votes, v3_scale(edge, bend));
     }
@@ -139,7 +139,7 @@ static void measure_mass(dn_aligned_mesh *aligned)
     double volume = 0;
     for (int i = 0; i < aligned->mesh->triangle_count; i++) {
         dn_triangle t = dn_aligned_triangle(aligned, i);
-        vec3 normal = dn_triangle_normal(&t), middle = dn_triangle_middle(&t);
+        vec3 normal = dn_triangle_normal(&t), middle = dn_triangle_centroid(&t);
         double area = v3_length(normal) / 2, cone = v3_dot(normal, middle) / 6;
         cone = aligned->mesh->components[aligned->mesh->triangle_components[i]].cavity ? -cone : cone;
         aligned->area += area;
@@ -183,9 +183,9 @@ bool dn_aligned_mesh_build(dn_context *context, dn_aligned_mesh *aligned, const 
     aligned->vertices = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
         aligned->vertices[i] = m3_mul_transposed(&aligned->axes, mesh->vertices[i]);
-    aligned->frame = dn_frame_of(dn_box_of(aligned->vertices, mesh->vertex_count));
+    aligned->frame = dn_frame_of(dn_aabb_of(aligned->vertices, mesh->vertex_count));
     for (int i = 0; i < mesh->vertex_count; i++)
-        aligned->vertices[i] = dn_frame_enter(aligned->frame, aligned->vertices[i]);
+        aligned->vertices[i] = dn_frame_to_local(aligned->frame, aligned->vertices[i]);
     dn_bvh_build(context, &aligned->bvh, aligned->vertices, (const uint32_t(*)[3])mesh->triangles, NULL,
                  mesh->triangle_count);
     measure_mass(aligned);
@@ -264,13 +264,13 @@ static dn_points8 segment(vec3 from, vec3 to)
 bool dn_aligned_sweep_is_clear(const dn_aligned_mesh *aligned, vec3 from, vec3 to, double radius)
 {
     dn_points8 ends = segment(from, to);
-    return dn_solid_clears_tree(&(dn_solid){&ends, 2, radius}, &aligned->bvh);
+    return dn_rounded_hull_clears_bvh(&(dn_rounded_hull){&ends, 2, radius}, &aligned->bvh);
 }
 
 double dn_aligned_clearance(const dn_aligned_mesh *aligned, vec3 from, vec3 to, double max_distance)
 {
     dn_points8 ends = segment(from, to);
-    return dn_solid_gap(&(dn_solid){&ends, 2, 0}, &aligned->bvh, max_distance);
+    return dn_rounded_hull_distance(&(dn_rounded_hull){&ends, 2, 0}, &aligned->bvh, max_distance);
 }
 
 void dn_drop_fragments(dn_context *context, const dn_aligned_mesh *aligned, dn_indices *triangles)

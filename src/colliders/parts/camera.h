@@ -33,7 +33,7 @@ static inline vec3 dn_camera_unproject(const dn_camera *camera, vec3 pixel)
 /* Returns the unit direction of the ray through a pixel. */
 static inline vec3 dn_camera_ray(const dn_camera *camera, double x, double y)
 {
-    return v3_unit(
+    return v3_normalize(
         v3_sub(dn_camera_unproject(camera, v3(x, y, 1e-3)), dn_camera_unproject(camera, v3(x, y, 0))));
 }
 
@@ -41,7 +41,7 @@ static inline vec3 dn_camera_ray(const dn_camera *camera, double x, double y)
 static inline void dn_camera_orbit(dn_camera *camera, vec3 rotation_vector)
 {
     double angle = v3_length(rotation_vector);
-    vec3 part = v3_scale(v3_unit(rotation_vector), sin(angle / 2));
+    vec3 part = v3_scale(v3_normalize(rotation_vector), sin(angle / 2));
     mat3 rotation = m3_from_quaternion((double[4]){cos(angle / 2), part.x, part.y, part.z});
     for (int i = 0; i < 3; i++)
         camera->axes.axis[i] = m3_mul(&rotation, camera->axes.axis[i]);

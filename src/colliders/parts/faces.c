@@ -19,17 +19,17 @@ static double toppling_tilt(const dn_aligned_mesh *aligned, const dn_point_list 
                             double *support)
 {
     mat3 axes = m3_with_z(plane.normal);
-    double margin = INFINITY, height = -dn_plane_height(plane, aligned->centre_of_mass);
+    double margin = INFINITY, height = -dn_plane_distance(plane, aligned->centre_of_mass);
     dn_plane sides[AZIMUTHS];
     for (int k = 0; k < AZIMUTHS; k++)
         sides[k] = (dn_plane){
             m3_mul(&axes, v3(cos(2 * DN_PI * k / AZIMUTHS), sin(2 * DN_PI * k / AZIMUTHS), 0)), -INFINITY};
     for (int i = 0; i < corners->count; i++)
-        for (int k = 0; k < AZIMUTHS && dn_plane_height(plane, corners->items[i]) > -CONTACT_BAND / 3; k++)
+        for (int k = 0; k < AZIMUTHS && dn_plane_distance(plane, corners->items[i]) > -CONTACT_BAND / 3; k++)
             sides[k].offset = dn_max(sides[k].offset, v3_dot(sides[k].normal, corners->items[i]));
     *support = 0;
     for (int k = 0; k < AZIMUTHS; k++) {
-        double reach = -dn_plane_height(sides[k], aligned->centre_of_mass);
+        double reach = -dn_plane_distance(sides[k], aligned->centre_of_mass);
         margin = dn_min(margin, reach);
         *support += reach / AZIMUTHS;
     }
@@ -48,7 +48,7 @@ static double list_contact(dn_context *context, const dn_aligned_mesh *aligned, 
             dn_triangle t = dn_aligned_triangle(aligned, i);
             int touching = 0;
             for (int k = 0; k < 3; k++)
-                touching += dn_plane_height(plane, t.corner[k]) > -CONTACT_BAND;
+                touching += dn_plane_distance(plane, t.corner[k]) > -CONTACT_BAND;
             if (touching < needed)
                 continue;
             DN_PUSH(context, *triangles, i);
@@ -59,10 +59,10 @@ static double list_contact(dn_context *context, const dn_aligned_mesh *aligned, 
 
 static dn_point_list hull_sides(dn_context *context, const dn_aligned_mesh *aligned, dn_point_list *corners)
 {
-    dn_hull hull = {0};
+    dn_quickhull hull = {0};
     dn_point_list votes = {0};
-    if (dn_hull_start(context, &hull, aligned->vertices, aligned->mesh->vertex_count, 1e-4)) {
-        dn_hull_expand(context, &hull, 0);
+    if (dn_quickhull_init(context, &hull, aligned->vertices, aligned->mesh->vertex_count, 1e-4)) {
+        dn_quickhull_expand(context, &hull, 0);
         for (int i = 0; i < hull.faces.count; i++)
             if (hull.faces.items[i].alive)
                 DN_PUSH(context, votes, v3_scale(hull.faces.items[i].plane.normal, hull.faces.items[i].area));
@@ -77,7 +77,7 @@ static dn_point_list hull_sides(dn_context *context, const dn_aligned_mesh *alig
     }
     dn_point_list sides =
         dn_dominant_directions(context, &votes, (dn_direction_vote_def){0.012, MAX_CANDIDATES, true});
-    dn_hull_release(context, &hull);
+    dn_quickhull_release(context, &hull);
     dn_release(context, votes.items);
     return sides;
 }

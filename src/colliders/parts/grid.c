@@ -48,14 +48,14 @@ static void draw_triangle(dn_height_map *map, const vec3 p[3])
 {
     for (int k = 0; k < 3; k++)
         draw_edge(map, p[k], p[(k + 1) % 3]);
-    dn_box box = dn_box_of(p, 3);
+    dn_aabb box = dn_aabb_of(p, 3);
     for (int row = (int)box.low.y + 1; row <= (int)box.high.y; row++) {
         vec3 left = v3(INFINITY, 0, 0), right = v3(-INFINITY, 0, 0);
         for (int k = 0; k < 3; k++) {
             vec3 a = p[k], b = p[(k + 1) % 3];
             if ((a.y < row) == (b.y < row))
                 continue;
-            vec3 crossing = v3_mix(a, b, (row - a.y) / (b.y - a.y));
+            vec3 crossing = v3_lerp(a, b, (row - a.y) / (b.y - a.y));
             left = crossing.x < left.x ? crossing : left;
             right = crossing.x > right.x ? crossing : right;
         }
@@ -90,8 +90,8 @@ dn_height_map dn_height_map_render(dn_context *context, const dn_aligned_mesh *a
     vec3 *points = DN_NEW(context, vec3, mesh->vertex_count);
     for (int i = 0; i < mesh->vertex_count; i++)
         points[i] = m3_mul_transposed(&map.axes, aligned->vertices[i]);
-    dn_box box = dn_box_of(points, mesh->vertex_count);
-    vec3 sides = dn_box_sides(box);
+    dn_aabb box = dn_aabb_of(points, mesh->vertex_count);
+    vec3 sides = dn_aabb_sides(box);
     map.pixel = dn_max(dn_max(sides.x, sides.y), 0.5) / VIEW_PIXELS;
     map.corner = v3(box.low.x - MARGIN * map.pixel, box.low.y - MARGIN * map.pixel, 0);
     map.grid =

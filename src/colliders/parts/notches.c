@@ -61,7 +61,7 @@ static double wall_distance(const dn_aligned_mesh *aligned, vec3 point, vec3 dir
         return INFINITY;
     int index = dn_bvh_nearest(&aligned->bvh, v3_mul_add(point, direction, distance), INFINITY).triangle;
     dn_triangle t = dn_aligned_triangle(aligned, index);
-    *normal = v3_unit(dn_triangle_normal(&t));
+    *normal = v3_normalize(dn_triangle_normal(&t));
     *normal = v3_scale(*normal, v3_dot(*normal, direction) < 0 ? -1 : 1);
     return distance;
 }
@@ -85,7 +85,7 @@ static facing_walls find_facing_walls(const dn_aligned_mesh *aligned, const dn_h
             v3_dot(ahead, direction) > PARALLEL_WALLS) {
             vec3 across = v3_sub(ahead, behind), axis = map->axes.axis[2];
             best = (facing_walls){v3_mul_add(point, direction, (a - b) / 2),
-                                  v3_unit(v3_mul_add(across, axis, -v3_dot(across, axis))), a + b};
+                                  v3_normalize(v3_mul_add(across, axis, -v3_dot(across, axis))), a + b};
         }
     }
     return best;

@@ -30,7 +30,7 @@ dn_circle_fit dn_fit_circle_to_walls(const dn_aligned_mesh *aligned, vec3 point,
             radius += v3_distance(hits[i], circle.centre) / DN_CIRCLE_RAYS;
         for (int i = 0; i < DN_CIRCLE_RAYS; i++) {
             vec3 offset = v3_sub(hits[i], circle.centre);
-            shift = v3_mul_add(shift, v3_unit(offset), v3_length(offset) - radius);
+            shift = v3_mul_add(shift, v3_normalize(offset), v3_length(offset) - radius);
         }
         circle.centre = v3_mul_add(circle.centre, shift, 1.8 / DN_CIRCLE_RAYS);
     }
@@ -101,7 +101,7 @@ bool dn_measure_blind_opening(const dn_aligned_mesh *aligned, dn_part *part, dou
 static bool is_visible(const dn_aligned_mesh *aligned, vec3 eye, vec3 point)
 {
     double distance = v3_distance(eye, point) - 1e-5;
-    return dn_aligned_raycast(aligned, eye, v3_unit(v3_sub(point, eye)), distance) >= distance;
+    return dn_aligned_raycast(aligned, eye, v3_normalize(v3_sub(point, eye)), distance) >= distance;
 }
 
 /* A wall triangle lies behind the mouth, and is visible from the opening's axis. */
@@ -115,7 +115,7 @@ void dn_collect_opening_walls(dn_context *context, const dn_aligned_mesh *aligne
         if (i % 4096 == 0)
             dn_poll(context);
         dn_triangle t = dn_aligned_triangle(aligned, i);
-        vec3 middle = dn_triangle_middle(&t), offset = v3_sub(middle, opening->mouth);
+        vec3 middle = dn_triangle_centroid(&t), offset = v3_sub(middle, opening->mouth);
         double depth = -v3_dot(offset, part->direction);
         if (depth < brim || depth > deepest - brim || v3_dot(offset, offset) - depth * depth > reach * reach)
             continue;

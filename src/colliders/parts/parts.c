@@ -150,10 +150,10 @@ static void suppress_duplicates(dn_part_candidates *candidates)
 static double bounding_rectangle_area(const vec3 *points, int count, vec3 x, vec3 z)
 {
     mat3 axes = {{x, v3_cross(z, x), z}};
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, m3_mul_transposed(&axes, points[i]));
-    return dn_box_sides(box).x * dn_box_sides(box).y;
+        box = dn_aabb_with(box, m3_mul_transposed(&axes, points[i]));
+    return dn_aabb_sides(box).x * dn_aabb_sides(box).y;
 }
 
 /* A rectangle's corners spread most along its diagonal, so the largest triangle's sides are tried too. */
@@ -165,7 +165,7 @@ static vec3 align_to_edges(const vec3 *points, int count, vec3 x, vec3 z)
             v3_length(dn_triangle_cross(largest[0], largest[1], largest[2])))
             largest = t;
     for (int k = 0; k < 3; k++) {
-        vec3 side = v3_unit(v3_sub(largest[(k + 1) % 3], largest[k]));
+        vec3 side = v3_normalize(v3_sub(largest[(k + 1) % 3], largest[k]));
         if (v3_length(side) > 0.5 && bounding_rectangle_area(points, count, side, z) <
                                          0.98 * bounding_rectangle_area(points, count, x, z))
             x = side;
@@ -183,20 +183,20 @@ static void fit_oriented_box(dn_context *context, const dn_mesh *mesh, dn_part *
         points[i] = v3_mul_add(corner, z, -v3_dot(corner, z));
     }
     x = part->opening.width > 0 ? x : dn_principal_axes(points, count).axis[0];
-    x = fabs(v3_dot(x, z)) < 0.5 ? v3_unit(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
+    x = fabs(v3_dot(x, z)) < 0.5 ? v3_normalize(v3_mul_add(x, z, -v3_dot(x, z))) : v3_perpendicular(z);
     x = part->kind == DN_PART_FACE ? align_to_edges(points, count, x, z) : x;
     mat3 axes = {{x, v3_cross(z, x), z}};
     for (int i = 0; i < count; i++)
         points[i] = m3_mul_transposed(&axes, dn_mesh_corner(mesh, part->triangles.items[i / 3], i % 3));
-    dn_box box = dn_box_of(points, count);
+    dn_aabb box = dn_aabb_of(points, count);
     dn_release(context, points);
-    vec3 sides = dn_box_sides(box);
+    vec3 sides = dn_aabb_sides(box);
     int first = v3_largest_axis(sides), second = (first + 1) % 3, third = (first + 2) % 3;
     if (sides.at[third] > sides.at[second]) {
         second = third;
         third = (first + 1) % 3;
     }
-    part->centre = m3_mul(&axes, dn_box_centre(box));
+    part->centre = m3_mul(&axes, dn_aabb_centre(box));
     part->size = v3(sides.at[first], sides.at[second], sides.at[third]);
     part->axes = (mat3){{axes.axis[first], axes.axis[second], v3_cross(axes.axis[first], axes.axis[second])}};
 }
@@ -205,7 +205,7 @@ static dn_part in_metres(dn_context *context, const dn_aligned_mesh *aligned, dn
 {
     dn_opening *opening = &part.opening;
     part.direction = m3_mul(&aligned->axes, part.direction);
-    opening->mouth = m3_mul(&aligned->axes, dn_frame_leave(aligned->frame, opening->mouth));
+    opening->mouth = m3_mul(&aligned->axes, dn_frame_to_world(aligned->frame, opening->mouth));
     opening->along = m3_mul(&aligned->axes, opening->along);
     opening->width *= aligned->frame.unit;
     opening->length *= aligned->frame.unit;

@@ -71,8 +71,9 @@ static void add_handle(dn_context *context, const dn_aligned_mesh *aligned, cons
     }
     part.triangles.count = kept;
     dn_drop_fragments(context, aligned, &part.triangles);
-    part.direction =
-        r.last - r.first > 8 ? v3_unit(v3_sub(s->at[r.last - 2].centre, s->at[r.first + 2].centre)) : s->axis;
+    part.direction = r.last - r.first > 8
+                         ? v3_normalize(v3_sub(s->at[r.last - 2].centre, s->at[r.first + 2].centre))
+                         : s->axis;
     if (r.first + r.last < DN_SECTIONS)
         part.direction = v3_scale(part.direction, -1);
     DN_PUSH(context, *candidates, (dn_part_candidate){part, r.score});
@@ -224,7 +225,7 @@ static void add_teeth(dn_context *context, const dn_aligned_mesh *aligned, const
     dn_part part = {.kind = DN_PART_CLUSTER, .direction = s->axis};
     for (int i = 0; i < aligned->mesh->triangle_count; i++) {
         dn_triangle t = dn_aligned_triangle(aligned, i);
-        vec3 middle = dn_triangle_middle(&t);
+        vec3 middle = dn_triangle_centroid(&t);
         double level = (v3_dot(middle, s->axis) - s->low) / s->step;
         const dn_section *section = &s->at[(int)dn_clamp(level, r.first, r.last)];
         if (level > r.first - 2 && level < r.last + 3 && section->root_radius > 0 &&

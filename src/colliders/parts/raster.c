@@ -12,14 +12,14 @@ static vec3 cross_of(const dn_render_mesh *model, int triangle)
                              model->vertices[corners[2]]);
 }
 
-vec3 dn_figure_normal(const dn_render_mesh *model, int triangle)
+vec3 dn_render_mesh_normal(const dn_render_mesh *model, int triangle)
 {
-    return v3_unit(cross_of(model, triangle));
+    return v3_normalize(cross_of(model, triangle));
 }
 
-dn_render_mesh dn_figure_of(dn_context *context, const dn_mesh *mesh)
+dn_render_mesh dn_render_mesh_of(dn_context *context, const dn_mesh *mesh)
 {
-    vec3 middle = dn_box_centre(mesh->box), moment = v3(0, 0, 0);
+    vec3 middle = dn_aabb_centre(mesh->box), moment = v3(0, 0, 0);
     double area = 0, radius = 0;
     for (int i = 0; i < mesh->triangle_count; i++) {
         vec3 a = dn_mesh_corner(mesh, i, 0), b = dn_mesh_corner(mesh, i, 1), c = dn_mesh_corner(mesh, i, 2);
@@ -37,7 +37,7 @@ dn_render_mesh dn_figure_of(dn_context *context, const dn_mesh *mesh)
         mesh->vertex_count,
         mesh->triangle_count};
     for (int i = 0; i < mesh->vertex_count; i++)
-        model.vertices[i] = dn_frame_enter(model.frame, mesh->vertices[i]);
+        model.vertices[i] = dn_frame_to_local(model.frame, mesh->vertices[i]);
     return model;
 }
 
@@ -94,7 +94,7 @@ vec3 *dn_render_mesh_sample(dn_context *context, const dn_render_mesh *model, in
         }
         const uint32_t *corners = model->triangles[triangle];
         vec3 first = model->vertices[corners[0]];
-        points[i] = v3_mul_add(v3_mix(first, model->vertices[corners[1]], u),
+        points[i] = v3_mul_add(v3_lerp(first, model->vertices[corners[1]], u),
                                v3_sub(model->vertices[corners[2]], first), v);
     }
     return points;
@@ -141,8 +141,9 @@ static void rasterize_triangle(const dn_raster *raster, const dn_render_mesh *mo
     for (int y = first_from(a.y, raster->height), end = first_from(c.y, raster->height); y < end; y++) {
         if (y < a.y || y >= c.y)
             continue;
-        vec3 one = v3_mix(a, c, (y - a.y) / (c.y - a.y));
-        vec3 other = y < b.y ? v3_mix(a, b, (y - a.y) / (b.y - a.y)) : v3_mix(b, c, (y - b.y) / (c.y - b.y));
+        vec3 one = v3_lerp(a, c, (y - a.y) / (c.y - a.y));
+        vec3 other =
+            y < b.y ? v3_lerp(a, b, (y - a.y) / (b.y - a.y)) : v3_lerp(b, c, (y - b.y) / (c.y - b.y));
         int first = first_from(dn_min(one.x, other.x), raster->width),
             last = first_from(dn_max(one.x, other.x), raster->width);
         double slope = first < last ? (other.z - one.z) / (other.x - one.x) : 0;

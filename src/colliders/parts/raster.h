@@ -14,7 +14,7 @@ typedef struct dn_render_mesh {
 } dn_render_mesh;
 
 /* The result has the mesh's triangles, in their order. */
-dn_render_mesh dn_figure_of(dn_context *context, const dn_mesh *mesh);
+dn_render_mesh dn_render_mesh_of(dn_context *context, const dn_mesh *mesh);
 
 /* Simplifies by vertex clustering on a grid (Rossignac and Borrel 1993). */
 void dn_render_mesh_simplify(dn_context *context, dn_render_mesh *model, double cell);
@@ -23,7 +23,7 @@ void dn_render_mesh_simplify(dn_context *context, dn_render_mesh *model, double 
 vec3 *dn_render_mesh_sample(dn_context *context, const dn_render_mesh *model, int count);
 
 /* Returns a unit or zero normal, which follows the triangle's winding. */
-vec3 dn_figure_normal(const dn_render_mesh *model, int triangle);
+vec3 dn_render_mesh_normal(const dn_render_mesh *model, int triangle);
 
 typedef struct dn_raster {
     int width, height;

@@ -23,12 +23,12 @@ static void slice(dn_context *context, const dn_aligned_mesh *aligned, const mat
             p[k] = m3_mul_transposed(axes, p[k]);
             p[k].z = (p[k].z - s->low) / s->step - 0.5;
         }
-        dn_box box = dn_box_of(p, 3);
+        dn_aabb box = dn_aabb_of(p, 3);
         for (int level = (int)(box.low.z + 1); level <= box.high.z && level < DN_SECTIONS; level++)
             for (int k = 0; k < 3; k++) {
                 vec3 a = p[k], b = p[(k + 1) % 3];
                 if ((a.z < level) != (b.z < level))
-                    DN_PUSH(context, cuts[level], v3_mix(a, b, (level - a.z) / (b.z - a.z)));
+                    DN_PUSH(context, cuts[level], v3_lerp(a, b, (level - a.z) / (b.z - a.z)));
             }
     }
 }
@@ -60,10 +60,10 @@ static double mean_spacing(const vec3 *centres, int count)
     return sum;
 }
 
-static void count_pieces(dn_context *context, const dn_point_list *cut, dn_box box, dn_section *section,
+static void count_pieces(dn_context *context, const dn_point_list *cut, dn_aabb box, dn_section *section,
                          dn_indices *blob)
 {
-    vec3 sides = dn_box_sides(box), centres[MAX_PIECES];
+    vec3 sides = dn_aabb_sides(box), centres[MAX_PIECES];
     double pixel = dn_max(dn_max(sides.x, sides.y), 1e-6) / (SIDE - 5);
     dn_grid grid = {(int)(sides.x / pixel) + 4, (int)(sides.y / pixel) + 4};
     DN_ASSERT(dn_grid_size(grid) <= SIDE * SIDE);
@@ -74,7 +74,7 @@ static void count_pieces(dn_context *context, const dn_point_list *cut, dn_box b
         int steps = 1 + (int)dn_max(fabs(b.x - a.x), fabs(b.y - a.y));
         for (int k = 0; k <= steps; k++) {
             /* The line is two pixels wide, so that it is 4-connected even where it slants. */
-            vec3 p = v3_mix(a, b, (double)k / steps);
+            vec3 p = v3_lerp(a, b, (double)k / steps);
             int at = (int)(p.y + 1.01) * grid.columns + (int)(p.x + 1.01);
             drawn[at] = drawn[at + 1] = true;
         }
@@ -90,13 +90,13 @@ static void count_pieces(dn_context *context, const dn_point_list *cut, dn_box b
             continue;
         blob->count = 0;
         dn_grid_flood_fill(context, grid, mask, i, blob);
-        dn_box piece = dn_box_empty();
+        dn_aabb piece = dn_aabb_empty();
         for (int k = 0; k < blob->count; k++) {
             int row = blob->items[k] / grid.columns;
-            piece = dn_box_with(piece, v3((blob->items[k] - row * grid.columns) * pixel, row * pixel, 0));
+            piece = dn_aabb_with(piece, v3((blob->items[k] - row * grid.columns) * pixel, row * pixel, 0));
         }
-        section->piece_width = dn_max(section->piece_width, dn_box_longest_side(piece));
-        centres[section->pieces++] = dn_box_centre(piece);
+        section->piece_width = dn_max(section->piece_width, dn_aabb_longest_side(piece));
+        centres[section->pieces++] = dn_aabb_centre(piece);
     }
     section->spacing = mean_spacing(centres, section->pieces);
 }
@@ -108,7 +108,7 @@ static double tooth_root_radius(const dn_point_list *cut, vec3 centre, double wi
     for (int i = 0; i + 1 < cut->count; i += 2) {
         int steps = 1 + (int)(v3_distance(cut->items[i], cut->items[i + 1]) / width * AZIMUTHS / 2);
         for (int k = 0; k < steps; k++) {
-            vec3 p = v3_sub(v3_mix(cut->items[i], cut->items[i + 1], (k + 0.5) / steps), centre);
+            vec3 p = v3_sub(v3_lerp(cut->items[i], cut->items[i + 1], (k + 0.5) / steps), centre);
             int azimuth = (int)((atan2(p.y, p.x) / (2 * DN_PI) + 1) * AZIMUTHS) % AZIMUTHS;
             radii[azimuth] = dn_max(radii[azimuth], sqrt(p.x * p.x + p.y * p.y));
         }
@@ -151,8 +151,8 @@ void dn_sections_cut(dn_context *context, const dn_aligned_mesh *aligned, vec3 a
         dn_poll(context);
         dn_section *section = &sections->at[i];
         if (cuts[i].count > 0) {
-            dn_box box = dn_box_of(cuts[i].items, cuts[i].count);
-            vec3 centre = dn_box_centre(box);
+            dn_aabb box = dn_aabb_of(cuts[i].items, cuts[i].count);
+            vec3 centre = dn_aabb_centre(box);
             section->centre = m3_mul(&axes, v3(centre.x, centre.y, low + (i + 0.5) * sections->step));
             caliper(&cuts[i], section);
             count_pieces(context, &cuts[i], box, section, &blob);

@@ -152,7 +152,7 @@ static dn_indices handle_triangles(dn_context *context, const through_hole *p)
     dn_indices triangles = {0};
     for (int i = 0; i < p->aligned->mesh->triangle_count; i++) {
         dn_triangle t = dn_aligned_triangle(p->aligned, i);
-        bool inside = away[dn_height_map_pixel(p->map, dn_triangle_middle(&t))] < 1.1;
+        bool inside = away[dn_height_map_pixel(p->map, dn_triangle_centroid(&t))] < 1.1;
         for (int k = 0; k < 3 && inside; k++) {
             double height = v3_dot(t.corner[k], p->map->axes.axis[2]);
             inside = away[dn_height_map_pixel(p->map, t.corner[k])] < 1.5 * p->thickness + 2 &&

@@ -159,7 +159,7 @@ static double advance(const fitting *f, const partner *p, double play, double fr
 {
     dn_frame frame = f->space->frame;
     dn_task_shape shape = shape_of(f, p);
-    vec3 inward = v3_scale(f->part->direction, -1), start = dn_frame_enter(frame, centre_at(f, p, from));
+    vec3 inward = v3_scale(f->part->direction, -1), start = dn_frame_to_local(frame, centre_at(f, p, from));
     dn_swept_shape swept_shape = dn_swept_shape_of(f->context, &shape, frame, inward, 0);
     dn_swept_shape_widen(f->context, &swept_shape, inward, play / frame.unit);
     if (!dn_shape_path_is_clear(f->context, &swept_shape, start, start, &f->space->bvh))

@@ -72,18 +72,18 @@ static dn_named_region file_region(dn_context *context, const dn_mesh *mesh, con
     }
     if (!first || count == mesh->part_count)
         return (dn_named_region){0};
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < 3 * mesh->triangle_count; i++)
         if (chosen[mesh->triangle_parts[i / 3]])
-            box = dn_box_with(box, dn_mesh_corner(mesh, i / 3, i % 3));
-    if (dn_box_longest_side(box) < 0)
+            box = dn_aabb_with(box, dn_mesh_corner(mesh, i / 3, i % 3));
+    if (dn_aabb_longest_side(box) < 0)
         return (dn_named_region){0};
     const char *pattern = count == 1         ? first
                           : prefix >= suffix ? dn_format(context, "%.*s*", (int)prefix, first)
                                              : dn_format(context, "*%s", first + strlen(first) - suffix);
     return (dn_named_region){
         dn_plan_part_region(pattern),
-        format_sides(context, dn_format(context, "the file's part %s", pattern), dn_box_sides(box))};
+        format_sides(context, dn_format(context, "the file's part %s", pattern), dn_aabb_sides(box))};
 }
 
 static dn_named_region wall_region(dn_context *context, const dn_mesh *mesh, const dn_part *container,

@@ -101,7 +101,7 @@ static void plan_grasp(planner *p, const dn_intent *intent)
         p->keeps_detail = intent->quote;
         return;
     }
-    double side = dn_box_longest_side(p->subject->mesh->box);
+    double side = dn_aabb_longest_side(p->subject->mesh->box);
     double tolerance = dn_clamp(GRIP_TOLERANCE, MIN_GRIP_FRACTION * side, MAX_GRIP_FRACTION * side);
     const char *remark =
         intent->part.term ? " is held" : " is held, a guess since the prompt does not say where";

@@ -43,30 +43,33 @@ static bool is_in_a_hull(const checker *self, vec3 point)
     return dn_bvh_winding(&self->faces, point) > 0.5;
 }
 
-static dn_intrusion intrusion_of(dn_context *context, const checker *self, const dn_solids *solids)
+static dn_mesh_penetration intrusion_of(dn_context *context, const checker *self,
+                                        const dn_rounded_hulls *solids)
 {
-    dn_intrusion worst = dn_solids_intrusion(context, solids, &self->faces);
-    for (int i = 0; i < solids->count && !worst.meets; i++) {
+    dn_mesh_penetration worst = dn_solids_intrusion(context, solids, &self->faces);
+    for (int i = 0; i < solids->count && !worst.intersects; i++) {
         vec3 point = dn_point_at(solids->items[i].points, 0);
         if (is_in_a_hull(self, point))
-            worst = (dn_intrusion){true, dn_bvh_nearest(&self->faces, point, INFINITY).distance, point};
+            worst =
+                (dn_mesh_penetration){true, dn_bvh_nearest(&self->faces, point, INFINITY).distance, point};
     }
     return worst;
 }
 
-static void probe(const checker *self, const dn_decomposition_input *input, vec3 point, dn_measure *excess)
+static void probe(const checker *self, const dn_decomposition_input *input, vec3 point,
+                  dn_error_bound *excess)
 {
     dn_nearest nearest = dn_space_nearest(input->space, point);
-    if (nearest.distance > excess->found && dn_is_measured(input, point) && is_in_a_hull(self, point)) {
+    if (nearest.distance > excess->lower_bound && dn_is_measured(input, point) && is_in_a_hull(self, point)) {
         double error = dn_space_excess(input->space, point, &nearest);
-        dn_measure_note(excess, error, point);
-        excess->broken |= error > input->field->finest;
+        dn_error_bound_sample(excess, error, point);
+        excess->violated |= error > input->field->finest;
     }
 }
 
 /* The error bound covers only the hulls' faces, and a hull may contain a small zone whole. */
 static void probe_zone(dn_context *context, const checker *self, const dn_decomposition_input *input,
-                       const dn_zone_def *zone, dn_measure *excess)
+                       const dn_zone_def *zone, dn_error_bound *excess)
 {
     dn_point_list points = dn_probe_zone(context, zone, input->space, input->required_triangles);
     for (int i = 0; i < points.count; i++)
@@ -81,27 +84,27 @@ static dn_check_result check_zone(dn_context *context, const checker *self, cons
         requirement->interaction->kind == DN_INTERACTION_ENVELOPE ? self->decomposition->space : self->visual;
     const dn_zone_def *zone = dn_required_zone(requirement);
     dn_collide_def def = dn_zones_only_def(&self->decomposition->def, &zone, 1, self->frame);
-    dn_field field;
-    dn_field_build(context, &field, space, &def);
-    dn_decomposition_input input = self->decomposition->job;
+    dn_tolerance_field field;
+    dn_tolerance_field_build(context, &field, space, &def);
+    dn_decomposition_input input = self->decomposition->input;
     input.space = space;
     input.field = &field;
     input.zones_only = true;
-    dn_measure excess = dn_measure_excess(context, &input, self->hulls, self->hull_count);
-    dn_measure missing = dn_measure_missing(context, &input, self->hulls, self->hull_count);
+    dn_error_bound excess = dn_bound_excess(context, &input, self->hulls, self->hull_count);
+    dn_error_bound missing = dn_bound_missing(context, &input, self->hulls, self->hull_count);
     probe_zone(context, self, &input, zone, &excess);
     dn_check_result result = PASSED;
-    if (excess.broken)
+    if (excess.violated)
         result = dn_check_failure(context, self->frame,
                                   dn_format(context,
                                             "a hull stands proud of the %s, past its tolerance of %.3g mm",
                                             name, 1e3 * zone->tolerance),
-                                  excess.found - field.finest, excess.at);
-    else if (missing.broken)
+                                  excess.lower_bound - field.finest, excess.at);
+    else if (missing.violated)
         result = dn_check_failure(
             context, self->frame,
             dn_format(context, "the %s sticks out of the hulls, past its inward tolerance", name),
-            missing.found - dn_field_least(&field, missing.at, 0).inward, missing.at);
+            missing.lower_bound - dn_min_tolerance(&field, missing.at, 0).inward, missing.at);
     for (int i = 0; i < field.surfaces.count; i++)
         dn_bvh_release(context, &field.surfaces.items[i].bvh);
     return result;
@@ -110,9 +113,9 @@ static dn_check_result check_zone(dn_context *context, const checker *self, cons
 static dn_check_result check_solids(dn_context *context, const checker *self,
                                     const dn_requirement *requirement, const char *what)
 {
-    dn_intrusion intrusion = intrusion_of(context, self, &requirement->solids);
-    return intrusion.meets ? dn_check_failure(context, self->frame, what, intrusion.depth, intrusion.at)
-                           : PASSED;
+    dn_mesh_penetration intrusion = intrusion_of(context, self, &requirement->solids);
+    return intrusion.intersects ? dn_check_failure(context, self->frame, what, intrusion.depth, intrusion.at)
+                                : PASSED;
 }
 
 static dn_check_result check_insert(dn_context *context, const checker *self,
@@ -124,7 +127,7 @@ static dn_check_result check_insert(dn_context *context, const checker *self,
                            : 0;
     if (clearance > 0)
         return dn_check_failure(context, self->frame, "the \"blocks\" shape gets through, clear", clearance,
-                                v3_mix(requirement->start, requirement->end, 0.5));
+                                v3_lerp(requirement->start, requirement->end, 0.5));
     return result;
 }
 
@@ -134,19 +137,19 @@ static dn_check_result check_contain(dn_context *context, const checker *self,
     /* A shape placed on the floor is not in the way of one that is within its tolerance. */
     double tolerance = requirement->def.tolerance / self->frame.unit,
            fall = v3_distance(requirement->start, requirement->end);
-    vec3 down = v3_unit(v3_sub(requirement->end, requirement->start)), start = requirement->start;
+    vec3 down = v3_normalize(v3_sub(requirement->end, requirement->start)), start = requirement->start;
     dn_check_result result = check_solids(context, self, requirement, "a hull is in the shape's way");
     if (!result.passed && requirement->has_floor && fall < tolerance) {
         start = v3_mul_add(requirement->end, down, -tolerance);
         fall = tolerance;
     }
-    if (!result.passed && !dn_plan_extraction_path(context, &requirement->mover, start, &self->faces,
+    if (!result.passed && !dn_plan_extraction_path(context, &requirement->swept_shape, start, &self->faces,
                                                    self->extent, &(dn_point_list){0}))
         return result;
     if (!requirement->has_floor)
         return PASSED;
     double lower =
-        dn_shape_cast(context, &requirement->mover, start, down, fall + 1, 1e-6, &self->faces) - fall;
+        dn_shape_cast(context, &requirement->swept_shape, start, down, fall + 1, 1e-6, &self->faces) - fall;
     if (fabs(lower) > tolerance)
         return dn_check_failure(context, self->frame,
                                 dn_format(context,
@@ -214,21 +217,21 @@ static dn_check_result check_requirement(dn_context *context, const checker *sel
 static dn_grade grade_required_zones(dn_context *context, const dn_compiled_task *compiled,
                                      const dn_collider *collider)
 {
-    const dn_decomposition *decomposition = compiled->site;
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled->promise_count);
+    const dn_decomposition *decomposition = compiled->decomposition;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled->requirement_count);
     dn_collide_def def = decomposition->def;
     def.zones = zones;
     def.zone_count = 0;
     bool differs = false;
-    for (int i = 0; i < compiled->promise_count; i++) {
-        differs |= compiled->promises[i].touchable != NULL;
-        if (compiled->promises[i].zone)
-            zones[def.zone_count++] = dn_required_zone(&compiled->promises[i]);
+    for (int i = 0; i < compiled->requirement_count; i++) {
+        differs |= compiled->requirements[i].touchable != NULL;
+        if (compiled->requirements[i].zone)
+            zones[def.zone_count++] = dn_required_zone(&compiled->requirements[i]);
     }
-    dn_decomposition_input input = decomposition->job;
-    dn_field field;
+    dn_decomposition_input input = decomposition->input;
+    dn_tolerance_field field;
     if (differs) {
-        dn_field_build(context, &field, decomposition->space, &def);
+        dn_tolerance_field_build(context, &field, decomposition->space, &def);
         field.scale = decomposition->field.scale;
         input.field = &field;
     }
@@ -238,20 +241,20 @@ static dn_grade grade_required_zones(dn_context *context, const dn_compiled_task
 dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *compiled,
                              const dn_collider *collider)
 {
-    const dn_decomposition *decomposition = compiled->site;
+    const dn_decomposition *decomposition = compiled->decomposition;
     dn_task_result task_result = {.grade = grade_required_zones(context, compiled, collider),
-                                  .verdicts = DN_NEW(context, dn_check_result, compiled->promise_count)};
+                                  .results = DN_NEW(context, dn_check_result, compiled->requirement_count)};
     task_result.whole_grade = task_result.grade;
-    if (compiled->has_envelopes) {
+    if (compiled->has_outer_hulls) {
         dn_collide_def plain = decomposition->def;
         plain.zone_count = 0;
         plain.tolerance = decomposition->field.rest.outward * decomposition->space->frame.unit;
-        bool narrow_ways_count = compiled->subject->space->narrow_ways_count;
+        bool subvoxel_gaps_are_open = compiled->subject->space->subvoxel_gaps_are_open;
         task_result.whole_grade = dn_collider_grade(
-            context, collider, &dn_decomposition_prepare(context, compiled->subject->space, &plain)->job);
-        compiled->subject->space->narrow_ways_count = narrow_ways_count;
+            context, collider, &dn_decomposition_prepare(context, compiled->subject->space, &plain)->input);
+        compiled->subject->space->subvoxel_gaps_are_open = subvoxel_gaps_are_open;
     }
-    if (compiled->promise_count == 0)
+    if (compiled->requirement_count == 0)
         return task_result;
     checker self = {.decomposition = decomposition,
                     .visual = compiled->subject->space,
@@ -259,9 +262,9 @@ dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *compil
                     .hull_count = collider->pieces.count};
     self.hulls = dn_collider_in_frame(context, collider, self.frame);
     index_hulls(context, &self);
-    for (int i = 0; i < compiled->promise_count; i++) {
+    for (int i = 0; i < compiled->requirement_count; i++) {
         dn_progress(context, "checking the task", 0.97);
-        task_result.verdicts[i] = check_requirement(context, &self, &compiled->promises[i]);
+        task_result.results[i] = check_requirement(context, &self, &compiled->requirements[i]);
     }
     return task_result;
 }

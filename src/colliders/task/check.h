@@ -5,9 +5,9 @@
 #include "colliders/task/compile.h"
 
 typedef struct dn_task_result {
-    dn_grade grade;            /* against the tolerances, with each outer hull taken as solid */
-    dn_grade whole_grade;      /* against the visual mesh alone; its errors are only measured */
-    dn_check_result *verdicts; /* one per interaction */
+    dn_grade grade;           /* against the tolerances, with each outer hull taken as solid */
+    dn_grade whole_grade;     /* against the visual mesh alone; its errors are only measured */
+    dn_check_result *results; /* one per interaction */
 } dn_task_result;
 
 dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *compiled,

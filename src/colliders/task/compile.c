@@ -61,14 +61,14 @@ static dn_reserved_spaces list_reservations(dn_context *context, const dn_compil
                                             const dn_task_scene *scene)
 {
     dn_reserved_spaces reservations = {0};
-    for (int i = 0; i < compiled->promise_count; i++) {
-        const dn_requirement *requirement = &compiled->promises[i];
+    for (int i = 0; i < compiled->requirement_count; i++) {
+        const dn_requirement *requirement = &compiled->requirements[i];
         dn_reserved_space path = {0}, above = {.allowed_fraction =
                                                    is_kind(requirement, DN_INTERACTION_GRASP) ? 0.02 : 0.2};
         for (int k = 0; k < requirement->solids.count && !is_kind(requirement, DN_INTERACTION_GRASP); k++) {
-            dn_solid solid = requirement->solids.items[k];
-            solid.radius +=
-                0.9 * dn_solid_gap(&solid, &scene->space->bvh, scene->tolerance / scene->space->frame.unit);
+            dn_rounded_hull solid = requirement->solids.items[k];
+            solid.radius += 0.9 * dn_rounded_hull_distance(&solid, &scene->space->bvh,
+                                                           scene->tolerance / scene->space->frame.unit);
             DN_PUSH(context, path.solids, solid);
         }
         DN_PUSH(context, reservations, path);
@@ -81,7 +81,7 @@ static dn_reserved_spaces list_reservations(dn_context *context, const dn_compil
                                             scene->triangle_count, RESERVED_SAMPLES, height);
         for (int k = 0; k < samples.count; k++) {
             vec3 centre = v3_mul_add(samples.items[k].at, samples.items[k].normal, height);
-            DN_PUSH(context, above.solids, dn_solid_of(context, &centre, 1, height / 2));
+            DN_PUSH(context, above.solids, dn_rounded_hull_of(context, &centre, 1, height / 2));
         }
         DN_PUSH(context, reservations, above);
     }
@@ -94,8 +94,8 @@ static bool *select_named_triangles(dn_context *context, const dn_compiled_task 
                                     const dn_task_scene *scene, bool with_outer_hulls)
 {
     bool *named = DN_NEW(context, bool, scene->triangle_count);
-    for (int i = 0; i < compiled->promise_count; i++) {
-        const dn_requirement *requirement = &compiled->promises[i];
+    for (int i = 0; i < compiled->requirement_count; i++) {
+        const dn_requirement *requirement = &compiled->requirements[i];
         if (requirement->interaction->region.kind == DN_REGION_NONE ||
             (is_kind(requirement, DN_INTERACTION_ENVELOPE) && !with_outer_hulls))
             continue;
@@ -118,7 +118,7 @@ static void add_hull(dn_context *context, const dn_polytope *hull, dn_frame fram
         dn_triangle t = dn_polytope_triangle(hull, i);
         dn_mesh_addition triangle = {.part = part};
         for (int k = 0; k < 3; k++)
-            triangle.corner[k] = dn_frame_leave(frame, v3_mix(t.corner[k], centre, inset));
+            triangle.corner[k] = dn_frame_to_world(frame, v3_lerp(t.corner[k], centre, inset));
         DN_PUSH(context, *added, triangle);
     }
 }
@@ -145,8 +145,8 @@ static dn_zone_def *add_outer_hulls(dn_context *context, dn_compiled_task *compi
         return NULL;
     int first = space->mesh->triangle_count + added->count;
     double tolerance = scene->tolerance,
-           inset =
-               OUTER_HULL_INSET * (1 + (double)(requirement - compiled->promises) / compiled->promise_count);
+           inset = OUTER_HULL_INSET *
+                   (1 + (double)(requirement - compiled->requirements) / compiled->requirement_count);
     for (int i = 0; i < outer.hulls.count; i++) {
         const dn_polytope *hull = &outer.hulls.items[i];
         add_hull(context, hull, space->frame, space->mesh->triangle_parts[outer.triangles.items[0]], inset,
@@ -154,7 +154,7 @@ static dn_zone_def *add_outer_hulls(dn_context *context, dn_compiled_task *compi
         if (!is_stated)
             tolerance =
                 dn_max(tolerance, ONE_HULL_FRACTION * space->frame.unit *
-                                      dn_box_longest_side(dn_box_of(hull->vertices, hull->vertex_count)));
+                                      dn_aabb_longest_side(dn_aabb_of(hull->vertices, hull->vertex_count)));
     }
     /* A triangle that a box or sphere cuts keeps the tolerance of its other half. */
     int whole = 0;
@@ -179,25 +179,25 @@ static dn_space *space_with_outer_hulls(dn_context *context, dn_compiled_task *c
 {
     dn_reserved_spaces reservations = {0};
     dn_mesh_additions added = {0};
-    dn_zone_def **zones = DN_NEW(context, dn_zone_def *, compiled->promise_count);
-    for (int i = 0; i < compiled->promise_count; i++) {
-        if (!is_kind(&compiled->promises[i], DN_INTERACTION_ENVELOPE))
+    dn_zone_def **zones = DN_NEW(context, dn_zone_def *, compiled->requirement_count);
+    for (int i = 0; i < compiled->requirement_count; i++) {
+        if (!is_kind(&compiled->requirements[i], DN_INTERACTION_ENVELOPE))
             continue;
         if (reservations.count == 0)
             reservations = list_reservations(context, compiled, scene);
-        zones[i] = add_outer_hulls(context, compiled, scene, &reservations, &compiled->promises[i], is_stated,
-                                   &added);
+        zones[i] = add_outer_hulls(context, compiled, scene, &reservations, &compiled->requirements[i],
+                                   is_stated, &added);
     }
-    for (int i = 0; i < compiled->promise_count; i++)
-        if (is_kind(&compiled->promises[i], DN_INTERACTION_ENVELOPE))
-            compiled->promises[i].zone = zones[i];
-    compiled->has_envelopes = added.count > 0;
-    if (!compiled->has_envelopes)
+    for (int i = 0; i < compiled->requirement_count; i++)
+        if (is_kind(&compiled->requirements[i], DN_INTERACTION_ENVELOPE))
+            compiled->requirements[i].zone = zones[i];
+    compiled->has_outer_hulls = added.count > 0;
+    if (!compiled->has_outer_hulls)
         return dn_subject_space(context, compiled->subject);
     dn_space *space = DN_NEW(context, dn_space, 1);
     dn_space_build(context, space, dn_mesh_extended(context, scene->space->mesh, &added),
                    scene->space->frame);
-    space->narrow_ways_count = true;
+    space->subvoxel_gaps_are_open = true;
     if (space->mesh->triangle_count != scene->space->mesh->triangle_count + added.count)
         dn_fail(context, DN_INVALID_INPUT, "an envelope is too small to be told from the mesh; remove it");
     return space;
@@ -216,25 +216,25 @@ dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *c
 /* A region is measured from the visual mesh, whatever outer hulls lie near it or over it. */
 static void guard_regions(dn_context *context, dn_compiled_task *compiled)
 {
-    dn_decomposition *decomposition = compiled->site;
+    dn_decomposition *decomposition = compiled->decomposition;
     dn_space *visual = compiled->subject->space;
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled->promise_count);
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled->requirement_count);
     size_t count = 0;
-    for (int i = 0; i < compiled->promise_count; i++)
-        if (compiled->promises[i].zone && !is_kind(&compiled->promises[i], DN_INTERACTION_ENVELOPE))
-            zones[count++] = dn_required_zone(&compiled->promises[i]);
-    dn_decomposition_input *guard = &decomposition->job;
-    if (compiled->has_envelopes && count > 0) {
+    for (int i = 0; i < compiled->requirement_count; i++)
+        if (compiled->requirements[i].zone && !is_kind(&compiled->requirements[i], DN_INTERACTION_ENVELOPE))
+            zones[count++] = dn_required_zone(&compiled->requirements[i]);
+    dn_decomposition_input *guard = &decomposition->input;
+    if (compiled->has_outer_hulls && count > 0) {
         dn_collide_def def = dn_zones_only_def(&decomposition->def, zones, count, visual->frame);
         decomposition->regions = dn_decomposition_prepare(context, visual, &def);
-        decomposition->job.regions = guard = &decomposition->regions->job;
+        decomposition->input.regions = guard = &decomposition->regions->input;
         guard->zones_only = true;
     }
     for (size_t i = 0; i < count; i++) {
         dn_poll(context);
         dn_point_list probes = dn_probe_zone(context, zones[i], visual, visual->mesh->triangle_count);
         for (int k = 0; k < probes.count; k++)
-            if (dn_exceeds_tolerance(guard, probes.items[k], DN_SHARE_VERIFIED))
+            if (dn_exceeds_tolerance(guard, probes.items[k], DN_BUDGET_VERIFIED))
                 DN_PUSH(context, guard->witnesses, probes.items[k]);
         dn_release(context, probes.items);
     }
@@ -246,14 +246,14 @@ static void open_what_is_reached(dn_context *context, const dn_task *task, dn_su
     dn_mesh mesh = *subject->mesh;
     for (int i = 0; i < task->interactions.count && mesh.open_edges > 0; i++) {
         const dn_interaction *interaction = &task->interactions.items[i];
-        dn_interaction_def def = dn_interaction_resolve(interaction, dn_box_longest_side(mesh.box));
+        dn_interaction_def def = dn_interaction_resolve(interaction, dn_aabb_longest_side(mesh.box));
         if (interaction->kind == DN_INTERACTION_CONTAIN)
-            DN_PUSH(context, mesh.reached, v3_load(def.at));
+            DN_PUSH(context, mesh.visited_points, v3_load(def.at));
         for (int k = 0; interaction->kind == DN_INTERACTION_INSERT && k <= TRAVEL_SAMPLES; k++)
-            DN_PUSH(context, mesh.reached,
-                    v3_mix(v3_load(def.from), v3_load(def.to), 1.0 * k / TRAVEL_SAMPLES));
+            DN_PUSH(context, mesh.visited_points,
+                    v3_lerp(v3_load(def.from), v3_load(def.to), 1.0 * k / TRAVEL_SAMPLES));
     }
-    if (mesh.reached.count == 0)
+    if (mesh.visited_points.count == 0)
         return;
     if (subject->space)
         dn_space_release(context, subject->space);
@@ -271,30 +271,30 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
         space, subject->mesh->triangle_count,
         def.tolerance == DN_AUTO ? DN_DEFAULT_TOLERANCE * space->frame.unit : def.tolerance, &constraints};
     dn_compiled_task compiled = {.subject = subject,
-                                 .promises = DN_NEW(context, dn_requirement, task->interactions.count),
-                                 .promise_count = task->interactions.count};
-    space->narrow_ways_count = true;
-    for (int i = 0; i < compiled.promise_count; i++) {
+                                 .requirements = DN_NEW(context, dn_requirement, task->interactions.count),
+                                 .requirement_count = task->interactions.count};
+    space->subvoxel_gaps_are_open = true;
+    for (int i = 0; i < compiled.requirement_count; i++) {
         dn_progress(context, "working out the task", 0.01);
-        compiled.promises[i].interaction = &task->interactions.items[i];
-        compiled.promises[i].place = dn_format(context, "the task's interactions[%d]", i);
-        compile_requirement(context, &compiled, &scene, &compiled.promises[i]);
+        compiled.requirements[i].interaction = &task->interactions.items[i];
+        compiled.requirements[i].place = dn_format(context, "the task's interactions[%d]", i);
+        compile_requirement(context, &compiled, &scene, &compiled.requirements[i]);
     }
     scene.space = space = space_with_outer_hulls(context, &compiled, &scene, def.tolerance != DN_AUTO);
 
-    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled.promise_count);
-    for (int i = 0; i < compiled.promise_count; i++) {
-        dn_keep_out_of_fingers(context, &scene, &compiled.promises[i]);
-        if (compiled.promises[i].zone)
-            zones[def.zone_count++] = compiled.promises[i].zone;
+    const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled.requirement_count);
+    for (int i = 0; i < compiled.requirement_count; i++) {
+        dn_keep_out_of_fingers(context, &scene, &compiled.requirements[i]);
+        if (compiled.requirements[i].zone)
+            zones[def.zone_count++] = compiled.requirements[i].zone;
     }
     def.zones = zones;
     dn_error error;
     if (dn_collide_def_validate(&def, &error) != DN_OK)
         dn_fail(context, error.status, "%s", error.message);
-    compiled.site = dn_decomposition_prepare(context, space, &def);
-    compiled.site->job.constraints = constraints;
-    compiled.site->job.required_triangles = subject->space->mesh->triangle_count;
+    compiled.decomposition = dn_decomposition_prepare(context, space, &def);
+    compiled.decomposition->input.constraints = constraints;
+    compiled.decomposition->input.required_triangles = subject->space->mesh->triangle_count;
     guard_regions(context, &compiled);
     return compiled;
 }

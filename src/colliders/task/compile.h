@@ -10,10 +10,10 @@
 /* All of it lives in the context. */
 typedef struct dn_compiled_task {
     dn_subject *subject;
-    dn_decomposition *site;   /* its mesh has the outer hulls after the subject's triangles */
-    dn_requirement *promises; /* one per interaction */
-    int promise_count;
-    bool has_envelopes;
+    dn_decomposition *decomposition; /* its mesh has the outer hulls after the subject's triangles */
+    dn_requirement *requirements;    /* one per interaction */
+    int requirement_count;
+    bool has_outer_hulls;
     dn_texts warnings;
 } dn_compiled_task;
 
@@ -22,7 +22,5 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
 /* Returns `def` with these zones, and no limit outside them. */
 dn_collide_def dn_zones_only_def(const dn_collide_def *def, const dn_zone_def *const *zones, size_t count,
                                  dn_frame frame);
-
-#include "colliders/task/check.h"
 
 #endif

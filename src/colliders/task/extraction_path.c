@@ -30,23 +30,23 @@ static double score_of(dn_context *context, const planner *self, vec3 direction)
     if (travel < self->length)
         return travel;
     /* The clearance is measured from a little farther out, since the start may rest on the floor. */
-    dn_solids swept = {0};
+    dn_rounded_hulls swept = {0};
     dn_shape_sweep(context, self->swept_shape, v3_mul_add(self->start, direction, 0.05),
                    v3_mul_add(self->start, direction, travel), &swept);
     double gap = 0.02;
     for (int i = 0; i < swept.count; i++)
-        gap = dn_solid_gap(&swept.items[i], self->bvh, gap);
-    dn_solids_release(context, &swept);
+        gap = dn_rounded_hull_distance(&swept.items[i], self->bvh, gap);
+    dn_rounded_hulls_release(context, &swept);
     return travel + dn_max(gap, 0);
 }
 
 static bool try_direction(dn_context *context, planner *self, vec3 direction)
 {
-    double score = v3_length(direction) > 0 ? score_of(context, self, v3_unit(direction)) : 0;
+    double score = v3_length(direction) > 0 ? score_of(context, self, v3_normalize(direction)) : 0;
     bool is_better = score > self->score + 1e-4;
     if (is_better) {
         self->score = score;
-        self->direction = v3_unit(direction);
+        self->direction = v3_normalize(direction);
     }
     return is_better;
 }
@@ -63,7 +63,8 @@ static void find_straight_path(dn_context *context, planner *self)
         return;
     uint64_t random = 0;
     for (int i = 0; i < FACE_DIRECTIONS; i++) {
-        vec3 near = v3_mul_add(self->start, v3_unit(dn_random_vector(&random)), self->swept_shape->reach);
+        vec3 near =
+            v3_mul_add(self->start, v3_normalize(dn_random_vector(&random)), self->swept_shape->reach);
         dn_triangle t = dn_bvh_triangle(self->bvh, dn_bvh_nearest(self->bvh, near, INFINITY).triangle);
         try_direction(context, self, dn_triangle_normal(&t));
         try_direction(context, self, v3_scale(dn_triangle_normal(&t), -1));
@@ -105,7 +106,7 @@ static void find_lattice_path(dn_context *context, const planner *self, dn_point
         for (int i = 0; i < 6 && !is_boundary_node(node) && path->count == 0; i++) {
             int next = node + (i % 2 ? -steps[i / 2] : steps[i / 2]);
             vec3 from = node_position(self, node), to = node_position(self, next),
-                 far = v3_mix(from, to, 2 * self->length / PITCH);
+                 far = v3_lerp(from, to, 2 * self->length / PITCH);
             if (parents[next] != 0 ||
                 !dn_shape_path_is_clear(context, self->swept_shape, from, to, self->bvh))
                 continue;

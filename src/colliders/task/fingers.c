@@ -43,10 +43,10 @@ static bool find_approach(const dn_space *space, vec3 tip, vec3 normal, double r
     return best > 0;
 }
 
-dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_samples *samples,
-                          double radius)
+dn_rounded_hulls dn_find_fingers(dn_context *context, const dn_space *space, const dn_samples *samples,
+                                 double radius)
 {
-    dn_solids fingers = {0};
+    dn_rounded_hulls fingers = {0};
     double *apart2 = DN_NEW(context, double, samples->count); /* squared distance to the samples tried */
     for (int i = 0; i < samples->count; i++)
         apart2[i] = INFINITY;
@@ -63,8 +63,8 @@ dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_s
         if (!find_approach(space, ends[0], sample->normal, radius, &approach))
             continue;
         ends[1] = v3_mul_add(ends[0], approach, LENGTH);
-        dn_solid finger = dn_solid_of(context, ends, 2, 0);
-        finger.radius = dn_solid_gap(&finger, &space->bvh, radius);
+        dn_rounded_hull finger = dn_rounded_hull_of(context, ends, 2, 0);
+        finger.radius = dn_rounded_hull_distance(&finger, &space->bvh, radius);
         if (finger.radius > 0.9 * radius)
             DN_PUSH(context, fingers, finger);
     }
@@ -90,9 +90,9 @@ void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_s
         }
         if (v3_distance(stop, sample->at) < 1.85 * size)
             continue;
-        dn_solid spot = dn_solid_of(context, &stop, 1, radius / 2);
+        dn_rounded_hull spot = dn_rounded_hull_of(context, &stop, 1, radius / 2);
         dn_indices near = {0};
-        dn_solid_touching(context, &spot, &space->bvh, 0, &near);
+        dn_rounded_hull_query(context, &spot, &space->bvh, 0, &near);
         for (int k = 0; k < near.count; k++) {
             dn_triangle t = dn_bvh_triangle(&space->bvh, near.items[k]);
             double nearest_side =
@@ -113,7 +113,7 @@ bool dn_is_finger_clear(const dn_bvh *others, vec3 tip, double radius)
 static bool is_touchable(const dn_space *space, const dn_bvh *others, const dn_triangle *t, vec3 normal,
                          double radius)
 {
-    vec3 middle = dn_triangle_middle(t);
+    vec3 middle = dn_triangle_centroid(t);
     for (int side = -1; side <= 1; side += 2) {
         vec3 tip = v3_mul_add(middle, normal, side * radius);
         if (!dn_is_finger_clear(others, tip, radius))
@@ -122,7 +122,7 @@ static bool is_touchable(const dn_space *space, const dn_bvh *others, const dn_t
         if (dn_space_is_open(space, tip, &nearest))
             return true;
     }
-    if (dn_triangle_radius(t, middle) < dn_max(radius / 4, DN_REACH_PITCH))
+    if (dn_triangle_radius(t, middle) < dn_max(radius / 4, DN_VOXEL_SIZE))
         return false;
     dn_triangle halves[2];
     dn_triangle_bisect(t, halves);
@@ -138,7 +138,7 @@ dn_indices dn_find_touchable(dn_context *context, const dn_space *space, const d
         if (i % 256 == 0)
             dn_poll(context);
         dn_triangle t = dn_bvh_triangle(&space->bvh, triangles->items[i]);
-        if (is_touchable(space, others, &t, v3_unit(dn_triangle_normal(&t)), radius))
+        if (is_touchable(space, others, &t, v3_normalize(dn_triangle_normal(&t)), radius))
             DN_PUSH(context, touchable, triangles->items[i]);
     }
     return touchable;

@@ -8,8 +8,8 @@
 
 /* Returns capsules that touch the mesh, spread over the samples. Each sample has room for a ball of
  * `radius`. */
-dn_solids dn_find_fingers(dn_context *context, const dn_space *space, const dn_samples *samples,
-                          double radius);
+dn_rounded_hulls dn_find_fingers(dn_context *context, const dn_space *space, const dn_samples *samples,
+                                 double radius);
 
 /* Appends the triangles that face the samples across a gap that a few fingers would fill. */
 void dn_find_facing_walls(dn_context *context, const dn_space *space, const dn_samples *samples,

@@ -38,17 +38,17 @@ static dn_polytope hull_of(dn_context *context, const builder *self, const dn_fa
 }
 
 /* Returns the reserved solids that the hull may not meet, but does. They borrow their points. */
-static dn_solids find_conflicts(dn_context *context, const builder *self, const dn_polytope *hull,
-                                bool allows_overlap)
+static dn_rounded_hulls find_conflicts(dn_context *context, const builder *self, const dn_polytope *hull,
+                                       bool allows_overlap)
 {
     dn_points8 *packed = dn_points_pack(context, hull->vertices, hull->vertex_count);
-    dn_solids met = {0};
+    dn_rounded_hulls met = {0};
     for (int i = 0; i < self->reservations->count; i++) {
         const dn_reserved_space *reserved = &self->reservations->items[i];
         int before = met.count;
         for (int k = 0; k < reserved->solids.count; k++)
-            if (!dn_solid_clears(self->space->bvh.kernels, &reserved->solids.items[k],
-                                 (dn_cloud){packed, dn_lane_groups(hull->vertex_count)}, 0))
+            if (!dn_rounded_hull_clears(self->space->bvh.kernels, &reserved->solids.items[k],
+                                        (dn_cloud){packed, dn_lane_groups(hull->vertex_count)}, 0))
                 DN_PUSH(context, met, reserved->solids.items[k]);
         if (met.count - before <= (allows_overlap ? reserved->allowed_fraction : 0) * reserved->solids.count)
             met.count = before;
@@ -61,8 +61,8 @@ static bool hides_something(const builder *self, const dn_polytope *hull)
 {
     for (int i = 0; i < hull->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(hull, i);
-        dn_nearest nearest = dn_space_nearest(self->space, dn_triangle_middle(&t));
-        if (dn_space_excess(self->space, dn_triangle_middle(&t), &nearest) > self->tolerance)
+        dn_nearest nearest = dn_space_nearest(self->space, dn_triangle_centroid(&t));
+        if (dn_space_excess(self->space, dn_triangle_centroid(&t), &nearest) > self->tolerance)
             return true;
     }
     return false;
@@ -88,17 +88,18 @@ static void sort_by_keys(ranked *ranks, dn_facet *facets, int count)
 }
 
 /* Sorts the facets, the farthest from the solids first, and returns how many to keep. */
-static int retreat(const builder *self, const dn_solids *met, ranked *ranks, dn_facet *facets, int count)
+static int retreat(const builder *self, const dn_rounded_hulls *met, ranked *ranks, dn_facet *facets,
+                   int count)
 {
     double area = 0;
     for (int i = 0; i < count; i++) {
         dn_triangle t = dn_bvh_triangle(&self->space->bvh, facets[i].triangle);
         ranks[i] = (ranked){-INFINITY, facets[i]};
         for (int k = 0; k < met->count; k += 1 + met->count / MAX_WITNESSES)
-            ranks[i].key =
-                dn_max(ranks[i].key, met->items[k].radius - dn_cloud_distance(self->space->bvh.kernels,
-                                                                              dn_solid_core(&met->items[k]),
-                                                                              dn_triangle_middle(&t)));
+            ranks[i].key = dn_max(ranks[i].key, met->items[k].radius -
+                                                    dn_cloud_distance(self->space->bvh.kernels,
+                                                                      dn_rounded_hull_core(&met->items[k]),
+                                                                      dn_triangle_centroid(&t)));
         area += facets[i].area;
     }
     sort_by_keys(ranks, facets, count);
@@ -128,7 +129,7 @@ static void build_hulls(dn_context *context, builder *self, dn_facet *facets, in
         return;
     dn_poll(context);
     dn_polytope hull = hull_of(context, self, facets, count);
-    dn_solids met = find_conflicts(context, self, &hull, retreats == 0);
+    dn_rounded_hulls met = find_conflicts(context, self, &hull, retreats == 0);
     if (met.count == 0 && hull.triangle_count > 0 && (retreats == 0 || hides_something(self, &hull))) {
         DN_PUSH(context, self->outer.hulls, hull);
         for (int i = 0; i < count; i++)

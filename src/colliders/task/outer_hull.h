@@ -10,7 +10,7 @@
 /* Space that another interaction needs. A whole outer hull may meet this fraction of the solids, and the
  * decomposition then cuts into it. A reduced one may meet none. */
 typedef struct dn_reserved_space {
-    dn_solids solids;
+    dn_rounded_hulls solids;
     double allowed_fraction;
 } dn_reserved_space;
 

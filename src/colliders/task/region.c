@@ -148,7 +148,7 @@ dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_sub
         return zone;
     }
     shape_def shape = {0};
-    dn_table_apply(dn_region_table(region->kind), &region->shape, dn_box_longest_side(subject->mesh->box),
+    dn_table_apply(dn_region_table(region->kind), &region->shape, dn_aabb_longest_side(subject->mesh->box),
                    &shape);
     zone->kind = region->kind == DN_REGION_BOX ? DN_ZONE_BOX : DN_ZONE_SPHERE;
     v3_store(zone->centre, v3_load(shape.centre));

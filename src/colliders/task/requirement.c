@@ -23,7 +23,7 @@ enum {
 
 dn_check_result dn_check_failure(dn_context *context, dn_frame frame, const char *what, double by, vec3 at)
 {
-    dn_check_result result = {.at = dn_frame_leave(frame, at), .by = by * frame.unit};
+    dn_check_result result = {.at = dn_frame_to_world(frame, at), .by = by * frame.unit};
     vec3 mm = v3_scale(result.at, 1e3);
     result.message =
         dn_format(context, "%s by %.3f mm at (%.2f, %.2f, %.2f) mm", what, 1e3 * result.by, mm.x, mm.y, mm.z);
@@ -49,7 +49,7 @@ dn_zone_def *dn_triangle_zone(dn_context *context, const dn_indices *triangles, 
     return zone;
 }
 
-static void keep_out(dn_context *context, const dn_task_scene *scene, dn_solid solid, double clearance,
+static void keep_out(dn_context *context, const dn_task_scene *scene, dn_rounded_hull solid, double clearance,
                      double fraction, bool is_passage)
 {
     solid.radius += fraction * clearance;
@@ -57,11 +57,12 @@ static void keep_out(dn_context *context, const dn_task_scene *scene, dn_solid s
             (dn_keep_out){solid, fraction * clearance / 2, is_passage});
 }
 
-static void keep_out_of_solids(dn_context *context, const dn_task_scene *scene, const dn_solids *solids)
+static void keep_out_of_solids(dn_context *context, const dn_task_scene *scene,
+                               const dn_rounded_hulls *solids)
 {
     for (int i = 0; i < solids->count; i++) {
-        double clearance =
-            dn_solid_gap(&solids->items[i], &scene->space->bvh, scene->tolerance / scene->space->frame.unit);
+        double clearance = dn_rounded_hull_distance(&solids->items[i], &scene->space->bvh,
+                                                    scene->tolerance / scene->space->frame.unit);
         keep_out(context, scene, solids->items[i], dn_max(clearance, 0), KEPT_CLEARANCE, true);
     }
 }
@@ -89,7 +90,7 @@ static void exclude_unreachable(dn_context *context, const dn_space *space, cons
         if (!is_grasped[i])
             DN_PUSH(context, rest, i);
     dn_bvh others = {0};
-    dn_solids clear = {0};
+    dn_rounded_hulls clear = {0};
     if (rest.count > 0)
         dn_bvh_build(context, &others, space->vertices, space->bvh.triangles, rest.items, rest.count);
     for (int i = 0; i < requirement->fingers.count && rest.count > 0; i++)
@@ -141,11 +142,11 @@ void dn_keep_out_of_fingers(dn_context *context, const dn_task_scene *scene,
 {
     double clearance = finger_clearance(scene, requirement);
     for (int i = 0, required = 0; i < requirement->fingers.count; i++) {
-        const dn_solid *finger = &requirement->fingers.items[i];
+        const dn_rounded_hull *finger = &requirement->fingers.items[i];
         bool is_required = required < requirement->solids.count &&
                            requirement->solids.items[required].points == finger->points;
         required += is_required;
-        if (is_required || dn_solid_gap(finger, &scene->space->bvh, clearance) > 0.9 * clearance)
+        if (is_required || dn_rounded_hull_distance(finger, &scene->space->bvh, clearance) > 0.9 * clearance)
             keep_out(context, scene, *finger, clearance, 0.04, false);
     }
 }
@@ -153,7 +154,7 @@ void dn_keep_out_of_fingers(dn_context *context, const dn_task_scene *scene,
 static vec3 point_in_frame(dn_context *context, const dn_task_scene *scene, const dn_requirement *requirement,
                            const char *key, const double metres[3])
 {
-    vec3 point = dn_frame_enter(scene->space->frame, v3_load(metres));
+    vec3 point = dn_frame_to_local(scene->space->frame, v3_load(metres));
     if (v3_length(point) > MAX_POINT_DISTANCE)
         dn_fail(context, DN_INVALID_INPUT,
                 "%s.%s is over %g times the mesh's size away from it; a bare number is in metres, so write "
@@ -162,7 +163,7 @@ static vec3 point_in_frame(dn_context *context, const dn_task_scene *scene, cons
     return point;
 }
 
-static bool is_in_solid(const dn_space *space, const dn_solid *solid)
+static bool is_in_solid(const dn_space *space, const dn_rounded_hull *solid)
 {
     vec3 point = dn_point_at(solid->points, 0);
     dn_nearest nearest = dn_space_nearest(space, point);
@@ -170,9 +171,9 @@ static bool is_in_solid(const dn_space *space, const dn_solid *solid)
 }
 
 /* A partner's pieces may be all that is in the way, and then finer ones are worth a try. */
-static bool might_fit_finer(const dn_requirement *requirement, dn_intrusion intrusion, int level)
+static bool might_fit_finer(const dn_requirement *requirement, dn_mesh_penetration intrusion, int level)
 {
-    return intrusion.meets && intrusion.depth < requirement->mover.approximation_error &&
+    return intrusion.intersects && intrusion.depth < requirement->swept_shape.approximation_error &&
            level < PARTNER_LEVELS - 1;
 }
 
@@ -185,12 +186,12 @@ double dn_blocked_clearance(dn_context *context, const dn_requirement *requireme
         double azimuth = 2 * DN_PI * i / (BLOCKED_STARTS - 1), gap = 1;
         vec3 offset = v3_scale(m3_mul(&axes, v3(cos(azimuth), sin(azimuth), 0)),
                                i > 0 ? requirement->def.play / frame.unit : 0);
-        dn_solids swept = {0};
+        dn_rounded_hulls swept = {0};
         dn_shape_sweep(context, &requirement->blocked, v3_add(requirement->start, offset),
                        v3_add(requirement->end, offset), &swept);
         for (int k = 0; k < swept.count; k++)
-            gap = dn_solid_gap(&swept.items[k], bvh, gap);
-        dn_solids_release(context, &swept);
+            gap = dn_rounded_hull_distance(&swept.items[k], bvh, gap);
+        dn_rounded_hulls_release(context, &swept);
         widest = dn_max(widest, gap);
     }
     return widest;
@@ -201,15 +202,15 @@ static void anchor_contacts(dn_context *context, const dn_task_scene *scene,
                             const dn_swept_shape *swept_shape, vec3 from, vec3 to, int max_count)
 {
     const dn_bvh *bvh = &scene->space->bvh;
-    dn_solids swept = {0};
+    dn_rounded_hulls swept = {0};
     dn_point_list contacts = {0}, *anchors = &scene->constraints->anchors;
     dn_shape_sweep(context, swept_shape, from, to, &swept);
     for (int i = 0; i < swept.count; i++) {
         dn_indices touching = {0};
-        dn_solid_touching(context, &swept.items[i], bvh, 0, &touching);
+        dn_rounded_hull_query(context, &swept.items[i], bvh, 0, &touching);
         for (int k = 0; k < touching.count; k += 1 + touching.count / 256) {
             dn_triangle t = dn_bvh_triangle(bvh, touching.items[k]);
-            DN_PUSH(context, contacts, dn_solid_nearest_on(bvh->kernels, &swept.items[i], &t));
+            DN_PUSH(context, contacts, dn_rounded_hull_nearest_on(bvh->kernels, &swept.items[i], &t));
         }
         dn_release(context, touching.items);
     }
@@ -229,20 +230,20 @@ static void anchor_contacts(dn_context *context, const dn_task_scene *scene,
         contacts.items[best] = contacts.items[--contacts.count];
     }
     dn_release(context, contacts.items);
-    dn_solids_release(context, &swept);
+    dn_rounded_hulls_release(context, &swept);
 }
 
 static void compile_blocking(dn_context *context, const dn_task_scene *scene, dn_requirement *requirement)
 {
     const dn_space *space = scene->space;
-    vec3 travel = v3_sub(requirement->end, requirement->start), direction = v3_unit(travel);
+    vec3 travel = v3_sub(requirement->end, requirement->start), direction = v3_normalize(travel);
     requirement->blocked =
         dn_swept_shape_of(context, &requirement->interaction->blocks, space->frame, travel, 2);
     double clearance = dn_blocked_clearance(context, requirement, space->frame, &space->bvh);
     if (clearance > 0) {
         fail_on_mesh(requirement,
                      dn_check_failure(context, space->frame, "the \"blocks\" shape gets through, clear",
-                                      clearance, v3_mix(requirement->start, requirement->end, 0.5)));
+                                      clearance, v3_lerp(requirement->start, requirement->end, 0.5)));
         return;
     }
     double free = dn_shape_cast(context, &requirement->blocked, requirement->start, direction,
@@ -264,23 +265,24 @@ void dn_compile_insert(dn_context *context, const dn_task_scene *scene, dn_requi
                     ? "%s has the same \"from\" and \"to\"; give both ends of the travel"
                     : "%s.play is far larger than the mesh; a bare number is in metres, so write \"1mm\"",
                 requirement->place);
-    dn_intrusion intrusion = {0};
+    dn_mesh_penetration intrusion = {0};
     for (int level = 0; level == 0 || might_fit_finer(requirement, intrusion, level - 1); level++) {
-        dn_solids_release(context, &requirement->solids);
-        requirement->mover =
+        dn_rounded_hulls_release(context, &requirement->solids);
+        requirement->swept_shape =
             dn_swept_shape_of(context, &requirement->interaction->shape, space->frame, travel, level);
-        dn_swept_shape_widen(context, &requirement->mover, travel, requirement->def.play / space->frame.unit);
-        dn_shape_sweep(context, &requirement->mover, requirement->start, requirement->end,
+        dn_swept_shape_widen(context, &requirement->swept_shape, travel,
+                             requirement->def.play / space->frame.unit);
+        dn_shape_sweep(context, &requirement->swept_shape, requirement->start, requirement->end,
                        &requirement->solids);
         intrusion = dn_solids_intrusion(context, &requirement->solids, &space->bvh);
     }
-    if (!intrusion.meets && is_in_solid(space, &requirement->solids.items[0]))
-        intrusion =
-            (dn_intrusion){true, dn_space_nearest(space, requirement->start).distance, requirement->start};
-    if (intrusion.meets) {
+    if (!intrusion.intersects && is_in_solid(space, &requirement->solids.items[0]))
+        intrusion = (dn_mesh_penetration){true, dn_space_nearest(space, requirement->start).distance,
+                                          requirement->start};
+    if (intrusion.intersects) {
         fail_on_mesh(requirement, dn_check_failure(context, space->frame, "it is in the shape's way",
                                                    intrusion.depth, intrusion.at));
-        dn_solids_release(context, &requirement->solids);
+        dn_rounded_hulls_release(context, &requirement->solids);
         return;
     }
     keep_out_of_solids(context, scene, &requirement->solids);
@@ -289,17 +291,17 @@ void dn_compile_insert(dn_context *context, const dn_task_scene *scene, dn_requi
 }
 
 /* Returns the AABB of the points within `depth` of the lowest, with z down. */
-static dn_box box_of_underside(const dn_swept_shape *swept_shape, const mat3 *axes, double depth)
+static dn_aabb box_of_underside(const dn_swept_shape *swept_shape, const mat3 *axes, double depth)
 {
     double lowest = -INFINITY;
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < swept_shape->pieces.count; i++) {
             for (int k = 0; k < swept_shape->pieces.items[i].count; k++) {
                 vec3 point = m3_mul_transposed(axes, swept_shape->pieces.items[i].items[k]);
                 lowest = dn_max(lowest, point.z);
                 if (pass == 1 && point.z >= lowest - depth)
-                    box = dn_box_with(box, point);
+                    box = dn_aabb_with(box, point);
             }
         }
     }
@@ -310,7 +312,7 @@ static dn_box box_of_underside(const dn_swept_shape *swept_shape, const mat3 *ax
 static dn_zone_def *footprint(dn_context *context, const dn_requirement *requirement, dn_frame frame,
                               vec3 down)
 {
-    const dn_swept_shape *swept_shape = &requirement->mover;
+    const dn_swept_shape *swept_shape = &requirement->swept_shape;
     double depth = 2 * requirement->def.tolerance / frame.unit, min_perimeter = INFINITY;
     double round = sqrt(swept_shape->radius * dn_min(depth, swept_shape->radius)) + depth;
     dn_zone_def *zone = DN_NEW(context, dn_zone_def, 1);
@@ -320,14 +322,14 @@ static dn_zone_def *footprint(dn_context *context, const dn_requirement *require
     for (int degrees = 0; degrees < 90; degrees++) {
         mat3 rotation = m3_from_degrees(v3(0, 0, degrees));
         mat3 axes = {{m3_mul(&upright, rotation.axis[0]), m3_mul(&upright, rotation.axis[1]), down}};
-        dn_box box = box_of_underside(swept_shape, &axes, depth);
-        vec3 sides = dn_box_sides(box), centre = dn_box_centre(box);
+        dn_aabb box = box_of_underside(swept_shape, &axes, depth);
+        vec3 sides = dn_aabb_sides(box), centre = dn_aabb_centre(box);
         if (sides.x + sides.y > min_perimeter - 1e-9)
             continue;
         min_perimeter = sides.x + sides.y;
         centre.z = box.high.z + swept_shape->radius;
         sides = v3(dn_max(sides.x - 2 * depth, 0), dn_max(sides.y - 2 * depth, 0), 0);
-        v3_store(zone->centre, dn_frame_leave(frame, v3_add(requirement->end, m3_mul(&axes, centre))));
+        v3_store(zone->centre, dn_frame_to_world(frame, v3_add(requirement->end, m3_mul(&axes, centre))));
         v3_store(zone->sides, v3_scale(v3_add(sides, v3(round, round, 2 * depth)), frame.unit));
         dn_quaternion_from_degrees(m3_to_degrees(&axes), zone->rotation);
     }
@@ -340,10 +342,10 @@ static void compile_floor(dn_context *context, const dn_task_scene *scene, dn_re
 {
     const dn_space *space = scene->space;
     double tolerance = requirement->def.tolerance / space->frame.unit,
-           max_distance = v3_length(requirement->start) + MESH_EXTENT + requirement->mover.reach;
-    double fall = dn_shape_cast(context, &requirement->mover, requirement->start, v3(0, 0, -1), max_distance,
-                                1e-6, &space->bvh);
-    double onward = dn_shape_cast(context, &requirement->mover, requirement->start, entry_direction,
+           max_distance = v3_length(requirement->start) + MESH_EXTENT + requirement->swept_shape.reach;
+    double fall = dn_shape_cast(context, &requirement->swept_shape, requirement->start, v3(0, 0, -1),
+                                max_distance, 1e-6, &space->bvh);
+    double onward = dn_shape_cast(context, &requirement->swept_shape, requirement->start, entry_direction,
                                   max_distance, 1e-6, &space->bvh);
     vec3 down = onward < fall - DN_CONTACT_MARGIN ? entry_direction : v3(0, 0, -1);
     fall = onward < fall - DN_CONTACT_MARGIN ? onward : fall;
@@ -351,12 +353,12 @@ static void compile_floor(dn_context *context, const dn_task_scene *scene, dn_re
     if (!requirement->has_floor)
         return;
     requirement->end = v3_mul_add(requirement->start, down, dn_max(fall, 1e-9));
-    dn_solids swept = {0};
+    dn_rounded_hulls swept = {0};
     if (fall > tolerance / 2)
-        dn_shape_sweep(context, &requirement->mover, requirement->start,
+        dn_shape_sweep(context, &requirement->swept_shape, requirement->start,
                        v3_mul_add(requirement->end, down, -tolerance / 2), &swept);
     keep_out_of_solids(context, scene, &swept);
-    anchor_contacts(context, scene, &requirement->mover, requirement->end,
+    anchor_contacts(context, scene, &requirement->swept_shape, requirement->end,
                     v3_mul_add(requirement->end, down, tolerance / 8), 4);
 
     requirement->zone = footprint(context, requirement, space->frame, down);
@@ -368,12 +370,12 @@ static void sweep_along_floor_normal(dn_context *context, const dn_space *space,
 {
     dn_triangle floor = dn_bvh_triangle(&space->bvh, dn_space_nearest(space, requirement->start).triangle);
     dn_plane plane = dn_triangle_plane(&floor);
-    vec3 up = dn_plane_height(plane, requirement->start) > 0 ? plane.normal : v3_scale(plane.normal, -1);
+    vec3 up = dn_plane_distance(plane, requirement->start) > 0 ? plane.normal : v3_scale(plane.normal, -1);
     vec3 outside = v3_mul_add(requirement->start, up,
-                              v3_length(requirement->start) + MESH_EXTENT + requirement->mover.reach);
+                              v3_length(requirement->start) + MESH_EXTENT + requirement->swept_shape.reach);
     if (v3_dot(up, exit_direction) < 0.9999 &&
-        dn_shape_path_is_clear(context, &requirement->mover, requirement->start, outside, &space->bvh))
-        dn_shape_sweep(context, &requirement->mover, requirement->start, outside, &requirement->solids);
+        dn_shape_path_is_clear(context, &requirement->swept_shape, requirement->start, outside, &space->bvh))
+        dn_shape_sweep(context, &requirement->swept_shape, requirement->start, outside, &requirement->solids);
 }
 
 void dn_compile_contain(dn_context *context, const dn_task_scene *scene, dn_requirement *requirement)
@@ -382,30 +384,30 @@ void dn_compile_contain(dn_context *context, const dn_task_scene *scene, dn_requ
     requirement->start = requirement->end =
         point_in_frame(context, scene, requirement, "at", requirement->def.at);
     dn_point_list path = {0};
-    dn_intrusion intrusion = {0};
+    dn_mesh_penetration intrusion = {0};
     for (int level = 0; level == 0 || might_fit_finer(requirement, intrusion, level - 1); level++) {
-        dn_solids_release(context, &requirement->solids);
+        dn_rounded_hulls_release(context, &requirement->solids);
         path.count = 0;
-        requirement->mover =
+        requirement->swept_shape =
             dn_swept_shape_of(context, &requirement->interaction->shape, space->frame, v3(0, 0, 0), level);
-        dn_plan_extraction_path(context, &requirement->mover, requirement->start, &space->bvh, MESH_EXTENT,
-                                &path);
+        dn_plan_extraction_path(context, &requirement->swept_shape, requirement->start, &space->bvh,
+                                MESH_EXTENT, &path);
         for (int i = 1; i < path.count; i++)
-            dn_shape_sweep(context, &requirement->mover, path.items[i - 1], path.items[i],
+            dn_shape_sweep(context, &requirement->swept_shape, path.items[i - 1], path.items[i],
                            &requirement->solids);
         intrusion = dn_solids_intrusion(context, &requirement->solids, &space->bvh);
     }
-    if (intrusion.meets) {
+    if (intrusion.intersects) {
         bool fits = v3_distance(path.items[0], path.items[1]) > 0;
         fail_on_mesh(requirement, dn_check_failure(context, space->frame,
                                                    fits ? "no way in was found, and the best is too narrow"
                                                         : "it overlaps the shape",
                                                    intrusion.depth, intrusion.at));
-        dn_solids_release(context, &requirement->solids);
+        dn_rounded_hulls_release(context, &requirement->solids);
         return;
     }
     DN_ASSERT(path.count >= 2);
-    vec3 exit_direction = v3_unit(v3_sub(path.items[1], path.items[0]));
+    vec3 exit_direction = v3_normalize(v3_sub(path.items[1], path.items[0]));
     sweep_along_floor_normal(context, space, requirement, exit_direction);
     keep_out_of_solids(context, scene, &requirement->solids);
     compile_floor(context, scene, requirement, v3_scale(exit_direction, -1));
@@ -440,6 +442,6 @@ void dn_compile_rest(dn_context *context, const dn_task_scene *scene, dn_require
         for (int i = 0; i < 8; i++)
             corners[i] = m3_mul(&axes, v3(i & 1 ? 2 : -2, i & 2 ? 2 : -2,
                                           v3_dot(lowest, axes.axis[2]) + clearance + (i >> 2)));
-        keep_out(context, scene, dn_solid_of(context, corners, 8, 0), clearance, 0.1, false);
+        keep_out(context, scene, dn_rounded_hull_of(context, corners, 8, 0), clearance, 0.1, false);
     }
 }

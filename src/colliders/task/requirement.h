@@ -23,11 +23,11 @@ typedef struct dn_requirement {
     const dn_interaction *interaction;
     const char *place; /* in the task, for messages */
     dn_interaction_def def;
-    dn_zone_def *zone;      /* NULL if it has none */
-    dn_zone_def *touchable; /* the required part of a grasp's zone, if that is not all */
-    dn_solids fingers;      /* a grasp's capsules; `solids` has the required ones */
-    dn_solids solids;       /* what no hull may enter: fingers, or a shape's swept volume */
-    dn_swept_shape mover, blocked;
+    dn_zone_def *zone;        /* NULL if it has none */
+    dn_zone_def *touchable;   /* the required part of a grasp's zone, if that is not all */
+    dn_rounded_hulls fingers; /* a grasp's capsules; `solids` has the required ones */
+    dn_rounded_hulls solids;  /* what no hull may enter: fingers, or a shape's swept volume */
+    dn_swept_shape swept_shape, blocked;
     vec3 start, end; /* ends of the travel of `insert`, or of the fall of `contain` to its floor */
     bool has_floor;
     dn_check_result mesh_result;

@@ -15,7 +15,7 @@ bool dn_facet_polygon(const dn_zone_def *zone, const dn_space *space, int triang
     dn_polygon_from_triangle(polygon, &t);
     if (!zone || zone->kind == DN_ZONE_TRIANGLES)
         return true;
-    vec3 centre = dn_frame_enter(space->frame, v3_load(zone->centre));
+    vec3 centre = dn_frame_to_local(space->frame, v3_load(zone->centre));
     bool is_box = zone->kind == DN_ZONE_BOX;
     mat3 axes = is_box ? m3_from_quaternion(zone->rotation) : m3_identity();
     for (int i = 0; i < 27; i++) {
@@ -23,7 +23,7 @@ bool dn_facet_polygon(const dn_zone_def *zone, const dn_space *space, int triang
         if (slant == 0 || (is_box && slant > 1))
             continue;
         double far = is_box ? zone->sides[x ? 0 : y ? 1 : 2] / 2 : zone->radius;
-        if (!dn_polygon_clip(polygon, dn_plane_through(centre, m3_mul(&axes, v3_unit(v3(x, y, z)))),
+        if (!dn_polygon_clip(polygon, dn_plane_through(centre, m3_mul(&axes, v3_normalize(v3(x, y, z)))),
                              far / space->frame.unit))
             return false;
     }
@@ -46,9 +46,9 @@ dn_facets dn_zone_facets(dn_context *context, const dn_zone_def *zone, const dn_
 static vec3 point_in(const dn_polygon *polygon, uint64_t *random)
 {
     int side = dn_random_below(random, polygon->count);
-    vec3 on_rim =
-        v3_mix(polygon->corner[side], polygon->corner[(side + 1) % polygon->count], dn_random_share(random));
-    return v3_mix(dn_polygon_middle(polygon), on_rim, sqrt(dn_random_share(random)));
+    vec3 on_rim = v3_lerp(polygon->corner[side], polygon->corner[(side + 1) % polygon->count],
+                          dn_random_uniform(random));
+    return v3_lerp(dn_polygon_vertex_mean(polygon), on_rim, sqrt(dn_random_uniform(random)));
 }
 
 dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn_space *space,
@@ -61,7 +61,7 @@ dn_samples dn_sample_zone(dn_context *context, const dn_zone_def *zone, const dn
         total += facets.items[i].area;
     uint64_t random = 0;
     for (int i = 0, index = 0; facets.items && total > 0 && i < count; i++) {
-        double wanted = total * (i + dn_random_share(&random)) / count;
+        double wanted = total * (i + dn_random_uniform(&random)) / count;
         while (index < facets.count - 1 && cumulative + facets.items[index].area < wanted)
             cumulative += facets.items[index++].area;
         dn_polygon polygon;
@@ -95,7 +95,7 @@ dn_point_list dn_probe_zone(dn_context *context, const dn_zone_def *zone, const 
         for (int axis = 0; axis < 3; axis++)
             local.at[axis] *= zone->kind == DN_ZONE_BOX ? zone->sides[axis] / 2 : zone->radius;
         DN_PUSH(context, points,
-                dn_frame_enter(space->frame, v3_add(v3_load(zone->centre), m3_mul(&axes, local))));
+                dn_frame_to_local(space->frame, v3_add(v3_load(zone->centre), m3_mul(&axes, local))));
     }
     return points;
 }

@@ -37,10 +37,10 @@ static dn_point_list cylinder_points(dn_context *context, const mat3 *axes, doub
 static void add_hull(dn_context *context, dn_swept_shape *swept_shape, const dn_polytope *hull, vec3 centre,
                      const mat3 *axes, double unit)
 {
-    vec3 middle = dn_box_centre(dn_box_of(hull->vertices, hull->vertex_count));
+    vec3 middle = dn_aabb_centre(dn_aabb_of(hull->vertices, hull->vertex_count));
     dn_point_list points = {0};
     for (int i = 0; i < hull->vertex_count; i++) {
-        vec3 point = v3_mul_add(hull->vertices[i], v3_unit(v3_sub(middle, hull->vertices[i])),
+        vec3 point = v3_mul_add(hull->vertices[i], v3_normalize(v3_sub(middle, hull->vertices[i])),
                                 2 * DN_CONTACT_MARGIN * unit);
         DN_PUSH(context, points, m3_mul(axes, v3_scale(v3_sub(point, centre), 1 / unit)));
     }
@@ -50,10 +50,10 @@ static void add_hull(dn_context *context, dn_swept_shape *swept_shape, const dn_
 static void add_partner(dn_context *context, dn_swept_shape *swept_shape, const dn_mesh *mesh,
                         const mat3 *axes, double unit, int level)
 {
-    double side = dn_box_longest_side(mesh->box);
+    double side = dn_aabb_longest_side(mesh->box);
     if (level == 0) {
         dn_polytope hull = dn_polytope_of(context, mesh->vertices, mesh->vertex_count);
-        add_hull(context, swept_shape, &hull, dn_box_centre(mesh->box), axes, unit);
+        add_hull(context, swept_shape, &hull, dn_aabb_centre(mesh->box), axes, unit);
         swept_shape->approximation_error = side / unit;
         return;
     }
@@ -65,10 +65,11 @@ static void add_partner(dn_context *context, dn_swept_shape *swept_shape, const 
     def.effort = 0.1;
     dn_decomposition *decomposition =
         dn_decomposition_prepare(context, dn_decomposition_space(context, mesh), &def);
-    decomposition->job.progress_span = 0;
+    decomposition->input.progress_span = 0;
     const dn_collider *collider = dn_decomposition_run(context, decomposition);
     for (int i = 0; i < collider->pieces.count; i++)
-        add_hull(context, swept_shape, &collider->pieces.items[i].hull, dn_box_centre(mesh->box), axes, unit);
+        add_hull(context, swept_shape, &collider->pieces.items[i].hull, dn_aabb_centre(mesh->box), axes,
+                 unit);
     swept_shape->approximation_error = def.tolerance / unit;
 }
 
@@ -94,7 +95,7 @@ dn_swept_shape dn_swept_shape_of(dn_context *context, const dn_task_shape *shape
                                  int level)
 {
     dn_task_shape_def def = dn_task_shape_resolve(shape, frame.unit);
-    double largest = shape->mesh ? dn_box_longest_side(shape->mesh->box)
+    double largest = shape->mesh ? dn_aabb_longest_side(shape->mesh->box)
                                  : dn_max(dn_max(def.diameter, def.length), v3_length(v3_load(def.size)));
     if (largest > LARGEST_SHAPE * frame.unit)
         dn_fail(context, DN_LIMIT_EXCEEDED,
@@ -137,12 +138,12 @@ void dn_swept_shape_widen(dn_context *context, dn_swept_shape *swept_shape, vec3
 }
 
 void dn_shape_sweep(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 to,
-                    dn_solids *solids)
+                    dn_rounded_hulls *solids)
 {
     for (int i = 0; i < swept_shape->pieces.count; i++) {
         const dn_point_list *piece = &swept_shape->pieces.items[i];
-        dn_solid solid = {DN_NEW(context, dn_points8, dn_lane_groups(2 * piece->count)), 2 * piece->count,
-                          swept_shape->radius};
+        dn_rounded_hull solid = {DN_NEW(context, dn_points8, dn_lane_groups(2 * piece->count)),
+                                 2 * piece->count, swept_shape->radius};
         for (int k = 0; k < solid.count; k++)
             dn_point_append(solid.points, (unsigned)k, v3_add(piece->items[k / 2], k % 2 ? to : from));
         DN_PUSH(context, *solids, solid);
@@ -152,13 +153,13 @@ void dn_shape_sweep(dn_context *context, const dn_swept_shape *swept_shape, vec3
 bool dn_shape_path_is_clear(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 to,
                             const dn_bvh *bvh)
 {
-    dn_solids swept = {0};
+    dn_rounded_hulls swept = {0};
     dn_poll(context);
     dn_shape_sweep(context, swept_shape, from, to, &swept);
     bool passes = true;
     for (int i = 0; passes && i < swept.count; i++)
-        passes = dn_solid_clears_tree(&swept.items[i], bvh);
-    dn_solids_release(context, &swept);
+        passes = dn_rounded_hull_clears_bvh(&swept.items[i], bvh);
+    dn_rounded_hulls_release(context, &swept);
     return passes;
 }
 
@@ -179,12 +180,13 @@ double dn_shape_cast(dn_context *context, const dn_swept_shape *swept_shape, vec
     return travel;
 }
 
-dn_intrusion dn_solids_intrusion(dn_context *context, const dn_solids *solids, const dn_bvh *bvh)
+dn_mesh_penetration dn_solids_intrusion(dn_context *context, const dn_rounded_hulls *solids,
+                                        const dn_bvh *bvh)
 {
-    dn_intrusion worst = {0};
+    dn_mesh_penetration worst = {0};
     for (int i = 0; i < solids->count; i++) {
-        dn_intrusion one = dn_solid_intrusion(context, &solids->items[i], bvh);
-        if (one.meets && (!worst.meets || one.depth > worst.depth))
+        dn_mesh_penetration one = dn_rounded_hull_penetration(context, &solids->items[i], bvh);
+        if (one.intersects && (!worst.intersects || one.depth > worst.depth))
             worst = one;
     }
     return worst;

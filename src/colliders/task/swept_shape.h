@@ -27,7 +27,7 @@ void dn_swept_shape_widen(dn_context *context, dn_swept_shape *swept_shape, vec3
 
 /* Appends the swept volume of each piece. */
 void dn_shape_sweep(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 to,
-                    dn_solids *solids);
+                    dn_rounded_hulls *solids);
 
 bool dn_shape_path_is_clear(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 to,
                             const dn_bvh *bvh);
@@ -36,6 +36,7 @@ bool dn_shape_path_is_clear(dn_context *context, const dn_swept_shape *swept_sha
 double dn_shape_cast(dn_context *context, const dn_swept_shape *swept_shape, vec3 from, vec3 direction,
                      double max_distance, double precision, const dn_bvh *bvh);
 
-dn_intrusion dn_solids_intrusion(dn_context *context, const dn_solids *solids, const dn_bvh *bvh);
+dn_mesh_penetration dn_solids_intrusion(dn_context *context, const dn_rounded_hulls *solids,
+                                        const dn_bvh *bvh);
 
 #endif

@@ -64,6 +64,6 @@ dn_collide_def dn_task_collide_def(const dn_task *task, const dn_mesh *mesh)
 {
     dn_collide_def def;
     dn_collide_def_init(&def, sizeof def);
-    fill(task, DN_TASK_COLLIDE, dn_box_longest_side(mesh->box), &def);
+    fill(task, DN_TASK_COLLIDE, dn_aabb_longest_side(mesh->box), &def);
     return def;
 }

@@ -7,12 +7,12 @@
 #include "colliders/verify/input.h"
 #include "core/geometry/polytope.h"
 
-typedef struct dn_measure {
-    double found; /* the largest error at any point evaluated */
+typedef struct dn_error_bound {
+    double lower_bound; /* the largest error at any point evaluated */
     vec3 at;
     double upper_bound; /* certified: no error is larger */
-    bool broken;        /* somewhere the error is over the tolerance, or too near it to tell */
-} dn_measure;
+    bool violated;      /* somewhere the error is over the tolerance, or too near it to tell */
+} dn_error_bound;
 
 /* Triangles are bisected until the upper bound is within the first fraction of the lower bound, or under
  * the second fraction of the tolerance. */
@@ -26,19 +26,19 @@ enum {
     DN_BOUND_STACK = 128
 };
 
-static inline void dn_measure_note(dn_measure *result, double error, vec3 at)
+static inline void dn_error_bound_sample(dn_error_bound *result, double error, vec3 at)
 {
-    if (error > result->found) {
-        result->found = error;
+    if (error > result->lower_bound) {
+        result->lower_bound = error;
         result->at = at;
     }
 }
 
-static inline void dn_error_bound_merge(dn_measure *total, const dn_measure *part)
+static inline void dn_error_bound_merge(dn_error_bound *total, const dn_error_bound *part)
 {
-    dn_measure_note(total, part->found, part->at);
-    total->upper_bound = dn_max(dn_max(total->upper_bound, part->upper_bound), total->found);
-    total->broken |= part->broken;
+    dn_error_bound_sample(total, part->lower_bound, part->at);
+    total->upper_bound = dn_max(dn_max(total->upper_bound, part->upper_bound), total->lower_bound);
+    total->violated |= part->violated;
 }
 
 static inline bool dn_is_measured(const dn_decomposition_input *input, vec3 point)
@@ -47,13 +47,13 @@ static inline bool dn_is_measured(const dn_decomposition_input *input, vec3 poin
 }
 
 /* Returns the upper bound at which a triangle is pruned instead of bisected. */
-static inline double dn_prune_threshold(const dn_decomposition_input *input, const dn_measure *result,
+static inline double dn_prune_threshold(const dn_decomposition_input *input, const dn_error_bound *result,
                                         double tolerance)
 {
-    if (input->zones_only && !result->broken)
+    if (input->zones_only && !result->violated)
         return tolerance;
-    double threshold = dn_max((1 + DN_BOUND_RELATIVE_GAP) * result->found, DN_BOUND_FLOOR * tolerance);
-    return result->broken ? threshold : dn_min(threshold, tolerance);
+    double threshold = dn_max((1 + DN_BOUND_RELATIVE_GAP) * result->lower_bound, DN_BOUND_FLOOR * tolerance);
+    return result->violated ? threshold : dn_min(threshold, tolerance);
 }
 
 #endif

@@ -6,7 +6,7 @@ bool dn_constraints_admit(const dn_constraints *constraints, const dn_kernels *k
 {
     for (int i = 0; i < constraints->keep_outs.count; i++) {
         const dn_keep_out *keep_out = &constraints->keep_outs.items[i];
-        if (!dn_solid_clears(kernels, &keep_out->solid, cloud, margins * keep_out->margin))
+        if (!dn_rounded_hull_clears(kernels, &keep_out->solid, cloud, margins * keep_out->margin))
             return false;
     }
     return true;
@@ -31,7 +31,7 @@ double dn_constraints_margin(const dn_constraints *constraints, const dn_kernels
     for (int i = 0; i < constraints->keep_outs.count; i++) {
         const dn_keep_out *keep_out = &constraints->keep_outs.items[i];
         if (keep_out->margin < min_margin &&
-            !dn_solid_clears(kernels, &keep_out->solid, (dn_cloud){&packed, 1}, radius))
+            !dn_rounded_hull_clears(kernels, &keep_out->solid, (dn_cloud){&packed, 1}, radius))
             min_margin = keep_out->margin;
     }
     return min_margin;
@@ -42,8 +42,9 @@ bool dn_keep_out_is_separated(const dn_keep_out *keep_out, const dn_kernels *ker
 {
     for (int i = 0; i < planes->count; i++) {
         dn_plane plane = dn_quad_plane(dn_quad_at(planes->groups, (unsigned)i));
-        vec3 lowest = dn_cloud_support(kernels, dn_solid_core(&keep_out->solid), v3_scale(plane.normal, -1));
-        if (dn_plane_height(plane, lowest) >= keep_out->solid.radius + gap)
+        vec3 lowest =
+            dn_cloud_support(kernels, dn_rounded_hull_core(&keep_out->solid), v3_scale(plane.normal, -1));
+        if (dn_plane_distance(plane, lowest) >= keep_out->solid.radius + gap)
             return true;
     }
     return false;

@@ -6,7 +6,7 @@
 
 /* A volume that no hull enters. The search stays `margin` clear of it, and the mesh several times that. */
 typedef struct dn_keep_out {
-    dn_solid solid;
+    dn_rounded_hull solid;
     double margin;
     bool is_passage; /* the mesh closes in on it from several sides */
 } dn_keep_out;

@@ -16,7 +16,7 @@ dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collid
         hulls[i] = *stored;
         hulls[i].vertices = DN_NEW(context, vec3, stored->vertex_count);
         for (int k = 0; k < stored->vertex_count; k++) {
-            hulls[i].vertices[k] = dn_frame_enter(frame, stored->vertices[k]);
+            hulls[i].vertices[k] = dn_frame_to_local(frame, stored->vertices[k]);
             if (v3_length(hulls[i].vertices[k]) > MAX_HULL_DISTANCE)
                 dn_fail(context, DN_INVALID_INPUT,
                         "hull %d lies over %g times the mesh's size away from it; give both in the same unit "
@@ -33,22 +33,22 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
     dn_frame frame = input->space->frame;
     int count = collider->pieces.count;
     dn_polytope *hulls = dn_collider_in_frame(context, collider, frame);
-    dn_measure missing = dn_measure_missing(context, input, hulls, count);
-    dn_measure excess = dn_measure_excess(context, input, hulls, count);
+    dn_error_bound missing = dn_bound_missing(context, input, hulls, count);
+    dn_error_bound excess = dn_bound_excess(context, input, hulls, count);
     for (int i = 0; i < count; i++)
         dn_release(context, hulls[i].vertices);
     dn_release(context, hulls);
 
     dn_grade grade = {.size = sizeof grade,
-                      .passed = !excess.broken && !missing.broken,
+                      .passed = !excess.violated && !missing.violated,
                       .tolerance = input->field->rest.outward * input->field->scale.outward * frame.unit,
                       .inward = input->field->rest.inward * input->field->scale.inward * frame.unit,
-                      .excess = excess.found * frame.unit,
+                      .excess = excess.lower_bound * frame.unit,
                       .excess_bound = excess.upper_bound * frame.unit,
-                      .missing = missing.found * frame.unit,
+                      .missing = missing.lower_bound * frame.unit,
                       .missing_bound = missing.upper_bound * frame.unit};
-    v3_store(grade.excess_at, dn_frame_leave(frame, excess.at));
-    v3_store(grade.missing_at, dn_frame_leave(frame, missing.at));
+    v3_store(grade.excess_at, dn_frame_to_world(frame, excess.at));
+    v3_store(grade.missing_at, dn_frame_to_world(frame, missing.at));
     return grade;
 }
 
@@ -64,9 +64,9 @@ static void check(dn_context *context, void *argument)
     check_call *call = argument;
     dn_decomposition *decomposition =
         dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
-    dn_reach_measure_passages(context, &decomposition->space->reach);
+    dn_flood_grid_find_bottlenecks(context, &decomposition->space->grid);
     dn_progress(context, "verifying", 0.3);
-    dn_grade grade = dn_collider_grade(context, call->collider, &decomposition->job);
+    dn_grade grade = dn_collider_grade(context, call->collider, &decomposition->input);
     dn_sized_copy(call->grade, &grade);
 }
 

@@ -15,7 +15,7 @@ typedef struct cell {
 /* The distance to one triangle is convex, so over a cell it is greatest at a corner. */
 static cell bound_cell(const dn_space *space, const dn_triangle *t, double threshold)
 {
-    cell c = {.centre = dn_triangle_middle(t)};
+    cell c = {.centre = dn_triangle_centroid(t)};
     c.radius = dn_triangle_radius(t, c.centre);
     c.nearest = dn_space_nearest(space, c.centre);
     c.bound = c.nearest.distance + c.radius;
@@ -34,19 +34,19 @@ static double refine_by_side(const dn_space *space, cell *c)
     double excess = dn_space_excess(space, c->centre, &c->nearest);
     /* In a leaky solid, the path to free space crosses no surface. */
     if (excess == 0 && c->radius > c->nearest.distance / 2 &&
-        dn_flood_grid_label(&space->reach, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
+        dn_flood_grid_label(&space->grid, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
         return 0;
     if (excess == 0)
         c->bound = dn_min(c->bound, dn_max(c->radius - c->nearest.distance, 0));
-    else if (excess < c->nearest.distance && c->radius < DN_REACH_PITCH)
+    else if (excess < c->nearest.distance && c->radius < DN_VOXEL_SIZE)
         c->bound = dn_min(c->bound, excess);
     return excess;
 }
 
 static double min_tolerance(const dn_decomposition_input *input, const dn_triangle *t)
 {
-    vec3 centre = dn_triangle_middle(t);
-    return dn_field_least(input->field, centre, dn_triangle_radius(t, centre)).outward;
+    vec3 centre = dn_triangle_centroid(t);
+    return dn_min_tolerance(input->field, centre, dn_triangle_radius(t, centre)).outward;
 }
 
 static bool find_on_face(const dn_decomposition_input *input, dn_triangle face, double fraction, vec3 *point)
@@ -77,10 +77,10 @@ static bool find_on_face(const dn_decomposition_input *input, dn_triangle face, 
 static void find_contained_witness(dn_context *context, const dn_decomposition_input *input,
                                    const dn_polytope *hull, double fraction, dn_point_list *points)
 {
-    dn_box box = dn_box_of(hull->vertices, hull->vertex_count);
+    dn_aabb box = dn_aabb_of(hull->vertices, hull->vertex_count);
     for (int i = 0; i < input->witnesses.count && hull->triangle_count > 0; i++) {
         vec3 point = input->witnesses.items[i];
-        if (dn_box_distance2(box, point) == 0 && dn_polytope_contains(hull, point, 0) &&
+        if (dn_aabb_distance2(box, point) == 0 && dn_polytope_contains(hull, point, 0) &&
             dn_exceeds_tolerance(input, point, fraction)) {
             DN_PUSH(context, *points, point);
             return;
@@ -109,16 +109,18 @@ void dn_find_excess(dn_context *context, const dn_decomposition_input *input, co
         dn_find_excess(context, input->regions, hull, fraction, points);
 }
 
-static void record_excess(const dn_decomposition_input *input, dn_measure *result, double excess, vec3 point)
+static void record_excess(const dn_decomposition_input *input, dn_error_bound *result, double excess,
+                          vec3 point)
 {
     if (excess == 0 || !dn_is_measured(input, point))
         return;
-    dn_measure_note(result, excess, point);
-    if (!result->broken && excess > input->field->finest * input->field->scale.outward)
-        result->broken = excess > dn_outward_tolerance(input->field, point);
+    dn_error_bound_sample(result, excess, point);
+    if (!result->violated && excess > input->field->finest * input->field->scale.outward)
+        result->violated = excess > dn_outward_tolerance(input->field, point);
 }
 
-static void branch_and_bound_face(const dn_decomposition_input *input, dn_triangle face, dn_measure *result)
+static void branch_and_bound_face(const dn_decomposition_input *input, dn_triangle face,
+                                  dn_error_bound *result)
 {
     dn_triangle stack[DN_BOUND_STACK];
     stack[0] = face;
@@ -126,7 +128,7 @@ static void branch_and_bound_face(const dn_decomposition_input *input, dn_triang
         dn_triangle t = stack[--depth];
         double tolerance = min_tolerance(input, &t), threshold = dn_prune_threshold(input, result, tolerance);
         cell c = bound_cell(input->space, &t, threshold);
-        if (c.bound > threshold || c.nearest.distance > result->found)
+        if (c.bound > threshold || c.nearest.distance > result->lower_bound)
             record_excess(input, result, refine_by_side(input->space, &c), c.centre);
         if (c.bound > threshold && c.radius > DN_BOUND_MIN_RADIUS * tolerance &&
             depth + 2 <= DN_BOUND_STACK) {
@@ -141,7 +143,7 @@ static void branch_and_bound_face(const dn_decomposition_input *input, dn_triang
 typedef struct face_run {
     const dn_polytope *hull;
     int first;
-    dn_measure result;
+    dn_error_bound result;
 } face_run;
 
 typedef struct bound_work {
@@ -157,11 +159,11 @@ static void sample_faces(dn_context *context, int index, void *argument)
     face_run *run = &work->runs.items[index];
     for (int i = run->first; i < run->first + FACES_PER_TASK && i < run->hull->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(run->hull, i);
-        const vec3 points[5] = {t.corner[0], t.corner[1], t.corner[2], dn_triangle_middle(&t),
-                                v3_mix(t.corner[0], t.corner[1], 0.5)};
+        const vec3 points[5] = {t.corner[0], t.corner[1], t.corner[2], dn_triangle_centroid(&t),
+                                v3_lerp(t.corner[0], t.corner[1], 0.5)};
         for (int k = 0; k < 5; k++) {
             dn_nearest nearest = dn_space_nearest(work->input->space, points[k]);
-            if (nearest.distance > run->result.found)
+            if (nearest.distance > run->result.lower_bound)
                 record_excess(work->input, &run->result,
                               dn_space_excess(work->input->space, points[k], &nearest), points[k]);
         }
@@ -173,20 +175,20 @@ static void bound_faces(dn_context *context, int index, void *argument)
     (void)context;
     const bound_work *work = argument;
     face_run *run = &work->runs.items[index];
-    dn_measure result = run->result;
+    dn_error_bound result = run->result;
     for (int i = run->first; i < run->first + FACES_PER_TASK && i < run->hull->triangle_count; i++)
         branch_and_bound_face(work->input, dn_polytope_triangle(run->hull, i), &result);
     run->result = result;
 }
 
-dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *input,
-                             const dn_polytope *hulls, int count)
+dn_error_bound dn_bound_excess(dn_context *context, const dn_decomposition_input *input,
+                               const dn_polytope *hulls, int count)
 {
     bound_work work = {.input = input};
     for (int i = 0; i < count; i++)
         for (int first = 0; first < hulls[i].triangle_count; first += FACES_PER_TASK)
             DN_PUSH(context, work.runs, (face_run){.hull = &hulls[i], .first = first});
-    dn_measure total = {0};
+    dn_error_bound total = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < work.runs.count; i++)
             work.runs.items[i].result = total;

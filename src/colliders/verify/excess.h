@@ -5,8 +5,8 @@
 
 #include "colliders/verify/branch_and_bound.h"
 
-dn_measure dn_measure_excess(dn_context *context, const dn_decomposition_input *input,
-                             const dn_polytope *hulls, int count);
+dn_error_bound dn_bound_excess(dn_context *context, const dn_decomposition_input *input,
+                               const dn_polytope *hulls, int count);
 
 /* Returns whether the point's excess is over `fraction` of its tolerance. */
 bool dn_exceeds_tolerance(const dn_decomposition_input *input, vec3 point, double fraction);

@@ -9,7 +9,7 @@ dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh)
 {
     dn_progress(context, "indexing the mesh", 0);
     dn_space *space = DN_NEW(context, dn_space, 1);
-    dn_space_build(context, space, dn_mesh_mended(context, mesh), dn_frame_of(mesh->box));
+    dn_space_build(context, space, dn_mesh_repaired(context, mesh), dn_frame_of(mesh->box));
     return space;
 }
 
@@ -18,16 +18,16 @@ dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space,
     dn_decomposition *decomposition = DN_NEW(context, dn_decomposition, 1);
     decomposition->def = *def;
     decomposition->space = space;
-    dn_field_build(context, &decomposition->field, space, def);
-    space->narrow_ways_count = decomposition->field.finest < DN_FLOOD_RADIUS;
-    decomposition->job = (dn_decomposition_input){.kernels = dn_kernels_best(),
-                                                  .space = space,
-                                                  .field = &decomposition->field,
-                                                  .required_triangles = INT_MAX,
-                                                  .max_vertices = def->max_vertices,
-                                                  .effort = def->effort,
-                                                  .split_oblong = def->split_oblong,
-                                                  .progress_from = 0.02,
-                                                  .progress_span = 0.93};
+    dn_tolerance_field_build(context, &decomposition->field, space, def);
+    space->subvoxel_gaps_are_open = decomposition->field.finest < DN_FLOOD_RADIUS;
+    decomposition->input = (dn_decomposition_input){.kernels = dn_kernels_best(),
+                                                    .space = space,
+                                                    .field = &decomposition->field,
+                                                    .required_triangles = INT_MAX,
+                                                    .max_vertices = def->max_vertices,
+                                                    .effort = def->effort,
+                                                    .split_oblong = def->split_oblong,
+                                                    .progress_from = 0.02,
+                                                    .progress_span = 0.93};
     return decomposition;
 }

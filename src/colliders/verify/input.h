@@ -8,7 +8,7 @@
 typedef struct dn_decomposition_input {
     const dn_kernels *kernels;
     const dn_space *space;
-    const dn_field *field;
+    const dn_tolerance_field *field;
     dn_constraints constraints;
     int required_triangles; /* the later ones only mark space that hulls may fill */
     /* NULL, or the input for zones that are measured from the required triangles alone. */
@@ -25,7 +25,7 @@ typedef struct dn_decomposition_input {
  * Each later stage may use the room up to the next. */
 #define DN_BUDGET_SEARCH 0.93   /* then the error of the patches' outlines */
 #define DN_BUDGET_SPHERES 0.955 /* then the gaps between the free spheres */
-#define DN_SHARE_VERIFIED 0.99  /* then rounding, and the proof's own slack */
+#define DN_BUDGET_VERIFIED 0.99 /* then rounding, and the proof's own slack */
 #define DN_BUDGET_OUTLINE 0.015
 
 static inline void dn_decomposition_progress(dn_context *context, const dn_decomposition_input *input,
@@ -38,8 +38,8 @@ static inline void dn_decomposition_progress(dn_context *context, const dn_decom
 typedef struct dn_decomposition {
     dn_collide_def def;
     dn_space *space;
-    dn_field field;
-    dn_decomposition_input job;
+    dn_tolerance_field field;
+    dn_decomposition_input input;
     struct dn_decomposition *regions; /* NULL, or the owner of `input.regions` */
 } dn_decomposition;
 

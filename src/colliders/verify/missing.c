@@ -17,7 +17,7 @@ typedef struct packed_hull {
     dn_quads planes;
     dn_points8 *points;
     int groups;
-    dn_box box;
+    dn_aabb box;
 } packed_hull;
 
 typedef struct bound_work {
@@ -25,14 +25,14 @@ typedef struct bound_work {
     DN_LIST(packed_hull) hulls;
     int tasks;
     bool sampling; /* evaluates only vertices, for a quick lower bound */
-    dn_measure results[MAX_TASKS];
+    dn_error_bound results[MAX_TASKS];
 } bound_work;
 
 static packed_hull pack(dn_context *context, const dn_polytope *hull)
 {
     packed_hull packed = {.points = dn_points_pack(context, hull->vertices, hull->vertex_count),
                           .groups = dn_lane_groups(hull->vertex_count),
-                          .box = dn_box_of(hull->vertices, hull->vertex_count)};
+                          .box = dn_aabb_of(hull->vertices, hull->vertex_count)};
     packed.planes = dn_polytope_planes(context, hull);
     return packed;
 }
@@ -40,7 +40,7 @@ static packed_hull pack(dn_context *context, const dn_polytope *hull)
 /* Returns the distance to the hull, or infinity if it is clearly over `limit`. */
 static double distance_to(const dn_kernels *kernels, const packed_hull *hull, vec3 point, double limit)
 {
-    if (dn_box_distance2(hull->box, point) > limit * limit)
+    if (dn_aabb_distance2(hull->box, point) > limit * limit)
         return INFINITY;
     double height =
         kernels->height(hull->planes.groups, dn_lane_groups(hull->planes.count), dn_quad_of(point, 0));
@@ -70,9 +70,9 @@ static double distance_to_any(const bound_work *work, vec3 point, double enough,
 /* A point is reachable if it is near the outside, or beside a gap that the grid cannot resolve. */
 static bool is_reachable(const dn_space *space, vec3 point, vec3 normal, double step)
 {
-    if (dn_flood_grid_is_near_outside(&space->reach, point))
+    if (dn_flood_grid_is_near_outside(&space->grid, point))
         return true;
-    for (int side = -1; space->narrow_ways_count && side <= 1; side += 2) {
+    for (int side = -1; space->subvoxel_gaps_are_open && side <= 1; side += 2) {
         vec3 beside = v3_mul_add(point, normal, side * step);
         dn_nearest nearest = dn_space_nearest(space, beside);
         if (dn_space_is_open(space, beside, &nearest))
@@ -82,17 +82,18 @@ static bool is_reachable(const dn_space *space, vec3 point, vec3 normal, double 
 }
 
 /* Returns the point's distance, or -1 if it would count but is unreachable. */
-static double record_point(const bound_work *work, dn_measure *result, vec3 point, vec3 normal,
+static double record_point(const bound_work *work, dn_error_bound *result, vec3 point, vec3 normal,
                            double tolerance, int *hull)
 {
-    double harmless = result->broken ? result->found : dn_min(result->found, tolerance);
+    double harmless = result->violated ? result->lower_bound : dn_min(result->lower_bound, tolerance);
     double distance = distance_to_any(work, point, work->sampling ? harmless : 0, hull);
     if (distance <= harmless || !dn_is_measured(work->input, point))
         return distance;
-    if (!is_reachable(work->input->space, point, normal, dn_min(tolerance, DN_REACH_PITCH)))
+    if (!is_reachable(work->input->space, point, normal, dn_min(tolerance, DN_VOXEL_SIZE)))
         return -1;
-    dn_measure_note(result, distance, point);
-    result->broken |= distance > tolerance && distance > dn_field_least(work->input->field, point, 0).inward;
+    dn_error_bound_sample(result, distance, point);
+    result->violated |=
+        distance > tolerance && distance > dn_min_tolerance(work->input->field, point, 0).inward;
     return distance;
 }
 
@@ -111,7 +112,7 @@ static double corner_bound(const bound_work *work, const dn_triangle *t, int hul
 static double seam_bound(const bound_work *work, dn_polygon *fragment, double threshold, int hull,
                          int *cuts_left)
 {
-    if (distance_to_any(work, dn_polygon_middle(fragment), 0, &hull) > threshold)
+    if (distance_to_any(work, dn_polygon_vertex_mean(fragment), 0, &hull) > threshold)
         return INFINITY;
     const packed_hull *near = &work->hulls.items[hull];
     double bound = 0;
@@ -129,17 +130,17 @@ static double seam_bound(const bound_work *work, dn_polygon *fragment, double th
     return bound;
 }
 
-static void branch_and_bound_triangle(const bound_work *work, dn_triangle whole, dn_measure *result,
+static void branch_and_bound_triangle(const bound_work *work, dn_triangle whole, dn_error_bound *result,
                                       int *hull)
 {
     dn_triangle stack[DN_BOUND_STACK];
     stack[0] = whole;
-    vec3 normal = v3_unit(dn_triangle_normal(&whole));
+    vec3 normal = v3_normalize(dn_triangle_normal(&whole));
     for (int depth = 1; depth > 0;) {
         dn_triangle t = stack[--depth];
-        vec3 centre = dn_triangle_middle(&t);
+        vec3 centre = dn_triangle_centroid(&t);
         double radius = dn_triangle_radius(&t, centre);
-        dn_tolerance tolerance = dn_field_least(work->input->field, centre, radius);
+        dn_tolerance tolerance = dn_min_tolerance(work->input->field, centre, radius);
         if (work->sampling) {
             record_point(work, result, t.corner[0], normal, tolerance.inward, hull);
             return;
@@ -148,19 +149,19 @@ static void branch_and_bound_triangle(const bound_work *work, dn_triangle whole,
                bound = corner_bound(work, &t, *hull, threshold);
         if (bound > threshold) {
             double distance = record_point(work, result, centre, normal, tolerance.inward, hull);
-            if (distance < 0 && radius < DN_REACH_PITCH)
+            if (distance < 0 && radius < DN_VOXEL_SIZE)
                 continue;
             threshold = dn_prune_threshold(work->input, result, tolerance.inward);
             bound =
                 dn_min(corner_bound(work, &t, *hull, threshold), distance < 0 ? INFINITY : distance + radius);
         }
-        if (bound > threshold && radius < SEAM_FRACTION * tolerance.outward && !result->broken) {
+        if (bound > threshold && radius < SEAM_FRACTION * tolerance.outward && !result->violated) {
             dn_polygon fragment;
             dn_polygon_from_triangle(&fragment, &t);
             bound = dn_min(bound, seam_bound(work, &fragment, threshold, *hull, &(int){MAX_SEAM_CUTS}));
         }
-        double min_radius = result->broken ? DN_BOUND_MIN_RADIUS * tolerance.outward
-                                           : dn_min(DN_BOUND_MIN_RADIUS * tolerance.outward, threshold / 4);
+        double min_radius = result->violated ? DN_BOUND_MIN_RADIUS * tolerance.outward
+                                             : dn_min(DN_BOUND_MIN_RADIUS * tolerance.outward, threshold / 4);
         if (bound > threshold && radius > min_radius && depth + 2 <= DN_BOUND_STACK) {
             dn_triangle_bisect(&t, stack + depth);
             depth += 2;
@@ -176,7 +177,7 @@ static void bound_triangles(dn_context *context, int task, void *argument)
     bound_work *work = argument;
     const dn_bvh *bvh = &work->input->space->bvh;
     int per_task = (bvh->slot_count + work->tasks - 1) / work->tasks, hull = 0;
-    dn_measure result = work->results[task];
+    dn_error_bound result = work->results[task];
     for (int slot = task * per_task; slot < (task + 1) * per_task && slot < bvh->slot_count;
          slot += work->sampling ? 1 + per_task / 16 : 1) {
         if (slot % 64 == 0)
@@ -206,12 +207,12 @@ static void release_hulls(dn_context *context, bound_work *work)
     dn_release(context, work->hulls.items);
 }
 
-dn_measure dn_measure_missing(dn_context *context, const dn_decomposition_input *input,
-                              const dn_polytope *hulls, int count)
+dn_error_bound dn_bound_missing(dn_context *context, const dn_decomposition_input *input,
+                                const dn_polytope *hulls, int count)
 {
     bound_work work = {.input = input, .tasks = (int)dn_min(input->space->bvh.slot_count, MAX_TASKS)};
     pack_hulls(context, &work, hulls, count);
-    dn_measure total = {0};
+    dn_error_bound total = {0};
     for (int pass = 0; pass < 2; pass++) {
         work.sampling = pass == 0;
         for (int i = 0; i < work.tasks; i++)
@@ -237,8 +238,8 @@ void dn_sample_missing(dn_context *context, const dn_decomposition_input *input,
             continue;
         dn_triangle t =
             dn_bvh_triangle(&input->space->bvh, dn_space_nearest(input->space, points[i]).triangle);
-        double step = dn_min(dn_field_least(input->field, points[i], 0).inward, DN_REACH_PITCH);
-        if (!is_reachable(input->space, points[i], v3_unit(dn_triangle_normal(&t)), step))
+        double step = dn_min(dn_min_tolerance(input->field, points[i], 0).inward, DN_VOXEL_SIZE);
+        if (!is_reachable(input->space, points[i], v3_normalize(dn_triangle_normal(&t)), step))
             distances[i] = 0;
     }
     release_hulls(context, &work);

@@ -4,8 +4,8 @@
 
 #include "colliders/verify/branch_and_bound.h"
 
-dn_measure dn_measure_missing(dn_context *context, const dn_decomposition_input *input,
-                              const dn_polytope *hulls, int count);
+dn_error_bound dn_bound_missing(dn_context *context, const dn_decomposition_input *input,
+                                const dn_polytope *hulls, int count);
 
 /* Samples the error at points of the mesh, for pictures: the distance to the hulls, or 0 where
  * unreachable. */

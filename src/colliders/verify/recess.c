@@ -37,7 +37,7 @@ static mat3 facing_axes(dn_context *context, const dn_space *space)
     for (size_t i = 0; i < count; i++) {
         dn_triangle t = dn_bvh_triangle(&space->bvh, (int)i);
         vec3 normal = dn_triangle_normal(&t);
-        normals[2 * i] = v3_scale(v3_unit(normal), sqrt(v3_length(normal)));
+        normals[2 * i] = v3_scale(v3_normalize(normal), sqrt(v3_length(normal)));
         normals[2 * i + 1] = v3_scale(normals[2 * i], -1);
     }
     mat3 axes = dn_principal_axes(normals, (int)(2 * count));
@@ -52,12 +52,12 @@ static height_map empty_map(dn_context *context, const dn_space *space)
     height_map map = {.vertices = DN_NEW(context, vec3, count)};
     for (int i = 0; i < count; i++)
         map.vertices[i] = m3_mul_transposed(&axes, space->vertices[i]);
-    dn_box box = dn_box_of(map.vertices, count);
+    dn_aabb box = dn_aabb_of(map.vertices, count);
     for (int i = 0; i < count; i++)
         for (int axis = 0; axis < 2; axis++)
             map.vertices[i].at[axis] = (map.vertices[i].at[axis] - box.low.at[axis]) / CELL + 0.25;
-    map.width = (int)(dn_box_sides(box).x / CELL) + 2;
-    map.count = map.width * ((int)(dn_box_sides(box).y / CELL) + 2);
+    map.width = (int)(dn_aabb_sides(box).x / CELL) + 2;
+    map.count = map.width * ((int)(dn_aabb_sides(box).y / CELL) + 2);
     map.cells = DN_NEW(context, column, map.count);
     for (int i = 0; i < map.count; i++)
         map.cells[i] = (column){.top = -INFINITY, .bottom = INFINITY};
@@ -81,7 +81,7 @@ static void visit_segment(height_map *map, vec3 from, vec3 to, int triangle)
 {
     int steps = (int)dn_max(fabs(to.x - from.x), fabs(to.y - from.y)) + 1;
     for (int i = 0; i <= steps; i++)
-        visit_point(map, v3_mix(from, to, (double)i / steps), triangle);
+        visit_point(map, v3_lerp(from, to, (double)i / steps), triangle);
 }
 
 /* Visits the edges, which catch a wall thinner than a cell, and a scanline through the middle of each row. */
@@ -90,14 +90,14 @@ static void visit_triangle(height_map *map, const uint32_t corners[3], int trian
     const vec3 p[3] = {map->vertices[corners[0]], map->vertices[corners[1]], map->vertices[corners[2]]};
     for (int k = 0; k < 3; k++)
         visit_segment(map, p[k], p[(k + 1) % 3], triangle);
-    dn_box box = dn_box_of(p, 3);
+    dn_aabb box = dn_aabb_of(p, 3);
     for (int row = (int)box.low.y; row <= (int)box.high.y; row++) {
         vec3 ends[3];
         int count = 0;
         for (int k = 0; k < 3; k++) {
             double from = p[k].y - (row + 0.5), to = p[(k + 1) % 3].y - (row + 0.5);
             if ((from < 0) != (to < 0))
-                ends[count++] = v3_mix(p[k], p[(k + 1) % 3], from / (from - to));
+                ends[count++] = v3_lerp(p[k], p[(k + 1) % 3], from / (from - to));
         }
         if (count == 2)
             visit_segment(map, ends[0], ends[1], triangle);

@@ -47,7 +47,7 @@ static const dn_tolerance NO_ZONE = {INFINITY, INFINITY};
 
 static dn_volume_zone volume_zone(const dn_zone_def *zone, dn_frame frame, dn_tolerance tolerance)
 {
-    dn_volume_zone volume = {.centre = dn_frame_enter(frame, v3_load(zone->centre)),
+    dn_volume_zone volume = {.centre = dn_frame_to_local(frame, v3_load(zone->centre)),
                              .rotation = m3_identity(),
                              .tolerance = tolerance};
     if (zone->kind == DN_ZONE_BOX) {
@@ -72,7 +72,7 @@ static void apply_triangle_zone(dn_context *context, const dn_zone_def *zone, dn
     }
 }
 
-static void add_surface_zones(dn_context *context, dn_field *field, const dn_space *space,
+static void add_surface_zones(dn_context *context, dn_tolerance_field *field, const dn_space *space,
                               const dn_tolerance *per_triangle)
 {
     int count = space->mesh->triangle_count;
@@ -101,8 +101,8 @@ static void add_surface_zones(dn_context *context, dn_field *field, const dn_spa
 
 /* Tightens the tolerance on the floors of recesses. Only a zone that is coarser than the default waives
  * that. */
-static void apply_recesses(dn_field *field, const double *depths, double inward, dn_tolerance *per_triangle,
-                           int triangle_count)
+static void apply_recesses(dn_tolerance_field *field, const double *depths, double inward,
+                           dn_tolerance *per_triangle, int triangle_count)
 {
     for (int i = 0; i < triangle_count; i++) {
         if (depths[i] == 0 ||
@@ -115,15 +115,16 @@ static void apply_recesses(dn_field *field, const double *depths, double inward,
     }
 }
 
-void dn_field_build(dn_context *context, dn_field *field, const dn_space *space, const dn_collide_def *def)
+void dn_tolerance_field_build(dn_context *context, dn_tolerance_field *field, const dn_space *space,
+                              const dn_collide_def *def)
 {
     double unit = space->frame.unit;
     dn_tolerance rest = resolve(context, def->tolerance, def->inward, DN_DEFAULT_TOLERANCE, unit);
-    *field = (dn_field){.rest = rest,
-                        .finest = rest.outward,
-                        .coarsest = rest.outward,
-                        .scale = {1, 1},
-                        .whole = &space->bvh};
+    *field = (dn_tolerance_field){.rest = rest,
+                                  .finest = rest.outward,
+                                  .coarsest = rest.outward,
+                                  .scale = {1, 1},
+                                  .whole = &space->bvh};
     double *depths = def->tolerance == DN_AUTO && def->max_hulls == 0
                          ? dn_find_recess_depths(context, space, rest.outward / RECESS_FRACTION)
                          : NULL;
@@ -160,7 +161,7 @@ static double signed_distance(const dn_volume_zone *zone, vec3 point)
     return v3_length(v3_max(past, v3(0, 0, 0))) + inside - zone->radius;
 }
 
-dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius)
+dn_tolerance dn_min_tolerance(const dn_tolerance_field *field, vec3 point, double radius)
 {
     dn_tolerance minimum = NO_ZONE;
     bool meets_rest = field->surfaces.count == 0;

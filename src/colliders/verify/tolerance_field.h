@@ -28,24 +28,25 @@ typedef struct dn_surface_zone {
     bool is_rest; /* in no zone of the caller's */
 } dn_surface_zone;
 
-typedef struct dn_field {
+typedef struct dn_tolerance_field {
     dn_tolerance rest;
     double finest, coarsest; /* extremes of the outward tolerance */
     dn_tolerance scale;      /* multiplies every tolerance */
     const dn_bvh *whole;
     DN_LIST(dn_volume_zone) volumes;
     DN_LIST(dn_surface_zone) surfaces;
-} dn_field;
+} dn_tolerance_field;
 
 /* `def` has been validated. */
-void dn_field_build(dn_context *context, dn_field *field, const dn_space *space, const dn_collide_def *def);
+void dn_tolerance_field_build(dn_context *context, dn_tolerance_field *field, const dn_space *space,
+                              const dn_collide_def *def);
 
 /* Returns a lower bound on the tolerances within `radius` of `point`. It is exact for a radius of 0. */
-dn_tolerance dn_field_least(const dn_field *field, vec3 point, double radius);
+dn_tolerance dn_min_tolerance(const dn_tolerance_field *field, vec3 point, double radius);
 
-static inline double dn_outward_tolerance(const dn_field *field, vec3 point)
+static inline double dn_outward_tolerance(const dn_tolerance_field *field, vec3 point)
 {
-    return dn_field_least(field, point, 0).outward;
+    return dn_min_tolerance(field, point, 0).outward;
 }
 
 #endif

@@ -15,7 +15,7 @@ enum {
 typedef struct shared_state {
     dn_run_def run;
     dn_heap heap;
-    dn_team team;
+    dn_thread_pool team;
     bool team_started;
     const char *stage;
     double fraction;
@@ -79,7 +79,7 @@ dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *
     run_guarded(&(dn_context){.shared = &shared}, body, argument);
 
     if (shared.team_started)
-        dn_team_stop(&shared.team);
+        dn_thread_pool_stop(&shared.team);
     dn_heap_clear(&shared.heap);
     if (shared.status != DN_OK && error)
         *error = shared.error;
@@ -192,9 +192,9 @@ void dn_parallel_for(dn_context *context, int count, dn_task_fn task, void *argu
         return;
     }
     if (!shared->team_started)
-        dn_team_start(&shared->team, shared->run.threads);
+        dn_thread_pool_start(&shared->team, shared->run.threads);
     shared->team_started = true;
-    dn_team_run(&shared->team, join_loop, &loop);
+    dn_thread_pool_run(&shared->team, join_loop, &loop);
     dn_poll(context);
 }
 

@@ -23,13 +23,13 @@ int dn_processor_count(void)
     return count > 0 ? (int)count : 1;
 }
 
-static bool has_news(dn_team *team, int finished_round)
+static bool has_news(dn_thread_pool *team, int finished_round)
 {
     int round = team->round;
     return team->stopping || (round != finished_round && round % 2 != 0);
 }
 
-static void await_news(dn_team *team, int finished_round)
+static void await_news(dn_thread_pool *team, int finished_round)
 {
     for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
         if (has_news(team, finished_round))
@@ -44,7 +44,7 @@ static void await_news(dn_team *team, int finished_round)
 
 static void *serve(void *argument)
 {
-    dn_team *team = argument;
+    dn_thread_pool *team = argument;
     int member = ++team->members_named;
     for (int round = 0;;) {
         await_news(team, round);
@@ -58,16 +58,16 @@ static void *serve(void *argument)
     }
 }
 
-static void announce(dn_team *team)
+static void announce(dn_thread_pool *team)
 {
     pthread_mutex_lock(&team->mutex);
     pthread_cond_broadcast(&team->changed);
     pthread_mutex_unlock(&team->mutex);
 }
 
-void dn_team_start(dn_team *team, int size)
+void dn_thread_pool_start(dn_thread_pool *team, int size)
 {
-    *team = (dn_team){.size = 1};
+    *team = (dn_thread_pool){.size = 1};
     pthread_mutex_init(&team->mutex, NULL);
     pthread_cond_init(&team->changed, NULL);
     pthread_attr_t settings;
@@ -79,7 +79,7 @@ void dn_team_start(dn_team *team, int size)
     pthread_attr_destroy(&settings);
 }
 
-void dn_team_run(dn_team *team, void (*work)(int member, void *argument), void *argument)
+void dn_thread_pool_run(dn_thread_pool *team, void (*work)(int member, void *argument), void *argument)
 {
     team->work = work;
     team->argument = argument;
@@ -91,7 +91,7 @@ void dn_team_run(dn_team *team, void (*work)(int member, void *argument), void *
         sched_yield();
 }
 
-void dn_team_stop(dn_team *team)
+void dn_thread_pool_stop(dn_thread_pool *team)
 {
     team->stopping = true;
     announce(team);

@@ -10,7 +10,7 @@ enum {
     DN_MAX_THREADS = 64
 };
 
-typedef struct dn_team {
+typedef struct dn_thread_pool {
     pthread_t threads[DN_MAX_THREADS];
     int size; /* the caller included */
     pthread_mutex_t mutex;
@@ -21,15 +21,15 @@ typedef struct dn_team {
     atomic_int round; /* odd while members may join the work */
     atomic_int busy;
     atomic_bool stopping;
-} dn_team;
+} dn_thread_pool;
 
 int dn_processor_count(void);
 
 /* The team is smaller than asked if the system refuses a thread. */
-void dn_team_start(dn_team *team, int size);
+void dn_thread_pool_start(dn_thread_pool *team, int size);
 
 /* The caller runs `work` as member 0. Others join if they wake before it returns. */
-void dn_team_run(dn_team *team, void (*work)(int member, void *argument), void *argument);
-void dn_team_stop(dn_team *team);
+void dn_thread_pool_run(dn_thread_pool *team, void (*work)(int member, void *argument), void *argument);
+void dn_thread_pool_stop(dn_thread_pool *team);
 
 #endif

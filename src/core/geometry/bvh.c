@@ -9,7 +9,7 @@ typedef struct item {
 } item;
 
 typedef struct aggregate {
-    dn_box box;
+    dn_aabb box;
     vec3 area_vector, weighted_centre;
     double area;
 } aggregate;
@@ -24,10 +24,10 @@ typedef struct subtree {
 
 static int widest_axis(const item *items, int count)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < count; i += 1 + count / 256)
-        box = dn_box_with(box, v3(items[i].centre[0], items[i].centre[1], items[i].centre[2]));
-    return v3_largest_axis(dn_box_sides(box));
+        box = dn_aabb_with(box, v3(items[i].centre[0], items[i].centre[1], items[i].centre[2]));
+    return v3_largest_axis(dn_aabb_sides(box));
 }
 
 /* Moves the `rank` lowest items to the front, by Hoare's quickselect. */
@@ -76,8 +76,8 @@ static void set_triangle(dn_bvh_leaf *leaf, int lane, const dn_triangle *triangl
 {
     dn_triangle t = dn_triangle_on_longest_edge(triangle);
     vec3 base = v3_sub(t.corner[1], t.corner[0]), apex = v3_sub(t.corner[2], t.corner[0]);
-    vec3 along = v3_dot(base, base) > 0 ? v3_unit(base) : v3(1, 0, 0), normal = v3_cross(along, apex);
-    normal = v3_dot(normal, normal) > 1e-22 ? v3_unit(normal) : v3_perpendicular(along);
+    vec3 along = v3_dot(base, base) > 0 ? v3_normalize(base) : v3(1, 0, 0), normal = v3_cross(along, apex);
+    normal = v3_dot(normal, normal) > 1e-22 ? v3_normalize(normal) : v3_perpendicular(along);
     vec3 across = v3_cross(normal, along);
     set_lane(&leaf->origin, lane, t.corner[0]);
     set_lane(&leaf->along, lane, along);
@@ -92,7 +92,7 @@ static void set_triangle(dn_bvh_leaf *leaf, int lane, const dn_triangle *triangl
 
 static void merge_aggregate(aggregate *total, const aggregate *part)
 {
-    total->box = (dn_box){v3_min(total->box.low, part->box.low), v3_max(total->box.high, part->box.high)};
+    total->box = (dn_aabb){v3_min(total->box.low, part->box.low), v3_max(total->box.high, part->box.high)};
     total->area_vector = v3_add(total->area_vector, part->area_vector);
     total->weighted_centre = v3_add(total->weighted_centre, part->weighted_centre);
     total->area += part->area;
@@ -100,7 +100,7 @@ static void merge_aggregate(aggregate *total, const aggregate *part)
 
 static aggregate build_leaf(dn_bvh *bvh, const item *items, int first, int count)
 {
-    aggregate total = {.box = dn_box_empty()};
+    aggregate total = {.box = dn_aabb_empty()};
     for (int lane = 0; lane < DN_LANES; lane++) {
         bvh->slots[first + lane] = items[first + (lane < count ? lane : 0)].triangle;
         dn_triangle t = dn_bvh_triangle(bvh, bvh->slots[first + lane]);
@@ -108,8 +108,8 @@ static aggregate build_leaf(dn_bvh *bvh, const item *items, int first, int count
         vec3 area_vector = v3_scale(dn_triangle_normal(&t), 0.5);
         double area = v3_length(area_vector);
         if (lane < count)
-            merge_aggregate(&total, &(aggregate){dn_box_of(t.corner, 3), area_vector,
-                                                 v3_scale(dn_triangle_middle(&t), area), area});
+            merge_aggregate(&total, &(aggregate){dn_aabb_of(t.corner, 3), area_vector,
+                                                 v3_scale(dn_triangle_centroid(&t), area), area});
     }
     return total;
 }
@@ -142,7 +142,8 @@ static void build_child(dn_context *context, int lane, void *argument)
 
 static dn_bvh_dipole dipole_of(const aggregate *part)
 {
-    vec3 centre = part->area > 0 ? v3_scale(part->weighted_centre, 1 / part->area) : dn_box_centre(part->box);
+    vec3 centre =
+        part->area > 0 ? v3_scale(part->weighted_centre, 1 / part->area) : dn_aabb_centre(part->box);
     vec3 extent = v3_max(v3_sub(part->box.high, centre), v3_sub(centre, part->box.low));
     return (dn_bvh_dipole){dn_quad_of(part->area_vector, 0), dn_quad_of(centre, v3_length(extent))};
 }
@@ -153,9 +154,9 @@ static aggregate build_node(dn_context *context, subtree *tree)
     partition_into_runs(tree->items + tree->first, tree->count, run);
     dn_parallel_for(context, children, build_child, tree);
     dn_bvh_node *node = &tree->bvh->nodes[tree->node];
-    aggregate total = {.box = dn_box_empty()};
+    aggregate total = {.box = dn_aabb_empty()};
     for (int lane = 0; lane < DN_LANES; lane++) {
-        dn_box box = lane < children ? tree->children[lane].box : dn_box_empty();
+        dn_aabb box = lane < children ? tree->children[lane].box : dn_aabb_empty();
         set_lane(&node->low, lane, box.low);
         set_lane(&node->high, lane, box.high);
         if (lane < children) {
@@ -182,7 +183,7 @@ void dn_bvh_build(dn_context *context, dn_bvh *bvh, const vec3 *vertices, const 
     for (int i = 0; i < count; i++) {
         int index = subset ? subset[i] : i;
         dn_triangle t = dn_bvh_triangle(bvh, index);
-        dn_quad centre = dn_quad_of(dn_box_centre(dn_box_of(t.corner, 3)), 0);
+        dn_quad centre = dn_quad_of(dn_aabb_centre(dn_aabb_of(t.corner, 3)), 0);
         root.items[i] = (item){{centre.x, centre.y, centre.z}, index};
     }
     build_node(context, &root);

@@ -83,7 +83,7 @@ static int next_on_border(const dn_flood_grid *grid, int node)
     return node + (is_inner_row && x == 0 ? grid->size[0] - 1 : 1);
 }
 
-void dn_reach_measure_passages(dn_context *context, dn_flood_grid *grid)
+void dn_flood_grid_find_bottlenecks(dn_context *context, dn_flood_grid *grid)
 {
     if (grid->bottlenecks)
         return;
@@ -117,9 +117,9 @@ void dn_reach_measure_passages(dn_context *context, dn_flood_grid *grid)
 /* A morphological dilation: it spreads from the sphere's centres to the far corner of its bounding cube. */
 void dn_flood_grid_mark_sheltered(dn_context *context, dn_flood_grid *grid, double radius)
 {
-    dn_reach_measure_passages(context, grid);
+    dn_flood_grid_find_bottlenecks(context, grid);
     int row = grid->size[0], layer = row * grid->size[1], total = layer * grid->size[2];
-    int wide = (int)(LEVELS_PER_VOXEL * radius / DN_REACH_PITCH);
+    int wide = (int)(LEVELS_PER_VOXEL * radius / DN_VOXEL_SIZE);
     const int steps[6] = {-1, 1, -row, row, -layer, layer};
     for (int i = 0; i < total; i++)
         grid->nodes[i] = grid->nodes[i] == DN_NODE_OUTSIDE && grid->bottlenecks[i] < wide ? DN_NODE_SHELTERED
@@ -131,7 +131,7 @@ void dn_flood_grid_mark_sheltered(dn_context *context, dn_flood_grid *grid, doub
         for (int i = 0; i < 6 && grid->nodes[node] == DN_NODE_SHELTERED; i++)
             if (grid->nodes[node + steps[i]] == DN_NODE_OUTSIDE)
                 DN_PUSH(context, queue, node + steps[i]);
-    for (int round = 0, head = 0; round < 3 * radius / DN_REACH_PITCH; round++) {
+    for (int round = 0, head = 0; round < 3 * radius / DN_VOXEL_SIZE; round++) {
         for (int end = queue.count; head < end; head++) {
             for (int i = 0; i < 6; i++) {
                 int next = queue.items[head] + steps[i];
@@ -151,5 +151,5 @@ double dn_flood_grid_bottleneck(const dn_flood_grid *grid, vec3 point)
     if (!grid->bottlenecks || !dn_flood_grid_contains(grid, voxel, 1))
         return INFINITY;
     int level = grid->bottlenecks[dn_flood_grid_index(grid, (int)voxel.x, (int)voxel.y, (int)voxel.z)];
-    return level == LEVELS - 1 ? INFINITY : level * DN_REACH_PITCH / LEVELS_PER_VOXEL + DN_FLOOD_RADIUS;
+    return level == LEVELS - 1 ? INFINITY : level * DN_VOXEL_SIZE / LEVELS_PER_VOXEL + DN_FLOOD_RADIUS;
 }

@@ -4,7 +4,7 @@
 
 #include "core/geometry/flood_fill.h"
 
-void dn_reach_measure_passages(dn_context *context, dn_flood_grid *grid);
+void dn_flood_grid_find_bottlenecks(dn_context *context, dn_flood_grid *grid);
 
 /* Marks as sheltered the outside nodes that no sphere of `radius` comes near. */
 void dn_flood_grid_mark_sheltered(dn_context *context, dn_flood_grid *grid, double radius);

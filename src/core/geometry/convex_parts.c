@@ -39,7 +39,7 @@ typedef struct component {
     DN_LIST(face) faces;
     dn_plane planes[MAX_PLANES];
     int plane_count;
-    dn_box box;
+    dn_aabb box;
     DN_LIST(part) parts;
 } component;
 
@@ -53,7 +53,7 @@ static int larger_face_first(const void *a, const void *b)
 static bool lies_in(const dn_triangle *t, dn_plane plane)
 {
     for (int i = 0; i < 3; i++)
-        if (fabs(dn_plane_height(plane, t->corner[i])) > DN_FLATNESS / 2)
+        if (fabs(dn_plane_distance(plane, t->corner[i])) > DN_FLATNESS / 2)
             return false;
     return true;
 }
@@ -64,11 +64,11 @@ static bool find_planes(dn_context *context, component *s, const dn_triangle *tr
 {
     if (count > MAX_TRIANGLES)
         return false;
-    s->box = dn_box_empty();
+    s->box = dn_aabb_empty();
     for (int i = 0; i < count; i++) {
         double area = v3_length(dn_triangle_normal(&triangles[i])) / 2;
         for (int k = 0; k < 3; k++)
-            s->box = dn_box_with(s->box, triangles[i].corner[k]);
+            s->box = dn_aabb_with(s->box, triangles[i].corner[k]);
         if (area > DN_FLATNESS * DN_FLATNESS)
             DN_PUSH(context, s->faces, (face){triangles[i], area, i});
     }
@@ -114,7 +114,7 @@ static int nearest_intruder(const component *s, const fragments *intruders, vec3
     double min_score = INFINITY;
     int best = -1;
     for (const fragment *c = intruders->items; c < intruders->items + intruders->count; c++) {
-        double depth = -dn_plane_height(s->planes[c->plane], seed);
+        double depth = -dn_plane_distance(s->planes[c->plane], seed);
         if (depth <= DN_FLATNESS || 0.99 * depth >= min_score)
             continue;
         double score = dn_polygon_distance(&c->polygon, seed) - 0.01 * depth;
@@ -178,11 +178,11 @@ static bool add_part(dn_context *context, component *s, fragments *uncovered, fr
     for (int i = 1; i < uncovered->count; i++)
         if (uncovered->items[i].area > largest->area)
             largest = &uncovered->items[i];
-    vec3 middle = dn_polygon_middle(&largest->polygon);
+    vec3 middle = dn_polygon_vertex_mean(&largest->polygon);
     part best = {0}, trial;
     double best_area = 0;
     for (int i = 0; i < SEEDS; i++) {
-        vec3 on_face = v3_mix(middle, largest->polygon.corner[i % largest->polygon.count], i == 0 ? 0 : 0.8);
+        vec3 on_face = v3_lerp(middle, largest->polygon.corner[i % largest->polygon.count], i == 0 ? 0 : 0.8);
         vec3 seed = v3_mul_add(on_face, s->planes[largest->plane].normal, -3 * DN_FLATNESS);
         double area = grow_part(context, s, seed, scratch, &trial) ? area_covered(uncovered, &trial) : 0;
         if (area > 1.0001 * best_area) {

@@ -22,7 +22,7 @@ typedef struct voxelizer {
 /* Walks the columns along the normal's dominant axis, where the triangle's slab holds two nodes at most. */
 static void voxelize_triangle(dn_flood_grid *grid, const dn_triangle *t)
 {
-    dn_box box = dn_box_of(t->corner, 3);
+    dn_aabb box = dn_aabb_of(t->corner, 3);
     int low[3], high[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = (int)(box.low.at[axis] - BLOCK_RADIUS) + 1;
@@ -33,11 +33,11 @@ static void voxelize_triangle(dn_flood_grid *grid, const dn_triangle *t)
     vec3 base = v3_sub(lying.corner[1], lying.corner[0]);
     if (v3_dot(normal, normal) < 1e-18)
         normal = v3_dot(base, base) > 1e-18 ? v3_perpendicular(base) : v3(0, 0, 1);
-    dn_plane plane = dn_plane_through(t->corner[0], v3_unit(normal));
+    dn_plane plane = dn_plane_through(t->corner[0], v3_normalize(normal));
     dn_plane edge_planes[3];
     for (int i = 0; i < 3; i++)
         edge_planes[i] = dn_plane_through(
-            t->corner[i], v3_unit(v3_cross(v3_sub(t->corner[(i + 1) % 3], t->corner[i]), plane.normal)));
+            t->corner[i], v3_normalize(v3_cross(v3_sub(t->corner[(i + 1) % 3], t->corner[i]), plane.normal)));
     int w = v3_largest_axis(normal), u = (w + 1) % 3, v = (w + 2) % 3, node[3];
     double steepness = 1 / plane.normal.at[w], half = BLOCK_RADIUS * fabs(steepness);
     for (node[u] = low[u]; node[u] <= high[u]; node[u]++) {
@@ -47,9 +47,9 @@ static void voxelize_triangle(dn_flood_grid *grid, const dn_triangle *t)
             int top = (int)dn_min(level + half, high[w]);
             for (node[w] = (int)dn_max(level - half + 1, low[w]); node[w] <= top; node[w]++) {
                 vec3 point = v3(node[0], node[1], node[2]);
-                double past = dn_max(
-                    dn_max(dn_plane_height(edge_planes[0], point), dn_plane_height(edge_planes[1], point)),
-                    dn_plane_height(edge_planes[2], point));
+                double past = dn_max(dn_max(dn_plane_distance(edge_planes[0], point),
+                                            dn_plane_distance(edge_planes[1], point)),
+                                     dn_plane_distance(edge_planes[2], point));
                 _Atomic uint8_t *label =
                     (_Atomic uint8_t *)&grid->nodes[dn_flood_grid_index(grid, node[0], node[1], node[2])];
                 if (past <= BLOCK_RADIUS &&
@@ -110,11 +110,11 @@ static void scanline_fill(dn_context *context, dn_flood_grid *grid)
     dn_release(context, queue.items);
 }
 
-void dn_flood_grid_build(dn_context *context, dn_flood_grid *grid, const dn_bvh *bvh, dn_box box)
+void dn_flood_grid_build(dn_context *context, dn_flood_grid *grid, const dn_bvh *bvh, dn_aabb box)
 {
-    *grid = (dn_flood_grid){.origin = v3_mul_add(box.low, v3(1, 1, 1), -BORDER * DN_REACH_PITCH)};
+    *grid = (dn_flood_grid){.origin = v3_mul_add(box.low, v3(1, 1, 1), -BORDER * DN_VOXEL_SIZE)};
     for (int axis = 0; axis < 3; axis++)
-        grid->size[axis] = (int)ceil(dn_box_sides(box).at[axis] / DN_REACH_PITCH) + 2 * BORDER + 1;
+        grid->size[axis] = (int)ceil(dn_aabb_sides(box).at[axis] / DN_VOXEL_SIZE) + 2 * BORDER + 1;
     grid->nodes = DN_NEW(context, uint8_t, grid->size[0] * grid->size[1] * grid->size[2]);
     dn_parallel_for(context, (bvh->slot_count + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK,
                     voxelize_triangles, &(voxelizer){grid, bvh});
@@ -132,7 +132,7 @@ int dn_flood_grid_label(const dn_flood_grid *grid, vec3 point, double clearance)
     vec3 voxel = dn_flood_grid_coordinates(grid, point);
     if (!dn_flood_grid_contains(grid, voxel, BORDER - 1))
         return DN_NODE_OUTSIDE;
-    double joined = clearance / DN_REACH_PITCH + 0.5;
+    double joined = clearance / DN_VOXEL_SIZE + 0.5;
     for (int corner = 0; corner < 8; corner++) {
         int x = (int)voxel.x + corner % 2, y = (int)voxel.y + corner / 2 % 2, z = (int)voxel.z + corner / 4;
         int node = grid->nodes[dn_flood_grid_index(grid, x, y, z)];

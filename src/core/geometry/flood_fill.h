@@ -4,12 +4,12 @@
 
 #include "core/geometry/bvh.h"
 
-#define DN_REACH_PITCH (1.0 / 128)
+#define DN_VOXEL_SIZE (1.0 / 128)
 
 /* A node within half a voxel of the surface is blocked, so no step between free nodes crosses the surface.
  * The node nearest to the centre of a free sphere of this radius is never blocked. The flood therefore
  * goes wherever such a sphere can. */
-#define DN_FLOOD_RADIUS (1.37 * DN_REACH_PITCH)
+#define DN_FLOOD_RADIUS (1.37 * DN_VOXEL_SIZE)
 
 enum {
     DN_NODE_ENCLOSED,
@@ -25,7 +25,7 @@ typedef struct dn_flood_grid {
     uint8_t *bottlenecks; /* NULL, or each node's bottleneck clearance, in quarter voxels */
 } dn_flood_grid;
 
-void dn_flood_grid_build(dn_context *context, dn_flood_grid *grid, const dn_bvh *bvh, dn_box box);
+void dn_flood_grid_build(dn_context *context, dn_flood_grid *grid, const dn_bvh *bvh, dn_aabb box);
 void dn_flood_grid_release(dn_context *context, dn_flood_grid *grid);
 
 /* Returns DN_NODE_OUTSIDE or DN_NODE_SHELTERED if a point at `clearance` from the surface is certainly
@@ -43,7 +43,7 @@ static inline int dn_flood_grid_index(const dn_flood_grid *grid, int x, int y, i
 /* Converts a point to voxel coordinates, measured from the first node. */
 static inline vec3 dn_flood_grid_coordinates(const dn_flood_grid *grid, vec3 point)
 {
-    return v3_scale(v3_sub(point, grid->origin), 1 / DN_REACH_PITCH);
+    return v3_scale(v3_sub(point, grid->origin), 1 / DN_VOXEL_SIZE);
 }
 
 /* Returns whether voxel coordinates are at least `margin` voxels inside the grid. */

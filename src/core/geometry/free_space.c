@@ -33,7 +33,7 @@ static void exclude_vessels(dn_context *context, dn_space *space)
     dn_mass_solid solid = dn_mass_solid_build(context, mesh);
     bool *is_vessel = DN_NEW(context, bool, mesh->component_count);
     for (int i = 0; i < solid.mouths.count; i++) {
-        vec3 mouth = dn_frame_enter(space->frame, solid.mouths.items[i].centre);
+        vec3 mouth = dn_frame_to_local(space->frame, solid.mouths.items[i].centre);
         if (!dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH_WINDING))
             space->has_vessels = is_vessel[solid.mouths.items[i].body] = true;
     }
@@ -51,13 +51,13 @@ static void exclude_vessels(dn_context *context, dn_space *space)
 
 static bool has_leak(const dn_space *space)
 {
-    const dn_flood_grid *grid = &space->reach;
+    const dn_flood_grid *grid = &space->grid;
     for (int z = LEAK_STRIDE / 2; z < grid->size[2]; z += LEAK_STRIDE) {
         for (int y = LEAK_STRIDE / 2; y < grid->size[1]; y += LEAK_STRIDE) {
             /* The samples are staggered, so that axis-aligned walls are not missed. */
             for (int x = (y + 4 * z) / LEAK_STRIDE % LEAK_STRIDE; x < grid->size[0]; x += LEAK_STRIDE)
                 if (grid->nodes[dn_flood_grid_index(grid, x, y, z)] == DN_NODE_OUTSIDE &&
-                    is_surrounded(space, v3_mul_add(grid->origin, v3(x, y, z), DN_REACH_PITCH)))
+                    is_surrounded(space, v3_mul_add(grid->origin, v3(x, y, z), DN_VOXEL_SIZE)))
                     return true;
         }
     }
@@ -68,21 +68,21 @@ void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, d
 {
     *space = (dn_space){.mesh = mesh, .frame = frame, .vertices = DN_NEW(context, vec3, mesh->vertex_count)};
     for (int i = 0; i < mesh->vertex_count; i++)
-        space->vertices[i] = dn_frame_enter(frame, mesh->vertices[i]);
-    space->box = dn_box_of(space->vertices, mesh->vertex_count);
+        space->vertices[i] = dn_frame_to_local(frame, mesh->vertices[i]);
+    space->box = dn_aabb_of(space->vertices, mesh->vertex_count);
     dn_bvh_build(context, &space->bvh, space->vertices, (const uint32_t(*)[3])mesh->triangles, NULL,
                  mesh->triangle_count);
-    dn_flood_grid_build(context, &space->reach, &space->bvh, space->box);
+    dn_flood_grid_build(context, &space->grid, &space->bvh, space->box);
     if (mesh->open_edges == 0)
         return;
     exclude_vessels(context, space);
     if (has_leak(space))
-        dn_flood_grid_mark_sheltered(context, &space->reach, LEAK_RADIUS);
+        dn_flood_grid_mark_sheltered(context, &space->grid, LEAK_RADIUS);
 }
 
 void dn_space_release(dn_context *context, dn_space *space)
 {
-    dn_flood_grid_release(context, &space->reach);
+    dn_flood_grid_release(context, &space->grid);
     dn_bvh_release(context, &space->bvh);
     dn_bvh_release(context, &space->solids);
     dn_release(context, space->vertices);
@@ -98,10 +98,10 @@ static bool behind_closed_face(const dn_space *space, vec3 point, const dn_neare
 
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest)
 {
-    int node = dn_flood_grid_label(&space->reach, point, nearest->distance);
+    int node = dn_flood_grid_label(&space->grid, point, nearest->distance);
     if (node != DN_NODE_ENCLOSED)
         return node == DN_NODE_OUTSIDE || !is_surrounded(space, point);
-    if ((nearest->distance > DN_FLOOD_RADIUS && !space->narrow_ways_count) ||
+    if ((nearest->distance > DN_FLOOD_RADIUS && !space->subvoxel_gaps_are_open) ||
         behind_closed_face(space, point, nearest))
         return false;
     return !solids_of(space) || fabs(dn_bvh_winding(solids_of(space), point)) < 0.5;
@@ -111,5 +111,5 @@ double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *near
 {
     if (!dn_space_is_open(space, point, nearest))
         return 0;
-    return dn_min(nearest->distance, dn_flood_grid_bottleneck(&space->reach, point));
+    return dn_min(nearest->distance, dn_flood_grid_bottleneck(&space->grid, point));
 }

@@ -16,25 +16,25 @@ typedef struct dn_space {
     const dn_mesh *mesh;
     dn_frame frame;
     vec3 *vertices;
-    dn_box box;
+    dn_aabb box;
     dn_bvh bvh;
     bool has_vessels;
     dn_bvh solids; /* with vessels, the other triangles; may be empty */
-    dn_flood_grid reach;
-    bool narrow_ways_count; /* spheres too small for the grid matter, so only the solid is closed */
+    dn_flood_grid grid;
+    bool subvoxel_gaps_are_open; /* spheres too small for the grid matter, so only the solid is closed */
 } dn_space;
 
-static inline dn_frame dn_frame_of(dn_box box)
+static inline dn_frame dn_frame_of(dn_aabb box)
 {
-    return (dn_frame){dn_box_centre(box), dn_box_longest_side(box)};
+    return (dn_frame){dn_aabb_centre(box), dn_aabb_longest_side(box)};
 }
 
-static inline vec3 dn_frame_enter(dn_frame frame, vec3 metres)
+static inline vec3 dn_frame_to_local(dn_frame frame, vec3 metres)
 {
     return v3_scale(v3_sub(metres, frame.origin), 1 / frame.unit);
 }
 
-static inline vec3 dn_frame_leave(dn_frame frame, vec3 point)
+static inline vec3 dn_frame_to_world(dn_frame frame, vec3 point)
 {
     return v3_mul_add(frame.origin, point, frame.unit);
 }
@@ -48,7 +48,7 @@ void dn_space_release(dn_context *context, dn_space *space);
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest);
 
 /* Returns a close upper bound on the radius of the largest sphere that can bring its centre from outside
- * to the point. Narrow necks on the path count only after dn_reach_measure_passages. */
+ * to the point. Narrow necks on the path count only after dn_flood_grid_find_bottlenecks. */
 double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *nearest);
 
 static inline dn_nearest dn_space_nearest(const dn_space *space, vec3 point)

@@ -21,7 +21,7 @@ typedef struct collapse {
 } collapse;
 
 typedef struct simplifier {
-    dn_hull hull;
+    dn_quickhull hull;
     const dn_simplify_limits *limits;
     const dn_kernels *kernels;
     dn_cloud original;
@@ -31,7 +31,7 @@ typedef struct simplifier {
 
 /* Appends the flipped planes of the vertex's one-ring, which a point must be above to replace the vertex.
  * Returns false if there are too many. */
-static bool add_ring(const dn_hull *hull, int vertex, int shared, dn_plane *planes, int *count,
+static bool add_ring(const dn_quickhull *hull, int vertex, int shared, dn_plane *planes, int *count,
                      vec3 *area_normal)
 {
     int first = hull->points.items[vertex].face, face = first;
@@ -50,14 +50,14 @@ static bool add_ring(const dn_hull *hull, int vertex, int shared, dn_plane *plan
 
 static double added_volume(dn_context *context, simplifier *state, int first_face, vec3 point)
 {
-    dn_hull *hull = &state->hull;
+    dn_quickhull *hull = &state->hull;
     double volume = 0;
     hull->faces.items[first_face].visit = ++hull->visit;
     state->seen.count = 0;
     DN_PUSH(context, state->seen, first_face);
     while (state->seen.count > 0) {
         const dn_quickhull_face *face = &hull->faces.items[state->seen.items[--state->seen.count]];
-        double height = dn_plane_height(face->plane, point);
+        double height = dn_plane_distance(face->plane, point);
         if (height <= 0)
             continue;
         volume += face->area * height / 3;
@@ -94,7 +94,7 @@ static bool is_within_limits(const simplifier *state, vec3 point)
 
 /* Minimises the added volume by the cutting-plane method: a limit plane is added once it is violated. */
 static bool solve_with_cutting_planes(const simplifier *state, dn_plane *planes, int count, vec3 cost,
-                                      dn_box box, vec3 *point)
+                                      dn_aabb box, vec3 *point)
 {
     const dn_quads *limit_planes = state->limits->limit_planes;
     while (dn_minimise_linear(cost, planes, count, box, point)) {
@@ -105,8 +105,8 @@ static bool solve_with_cutting_planes(const simplifier *state, dn_plane *planes,
         double highest = -INFINITY;
         for (int i = 0; i < limit_planes->count; i++) {
             dn_plane plane = dn_quad_plane(dn_quad_at(limit_planes->groups, (unsigned)i));
-            if (dn_plane_height(plane, *point) > highest) {
-                highest = dn_plane_height(plane, *point);
+            if (dn_plane_distance(plane, *point) > highest) {
+                highest = dn_plane_distance(plane, *point);
                 planes[count] = plane;
             }
         }
@@ -117,7 +117,7 @@ static bool solve_with_cutting_planes(const simplifier *state, dn_plane *planes,
 
 static collapse plan_collapse(dn_context *context, simplifier *state, int from, int to)
 {
-    const dn_hull *hull = &state->hull;
+    const dn_quickhull *hull = &state->hull;
     collapse c = {.cost = INFINITY, .from = from, .to = to, .face_count_when_planned = hull->faces.count};
     dn_plane planes[MAX_PLANES];
     int count = 0;
@@ -125,20 +125,20 @@ static collapse plan_collapse(dn_context *context, simplifier *state, int from, 
     if (!add_ring(hull, from, -1, planes, &count, &area_normal) ||
         !add_ring(hull, to, from, planes, &count, &area_normal))
         return c;
-    vec3 a = hull->points.items[from].at, b = hull->points.items[to].at, middle = v3_mix(a, b, 0.5), point;
+    vec3 a = hull->points.items[from].at, b = hull->points.items[to].at, middle = v3_lerp(a, b, 0.5), point;
     double reach = 2 * state->limits->protrusion + 0.25 * v3_distance(a, b);
-    dn_box box = {v3_mul_add(v3_min(a, b), v3(1, 1, 1), -reach),
-                  v3_mul_add(v3_max(a, b), v3(1, 1, 1), reach)};
+    dn_aabb box = {v3_mul_add(v3_min(a, b), v3(1, 1, 1), -reach),
+                   v3_mul_add(v3_max(a, b), v3(1, 1, 1), reach)};
     if (!solve_with_cutting_planes(state, planes, count, area_normal, box, &point))
         return c;
     consider(context, state, &c, point);
 
     /* Where the faces are nearly coplanar that optimum drifts, and a point along the normal does better. */
-    vec3 up = v3_unit(area_normal);
+    vec3 up = v3_normalize(area_normal);
     double rise = 0;
     for (int i = 0; i < count && rise < reach; i++) {
         double slope = -v3_dot(planes[i].normal, up);
-        rise = slope > 0.5 ? dn_max(rise, dn_plane_height(planes[i], middle) / slope) : INFINITY;
+        rise = slope > 0.5 ? dn_max(rise, dn_plane_distance(planes[i], middle) / slope) : INFINITY;
     }
     if (rise < reach && is_within_limits(state, v3_mul_add(middle, up, rise)))
         consider(context, state, &c, v3_mul_add(middle, up, rise));
@@ -157,7 +157,7 @@ static void plan_new_edges(dn_context *context, simplifier *state, int first_fac
     }
 }
 
-static bool ring_is_older_than(const dn_hull *hull, int vertex, int face_count)
+static bool ring_is_older_than(const dn_quickhull *hull, int vertex, int face_count)
 {
     int first = hull->points.items[vertex].face, face = first;
     do {
@@ -222,9 +222,9 @@ bool dn_simplify_hull(dn_context *context, const dn_point_list *points, const dn
     simplifier state = {.limits = limits, .kernels = dn_kernels_best()};
     dn_points8 *original = NULL;
     bool simplified = false;
-    if (dn_hull_start(context, &state.hull, points->items, points->count, DN_SIMPLIFY_SLACK)) {
+    if (dn_quickhull_init(context, &state.hull, points->items, points->count, DN_SIMPLIFY_SLACK)) {
         /* Points beyond this limit stay in the outside sets, and the growing hull absorbs most of them. */
-        simplified = dn_hull_expand(context, &state.hull, 3 * limits->max_vertices);
+        simplified = dn_quickhull_expand(context, &state.hull, 3 * limits->max_vertices);
         dn_quickhull_vertices(context, &state.hull, vertices);
         original = dn_points_pack(context, vertices->items, vertices->count);
         state.original = (dn_cloud){original, dn_lane_groups(vertices->count)};
@@ -234,7 +234,7 @@ bool dn_simplify_hull(dn_context *context, const dn_point_list *points, const dn
                 simplified = collapsed;
                 break;
             }
-            simplified = dn_hull_expand(context, &state.hull, 2 * limits->max_vertices);
+            simplified = dn_quickhull_expand(context, &state.hull, 2 * limits->max_vertices);
         }
         dn_quickhull_vertices(context, &state.hull, vertices);
     }
@@ -243,6 +243,6 @@ bool dn_simplify_hull(dn_context *context, const dn_point_list *points, const dn
     dn_release(context, original);
     dn_release(context, state.collapses.items);
     dn_release(context, state.seen.items);
-    dn_hull_release(context, &state.hull);
+    dn_quickhull_release(context, &state.hull);
     return simplified;
 }

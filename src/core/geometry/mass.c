@@ -53,9 +53,9 @@ static int *windings_beside(dn_context *context, const dn_mesh *mesh, const dn_m
     if (solid->surface.triangle_count == 0)
         return windings;
     vec3 *probes = DN_NEW(context, vec3, 2 * (size_t)count);
-    double step = 1e-6 * dn_box_longest_side(mesh->box);
+    double step = 1e-6 * dn_aabb_longest_side(mesh->box);
     for (int i = 0; i < 2 * count; i++) {
-        vec3 corners[3], normal = v3_unit(load_corners(mesh, solid, triangles[i / 2], corners));
+        vec3 corners[3], normal = v3_normalize(load_corners(mesh, solid, triangles[i / 2], corners));
         probes[i] =
             v3_mul_add(dn_triangle_centre(corners[0], corners[1], corners[2]), normal, i % 2 ? step : -step);
     }
@@ -82,7 +82,7 @@ static bool add_sheets(dn_context *context, const dn_mesh *mesh, const dn_mass_s
         bool has_two_sides = mesh->components[mesh->triangle_components[t]].closed;
         double volume = v3_length(area) * thickness / (has_two_sides ? 2 : 1);
         dn_moments_add_simplex(moments, corners, 3, volume);
-        dn_moments_add_square(moments, v3_unit(area), volume * thickness * thickness / 12);
+        dn_moments_add_square(moments, v3_normalize(area), volume * thickness * thickness / 12);
         any = true;
     }
     return any;
@@ -111,7 +111,7 @@ static void fill_properties(dn_moments moments, const dn_mesh *mesh, dn_mass_pro
 {
     vec3 centre = v3_scale(moments.first, 1 / moments.volume);
     dn_moments_add_square(&moments, centre, -moments.volume);
-    double size = dn_box_longest_side(mesh->box);
+    double size = dn_aabb_longest_side(mesh->box);
     double min_eigenvalue =
         MIN_VARIANCE * dn_max(trace(moments.second), MIN_VARIANCE * moments.volume * size * size);
     for (int round = 0; round < 100 && !eigenvalues_exceed(moments.second, min_eigenvalue); round++)
@@ -119,7 +119,7 @@ static void fill_properties(dn_moments moments, const dn_mesh *mesh, dn_mass_pro
             moments.second[axis].at[axis] += ldexp(min_eigenvalue, round);
 
     properties->volume = moments.volume;
-    v3_store(properties->centre, v3_add(centre, dn_box_centre(mesh->box)));
+    v3_store(properties->centre, v3_add(centre, dn_aabb_centre(mesh->box)));
     for (int row = 0; row < 3; row++) {
         int next = (row + 1) % 3, last = (row + 2) % 3;
         properties->inertia[3 * row + row] = moments.second[next].at[next] + moments.second[last].at[last];

@@ -32,7 +32,7 @@ typedef DN_LIST(hit) hit_list;
 typedef struct lattice {
     dn_surface_view surface; /* in the rays' frame */
     dn_ray_frame frame;
-    dn_box box;
+    dn_aabb box;
     double spacing;
     int64_t columns, rows_per_band;
     int (*row_ranges)[2];
@@ -196,9 +196,9 @@ dn_moments dn_overlap_correction(dn_context *context, dn_surface_view surface, d
     for (int i = 0; i < surface.vertex_count; i++)
         vertices[i] = dn_into_frame(&l.frame, surface.vertices[i]);
     l.surface.vertices = vertices;
-    l.box = dn_box_of(vertices, surface.vertex_count);
+    l.box = dn_aabb_of(vertices, surface.vertex_count);
     l.row_ranges = dn_allocate(context, (size_t)surface.triangle_count, sizeof *l.row_ranges);
-    double size = dn_box_longest_side(l.box), area = 0, height = 0;
+    double size = dn_aabb_longest_side(l.box), area = 0, height = 0;
     for (int t = 0; t < surface.triangle_count; t++) {
         dn_scan_triangle triangle = scan_triangle(&l, t);
         area += fabs(dn_triangle_cross(triangle.low, triangle.middle, triangle.high).z) / 2;

@@ -78,7 +78,7 @@ static void find_holes(builder *b)
     const dn_mesh *mesh = b->mesh;
     b->halfedge_holes = dn_mesh_find_boundary_loops(b->context, mesh);
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
-        uint32_t halfedge = mesh->rim_sides[i];
+        uint32_t halfedge = mesh->boundary_halfedges[i];
         if (i == 0 || b->halfedge_holes[i] == (uint32_t)i) { /* the first half-edge of its loop */
             b->halfedge_holes[i] = (uint32_t)b->holes.count;
             DN_PUSH(b->context, b->holes,
@@ -87,14 +87,14 @@ static void find_holes(builder *b)
             b->halfedge_holes[i] = b->halfedge_holes[b->halfedge_holes[i]];
         }
         hole *h = &b->holes.items[b->halfedge_holes[i]];
-        vec3 start = mesh->vertices[dn_side_start(mesh, halfedge)],
-             end = mesh->vertices[dn_side_end(mesh, halfedge)];
+        vec3 start = mesh->vertices[dn_halfedge_start(mesh, halfedge)],
+             end = mesh->vertices[dn_halfedge_end(mesh, halfedge)];
         double length = v3_distance(start, end);
         h->length += length;
         h->halfedge_count++;
         if (h->length > 0)
-            h->centre = v3_mix(h->centre, v3_sub(v3_mix(start, end, 0.5), dn_box_centre(mesh->box)),
-                               length / h->length);
+            h->centre = v3_lerp(h->centre, v3_sub(v3_lerp(start, end, 0.5), dn_aabb_centre(mesh->box)),
+                                length / h->length);
     }
 }
 
@@ -120,7 +120,7 @@ static void build_capped_surface(builder *b)
     const dn_mesh *mesh = b->mesh;
     b->vertices = DN_NEW(b->context, vec3, mesh->vertex_count + b->holes.count);
     for (int i = 0; i < mesh->vertex_count; i++)
-        b->vertices[b->vertex_count++] = v3_sub(mesh->vertices[i], dn_box_centre(mesh->box));
+        b->vertices[b->vertex_count++] = v3_sub(mesh->vertices[i], dn_aabb_centre(mesh->box));
     for (int i = 0; i < b->holes.count; i++)
         b->vertices[b->vertex_count++] = b->holes.items[i].centre;
 
@@ -137,9 +137,10 @@ static void build_capped_surface(builder *b)
     }
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
         hole *h = &b->holes.items[b->halfedge_holes[i]];
-        uint32_t halfedge = mesh->rim_sides[i], centre = (uint32_t)mesh->vertex_count + b->halfedge_holes[i];
-        h->area = v3_add(h->area, add_triangle(b, dn_side_end(mesh, halfedge), dn_side_start(mesh, halfedge),
-                                               centre, h->body));
+        uint32_t halfedge = mesh->boundary_halfedges[i],
+                 centre = (uint32_t)mesh->vertex_count + b->halfedge_holes[i];
+        h->area = v3_add(h->area, add_triangle(b, dn_halfedge_end(mesh, halfedge),
+                                               dn_halfedge_start(mesh, halfedge), centre, h->body));
     }
 }
 
@@ -148,14 +149,14 @@ static void measure_loops(builder *b)
     const dn_mesh *mesh = b->mesh;
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
         hole *h = &b->holes.items[b->halfedge_holes[i]];
-        uint32_t halfedge = mesh->rim_sides[i];
+        uint32_t halfedge = mesh->boundary_halfedges[i];
         const uint32_t *wall = mesh->triangles[halfedge / 3];
-        vec3 normal = v3_unit(h->area), start = b->vertices[dn_side_start(mesh, halfedge)];
+        vec3 normal = v3_normalize(h->area), start = b->vertices[dn_halfedge_start(mesh, halfedge)];
         vec3 face_normal =
             dn_triangle_cross(b->vertices[wall[0]], b->vertices[wall[1]], b->vertices[wall[2]]);
         h->warp = dn_max(h->warp, fabs(v3_dot(v3_sub(start, h->centre), normal)));
-        if (v3_dot(v3_unit(face_normal), normal) < STEEP_COSINE)
-            h->steep_length += v3_distance(start, b->vertices[dn_side_end(mesh, halfedge)]);
+        if (v3_dot(v3_normalize(face_normal), normal) < STEEP_COSINE)
+            h->steep_length += v3_distance(start, b->vertices[dn_halfedge_end(mesh, halfedge)]);
     }
 }
 
@@ -173,12 +174,12 @@ static dn_surface_view capped_surface(const builder *b)
 
 static void find_visited_bodies(builder *b)
 {
-    const dn_point_list *visited = &b->mesh->reached;
+    const dn_point_list *visited = &b->mesh->visited_points;
     if (visited->count == 0)
         return;
     vec3 *points = DN_NEW(b->context, vec3, visited->count);
     for (int i = 0; i < visited->count; i++)
-        points[i] = v3_sub(visited->items[i], dn_box_centre(b->mesh->box));
+        points[i] = v3_sub(visited->items[i], dn_aabb_centre(b->mesh->box));
     dn_visit_crossings(b->context, capped_surface(b), points, visited->count, count_visited_crossing, b);
     dn_release(b->context, points);
 }
@@ -191,7 +192,7 @@ static bool is_opening(const builder *b, const hole *h)
     double area = v3_length(h->area), width = 4 * area / h->length, roundness = DN_PI * width / h->length;
     if (body->visited > 0)
         width = sqrt(area); /* however ragged it is */
-    if (!(width >= dn_min(MIN_BORE, MIN_BORE_FRACTION * dn_box_longest_side(b->mesh->box))))
+    if (!(width >= dn_min(MIN_BORE, MIN_BORE_FRACTION * dn_aabb_longest_side(b->mesh->box))))
         return false;
     bool ends_tube = h->halfedge_count > 3 && roundness > SLIT && h->steep_length > 0.9 * h->length &&
                      h->warp < TUBE_END_WARP * width;
@@ -214,7 +215,7 @@ static bool is_wide(const hole *h, const body_measure *body)
 static bool makes_sheet(const builder *b, const hole *h)
 {
     const body_measure *body = &b->bodies[h->body];
-    return is_wide(h, body) || body->visited > 0 || v3_unit(h->area).z > UPWARD_COSINE;
+    return is_wide(h, body) || body->visited > 0 || v3_normalize(h->area).z > UPWARD_COSINE;
 }
 
 static void flag_sheets(builder *b)
@@ -231,21 +232,21 @@ static void flag_sheets(builder *b)
 }
 
 /* A tube with two narrow openings is a sheet too, though it has plugged the tubes that end in it. */
-static dn_vessel_mouths flag_vessels(builder *b, dn_point_list *backs)
+static dn_vessel_mouths flag_vessels(builder *b, dn_point_list *hidden_faces)
 {
     int *votes = DN_NEW(b->context, int, b->mesh->component_count);
     dn_vessel_mouths found = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < b->mouths.count; i++) {
             const hole *h = &b->holes.items[b->mouths.items[i]];
-            vec3 centre = v3_add(h->centre, dn_box_centre(b->mesh->box));
+            vec3 centre = v3_add(h->centre, dn_aabb_centre(b->mesh->box));
             if (pass == 0) {
                 votes[h->body] += makes_sheet(b, h) ? 2 : 1;
             } else if (votes[h->body] >= 2) {
                 b->is_sheet[h->body] = true;
                 DN_PUSH(b->context, found, (dn_vessel_mouth){centre, h->body});
             } else if (!b->is_sheet[h->body]) {
-                DN_PUSH(b->context, *backs, centre);
+                DN_PUSH(b->context, *hidden_faces, centre);
             }
         }
     }
@@ -282,8 +283,8 @@ static bool drop_plugged_mouths(builder *b)
     vec3 *probes = DN_NEW(b->context, vec3, probe_count);
     for (int i = 0; i < probe_count; i++) {
         const hole *h = &b->holes.items[b->mouths.items[i / PROBES_PER_HOLE]];
-        probes[i] =
-            v3_mul_add(h->centre, v3_unit(h->area), steps[i % PROBES_PER_HOLE] * sqrt(v3_length(h->area)));
+        probes[i] = v3_mul_add(h->centre, v3_normalize(h->area),
+                               steps[i % PROBES_PER_HOLE] * sqrt(v3_length(h->area)));
     }
     b->windings = DN_NEW(b->context, int, probe_count);
     dn_visit_crossings(b->context, capped_surface(b), probes, probe_count, count_solid_crossing, b);
@@ -319,8 +320,8 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     flag_sheets(&b);
     for (int round = 0; round < PLUG_ROUNDS && drop_plugged_mouths(&b); round++)
         flag_sheets(&b);
-    dn_point_list backs = {0};
-    dn_vessel_mouths mouths = flag_vessels(&b, &backs);
+    dn_point_list hidden_faces = {0};
+    dn_vessel_mouths mouths = flag_vessels(&b, &hidden_faces);
 
     int kept = 0;
     for (int t = 0; t < b.triangle_count; t++)
@@ -329,13 +330,13 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     void *scratch[] = {b.triangle_bodies, b.halfedge_holes, b.holes.items, b.mouths.items, b.bodies};
     for (size_t i = 0; i < sizeof scratch / sizeof *scratch; i++)
         dn_release(context, scratch[i]);
-    return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet, mouths, backs};
+    return (dn_mass_solid){{b.vertices, b.triangles, b.vertex_count, kept}, b.is_sheet, mouths, hidden_faces};
 }
 
 void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid)
 {
     void *blocks[] = {(void *)solid->surface.vertices, (void *)solid->surface.triangles, solid->is_sheet,
-                      solid->mouths.items, solid->backs.items};
+                      solid->mouths.items, solid->hidden_faces.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         dn_release(context, blocks[i]);
 }

@@ -19,7 +19,7 @@ typedef struct dn_mass_solid {
     dn_surface_view surface;
     bool *is_sheet; /* for each body */
     dn_vessel_mouths mouths;
-    dn_point_list backs; /* the openings that are taken for hidden faces, m */
+    dn_point_list hidden_faces; /* the openings that are taken for hidden faces, m */
 } dn_mass_solid;
 
 dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh);

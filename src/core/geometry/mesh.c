@@ -89,13 +89,13 @@ static void gather_vertices(dn_context *context, dn_mesh *mesh, const double *po
     for (int t = 0; t < mesh->triangle_count; t++)
         for (int corner = 0; corner < 3; corner++)
             mesh->triangles[t][corner] = remap[mesh->triangles[t][corner]];
-    mesh->box = dn_box_of(mesh->vertices, mesh->vertex_count);
+    mesh->box = dn_aabb_of(mesh->vertices, mesh->vertex_count);
     dn_release(context, remap);
 }
 
 static void weld(dn_context *context, dn_mesh *mesh, const dn_mesh_def *def)
 {
-    uint32_t *firsts = dn_first_equal_points(context, def->vertices, def->vertex_count);
+    uint32_t *firsts = dn_weld_points(context, def->vertices, def->vertex_count);
     mesh->triangles = dn_allocate(context, def->triangle_count, sizeof *mesh->triangles);
     mesh->triangle_parts = DN_NEW(context, uint32_t, def->triangle_count);
     for (size_t t = 0; t < def->triangle_count; t++) {
@@ -164,7 +164,8 @@ static bool *find_components_with_area(dn_context *context, dn_mesh *mesh)
     drop_triangles(context, mesh, dropped);
     vec3 *vertices = mesh->vertices;
     gather_vertices(context, mesh, (const double *)vertices, (size_t)mesh->vertex_count);
-    void *stale[] = {vertices, flipped, mesh->components, mesh->triangle_components, mesh->rim_sides};
+    void *stale[] = {vertices, flipped, mesh->components, mesh->triangle_components,
+                     mesh->boundary_halfedges};
     for (size_t i = 0; i < sizeof stale / sizeof *stale; i++)
         dn_release(context, stale[i]);
     return dn_mesh_find_components(context, mesh);
@@ -184,9 +185,9 @@ dn_mesh *dn_mesh_build(dn_context *context, const dn_mesh_def *def)
     if (duplicates)
         drop_triangles(context, mesh, duplicates);
     bool *flipped = find_components_with_area(context, mesh);
-    if (dn_box_longest_side(mesh->box) < MIN_MESH_SIZE)
+    if (dn_aabb_longest_side(mesh->box) < MIN_MESH_SIZE)
         dn_fail(context, DN_INVALID_INPUT, "the mesh is %g m long, below the limit of %g m; check the unit",
-                dn_box_longest_side(mesh->box), MIN_MESH_SIZE);
+                dn_aabb_longest_side(mesh->box), MIN_MESH_SIZE);
     dn_poll(context);
     dn_mesh_find_bodies(context, mesh);
     dn_mesh_orient_components(context, mesh, flipped);
@@ -199,8 +200,8 @@ static void for_each_block(dn_context *context, dn_mesh *mesh,
 {
     for (int part = 0; part < mesh->part_count; part++)
         action(context, mesh->part_names[part]);
-    void *blocks[] = {mesh->vertices,   mesh->triangles,  mesh->triangle_parts, mesh->triangle_components,
-                      mesh->components, mesh->part_names, mesh->rim_sides,      mesh};
+    void *blocks[] = {mesh->vertices,   mesh->triangles,  mesh->triangle_parts,     mesh->triangle_components,
+                      mesh->components, mesh->part_names, mesh->boundary_halfedges, mesh};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
         action(context, blocks[i]);
 }

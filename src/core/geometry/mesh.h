@@ -28,11 +28,11 @@ struct dn_mesh {
     int component_count;
     char **part_names;
     int part_count;
-    dn_box box;
+    dn_aabb box;
     size_t open_edges;
-    uint32_t *rim_sides; /* those with no twin in their component */
+    uint32_t *boundary_halfedges; /* those with no twin in their component */
     int boundary_halfedge_count;
-    dn_point_list reached; /* where a task takes a shape; no open body is solid there */
+    dn_point_list visited_points; /* where a task takes a shape; no open body is solid there */
 };
 
 enum {
@@ -55,12 +55,12 @@ static inline vec3 dn_mesh_area_normal(const dn_mesh *mesh, int t)
 }
 
 /* Half-edge 3 t + c runs from corner c of triangle t to the next corner. */
-static inline uint32_t dn_side_start(const dn_mesh *mesh, uint32_t halfedge)
+static inline uint32_t dn_halfedge_start(const dn_mesh *mesh, uint32_t halfedge)
 {
     return mesh->triangles[halfedge / 3][halfedge % 3];
 }
 
-static inline uint32_t dn_side_end(const dn_mesh *mesh, uint32_t halfedge)
+static inline uint32_t dn_halfedge_end(const dn_mesh *mesh, uint32_t halfedge)
 {
     return mesh->triangles[halfedge / 3][(halfedge + 1) % 3];
 }

@@ -20,19 +20,19 @@ enum {
 static uint32_t *weld_ends(dn_context *context, const dn_mesh *mesh)
 {
     size_t end_count = 2 * (size_t)mesh->boundary_halfedge_count;
-    double cells_per_metre = 1 / (CRACK_WIDTH * dn_box_longest_side(mesh->box));
+    double cells_per_metre = 1 / (CRACK_WIDTH * dn_aabb_longest_side(mesh->box));
     double *cells = DN_NEW(context, double, 3 * end_count);
     uint32_t *ends = dn_union_find_create(context, (int)end_count);
     for (int grid = 0; grid < GRIDS; grid++) {
         for (size_t end = 0; end < end_count; end++) {
-            uint32_t halfedge = mesh->rim_sides[end / 2];
+            uint32_t halfedge = mesh->boundary_halfedges[end / 2];
             vec3 point =
-                mesh->vertices[end % 2 ? dn_side_end(mesh, halfedge) : dn_side_start(mesh, halfedge)];
+                mesh->vertices[end % 2 ? dn_halfedge_end(mesh, halfedge) : dn_halfedge_start(mesh, halfedge)];
             for (int axis = 0; axis < 3; axis++)
                 cells[3 * end + axis] = floor((point.at[axis] - mesh->box.low.at[axis]) * cells_per_metre +
                                               CELL_OFFSET + (double)grid / GRIDS);
         }
-        uint32_t *firsts = dn_first_equal_points(context, cells, end_count);
+        uint32_t *firsts = dn_weld_points(context, cells, end_count);
         for (size_t end = 0; end < end_count; end++)
             dn_union_find_join(ends, (uint32_t)end, firsts[end]);
         dn_release(context, firsts);
@@ -51,7 +51,7 @@ static bool *find_cracks(dn_context *context, const uint32_t *ends, size_t count
         pairs[3 * i] = dn_min(ends[2 * i], ends[2 * i + 1]);
         pairs[3 * i + 1] = dn_max(ends[2 * i], ends[2 * i + 1]);
     }
-    uint32_t *twins = dn_first_equal_points(context, pairs, count);
+    uint32_t *twins = dn_weld_points(context, pairs, count);
     bool *is_crack = DN_NEW(context, bool, count);
     for (size_t i = 0; i < count; i++)
         if (twins[i] != i)
@@ -86,9 +86,9 @@ static void mark_open_chains(dn_context *context, const dn_mesh *mesh, const uin
     vec3 *gaps = DN_NEW(context, vec3, mesh->boundary_halfedge_count);
     double *lengths = DN_NEW(context, double, mesh->boundary_halfedge_count);
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
-        uint32_t halfedge = mesh->rim_sides[i];
-        vec3 along = v3_sub(mesh->vertices[dn_side_end(mesh, halfedge)],
-                            mesh->vertices[dn_side_start(mesh, halfedge)]);
+        uint32_t halfedge = mesh->boundary_halfedges[i];
+        vec3 along = v3_sub(mesh->vertices[dn_halfedge_end(mesh, halfedge)],
+                            mesh->vertices[dn_halfedge_start(mesh, halfedge)]);
         gaps[chains[i]] = v3_add(gaps[chains[i]], along);
         lengths[chains[i]] += v3_length(along);
     }
@@ -118,8 +118,8 @@ void dn_mesh_find_bodies(dn_context *context, dn_mesh *mesh)
     uint32_t *loops = chain_halfedges(context, ends, NULL, (size_t)mesh->boundary_halfedge_count),
              *bodies = dn_union_find_create(context, mesh->component_count);
     for (int i = 0; i < mesh->boundary_halfedge_count; i++)
-        dn_union_find_join(bodies, mesh->triangle_components[mesh->rim_sides[i] / 3],
-                           mesh->triangle_components[mesh->rim_sides[loops[i]] / 3]);
+        dn_union_find_join(bodies, mesh->triangle_components[mesh->boundary_halfedges[i] / 3],
+                           mesh->triangle_components[mesh->boundary_halfedges[loops[i]] / 3]);
     for (int component = 0; component < mesh->component_count; component++)
         mesh->components[component].body = (int)dn_union_find_root(bodies, component);
     dn_release(context, bodies);

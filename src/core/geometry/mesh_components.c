@@ -23,7 +23,7 @@ typedef struct finder {
     dn_context *context;
     dn_mesh *mesh;
     winding_link *links;
-    DN_LIST(uint32_t) rim_sides;
+    DN_LIST(uint32_t) boundary_halfedges;
 } finder;
 
 static winding_link find_root(winding_link *links, uint32_t triangle)
@@ -40,7 +40,7 @@ static winding_link find_root(winding_link *links, uint32_t triangle)
 
 static bool same_direction(const dn_mesh *mesh, uint32_t a, uint32_t b)
 {
-    return dn_side_start(mesh, a) == dn_side_start(mesh, b);
+    return dn_halfedge_start(mesh, a) == dn_halfedge_start(mesh, b);
 }
 
 static void join_halfedges(finder *f, uint32_t a, uint32_t b)
@@ -52,8 +52,8 @@ static void join_halfedges(finder *f, uint32_t a, uint32_t b)
     } else if (second.parent < first.parent) {
         f->links[first.parent] = (winding_link){second.parent, opposed};
     } else if (opposed) { /* a non-orientable surface is cut here */
-        DN_PUSH(f->context, f->rim_sides, a);
-        DN_PUSH(f->context, f->rim_sides, b);
+        DN_PUSH(f->context, f->boundary_halfedges, a);
+        DN_PUSH(f->context, f->boundary_halfedges, b);
     }
 }
 
@@ -115,7 +115,7 @@ static void pair_non_manifold_edge(finder *f, branch *branches, int count, const
         for (int i = 1; i < count; i++)
             if (patch_areas[branches[i].patch] <= patch_areas[branches[smallest].patch])
                 smallest = i;
-        DN_PUSH(f->context, f->rim_sides, branches[smallest].halfedge);
+        DN_PUSH(f->context, f->boundary_halfedges, branches[smallest].halfedge);
         branches[smallest] = branches[--count];
     }
     for (int i = 0; i < count; i++)
@@ -133,7 +133,7 @@ static void pair_non_manifold_edges(finder *f, const dn_edge_table *edges, uint3
     }
     branch *branches = DN_NEW(f->context, branch, max_valence);
     for (int edge = 0; edge < edges->edge_count; edge++) {
-        const uint32_t *halfedges = edges->sides + edges->starts[edge];
+        const uint32_t *halfedges = edges->halfedges + edges->starts[edge];
         int count = (int)(edges->starts[edge + 1] - edges->starts[edge]);
         if (count <= 2)
             continue;
@@ -152,10 +152,10 @@ static void join_across_edges(finder *f)
     uint32_t max_valence = 0;
     f->mesh->open_edges = 0;
     for (int edge = 0; edge < edges.edge_count; edge++) {
-        const uint32_t *halfedges = edges.sides + edges.starts[edge];
+        const uint32_t *halfedges = edges.halfedges + edges.starts[edge];
         uint32_t count = edges.starts[edge + 1] - edges.starts[edge];
         if (count == 1) {
-            DN_PUSH(f->context, f->rim_sides, halfedges[0]);
+            DN_PUSH(f->context, f->boundary_halfedges, halfedges[0]);
             f->mesh->open_edges++;
         } else if (count == 2) {
             join_halfedges(f, halfedges[0], halfedges[1]);
@@ -185,8 +185,8 @@ bool *dn_mesh_find_components(dn_context *context, dn_mesh *mesh)
     for (int t = 0; t < mesh->triangle_count; t++)
         f.links[t] = (winding_link){(uint32_t)t, 0};
     join_across_edges(&f);
-    mesh->rim_sides = f.rim_sides.items;
-    mesh->boundary_halfedge_count = f.rim_sides.count;
+    mesh->boundary_halfedges = f.boundary_halfedges.items;
+    mesh->boundary_halfedge_count = f.boundary_halfedges.count;
 
     bool *flipped = DN_NEW(context, bool, mesh->triangle_count), any_flipped = false;
     mesh->triangle_components = DN_NEW(context, uint32_t, mesh->triangle_count);
@@ -204,7 +204,7 @@ bool *dn_mesh_find_components(dn_context *context, dn_mesh *mesh)
     for (int component = 0; component < mesh->component_count; component++)
         mesh->components[component] = (dn_component){.closed = true, .body = component};
     for (int i = 0; i < mesh->boundary_halfedge_count; i++)
-        mesh->components[mesh->triangle_components[mesh->rim_sides[i] / 3]].closed = false;
+        mesh->components[mesh->triangle_components[mesh->boundary_halfedges[i] / 3]].closed = false;
     if (any_flipped)
         orient_by_majority(context, mesh, flipped);
     return flipped;

@@ -4,8 +4,8 @@
 
 #include "core/geometry/mesh.h"
 
-/* Fills the components, `rim_sides` and `open_edges`. Returns, for each triangle, whether to flip it so
- * that its component is wound as most of its area is. */
+/* Fills the components, `boundary_halfedges` and `open_edges`. Returns, for each triangle, whether to flip it
+ * so that its component is wound as most of its area is. */
 bool *dn_mesh_find_components(dn_context *context, dn_mesh *mesh);
 
 #endif

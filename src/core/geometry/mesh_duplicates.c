@@ -62,7 +62,7 @@ static void join_patches(const dn_edge_table *edges, const uint8_t *flags, uint3
                          uint32_t *pieces)
 {
     for (int edge = 0; edge < edges->edge_count; edge++) {
-        const uint32_t *halfedges = edges->sides + edges->starts[edge];
+        const uint32_t *halfedges = edges->halfedges + edges->starts[edge];
         uint32_t count = edges->starts[edge + 1] - edges->starts[edge];
         for (uint32_t i = 1; i < count; i++)
             dn_union_find_join(pieces, halfedges[0] / 3, halfedges[i] / 3);
@@ -74,7 +74,7 @@ static void join_patches(const dn_edge_table *edges, const uint8_t *flags, uint3
 static void flag_patches(const dn_edge_table *edges, uint8_t *flags, uint32_t *patches, uint32_t *pieces)
 {
     for (int edge = 0; edge < edges->edge_count; edge++) {
-        const uint32_t *halfedges = edges->sides + edges->starts[edge];
+        const uint32_t *halfedges = edges->halfedges + edges->starts[edge];
         uint32_t count = edges->starts[edge + 1] - edges->starts[edge];
         bool plain =
             count == 1 || (count == 2 && !(flags[halfedges[0] / 3] & flags[halfedges[1] / 3] & DUPLICATED));

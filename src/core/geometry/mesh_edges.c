@@ -23,7 +23,7 @@ dn_edge_table dn_edge_table_build(dn_context *context, const dn_mesh *mesh, cons
     uint32_t halfedge_count = 3 * (uint32_t)mesh->triangle_count;
     uint32_t *buckets = DN_NEW(context, uint32_t, mesh->vertex_count + 2);
     for (uint32_t halfedge = 0; halfedge < halfedge_count; halfedge++) {
-        uint32_t a = dn_side_start(mesh, halfedge), b = dn_side_end(mesh, halfedge);
+        uint32_t a = dn_halfedge_start(mesh, halfedge), b = dn_halfedge_end(mesh, halfedge);
         buckets[(a < b ? a : b) + 2] += !skipped || !skipped[halfedge / 3];
     }
     for (int vertex = 0; vertex < mesh->vertex_count; vertex++)
@@ -31,7 +31,7 @@ dn_edge_table dn_edge_table_build(dn_context *context, const dn_mesh *mesh, cons
 
     uint64_t *keys = DN_NEW(context, uint64_t, halfedge_count);
     for (uint32_t halfedge = 0; halfedge < halfedge_count; halfedge++) {
-        uint32_t a = dn_side_start(mesh, halfedge), b = dn_side_end(mesh, halfedge);
+        uint32_t a = dn_halfedge_start(mesh, halfedge), b = dn_halfedge_end(mesh, halfedge);
         if (!skipped || !skipped[halfedge / 3])
             keys[buckets[(a < b ? a : b) + 1]++] = (uint64_t)(a < b ? b : a) << 32 | halfedge;
     }
@@ -44,7 +44,7 @@ dn_edge_table dn_edge_table_build(dn_context *context, const dn_mesh *mesh, cons
         for (uint32_t i = first; i < end; i++) {
             if (i == first || keys[i] >> 32 != keys[i - 1] >> 32)
                 table.starts[table.edge_count++] = i;
-            table.sides[i] = (uint32_t)keys[i];
+            table.halfedges[i] = (uint32_t)keys[i];
         }
     }
     table.starts[table.edge_count] = buckets[mesh->vertex_count];
@@ -55,6 +55,6 @@ dn_edge_table dn_edge_table_build(dn_context *context, const dn_mesh *mesh, cons
 
 void dn_edge_table_release(dn_context *context, dn_edge_table *table)
 {
-    dn_release(context, table->sides);
+    dn_release(context, table->halfedges);
     dn_release(context, table->starts);
 }

@@ -6,7 +6,7 @@
 
 /* Edge e has halfedges[starts[e]] to halfedges[starts[e + 1] - 1], in ascending order. */
 typedef struct dn_edge_table {
-    uint32_t *sides;
+    uint32_t *halfedges;
     uint32_t *starts;
     int edge_count;
 } dn_edge_table;

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct body {
-    dn_box box;
+    dn_aabb box;
     vec3 apex; /* the volume is summed from here, which closes an open body with a cone */
     double boundary_length;
     double volume; /* six times the signed volume, with the file's winding */
@@ -44,14 +44,14 @@ static void place_apexes(const dn_mesh *mesh, body *bodies)
         if (bodies[body_of(mesh, t)].triangle_count++ == 0)
             bodies[body_of(mesh, t)].apex = dn_mesh_corner(mesh, t, 0);
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
-        uint32_t halfedge = mesh->rim_sides[i];
-        vec3 start = mesh->vertices[dn_side_start(mesh, halfedge)],
-             end = mesh->vertices[dn_side_end(mesh, halfedge)];
+        uint32_t halfedge = mesh->boundary_halfedges[i];
+        vec3 start = mesh->vertices[dn_halfedge_start(mesh, halfedge)],
+             end = mesh->vertices[dn_halfedge_end(mesh, halfedge)];
         body *b = &bodies[body_of(mesh, (int)(halfedge / 3))];
         double length = v3_distance(start, end);
         b->boundary_length += length;
         if (b->boundary_length > 0)
-            b->apex = v3_mix(b->apex, v3_mix(start, end, 0.5), length / b->boundary_length);
+            b->apex = v3_lerp(b->apex, v3_lerp(start, end, 0.5), length / b->boundary_length);
     }
 }
 
@@ -78,28 +78,28 @@ static void flip_triangles(dn_mesh *mesh, const bool *flipped)
         }
     }
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
-        uint32_t triangle = mesh->rim_sides[i] / 3, corner = mesh->rim_sides[i] % 3;
+        uint32_t triangle = mesh->boundary_halfedges[i] / 3, corner = mesh->boundary_halfedges[i] % 3;
         if (flipped[triangle])
-            mesh->rim_sides[i] = 3 * triangle + 2 - corner;
+            mesh->boundary_halfedges[i] = 3 * triangle + 2 - corner;
     }
 }
 
 static void find_boxes(const dn_mesh *mesh, body *bodies)
 {
     for (int component = 0; component < mesh->component_count; component++) {
-        bodies[component].box = dn_box_empty();
+        bodies[component].box = dn_aabb_empty();
         bodies[component].container = -1;
     }
     for (uint32_t halfedge = 0; halfedge < 3 * (uint32_t)mesh->triangle_count; halfedge++) {
         body *b = &bodies[body_of(mesh, (int)(halfedge / 3))];
-        uint32_t vertex = dn_side_start(mesh, halfedge);
+        uint32_t vertex = dn_halfedge_start(mesh, halfedge);
         for (int axis = 0; axis < 3; axis++) {
             if (mesh->vertices[vertex].at[axis] < b->box.low.at[axis])
                 b->outermost[axis] = vertex;
             if (mesh->vertices[vertex].at[axis] > b->box.high.at[axis])
                 b->outermost[axis + 3] = vertex;
         }
-        b->box = dn_box_with(b->box, mesh->vertices[vertex]);
+        b->box = dn_aabb_with(b->box, mesh->vertices[vertex]);
     }
 }
 

@@ -17,20 +17,20 @@ enum {
 static vec3 face_normal(const dn_mesh *mesh, uint32_t halfedge)
 {
     int t = (int)(halfedge / 3);
-    return v3_unit(dn_mesh_area_normal(mesh, t));
+    return v3_normalize(dn_mesh_area_normal(mesh, t));
 }
 
 static bool is_missing_triangle(const dn_mesh *mesh, const uint32_t halfedges[3])
 {
     vec3 p[3];
     for (int i = 0; i < 3; i++)
-        p[i] = mesh->vertices[dn_side_start(mesh, halfedges[i])];
+        p[i] = mesh->vertices[dn_halfedge_start(mesh, halfedges[i])];
     vec3 normal = dn_triangle_cross(p[2], p[1], p[0]);
     double perimeter = v3_distance(p[0], p[1]) + v3_distance(p[1], p[2]) + v3_distance(p[2], p[0]);
     bool continues = false;
     for (int i = 0; i < 3; i++)
-        continues |= v3_dot(face_normal(mesh, halfedges[i]), v3_unit(normal)) > CONTINUES_COSINE;
-    return continues && v3_length(normal) > MIN_INRADIUS * perimeter * dn_box_longest_side(mesh->box);
+        continues |= v3_dot(face_normal(mesh, halfedges[i]), v3_normalize(normal)) > CONTINUES_COSINE;
+    return continues && v3_length(normal) > MIN_INRADIUS * perimeter * dn_aabb_longest_side(mesh->box);
 }
 
 /* The boundary half-edges that start at each vertex, as linked lists of 1 + an index into the mesh's. */
@@ -41,39 +41,39 @@ typedef struct boundary_lists {
 /* Completes a boundary loop of three half-edges. Each is found once, from its lowest vertex. */
 static bool find_triangular_hole(const dn_mesh *mesh, boundary_lists outgoing, uint32_t halfedges[3])
 {
-    uint32_t a = dn_side_start(mesh, halfedges[0]), b = dn_side_end(mesh, halfedges[0]);
+    uint32_t a = dn_halfedge_start(mesh, halfedges[0]), b = dn_halfedge_end(mesh, halfedges[0]);
     int tries = MAX_LOOPS_AT_VERTEX * MAX_LOOPS_AT_VERTEX;
     for (int i = outgoing.first[b]; a < b && i > 0 && tries-- > 0; i = outgoing.next[i - 1]) {
-        halfedges[1] = mesh->rim_sides[i - 1];
-        uint32_t c = dn_side_end(mesh, halfedges[1]);
+        halfedges[1] = mesh->boundary_halfedges[i - 1];
+        uint32_t c = dn_halfedge_end(mesh, halfedges[1]);
         for (int k = outgoing.first[c]; a < c && k > 0 && tries-- > 0; k = outgoing.next[k - 1]) {
-            halfedges[2] = mesh->rim_sides[k - 1];
-            if (dn_side_end(mesh, halfedges[2]) == a && is_missing_triangle(mesh, halfedges))
+            halfedges[2] = mesh->boundary_halfedges[k - 1];
+            if (dn_halfedge_end(mesh, halfedges[2]) == a && is_missing_triangle(mesh, halfedges))
                 return true;
         }
     }
     return false;
 }
 
-const dn_mesh *dn_mesh_mended(dn_context *context, const dn_mesh *mesh)
+const dn_mesh *dn_mesh_repaired(dn_context *context, const dn_mesh *mesh)
 {
     if (mesh->boundary_halfedge_count == 0)
         return mesh;
     boundary_lists outgoing = {DN_NEW(context, int, mesh->vertex_count),
                                DN_NEW(context, int, mesh->boundary_halfedge_count)};
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
-        uint32_t start = dn_side_start(mesh, mesh->rim_sides[i]);
+        uint32_t start = dn_halfedge_start(mesh, mesh->boundary_halfedges[i]);
         outgoing.next[i] = outgoing.first[start];
         outgoing.first[start] = i + 1;
     }
     dn_mesh_additions added = {0};
     for (int i = 0; i < mesh->boundary_halfedge_count; i++) {
-        uint32_t halfedges[3] = {mesh->rim_sides[i]};
+        uint32_t halfedges[3] = {mesh->boundary_halfedges[i]};
         if (!find_triangular_hole(mesh, outgoing, halfedges))
             continue;
         dn_mesh_addition triangle = {.part = mesh->triangle_parts[halfedges[0] / 3]};
         for (int k = 0; k < 3; k++)
-            triangle.corner[k] = mesh->vertices[dn_side_start(mesh, halfedges[2 - k])];
+            triangle.corner[k] = mesh->vertices[dn_halfedge_start(mesh, halfedges[2 - k])];
         DN_PUSH(context, added, triangle);
     }
     const dn_mesh *repaired = added.count > 0 ? dn_mesh_extended(context, mesh, &added) : mesh;
@@ -101,7 +101,7 @@ dn_mesh *dn_mesh_extended(dn_context *context, const dn_mesh *mesh, const dn_mes
     dn_mesh *extended = dn_mesh_build(
         context, &(dn_mesh_def){sizeof(dn_mesh_def), (const double *)vertices, vertex_count, corners, count,
                                 parts, (const char *const *)mesh->part_names, (size_t)mesh->part_count});
-    extended->reached = mesh->reached;
+    extended->visited_points = mesh->visited_points;
     dn_release(context, vertices);
     dn_release(context, corners);
     dn_release(context, parts);

@@ -15,6 +15,6 @@ dn_mesh *dn_mesh_extended(dn_context *context, const dn_mesh *mesh, const dn_mes
 
 /* A single triangle missing from a face is a fault of the file, not an opening of the object. Returns the
  * mesh with those put back, or the mesh itself if it lacks none. */
-const dn_mesh *dn_mesh_mended(dn_context *context, const dn_mesh *mesh);
+const dn_mesh *dn_mesh_repaired(dn_context *context, const dn_mesh *mesh);
 
 #endif

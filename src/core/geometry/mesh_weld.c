@@ -29,7 +29,7 @@ static bool same_point(const double *a, const double *b)
     return true;
 }
 
-uint32_t *dn_first_equal_points(dn_context *context, const double *points, size_t count)
+uint32_t *dn_weld_points(dn_context *context, const double *points, size_t count)
 {
     size_t slot_count = 16;
     while (slot_count < count + count / 3)

@@ -6,6 +6,6 @@
 #include "core/math/vec3.h"
 
 /* Returns, for each point (x y z), the index of the first point that equals it. */
-uint32_t *dn_first_equal_points(dn_context *context, const double *points, size_t count);
+uint32_t *dn_weld_points(dn_context *context, const double *points, size_t count);
 
 #endif

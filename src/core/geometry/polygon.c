@@ -11,7 +11,7 @@ void dn_polygon_from_triangle(dn_polygon *polygon, const dn_triangle *t)
 
 void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side)
 {
-    vec3 u = v3_unit(v3_perpendicular(plane.normal)), v = v3_cross(plane.normal, u);
+    vec3 u = v3_normalize(v3_perpendicular(plane.normal)), v = v3_cross(plane.normal, u);
     polygon->count = 4;
     for (int i = 0; i < 4; i++) {
         vec3 corner =
@@ -25,7 +25,7 @@ bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double offset)
     double heights[DN_POLYGON_CORNERS];
     int above = 0, count = 0;
     for (int i = 0; i < polygon->count; i++) {
-        heights[i] = dn_plane_height(plane, polygon->corner[i]) - offset;
+        heights[i] = dn_plane_distance(plane, polygon->corner[i]) - offset;
         above += heights[i] > 0;
     }
     if (above == polygon->count)
@@ -39,7 +39,7 @@ bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double offset)
             kept[count++] = polygon->corner[i];
         if ((heights[i] > 0) != (heights[next] > 0))
             kept[count++] =
-                v3_mix(polygon->corner[i], polygon->corner[next], heights[i] / (heights[i] - heights[next]));
+                v3_lerp(polygon->corner[i], polygon->corner[next], heights[i] / (heights[i] - heights[next]));
     }
     if (count <= DN_POLYGON_CORNERS) {
         polygon->count = count;
@@ -56,7 +56,7 @@ double dn_polygon_area(const dn_polygon *polygon)
     return v3_length(sum) / 2;
 }
 
-vec3 dn_polygon_middle(const dn_polygon *polygon)
+vec3 dn_polygon_vertex_mean(const dn_polygon *polygon)
 {
     vec3 sum = v3(0, 0, 0);
     for (int i = 0; i < polygon->count; i++)

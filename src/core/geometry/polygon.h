@@ -23,7 +23,7 @@ void dn_polygon_from_plane(dn_polygon *polygon, dn_plane plane, double half_side
 bool dn_polygon_clip(dn_polygon *polygon, dn_plane plane, double offset);
 
 double dn_polygon_area(const dn_polygon *polygon);
-vec3 dn_polygon_middle(const dn_polygon *polygon);
+vec3 dn_polygon_vertex_mean(const dn_polygon *polygon);
 double dn_polygon_distance(const dn_polygon *polygon, vec3 point);
 
 #endif

@@ -4,7 +4,7 @@
 #include "core/base/assert.h"
 #include "core/geometry/gjk.h"
 
-static dn_polytope extract(dn_context *context, const dn_hull *hull, const vec3 *points)
+static dn_polytope extract(dn_context *context, const dn_quickhull *hull, const vec3 *points)
 {
     dn_polytope polytope = {.vertices = DN_NEW(context, vec3, hull->vertex_count)};
     polytope.triangles = dn_allocate(context, 2 * (size_t)hull->vertex_count, sizeof *polytope.triangles);
@@ -28,18 +28,18 @@ static dn_polytope extract(dn_context *context, const dn_hull *hull, const vec3 
 
 dn_polytope dn_polytope_of(dn_context *context, const vec3 *points, int count)
 {
-    dn_box box = dn_box_of(points, count);
-    double side = dn_box_longest_side(box);
+    dn_aabb box = dn_aabb_of(points, count);
+    double side = dn_aabb_longest_side(box);
     vec3 *scaled = DN_NEW(context, vec3, count);
     for (int i = 0; side > 1e-100 && i < count; i++)
-        scaled[i] = v3_scale(v3_sub(points[i], dn_box_centre(box)), 1 / side);
-    dn_hull hull = {0};
+        scaled[i] = v3_scale(v3_sub(points[i], dn_aabb_centre(box)), 1 / side);
+    dn_quickhull hull = {0};
     dn_polytope polytope = {.vertex_count = count};
-    if (dn_hull_start(context, &hull, scaled, count, 0) && dn_hull_expand(context, &hull, 0))
+    if (dn_quickhull_init(context, &hull, scaled, count, 0) && dn_quickhull_expand(context, &hull, 0))
         polytope = extract(context, &hull, points);
     else
         polytope.vertices = dn_duplicate(context, points, (size_t)count, sizeof(vec3));
-    dn_hull_release(context, &hull);
+    dn_quickhull_release(context, &hull);
     dn_release(context, scaled);
     return polytope;
 }
@@ -57,7 +57,7 @@ double dn_polytope_volume(const dn_polytope *polytope, vec3 *centre)
     double volume = 0;
     for (int i = 0; i < polytope->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(polytope, i);
-        vec3 offset = v3_sub(dn_triangle_middle(&t), apex);
+        vec3 offset = v3_sub(dn_triangle_centroid(&t), apex);
         double cone = v3_dot(dn_triangle_normal(&t), offset) / 6;
         volume += cone;
         moment = v3_mul_add(moment, offset, 0.75 * cone);
@@ -80,7 +80,7 @@ bool dn_polytope_contains(const dn_polytope *polytope, vec3 point, double slack)
 {
     for (int i = 0; i < polytope->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(polytope, i);
-        if (dn_plane_height(dn_triangle_plane(&t), point) > slack)
+        if (dn_plane_distance(dn_triangle_plane(&t), point) > slack)
             return false;
     }
     return true;
@@ -90,15 +90,15 @@ void dn_polytope_clip(dn_context *context, const dn_polytope *polytope, dn_plane
                       dn_point_list *corners)
 {
     for (int i = 0; i < polytope->vertex_count; i++)
-        if (dn_plane_height(plane, polytope->vertices[i]) <= 0)
+        if (dn_plane_distance(plane, polytope->vertices[i]) <= 0)
             DN_PUSH(context, *corners, polytope->vertices[i]);
     for (int i = 0; i < polytope->triangle_count; i++) {
         dn_triangle t = dn_polytope_triangle(polytope, i);
         for (int k = 0; k < 3; k++) {
             vec3 from = t.corner[k], to = t.corner[(k + 1) % 3];
-            double below = dn_plane_height(plane, from), above = dn_plane_height(plane, to);
+            double below = dn_plane_distance(plane, from), above = dn_plane_distance(plane, to);
             if (below < 0 && above > 0)
-                DN_PUSH(context, *corners, v3_mix(from, to, below / (below - above)));
+                DN_PUSH(context, *corners, v3_lerp(from, to, below / (below - above)));
         }
     }
 }

@@ -44,16 +44,16 @@ static vec3 accurate_cross(vec3 a, vec3 b)
     return v3_scale(v3((double)exact[0], (double)exact[1], (double)exact[2]), 1 / (LATTICE * LATTICE));
 }
 
-static bool is_visible(const dn_hull *hull, const dn_quickhull_face *face, vec3 point)
+static bool is_visible(const dn_quickhull *hull, const dn_quickhull_face *face, vec3 point)
 {
-    double height = dn_plane_height(face->plane, point);
+    double height = dn_plane_distance(face->plane, point);
     if (fabs(height) > FILTER_EPSILON)
         return height > 0;
     const dn_quickhull_point *p = hull->points.items;
     return orient3d_exact(p[face->vertex[0]].at, p[face->vertex[1]].at, p[face->vertex[2]].at, point);
 }
 
-static int add_face(dn_context *context, dn_hull *hull, int a, int b, int c)
+static int add_face(dn_context *context, dn_quickhull *hull, int a, int b, int c)
 {
     dn_quickhull_point *p = hull->points.items;
     vec3 cross = accurate_cross(v3_sub(p[b].at, p[a].at), v3_sub(p[c].at, p[a].at));
@@ -72,13 +72,13 @@ static int add_face(dn_context *context, dn_hull *hull, int a, int b, int c)
 }
 
 /* Puts a point in the outside set of the face, from `first_face` on, that it is highest above. */
-static void assign_to_outside_set(dn_hull *hull, int index, int first_face)
+static void assign_to_outside_set(dn_quickhull *hull, int index, int first_face)
 {
     dn_quickhull_point *point = &hull->points.items[index];
     dn_quickhull_face *best = NULL;
     double height = hull->slack;
     for (int i = first_face; i < hull->faces.count; i++) {
-        double here = dn_plane_height(hull->faces.items[i].plane, point->at);
+        double here = dn_plane_distance(hull->faces.items[i].plane, point->at);
         if (here > height) {
             height = here;
             best = &hull->faces.items[i];
@@ -96,7 +96,7 @@ static void assign_to_outside_set(dn_hull *hull, int index, int first_face)
 }
 
 /* Returns the point farthest from `origin`, ignoring offsets along the two unit or zero vectors. */
-static int farthest(const dn_hull *hull, vec3 origin, vec3 first, vec3 second, double *distance)
+static int farthest(const dn_quickhull *hull, vec3 origin, vec3 first, vec3 second, double *distance)
 {
     int best = 0;
     double best_distance2 = -1;
@@ -113,7 +113,7 @@ static int farthest(const dn_hull *hull, vec3 origin, vec3 first, vec3 second, d
     return best;
 }
 
-static bool find_tetrahedron(const dn_hull *hull, int corner[4])
+static bool find_tetrahedron(const dn_quickhull *hull, int corner[4])
 {
     const dn_quickhull_point *p = hull->points.items;
     const vec3 none = v3(0, 0, 0);
@@ -122,9 +122,9 @@ static bool find_tetrahedron(const dn_hull *hull, int corner[4])
     vec3 origin = p[corner[0]].at;
     corner[1] = farthest(hull, origin, none, none, &distance);
     vec3 along = v3_sub(p[corner[1]].at, origin);
-    corner[2] = farthest(hull, origin, v3_unit(along), none, &distance);
-    vec3 normal = v3_unit(accurate_cross(along, v3_sub(p[corner[2]].at, origin)));
-    along = v3_unit(along);
+    corner[2] = farthest(hull, origin, v3_normalize(along), none, &distance);
+    vec3 normal = v3_normalize(accurate_cross(along, v3_sub(p[corner[2]].at, origin)));
+    along = v3_normalize(along);
     corner[3] = farthest(hull, origin, along, v3_cross(normal, along), &distance);
     if (distance <= FILTER_EPSILON || v3_dot(normal, normal) == 0)
         return false;
@@ -136,7 +136,7 @@ static bool find_tetrahedron(const dn_hull *hull, int corner[4])
     return true;
 }
 
-bool dn_hull_start(dn_context *context, dn_hull *hull, const vec3 *points, int count, double slack)
+bool dn_quickhull_init(dn_context *context, dn_quickhull *hull, const vec3 *points, int count, double slack)
 {
     static const int corners[4][3] = {{0, 1, 2}, {1, 0, 3}, {2, 1, 3}, {0, 2, 3}};
     static const int neighbours[4][3] = {{1, 2, 3}, {0, 3, 2}, {0, 1, 3}, {0, 2, 1}};
@@ -160,7 +160,7 @@ bool dn_hull_start(dn_context *context, dn_hull *hull, const vec3 *points, int c
 }
 
 /* Deletes the faces visible from the point. Lists them, and the horizon's edges as 3 face + side. */
-static void remove_visible_faces(dn_context *context, dn_hull *hull, vec3 point, int first)
+static void remove_visible_faces(dn_context *context, dn_quickhull *hull, vec3 point, int first)
 {
     dn_quickhull_face *faces = hull->faces.items;
     hull->visit++;
@@ -187,7 +187,7 @@ static void remove_visible_faces(dn_context *context, dn_hull *hull, vec3 point,
     }
 }
 
-static void join_horizon(dn_context *context, dn_hull *hull, int apex)
+static void join_horizon(dn_context *context, dn_quickhull *hull, int apex)
 {
     int first_new = hull->faces.count;
     for (int i = 0; i < hull->horizon.count; i++) {
@@ -209,7 +209,7 @@ static void join_horizon(dn_context *context, dn_hull *hull, int apex)
     }
 }
 
-static void add_vertex(dn_context *context, dn_hull *hull, int apex, int face)
+static void add_vertex(dn_context *context, dn_quickhull *hull, int apex, int face)
 {
     int first_new = hull->faces.count;
     remove_visible_faces(context, hull, hull->points.items[apex].at, face);
@@ -224,7 +224,7 @@ static void add_vertex(dn_context *context, dn_hull *hull, int apex, int face)
     }
 }
 
-void dn_quickhull_insert(dn_context *context, dn_hull *hull, vec3 point, int face)
+void dn_quickhull_insert(dn_context *context, dn_quickhull *hull, vec3 point, int face)
 {
     point = snap(point);
     if (!is_visible(hull, &hull->faces.items[face], point))
@@ -233,7 +233,7 @@ void dn_quickhull_insert(dn_context *context, dn_hull *hull, vec3 point, int fac
     add_vertex(context, hull, hull->points.count - 1, face);
 }
 
-bool dn_hull_expand(dn_context *context, dn_hull *hull, int max_vertices)
+bool dn_quickhull_expand(dn_context *context, dn_quickhull *hull, int max_vertices)
 {
     for (int first = 0;;) {
         const dn_quickhull_face *faces = hull->faces.items;
@@ -252,16 +252,16 @@ bool dn_hull_expand(dn_context *context, dn_hull *hull, int max_vertices)
     }
 }
 
-void dn_hull_release(dn_context *context, dn_hull *hull)
+void dn_quickhull_release(dn_context *context, dn_quickhull *hull)
 {
     dn_release(context, hull->points.items);
     dn_release(context, hull->faces.items);
     dn_release(context, hull->visible.items);
     dn_release(context, hull->horizon.items);
-    *hull = (dn_hull){0};
+    *hull = (dn_quickhull){0};
 }
 
-void dn_quickhull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices)
+void dn_quickhull_vertices(dn_context *context, const dn_quickhull *hull, dn_point_list *vertices)
 {
     vertices->count = 0;
     for (int i = 0; i < hull->points.count; i++)

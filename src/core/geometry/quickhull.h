@@ -25,31 +25,31 @@ typedef struct dn_quickhull_point {
 } dn_quickhull_point;
 
 /* Faces and points keep their indices. A zeroed hull is empty, and one can be initialised again. */
-typedef struct dn_hull {
+typedef struct dn_quickhull {
     DN_LIST(dn_quickhull_point) points;
     DN_LIST(dn_quickhull_face) faces;
     int vertex_count;
     double slack; /* points no higher above the surface than this are dropped */
     int visit;
     dn_indices visible, horizon;
-} dn_hull;
+} dn_quickhull;
 
 /* Makes the initial tetrahedron and its outside sets. Returns false if the points have no volume. */
-bool dn_hull_start(dn_context *context, dn_hull *hull, const vec3 *points, int count, double slack);
+bool dn_quickhull_init(dn_context *context, dn_quickhull *hull, const vec3 *points, int count, double slack);
 
 /* Adds outside points until none is left, which returns true, or the hull has `max_vertices`. Under such a
  * limit the highest go first; 0 means no limit. */
-bool dn_hull_expand(dn_context *context, dn_hull *hull, int max_vertices);
+bool dn_quickhull_expand(dn_context *context, dn_quickhull *hull, int max_vertices);
 
 /* Adds a point that is above `face`. */
-void dn_quickhull_insert(dn_context *context, dn_hull *hull, vec3 point, int face);
+void dn_quickhull_insert(dn_context *context, dn_quickhull *hull, vec3 point, int face);
 
-void dn_quickhull_vertices(dn_context *context, const dn_hull *hull, dn_point_list *vertices);
+void dn_quickhull_vertices(dn_context *context, const dn_quickhull *hull, dn_point_list *vertices);
 
-void dn_hull_release(dn_context *context, dn_hull *hull);
+void dn_quickhull_release(dn_context *context, dn_quickhull *hull);
 
 /* Returns the next face in a vertex's one-ring. */
-static inline int dn_quickhull_next_face(const dn_hull *hull, int face, int vertex)
+static inline int dn_quickhull_next_face(const dn_quickhull *hull, int face, int vertex)
 {
     const dn_quickhull_face *f = &hull->faces.items[face];
     return f->neighbour[f->vertex[0] == vertex ? 0 : f->vertex[1] == vertex ? 1 : 2];

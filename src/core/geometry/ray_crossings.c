@@ -5,7 +5,7 @@
 
 typedef struct point_grid {
     vec3 *points;
-    dn_box box;
+    dn_aabb box;
     int side;
     double bins_per_metre[2];
     int *starts, *order;
@@ -23,9 +23,9 @@ static int bin_of(const point_grid *grid, vec3 point)
 
 static point_grid bin_points(dn_context *context, vec3 *points, int count)
 {
-    point_grid grid = {.points = points, .box = dn_box_of(points, count), .side = (int)sqrt(count) + 1};
+    point_grid grid = {.points = points, .box = dn_aabb_of(points, count), .side = (int)sqrt(count) + 1};
     for (int axis = 0; axis < 2; axis++)
-        grid.bins_per_metre[axis] = grid.side / dn_max(dn_box_sides(grid.box).at[axis], 1e-30);
+        grid.bins_per_metre[axis] = grid.side / dn_max(dn_aabb_sides(grid.box).at[axis], 1e-30);
     int bin_count = grid.side * grid.side;
     grid.starts = DN_NEW(context, int, bin_count + 2);
     grid.order = DN_NEW(context, int, count);
@@ -39,22 +39,22 @@ static point_grid bin_points(dn_context *context, vec3 *points, int count)
 }
 
 /* Returns the AABB of the part of the triangle that lies in a row of bins. */
-static dn_box box_in_row(const point_grid *grid, const dn_scan_triangle *triangle, int row)
+static dn_aabb box_in_row(const point_grid *grid, const dn_scan_triangle *triangle, int row)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     double walls[2];
     for (int i = 0; i < 2; i++) {
         vec3 left, right;
         walls[i] = grid->box.low.y + (row + (i ? 1.001 : -0.001)) / grid->bins_per_metre[1];
         if (walls[i] >= triangle->low.y && walls[i] < triangle->high.y) {
             dn_scan_span(triangle, walls[i], &left, &right);
-            box = dn_box_with(dn_box_with(box, left), right);
+            box = dn_aabb_with(dn_aabb_with(box, left), right);
         }
     }
     const vec3 corners[3] = {triangle->low, triangle->middle, triangle->high};
     for (int i = 0; i < 3; i++)
         if (corners[i].y >= walls[0] && corners[i].y <= walls[1])
-            box = dn_box_with(box, corners[i]);
+            box = dn_aabb_with(box, corners[i]);
     return box;
 }
 
@@ -96,7 +96,7 @@ void dn_visit_crossings(dn_context *context, dn_surface_view surface, const vec3
             continue;
         int last_row = bin_along(&grid, 1, triangle.high.y);
         for (int row = bin_along(&grid, 1, triangle.low.y); row <= last_row; row++) {
-            dn_box box = box_in_row(&grid, &triangle, row);
+            dn_aabb box = box_in_row(&grid, &triangle, row);
             int end = grid.starts[row * grid.side + bin_along(&grid, 0, box.high.x) + 1];
             for (int i = grid.starts[row * grid.side + bin_along(&grid, 0, box.low.x)]; i < end; i++) {
                 int sign = crossing_sign(&triangle, grid.points[grid.order[i]]);

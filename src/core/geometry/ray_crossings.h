@@ -12,8 +12,8 @@ typedef struct dn_ray_frame {
 
 static inline dn_ray_frame dn_skew_frame(void)
 {
-    vec3 along = v3_unit(v3(0.4472814, 0.5813907, 0.6796538));
-    vec3 across = v3_unit(v3_cross(along, v3(0.8236719, -0.2931457, 0.3371093)));
+    vec3 along = v3_normalize(v3(0.4472814, 0.5813907, 0.6796538));
+    vec3 across = v3_normalize(v3_cross(along, v3(0.8236719, -0.2931457, 0.3371093)));
     return (dn_ray_frame){{across, v3_cross(along, across), along}};
 }
 
@@ -46,8 +46,8 @@ static inline dn_scan_triangle dn_scan_triangle_of(vec3 a, vec3 b, vec3 c)
 static inline int dn_scan_span(const dn_scan_triangle *t, double y, vec3 *left, vec3 *right)
 {
     vec3 from = y < t->middle.y ? t->low : t->middle, to = y < t->middle.y ? t->middle : t->high;
-    vec3 on_long = v3_mix(t->low, t->high, (y - t->low.y) / (t->high.y - t->low.y));
-    vec3 on_short = v3_mix(from, to, (y - from.y) / (to.y - from.y));
+    vec3 on_long = v3_lerp(t->low, t->high, (y - t->low.y) / (t->high.y - t->low.y));
+    vec3 on_short = v3_lerp(from, to, (y - from.y) / (to.y - from.y));
     bool long_is_left = on_long.x <= on_short.x;
     *left = long_is_left ? on_long : on_short;
     *right = long_is_left ? on_short : on_long;

@@ -13,12 +13,12 @@ enum {
 /* Nearer than this, single precision cannot tell two shapes apart. */
 #define CONTACT_EPSILON 5e-7
 
-void dn_solids_release(dn_context *context, dn_solids *shapes)
+void dn_rounded_hulls_release(dn_context *context, dn_rounded_hulls *shapes)
 {
     for (int i = 0; i < shapes->count; i++)
         dn_release(context, shapes->items[i].points);
     dn_release(context, shapes->items);
-    *shapes = (dn_solids){0};
+    *shapes = (dn_rounded_hulls){0};
 }
 
 static bool is_separated(const dn_kernels *kernels, dn_gjk_query query)
@@ -28,16 +28,17 @@ static bool is_separated(const dn_kernels *kernels, dn_gjk_query query)
     return dn_gjk(kernels, &query, &(dn_simplex){0}).width >= query.min_distance - CONTACT_EPSILON / 2;
 }
 
-bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *shape, dn_cloud cloud, double gap)
+bool dn_rounded_hull_clears(const dn_kernels *kernels, const dn_rounded_hull *shape, dn_cloud cloud,
+                            double gap)
 {
-    return is_separated(
-        kernels,
-        (dn_gjk_query){.cloud = dn_solid_core(shape), .other = cloud, .min_distance = shape->radius + gap});
+    return is_separated(kernels, (dn_gjk_query){.cloud = dn_rounded_hull_core(shape),
+                                                .other = cloud,
+                                                .min_distance = shape->radius + gap});
 }
 
 /* An iterator over the triangles within `gap`, which may shrink during the traversal. */
 typedef struct traversal {
-    const dn_solid *shape;
+    const dn_rounded_hull *shape;
     const dn_bvh *bvh;
     double gap;
     int stack[DN_BVH_STACK], depth, slot, end;
@@ -53,7 +54,7 @@ static int next_triangle(traversal *w)
             dn_triangle t = dn_bvh_triangle(bvh, index);
             for (unsigned k = 0; k < 3; k++)
                 dn_point_append(&w->corners, k, t.corner[k]);
-            if (!dn_solid_clears(bvh->kernels, w->shape, (dn_cloud){&w->corners, 1}, w->gap))
+            if (!dn_rounded_hull_clears(bvh->kernels, w->shape, (dn_cloud){&w->corners, 1}, w->gap))
                 return index;
         }
         if (w->depth == 0)
@@ -68,7 +69,7 @@ static int next_triangle(traversal *w)
         for (int lane = 0; lane < DN_LANES && bvh->nodes[node].children[lane] != 0; lane++) {
             dn_quad sphere = bvh->dipoles[node][lane].sphere;
             if (!is_separated(bvh->kernels,
-                              (dn_gjk_query){.cloud = dn_solid_core(w->shape),
+                              (dn_gjk_query){.cloud = dn_rounded_hull_core(w->shape),
                                              .centre = dn_quad_xyz(sphere),
                                              .min_distance = w->shape->radius + w->gap + sphere.w}))
                 w->stack[w->depth++] = bvh->nodes[node].children[lane];
@@ -76,7 +77,7 @@ static int next_triangle(traversal *w)
     }
 }
 
-static traversal start_traversal(const dn_solid *shape, const dn_bvh *bvh, double gap)
+static traversal start_traversal(const dn_rounded_hull *shape, const dn_bvh *bvh, double gap)
 {
     return (traversal){.shape = shape, .bvh = bvh, .gap = gap, .depth = 1};
 }
@@ -84,19 +85,20 @@ static traversal start_traversal(const dn_solid *shape, const dn_bvh *bvh, doubl
 static double distance_to_last(const traversal *w)
 {
     dn_simplex simplex = {0};
-    dn_gjk(w->bvh->kernels,
-           &(dn_gjk_query){.cloud = dn_solid_core(w->shape), .other = {&w->corners, 1}, .accuracy = 1e-5},
-           &simplex);
+    dn_gjk(
+        w->bvh->kernels,
+        &(dn_gjk_query){.cloud = dn_rounded_hull_core(w->shape), .other = {&w->corners, 1}, .accuracy = 1e-5},
+        &simplex);
     return v3_length(simplex.closest) - w->shape->radius - CONTACT_EPSILON;
 }
 
-bool dn_solid_clears_tree(const dn_solid *shape, const dn_bvh *bvh)
+bool dn_rounded_hull_clears_bvh(const dn_rounded_hull *shape, const dn_bvh *bvh)
 {
     traversal w = start_traversal(shape, bvh, 0);
     return next_triangle(&w) < 0;
 }
 
-double dn_solid_gap(const dn_solid *shape, const dn_bvh *bvh, double max_distance)
+double dn_rounded_hull_distance(const dn_rounded_hull *shape, const dn_bvh *bvh, double max_distance)
 {
     traversal w = start_traversal(shape, bvh, max_distance);
     while (w.gap > 0 && next_triangle(&w) >= 0)
@@ -104,8 +106,8 @@ double dn_solid_gap(const dn_solid *shape, const dn_bvh *bvh, double max_distanc
     return w.gap;
 }
 
-void dn_solid_touching(dn_context *context, const dn_solid *shape, const dn_bvh *bvh, double gap,
-                       dn_indices *triangles)
+void dn_rounded_hull_query(dn_context *context, const dn_rounded_hull *shape, const dn_bvh *bvh, double gap,
+                           dn_indices *triangles)
 {
     traversal w = start_traversal(shape, bvh, gap);
     for (int index = next_triangle(&w); index >= 0; index = next_triangle(&w))
@@ -113,12 +115,13 @@ void dn_solid_touching(dn_context *context, const dn_solid *shape, const dn_bvh 
 }
 
 /* Uses alternating projections. */
-vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *shape, const dn_triangle *t)
+vec3 dn_rounded_hull_nearest_on(const dn_kernels *kernels, const dn_rounded_hull *shape, const dn_triangle *t)
 {
-    vec3 point = dn_triangle_middle(t);
+    vec3 point = dn_triangle_centroid(t);
     for (int i = 0; i < PROJECTIONS; i++) {
         dn_simplex simplex = {0};
-        dn_gjk(kernels, &(dn_gjk_query){.cloud = dn_solid_core(shape), .centre = point, .accuracy = 1e-5},
+        dn_gjk(kernels,
+               &(dn_gjk_query){.cloud = dn_rounded_hull_core(shape), .centre = point, .accuracy = 1e-5},
                &simplex);
         point = v3_add(point, simplex.closest);
         point = v3_add(point, dn_triangle_closest_to(t, point).point);
@@ -133,11 +136,11 @@ static bool reaches_depth(const dn_quads *planes, const dn_triangle *t, double d
     for (int i = 0; i < planes->count; i++)
         if (!dn_polygon_clip(&inside, dn_quad_plane(dn_quad_at(planes->groups, (unsigned)i)), -depth))
             return false;
-    *at = dn_polygon_middle(&inside);
+    *at = dn_polygon_vertex_mean(&inside);
     return true;
 }
 
-static dn_quads planes_of(dn_context *context, const dn_solid *shape)
+static dn_quads planes_of(dn_context *context, const dn_rounded_hull *shape)
 {
     vec3 *points = DN_NEW(context, vec3, shape->count);
     for (int i = 0; i < shape->count; i++)
@@ -149,18 +152,19 @@ static dn_quads planes_of(dn_context *context, const dn_solid *shape)
     return planes;
 }
 
-dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *shape, const dn_bvh *bvh)
+dn_mesh_penetration dn_rounded_hull_penetration(dn_context *context, const dn_rounded_hull *shape,
+                                                const dn_bvh *bvh)
 {
-    dn_intrusion worst = {0};
+    dn_mesh_penetration worst = {0};
     dn_quads planes = {0};
     traversal w = start_traversal(shape, bvh, 0);
     for (int index = next_triangle(&w); index >= 0; index = next_triangle(&w)) {
         dn_triangle t = dn_bvh_triangle(bvh, index);
         double depth = dn_max(-distance_to_last(&w), 0);
-        if (!worst.meets)
+        if (!worst.intersects)
             planes = planes_of(context, shape);
-        if (!worst.meets || depth > worst.depth)
-            worst = (dn_intrusion){true, depth, dn_solid_nearest_on(bvh->kernels, shape, &t)};
+        if (!worst.intersects || depth > worst.depth)
+            worst = (dn_mesh_penetration){true, depth, dn_rounded_hull_nearest_on(bvh->kernels, shape, &t)};
         double inside = dn_max(worst.depth - shape->radius, 0), step = 2;
         if (planes.count == 0 || !reaches_depth(&planes, &t, inside + CONTACT_EPSILON, &worst.at))
             continue;

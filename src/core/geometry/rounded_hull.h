@@ -8,47 +8,51 @@
 #include "core/geometry/packed.h"
 
 /* The Minkowski sum of a convex hull of points and a sphere of `radius`. */
-typedef struct dn_solid {
+typedef struct dn_rounded_hull {
     dn_points8 *points;
     int count;
     double radius;
-} dn_solid;
+} dn_rounded_hull;
 
-typedef DN_LIST(dn_solid) dn_solids;
+typedef DN_LIST(dn_rounded_hull) dn_rounded_hulls;
 
-static inline dn_cloud dn_solid_core(const dn_solid *shape)
+static inline dn_cloud dn_rounded_hull_core(const dn_rounded_hull *shape)
 {
     return (dn_cloud){shape->points, dn_lane_groups(shape->count)};
 }
 
-static inline dn_solid dn_solid_of(dn_context *context, const vec3 *points, int count, double radius)
+static inline dn_rounded_hull dn_rounded_hull_of(dn_context *context, const vec3 *points, int count,
+                                                 double radius)
 {
-    return (dn_solid){dn_points_pack(context, points, count), count, radius};
+    return (dn_rounded_hull){dn_points_pack(context, points, count), count, radius};
 }
 
-void dn_solids_release(dn_context *context, dn_solids *shapes);
+void dn_rounded_hulls_release(dn_context *context, dn_rounded_hulls *shapes);
 
 /* Returns whether the cloud's hull stays `gap` away from the shape. */
-bool dn_solid_clears(const dn_kernels *kernels, const dn_solid *shape, dn_cloud cloud, double gap);
-bool dn_solid_clears_tree(const dn_solid *shape, const dn_bvh *bvh);
+bool dn_rounded_hull_clears(const dn_kernels *kernels, const dn_rounded_hull *shape, dn_cloud cloud,
+                            double gap);
+bool dn_rounded_hull_clears_bvh(const dn_rounded_hull *shape, const dn_bvh *bvh);
 
 /* Returns the distance to the nearest triangle, up to `max_distance`. It is not positive if they
  * intersect. */
-double dn_solid_gap(const dn_solid *shape, const dn_bvh *bvh, double max_distance);
+double dn_rounded_hull_distance(const dn_rounded_hull *shape, const dn_bvh *bvh, double max_distance);
 
 /* Appends the triangles within `gap` of the shape. */
-void dn_solid_touching(dn_context *context, const dn_solid *shape, const dn_bvh *bvh, double gap,
-                       dn_indices *triangles);
+void dn_rounded_hull_query(dn_context *context, const dn_rounded_hull *shape, const dn_bvh *bvh, double gap,
+                           dn_indices *triangles);
 
 /* Approximates the triangle's closest point to the shape. */
-vec3 dn_solid_nearest_on(const dn_kernels *kernels, const dn_solid *shape, const dn_triangle *t);
+vec3 dn_rounded_hull_nearest_on(const dn_kernels *kernels, const dn_rounded_hull *shape,
+                                const dn_triangle *t);
 
-typedef struct dn_intrusion {
-    bool meets;
+typedef struct dn_mesh_penetration {
+    bool intersects;
     double depth; /* penetration depth of the deepest point of any triangle */
     vec3 at;
-} dn_intrusion;
+} dn_mesh_penetration;
 
-dn_intrusion dn_solid_intrusion(dn_context *context, const dn_solid *shape, const dn_bvh *bvh);
+dn_mesh_penetration dn_rounded_hull_penetration(dn_context *context, const dn_rounded_hull *shape,
+                                                const dn_bvh *bvh);
 
 #endif

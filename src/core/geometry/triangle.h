@@ -71,7 +71,7 @@ static inline vec3 dn_triangle_normal(const dn_triangle *t)
     return dn_triangle_cross(t->corner[0], t->corner[1], t->corner[2]);
 }
 
-static inline vec3 dn_triangle_middle(const dn_triangle *t)
+static inline vec3 dn_triangle_centroid(const dn_triangle *t)
 {
     return dn_triangle_centre(t->corner[0], t->corner[1], t->corner[2]);
 }
@@ -93,12 +93,12 @@ static inline dn_triangle dn_triangle_on_longest_edge(const dn_triangle *t)
 static inline void dn_triangle_bisect(const dn_triangle *t, dn_triangle halves[2])
 {
     halves[0] = halves[1] = dn_triangle_on_longest_edge(t);
-    halves[0].corner[1] = halves[1].corner[0] = v3_mix(halves[0].corner[0], halves[0].corner[1], 0.5);
+    halves[0].corner[1] = halves[1].corner[0] = v3_lerp(halves[0].corner[0], halves[0].corner[1], 0.5);
 }
 
 static inline dn_plane dn_triangle_plane(const dn_triangle *t)
 {
-    return dn_plane_through(t->corner[0], v3_unit(dn_triangle_normal(t)));
+    return dn_plane_through(t->corner[0], v3_normalize(dn_triangle_normal(t)));
 }
 
 #endif

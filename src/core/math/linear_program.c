@@ -7,12 +7,12 @@ enum {
     MAX_PIVOTS = 40
 };
 
-static double most_violated(const dn_plane *planes, int count, dn_box box, vec3 point, dn_plane *worst)
+static double most_violated(const dn_plane *planes, int count, dn_aabb box, vec3 point, dn_plane *worst)
 {
     double highest = -INFINITY;
     int index = 0;
     for (int i = 0; i < count; i++) {
-        double height = dn_plane_height(planes[i], point);
+        double height = dn_plane_distance(planes[i], point);
         index = height > highest ? i : index;
         highest = dn_max(height, highest);
     }
@@ -31,7 +31,7 @@ static double most_violated(const dn_plane *planes, int count, dn_box box, vec3 
     return highest;
 }
 
-bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_box box, vec3 *point)
+bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_aabb box, vec3 *point)
 {
     /* The three edges that leave the current corner. The cost rises along each. */
     mat3 edges = m3_identity();
@@ -56,7 +56,8 @@ bool dn_minimise_linear(vec3 cost, const dn_plane *planes, int count, dn_box box
         *point = v3_mul_add(*point, edges.axis[taken], height * inverse);
         for (int i = 0; i < 3; i++)
             if (i != taken)
-                edges.axis[i] = v3_unit(v3_mul_add(edges.axis[i], edges.axis[taken], slopes.at[i] * inverse));
+                edges.axis[i] =
+                    v3_normalize(v3_mul_add(edges.axis[i], edges.axis[taken], slopes.at[i] * inverse));
     }
     return false;
 }

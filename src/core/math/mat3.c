@@ -34,7 +34,8 @@ static void decouple(const mat3 *scatter, vec3 *first, vec3 *second)
     double coupling = v3_dot(image, *second);
     double half_gap = (v3_dot(image, *first) - v3_dot(m3_mul(scatter, *second), *second)) / 2;
     double root = sqrt(half_gap * half_gap + coupling * coupling);
-    vec3 turn = v3_unit(half_gap >= 0 ? v3(half_gap + root, coupling, 0) : v3(coupling, root - half_gap, 0));
+    vec3 turn =
+        v3_normalize(half_gap >= 0 ? v3(half_gap + root, coupling, 0) : v3(coupling, root - half_gap, 0));
     if (turn.x == 0 && turn.y == 0)
         return;
     vec3 turned = v3_mul_add(v3_scale(*first, turn.x), *second, turn.y);
@@ -83,6 +84,6 @@ vec3 m3_to_degrees(const mat3 *rotation)
 
 mat3 m3_with_z(vec3 direction)
 {
-    vec3 z = v3_unit(direction), x = v3_unit(v3_perpendicular(z));
+    vec3 z = v3_normalize(direction), x = v3_normalize(v3_perpendicular(z));
     return (mat3){{x, v3_cross(z, x), z}};
 }

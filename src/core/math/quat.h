@@ -20,14 +20,14 @@ typedef struct dn_transform {
     mat3 axes;
 } dn_transform;
 
-static inline quat q_unit(quat q)
+static inline quat q_normalize(quat q)
 {
     double inverse = 1 / sqrt(q.w * q.w + v3_dot(q.v, q.v));
     return (quat){q.w * inverse, v3_scale(q.v, inverse)};
 }
 
 /* The Hamilton product rotates by `b`, and then by `a`. */
-static inline quat q_times(quat a, quat b)
+static inline quat q_mul(quat a, quat b)
 {
     return (quat){a.w * b.w - v3_dot(a.v, b.v),
                   v3_mul_add(v3_mul_add(v3_cross(a.v, b.v), b.v, a.w), a.v, b.w)};
@@ -38,7 +38,7 @@ static inline quat q_inverse(quat q)
     return (quat){q.w, v3_scale(q.v, -1)};
 }
 
-static inline vec3 q_apply(quat q, vec3 v)
+static inline vec3 q_rotate(quat q, vec3 v)
 {
     vec3 twice = v3_scale(v3_cross(q.v, v), 2);
     return v3_add(v3_mul_add(v, twice, q.w), v3_cross(q.v, twice));
@@ -47,20 +47,20 @@ static inline vec3 q_apply(quat q, vec3 v)
 /* The Cayley map approximates the exponential of a rotation vector to second order, with no trigonometry. */
 static inline quat q_cayley(vec3 turn)
 {
-    return q_unit((quat){1, v3_scale(turn, 0.5)});
+    return q_normalize((quat){1, v3_scale(turn, 0.5)});
 }
 
 /* The short way from `a` to `b`, in the world's axes, as Cayley's map has it up to a quarter turn. */
 static inline vec3 q_difference(quat a, quat b)
 {
-    quat between = q_times(b, q_inverse(a));
+    quat between = q_mul(b, q_inverse(a));
     return v3_scale(between.v, copysign(2, between.w) / dn_max(fabs(between.w), 0.7));
 }
 
 /* Returns the angle of the shortest rotation, rad. */
 static inline double q_angle_between(quat a, quat b)
 {
-    quat between = q_times(b, q_inverse(a));
+    quat between = q_mul(b, q_inverse(a));
     return 2 * atan2(v3_length(between.v), fabs(between.w));
 }
 
@@ -82,12 +82,12 @@ static inline quat q_from_degrees(vec3 angles)
 /* Spherical linear interpolation (slerp), along the shortest arc. */
 static inline quat q_mix(quat a, quat b, double share)
 {
-    quat between = q_times(b, q_inverse(a));
+    quat between = q_mul(b, q_inverse(a));
     double sine = v3_length(between.v), half = share * atan2(sine, fabs(between.w));
     if (sine == 0)
         return a;
-    return q_unit(
-        q_times((quat){cos(half), v3_scale(between.v, copysign(1, between.w) * sin(half) / sine)}, a));
+    return q_normalize(
+        q_mul((quat){cos(half), v3_scale(between.v, copysign(1, between.w) * sin(half) / sine)}, a));
 }
 
 static inline dn_transform dn_transform_of(dn_placement placement)

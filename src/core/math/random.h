@@ -25,7 +25,7 @@ static inline int dn_random_below(uint64_t *state, int limit)
 }
 
 /* It is uniform in [0, 1). */
-static inline double dn_random_share(uint64_t *state)
+static inline double dn_random_uniform(uint64_t *state)
 {
     return (double)(int64_t)(dn_random(state) >> 11) * 0x1p-53;
 }
@@ -35,7 +35,7 @@ static inline vec3 dn_random_vector(uint64_t *state)
 {
     vec3 vector;
     for (int axis = 0; axis < 3; axis++)
-        vector.at[axis] = 2 * dn_random_share(state) - 1;
+        vector.at[axis] = 2 * dn_random_uniform(state) - 1;
     return vector;
 }
 

@@ -103,11 +103,11 @@ static void bisect(planning *p, int *nodes, int count, int sides[2])
 /* Sorts a separator along its length, so that a child's share of them lies together. */
 static void take_pivots(planning *p, int *nodes, int count, dn_front *front)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, p->places[nodes[i]]);
+        box = dn_aabb_with(box, p->places[nodes[i]]);
     vec3 direction = v3(0, 0, 0);
-    direction.at[v3_largest_axis(dn_box_sides(box))] = 1;
+    direction.at[v3_largest_axis(dn_aabb_sides(box))] = 1;
     sort_along(p, nodes, count, direction);
     front->first = 3 * p->ordered;
     front->pivots = 3 * count;

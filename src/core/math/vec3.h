@@ -18,9 +18,9 @@ typedef struct dn_plane {
     double offset;
 } dn_plane;
 
-typedef struct dn_box {
+typedef struct dn_aabb {
     vec3 low, high;
-} dn_box;
+} dn_aabb;
 
 /* Unlike fmin and fmax, these compile to one instruction. */
 static inline double dn_min(double a, double b)
@@ -76,7 +76,7 @@ static inline vec3 v3_mul_add(vec3 a, vec3 b, double s)
     return v3(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s);
 }
 
-static inline vec3 v3_mix(vec3 a, vec3 b, double t)
+static inline vec3 v3_lerp(vec3 a, vec3 b, double t)
 {
     return v3_mul_add(a, v3_sub(b, a), t);
 }
@@ -107,7 +107,7 @@ static inline double v3_distance(vec3 a, vec3 b)
 }
 
 /* Zero stays zero. */
-static inline vec3 v3_unit(vec3 a)
+static inline vec3 v3_normalize(vec3 a)
 {
     double length = v3_length(a);
     return length > 0 ? v3_scale(a, 1 / length) : a;
@@ -132,7 +132,7 @@ static inline int v3_largest_axis(vec3 a)
 /* Returns some unit vector at right angles to `a`. */
 static inline vec3 v3_perpendicular(vec3 a)
 {
-    return v3_unit(fabs(a.x) > fabs(a.z) ? v3(-a.y, a.x, 0) : v3(0, -a.z, a.y));
+    return v3_normalize(fabs(a.x) > fabs(a.z) ? v3(-a.y, a.x, 0) : v3(0, -a.z, a.y));
 }
 
 /* The result lies along the normal, and its length is twice the area. */
@@ -156,46 +156,46 @@ static inline dn_plane dn_plane_flipped(dn_plane plane)
     return (dn_plane){v3_scale(plane.normal, -1), -plane.offset};
 }
 
-static inline double dn_plane_height(dn_plane plane, vec3 point)
+static inline double dn_plane_distance(dn_plane plane, vec3 point)
 {
     return v3_dot(plane.normal, point) - plane.offset;
 }
 
-static inline dn_box dn_box_empty(void)
+static inline dn_aabb dn_aabb_empty(void)
 {
-    return (dn_box){v3(INFINITY, INFINITY, INFINITY), v3(-INFINITY, -INFINITY, -INFINITY)};
+    return (dn_aabb){v3(INFINITY, INFINITY, INFINITY), v3(-INFINITY, -INFINITY, -INFINITY)};
 }
 
-static inline dn_box dn_box_with(dn_box box, vec3 point)
+static inline dn_aabb dn_aabb_with(dn_aabb box, vec3 point)
 {
-    return (dn_box){v3_min(box.low, point), v3_max(box.high, point)};
+    return (dn_aabb){v3_min(box.low, point), v3_max(box.high, point)};
 }
 
-static inline dn_box dn_box_of(const vec3 *points, int count)
+static inline dn_aabb dn_aabb_of(const vec3 *points, int count)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, points[i]);
+        box = dn_aabb_with(box, points[i]);
     return box;
 }
 
-static inline vec3 dn_box_sides(dn_box box)
+static inline vec3 dn_aabb_sides(dn_aabb box)
 {
     return v3_sub(box.high, box.low);
 }
 
-static inline vec3 dn_box_centre(dn_box box)
+static inline vec3 dn_aabb_centre(dn_aabb box)
 {
-    return v3_mix(box.low, box.high, 0.5);
+    return v3_lerp(box.low, box.high, 0.5);
 }
 
-static inline double dn_box_longest_side(dn_box box)
+static inline double dn_aabb_longest_side(dn_aabb box)
 {
-    vec3 sides = dn_box_sides(box);
+    vec3 sides = dn_aabb_sides(box);
     return sides.at[v3_largest_axis(sides)];
 }
 
-static inline double dn_box_distance2(dn_box box, vec3 point)
+static inline double dn_aabb_distance2(dn_aabb box, vec3 point)
 {
     return v3_distance2(point, v3_min(v3_max(point, box.low), box.high));
 }

@@ -26,10 +26,10 @@ enum {
 };
 
 /* Chooses a round point near the centre of a box that is far from the origin. */
-static void choose_origin(dn_asset *asset, dn_box box)
+static void choose_origin(dn_asset *asset, dn_aabb box)
 {
-    double size = dn_box_longest_side(box);
-    vec3 centre = dn_box_centre(box);
+    double size = dn_aabb_longest_side(box);
+    vec3 centre = dn_aabb_centre(box);
     asset->is_far = fabs(centre.at[v3_largest_axis(centre)]) > far_ratio * size;
     double step = exp2(floor(log2(size))); /* a power of two is exact in binary and short in decimal */
     for (int axis = 0; asset->is_far && axis < 3; axis++)
@@ -56,7 +56,7 @@ static const double min_thickness_fraction = 1e-4; /* of the longest side */
 static dn_asset_shape describe_slab(dn_context *context, dn_asset_shape shape)
 {
     size_t count = shape.vertex_count, corner_count = 3 * shape.triangle_count;
-    double side = dn_box_longest_side(dn_box_of(shape.vertices, (int)count));
+    double side = dn_aabb_longest_side(dn_aabb_of(shape.vertices, (int)count));
     double thickness = dn_max(min_thickness, min_thickness_fraction * side);
     vec3 normal = dn_principal_axes(shape.vertices, (int)count).axis[2];
     for (size_t i = 0; i < count; i++)

@@ -55,7 +55,7 @@ static void find_principal_axes(dn_inertia *inertia)
 
 dn_inertia dn_inertia_of(dn_context *context, const dn_mesh *mesh, dn_mass_def mass, const dn_run_def *run)
 {
-    double thickness = dn_min(default_sheet_thickness, max_sheet_fraction * dn_box_longest_side(mesh->box));
+    double thickness = dn_min(default_sheet_thickness, max_sheet_fraction * dn_aabb_longest_side(mesh->box));
     dn_mass_properties solid = {.size = sizeof solid};
     dn_error error;
     if (dn_mesh_mass_properties(mesh, thickness, run, &solid, &error) != DN_OK)

@@ -13,7 +13,7 @@ static vec3 face_cross(const dn_asset_shape *shape, size_t face)
 
 static void put_normal(dn_writer *out, vec3 direction)
 {
-    vec3 normal = v3_length(direction) > 0 ? v3_unit(direction) : v3(0, 0, 1);
+    vec3 normal = v3_length(direction) > 0 ? v3_normalize(direction) : v3(0, 0, 1);
     for (int axis = 0; axis < 3; axis++)
         normal.at[axis] = round(1e4 * normal.at[axis]) / 1e4;
     dn_put(out, "vn ");

@@ -30,7 +30,7 @@ static bool fits(const dn_asset_shape *hull)
     if (hull->vertex_count <= PIECE_VERTICES || hull->vertex_count > MAX_FOR_64_FACES)
         return hull->vertex_count <= PIECE_VERTICES;
     double slack =
-        coplanar_fraction * dn_box_longest_side(dn_box_of(hull->vertices, (int)hull->vertex_count));
+        coplanar_fraction * dn_aabb_longest_side(dn_aabb_of(hull->vertices, (int)hull->vertex_count));
     int faces_at[MAX_FOR_64_FACES] = {0};
     for (size_t face = 0; face < hull->triangle_count; face++) {
         const uint32_t *corners = hull->triangles + 3 * face;
@@ -43,7 +43,7 @@ static bool fits(const dn_asset_shape *hull)
         dn_plane plane = dn_triangle_plane(&triangle);
         int coplanar = 0;
         for (size_t i = 0; i < hull->vertex_count; i++)
-            coplanar += dn_plane_height(plane, hull->vertices[i]) > -slack;
+            coplanar += dn_plane_distance(plane, hull->vertices[i]) > -slack;
         if (coplanar > MAX_ON_A_FACE)
             return false;
     }
@@ -65,18 +65,18 @@ static bool *choose_core(dn_context *context, const dn_asset_shape *hull)
     int count = (int)hull->vertex_count;
     mat3 axes = dn_principal_axes(hull->vertices, count);
     vec3 *points = points_in_frame(context, hull, hull->vertices[0], &axes);
-    vec3 sides = dn_box_sides(dn_box_of(points, count));
+    vec3 sides = dn_aabb_sides(dn_aabb_of(points, count));
     for (int i = 0; i < count; i++)
         for (int k = 0; k < 3; k++)
             points[i].at[k] /= dn_max(sides.at[k], 1e-100);
     bool *in_core = DN_NEW(context, bool, count);
-    dn_hull core = {0};
-    if (dn_hull_start(context, &core, points, count, 0)) {
-        dn_hull_expand(context, &core, CORE_VERTICES);
+    dn_quickhull core = {0};
+    if (dn_quickhull_init(context, &core, points, count, 0)) {
+        dn_quickhull_expand(context, &core, CORE_VERTICES);
         for (int i = 0; i < count; i++)
             in_core[i] = core.points.items[i].face >= 0;
     }
-    dn_hull_release(context, &core);
+    dn_quickhull_release(context, &core);
     dn_release(context, points);
     return in_core;
 }
@@ -117,13 +117,13 @@ static const uint32_t *next_face(const dn_asset_shape *hull, const bool *taken, 
 static dn_physx_piece frame_piece(dn_context *context, dn_asset_shape shape, bool is_oblong)
 {
     int count = (int)shape.vertex_count;
-    dn_box box = dn_box_of(shape.vertices, count);
-    dn_physx_piece piece = {shape, dn_box_centre(box), m3_identity(),
+    dn_aabb box = dn_aabb_of(shape.vertices, count);
+    dn_physx_piece piece = {shape, dn_aabb_centre(box), m3_identity(),
                             v3(default_unit, default_unit, default_unit), false};
     mat3 axes = dn_principal_axes(shape.vertices, count);
     axes.axis[2] = v3_cross(axes.axis[0], axes.axis[1]);
     vec3 *points = points_in_frame(context, &shape, piece.middle, &axes);
-    vec3 sides = dn_box_sides(dn_box_of(points, count));
+    vec3 sides = dn_aabb_sides(dn_aabb_of(points, count));
     dn_release(context, points);
     double size = (sides.x + sides.y + sides.z) / 2;
     piece.is_rotated = dn_min(sides.x, dn_min(sides.y, sides.z)) < min_fraction * size;

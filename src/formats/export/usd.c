@@ -23,7 +23,7 @@ static void put_points(dn_writer *out, const vec3 *points, size_t count, vec3 or
 
 static void put_geometry(dn_writer *out, const dn_asset_shape *shape, vec3 origin)
 {
-    dn_box box = dn_box_of(shape->vertices, (int)shape->vertex_count);
+    dn_aabb box = dn_aabb_of(shape->vertices, (int)shape->vertex_count);
     dn_put(out, "        uniform token subdivisionScheme = \"none\"\n        float3[] extent = ");
     put_points(out, (vec3[]){box.low, box.high}, 2, origin);
     dn_put(out, "        point3f[] points = ");

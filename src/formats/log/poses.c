@@ -91,13 +91,13 @@ static quat orientation_at(const dn_log_columns *log, int first, int form, int r
     if (form == DN_POSE_ANGLES)
         return q_from_degrees(v3_scale(vector, 180 / DN_PI));
     if (form == DN_POSE_ROTATION_VECTOR)
-        return (quat){cos(v3_length(vector) / 2), v3_scale(v3_unit(vector), sin(v3_length(vector) / 2))};
+        return (quat){cos(v3_length(vector) / 2), v3_scale(v3_normalize(vector), sin(v3_length(vector) / 2))};
     quat q = {columns[0]->values[row], vector};
     double length = sqrt(q.w * q.w + v3_dot(vector, vector));
     if (length > 0 && fabs(length - 1) > 0.2)
         dn_log_fail(&log->table, "line %d, %s: the quaternion's length is %g, not 1; check its four columns",
                     log->table.rows.items[row].number, dn_log_column_label(&log->table, columns[0]), length);
-    return length > 0 ? q_unit(q) : (quat){NAN, vector};
+    return length > 0 ? q_normalize(q) : (quat){NAN, vector};
 }
 
 /* Returns the part of a pose that gives its orientation, or 0. */

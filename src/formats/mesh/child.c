@@ -75,7 +75,7 @@ static pid_t spawn(char *program, int socket)
         posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO) ||
         posix_spawn_file_actions_adddup2(&files, socket, STDOUT_FILENO) ||
         posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0) ||
-        posix_spawn(&child, program, &files, &settings, (char *[]){program, DN_CHILD_WORD, NULL}, environ);
+        posix_spawn(&child, program, &files, &settings, (char *[]){program, DN_CHILD_FLAG, NULL}, environ);
     posix_spawnattr_destroy(&settings);
     posix_spawn_file_actions_destroy(&files);
     return failed ? 0 : child;

@@ -6,7 +6,7 @@
 #include "formats/mesh/assimp.h"
 
 /* This is the child's only argument. It reads a request on standard input, and replies on standard output. */
-#define DN_CHILD_WORD "--serve-assimp"
+#define DN_CHILD_FLAG "--serve-assimp"
 
 /* The child speaks first. Any other start is from another program, or another version of this one. */
 typedef struct dn_child_handshake {

@@ -41,11 +41,11 @@ static dn_affine transform_in(dn_dae *dae, const dn_xml_element *element)
         double half = n[3] * M_PI / 360, length = v3_length(v3_load(n));
         for (int i = 0; i < 3 && length != 0; i++)
             map.columns[i] =
-                q_apply((quat){cos(half), v3_scale(v3_load(n), sin(half) / length)}, map.columns[i]);
+                q_rotate((quat){cos(half), v3_scale(v3_load(n), sin(half) / length)}, map.columns[i]);
     } else if (dn_is_named(element, "lookat")) {
         read_exactly(dae, element, n, 9); /* the eye, what it looks at, and up */
-        vec3 back = v3_unit(v3_sub(v3_load(n), v3_load(n + 3))),
-             right = v3_unit(v3_cross(v3_load(n + 6), back));
+        vec3 back = v3_normalize(v3_sub(v3_load(n), v3_load(n + 3))),
+             right = v3_normalize(v3_cross(v3_load(n + 6), back));
         map = (dn_affine){{right, v3_cross(back, right), back, v3_load(n)}};
     } else if (dn_is_named(element, "skew")) {
         read_exactly(dae, element, n, 7);

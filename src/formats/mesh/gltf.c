@@ -36,10 +36,10 @@ typedef struct pose {
 static dn_affine affine_of(const double *translation, const double *rotation, const double *scale)
 {
     quat q = {rotation[3], v3_load(rotation)};
-    q = q.w != 0 || v3_dot(q.v, q.v) > 0 ? q_unit(q) : (quat){1, q.v};
+    q = q.w != 0 || v3_dot(q.v, q.v) > 0 ? q_normalize(q) : (quat){1, q.v};
     dn_affine map = DN_AFFINE_IDENTITY;
     for (int i = 0; i < 3; i++)
-        map.columns[i] = v3_scale(q_apply(q, map.columns[i]), scale[i]);
+        map.columns[i] = v3_scale(q_rotate(q, map.columns[i]), scale[i]);
     map.columns[3] = v3_load(translation);
     return map;
 }
@@ -161,8 +161,8 @@ static bool blend_set(scene *self, const json_t *primitive, int set, const pose 
 /* The weights in a Draco mesh are out of reach. They do not matter in the pose in which it was bound. */
 static void check_rigid(scene *self, const pose *posed, const vec3 *points, size_t count)
 {
-    dn_box box = dn_box_of(points, (int)count);
-    double size = v3_length(dn_affine_apply(&posed->joints[0], dn_box_sides(box), 0));
+    dn_aabb box = dn_aabb_of(points, (int)count);
+    double size = v3_length(dn_affine_apply(&posed->joints[0], dn_aabb_sides(box), 0));
     for (size_t i = 0; count > 0 && i < 8 * posed->joint_count; i++) {
         vec3 corner = v3((i & 1 ? box.low : box.high).x, (i & 2 ? box.low : box.high).y,
                          (i & 4 ? box.low : box.high).z);

@@ -77,7 +77,7 @@ static void add_components(dn_reader *reader, hulls_call *call)
     uint64_t *keys = DN_NEW(reader->context, uint64_t, count);
     for (uint32_t side = 0; side < count; side++)
         keys[side] = (uint64_t)mesh->components[mesh->triangle_components[side / 3]].body << 32 |
-                     dn_side_start(mesh, side);
+                     dn_halfedge_start(mesh, side);
     dn_sort_keys(keys, count);
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || keys[i] != keys[i - 1])

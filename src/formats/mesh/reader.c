@@ -236,7 +236,7 @@ static dn_mesh *build_mesh(dn_reader *reader)
 
 static void warn_of_size(dn_reader *reader, const dn_mesh *mesh)
 {
-    double length = dn_box_longest_side(mesh->box),
+    double length = dn_aabb_longest_side(mesh->box),
            leeway = reader->unit_source == DN_FRAME_CALLER ? CALLER_LEEWAY : 1;
     double in_file = length / reader->unit;
     double max_length =
@@ -252,7 +252,7 @@ static void warn_of_holes(dn_reader *reader, const dn_mesh *mesh)
 {
     if (mesh->open_edges == 0)
         return;
-    vec3 place = mesh->vertices[dn_side_start(mesh, mesh->rim_sides[0])];
+    vec3 place = mesh->vertices[dn_halfedge_start(mesh, mesh->boundary_halfedges[0])];
     dn_reader_warn(
         reader,
         "the mesh is open: %zu edges have a face on one side only, one of them at (%.6g, %.6g, %.6g) m",

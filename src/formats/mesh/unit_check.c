@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-void dn_refuse_absurd_length(dn_context *context, const char *name, double length, const char *option)
+void dn_check_unitless_length(dn_context *context, const char *name, double length, const char *option)
 {
     static const struct {
         const char *name;

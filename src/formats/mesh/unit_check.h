@@ -10,6 +10,6 @@
 
 /* Fails if the longest side is absurd, with the units that would fit. `option` states a unit that follows it,
  * as "--units " does. */
-void dn_refuse_absurd_length(dn_context *context, const char *name, double length, const char *option);
+void dn_check_unitless_length(dn_context *context, const char *name, double length, const char *option);
 
 #endif

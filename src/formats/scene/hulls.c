@@ -77,8 +77,8 @@ static const dn_collider *read_listed(dn_scene_file *file, dn_json_node list)
     static const dn_parameter place = {.type = DN_PARAMETER_LENGTH,
                                        .components = 3,
                                        .unit = "m",
-                                       .low = -DN_FARTHEST_PLACE,
-                                       .high = DN_FARTHEST_PLACE};
+                                       .low = -DN_MAX_POSITION,
+                                       .high = DN_MAX_POSITION};
     size_t count = (size_t)dn_scene_length(list, DN_MAX_PIECES), total = 0,
            *counts = DN_NEW(list.context, size_t, count);
     for (size_t i = 0; i < count; i++) {

@@ -61,9 +61,9 @@ static void read_file(dn_context *context, void *argument)
     if (reader.triangles.count == 0)
         DN_REFUSE(&reader, "it has %d vertices and no faces; export it with its faces",
                   reader.vertices.count);
-    double length = dn_box_longest_side(dn_box_of(reader.vertices.items, reader.vertices.count));
+    double length = dn_aabb_longest_side(dn_aabb_of(reader.vertices.items, reader.vertices.count));
     if (reader.unit_source == DN_FRAME_ASSUMED)
-        dn_refuse_absurd_length(context, "the mesh", length, "\"units\": ");
+        dn_check_unitless_length(context, "the mesh", length, "\"units\": ");
     if (length > DN_SUSPECT_MESH_LENGTH && reader.unit_source != DN_FRAME_CALLER)
         dn_reader_warn(&reader,
                        "the mesh is %.4g m long; if that is wrong, give its unit, as in \"mesh\": {\"file\": "
@@ -120,8 +120,8 @@ static soup read_inline(dn_json_node node)
     static const dn_parameter place = {.type = DN_PARAMETER_LENGTH,
                                        .components = 3,
                                        .unit = "m",
-                                       .low = -DN_FARTHEST_PLACE,
-                                       .high = DN_FARTHEST_PLACE};
+                                       .low = -DN_MAX_POSITION,
+                                       .high = DN_MAX_POSITION};
     dn_json_node vertices = dn_json_member(node, "vertices"), triangles = dn_json_member(node, "triangles");
     soup shape = {0};
     shape.vertex_count = (size_t)inline_length(vertices, "[x, y, z]");
@@ -149,7 +149,7 @@ static uint32_t *weld_triangles(dn_context *context, const soup *shape, const ui
         double low = dn_min(a, dn_min(b, c)), high = dn_max(a, dn_max(b, c));
         sorted[i] = v3(low, a + b + c - low - high, high);
     }
-    const uint32_t *originals = dn_first_equal_points(context, (const double *)sorted, shape->triangle_count);
+    const uint32_t *originals = dn_weld_points(context, (const double *)sorted, shape->triangle_count);
     uint32_t *triangles = DN_NEW(context, uint32_t, 3 * shape->triangle_count);
     *count = 0;
     for (size_t i = 0; i < shape->triangle_count; i++) {
@@ -166,8 +166,7 @@ static uint32_t *weld_triangles(dn_context *context, const soup *shape, const ui
 static dn_vertex_remap weld(dn_json_node node, const soup *shape, dn_film_def *def)
 {
     dn_context *context = node.context;
-    const uint32_t *firsts =
-        dn_first_equal_points(context, (const double *)shape->vertices, shape->vertex_count);
+    const uint32_t *firsts = dn_weld_points(context, (const double *)shape->vertices, shape->vertex_count);
     uint32_t *triangles = weld_triangles(context, shape, firsts, &def->triangle_count);
     if (def->triangle_count == 0)
         dn_json_fail(node, "no triangle has three different corners; give a surface");

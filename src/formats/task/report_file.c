@@ -9,9 +9,9 @@ static dn_hull_info hull_at(const dn_collider *collider, size_t index)
     return hull;
 }
 
-dn_hull_tally dn_tally_hulls(const dn_collider *collider)
+dn_hull_stats dn_hull_stats_of(const dn_collider *collider)
 {
-    dn_hull_tally tally = {.least_thickness = INFINITY};
+    dn_hull_stats tally = {.min_thickness = INFINITY};
     for (size_t i = 0; i < dn_collider_hull_count(collider); i++) {
         dn_hull_info hull = hull_at(collider, i);
         if (hull.triangle_count == 0) {
@@ -21,12 +21,12 @@ dn_hull_tally dn_tally_hulls(const dn_collider *collider)
         tally.solid++;
         tally.oblong += hull.oblong;
         tally.vertices += hull.vertex_count;
-        if (hull.vertex_count > tally.most_vertices)
-            tally.most_vertices = hull.vertex_count;
+        if (hull.vertex_count > tally.max_vertices)
+            tally.max_vertices = hull.vertex_count;
         if (hull.thickened > 0) {
             tally.thickened++;
-            tally.least_thickness = dn_min(tally.least_thickness, hull.thickened);
-            tally.most_thickness = dn_max(tally.most_thickness, hull.thickened);
+            tally.min_thickness = dn_min(tally.min_thickness, hull.thickened);
+            tally.max_thickness = dn_max(tally.max_thickness, hull.thickened);
         }
     }
     return tally;
@@ -75,10 +75,10 @@ static void put_verdict(dn_json_out *json, const dn_interaction *interaction, co
 
 static void put_grade(dn_json_out *json, const dn_report *report)
 {
-    dn_json_number(json, "tolerance", report->excess_promised ? report->grade.tolerance : NAN);
-    dn_json_number(json, "inward", report->missing_promised ? report->grade.inward : NAN);
+    dn_json_number(json, "tolerance", report->excess_is_required ? report->grade.tolerance : NAN);
+    dn_json_number(json, "inward", report->missing_is_required ? report->grade.inward : NAN);
     put_errors(json, &report->whole_grade);
-    if (report->has_envelopes) {
+    if (report->has_outer_hulls) {
         dn_json_open(json, "with_envelopes", '{');
         put_errors(json, &report->grade);
         dn_json_close(json, '}');
@@ -120,7 +120,7 @@ static void put_mesh(dn_json_out *json, const dn_report *report)
     dn_json_number(json, "open_edges", (double)file->mesh->open_edges);
     dn_json_numbers(json, "low", file->mesh->box.low.at, 3);
     dn_json_numbers(json, "high", file->mesh->box.high.at, 3);
-    dn_json_number(json, "longest_side", dn_box_longest_side(file->mesh->box));
+    dn_json_number(json, "longest_side", dn_aabb_longest_side(file->mesh->box));
     dn_json_close(json, '}');
 }
 
@@ -147,12 +147,12 @@ static void put_hull_list(dn_json_out *json, const dn_report *report)
 void dn_put_report(dn_writer *out, const dn_report *report)
 {
     dn_json_out json = {.writer = out};
-    dn_hull_tally tally = dn_tally_hulls(report->collider);
+    dn_hull_stats tally = dn_hull_stats_of(report->collider);
     dn_json_open_file(&json, DN_REPORT_VERSION);
     dn_json_bool(&json, "passed", report->passed);
     dn_json_number(&json, "hulls", (double)tally.solid);
     dn_json_number(&json, "vertices", (double)tally.vertices);
-    dn_json_number(&json, "max_vertices", (double)tally.most_vertices);
+    dn_json_number(&json, "max_vertices", (double)tally.max_vertices);
     dn_json_number(&json, "flat_hulls", (double)tally.flat);
     dn_json_number(&json, "oblong_hulls", (double)tally.oblong);
     put_grade(&json, report);

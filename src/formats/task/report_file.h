@@ -11,11 +11,11 @@ enum {
     DN_REPORT_VERSION = 1
 };
 
-typedef struct dn_hull_tally {
+typedef struct dn_hull_stats {
     size_t solid, flat, oblong, thickened;
-    size_t vertices, most_vertices; /* of solid hulls */
-    double least_thickness, most_thickness;
-} dn_hull_tally;
+    size_t vertices, max_vertices; /* of solid hulls */
+    double min_thickness, max_thickness;
+} dn_hull_stats;
 
 typedef struct dn_report {
     const char *mesh_path;
@@ -26,15 +26,15 @@ typedef struct dn_report {
     const dn_read_def *hull_frame; /* NULL unless the hulls were read */
     dn_grade grade;                /* with each envelope taken as solid */
     dn_grade whole_grade;          /* against the visual mesh alone */
-    bool has_envelopes;
-    bool excess_promised, missing_promised; /* otherwise the error is only measured */
-    const dn_check_result *verdicts;        /* one an interaction */
+    bool has_outer_hulls;
+    bool excess_is_required, missing_is_required; /* otherwise the error is only measured */
+    const dn_check_result *verdicts;              /* one an interaction */
     bool passed;
     dn_texts warnings, notes, unused_words;
     double cpu_seconds, wall_seconds;
 } dn_report;
 
-dn_hull_tally dn_tally_hulls(const dn_collider *collider);
+dn_hull_stats dn_hull_stats_of(const dn_collider *collider);
 
 /* Returns "m", "cm", "mm" or "in", or NULL for any other unit. */
 const char *dn_unit_name(double metres);

@@ -211,7 +211,7 @@ double dn_trace_column_count(const dn_world_def *def)
     for (size_t i = 0; i < def->body_count; i++)
         count += def->bodies[i]->motion == DN_MOTION_STATIC ? 0 : POSE_COLUMNS + 3;
     for (size_t i = 0; i < def->gripper_count; i++)
-        count += POSE_COLUMNS + WRENCH_COLUMNS + 4 + 2 * dn_cups_of(def->grippers[i]);
+        count += POSE_COLUMNS + WRENCH_COLUMNS + 4 + 2 * dn_gripper_def_cup_count(def->grippers[i]);
     for (int i = 0; i < films; i++)
         count += FILM_COLUMNS + (def->films[i]->adhesive ? 4 : 0) +
                  (has_pairs ? WRENCH_COLUMNS * (solids + films - 1) : 0);

@@ -29,7 +29,7 @@ double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 poi
     return deflection;
 }
 
-void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *values)
+void dn_face_shape_values(const dn_modes *modes, int face, vec3 point, double scale, double *values)
 {
     dn_sine_table along[2];
     for (int which = 0; which < 2; which++) {

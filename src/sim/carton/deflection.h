@@ -11,7 +11,7 @@ void dn_modes_fit(const dn_modes *modes, const dn_dense_kernels *dense, double *
 double dn_face_sample(const dn_modes *modes, int face, const double *q, vec3 point, vec3 *gradient);
 
 /* Fills the value of each of the face's shape functions at a point, times `scale`. */
-void dn_face_shares(const dn_modes *modes, int face, vec3 point, double scale, double *values);
+void dn_face_shape_values(const dn_modes *modes, int face, vec3 point, double scale, double *values);
 
 /* Returns the largest absolute deflection on a grid with two cells to each half wave. */
 double dn_face_peak(const dn_modes *modes, const double *q);

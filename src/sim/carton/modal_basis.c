@@ -52,7 +52,7 @@ static wave_means means_along(const dn_modes *modes, const slab *s, int axis, do
 /* The blocks of the mass matrix, in face coordinates. */
 typedef struct mass_blocks {
     double *modal;               /* count by count */
-    double *coupling;            /* DN_RIGID by count: each coordinate's momentum */
+    double *coupling;            /* DN_RIGID_DOFS by count: each coordinate's momentum */
     double *inertia_derivatives; /* 6 by count */
 } mass_blocks;
 
@@ -62,10 +62,10 @@ static void add_slab(const dn_modes *modes, const slab *s, vec3 origin, const ma
     wave_means u = means_along(modes, s, first, origin.at[first]),
                v = means_along(modes, s, second, origin.at[second]);
     vec3 normal = dn_face_normal(s->face);
-    ptrdiff_t count = modes->count, start = (ptrdiff_t)s->face * modes->each;
-    for (int i = 0; i < modes->each; i++) {
+    ptrdiff_t count = modes->count, start = (ptrdiff_t)s->face * modes->per_face;
+    for (int i = 0; i < modes->per_face; i++) {
         int m = i / waves, n = i % waves;
-        for (int k = 0; k < modes->each; k++)
+        for (int k = 0; k < modes->per_face; k++)
             blocks->modal[(start + i) * count + start + k] +=
                 s->mass * u.products[m][k / waves] * v.products[n][k % waves];
         double moved = s->mass * u.plain[m] * v.plain[n];
@@ -112,7 +112,7 @@ static dn_mass list_slabs(const dn_carton_def *def, slab slabs[DN_FACES + 1])
 static double *move_to_mean_axes(dn_context *context, const dn_mass *mass, ptrdiff_t count,
                                  const mass_blocks *blocks)
 {
-    double *frame_motion = DN_NEW(context, double, DN_RIGID *count);
+    double *frame_motion = DN_NEW(context, double, DN_RIGID_DOFS *count);
     mat3 inverse = m3_inverse(&mass->inertia);
     for (ptrdiff_t i = 0; i < count; i++) {
         const double *c = blocks->coupling + i;
@@ -122,7 +122,7 @@ static double *move_to_mean_axes(dn_context *context, const dn_mass *mass, ptrdi
             frame_motion[(3 + k) * count + i] = -turn.at[k];
         }
         for (ptrdiff_t j = 0; j < count; j++)
-            for (int k = 0; k < DN_RIGID; k++)
+            for (int k = 0; k < DN_RIGID_DOFS; k++)
                 blocks->modal[i * count + j] += frame_motion[k * count + i] * blocks->coupling[k * count + j];
     }
     /* The rotation of the frame also rotates the inertia. */
@@ -193,10 +193,10 @@ static double *solve_modes(dn_context *context, double *mass, double *stiffness,
  * starts at a twelfth, and makes the frequency exact up to a quarter of the substep rate. */
 static void discretize_mode(dn_modes *modes, int index, double damping, double substep)
 {
-    double rate = sqrt(modes->rates2[index]), phase = dn_clamp(rate * substep, 1e-2, DN_PI / 2),
+    double rate = sqrt(modes->eigenvalues[index]), phase = dn_clamp(rate * substep, 1e-2, DN_PI / 2),
            sine = sin(phase / 2);
     double exact = 0.25 / (sine * sine) - 1 / (phase * phase),
-           turn2 = modes->rates2[index] * substep * substep;
+           turn2 = modes->eigenvalues[index] * substep * substep;
     double spread =
         rate * substep <= DN_PI / 2 ? exact * turn2 : exact * phase * phase + (turn2 - phase * phase) / 2.5;
     modes->damping[index] = 2 * damping * rate;
@@ -215,10 +215,10 @@ static void store_sorted_modes(dn_context *context, dn_modes *modes, const doubl
             if (!taken[i] && (lowest < 0 || diagonal[i * (count + 1)] < diagonal[lowest * (count + 1)]))
                 lowest = i;
         taken[lowest] = true;
-        modes->rates2[index] = diagonal[lowest * (count + 1)];
+        modes->eigenvalues[index] = diagonal[lowest * (count + 1)];
         const double *vector = vectors + lowest * count;
         for (ptrdiff_t i = 0; i < count; i++) {
-            double q = modes->shapes[(DN_RIGID + i) * count + index] = vector[i];
+            double q = modes->shapes[(DN_RIGID_DOFS + i) * count + index] = vector[i];
             uint64_t bits = 0;
             memcpy(&bits, &q, sizeof bits);
             modes->hash = dn_hash(modes->hash + bits);
@@ -239,7 +239,7 @@ dn_modes dn_modes_outline(const dn_carton_def *def, dn_mass *mass)
     slab slabs[DN_FACES + 1];
     *mass = list_slabs(def, slabs);
     return (dn_modes){.waves = def->modes,
-                      .each = def->modes * def->modes,
+                      .per_face = def->modes * def->modes,
                       .count = DN_FACES * def->modes * def->modes,
                       .sides = v3_load(def->sides)};
 }
@@ -253,11 +253,11 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
     ptrdiff_t count = modes.count;
     if (count == 0)
         return modes;
-    modes.shapes = DN_POOL_NEW(context, pool, double, (DN_RIGID + count + 14) * count);
-    modes.inertia_derivatives = modes.shapes + (DN_RIGID + count) * count;
+    modes.shapes = DN_POOL_NEW(context, pool, double, (DN_RIGID_DOFS + count + 14) * count);
+    modes.inertia_derivatives = modes.shapes + (DN_RIGID_DOFS + count) * count;
     modes.gravity_loads = modes.inertia_derivatives + 6 * count;
-    modes.rates2 = modes.gravity_loads + 3 * count;
-    modes.damping = modes.rates2 + count;
+    modes.eigenvalues = modes.gravity_loads + 3 * count;
+    modes.damping = modes.eigenvalues + count;
     modes.modal_masses = modes.damping + count;
 
     modes.inverse_effective_mass = modes.modal_masses + count;
@@ -268,17 +268,17 @@ dn_modes dn_modes_build(dn_context *context, dn_pool *pool, const dn_carton_def 
         memcpy(modes.grid_sines + line * modes.waves, waves.sine, (size_t)modes.waves * sizeof(double));
     }
 
-    mass_blocks blocks = {DN_NEW(context, double, count *count), DN_NEW(context, double, DN_RIGID *count),
-                          DN_NEW(context, double, 6 * count)};
+    mass_blocks blocks = {DN_NEW(context, double, count *count),
+                          DN_NEW(context, double, DN_RIGID_DOFS *count), DN_NEW(context, double, 6 * count)};
     for (const slab *s = slabs; s <= slabs + DN_FACES; s++)
         if (s->follows)
             add_slab(&modes, s, mass->centre, &blocks);
-    double *frame_motion = def->fixed ? DN_NEW(context, double, DN_RIGID *count)
+    double *frame_motion = def->fixed ? DN_NEW(context, double, DN_RIGID_DOFS *count)
                                       : move_to_mean_axes(context, mass, count, &blocks);
     double *stiffness = DN_NEW(context, double, count *count);
     dn_panel_stiffness(def, stiffness);
     for (int face = 0; face < DN_FACES; face++)
-        modes.face_damping[face] = 2 * def->damping * sqrt(stiffness[face * modes.each * (count + 1)]);
+        modes.face_damping[face] = 2 * def->damping * sqrt(stiffness[face * modes.per_face * (count + 1)]);
     dn_poll(context);
     double *vectors = solve_modes(context, blocks.modal, stiffness, modes.count);
     store_sorted_modes(context, &modes, vectors, stiffness, frame_motion, &blocks);

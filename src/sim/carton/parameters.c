@@ -13,7 +13,7 @@ static const char *const supports[] = {"floor", "frame", NULL};
 static const dn_parameter carton_rows[] = {
     {DN_KEY("size", dn_carton_def, sides, LENGTH), .components = 3, .unit = "m",
      .initial = {0.22, 0.3, 0.085}, .low = 0.01, .high = 5, .meaning = "The whole length of each side"},
-    DN_PLACE_ROWS(dn_carton_def, "Of the middle of the box"),
+    DN_POSE_ROWS(dn_carton_def, "Of the middle of the box"),
     DN_VELOCITY_ROWS(dn_carton_def),
     {DN_FIELD(dn_carton_def, fixed, SWITCH), .meaning = "Its edges are held still, and its faces bend"},
     {DN_FIELD(dn_carton_def, solver, CHOICE), .choices = solvers,
@@ -132,7 +132,7 @@ void dn_carton_def_resolve(dn_context *context, dn_carton_def *def, const char *
         def->modes = 0;
 }
 
-void dn_refuse_shells(dn_context *context, const dn_carton_def *const *cartons, size_t count)
+void dn_refuse_meshed_cartons(dn_context *context, const dn_carton_def *const *cartons, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (cartons[i]->solver == DN_CARTON_VBD)

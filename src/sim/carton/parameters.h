@@ -14,6 +14,6 @@ dn_table dn_contents_table(void); /* under "contents" */
 void dn_carton_def_resolve(dn_context *context, dn_carton_def *def, const char *prefix);
 
 /* Refuses meshed cartons, which are too slow for a study of thousands of runs. */
-void dn_refuse_shells(dn_context *context, const dn_carton_def *const *cartons, size_t count);
+void dn_refuse_meshed_cartons(dn_context *context, const dn_carton_def *const *cartons, size_t count);
 
 #endif

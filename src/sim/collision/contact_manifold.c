@@ -34,7 +34,7 @@ static bool gjk_normal(dn_posed_convex first, dn_posed_convex second, double max
     dn_simplex simplex = {0};
     dn_simplex_add(&simplex, v3_sub(dn_to_world(first.frame, first.convex->centre),
                                     dn_to_world(second.frame, second.convex->centre)));
-    *normal = v3_length(simplex.closest) > 0 ? v3_unit(v3_scale(simplex.closest, -1)) : v3(0, 0, 1);
+    *normal = v3_length(simplex.closest) > 0 ? v3_normalize(v3_scale(simplex.closest, -1)) : v3(0, 0, 1);
     vec3 direction = *normal;
     for (int step = 0; step < MAX_GJK_STEPS; step++) {
         double distance = v3_length(simplex.closest);
@@ -84,7 +84,7 @@ static void test_face_axes(separating_axis *choice, vec3 guess, bool all)
             dn_convex_normals_at(shape.convex, m3_mul_transposed(&shape.frame->axes, v3_scale(guess, sign)),
                                  normals, MAX_NORMALS - 1);
         if (all && shape.convex->radius > 0 && (toward.x != 0 || toward.y != 0))
-            normals[count++] = v3_unit(v3(toward.x, toward.y, 0));
+            normals[count++] = v3_normalize(v3(toward.x, toward.y, 0));
         for (int i = 0; i < count; i++)
             test_axis(choice, v3_scale(m3_mul(&shape.frame->axes, normals[i]), sign), true);
         for (int i = 0; all && i < shape.convex->face_count; i++)
@@ -117,7 +117,7 @@ static dn_plane side_of(const dn_feature *face, int edge, vec3 normal)
 bool dn_feature_raycast(const dn_feature *feature, vec3 normal, vec3 point, double *distance)
 {
     for (int edge = 0; edge < feature->count; edge++)
-        if (dn_plane_height(side_of(feature, edge, normal), point) > 0)
+        if (dn_plane_distance(side_of(feature, edge, normal), point) > 0)
             return false;
     *distance = distance_to_face(feature, normal, point);
     return true;
@@ -137,11 +137,11 @@ static int clip(const dn_feature *subject, const dn_feature *face, vec3 normal, 
         int kept_count = 0;
         for (int i = 0; i < count && kept_count < DN_MANIFOLD_POINTS - 1; i++) {
             int next = (i + 1) % count;
-            double here = dn_plane_height(side, points[i]), there = dn_plane_height(side, points[next]);
+            double here = dn_plane_distance(side, points[i]), there = dn_plane_distance(side, points[next]);
             if (here <= 0)
                 kept[kept_count++] = points[i];
             if ((here > 0) != (there > 0) && (count > 2 || i == 0))
-                kept[kept_count++] = v3_mix(points[i], points[next], here / (here - there));
+                kept[kept_count++] = v3_lerp(points[i], points[next], here / (here - there));
         }
         for (count = 0; count < kept_count; count++)
             points[count] = kept[count];

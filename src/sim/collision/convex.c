@@ -48,7 +48,7 @@ dn_convex dn_convex_rod(dn_convex_kind kind, double diameter, double length)
 static bool is_in_face(const dn_convex *convex, const dn_triangle *t, dn_plane plane)
 {
     for (int k = 0; k < 3; k++)
-        if (fabs(dn_plane_height(plane, t->corner[k])) > FLATNESS * convex->bound)
+        if (fabs(dn_plane_distance(plane, t->corner[k])) > FLATNESS * convex->bound)
             return false;
     return true;
 }
@@ -59,9 +59,9 @@ static void add_face(dn_context *context, const dn_convex *convex, dn_plane plan
     int first = corners->count;
     vec3 middle = v3(0, 0, 0);
     for (int i = 0; i < convex->vertex_count; i++) {
-        if (dn_plane_height(plane, convex->vertices[i]) >= -FLATNESS * convex->bound) {
+        if (dn_plane_distance(plane, convex->vertices[i]) >= -FLATNESS * convex->bound) {
             DN_PUSH(context, *corners, i);
-            middle = v3_mix(middle, convex->vertices[i], 1.0 / (corners->count - first));
+            middle = v3_lerp(middle, convex->vertices[i], 1.0 / (corners->count - first));
         }
     }
     mat3 axes = m3_with_z(plane.normal);
@@ -143,10 +143,10 @@ vec3 dn_convex_support(const dn_convex *convex, vec3 direction, double inset)
         return v3_mul_add(v3(0, 0, copysign(half.z, direction.z)), direction, inset > 0 ? 0 : convex->radius);
     case DN_CONVEX_CYLINDER:
         return v3_mul_add(v3(0, 0, copysign(half.z - inset, direction.z)),
-                          v3_unit(v3(direction.x, direction.y, 0)), convex->radius - inset);
+                          v3_normalize(v3(direction.x, direction.y, 0)), convex->radius - inset);
     default: {
         vec3 vertex = convex->vertices[support_vertex(convex, direction)];
-        return inset > 0 ? v3_mix(vertex, convex->centre, inset / convex->bound) : vertex;
+        return inset > 0 ? v3_lerp(vertex, convex->centre, inset / convex->bound) : vertex;
     }
     }
 }
@@ -211,7 +211,8 @@ void dn_convex_feature(const dn_convex *convex, vec3 direction, dn_feature *feat
     } else if (convex->kind == DN_CONVEX_CYLINDER && fabs(direction.z) > 0.7) {
         cap_feature(convex, direction, feature);
     } else {
-        vec3 out = convex->kind == DN_CONVEX_ROUND ? direction : v3_unit(v3(direction.x, direction.y, 0));
+        vec3 out =
+            convex->kind == DN_CONVEX_ROUND ? direction : v3_normalize(v3(direction.x, direction.y, 0));
         double end = copysign(convex->half.z, direction.z);
         feature->corner[feature->count++] = v3_mul_add(v3(0, 0, end), out, convex->radius);
         if (end != 0 && fabs(direction.z) < 0.95)
@@ -242,7 +243,7 @@ typedef struct ray_interval {
 
 static void clip_ray(ray_interval *s, dn_plane plane, vec3 origin, vec3 direction)
 {
-    double height = dn_plane_height(plane, origin), climb = v3_dot(plane.normal, direction);
+    double height = dn_plane_distance(plane, origin), climb = v3_dot(plane.normal, direction);
     if (climb == 0)
         s->exit = height > 0 ? -INFINITY : s->exit;
     else if (climb > 0)
@@ -261,7 +262,7 @@ static ray_interval intersect_sphere(double radius, vec3 origin, vec3 direction)
     if (a < 1e-20 || b * b < a * c)
         return (ray_interval){-INFINITY, a < 1e-20 && c <= 0 ? INFINITY : -INFINITY, origin};
     double root = sqrt(b * b - a * c), entry = (-b - root) / a;
-    return (ray_interval){entry, (-b + root) / a, v3_unit(v3_mul_add(origin, direction, entry))};
+    return (ray_interval){entry, (-b + root) / a, v3_normalize(v3_mul_add(origin, direction, entry))};
 }
 
 double dn_convex_raycast(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
@@ -298,6 +299,6 @@ double dn_convex_depth(const dn_convex *convex, vec3 point)
     if (convex->kind == DN_CONVEX_CYLINDER)
         return dn_min(convex->radius - v3_length(v3(point.x, point.y, 0)), -past_end);
     for (int i = 0; i < convex->face_count && depth > 0; i++)
-        depth = dn_min(depth, -dn_plane_height(convex->faces[i].plane, point));
+        depth = dn_min(depth, -dn_plane_distance(convex->faces[i].plane, point));
     return depth;
 }

@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct matrix6 {
-    double at[DN_RIGID][DN_RIGID];
+    double at[DN_RIGID_DOFS][DN_RIGID_DOFS];
 } matrix6;
 
 static dn_status validate(const dn_world *world, dn_link *const *links, size_t index, dn_error *error)
@@ -39,13 +39,13 @@ static dn_status validate(const dn_world *world, dn_link *const *links, size_t i
     if ((unsigned)link->timing > DN_LINK_GOAL)
         return dn_error_set(error, DN_INVALID_INPUT, "the link of %s has timing %d; give a dn_link_timing",
                             object->name, link->timing);
-    if (!dn_is_usable_pose(&link->pose) || !dn_all_within(link->centre, 3, DN_FARTHEST_PLACE) ||
+    if (!dn_is_usable_pose(&link->pose) || !dn_all_within(link->centre, 3, DN_MAX_POSITION) ||
         !dn_all_within(link->velocity, 3, DN_MAX_SPEED) || !dn_all_within(link->angular_velocity, 3, 1e6) ||
-        !dn_all_within(link->mobility, DN_RIGID * DN_RIGID, DBL_MAX))
+        !dn_all_within(link->mobility, DN_RIGID_DOFS * DN_RIGID_DOFS, DBL_MAX))
         return dn_error_set(error, DN_INVALID_INPUT,
                             "the link of %s is not usable; give finite numbers, places within %g m, a speed "
                             "under %g m/s, and a quaternion that is not zero",
-                            object->name, DN_FARTHEST_PLACE, DN_MAX_SPEED);
+                            object->name, DN_MAX_POSITION, DN_MAX_SPEED);
     return DN_OK;
 }
 
@@ -55,7 +55,7 @@ static dn_placement frame_after(const dn_link *link, double time)
     if (link->timing == DN_LINK_GOAL)
         return now;
     return (dn_placement){v3_mul_add(now.position, v3_load(link->velocity), time),
-                          q_times(q_cayley(v3_scale(v3_load(link->angular_velocity), time)), now.turn)};
+                          q_mul(q_cayley(v3_scale(v3_load(link->angular_velocity), time)), now.turn)};
 }
 
 /* A substep's forces are those at its start. Held over a Runge-Kutta step, they would lag and feed any
@@ -71,12 +71,12 @@ static void lead_gripper(const dn_world *world, const dn_link *link, const dn_ob
 
 static vec3 centre_of(const dn_object *body, dn_placement frame)
 {
-    return v3_add(frame.position, q_apply(frame.turn, body->mass.centre));
+    return v3_add(frame.position, q_rotate(frame.turn, body->mass.centre));
 }
 
 static vec3 momentum_at(const dn_object *body, quat turn, vec3 rate)
 {
-    return q_apply(turn, m3_mul(&body->mass.inertia, q_apply(q_inverse(turn), rate)));
+    return q_rotate(turn, m3_mul(&body->mass.inertia, q_rotate(q_inverse(turn), rate)));
 }
 
 /* Adds the wrench that takes the body to the frame in one step. Any other change of its momenta is then due
@@ -96,15 +96,15 @@ static void pull_body(const dn_world *world, dn_link *link, dn_object *body)
     body->link_torque = v3_scale(v3_sub(momentum, state->momentum), rate);
 }
 
-static void add_spring(matrix6 *stiffness, const double first[DN_RIGID], const double second[DN_RIGID],
-                       double spring)
+static void add_spring(matrix6 *stiffness, const double first[DN_RIGID_DOFS],
+                       const double second[DN_RIGID_DOFS], double spring)
 {
-    for (int i = 0; i < DN_RIGID; i++)
-        for (int k = 0; k < DN_RIGID; k++)
+    for (int i = 0; i < DN_RIGID_DOFS; i++)
+        for (int k = 0; k < DN_RIGID_DOFS; k++)
             stiffness->at[i][k] += spring * first[i] * second[k];
 }
 
-static void set_row(double row[DN_RIGID], vec3 shift, vec3 turn)
+static void set_row(double row[DN_RIGID_DOFS], vec3 shift, vec3 turn)
 {
     v3_store(row, shift);
     v3_store(row + 3, turn);
@@ -121,7 +121,7 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
         if (w->compression.at[lane] <= 0)
             continue;
         vec3 lever = m3_mul(&axes, wide3_at(&w->place, lane));
-        double heights[3][DN_RIGID], shears[3][DN_RIGID];
+        double heights[3][DN_RIGID_DOFS], shears[3][DN_RIGID_DOFS];
         set_row(heights[0], axis[2], v3_cross(lever, axis[2]));
         set_row(heights[1], none, v3_scale(axis[1], -cups->radius));
         set_row(heights[2], none, v3_scale(axis[0], cups->radius));
@@ -129,9 +129,9 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
         set_row(shears[1], axis[1], v3_cross(lever, axis[1]));
         set_row(shears[2], none, v3_scale(axis[2], cups->radius));
         for (int i = 0; i < 3; i++) {
-            double forces[DN_RIGID] = {0};
+            double forces[DN_RIGID_DOFS] = {0};
             for (int k = 0; k < 3; k++)
-                for (int j = 0; j < DN_RIGID; j++)
+                for (int j = 0; j < DN_RIGID_DOFS; j++)
                     forces[j] +=
                         w->height_stiffness[i > k ? i * (i + 1) / 2 + k : k * (k + 1) / 2 + i].at[lane] *
                         heights[k][j];
@@ -146,10 +146,10 @@ static matrix6 pull_stiffness(const dn_object *body, double step)
 {
     matrix6 stiffness = {0};
     quat turn = body->state->place.turn;
-    double scale = PULLING_STIFFNESS / (step * step), row[DN_RIGID], torques[DN_RIGID];
+    double scale = PULLING_STIFFNESS / (step * step), row[DN_RIGID_DOFS], torques[DN_RIGID_DOFS];
     for (int k = 0; k < 3; k++) {
         vec3 axis = m3_identity().axis[k];
-        set_row(row, axis, v3_cross(q_apply(turn, body->mass.centre), axis));
+        set_row(row, axis, v3_cross(q_rotate(turn, body->mass.centre), axis));
         add_spring(&stiffness, row, row, scale * body->mass.mass);
         set_row(row, v3(0, 0, 0), axis);
         set_row(torques, v3(0, 0, 0), momentum_at(body, turn, axis));
@@ -163,10 +163,10 @@ static double multiply(const double *a, const double *b, double scale, matrix6 *
 {
     matrix6 sum = {0};
     double trace = 0;
-    for (int i = 0; i < DN_RIGID; i++) {
-        for (int j = 0; j < DN_RIGID; j++)
-            for (int k = 0; k < DN_RIGID; k++)
-                sum.at[i][k] += scale * a[i * DN_RIGID + j] * b[j * DN_RIGID + k];
+    for (int i = 0; i < DN_RIGID_DOFS; i++) {
+        for (int j = 0; j < DN_RIGID_DOFS; j++)
+            for (int k = 0; k < DN_RIGID_DOFS; k++)
+                sum.at[i][k] += scale * a[i * DN_RIGID_DOFS + j] * b[j * DN_RIGID_DOFS + k];
         trace += sum.at[i][i];
     }
     *product = sum;

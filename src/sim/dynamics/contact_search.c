@@ -86,7 +86,8 @@ static void apply_deflection(const shape_pair *pair, int side, candidate *c)
     const dn_feature *other = &pair->manifold.features[!side];
     if (other->count == 1 || other->count == 2 ||
         fabs(v3_dot(pair->manifold.normal, other->normal)) < alignment - 1e-3)
-        c->normal = v3_unit(v3_mul_add(c->normal, m3_mul(&object->frame.axes, gradient), side == 0 ? -1 : 1));
+        c->normal =
+            v3_normalize(v3_mul_add(c->normal, m3_mul(&object->frame.axes, gradient), side == 0 ? -1 : 1));
 }
 
 /* Fills one side's block of the contact Jacobian, and adds that side to the relative velocity. */
@@ -118,10 +119,10 @@ static void fill_jacobian(const shape_pair *pair, int side, const candidate *c, 
     }
     if (end->face < 0)
         return;
-    dn_face_shares(&object->modes, end->face, c->locals[side], -normal_alignment(pair, side),
-                   end->modal_jacobian);
-    end->speed =
-        dn_dot(end->modal_jacobian, object->q_rates + end->face * object->modes.each, object->modes.each);
+    dn_face_shape_values(&object->modes, end->face, c->locals[side], -normal_alignment(pair, side),
+                         end->modal_jacobian);
+    end->speed = dn_dot(end->modal_jacobian, object->q_rates + end->face * object->modes.per_face,
+                        object->modes.per_face);
     contact->initial_velocity.x += end->speed;
 }
 
@@ -144,7 +145,7 @@ static void fill_contact(const shape_pair *pair, const candidate *c, int index)
     DN_ASSERT(index >= 0 && index < pair->world->contact_capacity);
     const dn_world *world = pair->world;
     dn_contact *contact = &world->contacts[index];
-    vec3 tangent = v3_unit(v3_perpendicular(c->normal));
+    vec3 tangent = v3_normalize(v3_perpendicular(c->normal));
     contact->gap = c->gap;
     contact->axes = (mat3){{c->normal, tangent, v3_cross(c->normal, tangent)}};
     contact->initial_velocity = v3(0, 0, 0);
@@ -233,11 +234,11 @@ static void add_candidates_along_edges(shape_pair *pair, candidate *own, int sid
         if (pieces < 2 ||
             !is_inside_face(
                 modes, pair->faces[side],
-                dn_to_local(&object->frame, v3_mul_add(v3_mix(f->points[i], f->points[next], 0.5), f->normal,
+                dn_to_local(&object->frame, v3_mul_add(v3_lerp(f->points[i], f->points[next], 0.5), f->normal,
                                                        side == 0 ? -(f->gaps[i] + f->gaps[next]) / 2 : 0))))
             continue;
         for (int k = 1; k < pieces; k++)
-            add_candidate(pair, own, v3_mix(f->points[i], f->points[next], (double)k / pieces),
+            add_candidate(pair, own, v3_lerp(f->points[i], f->points[next], (double)k / pieces),
                           f->gaps[i] + (f->gaps[next] - f->gaps[i]) * k / pieces);
     }
 }
@@ -345,7 +346,7 @@ static bool piece_is_near_aabb(const dn_object *object, const dn_convex *piece, 
 {
     double reach = piece->bound + object->margin;
     return object->shape.count == 1 || dn_object_is_plane(other) ||
-           dn_box_distance2(other->aabb, dn_to_world(&object->frame, piece->centre)) < reach * reach;
+           dn_aabb_distance2(other->aabb, dn_to_world(&object->frame, piece->centre)) < reach * reach;
 }
 
 /* The broad phase visits pairs in rising key order. The caches have that order too, so one cursor finds
@@ -359,7 +360,7 @@ void dn_find_contacts(dn_world *world)
     for (int i = 0; i < world->solid_count; i++) {
         for (int k = i + 1; k < world->solid_count; k++) {
             dn_object *a = &world->objects[i], *b = &world->objects[k];
-            if (!(dn_object_responds(a) || dn_object_responds(b)) || a->shell || b->shell ||
+            if (!(dn_object_responds(a) || dn_object_responds(b)) || a->meshed || b->meshed ||
                 !broad_phase_overlap(a, b))
                 continue;
             pair.objects[dn_object_is_plane(b)] = a;

@@ -18,7 +18,7 @@ static double bending_speed(const dn_contact_side *side, const double *delta_v)
     return !side->object || side->face < 0
                ? 0
                : dn_dot(side->modal_jacobian, delta_v + dn_face_offset(side->object, side->face),
-                        side->object->modes.each);
+                        side->object->modes.per_face);
 }
 
 /* Returns the relative velocity in the contact's axes, and fills each side's bending_speed. */
@@ -48,14 +48,14 @@ static void add_to_gradient(const dn_contact *contact, vec3 impulse, double time
         if (!side->object)
             continue;
         double *restrict rigid = gradient + side->object->offset;
-        DN_EACH (i, DN_RIGID)
+        DN_EACH (i, DN_RIGID_DOFS)
             rigid[i] += side->jacobian[0][i] * impulse.x + side->jacobian[1][i] * impulse.y +
                         side->jacobian[2][i] * impulse.z;
         if (side->face < 0)
             continue;
         double *restrict bending = gradient + dn_face_offset(side->object, side->face);
         double normal = impulse.x + time * side->damping_force;
-        DN_EACH (i, side->object->modes.each)
+        DN_EACH (i, side->object->modes.per_face)
             bending[i] += side->modal_jacobian[i] * normal;
     }
 }
@@ -104,12 +104,12 @@ typedef struct jacobian_span {
 
 static jacobian_span rigid_span(const dn_contact_side *side)
 {
-    return (jacobian_span){side->object->offset, DN_RIGID, side->jacobian[0]};
+    return (jacobian_span){side->object->offset, DN_RIGID_DOFS, side->jacobian[0]};
 }
 
 static jacobian_span face_span(const dn_contact_side *side)
 {
-    return (jacobian_span){dn_face_offset(side->object, side->face), side->object->modes.each,
+    return (jacobian_span){dn_face_offset(side->object, side->face), side->object->modes.per_face,
                            side->modal_jacobian};
 }
 
@@ -143,11 +143,11 @@ static contact_stiffness tangent_stiffness(const dn_contact *c, double scale)
 static void add_hessian_block(double **rows, const dn_contact_side *a, const dn_contact_side *b,
                               contact_stiffness k, double substep)
 {
-    DN_EACH_ROW (i, DN_RIGID) {
+    DN_EACH_ROW (i, DN_RIGID_DOFS) {
         double *restrict row = rows[a->object->offset + i] + b->object->offset;
         vec3 f = v3(k.normal * a->jacobian[0][i], k.yy * a->jacobian[1][i] + k.yz * a->jacobian[2][i],
                     k.yz * a->jacobian[1][i] + k.zz * a->jacobian[2][i]);
-        DN_EACH_COLUMN (j, a == b ? i + 1 : DN_RIGID)
+        DN_EACH_COLUMN (j, a == b ? i + 1 : DN_RIGID_DOFS)
             row[j] += f.x * b->jacobian[0][j] + f.y * b->jacobian[1][j] + f.z * b->jacobian[2][j];
     }
     if (a->face >= 0)

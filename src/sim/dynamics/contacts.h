@@ -20,7 +20,7 @@ typedef struct dn_contact_cache {
 typedef struct dn_contact_side {
     dn_object *object; /* NULL if it does not respond */
     int face;          /* -1 unless the contact bends one */
-    double jacobian[3][DN_RIGID];
+    double jacobian[3][DN_RIGID_DOFS];
     double *modal_jacobian; /* the normal row, over the face's modes */
     double speed;           /* the face's part of the normal velocity before the substep, m/s */
     double damping;         /* on that part, N s/m */

@@ -130,15 +130,15 @@ static void add_meshed_carton(dn_context *context, builder *b, dn_object *carton
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "%sshell_step is %g; it must be at least %g s, a %dth of the step", prefix, def->shell_step,
                 b->def.step / MAX_SUBSTEPS, MAX_SUBSTEPS);
-    if (!world->shells)
-        world->shells = DN_POOL_NEW(context, &world->pool, dn_meshed_carton, b->def.carton_count);
-    carton->shell = &world->shells[world->shell_count];
-    *carton->shell = (dn_meshed_carton){.object = carton, .def = *def};
-    carton->shell->def.name = NULL;
+    if (!world->meshed_cartons)
+        world->meshed_cartons = DN_POOL_NEW(context, &world->pool, dn_meshed_carton, b->def.carton_count);
+    carton->meshed = &world->meshed_cartons[world->meshed_count];
+    *carton->meshed = (dn_meshed_carton){.object = carton, .def = *def};
+    carton->meshed->def.name = NULL;
     carton->inverse_inertia = m3_inverse(&carton->mass.inertia);
-    b->film_prefixes[world->shell_count] = prefix;
-    b->films[world->shell_count++] =
-        dn_meshed_carton_plan(context, carton->shell, prefix, &b->meshed_vertices);
+    b->film_prefixes[world->meshed_count] = prefix;
+    b->films[world->meshed_count++] =
+        dn_meshed_carton_plan(context, carton->meshed, prefix, &b->meshed_vertices);
 }
 
 static void add_carton(dn_context *context, builder *b, size_t index)
@@ -162,7 +162,7 @@ static void add_carton(dn_context *context, builder *b, size_t index)
     carton->q = carton->loads + carton->modes.count;
     carton->q_rates = carton->q + carton->modes.count;
     carton->scratch = carton->q_rates + carton->modes.count;
-    world->max_face_modes = (int)dn_max(world->max_face_modes, carton->modes.each);
+    world->max_face_modes = (int)dn_max(world->max_face_modes, carton->modes.per_face);
     if (def->solver == DN_CARTON_VBD)
         add_meshed_carton(context, b, carton, def, prefix);
     set_start(b, carton, dn_keyframe_at(def->position, def->rotation), def->velocity, def->angular_velocity);
@@ -262,7 +262,7 @@ static void allocate_solver(dn_context *context, builder *b)
     dn_solver *solver = &world->solver;
     size_t size = 0, largest = 0, contacts = 0, cups = 0, static_pieces = 0;
     for (dn_object *object = world->objects; object < world->objects + world->object_count; object++) {
-        size_t own = DN_RIGID + (size_t)object->modes.count;
+        size_t own = DN_RIGID_DOFS + (size_t)object->modes.count;
         cups += object->gripper ? (size_t)object->gripper->cups.count : 0;
         if (!dn_object_responds(object)) {
             static_pieces += (size_t)object->shape.count;
@@ -271,7 +271,7 @@ static void allocate_solver(dn_context *context, builder *b)
         size += own;
         largest = own > largest ? own : largest;
         contacts += object->kind == DN_OBJECT_CARTON
-                        ? DN_FACES * (size_t)(CONTACTS_PER_FACE + object->modes.each)
+                        ? DN_FACES * (size_t)(CONTACTS_PER_FACE + object->modes.per_face)
                         : CONTACTS_PER_PIECE * (size_t)(object->shape.count + 1);
         object->impedance = DN_POOL_NEW(context, &world->pool, double, own *own);
         object->inverse_inertia = m3_inverse(&object->mass.inertia);
@@ -310,7 +310,7 @@ static dn_placement *initial_poses(dn_context *context, const builder *b)
         const dn_object *object = &b->world->objects[i];
         poses[i] =
             object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : b->starts[i].place;
-        poses[i].position = v3_add(poses[i].position, q_apply(poses[i].turn, object->mass.centre));
+        poses[i].position = v3_add(poses[i].position, q_rotate(poses[i].turn, object->mass.centre));
     }
     return poses;
 }
@@ -324,7 +324,7 @@ static void set_initial_state(const builder *b, const dn_placement *poses)
         dn_placement place = object->state->place = poses[i];
         object->state->velocity = s->velocity;
         object->state->momentum =
-            q_apply(place.turn, m3_mul(&object->mass.inertia, q_apply(q_inverse(place.turn), s->rate)));
+            q_rotate(place.turn, m3_mul(&object->mass.inertia, q_rotate(q_inverse(place.turn), s->rate)));
     }
     memcpy(world->initial_state, world->state_vector, world->fixed_state_count * sizeof(double));
     dn_world_reset(world);
@@ -388,7 +388,7 @@ dn_world *dn_world_build(dn_context *context, const dn_world_def *def)
         build_modal_basis(context, &b, i);
     allocate_solver(context, &b);
     dn_placement *poses = initial_poses(context, &b);
-    if (b.def.film_count > 0 || world->shell_count > 0)
+    if (b.def.film_count > 0 || world->meshed_count > 0)
         dn_films_add(context, world, b.films, b.film_prefixes, poses, b.def.max_film_contacts);
     dn_state_lay_out(context, world);
     if (world->films)

@@ -36,7 +36,7 @@ static bool is_within_reach(const dn_object *tool, const dn_object *object)
     const dn_cups *cups = &tool->gripper->cups;
     double reach = cups->def.extension + cups->radius + 0.01;
     if (!dn_object_is_plane(object))
-        return dn_box_distance2(object->aabb, tool->frame.position) <
+        return dn_aabb_distance2(object->aabb, tool->frame.position) <
                (tool->gripper->extent + reach) * (tool->gripper->extent + reach);
     vec3 up = m3_mul_transposed(&tool->frame.axes, object->frame.axes.axis[2]);
     double lowest = dn_to_local(&object->frame, tool->frame.position).z -
@@ -71,8 +71,8 @@ static void add_cup_contact(dn_world *world, dn_object *tool, double key)
         dn_face_view seen = face_view(world, object, tool, face);
         seen.q = dn_object_q(object, dn_dense_of(world), face);
         dn_kernels_of(gripper)->linearize_face(&gripper->cups, &view, &seen, key);
-        if (object->shell)
-            dn_meshed_carton_linearize_cups(object->shell, gripper, &view, face, key);
+        if (object->meshed)
+            dn_meshed_carton_linearize_cups(object->meshed, gripper, &view, face, key);
     }
     world->cup_contacts[world->cup_contact_count++] = (dn_cup_contact){
         .tool = tool, .object = object, .face = object->modes.count > 0 ? face : -1, .key = key};
@@ -126,10 +126,10 @@ static int list_dofs(const dn_cup_contact *contact, int *dofs)
 {
     if (!contact->object->is_coupled)
         return 0;
-    int count = DN_RIGID + contact->object->modes.each, rigid = contact->object->offset;
+    int count = DN_RIGID_DOFS + contact->object->modes.per_face, rigid = contact->object->offset;
     int face = contact->face >= 0 ? dn_face_offset(contact->object, contact->face) : 0;
     DN_EACH (i, count)
-        dofs[i] = i < DN_RIGID ? rigid + i : face + i - DN_RIGID;
+        dofs[i] = i < DN_RIGID_DOFS ? rigid + i : face + i - DN_RIGID_DOFS;
     return count;
 }
 
@@ -153,11 +153,11 @@ void dn_cup_contacts_add_gradient(dn_world *world)
          contact < world->cup_contacts + world->cup_contact_count; contact++) {
         int count = list_dofs(contact, dofs);
         dn_kernels_of(contact->tool->gripper)
-            ->gather_forces(&contact->tool->gripper->cups, contact->key, count > 0 ? count : DN_RIGID,
+            ->gather_forces(&contact->tool->gripper->cups, contact->key, count > 0 ? count : DN_RIGID_DOFS,
                             values);
         DN_EACH (i, count)
             world->solver.gradient[dofs[i]] -= world->substep * values[i];
-        dn_warp_copy(contact->forces, values, DN_RIGID);
+        dn_warp_copy(contact->forces, values, DN_RIGID_DOFS);
     }
 }
 
@@ -184,8 +184,8 @@ void dn_cup_contacts_commit(dn_world *world)
             v3_mul_add(state->force, m3_mul_transposed(&tool->axes, force), -1.0 / world->substeps);
         state->torque =
             v3_mul_add(state->torque, m3_mul_transposed(&tool->axes, torque), -1.0 / world->substeps);
-        if (contact->object->shell)
-            dn_meshed_carton_add_cup_loads(contact->object->shell, &contact->tool->gripper->cups,
+        if (contact->object->meshed)
+            dn_meshed_carton_add_cup_loads(contact->object->meshed, &contact->tool->gripper->cups,
                                            ((int)contact->key - 1) % DN_KEYS_PER_OBJECT, contact->key);
     }
     for (const dn_object *tool = world->objects + world->solid_count;

@@ -9,7 +9,7 @@ typedef struct dn_cup_contact {
     dn_object *tool, *object;
     int face; /* -1 unless it bends */
     double key;
-    double forces[DN_RIGID];
+    double forces[DN_RIGID_DOFS];
 } dn_cup_contact;
 
 void dn_find_cup_contacts(dn_world *world);

@@ -6,6 +6,9 @@
 #include "sim/dynamics/meshed_carton_step.h"
 #include "sim/dynamics/world.h"
 #include "sim/film/bonds.h"
+#include "sim/film/ccd.h"
+#include "sim/film/constraint_set.h"
+#include "sim/film/penetration.h"
 
 #include <string.h>
 
@@ -39,7 +42,7 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
                                      .motion = object->motion,
                                      .start.place = starts[i]};
         /* A meshed carton is no obstacle, but keeps its index in the list. */
-        if (object->shell) {
+        if (object->meshed) {
             dn_body_shape none = {.pieces = object->shape.pieces};
             obstacles[i].shape = DN_POOL_COPY(context, &world->pool, &none, 1);
             obstacles[i].motion = DN_MOTION_STATIC;
@@ -47,7 +50,7 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
     }
     dn_films_def def = {defs,
                         prefixes,
-                        world->object_count - world->rigid_count + world->shell_count,
+                        world->object_count - world->rigid_count + world->meshed_count,
                         obstacles,
                         world->solid_count,
                         find_solid,
@@ -60,9 +63,9 @@ void dn_films_add(dn_context *context, dn_world *world, const dn_film_def *defs,
             dn_fail(context, DN_INVALID_INPUT,
                     "%ssolver is not the same as %ssolver; give all of a world's films one", prefixes[i],
                     prefixes[0]);
-    for (int i = 0; i < world->shell_count; i++)
-        dn_meshed_carton_build(context, &world->pool, &world->shells[i], world->films, i);
-    if (world->shell_count > 0) {
+    for (int i = 0; i < world->meshed_count; i++)
+        dn_meshed_carton_build(context, &world->pool, &world->meshed_cartons[i], world->films, i);
+    if (world->meshed_count > 0) {
         world->vbd = dn_vbd_build(context, &world->pool, world->films);
         world->vbd->join = dn_meshed_cartons_join;
         world->vbd->user = world;
@@ -96,7 +99,7 @@ static const char *name_of(dn_context *context, const dn_world *world, int other
 
 static void refuse_meshed_carton(dn_context *context, const dn_world *world, const char *prefix, int other)
 {
-    if (world->shell_count > 0)
+    if (world->meshed_count > 0)
         dn_fail(context, DN_INVALID_INPUT,
                 "%sposition puts the carton inside %s; move it clear, as a vbd carton is never let out",
                 prefix, name_of(context, world, other));
@@ -106,10 +109,10 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
 {
     dn_films *films = world->films;
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
-    memcpy(films->positions, films->safe, bytes);
-    memcpy(films->velocities, films->target, bytes);
+    memcpy(films->positions, films->x_feasible, bytes);
+    memcpy(films->velocities, films->x_iterate, bytes);
     for (int film = 0, other = 0; film < films->sheet.film_count; film++) {
-        double depth = dn_film_depth(films, film, &other);
+        double depth = dn_film_penetration(films, film, &other);
         if (depth > 1e-9)
             refuse_meshed_carton(context, world, prefixes[film], other);
         if (depth > 1e-9)
@@ -120,20 +123,20 @@ void dn_films_start(dn_context *context, dn_world *world, const char *const *pre
                     prefixes[film], 1e3 * depth, name_of(context, world, other));
     }
     films->step = world->step;
-    dn_touches_recall(films);
-    dn_clearance clearance = dn_films_ccd(films);
-    if (clearance.nearness < MIN_INITIAL_SEPARATION)
+    dn_constraint_set_warm_start(films);
+    dn_ccd_result clearance = dn_films_ccd(films);
+    if (clearance.distance_ratio < MIN_INITIAL_SEPARATION)
         refuse_meshed_carton(context, world, prefixes[clearance.film], clearance.other);
-    if (clearance.nearness < MIN_INITIAL_SEPARATION)
+    if (clearance.distance_ratio < MIN_INITIAL_SEPARATION)
         refuse_self_contact(context, world, prefixes, clearance.film, clearance.other);
-    if (clearance.nearness < MIN_INITIAL_SEPARATION)
+    if (clearance.distance_ratio < MIN_INITIAL_SEPARATION)
         dn_fail(
             context, DN_INVALID_INPUT,
             "%sposition puts the film's face inside %s; it is that of the mid-surface, so move it clear by "
             "half the thickness, %g m, or more",
             prefixes[clearance.film], name_of(context, world, clearance.other),
             films->sheet.films[clearance.film].def.thickness / 2);
-    world->films_start_in_contact = films->touches.count > films->pin_count;
+    world->films_start_in_contact = films->constraints.count > films->pin_count;
     if (films->bonds)
         dn_bonds_start(context, films, prefixes);
 }

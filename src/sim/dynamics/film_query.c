@@ -49,7 +49,7 @@ void dn_film_describe(const dn_world *world, int object, dn_object_state *state)
 void dn_film_triangulate(const dn_world *world, int object, dn_surface_info *info, double *vertices,
                          uint32_t *triangles)
 {
-    const dn_meshed_carton *carton = world->objects[object].shell;
+    const dn_meshed_carton *carton = world->objects[object].meshed;
     const dn_film *film =
         carton ? dn_film_of(&world->films->sheet, carton->first_vertex) : film_at(world, object);
     info->vertex_count = (size_t)film->vertex_count;
@@ -67,12 +67,12 @@ bool dn_world_get_film(const dn_world *world, int film, dn_film_state *state)
 {
     if (!film_at(world, film))
         return false;
-    const dn_film_memory *vars = &world->films->film_memories[film - world->rigid_count];
+    const dn_film_stats *vars = &world->films->film_stats[film - world->rigid_count];
     dn_film_state ours = {sizeof ours,
                           vars->stretch,
                           vars->depth,
-                          (size_t)vars->touch_count,
-                          (size_t)world->films->memory->iterations,
+                          (size_t)vars->contact_count,
+                          (size_t)world->films->stats->iterations,
                           .pin_force = {0}};
     if (world->films->bonds)
         dn_bonds_describe(world->films, film - world->rigid_count, &ours);
@@ -85,9 +85,9 @@ bool dn_world_get_wet_out(const dn_world *world, int film, double *wet_outs)
 {
     const dn_film *own = film_at(world, film);
     for (int i = 0; own && wet_outs && i < own->vertex_count; i++) {
-        const dn_bond_memory *bond =
-            world->films->bonds ? &world->films->bonds->memories[own->first_vertex + i] : NULL;
-        wet_outs[i] = bond && bond->holder > 0 ? bond->wet_out : 0;
+        const dn_bond_state *bond =
+            world->films->bonds ? &world->films->bonds->states[own->first_vertex + i] : NULL;
+        wet_outs[i] = bond && bond->bonded_to > 0 ? bond->wet_out : 0;
     }
     return own != NULL;
 }

@@ -10,6 +10,7 @@
 #include "sim/dynamics/substep.h"
 #include "sim/dynamics/world.h"
 #include "sim/film/bonds.h"
+#include "sim/film/penetration.h"
 
 #include <string.h>
 
@@ -76,13 +77,13 @@ static void apply_result(const dn_world *world, double rate)
     const dn_films *films = world->films;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
         if (rate > 0)
-            films->velocities[i] = (films->safe[i] - films->positions[i]) * rate;
-        films->positions[i] = films->safe[i];
+            films->velocities[i] = (films->x_feasible[i] - films->positions[i]) * rate;
+        films->positions[i] = films->x_feasible[i];
     }
     for (int i = 0; i < world->solid_count; i++) {
         const dn_obstacle *obstacle = &films->obstacles[i];
         const dn_object *object = &world->objects[i];
-        const double *own = films->unknowns + obstacle->offset;
+        const double *own = films->dofs + obstacle->offset;
         if (!obstacle->is_involved)
             continue;
         object->state->place = obstacle->pose.place;
@@ -92,11 +93,11 @@ static void apply_result(const dn_world *world, double rate)
         for (int k = 0; k < object->modes.count; k++) {
             object->amplitudes[k] = obstacle->pose.amplitudes[k];
 
-            object->rates[k] += rate * own[DN_RIGID + k];
+            object->rates[k] += rate * own[DN_RIGID_DOFS + k];
         }
     }
-    for (int i = 0; i < world->shell_count; i++)
-        dn_meshed_carton_fit_frame(&world->shells[i]);
+    for (int i = 0; i < world->meshed_count; i++)
+        dn_meshed_carton_fit_frame(&world->meshed_cartons[i]);
 }
 
 static dn_film_result solve_films(const dn_world *world, vec3 gravity, int max_iterations,
@@ -113,15 +114,15 @@ static void depenetrate(dn_world *world)
     size_t bytes = (size_t)films->sheet.vertex_count * sizeof(wide);
     memcpy(world->retry_state, films->velocities, bytes);
     memset(films->velocities, 0, bytes);
-    for (int i = 0; i < world->shell_count; i++) {
-        dn_object_begin(world->shells[i].object, world->dense, world->substep);
-        world->shells[i].object->angular_velocity = v3(0, 0, 0);
+    for (int i = 0; i < world->meshed_count; i++) {
+        dn_object_begin(world->meshed_cartons[i].object, world->dense, world->substep);
+        world->meshed_cartons[i].object->angular_velocity = v3(0, 0, 0);
     }
     for (int pass = 0; pass < (world->vbd ? VBD_DEPENETRATION_PASSES : DEPENETRATION_PASSES); pass++) {
         record_start_poses(world);
         record_predicted_poses(world, 0);
         dn_films_begin(films, -DEPENETRATION_STEP, DEPENETRATION_STEP);
-        if (solve_films(world, v3(0, 0, 0), DEPENETRATION_ITERATIONS, false).end <= DN_FILM_UNCONVERGED)
+        if (solve_films(world, v3(0, 0, 0), DEPENETRATION_ITERATIONS, false).status <= DN_FILM_UNCONVERGED)
             apply_result(world, 0);
     }
     memcpy(films->velocities, world->retry_state, bytes);
@@ -135,15 +136,16 @@ static dn_object *film_object(const dn_world *world, int film)
 static void check_constraints(dn_world *world, double weight)
 {
     const dn_films *films = world->films;
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++) {
-        for (int side = 0; t->kind == DN_TOUCH_SUPPORT && side < 2; side++) {
-            vec3 *force = &world->objects[t->grips[side].obstacle - films->obstacles].state->contact_force;
-            *force = v3_mul_add(*force, dn_touch_force(t), side == 0 ? weight : -weight);
+    for (const dn_film_constraint *t = films->constraints.items;
+         t < films->constraints.items + films->constraints.count; t++) {
+        for (int side = 0; t->kind == DN_CONSTRAINT_SUPPORT && side < 2; side++) {
+            vec3 *force =
+                &world->objects[t->attachments[side].obstacle - films->obstacles].state->contact_force;
+            *force = v3_mul_add(*force, dn_constraint_total_force(t), side == 0 ? weight : -weight);
         }
-        if (t->kind != DN_TOUCH_SKIN)
+        if (t->kind != DN_CONSTRAINT_CONTACT)
             continue;
-        double compression = -dn_touch_rest_gap(t, t->trial->now.pressure) / t->offset;
+        double compression = -dn_barrier_gap(t, t->cache->now.normal_force) / t->offset;
         if (compression >
             dn_min(dn_film_of(&films->sheet, t->vertices[0])->def.yield_strain, CRUSHING_STRAIN))
             dn_raise_flag(world, compression > CRUSHING_STRAIN ? DN_FLAG_PEN_FAIL : DN_FLAG_PEN_WARN,
@@ -156,17 +158,17 @@ static void commit_interval(dn_world *world, dn_film_result result, double weigh
     static const dn_health_flag flags[] = {[DN_FILM_UNCONVERGED] = DN_FLAG_UNCONVERGED,
                                            [DN_FILM_BLOCKED] = DN_FLAG_PEN_FAIL,
                                            [DN_FILM_NONFINITE] = DN_FLAG_NONFINITE};
-    const dn_object *film = film_object(world, result.clearance.film);
-    if (result.end != DN_FILM_CONVERGED)
-        dn_raise_flag(world, flags[result.end], film);
-    if (world->films->touches.has_overflowed && result.end <= DN_FILM_UNCONVERGED)
+    const dn_object *film = film_object(world, result.ccd.film);
+    if (result.status != DN_FILM_CONVERGED)
+        dn_raise_flag(world, flags[result.status], film);
+    if (world->films->constraints.has_overflowed && result.status <= DN_FILM_UNCONVERGED)
         dn_raise_flag(world, DN_FLAG_CONTACT_OVERFLOW, film);
-    for (int i = 0; i < world->shell_count; i++)
-        if (!world->shells[i].is_converged)
-            dn_raise_flag(world, DN_FLAG_UNCONVERGED, world->shells[i].object);
+    for (int i = 0; i < world->meshed_count; i++)
+        if (!world->meshed_cartons[i].is_converged)
+            dn_raise_flag(world, DN_FLAG_UNCONVERGED, world->meshed_cartons[i].object);
     apply_result(world, 1 / world->films->step);
     dn_films_commit(world->films, weight);
-    if (world->films->bonds && result.end <= DN_FILM_UNCONVERGED)
+    if (world->films->bonds && result.status <= DN_FILM_UNCONVERGED)
         dn_bonds_commit(world->films, weight);
     check_constraints(world, weight);
 }
@@ -210,10 +212,10 @@ static bool linear_sweep_is_invalid(const dn_world *world, int first, int count)
     double step = count * world->substep, skin = INFINITY;
     for (int i = 0; i < films->sheet.film_count; i++)
         skin = dn_min(skin, films->sheet.films[i].def.skin);
-    dn_box reach = dn_box_empty();
+    dn_aabb reach = dn_aabb_empty();
     for (int i = 0; i < world->solid_count; i++) {
         const dn_object *object = &world->objects[i];
-        const dn_box *box = &object->shape.box;
+        const dn_aabb *box = &object->shape.box;
         bool is_plane = dn_object_is_plane(object);
         double radius = is_plane ? PLANE_RADIUS
                                  : v3_length(v3_max(v3_sub(box->high, object->mass.centre),
@@ -221,11 +223,11 @@ static bool linear_sweep_is_invalid(const dn_world *world, int first, int count)
                deviation = sweep_deviation(world, object, first, count, radius);
         if (deviation <= skin && !rotates_too_fast(object, step))
             continue;
-        reach = reach.low.x > reach.high.x ? dn_films_reach(films, step) : reach;
+        reach = reach.low.x > reach.high.x ? dn_films_swept_aabb(films, step) : reach;
         double margin = radius + deviation +
                         v3_distance(films->obstacles[i].start.place.position, object->state->place.position) +
                         v3_length(object->velocity) * world->substep;
-        if (is_plane || dn_box_distance2(reach, object->centre) < margin * margin)
+        if (is_plane || dn_aabb_distance2(reach, object->centre) < margin * margin)
             return true;
     }
     return false;
@@ -237,7 +239,7 @@ static bool try_interval(dn_world *world, int first, int count, bool is_last_att
 {
     dn_films *films = world->films;
     double step = count * world->substep;
-    if (!is_last_attempt && dn_films_turning(films) * step > MAX_EDGE_ROTATION)
+    if (!is_last_attempt && dn_films_max_edge_rate(films) * step > MAX_EDGE_ROTATION)
         return false;
     record_start_poses(world);
     dn_take_substeps(world, first, count);
@@ -248,8 +250,8 @@ static bool try_interval(dn_world *world, int first, int count, bool is_last_att
     record_predicted_poses(world, world->contact_count);
     dn_films_begin(films, (world->state->steps * world->substeps + first) * world->substep, step);
     dn_film_result result = solve_films(world, world->gravity, world->film_iterations, is_last_attempt);
-    films->memory->iterations += result.iterations;
-    if (result.end != DN_FILM_CONVERGED && !is_last_attempt)
+    films->stats->iterations += result.iterations;
+    if (result.status != DN_FILM_CONVERGED && !is_last_attempt)
         return false;
     commit_interval(world, result, (double)count / world->substeps);
     return true;
@@ -264,10 +266,10 @@ static void step_interval(dn_world *world, int first, int count)
         dn_state_copy(world, world->retry_state, world->state_vector);
     if (try_interval(world, first, count, count == 1))
         return;
-    double iterations = world->films->memory->iterations;
+    double iterations = world->films->stats->iterations;
     dn_state_copy(world, world->state_vector, world->retry_state);
     world->diagnostics = diagnostics;
-    world->films->memory->iterations = iterations;
+    world->films->stats->iterations = iterations;
     step_interval(world, first, count / 2);
     step_interval(world, first + count / 2, count - count / 2);
 }
@@ -275,7 +277,7 @@ static void step_interval(dn_world *world, int first, int count)
 static void check_film(dn_world *world, int film)
 {
     dn_films *films = world->films;
-    dn_film_memory *state = &films->film_memories[film];
+    dn_film_stats *state = &films->film_stats[film];
     const dn_object *object = film_object(world, film);
     const dn_film *own = &films->sheet.films[film];
     int other = 0;
@@ -289,7 +291,7 @@ static void check_film(dn_world *world, int film)
     if (speed2 > DN_MAX_SPEED * DN_MAX_SPEED)
         dn_raise_flag(world, DN_FLAG_SPEED_FAIL, object);
     state->stretch = dn_film_stretch(films, film);
-    state->depth = dn_film_depth(films, film, &other);
+    state->depth = dn_film_penetration(films, film, &other);
     world->diagnostics.depth = dn_max(world->diagnostics.depth, state->depth);
     if (state->depth > 0)
         dn_raise_flag(world,
@@ -311,14 +313,14 @@ void dn_films_step(dn_world *world)
     dn_films *films = world->films;
     int count = films->sheet.film_count,
         intervals = (world->substeps + world->film_substeps - 1) / world->film_substeps;
-    films->memory->iterations = 0;
+    films->stats->iterations = 0;
     memset(films->wrenches, 0, (size_t)(dn_wrench_of(films, count, 0) - films->wrenches) * sizeof(dn_wrench));
     for (int i = 0; i < count; i++)
-        films->film_memories[i].pin_force = v3(0, 0, 0);
+        films->film_stats[i].pin_force = v3(0, 0, 0);
     if (films->bonds)
         memset(films->bonds->labels, 0, (size_t)count * sizeof *films->bonds->labels);
-    for (int i = 0; i < world->shell_count; i++)
-        dn_meshed_carton_clear_loads(&world->shells[i]); /* A step that failed may have left loads. */
+    for (int i = 0; i < world->meshed_count; i++)
+        dn_meshed_carton_clear_loads(&world->meshed_cartons[i]); /* A step that failed may have left loads. */
     if (world->state->steps == 0 && world->films_start_in_contact)
         depenetrate(world);
     for (int i = 0, first = 0; i < intervals; i++) {

@@ -102,7 +102,7 @@ static double modal_peak(const dn_world *world, const dn_object *carton, int fac
 {
     double q[DN_MAX_FACE_MODES], bound = 0;
     dn_face_coordinates(&carton->modes, dn_dense_of(world), carton->amplitudes, face, q);
-    for (int i = 0; i < carton->modes.each; i++)
+    for (int i = 0; i < carton->modes.per_face; i++)
         bound += fabs(q[i]);
     return bound <= threshold ? 0 : dn_face_peak(&carton->modes, q);
 }
@@ -114,8 +114,8 @@ static void check_bending(dn_world *world, dn_object *carton)
     for (int face = 0; face < DN_FACES; face++) {
         double width = dn_min(sides.at[dn_face_axis(face, 0)], sides.at[dn_face_axis(face, 1)]),
                threshold = dn_min(carton->state->deflection, WARNING_BEND * width),
-               peak = carton->shell ? dn_meshed_carton_face_peak(carton->shell, face)
-                                    : modal_peak(world, carton, face, threshold);
+               peak = carton->meshed ? dn_meshed_carton_face_peak(carton->meshed, face)
+                                     : modal_peak(world, carton, face, threshold);
         carton->state->deflection = dn_max(carton->state->deflection, peak);
         if (peak > WARNING_BEND * width)
             dn_raise_flag(world, peak > FAILING_BEND * width ? DN_FLAG_BEND_FAIL : DN_FLAG_BEND_WARN, carton);
@@ -130,8 +130,9 @@ static double cup_penetration(const dn_world *world, const dn_object *tool)
     double deepest = 0, reach = tool->gripper->extent + cups->def.stroke;
     for (const dn_object *object = world->objects; object < world->objects + world->solid_count; object++) {
         const dn_body_shape *shape = &object->shape;
-        if (dn_object_is_plane(object) ? dn_to_local(&object->frame, tool->frame.position).z > reach
-                                       : dn_box_distance2(object->aabb, tool->frame.position) > reach * reach)
+        if (dn_object_is_plane(object)
+                ? dn_to_local(&object->frame, tool->frame.position).z > reach
+                : dn_aabb_distance2(object->aabb, tool->frame.position) > reach * reach)
             continue;
         DN_EACH (cup, cups->count) {
             const dn_cup_work *w = &cups->work[cup / DN_WIDE];
@@ -160,7 +161,7 @@ static void check_object(dn_world *world, dn_object *object)
 {
     if (!is_finite((const double *)object->state, object->state_count))
         dn_raise_flag(world, DN_FLAG_NONFINITE, object);
-    if (object->modes.count > 0 || object->shell)
+    if (object->modes.count > 0 || object->meshed)
         check_bending(world, object);
     if (object->gripper)
         dn_record_penetration(world,

@@ -16,7 +16,7 @@ static dn_transform frame_of(const dn_meshed_carton *carton)
     return dn_transform_of(dn_object_placement(carton->object, carton->films->dense));
 }
 
-dn_mesh_point dn_meshed_carton_point_at(const dn_meshed_carton *carton, int face, vec3 local)
+dn_carton_mesh_point dn_meshed_carton_point_at(const dn_meshed_carton *carton, int face, vec3 local)
 {
     int cell[2];
     double part[2];
@@ -27,14 +27,14 @@ dn_mesh_point dn_meshed_carton_point_at(const dn_meshed_carton *carton, int face
         part[which] = at - cell[which];
     }
     int above = part[1] > part[0];
-    return (dn_mesh_point){{dn_meshed_carton_vertex(carton, face, cell[0], cell[1]),
-                            dn_meshed_carton_vertex(carton, face, cell[0] + !above, cell[1] + above),
-                            dn_meshed_carton_vertex(carton, face, cell[0] + 1, cell[1] + 1)},
-                           {1 - part[above], part[above] - part[!above], part[!above]}};
+    return (dn_carton_mesh_point){{dn_meshed_carton_vertex(carton, face, cell[0], cell[1]),
+                                   dn_meshed_carton_vertex(carton, face, cell[0] + !above, cell[1] + above),
+                                   dn_meshed_carton_vertex(carton, face, cell[0] + 1, cell[1] + 1)},
+                                  {1 - part[above], part[above] - part[!above], part[!above]}};
 }
 
 double dn_meshed_carton_deflection(const dn_meshed_carton *carton, const dn_transform *frame, int face,
-                                   const dn_mesh_point *location)
+                                   const dn_carton_mesh_point *location)
 {
     wide point = wide_all(0);
     for (int k = 0; k < 3; k++)
@@ -49,7 +49,7 @@ double dn_meshed_carton_face_peak(const dn_meshed_carton *carton, int face)
     double peak = 0;
     for (int row = 0; row <= dn_meshed_carton_cells(carton, face, 1); row++) {
         for (int column = 0; column <= dn_meshed_carton_cells(carton, face, 0); column++) {
-            dn_mesh_point location = {{dn_meshed_carton_vertex(carton, face, column, row)}, {1}};
+            dn_carton_mesh_point location = {{dn_meshed_carton_vertex(carton, face, column, row)}, {1}};
             peak = dn_max(peak, fabs(dn_meshed_carton_deflection(carton, &frame, face, &location)));
         }
     }
@@ -64,7 +64,7 @@ static void add_vertex_force(dn_meshed_carton *carton, int vertex, vec3 force)
 void dn_meshed_carton_add_force(dn_meshed_carton *carton, vec3 force, vec3 local, int face)
 {
     if (face >= 0) {
-        dn_mesh_point location = dn_meshed_carton_point_at(carton, face, local);
+        dn_carton_mesh_point location = dn_meshed_carton_point_at(carton, face, local);
         for (int k = 0; k < 3; k++)
             add_vertex_force(carton, location.vertices[k], v3_scale(force, location.weights[k]));
         return;
@@ -120,10 +120,10 @@ static dn_placement fit_corners(const dn_meshed_carton *carton, quat turn)
         mat3 axes = q_axes(turn);
         vec3 error = v3(0, 0, 0);
         for (int k = 0; k < 3; k++)
-            error = v3_mul_add(error, v3_cross(axes.axis[k], v3_unit(sides[k])), 0.5);
-        turn = q_unit(q_times(q_cayley(error), turn));
+            error = v3_mul_add(error, v3_cross(axes.axis[k], v3_normalize(sides[k])), 0.5);
+        turn = q_normalize(q_mul(q_cayley(error), turn));
     }
-    return (dn_placement){v3_add(middle, q_apply(turn, carton->object->mass.centre)), turn};
+    return (dn_placement){v3_add(middle, q_rotate(turn, carton->object->mass.centre)), turn};
 }
 
 void dn_meshed_carton_fit_frame(const dn_meshed_carton *carton)

@@ -33,15 +33,15 @@ typedef struct dn_meshed_carton {
     vec3 gravity, origin;
     wide centripetal; /* the contents' acceleration relative to the floor under them, m/s2 */
     wide corner_forces[DN_CORNERS];
-    double inertia[DN_RIGID][DN_RIGID]; /* the inertial Hessian of rigid motion about `origin` */
+    double inertia[DN_RIGID_DOFS][DN_RIGID_DOFS]; /* the inertial Hessian of rigid motion about `origin` */
     bool is_converged;
 } dn_meshed_carton;
 
 /* A point on the mesh, as three vertices and their barycentric weights. */
-typedef struct dn_mesh_point {
+typedef struct dn_carton_mesh_point {
     int vertices[3];
     double weights[3];
-} dn_mesh_point;
+} dn_carton_mesh_point;
 
 static inline int dn_meshed_carton_vertex(const dn_meshed_carton *carton, int face, int column, int row)
 {
@@ -64,9 +64,9 @@ static inline double dn_corner_weight(const dn_meshed_carton *carton, int corner
 }
 
 /* Points are in the carton's frame, and forces are in the world's axes. */
-dn_mesh_point dn_meshed_carton_point_at(const dn_meshed_carton *carton, int face, vec3 local);
+dn_carton_mesh_point dn_meshed_carton_point_at(const dn_meshed_carton *carton, int face, vec3 local);
 double dn_meshed_carton_deflection(const dn_meshed_carton *carton, const dn_transform *frame, int face,
-                                   const dn_mesh_point *location);
+                                   const dn_carton_mesh_point *location);
 double dn_meshed_carton_face_peak(const dn_meshed_carton *carton, int face);
 void dn_meshed_carton_add_force(dn_meshed_carton *carton, vec3 force, vec3 local,
                                 int face); /* -1 loads the corners */

@@ -98,7 +98,7 @@ dn_film_def dn_meshed_carton_plan(dn_context *context, dn_meshed_carton *carton,
     if (def->fixed)
         pin_edges(context, carton, &film);
     vec3 rate = v3_load(def->angular_velocity),
-         centre = q_apply(q_from_degrees(v3_load(def->rotation)), carton->object->mass.centre);
+         centre = q_rotate(q_from_degrees(v3_load(def->rotation)), carton->object->mass.centre);
     v3_store(film.position, v3_load(def->position));
     v3_store(film.rotation, v3_load(def->rotation));
     v3_store(film.velocity, v3_sub(v3_load(def->velocity), v3_cross(rate, centre)));

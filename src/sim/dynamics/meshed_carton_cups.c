@@ -26,14 +26,14 @@ static vec3 deflect_under_cup(const dn_meshed_carton *carton, const dn_cups *cup
     double mean = 0;
     for (int j = 0; j < DN_SEAL_SECTORS; j++) {
         vec3 point = sector_point(carton, cups, cup, face, j);
-        dn_mesh_point location = dn_meshed_carton_point_at(carton, face, point);
+        dn_carton_mesh_point location = dn_meshed_carton_point_at(carton, face, point);
         double deflection = dn_meshed_carton_deflection(carton, &carton->object->frame, face, &location);
         point = v3_mul_add(v3_sub(point, middle), out, deflection);
         mean += deflection / DN_SEAL_SECTORS;
         spokes[0] = v3_mul_add(spokes[0], point, DN_SECTOR_COSINE(j));
         spokes[1] = v3_mul_add(spokes[1], point, DN_SECTOR_SINE(j));
     }
-    vec3 normal = v3_unit(v3_cross(spokes[0], spokes[1]));
+    vec3 normal = v3_normalize(v3_cross(spokes[0], spokes[1]));
     double rise = mean * v3_dot(normal, out) / dn_max(-v3_dot(normal, axis), 0.1);
     w->heights[0].at[lane] -= rise;
     wide3_set_at(&w->hit, lane, v3_mul_add(wide3_at(&w->hit, lane), axis, -rise));
@@ -67,7 +67,7 @@ static void add_cup_load(dn_meshed_carton *carton, const dn_cups *cups, int cup,
         force = v3_mul_add(force, wide3_at(&w->across[0], lane), t[0].at[lane] - t[2].at[lane] * sine);
         force = v3_mul_add(force, wide3_at(&w->across[1], lane), t[1].at[lane] + t[2].at[lane] * cosine);
         force = m3_mul(&carton->object->frame.axes, force);
-        dn_mesh_point location =
+        dn_carton_mesh_point location =
             dn_meshed_carton_point_at(carton, face, sector_point(carton, cups, cup, face, j));
         for (int k = 0; k < 3; k++) {
             double weight = location.weights[k] / DN_SEAL_SECTORS;

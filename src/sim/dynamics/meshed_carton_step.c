@@ -34,9 +34,10 @@ static vec3 lever_of(const dn_meshed_carton *carton, int vertex)
 }
 
 /* Projects a stiffness between two points onto rigid motion. `first` and `second` are their lever arms. */
-static void add_stiffness(double matrix[DN_RIGID][DN_RIGID], const wide block[3], vec3 first, vec3 second)
+static void add_stiffness(double matrix[DN_RIGID_DOFS][DN_RIGID_DOFS], const wide block[3], vec3 first,
+                          vec3 second)
 {
-    for (int k = 0; k < DN_RIGID; k++) {
+    for (int k = 0; k < DN_RIGID_DOFS; k++) {
         wide move = k < 3 ? wide_all(0) : wide_of(v3_cross(m3_identity().axis[k - 3], second));
         vec3 force = v3_of(k < 3 ? block[k] : dn_block_apply(block, &move)), torque = v3_cross(first, force);
         for (int i = 0; i < 3; i++) {
@@ -53,9 +54,9 @@ static void load_vertex(dn_meshed_carton *carton, const dn_vbd *vbd, int own)
     int vertex = carton->first_vertex + own;
     double step = vbd->films->step, spring = carton->springs[own] / 4, column = carton->contents_masses[own];
     wide velocity = vbd->films->velocities[vertex];
-    vbd->pulls[vertex] += carton->forces[own] + velocity * (spring * step) +
-                          along(carton, wide_of(carton->gravity) + velocity * (1 / step)) * column;
-    vbd->pulls[vertex] += carton->centripetal * column;
+    vbd->inertial_forces[vertex] += carton->forces[own] + velocity * (spring * step) +
+                                    along(carton, wide_of(carton->gravity) + velocity * (1 / step)) * column;
+    vbd->inertial_forces[vertex] += carton->centripetal * column;
     for (int k = 0; k < 3 && spring + column > 0; k++) {
         wide axis = wide_of(m3_identity().axis[k]);
         vbd->inertias[vertex][k] += axis * spring + along(carton, axis) * (column / (step * step));
@@ -77,11 +78,12 @@ static void attach_contents(dn_meshed_carton *carton, const dn_vbd *vbd, int cor
         }
         add_stiffness(carton->inertia, block, lever_of(carton, vertex),
                       lever_of(carton, carton->corners[other]));
-        vbd->pulls[vertex] += corner_part(carton, wide_of(carton->gravity) +
-                                                      vbd->films->velocities[carton->corners[other]] * rate) *
-                              mass;
+        vbd->inertial_forces[vertex] +=
+            corner_part(carton,
+                        wide_of(carton->gravity) + vbd->films->velocities[carton->corners[other]] * rate) *
+            mass;
     }
-    carton->corner_forces[corner] = vbd->pulls[vertex];
+    carton->corner_forces[corner] = vbd->inertial_forces[vertex];
 }
 
 /* Corrects each corner's force for the lumping, from how the other corners have moved. */
@@ -90,12 +92,12 @@ static void update_corner_forces(const dn_meshed_carton *carton, const dn_vbd *v
     const dn_films *films = vbd->films;
     wide moves[DN_CORNERS];
     for (int k = 0; k < DN_CORNERS; k++)
-        moves[k] = films->target[carton->corners[k]] - films->positions[carton->corners[k]];
+        moves[k] = films->x_iterate[carton->corners[k]] - films->positions[carton->corners[k]];
     for (int corner = 0; corner < DN_CORNERS; corner++) {
         wide lead = wide_all(0);
         for (int other = 0; other < DN_CORNERS; other++)
             lead += (moves[corner] - moves[other]) * carton->contents[corner][other];
-        vbd->pulls[carton->corners[corner]] =
+        vbd->inertial_forces[carton->corners[corner]] =
             carton->corner_forces[corner] + corner_part(carton, lead) / (films->step * films->step);
     }
 }
@@ -120,7 +122,7 @@ static void begin(dn_meshed_carton *carton, const dn_vbd *vbd, vec3 gravity)
     dn_meshed_carton_clear_loads(carton);
 }
 
-static void add_force(double sums[DN_RIGID], vec3 force, vec3 lever)
+static void add_force(double sums[DN_RIGID_DOFS], vec3 force, vec3 lever)
 {
     v3_store(sums, v3_add(v3_load(sums), force));
     v3_store(sums + 3, v3_add(v3_load(sums + 3), v3_cross(lever, force)));
@@ -132,13 +134,13 @@ static bool owns(const dn_meshed_carton *carton, int vertex)
 }
 
 static void add_constraints(const dn_meshed_carton *carton, const dn_vbd *vbd,
-                            double matrix[DN_RIGID][DN_RIGID], double forces[DN_RIGID])
+                            double matrix[DN_RIGID_DOFS][DN_RIGID_DOFS], double forces[DN_RIGID_DOFS])
 {
-    for (int i = 0; i < vbd->films->touches.count; i++) {
-        const dn_film_constraint *constraint = &vbd->films->touches.items[i];
+    for (int i = 0; i < vbd->films->constraints.count; i++) {
+        const dn_film_constraint *constraint = &vbd->films->constraints.items[i];
         double side = 0;
         vec3 lever = v3(0, 0, 0);
-        for (int k = 0; !vbd->are_idle[i] && k < constraint->count; k++)
+        for (int k = 0; !vbd->are_inactive[i] && k < constraint->count; k++)
             if (owns(carton, constraint->vertices[k])) {
                 side += constraint->weights[k];
 
@@ -148,27 +150,29 @@ static void add_constraints(const dn_meshed_carton *carton, const dn_vbd *vbd,
             continue;
         lever = v3_scale(lever, 1 / side);
         add_stiffness(matrix, constraint->stiffness, lever, lever);
-        add_force(forces,
-                  v3_of((constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[i])) * side),
-                  lever);
+        add_force(
+            forces,
+            v3_of((constraint->force - dn_block_apply(constraint->stiffness, &vbd->displacements[i])) * side),
+            lever);
     }
 }
 
 static void move_rigidly(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
-    int end = carton->first_vertex + carton->vertex_count, firsts[DN_RIGID] = {0};
-    double matrix[DN_RIGID][DN_RIGID], *rows[DN_RIGID], sums[DN_RIGID] = {0};
+    int end = carton->first_vertex + carton->vertex_count, firsts[DN_RIGID_DOFS] = {0};
+    double matrix[DN_RIGID_DOFS][DN_RIGID_DOFS], *rows[DN_RIGID_DOFS], sums[DN_RIGID_DOFS] = {0};
     memcpy(matrix, carton->inertia, sizeof matrix);
     update_corner_forces(carton, vbd);
     for (int i = carton->first_vertex; i < end; i++) {
-        wide move = films->target[i] - films->positions[i];
-        add_force(sums, v3_of(vbd->pulls[i] - dn_block_apply(vbd->inertias[i], &move)), lever_of(carton, i));
+        wide move = films->x_iterate[i] - films->positions[i];
+        add_force(sums, v3_of(vbd->inertial_forces[i] - dn_block_apply(vbd->inertias[i], &move)),
+                  lever_of(carton, i));
     }
     add_constraints(carton, vbd, matrix, sums);
-    for (int k = 0; k < DN_RIGID; k++)
+    for (int k = 0; k < DN_RIGID_DOFS; k++)
         rows[k] = matrix[k];
-    dn_skyline factor = {DN_RIGID, firsts, rows};
+    dn_skyline factor = {DN_RIGID_DOFS, firsts, rows};
     if (!films->dense->factor(&factor))
         return;
     films->dense->solve(&factor, sums);
@@ -183,17 +187,17 @@ static bool has_converged(const dn_meshed_carton *carton, const dn_vbd *vbd)
 {
     const dn_films *films = vbd->films;
     double load = carton->load;
-    for (const dn_film_constraint *t = films->touches.items; t < films->touches.items + films->touches.count;
-         t++)
-        if (t->kind == DN_TOUCH_SKIN &&
+    for (const dn_film_constraint *t = films->constraints.items;
+         t < films->constraints.items + films->constraints.count; t++)
+        if (t->kind == DN_CONSTRAINT_CONTACT &&
             (owns(carton, t->vertices[0]) || owns(carton, t->vertices[t->count - 1])))
-            load += t->trial->now.pressure;
+            load += t->cache->now.normal_force;
     for (int face = 0; face < DN_FACES; face++) {
         wide normal = wide_of(carton->object->frame.axes.axis[face / 2]), force = wide_all(0);
         for (int row = 1; row < dn_meshed_carton_cells(carton, face, 1); row++) {
             for (int column = 1; column < dn_meshed_carton_cells(carton, face, 0); column++) {
                 int vertex = dn_meshed_carton_vertex(carton, face, column, row);
-                wide move = films->target[vertex] - carton->previous[vertex - carton->first_vertex];
+                wide move = films->x_iterate[vertex] - carton->previous[vertex - carton->first_vertex];
                 force += dn_block_apply(vbd->blocks[vertex], &move);
             }
         }
@@ -206,7 +210,8 @@ static bool has_converged(const dn_meshed_carton *carton, const dn_vbd *vbd)
 void dn_meshed_cartons_join(void *user, const dn_vbd *vbd, int sweeps, vec3 gravity)
 {
     const dn_world *world = user;
-    for (dn_meshed_carton *carton = world->shells; carton < world->shells + world->shell_count; carton++) {
+    for (dn_meshed_carton *carton = world->meshed_cartons;
+         carton < world->meshed_cartons + world->meshed_count; carton++) {
         if (sweeps == 0)
             begin(carton, vbd, gravity);
         if (sweeps == vbd->iterations)
@@ -214,7 +219,7 @@ void dn_meshed_cartons_join(void *user, const dn_vbd *vbd, int sweeps, vec3 grav
         if (!carton->def.fixed)
             move_rigidly(carton, vbd);
         if (sweeps == vbd->iterations - 1)
-            memcpy(carton->previous, vbd->films->target + carton->first_vertex,
+            memcpy(carton->previous, vbd->films->x_iterate + carton->first_vertex,
                    (size_t)carton->vertex_count * sizeof(wide));
     }
 }

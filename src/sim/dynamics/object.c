@@ -20,7 +20,7 @@ static dn_placement bent_placement(const dn_object *object, const dn_dense_kerne
 dn_placement dn_object_placement(const dn_object *object, const dn_dense_kernels *dense)
 {
     dn_placement place = bent_placement(object, dense);
-    place.position = v3_sub(place.position, q_apply(place.turn, object->mass.centre));
+    place.position = v3_sub(place.position, q_rotate(place.turn, object->mass.centre));
     return place;
 }
 
@@ -58,8 +58,9 @@ static mat3 inverse_bent_inertia(const dn_object *object, const dn_dense_kernels
 
 static void update_aabb(dn_object *object, double substep)
 {
-    const dn_box *box = &object->shape.box;
-    vec3 half = v3_scale(dn_box_sides(*box), 0.5), middle = dn_to_world(&object->frame, dn_box_centre(*box));
+    const dn_aabb *box = &object->shape.box;
+    vec3 half = v3_scale(dn_aabb_sides(*box), 0.5),
+         middle = dn_to_world(&object->frame, dn_aabb_centre(*box));
     double lever = v3_length(half) + v3_distance(middle, object->centre);
     double margin = 2 * (substep + DN_CONTACT_DAMPING_TIME) *
                         (v3_length(object->velocity) + lever * v3_length(object->angular_velocity)) +
@@ -70,7 +71,7 @@ static void update_aabb(dn_object *object, double substep)
         vec3 axis = object->frame.axes.axis[k];
         reach = v3_mul_add(reach, v3_max(axis, v3_scale(axis, -1)), half.at[k]);
     }
-    object->aabb = (dn_box){v3_sub(middle, reach), v3_add(middle, reach)};
+    object->aabb = (dn_aabb){v3_sub(middle, reach), v3_add(middle, reach)};
 }
 
 void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double substep)
@@ -85,12 +86,13 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
         object->velocity = v3_scale(v3_sub(object->next.position, place.position), 1 / substep);
         object->angular_velocity = v3_scale(q_difference(place.turn, object->next.turn), 1 / substep);
     } else if (object->motion == DN_MOTION_DYNAMIC) {
-        double frame_motion[DN_RIGID] = {0};
+        double frame_motion[DN_RIGID_DOFS] = {0};
         if (object->modes.count > 0)
-            dense->multiply(object->modes.shapes, DN_RIGID, object->modes.count, object->rates, frame_motion);
+            dense->multiply(object->modes.shapes, DN_RIGID_DOFS, object->modes.count, object->rates,
+                            frame_motion);
         object->inverse_bent_inertia = inverse_bent_inertia(object, dense, substep);
         vec3 rate =
-            m3_mul(&object->inverse_bent_inertia, q_apply(q_inverse(state->place.turn), state->momentum));
+            m3_mul(&object->inverse_bent_inertia, q_rotate(q_inverse(state->place.turn), state->momentum));
         object->velocity = v3_add(state->velocity, m3_mul(&object->frame.axes, v3_load(frame_motion)));
         object->angular_velocity = m3_mul(&object->frame.axes, v3_add(rate, v3_load(frame_motion + 3)));
     }
@@ -111,7 +113,7 @@ const double *dn_object_q(dn_object *object, const dn_dense_kernels *dense, int 
 {
     if (object->modes.count == 0)
         return NULL;
-    double *q = object->q + face * object->modes.each;
+    double *q = object->q + face * object->modes.per_face;
     if (!(object->cached_q_faces >> face & 1))
         dn_face_coordinates(&object->modes, dense, object->amplitudes, face, q);
     object->cached_q_faces |= 1U << face;
@@ -120,7 +122,7 @@ const double *dn_object_q(dn_object *object, const dn_dense_kernels *dense, int 
 
 const double *dn_object_q_rates(dn_object *object, const dn_dense_kernels *dense, int face)
 {
-    double *rates = object->q_rates + face * object->modes.each;
+    double *rates = object->q_rates + face * object->modes.per_face;
     if (!(object->cached_rate_faces >> face & 1))
         dn_face_coordinates(&object->modes, dense, object->rates, face, rates);
     object->cached_rate_faces |= 1U << face;
@@ -134,15 +136,15 @@ void dn_object_add_force(dn_object *object, const dn_dense_kernels *dense, vec3 
     object->torque = v3_add(object->torque, v3_cross(v3_sub(point, object->state->place.position), force));
     if (modes->count == 0)
         return;
-    double rigid[DN_RIGID], modal_forces[DN_MAX_FACE_MODES];
+    double rigid[DN_RIGID_DOFS], modal_forces[DN_MAX_FACE_MODES];
     vec3 own = m3_mul_transposed(&object->frame.axes, force), local = dn_to_local(&object->frame, point);
     v3_store(rigid, own);
     v3_store(rigid + 3, v3_cross(v3_sub(local, object->mass.centre), own));
-    dense->add_transposed(modes->shapes, DN_RIGID, modes->count, rigid, object->loads);
+    dense->add_transposed(modes->shapes, DN_RIGID_DOFS, modes->count, rigid, object->loads);
     if (face < 0)
         return;
-    dn_face_shares(modes, face, local, v3_dot(own, dn_face_normal(face)), modal_forces);
-    dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, modal_forces,
+    dn_face_shape_values(modes, face, local, v3_dot(own, dn_face_normal(face)), modal_forces);
+    dense->add_transposed(dn_face_shapes(modes, face), modes->per_face, modes->count, modal_forces,
                           object->loads);
 }
 
@@ -163,12 +165,12 @@ void dn_object_add_pressure(dn_object *object, const dn_dense_kernels *dense, in
            modal_forces[DN_MAX_FACE_MODES];
     dn_object_add_force(object, dense, m3_mul(&object->frame.axes, v3_scale(dn_face_normal(face), force)),
                         dn_to_world(&object->frame, dn_face_point(modes->sides, face, 0.5, 0.5)), -1);
-    for (int i = 0; i < modes->each; i++) {
+    for (int i = 0; i < modes->per_face; i++) {
         int m = i / modes->waves + 1, n = i % modes->waves + 1;
         modal_forces[i] = m % 2 && n % 2 ? 4 * force / (DN_PI * DN_PI * m * n) : 0;
     }
     if (modes->count > 0)
-        dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count, modal_forces,
+        dense->add_transposed(dn_face_shapes(modes, face), modes->per_face, modes->count, modal_forces,
                               object->loads);
 }
 
@@ -192,9 +194,9 @@ static void predict_modal_rates(dn_object *object, const dn_dense_kernels *dense
     double *loads = object->loads;
     const double *amplitudes = object->amplitudes, *rates = object->rates;
     DN_EACH (i, modes->count)
-        loads[i] -= modes->rates2[i] * amplitudes[i] + modes->damping[i] * rates[i];
+        loads[i] -= modes->eigenvalues[i] * amplitudes[i] + modes->damping[i] * rates[i];
     if (object->motion == DN_MOTION_DYNAMIC) {
-        vec3 momentum = q_apply(q_inverse(object->state->place.turn), object->state->momentum);
+        vec3 momentum = q_rotate(q_inverse(object->state->place.turn), object->state->momentum);
         vec3 before = m3_mul(&object->inverse_bent_inertia, momentum), after = before;
         for (int pass = 0; pass < 2 && v3_length(before) > FAST_SPIN; pass++) {
             double *halfway = object->scratch;
@@ -218,7 +220,7 @@ static void map_from_modes(const dn_object *object, const dn_dense_kernels *dens
                            double *coordinates)
 {
     const dn_modes *modes = &object->modes;
-    dense->multiply(modes->shapes, DN_RIGID, modes->count, values, coordinates);
+    dense->multiply(modes->shapes, DN_RIGID_DOFS, modes->count, values, coordinates);
     for (int face = 0; face < DN_FACES; face++)
         if (object->active_faces >> face & 1)
             dn_face_coordinates(modes, dense, values, face,
@@ -230,10 +232,10 @@ static void map_to_modes(const dn_object *object, const dn_dense_kernels *dense,
 {
     const dn_modes *modes = &object->modes;
     dn_warp_zero(values, modes->count);
-    dense->add_transposed(modes->shapes, DN_RIGID, modes->count, forces, values);
+    dense->add_transposed(modes->shapes, DN_RIGID_DOFS, modes->count, forces, values);
     for (int face = 0; face < DN_FACES; face++)
         if (object->active_faces >> face & 1)
-            dense->add_transposed(dn_face_shapes(modes, face), modes->each, modes->count,
+            dense->add_transposed(dn_face_shapes(modes, face), modes->per_face, modes->count,
                                   forces + dn_face_offset(object, face) - object->offset, values);
 }
 
@@ -248,7 +250,7 @@ void dn_object_predict_velocity(dn_object *object, const dn_dense_kernels *dense
     if (object->is_coupled && object->modes.count > 0)
         map_from_modes(object, dense, object->loads, delta_v);
     else if (object->is_coupled)
-        dn_warp_zero(delta_v, DN_RIGID);
+        dn_warp_zero(delta_v, DN_RIGID_DOFS);
     if (object->motion != DN_MOTION_DYNAMIC)
         return;
     vec3 delta_velocity = v3_scale(object->force, substep / object->mass.mass),
@@ -280,11 +282,11 @@ void dn_object_update_impedance(dn_object *object, const dn_dense_kernels *dense
                 values[k] *= object->modes.inverse_effective_mass[k];
             map_from_modes(object, dense, values, row);
         }
-        if (i < DN_RIGID && !is_free)
+        if (i < DN_RIGID_DOFS && !is_free)
             row[i] += FIXED_INVERSE_MASS;
         else if (i < 3)
             row[i] += 1 / object->mass.mass;
-        else if (i < DN_RIGID)
+        else if (i < DN_RIGID_DOFS)
             v3_store(row + 3, v3_add(v3_load(row + 3), object->inverse_inertia.axis[i - 3]));
         dn_warp_copy(scratch.rows[i], row, i + 1);
     }

@@ -42,7 +42,7 @@ typedef struct dn_object {
     double *residual_flexibility; /* m/N, for each gripper and face */
     dn_drive drive;
     dn_gripper *gripper;
-    struct dn_meshed_carton *shell; /* NULL unless it is a meshed carton */
+    struct dn_meshed_carton *meshed; /* NULL unless it is a meshed carton */
     dn_object_vars *state;
     double *amplitudes, *rates;
     size_t state_count;           /* how many doubles it owns, from `state` on */
@@ -54,7 +54,7 @@ typedef struct dn_object {
     vec3 velocity, angular_velocity; /* the frame's twist at that point, in the world's axes */
     mat3 inverse_bent_inertia;       /* in its own axes */
     dn_placement next;               /* a kinematic object's pose after the substep */
-    dn_box aabb;                     /* in the world, grown by `margin` for the substep's motion */
+    dn_aabb aabb;                    /* in the world, grown by `margin` for the substep's motion */
     double margin;
     vec3 force, torque;  /* the explicit wrench, which needs no solve */
     double *loads;       /* the explicit modal forces, and then the modal velocity changes that they cause */
@@ -73,7 +73,7 @@ typedef struct dn_object {
 /* Returns whether the solver moves it or bends it. */
 static inline bool dn_object_responds(const dn_object *object)
 {
-    return (object->motion == DN_MOTION_DYNAMIC && !object->shell) || object->modes.count > 0;
+    return (object->motion == DN_MOTION_DYNAMIC && !object->meshed) || object->modes.count > 0;
 }
 
 /* The object must have a shape, as a body or a carton does. */
@@ -86,8 +86,8 @@ static inline bool dn_object_is_plane(const dn_object *object)
 static inline int dn_face_offset(const dn_object *object, int face)
 {
     DN_ASSERT(face >= 0 && face < DN_FACES && (object->active_faces >> face & 1));
-    return object->offset + DN_RIGID +
-           __builtin_popcount(object->active_faces & ((1U << face) - 1)) * object->modes.each;
+    return object->offset + DN_RIGID_DOFS +
+           __builtin_popcount(object->active_faces & ((1U << face) - 1)) * object->modes.per_face;
 }
 
 /* Returns the pose of its shape, from its saved state alone. */

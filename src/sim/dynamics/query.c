@@ -29,9 +29,9 @@ static double bending_energy(const dn_object *carton, double substep)
     double energy = 0;
     for (int i = 0; i < carton->modes.count; i++) {
         double rate = carton->rates[i], amplitude = carton->amplitudes[i] - substep / 2 * rate;
-        energy +=
-            (carton->modes.modal_masses[i] * rate * rate + carton->modes.rates2[i] * amplitude * amplitude) /
-            2;
+        energy += (carton->modes.modal_masses[i] * rate * rate +
+                   carton->modes.eigenvalues[i] * amplitude * amplitude) /
+                  2;
     }
     return energy;
 }
@@ -47,8 +47,8 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
                             .kind = found->kind,
                             .motion = found->motion,
                             .mass = found->mass.mass,
-                            .energy = found->shell ? dn_meshed_carton_energy(found->shell)
-                                                   : bending_energy(found, world->substep),
+                            .energy = found->meshed ? dn_meshed_carton_energy(found->meshed)
+                                                    : bending_energy(found, world->substep),
                             .deflection = vars->deflection};
     v3_store(ours.contact_force, vars->contact_force);
     if (found->kind == DN_OBJECT_FILM) {
@@ -66,8 +66,8 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
     if (found->motion == DN_MOTION_DYNAMIC) {
         mat3 inertia = dn_object_inertia(found, dn_dense_of(world), world->substep),
              inverse = m3_inverse(&inertia);
-        rate =
-            q_apply(vars->place.turn, m3_mul(&inverse, q_apply(q_inverse(vars->place.turn), vars->momentum)));
+        rate = q_rotate(vars->place.turn,
+                        m3_mul(&inverse, q_rotate(q_inverse(vars->place.turn), vars->momentum)));
         v3_store(ours.angular_momentum, vars->momentum);
         ours.energy +=
             (found->mass.mass * v3_dot(vars->velocity, vars->velocity) + v3_dot(rate, vars->momentum)) / 2;
@@ -154,11 +154,11 @@ bool dn_world_get_deflection(const dn_world *world, int carton, dn_face face, do
     const dn_object *found = dn_object_at(world, carton);
     if (!found || found->kind != DN_OBJECT_CARTON || (unsigned)face >= DN_FACES || !deflection)
         return false;
-    if (found->shell) {
+    if (found->meshed) {
         dn_transform frame = dn_transform_of(dn_object_placement(found, dn_dense_of(world)));
-        dn_mesh_point location =
-            dn_meshed_carton_point_at(found->shell, face, dn_face_point(found->shell->inner, face, u, v));
-        *deflection = dn_meshed_carton_deflection(found->shell, &frame, face, &location);
+        dn_carton_mesh_point location =
+            dn_meshed_carton_point_at(found->meshed, face, dn_face_point(found->meshed->inner, face, u, v));
+        *deflection = dn_meshed_carton_deflection(found->meshed, &frame, face, &location);
         return true;
     }
     double q[DN_MAX_FACE_MODES];
@@ -174,6 +174,6 @@ size_t dn_world_get_frequencies(const dn_world *world, int carton, double *frequ
 {
     size_t count = dn_object_at(world, carton) ? (size_t)world->objects[carton].modes.count : 0;
     for (size_t i = 0; frequencies && i < count && i < most; i++)
-        frequencies[i] = sqrt(world->objects[carton].modes.rates2[i]) / (2 * DN_PI);
+        frequencies[i] = sqrt(world->objects[carton].modes.eigenvalues[i]) / (2 * DN_PI);
     return count;
 }

@@ -63,25 +63,25 @@ static bool is_gripper_valid(saved_doubles given, const dn_gripper *gripper)
 
 static bool is_bond_valid(saved_doubles given, const dn_films *films, int vertex)
 {
-    const dn_bond_memory *bond = &films->bonds->memories[vertex];
-    if (!is_integer_in(given, &bond->holder, 0,
+    const dn_bond_state *bond = &films->bonds->states[vertex];
+    if (!is_integer_in(given, &bond->bonded_to, 0,
                        dn_has_adhesive(films->bonds, vertex) ? films->obstacle_count : 0))
         return false;
-    int holder = (int)value_for(given, &bond->holder);
+    int holder = (int)value_for(given, &bond->bonded_to);
     return holder == 0 || is_integer_in(given, &bond->face, -1,
                                         films->obstacles[holder - 1].modes->count > 0 ? DN_FACES - 1 : -1);
 }
 
 static bool are_films_valid(saved_doubles given, const dn_films *films)
 {
-    if (!is_integer_in(given, &films->memory->touch_count, 0, films->touches.capacity) ||
-        !is_integer_in(given, &films->memory->iterations, 0, MAX_COUNT))
+    if (!is_integer_in(given, &films->stats->contact_count, 0, films->constraints.capacity) ||
+        !is_integer_in(given, &films->stats->iterations, 0, MAX_COUNT))
         return false;
-    for (int i = 0, count = (int)value_for(given, &films->memory->touch_count); i < count; i++)
-        if (!(fabs(value_for(given, &films->touch_memories[i].key)) < (double)INT64_MAX))
+    for (int i = 0, count = (int)value_for(given, &films->stats->contact_count); i < count; i++)
+        if (!(fabs(value_for(given, &films->contact_forces[i].key)) < (double)INT64_MAX))
             return false;
     for (int i = 0; i < films->sheet.film_count; i++)
-        if (!is_integer_in(given, &films->film_memories[i].touch_count, 0, MAX_COUNT))
+        if (!is_integer_in(given, &films->film_stats[i].contact_count, 0, MAX_COUNT))
             return false;
     for (int i = 0; films->bonds && i < films->sheet.vertex_count; i++)
         if (!is_bond_valid(given, films, i))

@@ -14,7 +14,7 @@ enum {
 };
 
 /* In these two functions an invalid def counts as 0. It is refused when its object is built. */
-double dn_cups_of(const dn_gripper_def *given)
+double dn_gripper_def_cup_count(const dn_gripper_def *given)
 {
     dn_gripper_def def;
     dn_gripper_def_init(&def, sizeof def);
@@ -42,7 +42,7 @@ void dn_world_check_size(dn_context *context, const dn_world_def *def)
                 objects, def->load_count, DN_MAX_OBJECTS, MAX_LOADS);
     double cups = 0, modes = 0;
     for (size_t i = 0; i < def->gripper_count; i++)
-        cups += dn_cups_of(def->grippers[i]);
+        cups += dn_gripper_def_cup_count(def->grippers[i]);
     for (size_t i = 0; i < def->carton_count; i++)
         modes += modes_of(def->cartons[i]);
     if (cups > MAX_CUPS)

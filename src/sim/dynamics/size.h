@@ -9,6 +9,6 @@
 /* Refuses too many objects, loads, cups or modes. A list of `def` that has a count must not be NULL. */
 void dn_world_check_size(dn_context *context, const dn_world_def *def);
 
-double dn_cups_of(const dn_gripper_def *given);
+double dn_gripper_def_cup_count(const dn_gripper_def *given);
 
 #endif

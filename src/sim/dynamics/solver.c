@@ -33,7 +33,7 @@ static bool add_in_order(dn_solver *solver, dn_object *object)
         return false;
     object->parent = solver->object_count;
     object->offset = solver->size;
-    object->size = DN_RIGID + __builtin_popcount(object->active_faces) * object->modes.each;
+    object->size = DN_RIGID_DOFS + __builtin_popcount(object->active_faces) * object->modes.per_face;
     solver->order[solver->object_count++] = object;
     solver->size += object->size;
     return true;

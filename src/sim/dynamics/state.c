@@ -20,8 +20,8 @@ static void point_films_into_state(dn_world *world, size_t *used)
 {
     dn_films *films = world->films;
     size_t count = (size_t)films->sheet.film_count, vertices = (size_t)films->sheet.vertex_count;
-    films->memory = reserve_state(world, used, sizeof *films->memory);
-    films->film_memories = reserve_state(world, used, count * sizeof *films->film_memories);
+    films->stats = reserve_state(world, used, sizeof *films->stats);
+    films->film_stats = reserve_state(world, used, count * sizeof *films->film_stats);
     films->wrenches =
         reserve_state(world, used, count * (count + (size_t)films->obstacle_count) * sizeof *films->wrenches);
     films->positions = reserve_state(world, used, vertices * sizeof(wide));
@@ -31,18 +31,18 @@ static void point_films_into_state(dn_world *world, size_t *used)
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         o->load = reserve_state(world, used, (size_t)o->count * sizeof(double));
     if (world->vbd) {
-        world->vbd->borne = reserve_state(world, used, vertices * sizeof(double));
+        world->vbd->supported_fractions = reserve_state(world, used, vertices * sizeof(double));
         world->layout = dn_hash(world->layout + DN_FILM_VBD);
     }
     if (films->bonds) {
-        films->bonds->memories = reserve_state(world, used, vertices * sizeof *films->bonds->memories);
+        films->bonds->states = reserve_state(world, used, vertices * sizeof *films->bonds->states);
         films->bonds->labels = reserve_state(world, used, count * sizeof *films->bonds->labels);
         for (int i = 0; i < films->sheet.vertex_count; i++)
             world->layout = dn_hash(world->layout + 2 + dn_has_adhesive(films->bonds, i));
     }
-    films->touch_memories =
-        reserve_state(world, used, (size_t)films->touches.capacity * sizeof *films->touch_memories);
-    world->layout = dn_hash(world->layout + (uint64_t)films->touches.capacity);
+    films->contact_forces =
+        reserve_state(world, used, (size_t)films->constraints.capacity * sizeof *films->contact_forces);
+    world->layout = dn_hash(world->layout + (uint64_t)films->constraints.capacity);
     for (int i = 0; i < 3 * films->sheet.triangle_count; i++)
         world->layout = dn_hash(world->layout + (uint64_t)films->sheet.triangles[i / 3][i % 3] + 1);
 }
@@ -99,8 +99,8 @@ void dn_state_copy(const dn_world *world, double *to, const double *from)
     const dn_films *films = world->films;
     size_t fixed = world->fixed_state_count, head = fixed;
     if (films)
-        head = (size_t)((const double *)(films->touch_memories +
-                                         (size_t)from[&films->memory->touch_count - world->state_vector]) -
+        head = (size_t)((const double *)(films->contact_forces +
+                                         (size_t)from[&films->stats->contact_count - world->state_vector]) -
                         world->state_vector);
     int contacts = (int)from[&world->state->contact_count - world->state_vector];
     dn_warp_copy(to, from, (int)head);

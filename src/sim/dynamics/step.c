@@ -72,7 +72,7 @@ bool dn_all_within(const double *values, int count, double bound)
 
 bool dn_is_usable_pose(const dn_pose *pose)
 {
-    return pose && dn_all_within(pose->position, 3, DN_FARTHEST_PLACE) &&
+    return pose && dn_all_within(pose->position, 3, DN_MAX_POSITION) &&
            dn_all_within(pose->orientation, 4, 1e9) && !dn_all_within(pose->orientation, 4, 1e-9);
 }
 
@@ -86,7 +86,7 @@ dn_status dn_world_move(dn_world *world, int object, const dn_pose *pose, dn_err
         return dn_error_set(error, DN_INVALID_INPUT,
                             "the pose for object %d is not usable; give a position within %g m, and a "
                             "quaternion that is not zero",
-                            object, DN_FARTHEST_PLACE);
+                            object, DN_MAX_POSITION);
     moved->state->goal = dn_placement_of_pose(pose);
     moved->state->is_moved = 1;
     return DN_OK;

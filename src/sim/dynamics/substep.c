@@ -15,11 +15,11 @@ static void apply_load(const dn_world *world, const dn_load *load, double time)
     double fraction = time < def->start + def->ramp ? (time - def->start) / def->ramp : 1;
     dn_object *object = load->object;
     vec3 point = v3_load(def->point), torque = v3_scale(v3_load(def->torque), fraction);
-    if (object->shell) {
+    if (object->meshed) {
         if (def->face >= 0)
-            dn_meshed_carton_add_pressure(object->shell, def->face, fraction * def->pressure);
-        dn_meshed_carton_add_force(object->shell, v3_scale(v3_load(def->force), fraction), point, def->face);
-        dn_meshed_carton_add_torque(object->shell, torque);
+            dn_meshed_carton_add_pressure(object->meshed, def->face, fraction * def->pressure);
+        dn_meshed_carton_add_force(object->meshed, v3_scale(v3_load(def->force), fraction), point, def->face);
+        dn_meshed_carton_add_torque(object->meshed, torque);
         return;
     }
     if (def->face >= 0) {
@@ -47,16 +47,16 @@ static void apply_film_loads(const dn_world *world)
     for (int i = 0; i < world->solid_count; i++) {
         dn_object *object = &world->objects[i];
         const dn_obstacle *obstacle = &world->films->obstacles[i];
-        if (object->shell) {
-            dn_meshed_carton_add_force(object->shell, object->state->force, object->mass.centre, -1);
-            dn_meshed_carton_add_torque(object->shell, object->state->torque);
+        if (object->meshed) {
+            dn_meshed_carton_add_force(object->meshed, object->state->force, object->mass.centre, -1);
+            dn_meshed_carton_add_torque(object->meshed, object->state->torque);
         }
         if (obstacle->count == 0)
             continue;
         object->force = v3_add(object->force, v3_load(obstacle->load));
         object->torque = v3_add(object->torque, v3_load(obstacle->load + 3));
         for (int k = 0; k < object->modes.count; k++)
-            object->loads[k] += obstacle->load[DN_RIGID + k];
+            object->loads[k] += obstacle->load[DN_RIGID_DOFS + k];
     }
 }
 
@@ -67,7 +67,7 @@ static dn_placement next_placement(const dn_world *world, const dn_object *objec
         return dn_drive_at(&object->drive, time);
     double fraction = 1.0 / (world->substeps - substep);
     return fraction == 1 ? state->goal
-                         : (dn_placement){v3_mix(state->place.position, state->goal.position, fraction),
+                         : (dn_placement){v3_lerp(state->place.position, state->goal.position, fraction),
                                           q_mix(state->place.turn, state->goal.turn, fraction)};
 }
 

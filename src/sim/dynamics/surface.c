@@ -137,9 +137,9 @@ bool dn_world_get_surface(const dn_world *world, int object, dn_surface_info *in
                       vertices,
                       triangles,
                       {.size = sizeof d.info}};
-    if (found->kind == DN_OBJECT_FILM || found->shell)
+    if (found->kind == DN_OBJECT_FILM || found->meshed)
         dn_film_triangulate(world, object, &d.info, vertices, triangles);
-    for (int face = 0; found->kind == DN_OBJECT_CARTON && !found->shell && face < DN_FACES; face++)
+    for (int face = 0; found->kind == DN_OBJECT_CARTON && !found->meshed && face < DN_FACES; face++)
         draw_face(&d, world, found, face);
     for (int cup = 0; found->gripper && cup < found->gripper->cups.count; cup++)
         draw_cup(&d, &found->gripper->cups, cup);

@@ -60,8 +60,8 @@ struct dn_world {
     dn_films *films;     /* NULL if there are none; obstacle i is object i */
     dn_barrier *barrier; /* exactly one of the two film solvers is set */
     dn_vbd *vbd;
-    dn_meshed_carton *shells; /* the meshed cartons; a world that has any has no other films */
-    int shell_count;
+    dn_meshed_carton *meshed_cartons; /* a world that has any has no other films */
+    int meshed_count;
     int film_substeps, film_iterations;
     bool films_start_in_contact;
 };
@@ -98,8 +98,8 @@ static inline size_t dn_used_state_count(const dn_world *world)
 
 static inline int dn_object_of_film(const dn_world *world, int film)
 {
-    return world->shell_count > 0 ? dn_object_index(world, world->shells[film].object)
-                                  : world->rigid_count + film;
+    return world->meshed_count > 0 ? dn_object_index(world, world->meshed_cartons[film].object)
+                                   : world->rigid_count + film;
 }
 
 /* Returns the object that a film's wrench or clearance names. */

@@ -29,10 +29,10 @@ static void add_to_bearing(const dn_films *films, const dn_film_constraint *cons
     double weight = fabs(constraint->weights[place]),
            facing = copysign(1, constraint->weights[place]) * v3_dot(constraint->normal, bearing->outward);
     if (facing > FACING_COSINE)
-        bearing->back_force += weight * constraint->trial->now.pressure;
-    if (facing > -FACING_COSINE || !constraint->grips[1].obstacle)
+        bearing->back_force += weight * constraint->cache->now.normal_force;
+    if (facing > -FACING_COSINE || !constraint->attachments[1].obstacle)
         return;
-    bearing->front_force += weight * constraint->trial->now.pressure;
+    bearing->front_force += weight * constraint->cache->now.normal_force;
     double height = constraint->gap + constraint->offset;
     for (int k = 0; k < constraint->count; k++)
         height += constraint->weights[k] *
@@ -41,8 +41,8 @@ static void add_to_bearing(const dn_films *films, const dn_film_constraint *cons
     bool is_better = weight == bearing->weight ? height < bearing->height : weight > bearing->weight;
     if (!is_better || constraint->gap > NEAR_SKINS * dn_film_of(&films->sheet, vertex)->def.skin)
         return;
-    bearing->substrate = constraint->grips[1].obstacle;
-    bearing->face = constraint->grips[1].face;
+    bearing->substrate = constraint->attachments[1].obstacle;
+    bearing->face = constraint->attachments[1].face;
     bearing->normal = constraint->normal;
     bearing->height = height;
     bearing->weight = weight;
@@ -71,9 +71,9 @@ void dn_bonds_find_bearings(const dn_films *films)
             bonds->bearings[i].outward =
                 v3_scale(normal_at(films, i), def->face == DN_ADHESIVE_UPPER ? 1 : -1);
     }
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++)
-        for (int k = 0; c->kind == DN_TOUCH_SKIN && k < c->count; k++)
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++)
+        for (int k = 0; c->kind == DN_CONSTRAINT_CONTACT && k < c->count; k++)
             add_to_bearing(films, c, k);
     /* An edge's contact has the normal at its middle, which differs from the normals at its ends. */
     for (int i = 0; i < films->sheet.vertex_count; i++) {
@@ -114,16 +114,16 @@ static double patch_half_width(double line_load, double curvature, double compli
 static void gather_load(const dn_films *films, nip *n)
 {
     double sum = 0;
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++) {
-        if (c->kind != DN_TOUCH_SKIN || c->grips[1].obstacle != n->roller ||
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++) {
+        if (c->kind != DN_CONSTRAINT_CONTACT || c->attachments[1].obstacle != n->roller ||
             dn_film_of(&films->sheet, c->vertices[0]) != n->film ||
             v3_dot(c->normal, films->bonds->bearings[c->vertices[0]].outward) <= 0)
             continue;
-        double pressure = c->trial->now.pressure;
-        n->force = v3_mul_add(n->force, c->normal, pressure);
-        n->point = v3_mul_add(n->point, c->point, pressure);
-        sum += pressure;
+        double normal_force = c->cache->now.normal_force;
+        n->force = v3_mul_add(n->force, c->normal, normal_force);
+        n->point = v3_mul_add(n->point, c->point, normal_force);
+        sum += normal_force;
     }
     n->point = v3_scale(n->point, sum > 0 ? 1 / sum : 0);
 }
@@ -147,9 +147,9 @@ static double section_length(const dn_films *films, const nip *n, vec3 across, d
             double from = v3_dot(v3_sub(a, n->point), across) - offset,
                    to = v3_dot(v3_sub(b, n->point), across) - offset;
             if ((from < 0) != (to < 0) && count < 2)
-                cuts[count++] = v3_mix(a, b, from / (from - to));
+                cuts[count++] = v3_lerp(a, b, from / (from - to));
         }
-        if (count < 2 || distance_from_axis(n, v3_mix(cuts[0], cuts[1], 0.5)) > n->near)
+        if (count < 2 || distance_from_axis(n, v3_lerp(cuts[0], cuts[1], 0.5)) > n->near)
             continue;
         double ends[2];
         for (int k = 0; k < 2; k++)
@@ -219,7 +219,7 @@ static void roll_vertex(const dn_films *films, const nip *n, int vertex, double 
         distance > n->near + 2 * cell)
         return;
     bearing->is_rolled = true;
-    direction = v3_unit(direction);
+    direction = v3_normalize(direction);
     double curvature = curvature_of(bearing, point, direction),
            patch = patch_half_width(n->line_load, 1 / n->radius + curvature,
                                     compliance_of(n->roller) + compliance_of(substrate));

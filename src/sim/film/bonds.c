@@ -56,12 +56,12 @@ static void form_bond(const dn_films *films, int vertex)
     const dn_bearing *bearing = &films->bonds->bearings[vertex];
     const dn_obstacle *substrate = bearing->substrate;
     const dn_film_def *def = &dn_film_of(&films->sheet, vertex)->def;
-    dn_bond_memory *bond = &films->bonds->memories[vertex];
+    dn_bond_state *bond = &films->bonds->states[vertex];
     vec3 rest = v3_mul_add(v3_of(films->positions[vertex]), bearing->normal,
                            dn_max(def->thickness / 2 + def->skin - bearing->height, 0)),
          local = dn_to_local(&substrate->frame, rest);
     int face = bearing->face >= 0 ? bearing->face : dn_obstacle_face_under(substrate, local);
-    bond->holder = (double)(substrate - films->obstacles) + 1;
+    bond->bonded_to = (double)(substrate - films->obstacles) + 1;
     bond->face = face;
     bond->max_opening = 0;
     bond->anchor = v3_sub(local, v3_sub(dn_obstacle_bend(substrate, substrate->q, face, local), local));
@@ -71,9 +71,9 @@ static void form_bond(const dn_films *films, int vertex)
 void dn_bonds_start(dn_context *context, dn_films *films, const char *const *prefixes)
 {
     dn_bonds *bonds = films->bonds;
-    memcpy(films->target, films->safe, (size_t)films->point_count * sizeof(wide));
+    memcpy(films->x_iterate, films->x_feasible, (size_t)films->point_count * sizeof(wide));
     films->extra_margin = 1e-9; /* so that CCD keeps the pairs just beyond the skin */
-    dn_touches_recall(films);
+    dn_constraint_set_warm_start(films);
     dn_films_ccd(films);
     films->extra_margin = 0;
     dn_bonds_find_bearings(films);
@@ -84,7 +84,7 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
         for (int i = film->first_vertex; wet_out > 0 && i < film->first_vertex + film->vertex_count; i++)
             if (dn_has_adhesive(bonds, i) && bonds->bearings[i].substrate) {
                 form_bond(films, i);
-                bonds->memories[i].wet_out = wet_out;
+                bonds->states[i].wet_out = wet_out;
                 count++;
             }
         if (wet_out > 0 && count == 0)
@@ -100,22 +100,22 @@ void dn_bonds_start(dn_context *context, dn_films *films, const char *const *pre
 static double peel_force(const dn_films *films, int film)
 {
     const dn_bonds *bonds = films->bonds;
-    const dn_film_constraint *first = films->touches.items, *end = first + films->touches.count;
+    const dn_film_constraint *first = films->constraints.items, *end = first + films->constraints.count;
     vec3 force = v3(0, 0, 0), normal = v3(0, 0, 0);
     memset(bonds->are_holding, 0, (size_t)films->obstacle_count * sizeof *bonds->are_holding);
     for (const dn_film_constraint *c = first; c < end; c++) {
         if (c->kind != DN_CONSTRAINT_BOND || films->sheet.film_of[c->vertices[0]] != film)
             continue;
-        bonds->are_holding[c->grips[1].obstacle - films->obstacles] = true;
-        force = v3_add(force, dn_touch_force(c));
+        bonds->are_holding[c->attachments[1].obstacle - films->obstacles] = true;
+        force = v3_add(force, dn_constraint_total_force(c));
     }
     for (const dn_film_constraint *c = first; c < end; c++) {
-        if (c->kind != DN_TOUCH_SKIN || !c->grips[1].obstacle ||
+        if (c->kind != DN_CONSTRAINT_CONTACT || !c->attachments[1].obstacle ||
             films->sheet.film_of[c->vertices[0]] != film ||
-            !bonds->are_holding[c->grips[1].obstacle - films->obstacles])
+            !bonds->are_holding[c->attachments[1].obstacle - films->obstacles])
             continue;
-        force = v3_add(force, dn_touch_force(c));
-        normal = v3_mul_add(normal, c->normal, c->trial->now.pressure);
+        force = v3_add(force, dn_constraint_total_force(c));
+        normal = v3_mul_add(normal, c->normal, c->cache->now.normal_force);
     }
     double push = dn_max(v3_dot(force, normal), 0) / (v3_dot(normal, normal) + 1e-300);
     return v3_length(v3_mul_add(force, normal, -push));
@@ -123,15 +123,15 @@ static double peel_force(const dn_films *films, int film)
 
 static void damage_bonds(const dn_films *films)
 {
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++) {
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++) {
         if (c->kind != DN_CONSTRAINT_BOND)
             continue;
-        dn_bond_memory *bond = &films->bonds->memories[c->vertices[0]];
+        dn_bond_state *bond = &films->bonds->states[c->vertices[0]];
         double opening = v3_length(dn_bond_opening(c->slip, c->normal));
         bond->max_opening = dn_max(bond->max_opening, opening);
         if (opening >= c->cohesion->failure_opening)
-            *bond = (dn_bond_memory){0};
+            *bond = (dn_bond_state){0};
     }
 }
 
@@ -140,18 +140,18 @@ static void damage_bonds(const dn_films *films)
 static void wet_vertex(const dn_films *films, const dn_adhesive_def *def, int vertex)
 {
     const dn_bearing *bearing = &films->bonds->bearings[vertex];
-    dn_bond_memory *bond = &films->bonds->memories[vertex];
-    const dn_obstacle *holder = dn_bond_substrate(films, vertex);
-    if (bearing->dwell == 0 && !holder) {
+    dn_bond_state *bond = &films->bonds->states[vertex];
+    const dn_obstacle *bonded_to = dn_bond_substrate(films, vertex);
+    if (bearing->dwell == 0 && !bonded_to) {
         bond->dwell = dn_max(bond->dwell - films->step, 0);
         bond->wet_out = bond->dwell > 0 ? bond->wet_out : 0;
     }
-    if (bearing->dwell == 0 || (holder && holder != bearing->substrate))
+    if (bearing->dwell == 0 || (bonded_to && bonded_to != bearing->substrate))
         return;
     bond->dwell += bearing->dwell;
     bond->wet_out = 1 - (1 - bond->wet_out) * exp(-bearing->dose / def->wetting_dose);
     bond->max_opening = 0;
-    if (!holder && bond->dwell >= def->bond_time * (1 - 1e-9))
+    if (!bonded_to && bond->dwell >= def->bond_time * (1 - 1e-9))
         form_bond(films, vertex);
 }
 
@@ -182,7 +182,7 @@ void dn_bonds_describe(const dn_films *films, int film, dn_film_state *state)
         state->adhesive_area += area;
         if (dn_bond_substrate(films, i)) {
             state->bonded_area += area;
-            wetted += area * bonds->memories[i].wet_out;
+            wetted += area * bonds->states[i].wet_out;
         }
     }
     state->wet_out = wetted > 0 ? wetted / state->bonded_area : 0;

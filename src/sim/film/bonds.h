@@ -3,20 +3,17 @@
 #ifndef DN_SIM_FILM_BONDS_H
 #define DN_SIM_FILM_BONDS_H
 
-#include "sim/film/ccd.h"
-#include "sim/film/constraint_set.h"
 #include "sim/film/films.h"
-#include "sim/film/penetration.h"
 
 /* One vertex's bond. It is part of the saved state, so it holds only doubles. */
-typedef struct dn_bond_memory {
-    double holder;       /* one more than the obstacle that it is bonded to; 0 if there is none */
+typedef struct dn_bond_state {
+    double bonded_to;    /* one more than the obstacle that it is bonded to; 0 if there is none */
     double face;         /* the carton's face that the anchor bends with, or -1 */
     vec3 anchor, normal; /* in the obstacle's frame */
     double max_opening;  /* so far, which sets the damage, m */
     double dwell;        /* time under enough pressure, s */
     double wet_out;
-} dn_bond_memory;
+} dn_bond_state;
 
 /* One film's adhesive loads, averaged over the world's step. They are saved too. */
 typedef struct dn_label_state {
@@ -45,7 +42,7 @@ typedef struct dn_bonds {
     bool *are_holding; /* scratch, for each obstacle */
 
     /* These point into the saved state. */
-    dn_bond_memory *memories;
+    dn_bond_state *states;
     dn_label_state *labels;
 } dn_bonds;
 
@@ -57,8 +54,8 @@ static inline bool dn_has_adhesive(const dn_bonds *bonds, int vertex)
 /* Returns the obstacle that the vertex is bonded to, or NULL. */
 static inline dn_obstacle *dn_bond_substrate(const dn_films *films, int vertex)
 {
-    int holder = (int)films->bonds->memories[vertex].holder;
-    return holder > 0 ? &films->obstacles[holder - 1] : NULL;
+    int bonded_to = (int)films->bonds->states[vertex].bonded_to;
+    return bonded_to > 0 ? &films->obstacles[bonded_to - 1] : NULL;
 }
 
 /* Returns NULL if no film has adhesive. */

@@ -68,11 +68,11 @@ static bool keeps_lengths(const dn_gradient_bounds *bounds, double ratio)
     }
     double along = INFINITY, across = 0;
     for (int k = 0; k < 2; k++) {
-        vec3 unit = v3_unit(axes[k]), sizes = v3(fabs(unit.x), fabs(unit.y), fabs(unit.z));
+        vec3 unit = v3_normalize(axes[k]), sizes = v3(fabs(unit.x), fabs(unit.y), fabs(unit.z));
         along = dn_min(along, v3_dot(unit, axes[k]) - v3_dot(sizes, spreads[k]));
         across += (fabs(v3_dot(unit, axes[!k])) + v3_dot(sizes, spreads[!k])) / 2;
     }
-    return along - across > ratio * sqrt(1 + fabs(v3_dot(v3_unit(axes[0]), v3_unit(axes[1]))));
+    return along - across > ratio * sqrt(1 + fabs(v3_dot(v3_normalize(axes[0]), v3_normalize(axes[1]))));
 }
 
 static void refit(const dn_surfaces *surfaces, const dn_surface *surface, const wide *from, const wide *to)

@@ -29,7 +29,7 @@
 
 typedef struct ccd_context {
     dn_films *films;
-    dn_clearance clearance;
+    dn_ccd_result ccd;
     int film, other;
     dn_obstacle *obstacle; /* NULL if the other is a film */
     double offset, skin, friction;
@@ -87,12 +87,12 @@ static void set_contact_vertices(const ccd_context *s, const candidate_pair *c,
         DN_ASSERT(constraint->count < 4);
         constraint->vertices[constraint->count] = point;
         constraint->weights[constraint->count++] = weight;
-        slip += (films->target[point] - films->positions[point]) * weight;
+        slip += (films->x_iterate[point] - films->positions[point]) * weight;
         if (k >= c->first_count)
             continue;
         constraint->first_count++;
         start += films->positions[point] * weight;
-        end += films->target[point] * weight;
+        end += films->x_iterate[point] * weight;
         area += weight * films->sheet.areas[point];
         mass += weight * dn_vertex_mass(&films->sheet, point);
     }
@@ -107,9 +107,9 @@ static void set_contact_vertices(const ccd_context *s, const candidate_pair *c,
         constraint->slip =
             v3_sub(constraint->point,
                    dn_to_world(&s->obstacle->frame, dn_to_local(&s->obstacle->start_frame, v3_of(start))));
-    dn_constraint_attach(&films->touches, constraint, 1, s->obstacle, face);
+    dn_constraint_attach(&films->constraints, constraint, 1, s->obstacle, face);
     if (face >= 0)
-        constraint->slip = v3_sub(constraint->slip, dn_attachment_deflection(&constraint->grips[1]));
+        constraint->slip = v3_sub(constraint->slip, dn_attachment_deflection(&constraint->attachments[1]));
 }
 
 /* When an edge or a face tilts on a round obstacle, the contact point moves along it. That resists the tilt,
@@ -119,8 +119,8 @@ static void set_curvature_stiffness(const ccd_context *s, const candidate_pair *
 {
     vec3 sides[3];
     for (int k = 0; k < constraint->count; k++)
-        sides[k] = v3_of(s->films->target[constraint->vertices[(k + 1) % constraint->count]] -
-                         s->films->target[constraint->vertices[k]]);
+        sides[k] = v3_of(s->films->x_iterate[constraint->vertices[(k + 1) % constraint->count]] -
+                         s->films->x_iterate[constraint->vertices[k]]);
     if (constraint->count == 2) {
         vec3 across = v3_cross(sides[0], c->axis);
         double length2 = v3_dot(sides[0], sides[0]) + 1e-30;
@@ -147,21 +147,21 @@ static bool is_pinned(const ccd_context *s, const candidate_pair *c)
 
 static void add_contact(ccd_context *s, const candidate_pair *c)
 {
-    dn_constraint_set *touches = &s->films->touches;
+    dn_constraint_set *constraints = &s->films->constraints;
     double offset = c->scale * s->offset, skin = is_pinned(s, c) ? 0 : c->scale * s->skin;
-    if (c->distance < s->clearance.nearness * offset) {
-        s->clearance.nearness = c->distance / offset;
-        s->clearance.film = s->film;
-        s->clearance.other = s->other;
+    if (c->distance < s->ccd.distance_ratio * offset) {
+        s->ccd.distance_ratio = c->distance / offset;
+        s->ccd.film = s->film;
+        s->ccd.other = s->other;
     }
     if (!c->has_impact && (c->distance > c->scale * margin_of(s) || c->closest.is_duplicate))
         return;
     bool is_in_skin = c->has_impact || c->distance < offset + skin || s->films->extra_margin > 0;
-    dn_constraint_cache *trial = dn_constraint_set_find_cache(
-        touches, (double)c->parts[0] * s->films->surfaces.parts.count + c->parts[1], is_in_skin);
-    if (!is_in_skin && !(trial && trial->now.pressure > 0))
+    dn_constraint_cache *cache = dn_constraint_set_find_cache(
+        constraints, (double)c->parts[0] * s->films->surfaces.parts.count + c->parts[1], is_in_skin);
+    if (!is_in_skin && !(cache && cache->now.normal_force > 0))
         return;
-    dn_film_constraint *constraint = dn_constraint_set_add(touches, DN_TOUCH_SKIN, trial);
+    dn_film_constraint *constraint = dn_constraint_set_add(constraints, DN_CONSTRAINT_CONTACT, cache);
     if (!constraint)
         return;
     constraint->normal = c->closest.normal;
@@ -171,7 +171,7 @@ static void add_contact(ccd_context *s, const candidate_pair *c)
     constraint->friction = s->friction;
     set_contact_vertices(s, c, constraint);
     if (constraint->first_count == 0) /* the weights overflowed */
-        touches->count--;
+        constraints->count--;
     else if (c->radius > 0)
         set_curvature_stiffness(s, c, constraint);
 }
@@ -220,7 +220,7 @@ static void find_time_of_impact(ccd_context *s, const dn_feature_pair *pair, can
         }
         return;
     }
-    s->clearance.time_of_impact = dn_min(s->clearance.time_of_impact, time_of_impact);
+    s->ccd.time_of_impact = dn_min(s->ccd.time_of_impact, time_of_impact);
     c->has_impact = true;
     linearize_gap(pair, &start, time_of_impact, c);
 }
@@ -235,13 +235,13 @@ static bool is_neighbour_nearer(const dn_films *films, const candidate_pair *c)
     for (int k = 0; k < 3; k++)
         if (c->closest.weights[k] != 0) {
             ends[count++] = c->points[k];
-            nearest += films->target[c->points[k]] * c->closest.weights[k];
+            nearest += films->x_iterate[c->points[k]] * c->closest.weights[k];
         }
     for (int i = sheet->first_fans[ends[0]]; count < 3 && i < sheet->first_fans[ends[0] + 1]; i++) {
         const int *corners = sheet->triangles[sheet->fans[i]];
         bool has_both = count == 1 || corners[0] == ends[1] || corners[1] == ends[1] || corners[2] == ends[1];
         for (int k = 0; has_both && k < 3; k++)
-            if (wide_sum(normal * (films->target[corners[k]] - nearest)) < -MIN_DISTANCE)
+            if (wide_sum(normal * (films->x_iterate[corners[k]] - nearest)) < -MIN_DISTANCE)
                 return true;
     }
     return false;
@@ -258,8 +258,8 @@ static void narrow_phase(const dn_broad_phase_query *query, int first, int secon
         for (int k = 0; k < span->count; k++, c.count++) {
             DN_ASSERT(c.count < DN_PAIR_POINTS);
             c.points[c.count] = span->points[k];
-            pair.from[c.count] = v3_of(s->films->safe[span->points[k]]);
-            pair.to[c.count] = v3_of(s->films->target[span->points[k]]);
+            pair.from[c.count] = v3_of(s->films->x_feasible[span->points[k]]);
+            pair.to[c.count] = v3_of(s->films->x_iterate[span->points[k]]);
         }
     }
     pair.first_count = c.first_count;
@@ -278,7 +278,7 @@ static void narrow_phase(const dn_broad_phase_query *query, int first, int secon
     if (c.radius > 0 && c.first_count == 3 && !pair.is_cylinder && !c.has_impact)
         c.closest.is_duplicate = is_neighbour_nearer(s->films, &c);
     if (c.radius > 0 && c.count - c.first_count == 2)
-        c.axis = v3_unit(v3_sub(pair.to[c.count - 1], pair.to[c.count - 2]));
+        c.axis = v3_normalize(v3_sub(pair.to[c.count - 1], pair.to[c.count - 2]));
     add_contact(s, &c);
 }
 
@@ -288,18 +288,17 @@ static void ccd_against_plane(ccd_context *s)
     const dn_films *films = s->films;
     const dn_film *film = &films->sheet.films[s->film];
     int base = s->obstacle->first_point;
-    wide before = films->safe[base + 1] - films->safe[base],
-         after = films->target[base + 1] - films->target[base];
+    wide before = films->x_feasible[base + 1] - films->x_feasible[base],
+         after = films->x_iterate[base + 1] - films->x_iterate[base];
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
-        double end = wide_sum(after * (films->target[i] - films->target[base]));
+        double end = wide_sum(after * (films->x_iterate[i] - films->x_iterate[base]));
         if (end > margin_of(s))
             continue;
-        double start = wide_sum(before * (films->safe[i] - films->safe[base])),
+        double start = wide_sum(before * (films->x_feasible[i] - films->x_feasible[base])),
                min_distance = dn_max(MIN_SEPARATION_RATIO * dn_min(start, s->offset + s->skin), MIN_DISTANCE);
         if (end < min_distance)
-            s->clearance.time_of_impact =
-                dn_min(s->clearance.time_of_impact,
-                       start > min_distance ? (start - min_distance) / (start - end) : 0);
+            s->ccd.time_of_impact = dn_min(s->ccd.time_of_impact,
+                                           start > min_distance ? (start - min_distance) / (start - end) : 0);
         add_contact(s, &(candidate_pair){{i, base},
                                          {i},
                                          1,
@@ -320,17 +319,17 @@ static void ccd_against_surface(ccd_context *s, const dn_surface *other)
         narrow_phase, s});
 }
 
-dn_clearance dn_films_ccd(dn_films *films)
+dn_ccd_result dn_films_ccd(dn_films *films)
 {
-    ccd_context s = {.films = films, .clearance = {1, INFINITY, 0, 0}};
+    ccd_context s = {.films = films, .ccd = {1, INFINITY, 0, 0}};
     const dn_surface *all = films->surfaces.all.items;
     int film_count = films->sheet.film_count;
-    films->touches.count = 0;
-    films->touches.has_overflowed = false;
-    films->touches.ccd_count++;
+    films->constraints.count = 0;
+    films->constraints.has_overflowed = false;
+    films->constraints.ccd_count++;
     for (int i = 0; i < films->surfaces.all.count; i++)
         if (i < film_count || !dn_obstacle_is_static(&films->obstacles[all[i].owner]))
-            films->kernels->refit(&films->surfaces, &all[i], films->safe, films->target);
+            films->kernels->refit(&films->surfaces, &all[i], films->x_feasible, films->x_iterate);
     for (int film = 0; film < film_count; film++) {
         for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
             if (dn_obstacle_is_plane(o)) {
@@ -344,5 +343,5 @@ dn_clearance dn_films_ccd(dn_films *films)
         }
     }
     dn_constraint_set_add_fixed(films);
-    return s.clearance;
+    return s.ccd;
 }

@@ -6,6 +6,6 @@
 
 /* Finds the earliest time of impact on the way from the feasible points to the iterate, and rebuilds the
  * constraint set. */
-dn_clearance dn_films_ccd(dn_films *films);
+dn_ccd_result dn_films_ccd(dn_films *films);
 
 #endif

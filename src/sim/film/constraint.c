@@ -21,12 +21,12 @@
  * weight. */
 #define BOND_TOLERANCE 1e-3
 
-vec3 dn_touch_force(const dn_film_constraint *constraint)
+vec3 dn_constraint_total_force(const dn_film_constraint *constraint)
 {
     if (constraint->kind == DN_CONSTRAINT_PIN || constraint->kind == DN_CONSTRAINT_BOND)
-        return constraint->trial->now.friction;
+        return constraint->cache->now.friction;
     return v3_sub(
-        v3_mul_add(constraint->trial->now.friction, constraint->normal, constraint->trial->now.pressure),
+        v3_mul_add(constraint->cache->now.friction, constraint->normal, constraint->cache->now.normal_force),
         constraint->known_force);
 }
 
@@ -53,19 +53,19 @@ static void set_isotropic_stiffness(dn_film_constraint *constraint, double stiff
  * or it would oscillate. This is the primal-dual linearization of Chan, Golub and Mulet (1999). */
 static vec3 friction_force(dn_film_constraint *constraint)
 {
-    const dn_constraint_cache *trial = constraint->trial;
-    double limit = constraint->friction * trial->now.pressure, stiffness = limit / STICKING_SHEAR;
-    vec3 force = tangential(v3_mul_add(trial->anchor, constraint->slip, -stiffness), constraint->normal);
+    const dn_constraint_cache *cache = constraint->cache;
+    double limit = constraint->friction * cache->now.normal_force, stiffness = limit / STICKING_SHEAR;
+    vec3 force = tangential(v3_mul_add(cache->anchor, constraint->slip, -stiffness), constraint->normal);
     double size = v3_length(force), scale = size > limit ? limit / size : 1;
     constraint->is_sliding =
         limit == 0 ? v3_length(tangential(constraint->slip, constraint->normal)) > STICKING_SHEAR
-                   : scale < 1 && v3_dot(trial->now.friction, force) > 0.9 * limit * size;
+                   : scale < 1 && v3_dot(cache->now.friction, force) > 0.9 * limit * size;
     set_isotropic_stiffness(constraint, scale * stiffness);
     add_stiffness(constraint, constraint->normal, -scale * stiffness);
     if (scale < 1 && limit > 0) {
         vec3 along = v3_scale(force, 1 / size);
         add_stiffness(constraint, along,
-                      -scale * stiffness * dn_clamp(v3_dot(trial->now.friction, along) / limit, -1, 1));
+                      -scale * stiffness * dn_clamp(v3_dot(cache->now.friction, along) / limit, -1, 1));
     }
     return v3_scale(force, scale);
 }
@@ -82,24 +82,26 @@ void dn_constraint_linearize(dn_film_constraint *constraint, const double *loads
                                                       constraint->normal, constraint->stiffness));
         return;
     }
-    double pressure = constraint->trial->now.pressure, stiffness = constraint->spring, predicted = 0;
-    if (constraint->kind == DN_TOUCH_SKIN) {
+    double normal_force = constraint->cache->now.normal_force, stiffness = constraint->spring, predicted = 0;
+    if (constraint->kind == DN_CONSTRAINT_CONTACT) {
         double load = 0;
         for (int k = 0; k < constraint->count; k++)
             load = dn_max(load, NEARBY_LOAD_RATIO * loads[constraint->vertices[k]]);
-        double rest = dn_touch_rest_gap(constraint, pressure), firm = constraint->barrier_force + pressure,
+        double rest = dn_barrier_gap(constraint, normal_force),
+               firm = constraint->barrier_force + normal_force,
                slack = dn_min(DOUBLING_GAP * (dn_max(rest, 0) + constraint->offset),
                               DOUBLING_ACCELERATION * step * step);
-        stiffness = 1 / (constraint->skin * constraint->barrier_force / (firm * firm) +
-                         constraint->compliance + 1 / (constraint->spring + dn_max(pressure, load) / slack));
-        predicted = pressure + stiffness * (rest - constraint->gap);
+        stiffness =
+            1 / (constraint->skin * constraint->barrier_force / (firm * firm) + constraint->compliance +
+                 1 / (constraint->spring + dn_max(normal_force, load) / slack));
+        predicted = normal_force + stiffness * (rest - constraint->gap);
     } else {
         predicted = v3_dot(constraint->known_force, constraint->normal) - stiffness * constraint->gap;
     }
     vec3 friction = friction_force(constraint);
     /* A contact that carried force may pull for an iteration, which shows whether it should leave the active
      * set. */
-    if (predicted > 0 || pressure > 0)
+    if (predicted > 0 || normal_force > 0)
         add_stiffness(constraint, constraint->normal, stiffness);
     else
         predicted = 0;
@@ -112,7 +114,7 @@ static double update_bond_force(const dn_film_constraint *constraint, wide move)
     vec3 force = v3_of(constraint->force - dn_block_apply(constraint->stiffness, &move)),
          exact = dn_cohesive_force(constraint->cohesion, v3_add(constraint->slip, v3_of(move)),
                                    constraint->normal, NULL);
-    constraint->trial->now.friction = force;
+    constraint->cache->now.friction = force;
     return dn_max(v3_distance(force, exact) - BOND_TOLERANCE * dn_cohesive_peak_force(constraint->cohesion),
                   0);
 }
@@ -121,19 +123,19 @@ double dn_constraint_update_force(const dn_film_constraint *constraint, wide mov
 {
     if (constraint->kind == DN_CONSTRAINT_BOND)
         return update_bond_force(constraint, move * length);
-    dn_constraint_force *now = &constraint->trial->now;
-    vec3 force = v3_mix(dn_touch_force(constraint),
-                        v3_of(constraint->force - dn_block_apply(constraint->stiffness, &move)), length);
+    dn_constraint_force *now = &constraint->cache->now;
+    vec3 force = v3_lerp(dn_constraint_total_force(constraint),
+                         v3_of(constraint->force - dn_block_apply(constraint->stiffness, &move)), length);
     if (constraint->kind == DN_CONSTRAINT_PIN) {
         now->friction = force;
         return 0;
     }
     force = v3_add(force, constraint->known_force);
-    now->pressure = dn_max(v3_dot(force, constraint->normal), 0);
+    now->normal_force = dn_max(v3_dot(force, constraint->normal), 0);
     now->friction = tangential(force, constraint->normal);
-    double size = v3_length(now->friction), limit = constraint->friction * now->pressure;
+    double size = v3_length(now->friction), limit = constraint->friction * now->normal_force;
     if (size <= limit && !constraint->is_sliding)
-        return now->pressure - v3_dot(force, constraint->normal);
+        return now->normal_force - v3_dot(force, constraint->normal);
     now->friction = v3_scale(now->friction, size > 0 ? limit / size : 0);
-    return now->pressure - v3_dot(force, constraint->normal) + fabs(limit - size);
+    return now->normal_force - v3_dot(force, constraint->normal) + fabs(limit - size);
 }

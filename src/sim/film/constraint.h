@@ -7,17 +7,17 @@
 #include "sim/film/sheet.h"
 
 typedef enum dn_film_constraint_kind {
-    DN_TOUCH_SKIN,      /* a barrier, with friction */
-    DN_CONSTRAINT_PIN,  /* a stiff spring */
-    DN_CONSTRAINT_BOND, /* adhesive, which softens and breaks */
-    DN_TOUCH_SUPPORT    /* a contact between two obstacles, whose force their prediction already has */
+    DN_CONSTRAINT_CONTACT, /* a barrier, with friction */
+    DN_CONSTRAINT_PIN,     /* a stiff spring */
+    DN_CONSTRAINT_BOND,    /* adhesive, which softens and breaks */
+    DN_CONSTRAINT_SUPPORT  /* a contact between two obstacles, whose force their prediction already has */
 } dn_film_constraint_kind;
 
 /* A constraint's dual variables. Those of contacts are part of the saved state, and warm-start the next step.
  */
 typedef struct dn_constraint_force {
     double key;
-    double pressure; /* N */
+    double normal_force; /* N */
     vec3 friction;
 } dn_constraint_force;
 
@@ -35,8 +35,8 @@ typedef struct dn_film_constraint {
     dn_film_constraint_kind kind;
     int vertices[4], first_count, count;
     double weights[4]; /* the second side's are negative */
-    dn_attachment grips[2];
-    dn_constraint_cache *trial;
+    dn_attachment attachments[2];
+    dn_constraint_cache *cache;
     vec3 point, normal; /* the normal is from the second to the first */
     double gap;         /* between the faces */
     vec3 slip;          /* relative motion in this step; for a pin or a bond, the offset from its anchor */
@@ -53,10 +53,10 @@ typedef struct dn_film_constraint {
 
 /* Returns the barrier's gap under a normal force. It nears zero as the force grows, as a logarithmic
  * barrier's does. */
-static inline double dn_touch_rest_gap(const dn_film_constraint *constraint, double pressure)
+static inline double dn_barrier_gap(const dn_film_constraint *constraint, double normal_force)
 {
-    return constraint->skin * constraint->barrier_force / (constraint->barrier_force + pressure) -
-           constraint->compliance * pressure;
+    return constraint->skin * constraint->barrier_force / (constraint->barrier_force + normal_force) -
+           constraint->compliance * normal_force;
 }
 
 static inline bool dn_attachment_has_dofs(const dn_attachment *attachment)
@@ -67,8 +67,8 @@ static inline bool dn_attachment_has_dofs(const dn_attachment *attachment)
 static inline wide dn_constraint_add_obstacle_move(const dn_film_constraint *constraint, wide move)
 {
     for (int side = 0; side < 2; side++)
-        if (dn_attachment_has_dofs(&constraint->grips[side]))
-            move += wide_of(dn_attachment_move(&constraint->grips[side])) * (side == 0 ? 1.0 : -1.0);
+        if (dn_attachment_has_dofs(&constraint->attachments[side]))
+            move += wide_of(dn_attachment_move(&constraint->attachments[side])) * (side == 0 ? 1.0 : -1.0);
     return move;
 }
 
@@ -85,8 +85,8 @@ static inline wide dn_constraint_relative_move(const dn_film_constraint *constra
 static inline void dn_constraint_apply_to_obstacles(const dn_film_constraint *constraint, wide force)
 {
     for (int side = 0; side < 2; side++)
-        if (dn_attachment_has_dofs(&constraint->grips[side]))
-            dn_attachment_apply_force(&constraint->grips[side], v3_of(side == 0 ? force : -force));
+        if (dn_attachment_has_dofs(&constraint->attachments[side]))
+            dn_attachment_apply_force(&constraint->attachments[side], v3_of(side == 0 ? force : -force));
 }
 
 static inline void dn_constraint_apply_force(const dn_film_constraint *constraint, wide force, wide *forces)
@@ -97,7 +97,7 @@ static inline void dn_constraint_apply_force(const dn_film_constraint *constrain
 }
 
 /* Returns the force that the last iteration left it with. */
-vec3 dn_touch_force(const dn_film_constraint *constraint);
+vec3 dn_constraint_total_force(const dn_film_constraint *constraint);
 
 /* Sets the force and the stiffness, which is its Hessian block. `loads` has the largest normal force on each
  * vertex, N. */

@@ -39,7 +39,7 @@ static void closest_on_feature(vec3 point, const vec3 *face, int count, double *
     for (int k = 0; k < 3; k++) {
         vec3 next = face[k == 2 ? 0 : k + 1];
         double fraction = segment_parameter(point, face[k], next),
-               distance2 = v3_distance2(point, v3_mix(face[k], next, fraction));
+               distance2 = v3_distance2(point, v3_lerp(face[k], next, fraction));
         if (distance2 < min_distance) {
             min_distance = distance2;
             best = k;
@@ -76,7 +76,7 @@ static cylinder cylinder_of(const dn_feature_pair *pair, const vec3 *points)
 {
     const vec3 *ends = points + pair->first_count;
     double length = v3_distance(ends[0], ends[1]);
-    return (cylinder){v3_mix(ends[0], ends[1], 0.5),
+    return (cylinder){v3_lerp(ends[0], ends[1], 0.5),
                       v3_scale(v3_sub(ends[1], ends[0]), 1 / (length + 1e-300)), length / 2, pair->radius};
 }
 
@@ -130,7 +130,7 @@ static double cylinder_segment_distance(const cylinder *cyl, vec3 start, vec3 en
 
 static bool cylinder_triangle_distance(const cylinder *cyl, const vec3 *face, dn_closest_points *closest)
 {
-    vec3 normal = v3_unit(dn_triangle_cross(face[0], face[1], face[2]));
+    vec3 normal = v3_normalize(dn_triangle_cross(face[0], face[1], face[2]));
     normal = v3_scale(normal, copysign(1, v3_dot(normal, v3_sub(face[0], cyl->middle))));
     double lean = v3_dot(normal, cyl->axis);
     vec3 out = v3_mul_add(normal, cyl->axis, -lean),
@@ -249,10 +249,10 @@ static bool cubic_stays_separated(const dn_feature_pair *pair, const vec3 *now, 
     vec3 v[3][2];
     for (int k = 0; k < 3; k++, span += 2) {
         v[k][0] = v3_sub(now[span[0]], now[span[1]]);
-        v[k][1] = v3_mix(v[k][0], v3_sub(pair->to[span[0]], pair->to[span[1]]), fraction);
+        v[k][1] = v3_lerp(v[k][0], v3_sub(pair->to[span[0]], pair->to[span[1]]), fraction);
     }
     const vec3 n[3] = {v3_cross(v[0][0], v[1][0]),
-                       v3_mix(v3_cross(v[0][0], v[1][1]), v3_cross(v[0][1], v[1][0]), 0.5),
+                       v3_lerp(v3_cross(v[0][0], v[1][1]), v3_cross(v[0][1], v[1][0]), 0.5),
                        v3_cross(v[0][1], v[1][1])};
     double first = v3_dot(n[0], v[2][0]), sign = copysign(1, first),
            second = (2 * v3_dot(n[1], v[2][0]) + v3_dot(n[0], v[2][1])) / 3,
@@ -283,7 +283,7 @@ double dn_pair_time_of_impact(const dn_feature_pair *pair, double min_distance, 
             return 1;
         time += fraction * (1 - time);
         for (int k = 0; k < pair->count; k++)
-            now[k] = v3_mix(pair->from[k], pair->to[k], time);
+            now[k] = v3_lerp(pair->from[k], pair->to[k], time);
         dn_pair_closest_points(pair, now, closest);
     }
     return dn_min(time, 1 - 1e-9);

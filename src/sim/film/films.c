@@ -16,13 +16,13 @@ static void place_film(const dn_films *films, const dn_film *film)
         dn_transform_of((dn_placement){v3_load(def->position), q_from_degrees(v3_load(def->rotation))});
     vec3 centre = v3(0, 0, 0);
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++) {
-        films->safe[i] = wide_of(dn_to_world(&frame, sheet->rest[i]));
-        centre = v3_mul_add(centre, v3_of(films->safe[i]), sheet->areas[i] / film->area);
+        films->x_feasible[i] = wide_of(dn_to_world(&frame, sheet->rest[i]));
+        centre = v3_mul_add(centre, v3_of(films->x_feasible[i]), sheet->areas[i] / film->area);
     }
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
-        films->target[i] =
-            wide_of(v3_add(v3_load(def->velocity),
-                           v3_cross(v3_load(def->angular_velocity), v3_sub(v3_of(films->safe[i]), centre))));
+        films->x_iterate[i] =
+            wide_of(v3_add(v3_load(def->velocity), v3_cross(v3_load(def->angular_velocity),
+                                                            v3_sub(v3_of(films->x_feasible[i]), centre))));
 }
 
 static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films, dn_obstacle *obstacle)
@@ -31,7 +31,7 @@ static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films
     dn_obstacle_build_points(context, pool, obstacle);
     obstacle->first_point = films->point_count;
     films->point_count += obstacle->point_count;
-    obstacle->count = obstacle->motion == DN_MOTION_DYNAMIC || modes > 0 ? DN_RIGID + modes : 0;
+    obstacle->count = obstacle->motion == DN_MOTION_DYNAMIC || modes > 0 ? DN_RIGID_DOFS + modes : 0;
     obstacle->offset = films->dof_count;
     films->dof_count += obstacle->count;
     obstacle->moves = DN_POOL_NEW(context, pool, double, 2 * obstacle->count + 4 * modes);
@@ -45,7 +45,7 @@ static void prepare_obstacle(dn_context *context, dn_pool *pool, dn_films *films
 static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
 {
     const dn_sheet *sheet = &films->sheet;
-    dn_surfaces_begin(context, &films->surfaces, films->point_count, v3_of(films->safe[0]));
+    dn_surfaces_begin(context, &films->surfaces, films->point_count, v3_of(films->x_feasible[0]));
     dn_mesh_feature *faces = DN_NEW(context, dn_mesh_feature, sheet->triangle_count);
     for (const dn_film *film = sheet->films; film < sheet->films + sheet->film_count; film++) {
         for (int i = 0; i < film->triangle_count; i++) {
@@ -66,7 +66,8 @@ static void add_surfaces(dn_context *context, dn_pool *pool, dn_films *films)
         dn_obstacle_add_surfaces(context, &films->surfaces, &films->obstacles[i], i);
     dn_surfaces_end(context, pool, &films->surfaces, films->point_count);
     for (int i = sheet->film_count; i < films->surfaces.all.count; i++)
-        films->kernels->refit(&films->surfaces, &films->surfaces.all.items[i], films->safe, films->safe);
+        films->kernels->refit(&films->surfaces, &films->surfaces.all.items[i], films->x_feasible,
+                              films->x_feasible);
 }
 
 dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def *def)
@@ -82,14 +83,14 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
     films->point_count = films->sheet.vertex_count;
     for (int i = 0; i < films->obstacle_count; i++)
         prepare_obstacle(context, pool, films, &films->obstacles[i]);
-    films->safe = DN_POOL_NEW(context, pool, wide, 2 * films->point_count);
-    films->target = films->safe + films->point_count;
-    films->unknowns = DN_POOL_NEW(context, pool, double, films->dof_count);
+    films->x_feasible = DN_POOL_NEW(context, pool, wide, 2 * films->point_count);
+    films->x_iterate = films->x_feasible + films->point_count;
+    films->dofs = DN_POOL_NEW(context, pool, double, films->dof_count);
     for (int i = 0; i < def->film_count; i++)
         place_film(films, &films->sheet.films[i]);
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
-        dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
-        memcpy(films->target + o->first_point, films->safe + o->first_point,
+        dn_obstacle_place(o, films->dense, o->start, NULL, films->x_feasible);
+        memcpy(films->x_iterate + o->first_point, films->x_feasible + o->first_point,
                (size_t)o->point_count * sizeof(wide));
         o->start_frame = o->frame;
     }
@@ -102,7 +103,7 @@ dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def 
     return films;
 }
 
-double dn_films_turning(const dn_films *films)
+double dn_films_max_edge_rate(const dn_films *films)
 {
     double max_rate2 = 0;
     for (const dn_edge *e = films->sheet.edges; e < films->sheet.edges + films->sheet.edge_count; e++) {
@@ -113,12 +114,12 @@ double dn_films_turning(const dn_films *films)
     return sqrt(max_rate2);
 }
 
-dn_box dn_films_reach(const dn_films *films, double step)
+dn_aabb dn_films_swept_aabb(const dn_films *films, double step)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < films->sheet.vertex_count; i++)
-        box = dn_box_with(dn_box_with(box, v3_of(films->positions[i])),
-                          v3_of(films->positions[i] + films->velocities[i] * step));
+        box = dn_aabb_with(dn_aabb_with(box, v3_of(films->positions[i])),
+                           v3_of(films->positions[i] + films->velocities[i] * step));
     return box;
 }
 
@@ -133,15 +134,15 @@ static bool is_loaded(const dn_obstacle *obstacle)
 void dn_films_begin(dn_films *films, double time, double step)
 {
     films->step = step;
-    memcpy(films->safe, films->positions, (size_t)films->sheet.vertex_count * sizeof(wide));
-    memset(films->unknowns, 0, (size_t)films->dof_count * sizeof(double));
+    memcpy(films->x_feasible, films->positions, (size_t)films->sheet.vertex_count * sizeof(wide));
+    memset(films->dofs, 0, (size_t)films->dof_count * sizeof(double));
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
         if (dn_obstacle_is_static(o))
             continue;
-        dn_obstacle_place(o, films->dense, o->start, NULL, films->safe);
+        dn_obstacle_place(o, films->dense, o->start, NULL, films->x_feasible);
         o->start_frame = o->frame;
         memcpy(o->start_q, o->q, (size_t)o->modes->count * sizeof(double));
-        dn_obstacle_place(o, films->dense, o->guess, NULL, films->target);
+        dn_obstacle_place(o, films->dense, o->guess, NULL, films->x_iterate);
         for (int k = 0; k < 3; k++)
             o->inertia.axis[k] =
                 m3_mul(&o->frame.axes,
@@ -149,7 +150,7 @@ void dn_films_begin(dn_films *films, double time, double step)
         o->is_involved = is_loaded(o);
     }
     dn_pins_begin(films, time);
-    dn_touches_recall(films);
+    dn_constraint_set_warm_start(films);
     films->kernels->begin_membrane(&films->membrane, films->positions, step);
     films->kernels->begin_bending(&films->bending, films->positions, step);
 }
@@ -158,7 +159,7 @@ void dn_films_place_obstacles(dn_films *films)
 {
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
-            dn_obstacle_place(o, films->dense, o->guess, films->unknowns, films->target);
+            dn_obstacle_place(o, films->dense, o->guess, films->dofs, films->x_iterate);
 }
 
 /* Sets each vertex's block to its drag per velocity. Each triangle is a flat plate in still air, at its
@@ -188,7 +189,7 @@ static void find_air_drag(const dn_films *films, wide (*blocks)[3])
     }
 }
 
-void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *pulls)
+void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *inertial_forces)
 {
     double rate = 1 / films->step;
     find_air_drag(films, inertias);
@@ -196,12 +197,12 @@ void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)
         double mass = dn_vertex_mass(&films->sheet, i);
         for (int k = 0; k < 3; k++)
             inertias[i][k] = (inertias[i][k] + wide_of(m3_identity().axis[k]) * (mass * rate)) * rate;
-        pulls[i] = (wide_of(gravity) + films->velocities[i] * rate) * mass;
-        films->target[i] = films->positions[i] + films->velocities[i] * films->step;
+        inertial_forces[i] = (wide_of(gravity) + films->velocities[i] * rate) * mass;
+        films->x_iterate[i] = films->positions[i] + films->velocities[i] * films->step;
     }
     for (const dn_pin *pin = films->pins; pin < films->pins + films->pin_count; pin++)
         if (pin->holds)
-            films->target[pin->vertex] =
+            films->x_iterate[pin->vertex] =
                 films->positions[pin->vertex] + wide_of(v3_sub(dn_pin_goal(pin), pin->start));
 }
 
@@ -211,7 +212,7 @@ void dn_films_begin_obstacle_forces(const dn_films *films, double *forces)
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
         if (!o->is_involved)
             continue;
-        dn_obstacle_add_hessian_product(o, films->step, films->unknowns, forces);
+        dn_obstacle_add_hessian_product(o, films->step, films->dofs, forces);
         for (int i = 0; i < o->count; i++) {
             forces[o->offset + i] = -forces[o->offset + i] - o->load[i];
             o->generalized_forces[i] = 0;
@@ -234,21 +235,21 @@ static void add_wrench(dn_wrench *wrench, vec3 force, vec3 lever)
 
 static void accumulate_wrench(const dn_films *films, const dn_film_constraint *constraint, double weight)
 {
-    vec3 force = v3_scale(dn_touch_force(constraint), weight), opposite = v3_scale(force, -1);
+    vec3 force = v3_scale(dn_constraint_total_force(constraint), weight), opposite = v3_scale(force, -1);
     int film = films->sheet.film_of[constraint->vertices[0]];
-    dn_film_memory *memory = &films->film_memories[film];
-    const dn_attachment *attachment = &constraint->grips[1];
+    dn_film_stats *stats = &films->film_stats[film];
+    const dn_attachment *attachment = &constraint->attachments[1];
     if (constraint->kind == DN_CONSTRAINT_PIN)
-        memory->pin_force = v3_add(memory->pin_force, force);
-    else if (constraint->kind == DN_TOUCH_SKIN)
-        memory->touch_count++;
+        stats->pin_force = v3_add(stats->pin_force, force);
+    else if (constraint->kind == DN_CONSTRAINT_CONTACT)
+        stats->contact_count++;
     if (attachment->obstacle)
         add_wrench(dn_wrench_of(films, film, (int)(attachment->obstacle - films->obstacles)), opposite,
                    attachment->lever);
     int other = films->sheet.film_of[constraint->vertices[constraint->count - 1]];
     if (other == film)
         return;
-    films->film_memories[other].touch_count++;
+    films->film_stats[other].contact_count++;
     add_wrench(dn_wrench_of(films, film, films->obstacle_count + other), opposite, constraint->point);
     add_wrench(dn_wrench_of(films, other, films->obstacle_count + film), force, constraint->point);
 }
@@ -257,23 +258,24 @@ void dn_films_commit(dn_films *films, double weight)
 {
     int kept = 0;
     for (int i = 0; i < films->sheet.film_count; i++)
-        films->film_memories[i].touch_count = 0;
+        films->film_stats[i].contact_count = 0;
     for (dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved) {
             memset(o->generalized_forces, 0, (size_t)o->count * sizeof(double));
             memset(o->load, 0, (size_t)o->count * sizeof(double));
         }
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++) {
-        if (c->kind == DN_TOUCH_SUPPORT || (c->kind == DN_TOUCH_SKIN && c->trial->now.pressure == 0))
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++) {
+        if (c->kind == DN_CONSTRAINT_SUPPORT ||
+            (c->kind == DN_CONSTRAINT_CONTACT && c->cache->now.normal_force == 0))
             continue;
-        if (c->kind == DN_TOUCH_SKIN)
-            films->touch_memories[kept++] = c->trial->now;
-        if (dn_attachment_has_dofs(&c->grips[1]))
-            dn_attachment_apply_force(&c->grips[1], v3_scale(dn_touch_force(c), -1));
+        if (c->kind == DN_CONSTRAINT_CONTACT)
+            films->contact_forces[kept++] = c->cache->now;
+        if (dn_attachment_has_dofs(&c->attachments[1]))
+            dn_attachment_apply_force(&c->attachments[1], v3_scale(dn_constraint_total_force(c), -1));
         accumulate_wrench(films, c, weight);
     }
-    films->memory->touch_count = kept;
+    films->stats->contact_count = kept;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
             dn_obstacle_gather(o, films->dense, o->load);

@@ -8,10 +8,10 @@
 #include "sim/model/drive.h"
 
 /* What one film reports of a step. It is part of the saved state, so it holds only doubles. */
-typedef struct dn_film_memory {
-    double stretch, depth, touch_count;
+typedef struct dn_film_stats {
+    double stretch, depth, contact_count;
     vec3 pin_force;
-} dn_film_memory;
+} dn_film_stats;
 
 /* The wrench of one film on an obstacle or a film, averaged over the world's step. It is saved too. */
 typedef struct dn_wrench {
@@ -20,7 +20,7 @@ typedef struct dn_wrench {
 
 /* What all the films report together. It is saved too. */
 typedef struct dn_films_stats {
-    double touch_count, iterations;
+    double contact_count, iterations;
 } dn_films_stats;
 
 typedef struct dn_pin {
@@ -74,30 +74,30 @@ typedef struct dn_films {
     int support_count, support_capacity;
 
     /* These point into the saved state. */
-    dn_films_stats *memory;
-    dn_film_memory *film_memories;
+    dn_films_stats *stats;
+    dn_film_stats *film_stats;
     dn_wrench *wrenches; /* for each film, one an obstacle and then one a film */
     wide *positions, *velocities;
     dn_plane_tensor *tensions;
-    dn_constraint_force *touch_memories;
+    dn_constraint_force *contact_forces;
 
     /* During a step there are two configurations, each of the vertices and then the obstacles' points.
      * `x_feasible` is reached from the start with no intersection. `x_iterate` is the solver's iterate, which
      * may intersect. */
     int point_count;
-    wide *safe, *target;
-    double *unknowns; /* the obstacles' degrees of freedom (DOFs) at the iterate */
+    wide *x_feasible, *x_iterate;
+    double *dofs; /* the obstacles' degrees of freedom (DOFs) at the iterate */
     double step;
     double extra_margin; /* if over 0, CCD also keeps the pairs this far beyond its usual margin, m */
-    dn_constraint_set touches;
+    dn_constraint_set constraints;
 } dn_films;
 
 /* What continuous collision detection found on the way from `x_feasible` to `x_iterate`. */
-typedef struct dn_clearance {
+typedef struct dn_ccd_result {
     double time_of_impact; /* as a fraction of the way; 1 if it is all clear */
-    double nearness;       /* the smallest distance at the iterate, over that at which the faces meet */
+    double distance_ratio; /* the smallest distance at the iterate, over that at which the faces meet */
     int film, other;       /* that pair; `other` is an obstacle, or a film numbered after those */
-} dn_clearance;
+} dn_ccd_result;
 
 typedef enum dn_film_status {
     DN_FILM_CONVERGED,
@@ -107,9 +107,9 @@ typedef enum dn_film_status {
 } dn_film_status;
 
 typedef struct dn_film_result {
-    dn_film_status end;
+    dn_film_status status;
     int iterations;
-    dn_clearance clearance; /* from the last CCD pass */
+    dn_ccd_result ccd; /* from the last CCD pass */
 } dn_film_result;
 
 typedef struct dn_films_def {
@@ -131,21 +131,21 @@ static inline dn_wrench *dn_wrench_of(const dn_films *films, int film, int other
 }
 
 /* Calls dn_obstacle_spread on each obstacle that is involved. */
-static inline void dn_films_spread(const dn_films *films, const double *unknowns)
+static inline void dn_films_spread(const dn_films *films, const double *dofs)
 {
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
         if (o->is_involved)
-            dn_obstacle_spread(o, films->dense, unknowns);
+            dn_obstacle_spread(o, films->dense, dofs);
 }
 
 /* Leaves the films' starting positions in `x_feasible`, and their velocities in `x_iterate`. */
 dn_films *dn_films_build(dn_context *context, dn_pool *pool, const dn_films_def *def);
 
 /* Returns the fastest rate at which an edge rotates or stretches, 1/s. */
-double dn_films_turning(const dn_films *films);
+double dn_films_max_edge_rate(const dn_films *films);
 
 /* Returns a box round the films' positions now and after a step at their present velocities. */
-dn_box dn_films_reach(const dn_films *films, double step);
+dn_aabb dn_films_swept_aabb(const dn_films *films, double step);
 
 /* Puts the feasible points at the start, and the obstacles' iterates at their predicted poses. */
 void dn_films_begin(dn_films *films, double time, double step);
@@ -153,7 +153,7 @@ void dn_films_place_obstacles(dn_films *films);
 
 /* Sets each vertex's inertial Hessian block, with air drag, N/m, and the constant force of its weight and
  * momentum, N. Its iterate starts at constant velocity, or follows its pin. */
-void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *pulls);
+void dn_films_find_inertia(const dn_films *films, vec3 gravity, wide (*inertias)[3], wide *inertial_forces);
 
 /* These find the generalized forces on the obstacles' DOFs. Apply the constraints' forces between the two
  * calls. */

@@ -58,7 +58,7 @@ static inline bool dn_obstacle_is_static(const dn_obstacle *obstacle)
 
 /* Sets its pose, frame and points to `from`, moved by the DOFs unless those are NULL. */
 void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_obstacle_pose from,
-                       const double *unknowns, wide *points);
+                       const double *dofs, wide *points);
 
 /* Returns the face of a carton that a point in its frame is over, or -1. */
 int dn_obstacle_face_under(const dn_obstacle *obstacle, vec3 local);
@@ -75,12 +75,12 @@ void dn_attachment_apply_force(const dn_attachment *attachment, vec3 force);
 
 /* The first maps the DOFs of all obstacles to this one's `moves`, and clears its `generalized_forces`. The
  * second is the transpose: it adds those forces to the forces on its own DOFs. */
-void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *dense, const double *unknowns);
+void dn_obstacle_spread(const dn_obstacle *obstacle, const dn_dense_kernels *dense, const double *dofs);
 void dn_obstacle_gather(const dn_obstacle *obstacle, const dn_dense_kernels *dense, double *own);
 
 /* Adds its inertia, modal damping and modal stiffness times the DOFs: the forces that it takes to depart so
  * far from the guess in a step. */
-void dn_obstacle_add_hessian_product(const dn_obstacle *obstacle, double step, const double *unknowns,
+void dn_obstacle_add_hessian_product(const dn_obstacle *obstacle, double step, const double *dofs,
                                      double *forces);
 
 #endif

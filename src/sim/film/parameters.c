@@ -14,7 +14,7 @@ static const dn_parameter film_rows[] = {
      .low = 1e-3, .high = 100, .meaning = "Of the grid, along x and y"},
     {DN_FIELD(dn_film_def, cells, INTEGER), .components = 2, .initial = {20, 20}, .low = 1, .high = 10000,
      .meaning = "Of the grid, along x and y"},
-    DN_PLACE_ROWS(dn_film_def, "Of the middle of the grid, or the origin of the mesh"),
+    DN_POSE_ROWS(dn_film_def, "Of the middle of the grid, or the origin of the mesh"),
     DN_VELOCITY_ROWS(dn_film_def),
     {DN_FIELD(dn_film_def, thickness, LENGTH), .unit = "m", .initial = {5e-5}, .low = 1e-5, .high = 1e-3,
      .meaning = "From face to face"},
@@ -65,8 +65,8 @@ static const dn_parameter air_rows[] = {
     {                                                                                                        \
         DN_FIELD(def, field, LENGTH),                                                                        \
             .components = 3, .unit = "m",                                                                    \
-            .initial = {sign DN_FARTHEST_PLACE, sign DN_FARTHEST_PLACE, sign DN_FARTHEST_PLACE},             \
-            .low = -DN_FARTHEST_PLACE, .high = DN_FARTHEST_PLACE, .meaning = text                            \
+            .initial = {sign DN_MAX_POSITION, sign DN_MAX_POSITION, sign DN_MAX_POSITION},                   \
+            .low = -DN_MAX_POSITION, .high = DN_MAX_POSITION, .meaning = text                                \
     }
 
 static const dn_parameter pin_rows[] = {

@@ -3,6 +3,7 @@
 #include "sim/film/penetration.h"
 
 #include "core/geometry/triangle.h"
+#include "sim/carton/deflection.h"
 
 enum {
     MAX_CORNERS = 64,
@@ -21,11 +22,11 @@ static void clip(polygon *shape, dn_plane plane, double depth)
     int count = 0;
     for (int i = 0; i < shape->count && count < MAX_CORNERS; i++) {
         vec3 here = shape->corners[i], next = shape->corners[(i + 1) % shape->count];
-        double a = dn_plane_height(plane, here) + depth, b = dn_plane_height(plane, next) + depth;
+        double a = dn_plane_distance(plane, here) + depth, b = dn_plane_distance(plane, next) + depth;
         if (a <= 0)
             kept[count++] = here;
         if ((a < 0 && b > 0) || (a > 0 && b < 0))
-            kept[count++] = v3_mix(here, next, a / (a - b));
+            kept[count++] = v3_lerp(here, next, a / (a - b));
     }
     for (int i = 0; count < MAX_CORNERS && i < count; i++)
         shape->corners[i] = kept[i];
@@ -78,12 +79,12 @@ static double depth_in_piece(const dn_convex *piece, const dn_triangle *t, doubl
     return high;
 }
 
-static bool is_near(dn_box box, vec3 centre, double radius)
+static bool is_near(dn_aabb box, vec3 centre, double radius)
 {
-    return dn_box_distance2(box, centre) <= radius * radius;
+    return dn_aabb_distance2(box, centre) <= radius * radius;
 }
 
-static double depth_in_body(const dn_films *films, const dn_film *film, dn_box bounds,
+static double depth_in_body(const dn_films *films, const dn_film *film, dn_aabb bounds,
                             const dn_obstacle *body)
 {
     double depth = 0;
@@ -94,7 +95,7 @@ static double depth_in_body(const dn_films *films, const dn_film *film, dn_box b
             dn_triangle t;
             for (int k = 0; k < 3; k++)
                 t.corner[k] = v3_of(films->positions[films->sheet.triangles[film->first_triangle + i][k]]);
-            if (!is_near(dn_box_of(t.corner, 3), centre, piece->bound))
+            if (!is_near(dn_aabb_of(t.corner, 3), centre, piece->bound))
                 continue;
             for (int k = 0; k < 3; k++)
                 t.corner[k] = dn_to_local(&body->frame, t.corner[k]);
@@ -110,9 +111,9 @@ static double depth_in_carton(const dn_obstacle *carton, vec3 local)
     const dn_modes *modes = carton->modes;
     double depth = INFINITY;
     for (int face = 0; face < DN_FACES && depth > 0; face++) {
-        const double *q = carton->q + face * modes->each;
+        const double *q = carton->q + face * modes->per_face;
         double allowance = 0, cell = DN_PI / (DN_CELLS_PER_WAVE * modes->waves);
-        for (int i = 0; i < modes->each; i++) {
+        for (int i = 0; i < modes->per_face; i++) {
             int waves = i / modes->waves + i % modes->waves + 2;
             allowance += fabs(q[i]) * waves * waves * cell * cell / 8;
         }
@@ -140,13 +141,13 @@ static double depth_of_vertices(const dn_films *films, const dn_film *film, cons
  */
 static double edge_penetration(const dn_triangle *a, const dn_triangle *b)
 {
-    dn_plane plane = dn_plane_through(b->corner[0], v3_unit(dn_triangle_normal(b)));
+    dn_plane plane = dn_plane_through(b->corner[0], v3_normalize(dn_triangle_normal(b)));
     double depth = 0;
     for (int k = 0; k < 3; k++) {
-        double here = dn_plane_height(plane, a->corner[k]),
-               next = dn_plane_height(plane, a->corner[(k + 1) % 3]);
+        double here = dn_plane_distance(plane, a->corner[k]),
+               next = dn_plane_distance(plane, a->corner[(k + 1) % 3]);
         if (here * next < 0 && dn_min(fabs(here), fabs(next)) > 1e-12 &&
-            dn_triangle_closest_to(b, v3_mix(a->corner[k], a->corner[(k + 1) % 3], here / (here - next)))
+            dn_triangle_closest_to(b, v3_lerp(a->corner[k], a->corner[(k + 1) % 3], here / (here - next)))
                     .used == 7)
             depth = dn_max(depth, dn_min(fabs(here), fabs(next)));
     }
@@ -171,9 +172,9 @@ static void intersect_triangles(const dn_broad_phase_query *query, int first, in
 
 static double depth_in_surface(const dn_films *films, int film, const dn_surface *other)
 {
-    intersection_query found = {films->target, 0};
+    intersection_query found = {films->x_iterate, 0};
     if (other != &films->surfaces.all.items[film])
-        films->kernels->refit(&films->surfaces, other, films->target, films->target);
+        films->kernels->refit(&films->surfaces, other, films->x_iterate, films->x_iterate);
     films->kernels->broad_phase(&(dn_broad_phase_query){&films->surfaces, &films->surfaces.all.items[film],
                                                         other, 0, 0.01, true, intersect_triangles, &found});
     return found.depth;
@@ -187,23 +188,23 @@ static void keep_deeper(double depth, int index, double *deepest, int *other)
     }
 }
 
-double dn_film_depth(dn_films *films, int index, int *other)
+double dn_film_penetration(dn_films *films, int index, int *other)
 {
     const dn_film *film = &films->sheet.films[index];
     const dn_surface *all = films->surfaces.all.items;
-    dn_box bounds = dn_box_empty();
+    dn_aabb bounds = dn_aabb_empty();
     double depth = 0;
     for (int i = 0; i < films->sheet.vertex_count; i++)
-        films->target[i] = films->positions[i];
+        films->x_iterate[i] = films->positions[i];
     for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
-        bounds = dn_box_with(bounds, v3_of(films->positions[i]));
+        bounds = dn_aabb_with(bounds, v3_of(films->positions[i]));
     for (int i = 0; i < films->obstacle_count; i++) {
         const dn_obstacle *o = &films->obstacles[i];
         keep_deeper(dn_obstacle_is_plane(o) || o->modes->count > 0 ? depth_of_vertices(films, film, o)
                                                                    : depth_in_body(films, film, bounds, o),
                     i, &depth, other);
     }
-    films->kernels->refit(&films->surfaces, &all[index], films->target, films->target);
+    films->kernels->refit(&films->surfaces, &all[index], films->x_iterate, films->x_iterate);
     for (int i = 0; i < films->surfaces.all.count; i++) {
         bool is_film = i < films->sheet.film_count;
         if (is_film ? i != index || film->def.self_contact : films->obstacles[all[i].owner].modes->count > 0)

@@ -6,7 +6,7 @@
 
 /* Returns how deep a film's positions are in anything, m, with the obstacles at their current pose. If that
  * is over 0, `other` is set to the obstacle, or to a film numbered after the obstacles. */
-double dn_film_depth(dn_films *films, int film, int *other);
+double dn_film_penetration(dn_films *films, int film, int *other);
 
 /* Returns the largest engineering strain of an edge. */
 double dn_film_stretch(const dn_films *films, int film);

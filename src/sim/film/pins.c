@@ -26,13 +26,13 @@ typedef struct pin_builder {
 bool dn_is_in_box(const dn_sheet *sheet, int vertex, const double low[3], const double high[3])
 {
     return low[0] <= high[0] && low[1] <= high[1] && low[2] <= high[2] &&
-           dn_box_distance2((dn_box){v3_load(low), v3_load(high)}, sheet->rest[vertex]) <=
+           dn_aabb_distance2((dn_aabb){v3_load(low), v3_load(high)}, sheet->rest[vertex]) <=
                BOX_TOLERANCE * BOX_TOLERANCE;
 }
 
 void dn_refuse_empty_box(dn_context *context, const dn_sheet *sheet, const dn_film *film, const char *subject)
 {
-    dn_box box = dn_box_of(sheet->rest + film->first_vertex, film->vertex_count);
+    dn_aabb box = dn_aabb_of(sheet->rest + film->first_vertex, film->vertex_count);
     dn_fail(context, DN_INVALID_INPUT,
             "%s no vertex; in its own frame the film runs from [%g, %g, %g] to [%g, %g, %g] m", subject,
             box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z);
@@ -49,7 +49,7 @@ static void pin_vertex(pin_builder *p, dn_pin pin, int vertex, const char *prefi
                 (int)strlen(prefix) - 1, prefix, vertex - film->first_vertex);
     *pin_number = pin.number = p->number;
     pin.vertex = vertex;
-    pin.local = pin.obstacle ? dn_to_local(&pin.obstacle->frame, v3_of(p->films->safe[vertex]))
+    pin.local = pin.obstacle ? dn_to_local(&pin.obstacle->frame, v3_of(p->films->x_feasible[vertex]))
                              : p->films->sheet.rest[vertex];
     pin.face = pin.obstacle ? dn_obstacle_face_under(pin.obstacle, pin.local) : -1;
     pin.spring = PIN_STIFFNESS * (film->stretching + 20 * film->bending / p->films->sheet.areas[vertex]);

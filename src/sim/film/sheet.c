@@ -69,9 +69,9 @@ static void copy_mesh(dn_context *context, const dn_sheet *sheet, const dn_film 
 {
     for (int i = 0; i < film->vertex_count; i++) {
         sheet->rest[film->first_vertex + i] = v3_load(film->def.vertices + 3 * (size_t)i);
-        if (!(v3_length(sheet->rest[film->first_vertex + i]) <= DN_FARTHEST_PLACE))
+        if (!(v3_length(sheet->rest[film->first_vertex + i]) <= DN_MAX_POSITION))
             dn_fail(context, DN_INVALID_INPUT, "%smesh: vertex %d is not usable; it must be within %g m",
-                    prefix, i, DN_FARTHEST_PLACE);
+                    prefix, i, DN_MAX_POSITION);
     }
     for (int i = 0; i < 3 * film->triangle_count; i++) {
         if (film->def.triangles[i] >= (uint32_t)film->vertex_count)
@@ -113,7 +113,7 @@ static void set_constants(const dn_sheet *sheet, dn_film *film)
     dn_film_def *def = &film->def;
     double square = def->thickness * def->thickness;
     film->mass = film->area * def->thickness * def->density;
-    film->span = dn_box_longest_side(dn_box_of(sheet->rest + film->first_vertex, film->vertex_count));
+    film->span = dn_aabb_longest_side(dn_aabb_of(sheet->rest + film->first_vertex, film->vertex_count));
     film->stretching = def->youngs_modulus * def->thickness;
     film->bending = film->stretching * square / (12 * (1 - def->poisson_ratio * def->poisson_ratio));
     film->is_compression_given = def->compression != DN_AUTO;
@@ -176,11 +176,12 @@ static void find_edges(dn_context *context, dn_pool *pool, dn_sheet *sheet)
     sheet->edge_count = table.edge_count;
     sheet->edges = DN_POOL_NEW(context, pool, dn_edge, table.edge_count);
     for (int i = 0; i < table.edge_count; i++) {
-        int a = (int)dn_side_start(&mesh, table.sides[table.starts[i]]),
-            b = (int)dn_side_end(&mesh, table.sides[table.starts[i]]);
+        int a = (int)dn_halfedge_start(&mesh, table.halfedges[table.starts[i]]),
+            b = (int)dn_halfedge_end(&mesh, table.halfedges[table.starts[i]]);
         sheet->edges[i] = (dn_edge){{a < b ? a : b, a < b ? b : a}, {-1, -1}};
         for (uint32_t k = 0; k < table.starts[i + 1] - table.starts[i]; k++) {
-            int side = (int)table.sides[table.starts[i] + k], triangle = side / 3, facing = (side + 2) % 3;
+            int side = (int)table.halfedges[table.starts[i] + k], triangle = side / 3,
+                facing = (side + 2) % 3;
             sheet->sides[triangle][facing] = i;
             add_side(sheet, &sheet->edges[i], 3 * triangle + facing);
         }

@@ -63,12 +63,12 @@ static void add_edges(dn_context *context, dn_surfaces *surfaces, const dn_surfa
 static void build_bvh(dn_context *context, dn_surfaces *surfaces, sorted_leaf *leaves, int count,
                       double leaf_size)
 {
-    dn_box box = dn_box_empty();
+    dn_aabb box = dn_aabb_empty();
     for (int i = 0; i < count; i++)
-        box = dn_box_with(box, leaves[i].centre);
-    int index = surfaces->nodes.count, axis = v3_largest_axis(dn_box_sides(box)), cut = count / 2;
+        box = dn_aabb_with(box, leaves[i].centre);
+    int index = surfaces->nodes.count, axis = v3_largest_axis(dn_aabb_sides(box)), cut = count / 2;
     DN_PUSH(context, surfaces->nodes,
-            (dn_surface_node){~leaves->leaf, (float)(v3_length(dn_box_sides(box)) + leaf_size), false});
+            (dn_surface_node){~leaves->leaf, (float)(v3_length(dn_aabb_sides(box)) + leaf_size), false});
     if (count == 1)
         return;
     for (int i = 0; i < count; i++)
@@ -97,18 +97,18 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
     for (int i = 0; i < def->face_count; i++) {
         dn_mesh_feature face = def->faces[i];
         dn_surface_leaf leaf = {.face = surfaces->parts.count};
-        dn_box box = dn_box_empty();
+        dn_aabb box = dn_aabb_empty();
         for (int k = 0; k < 3; k++) {
             int point = face.points[k];
-            box = dn_box_with(box, def->points[point]);
+            box = dn_aabb_with(box, def->points[point]);
             face.points[k] += surface.first_point;
             if (!is_owned[point]) {
                 is_owned[point] = true;
                 leaf.points[leaf.point_count++] = face.points[k];
             }
         }
-        sorted[i] = (sorted_leaf){0, dn_box_centre(box), first_leaf + i};
-        leaf_size += (v3_length(dn_box_sides(box)) + 2 * surface.radius) / def->face_count;
+        sorted[i] = (sorted_leaf){0, dn_aabb_centre(box), first_leaf + i};
+        leaf_size += (v3_length(dn_aabb_sides(box)) + 2 * surface.radius) / def->face_count;
         DN_PUSH(context, surfaces->parts, face);
         DN_PUSH(context, surfaces->leaves, leaf);
     }
@@ -122,7 +122,7 @@ void dn_surfaces_add(dn_context *context, dn_surfaces *surfaces, const dn_surfac
 }
 
 /* Returns the area, negative if the faces look down. */
-static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3 *rest, dn_box *box)
+static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3 *rest, dn_aabb *box)
 {
     const dn_surface *film = &surfaces->all.items[surfaces->all.count - 1];
     dn_surface_node *node = &surfaces->nodes.items[index];
@@ -137,14 +137,14 @@ static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3
             film->weights[~node->right - film->first_leaf][1][k] =
                 (float)(scale * (k < 4 ? -first.y : first.x));
         }
-        *box = dn_box_with(dn_box_with(dn_box_of(&rest[points[0]], 1), rest[points[1]]), rest[points[2]]);
+        *box = dn_aabb_with(dn_aabb_with(dn_aabb_of(&rest[points[0]], 1), rest[points[1]]), rest[points[2]]);
         return twice / 2;
     }
-    dn_box right;
+    dn_aabb right;
     double area = mark_rectangles(surfaces, index + 1, rest, box);
     area += mark_rectangles(surfaces, node->right, rest, &right);
-    *box = dn_box_with(dn_box_with(*box, right.low), right.high);
-    vec3 sides = dn_box_sides(*box);
+    *box = dn_aabb_with(dn_aabb_with(*box, right.low), right.high);
+    vec3 sides = dn_aabb_sides(*box);
     node->is_rectangle = sides.z == 0 && fabs(fabs(area) - sides.x * sides.y) < 1e-9 * fabs(area);
     return area;
 }
@@ -153,7 +153,7 @@ static double mark_rectangles(const dn_surfaces *surfaces, int index, const vec3
  * bounding box. */
 static bool is_full_rectangle(const dn_surfaces *surfaces, const dn_surface *film, const vec3 *rest)
 {
-    dn_box box = dn_box_of(rest + film->first_point, film->point_count);
+    dn_aabb box = dn_aabb_of(rest + film->first_point, film->point_count);
     int faces = surfaces->leaves.count - film->first_leaf, edges = 0, rims = 0;
     for (const dn_surface_leaf *leaf = surfaces->leaves.items + film->first_leaf;
          leaf < surfaces->leaves.items + surfaces->leaves.count; leaf++) {
@@ -174,7 +174,7 @@ void dn_surfaces_find_rectangles(dn_context *context, dn_pool *pool, dn_surfaces
     dn_surface *film = &surfaces->all.items[surfaces->all.count - 1];
     if (!is_full_rectangle(surfaces, film, rest))
         return;
-    dn_box box;
+    dn_aabb box;
     film->gradients = DN_POOL_NEW(context, pool, dn_gradient_bounds, film->node_count);
     film->weights = (lanes(*)[2])DN_POOL_NEW(context, pool, lanes, film->node_count + 1);
     mark_rectangles(surfaces, film->root, rest, &box);

@@ -46,7 +46,7 @@ static void relocate_object(const relocation *r, dn_object *object)
     RELOCATE(r, &object->name, &object->residual_flexibility, &object->drive.waypoints,
              &object->drive.playback.path.knots, &object->state, &object->amplitudes, &object->rates,
              &object->loads, &object->q, &object->q_rates, &object->scratch, &object->impedance);
-    RELOCATE(r, &modes->shapes, &modes->inertia_derivatives, &modes->gravity_loads, &modes->rates2,
+    RELOCATE(r, &modes->shapes, &modes->inertia_derivatives, &modes->gravity_loads, &modes->eigenvalues,
              &modes->damping, &modes->modal_masses, &modes->inverse_effective_mass, &modes->grid_sines);
     dn_convex *pieces = relocate(r, &object->shape.pieces);
     for (int i = 0; i < object->shape.count; i++)

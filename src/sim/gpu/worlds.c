@@ -29,7 +29,7 @@ static void check_world(dn_context *context, const dn_world *world, const dn_wor
             dn_fail(context, DN_INVALID_INPUT,
                     "world %zu has the film \"%s\", and films stay on the CPU; leave it out, or use the CPU",
                     index, object->name);
-        if (object->shell)
+        if (object->meshed)
             dn_fail(
                 context, DN_INVALID_INPUT,
                 "world %zu has the vbd carton \"%s\", which stays on the CPU; make it modal, or use the CPU",

@@ -77,7 +77,7 @@ static dn_placement add_chirp(const dn_chirp_def *chirp, dn_placement place, dou
     vec3 turn = v3_scale(v3_load(chirp->mix + DN_AXIS_ROLL), offset);
     double angle = v3_length(turn);
     if (angle > 0)
-        place.turn = q_times((quat){cos(angle / 2), v3_scale(turn, sin(angle / 2) / angle)}, place.turn);
+        place.turn = q_mul((quat){cos(angle / 2), v3_scale(turn, sin(angle / 2) / angle)}, place.turn);
     return place;
 }
 
@@ -88,7 +88,7 @@ static dn_placement playback_pose(const dn_playback *playback, double time)
     if (fraction == 0)
         return place;
     dn_placement first = dn_spline_at(&playback->path, 0);
-    quat moved = q_times(place.turn, q_times(q_inverse(first.turn), playback->origin.turn));
+    quat moved = q_mul(place.turn, q_mul(q_inverse(first.turn), playback->origin.turn));
     return (dn_placement){
         v3_mul_add(place.position, v3_sub(playback->origin.position, first.position), fraction),
         q_mix(place.turn, moved, fraction)};
@@ -107,8 +107,8 @@ dn_placement dn_drive_at(const dn_drive *drive, double time)
     dn_placement place = from->place;
     if (high < drive->count) {
         double fraction = minimum_jerk((time - from->time) / (to->time - from->time));
-        place.position = v3_mix(from->place.position, to->place.position, fraction);
-        place.turn = to->axis >= 0 ? q_from_degrees(v3_mix(from->degrees, to->degrees, fraction))
+        place.position = v3_lerp(from->place.position, to->place.position, fraction);
+        place.turn = to->axis >= 0 ? q_from_degrees(v3_lerp(from->degrees, to->degrees, fraction))
                                    : q_mix(from->place.turn, to->place.turn, fraction);
     }
     return drive->chirp.duration > 0 ? add_chirp(&drive->chirp, place, time) : place;

@@ -10,7 +10,7 @@ static const char *const sweeps[] = {"linear", "logarithmic", NULL};
 static const dn_parameter body_rows[] = {
     {DN_FIELD(dn_body_def, motion, CHOICE), .choices = motions,
      .meaning = "Still, driven, or moved by forces"},
-    DN_PLACE_ROWS(dn_body_def, "Of its centre, or of the origin of its hulls"),
+    DN_POSE_ROWS(dn_body_def, "Of its centre, or of the origin of its hulls"),
     DN_VELOCITY_ROWS(dn_body_def),
     {DN_FIELD(dn_body_def, mass, NUMBER), .unit = "kg", .initial = {DN_AUTO}, .low = 1e-6, .high = 1e6,
      .automatic = "from the density", .meaning = "Of a dynamic body"},
@@ -39,7 +39,7 @@ static const dn_parameter rod_rows[] = {
 static const dn_parameter keyframe_rows[] = {
     {DN_FIELD(dn_keyframe, time, NUMBER), .unit = "s", .high = 1e9, .required = true,
      .meaning = "When it is there"},
-    DN_PLACE_ROWS(dn_keyframe, "Where it is"),
+    DN_POSE_ROWS(dn_keyframe, "Where it is"),
 };
 
 static const dn_parameter chirp_rows[] = {
@@ -67,8 +67,8 @@ static const dn_parameter mix_rows[] = {
 static const dn_parameter trajectory_rows[] = {
     {DN_FIELD(dn_trajectory_def, start, NUMBER), .unit = "s", .initial = {DN_AUTO}, .high = 1e9,
      .automatic = "the end of the drive and chirp", .meaning = "When the tool is at the first pose"},
-    {DN_FIELD(dn_trajectory_def, speed, NUMBER), .initial = {1}, .low = DN_SLOWEST_PLAYBACK,
-     .high = DN_FASTEST_PLAYBACK, .meaning = "2 plays it twice as fast"},
+    {DN_FIELD(dn_trajectory_def, speed, NUMBER), .initial = {1}, .low = DN_MIN_PLAYBACK_SPEED,
+     .high = DN_MAX_PLAYBACK_SPEED, .meaning = "2 plays it twice as fast"},
     {DN_FIELD(dn_trajectory_def, relative, SWITCH), .meaning = "Only the changes since the first pose count"},
 };
 

@@ -7,16 +7,16 @@
 #include "core/base/context.h"
 #include "core/base/parameter.h"
 
-#define DN_SLOWEST_PLAYBACK 1e-3
-#define DN_FASTEST_PLAYBACK 1e3
-#define DN_FARTHEST_PLACE 1e4 /* m */
+#define DN_MIN_PLAYBACK_SPEED 1e-3
+#define DN_MAX_PLAYBACK_SPEED 1e3
+#define DN_MAX_POSITION 1e4 /* m */
 
 /* Declares a row whose key differs from its field's name. */
 #define DN_KEY(key, def, field, kind) .name = key, .type = DN_PARAMETER_##kind, .offset = offsetof(def, field)
 
-#define DN_PLACE_ROWS(def, what)                                                                             \
-    {DN_FIELD(def, position, LENGTH), .components = 3,           .unit = "m",                                \
-     .low = -DN_FARTHEST_PLACE,       .high = DN_FARTHEST_PLACE, .meaning = what},                           \
+#define DN_POSE_ROWS(def, what)                                                                              \
+    {DN_FIELD(def, position, LENGTH), .components = 3,         .unit = "m",                                  \
+     .low = -DN_MAX_POSITION,         .high = DN_MAX_POSITION, .meaning = what},                             \
     {                                                                                                        \
         DN_FIELD(def, rotation, NUMBER), .components = 3, .unit = "degrees", .low = -1e6, .high = 1e6,       \
                                          .meaning = "Roll, pitch and yaw about the fixed axes"               \

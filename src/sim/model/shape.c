@@ -29,7 +29,7 @@ static void add_hulls(dn_context *context, dn_pool *pool, dn_body_shape *shape, 
 dn_body_shape dn_body_shape_build(dn_context *context, dn_pool *pool, const dn_body_def *def,
                                   const char *prefix)
 {
-    dn_body_shape shape = {.box = dn_box_empty()};
+    dn_body_shape shape = {.box = dn_aabb_empty()};
     if (def->shape == DN_SHAPE_HULLS) {
         add_hulls(context, pool, &shape, def->hulls, prefix);
     } else {
@@ -43,9 +43,9 @@ dn_body_shape dn_body_shape_build(dn_context *context, dn_pool *pool, const dn_b
         shape.count = 1;
     }
     for (int i = 0; def->shape != DN_SHAPE_PLANE && i < 6 * shape.count; i++)
-        shape.box =
-            dn_box_with(shape.box, dn_convex_support(&shape.pieces[i / 6],
-                                                     v3_scale(m3_identity().axis[i % 3], i % 2 ? 1 : -1), 0));
+        shape.box = dn_aabb_with(
+            shape.box,
+            dn_convex_support(&shape.pieces[i / 6], v3_scale(m3_identity().axis[i % 3], i % 2 ? 1 : -1), 0));
     return shape;
 }
 
@@ -59,7 +59,7 @@ static void add_polytope(dn_mass *solid, const dn_convex *piece)
             const vec3 p[4] = {piece->vertices[corners[0]], piece->vertices[corners[k - 1]],
                                piece->vertices[corners[k]], piece->centre};
             double volume = v3_dot(dn_triangle_cross(p[0], p[1], p[2]), v3_sub(p[0], p[3])) / 6;
-            vec3 middle = v3_mix(dn_triangle_centre(p[0], p[1], p[2]), p[3], 0.25);
+            vec3 middle = v3_lerp(dn_triangle_centre(p[0], p[1], p[2]), p[3], 0.25);
             solid->mass += volume;
             solid->centre = v3_mul_add(solid->centre, middle, volume);
             dn_inertia_add(&solid->inertia, 0.8 * volume, middle);

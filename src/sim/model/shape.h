@@ -14,7 +14,7 @@ enum {
 typedef struct dn_body_shape {
     dn_convex *pieces;
     int count;
-    dn_box box; /* empty for a plane */
+    dn_aabb box; /* empty for a plane */
 } dn_body_shape;
 
 typedef struct dn_mass {

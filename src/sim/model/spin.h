@@ -8,14 +8,14 @@
  * axes. */
 static inline quat dn_integrate_rotation(quat turn, vec3 momentum, const mat3 *inverse_inertia, double step)
 {
-    vec3 before = q_apply(q_inverse(turn), momentum), rate = m3_mul(inverse_inertia, before);
+    vec3 before = q_rotate(q_inverse(turn), momentum), rate = m3_mul(inverse_inertia, before);
     for (int i = 0; i < 30; i++) {
-        vec3 after = q_apply(q_cayley(v3_scale(rate, -step)), before), last = rate;
-        rate = m3_mul(inverse_inertia, v3_mix(before, after, 0.5));
+        vec3 after = q_rotate(q_cayley(v3_scale(rate, -step)), before), last = rate;
+        rate = m3_mul(inverse_inertia, v3_lerp(before, after, 0.5));
         if (v3_distance2(rate, last) * step * step < 1e-26)
             break;
     }
-    return q_unit(q_times(turn, q_cayley(v3_scale(rate, step))));
+    return q_normalize(q_mul(turn, q_cayley(v3_scale(rate, step))));
 }
 
 #endif

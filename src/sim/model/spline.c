@@ -27,9 +27,9 @@ static void check_sample(dn_context *context, const char *name, const dn_pose_sa
                 "%s[%zu].time is %.15g; it must be later than the one before, and within %g s of the first",
                 name, i, samples[i].time, MAX_DURATION);
     for (int k = 0; k < 3; k++)
-        if (!(fabs(pose->position[k]) <= DN_FARTHEST_PLACE))
+        if (!(fabs(pose->position[k]) <= DN_MAX_POSITION))
             dn_fail(context, DN_INVALID_INPUT, "%s[%zu].pose.position holds %g; it must be from %g to %g m",
-                    name, i, pose->position[k], -DN_FARTHEST_PLACE, DN_FARTHEST_PLACE);
+                    name, i, pose->position[k], -DN_MAX_POSITION, DN_MAX_POSITION);
     double length = hypot(pose->orientation[0], v3_length(v3_load(pose->orientation + 1)));
     if (!(fabs(length - 1) <= 0.1))
         dn_fail(context, DN_INVALID_INPUT,
@@ -205,5 +205,5 @@ dn_placement dn_spline_at(const dn_spline *spline, double time)
     double t = (time - from->time) / (to->time - from->time), values[DN_SPLINE_VALUES];
     for (int k = 0; k < DN_SPLINE_VALUES; k++)
         values[k] = value_between(from, k, t);
-    return (dn_placement){v3_load(values), q_unit(turn_of(values))};
+    return (dn_placement){v3_load(values), q_normalize(turn_of(values))};
 }

@@ -28,7 +28,7 @@
 
 /* The largest number of DOFs that move the surface under a cup, rounded up to whole SIMD groups. */
 enum {
-    DN_MAX_CUP_DOFS = (DN_RIGID + DN_MAX_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
+    DN_MAX_CUP_DOFS = (DN_RIGID_DOFS + DN_MAX_FACE_MODES + DN_WIDE - 1) / DN_WIDE * DN_WIDE
 };
 
 static const double dn_sector_cosines[DN_SEAL_SECTORS + 9] = {
@@ -64,7 +64,7 @@ typedef struct dn_cup_work {
     wide_slot porosity;
     wide_slot shears[3];
     wide3_slot axis, across[2], hit; /* the tool's axes and the axis's hit point, in the object's frame */
-    wide_slot shear_jacobian[3][DN_RIGID];
+    wide_slot shear_jacobian[3][DN_RIGID_DOFS];
 
     /* These are at the solver's current iterate. Forces act on the object. */
     wide_slot trial_heights[3], trial_shears[3], bellows[3];

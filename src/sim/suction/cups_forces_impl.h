@@ -19,7 +19,7 @@ static void displace(const dn_cups *cups, double key, const double *change, int 
         for (int i = 0; i < count; i++)
             for (int k = 0; k < 3; k++)
                 heights[k] += rows[3 * i + k].wide * change[i];
-        for (int i = 0; count > 0 && i < DN_RIGID; i++)
+        for (int i = 0; count > 0 && i < DN_RIGID_DOFS; i++)
             for (int k = 0; k < 3; k++)
                 shears[k] += w->shear_jacobian[k][i].wide * change[i];
         for (int k = 0; k < 3; k++) {
@@ -280,7 +280,7 @@ static void gather_forces(const dn_cups *cups, double key, int count, double *fo
         wide_get(w->shear_forces, 3, t);
         for (int i = 0; i < count; i++) {
             wide sum = along_row(rows + 3 * i, f);
-            if (i < DN_RIGID)
+            if (i < DN_RIGID_DOFS)
                 sum += along_shear_rows(w, i, t);
             sums[i] += masked(mask, sum);
         }
@@ -313,7 +313,7 @@ static void add_hessian(const dn_cups *cups, double key, int count, const int *d
                 f[k] = masked(mask, f[k]);
             for (int j = 0; j <= i; j++)
                 sums[j] += along_row(row + 3 * j, f);
-            if (i >= DN_RIGID)
+            if (i >= DN_RIGID_DOFS)
                 continue;
             for (int k = 0; k < 3; k++)
                 f[k] = masked(mask, w->shear_stiffness.wide * w->shear_jacobian[k][i].wide);

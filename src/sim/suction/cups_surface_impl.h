@@ -217,7 +217,7 @@ static void linearize_face(const dn_cups *cups, const dn_tool_view *tool, const 
         wide3_put(mask, &w->hit, wide3_from(tool->middle, &axes, hit));
         wide per_slope = linearize_plane(cups, tool, g, mask, wide3_from(v3(0, 0, 0), &axes, normal), spokes);
 
-        wide_slot *rows = dn_cup_jacobian(cups, g) + 3 * DN_RIGID;
+        wide_slot *rows = dn_cup_jacobian(cups, g) + 3 * DN_RIGID_DOFS;
         wide x[2] = {wide3_along(spokes[0], axes.axis[0]), wide3_along(spokes[1], axes.axis[0])};
         wide y[2] = {wide3_along(spokes[0], axes.axis[1]), wide3_along(spokes[1], axes.axis[1])};
         for (int m = 0; m < waves; m++) {

@@ -42,24 +42,24 @@ dn_gripper dn_gripper_build(dn_context *context, dn_pool *pool, const dn_gripper
     double radius = sqrt(def->lip_area / DN_PI);
     const double(*pump)[2] = def->pump_curve ? (const void *)def->pump_curve : default_pump;
     size_t pump_points = def->pump_curve ? def->pump_point_count : sizeof default_pump / sizeof *default_pump;
-    dn_gripper gripper = {
-        .cups = {.def = without_pointers(*def),
-                 .count = count,
-                 .groups = groups,
-                 .radius = radius,
-                 .substep = substep,
-                 .tilt_limit = radius * tan(def->tilt_limit * DN_PI / 180),
-                 .opening = -expm1(-substep / def->opening_time),
-                 .sealing = -expm1(-substep / def->sealing_time),
-                 .healing = -expm1(-substep / def->healing_time),
-                 .work = DN_POOL_NEW(context, pool, dn_cup_work, groups),
-                 .max_dofs = DN_RIGID + max_face_modes,
-                 .jacobian = DN_POOL_NEW(context, pool, wide_slot, 3 * groups * (DN_RIGID + max_face_modes))},
-        .kernels = dn_cup_kernels_best(),
-        .events = DN_POOL_COPY(context, pool, def->vacuum, def->vacuum_count),
-        .event_count = (int)def->vacuum_count,
-        .pump = DN_POOL_COPY(context, pool, pump, pump_points),
-        .pump_points = (int)pump_points};
+    dn_gripper gripper = {.cups = {.def = without_pointers(*def),
+                                   .count = count,
+                                   .groups = groups,
+                                   .radius = radius,
+                                   .substep = substep,
+                                   .tilt_limit = radius * tan(def->tilt_limit * DN_PI / 180),
+                                   .opening = -expm1(-substep / def->opening_time),
+                                   .sealing = -expm1(-substep / def->sealing_time),
+                                   .healing = -expm1(-substep / def->healing_time),
+                                   .work = DN_POOL_NEW(context, pool, dn_cup_work, groups),
+                                   .max_dofs = DN_RIGID_DOFS + max_face_modes,
+                                   .jacobian = DN_POOL_NEW(context, pool, wide_slot,
+                                                           3 * groups * (DN_RIGID_DOFS + max_face_modes))},
+                          .kernels = dn_cup_kernels_best(),
+                          .events = DN_POOL_COPY(context, pool, def->vacuum, def->vacuum_count),
+                          .event_count = (int)def->vacuum_count,
+                          .pump = DN_POOL_COPY(context, pool, pump, pump_points),
+                          .pump_points = (int)pump_points};
     for (int cup = 0; cup < count; cup++) {
         dn_cup_work *w = &gripper.cups.work[cup / DN_WIDE];
         vec3 place = cup_place(def, cup);

@@ -18,7 +18,7 @@ enum {
     }
 
 static const dn_parameter gripper_rows[] = {
-    DN_PLACE_ROWS(dn_gripper_def, "Of the centre of its unloaded lip plane; the cups face -z"),
+    DN_POSE_ROWS(dn_gripper_def, "Of the centre of its unloaded lip plane; the cups face -z"),
     {DN_FIELD(dn_gripper_def, cups, INTEGER), .components = 2, .initial = {6, 4}, .low = 1, .high = 256,
      .meaning = "Along x and y"},
     {DN_FIELD(dn_gripper_def, pitch, LENGTH), .components = 2, .unit = "m", .initial = {0.045, 0.048},

@@ -7,8 +7,8 @@
 
 typedef enum dn_identifiability {
     DN_IDENTIFIED,
-    DN_UNSEEN,    /* the logs fit as well over a wide range of it */
-    DN_TRADED_OFF /* others can make up for a change in it */
+    DN_INSENSITIVE, /* the logs fit as well over a wide range of it */
+    DN_CONFOUNDED   /* others can make up for a change in it */
 } dn_identifiability;
 
 typedef struct dn_estimate {

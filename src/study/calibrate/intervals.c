@@ -284,7 +284,7 @@ static int classify(analysis *self, scan *scanner, bool *is_bracketed)
         bool is_flat = NORMAL_95 * 2 > sqrt(self->information.at[i][i]) * width(alone),
              is_closed = alone.low > bounds.low && alone.high < bounds.high && is_narrow(self, i, alone);
         estimate->partner = is_flat ? -1 : partner_of(self, i);
-        estimate->verdict = estimate->partner < 0 ? DN_UNSEEN : DN_TRADED_OFF;
+        estimate->verdict = estimate->partner < 0 ? DN_INSENSITIVE : DN_CONFOUNDED;
         is_bracketed[i] = is_flat && is_closed;
         bracketed += is_bracketed[i];
         self->intervals[i] = is_flat ? alone
@@ -323,13 +323,13 @@ void dn_fit_find_intervals(dn_fit *fit)
         dn_fit_refine(fit, scanner.lowest);
     }
     for (int i = 0; i < model->count; i++) {
-        const dn_unknown *unknown = &model->unknowns[i];
+        const dn_fit_parameter *unknown = &model->unknowns[i];
         dn_estimate *estimate = &fit->estimates[i];
         /* Two parameters that are each bracketed while the other is fixed may yet move together. */
         if (is_bracketed[i])
-            estimate->verdict = bracketed == 1 ? DN_IDENTIFIED : DN_TRADED_OFF;
-        estimate->interval = (dn_range){dn_unknown_value(unknown, self.intervals[i].low),
-                                        dn_unknown_value(unknown, self.intervals[i].high)};
+            estimate->verdict = bracketed == 1 ? DN_IDENTIFIED : DN_CONFOUNDED;
+        estimate->interval = (dn_range){dn_fit_value(unknown, self.intervals[i].low),
+                                        dn_fit_value(unknown, self.intervals[i].high)};
     }
     restore_insensitive(fit);
     for (int i = 0; i < model->count && fit->is_corrected; i++)

@@ -162,7 +162,7 @@ static void refine(dn_context *context, dn_world_def *def)
 void dn_replay_stage(dn_context *context, const dn_replay *replay, const dn_world_def *scene,
                      dn_fidelity fidelity, dn_stage *stage)
 {
-    dn_refuse_shells(context, scene->cartons, scene->carton_count);
+    dn_refuse_meshed_cartons(context, scene->cartons, scene->carton_count);
     dn_world_def def = *scene;
     *stage = (dn_stage){.step = def.step, .gravity = v3_load(def.gravity)};
     const dn_gripper_def **tools = DN_NEW(context, const dn_gripper_def *, def.gripper_count);
@@ -203,13 +203,13 @@ static dn_placement place_of(const dn_world *world, int object)
 static vec3 tool_load(player *self, dn_placement tool)
 {
     const dn_rig *rig = self->replay->rig;
-    vec3 centre = v3_add(tool.position, q_apply(tool.turn, v3_load(rig->tool_centre))),
+    vec3 centre = v3_add(tool.position, q_rotate(tool.turn, v3_load(rig->tool_centre))),
          velocity = v3_scale(v3_sub(centre, self->centre), 1 / self->stage->step),
          acceleration = v3_scale(v3_sub(velocity, self->velocity), 1 / self->stage->step);
     self->centre = centre;
     self->velocity = velocity;
-    return q_apply(q_inverse(tool.turn),
-                   v3_scale(v3_sub(self->stage->gravity, acceleration), rig->tool_mass));
+    return q_rotate(q_inverse(tool.turn),
+                    v3_scale(v3_sub(self->stage->gravity, acceleration), rig->tool_mass));
 }
 
 static void read_sensors(player *self, double *readings)
@@ -227,7 +227,7 @@ static void read_sensors(player *self, double *readings)
     vectors[DN_SIGNAL_FORCE] = v3_add(v3_load(gripper.force), load);
     vectors[DN_SIGNAL_TORQUE] =
         v3_add(v3_load(gripper.torque), v3_cross(v3_load(replay->rig->tool_centre), load));
-    vectors[DN_SIGNAL_SHIFT] = v3_sub(carton.position, tool.position);
+    vectors[DN_SIGNAL_TRANSLATION] = v3_sub(carton.position, tool.position);
     vectors[DN_SIGNAL_ROTATION] = dn_relative_rotation_since(tool.turn, carton.turn, self->start);
     for (int i = 0; i < replay->signals.list.count; i++) {
         const dn_signal *signal = &replay->signals.list.items[i];
@@ -271,7 +271,7 @@ dn_replay_result dn_replay_run(dn_context *context, const dn_replay *replay, con
                    .tool = dn_world_find(stage->world, rig->gripper),
                    .carton = rig->carton ? dn_world_find(stage->world, rig->carton) : -1};
     dn_placement tool = place_of(stage->world, self.tool);
-    self.centre = v3_add(tool.position, q_apply(tool.turn, v3_load(rig->tool_centre)));
+    self.centre = v3_add(tool.position, q_rotate(tool.turn, v3_load(rig->tool_centre)));
     int count = signals->list.count, *done = DN_NEW(context, int, count);
     double *before = DN_NEW(context, double, count), *now = DN_NEW(context, double, count);
     for (int i = 0; i < signals->times.count; i++)

@@ -17,19 +17,19 @@
     0.001                 /* with loose weights, an outcome counts as this fraction of its log's samples */
 #define BOUND_PENALTY 100 /* the slope of the residual outside the bounds */
 
-static double coordinate_scale(const dn_unknown *unknown)
+static double coordinate_scale(const dn_fit_parameter *unknown)
 {
     return unknown->low > 0 ? dn_min(log(unknown->high / unknown->low), 1)
                             : (unknown->high - unknown->low) / 2;
 }
 
-double dn_fit_coordinate(const dn_unknown *unknown, double value)
+double dn_fit_coordinate(const dn_fit_parameter *unknown, double value)
 {
     return (unknown->low > 0 ? log(value / unknown->start) : value - unknown->start) /
            coordinate_scale(unknown);
 }
 
-double dn_unknown_value(const dn_unknown *unknown, double coordinate)
+double dn_fit_value(const dn_fit_parameter *unknown, double coordinate)
 {
     double scaled = coordinate * coordinate_scale(unknown);
     return dn_clamp(unknown->low > 0 ? unknown->start * exp(scaled) : unknown->start + scaled, unknown->low,
@@ -41,7 +41,7 @@ dn_replay_result dn_model_replay(dn_context *context, dn_model *model, const dn_
 {
     double values[DN_MAX_FITTED], delay = model->delay;
     for (int i = 0; i < model->count; i++) {
-        values[i] = dn_unknown_value(&model->unknowns[i], trial->point.at[i]);
+        values[i] = dn_fit_value(&model->unknowns[i], trial->point.at[i]);
         delay = model->unknowns[i].is_delay ? values[i] : delay;
     }
     dn_stage *stage = &model->live[dn_worker_index(context)];
@@ -142,7 +142,7 @@ void dn_run_trials(dn_fit_problem *misfit, dn_trial *trials, int count)
 double dn_signal_offset(const dn_replay *replay, const dn_signal *signal, const double *predicted,
                         const dn_replay_result *outcome)
 {
-    if (signal->kind < DN_SIGNAL_SHIFT && !(replay->rig->tare && signal->kind <= DN_SIGNAL_TORQUE))
+    if (signal->kind < DN_SIGNAL_TRANSLATION && !(replay->rig->tare && signal->kind <= DN_SIGNAL_TORQUE))
         return 0;
     double sum = 0;
     int count = 0;

@@ -11,13 +11,13 @@ enum {
 };
 
 /* A parameter to fit. Its search coordinate is logarithmic where it can be, so that steps are relative. */
-typedef struct dn_unknown {
+typedef struct dn_fit_parameter {
     const char *name;
     const char *unit; /* NULL for none */
     double start, low, high;
     bool has_given_bounds;
     bool is_delay; /* the sensors' delay, which is no part of the scene */
-} dn_unknown;
+} dn_fit_parameter;
 
 typedef struct dn_range {
     double low, high;
@@ -33,7 +33,7 @@ typedef dn_status (*dn_stage_fn)(dn_context *context, const double *values, cons
 
 /* It must live outside dn_run, and be given to dn_model_close after it. */
 typedef struct dn_model {
-    dn_unknown unknowns[DN_MAX_FITTED];
+    dn_fit_parameter unknowns[DN_MAX_FITTED];
     int count;
     double delay; /* the sensors' delay, unless it is fitted, s */
     dn_stage_fn stage;
@@ -64,10 +64,10 @@ typedef struct dn_fit_problem {
 } dn_fit_problem;
 
 /* The starting value has the coordinate 0. */
-double dn_fit_coordinate(const dn_unknown *unknown, double value);
-double dn_unknown_value(const dn_unknown *unknown, double coordinate); /* within its bounds */
+double dn_fit_coordinate(const dn_fit_parameter *unknown, double value);
+double dn_fit_value(const dn_fit_parameter *unknown, double coordinate); /* within its bounds */
 
-static inline dn_range dn_fit_range(const dn_unknown *unknown)
+static inline dn_range dn_fit_range(const dn_fit_parameter *unknown)
 {
     return (dn_range){dn_fit_coordinate(unknown, unknown->low), dn_fit_coordinate(unknown, unknown->high)};
 }

@@ -28,7 +28,7 @@ const char *dn_signal_unit(dn_signal_kind kind)
 
 vec3 dn_relative_rotation_since(quat tool, quat carton, quat start)
 {
-    return q_difference(q_times(tool, start), carton);
+    return q_difference(q_mul(tool, start), carton);
 }
 
 double dn_robust_deviation(double *values, int count)
@@ -103,7 +103,7 @@ static dn_placement tool_at(const dn_log *log, double time, int *next)
                          *to = &log->tool[*next - (*next == log->tool_count)];
     double fraction = to > from ? (time - from->time) / (to->time - from->time) : 0;
     dn_placement a = dn_placement_of_pose(&from->pose), b = dn_placement_of_pose(&to->pose);
-    return (dn_placement){v3_mix(a.position, b.position, fraction), q_mix(a.turn, b.turn, fraction)};
+    return (dn_placement){v3_lerp(a.position, b.position, fraction), q_mix(a.turn, b.turn, fraction)};
 }
 
 static void add_carton_signals(gathering *self, const dn_log *log)
@@ -125,7 +125,8 @@ static void add_carton_signals(gathering *self, const dn_log *log)
         }
     }
     for (int i = 0; i < (log->has_carton_turn ? 6 : 3); i++)
-        add_signal(self, (dn_signal){.kind = i < 3 ? DN_SIGNAL_SHIFT : DN_SIGNAL_ROTATION, .index = i % 3},
+        add_signal(self,
+                   (dn_signal){.kind = i < 3 ? DN_SIGNAL_TRANSLATION : DN_SIGNAL_ROTATION, .index = i % 3},
                    times, values + (size_t)i * rows, (int)rows);
     dn_release(self->context, times);
     dn_release(self->context, values);
@@ -137,7 +138,8 @@ static void set_scales(dn_signals *all)
     double scales[DN_SIGNAL_KINDS] = {0};
     for (const dn_signal *signal = all->list.items; signal < all->list.items + all->list.count; signal++) {
         double squares = 0;
-        for (int i = signal->first; i < signal->first + signal->count && signal->kind < DN_SIGNAL_SHIFT; i++)
+        for (int i = signal->first; i < signal->first + signal->count && signal->kind < DN_SIGNAL_TRANSLATION;
+             i++)
             squares += all->values.items[i] * all->values.items[i];
         scales[signal->kind] = dn_max(scales[signal->kind], sqrt(squares / signal->count));
     }

@@ -10,8 +10,8 @@ typedef enum dn_signal_kind {
     DN_SIGNAL_TORQUE = DN_CHANNEL_TORQUE,
     DN_SIGNAL_MANIFOLD = DN_CHANNEL_MANIFOLD,
     DN_SIGNAL_CUP = DN_CHANNEL_CUP,
-    DN_SIGNAL_SHIFT,    /* the carton's offset from the tool, along the world's axis `index`, m */
-    DN_SIGNAL_ROTATION, /* the carton's rotation on the tool since the start, about that axis, rad */
+    DN_SIGNAL_TRANSLATION, /* the carton's offset from the tool, along the world's axis `index`, m */
+    DN_SIGNAL_ROTATION,    /* the carton's rotation on the tool since the start, about that axis, rad */
     DN_SIGNAL_KINDS
 } dn_signal_kind;
 
@@ -48,7 +48,7 @@ vec3 dn_relative_rotation_since(quat tool, quat carton, quat start);
 /* Returns that `start`, for the two as they are now. */
 static inline quat dn_relative_orientation(quat tool, quat carton)
 {
-    return q_times(q_inverse(tool), carton);
+    return q_mul(q_inverse(tool), carton);
 }
 
 /* Estimates the standard deviation from the median absolute value. It overwrites the values. */

@@ -269,12 +269,12 @@ dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds
     if (!dn_probe_hold(context, &self.plain, map->grasp.weight) &&
         dn_wrench_load(map->grasp.weight, map->grasp.lever) <= map->def.most_load)
         DN_PUSH(context, map->warnings, "the grasp does not bear the carton's own weight");
-    else if (def->rows > 0 && dn_polytope_room(&map->polytope, map->grasp.weight) < 1)
+    else if (def->rows > 0 && dn_polytope_safety_factor(&map->polytope, map->grasp.weight) < 1)
         DN_PUSH(context, map->warnings, "the carton's own weight is outside the polytope");
     return map;
 }
 
-int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *ratios)
+int dn_path_load_ratios(const dn_envelope_map *map, dn_load_path path, double *ratios)
 {
     int count = 0;
     for (int i = 0; i < map->rays.count; i++) {
@@ -286,10 +286,10 @@ int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *ratios
     return count;
 }
 
-double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path)
+double dn_path_load_ratio(dn_context *context, const dn_envelope_map *map, dn_load_path path)
 {
     double *ratios = DN_NEW(context, double, map->rays.count);
-    int count = dn_path_shares(map, path, ratios);
+    int count = dn_path_load_ratios(map, path, ratios);
     return count > 0 ? (ratios[(count - 1) / 2] + ratios[count / 2]) / 2 : NAN;
 }
 

@@ -149,13 +149,13 @@ static inline dn_wrench6 dn_boundary_wrench(const dn_envelope_map *map, const dn
 }
 
 /* Returns the median ratio of a path's load to the ramp's, where both fail; NaN if they never do. */
-double dn_path_share(dn_context *context, const dn_envelope_map *map, dn_load_path path);
+double dn_path_load_ratio(dn_context *context, const dn_envelope_map *map, dn_load_path path);
 
 /* Fills the same ratios in ascending order, and returns how many. The array needs room for one a ray. */
-int dn_path_shares(const dn_envelope_map *map, dn_load_path path, double *ratios);
+int dn_path_load_ratios(const dn_envelope_map *map, dn_load_path path, double *ratios);
 
 /* Returns the factor by which the wrench can grow before it leaves the polytope. */
-static inline double dn_polytope_room(const dn_wrench_polytope *polytope, dn_wrench6 wrench)
+static inline double dn_polytope_safety_factor(const dn_wrench_polytope *polytope, dn_wrench6 wrench)
 {
     double most = 0;
     for (int i = 0; i < polytope->count; i++)

@@ -152,7 +152,8 @@ static void add_cutting_plane(dn_context *context, fitting *self, sample vertex)
     dn_parallel_for(context, AXES - 1, measure, self);
     dn_wrench6 row = dn_wrench_scale(edge, 1 / (length * length));
     for (int i = 0; i < AXES - 1; i++) {
-        double slope = (1 / self->samples[i].room - 1) / TANGENT_ANGLE + 1e-6 * dn_random_share(&self->seed);
+        double slope =
+            (1 / self->samples[i].room - 1) / TANGENT_ANGLE + 1e-6 * dn_random_uniform(&self->seed);
         row = dn_wrench_mul_add(row, tangents[i], dn_clamp(slope, -1, 1) / length);
     }
     self->solid.rows[self->solid.count++] = row;
@@ -289,7 +290,7 @@ static void compare_with_rays(dn_context *context, dn_envelope_map *map)
         polytope->path_scales[path] = 1;
         for (int i = 0; dn_has_path(map, path) && i < map->rays.count; i++) {
             const dn_envelope_ray *ray = &map->rays.items[i];
-            double room = dn_polytope_room(polytope, dn_boundary_wrench(map, ray, path));
+            double room = dn_polytope_safety_factor(polytope, dn_boundary_wrench(map, ray, path));
             if (ray->points[path].outcome != DN_OUTCOME_HOLDS)
                 polytope->path_scales[path] = dn_min(polytope->path_scales[path], 1 / room);
             if (path == DN_PATH_RAMP && dn_is_failure(ray->points[path].outcome) && isfinite(room))

@@ -78,14 +78,14 @@ static void note_places(const dn_world *world, int tool, int carton, vec3 gravit
     grasp->carton = objects[1].name;
     grasp->time = dn_world_time(world);
     grasp->place =
-        (dn_placement){q_apply(back, v3_sub(place.position, frame.position)), q_times(back, place.turn)};
-    v3_store(grasp->weight.at, q_apply(back, gravity)); /* of 1 kg, until the rig has weighed it */
+        (dn_placement){q_rotate(back, v3_sub(place.position, frame.position)), q_mul(back, place.turn)};
+    v3_store(grasp->weight.at, q_rotate(back, gravity)); /* of 1 kg, until the rig has weighed it */
 }
 
 dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                                size_t steps, const dn_envelope_def *def)
 {
-    dn_refuse_shells(context, scene->cartons, scene->carton_count);
+    dn_refuse_meshed_cartons(context, scene->cartons, scene->carton_count);
     create(context, scene, &worlds->scene);
     dn_world *world = worlds->scene;
     dn_settled_grasp best = {0}, now = {0};

@@ -211,7 +211,7 @@ static dn_smoothed resample(dn_context *context, const curve *path, dn_track all
                           .count = path->spans + 1};
     for (int i = 0; i < result.count; i++) {
         dn_track_point at = curve_at(path, i * path->spacing);
-        quat turn = q_unit((quat){at.values[3], v3_load(at.values + 4)});
+        quat turn = q_normalize((quat){at.values[3], v3_load(at.values + 4)});
         result.samples[i] = (dn_pose_sample){
             first_time + at.time,
             {{at.values[0], at.values[1], at.values[2]}, {turn.w, turn.v.x, turn.v.y, turn.v.z}}};

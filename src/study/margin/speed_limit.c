@@ -216,11 +216,11 @@ static int by_factor(const void *a, const void *b)
 static void search_factors(dn_context *context, search_state *self)
 {
     bool is_thorough = self->search->is_thorough;
-    double low = 1, high = dn_min(is_thorough ? 32 : 4, floor(DN_FASTEST_PLAYBACK / self->span.fastest));
+    double low = 1, high = dn_min(is_thorough ? 32 : 4, floor(DN_MAX_PLAYBACK_SPEED / self->span.fastest));
     bool holds = self->result.holds = holds_at(context, self, 1);
     for (; !holds; holds = low < high && holds_at(context, self, low)) {
         high = low;
-        if (low / 2 < dn_max(MIN_FACTOR, DN_SLOWEST_PLAYBACK / self->span.slowest))
+        if (low / 2 < dn_max(MIN_FACTOR, DN_MIN_PLAYBACK_SPEED / self->span.slowest))
             break;
         low /= 2;
     }

@@ -56,7 +56,7 @@ dn_barrier *dn_barrier_build(dn_context *context, dn_pool *pool, dn_films *films
     dn_newton_system_build(context, pool, &barrier->system, films, step);
     barrier->tolerance_scale = dn_min(step / REFERENCE_STEP, 1);
     barrier->inertias = (wide(*)[3])DN_POOL_NEW(context, pool, wide, 3 * count);
-    barrier->pulls = DN_POOL_NEW(context, pool, wide, count);
+    barrier->inertial_forces = DN_POOL_NEW(context, pool, wide, count);
     barrier->moves = DN_POOL_NEW(context, pool, wide, barrier->system.length);
     barrier->last_moves = DN_POOL_NEW(context, pool, wide, count);
     barrier->loads = DN_POOL_NEW(context, pool, double, count);
@@ -67,7 +67,7 @@ static void begin(dn_barrier *barrier, vec3 gravity)
 {
     dn_films *films = barrier->system.films;
     double rate = 1 / films->step;
-    dn_films_find_inertia(films, gravity, barrier->inertias, barrier->pulls);
+    dn_films_find_inertia(films, gravity, barrier->inertias, barrier->inertial_forces);
     dn_set_bending_proxy(&barrier->system, films->step);
     barrier->inertial_force_scale = 1e-100;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
@@ -80,20 +80,22 @@ static void begin(dn_barrier *barrier, vec3 gravity)
 static void advance_feasible(const dn_films *films, double time_of_impact)
 {
     if (time_of_impact == 1)
-        memcpy(films->safe, films->target, (size_t)films->point_count * sizeof(wide));
+        memcpy(films->x_feasible, films->x_iterate, (size_t)films->point_count * sizeof(wide));
     for (int i = 0; time_of_impact < 1 && i < films->point_count; i++)
-        films->safe[i] += (films->target[i] - films->safe[i]) * (CCD_STEP_FRACTION * time_of_impact);
+        films->x_feasible[i] +=
+            (films->x_iterate[i] - films->x_feasible[i]) * (CCD_STEP_FRACTION * time_of_impact);
 }
 
 /* Returns the sum of the films' weight, their momentum over the step, and all forces that press or hold them,
  * N. */
 static double force_scale(const dn_barrier *barrier)
 {
-    const dn_constraint_set *touches = &barrier->system.films->touches;
+    const dn_constraint_set *constraints = &barrier->system.films->constraints;
     double sum = barrier->inertial_force_scale;
-    for (const dn_film_constraint *c = touches->items; c < touches->items + touches->count; c++)
-        if (c->kind != DN_TOUCH_SUPPORT)
-            sum += c->kind == DN_TOUCH_SKIN ? c->trial->now.pressure : v3_length(dn_touch_force(c));
+    for (const dn_film_constraint *c = constraints->items; c < constraints->items + constraints->count; c++)
+        if (c->kind != DN_CONSTRAINT_SUPPORT)
+            sum += c->kind == DN_CONSTRAINT_CONTACT ? c->cache->now.normal_force
+                                                    : v3_length(dn_constraint_total_force(c));
     return sum;
 }
 
@@ -103,13 +105,14 @@ static bool add_constraint_forces(const dn_barrier *barrier, wide *forces)
     const dn_films *films = barrier->system.films;
     double more = GAP_FORCE * force_scale(barrier);
     bool are_converged = true;
-    dn_constraint_set_max_loads(&films->touches, barrier->loads);
-    for (dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count; c++) {
+    dn_constraint_set_max_loads(&films->constraints, barrier->loads);
+    for (dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++) {
         dn_constraint_linearize(c, barrier->loads, films->step);
         dn_constraint_apply_force(c, c->force, forces);
-        if (c->kind != DN_TOUCH_SKIN)
+        if (c->kind != DN_CONSTRAINT_CONTACT)
             continue;
-        double rest = dn_touch_rest_gap(c, c->trial->now.pressure + more);
+        double rest = dn_barrier_gap(c, c->cache->now.normal_force + more);
         are_converged &= rest - c->gap <= GAP_TOLERANCE * (dn_max(rest, 0) + c->offset);
     }
     return are_converged;
@@ -123,14 +126,14 @@ static bool find_residual(dn_barrier *barrier, double fastest)
     wide *forces = system->residual;
     double *others = dn_obstacle_dofs(system, forces);
     for (int i = 0; i < films->sheet.vertex_count; i++) {
-        wide move = films->target[i] - films->positions[i];
-        forces[i] = barrier->pulls[i] - dn_block_apply(barrier->inertias[i], &move);
+        wide move = films->x_iterate[i] - films->positions[i];
+        forces[i] = barrier->inertial_forces[i] - dn_block_apply(barrier->inertias[i], &move);
     }
     double length_scale =
                dn_min(TENSION_ACCELERATION * films->step * films->step, TENSION_MOVE_RATIO * fastest + 1e-15),
-           strain = films->kernels->add_membrane_forces(&films->membrane, films->target, films->tensions,
+           strain = films->kernels->add_membrane_forces(&films->membrane, films->x_iterate, films->tensions,
                                                         length_scale, forces);
-    films->kernels->add_bending_forces(&films->bending, films->target, forces);
+    films->kernels->add_bending_forces(&films->bending, films->x_iterate, forces);
     dn_films_begin_obstacle_forces(films, others);
     bool are_gaps_converged = add_constraint_forces(barrier, forces);
     dn_films_end_obstacle_forces(films, others);
@@ -145,21 +148,21 @@ static bool apply_newton_step(dn_barrier *barrier, double length)
     double *others = dn_obstacle_dofs(system, barrier->moves), change = 0, excess = 0, supported = 0;
     films->kernels->update_tensions(&films->membrane, barrier->moves, length, films->tensions);
     dn_films_spread(films, others);
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++) {
-        double before = c->trial->now.pressure;
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++) {
+        double before = c->cache->now.normal_force;
         excess += dn_constraint_update_force(c, dn_constraint_relative_move(c, barrier->moves), length);
-        change += c->trial->now.pressure - before;
-        supported += c->kind == DN_TOUCH_SUPPORT ? c->trial->now.pressure : 0;
+        change += c->cache->now.normal_force - before;
+        supported += c->kind == DN_CONSTRAINT_SUPPORT ? c->cache->now.normal_force : 0;
     }
     for (int i = 0; i < films->sheet.vertex_count; i++) {
-        films->target[i] += barrier->moves[i] * length;
+        films->x_iterate[i] += barrier->moves[i] * length;
         barrier->last_moves[i] = barrier->moves[i];
         barrier->loads[i] = 0;
     }
     for (int i = 0; i < films->dof_count; i++)
-        films->unknowns[i] += length * others[i];
-    dn_constraint_set_max_loads(&films->touches, barrier->loads);
+        films->dofs[i] += length * others[i];
+    dn_constraint_set_max_loads(&films->constraints, barrier->loads);
     dn_films_place_obstacles(films);
     double all = force_scale(barrier) + supported;
     return fabs(change) <= CHANGE_TOLERANCE * all && excess <= EXCESS_TOLERANCE * all;
@@ -184,7 +187,7 @@ static double fastest_move(const dn_films *films)
 {
     double max_move2 = 0;
     for (int i = 0; i < films->sheet.vertex_count; i++) {
-        wide move = films->target[i] - films->positions[i];
+        wide move = films->x_iterate[i] - films->positions[i];
         max_move2 = dn_max(max_move2, wide_sum(move * move));
     }
     return sqrt(max_move2);
@@ -200,7 +203,7 @@ static double predict_next_move(const dn_newton_system *system)
 static bool have_obstacles_arrived(const dn_films *films)
 {
     for (int i = films->sheet.vertex_count; i < films->point_count; i++)
-        if (wide_sum(wide_abs(films->safe[i] - films->target[i])) != 0)
+        if (wide_sum(wide_abs(films->x_feasible[i] - films->x_iterate[i])) != 0)
             return false;
     return true;
 }
@@ -214,28 +217,28 @@ dn_film_result dn_barrier_solve(dn_barrier *barrier, vec3 gravity, int max_itera
     begin(barrier, gravity);
     for (int count = 0;; count++) {
         double found = force_scale(barrier);
-        dn_clearance clearance = dn_films_ccd(films);
+        dn_ccd_result ccd = dn_films_ccd(films);
         /* The constraints' forces are reported, so CCD must not have dropped any that matters. */
         are_forces_converged &= force_scale(barrier) >= (1 - EXCESS_TOLERANCE) * found;
-        advance_feasible(films, clearance.time_of_impact);
+        advance_feasible(films, ccd.time_of_impact);
         double fastest = fastest_move(films),
                tolerance =
                    barrier->tolerance_scale * (SPEED_TOLERANCE * films->step + RELATIVE_TOLERANCE * fastest);
-        if (find_residual(barrier, fastest) && clearance.time_of_impact == 1 && are_forces_converged &&
+        if (find_residual(barrier, fastest) && ccd.time_of_impact == 1 && are_forces_converged &&
             (move <= tolerance || predict_next_move(system) <= PREDICTED_RATIO * tolerance))
             return (dn_film_result){count > max_iterations ? DN_FILM_UNCONVERGED : DN_FILM_CONVERGED, count,
-                                    clearance};
+                                    ccd};
         if (count >= max_iterations && have_obstacles_arrived(films))
-            return (dn_film_result){DN_FILM_UNCONVERGED, count, clearance};
+            return (dn_film_result){DN_FILM_UNCONVERGED, count, ccd};
         if (count >= max_iterations + (is_last_attempt ? LAST_ATTEMPT_ITERATIONS : 0))
-            return (dn_film_result){DN_FILM_BLOCKED, count, clearance};
+            return (dn_film_result){DN_FILM_BLOCKED, count, ccd};
 
         dn_pcg_tolerances tolerances = {PCG_TOLERANCE,
                                         PCG_TOLERANCE * dn_min(tolerance, RELATIVE_TOLERANCE * fastest),
                                         PCG_FORCE_TOLERANCE * force_scale(barrier)};
         if (!dn_preconditioner_factor(system, barrier->inertias) ||
             !dn_pcg_solve(system, tolerances, barrier->moves))
-            return (dn_film_result){DN_FILM_NONFINITE, count, clearance};
+            return (dn_film_result){DN_FILM_NONFINITE, count, ccd};
         move = dn_largest_move(system, barrier->moves);
         length = dn_min(count < UNRELAXED_ITERATIONS ? 1 : aitken_step_length(barrier, length),
                         (fastest + TRUST_RADIUS) / move);

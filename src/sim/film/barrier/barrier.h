@@ -6,8 +6,8 @@
 
 typedef struct dn_barrier {
     dn_newton_system system;
-    wide (*inertias)[3]; /* m / h^2 with air drag, N/m */
-    wide *pulls;         /* weight and momentum over the step, N */
+    wide (*inertias)[3];   /* m / h^2 with air drag, N/m */
+    wide *inertial_forces; /* weight and momentum over the step, N */
     double inertial_force_scale;
     double tolerance_scale; /* scales the tolerances, so that they shrink with the step */
     wide *moves, *last_moves;

@@ -62,7 +62,7 @@ static void add_curvature_stiffness(const dn_newton_system *system, const dn_fil
         for (int i = 0; i < 3; i++)
             system->blocks.of_edges[edge][i] -=
                 wide_of(constraint->normal) * (constraint->normal.at[i] * constraint->curvature_stiffness[k] *
-                                               constraint->trial->now.pressure);
+                                               constraint->cache->now.normal_force);
     }
 }
 
@@ -72,8 +72,8 @@ static void assemble(const dn_newton_system *system, wide (*inertias)[3])
     memcpy(system->blocks.of_vertices, inertias, (size_t)films->sheet.vertex_count * sizeof *inertias);
     memset(system->blocks.of_edges, 0, (size_t)films->sheet.edge_count * sizeof *system->blocks.of_edges);
     films->kernels->add_membrane_hessian(&films->membrane, films->tensions, system->blocks.of_edges);
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++)
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++)
         if (c->has_curvature_stiffness)
             add_curvature_stiffness(system, c);
     films->kernels->balance_blocks(&films->sheet, &system->blocks);
@@ -98,15 +98,15 @@ static void add_constraint(const dn_newton_system *system, const dn_film_constra
 static void fill_blocks(const dn_newton_system *system)
 {
     const dn_sheet *sheet = &system->films->sheet;
-    const dn_constraint_set *touches = &system->films->touches;
+    const dn_constraint_set *constraints = &system->films->constraints;
     if (system->plates)
         memset(system->factor.blocks, 0, (size_t)system->factor.block_count * sizeof *system->factor.blocks);
     system->films->kernels->copy_blocks(sheet, &system->blocks, system->bending_proxy_springs, system->slots,
                                         system->factor.blocks);
     for (int i = 0; system->plates && i < sheet->triangle_count; i++)
         add_plate(system, i);
-    for (int i = 0; i < touches->count; i++)
-        add_constraint(system, &touches->items[i]);
+    for (int i = 0; i < constraints->count; i++)
+        add_constraint(system, &constraints->items[i]);
 }
 
 static void forward_substitute(const dn_newton_system *system, const wide *vector, double *permuted)
@@ -133,11 +133,11 @@ static void add_schur_dof(dn_newton_system *system, const dn_obstacle *obstacle,
     }
     double *column = schur->columns + (size_t)schur->count * (size_t)size,
            *row = schur->matrix.rows[schur->count];
-    schur->unknowns[schur->count++] = dof;
+    schur->dofs[schur->count++] = dof;
     forward_substitute(system, system->product, column);
     dense->multiply(schur->columns, schur->count, size, column, row);
     for (int i = 0; i < schur->count; i++)
-        row[i] = product[schur->unknowns[i]] - row[i];
+        row[i] = product[schur->dofs[i]] - row[i];
     row[schur->count - 1] += FACTOR_ROUNDING * product[dof];
 }
 
@@ -151,8 +151,8 @@ static bool factor_schur(dn_newton_system *system)
     memset(system->direction, 0, (size_t)system->length * sizeof(wide));
     for (int are_modes = 0; are_modes < 2; are_modes++)
         for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
-            for (int i = are_modes ? DN_RIGID : 0; o->is_involved && i < (are_modes ? o->count : DN_RIGID);
-                 i++)
+            for (int i = are_modes ? DN_RIGID_DOFS : 0;
+                 o->is_involved && i < (are_modes ? o->count : DN_RIGID_DOFS); i++)
                 if (are_modes || o->motion == DN_MOTION_DYNAMIC)
                     add_schur_dof(system, o, o->offset + i);
     schur->matrix.count = schur->count;
@@ -178,10 +178,10 @@ void dn_preconditioner_apply(const dn_newton_system *system, wide *residual, wid
         moves[i] = schur->diagonal[i] * forces[i];
     dense->multiply(schur->columns, schur->count, size, system->permuted, values);
     for (int i = 0; i < schur->count; i++)
-        values[i] -= forces[schur->unknowns[i]];
+        values[i] -= forces[schur->dofs[i]];
     dense->solve(&schur->matrix, values);
     for (int i = 0; i < schur->count; i++)
-        moves[schur->unknowns[i]] = -values[i];
+        moves[schur->dofs[i]] = -values[i];
     dense->add_transposed(schur->columns, schur->count, size, values, system->permuted);
     system->sparse_kernels->backward(&system->factor, system->permuted);
     for (int i = 0; i < system->factor.count; i++)

@@ -8,11 +8,11 @@ void dn_hessian_add_constraints(const dn_newton_system *system, const dn_obstacl
 {
     const dn_films *films = system->films;
     const dn_obstacle *end = films->obstacles + films->obstacle_count;
-    double *unknowns = dn_obstacle_dofs(system, moves), *forces = dn_obstacle_dofs(system, result);
-    dn_films_spread(films, unknowns);
-    for (const dn_film_constraint *c = films->touches.items; c < films->touches.items + films->touches.count;
-         c++) {
-        if (only && c->grips[0].obstacle != only && c->grips[1].obstacle != only)
+    double *dofs = dn_obstacle_dofs(system, moves), *forces = dn_obstacle_dofs(system, result);
+    dn_films_spread(films, dofs);
+    for (const dn_film_constraint *c = films->constraints.items;
+         c < films->constraints.items + films->constraints.count; c++) {
+        if (only && c->attachments[0].obstacle != only && c->attachments[1].obstacle != only)
             continue;
         wide move = dn_constraint_relative_move(c, moves);
         dn_constraint_apply_force(c, dn_block_apply(c->stiffness, &move), result);
@@ -21,7 +21,7 @@ void dn_hessian_add_constraints(const dn_newton_system *system, const dn_obstacl
         if (!o->is_involved)
             continue;
         dn_obstacle_gather(o, films->dense, forces + o->offset);
-        dn_obstacle_add_hessian_product(o, films->step, unknowns, forces);
+        dn_obstacle_add_hessian_product(o, films->step, dofs, forces);
     }
 }
 
@@ -35,7 +35,7 @@ double dn_largest_move(const dn_newton_system *system, wide *moves)
         const double *own = dn_obstacle_dofs(system, moves) + o->offset;
         if (o->is_involved)
             largest = dn_max(largest, v3_length(v3_load(own)) + v3_length(v3_load(own + 3)) *
-                                                                    dn_box_longest_side(o->shape->box) / 2);
+                                                                    dn_aabb_longest_side(o->shape->box) / 2);
     }
     return largest;
 }

@@ -24,7 +24,7 @@ typedef struct dn_plate_slots {
  */
 typedef struct dn_schur_complement {
     int count, capacity;
-    int *unknowns;
+    int *dofs;
     double *columns; /* their couplings to the vertices, after forward substitution */
     double *values;
     dn_skyline matrix;

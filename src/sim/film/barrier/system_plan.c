@@ -78,10 +78,10 @@ static dn_sparse symbolic_factor(dn_context *context, dn_pool *pool, const dn_ne
     vec3 *places = DN_NEW(context, vec3, sheet->vertex_count);
     double taken = 0;
     for (const dn_film *film = sheet->films; film < sheet->films + sheet->film_count; film++) {
-        dn_box box = dn_box_of(sheet->rest + film->first_vertex, film->vertex_count);
+        dn_aabb box = dn_aabb_of(sheet->rest + film->first_vertex, film->vertex_count);
         for (int i = film->first_vertex; i < film->first_vertex + film->vertex_count; i++)
             places[i] = v3_add(v3_sub(sheet->rest[i], box.low), v3(taken, 0, 0));
-        taken += 2 * dn_box_longest_side(box);
+        taken += 2 * dn_aabb_longest_side(box);
     }
     dn_links links = {0};
     for (int i = 0; i < sheet->edge_count; i++)

@@ -16,19 +16,19 @@ enum {
 
 static double entry_of(const dn_vbd *vbd, const dn_film_constraint *constraint)
 {
-    return constraint->kind == DN_TOUCH_SKIN
+    return constraint->kind == DN_CONSTRAINT_CONTACT
                ? dn_film_of(&vbd->films->sheet, constraint->vertices[0])->def.contact_skin_entry
                : 0;
 }
 
 void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first)
 {
-    const dn_constraint_set *touches = &vbd->films->touches;
-    for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *constraint = &touches->items[i];
+    const dn_constraint_set *constraints = &vbd->films->constraints;
+    for (int i = 0; i < constraints->count; i++) {
+        const dn_film_constraint *constraint = &constraints->items[i];
         double entry = entry_of(vbd, constraint),
                gap = constraint->gap - (is_first ? v3_dot(constraint->normal, constraint->slip) : 0);
-        bool is_outside = gap >= constraint->skin && constraint->trial->now.pressure == 0;
+        bool is_outside = gap >= constraint->skin && constraint->cache->now.normal_force == 0;
         vbd->min_gaps[i] = entry == 0   ? -INFINITY
                            : is_outside ? constraint->skin - entry * (constraint->skin + constraint->offset)
                                         : (1 - MAX_DEPTH) * constraint->skin;
@@ -37,15 +37,15 @@ void dn_vbd_limit_entry(const dn_vbd *vbd, bool is_first)
 
 void dn_vbd_limit_projection(const dn_vbd *vbd)
 {
-    const dn_constraint_set *touches = &vbd->films->touches;
-    for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *constraint = &touches->items[i];
+    const dn_constraint_set *constraints = &vbd->films->constraints;
+    for (int i = 0; i < constraints->count; i++) {
+        const dn_film_constraint *constraint = &constraints->items[i];
         vbd->min_gaps[i] = -INFINITY;
         if (entry_of(vbd, constraint) == 0)
             continue;
         vbd->min_gaps[i] = constraint->skin - PROJECTED_DEPTH * (constraint->skin + constraint->offset);
         /* A loaded contact needs its depth to carry that load, so it is never lifted above where it was. */
-        if (dn_touch_rest_gap(constraint, constraint->trial->now.pressure) <
+        if (dn_barrier_gap(constraint, constraint->cache->now.normal_force) <
             constraint->skin - UNLOADED_DEPTH)
             vbd->min_gaps[i] =
                 dn_clamp(constraint->gap, (1 - MAX_DEPTH) * constraint->skin, vbd->min_gaps[i]);
@@ -60,19 +60,19 @@ static double violation_of(const dn_vbd *vbd, int index)
 /* Returns the most violated of the constraints that share a vertex with this one. */
 static int deepest_beside(const dn_vbd *vbd, int index)
 {
-    const dn_film_constraint *constraint = &vbd->films->touches.items[index];
+    const dn_film_constraint *constraint = &vbd->films->constraints.items[index];
     int deepest = index;
     for (int k = 0; k < constraint->count; k++)
-        for (int i = vbd->touches.first[constraint->vertices[k]];
-             i < vbd->touches.first[constraint->vertices[k] + 1]; i++)
-            if (violation_of(vbd, vbd->touches.items[i] / 4) > violation_of(vbd, deepest))
-                deepest = vbd->touches.items[i] / 4;
+        for (int i = vbd->constraints.first[constraint->vertices[k]];
+             i < vbd->constraints.first[constraint->vertices[k] + 1]; i++)
+            if (violation_of(vbd, vbd->constraints.items[i] / 4) > violation_of(vbd, deepest))
+                deepest = vbd->constraints.items[i] / 4;
     return deepest;
 }
 
 static void push_out(const dn_vbd *vbd, int index)
 {
-    const dn_film_constraint *constraint = &vbd->films->touches.items[index];
+    const dn_film_constraint *constraint = &vbd->films->constraints.items[index];
     double inverse_mass = 0, freedom = 0, violation = violation_of(vbd, index);
     for (int k = 0; k < constraint->count; k++) {
         inverse_mass +=
@@ -96,7 +96,7 @@ void dn_vbd_enforce_gap_limits(const dn_vbd *vbd)
     bool has_moved = true;
     for (int pass = 0; pass < MAX_PASSES && has_moved; pass++) {
         has_moved = false;
-        for (int i = 0; i < vbd->films->touches.count; i++)
+        for (int i = 0; i < vbd->films->constraints.count; i++)
             if (vbd->min_gaps[i] > -INFINITY && violation_of(vbd, i) > MIN_VIOLATION) {
                 push_out(vbd, deepest_beside(vbd, i));
                 has_moved = true;

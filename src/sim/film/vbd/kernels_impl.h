@@ -63,8 +63,8 @@ static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
 {
     const dn_films *films = vbd->films;
     const double *angles = (const double *)films->bending.angles;
-    wide move = films->target[vertex] - films->positions[vertex],
-         force = vbd->pulls[vertex] - dn_block_apply(vbd->inertias[vertex], &move);
+    wide move = films->x_iterate[vertex] - films->positions[vertex],
+         force = vbd->inertial_forces[vertex] - dn_block_apply(vbd->inertias[vertex], &move);
     for (int k = 0; k < 3; k++)
         block[k] = vbd->blocks[vertex][k];
     for (int i = vbd->hinges.first[vertex]; i < vbd->hinges.first[vertex + 1]; i++) {
@@ -74,13 +74,14 @@ static inline wide gather_vertex(const dn_vbd *vbd, int vertex, wide block[3])
                         row->stiffness[4] * angles[row->edges[4]];
         force += vbd->gradients[use] * moment;
     }
-    for (int i = vbd->touches.first[vertex]; i < vbd->touches.first[vertex + 1]; i++) {
-        int use = vbd->touches.items[i];
-        if (vbd->are_idle[use >> 2])
+    for (int i = vbd->constraints.first[vertex]; i < vbd->constraints.first[vertex + 1]; i++) {
+        int use = vbd->constraints.items[i];
+        if (vbd->are_inactive[use >> 2])
             continue;
-        const dn_film_constraint *constraint = &films->touches.items[use >> 2];
+        const dn_film_constraint *constraint = &films->constraints.items[use >> 2];
         double weight = constraint->weights[use & 3];
-        force += (constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[use >> 2])) * weight;
+        force += (constraint->force - dn_block_apply(constraint->stiffness, &vbd->displacements[use >> 2])) *
+                 weight;
         for (int k = 0; k < 3; k++)
             block[k] += constraint->stiffness[k] * (weight * weight);
     }
@@ -93,11 +94,11 @@ static inline wide clamp_to_gap_limits(const dn_vbd *vbd, int vertex, wide move)
 {
     double deepest = 0;
     wide back = wide_all(0);
-    for (int i = vbd->touches.first[vertex]; i < vbd->touches.first[vertex + 1]; i++) {
-        int use = vbd->touches.items[i];
+    for (int i = vbd->constraints.first[vertex]; i < vbd->constraints.first[vertex + 1]; i++) {
+        int use = vbd->constraints.items[i];
         if (vbd->min_gaps[use >> 2] == -INFINITY)
             continue;
-        const dn_film_constraint *constraint = &vbd->films->touches.items[use >> 2];
+        const dn_film_constraint *constraint = &vbd->films->constraints.items[use >> 2];
         wide normal = wide_of(constraint->normal);
         double inward = -wide_sum(normal * move), weight = constraint->weights[use & 3],
                excess = dn_min(vbd->min_gaps[use >> 2] - dn_vbd_gap(vbd, use >> 2), 0) + weight * inward;
@@ -123,7 +124,7 @@ static inline void move_vertex(const dn_vbd *vbd, int vertex, wide move)
 static void update_hinges(const dn_vbd *vbd)
 {
     const dn_bending *bending = &vbd->films->bending;
-    dn_bending_find_angles(bending, vbd->films->target);
+    dn_bending_find_angles(bending, vbd->films->x_iterate);
     for (int i = 0; i < 4 * bending->hinge_groups; i++) {
         const wide3 *gradient = &bending->hinges[i / 4].gradients[i % 4];
         wide rows[DN_WIDE] = {gradient->x, gradient->y, gradient->z, wide_all(0)};
@@ -154,7 +155,7 @@ static void descend_vertices(const dn_vbd *vbd)
                                 columns[0][2],
                                 columns[1][2]};
         for (int fan = group->first_fan; fan < group->end_fan; fan++)
-            add_fan(&blocks, &vbd->fans.groups[fan], vbd->films->target, &vbd->softenings[fan]);
+            add_fan(&blocks, &vbd->fans.groups[fan], vbd->films->x_iterate, &vbd->softenings[fan]);
         wide3 solved = solve_blocks(&blocks);
         wide moves[DN_WIDE] = {solved.x, solved.y, solved.z, wide_all(0)};
         wide_transpose(moves);
@@ -165,7 +166,7 @@ static void descend_vertices(const dn_vbd *vbd)
 
 static double project_edges(const dn_vbd *vbd)
 {
-    wide *points = vbd->films->target, worst = wide_all(0);
+    wide *points = vbd->films->x_iterate, worst = wide_all(0);
     for (const dn_edge_group *links = vbd->links; links < vbd->links + vbd->link_count; links++) {
         wide3 edge = wide3_sub(wide3_gather(points, links->ends[1]), wide3_gather(points, links->ends[0]));
         wide length2 = wide3_dot(edge, edge);

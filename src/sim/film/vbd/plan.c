@@ -48,21 +48,22 @@ static dn_vertex_adjacency list_hinges(dn_context *context, dn_pool *pool, const
 
 void dn_vbd_list_constraints(dn_vbd *vbd)
 {
-    const dn_constraint_set *touches = &vbd->films->touches;
-    int count = vbd->films->sheet.vertex_count, *first = vbd->touches.first;
+    const dn_constraint_set *constraints = &vbd->films->constraints;
+    int count = vbd->films->sheet.vertex_count, *first = vbd->constraints.first;
     memset(first, 0, (size_t)(count + 1) * sizeof *first);
     vbd->coupled_count = 0;
-    for (int i = 0; i < touches->count; i++) {
-        const dn_film_constraint *constraint = &touches->items[i];
+    for (int i = 0; i < constraints->count; i++) {
+        const dn_film_constraint *constraint = &constraints->items[i];
         for (int k = 0; k < constraint->count; k++)
             first[constraint->vertices[k]]++;
-        if (dn_attachment_has_dofs(&constraint->grips[0]) || dn_attachment_has_dofs(&constraint->grips[1]))
+        if (dn_attachment_has_dofs(&constraint->attachments[0]) ||
+            dn_attachment_has_dofs(&constraint->attachments[1]))
             vbd->coupled[vbd->coupled_count++] = i;
     }
     sum_counts(first, count);
-    for (int i = 0; i < touches->count; i++)
-        for (int k = 0; k < touches->items[i].count; k++)
-            vbd->touches.items[--first[touches->items[i].vertices[k]]] = 4 * i + k;
+    for (int i = 0; i < constraints->count; i++)
+        for (int k = 0; k < constraints->items[i].count; k++)
+            vbd->constraints.items[--first[constraints->items[i].vertices[k]]] = 4 * i + k;
 }
 
 /* Colours the graph greedily, in the vertices' order. Bending couples all vertices within two edges of each

@@ -18,10 +18,11 @@ static void find_residual(const dn_vbd *vbd, double *residual)
     const dn_films *films = vbd->films;
     dn_films_begin_obstacle_forces(films, residual);
     for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++) {
-        const dn_film_constraint *constraint = &films->touches.items[*i];
-        if (!vbd->are_idle[*i])
+        const dn_film_constraint *constraint = &films->constraints.items[*i];
+        if (!vbd->are_inactive[*i])
             dn_constraint_apply_to_obstacles(
-                constraint, constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[*i]));
+                constraint,
+                constraint->force - dn_block_apply(constraint->stiffness, &vbd->displacements[*i]));
     }
     dn_films_end_obstacle_forces(films, residual);
 }
@@ -32,11 +33,11 @@ static void multiply(const dn_vbd *vbd, const double *direction, double *product
     memset(product, 0, (size_t)films->dof_count * sizeof *product);
     dn_films_spread(films, direction);
     for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++) {
-        if (vbd->are_idle[*i])
+        if (vbd->are_inactive[*i])
             continue;
-        wide move = dn_constraint_add_obstacle_move(&films->touches.items[*i], wide_all(0));
-        dn_constraint_apply_to_obstacles(&films->touches.items[*i],
-                                         dn_block_apply(films->touches.items[*i].stiffness, &move));
+        wide move = dn_constraint_add_obstacle_move(&films->constraints.items[*i], wide_all(0));
+        dn_constraint_apply_to_obstacles(&films->constraints.items[*i],
+                                         dn_block_apply(films->constraints.items[*i].stiffness, &move));
     }
     dn_films_end_obstacle_forces(films, product);
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++)
@@ -51,9 +52,10 @@ static double precondition(const dn_films *films, const double *residual, double
     double sum = 0;
     for (const dn_obstacle *o = films->obstacles; o < films->obstacles + films->obstacle_count; o++) {
         for (int i = 0; o->is_involved && i < o->count; i++) {
-            double mass = i < 3          ? o->mass->mass
-                          : i < DN_RIGID ? o->inertia.axis[i - 3].at[i - 3]
-                                         : 1 + o->modes->rates2[i - DN_RIGID] * films->step * films->step,
+            double mass = i < 3 ? o->mass->mass
+                          : i < DN_RIGID_DOFS
+                              ? o->inertia.axis[i - 3].at[i - 3]
+                              : 1 + o->modes->eigenvalues[i - DN_RIGID_DOFS] * films->step * films->step,
                    move = mass > 0 ? residual[o->offset + i] / mass : 0;
             sum += move * residual[o->offset + i];
             if (direction)
@@ -86,10 +88,11 @@ void dn_vbd_move_obstacles(const dn_vbd *vbd)
         now = precondition(films, residual, 0, NULL);
     }
     for (int i = 0; i < count; i++)
-        films->unknowns[i] += move[i];
+        films->dofs[i] += move[i];
     dn_films_spread(films, move);
     for (const int *i = vbd->coupled; i < vbd->coupled + vbd->coupled_count; i++)
-        vbd->shifts[*i] = dn_constraint_add_obstacle_move(&films->touches.items[*i], vbd->shifts[*i]);
+        vbd->displacements[*i] =
+            dn_constraint_add_obstacle_move(&films->constraints.items[*i], vbd->displacements[*i]);
     dn_vbd_enforce_gap_limits(vbd);
 }
 
@@ -99,21 +102,21 @@ static void translate_film(const dn_vbd *vbd, const dn_film *film)
     int first = film->first_vertex, end = first + film->vertex_count;
     wide force = wide_all(0), block[3] = {0};
     for (int vertex = first; vertex < end; vertex++) {
-        wide move = films->target[vertex] - films->positions[vertex];
-        force += vbd->pulls[vertex] - dn_block_apply(vbd->inertias[vertex], &move);
+        wide move = films->x_iterate[vertex] - films->positions[vertex];
+        force += vbd->inertial_forces[vertex] - dn_block_apply(vbd->inertias[vertex], &move);
         for (int k = 0; k < 3; k++)
             block[k] += vbd->inertias[vertex][k];
     }
-    for (int i = 0; i < films->touches.count; i++) {
-        const dn_film_constraint *constraint = &films->touches.items[i];
+    for (int i = 0; i < films->constraints.count; i++) {
+        const dn_film_constraint *constraint = &films->constraints.items[i];
         double weight = 0;
-        for (int k = 0; k < constraint->count && !vbd->are_idle[i]; k++)
+        for (int k = 0; k < constraint->count && !vbd->are_inactive[i]; k++)
             weight += constraint->vertices[k] >= first && constraint->vertices[k] < end
                           ? constraint->weights[k]
                           : 0;
         if (weight == 0)
             continue;
-        force += (constraint->force - dn_block_apply(constraint->stiffness, &vbd->shifts[i])) * weight;
+        force += (constraint->force - dn_block_apply(constraint->stiffness, &vbd->displacements[i])) * weight;
         for (int k = 0; k < 3; k++)
             block[k] += constraint->stiffness[k] * (weight * weight);
     }

@@ -65,10 +65,11 @@ typedef struct dn_vbd {
     int link_count;
 
     /* This points into the saved state. */
-    double *borne; /* the fraction of each vertex's weight that was supported in the last step */
+    double
+        *supported_fractions; /* the fraction of each vertex's weight that was supported in the last step */
 
     wide (*inertias)[3], (*blocks)[3]; /* Hessian blocks; the second includes bending */
-    wide *pulls;
+    wide *inertial_forces;
     wide *x_at_ccd;  /* the iterate at the last CCD pass */
     wide *projected; /* each vertex's mass times its move by strain limiting, kg m */
     double *loads;
@@ -76,10 +77,10 @@ typedef struct dn_vbd {
     double *inverse_masses; /* 0 where a pin holds the vertex */
 
     /* These concern the constraints. */
-    dn_vertex_adjacency touches;
-    wide *shifts;                /* each one's relative motion since it was linearized */
+    dn_vertex_adjacency constraints;
+    wide *displacements;         /* each one's relative motion since it was linearized */
     double *min_gaps;            /* each one's lower bound; -INFINITY if it has none */
-    bool *are_idle;              /* outside the skin, and with no force */
+    bool *are_inactive;          /* outside the skin, and with no force */
     int *coupled, coupled_count; /* those that move an obstacle */
     double *cg_scratch;          /* four vectors over the obstacles' DOFs */
 } dn_vbd;
@@ -99,16 +100,16 @@ static inline double dn_vbd_stiffness(const dn_film *film, double step, int iter
 
 static inline double dn_vbd_gap(const dn_vbd *vbd, int index)
 {
-    const dn_film_constraint *own = &vbd->films->touches.items[index];
-    return own->gap + wide_sum(wide_of(own->normal) * vbd->shifts[index]);
+    const dn_film_constraint *own = &vbd->films->constraints.items[index];
+    return own->gap + wide_sum(wide_of(own->normal) * vbd->displacements[index]);
 }
 
 static inline void dn_vbd_move_vertex(const dn_vbd *vbd, int vertex, wide move)
 {
-    vbd->films->target[vertex] += move;
-    for (int i = vbd->touches.first[vertex]; i < vbd->touches.first[vertex + 1]; i++) {
-        int use = vbd->touches.items[i];
-        vbd->shifts[use / 4] += move * vbd->films->touches.items[use / 4].weights[use % 4];
+    vbd->films->x_iterate[vertex] += move;
+    for (int i = vbd->constraints.first[vertex]; i < vbd->constraints.first[vertex + 1]; i++) {
+        int use = vbd->constraints.items[i];
+        vbd->displacements[use / 4] += move * vbd->films->constraints.items[use / 4].weights[use % 4];
     }
 }
 
