@@ -32,7 +32,7 @@ static void print_parameter(dn_context *context, FILE *out, const dn_calibration
 {
     const dn_fit_parameter *unknown = &self->model.unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
-    if (estimate->verdict == DN_IDENTIFIED)
+    if (estimate->identifiability == DN_IDENTIFIED)
         fprintf(out, "  %-30s %.4g%s%s (95%%: %.4g to %.4g), from %.4g\n", unknown->name,
                 dn_fitted_value(self, index), unknown->unit ? " " : "", unknown->unit ? unknown->unit : "",
                 estimate->interval.low, estimate->interval.high, unknown->start);

@@ -136,10 +136,10 @@ void conclude_job(dn_context *context, mesh_job *job, bool enforces_default)
     dn_report *report = &job->report;
     const dn_grade *grade = &report->grade;
     const dn_collide_def *def = &job->def;
-    dn_task_result judgement = dn_task_check(context, &job->compiled, job->collider);
-    report->grade = judgement.grade;
-    report->whole_grade = judgement.whole_grade;
-    report->verdicts = judgement.results;
+    dn_task_result checked = dn_task_check(context, &job->compiled, job->collider);
+    report->grade = checked.grade;
+    report->whole_grade = checked.whole_grade;
+    report->checks = checked.results;
     report->has_outer_hulls = job->compiled.has_outer_hulls;
     report->collider = job->collider;
     report->excess_is_required = def->tolerance != DN_AUTO || (enforces_default && def->max_hulls == 0);
@@ -148,7 +148,7 @@ void conclude_job(dn_context *context, mesh_job *job, bool enforces_default)
                                                 : grade->passed || !report->missing_is_required ||
                                                       grade->missing_bound <= grade->inward;
     for (int i = 0; i < job->task.interactions.count; i++)
-        report->passed = report->passed && report->verdicts[i].passed;
+        report->passed = report->passed && report->checks[i].passed;
     job->passed = report->passed;
     warn_about_hulls(context, job);
 }

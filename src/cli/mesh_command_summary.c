@@ -67,7 +67,7 @@ static void print_task(dn_context *context, FILE *out, const dn_report *report)
 {
     for (int i = 0; i < report->task->interactions.count; i++) {
         const dn_interaction *interaction = &report->task->interactions.items[i];
-        fprintf(out, "  %-8s %s%s%s\n", report->verdicts[i].passed ? "kept" : "FAILED",
+        fprintf(out, "  %-8s %s%s%s\n", report->checks[i].passed ? "kept" : "FAILED",
                 describe(context, interaction), interaction->why ? ": " : "",
                 dn_name_as_line(context, interaction->why ? interaction->why : ""));
     }
@@ -129,16 +129,16 @@ static void print_failed_checks(dn_context *context, const mesh_job *job)
     const dn_grade *grade = &report->grade;
     int told = 0, the_meshes = 0;
     for (int i = 0; i < report->task->interactions.count; i++) {
-        const dn_check_result *verdict = &report->verdicts[i];
-        if (verdict->passed)
+        const dn_check_result *check = &report->checks[i];
+        if (check->passed)
             continue;
         print_problem(job->screen, job->mesh_path,
                       dn_format(context, "interactions[%d], %s: %s%s", i,
                                 describe(context, &report->task->interactions.items[i]),
-                                verdict->mesh_at_fault ? "the visual mesh itself cannot keep this: " : "",
-                                verdict->message));
+                                check->mesh_at_fault ? "the visual mesh itself cannot keep this: " : "",
+                                check->message));
         told++;
-        the_meshes += verdict->mesh_at_fault;
+        the_meshes += check->mesh_at_fault;
     }
     /* The largest error may lie in a coarser region, where it is allowed. */
     bool in_one_field = job->compiled.decomposition->def.zone_count == 0;

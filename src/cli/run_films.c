@@ -82,7 +82,7 @@ void put_films(dn_json_out *json, const scene_run *self, const film_result *film
         dn_json_number(json, "peak_stretch", film->peak_stretch);
         dn_json_number(json, "peak_depth", film->peak_depth);
         dn_json_number(json, "mean_iterations", film->iterations / fmax(film->steps, 1));
-        dn_json_number(json, "max_iterations", film->max_iterations);
+        dn_json_number(json, "most_iterations", film->max_iterations);
         if (film->last.adhesive_area > 0)
             put_adhesive(json, film);
         dn_json_open(json, "touched", '[');

@@ -30,10 +30,10 @@ const char *dn_estimate_remark(dn_context *context, const dn_calibration *self, 
     const dn_estimate *estimate = &self->fit.estimates[unknown];
     const char *kept = self->fit.best.point.at[unknown] == 0 ? "the scene keeps its value"
                                                              : "the scene has one value of those that fit";
-    if (estimate->verdict == DN_INSENSITIVE)
+    if (estimate->identifiability == DN_INSENSITIVE)
         return dn_format(context, "the logs fit as well from about %.3g to %.3g; %s", estimate->interval.low,
                          estimate->interval.high, kept);
-    if (estimate->verdict == DN_CONFOUNDED)
+    if (estimate->identifiability == DN_CONFOUNDED)
         return dn_format(context, "the logs cannot tell it from %s; %s",
                          estimate->partner >= 0 ? self->model.unknowns[estimate->partner].name : "the others",
                          kept);
@@ -53,7 +53,7 @@ static void put_parameter(dn_json_out *json, const dn_calibration *self, int ind
     dn_context *context = json->writer->context;
     const dn_fit_parameter *unknown = &self->model.unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
-    bool is_identified = estimate->verdict == DN_IDENTIFIED;
+    bool is_identified = estimate->identifiability == DN_IDENTIFIED;
     double value = dn_fitted_value(self, index),
            interval[2] = {rounded(estimate->interval.low), rounded(estimate->interval.high)};
     dn_json_open(json, dn_escape_string(context, unknown->name), '{');
@@ -154,7 +154,7 @@ void dn_put_calibration(dn_writer *out, const dn_calibration *self)
     dn_texts unidentified = {0};
     for (int i = 0; i < self->model.count; i++) {
         put_parameter(&json, self, i);
-        if (self->fit.estimates[i].verdict != DN_IDENTIFIED)
+        if (self->fit.estimates[i].identifiability != DN_IDENTIFIED)
             DN_PUSH(out->context, unidentified, self->model.unknowns[i].name);
     }
     dn_json_close(&json, '}');

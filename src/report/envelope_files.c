@@ -25,7 +25,7 @@ static void put_wrench(dn_json_out *json, const char *key, dn_wrench6 wrench)
 
 static void put_grasp(dn_json_out *json, const dn_settled_grasp *grasp)
 {
-    mat3 axes = q_axes(grasp->place.turn);
+    mat3 axes = q_axes(grasp->place.rotation);
     dn_json_open(json, "grasp", '{');
     dn_json_string(json, "gripper", grasp->gripper);
     dn_json_string(json, "carton", grasp->carton);

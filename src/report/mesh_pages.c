@@ -165,21 +165,21 @@ static void put_solid_zone(const picture *self, const dn_zone_def *zone)
 }
 
 /* The fingers, the way of what is inserted, or what is contained. */
-static void put_partners(const picture *self, const dn_requirement *promise)
+static void put_partners(const picture *self, const dn_requirement *requirement)
 {
     dn_context *context = self->page->context;
-    dn_interaction_kind kind = promise->interaction->kind;
+    dn_interaction_kind kind = requirement->interaction->kind;
     bool is_contained = kind == DN_INTERACTION_CONTAIN;
-    int count = is_contained ? promise->swept_shape.pieces.count : promise->solids.count;
+    int count = is_contained ? requirement->swept_shape.pieces.count : requirement->solids.count;
     for (int i = 0; i < count && i < MAX_SOLIDS; i++) {
-        const dn_point_list *piece = is_contained ? &promise->swept_shape.pieces.items[i] : NULL;
-        const dn_rounded_hull *solid = piece ? NULL : &promise->solids.items[i];
+        const dn_point_list *piece = is_contained ? &requirement->swept_shape.pieces.items[i] : NULL;
+        const dn_rounded_hull *solid = piece ? NULL : &requirement->solids.items[i];
         int size = piece ? piece->count : solid->count;
-        double radius = piece ? promise->swept_shape.radius : solid->radius;
+        double radius = piece ? requirement->swept_shape.radius : solid->radius;
         vec3 *points = DN_NEW(context, vec3, size);
         for (int k = 0; k < size; k++)
             points[k] =
-                piece ? v3_add(piece->items[k], promise->end) : dn_point_at(solid->points, (unsigned)k);
+                piece ? v3_add(piece->items[k], requirement->end) : dn_point_at(solid->points, (unsigned)k);
         if (kind == DN_INTERACTION_GRASP && size == 2)
             points[1] =
                 v3_mul_add(points[0], v3_normalize(v3_sub(points[1], points[0])), FINGER_LENGTH * radius);
@@ -188,13 +188,14 @@ static void put_partners(const picture *self, const dn_requirement *promise)
     }
 }
 
-static void put_requirement(const picture *self, const dn_requirement *promise)
+static void put_requirement(const picture *self, const dn_requirement *requirement)
 {
     dn_page *page = self->page;
-    const dn_zone_def *zone = promise->zone;
+    const dn_zone_def *zone = requirement->zone;
     dn_json_open(&page->json, NULL, '{');
-    dn_json_number(&page->json, "tolerance", promise->def.tolerance > 0 ? promise->def.tolerance : NAN);
-    dn_json_numbers(&page->json, "direction", promise->def.direction, 3);
+    dn_json_number(&page->json, "tolerance",
+                   requirement->def.tolerance > 0 ? requirement->def.tolerance : NAN);
+    dn_json_numbers(&page->json, "direction", requirement->def.direction, 3);
     if (zone && zone->kind == DN_ZONE_TRIANGLES) {
         bool *marks = mark_triangles(page->context, self->mesh, zone->triangles, zone->triangle_count);
         dn_page_region(page, "region", &self->shown, marks);
@@ -205,7 +206,7 @@ static void put_requirement(const picture *self, const dn_requirement *promise)
         put_solid_zone(self, zone);
     dn_json_close(&page->json, ']');
     dn_json_open(&page->json, "partners", '[');
-    put_partners(self, promise);
+    put_partners(self, requirement);
     dn_json_close(&page->json, ']');
     dn_json_close(&page->json, '}');
 }

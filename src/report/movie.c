@@ -150,8 +150,8 @@ static void record_track(const track *self, const dn_world *world, size_t frame)
     double *pose = self->poses + POSE_COLUMNS * frame,
            *row = self->shapes + self->rows * (size_t)self->columns * frame;
     v3_store(pose, place.position);
-    pose[3] = place.turn.w;
-    v3_store(pose + 4, place.turn.v);
+    pose[3] = place.rotation.w;
+    v3_store(pose + 4, place.rotation.v);
     if (self->scratch)
         record_sheet(self, world, place, row);
     const dn_object *object = dn_object_at(world, self->object);

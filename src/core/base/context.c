@@ -15,8 +15,8 @@ enum {
 typedef struct shared_state {
     dn_run_def run;
     dn_heap heap;
-    dn_thread_pool team;
-    bool team_started;
+    dn_thread_pool workers;
+    bool workers_started;
     const char *stage;
     double fraction;
     atomic_int status;
@@ -78,8 +78,8 @@ dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *
 
     run_guarded(&(dn_context){.shared = &shared}, body, argument);
 
-    if (shared.team_started)
-        dn_thread_pool_stop(&shared.team);
+    if (shared.workers_started)
+        dn_thread_pool_stop(&shared.workers);
     dn_heap_clear(&shared.heap);
     if (shared.status != DN_OK && error)
         *error = shared.error;
@@ -191,10 +191,10 @@ void dn_parallel_for(dn_context *context, int count, dn_task_fn task, void *argu
         take_tasks(context, &loop);
         return;
     }
-    if (!shared->team_started)
-        dn_thread_pool_start(&shared->team, shared->run.threads);
-    shared->team_started = true;
-    dn_thread_pool_run(&shared->team, join_loop, &loop);
+    if (!shared->workers_started)
+        dn_thread_pool_start(&shared->workers, shared->run.threads);
+    shared->workers_started = true;
+    dn_thread_pool_run(&shared->workers, join_loop, &loop);
     dn_poll(context);
 }
 

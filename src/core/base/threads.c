@@ -23,80 +23,80 @@ int dn_processor_count(void)
     return count > 0 ? (int)count : 1;
 }
 
-static bool has_news(dn_thread_pool *team, int finished_round)
+static bool has_news(dn_thread_pool *pool, int finished_round)
 {
-    int round = team->round;
-    return team->stopping || (round != finished_round && round % 2 != 0);
+    int round = pool->round;
+    return pool->stopping || (round != finished_round && round % 2 != 0);
 }
 
-static void await_news(dn_thread_pool *team, int finished_round)
+static void await_news(dn_thread_pool *pool, int finished_round)
 {
     for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
-        if (has_news(team, finished_round))
+        if (has_news(pool, finished_round))
             return;
         sched_yield();
     }
-    pthread_mutex_lock(&team->mutex);
-    while (!has_news(team, finished_round))
-        pthread_cond_wait(&team->changed, &team->mutex);
-    pthread_mutex_unlock(&team->mutex);
+    pthread_mutex_lock(&pool->mutex);
+    while (!has_news(pool, finished_round))
+        pthread_cond_wait(&pool->changed, &pool->mutex);
+    pthread_mutex_unlock(&pool->mutex);
 }
 
 static void *serve(void *argument)
 {
-    dn_thread_pool *team = argument;
-    int member = ++team->members_named;
+    dn_thread_pool *pool = argument;
+    int member = ++pool->members_named;
     for (int round = 0;;) {
-        await_news(team, round);
-        if (team->stopping)
+        await_news(pool, round);
+        if (pool->stopping)
             return NULL;
-        team->busy++;
-        round = team->round;
+        pool->busy++;
+        round = pool->round;
         if (round % 2 != 0)
-            team->work(member, team->argument);
-        team->busy--;
+            pool->work(member, pool->argument);
+        pool->busy--;
     }
 }
 
-static void announce(dn_thread_pool *team)
+static void announce(dn_thread_pool *pool)
 {
-    pthread_mutex_lock(&team->mutex);
-    pthread_cond_broadcast(&team->changed);
-    pthread_mutex_unlock(&team->mutex);
+    pthread_mutex_lock(&pool->mutex);
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->mutex);
 }
 
-void dn_thread_pool_start(dn_thread_pool *team, int size)
+void dn_thread_pool_start(dn_thread_pool *pool, int size)
 {
-    *team = (dn_thread_pool){.size = 1};
-    pthread_mutex_init(&team->mutex, NULL);
-    pthread_cond_init(&team->changed, NULL);
+    *pool = (dn_thread_pool){.size = 1};
+    pthread_mutex_init(&pool->mutex, NULL);
+    pthread_cond_init(&pool->changed, NULL);
     pthread_attr_t settings;
     pthread_attr_init(&settings);
     pthread_attr_setstacksize(&settings, STACK_BYTES);
-    while (team->size < size && team->size < DN_MAX_THREADS &&
-           pthread_create(&team->threads[team->size], &settings, serve, team) == 0)
-        team->size++;
+    while (pool->size < size && pool->size < DN_MAX_THREADS &&
+           pthread_create(&pool->threads[pool->size], &settings, serve, pool) == 0)
+        pool->size++;
     pthread_attr_destroy(&settings);
 }
 
-void dn_thread_pool_run(dn_thread_pool *team, void (*work)(int member, void *argument), void *argument)
+void dn_thread_pool_run(dn_thread_pool *pool, void (*work)(int member, void *argument), void *argument)
 {
-    team->work = work;
-    team->argument = argument;
-    team->round++;
-    announce(team);
+    pool->work = work;
+    pool->argument = argument;
+    pool->round++;
+    announce(pool);
     work(0, argument);
-    team->round++;
-    while (team->busy > 0)
+    pool->round++;
+    while (pool->busy > 0)
         sched_yield();
 }
 
-void dn_thread_pool_stop(dn_thread_pool *team)
+void dn_thread_pool_stop(dn_thread_pool *pool)
 {
-    team->stopping = true;
-    announce(team);
-    for (int i = 1; i < team->size; i++)
-        pthread_join(team->threads[i], NULL);
-    pthread_cond_destroy(&team->changed);
-    pthread_mutex_destroy(&team->mutex);
+    pool->stopping = true;
+    announce(pool);
+    for (int i = 1; i < pool->size; i++)
+        pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->changed);
+    pthread_mutex_destroy(&pool->mutex);
 }

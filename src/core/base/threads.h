@@ -25,11 +25,11 @@ typedef struct dn_thread_pool {
 
 int dn_processor_count(void);
 
-/* The team is smaller than asked if the system refuses a thread. */
-void dn_thread_pool_start(dn_thread_pool *team, int size);
+/* The pool is smaller than asked if the system refuses a thread. */
+void dn_thread_pool_start(dn_thread_pool *pool, int size);
 
 /* The caller runs `work` as member 0. Others join if they wake before it returns. */
-void dn_thread_pool_run(dn_thread_pool *team, void (*work)(int member, void *argument), void *argument);
-void dn_thread_pool_stop(dn_thread_pool *team);
+void dn_thread_pool_run(dn_thread_pool *pool, void (*work)(int member, void *argument), void *argument);
+void dn_thread_pool_stop(dn_thread_pool *pool);
 
 #endif

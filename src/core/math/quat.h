@@ -11,7 +11,7 @@ typedef struct quat {
 
 typedef struct dn_placement {
     vec3 position;
-    quat turn;
+    quat rotation;
 } dn_placement;
 
 /* The same transform, with its rotation as a matrix. */
@@ -92,7 +92,7 @@ static inline quat q_mix(quat a, quat b, double share)
 
 static inline dn_transform dn_transform_of(dn_placement placement)
 {
-    return (dn_transform){placement.position, q_axes(placement.turn)};
+    return (dn_transform){placement.position, q_axes(placement.rotation)};
 }
 
 static inline vec3 dn_to_world(const dn_transform *frame, vec3 point)

@@ -62,7 +62,7 @@ static void move_wrench(const dn_log_table *table, dn_placement sensor, double *
 {
     double weights[6][6], *moved[6] = {0};
     for (int from = 0; from < 3; from++) {
-        vec3 axis = q_rotate(sensor.turn, v3(from == 0, from == 1, from == 2)),
+        vec3 axis = q_rotate(sensor.rotation, v3(from == 0, from == 1, from == 2)),
              moment = v3_cross(sensor.position, axis);
         for (int to = 0; to < 3; to++) {
             weights[to][from] = weights[3 + to][3 + from] = axis.at[to];

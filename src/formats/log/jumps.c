@@ -23,7 +23,8 @@ static pose_step step_to(const dn_pose_sample *sample)
 {
     dn_placement from = dn_placement_of_unit_pose(&sample[-1].pose),
                  to = dn_placement_of_unit_pose(&sample->pose);
-    return (pose_step){v3_distance(from.position, to.position) + LEVER * q_angle_between(from.turn, to.turn),
+    return (pose_step){v3_distance(from.position, to.position) +
+                           LEVER * q_angle_between(from.rotation, to.rotation),
                        sample->time - sample[-1].time};
 }
 

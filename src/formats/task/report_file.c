@@ -57,18 +57,19 @@ static void put_errors(dn_json_out *json, const dn_grade *grade)
     dn_json_numbers(json, "missing_at", grade->missing_at, 3);
 }
 
-static void put_verdict(dn_json_out *json, const dn_interaction *interaction, const dn_check_result *verdict)
+static void put_check_result(dn_json_out *json, const dn_interaction *interaction,
+                             const dn_check_result *check)
 {
     dn_json_open(json, NULL, '{');
     dn_json_string(json, "kind", dn_interaction_name(interaction->kind));
-    dn_json_bool(json, "passed", verdict->passed);
+    dn_json_bool(json, "passed", check->passed);
     if (interaction->why)
         dn_json_string(json, "why", interaction->why);
-    if (!verdict->passed) {
-        dn_json_string(json, "fault", verdict->mesh_at_fault ? "mesh" : "hulls");
-        dn_json_string(json, "message", verdict->message);
-        dn_json_numbers(json, "at", verdict->at.at, 3);
-        dn_json_number(json, "by", verdict->by);
+    if (!check->passed) {
+        dn_json_string(json, "fault", check->mesh_at_fault ? "mesh" : "hulls");
+        dn_json_string(json, "message", check->message);
+        dn_json_numbers(json, "at", check->at.at, 3);
+        dn_json_number(json, "by", check->by);
     }
     dn_json_close(json, '}');
 }
@@ -85,7 +86,7 @@ static void put_grade(dn_json_out *json, const dn_report *report)
     }
     dn_json_open(json, "interactions", '[');
     for (int i = 0; i < report->task->interactions.count; i++)
-        put_verdict(json, &report->task->interactions.items[i], &report->verdicts[i]);
+        put_check_result(json, &report->task->interactions.items[i], &report->checks[i]);
     dn_json_close(json, ']');
     dn_json_strings(json, "notes", report->notes.items, report->notes.count);
     dn_json_strings(json, "unused_words", report->unused_words.items, report->unused_words.count);

@@ -28,7 +28,7 @@ typedef struct dn_report {
     dn_grade whole_grade;          /* against the visual mesh alone */
     bool has_outer_hulls;
     bool excess_is_required, missing_is_required; /* otherwise the error is only measured */
-    const dn_check_result *verdicts;              /* one an interaction */
+    const dn_check_result *checks;                /* one an interaction */
     bool passed;
     dn_texts warnings, notes, unused_words;
     double cpu_seconds, wall_seconds;

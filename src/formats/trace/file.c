@@ -241,11 +241,11 @@ static void put_commands(dn_writer *out, bool is_header, const dn_world *world, 
     for (int index = world->solid_count; index < world->rigid_count; index++) {
         const dn_object *tool = &world->objects[index];
         dn_placement place = dn_drive_at(&tool->drive, time);
-        mat3 axes = q_axes(place.turn);
+        mat3 axes = q_axes(place.rotation);
         self.object = tool->name;
         put_cells(&self, COLUMNS("x [m]", "y [m]", "z [m]"), place.position.at);
-        put_cell(&self, "qw [-]", place.turn.w);
-        put_cells(&self, COLUMNS("qx [-]", "qy [-]", "qz [-]"), place.turn.v.at);
+        put_cell(&self, "qw [-]", place.rotation.w);
+        put_cells(&self, COLUMNS("qx [-]", "qy [-]", "qz [-]"), place.rotation.v.at);
         put_cells(&self, COLUMNS("roll [deg]", "pitch [deg]", "yaw [deg]"), m3_to_degrees(&axes).at);
         put_cell(&self, "valve [-]", valve_at(tool->gripper, time));
     }

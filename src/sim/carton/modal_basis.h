@@ -59,8 +59,8 @@ static inline dn_placement dn_frame_from_mean_axes(const dn_modes *modes, const 
         return place;
     double shift[DN_RIGID_DOFS];
     dense->multiply(modes->shapes, DN_RIGID_DOFS, modes->count, amplitudes, shift);
-    return (dn_placement){v3_add(place.position, q_rotate(place.turn, v3_load(shift))),
-                          q_mul(place.turn, q_cayley(v3_load(shift + 3)))};
+    return (dn_placement){v3_add(place.position, q_rotate(place.rotation, v3_load(shift))),
+                          q_mul(place.rotation, q_cayley(v3_load(shift + 3)))};
 }
 
 #endif

@@ -96,7 +96,8 @@ void dn_episode_start(const dn_world *world, const double goal[2], dn_episode *e
     readings now = read_world(world);
     if (goal) {
         dn_placement tool = world->objects[tool_index(world)].state->place;
-        *episode = (dn_episode){.pose[3] = 2 * atan2(tool.turn.v.z, tool.turn.w), .goal = {goal[0], goal[1]}};
+        *episode = (dn_episode){.pose[3] = 2 * atan2(tool.rotation.v.z, tool.rotation.w),
+                                .goal = {goal[0], goal[1]}};
         v3_store(episode->pose, tool.position);
         episode->distance = distance_left(&now, episode);
         *outcome = (dn_outcome){0};

@@ -55,7 +55,7 @@ static dn_placement frame_after(const dn_link *link, double time)
     if (link->timing == DN_LINK_GOAL)
         return now;
     return (dn_placement){v3_mul_add(now.position, v3_load(link->velocity), time),
-                          q_mul(q_cayley(v3_scale(v3_load(link->angular_velocity), time)), now.turn)};
+                          q_mul(q_cayley(v3_scale(v3_load(link->angular_velocity), time)), now.rotation)};
 }
 
 /* A substep's forces are those at its start. Held over a Runge-Kutta step, they would lag and feed any
@@ -71,7 +71,7 @@ static void lead_gripper(const dn_world *world, const dn_link *link, const dn_ob
 
 static vec3 centre_of(const dn_object *body, dn_placement frame)
 {
-    return v3_add(frame.position, q_rotate(frame.turn, body->mass.centre));
+    return v3_add(frame.position, q_rotate(frame.rotation, body->mass.centre));
 }
 
 static vec3 momentum_at(const dn_object *body, quat turn, vec3 rate)
@@ -87,8 +87,8 @@ static void pull_body(const dn_world *world, dn_link *link, dn_object *body)
     dn_placement goal = frame_after(link, world->step);
     double rate = 1 / world->step, mass = body->mass.mass;
     vec3 velocity = v3_scale(v3_sub(centre_of(body, goal), state->place.position), rate),
-         momentum =
-             momentum_at(body, state->place.turn, v3_scale(q_difference(state->place.turn, goal.turn), rate));
+         momentum = momentum_at(body, state->place.rotation,
+                                v3_scale(q_difference(state->place.rotation, goal.rotation), rate));
     v3_store(link->force, velocity);
     v3_store(link->torque, momentum);
     body->link_force =
@@ -145,7 +145,7 @@ static matrix6 cups_stiffness(const dn_cups *cups, mat3 axes)
 static matrix6 pull_stiffness(const dn_object *body, double step)
 {
     matrix6 stiffness = {0};
-    quat turn = body->state->place.turn;
+    quat turn = body->state->place.rotation;
     double scale = PULLING_STIFFNESS / (step * step), row[DN_RIGID_DOFS], torques[DN_RIGID_DOFS];
     for (int k = 0; k < 3; k++) {
         vec3 axis = m3_identity().axis[k];
@@ -193,7 +193,7 @@ static void finish(const dn_world *world, dn_link *link, const dn_object *object
     matrix6 stiffness;
     if (object->gripper) {
         double middle = (world->step - (link->timing == DN_LINK_STAGGERED ? world->substep : 0)) / 2;
-        mat3 axes = q_axes(frame_after(link, middle).turn);
+        mat3 axes = q_axes(frame_after(link, middle).rotation);
         force = m3_mul(&axes, object->gripper->state->force);
         torque = m3_mul(&axes, object->gripper->state->torque);
         stiffness = cups_stiffness(&object->gripper->cups, axes);

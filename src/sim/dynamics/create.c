@@ -310,7 +310,7 @@ static dn_placement *initial_poses(dn_context *context, const builder *b)
         const dn_object *object = &b->world->objects[i];
         poses[i] =
             object->motion == DN_MOTION_KINEMATIC ? dn_drive_at(&object->drive, 0) : b->starts[i].place;
-        poses[i].position = v3_add(poses[i].position, q_rotate(poses[i].turn, object->mass.centre));
+        poses[i].position = v3_add(poses[i].position, q_rotate(poses[i].rotation, object->mass.centre));
     }
     return poses;
 }
@@ -323,8 +323,8 @@ static void set_initial_state(const builder *b, const dn_placement *poses)
         const start *s = &b->starts[i];
         dn_placement place = object->state->place = poses[i];
         object->state->velocity = s->velocity;
-        object->state->momentum =
-            q_rotate(place.turn, m3_mul(&object->mass.inertia, q_rotate(q_inverse(place.turn), s->rate)));
+        object->state->momentum = q_rotate(
+            place.rotation, m3_mul(&object->mass.inertia, q_rotate(q_inverse(place.rotation), s->rate)));
     }
     memcpy(world->initial_state, world->state_vector, world->fixed_state_count * sizeof(double));
     dn_world_reset(world);

@@ -187,8 +187,9 @@ static double sweep_deviation(const dn_world *world, const dn_object *object, in
         dn_placement now = dn_drive_at(&object->drive, (start + i) * world->substep);
         double fraction =
                    v3_dot(v3_sub(now.position, from.position), chord) / (v3_dot(chord, chord) + 1e-300),
-               turn = q_angle_between(from.turn, now.turn) + q_angle_between(now.turn, to.turn) -
-                      q_angle_between(from.turn, to.turn);
+               turn = q_angle_between(from.rotation, now.rotation) +
+                      q_angle_between(now.rotation, to.rotation) -
+                      q_angle_between(from.rotation, to.rotation);
         largest = dn_max(
             largest, v3_distance(now.position, v3_mul_add(from.position, chord, dn_clamp(fraction, 0, 1))) +
                          radius * turn / 2);

@@ -132,8 +132,8 @@ void dn_meshed_carton_fit_frame(const dn_meshed_carton *carton)
     dn_object_vars *state = carton->object->state;
     if (carton->def.fixed)
         return;
-    state->place = fit_corners(carton, state->place.turn);
-    vec3 up = q_axes(state->place.turn).axis[2], whole = v3(0, 0, 0);
+    state->place = fit_corners(carton, state->place.rotation);
+    vec3 up = q_axes(state->place.rotation).axis[2], whole = v3(0, 0, 0);
     state->momentum = v3(0, 0, 0);
     for (int i = 0; i < carton->vertex_count + DN_CORNERS; i++) {
         int corner = i - carton->vertex_count,

@@ -20,7 +20,7 @@ static dn_placement bent_placement(const dn_object *object, const dn_dense_kerne
 dn_placement dn_object_placement(const dn_object *object, const dn_dense_kernels *dense)
 {
     dn_placement place = bent_placement(object, dense);
-    place.position = v3_sub(place.position, q_rotate(place.turn, object->mass.centre));
+    place.position = v3_sub(place.position, q_rotate(place.rotation, object->mass.centre));
     return place;
 }
 
@@ -78,21 +78,21 @@ void dn_object_begin(dn_object *object, const dn_dense_kernels *dense, double su
 {
     const dn_object_vars *state = object->state;
     dn_placement place = bent_placement(object, dense);
-    object->frame.axes = q_axes(place.turn);
+    object->frame.axes = q_axes(place.rotation);
     object->frame.position = v3_sub(place.position, m3_mul(&object->frame.axes, object->mass.centre));
     object->centre = place.position;
     object->velocity = object->angular_velocity = v3(0, 0, 0);
     if (object->motion == DN_MOTION_KINEMATIC) {
         object->velocity = v3_scale(v3_sub(object->next.position, place.position), 1 / substep);
-        object->angular_velocity = v3_scale(q_difference(place.turn, object->next.turn), 1 / substep);
+        object->angular_velocity = v3_scale(q_difference(place.rotation, object->next.rotation), 1 / substep);
     } else if (object->motion == DN_MOTION_DYNAMIC) {
         double frame_motion[DN_RIGID_DOFS] = {0};
         if (object->modes.count > 0)
             dense->multiply(object->modes.shapes, DN_RIGID_DOFS, object->modes.count, object->rates,
                             frame_motion);
         object->inverse_bent_inertia = inverse_bent_inertia(object, dense, substep);
-        vec3 rate =
-            m3_mul(&object->inverse_bent_inertia, q_rotate(q_inverse(state->place.turn), state->momentum));
+        vec3 rate = m3_mul(&object->inverse_bent_inertia,
+                           q_rotate(q_inverse(state->place.rotation), state->momentum));
         object->velocity = v3_add(state->velocity, m3_mul(&object->frame.axes, v3_load(frame_motion)));
         object->angular_velocity = m3_mul(&object->frame.axes, v3_add(rate, v3_load(frame_motion + 3)));
     }
@@ -196,7 +196,7 @@ static void predict_modal_rates(dn_object *object, const dn_dense_kernels *dense
     DN_EACH (i, modes->count)
         loads[i] -= modes->eigenvalues[i] * amplitudes[i] + modes->damping[i] * rates[i];
     if (object->motion == DN_MOTION_DYNAMIC) {
-        vec3 momentum = q_rotate(q_inverse(object->state->place.turn), object->state->momentum);
+        vec3 momentum = q_rotate(q_inverse(object->state->place.rotation), object->state->momentum);
         vec3 before = m3_mul(&object->inverse_bent_inertia, momentum), after = before;
         for (int pass = 0; pass < 2 && v3_length(before) > FAST_SPIN; pass++) {
             double *halfway = object->scratch;
@@ -332,6 +332,7 @@ void dn_object_integrate(dn_object *object, const dn_dense_kernels *dense, doubl
     } else if (object->motion == DN_MOTION_DYNAMIC) {
         mat3 inverse = inverse_bent_inertia(object, dense, substep);
         state->place.position = v3_mul_add(state->place.position, state->velocity, substep);
-        state->place.turn = dn_integrate_rotation(state->place.turn, state->momentum, &inverse, substep);
+        state->place.rotation =
+            dn_integrate_rotation(state->place.rotation, state->momentum, &inverse, substep);
     }
 }

@@ -58,16 +58,16 @@ bool dn_world_get_object(const dn_world *world, int object, dn_object_state *sta
     }
     dn_placement place = dn_object_placement(found, dn_dense_of(world));
     v3_store(ours.pose.position, place.position);
-    ours.pose.orientation[0] = place.turn.w;
-    v3_store(ours.pose.orientation + 1, place.turn.v);
+    ours.pose.orientation[0] = place.rotation.w;
+    v3_store(ours.pose.orientation + 1, place.rotation.v);
     v3_store(ours.centre_of_mass, vars->place.position);
     v3_store(ours.velocity, vars->velocity);
     vec3 rate = vars->momentum;
     if (found->motion == DN_MOTION_DYNAMIC) {
         mat3 inertia = dn_object_inertia(found, dn_dense_of(world), world->substep),
              inverse = m3_inverse(&inertia);
-        rate = q_rotate(vars->place.turn,
-                        m3_mul(&inverse, q_rotate(q_inverse(vars->place.turn), vars->momentum)));
+        rate = q_rotate(vars->place.rotation,
+                        m3_mul(&inverse, q_rotate(q_inverse(vars->place.rotation), vars->momentum)));
         v3_store(ours.angular_momentum, vars->momentum);
         ours.energy +=
             (found->mass.mass * v3_dot(vars->velocity, vars->velocity) + v3_dot(rate, vars->momentum)) / 2;

@@ -97,11 +97,11 @@ dn_status dn_world_move_position(dn_world *world, int object, const double posit
     const dn_object *moved = dn_object_at(world, object);
     if (!moved || !position)
         return dn_world_move(world, object, NULL, error);
-    quat turn = moved->state->is_moved ? moved->state->goal.turn : moved->state->place.turn;
+    quat turn = moved->state->is_moved ? moved->state->goal.rotation : moved->state->place.rotation;
     dn_status status =
         dn_world_move(world, object, &(dn_pose){{position[0], position[1], position[2]}, {1}}, error);
     if (status == DN_OK)
-        moved->state->goal.turn = turn;
+        moved->state->goal.rotation = turn;
     return status;
 }
 

@@ -68,7 +68,7 @@ static dn_placement next_placement(const dn_world *world, const dn_object *objec
     double fraction = 1.0 / (world->substeps - substep);
     return fraction == 1 ? state->goal
                          : (dn_placement){v3_lerp(state->place.position, state->goal.position, fraction),
-                                          q_mix(state->place.turn, state->goal.turn, fraction)};
+                                          q_mix(state->place.rotation, state->goal.rotation, fraction)};
 }
 
 static void take_substep(dn_world *world, int substep)

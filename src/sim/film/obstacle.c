@@ -35,13 +35,13 @@ void dn_obstacle_place(dn_obstacle *obstacle, const dn_dense_kernels *dense, dn_
     *place = from.place;
     if (own && obstacle->motion == DN_MOTION_DYNAMIC)
         *place = (dn_placement){v3_add(place->position, v3_load(own)),
-                                q_normalize(q_mul(q_cayley(v3_load(own + 3)), place->turn))};
+                                q_normalize(q_mul(q_cayley(v3_load(own + 3)), place->rotation))};
     for (int i = 0; i < modes->count; i++)
         obstacle->pose.amplitudes[i] = from.amplitudes[i] + (own ? own[DN_RIGID_DOFS + i] : 0);
     dn_placement frame = obstacle->motion == DN_MOTION_DYNAMIC
                              ? dn_frame_from_mean_axes(modes, dense, *place, obstacle->pose.amplitudes)
                              : *place;
-    frame.position = v3_sub(frame.position, q_rotate(frame.turn, obstacle->mass->centre));
+    frame.position = v3_sub(frame.position, q_rotate(frame.rotation, obstacle->mass->centre));
     obstacle->frame = dn_transform_of(frame);
     if (modes->count > 0)
         dense->multiply(dn_face_shapes(modes, 0), modes->count, modes->count, obstacle->pose.amplitudes,

@@ -99,7 +99,7 @@ static void add_pin(pin_builder *p, int index, size_t which)
                            def.drive, def.drive_count, NULL);
         dn_placement first = drive.waypoints[0].place;
         if (v3_distance(first.position, v3_load(film->position)) > BOX_TOLERANCE ||
-            q_angle_between(first.turn, q_from_degrees(v3_load(film->rotation))) > BOX_TOLERANCE)
+            q_angle_between(first.rotation, q_from_degrees(v3_load(film->rotation))) > BOX_TOLERANCE)
             dn_fail(p->context, DN_INVALID_INPUT,
                     "%sdrive[0] is at time 0, but away from the film's position and rotation; give it a "
                     "later time",

@@ -87,7 +87,7 @@ static void compare_objects(comparison *c, const dn_object *ours, const dn_objec
 {
     const dn_object_vars *a = ours->state, *b = theirs->state;
     compare(c, "error of position", v3_sub(a->place.position, b->place.position), v3(0, 0, 0), 1e-6);
-    compare(c, "error of orientation", q_difference(a->place.turn, b->place.turn), v3(0, 0, 0), 1e-5);
+    compare(c, "error of orientation", q_difference(a->place.rotation, b->place.rotation), v3(0, 0, 0), 1e-5);
     compare(c, "velocity", a->velocity, b->velocity, 1e-4);
     compare(c, "deflection", v3(a->deflection, 0, 0), v3(b->deflection, 0, 0), 1e-6);
     compare(c, "contact force", a->contact_force, b->contact_force, 0.01 * (1 + theirs->mass.mass));

@@ -77,7 +77,8 @@ static dn_placement add_chirp(const dn_chirp_def *chirp, dn_placement place, dou
     vec3 turn = v3_scale(v3_load(chirp->mix + DN_AXIS_ROLL), offset);
     double angle = v3_length(turn);
     if (angle > 0)
-        place.turn = q_mul((quat){cos(angle / 2), v3_scale(turn, sin(angle / 2) / angle)}, place.turn);
+        place.rotation =
+            q_mul((quat){cos(angle / 2), v3_scale(turn, sin(angle / 2) / angle)}, place.rotation);
     return place;
 }
 
@@ -88,10 +89,10 @@ static dn_placement playback_pose(const dn_playback *playback, double time)
     if (fraction == 0)
         return place;
     dn_placement first = dn_spline_at(&playback->path, 0);
-    quat moved = q_mul(place.turn, q_mul(q_inverse(first.turn), playback->origin.turn));
+    quat moved = q_mul(place.rotation, q_mul(q_inverse(first.rotation), playback->origin.rotation));
     return (dn_placement){
         v3_mul_add(place.position, v3_sub(playback->origin.position, first.position), fraction),
-        q_mix(place.turn, moved, fraction)};
+        q_mix(place.rotation, moved, fraction)};
 }
 
 dn_placement dn_drive_at(const dn_drive *drive, double time)
@@ -108,8 +109,8 @@ dn_placement dn_drive_at(const dn_drive *drive, double time)
     if (high < drive->count) {
         double fraction = minimum_jerk((time - from->time) / (to->time - from->time));
         place.position = v3_lerp(from->place.position, to->place.position, fraction);
-        place.turn = to->axis >= 0 ? q_from_degrees(v3_lerp(from->degrees, to->degrees, fraction))
-                                   : q_mix(from->place.turn, to->place.turn, fraction);
+        place.rotation = to->axis >= 0 ? q_from_degrees(v3_lerp(from->degrees, to->degrees, fraction))
+                                       : q_mix(from->place.rotation, to->place.rotation, fraction);
     }
     return drive->chirp.duration > 0 ? add_chirp(&drive->chirp, place, time) : place;
 }
@@ -126,7 +127,7 @@ static void refuse_jump(dn_context *context, const char *prefix, const dn_playba
 {
     dn_placement first = dn_spline_at(&playback->path, 0);
     double jump = v3_distance(first.position, playback->origin.position),
-           twist = 180 / DN_PI * q_angle_between(first.turn, playback->origin.turn);
+           twist = 180 / DN_PI * q_angle_between(first.rotation, playback->origin.rotation);
     if (jump > MAX_POSITION_JUMP || twist > MAX_ANGLE_JUMP)
         dn_fail(context, DN_INVALID_INPUT,
                 "%strajectory begins %.4g m and %.3g degrees from where the drive is at %g s; make it "

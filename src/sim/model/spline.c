@@ -44,7 +44,7 @@ static quat turn_of(const double *values)
 /* Picks the quaternion's sign that is nearer to the knot before. */
 static void set_values(dn_knot *knot, const dn_pose *pose, quat before)
 {
-    quat turn = dn_placement_of_pose(pose).turn;
+    quat turn = dn_placement_of_pose(pose).rotation;
     double sign = copysign(1, turn.w * before.w + v3_dot(turn.v, before.v));
     v3_store(knot->values, v3_load(pose->position));
     knot->values[3] = sign * turn.w;

@@ -31,7 +31,7 @@ static inline dn_placement dn_placement_of_unit_pose(const dn_pose *pose)
 static inline dn_placement dn_placement_of_pose(const dn_pose *pose)
 {
     dn_placement place = dn_placement_of_unit_pose(pose);
-    place.turn = q_normalize(place.turn);
+    place.rotation = q_normalize(place.rotation);
     return place;
 }
 

@@ -12,7 +12,7 @@ typedef enum dn_identifiability {
 } dn_identifiability;
 
 typedef struct dn_estimate {
-    dn_identifiability verdict;
+    dn_identifiability identifiability;
     dn_range
         interval; /* the 95% confidence interval if it is identified, and else the values that fit as well */
     bool is_at_bound;

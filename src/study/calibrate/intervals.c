@@ -284,7 +284,7 @@ static int classify(analysis *self, scan *scanner, bool *is_bracketed)
         bool is_flat = NORMAL_95 * 2 > sqrt(self->information.at[i][i]) * width(alone),
              is_closed = alone.low > bounds.low && alone.high < bounds.high && is_narrow(self, i, alone);
         estimate->partner = is_flat ? -1 : partner_of(self, i);
-        estimate->verdict = estimate->partner < 0 ? DN_INSENSITIVE : DN_CONFOUNDED;
+        estimate->identifiability = estimate->partner < 0 ? DN_INSENSITIVE : DN_CONFOUNDED;
         is_bracketed[i] = is_flat && is_closed;
         bracketed += is_bracketed[i];
         self->intervals[i] = is_flat ? alone
@@ -299,7 +299,7 @@ static void restore_insensitive(dn_fit *fit)
 {
     scan scanner = {.fit = fit};
     for (int i = 0; i < fit->misfit.model->count; i++)
-        if (fit->estimates[i].verdict != DN_IDENTIFIED && fits_as_well(&scanner, i, 0))
+        if (fit->estimates[i].identifiability != DN_IDENTIFIED && fits_as_well(&scanner, i, 0))
             fit->best.point.at[i] = 0;
 }
 
@@ -327,12 +327,13 @@ void dn_fit_find_intervals(dn_fit *fit)
         dn_estimate *estimate = &fit->estimates[i];
         /* Two parameters that are each bracketed while the other is fixed may yet move together. */
         if (is_bracketed[i])
-            estimate->verdict = bracketed == 1 ? DN_IDENTIFIED : DN_CONFOUNDED;
+            estimate->identifiability = bracketed == 1 ? DN_IDENTIFIED : DN_CONFOUNDED;
         estimate->interval = (dn_range){dn_fit_value(unknown, self.intervals[i].low),
                                         dn_fit_value(unknown, self.intervals[i].high)};
     }
     restore_insensitive(fit);
     for (int i = 0; i < model->count && fit->is_corrected; i++)
-        if (fit->estimates[i].verdict == DN_IDENTIFIED && !fit->estimates[i].is_at_bound && !is_bracketed[i])
+        if (fit->estimates[i].identifiability == DN_IDENTIFIED && !fit->estimates[i].is_at_bound &&
+            !is_bracketed[i])
             fit->best.point.at[i] += self.shift.at[i];
 }

@@ -203,12 +203,12 @@ static dn_placement place_of(const dn_world *world, int object)
 static vec3 tool_load(player *self, dn_placement tool)
 {
     const dn_rig *rig = self->replay->rig;
-    vec3 centre = v3_add(tool.position, q_rotate(tool.turn, v3_load(rig->tool_centre))),
+    vec3 centre = v3_add(tool.position, q_rotate(tool.rotation, v3_load(rig->tool_centre))),
          velocity = v3_scale(v3_sub(centre, self->centre), 1 / self->stage->step),
          acceleration = v3_scale(v3_sub(velocity, self->velocity), 1 / self->stage->step);
     self->centre = centre;
     self->velocity = velocity;
-    return q_rotate(q_inverse(tool.turn),
+    return q_rotate(q_inverse(tool.rotation),
                     v3_scale(v3_sub(self->stage->gravity, acceleration), rig->tool_mass));
 }
 
@@ -221,14 +221,14 @@ static void read_sensors(player *self, double *readings)
     dn_placement tool = place_of(world, self->tool), carton = place_of(world, self->carton);
     vec3 load = tool_load(self, tool), vectors[DN_SIGNAL_KINDS] = {0};
     if (replay->placing == DN_PLACING_SCENE)
-        tool = (dn_placement){.turn.w = 1};
+        tool = (dn_placement){.rotation.w = 1};
     if (dn_world_time(world) <= dn_max(self->stage->origin + replay->log->times[0], 0))
-        self->start = dn_relative_orientation(tool.turn, carton.turn);
+        self->start = dn_relative_orientation(tool.rotation, carton.rotation);
     vectors[DN_SIGNAL_FORCE] = v3_add(v3_load(gripper.force), load);
     vectors[DN_SIGNAL_TORQUE] =
         v3_add(v3_load(gripper.torque), v3_cross(v3_load(replay->rig->tool_centre), load));
     vectors[DN_SIGNAL_TRANSLATION] = v3_sub(carton.position, tool.position);
-    vectors[DN_SIGNAL_ROTATION] = dn_relative_rotation_since(tool.turn, carton.turn, self->start);
+    vectors[DN_SIGNAL_ROTATION] = dn_relative_rotation_since(tool.rotation, carton.rotation, self->start);
     for (int i = 0; i < replay->signals.list.count; i++) {
         const dn_signal *signal = &replay->signals.list.items[i];
         dn_cup_state cup = {.size = sizeof cup};
@@ -271,7 +271,7 @@ dn_replay_result dn_replay_run(dn_context *context, const dn_replay *replay, con
                    .tool = dn_world_find(stage->world, rig->gripper),
                    .carton = rig->carton ? dn_world_find(stage->world, rig->carton) : -1};
     dn_placement tool = place_of(stage->world, self.tool);
-    self.centre = v3_add(tool.position, q_rotate(tool.turn, v3_load(rig->tool_centre)));
+    self.centre = v3_add(tool.position, q_rotate(tool.rotation, v3_load(rig->tool_centre)));
     int count = signals->list.count, *done = DN_NEW(context, int, count);
     double *before = DN_NEW(context, double, count), *now = DN_NEW(context, double, count);
     for (int i = 0; i < signals->times.count; i++)

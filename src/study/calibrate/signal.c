@@ -96,14 +96,14 @@ static void add_signal(gathering *self, dn_signal signal, const double *times, c
 static dn_placement tool_at(const dn_log *log, double time, int *next)
 {
     if (log->tool_count == 0)
-        return (dn_placement){.turn.w = 1};
+        return (dn_placement){.rotation.w = 1};
     while (*next < log->tool_count && log->tool[*next].time <= time)
         ++*next;
     const dn_pose_sample *from = &log->tool[*next - (*next > 0)],
                          *to = &log->tool[*next - (*next == log->tool_count)];
     double fraction = to > from ? (time - from->time) / (to->time - from->time) : 0;
     dn_placement a = dn_placement_of_pose(&from->pose), b = dn_placement_of_pose(&to->pose);
-    return (dn_placement){v3_lerp(a.position, b.position, fraction), q_mix(a.turn, b.turn, fraction)};
+    return (dn_placement){v3_lerp(a.position, b.position, fraction), q_mix(a.rotation, b.rotation, fraction)};
 }
 
 static void add_carton_signals(gathering *self, const dn_log *log)
@@ -116,9 +116,9 @@ static void add_carton_signals(gathering *self, const dn_log *log)
         times[row] = log->carton[row].time;
         dn_placement tool = tool_at(log, times[row], &next),
                      carton = dn_placement_of_pose(&log->carton[row].pose);
-        start = row == 0 ? dn_relative_orientation(tool.turn, carton.turn) : start;
+        start = row == 0 ? dn_relative_orientation(tool.rotation, carton.rotation) : start;
         vec3 shift = v3_sub(carton.position, tool.position),
-             turn = dn_relative_rotation_since(tool.turn, carton.turn, start);
+             turn = dn_relative_rotation_since(tool.rotation, carton.rotation, start);
         for (size_t axis = 0; axis < 3; axis++) {
             values[axis * rows + row] = shift.at[axis];
             values[(3 + axis) * rows + row] = turn.at[axis];

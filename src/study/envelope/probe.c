@@ -62,7 +62,7 @@ static double load_at(const profile *along, double time)
 static bool is_level(const dn_envelope_rig *rig, const dn_object_state *carton)
 {
     dn_placement place = dn_placement_of_unit_pose(&carton->pose);
-    quat turn = q_mul(place.turn, q_inverse(rig->rest.turn));
+    quat turn = q_mul(place.rotation, q_inverse(rig->rest.rotation));
     vec3 centre = rig->grasp.cup_centre, up = q_rotate(turn, v3(0, 0, 1)),
          moved = v3_add(place.position, q_rotate(turn, v3_sub(centre, rig->rest.position)));
     return hypot(up.x, up.y) * rig->spread < LEVEL_TILT * (centre.z - moved.z);

@@ -73,12 +73,12 @@ static void note_places(const dn_world *world, int tool, int carton, vec3 gravit
     dn_object_state objects[] = {object_of(world, tool), object_of(world, carton)};
     dn_placement frame = dn_placement_of_unit_pose(&objects[0].pose),
                  place = dn_placement_of_unit_pose(&objects[1].pose);
-    quat back = q_inverse(frame.turn);
+    quat back = q_inverse(frame.rotation);
     grasp->gripper = objects[0].name;
     grasp->carton = objects[1].name;
     grasp->time = dn_world_time(world);
     grasp->place =
-        (dn_placement){q_rotate(back, v3_sub(place.position, frame.position)), q_mul(back, place.turn)};
+        (dn_placement){q_rotate(back, v3_sub(place.position, frame.position)), q_mul(back, place.rotation)};
     v3_store(grasp->weight.at, q_rotate(back, gravity)); /* of 1 kg, until the rig has weighed it */
 }
 
@@ -147,7 +147,7 @@ static dn_world_def isolate(dn_context *context, const dn_world *played, const d
                (size_t)dn_world_find(played, grasp->gripper) - scene->body_count - scene->carton_count;
     dn_carton_def *carton = dn_duplicate(context, scene->cartons[carton_index], 1, sizeof *carton);
     dn_gripper_def *tool = dn_duplicate(context, scene->grippers[tool_index], 1, sizeof *tool);
-    mat3 axes = q_axes(grasp->place.turn);
+    mat3 axes = q_axes(grasp->place.rotation);
     v3_store(carton->position, grasp->place.position);
     v3_store(carton->rotation, m3_to_degrees(&axes));
     carton->fixed = false;
