@@ -157,7 +157,7 @@ static exit_status collide_meshes(dn_context *context, const invocation *call, c
     const char *const *paths = call->operands.items;
     int count = call->operands.count;
     const char **names = folder_names(context, paths, count);
-    const char *separator = count == 1 || folder[strlen(folder) - 1] == '/' ? "" : "/";
+    const char *separator = !folder || folder[strlen(folder) - 1] == '/' ? "" : "/";
     bool prints_list = count > 1 && call->common.json;
     exit_status worst = EXIT_DONE;
     for (int i = 0; i < count && (i == 0 || !is_stopped(call->common.screen)); i++) {

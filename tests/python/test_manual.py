@@ -194,7 +194,7 @@ def test_the_scene_reference_has_all_that_the_reader_takes():
     by_hand = {"dn_keyframe_table", "dn_chirp_mix_table"}
     tables = set(re.findall(r"(dn_\w+_table)\(", reader)) - {"dn_scene_read_table"}
     assert {table for table in tables if table not in generator} == by_hand
-    keys = set(re.findall(r'"(\w+)"', " ".join(re.findall(r"DN_OTHERS\((.*?)\)", reader, re.DOTALL))))
+    keys = set(re.findall(r'"(\w+)"', " ".join(re.findall(r"DN_EXTRA_KEYS\((.*?)\)", reader, re.DOTALL))))
     assert "pump_curve" in keys
     assert keys <= set(re.findall(r'[`"](\w+)[`"]', prose(ROOT / "docs/scenes.md")))
 

@@ -152,8 +152,7 @@ static double *local_variances(dn_context *context, dn_track all, int reach)
 {
     double *variances = DN_NEW(context, double, all.count);
     for (int i = 0; i < all.count && all.count > DN_NOISE_ORDER; i++)
-        variances[i] = dn_track_variance(
-            all.points + (int)dn_clamp(i - DN_NOISE_ORDER / 2, 0, all.count - DN_NOISE_ORDER - 1));
+        variances[i] = dn_track_variance_at(all, i);
     average_over_windows(context, variances, all.count, 2 * reach);
     double *moving = DN_NEW(context, double, all.count);
     int count = 0;

@@ -67,7 +67,7 @@ static double difference_weights(const dn_track_point *first, int order, double 
     return sqrt(sum);
 }
 
-double dn_track_variance(const dn_track_point *first)
+static double variance_from(const dn_track_point *first)
 {
     double sum = 0, weights[DN_NOISE_ORDER + 1], length = difference_weights(first, DN_NOISE_ORDER, weights);
     for (int k = 0; k < DN_SPLINE_VALUES; k++) {
@@ -79,11 +79,17 @@ double dn_track_variance(const dn_track_point *first)
     return sum;
 }
 
+double dn_track_variance_at(dn_track track, int point)
+{
+    int first = point - DN_NOISE_ORDER / 2;
+    return variance_from(track.points + (int)dn_clamp(first, 0, track.count - DN_NOISE_ORDER - 1));
+}
+
 double dn_track_noise(dn_track track)
 {
     double sum = 0;
     for (int i = 0; i + DN_NOISE_ORDER < track.count; i++)
-        sum += dn_track_variance(track.points + i);
+        sum += variance_from(track.points + i);
     return sqrt(sum / track.changes);
 }
 
@@ -105,7 +111,7 @@ static double variance_round(dn_track track, int first, int length, bool with_ru
             near[count++] = track.points[i];
     double sum = 0;
     for (int i = 0; i + DN_NOISE_ORDER < count; i++)
-        sum += dn_track_variance(near + i);
+        sum += variance_from(near + i);
     return count > DN_NOISE_ORDER + 2 ? sum : INFINITY;
 }
 
@@ -115,8 +121,7 @@ static bool is_outlying(dn_track track, int first, int length)
     if (track.points[first + length].time - track.points[first - 1].time > LONGEST_BRIDGE)
         return false;
     /* This difference has nearly half of a lone outlier's square. */
-    int start = (int)dn_clamp(first - DN_NOISE_ORDER / 2, 0, track.count - DN_NOISE_ORDER - 1);
-    if (dn_track_variance(track.points + start) < MIN_OUTLIER * MIN_OUTLIER / 100)
+    if (dn_track_variance_at(track, first) < MIN_OUTLIER * MIN_OUTLIER / 100)
         return false;
     double with_run = variance_round(track, first, length, true);
     return with_run > MIN_OUTLIER * MIN_OUTLIER &&

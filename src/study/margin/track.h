@@ -34,9 +34,9 @@ void dn_track_drop_stale(dn_track *track);
  * the first. */
 int dn_track_drop_outliers(dn_context *context, dn_track *track, double *first_time);
 
-/* Estimates the noise's variance from the points that start at `first`, m2. Timing jitter counts too, as the
- * distance covered in it. */
-double dn_track_variance(const dn_track_point *first);
+/* Estimates the noise's variance from the difference centred on a point, m2. Errors in the times count too,
+ * as the distance covered in them. The track has more than DN_NOISE_ORDER points. */
+double dn_track_variance_at(dn_track track, int point);
 
 /* Returns the root mean square noise over the whole track, m. */
 double dn_track_noise(dn_track track);
