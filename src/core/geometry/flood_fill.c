@@ -19,6 +19,21 @@ typedef struct voxelizer {
 /* Half a voxel, with a margin for rounding. */
 #define BLOCK_RADIUS 0.5001
 
+typedef struct span {
+    double first, last;
+} span;
+
+/* Narrows the span to where offset + slope x is at most `limit`. */
+static void clip_span(span *s, double offset, double slope, double limit)
+{
+    if (slope > 0)
+        s->last = dn_min(s->last, (limit - offset) / slope);
+    else if (slope < 0)
+        s->first = dn_max(s->first, (limit - offset) / slope);
+    else if (offset > limit)
+        s->last = -INFINITY;
+}
+
 /* Walks the columns along the normal's dominant axis, where the triangle's slab holds two nodes at most. */
 static void voxelize_triangle(dn_flood_grid *grid, const dn_triangle *t)
 {
@@ -41,15 +56,27 @@ static void voxelize_triangle(dn_flood_grid *grid, const dn_triangle *t)
     int w = v3_largest_axis(normal), u = (w + 1) % 3, v = (w + 2) % 3, node[3];
     double steepness = 1 / plane.normal.at[w], half = BLOCK_RADIUS * fabs(steepness);
     for (node[u] = low[u]; node[u] <= high[u]; node[u]++) {
-        for (node[v] = low[v]; node[v] <= high[v]; node[v]++) {
+        /* The row's columns that can be near the triangle, and those that are sure to be over it. */
+        span near = {low[v], high[v]}, over = near;
+        for (int i = 0; i < 3; i++) {
+            vec3 n = edge_planes[i].normal;
+            double tilt = n.at[w] * steepness, slope = n.at[v] - tilt * plane.normal.at[v];
+            double offset =
+                (n.at[u] - tilt * plane.normal.at[u]) * node[u] + tilt * plane.offset - edge_planes[i].offset;
+            double slack = fabs(n.at[w]) * half + 1e-6;
+            clip_span(&near, offset, slope, BLOCK_RADIUS + slack);
+            clip_span(&over, offset, slope, -slack);
+        }
+        for (node[v] = (int)dn_min(near.first, high[v]); node[v] <= near.last; node[v]++) {
+            bool is_over = node[v] >= over.first && node[v] <= over.last;
             double level =
                 (plane.offset - plane.normal.at[u] * node[u] - plane.normal.at[v] * node[v]) * steepness;
             int top = (int)dn_min(level + half, high[w]);
             for (node[w] = (int)dn_max(level - half + 1, low[w]); node[w] <= top; node[w]++) {
                 vec3 point = v3(node[0], node[1], node[2]);
-                double past = dn_max(dn_max(dn_plane_distance(edge_planes[0], point),
-                                            dn_plane_distance(edge_planes[1], point)),
-                                     dn_plane_distance(edge_planes[2], point));
+                double past = -INFINITY;
+                for (int i = 0; i < 3 && !is_over; i++)
+                    past = dn_max(past, dn_plane_distance(edge_planes[i], point));
                 _Atomic uint8_t *label =
                     (_Atomic uint8_t *)&grid->nodes[dn_flood_grid_index(grid, node[0], node[1], node[2])];
                 if (past <= BLOCK_RADIUS &&
