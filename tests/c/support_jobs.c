@@ -93,9 +93,12 @@ static int digest_entry(const char *path, const struct stat *status, int kind, s
     FILE *file = kind == FTW_F && !strstr(path, ".html") ? fopen(path, "rb") : NULL; /* a page has timings */
     char *line = NULL;
     size_t room = 0;
+    /* Timings and the scratch folder differ from run to run, and so do the checksums of files that hold them.
+     */
     for (ssize_t length; file && (length = getline(&line, &room, file)) > 0;)
         if (!strstr(line, "_seconds\":") && !strstr(line, "\"median\":") && !strstr(line, "\"p99\":") &&
-            !strstr(line, scratch) && !strstr(line, "\"report.html\":") && !strstr(line, "\"summary.json\":"))
+            !strstr(line, scratch) && !strstr(line, "\"report.html\":") &&
+            !strstr(line, "\"summary.json\":") && !strstr(line, "\"task.json\":"))
             digest = with_bytes(digest, line, (size_t)length);
     free(line);
     if (file)
