@@ -2,10 +2,8 @@
 
 #include "sim/model/spline.h"
 
-#define MIN_JUMP 0.005     /* m */
-#define SURE_JUMP 0.35     /* m; no tool goes so far in the longest interval */
-#define LEVER 0.2          /* m; a rotation counts as the movement of a point this far out */
-#define MAX_INTERVAL 0.051 /* s; sparser poses are waypoints */
+#define MIN_JUMP 0.005 /* m */
+#define SURE_JUMP 0.35 /* m; no tool goes so far in the longest interval */
 
 /* This is in seconds. It takes in two more readings of a source that is slower than its logger. */
 #define WINDOW 0.11
@@ -24,7 +22,7 @@ static pose_step step_to(const dn_pose_sample *sample)
     dn_placement from = dn_placement_of_unit_pose(&sample[-1].pose),
                  to = dn_placement_of_unit_pose(&sample->pose);
     return (pose_step){v3_distance(from.position, to.position) +
-                           LEVER * q_angle_between(from.rotation, to.rotation),
+                           DN_POSE_LEVER * q_angle_between(from.rotation, to.rotation),
                        sample->time - sample[-1].time};
 }
 
@@ -38,7 +36,7 @@ static bool far_exceeds(pose_step large, pose_step small)
 static bool is_jump(const dn_pose_sample *samples, int count, int pose)
 {
     pose_step own = step_to(&samples[pose]);
-    if (own.distance < MIN_JUMP || own.time > MAX_INTERVAL)
+    if (own.distance < MIN_JUMP || own.time > DN_LOGGED_INTERVAL)
         return false;
     if (own.distance > SURE_JUMP)
         return true;

@@ -2,10 +2,10 @@
 
 #include "core/math/quat.h"
 #include "formats/log/jumps.h"
+#include "sim/model/spline.h"
 
-#define MAX_REACH 10.0          /* m */
-#define MAX_SPEED 10.0          /* m/s */
-#define WAYPOINT_INTERVAL 0.051 /* s */
+#define MAX_REACH 10.0 /* m */
+#define MAX_SPEED 10.0 /* m/s */
 #define MAX_WRAPPED_ANGLE (DN_PI / 4)
 
 static int count_present(dn_log_column *const *columns, int count)
@@ -125,7 +125,7 @@ static void check_angle_wrap(const dn_log_columns *log, int first, const double 
     vec3 from = vector_at(columns, before), to = vector_at(columns, row);
     double angle = q_angle_between(orientation_at(log, first, DN_POSE_ANGLES, before),
                                    orientation_at(log, first, DN_POSE_ANGLES, row));
-    for (int axis = 0; axis < 3 && times[row] - times[before] > WAYPOINT_INTERVAL; axis++) {
+    for (int axis = 0; axis < 3 && times[row] - times[before] > DN_LOGGED_INTERVAL; axis++) {
         double change = fabs(to.at[axis] - from.at[axis]);
         bool is_wrapped =
             dn_max(fabs(from.at[axis]), fabs(to.at[axis])) < 1.01 * DN_PI || change < 1.999 * DN_PI;

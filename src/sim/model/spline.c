@@ -11,9 +11,6 @@
 /* Poses further apart than this, in s, are waypoints. They imply no turning point between them. */
 #define WAYPOINT_INTERVAL 0.25
 
-/* Poses closer than this, in s, are samples of a log. Between the two limits they may be either. */
-#define LOGGED_INTERVAL 0.051
-
 /* Noise and rounding cause less overshoot than this, in m or in units of a quaternion. */
 #define OVERSHOOT_TOLERANCE 1e-4
 
@@ -114,7 +111,7 @@ static double curvature(const dn_spline *spline, int i, int k)
 
 static bool is_rest(const dn_spline *spline, int i)
 {
-    bool rests = interval(spline, i) > LOGGED_INTERVAL;
+    bool rests = interval(spline, i) > DN_LOGGED_INTERVAL;
     for (int k = 0; k < DN_SPLINE_VALUES; k++)
         rests &= chord(spline, i, k) == 0;
     return rests;
@@ -128,7 +125,7 @@ static double allowed_overshoot(const dn_spline *spline, int i, int k)
     double before = interval(spline, i - (i > 0)), after = interval(spline, i + (i + 2 < spline->count));
     bool may_turn = dn_max(length, dn_max(before, after)) <= WAYPOINT_INTERVAL && start * end > 0;
     /* A sampled curve bends the same way farther out too, where waypoints turn a corner. */
-    if (length > LOGGED_INTERVAL)
+    if (length > DN_LOGGED_INTERVAL)
         may_turn &= curvature(spline, i - 1, k) * start > 0 && curvature(spline, i + 2, k) * start > 0;
     bool dwell =
         chord(spline, i, k) == 0 && (length > GAP_RATIO * dn_min(before, after) || is_rest(spline, i));

@@ -7,6 +7,9 @@
 #include "core/base/pool.h"
 #include "core/math/quat.h"
 
+#define DN_POSE_LEVER 0.2        /* m; a rotation counts as the movement of a point this far out */
+#define DN_LOGGED_INTERVAL 0.051 /* s; poses this close are a log's, and sparser ones may be waypoints */
+
 enum {
     DN_MAX_SAMPLES = 5000000,
     DN_SPLINE_VALUES = 7

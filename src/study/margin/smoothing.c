@@ -219,7 +219,7 @@ static dn_smoothed resample(dn_context *context, const curve *path, dn_track all
         dn_track_point smooth = curve_at(path, at->time);
         result.moved = dn_max(result.moved, dn_track_distance(smooth.values, at->values, 3));
         result.turned =
-            dn_max(result.turned, dn_track_distance(smooth.values + 3, at->values + 3, 4) / DN_TRACK_LEVER);
+            dn_max(result.turned, dn_track_distance(smooth.values + 3, at->values + 3, 4) / DN_POSE_LEVER);
     }
     return result;
 }

@@ -32,7 +32,7 @@ dn_track dn_track_of(dn_context *context, const dn_pose_sample *samples, int cou
         at->time = samples[i].time - samples[0].time;
         memcpy(at->values, samples[i].pose.position, sizeof samples[i].pose.position);
         for (int k = 0; k < 4; k++)
-            at->values[3 + k] = copysign(2 * DN_TRACK_LEVER, agreement) * samples[i].pose.orientation[k];
+            at->values[3 + k] = copysign(2 * DN_POSE_LEVER, agreement) * samples[i].pose.orientation[k];
         track.changes += i > 0 && dn_track_distance(at->values, at[-1].values, DN_SPLINE_VALUES) > 0;
     }
     return track;

@@ -5,8 +5,6 @@
 #include "core/base/context.h"
 #include "sim/model/spline.h"
 
-#define DN_TRACK_LEVER 0.2 /* m; a turn counts as the movement of a point this far out */
-
 enum {
     DN_NOISE_ORDER = 6 /* differences of this order leave little of a smooth motion */
 };
