@@ -3,7 +3,6 @@
 #include "cli/mesh_command.h"
 #include "cli/mesh_command_summary.h"
 #include "cli/mesh_command_task.h"
-#include "core/geometry/mass_solid.h"
 #include "formats/task/task_file.h"
 #include "formats/text/names.h"
 
@@ -44,19 +43,15 @@ static bool open_output(dn_context *context, mesh_job *job)
     return writes_task;
 }
 
-static void warn_about_hidden_faces(dn_context *context, dn_report *report, const dn_mesh *mesh)
+static void warn_about_hidden_faces(dn_context *context, dn_report *report, const dn_space *space)
 {
-    if (mesh->open_edges == 0)
-        return;
-    dn_mass_solid solid = dn_mass_solid_build(context, mesh);
-    if (solid.hidden_faces.count > 0)
+    if (space->has_hidden_face)
         add_warning(
             context, report,
             "The opening at (%.4g, %.4g, %.4g) m does not face up, so it is taken for a face that was left "
             "out of a solid. If it is the mouth of a vessel, set that upright with --up, or say what goes "
             "into it.",
-            solid.hidden_faces.items[0].x, solid.hidden_faces.items[0].y, solid.hidden_faces.items[0].z);
-    dn_mass_solid_release(context, &solid);
+            space->hidden_face.x, space->hidden_face.y, space->hidden_face.z);
 }
 
 static void warn_about_asset(dn_context *context, dn_report *report)
@@ -110,7 +105,7 @@ static void collide_one(dn_context *context, void *argument)
         dn_asset_describe(context, job->collider, job->subject.mesh, name, dn_task_mass(task), &job->run);
     report->asset = asset;
     warn_about_asset(context, report);
-    warn_about_hidden_faces(context, report, job->subject.mesh);
+    warn_about_hidden_faces(context, report, job->subject.space);
 
     char *task_text = text_of(context, task);
     if (job->output.folder)

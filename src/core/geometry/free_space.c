@@ -31,6 +31,9 @@ static void exclude_vessels(dn_context *context, dn_space *space)
 {
     const dn_mesh *mesh = space->mesh;
     dn_mass_solid solid = dn_mass_solid_build(context, mesh);
+    space->has_hidden_face = solid.hidden_faces.count > 0;
+    if (space->has_hidden_face)
+        space->hidden_face = solid.hidden_faces.items[0];
     bool *is_vessel = DN_NEW(context, bool, mesh->component_count);
     for (int i = 0; i < solid.mouths.count; i++) {
         vec3 mouth = dn_frame_to_local(space->frame, solid.mouths.items[i].centre);

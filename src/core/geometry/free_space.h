@@ -19,7 +19,9 @@ typedef struct dn_space {
     dn_aabb box;
     dn_bvh bvh;
     bool has_vessels;
-    dn_bvh solids; /* with vessels, the other triangles; may be empty */
+    bool has_hidden_face; /* an opening is taken for a face that was left out of a solid */
+    vec3 hidden_face;     /* the first of those, m */
+    dn_bvh solids;        /* with vessels, the other triangles; may be empty */
     dn_flood_grid grid;
     bool subvoxel_gaps_are_open; /* spheres too small for the grid matter, so only the solid is closed */
 } dn_space;
