@@ -37,7 +37,8 @@ typedef enum dn_sweep_kind {
     DN_SWEEP_LOGARITHMIC = 1 /* the same time for each octave */
 } dn_sweep_kind;
 
-/* A sine sweep that is added to a drive. It fades in over its first cycle and out over its last. */
+/* A sine sweep that is added to a drive. It leaves rest within its first cycle, and returns within its last.
+ */
 typedef struct dn_chirp_def {
     size_t size;
     double start;           /* s */
