@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from ._errors import Error, InputError
 
@@ -16,6 +16,21 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f'{message}; see "{self.prog} --help"')
+
+
+def placeholders(options: type) -> dict[str, str | None]:
+    """Return what --help calls the value of each keyword of a TypedDict, or None for a switch."""
+
+    def placeholder(first: Any, *others: Any) -> str | None:
+        if get_origin(first) is Literal:
+            return "|".join(get_args(first))
+        return None if first is bool else "L" if str in others else "N"
+
+    return {name: placeholder(*get_args(annotation)) for name, annotation in options.__annotations__.items()}
+
+
+def flag_of(option: str) -> str:
+    return "--image" if option == "images" else "--" + option.replace("_", "-")
 
 
 def printable(text: str) -> str:

@@ -26,10 +26,14 @@ RUN = POINTER(c.dn_run_def)
 INPUT = POINTER(c.dn_gpu_input)
 RESULTS = (ARRAY, c_size_t, STREAM, ERROR)
 WORLDS = (ARRAY, c_size_t)
+MESH = (c_char_p, POINTER(c.dn_mesh_def))
+JOB = (c_void_p, POINTER(c.dn_output_def), RUN, RESULT, ERROR)
 
 # The result's type, then the arguments'.
 CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_version": (c_char_p,),
+    "dn_collider_create": (c_int, ARRAY, ARRAY, c_size_t, RUN, RESULT, ERROR),
+    "dn_collider_destroy": (None, HANDLE),
     "dn_collider_hull_count": (c_size_t, HANDLE),
     "dn_collider_get_hull": (None, HANDLE, c_size_t, POINTER(c.dn_hull_info)),
     "dn_mesh_get_info": (None, HANDLE, POINTER(c.dn_mesh_info)),
@@ -99,7 +103,18 @@ CORE_FUNCTIONS: dict[str, tuple[Any, ...]] = {
 }
 
 TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "dn_job_run": (c_int, POINTER(c.dn_job_def), RUN, RESULT, ERROR),
+    "dn_options_create": (c_int, c_char_p, RESULT, ERROR),
+    "dn_options_set": (c_int, HANDLE, c_char_p, c_char_p, ERROR),
+    "dn_options_describe": (c_bool, HANDLE, c_size_t, POINTER(c.dn_option_info)),
+    "dn_options_def": (c_void_p, HANDLE),
+    "dn_options_destroy": (None, HANDLE),
+    "dn_task_collide": (c_int, *MESH, *JOB),
+    "dn_task_check": (c_int, *MESH, c_char_p, HANDLE, *JOB),
+    "dn_parts_find": (c_int, *MESH, *JOB),
+    "dn_scene_run": (c_int, c_char_p, c_char_p, *JOB),
+    "dn_envelope_find": (c_int, c_char_p, c_char_p, *JOB),
+    "dn_calibrate": (c_int, c_char_p, c_char_p, *JOB),
+    "dn_job_get_file": (c_bool, HANDLE, c_size_t, POINTER(c.dn_file_info)),
     "dn_job_get_info": (None, HANDLE, POINTER(c.dn_job_info)),
     "dn_job_destroy": (None, HANDLE),
     "dn_folder_write": (c_int, POINTER(c.dn_folder_def), RUN, ERROR),

@@ -30,6 +30,15 @@ class Status(IntEnum):
     DEVICE_ERROR = 7
 
 
+class OptionType(IntEnum):
+    NUMBER = 0
+    LENGTH = 1
+    INTEGER = 2
+    SWITCH = 3
+    CHOICE = 4
+    TEXT = 5
+
+
 class HealthState(IntEnum):
     OK = 0
     DEGRADED = 1
@@ -162,14 +171,28 @@ class dn_hull_info(Structure):
     )
 
 
-class dn_job_def(Structure):
+class dn_output_def(Structure):
     _fields_ = (
         ("size", c_size_t),
-        ("words", POINTER(c_char_p)),
-        ("word_count", c_size_t),
-        ("mesh", POINTER(dn_mesh_def)),
-        ("task", c_char_p),
-        ("scene", c_char_p),
+        ("folder", c_char_p),
+        ("force", c_bool),
+        ("inputs", POINTER(c_char_p)),
+        ("input_count", c_size_t),
+    )
+
+
+class dn_file_info(Structure):
+    _fields_ = (("size", c_size_t), ("name", c_char_p), ("bytes", c_void_p), ("byte_count", c_size_t))
+
+
+class dn_option_info(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("name", c_char_p),
+        ("type", c_int),
+        ("components", c_int),
+        ("choices", POINTER(c_char_p)),
+        ("meaning", c_char_p),
     )
 
 

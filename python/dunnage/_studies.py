@@ -1,16 +1,20 @@
 """run, envelope and calibrate. docs/commands.md describes each option; None takes its default."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._colliders import Length
 from ._errors import InputError
-from ._job import Job, Progress, Report, each, folder_for
+from ._job import Job, Progress, Report, each, takes
+from ._library import tools
+from ._options import CalibrateOptions, EnvelopeOptions, Length, RunOptions
 from ._scene import SceneLike
 from ._values import Booleans, Floats, PathLike, as_mapping, changes, encode, finite_floats, to_json
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Wrench = Sequence[float] | Floats
 """fx, fy, fz in N and tx, ty, tz in N m, of the carton on the tool and in the tool's frame."""
@@ -53,8 +57,9 @@ class Calibration(Report):
 def _scene_job(command: str, scene: SceneLike, threads: int, progress: Progress | None) -> Job:
     job = Job(command, threads, progress)
     if isinstance(scene, Mapping):
-        job.scene, scene = encode(to_json(scene, "scene"), "scene"), "<scene>"
-    job.operands.append(encode(scene, "scene"))
+        job.inputs += [b"<scene>", encode(to_json(scene, "scene"), "scene")]
+    else:
+        job.inputs += [encode(scene, "scene"), None]
     return job
 
 
@@ -64,20 +69,17 @@ def _span(path: str, ends: Any) -> str:
     return f"{path}={ends[0]}..{ends[1]}"
 
 
+@takes(RunOptions)
 def run(
     scene: SceneLike,
     output: PathLike | None = None,
     set: Mapping[str, Any] | None = None,
     *,
-    worlds: int | None = None,
     sweep: Mapping[str, tuple[Length, Length]] | None = None,
-    frames: float | None = None,
-    trajectory: float | None = None,
-    fastest: bool | None = None,
-    no_margin: bool | None = None,
     force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
+    **options: "Unpack[RunOptions]",
 ) -> Report:
     """Simulate a scene to its end, and return summary.json. With `output`, the trace is kept in that folder.
 
@@ -85,12 +87,12 @@ def run(
     """
     job = _scene_job("run", scene, threads, progress)
     job.repeat(set=changes(set) + [_span(*item) for item in as_mapping(sweep, "sweep").items()])
-    job.add(worlds=worlds, frames=frames, trajectory=trajectory, fastest=fastest, no_margin=no_margin)
-    with folder_for(output) as folder:
-        job.add(output=folder, force=force)
-        return job.run_and_warn().report
+    job.add(**options)
+    job.write_to(output, force)
+    return job.run_and_warn(tools.dn_scene_run).report
 
 
+@takes(EnvelopeOptions)
 def envelope(
     scene: SceneLike,
     output: PathLike | None = None,
@@ -98,25 +100,14 @@ def envelope(
     *,
     gripper: str | None = None,
     carton: str | None = None,
-    directions: int | None = None,
     direction: str | Sequence[str | Wrench] | None = None,
     slices: str | Sequence[str] | None = None,
     paths: str | Sequence[str] | None = None,
     preload: Wrench | None = None,
-    slice_points: int | None = None,
-    rows: int | None = None,
-    margin: float | None = None,
-    slip: Length | None = None,
-    most_load: float | None = None,
-    ramp_rate: float | None = None,
-    chirp_from: float | None = None,
-    chirp_to: float | None = None,
-    chirp_time: float | None = None,
-    cycles: int | None = None,
-    cycle_frequency: float | None = None,
     force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
+    **options: "Unpack[EnvelopeOptions]",
 ) -> Envelope:
     """Find where in wrench space a gripper lets go of a carton.
 
@@ -125,14 +116,12 @@ def envelope(
     job = _scene_job("envelope", scene, threads, progress)
     job.repeat(set=changes(set), direction=each(direction), slice=each(slices))
     job.add(path=None if paths is None else each(paths) or "ramp")
-    job.add(gripper=gripper, carton=carton, directions=directions, preload=preload, slice_points=slice_points)
-    job.add(rows=rows, margin=margin, slip=slip, most_load=most_load, ramp_rate=ramp_rate, cycles=cycles)
-    job.add(chirp_from=chirp_from, chirp_to=chirp_to, chirp_time=chirp_time, cycle_frequency=cycle_frequency)
-    with folder_for(output) as folder:
-        job.add(output=folder, force=force)
-        return Envelope(job.run_and_warn().report)
+    job.add(gripper=gripper, carton=carton, preload=preload, **options)
+    job.write_to(output, force)
+    return Envelope(job.run_and_warn(tools.dn_envelope_find).report)
 
 
+@takes(CalibrateOptions)
 def calibrate(
     scene: SceneLike,
     logs: PathLike | Sequence[PathLike],
@@ -146,30 +135,19 @@ def calibrate(
     atmosphere: float | str | None = None,
     gripper: str | None = None,
     carton: str | None = None,
-    starts: int | None = None,
-    placing: Literal["absolute", "relative", "held"] | None = None,
-    from_time: float | None = None,
-    to_time: float | None = None,
-    delay: float | None = None,
-    smoothing: float | None = None,
-    tool_mass: float | None = None,
-    tool_centre: Sequence[Length] | None = None,
-    tare: bool | None = None,
     force: bool | None = None,
     threads: int = 0,
     progress: Progress | None = None,
+    **options: "Unpack[CalibrateOptions]",
 ) -> Calibration:
     """Fit a scene's parameters to logs. `fit` names them, or maps each to its (low, high) or to None."""
     job = _scene_job("calibrate", scene, threads, progress)
-    job.operands += [encode(log, "logs") for log in each(logs)]
+    job.repeat(log=[encode(log, "logs") for log in each(logs)])
     if isinstance(fit, Mapping):
         fit = [path if ends is None else _span(path, ends) for path, ends in fit.items()]
     headings = [f"{channel}={heading}" for channel, heading in as_mapping(columns, "columns").items()]
     job.repeat(set=changes(set), hold_out=each(hold_out), column=headings)
     job.repeat(fit=[] if fit is None else each(fit) or ["none"])
-    job.add(sensor=sensor, atmosphere=atmosphere, gripper=gripper, carton=carton, starts=starts, tare=tare)
-    job.add(placing=placing, delay=delay, smoothing=smoothing, tool_mass=tool_mass, tool_centre=tool_centre)
-    job.add(**{"from": from_time, "to": to_time})
-    with folder_for(output) as folder:
-        job.add(output=folder, force=force)
-        return Calibration(job.run_and_warn().report)
+    job.add(sensor=sensor, atmosphere=atmosphere, gripper=gripper, carton=carton, **options)
+    job.write_to(output, force)
+    return Calibration(job.run_and_warn(tools.dn_calibrate).report)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._colliders import collide_job
 from ._errors import InputError
-from ._job import Job
+from ._library import tools
 from ._meshes import shape_arrays
 from ._values import Floats
 
@@ -90,15 +91,14 @@ def run_coacd(
     max_vertices = max_ch_vertex if decimate else _USUAL_VERTICES
     if max_vertices < _MIN_VERTICES:
         _log.warning("max_ch_vertex is %d; hulls may have up to %d", max_ch_vertex, _MIN_VERTICES)
-    job = Job("collide", 0, None)
-    job.add_mesh((vertices / unit, triangles), None, None, None)
-    job.add(
+    job = collide_job(
+        (vertices / unit, triangles),
         tolerance=min(tolerance / unit, 1) or None,
         max_hulls=min(max_convex_hull, _MAX_HULLS) if merge and max_convex_hull > 0 else None,
         max_vertices=np.clip(max_vertices, _MIN_VERTICES, _MAX_VERTICES),
         effort=np.clip(mcts_iterations / _USUAL_ITERATIONS, 0, _MAX_EFFORT),
     )
-    outcome = job.run()
+    outcome = job.run(tools.dn_task_collide)
     _log.info("%d hulls, for a tolerance of %g", len(outcome.hulls), tolerance)
     if not outcome.passed:
         _log.warning("the threshold is not kept everywhere; raise it, max_convex_hull or max_ch_vertex")

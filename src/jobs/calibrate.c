@@ -1,31 +1,28 @@
 #include "jobs/calibrate.h"
 
-#include "report/calibration.h"
-
 #include "core/base/clock.h"
+#include "core/base/sized.h"
+#include "formats/scene/write.h"
 #include "formats/text/names.h"
+#include "jobs/calibrate_logs.h"
 #include "jobs/calibrate_unknowns.h"
 #include "jobs/calibrate_warnings.h"
+#include "jobs/scene_job.h"
 #include "report/calibration_files.h"
 #include "report/calibration_plot.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
 #define LONGEST_TIME 1e6 /* s */
-#define MAX_STEPS 2e6    /* of all the logs together */
-#define MAX_CELLS 1.5e8  /* samples x (3 x unknowns + 8): the numbers that a fit holds at once */
 
 enum {
-    MAX_LOGS = 1000
+    MAX_LINES = 12 /* of one kind of message; the rest are in the file */
 };
 
 static const char *const placings[] = {"auto", "absolute", "relative", "held", NULL};
 
-#define OPTION(field, kind) DN_FIELD(dn_calibration_options, field, kind)
+#define OPTION(field, kind) DN_FIELD(dn_calibration_def, field, kind)
+#define TEXT(key, setter, field) DN_TEXT_OPTION(key, setter, dn_calibration_def, field)
 
-const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT] = {
+static const dn_parameter rows[] = {
     {OPTION(starts, INTEGER), .initial = {3}, .low = 1, .high = 1000, .meaning = "Places to search from"},
     {OPTION(placing, CHOICE), .choices = placings, .meaning = "Where a log's motion lies in the scene"},
     {OPTION(from, NUMBER), .unit = "s", .high = LONGEST_TIME, .meaning = "Compare each log from this time"},
@@ -42,6 +39,48 @@ const dn_parameter dn_calibration_rows[DN_CALIBRATION_ROW_COUNT] = {
     {OPTION(tare, SWITCH), .meaning = "Ignore a constant offset on each force and torque"},
 };
 
+static const dn_text_option texts[] = {
+    DN_CHANGES_OPTION(dn_calibration_def),
+    {TEXT("log", dn_option_append, logs), "FILE"},
+    {TEXT("fit", dn_option_append, fits), "NAMES",
+     "What to fit, as in tool.friction,box.contents.mass=1..5; or none"},
+    {TEXT("hold_out", dn_option_append, held_out), "FILE",
+     "A log, or a quoted pattern of them, to score but not fit"},
+    {TEXT("column", dn_option_append, columns), "CHANNEL=HEADING",
+     "Which column holds a channel, as in 'fz=Force Z[lbf]'"},
+    {TEXT("sensor", dn_option_replace, sensor), "X,Y,Z[,R,P,Y]",
+     "The force sensor's pose in the tool's frame"},
+    {TEXT("atmosphere", dn_option_replace, atmosphere), "PRESSURE", "For absolute pressures, as in 1013hPa"},
+    {TEXT("gripper", dn_option_replace, gripper), "NAME", "The one in the logs, if the scene has several"},
+    {TEXT("carton", dn_option_replace, carton), "NAME", "The same for the carton"},
+    {0},
+};
+
+static dn_table calibration_table(void)
+{
+    return DN_TABLE(rows);
+}
+
+const dn_option_set dn_calibration_options = {"calibrate", sizeof(dn_calibration_def), NULL, texts,
+                                              calibration_table};
+
+void dn_calibration_def_init(dn_calibration_def *def, size_t size)
+{
+    dn_calibration_def defaults = {.size = sizeof defaults};
+    dn_table_set_defaults(calibration_table(), &defaults);
+    dn_sized_init(def, size, &defaults);
+}
+
+/* All but the def and the result outlives a failure, for dn_calibrate to release. */
+typedef struct calibrating {
+    dn_scene_job scene;
+    dn_model model;
+    dn_scene_copy copy;
+    glob_t matches;
+    const dn_calibration_def *def;
+    dn_calibration *result;
+} calibrating;
+
 typedef struct staging {
     const dn_replay *replay;
     dn_fidelity fidelity;
@@ -54,12 +93,12 @@ static void stage_in_scene(dn_context *context, const dn_scene *scene, void *arg
     dn_replay_stage(context, call->replay, &scene->world, call->fidelity, call->stage);
 }
 
-static dn_scene_change *changes_with(dn_context *context, const dn_calibration *self, const double *values,
+static dn_scene_change *changes_with(dn_context *context, const calibrating *self, const double *values,
                                      int *count)
 {
-    dn_scene_change *changes = DN_NEW(context, dn_scene_change, self->sets.count + self->model.count);
-    for (*count = 0; *count < self->sets.count; ++*count)
-        changes[*count] = self->changes[*count];
+    dn_scene_change *changes = DN_NEW(context, dn_scene_change, self->scene.sets.count + self->model.count);
+    for (*count = 0; *count < self->scene.sets.count; ++*count)
+        changes[*count] = self->scene.changes[*count];
     for (int i = 0; i < self->model.count; i++)
         if (!self->model.unknowns[i].is_delay)
             changes[(*count)++] =
@@ -70,20 +109,19 @@ static dn_scene_change *changes_with(dn_context *context, const dn_calibration *
 static dn_status stage_replay(dn_context *context, const double *values, const dn_replay *replay,
                               dn_fidelity fidelity, dn_stage *stage, void *user, dn_error *error)
 {
-    dn_calibration *self = user;
+    calibrating *self = user;
     int count;
     dn_scene_change *changes = changes_with(context, self, values, &count);
-    dn_status status = dn_scene_read(&self->file, changes, count, stage_in_scene,
+    dn_status status = dn_scene_read(&self->scene.file, changes, count, stage_in_scene,
                                      &(staging){replay, fidelity, stage}, error);
     dn_release(context, changes);
     return status;
 }
 
 /* The one that `wanted` names, or the only one. NULL if there is none. */
-static const char *choose_object(dn_context *context, const dn_calibration *self, dn_texts names,
-                                 const char *wanted, const char *kind)
+static const char *choose_object(dn_context *context, const char *path, dn_texts names, const char *wanted,
+                                 const char *kind)
 {
-    const char *path = self->file.json.path;
     if (!wanted && names.count > 1)
         dn_fail(context, DN_INVALID_INPUT, "%s has %d %ss; name the one in the logs, as in --%s %s", path,
                 names.count, kind, kind, names.items[0]);
@@ -97,283 +135,150 @@ static const char *choose_object(dn_context *context, const dn_calibration *self
     return NULL;
 }
 
-static void set_up_rig(dn_context *context, dn_calibration *self, const dn_world_def *world)
+static dn_rig rig_of(dn_context *context, const dn_calibration_def *def, const char *path,
+                     const dn_world_def *world)
 {
-    const dn_calibration_options *options = &self->options;
-    dn_texts grippers = {0}, cartons = {0};
-    for (size_t i = 0; i < world->gripper_count; i++)
-        DN_PUSH(context, grippers, world->grippers[i]->name);
-    for (size_t i = 0; i < world->carton_count; i++)
-        DN_PUSH(context, cartons, world->cartons[i]->name);
-    self->rig = (dn_rig){.gripper = choose_object(context, self, grippers, self->hints.gripper, "gripper"),
-                         .carton = choose_object(context, self, cartons, self->hints.carton, "carton"),
-                         .tool_mass = options->tool_mass,
-                         .window = {options->from, options->to == DN_AUTO ? INFINITY : options->to},
-                         .smoothing = options->smoothing,
-                         .tare = options->tare};
-    memcpy(self->rig.tool_centre, options->tool_centre, sizeof options->tool_centre);
-    if (!self->rig.gripper)
-        dn_fail(context, DN_INVALID_INPUT, "%s has no gripper to calibrate; add one", self->file.json.path);
-    if (self->rig.window[0] >= self->rig.window[1])
-        dn_fail(context, DN_INVALID_INPUT, "--to is %g; it must be later than --from, %g s", options->to,
-                options->from);
-    self->hints.gripper = self->rig.gripper;
-    self->hints.carton = self->rig.carton;
+    dn_rig rig = {.tool_mass = def->tool_mass,
+                  .window = {def->from, def->to == DN_AUTO ? INFINITY : def->to},
+                  .smoothing = def->smoothing,
+                  .tare = def->tare};
+    memcpy(rig.tool_centre, def->tool_centre, sizeof rig.tool_centre);
+    rig.gripper = choose_object(context, path, dn_scene_names(context, world, DN_OBJECT_GRIPPER),
+                                def->gripper, "gripper");
+    rig.carton =
+        choose_object(context, path, dn_scene_names(context, world, DN_OBJECT_CARTON), def->carton, "carton");
+    if (!rig.gripper)
+        dn_fail(context, DN_INVALID_INPUT, "%s has no gripper to calibrate; add one", path);
+    if (rig.window[0] >= rig.window[1])
+        dn_fail(context, DN_INVALID_INPUT, "--to is %g; it must be later than --from, %g s", def->to,
+                def->from);
+    return rig;
 }
 
-static bool is_listed(dn_texts paths, const char *path)
+static void open_output(dn_context *context, calibrating *self, dn_texts logs)
 {
-    struct stat own, other;
-    for (int i = 0; i < paths.count && stat(path, &own) == 0; i++)
-        if (stat(paths.items[i], &other) == 0 && own.st_dev == other.st_dev && own.st_ino == other.st_ino)
-            return true;
-    return false;
+    static const char *const names[] = {DN_CALIBRATION_FILE, DN_FITTED_SCENE_FILE, DN_PAGE_FILE};
+    dn_output *output = &self->scene.job.output;
+    dn_job_protect(context, &self->scene.job, logs.items, logs.count);
+    dn_scene_job_open_output(context, &self->scene, names, sizeof names / sizeof *names);
+    for (int log = 0; log < logs.count; log++)
+        dn_output_check(context, output, dn_plot_path(context, self->result, log));
+    dn_output_sweep(context, output, DN_PLOT_FOLDER);
+    dn_output_approve(context, output);
 }
 
-/* A pattern that matches nothing stays as it is, for the reader to refuse. */
-static dn_texts expand_held_out(dn_context *context, dn_calibration *self)
+static void film_step(dn_context *context, const dn_stage *stage, size_t step, void *user)
 {
-    dn_texts paths = {0};
-    for (int i = 0; i < self->held_out.count; i++) {
-        struct stat found;
-        const char *pattern = self->held_out.items[i];
-        errno = 0;
-        self->has_matches = stat(pattern, &found) != 0 && glob(pattern, 0, NULL, &self->matches) == 0;
-        if (!self->has_matches && errno == ENOMEM)
-            dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
-        for (size_t k = 0; k < (self->has_matches ? self->matches.gl_pathc : 1); k++)
-            DN_PUSH(context, paths,
-                    self->has_matches ? dn_format(context, "%s", self->matches.gl_pathv[k]) : pattern);
-        if (self->has_matches)
-            globfree(&self->matches);
-        self->has_matches = false;
+    dn_calibration *result = user;
+    if (step > 0) {
+        dn_movie_follow(result->movie, stage->world, step);
+        return;
     }
-    return paths;
+    result->movie_origin = stage->origin;
+    result->movie = dn_movie_start(context, stage->world,
+                                   (size_t)((result->replays[0].end + stage->origin) / stage->step) + 1);
 }
 
-/* Those to fit come first. */
-static dn_texts list_logs(dn_context *context, dn_calibration *self)
+static void add_files(dn_context *context, calibrating *self, const dn_scene_numbers *numbers)
 {
-    dn_texts held_out = expand_held_out(context, self), paths = {0};
-    if (self->logs.count + held_out.count > MAX_LOGS)
-        dn_fail(context, DN_LIMIT_EXCEEDED, "there are %d logs; give at most %d",
-                self->logs.count + held_out.count, MAX_LOGS);
-    for (int i = 0; i < self->logs.count + held_out.count; i++) {
-        bool is_held_out = i >= self->logs.count;
-        const char *path = is_held_out ? held_out.items[i - self->logs.count] : self->logs.items[i];
-        if (is_listed(paths, path))
-            DN_PUSH(context, self->notes, dn_format(context, "%s is given twice, and counts once", path));
-        else if (is_held_out || !is_listed(held_out, path))
-            DN_PUSH(context, paths, path);
-        self->fitted_count = is_held_out ? self->fitted_count : paths.count;
-    }
-    if (self->fitted_count == 0 && self->model.count > 0)
-        dn_fail(context, DN_INVALID_INPUT, "every log is held out; leave one to fit, or add --fit none");
-    return paths;
-}
-
-static int cup_count(const dn_world_def *world, const char *name)
-{
-    const dn_gripper_def *const *tool = world->grippers;
-    while (strcmp((*tool)->name, name) != 0)
-        tool++;
-    return (*tool)->cup_positions ? (int)(*tool)->cup_position_count : (*tool)->cups[0] * (*tool)->cups[1];
-}
-
-static void check_log(dn_context *context, const dn_calibration *self, const dn_log *log, int cups)
-{
-    for (const dn_channel *channel = log->channels; channel < log->channels + log->channel_count; channel++)
-        if (channel->kind == DN_CHANNEL_CUP && channel->index >= cups)
-            dn_fail(
-                context, DN_INVALID_INPUT,
-                "%s has a pressure for cup %d, but %s in %s has cups 0 to %d; correct the scene, or map the "
-                "columns with --column",
-                log->name, channel->index, self->rig.gripper, self->file.json.path, cups - 1);
-    if (log->carton_count > 0 && !self->rig.carton)
-        dn_fail(context, DN_INVALID_INPUT, "%s has a carton's pose, but %s has no carton; add it", log->name,
-                self->file.json.path);
-}
-
-static void read_logs(dn_context *context, dn_calibration *self, dn_texts paths, const dn_world_def *world)
-{
-    self->log_count = paths.count;
-    self->replays = DN_NEW(context, dn_replay, paths.count);
-    dn_log *logs = DN_NEW(context, dn_log, paths.count);
-    double steps = 0, cells = 0;
-    for (int i = 0; i < paths.count; i++) {
-        dn_progress(context, "reading logs", 0);
-        logs[i] = dn_log_read(context, paths.items[i], &self->hints, &self->notes);
-        check_log(context, self, &logs[i], cup_count(world, self->rig.gripper));
-        self->replays[i] = dn_replay_plan(context, &logs[i], &self->rig, world->step);
-        if (self->replays[i].signals.list.count == 0 && logs[i].channel_count + logs[i].carton_count > 0)
-            DN_PUSH(context, self->notes,
-                    dn_format(context,
-                              "%s: only its outcome is compared, since no signal lies between --from and "
-                              "--to, and before the loss",
-                              logs[i].name));
-        steps += self->replays[i].end / world->step;
-        cells +=
-            self->replays[i].signals.times.count * (i < self->fitted_count ? 3.0 * self->model.count + 8 : 3);
-        if (steps > MAX_STEPS || cells > MAX_CELLS)
-            dn_fail(
-                context, DN_LIMIT_EXCEEDED,
-                "with %s, which lasts %g s, the logs are %.3g steps and the fit holds %.3g numbers; the "
-                "limits are %g and %g. Check the unit of its time, shorten the logs with --to, or use fewer",
-                logs[i].name, self->replays[i].end, steps, cells, MAX_STEPS, MAX_CELLS);
-    }
-}
-
-static void place_log(dn_context *context, int index, void *argument)
-{
-    dn_calibration *self = argument;
-    dn_replay *replay = &self->replays[index];
-    replay->takes_hold = dn_place_replay(context, &self->model, replay, (dn_placing)self->options.placing);
-}
-
-static bool rests_on_valve_times(const dn_calibration *self, const dn_replay *replay)
-{
-    for (int i = 0; i < self->model.count; i++)
-        if (strstr(self->model.unknowns[i].name, ".vacuum["))
-            return false;
-    return self->model.count > 0 && self->options.from == 0 && !replay->log->valve &&
-           replay->placing != DN_PLACING_HELD && replay->signals.list.count > 0;
-}
-
-static void place_logs(dn_context *context, dn_calibration *self)
-{
-    static const char *const stories[] = {
-        [DN_PLACING_RELATIVE] = "its motion is played from where the scene has the tool",
-        [DN_PLACING_HELD] = "it is played after the scene's own drive, with the carton held",
-        [DN_PLACING_SCENE] = "it has no tool pose, so the scene's own motion is played"};
-    dn_parallel_for(context, self->log_count, place_log, self);
-    for (const dn_replay *replay = self->replays; replay < self->replays + self->log_count; replay++) {
-        if (!replay->takes_hold)
-            dn_fail(
-                context, DN_INVALID_INPUT,
-                "%s: played in %s, the cups of %s never hold %s. Put the carton where the log's tool picks "
-                "it, and give the scene a vacuum event if the log has no valve. For a log that begins with "
-                "the carton held, end the scene's drive with it lifted",
-                replay->log->name, self->file.json.path, self->rig.gripper, self->rig.carton);
-        if (replay->cutoff > 0 && self->options.smoothing == DN_AUTO)
-            DN_PUSH(
-                context, self->notes,
-                dn_format(
-                    context,
-                    "%s: the tool's poses are rough, so they are smoothed at %.3g Hz; --smoothing sets that",
-                    replay->log->name, replay->cutoff));
-        if (stories[replay->placing] && self->options.placing != (int)replay->placing)
-            DN_PUSH(context, self->notes,
-                    dn_format(context, "%s: %s", replay->log->name, stories[replay->placing]));
-        if (rests_on_valve_times(self, replay))
-            DN_PUSH(context, self->notes,
-                    dn_format(context,
-                              "%s: it has no valve column, so the scene's vacuum events are played. Unless "
-                              "their times are exact, fit them too, or leave out the pick with --from",
-                              replay->log->name));
-    }
-}
-
-static void open_output(dn_context *context, dn_calibration *self, dn_texts logs)
-{
-    dn_texts inputs = dn_scene_file_inputs(context, &self->file);
-    for (int i = 0; i < logs.count; i++)
-        DN_PUSH(context, inputs, logs.items[i]);
-    self->output.inputs = inputs.items;
-    self->output.input_count = inputs.count;
-    dn_output_open(context, &self->output);
-    dn_output_check(context, &self->output, DN_CALIBRATION_FILE);
-    dn_output_check(context, &self->output, DN_FITTED_SCENE_FILE);
-    dn_output_check(context, &self->output, DN_PAGE_FILE);
-    for (int log = 0; log < self->log_count; log++)
-        dn_output_check(context, &self->output, dn_plot_path(context, self, log));
-    dn_output_sweep(context, &self->output, DN_PLOT_FOLDER);
-    dn_output_approve(context, &self->output);
-}
-
-static void write_files(dn_context *context, dn_calibration *self)
-{
+    dn_calibration *result = self->result;
     double values[DN_MAX_FITTED];
     for (int i = 0; i < self->model.count; i++)
-        values[i] = dn_fitted_value(self, i);
+        values[i] = dn_fitted_value(result, i);
     int count;
     const dn_scene_change *changes = changes_with(context, self, values, &count);
-    dn_output *output = &self->output;
-    dn_put_scene(dn_output_add(context, output, DN_FITTED_SCENE_FILE), &self->copy, &self->file, changes,
-                 count, &self->numbers, output->folder);
-    for (int log = 0; log < self->log_count; log++) {
-        dn_figure figure = dn_comparison_figure(context, &self->scores[log]);
-        dn_output_add_figure(context, output, dn_plot_path(context, self, log), &figure);
+    dn_output *output = &self->scene.job.output;
+    dn_put_scene(dn_output_add(context, output, DN_FITTED_SCENE_FILE), &self->copy, &self->scene.file,
+                 changes, count, numbers, output->folder);
+    for (int log = 0; log < result->log_count; log++) {
+        dn_figure figure = dn_comparison_figure(context, &result->scores[log]);
+        dn_output_add_figure(context, output, dn_plot_path(context, result, log), &figure);
     }
-    dn_put_calibration_page(dn_output_add(context, output, DN_PAGE_FILE), self);
-    dn_put_calibration(dn_output_add(context, output, DN_CALIBRATION_FILE), self);
-    dn_output_commit(context, output);
-    dn_output_close(output);
+    dn_trial filmed = {.point = result->fit.best.point, .watcher = {film_step, result}};
+    dn_model_replay(context, &self->model, result->replays, &filmed, DN_AS_IN_SCENE,
+                    DN_NEW(context, double, result->replays[0].signals.times.count));
+    dn_put_calibration_page(dn_output_add(context, output, DN_PAGE_FILE), result);
+    dn_put(dn_output_add(context, output, DN_CALIBRATION_FILE), self->scene.job.report);
 }
 
-typedef struct surveyed {
-    dn_calibration *self;
-    const dn_scene *scene;
-} surveyed;
+static void tell(dn_context *context, dn_job *job, const char *kind, dn_texts remarks)
+{
+    for (int i = 0; i < remarks.count && i < MAX_LINES; i++)
+        dn_job_tell(context, job, false, NULL, "%s: %s", kind, remarks.items[i]);
+    if (remarks.count > MAX_LINES)
+        dn_job_tell(context, job, false, NULL, "%d more %ss are in " DN_CALIBRATION_FILE,
+                    remarks.count - MAX_LINES, kind);
+}
+
+static void fit_and_score(dn_context *context, dn_calibration *result, int starts)
+{
+    if (result->model->count > 0)
+        result->fit = dn_fit_logs(context, result->model, result->replays, result->fitted_count, starts);
+    dn_progress(context, "scoring", 0.95);
+    result->scores =
+        dn_score_logs(context, result->model, result->replays, result->log_count, result->fit.best.point);
+    for (int log = result->fitted_count; log < result->log_count; log++)
+        result->scores[log].is_held_out = true;
+    dn_gather_warnings(context, result);
+}
 
 static void calibrate(dn_context *context, void *argument)
 {
-    dn_calibration *self = ((surveyed *)argument)->self;
-    const dn_scene *scene = ((surveyed *)argument)->scene;
+    calibrating *self = argument;
+    dn_job *job = &self->scene.job;
+    const char *path = self->scene.file.json.path;
+    const dn_calibration_def *def = dn_option_def(context, &dn_calibration_options, self->def, "calibration");
+    dn_scene_job_load(context, &self->scene, def->changes, def->change_count);
+    dn_scene scene = dn_scene_job_read(context, &self->scene);
     double cpu_start = dn_cpu_seconds(), wall_start = dn_wall_seconds();
-    self->notes = dn_scene_file_warnings(context, &self->file);
-    self->numbers = dn_scene_list_numbers(context, scene, self->file.json.path);
-    self->model = (dn_model){.delay = self->options.delay, .stage = stage_replay, .user = self};
-    set_up_rig(context, self, &scene->world);
-    dn_choose_unknowns(context, self);
-    dn_texts paths = list_logs(context, self);
-    read_logs(context, self, paths, &scene->world);
-    place_logs(context, self);
-    open_output(context, self, paths);
-    if (self->model.count > 0)
-        self->fit =
-            dn_fit_logs(context, &self->model, self->replays, self->fitted_count, self->options.starts);
-    dn_progress(context, "scoring", 0.95);
-    self->scores = dn_score_logs(context, &self->model, self->replays, self->log_count, self->fit.best.point);
-    for (int log = self->fitted_count; log < self->log_count; log++)
-        self->scores[log].is_held_out = true;
-    dn_gather_warnings(context, self);
-    self->cpu_seconds = dn_cpu_seconds() - cpu_start;
-    self->wall_seconds = dn_wall_seconds() - wall_start;
-    write_files(context, self);
-    self->finish(context, self);
+    dn_scene_numbers numbers = dn_scene_list_numbers(context, &scene, path);
+    self->model = (dn_model){.delay = def->delay, .stage = stage_replay, .user = self};
+    dn_calibration *result = self->result = DN_NEW(context, dn_calibration, 1);
+    *result = (dn_calibration){path, self->scene.sets, rig_of(context, def, path, &scene.world), &self->model,
+                               .notes = dn_scene_file_warnings(context, &self->scene.file)};
+    dn_choose_unknowns(context, result, &numbers, dn_adopt_texts(context, def->fits, def->fit_count, "fits"));
+    dn_texts logs = dn_list_logs(context, result, def, &self->matches);
+    dn_read_logs(context, result, def, logs, &scene.world);
+    dn_place_logs(context, result, def);
+    open_output(context, self, logs);
+    fit_and_score(context, result, def->starts);
+    result->cpu_seconds = dn_cpu_seconds() - cpu_start;
+    result->wall_seconds = dn_wall_seconds() - wall_start;
+
+    dn_writer json = dn_writer_in_memory(context);
+    dn_put_calibration(&json, result);
+    job->calibration = result;
+    job->report = dn_writer_text(&json);
+    job->passed = true;
+    if (job->has_output)
+        add_files(context, self, &numbers);
+    tell(context, job, "note", result->notes);
+    tell(context, job, "warning", result->warnings);
+    result->model = dn_duplicate(context, &self->model, 1, sizeof self->model);
 }
 
-/* A scene lives in a frame with no threads or progress, so the work has its own inside that. */
-static void calibrate_scene(dn_context *context, const dn_scene *scene, void *argument)
+dn_status dn_calibrate(const char *path, const char *json, const dn_calibration_def *def,
+                       const dn_output_def *output, const dn_run_def *run, dn_job **job, dn_error *error)
 {
-    dn_calibration *self = argument;
-    dn_error error;
-    dn_status status = dn_run(&self->run, calibrate, &(surveyed){self, scene}, &error);
-    dn_output_close(&self->output);
-    if (status != DN_OK)
-        dn_fail(context, status, "%s", error.message);
-}
-
-static void load_and_calibrate(dn_context *context, void *argument)
-{
-    dn_calibration *self = argument;
-    dn_scene_file_load(context, &self->file);
-    self->changes = DN_NEW(context, dn_scene_change, self->sets.count);
-    for (int i = 0; i < self->sets.count; i++)
-        self->changes[i] = dn_scene_parse_change(context, &self->file, self->sets.items[i]);
-    dn_error error;
-    if (dn_scene_read(&self->file, self->changes, self->sets.count, calibrate_scene, self, &error) != DN_OK)
-        dn_fail(context, error.status, "%s", error.message);
-}
-
-dn_status dn_calibrate_files(dn_calibration *self, dn_error *error)
-{
-    dn_run_def reading = dn_inner_run(&self->run);
-    dn_status status = dn_run(&reading, load_and_calibrate, self, error);
-    if (self->has_matches)
-        globfree(&self->matches);
-    dn_model_close(&self->model);
-    dn_scene_copy_close(&self->copy);
-    dn_scene_file_close(&self->file);
+    calibrating self = {.def = def};
+    dn_status status = dn_scene_job_perform((dn_job_call){"calibrate", path, output, run, job, error}, json,
+                                            &self.scene, calibrate, &self);
+    globfree(&self.matches);
+    dn_model_close(&self.model);
+    dn_scene_copy_close(&self.copy);
     return status;
+}
+
+bool dn_job_get_estimate(const dn_job *job, size_t index, dn_estimate_info *info)
+{
+    const dn_calibration *result = job ? job->calibration : NULL;
+    if (!result || index >= (size_t)result->model->count)
+        return false;
+    const dn_fit_parameter *unknown = &result->model->unknowns[index];
+    const dn_estimate *estimate = &result->fit.estimates[index];
+    dn_sized_copy(info, &(dn_estimate_info){sizeof *info, unknown->name, unknown->unit,
+                                            estimate->identifiability == DN_IDENTIFIED,
+                                            dn_fitted_value(result, (int)index), estimate->interval.low,
+                                            estimate->interval.high, estimate->is_at_bound});
+    return true;
 }

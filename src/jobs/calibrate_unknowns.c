@@ -2,12 +2,18 @@
 
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
-#include "report/calibration.h"
 
 #include <float.h>
 #include <string.h>
 
 #define USUAL_FACTOR 10
+
+typedef struct choosing {
+    const char *path; /* of the scene */
+    const dn_scene_numbers *numbers;
+    const dn_rig *rig;
+    dn_model *model;
+} choosing;
 
 /* How far a quantity with no natural zero may move, unless bounds are given. */
 static double usual_reach(const dn_scene_number *number)
@@ -27,20 +33,20 @@ static _Noreturn void refuse(dn_context *context, const char *text, const char *
     dn_fail(context, DN_INVALID_INPUT, "--fit %s: %s", dn_name_as_label(context, text), why);
 }
 
-static dn_scene_number find_number(dn_context *context, const dn_calibration *self, const char *name)
+static dn_scene_number find_number(dn_context *context, const choosing *self, const char *name)
 {
     if (strcmp(name, "delay") == 0)
-        return (dn_scene_number){"delay", "s", self->options.delay, -10, 10, false};
+        return (dn_scene_number){"delay", "s", self->model->delay, -10, 10, false};
     if (strcmp(name, "none") == 0)
         refuse(context, name, "it must stand alone; remove it, or the other names");
-    const dn_scene_number *number = dn_scene_find_number(&self->numbers, name);
+    const dn_scene_number *number = dn_scene_find_number(self->numbers, name);
     if (number)
         return *number;
-    if (dn_scene_find_number(&self->numbers, dn_format(context, "%s[0]", name)))
+    if (dn_scene_find_number(self->numbers, dn_format(context, "%s[0]", name)))
         refuse(context, name, dn_format(context, "it is a vector; name a component, as in %s[0]", name));
     dn_texts paths = {0}, endings = {0};
-    for (const dn_scene_number *known = self->numbers.items;
-         known < self->numbers.items + self->numbers.count; known++) {
+    for (const dn_scene_number *known = self->numbers->items;
+         known < self->numbers->items + self->numbers->count; known++) {
         const char *key = strrchr(known->path, '.'), *typed = strrchr(name, '.');
         DN_PUSH(context, paths, known->path);
         if (key && strcmp(key + 1, typed ? typed + 1 : name) == 0)
@@ -49,7 +55,7 @@ static dn_scene_number find_number(dn_context *context, const dn_calibration *se
     const dn_texts *near = endings.count > 0 ? &endings : &paths;
     const char *advice = dn_suggest(context, name, near->items, near->count);
     refuse(context, name,
-           dn_format(context, "%s has no such number; %s", self->file.json.path,
+           dn_format(context, "%s has no such number; %s", self->path,
                      strlen(advice) < 200 ? advice : "write a path as --set takes it, as in tool.friction"));
 }
 
@@ -98,14 +104,14 @@ static void guess_bounds(dn_context *context, const dn_scene_number *number, dn_
     unknown->high = dn_min(reach > 0 ? start + reach : start * USUAL_FACTOR, number->high);
 }
 
-static void add_unknown(dn_context *context, dn_calibration *self, const char *text)
+static void add_unknown(dn_context *context, const choosing *self, const char *text)
 {
-    const char *equals = dn_scene_find_number(&self->numbers, text) ? NULL : strrchr(text, '=');
+    const char *equals = dn_scene_find_number(self->numbers, text) ? NULL : strrchr(text, '=');
     dn_scene_number number =
         find_number(context, self, equals ? dn_format(context, "%.*s", (int)(equals - text), text) : text);
     if (number.is_whole || strcmp(number.path, "step") == 0 || strcmp(number.path, "substep") == 0)
         refuse(context, text, "it is a count or a step, which cannot be fitted; give it with --set");
-    dn_model *model = &self->model;
+    dn_model *model = self->model;
     for (int i = 0; i < model->count; i++)
         if (strcmp(model->unknowns[i].name, number.path) == 0)
             refuse(context, text, "it is named twice; keep one");
@@ -121,17 +127,17 @@ static void add_unknown(dn_context *context, dn_calibration *self, const char *t
         guess_bounds(context, &number, unknown);
 }
 
-static void add_if_positive(dn_context *context, dn_calibration *self, const char *object, const char *key)
+static void add_if_positive(dn_context *context, const choosing *self, const char *object, const char *key)
 {
     const dn_scene_number *number =
-        object ? dn_scene_find_number(&self->numbers, dn_format(context, "%s.%s", object, key)) : NULL;
+        object ? dn_scene_find_number(self->numbers, dn_format(context, "%s.%s", object, key)) : NULL;
     if (number && number->value > 0)
         add_unknown(context, self, number->path);
 }
 
-static void add_usual(dn_context *context, dn_calibration *self)
+static void add_usual(dn_context *context, const choosing *self)
 {
-    const dn_rig *rig = &self->rig;
+    const dn_rig *rig = self->rig;
     add_if_positive(context, self, rig->gripper, "friction");
     add_if_positive(context, self, rig->gripper, "cup.lateral_stiffness");
     add_if_positive(context, self, rig->gripper, "seal.slip_life");
@@ -142,27 +148,29 @@ static void add_usual(dn_context *context, dn_calibration *self)
 }
 
 /* An object's name may hold a comma, so a piece that names no number takes in the next if that makes one. */
-static size_t name_length(dn_context *context, const dn_calibration *self, const char *text)
+static size_t name_length(dn_context *context, const choosing *self, const char *text)
 {
     for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
         const char *start = dn_format(context, "%.*s", (int)(comma + 1 - text), text);
         bool goes_on = false;
-        for (int i = 0; i < self->numbers.count && !goes_on; i++)
-            goes_on = strncmp(self->numbers.items[i].path, start, strlen(start)) == 0;
+        for (int i = 0; i < self->numbers->count && !goes_on; i++)
+            goes_on = strncmp(self->numbers->items[i].path, start, strlen(start)) == 0;
         if (!goes_on)
             return (size_t)(comma - text);
     }
     return strlen(text);
 }
 
-void dn_choose_unknowns(dn_context *context, dn_calibration *self)
+void dn_choose_unknowns(dn_context *context, const dn_calibration *calibration,
+                        const dn_scene_numbers *numbers, dn_texts fits)
 {
-    if (self->fits.count == 0)
+    const choosing *self = &(choosing){calibration->path, numbers, &calibration->rig, calibration->model};
+    if (fits.count == 0)
         add_usual(context, self);
-    if (self->fits.count == 1 && strcmp(self->fits.items[0], "none") == 0)
+    if (fits.count == 1 && strcmp(fits.items[0], "none") == 0)
         return;
-    for (int i = 0; i < self->fits.count; i++) {
-        const char *text = dn_name_as_utf8(context, self->fits.items[i]);
+    for (int i = 0; i < fits.count; i++) {
+        const char *text = dn_name_as_utf8(context, fits.items[i]);
         if (!text[strspn(text, ", ")])
             refuse(context, text, "name a parameter, as in tool.friction, or give none");
         while (*(text += strspn(text, ", "))) {

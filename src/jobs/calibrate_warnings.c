@@ -54,10 +54,10 @@ static double size_of(const dn_score *score, const dn_signal *signal)
 
 void dn_gather_warnings(dn_context *context, dn_calibration *self)
 {
-    for (int i = 0; i < self->model.count; i++)
+    for (int i = 0; i < self->model->count; i++)
         if (self->fit.estimates[i].is_at_bound)
             DN_PUSH(context, self->warnings,
-                    dn_format(context, "%s: %s", self->model.unknowns[i].name,
+                    dn_format(context, "%s: %s", self->model->unknowns[i].name,
                               dn_estimate_remark(context, self, i)));
     for (const dn_score *score = self->scores; score < self->scores + self->log_count; score++) {
         const dn_replay *replay = score->replay;

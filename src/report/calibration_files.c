@@ -20,7 +20,7 @@ static double rounded(double value)
 
 double dn_fitted_value(const dn_calibration *self, int unknown)
 {
-    const dn_fit_parameter *own = &self->model.unknowns[unknown];
+    const dn_fit_parameter *own = &self->model->unknowns[unknown];
     double at = self->fit.best.point.at[unknown];
     return at == 0 ? own->start : dn_clamp(rounded(dn_fit_value(own, at)), own->low, own->high);
 }
@@ -34,9 +34,9 @@ const char *dn_estimate_remark(dn_context *context, const dn_calibration *self, 
         return dn_format(context, "the logs fit as well from about %.3g to %.3g; %s", estimate->interval.low,
                          estimate->interval.high, kept);
     if (estimate->identifiability == DN_CONFOUNDED)
-        return dn_format(context, "the logs cannot tell it from %s; %s",
-                         estimate->partner >= 0 ? self->model.unknowns[estimate->partner].name : "the others",
-                         kept);
+        return dn_format(
+            context, "the logs cannot tell it from %s; %s",
+            estimate->partner >= 0 ? self->model->unknowns[estimate->partner].name : "the others", kept);
     return estimate->is_at_bound ? "it ended on a bound, so the truth may lie past it; widen the bounds"
                                  : NULL;
 }
@@ -51,7 +51,7 @@ const char *dn_plot_path(dn_context *context, const dn_calibration *self, int lo
 static void put_parameter(dn_json_out *json, const dn_calibration *self, int index)
 {
     dn_context *context = json->writer->context;
-    const dn_fit_parameter *unknown = &self->model.unknowns[index];
+    const dn_fit_parameter *unknown = &self->model->unknowns[index];
     const dn_estimate *estimate = &self->fit.estimates[index];
     bool is_identified = estimate->identifiability == DN_IDENTIFIED;
     double value = dn_fitted_value(self, index),
@@ -71,7 +71,7 @@ static void put_parameter(dn_json_out *json, const dn_calibration *self, int ind
     if (!is_identified) {
         dn_json_numbers(json, "consistent", interval, 2);
         dn_json_string(json, "trades_off_with",
-                       estimate->partner >= 0 ? self->model.unknowns[estimate->partner].name : NULL);
+                       estimate->partner >= 0 ? self->model->unknowns[estimate->partner].name : NULL);
     }
     dn_json_string(json, "remark", dn_estimate_remark(context, self, index));
     dn_json_close(json, '}');
@@ -146,16 +146,16 @@ void dn_put_calibration(dn_writer *out, const dn_calibration *self)
 {
     dn_json_out json = {.writer = out};
     dn_json_open_file(&json, CALIBRATION_VERSION);
-    dn_json_string(&json, "scene", self->file.json.path);
+    dn_json_string(&json, "scene", self->path);
     dn_json_strings(&json, "set", self->sets.items, self->sets.count);
     dn_json_number(&json, "confidence", 0.95);
     dn_json_bool(&json, "corrected", self->fit.is_corrected);
     dn_json_open(&json, "parameters", '{');
     dn_texts unidentified = {0};
-    for (int i = 0; i < self->model.count; i++) {
+    for (int i = 0; i < self->model->count; i++) {
         put_parameter(&json, self, i);
         if (self->fit.estimates[i].identifiability != DN_IDENTIFIED)
-            DN_PUSH(out->context, unidentified, self->model.unknowns[i].name);
+            DN_PUSH(out->context, unidentified, self->model->unknowns[i].name);
     }
     dn_json_close(&json, '}');
     dn_json_strings(&json, "not_identifiable", unidentified.items, unidentified.count);

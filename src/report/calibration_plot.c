@@ -3,7 +3,6 @@
 #include "formats/text/names.h"
 #include "report/calibration.h"
 #include "report/calibration_files.h"
-#include "report/movie.h"
 
 #include <string.h>
 
@@ -119,40 +118,17 @@ dn_figure dn_comparison_figure(dn_context *context, const dn_score *score)
                        plots.items, plots.count, COLUMNS};
 }
 
-typedef struct filming {
-    dn_movie *movie;
-    double end, origin;
-} filming;
-
-static void film_step(dn_context *context, const dn_stage *stage, size_t step, void *user)
-{
-    filming *self = user;
-    if (step > 0) {
-        dn_movie_follow(self->movie, stage->world, step);
-        return;
-    }
-    self->origin = stage->origin;
-    self->movie =
-        dn_movie_start(context, stage->world, (size_t)((self->end + stage->origin) / stage->step) + 1);
-}
-
-void dn_put_calibration_page(dn_writer *out, dn_calibration *self)
+void dn_put_calibration_page(dn_writer *out, const dn_calibration *self)
 {
     dn_context *context = out->context;
-    dn_page *page = dn_page_create(context, "calibration", dn_path_stem(context, self->file.json.path));
+    dn_page *page = dn_page_create(context, "calibration", dn_path_stem(context, self->path));
     dn_writer results = dn_writer_in_memory(context);
     dn_calibration *timeless =
         dn_duplicate(context, self, 1, sizeof *self); /* for the same bytes every time */
     timeless->cpu_seconds = timeless->wall_seconds = NAN;
     dn_put_calibration(&results, timeless);
     dn_page_json(page, "report", &results);
-
-    const dn_replay *first = &self->replays[0];
-    filming camera = {.end = first->end};
-    dn_trial fitted = {.point = self->fit.best.point, .watcher = {film_step, &camera}};
-    dn_model_replay(context, &self->model, first, &fitted, DN_AS_IN_SCENE,
-                    DN_NEW(context, double, first->signals.times.count));
-    dn_page_movie(page, camera.movie, camera.origin);
+    dn_page_movie(page, self->movie, self->movie_origin);
 
     dn_json_open(&page->json, "figures", '[');
     for (int log = 0; log < self->log_count && dn_page_has_room(page, 0); log++) {

@@ -7,6 +7,6 @@
 dn_figure dn_comparison_figure(dn_context *context, const dn_score *score);
 
 /* Plays the first log once more, to film it. */
-void dn_put_calibration_page(dn_writer *out, dn_calibration *self);
+void dn_put_calibration_page(dn_writer *out, const dn_calibration *self);
 
 #endif

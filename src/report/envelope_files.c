@@ -48,8 +48,8 @@ static void put_grasp(dn_json_out *json, const dn_settled_grasp *grasp)
 static void put_settings(dn_json_out *json, const dn_envelope_map *map)
 {
     dn_json_open(json, "settings", '{');
-    for (int i = 0; i < DN_ENVELOPE_PARAMETERS; i++) {
-        const dn_parameter *row = &dn_envelope_parameters[i];
+    for (int i = 0; i < dn_envelope_table().count; i++) {
+        const dn_parameter *row = &dn_envelope_table().rows[i];
         const void *field = (const char *)&map->def + row->offset;
         dn_json_number(json, row->name,
                        row->type == DN_PARAMETER_INTEGER ? *(const int *)field : *(const double *)field);
@@ -247,11 +247,11 @@ void dn_put_envelope_summary(dn_writer *out, const dn_envelope_map *map)
                   dn_name_as_label(out->context, grasp->carton), grasp->holding_cups, grasp->cup_count,
                   grasp->suction);
     put_axis_table(out, map);
-    int counts[DN_OUTCOME_COUNT] = {0};
+    int counts[DN_PROBE_OUTCOMES] = {0};
     for (int i = 0; i < map->rays.count; i++)
         counts[map->rays.items[i].points[DN_PATH_RAMP].outcome]++;
     dn_put_format(out, "  %d directions on the ramp", map->rays.count);
-    for (int outcome = 0; outcome < DN_OUTCOME_COUNT; outcome++)
+    for (int outcome = 0; outcome < DN_PROBE_OUTCOMES; outcome++)
         dn_put_format(out, "%s%d %s", outcome == 0 ? ": " : ", ", counts[outcome], dn_outcome_names[outcome]);
     dn_put(out, "\n");
     if (polytope->count == 0)

@@ -5,7 +5,7 @@
 
 enum {
     POLYGON_POINTS = 360,
-    MAX_SERIES = DN_PATH_COUNT + DN_OUTCOME_COUNT + 2
+    MAX_SERIES = DN_PATH_COUNT + DN_PROBE_OUTCOMES + 2
 };
 
 static const int path_colours[DN_PATH_COUNT] = {DN_BLUE, DN_RED, DN_PINK, DN_ORANGE, DN_GREY};
@@ -59,13 +59,13 @@ static void add_polytope(panel *self, const dn_envelope_map *map, const dn_envel
 
 /* Marks how the ramp ends. */
 static void add_outcome(panel *self, const dn_envelope_map *map, const dn_envelope_slice *slice,
-                        dn_outcome outcome)
+                        dn_probe_outcome outcome)
 {
     static const dn_series_style styles[] = {DN_SERIES_DOTS, DN_SERIES_TRIANGLES, DN_SERIES_RINGS,
                                              DN_SERIES_RINGS, DN_SERIES_CROSSES};
-    const char *name = outcome == DN_OUTCOME_HOLDS       ? "still holds"
-                       : outcome == DN_OUTCOME_UNHEALTHY ? "model gives out"
-                                                         : dn_outcome_names[outcome];
+    const char *name = outcome == DN_PROBE_HOLDS       ? "still holds"
+                       : outcome == DN_PROBE_UNHEALTHY ? "model gives out"
+                                                       : dn_outcome_names[outcome];
     dn_series *series =
         add_series(self, name, slice->count, styles[outcome], dn_is_failure(outcome) ? DN_BLACK : DN_SKY);
     series->count = 0;
@@ -97,7 +97,7 @@ static dn_plot slice_plot(dn_context *context, const dn_envelope_map *map, const
             self.x[i] = dn_is_failure(ray->points[path].outcome) ? self.x[i] : NAN;
         }
     }
-    for (dn_outcome outcome = 0; outcome < DN_OUTCOME_COUNT; outcome++)
+    for (dn_probe_outcome outcome = 0; outcome < DN_PROBE_OUTCOMES; outcome++)
         add_outcome(&self, map, slice, outcome);
     return (dn_plot){dn_format(context, "%s and %s", dn_wrench_axis_names[slice->axes[0]],
                                dn_wrench_axis_names[slice->axes[1]]),

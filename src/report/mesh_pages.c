@@ -1,9 +1,7 @@
 #include "report/mesh_pages.h"
 
-#include "colliders/verify/error_bound.h"
 #include "formats/task/task_file.h"
 #include "formats/text/names.h"
-#include "report/shown_mesh.h"
 
 enum {
     MAX_TRIANGLES = 100000, /* of the visual mesh */
@@ -19,12 +17,9 @@ enum {
 
 typedef struct picture {
     dn_page *page;
-    const dn_decomposition_input *job;
     dn_frame frame;
     const dn_mesh *mesh;
     dn_shown_mesh shown; /* of the mesh */
-    dn_polytope *hulls;  /* in the frame */
-    int hull_count;
 } picture;
 
 static bool *mark_triangles(dn_context *context, const dn_mesh *mesh, const uint32_t *triangles, size_t count)
@@ -77,51 +72,46 @@ static dn_shown_mesh shown_polytope(const dn_polytope *hull)
                            .triangle_count = hull->triangle_count};
 }
 
-/* Adds the surface, with the error and its tolerance at each vertex: missing for the mesh, or else excess. */
-static void put_graded(const picture *self, const dn_shown_mesh *surface, bool is_mesh)
+dn_error_map dn_error_map_surfaces(dn_context *context, const dn_mesh *mesh, const dn_collider *collider,
+                                   dn_frame frame)
 {
-    dn_context *context = self->page->context;
-    size_t count = (size_t)surface->vertex_count;
-    vec3 *points = DN_NEW(context, vec3, count);
-    double *errors = DN_NEW(context, double, count), *limits = DN_NEW(context, double, count);
-    for (size_t i = 0; i < count; i++)
-        points[i] = dn_frame_to_local(self->frame, surface->vertices[i]);
-    if (is_mesh)
-        dn_sample_missing(context, self->job, self->hulls, self->hull_count, points, (int)count, errors);
-    for (size_t i = 0; i < count; i++) {
-        if (!is_mesh) {
-            dn_nearest nearest = dn_space_nearest(self->job->space, points[i]);
-            errors[i] = dn_space_excess(self->job->space, points[i], &nearest);
-        }
-        dn_tolerance tolerance = dn_min_tolerance(self->job->field, points[i], 0);
-        errors[i] *= self->frame.unit;
-        limits[i] = (is_mesh ? tolerance.inward : tolerance.outward) * self->frame.unit;
+    int count = collider->pieces.count;
+    dn_shown_mesh thin = dn_thin_mesh(context, dn_shown_mesh_of(mesh), MAX_TRIANGLES);
+    double edge = dn_affordable_edge(&thin, 1, FINEST_EDGE * frame.unit, MESH_CUTS);
+    dn_error_map map = {.mesh.surface = dn_subdivide_mesh(context, thin, edge),
+                        .kept_triangles = thin.triangle_count,
+                        .hulls = DN_NEW(context, dn_graded_surface, count)};
+    dn_shown_mesh *hulls = DN_NEW(context, dn_shown_mesh, count);
+    for (int i = 0; i < count; i++)
+        hulls[i] = shown_polytope(&collider->pieces.items[i].hull);
+    edge = dn_affordable_edge(hulls, count, FINEST_EDGE * frame.unit, HULL_CUTS);
+    for (int i = 0; i < count; i++) {
+        dn_poll(context);
+        map.hulls[i].surface = dn_subdivide_mesh(context, hulls[i], edge);
     }
-    dn_page_mesh(self->page, surface, DN_PAGE_COARSE);
-    dn_page_numbers(self->page, "errors", errors, count, 1, DN_PAGE_COARSE);
-    dn_page_numbers(self->page, "limits", limits, count, 1, DN_PAGE_COARSE);
-    dn_release(context, points);
-    dn_release(context, errors);
-    dn_release(context, limits);
+    return map;
 }
 
-static void put_hulls(const picture *self, const dn_collider *collider)
+static void put_graded(dn_page *page, const dn_graded_surface *graded)
 {
-    dn_page *page = self->page;
-    dn_shown_mesh *hulls = DN_NEW(page->context, dn_shown_mesh, self->hull_count);
-    for (int i = 0; i < self->hull_count; i++)
-        hulls[i] = shown_polytope(&collider->pieces.items[i].hull);
-    double edge = dn_affordable_edge(hulls, self->hull_count, FINEST_EDGE * self->frame.unit, HULL_CUTS);
+    size_t count = (size_t)graded->surface.vertex_count;
+    dn_page_mesh(page, &graded->surface, DN_PAGE_COARSE);
+    dn_page_numbers(page, "errors", graded->samples.errors, count, 1, DN_PAGE_COARSE);
+    dn_page_numbers(page, "limits", graded->samples.limits, count, 1, DN_PAGE_COARSE);
+}
+
+static void put_hulls(dn_page *page, const dn_collider *collider, const dn_graded_surface *fine)
+{
     dn_json_open(&page->json, "hulls", '[');
-    for (int i = 0; i < self->hull_count; i++) {
+    for (int i = 0; i < collider->pieces.count; i++) {
         dn_poll(page->context);
-        dn_shown_mesh fine = dn_subdivide_mesh(page->context, hulls[i], edge);
-        if (!dn_page_has_room(page, 2 * dn_shown_mesh_bytes(&fine) + dn_shown_mesh_bytes(&hulls[i])))
+        dn_shown_mesh hull = shown_polytope(&collider->pieces.items[i].hull);
+        if (!dn_page_has_room(page, 2 * dn_shown_mesh_bytes(&fine[i].surface) + dn_shown_mesh_bytes(&hull)))
             break;
         dn_json_open(&page->json, NULL, '{');
-        dn_page_mesh(page, &hulls[i], DN_PAGE_FINE);
+        dn_page_mesh(page, &hull, DN_PAGE_FINE);
         dn_json_open(&page->json, "fine", '{');
-        put_graded(self, &fine, false);
+        put_graded(page, &fine[i]);
         dn_json_close(&page->json, '}');
         dn_json_close(&page->json, '}');
     }
@@ -211,7 +201,8 @@ static void put_requirement(const picture *self, const dn_requirement *requireme
     dn_json_close(&page->json, '}');
 }
 
-void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_compiled_task *compiled)
+void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_compiled_task *compiled,
+                          const dn_error_map *errors)
 {
     dn_context *context = out->context;
     dn_page *page = dn_page_create(context, "collider", dn_path_stem(context, report->mesh_path));
@@ -223,21 +214,12 @@ void dn_put_collider_page(dn_writer *out, const dn_report *report, const dn_comp
     dn_put_task(&task, report->task);
     dn_page_json(page, "task", &task);
 
-    const dn_decomposition_input *job = &compiled->decomposition->input;
-    picture self = {.page = page,
-                    .job = job,
-                    .frame = job->space->frame,
-                    .mesh = report->file.mesh,
-                    .hulls = dn_collider_in_frame(context, report->collider, job->space->frame),
-                    .hull_count = report->collider->pieces.count};
-    dn_shown_mesh thin = dn_thin_mesh(context, dn_shown_mesh_of(self.mesh), MAX_TRIANGLES);
-    self.shown = dn_subdivide_mesh(context, thin,
-                                   dn_affordable_edge(&thin, 1, FINEST_EDGE * self.frame.unit, MESH_CUTS));
+    picture self = {page, compiled->decomposition->space->frame, report->file.mesh, errors->mesh.surface};
     dn_json_open(&page->json, "mesh", '{');
-    dn_json_number(&page->json, "kept", thin.triangle_count);
-    put_graded(&self, &self.shown, true);
+    dn_json_number(&page->json, "kept", errors->kept_triangles);
+    put_graded(page, &errors->mesh);
     dn_json_close(&page->json, '}');
-    put_hulls(&self, report->collider);
+    put_hulls(page, report->collider, errors->hulls);
     dn_json_open(&page->json, "promises", '[');
     for (int i = 0; i < compiled->requirement_count && dn_page_has_room(page, 0); i++)
         put_requirement(&self, &compiled->requirements[i]);

@@ -197,10 +197,9 @@ static const char *region_of(dn_context *context, const dn_mesh *mesh, const cha
     return name;
 }
 
-dn_part_catalogue dn_catalogue_parts(dn_context *context, dn_subject *subject, bool with_views)
+dn_part_catalogue dn_catalogue_parts(dn_context *context, const dn_mesh *mesh, const dn_parts *parts,
+                                     bool with_views)
 {
-    const dn_mesh *mesh = subject->mesh;
-    const dn_parts *parts = dn_subject_parts(context, subject);
     dn_part_catalogue catalogue = {.view_count = with_views ? DN_PART_VIEWS : 0};
     for (int i = 0; i < parts->count; i++)
         DN_PUSH(context, catalogue.parts,

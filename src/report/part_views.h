@@ -4,7 +4,7 @@
 #define DN_REPORT_PART_VIEWS_H
 
 #include "colliders/parts/image.h"
-#include "colliders/task/subject.h"
+#include "colliders/parts/parts.h"
 
 enum {
     DN_PART_VIEWS = 6
@@ -36,7 +36,8 @@ typedef struct dn_part_catalogue {
     int view_count; /* 0 unless they were asked for */
 } dn_part_catalogue;
 
-dn_part_catalogue dn_catalogue_parts(dn_context *context, dn_subject *subject, bool with_views);
+dn_part_catalogue dn_catalogue_parts(dn_context *context, const dn_mesh *mesh, const dn_parts *parts,
+                                     bool with_views);
 
 const char *dn_part_view_name(int index);
 

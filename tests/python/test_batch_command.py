@@ -28,8 +28,9 @@ from batches import (
     write_scenes,
 )
 from dunnage import InputError, batch
+from dunnage._command_line import flag_of
 from dunnage.batch import _command
-from dunnage.batch._plan import COMMANDS, OPTIONS, flag_of
+from dunnage.batch._plan import COMMANDS, OPTIONS
 
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
 

@@ -18,6 +18,7 @@ BOUND_ENUMS = {
     "dn_health_state": ("DN_HEALTH_", _structs.HealthState.__members__),
     "dn_health_flag": ("DN_FLAG_", _structs.HealthFlag.__members__),
     "dn_object_kind": ("DN_OBJECT_", _structs.ObjectKind.__members__),
+    "dn_option_type": ("DN_OPTION_", _structs.OptionType.__members__),
     "dn_motion": ("DN_MOTION_", _structs.Motion.__members__),
     "dn_vacuum": ("DN_VACUUM_", _structs.Vacuum.__members__),
     "dn_gpu_type": ("DN_GPU_", _structs.GpuType.__members__),
@@ -36,6 +37,10 @@ REACHED_AS_TEXT = """
     dn_axis dn_sweep_kind dn_shape_kind dn_film_material dn_film_solver dn_zone_kind dn_up_axis
     dn_frame_source dn_board dn_carton_solver dn_contents_support
     dn_adhesive_def dn_adhesive_preset dn_adhesive_face
+    dn_job_def dn_task_def dn_region_def dn_task_shape_def dn_interaction_def dn_image_def dn_parts_def
+    dn_scene_run_def dn_envelope_def dn_calibration_def dn_interaction_info dn_inertia_info dn_part_info
+    dn_margin_info dn_boundary_info dn_polytope_info dn_estimate_info dn_unit dn_region_kind
+    dn_task_shape_kind dn_interaction_kind dn_part_kind dn_load_path dn_probe_outcome dn_placing
 """
 
 

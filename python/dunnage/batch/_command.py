@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._command_line import Parser, exit_status, printable, tell
+from .._command_line import Parser, exit_status, flag_of, printable, tell
 from .._errors import InputError
-from ._plan import COMMANDS, OPTIONS, flag_of
+from ._plan import COMMANDS, OPTIONS
 from ._run import TIME_LIMIT, Result, run
 from ._store import TABLES
 from ._table import Row, as_json, readable

@@ -14,8 +14,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .._command_line import flag_of, placeholders
 from .._errors import InputError, LimitError
 from .._limits import MAX_JSON_BYTES
+from .._options import CollideOptions, RunOptions
 from .._places import command_path
 from ._grid import MAX_JOBS, Axes
 from ._inputs import Inputs, is_mesh, parse_scene
@@ -24,23 +26,8 @@ from ._store import STATE, TABLES
 
 # Each option that passes through, with what --help calls its value; None for a switch.
 OPTIONS: dict[str, dict[str, str | None]] = {
-    "meshes": {
-        "tolerance": "L",
-        "inward": "L",
-        "max_hulls": "N",
-        "max_vertices": "N",
-        "effort": "N",
-        "keep_parts": None,
-        "split_oblong": None,
-        "units": "m|cm|mm|in",
-        "up": "x|y|z",
-        "mass": "KG",
-        "density": "D",
-        "task": "FILE",
-        "prompt": "TEXT",
-        "images": "FILE",
-    },
-    "scenes": {"frames": "HZ", "trajectory": "HZ", "fastest": None, "no_margin": None},
+    "meshes": placeholders(CollideOptions) | {"task": "FILE", "prompt": "TEXT", "images": "FILE"},
+    "scenes": {option: value for option, value in placeholders(RunOptions).items() if option != "worlds"},
 }
 COMMANDS = {"meshes": "collide", "scenes": "run"}
 SCENE_KEYS = {"duration", "bodies", "cartons", "grippers", "films"}
@@ -80,10 +67,6 @@ class Plan:
                     inputs.add(name)
                     arguments.append(f"{flag}={name}")
         return [*arguments, "--", job.input], inputs.files
-
-
-def flag_of(option: str) -> str:
-    return "--image" if option == "images" else "--" + option.replace("_", "-")
 
 
 def read_json(path: Path) -> Any:

@@ -6,9 +6,10 @@ import warnings
 from typing import Any
 
 import dunnage
-from dunnage._command_line import Parser, exit_status, printable, tell
+from dunnage._command_line import Parser, exit_status, flag_of, placeholders, printable, tell
+from dunnage._options import CollideOptions
 
-from ._conversion import convert
+from ._conversion import REFUSED_OPTIONS, convert
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -47,13 +48,10 @@ def _parser() -> Parser:
     add("--density", metavar="D", type=float, help="in kg/m3: gives an <inertial> to links that have none")
 
     add = parser.add_argument_group("for each mesh, as in `dunnage collide --help`").add_argument
-    add("--tolerance", metavar="L")
-    add("--inward", metavar="L")
-    add("--max-hulls", metavar="N")
-    add("--max-vertices", metavar="N")
-    add("--effort", metavar="N")
-    add("--keep-parts", action="store_true")
-    add("--split-oblong", action="store_true")
+    for option, value in placeholders(CollideOptions).items():
+        if option not in ("up", "density", *REFUSED_OPTIONS):
+            kind: dict[str, Any] = {"metavar": value} if value else {"action": "store_true"}
+            add(flag_of(option), **kind)
     add("--task", metavar="FILE")
     add("--prompt", metavar="TEXT")
     add("--image", dest="images", metavar="FILE", action="append")

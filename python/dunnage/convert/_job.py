@@ -3,7 +3,6 @@
 import fnmatch
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,9 @@ from typing import Any
 import numpy as np
 
 import dunnage
+from dunnage._colliders import collide_job
+from dunnage._job import Outcome
+from dunnage._library import tools
 from dunnage._values import Floats
 
 from ._assets import Assets
@@ -73,10 +75,13 @@ class Source:
             surface = Surface(vertices.reshape(-1, 3), faces.astype(np.int64).reshape(-1, 3))
         return surface.moved(self.turn, -self.turn @ self.origin).moved(np.diag(np.abs(self.scale)))
 
-    def collide(self, parts: Mapping[str, Any], **options: Any) -> dunnage.Collider:
+    def collide(self, parts: Mapping[str, Any], with_page: bool, **options: Any) -> Outcome:
         """The frame is stated so that a task file's own cannot apply a second time."""
         try:
-            return dunnage.collide(parts, name=self.stem, units="m", up="z", **options)
+            job = collide_job(parts, name=self.stem, units="m", up="z", **options)
+            if with_page:
+                job.keep_files()
+            return job.run_and_warn(tools.dn_task_collide)
         except dunnage.InputError as error:
             raise type(error)(f"{self.node.place}: {error}") from None
 
@@ -163,10 +168,9 @@ class Job:
     def _decompose(self, source: Source, task: Mapping[str, Any]) -> tuple[list[Surface], dict[str, Any]]:
         if isinstance(source.mesh, Path):
             self.inputs.add(source.mesh)
-        with tempfile.TemporaryDirectory() as folder:
-            result = source.collide(source.read().parts(), **{**self.options, **task, "output": folder})
-            page = f"reports/{unused_name(_file_stem(source), self._page_stems)}.html"
-            self.files[page] = Path(folder, "report.html").read_bytes()
+        result = source.collide(source.read().parts(), True, **{**self.options, **task})
+        page = f"reports/{unused_name(_file_stem(source), self._page_stems)}.html"
+        self.files[page] = result.files["report.html"]
         entry = {
             "name": source.stem,
             "path": os.fspath(source.mesh) if isinstance(source.mesh, Path) else None,
@@ -187,4 +191,4 @@ class Job:
             source.read().moved(turn * np.sign(source.scale), shift) for source, turn, shift in placed
         ]
         parts = {str(number): (part.vertices, part.triangles) for number, part in enumerate(surfaces)}
-        return placed[0][0].collide(parts, density=density, max_hulls=1, effort=0).report
+        return placed[0][0].collide(parts, False, density=density, max_hulls=1, effort=0).report

@@ -1,7 +1,6 @@
 """Asks the model, checks its plan on the mesh, and falls back on the offline planner."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,9 @@ from typing import Any
 import dunnage
 from dunnage._values import PathLike
 
+from .._colliders import parts_job
 from .._folder import sealed_generator
+from .._library import tools
 from ._endpoint import Endpoint, Message, PlannerError
 from ._question import question
 from ._reply import MAX_CHARACTERS, task_in
@@ -120,10 +121,10 @@ def plan(
     if server is None:
         return _sealed(subject.plan_offline(prompt, pictures))
 
-    with tempfile.TemporaryDirectory(prefix="dunnage-") as scratch:
-        views = Path(scratch, "parts")
-        parts = dunnage.parts(mesh, views, **subject.options)
-        messages = question(Path(mesh).stem, prompt, pictures, parts, views)
+    job = parts_job(mesh, threads, None, **frame)
+    job.keep_files()
+    parts = job.run_and_warn(tools.dn_parts_find)
+    messages = question(Path(mesh).stem, prompt, pictures, parts.report, parts.files)
     try:
         result = _ask_model(server, messages, secret, subject)
     except PlannerError as error:

@@ -3,7 +3,7 @@
 import base64
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +72,10 @@ def _picture(path: Path) -> dict[str, Any]:
         raise FileError(f"{path}: no such file; check the path")
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise LimitError(f"{path}: over {MAX_IMAGE_BYTES >> 20} MiB; make the picture smaller")
-    kind, data = _pixels_only(path)
+    return _attached(*_pixels_only(path))
+
+
+def _attached(kind: str, data: bytes) -> dict[str, Any]:
     url = f"data:image/{kind.lower()};base64,{base64.b64encode(data).decode()}"
     return {"type": "image_url", "image_url": {"url": url}}
 
@@ -91,9 +94,9 @@ def _lines(items: list[dict[str, Any]], *keys: str) -> str:
 
 
 def question(
-    name: str, prompt: str, images: Sequence[Path], parts: dict[str, Any], views: Path
+    name: str, prompt: str, images: Sequence[Path], parts: dict[str, Any], views: Mapping[str, bytes]
 ) -> list[Message]:
-    """`parts` is the report of `dunnage parts`, and `views` the folder that it wrote."""
+    """`parts` is the report of `dunnage parts`, and `views` its files."""
     if len(images) > MAX_IMAGES:
         raise LimitError(f"{len(images)} images are over the limit of {MAX_IMAGES}; give fewer")
     found = _lines(parts["parts"], "number", "region", "kind", "centre", "direction", "opening")
@@ -106,7 +109,7 @@ def question(
         )
     ]
     for view in parts["views"]:
-        content += [_text(f"The view from {_rounded(view['from'])}:"), _picture(views / view["file"])]
+        content += [_text(f"The view from {_rounded(view['from'])}:"), _attached("PNG", views[view["file"]])]
     for number, image in enumerate(images, 1):
         content += [_text(f"Reference image {number}:"), _picture(image)]
     content.append(

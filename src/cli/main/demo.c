@@ -1,16 +1,10 @@
 #include "cli/main/demo.h"
 
-#include "cli/calibrate.h"
-#include "cli/check.h"
-#include "cli/collide.h"
-#include "cli/envelope.h"
 #include "cli/flags.h"
 #include "cli/main/demo_scenes.h"
 #include "cli/main/examples.h"
 #include "cli/main/terminal.h"
-#include "cli/mesh_command.h"
-#include "cli/parts.h"
-#include "cli/run.h"
+#include "formats/output/output.h"
 #include "formats/text/names.h"
 #include "report/page.h"
 
@@ -109,7 +103,7 @@ static void add_inputs(dn_context *context, dn_output *output)
 static const char *command_line(dn_context *context, const example *one)
 {
     dn_writer line = dn_writer_in_memory(context);
-    dn_put_format(&line, "dunnage %s", one->runs->name);
+    dn_put_format(&line, "dunnage %s", one->runs->options->command);
     for (const char *const *word = one->words; *word; word++)
         dn_put_format(&line, strchr(*word, ' ') ? " \"%s\"" : " %s", *word);
     dn_put_format(&line, " -o %s", one->folder);
@@ -152,14 +146,12 @@ static void write_files(dn_context *context, const invocation *call, writing fil
     files.output.command = "demo";
     files.output.force = call->common.force;
     files.output.keeps_earlier = true;
-    dn_run_def run = watched_run("demo", &call->common);
+    dn_run_def run = watched_run(call->common.quiet ? NULL : "demo", call->common.threads);
     dn_error error;
-    set_writing(call->common.screen, true);
     dn_status status = dn_run(&run, add_and_commit, &files, &error);
     dn_output_close(&files.output);
-    set_writing(call->common.screen, false);
-    erase_progress(call->common.screen);
-    require(context, status, &error);
+    erase_progress();
+    dn_require(context, status, &error);
 }
 
 static void print_next_steps(const char *program, const char *folder)
@@ -202,17 +194,17 @@ static void run_example(dn_context *context, void *argument)
     dn_texts words = {0};
     for (const char *const *word = one->words; *word; word++)
         DN_PUSH(context, words, strchr(*word, '/') ? dn_format(context, "%s/%s", folder, *word) : *word);
-    DN_PUSH(context, words, dn_format(context, "--output=%s/%s", folder, one->folder));
-    invocation own = parse_arguments(context, one->runs, words.count, words.items, NULL);
+    invocation own = parse_arguments(context, one->runs, words.count, words.items);
     own.common = self->call->common;
+    own.common.output = dn_format(context, "%s/%s", folder, one->folder);
     if (!own.common.json && !own.common.quiet)
         printf("%s$ %s\n", one == examples ? "" : "\n", command_line(context, one));
-    self->status = one->runs->run(context, &own);
+    self->status = execute(context, one->runs, &own);
 }
 
-static exit_status run_demo(dn_context *context, const invocation *call)
+exit_status run_demo(dn_context *context, const invocation *call, const char *program)
 {
-    const char *folder = call->output_folder ? call->output_folder : "dunnage-demo";
+    const char *folder = call->common.output ? call->common.output : "dunnage-demo";
     write_files(context, call, (writing){{.folder = folder}, add_inputs});
     exit_status outcome = EXIT_DONE;
     for (int i = 0; i < EXAMPLE_COUNT && !stop_signal(); i++) {
@@ -221,7 +213,7 @@ static exit_status run_demo(dn_context *context, const invocation *call)
         attempt own = {call, folder, &examples[i], EXIT_BAD_INPUT};
         dn_error error;
         if (dn_run(NULL, run_example, &own, &error) != DN_OK)
-            print_failure(call->common.screen, NULL, &error);
+            print_failure(&error);
         if (call->common.json && own.status == EXIT_BAD_INPUT)
             puts("null");
         outcome = own.status > outcome ? own.status : outcome;
@@ -232,15 +224,14 @@ static exit_status run_demo(dn_context *context, const invocation *call)
         puts("]");
     write_files(context, call, (writing){{.folder = folder}, add_index});
     if (outcome == EXIT_DONE && !call->common.json && !call->common.quiet)
-        print_next_steps(dn_name_as_line(context, call->program), dn_name_as_line(context, folder));
+        print_next_steps(dn_name_as_line(context, program), dn_name_as_line(context, folder));
     return outcome;
 }
 
 const command demo_command = {
-    .name = "demo",
+    .options = &(const dn_option_set){"demo", .def_size = sizeof(size_t)},
     .operands = "[-o DIR]",
     .summary = "Run each command on built-in examples, and write an index of their reports",
     .details = "It needs no files, and says what to try next.",
     .output_help = "Where to write (default: dunnage-demo)",
-    .run = run_demo,
 };

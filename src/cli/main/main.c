@@ -1,13 +1,7 @@
-#include "cli/calibrate.h"
-#include "cli/check.h"
-#include "cli/collide.h"
-#include "cli/envelope.h"
 #include "cli/flags.h"
 #include "cli/main/child.h"
 #include "cli/main/demo.h"
 #include "cli/main/terminal.h"
-#include "cli/parts.h"
-#include "cli/run.h"
 #include "formats/mesh/child.h"
 #include "formats/text/names.h"
 
@@ -34,8 +28,6 @@ enum {
 typedef struct program {
     int count;
     const char *const *words;
-    console screen;
-    dn_json_file task_file;
     exit_status status;
 } program;
 
@@ -43,7 +35,7 @@ static void print_overview(FILE *stream)
 {
     fputs("usage: dunnage COMMAND [options]\n\n", stream);
     for (int i = 0; i < COMMAND_COUNT; i++)
-        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-9s %s\n", commands[i]->options->command, commands[i]->summary);
     fputs(
         "\nThese come with the Python package:\n"
         "  batch     Run a folder of assets or a sweep of scenes, in local processes or on Ray\n"
@@ -58,9 +50,9 @@ static const command *find_command(dn_context *context, const char *name)
 {
     const char *names[NAME_COUNT + 2] = {[NAME_COUNT] = "--help", "--version"};
     for (int i = 0; i < COMMAND_COUNT; i++) {
-        if (strcmp(name, commands[i]->name) == 0)
+        if (strcmp(name, commands[i]->options->command) == 0)
             return commands[i];
-        names[i] = commands[i]->name;
+        names[i] = commands[i]->options->command;
     }
     for (int i = 0; i < PYTHON_COMMAND_COUNT; i++) {
         if (strcmp(name, python_commands[i]) == 0)
@@ -87,14 +79,13 @@ static void run_program(dn_context *context, void *argument)
             print_overview(stdout);
     } else {
         const command *chosen = find_command(context, first);
-        invocation call =
-            parse_arguments(context, chosen, self->count - 2, self->words + 2, &self->task_file);
-        call.program = self->words[0];
-        call.common.screen = &self->screen;
+        invocation call = parse_arguments(context, chosen, self->count - 2, self->words + 2);
         if (call.common.help)
             print_command_help(context, stdout, chosen);
+        else if (chosen == &demo_command)
+            self->status = run_demo(context, &call, self->words[0]);
         else
-            self->status = chosen->run(context, &call);
+            self->status = execute(context, chosen, &call);
     }
 }
 
@@ -118,23 +109,20 @@ int main(int count, char **words)
         serve_assimp();
     fit_under_memory_cap();
     catch_signals();
-    progress_line progress = {0};
-    program self = {
-        .count = count, .words = (const char *const *)words, .screen = terminal_console(&progress)};
+    program self = {.count = count, .words = (const char *const *)words};
     dn_error error;
-    dn_run_def run = dn_inner_run(&self.screen.run);
+    dn_run_def run = watched_run(NULL, 1);
     dn_status status = dn_run(&run, run_program, &self, &error);
-    dn_json_unload(&self.task_file);
     if (stop_signal()) {
-        print_problem(&self.screen, NULL, INTERRUPTED);
+        print_problem(INTERRUPTED);
         return 128 + stop_signal();
     }
     if (status != DN_OK) {
-        print_problem(&self.screen, NULL, error.message);
+        print_problem(error.message);
         return EXIT_BAD_INPUT;
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        print_problem(&self.screen, NULL, "cannot write to standard output");
+        print_problem("cannot write to standard output");
         return EXIT_BAD_INPUT;
     }
     return (int)self.status;

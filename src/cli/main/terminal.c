@@ -1,5 +1,10 @@
 #include "cli/main/terminal.h"
 
+#include "core/base/clock.h"
+#include "core/base/utf8.h"
+#include "formats/output/output.h"
+#include "formats/text/names.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,8 +18,14 @@
 
 static const double draw_interval = 0.1; /* s; a shorter run draws nothing */
 
+typedef struct progress_line {
+    const char *title; /* NULL while none is wanted */
+    bool is_drawn;
+    double next_draw; /* s */
+} progress_line;
+
+static progress_line progress;
 static atomic_int caught_signal;
-static atomic_bool writing;
 static pthread_t main_thread;
 static clock_t patience; /* CPU time, so that a busy machine does not cut a clean stop short */
 static _Atomic clock_t signalled_at;
@@ -47,7 +58,7 @@ static void on_signal(int number)
         sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 700000, .it_interval.tv_usec = 50000},
                   NULL);
-    } else if (!writing) {
+    } else if (!dn_outputs_are_open()) {
         _exit(128 + number);
     }
 }
@@ -73,11 +84,6 @@ int stop_signal(void)
     return caught_signal;
 }
 
-static void note_writing(bool is_writing)
-{
-    writing = is_writing;
-}
-
 /* A line that wrapped could not be erased, so it is cut to the window, between characters. */
 static void draw(progress_line *line, const char *stage, double fraction)
 {
@@ -96,33 +102,58 @@ static void draw(progress_line *line, const char *stage, double fraction)
 static bool on_progress(const char *stage, double fraction, void *user)
 {
     progress_line *line = user;
-    if (line->title && wall_seconds() >= line->next_draw) {
+    if (line->title && dn_wall_seconds() >= line->next_draw) {
         draw(line, stage, fraction);
-        line->next_draw = wall_seconds() + draw_interval;
+        line->next_draw = dn_wall_seconds() + draw_interval;
     }
     return true;
 }
 
-static void show_progress(const char *title, void *user)
+void erase_progress(void)
 {
-    progress_line *line = user;
-    if (line->is_drawn)
+    if (progress.is_drawn)
         fputs("\r\033[K", stderr);
-    const char *kind = getenv("TERM");
-    bool can_draw = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
-    *line = (progress_line){.title = can_draw ? title : NULL, .next_draw = wall_seconds() + draw_interval};
+    progress = (progress_line){0};
 }
 
-console terminal_console(progress_line *line)
+dn_run_def watched_run(const char *title, int threads)
 {
-    console screen = {.out = stdout,
-                      .err = stderr,
-                      .prefix = "dunnage: ",
-                      .show_progress = show_progress,
-                      .set_writing = note_writing};
-    dn_run_def_init(&screen.run, sizeof screen.run);
-    screen.run.progress = on_progress;
-    screen.run.progress_user = line;
-    screen.run.stop = (const int *)&caught_signal;
-    return screen;
+    const char *kind = getenv("TERM");
+    bool can_draw = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+    progress =
+        (progress_line){.title = can_draw ? title : NULL, .next_draw = dn_wall_seconds() + draw_interval};
+    return (dn_run_def){sizeof(dn_run_def), threads,   NULL,
+                        on_progress,        &progress, (const int *)&caught_signal};
+}
+
+/* As dn_name_as_line, with no memory to fail for. Standard error has no buffer, so runs are written whole. */
+static void print_safely(FILE *stream, const char *text)
+{
+    for (const unsigned char *start = (const unsigned char *)text, *end; *start; start = end) {
+        for (end = start; dn_utf8_length(end) > 0 && !dn_is_unprintable(end);)
+            end += dn_utf8_length(end);
+        fwrite(start, 1, (size_t)(end - start), stream);
+        if (!*end)
+            break;
+        size_t length = dn_utf8_length(end);
+        if (length == 0 && *end >= 0xA0)
+            fprintf(stream, "%c%c", 0xC0 | *end >> 6, 0x80 | (*end & 0x3F));
+        else
+            fputc('_', stream);
+        end += length > 0 ? length : 1;
+    }
+}
+
+void print_problem(const char *message)
+{
+    fflush(stdout);
+    fputs("dunnage: ", stderr);
+    print_safely(stderr, message);
+    fputc('\n', stderr);
+}
+
+void print_failure(const dn_error *error)
+{
+    if (!stop_signal())
+        print_problem(error->message);
 }

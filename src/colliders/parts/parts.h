@@ -3,20 +3,13 @@
 #ifndef DN_COLLIDERS_PARTS_PARTS_H
 #define DN_COLLIDERS_PARTS_PARTS_H
 
+#include <dunnage/parts.h>
+
 #include "core/geometry/mesh.h"
 #include "core/geometry/packed.h"
 #include "core/math/mat3.h"
 
-typedef enum dn_part_kind {
-    DN_PART_HANDLE,    /* what a hand holds: a grip, a bar, a knob, or the material of a loop handle */
-    DN_PART_LOOP,      /* a ring of thin material round an opening, for a hook or a finger */
-    DN_PART_CONTAINER, /* a hollow with a mouth and a floor */
-    DN_PART_HOLE,      /* a round bore, through or blind */
-    DN_PART_SLOT,      /* a long or open-ended gap between two facing walls */
-    DN_PART_CLUSTER,   /* wires, tines or teeth side by side */
-    DN_PART_FACE,      /* a side that the object can stand on */
-    DN_PART_KINDS
-} dn_part_kind;
+#define DN_PART_KINDS (DN_PART_FACE + 1)
 
 /* The free space of a loop, container, hole or slot. */
 typedef struct dn_opening {

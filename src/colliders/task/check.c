@@ -238,12 +238,24 @@ static dn_grade grade_required_zones(dn_context *context, const dn_compiled_task
     return dn_collider_grade(context, collider, &input);
 }
 
-dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *compiled,
-                             const dn_collider *collider)
+static void judge_grade(dn_task_result *result, const dn_collide_def *stated, bool enforces_default)
+{
+    const dn_grade *grade = &result->grade;
+    result->excess_is_required = stated->tolerance != DN_AUTO || (enforces_default && stated->max_hulls == 0);
+    result->missing_is_required = result->excess_is_required || stated->inward != DN_AUTO;
+    bool keeps_missing = !result->missing_is_required || grade->missing_bound <= grade->inward;
+    result->passed = grade->passed || (!result->excess_is_required && keeps_missing);
+}
+
+dn_task_result dn_check_requirements(dn_context *context, const dn_compiled_task *compiled,
+                                     const dn_collider *collider, const dn_collide_def *stated,
+                                     bool enforces_default)
 {
     const dn_decomposition *decomposition = compiled->decomposition;
     dn_task_result task_result = {.grade = grade_required_zones(context, compiled, collider),
-                                  .results = DN_NEW(context, dn_check_result, compiled->requirement_count)};
+                                  .results = DN_NEW(context, dn_check_result, compiled->requirement_count),
+                                  .has_outer_hulls = compiled->has_outer_hulls};
+    judge_grade(&task_result, stated, enforces_default);
     task_result.whole_grade = task_result.grade;
     if (compiled->has_outer_hulls) {
         dn_collide_def plain = decomposition->def;
@@ -265,6 +277,7 @@ dn_task_result dn_task_check(dn_context *context, const dn_compiled_task *compil
     for (int i = 0; i < compiled->requirement_count; i++) {
         dn_progress(context, "checking the task", 0.97);
         task_result.results[i] = check_requirement(context, &self, &compiled->requirements[i]);
+        task_result.passed &= task_result.results[i].passed;
     }
     return task_result;
 }

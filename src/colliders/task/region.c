@@ -9,22 +9,18 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct shape_def {
-    double centre[3], size[3], rotation[3], diameter;
-} shape_def;
-
 static const dn_parameter box_rows[] = {
-    {DN_FIELD(shape_def, centre, LENGTH), .components = 3, .unit = "m", .low = -DBL_MAX, .high = DBL_MAX,
+    {DN_FIELD(dn_region_def, centre, LENGTH), .components = 3, .unit = "m", .low = -DBL_MAX, .high = DBL_MAX,
      .required = true, .meaning = "The middle of the box"},
-    {DN_FIELD(shape_def, size, LENGTH), .components = 3, .unit = "m", .low = 1e-9, .high = DBL_MAX,
+    {DN_KEY("size", dn_region_def, sides, LENGTH), .components = 3, .unit = "m", .low = 1e-9, .high = DBL_MAX,
      .required = true, .meaning = "The whole length of each side"},
-    DN_ROTATION_ROW(shape_def),
+    DN_ROTATION_ROW(dn_region_def),
 };
 
 static const dn_parameter sphere_rows[] = {
-    {DN_FIELD(shape_def, centre, LENGTH), .components = 3, .unit = "m", .low = -DBL_MAX, .high = DBL_MAX,
+    {DN_FIELD(dn_region_def, centre, LENGTH), .components = 3, .unit = "m", .low = -DBL_MAX, .high = DBL_MAX,
      .required = true, .meaning = "The middle of the sphere"},
-    {DN_FIELD(shape_def, diameter, LENGTH), .unit = "m", .low = 1e-9, .high = DBL_MAX, .required = true,
+    {DN_FIELD(dn_region_def, diameter, LENGTH), .unit = "m", .low = 1e-9, .high = DBL_MAX, .required = true,
      .meaning = "The diameter of the sphere"},
 };
 
@@ -147,12 +143,12 @@ dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_sub
         select_part(context, region->part, subject, place, zone);
         return zone;
     }
-    shape_def shape = {0};
+    dn_region_def shape = {0};
     dn_table_apply(dn_region_table(region->kind), &region->shape, dn_aabb_longest_side(subject->mesh->box),
                    &shape);
     zone->kind = region->kind == DN_REGION_BOX ? DN_ZONE_BOX : DN_ZONE_SPHERE;
     v3_store(zone->centre, v3_load(shape.centre));
-    v3_store(zone->sides, v3_load(shape.size));
+    v3_store(zone->sides, v3_load(shape.sides));
     dn_quaternion_from_degrees(v3_load(shape.rotation), zone->rotation);
     zone->radius = shape.diameter / 2;
     return zone;

@@ -2,7 +2,7 @@
 #ifndef DN_COLLIDERS_TASK_REGION_H
 #define DN_COLLIDERS_TASK_REGION_H
 
-#include <dunnage/collider.h>
+#include <dunnage/task.h>
 
 #include "colliders/task/subject.h"
 #include "core/base/parameter.h"
@@ -10,13 +10,7 @@
 /* Before a pattern, this selects the detected parts where the file has the same names. */
 #define DN_FOUND_PREFIX "found:"
 
-typedef enum dn_region_kind {
-    DN_REGION_NONE,
-    DN_REGION_PART,
-    DN_REGION_BOX,
-    DN_REGION_SPHERE,
-    DN_REGION_KINDS
-} dn_region_kind;
+#define DN_REGION_KINDS (DN_REGION_SPHERE + 1)
 
 typedef struct dn_region {
     dn_region_kind kind;

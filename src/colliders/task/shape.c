@@ -3,20 +3,20 @@
 
 #include "colliders/task/rows.h"
 
-#define SIZE(field, text)                                                                                    \
-    DN_FIELD(dn_task_shape_def, field, LENGTH), .unit = "m", .low = 1e-9, .high = DN_MAX_COORDINATE,         \
-                                                .required = true, .meaning = text
+#define SIZE(key, field, text)                                                                               \
+    DN_KEY(key, dn_task_shape_def, field, LENGTH), .unit = "m", .low = 1e-9, .high = DN_MAX_COORDINATE,      \
+                                                   .required = true, .meaning = text
 
-static const dn_parameter sphere_rows[] = {{SIZE(diameter, "The diameter of the sphere")}};
+static const dn_parameter sphere_rows[] = {{SIZE("diameter", diameter, "The diameter of the sphere")}};
 
 static const dn_parameter box_rows[] = {
-    {SIZE(size, "The whole length of each side"), .components = 3},
+    {SIZE("size", sides, "The whole length of each side"), .components = 3},
     DN_ROTATION_ROW(dn_task_shape_def),
 };
 
 static const dn_parameter rod_rows[] = {
-    {SIZE(diameter, "The diameter")},
-    {SIZE(length, "The whole length, a capsule's ends included")},
+    {SIZE("diameter", diameter, "The diameter")},
+    {SIZE("length", length, "The whole length, a capsule's ends included")},
     DN_ROTATION_ROW(dn_task_shape_def),
 };
 

@@ -2,18 +2,12 @@
 #ifndef DN_COLLIDERS_TASK_SHAPE_H
 #define DN_COLLIDERS_TASK_SHAPE_H
 
+#include <dunnage/task.h>
+
 #include "core/base/parameter.h"
 #include "core/geometry/mesh.h"
 
-typedef enum dn_task_shape_kind {
-    DN_TASK_SHAPE_NONE,
-    DN_TASK_SHAPE_SPHERE,
-    DN_TASK_SHAPE_BOX,
-    DN_TASK_SHAPE_CYLINDER,
-    DN_TASK_SHAPE_CAPSULE,
-    DN_TASK_SHAPE_MESH,
-    DN_TASK_SHAPE_KINDS
-} dn_task_shape_kind;
+#define DN_TASK_SHAPE_KINDS (DN_TASK_SHAPE_MESH + 1)
 
 typedef struct dn_task_shape {
     dn_task_shape_kind kind;
@@ -21,11 +15,6 @@ typedef struct dn_task_shape {
     const char *file;     /* path of a partner mesh */
     const dn_mesh *mesh;  /* once that is read */
 } dn_task_shape;
-
-typedef struct dn_task_shape_def {
-    double diameter, length, size[3], rotation[3];
-    int units, up; /* as in dn_source_def */
-} dn_task_shape_def;
 
 const char *dn_task_shape_name(dn_task_shape_kind kind);
 dn_table dn_task_shape_table(dn_task_shape_kind kind);

@@ -83,7 +83,7 @@ static dn_point_list primitive_points(dn_context *context, dn_task_shape_kind ki
     for (int i = 0; kind == DN_TASK_SHAPE_BOX && i < 8; i++) {
         vec3 corner;
         for (int axis = 0; axis < 3; axis++)
-            corner.at[axis] = (i >> axis & 1 ? 1 : -1) * shrunk(def->size[axis] / 2 / unit);
+            corner.at[axis] = (i >> axis & 1 ? 1 : -1) * shrunk(def->sides[axis] / 2 / unit);
         DN_PUSH(context, points, m3_mul(axes, corner));
     }
     for (int end = -1; kind != DN_TASK_SHAPE_BOX && end <= 1; end += 2)
@@ -96,7 +96,7 @@ dn_swept_shape dn_swept_shape_of(dn_context *context, const dn_task_shape *shape
 {
     dn_task_shape_def def = dn_task_shape_resolve(shape, frame.unit);
     double largest = shape->mesh ? dn_aabb_longest_side(shape->mesh->box)
-                                 : dn_max(dn_max(def.diameter, def.length), v3_length(v3_load(def.size)));
+                                 : dn_max(dn_max(def.diameter, def.length), v3_length(v3_load(def.sides)));
     if (largest > LARGEST_SHAPE * frame.unit)
         dn_fail(context, DN_LIMIT_EXCEEDED,
                 "a %s of the task is %g m across, over %g times the mesh; a bare number is in metres, so "

@@ -8,14 +8,18 @@
 
 /* How to interpret the mesh file. Zero leaves each field to the file. */
 typedef struct dn_source_def {
-    int units; /* 1 + a dn_length_unit */
-    int up;    /* 1 + an axis */
+    dn_unit units;
+    dn_up_axis up;
 } dn_source_def;
 
 typedef struct dn_mass_def {
     double mass;    /* kg, or DN_AUTO */
     double density; /* kg/m3 */
 } dn_mass_def;
+
+enum {
+    DN_MAX_INTERACTIONS = 1000
+};
 
 typedef DN_LIST(dn_interaction) dn_interactions;
 

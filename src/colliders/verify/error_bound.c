@@ -80,3 +80,27 @@ dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, co
     dn_status status = dn_collide_def_adopt(&call.def, def, error);
     return status == DN_OK ? dn_run(run, check, &call, error) : status;
 }
+
+dn_error_samples dn_sample_errors(dn_context *context, const dn_decomposition_input *input,
+                                  const dn_polytope *hulls, int hull_count, const vec3 *points, int count)
+{
+    dn_frame frame = input->space->frame;
+    dn_error_samples samples = {DN_NEW(context, double, count), DN_NEW(context, double, count)};
+    vec3 *local = DN_NEW(context, vec3, count);
+    for (int i = 0; i < count; i++)
+        local[i] = dn_frame_to_local(frame, points[i]);
+    if (hulls)
+        dn_sample_missing(context, input, hulls, hull_count, local, count, samples.errors);
+    for (int i = 0; i < count; i++) {
+        if (!hulls) {
+            dn_nearest nearest = dn_space_nearest(input->space, local[i]);
+            samples.errors[i] = dn_space_excess(input->space, local[i], &nearest);
+        }
+        dn_tolerance tolerance = dn_min_tolerance(input->field, local[i], 0);
+        samples.errors[i] *= frame.unit;
+        samples.limits[i] = (hulls ? tolerance.inward : tolerance.outward) * frame.unit;
+    }
+    dn_release(context, local);
+    dn_poll(context);
+    return samples;
+}

@@ -13,4 +13,14 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
 /* Returns copies of the hulls in `frame`, which share their triangles with the collider. */
 dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collider, dn_frame frame);
 
+/* An error and its tolerance at each of some points, m. */
+typedef struct dn_error_samples {
+    double *errors, *limits;
+} dn_error_samples;
+
+/* Samples the missing at points of the mesh, given the hulls in the input's frame, or else the excess at
+ * points of the hulls. The points are in metres. */
+dn_error_samples dn_sample_errors(dn_context *context, const dn_decomposition_input *input,
+                                  const dn_polytope *hulls, int hull_count, const vec3 *points, int count);
+
 #endif

@@ -98,6 +98,12 @@ void dn_fail(dn_context *context, dn_status status, const char *format, ...)
     longjmp(context->escape, 1);
 }
 
+void dn_require(dn_context *context, dn_status status, const dn_error *error)
+{
+    if (status != DN_OK)
+        dn_fail(context, status, "%s", error->message);
+}
+
 /* A new block that starts with `filled` bytes of `contents`. */
 static void *new_block(dn_context *context, size_t count, size_t item_size, const void *contents,
                        size_t filled)
@@ -148,6 +154,11 @@ void dn_keep(dn_context *context, void *block)
 {
     if (block)
         dn_heap_detach(&context->shared->heap, block);
+}
+
+void dn_keep_all(dn_context *context, dn_heap *owner)
+{
+    dn_heap_move(owner, &context->shared->heap);
 }
 
 void dn_release_kept(void *block)

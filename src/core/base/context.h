@@ -15,6 +15,9 @@ dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *
 
 _Noreturn void dn_fail(dn_context *context, dn_status status, const char *format, ...) DN_PRINTF(3);
 
+/* Passes on the failure of a call that filled `error`. */
+void dn_require(dn_context *context, dn_status status, const dn_error *error);
+
 /* Blocks are zeroed and aligned to 32 bytes. Resizing keeps the contents and zeroes the rest. */
 void *dn_allocate(dn_context *context, size_t count, size_t item_size);
 void *dn_resize(dn_context *context, void *block, size_t count, size_t item_size);
@@ -24,6 +27,10 @@ void dn_release(dn_context *context, void *block);
 /* Makes a block outlive the call. Cannot fail, so do it last, when nothing else can. */
 void dn_keep(dn_context *context, void *block);
 void dn_release_kept(void *block);
+
+/* Does the same for all of the call's blocks, which `owner` releases when it is cleared. */
+struct dn_heap;
+void dn_keep_all(dn_context *context, struct dn_heap *owner);
 
 #define DN_NEW(context, type, count) ((type *)dn_allocate(context, (size_t)(count), sizeof(type)))
 

@@ -105,6 +105,20 @@ size_t dn_heap_block_size(const void *block)
     return ((const dn_block *)block - 1)->bytes;
 }
 
+void dn_heap_move(dn_heap *to, dn_heap *from)
+{
+    if (!from->newest)
+        return;
+    dn_block *oldest = from->newest;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = to->newest;
+    if (to->newest)
+        to->newest->newer = oldest;
+    to->newest = from->newest;
+    from->newest = NULL;
+}
+
 void dn_heap_detach(dn_heap *heap, void *block)
 {
     lock(heap);

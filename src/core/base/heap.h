@@ -20,6 +20,9 @@ void *dn_heap_allocate(dn_heap *heap, size_t bytes);
 void dn_heap_release(dn_heap *heap, void *block);
 size_t dn_heap_block_size(const void *block);
 
+/* Hands all the blocks of `from` over. Neither heap may be in use. */
+void dn_heap_move(dn_heap *to, dn_heap *from);
+
 /* A detached block remembers its allocator. */
 void dn_heap_detach(dn_heap *heap, void *block);
 void dn_heap_release_detached(void *block);

@@ -1,5 +1,7 @@
 #include "core/base/parameter.h"
 
+#include "core/base/sized.h"
+
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,6 +112,20 @@ void dn_table_apply(dn_table table, const dn_settings *settings, double referenc
     }
 }
 
+dn_settings dn_table_settings(dn_table table, const void *def)
+{
+    dn_settings settings = {0};
+    for (int row = 0; row < table.count; row++) {
+        const dn_parameter *parameter = &table.rows[row];
+        dn_setting *setting = &settings.at[row];
+        for (int i = 0; i < dn_parameter_count(parameter); i++) {
+            setting->numbers[i] = load(parameter, def, i);
+            setting->stated |= parameter->required || setting->numbers[i] != parameter->initial[i];
+        }
+    }
+    return settings;
+}
+
 dn_status dn_table_validate(dn_table table, const void *def, const char *prefix, dn_error *error)
 {
     for (int row = 0; row < table.count; row++) {
@@ -126,4 +142,17 @@ dn_status dn_table_validate(dn_table table, const void *def, const char *prefix,
         }
     }
     return DN_OK;
+}
+
+void dn_adopt_def(dn_context *context, void *ours, const void *theirs, const char *prefix, const char *kind)
+{
+    if (!theirs || *(const size_t *)theirs <= sizeof(size_t))
+        dn_fail(context, DN_INVALID_INPUT, "%sdef is not set up; fill it with dn_%s_def_init", prefix, kind);
+    dn_sized_copy(ours, theirs);
+}
+
+void dn_require_valid(dn_context *context, dn_table table, const void *def, const char *prefix)
+{
+    dn_error error;
+    dn_require(context, dn_table_validate(table, def, prefix, &error), &error);
 }

@@ -2,7 +2,7 @@
 #ifndef DN_CORE_BASE_PARAMETER_H
 #define DN_CORE_BASE_PARAMETER_H
 
-#include "core/base/error.h"
+#include "core/base/context.h"
 
 enum {
     DN_MAX_COMPONENTS = 4,
@@ -36,7 +36,9 @@ typedef struct dn_table {
     int count; /* at most DN_MAX_PARAMETERS */
 } dn_table;
 
+/* A row is named for its field, or else for a key. */
 #define DN_FIELD(def, field, kind) .name = #field, .type = DN_PARAMETER_##kind, .offset = offsetof(def, field)
+#define DN_KEY(key, def, field, kind) .name = key, .type = DN_PARAMETER_##kind, .offset = offsetof(def, field)
 #define DN_TABLE(rows) ((dn_table){rows, (int)(sizeof(rows) / sizeof((rows)[0]))})
 
 typedef enum dn_length_unit {
@@ -77,7 +79,14 @@ void dn_table_set_defaults(dn_table table, void *def);
 /* Stores the stated settings in `def`. Percentages are of `reference`, m. */
 void dn_table_apply(dn_table table, const dn_settings *settings, double reference, void *def);
 
+/* The reverse: states the rows that are required, or that `def` has changed from their defaults. */
+dn_settings dn_table_settings(dn_table table, const void *def);
+
 /* `prefix` goes before a field's name in the message. */
 dn_status dn_table_validate(dn_table table, const void *def, const char *prefix, dn_error *error);
+
+/* Copies the caller's def over ours. An older def is shorter, and leaves our defaults in the rest. */
+void dn_adopt_def(dn_context *context, void *ours, const void *theirs, const char *prefix, const char *kind);
+void dn_require_valid(dn_context *context, dn_table table, const void *def, const char *prefix);
 
 #endif

@@ -58,6 +58,18 @@ static void check_def(dn_reader *reader, const dn_read_def *def)
         DN_REFUSE(reader, "the up axis is %d; give one of dn_up_axis", (int)def->up);
 }
 
+void dn_move_to_metres(vec3 *points, size_t count, double unit, dn_up_axis up)
+{
+    /* 60 / 1000 is the double nearest to 0.06, and 60 * 0.001 need not be. */
+    double divisor = round(1 / unit);
+    bool divide = divisor > 1 && 1 / divisor == unit;
+    for (size_t i = 0; i < count; i++) {
+        vec3 p = points[i];
+        p = divide ? v3(p.x / divisor, p.y / divisor, p.z / divisor) : v3_scale(p, unit);
+        points[i] = up == DN_UP_Y ? v3(p.x, -p.z, p.y) : up == DN_UP_X ? v3(-p.y, -p.z, p.x) : p;
+    }
+}
+
 static void apply_frame(dn_reader *reader, const dn_read_def *def)
 {
     if (def->unit != DN_AUTO) {
@@ -72,15 +84,10 @@ static void apply_frame(dn_reader *reader, const dn_read_def *def)
             reader, "the file's up axis is a negative one, so the mesh is also turned 180 degrees about x");
     }
     bool is_flipped = reader->upside_down && def->up == DN_UP_AUTO;
-    /* 60 / 1000 is the double nearest to 0.06, and 60 * 0.001 need not be. */
-    double divisor = round(1 / reader->unit);
-    bool divide = divisor > 1 && 1 / divisor == reader->unit;
-    for (int i = 0; i < reader->vertices.count; i++) {
+    dn_move_to_metres(reader->vertices.items, (size_t)reader->vertices.count, reader->unit, reader->up);
+    for (int i = 0; is_flipped && i < reader->vertices.count; i++) {
         vec3 p = reader->vertices.items[i];
-        p = divide ? v3(p.x / divisor, p.y / divisor, p.z / divisor) : v3_scale(p, reader->unit);
-        if (reader->up != DN_UP_Z)
-            p = reader->up == DN_UP_Y ? v3(p.x, -p.z, p.y) : v3(-p.y, -p.z, p.x);
-        reader->vertices.items[i] = is_flipped ? v3(p.x, -p.y, -p.z) : p;
+        reader->vertices.items[i] = v3(p.x, -p.y, -p.z);
     }
 }
 
@@ -141,7 +148,7 @@ dn_read_def dn_read_def_for(dn_source_def source)
     dn_read_def_init(&def, sizeof def);
     if (source.units > 0)
         def.unit = dn_length_in_metres(1, (dn_length_unit)(source.units - 1), 0);
-    def.up = (dn_up_axis)source.up;
+    def.up = source.up;
     return def;
 }
 

@@ -11,6 +11,9 @@ dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, v
 
 dn_read_def dn_read_def_for(dn_source_def source);
 
+/* Scales points by `unit`, in metres, and turns the axis `up` to z. */
+void dn_move_to_metres(vec3 *points, size_t count, double unit, dn_up_axis up);
+
 /* Reads the file into metres with z up. It may have no triangles, but has at least one object. */
 void dn_read_soup(dn_reader *reader, const dn_read_def *def);
 

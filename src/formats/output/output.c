@@ -9,6 +9,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -19,6 +20,8 @@ enum {
     MAX_OPEN_TRIES = 100,
     MAX_LISTING_BYTES = 600 /* bytes of a refusal that name files */
 };
+
+static atomic_int open_outputs; /* in the whole process */
 
 static _Noreturn void fail_with_errno(dn_context *context, const char *action, const char *path)
 {
@@ -94,6 +97,10 @@ static bool lock_folder(dn_context *context, dn_output *output)
 void dn_output_open(dn_context *context, dn_output *output)
 {
     output->writer = output->log = dn_writer_in_memory(context);
+    if (!output->folder)
+        return;
+    output->is_counted = true;
+    open_outputs++;
     /* Another run removes the folders that it made and left empty, perhaps while this one waits for them. */
     for (int tries = 1; !make_folders(context, output) || !lock_folder(context, output); tries++)
         if (errno != ENOENT || tries == MAX_OPEN_TRIES)
@@ -110,7 +117,7 @@ void dn_output_open(dn_context *context, dn_output *output)
 static bool is_same_file(const dn_output *output, const char *name, const char *path)
 {
     struct stat file, other;
-    return fstatat(output->descriptor, name, &file, 0) == 0 && stat(path, &other) == 0 &&
+    return output->folder && fstatat(output->descriptor, name, &file, 0) == 0 && stat(path, &other) == 0 &&
            other.st_dev == file.st_dev && other.st_ino == file.st_ino;
 }
 
@@ -263,7 +270,8 @@ static void refuse_losses(dn_context *context, dn_output *output, dn_texts doome
 
 void dn_output_approve(dn_context *context, dn_output *output)
 {
-    refuse_losses(context, output, files_to_remove(context, output));
+    if (output->folder)
+        refuse_losses(context, output, files_to_remove(context, output));
 }
 
 static void end_file(dn_context *context, dn_writer *writer)
@@ -279,6 +287,13 @@ static void end_file(dn_context *context, dn_writer *writer)
 
 static dn_writer *start_file(dn_context *context, dn_output *output, dn_writer *writer, const char *name)
 {
+    if (!output->folder) {
+        dn_writer text = dn_writer_in_memory(context);
+        text.path = name;
+        writer = dn_duplicate(context, &text, 1, sizeof text);
+        DN_PUSH(context, output->in_memory, writer);
+        return writer;
+    }
     end_file(context, writer);
     DN_PUSH(context, output->new_files, name);
     writer->path = dn_format(context, "%s/%s", output->folder, name);
@@ -303,6 +318,8 @@ dn_writer *dn_output_add_log(dn_context *context, dn_output *output, const char 
 void dn_output_hand_to(dn_context *context, dn_output *output)
 {
     output->writer.context = output->log.context = context;
+    for (int i = 0; i < output->in_memory.count; i++)
+        output->in_memory.items[i]->context = context;
 }
 
 void dn_put_obj_mark(dn_writer *writer, const char *name)
@@ -319,6 +336,8 @@ static dn_texts list_subfolder(dn_context *context, dn_output *output, const cha
                                const char *pattern)
 {
     dn_texts names = {0};
+    if (!output->folder)
+        return names;
     int descriptor = openat(output->descriptor, subfolder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0)
         return names;
@@ -400,6 +419,8 @@ static void record_new_files(dn_context *context, dn_output *output)
 
 void dn_output_commit(dn_context *context, dn_output *output)
 {
+    if (!output->folder)
+        return;
     end_file(context, &output->writer);
     end_file(context, &output->log);
     dn_texts doomed = files_to_remove(context, output);
@@ -413,6 +434,11 @@ void dn_output_commit(dn_context *context, dn_output *output)
     for (int i = 0; i < output->new_files.count; i++)
         DN_PUSH(context, doomed, output->new_files.items[i]);
     exchange(context, output, doomed);
+}
+
+bool dn_outputs_are_open(void)
+{
+    return open_outputs > 0;
 }
 
 void dn_output_close(dn_output *output)
@@ -430,6 +456,7 @@ void dn_output_close(dn_output *output)
         remove_new_folders(output);
     if (output->is_open)
         close(output->descriptor);
+    open_outputs -= output->is_counted;
     *output = (dn_output){.folder = output->folder,
                           .command = output->command,
                           .inputs = output->inputs,

@@ -13,20 +13,21 @@
 
 /* Holds descriptors, so it must live outside dn_run and be given to dn_output_close after it. */
 typedef struct dn_output {
-    const char *folder;
+    const char *folder;        /* NULL keeps the files in memory, as `in_memory` */
     const char *command;       /* whose files these are; NULL for collide */
     const char *const *inputs; /* files that must survive, even if we wrote them or are forced */
     int input_count;
     bool force;
     bool keeps_earlier; /* the command's files that are not written again stay */
 
-    bool is_open, is_staging;
+    bool is_counted, is_open, is_staging;
     int descriptor;        /* of the folder, locked */
     size_t created_length; /* of the path of the first folder that we made; 0 if none */
     DIR *listing;
     dn_record record;
     time_t marked_at; /* from dn_record_marked_set */
     dn_writer writer, log;
+    DN_LIST(dn_writer *) in_memory; /* each with its name as its path */
     dn_texts new_files;
     dn_texts claimed; /* to be replaced or removed */
     const char *kept;
@@ -66,6 +67,9 @@ void dn_output_sweep(dn_context *context, dn_output *output, const char *subfold
 
 /* Approves again, since files may have been edited meanwhile. */
 void dn_output_commit(dn_context *context, dn_output *output);
+
+/* Tells a signal handler whether ending the process now would leave a hidden folder behind. */
+bool dn_outputs_are_open(void);
 
 /* Drops what was not committed. Does nothing to a zeroed or closed output. */
 void dn_output_close(dn_output *output);

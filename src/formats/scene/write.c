@@ -24,7 +24,7 @@ static const char *moved_path(const scene_writer *self, dn_json_node node)
 {
     const char *given = json_string_value(node.value), *climb = "";
     char from[PATH_MAX + 1], to[PATH_MAX];
-    if (given[0] == '/' || !realpath(self->folder, from) ||
+    if (given[0] == '/' || !self->folder || !realpath(self->folder, from) ||
         !realpath(dn_scene_read_path(self->file, node), to))
         return given;
     const char *folder = dn_format(self->context, "%s/", strcmp(from, "/") == 0 ? "" : from);

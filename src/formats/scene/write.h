@@ -11,7 +11,7 @@ typedef struct dn_scene_copy {
 } dn_scene_copy;
 
 /* `numbers` fill in a vector of which only a component is stated. The paths in it lead from `folder`, which
- * must exist. */
+ * must exist, or stay as they are if it is NULL. */
 void dn_put_scene(dn_writer *out, dn_scene_copy *copy, const dn_scene_file *file,
                   const dn_scene_change *changes, int count, const dn_scene_numbers *numbers,
                   const char *folder);

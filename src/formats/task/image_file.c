@@ -147,6 +147,24 @@ static void copy_upright(const uint8_t *stored, int width, int height, uint32_t 
     }
 }
 
+static void check_size(dn_context *context, const char *name, uint32_t width, uint32_t height)
+{
+    if (width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_MEGAPIXELS * 1000000U)
+        dn_fail(context, DN_LIMIT_EXCEEDED,
+                "the image %s is %u by %u pixels, over the limit of %d a side or %d million in all; scale it "
+                "down",
+                name, width, height, MAX_SIDE, MAX_MEGAPIXELS);
+}
+
+dn_image dn_image_copy(dn_context *context, const char *name, const uint8_t *pixels, int width, int height)
+{
+    if (width < 1 || height < 1)
+        dn_fail(context, DN_INVALID_INPUT, "the image %s is %d by %d pixels; give its width and height", name,
+                width, height);
+    check_size(context, name, (uint32_t)width, (uint32_t)height);
+    return (dn_image){width, height, dn_duplicate(context, pixels, (size_t)width * (size_t)height, 4)};
+}
+
 dn_image dn_image_read(dn_context *context, const char *path)
 {
     bytes file = load(context, path);
@@ -154,12 +172,7 @@ dn_image dn_image_read(dn_context *context, const char *path)
     uint64_t pixel_count = (uint64_t)stated.width * stated.height;
     if (!stated.is_whole)
         dn_fail(context, DN_INVALID_INPUT, "the image %s is cut short or damaged; " REMEDY, path);
-    if (stated.width > MAX_SIDE || stated.height > MAX_SIDE ||
-        pixel_count > MAX_MEGAPIXELS * UINT64_C(1000000))
-        dn_fail(context, DN_LIMIT_EXCEEDED,
-                "the image %s is %u by %u pixels, over the limit of %d a side or %d million in all; scale it "
-                "down",
-                path, stated.width, stated.height, MAX_SIDE, MAX_MEGAPIXELS);
+    check_size(context, path, stated.width, stated.height);
 
     /* The pixels are allocated first, because nothing may unwind while stb's own block is held. */
     dn_image image = {.pixels = dn_allocate(context, (size_t)pixel_count + 1, sizeof *image.pixels)};

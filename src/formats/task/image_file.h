@@ -8,4 +8,7 @@
 /* Reads a PNG or a JPEG. The pixels live in the context. */
 dn_image dn_image_read(dn_context *context, const char *path);
 
+/* Takes a caller's pixels, within the same limits. */
+dn_image dn_image_copy(dn_context *context, const char *name, const uint8_t *pixels, int width, int height);
+
 #endif

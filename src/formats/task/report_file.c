@@ -76,17 +76,18 @@ static void put_check_result(dn_json_out *json, const dn_interaction *interactio
 
 static void put_grade(dn_json_out *json, const dn_report *report)
 {
-    dn_json_number(json, "tolerance", report->excess_is_required ? report->grade.tolerance : NAN);
-    dn_json_number(json, "inward", report->missing_is_required ? report->grade.inward : NAN);
-    put_errors(json, &report->whole_grade);
-    if (report->has_outer_hulls) {
+    dn_json_number(json, "tolerance",
+                   report->checked.excess_is_required ? report->checked.grade.tolerance : NAN);
+    dn_json_number(json, "inward", report->checked.missing_is_required ? report->checked.grade.inward : NAN);
+    put_errors(json, &report->checked.whole_grade);
+    if (report->checked.has_outer_hulls) {
         dn_json_open(json, "with_envelopes", '{');
-        put_errors(json, &report->grade);
+        put_errors(json, &report->checked.grade);
         dn_json_close(json, '}');
     }
     dn_json_open(json, "interactions", '[');
     for (int i = 0; i < report->task->interactions.count; i++)
-        put_check_result(json, &report->task->interactions.items[i], &report->checks[i]);
+        put_check_result(json, &report->task->interactions.items[i], &report->checked.results[i]);
     dn_json_close(json, ']');
     dn_json_strings(json, "notes", report->notes.items, report->notes.count);
     dn_json_strings(json, "unused_words", report->unused_words.items, report->unused_words.count);
@@ -150,7 +151,7 @@ void dn_put_report(dn_writer *out, const dn_report *report)
     dn_json_out json = {.writer = out};
     dn_hull_stats tally = dn_hull_stats_of(report->collider);
     dn_json_open_file(&json, DN_REPORT_VERSION);
-    dn_json_bool(&json, "passed", report->passed);
+    dn_json_bool(&json, "passed", report->checked.passed);
     dn_json_number(&json, "hulls", (double)tally.solid);
     dn_json_number(&json, "vertices", (double)tally.vertices);
     dn_json_number(&json, "max_vertices", (double)tally.max_vertices);

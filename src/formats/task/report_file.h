@@ -4,7 +4,7 @@
 
 #include <dunnage/mesh_file.h>
 
-#include "colliders/task/compile.h"
+#include "colliders/task/check.h"
 #include "formats/export/asset.h"
 
 enum {
@@ -22,14 +22,9 @@ typedef struct dn_report {
     dn_mesh_file_info file;
     const dn_task *task;
     const dn_collider *collider;
-    const dn_asset *asset;         /* NULL unless files are written */
+    const dn_asset *asset;         /* NULL for check */
     const dn_read_def *hull_frame; /* NULL unless the hulls were read */
-    dn_grade grade;                /* with each envelope taken as solid */
-    dn_grade whole_grade;          /* against the visual mesh alone */
-    bool has_outer_hulls;
-    bool excess_is_required, missing_is_required; /* otherwise the error is only measured */
-    const dn_check_result *checks;                /* one an interaction */
-    bool passed;
+    dn_task_result checked;
     dn_texts warnings, notes, unused_words;
     double cpu_seconds, wall_seconds;
 } dn_report;

@@ -10,8 +10,7 @@
 #include <sys/stat.h>
 
 enum {
-    TASK_VERSION = 1,
-    MAX_INTERACTIONS = 1000
+    TASK_VERSION = 1
 };
 
 /* Returns the index among `names` of the node's only key. The first name is that of no kind. */
@@ -132,7 +131,7 @@ static dn_interaction read_interaction(dn_json_node node)
     return interaction;
 }
 
-const dn_list_limit dn_task_list_limits[] = {{"interactions", MAX_INTERACTIONS}, {NULL, 0}};
+const dn_list_limit dn_task_list_limits[] = {{"interactions", DN_MAX_INTERACTIONS}, {NULL, 0}};
 
 dn_task dn_task_from_json(dn_json_node root)
 {
@@ -154,10 +153,10 @@ dn_task dn_task_from_json(dn_json_node root)
         dn_json_fail(root, "\"mass\" and \"density\" are both given; keep one");
 
     dn_json_node list = dn_json_member(root, "interactions");
-    if (dn_json_length(list) > MAX_INTERACTIONS)
+    if (dn_json_length(list) > DN_MAX_INTERACTIONS)
         dn_json_fail_as(list, DN_LIMIT_EXCEEDED,
                         dn_format(list.context, "%d are over the limit of %d; join neighbouring regions",
-                                  dn_json_length(list), MAX_INTERACTIONS));
+                                  dn_json_length(list), DN_MAX_INTERACTIONS));
     for (int i = 0; i < dn_json_length(list); i++)
         DN_PUSH(context, task.interactions, read_interaction(dn_json_element(list, i)));
     dn_json_node notes = dn_json_member(root, "notes");

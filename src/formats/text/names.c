@@ -156,3 +156,13 @@ char *dn_suggest(dn_context *context, const char *word, const char *const *known
         dn_put_format(&out, "%s%s", i ? ", " : "choose from ", known[i]);
     return dn_writer_text(&out);
 }
+
+int dn_find_word(dn_context *context, const char *place, const char *kind, const char *word,
+                 const char *const *known, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(word, known[i]) == 0)
+            return i;
+    dn_fail(context, DN_INVALID_INPUT, "%s: there is no %s \"%.60s\"; %s", place, kind,
+            dn_name_as_label(context, word), dn_suggest(context, word, known, count));
+}

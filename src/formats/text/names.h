@@ -29,4 +29,8 @@ char *dn_path_stem(dn_context *context, const char *path);
 /* Returns the end of a message about an unknown word: the nearest known one or, if none is near, all. */
 char *dn_suggest(dn_context *context, const char *word, const char *const *known, int count);
 
+/* Returns the word's index. Otherwise it fails with "`place`: there is no `kind` ...". */
+int dn_find_word(dn_context *context, const char *place, const char *kind, const char *word,
+                 const char *const *known, int count);
+
 #endif

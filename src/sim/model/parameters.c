@@ -134,17 +134,3 @@ void dn_trajectory_def_init(dn_trajectory_def *def, size_t size)
     dn_table_set_defaults(DN_TABLE(trajectory_rows), &defaults);
     dn_sized_init(def, size, &defaults);
 }
-
-void dn_adopt_def(dn_context *context, void *ours, const void *theirs, const char *prefix, const char *kind)
-{
-    if (!theirs || *(const size_t *)theirs <= sizeof(size_t))
-        dn_fail(context, DN_INVALID_INPUT, "%sdef is not set up; fill it with dn_%s_def_init", prefix, kind);
-    dn_sized_copy(ours, theirs);
-}
-
-void dn_require_valid(dn_context *context, dn_table table, const void *def, const char *prefix)
-{
-    dn_error error;
-    if (dn_table_validate(table, def, prefix, &error) != DN_OK)
-        dn_fail(context, error.status, "%s", error.message);
-}

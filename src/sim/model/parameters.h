@@ -11,9 +11,6 @@
 #define DN_MAX_PLAYBACK_SPEED 1e3
 #define DN_MAX_POSITION 1e4 /* m */
 
-/* Declares a row whose key differs from its field's name. */
-#define DN_KEY(key, def, field, kind) .name = key, .type = DN_PARAMETER_##kind, .offset = offsetof(def, field)
-
 #define DN_POSE_ROWS(def, what)                                                                              \
     {DN_FIELD(def, position, LENGTH), .components = 3,         .unit = "m",                                  \
      .low = -DN_MAX_POSITION,         .high = DN_MAX_POSITION, .meaning = what},                             \
@@ -44,9 +41,5 @@ dn_table dn_trajectory_table(void);
 
 /* Returns "plane", "box" and so on, or NULL past the last kind. */
 const char *dn_body_shape_name(int kind);
-
-/* Copies the caller's def over ours. An older def is shorter, and leaves our defaults in the rest. */
-void dn_adopt_def(dn_context *context, void *ours, const void *theirs, const char *prefix, const char *kind);
-void dn_require_valid(dn_context *context, dn_table table, const void *def, const char *prefix);
 
 #endif

@@ -2,18 +2,10 @@
 #ifndef DN_STUDY_CALIBRATE_REPLAY_H
 #define DN_STUDY_CALIBRATE_REPLAY_H
 
+#include <dunnage/calibration.h>
 #include <dunnage/world.h>
 
 #include "study/calibrate/signal.h"
-
-/* Where a log's tool motion lies in the scene. */
-typedef enum dn_placing {
-    DN_PLACING_AUTO,
-    DN_PLACING_ABSOLUTE, /* in the scene's coordinates, from before the pick */
-    DN_PLACING_RELATIVE, /* from before the pick, and from wherever the scene has the tool */
-    DN_PLACING_HELD,     /* from where the scene's own drive ends, with the carton held */
-    DN_PLACING_SCENE     /* the log has no motion, so the scene's own is played */
-} dn_placing;
 
 typedef enum dn_fidelity {
     DN_AS_IN_SCENE,

@@ -1,6 +1,7 @@
 /* Maps a wrench envelope: it chooses rays in wrench space, and probes along each on each load path. */
 #include "study/envelope/envelope.h"
 
+#include "core/base/sized.h"
 #include "core/base/sort.h"
 #include "core/math/random.h"
 #include "study/envelope/polytope.h"
@@ -23,7 +24,7 @@ const char *const dn_wrench_axis_names[] = {"fx", "fy", "fz", "tx", "ty", "tz", 
 const char *const dn_load_path_names[] = {"ramp", "chirp", "preload", "cycles", "rigid", NULL};
 const char *const dn_outcome_names[] = {"slide", "peel", "pull-off", "holds", "unhealthy", NULL};
 
-const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS] = {
+static const dn_parameter rows[] = {
     {DN_FIELD(dn_envelope_def, directions, INTEGER), .initial = {-1}, .high = 10000,
      .automatic = "24, or none with --direction or --slice",
      .meaning = "Directions in wrench space: both ways along each axis, and then evenly spread"},
@@ -51,17 +52,44 @@ const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS] = {
      .high = 200, .meaning = "Their frequency, in Hz"},
 };
 
-void dn_envelope_def_init(dn_envelope_def *def)
+dn_table dn_envelope_table(void)
 {
-    *def = (dn_envelope_def){0};
-    dn_table_set_defaults(DN_TABLE(dn_envelope_parameters), def);
+    return DN_TABLE(rows);
 }
 
-static void check_def(dn_context *context, const dn_envelope_def *def)
+void dn_envelope_def_init(dn_envelope_def *def, size_t size)
 {
-    dn_error error;
-    if (dn_table_validate(DN_TABLE(dn_envelope_parameters), def, "", &error) != DN_OK)
-        dn_fail(context, error.status, "%s", error.message);
+    dn_envelope_def defaults = {.size = sizeof defaults};
+    dn_table_set_defaults(DN_TABLE(rows), &defaults);
+    dn_sized_init(def, size, &defaults);
+}
+
+static void check_lists(dn_context *context, const dn_envelope_def *def)
+{
+    if ((def->own_direction_count > 0 && !def->own_directions) || (def->slice_count > 0 && !def->slices))
+        dn_fail(context, DN_INVALID_INPUT, "own_directions or slices is NULL; give it, or a count of 0");
+    for (size_t i = 0; i < def->own_direction_count; i++) {
+        double load = dn_wrench_load(dn_wrench_at(def->own_directions, i), 1);
+        if (!(load >= DN_MIN_DIRECTION && isfinite(load)))
+            dn_fail(context, DN_INVALID_INPUT, "own_directions[%zu] points nowhere; give a finite one", i);
+    }
+    for (size_t i = 0; i < def->slice_count; i++) {
+        unsigned first = (unsigned)def->slices[2 * i], second = (unsigned)def->slices[2 * i + 1];
+        if (first == second || first >= DN_WRENCH_AXES || second >= DN_WRENCH_AXES)
+            dn_fail(context, DN_INVALID_INPUT, "slices[%zu] needs two different axes, from 0 to 5", i);
+    }
+    if (def->preload && !isfinite(dn_wrench_load(dn_wrench_at(def->preload, 0), 1)))
+        dn_fail(context, DN_INVALID_INPUT, "the preload is not finite; give six numbers");
+    if (def->paths >> DN_PATH_COUNT)
+        dn_fail(context, DN_INVALID_INPUT, "paths is %u; set bit 1 << dn_load_path for each", def->paths);
+    if (def->directions == 0 && def->own_direction_count + def->slice_count == 0)
+        dn_fail(context, DN_INVALID_INPUT,
+                "--directions 0 leaves nothing to try; add --direction or --slice");
+}
+
+void dn_envelope_def_check(dn_context *context, const dn_envelope_def *def)
+{
+    dn_require_valid(context, DN_TABLE(rows), def, "");
     if (def->rows > 0 && def->rows < 2 * DN_WRENCH_AXES)
         dn_fail(context, DN_INVALID_INPUT, "rows is %d; give 12 or more, or 0 for no polytope", def->rows);
     if (def->cycles / def->cycle_frequency > LONGEST_CYCLING)
@@ -71,9 +99,11 @@ static void check_def(dn_context *context, const dn_envelope_def *def)
         dn_fail(context, DN_INVALID_INPUT,
                 "a chirp from %g to %g Hz makes less than one cycle in %g s; give it more time",
                 def->chirp_from, def->chirp_to, def->chirp_time);
-    if (def->directions + def->own_direction_count + (double)def->slice_count * def->slice_points > MAX_RAYS)
+    if (def->directions + (double)def->own_direction_count + (double)def->slice_count * def->slice_points >
+        MAX_RAYS)
         dn_fail(context, DN_LIMIT_EXCEEDED, "there are over %d directions, with the slices'; give fewer",
                 MAX_RAYS);
+    check_lists(context, def);
 }
 
 static dn_wrench6 with_torque_times(dn_wrench6 wrench, double factor)
@@ -146,18 +176,19 @@ static void choose_rays(dn_context *context, dn_envelope_map *map)
     const dn_envelope_def *def = &map->def;
     double lever = map->grasp.lever;
     bool is_told = def->own_direction_count > 0 || def->slice_count > 0;
-    for (int i = 0; i < def->own_direction_count; i++) {
-        dn_wrench6 given = def->own_directions[i];
+    for (size_t i = 0; i < def->own_direction_count; i++) {
+        dn_wrench6 given = dn_wrench_at(def->own_directions, i);
         add_ray(context, map,
                 dn_wrench_scale(with_torque_times(given, 1 / lever), 1 / dn_wrench_load(given, lever)));
     }
     if (def->directions < 0)
         map->def.directions = is_told ? 0 : DEFAULT_DIRECTIONS;
     spread_rays(context, map, def->directions);
-    map->slice_count = is_told ? def->slice_count : (int)(sizeof default_slices / sizeof *default_slices);
+    map->slice_count =
+        is_told ? (int)def->slice_count : (int)(sizeof default_slices / sizeof *default_slices);
     map->slices = DN_NEW(context, dn_envelope_slice, map->slice_count);
     for (int i = 0; i < map->slice_count; i++)
-        map->slices[i] = add_slice(context, map, is_told ? def->slices[i] : default_slices[i]);
+        map->slices[i] = add_slice(context, map, is_told ? def->slices + 2 * i : default_slices[i]);
     for (int i = 0; i < map->rays.count; i++)
         map->rays.items[i].direction = with_torque_times(map->rays.items[i].direction, lever);
 }
@@ -190,7 +221,7 @@ static void apply_preload(dn_context *context, survey *self)
     dn_wrench6 pull = {{0, 0, -1}};
     map->preload =
         map->def.preload
-            ? *map->def.preload
+            ? dn_wrench_at(map->def.preload, 0)
             : dn_wrench_scale(pull, DEFAULT_PRELOAD * dn_probe_ramp(context, &self->plain, pull).load);
     self->preloaded = self->plain;
     if (dn_rig_preload(context, &self->preloaded, map->preload))
@@ -256,10 +287,10 @@ static void build_rigs(dn_context *context, survey *self, dn_envelope_worlds *wo
 dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                                  size_t steps, const dn_envelope_def *def)
 {
-    check_def(context, def);
     dn_envelope_map *map = DN_NEW(context, dn_envelope_map, 1);
     map->def = *def;
-    map->def.paths = def->paths ? def->paths | 1U << DN_PATH_RAMP : (1U << DN_PATH_COUNT) - 1;
+    map->def.paths = def->paths ? def->paths | 1U << DN_PATH_RAMP | (def->preload ? 1U << DN_PATH_PRELOAD : 0)
+                                : (1U << DN_PATH_COUNT) - 1;
     survey self = {.map = map};
     build_rigs(context, &self, worlds, scene, steps);
     choose_rays(context, map);

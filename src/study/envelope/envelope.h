@@ -1,11 +1,8 @@
-/* The wrench envelope of a grasp: its failure boundary in wrench space, or limit surface. docs/grasps.md has
- * the method.
- *
- * A wrench is six numbers: the force and the torque that the carton puts on the tool, weight and all, in the
- * tool's frame and about its origin. A load is the length of one whose torque is divided by the lever, N. */
+/* Maps the wrench envelope of a grasp. dunnage/envelope.h defines the terms. */
 #ifndef DN_STUDY_ENVELOPE_ENVELOPE_H
 #define DN_STUDY_ENVELOPE_ENVELOPE_H
 
+#include <dunnage/envelope.h>
 #include <dunnage/world.h>
 
 #include "core/base/parameter.h"
@@ -17,52 +14,15 @@ enum {
     DN_MAX_ENVELOPE_ROWS = 128
 };
 
-typedef enum dn_load_path {
-    DN_PATH_RAMP,
-    DN_PATH_CHIRP,
-    DN_PATH_PRELOAD,
-    DN_PATH_CYCLES,
-    DN_PATH_RIGID, /* the ramp, on a carton that does not bend */
-    DN_PATH_COUNT
-} dn_load_path;
-
-typedef enum dn_outcome {
-    DN_OUTCOME_SLIDE,
-    DN_OUTCOME_PEEL,
-    DN_OUTCOME_PULL_OFF,
-    DN_OUTCOME_HOLDS,     /* to the end of the probe */
-    DN_OUTCOME_UNHEALTHY, /* the model gave out while the grasp still held */
-    DN_OUTCOME_COUNT
-} dn_outcome;
+#define DN_PATH_COUNT (DN_PATH_RIGID + 1)
+#define DN_PROBE_OUTCOMES (DN_PROBE_UNHEALTHY + 1)
+#define DN_MIN_DIRECTION 1e-100 /* the load of one that points somewhere */
 
 /* Each ends with NULL. */
 extern const char *const dn_wrench_axis_names[], *const dn_load_path_names[], *const dn_outcome_names[];
 
-typedef struct dn_envelope_def {
-    int directions; /* or -1 */
-    int slice_points;
-    int rows;
-    double margin;
-    double slip;       /* m */
-    double most_load;  /* N, or 0 */
-    double ramp_rate;  /* 1/s */
-    double chirp_from; /* Hz */
-    double chirp_to;
-    double chirp_time; /* s */
-    int cycles;
-    double cycle_frequency; /* Hz */
-
-    const char *gripper, *carton; /* NULL: the first that meet */
-    unsigned paths;               /* a bit for each dn_load_path; 0 for all. The ramp is always run. */
-    const dn_wrench6 *preload;    /* NULL: a pull of half what the grasp bears */
-    const dn_wrench6 *own_directions;
-    int own_direction_count;
-    const int (*slices)[2];
-    int slice_count;
-} dn_envelope_def;
-
 typedef struct dn_boundary_point {
-    dn_outcome outcome;
+    dn_probe_outcome outcome;
     double load;    /* N, on top of any preload. Unless the grasp failed, it bears at least this. */
     int first_cup;  /* the first to detach, or -1 */
     uint32_t flags; /* the dn_health_flag bits of an unhealthy outcome */
@@ -128,14 +88,13 @@ typedef struct dn_envelope_worlds {
     dn_world *scene, *rigs[DN_RIG_KINDS][DN_MAX_THREADS];
 } dn_envelope_worlds;
 
-enum {
-    DN_ENVELOPE_PARAMETERS = 12
-};
-extern const dn_parameter dn_envelope_parameters[DN_ENVELOPE_PARAMETERS];
+dn_table dn_envelope_table(void);
 
-void dn_envelope_def_init(dn_envelope_def *def);
+/* Refuses a def that is out of range, or that asks for nothing. */
+void dn_envelope_def_check(dn_context *context, const dn_envelope_def *def);
 
-/* Plays the scene for up to `steps` to find the grasp. The result lives in the context. */
+/* Takes a checked def. Plays the scene for up to `steps` to find the grasp. The result lives in the context.
+ */
 dn_envelope_map *dn_map_envelope(dn_context *context, dn_envelope_worlds *worlds, const dn_world_def *scene,
                                  size_t steps, const dn_envelope_def *def);
 void dn_envelope_worlds_destroy(dn_envelope_worlds *worlds);
@@ -168,9 +127,9 @@ static inline bool dn_has_path(const dn_envelope_map *map, int path)
     return map->def.paths >> path & 1;
 }
 
-static inline bool dn_is_failure(dn_outcome outcome)
+static inline bool dn_is_failure(dn_probe_outcome outcome)
 {
-    return outcome <= DN_OUTCOME_PULL_OFF;
+    return outcome <= DN_PROBE_PULL_OFF;
 }
 
 #endif

@@ -291,7 +291,7 @@ static void compare_with_rays(dn_context *context, dn_envelope_map *map)
         for (int i = 0; dn_has_path(map, path) && i < map->rays.count; i++) {
             const dn_envelope_ray *ray = &map->rays.items[i];
             double room = dn_polytope_safety_factor(polytope, dn_boundary_wrench(map, ray, path));
-            if (ray->points[path].outcome != DN_OUTCOME_HOLDS)
+            if (ray->points[path].outcome != DN_PROBE_HOLDS)
                 polytope->path_scales[path] = dn_min(polytope->path_scales[path], 1 / room);
             if (path == DN_PATH_RAMP && dn_is_failure(ray->points[path].outcome) && isfinite(room))
                 kept[count++] = room;

@@ -94,23 +94,23 @@ static void take_step(trial *self, double load)
     self->slip = rig->is_strict ? most_slip : slip / dn_max(self->holding, 1);
 }
 
-static dn_outcome classify_outcome(trial *self)
+static dn_probe_outcome classify_outcome(trial *self)
 {
     int cups = self->rig->grasp.holding_cups;
     bool is_coming_off = self->holding <= DN_FIRM_FRACTION * cups;
-    dn_outcome parting = self->is_level ? DN_OUTCOME_PULL_OFF : DN_OUTCOME_PEEL;
+    dn_probe_outcome parting = self->is_level ? DN_PROBE_PULL_OFF : DN_PROBE_PEEL;
     if (self->holding == 0)
         return parting;
     if (self->slip > self->rig->def->slip)
-        return is_coming_off ? parting : DN_OUTCOME_SLIDE;
+        return is_coming_off ? parting : DN_PROBE_SLIDE;
     dn_health health = {.size = sizeof health};
     dn_world_get_health(self->world, &health);
     if (health.state != DN_HEALTH_INVALID && !(health.flags & GIVING_OUT))
-        return DN_OUTCOME_HOLDS;
+        return DN_PROBE_HOLDS;
     if (2 * self->holding <= cups)
         return parting; /* the last few cups bend the face as it goes */
     self->point.flags = health.flags;
-    return DN_OUTCOME_UNHEALTHY;
+    return DN_PROBE_UNHEALTHY;
 }
 
 /* A slide ends the grasp before any cup lets go, so it is pushed on until one does. */
@@ -128,10 +128,10 @@ static trial run_trial(dn_context *context, const dn_envelope_rig *rig, dn_wrenc
                   .direction = direction,
                   .holds = DN_NEW(context, dn_last_hold, rig->grasp.cup_count),
                   .holding = rig->grasp.holding_cups,
-                  .point = {.outcome = DN_OUTCOME_HOLDS}};
+                  .point = {.outcome = DN_PROBE_HOLDS}};
     for (int i = 0; i < rig->grasp.cup_count; i++)
         self.holds[i].time = rig->cups[i].holding ? dn_world_time(self.world) : 0;
-    for (int step = 0; self.time < along.duration && self.point.outcome == DN_OUTCOME_HOLDS; step++) {
+    for (int step = 0; self.time < along.duration && self.point.outcome == DN_PROBE_HOLDS; step++) {
         if (step % 256 == 0)
             dn_poll(context);
         double load = dn_min(load_at(&along, self.time + rig->world.step / 2), rig->def->most_load);
@@ -156,7 +156,7 @@ dn_boundary_point dn_probe_ramp(dn_context *context, const dn_envelope_rig *rig,
     trial last =
         run_trial(context, rig, direction,
                   (profile){SCOUT, most, .rise = scouting, .duration = scouting + pace * HOLDING_TIME});
-    for (double start = last.point.load; last.point.outcome != DN_OUTCOME_HOLDS;) {
+    for (double start = last.point.load; last.point.outcome != DN_PROBE_HOLDS;) {
         start *= APPROACH;
         if (start < MIN_LOAD * rig->grasp.suction) {
             last.point.load = 0;
@@ -183,11 +183,11 @@ dn_boundary_point dn_probe_vibration(dn_context *context, const dn_envelope_rig 
     }
     /* A trial that fails ends early, so the search comes from above. */
     double held = 0, failed = INFINITY, least = MIN_LOAD * rig->grasp.suction;
-    dn_boundary_point point = {DN_OUTCOME_HOLDS, 0, -1, 0};
+    dn_boundary_point point = {DN_PROBE_HOLDS, 0, -1, 0};
     along.load = dn_max(ramp.load, least);
     while (failed > RESOLUTION * held && failed > least && held < def->most_load) {
         dn_boundary_point tried = run_trial(context, rig, direction, along).point;
-        if (tried.outcome == DN_OUTCOME_HOLDS)
+        if (tried.outcome == DN_PROBE_HOLDS)
             held = along.load;
         else {
             failed = along.load;
@@ -207,7 +207,7 @@ bool dn_probe_hold(dn_context *context, const dn_envelope_rig *rig, dn_wrench6 w
     profile along = {RISE_AND_HOLD, load, .rise = rise, .duration = rise + rig->pace * HOLDING_TIME};
     return load <= rig->def->most_load &&
            run_trial(context, rig, dn_wrench_scale(wrench, load > 0 ? 1 / load : 0), along).point.outcome ==
-               DN_OUTCOME_HOLDS;
+               DN_PROBE_HOLDS;
 }
 
 bool dn_rig_preload(dn_context *context, dn_envelope_rig *rig, dn_wrench6 wrench)

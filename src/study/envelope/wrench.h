@@ -35,6 +35,12 @@ static inline dn_wrench6 dn_wrench_from(vec3 force, vec3 torque)
     return (dn_wrench6){{force.x, force.y, force.z, torque.x, torque.y, torque.z}};
 }
 
+static inline dn_wrench6 dn_wrench_at(const double *numbers, size_t index)
+{
+    numbers += DN_WRENCH_AXES * index;
+    return dn_wrench_from(v3_load(numbers), v3_load(numbers + 3));
+}
+
 static inline double dn_wrench_load(dn_wrench6 wrench, double lever)
 {
     return hypot(v3_length(v3_load(wrench.at)), v3_length(v3_load(wrench.at + 3)) / lever);

@@ -1,0 +1,119 @@
+/* dn_task_collide: convex decomposition for a task, and the files of its asset. */
+#include "core/base/sized.h"
+#include "formats/task/task_file.h"
+#include "formats/text/names.h"
+#include "jobs/mesh_job.h"
+#include "jobs/mesh_messages.h"
+
+#define TASK_FILE "task.json"
+
+static char *text_of(dn_context *context, const dn_task *task)
+{
+    dn_writer text = dn_writer_in_memory(context);
+    dn_put_task(&text, task);
+    return dn_writer_text(&text);
+}
+
+/* Returns whether to write the task. The folder's own, given as --task, stays as the user left it, unless
+ * the flags add to it: it would then not be the task of these hulls. */
+static bool open_output(dn_context *context, dn_mesh_job *self)
+{
+    const dn_task_def *def = self->def;
+    dn_output *output = &self->job.output;
+    dn_output_open(context, output);
+    bool is_whole =
+        def->file && !def->prompt && def->image_count == 0 &&
+        strcmp(text_of(context, &self->stated.task), text_of(context, &self->stated.file_task)) == 0;
+    bool writes_task = !is_whole || !dn_output_keep(output, TASK_FILE, def->file);
+    if (writes_task && def->file)
+        dn_output_extend(output, TASK_FILE, def->file);
+    if (writes_task)
+        dn_output_check(context, output, TASK_FILE);
+    dn_asset_check_output(context, output);
+    dn_output_sweep(context, output, "hulls");
+    dn_output_sweep(context, output, "local");
+    /* Their number is not known yet, and one that stayed would be taken for part of the collider. */
+    dn_output_check_all(context, output, "hulls", "hull_[0-9][0-9][0-9].obj");
+    dn_output_check(context, output, "hulls/hull_000.obj");
+    return writes_task;
+}
+
+static void warn_about_hidden_faces(dn_context *context, dn_report *report, const dn_space *space)
+{
+    if (space->has_hidden_face)
+        dn_report_warn(
+            context, report,
+            "The opening at (%.4g, %.4g, %.4g) m does not face up, so it is taken for a face that was left "
+            "out of a solid. If it is the mouth of a vessel, set that upright with --up, or say what goes "
+            "into it.",
+            space->hidden_face.x, space->hidden_face.y, space->hidden_face.z);
+}
+
+static void warn_about_asset(dn_context *context, dn_report *report)
+{
+    const dn_asset *asset = report->asset;
+    if (asset->inertia.sheet_thickness > 0)
+        dn_report_warn(
+            context, report, "Surfaces that enclose nothing count as %.3g mm thick for mass and inertia.%s",
+            1000 * asset->inertia.sheet_thickness,
+            dn_task_states(report->task, DN_TASK_MASS, "mass") ? "" : " --mass sets the real mass.");
+    if (asset->is_far)
+        dn_report_warn(
+            context, report,
+            "The mesh is %.0f m from its origin, and stays there. Engines hold vertices as floats, so "
+            "their files use the copies in local/, placed at (%.9g, %.9g, %.9g).",
+            v3_length(asset->origin), asset->origin.x, asset->origin.y, asset->origin.z);
+}
+
+static void collide(dn_context *context, void *argument)
+{
+    dn_mesh_job *self = argument;
+    dn_job *job = &self->job;
+    dn_mesh_job_start(context, self, &dn_collide_options);
+    if (job->has_output) {
+        open_output(context, self);
+        dn_job_approve_reports(context, job, "report.json");
+    }
+    dn_mesh_job_compile(context, self);
+
+    dn_collider *collider = dn_decomposition_run(context, self->compiled.decomposition);
+    dn_collider_keep(context, collider);
+    job->collider = collider;
+    dn_mesh_job_judge(context, self, true);
+    dn_asset *asset = DN_NEW(context, dn_asset, 1);
+    const char *name = self->def->name ? self->def->name : dn_path_stem(context, self->path);
+    *asset = dn_asset_describe(context, collider, self->subject.mesh, name, dn_task_mass(self->task),
+                               dn_run_of(context));
+    self->report->asset = asset;
+    warn_about_asset(context, self->report);
+    warn_about_hidden_faces(context, self->report, self->subject.space);
+
+    job->task = text_of(context, self->task);
+    if (job->has_output) {
+        bool writes_task = open_output(context, self);
+        dn_asset_write(context, asset, &job->output);
+        if (writes_task)
+            dn_put(dn_output_add(context, &job->output, TASK_FILE), job->task);
+    }
+    dn_mesh_job_finish(context, self);
+}
+
+dn_status dn_task_collide(const char *path, const dn_mesh_def *mesh, const dn_task_def *def,
+                          const dn_output_def *output, const dn_run_def *run, dn_job **job, dn_error *error)
+{
+    dn_mesh_job self = {.path = path, .arrays = mesh, .def = def};
+    return dn_mesh_job_perform((dn_job_call){"collide", path, output, run, job, error}, &self, collide,
+                               &self);
+}
+
+bool dn_job_get_inertia(const dn_job *job, dn_inertia_info *info)
+{
+    if (!job || !job->collider_report || !job->collider_report->asset)
+        return false;
+    const dn_inertia *inertia = &job->collider_report->asset->inertia;
+    dn_inertia_info own = {sizeof own, .mass = inertia->mass};
+    v3_store(own.centre, inertia->centre);
+    memcpy(own.inertia, inertia->tensor, sizeof own.inertia);
+    dn_sized_copy(info, &own);
+    return true;
+}
