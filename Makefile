@@ -106,11 +106,12 @@ fuzz:
 	@cmake --build --preset fuzz --parallel $(JOBS)
 	@fuzz/run.sh $(FUZZ_SECONDS) $(TARGETS)
 
-# The tables of docs/scenes.md.
-docs: | test-packages
+# The tables of docs/scenes.md and docs/commands.md.
+docs: .venv/installed | test-packages
 	@cmake --preset test --log-level=WARNING >/dev/null
-	@cmake --build --preset test --parallel $(JOBS) --target test_scene_page
+	@cmake --build --preset test --parallel $(JOBS) --target test_scene_page dunnage dunnage-tools dunnage-command
 	build/tests/c/test_scene_page --write
+	.venv/bin/python scripts/command_reference.py
 
 # Those of the README.
 pictures: all .venv-bench/installed

@@ -13,7 +13,7 @@ dictionary() {
     obj | stl | ply) sources="src/formats/mesh/$1.c src/formats/mesh/text.c src/formats/mesh/load.c" ;;
     gltf | dae) sources="src/formats/mesh/$1*.c" ;;
     3mf) sources="src/formats/mesh/3mf.c src/formats/mesh/slicer.c" ;;
-    task | contract) sources="src/formats/task/task_file.c src/formats/text/setting_text.c docs/colliders.md" ;;
+    task | contract) sources="src/formats/task/task_file.c src/formats/text/setting_text.c docs/prompts.md docs/files.md" ;;
     scene) sources="docs/scenes.md" ;;
     log | trajectory) sources="src/formats/log/*.c" ;;
     prompt) sources="src/colliders/prompt/lexicon.c src/colliders/prompt/words.c" ;;

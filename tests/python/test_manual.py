@@ -1,7 +1,8 @@
-"""The README and docs/ agree with the product. docs/architecture.md has the rules for examples."""
+"""The README and docs/ agree with the product. docs/contributing.md has the rules for examples."""
 
 import os
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -14,17 +15,17 @@ import pytest
 from command import DUNNAGE, PATIENCE, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The examples of the released manual, without its prose. They must keep working.
+RELEASED = sorted(ROOT.glob("tests/data/released/manual/*.md"))
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 FLAG = r"(?<![\w-])--[a-z][a-z-]*"
 
 # An example that matches one of these is not run. Python is still compiled, and a command's flags looked up.
 NOT_RUN = {
     r"^make\b": "It installs packages, and builds in the checkout that is being tested.",
-    r"^build-fuzz/": "It needs the fuzzers' build. test_fuzz.c replays the same targets.",
     r"^pip install ": "It installs packages. test_install.py does that in a clean folder.",
     r"^(sudo|brew) ": "It installs system packages.",
-    r"\$\(pkg-config ": "It needs Dunnage installed. test_project.py does that.",
-    r"^find_package\(|^include\(FetchContent": "test_project.py and test_install.py build such projects.",
+    r"^include\(FetchContent": "test_install.py builds such a project.",
     r" --endpoint ": "It needs a server with a vision model. test_vision.py scripts one.",
     r" --ray ": "It needs a cluster. test_batch_ray.py starts one.",
     r" gripper-pressure\.csv ": "The log is not ours to include.",
@@ -98,13 +99,21 @@ def flags_of(command):
     return {re.findall(FLAG, line)[0] for line in lists}
 
 
+def commands():
+    return re.findall(r"^  ([a-z]+) ", shell("dunnage --help"), re.MULTILINE)
+
+
 def assert_printed(lines, output):
     remaining = iter(output.splitlines())
     for line in lines:
         assert any(printed.startswith(line) for printed in remaining), f"{line}\nis not in\n{output}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES + RELEASED if examples(page)],
+    ids=lambda page: f"{page.parent.name}-{page.stem}",
+)
 def test_the_examples_run_as_typed(page, tmp_path, monkeypatch, capsys):
     for folder in ("examples", "include", "tests"):
         (tmp_path / folder).symlink_to(ROOT / folder)
@@ -139,7 +148,7 @@ def test_the_examples_run_as_typed(page, tmp_path, monkeypatch, capsys):
 
 
 def test_each_reason_not_to_run_still_applies():
-    texts = [example.text for page in PAGES for example in examples(page)]
+    texts = [example.text for page in PAGES + RELEASED for example in examples(page)]
     assert [pattern for pattern in NOT_RUN if not any(re.search(pattern, text) for text in texts)] == []
 
 
@@ -172,19 +181,25 @@ def test_the_readme_lists_every_page_and_the_source_names_no_other():
             assert set(re.findall(r"docs/[\w-]+\.md", source.read_text())) <= pages, source
 
 
-def test_the_flags_of_each_command_are_those_of_its_section():
-    common, *parts = re.split(r"^## (.*)\n", prose(ROOT / "docs/commands.md"), flags=re.MULTILINE)
-    sections = dict(zip(parts[::2], parts[1::2], strict=True))
-    assert set(sections) == set(re.findall(r"^  ([a-z]+) ", shell("dunnage --help"), re.MULTILINE))
-    for command, section in sections.items():
-        # Those of Python take the options of the commands that they link to.
-        linked = re.findall(r"\]\(#(\w+)\)", section) if command in ("batch", "convert", "plan") else []
-        described = common + section + "".join(sections[name] for name in linked)
-        assert flags_of(command) <= set(re.findall(FLAG, described)), command
-        first_cells = re.findall(r"^\|(?:\\\||[^|])*", common + section, re.MULTILINE)
-        assert set(re.findall(FLAG, " ".join(first_cells))) <= flags_of(command), command
-    every_flag = {"--version"}.union(*map(flags_of, sections))
-    assert set(re.findall(FLAG, prose(ROOT / "docs/commands.md"))) <= every_flag
+def test_the_command_reference_is_what_the_help_gives():
+    text = runpy.run_path(ROOT / "scripts/command_reference.py")["page"]()
+    assert text == (ROOT / "docs/commands.md").read_text(), 'docs/commands.md is stale; run "make docs"'
+    _, *parts = re.split(r"^## (.*)\n", text, flags=re.MULTILINE)
+    listed = {
+        name: set(re.findall(FLAG, " ".join(re.findall(r"^\|(?:\\\||[^|])*", section, re.MULTILINE))))
+        for name, section in zip(parts[::2], parts[1::2], strict=True)
+    }
+    common = listed.pop("Every command")
+    assert {name: flags | common for name, flags in listed.items()} == {
+        name: flags_of(name) for name in commands()
+    }
+
+
+def test_every_flag_in_the_prose_exists():
+    of_other_programs = {"--install", "--prefix", "--cflags", "--libs", "--sdist", "--resources"}
+    of_scripts = {"--fast", "--view", "--unreleased"}
+    known = {"--version"}.union(of_other_programs, of_scripts, *map(flags_of, commands()))
+    assert {flag for page in PAGES for flag in re.findall(FLAG, prose(page))} <= known
 
 
 def test_the_scene_reference_has_all_that_the_reader_takes():
@@ -200,7 +215,7 @@ def test_the_scene_reference_has_all_that_the_reader_takes():
 
 
 def test_every_flag_of_health_has_its_row():
-    rows = re.findall(r"^\| `([A-Z_]+)` \| [A-Z]+ \|", prose(ROOT / "docs/health.md"), re.MULTILINE)
+    rows = re.findall(r"^\| `([A-Z_]+)` \| [A-Z]+ \|", prose(ROOT / "docs/limits.md"), re.MULTILINE)
     assert sorted(rows) == sorted(flag.name for flag in dunnage.HealthFlag)
 
 
