@@ -1,4 +1,4 @@
-/* A box of corrugated board whose six faces bend. docs/cartons.md has the model, and docs/scenes.md the
+/* A box of corrugated board whose six faces bend. docs/methods.md has the model, and docs/scenes.md the
  * defaults. */
 #ifndef DUNNAGE_CARTON_H
 #define DUNNAGE_CARTON_H

@@ -1,4 +1,4 @@
-/* Suction cups on a driven tool. docs/cartons.md has the model, and docs/scenes.md the defaults.
+/* Suction cups on a driven tool. docs/methods.md has the model, and docs/scenes.md the defaults.
  *
  * The tool's origin is the centre of its unloaded lip plane, and its cups face -z. A vacuum is the pressure
  * below the atmosphere's, in Pa, and a flow is of free air, in m3/s. */

@@ -1,4 +1,4 @@
-/* Co-simulation: stepping a world together with another engine, which owns the robot. docs/python.md has the
+/* Co-simulation: stepping a world together with another engine, which owns the robot. docs/methods.md has the
  * method.
  *
  * A link ties one object to a frame of that engine. The frame's pose and twist go in, and the mean wrench of

@@ -76,6 +76,23 @@ class Batch(Locked):
     one a processor, and does not change the results.
 
     With device="cuda", each array that is read is a DeviceArray, and inputs may be on the GPU too.
+
+    `device` may also be "cpu" or a GPU's number, as in "cuda:1". Plain "cuda" is torch's current GPU, or else
+    the first. On a GPU:
+
+    - A result never changes, and a stream that reads it must outlive it. It is a strided view of the C
+      structs, with flags and enums 32 bits wide, so a library that needs packed arrays, such as JAX, must
+      copy it.
+    - An input may be any DLPack array on that GPU, with any strides, of float32, float64, int8, int32, int64
+      or bool. A bad number in one makes its world INVALID, with NONFINITE; from the host it is refused.
+    - `stream` takes a handle, or a stream of torch's or Warp's, such as `warp.get_stream()`.
+    - `save`, `restore`, `world` and a `reset` with new values wait for the GPU. States can be exchanged with
+      batches on the CPU, and a pickle opens on a GPU.
+    - A CUDA graph can capture the other calls, and each launch reads and fills the same arrays. An input from
+      the host must be one row for all, and becomes a constant. What cannot be captured raises InputError. A
+      graph stays good through resets and restores, until the batch is closed.
+
+    `health` has an array of each field but `fix`, with objects by index and -1 for none.
     """
 
     names: tuple[str, ...]

@@ -75,7 +75,22 @@ def run_coacd(
     seed: int = 0,
     real_metric: bool = False,
 ) -> list[list[NDArray[Any]]]:
-    """Return [vertices, triangles] for each hull, in the mesh's own coordinates."""
+    """Return [vertices, triangles] for each hull, in the mesh's own coordinates.
+
+    - `threshold` is the certified tolerance. CoACD scales the longest side to 2, so 0.05 is 2.5% of it. With
+      `real_metric` it is a length in the mesh's unit, and as in CoACD the limit is 0.8 of it.
+    - `max_convex_hull` limits the hulls if it is positive and `merge` is true. It wins over the threshold,
+      with a warning.
+    - With `decimate`, a hull has at most `max_ch_vertex` vertices, brought within 8 to 255. Otherwise it has
+      at most 32, which PhysX keeps whole.
+    - `mcts_iterations` is the effort, with 150 as 1.
+    - An `apx_mode` of "box" returns each hull's axis-aligned bounding box, which the threshold does not bind.
+
+    The other arguments do nothing. The mesh is never remeshed (`preprocess_mode`, `preprocess_resolution`),
+    there is no sampling or search for cuts (`resolution`, `mcts_nodes`, `mcts_max_depth`, `pca`),
+    neighbouring hulls already meet (`extrude`, `extrude_margin`), and every run gives the same result
+    (`seed`).
+    """
     if apx_mode not in ("ch", "box"):
         raise InputError(f'apx_mode is {apx_mode!r}; give "ch" or "box"')
     if not 0 < threshold < math.inf:

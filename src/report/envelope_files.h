@@ -1,4 +1,4 @@
-/* An envelope as text. docs/grasps.md has the formats. */
+/* An envelope as text. docs/files.md has the formats. */
 #ifndef DN_REPORT_ENVELOPE_FILES_H
 #define DN_REPORT_ENVELOPE_FILES_H
 

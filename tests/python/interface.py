@@ -1,4 +1,4 @@
-"""Records what programs may rely on, one fact a line. docs/compatibility.md says when to run it.
+"""Records what programs may rely on, one fact a line. docs/contributing.md says when to run it.
 
 A fact is "subject: statement". A release keeps its promise if every recorded fact is still true, so what may
 be added to, such as a def's fields or a flag's choices, has a fact for each item.
@@ -12,7 +12,7 @@ from command import ROOT
 from interface_facts import SECTIONS, Facts
 
 RECORD = ROOT / "tests/data/released/interface.txt"
-HEADING = "# Written by `make record`; see docs/compatibility.md. Offsets are of a 64-bit machine."
+HEADING = "# Written by `make record`; see docs/contributing.md. Offsets are of a 64-bit machine."
 RANGE = re.compile(r"from (\S+) to (\S+)")
 
 

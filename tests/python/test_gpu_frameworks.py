@@ -81,7 +81,8 @@ def test_warp_shares_the_arrays_and_captures_a_step(gpu):
 def test_the_manuals_examples_run(gpu, capsys, monkeypatch):
     framework("torch")
     monkeypatch.chdir(ROOT)
-    program = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/gpu.md").read_text(), re.DOTALL))
+    page = (ROOT / "docs/python.md").read_text()
+    program = "\n".join(re.findall(r"```python\n(# Needs a GPU.*?)```", page, re.DOTALL))
     exec(program, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print.*  # (.*)", program)
 

@@ -146,11 +146,11 @@ def test_a_missing_library_is_named_with_the_line_that_installs_it(source, tmp_p
     assert "not installed: assimp>=5.2.\n" in message
     (line,) = re.findall(r"^ *(?:sudo|brew) .*", message, re.MULTILINE)
     assert all(library in line for library in ("assimp", "cminpack", "expat", "jansson", "minizip"))
-    assert line.strip() in (ROOT / "docs/installing.md").read_text()
+    assert line.strip() in (ROOT / "docs/tutorial.md").read_text()
 
 
 def test_cmake_fetches_the_source_as_the_manual_says(repository, tmp_path):
-    blocks = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/installing.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.DOTALL)
     (block,) = [block for block in blocks if "FetchContent" in block]
     fetched = tmp_path / "fetched"
     # For ccache's sake the build folder is inside the clone, which git wants empty at first.

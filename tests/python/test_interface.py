@@ -22,7 +22,7 @@ def promised(section):
 @pytest.mark.parametrize("section", [pytest.param("c", marks=needs_64_bits), *list(SECTIONS)[1:]])
 def test_all_that_was_released_is_still_there(section):
     broken = breaks(promised(section), SECTIONS[section]())
-    assert not broken, "\n".join(["Released programs would break; see docs/compatibility.md.", *broken])
+    assert not broken, "\n".join(["Released programs would break; see docs/contributing.md.", *broken])
 
 
 def breaks_after(folder, *edits):

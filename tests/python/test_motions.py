@@ -318,7 +318,7 @@ def test_the_fastest_speed_holds_and_a_little_more_does_not(tmp_path: Path) -> N
         assert grasp["held"] == (speed == fastest)
         assert speed != failure["speed"] or grasp["lost_at"] == failure["time"]
         assert result.world["trajectory"] is None
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/grasps.md").read_text()))
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/scenes.md").read_text()))
     assert {*found, *failure, *found["trials"][0]} <= documented
 
 

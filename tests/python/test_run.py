@@ -44,7 +44,7 @@ def test_every_column_has_a_unit_and_every_key_is_documented(pick: Result) -> No
     assert all(re.fullmatch(r"[\w.]+ \[.+\]", heading) for heading in header)
     keys = {name.split(".")[-1] for name in pick.trace}
     keys |= {*pick.summary, *pick.world, *pick.world["health"], *pick.world["grasps"][0]}
-    pages = (ROOT / "docs/scenes.md").read_text() + (ROOT / "docs/health.md").read_text()
+    pages = (ROOT / "docs/scenes.md").read_text()
     assert keys <= set(re.findall(r"`(\w+)`", pages))
 
 

@@ -148,6 +148,10 @@ def run(
     `set` maps a scene's paths to lists of values, and `options` are those of `collide` or `run`, as in
     `max_hulls=8`. `progress(finished, total, row)` is called as each job ends, and `on_wait()` if another
     run has the output folder.
+
+    In `set`, text is read as the flag reads it and any other sequence lists the values, so one vector is [[0,
+    0, 1]]. The result has `kind`, `rows`, `passed` and `reused`, the number of rows that an earlier run had
+    finished.
     """
     if not 0 <= threads <= MAX_THREADS:
         raise InputError(f"--threads: {threads} will not do; give a number from 0 to {MAX_THREADS}")

@@ -1,4 +1,4 @@
-"""Replaces the colliders of an MJCF or URDF model's meshes, in a copy. docs/models.md is the manual."""
+"""Replaces the colliders of an MJCF or URDF model's meshes, in a copy. docs/colliders.md is the manual."""
 
 from ._conversion import Conversion, convert
 

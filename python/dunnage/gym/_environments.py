@@ -30,7 +30,34 @@ def _refuse_rendering(render_mode: str | None) -> None:
 
 
 class PickAndPlaceEnv(gymnasium.Env[Observations, NDArray[np.float32]]):
-    """`ranges` gives (low, high) for values of the scene that each episode draws, by path."""
+    """`ranges` gives (low, high) for values of the scene that each episode draws, by path.
+
+    An action lasts 40 ms, and is five numbers from -1 to 1. The first four are the tool's velocity along x, y
+    and z, as fractions of 2 m/s, and its yaw rate, as a fraction of 6 rad/s. It reaches them evenly over the
+    action. The vacuum is on while the fifth is positive. The tool stays within 1 m along x and y, from 0.02
+    to 0.8 m up, and within half a turn.
+
+    An observation is 34 numbers in SI units, and `FIELDS` has the slice of each name:
+
+    - `tool_position` (3) and `tool_yaw`, of the centre of the lips, and `tool_velocity` (4)
+    - `tool_force` and `tool_torque` (3 each), of the cups on the tool, in its frame
+    - `holding`, the fraction of the cups that hold, and `vacuum`, which is 1 if the pump is on
+    - `carton_position` (3) and `carton_orientation` (w, x, y, z)
+    - `carton_velocity` and `carton_angular_velocity` (3 each), in the world's axes
+    - `carton_size` (3), and the `goal` on the table (2)
+
+    The reward is the metres gained from the tool to the carton's top, and from the carton to the goal. An
+    episode is truncated after 250 actions, and terminates when one of these keys of `info` is true:
+
+    - `is_success`, worth 10: the carton has been let go, and rests upright within 3 cm of the goal.
+    - `dropped`, worth -10: it has been held, and is loose over 2 cm above its resting height.
+    - `crashed`, worth -10: the world is INVALID, as when the tool is driven into the carton.
+
+    Each episode draws a carton from 0.18 x 0.22 x 0.08 to 0.26 x 0.32 x 0.2 m, with a yaw within 45 degrees.
+    It and the goal lie on opposite sides of the wall, 0.27 to 0.45 m from it and within 0.15 m along it.
+    `box.contents.mass` is uniform from 1 to 5 kg and `tool.friction` from 0.5 to 0.8, unless `ranges`
+    replaces them. The policy does not see these values, and `reset` gives them in `info`.
+    """
 
     def __init__(self, ranges: Mapping[str, ArrayLike] | None = None, render_mode: str | None = None) -> None:
         _refuse_rendering(render_mode)

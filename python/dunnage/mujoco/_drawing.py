@@ -49,7 +49,12 @@ def draw(
     names: Iterable[str] | None = None,
     colours: Mapping[str, ArrayLike] | None = None,
 ) -> None:
-    """Add the objects, or all, to `renderer.scene` or `viewer.user_scn`. `colours` gives RGBA by name."""
+    """Add the objects, or all, to `renderer.scene` or `viewer.user_scn`. `colours` gives RGBA by name.
+
+    Bent cartons, cups, films and the scene's own bodies, except planes, become triangle geoms: 1,728 a carton
+    and 44 a cup. They show in depth images too. In a segmentation, their type is 0 and their id is the index
+    in `world.names`.
+    """
     chosen = {
         world.object(name).name: finite_floats(rgba, "a colour") for name, rgba in (colours or {}).items()
     }

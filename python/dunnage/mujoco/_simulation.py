@@ -55,6 +55,14 @@ class Simulation:
     `grippers` gives the site of each of the scene's grippers that the robot carries. `pads` names the moving
     geoms or bodies that touch films and cartons. Static geoms are mirrored if a geom of that `contype` and
     `conaffinity` would collide with them. The simulation starts from `data` as it stands.
+
+    A geom is static if no joint or mocap body lies between it and the world. It keeps its name, or becomes
+    "geom 7" by its id if that is missing or taken. A primitive keeps its shape, an ellipsoid becomes a hull
+    within 2% of it, and a mesh becomes its convex hull of up to 4,096 vertices. A height field or a signed
+    distance field is left out, with a warning.
+
+    A pad that names a body is made of the hulls of those of its geoms that `contype` and `conaffinity`
+    select. At a timestep over 1 ms the world takes substeps.
     """
 
     model: mujoco.MjModel

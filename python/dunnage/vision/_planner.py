@@ -107,6 +107,20 @@ def plan(
     Only `api_key` is sent as a key: none is taken from the environment. `timeout` bounds each of at most
     two requests, in seconds. If the model gives no valid task, the result is the offline plan and there is
     a FallbackWarning; with `fallback=False`, a PlannerError is raised.
+
+    The result's `source` is "model" or "offline", and its `problem` says why the model's plan was not used.
+
+    The endpoint gets a summary of the task format, the prompt, the mesh file's name without its folder, its
+    bounding box, up to 100 found and 100 named parts, the six views of `dunnage parts`, and the upright
+    pixels of the `images`. It must allow that many pictures in one request. No environment variable names an
+    endpoint, and the client's OPENAI_* variables add nothing. Redirects are not followed, and the
+    environment's proxy is used only for https.
+
+    If the server echoes the key, or any 8 characters of it in a row, "[key]" replaces them in messages,
+    exceptions, the task and the client's debug log. A key of under 4 characters is taken for a placeholder.
+
+    The task is the reply's first JSON object with `interactions`, bare or within one other. It may have 64 of
+    them, and `notes` and `version`. It may not name a file, or set the units, the mass or a budget.
     """
     secret = Secret(api_key)
     del api_key  # some tracebacks show locals

@@ -1,4 +1,4 @@
-/* Reads measurement logs from CSV and similar tables. docs/logs.md has the formats. */
+/* Reads measurement logs from CSV and similar tables. docs/files.md has the formats. */
 #ifndef DN_FORMATS_LOG_FILE_H
 #define DN_FORMATS_LOG_FILE_H
 

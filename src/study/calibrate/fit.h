@@ -1,5 +1,5 @@
 /* Parameter identification: the values that fit the logs best, and how well the logs determine each.
- * docs/calibration.md has the method. */
+ * docs/methods.md has the method. */
 #ifndef DN_STUDY_CALIBRATE_FIT_H
 #define DN_STUDY_CALIBRATE_FIT_H
 

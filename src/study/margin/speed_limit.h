@@ -1,5 +1,5 @@
 /* The speed margin: how much faster a world's trajectories could be played before a grasp fails.
- * docs/grasps.md has the rule. */
+ * docs/cartons.md has the rule. */
 #ifndef DN_STUDY_MARGIN_SPEED_LIMIT_H
 #define DN_STUDY_MARGIN_SPEED_LIMIT_H
 
