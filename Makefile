@@ -106,11 +106,12 @@ fuzz:
 	@cmake --build --preset fuzz --parallel $(JOBS)
 	@fuzz/run.sh $(FUZZ_SECONDS) $(TARGETS)
 
-# The tables of docs/scenes.md and docs/commands.md.
+# The tables of docs/scenes.md and docs/commands.md, and the keywords of the Python package.
 docs: .venv/installed | test-packages
 	@cmake --preset test --log-level=WARNING >/dev/null
 	@cmake --build --preset test --parallel $(JOBS) --target test_scene_page dunnage dunnage-tools dunnage-command
 	build/tests/c/test_scene_page --write
+	PYTHONPATH=python .venv/bin/python scripts/write_options.py
 	.venv/bin/python scripts/command_reference.py
 
 # Those of the README.

@@ -1,13 +1,15 @@
-"""Prints python/dunnage/_options.py: the keywords of each job, from the library's parameter tables."""
+"""Writes python/dunnage/_options.py: the keywords of each job, from the library's parameter tables."""
 
 from collections.abc import Iterator
 from ctypes import sizeof
 from itertools import count, takewhile
+from pathlib import Path
 
 from dunnage import _structs as c
 from dunnage._job import KEYWORDS, options_of
 from dunnage._library import tools
 
+MODULE = Path(__file__).resolve().parent.parent / "python/dunnage/_options.py"
 COMMANDS = ("collide", "check", "parts", "run", "envelope", "calibrate")
 TYPES = {
     c.OptionType.NUMBER: "float",
@@ -41,5 +43,9 @@ def lines(command: str) -> Iterator[str]:
                 yield f"    {name}: {annotation(info)} | None".replace("'", '"')
 
 
+def text() -> str:
+    return "\n".join([HEAD, *(line for command in COMMANDS for line in lines(command)), ""])
+
+
 if __name__ == "__main__":
-    print(HEAD, *(line for command in COMMANDS for line in lines(command)), sep="\n")
+    MODULE.write_text(text())

@@ -38,8 +38,8 @@ typedef struct dn_job_info {
 /* A file that was kept in the job. The pointers live as long as the job. */
 typedef struct dn_file_info {
     size_t size;
-    const char *name; /* as in "report.html" or "hulls/hull_000.obj" */
-    const void *bytes;
+    const char *name;  /* as in "report.html" or "hulls/hull_000.obj" */
+    const void *bytes; /* followed by a zero, so that text is a string */
     size_t byte_count;
 } dn_file_info;
 

@@ -10,6 +10,23 @@ extern "C" {
 
 typedef struct dn_mesh dn_mesh;
 
+/* The unit of a mesh. */
+typedef enum dn_mesh_unit {
+    DN_UNIT_AUTO = 0, /* the file's or format's own, or metres */
+    DN_UNIT_M = 1,
+    DN_UNIT_CM = 2,
+    DN_UNIT_MM = 3,
+    DN_UNIT_IN = 4
+} dn_mesh_unit;
+
+/* The axis of a mesh that points up. */
+typedef enum dn_up_axis {
+    DN_UP_AUTO = 0,
+    DN_UP_X = 1, /* (x, y, z) becomes (-y, -z, x) */
+    DN_UP_Y = 2, /* (x, y, z) becomes (x, -z, y) */
+    DN_UP_Z = 3  /* the axes stay as they are */
+} dn_up_axis;
+
 /* The arrays are copied. */
 typedef struct dn_mesh_def {
     size_t size;

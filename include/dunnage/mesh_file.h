@@ -10,14 +10,6 @@ extern "C" {
 
 typedef struct dn_mesh_file dn_mesh_file;
 
-/* The axis of the file that points up. */
-typedef enum dn_up_axis {
-    DN_UP_AUTO = 0,
-    DN_UP_X = 1, /* (x, y, z) becomes (-y, -z, x) */
-    DN_UP_Y = 2, /* (x, y, z) becomes (x, -z, y) */
-    DN_UP_Z = 3  /* the axes stay as they are */
-} dn_up_axis;
-
 /* Where a unit or an up axis came from. */
 typedef enum dn_frame_source {
     DN_FRAME_ASSUMED = 0, /* the format has none: metres, z up */

@@ -2,25 +2,16 @@
 #ifndef DUNNAGE_PARTS_H
 #define DUNNAGE_PARTS_H
 
-#include <dunnage/task.h>
+#include <dunnage/interaction.h>
+#include <dunnage/job.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef enum dn_part_kind {
-    DN_PART_HANDLE = 0,    /* what a hand holds: a grip, a bar, a knob, or the material of a loop handle */
-    DN_PART_LOOP = 1,      /* a ring of thin material round an opening, for a hook or a finger */
-    DN_PART_CONTAINER = 2, /* a hollow with a mouth and a floor */
-    DN_PART_HOLE = 3,      /* a round bore, through or blind */
-    DN_PART_SLOT = 4,      /* a long or open-ended gap between two facing walls */
-    DN_PART_CLUSTER = 5,   /* wires, tines or teeth side by side */
-    DN_PART_FACE = 6       /* a side that the object can stand on */
-} dn_part_kind;
-
 typedef struct dn_parts_def {
     size_t size;
-    dn_unit units;
+    dn_mesh_unit units;
     dn_up_axis up;
 } dn_parts_def;
 

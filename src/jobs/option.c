@@ -1,5 +1,7 @@
 #include "jobs/option.h"
 
+#include <dunnage/task.h>
+
 #include "colliders/task/task.h"
 #include "formats/text/setting_text.h"
 

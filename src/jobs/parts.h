@@ -2,6 +2,8 @@
 #ifndef DN_JOBS_PARTS_H
 #define DN_JOBS_PARTS_H
 
+#include <dunnage/parts.h>
+
 #include "jobs/option.h"
 
 extern const dn_option_set dn_parts_options;

@@ -55,6 +55,7 @@ static void open_output(dn_context *context, dn_run_job *self)
         dn_output_check(context, output, dn_frame_name(context, i));
     dn_output_sweep(context, output, DN_FRAME_FOLDER);
     dn_output_approve(context, output);
+    self->trace = dn_output_add_log(context, output, DN_TRACE_FILE);
     if (!self->result->has_trajectory_file)
         return;
     dn_scene_world *first = dn_run_create_world(context, self, 0);

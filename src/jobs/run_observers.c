@@ -58,9 +58,9 @@ static void write_trace(dn_context *context, dn_observed_step step, void *trace)
         dn_put_trace_row(trace, step.live->world, (double)step.number * step.live->step);
 }
 
-dn_observer dn_trace_observer(dn_context *context, dn_output *output)
+dn_observer dn_trace_observer(dn_writer *trace)
 {
-    return (dn_observer){write_trace, dn_output_add_log(context, output, DN_TRACE_FILE)};
+    return (dn_observer){write_trace, trace};
 }
 
 static void record_for_page(dn_context *context, dn_observed_step step, void *state)

@@ -21,8 +21,7 @@ typedef struct dn_observer {
 /* Tallies each film's peaks, and its last force on each object, into `world`. */
 dn_observer dn_film_observer(dn_context *context, const dn_run_result *run, dn_world_result *world);
 
-/* Writes trace.csv. */
-dn_observer dn_trace_observer(dn_context *context, dn_output *output);
+dn_observer dn_trace_observer(dn_writer *trace);
 
 /* Records the run's movie and history, for its page. */
 dn_observer dn_page_observer(dn_run_result *run);

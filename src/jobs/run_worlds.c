@@ -75,7 +75,7 @@ static int list_observers(dn_context *context, dn_run_job *self, int world,
     observers[count++] = dn_film_observer(context, self->result, &self->result->worlds[world]);
     if (world == 0 && output) {
         dn_output_hand_to(context, output);
-        observers[count++] = dn_trace_observer(context, output);
+        observers[count++] = dn_trace_observer(self->trace);
         observers[count++] = dn_page_observer(self->result);
     }
     if (world == 0)

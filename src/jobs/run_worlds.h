@@ -25,6 +25,7 @@ typedef struct dn_run_job {
     const dn_scene_run_def *def;
     DN_LIST(dn_spread) spreads;
     bool has_trajectory;
+    dn_writer *trace; /* if there is an output */
     dn_run_result *result;
 } dn_run_job;
 

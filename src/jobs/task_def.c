@@ -10,24 +10,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-void dn_region_def_init(dn_region_def *def, size_t size)
-{
-    dn_sized_init(def, size, &(dn_region_def){.size = sizeof *def});
-}
-
-void dn_task_shape_def_init(dn_task_shape_def *def, size_t size)
-{
-    dn_sized_init(def, size, &(dn_task_shape_def){.size = sizeof *def});
-}
-
-void dn_interaction_def_init(dn_interaction_def *def, size_t size)
-{
-    dn_interaction_def defaults = {.size = sizeof defaults};
-    for (int kind = 0; kind < DN_INTERACTION_KINDS; kind++)
-        dn_table_set_defaults(dn_interaction_table((dn_interaction_kind)kind), &defaults);
-    dn_sized_init(def, size, &defaults);
-}
-
 void dn_image_def_init(dn_image_def *def, size_t size)
 {
     dn_sized_init(def, size, &(dn_image_def){.size = sizeof *def});

@@ -2,6 +2,8 @@
 #ifndef DN_JOBS_TASK_DEF_H
 #define DN_JOBS_TASK_DEF_H
 
+#include <dunnage/task.h>
+
 #include "colliders/task/task.h"
 #include "formats/text/json_in.h"
 #include "jobs/option.h"

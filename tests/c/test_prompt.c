@@ -82,8 +82,8 @@ static const char *label_of(dn_context *context, const dn_interaction *interacti
     dn_task_shape_def shape = dn_task_shape_resolve(&interaction->shape, 0);
     if (interaction->shape.kind != DN_TASK_SHAPE_BOX)
         return dn_format(context, "%s=%g", label, 1e3 * shape.diameter);
-    return dn_format(context, "%s=%gx%gx%g", label, 1e3 * shape.size[0], 1e3 * shape.size[1],
-                     1e3 * shape.size[2]);
+    return dn_format(context, "%s=%gx%gx%g", label, 1e3 * shape.sides[0], 1e3 * shape.sides[1],
+                     1e3 * shape.sides[2]);
 }
 
 static bool plan_matches(dn_context *context, const dn_plan *plan, const char *expected, const char *prompt)

@@ -4,6 +4,7 @@ Each struct that Python lays out is compared field by field. The other public st
 """
 
 import ctypes
+import runpy
 
 import pytest
 from command import ROOT
@@ -39,7 +40,7 @@ REACHED_AS_TEXT = """
     dn_adhesive_def dn_adhesive_preset dn_adhesive_face
     dn_job_def dn_task_def dn_region_def dn_task_shape_def dn_interaction_def dn_image_def dn_parts_def
     dn_scene_run_def dn_envelope_def dn_calibration_def dn_interaction_info dn_inertia_info dn_part_info
-    dn_margin_info dn_boundary_info dn_polytope_info dn_estimate_info dn_unit dn_region_kind
+    dn_margin_info dn_boundary_info dn_polytope_info dn_estimate_info dn_mesh_unit dn_region_kind
     dn_task_shape_kind dn_interaction_kind dn_part_kind dn_load_path dn_probe_outcome dn_placing
 """
 
@@ -121,3 +122,8 @@ def test_functions_are_declared_as_in_the_headers():
         declared = [result] + ([] if arguments == "void" else arguments.split(","))
         bound = ["pointer" if kind and issubclass(kind, pointers) else kind for kind in kinds]
         assert bound == list(map(passed_as, declared)), name
+
+
+def test_the_keywords_are_those_of_the_parameter_tables():
+    script = runpy.run_path(ROOT / "scripts/write_options.py")
+    assert script["text"]() == script["MODULE"].read_text(), '_options.py is stale; run "make docs"'

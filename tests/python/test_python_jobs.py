@@ -167,7 +167,7 @@ def test_a_call_releases_the_gil(work):
         thread.start()
         while frame := sys._current_frames().get(thread.ident):
             function = frame.f_locals.get("function") if frame.f_code.co_name == "call" else None
-            seen_in_c |= getattr(function, "__name__", "") in ("dn_worlds_step", "dn_job_run")
+            seen_in_c |= getattr(function, "__name__", "") in ("dn_worlds_step", "dn_task_collide")
             time.sleep(0.001)
     finally:
         sys.setswitchinterval(before)

@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "core/base/utf8.h"
-#include "formats/output/output.h"
 #include "formats/text/names.h"
 
 #include <pthread.h>
@@ -27,7 +26,8 @@ typedef struct progress_line {
 static progress_line progress;
 static atomic_int caught_signal;
 static pthread_t main_thread;
-static clock_t patience; /* CPU time, so that a busy machine does not cut a clean stop short */
+/* CPU time, so that a busy machine does not cut a clean stop short. A second signal ends it. */
+static _Atomic clock_t patience;
 static _Atomic clock_t signalled_at;
 
 static clock_t cpu_time(void)
@@ -58,8 +58,8 @@ static void on_signal(int number)
         sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 700000, .it_interval.tv_usec = 50000},
                   NULL);
-    } else if (!dn_outputs_are_open()) {
-        _exit(128 + number);
+    } else {
+        patience = 0;
     }
 }
 

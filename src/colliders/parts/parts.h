@@ -3,7 +3,7 @@
 #ifndef DN_COLLIDERS_PARTS_PARTS_H
 #define DN_COLLIDERS_PARTS_PARTS_H
 
-#include <dunnage/parts.h>
+#include <dunnage/interaction.h>
 
 #include "core/geometry/mesh.h"
 #include "core/geometry/packed.h"

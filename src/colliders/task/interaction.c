@@ -1,6 +1,8 @@
 /* The parameter table of each kind of interaction. */
 #include "colliders/task/interaction.h"
 
+#include "core/base/sized.h"
+
 #define POINT(field, text)                                                                                   \
     {                                                                                                        \
         DN_FIELD(dn_interaction_def, field, LENGTH), .components = 3, .unit = "m",                           \
@@ -87,4 +89,12 @@ dn_interaction_def dn_interaction_resolve(const dn_interaction *interaction, dou
     dn_table_set_defaults(dn_interaction_table(interaction->kind), &def);
     dn_table_apply(dn_interaction_table(interaction->kind), &interaction->settings, reference, &def);
     return def;
+}
+
+void dn_interaction_def_init(dn_interaction_def *def, size_t size)
+{
+    dn_interaction_def defaults = {.size = sizeof defaults};
+    for (int kind = 0; kind < DN_INTERACTION_KINDS; kind++)
+        dn_table_set_defaults(dn_interaction_table((dn_interaction_kind)kind), &defaults);
+    dn_sized_init(def, size, &defaults);
 }

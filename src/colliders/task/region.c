@@ -4,6 +4,7 @@
 
 #include "colliders/task/rows.h"
 #include "core/base/assert.h"
+#include "core/base/sized.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -152,4 +153,9 @@ dn_zone_def *dn_region_zone(dn_context *context, const dn_region *region, dn_sub
     dn_quaternion_from_degrees(v3_load(shape.rotation), zone->rotation);
     zone->radius = shape.diameter / 2;
     return zone;
+}
+
+void dn_region_def_init(dn_region_def *def, size_t size)
+{
+    dn_sized_init(def, size, &(dn_region_def){.size = sizeof *def});
 }

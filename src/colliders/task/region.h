@@ -2,7 +2,7 @@
 #ifndef DN_COLLIDERS_TASK_REGION_H
 #define DN_COLLIDERS_TASK_REGION_H
 
-#include <dunnage/task.h>
+#include <dunnage/interaction.h>
 
 #include "colliders/task/subject.h"
 #include "core/base/parameter.h"

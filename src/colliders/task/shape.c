@@ -2,6 +2,7 @@
 #include "colliders/task/shape.h"
 
 #include "colliders/task/rows.h"
+#include "core/base/sized.h"
 
 #define SIZE(key, field, text)                                                                               \
     DN_KEY(key, dn_task_shape_def, field, LENGTH), .unit = "m", .low = 1e-9, .high = DN_MAX_COORDINATE,      \
@@ -43,4 +44,9 @@ dn_task_shape_def dn_task_shape_resolve(const dn_task_shape *shape, double refer
     dn_task_shape_def def = {0};
     dn_table_apply(dn_task_shape_table(shape->kind), &shape->settings, reference, &def);
     return def;
+}
+
+void dn_task_shape_def_init(dn_task_shape_def *def, size_t size)
+{
+    dn_sized_init(def, size, &(dn_task_shape_def){.size = sizeof *def});
 }

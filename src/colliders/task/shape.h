@@ -2,7 +2,7 @@
 #ifndef DN_COLLIDERS_TASK_SHAPE_H
 #define DN_COLLIDERS_TASK_SHAPE_H
 
-#include <dunnage/task.h>
+#include <dunnage/interaction.h>
 
 #include "core/base/parameter.h"
 #include "core/geometry/mesh.h"

@@ -8,7 +8,7 @@
 
 /* How to interpret the mesh file. Zero leaves each field to the file. */
 typedef struct dn_source_def {
-    dn_unit units;
+    dn_mesh_unit units;
     dn_up_axis up;
 } dn_source_def;
 

@@ -9,7 +9,6 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -20,8 +19,6 @@ enum {
     MAX_OPEN_TRIES = 100,
     MAX_LISTING_BYTES = 600 /* bytes of a refusal that name files */
 };
-
-static atomic_int open_outputs; /* in the whole process */
 
 static _Noreturn void fail_with_errno(dn_context *context, const char *action, const char *path)
 {
@@ -99,8 +96,6 @@ void dn_output_open(dn_context *context, dn_output *output)
     output->writer = output->log = dn_writer_in_memory(context);
     if (!output->folder)
         return;
-    output->is_counted = true;
-    open_outputs++;
     /* Another run removes the folders that it made and left empty, perhaps while this one waits for them. */
     for (int tries = 1; !make_folders(context, output) || !lock_folder(context, output); tries++)
         if (errno != ENOENT || tries == MAX_OPEN_TRIES)
@@ -419,6 +414,8 @@ static void record_new_files(dn_context *context, dn_output *output)
 
 void dn_output_commit(dn_context *context, dn_output *output)
 {
+    for (int i = 0; i < output->in_memory.count; i++)
+        dn_drop_blank_seal(output->in_memory.items[i]);
     if (!output->folder)
         return;
     end_file(context, &output->writer);
@@ -436,11 +433,6 @@ void dn_output_commit(dn_context *context, dn_output *output)
     exchange(context, output, doomed);
 }
 
-bool dn_outputs_are_open(void)
-{
-    return open_outputs > 0;
-}
-
 void dn_output_close(dn_output *output)
 {
     if (output->listing)
@@ -456,7 +448,6 @@ void dn_output_close(dn_output *output)
         remove_new_folders(output);
     if (output->is_open)
         close(output->descriptor);
-    open_outputs -= output->is_counted;
     *output = (dn_output){.folder = output->folder,
                           .command = output->command,
                           .inputs = output->inputs,

@@ -20,7 +20,7 @@ typedef struct dn_output {
     bool force;
     bool keeps_earlier; /* the command's files that are not written again stay */
 
-    bool is_counted, is_open, is_staging;
+    bool is_open, is_staging;
     int descriptor;        /* of the folder, locked */
     size_t created_length; /* of the path of the first folder that we made; 0 if none */
     DIR *listing;
@@ -67,9 +67,6 @@ void dn_output_sweep(dn_context *context, dn_output *output, const char *subfold
 
 /* Approves again, since files may have been edited meanwhile. */
 void dn_output_commit(dn_context *context, dn_output *output);
-
-/* Tells a signal handler whether ending the process now would leave a hidden folder behind. */
-bool dn_outputs_are_open(void);
 
 /* Drops what was not committed. Does nothing to a zeroed or closed output. */
 void dn_output_close(dn_output *output);

@@ -97,6 +97,16 @@ bool dn_seal(dn_context *context, dn_record *record, const char *path)
     return checksum && write_at(record, path, checksum, DN_SEAL_DIGITS, seal + strlen(DN_SEAL) - head.text);
 }
 
+void dn_drop_blank_seal(dn_writer *file)
+{
+    char *seal = strstr(dn_writer_text(file), DN_BLANK_SEAL);
+    if (!seal || is_listed_kind(file->path) || seal - file->text >= DN_EXCERPT_BYTES)
+        return;
+    const char *rest = seal + strlen(DN_BLANK_SEAL);
+    memmove(seal + strlen(DN_MARK), rest, strlen(rest) + 1);
+    file->length = strlen(file->text);
+}
+
 bool dn_has_blank_seal(const dn_record *record, const char *path)
 {
     dn_excerpt head = dn_head_of(record, path);

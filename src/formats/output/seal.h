@@ -26,6 +26,9 @@ bool dn_seal_holds(dn_context *context, dn_record *record, const char *command, 
 /* Fills in the blank seal of a file, if it has one. Returns false, with errno set, on failure. */
 bool dn_seal(dn_context *context, dn_record *record, const char *path);
 
+/* Leaves a file in memory, which belongs to no folder, with its mark alone. */
+void dn_drop_blank_seal(dn_writer *file);
+
 bool dn_has_blank_seal(const dn_record *record, const char *path);
 
 /* Adds to a page the record's checksums of those names that need it. Returns false, with errno set, on

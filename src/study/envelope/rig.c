@@ -104,8 +104,12 @@ dn_settled_grasp dn_find_grasp(dn_context *context, dn_envelope_worlds *worlds, 
             break;
         }
     }
-    if (best.holding_cups > 0)
+    if (best.holding_cups > 0) {
+        /* The names outlive the world. */
+        best.gripper = dn_format(context, "%s", best.gripper);
+        best.carton = dn_format(context, "%s", best.carton);
         return best;
+    }
     dn_health health = {.size = sizeof health};
     dn_world_get_health(world, &health);
     if (!is_valid)
