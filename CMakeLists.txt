@@ -22,7 +22,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
-include(CheckLinkerFlag)
 find_package(Threads REQUIRED)
 
 # Backtraces, profiles and sanitizers need only line numbers, which compile faster. RelWithDebInfo has the rest.
@@ -78,6 +77,7 @@ function(dunnage_library name)
 endfunction()
 
 dunnage_library(dunnage core colliders sim)
+include(cmake/Exports.cmake)
 include(cmake/Gpu.cmake)
 set_source_files_properties(src/core/base/version.c PROPERTIES COMPILE_DEFINITIONS DN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dunnage PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
@@ -97,13 +97,7 @@ if(DUNNAGE_TOOLS)
     target_sources(dunnage-tools-objects PRIVATE web.c)
     target_link_libraries(dunnage-tools-objects PRIVATE PkgConfig::TOOL_LIBRARIES dunnage-stb)
     target_link_libraries(dunnage-tools-static PUBLIC dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb ${CMAKE_DL_LIBS})
-
-    # libdunnage hides its internals, so the tools carry a private copy of those that they call.
-    target_link_libraries(dunnage-tools PUBLIC dunnage PRIVATE dunnage-static PkgConfig::TOOL_LIBRARIES dunnage-stb ${CMAKE_DL_LIBS})
-    check_linker_flag(C "LINKER:--exclude-libs,ALL" DUNNAGE_CAN_EXCLUDE_LIBS)
-    if(DUNNAGE_CAN_EXCLUDE_LIBS)
-        target_link_options(dunnage-tools PRIVATE "LINKER:--exclude-libs,ALL")
-    endif()
+    target_link_libraries(dunnage-tools PUBLIC dunnage PRIVATE Threads::Threads m PkgConfig::TOOL_LIBRARIES dunnage-stb ${CMAKE_DL_LIBS})
 
     file(GLOB command_sources CONFIGURE_DEPENDS src/cli/main/*.c)
     # The command is its own child process for assimp, so it takes the place of the library's copy of that file.

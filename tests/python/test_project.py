@@ -39,7 +39,9 @@ def run(*command, env=None):
 
 
 def symbols(library, option):
-    return {line.split()[-1].split("@")[0] for line in run("nm", "-D", option, BUILD / library).splitlines()}
+    """Leave out the private ones, and the absolute symbols that name versions."""
+    rows = [line.split()[-2:] for line in run("nm", "-D", option, BUILD / library).splitlines()]
+    return {name.split("@")[0] for kind, name in rows if kind != "A" and "@DUNNAGE_PRIVATE_" not in name}
 
 
 def declared(header):
@@ -154,6 +156,19 @@ def test_the_libraries_export_what_the_headers_declare_and_nothing_else():
     tools = symbols("libdunnage-tools.so", "--defined-only")
     assert core | tools == set().union(*map(declared, HEADERS))
     assert not core & tools
+
+
+@needs_elf
+def test_the_tools_use_the_core_of_their_own_release_and_hold_no_copy():
+    core = set(re.findall(r" T (\w+)", run("nm", BUILD / "libdunnage-static.a")))
+    assert not core & set(re.findall(r" [Tt] (\w+)", run("nm", BUILD / "libdunnage-tools.so")))
+    release = run(BUILD / "dunnage", "--version").split()[-1]
+    assert f"U dn_run@DUNNAGE_PRIVATE_{release}\n" in run("nm", "-D", BUILD / "libdunnage-tools.so")
+
+
+@needs_elf
+def test_the_core_calls_itself_directly():
+    assert " dn_" not in run("objdump", "--dynamic-reloc", BUILD / "libdunnage.so")
 
 
 @needs_elf

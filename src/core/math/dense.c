@@ -52,14 +52,3 @@ void dn_symmetric_eigen(double *matrix, int count, double *vectors)
         }
     }
 }
-
-mat3 m3_inverse(const mat3 *m)
-{
-    vec3 rows[3] = {v3_cross(m->axis[1], m->axis[2]), v3_cross(m->axis[2], m->axis[0]),
-                    v3_cross(m->axis[0], m->axis[1])};
-    double scale = 1 / v3_dot(m->axis[0], rows[0]);
-    mat3 inverse;
-    for (int k = 0; k < 3; k++)
-        inverse.axis[k] = v3_scale(v3(rows[0].at[k], rows[1].at[k], rows[2].at[k]), scale);
-    return inverse;
-}

@@ -41,6 +41,4 @@ static inline double dn_dot(const double *a, const double *b, int count)
  * eigenvector of its i-th diagonal entry. */
 void dn_symmetric_eigen(double *matrix, int count, double *vectors);
 
-mat3 m3_inverse(const mat3 *m);
-
 #endif

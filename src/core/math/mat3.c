@@ -1,17 +1,5 @@
 #include "core/math/mat3.h"
 
-mat3 m3_from_quaternion(const double quaternion[4])
-{
-    vec3 imaginary = v3_load(quaternion + 1);
-    double real = quaternion[0], scale = 2 / (real * real + v3_dot(imaginary, imaginary));
-    mat3 rotation = m3_identity();
-    for (int i = 0; i < 3; i++) {
-        vec3 turn = v3_scale(v3_cross(imaginary, rotation.axis[i]), scale);
-        rotation.axis[i] = v3_add(v3_mul_add(rotation.axis[i], turn, real), v3_cross(imaginary, turn));
-    }
-    return rotation;
-}
-
 static mat3 scatter_of(const vec3 *points, int count)
 {
     vec3 mean = v3(0, 0, 0);
@@ -65,25 +53,4 @@ void dn_quaternion_from_degrees(vec3 angles, double quaternion[4])
     quaternion[1] = s[0] * c[1] * c[2] - c[0] * s[1] * s[2];
     quaternion[2] = c[0] * s[1] * c[2] + s[0] * c[1] * s[2];
     quaternion[3] = c[0] * c[1] * s[2] - s[0] * s[1] * c[2];
-}
-
-mat3 m3_from_degrees(vec3 angles)
-{
-    double quaternion[4];
-    dn_quaternion_from_degrees(angles, quaternion);
-    return m3_from_quaternion(quaternion);
-}
-
-vec3 m3_to_degrees(const mat3 *rotation)
-{
-    vec3 x = rotation->axis[0], y = rotation->axis[1], z = rotation->axis[2];
-    double level = hypot(x.x, x.y), pitch = atan2(-x.z, level);
-    vec3 angles = level > 1e-7 ? v3(atan2(y.z, z.z), pitch, atan2(x.y, x.x)) : v3(0, pitch, atan2(-y.x, y.y));
-    return v3_scale(angles, 180 / DN_PI);
-}
-
-mat3 m3_with_z(vec3 direction)
-{
-    vec3 z = v3_normalize(direction), x = v3_normalize(v3_perpendicular(z));
-    return (mat3){{x, v3_cross(z, x), z}};
 }
