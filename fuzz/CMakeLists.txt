@@ -14,7 +14,7 @@ if(DUNNAGE_FUZZ)
     add_executable(fuzzer)
     target_link_libraries(fuzzer PRIVATE fuzz-driver ${LIBFUZZER} stdc++)
     # See is_hidden in main.c.
-    foreach(call access fopen open opendir realpath stat)
+    foreach(call access fopen open openat opendir realpath stat)
         target_link_options(fuzzer PRIVATE LINKER:--wrap=${call})
     endforeach()
 endif()

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -37,6 +38,8 @@ static bool is_hidden(const char *path)
 /* clang-format off */
 CONFINE(FILE *, fopen, NULL, (const char *path, const char *mode), (path, mode), mode[0] == 'w')
 CONFINE(int, open, -1, (const char *path, int flags, unsigned mode), (path, flags, mode), false)
+CONFINE(int, openat, -1, (int folder, const char *path, int flags, unsigned mode), (folder, path, flags, mode),
+        folder != AT_FDCWD)
 CONFINE(int, stat, -1, (const char *path, struct stat *status), (path, status), false)
 CONFINE(int, access, -1, (const char *path, int mode), (path, mode), false)
 CONFINE(DIR *, opendir, NULL, (const char *path), (path), false)

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from .._errors import InputError, LimitError
+from .._input import decode_text
 from .._limits import MAX_JSON_BYTES, MAX_MESH_BYTES
 from .._scene import Scene
 
@@ -25,9 +26,7 @@ def is_mesh(name: str) -> bool:
 def parse_json(data: bytes | str) -> Any:
     """Return None for what is not JSON: the command then says what is wrong with it."""
     try:
-        return json.loads(data)
-    except UnicodeDecodeError as error:
-        return parse_json(error.object.decode("latin-1"))
+        return json.loads(data if isinstance(data, str) else decode_text(data))
     except (ValueError, RecursionError):
         return None
 

@@ -7,6 +7,7 @@ import math
 import os
 from typing import Any
 
+from .._input import decode_text
 from ._inputs import parse_json
 from ._job import Outcome, version
 from ._plan import Job
@@ -23,11 +24,8 @@ Row = dict[str, Any]
 
 
 def readable(name: str) -> str:
-    """A file's name as text. Like the command, take what is not UTF-8 for Latin-1."""
-    try:
-        return os.fsencode(name).decode()
-    except UnicodeDecodeError:
-        return os.fsencode(name).decode("latin-1")
+    """A file's name as text, as the command reads it."""
+    return decode_text(os.fsencode(name))
 
 
 def number_or_text(text: str) -> Any:

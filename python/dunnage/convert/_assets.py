@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from dunnage._input import decode_text
+
 from ._document import Node
 
 PICTURES = {".png", ".jpg", ".jpeg", ".tga", ".bmp", ".tif", ".tiff", ".gif", ".dds", ".webp", ".ktx2"}
@@ -19,7 +21,7 @@ def _gltf_names(data: bytes) -> list[str]:
     try:
         if data.startswith(b"glTF"):
             data = data[20 : 20 + struct.unpack_from("<I", data, 12)[0]]
-        scene = json.loads(data)
+        scene = json.loads(decode_text(data))
         items = scene.get("buffers", []) + scene.get("images", [])
         return [unquote(item["uri"]) for item in items if not item.get("uri", "data:").startswith("data:")]
     except (ValueError, TypeError, AttributeError, struct.error):

@@ -1,6 +1,5 @@
 """XML as robot models are written: comments kept, prefixes taken as text, and lines known for messages."""
 
-import codecs
 import re
 import xml.etree.ElementTree as ET
 from collections.abc import Callable
@@ -13,6 +12,7 @@ import numpy as np
 
 from dunnage import InputError
 from dunnage._command_line import printable
+from dunnage._input import decode_text
 from dunnage._values import Floats
 
 MAX_BYTES = 256 << 20
@@ -102,11 +102,7 @@ def _read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    try:
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+    return decode_text(data)
 
 
 def _make_strict(text: str) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._errors import Error, InputError, InputWarning, require_known
+from .._input import decode_text
 from .._library import call, core
 from .._scene import Scene, SceneLike
 from .._stepping import MAX_STEPS
@@ -111,7 +112,7 @@ class Simulation:
         values = {**self._set, **as_mapping(set, "set")}
         links = self._make_links()
         path, text = self._scene._arguments
-        stated = json.loads(text or b"null")
+        stated = json.loads(decode_text(text or b"null"))
         mirrored = self._complete(stated, links) if isinstance(stated, dict) else {}
         inputs = self.world._scene.inputs() if hasattr(self, "world") else None
         scene = Scene(path, encode(to_json(stated, "the scene"), "the scene"), inputs)

@@ -51,7 +51,7 @@ const char *dn_log_column_label(const dn_log_table *table, const dn_log_column *
                      dn_log_quote(table->context, dn_slice_of(column->heading)));
 }
 
-static dn_writer read_bytes(const dn_log_table *table, const char *path)
+static const char *read_text(const dn_log_table *table, const char *path)
 {
     struct stat file;
     if (stat(path, &file) != 0)
@@ -61,15 +61,15 @@ static dn_writer read_bytes(const dn_log_table *table, const char *path)
     if (file.st_size > DN_MAX_LOG_BYTES)
         dn_fail(table->context, DN_LIMIT_EXCEEDED, "%s: more than %d MiB; cut the log down to one grasp",
                 table->name, DN_MAX_LOG_BYTES >> 20);
-    size_t size = (size_t)file.st_size;
-    dn_writer bytes = {.context = table->context, .descriptor = -1, .capacity = size + 8};
-    bytes.text = DN_NEW(table->context, char, bytes.capacity);
-    if (!dn_load_file(AT_FDCWD, path, bytes.text, size, &bytes.length))
+    dn_bytes bytes = dn_read_file(table->context, AT_FDCWD, path, (size_t)file.st_size);
+    if (!bytes.at)
         dn_fail(table->context, DN_IO_ERROR, "%s: cannot read it: %s", table->name, strerror(errno));
-    bool is_utf16 = bytes.text[0] == '\xFF' || !bytes.text[0] || !bytes.text[1];
-    while (!is_utf16 && bytes.length > 0 && !bytes.text[bytes.length - 1]) /* a logger's padding */
-        bytes.length--;
-    return bytes;
+    bytes = dn_decode_text(table->context, bytes);
+    while (bytes.count > 0 && !bytes.at[bytes.count - 1]) /* a logger's padding */
+        bytes.count--;
+    if (strlen(bytes.at) < bytes.count)
+        dn_log_fail(table, "not text; export a workbook, a bag or an archive as CSV");
+    return bytes.at;
 }
 
 /* Returns the quote that closes the one at `open`, if a cell ends there. Otherwise that is an inch mark, and
@@ -326,9 +326,7 @@ static bool read_units(dn_log_table *table, dn_log_line line)
 
 void dn_log_table_load(dn_log_table *table, const char *path, dn_heading_test is_known, const void *argument)
 {
-    const char *text = dn_decode_text(table->context, read_bytes(table, path));
-    if (!text)
-        dn_log_fail(table, "not text; export a workbook, a bag or an archive as CSV");
+    const char *text = read_text(table, path);
     dn_log_lines lines = split_lines(table, text);
     layout found = find_header(table, &lines, is_known, argument);
     if (found.header < 0)

@@ -2,7 +2,6 @@
 
 #include "core/base/utf8.h"
 #include "formats/mesh/limits.h"
-#include "formats/text/input.h"
 
 #include <stdlib.h>
 
@@ -75,9 +74,9 @@ static size_t read_escaped(void *user, char *bytes, size_t room)
             out = escape_markup(self, out);
         } else {
             size_t length = dn_utf8_length((const unsigned char *)self->at);
-            memcpy(out, self->at, length);
-            out += length > 0 ? length : dn_encode_utf8(out, c);
-            self->at += length > 0 ? length : 1;
+            length = length > 0 ? length : 1;
+            out += dn_copy_as_utf8(out, (size_t)(bytes + room - out), self->at, length);
+            self->at += length;
         }
     }
     return (size_t)(out - bytes);

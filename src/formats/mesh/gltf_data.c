@@ -4,7 +4,6 @@
 #include "formats/text/input.h"
 #include "formats/text/json_in.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,14 +18,15 @@ enum {
 
 static void parse_json(dn_reader *reader, const char *text, size_t length)
 {
-    length = strnlen(text, length);                          /* some writers pad with zeros */
-    char *valid = dn_reader_copy_text(reader, text, length); /* names may be Latin-1 */
+    length = strnlen(text, length); /* some writers pad with zeros */
     json_error_t error;
     int flags = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
     reader->handles->json = dn_json_parse(reader->context, "", text, length, flags, &error);
-    if (!reader->handles->json && json_error_code(&error) == json_error_invalid_utf8)
+    if (!reader->handles->json && json_error_code(&error) == json_error_invalid_utf8) {
+        char *valid = dn_reader_copy_text(reader, text, length); /* names may be Latin-1 */
         reader->handles->json = dn_json_parse(reader->context, "", valid, strlen(valid), flags, &error);
-    dn_release(reader->context, valid);
+        dn_release(reader->context, valid);
+    }
     if (reader->handles->json)
         return;
     bool cut_short = (size_t)error.position >= length && text[length - (length > 0)] != '}';
@@ -115,15 +115,10 @@ static char *find_buffer(const dn_gltf *gltf, const json_t *buffer)
 
 static dn_gltf_bytes read_buffer(dn_reader *reader, const char *path, size_t size)
 {
-    char *bytes = DN_NEW(reader->context, char, size);
-    size_t length;
-    bool is_read = dn_load_file(AT_FDCWD, path, bytes, size, &length);
-    if (!is_read && errno == ENOMEM)
-        dn_fail(reader->context, DN_OUT_OF_MEMORY, "out of memory");
-    dn_poll(reader->context);
-    if (!is_read || length < size)
+    dn_bytes bytes = dn_read_file(reader->context, AT_FDCWD, path, size);
+    if (!bytes.at || bytes.count < size)
         dn_fail(reader->context, DN_IO_ERROR, "cannot read its buffer %s; check its permissions", path);
-    return (dn_gltf_bytes){bytes, size};
+    return (dn_gltf_bytes){bytes.at, size};
 }
 
 static dn_gltf_bytes decode_base64(dn_reader *reader, const char *uri)

@@ -89,11 +89,14 @@ static double ply_count(const char *head, size_t length, const char *words)
     return found ? (double)strtoull(found + strlen(words), NULL, 10) : 0;
 }
 
-void dn_prescan_mesh_file(dn_reader *reader, FILE *stream, size_t size)
+void dn_prescan_mesh_file(dn_reader *reader, size_t size)
 {
     dn_check_file_bytes(reader, size);
     if (size <= (size_t)MIN_TRIANGLE_BYTES * DN_MAX_TRIANGLES)
         return;
+    FILE *stream = reader->handles->stream = fopen(reader->path, "rb");
+    if (!stream)
+        return; /* loading it will say why */
     char *block = DN_NEW(reader->context, char, BLOCK_BYTES);
     size_t head = fread(block, 1, HEAD_BYTES, stream);
     dn_file_format named = dn_format_of_extension(reader->path);
@@ -109,4 +112,6 @@ void dn_prescan_mesh_file(dn_reader *reader, FILE *stream, size_t size)
         count_obj(reader, stream, block);
     }
     dn_release(reader->context, block);
+    reader->handles->stream = NULL;
+    fclose(stream);
 }

@@ -18,6 +18,6 @@ void dn_check_nodes(dn_reader *reader, double count, int depth);
 void dn_check_file_bytes(dn_reader *reader, size_t bytes);
 
 /* Checks a large file's counts without loading it. */
-void dn_prescan_mesh_file(dn_reader *reader, FILE *stream, size_t size);
+void dn_prescan_mesh_file(dn_reader *reader, size_t size);
 
 #endif

@@ -17,12 +17,16 @@ enum {
 
 static _Noreturn void fail_to_read(dn_reader *reader)
 {
-    if (errno == ENOMEM)
-        dn_fail(reader->context, DN_OUT_OF_MEMORY, "out of memory");
     char reason[128] = "";
     strerror_r(errno, reason, sizeof reason);
     dn_fail(reader->context, DN_IO_ERROR, "cannot read the file (%s); check the path and its permissions",
             reason);
+}
+
+static void hold(dn_reader *reader, dn_bytes bytes)
+{
+    reader->bytes = bytes.at;
+    reader->byte_count = bytes.count;
 }
 
 static void load_bytes(dn_reader *reader)
@@ -34,27 +38,12 @@ static void load_bytes(dn_reader *reader)
         DN_REFUSE(reader, "this is a directory; name the mesh files in it");
     if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
         DN_REFUSE(reader, "this is a device or a socket; name a mesh file");
-    FILE *stream = reader->handles->stream = fopen(reader->path, "rb");
-    if (!stream)
+    if (S_ISREG(status.st_mode))
+        dn_prescan_mesh_file(reader, (size_t)status.st_size);
+    hold(reader, dn_read_file(reader->context, AT_FDCWD, reader->path, DN_MAX_MESH_BYTES + 1));
+    if (!reader->bytes)
         fail_to_read(reader);
-    if (S_ISREG(status.st_mode)) {
-        dn_prescan_mesh_file(reader, stream, (size_t)status.st_size);
-        if (fseek(stream, 0, SEEK_SET) != 0)
-            fail_to_read(reader);
-    }
-    for (size_t room = (size_t)status.st_size + HEAD_BYTES; !feof(stream);
-         room *= 2) { /* a pipe has no size */
-        dn_check_file_bytes(reader, reader->byte_count);
-        room = room > DN_MAX_MESH_BYTES ? DN_MAX_MESH_BYTES + 1 : room;
-        reader->bytes = dn_resize(reader->context, reader->bytes, room + 1, 1);
-        reader->byte_count += fread(reader->bytes + reader->byte_count, 1, room - reader->byte_count, stream);
-        if (ferror(stream)) {
-            dn_poll(reader->context); /* Ctrl-C interrupts a read */
-            fail_to_read(reader);
-        }
-    }
-    reader->handles->stream = NULL;
-    fclose(stream);
+    dn_check_file_bytes(reader, reader->byte_count);
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -70,50 +59,6 @@ static size_t head_length(const dn_reader *reader)
 static bool head_has(const dn_reader *reader, const char *word)
 {
     return dn_find_bytes(reader->bytes, head_length(reader), word) != NULL;
-}
-
-static uint32_t utf16_code_unit(const char *bytes, bool big_endian)
-{
-    return (uint32_t)(unsigned char)bytes[big_endian] | (uint32_t)(unsigned char)bytes[!big_endian] << 8;
-}
-
-/* With a byte-order mark or without: nearly all of a mesh's text is ASCII. */
-static bool is_utf16(const dn_reader *reader, bool big_endian)
-{
-    size_t units = head_length(reader) / 2, plain = 0;
-    for (size_t i = 0; i < units; i++) {
-        uint32_t unit = utf16_code_unit(reader->bytes + 2 * i, big_endian);
-        plain += (unit >= '\t' && unit < 0x7F) || unit == 0xFEFF;
-    }
-    return units > 0 && 4 * plain >= 3 * units;
-}
-
-static void decode_utf16(dn_reader *reader, bool big_endian)
-{
-    size_t units = reader->byte_count / 2, length = 0;
-    char *text = DN_NEW(reader->context, char, 3 * units + 1);
-    for (size_t i = 0; i < units; i++) {
-        uint32_t code = utf16_code_unit(reader->bytes + 2 * i, big_endian);
-        uint32_t next = i + 1 < units ? utf16_code_unit(reader->bytes + 2 * i + 2, big_endian) : 0;
-        if (code >> 10 == 0x36 && next >> 10 == 0x37) { /* a surrogate pair */
-            code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
-            i++;
-        }
-        length += dn_encode_utf8(text + length, code);
-    }
-    dn_release(reader->context, reader->bytes);
-    reader->bytes = text;
-    reader->byte_count = length;
-}
-
-static void decode_text(dn_reader *reader)
-{
-    if (is_utf16(reader, false) || is_utf16(reader, true))
-        decode_utf16(reader, !is_utf16(reader, false));
-    while (starts_with(reader->bytes, "\xEF\xBB\xBF")) {
-        reader->byte_count -= 3;
-        memmove(reader->bytes, reader->bytes + 3, reader->byte_count + 1);
-    }
 }
 
 static void refuse_known_non_meshes(dn_reader *reader, const char *start)
@@ -154,7 +99,7 @@ static dn_file_format format_of_contents(dn_reader *reader)
     if (dn_is_binary_stl(reader))
         return DN_FORMAT_STL;
 
-    decode_text(reader);
+    hold(reader, dn_decode_text(reader->context, (dn_bytes){reader->bytes, reader->byte_count}));
     const char *start = reader->bytes + strspn(reader->bytes, " \t\r\n");
     if (start == reader->bytes + reader->byte_count)
         DN_REFUSE(reader, "empty file; export or copy the mesh again");

@@ -42,10 +42,8 @@ dn_status dn_read_run(const dn_run_def *run, void (*body)(dn_context *context, v
     if (handles->scene)
         aiReleaseImport(handles->scene);
     if (status != DN_OK && error) {
-        dn_error whole;
-        dn_error_set(&whole, status, "%.400s%s: %s", path, handles->member, cause.message);
-        error->status = status;
-        dn_copy_as_utf8(error->message, sizeof error->message, whole.message, strlen(whole.message));
+        dn_error_set(error, status, "%.400s%s: %s", path, handles->member, cause.message);
+        dn_blank_controls(error->message, strlen(error->message));
     }
     return status;
 }

@@ -1,6 +1,7 @@
 #include "formats/mesh/soup.h"
 
 #include "core/base/assert.h"
+#include "core/base/utf8.h"
 
 #include <string.h>
 #include <strings.h>
@@ -32,24 +33,6 @@ const char *dn_find_bytes(const char *bytes, size_t length, const char *word)
     return NULL;
 }
 
-/* Returns the length of the valid UTF-8 sequence at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text, size_t available)
-{
-    if (text[0] < 0x80)
-        return 1;
-    size_t length = text[0] >= 0xF0 ? 4 : text[0] >= 0xE0 ? 3 : 2;
-    if (text[0] < 0xC2 || text[0] > 0xF4 || length > available)
-        return 0;
-    uint32_t code = text[0] & (0x7Fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3Fu);
-    }
-    bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    return overlong || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
-}
-
 static int hex_value(char c)
 {
     if (c >= '0' && c <= '9')
@@ -71,26 +54,17 @@ void dn_decode_uri(char *uri)
     *out = 0;
 }
 
-void dn_copy_as_utf8(char *target, size_t room, const char *text, size_t length)
+void dn_blank_controls(char *text, size_t length)
 {
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t written = 0;
-    for (size_t i = 0; i < length && written + 4 < room;) {
-        size_t step = sequence_length(bytes + i, length - i);
-        if (step == 0) {
-            target[written++] = (char)(0xC0 | bytes[i] >> 6);
-            target[written++] = (char)(0x80 | (bytes[i++] & 0x3F));
-        }
-        for (; step > 0; step--, i++)
-            target[written++] = (char)(bytes[i] < ' ' ? ' ' : bytes[i]);
-    }
-    target[written] = 0;
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] < ' ')
+            text[i] = ' ';
 }
 
 char *dn_reader_copy_text(dn_reader *reader, const char *text, size_t length)
 {
-    char *copy = DN_NEW(reader->context, char, 2 * length + 5);
-    dn_copy_as_utf8(copy, 2 * length + 5, text, length);
+    char *copy = DN_NEW(reader->context, char, 2 * length + 1);
+    dn_blank_controls(copy, dn_copy_as_utf8(copy, 2 * length + 1, text, length));
     return copy;
 }
 

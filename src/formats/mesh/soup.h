@@ -82,10 +82,9 @@ void dn_reader_release(dn_reader *reader);
 void dn_reader_warn(dn_reader *reader, const char *format, ...) DN_PRINTF(2);
 void dn_reader_start_object(dn_reader *reader, dn_soup_objects *objects, const char *name, size_t length);
 
-/* Both take bytes that are not UTF-8 for Latin-1, and turn control characters into spaces. The second writes
- * only whole characters, and a terminator. */
+/* Turns control characters into spaces. The second does so in a copy as valid UTF-8. */
+void dn_blank_controls(char *text, size_t length);
 char *dn_reader_copy_text(dn_reader *reader, const char *text, size_t length);
-void dn_copy_as_utf8(char *target, size_t room, const char *text, size_t length);
 
 const char *dn_format_name(dn_file_format format);
 dn_file_format dn_format_of_extension(const char *path);

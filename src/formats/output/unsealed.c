@@ -32,14 +32,12 @@ static char *text_of(dn_context *context, const dn_record *record, const char *n
 {
     struct stat status;
     bool is_plain = fstatat(record->folder, name, &status, 0) == 0 && S_ISREG(status.st_mode);
-    size_t size = is_plain ? (size_t)status.st_size : 0, length = 0, kept = 0;
-    char *text = DN_NEW(context, char, size + 1);
-    if (is_plain)
-        dn_load_file(record->folder, name, text, size, &length);
-    for (size_t i = 0; i < length; i++)
-        if (text[i] != '\r')
-            text[kept++] = text[i];
-    text[kept] = '\0';
+    dn_bytes bytes = is_plain ? dn_read_file(context, record->folder, name, SIZE_MAX) : (dn_bytes){0};
+    char *text = DN_NEW(context, char, bytes.count + 1);
+    for (size_t i = 0, kept = 0; i < bytes.count; i++)
+        if (bytes.at[i] != '\r')
+            text[kept++] = bytes.at[i];
+    dn_release(context, bytes.at);
     return text;
 }
 

@@ -2,18 +2,27 @@
 #ifndef DN_FORMATS_TEXT_INPUT_H
 #define DN_FORMATS_TEXT_INPUT_H
 
-#include "formats/text/writer.h"
+#include "core/base/context.h"
 
 #include <fcntl.h>
 
-/* Reads up to `size` bytes of a regular file, whose path starts at the descriptor `folder` or at AT_FDCWD.
- * Returns false, with errno set, on failure. It never unwinds, so it cannot leak the descriptor. */
+/* A block of the context. A zero follows the bytes. */
+typedef struct dn_bytes {
+    char *at;
+    size_t count;
+} dn_bytes;
+
+/* Reads up to `max_bytes` of a file or a pipe, whose path starts at the descriptor `folder` or at AT_FDCWD.
+ * If it cannot be read, `at` is NULL and errno says why. */
+dn_bytes dn_read_file(dn_context *context, int folder, const char *path, size_t max_bytes);
+
+/* Reads up to `size` bytes of a regular file into `bytes`. Returns false, with errno set, on failure. */
 bool dn_load_file(int folder, const char *path, void *bytes, size_t size, size_t *length);
 
-/* Converts UTF-16 to UTF-8 and drops a byte-order mark; Latin-1 stays. Returns NULL for binary data. */
-const char *dn_decode_text(dn_context *context, dn_writer bytes);
+dn_bytes dn_copy_bytes(dn_context *context, const void *bytes, size_t count);
 
-/* Returns the number of bytes written, at most four. */
-size_t dn_encode_utf8(char *target, uint32_t code);
+/* Converts UTF-16 to UTF-8 and drops byte-order marks. All other bytes stay, so they may be Latin-1 or binary
+ * data. The result takes the place of `bytes`. */
+dn_bytes dn_decode_text(dn_context *context, dn_bytes bytes);
 
 #endif

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <jansson.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -25,35 +24,30 @@ static void check_size(dn_context *context, const dn_json_file *file, size_t byt
                 file->path, MAX_FILE_BYTES >> 20);
 }
 
-static dn_writer read_bytes(dn_context *context, dn_json_file *file)
+static dn_bytes read_bytes(dn_context *context, const dn_json_file *file)
 {
-    dn_writer bytes = dn_writer_in_memory(context);
     if (file->contents) {
         check_size(context, file, file->size);
-        dn_put_bytes(&bytes, file->contents, file->size);
-        return bytes;
+        return dn_copy_bytes(context, file->contents, file->size);
     }
     struct stat status;
     if (stat(file->path, &status) == 0)
         check_size(context, file, (size_t)status.st_size);
-    file->stream = fopen(file->path, "rb");
-    while (file->stream && !feof(file->stream) && !ferror(file->stream)) {
-        char block[4096];
-        dn_put_bytes(&bytes, block, fread(block, 1, sizeof block, file->stream));
-        check_size(context, file, bytes.length);
-    }
-    if (!file->stream || ferror(file->stream))
-        dn_fail(context, errno == ENOMEM ? DN_OUT_OF_MEMORY : DN_IO_ERROR, "%s: cannot read it: %s",
-                file->path, strerror(errno));
+    dn_bytes bytes = dn_read_file(context, AT_FDCWD, file->path, MAX_FILE_BYTES + 1);
+    if (!bytes.at)
+        dn_fail(context, DN_IO_ERROR, "%s: cannot read it: %s", file->path, strerror(errno));
+    check_size(context, file, bytes.count);
     return bytes;
 }
 
-static const char *decode(dn_context *context, const char *path, dn_writer bytes)
+static const char *read_text(dn_context *context, const dn_json_file *file)
 {
-    const char *text = dn_decode_text(context, bytes);
-    if (!text)
-        dn_fail(context, DN_INVALID_INPUT, "%s: not text; give a JSON file saved as UTF-8", path);
-    return dn_name_as_utf8(context, text);
+    dn_bytes bytes = dn_decode_text(context, read_bytes(context, file));
+    if (strlen(bytes.at) < bytes.count)
+        dn_fail(context, DN_INVALID_INPUT, "%s: not text; give a JSON file saved as UTF-8", file->path);
+    const char *text = dn_name_as_utf8(context, bytes.at);
+    dn_release(context, bytes.at);
+    return text;
 }
 
 static const char *syntax_remedy(const json_error_t *error)
@@ -137,7 +131,7 @@ json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text,
 
 dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
 {
-    const char *text = decode(context, file->path, read_bytes(context, file));
+    const char *text = read_text(context, file);
     dn_json_check_lists(context, file->path, text, file->limits);
     json_error_t error;
     file->root = dn_json_parse(context, dn_format(context, "%s: ", file->path), text, strlen(text),
@@ -150,8 +144,6 @@ dn_json_node dn_json_load(dn_context *context, dn_json_file *file)
 
 void dn_json_unload(dn_json_file *file)
 {
-    if (file->stream)
-        fclose(file->stream);
     json_decref(file->root);
     *file = (dn_json_file){.path = file->path};
 }

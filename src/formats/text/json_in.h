@@ -10,7 +10,6 @@
 /* Holds what a context cannot, so it must live outside dn_run and be given to dn_json_unload after it. */
 typedef struct dn_json_file {
     const char *path;
-    void *stream;
     struct json_t *root;
     const void *contents; /* if not NULL, these `size` bytes stand for the file's */
     size_t size;

@@ -14,16 +14,10 @@ enum {
 
 char *dn_name_as_utf8(dn_context *context, const char *name)
 {
-    dn_writer out = dn_writer_in_memory(context);
-    for (const unsigned char *c = (const unsigned char *)name; *c;) {
-        size_t length = dn_utf8_length(c);
-        if (length > 0)
-            dn_put_bytes(&out, (const char *)c, length);
-        else
-            dn_put_bytes(&out, (char[]){(char)(0xC0 | *c >> 6), (char)(0x80 | (*c & 0x3F))}, 2);
-        c += length > 0 ? length : 1;
-    }
-    return dn_writer_text(&out);
+    size_t length = strlen(name);
+    char *text = DN_NEW(context, char, 2 * length + 1);
+    dn_copy_as_utf8(text, 2 * length + 1, name, length);
+    return text;
 }
 
 bool dn_is_unprintable(const unsigned char *c)
