@@ -1,5 +1,6 @@
 #include "formats/text/json_in.h"
 
+#include "core/base/ascii.h"
 #include "formats/text/input.h"
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
@@ -87,16 +88,21 @@ typedef struct feed {
     bool saw_shortage;
 } feed;
 
-/* Jansson is fed a byte at a time, because it clears errno at each number. */
-static size_t give_byte(void *buffer, size_t room, void *argument)
+/* Unlike json_loadb, a callback can stop Jansson, and can see in errno that it ran short of memory. Jansson
+ * clears errno when it converts a number, so a block ends with a number's digits. */
+static size_t give_block(void *buffer, size_t room, void *argument)
 {
-    (void)room;
     feed *self = argument;
     self->saw_shortage = self->saw_shortage || errno == ENOMEM;
     if (self->next == self->end || dn_is_stopped(self->run))
         return 0;
-    *(char *)buffer = *self->next++;
-    return 1;
+    const char *start = self->next, *end = (size_t)(self->end - start) < room ? self->end : start + room;
+    const char *c = start + 1;
+    while (c < end && (!dn_is_digit(c[-1]) || dn_is_digit(*c)))
+        c++;
+    self->next = c;
+    memcpy(buffer, start, (size_t)(c - start));
+    return (size_t)(c - start);
 }
 
 /* Jansson may have dropped a character and gone on. But malloc also sets errno when it finds room at a
@@ -117,7 +123,7 @@ json_t *dn_json_parse(dn_context *context, const char *prefix, const char *text,
 {
     feed self = {text, text + length, dn_run_of(context), false};
     errno = 0;
-    json_t *value = json_load_callback(give_byte, &self, flags, error);
+    json_t *value = json_load_callback(give_block, &self, flags, error);
     if (!value)
         dn_poll(context);
     if ((self.saw_shortage || errno == ENOMEM) && !is_reproducible(text, length, flags, value, error)) {
