@@ -104,6 +104,7 @@ TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_job_destroy": (None, HANDLE),
     "dn_folder_write": (c_int, POINTER(c.dn_folder_def), RUN, ERROR),
     "dn_text_decode": (c_int, c_char_p, c_size_t, ARRAY, POINTER(c_size_t), ERROR),
+    "dn_list_inputs": (c_int, c_char_p, ARRAY, c_size_t, c_void_p, c_void_p, RUN, ERROR),
     "dn_read_def_init": (None, POINTER(c.dn_read_def), c_size_t),
     "dn_mesh_file_read": (c_int, c_char_p, POINTER(c.dn_read_def), RUN, RESULT, ERROR),
     "dn_mesh_file_get_info": (None, HANDLE, POINTER(c.dn_mesh_file_info)),

@@ -5,6 +5,7 @@
 
 #include <dunnage/batch.h>
 #include <dunnage/collider_files.h>
+#include <dunnage/input.h>
 #include <dunnage/link.h>
 #include <dunnage/mesh_file.h>
 #include <dunnage/scene_file.h>
@@ -146,6 +147,26 @@ static void worlds(void **state)
         "shell", (sweep){use_scene, JOB("films=[]", "loads=[]", "box.solver=vbd", "duration=0.002"), false});
 }
 
+static void count_input(const char *value, const char *path, void *count)
+{
+    (void)value;
+    (void)path;
+    ++*(int *)count;
+}
+
+static dn_status list_inputs(const void *changes, dn_error *error)
+{
+    int count = 0;
+    dn_status status = dn_list_inputs("kinds.json", changes, 1, count_input, &count, NULL, error);
+    return status == DN_OK && count == 0 ? DN_INTERNAL_ERROR : status;
+}
+
+static void inputs(void **state)
+{
+    (void)state;
+    assert_survives_refusals("inputs", (sweep){list_inputs, JOB("bag.mesh=corner.obj"), false});
+}
+
 static dn_status run_job(const void *words, dn_error *error)
 {
     return run_words(words, NULL, error);
@@ -206,6 +227,7 @@ int main(int count, char **words)
         cmocka_unit_test(meshes_and_colliders),
         cmocka_unit_test(mesh_files),
         cmocka_unit_test(worlds),
+        cmocka_unit_test(inputs),
         cmocka_unit_test(collide_and_check),
         cmocka_unit_test(parts_prompts_and_images),
         cmocka_unit_test(run_and_calibrate),

@@ -138,6 +138,14 @@ def test_scenes_bring_the_files_that_they_name():
     assert column(swept, "status") == ["ok", "ok", "error"]
 
 
+def test_a_folder_of_hulls_brings_the_report_beside_it():
+    command.collide(BOX, Path("crate"), "--mass", "2")
+    crate = {"name": "crate", "motion": "dynamic", "shape": {"hulls": "../crate/hulls"}}
+    scene = write(Path("in/crate.json"), {"duration": 0.02, "bodies": [crate]})
+    (row,) = batch.run(scene, "out").rows
+    assert (row["status"], row["message"] or "") == ("ok", "")  # without it, a warning asks for the mass
+
+
 def test_a_scene_with_a_typing_error_is_not_passed_over_for_its_mesh():
     write(Path("in/box.obj"), BOX)
     write(Path("in/notes.json"), b"{not JSON}")

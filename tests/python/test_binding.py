@@ -102,7 +102,7 @@ def test_an_enum_has_the_compilers_values(name, compiled):
 
 
 def passed_as(declaration):
-    if "*" in declaration or "[" in declaration:
+    if "*" in declaration or "[" in declaration or "_fn " in declaration:
         return "pointer"
     plain = {"void": None, "bool": ctypes.c_bool, "double": ctypes.c_double, "size_t": ctypes.c_size_t}
     word = declaration.split()[0]

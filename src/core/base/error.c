@@ -9,7 +9,7 @@
 dn_status dn_error_set_list(dn_error *error, dn_status status, const char *format, va_list arguments)
 {
     if (error) {
-        char text[sizeof error->message];
+        char text[sizeof error->message + 4]; /* a character that is cut short falls beyond the message */
         vsnprintf(text, sizeof text, format, arguments);
         error->status = status;
         dn_copy_as_utf8(error->message, sizeof error->message, text, strlen(text));

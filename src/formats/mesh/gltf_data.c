@@ -3,6 +3,7 @@
 #include "formats/mesh/limits.h"
 #include "formats/text/input.h"
 #include "formats/text/json_in.h"
+#include "formats/text/names.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -86,20 +87,28 @@ size_t dn_gltf_count(const dn_gltf *gltf, const json_t *accessor_index)
 }
 
 /* Returns the file that holds a buffer, or NULL if this one does. */
-static char *find_buffer(const dn_gltf *gltf, const json_t *buffer)
+static char *buffer_path(const dn_reader *reader, const json_t *buffer)
 {
-    dn_reader *reader = gltf->reader;
     const char *uri = json_string_value(json_object_get(buffer, "uri"));
     if (!uri || strncmp(uri, "data:", 5) == 0)
         return NULL;
-    const char *slash = strrchr(reader->path, '/');
-    size_t folder = slash ? (size_t)(slash - reader->path) + 1 : 0;
-    char *path = DN_NEW(reader->context, char, folder + strlen(uri) + 1);
-    memcpy(path, reader->path, folder);
-    memcpy(path + folder, uri, strlen(uri) + 1);
+    int folder = dn_folder_length(reader->path);
+    char *path = dn_format(reader->context, "%.*s%s", folder, reader->path, uri);
     struct stat status;
     if (stat(path, &status) != 0)
         dn_decode_uri(path + folder);
+    return path;
+}
+
+/* Does the same, and checks the file. */
+static char *find_buffer(const dn_gltf *gltf, const json_t *buffer)
+{
+    dn_reader *reader = gltf->reader;
+    char *path = buffer_path(reader, buffer);
+    if (!path)
+        return NULL;
+    int folder = dn_folder_length(reader->path);
+    struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         dn_fail(reader->context, DN_IO_ERROR,
                 "its buffer %s is missing; copy that file beside this one, or export a GLB", path + folder);
@@ -286,7 +295,7 @@ static void check_extension(dn_reader *reader, const char *name)
               strstr(name, "compression") ? "compression" : "extension");
 }
 
-dn_gltf dn_open_gltf(dn_reader *reader)
+static dn_gltf parse(dn_reader *reader)
 {
     dn_gltf gltf = {.reader = reader};
     if (reader->format == DN_FORMAT_GLB)
@@ -294,6 +303,24 @@ dn_gltf dn_open_gltf(dn_reader *reader)
     else
         parse_json(reader, reader->bytes, reader->byte_count);
     gltf.root = reader->handles->json;
+    return gltf;
+}
+
+dn_texts dn_gltf_buffer_paths(dn_reader *reader)
+{
+    dn_texts paths = {0};
+    const json_t *buffers = json_object_get(parse(reader).root, "buffers");
+    for (size_t i = 0; i < json_array_size(buffers); i++) {
+        const char *path = buffer_path(reader, json_array_get(buffers, i));
+        if (path)
+            DN_PUSH(reader->context, paths, path);
+    }
+    return paths;
+}
+
+dn_gltf dn_open_gltf(dn_reader *reader)
+{
+    dn_gltf gltf = parse(reader);
     const json_t *buffers = json_object_get(gltf.root, "buffers"),
                  *required = json_object_get(gltf.root, "extensionsRequired");
     if (json_is_object(buffers))

@@ -2,6 +2,7 @@
 #ifndef DN_FORMATS_MESH_GLTF_DATA_H
 #define DN_FORMATS_MESH_GLTF_DATA_H
 
+#include "core/base/text.h"
 #include "formats/mesh/assembly.h"
 
 #include <jansson.h>
@@ -27,6 +28,9 @@ typedef struct dn_gltf {
 
 dn_gltf dn_open_gltf(dn_reader *reader);
 void dn_close_gltf(dn_gltf *gltf);
+
+/* Returns the files that hold its buffers. They need not exist. */
+dn_texts dn_gltf_buffer_paths(dn_reader *reader);
 
 /* These return `index` as a position in a top-level list, and the item there. An absent index is 0. */
 size_t dn_gltf_index(const dn_gltf *gltf, const char *list, const json_t *index);

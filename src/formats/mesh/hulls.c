@@ -1,4 +1,5 @@
-/* Reads the points of each convex hull from another tool's file or folder (dn_collider_read). */
+#include "formats/mesh/hulls.h"
+
 #include "core/base/sized.h"
 #include "core/base/sort.h"
 #include "formats/mesh/reader.h"
@@ -113,37 +114,34 @@ static int compare_names(const void *left, const void *right)
     return (unsigned char)*a - (unsigned char)*b;
 }
 
-static void read_folder(dn_context *context, hulls_call *call)
+dn_texts dn_list_hull_files(dn_context *context, dn_read_handles *handles, const char *folder)
 {
-    DN_LIST(char *) paths = {0};
-    for (const struct dirent *entry; (entry = readdir(call->handles.folder));) {
-        if (entry->d_name[0] == '.' || dn_format_of_extension(entry->d_name) == DN_FORMAT_UNKNOWN)
-            continue;
-        size_t room = strlen(call->path) + strlen(entry->d_name) + 2;
-        char *path = DN_NEW(context, char, room);
-        snprintf(path, room, "%s/%s", call->path, entry->d_name);
-        DN_PUSH(context, paths, path);
-    }
+    dn_texts paths = {0};
+    handles->folder = opendir(folder);
+    if (!handles->folder && errno == ENOMEM)
+        dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
+    if (!handles->folder)
+        return paths;
+    for (const struct dirent *entry; (entry = readdir(handles->folder));)
+        if (entry->d_name[0] != '.' && dn_format_of_extension(entry->d_name) != DN_FORMAT_UNKNOWN)
+            DN_PUSH(context, paths, dn_format(context, "%s/%s", folder, entry->d_name));
     if (paths.count == 0)
         dn_fail(context, DN_INVALID_INPUT,
                 "the folder has no mesh files; name one that has a file for each hull");
     qsort(paths.items, (size_t)paths.count, sizeof *paths.items, compare_names);
-    for (int i = 0; i < paths.count; i++) {
-        snprintf(call->handles.member, sizeof call->handles.member, "%s",
-                 paths.items[i] + strlen(call->path));
-        read_file(context, call, paths.items[i], true);
-    }
+    return paths;
 }
 
 static void read_hulls(dn_context *context, void *argument)
 {
     hulls_call *call = argument;
-    call->handles.folder = opendir(call->path);
-    if (!call->handles.folder && errno == ENOMEM)
-        dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
-    if (call->handles.folder)
-        read_folder(context, call);
-    else
+    dn_texts paths = dn_list_hull_files(context, &call->handles, call->path);
+    for (int i = 0; i < paths.count; i++) {
+        snprintf(call->handles.member, sizeof call->handles.member, "%s",
+                 paths.items[i] + strlen(call->path));
+        read_file(context, call, paths.items[i], true);
+    }
+    if (paths.count == 0)
         read_file(context, call, call->path, false);
     dn_keep(context, call->points.items);
     dn_keep(context, call->point_counts.items);

@@ -6,6 +6,7 @@
 #include "core/math/vec3.h"
 #include "formats/scene/value.h"
 #include "formats/task/report_file.h"
+#include "formats/text/names.h"
 #include "sim/model/parameters.h"
 #include "sim/model/shape.h"
 
@@ -53,13 +54,22 @@ static void read_report(dn_context *context, dn_scene_hulls *hulls, const char *
     dn_json_unload(&hulls->report);
 }
 
-/* Other tools' hulls have no report, and a report that lies beside them is not theirs. */
-static const char *report_path(dn_context *context, const char *hulls_path)
+dn_hulls_paths dn_scene_find_hulls(dn_context *context, const char *path)
 {
-    const char *slash = strrchr(hulls_path, '/'), *name = slash ? slash + 1 : hulls_path;
-    const char *path = dn_format(context, "%.*sreport.json", (int)(name - hulls_path), hulls_path);
+    const char *inside = dn_format(context, "%s/hulls.obj", path);
+    const char *hulls = access(inside, F_OK) == 0 ? inside : path, *name = hulls + dn_folder_length(hulls);
+    const char *report = dn_format(context, "%.*sreport.json", (int)(name - hulls), hulls);
+    /* Other tools' hulls have no report, and a report that lies beside them is not theirs. */
     bool is_ours = strcmp(name, "hulls.obj") == 0 || strcmp(name, "hulls") == 0;
-    return is_ours && access(path, F_OK) == 0 ? path : NULL;
+    return (dn_hulls_paths){hulls, is_ours && access(report, F_OK) == 0 ? report : NULL};
+}
+
+char *dn_scene_read_hulls_path(const dn_scene_file *file, dn_json_node node)
+{
+    char *path = dn_scene_read_path(file, node);
+    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
+        path[end - 1] = '\0';
+    return path;
 }
 
 static dn_scene_hulls *add_hulls(dn_context *context, dn_scene_file *file, const char *path)
@@ -120,14 +130,12 @@ static const dn_scene_hulls *load(dn_scene_file *file, dn_json_node node, const 
         if (known->is_read && strcmp(known->path, path) == 0)
             return known;
     dn_scene_hulls *hulls = add_hulls(context, file, path);
-    const char *inside = dn_format(context, "%s/hulls.obj", path);
-    path = access(inside, F_OK) == 0 ? inside : path;
+    dn_hulls_paths found = dn_scene_find_hulls(context, path);
     dn_error error;
-    if (dn_collider_read(path, NULL, file->run, &hulls->collider, &error) != DN_OK)
+    if (dn_collider_read(found.hulls, NULL, file->run, &hulls->collider, &error) != DN_OK)
         dn_json_fail_as(node, error.status, error.message);
-    const char *report = report_path(context, path);
-    if (report)
-        read_report(context, hulls, report);
+    if (found.report)
+        read_report(context, hulls, found.report);
     hulls->is_read = true;
     return hulls;
 }
@@ -142,10 +150,7 @@ void dn_scene_read_hulls(dn_scene_file *file, dn_json_node node, bool takes_mass
         dn_scene_refuse(node,
                         "the path of a folder that dunnage collide wrote, or of its hulls.obj, or a list of "
                         "points for each hull");
-    char *path = dn_scene_read_path(file, node);
-    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
-        path[end - 1] = '\0';
-    const dn_scene_hulls *hulls = load(file, node, path);
+    const dn_scene_hulls *hulls = load(file, node, dn_scene_read_hulls_path(file, node));
     def->hulls = hulls->collider;
     if (hulls->mass > 0)
         def->mass_properties = &hulls->properties;

@@ -12,4 +12,13 @@ void dn_scene_pack_hulls(dn_writer *out, const dn_scene_file *file);
 void dn_scene_unpack_hulls(dn_packed_bytes *in, dn_scene_file *file);
 void dn_scene_release_hulls(dn_scene_file *file);
 
+typedef struct dn_hulls_paths {
+    const char *hulls;  /* a mesh file, or a folder of them */
+    const char *report; /* NULL if they have none */
+} dn_hulls_paths;
+
+/* These return the node's path without a slash at its end, and the files that such a path stands for. */
+char *dn_scene_read_hulls_path(const dn_scene_file *file, dn_json_node node);
+dn_hulls_paths dn_scene_find_hulls(dn_context *context, const char *path);
+
 #endif

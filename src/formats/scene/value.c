@@ -165,11 +165,19 @@ const char *dn_scene_read_reference(dn_json_node node, dn_texts names, const cha
                                     dn_suggest(node.context, name, names.items, names.count)));
 }
 
+bool dn_scene_is_path_key(const char *key)
+{
+    static const char *const keys[] = {"hulls", "mesh", "trajectory", "file"};
+    for (size_t i = 0; key && i < sizeof keys / sizeof keys[0]; i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
 char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node)
 {
-    const char *given = dn_json_text(node), *slash = strrchr(file->json.path, '/');
-    int folder_length = slash && given[0] != '/' ? (int)(slash + 1 - file->json.path) : 0;
-    return dn_format(node.context, "%.*s%s", folder_length, file->json.path, given);
+    const char *given = dn_json_text(node), *scene = file->json.path;
+    return dn_format(node.context, "%.*s%s", given[0] == '/' ? 0 : dn_folder_length(scene), scene, given);
 }
 
 void dn_scene_warn(dn_context *context, dn_scene_file *file, const char *text)

@@ -24,6 +24,9 @@ void dn_scene_read_preset(dn_json_node node, dn_table table, void *def);
 /* Returns the node's text, which must be among `names`. `what` is as in "a body or a carton". */
 const char *dn_scene_read_reference(dn_json_node node, dn_texts names, const char *what);
 
+/* Returns whether text under this key, which may be NULL, is a path. */
+bool dn_scene_is_path_key(const char *key);
+
 /* Returns the node's text as a path from the scene's folder. */
 char *dn_scene_read_path(const dn_scene_file *file, dn_json_node node);
 

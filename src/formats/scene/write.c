@@ -36,15 +36,6 @@ static const char *moved_path(const scene_writer *self, dn_json_node node)
     return dn_format(self->context, "%s%s", climb, to + shared);
 }
 
-static bool names_a_file(const char *key)
-{
-    static const char *const keys[] = {"hulls", "mesh", "trajectory", "file"};
-    for (size_t i = 0; key && i < sizeof keys / sizeof keys[0]; i++)
-        if (strcmp(key, keys[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool put_short_vector(scene_writer *self, const char *key, const json_t *list)
 {
     double values[DN_MAX_COMPONENTS];
@@ -126,7 +117,7 @@ static void put_value(scene_writer *self, const char *key, dn_json_node node)
         dn_json_number(&self->json, key, json_number_value(node.value));
     } else {
         const char *text = json_string_value(node.value);
-        dn_json_string(&self->json, key, text && names_a_file(key) ? moved_path(self, node) : text);
+        dn_json_string(&self->json, key, text && dn_scene_is_path_key(key) ? moved_path(self, node) : text);
     }
 }
 

@@ -96,10 +96,15 @@ char *dn_escape_string(dn_context *context, const char *text)
     return dn_writer_text(&out);
 }
 
-char *dn_path_stem(dn_context *context, const char *path)
+int dn_folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    char *stem = dn_format(context, "%s", slash ? slash + 1 : path);
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+char *dn_path_stem(dn_context *context, const char *path)
+{
+    char *stem = dn_format(context, "%s", path + dn_folder_length(path));
     char *dot = strrchr(stem, '.');
     if (dot)
         *dot = '\0';

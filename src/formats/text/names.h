@@ -23,6 +23,9 @@ char *dn_name_as_identifier(dn_context *context, const char *name, const char *f
 char *dn_escape_xml(dn_context *context, const char *label);
 char *dn_escape_string(dn_context *context, const char *text);
 
+/* Returns the length of a path up to and with its last slash. */
+int dn_folder_length(const char *path);
+
 /* Returns the name without its folder and last extension. */
 char *dn_path_stem(dn_context *context, const char *path);
 
