@@ -38,7 +38,7 @@ static inline double dn_dot(const double *a, const double *b, int count)
 }
 
 /* The Jacobi eigenvalue algorithm: diagonalises a symmetric matrix in place. Row i of `vectors` is the
- * eigenvector of its i-th diagonal entry. */
+ * eigenvector of its i-th diagonal entry, and together they are a rotation. */
 void dn_symmetric_eigen(double *matrix, int count, double *vectors);
 
 #endif

@@ -1,5 +1,9 @@
 #include "core/math/mat3.h"
 
+#include "core/math/dense.h"
+
+#include <string.h>
+
 static mat3 scatter_of(const vec3 *points, int count)
 {
     vec3 mean = v3(0, 0, 0);
@@ -14,30 +18,25 @@ static mat3 scatter_of(const vec3 *points, int count)
     return scatter;
 }
 
-/* A Jacobi rotation: rotates two axes in their plane until the matrix does not couple them, the wider first.
- */
-static void decouple(const mat3 *scatter, vec3 *first, vec3 *second)
-{
-    vec3 image = m3_mul(scatter, *first);
-    double coupling = v3_dot(image, *second);
-    double half_gap = (v3_dot(image, *first) - v3_dot(m3_mul(scatter, *second), *second)) / 2;
-    double root = sqrt(half_gap * half_gap + coupling * coupling);
-    vec3 turn =
-        v3_normalize(half_gap >= 0 ? v3(half_gap + root, coupling, 0) : v3(coupling, root - half_gap, 0));
-    if (turn.x == 0 && turn.y == 0)
-        return;
-    vec3 turned = v3_mul_add(v3_scale(*first, turn.x), *second, turn.y);
-    *second = v3_mul_add(v3_scale(*second, turn.x), *first, -turn.y);
-    *first = turned;
-}
-
 mat3 dn_principal_axes(const vec3 *points, int count)
 {
-    mat3 scatter = scatter_of(points, count), axes = m3_identity();
-    for (int sweep = 0; sweep < 6; sweep++) {
-        decouple(&scatter, &axes.axis[0], &axes.axis[1]);
-        decouple(&scatter, &axes.axis[0], &axes.axis[2]);
-        decouple(&scatter, &axes.axis[1], &axes.axis[2]);
+    mat3 scatter = scatter_of(points, count);
+    double matrix[9], vectors[9];
+    memcpy(matrix, &scatter, sizeof matrix);
+    dn_symmetric_eigen(matrix, 3, vectors);
+    mat3 axes = {{v3_load(vectors), v3_load(vectors + 3), v3_load(vectors + 6)}};
+    vec3 spreads = v3(matrix[0], matrix[4], matrix[8]);
+    for (int i = 0; i < 2; i++) {
+        for (int k = i + 1; k < 3; k++) {
+            if (spreads.at[k] <= spreads.at[i])
+                continue;
+            /* A quarter turn swaps two axes, and keeps the frame right-handed. */
+            vec3 narrower = axes.axis[i], unsorted = spreads;
+            axes.axis[i] = axes.axis[k];
+            axes.axis[k] = v3_scale(narrower, -1);
+            spreads.at[i] = unsorted.at[k];
+            spreads.at[k] = unsorted.at[i];
+        }
     }
     return axes;
 }

@@ -72,6 +72,17 @@ static inline mat3 q_axes(quat q)
                    v3(2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y))}};
 }
 
+/* The inverse of q_axes. Each case is scaled by a component of at least a half, so none loses digits. */
+static inline quat q_from_axes(const mat3 *m)
+{
+    vec3 x = m->axis[0], y = m->axis[1], z = m->axis[2];
+    if (z.z >= 0)
+        return q_normalize(x.x >= -y.y ? (quat){1 + x.x + y.y + z.z, v3(y.z - z.y, z.x - x.z, x.y - y.x)}
+                                       : (quat){x.y - y.x, v3(z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z)});
+    return q_normalize(x.x >= y.y ? (quat){y.z - z.y, v3(1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z)}
+                                  : (quat){z.x - x.z, v3(x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y)});
+}
+
 static inline quat q_from_degrees(vec3 angles)
 {
     double q[4];
