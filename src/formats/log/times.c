@@ -3,7 +3,6 @@
 #include "core/base/sort.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_STEP_BACK 0.25 /* s; messages from several sensors arrive a little out of order */
 #define MIN_GAP 0.1        /* s */

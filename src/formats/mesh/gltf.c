@@ -4,8 +4,6 @@
 #include "formats/mesh/draco.h"
 #include "formats/mesh/limits.h"
 
-#include <string.h>
-
 enum {
     MODE_TRIANGLES = 4,
     MODE_STRIP = 5,

@@ -3,8 +3,6 @@
 #include "formats/mesh/polygon.h"
 #include "formats/mesh/text.h"
 
-#include <string.h>
-
 typedef struct value_type {
     int bytes; /* 0 for none */
     char kind; /* 'i', 'u' or 'f' */

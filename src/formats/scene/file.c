@@ -13,7 +13,6 @@
 
 #include <jansson.h>
 #include <math.h>
-#include <string.h>
 
 enum {
     MAX_OBJECTS = 2000, /* of one kind; the world limits their sum */

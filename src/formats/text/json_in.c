@@ -4,7 +4,6 @@
 #include "formats/text/input.h"
 #include "formats/text/names.h"
 #include "formats/text/setting_text.h"
-#include "formats/text/writer.h"
 
 #include <errno.h>
 #include <jansson.h>
