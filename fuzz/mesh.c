@@ -23,6 +23,7 @@ static void look_at_file(dn_context *context, void *argument)
 
 void fuzz_mesh(dn_context *context, fuzz_case *input)
 {
+    fuzz_list_inputs(input->path, (dn_texts){0});
     preview seen = {.path = input->path};
     dn_error error;
     fuzz_require(context, dn_read_run(NULL, look_at_file, &seen, &seen.handles, seen.path, &error), &error);

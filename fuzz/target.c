@@ -1,10 +1,13 @@
 #include "target.h"
 
+#include <dunnage/input.h>
+
 #include "formats/text/names.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define AWKWARD "tests/data/awkward/"
 
@@ -63,6 +66,19 @@ void fuzz_require(dn_context *context, dn_status status, const dn_error *error)
 {
     if (status != DN_OK)
         dn_fail(context, status, "%s", error->message);
+}
+
+static void check_input(const char *value, const char *path, void *user)
+{
+    (void)user;
+    fuzz_check(access(path, F_OK) == 0, "a listed input exists", value);
+}
+
+void fuzz_list_inputs(const char *path, dn_texts changes)
+{
+    dn_error error = {0};
+    dn_list_inputs(path, changes.items, (size_t)changes.count, check_input, NULL, NULL, &error);
+    fuzz_check(error.status == DN_OK, "inputs are listed", error.message);
 }
 
 dn_texts fuzz_flag_values(dn_context *context, const fuzz_case *input, const char *flag)

@@ -63,6 +63,9 @@ void fuzz_check(bool holds, const char *promise, const char *evidence);
 void fuzz_require(dn_context *context, dn_status status, const dn_error *error);
 dn_texts fuzz_flag_values(dn_context *context, const fuzz_case *input, const char *flag);
 
+/* Listing a file's inputs never fails for what is in it. */
+void fuzz_list_inputs(const char *path, dn_texts changes);
+
 /* bench.c */
 fuzz_bench fuzz_bench_open(dn_context *context);
 void fuzz_bench_close(fuzz_bench *bench);

@@ -98,9 +98,10 @@ static void use_scene(dn_context *context, const dn_scene *scene, void *argument
 
 void fuzz_scene(dn_context *context, fuzz_case *input)
 {
+    dn_texts sets = fuzz_flag_values(context, input, "--set");
+    fuzz_list_inputs(input->path, sets);
     input->scene.json.path = input->path;
     dn_scene_file_load(context, &input->scene);
-    dn_texts sets = fuzz_flag_values(context, input, "--set");
     dn_scene_change *changes = DN_NEW(context, dn_scene_change, sets.count);
     for (int i = 0; i < sets.count; i++)
         changes[i] = dn_scene_parse_change(context, &input->scene, sets.items[i]);
