@@ -61,10 +61,11 @@ static void run_guarded(dn_context *context, void (*body)(dn_context *, void *),
         body(context, argument);
 }
 
-void dn_try(const dn_context *context, void (*body)(dn_context *context, void *argument), void *argument)
+bool dn_try(const dn_context *context, void (*body)(dn_context *context, void *argument), void *argument)
 {
     dn_context inner = *context;
     run_guarded(&inner, body, argument);
+    return context->shared->status == DN_OK;
 }
 
 dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *argument), void *argument,

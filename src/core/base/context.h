@@ -13,8 +13,8 @@ typedef struct dn_context dn_context;
 dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *argument), void *argument,
                  dn_error *error);
 
-/* Returns even if `body` fails, so that the caller can let go of what it holds. dn_poll then unwinds. */
-void dn_try(const dn_context *context, void (*body)(dn_context *context, void *argument), void *argument);
+/* Returns false if `body` fails, so that the caller can let go of what it holds. dn_poll then unwinds. */
+bool dn_try(const dn_context *context, void (*body)(dn_context *context, void *argument), void *argument);
 
 _Noreturn void dn_fail(dn_context *context, dn_status status, const char *format, ...) DN_PRINTF(3);
 

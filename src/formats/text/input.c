@@ -32,7 +32,7 @@ static void read_all(dn_context *context, void *argument)
     dn_bytes *bytes = &self->bytes;
     struct stat status;
     size_t expected = fstat(self->descriptor, &status) == 0 ? (size_t)status.st_size : 0, room = 0;
-    for (ssize_t count = 1; count != 0 && !self->cause; dn_poll(context)) {
+    for (ssize_t count = 1; count != 0 && !self->cause;) {
         if (bytes->count == room && (room < self->max_bytes || !bytes->at)) { /* a pipe has no size */
             room = smaller(room > 0 ? 2 * room : expected + HEAD_BYTES, self->max_bytes);
             bytes->at = dn_resize(context, bytes->at, room + 1, 1);
@@ -43,6 +43,8 @@ static void read_all(dn_context *context, void *argument)
             bytes->count += (size_t)count;
         else if (errno != EINTR)
             self->cause = errno;
+        if (count < 0 || count == BYTES_PER_POLL || dn_is_stopped(dn_run_of(context)))
+            dn_poll(context); /* Ctrl-C interrupts a read */
     }
 }
 
@@ -51,11 +53,13 @@ dn_bytes dn_read_file(dn_context *context, int folder, const char *path, size_t 
     reading self = {.descriptor = openat(folder, path, O_RDONLY | O_CLOEXEC), .max_bytes = max_bytes};
     if (self.descriptor < 0) {
         self.cause = errno;
+        dn_poll(context); /* Ctrl-C interrupts the wait for a pipe's writer */
     } else {
-        dn_try(context, read_all, &self);
+        bool is_done = dn_try(context, read_all, &self);
         close(self.descriptor);
+        if (!is_done)
+            dn_poll(context);
     }
-    dn_poll(context);
     if (self.cause == ENOMEM)
         dn_fail(context, DN_OUT_OF_MEMORY, "out of memory");
     errno = self.cause;
