@@ -93,7 +93,7 @@ static void list_value(dn_context *context, listing *self, const char *key, json
         list_value(context, self, NULL, json_array_get(value, i));
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
         list_value(context, self, json_object_iter_key(at), json_object_iter_value(at));
-    if (json_string_length(value) == 0 || !dn_scene_is_path_key(key))
+    if (!key || json_string_length(value) == 0 || !dn_scene_is_path_key(key))
         return;
     dn_json_node node = {context, self->file.json.path, key, value};
     self->value = json_string_value(value);
