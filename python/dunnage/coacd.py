@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._colliders import collide_job
 from ._errors import InputError
-from ._job import Job
+from ._library import tools
 from ._meshes import shape_arrays
 from ._values import Floats
 
@@ -74,7 +75,22 @@ def run_coacd(
     seed: int = 0,
     real_metric: bool = False,
 ) -> list[list[NDArray[Any]]]:
-    """Return [vertices, triangles] for each hull, in the mesh's own coordinates."""
+    """Return [vertices, triangles] for each hull, in the mesh's own coordinates.
+
+    - `threshold` is the certified tolerance. CoACD scales the longest side to 2, so 0.05 is 2.5% of it. With
+      `real_metric` it is a length in the mesh's unit, and as in CoACD the limit is 0.8 of it.
+    - `max_convex_hull` limits the hulls if it is positive and `merge` is true. It wins over the threshold,
+      with a warning.
+    - With `decimate`, a hull has at most `max_ch_vertex` vertices, brought within 8 to 255. Otherwise it has
+      at most 32, which PhysX keeps whole.
+    - `mcts_iterations` is the effort, with 150 as 1.
+    - An `apx_mode` of "box" returns each hull's axis-aligned bounding box, which the threshold does not bind.
+
+    The other arguments do nothing. The mesh is never remeshed (`preprocess_mode`, `preprocess_resolution`),
+    there is no sampling or search for cuts (`resolution`, `mcts_nodes`, `mcts_max_depth`, `pca`),
+    neighbouring hulls already meet (`extrude`, `extrude_margin`), and every run gives the same result
+    (`seed`).
+    """
     if apx_mode not in ("ch", "box"):
         raise InputError(f'apx_mode is {apx_mode!r}; give "ch" or "box"')
     if not 0 < threshold < math.inf:
@@ -90,15 +106,14 @@ def run_coacd(
     max_vertices = max_ch_vertex if decimate else _USUAL_VERTICES
     if max_vertices < _MIN_VERTICES:
         _log.warning("max_ch_vertex is %d; hulls may have up to %d", max_ch_vertex, _MIN_VERTICES)
-    job = Job("collide", 0, None)
-    job.add_mesh((vertices / unit, triangles), None, None, None)
-    job.add(
+    job = collide_job(
+        (vertices / unit, triangles),
         tolerance=min(tolerance / unit, 1) or None,
         max_hulls=min(max_convex_hull, _MAX_HULLS) if merge and max_convex_hull > 0 else None,
         max_vertices=np.clip(max_vertices, _MIN_VERTICES, _MAX_VERTICES),
         effort=np.clip(mcts_iterations / _USUAL_ITERATIONS, 0, _MAX_EFFORT),
     )
-    outcome = job.run()
+    outcome = job.run(tools.dn_task_collide)
     _log.info("%d hulls, for a tolerance of %g", len(outcome.hulls), tolerance)
     if not outcome.passed:
         _log.warning("the threshold is not kept everywhere; raise it, max_convex_hull or max_ch_vertex")

@@ -1,7 +1,6 @@
 """Asks the model, checks its plan on the mesh, and falls back on the offline planner."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,9 @@ from typing import Any
 import dunnage
 from dunnage._values import PathLike
 
+from .._colliders import parts_job
 from .._folder import sealed_generator
+from .._library import tools
 from ._endpoint import Endpoint, Message, PlannerError
 from ._question import question
 from ._reply import MAX_CHARACTERS, task_in
@@ -106,6 +107,20 @@ def plan(
     Only `api_key` is sent as a key: none is taken from the environment. `timeout` bounds each of at most
     two requests, in seconds. If the model gives no valid task, the result is the offline plan and there is
     a FallbackWarning; with `fallback=False`, a PlannerError is raised.
+
+    The result's `source` is "model" or "offline", and its `problem` says why the model's plan was not used.
+
+    The endpoint gets a summary of the task format, the prompt, the mesh file's name without its folder, its
+    bounding box, up to 100 found and 100 named parts, the six views of `dunnage parts`, and the upright
+    pixels of the `images`. It must allow that many pictures in one request. No environment variable names an
+    endpoint, and the client's OPENAI_* variables add nothing. Redirects are not followed, and the
+    environment's proxy is used only for https.
+
+    If the server echoes the key, or any 8 characters of it in a row, "[key]" replaces them in messages,
+    exceptions, the task and the client's debug log. A key of under 4 characters is taken for a placeholder.
+
+    The task is the reply's first JSON object with `interactions`, bare or within one other. It may have 64 of
+    them, and `notes` and `version`. It may not name a file, or set the units, the mass or a budget.
     """
     secret = Secret(api_key)
     del api_key  # some tracebacks show locals
@@ -120,10 +135,10 @@ def plan(
     if server is None:
         return _sealed(subject.plan_offline(prompt, pictures))
 
-    with tempfile.TemporaryDirectory(prefix="dunnage-") as scratch:
-        views = Path(scratch, "parts")
-        parts = dunnage.parts(mesh, views, **subject.options)
-        messages = question(Path(mesh).stem, prompt, pictures, parts, views)
+    job = parts_job(mesh, threads, None, **frame)
+    job.keep_files()
+    parts = job.run_and_warn(tools.dn_parts_find)
+    messages = question(Path(mesh).stem, prompt, pictures, parts.report, parts.files)
     try:
         result = _ask_model(server, messages, secret, subject)
     except PlannerError as error:
