@@ -16,6 +16,7 @@ from typing import Any
 
 from .._command_line import flag_of, placeholders
 from .._errors import InputError, LimitError
+from .._input import decode_text
 from .._limits import MAX_JSON_BYTES
 from .._options import CollideOptions, RunOptions
 from .._places import command_path
@@ -89,8 +90,8 @@ def is_broken_scene(path: Path) -> bool:
     """Whether a file that is not JSON has a scene's keys."""
     with suppress(OSError):
         if path.is_file() and path.stat().st_size <= MAX_JSON_BYTES:
-            text = path.read_bytes().replace(b"\0", b"")  # of UTF-16
-            return any(f'"{key}"'.encode() in text for key in SCENE_KEYS)
+            text = decode_text(path.read_bytes())
+            return any(f'"{key}"' in text for key in SCENE_KEYS)
     return False
 
 

@@ -39,11 +39,10 @@ static bytes load(dn_context *context, const char *path)
     if (status.st_size > MAX_BYTES)
         dn_fail(context, DN_LIMIT_EXCEEDED, "the image %s is over the limit of %d MiB; scale it down", path,
                 MAX_BYTES >> 20);
-    size_t size = (size_t)status.st_size, count = 0;
-    uint8_t *data = DN_NEW(context, uint8_t, size + 1);
-    if (!dn_load_file(AT_FDCWD, path, data, size, &count))
+    dn_bytes file = dn_read_file(context, AT_FDCWD, path, (size_t)status.st_size);
+    if (!file.at)
         dn_fail(context, DN_IO_ERROR, "cannot read the image %s: %s; check the file", path, strerror(errno));
-    return (bytes){data, count};
+    return (bytes){(const uint8_t *)file.at, file.count};
 }
 
 static bool has_at(bytes data, size_t offset, const char *text)

@@ -63,8 +63,7 @@ static const char *partner_path(dn_json_node node)
 {
     const char *name = dn_json_text(node);
     char whole[PATH_MAX];
-    const char *slash = strrchr(node.path, '/');
-    int folder = slash && name[0] != '/' ? (int)(slash + 1 - node.path) : 0;
+    int folder = name[0] == '/' ? 0 : dn_folder_length(node.path);
     char *path = dn_format(node.context, "%.*s%s", folder, node.path, name);
     struct stat status;
     for (char *c = stat(path, &status) == 0 ? NULL : strchr(path + folder, '\\'); c; c = strchr(c, '\\'))

@@ -66,21 +66,6 @@ dn_bytes dn_read_file(dn_context *context, int folder, const char *path, size_t 
     return self.cause ? (dn_bytes){0} : self.bytes;
 }
 
-bool dn_load_file(int folder, const char *path, void *bytes, size_t size, size_t *length)
-{
-    *length = 0;
-    int descriptor = openat(folder, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    ssize_t count = 0;
-    while (*length < size && (count = read(descriptor, (char *)bytes + *length, size - *length)) > 0)
-        *length += (size_t)count;
-    int cause = errno;
-    close(descriptor);
-    errno = cause;
-    return count >= 0;
-}
-
 dn_bytes dn_copy_bytes(dn_context *context, const void *bytes, size_t count)
 {
     return (dn_bytes){memcpy(DN_NEW(context, char, count + 1), bytes, count), count};

@@ -16,9 +16,6 @@ typedef struct dn_bytes {
  * If it cannot be read, `at` is NULL and errno says why. */
 dn_bytes dn_read_file(dn_context *context, int folder, const char *path, size_t max_bytes);
 
-/* Reads up to `size` bytes of a regular file into `bytes`. Returns false, with errno set, on failure. */
-bool dn_load_file(int folder, const char *path, void *bytes, size_t size, size_t *length);
-
 dn_bytes dn_copy_bytes(dn_context *context, const void *bytes, size_t count);
 
 /* Converts UTF-16 to UTF-8 and drops byte-order marks. All other bytes stay, so they may be Latin-1 or binary
