@@ -39,6 +39,12 @@ typedef struct dn_zone_def {
     double inward;    /* m; default DN_AUTO: a quarter of the zone's tolerance */
 } dn_zone_def;
 
+/* Whether boxes, spheres, capsules and cylinders may stand for hulls. */
+typedef enum dn_primitives {
+    DN_PRIMITIVES_ON = 0,
+    DN_PRIMITIVES_OFF = 1
+} dn_primitives;
+
 typedef struct dn_collide_def {
     size_t size;
     double tolerance; /* bound on excess, m; default DN_AUTO: 2% of the longest side */
@@ -52,6 +58,8 @@ typedef struct dn_collide_def {
     bool split_oblong; /* split hulls too oblong for PhysX on a GPU; default false */
     const dn_zone_def *const *zones;
     size_t zone_count;
+    dn_primitives primitives;
+    double min_gap; /* the smallest thing that the object meets, m; default 0 */
 } dn_collide_def;
 
 /* The pointers live as long as the collider. */

@@ -6,6 +6,8 @@
 #include <float.h>
 #include <stdio.h>
 
+static const char *const on_or_off[] = {"on", "off", NULL};
+
 static const dn_parameter collide_rows[] = {
     {DN_FIELD(dn_collide_def, tolerance, LENGTH), .unit = "m", .initial = {DN_AUTO}, .low = 1e-9,
      .high = DBL_MAX, .automatic = "2% of the longest side",
@@ -20,6 +22,10 @@ static const dn_parameter collide_rows[] = {
      .meaning = "Scales the length of the search for fewer hulls"},
     {DN_FIELD(dn_collide_def, keep_parts, SWITCH), .meaning = "Keep each hull within one named part"},
     {DN_FIELD(dn_collide_def, split_oblong, SWITCH), .meaning = "Split hulls too oblong for PhysX on a GPU"},
+    {DN_FIELD(dn_collide_def, primitives, CHOICE), .choices = on_or_off,
+     .meaning = "Let boxes, spheres, capsules and cylinders stand for hulls"},
+    {DN_FIELD(dn_collide_def, min_gap, LENGTH), .unit = "m", .high = DBL_MAX,
+     .meaning = "The smallest thing that the object meets; a hollow that it cannot reach is filled"},
 };
 
 static const dn_parameter zone_rows[] = {
