@@ -52,7 +52,7 @@ typedef struct dn_collide_def {
     /* The default, 0, is no limit. With a tolerance, the result is the fewest hulls found within it, or
      * else the best cover of this size. With DN_AUTO, it is the best cover of this size. */
     int max_hulls;
-    int max_vertices;  /* per hull, 8 to 255; default 32 */
+    int max_vertices;  /* per hull, 8 to 255; default 0: 32, or up to 255 on a round body */
     double effort;     /* scales the length of the search, 0 to 100; default 1 */
     bool keep_parts;   /* each hull stands for one named part; default false */
     bool split_oblong; /* split hulls too oblong for PhysX on a GPU; default false */
@@ -62,7 +62,16 @@ typedef struct dn_collide_def {
     double min_gap; /* the smallest thing that the object meets, m; default 0 */
 } dn_collide_def;
 
-/* The pointers live as long as the collider. */
+typedef enum dn_hull_kind {
+    DN_HULL_MESH = 0,
+    DN_HULL_BOX = 1,
+    DN_HULL_SPHERE = 2,
+    DN_HULL_CAPSULE = 3,
+    DN_HULL_CYLINDER = 4
+} dn_hull_kind;
+
+/* The pointers live as long as the collider. A primitive has a mesh too, which is inscribed in it and which
+ * max_vertices does not bind. The grade holds for both. */
 typedef struct dn_hull_info {
     size_t size;
     const double *vertices; /* x y z per vertex, m; "%.15g" prints those of dn_collide exactly */
@@ -73,6 +82,10 @@ typedef struct dn_hull_info {
     double volume;    /* m3 */
     double thickened; /* the thickness given to a hull that was too flat for an engine, m, or 0 */
     bool oblong;      /* holds an axis-aligned box 200 inner radii long: PhysX collides it on the CPU */
+    dn_hull_kind kind;
+    double sides[3];       /* a primitive's whole extent on its own axes, m; a round one's axis is z */
+    double position[3];    /* of its centre, m */
+    double orientation[4]; /* w x y z */
 } dn_hull_info;
 
 /* The certified error bound. `excess` and `missing` are the largest values found, at the points given.

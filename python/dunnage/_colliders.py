@@ -37,6 +37,11 @@ class Collider:
     task: dict[str, Any] = field(repr=False)
     """As task.json: the settings and what the prompt and images meant, to edit and pass back."""
 
+    @property
+    def shapes(self) -> list[dict[str, Any]]:
+        """The `kind` of each hull, and the size and pose of a primitive, as in report.json."""
+        return list(self.report["shapes"])
+
 
 def collide_job(
     mesh: MeshLike,

@@ -142,6 +142,8 @@ class Job:
     def add(self, **options: Any) -> None:
         """Set each option that is not None."""
         for name, value in options.items():
+            if name == "primitives" and isinstance(value, bool | np.bool_):
+                value = "on" if value else "off"
             if value is not None:
                 self.options.append((OPTION_NAMES.get(name, name).encode(), _word(value, name)))
 

@@ -15,7 +15,7 @@ class CollideOptions(TypedDict, total=False):
     effort: float | None
     keep_parts: bool | None
     split_oblong: bool | None
-    primitives: Literal["on", "off"] | None
+    primitives: bool | Literal["on", "off"] | None
     min_gap: Length | None
     units: Literal["m", "cm", "mm", "in"] | None
     up: Literal["x", "y", "z"] | None

@@ -168,6 +168,10 @@ class dn_hull_info(Structure):
         ("volume", c_double),
         ("thickened", c_double),
         ("oblong", c_bool),
+        ("kind", c_int),
+        ("sides", c_double * 3),
+        ("position", c_double * 3),
+        ("orientation", c_double * 4),
     )
 
 

@@ -111,6 +111,7 @@ def run_coacd(
         tolerance=min(tolerance / unit, 1) or None,
         max_hulls=min(max_convex_hull, _MAX_HULLS) if merge and max_convex_hull > 0 else None,
         max_vertices=np.clip(max_vertices, _MIN_VERTICES, _MAX_VERTICES),
+        primitives=False,
         effort=np.clip(mcts_iterations / _USUAL_ITERATIONS, 0, _MAX_EFFORT),
     )
     outcome = job.run(tools.dn_task_collide)

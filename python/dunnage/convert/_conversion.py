@@ -62,6 +62,8 @@ def convert(
         raise dunnage.InputError(f"{name} does not apply: {REFUSED_OPTIONS[name]}; leave it out")
     for name in sorted(options.keys() - PASSED_OPTIONS):
         raise dunnage.InputError(f"{name} is not an option; see those of convert and of dunnage.collide")
+    if options.get("primitives") in (True, "on"):
+        raise dunnage.InputError("convert writes hulls only; leave out primitives")
     if up not in (None, *UP_AXES):
         raise dunnage.InputError(f"up is {up!r}; give x, y, z or auto")
     if not os.fspath(output):

@@ -78,7 +78,7 @@ class Source:
     def collide(self, parts: Mapping[str, Any], with_page: bool, **options: Any) -> Outcome:
         """The frame is stated so that a task file's own cannot apply a second time."""
         try:
-            job = collide_job(parts, name=self.stem, units="m", up="z", **options)
+            job = collide_job(parts, name=self.stem, units="m", up="z", **{**options, "primitives": False})
             if with_page:
                 job.keep_files()
             return job.run_and_warn(tools.dn_task_collide)

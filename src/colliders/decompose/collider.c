@@ -41,16 +41,23 @@ void dn_collider_get_hull(const dn_collider *collider, size_t index, dn_hull_inf
     dn_hull_info ours = {.size = sizeof ours, .part = -1};
     if (index < dn_collider_hull_count(collider)) {
         const dn_piece *piece = &collider->pieces.items[index];
+        const dn_primitive *primitive = &piece->primitive;
         vec3 centre;
-        ours = (dn_hull_info){.size = sizeof ours,
-                              .vertices = (const double *)piece->hull.vertices,
-                              .vertex_count = (size_t)piece->hull.vertex_count,
-                              .triangles = (const uint32_t *)piece->hull.triangles,
-                              .triangle_count = (size_t)piece->hull.triangle_count,
-                              .part = piece->part,
-                              .volume = dn_polytope_volume(&piece->hull, &centre),
-                              .thickened = piece->thickened,
-                              .oblong = dn_is_oblong(&piece->hull)};
+        ours =
+            (dn_hull_info){.size = sizeof ours,
+                           .vertices = (const double *)piece->hull.vertices,
+                           .vertex_count = (size_t)piece->hull.vertex_count,
+                           .triangles = (const uint32_t *)piece->hull.triangles,
+                           .triangle_count = (size_t)piece->hull.triangle_count,
+                           .part = piece->part,
+                           .volume = dn_polytope_volume(&piece->hull, &centre),
+                           .thickened = piece->thickened,
+                           .oblong = primitive->kind == DN_HULL_MESH && dn_is_oblong(&piece->hull),
+                           .kind = primitive->kind,
+                           .orientation = {primitive->kind == DN_HULL_MESH ? 1 : primitive->pose.rotation.w}};
+        v3_store(ours.sides, v3_scale(primitive->half, 2));
+        v3_store(ours.position, primitive->pose.position);
+        v3_store(ours.orientation + 1, primitive->pose.rotation.v);
     }
     dn_sized_copy(info, &ours);
 }
@@ -80,7 +87,7 @@ static void create_collider(dn_context *context, void *argument)
             DN_PUSH(context, points, v3_load(next));
         }
         DN_PUSH(context, collider->pieces,
-                (dn_piece){dn_polytope_of(context, points.items, points.count), 0, -1});
+                (dn_piece){.hull = dn_polytope_of(context, points.items, points.count), .part = -1});
         dn_poll(context);
     }
     dn_collider_keep(context, collider);

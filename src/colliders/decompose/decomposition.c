@@ -3,6 +3,8 @@
 #include "colliders/decompose/decomposition.h"
 
 #include "colliders/decompose/pipeline.h"
+#include "colliders/decompose/primitive_fit.h"
+#include "colliders/decompose/wide_face.h"
 
 enum {
     MAX_SCALE_TRIES = 8
@@ -41,6 +43,9 @@ static void append_pieces(dn_context *context, const dn_decomposition_input *inp
                           dn_pieces *pieces)
 {
     dn_pieces found = dn_decompose(context, input);
+    if (input->primitives)
+        dn_replace_by_boxes(context, input, &found);
+    dn_bevel_wide_faces(context, input, &found);
     for (int i = 0; i < found.count; i++)
         found.items[i].part = part;
     dn_pieces_move(context, pieces, &found);
@@ -170,13 +175,22 @@ static double steps_per_metre(const dn_mesh *mesh)
     return steps;
 }
 
+static vec3 quantised(vec3 point, double steps)
+{
+    for (int axis = 0; axis < 3; axis++)
+        point.at[axis] = round(point.at[axis] * steps) / steps + 0.0;
+    return point;
+}
+
 static void convert_to_metres(dn_context *context, dn_piece *piece, dn_frame frame, double steps)
 {
     dn_polytope old = piece->hull;
-    for (int i = 0; i < old.vertex_count; i++) {
-        old.vertices[i] = dn_frame_to_world(frame, old.vertices[i]);
-        for (int axis = 0; axis < 3; axis++)
-            old.vertices[i].at[axis] = round(old.vertices[i].at[axis] * steps) / steps + 0.0;
+    for (int i = 0; i < old.vertex_count; i++)
+        old.vertices[i] = quantised(dn_frame_to_world(frame, old.vertices[i]), steps);
+    dn_primitive *primitive = &piece->primitive;
+    if (primitive->kind != DN_HULL_MESH) {
+        primitive->half = quantised(v3_scale(primitive->half, frame.unit), 2 * steps);
+        primitive->pose.position = quantised(dn_frame_to_world(frame, primitive->pose.position), 2 * steps);
     }
     piece->hull = dn_polytope_of(context, old.vertices, old.vertex_count);
     piece->thickened *= frame.unit;

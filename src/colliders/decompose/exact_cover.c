@@ -1,6 +1,8 @@
 /* Covers a mesh by its convex hull or its components' convex parts, then merges and trims the pieces. */
 #include "colliders/decompose/exact_cover.h"
 
+#include "colliders/decompose/primitive_fit.h"
+#include "colliders/decompose/round_cover.h"
 #include "colliders/verify/missing.h"
 #include "core/geometry/convex_parts.h"
 
@@ -8,12 +10,27 @@ enum {
     MAX_EXACT_PARTS = 48
 };
 
+static dn_pieces cover_whole_round(dn_context *context, const dn_decomposition_input *input)
+{
+    int count = input->space->mesh->triangle_count;
+    dn_triangle *triangles = DN_NEW(context, dn_triangle, count);
+    for (int i = 0; i < count; i++)
+        triangles[i] = dn_bvh_triangle(&input->space->bvh, i);
+    dn_pieces pieces = dn_cover_round(context, input, triangles, count, input->max_hulls);
+    dn_release(context, triangles);
+    if (pieces.count > 0 && !dn_pieces_contain_mesh(context, input, &pieces))
+        dn_pieces_release(context, &pieces);
+    return pieces;
+}
+
 dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *input)
 {
+    dn_pieces pieces = cover_whole_round(context, input);
+    if (pieces.count > 0)
+        return pieces;
     int count = input->space->mesh->vertex_count;
     dn_point_list points = {dn_duplicate(context, input->space->vertices, (size_t)count, sizeof(vec3)), count,
                             count};
-    dn_pieces pieces = {0};
     dn_try_piece(context, input, &points, &pieces);
     dn_release(context, points.items);
     return pieces;
@@ -38,6 +55,13 @@ static bool cover_component(dn_context *context, const dn_decomposition_input *i
                             const dn_component *component, const dn_triangle *triangles, int count,
                             int max_hulls, bool exact, dn_pieces *pieces)
 {
+    if (exact && input->space->mesh->component_count > 1) {
+        dn_pieces round = dn_cover_round(context, input, triangles, count, max_hulls);
+        bool is_round = round.count > 0;
+        dn_pieces_move(context, pieces, &round);
+        if (is_round)
+            return true;
+    }
     dn_point_lists parts = {0};
     if (exact && dn_find_convex_parts(context, triangles, count, max_hulls, &parts) &&
         try_parts(context, input, &parts, pieces))
@@ -98,7 +122,8 @@ static void merge_pieces(dn_context *context, const dn_decomposition_input *inpu
     for (int i = 0; i < pieces->count; i++) {
         for (int k = i + 1; k < pieces->count; k++) {
             dn_piece *other = &pieces->items[k];
-            if (aabbs_overlap(box_of(&pieces->items[i]), box_of(other)) &&
+            if (!pieces->items[i].is_round && !other->is_round &&
+                aabbs_overlap(box_of(&pieces->items[i]), box_of(other)) &&
                 merge_if_exact(context, input, &pieces->items[i], other)) {
                 dn_polytope_release(context, &other->hull);
                 *other = pieces->items[--pieces->count];
@@ -151,7 +176,8 @@ static void trim_overlaps(dn_context *context, const dn_decomposition_input *inp
 {
     for (int i = pieces->count - 1; i >= 0; i--)
         for (int k = 0; k < pieces->count; k++)
-            if (k != i && aabbs_overlap(box_of(&pieces->items[i]), box_of(&pieces->items[k])))
+            if (k != i && !pieces->items[i].is_round && !pieces->items[k].is_round &&
+                aabbs_overlap(box_of(&pieces->items[i]), box_of(&pieces->items[k])))
                 trim(context, input, &pieces->items[i], &pieces->items[k].hull);
 }
 

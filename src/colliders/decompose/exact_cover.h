@@ -4,7 +4,8 @@
 
 #include "colliders/decompose/piece.h"
 
-/* Returns the one convex hull of the mesh, or nothing if that violates the tolerance. */
+/* Returns the round pieces of a solid of revolution, or else the one convex hull of the mesh, or nothing if
+ * that violates the tolerance. */
 dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *input);
 
 /* Returns each connected component's exact convex parts, or else its one hull. Returns nothing if that

@@ -88,16 +88,19 @@ static dn_asset_shape describe_hull(dn_context *context, const dn_hull_info *hul
     const char *part = is_named ? mesh->part_names[hull->part] : "hull";
     const char *identifier =
         dn_format(context, "%s_%03d", dn_name_as_identifier(context, part, "part"), number);
-    return (dn_asset_shape){.label = dn_format(context, "%s_%03d", dn_name_as_label(context, part), number),
-                            .identifier = identifier,
-                            .file = dn_format(context, "hulls/%s.obj", identifier),
-                            .engine_file =
-                                dn_format(context, "%s/%s.obj", is_far ? "local" : "hulls", identifier),
-                            .vertices = (const vec3 *)hull->vertices,
-                            .vertex_count = hull->vertex_count,
-                            .triangles = hull->triangles,
-                            .triangle_count = hull->triangle_count,
-                            .is_oblong = hull->oblong};
+    return (dn_asset_shape){
+        .label = dn_format(context, "%s_%03d", dn_name_as_label(context, part), number),
+        .identifier = identifier,
+        .file = dn_format(context, "hulls/%s.obj", identifier),
+        .engine_file = dn_format(context, "%s/%s.obj", is_far ? "local" : "hulls", identifier),
+        .vertices = (const vec3 *)hull->vertices,
+        .vertex_count = hull->vertex_count,
+        .triangles = hull->triangles,
+        .triangle_count = hull->triangle_count,
+        .is_oblong = hull->oblong,
+        .primitive = {hull->kind,
+                      v3_scale(v3_load(hull->sides), 0.5),
+                      {v3_load(hull->position), {hull->orientation[0], v3_load(hull->orientation + 1)}}}};
 }
 
 dn_asset dn_asset_describe(dn_context *context, const dn_collider *collider, const dn_mesh *mesh,

@@ -29,17 +29,36 @@ static void put_inertial(dn_writer *out, const dn_asset *asset)
     dn_put(out, "/>\n");
 }
 
+/* A quat would lose to a default's euler, and an euler would depend on the scene's compiler settings. */
+static void put_primitive(dn_writer *out, const dn_primitive *primitive, vec3 origin)
+{
+    vec3 size = dn_primitive_is_round(primitive) ? v3(primitive->half.x, dn_primitive_core(primitive), 0)
+                                                 : primitive->half;
+    mat3 axes = q_axes(primitive->pose.rotation);
+    vec3 position = v3_sub(primitive->pose.position, origin), x = axes.axis[0], y = axes.axis[1];
+    dn_put_xml_attribute(out, "size", size.at, 3);
+    dn_put_xml_attribute(out, "pos", position.at, 3);
+    dn_put_xml_attribute(out, "xyaxes", (double[]){x.x, x.y, x.z, y.x, y.y, y.z}, 6);
+}
+
 /* Where no geom has mass, inertiafromgeom="true" leaves the inertial alone. A default's euler would win over
  * a quat, but euler wins over any default. */
-static void put_geom(dn_writer *out, const char *model, const dn_asset_shape *shape, bool is_hull)
+static void put_geom(dn_writer *out, const char *model, const dn_asset *asset, const dn_asset_shape *shape)
 {
     const char *name = dn_escape_xml(out->context, shape->label);
-    dn_put_format(out,
-                  "      <geom name=\"%s_%s\" type=\"mesh\" mesh=\"%s_%s\" group=\"%d\" contype=\"%d\" "
-                  "conaffinity=\"%d\"\n"
-                  "            mass=\"0\" shellinertia=\"false\" pos=\"0 0 0\" euler=\"0 0 0\" margin=\"0\" "
-                  "gap=\"0\"/>\n",
-                  model, name, model, name, is_hull ? 3 : 2, is_hull, is_hull);
+    bool is_hull = shape != &asset->visual;
+    dn_put_format(out, "      <geom name=\"%s_%s\"", model, name);
+    if (shape->primitive.kind == DN_HULL_MESH) {
+        dn_put_format(out, " type=\"mesh\" mesh=\"%s_%s\" pos=\"0 0 0\" euler=\"0 0 0\"", model, name);
+    } else {
+        dn_put_format(out, " type=\"%s\"", dn_hull_kind_names[shape->primitive.kind]);
+        put_primitive(out, &shape->primitive, asset->origin);
+    }
+    dn_put_format(
+        out,
+        "\n            group=\"%d\" contype=\"%d\" conaffinity=\"%d\" mass=\"0\" shellinertia=\"false\" "
+        "margin=\"0\" gap=\"0\"/>\n",
+        is_hull ? 3 : 2, is_hull, is_hull);
 }
 
 /* Names start with the model's, and no compiler setting is made, so that several can share a scene. */
@@ -49,14 +68,15 @@ void dn_put_mjcf(dn_writer *out, const dn_asset *asset)
     dn_put_format(out, DN_XML_PROLOGUE "<mujoco model=\"%s\">\n  <asset>\n", model);
     put_mesh(out, model, asset->slab.vertices ? &asset->slab : &asset->visual);
     for (int i = 0; i < asset->hull_count; i++)
-        put_mesh(out, model, &asset->hulls[i]);
+        if (asset->hulls[i].primitive.kind == DN_HULL_MESH)
+            put_mesh(out, model, &asset->hulls[i]);
     dn_put_format(out, "  </asset>\n  <worldbody>\n    <body name=\"%s\"", model);
     if (asset->is_far)
         dn_put_xml_attribute(out, "pos", asset->origin.at, 3);
     dn_put(out, ">\n      <freejoint/>\n");
     put_inertial(out, asset);
-    put_geom(out, model, &asset->visual, false);
+    put_geom(out, model, asset, &asset->visual);
     for (int i = 0; i < asset->hull_count; i++)
-        put_geom(out, model, &asset->hulls[i], true);
+        put_geom(out, model, asset, &asset->hulls[i]);
     dn_put(out, "    </body>\n  </worldbody>\n</mujoco>\n");
 }

@@ -2,6 +2,7 @@
 #ifndef DN_FORMATS_EXPORT_TYPES_H
 #define DN_FORMATS_EXPORT_TYPES_H
 
+#include "core/geometry/primitive.h"
 #include "formats/export/inertia.h"
 #include "formats/output/output.h"
 
@@ -16,6 +17,7 @@ typedef struct dn_asset_shape {
     const uint32_t *triangles;
     size_t triangle_count;
     bool is_oblong;
+    dn_primitive primitive; /* what engines get in place of the mesh, if anything */
 } dn_asset_shape;
 
 typedef struct dn_asset {

@@ -76,10 +76,53 @@ static void put_piece(dn_writer *out, const char *name, const char *label, const
     dn_put(out, "    }\n");
 }
 
+static void put_length(dn_writer *out, const char *name, double length)
+{
+    dn_put_format(out, "        double %s = ", name);
+    dn_put_reals(out, &length, 1, "");
+    dn_put(out, "\n");
+}
+
+/* A box is a cube of side 2, scaled by its half sides. */
+static void put_primitive(dn_writer *out, const dn_asset_shape *shape, const char *label, vec3 origin)
+{
+    static const char *const types[DN_HULL_KINDS] = {NULL, "Cube", "Sphere", "Capsule", "Cylinder"};
+    const dn_primitive *primitive = &shape->primitive;
+    bool is_box = primitive->kind == DN_HULL_BOX;
+    vec3 half = is_box ? v3(1, 1, 1) : primitive->half, place = v3_sub(primitive->pose.position, origin);
+    quat turn = primitive->pose.rotation;
+    dn_put_format(out,
+                  "\n    def %s \"%s\" (\n"
+                  "        prepend apiSchemas = [\"PhysicsCollisionAPI\"]\n"
+                  "        displayName = \"%s\"\n"
+                  "    )\n    {\n"
+                  "        uniform token purpose = \"guide\"\n",
+                  types[primitive->kind], shape->identifier, label);
+    put_length(out, is_box ? "size" : "radius", is_box ? 2 : half.x);
+    if (primitive->kind == DN_HULL_CYLINDER || primitive->kind == DN_HULL_CAPSULE) {
+        put_length(out, "height", 2 * dn_primitive_core(primitive));
+        dn_put(out, "        uniform token axis = \"Z\"\n");
+    }
+    dn_put(out, "        float3[] extent = ");
+    put_points(out, (vec3[]){v3_scale(half, -1), half}, 2, v3(0, 0, 0));
+    dn_put(out, "        double3 xformOp:translate = (");
+    dn_put_reals(out, place.at, 3, ", ");
+    dn_put(out, ")\n        quatf xformOp:orient = ");
+    put_floats(out, (double[]){turn.w, turn.v.x, turn.v.y, turn.v.z}, 4);
+    dn_put(out, "\n        float3 xformOp:scale = ");
+    put_floats(out, is_box ? primitive->half.at : (double[]){1, 1, 1}, 3);
+    dn_put(out, "\n        uniform token[] xformOpOrder = "
+                "[\"xformOp:translate\", \"xformOp:orient\", \"xformOp:scale\"]\n    }\n");
+}
+
 /* A hull's identifier ends in its number, so none is that of another's piece. */
 static void put_hull(dn_writer *out, const dn_asset_shape *hull, vec3 origin)
 {
     const char *label = dn_escape_string(out->context, hull->label);
+    if (hull->primitive.kind != DN_HULL_MESH) {
+        put_primitive(out, hull, label, origin);
+        return;
+    }
     dn_physx_pieces pieces = dn_pieces_for_physx(out->context, hull);
     for (int i = 0; i < pieces.count; i++)
         put_piece(out, i == 0 ? hull->identifier : dn_format(out->context, "%s_piece%d", hull->identifier, i),

@@ -76,6 +76,7 @@ void dn_scene_file_pack(dn_writer *out, const dn_scene_file *file)
     dn_scene_pack_hulls(out, file);
     dn_scene_pack_meshes(out, file);
     dn_scene_pack_recordings(out, file);
+    dn_scene_pack_primitives(out, file);
 }
 
 void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *bytes, size_t size)
@@ -87,7 +88,7 @@ void dn_scene_file_unpack(dn_context *context, dn_scene_file *file, const char *
     dn_scene_unpack_hulls(&in, file);
     dn_scene_unpack_meshes(&in, file);
     dn_scene_unpack_recordings(&in, file);
-    dn_unpack_require(&in, in.next == in.end);
+    dn_scene_unpack_primitives(&in, file);
 }
 
 /* Returns the names of what a load can act on, cartons first. */

@@ -36,6 +36,34 @@ static void read_reported(dn_json_node node, int components, double low, double 
     dn_scene_read_value(node, &number, values);
 }
 
+/* Hulls that were edited since the report was written are no longer its primitives. */
+static bool is_inscribed(const dn_polytope *hull, const dn_primitive *primitive)
+{
+    for (int i = 0; i < hull->vertex_count; i++)
+        if (!(fabs(dn_primitive_height(primitive, hull->vertices[i])) < 1e-3 * primitive->half.x))
+            return false;
+    return hull->triangle_count > 0 && dn_primitive_swell(primitive, hull) < 1.1;
+}
+
+/* A box's mesh is exact, so only round shapes are read. */
+static void read_shape(dn_json_node shape, dn_piece *piece)
+{
+    dn_primitive primitive = {.kind = (dn_hull_kind)dn_json_choose(dn_json_member(shape, "kind"),
+                                                                   dn_hull_kind_names, DN_HULL_KINDS)};
+    if (!dn_primitive_is_round(&primitive))
+        return;
+    double diameter, length, turn[4];
+    read_reported(dn_json_member(shape, "diameter"), 0, DBL_MIN, &diameter);
+    read_reported(dn_json_member(shape, primitive.kind == DN_HULL_SPHERE ? "diameter" : "length"), 0,
+                  primitive.kind == DN_HULL_CAPSULE ? diameter : DBL_MIN, &length);
+    read_reported(dn_json_member(shape, "position"), 3, -DBL_MAX, primitive.pose.position.at);
+    read_reported(dn_json_member(shape, "orientation"), 4, -DBL_MAX, turn);
+    primitive.half = v3(diameter / 2, diameter / 2, length / 2);
+    primitive.pose.rotation = q_normalize((quat){turn[0], v3_load(turn + 1)});
+    if (is_inscribed(&piece->hull, &primitive))
+        piece->primitive = primitive;
+}
+
 static void read_report(dn_context *context, dn_scene_hulls *hulls, const char *path)
 {
     hulls->report.path = path;
@@ -51,6 +79,9 @@ static void read_report(dn_context *context, dn_scene_hulls *hulls, const char *
                       solid->inertia + 3 * row);
     for (int i = 0; i < 9; i++)
         solid->inertia[i] *= solid->volume / hulls->mass;
+    dn_json_node shapes = dn_json_member(root, "shapes");
+    for (int i = 0; i < dn_json_length(shapes) && i < hulls->collider->pieces.count; i++)
+        read_shape(dn_json_element(shapes, i), &hulls->collider->pieces.items[i]);
     dn_json_unload(&hulls->report);
 }
 
@@ -212,6 +243,41 @@ void dn_scene_unpack_hulls(dn_packed_bytes *in, dn_scene_file *file)
         dn_unpack_into(in, hulls->properties.inertia, 9, sizeof(double));
         hulls->collider = unpack_collider(in);
         hulls->is_read = true;
+    }
+}
+
+void dn_scene_pack_primitives(dn_writer *out, const dn_scene_file *file)
+{
+    for (const dn_scene_hulls *hulls = file->hulls; hulls; hulls = hulls->next) {
+        for (int i = 0; hulls->is_read && i < hulls->collider->pieces.count; i++) {
+            const dn_primitive *primitive = &hulls->collider->pieces.items[i].primitive;
+            if (primitive->kind == DN_HULL_MESH)
+                continue;
+            dn_pack_text(out, hulls->path);
+            dn_pack_count(out, (size_t)i);
+            dn_pack_count(out, primitive->kind);
+            dn_pack(out, &primitive->half, 1, sizeof primitive->half);
+            dn_pack(out, &primitive->pose, 1, sizeof primitive->pose);
+        }
+    }
+}
+
+void dn_scene_unpack_primitives(dn_packed_bytes *in, dn_scene_file *file)
+{
+    while (in->next < in->end) {
+        const char *path = dn_unpack_text(in);
+        int index = dn_unpack_count(in), kind = dn_unpack_count(in);
+        dn_primitive primitive = {.kind = (dn_hull_kind)kind};
+        dn_unpack_into(in, &primitive.half, 1, sizeof primitive.half);
+        dn_unpack_into(in, &primitive.pose, 1, sizeof primitive.pose);
+        dn_scene_hulls *hulls = file->hulls;
+        while (hulls && strcmp(hulls->path, path) != 0)
+            hulls = hulls->next;
+        dn_piece *piece =
+            hulls && index < hulls->collider->pieces.count ? &hulls->collider->pieces.items[index] : NULL;
+        dn_unpack_require(in, piece && kind < DN_HULL_KINDS && is_inscribed(&piece->hull, &primitive));
+        if (piece)
+            piece->primitive = primitive;
     }
 }
 

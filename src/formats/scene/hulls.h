@@ -12,6 +12,10 @@ void dn_scene_pack_hulls(dn_writer *out, const dn_scene_file *file);
 void dn_scene_unpack_hulls(dn_packed_bytes *in, dn_scene_file *file);
 void dn_scene_release_hulls(dn_scene_file *file);
 
+/* The primitives end the packed bytes, and take none if there are none. */
+void dn_scene_pack_primitives(dn_writer *out, const dn_scene_file *file);
+void dn_scene_unpack_primitives(dn_packed_bytes *in, dn_scene_file *file);
+
 typedef struct dn_hulls_paths {
     const char *hulls;  /* a mesh file, or a folder of them */
     const char *report; /* NULL if they have none */

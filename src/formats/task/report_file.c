@@ -20,8 +20,9 @@ dn_hull_stats dn_hull_stats_of(const dn_collider *collider)
         }
         tally.solid++;
         tally.oblong += hull.oblong;
+        tally.kinds[hull.kind]++;
         tally.vertices += hull.vertex_count;
-        if (hull.vertex_count > tally.max_vertices)
+        if (hull.kind <= DN_HULL_BOX && hull.vertex_count > tally.max_vertices)
             tally.max_vertices = hull.vertex_count;
         if (hull.thickened > 0) {
             tally.thickened++;
@@ -146,6 +147,29 @@ static void put_hull_list(dn_json_out *json, const dn_report *report)
     dn_json_close(json, ']');
 }
 
+/* The sizes are named as in a scene. */
+static void put_shapes(dn_json_out *json, const dn_collider *collider)
+{
+    dn_json_open(json, "shapes", '[');
+    for (size_t i = 0; i < dn_collider_hull_count(collider); i++) {
+        dn_hull_info hull = hull_at(collider, i);
+        dn_json_open(json, NULL, '{');
+        dn_json_string(json, "kind", dn_hull_kind_names[hull.kind]);
+        if (hull.kind == DN_HULL_BOX)
+            dn_json_numbers(json, "sides", hull.sides, 3);
+        else if (hull.kind != DN_HULL_MESH)
+            dn_json_number(json, "diameter", hull.sides[0]);
+        if (hull.kind == DN_HULL_CAPSULE || hull.kind == DN_HULL_CYLINDER)
+            dn_json_number(json, "length", hull.sides[2]);
+        if (hull.kind != DN_HULL_MESH) {
+            dn_json_numbers(json, "position", hull.position, 3);
+            dn_json_numbers(json, "orientation", hull.orientation, 4);
+        }
+        dn_json_close(json, '}');
+    }
+    dn_json_close(json, ']');
+}
+
 void dn_put_report(dn_writer *out, const dn_report *report)
 {
     dn_json_out json = {.writer = out};
@@ -170,6 +194,7 @@ void dn_put_report(dn_writer *out, const dn_report *report)
         dn_json_string(&json, "hull_up", dn_up_name(report->hull_frame->up));
     }
     put_hull_list(&json, report);
+    put_shapes(&json, report->collider);
     dn_json_number(&json, "cpu_seconds", round(report->cpu_seconds * 1e6) / 1e6);
     dn_json_number(&json, "wall_seconds", round(report->wall_seconds * 1e6) / 1e6);
     dn_json_close(&json, '}');

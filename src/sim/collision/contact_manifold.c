@@ -256,10 +256,25 @@ static bool collide_plane(dn_posed_convex plane, dn_posed_convex shape, double m
     return true;
 }
 
+/* Swaps a primitive's polytope for its exact shape, whose pose goes in `frame`. */
+static dn_posed_convex exact_shape(dn_posed_convex shape, dn_transform *frame)
+{
+    const dn_placed_rod *rod = shape.convex->rod;
+    if (!rod)
+        return shape;
+    frame->position = dn_to_world(shape.frame, rod->frame.position);
+    for (int k = 0; k < 3; k++)
+        frame->axes.axis[k] = m3_mul(&shape.frame->axes, rod->frame.axes.axis[k]);
+    return (dn_posed_convex){&rod->shape, frame};
+}
+
 bool dn_find_manifold(dn_posed_convex first, dn_posed_convex second, vec3 approach, double margin,
                       dn_manifold *m)
 {
     DN_ASSERT(second.convex->kind != DN_CONVEX_PLANE);
+    dn_transform frames[2];
+    first = exact_shape(first, &frames[0]);
+    second = exact_shape(second, &frames[1]);
     m->count = 0;
     m->is_outline = false;
     if (first.convex->kind == DN_CONVEX_PLANE)

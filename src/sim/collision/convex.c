@@ -117,6 +117,21 @@ dn_convex dn_convex_polytope(dn_context *context, dn_pool *pool, const dn_polyto
     return convex;
 }
 
+dn_convex dn_convex_of_piece(dn_context *context, dn_pool *pool, const dn_piece *piece)
+{
+    dn_convex convex = dn_convex_polytope(context, pool, &piece->hull);
+    const dn_primitive *primitive = &piece->primitive;
+    if (dn_primitive_is_round(primitive)) {
+        dn_placed_rod rod = {
+            dn_convex_rod(primitive->kind == DN_HULL_CYLINDER ? DN_CONVEX_CYLINDER : DN_CONVEX_ROUND,
+                          2 * primitive->half.x, 2 * primitive->half.z),
+            dn_transform_of(primitive->pose)};
+        convex.rod = DN_POOL_COPY(context, pool, &rod, 1);
+        convex.bound = rod.shape.bound + v3_distance(convex.centre, rod.frame.position);
+    }
+    return convex;
+}
+
 static int support_vertex(const dn_convex *convex, vec3 direction)
 {
     int best = 0;
@@ -265,7 +280,7 @@ static ray_interval intersect_sphere(double radius, vec3 origin, vec3 direction)
     return (ray_interval){entry, (-b + root) / a, v3_normalize(v3_mul_add(origin, direction, entry))};
 }
 
-double dn_convex_raycast(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
+static double raycast(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
 {
     ray_interval s = {-INFINITY, INFINITY, direction};
     if (convex->kind == DN_CONVEX_PLANE)
@@ -289,8 +304,23 @@ double dn_convex_raycast(const dn_convex *convex, vec3 origin, vec3 direction, v
     return entry;
 }
 
+double dn_convex_raycast(const dn_convex *convex, vec3 origin, vec3 direction, vec3 *normal)
+{
+    const dn_placed_rod *rod = convex->rod;
+    if (!rod)
+        return raycast(convex, origin, direction, normal);
+    double entry = raycast(&rod->shape, dn_to_local(&rod->frame, origin),
+                           m3_mul_transposed(&rod->frame.axes, direction), normal);
+    *normal = m3_mul(&rod->frame.axes, *normal);
+    return entry;
+}
+
 double dn_convex_depth(const dn_convex *convex, vec3 point)
 {
+    if (convex->rod) {
+        point = dn_to_local(&convex->rod->frame, point);
+        convex = &convex->rod->shape;
+    }
     double past_end = fabs(point.z) - convex->half.z, depth = INFINITY;
     if (convex->kind == DN_CONVEX_PLANE)
         return -point.z;

@@ -4,7 +4,7 @@
 #define DN_SIM_COLLISION_CONVEX_H
 
 #include "core/base/pool.h"
-#include "core/geometry/polytope.h"
+#include "core/geometry/hull_set.h"
 
 typedef enum dn_convex_kind {
     DN_CONVEX_PLANE, /* the half-space below z = 0 */
@@ -35,7 +35,15 @@ typedef struct dn_convex {
     dn_convex_face *faces;
     int face_count;
     int *corners;
+    /* A collider's round primitive is a polytope with this exact shape too. Bodies and cups meet the exact
+     * shape, and films the polytope. */
+    struct dn_placed_rod *rod;
 } dn_convex;
+
+typedef struct dn_placed_rod {
+    dn_convex shape;
+    dn_transform frame; /* in the object's */
+} dn_placed_rod;
 
 /* The support feature of a shape in some direction: a face, a segment or a point. */
 typedef struct dn_feature {
@@ -48,6 +56,7 @@ typedef struct dn_feature {
 dn_convex dn_convex_box(dn_context *context, dn_pool *pool, vec3 sides);
 dn_convex dn_convex_rod(dn_convex_kind kind, double diameter, double length);
 dn_convex dn_convex_polytope(dn_context *context, dn_pool *pool, const dn_polytope *hull);
+dn_convex dn_convex_of_piece(dn_context *context, dn_pool *pool, const dn_piece *piece);
 
 /* Returns the support point along a unit direction, with the surface moved about `inset` inward. */
 vec3 dn_convex_support(const dn_convex *convex, vec3 direction, double inset);

@@ -50,7 +50,7 @@ static void relocate_object(const relocation *r, dn_object *object)
              &modes->damping, &modes->modal_masses, &modes->inverse_effective_mass, &modes->grid_sines);
     dn_convex *pieces = relocate(r, &object->shape.pieces);
     for (int i = 0; i < object->shape.count; i++)
-        RELOCATE(r, &pieces[i].vertices, &pieces[i].faces, &pieces[i].corners);
+        RELOCATE(r, &pieces[i].vertices, &pieces[i].faces, &pieces[i].corners, &pieces[i].rod);
     dn_gripper *gripper = relocate(r, &object->gripper);
     if (gripper) {
         RELOCATE(r, &gripper->state, &gripper->events, &gripper->pump, &gripper->cups.state,

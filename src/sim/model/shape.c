@@ -22,7 +22,7 @@ static void add_hulls(dn_context *context, dn_pool *pool, dn_body_shape *shape, 
                     "%shulls: hull %d is flat or has over %d vertices; make them with dunnage collide",
                     prefix, i, MAX_HULL_VERTICES);
         dn_poll(context);
-        shape->pieces[shape->count++] = dn_convex_polytope(context, pool, hull);
+        shape->pieces[shape->count++] = dn_convex_of_piece(context, pool, &collider->pieces.items[i]);
     }
 }
 
