@@ -1,4 +1,5 @@
 /* dn_task_collide: convex decomposition for a task, and the files of its asset. */
+#include "colliders/task/pair.h"
 #include "core/base/sized.h"
 #include "formats/task/task_file.h"
 #include "formats/text/names.h"
@@ -65,6 +66,29 @@ static void warn_about_asset(dn_context *context, dn_report *report)
             v3_length(asset->origin), asset->origin.x, asset->origin.y, asset->origin.z);
 }
 
+static void add_partner(dn_context *context, dn_mesh_job *self, const dn_partner *partner, int index)
+{
+    const dn_task_shape *shape = &self->task->interactions.items[partner->insertions.items[0]].shape;
+    dn_asset asset = dn_asset_describe(context, partner->collider, partner->subject.mesh,
+                                       dn_path_stem(context, shape->file), dn_task_mass(&partner->task),
+                                       dn_run_of(context));
+    dn_output *output = &self->job.output;
+    output->subfolder = index == 0 ? "partner" : dn_format(context, "partner_%d", index + 1);
+    dn_asset_write(context, &asset, output);
+    dn_report report = {.mesh_path = shape->file,
+                        .task = &partner->task,
+                        .collider = partner->collider,
+                        .asset = &asset,
+                        .checked = partner->checked,
+                        .cpu_seconds = NAN,
+                        .wall_seconds = NAN};
+    for (int i = 0; i < self->partners.count; i++)
+        if (self->partners.items[i].mesh == shape->mesh)
+            report.file = self->partners.items[i];
+    dn_put_report(dn_output_add(context, output, "report.json"), &report);
+    output->subfolder = NULL;
+}
+
 static void collide(dn_context *context, void *argument)
 {
     dn_mesh_job *self = argument;
@@ -76,10 +100,13 @@ static void collide(dn_context *context, void *argument)
     }
     dn_mesh_job_compile(context, self);
 
-    dn_collider *collider = dn_decomposition_run(context, self->compiled.decomposition);
+    dn_collider *collider = dn_decomposition_run(context, dn_nesting_decomposition(context, &self->compiled));
     dn_collider_keep(context, collider);
     job->collider = collider;
     dn_mesh_job_judge(context, self, true);
+    dn_partners partners =
+        dn_decompose_partners(context, self->task, &self->compiled, collider, &self->report->checked);
+    job->passed = self->report->checked.passed;
     dn_asset *asset = DN_NEW(context, dn_asset, 1);
     const char *name = self->def->name ? self->def->name : dn_path_stem(context, self->path);
     *asset = dn_asset_describe(context, collider, self->subject.mesh, name, dn_task_mass(self->task),
@@ -92,6 +119,8 @@ static void collide(dn_context *context, void *argument)
     if (job->has_output) {
         bool writes_task = open_output(context, self);
         dn_asset_write(context, asset, &job->output);
+        for (int i = 0; i < partners.count; i++)
+            add_partner(context, self, &partners.items[i], i);
         if (writes_task)
             dn_put(dn_output_add(context, &job->output, TASK_FILE), job->task);
     }

@@ -89,6 +89,9 @@ static void read_partner(dn_context *context, dn_mesh_job *self, dn_task_shape *
     dn_mesh_file_info info = {.size = sizeof info};
     dn_mesh_file_get_info(self->partner_file, &info);
     shape->mesh = dn_mesh_extended(context, info.mesh, &(dn_mesh_additions){0});
+    info.mesh = shape->mesh;
+    info.warning_count = 0;
+    DN_PUSH(context, self->partners, info);
     dn_mesh_file_destroy(self->partner_file);
     self->partner_file = NULL;
 }

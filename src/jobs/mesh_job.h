@@ -19,7 +19,8 @@ typedef struct dn_mesh_job {
 
     double cpu_start, wall_start;
     dn_stated_task stated;
-    dn_task *task; /* with what the prompt and the images mean */
+    dn_task *task;                       /* with what the prompt and the images mean */
+    DN_LIST(dn_mesh_file_info) partners; /* as they were read, without their warnings */
     dn_subject subject;
     dn_compiled_task compiled;
     dn_collide_def settings; /* without the interactions */

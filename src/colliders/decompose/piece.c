@@ -1,6 +1,7 @@
 /* Builds, thickens and slices the convex pieces of a decomposition. */
 #include "colliders/decompose/piece.h"
 
+#include "colliders/decompose/seam.h"
 #include "colliders/verify/excess.h"
 #include "core/geometry/hull_simplify.h"
 
@@ -11,6 +12,7 @@
 
 enum {
     ROUGH_VERTICES = 12,
+    MAX_SLICES = 256, /* of a hull that keeps its thickness */
     MAX_SLICING_LEVELS = 14
 };
 
@@ -148,7 +150,23 @@ bool dn_try_piece(dn_context *context, const dn_decomposition_input *input, dn_p
     return kept;
 }
 
-/* A flat hull would need thousands of slices, so it is first made as thick as the tolerance allows. */
+/* A sheet has no thickness to keep, and a foil would need thousands of slices. */
+static bool is_too_thin_to_cut(const dn_piece *piece)
+{
+    const dn_polytope *hull = &piece->hull;
+    dn_point_list points = {hull->vertices, hull->vertex_count, 0};
+    mat3 axes = dn_principal_axes(points.items, points.count);
+    double sides[3];
+    for (int k = 0; k < 3; k++) {
+        double low = 0, high = 0;
+        span_along(&points, axes.axis[k], &low, &high);
+        sides[k] = high - low;
+    }
+    double longest = 0.9 * OBLONG_RATIO * sides[2];
+    return piece->thickened > 0 || ceil(sides[0] / longest) * ceil(sides[1] / longest) > MAX_SLICES;
+}
+
+/* Makes it as thick as the tolerance allows. */
 static void fatten(dn_context *context, const dn_decomposition_input *input, dn_piece *piece)
 {
     int count = piece->hull.vertex_count;
@@ -176,11 +194,11 @@ static void slice(dn_context *context, const dn_decomposition_input *input, dn_p
         vec3 axis = dn_principal_axes(piece.hull.vertices, piece.hull.vertex_count).axis[0];
         double low = 0, high = 0;
         span_along(&(dn_point_list){piece.hull.vertices, piece.hull.vertex_count, 0}, axis, &low, &high);
+        double overlap = dn_min(dn_seam_overlap(input), 0.04 * (high - low) / count);
         dn_plane cut = {axis, low + (high - low) * floor(count / 2) / count};
         for (int side = 0; side < 2; side++, cut = dn_plane_flipped(cut)) {
             dn_point_list corners = {0};
-            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + 2 * DN_SIMPLIFY_SLACK},
-                             &corners);
+            dn_polytope_clip(context, &piece.hull, (dn_plane){cut.normal, cut.offset + overlap}, &corners);
             dn_try_piece(context, input, &corners, &halves);
             dn_release(context, corners.items);
         }
@@ -202,7 +220,7 @@ void dn_split_oblong(dn_context *context, const dn_decomposition_input *input, d
 {
     dn_pieces slices = {0};
     for (int i = 0; i < pieces->count; i++) {
-        if (dn_is_oblong(&pieces->items[i].hull))
+        if (dn_is_oblong(&pieces->items[i].hull) && is_too_thin_to_cut(&pieces->items[i]))
             fatten(context, input, &pieces->items[i]);
         slice(context, input, pieces->items[i], 0, &slices);
     }

@@ -6,6 +6,7 @@
 #include "colliders/decompose/exact_cover.h"
 #include "colliders/decompose/hull_fit.h"
 #include "colliders/decompose/local_search.h"
+#include "colliders/decompose/seam.h"
 #include "core/geometry/hull_simplify.h"
 
 #include <string.h>
@@ -194,6 +195,7 @@ dn_pieces dn_decompose(dn_context *context, const dn_decomposition_input *input)
         pieces = dn_cover_components(context, input, 2);
     if (pieces.count == 0)
         pieces = search_for_pieces(context, input);
+    dn_overlap_seams(context, input, &pieces);
     if (input->split_oblong)
         dn_split_oblong(context, input, &pieces);
     return pieces;

@@ -34,14 +34,14 @@ static dn_point_list cylinder_points(dn_context *context, const mat3 *axes, doub
     return points;
 }
 
-static void add_hull(dn_context *context, dn_swept_shape *swept_shape, const dn_polytope *hull, vec3 centre,
-                     const mat3 *axes, double unit)
+/* `margin` is in metres. */
+static void add_hull(dn_context *context, dn_swept_shape *swept_shape, const vec3 *vertices, int count,
+                     vec3 centre, const mat3 *axes, double unit, double margin)
 {
-    vec3 middle = dn_aabb_centre(dn_aabb_of(hull->vertices, hull->vertex_count));
+    vec3 middle = dn_aabb_centre(dn_aabb_of(vertices, count));
     dn_point_list points = {0};
-    for (int i = 0; i < hull->vertex_count; i++) {
-        vec3 point = v3_mul_add(hull->vertices[i], v3_normalize(v3_sub(middle, hull->vertices[i])),
-                                2 * DN_CONTACT_MARGIN * unit);
+    for (int i = 0; i < count; i++) {
+        vec3 point = v3_mul_add(vertices[i], v3_normalize(v3_sub(middle, vertices[i])), margin);
         DN_PUSH(context, points, m3_mul(axes, v3_scale(v3_sub(point, centre), 1 / unit)));
     }
     DN_PUSH(context, swept_shape->pieces, points);
@@ -50,10 +50,11 @@ static void add_hull(dn_context *context, dn_swept_shape *swept_shape, const dn_
 static void add_partner(dn_context *context, dn_swept_shape *swept_shape, const dn_mesh *mesh,
                         const mat3 *axes, double unit, int level)
 {
-    double side = dn_aabb_longest_side(mesh->box);
+    double side = dn_aabb_longest_side(mesh->box), margin = 2 * DN_CONTACT_MARGIN * unit;
     if (level == 0) {
         dn_polytope hull = dn_polytope_of(context, mesh->vertices, mesh->vertex_count);
-        add_hull(context, swept_shape, &hull, dn_aabb_centre(mesh->box), axes, unit);
+        add_hull(context, swept_shape, hull.vertices, hull.vertex_count, dn_aabb_centre(mesh->box), axes,
+                 unit, margin);
         swept_shape->approximation_error = side / unit;
         return;
     }
@@ -63,13 +64,15 @@ static void add_partner(dn_context *context, dn_swept_shape *swept_shape, const 
     def.inward = 0;
     def.max_vertices = 128;
     def.effort = 0.1;
+    def.primitives = DN_PRIMITIVES_OFF;
     dn_decomposition *decomposition =
         dn_decomposition_prepare(context, dn_decomposition_space(context, mesh), &def);
     decomposition->input.progress_span = 0;
     const dn_collider *collider = dn_decomposition_run(context, decomposition);
-    for (int i = 0; i < collider->pieces.count; i++)
-        add_hull(context, swept_shape, &collider->pieces.items[i].hull, dn_aabb_centre(mesh->box), axes,
-                 unit);
+    for (const dn_piece *piece = collider->pieces.items;
+         piece < collider->pieces.items + collider->pieces.count; piece++)
+        add_hull(context, swept_shape, piece->hull.vertices, piece->hull.vertex_count,
+                 dn_aabb_centre(mesh->box), axes, unit, margin);
     swept_shape->approximation_error = def.tolerance / unit;
 }
 
@@ -107,9 +110,14 @@ dn_swept_shape dn_swept_shape_of(dn_context *context, const dn_task_shape *shape
                       !shape->settings.at[dn_table_find(dn_task_shape_table(shape->kind), "rotation")].stated;
     mat3 axes = lies_along ? m3_with_z(travel) : m3_from_degrees(v3_load(def.rotation));
     dn_swept_shape swept_shape = {0};
+    /* These hulls were cleared with the margin of their own mesh, so they get that and then this mesh's. */
+    for (const dn_point_list *hull = shape->hulls.items; hull < shape->hulls.items + shape->hulls.count;
+         hull++)
+        add_hull(context, &swept_shape, hull->items, hull->count, v3(0, 0, 0), &axes, frame.unit,
+                 4 * DN_CONTACT_MARGIN * (shape->hull_unit + frame.unit));
     if (shape->mesh)
         add_partner(context, &swept_shape, shape->mesh, &axes, frame.unit, level);
-    else
+    else if (shape->hulls.count == 0)
         DN_PUSH(context, swept_shape.pieces, primitive_points(context, shape->kind, &def, &axes, frame.unit));
     if (shape->kind == DN_TASK_SHAPE_SPHERE || shape->kind == DN_TASK_SHAPE_CAPSULE)
         swept_shape.radius = shrunk(def.diameter / 2 / frame.unit);

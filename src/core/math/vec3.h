@@ -2,6 +2,7 @@
 #define DN_CORE_MATH_VEC3_H
 
 #include <math.h>
+#include <stdbool.h>
 
 #define DN_PI 3.14159265358979323846
 
@@ -177,6 +178,18 @@ static inline dn_aabb dn_aabb_of(const vec3 *points, int count)
     for (int i = 0; i < count; i++)
         box = dn_aabb_with(box, points[i]);
     return box;
+}
+
+static inline dn_aabb dn_aabb_grown(dn_aabb box, double margin)
+{
+    vec3 each = v3(margin, margin, margin);
+    return (dn_aabb){v3_sub(box.low, each), v3_add(box.high, each)};
+}
+
+static inline bool dn_aabbs_overlap(dn_aabb a, dn_aabb b)
+{
+    vec3 gap = v3_sub(v3_max(a.low, b.low), v3_min(a.high, b.high));
+    return gap.x <= 0 && gap.y <= 0 && gap.z <= 0;
 }
 
 static inline vec3 dn_aabb_sides(dn_aabb box)

@@ -300,6 +300,7 @@ static dn_writer *start_file(dn_context *context, dn_output *output, dn_writer *
 
 dn_writer *dn_output_add(dn_context *context, dn_output *output, const char *name)
 {
+    name = output->subfolder ? dn_format(context, "%s/%s", output->subfolder, name) : name;
     dn_output_check(context, output, name);
     return start_file(context, output, &output->writer, name);
 }

@@ -18,7 +18,8 @@ typedef struct dn_output {
     const char *const *inputs; /* files that must survive, even if we wrote them or are forced */
     int input_count;
     bool force;
-    bool keeps_earlier; /* the command's files that are not written again stay */
+    bool keeps_earlier;    /* the command's files that are not written again stay */
+    const char *subfolder; /* if not NULL, holds the files that dn_output_add starts */
 
     bool is_open, is_staging;
     int descriptor;        /* of the folder, locked */
