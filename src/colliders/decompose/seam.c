@@ -1,11 +1,11 @@
-/* A vertex at a seam slides on along one of its edges, into the neighbour. Any vertex v may move to
+/* A vertex at a seam slides on, away from another vertex and into the neighbour. Any vertex v may move to
  * v + t (v - u), for a point u of the hull, and the new hull still contains the old. */
 #include "colliders/decompose/seam.h"
 
 #include "colliders/verify/excess.h"
 
 enum {
-    TRIES = 2
+    TRIES = 4
 };
 
 #define OVERLAP 0.004     /* m; MuJoCo's default contact lets a body sink 2 to 3 mm at 0.3 m/s */
@@ -34,7 +34,7 @@ typedef struct extension {
     const dn_polytope *hull;
     const dn_plane *planes;
     DN_LIST(const neighbour *) others;
-    signed char *exposures; /* of each face: 1 if it shows, -1 if it is buried, 0 if not known yet */
+    double *headrooms; /* how far each face may rise: infinite if it is buried, and NaN until it is needed */
 } extension;
 
 double dn_seam_overlap(const dn_decomposition_input *input)
@@ -59,20 +59,24 @@ static bool is_buried(const extension *self, vec3 point)
     return !dn_space_is_open(self->input->space, point, &nearest);
 }
 
-static bool is_exposed(const extension *self, int face, double tolerance)
+static double headroom_of(const extension *self, int face, double tolerance)
 {
-    if (self->exposures[face] == 0) {
-        dn_triangle t = dn_polytope_triangle(self->hull, face);
-        vec3 centre = dn_triangle_centre(t.corner[0], t.corner[1], t.corner[2]);
-        bool buried = true;
-        for (int k = 0; k < 4 && buried; k++) {
-            vec3 sample = k == 0 ? centre : v3_lerp(centre, t.corner[k - 1], 0.5);
-            double lift = dn_min(NEAR_FRACTION * tolerance, dn_seam_overlap(self->input) / 8);
-            buried = is_buried(self, v3_mul_add(sample, self->planes[face].normal, lift));
-        }
-        self->exposures[face] = buried ? -1 : 1;
+    dn_triangle t = dn_polytope_triangle(self->hull, face);
+    vec3 centre = dn_triangle_centre(t.corner[0], t.corner[1], t.corner[2]);
+    double lift = dn_min(NEAR_FRACTION * tolerance, dn_seam_overlap(self->input) / 8);
+    bool buried = true;
+    for (int k = 0; k < 4 && buried; k++) {
+        vec3 sample = k == 0 ? centre : v3_lerp(centre, t.corner[k - 1], 0.5);
+        buried = is_buried(self, v3_mul_add(sample, self->planes[face].normal, lift));
     }
-    return self->exposures[face] > 0;
+    double headroom = buried ? INFINITY : RISE_FRACTION * tolerance;
+    for (int k = 0; k < 3 && !buried; k++) {
+        vec3 middle = v3_lerp(t.corner[k], t.corner[(k + 1) % 3], 0.5);
+        dn_nearest nearest = dn_space_nearest(self->input->space, middle);
+        headroom = dn_min(headroom, DN_BUDGET_SPHERES * tolerance -
+                                        dn_space_excess(self->input->space, middle, &nearest));
+    }
+    return dn_max(headroom, 0);
 }
 
 /* Returns how far a point can go before it is `slack` above one of the hull's planes. */
@@ -93,7 +97,7 @@ static bool has_corner(const uint32_t corners[3], int vertex)
     return corners[0] == (uint32_t)vertex || corners[1] == (uint32_t)vertex || corners[2] == (uint32_t)vertex;
 }
 
-/* Returns the slide along one edge, and sets how far it takes the vertex past the buried faces. */
+/* Returns the slide along one direction, and sets how far it takes the vertex past the buried faces. */
 static vec3 slide_along(const extension *self, int vertex, vec3 direction, double tolerance, double *gain)
 {
     vec3 point = self->hull->vertices[vertex];
@@ -106,10 +110,12 @@ static vec3 slide_along(const extension *self, int vertex, vec3 direction, doubl
         double rate = v3_dot(self->planes[face].normal, direction);
         if (rate <= 1e-6 || !has_corner(self->hull->triangles[face], vertex))
             continue;
-        if (!is_exposed(self, face, tolerance))
+        if (isnan(self->headrooms[face]))
+            self->headrooms[face] = headroom_of(self, face, tolerance);
+        if (isinf(self->headrooms[face]))
             advance = dn_max(advance, rate);
         else
-            length = rate > MAX_SLOPE ? 0 : dn_min(length, rise / rate);
+            length = rate > MAX_SLOPE ? 0 : dn_min(length, self->headrooms[face] / rate);
     }
     *gain = length * advance;
     return v3_scale(direction, length);
@@ -121,13 +127,12 @@ static vec3 best_slide(const extension *self, int vertex)
     double tolerance = dn_outward_tolerance(self->input->field, hull->vertices[vertex]);
     double best_gain = dn_seam_overlap(self->input) / 16;
     vec3 best = {{0}};
-    for (int corner = 0; corner < 3 * hull->triangle_count; corner++) {
-        if (hull->triangles[corner / 3][corner % 3] != (uint32_t)vertex)
+    for (int other = 0; other < hull->vertex_count; other++) {
+        if (other == vertex)
             continue;
-        vec3 edge =
-            v3_sub(hull->vertices[vertex], hull->vertices[hull->triangles[corner / 3][(corner + 1) % 3]]);
+        vec3 away = v3_sub(hull->vertices[vertex], hull->vertices[other]);
         double gain;
-        vec3 slide = slide_along(self, vertex, v3_normalize(edge), tolerance, &gain);
+        vec3 slide = slide_along(self, vertex, v3_normalize(away), tolerance, &gain);
         if (gain > best_gain) {
             best_gain = gain;
             best = slide;
@@ -136,15 +141,49 @@ static vec3 best_slide(const extension *self, int vertex)
     return best;
 }
 
-static bool is_verified(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hull)
+/* Shortens the slide that is most to blame for a violation: the one that lifts the faces nearest to it. */
+static void take_back(const dn_polytope *hull, const dn_polytope *extended, vec3 violation, vec3 *slides)
 {
-    if (hull->triangle_count == 0 ||
-        !dn_constraints_admit_points(context, &input->constraints, hull->vertices, hull->vertex_count))
-        return false;
+    int blamed = 0;
+    double most = 0;
+    dn_plane face = {.offset = INFINITY};
+    for (int i = 0; i < extended->triangle_count; i++) {
+        dn_triangle t = dn_polytope_triangle(extended, i);
+        dn_plane plane = dn_triangle_plane(&t);
+        face = dn_plane_distance(plane, violation) > dn_plane_distance(face, violation) ? plane : face;
+    }
+    for (int i = 0; i < hull->vertex_count; i++) {
+        bool is_corner = dn_plane_distance(face, v3_add(hull->vertices[i], slides[i])) > -1e-6;
+        double lift = is_corner ? v3_dot(face.normal, slides[i]) : 0;
+        blamed = lift > most ? i : blamed;
+        most = dn_max(most, lift);
+    }
+    if (most > 0)
+        slides[blamed] = v3_scale(slides[blamed], 0.3);
+}
+
+/* Returns the extended hull, or an empty one after shortening the slides. */
+static dn_polytope try_slides(dn_context *context, const dn_decomposition_input *input,
+                              const dn_polytope *hull, vec3 *slides)
+{
+    vec3 *moved = DN_NEW(context, vec3, hull->vertex_count);
+    for (int i = 0; i < hull->vertex_count; i++)
+        moved[i] = v3_add(hull->vertices[i], slides[i]);
+    dn_polytope extended = dn_polytope_of(context, moved, hull->vertex_count);
     dn_point_list violations = {0};
-    dn_find_excess(context, input, hull, DN_BUDGET_VERIFIED, &violations);
+    bool is_admitted = extended.triangle_count > 0 &&
+                       dn_constraints_admit_points(context, &input->constraints, moved, hull->vertex_count);
+    if (is_admitted)
+        dn_find_excess(context, input, &extended, DN_BUDGET_VERIFIED, &violations);
+    for (int i = 0; i < violations.count; i++)
+        take_back(hull, &extended, violations.items[i], slides);
+    for (int i = 0; i < hull->vertex_count && !is_admitted; i++)
+        slides[i] = v3_scale(slides[i], 0.5);
+    if (!is_admitted || violations.count > 0)
+        dn_polytope_release(context, &extended);
     dn_release(context, violations.items);
-    return violations.count == 0;
+    dn_release(context, moved);
+    return extended;
 }
 
 static void extend_piece(dn_context *context, int index, void *argument)
@@ -157,24 +196,19 @@ static void extend_piece(dn_context *context, int index, void *argument)
             DN_PUSH(context, self.others, &work->hulls[i]);
     if (self.others.count == 0)
         return;
-    self.exposures = DN_NEW(context, signed char, hull->triangle_count);
-    vec3 *slides = DN_NEW(context, vec3, hull->vertex_count),
-         *moved = DN_NEW(context, vec3, hull->vertex_count);
+    self.headrooms = DN_NEW(context, double, hull->triangle_count);
+    for (int i = 0; i < hull->triangle_count; i++)
+        self.headrooms[i] = NAN;
+    vec3 *slides = DN_NEW(context, vec3, hull->vertex_count);
     bool moves = false;
     for (int i = 0; i < hull->vertex_count; i++) {
         slides[i] = best_slide(&self, i);
         moves |= v3_length(slides[i]) > 0;
     }
-    for (int try = 0; moves && try < TRIES && work->extended[index].vertex_count == 0; try++) {
-        for (int i = 0; i < hull->vertex_count; i++)
-            moved[i] = v3_mul_add(hull->vertices[i], slides[i], 1.0 / (1 + try));
-        work->extended[index] = dn_polytope_of(context, moved, hull->vertex_count);
-        if (!is_verified(context, work->input, &work->extended[index]))
-            dn_polytope_release(context, &work->extended[index]);
-    }
-    dn_release(context, moved);
+    for (int try = 0; moves && try < TRIES && work->extended[index].vertex_count == 0; try++)
+        work->extended[index] = try_slides(context, work->input, hull, slides);
     dn_release(context, slides);
-    dn_release(context, self.exposures);
+    dn_release(context, self.headrooms);
     dn_release(context, (void *)self.others.items);
 }
 
