@@ -54,7 +54,7 @@ typedef struct dn_task_shape_def {
     double length;      /* cylinder and capsule, ends included, m */
     double sides[3];    /* box, m */
     double rotation[3]; /* degrees; with all three 0, a cylinder or a capsule lies along its travel */
-    const char *file;   /* mesh */
+    const char *file;   /* mesh; from the working folder */
     dn_mesh_unit units;
     dn_up_axis up;
 } dn_task_shape_def;

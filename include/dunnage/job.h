@@ -1,9 +1,9 @@
 /* The result of a job: of dn_task_collide, dn_task_check, dn_parts_find, dn_scene_run, dn_envelope_find or
  * dn_calibrate, which are what the commands call. In libdunnage-tools.
  *
- * Each takes a path and, optionally, the same input from memory. The path then only names it, and its folder
- * is where relative paths start. Each has getters in its own header, which return false past the last item or
- * for another kind of job. */
+ * Each takes a path and, optionally, the same input from memory. The path then only names it, and a scene's
+ * own paths start from its folder. Each has getters in its own header, which return false past the last item
+ * or for another kind of job. A message names an option by its flag. */
 #ifndef DUNNAGE_JOB_H
 #define DUNNAGE_JOB_H
 

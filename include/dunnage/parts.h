@@ -26,8 +26,9 @@ typedef struct dn_part_info {
     double direction[3]; /* out of a mouth or a face, or along a handle or a cluster */
     double mouth[3];     /* the centre of its opening's entrance, m */
     double width;        /* of the opening, m; 0 if it has none */
-    double length, depth;
-    bool through;
+    double length;       /* of its entrance, at least the width, m */
+    double depth;        /* from the mouth to the floor or the far side, m */
+    bool through;        /* it has no floor */
 } dn_part_info;
 
 DN_API void dn_parts_def_init(dn_parts_def *def, size_t size);

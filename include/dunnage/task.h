@@ -21,7 +21,7 @@ typedef struct dn_image_def {
  * override those. The interactions, and those that the images and the prompt mean, follow the file's. */
 typedef struct dn_task_def {
     size_t size;
-    const char *file;              /* a task.json */
+    const char *file;              /* a task.json, whose own paths start from its folder */
     const char *json;              /* if not NULL, stands for that file */
     const dn_collide_def *collide; /* without zones, for which there are interactions */
     dn_mesh_unit units;
@@ -74,7 +74,8 @@ DN_API dn_status dn_task_check(const char *path, const dn_mesh_def *mesh, const 
                                const dn_collider *hulls, const dn_task_def *def, const dn_output_def *output,
                                const dn_run_def *run, dn_job **job, dn_error *error);
 
-/* The grade takes each envelope as solid. Only dn_task_collide finds an inertia. */
+/* The grade takes each envelope as solid. Its `passed` is against both tolerances, even where the job only
+ * measures the errors. Only dn_task_collide finds an inertia. */
 DN_API bool dn_job_get_grade(const dn_job *job, dn_grade *grade);
 DN_API bool dn_job_get_interaction(const dn_job *job, size_t index, dn_interaction_info *info);
 DN_API bool dn_job_get_inertia(const dn_job *job, dn_inertia_info *info);

@@ -18,6 +18,17 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f'{message}; see "{self.prog} --help"')
 
 
+def add_passed_option(add: Callable[..., Any], option: str, value: str | None) -> None:
+    """Add a flag that goes on to the C command. A switch also takes =true and =false, as it does there."""
+    flag = flag_of(option)
+    if value:
+        add(flag, dest=option, metavar=value, action="append" if option == "images" else "store")
+        return
+    add(flag, dest=option, action="store_const", const=True)
+    for word, state in (("true", True), ("false", False)):
+        add(f"{flag}={word}", dest=option, action="store_const", const=state, help=argparse.SUPPRESS)
+
+
 def placeholders(options: type) -> dict[str, str | None]:
     """Return what --help calls the value of each keyword of a TypedDict, or None for a switch."""
 

@@ -167,6 +167,8 @@ class Job:
             self.add(task=task)
 
     def write_to(self, folder: PathLike | None, force: bool | None) -> None:
+        if force not in (None, True, False):
+            raise InputError(f"force is {force!r:.80}; give True or False")
         if folder is not None:
             self.output = c.dn_output_def(sizeof(c.dn_output_def), encode(folder, "output"), bool(force))
 

@@ -1,6 +1,7 @@
 """run, envelope and calibrate. docs/commands.md describes each option; None takes its default."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from ._scene import SceneLike
 from ._values import Booleans, Floats, PathLike, as_mapping, changes, encode, finite_floats, to_json
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from numbers import Real
+from typing_extensions import Unpack
 
 Wrench = Sequence[float] | Floats
 """fx, fy, fz in N and tx, ty, tz in N m, of the carton on the tool and in the tool's frame."""
@@ -100,7 +102,7 @@ def envelope(
     *,
     gripper: str | None = None,
     carton: str | None = None,
-    direction: str | Sequence[str | Wrench] | None = None,
+    direction: str | Wrench | Sequence[str | Wrench] | None = None,
     slices: str | Sequence[str] | None = None,
     paths: str | Sequence[str] | None = None,
     preload: Wrench | None = None,
@@ -114,7 +116,9 @@ def envelope(
     `directions` is how many to spread evenly, and `direction` lists your own: wrenches, or axes as "-fz".
     """
     job = _scene_job("envelope", scene, threads, progress)
-    job.repeat(set=changes(set), direction=each(direction), slice=each(slices))
+    own = each(direction)
+    is_one_wrench = bool(own) and all(isinstance(item, Real) for item in own)
+    job.repeat(set=changes(set), direction=[own] if is_one_wrench else own, slice=each(slices))
     job.add(path=None if paths is None else each(paths) or "ramp")
     job.add(gripper=gripper, carton=carton, preload=preload, **options)
     job.write_to(output, force)

@@ -43,7 +43,7 @@ def whole_number(value: SupportsIndex, what: str, least: int, most: int) -> int:
 
 
 def thread_count(threads: int) -> int:
-    return whole_number(threads, "threads", 0, 1024)
+    return whole_number(threads, "threads", 0, 4096)
 
 
 def require_kind(dtype: np.dtype[Any], what: str, kinds: str) -> None:

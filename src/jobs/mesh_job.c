@@ -39,7 +39,8 @@ void dn_job_open_mesh(dn_context *context, dn_job *job, const char *path, const 
     dn_error error;
     dn_require(context, dn_mesh_file_open(path, arrays, &def, dn_run_of(context), &job->mesh_file, &error),
                &error);
-    require_unit(context, job->mesh_file, path, "--units ");
+    if (!arrays) /* which are in metres unless the caller says otherwise */
+        require_unit(context, job->mesh_file, path, "--units ");
 }
 
 void dn_job_approve_reports(dn_context *context, dn_job *job, const char *report_name)

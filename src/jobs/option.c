@@ -126,7 +126,11 @@ void dn_option_apply(dn_context *context, dn_option option, void *def, const cha
     if (option.is_task_setting) {
         const char *setting = dn_format(context, "%s=%s", option.name, text);
         dn_option_push(context, def, offsetof(dn_task_def, settings), (const void *)&setting, sizeof setting);
-    } else {
-        dn_table_apply((dn_table){option.parameter, 1}, &settings, 0, def);
+        return;
     }
+    if (strchr(text, '%'))
+        dn_fail(context, DN_INVALID_INPUT,
+                "%s: there is no mesh for %.60s to be a share of; write a length, as in 2mm",
+                dn_option_flag(context, option.name), text);
+    dn_table_apply((dn_table){option.parameter, 1}, &settings, 0, def);
 }

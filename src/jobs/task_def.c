@@ -79,7 +79,13 @@ const dn_option_set dn_check_options = {"check", sizeof(dn_task_def), bears_on_g
 
 static dn_settings valid_settings(dn_context *context, dn_table table, const void *def, const char *prefix)
 {
-    dn_require_valid(context, table, def, prefix);
+    /* What a file calls "size" is `sides` in a def. */
+    dn_parameter rows[DN_MAX_PARAMETERS];
+    for (int i = 0; i < table.count; i++) {
+        rows[i] = table.rows[i];
+        rows[i].name = strcmp(rows[i].name, "size") == 0 ? "sides" : rows[i].name;
+    }
+    dn_require_valid(context, (dn_table){rows, table.count}, def, prefix);
     return dn_table_settings(table, def);
 }
 
@@ -136,7 +142,11 @@ static dn_interaction interaction_from_def(dn_context *context, const dn_interac
     dn_interaction interaction = {
         def.kind, .settings = valid_settings(context, dn_interaction_table(def.kind), &def, prefix),
         .why = def.why ? dn_name_as_utf8(context, def.why) : NULL};
-    if (dn_interaction_has_region(def.kind) && (def.region || def.kind != DN_INTERACTION_ENVELOPE))
+    bool needs_region = dn_interaction_has_region(def.kind) && def.kind != DN_INTERACTION_ENVELOPE;
+    if ((needs_region && !def.region) || (dn_interaction_has_shape(def.kind) && !def.shape))
+        dn_fail(context, DN_INVALID_INPUT, "%s%s is NULL; this kind needs one", prefix,
+                needs_region ? "region" : "shape");
+    if (dn_interaction_has_region(def.kind) && def.region)
         interaction.region = region_from_def(context, def.region, dn_format(context, "%sregion.", prefix));
     if (dn_interaction_has_shape(def.kind))
         interaction.shape = shape_from_def(context, def.shape, dn_format(context, "%sshape.", prefix));

@@ -120,11 +120,13 @@ static void a_bad_field_is_named(void **state)
     grasp.kind = DN_INTERACTION_GRASP;
     dn_task_def task = {sizeof task, .interactions = (const dn_interaction_def *[]){&grasp},
                         .interaction_count = 1};
-    expect_refusal(&task, "interactions[0].region.def is not set up");
+    expect_refusal(&task, "interactions[0].region is NULL");
     grasp.region = &region;
     expect_refusal(&task, "interactions[0].region.kind is 0");
     region.kind = DN_REGION_SPHERE;
     expect_refusal(&task, "interactions[0].region.diameter is 0");
+    region.kind = DN_REGION_BOX;
+    expect_refusal(&task, "interactions[0].region.sides holds 0");
     region.kind = DN_REGION_PART;
     expect_refusal(&task, "interactions[0].region.part is NULL");
     grasp.finger = NAN;
@@ -136,6 +138,11 @@ static void a_bad_field_is_named(void **state)
     expect_refusal(&(dn_task_def){sizeof task, .setting_count = 1}, "settings[0] is NULL");
     expect_refusal(&(dn_task_def){sizeof task, .image_count = 1}, "images[0]");
     expect_refusal(&(dn_task_def){0}, "dn_task_def_init");
+    expect_refusal(&(dn_task_def){sizeof task, .collide = &(dn_collide_def){.tolerance = 1}},
+                   "dn_collide_def_init");
+    dn_job *job;
+    assert_int_equal(dn_parts_find("peg.obj", NULL, NULL, NULL, &(dn_run_def){.threads = 2}, &job, NULL),
+                     DN_INVALID_INPUT);
 }
 
 static void settings_override_fields_which_override_the_file(void **state)
@@ -316,6 +323,7 @@ static void options_fill_a_def_and_a_refusal_changes_nothing(void **state)
         assert_int_equal(dn_options_set(options, "direction", i == 8 ? "-fz" : "fx", NULL), DN_OK);
         assert_int_equal(dn_options_set(options, "direction", "fw", NULL), DN_INVALID_INPUT);
     }
+    assert_int_equal(dn_options_set(options, "slip", "1%", NULL), DN_INVALID_INPUT);
     assert_int_equal(dn_options_set(options, "slipp", "2mm", &error), DN_INVALID_INPUT);
     assert_non_null(strstr(error.message, "\"slip\""));
     const dn_envelope_def *def = dn_options_def(options);

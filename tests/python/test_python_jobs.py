@@ -235,3 +235,25 @@ def test_run_coacd_keeps_its_limits():
     for bad in {"threshold": np.nan}, {"apx_mode": "sphere"}:
         with pytest.raises(dunnage.InputError):
             coacd.run_coacd(mesh, **bad)
+
+
+def test_a_job_with_no_output_writes_nowhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    hulls = dunnage.collide(CHANNEL, effort=0).hulls
+    in_millimetres = [1000 * hull.vertices for hull in hulls]
+    assert dunnage.check(CHANNEL, in_millimetres, hull_units="mm", tolerance="2%")["passed"]
+    assert dunnage.run(PICK, set={"duration": 0.02}, frames=100)["frames"] == 3
+    envelope = dunnage.envelope(PICK, direction=[0, 0, -1, 0, 0, 0], paths=[], rows=0)
+    assert len(envelope["directions"]) == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_keywords_are_checked_and_arrays_are_in_metres(tmp_path):
+    with pytest.raises(TypeError, match="tolerence"):
+        dunnage.collide(CHANNEL, tolerence="1mm")
+    with pytest.raises(dunnage.InputError, match="force is 'false'"):
+        dunnage.collide(CHANNEL, tmp_path, force="false")
+    corner = 20 * np.vstack([np.zeros(3), np.eye(3)]), [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]
+    with pytest.warns(dunnage.InputWarning, match="20 m long"):
+        assert dunnage.collide(corner).report["mesh"]["longest_side"] == 20

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._command_line import Parser, exit_status, flag_of, printable, tell
+from .._command_line import Parser, add_passed_option, exit_status, printable, tell
 from .._errors import InputError
 from ._plan import COMMANDS, OPTIONS
 from ._run import TIME_LIMIT, Result, run
@@ -56,13 +56,7 @@ def make_parser() -> Parser:
     for kind, options in OPTIONS.items():
         add = parser.add_argument_group(f'for {kind}, as in "dunnage {COMMANDS[kind]} --help"').add_argument
         for option, value in options.items():
-            flag = flag_of(option)
-            if value:
-                add(flag, dest=option, metavar=value, action="append" if option == "images" else "store")
-                continue
-            add(flag, dest=option, action="store_const", const=True)
-            for word, state in (("true", True), ("false", False)):
-                add(f"{flag}={word}", dest=option, action="store_const", const=state, help=argparse.SUPPRESS)
+            add_passed_option(add, option, value)
     return parser
 
 

@@ -204,6 +204,8 @@ def check_flags(kind: str, flags: list[str]) -> None:
 
 
 def shared_file(flag: str, path: Any, root: Path) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{flag} is {path!r:.80}; a batch takes a path, so save it in a file")
     if not os.path.isfile(path):
         raise InputError(f"{flag} {path}: no such file; check the path")
     return os.path.relpath(os.path.realpath(path), os.path.realpath(root))

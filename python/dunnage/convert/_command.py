@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 
 import dunnage
-from dunnage._command_line import Parser, exit_status, flag_of, placeholders, printable, tell
+from dunnage._command_line import Parser, add_passed_option, exit_status, placeholders, printable, tell
 from dunnage._options import CollideOptions
 
 from ._conversion import REFUSED_OPTIONS, convert
@@ -50,8 +50,7 @@ def _parser() -> Parser:
     add = parser.add_argument_group("for each mesh, as in `dunnage collide --help`").add_argument
     for option, value in placeholders(CollideOptions).items():
         if option not in ("up", "density", *REFUSED_OPTIONS):
-            kind: dict[str, Any] = {"metavar": value} if value else {"action": "store_true"}
-            add(flag_of(option), **kind)
+            add_passed_option(add, option, value)
     add("--task", metavar="FILE")
     add("--prompt", metavar="TEXT")
     add("--image", dest="images", metavar="FILE", action="append")

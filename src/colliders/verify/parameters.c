@@ -112,6 +112,9 @@ dn_status dn_collide_def_validate(const dn_collide_def *def, dn_error *error)
 dn_status dn_collide_def_adopt(dn_collide_def *ours, const dn_collide_def *theirs, dn_error *error)
 {
     dn_collide_def_init(ours, sizeof *ours);
+    if (theirs && theirs->size <= sizeof theirs->size)
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "the def is not set up; fill it with dn_collide_def_init");
     dn_sized_copy(ours, theirs);
     return dn_collide_def_validate(ours, error);
 }

@@ -73,6 +73,9 @@ dn_status dn_run(const dn_run_def *run, void (*body)(dn_context *context, void *
 {
     shared_state shared = {.stage = ""};
     dn_run_def_init(&shared.run, sizeof shared.run);
+    if (run && run->size <= sizeof run->size)
+        return dn_error_set(error, DN_INVALID_INPUT,
+                            "the run's def is not set up; fill it with dn_run_def_init");
     dn_sized_copy(&shared.run, run);
     if (shared.run.threads < 0)
         return dn_error_set(error, DN_INVALID_INPUT,
