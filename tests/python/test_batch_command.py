@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import signal
 import sys
 import tempfile
@@ -270,3 +271,23 @@ def test_every_option_of_the_command_passes_through(kind, capsys):
     )
     assert main("--help") == 0
     assert listed - {"--worlds"} <= set(capsys.readouterr().out.split())
+
+
+def test_a_task_finds_its_partner_mesh_and_follows_its_changes(tmp_path):
+    jobs, source = command.ROOT / "tests/data/jobs", tmp_path / "in"
+    source.mkdir()
+    shutil.copy(jobs / "corner.obj", source)
+    peg = Path(shutil.copy(jobs / "peg.obj", tmp_path))
+    insert = {
+        "kind": "insert",
+        "shape": {"mesh": "../peg.obj"},
+        "from": [0.15, 0.15, 0.2],
+        "to": [0.15, 0.15, 0],
+    }
+    (source / "corner.task.json").write_text(json.dumps({"interactions": [insert]}))
+    for reused, comment in ((0, ""), (1, ""), (0, "# edited\n")):
+        peg.write_text(peg.read_text() + comment)
+        result = batch.run(source, tmp_path / "out")
+        assert (result.rows[0]["status"], result.reused) == ("ok", reused)
+    task = json.loads((tmp_path / "out/corner/task.json").read_text())
+    assert Path(task["interactions"][0]["shape"]["mesh"]["file"]).samefile(peg)

@@ -87,6 +87,14 @@ class Inputs:
         self.add(name)
         self.add_named(name)
 
+    def add_task(self, name: str) -> None:
+        """A partner mesh is read where it lies, since task.json keeps its path. Its bytes show any change."""
+        data, folder = self.add(name, MAX_JSON_BYTES), self.root / posixpath.dirname(name)
+        self.add_named(name)
+        values = [value for value, _ in list_inputs(f"{self.root}/{name}", ()) if value]
+        if whole := {value: os.path.realpath(folder / value) for value in values}:
+            self.files[name] = json.dumps(replaced(parse_json(data), whole), indent=1).encode()
+
     def add_scene(self, name: str) -> None:
         data = self.add(name, MAX_JSON_BYTES)
         if relative := self.add_named(name):

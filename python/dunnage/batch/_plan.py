@@ -63,10 +63,12 @@ class Plan:
             inputs.add_mesh(job.input)
             own = [f"{stem}.task.json" for stem in (job.input, posixpath.splitext(job.input)[0])]
             task = next((name for name in own if os.path.lexists(self.root / name)), self.task)
-            for flag, name in [("--task", task), *(("--image", image) for image in self.images)]:
-                if name:
-                    inputs.add(name)
-                    arguments.append(f"{flag}={name}")
+            if task:
+                inputs.add_task(task)
+                arguments.append(f"--task={task}")
+            for image in self.images:
+                inputs.add(image)
+                arguments.append(f"--image={image}")
         return [*arguments, "--", job.input], inputs.files
 
 
