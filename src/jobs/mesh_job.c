@@ -39,7 +39,8 @@ void dn_job_open_mesh(dn_context *context, dn_job *job, const char *path, const 
     dn_error error;
     dn_require(context, dn_mesh_file_open(path, arrays, &def, dn_run_of(context), &job->mesh_file, &error),
                &error);
-    require_unit(context, job->mesh_file, path, "--units ");
+    if (!arrays) /* which are in metres unless the caller says otherwise */
+        require_unit(context, job->mesh_file, path, "--units ");
 }
 
 void dn_job_approve_reports(dn_context *context, dn_job *job, const char *report_name)
@@ -89,6 +90,9 @@ static void read_partner(dn_context *context, dn_mesh_job *self, dn_task_shape *
     dn_mesh_file_info info = {.size = sizeof info};
     dn_mesh_file_get_info(self->partner_file, &info);
     shape->mesh = dn_mesh_extended(context, info.mesh, &(dn_mesh_additions){0});
+    info.mesh = shape->mesh;
+    info.warning_count = 0;
+    DN_PUSH(context, self->partners, info);
     dn_mesh_file_destroy(self->partner_file);
     self->partner_file = NULL;
 }
