@@ -4,6 +4,8 @@
 
 #include "colliders/decompose/pipeline.h"
 #include "colliders/decompose/primitive_fit.h"
+#include "colliders/decompose/rim.h"
+#include "colliders/decompose/round_cover.h"
 #include "colliders/decompose/wide_face.h"
 
 enum {
@@ -43,6 +45,7 @@ static void append_pieces(dn_context *context, const dn_decomposition_input *inp
                           dn_pieces *pieces)
 {
     dn_pieces found = dn_decompose(context, input);
+    dn_round_rim(context, input, &found);
     if (input->primitives)
         dn_replace_by_boxes(context, input, &found);
     dn_bevel_wide_faces(context, input, &found);
@@ -197,12 +200,27 @@ static void convert_to_metres(dn_context *context, dn_piece *piece, dn_frame fra
     dn_polytope_release(context, &old);
 }
 
+static dn_pieces decompose(dn_context *context, dn_decomposition *decomposition)
+{
+    const dn_collide_def *def = &decomposition->def;
+    /* By default, that a can rolls matters more than the floor of its recessed end. */
+    if (def->tolerance == DN_AUTO && def->max_hulls == 0 && !def->keep_parts && !def->split_oblong) {
+        dn_pieces pieces = dn_cover_roller(context, &decomposition->input);
+        dn_bevel_wide_faces(context, &decomposition->input, &pieces);
+        for (int i = 0; i < pieces.count; i++)
+            pieces.items[i].part = -1;
+        if (pieces.count > 0)
+            return pieces;
+    }
+    if (def->max_hulls > 0)
+        return decompose_within_limit(context, decomposition);
+    return decompose_parts(context, decomposition, decomposition->input);
+}
+
 dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *decomposition)
 {
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
-    collider->pieces = decomposition->def.max_hulls > 0
-                           ? decompose_within_limit(context, decomposition)
-                           : decompose_parts(context, decomposition, decomposition->input);
+    collider->pieces = decompose(context, decomposition);
     for (int i = 0; i < collider->pieces.count; i++)
         convert_to_metres(context, &collider->pieces.items[i], decomposition->space->frame,
                           steps_per_metre(decomposition->space->mesh));

@@ -1,7 +1,6 @@
 /* Covers a mesh by its convex hull or its components' convex parts, then merges and trims the pieces. */
 #include "colliders/decompose/exact_cover.h"
 
-#include "colliders/decompose/primitive_fit.h"
 #include "colliders/decompose/round_cover.h"
 #include "colliders/verify/missing.h"
 #include "core/geometry/convex_parts.h"
@@ -10,22 +9,9 @@ enum {
     MAX_EXACT_PARTS = 48
 };
 
-static dn_pieces cover_whole_round(dn_context *context, const dn_decomposition_input *input)
-{
-    int count = input->space->mesh->triangle_count;
-    dn_triangle *triangles = DN_NEW(context, dn_triangle, count);
-    for (int i = 0; i < count; i++)
-        triangles[i] = dn_bvh_triangle(&input->space->bvh, i);
-    dn_pieces pieces = dn_cover_round(context, input, triangles, count, input->max_hulls);
-    dn_release(context, triangles);
-    if (pieces.count > 0 && !dn_pieces_contain_mesh(context, input, &pieces))
-        dn_pieces_release(context, &pieces);
-    return pieces;
-}
-
 dn_pieces dn_cover_whole(dn_context *context, const dn_decomposition_input *input)
 {
-    dn_pieces pieces = cover_whole_round(context, input);
+    dn_pieces pieces = dn_cover_round(context, input);
     if (pieces.count > 0)
         return pieces;
     int count = input->space->mesh->vertex_count;
@@ -56,7 +42,7 @@ static bool cover_component(dn_context *context, const dn_decomposition_input *i
                             int max_hulls, bool exact, dn_pieces *pieces)
 {
     if (exact && input->space->mesh->component_count > 1) {
-        dn_pieces round = dn_cover_round(context, input, triangles, count, max_hulls);
+        dn_pieces round = dn_cover_round_component(context, input, triangles, count, max_hulls);
         bool is_round = round.count > 0;
         dn_pieces_move(context, pieces, &round);
         if (is_round)

@@ -206,6 +206,17 @@ dn_profile dn_profile_of(dn_context *context, const dn_triangle *triangles, int 
     return profile;
 }
 
+dn_profile dn_profile_of_space(dn_context *context, const dn_space *space)
+{
+    int count = space->mesh->triangle_count;
+    dn_triangle *triangles = DN_NEW(context, dn_triangle, count);
+    for (int i = 0; i < count; i++)
+        triangles[i] = dn_bvh_triangle(&space->bvh, i);
+    dn_profile profile = dn_profile_of(context, triangles, count);
+    dn_release(context, triangles);
+    return profile;
+}
+
 bool dn_profile_tread(const dn_profile *profile, int *first, int *last)
 {
     double least = (1 - DN_ROUNDNESS / 2) * profile->radius;

@@ -3,8 +3,7 @@
 #ifndef DN_COLLIDERS_DECOMPOSE_PROFILE_H
 #define DN_COLLIDERS_DECOMPOSE_PROFILE_H
 
-#include "core/geometry/packed.h"
-#include "core/geometry/triangle.h"
+#include "core/geometry/free_space.h"
 #include "core/math/quat.h"
 
 /* An outline is round if it is within this fraction of a circle. A polygon of 16 sides is, and one of 12
@@ -26,6 +25,7 @@ typedef struct dn_profile {
 } dn_profile;
 
 dn_profile dn_profile_of(dn_context *context, const dn_triangle *triangles, int count);
+dn_profile dn_profile_of_space(dn_context *context, const dn_space *space);
 
 /* Narrows a range of stations to the first and the last that have about the greatest radius: the tread.
  * Returns false if none has. */

@@ -7,12 +7,13 @@
 #include "colliders/verify/excess.h"
 
 enum {
-    MAX_PIECES = 6, /* with more, the general search is likely to need fewer */
+    MAX_PIECES = 5, /* with more, the general search is likely to need fewer */
     MIN_SECTORS = 3
 };
 
 #define MAX_CYLINDER_GROWTH 1.15 /* in volume, over the slab's convex hull */
 #define MIN_TREAD 0.1            /* the length of a cylinder that only carries the body, in radii */
+#define MIN_ROLLER 0.4           /* its length, in radii */
 #define OVERLAP 0.5              /* of a slab into the next, as a fraction of the tolerance */
 #define MIN_LENGTH 1e-3          /* a shorter body is a sheet, which needs thickening */
 
@@ -35,8 +36,7 @@ static dn_primitive rod_between(const dn_profile *profile, dn_hull_kind kind, do
 
 /* Tries a sphere or a capsule on the whole body. Its profile sags between the vertices, as its outline does.
  */
-static bool try_rounded_rod(dn_context *context, coverer *self, dn_slab whole, const dn_triangle *triangles,
-                            int count)
+static bool try_rounded_rod(dn_context *context, coverer *self, dn_slab whole)
 {
     const dn_station *stations = self->profile.stations.items;
     double low = stations[whole.first].z, high = stations[whole.last].z, radius = self->profile.radius;
@@ -49,13 +49,14 @@ static bool try_rounded_rod(dn_context *context, coverer *self, dn_slab whole, c
         rod.half.z = radius;
         rod.pose.rotation = (quat){.w = 1};
     }
-    for (int i = whole.first; i <= whole.last; i++)
-        if (fabs(dn_primitive_height(&rod, dn_profile_point(&self->profile, stations[i].z, stations[i].outer,
-                                                            0))) > 2 * DN_ROUNDNESS * radius)
-            return false;
     double growth = -INFINITY;
-    for (int i = 0; i < 3 * count; i++)
-        growth = dn_max(growth, dn_primitive_height(&rod, triangles[i / 3].corner[i % 3]));
+    for (int i = whole.first; i <= whole.last; i++) {
+        double height =
+            dn_primitive_height(&rod, dn_profile_point(&self->profile, stations[i].z, stations[i].outer, 0));
+        if (fabs(height) > 2 * DN_ROUNDNESS * radius)
+            return false;
+        growth = dn_max(growth, height);
+    }
     rod.half = v3_add(rod.half, v3(growth, growth, growth));
     return dn_try_primitive(context, self->input, rod, dn_slab_tolerance(self->input, whole), &self->pieces);
 }
@@ -246,23 +247,51 @@ static bool cover_slab(dn_context *context, coverer *self, dn_slab slab)
            cover_slab(context, self, (dn_slab){&self->profile, waist, slab.last});
 }
 
-dn_pieces dn_cover_round(dn_context *context, const dn_decomposition_input *input,
-                         const dn_triangle *triangles, int count, int max_hulls)
+static double length_of(const dn_profile *profile)
 {
-    if (!input->primitives && input->round_vertices == input->max_vertices)
-        return (dn_pieces){0};
-    coverer self = {input, dn_profile_of(context, triangles, count),
-                    .max_pieces = (int)dn_min(max_hulls, MAX_PIECES)};
-    dn_slab whole = {&self.profile, 0, self.profile.stations.count - 1};
-    if (whole.last > 0 &&
-        self.profile.stations.items[whole.last].z - self.profile.stations.items[0].z > MIN_LENGTH) {
-        self.rolls = dn_profile_rolls(&self.profile);
-        if (!(input->primitives && try_rounded_rod(context, &self, whole, triangles, count)) &&
-            !cover_slab(context, &self, whole))
-            dn_pieces_release(context, &self.pieces);
-    }
+    const dn_stations *stations = &profile->stations;
+    return stations->count > 0 ? stations->items[stations->count - 1].z - stations->items[0].z : 0;
+}
+
+/* Releases the profile. */
+static dn_pieces cover_profile(dn_context *context, const dn_decomposition_input *input, dn_profile profile,
+                               int max_hulls)
+{
+    coverer self = {input, profile, dn_profile_rolls(&profile), (int)dn_min(max_hulls, MAX_PIECES), {0}};
+    dn_slab whole = {&self.profile, 0, profile.stations.count - 1};
+    if ((input->primitives || input->round_vertices > input->max_vertices) &&
+        length_of(&profile) > MIN_LENGTH && !(input->primitives && try_rounded_rod(context, &self, whole)) &&
+        !cover_slab(context, &self, whole))
+        dn_pieces_release(context, &self.pieces);
     for (int i = 0; i < self.pieces.count; i++)
         self.pieces.items[i].is_round = true;
-    dn_release(context, self.profile.stations.items);
+    dn_release(context, profile.stations.items);
     return self.pieces;
+}
+
+static dn_pieces cover_mesh(dn_context *context, const dn_decomposition_input *input, bool only_a_roller)
+{
+    dn_profile profile = dn_profile_of_space(context, input->space);
+    if (only_a_roller && !(dn_profile_rolls(&profile) && length_of(&profile) > MIN_ROLLER * profile.radius))
+        profile.stations.count = 0;
+    dn_pieces pieces = cover_profile(context, input, profile, input->max_hulls);
+    if (pieces.count > 0 && !dn_pieces_contain_mesh(context, input, &pieces))
+        dn_pieces_release(context, &pieces);
+    return pieces;
+}
+
+dn_pieces dn_cover_round(dn_context *context, const dn_decomposition_input *input)
+{
+    return cover_mesh(context, input, false);
+}
+
+dn_pieces dn_cover_roller(dn_context *context, const dn_decomposition_input *input)
+{
+    return cover_mesh(context, input, true);
+}
+
+dn_pieces dn_cover_round_component(dn_context *context, const dn_decomposition_input *input,
+                                   const dn_triangle *triangles, int count, int max_hulls)
+{
+    return cover_profile(context, input, dn_profile_of(context, triangles, count), max_hulls);
 }

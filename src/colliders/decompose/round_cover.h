@@ -4,9 +4,15 @@
 
 #include "colliders/decompose/piece.h"
 
-/* Returns at most `max_hulls` pieces that are within the outward tolerance, or none. They are made to keep
- * the inward one, which the caller must still verify. */
-dn_pieces dn_cover_round(dn_context *context, const dn_decomposition_input *input,
-                         const dn_triangle *triangles, int count, int max_hulls);
+/* Returns the verified pieces of the whole mesh, or none. */
+dn_pieces dn_cover_round(dn_context *context, const dn_decomposition_input *input);
+
+/* Does the same only for a body that is made to roll, such as a can, a bottle or a wheel, and not for a
+ * plate or a lid. */
+dn_pieces dn_cover_roller(dn_context *context, const dn_decomposition_input *input);
+
+/* Does the same for some of the triangles. The caller must still verify the inward tolerance. */
+dn_pieces dn_cover_round_component(dn_context *context, const dn_decomposition_input *input,
+                                   const dn_triangle *triangles, int count, int max_hulls);
 
 #endif

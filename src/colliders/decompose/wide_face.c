@@ -155,6 +155,8 @@ static bool bevel(dn_context *context, const dn_decomposition_input *input, dn_p
 
 void dn_bevel_wide_faces(dn_context *context, const dn_decomposition_input *input, dn_pieces *pieces)
 {
+    if (pieces->count == 0)
+        return;
     dn_pieces trial = {dn_duplicate(context, pieces->items, (size_t)pieces->count, sizeof(dn_piece)),
                        pieces->count, pieces->count};
     for (int lifts = 0; lifts < 2; lifts++) {
