@@ -174,14 +174,18 @@ static void find_stations(dn_context *context, dn_profile *profile, const vec3 *
         add_edge(bins, profile->spacing, next.z < points[i].z ? next : points[i],
                  next.z < points[i].z ? points[i] : next);
     }
-    for (const bin *slice = bins; slice <= bins + BINS; slice++) {
+    for (bin *slice = bins; slice <= bins + BINS; slice++) {
         if (slice->border.outer < 0) { /* the body falls apart here */
             profile->stations.count = 0;
             break;
         }
         DN_PUSH(context, profile->stations, slice->border);
-        if (slice->low.outer >= 0)
-            DN_PUSH(context, profile->stations, slice->low);
+        if (slice->low.outer < 0 || slice == bins + BINS)
+            continue;
+        /* The slice's only vertices may be those of a hollow. */
+        slice->low.outer = slice->high.outer =
+            dn_max(slice->low.outer, dn_min(slice[0].border.outer, slice[1].border.outer));
+        DN_PUSH(context, profile->stations, slice->low);
         if (slice->high.z > slice->low.z + LEVEL)
             DN_PUSH(context, profile->stations, slice->high);
     }

@@ -52,6 +52,12 @@ dn_stations dn_slab_outline(dn_context *context, dn_slab slab, double slack)
     DN_PUSH(context, outline, stations[slab.first]);
     add_bulges(context, stations + slab.first, stations + slab.last, slack, &outline);
     DN_PUSH(context, outline, stations[slab.last]);
+    int kept = 1; /* the farthest from a chord may be in the middle of an edge that is parallel to it */
+    for (int i = 1; i < outline.count; i++)
+        if (i + 1 == outline.count ||
+            bulge(outline.items[kept - 1], outline.items[i], outline.items[i + 1]) > slack / 16)
+            outline.items[kept++] = outline.items[i];
+    outline.count = kept;
     return outline;
 }
 
@@ -127,21 +133,23 @@ static void add_bore(dn_context *context, const dn_decomposition_input *input, c
     dn_release(context, bore.stations.items);
 }
 
-/* Returns the first vertex of the outline's edge that the body lies on: its tread, or else its longest. */
-static int resting_edge(const dn_profile *profile, const dn_stations *outline)
+/* Finds the two vertices of the outline that the body lies on: the ends of its tread, or else those of its
+ * longest edge. A crowned tread is made straight. */
+static void find_rims(const dn_profile *profile, dn_stations *outline, int rims[2])
 {
-    int best = 0;
-    double highest = -INFINITY;
-    bool rolls = dn_profile_rolls(profile);
-    for (int i = 0; i + 1 < outline->count; i++) {
-        dn_station a = outline->items[i], b = outline->items[i + 1];
-        double score = rolls ? a.outer + b.outer : b.z - a.z;
-        if (score > highest) {
-            highest = score;
-            best = i;
-        }
+    dn_profile turned = {.stations = *outline, .radius = profile->radius};
+    rims[0] = 0;
+    rims[1] = outline->count - 1;
+    if (dn_profile_rolls(profile) && dn_profile_tread(&turned, &rims[0], &rims[1])) {
+        outline->items[rims[0]].outer = outline->items[rims[1]].outer = profile->radius;
+        return;
     }
-    return best;
+    const dn_station *vertex = outline->items;
+    rims[0] = 0;
+    for (int i = 1; i + 1 < outline->count; i++)
+        if (vertex[i + 1].z - vertex[i].z > vertex[rims[0] + 1].z - vertex[rims[0]].z)
+            rims[0] = i;
+    rims[1] = rims[0] + 1;
 }
 
 void dn_revolve(dn_context *context, const dn_decomposition_input *input, dn_slab slab, dn_rolling rolling,
@@ -155,8 +163,10 @@ void dn_revolve(dn_context *context, const dn_decomposition_input *input, dn_sla
         add_bore(context, input, &self, slab);
     dn_stations outline =
         dn_slab_outline(context, slab, OUTLINE_SLACK * dn_slab_tolerance(input, slab).inward);
-    int edge = resting_edge(profile, &outline), fine = 0;
-    dn_station a = outline.items[edge], b = outline.items[edge + 1], rims[2];
+    int ends[2] = {0, 0}, fine = 0;
+    if (rolling == DN_ROLLING_ON_IT)
+        find_rims(profile, &outline, ends);
+    dn_station a = outline.items[ends[0]], b = outline.items[ends[1]], rims[2];
     for (int i = 0; i < outline.count; i++) {
         dn_station station = outline.items[i];
         dn_tolerance tolerance = dn_circle_tolerance(input, profile, station.z, station.outer);
@@ -166,7 +176,7 @@ void dn_revolve(dn_context *context, const dn_decomposition_input *input, dn_sla
             DN_PUSH(context, *points, dn_profile_point(profile, station.z, 0, 0));
             continue;
         }
-        if (rolling == DN_ROLLING_ON_IT && (i == edge || i == edge + 1)) {
+        if (rolling == DN_ROLLING_ON_IT && (i == ends[0] || i == ends[1])) {
             rims[fine++] = station;
             continue;
         }

@@ -83,7 +83,7 @@ static dn_polytope cut_back(dn_context *context, const rim_work *work, const dn_
     return rest;
 }
 
-/* A hull that cannot take its arcs goes without. */
+/* Arcs are thinned to the limit on vertices. A hull that still cannot take them goes without. */
 static void round_piece(dn_context *context, int index, void *argument)
 {
     rim_work *work = argument;
@@ -93,6 +93,13 @@ static void round_piece(dn_context *context, int index, void *argument)
     dn_point_list *points = &work->arcs[index];
     if (points->count == 0)
         return;
+    int stride =
+            1 + points->count / (int)dn_max(work->input->round_vertices - piece->hull.vertex_count - 4, 1),
+        count = points->count;
+    points->count = 0;
+    for (int i = 0; i < count; i++)
+        if (i % stride == 0 || i + 1 == count)
+            points->items[points->count++] = points->items[i];
     for (int i = 0; i < piece->hull.vertex_count; i++)
         DN_PUSH(context, *points, piece->hull.vertices[i]);
     dn_polytope hull = dn_polytope_of(context, points->items, points->count);

@@ -6,7 +6,7 @@
 
 enum {
     KEPT_CORNERS = 18,
-    MAX_BEVELS = 6 /* of one hull */
+    MAX_BEVELS = 12 /* of one hull */
 };
 
 /* MuJoCo merges triangles whose normals round to the same hundredth of a radian, in both polar angles. */
@@ -74,11 +74,17 @@ static face find_wide_face(dn_context *context, const dn_polytope *hull)
     return found;
 }
 
-bool dn_has_wide_face(dn_context *context, const dn_polytope *hull)
+int dn_count_wide_hulls(dn_context *context, const dn_pieces *pieces)
 {
-    face found = find_wide_face(context, hull);
-    dn_release(context, found.corners.items);
-    return found.corners.count > 0;
+    int count = 0;
+    for (const dn_piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
+        if (piece->primitive.kind != DN_HULL_MESH)
+            continue;
+        face found = find_wide_face(context, &piece->hull);
+        count += found.corners.count > 0;
+        dn_release(context, found.corners.items);
+    }
+    return count;
 }
 
 static vec3 kept_neighbour(const dn_polytope *hull, const face *wide, int from, int step)

@@ -11,6 +11,7 @@ enum {
 /* Leaves a hull as it is if the tolerances have no room for a bevel. */
 void dn_bevel_wide_faces(dn_context *context, const dn_decomposition_input *input, dn_pieces *pieces);
 
-bool dn_has_wide_face(dn_context *context, const dn_polytope *hull);
+/* Returns how many of the hulls have such a face. Engines never see a primitive's mesh. */
+int dn_count_wide_hulls(dn_context *context, const dn_pieces *pieces);
 
 #endif
