@@ -29,7 +29,8 @@ Length = float | str
 def annotation(info: c.dn_option_info) -> str:
     if info.type == c.OptionType.CHOICE:
         choices = takewhile(bool, (info.choices[index] for index in count()))
-        return f"Literal[{', '.join(f'{choice.decode()!r}' for choice in choices if choice != b'auto')}]"
+        words = [choice.decode() for choice in choices if choice != b"auto"]
+        return f"{'bool | ' if words == ['on', 'off'] else ''}Literal[{', '.join(map(repr, words))}]"
     return f"Sequence[{TYPES[info.type]}]" if info.components else TYPES[info.type]
 
 

@@ -52,14 +52,15 @@ typedef struct dn_collide_def {
     /* The default, 0, is no limit. With a tolerance, the result is the fewest hulls found within it, or
      * else the best cover of this size. With DN_AUTO, it is the best cover of this size. */
     int max_hulls;
-    int max_vertices;  /* per hull, 8 to 255; default 0: 32, or up to 255 on a round body */
+    int max_vertices;  /* per hull, 8 to 255; default 32 */
     double effort;     /* scales the length of the search, 0 to 100; default 1 */
     bool keep_parts;   /* each hull stands for one named part; default false */
     bool split_oblong; /* split hulls too oblong for PhysX on a GPU; default false */
     const dn_zone_def *const *zones;
     size_t zone_count;
     dn_primitives primitives;
-    double min_gap; /* the smallest thing that the object meets, m; default 0 */
+    double min_gap;     /* the smallest thing that the object meets, m; default 0 */
+    int round_vertices; /* per hull of a round body, where max_vertices is left at 32; default 255 */
 } dn_collide_def;
 
 typedef enum dn_hull_kind {

@@ -17,6 +17,7 @@ class CollideOptions(TypedDict, total=False):
     split_oblong: bool | None
     primitives: bool | Literal["on", "off"] | None
     min_gap: Length | None
+    round_vertices: int | None
     units: Literal["m", "cm", "mm", "in"] | None
     up: Literal["x", "y", "z"] | None
     mass: float | None

@@ -194,8 +194,18 @@ static void state(dn_context *context, dn_task *task, const char *text)
             text[length] ? dn_suggest(context, name, names.items, names.count) : "write NAME=VALUE");
 }
 
-static void override(dn_context *context, dn_task *task, const dn_task *overrides)
+/* A def cannot tell a stated 32 from the default, so round_vertices carries that. */
+static void bind_round_hulls(dn_task *task)
 {
+    dn_table table = dn_task_table(DN_TASK_COLLIDE);
+    dn_setting *settings = task->sections[DN_TASK_COLLIDE].at;
+    if (!dn_task_states(task, DN_TASK_COLLIDE, "round_vertices"))
+        settings[dn_table_find(table, "round_vertices")] = settings[dn_table_find(table, "max_vertices")];
+}
+
+static void override(dn_context *context, dn_task *task, dn_task *overrides)
+{
+    bind_round_hulls(overrides);
     if (dn_task_states(overrides, DN_TASK_MASS, "mass") && dn_task_states(overrides, DN_TASK_MASS, "density"))
         dn_fail(context, DN_INVALID_INPUT, "--mass and --density are both given; keep one");
     dn_task_override(task, overrides);
@@ -207,7 +217,9 @@ dn_stated_task dn_task_from_def(dn_context *context, const dn_task_def *def, dn_
     if (def->file || def->json) {
         *file = dn_json_file_or_text(def->file ? def->file : "<task>", def->json);
         file->limits = dn_task_list_limits;
-        stated.task = stated.file_task = dn_task_from_json(dn_json_load(context, file));
+        stated.file_task = dn_task_from_json(dn_json_load(context, file));
+        bind_round_hulls(&stated.file_task);
+        stated.task = stated.file_task;
     }
     dn_task fields = fields_of(context, def), settings = {0};
     override(context, &stated.task, &fields);

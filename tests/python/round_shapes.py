@@ -50,7 +50,7 @@ def capsule(length: float, sides: int = 32) -> Mesh:
     """Return a capsule of 20 mm radius, whose straight part has this length."""
     angles = np.linspace(0.02, np.pi / 2, sides // 4 + 1)
     end = [(0.02 * np.sin(angle), -0.02 * np.cos(angle) - length / 2) for angle in angles]
-    return turned(end + [(radius, -z) for radius, z in end[:: -1]][length == 0 :], sides)
+    return turned(end + [(radius, -z) for radius, z in end[::-1]][length == 0 :], sides)
 
 
 def rolled_fraction(folder: Path, degrees: tuple[float, ...], radius: float, seconds: float = 2) -> float:

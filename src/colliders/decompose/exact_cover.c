@@ -69,7 +69,7 @@ static dn_aabb box_of(const dn_piece *piece)
 static bool aabbs_overlap(dn_aabb a, dn_aabb b)
 {
     vec3 gap = v3_sub(v3_max(a.low, b.low), v3_min(a.high, b.high));
-    return gap.at[v3_largest_axis(gap)] <= DN_FLATNESS;
+    return dn_max(gap.x, dn_max(gap.y, gap.z)) <= DN_FLATNESS;
 }
 
 /* Merges two pieces if their joint hull adds nothing: no more volume than they have, and no face off the

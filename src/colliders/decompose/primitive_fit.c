@@ -36,14 +36,16 @@ bool dn_hull_is_admitted(dn_context *context, const dn_decomposition_input *inpu
 bool dn_try_primitive(dn_context *context, const dn_decomposition_input *input, dn_primitive primitive,
                       dn_tolerance tolerance, dn_pieces *pieces)
 {
-    double sag = dn_min(tolerance.outward, 4 * tolerance.inward) / 8;
-    dn_polytope inner = dn_primitive_mesh(context, &primitive, dn_max(sag, tolerance.outward / 32));
+    /* A cylinder's mesh is cheap to refine, and a sphere's is not. */
+    double sag = dn_clamp(tolerance.inward / 2, tolerance.outward / 32, tolerance.outward / 8);
+    sag /= primitive.kind == DN_HULL_CYLINDER ? 4 : 1;
+    dn_polytope inner = dn_primitive_mesh(context, &primitive, sag);
     double growth = primitive.half.x * (dn_primitive_swell(&primitive, &inner) - 1);
     if (growth > 0.9 * tolerance.inward) {
         primitive.half =
             v3_add(primitive.half, v3(growth, growth, primitive.kind == DN_HULL_CYLINDER ? 0 : growth));
         dn_polytope_release(context, &inner);
-        inner = dn_primitive_mesh(context, &primitive, dn_max(sag, tolerance.outward / 32));
+        inner = dn_primitive_mesh(context, &primitive, sag);
     }
     dn_polytope outer = inner;
     outer.vertices = dn_duplicate(context, inner.vertices, (size_t)inner.vertex_count, sizeof(vec3));

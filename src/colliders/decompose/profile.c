@@ -10,6 +10,7 @@
 enum {
     MIN_TRIANGLES = 28, /* those of a cone of 16 sides */
     DIRECTIONS = 31,    /* a prime, so that they do not fall in step with a polygon's sides */
+    SCAN_CORNERS = 20,  /* an outline with so many is a scan, which may be twice as rough */
     BINS = 512
 };
 
@@ -19,6 +20,7 @@ typedef struct outline {
     dn_transform frame;
     double radius;
     double error; /* the range of its radius, as a fraction */
+    int corners;  /* how many the directions met */
 } outline;
 
 static void add_moment(mat3 *moments, vec3 v, double weight)
@@ -40,29 +42,28 @@ static mat3 eigenvectors(mat3 *moments)
 /* The first harmonic of the support function is the centre. */
 static outline outline_about(dn_cloud cloud, vec3 centroid, vec3 axis)
 {
-    int largest = v3_largest_axis(v3_max(axis, v3_scale(axis, -1)));
+    int largest = v3_largest_axis(axis);
     axis = fabs(axis.at[largest]) > 1 - 1e-11 ? m3_identity().axis[largest]
                                               : v3_scale(axis, copysign(1, axis.at[largest]));
     vec3 x = v3_normalize(v3_cross(m3_identity().axis[(largest + 2) % 3], axis));
-    outline found = {{centroid, {{x, v3_cross(axis, x), axis}}}, 0, INFINITY};
-    vec3 directions[DIRECTIONS], shift = v3(0, 0, 0);
+    outline found = {{centroid, {{x, v3_cross(axis, x), axis}}}, 0, INFINITY, 0};
+    vec3 directions[DIRECTIONS], last = centroid, shift = v3(0, 0, 0);
     double reach[DIRECTIONS];
     for (int k = 0; k < DIRECTIONS; k++) {
         double angle = 2 * DN_PI * k / DIRECTIONS;
         directions[k] = m3_mul(&found.frame.axes, v3(cos(angle), sin(angle), 0));
-        reach[k] = v3_dot(directions[k],
-                          v3_sub(dn_cloud_support(dn_kernels_best(), cloud, directions[k]), centroid));
+        vec3 corner = dn_cloud_support(dn_kernels_best(), cloud, directions[k]);
+        found.corners += v3_length(v3_cross(v3_sub(corner, last), axis)) > 100 * LEVEL;
+        last = corner;
+        reach[k] = v3_dot(directions[k], v3_sub(corner, centroid));
         shift = v3_mul_add(shift, directions[k], 2 * reach[k] / DIRECTIONS);
     }
-    double least = INFINITY, about_centroid = 0;
+    double least = INFINITY;
     for (int k = 0; k < DIRECTIONS; k++) {
         least = dn_min(least, reach[k] - v3_dot(shift, directions[k]));
         found.radius = dn_max(found.radius, reach[k] - v3_dot(shift, directions[k]));
-        about_centroid = dn_max(about_centroid, reach[k]);
     }
-    /* A symmetric mesh's centroid is exact, where the harmonic is aliased by its facets. */
-    if (about_centroid > found.radius)
-        found.frame.position = v3_add(centroid, shift);
+    found.frame.position = v3_add(centroid, shift);
     if (found.radius > 0)
         found.error = 1 - least / found.radius;
     return found;
@@ -80,7 +81,16 @@ static vec3 tread_axis(const outline *rough, const dn_triangle *triangles, int c
             add_moment(&moments, normal, v3_length(area));
     }
     mat3 axes = eigenvectors(&moments);
-    return axes.axis[v3_largest_axis(v3(-moments.axis[0].x, -moments.axis[1].y, -moments.axis[2].z))];
+    vec3 spreads = v3(moments.axis[0].x, moments.axis[1].y, moments.axis[2].z);
+    return axes.axis[spreads.x < dn_min(spreads.y, spreads.z) ? 0 : spreads.y < spreads.z ? 1 : 2];
+}
+
+static double greatest_radius(const dn_triangle *triangles, int count, vec3 centre, vec3 axis)
+{
+    double radius = 0;
+    for (int i = 0; i < 3 * count; i++)
+        radius = dn_max(radius, v3_length(v3_cross(v3_sub(triangles[i / 3].corner[i % 3], centre), axis)));
+    return radius;
 }
 
 static outline roundest_outline(dn_context *context, const dn_triangle *triangles, int count)
@@ -115,6 +125,11 @@ static outline roundest_outline(dn_context *context, const dn_triangle *triangle
             best = next;
     }
     dn_release(context, packed);
+    /* A symmetric mesh's centroid is exact, where the harmonic is aliased by its facets. */
+    vec3 axis = best.frame.axes.axis[2];
+    if (best.error < 2 * DN_ROUNDNESS && greatest_radius(triangles, count, centroid, axis) <=
+                                             greatest_radius(triangles, count, best.frame.position, axis))
+        best.frame.position = centroid;
     return best;
 }
 
@@ -197,8 +212,8 @@ dn_profile dn_profile_of(dn_context *context, const dn_triangle *triangles, int 
     if (count < MIN_TRIANGLES)
         return (dn_profile){0};
     outline best = roundest_outline(context, triangles, count);
-    dn_profile profile = {.frame = best.frame};
-    if (best.error > DN_ROUNDNESS)
+    dn_profile profile = {.frame = best.frame, .roughness = best.error};
+    if (best.error > (best.corners >= SCAN_CORNERS ? 2 : 1) * DN_ROUNDNESS)
         return profile;
     vec3 *points = DN_NEW(context, vec3, 3 * count);
     for (int i = 0; i < 3 * count; i++) {
@@ -223,7 +238,7 @@ dn_profile dn_profile_of_space(dn_context *context, const dn_space *space)
 
 bool dn_profile_tread(const dn_profile *profile, int *first, int *last)
 {
-    double least = (1 - DN_ROUNDNESS / 2) * profile->radius;
+    double least = (1 - dn_max(DN_ROUNDNESS / 2, profile->roughness)) * profile->radius;
     while (*first <= *last && profile->stations.items[*first].outer < least)
         ++*first;
     while (*first <= *last && profile->stations.items[*last].outer < least)

@@ -6,8 +6,8 @@
 #include "core/geometry/free_space.h"
 #include "core/math/quat.h"
 
-/* An outline is round if it is within this fraction of a circle. A polygon of 16 sides is, and one of 12
- * is not. */
+/* An outline is round if its radius varies by less than this fraction. That of a polygon of 16 sides does,
+ * and that of one of 12 does not. */
 #define DN_ROUNDNESS 0.025
 
 typedef struct dn_station {
@@ -21,6 +21,7 @@ typedef struct dn_profile {
     dn_transform frame;   /* its z is the axis, and its origin is level with the surface's centroid */
     dn_stations stations; /* in rising z; none if the outline is not round */
     double radius;        /* the greatest */
+    double roughness;     /* the range of the outline's radius, as a fraction */
     double spacing;       /* no two stations are farther apart */
 } dn_profile;
 

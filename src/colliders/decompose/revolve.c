@@ -137,7 +137,8 @@ static void add_bore(dn_context *context, const dn_decomposition_input *input, c
  * longest edge. A crowned tread is made straight. */
 static void find_rims(const dn_profile *profile, dn_stations *outline, int rims[2])
 {
-    dn_profile turned = {.stations = *outline, .radius = profile->radius};
+    dn_profile turned = *profile;
+    turned.stations = *outline;
     rims[0] = 0;
     rims[1] = outline->count - 1;
     if (dn_profile_rolls(profile) && dn_profile_tread(&turned, &rims[0], &rims[1])) {

@@ -57,6 +57,17 @@ static bool share_arcs(dn_context *context, rim_work *work, double z)
     return true;
 }
 
+/* The rims lie a little way in, since on an end's own face they would give it too many corners. */
+static bool share_rims(dn_context *context, rim_work *work, dn_slab tread)
+{
+    dn_tolerance tolerance = dn_slab_tolerance(work->input, tread);
+    double low = work->profile.stations.items[tread.first].z,
+           high = work->profile.stations.items[tread.last].z,
+           margin = dn_min((high - low) / 8, tolerance.outward);
+    work->inward = tolerance.inward;
+    return share_arcs(context, work, low + margin) && share_arcs(context, work, high - margin);
+}
+
 static dn_polytope cut_back(dn_context *context, const rim_work *work, const dn_polytope *hull)
 {
     const dn_profile *profile = &work->profile;
@@ -122,7 +133,7 @@ static bool are_valid(dn_context *context, const rim_work *work)
 void dn_round_rim(dn_context *context, const dn_decomposition_input *input, dn_pieces *pieces)
 {
     int count = pieces->count;
-    if (input->round_vertices == input->max_vertices || input->split_oblong)
+    if (!input->rounds_rims || input->split_oblong)
         return;
     rim_work work = {input, pieces, .profile = dn_profile_of_space(context, input->space)};
     dn_slab tread = {&work.profile, 0, work.profile.stations.count - 1};
@@ -134,9 +145,7 @@ void dn_round_rim(dn_context *context, const dn_decomposition_input *input, dn_p
             rolls &= hypot(local.x, local.y) < (1 - DN_ROUNDNESS) * work.profile.radius;
         }
     work.arcs = DN_NEW(context, dn_point_list, count);
-    if (rolls && share_arcs(context, &work, work.profile.stations.items[tread.first].z) &&
-        share_arcs(context, &work, work.profile.stations.items[tread.last].z)) {
-        work.inward = dn_slab_tolerance(input, tread).inward;
+    if (rolls && share_rims(context, &work, tread)) {
         work.rounded = (dn_pieces){DN_NEW(context, dn_piece, count), count, count};
         dn_parallel_for(context, count, round_piece, &work);
         if (are_valid(context, &work)) {

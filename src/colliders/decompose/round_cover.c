@@ -14,6 +14,7 @@ enum {
 #define MAX_CYLINDER_GROWTH 1.15 /* in volume, over the slab's convex hull */
 #define MIN_TREAD 0.1            /* the length of a cylinder that only carries the body, in radii */
 #define MIN_ROLLER 0.4           /* its length, in radii */
+#define SAME_DEPTH 1e-4          /* of a straight waist, which is split at its start */
 #define OVERLAP 0.5              /* of a slab into the next, as a fraction of the tolerance */
 #define MIN_LENGTH 1e-3          /* a shorter body is a sheet, which needs thickening */
 
@@ -47,6 +48,8 @@ static bool try_rounded_rod(dn_context *context, coverer *self, dn_slab whole)
         rod_between(&self->profile, is_ball ? DN_HULL_SPHERE : DN_HULL_CAPSULE, radius, low, high);
     if (is_ball) {
         rod.half.z = radius;
+        if (fabs(low + high) < DN_ROUNDNESS * radius) /* the centroid is the better centre */
+            rod.pose.position = self->profile.frame.position;
         rod.pose.rotation = (quat){.w = 1};
     }
     double growth = -INFINITY;
@@ -136,7 +139,7 @@ static bool try_hull(dn_context *context, coverer *self, dn_slab slab, dn_rollin
     if (kept) {
         DN_PUSH(context, self->pieces, piece);
     } else {
-        kept = piece.hull.vertex_count > most && rolling != DN_ROLLING_ON_IT &&
+        kept = piece.hull.vertex_count > most && rolling == DN_ROLLING_APART &&
                dn_try_piece(context, input, &points, &self->pieces);
         dn_polytope_release(context, &piece.hull);
     }
@@ -195,7 +198,7 @@ static int find_waist(dn_context *context, const coverer *self, dn_slab slab, bo
         double radius = a.outer + (b.outer - a.outer) * (stations[i].z - a.z) / dn_max(b.z - a.z, 1e-9),
                depth = (radius - stations[i].outer) * (b.z - a.z) /
                        dn_max(hypot(b.z - a.z, b.outer - a.outer), 1e-9);
-        if (depth > deepest) {
+        if (depth > deepest + SAME_DEPTH) {
             deepest = depth;
             waist = i;
         }

@@ -6,6 +6,7 @@
 
 enum {
     KEPT_CORNERS = 18,
+    MIN_CORNERS = 4,
     MAX_BEVELS = 12 /* of one hull */
 };
 
@@ -108,7 +109,9 @@ static double prominence(const dn_polytope *hull, const face *wide, int index)
 static void fold_ears(dn_polytope *hull, face *wide, bool lifts)
 {
     corner *corners = wide->corners.items;
-    for (int kept = wide->corners.count; kept > KEPT_CORNERS; kept--) {
+    /* A vertex inside the outline is in no ear, and stays on the face. */
+    for (int kept = wide->corners.count, inside = 0; kept > MIN_CORNERS && kept + inside > KEPT_CORNERS;
+         kept--) {
         int flattest = 0;
         double least = INFINITY;
         for (int i = 0; i < wide->corners.count; i++) {
@@ -119,6 +122,7 @@ static void fold_ears(dn_polytope *hull, face *wide, bool lifts)
             }
         }
         corners[flattest].is_kept = false;
+        inside += least <= 0;
     }
     double deepest = 0;
     for (int i = 0; i < wide->corners.count; i++) {

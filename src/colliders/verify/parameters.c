@@ -16,8 +16,8 @@ static const dn_parameter collide_rows[] = {
      .automatic = "a quarter of the tolerance", .meaning = "How far the mesh may stick out of the hulls"},
     {DN_FIELD(dn_collide_def, max_hulls, INTEGER), .low = 1, .high = 100000, .automatic = "no limit",
      .meaning = "The most hulls; with no tolerance, the best cover of this size"},
-    {DN_FIELD(dn_collide_def, max_vertices, INTEGER), .low = 8, .high = 255,
-     .automatic = "32, or up to 255 on a round body", .meaning = "The most vertices in one hull"},
+    {DN_FIELD(dn_collide_def, max_vertices, INTEGER), .initial = {DN_USUAL_VERTICES}, .low = 8, .high = 255,
+     .meaning = "The most vertices in one hull"},
     {DN_FIELD(dn_collide_def, effort, NUMBER), .initial = {1}, .high = 100,
      .meaning = "Scales the length of the search for fewer hulls"},
     {DN_FIELD(dn_collide_def, keep_parts, SWITCH), .meaning = "Keep each hull within one named part"},
@@ -26,6 +26,8 @@ static const dn_parameter collide_rows[] = {
      .meaning = "Let boxes, spheres, capsules and cylinders stand for hulls"},
     {DN_FIELD(dn_collide_def, min_gap, LENGTH), .unit = "m", .high = DBL_MAX,
      .meaning = "The smallest thing that the object meets; a hollow that it cannot reach is filled"},
+    {DN_FIELD(dn_collide_def, round_vertices, INTEGER), .initial = {255}, .low = 8, .high = 255,
+     .meaning = "The most vertices in a hull of a round body, unless max_vertices is stated"},
 };
 
 static const dn_parameter zone_rows[] = {

@@ -6,6 +6,10 @@
 
 #include "core/base/parameter.h"
 
+enum {
+    DN_USUAL_VERTICES = 32
+};
+
 dn_table dn_collide_table(void);
 
 /* `def` has this version's size; its zones may be older. Triangle indices are checked later, against the

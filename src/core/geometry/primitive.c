@@ -21,7 +21,7 @@ double dn_primitive_height(const dn_primitive *primitive, vec3 point)
     vec3 local = q_rotate(q_inverse(primitive->pose.rotation), v3_sub(point, primitive->pose.position));
     vec3 past = v3_sub(v3_max(local, v3_scale(local, -1)), primitive->half);
     if (primitive->kind == DN_HULL_BOX)
-        return past.at[v3_largest_axis(past)];
+        return dn_max(past.x, dn_max(past.y, past.z));
     return dn_max(v3_distance(local, on_axis(primitive, local)) - primitive->half.x, past.z);
 }
 

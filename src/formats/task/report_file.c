@@ -21,6 +21,7 @@ dn_hull_stats dn_hull_stats_of(const dn_collider *collider)
         tally.solid++;
         tally.oblong += hull.oblong;
         tally.kinds[hull.kind]++;
+        tally.hull_vertices += hull.kind == DN_HULL_MESH ? hull.vertex_count : 0;
         tally.vertices += hull.vertex_count;
         if (hull.kind <= DN_HULL_BOX && hull.vertex_count > tally.max_vertices)
             tally.max_vertices = hull.vertex_count;

@@ -14,6 +14,7 @@ enum {
 typedef struct dn_hull_stats {
     size_t solid, flat, oblong, thickened;
     size_t kinds[DN_HULL_KINDS];
+    size_t hull_vertices;          /* of those that are not primitives */
     size_t vertices, max_vertices; /* of solid hulls; the second leaves out round primitives */
     double min_thickness, max_thickness;
 } dn_hull_stats;
