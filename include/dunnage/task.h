@@ -52,6 +52,14 @@ typedef struct dn_interaction_info {
     double by;           /* by how much, m; NaN if there is no measure */
 } dn_interaction_info;
 
+/* An opening or a hollow of the mesh that the collider closes. The pointer lives as long as the job. */
+typedef struct dn_closed_info {
+    size_t size;
+    double at[3];    /* a point in it, m */
+    double width;    /* of the ball that fits there, m */
+    const char *why; /* what it is and why it is closed, for people */
+} dn_closed_info;
+
 /* As written for the engines. */
 typedef struct dn_inertia_info {
     size_t size;
@@ -77,6 +85,7 @@ DN_API dn_status dn_task_check(const char *path, const dn_mesh_def *mesh, const 
 /* The grade takes each envelope as solid. Only dn_task_collide finds an inertia. */
 DN_API bool dn_job_get_grade(const dn_job *job, dn_grade *grade);
 DN_API bool dn_job_get_interaction(const dn_job *job, size_t index, dn_interaction_info *info);
+DN_API bool dn_job_get_closed(const dn_job *job, size_t index, dn_closed_info *info); /* the widest first */
 DN_API bool dn_job_get_inertia(const dn_job *job, dn_inertia_info *info);
 
 #ifdef __cplusplus

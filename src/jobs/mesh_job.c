@@ -136,7 +136,7 @@ void dn_mesh_job_compile(dn_context *context, dn_mesh_job *self)
         DN_PUSH(context, task->interactions, interaction);
     }
 
-    self->subject = (dn_subject){.mesh = self->report->file.mesh};
+    self->subject = (dn_subject){.mesh = self->report->file.mesh, .is_planning = true};
     dn_plan plan = {0};
     for (size_t i = 0; i < self->def->image_count; i++)
         plan_image(context, self, i, &plan);
@@ -146,6 +146,7 @@ void dn_mesh_job_compile(dn_context *context, dn_mesh_job *self)
         dn_plan_from_prompt(context, &self->subject, prompt, dn_path_stem(context, self->path), &plan);
     }
     add_plan(context, self, &plan);
+    dn_subject_settle(context, &self->subject);
 
     self->compiled = dn_task_compile(context, task, &self->subject);
     for (int i = 0; i < self->compiled.warnings.count; i++)
@@ -159,6 +160,8 @@ void dn_mesh_job_judge(dn_context *context, dn_mesh_job *self, bool enforces_def
     report->checked =
         dn_check_requirements(context, &self->compiled, report->collider, &self->settings, enforces_default);
     self->job.passed = report->checked.passed;
+    report->closed = dn_find_closed(context, &self->compiled, report->collider, &report->checked);
+    dn_tell_of_openings(context, report, self->subject.space);
     dn_warn_about_hulls(context, report, &self->settings);
 }
 
@@ -202,6 +205,18 @@ bool dn_job_get_grade(const dn_job *job, dn_grade *grade)
     if (job && job->collider_report)
         dn_sized_copy(grade, &job->collider_report->checked.grade);
     return job && job->collider_report;
+}
+
+bool dn_job_get_closed(const dn_job *job, size_t index, dn_closed_info *info)
+{
+    const dn_report *report = job ? job->collider_report : NULL;
+    if (!report || index >= (size_t)report->closed.count)
+        return false;
+    const dn_closed *closed = &report->closed.items[index];
+    dn_closed_info own = {sizeof own, .width = closed->width, .why = closed->why};
+    v3_store(own.at, closed->at);
+    dn_sized_copy(info, &own);
+    return true;
 }
 
 bool dn_job_get_interaction(const dn_job *job, size_t index, dn_interaction_info *info)

@@ -36,6 +36,32 @@ void dn_warn_about_hulls(dn_context *context, dn_report *report, const dn_collid
                                          : "dunnage collide --split-oblong splits them.");
 }
 
+void dn_tell_of_openings(dn_context *context, dn_report *report, const dn_space *space)
+{
+    if (space->mesh->hidden_faces.count > 0) {
+        vec3 at = space->mesh->hidden_faces.items[0].centre;
+        dn_report_warn(
+            context, report,
+            "The opening at %s does not face up, so it is taken for a face that was left "
+            "out of a solid. If it is the mouth of a vessel, set that upright with --up, or say what goes "
+            "into it.",
+            dn_place_text(context, at));
+    }
+    if (space->has_guessed_mouth)
+        DN_PUSH(context, report->notes,
+                dn_format(context,
+                          "The opening at %s faces up, or the task reaches inside, so it is taken "
+                          "for the mouth of a hollow vessel.",
+                          dn_place_text(context, space->guessed_mouth)));
+}
+
+const char *dn_place_text(dn_context *context, vec3 at)
+{
+    for (int axis = 0; axis < 3; axis++)
+        at.at[axis] = round(1e4 * at.at[axis]) / 10 + 0.0;
+    return dn_format(context, "(%.1f, %.1f, %.1f) mm", at.x, at.y, at.z);
+}
+
 const char *dn_interaction_label(dn_context *context, const dn_interaction *interaction)
 {
     const dn_region *region = &interaction->region;

@@ -14,4 +14,10 @@ const char *dn_interaction_label(dn_context *context, const dn_interaction *inte
 /* Adds the messages of the job's report. `def` is the decomposition's, with its zones. */
 void dn_tell_of_collider(dn_context *context, dn_job *job, const dn_collide_def *def);
 
+/* Says whether a sheet's one narrow opening was taken for a hidden face or for a vessel's mouth. */
+void dn_tell_of_openings(dn_context *context, dn_report *report, const dn_space *space);
+
+/* Returns "(x, y, z) mm" for a point in metres. */
+const char *dn_place_text(dn_context *context, vec3 at);
+
 #endif

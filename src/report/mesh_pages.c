@@ -1,5 +1,6 @@
 #include "report/mesh_pages.h"
 
+#include "core/geometry/gaps.h"
 #include "formats/task/task_file.h"
 #include "formats/text/names.h"
 
@@ -123,9 +124,7 @@ static void put_rounded(const picture *self, const vec3 *points, int count, doub
 {
     vec3 outline[ROUND_DIRECTIONS];
     for (int i = 0; i < ROUND_DIRECTIONS; i++) {
-        double z = 1 - (2 * i + 1.0) / ROUND_DIRECTIONS, across = sqrt(1 - z * z),
-               turn = i * DN_PI * (3 - sqrt(5));
-        vec3 direction = v3(across * cos(turn), across * sin(turn), z), best = points[0];
+        vec3 direction = dn_spiral_direction(i, ROUND_DIRECTIONS), best = points[0];
         for (int k = 1; k < count; k++)
             best = v3_dot(v3_sub(points[k], best), direction) > 0 ? points[k] : best;
         outline[i] = dn_frame_to_world(self->frame, v3_mul_add(best, direction, radius));

@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+enum {
+    MAX_CLOSED_LINES = 5
+};
+
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
@@ -68,6 +72,16 @@ static void print_task(dn_context *context, const dn_report *report)
         printf("%s\n", dn_name_as_line(context, dn_writer_text(&words)));
 }
 
+static void print_closed(dn_context *context, const dn_closed_list *closed)
+{
+    for (int i = 0; i < closed->count && i < MAX_CLOSED_LINES; i++)
+        printf("  closed   %.1f mm wide at %s: %s\n", 1000 * closed->items[i].width,
+               dn_place_text(context, closed->items[i].at), closed->items[i].why);
+    if (closed->count > MAX_CLOSED_LINES)
+        printf("           and %d more, none wider; report.json lists them\n",
+               closed->count - MAX_CLOSED_LINES);
+}
+
 void print_collider(dn_context *context, const dn_report *report, const char *folder)
 {
     const dn_task_result *checked = &report->checked;
@@ -82,6 +96,7 @@ void print_collider(dn_context *context, const dn_report *report, const char *fo
     if (checked->has_outer_hulls)
         printf("           with each envelope taken as solid; inside them excess reaches %.3f mm\n",
                1000 * checked->whole_grade.excess);
+    print_closed(context, &report->closed);
     print_task(context, report);
     if (report->asset)
         print_mass(report);

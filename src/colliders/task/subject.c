@@ -2,6 +2,8 @@
 #include "colliders/task/subject.h"
 
 #include "colliders/decompose/collider.h"
+#include "core/geometry/mesh_caps.h"
+#include "core/geometry/mesh_repair.h"
 
 const dn_parts *dn_subject_parts(dn_context *context, dn_subject *subject)
 {
@@ -14,7 +16,21 @@ const dn_parts *dn_subject_parts(dn_context *context, dn_subject *subject)
 
 dn_space *dn_subject_space(dn_context *context, dn_subject *subject)
 {
+    if (!subject->space && subject->is_planning) {
+        subject->space = DN_NEW(context, dn_space, 1);
+        dn_space_build(context, subject->space, dn_mesh_repaired(context, subject->mesh),
+                       dn_frame_of(subject->mesh->box));
+    }
     if (!subject->space)
         subject->space = dn_decomposition_space(context, subject->mesh);
     return subject->space;
+}
+
+void dn_subject_settle(dn_context *context, dn_subject *subject)
+{
+    subject->is_planning = false;
+    if (subject->space && dn_mesh_capped(context, subject->space->mesh) != subject->space->mesh) {
+        dn_space_release(context, subject->space);
+        subject->space = NULL;
+    }
 }

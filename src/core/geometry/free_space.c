@@ -31,14 +31,15 @@ static void exclude_vessels(dn_context *context, dn_space *space)
 {
     const dn_mesh *mesh = space->mesh;
     dn_mass_solid solid = dn_mass_solid_build(context, mesh);
-    space->has_hidden_face = solid.hidden_faces.count > 0;
-    if (space->has_hidden_face)
-        space->hidden_face = solid.hidden_faces.items[0];
     bool *is_vessel = DN_NEW(context, bool, mesh->component_count);
     for (int i = 0; i < solid.mouths.count; i++) {
         vec3 mouth = dn_frame_to_local(space->frame, solid.mouths.items[i].centre);
-        if (!dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH_WINDING))
-            space->has_vessels = is_vessel[solid.mouths.items[i].body] = true;
+        if (dn_bvh_winding_exceeds(&space->bvh, mouth, COVERED_MOUTH_WINDING))
+            continue;
+        space->has_vessels = is_vessel[solid.mouths.items[i].body] = true;
+        space->has_guessed_mouth |= solid.mouths.items[i].is_guessed;
+        if (solid.mouths.items[i].is_guessed)
+            space->guessed_mouth = solid.mouths.items[i].centre;
     }
     dn_indices others = {0};
     for (int i = 0; space->has_vessels && i < mesh->triangle_count; i++)
@@ -69,7 +70,10 @@ static bool has_leak(const dn_space *space)
 
 void dn_space_build(dn_context *context, dn_space *space, const dn_mesh *mesh, dn_frame frame)
 {
-    *space = (dn_space){.mesh = mesh, .frame = frame, .vertices = DN_NEW(context, vec3, mesh->vertex_count)};
+    *space = (dn_space){.mesh = mesh,
+                        .frame = frame,
+                        .own_triangles = mesh->triangle_count - mesh->cap_triangles,
+                        .vertices = DN_NEW(context, vec3, mesh->vertex_count)};
     for (int i = 0; i < mesh->vertex_count; i++)
         space->vertices[i] = dn_frame_to_local(frame, mesh->vertices[i]);
     space->box = dn_aabb_of(space->vertices, mesh->vertex_count);
@@ -99,7 +103,7 @@ static bool behind_closed_face(const dn_space *space, vec3 point, const dn_neare
     return v3_dot(dn_triangle_normal(&t), v3_sub(point, nearest->point)) < 0;
 }
 
-bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest)
+static bool is_free(const dn_space *space, vec3 point, const dn_nearest *nearest)
 {
     int node = dn_flood_grid_label(&space->grid, point, nearest->distance);
     if (node != DN_NODE_ENCLOSED)
@@ -110,9 +114,22 @@ bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *neare
     return !solids_of(space) || fabs(dn_bvh_winding(solids_of(space), point)) < 0.5;
 }
 
+bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest)
+{
+    return is_free(space, point, nearest) && !dn_octree_is_in_hollow(space->filled, point);
+}
+
 double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *nearest)
 {
     if (!dn_space_is_open(space, point, nearest))
         return 0;
     return dn_min(nearest->distance, dn_flood_grid_bottleneck(&space->grid, point));
+}
+
+/* An empty ball twice as wide as a neck stands out of it by about a quarter of the neck's radius, as does the
+ * inner quarter of any. A ball under half as wide holds no excess that large. */
+bool dn_space_may_leave_hollow(const dn_space *space, vec3 point, const dn_nearest *nearest, double radius)
+{
+    return radius > nearest->distance / 4 && nearest->distance > space->filled_excess / 2 &&
+           nearest->distance < 2 * space->filled_excess && dn_octree_is_in_hollow(space->filled, point);
 }

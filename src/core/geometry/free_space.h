@@ -6,6 +6,7 @@
 #include "core/geometry/bvh.h"
 #include "core/geometry/clearance.h"
 #include "core/geometry/mesh.h"
+#include "core/geometry/octree.h"
 
 typedef struct dn_frame {
     vec3 origin; /* m */
@@ -15,15 +16,18 @@ typedef struct dn_frame {
 typedef struct dn_space {
     const dn_mesh *mesh;
     dn_frame frame;
+    int own_triangles; /* the later ones are caps and plugs, which hulls need not cover */
     vec3 *vertices;
     dn_aabb box;
     dn_bvh bvh;
     bool has_vessels;
-    bool has_hidden_face; /* an opening is taken for a face that was left out of a solid */
-    vec3 hidden_face;     /* the first of those, m */
-    dn_bvh solids;        /* with vessels, the other triangles; may be empty */
+    bool has_guessed_mouth; /* a vessel's one narrow opening could have been a hidden face */
+    vec3 guessed_mouth;     /* the last of those, m */
+    dn_bvh solids;          /* with vessels, the other triangles; may be empty */
     dn_flood_grid grid;
     bool subvoxel_gaps_are_open; /* spheres too small for the grid matter, so only the solid is closed */
+    const dn_octree *filled;     /* NULL, or hollows that count as solid */
+    double filled_excess;        /* bounds the excess in those, by the balls that can still get in */
 } dn_space;
 
 static inline dn_frame dn_frame_of(dn_aabb box)
@@ -46,12 +50,16 @@ void dn_space_release(dn_context *context, dn_space *space);
 
 /* Returns whether a sphere could come from outside to `point`, whose closest point is `nearest`. In a gap
  * too narrow for the grid, whatever is not solid counts as open. The inside of a solid with small holes in
- * its surface does not. */
+ * its surface does not, nor does a filled hollow. */
 bool dn_space_is_open(const dn_space *space, vec3 point, const dn_nearest *nearest);
 
 /* Returns a close upper bound on the radius of the largest sphere that can bring its centre from outside
  * to the point. Narrow necks on the path count only after dn_flood_grid_find_bottlenecks. */
 double dn_space_excess(const dn_space *space, vec3 point, const dn_nearest *nearest);
+
+/* Returns whether `point` is in a filled hollow, and so near a neck that the excess within `radius` of it may
+ * be over `filled_excess` with no surface between. */
+bool dn_space_may_leave_hollow(const dn_space *space, vec3 point, const dn_nearest *nearest, double radius);
 
 static inline dn_nearest dn_space_nearest(const dn_space *space, vec3 point)
 {

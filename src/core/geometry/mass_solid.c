@@ -48,7 +48,8 @@ typedef struct hole {
     double steep_length; /* length of boundary where the wall meets the hole at an angle */
     double warp;         /* the loop's greatest distance from the hole's plane */
     int halfedge_count, body;
-    int next; /* 1 + the body's next mouth, or 0 */
+    int next;        /* 1 + the body's next mouth, or 0 */
+    int hidden_face; /* 1 + its place among those, or 0 */
 } hole;
 
 typedef struct body_measure {
@@ -232,23 +233,34 @@ static void flag_sheets(builder *b)
 }
 
 /* A tube with two narrow openings is a sheet too, though it has plugged the tubes that end in it. */
-static dn_vessel_mouths flag_vessels(builder *b, dn_point_list *hidden_faces)
+static dn_vessel_mouths flag_vessels(builder *b, dn_hidden_faces *hidden_faces)
 {
     int *votes = DN_NEW(b->context, int, b->mesh->component_count);
     dn_vessel_mouths found = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < b->mouths.count; i++) {
-            const hole *h = &b->holes.items[b->mouths.items[i]];
+            hole *h = &b->holes.items[b->mouths.items[i]];
             vec3 centre = v3_add(h->centre, dn_aabb_centre(b->mesh->box));
             if (pass == 0) {
                 votes[h->body] += makes_sheet(b, h) ? 2 : 1;
             } else if (votes[h->body] >= 2) {
                 b->is_sheet[h->body] = true;
-                DN_PUSH(b->context, found, (dn_vessel_mouth){centre, h->body});
+                DN_PUSH(b->context, found,
+                        (dn_vessel_mouth){centre, h->body,
+                                          votes[h->body] == 2 && makes_sheet(b, h) &&
+                                              !is_wide(h, &b->bodies[h->body])});
             } else if (!b->is_sheet[h->body]) {
-                DN_PUSH(b->context, *hidden_faces, centre);
+                h->hidden_face = hidden_faces->count + 1;
+                DN_PUSH(b->context, *hidden_faces,
+                        (dn_hidden_face){centre, v3_normalize(h->area),
+                                         .width = 4 * v3_length(h->area) / h->length});
             }
         }
+    }
+    for (int i = 0; hidden_faces->count > 0 && i < b->mesh->boundary_halfedge_count; i++) {
+        int face = b->holes.items[b->halfedge_holes[i]].hidden_face;
+        if (face > 0)
+            DN_PUSH(b->context, hidden_faces->items[face - 1].halfedges, (int)b->mesh->boundary_halfedges[i]);
     }
     dn_release(b->context, votes);
     return found;
@@ -320,7 +332,7 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
     flag_sheets(&b);
     for (int round = 0; round < PLUG_ROUNDS && drop_plugged_mouths(&b); round++)
         flag_sheets(&b);
-    dn_point_list hidden_faces = {0};
+    dn_hidden_faces hidden_faces = {0};
     dn_vessel_mouths mouths = flag_vessels(&b, &hidden_faces);
 
     int kept = 0;
@@ -335,6 +347,8 @@ dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh)
 
 void dn_mass_solid_release(dn_context *context, dn_mass_solid *solid)
 {
+    for (int i = 0; i < solid->hidden_faces.count; i++)
+        dn_release(context, solid->hidden_faces.items[i].halfedges.items);
     void *blocks[] = {(void *)solid->surface.vertices, (void *)solid->surface.triangles, solid->is_sheet,
                       solid->mouths.items, solid->hidden_faces.items};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)

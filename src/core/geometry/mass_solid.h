@@ -9,6 +9,7 @@
 typedef struct dn_vessel_mouth {
     vec3 centre; /* m */
     int body;
+    bool is_guessed; /* it is narrow and the only one, so it could have been a hidden face */
 } dn_vessel_mouth;
 
 typedef DN_LIST(dn_vessel_mouth) dn_vessel_mouths;
@@ -19,7 +20,7 @@ typedef struct dn_mass_solid {
     dn_surface_view surface;
     bool *is_sheet; /* for each body */
     dn_vessel_mouths mouths;
-    dn_point_list hidden_faces; /* the openings that are taken for hidden faces, m */
+    dn_hidden_faces hidden_faces;
 } dn_mass_solid;
 
 dn_mass_solid dn_mass_solid_build(dn_context *context, const dn_mesh *mesh);

@@ -14,6 +14,15 @@ typedef struct dn_component {
     int body;    /* the first of the open components whose boundaries meet this one's; else itself */
 } dn_component;
 
+/* An opening that is taken for a face that was left out of a solid. */
+typedef struct dn_hidden_face {
+    vec3 centre, normal; /* the normal points out of the solid */
+    double width;
+    dn_indices halfedges; /* round it, before it was capped */
+} dn_hidden_face;
+
+typedef DN_LIST(dn_hidden_face) dn_hidden_faces;
+
 /* Coincident vertices are welded, and all are used. No triangle names a vertex twice. Every closed
  * component is wound counter-clockwise seen from outside itself, cavities too. The open components of one
  * body are wound so that, together, their winding number is mostly positive. */
@@ -33,6 +42,8 @@ struct dn_mesh {
     uint32_t *boundary_halfedges; /* those with no twin in their component */
     int boundary_halfedge_count;
     dn_point_list visited_points; /* where a task takes a shape; no open body is solid there */
+    dn_hidden_faces hidden_faces; /* those that dn_mesh_capped closed */
+    int cap_triangles;            /* its last triangles, which close them */
 };
 
 enum {

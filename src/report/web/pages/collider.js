@@ -43,6 +43,17 @@ function interactionCard({report, task, promises}, picture) {
                  "A length with no unit is in metres."));
 }
 
+function closedCard({report}, picture) {
+    const rows =
+        report.closed.slice(0, MOST_CLOSED_ROWS).map(({width, why}) => [unbroken(millimetres(width)), why]);
+    const more = report.closed.length - rows.length;
+    return rows.length > 0 &&
+        card("Closed", table(["width", ""], rows, index => picture.choose(index < 0 ? {} : {closed: index})),
+             faint(
+                 "Openings and hollows of the mesh that nothing can enter in the collider. " +
+                 "Click one to see where it is." + (more > 0 ? ` report.json lists ${more} more.` : "")));
+}
+
 function decisionRows({report, task}) {
     const {mesh} = report, isMade = "mass" in report, isStated = name => (task[name] ?? "auto") !== "auto";
     const sources = {
@@ -130,6 +141,7 @@ function colliderPage(data) {
             ]),
         columns(
             picture.stage, textCard("Warnings", report.warnings), interactionCard(data, picture),
+            closedCard(data, picture),
             card("Decisions", table(null, decisionRows(data)), notes.filter(Boolean).map(faint)),
             parts.length > 0 &&
                 card("Parts", table(null, parts, index => picture.choose(index < 0 ? {} : {part: index}))),

@@ -7,6 +7,7 @@ const ERROR_STOPS = {
 const TOLERANCE_STOPS = [[170, 30, 110], ORANGE, [190, 220, 170], SKY];
 
 const MOST_FAILURE_LABELS = 8;
+const MOST_CLOSED_ROWS = 100;
 
 /* Without a tolerance or a task, the limits are only the search's own. */
 function isJudged({tolerance, inward, interactions}) {
@@ -53,7 +54,7 @@ class ColliderView {
         this.frame();
     }
 
-    /* Marks {hull}, {part} or {interaction}, by its index. */
+    /* Marks {hull}, {part}, {closed} or {interaction}, by its index. */
     choose(chosen) {
         this.chosen = chosen;
         this.view.refresh();
@@ -195,8 +196,10 @@ class ColliderView {
                 passed || (this.chosen.interaction ?? i) !== i ? [] : mark(at, `${kind} fails`));
         const showsWorst =
             mode === "error" && worst.excess > 0 && this.controls.explode.input.valueAsNumber === 0;
+        const closed = report.closed[this.chosen.closed];
         return [
             ...failures.slice(0, MOST_FAILURE_LABELS),
+            ...(closed ? mark(closed.at, `closed, ${millimetres(closed.width)}`) : []),
             ...(showsWorst ? mark(worst.excess_at, `most excess, ${millimetres(worst.excess)}`) : [])
         ];
     }
