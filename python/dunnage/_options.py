@@ -26,6 +26,7 @@ class CollideOptions(TypedDict, total=False):
 class CheckOptions(TypedDict, total=False):
     tolerance: Length | None
     inward: Length | None
+    min_gap: Length | None
     units: Literal["m", "cm", "mm", "in"] | None
     up: Literal["x", "y", "z"] | None
     hull_units: Literal["m", "cm", "mm", "in"] | None

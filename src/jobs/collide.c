@@ -39,17 +39,6 @@ static bool open_output(dn_context *context, dn_mesh_job *self)
     return writes_task;
 }
 
-static void warn_about_hidden_faces(dn_context *context, dn_report *report, const dn_space *space)
-{
-    if (space->has_hidden_face)
-        dn_report_warn(
-            context, report,
-            "The opening at (%.4g, %.4g, %.4g) m does not face up, so it is taken for a face that was left "
-            "out of a solid. If it is the mouth of a vessel, set that upright with --up, or say what goes "
-            "into it.",
-            space->hidden_face.x, space->hidden_face.y, space->hidden_face.z);
-}
-
 static void warn_about_asset(dn_context *context, dn_report *report)
 {
     const dn_asset *asset = report->asset;
@@ -113,7 +102,6 @@ static void collide(dn_context *context, void *argument)
                                dn_run_of(context));
     self->report->asset = asset;
     warn_about_asset(context, self->report);
-    warn_about_hidden_faces(context, self->report, self->subject.space);
 
     job->task = text_of(context, self->task);
     if (job->has_output) {

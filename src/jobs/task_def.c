@@ -69,7 +69,7 @@ static bool is_any(const char *name)
 
 static bool bears_on_grade(const char *name)
 {
-    return strcmp(name, "tolerance") == 0 || strcmp(name, "inward") == 0 ||
+    return strcmp(name, "tolerance") == 0 || strcmp(name, "inward") == 0 || strcmp(name, "min_gap") == 0 ||
            dn_table_find(dn_task_table(DN_TASK_SOURCE), name) >= 0;
 }
 

@@ -94,6 +94,10 @@ static void a_typed_task_keeps_a_slot_open_and_fails_one_hull(void **state)
     assert_true(dn_job_get_grade(loose, &grade));
     assert_within(grade.tolerance, 0.05, 1e-12);
     assert_within(grade.excess, 0.02, 0.001); /* half of the slot */
+    dn_closed_info closed = {.size = sizeof closed};
+    assert_true(dn_job_get_closed(loose, 0, &closed) && strstr(closed.why, "tolerance"));
+    assert_within(closed.width, 0.04, 0.001);
+    assert_false(dn_job_get_closed(loose, 1, &closed) || dn_job_get_closed(kept, 0, &closed));
     dn_inertia_info inertia = {.size = sizeof inertia};
     assert_true(dn_job_get_inertia(kept, &inertia) && inertia.mass == 2);
     assert_within(inertia.centre[2], (0.005 + 0.025) / 2, 1e-4); /* the floor and the walls weigh the same */

@@ -113,6 +113,13 @@ def test_the_demo_holds_peels_and_drapes_and_keeps_edits(demo, tmp_path):
     assert edited["worlds"][0]["grasps"][0]["held"]
 
 
+def test_the_page_lists_what_is_closed_and_marks_its_place(show, tmp_path):
+    page = show(collide(CHANNEL, tmp_path / "out", "--tolerance", "50mm").folder)
+    before = picture(page)
+    page.click("text=an opening that the tolerance bridges")
+    assert not np.array_equal(picture(page), before)
+
+
 def test_the_index_shows_a_report_of_each_command(demo, show):
     page = show(demo.folder, name="index.html")
     commands = set(re.findall(r"dunnage (\w+)", page.inner_text("main")))

@@ -2,6 +2,7 @@
 #include "colliders/decompose/collider.h"
 
 #include "colliders/verify/error_bound.h"
+#include "colliders/verify/filling.h"
 #include "colliders/verify/parameters.h"
 #include "core/base/sized.h"
 
@@ -111,8 +112,8 @@ typedef struct collide_call {
 static void collide(dn_context *context, void *argument)
 {
     collide_call *call = argument;
-    dn_decomposition *decomposition =
-        dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
+    dn_space *space = dn_filled_space(context, dn_decomposition_space(context, call->mesh), &call->def);
+    dn_decomposition *decomposition = dn_decomposition_prepare(context, space, &call->def);
     dn_collider *collider = dn_decomposition_run(context, decomposition);
     dn_grade grade = dn_collider_grade(context, collider, &decomposition->input);
     dn_progress(context, "verifying", 1);

@@ -3,6 +3,7 @@
 #include "colliders/decompose/decomposition.h"
 
 #include "colliders/decompose/pipeline.h"
+#include "colliders/verify/filling.h"
 
 enum {
     MAX_SCALE_TRIES = 8
@@ -67,6 +68,7 @@ static dn_pieces decompose_parts(dn_context *context, dn_decomposition *decompos
         dn_space space;
         dn_space_build(context, &space, mesh, decomposition->space->frame);
         space.subvoxel_gaps_are_open = decomposition->space->subvoxel_gaps_are_open;
+        dn_share_hollows(&space, decomposition->space);
         input.space = &space;
         input.required_triangles = 0;
         for (int i = 0;

@@ -2,7 +2,9 @@
 #include "colliders/task/compile.h"
 
 #include "colliders/task/outer_hull.h"
+#include "colliders/task/reached.h"
 #include "colliders/verify/error_bound.h"
+#include "colliders/verify/filling.h"
 #include "core/geometry/mesh_repair.h"
 
 enum {
@@ -197,6 +199,8 @@ static dn_space *space_with_outer_hulls(dn_context *context, dn_compiled_task *c
     dn_space *space = DN_NEW(context, dn_space, 1);
     dn_space_build(context, space, dn_mesh_extended(context, scene->space->mesh, &added),
                    scene->space->frame);
+    space->filled = scene->space->filled;
+    space->filled_excess = scene->space->filled_excess;
     space->subvoxel_gaps_are_open = true;
     if (space->mesh->triangle_count != scene->space->mesh->triangle_count + added.count)
         dn_fail(context, DN_INVALID_INPUT, "an envelope is too small to be told from the mesh; remove it");
@@ -224,7 +228,7 @@ static void guard_regions(dn_context *context, dn_compiled_task *compiled)
         if (compiled->requirements[i].zone && !is_kind(&compiled->requirements[i], DN_INTERACTION_ENVELOPE))
             zones[count++] = dn_required_zone(&compiled->requirements[i]);
     dn_decomposition_input *guard = &decomposition->input;
-    if (compiled->has_outer_hulls && count > 0) {
+    if (decomposition->space != visual && count > 0) {
         dn_collide_def def = dn_zones_only_def(&decomposition->def, zones, count, visual->frame);
         decomposition->regions = dn_decomposition_prepare(context, visual, &def);
         decomposition->input.regions = guard = &decomposition->regions->input;
@@ -280,7 +284,11 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
         compiled.requirements[i].place = dn_format(context, "the task's interactions[%d]", i);
         compile_requirement(context, &compiled, &scene, &compiled.requirements[i]);
     }
-    scene.space = space = space_with_outer_hulls(context, &compiled, &scene, def.tolerance != DN_AUTO);
+    dn_rounded_hulls reached =
+        dn_list_reached(context, &scene, compiled.requirements, compiled.requirement_count);
+    dn_fill_hollows(context, space, &def, &reached);
+    space = space_with_outer_hulls(context, &compiled, &scene, def.tolerance != DN_AUTO);
+    scene.space = space = dn_plugged_space(context, space, &def, &reached);
 
     const dn_zone_def **zones = DN_NEW(context, const dn_zone_def *, compiled.requirement_count);
     for (int i = 0; i < compiled.requirement_count; i++) {
@@ -294,7 +302,7 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
         dn_fail(context, error.status, "%s", error.message);
     compiled.decomposition = dn_decomposition_prepare(context, space, &def);
     compiled.decomposition->input.constraints = constraints;
-    compiled.decomposition->input.required_triangles = subject->space->mesh->triangle_count;
+    compiled.decomposition->input.required_triangles = subject->space->own_triangles;
     guard_regions(context, &compiled);
     return compiled;
 }

@@ -1,6 +1,7 @@
 /* Runs both error bounds on a collider, and reports them in metres. */
 #include "colliders/verify/error_bound.h"
 
+#include "colliders/verify/filling.h"
 #include "colliders/verify/parameters.h"
 #include "core/base/sized.h"
 
@@ -44,7 +45,7 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
                       .tolerance = input->field->rest.outward * input->field->scale.outward * frame.unit,
                       .inward = input->field->rest.inward * input->field->scale.inward * frame.unit,
                       .excess = excess.lower_bound * frame.unit,
-                      .excess_bound = excess.upper_bound * frame.unit,
+                      .excess_bound = dn_max(excess.upper_bound, input->space->filled_excess) * frame.unit,
                       .missing = missing.lower_bound * frame.unit,
                       .missing_bound = missing.upper_bound * frame.unit};
     v3_store(grade.excess_at, dn_frame_to_world(frame, excess.at));
@@ -62,8 +63,8 @@ typedef struct check_call {
 static void check(dn_context *context, void *argument)
 {
     check_call *call = argument;
-    dn_decomposition *decomposition =
-        dn_decomposition_prepare(context, dn_decomposition_space(context, call->mesh), &call->def);
+    dn_space *space = dn_filled_space(context, dn_decomposition_space(context, call->mesh), &call->def);
+    dn_decomposition *decomposition = dn_decomposition_prepare(context, space, &call->def);
     dn_flood_grid_find_bottlenecks(context, &decomposition->space->grid);
     dn_progress(context, "verifying", 0.3);
     dn_grade grade = dn_collider_grade(context, call->collider, &decomposition->input);

@@ -36,6 +36,8 @@ static double refine_by_side(const dn_space *space, cell *c)
     if (excess == 0 && c->radius > c->nearest.distance / 2 &&
         dn_flood_grid_label(&space->grid, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
         return 0;
+    if (excess == 0 && dn_space_may_leave_hollow(space, c->centre, &c->nearest, c->radius))
+        return 0;
     if (excess == 0)
         c->bound = dn_min(c->bound, dn_max(c->radius - c->nearest.distance, 0));
     else if (excess < c->nearest.distance && c->radius < DN_VOXEL_SIZE)

@@ -1,15 +1,15 @@
 /* Prepares the mesh, the tolerances and the input of a decomposition or a check. */
 #include "colliders/verify/input.h"
 
+#include "core/geometry/mesh_caps.h"
 #include "core/geometry/mesh_repair.h"
-
-#include <limits.h>
 
 dn_space *dn_decomposition_space(dn_context *context, const dn_mesh *mesh)
 {
     dn_progress(context, "indexing the mesh", 0);
     dn_space *space = DN_NEW(context, dn_space, 1);
-    dn_space_build(context, space, dn_mesh_repaired(context, mesh), dn_frame_of(mesh->box));
+    dn_space_build(context, space, dn_mesh_capped(context, dn_mesh_repaired(context, mesh)),
+                   dn_frame_of(mesh->box));
     return space;
 }
 
@@ -23,7 +23,7 @@ dn_decomposition *dn_decomposition_prepare(dn_context *context, dn_space *space,
     decomposition->input = (dn_decomposition_input){.kernels = dn_kernels_best(),
                                                     .space = space,
                                                     .field = &decomposition->field,
-                                                    .required_triangles = INT_MAX,
+                                                    .required_triangles = space->own_triangles,
                                                     .max_vertices = def->max_vertices,
                                                     .effort = def->effort,
                                                     .split_oblong = def->split_oblong,

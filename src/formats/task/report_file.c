@@ -93,6 +93,19 @@ static void put_grade(dn_json_out *json, const dn_report *report)
     dn_json_strings(json, "unused_words", report->unused_words.items, report->unused_words.count);
 }
 
+static void put_closed(dn_json_out *json, const dn_closed_list *closed)
+{
+    dn_json_open(json, "closed", '[');
+    for (int i = 0; i < closed->count; i++) {
+        dn_json_open(json, NULL, '{');
+        dn_json_numbers(json, "at", closed->items[i].at.at, 3);
+        dn_json_number(json, "width", closed->items[i].width);
+        dn_json_string(json, "why", closed->items[i].why);
+        dn_json_close(json, '}');
+    }
+    dn_json_close(json, ']');
+}
+
 static void put_inertia(dn_json_out *json, const dn_inertia *inertia)
 {
     dn_json_number(json, "mass", inertia->mass);
@@ -158,6 +171,7 @@ void dn_put_report(dn_writer *out, const dn_report *report)
     dn_json_number(&json, "flat_hulls", (double)tally.flat);
     dn_json_number(&json, "oblong_hulls", (double)tally.oblong);
     put_grade(&json, report);
+    put_closed(&json, &report->closed);
     if (report->asset) {
         put_inertia(&json, &report->asset->inertia);
         dn_json_numbers(&json, "engine_origin", report->asset->origin.at, 3);

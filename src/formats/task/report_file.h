@@ -4,7 +4,7 @@
 
 #include <dunnage/mesh_file.h>
 
-#include "colliders/task/check.h"
+#include "colliders/task/closed.h"
 #include "formats/export/asset.h"
 
 enum {
@@ -25,6 +25,7 @@ typedef struct dn_report {
     const dn_asset *asset;         /* NULL for check */
     const dn_read_def *hull_frame; /* NULL unless the hulls were read */
     dn_task_result checked;
+    dn_closed_list closed;
     dn_texts warnings, notes, unused_words;
     double cpu_seconds, wall_seconds;
 } dn_report;
