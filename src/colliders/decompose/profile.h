@@ -4,7 +4,7 @@
 #define DN_COLLIDERS_DECOMPOSE_PROFILE_H
 
 #include "core/geometry/free_space.h"
-#include "core/math/quat.h"
+#include "core/geometry/primitive.h"
 
 /* An outline is round if its radius varies by less than this fraction. That of a polygon of 16 sides does,
  * and that of one of 12 does not. */
@@ -38,6 +38,15 @@ bool dn_profile_rolls(const dn_profile *profile);
 static inline vec3 dn_profile_point(const dn_profile *profile, double z, double radius, double angle)
 {
     return dn_to_world(&profile->frame, v3(radius * cos(angle), radius * sin(angle), z));
+}
+
+static inline dn_primitive dn_profile_rod(const dn_profile *profile, dn_hull_kind kind, double radius,
+                                          double low, double high)
+{
+    return (dn_primitive){
+        kind,
+        v3(radius, radius, (high - low) / 2),
+        {dn_profile_point(profile, (low + high) / 2, 0, 0), q_from_axes(&profile->frame.axes)}};
 }
 
 #endif

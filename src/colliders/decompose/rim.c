@@ -1,9 +1,8 @@
-/* The hulls are cut back to a coarse prism just inside the tread. Each point of a fine polygon on either end
- * of the tread then joins the hull that is nearest to it. */
+/* The hulls are cut back to a coarse prism just inside the tread. Unless a cylinder fits there, each point of
+ * a fine polygon on either end of the tread then joins the hull that is nearest to it. */
 #include "colliders/decompose/rim.h"
 
 #include "colliders/decompose/primitive_fit.h"
-#include "colliders/decompose/revolve.h"
 #include "colliders/verify/excess.h"
 #include "core/geometry/gjk.h"
 
@@ -14,6 +13,29 @@ enum {
 /* The prism's corners and sides lie these fractions of the inward tolerance inside the tread. */
 #define CORNER_DEPTH 0.15
 #define SIDE_DEPTH 0.8
+
+#define MIN_TREAD 0.1 /* the length of a cylinder that only carries the body, in radii */
+
+static bool is_plugged(const dn_decomposition_input *input, const dn_profile *profile, int station)
+{
+    return !dn_exceeds_tolerance(input, dn_profile_point(profile, profile->stations.items[station].z, 0, 0),
+                                 0.1);
+}
+
+bool dn_try_tread(dn_context *context, const dn_decomposition_input *input, dn_slab *tread, bool is_hollow,
+                  dn_pieces *pieces)
+{
+    const dn_profile *profile = tread->profile;
+    while (is_hollow && tread->first < tread->last && !is_plugged(input, profile, tread->first))
+        tread->first++;
+    while (is_hollow && tread->first < tread->last && !is_plugged(input, profile, tread->last))
+        tread->last--;
+    double low = profile->stations.items[tread->first].z, high = profile->stations.items[tread->last].z;
+    return input->primitives && high - low > MIN_TREAD * profile->radius &&
+           dn_try_primitive(context, input,
+                            dn_profile_rod(profile, DN_HULL_CYLINDER, profile->radius, low, high),
+                            dn_slab_tolerance(input, *tread), pieces);
+}
 
 typedef struct rim_work {
     const dn_decomposition_input *input;
@@ -64,8 +86,20 @@ static bool share_rims(dn_context *context, rim_work *work, dn_slab tread)
     double low = work->profile.stations.items[tread.first].z,
            high = work->profile.stations.items[tread.last].z,
            margin = dn_min((high - low) / 8, tolerance.outward);
-    work->inward = tolerance.inward;
     return share_arcs(context, work, low + margin) && share_arcs(context, work, high - margin);
+}
+
+/* A cylinder rolls better than arcs, but is one more piece. It must lie under the centroid. */
+static bool try_carrier(dn_context *context, const rim_work *work, dn_slab tread, dn_pieces *carrier)
+{
+    const dn_station *stations = work->profile.stations.items;
+    if (work->pieces->count == DN_FEW_PIECES || work->pieces->count >= work->input->max_hulls ||
+        !dn_try_tread(context, work->input, &tread, true, carrier))
+        return false;
+    carrier->items[0].is_round = true;
+    if (stations[tread.first].z > 0 || stations[tread.last].z < 0)
+        dn_pieces_release(context, carrier);
+    return carrier->count > 0;
 }
 
 static dn_polytope cut_back(dn_context *context, const rim_work *work, const dn_polytope *hull)
@@ -100,6 +134,10 @@ static void round_piece(dn_context *context, int index, void *argument)
     rim_work *work = argument;
     dn_piece *piece = &work->rounded.items[index];
     *piece = work->pieces->items[index];
+    if (piece->is_round) { /* it is inside the tread, and may be a primitive */
+        piece->hull = dn_polytope_of(context, piece->hull.vertices, piece->hull.vertex_count);
+        return;
+    }
     piece->hull = cut_back(context, work, &piece->hull);
     dn_point_list *points = &work->arcs[index];
     if (points->count == 0)
@@ -125,7 +163,8 @@ static bool are_valid(dn_context *context, const rim_work *work)
 {
     for (const dn_piece *piece = work->rounded.items; piece < work->rounded.items + work->rounded.count;
          piece++)
-        if (piece->hull.triangle_count == 0 || piece->hull.vertex_count > work->input->round_vertices)
+        if (piece->hull.triangle_count == 0 ||
+            (piece->primitive.kind == DN_HULL_MESH && piece->hull.vertex_count > work->input->round_vertices))
             return false;
     return dn_pieces_contain_mesh(context, work->input, &work->rounded);
 }
@@ -145,9 +184,12 @@ void dn_round_rim(dn_context *context, const dn_decomposition_input *input, dn_p
             rolls &= hypot(local.x, local.y) < (1 - DN_ROUNDNESS) * work.profile.radius;
         }
     work.arcs = DN_NEW(context, dn_point_list, count);
-    if (rolls && share_rims(context, &work, tread)) {
+    dn_pieces carrier = {0};
+    if (rolls && (try_carrier(context, &work, tread, &carrier) || share_rims(context, &work, tread))) {
+        work.inward = dn_slab_tolerance(input, tread).inward;
         work.rounded = (dn_pieces){DN_NEW(context, dn_piece, count), count, count};
         dn_parallel_for(context, count, round_piece, &work);
+        dn_pieces_move(context, &work.rounded, &carrier);
         if (are_valid(context, &work)) {
             dn_pieces_release(context, pieces);
             dn_pieces_move(context, pieces, &work.rounded);

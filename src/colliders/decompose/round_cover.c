@@ -4,15 +4,14 @@
 
 #include "colliders/decompose/primitive_fit.h"
 #include "colliders/decompose/revolve.h"
+#include "colliders/decompose/rim.h"
 #include "colliders/verify/excess.h"
 
 enum {
-    MAX_PIECES = 5, /* with more, the general search is likely to need fewer */
     MIN_SECTORS = 3
 };
 
 #define MAX_CYLINDER_GROWTH 1.15 /* in volume, over the slab's convex hull */
-#define MIN_TREAD 0.1            /* the length of a cylinder that only carries the body, in radii */
 #define MIN_ROLLER 0.4           /* its length, in radii */
 #define SAME_DEPTH 1e-4          /* of a straight waist, which is split at its start */
 #define OVERLAP 0.5              /* of a slab into the next, as a fraction of the tolerance */
@@ -26,15 +25,6 @@ typedef struct coverer {
     dn_pieces pieces;
 } coverer;
 
-static dn_primitive rod_between(const dn_profile *profile, dn_hull_kind kind, double radius, double low,
-                                double high)
-{
-    return (dn_primitive){
-        kind,
-        v3(radius, radius, (high - low) / 2),
-        {dn_profile_point(profile, (low + high) / 2, 0, 0), q_from_axes(&profile->frame.axes)}};
-}
-
 /* Tries a sphere or a capsule on the whole body. Its profile sags between the vertices, as its outline does.
  */
 static bool try_rounded_rod(dn_context *context, coverer *self, dn_slab whole)
@@ -45,7 +35,7 @@ static bool try_rounded_rod(dn_context *context, coverer *self, dn_slab whole)
     if (!is_ball && high - low < 2 * radius)
         return false;
     dn_primitive rod =
-        rod_between(&self->profile, is_ball ? DN_HULL_SPHERE : DN_HULL_CAPSULE, radius, low, high);
+        dn_profile_rod(&self->profile, is_ball ? DN_HULL_SPHERE : DN_HULL_CAPSULE, radius, low, high);
     if (is_ball) {
         rod.half.z = radius;
         if (fabs(low + high) < DN_ROUNDNESS * radius) /* the centroid is the better centre */
@@ -102,29 +92,8 @@ static bool try_cylinder(dn_context *context, coverer *self, dn_slab slab)
     }
     return ends[1] - ends[0] >= MIN_LENGTH &&
            dn_try_primitive(context, self->input,
-                            rod_between(profile, DN_HULL_CYLINDER, radius, ends[0], ends[1]), tolerance,
+                            dn_profile_rod(profile, DN_HULL_CYLINDER, radius, ends[0], ends[1]), tolerance,
                             &self->pieces);
-}
-
-static bool is_plugged(const coverer *self, int station)
-{
-    return !dn_exceeds_tolerance(
-        self->input, dn_profile_point(&self->profile, self->profile.stations.items[station].z, 0, 0), 0.1);
-}
-
-/* Tries a cylinder on the tread, short of any hollow at its ends. Narrows `tread` to what that spans. */
-static bool try_tread(dn_context *context, coverer *self, dn_slab *tread, bool is_hollow)
-{
-    while (is_hollow && tread->first < tread->last && !is_plugged(self, tread->first))
-        tread->first++;
-    while (is_hollow && tread->first < tread->last && !is_plugged(self, tread->last))
-        tread->last--;
-    const dn_station *stations = self->profile.stations.items;
-    double low = stations[tread->first].z, high = stations[tread->last].z;
-    return self->input->primitives && high - low > MIN_TREAD * self->profile.radius &&
-           dn_try_primitive(context, self->input,
-                            rod_between(&self->profile, DN_HULL_CYLINDER, self->profile.radius, low, high),
-                            dn_slab_tolerance(self->input, *tread), &self->pieces);
 }
 
 static bool try_hull(dn_context *context, coverer *self, dn_slab slab, dn_rolling rolling, int sector,
@@ -161,7 +130,8 @@ static bool try_hulls(dn_context *context, coverer *self, dn_slab slab, bool is_
     bool is_whole = slab.first == 0 && slab.last == self->profile.stations.count - 1;
     bool has_tread = self->rolls && dn_profile_tread(&self->profile, &tread.first, &tread.last);
     dn_rolling rolling = has_tread || is_whole ? DN_ROLLING_ON_IT : DN_ROLLING_APART;
-    if (has_tread && before + 2 <= self->max_pieces && try_tread(context, self, &tread, is_hollow)) {
+    if (has_tread && before + 2 <= self->max_pieces &&
+        dn_try_tread(context, self->input, &tread, is_hollow, &self->pieces)) {
         rolling = DN_ROLLING_SHIELDED;
         int overlap = (tread.last - tread.first) / 16;
         if (tread.first == slab.first)
@@ -260,7 +230,7 @@ static double length_of(const dn_profile *profile)
 static dn_pieces cover_profile(dn_context *context, const dn_decomposition_input *input, dn_profile profile,
                                int max_hulls)
 {
-    coverer self = {input, profile, dn_profile_rolls(&profile), (int)dn_min(max_hulls, MAX_PIECES), {0}};
+    coverer self = {input, profile, dn_profile_rolls(&profile), (int)dn_min(max_hulls, DN_FEW_PIECES), {0}};
     dn_slab whole = {&self.profile, 0, profile.stations.count - 1};
     if ((input->primitives || input->round_vertices > input->max_vertices) &&
         length_of(&profile) > MIN_LENGTH && !(input->primitives && try_rounded_rod(context, &self, whole)) &&
