@@ -64,24 +64,74 @@ static bool step_from_keep_out(const inset_work *work, vec3 vertex, double lengt
     return nearest.distance < 0.02 * length || !dn_space_is_open(work->space, beyond, &nearest);
 }
 
+static vec3 inset_step(const inset_work *work, int vertex)
+{
+    const vertex_limit *limit = &work->limits[vertex];
+    vec3 at = work->space->vertices[vertex], step;
+    if (step_from_keep_out(work, at, limit->max_offset, &step))
+        return step;
+    step = v3_scale(v3_normalize(work->offsets[vertex]), -limit->max_offset);
+    for (int try = 0; try < TRIES && v3_length(step) > 1e-5; try++, step = v3_scale(step, 0.5))
+        if (is_good_step(work->space, at, step, limit->on_open_component))
+            return step;
+    return v3(0, 0, 0);
+}
+
 static void inset_vertices(dn_context *context, int task, void *argument)
 {
     (void)context;
     const inset_work *work = argument;
     int first = task * VERTICES_PER_TASK;
-    for (int i = first; i < first + VERTICES_PER_TASK && i < work->space->mesh->vertex_count; i++) {
-        vec3 step = v3_scale(v3_normalize(work->offsets[i]), -work->limits[i].max_offset);
-        if (step_from_keep_out(work, work->space->vertices[i], work->limits[i].max_offset, &work->offsets[i]))
-            continue;
-        work->offsets[i] = v3(0, 0, 0);
-        for (int try = 0; try < TRIES && v3_length(step) > 1e-5; try++, step = v3_scale(step, 0.5)) {
-            if (is_good_step(work->space, work->space->vertices[i], step,
-                             work->limits[i].on_open_component)) {
-                work->offsets[i] = step;
-                break;
-            }
-        }
+    for (int i = first; i < first + VERTICES_PER_TASK && i < work->space->mesh->vertex_count; i++)
+        work->offsets[i] = dn_offset_along_flats(&work->constraints->flats, work->space->vertices[i],
+                                                 inset_step(work, i), work->limits[i].max_offset);
+}
+
+static bool enters_headroom(const dn_decomposition_input *input, const dn_flat *flat, const dn_triangle *t)
+{
+    dn_points8 corners;
+    double low = INFINITY, high = -INFINITY;
+    for (unsigned k = 0; k < 3; k++) {
+        low = dn_min(low, dn_plane_distance(flat->plane, t->corner[k]));
+        high = dn_max(high, dn_plane_distance(flat->plane, t->corner[k]));
     }
+    double reach = flat->headroom + flat->gap;
+    if (!(high > flat->gap / 2 && low < reach) &&
+        !(flat->is_sheet && low < -flat->depth - flat->gap / 2 && high > -flat->depth - reach))
+        return false;
+    for (unsigned k = 0; k < 3; k++)
+        dn_point_append(&corners, k, t->corner[k]);
+    for (int i = 0; i < flat->keep_out_count; i++) {
+        const dn_keep_out *keep_out = &input->constraints.keep_outs.items[flat->first_keep_out + i];
+        if (!dn_rounded_hull_clears(input->kernels, &keep_out->solid, (dn_cloud){&corners, 1},
+                                    1.9 * keep_out->margin))
+            return true;
+    }
+    return false;
+}
+
+/* The headroom of a flat is clear of the mesh itself, but an inset triangle may lean into it. Undoes the
+ * inset of those that do, and returns whether there were any. */
+static bool clear_headroom(const dn_decomposition_input *input, vec3 *offsets)
+{
+    const dn_mesh *mesh = input->space->mesh;
+    const dn_flats *flats = &input->constraints.flats;
+    bool changed = false;
+    for (int i = 0; i < mesh->triangle_count && flats->count > 0; i++) {
+        dn_triangle t = dn_bvh_triangle(&input->space->bvh, i);
+        bool is_inset = false, enters = false;
+        for (int k = 0; k < 3; k++) {
+            vec3 offset = offsets[mesh->triangles[i][k]];
+            t.corner[k] = v3_add(t.corner[k], offset);
+            is_inset |= v3_dot(offset, offset) > 0;
+        }
+        for (int k = 0; is_inset && !enters && k < flats->count; k++)
+            enters = enters_headroom(input, &flats->items[k], &t);
+        for (int k = 0; enters && k < 3; k++)
+            offsets[mesh->triangles[i][k]] = v3(0, 0, 0);
+        changed |= enters;
+    }
+    return changed;
 }
 
 vec3 *dn_inset_offsets(dn_context *context, const dn_decomposition_input *input)
@@ -110,6 +160,8 @@ vec3 *dn_inset_offsets(dn_context *context, const dn_decomposition_input *input)
     }
     dn_parallel_for(context, (mesh->vertex_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK, inset_vertices,
                     &(inset_work){input->space, &input->constraints, limits, offsets});
+    while (clear_headroom(input, offsets))
+        dn_poll(context);
     dn_release(context, limits);
     return offsets;
 }

@@ -1,6 +1,7 @@
 /* Tiles the surface by k-d splits, and the interior by a grid of cubes. */
 #include "colliders/decompose/tiling.h"
 
+#include "colliders/decompose/flat_patch.h"
 #include "colliders/decompose/inset.h"
 
 enum {
@@ -23,20 +24,33 @@ static dn_patch_vertex vertex_of(vec3 at, vec3 offset, int sides, int triangle)
                              triangle};
 }
 
-static dn_patch whole_surface(dn_context *context, const dn_decomposition_input *input, double *area)
+/* Makes one tile of each whole flat, and returns the rest of the surface. */
+static dn_patch separate_flats(dn_context *context, const dn_decomposition_input *input, double *area,
+                               dn_patches *tiles)
 {
     const dn_space *space = input->space;
+    int count = input->constraints.flats.count;
     vec3 *offsets = dn_inset_offsets(context, input);
-    dn_patch whole = {.corners = DN_NEW(context, dn_patch_vertex, 3 * space->mesh->triangle_count)};
+    dn_polygon_list *groups = DN_NEW(context, dn_polygon_list, count + 1);
     for (int i = 0; i < space->mesh->triangle_count; i++) {
         dn_triangle t = dn_bvh_triangle(&space->bvh, i);
         *area += v3_length(dn_triangle_normal(&t)) / 2;
+        dn_patch_vertex corners[3];
         for (int k = 0; k < 3; k++)
-            whole.corners[whole.corner_count++] =
-                vertex_of(t.corner[k], offsets[space->mesh->triangles[i][k]], 3, i);
+            corners[k] = vertex_of(t.corner[k], offsets[space->mesh->triangles[i][k]], 3, i);
+        dn_assign_to_flats(context, input, &t, (dn_patch){.corners = corners, .corner_count = 3}, groups);
     }
+    dn_patch patch = {0};
+    for (int i = 0; i <= count; i++) {
+        patch = (dn_patch){.corners = groups[i].items, .corner_count = groups[i].count};
+        if (i == count || patch.corner_count == 0)
+            continue;
+        dn_patch_outline(context, input, &patch);
+        DN_PUSH(context, *tiles, patch);
+    }
+    dn_release(context, groups);
     dn_release(context, offsets);
-    return whole;
+    return patch;
 }
 
 /* Cuts at a whole number of tiles, and releases the patch, unless it is one tile already. */
@@ -141,7 +155,9 @@ dn_patches dn_tile_mesh(dn_context *context, const dn_decomposition_input *input
 {
     double area = 0;
     dn_patches pieces[2 << PARALLEL_LEVELS] = {0}, tiles = {0};
-    DN_PUSH(context, pieces[1], whole_surface(context, input, &area));
+    dn_patch rest = separate_flats(context, input, &area, &tiles);
+    if (rest.corner_count > 0)
+        DN_PUSH(context, pieces[1], rest);
     tiling work = {input, dn_clamp(sqrt(area / TILES), 0.017, 0.08), pieces, 1};
     for (; work.level_start < 1 << PARALLEL_LEVELS; work.level_start *= 2)
         dn_parallel_for(context, work.level_start, cut_once, &work);

@@ -83,6 +83,12 @@ static dn_check_result check_zone(dn_context *context, const checker *self, cons
     const dn_space *space =
         requirement->interaction->kind == DN_INTERACTION_ENVELOPE ? self->decomposition->space : self->visual;
     const dn_zone_def *zone = dn_required_zone(requirement);
+    dn_zone_def surface;
+    if (requirement->surface) {
+        surface = *requirement->surface;
+        surface.tolerance = self->frame.unit;
+        zone = &surface;
+    }
     dn_collide_def def = dn_zones_only_def(&self->decomposition->def, &zone, 1, self->frame);
     dn_tolerance_field field;
     dn_tolerance_field_build(context, &field, space, &def);
@@ -187,7 +193,7 @@ static dn_check_result check_rest(dn_context *context, const checker *self, cons
                                             higher > 0 ? "high" : "low", 1e3 * requirement->def.tolerance),
                                   worst - tolerance, higher > 0 ? on_hulls : on_visual);
     }
-    return result;
+    return result.passed && requirement->surface ? check_zone(context, self, requirement, "surface") : result;
 }
 
 static dn_check_result check_requirement(dn_context *context, const checker *self,

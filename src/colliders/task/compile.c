@@ -287,6 +287,10 @@ dn_compiled_task dn_task_compile(dn_context *context, const dn_task *task, dn_su
         dn_keep_out_of_fingers(context, &scene, &compiled.requirements[i]);
         if (compiled.requirements[i].zone)
             zones[def.zone_count++] = compiled.requirements[i].zone;
+        const dn_zone_def *surface = compiled.requirements[i].surface;
+        if (surface && surface->inward < (def.inward == DN_AUTO ? DN_DEFAULT_INWARD_FRACTION * scene.tolerance
+                                                                : def.inward))
+            zones[def.zone_count++] = surface;
     }
     def.zones = zones;
     dn_error error;

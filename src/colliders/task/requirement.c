@@ -3,6 +3,7 @@
 
 #include "colliders/task/extraction_path.h"
 #include "colliders/task/fingers.h"
+#include "colliders/verify/flat_choice.h"
 #include "core/base/assert.h"
 #include "core/base/text.h"
 #include "core/geometry/polytope.h"
@@ -421,6 +422,25 @@ vec3 dn_rest_direction(const dn_requirement *requirement, int index)
     return m3_mul(&axes, v3(sin(tilt) * cos(azimuth), sin(tilt) * sin(azimuth), cos(tilt)));
 }
 
+static void keep_rest_surface(dn_context *context, const dn_task_scene *scene, dn_requirement *requirement,
+                              double tolerance, double clearance)
+{
+    dn_flat flat;
+    if (!dn_support_flat(context, scene->space, dn_rest_direction(requirement, 0), tolerance / 2, &flat))
+        return;
+    flat.gap = 0.8 * clearance;
+    flat.is_pinned = true;
+    DN_PUSH(context, scene->constraints->flats, flat);
+    dn_indices triangles = {0};
+    for (int i = 0; i < scene->triangle_count; i++) {
+        dn_triangle t = dn_bvh_triangle(&scene->space->bvh, i);
+        if (dn_flat_contains_all(&flat, t.corner, 3))
+            DN_PUSH(context, triangles, i);
+    }
+    if (triangles.count > 0)
+        requirement->surface = dn_triangle_zone(context, &triangles, DN_AUTO, requirement->def.tolerance);
+}
+
 /* Each plane that the mesh stands or tips on is a keep-out, and the point that it meets an anchor. */
 void dn_compile_rest(dn_context *context, const dn_task_scene *scene, dn_requirement *requirement)
 {
@@ -443,5 +463,7 @@ void dn_compile_rest(dn_context *context, const dn_task_scene *scene, dn_require
             corners[i] = m3_mul(&axes, v3(i & 1 ? 2 : -2, i & 2 ? 2 : -2,
                                           v3_dot(lowest, axes.axis[2]) + clearance + (i >> 2)));
         keep_out(context, scene, dn_rounded_hull_of(context, corners, 8, 0), clearance, 0.1, false);
+        if (index == 0)
+            keep_rest_surface(context, scene, requirement, tolerance, clearance);
     }
 }

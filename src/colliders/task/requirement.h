@@ -25,6 +25,7 @@ typedef struct dn_requirement {
     dn_interaction_def def;
     dn_zone_def *zone;        /* NULL if it has none */
     dn_zone_def *touchable;   /* the required part of a grasp's zone, if that is not all */
+    dn_zone_def *surface;     /* the triangles in the plane of a `rest`, which have its tolerance inward */
     dn_rounded_hulls fingers; /* a grasp's capsules; `solids` has the required ones */
     dn_rounded_hulls solids;  /* what no hull may enter: fingers, or a shape's swept volume */
     dn_swept_shape swept_shape, blocked;

@@ -2,6 +2,7 @@
 #ifndef DN_COLLIDERS_VERIFY_CONSTRAINTS_H
 #define DN_COLLIDERS_VERIFY_CONSTRAINTS_H
 
+#include "colliders/verify/flat.h"
 #include "core/geometry/rounded_hull.h"
 
 /* A volume that no hull enters. The search stays `margin` clear of it, and the mesh several times that. */
@@ -14,6 +15,7 @@ typedef struct dn_keep_out {
 typedef struct dn_constraints {
     DN_LIST(dn_keep_out) keep_outs;
     dn_point_list anchors; /* points of the mesh that a hull must contain, whatever the inward tolerance */
+    dn_flats flats;
 } dn_constraints;
 
 /* Returns whether the cloud's hull stays this many margins clear of every keep-out. */

@@ -1,6 +1,7 @@
 /* Finds recesses in a height map of each broad side of the mesh. A recess is what would hold water. */
 #include "colliders/verify/recess.h"
 
+#include "colliders/verify/planar_regions.h"
 #include "core/base/assert.h"
 #include "core/base/union_find.h"
 #include "core/math/mat3.h"
@@ -14,6 +15,10 @@ enum {
 #define MIN_DEPTH_M 0.001          /* m */
 #define MIN_AREA_FRACTION 0.35     /* of the silhouette, for a side's recesses; a foot ring takes less */
 #define MIN_THICKNESS_FRACTION 0.2 /* of the thickness at the rim; shallower is surface detail */
+#define MAX_DEPTH 0.2              /* fraction of the longest side */
+#define DEPTH_FRACTION 0.25        /* of its depth, is the tolerance of a floor */
+#define GENTLE_COSINE 0.985        /* things lie still on a slope of up to 10 degrees */
+#define GENTLE_TOLERANCE_M 7e-4    /* m */
 
 typedef struct column {
     double top, bottom;
@@ -160,8 +165,8 @@ static double floor_depth(const height_map *map, int cell)
     return depth;
 }
 
-/* Returns whether any recess is wide, and no deeper than `max_depth`. */
-static bool choose_recesses(dn_context *context, height_map *map, double max_depth)
+/* Returns whether any recess is wide and shallow. */
+static bool choose_recesses(dn_context *context, height_map *map)
 {
     uint32_t *recesses = dn_union_find_create(context, map->count);
     double *depths = DN_NEW(context, double, map->count);
@@ -176,7 +181,7 @@ static bool choose_recesses(dn_context *context, height_map *map, double max_dep
     bool any = false;
     for (int cell = 0; cell < map->count; cell++) {
         double depth = depths[dn_union_find_root(recesses, cell)];
-        if (depth > 0 && depth < max_depth && map->cells[cell].depth > depth / 2) {
+        if (depth > 0 && depth < MAX_DEPTH && map->cells[cell].depth > depth / 2) {
             map->cells[cell].recess_depth = depth;
             any = true;
         }
@@ -195,7 +200,49 @@ static void flip_map(height_map *map, int vertex_count)
         *cell = (column){.top = -cell->bottom, .bottom = -cell->top};
 }
 
-double *dn_find_recess_depths(dn_context *context, const dn_space *space, double max_depth)
+/* Returns the triangle's area, in cells, if it is in a floor and nearly level; else 0. */
+static double gentle_area(const height_map *map, const dn_mesh *mesh, int triangle)
+{
+    const uint32_t *corners = mesh->triangles[triangle];
+    vec3 normal =
+        dn_triangle_cross(map->vertices[corners[0]], map->vertices[corners[1]], map->vertices[corners[2]]);
+    double area = fabs(normal.z) / 2;
+    normal.z *= CELL;
+    return map->found[triangle] > 0 && fabs(normal.z) > GENTLE_COSINE * v3_length(normal) ? area : 0;
+}
+
+/* A planar floor becomes a flat, which takes fewer hulls than a fine tolerance does. */
+static bool has_curved_floor(dn_context *context, const dn_space *space, const height_map *map)
+{
+    double curved = 0;
+    for (int i = 0; i < space->mesh->triangle_count; i++)
+        curved += gentle_area(map, space->mesh, i);
+    double total = curved;
+    dn_planar_regions regions = dn_find_planar_regions(context, space, space->mesh->triangle_count);
+    for (int i = 0; i < regions.count; i++)
+        for (int k = 0; k < regions.items[i].triangles.count && !regions.items[i].is_facet; k++)
+            curved -= gentle_area(map, space->mesh, regions.items[i].triangles.items[k]);
+    dn_planar_regions_release(context, &regions);
+    return curved > total / 2;
+}
+
+/* Turns the depths that were found into tolerances. Returns whether any is finer than `tolerance`. */
+static bool set_tolerances(dn_context *context, const dn_space *space, height_map *map, double tolerance)
+{
+    double gentle = has_curved_floor(context, space, map)
+                        ? dn_max(GENTLE_TOLERANCE_M / space->frame.unit, tolerance / 16)
+                        : INFINITY;
+    bool any = false;
+    for (int i = 0; i < space->mesh->triangle_count; i++) {
+        double own =
+            dn_min(DEPTH_FRACTION * map->found[i], gentle_area(map, space->mesh, i) > 0 ? gentle : 1);
+        map->found[i] = own < tolerance ? own : 0;
+        any |= map->found[i] > 0;
+    }
+    return any;
+}
+
+double *dn_recess_tolerances(dn_context *context, const dn_space *space, double tolerance)
 {
     height_map map = empty_map(context, space);
     visit_mesh(context, &map, space->mesh);
@@ -203,11 +250,15 @@ double *dn_find_recess_depths(dn_context *context, const dn_space *space, double
         if (side == 1)
             flip_map(&map, space->mesh->vertex_count);
         if (!measure_depths(&map, dn_max(MIN_DEPTH, MIN_DEPTH_M / space->frame.unit)) ||
-            !choose_recesses(context, &map, max_depth))
+            !choose_recesses(context, &map))
             continue;
         if (!map.found)
             map.found = DN_NEW(context, double, space->mesh->triangle_count);
         visit_mesh(context, &map, space->mesh);
+    }
+    if (map.found && !set_tolerances(context, space, &map, tolerance)) {
+        dn_release(context, map.found);
+        map.found = NULL;
     }
     dn_release(context, map.cells);
     dn_release(context, map.vertices);

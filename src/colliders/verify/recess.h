@@ -4,8 +4,8 @@
 
 #include "core/geometry/free_space.h"
 
-/* Returns, for each triangle, the depth of the wide recess whose floor it is in, or 0. Returns NULL if no
- * recess is shallower than `max_depth`. */
-double *dn_find_recess_depths(dn_context *context, const dn_space *space, double max_depth);
+/* Returns, for each triangle in the floor of a wide recess, a tolerance finer than `tolerance`, and else 0.
+ * Returns NULL if there is no such triangle. */
+double *dn_recess_tolerances(dn_context *context, const dn_space *space, double tolerance);
 
 #endif

@@ -5,11 +5,6 @@
 #include "core/base/sized.h"
 #include "core/geometry/packed.h"
 
-#define DEFAULT_INWARD_FRACTION 0.25
-
-/* A recess's floor gets this fraction of its depth as tolerance, where that is finer than the default. */
-#define RECESS_FRACTION 0.25
-
 /* Single precision leaves no room for the search's margins below this. */
 #define MIN_TOLERANCE 2e-5
 
@@ -28,7 +23,7 @@ static dn_tolerance resolve(dn_context *context, double outward, double inward, 
                 "units",
                 outward * 1e3, unit * 1e3, 1.01 * MIN_TOLERANCE * unit * 1e3);
     if (inward == DN_AUTO)
-        tolerance.inward = DEFAULT_INWARD_FRACTION * tolerance.outward;
+        tolerance.inward = DN_DEFAULT_INWARD_FRACTION * tolerance.outward;
     tolerance.inward = dn_max(tolerance.inward, MIN_INWARD);
     return tolerance;
 }
@@ -101,16 +96,16 @@ static void add_surface_zones(dn_context *context, dn_tolerance_field *field, co
 
 /* Tightens the tolerance on the floors of recesses. Only a zone that is coarser than the default waives
  * that. */
-static void apply_recesses(dn_tolerance_field *field, const double *depths, double inward,
+static void apply_recesses(dn_tolerance_field *field, const double *floors, double inward,
                            dn_tolerance *per_triangle, int triangle_count)
 {
     for (int i = 0; i < triangle_count; i++) {
-        if (depths[i] == 0 ||
+        if (floors[i] == 0 ||
             (per_triangle[i].outward > field->rest.outward && !same(per_triangle[i], NO_ZONE)))
             continue;
-        double outward = RECESS_FRACTION * depths[i];
-        per_triangle[i] = finer(per_triangle[i],
-                                (dn_tolerance){outward, dn_min(DEFAULT_INWARD_FRACTION * outward, inward)});
+        double outward = floors[i];
+        per_triangle[i] = finer(
+            per_triangle[i], (dn_tolerance){outward, dn_min(DN_DEFAULT_INWARD_FRACTION * outward, inward)});
         field->finest = dn_min(field->finest, outward);
     }
 }
@@ -125,10 +120,10 @@ void dn_tolerance_field_build(dn_context *context, dn_tolerance_field *field, co
                                   .coarsest = rest.outward,
                                   .scale = {1, 1},
                                   .whole = &space->bvh};
-    double *depths = def->tolerance == DN_AUTO && def->max_hulls == 0
-                         ? dn_find_recess_depths(context, space, rest.outward / RECESS_FRACTION)
+    double *floors = def->tolerance == DN_AUTO && def->max_hulls == 0
+                         ? dn_recess_tolerances(context, space, rest.outward)
                          : NULL;
-    if (def->zone_count == 0 && !depths)
+    if (def->zone_count == 0 && !floors)
         return;
     int count = space->mesh->triangle_count;
     dn_tolerance *per_triangle = DN_NEW(context, dn_tolerance, count);
@@ -146,10 +141,10 @@ void dn_tolerance_field_build(dn_context *context, dn_tolerance_field *field, co
         else
             DN_PUSH(context, field->volumes, volume_zone(&zone, space->frame, tolerance));
     }
-    if (depths)
-        apply_recesses(field, depths, rest.inward, per_triangle, count);
+    if (floors)
+        apply_recesses(field, floors, rest.inward, per_triangle, count);
     add_surface_zones(context, field, space, per_triangle);
-    dn_release(context, depths);
+    dn_release(context, floors);
     dn_release(context, per_triangle);
 }
 

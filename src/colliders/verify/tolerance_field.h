@@ -8,6 +8,7 @@
 #include "core/math/mat3.h"
 
 #define DN_DEFAULT_TOLERANCE 0.02
+#define DN_DEFAULT_INWARD_FRACTION 0.25
 
 typedef struct dn_tolerance {
     double outward, inward;
