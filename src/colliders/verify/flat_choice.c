@@ -104,10 +104,10 @@ static dn_point_list sample_seeds(dn_context *context, const chooser *c, const d
         for (; due >= 1; due--) {
             vec3 on_edge = v3_lerp(t.corner[1], t.corner[2], dn_random_uniform(&random));
             vec3 point = v3_lerp(t.corner[0], on_edge, sqrt(dn_random_uniform(&random)));
-            vec3 above = v3_mul_add(point, region->plane.normal, side * c->sizes.height / 2);
+            vec3 above = v3_mul_add(point, region->plane.normal, side * c->sizes.height);
             dn_nearest nearest = dn_space_nearest(c->space, above);
             if (dn_outward_tolerance(c->field, point) <= c->field->rest.outward &&
-                nearest.distance > c->sizes.height / 4 && dn_space_is_open(c->space, above, &nearest))
+                nearest.distance > DN_FLOOD_RADIUS && dn_space_is_open(c->space, above, &nearest))
                 DN_PUSH(context, seeds, point);
         }
     }
