@@ -103,9 +103,13 @@ static void flood(dn_context *context, grower *g, dn_planar_region *region, doub
             if (g->triangle_visits[next] == g->visit || g->taken[next])
                 continue;
             g->triangle_visits[next] = g->visit;
-            if (v3_dot(g->normals[next], region->plane.normal) >= 0.5 * v3_length(g->normals[next]) &&
-                deviation(g, next, region->plane) <= band)
+            if (deviation(g, next, region->plane) > band)
+                continue;
+            /* Noise tips slivers any way. As seeds, they would flood the same triangles over again. */
+            if (v3_dot(g->normals[next], region->plane.normal) >= 0.5 * v3_length(g->normals[next]))
                 DN_PUSH(context, *members, next);
+            else
+                g->tried[next] = true;
         }
     }
     fit_plane(g, region);
