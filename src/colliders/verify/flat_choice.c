@@ -98,10 +98,11 @@ static dn_point_list sample_seeds(dn_context *context, const chooser *c, const d
     dn_point_list seeds = {0};
     uint64_t random = 0;
     double due = 0.5;
+    int drawn = 0;
     for (int i = 0; i < region->triangles.count; i++) {
         dn_triangle t = dn_bvh_triangle(&c->space->bvh, region->triangles.items[i]);
         due += SEEDS * v3_length(dn_triangle_normal(&t)) / 2 / region->area;
-        for (; due >= 1; due--) {
+        for (; drawn < (int)due; drawn++) {
             vec3 on_edge = v3_lerp(t.corner[1], t.corner[2], dn_random_uniform(&random));
             vec3 point = v3_lerp(t.corner[0], on_edge, sqrt(dn_random_uniform(&random)));
             vec3 above = v3_mul_add(point, region->plane.normal, side * c->sizes.height);
