@@ -2,6 +2,7 @@
 #include "colliders/verify/planar_regions.h"
 
 #include "core/geometry/convex_parts.h"
+#include "core/math/mat3.h"
 
 enum {
     MAX_REFITS = 10,
@@ -124,10 +125,32 @@ static bool is_curved(dn_context *context, grower *g, const dn_planar_region *re
     return wider.area > MAX_SPREAD * region->area;
 }
 
+/* A ragged boundary tilts the sum of the normals. This fits the corners by weighted least squares. */
+static void level_plane(const grower *g, dn_planar_region *region)
+{
+    mat3 axes = m3_with_z(region->plane.normal), moments = {0};
+    vec3 sums = v3(0, 0, 0);
+    for (int i = 0; i < region->triangles.count; i++) {
+        dn_triangle t = dn_bvh_triangle(&g->space->bvh, region->triangles.items[i]);
+        double weight = v3_length(g->normals[region->triangles.items[i]]);
+        for (int k = 0; k < 3; k++) {
+            vec3 local = m3_mul_transposed(&axes, t.corner[k]), terms = v3(local.x, local.y, 1);
+            sums = v3_mul_add(sums, terms, weight * local.z);
+            for (int axis = 0; axis < 3; axis++)
+                moments.axis[axis] = v3_mul_add(moments.axis[axis], terms, weight * terms.at[axis]);
+        }
+    }
+    mat3 inverse = m3_inverse(&moments);
+    vec3 fit = m3_mul(&inverse, sums);
+    region->plane =
+        dn_plane_through(v3_scale(axes.axis[2], fit.z), v3_normalize(m3_mul(&axes, v3(-fit.x, -fit.y, 1))));
+}
+
 /* Leaves out the start of each fillet, which would bias the plane. */
 static void trim_outliers(const grower *g, dn_planar_region *region, double roughness)
 {
-    for (int round = 0; round < TRIMS && region->area > 0; round++) {
+    for (int round = 0; round < TRIMS && region->area >= MIN_AREA; round++) {
+        level_plane(g, region);
         double sum = 0;
         for (int i = 0; i < region->triangles.count; i++) {
             int triangle = region->triangles.items[i];
@@ -196,6 +219,7 @@ dn_planar_regions dn_find_planar_regions(dn_context *context, const dn_space *sp
         trim_outliers(&g, &region, roughness);
         if (region.area < MIN_AREA)
             continue;
+        level_plane(&g, &region);
         measure_heights(&g, &region);
         for (int i = 0; i < region.triangles.count; i++)
             g.taken[region.triangles.items[i]] = true;
