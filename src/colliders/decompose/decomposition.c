@@ -4,6 +4,7 @@
 
 #include "colliders/decompose/pipeline.h"
 #include "colliders/verify/filling.h"
+#include "colliders/verify/flat_choice.h"
 
 enum {
     MAX_SCALE_TRIES = 8
@@ -187,6 +188,7 @@ static void convert_to_metres(dn_context *context, dn_piece *piece, dn_frame fra
 
 dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *decomposition)
 {
+    dn_choose_flats(context, decomposition);
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     collider->pieces = decomposition->def.max_hulls > 0
                            ? decompose_within_limit(context, decomposition)

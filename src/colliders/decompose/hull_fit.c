@@ -2,6 +2,7 @@
  * single hull fits are bisected. */
 #include "colliders/decompose/hull_fit.h"
 
+#include "colliders/decompose/flat_patch.h"
 #include "colliders/decompose/hull_relax.h"
 #include "colliders/verify/excess.h"
 #include "core/geometry/hull_simplify.h"
@@ -260,8 +261,9 @@ static bisection bisect(dn_context *context, const dn_cover_problem *problem, dn
 {
     dn_plane planes[3];
     list_cuts(context, patch, planes);
+    bool chooses = cuts < CUTS_CHOSEN && !dn_cut_under_flat(problem->input, patch, planes);
     bisection best = {0};
-    for (int k = 0; k < (cuts < CUTS_CHOSEN ? 3 : 1) && best.fit.pieces.count < 2; k++) {
+    for (int k = 0; k < (chooses ? 3 : 1) && best.fit.pieces.count < 2; k++) {
         bisection trial = {0};
         dn_patch_cut(context, patch, planes[k], 0, trial.halves);
         for (int side = 0; side < 2; side++) {

@@ -54,6 +54,7 @@ double dn_thicken(dn_context *context, const dn_decomposition_input *input, doub
 {
     double thickness =
         dn_max(dn_min(1e-3, 0.05 * tolerance), dn_min(MIN_SIDE / input->space->frame.unit, tolerance / 2));
+    thickness = dn_min(thickness, dn_max_thickness_in_flats(&input->constraints.flats, points));
     thickness = dn_max(thickness, 8 * DN_SIMPLIFY_SLACK);
     return spread(context, points, thickness / 2, thickness) ? thickness : 0;
 }
@@ -133,8 +134,9 @@ bool dn_try_piece(dn_context *context, const dn_decomposition_input *input, dn_p
     double tolerance = min_tolerance(input, points);
     dn_piece piece = {.thickened = dn_thicken(context, input, tolerance, points)};
     dn_point_list vertices = {0}, violations = {0};
-    if (dn_simplify_hull(context, points,
-                         &(dn_simplify_limits){input->max_vertices, &(dn_quads){0}, tolerance}, &vertices)) {
+    dn_quads limits = dn_planes_over_flats(context, &input->constraints.flats, points);
+    if (dn_simplify_hull(context, points, &(dn_simplify_limits){input->max_vertices, &limits, tolerance},
+                         &vertices)) {
         piece.hull = dn_polytope_of(context, vertices.items, vertices.count);
         /* A hull that was not searched for may use all of the tolerance that rounding leaves. */
         dn_find_excess(context, input, &piece.hull, 0.997 - DN_SIMPLIFY_SLACK / tolerance, &violations);
@@ -147,6 +149,7 @@ bool dn_try_piece(dn_context *context, const dn_decomposition_input *input, dn_p
         dn_polytope_release(context, &piece.hull);
     dn_release(context, vertices.items);
     dn_release(context, violations.items);
+    dn_release(context, limits.groups);
     return kept;
 }
 
