@@ -1,8 +1,6 @@
 /* Builds the BVH top-down by median splits, and queries it for closest points and winding numbers. */
 #include "core/geometry/bvh.h"
 
-#include "core/base/assert.h"
-
 typedef struct item {
     float centre[3];
     int triangle;
@@ -140,12 +138,13 @@ static void build_child(dn_context *context, int lane, void *argument)
         is_leaf ? build_leaf(tree->bvh, tree->items, child.first, child.count) : build_node(context, &child);
 }
 
-static dn_bvh_dipole dipole_of(const aggregate *part)
+static void set_dipole(dn_bvh_dipoles *dipoles, int lane, const aggregate *part)
 {
     vec3 centre =
         part->area > 0 ? v3_scale(part->weighted_centre, 1 / part->area) : dn_aabb_centre(part->box);
     vec3 extent = v3_max(v3_sub(part->box.high, centre), v3_sub(centre, part->box.low));
-    return (dn_bvh_dipole){dn_quad_of(part->area_vector, 0), dn_quad_of(centre, v3_length(extent))};
+    set_lane(&dipoles->areas, lane, part->area_vector);
+    dn_quad_set(&dipoles->spheres, (unsigned)lane, dn_quad_of(centre, v3_length(extent)));
 }
 
 static aggregate build_node(dn_context *context, subtree *tree)
@@ -160,7 +159,7 @@ static aggregate build_node(dn_context *context, subtree *tree)
         set_lane(&node->low, lane, box.low);
         set_lane(&node->high, lane, box.high);
         if (lane < children) {
-            tree->bvh->dipoles[tree->node][lane] = dipole_of(&tree->children[lane]);
+            set_dipole(&tree->bvh->dipoles[tree->node], lane, &tree->children[lane]);
             merge_aggregate(&total, &tree->children[lane]);
         }
     }
@@ -178,7 +177,7 @@ void dn_bvh_build(dn_context *context, dn_bvh *bvh, const vec3 *vertices, const 
         .kernels = dn_kernels_best(), .vertices = vertices, .triangles = triangles, .slot_count = count};
     bvh->slots = DN_NEW(context, int, count + DN_LANES);
     bvh->nodes = DN_NEW(context, dn_bvh_node, nodes);
-    bvh->dipoles = dn_allocate(context, (size_t)nodes, sizeof *bvh->dipoles);
+    bvh->dipoles = DN_NEW(context, dn_bvh_dipoles, nodes);
     bvh->leaves = DN_NEW(context, dn_bvh_leaf, dn_lane_groups(count));
     for (int i = 0; i < count; i++) {
         int index = subset ? subset[i] : i;
@@ -209,37 +208,15 @@ dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound)
                         v3_length(closest.point)};
 }
 
-/* Barnes-Hut traversal: a child more than `beta` times its radius away is replaced by its dipole. */
-static double winding(const dn_bvh *bvh, vec3 point, double beta)
-{
-    int stack[DN_BVH_STACK] = {0}, depth = 1;
-    double angle = 0;
-    while (depth > 0) {
-        DN_ASSERT(depth <= DN_BVH_STACK);
-        int node = stack[--depth];
-        for (int lane = 0; lane < DN_LANES && bvh->nodes[node].children[lane] != 0; lane++) {
-            const dn_bvh_dipole *dipole = &bvh->dipoles[node][lane];
-            int child = bvh->nodes[node].children[lane];
-            vec3 offset = v3_sub(dn_quad_xyz(dipole->sphere), point);
-            double distance2 = v3_dot(offset, offset);
-            if (distance2 > beta * beta * dipole->sphere.w * dipole->sphere.w)
-                angle += v3_dot(offset, dn_quad_xyz(dipole->area)) / (distance2 * sqrt(distance2));
-            else if (child < 0)
-                angle += bvh->kernels->solid_angle(bvh, ~child, dn_quad_of(point, 0));
-            else
-                stack[depth++] = child;
-        }
-    }
-    return angle / (4 * DN_PI);
-}
-
 double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
 {
-    return winding(bvh, point, 2);
+    return bvh->kernels->winding(bvh, dn_quad_of(point, 0), 2);
 }
 
 bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double threshold)
 {
-    double rough = fabs(winding(bvh, point, 2));
-    return (fabs(rough - threshold) > 0.07 ? rough : fabs(winding(bvh, point, 4))) > threshold;
+    double rough = fabs(dn_bvh_winding(bvh, point));
+    return (fabs(rough - threshold) > 0.07
+                ? rough
+                : fabs(bvh->kernels->winding(bvh, dn_quad_of(point, 0), 4))) > threshold;
 }

@@ -22,10 +22,12 @@ typedef struct dn_bvh_leaf {
     lanes base, apex_x, apex_y, inverse_left2, inverse_right2;
 } dn_bvh_leaf;
 
-/* The far-field approximation of a child: its summed area vector and its bounding sphere. */
-typedef struct dn_bvh_dipole {
-    dn_quad area, sphere;
-} dn_bvh_dipole;
+/* The far-field approximations of a node's children: their summed area vectors and their bounding spheres.
+ * Spare lanes are zero. */
+typedef struct dn_bvh_dipoles {
+    dn_points8 areas;
+    dn_quads8 spheres;
+} dn_bvh_dipoles;
 
 typedef struct dn_bvh {
     const dn_kernels *kernels;
@@ -34,7 +36,7 @@ typedef struct dn_bvh {
     int *slots; /* the triangle in each lane of each leaf */
     int slot_count;
     dn_bvh_node *nodes;
-    dn_bvh_dipole (*dipoles)[DN_LANES];
+    dn_bvh_dipoles *dipoles; /* one per node */
     dn_bvh_leaf *leaves;
 } dn_bvh;
 

@@ -1,15 +1,8 @@
-/* The GJK iteration, with a simplex solver based on closest points. */
+/* The scalar simplex solver of GJK, based on closest points. */
 #include "core/geometry/gjk.h"
 
 #include "core/base/assert.h"
 #include "core/geometry/triangle.h"
-
-enum {
-    MAX_STEPS = 40
-};
-
-/* The resolution of single-precision points. */
-#define EPSILON 1e-7
 
 static void reduce_simplex(dn_simplex *simplex, vec3 a, vec3 b, vec3 c, dn_closest closest)
 {
@@ -62,31 +55,6 @@ bool dn_simplex_add(dn_simplex *simplex, vec3 difference)
     else
         add_to_triangle(simplex, difference);
     return v3_dot(simplex->closest, simplex->closest) < before;
-}
-
-dn_gjk_result dn_gjk(const dn_kernels *kernels, const dn_gjk_query *query, dn_simplex *simplex)
-{
-    if (simplex->count == 0) {
-        vec3 other = query->other.groups > 0 ? dn_point_at(query->other.points, 0) : v3(0, 0, 0);
-        dn_simplex_add(simplex, v3_sub(dn_point_at(query->cloud.points, 0), v3_add(other, query->centre)));
-    }
-    dn_gjk_result best = {.width = -INFINITY};
-    for (int step = 0; step < MAX_STEPS; step++) {
-        double upper_bound = v3_length(simplex->closest);
-        if (upper_bound < query->min_distance || upper_bound < EPSILON)
-            break;
-        vec3 normal = v3_scale(simplex->closest, -1 / upper_bound);
-        vec3 near = dn_cloud_support(kernels, query->cloud, normal), far = query->centre;
-        if (query->other.groups > 0)
-            far = v3_add(far, dn_cloud_support(kernels, query->other, v3_scale(normal, -1)));
-        double width = v3_dot(normal, v3_sub(far, near));
-        if (width > best.width)
-            best = (dn_gjk_result){width, dn_plane_through(near, normal)};
-        if (upper_bound - best.width <= query->accuracy * (upper_bound - query->min_distance) + EPSILON ||
-            !dn_simplex_add(simplex, v3_sub(near, far)))
-            break;
-    }
-    return best;
 }
 
 double dn_cloud_distance(const dn_kernels *kernels, dn_cloud cloud, vec3 point)

@@ -31,9 +31,13 @@ typedef struct dn_gjk_result {
     dn_plane plane; /* supports `cloud`, and faces the other shape */
 } dn_gjk_result;
 
-dn_gjk_result dn_gjk(const dn_kernels *kernels, const dn_gjk_query *query, dn_simplex *simplex);
+static inline dn_gjk_result dn_gjk(const dn_kernels *kernels, const dn_gjk_query *query, dn_simplex *simplex)
+{
+    return kernels->gjk(query, simplex);
+}
 
-/* Adds a point of the Minkowski difference. Returns false if the simplex gets no nearer to the origin. */
+/* Adds a point of the Minkowski difference, for a caller with a support function of its own. Returns false
+ * if the simplex gets no nearer to the origin. Such a simplex is no warm start for dn_gjk. */
 bool dn_simplex_add(dn_simplex *simplex, vec3 difference);
 
 /* Returns the distance to the cloud's hull, or 0 inside. It is an upper bound, within a thousandth. */

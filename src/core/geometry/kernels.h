@@ -30,6 +30,8 @@ typedef struct dn_lane_set {
 } dn_lane_set;
 
 struct dn_bvh;
+struct dn_gjk_query;
+struct dn_simplex;
 
 typedef struct dn_kernels {
     /* The support function: returns the index of the point farthest along `direction`. */
@@ -54,8 +56,9 @@ typedef struct dn_kernels {
      * has the groups from starts[i] up to starts[i + 1], and is bounded by sphere i. */
     float (*max_height_above)(const dn_points8 *points, const int *starts, const dn_quads8 *spheres, int runs,
                               dn_quad plane, int *index);
-    /* Returns the solid angle of one leaf's triangles, positive from behind them, to within 0.01%. */
-    float (*solid_angle)(const struct dn_bvh *bvh, int leaf, dn_quad point);
+    /* Returns the winding number. A child more than `beta` times its radius away is taken for a dipole. */
+    double (*winding)(const struct dn_bvh *bvh, dn_quad point, float beta);
+    struct dn_gjk_result (*gjk)(const struct dn_gjk_query *query, struct dn_simplex *simplex);
 } dn_kernels;
 
 const dn_kernels *dn_kernels_plain(void);

@@ -1,11 +1,7 @@
 /* The bodies of the SIMD geometry kernels, compiled once for each instruction set. */
+#include "core/base/assert.h"
 #include "core/geometry/bvh.h"
-#include "core/geometry/kernels.h"
-
-static inline lanes dot_points(const dn_points8 *p, dn_quad d)
-{
-    return p->x * d.x + p->y * d.y + p->z * d.z;
-}
+#include "core/geometry/gjk_impl.h"
 
 static inline lanes dot_quads(const dn_quads8 *q, dn_quad d)
 {
@@ -16,19 +12,6 @@ static inline lanes distance2_quads(const dn_quads8 *q, dn_quad p)
 {
     lanes x = q->x - p.x, y = q->y - p.y, z = q->z - p.z;
     return x * x + y * y + z * z;
-}
-
-static int support(const dn_points8 *points, int groups, dn_quad direction)
-{
-    lanes best = dot_points(points, direction), best_group = lanes_all(0), group = lanes_all(0);
-    for (int i = 1; i < groups; i++) {
-        lanes along = dot_points(points + i, direction);
-        group += 1;
-        best_group = lanes_max(best_group, lanes_if_less(best, along, group, lanes_all(0)));
-        best = lanes_max(best, along);
-    }
-    int lane = lanes_find_least(-best, lanes_least(-best));
-    return (int)best_group[lane] * DN_LANES + lane;
 }
 
 static float height(const dn_quads8 *planes, int groups, dn_quad point)
@@ -223,7 +206,7 @@ static inline lanes arc_tangent(lanes rise, lanes run)
 }
 
 /* Uses the formula of Van Oosterom and Strackee 1983, in each triangle's local frame. */
-static float solid_angle(const dn_bvh *bvh, int index, dn_quad p)
+static inline lanes solid_angles(const dn_bvh *bvh, int index, dn_quad p)
 {
     const dn_bvh_leaf *leaf = bvh->leaves + index;
     lanes dx = leaf->origin.x - p.x, dy = leaf->origin.y - p.y, dz = leaf->origin.z - p.z;
@@ -234,13 +217,41 @@ static float solid_angle(const dn_bvh *bvh, int index, dn_quad p)
           yc = y * cy + z * z;
     lanes a = lanes_sqrt(x * x + yy), b = lanes_sqrt(bx * bx + yy), c = lanes_sqrt(cx * cx + cy * cy + z * z);
     lanes run = a * b * c + (x * bx + yy) * c + (bx * cx + yc) * a + (cx * x + yc) * b;
-    lanes angles = arc_tangent(z * leaf->base * leaf->apex_y, run);
-    float sum = 0;
-    for (int lane = 0; lane < DN_LANES && index * DN_LANES + lane < bvh->slot_count; lane++)
-        sum += angles[lane];
-    return 2 * sum;
+    return lanes_if_less((lanes){0, 1, 2, 3, 4, 5, 6, 7},
+                         lanes_all((float)(bvh->slot_count - index * DN_LANES)),
+                         2 * arc_tangent(z * leaf->base * leaf->apex_y, run), lanes_all(0));
 }
 
-static const dn_kernels kernels = {support,          height,      crossed_plane,    cull,
-                                   nearest_sphere,   overlapping, nearest_triangle, highest_plane,
-                                   max_height_above, solid_angle};
+/* Barnes-Hut traversal. Each lane has a sum of its own. */
+static double winding(const dn_bvh *bvh, dn_quad point, float beta)
+{
+    int stack[DN_BVH_STACK];
+    stack[0] = 0;
+    lanes angles = lanes_all(0);
+    for (int depth = 1; depth > 0;) {
+        DN_ASSERT(depth <= DN_BVH_STACK);
+        int node = stack[--depth];
+        const dn_bvh_dipoles *dipoles = bvh->dipoles + node;
+        const int *children = bvh->nodes[node].children;
+        lanes x = dipoles->spheres.x - point.x, y = dipoles->spheres.y - point.y,
+              z = dipoles->spheres.z - point.z;
+        lanes distance = lanes_sqrt(x * x + y * y + z * z) + 1e-10F, reach = beta * dipoles->spheres.w;
+        lanes flux = x * dipoles->areas.x + y * dipoles->areas.y + z * dipoles->areas.z;
+        angles += lanes_if_less(distance, reach, lanes_all(0), flux / (distance * distance * distance));
+        for (unsigned near = lanes_less(distance, reach); near; near &= near - 1) {
+            int child = children[__builtin_ctz(near)];
+            if (child < 0)
+                angles += solid_angles(bvh, ~child, point);
+            else
+                stack[depth++] = child;
+        }
+    }
+    double angle = 0;
+    for (int lane = 0; lane < DN_LANES; lane++)
+        angle += angles[lane];
+    return angle / (4 * DN_PI);
+}
+
+static const dn_kernels kernels = {
+    support,       height,           crossed_plane, cull, nearest_sphere, overlapping, nearest_triangle,
+    highest_plane, max_height_above, winding,       gjk};

@@ -67,7 +67,7 @@ static int next_triangle(traversal *w)
             continue;
         }
         for (int lane = 0; lane < DN_LANES && bvh->nodes[node].children[lane] != 0; lane++) {
-            dn_quad sphere = bvh->dipoles[node][lane].sphere;
+            dn_quad sphere = dn_quad_at(&bvh->dipoles[node].spheres, (unsigned)lane);
             if (!is_separated(bvh->kernels,
                               (dn_gjk_query){.cloud = dn_rounded_hull_core(w->shape),
                                              .centre = dn_quad_xyz(sphere),
