@@ -23,7 +23,8 @@ typedef struct dn_error_bound {
 #define DN_BOUND_MIN_RADIUS 0.002
 
 enum {
-    DN_BOUND_STACK = 128
+    DN_BOUND_STACK = 128,
+    DN_SAMPLES_PER_TASK = 64
 };
 
 static inline void dn_error_bound_sample(dn_error_bound *result, double error, vec3 at)

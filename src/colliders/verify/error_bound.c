@@ -81,26 +81,41 @@ dn_status dn_collider_check(const dn_collider *collider, const dn_mesh *mesh, co
     return status == DN_OK ? dn_run(run, check, &call, error) : status;
 }
 
+typedef struct sample_work {
+    const dn_decomposition_input *input;
+    const vec3 *points;
+    int count;
+    bool on_mesh;
+    dn_error_samples samples;
+} sample_work;
+
+static void sample_points(dn_context *context, int task, void *argument)
+{
+    (void)context;
+    const sample_work *work = argument;
+    const dn_space *space = work->input->space;
+    for (int i = task * DN_SAMPLES_PER_TASK; i < (task + 1) * DN_SAMPLES_PER_TASK && i < work->count; i++) {
+        if (!work->on_mesh) {
+            dn_nearest nearest = dn_space_nearest(space, work->points[i]);
+            work->samples.errors[i] = dn_space_excess(space, work->points[i], &nearest);
+        }
+        dn_tolerance tolerance = dn_min_tolerance(work->input->field, work->points[i], 0);
+        work->samples.errors[i] *= space->frame.unit;
+        work->samples.limits[i] = (work->on_mesh ? tolerance.inward : tolerance.outward) * space->frame.unit;
+    }
+}
+
 dn_error_samples dn_sample_errors(dn_context *context, const dn_decomposition_input *input,
                                   const dn_polytope *hulls, int hull_count, const vec3 *points, int count)
 {
-    dn_frame frame = input->space->frame;
     dn_error_samples samples = {DN_NEW(context, double, count), DN_NEW(context, double, count)};
     vec3 *local = DN_NEW(context, vec3, count);
     for (int i = 0; i < count; i++)
-        local[i] = dn_frame_to_local(frame, points[i]);
+        local[i] = dn_frame_to_local(input->space->frame, points[i]);
     if (hulls)
         dn_sample_missing(context, input, hulls, hull_count, local, count, samples.errors);
-    for (int i = 0; i < count; i++) {
-        if (!hulls) {
-            dn_nearest nearest = dn_space_nearest(input->space, local[i]);
-            samples.errors[i] = dn_space_excess(input->space, local[i], &nearest);
-        }
-        dn_tolerance tolerance = dn_min_tolerance(input->field, local[i], 0);
-        samples.errors[i] *= frame.unit;
-        samples.limits[i] = (hulls ? tolerance.inward : tolerance.outward) * frame.unit;
-    }
+    dn_parallel_for(context, (count + DN_SAMPLES_PER_TASK - 1) / DN_SAMPLES_PER_TASK, sample_points,
+                    &(sample_work){input, local, count, hulls != NULL, samples});
     dn_release(context, local);
-    dn_poll(context);
     return samples;
 }

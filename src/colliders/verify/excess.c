@@ -19,28 +19,41 @@ static cell bound_cell(const dn_space *space, const dn_triangle *t, double thres
     c.radius = dn_triangle_radius(t, c.centre);
     c.nearest = dn_space_nearest(space, c.centre);
     c.bound = c.nearest.distance + c.radius;
-    if (c.bound > threshold) {
-        dn_triangle near = dn_bvh_triangle(&space->bvh, c.nearest.triangle);
-        c.bound = 0;
-        for (int i = 0; i < 3; i++)
-            c.bound = dn_max(c.bound, dn_triangle_distance(&near, t->corner[i]));
-    }
+    if (c.bound <= threshold || c.nearest.distance > threshold)
+        return c;
+    dn_triangle near = dn_bvh_triangle(&space->bvh, c.nearest.triangle);
+    double farthest = 0;
+    for (int i = 0; i < 3 && farthest <= threshold; i++)
+        farthest = dn_max(farthest, dn_triangle_distance(&near, t->corner[i]));
+    if (farthest <= threshold)
+        c.bound = farthest;
     return c;
 }
 
 /* Returns the excess at the centre, and tightens the bound where the cell is enclosed. */
 static double refine_by_side(const dn_space *space, cell *c)
 {
-    double excess = dn_space_excess(space, c->centre, &c->nearest);
-    /* In a leaky solid, the path to free space crosses no surface. */
-    if (excess == 0 && c->radius > c->nearest.distance / 2 &&
-        dn_flood_grid_label(&space->grid, c->centre, c->nearest.distance) == DN_NODE_SHELTERED)
+    /* In a leaky solid, the path to free space crosses no surface. So a large cell there is bisected whatever
+     * its winding number, and its halves show any excess. */
+    bool may_leak = c->radius > c->nearest.distance / 2 &&
+                    dn_flood_grid_label(&space->grid, c->centre, c->nearest.distance) == DN_NODE_SHELTERED;
+    double excess =
+        may_leak && c->radius >= DN_VOXEL_SIZE ? 0 : dn_space_excess(space, c->centre, &c->nearest);
+    if (excess == 0 && may_leak)
         return 0;
     if (excess == 0)
         c->bound = dn_min(c->bound, dn_max(c->radius - c->nearest.distance, 0));
     else if (excess < c->nearest.distance && c->radius < DN_VOXEL_SIZE)
         c->bound = dn_min(c->bound, excess);
     return excess;
+}
+
+/* The inside test may cost a winding number. It is needless if the cell must be bisected even when it is
+ * enclosed. */
+static bool side_may_prune(const cell *c, double threshold)
+{
+    return c->bound > threshold &&
+           (c->radius - c->nearest.distance <= threshold || c->radius < DN_VOXEL_SIZE);
 }
 
 static double min_tolerance(const dn_decomposition_input *input, const dn_triangle *t)
@@ -59,7 +72,9 @@ static bool find_on_face(const dn_decomposition_input *input, dn_triangle face, 
         cell c = bound_cell(input->space, &t, threshold);
         if (c.bound <= threshold)
             continue;
-        double excess = refine_by_side(input->space, &c);
+        double excess = c.nearest.distance > fraction * tolerance || side_may_prune(&c, threshold)
+                            ? refine_by_side(input->space, &c)
+                            : 0;
         if (excess > fraction * tolerance &&
             excess > fraction * dn_outward_tolerance(input->field, c.centre)) {
             *point = c.centre;
@@ -128,7 +143,7 @@ static void branch_and_bound_face(const dn_decomposition_input *input, dn_triang
         dn_triangle t = stack[--depth];
         double tolerance = min_tolerance(input, &t), threshold = dn_prune_threshold(input, result, tolerance);
         cell c = bound_cell(input->space, &t, threshold);
-        if (c.bound > threshold || c.nearest.distance > result->lower_bound)
+        if (c.nearest.distance > dn_min(result->lower_bound, tolerance) || side_may_prune(&c, threshold))
             record_excess(input, result, refine_by_side(input->space, &c), c.centre);
         if (c.bound > threshold && c.radius > DN_BOUND_MIN_RADIUS * tolerance &&
             depth + 2 <= DN_BOUND_STACK) {

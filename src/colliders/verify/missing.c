@@ -225,22 +225,38 @@ dn_error_bound dn_bound_missing(dn_context *context, const dn_decomposition_inpu
     return total;
 }
 
+typedef struct sample_work {
+    bound_work bound;
+    const vec3 *points;
+    int count;
+    double *distances;
+} sample_work;
+
+static void sample_points(dn_context *context, int task, void *argument)
+{
+    (void)context;
+    const sample_work *work = argument;
+    const dn_space *space = work->bound.input->space;
+    int hull = 0;
+    for (int i = task * DN_SAMPLES_PER_TASK; i < (task + 1) * DN_SAMPLES_PER_TASK && i < work->count; i++) {
+        vec3 point = work->points[i];
+        work->distances[i] = distance_to_any(&work->bound, point, 0, &hull);
+        if (work->distances[i] == 0)
+            continue;
+        dn_triangle t = dn_bvh_triangle(&space->bvh, dn_space_nearest(space, point).triangle);
+        double step = dn_min(dn_min_tolerance(work->bound.input->field, point, 0).inward, DN_VOXEL_SIZE);
+        if (!is_reachable(space, point, v3_normalize(dn_triangle_normal(&t)), step))
+            work->distances[i] = 0;
+    }
+}
+
 void dn_sample_missing(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hulls,
                        int count, const vec3 *points, int point_count, double *distances)
 {
-    bound_work work = {.input = input};
-    pack_hulls(context, &work, hulls, count);
-    for (int i = 0, hull = 0; i < point_count; i++) {
-        if (i % 256 == 0)
-            dn_poll(context);
-        distances[i] = distance_to_any(&work, points[i], 0, &hull);
-        if (distances[i] == 0)
-            continue;
-        dn_triangle t =
-            dn_bvh_triangle(&input->space->bvh, dn_space_nearest(input->space, points[i]).triangle);
-        double step = dn_min(dn_min_tolerance(input->field, points[i], 0).inward, DN_VOXEL_SIZE);
-        if (!is_reachable(input->space, points[i], v3_normalize(dn_triangle_normal(&t)), step))
-            distances[i] = 0;
-    }
-    release_hulls(context, &work);
+    sample_work work = {.bound.input = input, .points = points, .count = point_count};
+    work.distances = distances;
+    pack_hulls(context, &work.bound, hulls, count);
+    dn_parallel_for(context, (point_count + DN_SAMPLES_PER_TASK - 1) / DN_SAMPLES_PER_TASK, sample_points,
+                    &work);
+    release_hulls(context, &work.bound);
 }
