@@ -3,12 +3,10 @@
 
 #include "core/base/assert.h"
 
-#include <limits.h>
 #include <string.h>
 
 enum {
-    MAX_CORE_STEPS = 8,
-    NO_SPHERE = INT_MAX
+    MAX_CORE_STEPS = 8
 };
 
 /* Keeps rounding from putting a patch above the plane that was made for it. */
@@ -52,10 +50,26 @@ static dn_plane plane_in_gap(dn_gjk_result gap, double fraction)
     return (dn_plane){gap.plane.normal, gap.plane.offset + ROUNDING + fraction * gap.width};
 }
 
-static void add_blocker(dn_context *context, dn_grower *grower, int sphere)
+static void add_blocker(dn_context *context, dn_grower *grower, int sphere, dn_quad plane)
 {
     DN_PUSH(context, grower->blockers, (dn_blocker){.sphere = sphere});
-    dn_quads_append(context, &grower->planes, UNSET_PLANE, DN_NO_PLANE);
+    dn_quads_append(context, &grower->planes, plane, DN_NO_PLANE);
+}
+
+/* Most planes of a similar cell are never crossed, and need no refit. A sphere's radius may have changed. */
+static void adopt_blockers(dn_context *context, dn_grower *grower, const dn_cell *similar)
+{
+    for (int i = 0; i < similar->spheres.count; i++) {
+        int sphere = similar->spheres.items[i];
+        if (sphere == DN_NO_BLOCKER)
+            continue;
+        dn_quad plane = dn_quad_at(similar->planes.groups, (unsigned)i);
+        if (sphere >= 0) {
+            dn_gjk_query query = query_of(grower->problem, sphere);
+            plane.w = (float)(v3_dot(dn_quad_xyz(plane), query.centre) - query.min_distance + ROUNDING);
+        }
+        add_blocker(context, grower, sphere, plane);
+    }
 }
 
 static void reset_blocker(dn_blocker *blocker)
@@ -105,18 +119,27 @@ static dn_gjk_result gap_with_patch(dn_grower *grower, dn_blocker *blocker, int 
     return gap_to_sphere(grower, (dn_cloud){cloud, end}, blocker->sphere, GAP_ACCURACY, simplex);
 }
 
+/* Returns whether the sphere hides the patch's centre from a point of the cloud's hull. That rejects most
+ * patches without GJK. */
+static bool is_hidden(const dn_grower *grower, const dn_blocker *blocker, const dn_patch *patch)
+{
+    if (blocker->sphere < 0 || grower->accepted.count == 0)
+        return false;
+    dn_gjk_query query = query_of(grower->problem, blocker->sphere);
+    vec3 eye = blocker->simplex.count > 0
+                   ? blocker->simplex.closest
+                   : v3_sub(dn_quad_xyz(dn_quad_at(grower->bounds.groups, 0)), query.centre);
+    vec3 near = dn_segment_closest(eye, v3_sub(dn_quad_xyz(patch->bound), query.centre), 1, 2).point;
+    return v3_dot(near, near) < query.min_distance * query.min_distance;
+}
+
 static bool refit_plane(dn_grower *grower, int index, const dn_patch *patch)
 {
-    const dn_cover_problem *problem = grower->problem;
     dn_blocker *blocker = &grower->blockers.items[index];
-    vec3 normal = dn_quad_xyz(dn_quad_at(grower->planes.groups, (unsigned)index));
     dn_simplex simplex = blocker->simplex;
-    if (blocker->sphere >= 0)
-        dn_simplex_add(&simplex,
-                       v3_sub(dn_cloud_support(problem->input->kernels, dn_patch_cloud(patch), normal),
-                              problem->spheres.all.items[blocker->sphere].centre));
-    dn_gjk_result gap =
-        gap_with_patch(grower, blocker, grower->cloud.count - patch->outline_groups, &simplex);
+    dn_gjk_result gap = {.width = -1};
+    if (!is_hidden(grower, blocker, patch))
+        gap = gap_with_patch(grower, blocker, grower->cloud.count - patch->outline_groups, &simplex);
     if (gap.width < 0) {
         blocker->has_blocked = true;
         return false;
@@ -143,7 +166,7 @@ static int plane_to_refit(const dn_grower *grower, const dn_patch *patch)
 
 static bool try_add_patch(dn_context *context, dn_grower *grower, int place)
 {
-    const dn_patch *patch = &grower->problem->patches.items[grower->order->items[place]];
+    const dn_patch *patch = &grower->problem->patches.items[grower->order->items[place].patch];
     int before = grower->cloud.count;
     DN_RESERVE(context, grower->cloud, before + patch->outline_groups + DN_CORE_GROUPS);
     for (int i = 0; i < patch->outline_groups; i++)
@@ -154,6 +177,7 @@ static bool try_add_patch(dn_context *context, dn_grower *grower, int place)
         int crossed = plane_to_refit(grower, patch);
         if (crossed < 0) {
             DN_PUSH(context, grower->accepted, place);
+            grower->weight += grower->order->items[place].weight;
             DN_PUSH(context, grower->starts, grower->cloud.count);
             dn_quads_append(context, &grower->bounds, patch->bound, DN_NO_SPHERE);
             return true;
@@ -170,8 +194,9 @@ static bool try_add_patch(dn_context *context, dn_grower *grower, int place)
     return false;
 }
 
-static void add_plane(dn_context *context, dn_grower *grower, dn_cell *cell, dn_plane plane)
+static void add_plane(dn_context *context, dn_grower *grower, dn_cell *cell, int sphere, dn_plane plane)
 {
+    DN_PUSH(context, cell->spheres, sphere);
     dn_planes_append(context, &cell->planes, plane);
     grower->work += grower->sets.count;
     grower->sets.count =
@@ -179,23 +204,42 @@ static void add_plane(dn_context *context, dn_grower *grower, dn_cell *cell, dn_
                                               grower->sets.count, dn_quad_of_plane(plane), 1);
 }
 
-/* Adds the planes of a padded AABB, so that distant spheres need no plane each. */
-static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
+/* Returns a padded AABB of the accepted patches, and sets the cell's centre. */
+static dn_aabb padded_box(const dn_grower *grower, dn_cell *cell)
 {
     dn_aabb box = dn_aabb_empty();
-    cell->centre = v3(0, 0, 0);
+    vec3 sum = v3(0, 0, 0), ones = v3(1, 1, 1);
     for (int i = 0; i < grower->accepted.count; i++) {
         dn_quad bound = dn_quad_at(grower->bounds.groups, (unsigned)i);
-        vec3 centre = dn_quad_xyz(bound), ones = v3(1, 1, 1);
+        vec3 centre = dn_quad_xyz(bound);
         box = (dn_aabb){v3_min(box.low, v3_mul_add(centre, ones, -bound.w)),
                         v3_max(box.high, v3_mul_add(centre, ones, bound.w))};
-        cell->centre = v3_mul_add(cell->centre, centre, 1.0 / grower->accepted.count);
+        sum = v3_add(sum, centre);
     }
+    cell->centre = v3_scale(sum, 1.0 / grower->accepted.count);
     double margin = 0.2 * dn_aabb_longest_side(box) + 0.02;
+    return (dn_aabb){v3_mul_add(box.low, ones, -margin), v3_mul_add(box.high, ones, margin)};
+}
+
+/* Activates the spheres that may reach into the cell's box. */
+static void find_in_box(dn_context *context, dn_grower *grower, const dn_quads *spheres)
+{
+    int groups = dn_lane_groups(spheres->count);
+    dn_quad bound = dn_quad_of(dn_aabb_centre(grower->box), 0.501 * v3_length(dn_aabb_sides(grower->box)));
+    DN_RESERVE(context, grower->sets, groups);
+    grower->sets.count = grower->problem->input->kernels->overlapping(spheres->groups, groups, bound,
+                                                                      grower->sets.items, groups);
+    grower->work += groups;
+}
+
+/* With these planes, distant spheres need no plane each. */
+static void add_box(dn_context *context, dn_grower *grower, dn_cell *cell)
+{
     for (int axis = 0; axis < 3; axis++) {
         vec3 normal = m3_identity().axis[axis];
-        add_plane(context, grower, cell, (dn_plane){normal, box.high.at[axis] + margin});
-        add_plane(context, grower, cell, (dn_plane){v3_scale(normal, -1), margin - box.low.at[axis]});
+        add_plane(context, grower, cell, DN_NO_BLOCKER, (dn_plane){normal, grower->box.high.at[axis]});
+        add_plane(context, grower, cell, DN_NO_BLOCKER,
+                  (dn_plane){v3_scale(normal, -1), -grower->box.low.at[axis]});
     }
 }
 
@@ -203,27 +247,30 @@ static bool add_separating_plane(dn_context *context, dn_grower *grower, dn_cell
 {
     for (int i = 0; i < grower->blockers.count; i++) {
         if (grower->blockers.items[i].sphere == sphere) {
-            add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
+            add_plane(context, grower, cell, sphere,
+                      dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
             return true;
         }
     }
     dn_gjk_result gap = gap_to_sphere(grower, (dn_cloud){grower->cloud.items, grower->cloud.count}, sphere,
                                       GAP_ACCURACY, &(dn_simplex){0});
     if (gap.width >= 0)
-        add_plane(context, grower, cell, plane_in_gap(gap, 0.8));
+        add_plane(context, grower, cell, sphere, plane_in_gap(gap, 0.8));
     return gap.width >= 0;
 }
 
 /* Adds separating planes until no sphere is left, nearest first as in IRIS (Deits and Tedrake 2015).
- * Returns a sphere that the cloud intersects, or NO_SPHERE. */
+ * Returns a sphere that the cloud intersects, or DN_NO_BLOCKER. */
 static int separate_all_spheres(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
     const dn_cover_problem *problem = grower->problem;
-    cell->planes.count = 0;
-    dn_lane_sets_fill(context, &grower->sets, problem->spheres.all.count);
+    cell->planes.count = cell->spheres.count = 0;
+    grower->box = padded_box(grower, cell);
+    find_in_box(context, grower, &problem->spheres.packed);
     for (int i = 0; i < grower->blockers.count; i++)
         if (grower->blockers.items[i].has_blocked)
-            add_plane(context, grower, cell, dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
+            add_plane(context, grower, cell, grower->blockers.items[i].sphere,
+                      dn_quad_plane(dn_quad_at(grower->planes.groups, (unsigned)i)));
     add_box(context, grower, cell);
     for (int i = 0; i < problem->input->constraints.keep_outs.count; i++) {
         const dn_keep_out *keep_out = &problem->input->constraints.keep_outs.items[i];
@@ -241,7 +288,7 @@ static int separate_all_spheres(dn_context *context, dn_grower *grower, dn_cell 
         if (!add_separating_plane(context, grower, cell, sphere))
             return sphere;
     }
-    return NO_SPHERE;
+    return DN_NO_BLOCKER;
 }
 
 static void keep_first_patches(dn_grower *grower, int count)
@@ -249,6 +296,9 @@ static void keep_first_patches(dn_grower *grower, int count)
     grower->accepted.count = grower->bounds.count = count;
     grower->starts.count = count + 1;
     grower->cloud.count = grower->starts.items[count];
+    grower->weight = 0;
+    for (int i = 0; i < count; i++)
+        grower->weight += grower->order->items[grower->accepted.items[i]].weight;
 }
 
 /* Drops the latest patches, by binary search, until the rest clear the sphere, which becomes a blocker.
@@ -273,9 +323,8 @@ static int backtrack(dn_context *context, dn_grower *grower, int sphere)
     }
     for (int i = 0; i < grower->blockers.count; i++)
         reset_blocker(&grower->blockers.items[i]);
-    add_blocker(context, grower, sphere);
+    add_blocker(context, grower, sphere, plane);
     grower->blockers.items[grower->blockers.count - 1].simplex = simplex;
-    dn_quad_set(grower->planes.groups, (unsigned)grower->blockers.count - 1, plane);
     keep_first_patches(grower, fits);
     return grower->accepted.items[fits];
 }
@@ -284,7 +333,7 @@ static void list_members(dn_context *context, dn_grower *grower, dn_cell *cell)
 {
     const dn_cover_problem *problem = grower->problem;
     dn_lane_sets *sets = &grower->sets;
-    dn_lane_sets_fill(context, sets, problem->patches.count);
+    find_in_box(context, grower, &problem->bounds);
     for (int i = 0; i < cell->planes.count; i++) {
         grower->work += sets->count;
         sets->count = problem->input->kernels->cull(problem->bounds.groups, sets->items, sets->count,
@@ -298,34 +347,36 @@ static void list_members(dn_context *context, dn_grower *grower, dn_cell *cell)
 }
 
 bool dn_cell_grow(dn_context *context, dn_grower *grower, const dn_cover_problem *problem,
-                  const dn_indices *order, const dn_indices *warm_start, dn_cell *cell)
+                  const dn_growth_order *order, const dn_cell *warm_start, dn_cell *cell)
 {
     grower->problem = problem;
     grower->order = order;
     grower->blockers.count = grower->planes.count = 0;
     DN_RESERVE(context, grower->starts, 1);
     keep_first_patches(grower, 0);
-    for (int i = 0; warm_start && i < warm_start->count; i++)
-        add_blocker(context, grower, warm_start->items[i]);
+    DN_RESERVE(context, grower->rejected, order->count);
+    memset(grower->rejected.items, 0, (size_t)order->count * sizeof(bool));
+    if (warm_start)
+        adopt_blockers(context, grower, warm_start);
 
     /* Spheres that are not blockers yet are checked only at growing intervals, and at the end. */
     int next_check = warm_start ? order->count : 16;
     for (int place = 0;;) {
-        for (; place < order->count && grower->accepted.count < next_check; place++)
-            if (!try_add_patch(context, grower, place) && place == 0)
+        for (; place < order->count && grower->accepted.count < next_check; place++) {
+            bool *rejected = &grower->rejected.items[place];
+            *rejected = *rejected || !try_add_patch(context, grower, place);
+            if (*rejected && (place == 0 || grower->weight < order->items[place].needed))
                 return false;
+        }
         int sphere = separate_all_spheres(context, grower, cell);
-        if (sphere != NO_SPHERE)
+        if (sphere != DN_NO_BLOCKER)
             place = backtrack(context, grower, sphere);
         else if (place == order->count)
             break;
         next_check = 3 * grower->accepted.count + 16;
     }
-    cell->blockers.count = 0;
-    for (int i = 0; i < grower->blockers.count; i++)
-        if (grower->blockers.items[i].has_blocked)
-            DN_PUSH(context, cell->blockers, grower->blockers.items[i].sphere);
     list_members(context, grower, cell);
+
     return true;
 }
 
@@ -338,13 +389,14 @@ void dn_grower_release(dn_context *context, dn_grower *grower)
     dn_release(context, grower->blockers.items);
     dn_release(context, grower->planes.groups);
     dn_release(context, grower->sets.items);
+    dn_release(context, grower->rejected.items);
 }
 
 void dn_cell_copy(dn_context *context, dn_cell *target, const dn_cell *source)
 {
     dn_quads_copy(context, &target->planes, &source->planes);
     dn_indices_copy(context, &target->members, &source->members);
-    dn_indices_copy(context, &target->blockers, &source->blockers);
+    dn_indices_copy(context, &target->spheres, &source->spheres);
     target->centre = source->centre;
 }
 
@@ -352,6 +404,6 @@ void dn_cell_release(dn_context *context, dn_cell *cell)
 {
     dn_release(context, cell->planes.groups);
     dn_release(context, cell->members.items);
-    dn_release(context, cell->blockers.items);
+    dn_release(context, cell->spheres.items);
     *cell = (dn_cell){0};
 }

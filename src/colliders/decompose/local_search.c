@@ -11,11 +11,17 @@ enum {
     WEIGHT_POWERS = 7,
     MOVES_PER_CELL = 2,
     NEW_CELLS_PER_ROUND = 4,
-    ROUNDS_BEFORE_SPLIT = 7,
-    MAX_UNCOVERED_TO_SPLIT = 50, /* with more, coarse patches are not the obstacle */
+    ROUNDS_BEFORE_SPLIT = 4,
+    MAX_UNCOVERED_TO_SPLIT = 25, /* with more, coarse patches are not the obstacle */
     MAX_SPLITS = 4,
-    TRIES_AT_ONE_FEWER = 4
+    MAX_FAILURES = 3 /* repairs that fail with no new best cover, at an effort of 1 */
 };
+
+/* Of the uncovered weight that a move has yet to try, the share that it may hope to cover. */
+#define LIKELY_SHARE 0.15F
+
+/* A repair makes progress when it cuts what is uncovered to this fraction. */
+#define PROGRESS 0.9
 
 typedef struct ranked {
     int patch, key;
@@ -24,7 +30,7 @@ typedef struct ranked {
 typedef struct dn_search_worker {
     dn_grower grower;
     DN_LIST(ranked) ranks;
-    dn_indices order;
+    dn_growth_order order;
     char apart[64]; /* padding against false sharing */
 } dn_search_worker;
 
@@ -94,20 +100,37 @@ static void order_patches(dn_context *context, dn_search_worker *worker, const d
         starts[key + 1] += starts[key];
     worker->order.count = worker->ranks.count + 1;
     DN_RESERVE(context, worker->order, worker->order.count);
-    worker->order.items[0] = move->seed;
-    for (int i = 0; i < worker->ranks.count; i++)
-        worker->order.items[starts[worker->ranks.items[i].key]++] = worker->ranks.items[i].patch;
+    worker->order.items[0] = (dn_candidate_patch){.patch = move->seed};
+    for (int i = 0; i < worker->ranks.count; i++) {
+        int patch = worker->ranks.items[i].patch;
+        worker->order.items[starts[worker->ranks.items[i].key]++] =
+            (dn_candidate_patch){.patch = patch, .weight = cover->elements.items[patch].weight};
+    }
+}
+
+/* A move is abandoned once it has lost more of the old cell's weight than it is likely to win back. */
+static void set_needed_weights(const dn_set_cover *cover, dn_growth_order *order)
+{
+    float needed = 0;
+    for (int i = 0; i < cover->uncovered.count; i++)
+        needed -= LIKELY_SHARE * cover->elements.items[cover->uncovered.items[i]].weight;
+    for (dn_candidate_patch *next = order->items; next < order->items + order->count; next++) {
+        needed += next->weight * (cover->elements.items[next->patch].cover_count > 0 ? 1 : LIKELY_SHARE);
+        next->needed = needed;
+    }
 }
 
 static void make_move(dn_context *context, const dn_local_search *search, dn_search_move *move, ranking by,
-                      bool warm_start)
+                      bool must_gain)
 {
     const dn_set_cover *cover = &search->cover;
     dn_search_worker *worker = &search->workers[dn_worker_index(context)];
     order_patches(context, worker, cover, move, by);
+    if (must_gain)
+        set_needed_weights(cover, &worker->order);
     worker->grower.work = 0;
     move->grown = dn_cell_grow(context, &worker->grower, cover->problem, &worker->order,
-                               warm_start ? &cover->cells.items[move->replaces].blockers : NULL, &move->cell);
+                               move->replaces >= 0 ? &cover->cells.items[move->replaces] : NULL, &move->cell);
     move->work = worker->grower.work + 1000;
 }
 
@@ -272,7 +295,7 @@ static void reweight_uncovered(dn_context *context, dn_set_cover *cover)
     int count = cover->uncovered.count, split_count = 0;
     for (int i = 0; i < count; i++) {
         dn_cover_element *element = &cover->elements.items[cover->uncovered.items[i]];
-        element->weight += 0.5F + 0.17F * (float)dn_min(element->weight, 100);
+        element->weight += 0.5F + 0.08F * (float)dn_min(element->weight, 100);
         if (++element->uncovered_rounds >= ROUNDS_BEFORE_SPLIT && count <= MAX_UNCOVERED_TO_SPLIT &&
             element->splits < MAX_SPLITS)
             split_count += dn_cover_split(context, cover, cover->uncovered.items[i]);
@@ -281,17 +304,43 @@ static void reweight_uncovered(dn_context *context, dn_set_cover *cover)
         dn_cover_list_uncovered(context, cover);
 }
 
+/* Counts the uncovered patches as they were before any was split. */
+static double uncovered_size(const dn_set_cover *cover)
+{
+    double size = 0;
+    for (int i = 0; i < cover->uncovered.count; i++)
+        size += ldexp(1, -cover->elements.items[cover->uncovered.items[i]].splits);
+    return size;
+}
+
+/* Returns how many rounds a repair may go without progress. One that leaves little uncovered may well
+ * succeed yet, and one that leaves much of a cell's share seldom does. */
+static double patience(const dn_set_cover *cover, double uncovered)
+{
+    double share = uncovered * cover->cells.count / cover->elements.count;
+    double rounds_per_sweep = dn_max(1, cover->cells.count / (double)DN_MOVES_PER_ROUND);
+    return cover->problem->input->effort * rounds_per_sweep * (6 + 30 / (1 + 10 * share));
+}
+
 bool dn_local_search_repair(dn_context *context, dn_local_search *search, long work)
 {
     dn_set_cover *cover = &search->cover;
     dn_cover_list_uncovered(context, cover);
-    for (long end = search->work + work;
-         cover->uncovered.count > 0 && cover->cells.count > 0 && search->work < end;) {
+    double least = uncovered_size(cover);
+    long end = search->work + work;
+    for (int stalled = 0; cover->uncovered.count > 0 && cover->cells.count > 0 && search->work < end &&
+                          stalled < patience(cover, least);
+         stalled++) {
         int count = (int)dn_min(MOVES_PER_CELL * cover->cells.count, DN_MOVES_PER_ROUND);
         choose_regrowing(search, count);
         run_moves(context, search, count, try_regrowing);
         keep_good_moves(context, search, count);
         reweight_uncovered(context, cover);
+        double size = uncovered_size(cover);
+        if (size < PROGRESS * least) {
+            least = size;
+            stalled = -1;
+        }
     }
     return cover->uncovered.count == 0;
 }
@@ -314,7 +363,7 @@ static void try_refitting(dn_context *context, int index, void *argument)
             move->seed = patch;
         }
     }
-    make_move(context, search, move, (ranking){cell->centre, 2}, true);
+    make_move(context, search, move, (ranking){cell->centre, 2}, false);
 }
 
 void dn_local_search_refit(dn_context *context, dn_local_search *search, const dn_indices *cells)
@@ -361,19 +410,25 @@ void dn_local_search_reduce(dn_context *context, dn_local_search *search, long w
     dn_set_cover *cover = &search->cover;
     dn_cover_snapshot best = {0};
     dn_cover_save(context, cover, &best);
-    for (long start = search->work, end = start + work; best.cells.count > 1 && search->work < end;) {
+    double failures_allowed = MAX_FAILURES * sqrt(cover->problem->input->effort);
+    int failures = 0;
+    for (long start = search->work, end = start + work;
+         best.cells.count > 1 && search->work < end && failures < failures_allowed;) {
         dn_decomposition_progress(context, cover->problem->input, "searching",
                                   0.15 + 0.6 * (double)(search->work - start) / (double)work);
         remove_cheapest_cell(context, search);
-        if (!dn_local_search_repair(
-                context, search,
-                (long)dn_min((double)(end - search->work), (double)work / TRIES_AT_ONE_FEWER)))
+        if (!dn_local_search_repair(context, search,
+                                    (long)dn_min((double)(end - search->work), (double)work / 2))) {
+            failures++;
             dn_local_search_greedy_cover(context, search);
+        }
         dn_cover_remove_redundant(context, cover);
-        if (cover->cells.count < best.cells.count)
+        if (cover->cells.count < best.cells.count) {
             dn_cover_save(context, cover, &best);
-        else if (cover->cells.count > best.cells.count + 1)
+            failures = 0;
+        } else if (cover->cells.count > best.cells.count + 1) {
             dn_cover_restore(context, cover, &best);
+        }
     }
     dn_cover_restore(context, cover, &best);
     dn_cells_release(context, &best.cells);

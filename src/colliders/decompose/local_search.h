@@ -35,14 +35,16 @@ void dn_local_search_release(dn_context *context, dn_local_search *search);
 /* Adds cells greedily until every patch is covered. */
 void dn_local_search_greedy_cover(dn_context *context, dn_local_search *search);
 
-/* Regrows cells until every patch is covered, which returns true, or until `work` more is spent. */
+/* Regrows cells until every patch is covered, which returns true, or until it stalls or `work` more is spent.
+ */
 bool dn_local_search_repair(dn_context *context, dn_local_search *search, long work);
 
 /* Regrows the listed cells, or all for NULL, after the free spheres change. It may leave patches
  * uncovered. */
 void dn_local_search_refit(dn_context *context, dn_local_search *search, const dn_indices *cells);
 
-/* Turns a complete cover into one with as few cells as can be found within `work`. */
+/* Turns a complete cover into one with as few cells as can be found within `work`. It stops
+ * sooner if it stalls. */
 void dn_local_search_reduce(dn_context *context, dn_local_search *search, long work);
 
 /* Turns a complete cover into the tightest with no more cells that can be found within `work`. */

@@ -201,22 +201,28 @@ static int choose_outline(const dn_kernels *kernels, dn_cloud all, int count, do
     return chosen_count;
 }
 
-/* Neighbouring polygons share corners. Packs each once, or nearly so, and returns how many. */
-static int pack_distinct_corners(const dn_patch *patch, dn_points8 *packed)
+dn_patch dn_patch_distinct_corners(dn_context *context, const dn_patch *patch)
 {
-    const dn_patch_vertex *recent[256] = {0};
-    int count = 0;
-    for (int i = 0; i < patch->corner_count; i++) {
-        const dn_patch_vertex *corner = &patch->corners[i];
+    dn_patch distinct = {.corners = DN_NEW(context, dn_patch_vertex, patch->corner_count)};
+    uint64_t slots = 2 * (uint64_t)patch->corner_count;
+    int *recent = DN_NEW(context, int, slots); /* a lossy hash table of indices, plus one */
+    for (const dn_patch_vertex *corner = patch->corners; corner < patch->corners + patch->corner_count;
+         corner++) {
         uint32_t bits[3];
         memcpy(bits, corner->at, sizeof bits);
-        const dn_patch_vertex **seen =
-            &recent[(bits[0] * 0x9e3779b1U + bits[1] * 0x85ebca6bU + bits[2] * 0xc2b2ae35U) >> 24];
-        if (!*seen || v3_distance2(dn_patch_vertex_inset(*seen), dn_patch_vertex_inset(corner)) > 0)
-            dn_point_append(packed, (unsigned)count++, dn_patch_vertex_inset(corner));
-        *seen = corner;
+        int *seen =
+            &recent[(bits[0] * 0x9e3779b1U + bits[1] * 0x85ebca6bU + bits[2] * 0xc2b2ae35U) * slots >> 32];
+        if (*seen > 0 &&
+            v3_distance2(dn_patch_vertex_at(&distinct.corners[*seen - 1]), dn_patch_vertex_at(corner)) == 0 &&
+            v3_distance2(dn_patch_vertex_inset(&distinct.corners[*seen - 1]),
+                         dn_patch_vertex_inset(corner)) == 0)
+            continue;
+        distinct.corners[distinct.corner_count] = *corner;
+        distinct.corners[distinct.corner_count].sides = 1;
+        *seen = ++distinct.corner_count;
     }
-    return count;
+    dn_release(context, recent);
+    return distinct;
 }
 
 void dn_patch_outline(dn_context *context, const dn_decomposition_input *input, dn_patch *patch)
@@ -227,8 +233,12 @@ void dn_patch_outline(dn_context *context, const dn_decomposition_input *input, 
     double margin = dn_constraints_margin(&input->constraints, input->kernels, dn_aabb_centre(box),
                                           v3_length(dn_aabb_sides(box)) / 2 + patch->tolerance);
     patch->detail = dn_min(patch->tolerance, margin / (2 * DN_BUDGET_OUTLINE));
-    dn_points8 *all = DN_NEW(context, dn_points8, dn_lane_groups(patch->corner_count));
-    int count = pack_distinct_corners(patch, all);
+    dn_patch distinct = dn_patch_distinct_corners(context, patch);
+    int count = distinct.corner_count;
+    dn_points8 *all = DN_NEW(context, dn_points8, dn_lane_groups(count));
+    for (int i = 0; i < count; i++)
+        dn_point_append(all, (unsigned)i, dn_patch_vertex_inset(&distinct.corners[i]));
+    dn_patch_release(context, &distinct);
     dn_points8 chosen[MAX_OUTLINE_POINTS / DN_LANES];
     const dn_points8 *outline = all;
     if (count > 2 * DN_LANES) {

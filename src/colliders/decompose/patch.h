@@ -65,6 +65,9 @@ void dn_patch_partition_required(dn_context *context, const dn_decomposition_inp
 
 dn_aabb dn_patch_box(const dn_patch *patch);
 
+/* Neighbouring polygons share corners. Returns each once, or nearly so, as a polygon of its own. */
+dn_patch dn_patch_distinct_corners(dn_context *context, const dn_patch *patch);
+
 /* Cuts a patch into the halves below and above the plane, without outlines. Either may be empty. A polygon
  * that is thinner across the plane than `uncut` goes whole to one side. */
 void dn_patch_cut(dn_context *context, const dn_patch *patch, dn_plane plane, double uncut,

@@ -5,18 +5,17 @@
 
 #include "colliders/decompose/exact_cover.h"
 #include "colliders/decompose/hull_fit.h"
+#include "colliders/decompose/islands.h"
 #include "colliders/decompose/local_search.h"
 #include "core/geometry/hull_simplify.h"
-
-#include <string.h>
 
 enum {
     MAX_REPAIRS = 6,
     SPARE_EXACT_HULLS = 8 /* a cell may become several hulls */
 };
 
-/* The search budget, in the work units of dn_grower. Twice as much saves about one hull in thirty. */
-#define WORK_PER_CELL 5e6
+/* The search budget, in the work units of dn_grower. Most searches stall before they spend it. */
+#define WORK_PER_CELL 2e6
 #define TIGHTENING_FRACTION 0.12
 
 typedef struct fit_work {
@@ -28,8 +27,8 @@ typedef struct fit_work {
 } fit_work;
 
 /* A patch that several cells cover goes to the one that it is deepest in, which keeps hulls tight and
- * their overlaps small. */
-static int *choose_owners(dn_context *context, const dn_set_cover *cover)
+ * their overlaps small. But it stays with a cell whose hull is built, so that the hull can be reused. */
+static int *choose_owners(dn_context *context, const dn_set_cover *cover, const fit_work *old)
 {
     const dn_cover_problem *problem = cover->problem;
     int *owners = DN_NEW(context, int, problem->patches.count);
@@ -38,12 +37,20 @@ static int *choose_owners(dn_context *context, const dn_set_cover *cover)
         heights[i] = INFINITY;
         owners[i] = -1;
     }
+    int *built_by = DN_NEW(context, int, problem->patches.count); /* the cell, plus one */
+    for (int index = 0; index < old->fits.count; index++)
+        for (int i = 0; old->fits.items[index].pieces.count > 0 && i < old->fits.items[index].patches.count;
+             i++)
+            built_by[old->fits.items[index].patches.items[i]] = index + 1;
     for (int index = 0; index < cover->cells.count; index++) {
         const dn_cell *cell = &cover->cells.items[index];
         for (int i = 0; i < cell->members.count; i++) {
             int patch = cell->members.items[i];
-            float height = problem->input->kernels->height(
-                cell->planes.groups, dn_lane_groups(cell->planes.count), problem->patches.items[patch].bound);
+            float height =
+                built_by[patch] == index + 1
+                    ? -INFINITY
+                    : problem->input->kernels->height(cell->planes.groups, dn_lane_groups(cell->planes.count),
+                                                      problem->patches.items[patch].bound);
             if (height < heights[patch]) {
                 heights[patch] = height;
                 owners[patch] = index;
@@ -51,13 +58,21 @@ static int *choose_owners(dn_context *context, const dn_set_cover *cover)
         }
     }
     dn_release(context, heights);
+    dn_release(context, built_by);
     return owners;
 }
 
-static bool same_patches(const dn_indices *a, const dn_indices *b)
+/* Returns whether the fit was made for these patches, or is one hull for these and more. Both are sorted. */
+static bool has_patches(const dn_hull_fit *fit, const dn_indices *patches)
 {
-    return a->count == b->count && a->items && b->items &&
-           memcmp(a->items, b->items, (size_t)a->count * sizeof(int)) == 0;
+    if (fit->pieces.count != 1 && fit->patches.count != patches->count)
+        return false;
+    int found = 0;
+    for (int i = 0;
+         i < fit->patches.count && found < patches->count && fit->patches.items[i] <= patches->items[found];
+         i++)
+        found += fit->patches.items[i] == patches->items[found];
+    return found == patches->count;
 }
 
 /* Returns whether the fit has one hull, which contains every required vertex of the patches. */
@@ -91,7 +106,7 @@ static void assign_patches(dn_context *context, const dn_set_cover *cover, fit_w
     *work = (fit_work){.problem = cover->problem};
     const dn_decomposition_input *input = cover->problem->input;
     bool has_outer_hulls = input->required_triangles < input->space->mesh->triangle_count;
-    int *owners = choose_owners(context, cover);
+    int *owners = choose_owners(context, cover, &old);
     work->fits.items = DN_NEW(context, dn_hull_fit, cover->cells.count);
     work->fits.count = work->fits.capacity = cover->cells.count;
     for (int patch = 0; patch < cover->problem->patches.count; patch++)
@@ -100,7 +115,7 @@ static void assign_patches(dn_context *context, const dn_set_cover *cover, fit_w
     for (int i = 0; i < work->fits.count; i++) {
         dn_hull_fit *fit = &work->fits.items[i];
         for (int k = 0; k < old.fits.count && fit->patches.count > 0 && fit->pieces.count == 0; k++)
-            if (same_patches(&fit->patches, &old.fits.items[k].patches) ||
+            if (has_patches(&old.fits.items[k], &fit->patches) ||
                 (k == i && has_outer_hulls &&
                  contains_patches(cover->problem, &old.fits.items[k], &fit->patches)))
                 dn_pieces_move(context, &fit->pieces, &old.fits.items[k].pieces);
@@ -187,13 +202,19 @@ static dn_pieces search_for_pieces(dn_context *context, const dn_decomposition_i
     return pieces;
 }
 
-dn_pieces dn_decompose(dn_context *context, const dn_decomposition_input *input)
+static dn_pieces decompose_island(dn_context *context, const dn_decomposition_input *input)
 {
     dn_pieces pieces = dn_cover_whole(context, input);
     if (pieces.count == 0)
         pieces = dn_cover_components(context, input, 2);
     if (pieces.count == 0)
         pieces = search_for_pieces(context, input);
+    return pieces;
+}
+
+dn_pieces dn_decompose(dn_context *context, const dn_decomposition_input *input)
+{
+    dn_pieces pieces = dn_decompose_islands(context, input, decompose_island);
     if (input->split_oblong)
         dn_split_oblong(context, input, &pieces);
     return pieces;

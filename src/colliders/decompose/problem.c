@@ -7,8 +7,9 @@
 enum {
     PATCHES_PER_TASK = 32,
     MAX_PATCHES = 400000,
-    PILOT_AT = 6000, /* patches that still need splitting */
-    PILOTS = 2,      /* one alone could hit a small zone that is very fine */
+    PATCHES_PER_EFFORT = 40000, /* about a minute on one core */
+    PILOT_AT = 6000,            /* patches that still need splitting */
+    PILOTS = 2,                 /* one alone could hit a small zone that is very fine */
     PILOT_STRIDE = 101
 };
 
@@ -41,13 +42,19 @@ static void refine_patches(dn_context *context, int task, void *argument)
     }
 }
 
-static void check_size(dn_context *context, int count)
+static int patch_limit(const dn_cover_problem *problem)
 {
-    if (count > MAX_PATCHES)
+    return (int)dn_clamp(problem->input->effort * PATCHES_PER_EFFORT, PATCHES_PER_EFFORT, MAX_PATCHES);
+}
+
+static void check_size(dn_context *context, int count, int limit)
+{
+    if (count > limit)
         dn_fail(context, DN_LIMIT_EXCEEDED,
-                "the tolerance is too fine for this mesh: its surface would need over %d patches; raise the "
-                "tolerance, or keep the fine one for a small region",
-                MAX_PATCHES);
+                "the tolerance is too fine for this mesh: its surface would need over %d patches, and many "
+                "minutes; raise the tolerance, or keep the fine one for a small region. Each unit of effort "
+                "allows %d patches, up to %d",
+                limit, PATCHES_PER_EFFORT, MAX_PATCHES);
 }
 
 /* Moves the patches that leave a hull room to the problem, and replaces the rest by their halves. Interior
@@ -94,7 +101,7 @@ static int run_pilot(dn_context *context, dn_cover_problem *problem, dn_patches 
     }
     open->count = kept;
     int estimate = 0;
-    for (; sample.count > 0 && estimate <= MAX_PATCHES; round++) {
+    for (; sample.count > 0 && estimate <= patch_limit(problem); round++) {
         probe_and_refine(context, problem, &sample, round);
         estimate =
             before + (int)(PILOT_BIAS * PILOT_STRIDE * (problem->patches.count - before + sample.count));
@@ -141,13 +148,13 @@ void dn_cover_problem_build(dn_context *context, dn_cover_problem *problem,
     *problem = (dn_cover_problem){.input = input};
     dn_patches open = dn_tile_mesh(context, input);
     dn_free_spheres_init(context, &problem->spheres, input);
-    for (int round = 0, pilots = 0; open.count > 0; round++) {
-        check_size(context, problem->patches.count + open.count);
+    for (int round = 0, limit = patch_limit(problem), pilots = 0; open.count > 0; round++) {
+        check_size(context, problem->patches.count + open.count, limit);
         if (pilots == 0 && open.count > PILOT_AT) {
-            int estimate = MAX_PATCHES + 1;
-            for (; pilots < PILOTS && estimate > MAX_PATCHES; pilots++)
+            int estimate = limit + 1;
+            for (; pilots < PILOTS && estimate > limit; pilots++)
                 estimate = run_pilot(context, problem, &open, round, pilots * PILOT_STRIDE / PILOTS);
-            check_size(context, estimate);
+            check_size(context, estimate, limit);
         }
         probe_and_refine(context, problem, &open, round);
     }
@@ -170,7 +177,7 @@ bool dn_cover_problem_split(dn_context *context, dn_cover_problem *problem, int 
     dn_patch halves[2];
     if (!dn_patch_split(context, problem->input, &problem->patches.items[patch], by_normal, halves))
         return false;
-    check_size(context, problem->patches.count);
+    check_size(context, problem->patches.count, MAX_PATCHES);
     dn_patch_release(context, &problem->patches.items[patch]);
     problem->patches.items[patch] = halves[0];
     dn_quad_set(problem->bounds.groups, (unsigned)patch, halves[0].bound);
