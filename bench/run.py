@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Run Dunnage's benchmarks, and print a Markdown table for each.
 
-speed    CPU time and hull count on one thread, beside CoACD, at the error that CoACD reached
+speed    CPU time and hull count on one thread, at the error that CoACD reached, beside CoACD at its
+         defaults and at Newton's fast settings, and V-HACD
 threads  two threads against one, and whether the bytes are the same
 pile     MuJoCo's step time and contacts for a pile of the meshes, beside CoACD's hulls
 scale    time and peak memory for one concave shape at 100,000 and 1,000,000 triangles

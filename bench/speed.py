@@ -1,4 +1,4 @@
-"""CPU time and hull count on one thread, beside CoACD in the same run."""
+"""CPU time and hull count on one thread, beside CoACD and V-HACD in the same run."""
 
 import rival
 from corpus import Bench
@@ -10,6 +10,8 @@ def measure(bench: Bench) -> Table:
     for entry in bench.entries:
         their_seconds = rival.decompose(bench, entry)
         theirs = rival.read_point_sets(rival.hulls_path(bench, entry))
+        fast, fast_seconds = rival.run_coacd(entry, **rival.NEWTON_SETTINGS)
+        voxel, voxel_seconds = rival.run_vhacd(bench, entry)
         words = rival.matching_words(bench, entry, bench.output / "dunnage" / entry.path.name)
         ours = bench.median_run(*words, "--threads", "1")
         table.add(
@@ -18,16 +20,22 @@ def measure(bench: Bench) -> Table:
                 "tolerance, %": 100 * ours.report["tolerance"] / ours.report["mesh"]["longest_side"],
                 "hulls": ours.report["hulls"],
                 "CoACD hulls": len(theirs),
+                "fast CoACD hulls": len(fast),
+                "V-HACD hulls": len(voxel),
                 "vertices": ours.report["vertices"],
                 "CoACD vertices": sum(map(len, theirs)),
                 "CPU s": ours.cpu_seconds,
                 "CoACD CPU s": their_seconds,
+                "fast CoACD CPU s": fast_seconds,
+                "V-HACD CPU s": voxel_seconds,
             }
         )
-    hulls, their_hulls = table.total("hulls"), table.total("CoACD hulls")
-    seconds, their_seconds = table.total("CPU s"), table.total("CoACD CPU s")
-    table.conclusion = (
-        f"{hulls:.0f} hulls against {their_hulls:.0f} ({hulls / their_hulls:.2f} of them), "
-        f"in {seconds:.2f} s against {their_seconds:.1f} s ({their_seconds / seconds:.1f} times less)."
-    )
+    hulls, seconds = table.total("hulls"), table.total("CPU s")
+    table.conclusion = f"{hulls:.0f} hulls in {seconds:.2f} s."
+    for name in ("CoACD", "fast CoACD", "V-HACD"):
+        their_hulls, their_seconds = table.total(f"{name} hulls"), table.total(f"{name} CPU s")
+        table.conclusion += (
+            f" Against {name}: {hulls / their_hulls:.2f} of its {their_hulls:.0f} hulls, "
+            f"and {their_seconds / seconds:.1f} times faster than its {their_seconds:.1f} s."
+        )
     return table

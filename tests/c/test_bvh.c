@@ -121,6 +121,8 @@ static void winding_numbers_are_those_of_a_full_sum(dn_context *context)
     uint64_t seed = 3;
     for (int i = 0; i < 500; i++) {
         vec3 point = v3_scale(dn_random_vector(&seed), 0.8);
+        assert_within(dn_kernels_plain()->winding(&bvh, dn_quad_of(point, 0), 2), dn_bvh_winding(&bvh, point),
+                      0);
         double expected = 0;
         for (int k = 0; k < count; k++) {
             dn_triangle t = dn_bvh_triangle(&bvh, k);

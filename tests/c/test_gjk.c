@@ -99,6 +99,20 @@ static void a_rough_query_still_tells_whether_the_gap_is_enough(dn_context *cont
     }
 }
 
+static void the_plain_kernel_gives_the_same_bits(dn_context *context)
+{
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 100; trial++) {
+        dn_gjk_query query = {
+            .cloud = cloud_of(context, random_points(context, &seed, trial % POINT_KINDS, 4 + 5 * trial)),
+            .centre = v3_scale(dn_random_vector(&seed), 2),
+            .accuracy = 1e-4};
+        dn_gjk_result plain = dn_gjk(dn_kernels_plain(), &query, &(dn_simplex){0});
+        dn_gjk_result best = dn_gjk(dn_kernels_best(), &query, &(dn_simplex){0});
+        assert_memory_equal(&plain, &best, sizeof plain);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +120,7 @@ int main(void)
         context_unit_test(a_point_a_segment_and_a_square_have_their_distances),
         context_unit_test(the_plane_parts_two_clouds_from_a_cold_or_warm_start),
         context_unit_test(a_rough_query_still_tells_whether_the_gap_is_enough),
+        context_unit_test(the_plain_kernel_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
