@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    MAX_CORE_STEPS = 8
+    MAX_CORE_STEPS = 8,
+    MAX_REJECTED_RUN = 4096 /* the patches after so many are far away, and seldom fit */
 };
 
 /* Keeps rounding from putting a patch above the plane that was made for it. */
@@ -367,6 +368,8 @@ bool dn_cell_grow(dn_context *context, dn_grower *grower, const dn_cover_problem
             *rejected = *rejected || !try_add_patch(context, grower, place);
             if (*rejected && (place == 0 || grower->weight < order->items[place].needed))
                 return false;
+            if (place > grower->accepted.items[grower->accepted.count - 1] + MAX_REJECTED_RUN)
+                place = order->count - 1;
         }
         int sphere = separate_all_spheres(context, grower, cell);
         if (sphere != DN_NO_BLOCKER)

@@ -13,6 +13,9 @@ enum {
 /* Triangles under this fraction of the outward tolerance are clipped along the seams instead of bisected. */
 #define SEAM_FRACTION 0.05
 
+/* Enlarges a radius by more than single precision can err. */
+#define BOUND_SLACK 1.01
+
 typedef struct packed_hull {
     dn_quads planes;
     dn_points8 *points;
@@ -23,6 +26,7 @@ typedef struct packed_hull {
 typedef struct bound_work {
     const dn_decomposition_input *input;
     DN_LIST(packed_hull) hulls;
+    dn_quads bounds; /* their bounding spheres */
     int tasks;
     bool sampling; /* evaluates only vertices, for a quick lower bound */
     dn_error_bound results[MAX_TASKS];
@@ -54,14 +58,23 @@ static double distance_to(const dn_kernels *kernels, const packed_hull *hull, ve
 static double distance_to_any(const bound_work *work, vec3 point, double enough, int *nearest)
 {
     DN_ASSERT(*nearest >= 0 && *nearest < work->hulls.count);
-    double min_distance = distance_to(work->input->kernels, &work->hulls.items[*nearest], point, INFINITY);
-    for (int i = 0, first = *nearest; i < work->hulls.count && min_distance > enough; i++) {
-        double distance = i == first
-                              ? INFINITY
-                              : distance_to(work->input->kernels, &work->hulls.items[i], point, min_distance);
-        if (distance < min_distance) {
-            min_distance = distance;
-            *nearest = i;
+    const dn_kernels *kernels = work->input->kernels;
+    double min_distance = distance_to(kernels, &work->hulls.items[*nearest], point, INFINITY);
+    int tried = *nearest, groups = dn_lane_groups(work->bounds.count);
+    dn_lane_set near;
+    for (int first = 0; first < groups && min_distance > enough &&
+                        kernels->overlapping(work->bounds.groups + first, groups - first,
+                                             dn_quad_of(point, BOUND_SLACK * min_distance), &near, 1) > 0;
+         first++) {
+        first += near.group;
+        for (; near.bits && min_distance > enough; near.bits &= near.bits - 1) {
+            int i = first * DN_LANES + __builtin_ctz(near.bits);
+            double distance =
+                i == tried ? INFINITY : distance_to(kernels, &work->hulls.items[i], point, min_distance);
+            if (distance < min_distance) {
+                min_distance = distance;
+                *nearest = i;
+            }
         }
     }
     return min_distance;
@@ -193,6 +206,12 @@ static void pack_hulls(dn_context *context, bound_work *work, const dn_polytope 
     for (int i = 0; i < count; i++)
         if (hulls[i].triangle_count > 0)
             DN_PUSH(context, work->hulls, pack(context, &hulls[i]));
+    for (int i = 0; i < work->hulls.count; i++) {
+        dn_aabb box = work->hulls.items[i].box;
+        dn_quads_append(context, &work->bounds,
+                        dn_quad_of(dn_aabb_centre(box), BOUND_SLACK * v3_length(dn_aabb_sides(box)) / 2),
+                        DN_NO_SPHERE);
+    }
     if (work->hulls.count == 0)
         dn_fail(context, DN_INVALID_INPUT,
                 "no hull has a volume; each needs four points that are not in one plane");
@@ -205,6 +224,7 @@ static void release_hulls(dn_context *context, bound_work *work)
         dn_release(context, work->hulls.items[i].points);
     }
     dn_release(context, work->hulls.items);
+    dn_release(context, work->bounds.groups);
 }
 
 dn_error_bound dn_bound_missing(dn_context *context, const dn_decomposition_input *input,
