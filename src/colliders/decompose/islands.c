@@ -212,5 +212,5 @@ dn_pieces dn_decompose_islands(dn_context *context, const dn_decomposition_input
         dn_pieces_move(context, &pieces, &work.islands.items[i].pieces);
     release_islands(context, &work);
     dn_release(context, work.islands.items);
-    return pieces.count > 0 ? pieces : decompose(context, input);
+    return pieces;
 }

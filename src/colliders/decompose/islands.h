@@ -7,7 +7,8 @@
 
 typedef dn_pieces (*dn_decompose_fn)(dn_context *context, const dn_decomposition_input *input);
 
-/* Runs `decompose` on each island, or on the whole mesh if that is one island. */
+/* Runs `decompose` on each island. Returns nothing if the mesh is one island, or if the pieces of one break
+ * the tolerance of the whole. */
 dn_pieces dn_decompose_islands(dn_context *context, const dn_decomposition_input *input,
                                dn_decompose_fn decompose);
 

@@ -205,16 +205,18 @@ static dn_pieces search_for_pieces(dn_context *context, const dn_decomposition_i
 static dn_pieces decompose_island(dn_context *context, const dn_decomposition_input *input)
 {
     dn_pieces pieces = dn_cover_whole(context, input);
-    if (pieces.count == 0)
-        pieces = dn_cover_components(context, input, 2);
-    if (pieces.count == 0)
-        pieces = search_for_pieces(context, input);
-    return pieces;
+    return pieces.count > 0 ? pieces : search_for_pieces(context, input);
 }
 
 dn_pieces dn_decompose(dn_context *context, const dn_decomposition_input *input)
 {
-    dn_pieces pieces = dn_decompose_islands(context, input, decompose_island);
+    dn_pieces pieces = dn_cover_whole(context, input);
+    if (pieces.count == 0)
+        pieces = dn_cover_components(context, input, 2);
+    if (pieces.count == 0)
+        pieces = dn_decompose_islands(context, input, decompose_island);
+    if (pieces.count == 0)
+        pieces = search_for_pieces(context, input);
     if (input->split_oblong)
         dn_split_oblong(context, input, &pieces);
     return pieces;
