@@ -295,7 +295,7 @@ static void reweight_uncovered(dn_context *context, dn_set_cover *cover)
     int count = cover->uncovered.count, split_count = 0;
     for (int i = 0; i < count; i++) {
         dn_cover_element *element = &cover->elements.items[cover->uncovered.items[i]];
-        element->weight += 0.5F + 0.08F * (float)dn_min(element->weight, 100);
+        element->weight += 0.5F + 0.04F * (float)dn_min(element->weight, 100);
         if (++element->uncovered_rounds >= ROUNDS_BEFORE_SPLIT && count <= MAX_UNCOVERED_TO_SPLIT &&
             element->splits < MAX_SPLITS)
             split_count += dn_cover_split(context, cover, cover->uncovered.items[i]);

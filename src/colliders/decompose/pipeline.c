@@ -1,6 +1,6 @@
 /* Approximate convex decomposition as a set cover. Unless an exact cover has at most two hulls, it samples
- * the free space, covers the surface patches with convex cells, reduces and tightens that cover by local
- * search, and fits a verified hull to each cell. */
+ * the free space of each island, covers the surface patches with convex cells, reduces and tightens that
+ * cover by local search, and fits a verified hull to each cell. */
 #include "colliders/decompose/pipeline.h"
 
 #include "colliders/decompose/exact_cover.h"

@@ -1,5 +1,5 @@
-/* The GJK iteration as a kernel, compiled once for each instruction set. Its simplex solver has no branch to
- * mispredict: it tries the three edges and the three faces at the new vertex at once. */
+/* The GJK iteration as a kernel, compiled once for each instruction set. Its simplex solver has few branches
+ * to mispredict: it tries the three edges and the three faces at the new vertex at once. */
 #ifndef DN_CORE_GEOMETRY_GJK_IMPL_H
 #define DN_CORE_GEOMETRY_GJK_IMPL_H
 
@@ -86,8 +86,8 @@ static inline bool advance_simplex(dn_simplex *simplex, vec3 apex)
     wide distance2 = x * x + y * y + z * z;
 
     /* The line from the apex through the origin meets the base beyond the origin. */
-    if ((dn_min(height[0] * height[1], height[0] * height[2]) > 0) & (simplex->count == 3) &
-        (v3_dot(simplex->closest, apex) < 0)) {
+    if (v3_dot(simplex->closest, apex) < 0 && simplex->count == 3 &&
+        dn_min(height[0] * height[1], height[0] * height[2]) > 0) {
         simplex->closest = v3(0, 0, 0);
         return true;
     }
