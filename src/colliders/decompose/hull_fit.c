@@ -21,7 +21,7 @@ enum {
 typedef struct fitter {
     const dn_cover_problem *problem;
     dn_hull_fit *fit;
-    const dn_patch *patch; /* all the polygons */
+    const dn_patch *patch; /* the distinct corners of all the polygons */
     dn_point_list inset;
     dn_cloud cloud;
     double tolerance;
@@ -207,17 +207,19 @@ static outcome fit_patch(dn_context *context, const dn_cover_problem *problem, d
 {
     fitter s = {.problem = problem,
                 .fit = fit,
-                .patch = patch,
                 .tolerance = patch->tolerance,
                 .ignores_keep_outs = cuts >= CUTS_FOR_KEEP_OUTS};
     if (patch->corner_count == 0)
         return FITTED;
-    for (int i = 0; i < patch->corner_count; i++)
-        DN_PUSH(context, s.inset, dn_patch_vertex_inset(&patch->corners[i]));
+    dn_patch distinct = dn_patch_distinct_corners(context, patch);
+    s.patch = &distinct;
+    for (int i = 0; i < distinct.corner_count; i++)
+        DN_PUSH(context, s.inset, dn_patch_vertex_inset(&distinct.corners[i]));
     dn_points8 *packed = dn_points_pack(context, s.inset.items, s.inset.count);
     s.cloud = (dn_cloud){packed, dn_lane_groups(s.inset.count)};
     outcome result = build_limit_planes(context, &s) ? fit_hull(context, &s) : LEAKS;
     dn_release(context, packed);
+    dn_patch_release(context, &distinct);
     dn_release(context, s.inset.items);
     dn_release(context, s.limit_planes.groups);
     dn_release(context, s.inner_planes.groups);

@@ -2,6 +2,7 @@
 #include "colliders/decompose/islands.h"
 
 #include "colliders/verify/excess.h"
+#include "colliders/verify/filling.h"
 #include "core/base/sort.h"
 #include "core/base/union_find.h"
 #include "core/geometry/gjk.h"
@@ -169,6 +170,7 @@ static void decompose_island(dn_context *context, int index, void *argument)
     dn_space space;
     dn_space_build(context, &space, mesh, whole->frame);
     space.subvoxel_gaps_are_open = whole->subvoxel_gaps_are_open;
+    dn_share_hollows(&space, whole);
     if (whole->grid.bottlenecks)
         dn_flood_grid_find_bottlenecks(context, &space.grid);
     dn_decomposition_input input = *work->input;
