@@ -162,10 +162,34 @@ static void take_back(const dn_polytope *hull, const dn_polytope *extended, vec3
         slides[blamed] = v3_scale(slides[blamed], 0.3);
 }
 
-/* Returns the extended hull, or an empty one after shortening the slides. */
-static dn_polytope try_slides(dn_context *context, const dn_decomposition_input *input,
-                              const dn_polytope *hull, vec3 *slides)
+static bool has_triangle(const dn_polytope *hull, const dn_triangle *wanted)
 {
+    for (int i = 0; i < hull->triangle_count; i++) {
+        int shared = 0;
+        for (int k = 0; k < 9 && shared >= k / 3; k++)
+            shared += v3_distance2(hull->vertices[hull->triangles[i][k / 3]], wanted->corner[k % 3]) == 0;
+        if (shared == 3)
+            return true;
+    }
+    return false;
+}
+
+/* Marks the faces that the hull had before. */
+static bool *mark_verified(dn_context *context, const extension *self, const dn_polytope *extended)
+{
+    bool *marks = DN_NEW(context, bool, extended->triangle_count);
+    for (int i = 0; i < extended->triangle_count; i++) {
+        dn_triangle face = dn_polytope_triangle(extended, i);
+        marks[i] = has_triangle(self->hull, &face);
+    }
+    return marks;
+}
+
+/* Returns the extended hull, or an empty one after shortening the slides. */
+static dn_polytope try_slides(dn_context *context, const extension *self, vec3 *slides)
+{
+    const dn_decomposition_input *input = self->input;
+    const dn_polytope *hull = self->hull;
     vec3 *moved = DN_NEW(context, vec3, hull->vertex_count);
     for (int i = 0; i < hull->vertex_count; i++)
         moved[i] = v3_add(hull->vertices[i], slides[i]);
@@ -173,8 +197,9 @@ static dn_polytope try_slides(dn_context *context, const dn_decomposition_input 
     dn_point_list violations = {0};
     bool is_admitted = extended.triangle_count > 0 &&
                        dn_constraints_admit_points(context, &input->constraints, moved, hull->vertex_count);
+    bool *is_verified = mark_verified(context, self, &extended);
     if (is_admitted)
-        dn_find_excess(context, input, &extended, DN_BUDGET_VERIFIED, &violations);
+        dn_find_new_excess(context, input, &extended, is_verified, DN_BUDGET_VERIFIED, &violations);
     for (int i = 0; i < violations.count; i++)
         take_back(hull, &extended, violations.items[i], slides);
     for (int i = 0; i < hull->vertex_count && !is_admitted; i++)
@@ -182,6 +207,7 @@ static dn_polytope try_slides(dn_context *context, const dn_decomposition_input 
     if (!is_admitted || violations.count > 0)
         dn_polytope_release(context, &extended);
     dn_release(context, violations.items);
+    dn_release(context, is_verified);
     dn_release(context, moved);
     return extended;
 }
@@ -206,7 +232,7 @@ static void extend_piece(dn_context *context, int index, void *argument)
         moves |= v3_length(slides[i]) > 0;
     }
     for (int try = 0; moves && try < TRIES && work->extended[index].vertex_count == 0; try++)
-        work->extended[index] = try_slides(context, work->input, hull, slides);
+        work->extended[index] = try_slides(context, &self, slides);
     dn_release(context, slides);
     dn_release(context, self.headrooms);
     dn_release(context, (void *)self.others.items);

@@ -112,18 +112,19 @@ bool dn_exceeds_tolerance(const dn_decomposition_input *input, vec3 point, doubl
            fraction * dn_outward_tolerance(input->field, point);
 }
 
-void dn_find_excess(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hull,
-                    double fraction, dn_point_list *points)
+void dn_find_new_excess(dn_context *context, const dn_decomposition_input *input, const dn_polytope *hull,
+                        const bool *is_verified, double fraction, dn_point_list *points)
 {
     for (int i = 0; i < hull->triangle_count; i++) {
         vec3 point;
         dn_poll(context);
-        if (find_on_face(input, dn_polytope_triangle(hull, i), fraction, &point))
+        if (!(is_verified && is_verified[i]) &&
+            find_on_face(input, dn_polytope_triangle(hull, i), fraction, &point))
             DN_PUSH(context, *points, point);
     }
     find_contained_witness(context, input, hull, fraction, points);
     if (input->regions)
-        dn_find_excess(context, input->regions, hull, fraction, points);
+        dn_find_new_excess(context, input->regions, hull, is_verified, fraction, points);
 }
 
 static void record_excess(const dn_decomposition_input *input, dn_error_bound *result, double excess,
