@@ -8,6 +8,7 @@
 #include "colliders/decompose/round_cover.h"
 #include "colliders/decompose/wide_face.h"
 #include "colliders/verify/filling.h"
+#include "colliders/verify/flat_choice.h"
 
 enum {
     MAX_SCALE_TRIES = 8
@@ -221,6 +222,7 @@ static dn_pieces decompose(dn_context *context, dn_decomposition *decomposition)
 
 dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *decomposition)
 {
+    dn_choose_flats(context, decomposition);
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     collider->pieces = decompose(context, decomposition);
     for (int i = 0; i < collider->pieces.count; i++)

@@ -2,6 +2,7 @@
  * single hull fits are bisected. */
 #include "colliders/decompose/hull_fit.h"
 
+#include "colliders/decompose/flat_patch.h"
 #include "colliders/decompose/hull_relax.h"
 #include "colliders/verify/excess.h"
 #include "core/geometry/hull_simplify.h"
@@ -20,7 +21,7 @@ enum {
 typedef struct fitter {
     const dn_cover_problem *problem;
     dn_hull_fit *fit;
-    const dn_patch *patch; /* all the polygons */
+    const dn_patch *patch; /* the distinct corners of all the polygons */
     dn_point_list inset;
     dn_cloud cloud;
     double tolerance;
@@ -206,17 +207,19 @@ static outcome fit_patch(dn_context *context, const dn_cover_problem *problem, d
 {
     fitter s = {.problem = problem,
                 .fit = fit,
-                .patch = patch,
                 .tolerance = patch->tolerance,
                 .ignores_keep_outs = cuts >= CUTS_FOR_KEEP_OUTS};
     if (patch->corner_count == 0)
         return FITTED;
-    for (int i = 0; i < patch->corner_count; i++)
-        DN_PUSH(context, s.inset, dn_patch_vertex_inset(&patch->corners[i]));
+    dn_patch distinct = dn_patch_distinct_corners(context, patch);
+    s.patch = &distinct;
+    for (int i = 0; i < distinct.corner_count; i++)
+        DN_PUSH(context, s.inset, dn_patch_vertex_inset(&distinct.corners[i]));
     dn_points8 *packed = dn_points_pack(context, s.inset.items, s.inset.count);
     s.cloud = (dn_cloud){packed, dn_lane_groups(s.inset.count)};
     outcome result = build_limit_planes(context, &s) ? fit_hull(context, &s) : LEAKS;
     dn_release(context, packed);
+    dn_patch_release(context, &distinct);
     dn_release(context, s.inset.items);
     dn_release(context, s.limit_planes.groups);
     dn_release(context, s.inner_planes.groups);
@@ -260,8 +263,9 @@ static bisection bisect(dn_context *context, const dn_cover_problem *problem, dn
 {
     dn_plane planes[3];
     list_cuts(context, patch, planes);
+    bool chooses = cuts < CUTS_CHOSEN && !dn_cut_under_flat(problem->input, patch, planes);
     bisection best = {0};
-    for (int k = 0; k < (cuts < CUTS_CHOSEN ? 3 : 1) && best.fit.pieces.count < 2; k++) {
+    for (int k = 0; k < (chooses ? 3 : 1) && best.fit.pieces.count < 2; k++) {
         bisection trial = {0};
         dn_patch_cut(context, patch, planes[k], 0, trial.halves);
         for (int side = 0; side < 2; side++) {
