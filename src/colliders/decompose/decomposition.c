@@ -215,6 +215,7 @@ static dn_pieces decompose(dn_context *context, dn_decomposition *decomposition)
         if (pieces.count > 0)
             return pieces;
     }
+    dn_choose_flats(context, decomposition);
     if (def->max_hulls > 0)
         return decompose_within_limit(context, decomposition);
     return decompose_parts(context, decomposition, decomposition->input);
@@ -222,7 +223,6 @@ static dn_pieces decompose(dn_context *context, dn_decomposition *decomposition)
 
 dn_collider *dn_decomposition_run(dn_context *context, dn_decomposition *decomposition)
 {
-    dn_choose_flats(context, decomposition);
     dn_collider *collider = DN_NEW(context, dn_collider, 1);
     collider->pieces = decompose(context, decomposition);
     for (int i = 0; i < collider->pieces.count; i++)

@@ -111,7 +111,8 @@ static void add_polygon(dn_context *context, const lathe *self, double z, double
 static void add_bore(dn_context *context, const dn_decomposition_input *input, const lathe *self,
                      dn_slab slab)
 {
-    dn_profile bore = {0};
+    int count = slab.last - slab.first + 1;
+    dn_profile bore = {.stations = {DN_NEW(context, dn_station, count), count, count}};
     double inward = dn_slab_tolerance(input, slab).inward;
     for (int i = slab.first; i <= slab.last; i++) {
         dn_station station = slab.profile->stations.items[i];
@@ -121,7 +122,7 @@ static void add_bore(dn_context *context, const dn_decomposition_input *input, c
             nearest.distance > slab.profile->spacing && dn_space_is_open(input->space, centre, &nearest);
         double wall = station.outer - station.inner;
         station.outer = is_open ? -station.inner - dn_min(BORE_SLACK * inward, wall / 4) : 0;
-        DN_PUSH(context, bore.stations, station);
+        bore.stations.items[i - slab.first] = station;
     }
     dn_stations outline =
         dn_slab_outline(context, (dn_slab){&bore, 0, bore.stations.count - 1}, (0.9 - BORE_SLACK) * inward);

@@ -105,8 +105,7 @@ static double prominence(const dn_polytope *hull, const face *wide, int index)
                   v3_sub(hull->vertices[wide->corners.items[index].vertex], before));
 }
 
-/* With `lifts`, the kept corners rise instead, so that the hull does not shrink. */
-static void fold_ears(dn_polytope *hull, face *wide, bool lifts)
+static void fold_ears(dn_polytope *hull, face *wide)
 {
     corner *corners = wide->corners.items;
     /* A vertex inside the outline is in no ear, and stays on the face. */
@@ -124,20 +123,15 @@ static void fold_ears(dn_polytope *hull, face *wide, bool lifts)
         corners[flattest].is_kept = false;
         inside += least <= 0;
     }
-    double deepest = 0;
     for (int i = 0; i < wide->corners.count; i++) {
         double drop = corners[i].is_kept ? 0 : FOLD * dn_max(prominence(hull, wide, i), 0);
         hull->vertices[corners[i].vertex] =
             v3_mul_add(hull->vertices[corners[i].vertex], wide->normal, -drop);
-        deepest = dn_max(deepest, drop);
     }
-    for (int i = 0; lifts && i < wide->corners.count; i++)
-        hull->vertices[corners[i].vertex] =
-            v3_mul_add(hull->vertices[corners[i].vertex], wide->normal, deepest);
 }
 
 /* Returns false if it had no wide face, or is left as it was. */
-static bool bevel(dn_context *context, const dn_decomposition_input *input, dn_polytope *hull, bool lifts)
+static bool bevel(dn_context *context, const dn_decomposition_input *input, dn_polytope *hull)
 {
     dn_polytope bevelled = {0};
     for (int i = 0; i < MAX_BEVELS; i++) {
@@ -146,7 +140,7 @@ static bool bevel(dn_context *context, const dn_decomposition_input *input, dn_p
             dn_polytope folded = i == 0 ? *hull : bevelled;
             folded.vertices =
                 dn_duplicate(context, folded.vertices, (size_t)folded.vertex_count, sizeof(vec3));
-            fold_ears(&folded, &wide, lifts);
+            fold_ears(&folded, &wide);
             dn_polytope_release(context, &bevelled);
             bevelled = dn_polytope_of(context, folded.vertices, folded.vertex_count);
             dn_release(context, folded.vertices);
@@ -169,21 +163,17 @@ void dn_bevel_wide_faces(dn_context *context, const dn_decomposition_input *inpu
         return;
     dn_pieces trial = {dn_duplicate(context, pieces->items, (size_t)pieces->count, sizeof(dn_piece)),
                        pieces->count, pieces->count};
-    for (int lifts = 0; lifts < 2; lifts++) {
-        bool changed = false;
-        for (int i = 0; i < trial.count; i++)
-            if (trial.items[i].primitive.kind == DN_HULL_MESH)
-                changed |= bevel(context, input, &trial.items[i].hull, lifts);
-        bool holds = changed && dn_pieces_contain_mesh(context, input, &trial);
-        for (int i = 0; i < trial.count; i++) {
-            dn_polytope *loser = holds ? &pieces->items[i].hull : &trial.items[i].hull;
-            dn_polytope winner = holds ? trial.items[i].hull : pieces->items[i].hull;
-            if (loser->vertices != winner.vertices)
-                dn_polytope_release(context, loser);
-            *loser = winner;
-        }
-        if (holds || !changed)
-            break;
+    bool changed = false;
+    for (int i = 0; i < trial.count; i++)
+        if (trial.items[i].primitive.kind == DN_HULL_MESH)
+            changed |= bevel(context, input, &trial.items[i].hull);
+    bool holds = changed && dn_pieces_contain_mesh(context, input, &trial);
+    for (int i = 0; i < trial.count; i++) {
+        dn_polytope *hull = &pieces->items[i].hull, *bevelled = &trial.items[i].hull;
+        if (hull->vertices != bevelled->vertices)
+            dn_polytope_release(context, holds ? hull : bevelled);
+        if (holds)
+            *hull = *bevelled;
     }
     dn_release(context, trial.items);
 }
