@@ -5,6 +5,7 @@ are means over several seeded piles.
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,7 @@ TIMED_STEPS = 500
 @dataclass(frozen=True)
 class Item:
     hulls: list[np.ndarray]
+    primitives: list[str]  # as geoms
     mass: float
     centre_of_mass: np.ndarray
     inertia: np.ndarray
@@ -41,11 +43,24 @@ def has_volume(points: np.ndarray) -> bool:
         return False
 
 
-def resized(hulls: list[np.ndarray], report: dict[str, Any]) -> Item:
+def primitive_xml(shape: dict[str, Any], centre: np.ndarray, scale: float) -> str:
+    sides = shape.get("sides") or [shape["diameter"], shape.get("length", 0)]
+    if shape["kind"] == "capsule":
+        sides[1] -= sides[0]
+    return (
+        f'<geom type="{shape["kind"]}" size="{numbers(np.array(sides) * scale / 2)}" '
+        f'pos="{numbers((shape["position"] - centre) * scale)}" quat="{numbers(shape["orientation"])}"/>'
+    )
+
+
+def resized(hulls: list[np.ndarray], report: dict[str, Any], shapes: Sequence[dict[str, Any]] = ()) -> Item:
+    primitives = {index: shape for index, shape in enumerate(shapes) if shape["kind"] != "hull"}
+    hulls = [hull for index, hull in enumerate(hulls) if index not in primitives]
     centre = (np.array(report["mesh"]["low"]) + report["mesh"]["high"]) / 2
     scale = OBJECT_SIZE / report["mesh"]["longest_side"]
     return Item(
         list(filter(has_volume, ((points - centre) * scale for points in hulls))),
+        [primitive_xml(shape, centre, scale) for shape in primitives.values()],
         OBJECT_MASS,
         (report["centre_of_mass"] - centre) * scale,
         np.array(report["inertia"]) * scale**2 * OBJECT_MASS / report["mass"],
@@ -66,7 +81,7 @@ def body_xml(name: str, item: Item) -> str:
     tensor = numbers(item.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
     inertial = f'<inertial pos="{numbers(item.centre_of_mass)}" mass="{item.mass}" fullinertia="{tensor}"/>'
     geoms = "".join(f'<geom type="mesh" mesh="{name}_{number}"/>' for number in range(len(item.hulls)))
-    return f"<body><freejoint/>{inertial}{geoms}</body>"
+    return f"<body><freejoint/>{inertial}{geoms}{''.join(item.primitives)}</body>"
 
 
 def build(items: list[Item]) -> Any:
@@ -120,7 +135,7 @@ def measure(bench: Bench) -> Table:
     for entry in bench.entries:
         folder = bench.output / "dunnage" / entry.path.name
         report = bench.run(*rival.matching_words(bench, entry, folder)).report
-        ours.append(resized(rival.read_point_sets(folder / "hulls.obj"), report))
+        ours.append(resized(rival.read_point_sets(folder / "hulls.obj"), report, report["shapes"]))
         theirs.append(resized(rival.read_point_sets(rival.kept_hulls(bench, entry)), report))
     copies = -(-MIN_OBJECTS // len(ours))
     models = {"": build(ours * copies), "CoACD ": build(theirs * copies)}

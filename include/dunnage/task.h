@@ -82,6 +82,10 @@ DN_API dn_status dn_task_check(const char *path, const dn_mesh_def *mesh, const 
                                const dn_collider *hulls, const dn_task_def *def, const dn_output_def *output,
                                const dn_run_def *run, dn_job **job, dn_error *error);
 
+/* Returns the collider of each partner mesh that is inserted, in order, and then NULL. It clears the job's
+ * own along the way in, and lives as long as the job. */
+DN_API const dn_collider *dn_job_partner(const dn_job *job, size_t index);
+
 /* The grade takes each envelope as solid. Its `passed` is against both tolerances, even where the job only
  * measures the errors. Only dn_task_collide finds an inertia. */
 DN_API bool dn_job_get_grade(const dn_job *job, dn_grade *grade);

@@ -36,6 +36,8 @@ class Collider:
     """As report.json."""
     task: dict[str, Any] = field(repr=False)
     """As task.json: the settings and what the prompt and images meant, to edit and pass back."""
+    partners: tuple[list[Hull], ...] = field(default=(), repr=False)
+    """The hulls of each partner mesh that is inserted, as in partner/, partner_2/ and so on."""
 
     @property
     def shapes(self) -> list[dict[str, Any]]:
@@ -82,7 +84,14 @@ def collide(
     job = collide_job(mesh, task, images, name, threads, progress, prompt=prompt, **options)
     job.write_to(output, force)
     outcome = job.run_and_warn(tools.dn_task_collide)
-    return Collider(outcome.hulls, outcome.passed, outcome.messages, outcome.report, json.loads(outcome.task))
+    return Collider(
+        outcome.hulls,
+        outcome.passed,
+        outcome.messages,
+        outcome.report,
+        json.loads(outcome.task),
+        outcome.partners,
+    )
 
 
 @contextmanager

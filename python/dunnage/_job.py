@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import CFUNCTYPE, c_bool, c_char_p, c_double, c_void_p, cast, sizeof, string_at
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from math import inf
 from numbers import Real
 from time import monotonic
@@ -51,6 +52,7 @@ class Outcome:
     hulls: list[Hull]
     task: bytes
     files: dict[str, bytes]
+    partners: tuple[list[Hull], ...]
 
 
 def _word(value: Any, name: str) -> bytes:
@@ -201,7 +203,16 @@ class Job:
                 call(function, *self.inputs, tools.dn_options_def(options), self.output, run, job)
             tools.dn_job_get_info(job, info)
             report, messages = json.loads(decode(info.report)), decode(info.messages).splitlines()
-            return Outcome(info.passed, report, messages, _hulls(info.collider), info.task, _files(job))
+            partners = takewhile(bool, (tools.dn_job_partner(job, index) for index in count()))
+            return Outcome(
+                info.passed,
+                report,
+                messages,
+                _hulls(info.collider),
+                info.task,
+                _files(job),
+                tuple(map(_hulls, partners)),
+            )
         finally:
             tools.dn_job_destroy(job)
             if self._raised:

@@ -114,6 +114,7 @@ TOOLS_FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "dn_scene_run": (c_int, c_char_p, c_char_p, *JOB),
     "dn_envelope_find": (c_int, c_char_p, c_char_p, *JOB),
     "dn_calibrate": (c_int, c_char_p, c_char_p, *JOB),
+    "dn_job_partner": (c_void_p, HANDLE, c_size_t),
     "dn_job_get_file": (c_bool, HANDLE, c_size_t, POINTER(c.dn_file_info)),
     "dn_job_get_info": (None, HANDLE, POINTER(c.dn_job_info)),
     "dn_job_destroy": (None, HANDLE),

@@ -1,4 +1,5 @@
 /* dn_task_collide: convex decomposition for a task, and the files of its asset. */
+#include "colliders/decompose/wide_face.h"
 #include "colliders/task/pair.h"
 #include "core/base/sized.h"
 #include "formats/task/task_file.h"
@@ -42,6 +43,12 @@ static bool open_output(dn_context *context, dn_mesh_job *self)
 static void warn_about_asset(dn_context *context, dn_report *report)
 {
     const dn_asset *asset = report->asset;
+    int wide = dn_count_wide_hulls(context, &report->collider->pieces);
+    if (wide > 0)
+        dn_report_warn(context, report,
+                       "With a face of over %d corners, which MJX collides inaccurately: %d of %d hulls. "
+                       "--max-vertices %d prevents that.",
+                       DN_MAX_FACE_CORNERS, wide, report->collider->pieces.count, DN_MAX_FACE_CORNERS);
     if (asset->inertia.sheet_thickness > 0)
         dn_report_warn(
             context, report, "Surfaces that enclose nothing count as %.3g mm thick for mass and inertia.%s",
@@ -55,14 +62,14 @@ static void warn_about_asset(dn_context *context, dn_report *report)
             v3_length(asset->origin), asset->origin.x, asset->origin.y, asset->origin.z);
 }
 
-static void add_partner(dn_context *context, dn_mesh_job *self, const dn_partner *partner, int index)
+static void add_partner(dn_context *context, dn_mesh_job *self, const dn_partner *partner)
 {
     const dn_task_shape *shape = &self->task->interactions.items[partner->insertions.items[0]].shape;
     dn_asset asset = dn_asset_describe(context, partner->collider, partner->subject.mesh,
                                        dn_path_stem(context, shape->file), dn_task_mass(&partner->task),
                                        dn_run_of(context));
     dn_output *output = &self->job.output;
-    output->subfolder = index == 0 ? "partner" : dn_format(context, "partner_%d", index + 1);
+    output->subfolder = partner->name;
     dn_asset_write(context, &asset, output);
     dn_report report = {.mesh_path = shape->file,
                         .task = &partner->task,
@@ -96,6 +103,8 @@ static void collide(dn_context *context, void *argument)
     dn_partners partners =
         dn_decompose_partners(context, self->task, &self->compiled, collider, &self->report->checked);
     job->passed = self->report->checked.passed;
+    for (int i = 0; i < partners.count; i++)
+        DN_PUSH(context, job->partners, partners.items[i].collider);
     dn_asset *asset = DN_NEW(context, dn_asset, 1);
     const char *name = self->def->name ? self->def->name : dn_path_stem(context, self->path);
     *asset = dn_asset_describe(context, collider, self->subject.mesh, name, dn_task_mass(self->task),
@@ -108,7 +117,7 @@ static void collide(dn_context *context, void *argument)
         bool writes_task = open_output(context, self);
         dn_asset_write(context, asset, &job->output);
         for (int i = 0; i < partners.count; i++)
-            add_partner(context, self, &partners.items[i], i);
+            add_partner(context, self, &partners.items[i]);
         if (writes_task)
             dn_put(dn_output_add(context, &job->output, TASK_FILE), job->task);
     }
@@ -121,6 +130,11 @@ dn_status dn_task_collide(const char *path, const dn_mesh_def *mesh, const dn_ta
     dn_mesh_job self = {.path = path, .arrays = mesh, .def = def};
     return dn_mesh_job_perform((dn_job_call){"collide", path, output, run, job, error}, &self, collide,
                                &self);
+}
+
+const dn_collider *dn_job_partner(const dn_job *job, size_t index)
+{
+    return job && index < (size_t)job->partners.count ? job->partners.items[index] : NULL;
 }
 
 bool dn_job_get_inertia(const dn_job *job, dn_inertia_info *info)

@@ -27,6 +27,7 @@ struct dn_job {
     const char *message_lines;
     dn_mesh_file *mesh_file;
     dn_collider *collider;
+    DN_LIST(const dn_collider *) partners;
 
     /* One of these is set. They may point into the caller's defs, which no getter follows. */
     const struct dn_report *collider_report;

@@ -150,7 +150,8 @@ def test_two_links(tmp_path: Path) -> None:
 
 @pytest.mark.parametrize("split", [False, True])
 def test_long_thin(split: bool, tmp_path: Path) -> None:
-    output = collide(AWKWARD / "long_thin.obj", tmp_path, "--tolerance", "0.2mm", f"--split-oblong={split}")
+    options = ["--tolerance", "0.2mm", f"--split-oblong={split}", "--primitives", "off"]
+    output = collide(AWKWARD / "long_thin.obj", tmp_path, *options)
     assert not output.collider.contains(grid((1.21, 0, 1.21), (10.79, 2000, 8))).any()
     if split:
         assert output.report["oblong_hulls"] == 0

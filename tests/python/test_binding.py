@@ -41,7 +41,7 @@ REACHED_AS_TEXT = """
     dn_job_def dn_task_def dn_region_def dn_task_shape_def dn_interaction_def dn_image_def dn_parts_def
     dn_scene_run_def dn_envelope_def dn_calibration_def dn_interaction_info dn_inertia_info dn_part_info
     dn_margin_info dn_boundary_info dn_polytope_info dn_estimate_info dn_mesh_unit dn_region_kind
-    dn_primitives dn_closed_info
+    dn_primitives dn_closed_info dn_hull_kind
     dn_task_shape_kind dn_interaction_kind dn_part_kind dn_load_path dn_probe_outcome dn_placing
 """
 

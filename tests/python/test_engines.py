@@ -205,7 +205,7 @@ def test_two_models_share_a_mujoco_scene(cup_output: Output, tmp_path: Path) -> 
     ids=["triangle", "tilted sheet", "grain", "wire", "foil"],
 )
 def test_mujoco_takes_shapes_with_next_to_no_volume(mesh: Mesh, tmp_path: Path) -> None:
-    output = collide(write_obj(tmp_path / "slight.obj", mesh), tmp_path / "out")
+    output = collide(write_obj(tmp_path / "slight.obj", mesh), tmp_path / "out", "--primitives", "off")
     assert_are_the_hulls(mujoco_points(mujoco_model(output))[1:], output)
     from_urdf = mujoco.MjModel.from_xml_path(str(output.folder / "model.urdf"))
     assert_are_the_hulls(mujoco_points(from_urdf), output)
@@ -257,7 +257,7 @@ def test_meshes_of_one_name_share_a_mujoco_scene(tmp_path: Path) -> None:
     for folder, side in (("small", 0.02), ("large", 0.05)):
         (tmp_path / folder).mkdir()
         meshes.append(write_obj(tmp_path / folder / "textured.obj", box((0, 0, 0), (side, side, side))))
-    run("collide", *meshes, "-o", tmp_path / "out")
+    run("collide", *meshes, "-o", tmp_path / "out", "--primitives", "off")
     names = ["textured", "textured_2"]
     includes = "".join(f'<include file="out/{name}/model.xml"/>' for name in names)
     (tmp_path / "host.xml").write_text(f"<mujoco>{includes}</mujoco>")
@@ -322,7 +322,9 @@ def cone(sides: int) -> Mesh:
     ids=["peg", "ball of 34", "ball of 48", "ball of 255", "cone", "disc", "foil", "tilted foil"],
 )
 def test_usd_holds_a_hull_in_pieces_that_physx_cooks_whole(mesh, options, is_split, tmp_path):
-    output = collide(write_obj(tmp_path / "solid.obj", mesh), tmp_path / "out", *options.split())
+    output = collide(
+        write_obj(tmp_path / "solid.obj", mesh), tmp_path / "out", "--primitives", "off", *options.split()
+    )
     (hull,) = output.hulls.values()
     stage = Usd.Stage.Open(str(output.folder / "model.usda"))
     prims = usd_hulls(stage)
@@ -360,8 +362,8 @@ def test_usd_holds_a_hull_in_pieces_that_physx_cooks_whole(mesh, options, is_spl
 )
 def test_a_box_is_oblong_where_physx_finds_it_so(millimetres, degrees, is_oblong, tmp_path):
     mesh = write_obj(tmp_path / "box.obj", box((0, 0, 0), millimetres).posed((0, 0, degrees), scale=0.001))
-    assert collide(mesh, tmp_path / "whole").report["oblong_hulls"] == is_oblong
-    split = collide(mesh, tmp_path / "split", "--split-oblong").report
+    assert collide(mesh, tmp_path / "whole", "--primitives", "off").report["oblong_hulls"] == is_oblong
+    split = collide(mesh, tmp_path / "split", "--split-oblong", "--primitives", "off").report
     assert (split["hulls"] > 1, split["oblong_hulls"]) == (is_oblong, 0)
 
 
@@ -404,7 +406,7 @@ def test_urdf_and_sdf_declare_one_convex_mesh_a_hull(cup_output: Output) -> None
 
 @pytest.mark.usefixtures("bullet")
 def test_a_far_asset_stays_in_place_and_precise_in_every_engine(tmp_path: Path) -> None:
-    output = collide(AWKWARD / "far_from_origin.obj", tmp_path)
+    output = collide(AWKWARD / "far_from_origin.obj", tmp_path, "--primitives", "off")
     assert "local/" in output.warnings
     assert_are_the_hulls(mujoco_points(mujoco_model(output))[1:], output)
     stage = Usd.Stage.Open(str(tmp_path / "model.usda"))

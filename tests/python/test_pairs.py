@@ -2,6 +2,7 @@
 
 import json
 
+import dunnage
 import mujoco
 import numpy as np
 import pytest
@@ -78,5 +79,8 @@ def test_a_plug_seats_on_the_floor_that_it_touches_and_each_partner_has_a_folder
     out = collide(socket, tmp_path / "out", "--task", write_task(tmp_path, interactions=interactions)).folder
     assert deepest_overlap(out, out / "partner", np.linspace(start, end, 31)) < 0.02
     assert deepest_overlap(out, out / "partner_2", np.linspace(start, [0, 0, 0.02], 31)) == 0
+    result = dunnage.collide(socket, task={"interactions": interactions})
+    assert [one["partner"] for one in result.report["interactions"]] == ["partner", "partner_2"]
+    assert np.ptp(result.partners[1][0].vertices, axis=0) == pytest.approx([10 * MM] * 3)
     collide(socket, out)
     assert not list(out.glob("partner*/**/*.*"))

@@ -62,6 +62,8 @@ static void print_task(dn_context *context, const dn_report *report)
         printf("  %-8s %s%s%s\n", report->checked.results[i].passed ? "kept" : "FAILED",
                dn_interaction_label(context, interaction), interaction->why ? ": " : "",
                dn_name_as_line(context, interaction->why ? interaction->why : ""));
+        if (report->checked.results[i].partner)
+            printf("           against the collider in %s/\n", report->checked.results[i].partner);
     }
     for (int i = 0; i < report->notes.count; i++)
         printf("  note     %s\n", dn_name_as_line(context, report->notes.items[i]));
@@ -86,9 +88,15 @@ void print_collider(dn_context *context, const dn_report *report, const char *fo
 {
     const dn_task_result *checked = &report->checked;
     dn_hull_stats tally = dn_hull_stats_of(report->collider);
-    printf("%s: %zu hull%s, %zu vertices (at most %zu in one), %.2f s\n",
-           dn_name_as_line(context, report->mesh_path), tally.solid, plural(tally.solid), tally.vertices,
-           tally.max_vertices, report->wall_seconds);
+    printf("%s: %zu hull%s", dn_name_as_line(context, report->mesh_path), tally.solid, plural(tally.solid));
+    for (int kind = DN_HULL_BOX, listed = 0; kind < DN_HULL_KINDS; kind++)
+        if (tally.kinds[kind] > 0)
+            printf("%s%zu %s%s%s", listed++ ? ", " : ", of which ", tally.kinds[kind],
+                   dn_hull_kind_names[kind], kind == DN_HULL_BOX && tally.kinds[kind] > 1 ? "e" : "",
+                   plural(tally.kinds[kind]));
+    if (tally.kinds[DN_HULL_MESH] > 0)
+        printf(", %zu vertices (at most %zu in one)", tally.hull_vertices, tally.max_vertices);
+    printf(", %.2f s\n", report->wall_seconds);
     print_error_measure("excess", checked->grade.excess, checked->excess_is_required, "tolerance",
                         checked->grade.tolerance, checked->grade.passed);
     print_error_measure("missing", checked->grade.missing, checked->missing_is_required, "inward",

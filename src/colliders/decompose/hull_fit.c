@@ -147,7 +147,8 @@ static bool add_cutting_planes(dn_context *context, fitter *s, const dn_point_li
 static outcome verify(dn_context *context, fitter *s, const dn_point_list *vertices, double thickened)
 {
     dn_point_list violations = {0};
-    dn_piece piece = {dn_polytope_of(context, vertices->items, vertices->count), thickened, 0};
+    dn_piece piece = {.hull = dn_polytope_of(context, vertices->items, vertices->count),
+                      .thickened = thickened};
     dn_find_excess(context, s->problem->input, &piece.hull, DN_BUDGET_VERIFIED, &violations);
     outcome result = FITTED;
     if (violations.count == 0 && piece.hull.triangle_count > 0 &&

@@ -215,6 +215,8 @@ static dn_polytope try_slides(dn_context *context, const extension *self, vec3 *
 static void extend_piece(dn_context *context, int index, void *argument)
 {
     const seam_work *work = argument;
+    if (work->pieces->items[index].is_round)
+        return;
     const dn_polytope *hull = &work->pieces->items[index].hull;
     extension self = {work->input, hull, .planes = work->hulls[index].planes};
     for (int i = 0; i < work->pieces->count; i++)

@@ -109,7 +109,9 @@ static dn_interaction mirrored(dn_context *context, const dn_requirement *requir
     dn_aabb near = dn_aabb_grown(box, requirement->def.play + dn_aabb_longest_side(box));
     dn_point_lists hulls = {0};
     for (int i = 0; i < collider->pieces.count; i++) {
-        const dn_polytope *hull = &collider->pieces.items[i].hull;
+        dn_polytope outer = collider->pieces.items[i].hull, *hull = &outer;
+        outer.vertices = dn_duplicate(context, outer.vertices, (size_t)outer.vertex_count, sizeof(vec3));
+        dn_primitive_circumscribe(&collider->pieces.items[i].primitive, &outer);
         dn_point_list points = {0};
         dn_aabb swept = dn_aabb_empty();
         for (int k = 0; k < hull->vertex_count; k++) {
@@ -146,6 +148,9 @@ static void decompose_partner(dn_context *context, dn_partner *partner, const dn
     dn_collide_def stated = dn_task_collide_def(&partner->task, partner->subject.mesh);
     compiled.decomposition->input.progress_from = 0.97;
     compiled.decomposition->input.progress_span = 0;
+    /* The check sees only a round primitive's mesh, which is smaller. */
+    for (int i = 0; copy && i < copy->pieces.count; i++)
+        copy = dn_primitive_is_round(&copy->pieces.items[i].primitive) ? NULL : copy;
     partner->collider = copy;
     /* The copy has been held to its own task's tolerances. */
     if (copy)
@@ -168,6 +173,7 @@ static void pass_on_failures(dn_context *context, const dn_partner *partner, dn_
         checked->results[partner->insertions.items[i]] = (dn_check_result){
             .message =
                 dn_format(context, "no collider of the partner was found that clears this one: %s", why),
+            .partner = partner->name,
             .at = v3(NAN, NAN, NAN),
             .by = own->passed ? NAN : own->by};
         checked->passed = false;
@@ -185,11 +191,14 @@ dn_partners dn_decompose_partners(dn_context *context, const dn_task *task, cons
         int index = 0;
         while (index < partners.count && !is_same_mesh(partners.items[index].subject.mesh, mesh))
             index++;
+        const char *name = index == 0 ? "partner" : dn_format(context, "partner_%d", index + 1);
         if (index == partners.count)
-            DN_PUSH(context, partners, (dn_partner){.task = task_for_partner(task), .subject.mesh = mesh});
+            DN_PUSH(context, partners,
+                    (dn_partner){name, .task = task_for_partner(task), .subject.mesh = mesh});
         dn_partner *partner = &partners.items[index];
         dn_interaction insertion = mirrored(context, &compiled->requirements[i], collider,
                                             compiled->decomposition->space->frame.unit);
+        checked->results[i].partner = name;
         DN_PUSH(context, partner->insertions, i);
         DN_PUSH(context, partner->task.interactions, insertion);
     }

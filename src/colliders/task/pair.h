@@ -8,6 +8,7 @@
 
 /* A partner mesh, with all the insertions of it. */
 typedef struct dn_partner {
+    const char *name;      /* "partner", "partner_2" and so on */
     dn_indices insertions; /* in the object's task */
     dn_task task;          /* the same insertions, with the object's hulls moving and the partner still */
     dn_subject subject;

@@ -13,6 +13,7 @@ typedef struct dn_check_result {
     const char *message; /* NULL if it passed */
     vec3 at;             /* position of the violation, m; NaN if there is no one place */
     double by;           /* size of the violation, m; NaN if there is no measure */
+    const char *partner; /* the name of the partner's collider, or NULL if none was made */
 } dn_check_result;
 
 enum {

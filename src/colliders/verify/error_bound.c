@@ -28,6 +28,25 @@ dn_polytope *dn_collider_in_frame(dn_context *context, const dn_collider *collid
     return hulls;
 }
 
+/* A round primitive lies outside its mesh, so its excess is bounded on a mesh round it. Spoils `hulls`. */
+static void bound_round_primitives(dn_context *context, const dn_collider *collider,
+                                   const dn_decomposition_input *input, dn_polytope *hulls,
+                                   dn_error_bound *excess)
+{
+    dn_frame frame = input->space->frame;
+    for (int i = 0; i < collider->pieces.count; i++) {
+        dn_primitive primitive = collider->pieces.items[i].primitive;
+        primitive.half = v3_scale(primitive.half, 1 / frame.unit);
+        primitive.pose.position = dn_frame_to_local(frame, primitive.pose.position);
+        dn_primitive_circumscribe(&primitive, &hulls[i]);
+        if (!dn_primitive_is_round(&primitive))
+            hulls[i].triangle_count = 0;
+    }
+    dn_error_bound outer = dn_bound_excess(context, input, hulls, collider->pieces.count);
+    excess->upper_bound = dn_max(excess->upper_bound, outer.upper_bound);
+    excess->violated |= outer.violated;
+}
+
 dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
                            const dn_decomposition_input *input)
 {
@@ -36,6 +55,7 @@ dn_grade dn_collider_grade(dn_context *context, const dn_collider *collider,
     dn_polytope *hulls = dn_collider_in_frame(context, collider, frame);
     dn_error_bound missing = dn_bound_missing(context, input, hulls, count);
     dn_error_bound excess = dn_bound_excess(context, input, hulls, count);
+    bound_round_primitives(context, collider, input, hulls, &excess);
     for (int i = 0; i < count; i++)
         dn_release(context, hulls[i].vertices);
     dn_release(context, hulls);

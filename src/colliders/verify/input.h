@@ -16,6 +16,10 @@ typedef struct dn_decomposition_input {
     dn_point_list witnesses; /* forbidden points, which a hull could contain with no face in violation */
     bool zones_only;         /* asks only whether the zones' tolerances hold, and if not by how much */
     int max_vertices;
+    int round_vertices; /* the limit for a hull that a body rolls on */
+    int max_hulls;
+    bool primitives;
+    bool rounds_rims; /* a default, like the flats: a stated tolerance asks for no more than itself */
     double effort;
     bool split_oblong;
     double progress_from, progress_span; /* this input's range of the call's progress */

@@ -67,6 +67,8 @@ static void put_check_result(dn_json_out *json, const dn_interaction *interactio
     dn_json_bool(json, "passed", check->passed);
     if (interaction->why)
         dn_json_string(json, "why", interaction->why);
+    if (check->partner)
+        dn_json_string(json, "partner", check->partner);
     if (!check->passed) {
         dn_json_string(json, "fault", check->mesh_at_fault ? "mesh" : "hulls");
         dn_json_string(json, "message", check->message);
