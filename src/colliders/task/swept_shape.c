@@ -110,11 +110,15 @@ dn_swept_shape dn_swept_shape_of(dn_context *context, const dn_task_shape *shape
                       !shape->settings.at[dn_table_find(dn_task_shape_table(shape->kind), "rotation")].stated;
     mat3 axes = lies_along ? m3_with_z(travel) : m3_from_degrees(v3_load(def.rotation));
     dn_swept_shape swept_shape = {0};
-    /* These hulls were cleared with the margin of their own mesh, so they get that and then this mesh's. */
+    /* Hulls that touch were cleared with their own mesh's margin, so later levels shrink them by a few of
+     * those. */
+    double margin = DN_CONTACT_MARGIN * (shape->hull_unit + frame.unit);
     for (const dn_point_list *hull = shape->hulls.items; hull < shape->hulls.items + shape->hulls.count;
-         hull++)
+         hull++) {
         add_hull(context, &swept_shape, hull->items, hull->count, v3(0, 0, 0), &axes, frame.unit,
-                 4 * DN_CONTACT_MARGIN * (shape->hull_unit + frame.unit));
+                 level * level * margin / 2);
+        swept_shape.approximation_error = 4 * margin / frame.unit;
+    }
     if (shape->mesh)
         add_partner(context, &swept_shape, shape->mesh, &axes, frame.unit, level);
     else if (shape->hulls.count == 0)
