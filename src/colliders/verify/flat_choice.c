@@ -9,6 +9,7 @@
 
 enum {
     MAX_FLATS = 96,
+    MAX_WALL_ROOMS = 2,
     SEEDS = 192,
     RING_POINTS = 8,
     STANCE_FLATS = 3 /* the object may stand parallel to this many of its largest flats */
@@ -83,6 +84,12 @@ static bool is_level(vec3 normal)
     return dn_max(fabs(normal.z), fabs(normal.y)) > LEVEL_COSINE;
 }
 
+/* What faces along x is a wall whether y or z is up. */
+static bool is_wall(vec3 normal)
+{
+    return fabs(normal.x) > LEVEL_COSINE;
+}
+
 static bool is_worth_keeping(const dn_planar_regions *regions, const dn_planar_region *region)
 {
     vec3 normal = region->plane.normal;
@@ -143,7 +150,7 @@ static void add_flat(dn_context *context, const chooser *c, dn_flat flat, int fi
     DN_PUSH(context, c->constraints->flats, flat);
 }
 
-static void add_region(dn_context *context, const chooser *c, dn_planar_region region)
+static void add_region(dn_context *context, const chooser *c, dn_planar_region region, bool may_be_floor)
 {
     dn_point_list front = sample_seeds(context, c, &region, 1), back = {0};
     if (!dn_space_component(c->space, region.triangles.items[0])->closed)
@@ -156,7 +163,11 @@ static void add_region(dn_context *context, const chooser *c, dn_planar_region r
         dn_keep_headroom(context, c->space, &flat, 1, &front, &c->sizes, c->constraints);
         if (flat.is_sheet)
             dn_keep_headroom(context, c->space, &flat, -1, &back, &c->sizes, c->constraints);
-        add_flat(context, c, flat, first);
+        /* To follow a wall between all that stands out of it would take many hulls, for nothing. */
+        if (may_be_floor || c->constraints->keep_outs.count - first <= MAX_WALL_ROOMS)
+            add_flat(context, c, flat, first);
+        else
+            c->constraints->keep_outs.count = first;
     }
     dn_release(context, front.items);
     dn_release(context, back.items);
@@ -230,7 +241,8 @@ void dn_choose_flats(dn_context *context, dn_decomposition *decomposition)
     dn_planar_regions regions = dn_find_planar_regions(context, space, count);
     for (int i = 0; i < regions.count; i++) {
         if (c.constraints->flats.count < MAX_FLATS && is_worth_keeping(&regions, &regions.items[i]))
-            add_region(context, &c, regions.items[i]);
+            add_region(context, &c, regions.items[i],
+                       !is_wall(regions.items[i].plane.normal) || is_wall(regions.items[0].plane.normal));
     }
     dn_planar_regions_release(context, &regions);
     add_stances(context, &c, first);
