@@ -216,7 +216,7 @@ double dn_bvh_winding(const dn_bvh *bvh, vec3 point)
 bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double threshold)
 {
     double rough = fabs(dn_bvh_winding(bvh, point));
-    return (fabs(rough - threshold) > 0.07
+    return (fabs(rough - threshold) > 0.035
                 ? rough
                 : fabs(bvh->kernels->winding(bvh, dn_quad_of(point, 0), 4))) > threshold;
 }
