@@ -15,8 +15,7 @@ from ._scene import SceneLike
 from ._values import Booleans, Floats, PathLike, as_mapping, changes, encode, finite_floats, to_json
 
 if TYPE_CHECKING:
-    from numbers import Real
-from typing_extensions import Unpack
+    from typing_extensions import Unpack
 
 Wrench = Sequence[float] | Floats
 """fx, fy, fz in N and tx, ty, tz in N m, of the carton on the tool and in the tool's frame."""

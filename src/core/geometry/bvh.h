@@ -59,8 +59,8 @@ dn_nearest dn_bvh_nearest(const dn_bvh *bvh, vec3 point, double bound);
  * Numbers for Soups and Clouds). */
 double dn_bvh_winding(const dn_bvh *bvh, vec3 point);
 
-/* Compares the winding number's magnitude with `threshold`. The sum is refined only where the usual one, which
- * errs by a few hundredths, is that close to it. */
+/* Compares the winding number's magnitude with `threshold`. The sum is refined only where the usual one,
+ * which errs by a few hundredths, is that close to it. */
 bool dn_bvh_winding_exceeds(const dn_bvh *bvh, vec3 point, double threshold);
 
 static inline dn_triangle dn_bvh_triangle(const dn_bvh *bvh, int index)
