@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from command import check, collide, write_task
 from scipy.spatial.transform import Rotation
-from shapes import Mesh, box, loft, turned, write_obj
+from shapes import Mesh, bowl, box, loft, turned, write_obj
 
 MM = 1e-3
 HALF = 10 * MM
@@ -158,3 +158,11 @@ def test_check_finds_a_rest_surface_that_is_sunken_between_its_corners(tmp_path)
 def test_a_stated_tolerance_keeps_no_flat(tmp_path):
     saucer = turned([(0.1, 0), (0.1, 0.006), (0.095, 0.006), (0.095, 0.003)], 16)
     assert len(upright_hulls(tmp_path, [saucer], UPRIGHT, "--tolerance", "2%")) == 1
+
+
+def test_deep_bowls_in_a_row_are_not_taken_for_dishes(tmp_path):
+    """Each is shallow against the whole row, but not against its own width."""
+    row = [bowl(32, 10).posed((0, 0, 0), shift=(0.12 * i, 0, 0)) for i in range(3)]
+    mesh = write_obj(tmp_path / "bowls.obj", *row)
+    plain = collide(mesh, tmp_path / "plain", "--tolerance", "2%").report["hulls"]
+    assert collide(mesh, tmp_path / "default").report["hulls"] <= 1.5 * plain

@@ -15,7 +15,7 @@ enum {
 #define MIN_DEPTH_M 0.001          /* m */
 #define MIN_AREA_FRACTION 0.35     /* of the silhouette, for a side's recesses; a foot ring takes less */
 #define MIN_THICKNESS_FRACTION 0.2 /* of the thickness at the rim; shallower is surface detail */
-#define MAX_DEPTH 0.2              /* fraction of the longest side */
+#define MAX_DEPTH 0.2              /* fraction of the longest side, and of a dish's width */
 #define DEPTH_FRACTION 0.25        /* of its depth, is the tolerance of a floor */
 #define GENTLE_COSINE 0.985        /* things lie still on a slope of up to 10 degrees */
 #define GENTLE_TOLERANCE_M 7e-4    /* m */
@@ -25,6 +25,7 @@ typedef struct column {
     double rims[2];      /* the lower of the highest points on each side, along x and along y */
     double depth;        /* under the rim; 0 outside the recesses */
     double recess_depth; /* the depth of its whole recess, if that is kept */
+    bool is_dish;        /* that recess is shallow for its own width */
 } column;
 
 typedef struct height_map {
@@ -32,6 +33,7 @@ typedef struct height_map {
     int width, count;
     column *cells;
     double *found; /* for each triangle; NULL while the map is drawn */
+    bool *in_dish; /* likewise */
 } height_map;
 
 /* Returns the principal axes of the area-weighted normals, with the dominant one last. */
@@ -79,6 +81,7 @@ static void visit_point(height_map *map, vec3 point, int triangle)
         cell->bottom = dn_min(cell->bottom, point.z);
     } else if (cell->recess_depth > 0 && cell->top - point.z < cell->recess_depth / 8) {
         map->found[triangle] = cell->recess_depth;
+        map->in_dish[triangle] = cell->is_dish;
     }
 }
 
@@ -169,7 +172,7 @@ static double floor_depth(const height_map *map, int cell)
 static bool choose_recesses(dn_context *context, height_map *map)
 {
     uint32_t *recesses = dn_union_find_create(context, map->count);
-    double *depths = DN_NEW(context, double, map->count);
+    double *depths = DN_NEW(context, double, map->count), *areas = DN_NEW(context, double, map->count);
     for (int cell = map->width; cell < map->count; cell++)
         for (int step = 1; step <= map->width; step += map->width - 1)
             if (map->cells[cell].depth > 0 && map->cells[cell - step].depth > 0)
@@ -177,15 +180,19 @@ static bool choose_recesses(dn_context *context, height_map *map)
     for (int cell = 0; cell < map->count; cell++) {
         double *depth = &depths[dn_union_find_root(recesses, cell)];
         *depth = dn_max(*depth, floor_depth(map, cell));
+        areas[depth - depths] += CELL * CELL;
     }
     bool any = false;
     for (int cell = 0; cell < map->count; cell++) {
         double depth = depths[dn_union_find_root(recesses, cell)];
         if (depth > 0 && depth < MAX_DEPTH && map->cells[cell].depth > depth / 2) {
+            double width = 2 * sqrt(areas[dn_union_find_root(recesses, cell)] / DN_PI);
             map->cells[cell].recess_depth = depth;
+            map->cells[cell].is_dish = depth < MAX_DEPTH * width;
             any = true;
         }
     }
+    dn_release(context, areas);
     dn_release(context, depths);
     dn_release(context, recesses);
     return any;
@@ -200,7 +207,7 @@ static void flip_map(height_map *map, int vertex_count)
         *cell = (column){.top = -cell->bottom, .bottom = -cell->top};
 }
 
-/* Returns the triangle's area, in cells, if it is in a floor and nearly level; else 0. */
+/* Returns the triangle's area, in cells, if it is in the floor of a dish and nearly level; else 0. */
 static double gentle_area(const height_map *map, const dn_mesh *mesh, int triangle)
 {
     const uint32_t *corners = mesh->triangles[triangle];
@@ -208,7 +215,7 @@ static double gentle_area(const height_map *map, const dn_mesh *mesh, int triang
         dn_triangle_cross(map->vertices[corners[0]], map->vertices[corners[1]], map->vertices[corners[2]]);
     double area = fabs(normal.z) / 2;
     normal.z *= CELL;
-    return map->found[triangle] > 0 && fabs(normal.z) > GENTLE_COSINE * v3_length(normal) ? area : 0;
+    return map->in_dish[triangle] && fabs(normal.z) > GENTLE_COSINE * v3_length(normal) ? area : 0;
 }
 
 /* A planar floor becomes a flat, which takes fewer hulls than a fine tolerance does. */
@@ -252,14 +259,17 @@ double *dn_recess_tolerances(dn_context *context, const dn_space *space, double 
         if (!measure_depths(&map, dn_max(MIN_DEPTH, MIN_DEPTH_M / space->frame.unit)) ||
             !choose_recesses(context, &map))
             continue;
-        if (!map.found)
+        if (!map.found) {
             map.found = DN_NEW(context, double, space->mesh->triangle_count);
+            map.in_dish = DN_NEW(context, bool, space->mesh->triangle_count);
+        }
         visit_mesh(context, &map, space->mesh);
     }
     if (map.found && !set_tolerances(context, space, &map, tolerance)) {
         dn_release(context, map.found);
         map.found = NULL;
     }
+    dn_release(context, map.in_dish);
     dn_release(context, map.cells);
     dn_release(context, map.vertices);
     return map.found;
