@@ -185,7 +185,9 @@ bool dn_pieces_contain_mesh(dn_context *context, const dn_decomposition_input *i
             return false;
     }
     dn_polytope *hulls = dn_pieces_hulls(context, pieces);
-    bool holds = !dn_bound_missing(context, input, hulls, pieces->count).violated;
+    dn_decomposition_input asking = *input;
+    asking.verdict_only = true;
+    bool holds = !dn_bound_missing(context, &asking, hulls, pieces->count).violated;
     dn_release(context, hulls);
     return holds;
 }

@@ -51,7 +51,9 @@ static inline bool dn_is_measured(const dn_decomposition_input *input, vec3 poin
 static inline double dn_prune_threshold(const dn_decomposition_input *input, const dn_error_bound *result,
                                         double tolerance)
 {
-    if (input->zones_only && !result->violated)
+    if (input->verdict_only && result->violated)
+        return INFINITY;
+    if ((input->verdict_only || input->zones_only) && !result->violated)
         return tolerance;
     double threshold = dn_max((1 + DN_BOUND_RELATIVE_GAP) * result->lower_bound, DN_BOUND_FLOOR * tolerance);
     return result->violated ? threshold : dn_min(threshold, tolerance);

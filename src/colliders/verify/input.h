@@ -15,6 +15,7 @@ typedef struct dn_decomposition_input {
     const struct dn_decomposition_input *regions;
     dn_point_list witnesses; /* forbidden points, which a hull could contain with no face in violation */
     bool zones_only;         /* asks only whether the zones' tolerances hold, and if not by how much */
+    bool verdict_only;       /* asks only whether the tolerances hold, so no bound is sharpened */
     int max_vertices;
     int round_vertices; /* the limit for a hull that a body rolls on */
     int max_hulls;
