@@ -2,7 +2,6 @@
 #include "colliders/decompose/exact_cover.h"
 
 #include "colliders/decompose/round_cover.h"
-#include "colliders/verify/missing.h"
 #include "core/geometry/convex_parts.h"
 
 enum {
@@ -167,14 +166,6 @@ static void trim_overlaps(dn_context *context, const dn_decomposition_input *inp
                 trim(context, input, &pieces->items[i], &pieces->items[k].hull);
 }
 
-static bool contains_mesh(dn_context *context, const dn_decomposition_input *input, const dn_pieces *pieces)
-{
-    dn_polytope *hulls = dn_pieces_hulls(context, pieces);
-    bool holds = !dn_bound_missing(context, input, hulls, pieces->count).violated;
-    dn_release(context, hulls);
-    return holds;
-}
-
 static dn_pieces cover_each_component(dn_context *context, const dn_decomposition_input *input, int max_hulls,
                                       bool exact)
 {
@@ -202,7 +193,8 @@ static dn_pieces cover_each_component(dn_context *context, const dn_decompositio
         merge_pieces(context, input, &pieces);
     if (covered && pieces.count <= MAX_EXACT_PARTS)
         trim_overlaps(context, input, &pieces);
-    if (!covered || pieces.count == 0 || pieces.count > max_hulls || !contains_mesh(context, input, &pieces))
+    if (!covered || pieces.count == 0 || pieces.count > max_hulls ||
+        !dn_pieces_cover_surface(context, input, &pieces))
         dn_pieces_release(context, &pieces);
     return pieces;
 }

@@ -3,6 +3,7 @@
 
 #include "colliders/decompose/seam.h"
 #include "colliders/verify/excess.h"
+#include "colliders/verify/missing.h"
 #include "core/geometry/hull_simplify.h"
 
 #define OBLONG_RATIO 100.0
@@ -253,4 +254,15 @@ dn_polytope *dn_pieces_hulls(dn_context *context, const dn_pieces *pieces)
     for (int i = 0; i < pieces->count; i++)
         hulls[i] = pieces->items[i].hull;
     return hulls;
+}
+
+bool dn_pieces_cover_surface(dn_context *context, const dn_decomposition_input *input,
+                             const dn_pieces *pieces)
+{
+    dn_polytope *hulls = dn_pieces_hulls(context, pieces);
+    dn_decomposition_input asking = *input;
+    asking.verdict_only = true;
+    bool holds = !dn_bound_missing(context, &asking, hulls, pieces->count).violated;
+    dn_release(context, hulls);
+    return holds;
 }

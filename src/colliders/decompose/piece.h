@@ -28,4 +28,8 @@ void dn_pieces_release(dn_context *context, dn_pieces *pieces);
 /* Returns a new array of shallow copies of the hulls. */
 dn_polytope *dn_pieces_hulls(dn_context *context, const dn_pieces *pieces);
 
+/* Returns whether the mesh is within its inward tolerance of the pieces. */
+bool dn_pieces_cover_surface(dn_context *context, const dn_decomposition_input *input,
+                             const dn_pieces *pieces);
+
 #endif

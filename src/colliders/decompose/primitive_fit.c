@@ -2,7 +2,6 @@
 #include "colliders/decompose/primitive_fit.h"
 
 #include "colliders/verify/excess.h"
-#include "colliders/verify/missing.h"
 #include "core/geometry/hull_simplify.h"
 
 enum {
@@ -184,10 +183,5 @@ bool dn_pieces_contain_mesh(dn_context *context, const dn_decomposition_input *i
         if (!is_held)
             return false;
     }
-    dn_polytope *hulls = dn_pieces_hulls(context, pieces);
-    dn_decomposition_input asking = *input;
-    asking.verdict_only = true;
-    bool holds = !dn_bound_missing(context, &asking, hulls, pieces->count).violated;
-    dn_release(context, hulls);
-    return holds;
+    return dn_pieces_cover_surface(context, input, pieces);
 }
